@@ -1,0 +1,1 @@
+export { BODY_STRIDE } from "../src/kernels/body-layout";

@@ -1,0 +1,37 @@
+import type { z } from "zod";
+
+/**
+ * A refusal that the user can act on. `code` is stable and kebab-case; the message names the place, the value and the
+ * remedy. Anything else that is thrown is a defect of ours.
+ */
+export class PosewireError extends Error {
+  override readonly name = "PosewireError";
+
+  constructor(readonly code: string, message: string) {
+    super(message);
+  }
+}
+
+const LONGEST_QUOTE = 60;
+
+/** A user's value as it should appear in a message: quoted, on one line and short. */
+export function quote(value: unknown): string {
+  const text = typeof value === "number" || value === undefined ? String(value) : JSON.stringify(value);
+  return text.length > LONGEST_QUOTE ? `${text.slice(0, LONGEST_QUOTE)}…` : text;
+}
+
+/** Checks `input` against a schema, or refuses it under `code`. `subject` says what it is, such as "option". */
+export function parseOrRefuse<T>(schema: z.ZodType<T>, input: unknown, code: string, subject: string): T {
+  const result = schema.safeParse(input, { reportInput: true });
+  if (result.success) return result.data;
+  const faults = result.error.issues.slice(0, 5).map((issue) => {
+    if (issue.code === "unrecognized_keys") {
+      const names = issue.keys.map((key) => quote([...issue.path, key].join(".")));
+      return `Unknown ${subject} ${names.join(", ")}: check the spelling or leave it out`;
+    }
+    const place = issue.path.length > 0 ? `${subject} ${quote(issue.path.join("."))}` : subject;
+    const found = issue.input === undefined ? "is missing" : `is ${quote(issue.input)}`;
+    return `The ${place} ${found}: ${issue.message.replace(/^Invalid (input|option): /, "")}`;
+  });
+  throw new PosewireError(code, `${faults.join(". ")}.`);
+}

@@ -1,0 +1,53 @@
+// The one module that knows about WebAssembly. Its memory is scratch space: nothing in it outlives a job.
+import { wasmBase64 } from "../../build/kernels.js";
+
+const PAGE_BYTES = 65536;
+
+/** A kernel's arguments are byte addresses, counts and plain numbers. */
+type Kernel = (...args: number[]) => void;
+
+export class WasmMachine {
+  readonly kernels: Readonly<Record<string, Kernel>>;
+  readonly #memory: WebAssembly.Memory;
+  readonly #scratchStart: number;
+
+  constructor(module: WebAssembly.Module) {
+    const { exports } = new WebAssembly.Instance(module);
+    this.kernels = exports as Record<string, Kernel>;
+    this.#memory = exports.memory as WebAssembly.Memory;
+    this.#scratchStart = this.#memory.buffer.byteLength;
+  }
+
+  /**
+   * Lays out 16-byte aligned arrays of the given lengths, growing the memory if need be. Pass a kernel an array's
+   * `byteOffset`. Every layout starts at the same address, and growth empties earlier arrays, so lay out again
+   * whenever an array's length has become 0.
+   */
+  layOut<Name extends string>(lengths: Readonly<Record<Name, number>>): Record<Name, Float32Array> {
+    const entries = Object.entries<number>(lengths);
+    const bytesOf = (length: number): number => Math.ceil(length / 4) * 16;
+    const end = entries.reduce((sum, [, length]) => sum + bytesOf(length), this.#scratchStart);
+    const missing = end - this.#memory.buffer.byteLength;
+    if (missing > 0) this.#memory.grow(Math.ceil(missing / PAGE_BYTES));
+
+    const arrays: Record<string, Float32Array> = {};
+    let at = this.#scratchStart;
+    for (const [name, length] of entries) {
+      arrays[name] = new Float32Array(this.#memory.buffer, at, length);
+      at += bytesOf(length);
+    }
+    return arrays;
+  }
+}
+
+let machine: WasmMachine | null | undefined;
+
+/** The shared machine, or null where the runtime has no WASM SIMD. */
+export function wasmMachine(): WasmMachine | null {
+  if (machine === undefined) {
+    const bytes = Uint8Array.from(atob(wasmBase64), (char) => char.charCodeAt(0));
+    const supported = typeof WebAssembly === "object" && WebAssembly.validate(bytes);
+    machine = supported ? new WasmMachine(new WebAssembly.Module(bytes)) : null;
+  }
+  return machine;
+}

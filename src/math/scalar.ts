@@ -1,0 +1,11 @@
+/** Radians in one degree. */
+export const DEGREE = Math.PI / 180;
+
+export const clamp = (value: number, low: number, high: number): number =>
+  value < low ? low : value > high ? high : value;
+
+/** 0 at `from`, 1 at `to`, with level ends. `from` may be the greater. */
+export function smoothstep(from: number, to: number, value: number): number {
+  const t = clamp((value - from) / (to - from), 0, 1);
+  return t * t * (3 - 2 * t);
+}

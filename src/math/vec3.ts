@@ -1,0 +1,30 @@
+/** Immutable vectors for set-up code. Per-frame work belongs in the kernels. */
+export type Vec3 = readonly [x: number, y: number, z: number];
+
+export const ZERO: Vec3 = [0, 0, 0];
+export const X: Vec3 = [1, 0, 0];
+export const Y: Vec3 = [0, 1, 0];
+export const Z: Vec3 = [0, 0, 1];
+
+export const add = (a: Vec3, b: Vec3): Vec3 => [a[0] + b[0], a[1] + b[1], a[2] + b[2]];
+export const sub = (a: Vec3, b: Vec3): Vec3 => [a[0] - b[0], a[1] - b[1], a[2] - b[2]];
+export const scale = (a: Vec3, k: number): Vec3 => [a[0] * k, a[1] * k, a[2] * k];
+export const dot = (a: Vec3, b: Vec3): number => a[0] * b[0] + a[1] * b[1] + a[2] * b[2];
+export const length = (a: Vec3): number => Math.sqrt(dot(a, a));
+export const distance = (a: Vec3, b: Vec3): number => length(sub(a, b));
+export const lerp = (a: Vec3, b: Vec3, t: number): Vec3 => add(a, scale(sub(b, a), t));
+
+export function cross(a: Vec3, b: Vec3): Vec3 {
+  return [a[1] * b[2] - a[2] * b[1], a[2] * b[0] - a[0] * b[2], a[0] * b[1] - a[1] * b[0]];
+}
+
+/** The zero vector stays zero. */
+export const normalize = (a: Vec3): Vec3 => scale(a, 1 / (length(a) || 1));
+
+/** The part of `a` at right angles to the unit vector `axis`. */
+export const reject = (a: Vec3, axis: Vec3): Vec3 => sub(a, scale(axis, dot(a, axis)));
+
+/** Radians, 0 to π. Neither vector need be unit. */
+export const angle = (a: Vec3, b: Vec3): number => Math.atan2(length(cross(a, b)), dot(a, b));
+
+export const read = (from: ArrayLike<number>, at = 0): Vec3 => [from[at], from[at + 1], from[at + 2]];
