@@ -1,0 +1,150 @@
+// What the service and its clients say to each other. Safe to import in a browser. docs/api.md has the routes.
+import { z } from "zod";
+import { cameraSchema } from "../motion/orbit-camera.ts";
+import type { PoseFrame, PoseHeader } from "../retarget/document.ts";
+import { retargetOptionsSchema } from "../retarget/options.ts";
+import type { RigFormat } from "../rig/rig.ts";
+
+export const DEFAULT_STAGE = "main";
+export const DEFAULT_RIG = "mannequin";
+
+export const stageNameSchema = z.string().regex(
+  /^[A-Za-z0-9][\w.-]{0,63}$/,
+  "expected 1 to 64 letters, digits, dots, dashes or underscores, starting with a letter or digit",
+);
+
+export const rigNameSchema = z.string().regex(
+  /^(?!\.\.?$)[^/\\\p{Cc}\p{Cs}]{1,64}$/u,
+  "expected 1 to 64 characters with no slashes or control characters",
+);
+
+/** A stage is always live and gives one pose frame per sensor frame, so it has neither `live` nor `fps`. */
+export const stageSettingsSchema = z.strictObject({
+  rig: rigNameSchema.default(DEFAULT_RIG).describe("A built-in or uploaded rig."),
+  ...retargetOptionsSchema.omit({ live: true, fps: true }).shape,
+  rigByPerson: z.record(z.string().min(1).max(64), rigNameSchema).default({})
+    .describe("A rig for each person id that should not wear the stage's own."),
+});
+
+export type StageSettings = z.output<typeof stageSettingsSchema>;
+
+/** A JSON merge patch: `null` restores a default, or takes a person out of `rigByPerson`. */
+export type StageSettingsPatch =
+  & { readonly [Key in Exclude<keyof StageSettings, "rigByPerson">]?: StageSettings[Key] | null }
+  & { readonly rigByPerson?: Readonly<Record<string, string | null>> | null };
+
+export const floorSchema = z.object({
+  source: z.enum(["sensor", "estimated", "none"]),
+  plane: z.tuple([z.number(), z.number(), z.number(), z.number()]).readonly()
+    .describe("The unit normal in camera space, and the sensor's height in metres."),
+});
+
+export const stageStatusSchema = z.object({
+  state: z.enum(["no-bridge", "no-frames", "nobody", "tracking"]).describe(
+    "Nothing is sending; a bridge is there but its sensor is silent; frames arrive with nobody to pose; or poses flow.",
+  ),
+  source: z.enum(["live", "replay", "demo"]).nullable().describe("Where the frames being played come from."),
+  simulated: z.boolean().describe("The motion comes from the simulator, not from a person."),
+  bridge: z.enum(["absent", "silent", "sending"]).describe("The bridge's own state, even while something else plays."),
+  people: z.array(z.string()).describe("The ids of the people being posed."),
+  fps: z.number().describe("Frames played per second, lately."),
+  floor: floorSchema,
+  backend: z.enum(["wasm-simd", "js"]),
+  viewers: z.int(),
+  frames: z.int().describe("Frames played since the stage was opened."),
+  droppedFrames: z.int().describe("Posted frames that were not played: repeated, late, or posted during a replay."),
+  droppedPoses: z.int().describe("Pose events that slow viewers skipped."),
+  recording: z.string().nullable().describe("The name of the recording being written."),
+  replay: z.string().nullable().describe("The name of the recording being replayed."),
+  warnings: z.array(z.string()),
+});
+
+export type StageStatus = z.output<typeof stageStatusSchema>;
+
+/** A stage as GET, PUT and PATCH answer. PUT ignores `name` and `status`, so an answer can be edited and sent back. */
+export type StageInfo = StageSettings & { readonly name: string; readonly status: StageStatus };
+
+export type StageCamera = z.output<typeof cameraSchema>;
+
+/** Where a viewer gets an uploaded rig's file. */
+export interface ModelLink {
+  /** A path on the service. It changes with `revision`. */
+  readonly url: string;
+  /** Changes when the file does, but not when only its bone map does. */
+  readonly revision: string;
+  /** `gltf`, `vrm0` and `vrm1` files may hold a mesh; `bvh` and `json` are bare skeletons. */
+  readonly format: RigFormat;
+}
+
+/** The pose document's header. It comes first, and again whenever a setting or a rig in use changes. */
+export interface Cast extends PoseHeader {
+  readonly stage: string;
+  readonly settings: StageSettings;
+  /** By rig name, for the uploaded rigs in use. Built-in rigs have no file. */
+  readonly models: Readonly<Record<string, ModelLink>>;
+}
+
+export interface SensedSkeleton {
+  readonly id: string;
+  /** 25 × (x, y, z, confidence 0 | 0.5 | 1) in the sensor's joint order: glTF space, metres, placed like the poses. */
+  readonly joints: readonly number[];
+}
+
+/** One frame of the pose document, for the latest `cast`. Its `time` never decreases while the stage is open. */
+export interface StageFrame extends PoseFrame {
+  /** When the frame reached the service, by the service's clock: milliseconds since 1970. */
+  readonly receivedAt: number;
+  /** The director's camera, while one is published. */
+  readonly camera?: StageCamera;
+  /** With `?skeleton=true`. */
+  readonly skeletons?: readonly SensedSkeleton[];
+}
+
+/** The feed's events by name, each with its JSON `data`. */
+export interface StageEvents {
+  readonly cast: Cast;
+  readonly status: StageStatus;
+  readonly camera: StageCamera | null;
+  readonly pose: StageFrame;
+}
+
+/** A humanoid bone to a node's name or index, or to `null` to leave the bone unmapped. */
+export const boneMapSchema = z.record(z.string(), z.union([z.string(), z.int().min(0), z.null()]));
+
+export type BoneOverrides = z.output<typeof boneMapSchema>;
+
+export interface RigSummary {
+  readonly name: string;
+  readonly format: RigFormat;
+  /** `null` for a built-in rig. */
+  readonly model: ModelLink | null;
+}
+
+export const recordingInfoSchema = z.object({
+  name: z.string(),
+  url: z.string().describe("Where to download it."),
+  bytes: z.int(),
+  modifiedAt: z.string().describe("An ISO 8601 time."),
+  active: z.boolean().describe("It is still being written."),
+});
+
+export type RecordingInfo = z.output<typeof recordingInfoSchema>;
+
+export const healthSchema = z.object({
+  status: z.literal("ok"),
+  backend: z.enum(["wasm-simd", "js"]).describe("What runs when `backend` is left at its default."),
+  now: z.number().describe("The service's clock, for comparing with `receivedAt`: milliseconds since 1970."),
+  warnings: z.array(z.string()).describe("Stored files that could not be loaded."),
+});
+
+export type Health = z.output<typeof healthSchema>;
+
+/** Every error's body, as `application/problem+json`. */
+export const problemSchema = z.object({
+  title: z.string(),
+  status: z.int(),
+  code: z.string().describe("Stable, in kebab-case."),
+  detail: z.string().describe("Names the place, the value and the remedy."),
+});
+
+export type Problem = z.output<typeof problemSchema>;
