@@ -1,5 +1,5 @@
 import assert from "node:assert/strict";
-import fc from "fast-check";
+import * as fc from "fast-check";
 import { Euler, Line3, MathUtils, Matrix4, PerspectiveCamera, Quaternion, Vector3 } from "three";
 import { cameraSchema, cameraView, OrbitCamera } from "../../src/motion/orbit-camera.ts";
 
