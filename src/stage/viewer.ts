@@ -1,0 +1,83 @@
+import type { FeedEvent, PoseEvent } from "./events.ts";
+
+/**
+ * A viewer is behind once more poses than this are waiting and the oldest has waited this long. Neither alone will do:
+ * a burst queues many poses for a quick viewer, and a pause of our own ages the few of a steady feed.
+ */
+export const PATIENCE = { poses: 8, milliseconds: 250 } as const;
+
+export interface ViewerOptions {
+  readonly skeleton?: boolean;
+  /** Thin the poses out to this many per second of stage time. */
+  readonly fps?: number;
+  /** Called when there is something to `take`, or when the feed has ended. */
+  readonly wake: () => void;
+}
+
+/** The events that one viewer has yet to read. Its memory is bounded whether or not it ever does. */
+export class Viewer {
+  readonly #options: ViewerOptions;
+  readonly #onDrop: (poses: number) => void;
+  #queue: FeedEvent[] = [];
+  #waitingSince = 0;
+  #behind = false;
+  /** For thinning: the stage time at which the next pose is due, and how many people the last one held. */
+  #due = -Infinity;
+  #people = 0;
+  #ended = false;
+
+  constructor(options: ViewerOptions, onDrop: (poses: number) => void) {
+    this.#options = options;
+    this.#onDrop = onDrop;
+  }
+
+  get ended(): boolean {
+    return this.#ended;
+  }
+
+  offer(event: FeedEvent, now: number): void {
+    if (event.name === "pose" && !this.#wants(event)) return;
+    if (this.#queue.length === 0) this.#waitingSince = now;
+    this.#behind ||= this.#queue.length > PATIENCE.poses && now - this.#waitingSince > PATIENCE.milliseconds;
+    this.#queue.push(event);
+    if (this.#behind) this.#keepNewest();
+    this.#options.wake();
+  }
+
+  /** Everything that is waiting, in order. The arrays are shared with other viewers. */
+  take(): Uint8Array[] {
+    const skeleton = this.#options.skeleton ?? false;
+    this.#behind = false;
+    return this.#queue.splice(0).map((event) => event.name === "pose" ? event.bytes(skeleton) : event.bytes);
+  }
+
+  end(): void {
+    this.#ended = true;
+    this.#options.wake();
+  }
+
+  #wants({ played: { frame } }: PoseEvent): boolean {
+    if (this.#options.fps === undefined) return true;
+    // Arrivals and departures always get through, or the viewer could be left with a frozen person.
+    if (frame.time < this.#due - 1e-3 && frame.poses.length === this.#people) return false;
+    const step = 1 / this.#options.fps;
+    this.#due = Math.abs(frame.time - this.#due) < step ? this.#due + step : frame.time + step;
+    this.#people = frame.poses.length;
+    return true;
+  }
+
+  /** Leaves the latest event of each name, but no pose that was made for an earlier cast. */
+  #keepNewest(): void {
+    const seen = new Set<FeedEvent["name"]>();
+    const kept: FeedEvent[] = [];
+    let dropped = 0;
+    for (const event of this.#queue.toReversed()) {
+      if (!seen.has(event.name)) kept.unshift(event);
+      else if (event.name === "pose") dropped++;
+      seen.add(event.name);
+      if (event.name === "cast") seen.add("pose");
+    }
+    this.#queue = kept;
+    this.#onDrop(dropped);
+  }
+}
