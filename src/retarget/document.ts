@@ -1,28 +1,8 @@
-import type { Quat } from "../math/quat.ts";
-import type { Vec3 } from "../math/vec3.ts";
-import type { HumanBone } from "../rig/humanoid.ts";
+import type { RigDescription, SkeletonNode, Space } from "../rig/skeleton.ts";
+
+export type { RigDescription, SkeletonNode };
 
 export const POSE_DOCUMENT_VERSION = 1;
-
-export interface SkeletonNode {
-  readonly name: string;
-  readonly humanoid: HumanBone | null;
-  /** An earlier entry of the skeleton, or −1. */
-  readonly parent: number;
-  readonly translation: Vec3;
-  readonly rotation: Quat;
-  readonly scale: Vec3;
-  /** Its index among the nodes of the rig's glTF file, if it has one. */
-  readonly node?: number;
-}
-
-/** What a client needs in order to apply poses to a rig. */
-export interface RigDescription {
-  /** The humanoid bones and all their ancestors, parents first, at rest as in the rig's file. */
-  readonly skeleton: readonly SkeletonNode[];
-  /** The entries of `skeleton` that a pose turns. */
-  readonly animated: readonly number[];
-}
 
 export interface Pose {
   readonly id: string;
@@ -45,7 +25,7 @@ export interface PoseFrame {
 export interface PoseHeader extends RigDescription {
   readonly version: typeof POSE_DOCUMENT_VERSION;
   readonly rig: string;
-  readonly space: "gltf" | "unity";
+  readonly space: Space;
   readonly backend: "wasm-simd" | "js";
   /** Rigs other than the default, by name. */
   readonly rigs?: Readonly<Record<string, RigDescription>>;

@@ -1,0 +1,17 @@
+export type Contender = "wasm" | "js" | "glMatrix" | "three";
+
+/** One contender, set up for one size. */
+export interface Entry {
+  /** Does the work for every item, from plain typed arrays to plain typed arrays, copies included. */
+  run(): void;
+  /** What the last run computed, in a form that compares across contenders. Not timed. */
+  result(): ArrayLike<number>;
+  /** The most that any number of its result may differ from the `js` entry's. */
+  readonly tolerance: number;
+}
+
+/** A piece of work that several contenders do alike. */
+export interface BenchCase {
+  readonly name: string;
+  prepare(items: number): { readonly js: Entry } & Partial<Record<Contender, Entry>>;
+}

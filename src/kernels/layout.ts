@@ -1,0 +1,140 @@
+// The rows and tables that the kernels read and write, as offsets in floats. Plain constants only: the AssemblyScript
+// kernels import this file too.
+//
+// "Neutral space" is level, +Y up, with a performer who faces the sensor facing +Z. Lengths in it are in legs (thigh
+// plus shin) and y = 0 is a standing ankle's height, so that a pose suits a body of any size.
+// A "lane vector" is four vectors side by side: x x x x, y y y y, z z z z.
+
+/** New rows per job: few enough for every buffer to stay in the cache. */
+export const BLOCK_ROWS = 128;
+/** The most rows that look-ahead smoothing reads on either side of a row. */
+export const REACH_ROWS = 64;
+export const WINDOW_ROWS = BLOCK_ROWS + 2 * REACH_ROWS;
+
+// Every kind of row below starts with the same two vectors.
+/** Seconds since the person's previous row; then 1 if this row starts every filter afresh; then padding. */
+export const ROW_CLOCK = 0;
+/** Finger curl from 0 to 1: left and right index and middle, then left and right ring, little and thumb. */
+export const ROW_CURLS = 4;
+
+// A place: where and when a body row stands.
+/** The quaternion from camera space to neutral space. */
+export const PLACE_LEVEL = 8;
+/** The root (between the hip joints), a spare, the left ankle and the right: x, y, z in neutral space, confidence. */
+export const PLACE_POINTS = 12;
+export const PLACE_STRIDE = 28;
+
+// A sample: a body as seven groups, each a lane vector and four weights. The first six hold directions, of unit length
+// while a segment is seen and shrinking to nothing as it is given up for lost.
+export const SAMPLE_GROUPS = 8;
+export const GROUP_STRIDE = 16;
+export const GROUP_WEIGHT = 12;
+/** Lower spine, upper spine, and the lines across the hips and the shoulders. */
+export const TRUNK = 0;
+/** Left and right collarbone, neck, head. */
+export const GIRDLE = 1;
+// The limb groups' lanes are left arm, right arm, left leg, right leg.
+export const UPPER = 2;
+export const LOWER = 3;
+export const END = 4;
+/** The thumb side of each hand. */
+export const THUMBS = 5;
+/** The place's points. Once smoothed, the weights give way to how far each point moves around this moment. */
+export const POINTS = 6;
+export const GROUP_COUNT = 7;
+export const SAMPLE_STRIDE = SAMPLE_GROUPS + GROUP_COUNT * GROUP_STRIDE;
+
+// A pose of the neutral humanoid.
+export const POSE_ROOT = 8;
+/** How firmly each limb is planted, 0 to 1, in limb lanes. */
+export const POSE_CONTACTS = 12;
+/** A quaternion per body bone, in neutral space (not local). Bones 4·g to 4·g + 3 belong to group g. */
+export const POSE_ROTATIONS = 16;
+export const BONE_COUNT = 22;
+export const HIPS_BONE = 0;
+export const CHEST_BONE = 3;
+export const TOES_BONE = 20;
+export const POSE_STRIDE = POSE_ROTATIONS + 4 * BONE_COUNT;
+
+/** A fitted pose is the hips' translation, padding, and a local quaternion per animated bone. */
+export const FITTED_ROTATIONS = 4;
+export const FINGER_COUNT = 30;
+export const FITTED_STRIDE_MOST = FITTED_ROTATIONS + 4 * (BONE_COUNT + FINGER_COUNT);
+
+// The segment table: per group, four lanes of each field.
+export const SEGMENT_FROM = 0;
+export const SEGMENT_TO = 4;
+/** How far a segment may stray from its course and be believed: metres (legs for points), and as much more a second. */
+export const SEGMENT_SLACK = 8;
+export const SEGMENT_SPEED = 12;
+/** Live smoothing: seconds of lag while still, and the speed at which that halves. */
+export const SEGMENT_LAG = 16;
+export const SEGMENT_BRISK = 20;
+/** Look-ahead smoothing: the size of a wobble that is as likely to be noise as motion. */
+export const SEGMENT_NOISE = 24;
+/** A lane vector: where the segment points in the T-pose. */
+export const SEGMENT_REST = 28;
+/** The cosine of half the furthest that it swings from there, against the bone above. */
+export const SEGMENT_LIMIT = 40;
+export const SEGMENT_STRIDE = 44;
+
+// The sensor table: per body bone, how the orientation solver finds it.
+/** The joint whose quaternion turns the bone, or −1; the joints that it runs from and to; its parent bone, or −1. */
+export const SENSOR_JOINTS = 0;
+/** The inverse of that joint's quaternion in the T-pose. */
+export const SENSOR_OFFSET = 4;
+/** Where the bone points in the T-pose. */
+export const SENSOR_REST = 8;
+export const SENSOR_STRIDE = 12;
+
+// A rig's plan.
+/** How many body bones and finger bones are animated; then the hips bone's height over the root, in legs. */
+export const PLAN_COUNTS = 0;
+/** Four columns that take the root's x, y, z, 1 to the hips' local translation. */
+export const PLAN_HIPS = 4;
+/** The way from the hips to each limb: a lane vector carried by each trunk bone, then one carried by the shoulders. */
+export const PLAN_SOCKETS = 20;
+/** In limb lanes and legs: the two bones' lengths, the foot's length, and the lowest that a wrist or ankle may go. */
+export const PLAN_UPPER = 80;
+export const PLAN_LOWER = 84;
+export const PLAN_FOOT = 88;
+export const PLAN_FLOOR = 92;
+/** Per body bone: its output slot, its neutral bone, its carrier's (or −1), padding, then a 4 × 4 matrix by columns. */
+export const PLAN_BONES = 96;
+export const PLAN_BONE_STRIDE = 20;
+/** Per finger bone: its output slot, which curl it follows, padding, then its local quaternion open and closed. */
+export const PLAN_FINGERS = PLAN_BONES + BONE_COUNT * PLAN_BONE_STRIDE;
+export const PLAN_FINGER_STRIDE = 12;
+export const PLAN_LENGTH = PLAN_FINGERS + FINGER_COUNT * PLAN_FINGER_STRIDE;
+
+// One person's filter state.
+/** Per group: lane vectors of the believed value and its last step; seconds in doubt; seconds lost. */
+export const STATE_SIFT = 0;
+export const SIFT_STEP = 12;
+export const SIFT_DOUBT = 24;
+export const SIFT_LOST = 28;
+export const SIFT_STRIDE = 32;
+/** Per group: lane vectors of the smoothed value and its velocity. Then one of the points, smoothed far more. */
+export const STATE_SMOOTH = STATE_SIFT + GROUP_COUNT * SIFT_STRIDE;
+export const SMOOTH_VELOCITY = 12;
+export const SMOOTH_STRIDE = 24;
+export const STATE_TRAIL = STATE_SMOOTH + GROUP_COUNT * SMOOTH_STRIDE;
+/** Whether each foot is down; then its eased contact weight. */
+export const STATE_DOWN = STATE_TRAIL + 12;
+export const STATE_CONTACT = STATE_DOWN + 4;
+/** Each a lane vector of directions and one of side axes. */
+export const STATE_TRUNK = STATE_CONTACT + 4;
+export const STATE_LIMBS = STATE_TRUNK + 24;
+/** The sine of half of each forearm's roll. */
+export const STATE_ROLL = STATE_LIMBS + 24;
+/** Lane vectors: each limb's end before planting, and how far from there it was put. */
+export const STATE_FREE = STATE_ROLL + 4;
+export const STATE_SHIFT = STATE_FREE + 12;
+/** Lane vectors: each foot's heading, and the heading that it tends toward. */
+export const STATE_HEADING = STATE_SHIFT + 12;
+export const STATE_TREND = STATE_HEADING + 12;
+/** Seconds left of a corrective step. */
+export const STATE_STEP = STATE_TREND + 12;
+/** How far the pelvis is raised to stand on the floor; then how far it is lowered to let the feet reach. */
+export const STATE_PELVIS = STATE_STEP + 4;
+export const STATE_LENGTH = STATE_PELVIS + 4;

@@ -1,0 +1,187 @@
+// Stands any rig in the neutral T-pose, from its joint positions alone, so that bone axes, units and the pose it was
+// modelled in stop mattering. The spine, neck and shoulders keep their shape: that is the character's posture.
+import * as quat from "../math/quat.ts";
+import type { Quat } from "../math/quat.ts";
+import { DEGREE, smoothstep } from "../math/scalar.ts";
+import * as vec3 from "../math/vec3.ts";
+import type { Vec3 } from "../math/vec3.ts";
+import { HUMAN_BONES, type HumanBone, type Side, SIDES } from "./humanoid.ts";
+import { type Rig, type WorldTransform, worldTransforms } from "./rig.ts";
+
+const DOWN: Vec3 = [0, -1, 0];
+const BACK: Vec3 = [0, 0, -1];
+const AXES: readonly Vec3[] = [vec3.X, vec3.Y, vec3.Z].flatMap((axis) => [axis, vec3.scale(axis, -1)]);
+/** From ankle to toes on a typical foot that is flat on the floor. */
+const TYPICAL_FOOT: Vec3 = [0, -0.45, 0.89];
+
+function snapToAxis(direction: Vec3, within: number): Vec3 {
+  return AXES.find((axis) => vec3.angle(axis, direction) < within) ?? vec3.normalize(direction);
+}
+
+/** Radians about the unit `axis` that bring `from` nearest to `to`. */
+function angleAbout(axis: Vec3, from: Vec3, to: Vec3): number {
+  const a = vec3.reject(from, axis), b = vec3.reject(to, axis);
+  return Math.atan2(vec3.dot(vec3.cross(a, b), axis), vec3.dot(a, b));
+}
+
+/** A rig in the neutral humanoid's pose and space (upright, facing +Z), in its file's world units. */
+export class TPose {
+  /** Each node's transform at rest, in the file's space. */
+  readonly rest: readonly WorldTransform[];
+  /** From neutral space to the space that the rig is posed in: a half turn for a rig that rests facing −Z. */
+  readonly facing: Quat;
+  /** Thigh plus shin, averaged over both legs. */
+  readonly legLength: number;
+  /** How far the ankles are above the soles. */
+  readonly ankleHeight: number;
+
+  readonly #rig: Rig;
+  readonly #boneOfNode: ReadonlyMap<number, HumanBone>;
+  /** The world rotation that takes a bone from rest to the T-pose. A bone without one turns with its carrier. */
+  readonly #turns = new Map<HumanBone, Quat>();
+
+  constructor(rig: Rig) {
+    this.#rig = rig;
+    this.rest = worldTransforms(rig.nodes);
+    this.#boneOfNode = new Map(HUMAN_BONES.filter((bone) => this.has(bone)).map((bone) => [rig.bones[bone]!, bone]));
+
+    const both = (span: (side: Side) => Vec3): Vec3 => vec3.add(span("left"), span("right"));
+    const up = snapToAxis(both((side) => this.#span(`${side}Foot`, "head")), 40 * DEGREE);
+    const across = vec3.add(this.#span("rightUpperLeg", "leftUpperLeg"), this.#span("rightUpperArm", "leftUpperArm"));
+    const left = snapToAxis(vec3.reject(across, up), 3 * DEGREE);
+    this.#turns.set("hips", quat.invert(quat.fromYZ(up, vec3.cross(left, up))));
+    this.facing = up[1] > 0.99 && left[0] < -Math.SQRT1_2 ? quat.HALF_TURN_Y : quat.IDENTITY;
+
+    const leg = (side: Side): number =>
+      vec3.length(this.#span(`${side}UpperLeg`, `${side}LowerLeg`)) +
+      vec3.length(this.#span(`${side}LowerLeg`, `${side}Foot`));
+    this.legLength = (leg("left") + leg("right")) / 2;
+
+    const standing = up[1] > 0.99 && SIDES.some((side) => this.#restsOnFloor(side));
+    for (const side of SIDES) {
+      const outward: Vec3 = [side === "left" ? 1 : -1, 0, 0];
+      this.#straighten([`${side}UpperArm`, `${side}LowerArm`, `${side}Hand`], outward, vec3.Z);
+      this.#straighten([`${side}UpperLeg`, `${side}LowerLeg`, `${side}Foot`], DOWN, BACK);
+      this.#turnPalmDown(side, outward);
+      this.#flattenFoot(side, standing);
+    }
+    this.ankleHeight = standing
+      ? Math.min(...SIDES.map((side) => this.#position(`${side}Foot`)[1]))
+      : this.#depthOfSole();
+  }
+
+  has(bone: HumanBone): boolean {
+    return this.#rig.bones[bone] !== undefined;
+  }
+
+  /** The nearest humanoid bone above this one in the rig's own hierarchy. */
+  carrier(bone: HumanBone): HumanBone | undefined {
+    const { nodes, bones } = this.#rig;
+    let node = nodes[bones[bone]!].parent;
+    while (node >= 0 && !this.#boneOfNode.has(node)) node = nodes[node].parent;
+    return this.#boneOfNode.get(node);
+  }
+
+  /** A bone's world rotation in the T-pose. */
+  rotation(bone: HumanBone): Quat {
+    return quat.multiply(this.#turn(bone), this.rest[this.#rig.bones[bone]!].rotation);
+  }
+
+  /** The world rotation of a bone's parent node, humanoid or not. Nodes above the hips stay at rest. */
+  parentRotation(bone: HumanBone): Quat {
+    const carrier = this.carrier(bone);
+    const turn = carrier ? this.#turn(carrier) : quat.invert(this.facing);
+    return quat.multiply(turn, this.rest[this.#rig.nodes[this.#rig.bones[bone]!].parent]?.rotation ?? quat.IDENTITY);
+  }
+
+  /** From a bone's carrier to the bone, in the T-pose. */
+  offset(bone: HumanBone): Vec3 {
+    const carrier = this.carrier(bone);
+    return carrier ? quat.rotate(this.#turn(carrier), this.#span(carrier, bone)) : vec3.ZERO;
+  }
+
+  /** From the ankle to each node below it, in the T-pose. */
+  footPoints(side: Side): Vec3[] {
+    const foot: HumanBone = `${side}Foot`;
+    return this.#belowAnkle(side).map((at) => quat.rotate(this.#turn(foot), vec3.sub(at, this.#position(foot))));
+  }
+
+  #position(bone: HumanBone): Vec3 {
+    return this.rest[this.#rig.bones[bone]!].position;
+  }
+
+  #span(from: HumanBone, to: HumanBone): Vec3 {
+    return vec3.sub(this.#position(to), this.#position(from));
+  }
+
+  #turn(bone: HumanBone): Quat {
+    return this.#turns.get(bone) ?? this.#turn(this.carrier(bone)!);
+  }
+
+  #turnFurther(bone: HumanBone, by: Quat): void {
+    this.#turns.set(bone, quat.normalize(quat.multiply(by, this.#turn(bone))));
+  }
+
+  /** Where `restVector`, carried by `bone`, points so far. */
+  #carried(bone: HumanBone, restVector: Vec3): Vec3 {
+    return quat.rotate(this.#turn(bone), restVector);
+  }
+
+  #straighten([upper, lower, end]: readonly HumanBone[], along: Vec3, fold: Vec3): void {
+    this.#turnFurther(upper, quat.arc(this.#carried(upper, this.#span(upper, lower)), along));
+    // A clear bend shows which way the joint folds. One that points far from the usual way is the creature's design.
+    const lowerBone = this.#span(lower, end), bent = this.#carried(upper, lowerBone);
+    const roll = angleAbout(along, bent, fold);
+    const clear = smoothstep(12 * DEGREE, 25 * DEGREE, vec3.angle(along, bent));
+    if (Math.abs(roll) < 110 * DEGREE) this.#turnFurther(upper, quat.fromAxisAngle(along, roll * clear));
+    this.#turnFurther(lower, quat.arc(this.#carried(lower, lowerBone), along));
+  }
+
+  /** Only knuckles show how a hand lies. Without them it is taken to be palm down, in line with the forearm. */
+  #turnPalmDown(side: Side, outward: Vec3): void {
+    const hand: HumanBone = `${side}Hand`;
+    const knuckles = (["Index", "Middle", "Ring", "Little"] as const)
+      .map((finger): HumanBone => `${side}${finger}Proximal`).filter((bone) => this.has(bone));
+    if (knuckles.length < 3) return;
+    const across = this.#span(knuckles.at(-1)!, knuckles[0]);
+    const along = knuckles.map((knuckle) => this.#span(hand, knuckle)).reduce(vec3.add);
+    const straighten = (): Quat => quat.arc(this.#carried(hand, along), outward);
+    // The forearm takes the roll, as it does in a body.
+    const roll = angleAbout(outward, quat.rotate(straighten(), this.#carried(hand, across)), vec3.Z);
+    this.#turnFurther(`${side}LowerArm`, quat.fromAxisAngle(outward, roll));
+    this.#turnFurther(hand, straighten());
+  }
+
+  /** A foot on the floor is flat whatever its leg does. One in the air may instead have turned with its leg. */
+  #flattenFoot(side: Side, standing: boolean): void {
+    const foot: HumanBone = `${side}Foot`;
+    const level = this.#turn("hips"), withLeg = this.#turn(foot);
+    this.#turns.set(foot, level);
+    const toes = this.has(`${side}Toes`) ? this.#position(`${side}Toes`) : this.#belowAnkle(side)[0];
+    if (!toes) return;
+    const forward = vec3.sub(toes, this.#position(foot));
+    const oddness = (turn: Quat): number => vec3.angle(quat.rotate(turn, forward), TYPICAL_FOOT);
+    if (!(standing && this.#restsOnFloor(side)) && oddness(withLeg) < oddness(level)) this.#turns.set(foot, withLeg);
+    const toeOut = angleAbout(vec3.Y, this.#carried(foot, forward), vec3.Z);
+    const pointsDown = vec3.angle(this.#carried(foot, forward), DOWN) < 15 * DEGREE;
+    if (!pointsDown && Math.abs(toeOut) < 60 * DEGREE) this.#turnFurther(foot, quat.fromAxisAngle(vec3.Y, toeOut));
+  }
+
+  #belowAnkle(side: Side): Vec3[] {
+    const inFoot = new Set([this.#rig.bones[`${side}Foot`]!]);
+    this.#rig.nodes.forEach((node, i) => inFoot.has(node.parent) && inFoot.add(i));
+    return [...inFoot].slice(1).map((node) => this.rest[node].position);
+  }
+
+  #restsOnFloor(side: Side): boolean {
+    const below = this.#belowAnkle(side);
+    const lowest = below.reduce((y, at) => Math.min(y, at[1]), this.#position(`${side}Foot`)[1]) / this.legLength;
+    // A bare ankle can be high above the sole of a cartoon boot; toes are never far above theirs.
+    return lowest > -0.05 && lowest < (below.length > 0 ? 0.2 : 0.45);
+  }
+
+  #depthOfSole(): number {
+    const depth = SIDES.flatMap((side) => this.footPoints(side)).reduce((most, point) => Math.max(most, -point[1]), 0);
+    return depth > 0.01 * this.legLength ? depth : 0.1 * this.legLength;
+  }
+}
