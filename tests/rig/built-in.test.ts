@@ -43,8 +43,8 @@ Deno.test("unity-chan has the real skeleton's hierarchy, and bone axes near hers
   for (const [bone, i] of Object.entries(ours.bones)) {
     const node = ours.nodes[i], twin = real.findIndex(({ name }) => name === node.name);
     assert.equal(real[real[twin].parent].name, ours.nodes[node.parent].name);
-    // Her own hands, chest and head rest a little off their axes, and her outer fingers are splayed.
-    const most = /Ring|Little/.test(bone) ? 40 : /Arm|Leg|Foot|Shoulder|hips/.test(bone) ? 5 : 20;
+    // Her own hands, chest and head rest a little off their axes.
+    const most = /Arm|Leg|Foot|Shoulder|hips/.test(bone) ? 5 : 20;
     const off = quat.angle(ourWorld[i].rotation, realWorld[twin].rotation) / DEGREE;
     assert.ok(off < most, `${bone} is ${off}° off`);
   }

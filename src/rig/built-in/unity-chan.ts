@@ -13,13 +13,13 @@ const PREFIX = "Character1_";
 const ARM_HEIGHT = 1.22;
 const DOWN: Vec3 = [0, -1, 0];
 
-/** The left hand: each digit's first joint, and the lengths of its three segments. */
-const DIGITS: Record<Finger, readonly [start: Vec3, lengths: readonly number[]]> = {
-  Thumb: [[0.555, ARM_HEIGHT - 0.01, 0.018], [0.03, 0.025, 0.02]],
-  Index: [[0.605, ARM_HEIGHT, 0.02], [0.032, 0.02, 0.018]],
-  Middle: [[0.608, ARM_HEIGHT, 0], [0.035, 0.022, 0.018]],
-  Ring: [[0.605, ARM_HEIGHT, -0.016], [0.032, 0.02, 0.018]],
-  Little: [[0.598, ARM_HEIGHT, -0.03], [0.025, 0.016, 0.015]],
+/** The left hand: each digit's first joint, its direction, roughly its local +Y, and its three segments' lengths. */
+const DIGITS: Record<Finger, readonly [start: Vec3, along: Vec3, yHint: Vec3, lengths: readonly number[]]> = {
+  Thumb: [[0.555, ARM_HEIGHT - 0.01, 0.018], [5, -2, 3], [0, -2, -1], [0.03, 0.025, 0.02]],
+  Index: [[0.605, ARM_HEIGHT, 0.02], vec3.X, vec3.Z, [0.032, 0.02, 0.018]],
+  Middle: [[0.608, ARM_HEIGHT, 0], vec3.X, vec3.Z, [0.035, 0.022, 0.018]],
+  Ring: [[0.605, ARM_HEIGHT, -0.016], [5, -1, -1], [0, 1, 3], [0.032, 0.02, 0.018]],
+  Little: [[0.598, ARM_HEIGHT, -0.03], [3, -1, -1], [0, 1, 3], [0.025, 0.016, 0.015]],
 };
 
 /**
@@ -40,10 +40,10 @@ function limbs(side: Side): Chain[] {
   const at = (x: number, y: number, z: number): Vec3 => [sign * x, y, z];
   const arm = axes(at(1, 0, 0), vec3.Z), leg = axes(DOWN, vec3.Z);
   const digits = FINGERS.map((finger): Chain => {
-    const [start, lengths] = DIGITS[finger], bones = fingerBones(side, finger);
-    const along = finger === "Thumb" ? at(5, -2, 3) : at(1, 0, 0);
+    const [start, direction, yHint, lengths] = DIGITS[finger], bones = fingerBones(side, finger);
+    const along = at(...direction);
     // Unlike her arms, the digits of her right hand are rolled half a turn from those of her left.
-    const rotation = axes(along, vec3.scale(finger === "Thumb" ? [0, -2, -1] : vec3.Z, sign));
+    const rotation = axes(along, vec3.scale(yHint, sign));
     const name = `${prefix}Hand${finger === "Little" ? "Pinky" : finger}`;
     return {
       from: `${PREFIX}${prefix}Hand`,
