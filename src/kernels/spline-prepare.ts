@@ -27,9 +27,11 @@ const GAUSS_NODES = [0.046910077030668, 0.230765344947158, 0.5, 0.76923465505284
 const GAUSS_WEIGHTS = [0.118463442528095, 0.239314335249683, 0.284444444444444, 0.239314335249683, 0.118463442528095];
 
 function speedAt(cubic: Cubic, t: number): number {
-  let squared = 0;
-  for (let k = 0; k < 3; k++) squared += (cubic[1][k] + t * (2 * cubic[2][k] + 3 * t * cubic[3][k])) ** 2;
-  return Math.sqrt(squared);
+  const b = cubic[1], c = cubic[2], d = cubic[3], twice = 2 * t, thrice = 3 * t * t;
+  const x = b[0] + twice * c[0] + thrice * d[0];
+  const y = b[1] + twice * c[1] + thrice * d[1];
+  const z = b[2] + twice * c[2] + thrice * d[2];
+  return Math.sqrt(x * x + y * y + z * z);
 }
 
 function lengthOf(cubic: Cubic): number {

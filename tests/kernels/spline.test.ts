@@ -1,5 +1,5 @@
 import assert from "node:assert/strict";
-import fc from "fast-check";
+import * as fc from "fast-check";
 import { prepareSpline } from "../../src/kernels/spline-prepare.ts";
 import { wasmSplineKernel } from "../../src/kernels/spline-wasm.ts";
 import { evaluateSpline } from "../../src/kernels/spline.ts";
