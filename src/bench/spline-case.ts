@@ -16,8 +16,8 @@ const POINTS: readonly Vec3[] = [
   [0, 0, 0], [1.35, 0, 0], [1.35, 0, 2], [0.75, 0, 2.5], [-3, 0.5, 4], [-5, 1, 2], [-4, 0.5, -1.5], [-1, 0, -3], [2, 0, -2],
 ];
 
-/** three.js interpolates a table of chord lengths. Its default of 200 misses the tolerance on this curve. */
-const THREE_DIVISIONS = 500;
+/** three.js interpolates a table of chords. Its default of 200 misses the tolerance, as do chords that span a point. */
+const THREE_DIVISIONS = 50 * (POINTS.length - 1);
 const THREE_TOLERANCE = 1e-3;
 const KERNEL_TOLERANCE = 1e-5;
 
