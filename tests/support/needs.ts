@@ -1,5 +1,6 @@
 // What a test needs beyond Deno. Without it the test is ignored, visibly. `.ci/run` sets POSEWIRE_NO_SKIP, which
 // makes it run, and so fail, instead.
+import { spawnSync } from "node:child_process";
 import { existsSync } from "node:fs";
 import { fileURLToPath } from "node:url";
 import { findChromium } from "../../scripts/chromium.ts";
@@ -7,10 +8,24 @@ import { findChromium } from "../../scripts/chromium.ts";
 const mustRun = Boolean(Deno.env.get("POSEWIRE_NO_SKIP"));
 
 /** A path in the folder of real recordings and rigs that sits beside the checkout. */
-export const sharedPath = (path) => fileURLToPath(new URL(`../../../shared/${path}`, import.meta.url));
+export const sharedPath = (path) =>
+  fileURLToPath(new URL(`../../../shared/${path}`, import.meta.url));
+
+/** Node 20 or later, with npm. Deno can stand in for a missing `node`, which would not do here. */
+function hasNode() {
+  const check =
+    "process.exit(!globalThis.Deno && parseInt(process.versions.node) >= 20 ? 0 : 1)";
+  return spawnSync(`node -e "${check}" && npm --version`, { shell: true })
+    .status === 0;
+}
+let nodeFound;
 
 /** Options for `Deno.test`: `Deno.test("…", needs("shared", "chromium"), () => …)`. */
 export function needs(...things) {
-  const present = { shared: () => existsSync(sharedPath("data")), chromium: () => findChromium() !== undefined };
+  const present = {
+    shared: () => existsSync(sharedPath("data")),
+    chromium: () => findChromium() !== undefined,
+    node: () => nodeFound ??= hasNode(),
+  };
   return { ignore: !mustRun && !things.every((thing) => present[thing]()) };
 }

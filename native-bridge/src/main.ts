@@ -1,0 +1,73 @@
+// The bridge: frames from the sensor or a recording, to a stage of the service. Its messages go to stderr, because the
+// sensor's addon writes to stdout as it pleases.
+import process from "node:process";
+import { setTimeout as sleep } from "node:timers/promises";
+import { PosewireError } from "../../src/errors.ts";
+import { Connection } from "./connection.ts";
+import {
+  BAD_USAGE,
+  type BridgeOptions,
+  HELP,
+  parseOptions,
+} from "./options.ts";
+import { pace, recordedFrames } from "./replay.ts";
+import { openSensor } from "./sensor.ts";
+import { Uplink } from "./uplink.ts";
+
+/** How long a driver that will not close may hold up the exit. */
+const CLOSE_MS = 1500;
+
+const log = (message: string): void => console.error(message);
+
+/** Ctrl-C, Ctrl-Break, a closed console or a service manager. The listeners stay, since npm passes each on again. */
+const interrupted = new Promise<void>((resolve) => {
+  for (const signal of ["SIGINT", "SIGBREAK", "SIGHUP", "SIGTERM"]) {
+    process.on(signal, () => resolve());
+  }
+});
+
+async function sendSensor(uplink: Uplink): Promise<void> {
+  const close = openSensor((frame, time) => uplink.offer(frame, time), log);
+  uplink.start();
+  await interrupted;
+  await Promise.race([
+    close().catch((error) => log(`The sensor did not close: ${error}`)),
+    sleep(CLOSE_MS),
+  ]);
+}
+
+async function sendRecording(
+  uplink: Uplink,
+  path: string,
+  loop: boolean,
+): Promise<void> {
+  await pace(
+    recordedFrames(path, loop, log),
+    () => uplink.start(),
+    (frame, time) => uplink.offer(frame, time),
+  );
+  const { offered, delivered } = await uplink.finish();
+  log(
+    `The recording has ended: ${delivered} of ${offered} frames reached the service.`,
+  );
+  if (delivered === 0) process.exitCode = 1;
+}
+
+function run({ endpoint, token, replay, loop }: BridgeOptions): Promise<void> {
+  const uplink = new Uplink(new Connection(endpoint, token), log);
+  return replay === undefined
+    ? sendSensor(uplink)
+    : Promise.race([sendRecording(uplink, replay, loop), interrupted]);
+}
+
+try {
+  const options = parseOptions(process.argv.slice(2), process.env);
+  if (options) await run(options);
+  else console.log(HELP);
+} catch (error) {
+  if (!(error instanceof PosewireError)) throw error;
+  log(error.message);
+  process.exitCode = error.code === BAD_USAGE ? 2 : 1;
+}
+// A request under way, or the addon's thread, would keep the process alive.
+process.exit();

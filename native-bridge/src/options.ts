@@ -1,0 +1,106 @@
+import { parseArgs } from "node:util";
+import { PosewireError, quote } from "../../src/errors.ts";
+
+const DEFAULT_URL = "http://127.0.0.1:8787";
+const DEFAULT_STAGE = "main";
+
+export const HELP = `Sends a Kinect v2's body frames to a Posewire service.
+
+Usage: node native-bridge [options]
+
+  --url URL       the service (default: ${DEFAULT_URL})
+  --stage NAME    the stage to perform on (default: ${DEFAULT_STAGE})
+  --token TOKEN   the service's token, if it has one (default: $POSEWIRE_TOKEN)
+  --replay FILE   send a recording at its own pace, instead of the sensor's frames
+  --loop          start the recording again when it ends
+  -h, --help      show this help`;
+
+export interface BridgeOptions {
+  /** The stage's `frames` route. */
+  readonly endpoint: URL;
+  readonly token: string | undefined;
+  readonly replay: string | undefined;
+  readonly loop: boolean;
+}
+
+export const BAD_USAGE = "bad-usage";
+
+const FLAGS = {
+  url: { type: "string", default: DEFAULT_URL },
+  stage: { type: "string", default: DEFAULT_STAGE },
+  token: { type: "string" },
+  replay: { type: "string" },
+  loop: { type: "boolean", default: false },
+  help: { type: "boolean", short: "h" },
+} as const;
+
+function readFlags(
+  args: string[],
+): ReturnType<typeof parseArgs<{ options: typeof FLAGS }>>["values"] {
+  try {
+    return parseArgs({ args, options: FLAGS }).values;
+  } catch (error) {
+    const fault = (error as Error).message.split(/\.\s/)[0];
+    throw new PosewireError(
+      BAD_USAGE,
+      `${fault}. Run with --help to see the options.`,
+    );
+  }
+}
+
+/** A path in `url` is kept, for a service behind a proxy. The service itself judges the stage's name. */
+function endpointOf(url: string, stage: string): URL {
+  const base = URL.canParse(url) ? new URL(url) : undefined;
+  if (base?.username || base?.password) {
+    throw new PosewireError(
+      BAD_USAGE,
+      "--url holds a user name or a password: leave it out and use --token.",
+    );
+  }
+  if (base?.protocol !== "http:" && base?.protocol !== "https:") {
+    throw new PosewireError(
+      BAD_USAGE,
+      `--url is ${quote(url)}: give an address such as ${DEFAULT_URL}.`,
+    );
+  }
+  if (/^\.*$/.test(stage)) {
+    throw new PosewireError(
+      BAD_USAGE,
+      `--stage is ${quote(stage)}: give the stage's name.`,
+    );
+  }
+  return new URL(
+    `${base.origin}${base.pathname.replace(/\/+$/, "")}/v1/stages/${
+      encodeURIComponent(stage)
+    }/frames`,
+  );
+}
+
+/** The options, or undefined if the user asked for help. */
+export function parseOptions(
+  args: string[],
+  env: Record<string, string | undefined>,
+): BridgeOptions | undefined {
+  const {
+    url,
+    stage,
+    token = env.POSEWIRE_TOKEN || undefined,
+    replay,
+    loop,
+    help,
+  } = readFlags(args);
+  if (help) return undefined;
+  if (loop && replay === undefined) {
+    throw new PosewireError(
+      BAD_USAGE,
+      "--loop needs a recording: add --replay FILE.",
+    );
+  }
+  if (token !== undefined && !/^[ -~]+$/.test(token)) {
+    throw new PosewireError(
+      BAD_USAGE,
+      "The token is empty or holds characters other than printable ASCII: retype it.",
+    );
+  }
+  return { endpoint: endpointOf(url, stage), token, replay, loop };
+}

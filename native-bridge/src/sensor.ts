@@ -1,0 +1,91 @@
+// The Kinect, through the `kinect2` package.
+import { createRequire } from "node:module";
+import process from "node:process";
+import { isDeepStrictEqual } from "node:util";
+import { PosewireError } from "../../src/errors.ts";
+
+/** The part of kinect2 that the bridge uses. The package has no types of its own. */
+interface Kinect2 {
+  open(): boolean;
+  openBodyReader(): boolean;
+  on(event: "bodyFrame", listener: (frame: object) => void): void;
+  /** Given a callback instead, its promise would never settle. */
+  close(): Promise<boolean>;
+}
+
+/** The sensor takes a few seconds to wake. */
+const SILENCE_MS = 5000;
+/** Well under the 33 ms between frames. */
+const REPEAT_MS = 10;
+
+function whyUnloadable(error: Error & { code?: string }): string {
+  if (process.platform !== "win32" || process.arch !== "x64") {
+    return `The Kinect v2 driver needs x64 Node on Windows, and this is ${process.arch} on ${process.platform}: ` +
+      "run the bridge on the sensor's PC, or send a recording with --replay FILE.";
+  }
+  if (error.code === "MODULE_NOT_FOUND") {
+    return "The kinect2 package is missing: delete native-bridge/node_modules and start again while online.";
+  }
+  return `The Kinect driver did not load (${
+    error.message.split(/\r?\n/)[0]
+  }): install the Kinect for Windows SDK 2.0.`;
+}
+
+/** Loading the package loads its addon, which throws wherever the sensor cannot run. */
+function loadKinect2(): Kinect2 {
+  try {
+    return new (createRequire(import.meta.url)("kinect2"))();
+  } catch (error) {
+    throw new PosewireError("no-driver", whyUnloadable(error as Error));
+  }
+}
+
+/**
+ * Opens the sensor and returns what closes it. `onFrame` gets each frame with the seconds since opening. It runs with
+ * the reader's lock held, so it must return at once and must not close the sensor.
+ */
+export function openSensor(
+  onFrame: (frame: object, time: number) => void,
+  log: (message: string) => void,
+): () => Promise<unknown> {
+  const kinect = loadKinect2(), openedAt = performance.now();
+  let last: object | undefined, lastAt = openedAt;
+  kinect.on("bodyFrame", (frame) => {
+    const now = performance.now();
+    // After a stall the addon can hand over its one buffer twice running.
+    if (now - lastAt < REPEAT_MS && isDeepStrictEqual(frame, last)) return;
+    last = frame;
+    lastAt = now;
+    onFrame(frame, (now - openedAt) / 1000);
+  });
+  // In this order: opening the reader of a sensor that is not open crashes the process.
+  if (!kinect.open() || !kinect.openBodyReader()) {
+    throw new PosewireError(
+      "sensor-not-open",
+      "The Kinect SDK would not open the sensor: check it with the SDK's Kinect Configuration Verifier.",
+    );
+  }
+
+  // Opening succeeds with no sensor attached, and unplugging raises no event. Silence is the only sign of either.
+  let state: "waking" | "sending" | "silent" = "waking";
+  const watchdog = setInterval(() => {
+    const next = performance.now() - lastAt > SILENCE_MS
+      ? "silent"
+      : last
+      ? "sending"
+      : "waking";
+    if (next === state) return;
+    state = next;
+    log(
+      state === "sending"
+        ? "The sensor is sending frames."
+        : `No frames from the sensor for ${
+          SILENCE_MS / 1000
+        } s: check its power and its USB 3.0 cable.`,
+    );
+  }, 250);
+  return () => {
+    clearInterval(watchdog);
+    return kinect.close();
+  };
+}
