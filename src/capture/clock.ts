@@ -1,0 +1,97 @@
+import { SENSOR_RATE, type Stamp, type Warn } from "./frame.ts";
+
+/** Seconds, milliseconds, microseconds, the SDK's 100 ns ticks, nanoseconds. */
+const UNITS_PER_SECOND = [1, 1e3, 1e6, 1e7, 1e9];
+/** Seconds. Between the sensor's two rates, 30 Hz and 15 Hz in poor light. */
+const USUAL_STEP = 0.045;
+/** Seconds. A smaller step back is a frame out of order; a larger one is a clock that started again. */
+const LONGEST_REORDERING = 0.25;
+/** 2001 to 2100, in seconds since 1970. */
+const EPOCH_RANGE = [1e9, 4.1e9];
+/** No count of seconds is this large, whatever its field is called. */
+const MOST_SECONDS = 1e11;
+
+/** How many frames `Clock.learn` wants to see. */
+export const FRAMES_TO_LEARN_UNIT = 9;
+
+const namedUnit = ({ value, perSecond }: Stamp): number | undefined =>
+  perSecond !== undefined && Math.abs(value) / perSecond < MOST_SECONDS ? perSecond : undefined;
+
+function unitFromSteps(values: readonly number[]): number | undefined {
+  const steps = values.slice(1).map((value, i) => value - values[i]).filter((step) => step > 0).sort((a, b) => a - b);
+  if (steps.length === 0) return undefined;
+  const misfit = (unit: number): number => Math.abs(Math.log(steps[steps.length >> 1] / unit / USUAL_STEP));
+  return UNITS_PER_SECOND.reduce((best, unit) => misfit(unit) < misfit(best) ? unit : best);
+}
+
+const unitFromDate = (value: number): number | undefined =>
+  [1e3, 1e6, 1e9].find((unit) => value / unit > EPOCH_RANGE[0] && value / unit < EPOCH_RANGE[1]);
+
+/** Turns the times that a source wrote into seconds that never decrease. */
+export class Clock {
+  readonly #keepOrigin: boolean;
+  readonly #warn: Warn;
+  #learntUnit: number | undefined;
+  #hasLearnt = false;
+  /** A stamp's value, and the time that it stands for. */
+  #anchor: { value: number; unit: number; time: number } | undefined;
+  #last: number | undefined;
+  #lastTimed = 0;
+  #untimedSince = 0;
+
+  constructor(keepOrigin: boolean, warn: Warn) {
+    this.#keepOrigin = keepOrigin;
+    this.#warn = warn;
+  }
+
+  /** Whether `learn` must see the frames from this one on before it can be timed. */
+  mustLearn(stamp: Stamp | undefined): boolean {
+    return !this.#hasLearnt && stamp !== undefined && namedUnit(stamp) === undefined;
+  }
+
+  /** Works out the unit of a field such as `timestamp`, from its steps or else from its size. */
+  learn(stamps: readonly (Stamp | undefined)[]): void {
+    const values = stamps.flatMap((stamp) => stamp ? [stamp.value] : []);
+    this.#learntUnit = unitFromDate(values[0]) ?? unitFromSteps(values);
+    this.#hasLearnt = this.#learntUnit !== undefined;
+    if (!this.#hasLearnt && values.length > 1) {
+      this.#warn("stuck-clock", `Frames share the timestamp ${values[0]}, so they were taken as ${SENSOR_RATE} Hz.`);
+    }
+  }
+
+  /** Whether `next` will take its time from this stamp. */
+  understands(stamp: Stamp | undefined): stamp is Stamp {
+    return stamp !== undefined && (namedUnit(stamp) ?? this.#learntUnit) !== undefined;
+  }
+
+  /** The time of the next frame, whose index is `frame`. */
+  next(stamp: Stamp | undefined, frame: number): number {
+    if (!this.understands(stamp)) {
+      // Counted, not summed, so that frame 30 is at exactly 1 s.
+      if (this.#last !== undefined) this.#untimedSince++;
+      return this.#last = this.#lastTimed + this.#untimedSince / SENSOR_RATE;
+    }
+    const { value } = stamp, unit = (namedUnit(stamp) ?? this.#learntUnit)!, last = this.#last;
+    const following = last === undefined ? (this.#keepOrigin ? value / unit : 0) : last + 1 / SENSOR_RATE;
+    if (this.#anchor?.unit !== unit) this.#anchor = { value, unit, time: following };
+    let time = this.#anchor.time + (value - this.#anchor.value) / unit;
+    // Gives back the source's own number, which the sum above may miss by a rounding.
+    if (this.#anchor.time === this.#anchor.value / unit) time = value / unit;
+
+    if (last !== undefined && time < last) {
+      this.#warn(
+        "time-backward",
+        `Time goes back by ${Number((last - time).toPrecision(3))} s at frame ${frame}. ` +
+          "The frames were kept in their order and their times repaired.",
+      );
+      if (last - time > LONGEST_REORDERING) this.#anchor = { value, unit, time: time = following };
+      else time = last;
+    }
+    if (frame === 1 && last !== undefined && time - last > 10) {
+      const gap = Number((time - last).toPrecision(3));
+      this.#warn("slow-clock", `The first two frames are ${gap} s apart. If that is wrong, give "time" in seconds.`);
+    }
+    this.#untimedSince = 0;
+    return this.#last = this.#lastTimed = time;
+  }
+}

@@ -1,0 +1,159 @@
+// The floor as the bodies on it imply it. Two kinds of evidence meet in one least-squares fit:
+// - someone standing straight is balanced over their feet, which gives "up" to a degree or two wherever they stand;
+// - planted ankles lie in a plane, which gives the height, and the slope too once they have spread over a metre or so.
+import { BODY_POSITIONS, TRACKED } from "../kernels/body-layout.ts";
+import { Joint } from "./joints.ts";
+
+const offsetOf = (joint: number): number => BODY_POSITIONS + 4 * joint;
+const BASE = offsetOf(Joint.spineBase), TOP = offsetOf(Joint.spineShoulder);
+const LEFT_HIP = offsetOf(Joint.hipLeft), RIGHT_HIP = offsetOf(Joint.hipRight);
+const LEFT_KNEE = offsetOf(Joint.kneeLeft), RIGHT_KNEE = offsetOf(Joint.kneeRight);
+const LEFT_ANKLE = offsetOf(Joint.ankleLeft), RIGHT_ANKLE = offsetOf(Joint.ankleRight);
+
+/** Metres above the floor of the sensor's ankle joint, and of spineBase when the legs are out of view. */
+const ANKLE_HEIGHT = 0.1;
+const BASE_HEIGHT = 0.88;
+/** Radians by which a balanced body leans forward from its ankles, its weight being over the middle of the feet. */
+const FORWARD_LEAN = 0.022;
+/** The variance of the foot points, in square metres, at which they count for as much as the body axis. */
+const EVEN_SPREAD = 0.3;
+/** The least share of "up" along the sensor's own +Y. Anything flatter is someone lying down. */
+const LEAST_UP = 0.6;
+/** Seconds of newer evidence that replace older. Time without evidence forgets nothing. */
+const AXIS_MEMORY = 15;
+const FEET_MEMORY = 20;
+/** The weights of an inferred ankle, and of a guess made with no legs in view. */
+const INFERRED_WEIGHT = 0.1;
+const GUESS_WEIGHT = 0.001;
+
+/** 1 for no error, a quarter at `scale`, and falling fast but never to 0, so that a lasting change wins in the end. */
+function trust(errorSquared: number, scale: number): number {
+  const cauchy = 1 / (1 + errorSquared / (scale * scale));
+  return cauchy * cauchy;
+}
+
+const length = (x: number, y: number, z: number): number => Math.sqrt(x * x + y * y + z * z);
+
+export class FloorFit {
+  /** The unit normal and the sensor's height, as of the last `solve`. */
+  readonly plane = Float64Array.of(0, 1, 0, 1);
+  /** Σ weight, then the weighted sums of the body axes' slopes x/y and z/y. */
+  readonly #axes = new Float64Array(3);
+  /** Σ weight, then the weighted sums of x, y, z, xx, xz, zz, xy, zy over planted ankles. */
+  readonly #feet = new Float64Array(9);
+
+  get hasEvidence(): boolean {
+    return this.#feet[0] > 0;
+  }
+
+  clear(): void {
+    this.#axes.fill(0);
+    this.#feet.fill(0);
+  }
+
+  /**
+   * Takes in the body at offset `row`, standing for `seconds` of watching. `ankles` holds both ankles' x, y, z at the
+   * last look (NaN at first), and is brought up to date.
+   */
+  add(bodies: Float32Array, row: number, ankles: Float64Array, seconds: number): void {
+    const left = row + LEFT_ANKLE, right = row + RIGHT_ANKLE, { plane } = this;
+    if (bodies[left + 3] === 0 || bodies[right + 3] === 0) return this.#addWithoutLegs(bodies, row, seconds);
+    this.#addStance(bodies, row, seconds);
+
+    const leftIsLower = plane[0] * (bodies[left] - bodies[right]) + plane[1] * (bodies[left + 1] - bodies[right + 1]) +
+        plane[2] * (bodies[left + 2] - bodies[right + 2]) < 0;
+    const at = leftIsLower ? left : right, was = leftIsLower ? 0 : 3;
+    const x = bodies[at], y = bodies[at + 1], z = bodies[at + 2];
+    const moved = (x - ankles[was]) ** 2 + (y - ankles[was + 1]) ** 2 + (z - ankles[was + 2]) ** 2;
+    const planted = moved >= 0 ? trust(moved, 0.08) : 0.1;
+    this.#addFoot(x, y, z, seconds * planted * (bodies[at + 3] === TRACKED ? 1 : INFERRED_WEIGHT));
+    for (let k = 0; k < 3; k++) {
+      ankles[k] = bodies[left + k];
+      ankles[3 + k] = bodies[right + k];
+    }
+  }
+
+  /** Updates `plane`. With `normal`, only the height is left to find. */
+  solve(normal: Float64Array | undefined): void {
+    const axes = this.#axes, feet = this.#feet, { plane } = this;
+    if (feet[0] === 0) return;
+    const share = 1 / feet[0], x = feet[1] * share, y = feet[2] * share, z = feet[3] * share;
+    if (normal) { for (let k = 0; k < 3; k++) plane[k] = normal[k]; }
+    else {
+      // With the normal along (p, 1, q), minimise the variance of y + p·x + q·z plus the pull of the mean body axis.
+      // Until anyone has stood straight, the pull is weak and toward a level sensor.
+      const axisShare = 1 / (axes[0] + 1e-5), pull = EVEN_SPREAD * (axes[0] + 0.05) / (axes[0] + 0.5);
+      const xx = feet[4] * share - x * x + pull, xz = feet[5] * share - x * z, zz = feet[6] * share - z * z + pull;
+      const u = pull * axes[1] * axisShare - (feet[7] * share - x * y);
+      const v = pull * axes[2] * axisShare - (feet[8] * share - z * y);
+      const determinant = xx * zz - xz * xz, p = u * zz - v * xz, q = v * xx - u * xz;
+      const scale = 1 / length(p, determinant, q);
+      if (determinant * scale > LEAST_UP / 2) {
+        plane[0] = p * scale;
+        plane[1] = determinant * scale;
+        plane[2] = q * scale;
+      }
+    }
+    plane[3] = ANKLE_HEIGHT - (plane[0] * x + plane[1] * y + plane[2] * z);
+  }
+
+  #addStance(b: Float32Array, row: number, seconds: number): void {
+    const la = row + LEFT_ANKLE, ra = row + RIGHT_ANKLE, lk = row + LEFT_KNEE, rk = row + RIGHT_KNEE;
+    const lh = row + LEFT_HIP, rh = row + RIGHT_HIP, base = row + BASE, top = row + TOP;
+    if (b[lk + 3] * b[rk + 3] * b[lh + 3] * b[rh + 3] * b[base + 3] * b[top + 3] === 0) return;
+    const ax = (b[la] + b[ra]) / 2, ay = (b[la + 1] + b[ra + 1]) / 2, az = (b[la + 2] + b[ra + 2]) / 2;
+    const kx = (b[lk] + b[rk]) / 2, ky = (b[lk + 1] + b[rk + 1]) / 2, kz = (b[lk + 2] + b[rk + 2]) / 2;
+    const path = length(kx - ax, ky - ay, kz - az) + length(b[base] - kx, b[base + 1] - ky, b[base + 2] - kz) +
+      length(b[top] - b[base], b[top + 1] - b[base + 1], b[top + 2] - b[base + 2]);
+    // Squats, bows and sitting shorten the way from ankles to shoulders by 5% and more; standing, by about 1%.
+    const bend = 1 - length(b[top] - ax, b[top + 1] - ay, b[top + 2] - az) / path;
+    if (!(bend < 0.06)) return;
+    const weight = trust(bend * bend, 0.02) * (b[la + 3] + b[ra + 3] === 2 * TRACKED ? 1 : INFERRED_WEIGHT);
+
+    // From between the ankles to the centre of mass, about a third of the way up the trunk.
+    const x = (2 * b[base] + b[top]) / 3 - ax;
+    const y = (2 * b[base + 1] + b[top + 1]) / 3 - ay;
+    const z = (2 * b[base + 2] + b[top + 2]) / 3 - az;
+    const sx = b[lh] - b[rh], sy = b[lh + 1] - b[rh + 1], sz = b[lh + 2] - b[rh + 2];
+    const back = FORWARD_LEAN / (length(sx, sy, sz) + 1e-6);
+    const upX = x - back * (sy * z - sz * y), upY = y - back * (sz * x - sx * z), upZ = z - back * (sx * y - sy * x);
+    this.#addAxis(upX, upY, upZ, seconds * weight);
+  }
+
+  #addWithoutLegs(b: Float32Array, row: number, seconds: number): void {
+    const base = row + BASE, top = row + TOP, { plane } = this, weight = seconds * GUESS_WEIGHT;
+    // A guess is better than nothing, but must not wear away what real legs have shown.
+    if (b[base + 3] * b[top + 3] === 0 || this.#feet[0] > FEET_MEMORY * GUESS_WEIGHT) return;
+    this.#addAxis(b[top] - b[base], b[top + 1] - b[base + 1], b[top + 2] - b[base + 2], weight * 10);
+    const axes = this.#axes, p = axes[1] / (axes[0] + 1e-5), q = axes[2] / (axes[0] + 1e-5);
+    const drop = (BASE_HEIGHT - ANKLE_HEIGHT) * (this.hasEvidence ? plane[1] : 1 / length(p, 1, q));
+    this.#addFoot(b[base] - drop * p, b[base + 1] - drop, b[base + 2] - drop * q, weight);
+  }
+
+  #addAxis(x: number, y: number, z: number, seconds: number): void {
+    if (!(y > LEAST_UP * length(x, y, z))) return;
+    const axes = this.#axes, p = x / y, q = z / y, keep = 1 - seconds / AXIS_MEMORY;
+    // Leaning is told from standing by the mean so far, and the more firmly the more that mean rests on.
+    const error = axes[0] > 0 ? (p - axes[1] / axes[0]) ** 2 + (q - axes[2] / axes[0]) ** 2 : 0;
+    const weight = seconds * trust(error * axes[0] / (axes[0] + 1), 0.2);
+    axes[0] = axes[0] * keep + weight;
+    axes[1] = axes[1] * keep + weight * p;
+    axes[2] = axes[2] * keep + weight * q;
+  }
+
+  #addFoot(x: number, y: number, z: number, seconds: number): void {
+    const feet = this.#feet, { plane } = this, keep = 1 - seconds / FEET_MEMORY;
+    // A foot well above the plane is in the air or on a step. One well below it says that the plane is too high.
+    const above = plane[0] * x + plane[1] * y + plane[2] * z + plane[3] - ANKLE_HEIGHT;
+    const weight = seconds * trust(above * above * feet[0] / (feet[0] + 0.2), above > 0 ? 0.06 : 0.25);
+    feet[0] = feet[0] * keep + weight;
+    feet[1] = feet[1] * keep + weight * x;
+    feet[2] = feet[2] * keep + weight * y;
+    feet[3] = feet[3] * keep + weight * z;
+    feet[4] = feet[4] * keep + weight * x * x;
+    feet[5] = feet[5] * keep + weight * x * z;
+    feet[6] = feet[6] * keep + weight * z * z;
+    feet[7] = feet[7] * keep + weight * x * y;
+    feet[8] = feet[8] * keep + weight * z * y;
+  }
+}

@@ -1,0 +1,134 @@
+import { BODY_STRIDE } from "../kernels/body-layout.ts";
+import type { FrameChunk } from "./chunk.ts";
+import { FloorFit } from "./floor-fit.ts";
+import { type Person, Roster } from "./roster.ts";
+
+export type FloorSource = "sensor" | "estimated" | "none";
+
+/** A sane plane has a normal within this of unit length, tilted by 70° at most, and a height in this range (metres). */
+const NORMAL_TOLERANCE = 0.1;
+const LEAST_UP = 0.34;
+const LOWEST_SENSOR = 0.02;
+const HIGHEST_SENSOR = 10;
+/** Bodies are looked at this often. Frames closer together say little that is new. */
+const LOOK_SECONDS = 0.13;
+/** The plane follows the estimate within a time that grows from the first to the second as the estimate ages. */
+const QUICKEST_EASE = 0.15;
+const SLOWEST_EASE = 2;
+/** Seconds over which an estimate gives way to a plane from the sensor. */
+const HANDOVER_SECONDS = 1;
+
+/** Finds the floor, frame by frame. The same frames give the same planes, however they are chunked. */
+export class FloorFinder {
+  /** The unit normal x, y, z in camera space, and the sensor's height w in metres. Always usable. */
+  readonly plane = Float64Array.of(0, 1, 0, 1);
+  #source: FloorSource = "none";
+
+  /** The sensor's last sane plane, or only its normal. */
+  readonly #sensed = new Float64Array(4);
+  #sensorGave: "nothing" | "normal" | "plane" = "nothing";
+
+  readonly #fit = new FloorFit();
+  readonly #roster = new Roster();
+  readonly #ankles = new WeakMap<Person, Float64Array>();
+  #lastLook = -Infinity;
+  #hasSeenMovement = false;
+  #stillBodiesSeen = 0;
+
+  /** Seconds of watching behind the estimate. */
+  #age = 0;
+  #lastTime = NaN;
+  #handoverEnds = -Infinity;
+
+  /** `estimated` includes a normal from the sensor with a height from the bodies. */
+  get source(): FloorSource {
+    return this.#source;
+  }
+
+  /** Takes in a frame ahead of `observe`, so that the first frames of a file already stand on a settled floor. */
+  preview(chunk: FrameChunk, frame: number): void {
+    this.#learn(chunk, frame);
+    this.#approach(1);
+  }
+
+  /** Takes in the next frame and brings `plane` and `source` up to date. */
+  observe(chunk: FrameChunk, frame: number): void {
+    const time = chunk.times[frame], elapsed = time - this.#lastTime, before = this.#source;
+    this.#lastTime = time;
+    this.#learn(chunk, frame);
+    if (before === "none" || Number.isNaN(elapsed)) return this.#approach(1);
+    if (this.#source === "sensor") {
+      if (before === "estimated") this.#handoverEnds = time + HANDOVER_SECONDS;
+      return this.#approach(time < this.#handoverEnds ? elapsed / (elapsed + this.#handoverEnds - time) : 1);
+    }
+    this.#approach(elapsed / (elapsed + Math.min(SLOWEST_EASE, QUICKEST_EASE + this.#age / 4)));
+  }
+
+  #learn(chunk: FrameChunk, frame: number): void {
+    this.#readSensor(chunk.floors, 4 * frame);
+    if (this.#sensorGave === "plane") {
+      this.#source = "sensor";
+      return;
+    }
+    // Frames that `preview` has seen are not later than the last look, so they do not count twice.
+    const time = chunk.times[frame];
+    if (time - this.#lastLook < LOOK_SECONDS || chunk.firstBody[frame] === chunk.firstBody[frame + 1]) return;
+    this.#lastLook = time;
+    this.#lookAtBodies(chunk, frame);
+    this.#fit.solve(this.#sensorGave === "normal" ? this.#sensed : undefined);
+    if (!this.#fit.hasEvidence) return;
+    this.#source = "estimated";
+    this.#age += LOOK_SECONDS;
+  }
+
+  #readSensor(floors: Float32Array, at: number): void {
+    const x = floors[at], y = floors[at + 1], z = floors[at + 2], w = floors[at + 3];
+    if (y === 0) return;
+    const size = Math.sqrt(x * x + y * y + z * z);
+    // A plane is the same plane with all four signs turned.
+    const scale = (y < 0 ? -1 : 1) / size, height = w * scale;
+    if (Math.abs(size - 1) > NORMAL_TOLERANCE || y * scale < LEAST_UP) return;
+    const hasHeight = height >= LOWEST_SENSOR && height <= HIGHEST_SENSOR;
+    if (!hasHeight && this.#sensorGave === "plane") return;
+    this.#sensed[0] = x * scale;
+    this.#sensed[1] = y * scale;
+    this.#sensed[2] = z * scale;
+    this.#sensed[3] = height;
+    this.#sensorGave = hasHeight ? "plane" : "normal";
+  }
+
+  /** Bodies that never move may be furniture, so they count only until somebody does move. */
+  #lookAtBodies(chunk: FrameChunk, frame: number): void {
+    this.#roster.update(chunk, frame);
+    const { people } = this.#roster;
+    for (let i = 0; i < people.length; i++) {
+      const person = people[i], { hasMoved } = person.movement;
+      if (person.body < 0 || (this.#hasSeenMovement && !hasMoved)) continue;
+      let ankles = this.#ankles.get(person);
+      if (!ankles) {
+        this.#ankles.set(person, ankles = new Float64Array(6).fill(NaN));
+        this.#stillBodiesSeen++;
+      }
+      if (hasMoved && !this.#hasSeenMovement) {
+        this.#hasSeenMovement = true;
+        if (this.#stillBodiesSeen > 1) {
+          this.#fit.clear();
+          this.#age = 0;
+        }
+      }
+      this.#fit.add(chunk.bodies, BODY_STRIDE * person.body, ankles, LOOK_SECONDS);
+    }
+  }
+
+  /** Moves the plane a share of the way to the best that is known. */
+  #approach(share: number): void {
+    const { plane } = this, goal = this.#source === "sensor" ? this.#sensed : this.#fit.plane;
+    if (share === 1) {
+      for (let k = 0; k < 4; k++) plane[k] = goal[k];
+      return;
+    }
+    for (let k = 0; k < 4; k++) plane[k] += share * (goal[k] - plane[k]);
+    const scale = 1 / Math.sqrt(plane[0] * plane[0] + plane[1] * plane[1] + plane[2] * plane[2]);
+    for (let k = 0; k < 4; k++) plane[k] *= scale;
+  }
+}

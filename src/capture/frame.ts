@@ -1,0 +1,73 @@
+// A frame in the two forms it has before it joins a chunk: as the `kinect2` package shapes it, and as we read it.
+
+/** The sensor's frame rate in hertz, and the rate assumed for frames without times. */
+export const SENSOR_RATE = 30;
+/** The most people that the sensor tracks at once. */
+export const BODY_SLOTS = 6;
+/** Begins the id of a body that came without one. The slot number follows. */
+export const SLOT_ID_PREFIX = "slot-";
+
+export interface Kinect2Joint {
+  /** Metres, camera space. */
+  cameraX: number;
+  cameraY: number;
+  cameraZ: number;
+  /** The bone that ends at this joint, in camera space; all zero where the sensor gives none. */
+  orientationX: number;
+  orientationY: number;
+  orientationZ: number;
+  orientationW: number;
+  /** Shares of the depth and colour pictures' width and height. Posewire does not read them. */
+  depthX?: number;
+  depthY?: number;
+  colorX?: number;
+  colorY?: number;
+  jointType: number;
+  /** 0 not tracked, 1 inferred, 2 tracked. */
+  trackingState: number;
+}
+
+export interface Kinect2TrackedBody {
+  bodyIndex: number;
+  tracked: true;
+  trackingId: string;
+  leftHandState: number;
+  rightHandState: number;
+  joints: Kinect2Joint[];
+}
+
+export type Kinect2Body = Kinect2TrackedBody | { bodyIndex: number; tracked: false };
+
+/** The `kinect2` package's body frame, with a time. */
+export interface Kinect2Frame {
+  /** Seconds. */
+  time: number;
+  bodies: Kinect2Body[];
+  floorClipPlane?: { x: number; y: number; z: number; w: number };
+}
+
+/** A time as its source wrote it. */
+export interface Stamp {
+  readonly value: number;
+  /** Units of `value` in a second; undefined where the field's name does not say. */
+  readonly perSecond: number | undefined;
+}
+
+export interface SensedBody {
+  readonly id: string;
+  readonly slot: number;
+  /** Laid out as `kernels/body-layout.ts` says. */
+  readonly row: Float32Array;
+}
+
+/** What every file layout is read into. All its numbers are finite. */
+export interface SensedFrame {
+  readonly stamp: Stamp | undefined;
+  readonly floor: readonly number[] | undefined;
+  readonly bodies: readonly SensedBody[];
+  readonly sequence?: number;
+  readonly source?: string;
+}
+
+/** Reports something doubtful. Only the first message of each `kind` reaches the user. */
+export type Warn = (kind: string, message: string) => void;

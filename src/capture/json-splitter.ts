@@ -1,0 +1,209 @@
+import { PosewireError, quote } from "../errors.ts";
+
+/** A real frame of six people is 60 kB, or 150 kB indented. */
+const LARGEST_RECORD_BYTES = 4 << 20;
+const DEEPEST_NESTING = 32;
+
+const [QUOTE, BACKSLASH, COMMA, OPEN_OBJECT, CLOSE_OBJECT, OPEN_LIST, CLOSE_LIST] = new TextEncoder().encode(
+  '"\\,{}[]',
+);
+const IS_STRUCTURE = new Uint8Array(256);
+for (const byte of [QUOTE, OPEN_OBJECT, CLOSE_OBJECT, OPEN_LIST, CLOSE_LIST]) IS_STRUCTURE[byte] = 1;
+const isSpace = (byte: number): boolean => byte === 32 || byte === 10 || byte === 13 || byte === 9;
+const decoder = new TextDecoder();
+
+export interface RecordSink {
+  /** Whether a list under `key` is a part of one frame, and so cannot be a list of frames. */
+  isFramePart(key: string): boolean;
+  /** Whether the object in `text`, the first of a list inside another object, makes that a list of frames. */
+  beginsFrames(text: string): boolean;
+  /** One object, not yet checked: from a `list` of frames, from the `top` level, or the emptied `wrapper` of a list. */
+  record(text: string, from: "list" | "top" | "wrapper"): void;
+  /** The frame being read, for messages: "frame 12". */
+  place(): string;
+}
+
+/** Where the splitter is when it is not inside a record. */
+type Between = "top" | "list-start" | "after-item" | "after-comma";
+
+/**
+ * Cuts a stream of JSON into one text per frame, without parsing it. It looks at each byte once and holds one record.
+ * It checks the punctuation between records; whoever parses a record checks the rest.
+ */
+export class JsonSplitter {
+  readonly #sink: RecordSink;
+  /** Begins with the unfinished record, if there is one. */
+  #buffer = new Uint8Array(0);
+  #length = 0;
+  #at = 0;
+  #between: Between = "top";
+
+  // The record being scanned. Offsets are from its first byte, which is at `#start`.
+  #start = 0;
+  #depth = 0;
+  #inString = false;
+  #stringStart = 0;
+  #stringEnd = 0;
+  /** The outermost open list of a top-level object: the depth inside it, or 0, and the offset after its bracket. */
+  #listDepth = 0;
+  #listStart = 0;
+  #mayBeFrames = false;
+
+  /** A top-level object that turned out to wrap the frames: its text so far, and its depth outside the list. */
+  #wrapper: { text: string; depth: number } | undefined;
+
+  constructor(sink: RecordSink) {
+    this.#sink = sink;
+  }
+
+  push(bytes: Uint8Array): void {
+    this.#append(bytes);
+    while (this.#at < this.#length) {
+      if (this.#depth > 0) this.#scanRecord();
+      else this.#stepBetween(this.#buffer[this.#at++]);
+    }
+    if (this.#depth > 0) this.#checkSize();
+  }
+
+  /** Returns the last top-level object if the input ended inside it. Refuses an unfinished list. */
+  finish(): string | undefined {
+    if (this.#between !== "top" || this.#wrapper) {
+      throw this.#malformed("the input ends before its brackets close", "It was cut off: send or save it again");
+    }
+    return this.#depth > 0 ? this.#text(0) : undefined;
+  }
+
+  #append(bytes: Uint8Array): void {
+    const done = this.#depth > 0 ? this.#start : this.#length;
+    if (done > 0) this.#buffer.copyWithin(0, done, this.#length);
+    this.#length -= done;
+    this.#at -= done;
+    this.#start = 0;
+    if (this.#length + bytes.length > this.#buffer.length) {
+      const larger = new Uint8Array(2 * this.#length + bytes.length);
+      larger.set(this.#buffer.subarray(0, this.#length));
+      this.#buffer = larger;
+    }
+    this.#buffer.set(bytes, this.#length);
+    this.#length += bytes.length;
+  }
+
+  #stepBetween(byte: number): void {
+    if (isSpace(byte)) return;
+    const between = this.#between;
+    if (byte === OPEN_OBJECT && between !== "after-item") {
+      this.#start = this.#at - 1;
+      this.#depth = 1;
+    } else if (byte === OPEN_LIST && between === "top") {
+      this.#between = "list-start";
+    } else if (byte === COMMA && between === "after-item") {
+      this.#between = "after-comma";
+    } else if (byte === CLOSE_LIST && (between === "list-start" || between === "after-item")) {
+      this.#between = "top";
+      if (this.#wrapper) {
+        this.#start = this.#at;
+        this.#depth = this.#wrapper.depth;
+        this.#wrapper.text += "]";
+      }
+    } else {
+      const found = decoder.decode(this.#buffer.subarray(this.#at - 1, Math.min(this.#length, this.#at + 20)));
+      const expected = between === "after-item" ? 'a comma or "]"' : 'a frame, which begins with "{",';
+      throw this.#malformed(
+        `found ${quote(found)} where ${expected} belongs`,
+        "Give kinect2 body frames as JSON: one frame, an array of them, or one on each line",
+      );
+    }
+  }
+
+  /** Advances to the next bracket and acts on it. This loop sees nearly every byte of the input. */
+  #scanRecord(): void {
+    const buffer = this.#buffer, length = this.#length;
+    let at = this.#at, inString = this.#inString, bracket = 0;
+    while (at < length && bracket === 0) {
+      const byte = buffer[at++];
+      if (inString) {
+        // An escape may step past the end. The next bytes to arrive then begin with the one to skip.
+        if (byte === BACKSLASH) at++;
+        else if (byte === QUOTE) {
+          inString = false;
+          this.#stringEnd = at - 1 - this.#start;
+        }
+      } else if (IS_STRUCTURE[byte] === 0) continue;
+      else if (byte === QUOTE) {
+        inString = true;
+        this.#stringStart = at - this.#start;
+      } else bracket = byte;
+    }
+    this.#at = at;
+    this.#inString = inString;
+    if (bracket === OPEN_OBJECT || bracket === OPEN_LIST) this.#open(bracket);
+    else if (bracket !== 0) this.#close();
+  }
+
+  #open(bracket: number): void {
+    if (++this.#depth > DEEPEST_NESTING) {
+      throw this.#malformed(
+        `brackets are nested more than ${DEEPEST_NESTING} deep`,
+        "Look for a frame that was cut short, or check that this is a recording",
+      );
+    }
+    if (bracket === OPEN_LIST && this.#listDepth === 0 && this.#between === "top") {
+      this.#listDepth = this.#depth;
+      this.#listStart = this.#at - this.#start;
+      this.#mayBeFrames = !this.#sink.isFramePart(this.#text(this.#stringStart, this.#stringEnd));
+    }
+  }
+
+  #close(): void {
+    const depth = --this.#depth;
+    if (depth < this.#listDepth) {
+      this.#listDepth = 0;
+      this.#mayBeFrames = false;
+    }
+    if (depth === 0) this.#endRecord();
+    else if (depth === this.#listDepth && this.#mayBeFrames) this.#tryUnwrapping();
+  }
+
+  #endRecord(): void {
+    this.#checkSize();
+    const text = this.#text(0), wrapper = this.#wrapper;
+    if (this.#between !== "top") {
+      this.#sink.record(text, "list");
+      this.#between = "after-item";
+    } else {
+      this.#wrapper = undefined;
+      this.#sink.record(wrapper ? wrapper.text + text : text, wrapper ? "wrapper" : "top");
+    }
+  }
+
+  /** The first item of a list has ended. If it is a frame, the list is streamed and the object around it set aside. */
+  #tryUnwrapping(): void {
+    this.#mayBeFrames = false;
+    const item = this.#text(this.#listStart);
+    if (!this.#sink.beginsFrames(item)) return;
+    if (this.#wrapper) {
+      throw new PosewireError("not-a-recording", "The input holds more than one list of frames. Give one at a time.");
+    }
+    this.#wrapper = { text: this.#text(0, this.#listStart), depth: this.#depth - 1 };
+    this.#depth = this.#listDepth = 0;
+    this.#between = "after-item";
+    this.#sink.record(item, "list");
+  }
+
+  #text(from: number, to = Math.min(this.#at, this.#length) - this.#start): string {
+    return decoder.decode(this.#buffer.subarray(this.#start + from, this.#start + to));
+  }
+
+  #checkSize(): void {
+    if (this.#at - this.#start <= LARGEST_RECORD_BYTES) return;
+    throw new PosewireError(
+      "frame-too-large",
+      `Cannot read ${this.#sink.place()}: it runs on for more than ${LARGEST_RECORD_BYTES >> 20} MB. ` +
+        'Look for a missing quote or bracket, and check that the frames are objects with "bodies".',
+    );
+  }
+
+  #malformed(fault: string, remedy: string): PosewireError {
+    return new PosewireError("malformed-json", `Malformed JSON at ${this.#sink.place()}: ${fault}. ${remedy}.`);
+  }
+}

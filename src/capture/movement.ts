@@ -1,0 +1,35 @@
+import { BODY_POSITIONS, TRACKED } from "../kernels/body-layout.ts";
+import { Joint } from "./joints.ts";
+
+const WATCHED = [Joint.spineBase, Joint.head, Joint.wristLeft, Joint.wristRight, Joint.ankleLeft, Joint.ankleRight];
+/** Metres that each must travel: beyond the shake of a skeleton that the sensor has fitted to a chair. */
+const TRAVEL = [0.1, 0.12, 0.18, 0.18, 0.18, 0.18];
+const LOOK_SECONDS = 0.06;
+/** A spike is over sooner than this many looks in a row. */
+const LOOKS_TO_BE_SURE = 3;
+
+/** Tells a person from furniture, by whether the body has ever left the pose in which it was first seen. */
+export class Movement {
+  hasMoved = false;
+  /** Per watched joint: where it was first tracked, and whether it has been. */
+  readonly #first = new Float32Array(4 * WATCHED.length);
+  #nextLook = -Infinity;
+  #looksAway = 0;
+
+  /** `row` is the offset of the body in `bodies`. */
+  watch(bodies: Float32Array, row: number, time: number): void {
+    if (this.hasMoved || time < this.#nextLook) return;
+    this.#nextLook = time + LOOK_SECONDS;
+    const first = this.#first;
+    let isAway = false;
+    for (let i = 0; i < WATCHED.length; i++) {
+      const at = row + BODY_POSITIONS + 4 * WATCHED[i], was = 4 * i;
+      if (bodies[at + 3] !== TRACKED) continue;
+      if (first[was + 3] === 0) { for (let k = 0; k < 4; k++) first[was + k] = bodies[at + k]; }
+      const x = bodies[at] - first[was], y = bodies[at + 1] - first[was + 1], z = bodies[at + 2] - first[was + 2];
+      if (x * x + y * y + z * z > TRAVEL[i] * TRAVEL[i]) isAway = true;
+    }
+    this.#looksAway = isAway ? this.#looksAway + 1 : 0;
+    this.hasMoved = this.#looksAway >= LOOKS_TO_BE_SURE;
+  }
+}
