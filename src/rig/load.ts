@@ -1,0 +1,96 @@
+import { PosewireError, quote } from "../errors.ts";
+import * as vec3 from "../math/vec3.ts";
+import { carriers, checkTransforms } from "./check-transforms.ts";
+import { HUMAN_BONES, REQUIRED_BONES } from "./humanoid.ts";
+import type { Assignment } from "./match/assignment.ts";
+import { matchBones } from "./match/match.ts";
+import type { UserBoneMap } from "./match/user-map.ts";
+import { readRigSource } from "./read/read.ts";
+import type { RigSource } from "./read/source.ts";
+import { buildReport, type RigReport } from "./report.ts";
+import { type Rig, worldTransforms } from "./rig.ts";
+
+export { formatRigReport, rigReport } from "./report.ts";
+export type { BoneReport, FoundBy, RigReport } from "./report.ts";
+export type { UserBoneMap };
+
+export interface LoadRigOptions {
+  readonly name: string;
+  /** Overrides what would be found, bone by bone. */
+  readonly boneMap?: UserBoneMap;
+}
+
+export interface LoadedRig extends Rig {
+  readonly report: RigReport;
+}
+
+/** The refusal of a rig that lacks required bones. Its report has what was found, and the nodes to choose from. */
+export class MissingBonesError extends PosewireError {
+  constructor(readonly report: RigReport, reasons: readonly string[]) {
+    const [bone] = report.missing;
+    super(
+      "missing-bones",
+      [
+        `Cannot map rig ${quote(report.name)}: no node was found for ${report.missing.join(", ")}.`,
+        ...reasons,
+        `Assign ${report.missing.length > 1 ? "each" : "it"} with --bone ${bone}=NODE or --bone-map FILE.json,`,
+        `or over HTTP with ?bones={"${bone}":"NODE"}. \`posewire inspect\` lists the nodes.`,
+      ].join(" "),
+    );
+  }
+}
+
+/** Fingers and toes that are guessed wrongly do little harm, so they raise no warning. */
+function guessWarning(found: Assignment): string[] {
+  const guessed = REQUIRED_BONES.filter((bone) => found.foundBy(bone) === "shape");
+  if (guessed.length === 0) return [];
+  const which = guessed.length === REQUIRED_BONES.length ? "All bones" : `Some bones (${guessed.join(", ")})`;
+  return [`${which} were found from the skeleton's shape, not from names: check them with \`posewire inspect\`.`];
+}
+
+/**
+ * Drops what a glTF file hangs on its skeleton without being part of it: meshes, and placeholders left at the origin.
+ * Under a foot, they would pass for the toes or the sole.
+ */
+function withoutAttachments(rig: Rig, { joints, props }: RigSource): Rig {
+  if (!joints || !props) return rig;
+  const world = worldTransforms(rig.nodes), bones = Object.entries(rig.bones);
+  const size = vec3.distance(world[rig.bones.head!].position, world[rig.bones.hips!].position);
+  const isSkeletal = (node: number): boolean =>
+    joints.has(node) || (!props.has(node) && vec3.length(world[node].position) > 1e-4 * size);
+  const kept = carriers(rig.nodes, [...bones.map(([, node]) => node), ...[...rig.nodes.keys()].filter(isSkeletal)]);
+  const places = new Map([...rig.nodes.keys()].filter((node) => kept[node]).map((node, place) => [node, place]));
+  return {
+    ...rig,
+    nodes: [...places.keys()].map((node) => ({ ...rig.nodes[node], parent: places.get(rig.nodes[node].parent) ?? -1 })),
+    bones: Object.fromEntries(bones.map(([bone, node]) => [bone, places.get(node)])),
+  };
+}
+
+/**
+ * Reads a GLB, glTF, VRM, BVH or rig JSON file and finds its humanoid bones. It reads nothing that the file refers to.
+ * Refuses with `invalid-rig`, `invalid-bvh`, `invalid-bone-map` or a {@link MissingBonesError}.
+ */
+export function loadRig(bytes: Uint8Array, { name, boneMap = {} }: LoadRigOptions): LoadedRig {
+  const source = readRigSource(bytes), { format, nodes } = source;
+  const found = matchBones(source, boneMap), { bones, missing } = found;
+  // A flattened skeleton has no limbs to find, and its scale is then the fault to report.
+  const relevant = missing.length > 0
+    ? nodes.flatMap(({ parent }) => parent < 0 ? [] : [parent])
+    : Object.values(bones);
+  const warnings = [
+    ...source.warnings ?? [],
+    ...checkTransforms(nodes, carriers(nodes, relevant)),
+    ...guessWarning(found),
+    ...HUMAN_BONES.flatMap((bone) => found.doubts(bone)),
+  ];
+  const rig: Rig = { name, format, nodes, bones, warnings };
+  const report = buildReport(rig, (bone) => ({ foundBy: found.foundBy(bone)!, doubts: found.doubts(bone) }));
+  if (missing.length > 0) {
+    throw new MissingBonesError(
+      report,
+      missing.flatMap((bone) => found.doubts(bone)).slice(0, 3),
+    );
+  }
+  return { ...withoutAttachments(rig, source), report };
+}

@@ -1,0 +1,59 @@
+import { type Side, SIDES } from "../humanoid.ts";
+import { limbBones, type LimbKind } from "./assignment.ts";
+import type { Context } from "./context.ts";
+import type { Part } from "./name-tables.ts";
+import { greatest } from "./tree.ts";
+
+export const LIMB_PARTS: Readonly<Record<LimbKind, readonly Part[]>> = {
+  arm: ["UpperArm", "LowerArm", "Hand"],
+  leg: ["UpperLeg", "LowerLeg", "Foot"],
+};
+
+/** Nodes considered for one bone. */
+const MOST_NAMESAKES = 10;
+
+/** Of namesakes, one that moves a skin wins, then the likelier word, then the one that carries more. */
+function merit({ tree, names, joints }: Context, node: number, part: Part): number {
+  // A wrist and a hand are equally likely, so that the upper of the two is taken.
+  const rank = part === "Hand" ? 0 : names.rank(node, part);
+  return (joints.has(node) ? 20 : 0) - rank - 1 / (1 + tree.size[node]);
+}
+
+/** The nodes named like a part, best first. */
+export function namesakes(context: Context, part: Part, side?: Side): number[] {
+  const { tree, names } = context;
+  return [...tree.nodes.keys()].filter((node) => names.is(node, part, side))
+    .sort((a, b) => merit(context, b, part) - merit(context, a, part)).slice(0, MOST_NAMESAKES);
+}
+
+/** Picks the fullest set of namesakes that hang one from another. */
+function matchLimb(context: Context, kind: LimbKind, side: Side): void {
+  const { tree, found } = context, bones = limbBones(kind, side), parts = LIMB_PARTS[kind];
+  const options = bones.map((bone, i) => found.isOpen(bone) ? namesakes(context, parts[i], side) : []);
+  let chains: (number | undefined)[][] = [[]];
+  bones.forEach((bone, i) => {
+    const fitting = options[i].filter((node) => found.fits(bone, node));
+    const follows = (node: number, above?: number): boolean =>
+      above === undefined || (tree.isBelow(node, above) && !tree.coincide(node, above));
+    chains = chains.flatMap((chain) =>
+      [...fitting.filter((node) => chain.every((above) => follows(node, above))), undefined].map((
+        node,
+      ) => [...chain, node])
+    );
+  });
+  // In a file with several characters, stay with the one whose limbs were found first.
+  const earlier = Object.values(found.bones)[0];
+  const worth = (node: number | undefined, i: number): number => {
+    if (node === undefined) return 0;
+    const kinship = earlier === undefined ? 0 : Math.min(tree.depth(tree.fork(node, earlier)), 100);
+    return 1000 + kinship + merit(context, node, parts[i]);
+  };
+  const best = greatest(chains, (chain) => chain.reduce((sum: number, node, i) => sum + worth(node, i), 0))!;
+  bones.forEach((bone, i) => found.offer(bone, best[i], "name"));
+  // Offering a namesake that lost records why it does not fit.
+  bones.forEach((bone, i) => found.offer(bone, options[i][0], "name"));
+}
+
+export function matchLimbsByName(context: Context): void {
+  for (const kind of ["leg", "arm"] as const) for (const side of SIDES) matchLimb(context, kind, side);
+}

@@ -1,0 +1,97 @@
+import type { Side } from "../humanoid.ts";
+import type { RigNode } from "../rig.ts";
+import { FALLBACK_WORDS, FILLER_WORDS, HELPER_WORDS, type Part, PART_WORDS } from "./name-tables.ts";
+
+/** What a node's name says about it. */
+export interface Reading {
+  readonly side?: Side;
+  /** A word of the name tables. */
+  readonly word?: string;
+  readonly isHelper: boolean;
+  /** Rigify's mark on the bones that its mesh follows. */
+  readonly isDeform: boolean;
+}
+
+const KNOWN_WORDS: ReadonlySet<string> = new Set(Object.values(PART_WORDS).flat());
+const SIDE_WORDS: ReadonlyMap<string, Side> = new Map([["left", "left"], ["right", "right"], ["l", "left"], [
+  "r",
+  "right",
+]]);
+const CENTRAL_PARTS: readonly Part[] = ["Hips", "Spine", "Neck", "Head"];
+/** Characters. What tells the bone is at the end of a name. */
+const LONGEST_NAME = 100;
+
+const isNumber = (token: string): boolean => /^\d/.test(token);
+
+/** "mixamorig:LeftHandIndex1" gives left, hand, index, 1. */
+function tokenize(name: string): string[] {
+  const spaced = name.slice(-LONGEST_NAME).normalize("NFKC")
+    .replace(/^.*[:|]|^mixamorig\d*/i, "")
+    .replaceAll("左", " left ").replaceAll("右", " right ")
+    .replace(/([a-z])([A-Z])/g, "$1 $2").replace(/([A-Z])([A-Z][a-z])/g, "$1 $2")
+    .toLowerCase().replace(/left|right/g, " $& ");
+  return (spaced.match(/[a-z]+|\d+|(?:(?![a-z])\p{L})+/gu) ?? []).flatMap((token) => {
+    if (KNOWN_WORDS.has(token) || HELPER_WORDS.has(token)) return [token];
+    // A side letter run into its word, as in "lfemur" and "upperarml".
+    if (/^[lr]/.test(token) && KNOWN_WORDS.has(token.slice(1))) return [token[0], token.slice(1)];
+    return /[lr]$/.test(token) && KNOWN_WORDS.has(token.slice(0, -1)) ? [token.slice(0, -1), token.at(-1)!] : [token];
+  });
+}
+
+/** The longest known word that ends the name. So any prefix is allowed, and an unknown suffix spoils the match. */
+function readName(name: string): Reading {
+  const tokens = tokenize(name), sides = tokens.filter((token) => SIDE_WORDS.has(token));
+  const side = SIDE_WORDS.get(sides.find((token) => token.length > 1) ?? sides.at(-1) ?? "");
+  const telling = tokens.filter((token) => !SIDE_WORDS.has(token) && !FILLER_WORDS.has(token));
+  const words = telling.filter((token) => !isNumber(token));
+  const number = telling[telling.findLastIndex((token) => !isNumber(token)) + 1] ?? "";
+  const isDeform = tokens[0] === "def", isHelper = (token: string): boolean => HELPER_WORDS.has(token);
+  for (let start = 0; start < words.length; start++) {
+    const ending = words.slice(start).join(""), word = [ending + number, ending].find((it) => KNOWN_WORDS.has(it));
+    if (word && !words.slice(0, start).some(isHelper)) return { side, word, isHelper: false, isDeform };
+  }
+  return { side, isHelper: words.some(isHelper), isDeform };
+}
+
+/** A rig's node names, read against the tables. */
+export class Names {
+  readonly #readings: readonly Reading[];
+  readonly #words = new Map<Part, readonly string[]>();
+
+  /** `tips` are nodes whose names were made up by a reader. */
+  constructor(nodes: readonly RigNode[], tips: ReadonlySet<number> = new Set()) {
+    const readings = nodes.map(({ name }, i): Reading =>
+      tips.has(i) ? { isHelper: true, isDeform: false } : readName(name)
+    );
+    // Where the limbs have deform bones, their ORG- and control twins move no mesh.
+    const deformOnly = readings.some(({ isDeform, word }) => isDeform && word === "thigh");
+    this.#readings = readings.map((it) => deformOnly && !it.isDeform ? { isHelper: true, isDeform: false } : it);
+    const present = new Set(this.#readings.map(({ word }) => word));
+    for (const [part, words] of Object.entries(PART_WORDS) as [Part, readonly string[]][]) {
+      this.#words.set(part, words.some((word) => present.has(word)) ? words : FALLBACK_WORDS[part] ?? []);
+    }
+  }
+
+  /** 0 for the likeliest word for the part, more for others, and −1 if the node is not named like it. */
+  rank(node: number, part: Part, side?: Side): number {
+    const reading = this.#readings[node];
+    return side && reading.side !== side ? -1 : this.#words.get(part)!.indexOf(reading.word ?? "");
+  }
+
+  is(node: number, part: Part, side?: Side): boolean {
+    return this.rank(node, part, side) >= 0;
+  }
+
+  isHelper(node: number): boolean {
+    return this.#readings[node].isHelper;
+  }
+
+  /** Whether the name says that the node is some other bone, which no guess from shape may overrule. */
+  contradicts(node: number, part: Part, side?: Side): boolean {
+    const reading = this.#readings[node];
+    if (!reading.word) return false;
+    if (side && reading.side && reading.side !== side) return true;
+    // Rigify numbers its neck and head as spine bones, and not always alike.
+    return !this.is(node, part) && !(CENTRAL_PARTS.includes(part) && reading.word.startsWith("spine"));
+  }
+}

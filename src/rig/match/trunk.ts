@@ -1,0 +1,84 @@
+// The bones between the limbs. The hierarchy says where each must be; names only choose among the nodes there.
+import * as vec3 from "../../math/vec3.ts";
+import { type HumanBone, SIDES } from "../humanoid.ts";
+import { limbBones, type LimbKind } from "./assignment.ts";
+import type { Context } from "./context.ts";
+import { headByShape } from "./head.ts";
+import { namesakes } from "./limbs-by-name.ts";
+import type { Part } from "./name-tables.ts";
+import { greatest } from "./tree.ts";
+
+/** The topmost node found so far in each limb of a kind. */
+function limbRoots({ found }: Context, kind: LimbKind): number[] {
+  return SIDES.flatMap((side) => limbBones(kind, side).flatMap((bone) => found.node(bone) ?? []).slice(0, 1));
+}
+
+/** The nodes of a line that could be the bone: those named like it, or failing that, those not named like another. */
+function choices({ tree, names, found }: Context, line: readonly number[], bone: HumanBone, part: Part): number[] {
+  const fitting = line.filter((node) => found.fits(bone, node)), named = fitting.filter((node) => names.is(node, part));
+  if (named.length > 0) return named;
+  return tree.distinct(fitting.filter((node) => !names.isHelper(node) && !names.contradicts(node, part)));
+}
+
+function take({ names, found }: Context, bone: HumanBone, part: Part, node: number | undefined): void {
+  if (node !== undefined) found.offer(bone, node, names.is(node, part) ? "name" : "shape");
+}
+
+function matchHead(context: Context, arms: readonly number[], legs: readonly number[]): void {
+  const { tree, found } = context, named = namesakes(context, "Head");
+  const kinship = (node: number): number => arms.length > 0 ? tree.depth(tree.fork(node, arms[0])) : 0;
+  found.offer("head", greatest(named.filter((node) => found.fits("head", node)), kinship) ?? named[0], "name");
+  if (found.isOpen("head") && arms.length === 2 && legs.length === 2) {
+    found.offer("head", headByShape(context, arms, legs), "shape");
+  }
+}
+
+function matchHips(context: Context, below: readonly number[], hasLimbs: boolean): void {
+  const { tree, names, found } = context;
+  const fitting = namesakes(context, "Hips").filter((node) => found.fits("hips", node));
+  found.offer("hips", greatest(fitting, (node) => tree.depth(node)), "name");
+  if (!hasLimbs) return;
+  const fork = tree.fork(below[0], ...below);
+  // Rigify calls its hips "spine".
+  if (fork >= 0) found.offer("hips", fork, names.is(fork, "Spine") ? "name" : "shape");
+  found.offer("hips", namesakes(context, "Hips")[0], "name");
+}
+
+/** Of more than three spine bones the first, the middle and the last are driven. The rest keep their rest rotations. */
+function matchSpine(context: Context, line: readonly number[]): void {
+  const { tree, found } = context;
+  take(context, "spine", "Spine", choices(context, line, "spine", "Spine")[0]);
+  const spine = found.node("spine");
+  if (spine === undefined) return;
+  const rest = choices(context, line, "chest", "Spine").filter((node) => !tree.coincide(node, spine));
+  if (found.node("chest") !== undefined) {
+    take(context, "upperChest", "Spine", choices(context, line, "upperChest", "Spine").at(-1));
+  } else if (rest.length > 1) take(context, "upperChest", "Spine", rest.at(-1));
+  const top = found.node("upperChest") ?? rest.at(-1);
+  if (top === undefined) return;
+  const middle = vec3.lerp(tree.positions[spine], tree.positions[top], 0.5);
+  const fitting = rest.filter((node) => found.fits("chest", node));
+  take(context, "chest", "Spine", greatest(fitting, (node) => -vec3.distance(tree.positions[node], middle)));
+}
+
+export function matchTrunk(context: Context): void {
+  const { tree, found } = context, arms = limbRoots(context, "arm"), legs = limbRoots(context, "leg");
+  matchHead(context, arms, legs);
+  const head = found.node("head"), upper = head === undefined ? arms : [...arms, head];
+  matchHips(context, [...legs, ...upper], legs.length > 0 && upper.length > 0);
+  const hips = found.node("hips");
+  if (hips === undefined || upper.length === 0) return found.offer("spine", namesakes(context, "Spine")[0], "name");
+
+  const chest = tree.fork(upper[0], ...upper);
+  matchSpine(context, tree.path(hips, chest));
+  if (found.isOpen("spine")) found.offer("spine", namesakes(context, "Spine")[0], "name");
+  if (head !== undefined) {
+    const named = tree.path(hips, head).find((node) => context.names.is(node, "Neck") && found.fits("neck", node));
+    take(context, "neck", "Neck", named ?? choices(context, tree.path(chest, head), "neck", "Neck")[0]);
+  }
+  for (const side of SIDES) {
+    const arm = found.node(`${side}UpperArm`), bone: HumanBone = `${side}Shoulder`;
+    if (arm === undefined || arms.length < 2) continue;
+    take(context, bone, "Shoulder", choices(context, tree.path(tree.fork(arms[0], arms[1]), arm), bone, "Shoulder")[0]);
+  }
+}

@@ -1,0 +1,69 @@
+// Tells a rig file's format from its content. Its name is never consulted.
+import { quote } from "../../errors.ts";
+import { parseBvhHierarchy } from "../bvh.ts";
+import { glbJsonChunk, isGlb } from "./glb.ts";
+import { readGltf } from "./gltf.ts";
+import { readRigJson } from "./rig-json.ts";
+import { invalidRig, MOST_NODES, type RigSource } from "./source.ts";
+
+const FORMATS = "a .glb, .gltf, .vrm or .bvh file, or rig JSON";
+
+/** Files that people take for rigs, by how they start. */
+const LOOKALIKES: readonly (readonly [start: RegExp, advice: string])[] = [
+  [/^(Kaydara FBX|; FBX)/, "an FBX file: import it into Blender and export it as glTF 2.0"],
+  [/^BLENDER/, "a Blender file: export it as glTF 2.0"],
+  [/^(PMX |Pmd)/, "an MMD model: convert it to VRM or glTF 2.0"],
+  [/^PK\W\W/, "a zip archive: unpack it and give the model inside"],
+  [/^version https:\/\/git-lfs/, "a Git LFS pointer: fetch the real file with `git lfs pull`"],
+  [/^<(!doctype html|html)/i, "a web page: download the model itself"],
+];
+
+/** UTF-8, or the UTF-16 that PowerShell and Notepad write. Every text format here starts with an ASCII character. */
+function decode(bytes: Uint8Array): string {
+  const little = (bytes[0] === 0xff && bytes[1] === 0xfe) || (bytes[0] > 0 && bytes[1] === 0);
+  const big = (bytes[0] === 0xfe && bytes[1] === 0xff) || (bytes[0] === 0 && bytes[1] > 0);
+  return new TextDecoder(little ? "utf-16le" : big ? "utf-16be" : "utf-8").decode(bytes);
+}
+
+function parseJson(text: string): unknown {
+  try {
+    return JSON.parse(text);
+  } catch (error) {
+    throw invalidRig(
+      `The rig's JSON is damaged or cut off: ${(error as Error).message}. Correct it or export it again.`,
+    );
+  }
+}
+
+function readAnyFormat(bytes: Uint8Array): RigSource {
+  if (isGlb(bytes)) return readGltf(parseJson(decode(glbJsonChunk(bytes))));
+  const text = decode(bytes), start = text.trimStart().slice(0, 40);
+  if (/^HIERARCHY/i.test(start)) {
+    const { nodes, endSites } = parseBvhHierarchy(text);
+    return { format: "bvh", nodes, tips: endSites };
+  }
+  if (start.startsWith("{")) {
+    const json = parseJson(text) as object;
+    if ("skeleton" in json) return readRigJson(json);
+    if ("asset" in json) return readGltf(json);
+    throw invalidRig(
+      `The JSON has neither glTF's "asset" nor rig JSON's "skeleton", only ${
+        quote(Object.keys(json))
+      }: give ${FORMATS}.`,
+    );
+  }
+  if (start === "") throw invalidRig(`The rig file is empty: give ${FORMATS}.`);
+  const advice = LOOKALIKES.find(([pattern]) => pattern.test(start))?.[1];
+  throw invalidRig(
+    advice ? `The rig is ${advice}.` : `The rig file starts with ${quote(start.slice(0, 16))}: give ${FORMATS}.`,
+  );
+}
+
+export function readRigSource(bytes: Uint8Array): RigSource {
+  const source = readAnyFormat(bytes), count = source.nodes.length;
+  if (count === 0) throw invalidRig("The rig file has no nodes: export the model with its skeleton.");
+  if (count > MOST_NODES) {
+    throw invalidRig(`The rig has ${count} nodes, and the most allowed is ${MOST_NODES}: export the character alone.`);
+  }
+  return source;
+}

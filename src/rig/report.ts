@@ -1,0 +1,103 @@
+import { HUMAN_BONES, type HumanBone, REQUIRED_BONES } from "./humanoid.ts";
+import { fileIndex } from "./read/source.ts";
+import type { Rig, RigFormat } from "./rig.ts";
+
+/** `user`: the user's bone map. `file`: the map in a VRM file or in rig JSON. */
+export type FoundBy = "user" | "file" | "name" | "shape" | "built-in";
+
+export interface BoneReport {
+  readonly bone: HumanBone;
+  /** The node's name, and its index in the file. A bone map takes either. */
+  readonly node: string;
+  readonly index: number;
+  readonly foundBy: FoundBy;
+  readonly doubts: readonly string[];
+}
+
+/** How a rig's bones were found. Plain JSON. */
+export interface RigReport {
+  readonly name: string;
+  readonly format: RigFormat;
+  readonly bones: readonly BoneReport[];
+  /** Required bones without a node. Empty, except in the report of a `MissingBonesError`. */
+  readonly missing: readonly HumanBone[];
+  /** Optional bones without a node. */
+  readonly unmapped: readonly HumanBone[];
+  /** Every node of the file, parents first. `index` and `parent` count as the file does; a root's parent is −1. */
+  readonly nodes: readonly { readonly index: number; readonly name: string; readonly parent: number }[];
+  /** The bones' doubts, and those about the rig as a whole. */
+  readonly warnings: readonly string[];
+}
+
+/** `account` says how each mapped bone was found. The rig may lack required bones. */
+export function buildReport(rig: Rig, account: (bone: HumanBone) => Pick<BoneReport, "foundBy" | "doubts">): RigReport {
+  const { name, format, nodes, bones, warnings } = rig,
+    absent = HUMAN_BONES.filter((bone) => bones[bone] === undefined);
+  const isRequired = (bone: HumanBone): boolean => REQUIRED_BONES.some((required) => required === bone);
+  return {
+    name,
+    format,
+    bones: HUMAN_BONES.flatMap((bone) => {
+      const node = bones[bone];
+      return node === undefined
+        ? []
+        : [{ bone, node: nodes[node].name, index: fileIndex(nodes, node), ...account(bone) }];
+    }),
+    missing: absent.filter(isRequired),
+    unmapped: absent.filter((bone) => !isRequired(bone)),
+    nodes: nodes.map(({ name, parent }, i) => ({
+      index: fileIndex(nodes, i),
+      name,
+      parent: parent < 0 ? -1 : fileIndex(nodes, parent),
+    })),
+    warnings,
+  };
+}
+
+/** The report of a loaded rig, or of a built-in one. */
+export function rigReport(rig: Rig & { readonly report?: RigReport }): RigReport {
+  return rig.report ??
+    buildReport(rig, () => ({ foundBy: rig.format === "built-in" ? "built-in" : "user", doubts: [] }));
+}
+
+const FORMAT_NAMES: Readonly<Record<RigFormat, string>> = {
+  "built-in": "built in",
+  gltf: "glTF",
+  vrm0: "VRM 0.x",
+  vrm1: "VRM 1.0",
+  bvh: "BVH",
+  json: "rig JSON",
+};
+const MOST_LISTED_NODES = 500;
+
+/** A name from a file must not be able to steer the terminal. */
+const printable = (text: string): string => text.replace(/\p{Cc}/gu, "\ufffd");
+
+function table(rows: readonly (readonly string[])[]): string[] {
+  const widths = rows[0].map((_, column) => Math.max(...rows.map((row) => row[column].length)));
+  return rows.map((row) => row.map((cell, column) => cell.padEnd(widths[column])).join("  ").trimEnd());
+}
+
+/** The report as text for a terminal, without a final line break. */
+export function formatRigReport(report: RigReport): string {
+  const { bones, nodes } = report, used = new Set(bones.map(({ index }) => index));
+  const rows = bones.map((
+    { bone, node, index, foundBy, doubts },
+  ) => [bone, node, `${index}`, foundBy + (doubts.length > 0 ? " (doubtful)" : "")]);
+  const others = nodes.filter(({ index }) => !used.has(index)).map(({ index, name }) => `${name} (${index})`);
+  if (others.length > MOST_LISTED_NODES) {
+    others.splice(MOST_LISTED_NODES, Infinity, `and ${others.length - MOST_LISTED_NODES} more`);
+  }
+  const list = (title: string, items: readonly string[]): string[] =>
+    items.length > 0 ? ["", `${title}: ${items.join(", ")}`] : [];
+  return [
+    `${report.name}: ${
+      FORMAT_NAMES[report.format]
+    }, ${nodes.length} nodes, ${bones.length} of ${HUMAN_BONES.length} bones mapped`,
+    ...rows.length > 0 ? ["", ...table([["Bone", "Node", "Index", "Found by"], ...rows])] : [],
+    ...list("Missing required bones", report.missing),
+    ...list("Unmapped optional bones", report.unmapped),
+    ...list("Other nodes", others),
+    ...report.warnings.length > 0 ? ["", ...report.warnings.map((warning) => `Warning: ${warning}`)] : [],
+  ].map(printable).join("\n");
+}
