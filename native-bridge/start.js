@@ -1,13 +1,7 @@
 // Installs the bridge's packages if need be, compiles its TypeScript and runs it. Plain JavaScript, so that a fresh
 // clone needs nothing but Node.
 import { spawnSync } from "node:child_process";
-import {
-  existsSync,
-  mkdirSync,
-  readFileSync,
-  renameSync,
-  writeFileSync,
-} from "node:fs";
+import { existsSync, mkdirSync, readFileSync, renameSync, writeFileSync } from "node:fs";
 import process from "node:process";
 import { fileURLToPath, pathToFileURL } from "node:url";
 

@@ -16,15 +16,12 @@ export interface Failure {
 }
 
 const NETWORK_ADVICE: Readonly<Record<string, string>> = {
-  ECONNREFUSED:
-    "nothing is listening there. Start it; on another machine it needs --host 0.0.0.0",
+  ECONNREFUSED: "nothing is listening there. Start it; on another machine it needs --host 0.0.0.0",
   ECONNRESET: "the connection was cut",
   EPIPE: "the connection was cut",
   ENOTFOUND: "that name is unknown. Check --url",
   EPROTO: "it does not speak HTTPS. Try http://",
-  ABORT_ERR: `no answer within ${
-    TIMEOUT_MS / 1000
-  } s. Check --url and the firewall`,
+  ABORT_ERR: `no answer within ${TIMEOUT_MS / 1000} s. Check --url and the firewall`,
 };
 
 function parseObject(text: string): Record<string, unknown> {
@@ -65,8 +62,7 @@ export class Connection {
       const cause = NETWORK_ADVICE[code] ?? (code || message);
       return {
         kind: `network ${cause}`,
-        message:
-          `Cannot reach the service at ${this.endpoint.origin}: ${cause}.`,
+        message: `Cannot reach the service at ${this.endpoint.origin}: ${cause}.`,
       };
     }
   }
@@ -102,13 +98,10 @@ export class Connection {
     if (status < 300 && typeof accepted === "number") return undefined;
     const kind = `${status} ${code}`;
     if (status === 401) {
-      const fault = this.#headers.authorization
-        ? "refused the token"
-        : "needs a token";
+      const fault = this.#headers.authorization ? "refused the token" : "needs a token";
       return {
         kind,
-        message:
-          `The service ${fault}: give --token the value that the service was started with.`,
+        message: `The service ${fault}: give --token the value that the service was started with.`,
       };
     }
     const message = typeof detail === "string"

@@ -70,9 +70,7 @@ function endpointOf(url: string, stage: string): URL {
     );
   }
   return new URL(
-    `${base.origin}${base.pathname.replace(/\/+$/, "")}/v1/stages/${
-      encodeURIComponent(stage)
-    }/frames`,
+    `${base.origin}${base.pathname.replace(/\/+$/, "")}/v1/stages/${encodeURIComponent(stage)}/frames`,
   );
 }
 

@@ -26,9 +26,7 @@ function whyUnloadable(error: Error & { code?: string }): string {
   if (error.code === "MODULE_NOT_FOUND") {
     return "The kinect2 package is missing: delete native-bridge/node_modules and start again while online.";
   }
-  return `The Kinect driver did not load (${
-    error.message.split(/\r?\n/)[0]
-  }): install the Kinect for Windows SDK 2.0.`;
+  return `The Kinect driver did not load (${error.message.split(/\r?\n/)[0]}): install the Kinect for Windows SDK 2.0.`;
 }
 
 /** Loading the package loads its addon, which throws wherever the sensor cannot run. */
@@ -69,19 +67,13 @@ export function openSensor(
   // Opening succeeds with no sensor attached, and unplugging raises no event. Silence is the only sign of either.
   let state: "waking" | "sending" | "silent" = "waking";
   const watchdog = setInterval(() => {
-    const next = performance.now() - lastAt > SILENCE_MS
-      ? "silent"
-      : last
-      ? "sending"
-      : "waking";
+    const next = performance.now() - lastAt > SILENCE_MS ? "silent" : last ? "sending" : "waking";
     if (next === state) return;
     state = next;
     log(
       state === "sending"
         ? "The sensor is sending frames."
-        : `No frames from the sensor for ${
-          SILENCE_MS / 1000
-        } s: check its power and its USB 3.0 cable.`,
+        : `No frames from the sensor for ${SILENCE_MS / 1000} s: check its power and its USB 3.0 cable.`,
     );
   }, 250);
   return () => {

@@ -8,13 +8,11 @@ import { findChromium } from "../../scripts/chromium.ts";
 const mustRun = Boolean(Deno.env.get("POSEWIRE_NO_SKIP"));
 
 /** A path in the folder of real recordings and rigs that sits beside the checkout. */
-export const sharedPath = (path) =>
-  fileURLToPath(new URL(`../../../shared/${path}`, import.meta.url));
+export const sharedPath = (path) => fileURLToPath(new URL(`../../../shared/${path}`, import.meta.url));
 
 /** Node 20 or later, with npm. Deno can stand in for a missing `node`, which would not do here. */
 function hasNode() {
-  const check =
-    "process.exit(!globalThis.Deno && parseInt(process.versions.node) >= 20 ? 0 : 1)";
+  const check = "process.exit(!globalThis.Deno && parseInt(process.versions.node) >= 20 ? 0 : 1)";
   return spawnSync(`node -e "${check}" && npm --version`, { shell: true })
     .status === 0;
 }
