@@ -1,0 +1,33 @@
+import { byId, setText } from "../dom.ts";
+import { Feed } from "../feed.ts";
+import { setUpCamera } from "../panels/camera.ts";
+import { setUpFiles } from "../panels/files.ts";
+import { Player } from "../panels/player.ts";
+import { setUpRecordings } from "../panels/recordings.ts";
+import { setUpRig } from "../panels/rig.ts";
+import { setUpSettings } from "../panels/settings.ts";
+import { setUpStatus } from "../panels/status.ts";
+import { complain } from "../panels/toast.ts";
+import { Viewer } from "../scene/viewer.ts";
+import { stageName } from "../service.ts";
+
+const feed = new Feed(), canvas = byId<HTMLCanvasElement>("view");
+const viewer = new Viewer(canvas, "dashboard", feed), player = new Player(feed, viewer);
+if (!viewer.canDraw) {
+  complain("This browser gives no WebGL 2, so there is no picture: turn on its hardware acceleration.");
+}
+
+setUpStatus(feed, viewer);
+setUpSettings(feed);
+setUpCamera(canvas, feed, viewer);
+setUpRecordings(feed, player);
+setUpRig(feed);
+setUpFiles(player);
+
+const skeleton = byId<HTMLInputElement>("skeleton");
+feed.skeleton = skeleton.checked;
+skeleton.onchange = () => feed.skeleton = skeleton.checked;
+
+setText(byId("stage-name"), stageName);
+byId<HTMLAnchorElement>("overlay-link").search = location.search;
+feed.start();

@@ -1,0 +1,9 @@
+// The stage and nothing else, on a transparent page. It shows no errors, since an audience may be watching.
+import { byId } from "../dom.ts";
+import { Feed } from "../feed.ts";
+import { Viewer } from "../scene/viewer.ts";
+
+const feed = new Feed(), viewer = new Viewer(byId<HTMLCanvasElement>("view"), "overlay", feed);
+feed.on("camera", (state) => viewer.obey(state));
+feed.on("connection", (connection) => connection.state === "refused" && console.error(connection.detail));
+feed.start();

@@ -1,0 +1,113 @@
+// The camera's controls, and who is in charge of it: this page, or a director elsewhere.
+import type { CameraState } from "../../motion/orbit-camera.ts";
+import type { BodyBone } from "../../rig/humanoid.ts";
+import { byId, type Choice, setChoices, setText } from "../dom.ts";
+import type { Feed } from "../feed.ts";
+import { type CameraMove, listenToCameraInput } from "../scene/camera-input.ts";
+import type { Viewer } from "../scene/viewer.ts";
+import { send, stagePath } from "../service.ts";
+import { personLabel } from "./settings.ts";
+import { attempt } from "./toast.ts";
+
+/** Viewers ease between states, so this rate looks continuous. */
+const PUBLISH_EVERY_MS = 66;
+const CAMERA_PATH = `${stagePath}/camera`;
+
+/** Sends the camera to the stage whenever it has changed, one request at a time. */
+class Publisher {
+  #sent = "";
+  #sending: Promise<unknown> | undefined;
+
+  publish(state: CameraState): void {
+    // Each viewer follows a bone for itself, so the bone's movement is no news.
+    const news = JSON.stringify(state.follow ? { ...state, target: null, targetRotation: null } : state);
+    if (this.#sending || news === this.#sent) return;
+    this.#sent = news;
+    // A failure shows as a lost feed, and the feed's return sends the camera again.
+    this.#sending = send("PUT", CAMERA_PATH, state).catch(() => {}).finally(() => this.#sending = undefined);
+  }
+
+  forget(): void {
+    this.#sent = "";
+  }
+
+  async withdraw(): Promise<void> {
+    await this.#sending;
+    this.forget();
+    await send("DELETE", CAMERA_PATH);
+  }
+}
+
+export function setUpCamera(canvas: HTMLCanvasElement, feed: Feed, viewer: Viewer): void {
+  const [direct, obey, turn, lens, height] = ["direct", "obey", "camera-turn", "lens", "camera-height"]
+    .map((id) => byId<HTMLInputElement>(id));
+  const bone = byId<HTMLSelectElement>("camera-bone"), person = byId<HTMLSelectElement>("camera-person");
+  const { camera } = viewer, publisher = new Publisher();
+  let director: CameraState | null = null, people: readonly string[] = [];
+
+  function render(): void {
+    const { follow, focalLength, height: metres } = camera.state;
+    bone.value = follow?.bone ?? "";
+    turn.checked = follow?.turn ?? false;
+    const ids = new Set([...people, ...follow?.person ? [follow.person] : []]);
+    const choices = [...ids].map((id): Choice => [id, personLabel(id)]);
+    setChoices(person, [["", "The first in view"], ...choices], follow?.person ?? "");
+    byId("following").hidden = !follow;
+    byId("director").hidden = !director || direct.checked;
+    lens.valueAsNumber = focalLength;
+    height.valueAsNumber = metres;
+    setText(byId("lens-value"), `${focalLength.toFixed(0)} mm`);
+    setText(byId("camera-height-value"), `${metres.toFixed(2)} m`);
+  }
+
+  function takeOver(move: CameraMove): void {
+    if (director) obey.checked = false;
+    if (move === "reset") viewer.resetCamera();
+    if (move === "reframe") viewer.automatic = false;
+  }
+
+  function adjust(changes: Partial<CameraState>): void {
+    takeOver("reframe");
+    camera.set(changes);
+    render();
+  }
+
+  function setFollow(): void {
+    if (!bone.value) return takeOver("reset");
+    const follow = { bone: bone.value as BodyBone, person: person.value || undefined, turn: turn.checked };
+    adjust({ follow, height: 0, pan: [0, 0], ...turn.checked ? {} : { targetRotation: [0, 0, 0, 1] } });
+  }
+
+  listenToCameraInput(canvas, viewer, takeOver);
+  bone.onchange = person.onchange = turn.onchange = setFollow;
+  lens.oninput = () => adjust({ focalLength: lens.valueAsNumber });
+  height.oninput = () => adjust({ height: height.valueAsNumber });
+  byId("camera-reset").onclick = () => takeOver("reset");
+  byId("camera-release").onclick = () => attempt(() => publisher.withdraw());
+  obey.onchange = () => obey.checked && viewer.obey(director);
+  direct.onchange = () => {
+    obey.checked = !direct.checked;
+    if (!direct.checked) attempt(() => publisher.withdraw());
+  };
+
+  feed.on("camera", (state) => {
+    const wasObeying = obey.checked && director !== null;
+    director = state;
+    if (!state) direct.checked = false;
+    if (obey.checked && (state || wasObeying)) viewer.obey(state);
+    if (!state) obey.checked = true;
+  });
+  feed.on("connection", ({ state }) => {
+    if (state !== "open") return;
+    // The service may have restarted. If it still has a camera, it says so next.
+    director = null;
+    publisher.forget();
+  });
+  feed.on("status", (status) => people = status.people);
+  setInterval(() => {
+    if (document.hidden) return;
+    if (direct.checked) publisher.publish(camera.state);
+    // A menu is left alone while it may be open.
+    if (document.activeElement !== bone && document.activeElement !== person) render();
+  }, PUBLISH_EVERY_MS);
+}

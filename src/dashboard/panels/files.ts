@@ -1,0 +1,49 @@
+// Files that are dropped on the page or chosen with a button.
+import { PosewireError } from "../../errors.ts";
+import { byId } from "../dom.ts";
+import type { Player } from "./player.ts";
+import { wear } from "./rig.ts";
+import { attempt } from "./toast.ts";
+
+async function open(file: File, player: Player): Promise<void> {
+  const start = await file.slice(0, 64).text();
+  if (/\.(vrm|glb|gltf|bvh|fbx)$/i.test(file.name) || /^(glTF|\s*HIERARCHY)/.test(start)) return await wear(file);
+  try {
+    await player.open(file);
+  } catch (error) {
+    // JSON may be either. If it is neither, the likelier intent was a recording.
+    const refused = error instanceof PosewireError && error.code !== "unreachable";
+    if (!refused || !/^\s*\{/.test(start)) throw error;
+    await wear(file).catch(() => Promise.reject(error));
+  }
+}
+
+function chooser(buttonId: string, inputId: string, use: (file: File) => Promise<void>): void {
+  const input = byId<HTMLInputElement>(inputId);
+  byId(buttonId).onclick = () => input.click();
+  input.onchange = () => {
+    const file = input.files?.[0];
+    // Emptied, so that choosing the same file again counts as a change.
+    input.value = "";
+    if (file) attempt(() => use(file), `Opening ${file.name}…`);
+  };
+}
+
+export function setUpFiles(player: Player): void {
+  chooser("choose-model", "model-file", wear);
+  chooser("choose-recording", "recording-file", (file) => player.open(file));
+
+  addEventListener("dragover", (event) => {
+    if (!event.dataTransfer?.types.includes("Files")) return;
+    event.preventDefault();
+    byId("drop").hidden = false;
+  });
+  addEventListener("dragleave", (event) => byId("drop").hidden ||= event.relatedTarget === null);
+  addEventListener("drop", async (event) => {
+    event.preventDefault();
+    byId("drop").hidden = true;
+    for (const file of [...event.dataTransfer?.files ?? []]) {
+      if (!await attempt(() => open(file, player), `Opening ${file.name}…`)) break;
+    }
+  });
+}

@@ -1,0 +1,128 @@
+// Plays a recording in this page alone, retargeted with the stage's settings.
+import type { PoseDocument } from "../../retarget/document.ts";
+import type { Cast } from "../../stage/protocol.ts";
+import { momentAt } from "../blend.ts";
+import { byId, download, element, setText } from "../dom.ts";
+import type { Feed } from "../feed.ts";
+import type { Viewer } from "../scene/viewer.ts";
+import { request } from "../service.ts";
+import { attempt } from "./toast.ts";
+
+interface Take {
+  readonly file: File;
+  /** The service's answer, byte for byte. */
+  readonly result: Blob;
+  readonly duration: number;
+}
+
+function clockText(seconds: number): string {
+  const tenths = Math.round(10 * seconds);
+  return `${Math.floor(tenths / 600)}:${(tenths % 600 / 10).toFixed(1).padStart(4, "0")}`;
+}
+
+/** A person's id on the stage means nothing in a recording. */
+function retargetQuery({ settings: { rig, mirror, solver, raw, smoothing, root, backend, follow } }: Cast): string {
+  const options = {
+    rig,
+    mirror,
+    solver,
+    raw,
+    smoothing,
+    root,
+    backend,
+    follow: /^(nearest|first)$/.test(follow) ? follow : "all",
+  };
+  return String(new URLSearchParams(Object.entries(options).map(([name, value]) => [name, String(value)])));
+}
+
+export class Player {
+  readonly #viewer: Viewer;
+  readonly #scrub = byId<HTMLInputElement>("scrub");
+  #cast: Cast | undefined;
+  #take: Take | undefined;
+  /** The file being retargeted or shown, and the request that is out for it. */
+  #opening: { file: File; stop: AbortController } | undefined;
+  #seconds = 0;
+  #playing = false;
+
+  constructor(feed: Feed, viewer: Viewer) {
+    this.#viewer = viewer;
+    feed.on("cast", (cast) => {
+      const inputs = (of?: Cast): string => of ? JSON.stringify([retargetQuery(of), of.skeleton, of.models]) : "";
+      const changed = inputs(cast) !== inputs(this.#cast), file = this.#opening?.file ?? this.#take?.file;
+      this.#cast = cast;
+      if (changed && file) attempt(() => this.open(file), `Retargeting ${file.name}…`);
+    });
+    byId("play").onclick = () => this.#setPlaying(!this.#playing);
+    byId("player-close").onclick = () => this.#close();
+    byId("player-download").onclick = () => {
+      const { file, result } = this.#take!;
+      download(result, `${file.name.replace(/\.[^.]*$/, "")}.poses.json`);
+    };
+    this.#scrub.oninput = () => {
+      this.#setPlaying(false);
+      this.#seconds = this.#scrub.valueAsNumber / Number(this.#scrub.max) * this.#take!.duration;
+    };
+  }
+
+  async open(file: File): Promise<void> {
+    const cast = this.#cast, stop = new AbortController();
+    if (!cast) throw new Error("The service has not answered yet: wait until the page has connected, then try again.");
+    this.#opening?.stop.abort();
+    this.#opening = { file, stop };
+    try {
+      const init = { method: "POST", body: file, signal: stop.signal };
+      const result = await (await request(`/v1/retarget?${retargetQuery(cast)}`, init)).blob();
+      const poses: PoseDocument = await new Response(result).json().catch(() => {
+        throw new Error(`${file.name} is too long to play in a page: use the command “posewire retarget”.`);
+      });
+      if (!stop.signal.aborted) this.#start(file, result, poses, cast);
+    } catch (error) {
+      if (!stop.signal.aborted) throw error;
+    } finally {
+      if (!stop.signal.aborted) this.#opening = undefined;
+    }
+  }
+
+  #start(file: File, result: Blob, header: PoseDocument, { models }: Cast): void {
+    const { frames, warnings } = header;
+    if (!frames.some(({ poses }) => poses.length > 0)) {
+      throw new Error(`Nobody is in view in ${file.name}: choose a recording with a tracked body in it.`);
+    }
+    const start = frames[0].time, duration = frames.at(-1)!.time - start;
+    if (file !== this.#take?.file) {
+      this.#seconds = 0;
+      this.#setPlaying(true);
+    }
+    this.#take = { file, result, duration };
+    this.#scrub.max = String(Math.max(1, frames.length - 1));
+    setText(byId("player-name"), file.name);
+    byId("player-notes").replaceChildren(...warnings.map((warning) => element("li", {}, warning)));
+    byId("player").hidden = false;
+
+    let lastMs = performance.now();
+    this.#viewer.play({
+      header,
+      models,
+      at: (nowMs) => {
+        if (this.#playing && duration > 0) this.#seconds = (this.#seconds + (nowMs - lastMs) / 1000) % duration;
+        lastMs = nowMs;
+        if (this.#playing) this.#scrub.valueAsNumber = this.#seconds / (duration || 1) * Number(this.#scrub.max);
+        setText(byId("player-time"), `${clockText(this.#seconds)} / ${clockText(duration)}`);
+        return momentAt(frames, start + this.#seconds);
+      },
+    });
+  }
+
+  #setPlaying(playing: boolean): void {
+    this.#playing = playing;
+    setText(byId("play"), playing ? "Pause" : "Play");
+  }
+
+  #close(): void {
+    this.#opening?.stop.abort();
+    this.#take = this.#opening = undefined;
+    byId("player").hidden = true;
+    this.#viewer.play(undefined);
+  }
+}

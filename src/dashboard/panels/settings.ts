@@ -1,0 +1,83 @@
+// The stage's settings. The controls show what the service last said, so every open dashboard agrees.
+import type { RigSummary, StageSettings, StageSettingsPatch } from "../../stage/protocol.ts";
+import { byId, type Choice, element, setChoices, setText } from "../dom.ts";
+import type { Feed } from "../feed.ts";
+import { getJson, send, stagePath } from "../service.ts";
+import { attempt } from "./toast.ts";
+
+/** Tracking ids have 17 digits and differ only in the last few. */
+export const personLabel = (id: string): string => `Person ${id.length > 8 ? `…${id.slice(-4)}` : id}`;
+
+export function setUpSettings(feed: Feed): void {
+  const mirror = byId<HTMLInputElement>("mirror"), raw = byId<HTMLInputElement>("raw");
+  const smoothing = byId<HTMLInputElement>("smoothing"), rig = byId<HTMLSelectElement>("rig");
+  const [solver, root, follow] = ["solver", "root", "follow"].map((id) => byId<HTMLSelectElement>(id));
+  let settings: StageSettings | undefined, rigs: string[] = [], people: readonly string[] = [], listed = "";
+
+  async function change(patch: StageSettingsPatch): Promise<void> {
+    if (!await attempt(() => send("PATCH", stagePath, patch))) render();
+  }
+
+  async function listRigs(): Promise<void> {
+    const answer = await getJson<{ rigs: RigSummary[] }>("/v1/rigs").catch(() => undefined);
+    rigs = answer?.rigs.map(({ name }) => name) ?? rigs;
+    renderChoices();
+  }
+
+  function personRow(id: string, rigChoices: Choice[]): HTMLElement {
+    const select = element("select", { onchange: () => change({ rigByPerson: { [id]: select.value || null } }) });
+    setChoices(select, [["", "Same as the stage"], ...rigChoices], "");
+    select.dataset.person = id;
+    const label = personLabel(id) + (people.includes(id) ? "" : " (gone)");
+    return element("label", { className: "row", title: id }, label, select);
+  }
+
+  function renderChoices(): void {
+    if (!settings) return;
+    const rigChoices = [...new Set([...rigs, settings.rig])].map((name): Choice => [name, name]);
+    setChoices(rig, rigChoices, settings.rig);
+    const followed = new Map([["all", "Everyone"], ["nearest", "The nearest"], ["first", "The first to arrive"]]);
+    for (const id of [...people, settings.follow]) if (!followed.has(id)) followed.set(id, personLabel(id));
+    setChoices(follow, [...followed], settings.follow);
+
+    const own = new Map(Object.entries(settings.rigByPerson)), ids = [...new Set([...people, ...own.keys()])];
+    if (listed !== (listed = JSON.stringify([ids, people, rigChoices]))) {
+      byId("people").replaceChildren(...ids.map((id) => personRow(id, rigChoices)));
+    }
+    for (const select of byId("people").querySelectorAll("select")) {
+      select.value = own.get(select.dataset.person!) ?? "";
+    }
+  }
+
+  const showSmoothing = (): void => setText(byId("smoothing-value"), smoothing.valueAsNumber.toFixed(1));
+
+  function render(): void {
+    if (!settings) return;
+    mirror.checked = settings.mirror;
+    raw.checked = smoothing.disabled = settings.raw;
+    smoothing.valueAsNumber = settings.smoothing;
+    solver.value = settings.solver;
+    root.value = settings.root;
+    showSmoothing();
+    renderChoices();
+  }
+
+  mirror.onchange = () => change({ mirror: mirror.checked });
+  raw.onchange = () => change({ raw: raw.checked });
+  smoothing.oninput = showSmoothing;
+  smoothing.onchange = () => change({ smoothing: smoothing.valueAsNumber });
+  for (const select of [rig, solver, root, follow]) select.onchange = () => change({ [select.id]: select.value });
+  // Another client may have uploaded a rig since the last cast.
+  rig.onfocus = listRigs;
+
+  feed.on("cast", (cast) => {
+    settings = cast.settings;
+    render();
+    listRigs();
+  });
+  feed.on("status", (status) => {
+    if (String(people) === String(status.people)) return;
+    people = status.people;
+    renderChoices();
+  });
+}

@@ -1,0 +1,30 @@
+// Word of work in progress, and of what went wrong with it.
+import { byId, messageOf } from "../dom.ts";
+
+let latest = 0;
+
+function show(text: string, kind: "busy" | "error"): number {
+  byId("toast-text").textContent = text;
+  byId("toast").className = kind;
+  byId("toast").hidden = false;
+  byId("toast-close").onclick = (): boolean => byId("toast").hidden = true;
+  return ++latest;
+}
+
+/** An error stays until it is dismissed or other work starts. */
+export function complain(error: unknown): void {
+  show(messageOf(error), "error");
+}
+
+/** Runs what a control asked for, showing `label` meanwhile. Resolves with whether it worked. */
+export async function attempt(work: () => unknown, label?: string): Promise<boolean> {
+  const mine = label ? show(label, "busy") : undefined;
+  try {
+    await work();
+    if (mine === latest) byId("toast").hidden = true;
+    return true;
+  } catch (error) {
+    complain(error);
+    return false;
+  }
+}

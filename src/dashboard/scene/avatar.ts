@@ -1,0 +1,102 @@
+// One person's body on the stage.
+import * as THREE from "three";
+import { clamp } from "../../math/scalar.ts";
+import type { Vec3 } from "../../math/vec3.ts";
+import type { CameraStep, Capsule } from "../../motion/orbit-camera.ts";
+import type { Pose, RigDescription } from "../../retarget/document.ts";
+import { BONE_PARENTS, type HumanBone, SIDES } from "../../rig/humanoid.ts";
+import type { Body } from "./body.ts";
+import { ADULT, type Stature } from "./stature.ts";
+
+/** What the camera keeps out of, besides the head: two joints, and a radius in metres for an adult. */
+const SOLIDS: readonly (readonly [HumanBone, HumanBone, number])[] = [
+  ["hips", "head", 0.22],
+  ...SIDES.flatMap((side) =>
+    [
+      [`${side}UpperArm`, `${side}LowerArm`, 0.08],
+      [`${side}LowerArm`, `${side}Hand`, 0.07],
+      [`${side}Hand`, `${side}Hand`, 0.19],
+      [`${side}UpperLeg`, `${side}LowerLeg`, 0.11],
+      [`${side}LowerLeg`, `${side}Foot`, 0.08],
+      [`${side}Foot`, `${side}Foot`, 0.2],
+    ] as const
+  ),
+];
+
+export class Avatar {
+  /** Turns and scales the file's space into the stage's, so that poses are assigned to the nodes as they are. */
+  readonly object = new THREE.Group();
+  /** Metres from soles to crown. */
+  readonly height: number;
+  readonly #bones = new Map<HumanBone, THREE.Object3D>();
+  /** Undoes the hips' world rotation at rest. */
+  readonly #fromRestHips: THREE.Quaternion;
+  /** The middle of the head, in the head bone's space, and its radius in metres. */
+  readonly #skull: { centre: THREE.Vector3; radius: number };
+
+  constructor(readonly rig: RigDescription, readonly stature: Stature, readonly body: Body) {
+    rig.skeleton.forEach(({ humanoid }, i) => humanoid && this.#bones.set(humanoid, body.nodes[i]));
+    body.root.traverse((object) => {
+      object.castShadow = object.receiveShadow = true;
+      // A skinned mesh's bounds stay where it rested.
+      object.frustumCulled = false;
+    });
+    this.object.quaternion.set(...stature.upright);
+    this.object.scale.setScalar(stature.unit);
+    this.object.add(body.root).updateMatrixWorld(true);
+
+    const meshHeight = (body.top ?? 0) * stature.unit - stature.floor;
+    this.height = clamp(meshHeight || 0, stature.height, 2.5 * stature.height);
+    this.#fromRestHips = this.#bones.get("hips")!.getWorldQuaternion(new THREE.Quaternion()).invert();
+    const [x, y, z] = stature.joints.head!, half = (this.height + stature.floor - y) / 2;
+    const centre = this.#bones.get("head")!.worldToLocal(new THREE.Vector3(x, y + half, z));
+    this.#skull = { centre, radius: 1.5 * half };
+  }
+
+  /** Without a pose, it stands at rest on the floor. */
+  show(pose: Pose | undefined, seconds: number): void {
+    const { skeleton, animated } = this.rig, { nodes } = this.body, hips = this.#bones.get("hips")!;
+    this.object.name = pose?.id ?? "";
+    this.object.quaternion.fromArray(pose ? this.stature.turn : this.stature.upright);
+    this.object.position.y = pose ? 0 : -this.stature.floor;
+    hips.position.fromArray(pose?.hips ?? skeleton[nodes.indexOf(hips)].translation);
+    animated.forEach((entry, i) => {
+      if (pose) nodes[entry].quaternion.fromArray(pose.rotations, 4 * i);
+      else nodes[entry].quaternion.set(...skeleton[entry].rotation);
+    });
+    this.object.updateMatrixWorld(true);
+    this.body.settle?.(seconds);
+  }
+
+  /** On the stage, in metres. A bone that the rig lacks is where its parent is. */
+  position(bone: HumanBone): Vec3 {
+    const node = this.#bones.get(bone);
+    if (!node) return this.position(BONE_PARENTS[bone]!);
+    const { elements } = node.matrixWorld;
+    return [elements[12], elements[13], elements[14]];
+  }
+
+  /** A bone's place with the hips' heading alone, so that a camera that turns with it stays level. */
+  followed(bone: HumanBone): NonNullable<CameraStep["followed"]> {
+    const { y, w } = this.#bones.get("hips")!.getWorldQuaternion(new THREE.Quaternion()).multiply(this.#fromRestHips);
+    return { position: this.position(bone), rotation: [0, y, 0, w] };
+  }
+
+  capsules(): Capsule[] {
+    const size = this.height / ADULT.height;
+    const skull = this.#skull.centre.clone().applyMatrix4(this.#bones.get("head")!.matrixWorld).toArray();
+    return [
+      { from: skull, to: skull, radius: this.#skull.radius },
+      ...SOLIDS.map(([from, to, radius]) => ({
+        from: this.position(from),
+        to: this.position(to),
+        radius: radius * size,
+      })),
+    ];
+  }
+
+  dispose(): void {
+    this.object.removeFromParent();
+    this.body.dispose();
+  }
+}

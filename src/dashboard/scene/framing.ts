@@ -1,0 +1,58 @@
+// Keeps everyone in the picture until somebody takes over the camera.
+import type { Vec3 } from "../../math/vec3.ts";
+import type { CameraState } from "../../motion/orbit-camera.ts";
+import { FRAME_HEIGHT_MM } from "../../motion/orbit-view.ts";
+
+/** Where some people stand, and the height of the tallest in metres. */
+export interface Group {
+  readonly places: readonly Vec3[];
+  readonly height: number;
+}
+
+type Shot = readonly [x: number, z: number, height: number, distance: number];
+
+/** Seconds. Slow enough to pass for a camera operator. */
+const HALF_LIFE = 0.6;
+/** Room to move in, as a share of the distance at which the group only just fits. */
+const MARGIN = 1.14;
+
+/** The distance from (x, z) at which the group fits, with raised and outstretched arms. */
+function fittingDistance({ places, height }: Group, x: number, z: number, camera: CameraState, aspect: number): number {
+  const tangent = FRAME_HEIGHT_MM / 2 / camera.focalLength, yaw = camera.yaw * Math.PI / 180;
+  return Math.max(...places.map(([px, , pz]) => {
+    const nearer = (px - x) * Math.sin(yaw) - (pz - z) * Math.cos(yaw);
+    const aside = Math.abs((px - x) * Math.cos(yaw) + (pz - z) * Math.sin(yaw));
+    return nearer + Math.max(0.68 * height, (aside + 0.45 * height) / aspect) / tangent;
+  }));
+}
+
+export class Framing {
+  #goal: Shot | undefined;
+  #shown: Shot | undefined;
+
+  /** Frames afresh on the next step. */
+  reset(): void {
+    this.#goal = this.#shown = undefined;
+  }
+
+  /** The camera stays still while the group fits, and moves when someone is about to leave or has become small. */
+  step(group: Group, camera: CameraState, aspect: number, seconds: number): Partial<CameraState> {
+    const middle = (axis: number): number => {
+      const values = group.places.map((place) => place[axis]);
+      return (Math.min(...values) + Math.max(...values)) / 2;
+    };
+    const x = middle(0), z = middle(2);
+    const ideal: Shot = [x, z, 0.54 * group.height, MARGIN * fittingDistance(group, x, z, camera, aspect)];
+    const held = this.#goal;
+    const stillGood = held && held[2] === ideal[2] && held[3] < 1.3 * ideal[3] &&
+      Math.hypot(x - held[0], z - held[1]) < 0.22 * ideal[3] &&
+      fittingDistance(group, held[0], held[1], camera, aspect) < held[3];
+    const goal = this.#goal = stillGood ? held : ideal;
+
+    // A character of another size is a new shot, not a slow zoom.
+    const from = this.#shown && held?.[2] === goal[2] ? this.#shown : goal;
+    const eased = (i: number): number => goal[i] + (from[i] - goal[i]) * 0.5 ** (seconds / HALF_LIFE);
+    const shown = this.#shown = [eased(0), eased(1), eased(2), eased(3)];
+    return { target: [shown[0], 0, shown[1]], height: shown[2], distance: Math.min(shown[3], 100) };
+  }
+}

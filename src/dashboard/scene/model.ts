@@ -1,0 +1,66 @@
+// An uploaded glTF or VRM file as a body.
+import { type VRM, VRMLoaderPlugin, VRMUtils } from "@pixiv/three-vrm";
+import * as THREE from "three";
+import { MeshoptDecoder } from "three/addons/libs/meshopt_decoder.module.js";
+import { type GLTF, GLTFLoader } from "three/addons/loaders/GLTFLoader.js";
+import type { SkeletonNode } from "../../retarget/document.ts";
+import type { Body } from "./body.ts";
+
+/** Hair is thrown about by a longer step than this, in seconds. */
+const LONGEST_SPRING_STEP = 1 / 20;
+
+async function parse(bytes: ArrayBuffer, asVrm: boolean): Promise<GLTF> {
+  // A model may name any address. It gets only what is inside its own file.
+  let reachedOutside = false;
+  const manager = new THREE.LoadingManager().setURLModifier((url) => {
+    if (/^(data|blob):/i.test(url)) return url;
+    reachedOutside = true;
+    return "data:,";
+  });
+  const loader = new GLTFLoader(manager).setMeshoptDecoder(MeshoptDecoder);
+  // Poses are for the file's own nodes, which three-vrm would otherwise overwrite from its normalized copy.
+  if (asVrm) loader.register((parser) => new VRMLoaderPlugin(parser, { autoUpdateHumanBones: false }));
+  try {
+    return await loader.parseAsync(bytes, "");
+  } catch (error) {
+    // three-vrm refuses some files whose meshes are sound.
+    if (asVrm) return await parse(bytes, false);
+    if (reachedOutside) throw new Error("its mesh is in another file. Export it as one .glb");
+    const compression = /DRACO|KTX2/.exec(String(error))?.[0];
+    throw new Error(compression ? `it uses ${compression} compression. Export it without` : "its mesh cannot be read");
+  }
+}
+
+/** Rejects, with a clause that says why, if there is no mesh to show. */
+export async function loadModel(bytes: ArrayBuffer, skeleton: readonly SkeletonNode[], asVrm: boolean): Promise<Body> {
+  const gltf = await parse(bytes, asVrm);
+  const nodes: THREE.Object3D[] = await Promise.all(
+    skeleton.map(({ node }) => gltf.parser.getDependency("node", node!)),
+  );
+  // The skeleton need not be in the file's default scene, nor in any.
+  let root = nodes[0];
+  while (root.parent) root = root.parent;
+  if (root === nodes[0]) root = (gltf.scene ?? new THREE.Group()).add(root);
+
+  let meshes = 0;
+  root.traverse((object) => {
+    if (object instanceof THREE.Mesh) meshes++;
+    if (object instanceof THREE.Light) object.intensity = 0;
+  });
+  if (meshes === 0) throw new Error("it has no mesh");
+
+  const vrm: VRM | undefined = gltf.userData.vrm ?? undefined;
+  let placed = false;
+  root.updateMatrixWorld(true);
+  return {
+    root,
+    nodes,
+    top: new THREE.Box3().setFromObject(root).max.y,
+    settle(seconds: number): void {
+      if (!placed) vrm?.springBoneManager?.reset();
+      placed = true;
+      vrm?.update(Math.min(seconds, LONGEST_SPRING_STEP));
+    },
+    dispose: () => VRMUtils.deepDispose(root),
+  };
+}

@@ -1,0 +1,41 @@
+import * as quat from "../../math/quat.ts";
+import * as vec3 from "../../math/vec3.ts";
+import type { Pose, PoseHeader, RigDescription } from "../../retarget/document.ts";
+import { type SpaceMap, spaceOf } from "../../rig/skeleton.ts";
+import type { ModelLink } from "../../stage/protocol.ts";
+import type { Moment } from "../blend.ts";
+
+/** Something to watch: the stage, or a recording. */
+export interface Show {
+  readonly header: PoseHeader;
+  readonly models: Readonly<Record<string, ModelLink>>;
+  at(nowMs: number): Moment;
+}
+
+/** A stage may be set to Unity's space for the sake of another client. The way there is also the way back. */
+export function inGltfSpace(show: Show): Show {
+  const { header, models } = show;
+  if (header.space === "gltf") return show;
+  const mapOf = (rig: string): SpaceMap => spaceOf({ format: models[rig]?.format ?? "built-in" }, header.space);
+
+  const convertRig = ({ skeleton, animated }: RigDescription, map: SpaceMap): RigDescription => ({
+    skeleton: skeleton.map((node) => (
+      { ...node, translation: map.position(node.translation), rotation: map.rotation(node.rotation) }
+    )),
+    animated,
+  });
+  const convertPose = (pose: Pose): Pose => {
+    const map = mapOf(pose.rig ?? header.rig);
+    const rotations = pose.rotations.flatMap((_, at, all) => at % 4 ? [] : map.rotation(quat.read(all, at)));
+    return { ...pose, hips: map.position(vec3.read(pose.hips)), rotations };
+  };
+  const rigs = Object.entries(header.rigs ?? {}).map(([name, rig]) => [name, convertRig(rig, mapOf(name))]);
+  return {
+    header: { ...header, ...convertRig(header, mapOf(header.rig)), rigs: Object.fromEntries(rigs), space: "gltf" },
+    models,
+    at(nowMs: number): Moment {
+      const moment = show.at(nowMs);
+      return { ...moment, poses: moment.poses.map(convertPose) };
+    },
+  };
+}

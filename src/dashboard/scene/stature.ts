@@ -1,0 +1,48 @@
+// What a skeleton at rest says about how to put its model on the stage.
+import * as quat from "../../math/quat.ts";
+import type { Quat } from "../../math/quat.ts";
+import * as vec3 from "../../math/vec3.ts";
+import type { Vec3 } from "../../math/vec3.ts";
+import type { SkeletonNode } from "../../retarget/document.ts";
+import type { HumanBone } from "../../rig/humanoid.ts";
+import { TPose } from "../../rig/t-pose.ts";
+
+/** Metres: the mannequin's, which stand for any performer's. */
+export const ADULT = { height: 1.75, leg: 0.84, headJoint: 1.58, ankle: 0.08 };
+
+export interface Stature {
+  /** Makes the posed rig face +Z: a half turn for one that rests facing −Z, as VRM 0.x does. */
+  readonly turn: Quat;
+  /** Makes the rig at rest stand up and face +Z. It differs from `turn` if the rig rests on its back or side-on. */
+  readonly upright: Quat;
+  /** Metres in one of the file's units. */
+  readonly unit: number;
+  /** The rest are metres, once upright. */
+  readonly joints: Partial<Record<HumanBone, Vec3>>;
+  readonly leg: number;
+  /** The height of the soles at rest. */
+  readonly floor: number;
+  /** From soles to crown, guessing that the head is in proportion. */
+  readonly height: number;
+}
+
+/** Files do not state their unit. Metres and centimetres are believed; anything else is shown at an adult's size. */
+function guessUnit(leg: number): number {
+  if (leg > 0.05 && leg < 3) return 1;
+  return leg > 45 && leg < 130 ? 0.01 : ADULT.leg / leg;
+}
+
+export function measureStature(skeleton: readonly SkeletonNode[]): Stature {
+  const bones = Object.fromEntries(skeleton.flatMap(({ humanoid }, i) => humanoid ? [[humanoid, i]] : []));
+  const pose = new TPose({ name: "", format: "json", nodes: skeleton, bones, warnings: [] });
+  const upright = quat.multiply(pose.rotation("hips"), quat.invert(pose.rest[bones.hips].rotation));
+  const unit = guessUnit(pose.legLength);
+
+  const joints: Stature["joints"] = {};
+  skeleton.forEach(({ humanoid }, i) => {
+    if (humanoid) joints[humanoid] = vec3.scale(quat.rotate(upright, pose.rest[i].position), unit);
+  });
+  const floor = Math.min(joints.leftFoot![1], joints.rightFoot![1]) - pose.ankleHeight * unit;
+  const height = (joints.head![1] - floor) * ADULT.height / ADULT.headJoint;
+  return { turn: quat.invert(pose.facing), upright, unit, joints, leg: pose.legLength * unit, floor, height };
+}

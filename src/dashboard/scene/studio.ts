@@ -1,0 +1,93 @@
+// The room: renderer, lights and floor.
+import * as THREE from "three";
+import type { CameraView } from "../../motion/orbit-camera.ts";
+
+const FLOOR_RADIUS = 9;
+const KEY_LIGHT_DIRECTION = new THREE.Vector3(0.45, 0.8, 0.55).normalize();
+
+function painted(size: number, paint: (pen: CanvasRenderingContext2D) => void): THREE.CanvasTexture {
+  const canvas = new OffscreenCanvas(size, size);
+  paint(canvas.getContext("2d") as unknown as CanvasRenderingContext2D);
+  return new THREE.CanvasTexture(canvas as unknown as HTMLCanvasElement);
+}
+
+/** Half-metre tiles that fade into the page's background. */
+function tiledFloor(): THREE.Material {
+  const map = painted(128, (pen) => {
+    pen.fillStyle = "#4c566a";
+    pen.fillRect(0, 0, 128, 128);
+    pen.fillStyle = "#3d4657";
+    pen.fillRect(1, 1, 126, 126);
+  });
+  map.colorSpace = THREE.SRGBColorSpace;
+  map.wrapS = map.wrapT = THREE.RepeatWrapping;
+  map.repeat.setScalar(4 * FLOOR_RADIUS);
+  map.anisotropy = 4;
+  const alphaMap = painted(256, (pen) => {
+    const fade = pen.createRadialGradient(128, 128, 0, 128, 128, 128);
+    for (let i = 0; i <= 16; i++) fade.addColorStop(i / 16, `hsl(0 0% ${100 * (1 - (i / 16) ** 2) ** 5}%)`);
+    pen.fillStyle = fade;
+    pen.fillRect(0, 0, 256, 256);
+  });
+  return new THREE.MeshLambertMaterial({ map, alphaMap, transparent: true, depthWrite: false });
+}
+
+export class Studio {
+  readonly scene = new THREE.Scene();
+  readonly #camera = new THREE.PerspectiveCamera(40, 1, 0.04, 400);
+  readonly #key = new THREE.DirectionalLight(0xfff3e4, 2.1);
+  /** Absent where the browser gives no WebGL 2. The controls still work then. */
+  readonly renderer: THREE.WebGLRenderer | undefined;
+
+  /** With the floor `shadow`, the characters and their shadows are all that is not transparent. */
+  constructor(readonly canvas: HTMLCanvasElement, floorStyle: "tiles" | "shadow") {
+    const context = canvas.getContext("webgl2", { antialias: true, alpha: true });
+    if (context) {
+      this.renderer = new THREE.WebGLRenderer({ canvas, context, alpha: true });
+      this.renderer.toneMapping = THREE.NeutralToneMapping;
+      this.renderer.shadowMap.enabled = true;
+      this.renderer.setClearAlpha(0);
+    }
+
+    this.#key.castShadow = true;
+    this.#key.shadow.mapSize.setScalar(1024);
+    this.#key.shadow.radius = 2;
+    const rim = new THREE.DirectionalLight(0xb4ccff, 1.1);
+    rim.position.set(-3, 1.5, -2.5);
+    const floor = new THREE.Mesh(
+      new THREE.CircleGeometry(FLOOR_RADIUS, 32).rotateX(-Math.PI / 2),
+      floorStyle === "tiles" ? tiledFloor() : new THREE.ShadowMaterial({ opacity: 0.25, depthWrite: false }),
+    );
+    floor.receiveShadow = true;
+    floor.renderOrder = -100;
+    const sky = new THREE.HemisphereLight(0xeef2ff, 0x5a5660, 1.35);
+    this.scene.add(this.#camera, this.#key, this.#key.target, rim, sky, floor);
+  }
+
+  get aspect(): number {
+    return this.canvas.clientWidth / this.canvas.clientHeight || 1;
+  }
+
+  /** Spends the shadow map on a sphere, in metres. */
+  light(centre: THREE.Vector3, radius: number): void {
+    const { position, target, shadow } = this.#key;
+    target.position.copy(centre);
+    position.copy(centre).addScaledVector(KEY_LIGHT_DIRECTION, 2 * radius);
+    Object.assign(shadow.camera, { left: -radius, right: radius, top: radius, bottom: -radius, far: 5 * radius });
+    shadow.camera.updateProjectionMatrix();
+    shadow.normalBias = 0.008 * radius;
+  }
+
+  render(view: CameraView): void {
+    const density = Math.min(devicePixelRatio, 2), { canvas } = this;
+    const width = Math.round(canvas.clientWidth * density), height = Math.round(canvas.clientHeight * density);
+    if (!this.renderer || width === 0 || height === 0) return;
+    if (canvas.width !== width || canvas.height !== height) this.renderer.setSize(width, height, false);
+    this.#camera.position.set(...view.position);
+    this.#camera.quaternion.set(...view.rotation);
+    this.#camera.fov = view.fieldOfView;
+    this.#camera.aspect = this.aspect;
+    this.#camera.updateProjectionMatrix();
+    this.renderer.render(this.scene, this.#camera);
+  }
+}

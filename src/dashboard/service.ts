@@ -1,0 +1,70 @@
+// Requests to the service that served the page.
+import { PosewireError } from "../errors.ts";
+import { DEFAULT_STAGE, type Health, type Problem } from "../stage/protocol.ts";
+import { byId } from "./dom.ts";
+
+const TOKEN_KEY = "posewire-token";
+
+export const stageName = new URLSearchParams(location.search).get("stage") || DEFAULT_STAGE;
+export const stagePath = `/v1/stages/${encodeURIComponent(stageName)}`;
+export const rigPath = (name: string): string => `/v1/rigs/${encodeURIComponent(name)}`;
+
+/** OBS cannot be asked, so its address may end in `#token=…`. A fragment never reaches a server or its logs. */
+let token = decodeURIComponent(location.hash.match(/^#token=(.+)/)?.[1] ?? "") || sessionStorage.getItem(TOKEN_KEY);
+let asking: Promise<void> | undefined;
+
+function askForToken(dialog: HTMLDialogElement): Promise<void> {
+  return asking ??= new Promise((resolve) => {
+    const field = byId<HTMLInputElement>("token");
+    byId("token-refused").hidden = token === null;
+    dialog.onclose = (): void => {
+      token = field.validity.valid ? field.value.trim() : token;
+      if (token) sessionStorage.setItem(TOKEN_KEY, token);
+      field.value = "";
+      asking = undefined;
+      resolve();
+    };
+    dialog.showModal();
+  });
+}
+
+async function refusal(response: Response): Promise<PosewireError> {
+  const problem: Partial<Problem> | null = await response.json().catch(() => null);
+  const detail = problem?.detail ?? `The service answered ${response.status}: see its log, then try again.`;
+  return new PosewireError(problem?.code ?? "unreachable", detail);
+}
+
+/** Resolves with a successful response. Rejects with the service's own words, or with the code `unreachable`. */
+export async function request(path: string, init: RequestInit = {}): Promise<Response> {
+  for (;;) {
+    const sent = token, headers = new Headers(init.headers);
+    if (sent) headers.set("Authorization", `Bearer ${sent}`);
+    const response = await fetch(path, { ...init, headers }).catch((error) => {
+      if (init.signal?.aborted) throw error;
+      throw new PosewireError("unreachable", "The service did not answer: check that it is running, then try again.");
+    });
+    if (response.ok) return response;
+    const error = await refusal(response), dialog = byId<HTMLDialogElement>("token-dialog");
+    if (response.status !== 401 || !dialog) throw error;
+    if (sent === token) await askForToken(dialog);
+  }
+}
+
+export const getJson = async <Answer>(path: string): Promise<Answer> => await (await request(path)).json();
+
+export async function send<Answer = undefined>(method: string, path: string, value?: unknown): Promise<Answer> {
+  const headers = { "Content-Type": "application/json" };
+  const response = await request(path, { method, headers, body: JSON.stringify(value) });
+  return (response.status === 204 ? undefined : await response.json()) as Answer;
+}
+
+/** Milliseconds by which the service's clock is ahead of ours, judged from the quickest of a few round trips. */
+export async function measureClockOffset(): Promise<number> {
+  let best = { trip: Infinity, offset: 0 };
+  for (let i = 0; i < 4; i++) {
+    const sent = Date.now(), { now } = await getJson<Health>("/healthz"), trip = Date.now() - sent;
+    if (trip < best.trip) best = { trip, offset: now - sent - trip / 2 };
+  }
+  // An offset that the round trip alone could explain is taken for the same clock.
+  return Math.abs(best.offset) <= best.trip / 2 + 1 ? 0 : best.offset;
+}
