@@ -31,6 +31,8 @@ export function unityBoneName(bone: HumanBone): string {
   return name[0].toUpperCase() + name.slice(1);
 }
 
+const isVrm = (rig: Rig): boolean => rig.format === "vrm0" || rig.format === "vrm1";
+
 /** Where a bone with this local translation is, in the file's space, while the rest of the rig is at rest. */
 function placed(rig: Rig, bone: HumanBone, translation: Vec3): Vec3 {
   const chain = [{ ...rig.nodes[rig.bones[bone]!], translation }];
@@ -54,12 +56,19 @@ function folded(rig: Rig, pose: TPose, bone: HumanBone): VmcBone {
 /** For a receiver that has only the humanoid bones, all with the world's axes in the T-pose. */
 function normalized(rig: Rig, pose: TPose, bone: HumanBone): VmcBone {
   // The T-pose faces +Z whatever the file does, so it converts as VRM 1.0 does.
-  const unity = spaceOf({ format: "vrm1" }, "unity");
-  const before = pose.parentRotation(bone), after = quat.invert(pose.rotation(bone));
-  const neutral = (local: Vec3): Vec3 =>
-    bone === "hips" ? quat.rotate(quat.invert(pose.facing), placed(rig, bone, local)) : pose.offset(bone);
+  const unity = spaceOf({ format: "vrm1" }, "unity"), toNeutral = quat.invert(pose.facing);
+  const node = rig.bones[bone]!, carrier = pose.carrier(bone);
+  const atRest = (index: number): Quat => quat.multiply(toNeutral, pose.rest[index]?.rotation ?? quat.IDENTITY);
+  // A VRM's rest pose is its T-pose by definition, even with limbs a little bent, and receivers count from it.
+  const before = isVrm(rig) ? atRest(rig.nodes[node].parent) : pose.parentRotation(bone);
+  const after = quat.invert(isVrm(rig) ? atRest(node) : pose.rotation(bone));
+  const offset = (local: Vec3): Vec3 => {
+    if (carrier && !isVrm(rig)) return pose.offset(bone);
+    const from = carrier ? pose.rest[rig.bones[carrier]!].position : vec3.ZERO;
+    return quat.rotate(toNeutral, vec3.sub(placed(rig, bone, local), from));
+  };
   return {
-    position: (local) => unity.position(neutral(local)),
+    position: (local) => unity.position(offset(local)),
     rotation: (local) => unity.rotation(quat.multiply(before, local, after)),
   };
 }
@@ -70,10 +79,9 @@ export function vmcSkeleton(rig: Rig, mode: VmcMode): VmcSkeleton {
 
   const unity = spaceOf(rig, "unity");
   const facesAway = unity.position(quat.rotate(pose.facing, vec3.Z))[2] < 0;
-  // The receiver of a VRM has loaded the same file. It has the nodes in between, and would apply them a second time.
-  const isVrm = rig.format === "vrm0" || rig.format === "vrm1";
   return {
     root: facesAway ? quat.HALF_TURN_Y : quat.IDENTITY,
-    bone: (bone) => isVrm ? unity : folded(rig, pose, bone),
+    // The receiver of a VRM has loaded the same file. It has the nodes in between, and would apply them twice.
+    bone: (bone) => isVrm(rig) ? unity : folded(rig, pose, bone),
   };
 }
