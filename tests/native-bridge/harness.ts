@@ -1,0 +1,67 @@
+// The bridge as a real Node process, started as a user starts it. Its first start installs its own packages.
+import { setTimeout as sleep } from "node:timers/promises";
+import { fileURLToPath } from "node:url";
+
+export const ROOT = fileURLToPath(new URL("../../", import.meta.url));
+const FAKE_ADDON = fileURLToPath(new URL("fake-addon.cjs", import.meta.url));
+
+/** Waits until `check` gives something truthy, and returns it. */
+export async function until(check, describe = () => String(check), seconds = 60) {
+  for (const deadline = Date.now() + 1000 * seconds; Date.now() < deadline; await sleep(10)) {
+    const result = await check();
+    if (result) return result;
+  }
+  throw new Error(`Gave up waiting for ${describe()}`);
+}
+
+/** With `realAddon`, nothing at all is replaced. `await using` kills the process afterwards. */
+export function startBridge(args, { realAddon = false, env = {}, cwd = ROOT } = {}) {
+  const child = new Deno.Command("node", {
+    args: [...(realAddon ? [] : ["--require", FAKE_ADDON]), "native-bridge", ...args],
+    cwd,
+    env: { POSEWIRE_TOKEN: "", ...env },
+    stdin: "piped",
+    stdout: "piped",
+    stderr: "piped",
+  }).spawn();
+  const stdin = child.stdin.getWriter(), stdout = new Response(child.stdout).text();
+  let stderr = "", camera, hasExited = false;
+  const exited = (async () => {
+    for await (const text of child.stderr.pipeThrough(new TextDecoderStream())) stderr += text;
+    const { code } = await child.status;
+    hasExited = true;
+    clearInterval(camera);
+    await Promise.allSettled([stdout, stdin.close()]);
+    return code;
+  })();
+
+  const bridge = {
+    exited,
+    stdout,
+    /** What it has told the user, apart from the notice of the first start. */
+    lines: () => stderr.split("\n").filter((line) => line && !line.startsWith("Installing")),
+    said: (pattern, times = 1) => until(() => bridge.count(pattern) >= times, () => `${pattern} in:\n${stderr}`),
+    count: (pattern) => bridge.lines().filter((line) => pattern.test(line)).length,
+    /** The sensor delivers these frames in one go. Some may be on their way when a test kills the process. */
+    sense: (...frames) => stdin.write(new TextEncoder().encode(`${JSON.stringify(frames)}\n`)).catch(() => {}),
+    /** The sensor delivers `frameAt(0)`, `frameAt(1)` and so on at 30 Hz. Without it, the sensor falls silent. */
+    stream(frameAt) {
+      clearInterval(camera);
+      let i = 0;
+      if (frameAt) camera = setInterval(() => bridge.sense(frameAt(i++)), 1000 / 30);
+    },
+    stop(signal = "SIGINT") {
+      if (!hasExited) child.kill(signal);
+      return exited;
+    },
+    [Symbol.asyncDispose]: () => bridge.stop("SIGKILL"),
+  };
+  return bridge;
+}
+
+/** A file that is removed afterwards. */
+export async function tempFile(text) {
+  const path = await Deno.makeTempFile({ prefix: "posewire-", suffix: ".json" });
+  await Deno.writeTextFile(path, text);
+  return { path, [Symbol.asyncDispose]: () => Deno.remove(path) };
+}
