@@ -1,6 +1,9 @@
 // Files that are either whole or absent, whenever the process dies.
 import { createHash } from "node:crypto";
 import { basename, dirname, join } from "node:path";
+import { PosewireError } from "../errors.ts";
+
+const READ_BYTES = 256 * 1024;
 
 /** Writes beside `path`, syncs, then renames into place. On any failure, what was at `path` is untouched. */
 export async function writeAtomically(
@@ -30,6 +33,21 @@ export function draftPath(path: string): string {
 
 export async function writeAll(file: { write(bytes: Uint8Array): Promise<number> }, bytes: Uint8Array): Promise<void> {
   for (let at = 0; at < bytes.length;) at += await file.write(bytes.subarray(at));
+}
+
+/** A file in pieces. It is closed however the reading ends. */
+export async function* readFile(path: string): AsyncGenerator<Uint8Array> {
+  try {
+    using file = await Deno.open(path);
+    while (true) {
+      const bytes = new Uint8Array(READ_BYTES), length = await file.read(bytes);
+      if (length === null) return;
+      yield bytes.subarray(0, length);
+    }
+  } catch (error) {
+    if (!isSystemError(error)) throw error;
+    throw new PosewireError("unreadable-file", `Cannot read "${path}": ${reasonOf(error)}. Check the path.`);
+  }
 }
 
 export const digest = (data: string | Uint8Array): string =>

@@ -1,7 +1,8 @@
 import { join } from "node:path";
 import { z } from "zod";
-import { parseOrRefuse, PosewireError, quote } from "../errors.ts";
+import { parseOrRefuse, quote } from "../errors.ts";
 import { fileStem, listFiles, reasonOf, writeAtomically } from "./files.ts";
+import { HttpRefusal } from "./problem.ts";
 
 const VERSION = 1;
 
@@ -63,6 +64,6 @@ export async function storing<T>(what: string, write: () => Promise<T>): Promise
     return await write();
   } catch (error) {
     const remedy = "Free some space, or start the service with --data on a folder that it can write to";
-    throw new PosewireError("storage-failed", `Cannot store the ${what}: ${reasonOf(error)}. ${remedy}.`);
+    throw new HttpRefusal(507, "storage-failed", `Cannot store the ${what}: ${reasonOf(error)}. ${remedy}.`);
   }
 }

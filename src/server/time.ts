@@ -18,6 +18,6 @@ export function breathe(): Promise<void> {
 }
 
 /** Resolves after `milliseconds`, or as soon as `signal` aborts. */
-export function sleep(milliseconds: number, signal: AbortSignal): Promise<void> {
+export function sleep(milliseconds: number, signal?: AbortSignal): Promise<void> {
   return setTimeout(milliseconds, undefined, { signal }).catch(() => {});
 }

@@ -1,0 +1,68 @@
+// What the command line's names stand for.
+import { Buffer } from "node:buffer";
+import { existsSync } from "node:fs";
+import { parse } from "node:path";
+import { parseOrRefuse, PosewireError, quote } from "../errors.ts";
+import { BUILT_IN_RIG_NAMES, builtInRig } from "../rig/built-in.ts";
+import type { Rig } from "../rig/rig.ts";
+import { readFile, reasonOf } from "../server/files.ts";
+import { boneMapSchema } from "../stage/protocol.ts";
+import type { BoneOverrides } from "../stage/protocol.ts";
+import { UsageError } from "./terminal.ts";
+
+export const STDIN = "-";
+
+export interface BoneFlags {
+  readonly boneMap?: string;
+  readonly bone?: readonly string[];
+}
+
+export function openInput(path: string): AsyncIterable<Uint8Array> {
+  if (path !== STDIN) return readFile(path);
+  if (Deno.stdin.isTerminal()) {
+    throw new UsageError("Nothing is piped to stdin: pipe a recording in, or name its file.");
+  }
+  return Deno.stdin.readable;
+}
+
+async function readWhole(path: string): Promise<Uint8Array> {
+  return new Uint8Array(Buffer.concat(await Array.fromAsync(readFile(path))));
+}
+
+async function readBoneMapFile(path: string): Promise<BoneOverrides> {
+  const text = new TextDecoder().decode(await readWhole(path));
+  try {
+    return parseOrRefuse(boneMapSchema, JSON.parse(text), "invalid-bone-map", "bone map");
+  } catch (error) {
+    const message = `Cannot use "${path}": ${reasonOf(error)}. Give a JSON object such as {"hips": "Pelvis"}.`;
+    throw new PosewireError("invalid-bone-map", message);
+  }
+}
+
+function parseBonePair(pair: string): [bone: string, node: string | null] {
+  const [, bone, node] = /^([^=]+)=(.*)$/s.exec(pair) ?? [];
+  if (bone === undefined) throw new UsageError(`--bone is ${quote(pair)}: give BONE=NODE, such as hips=Pelvis.`);
+  return [bone, node || null];
+}
+
+export function refuseBoneFlags({ boneMap, bone }: BoneFlags, subject: string): void {
+  if (boneMap === undefined && bone === undefined) return;
+  throw new UsageError(`--bone and --bone-map correct a rig file, and ${subject}: leave them out.`);
+}
+
+/** A built-in rig, or a file's. `--bone` goes before `--bone-map`. */
+export async function openRig(nameOrPath: string, flags: BoneFlags): Promise<Rig> {
+  const builtIn = builtInRig(nameOrPath);
+  if (builtIn) {
+    refuseBoneFlags(flags, `${quote(nameOrPath)} is built in`);
+    return builtIn;
+  }
+  if (!/[./\\]/.test(nameOrPath) && !existsSync(nameOrPath)) {
+    const choices = BUILT_IN_RIG_NAMES.join(", ");
+    throw new UsageError(`There is no rig named ${quote(nameOrPath)}: choose ${choices}, or give a rig file's path.`);
+  }
+  const pairs = Object.fromEntries(flags.bone?.map(parseBonePair) ?? []);
+  const boneMap = { ...flags.boneMap === undefined ? {} : await readBoneMapFile(flags.boneMap), ...pairs };
+  const { loadRig } = await import("../rig/load.ts");
+  return loadRig(await readWhole(nameOrPath), { name: parse(nameOrPath).name, boneMap });
+}

@@ -1,0 +1,104 @@
+// The commands, their flags and their help.
+import { Command, InvalidArgumentError, Option } from "commander";
+import { VMC_MODES } from "../export/vmc-bones.ts";
+import { retargetOptionsSchema } from "../retarget/options.ts";
+import { fromText, optionFacts } from "../server/option-text.ts";
+import { DEFAULT_RIG, DEFAULT_STAGE } from "../stage/protocol.ts";
+
+const examples = (...lines: string[]): string => `\nExamples:\n${lines.map((line) => `  ${line}`).join("\n")}`;
+
+/** A flag for each retarget option, with the schema's own words. The schema checks the values later. */
+function retargetFlags(): Option[] {
+  return [...optionFacts(retargetOptionsSchema)].map(([name, facts]) => {
+    if (facts.type === "boolean") return new Option(`--${name}`, facts.description);
+    const value = facts.enum?.join("|") ?? { number: "n", array: "list" }[facts.type!] ?? "value";
+    const fallback = facts.default === undefined ? "" : ` (default: ${facts.default})`;
+    return new Option(`--${name} <${value}>`, facts.description + fallback).argParser((text) => fromText(facts, text));
+  });
+}
+
+function withBoneFlags(command: Command): Command {
+  return command
+    .option("--bone-map <file>", 'A JSON file of corrections to the rig\'s bones, such as {"hips": "Pelvis"}.')
+    .option(
+      "--bone <bone=node>",
+      "One correction, by node name or index. With no node, the bone is left unmapped. Repeatable.",
+      (pair: string, earlier: string[] = []) => [...earlier, pair],
+    );
+}
+
+function parsePort(text: string, least = 0): number {
+  if (/^\d+$/.test(text) && Number(text) >= least && Number(text) <= 65535) return Number(text);
+  throw new InvalidArgumentError(`Give a port from ${least} to 65535.`);
+}
+
+function parseAddress(text: string): { host: string; port: number } {
+  const [, bracketed, host, port] = /^(?:\[(.+)\]|([^:]+)):(\d+)$/.exec(text) ?? [];
+  if (port === undefined) throw new InvalidArgumentError("Give HOST:PORT, such as 127.0.0.1:39539.");
+  return { host: bracketed ?? host, port: parsePort(port, 1) };
+}
+
+function addRetarget(program: Command): void {
+  const command = program.command("retarget").description("Turn a recording into a pose document.")
+    .argument("<input>", "A recording, or - for stdin.")
+    .option("-o, --output <file>", "Write to this .json file instead of stdout.")
+    .option("--rig <name|file>", "A built-in rig, or a .glb, .gltf, .vrm, .bvh or rig JSON file.", DEFAULT_RIG);
+  for (const flag of retargetFlags()) command.addOption(flag);
+  withBoneFlags(command).addHelpText(
+    "after",
+    examples(
+      "posewire retarget dance.json -o poses.json",
+      "posewire retarget dance.json --rig avatar.vrm --mirror --fps 60 -o poses.json",
+      "posewire retarget dance.json --rig robot.glb --bone hips=Pelvis --bone neck= -o poses.json",
+      "gunzip -c dance.json.gz | posewire retarget - --rig unity-chan --space unity > poses.json",
+    ),
+  ).action(async (input, flags) => (await import("./commands/retarget.ts")).retarget(input, flags));
+}
+
+function addServe(program: Command): void {
+  program.command("serve").description("Run the HTTP service and the dashboard.")
+    .option("--port <n>", "0 picks a free port.", (text) => parsePort(text), 8787)
+    .option("--host <address>", "The address to listen on. 0.0.0.0 lets other machines in.", "127.0.0.1")
+    .option("--data <folder>", "Where rigs, settings and recordings are kept.", "./posewire-data")
+    .option("--token <token>", 'Require "Authorization: Bearer TOKEN".')
+    .option("--demo", `Play a simulated performer on the stage "${DEFAULT_STAGE}" while nothing else does.`)
+    .option("--replay <file>", "Play a recording there, over and over.")
+    .option("--vmc <host:port>", "Send its poses to a VMC receiver.", parseAddress)
+    .addOption(
+      new Option("--vmc-rotations <mode>", "In the model's own bone axes, or as if it had none.")
+        .choices(VMC_MODES).default(VMC_MODES[0]),
+    )
+    .addHelpText(
+      "after",
+      examples(
+        "posewire serve --demo",
+        "posewire serve --replay dance.json --vmc 127.0.0.1:39539",
+        'posewire serve --host 0.0.0.0 --token "$TOKEN"',
+      ),
+    ).action(async (flags) => (await import("./commands/serve.ts")).serve(flags));
+}
+
+export function buildProgram(): Command {
+  const program = new Command("posewire").exitOverride().showHelpAfterError("Add --help for the options and examples.")
+    .description("Kinect v2 body frames in, poses for any humanoid character out.")
+    .addHelpText(
+      "after",
+      examples("posewire serve --demo", "posewire retarget dance.json --rig avatar.vrm -o poses.json") +
+        "\n\nExit codes: 0 done, 1 bad input, 2 bad usage.",
+    );
+  addRetarget(program);
+  addServe(program);
+
+  const inspect = program.command("inspect").description("Show how a rig's bones map, or what a recording holds.")
+    .argument("<file>", "A rig file, a built-in rig's name, a recording, or - for a recording on stdin.")
+    .option("--json", "Print JSON.");
+  withBoneFlags(inspect)
+    .addHelpText("after", examples("posewire inspect avatar.vrm", "posewire inspect dance.json --json"))
+    .action(async (file, flags) => (await import("./commands/inspect.ts")).inspect(file, flags));
+
+  program.command("bench").description("Time the WASM kernels against JavaScript and three.js on this machine.")
+    .option("--json", "Print JSON.")
+    .addHelpText("after", examples("posewire bench", "posewire bench --json > speed.json"))
+    .action(async (flags) => (await import("./commands/bench.ts")).bench(flags));
+  return program;
+}

@@ -1,0 +1,81 @@
+import { readFrames } from "../capture/read.ts";
+import { BODY_POSITIONS, BODY_STRIDE, INFERRED, JOINT_COUNT, NOT_TRACKED } from "../kernels/body-layout.ts";
+import { DEGREE } from "../math/scalar.ts";
+import type { FloorReport } from "../retarget/document.ts";
+import { Retargeter } from "../retarget/retargeter.ts";
+import type { SolvedFrame } from "../retarget/solved.ts";
+import { builtInRig } from "../rig/built-in.ts";
+import { DEFAULT_RIG } from "../stage/protocol.ts";
+
+export interface RecordingReport {
+  readonly frames: number;
+  /** From the first frame to the last. */
+  readonly seconds: number;
+  /** The mean, in frames a second; null for fewer than two frames. */
+  readonly rate: number | null;
+  /** False where no frame has a time, so that the rate is assumed. */
+  readonly timed: boolean;
+  readonly people: readonly { readonly id: string; readonly frames: number }[];
+  readonly floor: FloorReport;
+  /** Shares of all the joints of all bodies, from 0 to 1. */
+  readonly inferred: number;
+  readonly notTracked: number;
+  readonly warnings: readonly string[];
+}
+
+const round = (value: number): number => Math.round(value * 1e4) / 1e4;
+
+/** People and floor come from the pipeline itself, so they are those that `retarget` will use. */
+export async function reportRecording(bytes: AsyncIterable<Uint8Array>): Promise<RecordingReport> {
+  const retargeter = new Retargeter(builtInRig(DEFAULT_RIG)!), people = new Map<string, number>();
+  const warnings: string[] = [];
+  const count = (solved: readonly SolvedFrame[]): void => {
+    for (const { id } of solved.flatMap((frame) => frame.poses)) people.set(id, (people.get(id) ?? 0) + 1);
+  };
+  let frames = 0, seconds = 0, timed = false, joints = 0, inferred = 0, notTracked = 0;
+  for await (const chunk of readFrames(bytes, { onWarning: (warning) => warnings.push(warning) })) {
+    frames += chunk.times.length;
+    seconds = chunk.times[chunk.times.length - 1];
+    timed ||= chunk.origins.some((origin) => origin.timed);
+    for (let body = 0; body < chunk.ids.length; body++) {
+      for (let joint = 0; joint < JOINT_COUNT; joint++, joints++) {
+        const confidence = chunk.bodies[BODY_STRIDE * body + BODY_POSITIONS + 4 * joint + 3];
+        if (confidence === INFERRED) inferred++;
+        if (confidence === NOT_TRACKED) notTracked++;
+      }
+    }
+    count(retargeter.push(chunk));
+  }
+  count(retargeter.finish());
+  return {
+    frames,
+    seconds: round(seconds),
+    rate: seconds > 0 ? round((frames - 1) / seconds) : null,
+    timed,
+    people: [...people].map(([id, frames]) => ({ id, frames })),
+    floor: retargeter.summary.floor,
+    inferred: round(inferred / (joints || 1)),
+    notTracked: round(notTracked / (joints || 1)),
+    warnings: [...warnings, ...retargeter.summary.warnings],
+  };
+}
+
+function describeFloor({ source, plane: [, y, , height] }: FloorReport): string {
+  if (source === "none") return "unknown";
+  const origin = source === "sensor" ? "the sensor's own plane" : "estimated from the body";
+  return `${origin}; sensor ${height.toFixed(2)} m high, tilted ${(Math.acos(Math.min(y, 1)) / DEGREE).toFixed(1)}°`;
+}
+
+export function formatRecordingReport(report: RecordingReport): string {
+  const percent = (share: number): string => `${(100 * share).toFixed(1)}%`;
+  const assumed = report.timed ? "" : " (assumed: the frames have no times)";
+  return [
+    `Frames    ${report.frames} in ${report.seconds.toFixed(2)} s`,
+    `Rate      ${report.rate === null ? "unknown" : `${report.rate.toFixed(1)} Hz${assumed}`}`,
+    `People    ${report.people.length}`,
+    ...report.people.map(({ id, frames }) => `          ${id}: ${frames} frames`),
+    `Floor     ${describeFloor(report.floor)}`,
+    `Joints    ${percent(report.inferred)} inferred, ${percent(report.notTracked)} not tracked`,
+    ...report.warnings.map((warning) => `Warning: ${warning}`),
+  ].join("\n");
+}

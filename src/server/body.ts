@@ -1,0 +1,68 @@
+// Request bodies. Content-Type is never consulted: curl calls everything a form.
+import { Buffer } from "node:buffer";
+import { PosewireError } from "../errors.ts";
+import { reasonOf } from "./files.ts";
+import { LIMITS, MEGABYTE } from "./limits.ts";
+import { HttpRefusal } from "./problem.ts";
+import { breathe } from "./time.ts";
+
+/** Live stages get a turn after this much of a large body, which takes a millisecond or two to read and solve. */
+const SLICE_BYTES = 256 * 1024;
+const DISCARD_MS = 2000;
+
+/** The body in slices, refused as soon as it is known to pass `limit` bytes. */
+export async function* bodyBytes(request: Request, limit: number, remedy: string): AsyncGenerator<Uint8Array> {
+  const tooLarge = (): HttpRefusal =>
+    new HttpRefusal(413, "body-too-large", `The body is over the limit of ${limit / MEGABYTE} MB: ${remedy}.`);
+  if (Number(request.headers.get("content-length")) > limit) throw tooLarge();
+  if (!request.body) return;
+  let total = 0, breathedAt = 0;
+  try {
+    for await (const bytes of request.body.values({ preventCancel: true })) {
+      if (total + bytes.length > limit) throw tooLarge();
+      for (let at = 0; at < bytes.length; at += SLICE_BYTES) {
+        if (total - breathedAt >= SLICE_BYTES) {
+          breathedAt = total;
+          await breathe();
+        }
+        const slice = bytes.subarray(at, at + SLICE_BYTES);
+        total += slice.length;
+        yield slice;
+      }
+    }
+  } catch (error) {
+    if (error instanceof PosewireError) throw error;
+    throw new PosewireError("incomplete-body", `The body broke off after ${total} bytes: send it again.`);
+  }
+}
+
+export async function wholeBody(request: Request, limit: number, remedy: string): Promise<Uint8Array> {
+  const joined = Buffer.concat(await Array.fromAsync(bodyBytes(request, limit, remedy)));
+  // A plain copy: a small Buffer is a view of a shared pool, and its `slice` does not copy.
+  return new Uint8Array(joined);
+}
+
+export async function jsonBody(request: Request): Promise<unknown> {
+  const text = new TextDecoder().decode(await wholeBody(request, LIMITS.jsonBytes, "send less"));
+  if (text.trim() === "") throw new PosewireError("invalid-json", "The body is empty: send a JSON object.");
+  try {
+    return JSON.parse(text);
+  } catch (error) {
+    throw new PosewireError("invalid-json", `The body is not JSON (${reasonOf(error)}): send a JSON object.`);
+  }
+}
+
+/** Reads what is left of a refused body, for a while: a client that is cut off mid-upload never sees the reason. */
+export async function discardBody(request: Request): Promise<void> {
+  if (!request.body || request.body.locked) return;
+  const reader = request.body.getReader();
+  const deadline = performance.now() + DISCARD_MS;
+  const timer = setTimeout(() => reader.cancel().catch(() => {}), DISCARD_MS);
+  try {
+    while (performance.now() < deadline && !(await reader.read()).done);
+  } catch {
+    // The client has gone, and there is nobody left to tell.
+  } finally {
+    clearTimeout(timer);
+  }
+}

@@ -1,0 +1,54 @@
+import { Counter, Gauge, Histogram, Registry } from "prom-client";
+import type { StageStatus } from "../stage/protocol.ts";
+import type { Stage } from "../stage/stage.ts";
+import { now } from "./time.ts";
+
+/** What /metrics reports. Stages keep their own counts, which are read at each scrape. */
+export class Metrics {
+  readonly registry = new Registry();
+  readonly requests = new Counter({
+    name: "posewire_http_requests_total",
+    help: "Requests answered.",
+    labelNames: ["method", "route", "status"],
+    registers: [this.registry],
+  });
+  readonly retargeted = new Counter({
+    name: "posewire_retarget_frames_total",
+    help: "Frames solved by POST /v1/retarget.",
+    labelNames: ["backend"],
+    registers: [this.registry],
+  });
+  readonly postSeconds = new Histogram({
+    name: "posewire_stage_post_seconds",
+    help: "From the arrival of a POST of frames until its last pose is handed to the viewers.",
+    buckets: [0.0005, 0.001, 0.002, 0.005, 0.01, 0.033, 0.1, 1],
+    registers: [this.registry],
+  });
+
+  constructor(stages: () => readonly Stage[]) {
+    const registers = [this.registry];
+    const perStage = (name: string, help: string, read: (status: StageStatus) => number) => ({
+      name: `posewire_stage_${name}`,
+      help,
+      labelNames: ["stage"],
+      registers,
+      collect(this: Counter | Gauge): void {
+        this.reset();
+        for (const stage of stages()) this.inc({ stage: stage.name }, read(stage.status(now())));
+      },
+    });
+    new Counter(perStage("frames_total", "Frames played.", (status) => status.frames));
+    new Counter(perStage("dropped_frames_total", "Posted frames not played.", (status) => status.droppedFrames));
+    new Counter(perStage("dropped_poses_total", "Poses that slow viewers skipped.", (status) => status.droppedPoses));
+    new Gauge(perStage("viewers", "Open feeds.", (status) => status.viewers));
+    new Gauge(perStage("people", "People being posed.", (status) => status.people.length));
+    new Gauge({
+      name: "process_resident_memory_bytes",
+      help: "Resident memory size in bytes.",
+      registers,
+      collect(): void {
+        this.set(Deno.memoryUsage().rss);
+      },
+    });
+  }
+}

@@ -1,0 +1,37 @@
+import { join } from "node:path";
+import { getMimeType } from "hono/utils/mime";
+import type { Api } from "../api.ts";
+import { HttpRefusal } from "../problem.ts";
+
+const PAGES = [
+  { id: "getDashboard", path: "/", file: "index.html", summary: "The dashboard" },
+  { id: "getBenchmarkPage", path: "/bench", file: "bench.html", summary: "The benchmark page" },
+  { id: "getReferencePage", path: "/api", file: "api.html", summary: "The API reference page" },
+  { id: "getOverlay", path: "/overlay", file: "overlay.html", summary: "The transparent view for OBS" },
+];
+
+/** One plain file name, so that no request leads out of the folder. */
+const ASSET_PATH = /^\/(\w[\w.-]*\.\w+)$/;
+
+/** A built file, or undefined if there is none at this URL path. */
+export async function dashboardAsset(folder: string, path: string): Promise<Response | undefined> {
+  const name = ASSET_PATH.exec(path)?.[1];
+  const bytes = name && await Deno.readFile(join(folder, name)).catch(() => undefined);
+  if (!bytes) return undefined;
+  const type = getMimeType(name) ?? "application/octet-stream";
+  return new Response(bytes, {
+    headers: { "content-type": type, "cache-control": "no-cache", "x-content-type-options": "nosniff" },
+  });
+}
+
+export function dashboardRoutes(api: Api, folder: string): void {
+  const answers = { 200: ["The page.", { type: "text/html", description: "HTML." }] } as const;
+  for (const { file, ...page } of PAGES) {
+    api.route({ ...page, method: "get", tag: "Service", open: true, answers }, async () => {
+      const response = await dashboardAsset(folder, `/${file}`);
+      if (response) return response;
+      const detail = "The dashboard has not been built: run `deno task build:dashboard`, then reload.";
+      throw new HttpRefusal(503, "dashboard-not-built", detail);
+    });
+  }
+}

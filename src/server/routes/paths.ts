@@ -1,0 +1,18 @@
+import { pathRequestSchema, samplePath } from "../../motion/path.ts";
+import type { PathRequest } from "../../motion/path.ts";
+import type { Api } from "../api.ts";
+import { jsonBody } from "../body.ts";
+import { pathSamplesSchema } from "../schemas.ts";
+
+export function pathRoutes(api: Api): void {
+  api.route({
+    id: "samplePath",
+    method: "post",
+    path: "/v1/paths/sample",
+    tag: "Paths",
+    summary: "Sample a curve through points at constant speed",
+    body: pathRequestSchema,
+    answers: { 200: ["Evenly spaced samples, both ends included.", pathSamplesSchema] },
+    // samplePath checks its request itself.
+  }, async ({ request }) => Response.json(samplePath(await jsonBody(request) as PathRequest)));
+}

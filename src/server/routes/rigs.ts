@@ -1,0 +1,127 @@
+import { z } from "zod";
+import { parseOrRefuse, PosewireError, quote } from "../../errors.ts";
+import { rigReport } from "../../rig/load.ts";
+import { describeRig } from "../../rig/plan.ts";
+import { boneMapSchema, rigNameSchema } from "../../stage/protocol.ts";
+import type { BoneOverrides, RigSummary } from "../../stage/protocol.ts";
+import { noContent } from "../api.ts";
+import type { Api } from "../api.ts";
+import { jsonBody, wholeBody } from "../body.ts";
+import type { Context } from "../context.ts";
+import { downloadResponse } from "../file-response.ts";
+import { LIMITS, MEGABYTE } from "../limits.ts";
+import { HttpRefusal } from "../problem.ts";
+import type { StoredRig } from "../rig-store.ts";
+import { rigSchema, rigSummarySchema } from "../schemas.ts";
+
+const RIG = { tag: "Rigs", path: "/v1/rigs/{name}", params: z.object({ name: rigNameSchema }) } as const;
+const FILE = { type: "application/octet-stream", description: "A .glb, .gltf, .vrm, .bvh or rig JSON file." };
+
+const summary = ({ rig, model }: StoredRig): RigSummary => ({ name: rig.name, format: rig.format, model });
+
+function rigResponse(stored: StoredRig, status = 200): Response {
+  const { rig, boneMap } = stored;
+  return Response.json({ ...summary(stored), boneMap, report: rigReport(rig), ...describeRig(rig, "gltf") }, {
+    status,
+  });
+}
+
+const parseBoneMap = (value: unknown): BoneOverrides =>
+  parseOrRefuse(boneMapSchema, value, "invalid-bone-map", "bone map");
+
+function boneMapFromText(text: string): BoneOverrides {
+  try {
+    return parseBoneMap(JSON.parse(text));
+  } catch (error) {
+    if (!(error instanceof SyntaxError)) throw error;
+    const remedy = 'give URL-encoded JSON such as {"hips":"Pelvis"}';
+    throw new PosewireError("invalid-bone-map", `The query option "boneMap" is ${quote(text)}: ${remedy}.`);
+  }
+}
+
+export function rigRoutes(api: Api, { rigs, stages, changes }: Context): void {
+  api.route({
+    id: "listRigs",
+    method: "get",
+    path: "/v1/rigs",
+    tag: "Rigs",
+    summary: "List the rigs",
+    answers: { 200: ["Built-in rigs first.", z.object({ rigs: z.array(rigSummarySchema) })] },
+  }, () => Response.json({ rigs: rigs.names().map((name) => summary(rigs.find(name))) }));
+
+  api.route({
+    ...RIG,
+    id: "putRig",
+    method: "put",
+    summary: "Upload a rig",
+    description: `Up to ${LIMITS.rigBytes / MEGABYTE} MB. Files and URLs that it refers to are never read.`,
+    query: z.strictObject({
+      boneMap: z.string().optional().describe('Corrections as JSON, such as {"hips":"Pelvis"}.'),
+    }),
+    body: FILE,
+    answers: { 200: ["The rig, replaced.", rigSchema], 201: ["The new rig.", rigSchema] },
+  }, async ({ request, params: { name }, query }) => {
+    const boneMap = boneMapFromText(query.boneMap ?? "{}");
+    const bytes = await wholeBody(request, LIMITS.rigBytes, "export the model with smaller textures");
+    return changes.take(async () => {
+      const isNew = await rigs.put(name, bytes, boneMap);
+      stages.refit(name);
+      return rigResponse(rigs.find(name), isNew ? 201 : 200);
+    });
+  });
+
+  api.route({
+    ...RIG,
+    id: "getRig",
+    method: "get",
+    summary: "Read a rig's skeleton and mapping report",
+    answers: { 200: ["The rig.", rigSchema] },
+  }, ({ params }) => rigResponse(rigs.find(params.name, 404)));
+
+  api.route({
+    ...RIG,
+    id: "deleteRig",
+    method: "delete",
+    summary: "Delete an uploaded rig",
+    description: "Refused with 409 while a stage's settings name it.",
+    answers: { 204: ["It is gone."] },
+  }, async ({ params: { name } }) => {
+    await changes.take(() => rigs.delete(name, stages.wearing(name).map((stage) => stage.name)));
+    return noContent();
+  });
+
+  api.route({
+    ...RIG,
+    id: "putBoneMap",
+    method: "put",
+    path: "/v1/rigs/{name}/bone-map",
+    summary: "Correct a rig's bones",
+    description: "Humanoid bones to node names or indices, or to null for none. Replaces earlier corrections.",
+    body: boneMapSchema,
+    answers: { 200: ["The rig, mapped again.", rigSchema] },
+  }, async ({ request, params: { name } }) => {
+    const boneMap = parseBoneMap(await jsonBody(request));
+    return changes.take(async () => {
+      await rigs.remap(name, boneMap);
+      stages.refit(name);
+      return rigResponse(rigs.find(name));
+    });
+  });
+
+  api.route({
+    ...RIG,
+    id: "downloadModel",
+    method: "get",
+    path: "/v1/rigs/{name}/model",
+    summary: "Download an uploaded rig's file",
+    query: z.strictObject({ revision: z.string().optional().describe("Answer 404 unless this is still the file.") }),
+    answers: { 200: ["The file, byte for byte.", FILE] },
+  }, async ({ params: { name }, query: { revision } }) => {
+    const { path, model } = rigs.modelFile(name), stat = await Deno.stat(path).catch(() => undefined);
+    if (!stat || (revision ?? model.revision) !== model.revision) {
+      const detail = `The rig ${quote(name)} no longer has that file: read the rig again, or upload it again.`;
+      throw new HttpRefusal(404, "unknown-revision", detail);
+    }
+    return downloadResponse({ path, bytes: stat.size, type: FILE.type, fileName: name });
+  });
+}

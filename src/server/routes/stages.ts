@@ -1,0 +1,144 @@
+import { z } from "zod";
+import { readFrames } from "../../capture/read.ts";
+import { parseOrRefuse } from "../../errors.ts";
+import { cameraSchema } from "../../motion/orbit-camera.ts";
+import { stageNameSchema, stageSettingsSchema } from "../../stage/protocol.ts";
+import { parseSettings, patchSettings } from "../../stage/settings.ts";
+import { noContent } from "../api.ts";
+import type { Api } from "../api.ts";
+import { bodyBytes, jsonBody } from "../body.ts";
+import type { Context } from "../context.ts";
+import { feedResponse } from "../feed-response.ts";
+import { LIMITS } from "../limits.ts";
+import { backendSchema, FRAMES_BODY, stageSchema } from "../schemas.ts";
+import { now } from "../time.ts";
+
+export const stageParams = z.object({ stage: stageNameSchema });
+const STAGE = { tag: "Stages", params: stageParams } as const;
+
+export function stageRoutes(api: Api, context: Context): void {
+  settingsRoutes(api, context);
+  liveRoutes(api, context);
+  cameraRoutes(api, context);
+}
+
+function settingsRoutes(api: Api, { stages, changes }: Context): void {
+  const path = "/v1/stages/{stage}", answers = { 200: ["The stage.", stageSchema] } as const;
+
+  api.route({
+    id: "listStages",
+    method: "get",
+    path: "/v1/stages",
+    tag: "Stages",
+    summary: "List the stages",
+    answers: { 200: ["Every stage.", z.object({ stages: z.array(stageSchema) })] },
+  }, () => Response.json({ stages: stages.all().map((stage) => stage.info(now())) }));
+
+  api.route(
+    { ...STAGE, id: "getStage", method: "get", path, summary: "Read a stage's settings and status", answers },
+    ({ params }) => Response.json(stages.find(params.stage).stage.info(now())),
+  );
+
+  api.route({
+    ...STAGE,
+    id: "putStage",
+    method: "put",
+    path,
+    summary: "Replace a stage's settings",
+    description: "What is left out returns to its default. `name` and `status` are ignored.",
+    body: stageSettingsSchema,
+    answers,
+  }, async ({ request, params }) => {
+    const settings = parseSettings(await jsonBody(request));
+    const stage = await changes.take(() => stages.configure(params.stage, () => settings));
+    return Response.json(stage.info(now()));
+  });
+
+  api.route({
+    ...STAGE,
+    id: "patchStage",
+    method: "patch",
+    path,
+    summary: "Change some of a stage's settings",
+    body: {
+      type: "application/merge-patch+json",
+      description: "Any of the settings. `null` restores a default, or takes a person out of `rigByPerson`.",
+    },
+    answers,
+  }, async ({ request, params }) => {
+    const patch = await jsonBody(request);
+    const stage = await changes.take(() => stages.configure(params.stage, (before) => patchSettings(before, patch)));
+    return Response.json(stage.info(now()));
+  });
+}
+
+function liveRoutes(api: Api, { stages, metrics }: Context): void {
+  api.route({
+    ...STAGE,
+    id: "postFrames",
+    method: "post",
+    path: "/v1/stages/{stage}/frames",
+    summary: "Send live frames",
+    description: "Makes the stage on first use. `[]` is a heartbeat. Of a refused body, no frame is played.",
+    body: FRAMES_BODY,
+    answers: {
+      200: [
+        "The frames have been played, but for any that were repeated, late or sent during a replay.",
+        z.object({ accepted: z.int(), dropped: z.int(), backend: backendSchema, warnings: z.array(z.string()) }),
+      ],
+    },
+  }, async ({ request, params }) => {
+    const receivedAt = now(), warnings: string[] = [];
+    const bytes = bodyBytes(request, LIMITS.frameBytes, "send the frames in several posts");
+    // All of it is read before the stage sees any, so that a fault in the last frame leaves the stage as it was.
+    const chunks = await Array.fromAsync(readFrames(bytes, { keepClock: true, onWarning: (w) => warnings.push(w) }));
+    const host = stages.open(params.stage), counts = await host.post(chunks, receivedAt);
+    if (chunks.length > 0) {
+      host.stage.warn("frames", warnings[0]);
+      metrics.postSeconds.observe((now() - receivedAt) / 1000);
+    }
+    return Response.json({ ...counts, backend: host.stage.status(now()).backend, warnings });
+  });
+
+  api.route({
+    ...STAGE,
+    id: "watchStage",
+    method: "get",
+    path: "/v1/stages/{stage}/poses",
+    summary: "Watch a stage",
+    description: "May be opened before any frame. With `Last-Event-ID`, up to 90 missed poses are sent again.",
+    query: z.strictObject({
+      skeleton: z.boolean().default(false).describe("Add the sensor's own joints to each pose event."),
+      fps: z.number().min(0.1).max(240).optional().describe("Send no more poses than this in a second."),
+    }),
+    answers: {
+      200: ["The feed.", {
+        type: "text/event-stream",
+        description: "Events with JSON data: `cast` (the pose document's header, `settings` and `models`), `status` " +
+          "(every second), `camera`, and `pose` (one frame of the pose document, with `receivedAt`).",
+      }],
+    },
+  }, ({ request, params, query }) => feedResponse(stages.open(params.stage).stage, request, query));
+}
+
+function cameraRoutes(api: Api, { stages }: Context): void {
+  const CAMERA = {
+    ...STAGE,
+    path: "/v1/stages/{stage}/camera",
+    answers: { 204: ["Viewers have been told."] },
+  } as const;
+
+  api.route(
+    { ...CAMERA, id: "publishCamera", method: "put", summary: "Publish the director's camera", body: cameraSchema },
+    async ({ request, params }) => {
+      const camera = parseOrRefuse(cameraSchema, await jsonBody(request), "invalid-camera", "camera setting");
+      stages.open(params.stage).stage.direct(camera, now());
+      return noContent();
+    },
+  );
+
+  api.route({ ...CAMERA, id: "withdrawCamera", method: "delete", summary: "Withdraw the camera" }, ({ params }) => {
+    stages.find(params.stage).stage.direct(undefined, now());
+    return noContent();
+  });
+}

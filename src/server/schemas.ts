@@ -1,0 +1,83 @@
+// The shapes of answers, for the API description. Tests hold real answers against them.
+import { z } from "zod";
+import { HUMAN_BONES } from "../rig/humanoid.ts";
+import {
+  boneMapSchema,
+  floorSchema,
+  recordingInfoSchema,
+  stageSettingsSchema,
+  stageStatusSchema,
+} from "../stage/protocol.ts";
+
+const numbers = (count: number): z.ZodArray<z.ZodNumber> => z.array(z.number()).length(count);
+export const backendSchema = stageStatusSchema.shape.backend;
+
+const rigDescription = z.object({
+  skeleton: z.array(
+    z.object({
+      name: z.string(),
+      humanoid: z.enum(HUMAN_BONES).nullable(),
+      parent: z.int().describe("An earlier entry, or -1."),
+      translation: numbers(3),
+      rotation: numbers(4),
+      scale: numbers(3),
+      node: z.int().optional().describe("Its index among the nodes of the rig's glTF file."),
+    }).meta({ id: "SkeletonNode" }),
+  ).describe("The humanoid bones and all their ancestors, parents first, at rest as in the rig's file."),
+  animated: z.array(z.int()).describe("The entries of `skeleton` that a pose turns."),
+});
+
+const pose = z.object({
+  id: z.string(),
+  rig: z.string().optional().describe("A key of `rigs`, where the pose is not for the default rig."),
+  hips: numbers(3).describe("The hips' local translation. It replaces the node's own."),
+  rotations: z.array(z.number()).describe("A local quaternion x, y, z, w per animated bone."),
+}).meta({ id: "Pose" });
+
+export const poseDocumentSchema = z.object({
+  version: z.literal(1),
+  rig: z.string(),
+  space: z.enum(["gltf", "unity"]),
+  backend: backendSchema,
+  ...rigDescription.shape,
+  rigs: z.record(z.string(), rigDescription).optional(),
+  frames: z.array(z.object({ time: z.number().describe("Seconds."), poses: z.array(pose) })),
+  floor: floorSchema,
+  warnings: z.array(z.string()),
+}).meta({ id: "PoseDocument" });
+
+export const stageSchema = z.object({
+  name: z.string(),
+  ...stageSettingsSchema.shape,
+  status: stageStatusSchema,
+}).meta({ id: "Stage" });
+
+const rigFormat = z.enum(["built-in", "gltf", "vrm0", "vrm1", "bvh", "json"]);
+
+export const rigSummarySchema = z.object({
+  name: z.string(),
+  format: rigFormat,
+  model: z.object({ url: z.string(), revision: z.string(), format: rigFormat }).nullable()
+    .describe("Where the uploaded file is; null for a built-in rig."),
+});
+
+export const rigSchema = z.object({
+  ...rigSummarySchema.shape,
+  boneMap: boneMapSchema.describe("The user's corrections."),
+  report: z.looseObject({}).describe("Each bone, how it was found, and what is doubtful."),
+  ...rigDescription.shape,
+}).meta({ id: "Rig" });
+
+export const recordingSchema = recordingInfoSchema.meta({ id: "Recording" });
+
+export const pathSamplesSchema = z.object({
+  length: z.number().describe("Metres along the curve."),
+  positions: z.array(numbers(3)),
+  rotations: z.array(numbers(4)),
+  backend: backendSchema,
+});
+
+export const FRAMES_BODY = {
+  type: "application/json",
+  description: "kinect2 body frames: one, an array, JSON Lines or a wrapped array; or Kinectron's bare bodies.",
+};

@@ -1,0 +1,105 @@
+import { join } from "node:path";
+import { fileURLToPath } from "node:url";
+import { PosewireError, quote } from "../errors.ts";
+import { DEFAULT_STAGE } from "../stage/protocol.ts";
+import { Api } from "./api.ts";
+import { discardBody } from "./body.ts";
+import type { Context } from "./context.ts";
+import { isSystemError, reasonOf } from "./files.ts";
+import { Metrics } from "./metrics.ts";
+import type { Take } from "./playback.ts";
+import { HttpRefusal, problemResponse } from "./problem.ts";
+import { RecordingStore } from "./recording-store.ts";
+import { RigStore } from "./rig-store.ts";
+import { dashboardAsset, dashboardRoutes } from "./routes/dashboard.ts";
+import { pathRoutes } from "./routes/paths.ts";
+import { recordingRoutes } from "./routes/recordings.ts";
+import { retargetRoutes } from "./routes/retarget.ts";
+import { rigRoutes } from "./routes/rigs.ts";
+import { serviceRoutes } from "./routes/service.ts";
+import { stageRoutes } from "./routes/stages.ts";
+import { StageRegistry } from "./stage-registry.ts";
+import { Turns } from "./turns.ts";
+import { VmcSender } from "./vmc-sender.ts";
+import type { VmcTarget } from "./vmc-sender.ts";
+
+export const DASHBOARD_FOLDER = fileURLToPath(new URL("../../build/dashboard", import.meta.url));
+
+export interface ServiceOptions {
+  /** Where rigs, settings and recordings are kept. It is made on the first write. */
+  readonly data: string;
+  readonly log: (message: string) => void;
+  readonly token?: string;
+  readonly dashboard?: string;
+  /** These three act on the stage `main`. */
+  readonly demo?: boolean;
+  readonly replay?: Take;
+  readonly vmc?: VmcTarget;
+}
+
+/** The whole service, short of a port. */
+export interface Service extends AsyncDisposable {
+  fetch(request: Request): Response | Promise<Response>;
+}
+
+async function loadContext({ data, log }: ServiceOptions): Promise<Context> {
+  const rigs = new RigStore(join(data, "rigs")), recordings = new RecordingStore(join(data, "recordings"));
+  const stages = new StageRegistry(join(data, "stages"), { rigs, recordings, log }), warnings: string[] = [];
+  const warn = (message: string): void => {
+    warnings.push(message);
+    log(message);
+  };
+  try {
+    await rigs.load(warn);
+    await stages.load(warn);
+  } catch (error) {
+    await stages.close();
+    if (!isSystemError(error)) throw error;
+    const message = `Cannot read the data folder "${data}": ${reasonOf(error)}. Choose another with --data.`;
+    throw new PosewireError("unreadable-file", message);
+  }
+  return { rigs, stages, recordings, warnings, metrics: new Metrics(() => stages.all()), changes: new Turns() };
+}
+
+function buildApi(context: Context, { token, log, dashboard = DASHBOARD_FOLDER }: ServiceOptions): Api {
+  const api = new Api(token), { hono } = api;
+  hono.use(async (call, next) => {
+    await next();
+    context.metrics.requests.inc({
+      method: call.req.method,
+      route: call.get("route") ?? "other",
+      status: call.res.status,
+    });
+  });
+  for (const add of [retargetRoutes, stageRoutes, recordingRoutes, rigRoutes, pathRoutes, serviceRoutes]) {
+    add(api, context);
+  }
+  dashboardRoutes(api, dashboard);
+  api.refuseOtherMethods();
+  hono.all("*", async ({ req }) => {
+    const asset = ["GET", "HEAD"].includes(req.method) && await dashboardAsset(dashboard, req.path);
+    if (asset) return asset;
+    throw new HttpRefusal(404, "not-found", `There is nothing at ${quote(req.path)}: /openapi.json lists the routes.`);
+  });
+  hono.onError(async (error, { req }) => {
+    await discardBody(req.raw);
+    return problemResponse(error, log);
+  });
+  return api;
+}
+
+export async function openService(options: ServiceOptions): Promise<Service> {
+  const vmc = options.vmc && await VmcSender.open(options.vmc);
+  const context = await loadContext(options), main = context.stages.open(DEFAULT_STAGE);
+  const { hono } = buildApi(context, options);
+  main.vmc = vmc;
+  if (options.replay) await main.replay(options.replay, true);
+  if (options.demo) main.startDemo();
+  return {
+    fetch: (request) => hono.fetch(request),
+    async [Symbol.asyncDispose](): Promise<void> {
+      await context.stages.close();
+      await context.changes.take(() => {});
+    },
+  };
+}

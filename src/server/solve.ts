@@ -1,0 +1,42 @@
+import type { FrameChunk } from "../capture/chunk.ts";
+import { readFrames } from "../capture/read.ts";
+import type { PoseSource } from "../export/pose-json.ts";
+import type { PoseHeader, PoseSummary } from "../retarget/document.ts";
+import type { RetargetOptions } from "../retarget/options.ts";
+import { Retargeter } from "../retarget/retargeter.ts";
+import type { SolvedFrame } from "../retarget/solved.ts";
+import type { Rig } from "../rig/rig.ts";
+
+/** One recording on its way from bytes to solved frames, for POST and the CLI alike. */
+export class Solve implements PoseSource {
+  readonly #retargeter: Retargeter;
+  readonly #readerWarnings: string[] = [];
+  /** How many frames have come out. */
+  frames = 0;
+
+  constructor(rig: Rig, options: RetargetOptions) {
+    this.#retargeter = new Retargeter(rig, options);
+  }
+
+  get header(): PoseHeader {
+    return this.#retargeter.header;
+  }
+
+  get summary(): PoseSummary {
+    const { summary } = this.#retargeter;
+    return { ...summary, warnings: [...this.#readerWarnings, ...summary.warnings] };
+  }
+
+  async *batches(bytes: AsyncIterable<Uint8Array>): AsyncGenerator<SolvedFrame[]> {
+    const chunks: AsyncIterable<FrameChunk> = readFrames(bytes, {
+      onWarning: (text) => this.#readerWarnings.push(text),
+    });
+    for await (const chunk of chunks) yield this.#counted(this.#retargeter.push(chunk));
+    yield this.#counted(this.#retargeter.finish());
+  }
+
+  #counted(frames: SolvedFrame[]): SolvedFrame[] {
+    this.frames += frames.length;
+    return frames;
+  }
+}

@@ -1,0 +1,162 @@
+import type { FrameChunk } from "../capture/chunk.ts";
+import type { ReadChunk } from "../capture/read.ts";
+import { quote } from "../errors.ts";
+import type { Source } from "../stage/presence.ts";
+import type { Entrance, Stage } from "../stage/stage.ts";
+import { reasonOf } from "./files.ts";
+import { DEMO, playOnce } from "./playback.ts";
+import type { Take } from "./playback.ts";
+import { HttpRefusal } from "./problem.ts";
+import type { Recorder } from "./recorder.ts";
+import type { RecordingStore } from "./recording-store.ts";
+import { breathe, now } from "./time.ts";
+import { Turns } from "./turns.ts";
+import type { VmcSender } from "./vmc-sender.ts";
+
+/** In a long POST, viewers' sockets get a turn after this many frames. */
+const FRAMES_PER_BREATH = 8;
+const PLAYBACK_ORIGIN = { timed: true, sequence: undefined, source: undefined };
+
+interface Playing {
+  readonly stop: AbortController;
+  readonly done: Promise<void>;
+}
+
+/** A stage's links to the world: what feeds it, and the file and socket that it feeds. */
+export class StageHost {
+  readonly #recordings: RecordingStore;
+  readonly #log: (message: string) => void;
+  readonly #posts = new Turns();
+  readonly #controls = new Turns();
+  #recorder: Recorder | undefined;
+  #demo: Playing | undefined;
+  #replay: Playing | undefined;
+  #closed = false;
+  vmc: VmcSender | undefined;
+
+  constructor(readonly stage: Stage, recordings: RecordingStore, log: (message: string) => void) {
+    this.#recordings = recordings;
+    this.#log = log;
+  }
+
+  /** Plays one POST's frames at once, after those of earlier POSTs. */
+  post(chunks: readonly ReadChunk[], receivedAt: number): Promise<{ accepted: number; dropped: number }> {
+    return this.#posts.take(async () => {
+      let accepted = 0, seen = 0;
+      if (chunks.length === 0) this.stage.heartbeat(now());
+      for (const chunk of chunks) {
+        for (const [frame, origin] of chunk.origins.entries()) {
+          if (++seen % FRAMES_PER_BREATH === 0) await breathe();
+          if (this.#play({ source: "live", chunk, frame, origin, continues: accepted > 0, receivedAt })) accepted++;
+        }
+      }
+      return { accepted, dropped: seen - accepted };
+    });
+  }
+
+  startDemo(): void {
+    this.#demo = this.#start("demo", DEMO, true);
+  }
+
+  /** Replaces whatever is being replayed. Without a take, only stops it. */
+  replay(take: Take | undefined, loop = false): Promise<void> {
+    return this.#controls.take(async () => {
+      await halt(this.#replay);
+      this.#replay = take && !this.#closed ? this.#start("replay", take, loop) : undefined;
+    });
+  }
+
+  /** Returns the recording's name. */
+  startRecording(): Promise<string> {
+    return this.#controls.take(async () => {
+      const { stage } = this;
+      if (this.#recorder) {
+        const detail = `The stage ${quote(stage.name)} is already recording ${
+          quote(this.#recorder.name)
+        }: stop that first.`;
+        throw new HttpRefusal(409, "already-recording", detail);
+      }
+      const recorder = await this.#recordings.start(stage.name, stage.status(now()).simulated, (error) => {
+        this.#warn("recording", `The recording ${quote(recorder.name)} stopped: ${reasonOf(error)}. Free some space.`);
+        this.#controls.take(() => this.#finish(recorder));
+      });
+      this.#recorder = recorder;
+      stage.warn("recording", undefined);
+      stage.setRecording(recorder.name, now());
+      return recorder.name;
+    });
+  }
+
+  /** Returns the recording's name, once all of it is on disk. */
+  stopRecording(): Promise<string> {
+    return this.#controls.take(async () => {
+      const recorder = this.#recorder;
+      if (!recorder) {
+        throw new HttpRefusal(
+          409,
+          "not-recording",
+          `The stage ${quote(this.stage.name)} is not recording: start first.`,
+        );
+      }
+      await this.#finish(recorder);
+      return recorder.name;
+    });
+  }
+
+  tick(): void {
+    this.stage.warn("vmc", this.vmc?.failure);
+    this.stage.tick(now());
+  }
+
+  async close(): Promise<void> {
+    this.#closed = true;
+    this.stage.close();
+    await Promise.all([halt(this.#demo), this.replay(undefined)]);
+    await this.#controls.take(() => this.#recorder && this.#finish(this.#recorder));
+    await this.vmc?.close();
+  }
+
+  #play(entrance: Entrance): boolean {
+    const played = this.#closed ? undefined : this.stage.play(entrance, now());
+    if (!played) return false;
+    this.vmc?.send(played.solved, this.stage.outfit);
+    this.#recorder?.add(played.sensed);
+    return true;
+  }
+
+  #start(source: Source, take: Take, loop: boolean): Playing {
+    const stop = new AbortController(), { stage } = this;
+    const play = (chunk: FrameChunk, frame: number): void =>
+      void this.#play({ source, chunk, frame, origin: PLAYBACK_ORIGIN, continues: true, receivedAt: now() });
+    const run = async (): Promise<void> => {
+      stage.warn(source, undefined);
+      try {
+        for (let again = true; again && !stop.signal.aborted;) {
+          if (source === "replay") stage.setReplay(take, now());
+          again = await playOnce(take, stop.signal, play) > 0 && loop;
+        }
+      } catch (error) {
+        this.#warn(source, `Playing ${quote(take.name)} stopped. ${reasonOf(error)}.`);
+      }
+      if (source === "replay") stage.setReplay(undefined, now());
+    };
+    return { stop, done: run() };
+  }
+
+  async #finish(recorder: Recorder): Promise<void> {
+    if (this.#recorder !== recorder) return;
+    this.#recorder = undefined;
+    await this.#recordings.finish(recorder);
+    this.stage.setRecording(null, now());
+  }
+
+  #warn(topic: string, message: string): void {
+    this.stage.warn(topic, message);
+    this.#log(message);
+  }
+}
+
+function halt(playing: Playing | undefined): Promise<void> | undefined {
+  playing?.stop.abort();
+  return playing?.done;
+}

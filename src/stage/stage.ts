@@ -1,0 +1,230 @@
+import type { FrameChunk } from "../capture/chunk.ts";
+import { BODY_STRIDE } from "../kernels/body-layout.ts";
+import { Retargeter } from "../retarget/retargeter.ts";
+import type { SolvedFrame } from "../retarget/solved.ts";
+import { Feed } from "./feed.ts";
+import type { Subscription } from "./feed.ts";
+import { Presence } from "./presence.ts";
+import type { Source } from "./presence.ts";
+import type { Cast, StageCamera, StageInfo, StageStatus } from "./protocol.ts";
+import { Timeline } from "./timeline.ts";
+import type { Arrival } from "./timeline.ts";
+import type { Viewer } from "./viewer.ts";
+import type { Outfit } from "./wardrobe.ts";
+
+const HEARTBEAT_MS = 1000;
+
+/** One frame of a chunk, on its way to a stage. */
+export interface Entrance extends Omit<Arrival, "time"> {
+  readonly source: Source;
+  readonly chunk: FrameChunk;
+  readonly frame: number;
+  /** Milliseconds since 1970. */
+  readonly receivedAt: number;
+}
+
+/** A frame that was played, for whatever records or forwards the stage. Both halves are at stage time. */
+export interface Performance {
+  readonly sensed: FrameChunk;
+  readonly solved: SolvedFrame;
+}
+
+export interface Replay {
+  readonly name: string;
+  readonly simulated: boolean;
+}
+
+function oneFrame(chunk: FrameChunk, frame: number, time: number): FrameChunk {
+  const first = chunk.firstBody[frame], end = chunk.firstBody[frame + 1];
+  return {
+    times: Float64Array.of(time),
+    floors: chunk.floors.subarray(4 * frame, 4 * frame + 4),
+    firstBody: Uint32Array.of(0, end - first),
+    ids: chunk.ids.slice(first, end),
+    bodies: chunk.bodies.subarray(BODY_STRIDE * first, BODY_STRIDE * end),
+  };
+}
+
+function retargeterFor({ rig, options, rigByPerson }: Outfit): Retargeter {
+  const retargeter = new Retargeter(rig, options);
+  if (rigByPerson.size > 0) retargeter.configure(rig, options, rigByPerson);
+  return retargeter;
+}
+
+/** Live frames in, one feed out. It reads no clock: `now` is milliseconds since 1970, and never goes back. */
+export class Stage {
+  readonly #feed: Feed;
+  readonly #timeline = new Timeline();
+  readonly #presence = new Presence();
+  /** The latest warning on each topic. */
+  readonly #warnings = new Map<string, string>();
+  #outfit: Outfit;
+  #retargeter: Retargeter;
+  /** Whose people and floor the retargeter knows. */
+  #learntFrom: Source | undefined;
+  /** Whose frames are flowing. */
+  #source: Source | null = null;
+  #people: string[] = [];
+  #camera: StageCamera | undefined;
+  #replay: Replay | undefined;
+  #recording: string | null = null;
+  #frames = 0;
+  #droppedFrames = 0;
+  #announced = { gist: "", at: -Infinity };
+
+  constructor(readonly name: string, outfit: Outfit, now: number) {
+    this.#outfit = outfit;
+    this.#retargeter = retargeterFor(outfit);
+    this.#feed = new Feed(this.#cast(), now);
+    this.#announce(now);
+  }
+
+  get outfit(): Outfit {
+    return this.#outfit;
+  }
+
+  /** Changes the settings or rigs between two frames. People and filters carry on. */
+  dress(outfit: Outfit, now: number): void {
+    this.#retargeter.configure(outfit.rig, outfit.options, outfit.rigByPerson);
+    this.#outfit = outfit;
+    this.#feed.cast(this.#cast(), now);
+  }
+
+  direct(camera: StageCamera | undefined, now: number): void {
+    this.#camera = camera;
+    this.#feed.camera(camera, now);
+  }
+
+  heartbeat(now: number): void {
+    this.#presence.hearBridge(now, false);
+    this.#announce(now);
+  }
+
+  /** Plays one frame, unless it is stale or another source has the stage. */
+  play({ source, chunk, frame, origin, continues, receivedAt }: Entrance, now: number): Performance | undefined {
+    if (source === "live") this.#presence.hearBridge(now, true);
+    const mayPlay = this.#presence.mayPlay(source, this.#replay !== undefined, now);
+    if (mayPlay && source !== this.#learntFrom) this.#startAfresh(source, now);
+    const time = mayPlay ? this.#timeline.place({ time: chunk.times[frame], origin, continues }, now) : undefined;
+    if (time === undefined) {
+      if (source === "live") this.#droppedFrames++;
+      return undefined;
+    }
+    const sensed = oneFrame(chunk, frame, time), [solved] = this.#retargeter.push(sensed);
+    const skeletons = this.#retargeter.sensedSkeletons();
+    this.#feed.pose({ frame: solved, skeletons, camera: this.#camera, receivedAt }, now);
+    this.#presence.played(now);
+    this.#source = source;
+    this.#people = solved.poses.map((pose) => pose.id);
+    this.#frames++;
+    this.#announce(now);
+    return { sensed, solved };
+  }
+
+  /** Call as a replay begins, each time that it starts again, and with undefined when it is over. */
+  setReplay(replay: Replay | undefined, now: number): void {
+    if (this.#source !== null && (replay === undefined || this.#replay === undefined)) this.#empty(now);
+    this.#replay = replay;
+    this.#learntFrom = undefined;
+    this.#announce(now);
+  }
+
+  setRecording(name: string | null, now: number): void {
+    this.#recording = name;
+    this.#announce(now);
+  }
+
+  /** Puts a sentence in the status, in place of the last on that topic. */
+  warn(topic: string, message: string | undefined): void {
+    if (message === undefined) this.#warnings.delete(topic);
+    else this.#warnings.set(topic, message);
+  }
+
+  /** Call several times a second: notices that frames have stopped, and keeps the heartbeat. */
+  tick(now: number): void {
+    if (this.#source !== null && !this.#presence.isPlaying(now)) this.#empty(now);
+    this.#announce(now);
+  }
+
+  subscribe(subscription: Subscription, now: number): Viewer {
+    return this.#feed.subscribe(subscription, () => this.status(now), now);
+  }
+
+  unsubscribe(viewer: Viewer): void {
+    this.#feed.unsubscribe(viewer);
+  }
+
+  /** Ends every viewer's feed. */
+  close(): void {
+    this.#feed.end();
+  }
+
+  /** Whether nobody would notice if the stage were closed now and made again on its next use, settings aside. */
+  isUnused(now: number): boolean {
+    const quiet = this.#source === null && this.#presence.bridge(now) === "absent" && this.#feed.viewers === 0;
+    return quiet && !this.#recording && !this.#replay && !this.#camera;
+  }
+
+  status(now: number): StageStatus {
+    const bridge = this.#presence.bridge(now), source = this.#source, { floor, warnings } = this.#retargeter.summary;
+    const idle = bridge === "absent" ? "no-bridge" : "no-frames";
+    return {
+      state: source === null ? idle : this.#people.length > 0 ? "tracking" : "nobody",
+      source,
+      simulated: source === "demo" || (source === "replay" && this.#replay?.simulated === true),
+      bridge,
+      people: this.#people,
+      fps: source === null ? 0 : this.#presence.fps(now),
+      floor,
+      backend: this.#retargeter.header.backend,
+      viewers: this.#feed.viewers,
+      frames: this.#frames,
+      droppedFrames: this.#droppedFrames,
+      droppedPoses: this.#feed.droppedPoses,
+      recording: this.#recording,
+      replay: this.#replay?.name ?? null,
+      warnings: [...this.#warnings.values(), ...warnings],
+    };
+  }
+
+  info(now: number): StageInfo {
+    return { name: this.name, ...this.#outfit.settings, status: this.status(now) };
+  }
+
+  #cast(): Cast {
+    return {
+      ...this.#retargeter.header,
+      stage: this.name,
+      settings: this.#outfit.settings,
+      models: this.#outfit.models,
+    };
+  }
+
+  /** Another source is another sensor: its floor, origin and people have nothing to do with the last one's. */
+  #startAfresh(source: Source, now: number): void {
+    if (this.#frames > 0) this.#retargeter = retargeterFor(this.#outfit);
+    this.#learntFrom = source;
+    this.#timeline.interrupt(now);
+  }
+
+  /** Tells viewers that nobody is there, or they would be left with a frozen person. */
+  #empty(now: number): void {
+    const frame = { time: this.#timeline.interrupt(now), poses: [] };
+    if (this.#people.length > 0) this.#feed.pose({ frame, skeletons: [], camera: this.#camera, receivedAt: now }, now);
+    this.#source = null;
+    this.#people = [];
+  }
+
+  #announce(now: number): void {
+    const gist = JSON.stringify([
+      this.#source,
+      this.#presence.bridge(now),
+      this.#people,
+      this.#recording,
+      this.#replay,
+    ]);
+    if (gist === this.#announced.gist && now - this.#announced.at < HEARTBEAT_MS) return;
+    this.#announced = { gist, at: now };
+    if (this.#feed.viewers > 0) this.#feed.status(this.status(now), now);
+  }
+}
