@@ -10,6 +10,8 @@ const LONGEST_REORDERING = 0.25;
 const EPOCH_RANGE = [1e9, 4.1e9];
 /** No count of seconds is this large, whatever its field is called. */
 const MOST_SECONDS = 1e11;
+/** A repeated frame is common; this many at one time are a clock that counts whole seconds, or has stopped. */
+const MOST_REPEATS = 10;
 
 /** How many frames `Clock.learn` wants to see. */
 export const FRAMES_TO_LEARN_UNIT = 9;
@@ -38,6 +40,7 @@ export class Clock {
   #last: number | undefined;
   #lastTimed = 0;
   #untimedSince = 0;
+  #repeats = 0;
 
   constructor(keepOrigin: boolean, warn: Warn) {
     this.#keepOrigin = keepOrigin;
@@ -55,7 +58,10 @@ export class Clock {
     this.#learntUnit = unitFromDate(values[0]) ?? unitFromSteps(values);
     this.#hasLearnt = this.#learntUnit !== undefined;
     if (!this.#hasLearnt && values.length > 1) {
-      this.#warn("stuck-clock", `Frames share the timestamp ${values[0]}, so they were taken as ${SENSOR_RATE} Hz.`);
+      this.#warn(
+        "stuck-clock",
+        `Frames have the same timestamp, ${values[0]}, so they were taken as ${SENSOR_RATE} Hz.`,
+      );
     }
   }
 
@@ -90,6 +96,13 @@ export class Clock {
     if (frame === 1 && last !== undefined && time - last > 10) {
       const gap = Number((time - last).toPrecision(3));
       this.#warn("slow-clock", `The first two frames are ${gap} s apart. If that is wrong, give "time" in seconds.`);
+    }
+    this.#repeats = time === last ? this.#repeats + 1 : 0;
+    if (this.#repeats === MOST_REPEATS) {
+      this.#warn(
+        "stuck-clock",
+        `Many frames up to frame ${frame} have the same time. Give finer times, or none for ${SENSOR_RATE} Hz.`,
+      );
     }
     this.#untimedSince = 0;
     return this.#last = this.#lastTimed = time;

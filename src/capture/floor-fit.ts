@@ -14,7 +14,7 @@ const LEFT_ANKLE = offsetOf(Joint.ankleLeft), RIGHT_ANKLE = offsetOf(Joint.ankle
 const ANKLE_HEIGHT = 0.1;
 const BASE_HEIGHT = 0.88;
 /** Radians by which a balanced body leans forward from its ankles, its weight being over the middle of the feet. */
-const FORWARD_LEAN = 0.022;
+const FORWARD_LEAN = 0.018;
 /** The variance of the foot points, in square metres, at which they count for as much as the body axis. */
 const EVEN_SPREAD = 0.3;
 /** The least share of "up" along the sensor's own +Y. Anything flatter is someone lying down. */
@@ -22,9 +22,14 @@ const LEAST_UP = 0.6;
 /** Seconds of newer evidence that replace older. Time without evidence forgets nothing. */
 const AXIS_MEMORY = 15;
 const FEET_MEMORY = 20;
+/** People who stand this many metres off the plane for this long mean that the sensor has been moved. */
+const MISFIT = 0.12;
+const MISFIT_SECONDS = 3;
 /** The weights of an inferred ankle, and of a guess made with no legs in view. */
 const INFERRED_WEIGHT = 0.1;
 const GUESS_WEIGHT = 0.001;
+/** The weight of the belief that the sensor is level, which a glimpse of someone standing outdoes. */
+const LEVEL_WEIGHT = 3e-5;
 
 /** 1 for no error, a quarter at `scale`, and falling fast but never to 0, so that a lasting change wins in the end. */
 function trust(errorSquared: number, scale: number): number {
@@ -41,12 +46,19 @@ export class FloorFit {
   readonly #axes = new Float64Array(3);
   /** Σ weight, then the weighted sums of x, y, z, xx, xz, zz, xy, zy over planted ankles. */
   readonly #feet = new Float64Array(9);
+  #misfitSeconds = 0;
 
   get hasEvidence(): boolean {
     return this.#feet[0] > 0;
   }
 
+  /** Seconds for which someone has been seen standing straight, up to about `AXIS_MEMORY`. */
+  get certainty(): number {
+    return this.#axes[0];
+  }
+
   clear(): void {
+    this.#misfitSeconds = 0;
     this.#axes.fill(0);
     this.#feet.fill(0);
   }
@@ -58,7 +70,7 @@ export class FloorFit {
   add(bodies: Float32Array, row: number, ankles: Float64Array, seconds: number): void {
     const left = row + LEFT_ANKLE, right = row + RIGHT_ANKLE, { plane } = this;
     if (bodies[left + 3] === 0 || bodies[right + 3] === 0) return this.#addWithoutLegs(bodies, row, seconds);
-    this.#addStance(bodies, row, seconds);
+    const isStanding = this.#addStance(bodies, row, seconds);
 
     const leftIsLower = plane[0] * (bodies[left] - bodies[right]) + plane[1] * (bodies[left + 1] - bodies[right + 1]) +
         plane[2] * (bodies[left + 2] - bodies[right + 2]) < 0;
@@ -66,7 +78,12 @@ export class FloorFit {
     const x = bodies[at], y = bodies[at + 1], z = bodies[at + 2];
     const moved = (x - ankles[was]) ** 2 + (y - ankles[was + 1]) ** 2 + (z - ankles[was + 2]) ** 2;
     const planted = moved >= 0 ? trust(moved, 0.08) : 0.1;
-    this.#addFoot(x, y, z, seconds * planted * (bodies[at + 3] === TRACKED ? 1 : INFERRED_WEIGHT));
+    const weight = seconds * planted * (bodies[at + 3] === TRACKED ? 1 : INFERRED_WEIGHT);
+    if (isStanding && this.hasEvidence) {
+      this.#misfitSeconds = Math.abs(this.#heightOfSole(x, y, z)) > MISFIT ? this.#misfitSeconds + weight : 0;
+      if (this.#misfitSeconds > MISFIT_SECONDS) return this.clear();
+    }
+    this.#addFoot(x, y, z, weight);
     for (let k = 0; k < 3; k++) {
       ankles[k] = bodies[left + k];
       ankles[3 + k] = bodies[right + k];
@@ -82,7 +99,7 @@ export class FloorFit {
     else {
       // With the normal along (p, 1, q), minimise the variance of y + p·x + q·z plus the pull of the mean body axis.
       // Until anyone has stood straight, the pull is weak and toward a level sensor.
-      const axisShare = 1 / (axes[0] + 1e-5), pull = EVEN_SPREAD * (axes[0] + 0.05) / (axes[0] + 0.5);
+      const axisShare = 1 / (axes[0] + LEVEL_WEIGHT), pull = EVEN_SPREAD * (axes[0] + 0.05) / (axes[0] + 0.5);
       const xx = feet[4] * share - x * x + pull, xz = feet[5] * share - x * z, zz = feet[6] * share - z * z + pull;
       const u = pull * axes[1] * axisShare - (feet[7] * share - x * y);
       const v = pull * axes[2] * axisShare - (feet[8] * share - z * y);
@@ -97,27 +114,33 @@ export class FloorFit {
     plane[3] = ANKLE_HEIGHT - (plane[0] * x + plane[1] * y + plane[2] * z);
   }
 
-  #addStance(b: Float32Array, row: number, seconds: number): void {
+  #heightOfSole(ankleX: number, ankleY: number, ankleZ: number): number {
+    const { plane } = this;
+    return plane[0] * ankleX + plane[1] * ankleY + plane[2] * ankleZ + plane[3] - ANKLE_HEIGHT;
+  }
+
+  /** Returns whether the body is standing. */
+  #addStance(b: Float32Array, row: number, seconds: number): boolean {
     const la = row + LEFT_ANKLE, ra = row + RIGHT_ANKLE, lk = row + LEFT_KNEE, rk = row + RIGHT_KNEE;
     const lh = row + LEFT_HIP, rh = row + RIGHT_HIP, base = row + BASE, top = row + TOP;
-    if (b[lk + 3] * b[rk + 3] * b[lh + 3] * b[rh + 3] * b[base + 3] * b[top + 3] === 0) return;
+    if (b[lk + 3] * b[rk + 3] * b[lh + 3] * b[rh + 3] * b[base + 3] * b[top + 3] === 0) return false;
     const ax = (b[la] + b[ra]) / 2, ay = (b[la + 1] + b[ra + 1]) / 2, az = (b[la + 2] + b[ra + 2]) / 2;
     const kx = (b[lk] + b[rk]) / 2, ky = (b[lk + 1] + b[rk + 1]) / 2, kz = (b[lk + 2] + b[rk + 2]) / 2;
     const path = length(kx - ax, ky - ay, kz - az) + length(b[base] - kx, b[base + 1] - ky, b[base + 2] - kz) +
       length(b[top] - b[base], b[top + 1] - b[base + 1], b[top + 2] - b[base + 2]);
     // Squats, bows and sitting shorten the way from ankles to shoulders by 5% and more; standing, by about 1%.
     const bend = 1 - length(b[top] - ax, b[top + 1] - ay, b[top + 2] - az) / path;
-    if (!(bend < 0.06)) return;
+    if (!(bend < 0.14)) return false;
     const weight = trust(bend * bend, 0.02) * (b[la + 3] + b[ra + 3] === 2 * TRACKED ? 1 : INFERRED_WEIGHT);
 
-    // From between the ankles to the centre of mass, about a third of the way up the trunk.
-    const x = (2 * b[base] + b[top]) / 3 - ax;
-    const y = (2 * b[base + 1] + b[top + 1]) / 3 - ay;
-    const z = (2 * b[base + 2] + b[top + 2]) / 3 - az;
+    // From between the ankles to the centre of mass, a little way up the trunk.
+    const x = 0.85 * b[base] + 0.15 * b[top] - ax;
+    const y = 0.85 * b[base + 1] + 0.15 * b[top + 1] - ay;
+    const z = 0.85 * b[base + 2] + 0.15 * b[top + 2] - az;
     const sx = b[lh] - b[rh], sy = b[lh + 1] - b[rh + 1], sz = b[lh + 2] - b[rh + 2];
     const back = FORWARD_LEAN / (length(sx, sy, sz) + 1e-6);
     const upX = x - back * (sy * z - sz * y), upY = y - back * (sz * x - sx * z), upZ = z - back * (sx * y - sy * x);
-    this.#addAxis(upX, upY, upZ, seconds * weight);
+    return this.#addAxis(upX, upY, upZ, seconds * weight) && bend < 0.04;
   }
 
   #addWithoutLegs(b: Float32Array, row: number, seconds: number): void {
@@ -125,13 +148,14 @@ export class FloorFit {
     // A guess is better than nothing, but must not wear away what real legs have shown.
     if (b[base + 3] * b[top + 3] === 0 || this.#feet[0] > FEET_MEMORY * GUESS_WEIGHT) return;
     this.#addAxis(b[top] - b[base], b[top + 1] - b[base + 1], b[top + 2] - b[base + 2], weight * 10);
-    const axes = this.#axes, p = axes[1] / (axes[0] + 1e-5), q = axes[2] / (axes[0] + 1e-5);
+    const axes = this.#axes, p = axes[1] / (axes[0] + LEVEL_WEIGHT), q = axes[2] / (axes[0] + LEVEL_WEIGHT);
     const drop = (BASE_HEIGHT - ANKLE_HEIGHT) * (this.hasEvidence ? plane[1] : 1 / length(p, 1, q));
     this.#addFoot(b[base] - drop * p, b[base + 1] - drop, b[base + 2] - drop * q, weight);
   }
 
-  #addAxis(x: number, y: number, z: number, seconds: number): void {
-    if (!(y > LEAST_UP * length(x, y, z))) return;
+  /** Returns whether the axis is upright enough to count. */
+  #addAxis(x: number, y: number, z: number, seconds: number): boolean {
+    if (!(y > LEAST_UP * length(x, y, z))) return false;
     const axes = this.#axes, p = x / y, q = z / y, keep = 1 - seconds / AXIS_MEMORY;
     // Leaning is told from standing by the mean so far, and the more firmly the more that mean rests on.
     const error = axes[0] > 0 ? (p - axes[1] / axes[0]) ** 2 + (q - axes[2] / axes[0]) ** 2 : 0;
@@ -139,12 +163,13 @@ export class FloorFit {
     axes[0] = axes[0] * keep + weight;
     axes[1] = axes[1] * keep + weight * p;
     axes[2] = axes[2] * keep + weight * q;
+    return true;
   }
 
   #addFoot(x: number, y: number, z: number, seconds: number): void {
-    const feet = this.#feet, { plane } = this, keep = 1 - seconds / FEET_MEMORY;
+    const feet = this.#feet, keep = 1 - seconds / FEET_MEMORY;
     // A foot well above the plane is in the air or on a step. One well below it says that the plane is too high.
-    const above = plane[0] * x + plane[1] * y + plane[2] * z + plane[3] - ANKLE_HEIGHT;
+    const above = this.#heightOfSole(x, y, z);
     const weight = seconds * trust(above * above * feet[0] / (feet[0] + 0.2), above > 0 ? 0.06 : 0.25);
     feet[0] = feet[0] * keep + weight;
     feet[1] = feet[1] * keep + weight * x;

@@ -10,9 +10,11 @@ const NORMAL_TOLERANCE = 0.1;
 const LEAST_UP = 0.34;
 const LOWEST_SENSOR = 0.02;
 const HIGHEST_SENSOR = 10;
-/** Bodies are looked at this often. Frames closer together say little that is new. */
-const LOOK_SECONDS = 0.13;
-/** The plane follows the estimate within a time that grows from the first to the second as the estimate ages. */
+/** Seconds between looks at the bodies, at first and once settled. Frames closer together say little that is new. */
+const EAGER_LOOK = 0.09;
+const CALM_LOOK = 0.29;
+const SETTLED_CERTAINTY = 2;
+/** The plane follows the estimate within a time that grows from the first to the second as it becomes certain. */
 const QUICKEST_EASE = 0.15;
 const SLOWEST_EASE = 2;
 /** Seconds over which an estimate gives way to a plane from the sensor. */
@@ -35,8 +37,6 @@ export class FloorFinder {
   #hasSeenMovement = false;
   #stillBodiesSeen = 0;
 
-  /** Seconds of watching behind the estimate. */
-  #age = 0;
   #lastTime = NaN;
   #handoverEnds = -Infinity;
 
@@ -61,7 +61,7 @@ export class FloorFinder {
       if (before === "estimated") this.#handoverEnds = time + HANDOVER_SECONDS;
       return this.#approach(time < this.#handoverEnds ? elapsed / (elapsed + this.#handoverEnds - time) : 1);
     }
-    this.#approach(elapsed / (elapsed + Math.min(SLOWEST_EASE, QUICKEST_EASE + this.#age / 4)));
+    this.#approach(elapsed / (elapsed + Math.min(SLOWEST_EASE, QUICKEST_EASE + this.#fit.certainty / 2)));
   }
 
   #learn(chunk: FrameChunk, frame: number): void {
@@ -71,14 +71,12 @@ export class FloorFinder {
       return;
     }
     // Frames that `preview` has seen are not later than the last look, so they do not count twice.
-    const time = chunk.times[frame];
-    if (time - this.#lastLook < LOOK_SECONDS || chunk.firstBody[frame] === chunk.firstBody[frame + 1]) return;
+    const time = chunk.times[frame], interval = this.#fit.certainty < SETTLED_CERTAINTY ? EAGER_LOOK : CALM_LOOK;
+    if (time - this.#lastLook < interval || chunk.firstBody[frame] === chunk.firstBody[frame + 1]) return;
     this.#lastLook = time;
-    this.#lookAtBodies(chunk, frame);
+    this.#lookAtBodies(chunk, frame, interval);
     this.#fit.solve(this.#sensorGave === "normal" ? this.#sensed : undefined);
-    if (!this.#fit.hasEvidence) return;
-    this.#source = "estimated";
-    this.#age += LOOK_SECONDS;
+    if (this.#fit.hasEvidence) this.#source = "estimated";
   }
 
   #readSensor(floors: Float32Array, at: number): void {
@@ -98,7 +96,7 @@ export class FloorFinder {
   }
 
   /** Bodies that never move may be furniture, so they count only until somebody does move. */
-  #lookAtBodies(chunk: FrameChunk, frame: number): void {
+  #lookAtBodies(chunk: FrameChunk, frame: number, seconds: number): void {
     this.#roster.update(chunk, frame);
     const { people } = this.#roster;
     for (let i = 0; i < people.length; i++) {
@@ -111,12 +109,9 @@ export class FloorFinder {
       }
       if (hasMoved && !this.#hasSeenMovement) {
         this.#hasSeenMovement = true;
-        if (this.#stillBodiesSeen > 1) {
-          this.#fit.clear();
-          this.#age = 0;
-        }
+        if (this.#stillBodiesSeen > 1) this.#fit.clear();
       }
-      this.#fit.add(chunk.bodies, BODY_STRIDE * person.body, ankles, LOOK_SECONDS);
+      this.#fit.add(chunk.bodies, BODY_STRIDE * person.body, ankles, seconds);
     }
   }
 

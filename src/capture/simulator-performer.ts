@@ -39,7 +39,7 @@ function wave(stance: Stance, time: number): void {
   arm.twist += 76 * up;
   arm.elbow += 76 * bent + 22 * waving * cycle(time, 0.55);
   arm.wrist += 14 * waving * cycle(time - 0.08, 0.55);
-  stance.shift = vec3.add(stance.shift, [0.03 * up, 0, 0]);
+  stance.shift = vec3.add(stance.shift, [0.02 * up, 0, 0]);
   stance.hipTilt += 3 * up;
   stance.cock += 6 * up;
 }

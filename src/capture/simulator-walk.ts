@@ -11,12 +11,12 @@ export const WALK_SECONDS = 12;
 const WIDTH = 0.95;
 const DEPTH = 0.27;
 /** Seconds: when the body sets off and stops, and how long it takes to reach its pace. */
-const START = 0.7;
+const START = 0.85;
 const STOP = 11;
 const GETTING_GOING = 1.5;
 /** Seconds for two steps, and when the left foot's first stance would have begun. */
 const CYCLE = 1.14;
-const FIRST_CYCLE = -0.25;
+const FIRST_CYCLE = -0.32;
 /** Shares of a cycle since the heel came down: when the body passes over the foot, and when the toes leave. */
 const PASSING = 0.25;
 const TOE_OFF = 0.61;
