@@ -1,2 +1,11 @@
-export { BODY_STRIDE } from "../src/kernels/body-layout";
+export { bodies, fitted, places, plan, poses, samples, segments, sensor, smoothed, state } from "./buffers";
+export { aim } from "./aim";
+export { findContacts } from "./contacts";
+export { convert } from "./convert";
+export { fit } from "./fit";
+export { mirror } from "./mirror";
+export { plant } from "./plant";
+export { sift } from "./sift";
+export { smoothAhead, smoothLive } from "./smooth";
+export { solve } from "./solve";
 export { evaluateSpline } from "./spline";

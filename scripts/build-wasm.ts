@@ -17,11 +17,22 @@ function sourceStamp(): string {
   return `// Generated from assembly/ (${hash.digest("hex")}) by \`deno task build\`.\n`;
 }
 
+/** The kernels are written as small functions over vectors, which are fast only once inlined. */
+class InlineEverything {
+  declare readonly binaryen: { setAlwaysInlineMaxSize(size: number): void };
+
+  afterCompile(module: { runPasses(names: string[]): void }): void {
+    this.binaryen.setAlwaysInlineMaxSize(2000);
+    module.runPasses(["inlining-optimizing"]);
+  }
+}
+
 async function compile(): Promise<Uint8Array> {
   const { default: asc } = await import("assemblyscript/asc");
   let bytes: Uint8Array | undefined;
-  const flags = "--enable simd --runtime stub -O3 --converge --noAssert --use abort= --outFile kernels.wasm";
+  const flags = "--enable simd --runtime stub -O3 --noAssert --disableWarning 112 --use abort= --outFile kernels.wasm";
   const { error, stderr } = await asc.main(["assembly/index.ts", "--baseDir", root, ...flags.split(" ")], {
+    transforms: [InlineEverything as never],
     writeFile: (_name: string, contents: Uint8Array | string): void => {
       if (typeof contents !== "string") bytes = contents;
     },

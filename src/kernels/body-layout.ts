@@ -14,3 +14,9 @@ export const BODY_STRIDE = 204;
 export const NOT_TRACKED = 0.0;
 export const INFERRED = 0.5;
 export const TRACKED = 1.0;
+
+// The joints that the kernels name.
+export const HAND_LEFT = 7;
+export const HAND_RIGHT = 11;
+export const HIP_LEFT = 12;
+export const HIP_RIGHT = 16;

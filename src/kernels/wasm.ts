@@ -8,14 +8,25 @@ type Kernel = (...args: number[]) => void;
 
 export class WasmMachine {
   readonly kernels: Readonly<Record<string, Kernel>>;
+  readonly #exports: WebAssembly.Exports;
   readonly #memory: WebAssembly.Memory;
   readonly #scratchStart: number;
 
   constructor(module: WebAssembly.Module) {
     const { exports } = new WebAssembly.Instance(module);
+    this.#exports = exports;
     this.kernels = exports as Record<string, Kernel>;
     this.#memory = exports.memory as WebAssembly.Memory;
     this.#scratchStart = this.#memory.buffer.byteLength;
+  }
+
+  /** Arrays over the buffers that the module exports under these names. Growth empties them: view again then. */
+  view<Name extends string>(lengths: Readonly<Record<Name, number>>): Record<Name, Float32Array> {
+    const arrays: Record<string, Float32Array> = {};
+    for (const [name, length] of Object.entries<number>(lengths)) {
+      arrays[name] = new Float32Array(this.#memory.buffer, (this.#exports[name] as WebAssembly.Global).value, length);
+    }
+    return arrays;
   }
 
   /**

@@ -1,0 +1,42 @@
+// The kernels' buffers, at fixed addresses. src/kernels/kernels.ts says what they hold.
+import { BODY_STRIDE } from "../src/kernels/body-layout";
+import * as L from "../src/kernels/layout";
+import { address } from "./lanes";
+
+export const bodies = memory.data(4 * L.BLOCK_ROWS * BODY_STRIDE, 16);
+export const places = memory.data(4 * L.BLOCK_ROWS * L.PLACE_STRIDE, 16);
+export const samples = memory.data(4 * L.WINDOW_ROWS * L.SAMPLE_STRIDE, 16);
+export const smoothed = memory.data(4 * L.WINDOW_ROWS * L.SAMPLE_STRIDE, 16);
+export const poses = memory.data(4 * L.WINDOW_ROWS * L.POSE_STRIDE, 16);
+export const fitted = memory.data(4 * L.WINDOW_ROWS * L.FITTED_STRIDE_MOST, 16);
+export const state = memory.data(4 * L.STATE_LENGTH, 16);
+export const plan = memory.data(4 * L.PLAN_LENGTH, 16);
+export const segments = memory.data(4 * L.GROUP_COUNT * L.SEGMENT_STRIDE, 16);
+export const sensor = memory.data(4 * L.BONE_COUNT * L.SENSOR_STRIDE, 16);
+
+export function groupAt(sample: usize, group: i32): usize {
+  return address(sample, L.SAMPLE_GROUPS + group * L.GROUP_STRIDE);
+}
+
+export function boneAt(pose: usize, bone: i32): usize {
+  return address(pose, L.POSE_ROTATIONS + 4 * bone);
+}
+
+export function entryOf(group: i32): usize {
+  return address(segments, group * L.SEGMENT_STRIDE);
+}
+
+/** Copies the clock and the curls, with which every kind of row starts. */
+export function copyHead(from: usize, to: usize): void {
+  v128.store(to, v128.load(from));
+  v128.store(to, v128.load(from, 16), 16);
+}
+
+export function isFresh(row: usize): bool {
+  return load<f32>(address(row, L.ROW_CLOCK + 1)) > 0;
+}
+
+/** The sensor does not see toes. */
+export function toesFollowFeet(pose: usize): void {
+  copyHead(boneAt(pose, L.TOES_BONE - 2), boneAt(pose, L.TOES_BONE));
+}

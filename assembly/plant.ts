@@ -1,0 +1,177 @@
+// Twin: src/kernels/twins/plant.ts. The lanes are the four limbs.
+import * as L from "../src/kernels/layout";
+import * as T from "../src/kernels/tuning";
+import { boneAt, entryOf, isFresh, plan, poses, state, toesFollowFeet } from "./buffers";
+import {
+  add,
+  address,
+  clamp,
+  div,
+  flipIfNegative,
+  less,
+  max,
+  min,
+  mix,
+  mul,
+  mulAdd,
+  neg,
+  oneMinus,
+  only,
+  pick,
+} from "./lanes";
+import { read, readSplat, share, splat, sqrt, sub, write } from "./lanes";
+import { Quat, TINY, Vec } from "./registers";
+
+const SOCKET = memory.data(48, 16), UPPER = memory.data(48, 16), LOWER = memory.data(48, 16);
+const FREE = memory.data(48, 16), GOAL = memory.data(48, 16), A = memory.data(48, 16), B = memory.data(48, 16);
+const UPPER_TURN = memory.data(64, 16), LOWER_TURN = memory.data(64, 16), TURN = memory.data(64, 16);
+
+function legs(): v128 {
+  return i32x4(0, 0, -1, -1);
+}
+
+function leftLeg(lanes: v128): v128 {
+  return v128.shuffle<f32>(lanes, lanes, 2, 2, 2, 2);
+}
+
+function rightLeg(lanes: v128): v128 {
+  return v128.shuffle<f32>(lanes, lanes, 3, 3, 3, 3);
+}
+
+function greaterLeg(lanes: v128): v128 {
+  return max(leftLeg(lanes), rightLeg(lanes));
+}
+
+function locate(pose: usize): void {
+  const socket = Vec.at(SOCKET), a = Vec.at(A), turn = Quat.at(TURN), one = splat(1), root = address(pose, L.POSE_ROOT);
+  socket.set(readSplat(root, 0), add(readSplat(root, 1), readSplat(plan, L.PLAN_COUNTS + 2)), readSplat(root, 2));
+  for (let carrier = 0; carrier < 5; carrier++) {
+    if (carrier < 4) turn.loadSplat(boneAt(pose, carrier));
+    else turn.load(boneAt(pose, 4 * L.GIRDLE));
+    socket.addScaled(a.copy(Vec.at(plan, L.PLAN_SOCKETS + 12 * carrier)).rotate(turn), one);
+  }
+  const rest = Vec.at(entryOf(L.UPPER), L.SEGMENT_REST);
+  const upper = Vec.at(UPPER).copy(rest).rotate(Quat.at(UPPER_TURN).load(boneAt(pose, 4 * L.UPPER)));
+  const lower = Vec.at(LOWER).copy(rest).rotate(Quat.at(LOWER_TURN).load(boneAt(pose, 4 * L.LOWER)));
+  Vec.at(FREE).copy(socket).addScaled(upper, read(plan, L.PLAN_UPPER)).addScaled(lower, read(plan, L.PLAN_LOWER));
+}
+
+function settle(contact: v128, dt: v128, fresh: bool): v128 {
+  const heights = mul(Vec.at(FREE).y, contact), weight = add(leftLeg(contact), rightLeg(contact));
+  const wanted = div(neg(add(leftLeg(heights), rightLeg(heights))), add(weight, splat(1e-6)));
+  const gain = share(mul(dt, greaterLeg(contact)), splat(T.SETTLE_LAG));
+  const raise = fresh ? wanted : mix(readSplat(state, L.STATE_PELVIS), wanted, gain);
+  v128.store32_lane(address(state, L.STATE_PELVIS), raise, 0);
+  return raise;
+}
+
+/** Returns the contact weights, eased by any corrective step. */
+function placeFeet(contact: v128, raise: v128, dt: v128, fresh: bool): v128 {
+  const free = Vec.at(FREE),
+    shift = Vec.at(state, L.STATE_SHIFT),
+    before = Vec.at(state, L.STATE_FREE),
+    zero = splat(0);
+  let stepping = zero;
+  if (fresh) shift.fill(0, 0, 0);
+  else {
+    stepping = max(sub(read(state, L.STATE_STEP), dt), zero);
+    const strained = only(f32x4.eq(stepping, zero), less(splat(T.STRAIN_MOST), shift.length()));
+    stepping = pick(strained, splat(T.STEP_SECONDS), stepping);
+    shift.addScaled(before.sub(before, free), contact);
+  }
+  const phase = mul(stepping, splat(1 / T.STEP_SECONDS)), arch = mul(mul(splat(4), phase), oneMinus(phase));
+  contact = mul(contact, oneMinus(mul(arch, splat(0.5))));
+  shift.scale(oneMinus(mul(oneMinus(contact), share(dt, splat(T.CATCH_UP_LAG))))).y = zero;
+  before.copy(free);
+  write(state, L.STATE_STEP, stepping);
+  const height = mulAdd(max(add(free.y, raise), zero), oneMinus(contact), mul(arch, splat(T.STEP_HEIGHT)));
+  Vec.at(GOAL).set(add(free.x, shift.x), pick(legs(), height, read(plan, L.PLAN_FLOOR)), add(free.z, shift.z));
+  return contact;
+}
+
+function shortfall(contact: v128, raise: v128): v128 {
+  const socket = Vec.at(SOCKET), a = Vec.at(A), length = add(read(plan, L.PLAN_UPPER), read(plan, L.PLAN_LOWER));
+  const most = max(mul(splat(T.STRETCH_MOST), length), a.sub(Vec.at(FREE), socket).length()), most2 = mul(most, most);
+  a.sub(socket, Vec.at(GOAL));
+  const height = sqrt(max(sub(most2, mulAdd(a.x, a.x, mul(a.z, a.z))), mul(splat(0.25), most2)));
+  return mul(contact, sub(add(a.y, raise), height));
+}
+
+/** Changes only the limbs in the mask. */
+function reach(pose: usize, mask: v128): void {
+  const upper = Vec.at(UPPER), lower = Vec.at(LOWER), a = Vec.at(A), b = Vec.at(B), zero = splat(0);
+  const upperTurn = Quat.at(UPPER_TURN), lowerTurn = Quat.at(LOWER_TURN), turn = Quat.at(TURN);
+  const axis = Vec.at(memory.data(48, 16)), hinge = Vec.at(memory.data(48, 16)), swing = Quat.at(memory.data(64, 16));
+  const first = read(plan, L.PLAN_UPPER), second = read(plan, L.PLAN_LOWER), whole = add(first, second);
+  const span = clamp(
+    axis.sub(Vec.at(GOAL), Vec.at(SOCKET)).length(),
+    add(f32x4.abs(sub(first, second)), splat(0.01)),
+    whole,
+  );
+  axis.normalize();
+  hinge.set(f32x4(0, 0, 1, 1), f32x4(-1, 1, 0, 0), zero).rotate(upperTurn);
+
+  const sag = div(mul(sub(whole, span), add(sub(second, first), span)), mul(add(first, first), span));
+  const sin2 = mul(sag, sub(splat(2), sag)), widest = mul(splat(0.8), sqrt(max(sin2, zero)));
+  const offset = clamp(
+    neg(b.copy(upper).scale(first).addScaled(lower, second).normalize().dot(hinge)),
+    neg(widest),
+    widest,
+  );
+  a.cross(axis, hinge.squareTo(axis)).scale(sqrt(max(sub(sin2, mul(offset, offset)), zero)));
+  a.addScaled(hinge, offset).addScaled(axis, oneMinus(sag)).normalize();
+  upperTurn.take(mask, turn.multiply(swing.arc(upper, a), upperTurn)).store(boneAt(pose, 4 * L.UPPER));
+
+  turn.multiply(swing, lowerTurn);
+  b.copy(axis).scale(span).addScaled(a, neg(first)).normalize();
+  lowerTurn.take(mask, turn.multiply(swing.arc(lower.rotate(swing), b), turn)).store(boneAt(pose, 4 * L.LOWER));
+}
+
+function leash(heading: Vec, to: Vec, slack: f64, least: v128): void {
+  const gap = add(Vec.at(memory.data(48, 16)).sub(to, heading).length(), splat(1e-9));
+  heading.approach(to, max(oneMinus(div(splat(slack), gap)), least));
+}
+
+function facing(out: Vec, q: Quat): Vec {
+  out.axisX(q);
+  return out.set(neg(out.z), splat(0), out.x).normalize();
+}
+
+function layFeet(pose: usize, contact: v128, dt: v128, fresh: bool): void {
+  const heading = Vec.at(state, L.STATE_HEADING), trend = Vec.at(state, L.STATE_TREND), loose = oneMinus(contact);
+  const turn = Quat.at(TURN).load(boneAt(pose, 4 * L.END)), leg = facing(Vec.at(A), Quat.at(LOWER_TURN));
+  if (fresh) heading.copy(trend.copy(leg));
+  trend.approach(facing(Vec.at(B), turn), share(dt, mul(contact, splat(T.TREND_LAG))));
+  leash(heading, trend, T.PIVOT_SLACK, loose);
+  leash(heading, leg, T.PIVOT_MOST, splat(0));
+
+  const flat = Quat.at(memory.data(64, 16)).arc(Vec.at(A).fill(0, 0, 1), heading.normalize()), cos = flat.dot(turn);
+  const tilt = mul(splat(2.2), sqrt(add(max(oneMinus(mul(cos, cos)), splat(0)), splat(TINY))));
+  const t = mul(loose, min(div(Vec.at(GOAL).y, mul(read(plan, L.PLAN_FOOT), tilt)), splat(1)));
+  const k = flipIfNegative(t, cos), rest = oneMinus(t);
+  flat.set(mul(turn.x, k), mulAdd(flat.y, rest, mul(turn.y, k)), mul(turn.z, k), mulAdd(flat.w, rest, mul(turn.w, k)));
+  turn.take(legs(), flat.normalize()).store(boneAt(pose, 4 * L.END));
+}
+
+export function plant(first: i32, count: i32): void {
+  const socket = Vec.at(SOCKET), zero = splat(0);
+  for (let row = first; row < first + count; row++) {
+    const pose = address(poses, row * L.POSE_STRIDE), dt = readSplat(pose, L.ROW_CLOCK), fresh = isFresh(pose);
+    locate(pose);
+
+    let contact = read(pose, L.POSE_CONTACTS), raise = settle(contact, dt, fresh);
+    contact = placeFeet(contact, raise, dt, fresh);
+    const lingering = fresh ? zero : mul(readSplat(state, L.STATE_PELVIS + 1), share(splat(T.DIP_LAG), dt));
+    const dip = max(lingering, greaterLeg(shortfall(contact, raise)));
+    v128.store32_lane(address(state, L.STATE_PELVIS + 1), dip, 0);
+
+    const under = neg(add(socket.y, min(mul(Vec.at(UPPER).y, read(plan, L.PLAN_UPPER)), zero)));
+    raise = max(sub(raise, dip), greaterLeg(max(under, v128.shuffle<f32>(under, under, 0, 1, 0, 1))));
+    write(pose, L.POSE_ROOT, mulAdd(raise, f32x4(0, 1, 0, 0), read(pose, L.POSE_ROOT)));
+    socket.y = add(socket.y, raise);
+
+    reach(pose, v128.or(legs(), less(add(Vec.at(FREE).y, raise), read(plan, L.PLAN_FLOOR))));
+    layFeet(pose, contact, dt, fresh);
+    toesFollowFeet(pose);
+  }
+}

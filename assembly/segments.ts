@@ -1,0 +1,35 @@
+// Twin: src/kernels/twins/segments.ts.
+import * as L from "../src/kernels/layout";
+import * as T from "../src/kernels/tuning";
+import { copyHead, groupAt } from "./buffers";
+import { max, mul, oneMinus, read, readFloat, splat, write } from "./lanes";
+import { Quat, Vec } from "./registers";
+
+export function complete(direction: Vec, atEase: Vec): Vec {
+  const missing = max(oneMinus(mul(direction.length(), splat(1 / T.FULL_PRESENCE))), splat(0));
+  return direction.addScaled(atEase, missing).normalize();
+}
+
+export function swingAlong(turn: Quat, segment: Vec, rest: Vec, leastW: v128): Quat {
+  const pointing = Vec.at(memory.data(48, 16)).copy(rest).rotate(turn);
+  const wanted = complete(Vec.at(memory.data(48, 16)).copy(segment), pointing);
+  return turn.multiply(Quat.at(memory.data(64, 16)).arc(pointing, wanted).limit(leastW), turn);
+}
+
+/** The cosine of half of a group's furthest swing. Raw motion has no limits. */
+export function limitOf(entry: usize, raw: bool): v128 {
+  return raw ? splat(0) : read(entry, L.SEGMENT_LIMIT);
+}
+
+/** The trunk group's two spine segments, each in the lanes of the two bones that lie along it. */
+export function spineOf(out: Vec, trunk: Vec): Vec {
+  const x = v128.shuffle<f32>(trunk.x, trunk.x, 0, 0, 1, 1), y = v128.shuffle<f32>(trunk.y, trunk.y, 0, 0, 1, 1);
+  return out.set(x, y, v128.shuffle<f32>(trunk.z, trunk.z, 0, 0, 1, 1));
+}
+
+export function startPose(sample: usize, pose: usize): void {
+  const points = groupAt(sample, L.POINTS);
+  copyHead(sample, pose);
+  write(pose, L.POSE_ROOT, f32x4(readFloat(points, 0), readFloat(points, 4), readFloat(points, 8), 0));
+  write(pose, L.POSE_CONTACTS, splat(0));
+}

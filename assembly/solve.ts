@@ -1,0 +1,146 @@
+// Twin: src/kernels/twins/solve.ts. The lanes are the four trunk bones, then the girdle's four, then the four limbs.
+import * as L from "../src/kernels/layout";
+import * as T from "../src/kernels/tuning";
+import { boneAt, entryOf, groupAt, isFresh, poses, samples, smoothed, state, toesFollowFeet } from "./buffers";
+import {
+  add,
+  address,
+  clamp,
+  div,
+  flipIfNegative,
+  less,
+  max,
+  min,
+  mul,
+  mulAdd,
+  neg,
+  oneMinus,
+  only,
+  pick,
+} from "./lanes";
+import { read, readSplat, share, smoothstep, splat, sqrt, sub, write } from "./lanes";
+import { Quat, TINY, Vec } from "./registers";
+import { complete, limitOf, spineOf, startPose, swingAlong } from "./segments";
+
+const ALONG = memory.data(48, 16),
+  LOWER = memory.data(48, 16),
+  TARGET = memory.data(48, 16),
+  NATURAL = memory.data(48, 16);
+const A = memory.data(48, 16), B = memory.data(48, 16), OTHER = memory.data(48, 16), TURN = memory.data(64, 16);
+
+function legs(): v128 {
+  return i32x4(0, 0, -1, -1);
+}
+
+function carry(axis: Vec, from: Vec, to: Vec): Vec {
+  const k = div(neg(axis.dot(to)), max(add(splat(1), from.dot(to)), splat(1e-3)));
+  return axis.addScaled(from, k).addScaled(to, k).squareTo(to);
+}
+
+function steer(side: Vec, dt: v128): void {
+  const target = Vec.at(TARGET), most = mul(dt, splat(T.ROLL_SPEED / 2));
+  const k = div(splat(1), mulAdd(most, most, splat(1))), leastCos = mul(oneMinus(mul(most, most)), k);
+  const far = less(side.dot(target), leastCos);
+  if (v128.any_true(far)) {
+    const other = Vec.at(OTHER).cross(Vec.at(ALONG), side);
+    side.scale(leastCos).addScaled(other, flipIfNegative(mul(add(most, most), k), other.dot(target)));
+    target.take(far, side);
+  }
+  side.copy(target);
+}
+
+function solveTrunk(sample: usize, pose: usize, dt: v128, fresh: bool): void {
+  const along = Vec.at(ALONG), target = Vec.at(TARGET), other = Vec.at(OTHER), trunk = groupAt(sample, L.TRUNK);
+  const before = Vec.at(state, L.STATE_TRUNK), side = Vec.at(state, L.STATE_TRUNK + 12);
+  if (fresh) side.fill(1, 0, 0);
+  target.set(readSplat(trunk, 2), readSplat(trunk, 6), readSplat(trunk, 10));
+  other.set(readSplat(trunk, 3), readSplat(trunk, 7), readSplat(trunk, 11));
+  complete(target.approach(other, f32x4(0, 1.0 / 3, 2.0 / 3, 1)), side);
+  complete(spineOf(along, Vec.at(trunk)), other.fill(0, 1, 0));
+  along.addScaled(target, mul(f32x4(-1, 0, 0, -0.5), along.dot(target))).normalize();
+  target.squareTo(along);
+
+  if (fresh) side.copy(target);
+  else steer(carry(side, before, along), dt);
+  before.copy(along);
+  Quat.at(TURN).fromAxes(side, along).store(boneAt(pose, 4 * L.TRUNK));
+}
+
+function findHinge(dt: v128, fresh: bool): Vec {
+  const along = Vec.at(ALONG), lower = Vec.at(LOWER), natural = Vec.at(NATURAL), target = Vec.at(TARGET);
+  const before = Vec.at(state, L.STATE_LIMBS), side = Vec.at(state, L.STATE_LIMBS + 12);
+  if (fresh) side.copy(natural);
+  else carry(side, before, along);
+
+  const bend = oneMinus(along.dot(lower)), plane = Vec.at(OTHER).cross(along, lower).normalize();
+  const knees = mul(smoothstep(T.KNEE_STRAIGHT, T.KNEE_BENT, bend), smoothstep(-0.3, 0.2, plane.dot(natural)));
+  const trust = pick(legs(), knees, smoothstep(T.ELBOW_STRAIGHT, T.ELBOW_BENT, bend)), lag = splat(T.HINGE_LAG);
+  target.copy(side).approach(natural, share(dt, splat(T.RELAX_LAG)));
+  target.approach(plane, share(mul(trust, fresh ? lag : dt), mul(oneMinus(trust), lag))).squareTo(along);
+
+  if (fresh) side.copy(target);
+  else steer(side, dt);
+  before.copy(along);
+  return side;
+}
+
+function findRoll(thumbs: Vec, dt: v128, fresh: bool): v128 {
+  const y = Vec.at(A).axisY(Quat.at(TURN)).dot(thumbs), z = Vec.at(B).axisZ(Quat.at(TURN)).dot(thumbs);
+  const size = sqrt(add(mulAdd(y, y, mul(z, z)), splat(TINY)));
+  const heed = mul(smoothstep(-1, -0.35, div(z, size)), min(mul(size, splat(1 / 0.4)), splat(1)));
+  let roll = div(mul(heed, neg(y)), sqrt(mulAdd(add(size, size), max(add(size, z), splat(0)), splat(1e-9))));
+  const last = read(state, L.STATE_ROLL), most = mul(splat(T.FOREARM_SPEED), dt);
+  if (!fresh) roll = clamp(roll, sub(last, most), add(last, most));
+  write(state, L.STATE_ROLL, roll);
+  return roll;
+}
+
+function solveLimbs(sample: usize, pose: usize, dt: v128, fresh: bool, raw: bool): void {
+  const along = Vec.at(ALONG), lower = Vec.at(LOWER), a = Vec.at(A), b = Vec.at(B), other = Vec.at(OTHER);
+  const turn = Quat.at(TURN), swing = Quat.at(memory.data(64, 16)), end = Quat.at(memory.data(64, 16));
+  const outward = f32x4(1, -1, 0, 0), inward = f32x4(-1, 1, 0, 0), leg = f32x4(0, 0, 1, 1), down = f32x4(0, 0, -1, -1);
+  const chest = boneAt(pose, L.CHEST_BONE), hips = boneAt(pose, L.HIPS_BONE);
+  turn.gather(chest, chest, hips, hips);
+  a.axisX(turn);
+  b.axisY(turn);
+  other.copy(b).scale(splat(-1)).addScaled(a, mul(splat(0.2), outward));
+  complete(along.copy(Vec.at(groupAt(sample, L.UPPER))), other);
+  complete(lower.copy(Vec.at(groupAt(sample, L.LOWER))), along);
+  carry(
+    Vec.at(NATURAL).copy(a).scale(leg).addScaled(b, inward),
+    other.copy(a).scale(outward).addScaled(b, down),
+    along,
+  );
+  const side = findHinge(dt, fresh);
+
+  turn.fromAxes(a.copy(side).scale(leg).addScaled(along, outward), b.copy(along).scale(down).addScaled(side, inward));
+  turn.store(boneAt(pose, 4 * L.UPPER));
+
+  if (!raw) {
+    const overstretch = mul(leg, max(sub(other.cross(along, side).dot(lower), splat(T.KNEE_OVERSTRETCH)), splat(0)));
+    lower.addScaled(other, neg(overstretch)).addScaled(along, overstretch).normalize();
+  }
+  turn.multiply(swing.arc(along, lower).limit(limitOf(entryOf(L.LOWER), raw)), turn);
+
+  const sin = only(v128.not(legs()), findRoll(Vec.at(groupAt(sample, L.THUMBS)), dt, fresh));
+  const cos = sqrt(oneMinus(mul(sin, sin))), zero = splat(0), ends = entryOf(L.END);
+  end.multiply(turn, swing.set(sin, zero, zero, cos));
+  swingAlong(end, Vec.at(groupAt(sample, L.END)), Vec.at(ends, L.SEGMENT_REST), limitOf(ends, raw));
+  end.store(boneAt(pose, 4 * L.END));
+  turn.multiply(turn, swing.set(sin, zero, zero, add(splat(1), cos)).normalize()).store(boneAt(pose, 4 * L.LOWER));
+}
+
+export function solve(first: i32, count: i32, raw: bool): void {
+  const girdle = entryOf(L.GIRDLE);
+  for (let row = first; row < first + count; row++) {
+    const sample = address(raw ? samples : smoothed, row * L.SAMPLE_STRIDE), pose = address(poses, row * L.POSE_STRIDE);
+    const dt = readSplat(sample, L.ROW_CLOCK), fresh = isFresh(sample);
+    startPose(sample, pose);
+    solveTrunk(sample, pose, dt, fresh);
+    const turn = Quat.at(TURN).loadSplat(boneAt(pose, L.CHEST_BONE));
+    swingAlong(turn, Vec.at(groupAt(sample, L.GIRDLE)), Vec.at(girdle, L.SEGMENT_REST), limitOf(girdle, raw));
+    turn.store(boneAt(pose, 4 * L.GIRDLE));
+    solveLimbs(sample, pose, dt, fresh, raw);
+    toesFollowFeet(pose);
+  }
+}

@@ -1,0 +1,33 @@
+import { BUFFER_LENGTHS, type Buffers, type Kernels } from "./kernels.ts";
+import { writeSegmentTable, writeSensorTable } from "./tables.ts";
+import { aim } from "./twins/aim.ts";
+import { findContacts } from "./twins/contacts.ts";
+import { convert } from "./twins/convert.ts";
+import { fit } from "./twins/fit.ts";
+import { mirror } from "./twins/mirror.ts";
+import { plant } from "./twins/plant.ts";
+import { sift } from "./twins/sift.ts";
+import { smoothAhead, smoothLive } from "./twins/smooth.ts";
+import { solve } from "./twins/solve.ts";
+
+/** The TypeScript twins. They need no copies, so `own` may hand them the caller's arrays, of any length. */
+export function jsKernels(own: Partial<Buffers> = {}): Kernels {
+  const blank = Object.entries(BUFFER_LENGTHS).map(([name, length]) => [name, new Float32Array(length)]);
+  const buffers: Buffers = { ...Object.fromEntries(blank), ...own };
+  writeSegmentTable(buffers.segments);
+  writeSensorTable(buffers.sensor);
+  return {
+    backend: "js",
+    buffers: () => buffers,
+    convert: (first, count) => convert(buffers, first, count),
+    sift: (first, count, raw) => sift(buffers, first, count, raw),
+    smoothLive: (first, count, smoothing) => smoothLive(buffers, first, count, smoothing),
+    smoothAhead: (first, count, total, smoothing) => smoothAhead(buffers, first, count, total, smoothing),
+    solve: (first, count, raw) => solve(buffers, first, count, raw),
+    aim: (first, count) => aim(buffers, first, count),
+    findContacts: (first, count) => findContacts(buffers, first, count),
+    mirror: (first, count) => mirror(buffers, first, count),
+    plant: (first, count) => plant(buffers, first, count),
+    fit: (first, count) => fit(buffers, first, count),
+  };
+}

@@ -1,0 +1,74 @@
+// The numbers that shape the motion, in seconds, radians and legs. Plain constants only, each with a decimal point: the
+// AssemblyScript kernels import this file too. Those that differ from segment to segment are in tables.ts.
+
+// Sifting.
+/** The sensor's own period. Frames that arrive in a burst were still taken this far apart. */
+export const FRAME_SECONDS = 0.0333;
+/** Doubt widens what is believed, so that a real move is accepted in the end. It stops growing here. */
+export const DOUBT_MOST = 0.6;
+/** Doubt drains this many times faster than it builds. */
+export const DOUBT_DRAIN = 2.0;
+/** Seconds of easing back per second of doubt. */
+export const DOUBT_EASE = 0.4;
+/** A lost segment holds until the first time, and is at rest by the second. */
+export const LOST_HOLD = 0.5;
+export const LOST_GONE = 1.3;
+/** It comes back this many times faster than it went. */
+export const LOST_RETURN = 2.0;
+/** What an inferred sample counts for against a tracked one, and what a rejected one's stand-in counts for. */
+export const INFERRED_WEIGHT = 0.3;
+export const LEAST_WEIGHT = 0.12;
+
+// Smoothing.
+/** Live: the lag of the speed estimate, and of the trail that a moving foot leaves behind. */
+export const VELOCITY_LAG = 0.1;
+export const TRAIL_LAG = 0.1;
+/** Look-ahead: the half-widths of the window for motion, the window for stillness, and the one that finds contacts. */
+export const NARROW_REACH = 0.085;
+export const WIDE_REACH = 0.25;
+export const DRIFT_REACH = 0.11;
+
+// Contacts. Each has two thresholds, so that noise cannot make a foot chatter.
+export const LOCK_DRIFT = 0.055;
+export const RELEASE_DRIFT = 0.07;
+export const LOCK_HEIGHT = 0.1;
+export const RELEASE_HEIGHT = 0.12;
+export const LOCK_SECONDS = 0.07;
+export const RELEASE_SECONDS = 0.07;
+
+// Solving.
+/** Smoothing shortens a turning direction a little. Below this length it is being given up for lost. */
+export const FULL_PRESENCE = 0.85;
+/** 1 − cos(bend) over which a joint's bend plane comes to be trusted: 12° to 35° for elbows, 18° to 42° for knees. */
+export const ELBOW_STRAIGHT = 0.022;
+export const ELBOW_BENT = 0.18;
+export const KNEE_STRAIGHT = 0.049;
+export const KNEE_BENT = 0.257;
+/** The lag with which a half-trusted bend plane is followed, and with which a straight limb relaxes. */
+export const HINGE_LAG = 0.1;
+export const RELAX_LAG = 0.5;
+/** The fastest that a limb or the trunk rolls, in radians a second. */
+export const ROLL_SPEED = 11.0;
+/** The fastest that the sine of half the forearm's roll changes, per second. */
+export const FOREARM_SPEED = 3.3;
+/** The sine of the furthest that a knee bends backward. */
+export const KNEE_OVERSTRETCH = 0.05;
+
+// Planting.
+/** The lag with which the pelvis settles to the height at which the legs stand on the floor. */
+export const SETTLE_LAG = 0.12;
+/** The lag with which it rises again after dipping to let a foot reach. */
+export const DIP_LAG = 0.1;
+/** The lag with which a released foot catches up. */
+export const CATCH_UP_LAG = 0.03;
+/** A planted leg is not pulled straighter than this share of its length: the last degrees are where knees pop. */
+export const STRETCH_MOST = 0.997;
+/** A planted foot left this far behind takes a step, of this duration and height. */
+export const STRAIN_MOST = 0.3;
+export const STEP_SECONDS = 0.25;
+export const STEP_HEIGHT = 0.05;
+/** A planted foot pivots once its sensed heading, averaged over this lag, is this far off (a chord: 12°)… */
+export const TREND_LAG = 0.6;
+export const PIVOT_SLACK = 0.21;
+/** …or once its own leg has turned this far from it (55°). */
+export const PIVOT_MOST = 0.92;

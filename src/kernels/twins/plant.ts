@@ -1,0 +1,167 @@
+// Foot planting on the target rig's proportions, in the usual order: goals for the ankles, then the pelvis, then two-bone
+// IK, then the feet. A contact weight acts as a brake on a foot, so locking and releasing need no separate blend.
+import { clamp } from "../../math/scalar.ts";
+import type { Buffers } from "../kernels.ts";
+import * as L from "../layout.ts";
+import * as T from "../tuning.ts";
+import { toesFollowFeet } from "./convert.ts";
+import { Quat, TINY, Vec } from "./registers.ts";
+import { boneAt } from "./segments.ts";
+
+class Limb {
+  /** The shoulder or hip joint, the two bones' directions, and the wrist or ankle before and after planting. */
+  readonly socket = new Vec();
+  readonly upper = new Vec();
+  readonly lower = new Vec();
+  readonly free = new Vec();
+  readonly goal = new Vec();
+  contact = 0.5;
+}
+
+const limbs = [new Limb(), new Limb(), new Limb(), new Limb()];
+const a = new Vec(), b = new Vec(), axis = new Vec(), hinge = new Vec(), heading = new Vec(), trend = new Vec();
+const turn = new Quat(), swing = new Quat();
+
+/** Forward kinematics on the rig's measures. */
+function locate({ poses, plan, segments }: Buffers, pose: number, lane: number): void {
+  const { socket, upper, lower, free } = limbs[lane], root = pose + L.POSE_ROOT;
+  socket.set(poses[root], poses[root + 1] + plan[L.PLAN_COUNTS + 2], poses[root + 2]);
+  for (let carrier = 0; carrier < 5; carrier++) {
+    if (a.load(plan, L.PLAN_SOCKETS + 12 * carrier + lane).dot(a) === 0) continue;
+    turn.load(poses, carrier < 4 ? boneAt(pose, L.TRUNK, carrier) : boneAt(pose, L.GIRDLE, lane));
+    socket.addScaled(a.rotate(turn), 1);
+  }
+  a.load(segments, L.UPPER * L.SEGMENT_STRIDE + L.SEGMENT_REST + lane);
+  upper.copy(a).rotate(turn.load(poses, boneAt(pose, L.UPPER, lane)));
+  lower.copy(a).rotate(turn.load(poses, boneAt(pose, L.LOWER, lane)));
+  free.copy(socket).addScaled(upper, plan[L.PLAN_UPPER + lane]).addScaled(lower, plan[L.PLAN_LOWER + lane]);
+  limbs[lane].contact = poses[pose + L.POSE_CONTACTS + lane];
+}
+
+/** How far to raise the pelvis so that the feet that are down stand on the floor with the performer's own knee bend. */
+function settle(state: Float32Array, dt: number, fresh: boolean): number {
+  const [, , left, right] = limbs, weight = left.contact + right.contact;
+  const wanted = -(left.free.y * left.contact + right.free.y * right.contact) / (weight + 1e-6);
+  const last = state[L.STATE_PELVIS], step = dt * Math.max(left.contact, right.contact);
+  return state[L.STATE_PELVIS] = fresh ? wanted : last + (wanted - last) * step / (step + T.SETTLE_LAG);
+}
+
+function placeFoot(state: Float32Array, lane: number, raise: number, dt: number, fresh: boolean): void {
+  const limb = limbs[lane], { free, goal } = limb, shift = b;
+  let stepping = 0;
+  if (fresh) shift.set(0, 0, 0);
+  else {
+    const strain = shift.load(state, L.STATE_SHIFT + lane).length();
+    stepping = Math.max(state[L.STATE_STEP + lane] - dt, 0);
+    if (stepping === 0 && strain > T.STRAIN_MOST) stepping = T.STEP_SECONDS;
+    shift.addScaled(a.sub(a.load(state, L.STATE_FREE + lane), free), limb.contact);
+  }
+  // A corrective step lets go and takes hold again along a parabola.
+  const phase = stepping / T.STEP_SECONDS, arch = 4 * phase * (1 - phase);
+  limb.contact *= 1 - arch * 0.5;
+  shift.scale(1 - (1 - limb.contact) * dt / (dt + T.CATCH_UP_LAG)).y = 0;
+  shift.store(state, L.STATE_SHIFT + lane);
+  free.store(state, L.STATE_FREE + lane);
+  state[L.STATE_STEP + lane] = stepping;
+  goal.copy(free).addScaled(shift, 1).y = Math.max(free.y + raise, 0) * (1 - limb.contact) + arch * T.STEP_HEIGHT;
+}
+
+/** How far the pelvis must dip for this leg to reach its planted foot without locking the knee. */
+function shortfall(plan: Float32Array, lane: number, raise: number): number {
+  const { socket, free, goal, contact } = limbs[lane];
+  const length = plan[L.PLAN_UPPER + lane] + plan[L.PLAN_LOWER + lane];
+  const most = Math.max(T.STRETCH_MOST * length, a.sub(free, socket).length());
+  a.sub(socket, goal);
+  return contact * (a.y + raise - Math.sqrt(Math.max(most * most - a.x * a.x - a.z * a.z, 0.25 * most * most)));
+}
+
+/** Two-bone IK. The joint keeps its sideways offset and bends further about its own hinge. */
+function reach({ poses, plan }: Buffers, pose: number, lane: number): void {
+  const { socket, upper, lower, goal } = limbs[lane];
+  const first = plan[L.PLAN_UPPER + lane], second = plan[L.PLAN_LOWER + lane];
+  const span = clamp(axis.sub(goal, socket).length(), Math.abs(first - second) + 0.01, first + second);
+  axis.normalize();
+  turn.load(poses, boneAt(pose, L.UPPER, lane));
+  if (lane >= 2) hinge.axisX(turn);
+  else hinge.axisY(turn).scale(lane === 0 ? -1 : 1);
+
+  // Written with the slack left in the limb, because 1 − cos² loses its digits as the limb straightens.
+  const sag = (first + second - span) * (second - first + span) / (2 * first * span), sin2 = sag * (2 - sag);
+  const widest = 0.8 * Math.sqrt(Math.max(sin2, 0));
+  const sideways = clamp(b.copy(upper).scale(first).addScaled(lower, second).normalize().dot(hinge), -1, 1);
+  const offset = clamp(-sideways, -widest, widest);
+  hinge.squareTo(axis);
+  a.cross(axis, hinge).scale(Math.sqrt(Math.max(sin2 - offset * offset, 0)));
+  a.addScaled(hinge, offset).addScaled(axis, 1 - sag).normalize();
+  turn.multiply(swing.arc(upper, a), turn).store(poses, boneAt(pose, L.UPPER, lane));
+
+  // The lower bone turns with the upper one, then closes the triangle.
+  turn.multiply(swing, turn.load(poses, boneAt(pose, L.LOWER, lane)));
+  b.copy(axis).scale(span).addScaled(a, -first).normalize();
+  turn.multiply(swing.arc(lower.rotate(swing), b), turn).store(poses, boneAt(pose, L.LOWER, lane));
+}
+
+/** Pulls `heading` at least the share `least` of the way to `to`, and to within `slack` of it. */
+function leash(to: Vec, slack: number, least: number): void {
+  heading.approach(to, Math.max(1 - slack / (a.sub(to, heading).length() + 1e-9), least));
+}
+
+/** The level direction that a bone faces, from its +X, which pitching leaves alone. */
+function facing(out: Vec, q: Quat): Vec {
+  out.axisX(q);
+  return out.set(-out.z, 0, out.x).normalize();
+}
+
+/** Lays a planted foot flat and holds its heading. A foot just above the floor tilts only as far as it has room to. */
+function layFoot({ poses, plan, state }: Buffers, pose: number, lane: number, dt: number, fresh: boolean): void {
+  const { contact, goal } = limbs[lane], leg = facing(axis, swing.load(poses, boneAt(pose, L.LOWER, lane)));
+  facing(b, turn.load(poses, boneAt(pose, L.END, lane)));
+  if (fresh) heading.copy(trend.copy(leg));
+  else {
+    trend.load(state, L.STATE_TREND + lane);
+    heading.load(state, L.STATE_HEADING + lane);
+  }
+  trend.approach(b, dt / (dt + contact * T.TREND_LAG)).store(state, L.STATE_TREND + lane);
+  leash(trend, T.PIVOT_SLACK, 1 - contact);
+  leash(leg, T.PIVOT_MOST, 0);
+  heading.normalize().store(state, L.STATE_HEADING + lane);
+
+  const flat = swing.arc(a.set(0, 0, 1), heading), cos = flat.dot(turn);
+  const tilt = 2.2 * Math.sqrt(Math.max(1 - cos * cos, 0) + TINY);
+  const t = (1 - contact) * Math.min(goal.y / (plan[L.PLAN_FOOT + lane] * tilt), 1), k = cos < 0 ? -t : t;
+  turn.set(turn.x * k, flat.y * (1 - t) + turn.y * k, turn.z * k, flat.w * (1 - t) + turn.w * k);
+  turn.normalize().store(poses, boneAt(pose, L.END, lane));
+}
+
+export function plant(buffers: Buffers, first: number, count: number): void {
+  const { poses, plan, state } = buffers;
+  for (let row = first; row < first + count; row++) {
+    const pose = row * L.POSE_STRIDE, dt = poses[pose + L.ROW_CLOCK], fresh = poses[pose + L.ROW_CLOCK + 1] > 0;
+    for (let lane = 0; lane < 4; lane++) locate(buffers, pose, lane);
+
+    let raise = settle(state, dt, fresh), dip = fresh ? 0 : state[L.STATE_PELVIS + 1] * T.DIP_LAG / (T.DIP_LAG + dt);
+    for (let lane = 2; lane < 4; lane++) {
+      placeFoot(state, lane, raise, dt, fresh);
+      dip = Math.max(dip, shortfall(plan, lane, raise));
+    }
+    raise -= state[L.STATE_PELVIS + 1] = dip;
+    // Nor may a shoulder, a hip, an elbow or a knee go under.
+    for (let lane = 0; lane < 4; lane++) {
+      const { socket, upper } = limbs[lane];
+      raise = Math.max(raise, -socket.y - Math.min(upper.y * plan[L.PLAN_UPPER + lane], 0));
+    }
+    poses[pose + L.POSE_ROOT + 1] += raise;
+
+    for (let lane = 0; lane < 4; lane++) {
+      const { socket, free, goal } = limbs[lane];
+      socket.y += raise;
+      if (lane < 2) {
+        if (free.y + raise >= plan[L.PLAN_FLOOR + lane]) continue;
+        goal.set(free.x, plan[L.PLAN_FLOOR + lane], free.z);
+      }
+      reach(buffers, pose, lane);
+      if (lane >= 2) layFoot(buffers, pose, lane, dt, fresh);
+    }
+    toesFollowFeet(poses, pose + L.POSE_ROTATIONS);
+  }
+}
