@@ -1,0 +1,116 @@
+// One person's way through the kernels. All that outlives a job is here, in ordinary arrays, so any number of people
+// share one set of kernel buffers.
+import { BODY_STRIDE } from "../kernels/body-layout.ts";
+import type { Buffers, Kernels } from "../kernels/kernels.ts";
+import * as L from "../kernels/layout.ts";
+import { DRIFT_REACH, WIDE_REACH } from "../kernels/tuning.ts";
+import type { Plan } from "../rig/plan.ts";
+import type { RetargetSettings } from "./options.ts";
+import type { Placer } from "./placer.ts";
+
+export interface Job {
+  readonly kernels: Kernels;
+  readonly plan: Plan;
+  readonly settings: Pick<RetargetSettings, "solver" | "raw" | "live" | "mirror" | "smoothing">;
+  /** Takes the next `count` fitted poses. They are overwritten after it returns. */
+  deliver(fitted: Float32Array, count: number): void;
+}
+
+/** Up to a block of one person's rows, in time order. */
+export interface Rows {
+  readonly bodies: Float32Array;
+  readonly count: number;
+  /** Per row: its index in `bodies`, its time, and its floor plane. */
+  readonly indices: ArrayLike<number>;
+  readonly times: ArrayLike<number>;
+  readonly planes: readonly Float64Array[];
+}
+
+const NOTHING = new Float32Array(0);
+
+export class Performer {
+  readonly placer: Placer;
+  readonly #state = new Float32Array(L.STATE_LENGTH);
+  /** Look-ahead keeps `held` sifted rows between jobs. The first `past` are finished, and serve only as neighbours. */
+  #samples = NOTHING;
+  #poses = NOTHING;
+  #held = 0;
+  #past = 0;
+
+  constructor(placer: Placer) {
+    this.placer = placer;
+  }
+
+  /** Takes more rows, and delivers every pose that can be finished: all of them, if these rows are the `last`. */
+  advance(job: Job, rows: Rows, last: boolean): void {
+    const { kernels, plan, settings: { solver, raw, live, mirror, smoothing } } = job;
+    const buffers = kernels.buffers(), held = this.#held, total = held + rows.count, first = this.#past;
+    const filtered = !raw || solver === "stable";
+    buffers.plan.set(plan.floats);
+    if (filtered) buffers.state.set(this.#state);
+    if (held > 0) this.#restoreHeld(buffers);
+    this.#load(buffers, rows, raw);
+
+    if (solver === "orientation") kernels.convert(held, rows.count);
+    if (filtered) kernels.sift(held, rows.count, raw);
+
+    const looksAhead = !raw && !live, reach = Math.max(smoothing * WIDE_REACH, DRIFT_REACH) + 0.001;
+    const end = looksAhead && !last ? Math.max(first, rowsBack(buffers.samples, total - 1, reach) + 1) : total;
+    const count = end - first;
+    if (looksAhead) kernels.smoothAhead(first, count, total, smoothing);
+    else if (!raw) kernels.smoothLive(first, count, smoothing);
+
+    if (solver === "stable") kernels.solve(first, count, raw);
+    else if (!raw) kernels.aim(first, count);
+    if (!raw) kernels.findContacts(first, count);
+    if (mirror) kernels.mirror(first, count);
+    if (!raw) kernels.plant(first, count);
+    kernels.fit(first, count);
+
+    if (filtered) this.#state.set(buffers.state);
+    if (looksAhead && !last) {
+      this.#hold(buffers, Math.max(rowsBack(buffers.samples, end, reach), 0), end, total, solver === "orientation");
+    }
+    job.deliver(buffers.fitted, count);
+  }
+
+  #load({ bodies, places }: Buffers, rows: Rows, raw: boolean): void {
+    const { indices, count } = rows;
+    // One copy per run of neighbouring rows: a lone person's block is a single run.
+    for (let from = 0, to = 1; from < count; from = to++) {
+      while (to < count && indices[to] === indices[to - 1] + 1) to++;
+      const run = rows.bodies.subarray(indices[from] * BODY_STRIDE, (indices[to - 1] + 1) * BODY_STRIDE);
+      bodies.set(run, from * BODY_STRIDE);
+    }
+    for (let row = 0; row < count; row++) {
+      this.placer.place(
+        bodies,
+        row * BODY_STRIDE,
+        rows.times[row],
+        rows.planes[row],
+        raw,
+        places,
+        row * L.PLACE_STRIDE,
+      );
+    }
+  }
+
+  #restoreHeld({ samples, poses }: Buffers): void {
+    samples.set(this.#samples);
+    poses.set(this.#poses);
+  }
+
+  #hold({ samples, poses }: Buffers, from: number, end: number, total: number, withPoses: boolean): void {
+    this.#samples = samples.slice(from * L.SAMPLE_STRIDE, total * L.SAMPLE_STRIDE);
+    if (withPoses) this.#poses = poses.slice(from * L.POSE_STRIDE, total * L.POSE_STRIDE);
+    this.#held = total - from;
+    this.#past = end - from;
+  }
+}
+
+/** The latest row that is `seconds`, or a whole reach of rows, before `row`; −1 if there is none. */
+function rowsBack(samples: Float32Array, row: number, seconds: number): number {
+  const furthest = Math.max(row - L.REACH_ROWS, -1);
+  for (; row > furthest && seconds > 0; row--) seconds -= samples[row * L.SAMPLE_STRIDE + L.ROW_CLOCK];
+  return row;
+}

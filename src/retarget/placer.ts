@@ -1,0 +1,105 @@
+// Writes a body's place (see kernels/layout.ts): its clock, its fingers, and where it stands in neutral space.
+import { Joint } from "../capture/joints.ts";
+import * as L from "../kernels/layout.ts";
+import { Grip } from "./grip.ts";
+import { SideKeeper } from "./sides.ts";
+import type { Stature } from "./stature.ts";
+
+/** The point on the floor that people in view together share as their origin: metres, set by the first of them. */
+export interface Origin {
+  x?: number;
+  z?: number;
+}
+
+/** Repeated frames still take a moment, so that no filter divides by zero. */
+const LEAST_SECONDS = 0.001;
+
+export class Placer {
+  readonly #stature: Stature;
+  readonly #origin: Origin;
+  readonly #sides = new SideKeeper();
+  readonly #grip = new Grip();
+  #time = NaN;
+  #fresh = true;
+  /** Where the person came in: in metres from the sensor, and in legs from the origin. */
+  #entry: { x: number; z: number; legsX: number; legsZ: number } | undefined;
+  /** The last root that was seen, in neutral space. */
+  readonly #root = Float32Array.of(0, 1, 0, 0);
+
+  constructor(stature: Stature, origin: Origin) {
+    this.#stature = stature;
+    this.#origin = origin;
+  }
+
+  /** Makes the next row start every filter afresh. */
+  restart(): void {
+    this.#fresh = true;
+  }
+
+  /** Unless `raw`, it also repairs swapped sides in the body row. */
+  place(
+    bodies: Float32Array,
+    body: number,
+    time: number,
+    plane: Float64Array,
+    raw: boolean,
+    places: Float32Array,
+    at: number,
+  ): void {
+    const dt = time - this.#time > LEAST_SECONDS ? time - this.#time : LEAST_SECONDS;
+    this.#time = time;
+    if (!raw) this.#sides.repair(bodies, body, dt);
+    this.#stature.observe(bodies, body, plane, dt);
+
+    places[at + L.ROW_CLOCK] = dt;
+    places[at + L.ROW_CLOCK + 1] = this.#fresh ? 1 : 0;
+    this.#grip.write(bodies, body, dt, raw || this.#fresh, places, at + L.ROW_CURLS);
+    this.#fresh = false;
+
+    // The shortest rotation of the floor's normal onto +Y, then a half turn about Y.
+    const k = 1 / Math.sqrt(2 + 2 * plane[1]), level = at + L.PLACE_LEVEL;
+    places[level] = plane[0] * k;
+    places[level + 1] = (1 + plane[1]) * k;
+    places[level + 2] = plane[2] * k;
+    places[level + 3] = 0;
+
+    const points = at + L.PLACE_POINTS;
+    this.#placeRoot(bodies, body, plane, places, points);
+    for (let i = 4; i < 8; i++) places[points + i] = 0;
+    this.locate(bodies, body + 4 * Joint.ankleLeft, plane, places, points + 8);
+    this.locate(bodies, body + 4 * Joint.ankleRight, plane, places, points + 12);
+  }
+
+  /** Writes the joint at `joint` in neutral space, with its confidence. */
+  locate(bodies: Float32Array, joint: number, plane: Float64Array, to: Float32Array, at: number): void {
+    const px = bodies[joint], py = bodies[joint + 1], pz = bodies[joint + 2], confidence = bodies[joint + 3];
+    const up = plane[0] * px + plane[1] * py + plane[2] * pz, lean = (up + py) / (1 + plane[1]);
+    const x = plane[0] * lean - px, z = plane[2] * lean - pz, { leg, ground } = this.#stature;
+    const entry = this.#entry ?? (confidence > 0 ? this.#enter(x, z) : undefined);
+    // Measured from the entry, so that refining the leg's length does not move someone who is far from the origin.
+    to[at] = entry ? entry.legsX + (x - entry.x) / leg : 0;
+    to[at + 1] = (up + plane[3] - ground) / leg;
+    to[at + 2] = entry ? entry.legsZ + (z - entry.z) / leg : 0;
+    to[at + 3] = confidence;
+  }
+
+  #enter(x: number, z: number): { x: number; z: number; legsX: number; legsZ: number } {
+    const origin = this.#origin, { leg } = this.#stature;
+    return this.#entry = { x, z, legsX: (x - (origin.x ??= x)) / leg, legsZ: (z - (origin.z ??= z)) / leg };
+  }
+
+  /** The root is over the spine's base, level with the hip joints. Unseen, it stays where it was. */
+  #placeRoot(bodies: Float32Array, body: number, plane: Float64Array, places: Float32Array, at: number): void {
+    const root = this.#root, left = body + 4 * Joint.hipLeft, right = body + 4 * Joint.hipRight;
+    if (bodies[body + 3] > 0) {
+      this.locate(bodies, body, plane, root, 0);
+      if (bodies[left + 3] * bodies[right + 3] > 0) {
+        let rise = 0;
+        for (let c = 0; c < 3; c++) rise += plane[c] * ((bodies[left + c] + bodies[right + c]) / 2 - bodies[body + c]);
+        root[1] += rise / this.#stature.leg;
+      }
+    }
+    for (let c = 0; c < 3; c++) places[at + c] = root[c];
+    places[at + 3] = 1;
+  }
+}

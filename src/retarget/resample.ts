@@ -1,0 +1,69 @@
+import { PosewireError } from "../errors.ts";
+import { FITTED_ROTATIONS } from "../kernels/layout.ts";
+import type { SolvedFrame, SolvedPose } from "./solved.ts";
+
+/** Times this close are the same instant: files round theirs to the millisecond or better. */
+const SAME_SECONDS = 0.0005;
+/** Across a longer gap in the input, nobody is in view. */
+const BRIDGED_SECONDS = 1;
+/** The most frames to fill in for one call, so that a wrong timestamp cannot exhaust memory. */
+const MOST_FRAMES = 500_000;
+
+function blend(a: SolvedPose, b: SolvedPose, t: number): SolvedPose {
+  const values = new Float32Array(FITTED_ROTATIONS + 4 * a.bones);
+  for (let at = 0; at < values.length; at += 4) {
+    let dot = 0, size = 0;
+    for (let c = at; c < at + 4; c++) dot += a.values[a.at + c] * b.values[b.at + c];
+    const isRotation = at >= FITTED_ROTATIONS, share = isRotation && dot < 0 ? -t : t;
+    for (let c = at; c < at + 4; c++) {
+      size += (values[c] = a.values[a.at + c] * (1 - t) + b.values[b.at + c] * share) ** 2;
+    }
+    if (isRotation) { for (let c = at; c < at + 4; c++) values[c] /= Math.sqrt(size); }
+  }
+  return { ...a, values, at: 0 };
+}
+
+/** Whoever is in the nearer frame, blended where they are in both. */
+function between(before: SolvedFrame, after: SolvedFrame, time: number): readonly SolvedPose[] {
+  if (after.time - time < SAME_SECONDS) return after.poses;
+  if (after.time - before.time > BRIDGED_SECONDS) return [];
+  const t = (time - before.time) / (after.time - before.time);
+  const [near, far, share] = t < 0.5 ? [before, after, t] : [after, before, 1 - t];
+  return near.poses.map((pose) => {
+    const other = far.poses.find(({ id, rig, bones }) => id === pose.id && rig === pose.rig && bones === pose.bones);
+    return other ? blend(pose, other, share) : pose;
+  });
+}
+
+/** Turns frames at any times into frames at a fixed rate, starting with the first. */
+export class Resampler {
+  readonly #fps: number;
+  #start = 0;
+  #made = 0;
+  #before: SolvedFrame | undefined;
+
+  constructor(fps: number) {
+    this.#fps = fps;
+  }
+
+  push(frames: readonly SolvedFrame[]): SolvedFrame[] {
+    const out: SolvedFrame[] = [];
+    for (const frame of frames) {
+      if (!this.#before) this.#start = frame.time;
+      const before = this.#before ?? frame, due = (frame.time + SAME_SECONDS - this.#start) * this.#fps;
+      if (out.length + due - this.#made > MOST_FRAMES) {
+        throw new PosewireError(
+          "time-gap",
+          `Frame times jump from ${before.time} s to ${frame.time} s, too far to fill at ${this.#fps} frames a second: ` +
+            'check that they are in seconds, or leave out the option "fps".',
+        );
+      }
+      for (; this.#made < due; this.#made++) {
+        const time = this.#start + this.#made / this.#fps;
+        out.push({ time, poses: between(before, frame, time) });
+      }
+      this.#before = frame;
+    }
+    return out;
+  }
+}

@@ -1,0 +1,56 @@
+import { Joint } from "../capture/joints.ts";
+import { TRACKED } from "../kernels/body-layout.ts";
+import { clamp } from "../math/scalar.ts";
+
+const LEGS = [Joint.hipLeft, Joint.hipRight];
+/** Metres, for someone whose legs have not been seen. */
+const USUAL_LEG = 0.76;
+const USUAL_ANKLE = 0.09;
+/** A take may start in mid-air, so a first ankle height is believed only up to this. */
+const HIGHEST_ANKLE = 0.15;
+/** Seconds over which each measure is averaged. The ground's is short, to follow an uneven or misjudged floor. */
+const LEG_MEMORY = 30;
+const GROUND_MEMORY = 3;
+/** Feet that stay this far from the ground, for longer than any jump, have found another one. */
+const OFF_GROUND = 0.07;
+const OFF_GROUND_SECONDS = 1.2;
+
+function gap(bodies: Float32Array, a: number, b: number): number {
+  const x = bodies[a] - bodies[b], y = bodies[a + 1] - bodies[b + 1], z = bodies[a + 2] - bodies[b + 2];
+  return Math.sqrt(x * x + y * y + z * z);
+}
+
+/** A performer's size. The sensor's limb lengths wander by a tenth, so each is a running mean that discounts outliers. */
+export class Stature {
+  /** Thigh plus shin, metres. */
+  leg = USUAL_LEG;
+  /** A standing ankle's height over the floor plane, metres. */
+  ground = USUAL_ANKLE;
+  #legSamples = 0;
+  #groundSamples = 0;
+  #offGroundSeconds = 0;
+
+  observe(bodies: Float32Array, body: number, plane: Float64Array, dt: number): void {
+    let lowest = Infinity;
+    for (let side = 0; side < 2; side++) {
+      const hip = body + 4 * LEGS[side], knee = hip + 4, ankle = hip + 8;
+      if (bodies[ankle + 3] < TRACKED) continue;
+      const height = plane[0] * bodies[ankle] + plane[1] * bodies[ankle + 1] + plane[2] * bodies[ankle + 2] + plane[3];
+      lowest = Math.min(lowest, height);
+      if (bodies[hip + 3] < TRACKED || bodies[knee + 3] < TRACKED) continue;
+      const leg = clamp(gap(bodies, hip, knee) + gap(bodies, knee, ankle), 0.25, 1.3);
+      const gain = Math.max(1 / ++this.#legSamples, dt / LEG_MEMORY);
+      this.leg = this.#legSamples === 1 ? leg : this.leg + gain * clamp(leg - this.leg, -0.06, 0.06);
+    }
+    if (lowest < Infinity) this.#findGround(lowest, dt);
+  }
+
+  #findGround(ankle: number, dt: number): void {
+    if (++this.#groundSamples === 1) this.ground = Math.min(ankle, HIGHEST_ANKLE);
+    const off = ankle - this.ground;
+    this.#offGroundSeconds = Math.abs(off) > OFF_GROUND ? this.#offGroundSeconds + dt : 0;
+    if (this.#offGroundSeconds > OFF_GROUND_SECONDS) this.ground += off * Math.min(3 * dt, 1);
+    // Feet leave the ground upward, so a high ankle says less than a low one.
+    else this.ground += Math.max(1 / this.#groundSamples, dt / GROUND_MEMORY) * clamp(off, -0.03, 0.012);
+  }
+}
