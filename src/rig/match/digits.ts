@@ -31,9 +31,9 @@ function digitByName({ tree, names }: Context, hand: number, finger: Finger): Di
 /** The lines of joints that fan out from a hand, through any palm bones, and are short enough to be digits. */
 function digitsOf({ tree, names }: Context, hand: number, forearmLength: number): Digit[] {
   const digits: Digit[] = [], waiting = [...tree.children[hand]];
-  while (waiting.length > 0 && digits.length <= FINGERS.length) {
-    const line = tree.mainLine(waiting.pop()!), isLong = (node: number): boolean => tree.height[node] > 0;
-    const palm = line.find((node) => tree.children[node].filter(isLong).length > 1);
+  while (waiting.length > 0) {
+    const line = tree.mainLine(waiting.pop()!);
+    const palm = line.find((node) => tree.fan[node] > 1);
     if (palm !== undefined) {
       for (const child of tree.children[palm]) waiting.push(child);
       continue;
@@ -42,7 +42,8 @@ function digitsOf({ tree, names }: Context, hand: number, forearmLength: number)
       isNear = (node: number): boolean => tree.distance(hand, node) < 1.5 * forearmLength;
     if (digit.length > 1 && digit.every(isNear) && !names.isHelper(digit[0])) digits.push(digit);
   }
-  return digits;
+  // What a hand holds has fewer joints than its fingers do.
+  return digits.length > FINGERS.length ? digits.filter((digit) => digit.length > 2) : digits;
 }
 
 /** The thumb, then the fingers from its side of the hand. Nothing unless there are three to five digits. */

@@ -37,7 +37,9 @@ export function headByShape(context: Context, arms: readonly number[], legs: rea
   if (chest < 0) return;
   // Both collarbones may hang from one helper, beside the neck.
   const starts = [...tree.children[chest], ...tree.children[tree.parent(chest)] ?? []]
-    .filter((node) => found.fits("head", node)).map(climb).filter((line) => height(line.at(-1)!) > 0);
+    .filter((node) => arms.every((arm) => tree.fork(node, arm) !== node)).map(climb).filter((line) =>
+      height(line.at(-1)!) > 0
+    );
   const best = greatest(
     starts,
     (line) =>
@@ -45,7 +47,7 @@ export function headByShape(context: Context, arms: readonly number[], legs: rea
       vec3.length(vec3.reject(offset(line[0]), up)),
   );
   const line = tree.distinct(best ?? []).filter((node, i) =>
-    !tips.has(node) && !names.isHelper(node) && !names.contradicts(node, "Head") &&
+    found.fits("head", node) && !tips.has(node) && !names.isHelper(node) && !names.contradicts(node, "Head") &&
     (i < 2 || height(node) < HIGHEST_HEAD)
   );
   if (line.length < 2) return line[0];
@@ -56,7 +58,7 @@ export function headByShape(context: Context, arms: readonly number[], legs: rea
   if (branches(busiest) > (busiest === line[0] ? 2 : 1)) return busiest;
 
   const last = line.at(-1)!, before = line.at(-2)!;
-  const isCrown = tree.height[last] === 0 &&
-    (height(last) > CROWN_HEIGHT || (line.length > 2 && hasEndMarkers(context)));
+  const isMarker = hasEndMarkers(context) && (line.length > 2 || height(last) > 0.8 * CROWN_HEIGHT);
+  const isCrown = tree.height[last] === 0 && (isMarker || height(last) > CROWN_HEIGHT);
   return isCrown ? before : last;
 }

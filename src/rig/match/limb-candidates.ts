@@ -31,9 +31,11 @@ const TYPICAL = {
   arm: { taper: 0.93, beyond: 0.45, gap: 0.7, gapSpread: 0.5 },
   leg: { taper: 1, beyond: 0.4, gap: 0.26, gapSpread: 0.7 },
 };
+/** A limb that is longer by a factor of e costs this much less, so that arms win over fingers. */
+export const LENGTH_REWARD = 1.5;
 /** The most twist or helper joints within one segment. */
 const MOST_SKIPPED = 3;
-const KEPT_PER_JOINT = 3, KEPT_LIMBS = 400, KEPT_PER_BRANCHES = 3, KEPT_PAIRS = 120;
+const KEPT_PER_JOINT = 3, KEPT_LIMBS = 400, KEPT_PER_BRANCHES = 4, KEPT_PAIRS = 120;
 
 /** The cost of a ratio that is log-normal about `typical`, with tails heavy enough for cartoon proportions. */
 export function surprise(ratio: number, typical: number, spread: number): number {
@@ -50,25 +52,25 @@ function placesAbove(tree: Tree): { isPlace: boolean[]; above: number[][] } {
   return { isPlace, above };
 }
 
-/** A twist joint lies on the line of its segment. A joint off that line is a real one, and costs more to pass over. */
+/** Twist joints lie on the line of their segment and divide it evenly. Any other joint costs more to pass over. */
 function skipCost(tree: Tree, from: number, to: number, skipped: readonly number[]): number {
   const length = tree.distance(from, to), along = vec3.normalize(tree.span(from, to));
   return skipped.reduce((sum, node) => {
     const offset = tree.span(from, node), share = vec3.dot(offset, along) / length;
     const astray = vec3.length(vec3.reject(offset, along)) / length + Math.max(0, -share, share - 1);
-    return sum + (share > 0.2 && share < 0.8 ? 0.15 : 0.5) + Math.min(4, 20 * astray);
+    const isEven = [1 / 3, 1 / 2, 2 / 3].some((even) => Math.abs(share - even) < 0.01);
+    const placing = isEven ? 0 : share > 0.3 && share < 0.7 ? 0.5 : 1;
+    return sum + placing + Math.min(4, 20 * astray) + (tree.fan[node] >= 3 ? 3 : 0);
   }, 0);
 }
 
 function limbCost({ tree, names, tips }: Context, kind: LimbKind, joints: Limb["joints"], skips: number): Limb {
   const [root, middle, end] = joints, upper = tree.distance(root, middle), lower = tree.distance(middle, end);
-  const digits = (node: number): number => tree.children[node].filter((child) => tree.height[child] > 0).length;
+
   const beyond = Math.min(1.5, tree.reach[end] / (upper + lower));
   const cost = skips + surprise(lower / upper, TYPICAL[kind].taper, 0.22) +
-    5 * Math.max(0, beyond - TYPICAL[kind].beyond) +
-    // Longer is likelier. Within one skeleton only differences count, so the unit cancels.
-    -1.5 * Math.log(upper + lower) +
-    (kind === "arm" ? -clamp(digits(end) - 1, 0, 2) : 0) + (digits(middle) >= 4 ? 2 : 0) +
+    5 * Math.max(0, beyond - TYPICAL[kind].beyond) - LENGTH_REWARD * Math.log(upper + lower) +
+    (kind === "arm" ? -clamp(tree.fan[end] - 1, 0, 2) : 0) + (tree.fan[middle] >= 4 ? 2 : 0) +
     joints.filter((node) => tips.has(node) || names.isHelper(node)).length * 2;
   return { joints, upper, lower, cost };
 }
@@ -126,7 +128,8 @@ export function limbPairs(context: Context, kind: LimbKind): LimbPair[] {
       if (fork < 0 || fork === a || fork === b) continue;
       const length = (left.upper + left.lower + right.upper + right.lower) / 2;
       const lopsided = Math.abs(tree.distance(fork, a) - tree.distance(fork, b)) / length;
-      const cost = (left.cost + right.cost) / 2 + 8 * unlike + 8 * lopsided +
+      const extraJoints = Math.abs(tree.depth(left.joints[2]) - tree.depth(right.joints[2]));
+      const cost = (left.cost + right.cost) / 2 + Math.min(3, 1.5 * extraJoints) + 8 * unlike + 8 * lopsided +
         surprise(tree.distance(a, b) / length, gap, gapSpread);
       pairs.push({ left, right, fork, length, cost });
     }

@@ -4,10 +4,10 @@ import type { Vec3 } from "../../math/vec3.ts";
 import { SIDES } from "../humanoid.ts";
 import { limbBones } from "./assignment.ts";
 import type { Context } from "./context.ts";
-import { type Limb, type LimbPair, limbPairs, surprise } from "./limb-candidates.ts";
+import { LENGTH_REWARD, type Limb, type LimbPair, limbPairs, surprise } from "./limb-candidates.ts";
 import type { Tree } from "./tree.ts";
 
-/** A body that costs more than this is no humanoid. Real characters, cartoons among them, cost under 8. */
+/** A body that costs more than this is no humanoid. */
 const MOST_COST = 14;
 /** Below this share of a leg's length, toes and knees do not show which way the body faces. */
 const CLEAR_FACING = 0.01;
@@ -32,30 +32,38 @@ export function facingEvidence(tree: Tree, left: readonly number[], right: reado
   }, 0);
 }
 
-/** The cost of hanging these arms and legs on one trunk, whichever way it faces. */
-function bodyCost(tree: Tree, arms: LimbPair, legs: LimbPair): number {
+/** What the hierarchy alone says against these arms and legs being one body's. */
+function hierarchyCost(tree: Tree, arms: LimbPair, legs: LimbPair): number {
   const hips = tree.fork(arms.fork, legs.fork);
   const carries = (pair: LimbPair, other: LimbPair): boolean =>
     SIDES.some((side) => tree.fork(pair[side].joints[0], other.fork) === pair[side].joints[0]);
   if (hips < 0 || hips === arms.fork || carries(legs, arms) || carries(arms, legs)) return Infinity;
+  const above = tree.parent(arms.fork);
+  const hasNeck = tree.children[arms.fork].length > 2 || (above !== hips && tree.children[above].length > 1);
+  // Where a marker follows the toes, the last node of an arm is a marker too, and not the hand.
+  const endsAtMarker = tree.height[legs.left.joints[2]] > 1 && tree.height[arms.left.joints[2]] === 0;
+  return (hasNeck ? 0 : 3) + (endsAtMarker ? 1.5 : 0);
+}
 
+/** What sizes and directions say against them, whichever way the body faces. */
+function geometryCost(tree: Tree, arms: LimbPair, legs: LimbPair): number {
   const rise = vec3.sub(centre(tree, arms), centre(tree, legs)), trunk = vec3.length(rise), up = vec3.normalize(rise);
-  const alignment = vec3.dot(across(tree, arms), across(tree, legs));
+  const shoulderLine = across(tree, arms), hipLine = across(tree, legs), alignment = vec3.dot(shoulderLine, hipLine);
   if (!(trunk > 0 && alignment > 0)) return Infinity;
-  const stance = (leg: Limb): number => 1 + vec3.dot(vec3.normalize(tree.span(leg.joints[0], leg.joints[2])), up);
-  const offCentre = (pair: LimbPair): number => vec3.distance(tree.positions[pair.fork], centre(tree, pair)) / trunk;
-  const hasNeck = [arms.fork, tree.parent(arms.fork)].some((node) =>
-    node !== hips && tree.children[node].length > 1 + +(node === arms.fork)
-  );
-  // The limbs' costs reward length in world units; this takes the unit back out, by the body's own size.
-  const size = 3 * Math.log((arms.length + legs.length + trunk) / 3);
-  return arms.cost + legs.cost + size +
-    surprise(legs.length / trunk, 1.6, 0.45) + surprise(arms.length / trunk, 1.1, 0.4) +
-    surprise(tree.distance(arms.left.joints[0], arms.right.joints[0]) / trunk, 0.68, 0.45) +
-    6 * (1 - alignment) + 6 * Math.abs(vec3.dot(across(tree, arms), up)) +
-    6 * Math.abs(vec3.dot(across(tree, legs), up)) +
-    2 * (stance(legs.left) + stance(legs.right)) +
-    3 * Math.max(0, offCentre(arms) - 0.5) + 3 * Math.max(0, offCentre(legs) - 0.4) + (hasNeck ? 0 : 3);
+  const toFork = (pair: LimbPair): Vec3 =>
+    vec3.scale(vec3.sub(tree.positions[pair.fork], centre(tree, pair)), 1 / trunk);
+  const lift = (leg: Limb): number => 1 + vec3.dot(vec3.normalize(tree.span(leg.joints[0], leg.joints[2])), up);
+
+  // The limbs' costs reward length in world units. This takes the unit back out, by the body's own size.
+  const size = 2 * LENGTH_REWARD * Math.log((arms.length + legs.length + trunk) / 3);
+  const proportions = surprise(legs.length / trunk, 1.6, 0.45) + surprise(arms.length / trunk, 1.1, 0.4) +
+    surprise(tree.distance(arms.left.joints[0], arms.right.joints[0]) / trunk, 0.68, 0.45);
+  const askew = 6 * (1 - alignment + Math.abs(vec3.dot(shoulderLine, up)) + Math.abs(vec3.dot(hipLine, up)));
+  const farFromForks = 3 *
+    (Math.max(0, vec3.length(toFork(arms)) - 0.5) + Math.max(0, vec3.length(toFork(legs)) - 0.4));
+  // Arms part at or below the shoulders. Plaits hang from a fork above them.
+  const hanging = 12 * Math.max(0, vec3.dot(toFork(arms), up) - 0.1);
+  return size + proportions + askew + farFromForks + hanging + 2 * (lift(legs.left) + lift(legs.right));
 }
 
 interface Body {
@@ -70,7 +78,7 @@ function likeliestBody(context: Context): Body | undefined {
   let best: Body | undefined;
   for (const legs of limbPairs(context, "leg")) {
     for (const arms of armPairs) {
-      const shape = bodyCost(tree, arms, legs);
+      const shape = arms.cost + legs.cost + hierarchyCost(tree, arms, legs) + geometryCost(tree, arms, legs);
       if (!(shape < (best?.cost ?? MOST_COST))) continue;
       const up = vec3.sub(centre(tree, arms), centre(tree, legs));
       const facing = facingEvidence(tree, legs.left.joints, legs.right.joints, up);

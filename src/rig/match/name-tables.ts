@@ -31,13 +31,13 @@ export const PART_WORDS = {
 } as const satisfies Record<string, readonly string[]>;
 
 /**
- * Words that mean this part only in a rig with none of its own words. Rigs named after joints go shoulder, elbow, wrist
- * and hip, knee, ankle, foot.
+ * Words that mean this part only in a rig that has none of its own words, and does have one of `beside`. Rigs named
+ * after joints go shoulder, elbow, wrist and hip, knee, ankle, foot.
  */
-export const FALLBACK_WORDS: Readonly<Partial<Record<Part, readonly string[]>>> = {
-  UpperArm: ["shoulder"],
-  UpperLeg: ["hip", "leg"],
-  Toes: ["foot"],
+export const FALLBACK_WORDS: Readonly<Partial<Record<Part, Record<"words" | "beside", readonly string[]>>>> = {
+  UpperArm: { words: ["shoulder"], beside: ["elbow", "collar", "clavicle"] },
+  UpperLeg: { words: ["hip", "leg"], beside: ["knee", "shin", "calf", "lowerleg"] },
+  Toes: { words: ["foot"], beside: ["ankle"] },
 };
 
 /** Words that say nothing about which bone it is. */

@@ -41,7 +41,7 @@ function tokenize(name: string): string[] {
 /** The longest known word that ends the name. So any prefix is allowed, and an unknown suffix spoils the match. */
 function readName(name: string): Reading {
   const tokens = tokenize(name), sides = tokens.filter((token) => SIDE_WORDS.has(token));
-  const side = SIDE_WORDS.get(sides.find((token) => token.length > 1) ?? sides.at(-1) ?? "");
+  const side = SIDE_WORDS.get(sides.findLast((token) => token.length > 1) ?? sides.at(-1) ?? "");
   const telling = tokens.filter((token) => !SIDE_WORDS.has(token) && !FILLER_WORDS.has(token));
   const words = telling.filter((token) => !isNumber(token));
   const number = telling[telling.findLastIndex((token) => !isNumber(token)) + 1] ?? "";
@@ -67,8 +67,10 @@ export class Names {
     const deformOnly = readings.some(({ isDeform, word }) => isDeform && word === "thigh");
     this.#readings = readings.map((it) => deformOnly && !it.isDeform ? { isHelper: true, isDeform: false } : it);
     const present = new Set(this.#readings.map(({ word }) => word));
+    const hasAny = (words: readonly string[]): boolean => words.some((word) => present.has(word));
     for (const [part, words] of Object.entries(PART_WORDS) as [Part, readonly string[]][]) {
-      this.#words.set(part, words.some((word) => present.has(word)) ? words : FALLBACK_WORDS[part] ?? []);
+      const fallback = FALLBACK_WORDS[part];
+      this.#words.set(part, fallback && !hasAny(words) && hasAny(fallback.beside) ? fallback.words : words);
     }
   }
 

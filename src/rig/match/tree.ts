@@ -18,6 +18,8 @@ export class Tree {
   /** Per node: the most steps down to a leaf, and the longest way there in world units. */
   readonly height: readonly number[];
   readonly reach: readonly number[];
+  /** Per node: how many lines of two or more joints spread from it, as fingers do from a wrist. */
+  readonly fan: readonly number[];
 
   readonly #depth: number[] = [];
   /** Skew-binary jump pointers (Myers 1983), which reach any ancestor in logarithmic time. */
@@ -36,7 +38,7 @@ export class Tree {
     });
 
     const children = nodes.map((): number[] => []), lengths: number[] = [];
-    const [size, height, reach] = [0, 0, 0].map((zero) => nodes.map(() => zero));
+    const [size, height, reach, fan] = [0, 0, 0, 0].map((zero) => nodes.map(() => zero));
     for (let node = nodes.length - 1; node >= 0; node--) {
       if (children[node].length === 0 && !wanted(node)) continue;
       const parent = this.parent(node);
@@ -48,9 +50,10 @@ export class Tree {
       size[parent] += size[node];
       height[parent] = Math.max(height[parent], height[node] + 1);
       reach[parent] = Math.max(reach[parent], reach[node] + length);
+      if (height[node] > 0) fan[parent]++;
       if (length > 0 && height[node] > 0) lengths.push(length);
     }
-    [this.children, this.size, this.height, this.reach] = [children, size, height, reach];
+    [this.children, this.size, this.height, this.reach, this.fan] = [children, size, height, reach, fan];
     this.#tolerance = SAME_PLACE * (lengths.sort((a, b) => a - b)[Math.floor(0.8 * lengths.length)] ?? 0);
   }
 

@@ -12,3 +12,21 @@ export function realUnityChan() {
   }));
   return { nodes, humanBones: file.humanBones };
 }
+
+export const REAL_RIGS = {
+  vrm0: "rigs/vrm0_cool_loops.vrm",
+  vrm1: "rigs/vrm1_debug_robot.vrm",
+  vrm1beta: "rigs/vrm1beta_human_male.vrm",
+  unreal: "rigs/unreal_names_male.glb",
+  kaykit: "rigs/kaykit_mage.glb",
+  rigify: "rigs/rigify_quaternius/AnimationLibrary_Godot_Standard.gltf",
+};
+
+export const readData = (path) => Deno.readFileSync(sharedPath(`data/${path}`));
+
+/** The JSON of a .gltf, .glb or .vrm file. */
+export function gltfJson(path) {
+  const bytes = readData(path);
+  const json = path.endsWith(".gltf") ? bytes : bytes.subarray(20, 20 + new DataView(bytes.buffer).getUint32(12, true));
+  return JSON.parse(new TextDecoder().decode(json));
+}

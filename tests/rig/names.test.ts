@@ -1,0 +1,177 @@
+import assert from "node:assert/strict";
+import { builtInRig } from "../../src/rig/built-in.ts";
+import { assertKeepsContract, loadNodes, namesOf, refusal, sketch } from "./support/rigs.ts";
+
+const mixamo = (prefix) =>
+  [
+    "~Hips=hips > ~Spine=spine > ~Spine1=chest > ~Spine2=upperChest > ~Neck=neck > ~Head=head > ~HeadTop_End",
+    "~Spine2 > ~#Shoulder=Shoulder > ~#Arm=UpperArm > ~#ForeArm=LowerArm > ~#Hand=Hand",
+    "~#Hand > ~#HandThumb1=ThumbMetacarpal > ~#HandThumb2=ThumbProximal > ~#HandThumb3=ThumbDistal > ~#HandThumb4",
+    "~#Hand > ~#HandPinky1=LittleProximal > ~#HandPinky2=LittleIntermediate > ~#HandPinky3=LittleDistal > ~#HandPinky4",
+    "~Hips > ~#UpLeg=UpperLeg > ~#Leg=LowerLeg > ~#Foot=Foot > ~#ToeBase=Toes > ~#Toe_End",
+  ].map((line) => line.replaceAll("~", prefix));
+
+const MIXAMO_PREFIXES = ["mixamorig:", "mixamorig1:", "mixamorig", "", "Character1_", "Armature|R2D2_", "Bright "];
+
+// deno-fmt-ignore
+const SCHEMES = {
+  ...Object.fromEntries(MIXAMO_PREFIXES.map((prefix) => [`Mixamo with the prefix "${prefix}"`, [mixamo(prefix)]])),
+  "Unreal 5": [[
+    "root@root > pelvis=hips > spine_01=spine > spine_02 > spine_03=chest > spine_04 > spine_05=upperChest > neck_01=neck > neck_02 > head=head",
+    "spine_05 > clavicle_#=Shoulder > upperarm_#=UpperArm > lowerarm_#=LowerArm > hand_#=Hand",
+    "upperarm_# > upperarm_twist_01_#", "lowerarm_# > wrist_inner_#",
+    "hand_# > index_metacarpal_# > index_01_#=IndexProximal > index_02_#=IndexIntermediate > index_03_#=IndexDistal",
+    "pelvis > thigh_#=UpperLeg > calf_#=LowerLeg > foot_#=Foot > ball_#=Toes", "calf_# > calf_knee_#", "foot_# > ankle_bck_#",
+    "root > ik_foot_root@root > ik_foot_#@Foot", "root > ik_hand_root@root > ik_hand_gun > ik_hand_#@Hand",
+  ], ["l", "r"]],
+  "Rigify's metarig": [[
+    "spine=hips > spine.001=spine > spine.002=chest > spine.003=upperChest > spine.004=neck > spine.005 > spine.006=head",
+    "spine.003 > shoulder.#=Shoulder > upper_arm.#=UpperArm > forearm.#=LowerArm > hand.#=Hand", "spine.003 > breast.#",
+    "hand.# > palm.01.# > f_index.01.#=IndexProximal > f_index.02.#=IndexIntermediate > f_index.03.#=IndexDistal",
+    "spine > pelvis.#", "spine > thigh.#=UpperLeg > shin.#=LowerLeg > foot.#=Foot > toe.#=Toes", "foot.# > heel.02.#",
+  ], ["L", "R"]],
+  "Rigify's deform bones, beside their ORG-, MCH- and control twins": [[
+    "root@root > torso@hips > hips@hips", "torso > chest@chest > neck@neck > head@head",
+    "root > ORG-spine@hips > ORG-thigh.#@UpperLeg > ORG-shin.#@LowerLeg > ORG-foot.#@Foot > ORG-toe.#@Toes",
+    "root > MCH-thigh_parent.#@UpperLeg > thigh_fk.#@UpperLeg > shin_fk.#@LowerLeg > foot_fk.#@Foot", "root > hand_ik.#@Hand",
+    "root > DEF-spine=hips > DEF-spine.001=spine > DEF-spine.002=chest > DEF-spine.003=upperChest > DEF-spine.004=neck > DEF-spine.005 > DEF-spine.006=head",
+    "DEF-spine.003 > DEF-shoulder.#=Shoulder > DEF-upper_arm.#=UpperArm > DEF-upper_arm.#.001 > DEF-forearm.#=LowerArm > DEF-forearm.#.001 > DEF-hand.#=Hand",
+    "DEF-spine > DEF-thigh.#=UpperLeg > DEF-thigh.#.001 > DEF-shin.#=LowerLeg > DEF-shin.#.001 > DEF-foot.#=Foot > DEF-toe.#=Toes",
+  ], ["L", "R"]],
+  "VRoid": [[
+    "Root@root > J_Bip_C_Hips=hips > J_Bip_C_Spine=spine > J_Bip_C_Chest=chest > J_Bip_C_UpperChest=upperChest > J_Bip_C_Neck=neck > J_Bip_C_Head=head > J_Adj_#_FaceEye",
+    "J_Bip_C_UpperChest > J_Bip_#_Shoulder=Shoulder > J_Bip_#_UpperArm=UpperArm > J_Bip_#_LowerArm=LowerArm > J_Bip_#_Hand=Hand",
+    "J_Bip_#_Hand > J_Bip_#_Little1=LittleProximal > J_Bip_#_Little2=LittleIntermediate > J_Bip_#_Little3=LittleDistal",
+    "J_Bip_#_UpperArm > J_Sec_#_TopsUpperArm_01", "J_Bip_#_UpperArm > J_Roll_#_UpperArm",
+    "J_Bip_C_Hips > J_Bip_#_UpperLeg=UpperLeg > J_Bip_#_LowerLeg=LowerLeg > J_Bip_#_Foot=Foot > J_Bip_#_ToeBase=Toes",
+  ], ["L", "R"]],
+  "Biped, with thighs on the spine and collarbones on the neck": [[
+    "Bip01@hips > Bip01 Pelvis=hips > Bip01 Spine=spine > Bip01 Spine1=chest > Bip01 Neck=neck > Bip01 Head=head > Bip01 HeadNub",
+    "Bip01 Neck > Bip01 # Clavicle=Shoulder > Bip01 # UpperArm=UpperArm > Bip01 # Forearm=LowerArm > Bip01 # Hand=Hand",
+    "Bip01 # Hand > Bip01 # Finger0=ThumbMetacarpal > Bip01 # Finger01=ThumbProximal > Bip01 # Finger02=ThumbDistal > Bip01 # Finger0Nub",
+    "Bip01 # Hand > Bip01 # Finger1=IndexProximal > Bip01 # Finger11=IndexIntermediate > Bip01 # Finger12=IndexDistal",
+    "Bip01 Spine > Bip01 # Thigh=UpperLeg > Bip01 # Calf=LowerLeg > Bip01 # Foot=Foot > Bip01 # Toe0=Toes", "Bip01 > Bip01 Footsteps@root",
+  ], ["L", "R"]],
+  "MMD": [[
+    "全ての親@root > センター > グルーブ > 腰=hips > 上半身=spine > 上半身２=chest > 首=neck > 頭=head > #目",
+    "上半身２ > #肩P@Shoulder > #肩=Shoulder > #肩C@UpperArm > #腕=UpperArm > #腕捩 > #ひじ=LowerArm > #手捩 > #手首=Hand",
+    "#手首 > #親指０=ThumbMetacarpal > #親指１=ThumbProximal > #親指２=ThumbDistal > #親指先",
+    "#手首 > #人指１=IndexProximal > #人指２=IndexIntermediate > #人指３=IndexDistal",
+    "腰 > 下半身@spine > 腰キャンセル#@UpperLeg > #足@UpperLeg > #ひざ@LowerLeg > #足首@Foot > #つま先@Toes",
+    "腰キャンセル# > #足D=UpperLeg > #ひざD=LowerLeg > #足首D=Foot > #足先EX=Toes", "全ての親 > #足ＩＫ@Foot > #つま先ＩＫ@Toes",
+  ], ["左", "右"]],
+  "MMD by way of Blender": [[
+    "センター=hips > 上半身=spine > 首=neck > 頭=head", "上半身 > 肩.#=Shoulder > 腕.#=UpperArm > ひじ.#=LowerArm > 手首.#=Hand",
+    "センター > 下半身@spine > 足.#=UpperLeg > ひざ.#=LowerLeg > 足首.#=Foot > つま先.#=Toes",
+  ], ["L", "R"]],
+  "Daz": [[
+    "hip=hips > abdomenLower=spine > abdomenUpper > chestLower=chest > chestUpper=upperChest > neckLower=neck > neckUpper > head=head",
+    "chestUpper > #Collar=Shoulder > #ShldrBend=UpperArm > #ShldrTwist > #ForearmBend=LowerArm > #ForearmTwist > #Hand=Hand",
+    "#Hand > #Carpal1 > #Index1=IndexProximal > #Index2=IndexIntermediate > #Index3=IndexDistal",
+    "hip > pelvis > #ThighBend=UpperLeg > #ThighTwist > #Shin=LowerLeg > #Foot=Foot > #Metatarsals > #Toe=Toes > #BigToe",
+  ], ["l", "r"]],
+  "Character Creator": [[
+    "CC_Base_Hip=hips > CC_Base_Waist=spine > CC_Base_Spine01=chest > CC_Base_Spine02=upperChest > CC_Base_NeckTwist01=neck > CC_Base_NeckTwist02 > CC_Base_Head=head",
+    "CC_Base_Spine02 > CC_Base_#_Clavicle=Shoulder > CC_Base_#_Upperarm=UpperArm > CC_Base_#_Forearm=LowerArm > CC_Base_#_Hand=Hand",
+    "CC_Base_#_Forearm > CC_Base_#_ElbowShareBone", "CC_Base_#_Forearm > CC_Base_#_ForearmTwist01",
+    "CC_Base_Hip > CC_Base_Pelvis > CC_Base_#_Thigh=UpperLeg > CC_Base_#_Calf=LowerLeg > CC_Base_#_Foot=Foot > CC_Base_#_ToeBase=Toes > CC_Base_#_IndexToe1",
+  ], ["L", "R"]],
+  "SMPL, named after joints": [[
+    "pelvis=hips > spine1=spine > spine2=chest > spine3=upperChest > neck=neck > head=head",
+    "spine3 > #_collar=Shoulder > #_shoulder=UpperArm > #_elbow=LowerArm > #_wrist=Hand > #_hand",
+    "pelvis > #_hip=UpperLeg > #_knee=LowerLeg > #_ankle=Foot > #_foot=Toes",
+  ], ["left", "right"]],
+  "CMU's anatomical names": [[
+    "hip=hips > lowerback=spine > upperback=chest > thorax=upperChest > lowerneck=neck > upperneck > head=head",
+    "thorax > #clavicle=Shoulder > #humerus=UpperArm > #radius=LowerArm > #hand=Hand",
+    "hip > #hipjoint@hips > #femur=UpperLeg > #tibia=LowerLeg > #foot=Foot > #toes=Toes",
+  ], ["l", "r"]],
+};
+
+for (const [scheme, [lines, sides]] of Object.entries(SCHEMES)) {
+  Deno.test(`bones are found by name: ${scheme}`, () => {
+    const { nodes, expected } = sketch(lines, sides), rig = loadNodes(nodes);
+    assert.deepEqual(namesOf(rig.report), expected);
+    assert.deepEqual(rig.report.bones.filter(({ foundBy }) => foundBy !== "name"), []);
+    assert.deepEqual(rig.warnings, []);
+    assertKeepsContract(rig);
+  });
+}
+
+Deno.test("bones are found by name: Unity's HumanBodyBones", () => {
+  const { nodes, bones } = builtInRig("mannequin"), rig = loadNodes(nodes);
+  assert.deepEqual(rig.bones, bones);
+  assert.ok(rig.report.bones.every(({ foundBy }) => foundBy === "name"));
+});
+
+Deno.test("numbers that a converter adds to every name change nothing", () => {
+  const { nodes } = sketch(mixamo("mixamorig:"));
+  assert.deepEqual(
+    loadNodes(nodes.map((node, i) => ({ ...node, name: `${node.name}_0${i}` }))).bones,
+    loadNodes(nodes).bones,
+  );
+});
+
+Deno.test("one character is taken whole from a file that holds two", () => {
+  const { nodes } = sketch(mixamo(""));
+  const rig = loadNodes([
+    ...nodes,
+    ...nodes.map((node) => ({ ...node, parent: node.parent < 0 ? -1 : node.parent + nodes.length })),
+  ]);
+  assert.deepEqual(rig.bones, loadNodes(nodes).bones);
+});
+
+Deno.test("a bone with an unknown name is found from its named neighbours, and reported", () => {
+  const { nodes, expected } = sketch(
+    mixamo("").map((line) => line.replace("ForeArm", "Unterarm").replace("Head=", "Kopf=")),
+  );
+  const rig = loadNodes(nodes);
+  assert.deepEqual(namesOf(rig.report), expected);
+  assert.match(rig.warnings.join(), /\(head, leftLowerArm, rightLowerArm\) were found from the skeleton's shape/);
+});
+
+const BARE = [
+  "Hips=hips > Spine=spine > Head=head",
+  "Spine > #Arm=UpperArm > #ForeArm=LowerArm > #Hand=Hand",
+  "Hips > #UpLeg=UpperLeg > #Leg=LowerLeg > #Foot=Foot",
+];
+
+Deno.test("a rig with only the required bones maps, and the report lists the others", () => {
+  const { nodes, expected } = sketch(BARE), { report } = loadNodes(nodes);
+  assert.deepEqual(namesOf(report), expected);
+  assert.equal(report.unmapped.length, 52 - 15);
+  for (const bone of ["upperChest", "leftToes", "rightIndexDistal"]) assert.ok(report.unmapped.includes(bone));
+});
+
+Deno.test("a rig without forearms is refused, naming both and how to map them", () => {
+  const { nodes } = sketch(mixamo("").map((line) => line.replace(" > #ForeArm=LowerArm", "")));
+  const { code, message, report } = refusal(() => loadNodes(nodes));
+  assert.equal(code, "missing-bones");
+  assert.match(message, /for leftLowerArm, rightLowerArm\..*--bone leftLowerArm=NODE.*--bone-map.*\?bones=/);
+  assert.deepEqual(report.missing, ["leftLowerArm", "rightLowerArm"]);
+  assert.equal(namesOf(report).leftHand, "LeftHand");
+  assert.deepEqual(report.nodes.map(({ name }) => name), nodes.map(({ name }) => name));
+});
+
+Deno.test("a missing head or upper arm is not made up from the bone next to it", () => {
+  const without = (step) => refusal(() => loadNodes(sketch(mixamo("").map((line) => line.replace(step, ""))).nodes));
+  assert.deepEqual(without(" > Head=head > HeadTop_End").report.missing, ["head"]);
+  assert.deepEqual(without(" > #Arm=UpperArm").report.missing, ["leftUpperArm", "rightUpperArm"]);
+});
+
+Deno.test("feet that hang from the root, as IK rigs export them, are refused with the reason", () => {
+  const { nodes } = sketch([
+    `Root@root > ${BARE[0]}`,
+    BARE[1],
+    "Hips > #UpLeg=UpperLeg > #Leg=LowerLeg",
+    "Root > #Foot@Foot",
+  ]);
+  const { message, report } = refusal(() => loadNodes(nodes));
+  assert.deepEqual(report.missing, ["leftFoot", "rightFoot"]);
+  assert.match(message, /"LeftFoot" \(node \d+\) is named like leftFoot, but it is not below leftUpperLeg/);
+});
+
+Deno.test("sides named from the viewer's side are pointed out", () => {
+  const { report } = loadNodes(sketch(mixamo(""), ["Right", "Left"]).nodes);
+  assert.match(report.bones.find(({ bone }) => bone === "leftUpperLeg").doubts[0], /toes point backward/);
+});
