@@ -1,7 +1,7 @@
-import { PosewireError } from "../errors.ts";
+import { PosewireError, quote } from "../errors.ts";
 import type { Fields } from "./fields.ts";
 import type { Warn } from "./frame.ts";
-import { JsonSplitter, type RecordSink } from "./json-splitter.ts";
+import { JsonSplitter, type RecordSink, type RecordSite } from "./json-splitter.ts";
 import { ID_KEYS, ROUNDED_ID } from "./kinect2-body.ts";
 import { findRecord, type Kinect2Records } from "./kinect2-records.ts";
 
@@ -50,12 +50,12 @@ export class JsonFrames implements RecordSink {
   }
 
   beginsFrames(text: string): boolean {
-    return text.trimStart().startsWith("{") && findRecord(this.#parse(text)) !== undefined;
+    return text.trimStart().startsWith("{") && findRecord(this.#parse(text, "list")) !== undefined;
   }
 
-  record(text: string, from: "list" | "top" | "wrapper"): void {
+  record(text: string, from: RecordSite): void {
     try {
-      const value = this.#parse(this.#hasLongIds ? text.replace(LONG_BARE_ID, '$1"$2"') : text);
+      const value = this.#parse(this.#hasLongIds ? text.replace(LONG_BARE_ID, '$1"$2"') : text, from);
       if (from === "list") this.#records.addRecord(value);
       else if (from === "top") this.#records.addDocument(value);
       else this.#records.checkHeader(value);
@@ -68,15 +68,18 @@ export class JsonFrames implements RecordSink {
     }
   }
 
-  #parse(text: string): Fields {
+  #parse(text: string, from: RecordSite): Fields {
     try {
       return JSON.parse(text);
     } catch (error) {
-      const fault = (error as Error).message.replace(/\s+/g, " ").replace(
-        / in JSON at position (\d+).*/,
-        " at its character $1",
-      );
-      throw new PosewireError("malformed-json", `Malformed JSON at ${this.place()}: ${fault}. Correct or remove it.`);
+      const [fault, position] = (error as Error).message.replace(/\s+/g, " ").split(/ in JSON at position (\d+)/);
+      const place = from === "wrapper" ? "in the object around the frames" : `at ${this.place()}`;
+      const near = position
+        ? ` near ${quote(text.slice(Math.max(0, Number(position) - 20), Number(position) + 20))}`
+        : "";
+      // Python writes these for the pixel fields of a joint behind the sensor.
+      const remedy = /:\s*-?(NaN|Infinity)/.test(text) ? "Write null for NaN and Infinity" : "Correct or remove it";
+      throw new PosewireError("malformed-json", `Malformed JSON ${place}: ${fault}${near}. ${remedy}.`);
     }
   }
 }

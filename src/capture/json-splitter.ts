@@ -4,21 +4,33 @@ import { PosewireError, quote } from "../errors.ts";
 const LARGEST_RECORD_BYTES = 4 << 20;
 const DEEPEST_NESTING = 32;
 
-const [QUOTE, BACKSLASH, COMMA, OPEN_OBJECT, CLOSE_OBJECT, OPEN_LIST, CLOSE_LIST] = new TextEncoder().encode(
-  '"\\,{}[]',
-);
-const IS_STRUCTURE = new Uint8Array(256);
-for (const byte of [QUOTE, OPEN_OBJECT, CLOSE_OBJECT, OPEN_LIST, CLOSE_LIST]) IS_STRUCTURE[byte] = 1;
+const QUOTE = 0x22, BACKSLASH = 0x5c, COMMA = 0x2c;
+const OPEN_OBJECT = 0x7b, CLOSE_OBJECT = 0x7d, OPEN_LIST = 0x5b, CLOSE_LIST = 0x5d;
+
+const byteSet = (...bytes: number[]): Uint8Array => new Uint8Array(256).map((_, byte) => Number(bytes.includes(byte)));
+/** The bytes that matter inside a string, and outside one. */
+const STOPS_STRING = byteSet(QUOTE, BACKSLASH);
+const STOPS_VALUE = byteSet(QUOTE, OPEN_OBJECT, CLOSE_OBJECT, OPEN_LIST, CLOSE_LIST);
+
+/** The offset of the first byte that is in `stops`, or `length`. This loop sees nearly every byte of the input. */
+function skipTo(stops: Uint8Array, buffer: Uint8Array, at: number, length: number): number {
+  while (at < length && stops[buffer[at]] === 0) at++;
+  return at;
+}
+
 const isSpace = (byte: number): boolean => byte === 32 || byte === 10 || byte === 13 || byte === 9;
 const decoder = new TextDecoder();
+
+/** An object comes from a `list` of frames or from the `top` level, or is the emptied `wrapper` of such a list. */
+export type RecordSite = "list" | "top" | "wrapper";
 
 export interface RecordSink {
   /** Whether a list under `key` is a part of one frame, and so cannot be a list of frames. */
   isFramePart(key: string): boolean;
   /** Whether the object in `text`, the first of a list inside another object, makes that a list of frames. */
   beginsFrames(text: string): boolean;
-  /** One object, not yet checked: from a `list` of frames, from the `top` level, or the emptied `wrapper` of a list. */
-  record(text: string, from: "list" | "top" | "wrapper"): void;
+  /** One object, not yet checked. */
+  record(text: string, from: RecordSite): void;
   /** The frame being read, for messages: "frame 12". */
   place(): string;
 }
@@ -115,21 +127,20 @@ export class JsonSplitter {
     }
   }
 
-  /** Advances to the next bracket and acts on it. This loop sees nearly every byte of the input. */
+  /** Advances to the next bracket and acts on it. */
   #scanRecord(): void {
     const buffer = this.#buffer, length = this.#length;
     let at = this.#at, inString = this.#inString, bracket = 0;
-    while (at < length && bracket === 0) {
+    while (bracket === 0 && (at = skipTo(inString ? STOPS_STRING : STOPS_VALUE, buffer, at, length)) < length) {
       const byte = buffer[at++];
       if (inString) {
         // An escape may step past the end. The next bytes to arrive then begin with the one to skip.
         if (byte === BACKSLASH) at++;
-        else if (byte === QUOTE) {
+        else {
           inString = false;
           this.#stringEnd = at - 1 - this.#start;
         }
-      } else if (IS_STRUCTURE[byte] === 0) continue;
-      else if (byte === QUOTE) {
+      } else if (byte === QUOTE) {
         inString = true;
         this.#stringStart = at - this.#start;
       } else bracket = byte;
