@@ -1,0 +1,110 @@
+// The real bridge against the real service. Only the sensor's native addon is replaced, and its frames are simulated.
+import assert from "node:assert/strict";
+import { simulate } from "../../src/capture/simulator.ts";
+import { needs, sharedPath } from "../support/needs.ts";
+import { openFeed, startService } from "../support/service.ts";
+import { startBridge, tempFile } from "./harness.ts";
+
+/** As the sensor gives them, with no time. */
+const WAVE = [...simulate({ action: "wave", duration: 2 })].map(({ time: _, ...frame }) => frame);
+const waving = (i) => WAVE[i % WAVE.length];
+const nobody = () => ({ ...WAVE[0], bodies: WAVE[0].bodies.map(({ bodyIndex }) => ({ bodyIndex, tracked: false })) });
+const PERSON = WAVE[0].bodies.find(({ tracked }) => tracked).trackingId;
+
+const feedOf = (service, stage = "main", headers) => openFeed(`${service.url}/v1/stages/${stage}/poses`, headers);
+const reaches = (feed, state) => feed.next("status", (status) => status.state === state, 60);
+const nextPose = async (feed) => (await feed.next("pose", ({ poses }) => poses.length > 0, 60)).data;
+const test = (name, body, ...more) => Deno.test(`through the bridge, ${name}`, needs("node", ...more), body);
+
+test("a stage tells apart a silent sensor, nobody in view and a dead bridge, and recovers unaided", async () => {
+  await using service = await startService();
+  await using feed = await feedOf(service);
+  await reaches(feed, "no-bridge");
+
+  await using bridge = startBridge(["--url", service.url]);
+  await reaches(feed, "no-frames");
+  await bridge.said(/No frames from the sensor/);
+  bridge.stream(nobody);
+  await reaches(feed, "nobody");
+  await bridge.said(/The sensor is sending frames/);
+  bridge.stream(waving);
+  assert.deepEqual((await reaches(feed, "tracking")).data.people, [PERSON]);
+  bridge.stream();
+  await reaches(feed, "no-frames");
+  bridge.stream(waving);
+  await reaches(feed, "tracking");
+  const before = await nextPose(feed);
+
+  await bridge.stop("SIGKILL");
+  await reaches(feed, "no-bridge");
+  await using second = startBridge(["--url", service.url]);
+  second.stream(waving);
+  assert.equal((await reaches(feed, "tracking")).data.droppedFrames, 0);
+  assert((await nextPose(feed)).time > before.time);
+  assert.equal(await second.stop(), 0);
+});
+
+test("poses flow again after the service is killed and restarted", async () => {
+  await using first = await startService();
+  await using bridge = startBridge(["--url", first.url]);
+  bridge.stream(waving);
+  await bridge.said(/Connected/);
+  await first.stop("SIGKILL");
+  await bridge.said(/nothing is listening there/);
+
+  await using second = await startService({ port: first.port });
+  await using feed = await feedOf(second);
+  assert.equal((await nextPose(feed)).poses[0].id, PERSON);
+  await bridge.said(/Connected/, 2);
+  assert.equal(bridge.count(/nothing is listening there/), 1);
+});
+
+test("a missing or wrong token and a bad stage name are explained, and the right ones work", async () => {
+  await using service = await startService({ args: ["--token", "sesame"] });
+  const refusals = [
+    [[], /needs a token: give --token/],
+    [["--token", "barley"], /refused the token/],
+    [["--token", "sesame", "--stage", "main hall"], /The service refused: .*"main hall".*letters/],
+  ];
+  for (const [args, message] of refusals) {
+    await using bridge = startBridge(["--url", service.url, ...args]);
+    await bridge.said(message);
+  }
+  await using feed = await feedOf(service, "hall", { authorization: "Bearer sesame" });
+  await using bridge = startBridge(["--url", service.url, "--stage", "hall"], { env: { POSEWIRE_TOKEN: "sesame" } });
+  bridge.stream(waving);
+  assert.equal((await nextPose(feed)).poses[0].id, PERSON);
+});
+
+test("a replayed file gives the poses that posting it does, with no sensor driver", async () => {
+  await using file = await tempFile(JSON.stringify(WAVE.filter((_, i) => i % 4 === 0)));
+  await using service = await startService();
+  // Unfiltered, a pose depends on its own frame alone, so a frame that a busy machine skips changes nothing.
+  const settings = { raw: true, solver: "orientation", root: "sensor" };
+  await (await fetch(`${service.url}/v1/stages/main`, { method: "PUT", body: JSON.stringify(settings) })).json();
+  const body = await Deno.readFile(file.path), query = new URLSearchParams({ ...settings, live: true });
+  const posted = await (await fetch(`${service.url}/v1/retarget?${query}`, { method: "POST", body })).json();
+
+  await using feed = await feedOf(service);
+  await using bridge = startBridge(["--url", service.url, "--replay", file.path], { realAddon: true });
+  assert.equal(await bridge.exited, 0);
+  assert.match(bridge.lines().at(-1), /The recording has ended: \d+ of 15 frames reached the service/);
+  let last;
+  await feed.next("pose", ({ poses }) => poses.length === 0 || !(last = poses[0]));
+  const expected = posted.frames.at(-1).poses[0];
+  assert.equal(last.id, PERSON);
+  last.rotations.forEach((value, i) => assert(Math.abs(Math.abs(value) - Math.abs(expected.rotations[i])) < 1e-3));
+});
+
+test("a real recording drives a stage", async () => {
+  await using service = await startService();
+  await using feed = await feedOf(service);
+  const file = sharedPath("data/recordings/kinect2_dance.json");
+  await using bridge = startBridge(["--url", service.url, "--replay", file], { realAddon: true });
+  const first = await nextPose(feed);
+  const later = await feed.next("pose", ({ time }) => time > first.time + 0.5);
+  assert.equal(later.data.poses[0].id, first.poses[0].id);
+  assert.notDeepEqual(later.data.poses[0].rotations, first.poses[0].rotations);
+  assert.equal(await bridge.stop(), 0);
+  assert.equal(bridge.count(/refused/), 0);
+}, "shared");
