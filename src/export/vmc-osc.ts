@@ -39,17 +39,36 @@ function bytesOf({ address, text: name, integer, floats = [] }: OscMessage): num
   ];
 }
 
-/** Packs messages, in order, into as few bundles as hold them. `places` has an entry per message. */
+/** The elements that come nearest to filling `room` bytes, and among such sets the one that ends earliest. */
+function fullest(elements: ReadonlySet<number[]>, room: number): number[][] {
+  const bySize = new Map<number, number[][]>([[0, []]]);
+  for (const element of elements) {
+    for (const [size, chosen] of [...bySize]) {
+      const grown = size + element.length;
+      if (grown <= room && !bySize.has(grown)) bySize.set(grown, [...chosen, element]);
+    }
+  }
+  return bySize.get(Math.max(...bySize.keys()))!;
+}
+
+/**
+ * Packs messages, each small enough for a bundle, nearly in order. Strictly in order, the room wasted at each bundle's
+ * end would often cost one more datagram a frame. `places` has an entry per message.
+ */
 export function packBundles(
   messages: readonly OscMessage[],
   mostBytes: number,
 ): { bundles: Uint8Array[]; places: FloatPlace[] } {
-  const bundles: number[][] = [];
-  const places = messages.map((message) => {
-    const bytes = bytesOf(message), element = [...word("setInt32", bytes.length), ...bytes];
-    if ((bundles.at(-1)?.length ?? Infinity) + element.length > mostBytes) bundles.push([...BUNDLE_HEAD]);
-    const bundle = bundles.length - 1, end = bundles[bundle].push(...element);
-    return { bundle, byte: end - 4 * (message.floats?.length ?? 0) };
-  });
-  return { bundles: bundles.map((bytes) => Uint8Array.from(bytes)), places };
+  const elements = messages.map(bytesOf).map((bytes) => [...word("setInt32", bytes.length), ...bytes]);
+  const bundles: Uint8Array[] = [], places: FloatPlace[] = [];
+  for (const left = new Set(elements); left.size > 0;) {
+    const bytes = [...BUNDLE_HEAD];
+    for (const element of fullest(left, mostBytes - BUNDLE_HEAD.length)) {
+      const i = elements.indexOf(element), end = bytes.push(...element);
+      places[i] = { bundle: bundles.length, byte: end - 4 * (messages[i].floats?.length ?? 0) };
+      left.delete(element);
+    }
+    bundles.push(Uint8Array.from(bytes));
+  }
+  return { bundles, places };
 }

@@ -2,6 +2,7 @@
 import * as quat from "../math/quat.ts";
 import * as vec3 from "../math/vec3.ts";
 import type { Pose } from "../retarget/document.ts";
+import { HUMAN_BONES } from "../rig/humanoid.ts";
 import type { Rig } from "../rig/rig.ts";
 import { describeRig, type Space, type SpaceMap, spaceOf } from "../rig/skeleton.ts";
 import { unityBoneName, VMC_MODES, type VmcBone, type VmcMode, vmcSkeleton } from "./vmc-bones.ts";
@@ -11,7 +12,7 @@ export { VMC_MODES, type VmcMode };
 
 const MOST_BUNDLE_BYTES = 1500;
 
-/** A model is loaded, and the sender's time. They end every frame. */
+/** A model is loaded, and the sender's time. They go with every frame. */
 const status = (time: number): OscMessage[] => [
   { address: "/VMC/Ext/OK", integer: 1 },
   { address: "/VMC/Ext/T", floats: [time] },
@@ -27,23 +28,27 @@ export interface VmcOptions {
 /** Encodes one rig's poses. It keeps nothing from frame to frame, so make one per rig and keep it. */
 export class VmcEncoder {
   readonly #toFile: SpaceMap;
-  readonly #bones: readonly (VmcBone & { readonly isHips: boolean })[];
+  readonly #bones: readonly (VmcBone & { readonly slot: number; readonly isHips: boolean })[];
   readonly #bundles: readonly Uint8Array[];
   /** Of the root, each bone, OK and T. */
   readonly #places: readonly FloatPlace[];
 
   constructor(rig: Rig, { mode = "original", space = "gltf" }: VmcOptions = {}) {
     const { skeleton, animated } = describeRig(rig, "gltf"), { root, bone } = vmcSkeleton(rig, mode);
-    const nodes = animated.map((entry) => skeleton[entry]);
+    // Sent in the humanoid's order, not the file's, so that how well they pack does not depend on the file.
+    const nodes = HUMAN_BONES.flatMap((humanoid) => {
+      const slot = animated.findIndex((entry) => skeleton[entry].humanoid === humanoid);
+      return slot < 0 ? [] : [{ humanoid, slot, translation: skeleton[animated[slot]].translation }];
+    });
     // Each change of space is its own inverse.
     this.#toFile = spaceOf(rig, space);
-    this.#bones = nodes.map(({ humanoid }) => ({ ...bone(humanoid!), isHips: humanoid === "hips" }));
+    this.#bones = nodes.map(({ humanoid, slot }) => ({ ...bone(humanoid), slot, isHips: humanoid === "hips" }));
 
     const { bundles, places } = packBundles([
       { address: "/VMC/Ext/Root/Pos", text: "root", floats: [...vec3.ZERO, ...root] },
       ...nodes.map(({ humanoid, translation }, i) => ({
         address: "/VMC/Ext/Bone/Pos",
-        text: unityBoneName(humanoid!),
+        text: unityBoneName(humanoid),
         floats: [...this.#bones[i].position(translation), ...quat.IDENTITY],
       })),
       ...status(0),
@@ -53,7 +58,7 @@ export class VmcEncoder {
   }
 
   /**
-   * One frame's datagrams, to be sent in order. `time` is in seconds. Without a pose, as when nobody is in view, the
+   * One frame's datagrams. `time` is in seconds. Without a pose, as when nobody is in view, the
    * receiver hears that the sender is still there and keeps its last pose.
    */
   encode(pose: Pick<Pose, "hips" | "rotations"> | undefined, time: number): Uint8Array[] {
@@ -63,10 +68,10 @@ export class VmcEncoder {
     const write = ({ bundle, byte }: FloatPlace, first: number, floats: readonly number[]): void =>
       floats.forEach((value, i) => views[bundle].setFloat32(byte + 4 * (first + i), value));
 
-    this.#bones.forEach(({ position, rotation, isHips }, i) => {
+    this.#bones.forEach(({ position, rotation, slot, isHips }, i) => {
       const place = this.#places[1 + i];
       if (isHips) write(place, 0, position(this.#toFile.position(vec3.read(pose.hips))));
-      write(place, 3, quat.normalize(rotation(this.#toFile.rotation(quat.read(pose.rotations, 4 * i)))));
+      write(place, 3, quat.normalize(rotation(this.#toFile.rotation(quat.read(pose.rotations, 4 * slot)))));
     });
     write(this.#places[this.#places.length - 1], 0, [time]);
     return packets;

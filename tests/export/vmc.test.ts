@@ -174,7 +174,7 @@ Deno.test("a VMC frame is the root, each bone once, OK and the time, in as few b
     assert(packets.reduce((sum, packet) => sum + packet.length - 16, 16) > 1500 * (packetCount - 1));
     assert.equal(messages.length, boneCount + 3);
     assert.equal(receivedBones(messages).size, boneCount + 1);
-    assert.deepEqual([messages[0], ...messages.slice(-2)], [
+    assert.deepEqual(messages.filter(({ address }) => address !== "/VMC/Ext/Bone/Pos"), [
       { address: "/VMC/Ext/Root/Pos", tags: "sfffffff", values: ["root", 0, 0, 0, 0, 0, 0, 1] },
       { address: "/VMC/Ext/OK", tags: "i", values: [1] },
       { address: "/VMC/Ext/T", tags: "f", values: [2] },
@@ -194,4 +194,15 @@ Deno.test("a VMC frame's packets are untouched by the next frame", () => {
   const copy = structuredClone(first);
   encoder.encode(posed(mannequin, contort).pose, 1);
   assert.deepEqual(first, copy);
+});
+
+Deno.test("VMC takes the fewest bundles whichever optional bones a rig lacks", () => {
+  const optional = [/upperChest/, /[cC]hest/, /neck/, /Shoulder/, /Toes/, /Thumb/, /Little/, /Middle|Ring/, /Index/];
+  for (let choice = 0; choice < 2 ** optional.length; choice += 7) {
+    const isKept = ([bone]) => !optional.some((lacking, i) => choice >> i & 1 && lacking.test(bone));
+    const rig = { ...mannequin, bones: Object.fromEntries(Object.entries(mannequin.bones).filter(isKept)) };
+    const packets = new VmcEncoder(rig).encode(posed(rig).pose, 0);
+    const payload = packets.reduce((sum, packet) => sum + packet.length - 16, 0);
+    assert.equal(packets.length, Math.ceil(payload / 1484), `${packets.map(({ length }) => length)}`);
+  }
 });
