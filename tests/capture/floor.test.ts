@@ -1,5 +1,6 @@
 import assert from "node:assert/strict";
 import { readFileSync } from "node:fs";
+import * as fc from "fast-check";
 import { FloorFinder } from "../../src/capture/floor.ts";
 import { chunkFromFrames } from "../../src/capture/read.ts";
 import { performerPose } from "../../src/capture/simulator-performer.ts";
@@ -102,6 +103,21 @@ Deno.test("with no legs in view, the trunk gives a rough floor", () => {
   for (const frame of frames) frame.bodies[0].joints.fill(null, 12, 20);
   const { plane } = follow(chunkFromFrames(frames)).at(-1);
   assert.ok(degreesBetween(plane, TRUTH) < 3 && Math.abs(plane[3] - TRUTH[3]) < 0.15, String(plane));
+});
+
+Deno.test("the plane is usable whatever the bodies are", () => {
+  const coordinate = fc.oneof(fc.constantFrom(0, 1, 100, -100, 1e-5), fc.double({ min: -3, max: 3, noNaN: true }));
+  const joint = fc.record({ cameraX: coordinate, cameraY: coordinate, cameraZ: coordinate });
+  const damage = fc.array(fc.tuple(fc.nat(29), fc.nat(24), fc.option(joint)), { maxLength: 300, size: "max" });
+  const clean = film(1, (time) => [performerPose("walk", time + 3)], TILTED);
+  const property = fc.property(damage, fc.constantFrom(0, 0.033, 1e6), (changes, step) => {
+    const frames = clean.map(({ bodies }, i) => ({ time: i * step, bodies: [{ joints: [...bodies[0].joints] }] }));
+    for (const [frame, j, value] of changes) frames[frame].bodies[0].joints[j] = value;
+    for (const { plane } of follow(chunkFromFrames(frames))) {
+      assert.ok(Math.abs(vec3.length(plane) - 1) < 1e-9 && plane[1] > 0.29 && Number.isFinite(plane[3]), String(plane));
+    }
+  });
+  fc.assert(property, { seed: 1, numRuns: 100 });
 });
 
 Deno.test("the floor does not depend on chunking", () => {
