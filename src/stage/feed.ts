@@ -68,7 +68,8 @@ export class Feed {
 
   pose(played: PlayedFrame, now: number): void {
     const event = new PoseEvent(`${this.#run}-${++this.#poses}`, played);
-    if (this.#backlog.push(event) > BACKLOG_POSES) this.#backlog.shift();
+    // One more than can be missed, since the last that was seen has to be there too.
+    if (this.#backlog.push(event) > BACKLOG_POSES + 1) this.#backlog.shift();
     this.#send(event, now);
   }
 
