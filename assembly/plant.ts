@@ -11,7 +11,6 @@ import {
   less,
   max,
   min,
-  mix,
   mul,
   mulAdd,
   neg,
@@ -30,16 +29,10 @@ function legs(): v128 {
   return i32x4(0, 0, -1, -1);
 }
 
-function leftLeg(lanes: v128): v128 {
-  return v128.shuffle<f32>(lanes, lanes, 2, 2, 2, 2);
-}
-
-function rightLeg(lanes: v128): v128 {
-  return v128.shuffle<f32>(lanes, lanes, 3, 3, 3, 3);
-}
-
-function greaterLeg(lanes: v128): v128 {
-  return max(leftLeg(lanes), rightLeg(lanes));
+/** The greatest of the four lanes, in all of them. */
+function greatest(lanes: v128): v128 {
+  const halves = max(lanes, v128.shuffle<f32>(lanes, lanes, 2, 3, 0, 1));
+  return max(halves, v128.shuffle<f32>(halves, halves, 1, 0, 3, 2));
 }
 
 function locate(pose: usize): void {
@@ -57,11 +50,10 @@ function locate(pose: usize): void {
 }
 
 function settle(contact: v128, dt: v128, fresh: bool): v128 {
-  const heights = mul(Vec.at(FREE).y, contact), weight = add(leftLeg(contact), rightLeg(contact));
-  const wanted = div(neg(add(leftLeg(heights), rightLeg(heights))), add(weight, splat(1e-6)));
-  const gain = share(mul(dt, greaterLeg(contact)), splat(T.SETTLE_LAG));
-  const raise = fresh ? wanted : mix(readSplat(state, L.STATE_PELVIS), wanted, gain);
-  v128.store32_lane(address(state, L.STATE_PELVIS), raise, 0);
+  const last = fresh ? splat(0) : read(state, L.STATE_PELVIS), each = mul(add(Vec.at(FREE).y, last), contact);
+  const hover = add(v128.shuffle<f32>(each, each, 2, 2, 2, 2), v128.shuffle<f32>(each, each, 3, 3, 3, 3));
+  const raise = sub(last, mul(mul(hover, splat(0.5)), share(dt, splat(T.SETTLE_LAG))));
+  write(state, L.STATE_PELVIS, raise);
   return raise;
 }
 
@@ -89,12 +81,12 @@ function placeFeet(contact: v128, raise: v128, dt: v128, fresh: bool): v128 {
   return contact;
 }
 
-function shortfall(contact: v128, raise: v128): v128 {
+function heelLift(): v128 {
   const socket = Vec.at(SOCKET), a = Vec.at(A), length = add(read(plan, L.PLAN_UPPER), read(plan, L.PLAN_LOWER));
-  const most = max(mul(splat(T.STRETCH_MOST), length), a.sub(Vec.at(FREE), socket).length()), most2 = mul(most, most);
+  const most = max(a.sub(Vec.at(FREE), socket).length(), sub(length, splat(T.SLACK_KEPT))), most2 = mul(most, most);
   a.sub(socket, Vec.at(GOAL));
   const height = sqrt(max(sub(most2, mulAdd(a.x, a.x, mul(a.z, a.z))), mul(splat(0.25), most2)));
-  return mul(contact, sub(add(a.y, raise), height));
+  return only(legs(), max(sub(a.y, height), splat(0)));
 }
 
 /** Changes only the limbs in the mask. */
@@ -137,7 +129,7 @@ function facing(out: Vec, q: Quat): Vec {
   return out.set(neg(out.z), splat(0), out.x).normalize();
 }
 
-function layFeet(pose: usize, contact: v128, dt: v128, fresh: bool): void {
+function layFeet(pose: usize, contact: v128, lift: v128, dt: v128, fresh: bool): void {
   const heading = Vec.at(state, L.STATE_HEADING), trend = Vec.at(state, L.STATE_TREND), loose = oneMinus(contact);
   const turn = Quat.at(TURN).load(boneAt(pose, 4 * L.END)), leg = facing(Vec.at(A), Quat.at(LOWER_TURN));
   if (fresh) heading.copy(trend.copy(leg));
@@ -147,31 +139,31 @@ function layFeet(pose: usize, contact: v128, dt: v128, fresh: bool): void {
 
   const flat = Quat.at(memory.data(64, 16)).arc(Vec.at(A).fill(0, 0, 1), heading.normalize()), cos = flat.dot(turn);
   const tilt = mul(splat(2.2), sqrt(add(max(oneMinus(mul(cos, cos)), splat(0)), splat(TINY))));
-  const t = mul(loose, min(div(Vec.at(GOAL).y, mul(read(plan, L.PLAN_FOOT), tilt)), splat(1)));
+  const t = mul(loose, min(div(sub(Vec.at(GOAL).y, lift), mul(read(plan, L.PLAN_FOOT), tilt)), splat(1)));
   const k = flipIfNegative(t, cos), rest = oneMinus(t);
   flat.set(mul(turn.x, k), mulAdd(flat.y, rest, mul(turn.y, k)), mul(turn.z, k), mulAdd(flat.w, rest, mul(turn.w, k)));
+  const pitch = mul(contact, min(div(lift, mul(splat(2), read(plan, L.PLAN_FOOT))), splat(T.TIPTOE_MOST)));
+  flat.multiply(flat, Quat.at(memory.data(64, 16)).set(pitch, splat(0), splat(0), splat(1)));
   turn.take(legs(), flat.normalize()).store(boneAt(pose, 4 * L.END));
 }
 
 export function plant(first: i32, count: i32): void {
-  const socket = Vec.at(SOCKET), zero = splat(0);
+  const socket = Vec.at(SOCKET), free = Vec.at(FREE), goal = Vec.at(GOAL);
   for (let row = first; row < first + count; row++) {
     const pose = address(poses, row * L.POSE_STRIDE), dt = readSplat(pose, L.ROW_CLOCK), fresh = isFresh(pose);
     locate(pose);
 
-    let contact = read(pose, L.POSE_CONTACTS), raise = settle(contact, dt, fresh);
-    contact = placeFeet(contact, raise, dt, fresh);
-    const lingering = fresh ? zero : mul(readSplat(state, L.STATE_PELVIS + 1), share(splat(T.DIP_LAG), dt));
-    const dip = max(lingering, greaterLeg(shortfall(contact, raise)));
-    v128.store32_lane(address(state, L.STATE_PELVIS + 1), dip, 0);
-
-    const under = neg(add(socket.y, min(mul(Vec.at(UPPER).y, read(plan, L.PLAN_UPPER)), zero)));
-    raise = max(sub(raise, dip), greaterLeg(max(under, v128.shuffle<f32>(under, under, 0, 1, 0, 1))));
+    const under = neg(add(socket.y, min(mul(Vec.at(UPPER).y, read(plan, L.PLAN_UPPER)), splat(0))));
+    const raise = max(settle(read(pose, L.POSE_CONTACTS), dt, fresh), greatest(under));
     write(pose, L.POSE_ROOT, mulAdd(raise, f32x4(0, 1, 0, 0), read(pose, L.POSE_ROOT)));
+    const contact = placeFeet(read(pose, L.POSE_CONTACTS), raise, dt, fresh);
     socket.y = add(socket.y, raise);
+    free.y = add(free.y, raise);
 
-    reach(pose, v128.or(legs(), less(add(Vec.at(FREE).y, raise), read(plan, L.PLAN_FLOOR))));
-    layFeet(pose, contact, dt, fresh);
+    const lift = heelLift();
+    goal.y = add(goal.y, lift);
+    reach(pose, v128.or(legs(), less(free.y, goal.y)));
+    layFeet(pose, contact, lift, dt, fresh);
     toesFollowFeet(pose);
   }
 }

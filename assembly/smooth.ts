@@ -53,7 +53,7 @@ export function smoothLive(first: i32, count: i32, smoothing: f64): void {
 
 /** A row near the one being smoothed. */
 @unmanaged
-class Tap {
+export class Tap {
   row: usize;
   seconds: f32;
   narrow: f32;
@@ -121,7 +121,7 @@ export function smoothAhead(first: i32, count: i32, total: i32, smoothing: f64):
       off.sub(off.set(nx, ny, nz).scale(div(one, nw)), wide);
       const noise = read(entryOf(group), L.SEGMENT_NOISE);
       const trust = min(div(mul(nw, f32x4.splat(wideArea / narrowArea)), ww), one);
-      wide.addScaled(off, mul(trust, share(off.dot(off), mul(noise, noise))));
+      wide.addScaled(off, mul(mul(splat(T.SHARPEN), trust), share(off.dot(off), mul(noise, noise))));
     }
 
     const points = Quat.at(groupAt(out, L.POINTS));

@@ -135,6 +135,6 @@ export const STATE_HEADING = STATE_SHIFT + 12;
 export const STATE_TREND = STATE_HEADING + 12;
 /** Seconds left of a corrective step. */
 export const STATE_STEP = STATE_TREND + 12;
-/** How far the pelvis is raised to stand on the floor; then how far it is lowered to let the feet reach. */
+/** How far the pelvis is raised from its sensed height. */
 export const STATE_PELVIS = STATE_STEP + 4;
 export const STATE_LENGTH = STATE_PELVIS + 4;

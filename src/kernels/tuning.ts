@@ -24,9 +24,11 @@ export const LEAST_WEIGHT = 0.12;
 export const VELOCITY_LAG = 0.1;
 export const TRAIL_LAG = 0.1;
 /** Look-ahead: the half-widths of the window for motion, the window for stillness, and the one that finds contacts. */
-export const NARROW_REACH = 0.085;
+export const NARROW_REACH = 0.105;
 export const WIDE_REACH = 0.25;
 export const DRIFT_REACH = 0.11;
+/** Both windows flatten a peak, the wide one more. Going past the narrow one by this factor puts the peak back. */
+export const SHARPEN = 1.2;
 
 // Contacts. Each has two thresholds, so that noise cannot make a foot chatter.
 export const LOCK_DRIFT = 0.055;
@@ -56,13 +58,13 @@ export const KNEE_OVERSTRETCH = 0.05;
 
 // Planting.
 /** The lag with which the pelvis settles to the height at which the legs stand on the floor. */
-export const SETTLE_LAG = 0.12;
-/** The lag with which it rises again after dipping to let a foot reach. */
-export const DIP_LAG = 0.1;
+export const SETTLE_LAG = 10.0;
 /** The lag with which a released foot catches up. */
 export const CATCH_UP_LAG = 0.03;
-/** A planted leg is not pulled straighter than this share of its length: the last degrees are where knees pop. */
-export const STRETCH_MOST = 0.997;
+/** To reach a planted foot, a knee straightens only until the leg is this short of its length. Then the heel lifts. */
+export const SLACK_KEPT = 0.03;
+/** The tangent of half the steepest tiptoe (44°). */
+export const TIPTOE_MOST = 0.4;
 /** A planted foot left this far behind takes a step, of this duration and height. */
 export const STRAIN_MOST = 0.3;
 export const STEP_SECONDS = 0.25;

@@ -31,16 +31,19 @@ export class Stature {
   #offGroundSeconds = 0;
 
   observe(bodies: Float32Array, body: number, plane: Float64Array, dt: number): void {
-    let lowest = Infinity;
+    let lowest = Infinity, longest = 0;
     for (let side = 0; side < 2; side++) {
       const hip = body + 4 * LEGS[side], knee = hip + 4, ankle = hip + 8;
       if (bodies[ankle + 3] < TRACKED) continue;
       const height = plane[0] * bodies[ankle] + plane[1] * bodies[ankle + 1] + plane[2] * bodies[ankle + 2] + plane[3];
       lowest = Math.min(lowest, height);
       if (bodies[hip + 3] < TRACKED || bodies[knee + 3] < TRACKED) continue;
-      const leg = clamp(gap(bodies, hip, knee) + gap(bodies, knee, ankle), 0.25, 1.3);
+      longest = Math.max(longest, clamp(gap(bodies, hip, knee) + gap(bodies, knee, ankle), 0.25, 1.3));
+    }
+    // A leg that the sensor sees badly comes out short, so the longer of the two is the better guess.
+    if (longest > 0) {
       const gain = Math.max(1 / ++this.#legSamples, dt / LEG_MEMORY);
-      this.leg = this.#legSamples === 1 ? leg : this.leg + gain * clamp(leg - this.leg, -0.06, 0.06);
+      this.leg = this.#legSamples === 1 ? longest : this.leg + gain * clamp(longest - this.leg, -0.06, 0.06);
     }
     if (lowest < Infinity) this.#findGround(lowest, dt);
   }

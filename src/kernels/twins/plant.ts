@@ -1,5 +1,5 @@
-// Foot planting on the target rig's proportions, in the usual order: goals for the ankles, then the pelvis, then two-bone
-// IK, then the feet. A contact weight acts as a brake on a foot, so locking and releasing need no separate blend.
+// Foot planting on the target rig's proportions: the pelvis's height, goals for the ankles, two-bone IK, then the feet.
+// A contact weight acts as a brake on a foot, so locking and releasing need no separate blend.
 import { clamp } from "../../math/scalar.ts";
 import type { Buffers } from "../kernels.ts";
 import * as L from "../layout.ts";
@@ -38,12 +38,14 @@ function locate({ poses, plan, segments }: Buffers, pose: number, lane: number):
   limbs[lane].contact = poses[pose + L.POSE_CONTACTS + lane];
 }
 
-/** How far to raise the pelvis so that the feet that are down stand on the floor with the performer's own knee bend. */
+/**
+ * How far to raise the pelvis from its sensed height. The sensor's legs stretch and shrink, so that height and the knee
+ * angles disagree. The height is the truer of the two: only its long-run offset is taken out.
+ */
 function settle(state: Float32Array, dt: number, fresh: boolean): number {
-  const [, , left, right] = limbs, weight = left.contact + right.contact;
-  const wanted = -(left.free.y * left.contact + right.free.y * right.contact) / (weight + 1e-6);
-  const last = state[L.STATE_PELVIS], step = dt * Math.max(left.contact, right.contact);
-  return state[L.STATE_PELVIS] = fresh ? wanted : last + (wanted - last) * step / (step + T.SETTLE_LAG);
+  const left = limbs[2], right = limbs[3], last = fresh ? 0 : state[L.STATE_PELVIS];
+  const hover = (left.free.y + last) * left.contact + (right.free.y + last) * right.contact;
+  return state[L.STATE_PELVIS] = last - hover * dt / (2 * (dt + T.SETTLE_LAG));
 }
 
 function placeFoot(state: Float32Array, lane: number, raise: number, dt: number, fresh: boolean): void {
@@ -66,13 +68,15 @@ function placeFoot(state: Float32Array, lane: number, raise: number, dt: number,
   goal.copy(free).addScaled(shift, 1).y = Math.max(free.y + raise, 0) * (1 - limb.contact) + arch * T.STEP_HEIGHT;
 }
 
-/** How far the pelvis must dip for this leg to reach its planted foot without locking the knee. */
-function shortfall(plan: Float32Array, lane: number, raise: number): number {
-  const { socket, free, goal, contact } = limbs[lane];
-  const length = plan[L.PLAN_UPPER + lane] + plan[L.PLAN_LOWER + lane];
-  const most = Math.max(T.STRETCH_MOST * length, a.sub(free, socket).length());
+/**
+ * How far a planted heel must rise for the leg to reach it. The last degrees of a knee are left as the performer has
+ * them: there a millimetre of height is a degree of bend, and that is where knees pop.
+ */
+function heelLift(plan: Float32Array, lane: number): number {
+  const { socket, free, goal } = limbs[lane], length = plan[L.PLAN_UPPER + lane] + plan[L.PLAN_LOWER + lane];
+  const most = Math.max(a.sub(free, socket).length(), length - T.SLACK_KEPT);
   a.sub(socket, goal);
-  return contact * (a.y + raise - Math.sqrt(Math.max(most * most - a.x * a.x - a.z * a.z, 0.25 * most * most)));
+  return Math.max(a.y - Math.sqrt(Math.max(most * most - a.x * a.x - a.z * a.z, 0.25 * most * most)), 0);
 }
 
 /** Two-bone IK. The joint keeps its sideways offset and bends further about its own hinge. */
@@ -113,7 +117,14 @@ function facing(out: Vec, q: Quat): Vec {
 }
 
 /** Lays a planted foot flat and holds its heading. A foot just above the floor tilts only as far as it has room to. */
-function layFoot({ poses, plan, state }: Buffers, pose: number, lane: number, dt: number, fresh: boolean): void {
+function layFoot(
+  { poses, plan, state }: Buffers,
+  pose: number,
+  lane: number,
+  lift: number,
+  dt: number,
+  fresh: boolean,
+): void {
   const { contact, goal } = limbs[lane], leg = facing(axis, swing.load(poses, boneAt(pose, L.LOWER, lane)));
   facing(b, turn.load(poses, boneAt(pose, L.END, lane)));
   if (fresh) heading.copy(trend.copy(leg));
@@ -128,9 +139,11 @@ function layFoot({ poses, plan, state }: Buffers, pose: number, lane: number, dt
 
   const flat = swing.arc(a.set(0, 0, 1), heading), cos = flat.dot(turn);
   const tilt = 2.2 * Math.sqrt(Math.max(1 - cos * cos, 0) + TINY);
-  const t = (1 - contact) * Math.min(goal.y / (plan[L.PLAN_FOOT + lane] * tilt), 1), k = cos < 0 ? -t : t;
+  const t = (1 - contact) * Math.min((goal.y - lift) / (plan[L.PLAN_FOOT + lane] * tilt), 1), k = cos < 0 ? -t : t;
   turn.set(turn.x * k, flat.y * (1 - t) + turn.y * k, turn.z * k, flat.w * (1 - t) + turn.w * k);
-  turn.normalize().store(poses, boneAt(pose, L.END, lane));
+  // A lifted heel leaves the toes where they were.
+  const pitch = contact * Math.min(lift / (2 * plan[L.PLAN_FOOT + lane]), T.TIPTOE_MOST);
+  turn.multiply(turn, swing.set(pitch, 0, 0, 1)).normalize().store(poses, boneAt(pose, L.END, lane));
 }
 
 export function plant(buffers: Buffers, first: number, count: number): void {
@@ -139,13 +152,8 @@ export function plant(buffers: Buffers, first: number, count: number): void {
     const pose = row * L.POSE_STRIDE, dt = poses[pose + L.ROW_CLOCK], fresh = poses[pose + L.ROW_CLOCK + 1] > 0;
     for (let lane = 0; lane < 4; lane++) locate(buffers, pose, lane);
 
-    let raise = settle(state, dt, fresh), dip = fresh ? 0 : state[L.STATE_PELVIS + 1] * T.DIP_LAG / (T.DIP_LAG + dt);
-    for (let lane = 2; lane < 4; lane++) {
-      placeFoot(state, lane, raise, dt, fresh);
-      dip = Math.max(dip, shortfall(plan, lane, raise));
-    }
-    raise -= state[L.STATE_PELVIS + 1] = dip;
-    // Nor may a shoulder, a hip, an elbow or a knee go under.
+    let raise = settle(state, dt, fresh);
+    // No shoulder, hip, elbow or knee may go under the floor.
     for (let lane = 0; lane < 4; lane++) {
       const { socket, upper } = limbs[lane];
       raise = Math.max(raise, -socket.y - Math.min(upper.y * plan[L.PLAN_UPPER + lane], 0));
@@ -154,13 +162,16 @@ export function plant(buffers: Buffers, first: number, count: number): void {
 
     for (let lane = 0; lane < 4; lane++) {
       const { socket, free, goal } = limbs[lane];
+      if (lane >= 2) placeFoot(state, lane, raise, dt, fresh);
+      else goal.set(free.x, plan[L.PLAN_FLOOR + lane], free.z);
       socket.y += raise;
-      if (lane < 2) {
-        if (free.y + raise >= plan[L.PLAN_FLOOR + lane]) continue;
-        goal.set(free.x, plan[L.PLAN_FLOOR + lane], free.z);
-      }
-      reach(buffers, pose, lane);
-      if (lane >= 2) layFoot(buffers, pose, lane, dt, fresh);
+      free.y += raise;
+      if (lane >= 2) {
+        const lift = heelLift(plan, lane);
+        goal.y += lift;
+        reach(buffers, pose, lane);
+        layFoot(buffers, pose, lane, lift, dt, fresh);
+      } else if (free.y < goal.y) reach(buffers, pose, lane);
     }
     toesFollowFeet(poses, pose + L.POSE_ROTATIONS);
   }

@@ -108,7 +108,7 @@ export function smoothAhead(buffers: Buffers, first: number, count: number, tota
         off.sub(narrow.set(nx, ny, nz).scale(1 / nw), wide.set(wx, wy, wz).scale(1 / ww));
         const noise = segments[group * L.SEGMENT_STRIDE + L.SEGMENT_NOISE + lane], power = off.dot(off);
         const trust = Math.min(nw * wideArea / (ww * narrowArea), 1);
-        wide.addScaled(off, trust * power / (power + noise * noise)).store(smoothed, sample + field);
+        wide.addScaled(off, T.SHARPEN * trust * power / (power + noise * noise)).store(smoothed, sample + field);
 
         if (group !== L.POINTS) continue;
         let drift = 0;
