@@ -3,6 +3,7 @@
 
 import * as quat from "../../math/quat.ts";
 import type { Quat } from "../../math/quat.ts";
+import { DEGREE } from "../../math/scalar.ts";
 import * as vec3 from "../../math/vec3.ts";
 import type { Vec3 } from "../../math/vec3.ts";
 import { type Finger, fingerBones, FINGERS, type HumanBone, type Side, SIDES } from "../humanoid.ts";
@@ -81,7 +82,8 @@ export function unityChan(): Rig {
     { name: "unitychan", position: vec3.ZERO },
     joint("Reference", undefined, vec3.ZERO, quat.IDENTITY),
     joint("Hips", "hips", [0, 0.85, 0], upright),
-    joint("Spine", undefined, [0, 0.88, 0], upright),
+    // No pose turns this bone, so it must lean as hers does, by 5°: all above it would be off by the difference.
+    joint("Spine", undefined, [0, 0.88, 0], quat.multiply(quat.fromAxisAngle(vec3.X, 5 * DEGREE), upright)),
     joint("Spine1", "spine", [0, 0.96, 0], upright),
     joint("Spine2", "chest", [0, 1.08, 0], upright),
     joint("Neck", "neck", [0, 1.26, 0], upright),
