@@ -33,6 +33,9 @@ export class MissingBonesError extends PosewireError {
       [
         `Cannot map rig ${quote(report.name)}: no node was found for ${report.missing.join(", ")}.`,
         ...reasons,
+        ...reasons.length > 0
+          ? ["If that node is the right one, parent the bones as a body's are and export again."]
+          : [],
         `Assign ${report.missing.length > 1 ? "each" : "it"} with --bone ${bone}=NODE or --bone-map FILE.json,`,
         `or over HTTP with ?bones={"${bone}":"NODE"}. \`posewire inspect\` lists the nodes.`,
       ].join(" "),

@@ -91,6 +91,7 @@ Deno.test("faulty glTF is refused with the node and the fault", () => {
       [(file) => file.nodes[0].scale = [1e200, 1e200, 1e200], /"Hips".*natural size/],
       [(file) => file.asset.version = "1.0", /glTF 2.0/],
       [(file) => file.nodes = [], /no nodes/],
+      [(file) => file.nodes = Array(10_001).fill({}), /10001 nodes, and the most allowed is 10000/],
     ]
   ) assertRefused(() => load(gltf(change)), "invalid-rig", message);
 });
@@ -136,8 +137,8 @@ Deno.test("non-uniform scale above a bone is a warning", () => {
   assert.deepEqual(load(gltf((file) => file.nodes[1].scale = [1, 1.00001, 1])).warnings, []);
 });
 
-Deno.test("a rig under 20,000 nested nodes loads, with or without names", () => {
-  const above = Array.from({ length: 20_000 }, (_, i) => ({ name: "group", children: [i + 1] }));
+Deno.test("a rig under 9,900 nested nodes loads, with or without names", () => {
+  const above = Array.from({ length: 9_900 }, (_, i) => ({ name: "group", children: [i + 1] }));
   for (const nodes of [NODES, anonymous(NODES)]) {
     const body = toGltf(nodes).nodes.map((node) => ({ ...node, children: node.children.map((i) => i + above.length) }));
     const rig = load({ asset: { version: "2.0" }, nodes: [...above, ...body] });

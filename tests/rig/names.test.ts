@@ -112,13 +112,12 @@ Deno.test("numbers that a converter adds to every name change nothing", () => {
   );
 });
 
-Deno.test("one character is taken whole from a file that holds two", () => {
-  const { nodes } = sketch(mixamo(""));
-  const rig = loadNodes([
-    ...nodes,
-    ...nodes.map((node) => ({ ...node, parent: node.parent < 0 ? -1 : node.parent + nodes.length })),
-  ]);
-  assert.deepEqual(rig.bones, loadNodes(nodes).bones);
+Deno.test("one character is taken whole from a file that holds two, and mapping the hips chooses which", () => {
+  const { nodes } = sketch(mixamo("")), { bones } = loadNodes(nodes), count = nodes.length;
+  const both = [...nodes, ...nodes.map((node) => ({ ...node, parent: node.parent < 0 ? -1 : node.parent + count }))];
+  assert.deepEqual(loadNodes(both).bones, bones);
+  const second = Object.entries(bones).map(([bone, node]) => [bone, node + count]);
+  assert.deepEqual(loadNodes(both, { hips: count }).bones, Object.fromEntries(second));
 });
 
 Deno.test("a bone with an unknown name is found from its named neighbours, and reported", () => {
@@ -169,6 +168,16 @@ Deno.test("feet that hang from the root, as IK rigs export them, are refused wit
   const { message, report } = refusal(() => loadNodes(nodes));
   assert.deepEqual(report.missing, ["leftFoot", "rightFoot"]);
   assert.match(message, /"LeftFoot" \(node \d+\) is named like leftFoot, but it is not below leftUpperLeg/);
+});
+
+Deno.test("a Rigify export whose deform bones hang from controls is refused, not mapped to bones that move no mesh", () => {
+  const { nodes } = sketch([
+    "root@root > DEF-spine@hips > DEF-spine.001@spine > DEF-spine.004@neck > DEF-spine.006@head",
+    "root > ORG-spine@hips > DEF-thigh.#@UpperLeg > DEF-shin.#@LowerLeg > DEF-foot.#@Foot",
+    "ORG-spine > ORG-spine.003@chest > DEF-upper_arm.#@UpperArm > DEF-forearm.#@LowerArm > DEF-hand.#@Hand",
+    "ORG-spine.003 > ORG-spine.006@head",
+  ], ["L", "R"]);
+  assert.match(refusal(() => loadNodes(nodes)).message, /for spine\..*is not above leftUpperArm.*parent the bones/);
 });
 
 Deno.test("sides named from the viewer's side are pointed out", () => {

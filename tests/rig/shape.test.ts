@@ -13,7 +13,7 @@ for (const name of BUILT_IN_RIG_NAMES) {
   });
 }
 
-// Some draws cannot be told apart by shape, such as wings the size of arms on a body with no fingers.
+// Some draws cannot be told apart by shape, such as a head and its crown from a neck and a head.
 Deno.test("98% of random nameless characters map exactly, in any rest pose, unit and orientation", () => {
   const wrong = [];
   for (let seed = 0; seed < 200; seed++) {

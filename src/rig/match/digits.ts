@@ -6,6 +6,9 @@ import type { Context } from "./context.ts";
 import { namesakes } from "./limbs-by-name.ts";
 import { greatest, type Tree } from "./tree.ts";
 
+/** Whatever branches more than this is not a hand. */
+const MOST_LINES = 40;
+
 /** Joints from the hand outward. */
 type Digit = readonly number[];
 
@@ -31,7 +34,8 @@ function digitByName({ tree, names }: Context, hand: number, finger: Finger): Di
 /** The lines of joints that fan out from a hand, through any palm bones, and are short enough to be digits. */
 function digitsOf({ tree, names }: Context, hand: number, forearmLength: number): Digit[] {
   const digits: Digit[] = [], waiting = [...tree.children[hand]];
-  while (waiting.length > 0) {
+  for (let lines = 0; waiting.length > 0; lines++) {
+    if (lines === MOST_LINES) return [];
     const line = tree.mainLine(waiting.pop()!);
     const palm = line.find((node) => tree.fan[node] > 1);
     if (palm !== undefined) {

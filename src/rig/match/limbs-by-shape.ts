@@ -61,8 +61,9 @@ function geometryCost(tree: Tree, arms: LimbPair, legs: LimbPair): number {
   const askew = 6 * (1 - alignment + Math.abs(vec3.dot(shoulderLine, up)) + Math.abs(vec3.dot(hipLine, up)));
   const farFromForks = 3 *
     (Math.max(0, vec3.length(toFork(arms)) - 0.5) + Math.max(0, vec3.length(toFork(legs)) - 0.4));
-  // Arms part at or below the shoulders. Plaits hang from a fork above them.
-  const hanging = 12 * Math.max(0, vec3.dot(toFork(arms), up) - 0.1);
+  // Arms come from level with the shoulders or below. A length of plait hangs from joints well above it.
+  const shoulder = arms.left.joints[0], sources = [arms.fork, tree.childToward(arms.fork, shoulder)];
+  const hanging = 20 * Math.max(0, ...sources.map((node) => vec3.dot(tree.span(shoulder, node), up) / trunk - 0.12));
   return size + proportions + askew + farFromForks + hanging + 2 * (lift(legs.left) + lift(legs.right));
 }
 

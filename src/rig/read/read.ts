@@ -29,8 +29,9 @@ function parseJson(text: string): unknown {
   try {
     return JSON.parse(text);
   } catch (error) {
+    const reason = (error as Error).message.replace(/\s+/g, " ");
     throw invalidRig(
-      `The rig's JSON is damaged or cut off: ${(error as Error).message}. Correct it or export it again.`,
+      `The rig's JSON is damaged or cut off: ${reason}. Correct it or export it again.`,
     );
   }
 }
