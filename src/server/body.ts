@@ -1,4 +1,4 @@
-// Request bodies. Content-Type is never consulted: curl calls everything a form.
+// Request bodies. They are read by their content, since curl's Content-Type calls everything a form.
 import { Buffer } from "node:buffer";
 import { PosewireError } from "../errors.ts";
 import { reasonOf } from "./files.ts";
@@ -14,11 +14,17 @@ const DISCARD_MS = 2000;
 export async function* bodyBytes(request: Request, limit: number, remedy: string): AsyncGenerator<Uint8Array> {
   const tooLarge = (): HttpRefusal =>
     new HttpRefusal(413, "body-too-large", `The body is over the limit of ${limit / MEGABYTE} MB: ${remedy}.`);
-  if (Number(request.headers.get("content-length")) > limit) throw tooLarge();
-  if (!request.body) return;
+  const declared = Number(request.headers.get("content-length") ?? NaN);
+  if (declared > limit) throw tooLarge();
+  if (/^multipart\//i.test(request.headers.get("content-type") ?? "")) {
+    const remedy = "send the file itself as the body, with curl's --data-binary @FILE rather than -F";
+    throw new HttpRefusal(415, "multipart-body", `The body is a multipart form: ${remedy}.`);
+  }
   let total = 0, breathedAt = 0;
   try {
-    for await (const bytes of request.body.values({ preventCancel: true })) {
+    // A live frame is read in one call: a stream would cost it more than solving does.
+    const pieces = declared <= SLICE_BYTES ? [await request.bytes()] : request.body?.values({ preventCancel: true });
+    for await (const bytes of pieces ?? []) {
       if (total + bytes.length > limit) throw tooLarge();
       for (let at = 0; at < bytes.length; at += SLICE_BYTES) {
         if (total - breathedAt >= SLICE_BYTES) {

@@ -11,8 +11,8 @@ import { Recorder } from "./recorder.ts";
 const EXTENSION = ".jsonl";
 
 /** Nothing that passes can lead out of the folder. */
-export const recordingNameSchema = z.string().regex(
-  /^[\p{L}\p{N}][\p{L}\p{N} _.()-]{0,127}$/u,
+export const recordingNameSchema = z.string().refine(
+  (name) => /^[\p{L}\p{N}][\p{L}\p{N} _.()-]{0,127}$/u.test(name),
   "expected a name from GET /v1/recordings",
 );
 

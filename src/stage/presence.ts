@@ -12,8 +12,9 @@ const RATE_WINDOW_FRAMES = 30;
 export class Presence {
   #bridgeAt = -Infinity;
   #liveAt = -Infinity;
-  /** When the latest frames were played. */
-  #playedAt: number[] = [];
+  #playedAt = -Infinity;
+  /** The latest frames' stage times. Arrival times would make a file posted at once seem thousands of hertz. */
+  #times: number[] = [];
 
   /** A POST came, with frames or as a heartbeat. */
   hearBridge(now: number, withFrames: boolean): void {
@@ -21,13 +22,14 @@ export class Presence {
     if (withFrames) this.#liveAt = now;
   }
 
-  played(now: number): void {
-    if (!this.isPlaying(now)) this.#playedAt = [];
-    if (this.#playedAt.push(now) > RATE_WINDOW_FRAMES + 1) this.#playedAt.shift();
+  played(time: number, now: number): void {
+    if (!this.isPlaying(now)) this.#times = [];
+    if (this.#times.push(time) > RATE_WINDOW_FRAMES + 1) this.#times.shift();
+    this.#playedAt = now;
   }
 
   isPlaying(now: number): boolean {
-    return now - (this.#playedAt.at(-1) ?? -Infinity) < FRAMES_STOPPED_MS;
+    return now - this.#playedAt < FRAMES_STOPPED_MS;
   }
 
   bridge(now: number): StageStatus["bridge"] {
@@ -41,8 +43,8 @@ export class Presence {
     return source === "live" || (source === "demo" && now - this.#liveAt >= BRIDGE_GONE_MS);
   }
 
-  fps(now: number): number {
-    const span = this.#playedAt.at(-1)! - this.#playedAt[0];
-    return this.isPlaying(now) && span > 0 ? Math.round(1e4 * (this.#playedAt.length - 1) / span) / 10 : 0;
+  get fps(): number {
+    const seconds = this.#times.at(-1)! - this.#times[0];
+    return seconds > 0 ? Math.round(10 * (this.#times.length - 1) / seconds) / 10 : 0;
   }
 }

@@ -13,8 +13,9 @@ export const stageNameSchema = z.string().regex(
   "expected 1 to 64 letters, digits, dots, dashes or underscores, starting with a letter or digit",
 );
 
-export const rigNameSchema = z.string().regex(
-  /^(?!\.\.?$)[^/\\\p{Cc}\p{Cs}]{1,64}$/u,
+// A refinement, since an API description's patterns have no Unicode classes.
+export const rigNameSchema = z.string().refine(
+  (name) => /^(?!\.\.?$)[^/\\\p{Cc}\p{Cs}]{1,64}$/u.test(name),
   "expected 1 to 64 characters with no slashes or control characters",
 );
 
@@ -109,7 +110,10 @@ export interface StageEvents {
 }
 
 /** A humanoid bone to a node's name or index, or to `null` to leave the bone unmapped. */
-export const boneMapSchema = z.record(z.string(), z.union([z.string(), z.int().min(0), z.null()]));
+export const boneMapSchema = z.record(
+  z.string(),
+  z.union([z.string(), z.int().min(0), z.null()], "expected a node's name, its index, or null"),
+);
 
 export type BoneOverrides = z.output<typeof boneMapSchema>;
 

@@ -113,7 +113,7 @@ export class Stage {
     const sensed = oneFrame(chunk, frame, time), [solved] = this.#retargeter.push(sensed);
     const skeletons = this.#retargeter.sensedSkeletons();
     this.#feed.pose({ frame: solved, skeletons, camera: this.#camera, receivedAt }, now);
-    this.#presence.played(now);
+    this.#presence.played(time, now);
     this.#source = source;
     this.#people = solved.poses.map((pose) => pose.id);
     this.#frames++;
@@ -174,7 +174,7 @@ export class Stage {
       simulated: source === "demo" || (source === "replay" && this.#replay?.simulated === true),
       bridge,
       people: this.#people,
-      fps: source === null ? 0 : this.#presence.fps(now),
+      fps: source === null ? 0 : this.#presence.fps,
       floor,
       backend: this.#retargeter.header.backend,
       viewers: this.#feed.viewers,

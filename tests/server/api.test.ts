@@ -13,6 +13,9 @@ Deno.test("/openapi.json is valid, and has every option and every route that the
   const names = description.paths["/v1/retarget"].post.parameters.map(({ name }) => name);
   assert.deepEqual(names, ["rig", ...Object.keys(retargetOptionsSchema.shape), "format"]);
 
+  const zone = description.paths["/v1/retarget"].post.parameters.find(({ name }) => name === "zone");
+  assert.deepEqual([zone.explode, zone.description], [false, retargetOptionsSchema.shape.zone.description]);
+
   const manual = await Deno.readTextFile(new URL("../../docs/api.md", import.meta.url));
   const documented = [...manual.matchAll(/^\| `([A-Z]+ \/[^`]*)`/gm)].map(([, route]) => route);
   const described = Object.entries(description.paths)

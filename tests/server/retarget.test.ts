@@ -100,6 +100,12 @@ Deno.test("a body over the limit is refused, whether or not it declares its leng
   await assertProblem(api.send("POST", "/v1/paths/sample", spaces), 413, "body-too-large", /8 MB/);
 });
 
+Deno.test("a file sent as a form's field gets advice", async () => {
+  await using api = await inProcess();
+  const form = { "content-type": "multipart/form-data; boundary=x" };
+  await assertProblem(api.send("POST", "/v1/retarget", "--x--", form), 415, "multipart-body", /--data-binary/);
+});
+
 Deno.test("an upload that breaks off is not logged as a defect", async () => {
   await using api = await inProcess();
   const broken = new ReadableStream({ pull: (controller) => controller.error(new Error("reset")) });

@@ -15,6 +15,8 @@ const USE_THE_CLI = "split the recording, or use `posewire retarget`, which has 
 const querySchema = z.strictObject({
   rig: stageSettingsSchema.shape.rig,
   ...retargetOptionsSchema.shape,
+  // One parameter with commas, where OpenAPI's default for a list is to repeat the parameter.
+  zone: retargetOptionsSchema.shape.zone.meta({ param: { explode: false } }),
   format: z.enum(["json"]).default("json").describe("The format of the answer."),
 });
 
