@@ -1,0 +1,93 @@
+// The browser's half of render-rig.ts.
+import * as THREE from "three";
+import { GLTFLoader } from "three/addons/loaders/GLTFLoader.js";
+import type { Pose } from "../src/retarget/document.ts";
+import type { HumanBone } from "../src/rig/humanoid.ts";
+import type { RigDescription } from "../src/rig/skeleton.ts";
+
+export interface Sheet extends RigDescription {
+  /** Data URLs: the model, and the files it refers to by their URIs. */
+  readonly model: string;
+  readonly sideFiles: Readonly<Record<string, string>>;
+  readonly columns: readonly { readonly frame: number; readonly pose: Pose }[];
+}
+
+interface View {
+  readonly title: string;
+  /** The bone in the middle of the picture, or none for the whole body. */
+  readonly bone?: HumanBone;
+  /** Toward the camera, for a character that faces +Z. */
+  readonly from: readonly [number, number, number];
+  /** The side of the picture, as a share of the model's height. */
+  readonly field: number;
+}
+
+const VIEWS: readonly View[] = [
+  { title: "front", from: [0, 0.1, 1], field: 1.25 },
+  { title: "its left", from: [1, 0.1, 0], field: 1.25 },
+  { title: "left hand", bone: "leftHand", from: [0.3, 0.2, 1], field: 0.3 },
+  { title: "right hand", bone: "rightHand", from: [-0.3, 0.2, 1], field: 0.3 },
+  { title: "feet", bone: "leftFoot", from: [1, 0.3, 1], field: 0.5 },
+];
+/** Pixels. */
+const TILE = 280;
+
+function setScene(model: THREE.Object3D, height: number): THREE.Scene {
+  const scene = new THREE.Scene(), sun = new THREE.DirectionalLight(0xffffff, 2);
+  scene.background = new THREE.Color(0xdde3ea);
+  sun.position.set(1, 2, 2);
+  // A skinned mesh's bounds are those of its rest pose.
+  model.traverse((object) => object.frustumCulled = false);
+  return scene.add(
+    model,
+    sun,
+    new THREE.HemisphereLight(0xffffff, 0x555566, 1.5),
+    new THREE.GridHelper(8 * height, 64),
+  );
+}
+
+/** Returns a PNG as a data URL. The first column is the model at rest. */
+async function renderSheet({ model, sideFiles, skeleton, animated, columns }: Sheet): Promise<string> {
+  const manager = new THREE.LoadingManager().setURLModifier((url) => sideFiles[url] ?? url);
+  const gltf = await new GLTFLoader(manager).parseAsync(await (await fetch(model)).arrayBuffer(), "");
+  const objects: THREE.Object3D[] = await Promise.all(
+    skeleton.map(({ node }) => gltf.parser.getDependency("node", node!)),
+  );
+  const objectOf = (bone: HumanBone): THREE.Object3D =>
+    objects[skeleton.findIndex(({ humanoid }) => humanoid === bone)];
+  const positionOf = (bone: HumanBone): THREE.Vector3 => objectOf(bone).getWorldPosition(new THREE.Vector3());
+  if (positionOf("leftUpperLeg").x < positionOf("rightUpperLeg").x) gltf.scene.rotateY(Math.PI);
+  gltf.scene.updateMatrixWorld(true);
+  const height = new THREE.Box3().setFromObject(gltf.scene, true).max.y, scene = setScene(gltf.scene, height);
+
+  const renderer = new THREE.WebGLRenderer({ antialias: true });
+  renderer.setSize(TILE, TILE);
+  const canvas = Object.assign(document.createElement("canvas"), {
+    width: TILE * (columns.length + 1),
+    height: TILE * VIEWS.length,
+  });
+  const context = canvas.getContext("2d")!;
+  context.font = "14px sans-serif";
+
+  const drawColumn = (column: number, label: string): void =>
+    VIEWS.forEach(({ title, bone, from, field }, row) => {
+      const half = field * height / 2, target = bone ? positionOf(bone) : positionOf("hips").setY(0.55 * height);
+      const camera = new THREE.OrthographicCamera(-half, half, half, -half, 0, 4 * height);
+      camera.position.set(...from).setLength(2 * height).add(target);
+      camera.lookAt(target);
+      renderer.render(scene, camera);
+      context.drawImage(renderer.domElement, column * TILE, row * TILE);
+      context.strokeRect(column * TILE, row * TILE, TILE, TILE);
+      context.fillText(`${label}, ${title}`, column * TILE + 6, row * TILE + 18);
+    });
+
+  drawColumn(0, "rest");
+  columns.forEach(({ frame, pose }, i) => {
+    objectOf("hips").position.fromArray(pose.hips);
+    animated.forEach((entry, slot) => objects[entry].quaternion.fromArray([...pose.rotations], 4 * slot));
+    drawColumn(i + 1, `frame ${frame}`);
+  });
+  return canvas.toDataURL("image/png");
+}
+
+Object.assign(globalThis, { renderSheet });

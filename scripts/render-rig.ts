@@ -1,0 +1,110 @@
+// Renders a model, posed from a recording, to a contact sheet: a column per frame, a row per view. three.js loads and
+// skins the model, so the picture shows what a client that assigns our poses would see.
+import { Buffer } from "node:buffer";
+import { createReadStream, existsSync, readFileSync, writeFileSync } from "node:fs";
+import { basename, dirname, resolve, sep } from "node:path";
+import { fileURLToPath } from "node:url";
+import { Command, Option } from "commander";
+import { readFrames } from "../src/capture/read.ts";
+import { PosewireError } from "../src/errors.ts";
+import type { PoseFrame } from "../src/retarget/document.ts";
+import type { RetargetOptions } from "../src/retarget/options.ts";
+import { Retargeter } from "../src/retarget/retargeter.ts";
+import { toPoseFrame } from "../src/retarget/solved.ts";
+import { loadRig } from "../src/rig/load.ts";
+import { launchChromium } from "./chromium.ts";
+import type { Sheet } from "./render-rig-page.ts";
+
+const DEFAULT_COLUMNS = 6;
+
+const dataUrl = (bytes: Uint8Array): string =>
+  `data:application/octet-stream;base64,${Buffer.from(bytes).toString("base64")}`;
+
+/** The buffers and images of a .gltf file, by URI, where they lie in its own folder. */
+function sideFiles(modelPath: string): Record<string, string> {
+  if (!modelPath.endsWith(".gltf")) return {};
+  const { buffers = [], images = [] } = JSON.parse(readFileSync(modelPath, "utf8")),
+    folder = resolve(dirname(modelPath));
+  return Object.fromEntries([...buffers, ...images].flatMap(({ uri }: { uri?: string }) => {
+    if (!uri || uri.startsWith("data:")) return [];
+    const path = resolve(folder, decodeURIComponent(uri));
+    return path.startsWith(folder + sep) && existsSync(path) ? [[uri, dataUrl(readFileSync(path))]] : [];
+  }));
+}
+
+function chooseColumns(frames: readonly PoseFrame[], list: string | undefined): Sheet["columns"] {
+  const posed = [...frames.keys()].filter((frame) => frames[frame].poses.length > 0);
+  if (posed.length === 0) throw new PosewireError("no-poses", "Nobody is in the recording: choose another.");
+  const spread = Array.from(
+    { length: DEFAULT_COLUMNS },
+    (_, i) => posed[Math.floor((i + 0.5) * posed.length / DEFAULT_COLUMNS)],
+  );
+  return (list?.split(",").map(Number) ?? spread).map((frame) => {
+    const pose = frames[frame]?.poses[0];
+    if (pose) return { frame, pose };
+    throw new PosewireError("no-poses", `Frame ${frame} has no pose: choose from ${posed[0]} to ${posed.at(-1)}.`);
+  });
+}
+
+async function bundlePage(): Promise<string> {
+  const entry = fileURLToPath(new URL("render-rig-page.ts", import.meta.url));
+  const args = ["bundle", "--quiet", "--platform", "browser", "--format", "iife", entry];
+  const { success, stdout, stderr } = await new Deno.Command(Deno.execPath(), { args }).output();
+  if (!success) throw new Error(`The page did not build:\n${new TextDecoder().decode(stderr)}`);
+  return new TextDecoder().decode(stdout);
+}
+
+async function draw(sheet: Sheet): Promise<Uint8Array> {
+  const content = await bundlePage(), browser = await launchChromium();
+  try {
+    const page = await browser.newPage({ offline: true });
+    await page.addScriptTag({ content });
+    const url = await page.evaluate((given) => Reflect.get(globalThis, "renderSheet")(given) as Promise<string>, sheet);
+    return Buffer.from(url.slice(url.indexOf(",") + 1), "base64");
+  } finally {
+    await browser.close();
+  }
+}
+
+interface Flags extends Pick<RetargetOptions, "solver" | "raw"> {
+  readonly output: string;
+  readonly frames?: string;
+}
+
+async function render(
+  modelPath: string,
+  recordingPath: string,
+  { output, frames: list, ...options }: Flags,
+): Promise<void> {
+  const model = readFileSync(modelPath), rig = loadRig(model, { name: basename(modelPath) });
+  if (rig.nodes[0].node === undefined) {
+    throw new PosewireError("invalid-rig", `${modelPath} has no mesh to draw: give a .glb, .gltf or .vrm file.`);
+  }
+  const retargeter = new Retargeter(rig, options), frames: PoseFrame[] = [];
+  for await (const chunk of readFrames(createReadStream(recordingPath))) {
+    frames.push(...retargeter.push(chunk).map(toPoseFrame));
+  }
+  frames.push(...retargeter.finish().map(toPoseFrame));
+  const { skeleton, animated } = retargeter.header, columns = chooseColumns(frames, list);
+  writeFileSync(
+    output,
+    await draw({ model: dataUrl(model), sideFiles: sideFiles(modelPath), skeleton, animated, columns }),
+  );
+  console.error(`Wrote ${output}`);
+}
+
+const program = new Command("render-rig")
+  .argument("<model>", "a .glb, .gltf or .vrm file")
+  .argument("<recording>", "Kinect frames")
+  .requiredOption("-o, --output <png>", "the picture to write")
+  .option("--frames <list>", `frame numbers, such as 30,90 (default: ${DEFAULT_COLUMNS}, evenly spread)`)
+  .addOption(new Option("--solver <name>", "as for posewire retarget").choices(["stable", "orientation"]))
+  .option("--raw", "turn off filtering and foot planting")
+  .action(render);
+
+try {
+  await program.parseAsync(Deno.args, { from: "user" });
+} catch (error) {
+  if (!(error instanceof PosewireError || (error as { code?: string }).code === "ENOENT")) throw error;
+  program.error((error as Error).message);
+}
