@@ -25,8 +25,11 @@ function blendPose(from: Pose | undefined, to: Pose, t: number): Pose {
 
 function blendSkeleton(from: SensedSkeleton | undefined, to: SensedSkeleton, t: number): SensedSkeleton {
   if (!from) return to;
-  // Every fourth number is a confidence, which has no values in between.
-  return { id: to.id, joints: to.joints.map((value, i) => i % 4 === 3 ? value : lerp(from.joints[i], value, t)) };
+  // Every fourth number is a confidence, which has no values in between. A joint with none had no place to come from.
+  const joints = to.joints.map((value, i) =>
+    i % 4 === 3 || from.joints[i | 3] === 0 ? value : lerp(from.joints[i], value, t)
+  );
+  return { id: to.id, joints };
 }
 
 /** Matches people by id. Those in `to` are the ones present. */

@@ -15,10 +15,13 @@ interface FeedEvents extends StageEvents {
 const FIRST_RETRY_MS = 250, LAST_RETRY_MS = 3000;
 /** A status comes every second, so this much silence is a connection that died without saying so. */
 const SILENCE_MS = 8000;
+/** A stage sends its camera on connecting. If none has come by this time, it was withdrawn while we were away. */
+const CAMERA_WAIT_MS = 2000;
 
 export class Feed {
   readonly #events = new EventTarget();
   #skeleton = false;
+  #directed = false;
   #running: AbortController | undefined;
 
   on<Name extends keyof FeedEvents>(name: Name, listener: (data: FeedEvents[Name]) => void): void {
@@ -26,6 +29,7 @@ export class Feed {
   }
 
   start(): void {
+    this.on("camera", (camera) => this.#directed = camera !== null);
     // A browser allows six connections to a host across all its tabs, so only visible tabs may hold one.
     document.addEventListener("visibilitychange", () => this.#restart());
     this.#restart();
@@ -67,7 +71,13 @@ export class Feed {
   async #read(stop: AbortSignal, onData: () => void): Promise<void> {
     const response = await request(`${stagePath}/poses?skeleton=${this.#skeleton}`, { signal: stop });
     const reader = response.body!.pipeThrough(new TextDecoderStream()).getReader();
-    const parser = createParser({ onEvent: ({ event, data }) => this.#emit(event ?? "message", JSON.parse(data)) });
+    const noCamera = setTimeout(() => this.#directed && this.#emit("camera", null), CAMERA_WAIT_MS);
+    const parser = createParser({
+      onEvent: ({ event = "message", data }) => {
+        if (event === "camera") clearTimeout(noCamera);
+        this.#emit(event, JSON.parse(data));
+      },
+    });
     this.#emit("connection", { state: "open" });
     const hangUp = (): Promise<void> => reader.cancel().catch(() => {});
     try {
@@ -79,6 +89,7 @@ export class Feed {
         parser.feed(value);
       }
     } finally {
+      clearTimeout(noCamera);
       await hangUp();
     }
   }

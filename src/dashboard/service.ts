@@ -9,8 +9,12 @@ export const stageName = new URLSearchParams(location.search).get("stage") || DE
 export const stagePath = `/v1/stages/${encodeURIComponent(stageName)}`;
 export const rigPath = (name: string): string => `/v1/rigs/${encodeURIComponent(name)}`;
 
-/** OBS cannot be asked, so its address may end in `#token=…`. A fragment never reaches a server or its logs. */
-let token = decodeURIComponent(location.hash.match(/^#token=(.+)/)?.[1] ?? "") || sessionStorage.getItem(TOKEN_KEY);
+/**
+ * OBS cannot be asked, so its address may end in `#token=…`. A fragment never reaches a server or its logs. A plus in it
+ * is part of the token, not a space.
+ */
+let token = new URLSearchParams(location.hash.slice(1).replaceAll("+", "%2B")).get("token") ||
+  sessionStorage.getItem(TOKEN_KEY);
 let asking: Promise<void> | undefined;
 
 function askForToken(dialog: HTMLDialogElement): Promise<void> {

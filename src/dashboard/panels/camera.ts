@@ -97,12 +97,8 @@ export function setUpCamera(canvas: HTMLCanvasElement, feed: Feed, viewer: Viewe
     if (obey.checked && (state || wasObeying)) viewer.obey(state);
     if (!state) obey.checked = true;
   });
-  feed.on("connection", ({ state }) => {
-    if (state !== "open") return;
-    // The service may have restarted. If it still has a camera, it says so next.
-    director = null;
-    publisher.forget();
-  });
+  // The service may have restarted, and it does not store the camera.
+  feed.on("connection", ({ state }) => state === "open" && publisher.forget());
   feed.on("status", (status) => people = status.people);
   setInterval(() => {
     if (document.hidden) return;

@@ -78,6 +78,6 @@ export function setUpRig(feed: Feed): void {
     const report = (await getJson<StoredRig>(rigPath(rig)).catch(() => undefined))?.report;
     if (!report || worn !== rig) return;
     const { bones, warnings: { length: doubts } } = report;
-    setText(byId("mapping-open"), `${bones.length} bones${doubts > 0 ? `, ${doubts} to check` : " mapped"}…`);
+    setText(byId("mapping-open"), doubts > 0 ? `Bones: ${doubts} to check…` : `${bones.length} bones…`);
   });
 }

@@ -26,6 +26,9 @@ function fittingDistance({ places, height }: Group, x: number, z: number, camera
   }));
 }
 
+/** Whether two shots are of characters of about one size. */
+const alike = (a: Shot, b: Shot): boolean => Math.abs(Math.log(a[2] / b[2])) < 0.05;
+
 export class Framing {
   #goal: Shot | undefined;
   #shown: Shot | undefined;
@@ -44,13 +47,13 @@ export class Framing {
     const x = middle(0), z = middle(2);
     const ideal: Shot = [x, z, 0.54 * group.height, MARGIN * fittingDistance(group, x, z, camera, aspect)];
     const held = this.#goal;
-    const stillGood = held && held[2] === ideal[2] && held[3] < 1.3 * ideal[3] &&
+    const stillGood = held && alike(held, ideal) && held[3] < 1.3 * ideal[3] &&
       Math.hypot(x - held[0], z - held[1]) < 0.22 * ideal[3] &&
       fittingDistance(group, held[0], held[1], camera, aspect) < held[3];
     const goal = this.#goal = stillGood ? held : ideal;
 
     // A character of another size is a new shot, not a slow zoom.
-    const from = this.#shown && held?.[2] === goal[2] ? this.#shown : goal;
+    const from = this.#shown && held && alike(held, goal) ? this.#shown : goal;
     const eased = (i: number): number => goal[i] + (from[i] - goal[i]) * 0.5 ** (seconds / HALF_LIFE);
     const shown = this.#shown = [eased(0), eased(1), eased(2), eased(3)];
     return { target: [shown[0], 0, shown[1]], height: shown[2], distance: Math.min(shown[3], 100) };

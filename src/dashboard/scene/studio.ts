@@ -14,9 +14,9 @@ function painted(size: number, paint: (pen: CanvasRenderingContext2D) => void): 
 /** Half-metre tiles that fade into the page's background. */
 function tiledFloor(): THREE.Material {
   const map = painted(128, (pen) => {
-    pen.fillStyle = "#4c566a";
+    pen.fillStyle = "#6a7180";
     pen.fillRect(0, 0, 128, 128);
-    pen.fillStyle = "#3d4657";
+    pen.fillStyle = "#565c69";
     pen.fillRect(1, 1, 126, 126);
   });
   map.colorSpace = THREE.SRGBColorSpace;
@@ -35,7 +35,7 @@ function tiledFloor(): THREE.Material {
 export class Studio {
   readonly scene = new THREE.Scene();
   readonly #camera = new THREE.PerspectiveCamera(40, 1, 0.04, 400);
-  readonly #key = new THREE.DirectionalLight(0xfff3e4, 2.1);
+  readonly #key = new THREE.DirectionalLight(0xfff6ec, 2.3);
   /** Absent where the browser gives no WebGL 2. The controls still work then. */
   readonly renderer: THREE.WebGLRenderer | undefined;
 
@@ -60,7 +60,7 @@ export class Studio {
     );
     floor.receiveShadow = true;
     floor.renderOrder = -100;
-    const sky = new THREE.HemisphereLight(0xeef2ff, 0x5a5660, 1.35);
+    const sky = new THREE.HemisphereLight(0xeef2ff, 0x6c6870, 1.5);
     this.scene.add(this.#camera, this.#key, this.#key.target, rim, sky, floor);
   }
 
@@ -81,13 +81,13 @@ export class Studio {
   render(view: CameraView): void {
     const density = Math.min(devicePixelRatio, 2), { canvas } = this;
     const width = Math.round(canvas.clientWidth * density), height = Math.round(canvas.clientHeight * density);
-    if (!this.renderer || width === 0 || height === 0) return;
-    if (canvas.width !== width || canvas.height !== height) this.renderer.setSize(width, height, false);
     this.#camera.position.set(...view.position);
     this.#camera.quaternion.set(...view.rotation);
     this.#camera.fov = view.fieldOfView;
     this.#camera.aspect = this.aspect;
     this.#camera.updateProjectionMatrix();
+    if (!this.renderer || width === 0 || height === 0) return;
+    if (canvas.width !== width || canvas.height !== height) this.renderer.setSize(width, height, false);
     this.renderer.render(this.scene, this.#camera);
   }
 }

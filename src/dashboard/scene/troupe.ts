@@ -1,5 +1,6 @@
 // Gives everyone in view an avatar of their rig, and keeps those of people who left for the next to come.
 import * as THREE from "three";
+import { PosewireError } from "../../errors.ts";
 import type { Pose, PoseHeader, RigDescription } from "../../retarget/document.ts";
 import type { ModelLink } from "../../stage/protocol.ts";
 import { messageOf } from "../dom.ts";
@@ -19,6 +20,8 @@ class Wardrobe {
   #disposed = false;
   /** Why a figure stands in for the rig's own mesh. */
   fault: string | undefined;
+  /** The fault was in getting the file, so another try may do better. */
+  worthRetrying = false;
 
   constructor(readonly rig: RigDescription, readonly model: ModelLink | undefined, readonly stage: THREE.Object3D) {
     this.#stature = measureStature(rig.skeleton);
@@ -71,6 +74,7 @@ class Wardrobe {
       return await loadModel(bytes, this.rig.skeleton, model.format !== "gltf");
     } catch (error) {
       this.fault = messageOf(error).replace(/\.$/, "");
+      this.worthRetrying = error instanceof PosewireError || error instanceof TypeError;
       return undefined;
     }
   }
@@ -89,7 +93,8 @@ export class Troupe {
     for (const [name, { skeleton, animated }] of Object.entries({ ...header.rigs, [header.rig]: header })) {
       const rig = { skeleton, animated }, model = Object.hasOwn(models, name) ? models[name] : undefined;
       const old = earlier.get(name);
-      const unchanged = old && JSON.stringify([old.rig, old.model]) === JSON.stringify([rig, model]);
+      const unchanged = old && !old.worthRetrying &&
+        JSON.stringify([old.rig, old.model]) === JSON.stringify([rig, model]);
       if (unchanged) earlier.delete(name);
       this.#wardrobes.set(name, unchanged ? old : new Wardrobe(rig, model, this.object));
     }

@@ -1,11 +1,13 @@
 // The 3D view that the dashboard and the overlay share.
 import * as THREE from "three";
+import * as vec3 from "../../math/vec3.ts";
 import { cameraSchema, type CameraState, type CameraStep, OrbitCamera } from "../../motion/orbit-camera.ts";
 import { LiveBlend } from "../blend.ts";
 import type { Feed } from "../feed.ts";
 import { Framing, type Group } from "./framing.ts";
-import { SensedSkeletons } from "./sensed.ts";
+import { sensedSize, SensedSkeletons } from "./sensed.ts";
 import { inGltfSpace, type Show } from "./show.ts";
+import { ADULT } from "./stature.ts";
 import { Studio } from "./studio.ts";
 import { Troupe } from "./troupe.ts";
 
@@ -81,10 +83,12 @@ export class Viewer {
   #draw(nowMs: number, seconds: number): void {
     const show = this.#recording ?? this.#live, moment = show?.at(nowMs);
     const avatars = this.troupe.show(moment?.poses ?? [], this.kind === "dashboard" && !this.#recording, seconds);
-    const beside = this.#sensed.show(moment?.skeletons ?? [], avatars, seconds);
+    const doubled = this.#sensed.show(moment?.skeletons ?? [], avatars, seconds);
     if (avatars.length > 0) {
-      const places = [...avatars.map((avatar) => avatar.position("hips")), ...beside.map((place) => place.toArray())];
-      this.#attendTo({ places, height: Math.max(...avatars.map(({ height }) => height)) }, seconds);
+      const beside = doubled.map((avatar) => vec3.add(avatar.position("hips"), [this.#sensed.aside, 0, 0]));
+      const heights = [...avatars.map(({ height }) => height), ...doubled.map((one) => sensedSize(one) * ADULT.height)];
+      const places = [...avatars.map((avatar) => avatar.position("hips")), ...beside];
+      this.#attendTo({ places, height: Math.max(...heights) }, seconds);
     }
     const { follow } = this.camera.state;
     const subject = avatars.find(({ object }) => object.name === (follow?.person ?? moment?.poses[0]?.id ?? ""));

@@ -1,0 +1,137 @@
+// Drives the real pages against the real service. The pages have no hooks for tests: their scene is found through the
+// event that three.js sends to its developer tools.
+import assert from "node:assert/strict";
+import { Buffer } from "node:buffer";
+import { fileURLToPath } from "node:url";
+import { launchChromium } from "../../scripts/chromium.ts";
+import { simulate } from "../../src/capture/simulator.ts";
+import { needs } from "../support/needs.ts";
+import { startService } from "../support/service.ts";
+
+const PATIENCE_MS = 40_000;
+
+let launched;
+
+async function buildAndLaunch() {
+  const script = fileURLToPath(new URL("../../scripts/build-dashboard.ts", import.meta.url));
+  const { success, stderr } = await new Deno.Command(Deno.execPath(), { args: ["run", "-A", script] }).output();
+  assert.ok(success, new TextDecoder().decode(stderr));
+  return await launchChromium();
+}
+
+Deno.test.afterAll(async () => await (await launched)?.close());
+
+function instrument(draws) {
+  globalThis.__THREE_DEVTOOLS__ = new EventTarget();
+  __THREE_DEVTOOLS__.addEventListener("observe", ({ detail }) => detail.isScene && (globalThis.scene ??= detail));
+  globalThis.boneOf = (person, name) => {
+    let found;
+    scene.getObjectByName(person)?.traverse((node) => (node.userData.name ?? node.name) === name && (found ??= node));
+    return found;
+  };
+  globalThis.placeOf = (person, name) => boneOf(person, name)?.matrixWorld.elements.slice(12, 15);
+  globalThis.eye = () => scene.getObjectByProperty("isPerspectiveCamera", true);
+  // A headless browser counts every tab as visible.
+  globalThis.setHidden = (value) => {
+    Object.defineProperty(document, "hidden", { value, configurable: true });
+    document.dispatchEvent(new Event("visibilitychange"));
+  };
+  // WebGL is done in software, and slowly. Without it the page still poses its scene and moves its camera.
+  if (!draws) HTMLCanvasElement.prototype.getContext = () => null;
+}
+
+/** A test with a service and a browser profile of its own. It fails if a page throws or reaches for another site. */
+export function pageTest(name, { args = [], shared = false }, run) {
+  const options = {
+    ...shared ? needs("chromium", "shared") : needs("chromium"),
+    sanitizeOps: false,
+    sanitizeResources: false,
+  };
+  Deno.test(name, options, async () => {
+    const browser = await (launched ??= buildAndLaunch());
+    await using service = await startService({ args });
+    await using context = await browser.newContext({ viewport: { width: 800, height: 420 }, hasTouch: true });
+    const faults = [];
+    context.setDefaultTimeout(PATIENCE_MS);
+    context.on("weberror", (fault) => faults.push(fault.error().stack));
+    context.on("request", (request) => {
+      if (!request.url().replace(/^blob:/, "").startsWith(service.url)) faults.push(`Requested ${request.url()}`);
+    });
+    const open = async (path = "/", { draws = false } = {}) => {
+      const page = await context.newPage();
+      await page.addInitScript(instrument, draws);
+      await page.goto(service.url + path);
+      return page;
+    };
+    const call = async (method, path, body) => {
+      const response = await fetch(service.url + path, {
+        method,
+        body: body instanceof Uint8Array ? body : JSON.stringify(body),
+      });
+      const text = await response.text();
+      assert.ok(response.ok, text);
+      return text && JSON.parse(text);
+    };
+    await run({ service, context, open, call });
+    assert.deepEqual(faults, []);
+  });
+}
+
+/** Waits until `read()` passes `check`, which may throw, and gives that value. */
+export async function eventually(read, check = assert.ok) {
+  for (const deadline = performance.now() + PATIENCE_MS;;) {
+    const value = await read();
+    try {
+      check(value);
+      return value;
+    } catch (error) {
+      if (performance.now() > deadline) throw error;
+    }
+    await new Promise((resolve) => setTimeout(resolve, 50));
+  }
+}
+
+export const shows = (page, selector, pattern) =>
+  eventually(() => page.locator(selector).first().innerText(), (text) => assert.match(text, pattern));
+
+export function assertClose(actual, expected, within) {
+  assert.equal(actual?.length, expected.length);
+  expected.forEach((value, i) =>
+    assert.ok(Math.abs(actual[i] - value) <= within, `Number ${i} is ${actual[i]}, not ${value}`)
+  );
+}
+
+/** The simulated frame `seconds` into an action, without its time. */
+export function frameAt(action, seconds, people = 1) {
+  const { time: _time, ...frame } = [...simulate({ action, people, duration: seconds + 0.1, rate: 10 })].at(-1);
+  return frame;
+}
+
+export const idsIn = (frame) => frame.bodies.filter(({ tracked }) => tracked).map(({ trackingId }) => trackingId);
+
+/** A bridge whose people hold still. Assign `frame` to move them. */
+export function holdPose(service, frame, stage = "main") {
+  let running = true;
+  const bridge = { frame, [Symbol.asyncDispose]: () => (running = false, loop) };
+  const loop = (async () => {
+    while (running) {
+      const posted = fetch(`${service.url}/v1/stages/${stage}/frames`, {
+        method: "POST",
+        body: JSON.stringify(bridge.frame),
+      });
+      await posted.then((response) => response.body.cancel(), () => {});
+      await new Promise((resolve) => setTimeout(resolve, 50));
+    }
+  })();
+  return bridge;
+}
+
+export async function drop(page, name, contents) {
+  await page.evaluate(([name, base64]) => {
+    const dataTransfer = new DataTransfer();
+    dataTransfer.items.add(new File([Uint8Array.from(atob(base64), (char) => char.charCodeAt(0))], name));
+    document.querySelector("canvas").dispatchEvent(
+      new DragEvent("drop", { dataTransfer, bubbles: true, cancelable: true }),
+    );
+  }, [name, Buffer.from(contents).toString("base64")]);
+}

@@ -1,0 +1,5 @@
+// One file, so that all of these share one browser.
+import "./stage-cases.ts";
+import "./model-cases.ts";
+import "./camera-cases.ts";
+import "./article-cases.ts";
