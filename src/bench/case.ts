@@ -13,5 +13,7 @@ export interface Entry {
 /** A piece of work that several contenders do alike. */
 export interface BenchCase {
   readonly name: string;
+  /** How many items to try it with. The last goes by the plain name. By default 1, 6 and 1,024. */
+  readonly sizes?: readonly number[];
   prepare(items: number): { readonly js: Entry } & Partial<Record<Contender, Entry>>;
 }

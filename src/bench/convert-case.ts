@@ -1,0 +1,53 @@
+// The orientation solver's whole job per body: convert, level, offset, mirror, make local.
+import { kernelsFor } from "../kernels/backend.ts";
+import { BODY_STRIDE } from "../kernels/body-layout.ts";
+import { jsKernels } from "../kernels/js-backend.ts";
+import * as L from "../kernels/layout.ts";
+import { planFor } from "../rig/plan.ts";
+import type { BenchCase, Entry } from "./case.ts";
+import { convertWithGlMatrix, convertWithThree, peerBones } from "./convert-peers.ts";
+import { fingerless, placedBodies, withoutSigns } from "./workload.ts";
+
+export const convertCase: BenchCase = {
+  name: "convert",
+  prepare(items: number): ReturnType<BenchCase["prepare"]> {
+    // Unity-chan's bones have axes of their own, so every contender has real offsets to apply.
+    const rig = fingerless("unity-chan"), plan = planFor(rig, "gltf", false), { bodies, places } = placedBodies(items);
+    const stride = L.FITTED_ROTATIONS + 4 * plan.animated.length;
+    const entry = (prepareRun: (out: Float32Array) => () => void): Entry => {
+      const out = new Float32Array(items * stride);
+      return { run: prepareRun(out), result: () => withoutSigns(out), tolerance: 1e-5 };
+    };
+    const job = { bodies, places, items, stride, plan, bones: peerBones(rig, plan) };
+
+    return {
+      wasm: entry((out) => {
+        const kernels = kernelsFor("wasm");
+        return (): void => {
+          const buffers = kernels.buffers();
+          buffers.plan.set(plan.floats);
+          for (let from = 0; from < items; from += L.BLOCK_ROWS) {
+            const to = Math.min(from + L.BLOCK_ROWS, items), count = to - from;
+            buffers.bodies.set(bodies.subarray(from * BODY_STRIDE, to * BODY_STRIDE));
+            buffers.places.set(places.subarray(from * L.PLACE_STRIDE, to * L.PLACE_STRIDE));
+            kernels.convert(0, count);
+            kernels.mirror(0, count);
+            kernels.fit(0, count);
+            out.set(buffers.fitted.subarray(0, count * stride), from * stride);
+          }
+        };
+      }),
+      js: entry((fitted) => {
+        const poses = new Float32Array(items * L.POSE_STRIDE);
+        const kernels = jsKernels({ bodies, places, poses, fitted, plan: plan.floats });
+        return (): void => {
+          kernels.convert(0, items);
+          kernels.mirror(0, items);
+          kernels.fit(0, items);
+        };
+      }),
+      glMatrix: entry((out) => convertWithGlMatrix(job, out)),
+      three: entry((out) => convertWithThree(job, out)),
+    };
+  },
+};

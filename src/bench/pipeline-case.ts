@@ -1,0 +1,98 @@
+// The default pipeline per body: place, sift, smooth, solve, find contacts, plant, fit. three.js has nothing like it, so
+// its entry does only the last step: `SkeletonUtils.retarget` copies our finished poses from one skeleton to another.
+import { Bone, Skeleton, SkinnedMesh } from "three";
+import { retarget } from "three/addons/utils/SkeletonUtils.js";
+import { kernelsFor } from "../kernels/backend.ts";
+import * as L from "../kernels/layout.ts";
+import { type Job, Performer } from "../retarget/performer.ts";
+import { Placer } from "../retarget/placer.ts";
+import { Stature } from "../retarget/stature.ts";
+import { type Plan, planFor } from "../rig/plan.ts";
+import type { BenchCase, Entry } from "./case.ts";
+import { fingerless, floorOf, RATE, simulatedTake, withoutSigns } from "./workload.ts";
+
+/** A sensor sees six people at most: up to that, the items are one frame of as many people, and beyond it one take. */
+const MOST_PEOPLE = 6;
+/** Filters and IK feed float32 rounding back on itself; this is 0.1°. */
+const TOLERANCE = 1e-3;
+
+function ours(backend: "wasm" | "js", plan: Plan, items: number, live: boolean): Entry {
+  const take = simulatedTake(), frames = take.times.length, stride = L.FITTED_ROTATIONS + 4 * plan.animated.length;
+  const people = items <= MOST_PEOPLE ? items : 1, each = items / people, out = new Float32Array(items * stride);
+  const performers = Array.from({ length: people }, () => new Performer(new Placer(new Stature(), {})));
+  const indices = new Int32Array(L.BLOCK_ROWS), times = new Float64Array(L.BLOCK_ROWS);
+  const rows = { bodies: take.bodies, count: 0, indices, times, planes: Array(L.BLOCK_ROWS).fill(floorOf(take)) };
+  let clock = 0, written = 0;
+  const job: Job = {
+    kernels: kernelsFor(backend),
+    plan,
+    settings: { solver: "stable", raw: false, live, mirror: false, smoothing: 1 },
+    deliver(fitted: Float32Array, count: number): void {
+      out.set(fitted.subarray(0, count * stride), written * stride);
+      written += count;
+    },
+  };
+  const run = (): void => {
+    written = 0;
+    if (!live) performers[0] = new Performer(new Placer(new Stature(), {}));
+    for (let person = 0; person < people; person++) {
+      for (let from = 0; from < each; from += L.BLOCK_ROWS) {
+        rows.count = Math.min(L.BLOCK_ROWS, each - from);
+        for (let row = 0; row < rows.count; row++) {
+          indices[row] = (clock + from + row + 150 * person) % frames;
+          times[row] = (clock + from + row) / RATE;
+        }
+        performers[person].advance(job, rows, from + rows.count === each);
+      }
+    }
+    clock += each;
+  };
+  return { run, result: () => withoutSigns(out), tolerance: TOLERANCE };
+}
+
+function figureOf({ skeleton }: Plan): SkinnedMesh {
+  const figure = new SkinnedMesh(), bones: Bone[] = [];
+  for (const { name, parent, translation, rotation } of skeleton) {
+    const bone = new Bone();
+    bone.name = name;
+    bone.position.fromArray(translation);
+    bone.quaternion.fromArray(rotation);
+    (bones[parent] ?? figure).add(bone);
+    bones.push(bone);
+  }
+  figure.updateMatrixWorld(true);
+  figure.bind(new Skeleton(bones));
+  return figure;
+}
+
+function three(plan: Plan, items: number, live: boolean): Entry {
+  const solver = ours("js", plan, items, live);
+  solver.run();
+  const poses = Float32Array.from(solver.result()), out = new Float32Array(poses.length), stride = poses.length / items;
+  const source = figureOf(plan), target = figureOf(plan);
+  const [from, to] = [source, target].map((figure) => plan.animated.map((i) => figure.skeleton.bones[i]));
+  const options = { hip: from[0].name, names: Object.fromEntries(plan.skeleton.map(({ name }) => [name, name])) };
+  const run = (): void => {
+    for (let at = 0; at < poses.length; at += stride) {
+      from[0].position.fromArray(poses, at);
+      for (let i = 0; i < from.length; i++) from[i].quaternion.fromArray(poses, at + L.FITTED_ROTATIONS + 4 * i);
+      source.updateMatrixWorld(true);
+      retarget(target, source, options);
+      to[0].position.toArray(out, at);
+      for (let i = 0; i < to.length; i++) to[i].quaternion.toArray(out, at + L.FITTED_ROTATIONS + 4 * i);
+    }
+  };
+  return { run, result: () => withoutSigns(out), tolerance: TOLERANCE };
+}
+
+function contenders(items: number, live: boolean): ReturnType<BenchCase["prepare"]> {
+  const plan = planFor(fingerless("mannequin"), "gltf", false);
+  return { wasm: ours("wasm", plan, items, live), js: ours("js", plan, items, live), three: three(plan, items, live) };
+}
+
+export const pipelineCase: BenchCase = { name: "pipeline", prepare: (items) => contenders(items, true) };
+export const lookAheadCase: BenchCase = {
+  name: "look-ahead",
+  sizes: [1024],
+  prepare: (items) => contenders(items, false),
+};

@@ -1,0 +1,89 @@
+import { wasmMachine } from "../kernels/wasm.ts";
+import type { BenchCase, Contender, Entry } from "./case.ts";
+import { convertCase } from "./convert-case.ts";
+import { mirrorCase } from "./mirror-case.ts";
+import { lookAheadCase, pipelineCase } from "./pipeline-case.ts";
+import { splineCase } from "./spline-case.ts";
+
+export interface BenchResult {
+  /** The case's name, followed by `/` and the size for all but its largest. */
+  readonly name: string;
+  readonly items: number;
+  readonly nsPerItem: Readonly<Partial<Record<Contender, number>>>;
+}
+
+export interface BenchReport {
+  readonly cases: readonly BenchResult[];
+}
+
+export interface BenchOptions {
+  /** About how long to time each contender at each size. */
+  readonly seconds?: number;
+  readonly cases?: readonly BenchCase[];
+  readonly onCase?: (result: BenchResult) => void;
+}
+
+export const BENCH_CASES: readonly BenchCase[] = [convertCase, mirrorCase, splineCase, pipelineCase, lookAheadCase];
+const ROUNDS = 15;
+
+/** Runs each entry once, and refuses to time contenders that compute different things. */
+function checkAgreement(name: string, entries: readonly (readonly [string, Entry])[], twin: Entry): void {
+  for (const [, entry] of entries) entry.run();
+  const expected = twin.result();
+  for (const [contender, entry] of entries) {
+    const result = entry.result();
+    if (result.length !== expected.length) throw new Error(`${name}: ${contender} gave ${result.length} numbers.`);
+    for (let i = 0; i < result.length; i++) {
+      if (Math.abs(result[i] - expected[i]) <= entry.tolerance) continue;
+      throw new Error(`${name}: number ${i} is ${result[i]} from ${contender} but ${expected[i]} from js.`);
+    }
+  }
+}
+
+function millisecondsFor(entry: Entry, runs: number): number {
+  const start = performance.now();
+  for (let i = 0; i < runs; i++) entry.run();
+  return performance.now() - start;
+}
+
+/** Warms an entry up for a third of its time, and returns how many runs fill a round. */
+function calibrate(entry: Entry, milliseconds: number): number {
+  let runs = 1, took = 0;
+  for (let spent = 0; spent < milliseconds / 3; spent += took) {
+    if (took < milliseconds / ROUNDS / 2 && spent > 0) runs *= 2;
+    took = Math.max(millisecondsFor(entry, runs), 0.001);
+  }
+  return Math.ceil(runs * milliseconds / ROUNDS / took);
+}
+
+/** The contenders take turns, so that a busy spell falls on all alike, and each is given its fastest round. */
+function measure(
+  entries: readonly (readonly [string, Entry])[],
+  items: number,
+  seconds: number,
+): BenchResult["nsPerItem"] {
+  const runs = entries.map(([, entry]) => calibrate(entry, 1000 * seconds)), best = entries.map(() => Infinity);
+  for (let round = 0; round < ROUNDS; round++) {
+    entries.forEach(([, entry], i) => best[i] = Math.min(best[i], millisecondsFor(entry, runs[i]) / runs[i]));
+  }
+  return Object.fromEntries(entries.map(([contender], i) => [contender, +(best[i] * 1e6 / items).toPrecision(4)]));
+}
+
+/** Times every contender on the same work. It blocks for a case at a time, so give it a thread of its own. */
+export async function runBench(
+  { seconds = 0.2, cases = BENCH_CASES, onCase }: BenchOptions = {},
+): Promise<BenchReport> {
+  const results: BenchResult[] = [];
+  for (const { name: plainName, sizes = [1, 6, 1024], prepare } of cases) {
+    // Largest first: the engine then optimises each loop for real work before the small sizes call it.
+    for (const items of sizes.toReversed()) {
+      const name = items === sizes.at(-1) ? plainName : `${plainName}/${items}`, prepared = prepare(items);
+      const entries = Object.entries(prepared).filter(([contender]) => contender !== "wasm" || wasmMachine());
+      checkAgreement(name, entries, prepared.js);
+      results.push({ name, items, nsPerItem: measure(entries, items, seconds) });
+      onCase?.(results.at(-1)!);
+      await new Promise((resolve) => setTimeout(resolve));
+    }
+  }
+  return { cases: results };
+}
