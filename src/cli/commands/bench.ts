@@ -4,6 +4,6 @@ import { print, printJson, tell } from "../terminal.ts";
 
 export async function bench({ json }: { readonly json?: boolean }): Promise<void> {
   tell("Measuring. Keep the machine idle meanwhile.");
-  const report = await runBench({});
+  const report = await runBench();
   await (json ? printJson(report) : print(`${formatBench(report).trimEnd()}\n`));
 }
