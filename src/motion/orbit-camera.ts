@@ -32,7 +32,7 @@ export interface OrbitOptions {
 }
 
 export interface CameraStep {
-  /** Keys held through the step, each −1, 0 or 1. Positive adds yaw, pitch or distance. */
+  /** The share of the step for which each key was held, −1 to 1. Positive adds yaw, pitch or distance. */
   readonly held?: { readonly yaw?: number; readonly pitch?: number; readonly zoom?: number };
   /** Where the bone named by `state.follow` is at the step's end, and the way its person faces. */
   readonly followed?: { readonly position: Vec3; readonly rotation: Quat };

@@ -34,7 +34,7 @@ export function setUpRecordings(feed: Feed, player: Player): void {
           "Loop it on the stage, for every viewer",
           () => send("PUT", `${stagePath}/replay`, { recording: name, loop: true }),
         ),
-        button("Download", "Save its raw frames", async () => download(await fetchFile(), name)),
+        button("Download", "Save its raw frames", async () => download(await fetchFile(), `${name}.jsonl`)),
       ),
     );
   }

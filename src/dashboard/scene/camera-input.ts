@@ -23,10 +23,18 @@ export type CameraMove = "orbit" | "reframe" | "reset";
 
 function listenToKeys(viewer: Viewer, onMove: (move: CameraMove) => void): void {
   const down = new Set<string>();
-  const publish = (): void => {
-    const held = { yaw: 0, pitch: 0, zoom: 0 };
-    for (const code of down) held[KEYS[code][0]] += KEYS[code][1];
-    viewer.held = held;
+  // Time is counted from the events and not from the frames, so a tap between two slow frames still moves the camera.
+  let heldMs = { yaw: 0, pitch: 0, zoom: 0 }, countedTo = performance.now();
+  const count = (): void => {
+    const now = performance.now();
+    for (const code of down) heldMs[KEYS[code][0]] += KEYS[code][1] * (now - countedTo);
+    countedTo = now;
+  };
+  viewer.keysHeld = (seconds) => {
+    count();
+    const { yaw, pitch, zoom } = heldMs, stepMs = 1000 * seconds || 1;
+    heldMs = { yaw: 0, pitch: 0, zoom: 0 };
+    return { yaw: yaw / stepMs, pitch: pitch / stepMs, zoom: zoom / stepMs };
   };
   addEventListener("keydown", (event) => {
     const forControl = (event.target as Element).closest("select, dialog, input:not([type=checkbox])");
@@ -35,15 +43,15 @@ function listenToKeys(viewer: Viewer, onMove: (move: CameraMove) => void): void 
     if (!Object.hasOwn(KEYS, event.code)) return;
     event.preventDefault();
     onMove(KEYS[event.code][0] === "zoom" ? "reframe" : "orbit");
+    count();
     down.add(event.code);
-    publish();
   });
-  addEventListener("keyup", (event) => down.delete(event.code) && publish());
+  addEventListener("keyup", (event) => {
+    count();
+    down.delete(event.code);
+  });
   // A key that is let go in another window sends no event here.
-  addEventListener("blur", () => {
-    down.clear();
-    publish();
-  });
+  addEventListener("blur", () => down.clear());
 }
 
 function listenToPointers(canvas: HTMLCanvasElement, { camera }: Viewer, onMove: (move: CameraMove) => void): void {

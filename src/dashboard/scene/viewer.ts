@@ -14,8 +14,8 @@ import { Troupe } from "./troupe.ts";
 export class Viewer {
   readonly camera = new OrbitCamera();
   readonly troupe = new Troupe();
-  /** The camera keys that are down. */
-  held: CameraStep["held"] = {};
+  /** How much of the step that has just passed the camera's keys were down for. */
+  keysHeld: ((seconds: number) => CameraStep["held"]) | undefined;
   /** Frames drawn so far. */
   drawn = 0;
   /** Whether the camera frames the people by itself. */
@@ -93,7 +93,7 @@ export class Viewer {
     const { follow } = this.camera.state;
     const subject = avatars.find(({ object }) => object.name === (follow?.person ?? moment?.poses[0]?.id ?? ""));
     this.#studio.render(this.camera.advance(seconds, {
-      held: this.held,
+      held: this.keysHeld?.(seconds),
       followed: follow ? subject?.followed(follow.bone) : undefined,
       obstacles: avatars.flatMap((avatar) => avatar.capsules()),
     }));
