@@ -6,9 +6,9 @@ import { Quat, Vec } from "./registers";
 import { spineOf, startPose, swingAlong } from "./segments";
 
 export function aim(first: i32, count: i32): void {
-  const turn = Quat.at(memory.data(64, 16)),
-    spine = Vec.at(memory.data(48, 16)),
-    up = Vec.at(memory.data(48, 16)).fill(0, 1, 0);
+  const turn = Quat.at(L.LOCAL + memory.data(64, 16)),
+    spine = Vec.at(L.LOCAL + memory.data(48, 16)),
+    up = Vec.at(L.LOCAL + memory.data(48, 16)).fill(0, 1, 0);
   for (let row = first; row < first + count; row++) {
     const sample = address(smoothed, row * L.SAMPLE_STRIDE), pose = address(poses, row * L.POSE_STRIDE);
     startPose(sample, pose);

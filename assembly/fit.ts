@@ -1,71 +1,78 @@
-// Twin: src/kernels/twins/fit.ts. The lanes are four rows; past the end, the last row repeats.
+// Twin: src/kernels/twins/fit.ts. The lanes are four of the plan's bones; past its end, the last one repeats.
 import * as L from "../src/kernels/layout";
 import { boneAt, fitted, plan, poses } from "./buffers";
-import { add, address, flipIfNegative, mix, mul, mulAdd, neg, read, readIndex, readSplat, splat, write } from "./lanes";
+import { add, address, less, mix, mul, mulAdd, neg, only, read, readIndex, readSplat, splat, write } from "./lanes";
 import { Quat } from "./registers";
 
-/** The neutral bones in lanes, after an identity that stands for "no carrier". */
-const TURNS = memory.data(64 * (1 + L.BONE_COUNT), 16);
+/** The four bones' matrices: sixteen numbers, each in lanes. */
+const MATRIX = memory.data(256, 16);
 
-function turnOf(bone: i32): Quat {
-  return Quat.at(TURNS, 16 * (bone + 1));
+function applyRow(row: i32, q: Quat): v128 {
+  const front = mulAdd(read(MATRIX, 4 * row), q.x, mul(read(MATRIX, 4 * row + 16), q.y));
+  return add(front, mulAdd(read(MATRIX, 4 * row + 32), q.z, mul(read(MATRIX, 4 * row + 48), q.w)));
 }
 
-/** One row of a matrix that is stored by columns, times (x, y, z, w). */
-function applyRow(matrix: usize, x: v128, y: v128, z: v128, w: v128): v128 {
-  const front = mulAdd(readSplat(matrix, 0), x, mul(readSplat(matrix, 4), y));
-  return add(front, mulAdd(readSplat(matrix, 8), z, mul(readSplat(matrix, 12), w)));
+function slotOf(entry: usize): usize {
+  return address(0, L.FITTED_ROTATIONS + 4 * readIndex(entry, 0));
+}
+
+function boneOf(entry: usize, field: i32): usize {
+  return boneAt(0, readIndex(entry, field));
+}
+
+/** `a` is the first bone's entry, and `left` counts the bones after it. */
+function fitBones(firstPose: usize, count: i32, stride: i32, a: usize, left: i32): void {
+  const b = address(a, min(1, left) * L.PLAN_BONE_STRIDE), c = address(a, min(2, left) * L.PLAN_BONE_STRIDE);
+  const d = address(a, min(3, left) * L.PLAN_BONE_STRIDE);
+  const q = Quat.at(L.LOCAL + memory.data(64, 16)), above = Quat.at(L.LOCAL + memory.data(64, 16));
+  for (let at: usize = 16; at <= 64; at += 16) Quat.at(MATRIX + 4 * (at - 16)).gather(a + at, b + at, c + at, d + at);
+  const carried = f32x4.ge(q.gather(a, b, c, d).z, splat(0)), allCarried = i32x4.all_true(carried);
+  const slotA = slotOf(a), slotB = slotOf(b), slotC = slotOf(c), slotD = slotOf(d);
+  const ownA = boneOf(a, 1), ownB = boneOf(b, 1), ownC = boneOf(c, 1), ownD = boneOf(d, 1);
+  const aboveA = boneOf(a, 2), aboveB = boneOf(b, 2), aboveC = boneOf(c, 2), aboveD = boneOf(d, 2);
+
+  for (let row = 0, pose = firstPose, out = fitted; row < count; row++, pose += 4 * L.POSE_STRIDE, out += 4 * stride) {
+    above.gather(pose + aboveA, pose + aboveB, pose + aboveC, pose + aboveD);
+    if (!allCarried) above.take(v128.not(carried), q.set(splat(0), splat(0), splat(0), splat(1)));
+    // The carrier with w negated is minus its inverse, and the sign is about to be chosen anyway.
+    above.w = neg(above.w);
+    q.multiply(above, q.gather(pose + ownA, pose + ownB, pose + ownC, pose + ownD));
+    const sign = only(less(q.w, splat(0)), splat(-0.0));
+    q.set(v128.xor(q.x, sign), v128.xor(q.y, sign), v128.xor(q.z, sign), v128.xor(q.w, sign));
+    q.set(applyRow(0, q), applyRow(1, q), applyRow(2, q), applyRow(3, q));
+    q.scatter(out + slotA, out + slotB, out + slotC, out + slotD);
+  }
+}
+
+function fitFingers(firstPose: usize, count: i32, stride: i32, a: usize, left: i32): void {
+  const b = address(a, min(1, left) * L.PLAN_FINGER_STRIDE), c = address(a, min(2, left) * L.PLAN_FINGER_STRIDE);
+  const d = address(a, min(3, left) * L.PLAN_FINGER_STRIDE), q = Quat.at(L.LOCAL + memory.data(64, 16));
+  const open = Quat.at(L.LOCAL + memory.data(64, 16)).gather(a + 16, b + 16, c + 16, d + 16);
+  const closed = Quat.at(L.LOCAL + memory.data(64, 16)).gather(a + 32, b + 32, c + 32, d + 32);
+  const slotA = slotOf(a), slotB = slotOf(b), slotC = slotOf(c), slotD = slotOf(d);
+  // Each lane's four bytes of the pose's curls.
+  const which = i32x4(readIndex(a, 1), readIndex(b, 1), readIndex(c, 1), readIndex(d, 1));
+  const bytes = i32x4.add(i32x4.mul(which, i32x4.splat(0x04040404)), i32x4.splat(0x03020100));
+
+  for (let row = 0, pose = firstPose, out = fitted; row < count; row++, pose += 4 * L.POSE_STRIDE, out += 4 * stride) {
+    const t = i8x16.swizzle(read(pose, L.ROW_CURLS), bytes);
+    q.set(mix(open.x, closed.x, t), mix(open.y, closed.y, t), mix(open.z, closed.z, t), mix(open.w, closed.w, t));
+    q.normalize().scatter(out + slotA, out + slotB, out + slotC, out + slotD);
+  }
 }
 
 export function fit(first: i32, count: i32): void {
   const bones = readIndex(plan, L.PLAN_COUNTS), fingers = readIndex(plan, L.PLAN_COUNTS + 1);
-  const stride = L.FITTED_ROTATIONS + 4 * (bones + fingers);
-  const local = Quat.at(memory.data(64, 16)), curls = memory.data(64, 16);
-  turnOf(-1).set(splat(0), splat(0), splat(0), splat(1));
-
-  for (let row = 0; row < count; row += 4) {
-    const r1 = min(row + 1, count - 1), r2 = min(row + 2, count - 1), r3 = min(row + 3, count - 1);
-    const p0 = address(poses, (first + row) * L.POSE_STRIDE), p1 = address(poses, (first + r1) * L.POSE_STRIDE);
-    const p2 = address(poses, (first + r2) * L.POSE_STRIDE), p3 = address(poses, (first + r3) * L.POSE_STRIDE);
-    const f0 = address(fitted, row * stride), f1 = address(fitted, r1 * stride);
-    const f2 = address(fitted, r2 * stride), f3 = address(fitted, r3 * stride);
-    for (let bone = 0; bone < L.BONE_COUNT; bone++) {
-      turnOf(bone).gather(boneAt(p0, bone), boneAt(p1, bone), boneAt(p2, bone), boneAt(p3, bone));
-    }
-
-    for (let bone = 0; bone < bones; bone++) {
-      const entry = address(plan, L.PLAN_BONES + bone * L.PLAN_BONE_STRIDE), above = turnOf(readIndex(entry, 2));
-      // The carrier with w negated is minus its inverse, and the sign is about to be chosen anyway.
-      local.multiply(local.set(above.x, above.y, above.z, neg(above.w)), turnOf(readIndex(entry, 1)));
-      const sign = local.w, w = flipIfNegative(sign, sign), m = address(entry, 4);
-      const x = flipIfNegative(local.x, sign), y = flipIfNegative(local.y, sign), z = flipIfNegative(local.z, sign);
-      const slot = address(0, L.FITTED_ROTATIONS + 4 * readIndex(entry, 0));
-      local.set(
-        applyRow(m, x, y, z, w),
-        applyRow(m + 4, x, y, z, w),
-        applyRow(m + 8, x, y, z, w),
-        applyRow(m + 12, x, y, z, w),
-      )
-        .scatter(f0 + slot, f1 + slot, f2 + slot, f3 + slot);
-    }
-
-    const head = address(0, L.ROW_CURLS);
-    Quat.at(curls).gather(p0 + head, p1 + head, p2 + head, p3 + head);
-    for (let finger = 0; finger < fingers; finger++) {
-      const entry = address(plan, L.PLAN_FINGERS + finger * L.PLAN_FINGER_STRIDE);
-      const curl = read(curls, 4 * readIndex(entry, 1)),
-        slot = address(0, L.FITTED_ROTATIONS + 4 * readIndex(entry, 0));
-      local.set(
-        mix(readSplat(entry, 4), readSplat(entry, 8), curl),
-        mix(readSplat(entry, 5), readSplat(entry, 9), curl),
-        mix(readSplat(entry, 6), readSplat(entry, 10), curl),
-        mix(readSplat(entry, 7), readSplat(entry, 11), curl),
-      ).normalize().scatter(f0 + slot, f1 + slot, f2 + slot, f3 + slot);
-    }
+  const stride = L.FITTED_ROTATIONS + 4 * (bones + fingers), firstPose = address(poses, first * L.POSE_STRIDE);
+  for (let bone = 0; bone < bones; bone += 4) {
+    fitBones(firstPose, count, stride, address(plan, L.PLAN_BONES + bone * L.PLAN_BONE_STRIDE), bones - 1 - bone);
   }
-
+  for (let finger = 0; finger < fingers; finger += 4) {
+    const entry = address(plan, L.PLAN_FINGERS + finger * L.PLAN_FINGER_STRIDE);
+    fitFingers(firstPose, count, stride, entry, fingers - 1 - finger);
+  }
   for (let row = 0; row < count; row++) {
-    const root = address(poses, (first + row) * L.POSE_STRIDE + L.POSE_ROOT);
+    const root = address(firstPose, row * L.POSE_STRIDE + L.POSE_ROOT);
     let hips = read(plan, L.PLAN_HIPS + 12);
     for (let axis = 0; axis < 3; axis++) hips = mulAdd(read(plan, L.PLAN_HIPS + 4 * axis), readSplat(root, axis), hips);
     write(fitted, row * stride, hips);

@@ -112,8 +112,9 @@ export function readFloat(base: usize, at: i32): f32 {
   return load<f32>(address(base, at));
 }
 
+/** A small whole number stored as a float. Adding 1.5 · 2²³ leaves it in the low bits, far faster than a conversion. */
 export function readIndex(base: usize, at: i32): i32 {
-  return i32(readFloat(base, at));
+  return reinterpret<i32>(readFloat(base, at) + 12582912) - 0x4b400000;
 }
 
 export function write(base: usize, at: i32, value: v128): void {

@@ -21,9 +21,16 @@ import {
 import { read, readSplat, share, splat, sqrt, sub, write } from "./lanes";
 import { Quat, TINY, Vec } from "./registers";
 
-const SOCKET = memory.data(48, 16), UPPER = memory.data(48, 16), LOWER = memory.data(48, 16);
-const FREE = memory.data(48, 16), GOAL = memory.data(48, 16), A = memory.data(48, 16), B = memory.data(48, 16);
-const UPPER_TURN = memory.data(64, 16), LOWER_TURN = memory.data(64, 16), TURN = memory.data(64, 16);
+const SOCKET = L.LOCAL + memory.data(48, 16),
+  UPPER = L.LOCAL + memory.data(48, 16),
+  LOWER = L.LOCAL + memory.data(48, 16);
+const FREE = L.LOCAL + memory.data(48, 16),
+  GOAL = L.LOCAL + memory.data(48, 16),
+  A = L.LOCAL + memory.data(48, 16),
+  B = L.LOCAL + memory.data(48, 16);
+const UPPER_TURN = L.LOCAL + memory.data(64, 16),
+  LOWER_TURN = L.LOCAL + memory.data(64, 16),
+  TURN = L.LOCAL + memory.data(64, 16);
 
 function legs(): v128 {
   return i32x4(0, 0, -1, -1);
@@ -93,7 +100,9 @@ function heelLift(): v128 {
 function reach(pose: usize, mask: v128): void {
   const upper = Vec.at(UPPER), lower = Vec.at(LOWER), a = Vec.at(A), b = Vec.at(B), zero = splat(0);
   const upperTurn = Quat.at(UPPER_TURN), lowerTurn = Quat.at(LOWER_TURN), turn = Quat.at(TURN);
-  const axis = Vec.at(memory.data(48, 16)), hinge = Vec.at(memory.data(48, 16)), swing = Quat.at(memory.data(64, 16));
+  const axis = Vec.at(L.LOCAL + memory.data(48, 16)),
+    hinge = Vec.at(L.LOCAL + memory.data(48, 16)),
+    swing = Quat.at(L.LOCAL + memory.data(64, 16));
   const first = read(plan, L.PLAN_UPPER), second = read(plan, L.PLAN_LOWER), whole = add(first, second);
   const span = clamp(
     axis.sub(Vec.at(GOAL), Vec.at(SOCKET)).length(),
@@ -120,7 +129,7 @@ function reach(pose: usize, mask: v128): void {
 }
 
 function leash(heading: Vec, to: Vec, slack: f64, least: v128): void {
-  const gap = add(Vec.at(memory.data(48, 16)).sub(to, heading).length(), splat(1e-9));
+  const gap = add(Vec.at(L.LOCAL + memory.data(48, 16)).sub(to, heading).length(), splat(1e-9));
   heading.approach(to, max(oneMinus(div(splat(slack), gap)), least));
 }
 
@@ -137,13 +146,14 @@ function layFeet(pose: usize, contact: v128, lift: v128, dt: v128, fresh: bool):
   leash(heading, trend, T.PIVOT_SLACK, loose);
   leash(heading, leg, T.PIVOT_MOST, splat(0));
 
-  const flat = Quat.at(memory.data(64, 16)).arc(Vec.at(A).fill(0, 0, 1), heading.normalize()), cos = flat.dot(turn);
+  const flat = Quat.at(L.LOCAL + memory.data(64, 16)).arc(Vec.at(A).fill(0, 0, 1), heading.normalize()),
+    cos = flat.dot(turn);
   const tilt = mul(splat(2.2), sqrt(add(max(oneMinus(mul(cos, cos)), splat(0)), splat(TINY))));
   const t = mul(loose, min(div(sub(Vec.at(GOAL).y, lift), mul(read(plan, L.PLAN_FOOT), tilt)), splat(1)));
   const k = flipIfNegative(t, cos), rest = oneMinus(t);
   flat.set(mul(turn.x, k), mulAdd(flat.y, rest, mul(turn.y, k)), mul(turn.z, k), mulAdd(flat.w, rest, mul(turn.w, k)));
   const pitch = mul(contact, min(div(lift, mul(splat(2), read(plan, L.PLAN_FOOT))), splat(T.TIPTOE_MOST)));
-  flat.multiply(flat, Quat.at(memory.data(64, 16)).set(pitch, splat(0), splat(0), splat(1)));
+  flat.multiply(flat, Quat.at(L.LOCAL + memory.data(64, 16)).set(pitch, splat(0), splat(0), splat(1)));
   turn.take(legs(), flat.normalize()).store(boneAt(pose, 4 * L.END));
 }
 

@@ -24,7 +24,7 @@ import { saturate, smoothstep, splat, sqrt, sub, write } from "./lanes";
 import { Quat, Vec } from "./registers";
 
 /** A group's segments in neutral space, with their confidences in w. */
-const SEEN = memory.data(64, 16);
+const SEEN = L.LOCAL + memory.data(64, 16);
 
 function gatherJoints(out: Quat, body: usize, joints: usize): Quat {
   const a = address(body, 4 * readIndex(joints, 0)), b = address(body, 4 * readIndex(joints, 1));
@@ -32,14 +32,14 @@ function gatherJoints(out: Quat, body: usize, joints: usize): Quat {
 }
 
 function measure(body: usize, level: Quat, group: i32): void {
-  const from = gatherJoints(Quat.at(memory.data(64, 16)), body, address(entryOf(group), L.SEGMENT_FROM));
+  const from = gatherJoints(Quat.at(L.LOCAL + memory.data(64, 16)), body, address(entryOf(group), L.SEGMENT_FROM));
   const seen = gatherJoints(Quat.at(SEEN), body, address(entryOf(group), L.SEGMENT_TO));
   seen.xyz.sub(seen.xyz, from.xyz);
   seen.w = min(from.w, seen.w);
   if (group == L.THUMBS) {
     const left = address(body, BODY_ORIENTATIONS + 4 * HAND_LEFT),
       right = address(body, BODY_ORIENTATIONS + 4 * HAND_RIGHT);
-    const hand = Quat.at(memory.data(64, 16)).gather(left, right, left, right);
+    const hand = Quat.at(L.LOCAL + memory.data(64, 16)).gather(left, right, left, right);
     const turned = only(i32x4(-1, -1, 0, 0), less(splat(0), hand.dot(hand)));
     seen.xyz.normalize().take(turned, hand.xyz.axisZ(hand));
     seen.w = pick(turned, from.w, seen.w);
@@ -48,7 +48,9 @@ function measure(body: usize, level: Quat, group: i32): void {
 }
 
 export function sift(first: i32, count: i32, raw: bool): void {
-  const level = Quat.at(memory.data(64, 16)), seen = Quat.at(SEEN), off = Vec.at(memory.data(48, 16));
+  const level = Quat.at(L.LOCAL + memory.data(64, 16)),
+    seen = Quat.at(SEEN),
+    off = Vec.at(L.LOCAL + memory.data(48, 16));
   const zero = splat(0), one = splat(1), isRaw = i32x4.splat(raw ? -1 : 0);
   for (let row = 0; row < count; row++) {
     const place = address(places, row * L.PLACE_STRIDE), sample = address(samples, (first + row) * L.SAMPLE_STRIDE);

@@ -21,7 +21,7 @@ import {
 import { Quat, Vec } from "./registers";
 
 export function smoothLive(first: i32, count: i32, smoothing: f64): void {
-  const off = Vec.at(memory.data(48, 16)), trail = Vec.at(state, L.STATE_TRAIL), strength = splat(smoothing);
+  const off = Vec.at(L.LOCAL + memory.data(48, 16)), trail = Vec.at(state, L.STATE_TRAIL), strength = splat(smoothing);
   for (let row = first; row < first + count; row++) {
     const sample = address(samples, row * L.SAMPLE_STRIDE), out = address(smoothed, row * L.SAMPLE_STRIDE);
     copyHead(sample, out);
@@ -97,7 +97,7 @@ function findTaps(row: i32, total: i32, smoothing: f64): i32 {
 }
 
 export function smoothAhead(first: i32, count: i32, total: i32, smoothing: f64): void {
-  const off = Vec.at(memory.data(48, 16)), zero = splat(0), one = splat(1);
+  const off = Vec.at(L.LOCAL + memory.data(48, 16)), zero = splat(0), one = splat(1);
   for (let row = first; row < first + count; row++) {
     const out = address(smoothed, row * L.SAMPLE_STRIDE), taps = findTaps(row, total, smoothing);
     copyHead(tapAt(0).row, out);

@@ -22,11 +22,14 @@ import { read, readSplat, share, smoothstep, splat, sqrt, sub, write } from "./l
 import { Quat, TINY, Vec } from "./registers";
 import { complete, limitOf, spineOf, startPose, swingAlong } from "./segments";
 
-const ALONG = memory.data(48, 16),
-  LOWER = memory.data(48, 16),
-  TARGET = memory.data(48, 16),
-  NATURAL = memory.data(48, 16);
-const A = memory.data(48, 16), B = memory.data(48, 16), OTHER = memory.data(48, 16), TURN = memory.data(64, 16);
+const ALONG = L.LOCAL + memory.data(48, 16),
+  LOWER = L.LOCAL + memory.data(48, 16),
+  TARGET = L.LOCAL + memory.data(48, 16),
+  NATURAL = L.LOCAL + memory.data(48, 16);
+const A = L.LOCAL + memory.data(48, 16),
+  B = L.LOCAL + memory.data(48, 16),
+  OTHER = L.LOCAL + memory.data(48, 16),
+  TURN = L.LOCAL + memory.data(64, 16);
 
 function legs(): v128 {
   return i32x4(0, 0, -1, -1);
@@ -97,7 +100,9 @@ function findRoll(thumbs: Vec, dt: v128, fresh: bool): v128 {
 
 function solveLimbs(sample: usize, pose: usize, dt: v128, fresh: bool, raw: bool): void {
   const along = Vec.at(ALONG), lower = Vec.at(LOWER), a = Vec.at(A), b = Vec.at(B), other = Vec.at(OTHER);
-  const turn = Quat.at(TURN), swing = Quat.at(memory.data(64, 16)), end = Quat.at(memory.data(64, 16));
+  const turn = Quat.at(TURN),
+    swing = Quat.at(L.LOCAL + memory.data(64, 16)),
+    end = Quat.at(L.LOCAL + memory.data(64, 16));
   const outward = f32x4(1, -1, 0, 0), inward = f32x4(-1, 1, 0, 0), leg = f32x4(0, 0, 1, 1), down = f32x4(0, 0, -1, -1);
   const chest = boneAt(pose, L.CHEST_BONE), hips = boneAt(pose, L.HIPS_BONE);
   turn.gather(chest, chest, hips, hips);

@@ -5,6 +5,9 @@
 // plus shin) and y = 0 is a standing ankle's height, so that a pose suits a body of any size.
 // A "lane vector" is four vectors side by side: x x x x, y y y y, z z z z.
 
+/** Added to the address of a kernel's scratch vector, this has the build keep it in WASM locals instead of memory. */
+export const LOCAL = 0x50000000;
+
 /** New rows per job: few enough for every buffer to stay in the cache. */
 export const BLOCK_ROWS = 128;
 /** The most rows that look-ahead smoothing reads on either side of a row. */
@@ -81,7 +84,7 @@ export const SEGMENT_STRIDE = 44;
 // The sensor table: per body bone, how the orientation solver finds it.
 /** The joint whose quaternion turns the bone, or −1; the joints that it runs from and to; its parent bone, or −1. */
 export const SENSOR_JOINTS = 0;
-/** The inverse of that joint's quaternion in the T-pose. */
+/** The inverse of that joint's quaternion in the T-pose; zero where there is no joint. */
 export const SENSOR_OFFSET = 4;
 /** Where the bone points in the T-pose. */
 export const SENSOR_REST = 8;

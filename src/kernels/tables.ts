@@ -80,7 +80,7 @@ export function writeSensorTable(table: Float32Array): void {
   SENSED_BONES.forEach(([parent, from, to, rest, zAxis], bone) => {
     // The hips are the exception: the root joint ends no bone, and its quaternion is theirs.
     const joint = !zAxis ? -1 : parent < 0 ? from : to;
-    const offset = zAxis ? quat.invert(quat.fromYZ(rest, zAxis)) : quat.IDENTITY;
+    const offset = zAxis ? quat.invert(quat.fromYZ(rest, zAxis)) : [0, 0, 0, 0];
     table.set([joint, from, to, parent, ...offset, ...rest], bone * L.SENSOR_STRIDE);
   });
 }
