@@ -2,7 +2,6 @@
 import * as quat from "../math/quat.ts";
 import type { Quat } from "../math/quat.ts";
 import { DEGREE } from "../math/scalar.ts";
-import * as vec3 from "../math/vec3.ts";
 import type { Vec3 } from "../math/vec3.ts";
 import { type Finger, type FingerBone, fingerBones, FINGERS, type Side, SIDES } from "./humanoid.ts";
 import type { TPose } from "./t-pose.ts";
@@ -17,38 +16,44 @@ export interface FingerRange {
 }
 
 /** Degrees at each joint of a fist, from the hand outward. */
-const FINGER_FIST = [80, 95, 60];
-const THUMB_FIST = [25, 35, 45];
-/** In the T-pose fingers close downward; the thumb closes down and back, across them. */
-const INTO_PALM: Vec3 = [0, -1, 0];
-const ACROSS_PALM: Vec3 = [0, -0.7, -0.7];
+const FIST = [80, 95, 60];
+/** Where a left thumb's bones point in a fist, with the hand in the T-pose: down, then across the closed fingers. */
+const THUMB_IN_FIST: readonly Vec3[] = [[0.7, -0.6, 0.38], [0.8, -0.58, -0.12], [0.5, -0.25, -0.83]];
+
+/** Each bone's turn against its parent, open and closed, about the T-pose's axes. `spans` are all but the last bone. */
+type Turns = (spans: readonly Vec3[], joints: readonly number[], outward: number) => [open: Quat, closed: Quat][];
+
+const fingerTurns: Turns = (spans, joints, outward) => {
+  // Fingers that were modelled half closed have that much less to close, and open by as much.
+  const droop = (span: Vec3 | undefined): number => span ? Math.atan2(-span[1], span[0] * outward) : 0;
+  return joints.map((joint, i) => {
+    const atRest = spans[i] ? droop(spans[i]) - droop(spans[i - 1]) : 0;
+    const bentTo = (radians: number): Quat => quat.fromAxisAngle([0, 0, -outward], radians - atRest);
+    return [bentTo(0), bentTo(FIST[joint] * DEGREE)];
+  });
+};
+
+/** Thumbs rest every which way, so they are aimed rather than bent by an amount. Open, they stay as modelled. */
+const thumbTurns: Turns = (spans, joints, outward) => {
+  let above = quat.IDENTITY;
+  return joints.map((joint, i) => {
+    const [x, y, z] = THUMB_IN_FIST[joint], along = spans[i] ?? spans[i - 1] ?? [outward, 0, 1];
+    const turn = quat.arc(along, quat.rotate(quat.invert(above), [x * outward, y, z]));
+    above = quat.multiply(above, turn);
+    return [quat.IDENTITY, turn];
+  });
+};
 
 function rangesOf(pose: TPose, side: Side, finger: Finger): FingerRange[] {
   const all = fingerBones(side, finger), bones = all.filter((bone) => pose.has(bone));
-  if (bones.length === 0) return [];
-  const thumb = finger === "Thumb";
-  const spans = bones.slice(1).map((bone) => pose.offset(bone));
-  const along = thumb ? spans[0] ?? pose.offset(bones[0]) : pose.offset(bones[0]);
-  const outward: Vec3 = [side === "left" ? 1 : -1, 0, 0];
-  const axis = vec3.normalize(thumb ? vec3.cross(along, ACROSS_PALM) : vec3.cross(outward, INTO_PALM));
-  // Fingers that were modelled half closed have that much less to close, and open by as much.
-  const droop = (span: Vec3): number => Math.atan2(-span[1], vec3.dot(span, outward));
-  const restCurl = (i: number): number => thumb || !spans[i] ? 0 : droop(spans[i]) - (i > 0 ? droop(spans[i - 1]) : 0);
-
+  const spans = bones.slice(1).map((bone) => pose.offset(bone)), joints = bones.map((bone) => all.indexOf(bone));
+  const turns = (finger === "Thumb" ? thumbTurns : fingerTurns)(spans, joints, side === "left" ? 1 : -1);
+  const curl = SIDES.indexOf(side) + (finger === "Index" || finger === "Middle" ? 0 : 2);
   return bones.map((bone, i) => {
-    const bentTo = (radians: number): Quat =>
-      quat.normalize(quat.multiply(
-        quat.invert(pose.parentRotation(bone)),
-        quat.fromAxisAngle(axis, radians - restCurl(i)),
-        pose.rotation(bone),
-      ));
-    const curl = SIDES.indexOf(side) + (finger === "Index" || finger === "Middle" ? 0 : 2);
-    return {
-      bone,
-      curl,
-      open: bentTo(0),
-      closed: bentTo((thumb ? THUMB_FIST : FINGER_FIST)[all.indexOf(bone)] * DEGREE),
-    };
+    const [open, closed] = turns[i].map((turn) =>
+      quat.normalize(quat.multiply(quat.invert(pose.parentRotation(bone)), turn, pose.rotation(bone)))
+    );
+    return { bone, curl, open, closed };
   });
 }
 

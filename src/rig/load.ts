@@ -37,7 +37,7 @@ export class MissingBonesError extends PosewireError {
           ? ["If that node is the right one, parent the bones as a body's are and export again."]
           : [],
         `Assign ${report.missing.length > 1 ? "each" : "it"} with --bone ${bone}=NODE or --bone-map FILE.json,`,
-        `or over HTTP with ?bones={"${bone}":"NODE"}. \`posewire inspect\` lists the nodes.`,
+        `or over HTTP with ?boneMap={"${bone}":"NODE"}. \`posewire inspect\` lists the nodes.`,
       ].join(" "),
     );
   }
