@@ -18,10 +18,28 @@ pageTest("the API page shows every operation of /openapi.json, with its options"
 pageTest("no page has inline code or styles, or is wider than a phone", {}, async ({ service, open }) => {
   for (const path of ["/", "/api", "/bench", "/overlay"]) {
     const html = await (await fetch(service.url + path)).text();
+    assert.match(html, /^<!DOCTYPE html>/);
     assert.doesNotMatch(html, /<style|\sstyle=|\son\w+=|<script(?![^>]* src=)/);
     const page = await open(path);
     await page.setViewportSize({ width: 360, height: 640 });
     assert.equal(await page.evaluate(() => document.documentElement.scrollWidth), 360);
     await page.close();
   }
+});
+
+pageTest("the benchmark page times WASM and JavaScript in a worker and draws bars to scale", {}, async ({ open }) => {
+  const page = await open("/bench");
+  await page.click("#run");
+  // The first case shows that it works. The rest would only keep the machine busy.
+  await shows(page, ".case h2", /^convert, 1,024 at a time[^]*× as fast as/);
+  const [wasm, js] = await page.locator(".case").first().evaluate((chart) =>
+    ["wasm", "js"].map((name) => {
+      const [figure, unit] = chart.querySelector(`.${name} b`).textContent.split(" ");
+      return {
+        ns: figure * (unit === "ns" ? 1 : 1000),
+        width: chart.querySelector(`.${name} i`).getBoundingClientRect().width,
+      };
+    })
+  );
+  assert.ok(Math.abs(wasm.width - js.width * wasm.ns / js.ns) < 3);
 });

@@ -12,7 +12,7 @@ export interface Group {
 type Shot = readonly [x: number, z: number, height: number, distance: number];
 
 /** Seconds. Slow enough to pass for a camera operator. */
-const HALF_LIFE = 0.6;
+const HALF_LIFE = 0.4;
 /** Room to move in, as a share of the distance at which the group only just fits. */
 const MARGIN = 1.14;
 
@@ -22,7 +22,7 @@ function fittingDistance({ places, height }: Group, x: number, z: number, camera
   return Math.max(...places.map(([px, , pz]) => {
     const nearer = (px - x) * Math.sin(yaw) - (pz - z) * Math.cos(yaw);
     const aside = Math.abs((px - x) * Math.cos(yaw) + (pz - z) * Math.sin(yaw));
-    return nearer + Math.max(0.68 * height, (aside + 0.45 * height) / aspect) / tangent;
+    return nearer + Math.max(0.68 * height, (aside + 0.55 * height) / aspect) / tangent;
   }));
 }
 

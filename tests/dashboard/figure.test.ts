@@ -1,0 +1,55 @@
+import assert from "node:assert/strict";
+import { Box3, Euler, Quaternion, Vector3 } from "three";
+import { Avatar } from "../../src/dashboard/scene/avatar.ts";
+import { buildFigure } from "../../src/dashboard/scene/figure.ts";
+import { measureStature } from "../../src/dashboard/scene/stature.ts";
+import { builtInRig } from "../../src/rig/built-in.ts";
+import { mannequinMesh } from "../../src/rig/mannequin-mesh.ts";
+import { describeRig } from "../../src/rig/skeleton.ts";
+
+/** A built-in rig under a root that turns and scales it, standing at rest; and every tenth vertex of its figure. */
+function figureOf(name, angles = [0, 0, 0], size = 1) {
+  const { skeleton, animated } = describeRig(builtInRig(name), "gltf");
+  const rotation = new Quaternion().setFromEuler(new Euler(...angles)).toArray();
+  const root = {
+    name: "root",
+    humanoid: null,
+    parent: -1,
+    translation: [0, 0, 0],
+    rotation,
+    scale: [size, size, size],
+  };
+  const rig = {
+    skeleton: [root, ...skeleton.map((node) => ({ ...node, parent: node.parent + 1 }))],
+    animated: animated.map((entry) => entry + 1),
+  };
+  const stature = measureStature(rig.skeleton), avatar = new Avatar(rig, stature, buildFigure(rig.skeleton, stature));
+  avatar.show(undefined, 0);
+  const mesh = avatar.object.getObjectByProperty("isSkinnedMesh", true);
+  const points = Array.from(
+    { length: mesh.geometry.attributes.position.count / 10 },
+    (_, i) => mesh.localToWorld(mesh.getVertexPosition(10 * i, new Vector3())),
+  );
+  return { avatar, points };
+}
+
+Deno.test("the mannequin's figure is its own mesh, whichever way its rig rests and in whatever unit", () => {
+  const { positions } = mannequinMesh();
+  for (const [angles, size] of [[[0, 0, 0], 1], [[0, Math.PI, 0], 100], [[0, Math.PI / 2, 0], 17]]) {
+    figureOf("mannequin", angles, size).points.forEach((point, i) => {
+      assert.ok(point.distanceTo(new Vector3().fromArray(positions, 30 * i)) < 1e-4, `vertex ${10 * i} at ${angles}`);
+    });
+  }
+});
+
+Deno.test("a figure cut to another rig stands on the floor and covers its joints, even from a Z-up file", () => {
+  for (const angles of [[0, 0, 0], [Math.PI / 2, 0, 0]]) {
+    const { avatar, points } = figureOf("unity-chan", angles), { min, max } = new Box3().setFromPoints(points);
+    assert.ok(Math.abs(min.y) < 0.005 && Math.abs(max.y - avatar.height) < 0.01, `from ${min.y} to ${max.y}`);
+    for (const bone of ["leftLowerArm", "rightHand", "leftIndexDistal", "rightLowerLeg", "leftFoot"]) {
+      const joint = new Vector3(...avatar.position(bone));
+      const around = new Box3().setFromPoints(points.filter((point) => point.distanceTo(joint) < 0.06));
+      assert.ok(around.containsPoint(joint), bone);
+    }
+  }
+});
