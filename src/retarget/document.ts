@@ -1,14 +1,56 @@
+import type { Quat } from "../math/quat.ts";
+import type { Vec3 } from "../math/vec3.ts";
 import type { RigDescription, SkeletonNode, Space } from "../rig/skeleton.ts";
 
 export type { RigDescription, SkeletonNode };
 
 export const POSE_DOCUMENT_VERSION = 1;
 
-export interface Pose {
+/** Where a whole model stands, outside its skeleton. Double precision: it may be kilometres from the origin. */
+export interface Root {
+  readonly position: Vec3;
+  readonly rotation: Quat;
+}
+
+/** One part of a flat model. Parts are drawn from the lowest `order` up, across all the poses of a frame. */
+export interface Part {
+  readonly order: number;
+  /** Back to front. */
+  readonly slots: readonly string[];
+}
+
+/** What a scene adds to a pose. */
+export interface SceneFields {
+  /** Always in the world, an attached item's too. Absent, the model stands at the origin. */
+  readonly root?: Root;
+  /** On an item: its holder's pose, and the humanoid bone that `root` follows, if any. */
+  readonly attachedTo?: { readonly id: string; readonly bone?: string };
+  /** Local translations that replace the nodes' own, by index into the skeleton. Nodes not listed are at rest. */
+  readonly translations?: Readonly<Record<number, Vec3>>;
+  /** Named values, such as VRM 1.0 expressions. Names not listed are 0. */
+  readonly values?: Readonly<Record<string, number>>;
+  readonly parts?: readonly Part[];
+}
+
+/** Something that happened in a scene. */
+export interface SceneEvent {
+  /** Seconds on the scene's clock: the moment itself, which may lie between two frames. */
+  readonly time: number;
+  readonly type: "appear" | "remove" | "start" | "complete" | "end" | "waypoint";
+  /** The pose that it happened to. */
+  readonly id: string;
+  /** With `start`, `complete` and `end`. */
+  readonly track?: number;
+  readonly clip?: string;
+  /** With `waypoint`: the point's index. */
+  readonly waypoint?: number;
+}
+
+export interface Pose extends SceneFields {
   readonly id: string;
   /** A key of the document's `rigs`, where this pose is not for the default rig. */
   readonly rig?: string;
-  /** The hips' local translation. It replaces the node's own. */
+  /** The hips' local translation (an item's: its first node's). It replaces the node's own. */
   readonly hips: readonly number[];
   /** A local quaternion x, y, z, w per animated bone. Each replaces the node's own. */
   readonly rotations: readonly number[];
@@ -19,6 +61,10 @@ export interface PoseFrame {
   readonly time: number;
   /** One per person; none if nobody is in view. */
   readonly poses: readonly Pose[];
+  /** What happened since the last frame, in order. */
+  readonly events?: readonly SceneEvent[];
+  /** The director's camera, as `cameraSchema` in motion/orbit-camera.ts describes it. */
+  readonly camera?: object;
 }
 
 /** The part of a pose document that is known before the first frame. */

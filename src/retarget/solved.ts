@@ -1,4 +1,4 @@
-import type { Pose, PoseFrame } from "./document.ts";
+import type { Pose, PoseFrame, SceneEvent, SceneFields } from "./document.ts";
 
 /** A pose as the pipeline hands it to encoders: a stretch of floats that is never written to again. */
 export interface SolvedPose {
@@ -9,11 +9,15 @@ export interface SolvedPose {
   readonly values: Float32Array;
   readonly at: number;
   readonly bones: number;
+  /** Only in scenes. Poses may share its members, so an encoder can cache by their identity. */
+  readonly scene?: SceneFields;
 }
 
 export interface SolvedFrame {
   readonly time: number;
   readonly poses: readonly SolvedPose[];
+  readonly events?: readonly SceneEvent[];
+  readonly camera?: object;
 }
 
 /** Six decimals hold all that a float32 quaternion does, in half the characters. */
@@ -25,12 +29,35 @@ function numbers(values: Float32Array, at: number, count: number): number[] {
   return list;
 }
 
-function toPose({ id, rig, values, at, bones }: SolvedPose): Pose {
+const tidyAll = <List extends readonly number[]>(list: List): List => list.map(tidy) as unknown as List;
+
+function mapValues<T>(record: Readonly<Record<string, T>>, change: (value: T) => T): Record<string, T> {
+  return Object.fromEntries(Object.entries(record).map(([key, value]) => [key, change(value)]));
+}
+
+/** The fields as the pose document holds them. */
+export function toSceneFields({ root, attachedTo, translations, values, parts }: SceneFields): SceneFields {
+  return {
+    ...(root && { root: { position: tidyAll(root.position), rotation: tidyAll(root.rotation) } }),
+    ...(attachedTo && { attachedTo }),
+    ...(translations && { translations: mapValues(translations, tidyAll) }),
+    ...(values && { values: mapValues(values, tidy) }),
+    ...(parts && { parts }),
+  };
+}
+
+function toPose({ id, rig, values, at, bones, scene }: SolvedPose): Pose {
   const hips = numbers(values, at, 3), rotations = numbers(values, at + 4, 4 * bones);
-  return rig === undefined ? { id, hips, rotations } : { id, rig, hips, rotations };
+  const pose = rig === undefined ? { id, hips, rotations } : { id, rig, hips, rotations };
+  return scene ? Object.assign(pose, toSceneFields(scene)) : pose;
 }
 
 /** The frame as the pose document holds it. */
-export function toPoseFrame(frame: SolvedFrame): PoseFrame {
-  return { time: tidy(frame.time), poses: frame.poses.map(toPose) };
+export function toPoseFrame({ time, poses, events, camera }: SolvedFrame): PoseFrame {
+  return {
+    time: tidy(time),
+    poses: poses.map(toPose),
+    ...(events?.length ? { events: events.map((event) => ({ ...event, time: tidy(event.time) })) } : undefined),
+    ...(camera && { camera }),
+  };
 }
