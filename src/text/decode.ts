@@ -1,0 +1,103 @@
+// Bytes as people save them to plain UTF-8: gzip, byte order marks and UTF-16 are all told from the content.
+import { PosewireError } from "../errors.ts";
+import { Gunzip } from "./gunzip.ts";
+
+export interface DecodeOptions {
+  /** The most that gzip may unpack to. Its expansion is limited in any case. */
+  readonly mostBytes?: number;
+}
+
+/** Of text that is held whole. */
+const MOST_TEXT_BYTES = 128 << 20;
+/** Enough to tell every encoding, and few enough that a live frame is never held back. */
+const HEAD_BYTES = 4;
+
+export function joinBytes(pieces: readonly Uint8Array[]): Uint8Array {
+  const joined = new Uint8Array(pieces.reduce((sum, piece) => sum + piece.length, 0));
+  pieces.reduce((at, piece) => (joined.set(piece, at), at + piece.length), 0);
+  return joined;
+}
+
+type Encoding = "gzip" | "utf-8" | "utf-8-marked" | "utf-16le" | "utf-16be";
+
+function encodingOf([a, b, c, d]: Uint8Array): Encoding {
+  if (a === 0x1f && b === 0x8b) return "gzip";
+  if (a === 0xef && b === 0xbb && c === 0xbf) return "utf-8-marked";
+  if (a === 0x50 && b === 0x4b && c === 3 && d === 4) {
+    const message = "The input is a zip archive or a workbook. Unpack it, or save the sheet as CSV.";
+    throw new PosewireError("unsupported-encoding", message);
+  }
+  if ((a === 0 && b === 0) || (c === 0 && d === 0)) {
+    throw new PosewireError("unsupported-encoding", "The input is binary, or UTF-32. Give UTF-8 or UTF-16 text.");
+  }
+  if (a === 0xff && b === 0xfe) return "utf-16le";
+  if (a === 0xfe && b === 0xff) return "utf-16be";
+  // With no mark, the zero half of an ASCII character gives UTF-16 away.
+  return b === 0 || d === 0 ? "utf-16le" : a === 0 || c === 0 ? "utf-16be" : "utf-8";
+}
+
+/**
+ * Turns bytes that may be split anywhere into UTF-8 with no byte order mark. Plain UTF-8 passes through uncopied and
+ * unchecked. Use up what one call yields before the next.
+ */
+export class ByteDecoder {
+  readonly #mostBytes: number;
+  /** The first bytes, until there are enough to tell the encoding. */
+  #head: Uint8Array | undefined = new Uint8Array(0);
+  #packed: { gunzip: Gunzip; content: ByteDecoder } | undefined;
+  #isContent = false;
+  #wide: TextDecoder | undefined;
+
+  constructor({ mostBytes = Infinity }: DecodeOptions = {}) {
+    this.#mostBytes = mostBytes;
+  }
+
+  /** Such as "UTF-8" or "gzip, UTF-16". */
+  get encoding(): string {
+    return this.#packed ? `gzip, ${this.#packed.content.encoding}` : this.#wide ? "UTF-16" : "UTF-8";
+  }
+
+  *push(bytes: Uint8Array): Generator<Uint8Array> {
+    if (!this.#head) return yield* this.#convert(bytes);
+    if (this.#head.length + bytes.length < HEAD_BYTES) this.#head = joinBytes([this.#head, bytes]);
+    else yield* this.#begin(this.#head.length > 0 ? joinBytes([this.#head, bytes]) : bytes);
+  }
+
+  *finish(): Generator<Uint8Array> {
+    if (this.#head) yield* this.#begin(this.#head);
+    if (!this.#packed) return;
+    this.#packed.gunzip.finish();
+    yield* this.#packed.content.finish();
+  }
+
+  #begin(bytes: Uint8Array): Generator<Uint8Array> {
+    this.#head = undefined;
+    const encoding = encodingOf(bytes);
+    if (encoding === "gzip") {
+      // Each layer would multiply the limit on expansion.
+      if (this.#isContent) throw new PosewireError("bad-gzip", "The input is compressed twice. Unpack it first.");
+      this.#packed = { gunzip: new Gunzip(this.#mostBytes), content: new ByteDecoder() };
+      this.#packed.content.#isContent = true;
+    } else if (encoding.startsWith("utf-16")) this.#wide = new TextDecoder(encoding);
+    return this.#convert(encoding === "utf-8-marked" ? bytes.subarray(3) : bytes);
+  }
+
+  *#convert(bytes: Uint8Array): Generator<Uint8Array> {
+    if (this.#packed) {
+      for (const piece of this.#packed.gunzip.push(bytes)) yield* this.#packed.content.push(piece);
+    } else yield this.#wide ? new TextEncoder().encode(this.#wide.decode(bytes, { stream: true })) : bytes;
+  }
+}
+
+/** A whole file as text. Bytes that are not UTF-8 are taken as Windows-1252, which Excel writes in the West. */
+export function decodeText(bytes: Uint8Array, { mostBytes = MOST_TEXT_BYTES }: DecodeOptions = {}): string {
+  const decoder = new ByteDecoder({ mostBytes }), plain = joinBytes([...decoder.push(bytes), ...decoder.finish()]);
+  if (plain.length > mostBytes) {
+    throw new PosewireError("text-too-large", `The text is over ${Math.round(mostBytes / 2 ** 20)} MB. Give less.`);
+  }
+  try {
+    return new TextDecoder("utf-8", { fatal: true }).decode(plain);
+  } catch {
+    return new TextDecoder("windows-1252").decode(plain);
+  }
+}

@@ -1,0 +1,76 @@
+// Synchronous, streaming gunzip that checks each member's CRC and stops a bomb early.
+import {
+  Z_BUF_ERROR,
+  Z_NO_FLUSH,
+  Z_OK,
+  Z_STREAM_END,
+  zlibInflate,
+  zlibInflateInit2,
+  zlibInflateReset,
+  ZStream,
+} from "pako";
+import { PosewireError } from "../errors.ts";
+
+/** Recordings shrink about 3 to 30 times, and a bomb 1,000 times. */
+const MOST_EXPANSION = 100;
+/** Any input may unpack to this much. An hour of frames with nobody in view shrinks like a bomb, but is smaller. */
+const FREE_BYTES = 32 << 20;
+const PIECE_BYTES = 1 << 16;
+/** zlib's way to ask for the largest window inside a gzip wrapper. */
+const GZIP_WINDOW = 16 + 15;
+
+export class Gunzip {
+  readonly #stream = new ZStream();
+  readonly #mostBytes: number;
+  #packed = 0;
+  #unpacked = 0;
+  #isBetweenMembers = false;
+
+  constructor(mostBytes: number) {
+    this.#mostBytes = mostBytes;
+    zlibInflateInit2(this.#stream, GZIP_WINDOW);
+  }
+
+  /** Unpacks as its pieces are asked for. */
+  *push(bytes: Uint8Array): Generator<Uint8Array> {
+    const stream = this.#stream;
+    Object.assign(stream, { input: bytes, next_in: 0, avail_in: bytes.length });
+    for (let isFull = false; stream.avail_in > 0 || isFull;) {
+      if (this.#isBetweenMembers) {
+        // Archivers pad with zeros, and a recorder that appends starts a new member.
+        for (; stream.avail_in > 0 && bytes[stream.next_in] === 0; stream.avail_in--) stream.next_in++;
+        if (stream.avail_in === 0) return;
+        zlibInflateReset(stream);
+      }
+      if (stream.avail_out === 0) {
+        Object.assign(stream, { output: new Uint8Array(PIECE_BYTES), next_out: 0, avail_out: PIECE_BYTES });
+      }
+      const { next_in: from, next_out: start } = stream, status = zlibInflate(stream, Z_NO_FLUSH);
+      if (status !== Z_OK && status !== Z_STREAM_END && status !== Z_BUF_ERROR) {
+        throw new PosewireError("bad-gzip", `The gzip data is damaged (${stream.msg}). Copy or compress it again.`);
+      }
+      this.#isBetweenMembers = status === Z_STREAM_END;
+      isFull = stream.avail_out === 0;
+      this.#count(stream.next_in - from, stream.next_out - start);
+      if (stream.next_out > start) yield stream.output.subarray(start, stream.next_out);
+    }
+  }
+
+  finish(): void {
+    if (this.#isBetweenMembers) return;
+    throw new PosewireError("bad-gzip", `The gzip data is cut off after ${this.#packed} bytes. Copy it again.`);
+  }
+
+  #count(packed: number, unpacked: number): void {
+    this.#packed += packed;
+    this.#unpacked += unpacked;
+    const excess = this.#unpacked > this.#mostBytes
+      ? `${Math.round(this.#mostBytes / 2 ** 20)} MB`
+      : this.#unpacked > FREE_BYTES + MOST_EXPANSION * this.#packed && `${MOST_EXPANSION} times its size`;
+    if (!excess) return;
+    throw new PosewireError(
+      "gzip-too-large",
+      `The gzip data unpacks to more than ${excess}. If it is what you meant to give, unpack it first.`,
+    );
+  }
+}
