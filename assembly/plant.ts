@@ -18,7 +18,7 @@ import {
   only,
   pick,
 } from "./lanes";
-import { read, readSplat, share, splat, sqrt, sub, write } from "./lanes";
+import { read, readSplat, share, splat, sqrt, sub, write, zipLow } from "./lanes";
 import { Quat, TINY, Vec } from "./registers";
 
 const SOCKET = L.LOCAL + memory.data(48, 16),
@@ -56,10 +56,22 @@ function locate(pose: usize): void {
   Vec.at(FREE).copy(socket).addScaled(upper, read(plan, L.PLAN_UPPER)).addScaled(lower, read(plan, L.PLAN_LOWER));
 }
 
+function betweenLegs(lanes: v128): v128 {
+  return mul(add(v128.shuffle<f32>(lanes, lanes, 2, 2, 2, 2), v128.shuffle<f32>(lanes, lanes, 3, 3, 3, 3)), splat(0.5));
+}
+
+function centreHips(pose: usize): void {
+  const socket = Vec.at(SOCKET), a = Vec.at(A), root = address(pose, L.POSE_ROOT);
+  a.set(readSplat(root, 0), readSplat(root, 1), readSplat(root, 2));
+  a.sub(a, Vec.at(B).set(betweenLegs(socket.x), betweenLegs(socket.y), betweenLegs(socket.z)));
+  write(root, 0, add(read(root, 0), zipLow(zipLow(a.x, a.z), zipLow(a.y, splat(0)))));
+  socket.addScaled(a, splat(1));
+  Vec.at(FREE).addScaled(a, splat(1));
+}
+
 function settle(contact: v128, dt: v128, fresh: bool): v128 {
-  const last = fresh ? splat(0) : read(state, L.STATE_PELVIS), each = mul(add(Vec.at(FREE).y, last), contact);
-  const hover = add(v128.shuffle<f32>(each, each, 2, 2, 2, 2), v128.shuffle<f32>(each, each, 3, 3, 3, 3));
-  const raise = sub(last, mul(mul(hover, splat(0.5)), share(dt, splat(T.SETTLE_LAG))));
+  const last = fresh ? splat(0) : read(state, L.STATE_PELVIS);
+  const raise = sub(last, mul(betweenLegs(mul(add(Vec.at(FREE).y, last), contact)), share(dt, splat(T.SETTLE_LAG))));
   write(state, L.STATE_PELVIS, raise);
   return raise;
 }
@@ -163,6 +175,7 @@ export function plant(first: i32, count: i32): void {
     const pose = address(poses, row * L.POSE_STRIDE), dt = readSplat(pose, L.ROW_CLOCK), fresh = isFresh(pose);
     locate(pose);
 
+    centreHips(pose);
     const under = neg(add(socket.y, min(mul(Vec.at(UPPER).y, read(plan, L.PLAN_UPPER)), splat(0))));
     const raise = max(settle(read(pose, L.POSE_CONTACTS), dt, fresh), greatest(under));
     write(pose, L.POSE_ROOT, mulAdd(raise, f32x4(0, 1, 0, 0), read(pose, L.POSE_ROOT)));

@@ -90,7 +90,10 @@ function findHinge(dt: v128, fresh: bool): Vec {
 function findRoll(thumbs: Vec, dt: v128, fresh: bool): v128 {
   const y = Vec.at(A).axisY(Quat.at(TURN)).dot(thumbs), z = Vec.at(B).axisZ(Quat.at(TURN)).dot(thumbs);
   const size = sqrt(add(mulAdd(y, y, mul(z, z)), splat(TINY)));
-  const heed = mul(smoothstep(-1, -0.35, div(z, size)), min(mul(size, splat(1 / 0.4)), splat(1)));
+  const straight = smoothstep(0.5, 0.1, oneMinus(Vec.at(ALONG).dot(Vec.at(LOWER))));
+  const backward = smoothstep(-0.25, -0.8, div(Vec.at(A).cross(Vec.at(NATURAL), Vec.at(ALONG)).dot(thumbs), size));
+  const inRange = mul(smoothstep(-1, -0.35, div(z, size)), oneMinus(mul(straight, backward)));
+  const heed = mul(inRange, min(mul(size, splat(1 / 0.4)), splat(1)));
   let roll = div(mul(heed, neg(y)), sqrt(mulAdd(add(size, size), max(add(size, z), splat(0)), splat(1e-9))));
   const last = read(state, L.STATE_ROLL), most = mul(splat(T.FOREARM_SPEED), dt);
   if (!fresh) roll = clamp(roll, sub(last, most), add(last, most));

@@ -15,8 +15,8 @@ import type { Pose, PoseHeader } from "../src/retarget/document.ts";
 import type { RetargetOptions } from "../src/retarget/options.ts";
 import { Retargeter } from "../src/retarget/retargeter.ts";
 import { toPoseFrame } from "../src/retarget/solved.ts";
-import { builtInRig } from "../src/rig/built-in.ts";
-import { worldTransforms } from "../src/rig/rig.ts";
+import { loadRig } from "../src/rig/load.ts";
+import { type Rig, worldTransforms } from "../src/rig/rig.ts";
 import { TPose } from "../src/rig/t-pose.ts";
 import { posesFromBvh } from "./ground-truth-clip.ts";
 
@@ -73,9 +73,9 @@ function limbErrors(truth: BodyPose, pose: Pose, { skeleton, animated }: PoseHea
   );
 }
 
-/** Each solver's errors on the mannequin, by the options that choose it. `truth` is at 30 Hz. */
-export function measureSolvers(truth: readonly BodyPose[], options: SensorOptions): Record<string, SolverErrors> {
-  const sensor = new VirtualSensor(options), rig = builtInRig("mannequin")!, rest = new TPose(rig);
+/** Each solver's errors on `rig`, by the options that choose it. `truth` is at 30 Hz. */
+function measureSolvers(truth: readonly BodyPose[], rig: Rig, options: SensorOptions): Record<string, SolverErrors> {
+  const sensor = new VirtualSensor(options), rest = new TPose(rig);
   const chunk = chunkFromFrames(truth.map((pose, i) => sensor.sense([pose], i / SENSOR_RATE)));
   return Object.fromEntries(
     Object.entries(CASES).map(([name, solverOptions]) => {
@@ -99,7 +99,9 @@ export function measureSolvers(truth: readonly BodyPose[], options: SensorOption
 
 /** The errors for a BVH clip, seen by default through noise like that of real recordings. */
 export function groundTruth(bvh: string, options: SensorOptions = {}): Record<string, SolverErrors> {
-  return measureSolvers(posesFromBvh(bvh, SENSOR_RATE), { noise: 1, pitch: 10, distance: 3.5, ...options });
+  // The clip's own skeleton is the target. On other proportions, planted feet would rightly bend the legs differently.
+  const rig = loadRig(new TextEncoder().encode(bvh), { name: "clip.bvh" });
+  return measureSolvers(posesFromBvh(bvh, SENSOR_RATE), rig, { noise: 1, pitch: 10, distance: 3.5, ...options });
 }
 
 if (import.meta.main) {

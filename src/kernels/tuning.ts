@@ -50,9 +50,9 @@ export const KNEE_BENT = 0.257;
 export const HINGE_LAG = 0.1;
 export const RELAX_LAG = 0.5;
 /** The fastest that a limb or the trunk rolls, in radians a second. */
-export const ROLL_SPEED = 11.0;
+export const ROLL_SPEED = 9.0;
 /** The fastest that the sine of half the forearm's roll changes, per second. */
-export const FOREARM_SPEED = 3.3;
+export const FOREARM_SPEED = 2.8;
 /** The sine of the furthest that a knee bends backward. */
 export const KNEE_OVERSTRETCH = 0.05;
 
@@ -62,7 +62,7 @@ export const SETTLE_LAG = 10.0;
 /** The lag with which a released foot catches up. */
 export const CATCH_UP_LAG = 0.03;
 /** To reach a planted foot, a knee straightens only until the leg is this short of its length. Then the heel lifts. */
-export const SLACK_KEPT = 0.03;
+export const SLACK_KEPT = 0.06;
 /** The tangent of half the steepest tiptoe (44°). */
 export const TIPTOE_MOST = 0.4;
 /** A planted foot left this far behind takes a step, of this duration and height. */

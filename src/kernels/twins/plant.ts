@@ -38,6 +38,22 @@ function locate({ poses, plan, segments }: Buffers, pose: number, lane: number):
   limbs[lane].contact = poses[pose + L.POSE_CONTACTS + lane];
 }
 
+/** The root is between the hip joints, so a pelvis that tilts does so about them, wherever the rig has its hips bone. */
+function centreHips(poses: Float32Array, pose: number): void {
+  const root = pose + L.POSE_ROOT;
+  a.set(poses[root], poses[root + 1], poses[root + 2]).addScaled(limbs[2].socket, -0.5).addScaled(
+    limbs[3].socket,
+    -0.5,
+  );
+  poses[root] += a.x;
+  poses[root + 1] += a.y;
+  poses[root + 2] += a.z;
+  for (const { socket, free } of limbs) {
+    socket.addScaled(a, 1);
+    free.addScaled(a, 1);
+  }
+}
+
 /**
  * How far to raise the pelvis from its sensed height. The sensor's legs stretch and shrink, so that height and the knee
  * angles disagree. The height is the truer of the two: only its long-run offset is taken out.
@@ -152,6 +168,7 @@ export function plant(buffers: Buffers, first: number, count: number): void {
     const pose = row * L.POSE_STRIDE, dt = poses[pose + L.ROW_CLOCK], fresh = poses[pose + L.ROW_CLOCK + 1] > 0;
     for (let lane = 0; lane < 4; lane++) locate(buffers, pose, lane);
 
+    centreHips(poses, pose);
     let raise = settle(state, dt, fresh);
     // No shoulder, hip, elbow or knee may go under the floor.
     for (let lane = 0; lane < 4; lane++) {

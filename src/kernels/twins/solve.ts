@@ -83,7 +83,10 @@ function findHinge(state: Float32Array, lane: number, dt: number, fresh: boolean
 function findRoll(state: Float32Array, lane: number, dt: number, fresh: boolean): number {
   const y = a.axisY(turn).dot(other), z = b.axisZ(turn).dot(other), size = Math.sqrt(y * y + z * z + TINY);
   // No forearm rolls much past 110°. Beyond that the sensor has the hand back to front, and is heeded less and less.
-  const heed = smoothstep(-1, -0.35, z / size) * Math.min(size / 0.4, 1);
+  // So too for a straight arm, whose hinge may be anywhere, with the thumb opposite to its natural way of folding.
+  const straight = smoothstep(0.5, 0.1, 1 - along.dot(lower));
+  const backward = smoothstep(-0.25, -0.8, a.cross(natural, along).dot(other) / size);
+  const heed = smoothstep(-1, -0.35, z / size) * Math.min(size / 0.4, 1) * (1 - straight * backward);
   const wanted = heed * -y / Math.sqrt(2 * size * Math.max(size + z, 0) + 1e-9);
   const last = state[L.STATE_ROLL + lane], most = T.FOREARM_SPEED * dt;
   return state[L.STATE_ROLL + lane] = fresh ? wanted : clamp(wanted, last - most, last + most);
