@@ -5,6 +5,7 @@ import type { RetargetSettings } from "./options.ts";
 import { Performer } from "./performer.ts";
 import type { Placer } from "./placer.ts";
 import type { SolvedPose } from "./solved.ts";
+import type { SourceTap } from "./source-tap.ts";
 
 /** A pose that has its place in a frame. It has no bones until the kernels have run. */
 export type PromisedPose = { -readonly [Key in keyof SolvedPose]: SolvedPose[Key] };
@@ -21,6 +22,7 @@ export class Member {
   /** Set once the person has gone, when their last poses need wait no longer. */
   gone = false;
 
+  readonly #tap: SourceTap | undefined;
   readonly #indices: number[] = [];
   readonly #times: number[] = [];
   readonly #planes: Float64Array[] = [];
@@ -28,7 +30,8 @@ export class Member {
   #slab = NOTHING;
   #slabUsed = 0;
 
-  constructor(id: string, placer: Placer) {
+  constructor(id: string, placer: Placer, tap?: SourceTap) {
+    this.#tap = tap;
     this.id = id;
     this.performer = new Performer(placer);
   }
@@ -48,17 +51,18 @@ export class Member {
   run(bodies: Float32Array, kernels: Kernels, plan: Plan, rig: string | undefined, settings: RetargetSettings): void {
     const count = this.#indices.length, bones = plan.animated.length, stride = FITTED_ROTATIONS + 4 * bones;
     if (count === 0 && !(this.gone && this.#promised.length > 0)) return;
-    const deliver = (fitted: Float32Array, finished: number): void => {
+    const deliver = (fitted: Float32Array, finished: number, sources?: Float32Array[]): void => {
       const start = this.#keep(fitted.subarray(0, finished * stride));
       this.#promised.splice(0, finished).forEach((pose, row) => {
         pose.rig = rig;
         pose.values = this.#slab;
         pose.at = start + row * stride;
         pose.bones = bones;
+        if (sources) pose.source = sources[row];
       });
     };
     const rows = { bodies, count, indices: this.#indices, times: this.#times, planes: this.#planes };
-    this.performer.advance({ kernels, plan, settings, deliver }, rows, this.gone);
+    this.performer.advance({ kernels, plan, settings, tap: this.#tap, deliver }, rows, this.gone);
     this.#indices.length = this.#times.length = this.#planes.length = 0;
   }
 

@@ -7,13 +7,15 @@ import { DRIFT_REACH, WIDE_REACH } from "../kernels/tuning.ts";
 import type { Plan } from "../rig/plan.ts";
 import type { RetargetSettings } from "./options.ts";
 import type { Placer } from "./placer.ts";
+import type { SourceTap } from "./source-tap.ts";
 
 export interface Job {
   readonly kernels: Kernels;
   readonly plan: Plan;
   readonly settings: Pick<RetargetSettings, "solver" | "raw" | "live" | "mirror" | "smoothing">;
+  readonly tap?: SourceTap;
   /** Takes the next `count` fitted poses. They are overwritten after it returns. */
-  deliver(fitted: Float32Array, count: number): void;
+  deliver(fitted: Float32Array, count: number, sources?: Float32Array[]): void;
 }
 
 /** Up to a block of one person's rows, in time order. */
@@ -50,6 +52,7 @@ export class Performer {
     if (filtered) buffers.state.set(this.#state);
     if (held > 0) this.#restoreHeld(buffers);
     this.#load(buffers, rows, raw);
+    job.tap?.sense(rows, buffers);
 
     if (solver === "orientation") kernels.convert(held, rows.count);
     if (filtered) kernels.sift(held, rows.count, raw);
@@ -71,7 +74,7 @@ export class Performer {
     if (looksAhead && !last) {
       this.#hold(buffers, Math.max(rowsBack(buffers.samples, end, reach), 0), end, total, solver === "orientation");
     }
-    job.deliver(buffers.fitted, count);
+    job.deliver(buffers.fitted, count, job.tap?.finish(buffers.smoothed, first, count));
   }
 
   #load({ bodies, places }: Buffers, rows: Rows, raw: boolean): void {

@@ -1,6 +1,7 @@
 import { PosewireError } from "../errors.ts";
 import { FITTED_ROTATIONS } from "../kernels/layout.ts";
 import type { SolvedFrame, SolvedPose } from "./solved.ts";
+import { blendSources } from "./source-tap.ts";
 
 /** Times this close are the same instant: files round theirs to the millisecond or better. */
 const SAME_SECONDS = 0.0005;
@@ -20,7 +21,7 @@ function blend(a: SolvedPose, b: SolvedPose, t: number): SolvedPose {
     }
     if (isRotation) { for (let c = at; c < at + 4; c++) values[c] /= Math.sqrt(size); }
   }
-  return { ...a, values, at: 0 };
+  return { ...a, values, at: 0, source: a.source && b.source && blendSources(a.source, b.source, t) };
 }
 
 /** Whoever is in the nearer frame, blended where they are in both. */

@@ -14,6 +14,7 @@ import { type Origin, Placer } from "./placer.ts";
 import { Resampler } from "./resample.ts";
 import { sensedJoints } from "./sensed-skeleton.ts";
 import type { SolvedFrame } from "./solved.ts";
+import { SourceTap } from "./source-tap.ts";
 import { Stature } from "./stature.ts";
 import { Survey } from "./survey.ts";
 
@@ -30,6 +31,7 @@ export class Retargeter {
   readonly #floor = new FloorFinder();
   readonly #people: People;
   readonly #resampler: Resampler | undefined;
+  readonly #withSource: boolean;
   #survey: Survey | undefined;
   #statures = new Map<string, Stature>();
 
@@ -44,7 +46,9 @@ export class Retargeter {
   #bodyCount = 0;
   #poseCount = 0;
 
-  constructor(rig: Rig, options: RetargetOptions = {}) {
+  /** `withSource` adds the sensor's own skeleton to each pose, raw and cleaned, so it does not go with `raw`. */
+  constructor(rig: Rig, options: RetargetOptions = {}, { withSource = false } = {}) {
+    this.#withSource = withSource;
     this.#rig = rig;
     const settings = this.#settings = resolveOptions(options);
     this.#kernels = kernelsFor(settings.backend);
@@ -179,7 +183,8 @@ export class Retargeter {
     if (this.#members.every((member) => member.gone)) {
       this.#origin = this.#settings.root === "sensor" ? { x: 0, z: 0 } : {};
     }
-    const member = new Member(id, new Placer(this.#statures.get(id) ?? new Stature(), this.#origin));
+    const placer = new Placer(this.#statures.get(id) ?? new Stature(), this.#origin);
+    const member = new Member(id, placer, this.#withSource ? new SourceTap() : undefined);
     this.#statures.delete(id);
     this.#members.push(member);
     return member;

@@ -11,6 +11,8 @@ export interface SolvedPose {
   readonly bones: number;
   /** Only in scenes. Poses may share its members, so an encoder can cache by their identity. */
   readonly scene?: SceneFields;
+  /** Only on request: the sensor's own skeleton, laid out as source-tap.ts says. */
+  readonly source?: Float32Array;
 }
 
 export interface SolvedFrame {

@@ -22,7 +22,7 @@ export interface Route<Params extends z.ZodObject, Query extends z.ZodObject> {
   readonly query?: Query;
   /** For the description only: handlers read bodies themselves, in slices and whatever their Content-Type. */
   readonly body?: Content;
-  readonly answers: Readonly<Record<number, readonly [description: string, content?: Content]>>;
+  readonly answers: Readonly<Record<number, readonly [description: string, ...contents: Content[]]>>;
   /** Needs no token, and ignores the query, in which pages keep their own state and probes defeat caches. */
   readonly open?: boolean;
 }
@@ -85,8 +85,8 @@ export class Api {
 
   #describe(route: Route<z.ZodObject, z.ZodObject>): void {
     const { id, method, path, tag, summary, description, params, query, body } = route;
-    const answers = Object.entries(route.answers).map(([status, [description, content]]) => {
-      return [status, { description, content: content && media(content) }];
+    const answers = Object.entries(route.answers).map(([status, [description, ...contents]]) => {
+      return [status, { description, content: contents[0] && Object.assign({}, ...contents.map(media)) }];
     });
     this.hono.openAPIRegistry.registerPath({
       operationId: id,

@@ -15,17 +15,19 @@ export interface Download {
   readonly fileName: string;
 }
 
-/** A stored file as a download. Its content is a user's, so no browser may take it for a page. */
-export function downloadResponse({ path, bytes, type, fileName }: Download): Response {
+/** Its content is a user's, so no browser may take it for a page. */
+export function downloadHeaders({ bytes, type, fileName }: Omit<Download, "path">): Record<string, string> {
   const encoded = encodeURIComponent(fileName).replace(/['()*]/g, (char) => `%${char.charCodeAt(0).toString(16)}`);
   const plain = fileName.replace(/[^\w.-]/g, "_");
-  return new Response(ReadableStream.from(firstBytes(path, bytes)), {
-    headers: {
-      "content-type": type,
-      "content-length": String(bytes),
-      "content-disposition": `attachment; filename="${plain}"; filename*=UTF-8''${encoded}`,
-      "x-content-type-options": "nosniff",
-      "cache-control": "no-cache",
-    },
-  });
+  return {
+    "content-type": type,
+    "content-length": String(bytes),
+    "content-disposition": `attachment; filename="${plain}"; filename*=UTF-8''${encoded}`,
+    "x-content-type-options": "nosniff",
+    "cache-control": "no-cache",
+  };
+}
+
+export function downloadResponse(file: Download): Response {
+  return new Response(ReadableStream.from(firstBytes(file.path, file.bytes)), { headers: downloadHeaders(file) });
 }

@@ -105,6 +105,11 @@ export class RigStore implements Wardrobe {
     await this.#discard(name, revision);
   }
 
+  /** An uploaded rig's file. */
+  modelBytes(name: string): Promise<Uint8Array> {
+    return this.#read(name, this.#modelOf(name).revision);
+  }
+
   modelFile(name: string): { path: string; model: ModelLink } {
     const { model } = this.find(name, 404);
     if (model) return { path: this.#modelPath(name, model.revision), model };

@@ -14,8 +14,8 @@ export class Solve implements PoseSource {
   /** How many frames have come out. */
   frames = 0;
 
-  constructor(rig: Rig, options: RetargetOptions) {
-    this.#retargeter = new Retargeter(rig, options);
+  constructor(rig: Rig, options: RetargetOptions, extras?: { withSource: boolean }) {
+    this.#retargeter = new Retargeter(rig, options, extras);
   }
 
   get header(): PoseHeader {

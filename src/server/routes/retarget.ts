@@ -1,23 +1,22 @@
 import { z } from "zod";
-import { writePoseJson } from "../../export/pose-json.ts";
+import { exportOptionsSchema } from "../../export/formats.ts";
+import { hasModel, readModel } from "../../export/gltf/model.ts";
 import { retargetOptionsSchema } from "../../retarget/options.ts";
 import { stageSettingsSchema } from "../../stage/protocol.ts";
 import type { Api } from "../api.ts";
 import { bodyBytes } from "../body.ts";
 import type { Context } from "../context.ts";
+import { convert } from "../convert.ts";
+import { EXPORT_CONTENTS, exportResponse, limitedStash, USE_THE_CLI } from "../export-response.ts";
 import { LIMITS, MEGABYTE } from "../limits.ts";
-import { HttpRefusal } from "../problem.ts";
 import { FRAMES_BODY, poseDocumentSchema } from "../schemas.ts";
-import { Solve } from "../solve.ts";
-
-const USE_THE_CLI = "split the recording, or use `posewire retarget`, which has no limit";
 
 const querySchema = z.strictObject({
   rig: stageSettingsSchema.shape.rig,
   ...retargetOptionsSchema.shape,
   // One parameter with commas, where OpenAPI's default for a list is to repeat the parameter.
   zone: retargetOptionsSchema.shape.zone.meta({ param: { explode: false } }),
-  format: z.enum(["json"]).default("json").describe("The format of the answer."),
+  ...exportOptionsSchema.shape,
 });
 
 export function retargetRoutes(api: Api, { rigs, metrics }: Context): void {
@@ -26,27 +25,19 @@ export function retargetRoutes(api: Api, { rigs, metrics }: Context): void {
     method: "post",
     path: "/v1/retarget",
     tag: "Retargeting",
-    summary: "Turn frames into a pose document",
-    description: `Keeps no state. The body may be up to ${LIMITS.frameBytes / MEGABYTE} MB.`,
+    summary: "Turn frames into a pose document, an animation or joint angles",
+    description: `Keeps no state. The body may be up to ${LIMITS.frameBytes / MEGABYTE} MB. ` +
+      "For formats other than JSON, the header Posewire-Warnings has the warnings, as a JSON array.",
     query: querySchema,
     body: FRAMES_BODY,
-    answers: { 200: ["The pose document.", poseDocumentSchema] },
-  }, async ({ request, query: { rig, format: _, ...options } }) => {
-    const solve = new Solve(rigs.find(rig).rig, options), encoder = new TextEncoder();
-    // The status goes out before the answer, and the last byte of the input can still change it. So the input is read
-    // and solved as it comes, while the answer, about a tenth of its size, waits here.
-    const pieces: Uint8Array[] = [];
-    let length = 0;
-    for await (const text of writePoseJson(solve, solve.batches(bodyBytes(request, LIMITS.frameBytes, USE_THE_CLI)))) {
-      const piece = encoder.encode(text);
-      pieces.push(piece);
-      if ((length += piece.length) <= LIMITS.answerBytes) continue;
-      const detail = `The answer would be over the limit of ${LIMITS.answerBytes / MEGABYTE} MB: ${USE_THE_CLI}.`;
-      throw new HttpRefusal(413, "answer-too-large", detail);
-    }
+    answers: { 200: ["The pose document, or a file in the chosen format.", poseDocumentSchema, ...EXPORT_CONTENTS] },
+  }, async ({ request, query: { rig: name, ...options } }) => {
+    const { rig } = rigs.find(name), needsModel = options.format === "glb" && hasModel(rig);
+    const model = needsModel ? readModel(await rigs.modelBytes(name)) : undefined;
+    const body = bodyBytes(request, LIMITS.frameBytes, USE_THE_CLI);
+    const { solve, exported } = await convert(body, { rig, model }, options, limitedStash());
+    const response = await exportResponse(exported, options.format, name);
     metrics.retargeted.inc({ backend: solve.header.backend }, solve.frames);
-    return new Response(ReadableStream.from(pieces), {
-      headers: { "content-type": "application/json", "content-length": String(length) },
-    });
+    return response;
   });
 }

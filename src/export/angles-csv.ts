@@ -1,0 +1,69 @@
+// Joint angles as a table: a row per person and frame, and for each angle its raw value, its cleaned value and its state.
+import { PosewireError } from "../errors.ts";
+import { INFERRED, TRACKED } from "../kernels/body-layout.ts";
+import * as vec3 from "../math/vec3.ts";
+import type { SolvedPose } from "../retarget/solved.ts";
+import { SOURCE_CLEANED, SOURCE_CONFIDENCE, SOURCE_RAW, sourceOffset } from "../retarget/source-tap.ts";
+import { ANGLE_GROUPS } from "./joint-angles.ts";
+import { type Batches, type ExportedFile, utf8, type WriterJob } from "./writer.ts";
+
+const FRAMES_PER_PIECE = 128;
+/** The filters shrink a direction as they give it up for lost. */
+const LEAST_LENGTH = 0.5;
+
+const GROUPS = ANGLE_GROUPS.map((group) => ({ ...group, offsets: group.segments.map(sourceOffset) }));
+const COLUMNS = GROUPS.flatMap(({ names }) => names).flatMap((
+  name,
+) => [`${name}_raw`, `${name}_clean`, `${name}_state`]);
+const HEADING = `time,person,${COLUMNS.join(",")}\n`;
+
+const decimal = (value: number, scale: number): number => Math.round(value * scale) / scale + 0;
+
+/**
+ * A spreadsheet would round a bare 17-digit id, and run one that starts with "=". With a prefix it is text, and with
+ * all else escaped no delimiter can start a new cell inside it.
+ */
+function personCell(id: string): string {
+  const escaped = encodeURIComponent(id.toWellFormed());
+  return `id_${escaped.replace(/[!'()*~]/g, (char) => `%${char.charCodeAt(0).toString(16).toUpperCase()}`)}`;
+}
+
+function row(time: number, { id, source }: SolvedPose): string {
+  if (!source) {
+    throw new PosewireError(
+      "no-source-skeleton",
+      "The CSV holds the angles that a sensor measured, and these poses carry none: " +
+        "use `posewire retarget` on the recording, or choose another format.",
+    );
+  }
+  let line = `${decimal(time, 1e6)},${personCell(id)}`;
+  for (const { names, offsets, measure } of GROUPS) {
+    const [raw, clean] = [SOURCE_RAW, SOURCE_CLEANED].map((field) => {
+      const directions = offsets.map((offset) => vec3.read(source, offset + field));
+      if (directions.some((direction) => vec3.length(direction) < LEAST_LENGTH)) return undefined;
+      return measure(...directions.map(vec3.normalize)).map((angle) => decimal(angle, 100));
+    });
+    const confidence = raw ? Math.min(...offsets.map((offset) => source[offset + SOURCE_CONFIDENCE])) : 0;
+    const state = confidence >= TRACKED ? "measured" : confidence >= INFERRED ? "inferred" : clean ? "filled" : "";
+    names.forEach((_, i) => line += `,${raw?.[i] ?? ""},${clean?.[i] ?? ""},${state}`);
+  }
+  return `${line}\n`;
+}
+
+/** Nothing comes before the first row, so a source that fails at once leaves no output. */
+async function* csvText(batches: Batches): AsyncGenerator<string> {
+  let heading = HEADING;
+  for await (const frames of batches) {
+    for (let at = 0; at < frames.length; at += FRAMES_PER_PIECE) {
+      const rows = frames.slice(at, at + FRAMES_PER_PIECE).flatMap(({ time, poses }) =>
+        poses.map((pose) => row(time, pose))
+      );
+      if (rows.length === 0) continue;
+      yield heading + rows.join("");
+      heading = "";
+    }
+  }
+  if (heading) yield heading;
+}
+
+export const writeAnglesCsv = ({ batches }: WriterJob): ExportedFile[] => [{ bytes: utf8(csvText(batches)) }];

@@ -1,0 +1,40 @@
+import { PosewireError } from "../errors.ts";
+
+/** Times that stray less than this from an even rate were only rounded. */
+const ROUNDING_SECONDS = 0.0011;
+const USUAL_RATE = 30;
+const MOST_RATE = 240;
+/** Filling a longer run of missing frames than this is more likely a wrong timestamp than a pause. */
+const MOST_FILLED = 500_000;
+
+export interface EvenRate {
+  readonly frames: number;
+  readonly frameSeconds: number;
+  /** Whether the frames fall between those given. */
+  readonly resampled: boolean;
+}
+
+/** The given frames, if they are evenly spaced. Otherwise a whole rate near their usual one, that covers them all. */
+export function evenRate(times: readonly number[]): EvenRate {
+  const duration = times.at(-1)!, step = times.length > 1 ? duration / (times.length - 1) : 1 / USUAL_RATE;
+  if (times.every((time, frame) => Math.abs(time - frame * step) < ROUNDING_SECONDS)) {
+    return { frames: times.length, frameSeconds: step, resampled: false };
+  }
+  // The mean of the gaps near the median, since a clock that counts milliseconds has 33, 33, 34 for 30 Hz.
+  const gaps = Float64Array.from(times.slice(1), (time, i) => time - times[i]).sort(), median = gaps[gaps.length >> 1];
+  const usual = gaps.filter((gap) => Math.abs(gap - median) <= median / 2);
+  // Frames that came in bursts have no usual gap worth the name.
+  const inBursts = usual.length < gaps.length / 2 || median < 1 / (2 * MOST_RATE) || median < step / 3 &&
+      gaps[Math.floor(0.9 * gaps.length)] > 3 * median;
+  const gap = inBursts ? step : usual.reduce((sum, value) => sum + value) / usual.length;
+  const rate = Math.min(Math.max(Math.round(1 / gap), 1), MOST_RATE);
+  const frames = Math.ceil((duration - ROUNDING_SECONDS) * rate) + 1;
+  if (frames - times.length > MOST_FILLED) {
+    throw new PosewireError(
+      "time-gap",
+      `Frame times jump by ${+gaps.at(-1)!.toFixed(3)} s, too far to fill at the even rate that BVH needs: ` +
+        'check that they are in seconds, or keep one side of the jump with the options "from" and "to".',
+    );
+  }
+  return { frames, frameSeconds: 1 / rate, resampled: true };
+}

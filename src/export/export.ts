@@ -1,0 +1,89 @@
+// The one way out for poses: any source of solved frames, to the files of any format.
+import type { SolvedFrame } from "../retarget/solved.ts";
+import { writeAnglesCsv } from "./angles-csv.ts";
+import { writeBvh } from "./bvh.ts";
+import { type ExportOptions, type ExportSettings, type Format, resolveExportOptions } from "./formats.ts";
+import { writeGlb } from "./glb.ts";
+import { type PoseSource, writePoseJson } from "./pose-json.ts";
+import { inMemory, type Stash } from "./track.ts";
+import { writeVrma } from "./vrma.ts";
+import { type Batches, type Character, type ExportedFile, utf8, type Writer } from "./writer.ts";
+
+const WRITERS: Readonly<Record<Format, Writer>> = {
+  json: ({ source, batches }) => [{ bytes: utf8(writePoseJson(source, batches)) }],
+  glb: writeGlb,
+  vrma: writeVrma,
+  bvh: writeBvh,
+  csv: writeAnglesCsv,
+};
+
+/** Files round their times to the millisecond or better, so a frame this near a cut is on it. */
+const SAME_SECONDS = 0.0005;
+
+export interface ExportRequest extends ExportOptions {
+  /** The rigs that the poses name. GLB, VRMA and BVH need them. */
+  readonly characters?: ReadonlyMap<string, Character>;
+  /** Where keys wait until the last frame is in. By default in memory, at up to 90 MB per person and hour. */
+  readonly stash?: Stash;
+}
+
+export interface Export {
+  /** One, or one per person. */
+  readonly files: readonly ExportedFile[];
+  /** The source's and the format's. Complete once the files have been read. */
+  readonly warnings: readonly string[];
+}
+
+/** Frames are cut after solving, so the poses that remain are those of the whole recording. */
+async function* trimmed(
+  batches: Batches,
+  { from = -Infinity, to = Infinity }: ExportSettings,
+  warn: (message: string) => void,
+): AsyncGenerator<readonly SolvedFrame[]> {
+  let last: number | undefined, kept = 0;
+  for await (const frames of batches) {
+    const inside = frames.filter(({ time }) => time >= from - SAME_SECONDS && time <= to + SAME_SECONDS);
+    last = frames.at(-1)?.time ?? last;
+    kept += inside.length;
+    yield inside;
+  }
+  if (kept === 0 && last !== undefined) {
+    warn(`The options "from" and "to" leave no frame: the last one is at ${+last.toFixed(3)} s.`);
+  }
+}
+
+/** JSON and CSV take frames as their bytes are read. The other formats have taken them all when this resolves. */
+export async function exportPoses(source: PoseSource, batches: Batches, request: ExportRequest = {}): Promise<Export> {
+  const { characters = new Map(), stash = inMemory, ...options } = request;
+  const settings = resolveExportOptions(options, source.header.space);
+  const own = new Set<string>(), warn = (message: string): void => void own.add(message);
+  const warned: PoseSource = {
+    get header() {
+      return source.header;
+    },
+    get summary() {
+      const { summary } = source;
+      return { ...summary, warnings: [...summary.warnings, ...own] };
+    },
+  };
+  const job = { source: warned, batches: trimmed(batches, settings, warn), characters, stash, warn };
+  return {
+    files: await WRITERS[settings.format](job),
+    get warnings(): readonly string[] {
+      return warned.summary.warnings;
+    },
+  };
+}
+
+/** What tells each person's file from the others: their id, made safe and distinct on any file system. No dots. */
+export function personLabels(files: readonly ExportedFile[]): (string | undefined)[] {
+  const taken = new Set<string>();
+  return files.map(({ person }) => {
+    if (person === undefined) return undefined;
+    const plain = person.replace(/[^\w-]/g, "_").slice(0, 40) || "_";
+    let label = plain;
+    for (let n = 2; taken.has(label.toLowerCase()); n++) label = `${plain}-${n}`;
+    taken.add(label.toLowerCase());
+    return label;
+  });
+}

@@ -1,0 +1,43 @@
+// The export formats and their options. The library, the CLI and POST take types, defaults and words from here.
+import { z } from "zod";
+import { parseOrRefuse, PosewireError } from "../errors.ts";
+
+/** Each name is also its files' extension. */
+export const FORMATS = ["json", "glb", "vrma", "bvh", "csv"] as const;
+export type Format = typeof FORMATS[number];
+
+export const MEDIA_TYPES: Readonly<Record<Format, string>> = {
+  json: "application/json",
+  glb: "model/gltf-binary",
+  vrma: "model/gltf-binary",
+  bvh: "text/plain; charset=utf-8",
+  csv: "text/csv; charset=utf-8",
+};
+
+export const exportOptionsSchema = z.strictObject({
+  format: z.enum(FORMATS).default("json").describe(
+    "The pose document, the animated model, a VRM animation, BVH, or a table of joint angles.",
+  ),
+  from: z.number().min(0).optional().describe("Leave out the frames before this many seconds."),
+  to: z.number().min(0).optional().describe("Leave out the frames after this many seconds."),
+});
+
+export type ExportOptions = z.input<typeof exportOptionsSchema>;
+export type ExportSettings = z.output<typeof exportOptionsSchema>;
+
+/** Fills in the defaults, or refuses with `invalid-option`. `space` is that of the poses to be written. */
+export function resolveExportOptions(options: unknown, space = "gltf"): ExportSettings {
+  const settings = parseOrRefuse(exportOptionsSchema, options, "invalid-option", "option");
+  const { format, from = 0, to = Infinity } = settings;
+  if (from > to) {
+    throw new PosewireError("invalid-option", `The option "from" is ${from}, later than "to" at ${to}: swap them.`);
+  }
+  if (space !== "gltf" && format !== "json" && format !== "csv") {
+    throw new PosewireError(
+      "invalid-option",
+      `The option "space" is "${space}", but ${format.toUpperCase()} has axes of its own, which importers convert: ` +
+        "leave the option out.",
+    );
+  }
+  return settings;
+}

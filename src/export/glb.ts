@@ -1,0 +1,109 @@
+// The characters' own models in one GLB, with one animation added.
+import { quote } from "../errors.ts";
+import { builtInRig } from "../rig/built-in.ts";
+import { Animation } from "./gltf/animation.ts";
+import { GltfBuilder } from "./gltf/builder.ts";
+import type { Gltf } from "./gltf/json.ts";
+import { addAssets, addNodes } from "./gltf/merge.ts";
+import type { Model } from "./gltf/model.ts";
+import { mannequinModel, skeletonModel } from "./gltf/skeleton-models.ts";
+import { rigNodesOf } from "./rig-nodes.ts";
+import { gather, type Take } from "./take.ts";
+import type { Track } from "./track.ts";
+import type { Character, ExportedFile, WriterJob } from "./writer.ts";
+
+/** A rig's model, and the model's node for each entry of the rig's skeleton. */
+interface Costume {
+  readonly model: Model;
+  readonly nodes: readonly number[];
+}
+
+function costumeOf({ description }: Take, { rig, model }: Character = {}): Costume {
+  const { skeleton } = description;
+  if (model) return { model, nodes: skeleton.map(({ node }) => node!) };
+  if (!rig) return { model: skeletonModel(skeleton), nodes: [...skeleton.keys()] };
+  const isMannequin = rig.format === "built-in" && rig.name === builtInRig("mannequin")!.name;
+  return { model: (isMannequin ? mannequinModel : skeletonModel)(rig.nodes), nodes: rigNodesOf(rig, description) };
+}
+
+/** What the model's own scene shows, and its skeleton even if that is in another scene or in none. */
+function rootsOf({ model: { json }, nodes }: Costume, { description: { skeleton } }: Take): number[] {
+  const tops = nodes.filter((_, entry) => skeleton[entry].parent < 0);
+  const holds = (scene?: { nodes?: number[] }): boolean => scene?.nodes?.includes(tops[0]) ?? false;
+  const shown = json.scenes?.[json.scene ?? 0], scene = holds(shown) ? shown : json.scenes?.find(holds) ?? shown;
+  return [...new Set([...scene?.nodes ?? [], ...tops])].filter((node) => json.nodes?.[node]);
+}
+
+/** Puts a character under one new node, which can move and hide it, and returns that node. */
+function wrap(gltf: GltfBuilder, name: string, roots: readonly number[]): number {
+  // A skinned mesh follows its joints wherever it hangs, and glTF prefers it at the root.
+  const children = roots.filter((root) => {
+    const { skin, children } = gltf.json.nodes![root];
+    return skin === undefined || children !== undefined;
+  });
+  const wrapper = gltf.add("nodes", { name, children });
+  for (const scene of gltf.json.scenes!) {
+    scene.nodes &&= [...new Set(scene.nodes.map((node) => children.includes(node) ? wrapper : node))];
+  }
+  return wrapper;
+}
+
+function animate(gltf: GltfBuilder, animation: Animation, take: Take, nodes: readonly number[]): void {
+  const { skeleton, animated } = take.description;
+  const key = (entry: number, path: "translation" | "rotation", track: Track): void => {
+    const node = gltf.json.nodes![nodes[entry]], { translation, rotation, scale } = skeleton[entry];
+    // An animated node must not have a matrix.
+    if (node.matrix) Object.assign(node, { matrix: undefined, translation, rotation, scale });
+    animation.add(nodes[entry], path, take.times, track);
+  };
+  // An item has no hips, and moves by its first node.
+  const hips = Math.max(skeleton.findIndex(({ humanoid }) => humanoid === "hips"), 0);
+  key(hips, "translation", take.hips);
+  take.rotations.forEach((track, bone) => key(animated[bone], "rotation", track));
+  for (const [entry, track] of take.translations) if (entry !== hips) key(entry, "translation", track);
+}
+
+function warnOfLosses(job: WriterJob, takes: readonly Take[], costumes: ReadonlyMap<string, Costume>): void {
+  for (const { model } of costumes.values()) model.warnings.forEach(job.warn);
+  if (takes.some(({ values }) => values.size > 0)) {
+    job.warn("The GLB leaves out named values such as expressions. VRMA holds them.");
+  }
+  for (const { rig } of takes.slice(1)) {
+    const { extensions = {}, animations } = costumes.get(rig)!.model.json;
+    if (Object.keys(extensions).length === 0 && !animations?.length) continue;
+    job.warn(
+      `Only the first character, ${quote(takes[0].id)}, keeps its model's own clips and extensions such as VRM's. ` +
+        "The others are meshes and skeletons.",
+    );
+  }
+}
+
+export async function writeGlb(job: WriterJob): Promise<ExportedFile[]> {
+  const performance = await gather(job, "GLB"), costumes = new Map<string, Costume>();
+  // The document is the first take's model, so a user's file goes before what we made, and a humanoid before an item.
+  const rank = ({ rig }: Take): number => job.characters.get(rig)?.model && job.characters.get(rig)?.rig ? 0 : 1;
+  const takes = performance.takes.toSorted((a, b) => rank(a) - rank(b));
+  for (const take of takes) {
+    if (!costumes.has(take.rig)) costumes.set(take.rig, costumeOf(take, job.characters.get(take.rig)));
+  }
+  warnOfLosses(job, takes, costumes);
+
+  const base = costumes.get(takes[0].rig)!.model, gltf = new GltfBuilder(base);
+  const animation = new Animation(gltf, performance.times.at(-1)!);
+  const originals = new Map<string, Gltf>([[takes[0].rig, base.json]]);
+  takes.forEach((take, i) => {
+    const costume = costumes.get(take.rig)!;
+    if (!originals.has(take.rig)) originals.set(take.rig, addAssets(gltf, costume.model));
+    const first = i === 0 ? 0 : addNodes(gltf, originals.get(take.rig)!, `_${i + 1}`);
+    const roots = rootsOf(costume, take).map((node) => first + node);
+    gltf.scene.nodes = [...new Set([...gltf.scene.nodes ?? [], ...roots])];
+    animate(gltf, animation, take, costume.nodes.map((node) => first + node));
+    if (takes.length === 1 && !take.root) return;
+
+    const wrapper = wrap(gltf, `Person ${take.id}`, roots), { root, presence } = take;
+    if (root) animation.add(wrapper, "translation", take.times, root.position);
+    if (root) animation.add(wrapper, "rotation", take.times, root.rotation);
+    if (takes.length > 1 && (presence.length !== 1 || presence[0] > 0)) animation.addPresence(wrapper, presence);
+  });
+  return [{ bytes: gltf.toGlb() }];
+}

@@ -1,0 +1,56 @@
+// Models for rigs that came without one: the mannequin's own, or a bare skeleton. Node `i` is the list's node `i`.
+import { mannequinMesh } from "../../rig/mannequin-mesh.ts";
+import { type RigNode, worldTransforms } from "../../rig/rig.ts";
+import { GltfBuilder } from "./builder.ts";
+import type { Model } from "./model.ts";
+
+const VERTICES = { target: 34962 }, INDICES = { target: 34963 };
+
+function withNodes(nodes: readonly RigNode[]): GltfBuilder {
+  const gltf = new GltfBuilder();
+  gltf.addTree(nodes.map(({ name, parent, translation, rotation, scale }) => ({
+    parent,
+    node: { name, translation: [...translation], rotation: [...rotation], scale: [...scale] },
+  })));
+  return gltf;
+}
+
+/** The skin binds no mesh. It tells importers that the nodes are bones. */
+export function skeletonModel(nodes: readonly RigNode[]): Model {
+  const gltf = withNodes(nodes), rootOf: number[] = [];
+  nodes.forEach(({ parent }, node) => rootOf[node] = parent < 0 ? node : rootOf[parent]);
+  // A skin's joints must share a root.
+  for (const joints of Map.groupBy(nodes.keys(), (node) => rootOf[node]).values()) gltf.add("skins", { joints });
+  return gltf.toModel();
+}
+
+export function mannequinModel(nodes: readonly RigNode[]): Model {
+  const gltf = withNodes(nodes), { positions, normals, joints, weights, indices, groups } = mannequinMesh();
+  const bound = (pick: (a: number, b: number) => number): number[] =>
+    [0, 1, 2].map((axis) => positions.filter((_, i) => i % 3 === axis).reduce((a, b) => pick(a, b)));
+  const attributes = {
+    POSITION: gltf.addArray(positions, 3, { ...VERTICES, min: bound(Math.min), max: bound(Math.max) }),
+    NORMAL: gltf.addArray(normals, 3, VERTICES),
+    JOINTS_0: gltf.addArray(joints, 4, VERTICES),
+    WEIGHTS_0: gltf.addArray(weights, 4, VERTICES),
+  };
+  const primitives = groups.map(({ start, count, material: { name, color, emissive, roughness, metalness } }) => ({
+    attributes: { ...attributes },
+    indices: gltf.addArray(indices.subarray(start, start + count), 1, INDICES),
+    material: gltf.add("materials", {
+      name,
+      pbrMetallicRoughness: { baseColorFactor: [...color, 1], roughnessFactor: roughness, metallicFactor: metalness },
+      emissiveFactor: emissive,
+    }),
+  }));
+  // The mannequin rests with no rotation or scale on any node.
+  const unbind = worldTransforms(nodes)
+    .flatMap(({ position: [x, y, z] }) => [1, 0, 0, 0, 0, 1, 0, 0, 0, 0, 1, 0, -x, -y, -z, 1]);
+  const inverseBindMatrices = gltf.addArray(Float32Array.from(unbind), 16);
+  gltf.addRoot({
+    name: "Mannequin",
+    mesh: gltf.add("meshes", { name: "Mannequin", primitives }),
+    skin: gltf.add("skins", { name: "Mannequin", joints: [...nodes.keys()], skeleton: 0, inverseBindMatrices }),
+  });
+  return gltf.toModel();
+}

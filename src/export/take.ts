@@ -1,0 +1,127 @@
+// Turns frames of everybody into tracks of each person, which is how animation files hold them.
+import { PosewireError, quote } from "../errors.ts";
+import { FITTED_ROTATIONS } from "../kernels/layout.ts";
+import * as quat from "../math/quat.ts";
+import * as vec3 from "../math/vec3.ts";
+import type { RigDescription, SceneFields } from "../retarget/document.ts";
+import type { SolvedPose } from "../retarget/solved.ts";
+import { type Stash, Track } from "./track.ts";
+import type { WriterJob } from "./writer.ts";
+
+/** Each costs a skeleton in the file, or a file. */
+const MOST_TAKES = 1000;
+
+/** One person's motion on one rig. Every track has a key for each of `times`. */
+export class Take {
+  readonly id: string;
+  readonly rig: string;
+  readonly description: RigDescription;
+  /** Seconds from the first frame, strictly increasing. */
+  readonly times: Track;
+  /** The moments of coming and of going, by turns. */
+  readonly presence: number[] = [];
+  readonly hips: Track;
+  readonly rotations: readonly Track[];
+  root: { readonly position: Track; readonly rotation: Track } | undefined;
+  /** By entry of the skeleton. */
+  readonly translations = new Map<number, Track>();
+  readonly values = new Map<string, Track>();
+  readonly #stash: Stash;
+
+  constructor(id: string, rig: string, description: RigDescription, stash: Stash) {
+    this.id = id;
+    this.rig = rig;
+    this.description = description;
+    this.#stash = stash;
+    this.times = new Track(1, stash);
+    this.hips = new Track(3, stash);
+    this.rotations = description.animated.map(() => new Track(4, stash));
+  }
+
+  add(time: number, { values, at, scene }: SolvedPose): void {
+    // Of frames that are one instant in float32, the first stands.
+    if (this.times.count > 0 && time <= this.times.last[0]) return;
+    this.#addScene(scene ?? {});
+    this.times.add([time]);
+    this.hips.add(values, at);
+    this.rotations.forEach((track, bone) => track.add(values, at + FITTED_ROTATIONS + 4 * bone));
+  }
+
+  #addScene({ root, translations = {}, values = {} }: SceneFields): void {
+    const { skeleton } = this.description;
+    if (root) this.root ??= { position: this.#restingSoFar(vec3.ZERO), rotation: this.#restingSoFar(quat.IDENTITY) };
+    for (const entry of Object.keys(translations).map(Number)) {
+      if (!this.translations.has(entry)) this.translations.set(entry, this.#restingSoFar(skeleton[entry].translation));
+    }
+    for (const name of Object.keys(values)) if (!this.values.has(name)) this.values.set(name, this.#restingSoFar([0]));
+
+    this.root?.position.add(root?.position ?? vec3.ZERO);
+    this.root?.rotation.add(root?.rotation ?? quat.IDENTITY);
+    for (const [entry, track] of this.translations) track.add(translations[entry] ?? skeleton[entry].translation);
+    for (const [name, track] of this.values) track.add([Object.hasOwn(values, name) ? values[name] : 0]);
+  }
+
+  #restingSoFar(rest: readonly number[]): Track {
+    const track = new Track(rest.length, this.#stash);
+    while (track.count < this.times.count) track.add(rest);
+    return track;
+  }
+}
+
+export interface Performance {
+  /** In order of arrival. Never empty. */
+  readonly takes: readonly Take[];
+  /** Every frame's, with or without people: seconds from the first, strictly increasing in float32 too. */
+  readonly times: readonly number[];
+}
+
+/** Changes a pose on its way into a take, or leaves it out. */
+export type Adapt = (pose: SolvedPose, rig: string) => SolvedPose | undefined;
+
+/** Reads all the job's frames, and warns of what none of the animation formats holds. */
+export async function gather(job: WriterJob, format: string, adapt: Adapt = (pose) => pose): Promise<Performance> {
+  const takes = new Map<string, Take>(), times: number[] = [], lost = new Set<string>();
+  let start: number | undefined, defaultRig: string | undefined, present = new Set<Take>();
+
+  const takeOf = (id: string, rig: string): Take => {
+    const key = JSON.stringify([id, rig]);
+    if (takes.has(key)) return takes.get(key)!;
+    if (takes.size === MOST_TAKES) {
+      throw new PosewireError(
+        "too-many-people",
+        `With ${quote(id)} there are over ${MOST_TAKES} people, too many for ${format}: ` +
+          'choose some with the options "follow", "from" and "to", or write JSON.',
+      );
+    }
+    const { header } = job.source, description = rig === header.rig ? header : header.rigs![rig];
+    return takes.set(key, new Take(id, rig, description, job.stash)).get(key)!;
+  };
+
+  for await (const frames of job.batches) {
+    for (const frame of frames) {
+      const seconds = frame.time - (start ??= frame.time), time = Math.fround(seconds), now = new Set<Take>();
+      if (times.length === 0 || time > Math.fround(times.at(-1)!)) times.push(seconds);
+      if (frame.events?.length) lost.add("events");
+      if (frame.camera) lost.add("camera");
+      for (const given of frame.poses) {
+        const rig = given.rig ?? (defaultRig ??= job.source.header.rig), pose = adapt(given, rig);
+        if (given.scene?.parts) lost.add("draw order of flat parts");
+        if (!pose) continue;
+        const take = takeOf(pose.id, rig);
+        take.add(time, pose);
+        now.add(take);
+      }
+      for (const { presence } of now.symmetricDifference(present)) {
+        if (presence.at(-1) === time) presence.pop();
+        else presence.push(time);
+      }
+      present = now;
+    }
+  }
+  if (takes.size === 0) {
+    const reason = job.source.summary.warnings.at(-1) ?? "No frame has a person in it.";
+    throw new PosewireError("no-poses", `There is no motion to write as ${format}. ${reason}`);
+  }
+  for (const what of lost) job.warn(`The ${format} leaves out the scene's ${what}, which only JSON holds.`);
+  return { takes: [...takes.values()], times };
+}

@@ -1,0 +1,40 @@
+// What every format's writer is given, and what it gives back.
+import type { SolvedFrame } from "../retarget/solved.ts";
+import type { Rig } from "../rig/rig.ts";
+import type { Model } from "./gltf/model.ts";
+import type { PoseSource } from "./pose-json.ts";
+import type { Stash } from "./track.ts";
+
+export type Batches = AsyncIterable<readonly SolvedFrame[]> | Iterable<readonly SolvedFrame[]>;
+
+/** What stands behind a rig's name in a pose document. */
+export interface Character {
+  /** Absent for an item, which is no humanoid. */
+  readonly rig?: Rig;
+  /** The glTF file that the rig came from. Without it, a GLB has the skeleton alone. */
+  readonly model?: Model;
+}
+
+export interface ExportedFile {
+  /** Whose it is, where the format holds one person and there are several. */
+  readonly person?: string;
+  /** Made as it is read, and readable once. */
+  readonly bytes: AsyncIterable<Uint8Array> | Iterable<Uint8Array>;
+}
+
+export interface WriterJob {
+  readonly source: PoseSource;
+  readonly batches: Batches;
+  /** By rig name. */
+  readonly characters: ReadonlyMap<string, Character>;
+  readonly stash: Stash;
+  warn(message: string): void;
+}
+
+export type Writer = (job: WriterJob) => ExportedFile[] | Promise<ExportedFile[]>;
+
+const encoder = new TextEncoder();
+
+export async function* utf8(texts: AsyncIterable<string> | Iterable<string>): AsyncGenerator<Uint8Array> {
+  for await (const text of texts) yield encoder.encode(text);
+}

@@ -1,0 +1,89 @@
+// The sensor's own skeleton beside each pose, for joint angles: levelled, but not mirrored, planted or fitted.
+import { BODY_STRIDE } from "../kernels/body-layout.ts";
+import type { Buffers } from "../kernels/kernels.ts";
+import * as L from "../kernels/layout.ts";
+import * as quat from "../math/quat.ts";
+import * as vec3 from "../math/vec3.ts";
+import type { Rows } from "./performer.ts";
+
+/** Each segment's group and lane in a sample. The lines across the hips and the shoulders point to the left. */
+const LANES = {
+  lowerSpine: [L.TRUNK, 0],
+  upperSpine: [L.TRUNK, 1],
+  hips: [L.TRUNK, 2],
+  shoulders: [L.TRUNK, 3],
+  neck: [L.GIRDLE, 2],
+  leftUpperArm: [L.UPPER, 0],
+  rightUpperArm: [L.UPPER, 1],
+  leftThigh: [L.UPPER, 2],
+  rightThigh: [L.UPPER, 3],
+  leftForearm: [L.LOWER, 0],
+  rightForearm: [L.LOWER, 1],
+  leftShin: [L.LOWER, 2],
+  rightShin: [L.LOWER, 3],
+  leftFoot: [L.END, 2],
+  rightFoot: [L.END, 3],
+} as const;
+const SEGMENTS = Object.values(LANES);
+
+export type SourceSegment = keyof typeof LANES;
+
+// A source row has these for each segment.
+/** Its unit direction as the sensor gave it, swapped sides and all, or zero if a joint was not tracked. */
+export const SOURCE_RAW = 0;
+/** Its direction after the filters. */
+export const SOURCE_CLEANED = 3;
+/** The lesser of its joints' confidences, after any repair of swapped sides. */
+export const SOURCE_CONFIDENCE = 6;
+const SOURCE_STRIDE = 7;
+
+export const sourceOffset = (segment: SourceSegment): number => SOURCE_STRIDE * Object.keys(LANES).indexOf(segment);
+
+/** One person's source rows, from the moment they are sensed until the filters have finished with them. */
+export class SourceTap {
+  readonly #waiting: Float32Array[] = [];
+
+  /** Call once `rows` are loaded into the buffers. */
+  sense(rows: Rows, { bodies, places, segments }: Buffers): void {
+    for (let row = 0; row < rows.count; row++) {
+      const source = new Float32Array(SOURCE_STRIDE * SEGMENTS.length);
+      const given = rows.indices[row] * BODY_STRIDE, repaired = row * BODY_STRIDE;
+      const level = quat.read(places, row * L.PLACE_STRIDE + L.PLACE_LEVEL);
+      SEGMENTS.forEach(([group, lane], i) => {
+        const entry = group * L.SEGMENT_STRIDE + lane, at = SOURCE_STRIDE * i;
+        const from = 4 * segments[entry + L.SEGMENT_FROM], to = 4 * segments[entry + L.SEGMENT_TO];
+        source[at + SOURCE_CONFIDENCE] = Math.min(bodies[repaired + from + 3], bodies[repaired + to + 3]);
+        if (rows.bodies[given + from + 3] * rows.bodies[given + to + 3] === 0) return;
+        const span = vec3.sub(vec3.read(rows.bodies, given + to), vec3.read(rows.bodies, given + from));
+        source.set(quat.rotate(level, vec3.normalize(span)), at + SOURCE_RAW);
+      });
+      this.#waiting.push(source);
+    }
+  }
+
+  /** Completes the oldest `count` rows from the `smoothed` rows that start at `first`. */
+  finish(smoothed: Float32Array, first: number, count: number): Float32Array[] {
+    const sources = this.#waiting.splice(0, count);
+    sources.forEach((source, row) => {
+      SEGMENTS.forEach(([group, lane], i) => {
+        const at = (first + row) * L.SAMPLE_STRIDE + L.SAMPLE_GROUPS + group * L.GROUP_STRIDE + lane;
+        for (let axis = 0; axis < 3; axis++) {
+          source[SOURCE_STRIDE * i + SOURCE_CLEANED + axis] = smoothed[at + 4 * axis];
+        }
+      });
+    });
+    return sources;
+  }
+}
+
+/** A row between two others. It is only as sure as the less sure of them. */
+export function blendSources(a: Float32Array, b: Float32Array, t: number): Float32Array {
+  // So near to `a`, it is `a`, whatever the next frame lacks.
+  if (t < 0.02) return a;
+  const source = a.map((value, i) => value + t * (b[i] - value));
+  for (let at = 0; at < source.length; at += SOURCE_STRIDE) {
+    const confidence = source[at + SOURCE_CONFIDENCE] = Math.min(a[at + SOURCE_CONFIDENCE], b[at + SOURCE_CONFIDENCE]);
+    if (confidence === 0) source.fill(0, at + SOURCE_RAW, at + SOURCE_RAW + 3);
+  }
+  return source;
+}
