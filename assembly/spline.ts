@@ -1,4 +1,5 @@
-// Positions and unit tangents at given distances along a piecewise cubic. Its twin is src/kernels/spline.ts.
+// Positions and unit tangents at given distances along a piecewise cubic.
+// Its twin is src/kernels/twins/spline.ts.
 // Timing and normalising run with four samples in the lanes. Each sample has a cubic of its own, so that runs with
 // x, y and z in the lanes, which saves transposing twelve coefficients.
 import {
@@ -10,6 +11,7 @@ import {
   PIECE_STRIDE,
   STILL_SQUARED,
 } from "../src/kernels/spline-layout";
+import { add, div, less, max, min, mul, oneMinus, only, pick, splat, sqrt, sub, zipHigh, zipLow } from "./lanes";
 
 /** The address of the piece at a distance. Most cells lie within one piece; where pieces crowd into one, bisect. */
 function findPiece(pieces: usize, cells: usize, cell: i32, distance: f32): usize {
@@ -24,20 +26,11 @@ function findPiece(pieces: usize, cells: usize, cell: i32, distance: f32): usize
 
 /** Stores the position and returns the derivative, by Horner's rule. The fourth lane means nothing. */
 function evaluatePiece(piece: usize, t: v128, position: usize): v128 {
-  const third = f32x4.mul(v128.load(piece, 4 * PIECE_D), t);
-  const second = f32x4.add(third, v128.load(piece, 4 * PIECE_C));
-  const first = f32x4.add(f32x4.mul(second, t), v128.load(piece, 4 * PIECE_B));
-  v128.store(position, f32x4.add(f32x4.mul(first, t), v128.load(piece, 4 * PIECE_A)));
-  return f32x4.add(f32x4.mul(f32x4.add(third, second), t), first);
-}
-
-// Two rounds of these transpose four vectors.
-function zipLow(a: v128, b: v128): v128 {
-  return v128.shuffle<f32>(a, b, 0, 4, 1, 5);
-}
-
-function zipHigh(a: v128, b: v128): v128 {
-  return v128.shuffle<f32>(a, b, 2, 6, 3, 7);
+  const third = mul(v128.load(piece, 4 * PIECE_D), t);
+  const second = add(third, v128.load(piece, 4 * PIECE_C));
+  const first = add(mul(second, t), v128.load(piece, 4 * PIECE_B));
+  v128.store(position, add(mul(first, t), v128.load(piece, 4 * PIECE_A)));
+  return add(mul(add(third, second), t), first);
 }
 
 /** The cubic's parameter at each of four distances, each in its own piece. */
@@ -49,19 +42,19 @@ function parameters(distance: v128, piece0: usize, piece1: usize, piece2: usize,
   const start = zipLow(low02, low13), rate = zipHigh(low02, low13);
   const warp = zipLow(high02, high13), skew = zipHigh(high02, high13);
 
-  const u = f32x4.mul(f32x4.sub(distance, start), rate);
-  const bulge = f32x4.mul(u, f32x4.sub(f32x4.splat(1), u));
-  return f32x4.add(u, f32x4.mul(bulge, f32x4.add(warp, f32x4.mul(skew, u))));
+  const u = mul(sub(distance, start), rate);
+  const bulge = mul(u, oneMinus(u));
+  return add(u, mul(bulge, add(warp, mul(skew, u))));
 }
 
 /** Stores four derivatives as twelve floats of unit tangents. */
 function storeTangents(tangents: usize, d0: v128, d1: v128, d2: v128, d3: v128): void {
   const low02 = zipLow(d0, d2), low13 = zipLow(d1, d3);
   const dx = zipLow(low02, low13), dy = zipHigh(low02, low13), dz = zipLow(zipHigh(d0, d2), zipHigh(d1, d3));
-  const squared = f32x4.add(f32x4.add(f32x4.mul(dx, dx), f32x4.mul(dy, dy)), f32x4.mul(dz, dz));
-  const one = f32x4.splat(1), moving = f32x4.gt(squared, f32x4.splat(STILL_SQUARED as f32));
-  const scale = v128.and(f32x4.div(one, f32x4.sqrt(squared)), moving);
-  const x = f32x4.mul(dx, scale), y = f32x4.mul(dy, scale), z = v128.bitselect(f32x4.mul(dz, scale), one, moving);
+  const squared = add(add(mul(dx, dx), mul(dy, dy)), mul(dz, dz));
+  const one = splat(1), moving = less(splat(STILL_SQUARED), squared);
+  const scale = only(moving, div(one, sqrt(squared)));
+  const x = mul(dx, scale), y = mul(dy, scale), z = pick(moving, mul(dz, scale), one);
 
   const xz01 = zipLow(x, z), xz23 = zipHigh(x, z), yy01 = zipLow(y, y), yy23 = zipHigh(y, y);
   v128.store(tangents, zipLow(xz01, yy01));
@@ -84,11 +77,11 @@ export function evaluateSpline(
   positions: usize,
   tangents: usize,
 ): void {
-  const zero = f32x4.splat(0), end = f32x4.splat(length), density = f32x4.splat(cellsPerMetre);
+  const zero = splat(0), end = f32x4.splat(length), density = f32x4.splat(cellsPerMetre);
   for (let i = 0; i < count; i += 4) {
-    // pmax keeps its first operand when the second is NaN.
-    const distance = f32x4.pmin(end, f32x4.pmax(zero, v128.load(distances + 4 * i)));
-    const cell = i32x4.trunc_sat_f32x4_s(f32x4.mul(distance, density));
+    // `max` keeps its first operand when the second is NaN.
+    const distance = min(end, max(zero, v128.load(distances + 4 * i)));
+    const cell = i32x4.trunc_sat_f32x4_s(mul(distance, density));
     const piece0 = findPiece(pieces, cells, i32x4.extract_lane(cell, 0), f32x4.extract_lane(distance, 0));
     const piece1 = findPiece(pieces, cells, i32x4.extract_lane(cell, 1), f32x4.extract_lane(distance, 1));
     const piece2 = findPiece(pieces, cells, i32x4.extract_lane(cell, 2), f32x4.extract_lane(distance, 2));

@@ -5,7 +5,7 @@ import { CatmullRomCurve3, Vector3 } from "three";
 import * as L from "../kernels/spline-layout.ts";
 import { prepareSpline } from "../kernels/spline-prepare.ts";
 import { wasmSplineKernel } from "../kernels/spline-wasm.ts";
-import { evaluateSpline, type Spline, type SplineKernel } from "../kernels/spline.ts";
+import { evaluateSpline, type Spline, type SplineKernel } from "../kernels/twins/spline.ts";
 import { type Vec3, ZERO } from "../math/vec3.ts";
 import { centripetal } from "../motion/path-curves.ts";
 import type { BenchCase, Entry } from "./case.ts";

@@ -1,5 +1,5 @@
 // Runs assembly/spline.ts on the caller's arrays.
-import type { SplineKernel } from "./spline.ts";
+import type { SplineKernel } from "./twins/spline.ts";
 import { type WasmMachine, wasmMachine } from "./wasm.ts";
 
 type Scratch = Record<"table" | "distances" | "positions" | "tangents", Float32Array>;

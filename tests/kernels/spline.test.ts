@@ -2,7 +2,7 @@ import assert from "node:assert/strict";
 import * as fc from "fast-check";
 import { prepareSpline } from "../../src/kernels/spline-prepare.ts";
 import { wasmSplineKernel } from "../../src/kernels/spline-wasm.ts";
-import { evaluateSpline } from "../../src/kernels/spline.ts";
+import { evaluateSpline } from "../../src/kernels/twins/spline.ts";
 import { wasmMachine } from "../../src/kernels/wasm.ts";
 import { centripetal } from "../../src/motion/path-curves.ts";
 

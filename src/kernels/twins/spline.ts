@@ -1,5 +1,5 @@
 // The twin of assembly/spline.ts: positions and unit tangents at given distances along a piecewise cubic.
-import type { Vec3 } from "../math/vec3.ts";
+import type { Vec3 } from "../../math/vec3.ts";
 import {
   PIECE_A,
   PIECE_B,
@@ -11,7 +11,7 @@ import {
   PIECE_STRIDE,
   PIECE_WARP,
   STILL_SQUARED,
-} from "./spline-layout.ts";
+} from "../spline-layout.ts";
 
 /** A curve made ready for the kernel by `prepareSpline`. */
 export interface Spline {
