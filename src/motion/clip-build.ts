@@ -21,6 +21,8 @@ export interface Motion extends Pick<Clip, "name" | "duration" | "speed" | "prop
   at(time: number): ClipPose;
   /** Seconds at which the source has keys of its own, where its corners are. */
   readonly times?: readonly number[];
+  /** Keys a second, for motion that is only known at that rate and so has nothing to lose between keys. */
+  readonly rate?: number;
   /** What one call of `at` costs, where that is more than a usual skeleton's 1. */
   readonly cost?: number;
 }
@@ -109,7 +111,8 @@ export function buildClips(motions: readonly Motion[], warn: Warn = () => {}): C
       );
     }
     const times = [...new Set(motion.times)].sort((a, b) => a - b);
-    return { motion, times, cost, steps: duration > 0 ? firstSteps(duration, times) : 0 };
+    const steps = motion.rate ? Math.round(duration * motion.rate) : duration > 0 ? firstSteps(duration, times) : 0;
+    return { motion, times, cost, steps };
   });
   let spare = plans.reduce((left, { steps, cost }) => left - (steps + 1) * cost, MOST_KEYS);
   if (spare < 0) {
@@ -120,7 +123,7 @@ export function buildClips(motions: readonly Motion[], warn: Warn = () => {}): C
   }
   return plans.map(({ motion, times, cost, steps }) => {
     for (;; steps *= 2) {
-      const clip = record(motion, steps), fault = steps > 0 && firstFault(clip, motion, times);
+      const clip = record(motion, steps), fault = steps > 0 && !motion.rate && firstFault(clip, motion, times);
       if (!fault) return clip;
       const rate = steps / motion.duration;
       if (2 * rate > 1.001 * MOST_RATE || steps * cost > spare) {

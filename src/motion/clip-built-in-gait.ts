@@ -42,9 +42,9 @@ interface Gait {
 // deno-fmt-ignore
 const WALK: Gait = {
   cycle: 32 / 30, speed: 1.26, strike: -1 / 32, reach: 0.31, halfWidth: 0.065, toeOut: 5,
-  landing: -18, flat: 0.11, heelOff: 0.27, toeOff: 19 / 32, pushing: 56,
-  swing: [[0.68, 0.215, -0.3, 58], [0.79, 0.145, -0.02, 15], [0.9, 0.108, 0.225, -9]],
-  drop: 0.023, bob: 0.016, lowest: 0.025, sway: 0.02, lean: 3, hipTurn: 6,
+  landing: -18, flat: 0.11, heelOff: 0.31, toeOff: 19 / 32, pushing: 56,
+  swing: [[0.68, 0.22, -0.3, 56], [0.79, 0.15, -0.02, 13], [0.9, 0.108, 0.225, -9]],
+  drop: 0.0255, bob: 0.0135, lowest: 0.02, sway: 0.02, lean: 3, hipTurn: 6,
   armSwing: [-4, 17], elbow: [22, 11], armTwist: -8,
 };
 
@@ -52,7 +52,7 @@ const WALK: Gait = {
 const RUN: Gait = {
   cycle: 0.7, speed: 3.15, strike: 2 / 21, reach: 0.24, halfWidth: 0.05, toeOut: 3,
   landing: -8, flat: 0.06, heelOff: 0.11, toeOff: 7 / 21, pushing: 56,
-  swing: [[0.46, 0.34, -0.5, 92], [0.61, 0.43, -0.28, 88], [0.76, 0.3, 0.1, 30], [0.89, 0.165, 0.31, -6]],
+  swing: [[0.46, 0.35, -0.49, 90], [0.61, 0.43, -0.28, 88], [0.76, 0.3, 0.1, 30], [0.89, 0.165, 0.31, -6]],
   drop: 0.05, bob: 0.033, lowest: 0.14, sway: 0.01, lean: 9, hipTurn: 8,
   armSwing: [-12, 31], elbow: [88, 14], armTwist: -18,
 };
@@ -87,7 +87,7 @@ function footAt(gait: Gait, side: Side, at: number): FootPose {
     ],
     yaw: leaving.yaw,
     pitch: through(({ pitch }) => pitch, column(3), 0),
-    toes: leaving.toes * smoothstep(toeOff + 0.16, toeOff, at),
+    toes: leaving.toes * smoothstep(toeOff + 0.2, toeOff + 0.03, at),
   };
 }
 
@@ -97,7 +97,7 @@ function gaitPose(gait: Gait, phase: number): ClipPose {
   stance.shift = [gait.sway * overLeft, -gait.drop - gait.bob * bounce, 0];
   stance.lean = gait.lean + 0.15 * gait.lean * swell(2 * (left - gait.lowest - 0.05));
   stance.hipTurn = -gait.hipTurn * leftAhead;
-  stance.hipTilt = 3 * swell(left, 0.17);
+  stance.hipTilt = 2.5 * swell(left, 0.14);
   stance.look = 1.2 * leftAhead;
   stance.nod = 0.8 * swell(2 * (left - gait.lowest - 0.1));
   for (const side of SIDES) {

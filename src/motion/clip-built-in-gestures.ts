@@ -65,7 +65,7 @@ export const wave: Motion = {
       swing: 0,
       raise: 72 + 4 * swell(phase, 0.17),
       twist: 84,
-      elbow: 98 + 21 * swell(phase, 0.25),
+      elbow: 104 + 21 * swell(phase, 0.25),
       pronate: 80,
       wrist: 14 * swell(phase, 0.38),
     });

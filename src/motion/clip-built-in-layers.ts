@@ -40,8 +40,8 @@ export const costumeLong: Motion = {
         });
       })
     );
-    const blinks = [1.4, 4.6, 7.1].map((at) => keyed(time - at, [[0, 0], [0.1, 1], [0.3, 0]]));
-    return { rotations, values: new Map([["blink", Math.max(...blinks)]]) };
+    const blinks = [1.4, 4.6, 7.1].map((at) => Math.min((time - at) / 0.1, (at + 0.3 - time) / 0.2));
+    return { rotations, values: new Map([["blink", Math.max(0, ...blinks)]]) };
   },
 };
 

@@ -65,6 +65,19 @@ export function sampleKeys({ times, size, values, interpolation, eases }: Keys, 
 export const lastTime = (all: readonly Keys[]): number =>
   all.reduce((latest, { times }) => Math.max(latest, times[times.length - 1]), 0);
 
+/** Every time at which any of them has a key. */
+export function timesOf(all: readonly Keys[]): number[] {
+  const found = new Set<number>();
+  for (const times of new Set(all.map((keys) => keys.times))) {
+    for (let i = 0; i < times.length; i++) found.add(times[i]);
+  }
+  return [...found];
+}
+
+/** Named values at `time`, from keys of size 1. */
+export const sampleValues = (values: ReadonlyMap<string, Keys>, time: number): Map<string, number> =>
+  new Map([...values].map(([name, keys]) => [name, sampleKeys(keys, time)[0]]));
+
 /** The nodes at `time`. What no channel keys stays as it is in `nodes`. */
 export function poseNodes(nodes: readonly RigNode[], channels: readonly Channel[], time: number): RigNode[] {
   const posed = nodes.map((node) => ({ ...node }));

@@ -4,6 +4,8 @@ import type { RigNode } from "../rig/rig.ts";
 import { type Channel, poseNodes } from "./clip-channel.ts";
 import type { Cutout } from "./parts.ts";
 
+export const MOST_ITEM_NODES = 256;
+
 export interface ItemClip {
   readonly name: string;
   /** Seconds. */
