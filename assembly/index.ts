@@ -1,5 +1,6 @@
 export { bodies, fitted, places, plan, poses, samples, segments, sensor, smoothed, state } from "./buffers";
 export { aim } from "./aim";
+export { blend, fitFingers } from "./blend";
 export { findContacts } from "./contacts";
 export { convert } from "./convert";
 export { fit } from "./fit";
@@ -9,3 +10,6 @@ export { sift } from "./sift";
 export { smoothAhead, smoothLive } from "./smooth";
 export { solve } from "./solve";
 export { evaluateSpline } from "./spline";
+export { decodedBodies, decodedFrames, decodedLabels, decodedUpTo, decodeFrames } from "./decode";
+export { encodeNumbers, numbersIn } from "./encode";
+export { jsonKeys, jsonText } from "./json-tokens";

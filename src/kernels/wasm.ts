@@ -1,23 +1,30 @@
-// The one module that knows about WebAssembly. Its memory is scratch space: nothing in it outlives a job.
+// The one module that knows about WebAssembly. The shared memory is scratch space: nothing in it outlives a job.
 import { wasmBase64 } from "../../build/kernels.js";
 
 const PAGE_BYTES = 65536;
 
 /** A kernel's arguments are byte addresses, counts and plain numbers. */
-type Kernel = (...args: number[]) => void;
+type Kernel = (...args: number[]) => number;
 
 export class WasmMachine {
   readonly kernels: Readonly<Record<string, Kernel>>;
+  readonly #module: WebAssembly.Module;
   readonly #exports: WebAssembly.Exports;
   readonly #memory: WebAssembly.Memory;
   readonly #scratchStart: number;
 
   constructor(module: WebAssembly.Module) {
     const { exports } = new WebAssembly.Instance(module);
+    this.#module = module;
     this.#exports = exports;
     this.kernels = exports as Record<string, Kernel>;
     this.#memory = exports.memory as WebAssembly.Memory;
     this.#scratchStart = this.#memory.buffer.byteLength;
+  }
+
+  /** Another machine with the same kernels. Its memory is its owner's alone, so what is put there stays. */
+  fork(): WasmMachine {
+    return new WasmMachine(this.#module);
   }
 
   /** Arrays over the buffers that the module exports under these names. Growth empties them: view again then. */

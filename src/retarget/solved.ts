@@ -23,12 +23,19 @@ export interface SolvedFrame {
 }
 
 /** Six decimals hold all that a float32 quaternion does, in half the characters. */
-const tidy = (value: number): number => Math.round(value * 1e6) / 1e6 + 0;
+export const tidy = (value: number): number => Math.round(value * 1e6) / 1e6 + 0;
 
 function numbers(values: Float32Array, at: number, count: number): number[] {
   const list: number[] = [];
   for (let i = 0; i < count; i++) list.push(tidy(values[at + i]));
   return list;
+}
+
+/** The hips are in their parent node's units, which may be huge. A small translation gets more decimals. */
+export function hipsOf({ values, at }: SolvedPose): number[] {
+  const largest = Math.max(Math.abs(values[at]), Math.abs(values[at + 1]), Math.abs(values[at + 2]));
+  const scale = largest >= 0.1 ? 1e6 : largest >= 1e-4 ? 1e9 : 1e12;
+  return [0, 1, 2].map((axis) => Math.round(values[at + axis] * scale) / scale + 0);
 }
 
 const tidyAll = <List extends readonly number[]>(list: List): List => list.map(tidy) as unknown as List;
@@ -38,18 +45,20 @@ function mapValues<T>(record: Readonly<Record<string, T>>, change: (value: T) =>
 }
 
 /** The fields as the pose document holds them. */
-export function toSceneFields({ root, attachedTo, translations, values, parts }: SceneFields): SceneFields {
+export function toSceneFields({ root, attachedTo, translations, scales, values, parts }: SceneFields): SceneFields {
   return {
     ...(root && { root: { position: tidyAll(root.position), rotation: tidyAll(root.rotation) } }),
     ...(attachedTo && { attachedTo }),
     ...(translations && { translations: mapValues(translations, tidyAll) }),
+    ...(scales && { scales: mapValues(scales, tidyAll) }),
     ...(values && { values: mapValues(values, tidy) }),
     ...(parts && { parts }),
   };
 }
 
-function toPose({ id, rig, values, at, bones, scene }: SolvedPose): Pose {
-  const hips = numbers(values, at, 3), rotations = numbers(values, at + 4, 4 * bones);
+function toPose(solved: SolvedPose): Pose {
+  const { id, rig, values, at, bones, scene } = solved;
+  const hips = hipsOf(solved), rotations = numbers(values, at + 4, 4 * bones);
   const pose = rig === undefined ? { id, hips, rotations } : { id, rig, hips, rotations };
   return scene ? Object.assign(pose, toSceneFields(scene)) : pose;
 }

@@ -1,0 +1,185 @@
+// kinect2's JSON frames, from bytes straight to body rows. It takes the plain form only, in any key order and spacing,
+// and stops at the first frame that is anything else. Its twin is the general reader in src/capture, which words errors.
+import * as B from "../src/kernels/body-layout";
+import * as J from "../src/kernels/json-layout";
+import {
+  ALSE,
+  byteAt,
+  COLON,
+  COMMA,
+  digitAt,
+  expect,
+  NULL,
+  QUOTE,
+  readKey,
+  readNumber,
+  skipDigits,
+} from "./json-tokens";
+import { jsonText, skipScalar, skipSpace, tokenFloat, tokenKey, TRUE } from "./json-tokens";
+import { address, read, readFloat, splat, write } from "./lanes";
+
+export const decodedFrames = memory.data(4 * J.DECODED_FRAMES * J.FRAME_STRIDE, 16);
+export const decodedLabels = memory.data(4 * J.DECODED_BODIES * J.LABEL_STRIDE, 16);
+export const decodedBodies = memory.data(4 * J.DECODED_BODIES * B.BODY_STRIDE, 16);
+
+const OPEN_OBJECT = 0x7b, CLOSE_OBJECT = 0x7d, OPEN_LIST = 0x5b, CLOSE_LIST = 0x5d;
+/** One joint's numbers, by key. */
+const JOINT = memory.data(32, 16);
+
+let bodyCount = 0;
+/** The start of the last member or item that was begun. If a frame is refused, the trouble is after this. */
+let reached: usize = 0;
+
+/** After a member or an item: steps over a comma, and returns 1 if there is none. Failure is still 0. */
+function next(at: usize): usize {
+  if (at == 0) return 0;
+  reached = at = skipSpace(at);
+  return byteAt(at) == COMMA ? skipSpace(at + 1) : 1;
+}
+
+/** After `next` has found no comma. */
+function close(at: usize, mark: i32): usize {
+  return at == 1 && byteAt(reached) == mark ? reached + 1 : 0;
+}
+
+function storeWord(base: usize, word: i32, value: usize): void {
+  store<u32>(address(base, word), u32(value));
+}
+
+/** Writes the joint as the general reader does, or refuses one that it would warn about. */
+function writeJoint(row: usize, joint: i32, state: u32, turned: bool): bool {
+  const position = address(row, B.BODY_POSITIONS + 4 * joint),
+    orientation = address(row, B.BODY_ORIENTATIONS + 4 * joint);
+  const sizes = f32x4.abs(f32x4.replace_lane(read(JOINT, 0), 3, 0));
+  write(position, 0, splat(0));
+  write(orientation, 0, splat(0));
+  if (state == 0 || !v128.any_true(f32x4.ne(sizes, splat(0)))) return true;
+  if (v128.any_true(f32x4.ge(sizes, splat(99))) || !v128.any_true(f32x4.gt(sizes, splat(1e-5)))) return false;
+  write(position, 0, f32x4.replace_lane(read(JOINT, 0), 3, f32(state == 2 ? B.TRACKED : B.INFERRED)));
+
+  const x = f64(readFloat(JOINT, 4)),
+    y = f64(readFloat(JOINT, 5)),
+    z = f64(readFloat(JOINT, 6)),
+    w = f64(readFloat(JOINT, 7));
+  const size = sqrt(x * x + y * y + z * z + w * w), k = abs(size - 1) < 5e-7 ? 1.0 : 1 / size;
+  if (turned && size > 1e-3) write(orientation, 0, f32x4(f32(x * k), f32(y * k), f32(z * k), f32(w * k)));
+  return true;
+}
+
+function readJoint(at: usize, row: usize, joint: i32): usize {
+  let seen = 0, state: u32 = 2;
+  for (at = expect(at, OPEN_OBJECT); at > 1; at = next(at)) {
+    at = readKey(at);
+    const key = tokenKey;
+    seen |= 1 << key;
+    if (key == J.KEY_TRACKING_STATE) {
+      if ((state = digitAt(at++)) > 2) return 0;
+    } else if (key < J.KEY_JOINT_TYPE) {
+      at = readNumber(at, true);
+      store<f32>(address(JOINT, key), tokenFloat);
+    } else if (key == J.KEY_JOINT_TYPE) {
+      if (joint >= 10 && digitAt(at++) != u32(joint / 10)) return 0;
+      if (digitAt(at++) != u32(joint % 10)) return 0;
+    } else if (key < J.KEY_BODY_INDEX) at = load<u32>(at) == NULL ? at + 4 : readNumber(at, false);
+    else return 0;
+  }
+  const placed = (seen & 7 << J.KEY_CAMERA) == 7 << J.KEY_CAMERA,
+    turned = (seen & 15 << J.KEY_ORIENTATION) == 15 << J.KEY_ORIENTATION;
+  return placed && writeJoint(row, joint, state, turned) ? close(at, CLOSE_OBJECT) : 0;
+}
+
+function readJoints(at: usize, row: usize): usize {
+  let joint = 0;
+  for (at = expect(at, OPEN_LIST); at > 1 && joint < B.JOINT_COUNT; joint++) at = next(readJoint(at, row, joint));
+  return joint == B.JOINT_COUNT ? close(at, CLOSE_LIST) : 0;
+}
+
+function readBody(at: usize, index: i32): usize {
+  const row = address(decodedBodies, bodyCount * B.BODY_STRIDE),
+    label = address(decodedLabels, bodyCount * J.LABEL_STRIDE);
+  let seen = 0, tracked = false;
+  write(row, B.BODY_HANDS, splat(0));
+  storeWord(label, J.LABEL_SLOT, index);
+  for (at = expect(at, OPEN_OBJECT); at > 1; at = next(at)) {
+    at = readKey(at);
+    const key = tokenKey;
+    seen |= 1 << key;
+    if (key == J.KEY_JOINTS) at = readJoints(at, row);
+    else if (key == J.KEY_TRACKED) {
+      tracked = load<u32>(at) == TRUE;
+      at = tracked ? at + 4 : byteAt(at) == 0x66 && load<u32>(at + 1) == ALSE ? at + 5 : 0;
+    } else if (key == J.KEY_TRACKING_ID) {
+      const end = skipDigits(at + 1);
+      if (byteAt(at) != QUOTE || digitAt(at + 1) - 1 > 8 || byteAt(end) != QUOTE || end - at > 32) return 0;
+      storeWord(label, J.LABEL_ID_START, at + 1 - jsonText);
+      storeWord(label, J.LABEL_ID_END, end - jsonText);
+      at = end + 1;
+    } else if (key == J.KEY_BODY_INDEX && digitAt(at) <= 9) storeWord(label, J.LABEL_SLOT, digitAt(at++));
+    else if (u32(key - J.KEY_HAND_STATE) < 2 && digitAt(at) <= 4) {
+      store<f32>(address(row, B.BODY_HANDS + key - J.KEY_HAND_STATE), f32(digitAt(at++)));
+    } else return 0;
+  }
+  const needed = 1 << J.KEY_TRACKED | (tracked ? 1 << J.KEY_JOINTS | 1 << J.KEY_TRACKING_ID : 0);
+  bodyCount += i32(tracked);
+  return (seen & needed) == needed ? close(at, CLOSE_OBJECT) : 0;
+}
+
+function readBodies(at: usize): usize {
+  at = expect(at, OPEN_LIST);
+  if (byteAt(at) == CLOSE_LIST) return at + 1;
+  for (let index = 0; at > 1 && index < J.FRAME_BODIES; index++) at = next(readBody(at, index));
+  return close(at, CLOSE_LIST);
+}
+
+function readFloor(at: usize, frame: usize): usize {
+  let seen = 0;
+  for (at = expect(at, OPEN_OBJECT); at > 1; at = next(at)) {
+    at = readKey(at);
+    const axis = tokenKey - J.KEY_PLANE;
+    if (u32(axis) > 3) return 0;
+    at = readNumber(at, true);
+    store<f32>(address(frame, J.FRAME_FLOOR + axis), tokenFloat);
+    seen |= 1 << axis;
+  }
+  return seen == 15 ? close(at, CLOSE_OBJECT) : 0;
+}
+
+function readFrame(at: usize, frame: usize): usize {
+  const bodiesBefore = bodyCount;
+  let hasBodies = false, hasFloor = false, extras = 0;
+  for (at = expect(at, OPEN_OBJECT); at > 1; at = next(at)) {
+    const start = at;
+    at = readKey(at);
+    if (tokenKey == J.KEY_BODIES && !hasBodies) at = readBodies(at), hasBodies = true;
+    else if (tokenKey == J.KEY_FLOOR) at = readFloor(at, frame), hasFloor = true;
+    else if (tokenKey == J.KEY_COUNT && extras < J.EXTRAS_MOST) {
+      at = skipScalar(expect(skipSpace(skipScalar(start)), COLON));
+      storeWord(frame, J.FRAME_EXTRAS + 2 * extras, start - jsonText);
+      storeWord(frame, J.FRAME_EXTRAS + 2 * extras++ + 1, at - jsonText);
+    } else return 0;
+  }
+  at = hasBodies ? close(at, CLOSE_OBJECT) : 0;
+  storeWord(frame, J.FRAME_END, at - jsonText);
+  storeWord(frame, J.FRAME_BODY_COUNT, bodyCount - bodiesBefore);
+  storeWord(frame, J.FRAME_EXTRA_COUNT, extras);
+  storeWord(frame, J.FRAME_HAS_FLOOR, usize(hasFloor));
+  return at;
+}
+
+/** Decodes the text's frames, with commas between them if they are `inList`. Returns how many. */
+export function decodeFrames(inList: bool): i32 {
+  let at = jsonText, count = 0;
+  for (bodyCount = 0; count < J.DECODED_FRAMES && bodyCount + J.FRAME_BODIES <= J.DECODED_BODIES; count++) {
+    reached = at;
+    at = readFrame(at, address(decodedFrames, count * J.FRAME_STRIDE));
+    if (at == 0) break;
+    at = inList ? expect(skipSpace(at), COMMA) : skipSpace(at);
+    if (at == 0) return count + 1;
+  }
+  return count;
+}
+
+/** Where the frame that was refused was last understood, in bytes. */
+export function decodedUpTo(): i32 {
+  return i32(reached - jsonText);
+}

@@ -1,0 +1,142 @@
+// JSON's tokens, read with SIMD. Each function takes the address of a token and returns the address after it. On
+// anything that it does not expect it returns 0: address 0 holds zeros, so whatever is read next fails in turn.
+import * as J from "../src/kernels/json-layout";
+
+export const jsonText = memory.data(J.TEXT_BYTES + J.TEXT_PADDING, 16);
+export const jsonKeys = memory.data(16 * J.KEY_COUNT, 16);
+/** Per key: its length in bytes, and the key that followed it last time. */
+const KEY_LENGTHS = memory.data(J.KEY_COUNT + 1), NEXT_KEYS = memory.data(J.KEY_COUNT + 1);
+
+/** What the last token held. */
+export let tokenKey: i32 = J.KEY_COUNT, tokenFloat: f32 = 0;
+
+export const QUOTE = 0x22, COMMA = 0x2c, COLON = 0x3a;
+const ZERO = 0x30, MINUS = 0x2d, PLUS = 0x2b, DOT = 0x2e, BACKSLASH = 0x5c;
+export const NULL = 0x6c6c756e, TRUE = 0x65757274, ALSE = 0x65736c61;
+
+export function byteAt(at: usize): i32 {
+  return load<u8>(at);
+}
+
+export function digitAt(at: usize): u32 {
+  return u32(byteAt(at) - ZERO);
+}
+
+export function skipSpace(at: usize): usize {
+  for (let byte = byteAt(at); byte <= 32 && (byte == 32 || byte == 10 || byte == 13 || byte == 9); byte = byteAt(at)) {
+    at++;
+  }
+  return at;
+}
+
+/** Steps over one punctuation mark, and the space after it. */
+export function expect(at: usize, mark: i32): usize {
+  return byteAt(at) == mark ? skipSpace(at + 1) : 0;
+}
+
+function matchingBytes(at: usize, key: i32): i32 {
+  return ctz(~i8x16.bitmask(i8x16.eq(v128.load(at), v128.load(jsonKeys + usize(key << 4)))));
+}
+
+/** Returns KEY_COUNT for a key that is not in the table. */
+function searchKeys(at: usize): i32 {
+  for (let key = 0; key < J.KEY_COUNT; key++) {
+    const length = ctz(i8x16.bitmask(i8x16.eq(v128.load(jsonKeys + usize(key << 4)), i8x16.splat(0))) | 0x10000);
+    store<u8>(KEY_LENGTHS + key, length);
+    if (matchingBytes(at, key) >= length) return key;
+  }
+  return J.KEY_COUNT;
+}
+
+/** A known key and its colon. Keys come in the same order again and again, so one comparison nearly always settles it. */
+export function readKey(at: usize): usize {
+  let key = byteAt(NEXT_KEYS + tokenKey), length = byteAt(KEY_LENGTHS + key);
+  if (length == 0 || matchingBytes(at, key) < length) {
+    store<u8>(NEXT_KEYS + tokenKey, key = searchKeys(at));
+    length = byteAt(KEY_LENGTHS + key);
+  }
+  tokenKey = key;
+  return length == 0 ? 0 : expect(skipSpace(at + length), COLON);
+}
+
+function digitsAt(at: usize): v128 {
+  return i8x16.sub(v128.load(at), i8x16.splat(i8(ZERO)));
+}
+
+/** How many of the next 16 bytes are digits, before any that is not. */
+function countDigits(digits: v128): i32 {
+  return ctz(~i8x16.bitmask(i8x16.eq(i8x16.min_u(digits, i8x16.splat(9)), digits)));
+}
+
+export function skipDigits(at: usize): usize {
+  let count = 16;
+  while (count == 16) at += count = countDigits(digitsAt(at));
+  return at;
+}
+
+/** The first `count` digits as a fraction of 1, by three rounds of multiplying and adding neighbours. */
+function fractionOf(all: v128, count: i32): f64 {
+  const lanes = i8x16(0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15);
+  const digits = v128.and(all, i8x16.lt_s(lanes, i8x16.splat(i8(count))));
+  const twos = i16x8.shr_u(i16x8.mul(digits, i16x8.splat(0x0a01)), 8);
+  const fours = i32x4.dot_i16x8_s(twos, i32x4.splat(0x00010064));
+  const eights = i32x4.dot_i16x8_s(i16x8.narrow_i32x4_s(fours, fours), i32x4.splat(0x00012710));
+  return f64(i32x4.extract_lane(eights, 0)) * 1e-8 + f64(i32x4.extract_lane(eights, 1)) * 1e-16;
+}
+
+/**
+ * A number, into `tokenFloat` if it is `wanted`. That is the float32 which `Math.fround(JSON.parse(…))` gives: the value
+ * is bracketed, and the rare one whose bracket holds a rounding boundary is left to the general reader.
+ */
+export function readNumber(at: usize, wanted: bool): usize {
+  const negative = byteAt(at) == MINUS;
+  at += usize(negative);
+  let whole = digitAt(at++);
+  if (whole > 9) return 0;
+  for (; whole > 0 && digitAt(at) <= 9; at++) {
+    if (whole > 99_999_999) return 0;
+    whole = 10 * whole + digitAt(at);
+  }
+
+  let low = f64(whole), unread: f64 = 0;
+  if (byteAt(at) == DOT) {
+    const digits = digitsAt(++at), count = countDigits(digits);
+    if (count == 0) return 0;
+    if (wanted) low += fractionOf(digits, count);
+    const more = countDigits(digitsAt(at + 16)), further = select(more, 0, count == 16);
+    unread = select(1e-16, 0.0, further > 0);
+    at += count + further;
+    if (further == 16) at = skipDigits(at);
+  }
+
+  let high = low + unread;
+  if ((byteAt(at) | 32) == 0x65) {
+    const sign = byteAt(++at), factor = sign == MINUS ? 0.1 : 10.0;
+    at += usize(sign == MINUS || sign == PLUS);
+    let exponent = digitAt(at++);
+    if (exponent > 9) return 0;
+    if (digitAt(at) <= 9) exponent = 10 * exponent + digitAt(at++);
+    for (; exponent > 0; exponent--) low *= factor, high *= factor;
+  }
+  if (!wanted) return at;
+  // Wider than all the rounding above can add up to.
+  const size = f32(low * (1 - 1e-13));
+  tokenFloat = reinterpret<f32>(reinterpret<u32>(size) | (u32(negative) << 31));
+  return size == f32(high * (1 + 1e-13)) && size < 1e30 ? at : 0;
+}
+
+/** A string without escapes, a number or a word. It is not checked: JavaScript parses it afterwards. */
+export function skipScalar(at: usize): usize {
+  const start = at;
+  if (byteAt(at) == QUOTE) {
+    for (at++; byteAt(at) != QUOTE; at++) if (byteAt(at) < 32 || byteAt(at) == BACKSLASH) return 0;
+    return at + 1;
+  }
+  for (
+    let byte = byteAt(at);
+    digitAt(at) <= 9 || u32((byte | 32) - 0x61) < 26 || byte == MINUS || byte == PLUS || byte == DOT;
+  ) {
+    byte = byteAt(++at);
+  }
+  return at > start ? at : 0;
+}
