@@ -11,7 +11,7 @@ const KEY_LENGTHS = memory.data(J.KEY_COUNT + 1), NEXT_KEYS = memory.data(J.KEY_
 export let tokenKey: i32 = J.KEY_COUNT, tokenFloat: f32 = 0;
 
 export const QUOTE = 0x22, COMMA = 0x2c, COLON = 0x3a;
-const ZERO = 0x30, MINUS = 0x2d, PLUS = 0x2b, DOT = 0x2e, BACKSLASH = 0x5c;
+const ZERO = 0x30, MINUS = 0x2d, PLUS = 0x2b, DOT = 0x2e, BACKSLASH = 0x5c, LETTER_E = 0x65;
 export const NULL = 0x6c6c756e, TRUE = 0x65757274, ALSE = 0x65736c61;
 
 export function byteAt(at: usize): i32 {
@@ -23,6 +23,7 @@ export function digitAt(at: usize): u32 {
 }
 
 export function skipSpace(at: usize): usize {
+  if (byteAt(at) > 32) return at;
   for (let byte = byteAt(at); byte <= 32 && (byte == 32 || byte == 10 || byte == 13 || byte == 9); byte = byteAt(at)) {
     at++;
   }
@@ -63,9 +64,14 @@ function digitsAt(at: usize): v128 {
   return i8x16.sub(v128.load(at), i8x16.splat(i8(ZERO)));
 }
 
+/** A bit for each byte that is a digit. */
+function digitBits(digits: v128): i32 {
+  return i8x16.bitmask(i8x16.eq(i8x16.min_u(digits, i8x16.splat(9)), digits));
+}
+
 /** How many of the next 16 bytes are digits, before any that is not. */
 function countDigits(digits: v128): i32 {
-  return ctz(~i8x16.bitmask(i8x16.eq(i8x16.min_u(digits, i8x16.splat(9)), digits)));
+  return ctz(~digitBits(digits));
 }
 
 export function skipDigits(at: usize): usize {
@@ -85,32 +91,31 @@ function fractionOf(all: v128, count: i32): f64 {
 }
 
 /**
- * A number, into `tokenFloat` if it is `wanted`. That is the float32 which `Math.fround(JSON.parse(…))` gives: the value
- * is bracketed, and the rare one whose bracket holds a rounding boundary is left to the general reader.
+ * Sets `tokenFloat` to the float32 that `Math.fround(JSON.parse(…))` gives for a size between `low` and `high`. In the
+ * rare case that a rounding boundary lies between them it fails, and the general reader takes over.
  */
-export function readNumber(at: usize, wanted: bool): usize {
-  const negative = byteAt(at) == MINUS;
-  at += usize(negative);
+function setFloat(low: f64, high: f64, negative: bool): bool {
+  // Wider than all the rounding on the way here can add up to.
+  const size = f32(low * (1 - 1e-13));
+  tokenFloat = reinterpret<f32>(reinterpret<u32>(size) | (u32(negative) << 31));
+  return size == f32(high * (1 + 1e-13));
+}
+
+function readAnyNumber(at: usize, negative: bool, wanted: bool): usize {
   let whole = digitAt(at++);
   if (whole > 9) return 0;
   for (; whole > 0 && digitAt(at) <= 9; at++) {
     if (whole > 99_999_999) return 0;
     whole = 10 * whole + digitAt(at);
   }
-
-  let low = f64(whole), unread: f64 = 0;
+  let low = f64(whole), high = low;
   if (byteAt(at) == DOT) {
-    const digits = digitsAt(++at), count = countDigits(digits);
+    const start = ++at, count = i32((at = skipDigits(start)) - start);
     if (count == 0) return 0;
-    if (wanted) low += fractionOf(digits, count);
-    const more = countDigits(digitsAt(at + 16)), further = select(more, 0, count == 16);
-    unread = select(1e-16, 0.0, further > 0);
-    at += count + further;
-    if (further == 16) at = skipDigits(at);
+    low += fractionOf(digitsAt(start), min(count, 16));
+    high = count > 16 ? low + 1e-16 : low;
   }
-
-  let high = low + unread;
-  if ((byteAt(at) | 32) == 0x65) {
+  if ((byteAt(at) | 32) == LETTER_E) {
     const sign = byteAt(++at), factor = sign == MINUS ? 0.1 : 10.0;
     at += usize(sign == MINUS || sign == PLUS);
     let exponent = digitAt(at++);
@@ -118,11 +123,23 @@ export function readNumber(at: usize, wanted: bool): usize {
     if (digitAt(at) <= 9) exponent = 10 * exponent + digitAt(at++);
     for (; exponent > 0; exponent--) low *= factor, high *= factor;
   }
-  if (!wanted) return at;
-  // Wider than all the rounding above can add up to.
-  const size = f32(low * (1 - 1e-13));
-  tokenFloat = reinterpret<f32>(reinterpret<u32>(size) | (u32(negative) << 31));
-  return size == f32(high * (1 + 1e-13)) && size < 1e30 ? at : 0;
+  return !wanted || (low < 1e30 && setFloat(low, high, negative)) ? at : 0;
+}
+
+/** A number, into `tokenFloat` if it is `wanted`. */
+export function readNumber(at: usize, wanted: bool): usize {
+  // Nearly all are a digit, a point and decimals. Their end is the first byte from the fourth on that is no digit,
+  // whatever their sign, so the processor can start on the next member while it is still checking this one.
+  const digits = digitBits(digitsAt(at)) | digitBits(digitsAt(at + 16)) << 16, length = ctz(~(digits | 7));
+  const negative = byteAt(at) == MINUS, first = at + usize(negative), end = at + length;
+  if (
+    (digits >> i32(negative) & 5) != 5 || byteAt(first + 1) != DOT || length == 32 || (byteAt(end) | 32) == LETTER_E
+  ) {
+    return readAnyNumber(first, negative, wanted);
+  }
+  if (!wanted) return end;
+  const count = i32(end - first) - 2, low = f64(i32(digitAt(first))) + fractionOf(digitsAt(first + 2), count);
+  return setFloat(low, low + f64(i32(count > 16)) * 1e-16, negative) ? end : 0;
 }
 
 /** A string without escapes, a number or a word. It is not checked: JavaScript parses it afterwards. */
