@@ -30,22 +30,29 @@ const SHORTEST_SHARE = 1e-6;
 const GAUSS_NODES = [0.046910077030668, 0.230765344947158, 0.5, 0.769234655052842, 0.953089922969332];
 const GAUSS_WEIGHTS = [0.118463442528095, 0.239314335249683, 0.284444444444444, 0.239314335249683, 0.118463442528095];
 
-/** The derivative of one coordinate. */
-export function slopeAt(cubic: Cubic, axis: number, t: number): number {
-  return cubic[1][axis] + t * (2 * cubic[2][axis] + 3 * t * cubic[3][axis]);
+/** A cubic's derivative, flat: for x, y and z in turn, the coefficients of 1, t and t². */
+export type Slope = Float64Array;
+
+export const slopeOf = ([, b, c, d]: Cubic): Slope =>
+  Float64Array.of(b[0], 2 * c[0], 3 * d[0], b[1], 2 * c[1], 3 * d[1], b[2], 2 * c[2], 3 * d[2]);
+
+export function slopeAt(slope: Slope, axis: number, t: number): number {
+  return slope[3 * axis] + t * (slope[3 * axis + 1] + t * slope[3 * axis + 2]);
 }
 
 /** Metres per unit of t. With `rise` 0, over the ground only. */
-export function speedAt(cubic: Cubic, t: number, rise: 0 | 1): number {
-  const x = slopeAt(cubic, 0, t), y = rise * slopeAt(cubic, 1, t), z = slopeAt(cubic, 2, t);
+export function speedAt(slope: Slope, t: number, rise: 0 | 1): number {
+  const x = slope[0] + t * (slope[1] + t * slope[2]);
+  const y = rise * (slope[3] + t * (slope[4] + t * slope[5]));
+  const z = slope[6] + t * (slope[7] + t * slope[8]);
   return Math.sqrt(x * x + y * y + z * z);
 }
 
 /** Metres from t = `from` to `from + width`; exact only within one piece. With `rise` 0, over the ground only. */
-export function lengthOf(cubic: Cubic, from: number, width: number, rise: 0 | 1): number {
+export function lengthOf(slope: Slope, from: number, width: number, rise: 0 | 1): number {
   let sum = 0;
   for (let i = 0; i < GAUSS_NODES.length; i++) {
-    sum += GAUSS_WEIGHTS[i] * speedAt(cubic, from + width * GAUSS_NODES[i], rise);
+    sum += GAUSS_WEIGHTS[i] * speedAt(slope, from + width * GAUSS_NODES[i], rise);
   }
   return sum * width;
 }
@@ -59,11 +66,11 @@ export const warpRate = (warp: number, skew: number, u: number): number =>
  * Whether a stretch makes headway along its chord throughout, so that no stop can hide between the probes and the
  * quadrature is sound. Its derivative is a blend of three Bézier control vectors, whose mean lies along the chord.
  */
-function advances(cubic: Cubic, from: number, width: number): boolean {
+function advances(slope: Slope, from: number, width: number): boolean {
   let first = 0, second = 0, third = 0, squared = 0;
   for (let axis = 0; axis < 3; axis++) {
-    const leaving = slopeAt(cubic, axis, from), arriving = slopeAt(cubic, axis, from + width);
-    const between = 2 * slopeAt(cubic, axis, from + width / 2) - (leaving + arriving) / 2;
+    const leaving = slopeAt(slope, axis, from), arriving = slopeAt(slope, axis, from + width);
+    const between = 2 * slopeAt(slope, axis, from + width / 2) - (leaving + arriving) / 2;
     const mean = (leaving + between + arriving) / 3;
     first += leaving * mean;
     second += between * mean;
@@ -74,9 +81,9 @@ function advances(cubic: Cubic, from: number, width: number): boolean {
 }
 
 /** Whether a timing holds the speed at `pace`, in metres per unit of t. */
-function steady(cubic: Cubic, from: number, width: number, pace: number, warp: number, skew: number): boolean {
+function steady(slope: Slope, from: number, width: number, pace: number, warp: number, skew: number): boolean {
   for (const u of SPEED_PROBES) {
-    const speed = speedAt(cubic, from + width * warped(warp, skew, u), 1) * warpRate(warp, skew, u);
+    const speed = speedAt(slope, from + width * warped(warp, skew, u), 1) * warpRate(warp, skew, u);
     if (!(Math.abs(speed / pace - 1) <= SPEED_TOLERANCE)) return false;
   }
   return true;
@@ -86,20 +93,20 @@ function steady(cubic: Cubic, from: number, width: number, pace: number, warp: n
 export function cutSpline(cubics: readonly Cubic[]): Piece[] {
   const pieces: Piece[] = [];
   let start = 0;
-  const cut = (leg: number, from: number, width: number, shortest: number): void => {
-    const cubic = cubics[leg], length = lengthOf(cubic, from, width, 1), pace = length / width;
+  const cut = (leg: number, slope: Slope, from: number, width: number, shortest: number): void => {
+    const length = lengthOf(slope, from, width, 1), pace = length / width;
     const straight = !(length > shortest);
     // The timing that is exact at both ends.
-    const warp = straight ? 0 : pace / speedAt(cubic, from, 1) - 1;
-    const skew = straight ? 0 : 1 - pace / speedAt(cubic, from + width, 1) - warp;
-    if (straight || advances(cubic, from, width) && steady(cubic, from, width, pace, warp, skew)) {
+    const warp = straight ? 0 : pace / speedAt(slope, from, 1) - 1;
+    const skew = straight ? 0 : 1 - pace / speedAt(slope, from + width, 1) - warp;
+    if (straight || advances(slope, from, width) && steady(slope, from, width, pace, warp, skew)) {
       pieces.push({ leg, from, width, start, length, warp, skew, straight });
       start += length;
     } else {
-      cut(leg, from, width / 2, shortest);
-      cut(leg, from + width / 2, width / 2, shortest);
+      cut(leg, slope, from, width / 2, shortest);
+      cut(leg, slope, from + width / 2, width / 2, shortest);
     }
   };
-  cubics.forEach((cubic, leg) => cut(leg, 0, 1, SHORTEST_SHARE * lengthOf(cubic, 0, 1, 1)));
+  cubics.map(slopeOf).forEach((slope, leg) => cut(leg, slope, 0, 1, SHORTEST_SHARE * lengthOf(slope, 0, 1, 1)));
   return pieces;
 }

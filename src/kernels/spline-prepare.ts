@@ -1,7 +1,7 @@
 // Turns any piecewise cubic into the spline kernel's table.
 import * as vec3 from "../math/vec3.ts";
 import type { Vec3 } from "../math/vec3.ts";
-import { type Cubic, cutSpline, type Piece, slopeAt } from "./spline-cut.ts";
+import { type Cubic, cutSpline, type Piece } from "./spline-cut.ts";
 import * as L from "./spline-layout.ts";
 import type { Spline } from "./twins/spline.ts";
 
@@ -22,7 +22,7 @@ function writeCubic(cubic: Cubic, piece: Piece, origin: Vec3, table: Float32Arra
   const { from, width, straight } = piece;
   for (let axis = 0; axis < 3; axis++) {
     const along = from * (cubic[1][axis] + from * (cubic[2][axis] + from * cubic[3][axis]));
-    const b = width * slopeAt(cubic, axis, from);
+    const b = width * (cubic[1][axis] + from * (2 * cubic[2][axis] + 3 * from * cubic[3][axis]));
     const c = width * width * (cubic[2][axis] + 3 * from * cubic[3][axis]), d = width * width * width * cubic[3][axis];
     table[row + L.PIECE_A + axis] = cubic[0][axis] - origin[axis] + along;
     table[row + L.PIECE_B + axis] = straight ? b + c + d : b;

@@ -44,3 +44,18 @@ export function writeAngles(yaw: number, pitch: number, roll: number, out: Float
   out[2] = cy * cp * sr - sy * sp * cr;
   out[3] = cy * cp * cr + sy * sp * sr;
 }
+
+/**
+ * `writeAngles` with no pitch or roll, within 1e-10, for crowds: `Math.sin` and `Math.cos` would be most of a route's
+ * cost. Taylor series take an eighth of the yaw, less whole double turns, and two doublings give its half.
+ */
+export function writeYaw(yaw: number, out: Float64Array): void {
+  const x = yaw / 8 - Math.PI / 2 * Math.floor(yaw * (0.25 / Math.PI) + 0.5), x2 = x * x, x4 = x2 * x2;
+  const sine = x * (1 - x2 * (1 / 6) + x4 * (1 / 120 - x2 * (1 / 5040) + x4 * (1 / 362880 - x2 * (1 / 39916800))));
+  const cosine = 1 - x2 * 0.5 +
+    x4 * (1 / 24 - x2 * (1 / 720) + x4 * (1 / 40320 - x2 * (1 / 3628800) + x4 * (1 / 479001600)));
+  const twiceSine = 2 * sine * cosine, twiceCosine = cosine * cosine - sine * sine;
+  out[0] = out[2] = 0;
+  out[1] = 2 * twiceSine * twiceCosine;
+  out[3] = twiceCosine * twiceCosine - twiceSine * twiceSine;
+}

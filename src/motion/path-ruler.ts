@@ -5,7 +5,9 @@ import {
   cutSpline,
   lengthOf,
   type Piece,
+  type Slope,
   slopeAt,
+  slopeOf,
   speedAt,
   warped,
   warpRate,
@@ -36,6 +38,7 @@ export function runningSums(values: readonly number[]): Float64Array {
 
 export class Ruler {
   readonly cubics: readonly Cubic[];
+  readonly slopes: readonly Slope[];
   readonly pieces: readonly Piece[];
   /** Metres. */
   readonly length: number;
@@ -48,6 +51,7 @@ export class Ruler {
 
   constructor({ cubics, spans }: Curve) {
     this.cubics = cubics;
+    this.slopes = cubics.map(slopeOf);
     this.pieces = cutSpline(cubics);
     this.knots = runningSums(spans);
     this.#places = new Float64Array(this.pieces.length);
@@ -90,10 +94,10 @@ export class Ruler {
 
   /** Metres over the ground from the start. */
   groundAt(place: number): number {
-    const { cubics, pieces } = this;
-    this.#grounds ??= runningSums(pieces.map(({ leg, from, width }) => lengthOf(cubics[leg], from, width, 0)));
+    const { slopes, pieces } = this;
+    this.#grounds ??= runningSums(pieces.map(({ leg, from, width }) => lengthOf(slopes[leg], from, width, 0)));
     const index = lastAtMost(this.#places, place), { leg, from } = pieces[index];
-    return this.#grounds[index] + lengthOf(cubics[leg], from, place - leg - from, 0);
+    return this.#grounds[index] + lengthOf(slopes[leg], from, place - leg - from, 0);
   }
 
   writePoint(place: number, out: Float64Array): void {
@@ -108,15 +112,15 @@ export class Ruler {
    * place, or leaves it if nothing lies behind. The curve must have a length.
    */
   writeDirection(place: number, sign: number, out: Float64Array): void {
-    const { cubics } = this, moves = (leg: number): boolean => lengthOf(cubics[leg], 0, 1, 1) > 0;
-    const inRange = (leg: number): boolean => leg >= 0 && leg < cubics.length;
+    const { slopes } = this, moves = (leg: number): boolean => lengthOf(slopes[leg], 0, 1, 1) > 0;
+    const inRange = (leg: number): boolean => leg >= 0 && leg < slopes.length;
     let leg = sign > 0 ? Math.ceil(place) - 1 : Math.floor(place);
     while (inRange(leg) && !moves(leg)) leg -= sign;
     while (!inRange(leg) || !moves(leg)) leg += sign;
 
-    const cubic = cubics[leg];
+    const slope = slopes[leg];
     let t = clamp(place - leg, 0, 1);
-    if (speedAt(cubic, t, 1) < NUDGE * lengthOf(cubic, 0, 1, 1)) t = clamp(t - sign * NUDGE, NUDGE, 1 - NUDGE);
-    for (let axis = 0; axis < 3; axis++) out[axis] = sign * slopeAt(cubic, axis, t);
+    if (speedAt(slope, t, 1) < NUDGE * lengthOf(slope, 0, 1, 1)) t = clamp(t - sign * NUDGE, NUDGE, 1 - NUDGE);
+    for (let axis = 0; axis < 3; axis++) out[axis] = sign * slopeAt(slope, axis, t);
   }
 }

@@ -121,10 +121,10 @@ export class Schedule {
     const slope = Math.abs(this.#eased(after) - this.#eased(before)) / (after - before);
     const marksPerSecond = slope * (marks[last] - marks[first]) / seconds;
 
-    const leg = Math.min(Math.floor(place), last - 1), cubic = this.#ruler.cubics[leg];
+    const leg = Math.min(Math.floor(place), last - 1), derivative = this.#ruler.slopes[leg];
     // A cubic may be at rest at its ends, where constant speed still has a slope to follow.
     const t = clamp(place - leg, SLOPE_STEP, 1 - SLOPE_STEP);
-    const marksPerLeg = this.#byParameter ? marks[leg + 1] - marks[leg] : speedAt(cubic, t, 1);
-    return marksPerLeg > 0 ? marksPerSecond * speedAt(cubic, t, 0) / marksPerLeg : 0;
+    const marksPerLeg = this.#byParameter ? marks[leg + 1] - marks[leg] : speedAt(derivative, t, 1);
+    return marksPerLeg > 0 ? marksPerSecond * speedAt(derivative, t, 0) / marksPerLeg : 0;
   }
 }
