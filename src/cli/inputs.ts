@@ -3,11 +3,15 @@ import { Buffer } from "node:buffer";
 import { existsSync } from "node:fs";
 import { parse } from "node:path";
 import { parseOrRefuse, PosewireError, quote } from "../errors.ts";
+import type { Format } from "../export/formats.ts";
+import { hasModel } from "../export/gltf/model.ts";
+import type { Character } from "../export/writer.ts";
 import { BUILT_IN_RIG_NAMES, builtInRig } from "../rig/built-in.ts";
 import type { Rig } from "../rig/rig.ts";
 import { readFile, reasonOf } from "../server/files.ts";
 import { boneMapSchema } from "../stage/protocol.ts";
 import type { BoneOverrides } from "../stage/protocol.ts";
+import { readModelFiles } from "./model-files.ts";
 import { UsageError } from "./terminal.ts";
 
 export const STDIN = "-";
@@ -65,4 +69,16 @@ export async function openRig(nameOrPath: string, flags: BoneFlags): Promise<Rig
   const boneMap = { ...flags.boneMap === undefined ? {} : await readBoneMapFile(flags.boneMap), ...pairs };
   const { loadRig } = await import("../rig/load.ts");
   return loadRig(await readWhole(nameOrPath), { name: parse(nameOrPath).name, boneMap });
+}
+
+/** A rig, and its model if the format shows one. */
+export async function openCharacter(
+  nameOrPath: string,
+  flags: BoneFlags,
+  format: Format,
+): Promise<Character & { rig: Rig }> {
+  const rig = await openRig(nameOrPath, flags);
+  return format === "glb" && hasModel(rig)
+    ? { rig, model: readModelFiles(nameOrPath, await readWhole(nameOrPath)) }
+    : { rig };
 }

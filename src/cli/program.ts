@@ -1,5 +1,7 @@
 // The commands, their flags and their help.
 import { Command, InvalidArgumentError, Option } from "commander";
+import type { z } from "zod";
+import { exportOptionsSchema } from "../export/formats.ts";
 import { VMC_MODES } from "../export/vmc-bones.ts";
 import { retargetOptionsSchema } from "../retarget/options.ts";
 import { fromText, optionFacts } from "../server/option-text.ts";
@@ -7,9 +9,9 @@ import { DEFAULT_RIG, DEFAULT_STAGE } from "../stage/protocol.ts";
 
 const examples = (...lines: string[]): string => `\nExamples:\n${lines.map((line) => `  ${line}`).join("\n")}`;
 
-/** A flag for each retarget option, with the schema's own words. The schema checks the values later. */
-function retargetFlags(): Option[] {
-  return [...optionFacts(retargetOptionsSchema)].map(([name, facts]) => {
+/** A flag for each option, with the schema's own words. The schema checks the values later. */
+function flagsOf(schema: z.ZodObject): Option[] {
+  return [...optionFacts(schema)].map(([name, facts]) => {
     if (facts.type === "boolean") return new Option(`--${name}`, facts.description);
     const value = facts.enum?.join("|") ?? { number: "n", array: "list" }[facts.type!] ?? "value";
     const fallback = facts.default === undefined ? "" : ` (default: ${facts.default})`;
@@ -39,20 +41,22 @@ function parseAddress(text: string): { host: string; port: number } {
 }
 
 function addRetarget(program: Command): void {
-  const command = program.command("retarget").description("Turn a recording into a pose document.")
-    .argument("<input>", "A recording, or - for stdin.")
-    .option("-o, --output <file>", "Write to this .json file instead of stdout.")
+  const command = program.command("retarget").description("Turn recordings into poses, animations or joint angles.")
+    .argument("<input...>", "Recordings, folders of them, or - for stdin.")
+    .option("-o, --output <file|folder>", "A .json, .glb, .vrma, .bvh or .csv file, or a folder. Without it, stdout.")
     .option("--rig <name|file>", "A built-in rig, or a .glb, .gltf, .vrm, .bvh or rig JSON file.", DEFAULT_RIG);
-  for (const flag of retargetFlags()) command.addOption(flag);
+  for (const flag of [...flagsOf(exportOptionsSchema), ...flagsOf(retargetOptionsSchema)]) command.addOption(flag);
   withBoneFlags(command).addHelpText(
     "after",
     examples(
       "posewire retarget dance.json -o poses.json",
-      "posewire retarget dance.json --rig avatar.vrm --mirror --fps 60 -o poses.json",
+      "posewire retarget dance.json --rig avatar.vrm --mirror --fps 60 -o dance.glb",
+      "posewire retarget dance.json --from 2 --to 8.5 -o angles.csv",
+      "posewire retarget takes/ --format bvh -o clips/",
       "posewire retarget dance.json --rig robot.glb --bone hips=Pelvis --bone neck= -o poses.json",
       "gunzip -c dance.json.gz | posewire retarget - --rig unity-chan --space unity > poses.json",
     ),
-  ).action(async (input, flags) => (await import("./commands/retarget.ts")).retarget(input, flags));
+  ).action(async (inputs, flags) => (await import("./commands/retarget.ts")).retarget(inputs, flags));
 }
 
 function addServe(program: Command): void {

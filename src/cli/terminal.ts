@@ -22,9 +22,9 @@ export function tell(message: string): void {
 }
 
 /** Resolves once the text has been taken, so that a slow reader holds the work back. */
-export async function print(text: string): Promise<void> {
+export async function print(text: string | Uint8Array): Promise<void> {
   try {
-    await writeAll(Deno.stdout, encoder.encode(text));
+    await writeAll(Deno.stdout, typeof text === "string" ? encoder.encode(text) : text);
   } catch (error) {
     if (error instanceof Deno.errors.BrokenPipe || !isSystemError(error)) throw error;
     throw new PosewireError("unwritable-file", `Cannot write to stdout: ${reasonOf(error)}.`);

@@ -1,25 +1,44 @@
-import { writePoseJson } from "../../export/pose-json.ts";
-import { resolveOptions } from "../../retarget/options.ts";
-import { Solve } from "../../server/solve.ts";
-import { openInput, openRig } from "../inputs.ts";
-import type { BoneFlags } from "../inputs.ts";
-import { checkOutput, writeOutput } from "../output.ts";
-import { print, tell } from "../terminal.ts";
-
-const STDOUT = "-";
+import { extname } from "node:path";
+import { FORMATS, resolveExportOptions } from "../../export/formats.ts";
+import { resolveOptions, type RetargetSettings } from "../../retarget/options.ts";
+import { convert } from "../../server/convert.ts";
+import { isCollection, isFolder, planBatch } from "../batch/plan.ts";
+import { runBatch } from "../batch/run.ts";
+import { type BoneFlags, openCharacter, openInput } from "../inputs.ts";
+import { identities, identity, type OutputFlags, outputSettings, refuseInput, STDOUT, writeExport } from "../output.ts";
+import { Spool } from "../spool.ts";
+import { UsageError } from "../terminal.ts";
 
 /** Any other flag is a retarget option. */
-interface RetargetFlags extends BoneFlags {
+interface RetargetFlags extends BoneFlags, OutputFlags {
   readonly rig: string;
-  readonly output?: string;
 }
 
-export async function retarget(input: string, flags: RetargetFlags): Promise<void> {
-  const { rig, output = STDOUT, bone, boneMap, ...given } = flags, options = resolveOptions(given);
-  if (output !== STDOUT) await checkOutput(output, [input, rig, boneMap]);
-  const solve = new Solve(await openRig(rig, { bone, boneMap }), options);
-  const document = writePoseJson(solve, solve.batches(openInput(input)));
-  if (output !== STDOUT) await writeOutput(output, document);
-  else for await (const text of document) await print(text);
-  for (const warning of solve.summary.warnings) tell(`warning: ${warning}`);
+async function retargetOne(input: string, flags: RetargetFlags, options: RetargetSettings): Promise<void> {
+  const inputs = [input, flags.rig, flags.boneMap], settings = outputSettings(flags, inputs, options.space);
+  const character = await openCharacter(flags.rig, flags, settings.format);
+  using spool = new Spool();
+  const { exported } = await convert(openInput(input), character, { ...options, ...settings }, spool.stash);
+  await writeExport(exported, flags.output, inputs);
+}
+
+async function retargetMany(names: string[], flags: RetargetFlags, options: RetargetSettings): Promise<void> {
+  const { output = STDOUT, format, from, to } = flags;
+  const looksLikeFile = identity(output) || FORMATS.some((name) => extname(output).toLowerCase() === `.${name}`);
+  if (output === STDOUT || (looksLikeFile && !isFolder(output))) {
+    throw new UsageError("Several recordings need a folder to go to: add -o FOLDER, and --format to choose a format.");
+  }
+  const settings = resolveExportOptions({ format, from, to }, options.space);
+  const jobs = planBatch(names, output, settings.format);
+  const inputs = identities([...jobs.map(({ input }) => input), flags.rig, flags.boneMap]);
+  for (const job of jobs) refuseInput(job.output, inputs);
+  const character = await openCharacter(flags.rig, flags, settings.format);
+  await runBatch(jobs, output, { character, options: { ...options, ...settings }, inputs });
+}
+
+export function retarget(inputs: string[], flags: RetargetFlags): Promise<void> {
+  const { rig: _rig, bone: _bone, boneMap: _map, format: _format, from: _from, to: _to, output, ...given } = flags;
+  const options = resolveOptions(given), toFolder = output !== undefined && (/[/\\]$/.test(output) || isFolder(output));
+  const isBatch = inputs.length > 1 || toFolder || isCollection(inputs[0]);
+  return isBatch ? retargetMany(inputs, flags, options) : retargetOne(inputs[0], flags, options);
 }

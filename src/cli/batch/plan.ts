@@ -1,0 +1,96 @@
+// Which recordings a batch holds, and where each one's output goes.
+import { readdirSync, statSync } from "node:fs";
+import { basename, dirname, join, resolve } from "node:path";
+import { PosewireError } from "../../errors.ts";
+import type { Format } from "../../export/formats.ts";
+import { STDIN } from "../inputs.ts";
+import { identity } from "../output.ts";
+import { UsageError } from "../terminal.ts";
+
+export interface Job {
+  readonly input: string;
+  readonly output: string;
+  /** The input's size, for the progress bar. */
+  readonly bytes: number;
+}
+
+/** An input, and its path within the folder that was named. */
+interface Found {
+  readonly input: string;
+  readonly name: string;
+}
+
+/** What lies beside recordings and is plainly none. Anything else is tried, since content decides. */
+const NOT_A_RECORDING =
+  /^(\.|(readme|licen[cs]e)(\.txt)?$)|\.(md|pdf|html|ini|db|png|jpe?g|gif|bmp|avi|mp4|mov|wav|glb|gltf|bin|vrma?|bvh|fbx|blend)$/i;
+
+function stat(path: string): { isDirectory(): boolean; size: number } | undefined {
+  try {
+    return statSync(path);
+  } catch {
+    return undefined;
+  }
+}
+
+export const isFolder = (path: string): boolean => stat(path)?.isDirectory() ?? false;
+
+/** A folder of recordings, as opposed to one recording. */
+export const isCollection = (path: string): boolean => isFolder(path);
+
+/** Equal for paths that some file system takes for the same. */
+export const outputKey = (path: string): string => resolve(path).normalize("NFC").toLowerCase();
+
+function namesIn(folder: string): string[] {
+  try {
+    return readdirSync(folder).sort();
+  } catch {
+    throw new PosewireError("unreadable-file", `Cannot list the folder "${folder}": check its permissions.`);
+  }
+}
+
+/** `seen` has the folders not to enter again, whatever links lead there. */
+function search(folder: string, within: string, seen: Set<string | undefined>): Found[] {
+  seen.add(identity(folder));
+  return namesIn(folder).filter((name) => !NOT_A_RECORDING.test(name)).flatMap((name) => {
+    const input = join(folder, name);
+    if (isFolder(input) && seen.has(identity(input))) return [];
+    return isCollection(input) ? search(input, join(within, name), seen) : [{ input, name: join(within, name) }];
+  });
+}
+
+function sizeOf(input: string): number {
+  if (!isFolder(input)) return stat(input)?.size ?? 0;
+  return namesIn(input).reduce((sum, name) => sum + (stat(join(input, name))?.size ?? 0), 0);
+}
+
+/** dance.json and dance.json.gz become dance.glb, unless that would make two one: then they keep their endings. */
+function withOutputs(found: readonly Found[], folder: string, format: Format): Job[] {
+  const short = ({ input, name }: Found): string =>
+    isFolder(input) ? name : join(dirname(name), basename(name).replace(/(?<=.)(\.[^.]*)?\.gz$|(?<=.)\.[^.]*$/i, ""));
+  const rivals = Map.groupBy(found, (entry) => outputKey(short(entry)));
+  return found.map((entry) => {
+    const stem = rivals.get(outputKey(short(entry)))!.length > 1 ? entry.name : short(entry);
+    return { input: entry.input, output: join(folder, `${stem}.${format}`), bytes: sizeOf(entry.input) };
+  });
+}
+
+/** Folders are searched to any depth, and their shape is kept under `folder`. */
+export function planBatch(inputs: readonly string[], folder: string, format: Format): Job[] {
+  if (inputs.includes(STDIN)) throw new UsageError("A batch cannot read stdin: name its files.");
+  const all = inputs.flatMap((input) =>
+    isCollection(input) ? search(input, "", new Set([identity(folder)])) : [{ input, name: basename(resolve(input)) }]
+  );
+  const found = [...new Map(all.map((entry) => [resolve(entry.input), entry])).values()];
+  if (found.length === 0) {
+    throw new PosewireError("not-a-recording", `There are no recordings in "${inputs.join('", "')}": check the path.`);
+  }
+  const jobs = withOutputs(found, folder, format);
+  for (const [first, second] of Map.groupBy(jobs, ({ output }) => outputKey(output)).values()) {
+    if (!second) continue;
+    throw new UsageError(
+      `"${first.input}" and "${second.input}" would both be written to "${first.output}": ` +
+        "rename one, or name a folder that holds them both.",
+    );
+  }
+  return jobs;
+}

@@ -1,0 +1,65 @@
+// Many recordings to a folder, on all cores.
+import { join } from "node:path";
+import { PosewireError } from "../../errors.ts";
+import { draftPath } from "../../server/files.ts";
+import { removeOnInterrupt, writing } from "../output.ts";
+import { tell } from "../terminal.ts";
+import { type Job, outputKey } from "./plan.ts";
+import { Progress } from "./progress.ts";
+import type { Outcome, Report, Setup } from "./worker.ts";
+
+function ask(worker: Worker, job: Job, progress: Progress): Promise<Outcome> {
+  return new Promise((resolve, reject) => {
+    let read = 0;
+    worker.onerror = (event) => {
+      event.preventDefault();
+      reject(new Error(event.message));
+    };
+    worker.onmessage = ({ data }: MessageEvent<Report>) => {
+      if (typeof data === "number") {
+        read += data;
+        return progress.advance(data);
+      }
+      progress.advance(job.bytes - read, 1);
+      resolve(data);
+    };
+    worker.postMessage(job);
+  });
+}
+
+/** Returns how many jobs failed. */
+async function runAll(jobs: readonly Job[], setup: Setup): Promise<number> {
+  using progress = new Progress(jobs.length, jobs.reduce((sum, { bytes }) => sum + bytes, 0));
+  // The largest go first, so that no core is left alone with one at the end.
+  const waiting = jobs.toSorted((a, b) => a.bytes - b.bytes);
+  let failures = 0;
+  await Promise.all(Array.from({ length: Math.min(navigator.hardwareConcurrency, jobs.length) }, async () => {
+    const worker = new Worker(new URL("worker.ts", import.meta.url), { type: "module" });
+    worker.postMessage(setup);
+    for (let job; (job = waiting.pop());) {
+      const outcome = await ask(worker, job, progress);
+      if ("error" in outcome) {
+        failures++;
+        progress.tell(`error: ${job.input}: ${outcome.error}`);
+      } else for (const warning of outcome.warnings) progress.tell(`warning: ${job.input}: ${warning}`);
+    }
+    worker.terminate();
+  }));
+  return failures;
+}
+
+/** Converts all that it can, and then refuses if any job failed. */
+export async function runBatch(
+  jobs: readonly Job[],
+  folder: string,
+  setup: Omit<Setup, "outputs" | "drafts">,
+): Promise<void> {
+  const drafts = draftPath(join(folder, "posewire")), outputs = new Set(jobs.map(({ output }) => outputKey(output)));
+  removeOnInterrupt([drafts]);
+  await writing(folder, () => Deno.mkdir(drafts, { recursive: true }));
+  const failures = await runAll(jobs, { ...setup, outputs, drafts })
+    .finally(() => Deno.remove(drafts, { recursive: true }));
+  const tally = `Converted ${jobs.length - failures} of ${jobs.length} recordings into "${folder}".`;
+  if (failures > 0) throw new PosewireError("batch-failed", `${tally} The others' faults are above.`);
+  tell(tally);
+}

@@ -1,0 +1,62 @@
+// Converts one recording after another, in a thread of its own.
+import { basename, dirname, join } from "node:path";
+import { PosewireError } from "../../errors.ts";
+import type { Character } from "../../export/writer.ts";
+import type { Rig } from "../../rig/rig.ts";
+import { convert, type ConvertOptions } from "../../server/convert.ts";
+import { draftPath, writeAtomically } from "../../server/files.ts";
+import { openInput } from "../inputs.ts";
+import { pathsOf, refuseInput, writing } from "../output.ts";
+import { Spool } from "../spool.ts";
+import { type Job, outputKey } from "./plan.ts";
+
+/** A worker's first message. Each later one is a job. */
+export interface Setup {
+  readonly character: Character & { readonly rig: Rig };
+  readonly options: ConvertOptions;
+  /** The identities of the inputs, and the keys of all the jobs' outputs. */
+  readonly inputs: ReadonlySet<string>;
+  readonly outputs: ReadonlySet<string>;
+  /** The folder in which files wait until they are whole. */
+  readonly drafts: string;
+}
+
+export type Outcome = { readonly warnings: readonly string[] } | { readonly error: string };
+/** How many more bytes have been read, or how the job ended. */
+export type Report = number | Outcome;
+
+const report = (message: Report): void => self.postMessage(message);
+
+async function* counted(pieces: AsyncIterable<Uint8Array>): AsyncGenerator<Uint8Array> {
+  for await (const piece of pieces) {
+    report(piece.length);
+    yield piece;
+  }
+}
+
+async function run({ character, options, inputs, outputs, drafts }: Setup, { input, output }: Job): Promise<Outcome> {
+  using spool = new Spool();
+  const { exported } = await convert(counted(openInput(input)), character, options, spool.stash);
+  const paths = pathsOf(exported, output);
+  for (const path of paths) {
+    refuseInput(path, inputs);
+    if (path === output || !outputs.has(outputKey(path))) continue;
+    throw new PosewireError("output-taken", `One person's file, "${path}", is another input's output: rename either.`);
+  }
+  for (const [i, path] of paths.entries()) {
+    await writing(path, async () => {
+      await Deno.mkdir(dirname(path), { recursive: true });
+      await writeAtomically(path, exported.files[i].bytes, draftPath(join(drafts, basename(path))));
+    });
+  }
+  return { warnings: exported.warnings };
+}
+
+let setup: Setup | undefined;
+
+self.onmessage = async ({ data }: MessageEvent): Promise<void> => {
+  if (!setup) return void (setup = data);
+  // A defect of ours is reported with its stack, and the other files still get their turn.
+  const failure = (error: Error): Outcome => ({ error: error instanceof PosewireError ? error.message : error.stack! });
+  report(await run(setup, data).catch(failure));
+};

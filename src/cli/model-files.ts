@@ -1,0 +1,25 @@
+import { readFileSync, realpathSync, statSync } from "node:fs";
+import { dirname, resolve, sep } from "node:path";
+import { type Model, readModel } from "../export/gltf/model.ts";
+
+/** A model with its buffers and images. They come from its own folder or below it, wherever links and URIs point. */
+export function readModelFiles(path: string, bytes: Uint8Array): Model {
+  return readModel(bytes, (uri) => {
+    try {
+      const folder = realpathSync(dirname(path)), file = realpathSync(resolve(folder, unescaped(uri)));
+      const inside = file.startsWith(folder.endsWith(sep) ? folder : folder + sep);
+      return inside && statSync(file).isFile() ? readFileSync(file) : undefined;
+    } catch {
+      return undefined;
+    }
+  });
+}
+
+/** Some exporters leave a "%" in a name as it is. */
+function unescaped(uri: string): string {
+  try {
+    return decodeURIComponent(uri);
+  } catch {
+    return uri;
+  }
+}
