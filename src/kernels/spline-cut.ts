@@ -1,5 +1,6 @@
 // Halves each cubic of a curve until, on every piece, one more cubic maps distance to the curve's parameter at constant
 // speed. The pieces are the curve itself; only timing is fitted.
+import { PosewireError } from "../errors.ts";
 import type { Vec3 } from "../math/vec3.ts";
 
 /** a + b·t + c·t² + d·t³ for t from 0 to 1, in metres. */
@@ -25,6 +26,8 @@ const SPEED_TOLERANCE = 5e-4;
 const SPEED_PROBES = [0.1, 0.25, 0.5, 0.75, 0.9];
 /** Where a curve stops and turns back, no halving is ever enough. A piece this share of its cubic becomes a line. */
 const SHORTEST_SHARE = 1e-6;
+/** Bounds the time that cutting takes. A leg needs about 25 pieces at a sharp corner, and 115 between two reversals. */
+const MOST_PIECES = 120_000;
 
 /** Five-point Gauss-Legendre quadrature on 0 to 1. */
 const GAUSS_NODES = [0.046910077030668, 0.230765344947158, 0.5, 0.769234655052842, 0.953089922969332];
@@ -107,6 +110,14 @@ export function cutSpline(cubics: readonly Cubic[]): Piece[] {
       cut(leg, slope, from + width / 2, width / 2, shortest);
     }
   };
-  cubics.map(slopeOf).forEach((slope, leg) => cut(leg, slope, 0, 1, SHORTEST_SHARE * lengthOf(slope, 0, 1, 1)));
+  cubics.map(slopeOf).forEach((slope, leg) => {
+    cut(leg, slope, 0, 1, SHORTEST_SHARE * lengthOf(slope, 0, 1, 1));
+    if (pieces.length <= MOST_PIECES) return;
+    const remedy = 'Split it into shorter paths, or use the curve "linear"';
+    throw new PosewireError(
+      "invalid-path",
+      `By point ${leg + 1}, the path has stopped or turned back too often. ${remedy}.`,
+    );
+  });
   return pieces;
 }

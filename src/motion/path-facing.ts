@@ -29,6 +29,7 @@ export class Facing {
   /** Radians: the heading kept while going straight up or down. */
   readonly #standingYaw: number;
   readonly #direction = new Float64Array(3);
+  readonly #end = new Float64Array(3);
 
   constructor(path: Path, ruler: Ruler, stand: Stand) {
     this.#path = path;
@@ -38,16 +39,35 @@ export class Facing {
     this.#standingYaw = Math.hypot(x, z) > VERTICAL ? Math.atan2(x, z) : 0;
   }
 
-  /** `position` is the point at `place`, and `sign` is 1 on the way out and −1 on the way back. */
-  write(place: number, sign: number, position: Float64Array, out: Float64Array): void {
-    const { facing, forward, lookAhead } = this.#path, direction = this.#direction;
+  /**
+   * `position` is the point at `place`, and `sign` is 1 on the way out and −1 on the way back. `turn` is the share of an
+   * about-turn at the end ahead that is done, up to 0.5, or minus the share of one at the end behind that is left.
+   */
+  write(place: number, sign: number, turn: number, position: Float64Array, out: Float64Array): void {
+    const { facing, forward } = this.#path, direction = this.#direction;
     if (facing === "fixed" || this.#ruler.length === 0) return out.set(this.#standing);
-    if (lookAhead === 0 || !this.#aimAhead(place, sign, position)) this.#ruler.writeDirection(place, sign, direction);
-
-    const level = Math.sqrt(direction[0] ** 2 + direction[2] ** 2);
-    const yaw = level > VERTICAL * Math.abs(direction[1]) ? Math.atan2(direction[0], direction[2]) : this.#standingYaw;
-    writeAngles(yaw, facing === "path" ? Math.atan2(direction[1], level) : 0, 0, out);
+    const about = turn === 0 ? 0 : turn * this.#aboutTurn(turn > 0 ? sign : -sign);
+    const yaw = this.#aim(place, sign, position) + about;
+    const pitch = facing === "path" ? Math.atan2(direction[1], Math.hypot(direction[0], direction[2])) : 0;
+    writeAngles(yaw, pitch * (1 - 2 * Math.abs(turn)), 0, out);
     if (forward !== "+z") out.set(quat.multiply(quat.read(out), TO_FORWARD[forward]));
+  }
+
+  /** Sets the direction, and gives its yaw. */
+  #aim(place: number, sign: number, position: Float64Array): number {
+    const direction = this.#direction;
+    if (this.#path.lookAhead === 0 || !this.#aimAhead(place, sign, position)) {
+      this.#ruler.writeDirection(place, sign, direction);
+    }
+    const level = Math.sqrt(direction[0] ** 2 + direction[2] ** 2);
+    return level > VERTICAL * Math.abs(direction[1]) ? Math.atan2(direction[0], direction[2]) : this.#standingYaw;
+  }
+
+  /** Radians to the left from arriving at an end, going by `sign`, to leaving it. Looking ahead makes it other than π. */
+  #aboutTurn(sign: number): number {
+    const place = sign > 0 ? this.#ruler.cubics.length : 0, end = this.#end;
+    this.#ruler.writePoint(place, end);
+    return (this.#aim(place, -sign, end) - this.#aim(place, sign, end) + 2 * Math.PI) % (2 * Math.PI);
   }
 
   #aimAhead(place: number, sign: number, position: Float64Array): boolean {

@@ -1,4 +1,5 @@
 // A character's way along a path, as a pure function of the seconds since it set off.
+import { smoothstep } from "../math/scalar.ts";
 import { EventSequence } from "./mover-events.ts";
 import type { MoveEvent, Mover, RootState } from "./mover.ts";
 import { buildCurve } from "./path-curves.ts";
@@ -10,6 +11,9 @@ import { type Path, SHORTEST_LEG } from "./path-schema.ts";
 
 export type { Stand } from "./path-knots.ts";
 export { type Path, pathSchema } from "./path-schema.ts";
+
+/** Seconds that a ping-pong takes to turn about, centred on the moment it sets off again. */
+const TURN_SECONDS = 0.6;
 
 export class PathFollower implements Mover {
   readonly duration: number;
@@ -64,12 +68,25 @@ export class PathFollower implements Mover {
     this.#ruler.writePoint(progress.place, out.position);
     // Back at the first point, it waits facing the way it came.
     const returned = this.#pingpong && cycle > 0 && within <= this.#firstWait;
-    this.#facing.write(progress.place, back || returned ? -1 : 1, out.position, out.rotation);
+    const turn = this.#pingpong ? this.#turn(cycle, within) : 0;
+    this.#facing.write(progress.place, back || returned ? -1 : 1, turn, out.position, out.rotation);
     return out;
   }
 
   eventsBetween(from: number, to: number): readonly MoveEvent[] {
     return this.#events.between(from, to);
+  }
+
+  /** As `Facing` takes it. A cycle is near three departures: its two passes, and the first of the next cycle. */
+  #turn(cycle: number, within: number): number {
+    const half = Math.min(TURN_SECONDS, this.#schedule.seconds) / 2;
+    for (let i = 0; i < 3; i++) {
+      const pass = 2 * cycle + i, late = within - (i === 1 ? this.#outward : this.#firstWait + i / 2 * this.#period);
+      if (pass > 0 && pass < this.#passes && Math.abs(late) < half) {
+        return smoothstep(-half, half, late) - (late > 0 ? 1 : 0);
+      }
+    }
+    return 0;
   }
 
   #planEvents({ names }: Path, { indices, returns }: PathKnots): EventSequence {

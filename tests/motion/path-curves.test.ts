@@ -186,3 +186,9 @@ Deno.test("samplePath() refuses tangents and times that do not fit the curve", (
     assert.throws(() => samplePath({ points: FOUR, samples: 5, ...fault }), { code: "invalid-path", message });
   }
 });
+
+Deno.test("samplePath() refuses thousands of reversals, unless the curve is linear", () => {
+  const points = Array.from({ length: 2000 }, (_, i) => [i % 2, 0, 0]);
+  assert.throws(() => samplePath({ points, samples: 2 }), { code: "invalid-path", message: /By point \d+.*"linear"/ });
+  near(samplePath({ points, curve: "linear", samples: 2 }).length, 1999, 1e-6);
+});

@@ -6,7 +6,7 @@ import { MOST_EVENTS } from "../../src/motion/mover-events.ts";
 import { RootState } from "../../src/motion/mover.ts";
 import { CURVE_NAMES } from "../../src/motion/path-curves.ts";
 import { PathFollower, pathSchema } from "../../src/motion/path-follow.ts";
-import { assertOdometer, at, forward, near, stateAt, ticked, turned } from "./path-support.ts";
+import { apart, assertOdometer, at, forward, near, stateAt, ticked, turned } from "./path-support.ts";
 
 const follow = (path, stand) => new PathFollower(parseOrRefuse(pathSchema, path, "invalid-path", "path field"), stand);
 const [A, B, C] = [[0, 0, 0], [3, 0, 0], [3, 0, 4]];
@@ -48,6 +48,17 @@ Deno.test("ping-pong reaches each waypoint once, in order, with small ticks and 
   at(forward(stateAt(path, 9)), [0, 0, -1]);
   at(forward(stateAt(path, 99)), [-1, 0, 0]);
   near(stateAt(path, 99).distance, 14, 1e-9);
+});
+
+Deno.test("ping-pong turns about without a snap", () => {
+  for (
+    const more of [{}, { lookAhead: 0.2, facing: "path" }, { waits: [0.1, 0, 1] }, { closed: true, lookAhead: 0.1 }]
+  ) {
+    const path = follow({ points: [A, [3, 1, 0], C], loop: "pingpong", passes: 5, ...more });
+    for (let time = 0; time < path.duration + 1; time += 0.01) {
+      near(apart(forward(stateAt(path, time)), forward(stateAt(path, time + 0.01))), 0, 0.15);
+    }
+  }
 });
 
 Deno.test("loops wait once at each end, and reach a shared point once", () => {

@@ -10,9 +10,14 @@ export function pathRoutes(api: Api): void {
     method: "post",
     path: "/v1/paths/sample",
     tag: "Paths",
-    summary: "Sample a curve through points at constant speed",
+    summary: "Sample a curve through points",
     body: pathRequestSchema,
-    answers: { 200: ["Evenly spaced samples, both ends included.", pathSamplesSchema] },
+    answers: {
+      200: [
+        "Samples at equal distances, or at equal times on a curve with its own timing. Both ends are included.",
+        pathSamplesSchema,
+      ],
+    },
     // samplePath checks its request itself.
   }, async ({ request }) => Response.json(samplePath(await jsonBody(request) as PathRequest)));
 }
