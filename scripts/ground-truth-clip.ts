@@ -19,9 +19,10 @@ import * as quat from "../src/math/quat.ts";
 import type { Quat } from "../src/math/quat.ts";
 import * as vec3 from "../src/math/vec3.ts";
 import type { Vec3 } from "../src/math/vec3.ts";
-import { bvhPose, parseBvh } from "../src/rig/bvh.ts";
+import { loadClips } from "../src/motion/clip-load.ts";
+import { sampleClip, worldRotations } from "../src/motion/clip.ts";
+import { parseBvh } from "../src/rig/bvh.ts";
 import { loadRig } from "../src/rig/load.ts";
-import { worldTransforms } from "../src/rig/rig.ts";
 import { TPose } from "../src/rig/t-pose.ts";
 
 /** The adult build with the clip's own legs, so that feet that are planted in the clip stay planted. */
@@ -72,21 +73,18 @@ function centre(poses: readonly BodyPose[]): BodyPose[] {
 
 /** The clip's nearest frames at `rate` hertz, on a body of adult size. */
 export function posesFromBvh(text: string, rate: number): BodyPose[] {
-  const bvh = parseBvh(text),
-    rig = loadRig(new TextEncoder().encode(text), { name: "clip.bvh" }),
-    rest = new TPose(rig);
-  const metresPerUnit = (HIPS_HEIGHT - ANKLE_HEIGHT) / rest.legLength, build = buildOf(rest, metresPerUnit);
+  const bytes = new TextEncoder().encode(text), name = "clip.bvh", { frameCount, frameTime } = parseBvh(text);
+  const [clip] = loadClips(bytes, { name }), rest = new TPose(loadRig(bytes, { name }));
+  const leg = HIPS_HEIGHT - ANKLE_HEIGHT, build = buildOf(rest, leg / rest.legLength);
   const poses: BodyPose[] = [];
   // The first frame is left out: many clips keep a calibration pose there.
-  for (let frame = 1; Math.round(frame) < bvh.frameCount; frame += 1 / (rate * bvh.frameTime)) {
-    const world = worldTransforms(bvhPose(bvh, Math.round(frame))), rotations: Partial<Record<PoseBone, Quat>> = {};
-    for (const bone of POSE_BONES) {
-      const source = bone === "chest" && rest.has("upperChest") ? "upperChest" : bone;
-      if (!rest.has(source)) continue;
-      rotations[bone] = quat.multiply(world[rig.bones[source]!].rotation, quat.invert(rest.rotation(source)));
-    }
-    const between = vec3.lerp(world[rig.bones.leftUpperLeg!].position, world[rig.bones.rightUpperLeg!].position, 0.5);
-    const hips = vec3.sub(vec3.scale(between, metresPerUnit), quat.rotate(rotations.hips!, [0, 0, build.hipLeft[2]]));
+  for (let frame = 1; Math.round(frame) < frameCount; frame += 1 / (rate * frameTime)) {
+    const pose = sampleClip(clip, Math.round(frame) * frameTime), world = worldRotations(pose);
+    const rotations = Object.fromEntries(
+      POSE_BONES.map((bone) => [bone, world[bone === "chest" ? "upperChest" : bone]]),
+    );
+    const between = vec3.add([0, HIPS_HEIGHT, 0], vec3.scale(pose.root ?? vec3.ZERO, leg));
+    const hips = vec3.sub(between, quat.rotate(world.hips, [0, 0, build.hipLeft[2]]));
     poses.push(tPose(rotations, { hips, build }));
   }
   return centre(alignHinges(poses));

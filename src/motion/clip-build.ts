@@ -21,6 +21,8 @@ export interface Motion extends Pick<Clip, "name" | "duration" | "speed" | "prop
   at(time: number): ClipPose;
   /** Seconds at which the source has keys of its own, where its corners are. */
   readonly times?: readonly number[];
+  /** Whether it runs straight from each of `times` to the next. Then its small steps need no probes. */
+  readonly linear?: boolean;
   /** Keys a second, for motion that is only known at that rate and so has nothing to lose between keys. */
   readonly rate?: number;
   /** What one call of `at` costs, where that is more than a usual skeleton's 1. */
@@ -36,6 +38,8 @@ const MOST_RATE = 960;
 const ROTATION_SLACK = 0.3 * DEGREE;
 const ROOT_SLACK = 0.001;
 const VALUE_SLACK = 0.01;
+/** In a quaternion's components: about 3°, over which turns that are folded together bend by hundredths of a degree. */
+const SMALL_STEP = 0.025;
 
 export const invalidClip = (message: string): PosewireError => new PosewireError("invalid-clip", message);
 
@@ -89,11 +93,21 @@ function faultAt(clip: Clip, motion: Motion, time: number): string | undefined {
   return bone ?? [...values].find(([name, value]) => Math.abs(value - kept.values!.get(name)!) > VALUE_SLACK)?.[0];
 }
 
+function isSmallStep({ keys, boneCount }: Clip, key: number): boolean {
+  const stride = keyStride(boneCount);
+  for (let at = key * stride; at < (key + 1) * stride; at++) {
+    if (Math.abs(keys[at + stride] - keys[at]) > SMALL_STEP) return false;
+  }
+  return true;
+}
+
 /** Probes the source's own keys that fall between ours, and the thirds of every step: the middle of an S is exact. */
 function firstFault(clip: Clip, motion: Motion, times: readonly number[]): string | undefined {
   const step = clip.duration / (clip.keyCount - 1);
   const probes = times.filter((time) => Math.abs(time / step - Math.round(time / step)) > 0.02);
-  for (let key = 0; key < clip.keyCount - 1; key++) probes.push((key + 1 / 3) * step, (key + 2 / 3) * step);
+  for (let key = 0; key < clip.keyCount - 1; key++) {
+    if (!(motion.linear && isSmallStep(clip, key))) probes.push((key + 1 / 3) * step, (key + 2 / 3) * step);
+  }
   for (const time of probes) {
     const fault = faultAt(clip, motion, time);
     if (fault) return `${fault} at ${+time.toFixed(2)} s`;

@@ -79,6 +79,7 @@ function footAt(gait: Gait, side: Side, at: number): FootPose {
       endSlope,
     );
   const column = (i: number): Knots => swing.map((row) => [row[0], row[i]]);
+  const pitch = through((foot) => foot.pitch, column(3), 0);
   return {
     ankle: [
       through(({ ankle }) => ankle[0], [], 0),
@@ -86,8 +87,9 @@ function footAt(gait: Gait, side: Side, at: number): FootPose {
       through(({ ankle }) => ankle[2], column(2), -RETRACTION * gait.speed * gait.cycle),
     ],
     yaw: leaving.yaw,
-    pitch: through(({ pitch }) => pitch, column(3), 0),
-    toes: leaving.toes * smoothstep(toeOff + 0.2, toeOff + 0.03, at),
+    pitch,
+    // The toes stay level until they are clear of the floor.
+    toes: pitch * smoothstep(toeOff + 0.14, toeOff, at),
   };
 }
 

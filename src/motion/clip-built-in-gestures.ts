@@ -66,7 +66,7 @@ export const wave: Motion = {
       raise: 72 + 4 * swell(phase, 0.17),
       twist: 84,
       elbow: 104 + 21 * swell(phase, 0.25),
-      pronate: 80,
+      pronate: 15,
       wrist: 14 * swell(phase, 0.38),
     });
     // The elbow comes forward of the shoulder, where it is comfortable.
@@ -129,7 +129,7 @@ function reachWithRight(body: ClipPose, wrist: Vec3, hand: Quat): Rotations {
 }
 
 /** Fingers up, palm forward. */
-const PALM_FORWARD = quat.multiply(turnY(-90), turnZ(-90));
+const PALM_FORWARD = quat.multiply(turnY(90), turnZ(-90));
 
 export const highFive: Motion = {
   name: "high-five",
@@ -143,7 +143,7 @@ export const highFive: Motion = {
     const goal = vec3.add(vec3.lerp(gathered, wrist, strike), vec3.scale([-0.07, 0.03, -0.07], recoil));
     const raised = reachWithRight(body, goal, PALM_FORWARD);
     RIGHT_ARM.forEach((bone, i) => {
-      // The elbow folds first on the way up and opens last on the way down, which keeps the hand off the partner.
+      // The elbow folds first on the way up and opens last on the way down, which keeps the hand close.
       const lead = i === 1 ? 0.12 : 0;
       const up = smoothstep(0.14 - lead, 0.66 - lead, time) * smoothstep(1.8 + lead, 1.15 + lead, time);
       rotations[bone] = quat.slerp(rotations[bone]!, raised[bone]!, up);

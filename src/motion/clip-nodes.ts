@@ -94,7 +94,8 @@ export class ClipSource {
       return { root: vec3.sub(vec3.scale(root, 1 / this.rest.legLength), STANDING_ROOT), rotations };
     };
     const cost = Math.max(1, (nodes.length + channels.length) / USUAL_WORK);
-    return { name, duration: lastTime(all), times: timesOf(channels), cost, at };
+    const linear = channels.every(({ interpolation }) => interpolation === "LINEAR");
+    return { name, duration: lastTime(all), times: timesOf(channels), linear, cost, at };
   }
 
   /** A bone is keyed if any node turns on the way to it from its humanoid parent. */

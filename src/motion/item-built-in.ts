@@ -25,7 +25,7 @@ function half(name: string, start: number, colors: readonly [outer: string, midd
   return [0, 2, 1].map((stripe) => ({
     name: `${name}_${stripe}`,
     bone: "ring",
-    shape: { kind: "arc", radius: 0.24, tube: 0.07, from: start + 60 * stripe, to: start + 60 * (stripe + 1) },
+    shape: { kind: "arc", radius: 0.28, tube: 0.075, from: start + 60 * stripe, to: start + 60 * (stripe + 1) },
     color: colors[stripe % 2],
   }));
 }
@@ -35,11 +35,11 @@ const swimRing = (): ItemJson => ({
   version: 1,
   bone: "hips",
   // It hangs lower in front, which also opens it into an ellipse when seen from straight ahead.
-  nodes: [{ name: "waist", translation: [0, 0.05, 0], rotation: [14, 0, 0] }, { name: "ring", parent: "waist" }],
+  nodes: [{ name: "waist", translation: [0, 0.05, 0], rotation: [17, 0, 0] }, { name: "ring", parent: "waist" }],
   slots: [
-    ...half("back", 90, ["#c8402f", "#d9d5cc"]),
+    ...half("back", 90, ["#d9d5cc", "#c8402f"]),
     { name: "split_back" },
-    ...half("front", -90, ["#fbf8f1", "#f0523d"]),
+    ...half("front", -90, ["#f0523d", "#fbf8f1"]),
     { name: "split_have" },
   ],
   separators: ["split_back", "split_have"],

@@ -25,3 +25,19 @@ export function play(clip, time, rest = MANNEQUIN, stretch = BODY_BONES.map(() =
   for (const bone in at) at[bone] = vec3.add(at[bone], shift);
   return { at, turn, point: (bone, offset) => vec3.add(at[bone], quat.rotate(turn[bone], offset)) };
 }
+
+/** The long bones, each as its two joints. */
+export const LIMBS = ["left", "right"].flatMap((side) =>
+  [["UpperArm", "LowerArm"], ["LowerArm", "Hand"], ["UpperLeg", "LowerLeg"], ["LowerLeg", "Foot"]]
+    .map((joints) => joints.map((joint) => side + joint))
+);
+
+export function glbOf(json, binary) {
+  const text = bytesOf(json), [first, second] = [text, binary].map(({ length }) => Math.ceil(length / 4) * 4);
+  const file = new Uint8Array(28 + first + second), words = new Uint32Array(file.buffer);
+  words.set([0x46546c67, 2, file.length, first, 0x4e4f534a]);
+  file.fill(32, 20, 20 + first).set(text, 20);
+  words.set([second, 0x004e4942], 5 + first / 4);
+  file.set(binary, 28 + first);
+  return file;
+}

@@ -1,0 +1,96 @@
+// Other people's animations, played by three.js on their own skeletons and by us on the mannequin.
+import assert from "node:assert/strict";
+import { readFileSync } from "node:fs";
+import * as THREE from "three";
+import { BVHLoader } from "three/addons/loaders/BVHLoader.js";
+import { GLTFLoader } from "three/addons/loaders/GLTFLoader.js";
+import * as quat from "../../src/math/quat.ts";
+import * as vec3 from "../../src/math/vec3.ts";
+import { glbBinaryChunk } from "../../src/motion/clip-gltf-data.ts";
+import { loadClips } from "../../src/motion/clip-load.ts";
+import { sampleClip } from "../../src/motion/clip.ts";
+import { loadRig } from "../../src/rig/load.ts";
+import { glbJsonChunk, isGlb } from "../../src/rig/read/glb.ts";
+import { TPose } from "../../src/rig/t-pose.ts";
+import { needs, sharedPath } from "../support/needs.ts";
+import { degrees, glbOf, LIMBS, play } from "./clip-support.ts";
+
+const read = (path) => new Uint8Array(readFileSync(sharedPath(`data/${path}`)));
+
+/** The file's skeleton and animations in three.js, without the meshes, whose textures need a browser. */
+async function inThree(bytes, rig, resolve) {
+  if (rig.format === "bvh") {
+    const { skeleton, clip } = new BVHLoader().parse(new TextDecoder().decode(bytes));
+    const objectOf = (bone) => skeleton.getBoneByName(rig.nodes[rig.bones[bone]].name);
+    return { scene: skeleton.bones[0], animations: [clip], objectOf };
+  }
+  const json = JSON.parse(new TextDecoder().decode(isGlb(bytes) ? glbJsonChunk(bytes) : bytes));
+  const binary = isGlb(bytes) ? glbBinaryChunk(bytes) : resolve(json.buffers[0].uri);
+  json.nodes = json.nodes.map(({ mesh: _mesh, skin: _skin, ...node }) => node);
+  const bare = glbOf({ ...json, skins: [], buffers: [{ byteLength: binary.length }] }, binary);
+  const { scene, animations, parser } = await new GLTFLoader().parseAsync(bare.buffer, "");
+  const objects = await parser.getDependencies("node");
+  return { scene, animations, objectOf: (bone) => objects[rig.nodes[rig.bones[bone]].node] };
+}
+
+const RIGIFY = "rigs/rigify_quaternius/";
+const FILES = [
+  ["rigs/kaykit_mage.glb", 76],
+  [`${RIGIFY}AnimationLibrary_Godot_Standard.gltf`, 46],
+  ["clips/test.vrma", 1],
+  ["clips/idle_loop.vrma", 1],
+  ["clips/cmu_01_01.bvh", 1],
+];
+
+for (const [name, count] of FILES) {
+  Deno.test(`${name} moves the mannequin's limbs within 1° of three.js's mixer`, needs("shared"), async () => {
+    const bytes = read(name), resolve = (uri) => read(RIGIFY + uri), rig = loadRig(bytes, { name });
+    const clips = loadClips(bytes, { name, resolve }), { legLength } = new TPose(rig);
+    const { scene, animations, objectOf } = await inThree(bytes, rig, resolve);
+    const place = (bone) => objectOf(bone).getWorldPosition(new THREE.Vector3()).toArray();
+    assert.equal(clips.length, count);
+    clips.forEach((clip, i) => {
+      assert.ok(Math.abs(clip.duration - animations[i].duration) < 1e-4, clip.name);
+      const mixer = new THREE.AnimationMixer(scene), samples = count > 1 ? 25 : 400;
+      mixer.clipAction(animations[i]).play();
+      let start;
+      const axes = {};
+      for (let sample = 0; sample < samples; sample++) {
+        const time = clip.duration * (sample * 0.618034 % 1), { at, turn } = play(clip, time);
+        mixer.setTime(time);
+        for (const [from, to] of LIMBS) {
+          const off = degrees(vec3.angle(vec3.sub(at[to], at[from]), vec3.sub(place(to), place(from))));
+          assert.ok(off < 1, `${clip.name} at ${time} s: ${from} is ${off}° off`);
+        }
+        // Directions say nothing of roll. A bone that turns as the original does keeps one offset from it.
+        for (const bone of ["hips", "head", "leftHand", "rightHand", "leftFoot", "rightFoot"]) {
+          const theirs = objectOf(bone).getWorldQuaternion(new THREE.Quaternion()).toArray();
+          const offset = quat.multiply(quat.invert(turn[bone]), theirs);
+          const off = degrees(quat.angle(offset, axes[bone] ??= offset));
+          assert.ok(off < 1, `${clip.name} at ${time} s: ${bone} is turned ${off}° off`);
+        }
+        const root = vec3.scale(vec3.add(place("leftUpperLeg"), place("rightUpperLeg")), 0.5 / legLength);
+        const gap = vec3.sub(root, sampleClip(clip, time).root ?? vec3.ZERO);
+        assert.ok(vec3.distance(gap, start ??= gap) < 0.004, `${clip.name} at ${time} s: the root strays`);
+      }
+      mixer.stopAllAction();
+    });
+  });
+}
+
+Deno.test("clips in metres, centimetres and BVH units all stand on the floor", needs("shared"), () => {
+  for (const [name, only] of [["clips/idle_loop.vrma"], ["rigs/kaykit_mage.glb", "Idle"], ["clips/cmu_01_01.bvh"]]) {
+    const { at } = play(loadClips(read(name), { name, only })[0], 0.3);
+    const ankle = Math.min(at.leftFoot[1], at.rightFoot[1]);
+    assert.ok(Math.abs(ankle - 0.08) < 0.04, `${name}: the lower ankle is at ${ankle} m`);
+    assert.ok(Math.hypot(at.hips[0], at.hips[2]) < 0.25, `${name}: the hips are at ${at.hips}`);
+  }
+});
+
+Deno.test("a VRMA's expressions become values, and its unkeyed bones stay free", needs("shared"), () => {
+  const [clip] = loadClips(read("clips/test.vrma"), { name: "clips/test.vrma" });
+  assert.equal(clip.name, "test");
+  assert.deepEqual([...clip.values.keys()], ["happy"]);
+  assert.deepEqual([Math.min(...clip.values.get("happy")), Math.max(...clip.values.get("happy"))], [0, 1]);
+  assert.deepEqual(Object.keys(sampleClip(clip, 0).rotations), ["rightUpperArm"]);
+});
