@@ -47,7 +47,7 @@ const COMPONENTS = new Map<number, Component>([
   [5126, { bytes: 4, one: 1, read: (view, at) => view.getFloat32(at, true) }],
 ]);
 const SIZES = new Map([["SCALAR", 1], ["VEC3", 3], ["VEC4", 4]]);
-/** In all the accessors read from one file. They may overlap or have no bytes at all, so the file's size is no bound. */
+/** Over every use of an accessor. They may be shared, overlap or have no bytes, so the file's size is no bound. */
 const MOST_FLOATS = 1 << 25;
 
 /** The binary chunk of a GLB file whose JSON chunk has been checked. */
@@ -82,7 +82,6 @@ export class GltfData {
     if (SIZES.get(accessor.type) !== size) {
       throw damagedGltf(`${place}.type`, `is ${quote(accessor.type)}, but ${user} needs elements of size ${size}`);
     }
-    if (this.#accessors.has(at)) return this.#accessors.get(at)!;
     const { count, sparse, componentType } = accessor;
     if ((this.#floatsRead += (count + (sparse?.count ?? 0)) * size) > MOST_FLOATS) {
       throw new PosewireError(
@@ -90,6 +89,7 @@ export class GltfData {
         `glTF ${place}.count is ${count}, which takes the animations past ${MOST_FLOATS} numbers: export fewer keys.`,
       );
     }
+    if (this.#accessors.has(at)) return this.#accessors.get(at)!;
     const floats = accessor.bufferView === undefined
       ? new Float32Array(count * size)
       : this.#read({ ...accessor, bufferView: accessor.bufferView }, size, true, place);
