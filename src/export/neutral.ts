@@ -12,6 +12,7 @@ import { type Rig, worldTransforms } from "../rig/rig.ts";
 import { describeRig } from "../rig/skeleton.ts";
 import { TPose } from "../rig/t-pose.ts";
 import { rigNodesOf } from "./rig-nodes.ts";
+import { type Stance, stanceOf } from "./stance.ts";
 import { gather, type Performance, type Take } from "./take.ts";
 import type { WriterJob } from "./writer.ts";
 
@@ -34,6 +35,7 @@ export interface NeutralBone {
 export class NeutralRig {
   readonly #rig: Rig;
   readonly #pose: TPose;
+  readonly #stance: Stance;
   readonly #bones: readonly HumanBone[];
   readonly #carriers: readonly number[];
   readonly #parents: readonly number[];
@@ -49,11 +51,12 @@ export class NeutralRig {
       const parent = BONE_PARENTS[bone];
       return parent && !pose.has(parent) ? vrmParent(parent) : parent;
     };
+    const stance = this.#stance = stanceOf(rig, pose);
     this.#rig = rig;
     this.#carriers = bones.map((bone) => bones.indexOf(pose.carrier(bone)!));
     this.#parents = hierarchy === "rig" ? this.#carriers : bones.map((bone) => bones.indexOf(vrmParent(bone)!));
-    this.#before = bones.map((bone) => pose.parentRotation(bone));
-    this.#after = bones.map((bone) => quat.invert(pose.rotation(bone)));
+    this.#before = bones.map((bone) => stance.parentRotation(bone));
+    this.#after = bones.map((bone) => quat.invert(stance.rotation(bone)));
     this.#values = new Float32Array(FITTED_ROTATIONS + 4 * bones.length);
   }
 
@@ -89,13 +92,13 @@ export class NeutralRig {
 
   /** The skeleton, standing on the floor, with the bone offsets that the take starts with. */
   skeleton({ description, translations }: Take): NeutralBone[] {
-    const rig = this.#rig, pose = this.#pose, nodes = [...rig.nodes], nodeOf = rigNodesOf(rig, description);
+    const rig = this.#rig, stance = this.#stance, nodes = [...rig.nodes], nodeOf = rigNodesOf(rig, description);
     for (const [entry, { first }] of translations) {
       nodes[nodeOf[entry]] = { ...nodes[nodeOf[entry]], translation: vec3.read(first) };
     }
     const rest = worldTransforms(nodes), places: Vec3[] = [];
     const reach = (bone: HumanBone, to: number): Vec3 => {
-      const from = rest[rig.bones[bone]!], turn = quat.multiply(pose.rotation(bone), quat.invert(from.rotation));
+      const from = rest[rig.bones[bone]!], turn = quat.multiply(stance.rotation(bone), quat.invert(from.rotation));
       return quat.rotate(turn, vec3.sub(rest[to].position, from.position));
     };
     this.#carriers.forEach((carrier, i) => {
@@ -105,7 +108,7 @@ export class NeutralRig {
     const drop = SIDES.reduce((sum, side) => sum - places[this.#bones.indexOf(`${side}Foot`)][1] / 2, 0);
     return this.#bones.map((bone, i) => {
       const parent = this.#parents[i], node = rig.bones[bone]!, child = nodes.findIndex((of) => of.parent === node);
-      const offset: Vec3 = parent < 0 ? [0, pose.ankleHeight + drop, 0] : vec3.sub(places[i], places[parent]);
+      const offset: Vec3 = parent < 0 ? [0, stance.ankleHeight + drop, 0] : vec3.sub(places[i], places[parent]);
       return { bone, name: nodes[node].name, parent, offset, tip: child < 0 ? undefined : reach(bone, child) };
     });
   }

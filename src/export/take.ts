@@ -10,6 +10,8 @@ import type { WriterJob } from "./writer.ts";
 
 /** Each costs a skeleton in the file, or a file. */
 const MOST_TAKES = 1000;
+/** People come and go this much before their frame, so that a player whose clock is rounded still shows them at it. */
+const EARLY_SECONDS = 0.001;
 
 /** One person's motion on one rig. Every track has a key for each of `times`. */
 export class Take {
@@ -81,7 +83,7 @@ export type Adapt = (pose: SolvedPose, rig: string) => SolvedPose | undefined;
 /** Reads all the job's frames, and warns of what none of the animation formats holds. */
 export async function gather(job: WriterJob, format: string, adapt: Adapt = (pose) => pose): Promise<Performance> {
   const takes = new Map<string, Take>(), times: number[] = [], lost = new Set<string>();
-  let start: number | undefined, defaultRig: string | undefined, present = new Set<Take>();
+  let start: number | undefined, defaultRig: string | undefined, present = new Set<Take>(), edge = 0;
 
   const takeOf = (id: string, rig: string): Take => {
     const key = JSON.stringify([id, rig]);
@@ -100,6 +102,7 @@ export async function gather(job: WriterJob, format: string, adapt: Adapt = (pos
   for await (const frames of job.batches) {
     for (const frame of frames) {
       const seconds = frame.time - (start ??= frame.time), time = Math.fround(seconds), now = new Set<Take>();
+      edge = Math.max(edge, Math.fround(Math.max(seconds - EARLY_SECONDS, (seconds + (times.at(-1) ?? 0)) / 2)));
       if (times.length === 0 || time > Math.fround(times.at(-1)!)) times.push(seconds);
       if (frame.events?.length) lost.add("events");
       if (frame.camera) lost.add("camera");
@@ -112,8 +115,8 @@ export async function gather(job: WriterJob, format: string, adapt: Adapt = (pos
         now.add(take);
       }
       for (const { presence } of now.symmetricDifference(present)) {
-        if (presence.at(-1) === time) presence.pop();
-        else presence.push(time);
+        if (presence.at(-1) === edge) presence.pop();
+        else presence.push(edge);
       }
       present = now;
     }

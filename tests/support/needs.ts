@@ -23,6 +23,7 @@ export function needs(...things) {
   const present = {
     shared: () => existsSync(sharedPath("data")),
     chromium: () => findChromium() !== undefined,
+    blender: () => spawnSync("blender", ["--version"]).status === 0,
     node: () => nodeFound ??= hasNode(),
   };
   return { ignore: !mustRun && !things.every((thing) => present[thing]()) };
