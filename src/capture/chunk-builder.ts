@@ -1,9 +1,11 @@
 import { PosewireError, quote } from "../errors.ts";
-import { BODY_ORIENTATIONS, BODY_POSITIONS, BODY_STRIDE } from "../kernels/body-layout.ts";
+import { BODY_STRIDE } from "../kernels/body-layout.ts";
 import type { FrameChunk } from "./chunk.ts";
 import { Clock, FRAMES_TO_LEARN_UNIT } from "./clock.ts";
-import { BODY_SLOTS, type SensedBody, type SensedFrame, type Warn } from "./frame.ts";
-import { Joint, JOINT_PARENTS } from "./joints.ts";
+import { BODY_SLOTS, type Layout, type SensedBody, type SensedFrame, type Warn } from "./frame.ts";
+import { Calibration } from "./layouts/calibration.ts";
+import { Gaps } from "./layouts/gaps.ts";
+import type { InputOptions } from "./options.ts";
 
 /** What a frame said about where it came from. */
 export interface FrameOrigin {
@@ -19,50 +21,63 @@ export interface ReadChunk extends FrameChunk {
   readonly origins: readonly FrameOrigin[];
 }
 
-// deno-fmt-ignore
-const LIMB_ENDS = [
-  Joint.elbowLeft, Joint.wristLeft, Joint.elbowRight, Joint.wristRight,
-  Joint.kneeLeft, Joint.ankleLeft, Joint.kneeRight, Joint.ankleRight,
-];
-/** 30°. The sensor's own quaternions agree with its positions to 0.01°. */
-const AGREEING_COSINE = 0.866;
-
-/** Whether half the limbs' quaternions fail to take +Y along their bones, as happens when w is written first. */
-function orientationsDisagree(row: Float32Array): boolean {
-  let disagreeing = 0;
-  for (const joint of LIMB_ENDS) {
-    const end = BODY_POSITIONS + 4 * joint, start = BODY_POSITIONS + 4 * JOINT_PARENTS[joint];
-    const q = BODY_ORIENTATIONS + 4 * joint, x = row[q], y = row[q + 1], z = row[q + 2], w = row[q + 3];
-    if (row[start + 3] === 0 || (x === 0 && y === 0 && z === 0 && w === 0)) continue;
-    const dx = row[end] - row[start], dy = row[end + 1] - row[start + 1], dz = row[end + 2] - row[start + 2];
-    const along = 2 * (x * y - w * z) * dx + (1 - 2 * (x * x + z * z)) * dy + 2 * (y * z + w * x) * dz;
-    if (along < AGREEING_COSINE * Math.sqrt(dx * dx + dy * dy + dz * dz)) disagreeing++;
-  }
-  return disagreeing >= LIMB_ENDS.length / 2;
+/** What a recording turned out to be. */
+export interface Recognised {
+  readonly layout: Layout;
+  /** Such as "UTF-8" or "gzip, UTF-16". */
+  readonly encoding: string;
+  readonly units: NonNullable<InputOptions["units"]>;
+  /** `none` where there are none, or none that agree with the positions. */
+  readonly quaternions: NonNullable<InputOptions["quaternions"]>;
+  /** Null where the frames' own times, if any, were not used. */
+  readonly timeUnit: NonNullable<InputOptions["timeUnit"]> | null;
+  /** How many of the 25 joints it has, and how many times one of those is missing from a body. */
+  readonly joints: number;
+  readonly gaps: number;
 }
 
 /** Gathers frames of any layout into chunks, and sees to what a chunk promises: rising times and distinct ids. */
 export class ChunkBuilder {
+  /** Set by the reader, before it adds the first body. */
+  layout: Layout | undefined;
+  readonly keepsClock: boolean;
+  readonly hasGivenRate: boolean;
+  readonly #calibration: Calibration;
+  readonly #gaps = new Gaps();
   readonly #clock: Clock;
   readonly #warn: Warn;
   readonly #waiting: SensedFrame[] = [];
+  #added = 0;
   #taken = 0;
   /** The last frame's ids. Handing out the same string again makes comparing ids a pointer check downstream. */
   #lastIds: string[] = [];
 
-  constructor(keepClock: boolean, warn: Warn) {
-    this.#clock = new Clock(keepClock, warn);
+  constructor(keepClock: boolean, warn: Warn, options: InputOptions = {}) {
+    this.keepsClock = keepClock;
+    this.hasGivenRate = options.inputRate !== undefined;
+    this.#calibration = new Calibration(options, warn);
+    this.#clock = new Clock(keepClock, warn, options);
     this.#warn = warn;
   }
 
   /** How many frames have been added. */
   get frames(): number {
-    return this.#taken + this.#waiting.length;
+    return this.#added;
   }
 
-  /** How many of them have not been taken. */
+  /** How many of them are ready to be taken. */
   get waiting(): number {
     return this.#waiting.length;
+  }
+
+  /** Whether the bodies are as the sensor's own library gives them, as far as is known. */
+  get isNative(): boolean {
+    return this.layout === undefined || this.layout === "kinect2" || this.layout === "kinectron";
+  }
+
+  get recognised(): Omit<Recognised, "encoding"> {
+    const { units, quaternions } = this.#calibration, { joints, count: gaps } = this.#gaps;
+    return { layout: this.layout ?? "kinect2", units, quaternions, timeUnit: this.#clock.unit, joints, gaps };
   }
 
   add(frame: SensedFrame): void {
@@ -73,14 +88,15 @@ export class ChunkBuilder {
           `${BODY_SLOTS} at most. Give each moment a frame of its own.`,
       );
     }
-    if (frame.bodies.some((body) => orientationsDisagree(body.row))) {
-      this.#warn(
-        "orientations",
-        `In frame ${this.frames}, the joint quaternions disagree with the joint positions. ` +
-          "Check that they are x, y, z, w in camera space; the stable solver relies on them least.",
-      );
-    }
-    this.#waiting.push(frame);
+    for (const body of frame.bodies) this.#gaps.add(body, this.#added);
+    this.#added++;
+    this.#calibration.add(frame, this.isNative, this.#waiting);
+  }
+
+  /** Gives the verdicts that need every frame. */
+  finish(): void {
+    this.#calibration.finish();
+    this.#gaps.report(this.#warn);
   }
 
   /** Up to `most` frames. Until the input has `ended`, a few may be held back to learn the unit of their times. */

@@ -1,9 +1,15 @@
+import { PosewireError } from "../errors.ts";
 import { SENSOR_RATE, type Stamp, type Warn } from "./frame.ts";
+import { type InputOptions, UNITS_PER_SECOND } from "./options.ts";
 
-/** Seconds, milliseconds, microseconds, the SDK's 100 ns ticks, nanoseconds. */
-const UNITS_PER_SECOND = [1, 1e3, 1e6, 1e7, 1e9];
+type TimeUnit = keyof typeof UNITS_PER_SECOND;
+
 /** Seconds. Between the sensor's two rates, 30 Hz and 15 Hz in poor light. */
 const USUAL_STEP = 0.045;
+/** Seconds. Steps outside these in every unit show none. */
+const LIKELY_STEPS = [1 / 300, 0.6];
+/** Seconds. With longer steps, a number that looks like a date is the ticks of a machine that has been on for days. */
+const LONGEST_DATED_STEP = 60;
 /** Seconds. A smaller step back is a frame out of order; a larger one is a clock that started again. */
 const LONGEST_REORDERING = 0.25;
 /** 2001 to 2100, in seconds since 1970. */
@@ -16,14 +22,22 @@ const MOST_REPEATS = 10;
 /** How many frames `Clock.learn` wants to see. */
 export const FRAMES_TO_LEARN_UNIT = 9;
 
-const namedUnit = ({ value, perSecond }: Stamp): number | undefined =>
-  perSecond !== undefined && Math.abs(value) / perSecond < MOST_SECONDS ? perSecond : undefined;
-
-function unitFromSteps(values: readonly number[]): number | undefined {
+function medianStep(values: readonly number[]): number | undefined {
   const steps = values.slice(1).map((value, i) => value - values[i]).filter((step) => step > 0).sort((a, b) => a - b);
-  if (steps.length === 0) return undefined;
-  const misfit = (unit: number): number => Math.abs(Math.log(steps[steps.length >> 1] / unit / USUAL_STEP));
-  return UNITS_PER_SECOND.reduce((best, unit) => misfit(unit) < misfit(best) ? unit : best);
+  return steps[steps.length >> 1];
+}
+
+function unitFromStep(step: number): number {
+  const misfit = (unit: number): number => Math.abs(Math.log(step / unit / USUAL_STEP));
+  const unit = Object.values<number>(UNITS_PER_SECOND).reduce((best, unit) =>
+    misfit(unit) < misfit(best) ? unit : best
+  );
+  if (step / unit > LIKELY_STEPS[0] && step / unit < LIKELY_STEPS[1]) return unit;
+  throw new PosewireError(
+    "ambiguous-time",
+    `The first frames' times are ${Number(step.toPrecision(4))} apart, which is no likely rate in any unit. ` +
+      "Name the unit with --time-unit, or set the times aside with --input-rate.",
+  );
 }
 
 const unitFromDate = (value: number): number | undefined =>
@@ -33,6 +47,7 @@ const unitFromDate = (value: number): number | undefined =>
 export class Clock {
   readonly #keepOrigin: boolean;
   readonly #warn: Warn;
+  readonly #options: InputOptions;
   #learntUnit: number | undefined;
   #hasLearnt = false;
   /** A stamp's value, and the time that it stands for. */
@@ -42,32 +57,49 @@ export class Clock {
   #untimedSince = 0;
   #repeats = 0;
 
-  constructor(keepOrigin: boolean, warn: Warn) {
+  constructor(keepOrigin: boolean, warn: Warn, options: InputOptions = {}) {
+    this.#options = options;
     this.#keepOrigin = keepOrigin;
     this.#warn = warn;
   }
 
+  /** The unit of the last time that was used. */
+  get unit(): TimeUnit | null {
+    const names = Object.keys(UNITS_PER_SECOND) as TimeUnit[];
+    return names.find((name) => UNITS_PER_SECOND[name] === this.#anchor?.unit) ?? null;
+  }
+
   /** Whether `learn` must see the frames from this one on before it can be timed. */
   mustLearn(stamp: Stamp | undefined): boolean {
-    return !this.#hasLearnt && stamp !== undefined && namedUnit(stamp) === undefined;
+    return !this.#hasLearnt && stamp !== undefined && !this.#options.inputRate && !this.#unitOf(stamp);
   }
 
   /** Works out the unit of a field such as `timestamp`, from its steps or else from its size. */
   learn(stamps: readonly (Stamp | undefined)[]): void {
     const values = stamps.flatMap((stamp) => stamp ? [stamp.value] : []);
-    this.#learntUnit = unitFromDate(values[0]) ?? unitFromSteps(values);
-    this.#hasLearnt = this.#learntUnit !== undefined;
-    if (!this.#hasLearnt && values.length > 1) {
-      this.#warn(
-        "stuck-clock",
-        `Frames have the same timestamp, ${values[0]}, so they were taken as ${SENSOR_RATE} Hz.`,
-      );
+    const step = medianStep(values), dated = unitFromDate(values[0]);
+    if (dated && (step ?? 0) / dated < LONGEST_DATED_STEP) this.#learntUnit = dated;
+    else if (step !== undefined && (step !== 1 || !values.every(Number.isInteger))) {
+      this.#learntUnit = unitFromStep(step);
     }
+    this.#hasLearnt = this.#learntUnit !== undefined || step !== undefined;
+    if (this.#learntUnit !== undefined || values.length < 2) return;
+    const fault = step ? "The times go up by 1, like a count" : `Frames have the same timestamp, ${values[0]}`;
+    this.#warn(
+      "stuck-clock",
+      `${fault}, so the frames were taken as ${SENSOR_RATE} Hz. If that is wrong, give --input-rate or --time-unit.`,
+    );
+  }
+
+  #unitOf({ value, perSecond, isClock }: Stamp): number | undefined {
+    const { timeUnit } = this.#options;
+    if (timeUnit && !isClock) return UNITS_PER_SECOND[timeUnit];
+    return perSecond !== undefined && Math.abs(value) / perSecond < MOST_SECONDS ? perSecond : this.#learntUnit;
   }
 
   /** Whether `next` will take its time from this stamp. */
   understands(stamp: Stamp | undefined): stamp is Stamp {
-    return stamp !== undefined && (namedUnit(stamp) ?? this.#learntUnit) !== undefined;
+    return stamp !== undefined && !this.#options.inputRate && this.#unitOf(stamp) !== undefined;
   }
 
   /** The time of the next frame, whose index is `frame`. */
@@ -75,9 +107,9 @@ export class Clock {
     if (!this.understands(stamp)) {
       // Counted, not summed, so that frame 30 is at exactly 1 s.
       if (this.#last !== undefined) this.#untimedSince++;
-      return this.#last = this.#lastTimed + this.#untimedSince / SENSOR_RATE;
+      return this.#last = this.#lastTimed + this.#untimedSince / (this.#options.inputRate ?? SENSOR_RATE);
     }
-    const { value } = stamp, unit = (namedUnit(stamp) ?? this.#learntUnit)!, last = this.#last;
+    const { value } = stamp, unit = this.#unitOf(stamp)!, last = this.#last;
     const following = last === undefined ? (this.#keepOrigin ? value / unit : 0) : last + 1 / SENSOR_RATE;
     if (this.#anchor?.unit !== unit) this.#anchor = { value, unit, time: following };
     let time = this.#anchor.time + (value - this.#anchor.value) / unit;
@@ -95,13 +127,13 @@ export class Clock {
     }
     if (frame === 1 && last !== undefined && time - last > 10) {
       const gap = Number((time - last).toPrecision(3));
-      this.#warn("slow-clock", `The first two frames are ${gap} s apart. If that is wrong, give "time" in seconds.`);
+      this.#warn("slow-clock", `The first two frames are ${gap} s apart. If that is wrong, give --time-unit.`);
     }
     this.#repeats = time === last ? this.#repeats + 1 : 0;
     if (this.#repeats === MOST_REPEATS) {
       this.#warn(
         "stuck-clock",
-        `Many frames up to frame ${frame} have the same time. Give finer times, or none for ${SENSOR_RATE} Hz.`,
+        `Many frames up to frame ${frame} have the same time. Give finer times, or set them aside with --input-rate.`,
       );
     }
     this.#untimedSince = 0;

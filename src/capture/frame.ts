@@ -51,6 +51,8 @@ export interface Stamp {
   readonly value: number;
   /** Units of `value` in a second; undefined where the field's name does not say. */
   readonly perSecond: number | undefined;
+  /** Written as hours, minutes and seconds, so no option can change its unit. */
+  readonly isClock?: boolean;
 }
 
 export interface SensedBody {
@@ -58,9 +60,14 @@ export interface SensedBody {
   readonly slot: number;
   /** Laid out as `kernels/body-layout.ts` says. */
   readonly row: Float32Array;
+  /** A bit for each joint that the file leaves out or gives no position. */
+  readonly missing?: number;
 }
 
-/** What every file layout is read into. All its numbers are finite. */
+/** `kinectron` is kinect2's bodies with no frames around them. A `bare-table` has no header. */
+export type Layout = "kinect2" | "kinectron" | "csharp" | "json" | "table" | "bare-table" | "ntu" | "k2";
+
+/** What every file layout is read into, in the file's own units. */
 export interface SensedFrame {
   readonly stamp: Stamp | undefined;
   readonly floor: readonly number[] | undefined;

@@ -9,6 +9,9 @@ export const JOINT_NAMES = [
   "spineShoulder", "handTipLeft", "thumbLeft", "handTipRight", "thumbRight",
 ] as const;
 
+/** The sensor's order without hand tips and thumbs. */
+export const JOINTS_WITHOUT_FINGERS = 21;
+
 export type JointName = typeof JOINT_NAMES[number];
 
 /** Each joint's index. */

@@ -2,22 +2,29 @@ import { PosewireError, quote } from "../errors.ts";
 import type { Fields } from "./fields.ts";
 import type { Warn } from "./frame.ts";
 import { JsonSplitter, type RecordSink, type RecordSite } from "./json-splitter.ts";
-import { ID_KEYS, ROUNDED_ID } from "./kinect2-body.ts";
-import { findRecord, type Kinect2Records } from "./kinect2-records.ts";
+import { ROUNDED_ID } from "./kinect2-body.ts";
+import { beginsFrames, type Kinect2Records } from "./kinect2-records.ts";
+import { isFramePart } from "./layouts/json-shapes.ts";
 
 /** An id written as a number that a double may not hold. */
-const LONG_BARE_ID = new RegExp(
-  String.raw`("(?:${ID_KEYS.join("|")})"\s*:\s*)(-?[1-9](?:\d{15,}(?:\.\d+)?|(?:\.\d+)?[eE]\+?\d\d))(?=\s*[,}])`,
-  "g",
-);
+const LONG_BARE_ID =
+  /("(?:[\w -]{0,20}id|person)"\s*:\s*)(-?[1-9](?:\d{15,}(?:\.\d+)?|(?:\.\d+)?e\+?\d\d))(?=\s*[,}])/gi;
+/** A string, or what Python writes for the pixel fields of a joint behind the sensor. */
+const STRING_OR_NOT_FINITE = /("[^"\\]*(?:\\.[^"\\]*)*")|-?(?:NaN|Infinity)/g;
+
+/** Whether `text` could be the start of one record. If its first key comes again, it has swallowed later ones. */
+function isOneCutRecord(text: string): boolean {
+  const firstKey = /^\{\s*("[^"]*")/.exec(text)?.[1];
+  return firstKey ? !text.includes(firstKey, text.indexOf(firstKey) + 1) : !/\n[[{]/.test(text);
+}
 
 /** Reads UTF-8 JSON, split anywhere, into records. */
 export class JsonFrames implements RecordSink {
   readonly #splitter = new JsonSplitter(this);
   readonly #records: Kinect2Records;
   readonly #warn: Warn;
-  #hasRead = false;
   #hasLongIds = false;
+  #hasNotFinite = false;
 
   constructor(records: Kinect2Records, warn: Warn) {
     this.#records = records;
@@ -31,14 +38,14 @@ export class JsonFrames implements RecordSink {
   finish(): void {
     const rest = this.#splitter.finish();
     if (rest === undefined) return;
-    // A recorder that was stopped leaves part of one line. More than that would be whole frames lost.
-    if (!this.#hasRead || rest.trimEnd().includes("\n")) {
+    // A recorder that was stopped leaves part of one frame. More than that would be whole frames lost.
+    if (this.#records.frame === 0 || !isOneCutRecord(rest)) {
       throw new PosewireError(
         "malformed-json",
         `Malformed JSON at ${this.place()}: its brackets never close. It was cut off: send or save it again.`,
       );
     }
-    this.#warn("cut-off", `The last line is cut off, so ${this.place()} was left out.`);
+    this.#warn("cut-off", `The input is cut off at ${this.place()}. The frames before it were read.`);
   }
 
   place(): string {
@@ -46,11 +53,15 @@ export class JsonFrames implements RecordSink {
   }
 
   isFramePart(key: string): boolean {
-    return key === "bodies" || key === "joints";
+    return isFramePart(key);
+  }
+
+  endList(): void {
+    this.#records.endList();
   }
 
   beginsFrames(text: string): boolean {
-    return text.trimStart().startsWith("{") && findRecord(this.#parse(text, "list")) !== undefined;
+    return /^\s*[{[]/.test(text) && beginsFrames(this.#parse(text, "list"));
   }
 
   record(text: string, from: RecordSite): void {
@@ -59,7 +70,6 @@ export class JsonFrames implements RecordSink {
       if (from === "list") this.#records.addRecord(value);
       else if (from === "top") this.#records.addDocument(value);
       else this.#records.checkHeader(value);
-      this.#hasRead = true;
     } catch (error) {
       // JSON.parse has rounded an id. Only such files pay for the search that puts their ids in quotes.
       if (this.#hasLongIds || !(error instanceof PosewireError) || error.code !== ROUNDED_ID) throw error;
@@ -70,16 +80,18 @@ export class JsonFrames implements RecordSink {
 
   #parse(text: string, from: RecordSite): Fields {
     try {
-      return JSON.parse(text);
+      return JSON.parse(this.#hasNotFinite ? text.replace(STRING_OR_NOT_FINITE, (_, kept) => kept ?? "null") : text);
     } catch (error) {
+      if (!this.#hasNotFinite && /NaN|Infinity/.test(text)) {
+        this.#hasNotFinite = true;
+        return this.#parse(text, from);
+      }
       const [fault, position] = (error as Error).message.replace(/\s+/g, " ").split(/ in JSON at position (\d+)/);
       const place = from === "wrapper" ? "in the object around the frames" : `at ${this.place()}`;
       const near = position
         ? ` near ${quote(text.slice(Math.max(0, Number(position) - 20), Number(position) + 20))}`
         : "";
-      // Python writes these for the pixel fields of a joint behind the sensor.
-      const remedy = /:\s*-?(NaN|Infinity)/.test(text) ? "Write null for NaN and Infinity" : "Correct or remove it";
-      throw new PosewireError("malformed-json", `Malformed JSON ${place}: ${fault}${near}. ${remedy}.`);
+      throw new PosewireError("malformed-json", `Malformed JSON ${place}: ${fault}${near}. Correct or remove it.`);
     }
   }
 }

@@ -18,6 +18,8 @@ function skipTo(stops: Uint8Array, buffer: Uint8Array, at: number, length: numbe
   return at;
 }
 
+const NULL = [0x6e, 0x75, 0x6c, 0x6c];
+
 const isSpace = (byte: number): boolean => byte === 32 || byte === 10 || byte === 13 || byte === 9;
 const decoder = new TextDecoder();
 
@@ -31,6 +33,8 @@ export interface RecordSink {
   beginsFrames(text: string): boolean;
   /** One object, not yet checked. */
   record(text: string, from: RecordSite): void;
+  /** A list at the top level, or a wrapped list of frames, has closed. */
+  endList(): void;
   /** The frame being read, for messages: "frame 12". */
   place(): string;
 }
@@ -49,6 +53,8 @@ export class JsonSplitter {
   #length = 0;
   #at = 0;
   #between: Between = "top";
+  /** How many letters of a `null` in a list have gone by. */
+  #nullLetters = 0;
 
   // The record being scanned. Offsets are from its first byte, which is at `#start`.
   #start = 0;
@@ -77,12 +83,9 @@ export class JsonSplitter {
     if (this.#depth > 0) this.#checkSize();
   }
 
-  /** Returns the last top-level object if the input ended inside it. Refuses an unfinished list. */
+  /** If the input ended before its brackets closed: the unfinished record, which may be empty. */
   finish(): string | undefined {
-    if (this.#between !== "top" || this.#wrapper) {
-      throw this.#malformed("the input ends before its brackets close", "It was cut off: send or save it again");
-    }
-    return this.#depth > 0 ? this.#text(0) : undefined;
+    return this.#depth > 0 ? this.#text(0) : this.#between === "top" ? undefined : "";
   }
 
   #append(bytes: Uint8Array): void {
@@ -101,23 +104,32 @@ export class JsonSplitter {
   }
 
   #stepBetween(byte: number): void {
-    if (isSpace(byte)) return;
-    const between = this.#between;
-    if (byte === OPEN_OBJECT && between !== "after-item") {
+    const between = this.#between, wantsItem = between === "list-start" || between === "after-comma";
+    if (wantsItem && byte === NULL[this.#nullLetters]) {
+      this.#nullLetters = (this.#nullLetters + 1) % NULL.length;
+      if (this.#nullLetters > 0) return;
+      this.#between = "after-item";
+      this.#sink.record("null", "list");
+    } else if (this.#nullLetters > 0) {
+      throw this.#malformed("a word that is not null stands where a frame belongs", "Correct or remove it");
+    } else if (isSpace(byte)) return;
+    else if ((byte === OPEN_OBJECT && between !== "after-item") || (byte === OPEN_LIST && wantsItem)) {
       this.#start = this.#at - 1;
       this.#depth = 1;
     } else if (byte === OPEN_LIST && between === "top") {
       this.#between = "list-start";
     } else if (byte === COMMA && between === "after-item") {
       this.#between = "after-comma";
-    } else if (byte === CLOSE_LIST && (between === "list-start" || between === "after-item")) {
+    } else if (byte === CLOSE_LIST && between !== "top") {
+      // A recorder that writes a comma after every frame leaves one before the bracket.
       this.#between = "top";
+      this.#sink.endList();
       if (this.#wrapper) {
         this.#start = this.#at;
         this.#depth = this.#wrapper.depth;
         this.#wrapper.text += "]";
       }
-    } else {
+    } else if (byte !== COMMA || between !== "top") {
       const found = decoder.decode(this.#buffer.subarray(this.#at - 1, Math.min(this.#length, this.#at + 20)));
       const expected = between === "after-item" ? 'a comma or "]"' : 'a frame, which begins with "{",';
       throw this.#malformed(

@@ -1,52 +1,59 @@
 // What a parsed JSON object means: a frame, a bare body, a recording's header, or something wrapped around frames.
 import { PosewireError, quote } from "../errors.ts";
+import { JOINT_COUNT } from "../kernels/body-layout.ts";
 import type { ChunkBuilder } from "./chunk-builder.ts";
-import { describe, type Fields, firstKey, invalidField, isAbsent, isFields } from "./fields.ts";
-import type { SensedBody, Stamp, Warn } from "./frame.ts";
-import { readBody } from "./kinect2-body.ts";
+import { describe, type Fields, invalidField, isAbsent, isFields } from "./fields.ts";
+import { type SensedBody, SENSOR_RATE, type Stamp, type Warn } from "./frame.ts";
+import { layoutOfBody, readBody } from "./kinect2-body.ts";
+import { Gatherer } from "./layouts/gatherer.ts";
+import { bodyOfJoints, components, isJoint, respell, respellBody, unquoted } from "./layouts/json-shapes.ts";
+import { frameField, timeField, vocabulary } from "./layouts/names.ts";
+import { stampOf } from "./layouts/stamp.ts";
 import { RECORDING_HEADER } from "./write.ts";
 
-/** Each spelling of a frame's time, with its units in a second where the name settles that. */
-const TIME_FIELDS: Readonly<Record<string, number | undefined>> = {
-  time: 1,
-  record_timestamp: 1e3,
-  timeMs: 1e3,
-  time_ms: 1e3,
-  timestampMs: 1e3,
-  timestamp_ms: 1e3,
-  timestamp: undefined,
-  timeStamp: undefined,
-  Timestamp: undefined,
-  TimeStamp: undefined,
-  time_stamp: undefined,
-  relativeTime: undefined,
-  RelativeTime: undefined,
-};
-const TIME_KEYS = Object.keys(TIME_FIELDS);
-const ISO_TIME = /^\d{4}-\d\d-\d\d[T ]\d\d:\d\d:\d\d(\.\d+)?(Z|[+-]\d\d:?\d\d)?$/;
-/** Nanoseconds since 1970 stay below this. */
-const LARGEST_STAMP = 1e19;
 /** Where Kinectron's messages and kinect2's multi-source frames keep a frame, and where recorders keep their lists. */
-const WRAPPER_KEYS = ["bodyFrame", "bodyFrames", "frames", "frame", "data", "body", "recording"];
+const wrapperField = vocabulary({ wrapper: "bodyFrame bodyFrames frames frame data body recording" });
+const rateField = vocabulary({ fps: "frameRate rate" });
 const DEEPEST_WRAPPING = 4;
-/** Kinectron stamps each body as it arrives, so the bodies of one frame can be a tick or two apart. */
-const SAME_FRAME_SECONDS = 0.003;
 const LONGEST_SOURCE = 128;
 
-const isFrameOrBody = (value: unknown): value is Fields =>
-  isFields(value) && ("bodies" in value || "joints" in value || ("tracked" in value && "bodyIndex" in value));
-
-/** The frame or bare body that `value` is, or that it carries as a message does. */
-export function findRecord(value: unknown): Fields | undefined {
-  if (isFrameOrBody(value)) return value;
-  if (!isFields(value)) return undefined;
-  const inner = WRAPPER_KEYS.map((key) => value[key]).find(isFrameOrBody);
-  return inner && { ...value, ...inner };
+function asBody(value: unknown): Fields | undefined {
+  const body = isFields(value) ? respellBody(value) : bodyOfJoints(value);
+  return body && ("joints" in body || ("tracked" in body && ("bodyIndex" in body || "trackingId" in body)))
+    ? body
+    : undefined;
 }
 
+function asFrameOrBody(value: unknown): Fields | undefined {
+  if (Array.isArray(value)) return value.length === 0 || value.some(asBody) ? { bodies: value } : asBody(value);
+  if (!isFields(value)) return undefined;
+  const frame = respell(value, frameField);
+  return "bodies" in frame ? frame : asBody(frame);
+}
+
+/** The frame or bare body that `value` is, or that it carries as a message does, under kinect2's names. */
+export function findRecord(value: unknown): Fields | undefined {
+  const record = asFrameOrBody(value);
+  if (record || !isFields(value)) return record;
+  for (const [key, part] of Object.entries(value)) {
+    const inner = wrapperField(key) && (isFields(part) ? asFrameOrBody(part) : bodyOfJoints(part));
+    if (inner) return { ...value, ...inner };
+  }
+  return undefined;
+}
+
+/** Whether a list that begins with `item` is one of frames. */
+export const beginsFrames = (item: unknown): boolean =>
+  !(Array.isArray(item) && item.length === 0) && findRecord(item) !== undefined;
+
 function findFrameLists(value: Fields, depth: number): unknown[][] {
-  return Object.entries(value).flatMap(([key, inner]) => {
-    if (Array.isArray(inner)) return WRAPPER_KEYS.includes(key) || findRecord(inner[0]) ? [inner] : [];
+  const entries = Object.entries(value);
+  // Frames keyed by their numbers.
+  if (entries.length > 0 && entries.every(([key, inner]) => /\d$/.test(key) && findRecord(inner))) {
+    return [entries.sort(([a], [b]) => a.localeCompare(b, "en", { numeric: true })).map(([, inner]) => inner)];
+  }
+  return entries.flatMap(([key, inner]) => {
+    if (Array.isArray(inner)) return wrapperField(key) || beginsFrames(inner[0]) ? [inner] : [];
     return isFields(inner) && depth < DEEPEST_WRAPPING ? findFrameLists(inner, depth + 1) : [];
   });
 }
@@ -55,17 +62,21 @@ function findFrameLists(value: Fields, depth: number): unknown[][] {
 export class Kinect2Records {
   readonly #builder: ChunkBuilder;
   readonly #warn: Warn;
-  /** Bare bodies of the frame that is being gathered. */
-  #gathered: { stamp: Stamp | undefined; bodies: SensedBody[] } | undefined;
+  readonly #gatherer: Gatherer;
+  /** The items so far of a list that is one frame's joints, or that has held only nulls. */
+  #loose: unknown[] = [];
+  #statedRate: unknown;
+  #hasTimes = false;
 
   constructor(builder: ChunkBuilder, warn: Warn) {
     this.#builder = builder;
     this.#warn = warn;
+    this.#gatherer = new Gatherer(builder);
   }
 
   /** The index of the frame that the next record begins. */
   get frame(): number {
-    return this.#builder.frames + (this.#gathered ? 1 : 0);
+    return this.#gatherer.frame;
   }
 
   /** A whole JSON value: a record, a list of them, or an object that holds such a list. */
@@ -75,19 +86,37 @@ export class Kinect2Records {
       : isFields(value) && !findRecord(value)
       ? findFrameLists(value, 1)
       : [];
-    if (lists.length === 0) return this.addRecord(value);
+    if (lists.length === 0) return this.#add(value);
     if (isFields(value)) this.checkHeader(value);
     const filled = lists.filter((list) => list.length > 0);
     if (filled.length > 1) {
       throw new PosewireError("not-a-recording", "The input holds more than one list of frames. Give one at a time.");
     }
     for (const item of filled[0] ?? []) this.addRecord(item);
+    this.endList();
   }
 
-  /** Adds nothing if it throws. */
+  /** An item of a list. Adds nothing if it throws. */
   addRecord(value: unknown): void {
-    if (isFields(value) && this.checkHeader(value) && !isFrameOrBody(value)) return;
     const record = findRecord(value);
+    if (!record && this.#loose.length <= JOINT_COUNT && (value === null || isJoint(value))) {
+      return void this.#loose.push(value);
+    }
+    if (this.#loose.length > 0) this.endList();
+    this.#add(value, record);
+  }
+
+  endList(): void {
+    const loose = this.#loose.splice(0);
+    if (loose.some((item) => item !== null)) return this.#addBareBody({ joints: loose });
+    for (const _ of loose) {
+      this.#warn("null-frame", `Frame ${this.frame} is null. Such frames count as having nobody in view.`);
+      this.#addFrame({ bodies: [] });
+    }
+  }
+
+  #add(value: unknown, record = findRecord(value)): void {
+    if (isFields(value) && "posewire" in value && this.checkHeader(value) && !record) return;
     if (!record) {
       throw new PosewireError(
         "not-a-recording",
@@ -100,7 +129,9 @@ export class Kinect2Records {
   }
 
   /** Whether `value` heads one of our recordings. Refuses other files of ours, and versions that we cannot read. */
-  checkHeader({ posewire, version }: Fields): boolean {
+  checkHeader(value: Fields): boolean {
+    const { posewire, version } = value;
+    this.#statedRate ??= respell(value, rateField).fps;
     if (posewire === undefined) return false;
     if (posewire !== RECORDING_HEADER.posewire) {
       const message = `The input is a Posewire ${describe(posewire)} file. Give a recording of body frames.`;
@@ -114,53 +145,75 @@ export class Kinect2Records {
     );
   }
 
-  /** Ends the frame that bare bodies were being gathered into. */
+  /** Ends the frame that bare bodies were being gathered into. Call it when the input ends. */
   flush(): void {
-    if (this.#gathered) this.#builder.add({ ...this.#gathered, floor: undefined });
-    this.#gathered = undefined;
+    this.#gatherer.flush();
+    const rate = this.#statedRate;
+    if (typeof rate !== "number" || rate === SENSOR_RATE || this.#hasTimes || this.#builder.hasGivenRate) return;
+    this.#warn(
+      "rate",
+      `The file names a rate of ${rate}, but was read as ${SENSOR_RATE} Hz. Give --input-rate ${rate}.`,
+    );
   }
 
   #addFrame(record: Fields): void {
     const frame = this.frame, place = `frame ${frame}`;
-    if (!Array.isArray(record.bodies)) {
+    const list = listOfBodies(record.bodies);
+    if (!list) {
       throw invalidField(place, "bodies", record.bodies, "Give an array of bodies, empty if nobody is in view");
     }
-    const bodies = record.bodies.flatMap((body, i) => readBody(body, i, frame, this.#warn) ?? []);
-    const stamp = readStamp(record, place), floor = readFloor(record.floorClipPlane, place);
+    const bodies = list.flatMap((body, i) => this.#readBody(body, i, frame, "kinect2") ?? []);
+    const stamp = this.#readStamp(record, place), floor = readFloor(record.floorClipPlane, place);
     // Other recorders use these two names for other things, so a value of another kind is not a fault.
     const sequence = Number.isSafeInteger(record.sequence) ? record.sequence as number : undefined;
     const source = typeof record.source === "string" ? record.source.slice(0, LONGEST_SOURCE) : undefined;
-    this.flush();
+    this.#gatherer.flush();
     this.#builder.add({ stamp, floor, bodies, sequence, source });
   }
 
   #addBareBody(record: Fields): void {
-    const stamp = readStamp(record, `frame ${this.frame}`), body = readBody(record, 0, this.frame, this.#warn);
-    if (!this.#belongsToGathered(stamp, body?.id, body?.slot ?? Number(record.bodyIndex))) this.flush();
-    this.#gathered ??= { stamp, bodies: [] };
-    if (body) this.#gathered.bodies.push(body);
+    const place = `frame ${this.frame}`, body = this.#readBody(record, 0, this.frame, "kinectron");
+    const [frameNumber, slot] = [record.frameNumber, record.bodyIndex].map(unquoted)
+      .map((value) => typeof value === "number" ? value : undefined);
+    const stamp = this.#readStamp(record, place), floor = readFloor(record.floorClipPlane, place);
+    this.#gatherer.add({ body, stamp, frameNumber, slot, floor });
   }
 
-  #belongsToGathered(stamp: Stamp | undefined, id: string | undefined, slot: number): boolean {
-    const gathered = this.#gathered;
-    if (!gathered || gathered.bodies.some((other) => other.id === id && other.slot === slot)) return false;
-    // Without times, only the order tells: the sensor lists a frame's bodies by slot.
-    if (!stamp || !gathered.stamp) return gathered.bodies.every((other) => other.slot < slot);
-    return Math.abs(stamp.value - gathered.stamp.value) <= SAME_FRAME_SECONDS * (stamp.perSecond ?? 0);
+  /** `native` is the layout if the body is spelled as kinect2 spells it. */
+  #readBody(value: unknown, index: number, frame: number, native: "kinect2" | "kinectron"): SensedBody | undefined {
+    const body = readBody(value, index, frame);
+    if (body && !this.#builder.layout) {
+      const layout = layoutOfBody(value);
+      this.#builder.layout = layout === "kinect2" ? native : layout;
+    }
+    return body;
+  }
+
+  #readStamp(record: Fields, place: string): Stamp | undefined {
+    const key = timeKey(record);
+    if (key === undefined) return undefined;
+    // Our own `time` is in seconds. Other recorders use that name for any unit.
+    const isOurs = key === "time" && (this.#builder.isNative || this.#builder.keepsClock);
+    const stamp = stampOf(record[key], isOurs ? 1 : timeField(key)!.perSecond);
+    if (!stamp) throw invalidField(place, key, record[key], "Give a number, or an ISO 8601 date and time");
+    this.#hasTimes = true;
+    return stamp;
   }
 }
 
-function readStamp(record: Fields, place: string): Stamp | undefined {
-  const key = firstKey(record, TIME_KEYS);
-  if (key === undefined) return undefined;
-  const value = record[key];
-  if (typeof value === "number" && Math.abs(value) < LARGEST_STAMP) return { value, perSecond: TIME_FIELDS[key] };
-  const iso = typeof value === "string" ? ISO_TIME.exec(value) : null;
-  // Without a zone, Date.parse would use this machine's.
-  const milliseconds = iso ? Date.parse(iso[0].replace(" ", "T") + (iso[2] ? "" : "Z")) : NaN;
-  if (!Number.isNaN(milliseconds)) return { value: milliseconds, perSecond: 1e3 };
-  const unit = TIME_FIELDS[key] === 1 ? "seconds" : "milliseconds";
-  throw invalidField(place, key, value, `Give a number of ${unit} without quotes, or an ISO 8601 date and time`);
+/** Bodies may be keyed by their ids. */
+function listOfBodies(bodies: unknown): readonly unknown[] | undefined {
+  if (Array.isArray(bodies)) return bodies;
+  if (!isFields(bodies)) return undefined;
+  const list = Object.entries(bodies).map(([id, body]) => ({ id, ...asBody(body) }));
+  return list.every((body) => Object.keys(body).length > 1) ? list : undefined;
+}
+
+/** Of several times, `time` comes first, and then one whose name gives its unit. */
+function timeKey(record: Fields): string | undefined {
+  if (typeof record.time === "number") return "time";
+  const keys = Object.keys(record).filter((key) => timeField(key) && !isAbsent(unquoted(record[key])));
+  return keys.find((key) => timeField(key)!.perSecond) ?? keys.sort()[0];
 }
 
 function readFloor(plane: unknown, place: string): number[] | undefined {
@@ -168,10 +221,11 @@ function readFloor(plane: unknown, place: string): number[] | undefined {
   if (typeof plane !== "object") {
     throw invalidField(place, "floorClipPlane", plane, "Give {x, y, z, w} or leave it out");
   }
+  const parts = components(plane)!;
   const values = ["x", "y", "z", "w"].map((key, i) => {
-    const fields = plane as Fields, value = fields[key] ?? fields[key.toUpperCase()] ?? fields[i] ?? NaN;
+    const value = parts[i] ?? NaN;
     if (typeof value === "number") return value;
-    throw invalidField(place, `floorClipPlane.${key}`, value, "Give a number without quotes");
+    throw invalidField(place, `floorClipPlane.${key}`, value, "Give a number");
   });
   return values.every((value) => Number.isFinite(Math.fround(value))) ? values : undefined;
 }

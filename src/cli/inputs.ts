@@ -11,6 +11,7 @@ import type { Rig } from "../rig/rig.ts";
 import { readFile, reasonOf } from "../server/files.ts";
 import { boneMapSchema } from "../stage/protocol.ts";
 import type { BoneOverrides } from "../stage/protocol.ts";
+import { isFrameFolder, readFrameFolder } from "./frame-folder.ts";
 import { readModelFiles } from "./model-files.ts";
 import { UsageError } from "./terminal.ts";
 
@@ -22,7 +23,7 @@ export interface BoneFlags {
 }
 
 export function openInput(path: string): AsyncIterable<Uint8Array> {
-  if (path !== STDIN) return readFile(path);
+  if (path !== STDIN) return isFrameFolder(path) ? readFrameFolder(path) : readFile(path);
   if (Deno.stdin.isTerminal()) {
     throw new UsageError("Nothing is piped to stdin: pipe a recording in, or name its file.");
   }

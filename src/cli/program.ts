@@ -1,6 +1,7 @@
 // The commands, their flags and their help.
 import { Command, InvalidArgumentError, Option } from "commander";
 import type { z } from "zod";
+import { inputOptionsSchema } from "../capture/options.ts";
 import { exportOptionsSchema } from "../export/formats.ts";
 import { VMC_MODES } from "../export/vmc-bones.ts";
 import { retargetOptionsSchema } from "../retarget/options.ts";
@@ -15,7 +16,8 @@ function flagsOf(schema: z.ZodObject): Option[] {
     if (facts.type === "boolean") return new Option(`--${name}`, facts.description);
     const value = facts.enum?.join("|") ?? { number: "n", array: "list" }[facts.type!] ?? "value";
     const fallback = facts.default === undefined ? "" : ` (default: ${facts.default})`;
-    return new Option(`--${name} <${value}>`, facts.description + fallback).argParser((text) => fromText(facts, text));
+    const flag = name.replace(/[A-Z]/g, (letter) => `-${letter.toLowerCase()}`);
+    return new Option(`--${flag} <${value}>`, facts.description + fallback).argParser((text) => fromText(facts, text));
   });
 }
 
@@ -45,7 +47,9 @@ function addRetarget(program: Command): void {
     .argument("<input...>", "Recordings, folders of them, or - for stdin.")
     .option("-o, --output <file|folder>", "A .json, .glb, .vrma, .bvh or .csv file, or a folder. Without it, stdout.")
     .option("--rig <name|file>", "A built-in rig, or a .glb, .gltf, .vrm, .bvh or rig JSON file.", DEFAULT_RIG);
-  for (const flag of [...flagsOf(exportOptionsSchema), ...flagsOf(retargetOptionsSchema)]) command.addOption(flag);
+  for (const flag of [exportOptionsSchema, retargetOptionsSchema, inputOptionsSchema].flatMap(flagsOf)) {
+    command.addOption(flag);
+  }
   withBoneFlags(command).addHelpText(
     "after",
     examples(
@@ -54,7 +58,8 @@ function addRetarget(program: Command): void {
       "posewire retarget dance.json --from 2 --to 8.5 -o angles.csv",
       "posewire retarget takes/ --format bvh -o clips/",
       "posewire retarget dance.json --rig robot.glb --bone hips=Pelvis --bone neck= -o poses.json",
-      "gunzip -c dance.json.gz | posewire retarget - --rig unity-chan --space unity > poses.json",
+      "posewire retarget joints.csv.gz --input-rate 15 -o walk.bvh",
+      "cat dance.json | posewire retarget - --rig unity-chan --space unity > poses.json",
     ),
   ).action(async (inputs, flags) => (await import("./commands/retarget.ts")).retarget(inputs, flags));
 }
@@ -96,6 +101,7 @@ export function buildProgram(): Command {
   const inspect = program.command("inspect").description("Show how a rig's bones map, or what a recording holds.")
     .argument("<file>", "A rig file, a built-in rig's name, a recording, or - for a recording on stdin.")
     .option("--json", "Print JSON.");
+  for (const flag of flagsOf(inputOptionsSchema)) inspect.addOption(flag);
   withBoneFlags(inspect)
     .addHelpText("after", examples("posewire inspect avatar.vrm", "posewire inspect dance.json --json"))
     .action(async (file, flags) => (await import("./commands/inspect.ts")).inspect(file, flags));

@@ -1,4 +1,6 @@
-import { readFrames } from "../capture/read.ts";
+import type { Layout } from "../capture/frame.ts";
+import type { InputOptions } from "../capture/options.ts";
+import { FrameReader, type Recognised } from "../capture/read.ts";
 import { BODY_POSITIONS, BODY_STRIDE, INFERRED, JOINT_COUNT, NOT_TRACKED } from "../kernels/body-layout.ts";
 import { DEGREE } from "../math/scalar.ts";
 import type { FloorReport } from "../retarget/document.ts";
@@ -7,7 +9,7 @@ import type { SolvedFrame } from "../retarget/solved.ts";
 import { builtInRig } from "../rig/built-in.ts";
 import { DEFAULT_RIG } from "../stage/protocol.ts";
 
-export interface RecordingReport {
+export interface RecordingReport extends Recognised {
   readonly frames: number;
   /** From the first frame to the last. */
   readonly seconds: number;
@@ -26,14 +28,17 @@ export interface RecordingReport {
 const round = (value: number): number => Math.round(value * 1e4) / 1e4;
 
 /** People and floor come from the pipeline itself, so they are those that `retarget` will use. */
-export async function reportRecording(bytes: AsyncIterable<Uint8Array>): Promise<RecordingReport> {
+export async function reportRecording(
+  bytes: AsyncIterable<Uint8Array>,
+  options: InputOptions,
+): Promise<RecordingReport> {
   const retargeter = new Retargeter(builtInRig(DEFAULT_RIG)!), people = new Map<string, number>();
-  const warnings: string[] = [];
+  const reader = new FrameReader(options);
   const count = (solved: readonly SolvedFrame[]): void => {
     for (const { id } of solved.flatMap((frame) => frame.poses)) people.set(id, (people.get(id) ?? 0) + 1);
   };
   let frames = 0, seconds = 0, timed = false, joints = 0, inferred = 0, notTracked = 0;
-  for await (const chunk of readFrames(bytes, { onWarning: (warning) => warnings.push(warning) })) {
+  for await (const chunk of reader.read(bytes)) {
     frames += chunk.times.length;
     seconds = chunk.times[chunk.times.length - 1];
     timed ||= chunk.origins.some((origin) => origin.timed);
@@ -48,6 +53,7 @@ export async function reportRecording(bytes: AsyncIterable<Uint8Array>): Promise
   }
   count(retargeter.finish());
   return {
+    ...reader.recognised,
     frames,
     seconds: round(seconds),
     rate: seconds > 0 ? round((frames - 1) / seconds) : null,
@@ -56,8 +62,26 @@ export async function reportRecording(bytes: AsyncIterable<Uint8Array>): Promise
     floor: retargeter.summary.floor,
     inferred: round(inferred / (joints || 1)),
     notTracked: round(notTracked / (joints || 1)),
-    warnings: [...warnings, ...retargeter.summary.warnings],
+    warnings: [...reader.warnings, ...retargeter.summary.warnings],
   };
+}
+
+const LAYOUT_NAMES: Readonly<Record<Layout, string>> = {
+  "kinect2": "kinect2 JSON",
+  "kinectron": "Kinectron JSON",
+  "csharp": "JSON from C#",
+  "json": "JSON",
+  "table": "table with a header",
+  "bare-table": "table without a header",
+  "ntu": "NTU .skeleton",
+  "k2": "K2 asset text",
+};
+
+function describeLayout({ layout, encoding, joints, units, quaternions, timeUnit }: Recognised): string {
+  const turns = quaternions === "none" ? "no quaternions" : `quaternions ${quaternions}`;
+  return `${LAYOUT_NAMES[layout]} (${encoding}); ${joints} joints in ${units}, ${turns}${
+    timeUnit ? `, times in ${timeUnit}` : ""
+  }`;
 }
 
 function describeFloor({ source, plane: [, y, , height] }: FloorReport): string {
@@ -68,8 +92,9 @@ function describeFloor({ source, plane: [, y, , height] }: FloorReport): string 
 
 export function formatRecordingReport(report: RecordingReport): string {
   const percent = (share: number): string => `${(100 * share).toFixed(1)}%`;
-  const assumed = report.timed ? "" : " (assumed: the frames have no times)";
+  const assumed = report.timed ? "" : " (not from the frames' own times: see --input-rate)";
   return [
+    `Layout    ${describeLayout(report)}`,
     `Frames    ${report.frames} in ${report.seconds.toFixed(2)} s`,
     `Rate      ${report.rate === null ? "unknown" : `${report.rate.toFixed(1)} Hz${assumed}`}`,
     `People    ${report.people.length}`,

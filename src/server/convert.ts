@@ -2,11 +2,10 @@ import { type Export, exportPoses } from "../export/export.ts";
 import type { ExportOptions } from "../export/formats.ts";
 import type { Stash } from "../export/track.ts";
 import type { Character } from "../export/writer.ts";
-import type { RetargetOptions } from "../retarget/options.ts";
 import type { Rig } from "../rig/rig.ts";
-import { Solve } from "./solve.ts";
+import { Solve, type SolveOptions } from "./solve.ts";
 
-export type ConvertOptions = RetargetOptions & ExportOptions;
+export type ConvertOptions = SolveOptions & ExportOptions;
 
 /** One recording from bytes to files, for POST and the CLI alike. */
 export async function convert(

@@ -79,5 +79,6 @@ export const pathSamplesSchema = z.object({
 
 export const FRAMES_BODY = {
   type: "application/json",
-  description: "kinect2 body frames: one, an array, JSON Lines or a wrapped array; or Kinectron's bare bodies.",
+  description: "Body frames, told by their content: JSON from kinect2, Kinectron or C#, a table, an NTU .skeleton " +
+    "file or K2 asset text. Gzip and UTF-16 are read too.",
 };

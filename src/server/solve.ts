@@ -1,4 +1,5 @@
 import type { FrameChunk } from "../capture/chunk.ts";
+import { type InputOptions, splitInputOptions } from "../capture/options.ts";
 import { readFrames } from "../capture/read.ts";
 import type { PoseSource } from "../export/pose-json.ts";
 import type { PoseHeader, PoseSummary } from "../retarget/document.ts";
@@ -6,15 +7,21 @@ import type { RetargetOptions } from "../retarget/options.ts";
 import { Retargeter } from "../retarget/retargeter.ts";
 import type { SolvedFrame } from "../retarget/solved.ts";
 import type { Rig } from "../rig/rig.ts";
+import type { DecodeOptions } from "../text/decode.ts";
+
+export type SolveOptions = RetargetOptions & InputOptions & DecodeOptions;
 
 /** One recording on its way from bytes to solved frames, for POST and the CLI alike. */
 export class Solve implements PoseSource {
   readonly #retargeter: Retargeter;
+  readonly #reading: InputOptions & DecodeOptions;
   readonly #readerWarnings: string[] = [];
   /** How many frames have come out. */
   frames = 0;
 
-  constructor(rig: Rig, options: RetargetOptions, extras?: { withSource: boolean }) {
+  constructor(rig: Rig, { mostBytes, ...given }: SolveOptions, extras?: { withSource: boolean }) {
+    const [input, options] = splitInputOptions(given);
+    this.#reading = { ...input, mostBytes };
     this.#retargeter = new Retargeter(rig, options, extras);
   }
 
@@ -29,6 +36,7 @@ export class Solve implements PoseSource {
 
   async *batches(bytes: AsyncIterable<Uint8Array>): AsyncGenerator<SolvedFrame[]> {
     const chunks: AsyncIterable<FrameChunk> = readFrames(bytes, {
+      ...this.#reading,
       onWarning: (text) => this.#readerWarnings.push(text),
     });
     for await (const chunk of chunks) yield this.#counted(this.#retargeter.push(chunk));

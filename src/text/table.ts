@@ -29,8 +29,9 @@ export interface Table extends Dialect {
 /** In order of preference, since a comma may also be a decimal mark and a space may be padding. */
 const DELIMITERS = ["\t", ";", "|", ",", " "] as const;
 const SAMPLE_LINES = 64;
+const SAMPLE_CHARACTERS = 2000;
 /** Comments, Excel's `sep=;`, rules and code fences. */
-const NOT_A_ROW = /^\s*(\/\/|sep=.\s*$|```|[-=_*|:+,;"\s]*$)/i;
+const NOT_A_ROW = /^(\/\/|"?sep=.?"?$|```|[-=_*|:+,;"\s]*$)/i;
 const QUOTED = /^ *"((?:[^"]|"")*)"/;
 
 /** Each cell, unquoted and trimmed. */
@@ -46,7 +47,7 @@ export function splitCells(text: string, delimiter: Dialect["delimiter"]): strin
 }
 
 /** False for a line that holds no cell. A line that begins with `#` may be a header, and so is a row. */
-export const isRow = ({ text }: Line): boolean => !NOT_A_ROW.test(text);
+export const isRow = ({ text }: Line): boolean => !NOT_A_ROW.test(text.trim());
 /** Begins with `#`, but not with a spreadsheet's `#N/A`. */
 export const isComment = ({ cells }: TableRow): boolean => cells[0].startsWith("#") && !isMissing(cells[0]);
 
@@ -54,7 +55,7 @@ const isNumber = (cell: string): boolean => (parseNumber(cell, ".") ?? parseNumb
 
 /** The separator that leaves the fewest cells in a muddle, and the decimal mark that those cells show. */
 export function sniffDialect(lines: readonly Line[]): Dialect {
-  const sample = lines.slice(0, SAMPLE_LINES).map((line) => line.text);
+  const sample = lines.slice(0, SAMPLE_LINES).map((line) => line.text.slice(0, SAMPLE_CHARACTERS));
   // Characters in numbers, not numbers: a comma cuts "1,5;2,5" into more pieces, but the middle one is no number.
   const scores = DELIMITERS.map((delimiter) =>
     sample.reduce((sum, text) => {

@@ -23,6 +23,8 @@ Deno.test("a joint without trackingState is tracked, and an inferred one counts 
 });
 
 Deno.test("every way of losing one joint gives zeros for it and changes nothing else", () => {
+  // The last two are the sensor's own ways, and no fault of the file.
+  const gap = "1 joint is missing: elbowLeft in frame 1. Such gaps are filled.";
   const losses = [
     (body) => body.joints[5] = null,
     (body) => body.joints[5] = {},
@@ -32,9 +34,9 @@ Deno.test("every way of losing one joint gives zeros for it and changes nothing 
     (body) => body.joints[5].trackingState = 0,
     (body) => Object.assign(body.joints[5], { cameraX: 0, cameraY: 0, cameraZ: 0 }),
   ];
-  for (const lose of losses) {
+  for (const [i, lose] of losses.entries()) {
     const { row, warnings } = readChanged(lose);
-    assert.deepEqual([row, warnings], [withoutElbow, []], String(lose));
+    assert.deepEqual([row, warnings], [withoutElbow, i < 5 ? [gap] : []], String(lose));
   }
 });
 
@@ -62,19 +64,21 @@ Deno.test("quaternions are normalised, and unusable ones become zero", () => {
 Deno.test("absurd values are dropped", () => {
   const { row, warnings } = readChanged((body) => body.joints[5].cameraX = 1e39);
   assert.deepEqual(row, withoutElbow);
-  assert.match(warnings[0], /frame 1, body 0, joint 5 \(elbowLeft\), cameraX is 1e\+39/);
+  assert.match(warnings[0], /frame 1, joint 5 \(elbowLeft\) is over 100 m/);
   assert.deepEqual(readChanged((_, frame) => frame.floorClipPlane.w = 1e39).floor, [0, 0, 0, 0]);
 });
 
-Deno.test("quaternions with w first draw one warning", () => {
-  const frames = [...simulate({ duration: 0.2 })];
+Deno.test("quaternions with w first are put right, with one warning", () => {
+  const frames = [...simulate({ duration: 0.2 })], truth = read(JSON.stringify(frames)).bodies;
   for (const joint of frames.flatMap((frame) => frame.bodies[0].joints)) {
     const { orientationX: x, orientationY: y, orientationZ: z, orientationW: w } = joint;
     Object.assign(joint, { orientationX: w, orientationY: x, orientationZ: y, orientationW: z });
   }
-  const { warnings } = read(JSON.stringify(frames));
+  const { warnings, bodies } = read(JSON.stringify(frames));
+  assert.deepEqual(bodies, truth);
   assert.equal(warnings.length, 1);
-  assert.match(warnings[0], /quaternions disagree with the joint positions/);
+  assert.match(warnings[0], /only as w, x, y, z/);
+  assert.match(read(JSON.stringify(frames), { quaternions: "xyzw" }).warnings[0], /quaternions disagree/);
 });
 
 Deno.test("a faulty body is refused by frame, body, joint, field and value", () => {
@@ -83,17 +87,17 @@ Deno.test("a faulty body is refused by frame, body, joint, field and value", () 
     [(body) => body.joints.length = 3, /frame 1, body 0, there are 3 joints.*Give all 25/],
     [(body) => body.joints = unlabel(body.joints).slice(1), /there are 24 joints.*null for any/],
     [
-      (body) => body.joints[6].cameraX = "0.5",
-      /frame 1, body 0, joint 6 \(wristLeft\), cameraX is "0.5". Give a number/,
+      (body) => body.joints[6].cameraX = "far",
+      /frame 1, body 0, joint 6 \(wristLeft\), cameraX is "far". Give a number/,
     ],
     [(body) => body.joints[0].orientationW = true, /joint 0 \(spineBase\), orientationW is true/],
     [(body) => body.joints[2].trackingState = 3, /joint 2 \(neck\), trackingState is 3/],
     [(body) => body.joints[2].jointType = 3, /joint 3, jointType is 3. Name each joint once/],
     [(body) => body.joints[2] = "neck", /joint 2 \(neck\), the joint is "neck"/],
-    [(body) => body.joints = body.joints.map(() => ({ x: 1, y: 1, z: 1 })), /cameraX.* is missing/],
-    [(body) => body.joints.forEach((joint) => joint.cameraZ *= 1000), /cameraZ is 2\d+.*Give metres/],
+    [(body) => body.joints = body.joints.map(() => ({ a: 1, b: 1, c: 1 })), /cameraX.* is missing/],
+    [(body) => body.joints.forEach((joint) => joint.cameraZ *= 1000), /frame 1.*over 100 m.*Give metres/],
     [(body) => delete body.joints, /body 0, joints is missing/],
-    [(body) => body.tracked = "false", /tracked is "false"/],
+    [(body) => body.tracked = "maybe", /tracked is "maybe"/],
     [(body) => body.trackingId = {}, /trackingId is {}/],
     [(body) => body.leftHandState = 9, /leftHandState is 9/],
     [(_, frame) => frame.floorClipPlane.y = "up", /frame 1, floorClipPlane.y is "up"/],

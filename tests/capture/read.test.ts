@@ -1,6 +1,5 @@
 import assert from "node:assert/strict";
 import { readFileSync } from "node:fs";
-import { gzipSync } from "node:zlib";
 import * as fc from "fast-check";
 import { chunkFromFrames, FrameReader, readFrames } from "../../src/capture/read.ts";
 import { simulate } from "../../src/capture/simulator.ts";
@@ -91,12 +90,15 @@ Deno.test("bodies with no id, or the same id, are kept apart by their slots", ()
   assert.match(read(withIds(7)).warnings[0], /two bodies have the id "7"/);
 });
 
-Deno.test("a cut-off last line is a warning, but no other cut is", () => {
-  const cut = read(lines(frames).slice(0, -100));
-  assert.deepEqual(cut.times, expected.times.slice(0, 2));
-  assert.match(cut.warnings[0], /last line is cut off.*frame 2/);
+Deno.test("a cut-off last frame is a warning, but no other cut is", () => {
+  for (const text of [lines(frames), json(frames), json({ frames }, null, 2)]) {
+    const cut = read(text.slice(0, -400));
+    assert.deepEqual(cut.times, expected.times.slice(0, 2));
+    assert.match(cut.warnings[0], /cut off at frame 2/);
+  }
+  assert.deepEqual(read(json(frames).slice(0, -1)).bodies, expected.bodies);
   const middle = [json(frames[0]), json(frames[1]).slice(0, 999), json(frames[2])].join("\n");
-  for (const text of [middle, json(frames[0]).slice(0, -1), json(frames).slice(0, -1), json({ frames }).slice(0, -1)]) {
+  for (const text of [middle, json(frames[0]).slice(0, -1), `[${middle.replaceAll("\n", ",")}]`, "["]) {
     assertRefuses(() => read(text), "malformed-json", /frame \d/);
   }
 });
@@ -105,13 +107,12 @@ Deno.test("what is no recording is refused with its place and a remedy", () => {
   const empty = '{"bodies":[]}';
   const cases = [
     [" \n", "not-a-recording", /empty/],
-    ["time,x,y\n0,1,2", "malformed-json", /frame 0: found "t.*kinect2 body frames/],
-    [`[${empty},]`, "malformed-json", /frame 1: found "]"/],
+    ["time,x,y\n0,1,2", "not-a-recording", /begins "time,x,y".*kinect2 body frames/],
+    [`[${empty},,]`, "malformed-json", /frame 1: found ",]"/],
     [`[${empty} ${empty}]`, "malformed-json", /where a comma/],
-    [`[${empty},null]`, "malformed-json", /frame 1: found "null/],
+    [`[${empty},nil]`, "malformed-json", /frame 1: a word that is not null/],
     [`[${empty},{"bodies":[}]]`, "malformed-json", /frame 1/],
     [`{"frames":[${empty}],oops}`, "malformed-json", /in the object around the frames.*oops/],
-    ['{"bodies":[],"time":NaN}', "malformed-json", /frame 0.*Write null for NaN/],
     [`[${empty},{"name":"x"}]`, "not-a-recording", /frame 1: {"name":"x"} has no "bodies"/],
     [`{"a":[${empty}],"b":[${empty}]}`, "not-a-recording", /more than one list/],
     ['{"version":1,"frames":[{"time":0,"poses":[]}]}', "not-a-recording", /no "bodies"/],
@@ -120,9 +121,6 @@ Deno.test("what is no recording is refused with its place and a remedy", () => {
     ["[".repeat(1e5), "malformed-json", /frame 0/],
     [`{"a":"${"x".repeat(5 << 20)}`, "frame-too-large", /4 MB/],
     ['{"posewire":"recording","version":2}', "unsupported-version", /version is 2.*Update/],
-    [gzipSync(empty), "unsupported-encoding", /gzip/],
-    [Buffer.from(empty, "utf16le"), "unsupported-encoding", /UTF-16/],
-    [Buffer.from(`\uFEFF${empty}`, "utf16le"), "unsupported-encoding", /UTF-16/],
     [json({ bodies: Array(7).fill(frames[0].bodies[0]) }), "invalid-frame", /7 tracked bodies/],
   ];
   for (const [input, code, pattern] of cases) assertRefuses(() => read(input), code, pattern);
@@ -164,7 +162,7 @@ Deno.test("damaged input gives a refusal or finite frames, and is accepted only 
       return assert.ok(error instanceof PosewireError, error.stack);
     }
     assert.ok([...result.times, ...result.floors, ...result.bodies].every(Number.isFinite));
-    if (result.warnings.length === 0) {
+    if (result.warnings.length === 0 && !/,\s*(]|$)/.test(text)) {
       assert.deepEqual(flatten([chunkFromFrames(JSON.parse(text))]).bodies, result.bodies);
     }
   });

@@ -3,6 +3,7 @@ import { readdirSync, statSync } from "node:fs";
 import { basename, dirname, join, resolve } from "node:path";
 import { PosewireError } from "../../errors.ts";
 import type { Format } from "../../export/formats.ts";
+import { isFrameFolder, NOT_A_RECORDING } from "../frame-folder.ts";
 import { STDIN } from "../inputs.ts";
 import { identity } from "../output.ts";
 import { UsageError } from "../terminal.ts";
@@ -20,10 +21,6 @@ interface Found {
   readonly name: string;
 }
 
-/** What lies beside recordings and is plainly none. Anything else is tried, since content decides. */
-const NOT_A_RECORDING =
-  /^(\.|(readme|licen[cs]e)(\.txt)?$)|\.(md|pdf|html|ini|db|png|jpe?g|gif|bmp|avi|mp4|mov|wav|glb|gltf|bin|vrma?|bvh|fbx|blend)$/i;
-
 function stat(path: string): { isDirectory(): boolean; size: number } | undefined {
   try {
     return statSync(path);
@@ -35,7 +32,7 @@ function stat(path: string): { isDirectory(): boolean; size: number } | undefine
 export const isFolder = (path: string): boolean => stat(path)?.isDirectory() ?? false;
 
 /** A folder of recordings, as opposed to one recording. */
-export const isCollection = (path: string): boolean => isFolder(path);
+export const isCollection = (path: string): boolean => isFolder(path) && !isFrameFolder(path);
 
 /** Equal for paths that some file system takes for the same. */
 export const outputKey = (path: string): string => resolve(path).normalize("NFC").toLowerCase();

@@ -1,4 +1,5 @@
 import { extname } from "node:path";
+import { type InputOptions, splitInputOptions } from "../../capture/options.ts";
 import { FORMATS, resolveExportOptions } from "../../export/formats.ts";
 import { resolveOptions, type RetargetSettings } from "../../retarget/options.ts";
 import { convert } from "../../server/convert.ts";
@@ -10,7 +11,7 @@ import { Spool } from "../spool.ts";
 import { UsageError } from "../terminal.ts";
 
 /** Any other flag is a retarget option. */
-interface RetargetFlags extends BoneFlags, OutputFlags {
+interface RetargetFlags extends BoneFlags, OutputFlags, InputOptions {
   readonly rig: string;
 }
 
@@ -38,7 +39,8 @@ async function retargetMany(names: string[], flags: RetargetFlags, options: Reta
 
 export function retarget(inputs: string[], flags: RetargetFlags): Promise<void> {
   const { rig: _rig, bone: _bone, boneMap: _map, format: _format, from: _from, to: _to, output, ...given } = flags;
-  const options = resolveOptions(given), toFolder = output !== undefined && (/[/\\]$/.test(output) || isFolder(output));
+  const [reading, solving] = splitInputOptions(given), options = { ...resolveOptions(solving), ...reading };
+  const toFolder = output !== undefined && (/[/\\]$/.test(output) || isFolder(output));
   const isBatch = inputs.length > 1 || toFolder || isCollection(inputs[0]);
   return isBatch ? retargetMany(inputs, flags, options) : retargetOne(inputs[0], flags, options);
 }

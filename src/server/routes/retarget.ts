@@ -1,4 +1,5 @@
 import { z } from "zod";
+import { inputOptionsSchema } from "../../capture/options.ts";
 import { exportOptionsSchema } from "../../export/formats.ts";
 import { hasModel, readModel } from "../../export/gltf/model.ts";
 import { retargetOptionsSchema } from "../../retarget/options.ts";
@@ -16,6 +17,7 @@ const querySchema = z.strictObject({
   ...retargetOptionsSchema.shape,
   // One parameter with commas, where OpenAPI's default for a list is to repeat the parameter.
   zone: retargetOptionsSchema.shape.zone.meta({ param: { explode: false } }),
+  ...inputOptionsSchema.shape,
   ...exportOptionsSchema.shape,
 });
 
@@ -35,7 +37,8 @@ export function retargetRoutes(api: Api, { rigs, metrics }: Context): void {
     const { rig } = rigs.find(name), needsModel = options.format === "glb" && hasModel(rig);
     const model = needsModel ? readModel(await rigs.modelBytes(name)) : undefined;
     const body = bodyBytes(request, LIMITS.frameBytes, USE_THE_CLI);
-    const { solve, exported } = await convert(body, { rig, model }, options, limitedStash());
+    const limited = { ...options, mostBytes: LIMITS.frameBytes };
+    const { solve, exported } = await convert(body, { rig, model }, limited, limitedStash());
     const response = await exportResponse(exported, options.format, name);
     metrics.retargeted.inc({ backend: solve.header.backend }, solve.frames);
     return response;

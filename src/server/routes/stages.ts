@@ -91,7 +91,8 @@ function liveRoutes(api: Api, { stages, metrics }: Context): void {
     const receivedAt = now(), warnings: string[] = [];
     const bytes = bodyBytes(request, LIMITS.frameBytes, "send the frames in several posts");
     // All of it is read before the stage sees any, so that a fault in the last frame leaves the stage as it was.
-    const chunks = await Array.fromAsync(readFrames(bytes, { keepClock: true, onWarning: (w) => warnings.push(w) }));
+    const reading = { keepClock: true, mostBytes: LIMITS.frameBytes };
+    const chunks = await Array.fromAsync(readFrames(bytes, { ...reading, onWarning: (w) => warnings.push(w) }));
     const host = stages.open(params.stage), counts = await host.post(chunks, receivedAt);
     if (chunks.length > 0) {
       host.stage.warn("frames", warnings[0]);

@@ -1,0 +1,31 @@
+// Writing a body's row, for every layout. Positions are still in the file's own unit.
+import { BODY_ORIENTATIONS, BODY_POSITIONS, INFERRED, JOINT_COUNT, TRACKED } from "../kernels/body-layout.ts";
+
+/** A bit for each joint. */
+export const ALL_JOINTS = (1 << JOINT_COUNT) - 1;
+export const LONGEST_ID = 64;
+
+export const isId = (text: string): boolean => text.length <= LONGEST_ID && !/\p{Cc}/u.test(text);
+
+/** `state` is 1 or 2. False, and nothing is written, for NaN and for the origin, where the sensor puts a lost joint. */
+export function setJoint(row: Float32Array, joint: number, x: number, y: number, z: number, state: number): boolean {
+  if (!(Math.abs(x) + Math.abs(y) + Math.abs(z) > 1e-6)) return false;
+  const at = BODY_POSITIONS + 4 * joint;
+  row[at] = x;
+  row[at + 1] = y;
+  row[at + 2] = z;
+  row[at + 3] = state === 2 ? TRACKED : INFERRED;
+  return true;
+}
+
+/** Writes nothing for a quaternion that is zero or not finite. */
+export function setOrientation(row: Float32Array, joint: number, x: number, y: number, z: number, w: number): void {
+  const size = Math.sqrt(x * x + y * y + z * z + w * w), at = BODY_ORIENTATIONS + 4 * joint;
+  if (!(size > 1e-3 && size < Infinity)) return;
+  // What is unit as far as float32 can tell is left alone, so that a recording replays to the bit.
+  const scale = Math.abs(size - 1) < 5e-7 ? 1 : 1 / size;
+  row[at] = x * scale;
+  row[at + 1] = y * scale;
+  row[at + 2] = z * scale;
+  row[at + 3] = w * scale;
+}

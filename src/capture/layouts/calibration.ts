@@ -1,0 +1,174 @@
+// Brings bodies of every layout to metres and x, y, z, w, and refuses numbers that are not a body.
+import { PosewireError } from "../../errors.ts";
+import { BODY_ORIENTATIONS, BODY_POSITIONS, JOINT_COUNT } from "../../kernels/body-layout.ts";
+import type { SensedFrame, Warn } from "../frame.ts";
+import { JOINT_NAMES } from "../joints.ts";
+import { type InputOptions, UNITS_PER_METRE } from "../options.ts";
+import { buildOf, disagreeingLimbs, isInCameraSpace } from "./anatomy.ts";
+
+type Units = keyof typeof UNITS_PER_METRE;
+
+/** Metres. The sensor sees 8 m at best. */
+const FARTHEST = 100;
+const MOST_FAR_JOINTS = 14;
+/** A small child and a giant, against a usual adult. Inches and feet fall outside in every unit. */
+const SIZES = [0.5, 1.7];
+/** The sensor's first fit of someone who walks in can be wild, so a verdict waits for up to this many frames. */
+const MOST_HELD = 150;
+/** Of eight. */
+const MANY_LIMBS = 4;
+/** Of all bodies. */
+const MOST_MISSHAPEN = 0.2;
+
+const isAdultSized = (size: number): boolean => size > SIZES[0] && size < SIZES[1];
+
+export class Calibration {
+  readonly #options: InputOptions;
+  readonly #warn: Warn;
+  #units: Units | undefined;
+  #order: InputOptions["quaternions"];
+  /** Frames that wait for a body that shows the unit. */
+  readonly #held: SensedFrame[] = [];
+  /** The size of the last held body that had a human shape. */
+  #oddSize: number | undefined;
+  #released = 0;
+  readonly #shapes = { judged: 0, misshapen: 0, first: 0 };
+
+  constructor(options: InputOptions, warn: Warn) {
+    this.#options = options;
+    this.#warn = warn;
+    this.#order = options.quaternions;
+  }
+
+  get units(): Units {
+    return this.#units ?? this.#options.units ?? "m";
+  }
+
+  /** As the file has them, by position or by name. */
+  get quaternions(): NonNullable<InputOptions["quaternions"]> {
+    return this.#order ?? "none";
+  }
+
+  /**
+   * Moves the frames that are ready to `out`, converted in place. Those in the sensor's own layout are `trusted`: a
+   * live feed must never wait or be refused because the sensor fitted someone badly.
+   */
+  add(frame: SensedFrame, trusted: boolean, out: SensedFrame[]): void {
+    if (this.#units === undefined) {
+      const isDoubtful = this.#learnUnits(frame, trusted) && !trusted;
+      if (this.#units === undefined && (isDoubtful || this.#held.length > 0)) {
+        if (this.#held.push(frame) === MOST_HELD) throw this.#refusal();
+        return;
+      }
+      for (const held of this.#held.splice(0)) out.push(this.#convert(held, trusted));
+    }
+    out.push(this.#convert(frame, trusted));
+  }
+
+  finish(): void {
+    if (this.#held.length > 0) throw this.#refusal();
+    const { judged, misshapen, first } = this.#shapes;
+    if (misshapen <= MOST_MISSHAPEN * judged) return;
+    this.#warn(
+      "misshapen",
+      `${misshapen} of ${judged} bodies lack a person's proportions, the first in frame ${first}. ` +
+        "Look there for a lost value or a change of layout.",
+    );
+  }
+
+  /** Returns whether the frame has a body that cannot be passed on as it is. */
+  #learnUnits({ bodies }: SensedFrame, trusted: boolean): boolean {
+    let isDoubtful = false;
+    for (const { row } of bodies) {
+      const build = buildOf(row);
+      isDoubtful ||= build !== undefined || row.some((value) => Math.abs(value) > FARTHEST / 10);
+      if (!build?.isHuman) continue;
+      this.#oddSize = build.size;
+      this.#units = this.#options.units ??
+        (["m", "cm", "mm"] as const).find((unit) => isAdultSized(build.size / UNITS_PER_METRE[unit]));
+      if (this.#units === undefined) continue;
+      const size = build.size / UNITS_PER_METRE[this.#units], place = `In frame ${this.#released + this.#held.length}`;
+      if (!isAdultSized(size)) {
+        this.#warn("size", `${place}, the body is ${size.toPrecision(2)} times an adult's size. Check --units.`);
+      } else if (!trusted && !isInCameraSpace(row, build.size)) {
+        this.#warn(
+          "axes",
+          `${place}, the body is not upright in front of the sensor. Unless that is so, the positions are not in ` +
+            "camera space: give them with +Y up and +Z away from the sensor, not as pixels.",
+        );
+      }
+      return false;
+    }
+    return isDoubtful;
+  }
+
+  #refusal(): PosewireError {
+    const place = `From frame ${this.#released} on`;
+    return this.#oddSize === undefined
+      ? new PosewireError(
+        "not-a-body",
+        `${place}, the joints do not have a person's proportions. Give camera-space positions of the Kinect v2's ` +
+          "joints, named or in the sensor's order; for a table, say what its columns are with --columns.",
+      )
+      : new PosewireError(
+        "ambiguous-units",
+        `${place}, the body is about ${Number((1.7 * this.#oddSize).toPrecision(2))} units tall, which fits neither ` +
+          "metres, centimetres nor millimetres. Convert the positions, or choose with --units.",
+      );
+  }
+
+  #convert(frame: SensedFrame, trusted: boolean): SensedFrame {
+    const perMetre = UNITS_PER_METRE[this.units], { floor } = frame;
+    for (const { row } of frame.bodies) {
+      this.#toMetres(row, perMetre);
+      this.#orderQuaternions(row, trusted);
+      const build = trusted ? undefined : buildOf(row);
+      if (build) this.#shapes.judged++;
+      if (build?.isHuman === false && this.#shapes.misshapen++ === 0) this.#shapes.first = this.#released;
+    }
+    this.#released++;
+    // Some recorders scale the joints and leave the plane in metres.
+    return floor && perMetre > 1 && floor[3] > 10 ? { ...frame, floor: floor.with(3, floor[3] / perMetre) } : frame;
+  }
+
+  #toMetres(row: Float32Array, perMetre: number): void {
+    for (let joint = 0, far = 0; joint < JOINT_COUNT; joint++) {
+      const at = BODY_POSITIONS + 4 * joint;
+      if (perMetre !== 1) { for (let axis = 0; axis < 3; axis++) row[at + axis] /= perMetre; }
+      const reach = Math.max(Math.abs(row[at]), Math.abs(row[at + 1]), Math.abs(row[at + 2]));
+      if (reach <= FARTHEST) continue;
+      const fault = `In frame ${this.#released}, joint ${joint} (${JOINT_NAMES[joint]}) is over ${FARTHEST} m away.`;
+      if (++far > MOST_FAR_JOINTS) {
+        throw new PosewireError(
+          "invalid-frame",
+          `${fault} Give metres, or one unit throughout and name it with --units.`,
+        );
+      }
+      this.#warn("far-joint", `${fault} Such joints count as not tracked.`);
+      row.fill(0, at, at + 4).fill(0, BODY_ORIENTATIONS + 4 * joint, BODY_ORIENTATIONS + 4 * joint + 4);
+    }
+  }
+
+  #orderQuaternions(row: Float32Array, trusted: boolean): void {
+    const end = BODY_ORIENTATIONS + 4 * JOINT_COUNT;
+    if (this.#order === "none") return void row.fill(0, BODY_ORIENTATIONS, end);
+    if (this.#order === undefined) {
+      const asGiven = disagreeingLimbs(row), turned = disagreeingLimbs(row, true)!;
+      if (asGiven === undefined) return;
+      if (asGiven !== turned && Math.min(asGiven, turned) <= 1) this.#order = asGiven < turned ? "xyzw" : "wxyz";
+      if (this.#order === "wxyz" && trusted) {
+        this.#warn("w-first", "The quaternions agree with the joint positions only as w, x, y, z, and were read so.");
+      }
+    }
+    for (let at = BODY_ORIENTATIONS; this.#order === "wxyz" && at < end; at += 4) {
+      const w = row[at];
+      row.copyWithin(at, at + 1, at + 4)[at + 3] = w;
+    }
+    if ((disagreeingLimbs(row) ?? 0) < MANY_LIMBS) return;
+    this.#warn(
+      "orientations",
+      `In frame ${this.#released}, the joint quaternions disagree with the joint positions. Check that they are ` +
+        "absolute and in camera space, or leave them out with --quaternions none.",
+    );
+  }
+}

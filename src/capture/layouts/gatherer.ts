@@ -1,0 +1,77 @@
+import type { ChunkBuilder } from "../chunk-builder.ts";
+import { type SensedBody, SLOT_ID_PREFIX, type Stamp } from "../frame.ts";
+import { Joint } from "../joints.ts";
+import { distance } from "./anatomy.ts";
+
+/** Recorders stamp each body as it arrives, so the bodies of one frame can be a tick or two apart. */
+const SAME_FRAME_SECONDS = 0.003;
+/** The same where the unit is not known yet, as a share of the step between frames. */
+const SAME_FRAME_SHARE = 0.1;
+
+/** A body that comes on its own, as a row of a table or an item of a list. */
+export interface LoneBody {
+  /** Undefined where the record says that nobody is there. */
+  readonly body: SensedBody | undefined;
+  readonly stamp: Stamp | undefined;
+  /** The source's own count of frames and its slot, if it gives them. */
+  readonly frameNumber?: number;
+  readonly slot?: number;
+  readonly floor?: readonly number[];
+}
+
+/** Further apart than a back is long: no one person at one moment. */
+const standApart = (a: SensedBody, b: SensedBody): boolean =>
+  distance(a.row, Joint.spineMid, b.row, Joint.spineMid) > distance(a.row, Joint.spineMid, a.row, Joint.spineBase);
+
+/** Puts lone bodies of the same moment into one frame. */
+export class Gatherer {
+  readonly #builder: ChunkBuilder;
+  #first: LoneBody | undefined;
+  #bodies: SensedBody[] = [];
+  #step = 0;
+
+  constructor(builder: ChunkBuilder) {
+    this.#builder = builder;
+  }
+
+  /** The index of the next frame to begin. */
+  get frame(): number {
+    return this.#builder.frames + (this.#first ? 1 : 0);
+  }
+
+  add(lone: LoneBody): void {
+    if (!this.#belongs(lone)) {
+      if (lone.stamp && this.#first?.stamp) this.#step = lone.stamp.value - this.#first.stamp.value;
+      this.flush();
+    }
+    this.#first ??= lone;
+    const { body } = lone, slot = this.#bodies.length;
+    if (!body) return;
+    const isNameless = lone.slot === undefined && body.id.startsWith(SLOT_ID_PREFIX);
+    this.#bodies.push(isNameless ? { ...body, slot, id: SLOT_ID_PREFIX + slot } : body);
+  }
+
+  flush(): void {
+    if (this.#first) this.#builder.add({ stamp: this.#first.stamp, floor: this.#first.floor, bodies: this.#bodies });
+    this.#first = undefined;
+    this.#bodies = [];
+  }
+
+  #belongs({ body, stamp, frameNumber, slot }: LoneBody): boolean {
+    const first = this.#first, others = this.#bodies;
+    if (!first) return false;
+    const isNameless = slot === undefined && (!body || body.id.startsWith(SLOT_ID_PREFIX));
+    const isRepeat = (other: SensedBody): boolean =>
+      isNameless ? !standApart(other, body!) : other.id === body!.id && other.slot === body!.slot;
+    if (body && others.some(isRepeat)) return false;
+    if (stamp && first.stamp) {
+      const leeway = stamp.perSecond ? SAME_FRAME_SECONDS * stamp.perSecond : SAME_FRAME_SHARE * this.#step;
+      if (Math.abs(stamp.value - first.stamp.value) <= (isNameless ? 0 : Math.max(leeway, 0))) return true;
+      if (frameNumber === undefined) return false;
+    }
+    if (frameNumber !== undefined) return frameNumber === first.frameNumber;
+    // Without times, only the order tells: the sensor lists a frame's bodies by slot.
+    if (slot !== undefined) return slot > first.slot! && others.every((other) => other.slot < slot);
+    return !isNameless && others.length > 0;
+  }
+}

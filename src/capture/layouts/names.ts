@@ -1,0 +1,132 @@
+// What people call joints, their fields, states and times, in JSON keys and column names alike.
+import { columnKey } from "../../text/table.ts";
+import { HandState, Joint, JOINT_NAMES } from "../joints.ts";
+
+const MOST_REMEMBERED = 4096;
+const LONGEST_NAME = 100;
+
+/** A lookup by `columnKey`. It remembers each spelling, since every frame repeats them. */
+export function bySpelling<T>(find: (key: string, name: string) => T | undefined): (name: string) => T | undefined {
+  const known = new Map<string, T | null>();
+  return (name) => {
+    let found = known.get(name);
+    if (found === undefined && name.length <= LONGEST_NAME) {
+      if (known.size === MOST_REMEMBERED) known.clear();
+      known.set(name, found = find(columnKey(name), name) ?? null);
+    }
+    return found ?? undefined;
+  };
+}
+
+/** A lookup of each name's own spelling and of its others, which are given with spaces between. */
+export function vocabulary<K extends string>(others: Record<K, string>): (name: string) => K | undefined {
+  const words = new Map(
+    (Object.keys(others) as K[]).flatMap((name) =>
+      [name, ...others[name].split(" ")].filter(Boolean).map((word) => [columnKey(word), name])
+    ),
+  );
+  return bySpelling((key) => words.get(key));
+}
+
+const JOINT_BY_NAME = new Map<string, number>([
+  ...JOINT_NAMES.flatMap((name, i) => {
+    const [, part, side] = /^(.*?)(left|right|)$/.exec(name.toLowerCase())!;
+    const spellings = side ? [part + side, side + part, part + side[0], side[0] + part] : [part];
+    return spellings.map((spelling): [string, number] => [spelling, i]);
+  }),
+  ["hipcenter", Joint.spineBase],
+  ["basespine", Joint.spineBase],
+  ["midspine", Joint.spineMid],
+  ["shouldercenter", Joint.spineShoulder],
+  ["shoulderspine", Joint.spineShoulder],
+]);
+
+/** A joint's index from its name, or from the index as text. */
+export const jointNamed = bySpelling((key, name) => {
+  const bare = key.replace(/^joint(type)?/, "");
+  if (!/^\d+$/.test(bare)) return JOINT_BY_NAME.get(bare);
+  return Number(bare) < JOINT_NAMES.length && !/[-.]/.test(name) ? Number(bare) : undefined;
+});
+
+export type JointField = "x" | "y" | "z" | "qx" | "qy" | "qz" | "qw" | "state" | "inferred";
+
+const FIELDS: readonly (readonly [RegExp, string])[] = [
+  [/^(?:camera(?:space)?|cam|pos(?:ition)?|world|3d|p)?([xyz])(?:pos(?:ition)?|3d|mm|cm|m)?$/, "$1"],
+  [/^(?:q|quat(?:ernion)?|o|ori(?:ent(?:ation)?)?|rot(?:ation)?)q?([xyzw])$/, "q$1"],
+  [/^(?:(?:track(?:ing|ed)?)?stat(?:e|us)|tracked|tracking|conf(?:idence)?|s|ts)$/, "state"],
+  [/^(?:is)?inferred$/, "inferred"],
+];
+
+export const jointField = bySpelling((key) => {
+  const rule = FIELDS.find(([pattern]) => pattern.test(key));
+  return rule && key.replace(rule[0], rule[1]) as JointField;
+});
+
+const STATES = new Map(Object.entries({ nottracked: 0, false: 0, inferred: 1, tracked: 2, true: 2 }));
+const HAND_STATES = new Map(Object.entries(HandState).map(([word, state]) => [word.toLowerCase(), state as number]));
+
+export const trackingStateNamed = bySpelling((key) => STATES.get(key.replace(/^trackingstate/, "")));
+export const handStateNamed = bySpelling((key) => HAND_STATES.get(key.replace(/^handstate/, "")));
+
+/** The fields of a body, under kinect2's names. */
+export const bodyField = vocabulary({
+  joints: "jointPositions skeletonJoints",
+  jointOrientations: "orientations jointRotations",
+  tracked: "isTracked",
+  trackingId: "bodyId personId skeletonId userId playerId bodyTrackingId",
+  id: "person",
+  bodyIndex: "slot",
+  leftHandState: "handLeftState handStateLeft",
+  rightHandState: "handRightState handStateRight",
+});
+
+/** The fields of a frame, likewise. Its time is apart, in `timeField`. */
+export const frameField = vocabulary({
+  bodies: "skeletons people persons users bodyData",
+  floorClipPlane: "floorPlane",
+  frameNumber: "frame frameIndex frameId frameNo frameNum frameCount",
+});
+
+const TIME_NAME =
+  /^(?:(?:record|relative|rel|elapsed|frame|body|kinect|sensor|device|unix|system|date)?time(?:stamp|span|code)?|t|ts|elapsed)$/;
+const TIME_UNITS: readonly (readonly [RegExp, number])[] = [
+  [/(in)?(ms|msecs?|millis(econds?)?)$/, 1e3],
+  [/(in)?([uμ]s|usecs?|micros(econds?)?)$/, 1e6],
+  [/(ticks|100ns)$/, 1e7],
+  [/(in)?(ns|nanos(econds?)?)$/, 1e9],
+  [/(in)?(s|secs?|seconds?)$/, 1],
+];
+
+/** For the name of a time, its units in a second if the name says: `Time (ms)` does, and `timestamp` does not. */
+export const timeField = bySpelling((key, name): { perSecond: number | undefined } | undefined => {
+  if (key === "recordtimestamp") return { perSecond: 1e3 };
+  const whole = columnKey(name.replace(/[()[\]]/g, ""));
+  if (TIME_NAME.test(whole)) return { perSecond: undefined };
+  for (const [unit, perSecond] of TIME_UNITS) {
+    const stem = whole.replace(unit, "");
+    // Alone, "s" and "ns" could be anything.
+    if (stem !== whole && (TIME_NAME.test(stem) || /^(ms|\w{3,})$/.test(stem ? "" : whole))) return { perSecond };
+  }
+  return TIME_NAME.test(key) ? { perSecond: undefined } : undefined;
+});
+
+export interface JointColumn {
+  /** As the name gives it: some files count from 1. */
+  readonly joint: number;
+  readonly isNumbered: boolean;
+  readonly field: JointField;
+}
+
+/** Reads names such as `SpineBase_x`, `Joints.HandLeft.Position.X`, `qw_head`, `joint7_y` and `z24`. */
+export const jointColumn = bySpelling((key): JointColumn | undefined => {
+  const bare = key.replace(/^(kinect|skeleton|bod(y|ies)\d*(?=[a-z]{4}))?(joint(orientation)?s?(type)?|j(?=\d))?/, "");
+  for (let cut = 1; cut < bare.length; cut++) {
+    const head = bare.slice(0, cut), tail = bare.slice(cut);
+    for (const [name, rest] of [[head, tail], [tail, head]]) {
+      const isNumbered = /^\d\d?$/.test(name), joint = isNumbered ? Number(name) : JOINT_BY_NAME.get(name);
+      const field = joint === undefined ? undefined : jointField(rest);
+      if (field) return { joint: joint!, isNumbered, field };
+    }
+  }
+  return undefined;
+});

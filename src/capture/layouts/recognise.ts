@@ -1,0 +1,99 @@
+// Tells the text layouts apart from their first lines.
+import { PosewireError, quote } from "../../errors.ts";
+import type { Line } from "../../text/lines.ts";
+import { parseNumber } from "../../text/number.ts";
+import { type Dialect, sniffDialect, splitCells } from "../../text/table.ts";
+import type { ChunkBuilder } from "../chunk-builder.ts";
+import type { Warn } from "../frame.ts";
+import { Cells, type LineLayout, widthOf } from "./cells.ts";
+import { isK2Line, K2Layout } from "./k2.ts";
+import { findNtuStart, NtuLayout } from "./ntu.ts";
+import { STACKED_DELIMITER, StackedLayout, stackedWidth } from "./stacked.ts";
+import { guessPlan, planFromOption } from "./table-guess.ts";
+import { joinHeaderRows, planFromHeader, type TablePlan } from "./table-header.ts";
+import { TableLayout } from "./table.ts";
+
+const MOST_TITLE_ROWS = 64;
+/** 21 joints with a few missing. */
+const FEWEST_NUMBERS = 45;
+
+export const isRemark = ({ text }: Line): boolean => /^\s*#(?![a-z/0]+[!?]?\s*[,;\t])/i.test(text);
+/** Whether a line has enough digits to be a whole body, and not a title or the zeros of an empty room. */
+export const isFull = ({ text }: Line): boolean => /^(?:[^1-9]*[1-9]){100}/.test(text);
+
+export interface Recognition {
+  readonly layout: LineLayout;
+  /** The index of the first line that is the layout's to read. */
+  readonly start: number;
+}
+
+function findHeader(sample: readonly Line[], dialect: Dialect): { plan: TablePlan; start: number } | undefined {
+  const rows = sample.slice(0, MOST_TITLE_ROWS).map(({ text }) =>
+    splitCells(text.replace(/^#\s+/, ""), dialect.delimiter)
+  );
+  for (const [i, cells] of rows.entries()) {
+    const { line } = sample[i];
+    const plan = planFromHeader(cells, line) ?? (i > 0 && planFromHeader(joinHeaderRows(rows[i - 1], cells), line));
+    if (plan) return { plan, start: i + 1 };
+  }
+  return undefined;
+}
+
+function findBareRows(sample: readonly Line[], dialect: Dialect, columns?: string): { plan: TablePlan; start: number } {
+  const { delimiter, decimal } = dialect;
+  const rows = sample.map(({ line, text }) => new Cells(line, splitCells(text, delimiter), decimal));
+  const numbers = ({ texts }: Cells): number[] => texts.flatMap((text) => parseNumber(text, decimal) ?? []);
+  // pandas heads unnamed columns 0, 1, 2 and so on.
+  const isData = (values: number[]): boolean =>
+    values.length >= FEWEST_NUMBERS && values.some((value, i) => value !== values[0] + i);
+  const data = rows.filter((cells, i) => !isRemark(sample[i]) && isData(numbers(cells)));
+  if (data.length === 0) {
+    throw new PosewireError(
+      "not-a-recording",
+      `The input begins ${quote(sample[0].text)}, and has no row of joints. Give kinect2 body frames or other JSON, ` +
+        "a table with a body on each row or a header that names the joints, an NTU .skeleton file, or K2 asset text.",
+    );
+  }
+  const full = data.filter((cells) => numbers(cells).filter(Boolean).length >= FEWEST_NUMBERS);
+  const judged = full.length > 0 ? full : data, widths = judged.map(({ texts }) => widthOf(texts));
+  // The usual width, so that one faulty row is refused by its number. Of two, the shorter was cut off.
+  const width = widths.sort((a, b) => a - b)[widths.length >> 1];
+  const plan = columns ? planFromOption(columns, judged, width) : guessPlan(judged, width);
+  let start = rows.indexOf(data[0]);
+  const isEmptyFrame = (cells: Cells): boolean =>
+    plan.time === 0 && widthOf(cells.texts) === 1 && numbers(cells).length > 0;
+  while (start > 0 && isEmptyFrame(rows[start - 1])) start--;
+  return { plan, start };
+}
+
+export function recognise(sample: readonly Line[], builder: ChunkBuilder, warn: Warn, columns?: string): Recognition {
+  const k2 = sample.slice(0, MOST_TITLE_ROWS).findIndex(isK2Line);
+  if (k2 >= 0) {
+    builder.layout = "k2";
+    return { layout: new K2Layout(builder, sample), start: k2 };
+  }
+  const full = sample.filter(isFull), wordy = sample.filter(({ text }) => /[^\d\s]/.test(text));
+  const dialect = sniffDialect(full.length > 0 ? full : wordy.length > 0 ? wordy : sample);
+  const header = columns ? undefined : findHeader(sample, dialect);
+  const ntu = header ? -1 : findNtuStart(sample.map(({ text }) => splitCells(text, dialect.delimiter)));
+  if (ntu >= 0) {
+    builder.layout = "ntu";
+    return { layout: new NtuLayout(builder, dialect, warn), start: ntu };
+  }
+  builder.layout = header ? "table" : "bare-table";
+  const width = header ? undefined : stackedWidth(sample, dialect);
+  if (width === undefined) {
+    const { plan, start } = header ?? findBareRows(sample, dialect, columns);
+    return { layout: new TableLayout(builder, dialect, plan, warn), start };
+  }
+  const bodies: Line[] = [], joined = { ...dialect, delimiter: STACKED_DELIMITER } as const, ignore = (): void => {};
+  const trial = new StackedLayout(dialect, width, { add: (line) => bodies.push(line) > 0, finish: ignore }, ignore);
+  for (const line of sample) trial.add(line);
+  const table = new TableLayout(builder, joined, findBareRows(bodies, joined, columns).plan, warn);
+  const onCut = (line: number): void =>
+    warn(
+      "cut-off",
+      `The last body, from line ${line} on, is cut off and was left out. If it is whole, a line above is missing.`,
+    );
+  return { layout: new StackedLayout(dialect, width, table, onCut), start: 0 };
+}

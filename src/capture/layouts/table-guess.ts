@@ -1,0 +1,124 @@
+// What a table's columns are when nothing names them: the reading under which its rows are a human body.
+import { PosewireError } from "../../errors.ts";
+import { JOINT_COUNT } from "../../kernels/body-layout.ts";
+import { isMissing } from "../../text/number.ts";
+import { JOINTS_WITHOUT_FINGERS } from "../joints.ts";
+import { buildOf, isInCameraSpace } from "./anatomy.ts";
+import { type Cells, draftOf, jointColumnsAt, widthOf } from "./cells.ts";
+import { stampOf } from "./stamp.ts";
+import type { TablePlan } from "./table-header.ts";
+
+/** Quaternions are taken in the order written. The bones show later whether w is first. */
+export const JOINT_PATTERNS = [
+  "x,y,z",
+  "x,y,z,state",
+  "state,x,y,z",
+  "x,y,z,qx,qy,qz,qw",
+  "qx,qy,qz,qw,x,y,z",
+  "x,y,z,state,qx,qy,qz,qw",
+  "x,y,z,qx,qy,qz,qw,state",
+  "state,x,y,z,qx,qy,qz,qw",
+  "x,y,z,skip,skip,skip,skip,qx,qy,qz,qw,state",
+].map((pattern) => pattern.split(","));
+/** Before the joints, and again after them. */
+const MOST_OTHER_COLUMNS = 4;
+const MOST_JUDGED_ROWS = 24;
+/** Tracking ids count up from 2^56. */
+const SENSOR_ID = /^7\.?20(57|58)\d*(e\+?16)?$/i;
+const REMEDY = "Say what they are with --columns, such as time,id:x,y,z,state, or add a header with names like Head_x.";
+
+interface Reading {
+  readonly leading: number;
+  readonly fields: readonly string[];
+  readonly count: number;
+}
+
+const jointsOf = ({ leading, fields, count }: Reading): TablePlan["joints"] =>
+  Array.from({ length: count }, (_, joint) => jointColumnsAt(leading + joint * fields.length, fields));
+
+/** Whether most of the rows are a body under this reading, and whether most stand before the sensor too. */
+function judge(reading: Reading, rows: readonly Cells[]): { isHuman: boolean; isUpright: boolean } {
+  const joints = jointsOf(reading);
+  let judged = 0, human = 0, upright = 0;
+  for (const cells of rows) {
+    try {
+      const body = draftOf(cells, joints).finish(undefined), build = body && buildOf(body.row);
+      if (build) judged++;
+      if (!build?.isHuman) continue;
+      const { qx, qy, qz, qw } = joints[1]!, size = Math.hypot(...[qx, qy, qz, qw].map((at) => cells.number(at)));
+      if (size > 0 && Math.abs(size - 1) > 0.05) continue;
+      human++;
+      if (isInCameraSpace(body!.row, build.size)) upright++;
+    } catch (error) {
+      if (!(error instanceof PosewireError)) throw error;
+    }
+  }
+  return { isHuman: 2 * human > judged, isUpright: 2 * upright > judged };
+}
+
+/** Tells times, counts and ids apart by how they change from row to row. */
+function otherColumns(columns: readonly number[], rows: readonly Cells[]): Partial<TablePlan> {
+  const plan: { time?: number; frameNumber?: number; id?: number } = {};
+  for (const column of columns) {
+    const texts = rows.map((cells) => cells.text(column)).filter((text) => !isMissing(text));
+    const values = texts.map((text) => stampOf(text, undefined, rows[0].decimal)?.value ?? NaN);
+    const steps = values.slice(1).map((value, i) => value - values[i]), distinct = new Set(texts).size;
+    const rising = steps.filter((step) => step > 0), falling = steps.filter((step) => step < 0);
+    const isWhole = texts.every((text) => /^\d+$/.test(text));
+    if (texts.length > 0 && texts.every((text) => SENSOR_ID.test(text) && text.length > 9)) plan.id = column;
+    else if (isWhole && falling.length > 1 && distinct <= 6 && column < MOST_OTHER_COLUMNS) plan.id ??= column;
+    else if (rising.length <= 4 * falling.length || values.some(Number.isNaN) && distinct < 3) continue;
+    else if (isWhole && rising.filter((step) => step === 1).length > rising.length / 2) plan.frameNumber ??= column;
+    else if (column < MOST_OTHER_COLUMNS || column === columns.at(-1) && columns.length === 1) plan.time ??= column;
+  }
+  return plan;
+}
+
+/** `rows` are the first that hold bodies, and have `width` cells. */
+export function guessPlan(rows: readonly Cells[], width: number): TablePlan {
+  const judged = rows.filter((_, i) => i % Math.ceil(rows.length / MOST_JUDGED_ROWS) === 0);
+  const readings = [JOINT_COUNT, JOINTS_WITHOUT_FINGERS].flatMap((count) =>
+    JOINT_PATTERNS.flatMap((fields) =>
+      Array.from({ length: MOST_OTHER_COLUMNS + 1 }, (_, leading) => {
+        return { leading, fields, count, trailing: width - leading - count * fields.length };
+      })
+    )
+  ).filter(({ trailing }) => trailing >= 0 && trailing <= MOST_OTHER_COLUMNS)
+    .map((reading) => ({ ...reading, ...judge(reading, judged) })).filter((reading) => reading.isHuman);
+
+  // A slip of one column keeps most bones' lengths, but lays the body down. So someone who really lies down is
+  // believed only where no column is left over.
+  const upright = readings.filter((reading) => reading.isUpright);
+  const fitting = upright.length > 0 ? upright : readings.filter(({ leading, trailing }) => leading < 2 && !trailing);
+  // States slip by a joint without changing a position, so the reading that leaves least over is the one meant.
+  const [best, next] = fitting.sort((a, b) => a.trailing - b.trailing || a.leading - b.leading);
+  const place = `From line ${rows[0].line} on, rows have ${width} values`;
+  if (!best) {
+    const message = `${place}, and no usual order of 25 or 21 joints makes them a person. ${REMEDY}`;
+    throw new PosewireError("unknown-columns", message);
+  }
+  if (next?.trailing === best.trailing) {
+    const message = `${place}, which fit both ${best.fields} and ${next.fields} for each joint. ${REMEDY}`;
+    throw new PosewireError("unknown-columns", message);
+  }
+  const others = Array.from({ length: width }, (_, i) => i).filter((i) =>
+    i < best.leading || i >= width - best.trailing
+  );
+  return { width, joints: jointsOf(best), ...otherColumns(others, rows) };
+}
+
+/** The plan that the option `columns` describes. */
+export function planFromOption(option: string, rows: readonly Cells[], width: number): TablePlan {
+  const [fields, leading = []] = option.split(":").reverse().map((part) => part.split(","));
+  const count = [JOINT_COUNT, JOINTS_WITHOUT_FINGERS].find((count) => leading.length + count * fields.length <= width);
+  if (!count) {
+    throw new PosewireError(
+      "unknown-columns",
+      `Line ${rows[0].line} has ${widthOf(rows[0].texts)} values, and the columns ${option} need ` +
+        `${leading.length + JOINT_COUNT * fields.length}. Correct --columns, or leave it out.`,
+    );
+  }
+  const at = (name: string): number | undefined => leading.includes(name) ? leading.indexOf(name) : undefined;
+  const joints = jointsOf({ leading: leading.length, fields, count });
+  return { width, joints, time: at("time"), frameNumber: at("frame"), id: at("id") };
+}

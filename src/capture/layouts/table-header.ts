@@ -1,0 +1,112 @@
+// What a table's columns are, from their names.
+import { PosewireError, quote } from "../../errors.ts";
+import { JOINT_COUNT } from "../../kernels/body-layout.ts";
+import { columnKey } from "../../text/table.ts";
+import { Joint, JOINT_NAMES } from "../joints.ts";
+import { type JointColumns, widthOf } from "./cells.ts";
+import { bodyField, frameField, jointColumn, jointField, timeField } from "./names.ts";
+
+/** Where each thing is in a row, by column from 0. */
+export interface TablePlan {
+  readonly width: number;
+  readonly names?: readonly string[];
+  /** By joint, for a row that holds a body. */
+  readonly joints: readonly (JointColumns | undefined)[];
+  /** For a row that holds one joint: the column that names it, and its values. */
+  readonly single?: { readonly name: number; readonly columns: JointColumns };
+  readonly time?: number;
+  readonly perSecond?: number;
+  readonly frameNumber?: number;
+  readonly id?: number;
+  readonly slot?: number;
+  readonly tracked?: number;
+  readonly hands?: readonly (number | undefined)[];
+  readonly floor?: readonly number[];
+}
+
+/** An upper body. */
+const FEWEST_JOINTS = 8;
+const AXES = ["x", "y", "z"] as const;
+const HANDS = [["leftHandState", Joint.handLeft], ["rightHandState", Joint.handRight]] as const;
+
+function jointsOf(names: readonly string[], line: number): JointColumns[] | undefined {
+  const found = names.map((name) => jointColumn(name)), joints: JointColumns[] = [];
+  if (found.filter((column) => column?.field === "x").length < FEWEST_JOINTS) return undefined;
+  const first = Number(!found.some((column) => column?.isNumbered && column.joint === 0));
+  const refusal = (fault: string): PosewireError => new PosewireError("invalid-table", `In line ${line}, ${fault}.`);
+  // "HandLeftState" is open or closed, unless it is spelled just as the other joints' tracking states are.
+  const headState = names[found.findIndex((column) => column?.joint === Joint.head && column.field === "state")] ?? "";
+  const isHandState = (name: string): boolean =>
+    bodyField(name) !== undefined && headState.replace(/head/i, "") !== name.replace(/hand.?(left|right)/i, "");
+
+  found.forEach((column, i) => {
+    if (!column || isHandState(names[i])) return;
+    const joint = column.joint - (column.isNumbered ? first : 0), earlier = (joints[joint] ??= {})[column.field];
+    if (joint >= JOINT_COUNT) {
+      throw refusal(
+        `column ${quote(names[i])} is beyond a Kinect v2's ${JOINT_COUNT} joints. Give a Kinect v2 recording`,
+      );
+    }
+    if (earlier === undefined) joints[joint][column.field] = i;
+    else if (column.field !== "state") {
+      throw refusal(
+        `columns ${earlier + 1} and ${i + 1} (${quote(names[i])}) are both ${column.field} of ${JOINT_NAMES[joint]}. ` +
+          "Remove or rename one, and give each person a row of their own",
+      );
+    }
+  });
+  joints.forEach((columns, joint) => {
+    const lacking = AXES.find((axis) => columns[axis] === undefined);
+    if (!lacking) return;
+    throw refusal(`no column is ${lacking} of ${JOINT_NAMES[joint]}. Name x, y and z for each joint, as in "Head_x"`);
+  });
+  return joints;
+}
+
+function singleOf(names: readonly string[]): TablePlan["single"] {
+  const name = names.findIndex((name) => /^joint(type|name|id|index)?$/.test(columnKey(name))),
+    columns: JointColumns = {};
+  names.forEach((name, i) => {
+    const field = jointField(name);
+    if (field) columns[field] ??= i;
+  });
+  return name >= 0 && AXES.every((axis) => axis in columns) ? { name, columns } : undefined;
+}
+
+/** Undefined for a row that is no header. */
+export function planFromHeader(names: readonly string[], line: number): TablePlan | undefined {
+  const joints = jointsOf(names, line), single = joints ? undefined : singleOf(names);
+  if (!joints && !single) return undefined;
+  const find = (test: (name: string, i: number) => unknown): number | undefined => {
+    const column = names.findIndex(test);
+    return column < 0 ? undefined : column;
+  };
+  const body = (field: string): number | undefined => find((name) => bodyField(name) === field);
+  const time = find((name) => timeField(name)?.perSecond) ?? find(timeField);
+  const floor = [..."xyzw"].map((axis) =>
+    find((name) => columnKey(name).replace(/clip|plane/g, "") === `floor${axis}`)
+  );
+  return {
+    width: widthOf(names),
+    names,
+    joints: joints ?? [],
+    single,
+    time,
+    perSecond: time === undefined ? undefined : timeField(names[time])!.perSecond,
+    frameNumber: find((name) => frameField(name) === "frameNumber"),
+    id: body("trackingId") ?? body("id") ?? find((name) => columnKey(name) === "body"),
+    slot: body("bodyIndex"),
+    tracked: single ? undefined : body("tracked"),
+    hands: HANDS.map(([field, joint]) => find((name, i) => bodyField(name) === field && joints?.[joint]?.state !== i)),
+    floor: floor.includes(undefined) ? undefined : floor as number[],
+  };
+}
+
+/** The names of a header on two rows, where a joint's name stands over its first column alone. */
+export function joinHeaderRows(upper: readonly string[], lower: readonly string[]): string[] {
+  let group = "";
+  return lower.map((name, i) => {
+    group = upper[i] || group;
+    return jointColumn(`${group} ${name}`) ? `${group} ${name}` : name || (upper[i] ?? "");
+  });
+}

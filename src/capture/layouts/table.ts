@@ -1,0 +1,119 @@
+// Tables with a body on each row, or a joint on each row.
+import { PosewireError, quote } from "../../errors.ts";
+import { JOINT_COUNT } from "../../kernels/body-layout.ts";
+import type { Line } from "../../text/lines.ts";
+import { isMissing, parseNumber } from "../../text/number.ts";
+import { type Dialect, splitCells } from "../../text/table.ts";
+import type { ChunkBuilder } from "../chunk-builder.ts";
+import type { Warn } from "../frame.ts";
+import { BodyDraft, Cells, draftOf, type LineLayout, widthOf } from "./cells.ts";
+import { Gatherer } from "./gatherer.ts";
+import { jointNamed } from "./names.ts";
+import { stampOf } from "./stamp.ts";
+import { planFromHeader, type TablePlan } from "./table-header.ts";
+
+export class TableLayout implements LineLayout {
+  readonly #gatherer: Gatherer;
+  readonly #dialect: Dialect;
+  readonly #warn: Warn;
+  #plan: TablePlan;
+  #firstJointColumn = 0;
+  #hasRows = false;
+  /** With a joint on each row: each person's first row so far in this frame, and the joints that have come. */
+  readonly #drafts = new Map<string, { cells: Cells; draft: BodyDraft; joints: Set<number> }>();
+
+  constructor(builder: ChunkBuilder, dialect: Dialect, plan: TablePlan, warn: Warn) {
+    this.#gatherer = new Gatherer(builder);
+    this.#dialect = dialect;
+    this.#warn = warn;
+    this.#plan = this.#adopt(plan);
+  }
+
+  add({ line, text, isOpen }: Line): boolean {
+    const plan = this.#plan, texts = splitCells(text, this.#dialect.delimiter), width = widthOf(texts);
+    const cells = new Cells(line, texts, this.#dialect.decimal, plan.names);
+    if (this.#isWords(cells)) return this.#skip(cells, text);
+    if (width > plan.width) {
+      throw new PosewireError(
+        "invalid-frame",
+        `Line ${line} has ${width} values, and ${plan.names ? "the header names" : "the first rows have"} ` +
+          `${plan.width}. Look for a stray separator, or for commas that mark both decimals and columns.`,
+      );
+    }
+    // A time with no joints after it is a frame with nobody in view.
+    const isEmpty = width <= this.#firstJointColumn && !isOpen;
+    if (texts.length < plan.width && !isEmpty) return false;
+    this.#hasRows = true;
+    if (plan.single) this.#addJoint(cells, plan.single);
+    else this.#addBody(cells, draftOf(cells, plan.joints));
+    return true;
+  }
+
+  finish(): void {
+    this.#endDrafts();
+    this.#gatherer.flush();
+    if (!this.#hasRows) this.#warn("no-rows", "The table has a header and no rows.");
+  }
+
+  #adopt(plan: TablePlan): TablePlan {
+    const joints = plan.single ? [plan.single.columns] : plan.joints;
+    this.#firstJointColumn = Math.min(
+      ...joints.flatMap((columns) => columns ? [columns.x!, columns.y!, columns.z!] : []),
+    );
+    return plan;
+  }
+
+  #isWords({ texts, decimal }: Cells): boolean {
+    const isValue = (text: string): boolean => (parseNumber(text, decimal) ?? stampOf(text, undefined)) !== undefined;
+    return !texts.some(isValue) && !texts.every(isMissing);
+  }
+
+  /** Units under the header, a remark, or the header again where files were joined. */
+  #skip({ texts, line }: Cells, text: string): true {
+    const plan = planFromHeader(texts, line);
+    if (plan) {
+      this.#endDrafts();
+      this.#plan = this.#adopt(plan);
+    } else if (this.#hasRows) this.#warn("words", `Line ${line} has no numbers and was left out: ${quote(text)}.`);
+    return true;
+  }
+
+  #addJoint(cells: Cells, { name, columns }: NonNullable<TablePlan["single"]>): void {
+    const { id, slot, time, frameNumber } = this.#plan, joint = jointNamed(cells.text(name));
+    if (joint === undefined) {
+      throw cells.refusal(name, `Give a joint's name, such as SpineBase, or its number from 0 to ${JOINT_COUNT - 1}`);
+    }
+    const person = `${cells.text(id)} ${cells.text(slot)}`, moment = frameNumber ?? time;
+    const [first] = this.#drafts.values();
+    // Some recorders stamp each joint as they write it, so a new time ends a frame only at the frame's first joint.
+    const hasMoved = first && cells.text(moment) !== first.cells.text(moment) &&
+      (frameNumber !== undefined || joint === first.joints.values().next().value);
+    if (hasMoved || this.#drafts.get(person)?.joints.has(joint) || this.#drafts.size > JOINT_COUNT) this.#endDrafts();
+    if (!this.#drafts.has(person)) this.#drafts.set(person, { cells, draft: new BodyDraft(), joints: new Set() });
+    const { draft, joints } = this.#drafts.get(person)!;
+    draft.setJoint(joint, cells, columns);
+    joints.add(joint);
+  }
+
+  #endDrafts(): void {
+    for (const { cells, draft } of this.#drafts.values()) this.#addBody(cells, draft);
+    this.#drafts.clear();
+  }
+
+  #addBody(cells: Cells, draft: BodyDraft): void {
+    const plan = this.#plan, time = cells.text(plan.time), stamp = stampOf(time, plan.perSecond, cells.decimal);
+    if (!stamp && !isMissing(time)) {
+      throw cells.refusal(plan.time!, "Give a number, an ISO 8601 date and time, or a time such as 00:00:40.129");
+    }
+    const optional = (column: number | undefined): number | undefined => parseNumber(cells.text(column), cells.decimal);
+    const slot = optional(plan.slot), floor = plan.floor?.map((column) => cells.number(column));
+    draft.setHands(cells.handState(plan.hands?.[0]), cells.handState(plan.hands?.[1]));
+    this.#gatherer.add({
+      body: /^(0|false)$/i.test(cells.text(plan.tracked)) ? undefined : draft.finish(cells.id(plan.id), slot),
+      stamp,
+      slot,
+      frameNumber: optional(plan.frameNumber),
+      floor: floor?.every((value) => Number.isFinite(Math.fround(value))) ? floor : undefined,
+    });
+  }
+}

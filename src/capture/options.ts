@@ -1,0 +1,39 @@
+import { z } from "zod";
+import { parseOrRefuse } from "../errors.ts";
+
+export const UNITS_PER_METRE = { m: 1, cm: 100, mm: 1000 } as const;
+/** `ticks` are the SDK's, of 100 ns. */
+export const UNITS_PER_SECOND = { s: 1, ms: 1e3, us: 1e6, ticks: 1e7, ns: 1e9 } as const;
+
+const LEADING = "(time|frame|id|skip)", PER_JOINT = "(x|y|z|state|q[xyzw]|skip)";
+const COLUMNS = new RegExp(`^(${LEADING}(,${LEADING})*:)?${PER_JOINT}(,${PER_JOINT})*$`);
+
+function namesEachOnce(columns: string): boolean {
+  const names = columns.split(/[,:]/).filter((name) => name !== "skip");
+  return new Set(names).size === names.length && ["x", "y", "z"].every((axis) => names.includes(axis)) &&
+    names.filter((name) => name[0] === "q").length % 4 === 0;
+}
+
+/** What settles a recording whose content leaves doubt. Each is worked out from the content when it is left out. */
+export const inputOptionsSchema = z.strictObject({
+  columns: z.string().max(200)
+    .refine((text) => COLUMNS.test(text) && namesEachOnce(text), "expected a list such as time,id:x,y,z,state")
+    .optional().describe("A table's leading columns, then each joint's, such as `time,id:x,y,z,state`."),
+  units: z.enum(["m", "cm", "mm"]).optional().describe("The unit of the recording's positions."),
+  timeUnit: z.enum(["s", "ms", "us", "ticks", "ns"]).optional().describe("The unit of its times. A tick is 100 ns."),
+  inputRate: z.number().min(0.1).max(1000).optional().describe("Its frames a second, in place of any times it has."),
+  quaternions: z.enum(["xyzw", "wxyz", "none"]).optional().describe("The order of its quaternions. `none` drops them."),
+});
+
+export type InputOptions = z.output<typeof inputOptionsSchema>;
+
+/** Parts a mixed set of options into the reader's, which are checked, and the rest. */
+export function splitInputOptions<T extends InputOptions>(options: T): [InputOptions, Omit<T, keyof InputOptions>] {
+  const { columns, units, timeUnit, inputRate, quaternions, ...rest } = options;
+  return [checkInputOptions({ columns, units, timeUnit, inputRate, quaternions }), rest];
+}
+
+export function checkInputOptions(options: InputOptions): InputOptions {
+  // A live frame comes with none, and should not pay for the check.
+  return Object.keys(options).length > 0 ? parseOrRefuse(inputOptionsSchema, options, "invalid-option", "option") : {};
+}

@@ -1,0 +1,150 @@
+// Every parser of ours, on damaged input: it answers with finite numbers or refuses with a PosewireError.
+import assert from "node:assert/strict";
+import { gzipSync } from "node:zlib";
+import * as fc from "fast-check";
+import { chunkFromFrames } from "../src/capture/read.ts";
+import { simulate } from "../src/capture/simulator.ts";
+import { PosewireError } from "../src/errors.ts";
+import { builtInRig } from "../src/rig/built-in.ts";
+import { parseBvh } from "../src/rig/bvh.ts";
+import { loadRig } from "../src/rig/load.ts";
+import { decodeText } from "../src/text/decode.ts";
+import { readTable } from "../src/text/table.ts";
+import { SAMPLES } from "./capture/layout-samples.ts";
+import { bytesOf, flatten, read } from "./capture/support.ts";
+
+/** FUZZ=50 makes a longer run. */
+const EFFORT = Number(Deno.env.get("FUZZ") ?? 1);
+const json = JSON.stringify;
+
+const scrap = fc.constantFrom(
+  ...'{}[]",;:|\\e-0 \n\t\0#',
+  "",
+  "null",
+  "NaN",
+  "1e999",
+  "1e38",
+  "99999999999",
+  "-1",
+  "é",
+);
+const place = fc.noBias(fc.nat());
+
+/** Characters replaced, a line or a number changed, or the end lost. */
+function damagedText(text) {
+  const splice = (pattern) => (text, at, _, scrap) => {
+    const parts = text.split(pattern);
+    return parts.with(at % parts.length, scrap).join("");
+  };
+  const damage = fc.constantFrom(
+    (text, at, cut, scrap) => text.slice(0, at % (text.length + 1)) + scrap + text.slice(at % (text.length + 1) + cut),
+    (text, at) => text.slice(0, at % (text.length + 1)),
+    splice(/(\n)/),
+    splice(/([\w.-]+)/),
+  );
+  return fc.array(fc.tuple(damage, place, fc.nat(9), scrap), { minLength: 1, maxLength: 3 })
+    .map((edits) => edits.reduce((text, [damage, ...how]) => damage(text, ...how), text));
+}
+
+/** Still JSON, with values of the wrong kind. Shallow places are as likely as deep ones. */
+function damagedValue(value) {
+  const odd = fc.constantFrom(null, undefined, true, -1, 0, 0.5, 1e300, "", "x", [], [null], [[]], {}, { toString: 1 });
+  const replace = (value, [step, ...rest], odd) => {
+    const keys = typeof value === "object" && value ? Object.keys(value) : [];
+    if (step === undefined || keys.length === 0) return odd;
+    const key = keys[step % keys.length], inner = replace(value[key], rest, odd);
+    return Array.isArray(value) ? value.with(Number(key), inner) : { ...value, [key]: inner };
+  };
+  return fc.array(fc.tuple(fc.array(place, { minLength: 1, maxLength: 8 }), odd), { minLength: 1, maxLength: 3 })
+    .map((edits) => json(edits.reduce((value, [path, odd]) => replace(value, path, odd), value)));
+}
+
+function fuzz(inputs, runs, numbersOf) {
+  let answered = 0, refused = 0;
+  const property = fc.property(inputs, (input) => {
+    try {
+      assert.ok(numbersOf(input).every(Number.isFinite));
+      answered++;
+    } catch (error) {
+      if (!(error instanceof PosewireError)) throw error;
+      refused++;
+    }
+  });
+  fc.assert(property, { seed: 6, numRuns: runs * EFFORT, endOnFailure: true });
+  assert.ok(answered > 0 && refused > 0, `${answered} answered and ${refused} refused`);
+}
+
+function frameNumbers({ times, floors, bodies }) {
+  assert.ok(times.every((time, i) => i === 0 || time >= times[i - 1]));
+  return [...times, ...floors, ...bodies];
+}
+
+const frames = [...simulate({ duration: 0.1, noise: 1 })];
+for (const [name, [, , write]] of Object.entries(SAMPLES)) {
+  Deno.test(`fuzz: ${name}`, () => {
+    const text = write(frames);
+    fuzz(damagedText(text), 50, (text) => frameNumbers(read(text, { step: 997 })));
+    if (!/^[[{].*$/.test(text)) return;
+    const values = damagedValue(JSON.parse(text.replace(/:(\d{17})\b/g, ':"$1"')));
+    fuzz(values, 40, (text) => frameNumbers(read(text)));
+    fuzz(values, 20, (text) => frameNumbers(flatten([chunkFromFrames(JSON.parse(text))])));
+  });
+}
+
+const damagedBytes = (bytes) =>
+  fc.array(fc.tuple(place, fc.nat(255)), { minLength: 1, maxLength: 2 })
+    .map((edits) => edits.reduce((bytes, [at, byte]) => bytes.with(at % bytes.length, byte), new Uint8Array(bytes)));
+
+Deno.test("fuzz: gzip and tables", () => {
+  const text = 'Route\nx;y;name\n1,5;2;"a\nb"\n3;4;c\n';
+  fuzz(damagedBytes(gzipSync(text)), 300, (bytes) => [decodeText(bytes).length]);
+  fuzz(damagedText(text), 300, (text) => {
+    const { rows, number } = readTable(text);
+    return rows.map((row) => number(row, 1) ?? 0);
+  });
+});
+
+const { nodes } = builtInRig("mannequin");
+const childrenOf = (parent) => nodes.flatMap((node, i) => node.parent === parent ? [i] : []);
+const nodeNumbers = ({ nodes }) => nodes.flatMap((node) => [...node.translation, ...node.rotation, ...node.scale]);
+const rigNumbers = (input) => nodeNumbers(loadRig(typeof input === "string" ? bytesOf(input) : input, { name: "rig" }));
+
+Deno.test("fuzz: BVH", () => {
+  const joint = (i) =>
+    `${i ? "JOINT" : "ROOT"} ${nodes[i].name}\n{\nOFFSET ${nodes[i].translation.join(" ")}\n` +
+    `CHANNELS 3 Zrotation Xrotation Yrotation\n${
+      childrenOf(i).map(joint).join("") || "End Site\n{\nOFFSET 0 0.1 0\n}\n"
+    }}\n`;
+  const text = `HIERARCHY\n${joint(0)}MOTION\nFrames: 2\nFrame Time: 0.04\n${
+    `${"1.5 ".repeat(3 * nodes.length)}\n`.repeat(2)
+  }`;
+  fuzz(damagedText(text), 300, (text) => nodeNumbers(parseBvh(text)));
+  fuzz(damagedText(text), 80, rigNumbers);
+});
+
+Deno.test("fuzz: glTF, GLB, VRM and rig JSON", () => {
+  const gltf = {
+    asset: { version: "2.0" },
+    scene: 0,
+    scenes: [{ nodes: [0] }],
+    nodes: nodes.map(({ name, translation, rotation }, i) => ({
+      name,
+      translation,
+      rotation,
+      children: childrenOf(i),
+    })),
+    skins: [{ joints: nodes.map((_, i) => i) }],
+  };
+  const vrm0 = { VRM: { humanoid: { humanBones: [{ bone: "hips", node: 0 }, { bone: "spine", node: 1 }] } } };
+  const vrm1 = {
+    VRMC_vrm: { specVersion: "1.0", humanoid: { humanBones: { hips: { node: 0 }, spine: { node: 1 } } } },
+  };
+  const rig = { version: 1, skeleton: nodes.map(({ name, parent, translation }) => ({ name, parent, translation })) };
+  for (const value of [gltf, { ...gltf, extensions: vrm0 }, { ...gltf, extensions: vrm1 }, rig]) {
+    fuzz(fc.oneof(damagedValue(value), damagedText(json(value))), 80, rigNumbers);
+  }
+  const chunk = bytesOf(json(gltf).padEnd(4 * Math.ceil(json(gltf).length / 4)));
+  const head = new Uint8Array(Uint32Array.of(0x46546c67, 2, 20 + chunk.length, chunk.length, 0x4e4f534a).buffer);
+  const wrongHeads = damagedBytes(head).map((head) => new Uint8Array([...head, ...chunk]));
+  fuzz(fc.oneof(wrongHeads, damagedBytes([...head, ...chunk])), 120, rigNumbers);
+});
