@@ -3,7 +3,7 @@ import { BUFFER_LENGTHS, type Buffers, type Kernels } from "./kernels.ts";
 import { writeSegmentTable, writeSensorTable } from "./tables.ts";
 import { type WasmMachine, wasmMachine } from "./wasm.ts";
 
-function wasmKernels(machine: WasmMachine): Kernels {
+export function wasmKernels(machine: WasmMachine): Kernels {
   let buffers: Buffers = machine.view(BUFFER_LENGTHS);
   writeSegmentTable(buffers.segments);
   writeSensorTable(buffers.sensor);

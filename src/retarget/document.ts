@@ -6,7 +6,10 @@ export type { RigDescription, SkeletonNode };
 
 export const POSE_DOCUMENT_VERSION = 1;
 
-/** Where a whole model stands, outside its skeleton. Double precision: it may be kilometres from the origin. */
+/**
+ * Where a whole model stands, outside its skeleton. Double precision: it may be kilometres from the origin. It applies
+ * to the model as its file has it, so for one that rests facing −Z it includes the half turn.
+ */
 export interface Root {
   readonly position: Vec3;
   readonly rotation: Quat;
@@ -27,6 +30,8 @@ export interface SceneFields {
   readonly attachedTo?: { readonly id: string; readonly bone?: string };
   /** Local translations that replace the nodes' own, by index into the skeleton. Nodes not listed are at rest. */
   readonly translations?: Readonly<Record<number, Vec3>>;
+  /** On an item: local scales, in the same way. */
+  readonly scales?: Readonly<Record<number, Vec3>>;
   /** Named values, such as VRM 1.0 expressions. Names not listed are 0. */
   readonly values?: Readonly<Record<string, number>>;
   readonly parts?: readonly Part[];
@@ -36,14 +41,15 @@ export interface SceneFields {
 export interface SceneEvent {
   /** Seconds on the scene's clock: the moment itself, which may lie between two frames. */
   readonly time: number;
-  readonly type: "appear" | "remove" | "start" | "complete" | "end" | "waypoint";
-  /** The pose that it happened to. */
+  readonly type: "appear" | "remove" | "start" | "complete" | "end" | "waypoint" | "loop";
+  /** The pose that it happened to. A crowd's tracks go by the crowd's own id. */
   readonly id: string;
-  /** With `start`, `complete` and `end`. */
+  /** With `start` and `end`, and with a clip's `complete`. Without them, `complete` ends a path or route. */
   readonly track?: number;
   readonly clip?: string;
-  /** With `waypoint`: the point's index. */
+  /** With `waypoint`: the point's index, and its name if it has one. */
   readonly waypoint?: number;
+  readonly name?: string;
 }
 
 export interface Pose extends SceneFields {

@@ -32,6 +32,8 @@ const NOTHING = new Float32Array(0);
 
 export class Performer {
   readonly placer: Placer;
+  /** Live only: the latest pose row, mirrored but not yet planted on any rig. */
+  readonly neutral: Float32Array = new Float32Array(L.POSE_STRIDE);
   readonly #state = new Float32Array(L.STATE_LENGTH);
   /** Look-ahead keeps `held` sifted rows between jobs. The first `past` are finished, and serve only as neighbours. */
   #samples = NOTHING;
@@ -67,6 +69,7 @@ export class Performer {
     else if (!raw) kernels.aim(first, count);
     if (!raw) kernels.findContacts(first, count);
     if (mirror) kernels.mirror(first, count);
+    if (live && count > 0) this.neutral.set(buffers.poses.subarray((end - 1) * L.POSE_STRIDE, end * L.POSE_STRIDE));
     if (!raw) kernels.plant(first, count);
     kernels.fit(first, count);
 

@@ -133,6 +133,11 @@ export class Retargeter {
     });
   }
 
+  /** A live pipeline's last frame on the neutral humanoid, for scenes to blend. The next push overwrites the rows. */
+  neutralPoses(): { id: string; row: Float32Array }[] {
+    return this.#lastFrame.seen.map(({ member }) => ({ id: member.id, row: member.performer.neutral }));
+  }
+
   #rigOf(member: Member): Rig {
     return this.#rigByPerson.get(member.id) ?? this.#rig;
   }
