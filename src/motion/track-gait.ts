@@ -16,21 +16,18 @@ const strideOf = ({ speed = 0, duration }: Clip): number => speed * duration;
 
 /** A standing clip, then moving ones from the slowest up. Speeds and strides are in legs. */
 export class Gait {
-  // What `choose` found: two neighbouring clips, the faster one's share, and the length of a cycle of the blend.
-  slower: Clip;
-  faster: Clip;
+  // What `choose` found: a clip's index, its share against the one before, and the length of a cycle of that blend.
+  faster = 1;
   share = 0.5;
   stride = 0.5;
 
-  constructor(readonly clips: readonly Clip[]) {
-    [this.slower, this.faster] = clips;
-  }
+  constructor(readonly clips: readonly Clip[]) {}
 
   choose(speed: number): void {
     const { clips } = this;
     let i = 1;
     while (i + 1 < clips.length && speed > clips[i].speed!) i++;
-    const slower = this.slower = clips[i - 1], faster = this.faster = clips[i];
+    const slower = clips[i - 1], faster = clips[this.faster = i];
     const low = i === 1 ? 0 : slower.speed!, along = (speed - low) / (faster.speed! - low);
     this.share = clamp(i === 1 ? along / SLOWEST_FULL_STRIDE : (along - BLEND_FROM) / (BLEND_TO - BLEND_FROM), 0, 1);
     const short = i === 1 ? 0 : strideOf(slower);

@@ -161,6 +161,13 @@ export class Track {
       .map((entry) => ({ ...entry, clock: recent(entry.clock), alphas: recent(entry.alphas) }));
   }
 
+  /** When its last fade has ended, and its last clip has played through once. */
+  get end(): number {
+    const { at, cue, clock, alphas } = this.#entries.findLast(({ at }) => at < Infinity)!;
+    const key = clock.at(-1)!, ramp = alphas.at(-1)!, left = Math.max(durationOf(cue) - key.time, 0);
+    return Math.max(at + cue.fade, ramp.at + ramp.fade, key.at + (rateOf(key) > 0 ? left / rateOf(key) : 0));
+  }
+
   entryAt(time: number): Entry {
     return this.#entries[Math.max(lastAt(this.#entries, time), 0)];
   }
