@@ -33,6 +33,7 @@ type Limb = keyof typeof AXES;
 
 /** Degrees. */
 export interface Spread {
+  readonly mean: number;
   readonly median: number;
   readonly p95: number;
 }
@@ -50,7 +51,7 @@ export interface SolverErrors {
 function spread(radians: readonly number[]): Spread {
   const sorted = radians.toSorted((a, b) => a - b);
   const at = (share: number): number => sorted[Math.round(share * (sorted.length - 1))] / DEGREE;
-  return { median: at(0.5), p95: at(0.95) };
+  return { mean: sorted.reduce((a, b) => a + b) / sorted.length / DEGREE, median: at(0.5), p95: at(0.95) };
 }
 
 const swingOf = (error: Quat, axis: Vec3): number => vec3.angle(quat.rotate(error, axis), axis);
@@ -109,11 +110,13 @@ if (import.meta.main) {
     console.error("Usage: deno run -A scripts/ground-truth.ts CLIP.bvh");
     Deno.exit(2);
   }
-  console.log("Degrees from the truth: median, 95th percentile.\n");
+  console.log("Degrees from the truth: mean, median, 95th percentile.\n");
   console.log("| Solver | Limb direction | Roll | Upper arm roll | Hand roll | Thigh roll |");
   console.log("| --- | --- | --- | --- | --- | --- |");
   for (const [name, errors] of Object.entries(groundTruth(Deno.readTextFileSync(Deno.args[0])))) {
-    const cells = Object.values(errors).map(({ median, p95 }: Spread) => `${median.toFixed(1)}, ${p95.toFixed(1)}`);
+    const cells = Object.values(errors).map(({ mean, median, p95 }: Spread) =>
+      [mean, median, p95].map((value) => value.toFixed(1)).join(", ")
+    );
     console.log(`| \`${name}\` | ${cells.join(" | ")} |`);
   }
 }

@@ -26,16 +26,16 @@ export const TRAIL_LAG = 0.1;
 /** Look-ahead: the half-widths of the window for motion, the window for stillness, and the one that finds contacts. */
 export const NARROW_REACH = 0.105;
 export const WIDE_REACH = 0.25;
-export const DRIFT_REACH = 0.11;
+export const DRIFT_REACH = 0.145;
 /** Both windows flatten a peak, the wide one more. Going past the narrow one by this factor puts the peak back. */
 export const SHARPEN = 1.2;
 
 // Contacts. Each has two thresholds, so that noise cannot make a foot chatter.
-export const LOCK_DRIFT = 0.055;
-export const RELEASE_DRIFT = 0.07;
+export const LOCK_DRIFT = 0.07;
+export const RELEASE_DRIFT = 0.09;
 export const LOCK_HEIGHT = 0.1;
 export const RELEASE_HEIGHT = 0.12;
-export const LOCK_SECONDS = 0.07;
+export const LOCK_SECONDS = 0.05;
 export const RELEASE_SECONDS = 0.07;
 
 // Solving.
@@ -60,7 +60,7 @@ export const KNEE_OVERSTRETCH = 0.05;
 /** The lag with which the pelvis settles to the height at which the legs stand on the floor. */
 export const SETTLE_LAG = 10.0;
 /** The lag with which a released foot catches up. */
-export const CATCH_UP_LAG = 0.03;
+export const CATCH_UP_LAG = 0.02;
 /** To reach a planted foot, a knee straightens only until the leg is this short of its length. Then the heel lifts. */
 export const SLACK_KEPT = 0.06;
 /** The tangent of half the steepest tiptoe (44°). */

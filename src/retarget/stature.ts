@@ -11,6 +11,7 @@ const HIGHEST_ANKLE = 0.15;
 /** Seconds over which each measure is averaged. The ground's is short, to follow an uneven or misjudged floor. */
 const LEG_MEMORY = 30;
 const GROUND_MEMORY = 3;
+const GUESS_SAMPLES = 10;
 /** Feet that stay this far from the ground, for longer than any jump, have found another one. */
 const OFF_GROUND = 0.07;
 const OFF_GROUND_SECONDS = 1.2;
@@ -46,6 +47,12 @@ export class Stature {
       this.leg = this.#legSamples === 1 ? longest : this.leg + gain * clamp(longest - this.leg, -0.06, 0.06);
     }
     if (lowest < Infinity) this.#findGround(lowest, dt);
+  }
+
+  /** Keeps the measures as a first guess. Takes often open with someone half in view, so they must not weigh much. */
+  loosen(): void {
+    this.#legSamples = Math.min(this.#legSamples, GUESS_SAMPLES);
+    this.#groundSamples = Math.min(this.#groundSamples, GUESS_SAMPLES);
   }
 
   #findGround(ankle: number, dt: number): void {

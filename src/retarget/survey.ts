@@ -51,6 +51,7 @@ export class Survey {
         stature.observe(chunk.bodies, body * BODY_STRIDE, floor.plane, FRAME_SECONDS);
       }
     }
+    for (const stature of statures.values()) stature.loosen();
     return { chunks: this.#chunks, statures };
   }
 }

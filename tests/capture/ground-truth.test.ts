@@ -37,5 +37,7 @@ for (const kind of ["direction", "roll"]) {
       stable.median < orientation.median && stable.p95 < orientation.p95,
       JSON.stringify({ stable, orientation }),
     );
+    const copied = errors["orientation --raw"][kind];
+    assert.ok(stable.mean < copied.mean && stable.p95 < copied.p95, JSON.stringify({ stable, copied }));
   });
 }
