@@ -20,6 +20,8 @@ export function setJoint(row: Float32Array, joint: number, x: number, y: number,
 
 /** Writes nothing for a quaternion that is zero or not finite. */
 export function setOrientation(row: Float32Array, joint: number, x: number, y: number, z: number, w: number): void {
+  // Rounded first, as the WASM decoder has them.
+  x = Math.fround(x), y = Math.fround(y), z = Math.fround(z), w = Math.fround(w);
   const size = Math.sqrt(x * x + y * y + z * z + w * w), at = BODY_ORIENTATIONS + 4 * joint;
   if (!(size > 1e-3 && size < Infinity)) return;
   // What is unit as far as float32 can tell is left alone, so that a recording replays to the bit.

@@ -104,6 +104,13 @@ export class Clock {
 
   /** The time of the next frame, whose index is `frame`. */
   next(stamp: Stamp | undefined, frame: number): number {
+    if (!this.#keepOrigin && frame > 0 && this.understands(stamp) !== (this.#anchor !== undefined)) {
+      const untimed = this.#anchor ? frame : frame - 1;
+      this.#warn(
+        "untimed",
+        `Frame ${untimed} has no time, though others do. Such frames take 1/${SENSOR_RATE} s each.`,
+      );
+    }
     if (!this.understands(stamp)) {
       // Counted, not summed, so that frame 30 is at exactly 1 s.
       if (this.#last !== undefined) this.#untimedSince++;
@@ -113,6 +120,8 @@ export class Clock {
     const following = last === undefined ? (this.#keepOrigin ? value / unit : 0) : last + 1 / SENSOR_RATE;
     if (this.#anchor?.unit !== unit) this.#anchor = { value, unit, time: following };
     let time = this.#anchor.time + (value - this.#anchor.value) / unit;
+    // A double holds a date to a fifth of a microsecond.
+    if (stamp.isClock) time = Math.round(time * 1e6) / 1e6;
     // Gives back the source's own number, which the sum above may miss by a rounding.
     if (this.#anchor.time === this.#anchor.value / unit) time = value / unit;
 

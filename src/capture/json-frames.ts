@@ -1,4 +1,5 @@
 import { PosewireError, quote } from "../errors.ts";
+import type { FrameDecoder } from "../kernels/json-decoder.ts";
 import type { Fields } from "./fields.ts";
 import type { Warn } from "./frame.ts";
 import { JsonSplitter, type RecordSink, type RecordSite } from "./json-splitter.ts";
@@ -12,6 +13,9 @@ const LONG_BARE_ID =
 /** A string, or what Python writes for the pixel fields of a joint behind the sensor. */
 const STRING_OR_NOT_FINITE = /("[^"\\]*(?:\\.[^"\\]*)*")|-?(?:NaN|Infinity)/g;
 
+/** After this many in a row, the file is taken to be of another layout and the decoder is not asked again. */
+const MOST_UNUSUAL = 16;
+
 /** Whether `text` could be the start of one record. If its first key comes again, it has swallowed later ones. */
 function isOneCutRecord(text: string): boolean {
   const firstKey = /^\{\s*("[^"]*")/.exec(text)?.[1];
@@ -23,10 +27,14 @@ export class JsonFrames implements RecordSink {
   readonly #splitter = new JsonSplitter(this);
   readonly #records: Kinect2Records;
   readonly #warn: Warn;
+  readonly #decoder: FrameDecoder | undefined;
   #hasLongIds = false;
   #hasNotFinite = false;
+  /** Records in a row that the decoder has left to us. */
+  #unusual = 0;
 
-  constructor(records: Kinect2Records, warn: Warn) {
+  constructor(records: Kinect2Records, warn: Warn, decoder?: FrameDecoder) {
+    this.#decoder = decoder;
     this.#records = records;
     this.#warn = warn;
   }
@@ -62,6 +70,18 @@ export class JsonFrames implements RecordSink {
 
   beginsFrames(text: string): boolean {
     return /^\s*[{[]/.test(text) && beginsFrames(this.#parse(text, "list"));
+  }
+
+  shortcut(bytes: Uint8Array, inList: boolean): number | "wait" {
+    const frames = this.#unusual < MOST_UNUSUAL ? this.#decoder?.decode(bytes, inList) : undefined;
+    if (frames === "incomplete") return "wait";
+    let taken = 0;
+    for (const frame of typeof frames === "object" ? frames : []) {
+      if (!this.#records.addDecoded(frame)) break;
+      taken = frame.end;
+    }
+    this.#unusual = taken > 0 ? 0 : this.#unusual + 1;
+    return taken;
   }
 
   record(text: string, from: RecordSite): void {

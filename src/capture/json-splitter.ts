@@ -3,6 +3,8 @@ import { PosewireError, quote } from "../errors.ts";
 /** A real frame of six people is 60 kB, or 150 kB indented. */
 const LARGEST_RECORD_BYTES = 4 << 20;
 const DEEPEST_NESTING = 32;
+/** Each wait means reading the object's start again, so one that trickles in is scanned instead. */
+const MOST_WAITS = 8;
 
 const QUOTE = 0x22, BACKSLASH = 0x5c, COMMA = 0x2c;
 const OPEN_OBJECT = 0x7b, CLOSE_OBJECT = 0x7d, OPEN_LIST = 0x5b, CLOSE_LIST = 0x5d;
@@ -33,6 +35,11 @@ export interface RecordSink {
   beginsFrames(text: string): boolean;
   /** One object, not yet checked. */
   record(text: string, from: RecordSite): void;
+  /**
+   * Offers the bytes from an object's brace on, to be read without splitting. Returns how many were taken, which end
+   * with a whole record, or "wait" to be offered them again with more.
+   */
+  shortcut(bytes: Uint8Array, inList: boolean): number | "wait";
   /** A list at the top level, or a wrapped list of frames, has closed. */
   endList(): void;
   /** The frame being read, for messages: "frame 12". */
@@ -55,6 +62,8 @@ export class JsonSplitter {
   #between: Between = "top";
   /** How many letters of a `null` in a list have gone by. */
   #nullLetters = 0;
+  /** How many pushes the shortcut has been waiting for the rest of the object at `#at`. */
+  #waits = 0;
 
   // The record being scanned. Offsets are from its first byte, which is at `#start`.
   #start = 0;
@@ -76,20 +85,44 @@ export class JsonSplitter {
 
   push(bytes: Uint8Array): void {
     this.#append(bytes);
-    while (this.#at < this.#length) {
-      if (this.#depth > 0) this.#scanRecord();
-      else this.#stepBetween(this.#buffer[this.#at++]);
-    }
-    if (this.#depth > 0) this.#checkSize();
+    this.#advance();
   }
 
   /** If the input ended before its brackets closed: the unfinished record, which may be empty. */
   finish(): string | undefined {
+    this.#waits = MOST_WAITS;
+    this.#advance();
     return this.#depth > 0 ? this.#text(0) : this.#between === "top" ? undefined : "";
   }
 
+  #advance(): void {
+    while (this.#at < this.#length) {
+      if (this.#depth > 0) {
+        this.#scanRecord();
+        continue;
+      }
+      const taken = this.#offerShortcut();
+      if (taken === "wait") return;
+      if (taken === 0) this.#stepBetween(this.#buffer[this.#at++]);
+    }
+    if (this.#depth > 0) this.#checkSize();
+  }
+
+  #offerShortcut(): number | "wait" {
+    if (this.#buffer[this.#at] !== OPEN_OBJECT || this.#between === "after-item" || this.#nullLetters > 0) return 0;
+    const inList = this.#between !== "top";
+    const taken = this.#waits < MOST_WAITS
+      ? this.#sink.shortcut(this.#buffer.subarray(this.#at, this.#length), inList)
+      : 0;
+    this.#waits = taken === "wait" ? this.#waits + 1 : 0;
+    if (taken === "wait" || taken === 0) return taken;
+    this.#at += taken;
+    if (inList) this.#between = "after-item";
+    return taken;
+  }
+
   #append(bytes: Uint8Array): void {
-    const done = this.#depth > 0 ? this.#start : this.#length;
+    const done = this.#depth > 0 ? this.#start : this.#at;
     if (done > 0) this.#buffer.copyWithin(0, done, this.#length);
     this.#length -= done;
     this.#at -= done;

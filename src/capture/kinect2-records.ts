@@ -1,6 +1,7 @@
 // What a parsed JSON object means: a frame, a bare body, a recording's header, or something wrapped around frames.
 import { PosewireError, quote } from "../errors.ts";
 import { JOINT_COUNT } from "../kernels/body-layout.ts";
+import type { DecodedFrame } from "../kernels/json-decoder.ts";
 import type { ChunkBuilder } from "./chunk-builder.ts";
 import { describe, type Fields, invalidField, isAbsent, isFields } from "./fields.ts";
 import { type SensedBody, SENSOR_RATE, type Stamp, type Warn } from "./frame.ts";
@@ -16,6 +17,20 @@ const wrapperField = vocabulary({ wrapper: "bodyFrame bodyFrames frames frame da
 const rateField = vocabulary({ fps: "frameRate rate" });
 const DEEPEST_WRAPPING = 4;
 const LONGEST_SOURCE = 128;
+
+const NO_FIELDS: Fields = {};
+
+/** The members, if they are valid JSON and say only when a frame was taken and by what. */
+function plainExtras(text: string): Fields | undefined {
+  try {
+    const fields: Fields = JSON.parse(text);
+    return Object.keys(fields).every((key) => key === "sequence" || key === "source" || timeField(key))
+      ? fields
+      : undefined;
+  } catch {
+    return undefined;
+  }
+}
 
 function asBody(value: unknown): Fields | undefined {
   const body = isFields(value) ? respellBody(value) : bodyOfJoints(value);
@@ -67,6 +82,7 @@ export class Kinect2Records {
   #loose: unknown[] = [];
   #statedRate: unknown;
   #hasTimes = false;
+  #timedWrappers = 0;
 
   constructor(builder: ChunkBuilder, warn: Warn) {
     this.#builder = builder;
@@ -106,6 +122,16 @@ export class Kinect2Records {
     this.#add(value, record);
   }
 
+  /** A frame from the WASM decoder. False, and nothing is added, if its other members need the general reading. */
+  addDecoded({ bodies, floor, extras }: DecodedFrame): boolean {
+    const record = extras === undefined ? NO_FIELDS : plainExtras(extras);
+    if (!record) return false;
+    if (this.#loose.length > 0) this.endList();
+    if (bodies.length > 0) this.#builder.layout ??= "kinect2";
+    this.#addSensed(record, bodies, floor);
+    return true;
+  }
+
   endList(): void {
     const loose = this.#loose.splice(0);
     if (loose.some((item) => item !== null)) return this.#addBareBody({ joints: loose });
@@ -132,6 +158,12 @@ export class Kinect2Records {
   checkHeader(value: Fields): boolean {
     const { posewire, version } = value;
     this.#statedRate ??= respell(value, rateField).fps;
+    if (timeKey(value) && ++this.#timedWrappers === 2 && !this.#hasTimes) {
+      this.#warn(
+        "outer-times",
+        'The times beside the lists were not used. If each list is one frame, name it "bodies".',
+      );
+    }
     if (posewire === undefined) return false;
     if (posewire !== RECORDING_HEADER.posewire) {
       const message = `The input is a Posewire ${describe(posewire)} file. Give a recording of body frames.`;
@@ -163,7 +195,11 @@ export class Kinect2Records {
       throw invalidField(place, "bodies", record.bodies, "Give an array of bodies, empty if nobody is in view");
     }
     const bodies = list.flatMap((body, i) => this.#readBody(body, i, frame, "kinect2") ?? []);
-    const stamp = this.#readStamp(record, place), floor = readFloor(record.floorClipPlane, place);
+    this.#addSensed(record, bodies, readFloor(record.floorClipPlane, place));
+  }
+
+  #addSensed(record: Fields, bodies: readonly SensedBody[], floor: readonly number[] | undefined): void {
+    const stamp = record === NO_FIELDS ? undefined : this.#readStamp(record, `frame ${this.frame}`);
     // Other recorders use these two names for other things, so a value of another kind is not a fault.
     const sequence = Number.isSafeInteger(record.sequence) ? record.sequence as number : undefined;
     const source = typeof record.source === "string" ? record.source.slice(0, LONGEST_SOURCE) : undefined;

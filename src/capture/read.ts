@@ -1,4 +1,5 @@
 // The way in for frames: bytes or parsed objects to chunks.
+import type { FrameDecoder } from "../kernels/json-decoder.ts";
 import { ByteDecoder, type DecodeOptions } from "../text/decode.ts";
 import { ChunkBuilder, type ReadChunk, type Recognised } from "./chunk-builder.ts";
 import type { Warn } from "./frame.ts";
@@ -12,6 +13,8 @@ export type { FrameOrigin, ReadChunk, Recognised } from "./chunk-builder.ts";
 export interface ReadOptions extends InputOptions, DecodeOptions {
   /** Keep the source's own clock. By default the first frame is at 0 s. */
   readonly keepClock?: boolean;
+  /** The fast path for plain kinect2 JSON. It is passed in so that the bridge can read files without the WASM. */
+  readonly decoder?: FrameDecoder;
   /** Hears of what was doubtful or repaired, once for each kind of fault. */
   readonly onWarning?: (message: string) => void;
 }
@@ -45,7 +48,7 @@ export class FrameReader {
   /** Told by the first byte that is not blank. */
   #isJson: boolean | undefined;
 
-  constructor({ keepClock = false, onWarning, mostBytes, ...given }: ReadOptions = {}) {
+  constructor({ keepClock = false, onWarning, mostBytes, decoder, ...given }: ReadOptions = {}) {
     const options = checkInputOptions(given);
     const warn = warnOnce((message) => {
       this.#warnings.push(message);
@@ -54,7 +57,7 @@ export class FrameReader {
     this.#decoder = new ByteDecoder({ mostBytes });
     this.#builder = new ChunkBuilder(keepClock, warn, options);
     this.#records = new Kinect2Records(this.#builder, warn);
-    this.#json = new JsonFrames(this.#records, warn);
+    this.#json = new JsonFrames(this.#records, warn, decoder);
     this.#openText = () => this.#text ??= new TextFrames(this.#builder, warn, options.columns);
   }
 
@@ -129,7 +132,7 @@ export function readFrames(
 
 /** One chunk from parsed JSON of any layout that `FrameReader` takes, or from kinect2's own frame objects. */
 export function chunkFromFrames(value: unknown, options: ReadOptions = {}): ReadChunk {
-  const { keepClock = false, onWarning, mostBytes: _, ...given } = options;
+  const { keepClock = false, onWarning, mostBytes: _, decoder: __, ...given } = options;
   const warn = warnOnce((message) => onWarning?.(message));
   const builder = new ChunkBuilder(keepClock, warn, checkInputOptions(given)),
     records = new Kinect2Records(builder, warn);

@@ -11,10 +11,10 @@ import {
 } from "pako";
 import { PosewireError } from "../errors.ts";
 
-/** Recordings shrink about 3 to 30 times, and a bomb 1,000 times. */
+/** Recordings shrink about 3 to 30 times, and a bomb 200 to 1,000 times. */
 const MOST_EXPANSION = 100;
-/** Any input may unpack to this much. An hour of frames with nobody in view shrinks like a bomb, but is smaller. */
-const FREE_BYTES = 32 << 20;
+/** Any input may unpack to this much. Frames with nobody in view shrink like a bomb, but are small. */
+const FREE_BYTES = 8 << 20;
 const PIECE_BYTES = 1 << 16;
 /** zlib's way to ask for the largest window inside a gzip wrapper. */
 const GZIP_WINDOW = 16 + 15;

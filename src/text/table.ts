@@ -64,6 +64,8 @@ export function sniffDialect(lines: readonly Line[]): Dialect {
       return cells.reduce((sum, cell) => sum + (isNumber(cell) ? cell.replace(/\D/g, "").length : 0), sum + 0.5);
     }, 0)
   );
+  // Spaces also cut numbers out of dates and names, so they must win clearly.
+  scores[DELIMITERS.indexOf(" ")] *= 0.6;
   const delimiter = DELIMITERS[scores.indexOf(Math.max(...scores))];
   const shown = decimalMarkOf(sample.flatMap((text) => splitCells(text, delimiter)));
   const hasCommas = delimiter === ";" && sample.some((text) => /\d,\d/.test(text));

@@ -97,6 +97,17 @@ Deno.test("a count of frames is not taken for seconds, and a doubtful time is re
   assertRefuses(() => read("[]", { units: "feet" }), "invalid-option", /"units" is "feet"/);
 });
 
+Deno.test("a frame without a time among frames that have one is reported", () => {
+  const text = table([["t", ...header], ...rows.map((row, i) => [i === 4 ? "" : i / 25, ...row])]);
+  assert.match(read(text).warnings[0], /Frame 4 has no time/);
+  assertClose(read(text).times.slice(3, 6), [0.12, 0.12 + 1 / 30, 0.2], 1e-9);
+});
+
+Deno.test("times beside lists of bodies under an unknown name are not lost in silence", () => {
+  const text = whole.map(({ time, bodies }) => json({ time, dancers: bodies.slice(0, 1) })).join("\n");
+  assert.match(read(text).warnings[0], /name it "bodies"/);
+});
+
 Deno.test("21 joints are a body without fingers", () => {
   const withStates = whole.map((frame) =>
     frame.bodies[0].joints.slice(0, 21).flatMap((joint) => [...positionOf(joint), 2])
@@ -151,6 +162,8 @@ Deno.test("numbers that are not a body are refused, with the option that would s
     [table(rows.map((row) => row.slice(0, 60))), "unknown-columns", /60 values/],
     [table([header, ...byAxis]), "not-a-body", /proportions/],
     [json(reversed), "not-a-body", /frame 0 on/],
+    [`// saved on Monday\n${json(whole)}`, "malformed-json", /JSON begins in line 2/],
+    [`x${SAMPLES["K2 asset text"][2](whole)}`, "invalid-frame", /Line 1 is "x0.000/],
     [inches, "ambiguous-units", /units tall.*--units/],
     [table([header.with(4, "other"), ...rows]), "invalid-table", /no column is y of spineMid/],
     [table([[...header, "Head.X"], ...rows]), "invalid-table", /columns 10 and 76.*both x of head/],
@@ -193,7 +206,7 @@ Deno.test(
     const result = recognise(readFileSync(sharedPath("data/recordings/mslaban_chickenwing.csv")));
     assert.deepEqual([result.layout, result.timeUnit, result.units, result.warnings], ["bare-table", "ticks", "m", []]);
     const frames = solve(result.chunks), { skeleton, animated } = new Retargeter(builtInRig("mannequin")).header;
-    assert.deepEqual([frames.length, frames[1].time], [160, 0.0341214]);
+    assert.deepEqual([frames.length, frames[1].time], [160, 0.034121]);
     const swing = (bone) => {
       const at = 4 * animated.findIndex((node) => skeleton[node].humanoid === bone);
       const turns = frames.map(({ poses }) => [...poses[0].rotations.slice(at, at + 4)]);

@@ -28,12 +28,12 @@ Deno.test("gzip that is damaged, cut off or packed twice is refused", () => {
   assertRefuses(() => decodeText(bytesOf("PK\x03\x04")), "unsupported-encoding", /save the sheet as CSV/);
 });
 
-Deno.test("a gzip bomb of 4 GB is refused within its first 40 MB", () => {
+Deno.test("a gzip bomb of 4 GB is refused within its first 12 MB", () => {
   const bomb = joinBytes(Array(4096).fill(gzipSync(Buffer.alloc(1 << 20, " "))));
   let unpacked = 0;
   const unpack = () => new ByteDecoder().push(bomb).forEach((piece) => unpacked += piece.length);
   assertRefuses(unpack, "gzip-too-large", /100 times its size/);
-  assert.ok(unpacked < 40 << 20);
+  assert.ok(unpacked < 12 << 20);
   assertRefuses(() => read(joinBytes([gzipSync("["), bomb]), { mostBytes: 1 << 20 }), "gzip-too-large", /1 MB/);
 });
 
@@ -57,11 +57,12 @@ Deno.test("a table is the same with any separator, decimal mark, quotes, titles 
     "sep=;\nMy route\n\nx;y;name\n1,5;2;a b\n;;\n3;#N/A;c\n",
     '# made by hand\n"x","y","name"\n"1,5","2","a b"\n# more\n"3","","c"',
     'x  y name\n1.5 2 "a b"\n3 NaN c',
+    "x\ty\tname\tlap\n1.5\t2\ta b\tlap 1\n3\t\tc\tlap 2",
     "x\ty\tname\r1.5\t2\ta b\r3\t\tc\r",
   ];
   for (const text of texts) {
     const { header, rows, number } = readTable(text);
-    assert.deepEqual(header.cells, ["x", "y", "name"], text);
+    assert.deepEqual(header.cells.slice(0, 3), ["x", "y", "name"], text);
     const values = rows.map((row) => [number(row, 0), number(row, 1), row.cells[2]]);
     assert.deepEqual(values, [[1.5, 2, "a b"], [3, undefined, "c"]], text);
   }

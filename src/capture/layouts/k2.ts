@@ -10,7 +10,7 @@ import { UNITS_PER_SECOND } from "../options.ts";
 import { BodyDraft, Cells, jointColumnsAt, type LineLayout, widthOf } from "./cells.ts";
 import { stampOf } from "./stamp.ts";
 
-const START = /^"?(?:([\d.,]+)\|)?kb"?([,;\t])/i;
+const START = /^(?:" *)?(?:([\d.,]+)\|)?kb *"?([,;\t])/i;
 /** The asset's other kinds of line, such as `kh` for hands. */
 const OTHER_KIND = /^(?:[\d.,]+\|)?k[a-z][,;]/i;
 const TICKS = 1, SLOTS = 2, JOINTS = 3, FIRST_SLOT = 4;
@@ -33,11 +33,11 @@ function locate(cells: Cells, skipsLost: boolean): { slot: number; id: number; j
   const bodies = [];
   let at = FIRST_SLOT;
   for (let slot = 0; slot < slots; slot++) {
-    if (cells.text(at++) === "0") continue;
+    if (cells.number(at++) === 0) continue;
     const id = at++, joints: number[] = [];
     while (joints.length < count) {
       joints.push(at);
-      at += skipsLost && cells.text(at) === "0" ? 1 : JOINT_FIELDS.length;
+      at += skipsLost && cells.number(at) === 0 ? 1 : JOINT_FIELDS.length;
     }
     bodies.push({ slot, id, joints });
   }
@@ -54,9 +54,13 @@ export class K2Layout implements LineLayout {
     this.#hasTicks = new Set(sample.flatMap(({ text }) => split(text.trim())?.texts[TICKS] ?? [])).size > 1;
   }
 
-  add({ line, text }: Line): boolean {
+  add({ line, text, isOpen }: Line): boolean {
     const parts = split(text.trim());
-    if (!parts) return OTHER_KIND.test(text);
+    if (!parts && (isOpen || OTHER_KIND.test(text))) return OTHER_KIND.test(text);
+    if (!parts) {
+      const message = `Line ${line} is ${quote(text)}, and the others begin like "0.033|kb,". Correct or remove it.`;
+      throw new PosewireError("invalid-frame", message);
+    }
     if (parts.texts.length <= FIRST_SLOT) return false;
     const cells = new Cells(line, parts.texts, text.includes(";") && decimalMarkOf(parts.texts) || ".");
     // The asset writes no position for a joint that is not tracked. Other programs write zeros.

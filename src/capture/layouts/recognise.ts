@@ -67,10 +67,14 @@ function findBareRows(sample: readonly Line[], dialect: Dialect, columns?: strin
 }
 
 export function recognise(sample: readonly Line[], builder: ChunkBuilder, warn: Warn, columns?: string): Recognition {
-  const k2 = sample.slice(0, MOST_TITLE_ROWS).findIndex(isK2Line);
-  if (k2 >= 0) {
+  const json = sample.slice(0, MOST_TITLE_ROWS).find(({ text }) => /^\s*(\[\s*)?[[{]\s*("|$)/.test(text));
+  if (json && !sample.some((line) => isFull(line) && !/[[{]/.test(line.text))) {
+    const message = `JSON begins in line ${json.line}, after other text. Remove the lines before it.`;
+    throw new PosewireError("malformed-json", message);
+  }
+  if (sample.slice(0, MOST_TITLE_ROWS).some(isK2Line)) {
     builder.layout = "k2";
-    return { layout: new K2Layout(builder, sample), start: k2 };
+    return { layout: new K2Layout(builder, sample), start: sample.findIndex((line) => isK2Line(line) || isFull(line)) };
   }
   const full = sample.filter(isFull), wordy = sample.filter(({ text }) => /[^\d\s]/.test(text));
   const dialect = sniffDialect(full.length > 0 ? full : wordy.length > 0 ? wordy : sample);

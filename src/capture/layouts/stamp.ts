@@ -40,7 +40,7 @@ function secondsOf(text: string): number | undefined {
 export function stampOf(value: unknown, perSecond: number | undefined, decimal?: DecimalMark): Stamp | undefined {
   if (typeof value === "number") return Math.abs(value) < LARGEST_STAMP ? { value, perSecond } : undefined;
   if (typeof value !== "string" || value.length > LONGEST_TEXT) return undefined;
-  const seconds = secondsOf(value.trim());
+  const seconds = secondsOf(value.trim().replace(/\s+/g, " "));
   if (seconds === undefined) return stampOf(parseNumber(value, decimal), perSecond);
   return seconds < LARGEST_STAMP ? { value: seconds, perSecond: 1, isClock: true } : undefined;
 }

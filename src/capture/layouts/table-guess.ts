@@ -24,7 +24,7 @@ export const JOINT_PATTERNS = [
 const MOST_OTHER_COLUMNS = 4;
 const MOST_JUDGED_ROWS = 24;
 /** Tracking ids count up from 2^56. */
-const SENSOR_ID = /^7\.?20(57|58)\d*(e\+?16)?$/i;
+const isSensorId = (value: number): boolean => Math.abs(value / 2 ** 56 - 1) < 1e-5;
 const REMEDY = "Say what they are with --columns, such as time,id:x,y,z,state, or add a header with names like Head_x.";
 
 interface Reading {
@@ -64,8 +64,8 @@ function otherColumns(columns: readonly number[], rows: readonly Cells[]): Parti
     const values = texts.map((text) => stampOf(text, undefined, rows[0].decimal)?.value ?? NaN);
     const steps = values.slice(1).map((value, i) => value - values[i]), distinct = new Set(texts).size;
     const rising = steps.filter((step) => step > 0), falling = steps.filter((step) => step < 0);
-    const isWhole = texts.every((text) => /^\d+$/.test(text));
-    if (texts.length > 0 && texts.every((text) => SENSOR_ID.test(text) && text.length > 9)) plan.id = column;
+    const isWhole = values.every(Number.isInteger);
+    if (texts.length > 0 && values.every(isSensorId)) plan.id = column;
     else if (isWhole && falling.length > 1 && distinct <= 6 && column < MOST_OTHER_COLUMNS) plan.id ??= column;
     else if (rising.length <= 4 * falling.length || values.some(Number.isNaN) && distinct < 3) continue;
     else if (isWhole && rising.filter((step) => step === 1).length > rising.length / 2) plan.frameNumber ??= column;
