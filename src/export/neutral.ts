@@ -63,14 +63,15 @@ export class NeutralRig {
   /** The pose on the neutral skeleton, with its root folded into the hips. The next call overwrites it. */
   convert(pose: SolvedPose): SolvedPose {
     const { root, ...scene } = pose.scene ?? {}, values = this.#values;
-    const unface = quat.invert(this.#pose.facing), world: Quat[] = [];
+    // A root already turns a rig that rests facing −Z round.
+    const toWorld = root?.rotation ?? quat.invert(this.#pose.facing), world: Quat[] = [];
     const locals = this.#carriers.map((carrier, i) => {
       const local = quat.multiply(
         this.#before[i],
         quat.read(pose.values, pose.at + FITTED_ROTATIONS + 4 * i),
         this.#after[i],
       );
-      return carrier < 0 && root ? quat.multiply(unface, root.rotation, this.#pose.facing, local) : local;
+      return carrier < 0 ? quat.multiply(toWorld, this.#pose.facing, local) : local;
     });
     const worldOf = (i: number): Quat =>
       i < 0 ? quat.IDENTITY : world[i] ??= quat.multiply(worldOf(this.#carriers[i]), locals[i]);
@@ -85,8 +86,7 @@ export class NeutralRig {
       const scaled = vec3.read(hips.map((value, axis) => value * above.scale[axis]));
       hips = vec3.add(above.position, quat.rotate(above.rotation, scaled));
     }
-    if (root) hips = vec3.add(root.position, quat.rotate(root.rotation, hips));
-    values.set(quat.rotate(unface, hips));
+    values.set(vec3.add(root?.position ?? vec3.ZERO, quat.rotate(toWorld, hips)));
     return { ...pose, values, at: 0, scene };
   }
 
