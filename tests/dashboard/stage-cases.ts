@@ -161,6 +161,13 @@ pageTest("a dropped recording plays, scrubs and downloads as the API's own resul
   const [saved] = await Promise.all([page.waitForEvent("download"), page.click("#player-download")]);
   assert.equal(saved.suggestedFilename(), "squat.poses.json");
   assert.deepEqual(JSON.parse(await Deno.readTextFile(await saved.path())), expected);
+  await page.selectOption("#player-format", "bvh");
+  const [bvh] = await Promise.all([page.waitForEvent("download"), page.click("#player-download")]);
+  assert.equal(bvh.suggestedFilename(), "squat.bvh");
+  assert.match(
+    await Deno.readTextFile(await bvh.path()),
+    new RegExp(`^HIERARCHY[^]*Frames: ${expected.frames.length}\n`),
+  );
 
   await page.selectOption("#rig", "unity-chan");
   await page.waitForFunction((id) => boneOf(id, "Character1_Hips"), PERSON);

@@ -6,6 +6,7 @@ import { byId, download, element, setText } from "../dom.ts";
 import type { Feed } from "../feed.ts";
 import type { Viewer } from "../scene/viewer.ts";
 import { request } from "../service.ts";
+import { saveExport } from "./export.ts";
 import { attempt } from "./toast.ts";
 
 interface Take {
@@ -18,6 +19,10 @@ interface Take {
 function clockText(seconds: number): string {
   const tenths = Math.round(10 * seconds);
   return `${Math.floor(tenths / 600)}:${(tenths % 600 / 10).toFixed(1).padStart(4, "0")}`;
+}
+
+function showNotes(warnings: readonly string[]): void {
+  byId("player-notes").replaceChildren(...warnings.map((warning) => element("li", {}, warning)));
 }
 
 /** A person's id on the stage means nothing in a recording. */
@@ -56,8 +61,12 @@ export class Player {
     byId("play").onclick = () => this.#setPlaying(!this.#playing);
     byId("player-close").onclick = () => this.#close();
     byId("player-download").onclick = () => {
-      const { file, result } = this.#take!;
-      download(result, `${file.name.replace(/\.[^.]*$/, "")}.poses.json`);
+      const { file, result } = this.#take!, format = byId<HTMLSelectElement>("player-format").value;
+      if (format === "json") return download(result, `${file.name.replace(/\.[^.]*$/, "")}.poses.json`);
+      attempt(
+        async () => showNotes(await saveExport(file, retargetQuery(this.#cast!), format)),
+        `Exporting ${file.name}…`,
+      );
     };
     this.#scrub.oninput = () => {
       this.#setPlaying(false);
@@ -97,7 +106,7 @@ export class Player {
     this.#take = { file, result, duration };
     this.#scrub.max = String(Math.max(1, frames.length - 1));
     setText(byId("player-name"), file.name);
-    byId("player-notes").replaceChildren(...warnings.map((warning) => element("li", {}, warning)));
+    showNotes(warnings);
     byId("player").hidden = false;
 
     let lastMs = performance.now();
