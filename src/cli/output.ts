@@ -1,10 +1,11 @@
 // Where an export goes: stdout, or files that appear whole or not at all, and never over an input.
 import { rmSync } from "node:fs";
-import { dirname, extname, join, parse } from "node:path";
+import { basename, dirname, extname, join, parse } from "node:path";
 import { PosewireError, quote } from "../errors.ts";
 import { type Export, personLabels } from "../export/export.ts";
 import { type ExportOptions, type ExportSettings, FORMATS, resolveExportOptions } from "../export/formats.ts";
 import { draftPath, isSystemError, reasonOf, writeAtomically } from "../server/files.ts";
+import { NOT_A_RECORDING } from "./frame-folder.ts";
 import { STDIN } from "./inputs.ts";
 import { onInterrupt, print, tell, UsageError } from "./terminal.ts";
 
@@ -32,7 +33,10 @@ export function identities(inputs: Paths): Set<string> {
 }
 
 export function refuseInput(output: string, inputs: ReadonlySet<string>): void {
-  if (!inputs.has(identity(output)!)) return;
+  const file = identity(output);
+  // A folder among the inputs is a recording with a file for each frame.
+  const isFrame = inputs.has(identity(dirname(output))!) && !NOT_A_RECORDING.test(basename(output));
+  if (!file || !(isFrame || inputs.has(file))) return;
   throw new UsageError(`The output "${output}" is also an input: choose another name.`);
 }
 

@@ -2,6 +2,8 @@ import assert from "node:assert/strict";
 import { existsSync } from "node:fs";
 import { join } from "node:path";
 import { Validator } from "@seriousme/openapi-schema-validator";
+import { inputOptionsSchema } from "../../src/capture/options.ts";
+import { exportOptionsSchema } from "../../src/export/formats.ts";
 import { retargetOptionsSchema } from "../../src/retarget/options.ts";
 import { assertProblem, frames, inProcess, tempFolder } from "./support.ts";
 
@@ -11,7 +13,8 @@ Deno.test("/openapi.json is valid, and has every option and every route that the
   assert.deepEqual(await new Validator().validate(structuredClone(description)), { valid: true });
 
   const names = description.paths["/v1/retarget"].post.parameters.map(({ name }) => name);
-  assert.deepEqual(names, ["rig", ...Object.keys(retargetOptionsSchema.shape), "format"]);
+  const schemas = [retargetOptionsSchema, inputOptionsSchema, exportOptionsSchema];
+  assert.deepEqual(names, ["rig", ...schemas.flatMap(({ shape }) => Object.keys(shape))]);
 
   const zone = description.paths["/v1/retarget"].post.parameters.find(({ name }) => name === "zone");
   assert.deepEqual([zone.explode, zone.description], [false, retargetOptionsSchema.shape.zone.description]);
@@ -85,9 +88,9 @@ Deno.test("another site's page cannot write, but the dashboard can", async () =>
     await assertProblem(post("http://127.0.0.1:8787", origin), 403, "foreign-origin");
   }
   // A site that has pointed its own name at this machine. The request is handed over in process; nothing is dialled.
-  await assertProblem(post("http://other.example:8787", "http://other.example:8787"), 403, "foreign-origin", /--token/);
+  await assertProblem(post("http://other.example:8787", "http://other.example:8787"), 403, "foreign-host", /--allow-host/);
   assert.equal((await api.status()).frames, 0);
-  for (const own of ["http://127.0.0.1:8787", "http://localhost:8787", "http://[::1]:8787", "http://studio.local"]) {
+  for (const own of ["http://127.0.0.1:8787", "http://localhost:8787", "http://[::1]:8787"]) {
     assert.equal((await post(own, own)).status, 200);
   }
 });
