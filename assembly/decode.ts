@@ -46,7 +46,7 @@ function storeWord(base: usize, word: i32, value: usize): void {
   store<u32>(address(base, word), u32(value));
 }
 
-/** Writes the joint as the general reader does, or refuses one that it would warn about. */
+/** Writes the joint as the general reader does, or refuses one so near the origin that rounding might decide. */
 function writeJoint(row: usize, joint: i32, state: u32, turned: bool): bool {
   const position = address(row, B.BODY_POSITIONS + 4 * joint),
     orientation = address(row, B.BODY_ORIENTATIONS + 4 * joint);
@@ -54,7 +54,7 @@ function writeJoint(row: usize, joint: i32, state: u32, turned: bool): bool {
   write(position, 0, splat(0));
   write(orientation, 0, splat(0));
   if (state == 0 || !v128.any_true(f32x4.ne(sizes, splat(0)))) return true;
-  if (v128.any_true(f32x4.ge(sizes, splat(99))) || !v128.any_true(f32x4.gt(sizes, splat(1e-5)))) return false;
+  if (!v128.any_true(f32x4.gt(sizes, splat(1e-5)))) return false;
   write(position, 0, f32x4.replace_lane(read(JOINT, 0), 3, f32(state == 2 ? B.TRACKED : B.INFERRED)));
 
   const x = f64(readFloat(JOINT, 4)),

@@ -1,6 +1,7 @@
 import type { Layout } from "../capture/frame.ts";
 import type { InputOptions } from "../capture/options.ts";
 import { FrameReader, type Recognised } from "../capture/read.ts";
+import { frameDecoder } from "../kernels/json-decoder.ts";
 import { BODY_POSITIONS, BODY_STRIDE, INFERRED, JOINT_COUNT, NOT_TRACKED } from "../kernels/body-layout.ts";
 import { DEGREE } from "../math/scalar.ts";
 import type { FloorReport } from "../retarget/document.ts";
@@ -33,7 +34,7 @@ export async function reportRecording(
   options: InputOptions,
 ): Promise<RecordingReport> {
   const retargeter = new Retargeter(builtInRig(DEFAULT_RIG)!), people = new Map<string, number>();
-  const reader = new FrameReader(options);
+  const reader = new FrameReader({ ...options, decoder: frameDecoder() });
   const count = (solved: readonly SolvedFrame[]): void => {
     for (const { id } of solved.flatMap((frame) => frame.poses)) people.set(id, (people.get(id) ?? 0) + 1);
   };

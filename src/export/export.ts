@@ -7,10 +7,10 @@ import { writeGlb } from "./glb.ts";
 import { type PoseSource, writePoseJson } from "./pose-json.ts";
 import { inMemory, type Stash } from "./track.ts";
 import { writeVrma } from "./vrma.ts";
-import { type Batches, type Character, type ExportedFile, utf8, type Writer } from "./writer.ts";
+import { type Batches, type Character, type ExportedFile, type Writer } from "./writer.ts";
 
 const WRITERS: Readonly<Record<Format, Writer>> = {
-  json: ({ source, batches }) => [{ bytes: utf8(writePoseJson(source, batches)) }],
+  json: ({ source, batches }) => [{ bytes: writePoseJson(source, batches) }],
   glb: writeGlb,
   vrma: writeVrma,
   bvh: writeBvh,

@@ -1,9 +1,9 @@
-// The pose document as JSON text, in pieces: a long recording's is larger than a string can be.
+// The pose document as JSON, in pieces: a long recording's is larger than a string can be.
 import type { PoseHeader, PoseSummary } from "../retarget/document.ts";
-import { toPoseFrame } from "../retarget/solved.ts";
+import { framesToJson } from "../retarget/frame-json.ts";
 import type { SolvedFrame } from "../retarget/solved.ts";
 
-const FRAMES_PER_PIECE = 128;
+const FRAMES_PER_PIECE = 96;
 
 /** Whatever makes the frames. Its header is read once the first batch is in, and its summary after the last. */
 export interface PoseSource {
@@ -18,15 +18,15 @@ export interface PoseSource {
 export async function* writePoseJson(
   source: PoseSource,
   batches: AsyncIterable<readonly SolvedFrame[]> | Iterable<readonly SolvedFrame[]>,
-): AsyncGenerator<string> {
+): AsyncGenerator<Uint8Array> {
   const opening = (): string => `${JSON.stringify(source.header).slice(0, -1)},"frames":[`;
   let started = false;
   for await (const frames of batches) {
     for (let at = 0; at < frames.length; at += FRAMES_PER_PIECE) {
-      const lines = frames.slice(at, at + FRAMES_PER_PIECE).map((frame) => JSON.stringify(toPoseFrame(frame)));
-      yield `${started ? "," : opening()}\n${lines.join(",\n")}`;
+      const before = `${started ? "," : opening()}\n`;
+      yield framesToJson(frames.slice(at, at + FRAMES_PER_PIECE), { before, between: ",\n" });
       started = true;
     }
   }
-  yield `${started ? "" : opening()}\n],${JSON.stringify(source.summary).slice(1)}\n`;
+  yield new TextEncoder().encode(`${started ? "" : opening()}\n],${JSON.stringify(source.summary).slice(1)}\n`);
 }

@@ -2,6 +2,7 @@ import type { FrameChunk } from "../capture/chunk.ts";
 import { type InputOptions, splitInputOptions } from "../capture/options.ts";
 import { readFrames } from "../capture/read.ts";
 import type { PoseSource } from "../export/pose-json.ts";
+import { frameDecoder } from "../kernels/json-decoder.ts";
 import type { PoseHeader, PoseSummary } from "../retarget/document.ts";
 import type { RetargetOptions } from "../retarget/options.ts";
 import { Retargeter } from "../retarget/retargeter.ts";
@@ -37,6 +38,7 @@ export class Solve implements PoseSource {
   async *batches(bytes: AsyncIterable<Uint8Array>): AsyncGenerator<SolvedFrame[]> {
     const chunks: AsyncIterable<FrameChunk> = readFrames(bytes, {
       ...this.#reading,
+      decoder: frameDecoder(),
       onWarning: (text) => this.#readerWarnings.push(text),
     });
     for await (const chunk of chunks) yield this.#counted(this.#retargeter.push(chunk));

@@ -1,5 +1,5 @@
 // The feed's events as server-sent event bytes. Each is encoded at most once per variant, however many viewers ask.
-import { toPoseFrame } from "../retarget/solved.ts";
+import { framesToJson } from "../retarget/frame-json.ts";
 import type { SolvedFrame } from "../retarget/solved.ts";
 import type { SensedSkeleton, StageCamera, StageEvents } from "./protocol.ts";
 
@@ -35,8 +35,6 @@ const tidySkeleton = ({ id, joints }: SensedSkeleton): SensedSkeleton => ({
 
 export class PoseEvent {
   readonly name = "pose";
-  /** The frame's JSON without its closing brace, which both variants start with. */
-  #open: string | undefined;
   #plain: Uint8Array | undefined;
   #withSkeletons: Uint8Array | undefined;
 
@@ -52,8 +50,8 @@ export class PoseEvent {
   #encode(extra: string): Uint8Array {
     const { frame, camera } = this.played;
     const receivedAt = Math.round(this.played.receivedAt * 100) / 100;
-    this.#open ??= JSON.stringify({ ...toPoseFrame(frame), receivedAt, camera }).slice(0, -1);
-    return encoder.encode(`event: pose\ndata: ${this.#open}${extra}}\nid: ${this.id}\n\n`);
+    const members = `,"receivedAt":${receivedAt}${camera ? `,"camera":${JSON.stringify(camera)}` : ""}${extra}`;
+    return framesToJson([frame], { before: "event: pose\ndata: ", members, after: `\nid: ${this.id}\n\n` });
   }
 }
 

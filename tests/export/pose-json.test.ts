@@ -9,7 +9,7 @@ const run = (from, count) => Array.from({ length: count }, (_, i) => frame(from 
 
 Deno.test("writePoseJson() gives one valid document however the frames are batched", async () => {
   for (const batches of [[], [[]], [run(0, 1)], [[], run(0, 2), [], run(2, 300), []]]) {
-    const text = (await Array.fromAsync(writePoseJson({ header, summary }, batches))).join("");
+    const text = await new Blob(await Array.fromAsync(writePoseJson({ header, summary }, batches))).text();
     const frames = batches.flat().map(({ time }) => ({
       time,
       poses: [{ id: "7", hips: [1, 2, 3], rotations: [0, 0, 0, 1] }],
@@ -20,7 +20,7 @@ Deno.test("writePoseJson() gives one valid document however the frames are batch
 
 Deno.test("writePoseJson() keeps its pieces small when a batch is huge", async () => {
   const pieces = await Array.fromAsync(writePoseJson({ header, summary }, [run(0, 10_000)]));
-  assert.ok(Math.max(...pieces.map((piece) => piece.length)) < pieces.join("").length / 50);
+  assert.ok(Math.max(...pieces.map((piece) => piece.length)) < new Blob(pieces).size / 50);
 });
 
 Deno.test("writePoseJson() writes nothing for a source that fails before its first frame", async () => {
