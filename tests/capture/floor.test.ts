@@ -105,7 +105,7 @@ Deno.test("with no legs in view, the trunk gives a rough floor", () => {
   assert.ok(degreesBetween(plane, TRUTH) < 3 && Math.abs(plane[3] - TRUTH[3]) < 0.15, String(plane));
 });
 
-Deno.test("the plane is usable whatever the bodies are", () => {
+Deno.test("the plane is usable whatever the bodies are", async () => {
   const coordinate = fc.oneof(fc.constantFrom(0, 1, 100, -100, 1e-5), fc.double({ min: -3, max: 3, noNaN: true }));
   const joint = fc.record({ cameraX: coordinate, cameraY: coordinate, cameraZ: coordinate });
   const damage = fc.array(fc.tuple(fc.nat(29), fc.nat(24), fc.option(joint)), { maxLength: 300, size: "max" });
@@ -117,7 +117,7 @@ Deno.test("the plane is usable whatever the bodies are", () => {
       assert.ok(Math.abs(vec3.length(plane) - 1) < 1e-9 && plane[1] > 0.29 && Number.isFinite(plane[3]), String(plane));
     }
   });
-  fc.assert(property, { seed: 1, numRuns: 100 });
+  await fc.assert(property, { seed: 1, numRuns: 100 });
 });
 
 Deno.test("the floor does not depend on chunking", () => {

@@ -142,7 +142,7 @@ Deno.test("a written frame reads back to the bit", () => {
   assert.deepEqual(flatten(readChunks(lines([RECORDING_HEADER, ...written]))), flatten([chunk]));
 });
 
-Deno.test("damaged input gives a refusal or finite frames, and is accepted only if it is JSON", () => {
+Deno.test("damaged input gives a refusal or finite frames, and is accepted only if it is JSON", async () => {
   const small = json({
     note: "a",
     frames: [{ time: 1, bodies: [] }, { time: 2, bodies: [{ tracked: false }] }],
@@ -166,7 +166,7 @@ Deno.test("damaged input gives a refusal or finite frames, and is accepted only 
       assert.deepEqual(flatten([chunkFromFrames(JSON.parse(text))]).bodies, result.bodies);
     }
   });
-  fc.assert(property, { seed: 1, numRuns: 600 });
+  await fc.assert(property, { seed: 1, numRuns: 600 });
 });
 
 Deno.test("the real recordings read whole, with no warning", needs("shared"), () => {

@@ -42,14 +42,14 @@ Deno.test("the spline kernel agrees with its twin after another job grows and ov
   assertAgree(winding, scattered(winding, 5));
 });
 
-Deno.test("the spline kernel agrees with its twin on curves that repeat points and turn back", () => {
+Deno.test("the spline kernel agrees with its twin on curves that repeat points and turn back", async () => {
   const coordinate = fc.oneof(fc.integer({ min: -1, max: 1 }), fc.double({ min: -20, max: 20, noNaN: true }));
   const points = fc.array(fc.tuple(coordinate, coordinate, coordinate), { minLength: 2, maxLength: 8 });
   const agree = (points, closed) => {
     const spline = prepareSpline(centripetal(points, closed));
     assertAgree(spline, [...scattered(spline, 200), spline.length / 2, spline.length]);
   };
-  fc.assert(fc.property(points, fc.boolean(), agree), { seed: 1, numRuns: 200 });
+  await fc.assert(fc.property(points, fc.boolean(), agree), { seed: 1, numRuns: 200 });
 });
 
 for (const [name, kernel] of [["the spline kernel", simd], ["the spline twin", evaluateSpline]]) {

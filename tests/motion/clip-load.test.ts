@@ -254,7 +254,7 @@ Deno.test("a broken keyframe file is refused with its path or line", () => {
   refuses("", /empty/);
 });
 
-Deno.test("damaged files give finite clips and items or a refusal, never a crash", () => {
+Deno.test("damaged files give finite clips and items or a refusal, never a crash", async () => {
   const junk = fc.constantFrom(null, -1, 0, 1, 3, 0.5, 1e30, "", "x", "__proto__", [], {}, [0], true, undefined);
   const spoil = (json, pick, value) => {
     const copy = structuredClone(json), places = [];
@@ -289,7 +289,7 @@ Deno.test("damaged files give finite clips and items or a refusal, never a crash
     (pick) => gltf.glb().subarray(0, pick % gltf.glb().length),
   ];
   const picks = fc.noBias(fc.nat(1 << 24));
-  fc.assert(
+  await fc.assert(
     fc.property(fc.constantFrom(...damages), picks, junk, (damage, pick, value) => {
       const bytes = damage(pick, value);
       const checks = [

@@ -25,7 +25,7 @@ function play(camera, seconds, rate, stepAt = () => ({})) {
   return view;
 }
 
-Deno.test("cameraView() stands at target · Ry(yaw) · Rx(pitch) · (0, 0, −distance) in Unity's terms", () => {
+Deno.test("cameraView() stands at target · Ry(yaw) · Rx(pitch) · (0, 0, −distance) in Unity's terms", async () => {
   const angles = fc.tuple(between(-3, 3), between(-3, 3), between(-3, 3));
   const orbit = fc.record({ yaw: between(-360, 360), pitch: between(-90, 90), distance: between(1, 20) });
   const check = ([x, y, z], turn, { yaw, pitch, distance }) => {
@@ -41,7 +41,7 @@ Deno.test("cameraView() stands at target · Ry(yaw) · Rx(pitch) · (0, 0, −di
     const seen = new Vector3(...target).applyMatrix4(threeCamera(view).matrixWorldInverse);
     near(gap(seen.toArray(), [0, 0, -distance]), 0, 1e-9);
   };
-  fc.assert(fc.property(point(5), angles, orbit, check), SEEDED);
+  await fc.assert(fc.property(point(5), angles, orbit, check), SEEDED);
 });
 
 Deno.test("the default camera faces a character's front, upright as three.js's lookAt() has it", () => {
@@ -119,7 +119,7 @@ Deno.test("following a bone centres it, turns with it only if asked, and holds w
   assert.deepEqual(new OrbitCamera().advance(1, { followed }).lookAt, [0, 0.9, 0]);
 });
 
-Deno.test("the camera is never under the floor or inside a character, and still looks at its target", () => {
+Deno.test("the camera is never under the floor or inside a character, and still looks at its target", async () => {
   const capsule = fc.record({ from: point(1), to: point(2), radius: between(0, 1) });
   const state = fc.record({
     yaw: between(0, 360),
@@ -138,7 +138,7 @@ Deno.test("the camera is never under the floor or inside a character, and still 
     const seen = new Vector3(...view.lookAt).applyMatrix4(threeCamera(view).matrixWorldInverse);
     near(Math.hypot(seen.x, seen.y), 0, 1e-6);
   };
-  fc.assert(fc.property(state, fc.array(capsule, { maxLength: 6 }), check), SEEDED);
+  await fc.assert(fc.property(state, fc.array(capsule, { maxLength: 6 }), check), SEEDED);
 });
 
 Deno.test("after being held by the floor or a character, the camera answers the first move away", () => {

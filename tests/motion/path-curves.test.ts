@@ -120,7 +120,7 @@ for (const curve of CURVE_NAMES) {
     }
   });
 
-  Deno.test(`the ${curve} curve is finite and as long as its samples, whatever the points`, () => {
+  Deno.test(`the ${curve} curve is finite and as long as its samples, whatever the points`, async () => {
     const coordinate = fc.oneof(fc.constantFrom(0, 1, 1e-9), fc.double({ min: -50, max: 50, noNaN: true }));
     const points = fc.array(fc.tuple(coordinate, fc.constantFrom(0, 1), coordinate), { minLength: 2, maxLength: 5 });
     const sound = (points, closed) => {
@@ -130,7 +130,7 @@ for (const curve of CURVE_NAMES) {
       assert(length >= steps(points).reduce(sum) * (1 - 1e-6) - 1e-8);
       for (const rotation of rotations) near(Math.hypot(...rotation), 1, 1e-9);
     };
-    fc.assert(fc.property(points, fc.boolean(), sound), { seed: 5, numRuns: 40 });
+    await fc.assert(fc.property(points, fc.boolean(), sound), { seed: 5, numRuns: 40 });
   });
 
   if (curve === "hermite") continue;

@@ -153,7 +153,7 @@ Deno.test("an absurd tick gives only the latest events, and a path of no length 
   assert.equal(story({ points: [B, B], loop: "repeat" }), "waypoint 0, waypoint 0, complete 0");
 });
 
-Deno.test("any path gives finite states, a distance that never falls, and the same events at any tick", () => {
+Deno.test("any path gives finite states, a distance that never falls, and the same events at any tick", async () => {
   const coordinate = fc.oneof(fc.constantFrom(0, 0, 1, 1e-9), fc.double({ min: -9, max: 9, noNaN: true }));
   const paths = fc.record({
     stops: fc.array(fc.tuple(fc.tuple(coordinate, coordinate, coordinate), fc.constantFrom(0, 0, 0.3)), {
@@ -190,7 +190,7 @@ Deno.test("any path gives finite states, a distance that never falls, and the sa
     assert(events.every(({ time }, i) => i === 0 || time >= events[i - 1].time));
     assert.equal(events.at(-1).type, "complete");
   };
-  fc.assert(fc.property(paths, sound), { seed: 6, numRuns: 300 });
+  await fc.assert(fc.property(paths, sound), { seed: 6, numRuns: 300 });
 });
 
 Deno.test("a path that contradicts itself is refused, naming the field", () => {

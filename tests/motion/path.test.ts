@@ -58,7 +58,7 @@ for (const backend of ["wasm", "js"]) {
     assertSteady(sample(wave.map((x) => [x, Math.sin(x / 3), 2 * Math.cos(x / 4)]), 10000));
   });
 
-  test("each step covers the same length of three.js's curve, on random points", () => {
+  test("each step covers the same length of three.js's curve, on random points", async () => {
     const coordinate = fc.integer({ min: -500, max: 500 }).map((n) => n / 100);
     const points = fc.uniqueArray(fc.tuple(coordinate, coordinate, coordinate), {
       minLength: 3,
@@ -71,7 +71,7 @@ for (const backend of ["wasm", "js"]) {
       const { length, positions } = sample(points, 51, { closed: true });
       positions.forEach((position, i) => at(position, curve.getPointAt(i / 50), 0.0025 * length / 50));
     };
-    fc.assert(fc.property(points, steady), { seed: 2, numRuns: 30 });
+    await fc.assert(fc.property(points, steady), { seed: 2, numRuns: 30 });
   });
 
   test("repeated points change nothing, nor does closing a path by hand", () => {
@@ -120,7 +120,7 @@ for (const backend of ["wasm", "js"]) {
     }
   });
 
-  test("any allowed points give finite positions, unit rotations and at least the polygon's length", () => {
+  test("any allowed points give finite positions, unit rotations and at least the polygon's length", async () => {
     const coordinate = fc.oneof(fc.constantFrom(0, 1, 1e-9, 5000), fc.double({ min: -1e7, max: 1e7, noNaN: true }));
     const points = fc.array(fc.tuple(coordinate, coordinate, coordinate), { minLength: 2, maxLength: 6 });
     const sound = (points, closed) => {
@@ -130,7 +130,7 @@ for (const backend of ["wasm", "js"]) {
       for (const step of steps(positions)) assert(step <= 1.005 * length / 32 + 1e-8);
       for (const rotation of rotations) near(Math.hypot(...rotation), 1, 1e-9);
     };
-    fc.assert(fc.property(points, fc.boolean(), sound), { seed: 3, numRuns: 200 });
+    await fc.assert(fc.property(points, fc.boolean(), sound), { seed: 3, numRuns: 200 });
   });
 }
 

@@ -86,7 +86,7 @@ Deno.test("a broken route is refused with its line, and a short row never shifts
   for (const [text, message] of refusals) assert.throws(() => read(text), { code: "invalid-route", message }, text);
 });
 
-Deno.test("a damaged file is refused or gives routes that play", () => {
+Deno.test("a damaged file is refused or gives routes that play", async () => {
   const scrap = fc.constantFrom("", ",", ";", "\n", '"', "-", "e99", "NaN", "#", " ", "\0", "id", ".", "9", "(");
   const edits = fc.array(fc.tuple(fc.nat(CLEAN.length), fc.nat(12), scrap), { minLength: 1, maxLength: 4 });
   let played = 0;
@@ -104,6 +104,6 @@ Deno.test("a damaged file is refused or gives routes that play", () => {
       played++;
     }
   };
-  fc.assert(fc.property(fc.constantFrom(CLEAN, BODY), edits, survives), { seed: 8, numRuns: 1500 });
+  await fc.assert(fc.property(fc.constantFrom(CLEAN, BODY), edits, survives), { seed: 8, numRuns: 1500 });
   assert(played > 50);
 });

@@ -72,7 +72,7 @@ Deno.test("without angles a route faces its travel, turns at corners and keeps i
   at(forward(stateAt(route(SAMPLE, { facing: "travel" }), 2.5)), [1, 0, 0]);
 });
 
-Deno.test("unevenly spaced rows give what a plain search gives", () => {
+Deno.test("unevenly spaced rows give what a plain search gives", async () => {
   const number = (min, max) => fc.double({ min, max, noNaN: true });
   const legs = fc.array(fc.tuple(fc.constantFrom(0.001, 0.1, 1, 50), number(4990, 5010)), {
     minLength: 2,
@@ -86,7 +86,7 @@ Deno.test("unevenly spaced rows give what a plain search gives", () => {
     const x = a[1] + (b[1] - a[1]) * (time - a[0]) / (b[0] - a[0]);
     at(stateAt(route(rows), time).position, [x, 0, -x], 1e-7);
   };
-  fc.assert(fc.property(legs, number(0, 1), same), { seed: 7, numRuns: 300 });
+  await fc.assert(fc.property(legs, number(0, 1), same), { seed: 7, numRuns: 300 });
 });
 
 Deno.test("broken rows in a scene are refused by their place", () => {

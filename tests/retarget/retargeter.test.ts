@@ -94,7 +94,7 @@ Deno.test("bad options and absurd gaps are refused by name", () => {
   assertRefuses(() => retarget([frame, { ...frame, time: 80_000 }], { fps: 60 }), "time-gap", /80000 s.*"fps"/);
 });
 
-Deno.test("whatever the joints, every number is finite and every quaternion unit", () => {
+Deno.test("whatever the joints, every number is finite and every quaternion unit", async () => {
   const coordinate = fc.oneof(fc.constantFrom(0, 1, -1, 1e-30), fc.double({ min: -9, max: 9, noNaN: true }));
   const fault = fc.record({
     frames: fc.subarray([0, 1, 2, 3, 4, 5]),
@@ -103,7 +103,7 @@ Deno.test("whatever the joints, every number is finite and every quaternion unit
     turn: fc.constantFrom([0, 0, 0, 0], [1, 0, 0, 0], [0, 0, 0, 1]),
     trackingState: fc.constantFrom(0, 1, 2),
   });
-  fc.assert(
+  await fc.assert(
     fc.property(
       fc.array(fault, { maxLength: 5 }),
       fc.constantFrom(...MODES),

@@ -112,10 +112,10 @@ Deno.test("files that are not rigs, or not whole, are refused for what they are"
   ) assertRefused(() => load(file), "invalid-rig", message);
 });
 
-Deno.test("any damage to a file ends in a rig that keeps the contract, or in a refusal", () => {
+Deno.test("any damage to a file ends in a rig that keeps the contract, or in a refusal", async () => {
   const whole = toGlb(gltf()), digit = fc.constantFrom(...encode('0019-e.,"[] '));
   const edits = fc.array(fc.tuple(fc.nat(whole.length - 1), digit), { minLength: 1, maxLength: 3 });
-  fc.assert(
+  await fc.assert(
     fc.property(edits, (changes) => {
       const bytes = whole.slice();
       for (const [at, byte] of changes) bytes[at] = byte;
