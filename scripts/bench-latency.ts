@@ -42,7 +42,7 @@ async function start(args: string[]): Promise<Target> {
   const said = child.stderr.pipeThrough(new TextDecoderStream());
   let text = "", url: string | undefined;
   for await (const more of said.values({ preventCancel: true })) {
-    if ((url = /listening on (\S+)\n/.exec(text += more)?.[1])) break;
+    if ((url = /listening on (\S+)\s/.exec(text += more)?.[1])) break;
   }
   if (!url) throw new Error(`The server did not start:\n${text}`);
   const feed = await fetch(`${url}/v1/stages/main/poses`);

@@ -7,6 +7,8 @@ import { VMC_MODES } from "../export/vmc-bones.ts";
 import { retargetOptionsSchema } from "../retarget/options.ts";
 import { fromText, optionFacts } from "../server/option-text.ts";
 import { DEFAULT_RIG, DEFAULT_STAGE } from "../stage/protocol.ts";
+import { EnvironmentCommand } from "./environment.ts";
+import { safetyFlags } from "./safety-flags.ts";
 
 const examples = (...lines: string[]): string => `\nExamples:\n${lines.map((line) => `  ${line}`).join("\n")}`;
 
@@ -64,12 +66,35 @@ function addRetarget(program: Command): void {
   ).action(async (inputs, flags) => (await import("./commands/retarget.ts")).retarget(inputs, flags));
 }
 
+function addBake(program: Command): void {
+  const command = program.command("bake").description("Play a scene from start to end, into poses or an animation.")
+    .argument("<scene>", "A scene's JSON file, or - for stdin. The files that it names are found beside it.")
+    .option("-o, --output <file>", "A .json, .glb, .vrma or .bvh file. Without it, stdout.")
+    .option("--rig <name|file>", "For the characters who have none from the scene.", DEFAULT_RIG)
+    .option("--fps <n>", "Frames a second. Without it, the scene's own rate.", Number)
+    .option("--duration <seconds>", "Without it, the scene's own.", Number);
+  const options = retargetOptionsSchema.pick({ space: true, backend: true });
+  for (const flag of [exportOptionsSchema, options].flatMap(flagsOf)) command.addOption(flag);
+  withBoneFlags(command).addHelpText(
+    "after",
+    examples(
+      "posewire bake examples/scenes/high-five.json -o high-five.glb",
+      "posewire bake examples/scenes/path-walk.json --rig avatar.vrm --fps 60 -o poses.json",
+    ),
+  ).action(async (scene, flags) => (await import("./commands/bake.ts")).bake(scene, flags));
+}
+
 function addServe(program: Command): void {
-  program.command("serve").description("Run the HTTP service and the dashboard.")
+  const command = new EnvironmentCommand("serve").copyInheritedSettings(program);
+  program.addCommand(command);
+  command.description("Run the HTTP service and the dashboard.")
     .option("--port <n>", "0 picks a free port.", (text) => parsePort(text), 8787)
-    .option("--host <address>", "The address to listen on. 0.0.0.0 lets other machines in.", "127.0.0.1")
+    .option(
+      "--host <address>",
+      "The address to listen on. 0.0.0.0 lets other machines in, and needs --token.",
+      "127.0.0.1",
+    )
     .option("--data <folder>", "Where rigs, settings and recordings are kept.", "./posewire-data")
-    .option("--token <token>", 'Require "Authorization: Bearer TOKEN".')
     .option("--demo", `Play a simulated performer on the stage "${DEFAULT_STAGE}" while nothing else does.`)
     .option("--replay <file>", "Play a recording there, over and over.")
     .option("--vmc <host:port>", "Send its poses to a VMC receiver.", parseAddress)
@@ -82,9 +107,11 @@ function addServe(program: Command): void {
       examples(
         "posewire serve --demo",
         "posewire serve --replay dance.json --vmc 127.0.0.1:39539",
-        'posewire serve --host 0.0.0.0 --token "$TOKEN"',
+        'posewire serve --host 0.0.0.0 --token "$TOKEN" --view-token "$VIEW_TOKEN"',
+        "POSEWIRE_PORT=9000 posewire serve --cors http://localhost:5173",
       ),
     ).action(async (flags) => (await import("./commands/serve.ts")).serve(flags));
+  for (const flag of safetyFlags()) command.addOption(flag);
 }
 
 export function buildProgram(): Command {
@@ -96,6 +123,7 @@ export function buildProgram(): Command {
         "\n\nExit codes: 0 done, 1 bad input, 2 bad usage.",
     );
   addRetarget(program);
+  addBake(program);
   addServe(program);
 
   const inspect = program.command("inspect").description("Show how a rig's bones map, or what a recording holds.")

@@ -4,13 +4,18 @@ import { writeSegmentTable, writeSensorTable } from "./tables.ts";
 import { type WasmMachine, wasmMachine } from "./wasm.ts";
 
 export function wasmKernels(machine: WasmMachine): Kernels {
-  let buffers: Buffers = machine.view(BUFFER_LENGTHS);
-  writeSegmentTable(buffers.segments);
-  writeSensorTable(buffers.sensor);
+  // The tables are written with each new view, since a reset is one of the things that empty the last.
+  const view = (): Buffers => {
+    const fresh = machine.view(BUFFER_LENGTHS);
+    writeSegmentTable(fresh.segments);
+    writeSensorTable(fresh.sensor);
+    return fresh;
+  };
+  let buffers = view();
   return {
     ...machine.kernels as unknown as Kernels,
     backend: "wasm-simd",
-    buffers: () => buffers.state.length > 0 ? buffers : buffers = machine.view(BUFFER_LENGTHS),
+    buffers: () => buffers.state.length > 0 ? buffers : buffers = view(),
   };
 }
 

@@ -27,6 +27,12 @@ export class WasmMachine {
     return new WasmMachine(this.#module);
   }
 
+  /** Puts the kernels' own data back as it was compiled. Like growth, this empties every array over the memory. */
+  reset(): void {
+    new Uint8Array(this.#memory.buffer).set(new Uint8Array(this.fork().#memory.buffer));
+    this.#memory.grow(0);
+  }
+
   /** Arrays over the buffers that the module exports under these names. Growth empties them: view again then. */
   view<Name extends string>(lengths: Readonly<Record<Name, number>>): Record<Name, Float32Array> {
     const arrays: Record<string, Float32Array> = {};
@@ -68,4 +74,11 @@ export function wasmMachine(): WasmMachine | null {
     machine = supported ? new WasmMachine(new WebAssembly.Module(bytes)) : null;
   }
   return machine;
+}
+
+/** Says whether `error` is a trap. A kernel may have written anywhere before it, so the shared machine is then reset. */
+export function recoverFromTrap(error: unknown): boolean {
+  if (!machine || !(error instanceof WebAssembly.RuntimeError)) return false;
+  machine.reset();
+  return true;
 }

@@ -1,32 +1,61 @@
-// Who may ask for what.
+// Who may ask for what: the two tokens.
 import { createHash, timingSafeEqual } from "node:crypto";
-import { quote } from "../errors.ts";
 import { HttpRefusal } from "./problem.ts";
 
-const sha256 = (text: string): Uint8Array => createHash("sha256").update(text).digest();
+/** An operator has the token, or the service has none. A viewer has the view token. */
+export type Role = "operator" | "viewer" | "stranger";
 
-export function requireToken(request: Request, token: string): void {
-  const given = /^Bearer +(.+)$/i.exec(request.headers.get("authorization") ?? "")?.[1];
-  if (given !== undefined && timingSafeEqual(sha256(given), sha256(token))) return;
-  const fault = given === undefined ? "This service needs a token" : "The token is wrong";
-  const detail = `${fault}: send "Authorization: Bearer TOKEN" with the value that --token was given.`;
-  throw new HttpRefusal(401, "unauthorized", detail, { "www-authenticate": "Bearer" });
+export interface TokenOptions {
+  readonly token?: string;
+  /** Counts only beside `token`. */
+  readonly viewToken?: string;
 }
 
-/** Addresses and names that no stranger's DNS server answers for. */
-const LOCAL_HOSTNAME = /^(\[.*\]|[\d.]+|[^.]+|.+\.(localhost|local|internal|home\.arpa))$/;
+/** Where the view token may go in a URL's query, for clients that cannot set a header. */
+export const TOKEN_PARAMETER = "token";
 
-/**
- * Refuses a write made by another site's page. Browsers name the page in `Origin`; other clients send none. A site
- * can also point its own name at this machine, so that `Origin` and `Host` agree: only a token makes such a name safe.
- */
-export function requireOwnOrigin(request: Request, hasToken: boolean): void {
-  const origin = request.headers.get("origin");
-  if (origin === null || request.method === "GET" || request.method === "HEAD") return;
-  const own = new URL(request.url);
-  const refuse = (remedy: string): never => {
-    throw new HttpRefusal(403, "foreign-origin", `A page at ${quote(origin)} may not write here: ${remedy}.`);
-  };
-  if (URL.parse(origin)?.host !== own.host) refuse("use the service's own dashboard, or a client that is not a page");
-  if (!hasToken && !LOCAL_HOSTNAME.test(own.hostname)) refuse("open the service by its address, or give it a --token");
+/** Digests are compared, so that the time taken tells nothing of a token's letters or its length. */
+const sha256 = (text: string): Uint8Array => createHash("sha256").update(text).digest();
+const matches = (given: string | undefined, digest: Uint8Array | undefined): boolean =>
+  given !== undefined && digest !== undefined && timingSafeEqual(sha256(given), digest);
+
+const inHeader = (request: Request): string | undefined =>
+  /^Bearer +(.+)$/i.exec(request.headers.get("authorization") ?? "")?.[1];
+/** A token has no spaces, so each was a plus that nobody escaped. */
+const inQuery = (query: URLSearchParams): string | undefined => query.get(TOKEN_PARAMETER)?.replaceAll(" ", "+");
+
+export class Tokens {
+  readonly #token: Uint8Array | undefined;
+  readonly #viewToken: Uint8Array | undefined;
+
+  constructor({ token, viewToken }: TokenOptions) {
+    this.#token = token === undefined ? undefined : sha256(token);
+    this.#viewToken = viewToken === undefined ? undefined : sha256(viewToken);
+  }
+
+  get required(): boolean {
+    return this.#token !== undefined;
+  }
+
+  /** The full token does not count in a URL, which browsers and proxies keep. */
+  roleOf(request: Request, query: URLSearchParams): Role {
+    if (!this.required) return "operator";
+    const bearer = inHeader(request);
+    if (matches(bearer, this.#token)) return "operator";
+    return matches(bearer ?? inQuery(query), this.#viewToken) ? "viewer" : "stranger";
+  }
+
+  /** The caller's role, unless it is less than `least`. */
+  require(least: Role, request: Request, query: URLSearchParams): Role {
+    const role = this.roleOf(request, query);
+    if (role === "operator" || role === least || least === "stranger") return role;
+    const remedy = 'send "Authorization: Bearer TOKEN" with the value that --token was given';
+    if (role === "viewer") throw new HttpRefusal(403, "view-only", `The view token can only watch: ${remedy}.`);
+    const fault = inHeader(request) !== undefined
+      ? "The token is wrong"
+      : inQuery(query) !== undefined
+      ? "A URL may carry only the token given as --view-token, and this is not it"
+      : "This service needs a token";
+    throw new HttpRefusal(401, "unauthorized", `${fault}: ${remedy}.`, { "www-authenticate": "Bearer" });
+  }
 }

@@ -3,7 +3,8 @@ import type { RouteConfig } from "@hono/zod-openapi";
 import { z } from "zod";
 import { parseOrRefuse, quote } from "../errors.ts";
 import { problemSchema } from "../stage/protocol.ts";
-import { requireOwnOrigin, requireToken } from "./access.ts";
+import { TOKEN_PARAMETER, Tokens } from "./access.ts";
+import type { Role, TokenOptions } from "./access.ts";
 import { parseQuery } from "./option-text.ts";
 import { HttpRefusal } from "./problem.ts";
 
@@ -15,7 +16,7 @@ export interface Route<Params extends z.ZodObject, Query extends z.ZodObject> {
   readonly method: "get" | "post" | "put" | "patch" | "delete";
   /** In OpenAPI's form, such as `/v1/rigs/{name}`. */
   readonly path: string;
-  readonly tag: "Retargeting" | "Stages" | "Recordings" | "Rigs" | "Paths" | "Service";
+  readonly tag: "Retargeting" | "Stages" | "Scenes" | "Recordings" | "Rigs" | "Paths" | "Service";
   readonly summary: string;
   readonly description?: string;
   readonly params?: Params;
@@ -25,12 +26,15 @@ export interface Route<Params extends z.ZodObject, Query extends z.ZodObject> {
   readonly answers: Readonly<Record<number, readonly [description: string, ...contents: Content[]]>>;
   /** Needs no token, and ignores the query, in which pages keep their own state and probes defeat caches. */
   readonly open?: boolean;
+  /** The view token is enough, in the header or the query. Only for what a viewer needs in order to draw a stage. */
+  readonly viewable?: boolean;
 }
 
 export interface Call<Params, Query> {
   readonly request: Request;
   readonly params: Params;
   readonly query: Query;
+  readonly role: Role;
 }
 
 const NONE = z.strictObject({});
@@ -38,6 +42,15 @@ const PROBLEM = {
   description: "A refusal or a fault.",
   content: { "application/problem+json": { schema: problemSchema.meta({ id: "Problem" }) } },
 };
+
+const SECURITY: Record<Role, RouteConfig["security"]> = {
+  stranger: [],
+  viewer: [{ token: [] }, { viewToken: [] }],
+  operator: [{ token: [] }],
+};
+
+const leastRole = ({ open, viewable }: { open?: boolean; viewable?: boolean }): Role =>
+  open ? "stranger" : viewable ? "viewer" : "operator";
 
 function media(content: Content): NonNullable<NonNullable<RouteConfig["request"]>["body"]>["content"] {
   if (content instanceof z.ZodType) return { "application/json": { schema: content } };
@@ -47,12 +60,17 @@ function media(content: Content): NonNullable<NonNullable<RouteConfig["request"]
 /** One declaration gives a route its checks, its guards and its entry in the API description. */
 export class Api {
   readonly hono = new OpenAPIHono<{ Variables: { route?: string } }>();
-  readonly #token: string | undefined;
+  readonly #tokens: Tokens;
   readonly #methods = new Map<string, string[]>();
 
-  constructor(token: string | undefined) {
-    this.#token = token;
+  constructor(tokens: TokenOptions) {
+    this.#tokens = new Tokens(tokens);
     this.hono.openAPIRegistry.registerComponent("securitySchemes", "token", { type: "http", scheme: "bearer" });
+    this.hono.openAPIRegistry.registerComponent("securitySchemes", "viewToken", {
+      type: "apiKey",
+      in: "query",
+      name: TOKEN_PARAMETER,
+    });
   }
 
   route<Params extends z.ZodObject = typeof NONE, Query extends z.ZodObject = typeof NONE>(
@@ -65,11 +83,12 @@ export class Api {
     this.hono.on(method, path, (context) => {
       const request = context.req.raw;
       context.set("route", route.path);
-      requireOwnOrigin(request, this.#token !== undefined);
-      if (this.#token !== undefined && !route.open) requireToken(request, this.#token);
+      const { searchParams } = new URL(request.url);
+      const role = this.#tokens.require(leastRole(route), request, searchParams);
+      searchParams.delete(TOKEN_PARAMETER);
       const params = parseOrRefuse(route.params ?? NONE, context.req.param(), "invalid-name", "path's");
-      const query = route.open ? {} : parseQuery(route.query ?? NONE, new URL(request.url).searchParams);
-      return handle({ request, params, query } as Call<z.output<Params>, z.output<Query>>);
+      const query = route.open ? {} : parseQuery(route.query ?? NONE, searchParams);
+      return handle({ request, params, query, role } as Call<z.output<Params>, z.output<Query>>);
     });
   }
 
@@ -95,7 +114,7 @@ export class Api {
       tags: [tag],
       summary,
       description,
-      security: this.#token !== undefined && !route.open ? [{ token: [] }] : [],
+      security: this.#tokens.required ? SECURITY[leastRole(route)] : [],
       request: { params, query, body: body && { required: true, content: media(body) } },
       responses: { ...Object.fromEntries(answers), default: PROBLEM },
     });

@@ -51,6 +51,7 @@ export async function wholeBody(request: Request, limit: number, remedy: string)
 export async function jsonBody(request: Request): Promise<unknown> {
   const text = new TextDecoder().decode(await wholeBody(request, LIMITS.jsonBytes, "send less"));
   if (text.trim() === "") throw new PosewireError("invalid-json", "The body is empty: send a JSON object.");
+  refuseDeepNesting(text, "The body");
   try {
     return JSON.parse(text);
   } catch (error) {
@@ -58,8 +59,24 @@ export async function jsonBody(request: Request): Promise<unknown> {
   }
 }
 
+/** Call before parsing: whatever walks the value afterwards, if only to quote it, would run out of stack. */
+export function refuseDeepNesting(json: string, subject: string): void {
+  for (let at = 0, depth = 0, inString = false; at < json.length; at++) {
+    const char = json[at];
+    if (char === '"') inString = !inString;
+    else if (inString) at += char === "\\" ? 1 : 0;
+    else if (char === "]" || char === "}") depth--;
+    else if ((char === "[" || char === "{") && ++depth > LIMITS.jsonDepth) {
+      const detail = `${subject} is nested more than ${LIMITS.jsonDepth} deep at character ${at}: check its brackets.`;
+      throw new PosewireError("invalid-json", detail);
+    }
+  }
+}
+
 /** Reads what is left of a refused body, for a while: a client that is cut off mid-upload never sees the reason. */
 export async function discardBody(request: Request): Promise<void> {
+  // This client sends nothing until it is asked to, so it can be refused at once.
+  if (request.headers.has("expect") && !request.bodyUsed) return;
   if (!request.body || request.body.locked) return;
   const reader = request.body.getReader();
   const deadline = performance.now() + DISCARD_MS;

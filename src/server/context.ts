@@ -1,15 +1,19 @@
+import type { Log } from "./log.ts";
 import type { Metrics } from "./metrics.ts";
 import type { RecordingStore } from "./recording-store.ts";
 import type { RigStore } from "./rig-store.ts";
 import type { StageRegistry } from "./stage-registry.ts";
 import type { Turns } from "./turns.ts";
+import type { Uploads } from "./upload-store.ts";
 
 /** What the routes work on. */
 export interface Context {
   readonly rigs: RigStore;
+  readonly uploads: Uploads;
   readonly stages: StageRegistry;
   readonly recordings: RecordingStore;
   readonly metrics: Metrics;
+  readonly log: Log;
   /** Changes to rigs and settings take turns, so that no stage comes to name a rig while it is being deleted. */
   readonly changes: Turns;
   /** Stored files that could not be loaded. */

@@ -46,6 +46,7 @@ export class JsonStore<Value extends { readonly name: string }> {
   }
 
   async delete(name: string): Promise<void> {
+    if (this.#unreadable.has(this.#pathOf(name))) return;
     await storing(`${this.kind} ${quote(name)}`, () => Deno.remove(this.#pathOf(name)).catch(unlessMissing));
   }
 

@@ -1,13 +1,28 @@
 export const MEGABYTE = 1024 * 1024;
 
-/** Each is far above real use. docs/api.md states them. */
+/** Each is far above real use. docs/operating.md states them. */
 export const LIMITS = {
   /** About 13 minutes of one person in kinect2's JSON. The CLI has no limit. */
   frameBytes: 256 * MEGABYTE,
   /** POST /v1/retarget holds its answer until the input has proved good. */
   answerBytes: 256 * MEGABYTE,
   rigBytes: 128 * MEGABYTE,
+  /** A file of clips, or an item. */
+  uploadBytes: 64 * MEGABYTE,
   jsonBytes: 8 * MEGABYTE,
+  /** Arrays and objects inside each other, in a JSON body. Frames and rig files have readers and limits of their own. */
+  jsonDepth: 64,
   stages: 256,
   rigs: 256,
+  /** Of each of those two kinds. */
+  uploads: 256,
+  /** Open feeds, on all stages together. */
+  viewers: 4096,
+  /** All recordings together: the default of --recording-limit. */
+  recordingBytes: 20_000 * MEGABYTE,
+  /** After this long, a stage that is unused and has nothing to keep is forgotten. */
+  idleStageSeconds: 600,
 } as const;
+
+/** Viewers with only the view token get this share of the stages and feeds, so that they cannot shut the operator out. */
+export const VIEW_TOKEN_SHARE = 7 / 8;

@@ -1,6 +1,7 @@
 import { Counter, Gauge, Histogram, Registry } from "prom-client";
 import type { StageStatus } from "../stage/protocol.ts";
 import type { Stage } from "../stage/stage.ts";
+import type { Log } from "./log.ts";
 import { now } from "./time.ts";
 
 /** What /metrics reports. Stages keep their own counts, which are read at each scrape. */
@@ -24,6 +25,12 @@ export class Metrics {
     buckets: [0.0005, 0.001, 0.002, 0.005, 0.01, 0.033, 0.1, 1],
     registers: [this.registry],
   });
+  readonly #faults = new Counter({
+    name: "posewire_faults_total",
+    help: "Warnings and errors, by their event in the log.",
+    labelNames: ["event"],
+    registers: [this.registry],
+  });
 
   constructor(stages: () => readonly Stage[]) {
     const registers = [this.registry];
@@ -42,13 +49,28 @@ export class Metrics {
     new Counter(perStage("dropped_poses_total", "Poses that slow viewers skipped.", (status) => status.droppedPoses));
     new Gauge(perStage("viewers", "Open feeds.", (status) => status.viewers));
     new Gauge(perStage("people", "People being posed.", (status) => status.people.length));
-    new Gauge({
-      name: "process_resident_memory_bytes",
-      help: "Resident memory size in bytes.",
-      registers,
-      collect(): void {
-        this.set(Deno.memoryUsage().rss);
-      },
+    const gauge = (name: string, help: string, read: () => number): Gauge =>
+      new Gauge({
+        name,
+        help,
+        registers,
+        collect(): void {
+          this.set(read());
+        },
+      });
+    gauge("posewire_stages", "Open stages.", () => stages().length);
+    gauge("posewire_heap_bytes", "JavaScript's heap and buffers, garbage included.", () => {
+      const { heapUsed, external } = Deno.memoryUsage();
+      return heapUsed + external;
     });
+    gauge("process_resident_memory_bytes", "Resident memory size in bytes.", () => Deno.memoryUsage().rss);
+  }
+
+  /** A log that also counts its warnings and errors, whichever of them it shows. */
+  counting(log: Log): Log {
+    return (message, fields) => {
+      if (fields?.level !== "debug" && fields?.level !== "info") this.#faults.inc({ event: fields?.event ?? "notice" });
+      log(message, fields);
+    };
   }
 }

@@ -10,15 +10,27 @@ export class HttpRefusal extends PosewireError {
   }
 }
 
-/** The answer to anything thrown. A defect of ours goes to `log`, and its details stay out of the answer. */
-export function problemResponse(error: unknown, log: (message: string) => void): Response {
-  if (!(error instanceof PosewireError)) {
-    log(`Internal error: ${error instanceof Error ? error.stack : error}`);
-    const detail = "The service failed on this request. Its log has the cause: please report it.";
-    return problemResponse(new HttpRefusal(500, "internal-error", detail), log);
-  }
+/** For a defect of ours that has been logged. */
+export const internalError = (): HttpRefusal =>
+  new HttpRefusal(
+    500,
+    "internal-error",
+    "The service failed on this request. Its log has the cause: please report it.",
+  );
+
+/** A mistyped URL, such as `/poses&token=…`, puts the token in a path or a value that a refusal would quote. */
+const withoutTokens = (detail: string): string => detail.replace(/(token(?:=|%3D))[^\s"]+/gi, "$1…");
+
+/** The answer to anything thrown. The details of a defect of ours stay out of it. */
+export function problemResponse(error: unknown): Response {
+  if (!(error instanceof PosewireError)) return problemResponse(internalError());
   const { status, headers } = error instanceof HttpRefusal ? error : { status: 400, headers: {} };
-  const problem: Problem = { title: STATUS_CODES[status]!, status, code: error.code, detail: error.message };
+  const problem: Problem = {
+    title: STATUS_CODES[status]!,
+    status,
+    code: error.code,
+    detail: withoutTokens(error.message),
+  };
   // A refused rig is not stored, so this is a client's one chance to see the nodes that it could choose from.
   const report = error instanceof MissingBonesError ? error.report : undefined;
   return new Response(JSON.stringify({ ...problem, report }), {

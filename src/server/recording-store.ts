@@ -5,8 +5,9 @@ import { quote } from "../errors.ts";
 import type { RecordingInfo } from "../stage/protocol.ts";
 import { listFiles, writeAll } from "./files.ts";
 import { storing } from "./json-store.ts";
+import { LIMITS, MEGABYTE } from "./limits.ts";
 import { HttpRefusal } from "./problem.ts";
-import { Recorder } from "./recorder.ts";
+import { type AppendFile, Recorder } from "./recorder.ts";
 
 const EXTENSION = ".jsonl";
 
@@ -20,26 +21,41 @@ export const recordingNameSchema = z.string().refine(
 export class RecordingStore {
   readonly #folder: string;
   readonly #active = new Map<string, Recorder>();
+  readonly #mostBytes: number;
+  /** Measured as each recording starts, since users add and delete files, and then counted up. */
+  #usedBytes = 0;
+  /** A recording met the limit with this much stored, so there is no room for another until that shrinks. */
+  #fullAt = Infinity;
 
-  constructor(folder: string) {
+  constructor(folder: string, mostBytes: number = LIMITS.recordingBytes) {
     this.#folder = folder;
+    this.#mostBytes = mostBytes;
   }
 
   /** Opens a new file named after the stage and the time in UTC. Never writes over another. */
-  start(stage: string, simulated: boolean, onFailure: (error: unknown) => void): Promise<Recorder> {
+  async start(stage: string, simulated: boolean, onFailure: (error: unknown) => void): Promise<Recorder> {
     const startedAt = new Date().toISOString();
     const stem = `${stage}-${startedAt.slice(0, 19).replace(/[-:]/g, "").replace("T", "-")}`;
     const header = new TextEncoder().encode(
       `${JSON.stringify({ ...RECORDING_HEADER, stage, startedAt, simulated })}\n`,
     );
+    const stored = await storing("recording", () => this.list());
+    this.#usedBytes = stored.reduce((sum, { bytes }) => sum + bytes, 0);
+    if (this.#usedBytes >= Math.min(this.#fullAt, this.#mostBytes - header.length)) {
+      const detail = `${this.#fullReason()}: delete some from the data folder, or raise the limit.`;
+      throw new HttpRefusal(507, "recordings-full", detail);
+    }
+    this.#fullAt = Infinity;
     return storing("recording", async () => {
       await Deno.mkdir(this.#folder, { recursive: true });
       const { name, file } = await this.#create(stem);
-      await writeAll(file, header).catch((error) => {
+      await writeAll(file, header).catch(async (error) => {
         file.close();
+        await Deno.remove(this.path(name));
         throw error;
       });
-      const recorder = new Recorder(name, file, header.length, onFailure);
+      this.#usedBytes += header.length;
+      const recorder = new Recorder(name, this.#withinLimit(file), header.length, onFailure);
       this.#active.set(name, recorder);
       return recorder;
     });
@@ -75,6 +91,25 @@ export class RecordingStore {
 
   path(name: string): string {
     return join(this.#folder, recordingNameSchema.parse(name) + EXTENSION);
+  }
+
+  #fullReason(): string {
+    return `The recordings have reached their --recording-limit of ${this.#mostBytes / MEGABYTE} MB`;
+  }
+
+  #withinLimit(file: AppendFile): AppendFile {
+    const write = async (bytes: Uint8Array): Promise<number> => {
+      if (this.#usedBytes + bytes.length > this.#mostBytes) {
+        this.#fullAt = this.#usedBytes;
+        throw new Error(this.#fullReason());
+      }
+      // Claimed before the write, since other stages may be recording too.
+      this.#usedBytes += bytes.length;
+      const written = await file.write(bytes);
+      this.#usedBytes -= bytes.length - written;
+      return written;
+    };
+    return { write, syncData: () => file.syncData(), truncate: (to) => file.truncate(to), close: () => file.close() };
   }
 
   async #create(stem: string): Promise<{ name: string; file: Deno.FsFile }> {

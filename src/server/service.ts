@@ -2,34 +2,45 @@ import { join } from "node:path";
 import { fileURLToPath } from "node:url";
 import { PosewireError, quote } from "../errors.ts";
 import { DEFAULT_STAGE } from "../stage/protocol.ts";
+import type { TokenOptions } from "./access.ts";
 import { Api } from "./api.ts";
 import { discardBody } from "./body.ts";
 import type { Context } from "./context.ts";
+import { containFault } from "./faults.ts";
 import { isSystemError, reasonOf } from "./files.ts";
+import type { Log } from "./log.ts";
 import { Metrics } from "./metrics.ts";
 import type { Take } from "./playback.ts";
 import { HttpRefusal, problemResponse } from "./problem.ts";
 import { RecordingStore } from "./recording-store.ts";
+import { requestLog } from "./request-log.ts";
 import { RigStore } from "./rig-store.ts";
 import { dashboardAsset, dashboardRoutes } from "./routes/dashboard.ts";
 import { pathRoutes } from "./routes/paths.ts";
 import { recordingRoutes } from "./routes/recordings.ts";
 import { retargetRoutes } from "./routes/retarget.ts";
 import { rigRoutes } from "./routes/rigs.ts";
+import { sceneRoutes } from "./routes/scenes.ts";
 import { serviceRoutes } from "./routes/service.ts";
 import { stageRoutes } from "./routes/stages.ts";
+import { siteGuard } from "./sites.ts";
+import type { SiteOptions } from "./sites.ts";
+import { sceneWardrobe } from "./scene-wardrobe.ts";
 import { StageRegistry } from "./stage-registry.ts";
 import { Turns } from "./turns.ts";
+import { UploadStore } from "./upload-store.ts";
 import { VmcSender } from "./vmc-sender.ts";
 import type { VmcTarget } from "./vmc-sender.ts";
 
 export const DASHBOARD_FOLDER = fileURLToPath(new URL("../../build/dashboard", import.meta.url));
 
-export interface ServiceOptions {
+export interface ServiceOptions extends TokenOptions, SiteOptions {
   /** Where rigs, settings and recordings are kept. It is made on the first write. */
   readonly data: string;
-  readonly log: (message: string) => void;
-  readonly token?: string;
+  readonly log: Log;
+  /** In place of those in LIMITS. */
+  readonly recordingBytes?: number;
+  readonly idleStageSeconds?: number;
   readonly dashboard?: string;
   /** These three act on the stage `main`. */
   readonly demo?: boolean;
@@ -42,15 +53,29 @@ export interface Service extends AsyncDisposable {
   fetch(request: Request): Response | Promise<Response>;
 }
 
-async function loadContext({ data, log }: ServiceOptions): Promise<Context> {
-  const rigs = new RigStore(join(data, "rigs")), recordings = new RecordingStore(join(data, "recordings"));
-  const stages = new StageRegistry(join(data, "stages"), { rigs, recordings, log }), warnings: string[] = [];
+async function loadContext(options: ServiceOptions): Promise<Context> {
+  const { data, recordingBytes, idleStageSeconds } = options;
+  const metrics: Metrics = new Metrics(() => stages.all()), log = metrics.counting(options.log);
+  const rigs = new RigStore(join(data, "rigs")),
+    recordings = new RecordingStore(join(data, "recordings"), recordingBytes);
+  const uploads = {
+    clip: new UploadStore(join(data, "clips"), "clip"),
+    item: new UploadStore(join(data, "items"), "item"),
+  };
+  const stages = new StageRegistry(join(data, "stages"), {
+      rigs: sceneWardrobe(rigs, uploads),
+      recordings,
+      log,
+      idleStageSeconds,
+    }),
+    warnings: string[] = [];
   const warn = (message: string): void => {
     warnings.push(message);
-    log(message);
+    log(message, { event: "stored-file-skipped" });
   };
   try {
     await rigs.load(warn);
+    for (const store of Object.values(uploads)) await store.load(warn);
     await stages.load(warn);
   } catch (error) {
     await stages.close();
@@ -58,20 +83,13 @@ async function loadContext({ data, log }: ServiceOptions): Promise<Context> {
     const message = `Cannot read the data folder "${data}": ${reasonOf(error)}. Choose another with --data.`;
     throw new PosewireError("unreadable-file", message);
   }
-  return { rigs, stages, recordings, warnings, metrics: new Metrics(() => stages.all()), changes: new Turns() };
+  return { rigs, uploads, stages, recordings, warnings, metrics, log, changes: new Turns() };
 }
 
-function buildApi(context: Context, { token, log, dashboard = DASHBOARD_FOLDER }: ServiceOptions): Api {
-  const api = new Api(token), { hono } = api;
-  hono.use(async (call, next) => {
-    await next();
-    context.metrics.requests.inc({
-      method: call.req.method,
-      route: call.get("route") ?? "other",
-      status: call.res.status,
-    });
-  });
-  for (const add of [retargetRoutes, stageRoutes, recordingRoutes, rigRoutes, pathRoutes, serviceRoutes]) {
+function buildApi(context: Context, options: ServiceOptions): Api {
+  const api = new Api(options), { hono } = api, { dashboard = DASHBOARD_FOLDER } = options;
+  hono.use(requestLog(context.metrics, context.log), siteGuard(options, options.token !== undefined));
+  for (const add of [retargetRoutes, stageRoutes, sceneRoutes, recordingRoutes, rigRoutes, pathRoutes, serviceRoutes]) {
     add(api, context);
   }
   dashboardRoutes(api, dashboard);
@@ -81,9 +99,10 @@ function buildApi(context: Context, { token, log, dashboard = DASHBOARD_FOLDER }
     if (asset) return asset;
     throw new HttpRefusal(404, "not-found", `There is nothing at ${quote(req.path)}: /openapi.json lists the routes.`);
   });
-  hono.onError(async (error, { req }) => {
-    await discardBody(req.raw);
-    return problemResponse(error, log);
+  hono.onError(async (error, call) => {
+    if (!(error instanceof PosewireError)) containFault(error, context.log, { route: call.get("route") });
+    await discardBody(call.req.raw);
+    return problemResponse(error);
   });
   return api;
 }

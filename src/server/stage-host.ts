@@ -1,12 +1,15 @@
 import type { FrameChunk } from "../capture/chunk.ts";
 import type { ReadChunk } from "../capture/read.ts";
-import { quote } from "../errors.ts";
+import { PosewireError, quote } from "../errors.ts";
 import type { Source } from "../stage/presence.ts";
+import type { StageStatus } from "../stage/protocol.ts";
 import type { Entrance, Stage } from "../stage/stage.ts";
+import { containFault } from "./faults.ts";
 import { reasonOf } from "./files.ts";
+import type { Log } from "./log.ts";
 import { DEMO, playOnce } from "./playback.ts";
 import type { Take } from "./playback.ts";
-import { HttpRefusal } from "./problem.ts";
+import { HttpRefusal, internalError } from "./problem.ts";
 import type { Recorder } from "./recorder.ts";
 import type { RecordingStore } from "./recording-store.ts";
 import { breathe, now } from "./time.ts";
@@ -15,7 +18,10 @@ import type { VmcSender } from "./vmc-sender.ts";
 
 /** In a long POST, viewers' sockets get a turn after this many frames. */
 const FRAMES_PER_BREATH = 8;
+/** A slow scene may be replaced by a quick one while it waits. */
+const LONGEST_WAIT_MS = 100;
 const PLAYBACK_ORIGIN = { timed: true, sequence: undefined, source: undefined };
+const BRIDGE_NEWS = { sending: "Frames are arriving", silent: "No frames are arriving", absent: "The sender has gone" };
 
 interface Playing {
   readonly stop: AbortController;
@@ -25,16 +31,19 @@ interface Playing {
 /** A stage's links to the world: what feeds it, and the file and socket that it feeds. */
 export class StageHost {
   readonly #recordings: RecordingStore;
-  readonly #log: (message: string) => void;
+  readonly #log: Log;
   readonly #posts = new Turns();
   readonly #controls = new Turns();
   #recorder: Recorder | undefined;
   #demo: Playing | undefined;
   #replay: Playing | undefined;
   #closed = false;
+  /** Runs only while a scene is on and someone is watching. */
+  #sceneTimer: ReturnType<typeof setTimeout> | undefined;
+  #bridge: StageStatus["bridge"] = "absent";
   vmc: VmcSender | undefined;
 
-  constructor(readonly stage: Stage, recordings: RecordingStore, log: (message: string) => void) {
+  constructor(readonly stage: Stage, recordings: RecordingStore, log: Log) {
     this.#recordings = recordings;
     this.#log = log;
   }
@@ -77,12 +86,14 @@ export class StageHost {
         throw new HttpRefusal(409, "already-recording", detail);
       }
       const recorder = await this.#recordings.start(stage.name, stage.status(now()).simulated, (error) => {
-        this.#warn("recording", `The recording ${quote(recorder.name)} stopped: ${reasonOf(error)}. Free some space.`);
-        this.#controls.take(() => this.#finish(recorder));
+        const remedy = "Free some space, then start another";
+        this.#warn("recording", `The recording ${quote(recorder.name)} stopped: ${reasonOf(error)}. ${remedy}.`);
+        this.#controls.take(() => this.#finish(recorder)).catch((error) => containFault(error, this.#log));
       });
       this.#recorder = recorder;
       stage.warn("recording", undefined);
       stage.setRecording(recorder.name, now());
+      this.#note("recording-started", `Recording ${quote(recorder.name)}.`);
       return recorder.name;
     });
   }
@@ -105,23 +116,59 @@ export class StageHost {
 
   tick(): void {
     this.stage.warn("vmc", this.vmc?.failure);
-    this.stage.tick(now());
+    try {
+      this.stage.tick(now());
+      if (this.#sceneTimer === undefined) this.#advance();
+    } catch (error) {
+      this.#recover(error);
+    }
+    const { bridge } = this.stage.status(now());
+    if (bridge !== this.#bridge) this.#note(`bridge-${bridge}`, `${BRIDGE_NEWS[bridge]} on ${quote(this.stage.name)}.`);
+    this.#bridge = bridge;
   }
 
   async close(): Promise<void> {
     this.#closed = true;
+    clearTimeout(this.#sceneTimer);
     this.stage.close();
     await Promise.all([halt(this.#demo), this.replay(undefined)]);
     await this.#controls.take(() => this.#recorder && this.#finish(this.#recorder));
     await this.vmc?.close();
   }
 
+  #advance(): void {
+    const { stage } = this;
+    this.#sceneTimer = undefined;
+    if (!stage.show || this.#closed || (stage.viewers === 0 && !this.vmc)) return;
+    try {
+      const frame = stage.advance(now());
+      if (frame) this.vmc?.send(frame, stage.outfit);
+    } catch (error) {
+      // A defect of ours in one scene must not take the other stages down. The next tick tries again.
+      return stage.warn("scene", `The scene cannot be posed: ${reasonOf(error)}. Please report it.`);
+    }
+    this.#sceneTimer = setTimeout(() => this.#advance(), Math.min(Math.ceil(stage.show.due - now()), LONGEST_WAIT_MS));
+  }
+
   #play(entrance: Entrance): boolean {
-    const played = this.#closed ? undefined : this.stage.play(entrance, now());
-    if (!played) return false;
-    this.vmc?.send(played.solved, this.stage.outfit);
-    this.#recorder?.add(played.sensed);
-    return true;
+    try {
+      const played = this.#closed ? undefined : this.stage.play(entrance, now());
+      if (!played) return false;
+      if (played.solved) this.vmc?.send(played.solved, this.stage.outfit);
+      this.#recorder?.add(played.sensed);
+      return true;
+    } catch (error) {
+      if (error instanceof PosewireError) throw error;
+      this.#recover(error);
+      // A replay or the demo loses only this frame.
+      if (entrance.source === "live") throw internalError();
+      return false;
+    }
+  }
+
+  #recover(error: unknown): void {
+    containFault(error, this.#log, { stage: this.stage.name });
+    this.stage.recover();
   }
 
   #start(source: Source, take: Take, loop: boolean): Playing {
@@ -148,11 +195,16 @@ export class StageHost {
     this.#recorder = undefined;
     await this.#recordings.finish(recorder);
     this.stage.setRecording(null, now());
+    this.#note("recording-finished", `Finished the recording ${quote(recorder.name)}.`);
   }
 
   #warn(topic: string, message: string): void {
     this.stage.warn(topic, message);
-    this.#log(message);
+    this.#log(message, { event: `${topic}-failed`, stage: this.stage.name });
+  }
+
+  #note(event: string, message: string): void {
+    this.#log(message, { level: "info", event, stage: this.stage.name });
   }
 }
 

@@ -2,12 +2,14 @@ import { z } from "zod";
 import { quote } from "../errors.ts";
 import { DEFAULT_STAGE, stageNameSchema, stageSettingsSchema } from "../stage/protocol.ts";
 import type { StageSettings } from "../stage/protocol.ts";
-import { parseSettings, rigsNamed } from "../stage/settings.ts";
+import { parseSettings } from "../stage/settings.ts";
 import { Stage } from "../stage/stage.ts";
 import { outfitFor } from "../stage/wardrobe.ts";
 import type { Wardrobe } from "../stage/wardrobe.ts";
+import type { Role } from "./access.ts";
 import { JsonStore } from "./json-store.ts";
-import { LIMITS } from "./limits.ts";
+import { LIMITS, VIEW_TOKEN_SHARE } from "./limits.ts";
+import type { Log } from "./log.ts";
 import { HttpRefusal } from "./problem.ts";
 import type { RecordingStore } from "./recording-store.ts";
 import { StageHost } from "./stage-host.ts";
@@ -15,12 +17,14 @@ import { now } from "./time.ts";
 
 const TICK_MS = 100;
 const DEFAULTS = parseSettings({});
+const areDefaults = (settings: StageSettings): boolean => JSON.stringify(settings) === JSON.stringify(DEFAULTS);
 const storedSchema = z.object({ name: stageNameSchema, settings: stageSettingsSchema });
 
 export interface Surroundings {
   readonly rigs: Wardrobe;
   readonly recordings: RecordingStore;
-  readonly log: (message: string) => void;
+  readonly log: Log;
+  readonly idleStageSeconds?: number;
 }
 
 /** The open stages and their stored settings. One timer serves them all; viewers have none of their own. */
@@ -28,7 +32,9 @@ export class StageRegistry {
   readonly #around: Surroundings;
   readonly #store: JsonStore<z.output<typeof storedSchema>>;
   readonly #hosts = new Map<string, StageHost>();
-  readonly #timer = setInterval(() => this.#hosts.forEach((host) => host.tick()), TICK_MS);
+  /** When each stage was last asked for or seen in use. */
+  readonly #usedAt = new WeakMap<StageHost, number>();
+  readonly #timer = setInterval(() => this.#tick(), TICK_MS);
   #closed = false;
 
   constructor(folder: string, around: Surroundings) {
@@ -48,7 +54,22 @@ export class StageRegistry {
   /** The stage, made if this is its first use. */
   open(name: string): StageHost {
     if (this.#closed) throw new HttpRefusal(503, "shutting-down", "The service is stopping: try again later.");
-    return this.#hosts.get(name) ?? this.#make(name, DEFAULTS);
+    const host = this.#hosts.get(name) ?? this.#make(name, DEFAULTS);
+    this.#usedAt.set(host, now());
+    return host;
+  }
+
+  /** The stage, if there is room for one more viewer. Subscribe before anything else can run. */
+  admit(name: string, role: Role): StageHost {
+    const share = role === "operator" ? 1 : VIEW_TOKEN_SHARE;
+    let viewers = 0;
+    for (const { stage } of this.#hosts.values()) viewers += stage.viewers;
+    if (viewers >= share * LIMITS.viewers) {
+      const detail = `There are already ${viewers} viewers: close some feeds, or spread them over more services.`;
+      throw new HttpRefusal(503, "too-many-viewers", detail, { "retry-after": "5" });
+    }
+    if (!this.#hosts.has(name)) this.#makeRoom(share * LIMITS.stages);
+    return this.open(name);
   }
 
   find(name: string): StageHost {
@@ -60,22 +81,35 @@ export class StageRegistry {
 
   /** Checks, stores, then applies, so that a refusal leaves the stage as it was. Make one change at a time. */
   async configure(name: string, change: (settings: StageSettings) => StageSettings): Promise<Stage> {
-    const settings = change(this.#hosts.get(name)?.stage.outfit.settings ?? DEFAULTS);
-    const outfit = outfitFor(settings, this.#around.rigs);
+    const before = this.#hosts.get(name)?.stage.outfit, settings = change(before?.settings ?? DEFAULTS);
+    const outfit = outfitFor(settings, this.#around.rigs, before);
     if (!this.#hosts.has(name)) this.#makeRoom();
-    await this.#store.save({ name, settings });
+    await (areDefaults(settings) ? this.#store.delete(name) : this.#store.save({ name, settings }));
     const { stage } = this.open(name);
     stage.dress(outfit, now());
     return stage;
   }
 
   wearing(rig: string): Stage[] {
-    return this.all().filter((stage) => rigsNamed(stage.outfit.settings).includes(rig));
+    return this.all().filter((stage) => stage.outfit.rigNames.includes(rig));
+  }
+
+  /** The stages whose scenes name an uploaded file. */
+  reading(kind: "clip" | "item", file: string): Stage[] {
+    return this.all().filter(({ outfit: { scene } }) =>
+      Object.values(scene?.spec[`${kind}s`] ?? {}).some((source) => source.file === file)
+    );
+  }
+
+  /** Makes these stages' outfits afresh, which may be refused, and returns the step that puts them on. */
+  tailor(stages: readonly Stage[]): () => void {
+    const outfits = stages.map((stage) => outfitFor(stage.outfit.settings, this.#around.rigs));
+    return () => stages.forEach((stage, i) => stage.dress(outfits[i], now()));
   }
 
   /** Call when a rig's file or bone map has changed. */
   refit(rig: string): void {
-    for (const stage of this.wearing(rig)) stage.dress(outfitFor(stage.outfit.settings, this.#around.rigs), now());
+    this.tailor(this.wearing(rig))();
   }
 
   async close(): Promise<void> {
@@ -89,17 +123,37 @@ export class StageRegistry {
     this.#makeRoom();
     const host = new StageHost(new Stage(name, outfitFor(settings, rigs), now()), recordings, log);
     this.#hosts.set(name, host);
+    this.#usedAt.set(host, now());
     return host;
   }
 
-  #makeRoom(): void {
-    if (this.#hosts.size < LIMITS.stages) return;
-    const spare = this.all().find((stage) =>
-      stage.name !== DEFAULT_STAGE && stage.isUnused(now()) &&
-      JSON.stringify(stage.outfit.settings) === JSON.stringify(DEFAULTS)
-    );
-    if (spare) return void this.#hosts.delete(spare.name);
+  #tick(): void {
+    const at = now(), { idleStageSeconds = LIMITS.idleStageSeconds } = this.#around;
+    for (const host of this.#hosts.values()) {
+      host.tick();
+      if (!host.stage.isUnused(at)) this.#usedAt.set(host, at);
+      else if (at - this.#usedAt.get(host)! > 1000 * idleStageSeconds) {
+        if (this.#isSpare(host)) this.#forget(host);
+        else this.#usedAt.set(host, at);
+      }
+    }
+  }
+
+  /** Whether the stage would be just the same if it were made again. */
+  #isSpare({ stage }: StageHost): boolean {
+    return stage.name !== DEFAULT_STAGE && stage.isUnused(now()) && areDefaults(stage.outfit.settings);
+  }
+
+  #forget({ stage: { name } }: StageHost): void {
+    this.#hosts.delete(name);
+    this.#around.log(`Forgot the idle stage ${quote(name)}.`, { level: "debug", event: "stage-expired", stage: name });
+  }
+
+  #makeRoom(most: number = LIMITS.stages): void {
+    if (this.#hosts.size < most) return;
+    const spare = this.#hosts.values().find((host) => this.#isSpare(host));
+    if (spare) return this.#forget(spare);
     const remedy = "use one of them, or PUT {} to an idle one so that it can be forgotten";
-    throw new HttpRefusal(409, "too-many-stages", `There are already ${LIMITS.stages} stages in use: ${remedy}.`);
+    throw new HttpRefusal(409, "too-many-stages", `There are already ${this.#hosts.size} stages in use: ${remedy}.`);
   }
 }

@@ -1,12 +1,15 @@
 // What the service and its clients say to each other. Safe to import in a browser. docs/api.md has the routes.
 import { z } from "zod";
 import { cameraSchema } from "../motion/orbit-camera.ts";
+import type { Cutout } from "../motion/parts.ts";
 import type { PoseFrame, PoseHeader } from "../retarget/document.ts";
 import { retargetOptionsSchema } from "../retarget/options.ts";
 import type { RigFormat } from "../rig/rig.ts";
 
 export const DEFAULT_STAGE = "main";
 export const DEFAULT_RIG = "mannequin";
+
+const MOST_DRESSED = 256;
 
 export const stageNameSchema = z.string().regex(
   /^[A-Za-z0-9][\w.-]{0,63}$/,
@@ -23,8 +26,11 @@ export const rigNameSchema = z.string().refine(
 export const stageSettingsSchema = z.strictObject({
   rig: rigNameSchema.default(DEFAULT_RIG).describe("A built-in or uploaded rig."),
   ...retargetOptionsSchema.omit({ live: true, fps: true }).shape,
-  rigByPerson: z.record(z.string().min(1).max(64), rigNameSchema).default({})
+  rigByPerson: z.record(z.string().min(1).max(64), rigNameSchema)
+    .refine((all) => Object.keys(all).length <= MOST_DRESSED, `expected at most ${MOST_DRESSED} people`).default({})
     .describe("A rig for each person id that should not wear the stage's own."),
+  scene: z.record(z.string(), z.unknown(), "expected a scene such as those of GET /v1/scenes").optional()
+    .describe("A scene, whose characters take the place of the people in view. It is kept as it was sent."),
 });
 
 export type StageSettings = z.output<typeof stageSettingsSchema>;
@@ -77,12 +83,26 @@ export interface ModelLink {
   readonly format: RigFormat;
 }
 
+export interface SceneCast {
+  /** Seconds. */
+  readonly duration: number;
+  /** What a command can play, besides `live` and `gait`. */
+  readonly clips: readonly { readonly name: string; readonly duration: number }[];
+  /** For each humanoid rig of the poses, the rig whose model it uses: a crowd's `NAME/body` is `NAME` less its fingers. */
+  readonly bodies: Readonly<Record<string, string>>;
+  /** How to draw each `item/NAME`. One from a glTF file has no slots, and an entry in `models`. */
+  readonly items: Readonly<Record<string, Cutout>>;
+  /** How to draw a flat character. */
+  readonly cutout: Cutout;
+}
+
 /** The pose document's header. It comes first, and again whenever a setting or a rig in use changes. */
 export interface Cast extends PoseHeader {
   readonly stage: string;
   readonly settings: StageSettings;
   /** By rig name, for the uploaded rigs in use. Built-in rigs have no file. */
   readonly models: Readonly<Record<string, ModelLink>>;
+  readonly scene?: SceneCast;
 }
 
 export interface SensedSkeleton {
@@ -97,6 +117,8 @@ export interface StageFrame extends PoseFrame {
   readonly receivedAt: number;
   /** The director's camera, while one is published. */
   readonly camera?: StageCamera;
+  /** With a scene: its own clock in seconds, which events and commands go by. It loops, pauses and seeks. */
+  readonly scene?: { readonly time: number; readonly paused: boolean };
   /** With `?skeleton=true`. */
   readonly skeletons?: readonly SensedSkeleton[];
 }

@@ -1,16 +1,20 @@
 import type { FrameChunk } from "../capture/chunk.ts";
+import { SENSOR_RATE } from "../capture/frame.ts";
 import { BODY_STRIDE } from "../kernels/body-layout.ts";
 import { Retargeter } from "../retarget/retargeter.ts";
 import type { SolvedFrame } from "../retarget/solved.ts";
+import type { PlayedFrame } from "./events.ts";
 import { Feed } from "./feed.ts";
 import type { Subscription } from "./feed.ts";
 import { Presence } from "./presence.ts";
 import type { Source } from "./presence.ts";
 import type { Cast, StageCamera, StageInfo, StageStatus } from "./protocol.ts";
+import { sceneCast } from "./scene-cast.ts";
+import { Show } from "./scene-show.ts";
 import { Timeline } from "./timeline.ts";
 import type { Arrival } from "./timeline.ts";
 import type { Viewer } from "./viewer.ts";
-import type { Outfit } from "./wardrobe.ts";
+import { type Outfit, sameScene } from "./wardrobe.ts";
 
 const HEARTBEAT_MS = 1000;
 
@@ -26,7 +30,8 @@ export interface Entrance extends Omit<Arrival, "time"> {
 /** A frame that was played, for whatever records or forwards the stage. Both halves are at stage time. */
 export interface Performance {
   readonly sensed: FrameChunk;
-  readonly solved: SolvedFrame;
+  /** Absent if a scene is on, and had no use for the frame. */
+  readonly solved: SolvedFrame | undefined;
 }
 
 export interface Replay {
@@ -60,6 +65,9 @@ export class Stage {
   readonly #warnings = new Map<string, string>();
   #outfit: Outfit;
   #retargeter: Retargeter;
+  #show: Show | undefined;
+  /** A scene's frames go by `now` and capture's by the timeline. `shift` joins the two, so that time never goes back. */
+  #sent = { time: 0, shift: 0, ofScene: false };
   /** Whose people and floor the retargeter knows. */
   #learntFrom: Source | undefined;
   /** Whose frames are flowing. */
@@ -75,6 +83,7 @@ export class Stage {
   constructor(readonly name: string, outfit: Outfit, now: number) {
     this.#outfit = outfit;
     this.#retargeter = retargeterFor(outfit);
+    this.#show = outfit.scene && new Show(outfit.scene, now);
     this.#feed = new Feed(this.#cast(), now);
     this.#announce(now);
   }
@@ -83,11 +92,28 @@ export class Stage {
     return this.#outfit;
   }
 
-  /** Changes the settings or rigs between two frames. People and filters carry on. */
+  get viewers(): number {
+    return this.#feed.viewers;
+  }
+
+  get show(): Show | undefined {
+    return this.#show;
+  }
+
+  get viewers(): number {
+    return this.#feed.viewers;
+  }
+
+  /** Changes the settings or rigs between two frames. People and filters carry on, as does a scene that is the same. */
   dress(outfit: Outfit, now: number): void {
     this.#retargeter.configure(outfit.rig, outfit.options, outfit.rigByPerson);
+    const { scene, settings } = outfit, before = this.#show;
+    if (scene !== before?.scene) {
+      this.#show = scene && new Show(scene, now, sameScene(settings, this.#outfit.settings) ? before : undefined);
+    }
     this.#outfit = outfit;
     this.#feed.cast(this.#cast(), now);
+    if (before && !scene) this.#send({ time: this.#timeline.interrupt(now), poses: [] }, {}, now);
   }
 
   direct(camera: StageCamera | undefined, now: number): void {
@@ -110,15 +136,23 @@ export class Stage {
       if (source === "live") this.#droppedFrames++;
       return undefined;
     }
-    const sensed = oneFrame(chunk, frame, time), [solved] = this.#retargeter.push(sensed);
+    const sensed = oneFrame(chunk, frame, time), [solved] = this.#retargeter.push(sensed), show = this.#show;
     const skeletons = this.#retargeter.sensedSkeletons();
-    this.#feed.pose({ frame: solved, skeletons, camera: this.#camera, receivedAt }, now);
+    show?.people.see(this.#retargeter.neutralPoses());
+    const shown = show
+      ? this.#perform(show, { skeletons, receivedAt }, now)
+      : this.#send(solved, { skeletons, receivedAt }, now);
     this.#presence.played(time, now);
     this.#source = source;
     this.#people = solved.poses.map((pose) => pose.id);
     this.#frames++;
     this.#announce(now);
-    return { sensed, solved };
+    return { sensed, solved: shown };
+  }
+
+  /** Makes the scene's next frame, if one is due. Call it at `show.due` for as long as anyone is watching. */
+  advance(now: number): SolvedFrame | undefined {
+    return this.#show && this.#perform(this.#show, undefined, now);
   }
 
   /** Call as a replay begins, each time that it starts again, and with undefined when it is over. */
@@ -154,6 +188,11 @@ export class Stage {
     this.#feed.unsubscribe(viewer);
   }
 
+  /** Call after `play` or `tick` has thrown: the pipeline may hold half a frame, so people and filters start afresh. */
+  recover(): void {
+    this.#retargeter = retargeterFor(this.#outfit);
+  }
+
   /** Ends every viewer's feed. */
   close(): void {
     this.#feed.end();
@@ -183,7 +222,7 @@ export class Stage {
       droppedPoses: this.#feed.droppedPoses,
       recording: this.#recording,
       replay: this.#replay?.name ?? null,
-      warnings: [...this.#warnings.values(), ...warnings],
+      warnings: [...new Set([...this.#warnings.values(), ...warnings, ...this.#show?.scene.summary.warnings ?? []])],
     };
   }
 
@@ -193,11 +232,32 @@ export class Stage {
 
   #cast(): Cast {
     return {
-      ...this.#retargeter.header,
+      ...(this.#show?.scene ?? this.#retargeter).header,
       stage: this.name,
       settings: this.#outfit.settings,
       models: this.#outfit.models,
+      scene: this.#show && sceneCast(this.#show.scene),
     };
+  }
+
+  /** `captured` comes with a frame of capture, which a scene with a live track shows at once. */
+  #perform(show: Show, captured: Partial<PlayedFrame> | undefined, now: number): SolvedFrame | undefined {
+    if (captured ? !show.followsCapture(now) : now < show.due) return undefined;
+    const frame = show.frame(now, this.#outfit.settings, captured !== undefined);
+    return this.#send(
+      { ...frame, time: now / 1000 },
+      { ...captured, scene: { time: frame.time, paused: show.paused } },
+      now,
+    );
+  }
+
+  #send(made: SolvedFrame, extras: Partial<PlayedFrame>, now: number): SolvedFrame {
+    const sent = this.#sent, ofScene = extras.scene !== undefined;
+    const shift = ofScene === sent.ofScene ? sent.shift : sent.time + 1 / SENSOR_RATE - made.time;
+    const frame = shift === 0 ? made : { ...made, time: made.time + shift };
+    this.#sent = { time: frame.time, shift, ofScene };
+    this.#feed.pose({ skeletons: [], receivedAt: now, ...extras, frame, camera: this.#camera }, now);
+    return frame;
   }
 
   /** Another source is another sensor: its floor, origin and people have nothing to do with the last one's. */
@@ -210,7 +270,8 @@ export class Stage {
   /** Tells viewers that nobody is there, or they would be left with a frozen person. */
   #empty(now: number): void {
     const frame = { time: this.#timeline.interrupt(now), poses: [] };
-    if (this.#people.length > 0) this.#feed.pose({ frame, skeletons: [], camera: this.#camera, receivedAt: now }, now);
+    if (this.#show) this.#show.people.see([]);
+    else if (this.#people.length > 0) this.#send(frame, {}, now);
     this.#source = null;
     this.#people = [];
   }

@@ -88,7 +88,12 @@ Deno.test("another site's page cannot write, but the dashboard can", async () =>
     await assertProblem(post("http://127.0.0.1:8787", origin), 403, "foreign-origin");
   }
   // A site that has pointed its own name at this machine. The request is handed over in process; nothing is dialled.
-  await assertProblem(post("http://other.example:8787", "http://other.example:8787"), 403, "foreign-host", /--allow-host/);
+  await assertProblem(
+    post("http://other.example:8787", "http://other.example:8787"),
+    403,
+    "foreign-host",
+    /--allow-host/,
+  );
   assert.equal((await api.status()).frames, 0);
   for (const own of ["http://127.0.0.1:8787", "http://localhost:8787", "http://[::1]:8787"]) {
     assert.equal((await post(own, own)).status, 200);

@@ -92,6 +92,7 @@ Deno.test("a recorder whose disk is full says so once and writes no more", async
   const failures = [], calls = [];
   const file = {
     write: () => (calls.push("write"), Promise.reject(new Error("No space left on device"))),
+    truncate: () => Promise.resolve(),
     close: () => calls.push("close"),
   };
   const recorder = new Recorder("take", file, 0, (error) => failures.push(error.message));

@@ -33,7 +33,7 @@ Deno.test("closing one of two clients during a broadcast costs the other nothing
   assert.deepEqual(got.map(({ time }) => Math.round(time * 30)), [...Array(400).keys()]);
   assert.equal((await stage.status()).droppedPoses, 0);
   assert.equal((await stage.stop()).code, 0);
-  assert.match(stage.stderr(), /^Posewire is listening on \S+\n$/);
+  assert.ok(stage.stderr().trim().split("\n").every((line) => JSON.parse(line).level === "info"), stage.stderr());
 });
 
 Deno.test("with compression accepted, one frame's event still arrives by itself", async () => {

@@ -16,7 +16,8 @@ const isRaw = (body) => typeof body === "string" || body instanceof Uint8Array |
 /** Bodies that are not text, bytes or a stream are sent as JSON. Without `data`, the folder does not exist at first. */
 export async function inProcess(options = {}) {
   const temp = await tempFolder(), data = options.data ?? join(temp.path, "data"), log = [];
-  const service = await openService({ ...options, data, log: (line) => log.push(line) });
+  const warningsOnly = (line, { level = "warn" } = {}) => ["warn", "error"].includes(level) && log.push(line);
+  const service = await openService({ ...options, data, log: warningsOnly });
   const send = async (method, path, body, headers) =>
     await service.fetch(
       new Request(new URL(path, "http://127.0.0.1:8787"), {

@@ -3,21 +3,23 @@ import { fileURLToPath } from "node:url";
 import { PosewireError, quote } from "../../errors.ts";
 import type { VmcMode } from "../../export/vmc.ts";
 import { reasonOf } from "../../server/files.ts";
+import { MEGABYTE } from "../../server/limits.ts";
+import { createLog } from "../../server/log.ts";
 import { openTake } from "../../server/playback.ts";
 import { openService } from "../../server/service.ts";
 import type { Service } from "../../server/service.ts";
 import { sleep } from "../../server/time.ts";
-import { onInterrupt, startedByTask, tell, UsageError } from "../terminal.ts";
+import { checkSafety } from "../safety-flags.ts";
+import type { SafetyFlags } from "../safety-flags.ts";
+import { onInterrupt, startedByTask, tell } from "../terminal.ts";
 
 /** Milliseconds for requests to finish. A viewer that has stopped reading would otherwise keep us for ever. */
 const GRACE_MS = 500;
-const LOOPBACK = /^(127\.|::1$|localhost$)/;
 
-interface ServeFlags {
+interface ServeFlags extends SafetyFlags {
   readonly port: number;
   readonly host: string;
   readonly data: string;
-  readonly token?: string;
   readonly demo?: boolean;
   readonly replay?: string;
   readonly vmc?: { readonly host: string; readonly port: number };
@@ -42,26 +44,27 @@ function listen(service: Service, { host, port }: ServeFlags): Deno.HttpServer<D
 }
 
 export async function serve(flags: ServeFlags): Promise<void> {
-  const { host, data, token, demo } = flags;
-  // An unset shell variable must not pass for protection, nor for a wish to listen everywhere.
-  if (token !== undefined && !/^[!-~]+$/.test(token)) {
-    throw new UsageError("--token is empty, or has spaces or letters beyond ASCII, which a header cannot carry.");
-  }
-  if (host === "") throw new UsageError("--host is empty: give an address such as 127.0.0.1.");
+  const { host, data, token, viewToken, cors, allowHost, demo } = flags;
+  checkSafety(host, flags);
+  const format = flags.logFormat ?? (Deno.stderr.isTerminal() ? "text" : "json");
+  const log = createLog({ level: flags.logLevel, format, write: tell });
   if (startedByTask) await buildDashboard();
   const replay = flags.replay === undefined ? undefined : await openTake(flags.replay, basename(flags.replay));
   const vmc = flags.vmc && { ...flags.vmc, mode: flags.vmcRotations };
-  const service = await openService({ data, token, demo, replay, vmc, log: (message) => tell(`warning: ${message}`) });
+  const guards = { token, viewToken, cors, allowHost, recordingBytes: flags.recordingLimit * MEGABYTE };
+  const service = await openService({ ...guards, data, demo, replay, vmc, log });
 
   const server = listen(service, flags), interrupted = new Promise<void>((resolve) => onInterrupt(resolve));
   const shown = host === "0.0.0.0" ? "127.0.0.1" : host === "::" ? "[::1]" : host.includes(":") ? `[${host}]` : host;
-  tell(`Posewire is listening on http://${shown}:${server.addr.port}`);
-  if (demo) tell("A simulated performer plays until real frames arrive.");
-  if (!LOOPBACK.test(host) && token === undefined) {
-    tell(`warning: Anyone who can reach this machine can use the service on ${host}. Set --token.`);
+  const url = `http://${shown}:${server.addr.port}`;
+  log(`Posewire is listening on ${url} (Ctrl-C stops it).`, { level: "info", event: "listening", url });
+  if (demo) log("A simulated performer plays until real frames arrive.", { level: "info", event: "demo" });
+  if (token === undefined && cors?.some((origin) => origin === "*" || origin === "null")) {
+    log("With this --cors and no --token, any page in a browser here can use the service.", { event: "open-to-pages" });
   }
 
   await interrupted;
+  log("Stopping.", { level: "info", event: "stopping" });
   await service[Symbol.asyncDispose]();
   await Promise.race([server.shutdown(), sleep(GRACE_MS)]);
 }

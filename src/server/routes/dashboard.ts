@@ -13,15 +13,35 @@ const PAGES = [
 /** One plain file name, so that no request leads out of the folder. */
 const ASSET_PATH = /^\/(\w[\w.-]*\.\w+)$/;
 
+/** `blob:` and `data:` are how a model's textures and buffers are read out of its own file. */
+const POLICY = [
+  "default-src 'none'",
+  "script-src 'self' 'wasm-unsafe-eval'",
+  "style-src 'self'",
+  "img-src 'self' blob: data:",
+  "connect-src 'self' blob: data:",
+  "worker-src 'self'",
+  "base-uri 'none'",
+  "form-action 'none'",
+].join("; ");
+
+function pageHeaders(name: string): Record<string, string> {
+  return {
+    // The overlay has no controls to trick anyone into using, and streaming tools put it in frames.
+    "content-security-policy": name === "overlay.html" ? POLICY : `${POLICY}; frame-ancestors 'none'`,
+    // No path or query, and so no token. Under `no-referrer`, some browsers send our own writes with `Origin: null`.
+    "referrer-policy": "strict-origin",
+    "x-content-type-options": "nosniff",
+  };
+}
+
 /** A built file, or undefined if there is none at this URL path. */
 export async function dashboardAsset(folder: string, path: string): Promise<Response | undefined> {
   const name = ASSET_PATH.exec(path)?.[1];
   const bytes = name && await Deno.readFile(join(folder, name)).catch(() => undefined);
   if (!bytes) return undefined;
   const type = getMimeType(name) ?? "application/octet-stream";
-  return new Response(bytes, {
-    headers: { "content-type": type, "cache-control": "no-cache", "x-content-type-options": "nosniff" },
-  });
+  return new Response(bytes, { headers: { "content-type": type, "cache-control": "no-cache", ...pageHeaders(name) } });
 }
 
 export function dashboardRoutes(api: Api, folder: string): void {

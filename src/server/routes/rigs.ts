@@ -6,7 +6,7 @@ import { boneMapSchema, rigNameSchema } from "../../stage/protocol.ts";
 import type { BoneOverrides, RigSummary } from "../../stage/protocol.ts";
 import { noContent } from "../api.ts";
 import type { Api } from "../api.ts";
-import { jsonBody, wholeBody } from "../body.ts";
+import { jsonBody, refuseDeepNesting, wholeBody } from "../body.ts";
 import type { Context } from "../context.ts";
 import { downloadResponse } from "../file-response.ts";
 import { LIMITS, MEGABYTE } from "../limits.ts";
@@ -30,6 +30,7 @@ const parseBoneMap = (value: unknown): BoneOverrides =>
   parseOrRefuse(boneMapSchema, value, "invalid-bone-map", "bone map");
 
 function boneMapFromText(text: string): BoneOverrides {
+  refuseDeepNesting(text, 'The query option "boneMap"');
   try {
     return parseBoneMap(JSON.parse(text));
   } catch (error) {
@@ -73,6 +74,7 @@ export function rigRoutes(api: Api, { rigs, stages, changes }: Context): void {
   api.route({
     ...RIG,
     id: "getRig",
+    viewable: true,
     method: "get",
     summary: "Read a rig's skeleton and mapping report",
     answers: { 200: ["The rig.", rigSchema] },
@@ -111,6 +113,7 @@ export function rigRoutes(api: Api, { rigs, stages, changes }: Context): void {
   api.route({
     ...RIG,
     id: "downloadModel",
+    viewable: true,
     method: "get",
     path: "/v1/rigs/{name}/model",
     summary: "Download an uploaded rig's file",

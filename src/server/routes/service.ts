@@ -23,9 +23,11 @@ export function serviceRoutes(api: Api, { metrics, warnings }: Context): void {
     summary: "Check that the service is up, and which backend it runs",
     open: true,
     answers: { 200: ["It is up.", healthSchema] },
-  }, () => {
+  }, ({ role }) => {
+    // They name stored files and quote from them.
+    const shown = role === "operator" ? warnings : warnings.map(() => "A stored file was skipped: see the log.");
     const backend = wasmMachine() ? "wasm-simd" : "js";
-    const health: Health = { status: "ok", backend, now: now(), warnings: [...warnings] };
+    const health: Health = { status: "ok", backend, now: now(), warnings: [...shown] };
     return Response.json(health, { headers: { "cache-control": "no-store" } });
   });
 
