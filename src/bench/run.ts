@@ -1,6 +1,7 @@
 import { wasmMachine } from "../kernels/wasm.ts";
 import type { BenchCase, Contender, Entry } from "./case.ts";
 import { convertCase } from "./convert-case.ts";
+import { crowdCase } from "./crowd-case.ts";
 import { mirrorCase } from "./mirror-case.ts";
 import { lookAheadCase, pipelineCase } from "./pipeline-case.ts";
 import { splineCase } from "./spline-case.ts";
@@ -23,7 +24,14 @@ export interface BenchOptions {
   readonly onCase?: (result: BenchResult) => void;
 }
 
-export const BENCH_CASES: readonly BenchCase[] = [convertCase, mirrorCase, splineCase, pipelineCase, lookAheadCase];
+export const BENCH_CASES: readonly BenchCase[] = [
+  convertCase,
+  mirrorCase,
+  splineCase,
+  pipelineCase,
+  lookAheadCase,
+  crowdCase,
+];
 const ROUNDS = 15;
 
 /** Runs each entry once, and refuses to time contenders that compute different things. */

@@ -2,9 +2,12 @@ import { readFileSync, realpathSync, statSync } from "node:fs";
 import { dirname, resolve, sep } from "node:path";
 import { type Model, readModel } from "../export/gltf/model.ts";
 
-/** A model with its buffers and images. They come from its own folder or below it, wherever links and URIs point. */
-export function readModelFiles(path: string, bytes: Uint8Array): Model {
-  return readModel(bytes, (uri) => {
+/** A model with its buffers and images. */
+export const readModelFiles = (path: string, bytes: Uint8Array): Model => readModel(bytes, filesBeside(path));
+
+/** Reads the files that a model names. They come from its own folder or below it, wherever links and URIs point. */
+export function filesBeside(path: string): (uri: string) => Uint8Array | undefined {
+  return (uri) => {
     try {
       const folder = realpathSync(dirname(path)), file = realpathSync(resolve(folder, unescaped(uri)));
       const inside = file.startsWith(folder.endsWith(sep) ? folder : folder + sep);
@@ -12,7 +15,7 @@ export function readModelFiles(path: string, bytes: Uint8Array): Model {
     } catch {
       return undefined;
     }
-  });
+  };
 }
 
 /** Some exporters leave a "%" in a name as it is. */

@@ -32,6 +32,16 @@ const pose = z.object({
   rig: z.string().optional().describe("A key of `rigs`, where the pose is not for the default rig."),
   hips: numbers(3).describe("The hips' local translation. It replaces the node's own."),
   rotations: z.array(z.number()).describe("A local quaternion x, y, z, w per animated bone."),
+  root: z.object({ position: numbers(3), rotation: numbers(4) }).optional().describe(
+    "In a scene: the whole model's place.",
+  ),
+  attachedTo: z.object({ id: z.string(), bone: z.enum(HUMAN_BONES).optional() }).optional().describe(
+    "An item's holder.",
+  ),
+  translations: z.record(z.string(), numbers(3)).optional().describe("Changed offsets, by index into the skeleton."),
+  scales: z.record(z.string(), numbers(3)).optional().describe("An item's changed scales, likewise."),
+  values: z.record(z.string(), z.number()).optional().describe("Named values, such as expressions."),
+  parts: z.array(z.object({ order: z.number(), slots: z.array(z.string()) })).optional().describe("A flat model's."),
 }).meta({ id: "Pose" });
 
 export const poseDocumentSchema = z.object({

@@ -40,11 +40,14 @@ export class VmcSender {
     this.#socket = createSocket(family === 6 ? "udp6" : "udp4").on("error", this.#settle);
   }
 
-  /** The protocol carries one avatar: the first person, for as long as they stay in view. */
+  /** The protocol carries one avatar: the first person or character, for as long as they stay in view. */
   send({ time, poses }: SolvedFrame, outfit: Outfit): void {
-    const solved = poses.find(({ id }) => id === this.#followed) ?? poses.at(0);
+    const solved = poses.find(({ id }) => id === this.#followed) ?? poses.at(0), { scene } = outfit;
     this.#followed = solved?.id;
-    const rig = (solved && outfit.rigByPerson.get(solved.id)) ?? outfit.rig, { space } = outfit.settings;
+    const worn = scene
+      ? scene.bodies.get(solved?.rig ?? scene.header.rig)?.rig
+      : outfit.rigByPerson.get(solved?.id ?? "");
+    const rig = worn ?? outfit.rig, { space } = outfit.settings;
     if (this.#encoder?.rig !== rig || this.#encoder.space !== space) {
       this.#encoder = { rig, space, encoder: new VmcEncoder(rig, { mode: this.#target.mode, space }) };
     }

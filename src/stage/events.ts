@@ -1,7 +1,7 @@
 // The feed's events as server-sent event bytes. Each is encoded at most once per variant, however many viewers ask.
 import { framesToJson } from "../retarget/frame-json.ts";
 import type { SolvedFrame } from "../retarget/solved.ts";
-import type { SensedSkeleton, StageCamera, StageEvents } from "./protocol.ts";
+import type { SensedSkeleton, StageCamera, StageEvents, StageFrame } from "./protocol.ts";
 
 const encoder = new TextEncoder();
 
@@ -23,6 +23,7 @@ export interface PlayedFrame {
   readonly frame: SolvedFrame;
   readonly skeletons: readonly SensedSkeleton[];
   readonly camera: StageCamera | undefined;
+  readonly scene?: StageFrame["scene"];
   /** Milliseconds since 1970. */
   readonly receivedAt: number;
 }
@@ -48,10 +49,14 @@ export class PoseEvent {
   }
 
   #encode(extra: string): Uint8Array {
-    const { frame, camera } = this.played;
+    const { frame, camera, scene } = this.played;
     const receivedAt = Math.round(this.played.receivedAt * 100) / 100;
-    const members = `,"receivedAt":${receivedAt}${camera ? `,"camera":${JSON.stringify(camera)}` : ""}${extra}`;
-    return framesToJson([frame], { before: "event: pose\ndata: ", members, after: `\nid: ${this.id}\n\n` });
+    const members = `,${JSON.stringify({ receivedAt, camera: camera ?? frame.camera, scene }).slice(1, -1)}${extra}`;
+    return framesToJson([frame.camera ? { ...frame, camera: undefined } : frame], {
+      before: "event: pose\ndata: ",
+      members,
+      after: `\nid: ${this.id}\n\n`,
+    });
   }
 }
 

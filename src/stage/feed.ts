@@ -6,6 +6,8 @@ import type { ViewerOptions } from "./viewer.ts";
 
 /** How many poses a viewer can miss and still get them all by `Last-Event-ID`: 3 s at the sensor's rate. */
 const BACKLOG_POSES = 90;
+/** Of a crowd, fewer are kept: this many characters in all. */
+const BACKLOG_CHARACTERS = 10_000;
 
 export interface Subscription extends ViewerOptions {
   readonly lastEventId?: string;
@@ -69,7 +71,9 @@ export class Feed {
   pose(played: PlayedFrame, now: number): void {
     const event = new PoseEvent(`${this.#run}-${++this.#poses}`, played);
     // One more than can be missed, since the last that was seen has to be there too.
-    if (this.#backlog.push(event) > BACKLOG_POSES + 1) this.#backlog.shift();
+    const kept = 1 + Math.min(BACKLOG_POSES, Math.floor(BACKLOG_CHARACTERS / played.frame.poses.length));
+    while (this.#backlog.length >= kept) this.#backlog.shift();
+    this.#backlog.push(event);
     this.#send(event, now);
   }
 

@@ -42,7 +42,8 @@ export class LivePeople {
   fade(seconds: number): void {
     this.#seats.forEach((person, seat) => {
       if (!person) return;
-      person.presence = Math.min(person.presence + (person.inView ? seconds : -seconds) / FADE_SECONDS, 1);
+      const change = person.inView ? Math.max(seconds, person.elapsed) : -seconds;
+      person.presence = Math.min(person.presence + change / FADE_SECONDS, 1);
       if (!person.inView && person.presence <= 0) this.#seats[seat] = undefined;
     });
   }

@@ -77,11 +77,6 @@ export class Troupe {
     this.roots = new Float64Array(ROOT_STRIDE * parts.members.length);
   }
 
-  /** Whether capture showed in the last `pose`. */
-  get isLive(): boolean {
-    return this.#ready.some(({ person }) => person !== undefined);
-  }
-
   /** Whether the last `pose` played a clip that keys named values. */
   get hasValues(): boolean {
     return this.#ready.some(({ shelves }) => shelves.some(({ clip }) => clip && clip.values.size > 0));
@@ -91,7 +86,7 @@ export class Troupe {
   pose(time: number, out: Float32Array, capture?: Capture): number {
     this.#prepare(time, capture);
     const { body, members } = this.parts, { present, roots } = this, buffers = this.#blender.buffers;
-    const layers = this.#layers, live = this.isLive ? capture : undefined;
+    const layers = this.#layers, live = this.#ready.some(({ person }) => person) ? capture : undefined;
     this.#blender.kernels.buffers().plan.set(body.plan.floats);
     buffers.hands.set(body.hands.table);
 

@@ -15,7 +15,7 @@ import type { Body } from "./scene-body.ts";
 import type { Translations } from "./scene-height.ts";
 import { describeItem } from "./scene-items.ts";
 import { type Player, playersOf } from "./scene-players.ts";
-import { type Command, sceneSchema, type SceneSpec, type SceneState } from "./scene-schema.ts";
+import { type Command, LIVE, sceneSchema, type SceneSpec, type SceneState } from "./scene-schema.ts";
 import type { Placed, Score } from "./scene-score.ts";
 import { itemInUnity, poseInUnity } from "./scene-space.ts";
 import { type Capture, ROOT_STRIDE, Troupe } from "./scene-troupe.ts";
@@ -97,9 +97,18 @@ export class Scene {
     return { floor: { source: "none", plane: [0, 1, 0, 0] }, warnings: [...this.assets.warnings] };
   }
 
-  /** Whether capture showed in the last frame. */
-  get isLive(): boolean {
-    return this.troupes.some(({ isLive }) => isLive);
+  wantsCapture(time: number): boolean {
+    return this.#players.some(({ score }) => score.playing(time).flat().some(({ cue }) => cue.source === LIVE));
+  }
+
+  /** Those whose script has a live track with nothing to stand in for it. */
+  unplayedLive(): Set<string> {
+    const { characters, crowds, commands } = this.spec;
+    const cues = [
+      ...[...characters, ...crowds].flatMap(({ id, tracks }) => tracks.map((cue) => ({ ...cue, id }))),
+      ...commands,
+    ];
+    return new Set(cues.flatMap((cue) => "clip" in cue && cue.clip === LIVE && !cue.standIn ? [cue.id] : []));
   }
 
   /**

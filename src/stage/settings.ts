@@ -26,7 +26,13 @@ function merge(target: object, patch: Record<string, unknown>): Record<string, u
 
 /** Whole settings, with defaults for what `body` leaves out. */
 export function parseSettings(body: unknown): StageSettings {
-  return parseOrRefuse(stageSettingsSchema, writableFields(body), "invalid-option", "stage setting");
+  const { scene, ...fields } = writableFields(body);
+  return parseOrRefuse(
+    stageSettingsSchema,
+    scene === null || scene === undefined ? fields : { ...fields, scene },
+    "invalid-option",
+    "stage setting",
+  );
 }
 
 export function patchSettings(settings: StageSettings, body: unknown): StageSettings {
@@ -35,7 +41,7 @@ export function patchSettings(settings: StageSettings, body: unknown): StageSett
   return parseSettings(merge(settings, patch));
 }
 
-/** The names of the rigs that the settings use, the stage's own first. */
+/** The names of the rigs that the settings use, the stage's own first. A scene may use more. */
 export function rigsNamed(settings: StageSettings): string[] {
   return [...new Set([settings.rig, ...Object.values(settings.rigByPerson)])];
 }

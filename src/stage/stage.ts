@@ -100,10 +100,6 @@ export class Stage {
     return this.#show;
   }
 
-  get viewers(): number {
-    return this.#feed.viewers;
-  }
-
   /** Changes the settings or rigs between two frames. People and filters carry on, as does a scene that is the same. */
   dress(outfit: Outfit, now: number): void {
     this.#retargeter.configure(outfit.rig, outfit.options, outfit.rigByPerson);

@@ -58,8 +58,9 @@ export class Viewer {
 
   #wants({ played: { frame } }: PoseEvent): boolean {
     if (this.#options.fps === undefined) return true;
-    // Arrivals and departures always get through, or the viewer could be left with a frozen person.
-    if (frame.time < this.#due - 1e-3 && frame.poses.length === this.#people) return false;
+    // Arrivals and departures always get through, or the viewer could be left with a frozen person. So do events.
+    const isEarly = frame.time < this.#due - 1e-3;
+    if (isEarly && frame.poses.length === this.#people) return Boolean(frame.events?.length);
     const step = 1 / this.#options.fps;
     this.#due = Math.abs(frame.time - this.#due) < step ? this.#due + step : frame.time + step;
     this.#people = frame.poses.length;

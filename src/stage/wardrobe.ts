@@ -1,12 +1,18 @@
 import type { RetargetOptions } from "../retarget/options.ts";
 import type { Rig } from "../rig/rig.ts";
 import type { ModelLink, StageSettings } from "./protocol.ts";
+import { NO_FILES, type SceneFiles } from "./scene-assets.ts";
+import { ITEM_PREFIX } from "./scene-items.ts";
+import { Scene } from "./scene.ts";
 import { rigsNamed } from "./settings.ts";
 
 /** The rigs that a stage can choose from. */
 export interface Wardrobe {
   /** Refuses a name that it does not have. */
   find(name: string): { readonly rig: Rig; readonly model: ModelLink | null };
+  /** What a scene's `file` names stand for. */
+  readonly read?: SceneFiles["read"];
+  itemModel?(file: string): ModelLink;
 }
 
 /** A stage's settings with their rigs looked up, in the form that a retargeter takes. */
@@ -16,20 +22,43 @@ export interface Outfit {
   readonly rig: Rig;
   readonly rigByPerson: ReadonlyMap<string, Rig>;
   readonly models: Readonly<Record<string, ModelLink>>;
+  /** Every rig in use, the scene's included. */
+  readonly rigNames: readonly string[];
+  readonly scene?: Scene;
 }
 
-export function outfitFor(settings: StageSettings, wardrobe: Wardrobe): Outfit {
-  const { rig, rigByPerson, ...options } = settings;
+export const sameScene = (a: StageSettings, b: StageSettings): boolean =>
+  JSON.stringify(a.scene) === JSON.stringify(b.scene);
+
+function sceneFor(settings: StageSettings, wardrobe: Wardrobe, before: Outfit | undefined): Scene | undefined {
+  const { scene, rig, space, backend } = settings, was = before?.settings;
+  if (!scene) return undefined;
+  if (was?.rig === rig && was.space === space && was.backend === backend && sameScene(was, settings)) {
+    return before!.scene;
+  }
+  const files = { read: wardrobe.read ?? NO_FILES.read, rig: (name: string): Rig => wardrobe.find(name).rig };
+  return new Scene(scene, { files, rig: files.rig(rig), space, backend });
+}
+
+/** Refuses settings that name what the wardrobe lacks, or a broken scene. The scene of `before` is kept if it will do. */
+export function outfitFor(settings: StageSettings, wardrobe: Wardrobe, before?: Outfit): Outfit {
+  const { rig, rigByPerson, scene: _, ...options } = settings, scene = sceneFor(settings, wardrobe, before);
   const others = Object.entries(rigByPerson).filter(([, name]) => name !== rig);
-  const models = rigsNamed(settings).flatMap((name) => {
-    const { model } = wardrobe.find(name);
-    return model ? [[name, model] as const] : [];
-  });
+  const worn = new Map(rigsNamed(settings).map((name) => [name, name]));
+  if (scene) worn.set(scene.header.rig, scene.header.rig);
+  for (const [name, { source }] of scene?.bodies ?? []) worn.set(name, source.name).set(source.name, source.name);
+  const models = [...worn].map(([name, source]) => [name, wardrobe.find(source).model]);
+  for (const [name, { nodes }] of scene?.items ?? []) {
+    const file = scene!.spec.items[name.slice(ITEM_PREFIX.length)]?.file;
+    if (file && nodes[0].node !== undefined) models.push([name, wardrobe.itemModel?.(file) ?? null]);
+  }
   return {
     settings,
     options: { ...options, live: true },
     rig: wardrobe.find(rig).rig,
     rigByPerson: new Map(others.map(([id, name]) => [id, wardrobe.find(name).rig])),
-    models: Object.fromEntries(models),
+    models: Object.fromEntries(models.filter(([, model]) => model)),
+    rigNames: [...new Set(worn.values())],
+    scene,
   };
 }

@@ -1,0 +1,115 @@
+import { readFileSync, statSync } from "node:fs";
+import { dirname, resolve } from "node:path";
+import { z } from "zod";
+import { parseOrRefuse, PosewireError } from "../../errors.ts";
+import { exportPoses } from "../../export/export.ts";
+import type { Format } from "../../export/formats.ts";
+import { hasModel } from "../../export/gltf/model.ts";
+import type { Character } from "../../export/writer.ts";
+import { parseJsonText } from "../../motion/clip-json.ts";
+import { retargetOptionsSchema } from "../../retarget/options.ts";
+import type { SolvedFrame } from "../../retarget/solved.ts";
+import { reasonOf } from "../../server/files.ts";
+import { breathe } from "../../server/time.ts";
+import type { SceneFiles } from "../../stage/scene-assets.ts";
+import { ITEM_PREFIX } from "../../stage/scene-items.ts";
+import { SCENE_LIMITS } from "../../stage/scene-schema.ts";
+import { Scene } from "../../stage/scene.ts";
+import { decodeText, joinBytes } from "../../text/decode.ts";
+import { type BoneFlags, openCharacter, openInput } from "../inputs.ts";
+import { filesBeside, readModelFiles } from "../model-files.ts";
+import { type OutputFlags, outputSettings, writeExport } from "../output.ts";
+import { Spool } from "../spool.ts";
+import { UsageError } from "../terminal.ts";
+
+interface BakeFlags extends BoneFlags, OutputFlags {
+  readonly rig: string;
+  readonly fps?: number;
+  readonly duration?: number;
+  readonly space?: string;
+  readonly backend?: string;
+}
+
+const optionsSchema = z.object({
+  ...retargetOptionsSchema.pick({ fps: true, space: true, backend: true }).shape,
+  duration: z.number().min(0).max(SCENE_LIMITS.seconds).optional(),
+});
+
+/** Seconds. Longer than this, a scene that states no duration more likely has its times wrong. */
+const LONGEST_UNASKED = 24 * 3600;
+const POSES_PER_BATCH = 512;
+
+function readBeside(path: string): Uint8Array {
+  try {
+    if (statSync(path).isFile()) return new Uint8Array(readFileSync(path));
+    throw new Error("It is not a file");
+  } catch (error) {
+    const reason = (error as { code?: string }).code === "ENOENT" ? "There is no such file" : reasonOf(error);
+    throw new PosewireError("unreadable-file", `Cannot read "${path}". ${reason}: paths start at the scene's folder.`);
+  }
+}
+
+function charactersOf(scene: Scene, usual: Character, folder: string, format: Format): Map<string, Character> {
+  const { rigs, items } = scene.spec, characters = new Map<string, Character>();
+  const modelIn = (file: string | undefined): Character["model"] =>
+    format === "glb" && file ? readModelFiles(resolve(folder, file), readBeside(resolve(folder, file))) : undefined;
+  for (const [name, { source: rig }] of scene.bodies) {
+    characters.set(
+      name,
+      rig === usual.rig ? usual : { rig, model: hasModel(rig) ? modelIn(rigs[rig.name].file) : undefined },
+    );
+  }
+  for (const [name, { nodes }] of scene.items) {
+    characters.set(name, {
+      model: nodes[0].node === undefined ? undefined : modelIn(items[name.slice(ITEM_PREFIX.length)].file),
+    });
+  }
+  return characters;
+}
+
+/** Gives signals a turn between batches, so that Ctrl-C is heard. */
+async function* batched(frames: Iterable<SolvedFrame>): AsyncGenerator<SolvedFrame[]> {
+  let batch: SolvedFrame[] = [], size = 0;
+  for (const frame of frames) {
+    batch.push(frame);
+    if ((size += 1 + frame.poses.length) < POSES_PER_BATCH) continue;
+    yield batch;
+    [batch, size] = [[], 0];
+    await breathe();
+  }
+  yield batch;
+}
+
+export async function bake(path: string, flags: BakeFlags): Promise<void> {
+  const { fps, duration, space, backend } = parseOrRefuse(optionsSchema, flags, "invalid-option", "option");
+  const inputs = [path, flags.rig, flags.boneMap],
+    settings = outputSettings(flags, inputs, space),
+    folder = dirname(path);
+  if (settings.format === "csv") {
+    throw new UsageError("CSV holds a performer's measured joint angles, and a scene has none: choose another format.");
+  }
+  const files: SceneFiles = {
+    read(_kind, file) {
+      const found = resolve(folder, file);
+      inputs.push(found);
+      return { bytes: readBeside(found), resolve: filesBeside(found) };
+    },
+  };
+  const usual = await openCharacter(flags.rig, flags, settings.format);
+  const json = parseJsonText(decodeText(joinBytes(await Array.fromAsync(openInput(path)))), "invalid-scene");
+  const scene = new Scene(json, { files, rig: usual.rig, space, backend });
+  const seconds = Math.min(duration ?? scene.duration, settings.to ?? Infinity);
+  if (seconds > LONGEST_UNASKED && duration === undefined && scene.spec.duration === undefined) {
+    const remedy = 'give --duration, or if its routes have clock times, a negative "delay"';
+    throw new PosewireError("invalid-scene", `The scene would last ${Math.round(seconds)} s: ${remedy}.`);
+  }
+  for (const id of scene.unplayedLive()) {
+    scene.assets.warnings.add(
+      `A bake has no capture, so a live track of ${JSON.stringify(id)} is empty: give it a "standIn".`,
+    );
+  }
+
+  using spool = new Spool();
+  const request = { ...settings, characters: charactersOf(scene, usual, folder, settings.format), stash: spool.stash };
+  await writeExport(await exportPoses(scene, batched(scene.frames(fps, seconds)), request), flags.output, inputs);
+}

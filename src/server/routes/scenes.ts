@@ -1,0 +1,150 @@
+import { z } from "zod";
+import evacuation from "../../../examples/scenes/evacuation.json" with { type: "json" };
+import highFive from "../../../examples/scenes/high-five.json" with { type: "json" };
+import lipSync from "../../../examples/scenes/lip-sync.json" with { type: "json" };
+import pathWalk from "../../../examples/scenes/path-walk.json" with { type: "json" };
+import swimRing from "../../../examples/scenes/swim-ring.json" with { type: "json" };
+import { quote } from "../../errors.ts";
+import { loadClips } from "../../motion/clip-load.ts";
+import { loadItem } from "../../motion/item-load.ts";
+import { rigNameSchema } from "../../stage/protocol.ts";
+import { commandSchema, sceneSchema, sceneStateSchema } from "../../stage/scene-schema.ts";
+import type { Show } from "../../stage/scene-show.ts";
+import { type Api, noContent } from "../api.ts";
+import { jsonBody, wholeBody } from "../body.ts";
+import type { Context } from "../context.ts";
+import { downloadResponse } from "../file-response.ts";
+import { LIMITS, MEGABYTE } from "../limits.ts";
+import { HttpRefusal } from "../problem.ts";
+import { now } from "../time.ts";
+import { uploadSchema, type UploadStore } from "../upload-store.ts";
+import { stageParams } from "./stages.ts";
+
+const EXAMPLES = Object.entries({
+  "path-walk": pathWalk,
+  "lip-sync": lipSync,
+  "high-five": highFive,
+  "swim-ring": swimRing,
+  evacuation,
+}).map(([name, scene]) => ({ name, scene }));
+
+const FILES = {
+  clip: "A .glb, .gltf, .vrma or .bvh file, keyframe JSON or a recording.",
+  item: "A .glb or .gltf file, or item JSON.",
+};
+
+export function sceneRoutes(api: Api, context: Context): void {
+  api.route({
+    id: "listExampleScenes",
+    method: "get",
+    path: "/v1/scenes",
+    tag: "Scenes",
+    summary: "List the example scenes",
+    description: "Each `scene` can be sent as a stage's `scene` as it is.",
+    answers: {
+      200: ["The examples.", z.object({ scenes: z.array(z.object({ name: z.string(), scene: sceneSchema })) })],
+    },
+  }, () => Response.json({ scenes: EXAMPLES }));
+  commandRoutes(api, context);
+  for (const store of Object.values(context.uploads)) uploadRoutes(api, store, context);
+}
+
+function commandRoutes(api: Api, { stages }: Context): void {
+  const COMMANDS = {
+    tag: "Scenes",
+    params: stageParams,
+    path: "/v1/stages/{stage}/commands",
+    answers: { 200: ["The scene's clock, and what each track is playing.", sceneStateSchema] },
+  } as const;
+  const showOn = (name: string): Show => {
+    const { show } = stages.find(name).stage;
+    if (show) return show;
+    throw new HttpRefusal(409, "no-scene", `The stage ${quote(name)} has no scene: PUT or PATCH one as "scene" first.`);
+  };
+
+  api.route(
+    { ...COMMANDS, id: "getSceneState", method: "get", summary: "Read where the commands have brought a scene" },
+    ({ params }) => Response.json(showOn(params.stage).state(now())),
+  );
+
+  api.route({
+    ...COMMANDS,
+    id: "postCommands",
+    method: "post",
+    summary: "Direct a stage's scene",
+    description: "One command or a list. If any is refused, none is carried out. Commands are not stored.",
+    body: z.union([commandSchema, z.array(commandSchema)]),
+  }, async ({ request, params }) => {
+    const body = await jsonBody(request), show = showOn(params.stage), at = now();
+    show.command(body, at);
+    return Response.json(show.state(at));
+  });
+}
+
+function uploadRoutes(api: Api, store: UploadStore, { stages, changes }: Context): void {
+  const { kind } = store, title = kind === "clip" ? "Clip" : "Item";
+  const ONE = { tag: "Scenes", path: `/v1/${kind}s/{name}`, params: z.object({ name: rigNameSchema }) } as const;
+  const file = { type: "application/octet-stream", description: FILES[kind] };
+
+  api.route({
+    id: `list${title}s`,
+    method: "get",
+    path: `/v1/${kind}s`,
+    tag: "Scenes",
+    summary: `List the uploaded ${kind} files`,
+    answers: { 200: ["Every file.", z.object({ files: z.array(uploadSchema) })] },
+  }, () => Response.json({ files: store.all() }));
+
+  api.route({
+    ...ONE,
+    id: `put${title}`,
+    method: "put",
+    summary: `Upload a file of ${kind === "clip" ? "clips" : "an item"}`,
+    description: `Up to ${LIMITS.uploadBytes / MEGABYTE} MB. A scene then names it as "file". Files and URLs that it ` +
+      "refers to are never read. A replacement that a running scene could not use is refused.",
+    body: file,
+    answers: { 200: ["The file, replaced.", uploadSchema], 201: ["The new file.", uploadSchema] },
+  }, async ({ request, params: { name } }) => {
+    const bytes = await wholeBody(request, LIMITS.uploadBytes, "export only what the scene needs");
+    const loaded = kind === "clip" ? loadClips(bytes, { name }) : [...loadItem(bytes, { name }).clips.values()];
+    const clips = loaded.map(({ name, duration }) => ({ name, duration }));
+    return changes.take(async () => {
+      let redress = (): void => {};
+      const isNew = await store.put(
+        name,
+        bytes,
+        clips,
+        () => void (redress = stages.tailor(stages.reading(kind, name))),
+      );
+      redress();
+      return Response.json(store.find(name), { status: isNew ? 201 : 200 });
+    });
+  });
+
+  api.route({
+    ...ONE,
+    id: `download${title}`,
+    method: "get",
+    summary: `Download an uploaded ${kind} file`,
+    query: z.strictObject({ revision: z.string().optional().describe("Answer 404 unless this is still the file.") }),
+    answers: { 200: ["The file, byte for byte.", file] },
+  }, async ({ params: { name }, query: { revision } }) => {
+    const upload = store.find(name, 404), path = store.pathOf(upload), stat = await Deno.stat(path).catch(() => {});
+    if (!stat || (revision ?? upload.revision) !== upload.revision) {
+      throw new HttpRefusal(404, "unknown-revision", `${quote(name)} is no longer that file: list the files again.`);
+    }
+    return downloadResponse({ path, bytes: stat.size, type: file.type, fileName: name });
+  });
+
+  api.route({
+    ...ONE,
+    id: `delete${title}`,
+    method: "delete",
+    summary: `Delete an uploaded ${kind} file`,
+    description: "Refused with 409 while a stage's scene uses it.",
+    answers: { 204: ["It is gone."] },
+  }, async ({ params: { name } }) => {
+    await changes.take(() => store.delete(name, stages.reading(kind, name).map((stage) => stage.name)));
+    return noContent();
+  });
+}
