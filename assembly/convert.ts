@@ -22,11 +22,14 @@ function copyQuaternions(firstPose: usize, count: i32, bone: i32): i32 {
   const c = address(b, L.SENSOR_STRIDE), d = address(c, L.SENSOR_STRIDE), at = address(0, L.SENSOR_OFFSET);
   const offset = Quat.at(L.LOCAL + memory.data(64, 16)).gather(a + at, b + at, c + at, d + at);
   const qa = quaternionOf(a), qb = quaternionOf(b), qc = quaternionOf(c), qd = quaternionOf(d), turn = Quat.at(TURN);
+  // The trunk's joints have the neutral humanoid's own axes.
+  const offsets = !i32x4.all_true(f32x4.eq(offset.w, splat(1)));
   let missing = splat(0), body = bodies, level = address(places, L.PLACE_LEVEL), out = boneAt(firstPose, bone);
   for (let row = 0; row < count; row++) {
-    turn.multiply(turn.gather(body + qa, body + qb, body + qc, body + qd), offset);
+    turn.gather(body + qa, body + qb, body + qc, body + qd);
+    if (offsets) turn.multiply(turn, offset);
     missing = v128.or(missing, isZero(turn));
-    turn.multiply(Quat.at(LEVEL).loadSplat(level), turn).store(out);
+    turn.halfTurn(Quat.at(LEVEL).loadSplat(level).xyz).store(out);
     body += 4 * BODY_STRIDE, level += 4 * L.PLACE_STRIDE, out += 4 * L.POSE_STRIDE;
   }
   return i32x4.bitmask(missing);
@@ -42,7 +45,7 @@ function pointAlong(rest: Vec, body: usize, left: i32, from: i32, to: i32): void
   const start = gatherRows(Quat.at(L.LOCAL + memory.data(64, 16)), address(body, 4 * from), BODY_STRIDE, left);
   const end = gatherRows(Quat.at(L.LOCAL + memory.data(64, 16)), address(body, 4 * to), BODY_STRIDE, left);
   const seen = only(less(splat(0), mul(start.w, end.w)), splat(1)), turn = Quat.at(TURN);
-  const wanted = end.xyz.sub(end.xyz, start.xyz).scale(seen).rotate(Quat.at(LEVEL)).normalize();
+  const wanted = end.xyz.sub(end.xyz, start.xyz).normalize().scale(seen).halfTurn(Vec.at(LEVEL));
   turn.multiply(start.arc(rest.rotate(turn), wanted), turn);
 }
 

@@ -128,6 +128,13 @@ export class Vec {
     );
   }
 
+  /** Turns half-way round a unit axis, which is what a quaternion with w = 0 does. */
+  @inline
+  halfTurn(axis: Vec): Vec {
+    const k = twice(this.dot(axis));
+    return this.set(sub(mul(axis.x, k), this.x), sub(mul(axis.y, k), this.y), sub(mul(axis.z, k), this.z));
+  }
+
   @inline
   axisX(q: Quat): Vec {
     const x = q.x, y = q.y, z = q.z, w = q.w;
@@ -242,6 +249,18 @@ export class Quat {
       add(sum(aw, by, ay, bw), det(az, bx, ax, bz)),
       add(sum(aw, bz, az, bw), det(ax, by, ay, bx)),
       sub(det(aw, bw, ax, bx), sum(ay, by, az, bz)),
+    );
+  }
+
+  /** Becomes (axis, 0) · this. */
+  @inline
+  halfTurn(axis: Vec): Quat {
+    const ax = axis.x, ay = axis.y, az = axis.z, x = this.x, y = this.y, z = this.z, w = this.w;
+    return this.set(
+      mulAdd(ax, w, det(ay, z, az, y)),
+      mulAdd(ay, w, det(az, x, ax, z)),
+      mulAdd(az, w, det(ax, y, ay, x)),
+      neg(mulAdd(az, z, sum(ax, x, ay, y))),
     );
   }
 

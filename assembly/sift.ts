@@ -44,7 +44,7 @@ function measure(body: usize, level: Quat, group: i32): void {
     seen.xyz.normalize().take(turned, hand.xyz.axisZ(hand));
     seen.w = pick(turned, from.w, seen.w);
   }
-  seen.xyz.rotate(level);
+  seen.xyz.halfTurn(level.xyz);
 }
 
 export function sift(first: i32, count: i32, raw: bool): void {

@@ -21,7 +21,7 @@ export const ROW_CLOCK = 0;
 export const ROW_CURLS = 4;
 
 // A place: where and when a body row stands.
-/** The quaternion from camera space to neutral space. */
+/** The quaternion from camera space to neutral space. It is always a half turn: its w is 0. */
 export const PLACE_LEVEL = 8;
 /** The root (between the hip joints), a spare, the left ankle and the right: x, y, z in neutral space, confidence. */
 export const PLACE_POINTS = 12;

@@ -21,7 +21,7 @@ export function convert({ bodies, places, poses, sensor }: Buffers, first: numbe
       poses[pose + L.POSE_ROOT + i] = places[place + L.PLACE_POINTS + i];
       poses[pose + L.POSE_CONTACTS + i] = 0;
     }
-    const { x: lx, y: ly, z: lz, w: lw } = level.load(places, place + L.PLACE_LEVEL);
+    const { x: lx, y: ly, z: lz } = level.load(places, place + L.PLACE_LEVEL);
     const rotations = pose + L.POSE_ROTATIONS;
 
     for (let bone = 0; bone < L.TOES_BONE; bone++) {
@@ -31,8 +31,8 @@ export function convert({ bodies, places, poses, sensor }: Buffers, first: numbe
         const kx = bodies[at], ky = bodies[at + 1], kz = bodies[at + 2], kw = bodies[at + 3];
         if (kx !== 0 || ky !== 0 || kz !== 0 || kw !== 0) {
           // level · sensed · offset, written out because this is the inner loop.
-          const x = lw * kx + lx * kw + ly * kz - lz * ky, y = lw * ky + ly * kw + lz * kx - lx * kz;
-          const z = lw * kz + lz * kw + lx * ky - ly * kx, w = lw * kw - lx * kx - ly * ky - lz * kz;
+          const x = lx * kw + ly * kz - lz * ky, y = ly * kw + lz * kx - lx * kz;
+          const z = lz * kw + lx * ky - ly * kx, w = -lx * kx - ly * ky - lz * kz;
           const ox = sensor[offset], oy = sensor[offset + 1], oz = sensor[offset + 2], ow = sensor[offset + 3];
           poses[out] = w * ox + x * ow + y * oz - z * oy;
           poses[out + 1] = w * oy + y * ow + z * ox - x * oz;
