@@ -46,8 +46,9 @@ export class JsonFrames implements RecordSink {
   finish(): void {
     const rest = this.#splitter.finish();
     if (rest === undefined) return;
-    // A recorder that was stopped leaves part of one frame. More than that would be whole frames lost.
-    if (this.#records.frame === 0 || !isOneCutRecord(rest)) {
+    // A recorder that was stopped leaves part of one frame. More than that would be whole frames lost,
+    // and a document on a single line was written at once, so it has been damaged since.
+    if (this.#records.frame === 0 || !this.#splitter.hasLines || !isOneCutRecord(rest)) {
       throw new PosewireError(
         "malformed-json",
         `Malformed JSON at ${this.place()}: its brackets never close. It was cut off: send or save it again.`,

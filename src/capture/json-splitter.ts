@@ -54,6 +54,8 @@ type Between = "top" | "list-start" | "after-item" | "after-comma";
  * It checks the punctuation between records; whoever parses a record checks the rest.
  */
 export class JsonSplitter {
+  /** Whether a line has ended between two records. */
+  hasLines = false;
   readonly #sink: RecordSink;
   /** Begins with the unfinished record, if there is one. */
   #buffer = new Uint8Array(0);
@@ -145,7 +147,7 @@ export class JsonSplitter {
       this.#sink.record("null", "list");
     } else if (this.#nullLetters > 0) {
       throw this.#malformed("a word that is not null stands where a frame belongs", "Correct or remove it");
-    } else if (isSpace(byte)) return;
+    } else if (isSpace(byte)) this.hasLines ||= byte === 10 || byte === 13;
     else if ((byte === OPEN_OBJECT && between !== "after-item") || (byte === OPEN_LIST && wantsItem)) {
       this.#start = this.#at - 1;
       this.#depth = 1;
