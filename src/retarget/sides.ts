@@ -27,7 +27,7 @@ const SUSPECT = 0.01;
 /** How much better the swapped labels must fit. Legs that really pass each other stay a hip's width apart. */
 const BETTER = 0.15;
 /** A swap that lasts longer is taken as the sensor correcting itself. */
-const BRIEF_SECONDS = 0.5;
+const BRIEF_SECONDS = 0.51;
 
 /** Undoes brief swaps of the sensor's left and right labels, and marks those joints as inferred. */
 export class SideKeeper {

@@ -14,7 +14,7 @@ const GROUND_MEMORY = 3;
 const GUESS_SAMPLES = 10;
 /** Feet that stay this far from the ground, for longer than any jump, have found another one. */
 const OFF_GROUND = 0.07;
-const OFF_GROUND_SECONDS = 1.2;
+const OFF_GROUND_SECONDS = 1.21;
 
 function gap(bodies: Float32Array, a: number, b: number): number {
   const x = bodies[a] - bodies[b], y = bodies[a + 1] - bodies[b + 1], z = bodies[a + 2] - bodies[b + 2];

@@ -5,7 +5,8 @@ import { BODY_STRIDE } from "../kernels/body-layout.ts";
 import { FRAME_SECONDS } from "../kernels/tuning.ts";
 import { Stature } from "./stature.ts";
 
-const SURVEY_SECONDS = 2;
+/** Just short of 2, so that rounding in a frame's time cannot decide which side it falls on. */
+const SURVEY_SECONDS = 1.99;
 /** Bounds the wait where times hardly advance. */
 const SURVEY_FRAMES = 512;
 

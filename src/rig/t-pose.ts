@@ -24,6 +24,12 @@ function angleAbout(axis: Vec3, from: Vec3, to: Vec3): number {
   return Math.atan2(vec3.dot(vec3.cross(a, b), axis), vec3.dot(a, b));
 }
 
+/** Knuckles are never quite in line or level, so a hand that is nearly right is left as it was modelled. */
+function beyondAnatomy(correction: Quat): Quat {
+  const share = smoothstep(12 * DEGREE, 20 * DEGREE, quat.angle(quat.IDENTITY, correction));
+  return quat.slerp(quat.IDENTITY, correction, share);
+}
+
 /** A rig in the neutral humanoid's pose and space (upright, facing +Z), in its file's world units. */
 export class TPose {
   /** Each node's transform at rest, in the file's space. */
@@ -148,8 +154,8 @@ export class TPose {
     const straighten = (): Quat => quat.arc(this.#carried(hand, along), outward);
     // The forearm takes the roll, as it does in a body.
     const roll = angleAbout(outward, quat.rotate(straighten(), this.#carried(hand, across)), vec3.Z);
-    this.#turnFurther(`${side}LowerArm`, quat.fromAxisAngle(outward, roll));
-    this.#turnFurther(hand, straighten());
+    this.#turnFurther(`${side}LowerArm`, beyondAnatomy(quat.fromAxisAngle(outward, roll)));
+    this.#turnFurther(hand, beyondAnatomy(straighten()));
   }
 
   /** A foot on the floor is flat whatever its leg does. One in the air may instead have turned with its leg. */
