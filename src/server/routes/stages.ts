@@ -1,5 +1,6 @@
 import { z } from "zod";
 import { readFrames } from "../../capture/read.ts";
+import { frameDecoder } from "../../kernels/json-decoder.ts";
 import { parseOrRefuse } from "../../errors.ts";
 import { cameraSchema } from "../../motion/orbit-camera.ts";
 import { stageNameSchema, stageSettingsSchema } from "../../stage/protocol.ts";
@@ -35,7 +36,15 @@ function settingsRoutes(api: Api, { stages, changes }: Context): void {
   }, () => Response.json({ stages: stages.all().map((stage) => stage.info(now())) }));
 
   api.route(
-    { ...STAGE, id: "getStage", method: "get", path, summary: "Read a stage's settings and status", answers },
+    {
+      ...STAGE,
+      id: "getStage",
+      viewable: true,
+      method: "get",
+      path,
+      summary: "Read a stage's settings and status",
+      answers,
+    },
     ({ params }) => Response.json(stages.find(params.stage).stage.info(now())),
   );
 
@@ -91,7 +100,7 @@ function liveRoutes(api: Api, { stages, metrics }: Context): void {
     const receivedAt = now(), warnings: string[] = [];
     const bytes = bodyBytes(request, LIMITS.frameBytes, "send the frames in several posts");
     // All of it is read before the stage sees any, so that a fault in the last frame leaves the stage as it was.
-    const reading = { keepClock: true, mostBytes: LIMITS.frameBytes };
+    const reading = { keepClock: true, mostBytes: LIMITS.frameBytes, decoder: frameDecoder() };
     const chunks = await Array.fromAsync(readFrames(bytes, { ...reading, onWarning: (w) => warnings.push(w) }));
     const host = stages.open(params.stage), counts = await host.post(chunks, receivedAt);
     if (chunks.length > 0) {
@@ -104,6 +113,7 @@ function liveRoutes(api: Api, { stages, metrics }: Context): void {
   api.route({
     ...STAGE,
     id: "watchStage",
+    viewable: true,
     method: "get",
     path: "/v1/stages/{stage}/poses",
     summary: "Watch a stage",
@@ -119,7 +129,7 @@ function liveRoutes(api: Api, { stages, metrics }: Context): void {
           "(every second), `camera`, and `pose` (one frame of the pose document, with `receivedAt`).",
       }],
     },
-  }, ({ request, params, query }) => feedResponse(stages.open(params.stage).stage, request, query));
+  }, ({ request, params, query, role }) => feedResponse(stages.admit(params.stage, role).stage, request, query));
 }
 
 function cameraRoutes(api: Api, { stages }: Context): void {
