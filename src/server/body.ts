@@ -75,8 +75,8 @@ export function refuseDeepNesting(json: string, subject: string): void {
 
 /** Reads what is left of a refused body, for a while: a client that is cut off mid-upload never sees the reason. */
 export async function discardBody(request: Request): Promise<void> {
-  // This client sends nothing until it is asked to, so it can be refused at once.
-  if (request.headers.has("expect") && !request.bodyUsed) return;
+  // curl sends this header with a large file and listens while it uploads, so it can be refused at once.
+  if (request.headers.has("expect") && Number(request.headers.get("content-length")) > LIMITS.jsonBytes) return;
   if (!request.body || request.body.locked) return;
   const reader = request.body.getReader();
   const deadline = performance.now() + DISCARD_MS;
