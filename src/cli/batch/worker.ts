@@ -3,7 +3,7 @@ import { basename, dirname, join } from "node:path";
 import { PosewireError } from "../../errors.ts";
 import type { Character } from "../../export/writer.ts";
 import type { Rig } from "../../rig/rig.ts";
-import { convert, type ConvertOptions } from "../../server/convert.ts";
+import { convert, type ConvertOptions } from "../../export/convert.ts";
 import { draftPath, writeAtomically } from "../../server/files.ts";
 import { openInput } from "../inputs.ts";
 import { pathsOf, refuseInput, writing } from "../output.ts";

@@ -2,7 +2,7 @@ import { extname } from "node:path";
 import { type InputOptions, splitInputOptions } from "../../capture/options.ts";
 import { FORMATS, resolveExportOptions } from "../../export/formats.ts";
 import { resolveOptions, type RetargetSettings } from "../../retarget/options.ts";
-import { convert } from "../../server/convert.ts";
+import { convert } from "../../export/convert.ts";
 import { isCollection, isFolder, planBatch } from "../batch/plan.ts";
 import { runBatch } from "../batch/run.ts";
 import { type BoneFlags, openCharacter, openInput } from "../inputs.ts";

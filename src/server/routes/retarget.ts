@@ -7,7 +7,7 @@ import { stageSettingsSchema } from "../../stage/protocol.ts";
 import type { Api } from "../api.ts";
 import { bodyBytes } from "../body.ts";
 import type { Context } from "../context.ts";
-import { convert } from "../convert.ts";
+import { convert } from "../../export/convert.ts";
 import { EXPORT_CONTENTS, exportResponse, limitedStash, USE_THE_CLI } from "../export-response.ts";
 import { LIMITS, MEGABYTE } from "../limits.ts";
 import { FRAMES_BODY, poseDocumentSchema } from "../schemas.ts";

@@ -7,7 +7,7 @@ import { readModelFiles } from "../../../src/cli/model-files.ts";
 import { exportPoses } from "../../../src/export/export.ts";
 import { builtInRig } from "../../../src/rig/built-in.ts";
 import { loadRig } from "../../../src/rig/load.ts";
-import { convert } from "../../../src/server/convert.ts";
+import { convert } from "../../../src/export/convert.ts";
 import { readData, REAL_RIGS } from "../../rig/support/real-rigs.ts";
 import { sharedPath } from "../../support/needs.ts";
 

@@ -1,9 +1,9 @@
-import { type Export, exportPoses } from "../export/export.ts";
-import type { ExportOptions } from "../export/formats.ts";
-import type { Stash } from "../export/track.ts";
-import type { Character } from "../export/writer.ts";
+import { type Export, exportPoses } from "./export.ts";
+import type { ExportOptions } from "./formats.ts";
+import type { Stash } from "./track.ts";
+import type { Character } from "./writer.ts";
 import type { Rig } from "../rig/rig.ts";
-import { Solve, type SolveOptions } from "./solve.ts";
+import { Solve, type SolveOptions } from "../retarget/solve.ts";
 
 export type ConvertOptions = SolveOptions & ExportOptions;
 

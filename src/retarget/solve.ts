@@ -1,19 +1,18 @@
 import type { FrameChunk } from "../capture/chunk.ts";
 import { type InputOptions, splitInputOptions } from "../capture/options.ts";
 import { readFrames } from "../capture/read.ts";
-import type { PoseSource } from "../export/pose-json.ts";
 import { frameDecoder } from "../kernels/json-decoder.ts";
-import type { PoseHeader, PoseSummary } from "../retarget/document.ts";
-import type { RetargetOptions } from "../retarget/options.ts";
-import { Retargeter } from "../retarget/retargeter.ts";
-import type { SolvedFrame } from "../retarget/solved.ts";
+import type { PoseHeader, PoseSummary } from "./document.ts";
+import type { RetargetOptions } from "./options.ts";
+import { Retargeter } from "./retargeter.ts";
+import type { SolvedFrame } from "./solved.ts";
 import type { Rig } from "../rig/rig.ts";
 import type { DecodeOptions } from "../text/decode.ts";
 
 export type SolveOptions = RetargetOptions & InputOptions & DecodeOptions;
 
 /** One recording on its way from bytes to solved frames, for POST and the CLI alike. */
-export class Solve implements PoseSource {
+export class Solve {
   readonly #retargeter: Retargeter;
   readonly #reading: InputOptions & DecodeOptions;
   readonly #readerWarnings: string[] = [];
