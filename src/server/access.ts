@@ -22,7 +22,8 @@ const matches = (given: string | undefined, digest: Uint8Array | undefined): boo
 const inHeader = (request: Request): string | undefined =>
   /^Bearer +(.+)$/i.exec(request.headers.get("authorization") ?? "")?.[1];
 /** A token has no spaces, so each was a plus that nobody escaped. */
-const inQuery = (query: URLSearchParams): string | undefined => query.get(TOKEN_PARAMETER)?.replaceAll(" ", "+");
+export const tokenInQuery = (query: URLSearchParams): string | undefined =>
+  query.get(TOKEN_PARAMETER)?.replaceAll(" ", "+");
 
 export class Tokens {
   readonly #token: Uint8Array | undefined;
@@ -42,7 +43,7 @@ export class Tokens {
     if (!this.required) return "operator";
     const bearer = inHeader(request);
     if (matches(bearer, this.#token)) return "operator";
-    return matches(bearer ?? inQuery(query), this.#viewToken) ? "viewer" : "stranger";
+    return matches(bearer ?? tokenInQuery(query), this.#viewToken) ? "viewer" : "stranger";
   }
 
   /** The caller's role, unless it is less than `least`. */
@@ -53,7 +54,7 @@ export class Tokens {
     if (role === "viewer") throw new HttpRefusal(403, "view-only", `The view token can only watch: ${remedy}.`);
     const fault = inHeader(request) !== undefined
       ? "The token is wrong"
-      : inQuery(query) !== undefined
+      : tokenInQuery(query) !== undefined
       ? "A URL may carry only the token given as --view-token, and this is not it"
       : "This service needs a token";
     throw new HttpRefusal(401, "unauthorized", `${fault}: ${remedy}.`, { "www-authenticate": "Bearer" });

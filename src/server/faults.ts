@@ -2,9 +2,13 @@ import { recoverFromTrap } from "../kernels/wasm.ts";
 import type { Log, LogFields } from "./log.ts";
 import { reasonOf } from "./files.ts";
 
-/** Call, before anything else runs, with an error that is a defect of ours. It is logged, and the kernels are made sound. */
-export function containFault(error: unknown, log: Log, fields: LogFields = {}): void {
-  const event = recoverFromTrap(error) ? "wasm-trap" : "internal-error";
+/**
+ * Call, before anything else runs, with an error that is a defect of ours. It is logged, and the shared kernels are made
+ * sound. Says whether it was a WASM trap.
+ */
+export function containFault(error: unknown, log: Log, fields: LogFields = {}): boolean {
+  const isTrap = recoverFromTrap(error), event = isTrap ? "wasm-trap" : "internal-error";
   const stack = error instanceof Error ? error.stack : undefined;
   log(`Internal error: ${reasonOf(error)}.`, { ...fields, level: "error", event, stack });
+  return isTrap;
 }

@@ -20,6 +20,8 @@ import type { VmcSender } from "./vmc-sender.ts";
 const FRAMES_PER_BREATH = 8;
 /** A slow scene may be replaced by a quick one while it waits. */
 const LONGEST_WAIT_MS = 100;
+/** A scene that traps on every frame must not be built as often. */
+const REBUILD_MS = 2000;
 const PLAYBACK_ORIGIN = { timed: true, sequence: undefined, source: undefined };
 const BRIDGE_NEWS = { sending: "Frames are arriving", silent: "No frames are arriving", absent: "The sender has gone" };
 
@@ -41,7 +43,11 @@ export class StageHost {
   /** Runs only while a scene is on and someone is watching. */
   #sceneTimer: ReturnType<typeof setTimeout> | undefined;
   #bridge: StageStatus["bridge"] = "absent";
+  /** A scene keeps its clips in a WASM memory of its own, which cannot be trusted after a trap. */
+  #sceneDamage = { pending: false, mendedAt: -Infinity };
   vmc: VmcSender | undefined;
+  /** Builds the stage's scene again from its files. */
+  rebuildScene: (() => void) | undefined;
 
   constructor(readonly stage: Stage, recordings: RecordingStore, log: Log) {
     this.#recordings = recordings;
@@ -117,6 +123,7 @@ export class StageHost {
   tick(): void {
     this.stage.warn("vmc", this.vmc?.failure);
     try {
+      this.#mendScene();
       this.stage.tick(now());
       if (this.#sceneTimer === undefined) this.#advance();
     } catch (error) {
@@ -139,19 +146,22 @@ export class StageHost {
   #advance(): void {
     const { stage } = this;
     this.#sceneTimer = undefined;
-    if (!stage.show || this.#closed || (stage.viewers === 0 && !this.vmc)) return;
+    if (!stage.show || this.#closed || this.#sceneDamage.pending || (stage.viewers === 0 && !this.vmc)) return;
     try {
       const frame = stage.advance(now());
       if (frame) this.vmc?.send(frame, stage.outfit);
+      if (frame) stage.warn("scene", undefined);
     } catch (error) {
-      // A defect of ours in one scene must not take the other stages down. The next tick tries again.
-      return stage.warn("scene", `The scene cannot be posed: ${reasonOf(error)}. Please report it.`);
+      this.#recover(error);
+      // The next tick tries again.
+      return this.#recover(error);
     }
     this.#sceneTimer = setTimeout(() => this.#advance(), Math.min(Math.ceil(stage.show.due - now()), LONGEST_WAIT_MS));
   }
 
   #play(entrance: Entrance): boolean {
     try {
+      this.#mendScene();
       const played = this.#closed ? undefined : this.stage.play(entrance, now());
       if (!played) return false;
       if (played.solved) this.vmc?.send(played.solved, this.stage.outfit);
@@ -167,8 +177,15 @@ export class StageHost {
   }
 
   #recover(error: unknown): void {
-    containFault(error, this.#log, { stage: this.stage.name });
+    const isTrap = containFault(error, this.#log, { stage: this.stage.name });
+    if (isTrap && this.stage.show) this.#sceneDamage.pending = true;
     this.stage.recover();
+  }
+
+  #mendScene(): void {
+    if (!this.#sceneDamage.pending || now() - this.#sceneDamage.mendedAt < REBUILD_MS) return;
+    this.#sceneDamage = { pending: false, mendedAt: now() };
+    this.rebuildScene?.();
   }
 
   #start(source: Source, take: Take, loop: boolean): Playing {

@@ -122,6 +122,7 @@ export class StageRegistry {
     const { rigs, recordings, log } = this.#around;
     this.#makeRoom();
     const host = new StageHost(new Stage(name, outfitFor(settings, rigs), now()), recordings, log);
+    host.rebuildScene = () => this.tailor([host.stage])();
     this.#hosts.set(name, host);
     this.#usedAt.set(host, now());
     return host;

@@ -27,7 +27,9 @@ Deno.test("the view token opens what a viewer draws from, and no other route", a
       }
     }
   }
-  assert.ok(opened.includes("GET /v1/stages/{stage}/poses") && opened.includes("GET /v1/rigs/{name}/model"));
+  for (const path of ["stages/{stage}/poses", "rigs/{name}/model", "items/{name}"]) {
+    assert.ok(opened.includes(`GET /v1/${path}`), path);
+  }
   assert.deepEqual(opened.filter((route) => !route.startsWith("GET ") || /recording|metrics/.test(route)), []);
 });
 

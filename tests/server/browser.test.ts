@@ -32,7 +32,8 @@ pageTest("under the content security policy, a dropped VRM shows in the dashboar
   await shows(page, "#state", /Simulated demo/);
   await drop(page, "avatar.vrm", await Deno.readFile(sharedPath("data/rigs/vrm0_cool_loops.vrm")));
   await eventually(() => page.evaluate(hasTexturedSkin));
-  const overlay = await open("/overlay?token=viewer-secret#token=viewer-secret");
+  const overlay = await open("/overlay?stage=main&token=viewer-secret");
+  assert.equal(overlay.url(), `${service.url}/overlay?stage=main#token=viewer-secret`);
   await eventually(() => overlay.evaluate(hasTexturedSkin));
   for (const tab of [page, overlay, await open("/api"), await open("/bench")]) {
     // zod tries `eval` once, and does without.

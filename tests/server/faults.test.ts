@@ -1,5 +1,6 @@
 import assert from "node:assert/strict";
 import { kernelsFor } from "../../src/kernels/backend.ts";
+import { Blender } from "../../src/kernels/blender.ts";
 import { assertProblem, assertRising, eventually, frames, inProcess, nextPoses, untimed } from "./support.ts";
 
 const MAIN = "/v1/stages/main";
@@ -98,6 +99,24 @@ Deno.test("a WASM trap costs the demo one frame", async () => {
   await using feed = await api.feed();
   assert.ok((await nextPoses(feed, 5)).every(({ poses }) => poses.length === 1));
   assert.match(api.log.join(), /^Internal error: memory access out of bounds\.$/);
+});
+
+Deno.test("after a WASM trap that has ruined its clips, a scene is built again and shows what it did", async () => {
+  await using api = await inProcess();
+  const scene = { version: 1, characters: [{ id: "one", tracks: [{ clip: "high-five" }] }] };
+  await api.json("PUT", MAIN, { scene, raw: true });
+  await api.json("POST", `${MAIN}/commands`, [{ do: "pause" }, { do: "seek", time: 0.5 }]);
+  await using feed = await api.feed();
+  const [{ poses: before }] = await nextPoses(feed, 1), { blend } = Blender.prototype;
+  using _ = { [Symbol.dispose]: () => Blender.prototype.blend = blend };
+  Blender.prototype.blend = function () {
+    Blender.prototype.blend = blend;
+    this.buffers.library.fill(0);
+    this.kernels.solve(0, 1e8, false);
+  };
+  await feed.next("cast");
+  assert.deepEqual((await nextPoses(feed, 1))[0].poses, before);
+  assert.deepEqual([api.log.length, (await api.status()).warnings], [1, []]);
 });
 
 Deno.test("viewers see each frame once and in order, though frames come twice, late or from a new bridge", async () => {

@@ -14,6 +14,7 @@ Deno.test("a body that is declared too large is refused before any of it is sent
     ["POST /v1/retarget", LIMITS.frameBytes],
     [`POST ${MAIN}/frames`, LIMITS.frameBytes],
     ["PUT /v1/rigs/hero", LIMITS.rigBytes],
+    ["PUT /v1/clips/wave", LIMITS.uploadBytes],
     [`PATCH ${MAIN}`, LIMITS.jsonBytes],
   ];
   for (const [route, limit] of cases) {
@@ -93,6 +94,14 @@ Deno.test("too many people, rig choices or samples are refused with the limit", 
   await assertProblem(api.send("POST", "/v1/paths/sample", path), 400, "invalid-path", /100,?000/);
 });
 
+Deno.test("a scene with too many characters is refused, and reads no paths", async () => {
+  await using api = await inProcess();
+  const put = (scene) => api.send("PUT", MAIN, { scene: { version: 1, ...scene } });
+  const characters = Array.from({ length: 257 }, (_, i) => ({ id: `c${i}` }));
+  await assertProblem(put({ characters }), 400, "invalid-scene", /characters.*256/);
+  await assertProblem(put({ clips: { wave: { file: "../beside.bvh" } } }), 400, "unknown-clip", /reads no paths/);
+});
+
 Deno.test("an idle stage expires, unless it is main, is watched or has settings", async () => {
   await using api = await inProcess({ idleStageSeconds: 0.2 });
   const names = async () => (await api.json("GET", "/v1/stages")).stages.map(({ name }) => name).sort().join();
@@ -125,7 +134,9 @@ Deno.test("--recording-limit stops a recording and refuses the next until there 
 Deno.test("no name leads out of its folder", async () => {
   await using api = await inProcess();
   for (const name of ["../beside", "..\\beside", "a/b", "a\0b", "x".repeat(300)].map(encodeURIComponent)) {
-    await assertProblem(api.send("PUT", `/v1/rigs/${name}`, rigFile()), 400, "invalid-name");
+    for (const kind of ["rigs", "clips", "items"]) {
+      await assertProblem(api.send("PUT", `/v1/${kind}/${name}`, rigFile()), 400, "invalid-name");
+    }
     await assertProblem(api.send("PUT", `/v1/stages/${name}`, { mirror: true }), 400, "invalid-name");
     await assertProblem(api.send("POST", `/v1/stages/${name}/recording`), 400, "invalid-name");
     await assertProblem(api.send("GET", `/v1/recordings/${name}`), 400, "invalid-name");

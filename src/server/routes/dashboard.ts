@@ -1,5 +1,6 @@
 import { join } from "node:path";
 import { getMimeType } from "hono/utils/mime";
+import { TOKEN_PARAMETER, tokenInQuery } from "../access.ts";
 import type { Api } from "../api.ts";
 import { HttpRefusal } from "../problem.ts";
 
@@ -44,11 +45,20 @@ export async function dashboardAsset(folder: string, path: string): Promise<Resp
   return new Response(bytes, { headers: { "content-type": type, "cache-control": "no-cache", ...pageHeaders(name) } });
 }
 
+/** A page reads its token from the fragment, which the browser sends nowhere. This moves one there from the query. */
+function moveToken(request: Request, path: string): Response | undefined {
+  const query = new URL(request.url).searchParams, token = tokenInQuery(query);
+  if (token === undefined) return undefined;
+  query.delete(TOKEN_PARAMETER);
+  const location = `${path}${query.size > 0 ? `?${query}` : ""}#${TOKEN_PARAMETER}=${encodeURIComponent(token)}`;
+  return new Response(null, { status: 303, headers: { location, "cache-control": "no-store" } });
+}
+
 export function dashboardRoutes(api: Api, folder: string): void {
   const answers = { 200: ["The page.", { type: "text/html", description: "HTML." }] } as const;
   for (const { file, ...page } of PAGES) {
-    api.route({ ...page, method: "get", tag: "Service", open: true, answers }, async () => {
-      const response = await dashboardAsset(folder, `/${file}`);
+    api.route({ ...page, method: "get", tag: "Service", open: true, answers }, async ({ request }) => {
+      const response = moveToken(request, page.path) ?? await dashboardAsset(folder, `/${file}`);
       if (response) return response;
       const detail = "The dashboard has not been built: run `deno task build:dashboard`, then reload.";
       throw new HttpRefusal(503, "dashboard-not-built", detail);

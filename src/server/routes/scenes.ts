@@ -124,6 +124,8 @@ function uploadRoutes(api: Api, store: UploadStore, { stages, changes }: Context
   api.route({
     ...ONE,
     id: `download${title}`,
+    viewable: kind === "item",
+    viewable: kind === "item",
     method: "get",
     summary: `Download an uploaded ${kind} file`,
     query: z.strictObject({ revision: z.string().optional().describe("Answer 404 unless this is still the file.") }),
