@@ -156,7 +156,8 @@ export class StageHost {
       // The next tick tries again.
       return this.#recover(error);
     }
-    this.#sceneTimer = setTimeout(() => this.#advance(), Math.min(Math.ceil(stage.show.due - now()), LONGEST_WAIT_MS));
+    const wait = Math.min(Math.max(Math.ceil(stage.show.due - now()), 0), LONGEST_WAIT_MS);
+    this.#sceneTimer = setTimeout(() => this.#advance(), wait);
   }
 
   #play(entrance: Entrance): boolean {

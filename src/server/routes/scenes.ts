@@ -125,7 +125,6 @@ function uploadRoutes(api: Api, store: UploadStore, { stages, changes }: Context
     ...ONE,
     id: `download${title}`,
     viewable: kind === "item",
-    viewable: kind === "item",
     method: "get",
     summary: `Download an uploaded ${kind} file`,
     query: z.strictObject({ revision: z.string().optional().describe("Answer 404 unless this is still the file.") }),
