@@ -86,7 +86,7 @@ function placeFeet(contact: v128, raise: v128, dt: v128, fresh: bool): v128 {
   if (fresh) shift.fill(0, 0, 0);
   else {
     stepping = max(sub(read(state, L.STATE_STEP), dt), zero);
-    const strained = only(f32x4.eq(stepping, zero), less(splat(T.STRAIN_MOST), shift.length()));
+    const strained = only(f32x4.eq(stepping, zero), less(read(plan, L.PLAN_STRAIN), shift.length()));
     stepping = pick(strained, splat(T.STEP_SECONDS), stepping);
     shift.addScaled(before.sub(before, free), contact);
   }

@@ -102,8 +102,10 @@ export const PLAN_UPPER = 80;
 export const PLAN_LOWER = 84;
 export const PLAN_FOOT = 88;
 export const PLAN_FLOOR = 92;
+/** In the same lanes: how far behind a planted foot may be left before it takes a step. */
+export const PLAN_STRAIN = 96;
 /** Per body bone: its output slot, its neutral bone, its carrier's (or −1), padding, then a 4 × 4 matrix by columns. */
-export const PLAN_BONES = 96;
+export const PLAN_BONES = 100;
 export const PLAN_BONE_STRIDE = 20;
 /** Per finger bone: its output slot, which curl it follows, padding, then its local quaternion open and closed. */
 export const PLAN_FINGERS = PLAN_BONES + BONE_COUNT * PLAN_BONE_STRIDE;

@@ -65,8 +65,7 @@ export const CATCH_UP_LAG = 0.02;
 export const SLACK_KEPT = 0.06;
 /** The tangent of half the steepest tiptoe (44°). */
 export const TIPTOE_MOST = 0.4;
-/** A planted foot left this far behind takes a step, of this duration and height. */
-export const STRAIN_MOST = 0.3;
+/** The duration and height of the step that a planted foot takes when it is left too far behind. */
 export const STEP_SECONDS = 0.25;
 export const STEP_HEIGHT = 0.05;
 /** A planted foot pivots once its sensed heading, averaged over this lag, is this far off (a chord: 12°)… */

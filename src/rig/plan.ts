@@ -24,6 +24,8 @@ const TRUNK_BONES = BODY_BONES.slice(0, 4);
 const UNIT_QUATERNIONS: readonly Quat[] = [[1, 0, 0, 0], [0, 1, 0, 0], [0, 0, 1, 0], [0, 0, 0, 1]];
 /** A hand's length as a share of the forearm's. A wrist stays this far over the floor, whichever way the hand points. */
 const HAND_SHARE = 0.6;
+/** In legs: how far behind a planted foot may be left, where a hip joint is no further than this from the midline. */
+const USUAL_STRAIN = 0.3, USUAL_HIP = 0.13;
 
 /** The neutral bone that turns a rig's bone. The top spine bone carries the arms, so it turns as the shoulders do. */
 function sourceOf(pose: TPose, bone: HumanBone): number {
@@ -36,11 +38,13 @@ function writeLimbs(floats: Float32Array, pose: TPose): void {
   for (let lane = 0; lane < 4; lane++) {
     const [upper, lower, end] = [L.UPPER, L.LOWER, L.END].map((group) => BODY_BONES[4 * group + lane]);
     const inLegs = (bone: HumanBone): Vec3 => vec3.scale(pose.offset(bone), 1 / pose.legLength);
+    let sideways = 0;
     for (let bone: HumanBone = upper; bone !== "hips"; bone = pose.carrier(bone)!) {
       const carrier = pose.carrier(bone)!, offset = inLegs(bone);
       // Collarbones that hang from the neck, as Biped's do, count as hanging from the chest.
       const socket = carrier.endsWith("Shoulder") ? 4 : Math.min(sourceOf(pose, carrier), L.CHEST_BONE);
       offset.forEach((value, axis) => floats[L.PLAN_SOCKETS + 12 * socket + 4 * axis + lane] += value);
+      sideways += offset[0];
       if (lane >= 2) hipJointHeight += offset[1] / 2;
     }
     floats[L.PLAN_UPPER + lane] = vec3.length(inLegs(lower));
@@ -49,6 +53,8 @@ function writeLimbs(floats: Float32Array, pose: TPose): void {
       floats[L.PLAN_FLOOR + lane] = HAND_SHARE * floats[L.PLAN_LOWER + lane] - pose.ankleHeight / pose.legLength;
     } else {
       const reach = pose.footPoints(SIDES[lane - 2]).reduce((most, point) => Math.max(most, point[2]), 0);
+      // Wide hips swing a short leg much further than the performer's did, and that alone is no reason to step.
+      floats[L.PLAN_STRAIN + lane] = USUAL_STRAIN + Math.max(Math.abs(sideways) - USUAL_HIP, 0);
       floats[L.PLAN_FOOT + lane] = Math.max(1.2 * reach / pose.legLength, 0.22);
     }
   }

@@ -64,14 +64,14 @@ function settle(state: Float32Array, dt: number, fresh: boolean): number {
   return state[L.STATE_PELVIS] = last - hover * dt / (2 * (dt + T.SETTLE_LAG));
 }
 
-function placeFoot(state: Float32Array, lane: number, raise: number, dt: number, fresh: boolean): void {
+function placeFoot({ plan, state }: Buffers, lane: number, raise: number, dt: number, fresh: boolean): void {
   const limb = limbs[lane], { free, goal } = limb, shift = b;
   let stepping = 0;
   if (fresh) shift.set(0, 0, 0);
   else {
     const strain = shift.load(state, L.STATE_SHIFT + lane).length();
     stepping = Math.max(state[L.STATE_STEP + lane] - dt, 0);
-    if (stepping === 0 && strain > T.STRAIN_MOST) stepping = T.STEP_SECONDS;
+    if (stepping === 0 && strain > plan[L.PLAN_STRAIN + lane]) stepping = T.STEP_SECONDS;
     shift.addScaled(a.sub(a.load(state, L.STATE_FREE + lane), free), limb.contact);
   }
   // A corrective step lets go and takes hold again along a parabola.
@@ -179,7 +179,7 @@ export function plant(buffers: Buffers, first: number, count: number): void {
 
     for (let lane = 0; lane < 4; lane++) {
       const { socket, free, goal } = limbs[lane];
-      if (lane >= 2) placeFoot(state, lane, raise, dt, fresh);
+      if (lane >= 2) placeFoot(buffers, lane, raise, dt, fresh);
       else goal.set(free.x, plan[L.PLAN_FLOOR + lane], free.z);
       socket.y += raise;
       free.y += raise;
