@@ -15,7 +15,7 @@ const LONGEST_REORDERING = 0.25;
 /** 2001 to 2100, in seconds since 1970. */
 const EPOCH_RANGE = [1e9, 4.1e9];
 /** No count of seconds is this large, whatever its field is called. */
-const MOST_SECONDS = 1e11;
+export const MOST_SECONDS = 1e11;
 /** A repeated frame is common; this many at one time are a clock that counts whole seconds, or has stopped. */
 const MOST_REPEATS = 10;
 

@@ -6,6 +6,8 @@ export const SENSOR_RATE = 30;
 export const BODY_SLOTS = 6;
 /** Begins the id of a body that came without one. The slot number follows. */
 export const SLOT_ID_PREFIX = "slot-";
+/** The name that a frame gives its source is cut to this many characters. */
+export const LONGEST_SOURCE = 128;
 
 export interface Kinect2Joint {
   /** Metres, camera space. */
@@ -65,7 +67,7 @@ export interface SensedBody {
 }
 
 /** `kinectron` is kinect2's bodies with no frames around them. A `bare-table` has no header. */
-export type Layout = "kinect2" | "kinectron" | "csharp" | "json" | "table" | "bare-table" | "ntu" | "k2";
+export type Layout = "kinect2" | "kinectron" | "csharp" | "json" | "table" | "bare-table" | "ntu" | "k2" | "binary";
 
 /** What every file layout is read into, in the file's own units. */
 export interface SensedFrame {

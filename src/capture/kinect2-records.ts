@@ -4,7 +4,7 @@ import { JOINT_COUNT } from "../kernels/body-layout.ts";
 import type { DecodedFrame } from "../kernels/json-decoder.ts";
 import type { ChunkBuilder } from "./chunk-builder.ts";
 import { describe, type Fields, invalidField, isAbsent, isFields } from "./fields.ts";
-import { type SensedBody, SENSOR_RATE, type Stamp, type Warn } from "./frame.ts";
+import { LONGEST_SOURCE, type SensedBody, SENSOR_RATE, type Stamp, type Warn } from "./frame.ts";
 import { layoutOfBody, readBody } from "./kinect2-body.ts";
 import { Gatherer } from "./layouts/gatherer.ts";
 import { bodyOfJoints, components, isJoint, respell, respellBody, unquoted } from "./layouts/json-shapes.ts";
@@ -16,7 +16,6 @@ import { RECORDING_HEADER } from "./write.ts";
 const wrapperField = vocabulary({ wrapper: "bodyFrame bodyFrames frames frame data body recording" });
 const rateField = vocabulary({ fps: "frameRate rate" });
 const DEEPEST_WRAPPING = 4;
-const LONGEST_SOURCE = 128;
 
 const NO_FIELDS: Fields = {};
 

@@ -1,6 +1,8 @@
 // The way in for frames: bytes or parsed objects to chunks.
 import type { FrameDecoder } from "../kernels/json-decoder.ts";
 import { ByteDecoder, type DecodeOptions } from "../text/decode.ts";
+import { BinaryFrames } from "./binary-read.ts";
+import { binaryKindOf } from "./binary-records.ts";
 import { ChunkBuilder, type ReadChunk, type Recognised } from "./chunk-builder.ts";
 import type { Warn } from "./frame.ts";
 import { JsonFrames } from "./json-frames.ts";
@@ -21,7 +23,7 @@ export interface ReadOptions extends InputOptions, DecodeOptions {
 
 const CHUNK_FRAMES = 256;
 /** Input is taken this many bytes at a time, so that one huge push is never copied whole. */
-const SLICE_BYTES = 1 << 16;
+const SLICE_BYTES = 1 << 18;
 
 const OPEN_OBJECT = 0x7b, OPEN_LIST = 0x5b;
 
@@ -44,7 +46,9 @@ export class FrameReader {
   readonly #decoder: ByteDecoder;
   readonly #json: JsonFrames;
   readonly #openText: () => TextFrames;
+  readonly #openBinary: () => BinaryFrames;
   #text: TextFrames | undefined;
+  #binary: BinaryFrames | undefined;
   /** Told by the first byte that is not blank. */
   #isJson: boolean | undefined;
 
@@ -59,11 +63,14 @@ export class FrameReader {
     this.#records = new Kinect2Records(this.#builder, warn);
     this.#json = new JsonFrames(this.#records, warn, decoder);
     this.#openText = () => this.#text ??= new TextFrames(this.#builder, warn, options.columns);
+    this.#openBinary = () => new BinaryFrames(keepClock, warn, options);
   }
 
   /** What the input has turned out to be so far. It is final after `finish`. */
   get recognised(): Recognised {
-    return { ...this.#builder.recognised, encoding: this.#decoder.encoding };
+    const { encoding } = this.#decoder;
+    if (this.#binary) return { ...this.#binary.recognised, encoding: encoding.replace("UTF-8", "little-endian") };
+    return { ...this.#builder.recognised, encoding };
   }
 
   /** What was doubtful or repaired so far, as sentences for the user. */
@@ -79,6 +86,10 @@ export class FrameReader {
   /** The last frames. Refuses input that is empty or ends too soon. */
   finish(): ReadChunk[] {
     for (const plain of this.#decoder.finish()) this.#read(plain);
+    if (this.#binary) {
+      this.#binary.finish();
+      return [];
+    }
     if (this.#isJson) this.#json.finish();
     else this.#openText().finish();
     this.#records.flush();
@@ -95,7 +106,9 @@ export class FrameReader {
   *#chunksOf(bytes: Uint8Array): Generator<ReadChunk> {
     for (let at = 0; at < bytes.length; at += SLICE_BYTES) {
       for (const plain of this.#decoder.push(bytes.subarray(at, at + SLICE_BYTES))) {
-        this.#read(plain);
+        if (this.#isJson === undefined && !this.#text && binaryKindOf(plain)) this.#binary ??= this.#openBinary();
+        if (this.#binary) yield* this.#binary.push(plain);
+        else this.#read(plain);
         yield* this.#drain(CHUNK_FRAMES, false);
       }
     }

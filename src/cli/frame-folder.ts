@@ -8,7 +8,7 @@ import { ByteDecoder } from "../text/decode.ts";
 
 /** What lies beside recordings and is plainly none. Anything else is tried, since content decides. */
 export const NOT_A_RECORDING =
-  /^(\.|(readme|licen[cs]e)(\.txt)?$)|\.(md|pdf|html|ini|db|png|jpe?g|gif|bmp|avi|mp4|mov|wav|glb|gltf|bin|vrma?|bvh|fbx|blend)$/i;
+  /^(\.|(readme|licen[cs]e)(\.txt)?$)|\.(md|pdf|html|ini|db|png|jpe?g|gif|bmp|avi|mp4|mov|wav|glb|gltf|bin|pwp|vrma?|bvh|fbx|blend)$/i;
 
 /** Six people, indented, as UTF-16, take 300 kB. */
 const LARGEST_FRAME_BYTES = 1 << 20;

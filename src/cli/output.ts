@@ -46,7 +46,7 @@ export function outputSettings(flags: OutputFlags, inputs: Paths, space?: string
   const named = FORMATS.find((name) => `.${name}` === extname(output).toLowerCase());
   const settings = resolveExportOptions({ format: format ?? named, from, to }, space);
   if (output === STDOUT) {
-    if (Deno.stdout.isTerminal() && (format === "glb" || format === "vrma")) {
+    if (Deno.stdout.isTerminal() && (format === "glb" || format === "vrma" || format === "pwp")) {
       throw new UsageError(`${format.toUpperCase()} is binary and stdout is a terminal: add -o OUT.${format}.`);
     }
     return settings;

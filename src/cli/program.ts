@@ -47,7 +47,10 @@ function parseAddress(text: string): { host: string; port: number } {
 function addRetarget(program: Command): void {
   const command = program.command("retarget").description("Turn recordings into poses, animations or joint angles.")
     .argument("<input...>", "Recordings, folders of them, or - for stdin.")
-    .option("-o, --output <file|folder>", "A .json, .glb, .vrma, .bvh or .csv file, or a folder. Without it, stdout.")
+    .option(
+      "-o, --output <file|folder>",
+      "A file with a format's name as its extension, or a folder. Without it, stdout.",
+    )
     .option("--rig <name|file>", "A built-in rig, or a .glb, .gltf, .vrm, .bvh or rig JSON file.", DEFAULT_RIG);
   for (const flag of [exportOptionsSchema, retargetOptionsSchema, inputOptionsSchema].flatMap(flagsOf)) {
     command.addOption(flag);
@@ -69,7 +72,7 @@ function addRetarget(program: Command): void {
 function addBake(program: Command): void {
   const command = program.command("bake").description("Play a scene from start to end, into poses or an animation.")
     .argument("<scene>", "A scene's JSON file, or - for stdin. The files that it names are found beside it.")
-    .option("-o, --output <file>", "A .json, .glb, .vrma or .bvh file. Without it, stdout.")
+    .option("-o, --output <file>", "A .json, .jsonl, .pwp, .glb, .vrma or .bvh file. Without it, stdout.")
     .option("--rig <name|file>", "For the characters who have none from the scene.", DEFAULT_RIG)
     .option("--fps <n>", "Frames a second. Without it, the scene's own rate.", Number)
     .option("--duration <seconds>", "Without it, the scene's own.", Number);

@@ -68,6 +68,7 @@ export async function reportRecording(
 }
 
 const LAYOUT_NAMES: Readonly<Record<Layout, string>> = {
+  binary: "Posewire's binary frames",
   "kinect2": "kinect2 JSON",
   "kinectron": "Kinectron JSON",
   "csharp": "JSON from C#",

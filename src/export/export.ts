@@ -4,13 +4,16 @@ import { writeAnglesCsv } from "./angles-csv.ts";
 import { writeBvh } from "./bvh.ts";
 import { type ExportOptions, type ExportSettings, type Format, resolveExportOptions } from "./formats.ts";
 import { writeGlb } from "./glb.ts";
-import { type PoseSource, writePoseJson } from "./pose-json.ts";
+import { writeBinaryPoses } from "./pose-binary.ts";
+import { type PoseSource, writePoseJson, writePoseLines } from "./pose-json.ts";
 import { inMemory, type Stash } from "./track.ts";
 import { writeVrma } from "./vrma.ts";
 import { type Batches, type Character, type ExportedFile, type Writer } from "./writer.ts";
 
 const WRITERS: Readonly<Record<Format, Writer>> = {
   json: ({ source, batches }) => [{ bytes: writePoseJson(source, batches) }],
+  jsonl: ({ source, batches }) => [{ bytes: writePoseLines(source, batches) }],
+  pwp: ({ source, batches }) => [{ bytes: writeBinaryPoses(source, batches) }],
   glb: writeGlb,
   vrma: writeVrma,
   bvh: writeBvh,
@@ -52,7 +55,7 @@ async function* trimmed(
   }
 }
 
-/** JSON and CSV take frames as their bytes are read. The other formats have taken them all when this resolves. */
+/** The pose document and CSV take frames as their bytes are read. The other formats have taken them all when this resolves. */
 export async function exportPoses(source: PoseSource, batches: Batches, request: ExportRequest = {}): Promise<Export> {
   const { characters = new Map(), stash = inMemory, ...options } = request;
   const settings = resolveExportOptions(options, source.header.space);

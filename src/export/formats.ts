@@ -1,13 +1,19 @@
 // The export formats and their options. The library, the CLI and POST take types, defaults and words from here.
 import { z } from "zod";
+import { BINARY_TYPES } from "../capture/binary-records.ts";
 import { parseOrRefuse, PosewireError } from "../errors.ts";
 
 /** Each name is also its files' extension. */
-export const FORMATS = ["json", "glb", "vrma", "bvh", "csv"] as const;
+export const FORMATS = ["json", "jsonl", "pwp", "glb", "vrma", "bvh", "csv"] as const;
 export type Format = typeof FORMATS[number];
+
+/** The pose document itself: as JSON, as JSON Lines, and in binary. */
+export const DOCUMENT_FORMATS: readonly Format[] = ["json", "jsonl", "pwp"];
 
 export const MEDIA_TYPES: Readonly<Record<Format, string>> = {
   json: "application/json",
+  jsonl: "application/x-ndjson",
+  pwp: BINARY_TYPES.poses,
   glb: "model/gltf-binary",
   vrma: "model/gltf-binary",
   bvh: "text/plain; charset=utf-8",
@@ -16,7 +22,7 @@ export const MEDIA_TYPES: Readonly<Record<Format, string>> = {
 
 export const exportOptionsSchema = z.strictObject({
   format: z.enum(FORMATS).default("json").describe(
-    "The pose document, the animated model, a VRM animation, BVH, or a table of joint angles.",
+    "The pose document as JSON, JSON Lines or binary; the animated model, a VRM animation, BVH, or a table of joint angles.",
   ),
   from: z.number().min(0).optional().describe("Leave out the frames before this many seconds."),
   to: z.number().min(0).optional().describe("Leave out the frames after this many seconds."),
@@ -32,7 +38,7 @@ export function resolveExportOptions(options: unknown, space = "gltf"): ExportSe
   if (from > to) {
     throw new PosewireError("invalid-option", `The option "from" is ${from}, later than "to" at ${to}: swap them.`);
   }
-  if (space !== "gltf" && format !== "json" && format !== "csv") {
+  if (space !== "gltf" && !DOCUMENT_FORMATS.includes(format) && format !== "csv") {
     throw new PosewireError(
       "invalid-option",
       `The option "space" is "${space}", but ${format.toUpperCase()} has axes of its own, which importers convert: ` +

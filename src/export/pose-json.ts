@@ -30,3 +30,21 @@ export async function* writePoseJson(
   }
   yield new TextEncoder().encode(`${started ? "" : opening()}\n],${JSON.stringify(source.summary).slice(1)}\n`);
 }
+
+/** Yields the document as JSON Lines: the header as soon as the first batch is in, a line per frame, then the summary. */
+export async function* writePoseLines(
+  source: PoseSource,
+  batches: AsyncIterable<readonly SolvedFrame[]> | Iterable<readonly SolvedFrame[]>,
+): AsyncGenerator<Uint8Array> {
+  const line = (value: object): Uint8Array => new TextEncoder().encode(`${JSON.stringify(value)}\n`);
+  let started = false;
+  for await (const frames of batches) {
+    if (!started) yield line(source.header);
+    started = true;
+    for (let at = 0; at < frames.length; at += FRAMES_PER_PIECE) {
+      yield framesToJson(frames.slice(at, at + FRAMES_PER_PIECE), { between: "\n", after: "\n" });
+    }
+  }
+  if (!started) yield line(source.header);
+  yield line(source.summary);
+}

@@ -9,7 +9,7 @@ import { buildOf, disagreeingLimbs, isInCameraSpace } from "./anatomy.ts";
 type Units = keyof typeof UNITS_PER_METRE;
 
 /** Metres. The sensor sees 8 m at best. */
-const FARTHEST = 100;
+export const FARTHEST = 100;
 const MOST_FAR_JOINTS = 14;
 /** A small child and a giant, against a usual adult. Inches and feet fall outside in every unit. */
 const SIZES = [0.5, 1.7];
