@@ -4,7 +4,7 @@ import type { Clip } from "./clip.ts";
 import { type Mover, RootState } from "./mover.ts";
 
 /** The slowest moving clip plays at full stride down to this share of its speed. Below that, its steps shorten. */
-const SLOWEST_FULL_STRIDE = 0.5;
+const SLOWEST_FULL_STRIDE = 0.2;
 /** Two moving clips blend over this part of the gap between their speeds. It is narrow, as blended feet slip a little. */
 const BLEND_FROM = 0.35, BLEND_TO = 0.6;
 /** Seconds either way over which speed is averaged, so that a sudden start or stop is a quick blend and not a jump. */

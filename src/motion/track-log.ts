@@ -1,6 +1,6 @@
 // A track's orders: its script, and those given while it runs. The second kind never ends, so only the latest are kept
 // as orders; the rest are folded into the state that they led to.
-import { lastAt, type Order, Track } from "./track.ts";
+import { type Cue, lastAt, type Order, Track } from "./track.ts";
 
 /** A seek can go back over at least this many of a track's live orders. */
 export const REMEMBERED_ORDERS = 128;
@@ -10,6 +10,7 @@ const byTime = (a: Order, b: Order): number => a.at - b.at;
 export class TrackLog {
   readonly #script: readonly Order[];
   readonly #live = new Set<Order>();
+  readonly #liveCues = new WeakSet<Cue>();
   /** The track as it was at `#horizon`, and every order since. */
   #base = new Track();
   #horizon = 0;
@@ -42,9 +43,10 @@ export class TrackLog {
     return this.#track;
   }
 
-  /** How many live orders, and cues in the queue, still lie ahead. */
+  /** How many live orders, and cues that they queued, still lie ahead. */
   ahead(now: number): number {
-    return [...this.#live].filter(({ at }) => at > now).length + this.from(now).after(now).length;
+    const queued = this.from(now).after(now).filter((cue) => this.#liveCues.has(cue));
+    return [...this.#live].filter(({ at }) => at > now).length + queued.length;
   }
 
   add(order: Order, now: number): void {
@@ -53,6 +55,7 @@ export class TrackLog {
     else this.#track = undefined;
     this.#orders.splice(place, 0, order);
     this.#live.add(order);
+    if (order.kind === "queue") this.#liveCues.add(order.cue);
     if (this.#live.size > 2 * REMEMBERED_ORDERS) this.#fold(now);
   }
 

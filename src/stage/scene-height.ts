@@ -5,14 +5,32 @@ import type { Quat } from "../math/quat.ts";
 import { clamp } from "../math/scalar.ts";
 import * as vec3 from "../math/vec3.ts";
 import type { Vec3 } from "../math/vec3.ts";
-import { BODY_BONES, BONE_PARENTS, type HumanBone, type Side, SIDES } from "../rig/humanoid.ts";
+import { BODY_BONES, BONE_PARENTS, type HumanBone, SIDES } from "../rig/humanoid.ts";
 import type { WorldTransform } from "../rig/rig.ts";
 import type { Body } from "./scene-body.ts";
 
 /** No bone shrinks to less than this share of its length. */
 const LEAST = 0.05;
-/** As a share of the upper arm: how far behind an elbow is taken to be, so that a straight arm knows how to bend. */
-const ELBOW_HINT = 0.05;
+/** As a share of the upper bone: how far out an elbow or knee is taken to be, so that a straight limb knows how to bend. */
+const FOLD_HINT = 0.05;
+/** In legs: how far ahead of the ankle a foot without toes is taken to bend. */
+const USUAL_TOES = 0.15;
+
+interface Limb {
+  readonly top: HumanBone;
+  /** Of its three joints. */
+  readonly entries: readonly number[];
+  /** Whether its middle joint folds toward +Z or −Z in the T-pose. */
+  readonly folds: 1 | -1;
+}
+
+/** Where a foot with its heel raised has its ankle, from where it would be if it lay flat on the same toes. */
+function heelLift(turn: Quat, toes: Vec3): Vec3 {
+  const [x, , z] = quat.rotate(turn, vec3.X), flat = quat.fromAxisAngle(vec3.Y, Math.atan2(-z, x));
+  const lift = vec3.sub(quat.rotate(flat, toes), quat.rotate(turn, toes));
+  // A foot on its side has no heading to go by.
+  return lift[1] > 0 ? vec3.scale(lift, x * x + z * z) : vec3.ZERO;
+}
 
 export type Translations = Readonly<Record<number, Vec3>>;
 
@@ -24,6 +42,10 @@ export class Proportions {
   readonly #legGrowth: number;
   readonly #legs: readonly number[];
   readonly #limbs: readonly number[];
+  readonly #arms: readonly Limb[];
+  readonly #feet: readonly { limb: Limb; bone: HumanBone; toes: Vec3 }[];
+  /** The inverse of each bone's rotation in the T-pose. */
+  readonly #undo: ReadonlyMap<HumanBone, Quat>;
 
   /** `clip` is a clip's `proportions`. */
   constructor(body: Body, clip: Float32Array) {
@@ -37,6 +59,22 @@ export class Proportions {
     const grown = (bone: HumanBone): number => vec3.length(tPose.offset(bone)) * this.#growthOf(BONE_PARENTS[bone]!);
     this.#legGrowth = SIDES.reduce((sum, side) => sum + grown(`${side}LowerLeg`) + grown(`${side}Foot`), 0) /
       (2 * tPose.legLength);
+    const limb = (folds: 1 | -1, ...bones: HumanBone[]): Limb => ({
+      top: bones[0],
+      entries: bones.map((bone) => body.entryOf(bone)),
+      folds,
+    });
+    this.#arms = SIDES.map((side) => limb(-1, `${side}UpperArm`, `${side}LowerArm`, `${side}Hand`));
+    this.#feet = SIDES.map((side) => ({
+      limb: limb(1, `${side}UpperLeg`, `${side}LowerLeg`, `${side}Foot`),
+      bone: `${side}Foot`,
+      toes: tPose.has(`${side}Toes`)
+        ? tPose.offset(`${side}Toes`)
+        : [0, -tPose.ankleHeight, USUAL_TOES * tPose.legLength],
+    }));
+    this.#undo = new Map(
+      BODY_BONES.filter((bone) => tPose.has(bone)).map((bone) => [bone, quat.invert(tPose.rotation(bone))]),
+    );
     this.#legs = body.lineage(["leftFoot", "rightFoot"]);
     this.#limbs = body.lineage(["leftFoot", "rightFoot", "leftHand", "rightHand"]);
   }
@@ -74,17 +112,39 @@ export class Proportions {
         : vec3.add(joints[parent], vec3.scale(vec3.sub(position, reference[parent].position), length));
     }
 
+    // A foot need not grow with its leg. One that is up on its toes still has to pivot about them, so its ankle gives.
+    const legs = this.legs(alpha),
+      feet = this.#feet.map(({ limb, bone, toes }) => {
+        const ankle = limb.entries[2],
+          lift = heelLift(this.#turnOf(bone, reference), toes),
+          size = this.bone(bone, alpha);
+        const give = vec3.scale(lift, size - legs);
+        return {
+          limb,
+          ankle,
+          give,
+          was: reference[ankle].position[1] - lift[1],
+          is: joints[ankle][1] + give[1] - size * lift[1],
+        };
+      });
     // The body's travel grows with the legs, which keeps a planted foot planted. A jump keeps its height.
-    const feet = SIDES.map((side) => body.entryOf(`${side}Foot`)), stride = this.legs(alpha) - 1;
-    const lowest = (placeOf: (entry: number) => Vec3): number => Math.min(...feet.map((foot) => placeOf(foot)[1]));
-    const rise = lowest((foot) => reference[foot].position) - lowest((foot) => joints[foot]);
-    const [x, , z] = reference[hips].position, shift: Vec3 = [stride * x, rise, stride * z];
-    const above = reference[skeleton[hips].parent],
-      local = above ? quat.rotate(quat.invert(above.rotation), shift) : shift;
+    const rise = Math.min(feet[0].was, feet[1].was) - Math.min(feet[0].is, feet[1].is);
+    const [x, , z] = reference[hips].position, shift: Vec3 = [(legs - 1) * x, rise, (legs - 1) * z];
+    const above = reference[skeleton[hips].parent];
+    const local = above ? quat.rotate(quat.invert(above.rotation), shift) : shift;
     for (let c = 0; c < 3; c++) pose[c] += local[c] / (above?.scale[c] ?? 1);
 
-    if (!keepHands) return;
-    for (const side of SIDES) this.#reach(pose, side, alpha, reference, (entry) => vec3.add(joints[entry], shift));
+    for (const { limb, ankle, give } of feet) {
+      if (vec3.length(give) > 0) this.#reach(pose, limb, vec3.add(joints[ankle], give), reference, joints);
+    }
+    for (const limb of keepHands ? this.#arms : []) {
+      this.#reach(pose, limb, vec3.sub(reference[limb.entries[2]].position, shift), reference, joints);
+    }
+  }
+
+  /** How far a bone is turned from the T-pose, in the model's space. */
+  #turnOf(bone: HumanBone, world: readonly WorldTransform[]): Quat {
+    return quat.multiply(world[this.#body.entryOf(bone)].rotation, this.#undo.get(bone)!);
   }
 
   /** Fingers grow with their hand. */
@@ -93,24 +153,24 @@ export class Proportions {
     return index < 0 ? this.#growthOf(BONE_PARENTS[bone]!) : this.#clip[index];
   }
 
-  /** Two-bone IK. The elbow stays on its side of the arm, and the hand keeps its angle. Out of reach, the arm points. */
+  /** Two-bone IK. The middle joint stays on its side of the limb, and the end keeps its angle. Out of reach, it points. */
   #reach(
     pose: Float32Array,
-    side: Side,
-    alpha: number,
+    limb: Limb,
+    goal: Vec3,
     reference: readonly WorldTransform[],
-    placeOf: (entry: number) => Vec3,
+    joints: readonly Vec3[],
   ): void {
-    const body = this.#body,
-      entries = (["UpperArm", "LowerArm", "Hand"] as const).map((part) => body.entryOf(`${side}${part}`));
-    const [shoulder, elbow, wrist] = entries.map(placeOf), toGoal = vec3.sub(reference[entries[2]].position, shoulder);
-    const upper = vec3.sub(elbow, shoulder), lower = vec3.sub(wrist, elbow), axis = vec3.normalize(toGoal);
+    const body = this.#body, { entries } = limb;
+    const [top, middle, end] = entries.map((entry) => joints[entry]), toGoal = vec3.sub(goal, top);
+    const upper = vec3.sub(middle, top), lower = vec3.sub(end, middle), axis = vec3.normalize(toGoal);
     const a = vec3.length(upper), b = vec3.length(lower);
     const span = clamp(vec3.length(toGoal), Math.abs(a - b) + 1e-4 * a, a + b);
 
-    const turn = quat.multiply(reference[entries[0]].rotation, quat.invert(body.tPose.rotation(`${side}UpperArm`)));
-    const hint = quat.rotate(turn, [0, 0, -ELBOW_HINT * a * Math.min(4 * Math.abs(alpha), 1)]);
-    const line = vec3.normalize(vec3.sub(wrist, shoulder)), aim = quat.arc(line, axis);
+    // The hint grows with the correction, so that a small correction changes little.
+    const hinted = Math.min(FOLD_HINT * a, vec3.distance(goal, end));
+    const hint = quat.rotate(this.#turnOf(limb.top, reference), [0, 0, limb.folds * hinted]);
+    const line = vec3.normalize(vec3.sub(end, top)), aim = quat.arc(line, axis);
     const outward = quat.rotate(aim, vec3.normalize(vec3.reject(vec3.add(upper, hint), line)));
     const along = (a * a - b * b + span * span) / (2 * span);
     const bent = vec3.add(vec3.scale(axis, along), vec3.scale(outward, Math.sqrt(Math.max(a * a - along * along, 0))));

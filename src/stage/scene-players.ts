@@ -70,6 +70,11 @@ function playerOf({ spec, place, members }: Listed, rig: Rig, assets: SceneAsset
     const label = spec.items.findIndex(({ item }) => item === held.item) === i ? held.item : `${held.item}/${i}`;
     return new HeldItem(item, held, label, { body, proportions, heightClip: spec.heightClip, flat });
   });
+  within(`${place}.items`, () => {
+    const nodes = members.length * items.reduce((sum, { item }) => sum + item.nodes.length, 0);
+    if (nodes <= SCENE_LIMITS.itemNodes) return;
+    throw invalidScene(`The members' items have ${nodes} nodes in all, over ${SCENE_LIMITS.itemNodes}: use fewer.`);
+  });
   const cutout = flat ? splitParts(HUMANOID_CUTOUT) : undefined;
   return { body, score, proportions, gait, members, walkers, items, keepsHands: spec.hands === "reference", cutout };
 }

@@ -20,6 +20,8 @@ export const SCENE_LIMITS = {
   members: 10_000,
   tracks: 16,
   itemsHeld: 8,
+  /** In the items of all the members of one crowd. */
+  itemNodes: 20_000,
   commands: 5000,
   /** In one request, and waiting on one track. */
   liveCommands: 256,

@@ -1,6 +1,6 @@
 // A scene on a stage: its clock, the commands that arrive, and the people in view. `now` is in milliseconds.
 import { z } from "zod";
-import { parseOrRefuse } from "../errors.ts";
+import { parseOrRefuse, PosewireError } from "../errors.ts";
 import type { SceneEvent } from "../retarget/document.ts";
 import type { RetargetSettings } from "../retarget/options.ts";
 import type { SolvedFrame } from "../retarget/solved.ts";
@@ -40,8 +40,16 @@ export class Show {
     this.#framedAt = this.#due = this.#affordable = now;
     if (!before) return;
     this.#since = before.#since;
-    for (const command of before.#recent) scene.prepare(command, command.at!)();
-    this.#recent = before.#recent;
+    for (const command of before.#recent) {
+      try {
+        scene.prepare(command, command.at!)();
+        this.#recent.push(command);
+      } catch (error) {
+        // A replaced file may no longer suit it.
+        if (!(error instanceof PosewireError)) throw error;
+        scene.assets.warnings.add(`An earlier command was dropped. ${error.message}`);
+      }
+    }
   }
 
   /** When the next frame should be made, unless capture brings one first. */
