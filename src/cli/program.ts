@@ -38,6 +38,14 @@ function parsePort(text: string, least = 0): number {
   throw new InvalidArgumentError(`Give a port from ${least} to 65535.`);
 }
 
+/** A core is left to the live stages, but one long request must not hold up all the others. */
+const WORKERS = Math.max(2, Math.min(4, navigator.hardwareConcurrency - 1));
+
+function parseWorkers(text: string): number {
+  if (/^\d+$/.test(text) && Number(text) <= 64) return Number(text);
+  throw new InvalidArgumentError("Give a whole number from 0 to 64.");
+}
+
 function parseAddress(text: string): { host: string; port: number } {
   const [, bracketed, host, port] = /^(?:\[(.+)\]|([^:]+)):(\d+)$/.exec(text) ?? [];
   if (port === undefined) throw new InvalidArgumentError("Give HOST:PORT, such as 127.0.0.1:39539.");
@@ -98,6 +106,12 @@ function addServe(program: Command): void {
       "127.0.0.1",
     )
     .option("--data <folder>", "Where rigs, settings and recordings are kept.", "./posewire-data")
+    .option(
+      "--workers <n>",
+      "The most threads for large requests. 0 runs them beside the stages.",
+      parseWorkers,
+      WORKERS,
+    )
     .option("--demo", `Play a simulated performer on the stage "${DEFAULT_STAGE}" while nothing else does.`)
     .option("--replay <file>", "Play a recording there, over and over.")
     .option("--vmc <host:port>", "Send its poses to a VMC receiver.", parseAddress)

@@ -1,5 +1,6 @@
 import type { Log } from "./log.ts";
 import type { Metrics } from "./metrics.ts";
+import type { WorkerPool } from "./pool/pool.ts";
 import type { RecordingStore } from "./recording-store.ts";
 import type { RigStore } from "./rig-store.ts";
 import type { StageRegistry } from "./stage-registry.ts";
@@ -12,6 +13,7 @@ export interface Context {
   readonly uploads: Uploads;
   readonly stages: StageRegistry;
   readonly recordings: RecordingStore;
+  readonly pool: WorkerPool;
   readonly metrics: Metrics;
   readonly log: Log;
   /** Changes to rigs and settings take turns, so that no stage comes to name a rig while it is being deleted. */

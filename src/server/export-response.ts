@@ -1,7 +1,7 @@
 // An export as an HTTP answer. The status goes out first, and the last byte of the input can still change it, so the
 // answer waits here until it is whole.
 import { type Export, personLabels } from "../export/export.ts";
-import { type Format, MEDIA_TYPES } from "../export/formats.ts";
+import { DOCUMENT_FORMATS, type Format, MEDIA_TYPES } from "../export/formats.ts";
 import type { Stash } from "../export/track.ts";
 import { zipped } from "../export/zip.ts";
 import { downloadHeaders } from "./file-response.ts";
@@ -19,6 +19,8 @@ const SLICE_BYTES = 128 * 1024;
 
 /** For the API description. */
 export const EXPORT_CONTENTS = [
+  { type: MEDIA_TYPES.jsonl, description: "The header, a frame on each line, then the summary or an `error`." },
+  { type: MEDIA_TYPES.pwp, description: "The pose document in binary." },
   { type: MEDIA_TYPES.glb, description: "GLB or VRMA." },
   { type: MEDIA_TYPES.bvh, description: "BVH." },
   { type: MEDIA_TYPES.csv, description: "Joint angles." },
@@ -51,7 +53,11 @@ function warningsHeader(warnings: readonly string[]): string {
 }
 
 /** `name` is a user's text that the download is called after. */
-export async function exportResponse(exported: Export, format: Format, name: string): Promise<Response> {
+export async function wholeExport(
+  exported: Export,
+  format: Format,
+  name: string,
+): Promise<{ headers: Record<string, string>; pieces: Uint8Array[] }> {
   const { files } = exported, isZip = files.length > 1, labels = personLabels(files);
   const stem = name.replace(/[^\p{L}\p{N}_-]+/gu, "_");
   const bytes = isZip
@@ -68,8 +74,8 @@ export async function exportResponse(exported: Export, format: Format, name: str
     await breathe();
   }
   const [type, fileName] = isZip ? [ZIP, `${stem}.${format}.zip`] : [MEDIA_TYPES[format], `${stem}.${format}`];
-  const headers: HeadersInit = format === "json"
+  const headers: Record<string, string> = DOCUMENT_FORMATS.includes(format)
     ? { "content-type": type, "content-length": String(length) }
     : { ...downloadHeaders({ bytes: length, type, fileName }), "posewire-warnings": warningsHeader(exported.warnings) };
-  return new Response(ReadableStream.from(pieces), { headers });
+  return { headers, pieces };
 }

@@ -6,6 +6,13 @@ export const LIMITS = {
   frameBytes: 256 * MEGABYTE,
   /** POST /v1/retarget holds its answer until the input has proved good. */
   answerBytes: 256 * MEGABYTE,
+  /** An answer is made no further ahead of its reader than this. */
+  unreadBytes: 8 * MEGABYTE,
+  /** Requests that may wait for a worker, and for how long. */
+  queuePerWorker: 4,
+  queueSeconds: 15,
+  /** A request loses its worker once no bytes have moved for between this long and twice it. */
+  stallSeconds: 30,
   rigBytes: 128 * MEGABYTE,
   /** A file of clips, or an item. */
   uploadBytes: 64 * MEGABYTE,

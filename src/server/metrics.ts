@@ -2,6 +2,7 @@ import { Counter, Gauge, Histogram, Registry } from "prom-client";
 import type { StageStatus } from "../stage/protocol.ts";
 import type { Stage } from "../stage/stage.ts";
 import type { Log } from "./log.ts";
+import type { WorkerPool } from "./pool/pool.ts";
 import { now } from "./time.ts";
 
 /** What /metrics reports. Stages keep their own counts, which are read at each scrape. */
@@ -64,6 +65,18 @@ export class Metrics {
       return heapUsed + external;
     });
     gauge("process_resident_memory_bytes", "Resident memory size in bytes.", () => Deno.memoryUsage().rss);
+  }
+
+  watchPool(pool: WorkerPool): void {
+    new Gauge({
+      name: "posewire_workers",
+      help: "Workers that are busy and idle, and requests that are queued for one.",
+      labelNames: ["state"],
+      registers: [this.registry],
+      collect(): void {
+        for (const [state, count] of Object.entries(pool.load)) this.set({ state }, count);
+      },
+    });
   }
 
   /** A log that also counts its warnings and errors, whichever of them it shows. */

@@ -90,5 +90,5 @@ export const pathSamplesSchema = z.object({
 export const FRAMES_BODY = {
   type: "application/json",
   description: "Body frames, told by their content: JSON from kinect2, Kinectron or C#, a table, an NTU .skeleton " +
-    "file or K2 asset text. Gzip and UTF-16 are read too.",
+    "file, K2 asset text, or binary frames (application/vnd.posewire.frames). Gzip and UTF-16 are read too.",
 };

@@ -11,6 +11,7 @@ import { isSystemError, reasonOf } from "./files.ts";
 import type { Log } from "./log.ts";
 import { Metrics } from "./metrics.ts";
 import type { Take } from "./playback.ts";
+import { type PoolOptions, WorkerPool } from "./pool/pool.ts";
 import { HttpRefusal, problemResponse } from "./problem.ts";
 import { RecordingStore } from "./recording-store.ts";
 import { requestLog } from "./request-log.ts";
@@ -41,6 +42,7 @@ export interface ServiceOptions extends TokenOptions, SiteOptions {
   /** In place of those in LIMITS. */
   readonly recordingBytes?: number;
   readonly idleStageSeconds?: number;
+  readonly pool?: PoolOptions;
   readonly dashboard?: string;
   /** These three act on the stage `main`. */
   readonly demo?: boolean;
@@ -83,7 +85,9 @@ async function loadContext(options: ServiceOptions): Promise<Context> {
     const message = `Cannot read the data folder "${data}": ${reasonOf(error)}. Choose another with --data.`;
     throw new PosewireError("unreadable-file", message);
   }
-  return { rigs, uploads, stages, recordings, warnings, metrics, log, changes: new Turns() };
+  const pool = new WorkerPool(options.pool);
+  metrics.watchPool(pool);
+  return { pool, rigs, uploads, stages, recordings, warnings, metrics, log, changes: new Turns() };
 }
 
 function buildApi(context: Context, options: ServiceOptions): Api {
@@ -117,6 +121,7 @@ export async function openService(options: ServiceOptions): Promise<Service> {
   return {
     fetch: (request) => hono.fetch(request),
     async [Symbol.asyncDispose](): Promise<void> {
+      context.pool.close();
       await context.stages.close();
       await context.changes.take(() => {});
     },

@@ -20,6 +20,7 @@ interface ServeFlags extends SafetyFlags {
   readonly port: number;
   readonly host: string;
   readonly data: string;
+  readonly workers: number;
   readonly demo?: boolean;
   readonly replay?: string;
   readonly vmc?: { readonly host: string; readonly port: number };
@@ -52,7 +53,7 @@ export async function serve(flags: ServeFlags): Promise<void> {
   const replay = flags.replay === undefined ? undefined : await openTake(flags.replay, basename(flags.replay));
   const vmc = flags.vmc && { ...flags.vmc, mode: flags.vmcRotations };
   const guards = { token, viewToken, cors, allowHost, recordingBytes: flags.recordingLimit * MEGABYTE };
-  const service = await openService({ ...guards, data, demo, replay, vmc, log });
+  const service = await openService({ ...guards, pool: { workers: flags.workers }, data, demo, replay, vmc, log });
 
   const server = listen(service, flags), interrupted = new Promise<void>((resolve) => onInterrupt(resolve));
   const shown = host === "0.0.0.0" ? "127.0.0.1" : host === "::" ? "[::1]" : host.includes(":") ? `[${host}]` : host;

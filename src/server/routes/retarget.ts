@@ -1,16 +1,20 @@
 import { z } from "zod";
 import { inputOptionsSchema } from "../../capture/options.ts";
-import { exportOptionsSchema } from "../../export/formats.ts";
-import { hasModel, readModel } from "../../export/gltf/model.ts";
+import { PosewireError } from "../../errors.ts";
+import { DOCUMENT_FORMATS, exportOptionsSchema, type Format, FORMATS, MEDIA_TYPES } from "../../export/formats.ts";
+import { hasModel } from "../../export/gltf/model.ts";
 import { retargetOptionsSchema } from "../../retarget/options.ts";
 import { stageSettingsSchema } from "../../stage/protocol.ts";
 import type { Api } from "../api.ts";
-import { bodyBytes } from "../body.ts";
+import { discardBody } from "../body.ts";
 import type { Context } from "../context.ts";
-import { convert } from "../../export/convert.ts";
-import { EXPORT_CONTENTS, exportResponse, limitedStash, USE_THE_CLI } from "../export-response.ts";
+import { EXPORT_CONTENTS } from "../export-response.ts";
+import { containFault } from "../faults.ts";
 import { LIMITS, MEGABYTE } from "../limits.ts";
+import { RetargetDispatch } from "../retarget-dispatch.ts";
 import { FRAMES_BODY, poseDocumentSchema } from "../schemas.ts";
+
+const PATH = "/v1/retarget";
 
 const querySchema = z.strictObject({
   rig: stageSettingsSchema.shape.rig,
@@ -19,28 +23,46 @@ const querySchema = z.strictObject({
   zone: retargetOptionsSchema.shape.zone.meta({ param: { explode: false } }),
   ...inputOptionsSchema.shape,
   ...exportOptionsSchema.shape,
+  format: z.enum(FORMATS).optional().describe(
+    `${exportOptionsSchema.shape.format.description} Without it, \`Accept\` chooses among the first three.`,
+  ),
 });
 
-export function retargetRoutes(api: Api, { rigs, metrics }: Context): void {
+/** The form of the pose document that `Accept` names with the most weight, or else JSON. */
+function acceptedFormat({ headers }: Request): Format {
+  let best: Format = "json", bestWeight = 0;
+  for (const range of headers.get("accept")?.toLowerCase().split(",") ?? []) {
+    const type = range.split(";")[0].trim(), weight = Number(/;\s*q=([\d.]+)/.exec(range)?.[1] ?? 1);
+    const format = type === "application/jsonl" ? "jsonl" : DOCUMENT_FORMATS.find((name) => MEDIA_TYPES[name] === type);
+    if (format && weight > bestWeight) [best, bestWeight] = [format, weight];
+  }
+  return best;
+}
+
+export function retargetRoutes(api: Api, { rigs, pool, metrics, log }: Context): void {
+  const dispatch = new RetargetDispatch(pool);
   api.route({
     id: "retarget",
     method: "post",
-    path: "/v1/retarget",
+    path: PATH,
     tag: "Retargeting",
     summary: "Turn frames into a pose document, an animation or joint angles",
     description: `Keeps no state. The body may be up to ${LIMITS.frameBytes / MEGABYTE} MB. ` +
-      "For formats other than JSON, the header Posewire-Warnings has the warnings, as a JSON array.",
+      "For animations and tables, the header Posewire-Warnings has the warnings, as a JSON array.",
     query: querySchema,
     body: FRAMES_BODY,
-    answers: { 200: ["The pose document, or a file in the chosen format.", poseDocumentSchema, ...EXPORT_CONTENTS] },
-  }, async ({ request, query: { rig: name, ...options } }) => {
-    const { rig } = rigs.find(name), needsModel = options.format === "glb" && hasModel(rig);
-    const model = needsModel ? readModel(await rigs.modelBytes(name)) : undefined;
-    const body = bodyBytes(request, LIMITS.frameBytes, USE_THE_CLI);
-    const limited = { ...options, mostBytes: LIMITS.frameBytes };
-    const { solve, exported } = await convert(body, { rig, model }, limited, limitedStash());
-    const response = await exportResponse(exported, options.format, name);
-    metrics.retargeted.inc({ backend: solve.header.backend }, solve.frames);
-    return response;
+    answers: {
+      200: ["The pose document, or a file in the chosen format.", poseDocumentSchema, ...EXPORT_CONTENTS],
+    },
+  }, async ({ request, query: { rig: name, format = acceptedFormat(request), ...options } }) => {
+    const { rig } = rigs.find(name),
+      model = format === "glb" && hasModel(rig) ? await rigs.modelBytes(name) : undefined;
+    return await dispatch.answer(request, { rig, model, options: { ...options, format } }, {
+      onTally: ({ backend, frames }) => metrics.retargeted.inc({ backend }, frames),
+      onLateFault(error): Promise<void> {
+        if (!(error instanceof PosewireError)) containFault(error, log, { route: PATH });
+        return discardBody(request);
+      },
+    });
   });
 }

@@ -1,0 +1,61 @@
+// What passes between the main thread and a worker. Bytes go both ways, and neither side runs far ahead of the other.
+import { PosewireError } from "../../errors.ts";
+import { HttpRefusal } from "../problem.ts";
+import type { AnswerPart, RetargetJob } from "../retarget-job.ts";
+
+/** Bytes that may be on their way to the other side, or waiting there. */
+const WINDOW_BYTES = 1 << 20;
+
+/** `taken` says that the other side has used this many more bytes. */
+export type ToWorker = { job: RetargetJob } | { bytes: Uint8Array | undefined } | { taken: number };
+/** A job ends with a tally or a fault. */
+export type FromWorker = { part: AnswerPart } | { taken: number } | { fault: Fault };
+
+/** An error as plain data: a refusal, or else a defect of ours. */
+export type Fault = { message: string; code: string; status: number } | { message: string; stack: string | undefined };
+
+export function toFault(error: unknown): Fault {
+  const { message, stack } = error instanceof Error ? error : new Error(String(error));
+  if (!(error instanceof PosewireError)) return { message, stack };
+  return { message, code: error.code, status: error instanceof HttpRefusal ? error.status : 400 };
+}
+
+export const fromFault = (fault: Fault): Error =>
+  "code" in fault
+    ? new HttpRefusal(fault.status, fault.code, fault.message)
+    : Object.assign(new Error(fault.message), { stack: fault.stack });
+
+/** Bytes whose whole buffer can be given away. A part of a larger buffer is copied. */
+export const transferable = (bytes: Uint8Array): Uint8Array<ArrayBuffer> =>
+  bytes.byteLength === bytes.buffer.byteLength ? bytes as Uint8Array<ArrayBuffer> : new Uint8Array(bytes);
+
+/** Makes one sender wait while the other side has much that it has not used. */
+export class Allowance {
+  #unused = 0;
+  #wake: (() => void) | undefined;
+
+  spend(bytes: number): Promise<void> | undefined {
+    if ((this.#unused += bytes) >= WINDOW_BYTES) return new Promise((resolve) => this.#wake = resolve);
+  }
+
+  /** Infinity lets the sender go for good. */
+  refund(bytes: number): void {
+    if ((this.#unused -= bytes) < WINDOW_BYTES) this.#wake?.();
+  }
+}
+
+/** Messages for one reader, in order. */
+export class Inbox<T> {
+  readonly #waiting: T[] = [];
+  #wake: (() => void) | undefined;
+
+  put(message: T): void {
+    this.#waiting.push(message);
+    this.#wake?.();
+  }
+
+  async take(): Promise<T> {
+    if (this.#waiting.length === 0) await new Promise<void>((resolve) => this.#wake = resolve);
+    return this.#waiting.shift()!;
+  }
+}

@@ -1,0 +1,48 @@
+// Runs one request after another, in a thread of its own.
+import { type RetargetJob, runRetarget } from "../retarget-job.ts";
+import { Allowance, type FromWorker, Inbox, toFault, type ToWorker, transferable } from "./messages.ts";
+
+/** Small pieces are acknowledged together. Well under the sender's window, or both sides would wait. */
+const ACKNOWLEDGED_BYTES = 1 << 18;
+
+const send = (message: FromWorker, transfer: Transferable[] = []): void => self.postMessage(message, { transfer });
+
+let inbox: Inbox<Uint8Array | undefined> | undefined, allowance: Allowance | undefined;
+
+async function* received(from: Inbox<Uint8Array | undefined>): AsyncGenerator<Uint8Array> {
+  for (let bytes, taken = 0; (bytes = await from.take());) {
+    taken += bytes.length;
+    yield bytes;
+    if (taken < ACKNOWLEDGED_BYTES) continue;
+    send({ taken });
+    taken = 0;
+  }
+}
+
+async function run(job: RetargetJob): Promise<void> {
+  const mine = allowance = new Allowance();
+  for await (const part of runRetarget(job, received(inbox = new Inbox()))) {
+    if (!(part instanceof Uint8Array)) {
+      send({ part });
+      continue;
+    }
+    // A GLB's pieces may be parts of the model, or constants, so only what was made for this answer is given away.
+    const bytes = job.options.format === "glb" || job.options.format === "vrma"
+      ? new Uint8Array(part)
+      : transferable(part);
+    const room = mine.spend(bytes.length);
+    send({ part: bytes }, [bytes.buffer]);
+    await room;
+  }
+}
+
+self.onmessage = ({ data }: MessageEvent<ToWorker>): void => {
+  if ("bytes" in data) inbox?.put(data.bytes);
+  else if ("taken" in data) allowance?.refund(data.taken);
+  else {
+    run(data.job).catch((error) => {
+      inbox = undefined;
+      send({ fault: toFault(error) });
+    });
+  }
+};
