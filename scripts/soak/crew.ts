@@ -1,4 +1,4 @@
-// Those who write to the service: a bridge, someone swapping rigs, and someone recording.
+// Those who write to the service: a bridge, and people who swap rigs, swap scenes and record.
 import assert from "node:assert/strict";
 import { join } from "node:path";
 import { BODY_SLOTS, SENSOR_RATE } from "../../src/capture/frame.ts";
@@ -61,6 +61,20 @@ export async function swapRigs(run: Run, seed: number): Promise<void> {
     run.count("rigs swapped");
     await sleep(roll(500, 3000), run.signal);
   }
+}
+
+/** On a stage of its own, and watched, since a scene runs only then. */
+export async function swapScenes(run: Run): Promise<void> {
+  const { scenes } = JSON.parse(await run.call("GET", "/v1/scenes")), stage = "/v1/stages/scenes";
+  const feed = await fetch(`${run.url}${stage}/poses?token=${run.viewToken}&fps=2`);
+  const watching = feed.body!.pipeTo(new WritableStream(), { signal: run.signal })
+    .catch((error) => run.signal.aborted || run.fail(error));
+  for (let round = 0; !run.signal.aborted; round++) {
+    await run.call("PUT", stage, { scene: scenes[round % scenes.length].scene });
+    run.count("scenes swapped");
+    await sleep(3000, run.signal);
+  }
+  await watching;
 }
 
 export async function record(run: Run): Promise<void> {
