@@ -59,7 +59,7 @@ function damagedValue(value) {
     .map((edits) => json(edits.reduce((value, [path, odd]) => replace(value, path, odd), value)));
 }
 
-function fuzz(inputs, runs, numbersOf) {
+async function fuzz(inputs, runs, numbersOf) {
   let answered = 0, refused = 0;
   const property = fc.property(inputs, (input) => {
     try {
@@ -70,7 +70,7 @@ function fuzz(inputs, runs, numbersOf) {
       refused++;
     }
   });
-  fc.assert(property, { seed: 6, numRuns: runs * EFFORT, endOnFailure: true });
+  await fc.assert(property, { seed: 6, numRuns: runs * EFFORT, endOnFailure: true });
   assert.ok(answered > 0 && refused > 0, `${answered} answered and ${refused} refused`);
 }
 
@@ -81,13 +81,13 @@ function frameNumbers({ times, floors, bodies }) {
 
 const frames = [...simulate({ duration: 0.1, noise: 1 })];
 for (const [name, [, , write]] of Object.entries(SAMPLES)) {
-  Deno.test(`fuzz: ${name}`, () => {
+  Deno.test(`fuzz: ${name}`, async () => {
     const text = write(frames);
-    fuzz(damagedText(text), 50, (text) => frameNumbers(read(text, { step: 997 })));
+    await fuzz(damagedText(text), 50, (text) => frameNumbers(read(text, { step: 997 })));
     if (!/^[[{].*$/.test(text)) return;
     const values = damagedValue(JSON.parse(text.replace(/:(\d{17})\b/g, ':"$1"')));
-    fuzz(values, 40, (text) => frameNumbers(read(text)));
-    fuzz(values, 20, (text) => frameNumbers(flatten([chunkFromFrames(JSON.parse(text))])));
+    await fuzz(values, 40, (text) => frameNumbers(read(text)));
+    await fuzz(values, 20, (text) => frameNumbers(flatten([chunkFromFrames(JSON.parse(text))])));
   });
 }
 
@@ -95,10 +95,10 @@ const damagedBytes = (bytes) =>
   fc.array(fc.tuple(place, fc.nat(255)), { minLength: 1, maxLength: 2 })
     .map((edits) => edits.reduce((bytes, [at, byte]) => bytes.with(at % bytes.length, byte), new Uint8Array(bytes)));
 
-Deno.test("fuzz: gzip and tables", () => {
+Deno.test("fuzz: gzip and tables", async () => {
   const text = 'Route\nx;y;name\n1,5;2;"a\nb"\n3;4;c\n';
-  fuzz(damagedBytes(gzipSync(text)), 300, (bytes) => [decodeText(bytes).length]);
-  fuzz(damagedText(text), 300, (text) => {
+  await fuzz(damagedBytes(gzipSync(text)), 300, (bytes) => [decodeText(bytes).length]);
+  await fuzz(damagedText(text), 300, (text) => {
     const { rows, number } = readTable(text);
     return rows.map((row) => number(row, 1) ?? 0);
   });
@@ -109,7 +109,7 @@ const childrenOf = (parent) => nodes.flatMap((node, i) => node.parent === parent
 const nodeNumbers = ({ nodes }) => nodes.flatMap((node) => [...node.translation, ...node.rotation, ...node.scale]);
 const rigNumbers = (input) => nodeNumbers(loadRig(typeof input === "string" ? bytesOf(input) : input, { name: "rig" }));
 
-Deno.test("fuzz: BVH", () => {
+Deno.test("fuzz: BVH", async () => {
   const joint = (i) =>
     `${i ? "JOINT" : "ROOT"} ${nodes[i].name}\n{\nOFFSET ${nodes[i].translation.join(" ")}\n` +
     `CHANNELS 3 Zrotation Xrotation Yrotation\n${
@@ -118,11 +118,11 @@ Deno.test("fuzz: BVH", () => {
   const text = `HIERARCHY\n${joint(0)}MOTION\nFrames: 2\nFrame Time: 0.04\n${
     `${"1.5 ".repeat(3 * nodes.length)}\n`.repeat(2)
   }`;
-  fuzz(damagedText(text), 300, (text) => nodeNumbers(parseBvh(text)));
-  fuzz(damagedText(text), 80, rigNumbers);
+  await fuzz(damagedText(text), 300, (text) => nodeNumbers(parseBvh(text)));
+  await fuzz(damagedText(text), 80, rigNumbers);
 });
 
-Deno.test("fuzz: glTF, GLB, VRM and rig JSON", () => {
+Deno.test("fuzz: glTF, GLB, VRM and rig JSON", async () => {
   const gltf = {
     asset: { version: "2.0" },
     scene: 0,
@@ -141,10 +141,10 @@ Deno.test("fuzz: glTF, GLB, VRM and rig JSON", () => {
   };
   const rig = { version: 1, skeleton: nodes.map(({ name, parent, translation }) => ({ name, parent, translation })) };
   for (const value of [gltf, { ...gltf, extensions: vrm0 }, { ...gltf, extensions: vrm1 }, rig]) {
-    fuzz(fc.oneof(damagedValue(value), damagedText(json(value))), 80, rigNumbers);
+    await fuzz(fc.oneof(damagedValue(value), damagedText(json(value))), 80, rigNumbers);
   }
   const chunk = bytesOf(json(gltf).padEnd(4 * Math.ceil(json(gltf).length / 4)));
   const head = new Uint8Array(Uint32Array.of(0x46546c67, 2, 20 + chunk.length, chunk.length, 0x4e4f534a).buffer);
   const wrongHeads = damagedBytes(head).map((head) => new Uint8Array([...head, ...chunk]));
-  fuzz(fc.oneof(wrongHeads, damagedBytes([...head, ...chunk])), 120, rigNumbers);
+  await fuzz(fc.oneof(wrongHeads, damagedBytes([...head, ...chunk])), 120, rigNumbers);
 });

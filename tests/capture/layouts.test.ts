@@ -59,7 +59,8 @@ for (const [name, [layout, holds, write]] of Object.entries(SAMPLES)) {
     const saved = gzipSync(Buffer.from(text.replaceAll("\n", "\r\n"), "utf16le"));
     assert.deepEqual(read(saved, { step: 7 }), expected);
     assert.deepEqual(read(`\uFEFF${text}`, { step: 61 }), expected);
-    const lined = text.replaceAll("},{", "},\n{").replace(/(\]\]|\}\]),\[/g, "$1,\n[");
+    const betweenFrames = /^(\{"\w+":)?\[\[/.test(text) ? /([\]}]\],)(\[)/g : /(\},)(\{)/g;
+    const lined = text.replace(betweenFrames, "$1\n$2");
     const cut = read(lined.slice(0, lined.lastIndexOf(lined.match(/\d\.\d{3}(?=\d)|\d,\d{6}/g).at(-9)) + 1));
     assert.match(cut.warnings.join(), /cut off/);
     assert.deepEqual(cut.bodies.slice(0, 5 * 204), expected.bodies.slice(0, 5 * 204));

@@ -69,10 +69,10 @@ Deno.test("angles run on through two whole turns and deep squats", async () => {
   }
 });
 
-Deno.test("EulerCurve agrees with three.js in every order, at gimbal lock too", () => {
+Deno.test("EulerCurve agrees with three.js in every order, at gimbal lock too", async () => {
   const angle = fc.oneof(fc.double({ min: -7, max: 7, noNaN: true }), fc.constantFrom(Math.PI / 2, -Math.PI / 2, 0));
   const turns = fc.array(fc.tuple(angle, angle, angle), { minLength: 1, maxLength: 4 });
-  fc.assert(
+  await fc.assert(
     fc.property(fc.constantFrom("XYZ", "XZY", "YXZ", "YZX", "ZXY", "ZYX"), turns, (order, list) => {
       const curve = new EulerCurve([...order].map((axis) => "XYZ".indexOf(axis)));
       const from = (angles) => new Quaternion().setFromEuler(new Euler(...angles, order));
