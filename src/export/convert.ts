@@ -1,15 +1,15 @@
+import { type ParsedFrames, Solve, type SolveOptions } from "../retarget/solve.ts";
+import type { Rig } from "../rig/rig.ts";
 import { type Export, exportPoses } from "./export.ts";
 import type { ExportOptions } from "./formats.ts";
 import type { Stash } from "./track.ts";
 import type { Character } from "./writer.ts";
-import type { Rig } from "../rig/rig.ts";
-import { Solve, type SolveOptions } from "../retarget/solve.ts";
 
 export type ConvertOptions = SolveOptions & ExportOptions;
 
-/** One recording from bytes to files, for POST and the CLI alike. */
+/** One recording to files, for the library, POST and the CLI alike. */
 export async function convert(
-  recording: AsyncIterable<Uint8Array>,
+  recording: AsyncIterable<Uint8Array> | ParsedFrames,
   character: Character & { readonly rig: Rig },
   { format, from, to, ...options }: ConvertOptions,
   stash?: Stash,

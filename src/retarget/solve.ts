@@ -1,17 +1,21 @@
-import type { FrameChunk } from "../capture/chunk.ts";
 import { type InputOptions, splitInputOptions } from "../capture/options.ts";
-import { readFrames } from "../capture/read.ts";
+import { chunkFromFrames, readFrames } from "../capture/read.ts";
 import { frameDecoder } from "../kernels/json-decoder.ts";
+import type { Rig } from "../rig/rig.ts";
+import type { DecodeOptions } from "../text/decode.ts";
 import type { PoseHeader, PoseSummary } from "./document.ts";
 import type { RetargetOptions } from "./options.ts";
 import { Retargeter } from "./retargeter.ts";
 import type { SolvedFrame } from "./solved.ts";
-import type { Rig } from "../rig/rig.ts";
-import type { DecodeOptions } from "../text/decode.ts";
 
 export type SolveOptions = RetargetOptions & InputOptions & DecodeOptions;
 
-/** One recording on its way from bytes to solved frames, for POST and the CLI alike. */
+/** A recording that is already JavaScript values. */
+export interface ParsedFrames {
+  readonly parsed: unknown;
+}
+
+/** One recording on its way to solved frames, for the library, POST and the CLI alike. */
 export class Solve {
   readonly #retargeter: Retargeter;
   readonly #reading: InputOptions & DecodeOptions;
@@ -34,12 +38,11 @@ export class Solve {
     return { ...summary, warnings: [...this.#readerWarnings, ...summary.warnings] };
   }
 
-  async *batches(bytes: AsyncIterable<Uint8Array>): AsyncGenerator<SolvedFrame[]> {
-    const chunks: AsyncIterable<FrameChunk> = readFrames(bytes, {
-      ...this.#reading,
-      decoder: frameDecoder(),
-      onWarning: (text) => this.#readerWarnings.push(text),
-    });
+  async *batches(recording: AsyncIterable<Uint8Array> | ParsedFrames): AsyncGenerator<SolvedFrame[]> {
+    const options = { ...this.#reading, onWarning: (text: string) => this.#readerWarnings.push(text) };
+    const chunks = "parsed" in recording
+      ? [chunkFromFrames(recording.parsed, options)]
+      : readFrames(recording, { ...options, decoder: frameDecoder() });
     for await (const chunk of chunks) yield this.#counted(this.#retargeter.push(chunk));
     yield this.#counted(this.#retargeter.finish());
   }

@@ -1,19 +1,17 @@
 import { readFileSync, statSync } from "node:fs";
 import { dirname, resolve } from "node:path";
-import { z } from "zod";
 import { parseOrRefuse, PosewireError } from "../../errors.ts";
 import { exportPoses } from "../../export/export.ts";
 import type { Format } from "../../export/formats.ts";
 import { hasModel } from "../../export/gltf/model.ts";
 import type { Character } from "../../export/writer.ts";
 import { parseJsonText } from "../../motion/clip-json.ts";
-import { retargetOptionsSchema } from "../../retarget/options.ts";
 import type { SolvedFrame } from "../../retarget/solved.ts";
 import { reasonOf } from "../../server/files.ts";
 import { breathe } from "../../server/time.ts";
 import type { SceneFiles } from "../../stage/scene-assets.ts";
+import { bakeOptionsSchema, framesToBake } from "../../stage/scene-bake.ts";
 import { ITEM_PREFIX } from "../../stage/scene-items.ts";
-import { SCENE_LIMITS } from "../../stage/scene-schema.ts";
 import { Scene } from "../../stage/scene.ts";
 import { decodeText, joinBytes } from "../../text/decode.ts";
 import { type BoneFlags, openCharacter, openInput } from "../inputs.ts";
@@ -30,13 +28,6 @@ interface BakeFlags extends BoneFlags, OutputFlags {
   readonly backend?: string;
 }
 
-const optionsSchema = z.object({
-  ...retargetOptionsSchema.pick({ fps: true, space: true, backend: true }).shape,
-  duration: z.number().min(0).max(SCENE_LIMITS.seconds).optional(),
-});
-
-/** Seconds. Longer than this, a scene that states no duration more likely has its times wrong. */
-const LONGEST_UNASKED = 24 * 3600;
 const POSES_PER_BATCH = 512;
 
 function readBeside(path: string): Uint8Array {
@@ -81,7 +72,7 @@ async function* batched(frames: Iterable<SolvedFrame>): AsyncGenerator<SolvedFra
 }
 
 export async function bake(path: string, flags: BakeFlags): Promise<void> {
-  const { fps, duration, space, backend } = parseOrRefuse(optionsSchema, flags, "invalid-option", "option");
+  const { fps, duration, space, backend } = parseOrRefuse(bakeOptionsSchema, flags, "invalid-option", "option");
   const inputs = [path, flags.rig, flags.boneMap],
     settings = outputSettings(flags, inputs, space),
     folder = dirname(path);
@@ -98,18 +89,9 @@ export async function bake(path: string, flags: BakeFlags): Promise<void> {
   const usual = await openCharacter(flags.rig, flags, settings.format);
   const json = parseJsonText(decodeText(joinBytes(await Array.fromAsync(openInput(path)))), "invalid-scene");
   const scene = new Scene(json, { files, rig: usual.rig, space, backend });
-  const seconds = Math.min(duration ?? scene.duration, settings.to ?? Infinity);
-  if (seconds > LONGEST_UNASKED && duration === undefined && scene.spec.duration === undefined) {
-    const remedy = 'give --duration, or if its routes have clock times, a negative "delay"';
-    throw new PosewireError("invalid-scene", `The scene would last ${Math.round(seconds)} s: ${remedy}.`);
-  }
-  for (const id of scene.unplayedLive()) {
-    scene.assets.warnings.add(
-      `A bake has no capture, so a live track of ${JSON.stringify(id)} is empty: give it a "standIn".`,
-    );
-  }
+  const frames = framesToBake(scene, { fps, duration, to: settings.to });
 
   using spool = new Spool();
   const request = { ...settings, characters: charactersOf(scene, usual, folder, settings.format), stash: spool.stash };
-  await writeExport(await exportPoses(scene, batched(scene.frames(fps, seconds)), request), flags.output, inputs);
+  await writeExport(await exportPoses(scene, batched(frames), request), flags.output, inputs);
 }

@@ -1,0 +1,59 @@
+import { SENSOR_RATE } from "../capture/frame.ts";
+import { chunkFromFrames } from "../capture/read.ts";
+import { parseOrRefuse, PosewireError } from "../errors.ts";
+import type { PoseFrame, PoseHeader, PoseSummary } from "../retarget/document.ts";
+import { retargetOptionsSchema } from "../retarget/options.ts";
+import { Retargeter } from "../retarget/retargeter.ts";
+import { toPoseFrame } from "../retarget/solved.ts";
+import type { LiveOptions } from "./options.ts";
+import { resolveRig } from "./rigs.ts";
+
+const optionsSchema = retargetOptionsSchema.omit({ live: true, fps: true });
+/** A show may run for weeks, and its warnings must not pile up. */
+const MOST_WARNINGS = 20;
+
+/** A frame in, a frame of poses out, looking only backward. Give each sensor its own. */
+export class LiveRetargeter {
+  /** The skeleton that the poses are for. */
+  readonly header: PoseHeader;
+  readonly #retargeter: Retargeter;
+  readonly #warnings = new Set<string>();
+  #time: number | undefined;
+  /** Our time minus the frames' own; undefined after a frame that had none. */
+  #offset: number | undefined;
+
+  constructor({ rig, ...options }: LiveOptions = {}) {
+    const settings = parseOrRefuse(optionsSchema, options, "invalid-option", "option");
+    this.#retargeter = new Retargeter(resolveRig(rig).rig, { ...settings, live: true });
+    this.header = structuredClone(this.#retargeter.header);
+  }
+
+  /** The floor and the warnings so far. */
+  get summary(): PoseSummary {
+    const { floor, warnings } = this.#retargeter.summary;
+    return { floor, warnings: [...this.#warnings, ...warnings] };
+  }
+
+  /**
+   * Takes one parsed frame, such as kinect2's `bodyFrame`. Times start at 0 and keep the intervals of the frames' own
+   * `time`, in seconds; a frame without one, or from the past, follows 1/30 s after the last. A refused frame changes
+   * nothing.
+   */
+  push(frame: object): PoseFrame {
+    const onWarning = (text: string): unknown => this.#warnings.size < MOST_WARNINGS && this.#warnings.add(text);
+    const chunk = chunkFromFrames(frame, { keepClock: true, onWarning }), { length } = chunk.times;
+    if (length !== 1) {
+      throw new PosewireError("invalid-frame", `push() takes one frame and was given ${length}: call it for each.`);
+    }
+    const times = Float64Array.of(this.#advance(chunk.origins[0].timed ? chunk.times[0] : undefined));
+    return toPoseFrame(this.#retargeter.push({ ...chunk, times })[0]);
+  }
+
+  #advance(own: number | undefined): number {
+    const last = this.#time, offset = this.#offset;
+    if (own !== undefined && offset !== undefined && own + offset >= last!) return this.#time = own + offset;
+    this.#time = last === undefined ? 0 : last + 1 / SENSOR_RATE;
+    this.#offset = own === undefined ? undefined : this.#time - own;
+    return this.#time;
+  }
+}

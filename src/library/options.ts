@@ -1,0 +1,122 @@
+// The library's options, spelled out so that its declarations stand alone and editors can show their meanings. The
+// schemas check them and hold the defaults; the last lines here fail to compile if the two ever differ.
+import type { InputOptions as SchemaInput } from "../capture/options.ts";
+import type { SimulateOptions as SchemaSimulate } from "../capture/simulator.ts";
+import type { ExportOptions as SchemaExport } from "../export/formats.ts";
+import type { PathRequest as SchemaPath } from "../motion/path.ts";
+import type { RetargetOptions as SchemaRetarget } from "../retarget/options.ts";
+import type { LoadedRig } from "./rigs.ts";
+
+export interface LiveOptions {
+  /** `"mannequin"` (the default), `"unity-chan"`, or what `loadRig` returned. */
+  rig?: string | LoadedRig;
+  /** Move like a reflection: sides, turns and travel are swapped. */
+  mirror?: boolean;
+  /** `stable` works from joint positions and steadies roll. `orientation` copies the sensor's quaternions. */
+  solver?: "stable" | "orientation";
+  /** Turn off filtering and foot planting. */
+  raw?: boolean;
+  /** Scales the smoothing times, from 0 (none) to 4. */
+  smoothing?: number;
+  /** Where the origin is: where the performance starts, under the sensor, or always under the hips. */
+  root?: "start" | "sensor" | "in-place";
+  /** Whom to pose: `all`, `nearest`, `first` or a person's id. */
+  follow?: string;
+  /** Pose only people inside it: metres on the floor, along the sensor's axes. */
+  zone?: [minX: number, maxX: number, minZ: number, maxZ: number];
+  /** `unity` gives values that a Unity script assigns as they are. */
+  space?: "gltf" | "unity";
+  /** Run the SIMD kernels or their TypeScript twins. */
+  backend?: "wasm" | "js";
+}
+
+export interface RetargetOptions extends LiveOptions {
+  /** Never look ahead: each pose depends on earlier frames alone. */
+  live?: boolean;
+  /** Resample to this many frames a second. Without it, a frame in is a frame out. */
+  fps?: number;
+  /** A table's leading columns, then each joint's, such as `time,id:x,y,z,state`. */
+  columns?: string;
+  /** The unit of the recording's positions, where its content leaves doubt. */
+  units?: "m" | "cm" | "mm";
+  /** The unit of its times. A tick is 100 ns. */
+  timeUnit?: "s" | "ms" | "us" | "ticks" | "ns";
+  /** Its frames a second, in place of any times it has. */
+  inputRate?: number;
+  /** The order of its quaternions. `none` drops them. */
+  quaternions?: "xyzw" | "wxyz" | "none";
+}
+
+export interface ConvertOptions extends RetargetOptions {
+  /** Also the files' extension. `json`, `jsonl` and `pwp` (binary) hold the pose document; `csv` holds joint angles. */
+  format?: "json" | "jsonl" | "pwp" | "glb" | "vrma" | "bvh" | "csv";
+  /** Leave out the frames before this many seconds. */
+  from?: number;
+  /** Leave out the frames after this many seconds. */
+  to?: number;
+}
+
+export interface BakeOptions extends Pick<LiveOptions, "space" | "backend"> {
+  /** For the characters who have none from the scene. */
+  rig?: string | LoadedRig;
+  /** Frames a second. Without it, the scene's own rate. */
+  fps?: number;
+  /** Seconds. Without it, the scene's own. */
+  duration?: number;
+  /** The bytes of a file that the scene names, by its path from the scene's folder, or undefined if there is none. */
+  readFile?: (path: string) => Uint8Array | undefined;
+}
+
+export interface PathRequest extends Pick<LiveOptions, "space" | "backend"> {
+  /** The points to pass through, in metres. */
+  points: [x: number, y: number, z: number][];
+  /** How many samples to take, both ends included. */
+  samples: number;
+  /** The default, `centripetal`, makes no loops or kinks between unevenly spaced points. */
+  curve?: "linear" | "centripetal" | "dotween" | "hermite" | "rounded" | "smooth" | "timed";
+  /** Return to the first point. */
+  closed?: boolean;
+  /** For `hermite`: one a point, in metres per leg. */
+  tangents?: [x: number, y: number, z: number][];
+  /** For `timed`: the second at which each point is reached. */
+  times?: number[];
+  /** Move along `rounded`, `smooth` or `timed` at constant speed, not by the curve's own timing. */
+  constantSpeed?: boolean;
+}
+
+export interface SimulateOptions {
+  /** `all` waves, walks, squats and jumps in a loop of 24 s. */
+  action?: "all" | "stand" | "wave" | "walk" | "squat" | "jump";
+  /** How many perform, up to six. */
+  people?: number;
+  /** Frames a second. */
+  rate?: number;
+  /** Seconds, or Infinity. */
+  duration?: number;
+  /** 0 is a perfect sensor, 1 is like real recordings. */
+  noise?: number;
+  /** The same seed gives the same noise. */
+  seed?: number;
+  /** The share of time for which each limb is not tracked. */
+  occlusion?: number;
+  /** Degrees by which the sensor looks down. */
+  pitch?: number;
+  /** Degrees by which the sensor's left side is raised. */
+  roll?: number;
+  /** Metres from the floor to the sensor. */
+  height?: number;
+  /** Metres along +Z from the origin to the sensor. */
+  distance?: number;
+  /** Report the floor plane. */
+  plane?: boolean;
+  /** Report joint quaternions. */
+  orientations?: boolean;
+}
+
+type Same<A, B> = [Required<A>, Required<B>] extends [Required<B>, Required<A>] ? true : false;
+type AllTrue<Checks extends true[]> = Checks;
+type _MatchTheSchemas = AllTrue<[
+  Same<Omit<ConvertOptions, "rig">, SchemaRetarget & SchemaInput & SchemaExport>,
+  Same<PathRequest, SchemaPath>,
+  Same<SimulateOptions, SchemaSimulate>,
+]>;

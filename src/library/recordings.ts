@@ -1,0 +1,49 @@
+// Whole recordings, to the pose document or to files.
+import { convert as convertRecording } from "../export/convert.ts";
+import { MEDIA_TYPES, resolveExportOptions } from "../export/formats.ts";
+import type { PoseDocument, PoseFrame } from "../retarget/document.ts";
+import { Solve } from "../retarget/solve.ts";
+import { toPoseFrame } from "../retarget/solved.ts";
+import { joinBytes } from "../text/decode.ts";
+import { openRecording, type Recording } from "./input.ts";
+import type { ConvertOptions, RetargetOptions } from "./options.ts";
+import { resolveRig } from "./rigs.ts";
+
+export interface ConvertedFile {
+  /** Whose it is, where the format holds one person and there are several. */
+  readonly person?: string;
+  readonly mediaType: string;
+  readonly bytes: Uint8Array<ArrayBuffer>;
+}
+
+export interface Converted {
+  /** One, or for VRMA and BVH one per person. */
+  readonly files: readonly ConvertedFile[];
+  readonly warnings: readonly string[];
+}
+
+/** Poses a character for every frame of a recording. A stream is read and solved piece by piece. */
+export async function retarget(input: Recording, options: RetargetOptions = {}): Promise<PoseDocument> {
+  const { rig, ...rest } = options, solve = new Solve(resolveRig(rig).rig, rest), frames: PoseFrame[] = [];
+  for await (const batch of solve.batches(await openRecording(input))) {
+    for (const frame of batch) frames.push(toPoseFrame(frame));
+  }
+  // Skeletons are cached and shared between calls, and this document is the caller's to change.
+  return { ...structuredClone(solve.header), frames, ...solve.summary };
+}
+
+/** Turns a recording into the files that `posewire retarget -o` writes. */
+export async function convert(input: Recording, options: ConvertOptions = {}): Promise<Converted> {
+  const { rig: option, ...rest } = options, { rig, model } = resolveRig(option);
+  const { format } = resolveExportOptions({ format: rest.format, from: rest.from, to: rest.to }, rest.space);
+  const character = { rig, model: format === "glb" ? model?.() : undefined };
+  const { exported } = await convertRecording(await openRecording(input), character, rest);
+  const files: ConvertedFile[] = [];
+  for (const file of exported.files) {
+    const pieces: Uint8Array[] = [];
+    for await (const piece of file.bytes) pieces.push(piece);
+    const whose = file.person === undefined ? {} : { person: file.person };
+    files.push({ ...whose, mediaType: MEDIA_TYPES[format], bytes: joinBytes(pieces) as Uint8Array<ArrayBuffer> });
+  }
+  return { files, warnings: exported.warnings };
+}
