@@ -50,7 +50,7 @@ function wrap(gltf: GltfBuilder, name: string, roots: readonly number[]): number
 
 function animate(gltf: GltfBuilder, animation: Animation, take: Take, nodes: readonly number[]): void {
   const { skeleton, animated } = take.description;
-  const key = (entry: number, path: "translation" | "rotation", track: Track): void => {
+  const key = (entry: number, path: "translation" | "rotation" | "scale", track: Track): void => {
     const node = gltf.json.nodes![nodes[entry]], { translation, rotation, scale } = skeleton[entry];
     // An animated node must not have a matrix.
     if (node.matrix) Object.assign(node, { matrix: undefined, translation, rotation, scale });
@@ -61,6 +61,7 @@ function animate(gltf: GltfBuilder, animation: Animation, take: Take, nodes: rea
   key(hips, "translation", take.hips);
   take.rotations.forEach((track, bone) => key(animated[bone], "rotation", track));
   for (const [entry, track] of take.translations) if (entry !== hips) key(entry, "translation", track);
+  for (const [entry, track] of take.scales) key(entry, "scale", track);
 }
 
 function warnOfLosses(job: WriterJob, takes: readonly Take[], costumes: ReadonlyMap<string, Costume>): void {

@@ -27,6 +27,7 @@ export class Take {
   root: { readonly position: Track; readonly rotation: Track } | undefined;
   /** By entry of the skeleton. */
   readonly translations = new Map<number, Track>();
+  readonly scales = new Map<number, Track>();
   readonly values = new Map<string, Track>();
   readonly #stash: Stash;
 
@@ -49,18 +50,27 @@ export class Take {
     this.rotations.forEach((track, bone) => track.add(values, at + FITTED_ROTATIONS + 4 * bone));
   }
 
-  #addScene({ root, translations = {}, values = {} }: SceneFields): void {
-    const { skeleton } = this.description;
+  #addScene({ root, translations = {}, scales = {}, values = {} }: SceneFields): void {
     if (root) this.root ??= { position: this.#restingSoFar(vec3.ZERO), rotation: this.#restingSoFar(quat.IDENTITY) };
-    for (const entry of Object.keys(translations).map(Number)) {
-      if (!this.translations.has(entry)) this.translations.set(entry, this.#restingSoFar(skeleton[entry].translation));
-    }
     for (const name of Object.keys(values)) if (!this.values.has(name)) this.values.set(name, this.#restingSoFar([0]));
 
     this.root?.position.add(root?.position ?? vec3.ZERO);
     this.root?.rotation.add(root?.rotation ?? quat.IDENTITY);
-    for (const [entry, track] of this.translations) track.add(translations[entry] ?? skeleton[entry].translation);
+    this.#addToNodes(this.translations, translations, "translation");
+    this.#addToNodes(this.scales, scales, "scale");
     for (const [name, track] of this.values) track.add([Object.hasOwn(values, name) ? values[name] : 0]);
+  }
+
+  #addToNodes(
+    tracks: Map<number, Track>,
+    given: NonNullable<SceneFields["scales"]>,
+    path: "translation" | "scale",
+  ): void {
+    const { skeleton } = this.description;
+    for (const entry of Object.keys(given).map(Number)) {
+      if (!tracks.has(entry)) tracks.set(entry, this.#restingSoFar(skeleton[entry][path]));
+    }
+    for (const [entry, track] of tracks) track.add(given[entry] ?? skeleton[entry][path]);
   }
 
   #restingSoFar(rest: readonly number[]): Track {
@@ -114,7 +124,7 @@ export async function gather(job: WriterJob, format: string, adapt: Adapt = (pos
         take.add(time, pose);
         now.add(take);
       }
-      for (const { presence } of now.symmetricDifference(present)) {
+      for (const { presence } of [...now, ...present].filter((take) => now.has(take) !== present.has(take))) {
         if (presence.at(-1) === edge) presence.pop();
         else presence.push(edge);
       }

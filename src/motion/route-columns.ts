@@ -1,5 +1,6 @@
 // Which column of a route table is which, and in what unit: by the header's names, or else by the number of columns.
 import { PosewireError, quote } from "../errors.ts";
+import { groupBy } from "../math/group.ts";
 import { DEGREE } from "../math/scalar.ts";
 import { columnKey, isMissing, parseNumber, type Table, type TableRow } from "../text/table.ts";
 import { ROUTE_COLUMNS } from "./route-schema.ts";
@@ -96,7 +97,7 @@ export function namedColumns(header: TableRow, rows: readonly TableRow[], warnin
 
 /** The columns of a table with no header: the usual order, with an id wherever a column holds text, or among eight. */
 export function countedColumns({ rows, decimal }: Table, warnings: string[]): RouteColumns {
-  const tally = Map.groupBy(rows, widthOf);
+  const tally = groupBy(rows, widthOf);
   const [width, full] = [...tally].sort((a, b) => b[1].length - a[1].length || b[0] - a[0])[0];
   const cellsOf = (column: number): string[] => full.map(({ cells }) => cells[column]);
   const isText = (cell: string): boolean => !isMissing(cell) && parseNumber(cell, decimal) === undefined;

@@ -1,5 +1,6 @@
 // Signs that a route's rows, though playable, do not mean what they were taken for.
 import { quote } from "../errors.ts";
+import { groupBy } from "../math/group.ts";
 import { ROUTE_COLUMNS, type RouteOptions, type RouteRow } from "./route-schema.ts";
 
 /** Radians: a full turn, generously rounded. */
@@ -51,7 +52,7 @@ export function idWarnings(
 ): string[] {
   const warnings: string[] = [],
     plain = (id: string): string => id.normalize("NFKC").toLowerCase().replace(/\s|\.$/g, "");
-  const alike = [...Map.groupBy(routes, ({ id }) => plain(id)).values()].find((group) => group.length > 1);
+  const alike = [...groupBy(routes, ({ id }) => plain(id)).values()].find((group) => group.length > 1);
   if (alike) {
     const ids = `${quote(alike[0].id)} and ${quote(alike[1].id)}`;
     warnings.push(`The ids ${ids} were taken for two routes. If they are one, spell them alike.`);

@@ -1,5 +1,6 @@
 // The tracks of one character or crowd: from the words of a scene, or of a live command, to orders in their logs.
 import { quote } from "../errors.ts";
+import { groupBy } from "../math/group.ts";
 import type { Clip } from "../motion/clip.ts";
 import { TrackLog } from "../motion/track-log.ts";
 import { maskOf } from "../motion/track-mask.ts";
@@ -105,7 +106,7 @@ export class Score {
 
   /** Call once the script is whole. */
   seal(): void {
-    for (const [track, placed] of Map.groupBy(this.#script, ({ track }) => track)) {
+    for (const [track, placed] of groupBy(this.#script, ({ track }) => track)) {
       this.#open(track, placed.map(({ order }) => order));
     }
     this.#script = [];

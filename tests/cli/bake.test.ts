@@ -1,5 +1,6 @@
 import assert from "node:assert/strict";
 import { validateBytes } from "gltf-validator";
+import { GLTFLoader } from "three/addons/loaders/GLTFLoader.js";
 import { frames } from "../server/support.ts";
 import { example } from "../stage/scene-support.ts";
 import { workspace } from "./support.ts";
@@ -43,4 +44,15 @@ Deno.test("bake writes a valid GLB of characters with items, and of a crowd", as
     const { issues, info } = await validateBytes(await Deno.readFile(folder.at(`${name}.glb`)));
     assert.deepEqual([issues.numErrors, info.animationCount, info.hasSkins], [0, 1, true]);
   }
+});
+
+Deno.test("an item that shrinks with its holder does so in the GLB too", async () => {
+  const characters = [{ id: "ann", height: -1, items: [{ item: "swim-ring", bone: "hips" }] }];
+  await using folder = await workspace({ "ring.json": JSON.stringify({ version: 1, duration: 0.1, characters }) });
+  const { frames: [{ poses }] } = JSON.parse((await folder.run("bake ring.json")).stdout);
+  const [scale] = Object.values(poses.find((pose) => pose.attachedTo).scales);
+  assert.equal((await folder.run("bake ring.json -o ring.glb")).code, 0);
+  const { animations } = await new GLTFLoader().parseAsync((await Deno.readFile(folder.at("ring.glb"))).buffer, "");
+  const keys = animations[0].tracks.filter(({ name }) => name.endsWith(".scale")).map(({ values }) => values[0]);
+  assert.ok(scale[0] < 0.95 && keys.some((key) => Math.abs(key - scale[0]) < 1e-5), `${scale} is not among ${keys}`);
 });

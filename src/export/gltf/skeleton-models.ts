@@ -1,4 +1,5 @@
 // Models for rigs that came without one: the mannequin's own, or a bare skeleton. Node `i` is the list's node `i`.
+import { groupBy } from "../../math/group.ts";
 import { mannequinMesh } from "../../rig/mannequin-mesh.ts";
 import { type RigNode, worldTransforms } from "../../rig/rig.ts";
 import { GltfBuilder } from "./builder.ts";
@@ -20,7 +21,7 @@ export function skeletonModel(nodes: readonly RigNode[]): Model {
   const gltf = withNodes(nodes), rootOf: number[] = [];
   nodes.forEach(({ parent }, node) => rootOf[node] = parent < 0 ? node : rootOf[parent]);
   // A skin's joints must share a root.
-  for (const joints of Map.groupBy(nodes.keys(), (node) => rootOf[node]).values()) gltf.add("skins", { joints });
+  for (const joints of groupBy(nodes.keys(), (node) => rootOf[node]).values()) gltf.add("skins", { joints });
   return gltf.toModel();
 }
 
