@@ -62,15 +62,19 @@ export class Animation {
     // An animation lasts as long as its longest channel, so the first holds its last key to the end.
     const holds = !this.#reachesEnd && times.last[0] < duration, count = keys.count + Number(holds);
     this.#reachesEnd = true;
-    function* blocks(track: Track, end: Float32Array): Generator<Float32Array> {
-      yield* track.blocks();
-      if (holds) yield end;
+    function* blocks(
+      track: Track,
+      end: Float32Array,
+      change = (block: Float32Array) => block,
+    ): Generator<Float32Array> {
+      for (const block of track.blocks()) yield change(block);
+      if (holds) yield change(end);
     }
     const bounds = { min: [times.first[0]], max: [holds ? duration : times.last[0]] };
     const input = this.#inputs.get(times) ??
       gltf.addFloats(count, 1, () => blocks(times, Float32Array.of(duration)), bounds);
     if (!holds) this.#inputs.set(times, input);
-    this.#channel(node, path, input, gltf.addFloats(count, width, () => blocks(keys, keys.last).map(encode)));
+    this.#channel(node, path, input, gltf.addFloats(count, width, () => blocks(keys, keys.last, encode)));
   }
 
   #addTimes(times: readonly number[]): number {
