@@ -150,9 +150,7 @@ export class StageHost {
     try {
       const frame = stage.advance(now());
       if (frame) this.vmc?.send(frame, stage.outfit);
-      if (frame) stage.warn("scene", undefined);
     } catch (error) {
-      this.#recover(error);
       // The next tick tries again.
       return this.#recover(error);
     }

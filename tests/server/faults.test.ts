@@ -116,7 +116,8 @@ Deno.test("after a WASM trap that has ruined its clips, a scene is built again a
   };
   await feed.next("cast");
   assert.deepEqual((await nextPoses(feed, 1))[0].poses, before);
-  assert.deepEqual([api.log.length, (await api.status()).warnings], [1, []]);
+  assert.deepEqual(api.log, ["Internal error: memory access out of bounds."]);
+  assert.deepEqual((await api.status()).warnings, []);
 });
 
 Deno.test("viewers see each frame once and in order, though frames come twice, late or from a new bridge", async () => {
