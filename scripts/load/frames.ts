@@ -1,0 +1,21 @@
+// Simulated frames with every field that kinect2 gives, and float32 values printed as doubles, as it prints them.
+import { framesToBinary } from "../../src/capture/binary-write.ts";
+import { type Kinect2Frame, SENSOR_RATE } from "../../src/capture/frame.ts";
+import { chunkFromFrames } from "../../src/capture/read.ts";
+import { simulate } from "../../src/capture/simulator.ts";
+
+const DISTINCT_FRAMES = 400;
+const takes = new Map<number, Kinect2Frame[]>();
+
+export function framesOf(count: number, people = 1): Kinect2Frame[] {
+  const duration = DISTINCT_FRAMES / SENSOR_RATE;
+  if (!takes.has(people)) takes.set(people, [...simulate({ people, duration, noise: 1, pitch: 8, roll: 2 })]);
+  return Array.from({ length: count }, (_, i) => {
+    // There and back, so that nobody jumps when the frames run out.
+    const turn = i % (2 * DISTINCT_FRAMES);
+    return { ...takes.get(people)![Math.min(turn, 2 * DISTINCT_FRAMES - 1 - turn)], time: i / SENSOR_RATE };
+  });
+}
+
+export const asJson = (frames: unknown): Uint8Array => new TextEncoder().encode(JSON.stringify(frames));
+export const asBinary = (frames: unknown): Uint8Array => framesToBinary(chunkFromFrames(frames, { keepClock: true }));
