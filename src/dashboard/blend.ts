@@ -1,26 +1,59 @@
 // Poses between frames, so that a 30 Hz sensor looks smooth at any display's rate.
+import { Quaternion } from "three";
 import { clamp } from "../math/scalar.ts";
 import * as quat from "../math/quat.ts";
-import type { Pose, PoseFrame } from "../retarget/document.ts";
-import type { SensedSkeleton } from "../stage/protocol.ts";
+import * as vec3 from "../math/vec3.ts";
+import type { Pose, PoseFrame, Root } from "../retarget/document.ts";
+import type { SensedSkeleton, StageFrame } from "../stage/protocol.ts";
 
 /** What there is to draw at one instant. */
 export interface Moment {
   readonly poses: readonly Pose[];
   readonly skeletons?: readonly SensedSkeleton[];
+  readonly scene?: StageFrame["scene"];
 }
 
 export const NOBODY: Moment = { poses: [] };
 
 const lerp = (a: number, b: number, t: number): number => a + (b - a) * t;
 
+/** Metres. A root that goes further between two frames was put there, as when its route starts again. */
+const LONGEST_STRIDE = 8;
+
+function blendRoot(from: Root | undefined, to: Root | undefined, t: number): Root | undefined {
+  if (!from || !to || vec3.distance(from.position, to.position) > LONGEST_STRIDE) return to;
+  return { position: vec3.lerp(from.position, to.position, t), rotation: quat.slerp(from.rotation, to.rotation, t) };
+}
+
+function blendValues(from: Pose["values"], to: Pose["values"], t: number): Pose["values"] {
+  if (!from && !to) return undefined;
+  const names = Object.keys({ ...from, ...to });
+  return Object.fromEntries(names.map((name) => [name, lerp(from?.[name] ?? 0, to?.[name] ?? 0, t)]));
+}
+
+/** The bones' lengths go with the hips' height, or the feet would leave the floor while a height changes. */
+function blendOffsets(from: Pose["translations"], to: Pose["translations"], t: number): Pose["translations"] {
+  if (!from || !to) return to;
+  const blended = { ...to };
+  for (const entry in to) if (from[entry]) blended[entry] = vec3.lerp(from[entry], to[entry], t);
+  return blended;
+}
+
 function blendPose(from: Pose | undefined, to: Pose, t: number): Pose {
   if (!from || from.rig !== to.rig || from.rotations.length !== to.rotations.length) return to;
-  const rotations: number[] = [];
-  for (let at = 0; at < to.rotations.length; at += 4) {
-    rotations.push(...quat.slerp(quat.read(from.rotations, at), quat.read(to.rotations, at), t));
+  const rotations = [...from.rotations];
+  for (let at = 0; at < rotations.length; at += 4) {
+    Quaternion.slerpFlat(rotations, at, rotations, at, to.rotations as number[], at, t);
   }
-  return { ...to, hips: to.hips.map((value, i) => lerp(from.hips[i], value, t)), rotations };
+  return {
+    ...to,
+    hips: to.hips.map((value, i) => lerp(from.hips[i], value, t)),
+    rotations,
+    root: blendRoot(from.root, to.root, t),
+    translations: blendOffsets(from.translations, to.translations, t),
+    scales: blendOffsets(from.scales, to.scales, t),
+    values: blendValues(from.values, to.values, t),
+  };
 }
 
 function blendSkeleton(from: SensedSkeleton | undefined, to: SensedSkeleton, t: number): SensedSkeleton {
@@ -35,8 +68,10 @@ function blendSkeleton(from: SensedSkeleton | undefined, to: SensedSkeleton, t: 
 /** Matches people by id. Those in `to` are the ones present. */
 export function blend(from: Moment, to: Moment, t: number): Moment {
   if (t >= 1) return to;
+  const earlier = new Map(from.poses.map((pose) => [pose.id, pose]));
   return {
-    poses: to.poses.map((pose) => blendPose(from.poses.find(({ id }) => id === pose.id), pose, t)),
+    scene: to.scene,
+    poses: to.poses.map((pose) => blendPose(earlier.get(pose.id), pose, t)),
     skeletons: to.skeletons?.map((next) => blendSkeleton(from.skeletons?.find(({ id }) => id === next.id), next, t)),
   };
 }
@@ -58,6 +93,14 @@ export function momentAt(frames: readonly PoseFrame[], time: number): Moment {
 const GLIDE_PER_GAP = 1.25;
 /** A longer gap is a pause, and says nothing about the rate. */
 const LONGEST_GAP_MS = 250;
+/** The same for a scene, which sends a large crowd less often. */
+const LONGEST_SCENE_GAP_MS = 3000;
+
+/** Whether a scene's clock went back, or further on than `seconds` account for: a loop or a seek. */
+function isCut({ scene: from }: Moment, { scene: to }: Moment, seconds: number): boolean {
+  if (!from || !to) return Boolean(from) !== Boolean(to);
+  return to.time < from.time || to.time - from.time > seconds + 0.5;
+}
 
 /** Glides from whatever is on show to the newest frame. It queues nothing, so it cannot fall behind. */
 export class LiveBlend {
@@ -67,10 +110,10 @@ export class LiveBlend {
   #gapMs = 1000 / 30;
 
   push(moment: Moment, nowMs: number): void {
-    this.#from = this.at(nowMs);
-    this.#to = moment;
     const gap = nowMs - this.#arrivedMs;
-    if (gap < LONGEST_GAP_MS) this.#gapMs = lerp(this.#gapMs, gap, 0.1);
+    this.#from = isCut(this.#to, moment, gap / 1000) ? moment : this.at(nowMs);
+    this.#to = moment;
+    if (gap < (moment.scene ? LONGEST_SCENE_GAP_MS : LONGEST_GAP_MS)) this.#gapMs = lerp(this.#gapMs, gap, 0.1);
     this.#arrivedMs = nowMs;
   }
 

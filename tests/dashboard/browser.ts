@@ -37,7 +37,10 @@ function instrument(draws) {
     document.dispatchEvent(new Event("visibilitychange"));
   };
   // WebGL is done in software, and slowly. Without it the page still poses its scene and moves its camera.
-  if (!draws) HTMLCanvasElement.prototype.getContext = () => null;
+  const { getContext } = HTMLCanvasElement.prototype;
+  HTMLCanvasElement.prototype.getContext = function (kind, options) {
+    return draws || kind === "2d" ? getContext.call(this, kind, options) : null;
+  };
 }
 
 /** A test with a service and a browser profile of its own. It fails if a page throws or reaches for another site. */

@@ -1,18 +1,23 @@
 import { byId, setText } from "../dom.ts";
+import { Direction } from "../direction.ts";
 import { Feed } from "../feed.ts";
 import { setUpCamera } from "../panels/camera.ts";
 import { setUpFiles } from "../panels/files.ts";
+import { setUpMixer } from "../panels/mixer.ts";
 import { Player } from "../panels/player.ts";
 import { setUpRecordings } from "../panels/recordings.ts";
 import { setUpRig } from "../panels/rig.ts";
+import { setUpScenes } from "../panels/scenes.ts";
 import { setUpSettings } from "../panels/settings.ts";
 import { setUpStatus } from "../panels/status.ts";
+import { setUpTimeline } from "../panels/timeline.ts";
 import { complain } from "../panels/toast.ts";
+import { setUpWaypoints } from "../panels/waypoints.ts";
 import { Viewer } from "../scene/viewer.ts";
 import { stageName } from "../service.ts";
 
 const feed = new Feed(), canvas = byId<HTMLCanvasElement>("view");
-const viewer = new Viewer(canvas, "dashboard", feed), player = new Player(feed, viewer);
+const viewer = new Viewer(canvas, byId("paper"), "dashboard", feed), player = new Player(feed, viewer);
 if (!viewer.canDraw) {
   complain("This browser gives no WebGL 2, so there is no picture: turn on its hardware acceleration.");
 }
@@ -23,6 +28,12 @@ setUpCamera(canvas, feed, viewer);
 setUpRecordings(feed, player);
 setUpRig(feed);
 setUpFiles(player);
+
+const direction = new Direction(feed);
+setUpScenes(feed, direction, viewer);
+setUpTimeline(feed, direction);
+setUpMixer(direction);
+setUpWaypoints(direction, viewer);
 
 const skeleton = byId<HTMLInputElement>("skeleton");
 feed.skeleton = skeleton.checked;

@@ -3,7 +3,7 @@ import { byId } from "../dom.ts";
 import { Feed } from "../feed.ts";
 import { Viewer } from "../scene/viewer.ts";
 
-const feed = new Feed(), viewer = new Viewer(byId<HTMLCanvasElement>("view"), "overlay", feed);
+const feed = new Feed(), viewer = new Viewer(byId("view"), byId("paper"), "overlay", feed);
 feed.on("camera", (state) => viewer.obey(state));
 feed.on("connection", (connection) => connection.state === "refused" && console.error(connection.detail));
 feed.start();

@@ -1,6 +1,7 @@
 // The camera's controls, and who is in charge of it: this page, or a director elsewhere.
 import type { CameraState } from "../../motion/orbit-camera.ts";
 import type { BodyBone } from "../../rig/humanoid.ts";
+import type { SceneInput } from "../../stage/scene-schema.ts";
 import { byId, type Choice, setChoices, setText } from "../dom.ts";
 import type { Feed } from "../feed.ts";
 import { type CameraMove, listenToCameraInput } from "../scene/camera-input.ts";
@@ -43,14 +44,14 @@ export function setUpCamera(canvas: HTMLCanvasElement, feed: Feed, viewer: Viewe
     .map((id) => byId<HTMLInputElement>(id));
   const bone = byId<HTMLSelectElement>("camera-bone"), person = byId<HTMLSelectElement>("camera-person");
   const { camera } = viewer, publisher = new Publisher();
-  let director: CameraState | null = null, people: readonly string[] = [];
+  let director: CameraState | null = null, people: readonly string[] = [], characters: string[] | undefined;
 
   function render(): void {
     const { follow, focalLength, height: metres } = camera.state;
     bone.value = follow?.bone ?? "";
     turn.checked = follow?.turn ?? false;
-    const ids = new Set([...people, ...follow?.person ? [follow.person] : []]);
-    const choices = [...ids].map((id): Choice => [id, personLabel(id)]);
+    const ids = new Set([...characters ?? people, ...follow?.person ? [follow.person] : []]);
+    const choices = [...ids].map((id): Choice => [id, characters ? id : personLabel(id)]);
     setChoices(person, [["", "The first in view"], ...choices], follow?.person ?? "");
     byId("following").hidden = !follow;
     byId("director").hidden = !director || direct.checked;
@@ -62,6 +63,7 @@ export function setUpCamera(canvas: HTMLCanvasElement, feed: Feed, viewer: Viewe
 
   function takeOver(move: CameraMove): void {
     if (director) obey.checked = false;
+    viewer.leaveDirector();
     if (move === "reset") viewer.resetCamera();
     if (move === "reframe") viewer.automatic = false;
   }
@@ -99,10 +101,14 @@ export function setUpCamera(canvas: HTMLCanvasElement, feed: Feed, viewer: Viewe
   });
   // The service may have restarted, and it does not store the camera.
   feed.on("connection", ({ state }) => state === "open" && publisher.forget());
+  feed.on("cast", ({ settings }) => {
+    const scene = settings.scene as SceneInput | undefined;
+    characters = scene && (scene.characters ?? []).map(({ id }) => id);
+  });
   feed.on("status", (status) => people = status.people);
   setInterval(() => {
     if (document.hidden) return;
-    if (direct.checked) publisher.publish(camera.state);
+    if (direct.checked) publisher.publish(viewer.shot);
     // A menu is left alone while it may be open.
     if (document.activeElement !== bone && document.activeElement !== person) render();
   }, PUBLISH_EVERY_MS);

@@ -16,7 +16,7 @@ interface Take {
   readonly duration: number;
 }
 
-function clockText(seconds: number): string {
+export function clockText(seconds: number): string {
   const tenths = Math.round(10 * seconds);
   return `${Math.floor(tenths / 600)}:${(tenths % 600 / 10).toFixed(1).padStart(4, "0")}`;
 }

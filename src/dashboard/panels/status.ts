@@ -7,7 +7,7 @@ import { measureClockOffset, stageName } from "../service.ts";
 
 type Summary = readonly [tone: "good" | "waiting" | "bad", label: string, advice?: string];
 
-function summarize(connection: Connection, status: StageStatus | undefined): Summary {
+function summarize(connection: Connection, status: StageStatus | undefined, hasScene: boolean): Summary {
   if (connection.state === "refused") return ["bad", "Refused", connection.detail];
   if (connection.state === "lost") {
     return ["bad", "Service unreachable", "Start it again with `deno task start`. This page reconnects by itself."];
@@ -15,6 +15,10 @@ function summarize(connection: Connection, status: StageStatus | undefined): Sum
   if (connection.state === "paused") return ["waiting", "Paused while hidden"];
   if (!status) return ["waiting", "Connecting…"];
   const { state, source, simulated, people } = status;
+  if (hasScene) {
+    const capture = simulated ? "simulated capture" : `${people.length} in view`;
+    return ["good", state === "tracking" ? `Scene · ${capture}` : "Scene"];
+  }
   if (state === "no-bridge") {
     const which = stageName === DEFAULT_STAGE ? "" : ` for the stage \`${stageName}\``;
     const advice = `Start the bridge${which} on the sensor's PC, or drop a recording here.`;
@@ -39,10 +43,10 @@ function describeFloor({ source, plane }: StageStatus["floor"]): string {
 
 export function setUpStatus(feed: Feed, viewer: Viewer): void {
   let connection: Connection = { state: "connecting" }, status: StageStatus | undefined;
-  let clockOffset = 0, delays: number[] = [], shown = "";
+  let clockOffset = 0, delays: number[] = [], shown = "", hasScene = false;
 
   function render(): void {
-    const [tone, label, advice] = summarize(connection, status),
+    const [tone, label, advice] = summarize(connection, status, hasScene),
       notes = [...viewer.troupe.notes, ...status?.warnings ?? []];
     setText(byId("sensor-rate"), status?.fps ? status.fps.toFixed(0) : "–");
     setText(byId("floor"), status ? describeFloor(status.floor) : "–");
@@ -60,6 +64,10 @@ export function setUpStatus(feed: Feed, viewer: Viewer): void {
     connection = latest;
     if (latest.state === "open") measureClockOffset().then((offset) => clockOffset = offset, () => {});
     else status = undefined;
+    render();
+  });
+  feed.on("cast", ({ scene }) => {
+    hasScene = scene !== undefined;
     render();
   });
   feed.on("status", (latest) => {

@@ -5,7 +5,7 @@ import type { Vec3 } from "../../math/vec3.ts";
 import type { CameraStep, Capsule } from "../../motion/orbit-camera.ts";
 import type { Pose, RigDescription } from "../../retarget/document.ts";
 import { BONE_PARENTS, type HumanBone, SIDES } from "../../rig/humanoid.ts";
-import type { Body } from "./body.ts";
+import { type Actor, type Body, castShadows } from "./body.ts";
 import { ADULT, type Stature } from "./stature.ts";
 
 /** What the camera keeps out of, besides the head: two joints, and a radius in metres for an adult. */
@@ -23,7 +23,7 @@ const SOLIDS: readonly (readonly [HumanBone, HumanBone, number])[] = [
   ),
 ];
 
-export class Avatar {
+export class Avatar implements Actor {
   /** Turns and scales the file's space into the stage's, so that poses are assigned to the nodes as they are. */
   readonly object = new THREE.Group();
   /** Metres from soles to crown. */
@@ -33,14 +33,11 @@ export class Avatar {
   readonly #fromRestHips: THREE.Quaternion;
   /** The middle of the head, in the head bone's space, and its radius in metres. */
   readonly #skull: { centre: THREE.Vector3; radius: number };
+  #stretched = false;
 
   constructor(readonly rig: RigDescription, readonly stature: Stature, readonly body: Body) {
     rig.skeleton.forEach(({ humanoid }, i) => humanoid && this.#bones.set(humanoid, body.nodes[i]));
-    body.root.traverse((object) => {
-      object.castShadow = object.receiveShadow = true;
-      // A skinned mesh's bounds stay where it rested.
-      object.frustumCulled = false;
-    });
+    castShadows(body.root);
     this.object.quaternion.set(...stature.upright);
     this.object.scale.setScalar(stature.unit);
     this.object.add(body.root).updateMatrixWorld(true);
@@ -54,17 +51,24 @@ export class Avatar {
   }
 
   /** Without a pose, it stands at rest on the floor. */
-  show(pose: Pose | undefined, seconds: number): void {
+  show(pose: Pose | undefined, seconds?: number): void {
     const { skeleton, animated } = this.rig, { nodes } = this.body, hips = this.#bones.get("hips")!;
     this.object.name = pose?.id ?? "";
-    this.object.quaternion.fromArray(pose ? this.stature.turn : this.stature.upright);
-    this.object.position.y = pose ? 0 : -this.stature.floor;
+    this.object.quaternion.fromArray(pose ? pose.root?.rotation ?? this.stature.turn : this.stature.upright);
+    this.object.position.fromArray(pose?.root?.position ?? [0, pose ? 0 : -this.stature.floor, 0]);
+    if (pose?.translations || this.#stretched) {
+      skeleton.forEach(({ translation }, i) => nodes[i].position.fromArray(pose?.translations?.[i] ?? translation));
+      this.body.stretch?.(pose?.translations);
+      this.#stretched = pose?.translations !== undefined;
+    }
     hips.position.fromArray(pose?.hips ?? skeleton[nodes.indexOf(hips)].translation);
     animated.forEach((entry, i) => {
       if (pose) nodes[entry].quaternion.fromArray(pose.rotations, 4 * i);
       else nodes[entry].quaternion.set(...skeleton[entry].rotation);
     });
     this.object.updateMatrixWorld(true);
+    if (seconds === undefined) return;
+    this.body.express?.(pose?.values);
     this.body.settle?.(seconds);
   }
 

@@ -1,4 +1,5 @@
-import type * as THREE from "three";
+import * as THREE from "three";
+import type { Pose, SkeletonNode } from "../../retarget/document.ts";
 
 /** Something to look at that has a rig's skeleton inside it. */
 export interface Body {
@@ -8,7 +9,42 @@ export interface Body {
   readonly nodes: readonly THREE.Object3D[];
   /** The height of the top of its mesh at rest, in the file's units, where that is more than a guess. */
   readonly top?: number;
+  /** Takes a scene's named values, such as a mouth's opening. */
+  express?(values: Pose["values"]): void;
+  /** Fits its mesh to bones of other lengths. A mesh that cannot is stretched by its skin. */
+  stretch?(translations: Pose["translations"]): void;
   /** Moves what follows the pose, such as hair. */
   settle?(seconds: number): void;
   dispose(): void;
+}
+
+/** A body on the stage: a person's or an item's. */
+export interface Actor {
+  readonly object: THREE.Object3D;
+  /** Without `seconds` nothing that has a memory moves, so one actor can be many people in turn. */
+  show(pose: Pose | undefined, seconds?: number): void;
+  dispose(): void;
+}
+
+export function buildBones(skeleton: readonly SkeletonNode[]): { root: THREE.Group; nodes: THREE.Bone[] } {
+  const root = new THREE.Group(), nodes: THREE.Bone[] = [];
+  for (const { name, parent, translation, rotation, scale } of skeleton) {
+    const node = new THREE.Bone();
+    node.name = name;
+    node.position.set(...translation);
+    node.quaternion.set(...rotation);
+    node.scale.set(...scale);
+    (nodes[parent] ?? root).add(node);
+    nodes.push(node);
+  }
+  root.updateMatrixWorld(true);
+  return { root, nodes };
+}
+
+export function castShadows(root: THREE.Object3D): void {
+  root.traverse((object) => {
+    object.castShadow = object.receiveShadow = true;
+    // A skinned mesh's bounds stay where it rested.
+    object.frustumCulled = false;
+  });
 }

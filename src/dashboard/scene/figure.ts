@@ -2,17 +2,15 @@
 import * as THREE from "three";
 import * as vec3 from "../../math/vec3.ts";
 import type { Vec3 } from "../../math/vec3.ts";
-import type { SkeletonNode } from "../../retarget/document.ts";
-import { builtInRig } from "../../rig/built-in.ts";
+import type { Pose, SkeletonNode } from "../../retarget/document.ts";
 import { BONE_PARENTS, HUMAN_BONES, type HumanBone } from "../../rig/humanoid.ts";
-import { mannequinMesh } from "../../rig/mannequin-mesh.ts";
-import { worldTransforms } from "../../rig/rig.ts";
-import type { Body } from "./body.ts";
+import { type Body, buildBones } from "./body.ts";
+import { fineLook, mannequin, own } from "./figure-looks.ts";
+import { Mouth } from "./mouth.ts";
 import { ADULT, type Stature } from "./stature.ts";
 
-const mannequin = builtInRig("mannequin")!;
-const mannequinWorld = worldTransforms(mannequin.nodes);
-const own = (bone: HumanBone): Vec3 => mannequinWorld[mannequin.bones[bone]!].position;
+/** How many sets of proportions a figure keeps its fit for. A crowd's members share one figure. */
+const MOST_FITS = 1024;
 
 /** The joint at which a limb's or a digit's bone ends. */
 function nextBone(bone: HumanBone): HumanBone | undefined {
@@ -78,53 +76,81 @@ function fits({ joints, height, floor }: Stature): Map<HumanBone, THREE.Matrix4>
   return fitted;
 }
 
-let shared: { geometry: THREE.BufferGeometry; materials: THREE.Material[] } | undefined;
+/** For each of the mannequin's nodes, the matrix from its mesh at rest to the bone that carries that part. */
+function inverseBinds(
+  skeleton: readonly SkeletonNode[],
+  stature: Stature,
+  carriers: readonly number[],
+  translations: Pose["translations"],
+): THREE.Matrix4[] {
+  const { nodes } = buildBones(
+    skeleton.map((node, i) => ({ ...node, translation: translations?.[i] ?? node.translation })),
+  );
+  const toStage = new THREE.Matrix4().makeRotationFromQuaternion(new THREE.Quaternion(...stature.upright))
+    .scale(new THREE.Vector3().setScalar(stature.unit));
+  const world = nodes.map(({ matrixWorld }) => matrixWorld.premultiply(toStage)), joints: Stature["joints"] = {};
+  skeleton.forEach(({ humanoid }, i) => humanoid && (joints[humanoid] = vec3.read(world[i].elements, 12)));
+  const floor = stature.floor + joints.leftFoot![1] - stature.joints.leftFoot![1];
+  // Girth changes by less than height does.
+  const height = stature.height * ((joints.head![1] - floor) / (stature.joints.head![1] - stature.floor)) ** 0.6;
 
-function look(): NonNullable<typeof shared> {
-  if (shared) return shared;
-  const { positions, normals, joints, weights, indices, groups } = mannequinMesh();
-  const geometry = new THREE.BufferGeometry()
-    .setAttribute("position", new THREE.BufferAttribute(positions, 3))
-    .setAttribute("normal", new THREE.BufferAttribute(normals, 3))
-    .setAttribute("skinIndex", new THREE.BufferAttribute(joints, 4))
-    .setAttribute("skinWeight", new THREE.BufferAttribute(weights, 4))
-    .setIndex(new THREE.BufferAttribute(indices, 1));
-  const materials = groups.map(({ start, count, material: { color, emissive, ...rest } }, i) => {
-    geometry.addGroup(start, count, i);
-    const colours = { color: new THREE.Color(...color), emissive: new THREE.Color(...emissive) };
-    return new THREE.MeshStandardMaterial({ ...rest, ...colours });
-  });
-  return shared = { geometry, materials };
+  const inverses = mannequin.nodes.map(() => new THREE.Matrix4());
+  for (const [bone, fit] of fits({ ...stature, joints, floor, height })) {
+    const joint = mannequin.bones[bone]!;
+    inverses[joint].copy(world[carriers[joint]]).invert().multiply(fit);
+  }
+  return inverses;
 }
 
-export function buildFigure(skeleton: readonly SkeletonNode[], stature: Stature): Body {
-  const root = new THREE.Group(), nodes: THREE.Bone[] = [];
-  for (const { name, parent, translation, rotation, scale } of skeleton) {
-    const node = new THREE.Bone();
-    node.name = name;
-    node.position.set(...translation);
-    node.quaternion.set(...rotation);
-    node.scale.set(...scale);
-    (nodes[parent] ?? root).add(node);
-    nodes.push(node);
-  }
-  root.updateMatrixWorld(true);
+export interface Figure extends Body {
+  /** From metres about the mannequin's joint, along its axes at rest, to the stage. */
+  partMatrix(bone: HumanBone): THREE.Matrix4;
+}
+
+export function buildFigure(skeleton: readonly SkeletonNode[], stature: Stature, look = fineLook): Figure {
+  const { root, nodes } = buildBones(skeleton), carriers = mannequin.nodes.map(() => 0);
+  const carrier = (bone: HumanBone): number => {
+    const entry = skeleton.findIndex(({ humanoid }) => humanoid === bone);
+    return entry < 0 ? carrier(BONE_PARENTS[bone]!) : entry;
+  };
+  for (const bone of HUMAN_BONES) carriers[mannequin.bones[bone]!] = carrier(bone);
 
   // The fit goes into the inverse bind matrices, so that every figure draws the same vertices.
-  const carrier = (bone: HumanBone): THREE.Bone =>
-    nodes[skeleton.findIndex(({ humanoid }) => humanoid === bone)] ?? carrier(BONE_PARENTS[bone]!);
-  const toFile = new THREE.Matrix4().makeRotationFromQuaternion(new THREE.Quaternion(...stature.upright).invert())
-    .scale(new THREE.Vector3().setScalar(1 / stature.unit));
-  const bones = mannequin.nodes.map(() => nodes[0]), inverses = mannequin.nodes.map(() => new THREE.Matrix4());
-  for (const [bone, fit] of fits(stature)) {
-    const joint = mannequin.bones[bone]!;
-    bones[joint] = carrier(bone);
-    inverses[joint].copy(bones[joint].matrixWorld).invert().multiply(toFile).multiply(fit);
-  }
-  const mesh = new THREE.SkinnedMesh(look().geometry, look().materials);
+  const bones = carriers.map((entry) => nodes[entry]), inverses = carriers.map(() => new THREE.Matrix4());
+  const mesh = new THREE.SkinnedMesh(...look());
   mesh.bind(new THREE.Skeleton(bones, inverses), new THREE.Matrix4());
   // Left unset, three.js would skin every vertex on the CPU to find it, though it serves only for sorting.
   mesh.boundingSphere = new THREE.Sphere();
   root.add(mesh);
-  return { root, nodes, dispose: () => mesh.skeleton.dispose() };
+  const mouth = look === fineLook ? new Mouth() : undefined;
+  if (mouth) nodes[carrier("head")].add(mouth.mesh);
+  const inBone = (bone: HumanBone): THREE.Matrix4 =>
+    new THREE.Matrix4().makeTranslation(...own(bone)).premultiply(inverses[mannequin.bones[bone]!]);
+
+  const known = new Map<string, THREE.Matrix4[]>();
+  let worn: string | undefined;
+  function stretch(translations: Pose["translations"]): void {
+    // Lengths within half a percent of each other share a fit.
+    let key = "";
+    for (const entry in translations) {
+      key += `${Math.round(200 * vec3.length(translations[+entry]) / vec3.length(skeleton[+entry].translation))} `;
+    }
+    if (key === worn) return;
+    if (known.size > MOST_FITS) known.clear();
+    if (!known.has(key)) known.set(key, inverseBinds(skeleton, stature, carriers, translations));
+    known.get(worn = key)!.forEach((inverse, joint) => inverses[joint].copy(inverse));
+    mouth?.mesh.matrix.copy(inBone("head"));
+  }
+  stretch(undefined);
+  return {
+    root,
+    nodes,
+    stretch,
+    express: (values) => mouth?.shape(values),
+    partMatrix: (bone) => inBone(bone).premultiply(bones[mannequin.bones[bone]!].matrixWorld),
+    dispose(): void {
+      mesh.skeleton.dispose();
+      mouth?.mesh.geometry.dispose();
+    },
+  };
 }

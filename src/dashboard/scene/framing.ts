@@ -11,6 +11,8 @@ export interface Group {
 
 type Shot = readonly [x: number, z: number, height: number, distance: number];
 
+/** Metres. */
+export const FARTHEST_SHOT = 1000;
 /** Seconds. Slow enough to pass for a camera operator. */
 const HALF_LIFE = 0.4;
 /** Room to move in, as a share of the distance at which the group only just fits. */
@@ -56,6 +58,6 @@ export class Framing {
     const from = this.#shown && held && alike(held, goal) ? this.#shown : goal;
     const eased = (i: number): number => goal[i] + (from[i] - goal[i]) * 0.5 ** (seconds / HALF_LIFE);
     const shown = this.#shown = [eased(0), eased(1), eased(2), eased(3)];
-    return { target: [shown[0], 0, shown[1]], height: shown[2], distance: Math.min(shown[3], 100) };
+    return { target: [shown[0], 0, shown[1]], height: shown[2], distance: Math.min(shown[3], FARTHEST_SHOT) };
   }
 }

@@ -3,7 +3,7 @@ import { type VRM, VRMLoaderPlugin, VRMUtils } from "@pixiv/three-vrm";
 import * as THREE from "three";
 import { MeshoptDecoder } from "three/addons/libs/meshopt_decoder.module.js";
 import { type GLTF, GLTFLoader } from "three/addons/loaders/GLTFLoader.js";
-import type { SkeletonNode } from "../../retarget/document.ts";
+import type { Pose, SkeletonNode } from "../../retarget/document.ts";
 import type { Body } from "./body.ts";
 
 /** Hair is thrown about by a longer step than this, in seconds. */
@@ -42,20 +42,34 @@ export async function loadModel(bytes: ArrayBuffer, skeleton: readonly SkeletonN
   while (root.parent) root = root.parent;
   if (root === nodes[0]) root = (gltf.scene ?? new THREE.Group()).add(root);
 
-  let meshes = 0;
+  const meshes: THREE.Mesh[] = [];
   root.traverse((object) => {
-    if (object instanceof THREE.Mesh) meshes++;
+    if (object instanceof THREE.Mesh) meshes.push(object);
     if (object instanceof THREE.Light) object.intensity = 0;
   });
-  if (meshes === 0) throw new Error("it has no mesh");
+  if (meshes.length === 0) throw new Error("it has no mesh");
 
   const vrm: VRM | undefined = gltf.userData.vrm ?? undefined;
-  let placed = false;
+  let placed = false, expressed: string[] = [];
   root.updateMatrixWorld(true);
   return {
     root,
     nodes,
     top: new THREE.Box3().setFromObject(root).max.y,
+    /** A name is one of a VRM's expressions, or in a plain glTF file a morph target. */
+    express(values: Pose["values"]): void {
+      const names = Object.keys(values ?? {});
+      for (const name of new Set([...expressed, ...names])) {
+        const value = names.includes(name) ? values![name] : 0, expressions = vrm?.expressionManager;
+        if (expressions?.expressions.some(({ expressionName }) => expressionName === name)) {
+          expressions.setValue(name, value);
+        }
+        for (const { morphTargetDictionary: targets = {}, morphTargetInfluences } of expressions ? [] : meshes) {
+          if (Object.hasOwn(targets, name)) morphTargetInfluences![targets[name]] = value;
+        }
+      }
+      expressed = names;
+    },
     settle(seconds: number): void {
       if (!placed) vrm?.springBoneManager?.reset();
       placed = true;

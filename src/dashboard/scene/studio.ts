@@ -1,5 +1,7 @@
 // The room: renderer, lights and floor.
 import * as THREE from "three";
+import * as vec3 from "../../math/vec3.ts";
+import type { Vec3 } from "../../math/vec3.ts";
 import type { CameraView } from "../../motion/orbit-camera.ts";
 
 const FLOOR_RADIUS = 9;
@@ -12,7 +14,7 @@ function painted(size: number, paint: (pen: CanvasRenderingContext2D) => void): 
 }
 
 /** Half-metre tiles that fade into the page's background. */
-function tiledFloor(): THREE.Material {
+function tiledFloor(): THREE.MeshLambertMaterial {
   const map = painted(128, (pen) => {
     pen.fillStyle = "#6a7180";
     pen.fillRect(0, 0, 128, 128);
@@ -21,7 +23,6 @@ function tiledFloor(): THREE.Material {
   });
   map.colorSpace = THREE.SRGBColorSpace;
   map.wrapS = map.wrapT = THREE.RepeatWrapping;
-  map.repeat.setScalar(4 * FLOOR_RADIUS);
   map.anisotropy = 4;
   const alphaMap = painted(256, (pen) => {
     const fade = pen.createRadialGradient(128, 128, 0, 128, 128, 128);
@@ -34,6 +35,7 @@ function tiledFloor(): THREE.Material {
 
 export class Studio {
   readonly scene = new THREE.Scene();
+  readonly #floor: THREE.Mesh<THREE.BufferGeometry, THREE.MeshLambertMaterial | THREE.ShadowMaterial>;
   readonly #camera = new THREE.PerspectiveCamera(40, 1, 0.04, 400);
   readonly #key = new THREE.DirectionalLight(0xfff6ec, 2.3);
   /** Absent where the browser gives no WebGL 2. The controls still work then. */
@@ -54,8 +56,8 @@ export class Studio {
     this.#key.shadow.radius = 2;
     const rim = new THREE.DirectionalLight(0xb4ccff, 1.1);
     rim.position.set(-3, 1.5, -2.5);
-    const floor = new THREE.Mesh(
-      new THREE.CircleGeometry(FLOOR_RADIUS, 32).rotateX(-Math.PI / 2),
+    const floor = this.#floor = new THREE.Mesh(
+      new THREE.CircleGeometry(1, 32).rotateX(-Math.PI / 2),
       floorStyle === "tiles" ? tiledFloor() : new THREE.ShadowMaterial({ opacity: 0.25, depthWrite: false }),
     );
     floor.receiveShadow = true;
@@ -78,7 +80,36 @@ export class Studio {
     shadow.normalBias = 0.008 * radius;
   }
 
-  render(view: CameraView): void {
+  /** Where a place is in the picture, from −1 to 1 each way. Nothing, if it is behind the camera. */
+  project(place: Vec3): THREE.Vector3 | undefined {
+    const seen = new THREE.Vector3(...place).project(this.#camera);
+    return Math.abs(seen.z) < 1 ? seen : undefined;
+  }
+
+  /** The place at a given height that is seen at (x, y) in the picture, if it is within the camera's range. */
+  unproject(x: number, y: number, height: number): Vec3 | undefined {
+    const caster = new THREE.Raycaster(), level = new THREE.Plane(new THREE.Vector3(0, 1, 0), -height);
+    caster.setFromCamera(new THREE.Vector2(x, y), this.#camera);
+    const hit = caster.ray.intersectPlane(level, new THREE.Vector3());
+    return hit && hit.distanceTo(this.#camera.position) < this.#camera.far / 4 ? hit.toArray() : undefined;
+  }
+
+  /** The floor's edge moves and its tiles stay put. */
+  #layFloor([x, , z]: Vec3, radius: number): void {
+    const { position, scale, material } = this.#floor;
+    position.set(x, 0, z);
+    scale.setScalar(radius);
+    if (!("map" in material)) return;
+    material.map!.repeat.setScalar(4 * radius);
+    material.map!.offset.set(2 * (x - radius) % 1, -2 * (z + radius) % 1);
+  }
+
+  /** With `roaming`, the floor lies wherever the camera looks. */
+  render(view: CameraView, roaming: boolean): void {
+    const distance = vec3.distance(view.position, view.lookAt);
+    this.#layFloor(roaming ? view.lookAt : vec3.ZERO, Math.max(FLOOR_RADIUS, roaming ? 1.3 * distance : 0));
+    this.#camera.near = Math.max(0.04, distance / 200);
+    this.#camera.far = Math.max(400, 10 * distance);
     const density = Math.min(devicePixelRatio, 2), { canvas } = this;
     const width = Math.round(canvas.clientWidth * density), height = Math.round(canvas.clientHeight * density);
     this.#camera.position.set(...view.position);
@@ -86,6 +117,7 @@ export class Studio {
     this.#camera.fov = view.fieldOfView;
     this.#camera.aspect = this.aspect;
     this.#camera.updateProjectionMatrix();
+    this.#camera.updateMatrixWorld();
     if (!this.renderer || width === 0 || height === 0) return;
     if (canvas.width !== width || canvas.height !== height) this.renderer.setSize(width, height, false);
     this.renderer.render(this.scene, this.#camera);

@@ -1,20 +1,36 @@
-// Gives everyone in view an avatar of their rig, and keeps those of people who left for the next to come.
+// Gives everyone and everything in view an actor of their rig, and keeps those of people who left for the next to come.
 import * as THREE from "three";
 import { PosewireError } from "../../errors.ts";
-import type { Pose, PoseHeader, RigDescription } from "../../retarget/document.ts";
+import type { Cutout } from "../../motion/parts.ts";
+import type { Pose, RigDescription } from "../../retarget/document.ts";
 import type { ModelLink } from "../../stage/protocol.ts";
 import { messageOf } from "../dom.ts";
 import { request } from "../service.ts";
 import { Avatar } from "./avatar.ts";
-import type { Body } from "./body.ts";
+import type { Actor, Body } from "./body.ts";
+import { coarseLook, fineLook } from "./figure-looks.ts";
 import { buildFigure } from "./figure.ts";
-import { measureStature, type Stature } from "./stature.ts";
+import { buildShapes, Prop } from "./prop.ts";
+import type { Show } from "./show.ts";
+import { measureStature } from "./stature.ts";
+import { Throng } from "./throng.ts";
 
-/** The avatars of one rig. */
+/** A character's id has no slash, and that of a crowd's member has. What a member holds is part of the crowd. */
+export const isInCrowd = ({ id, root, attachedTo }: Pose): boolean =>
+  root !== undefined && (attachedTo?.id ?? id).includes("/");
+
+interface Costume {
+  readonly rig: RigDescription;
+  readonly model: ModelLink | undefined;
+  /** Present for an item. */
+  readonly item: Cutout | undefined;
+}
+
+/** The actors of one rig. */
 class Wardrobe {
-  readonly #stature: Stature;
-  readonly #spare: Avatar[] = [];
-  readonly #worn = new Map<string | undefined, Avatar>();
+  readonly #spare: Actor[] = [];
+  readonly #worn = new Map<string | undefined, Actor>();
+  #throng: Throng | "making" | undefined;
   #bytes: Promise<ArrayBuffer> | undefined;
   #making = false;
   #disposed = false;
@@ -23,55 +39,75 @@ class Wardrobe {
   /** The fault was in getting the file, so another try may do better. */
   worthRetrying = false;
 
-  constructor(readonly rig: RigDescription, readonly model: ModelLink | undefined, readonly stage: THREE.Object3D) {
-    this.#stature = measureStature(rig.skeleton);
-  }
+  constructor(readonly costume: Costume, readonly stage: THREE.Object3D) {}
 
   get loading(): boolean {
-    return this.#making && this.#worn.size === 0;
+    return this.#making && this.#worn.size === 0 || this.#throng === "making";
   }
 
   /** Shows these poses and no others. `undefined` is an avatar at rest. One whose model is still loading is left out. */
-  dress(poses: readonly (Pose | undefined)[], seconds: number): Avatar[] {
-    for (const [id, avatar] of this.#worn) {
+  dress(poses: readonly (Pose | undefined)[], seconds: number): Actor[] {
+    for (const [id, actor] of this.#worn) {
       if (poses.some((pose) => pose?.id === id)) continue;
       this.#worn.delete(id);
-      this.#spare.push(avatar);
-      avatar.object.removeFromParent();
+      this.#spare.push(actor);
+      actor.object.removeFromParent();
     }
     return poses.flatMap((pose) => {
-      const avatar = this.#worn.get(pose?.id) ?? this.#spare.pop();
-      if (!avatar) {
+      const actor = this.#worn.get(pose?.id) ?? this.#spare.pop();
+      if (!actor) {
         if (!this.#making) this.#makeSpare();
         return [];
       }
-      if (!avatar.object.parent) this.stage.add(avatar.object);
-      this.#worn.set(pose?.id, avatar);
-      avatar.show(pose, seconds);
-      return [avatar];
+      if (!actor.object.parent) this.stage.add(actor.object);
+      this.#worn.set(pose?.id, actor);
+      actor.show(pose, seconds);
+      return [actor];
     });
+  }
+
+  /** Shows these poses by instancing. */
+  gather(poses: readonly Pose[]): void {
+    if (this.#throng instanceof Throng) this.#throng.show(poses);
+    else if (poses.length > 0 && !this.#throng) this.#makeThrong();
   }
 
   dispose(): void {
     this.#disposed = true;
-    for (const avatar of [...this.#spare, ...this.#worn.values()]) avatar.dispose();
+    for (const actor of [...this.#spare, ...this.#worn.values()]) actor.dispose();
+    if (this.#throng instanceof Throng) this.#throng.dispose();
   }
 
   async #makeSpare(): Promise<void> {
     this.#making = true;
-    const body = await this.#loadModel() ?? buildFigure(this.rig.skeleton, this.#stature);
-    if (this.#disposed) return body.dispose();
-    this.#spare.push(new Avatar(this.rig, this.#stature, body));
+    const actor = await this.#makeActor(fineLook);
+    if (this.#disposed) return actor.dispose();
+    this.#spare.push(actor);
     this.#making = false;
   }
 
+  async #makeThrong(): Promise<void> {
+    this.#throng = "making";
+    const actor = await this.#makeActor(coarseLook);
+    if (this.#disposed) return actor.dispose();
+    this.#throng = new Throng(actor);
+    this.stage.add(this.#throng.object);
+  }
+
+  async #makeActor(look: typeof fineLook): Promise<Actor> {
+    const { rig, item } = this.costume, body = await this.#loadModel();
+    if (item) return new Prop(rig, body ?? buildShapes(rig.skeleton, item.slots));
+    const stature = measureStature(rig.skeleton);
+    return new Avatar(rig, stature, body ?? buildFigure(rig.skeleton, stature, look));
+  }
+
   async #loadModel(): Promise<Body | undefined> {
-    const { model } = this;
+    const { model, rig } = this.costume;
     if (!model || this.fault || !["gltf", "vrm0", "vrm1"].includes(model.format)) return undefined;
     try {
       this.#bytes ??= request(model.url).then((response) => response.arrayBuffer());
       const [{ loadModel }, bytes] = await Promise.all([import("./model.ts"), this.#bytes]);
-      return await loadModel(bytes, this.rig.skeleton, model.format !== "gltf");
+      return await loadModel(bytes, rig.skeleton, model.format !== "gltf");
     } catch (error) {
       this.fault = messageOf(error).replace(/\.$/, "");
       this.worthRetrying = error instanceof PosewireError || error instanceof TypeError;
@@ -86,33 +122,35 @@ export class Troupe {
   #defaultRig = "";
 
   /** Keeps the avatars of rigs that are unchanged, so that a new setting does not load a model again. */
-  cast(header: PoseHeader, models: Readonly<Record<string, ModelLink>>): void {
+  cast({ header, models, scene }: Show): void {
     const earlier = this.#wardrobes;
     this.#wardrobes = new Map();
     this.#defaultRig = header.rig;
     for (const [name, { skeleton, animated }] of Object.entries({ ...header.rigs, [header.rig]: header })) {
       const rig = { skeleton, animated }, model = Object.hasOwn(models, name) ? models[name] : undefined;
-      const old = earlier.get(name);
-      const unchanged = old && !old.worthRetrying &&
-        JSON.stringify([old.rig, old.model]) === JSON.stringify([rig, model]);
+      const item = scene && Object.hasOwn(scene.items, name) ? scene.items[name] : undefined;
+      const old = earlier.get(name), costume = { rig, model, item };
+      const unchanged = old && !old.worthRetrying && JSON.stringify(old.costume) === JSON.stringify(costume);
       if (unchanged) earlier.delete(name);
-      this.#wardrobes.set(name, unchanged ? old : new Wardrobe(rig, model, this.object));
+      this.#wardrobes.set(name, unchanged ? old : new Wardrobe(costume, this.object));
     }
     for (const wardrobe of earlier.values()) wardrobe.dispose();
   }
 
-  /** With `standIn`, an empty stage shows the default rig at rest. */
+  /** With `standIn`, an empty stage shows the default rig at rest. Gives the people who are in no crowd. */
   show(poses: readonly Pose[], standIn: boolean, seconds: number): Avatar[] {
     const wanted = poses.length === 0 && standIn ? [undefined] : poses;
-    return [...this.#wardrobes].flatMap(([name, wardrobe]) =>
-      wardrobe.dress(wanted.filter((pose) => (pose?.rig ?? this.#defaultRig) === name), seconds)
-    );
+    return [...this.#wardrobes].flatMap(([name, wardrobe]) => {
+      const own = wanted.filter((pose) => (pose?.rig ?? this.#defaultRig) === name);
+      wardrobe.gather(own.filter((pose): pose is Pose => pose !== undefined && isInCrowd(pose)));
+      return wardrobe.dress(own.filter((pose) => !pose || !isInCrowd(pose)), seconds);
+    }).filter((actor) => actor instanceof Avatar);
   }
 
   /** Sentences about rigs that are not shown as their files have them. */
   get notes(): string[] {
-    return [...this.#wardrobes].flatMap(([name, { fault, loading, model }]) => {
-      if (fault) return [`A figure stands in for “${name}”: ${fault}.`];
+    return [...this.#wardrobes].flatMap(([name, { fault, loading, costume: { model, item } }]) => {
+      if (fault) return [item ? `“${name}” is not drawn: ${fault}.` : `A figure stands in for “${name}”: ${fault}.`];
       return loading && model ? [`Loading “${name}”…`] : [];
     });
   }

@@ -1,18 +1,39 @@
-// The 3D view that the dashboard and the overlay share.
+// The view that the dashboard and the overlay share.
 import * as THREE from "three";
+import { clamp } from "../../math/scalar.ts";
 import * as vec3 from "../../math/vec3.ts";
+import type { Vec3 } from "../../math/vec3.ts";
 import { cameraSchema, type CameraState, type CameraStep, OrbitCamera } from "../../motion/orbit-camera.ts";
+import type { Pose } from "../../retarget/document.ts";
+import type { SensedSkeleton } from "../../stage/protocol.ts";
+import type { SceneInput } from "../../stage/scene-schema.ts";
 import { LiveBlend } from "../blend.ts";
 import type { Feed } from "../feed.ts";
-import { Framing, type Group } from "./framing.ts";
+import { CutoutView } from "./cutout.ts";
+import { FARTHEST_SHOT, Framing, type Group } from "./framing.ts";
+import { measuredFrom, originFor } from "./origin.ts";
 import { sensedSize, SensedSkeletons } from "./sensed.ts";
 import { inGltfSpace, type Show } from "./show.ts";
 import { ADULT } from "./stature.ts";
 import { Studio } from "./studio.ts";
-import { Troupe } from "./troupe.ts";
+import { isInCrowd, Troupe } from "./troupe.ts";
+
+/** A scene's own camera is taken to be set for a picture this wide, and steps back from a narrower one. */
+const AUTHORED_ASPECT = 1.4;
+/** Degrees. From higher up, people who spread over the floor do not hide each other. */
+const OVERVIEW_PITCH = 22;
+/** Metres: the most that a camera's target may be from the origin. */
+const CAMERA_REACH = 1e6;
+
+/** `cutout` or `3d`. Without it, a scene with flat characters is shown as cut-outs. */
+const ASKED_VIEW = new URLSearchParams(location.search).get("view");
+
+const moved = (state: CameraState, by: Vec3): CameraState => (
+  { ...state, target: vec3.read(vec3.add(state.target, by).map((value) => clamp(value, -CAMERA_REACH, CAMERA_REACH))) }
+);
 
 export class Viewer {
-  readonly camera = new OrbitCamera();
+  readonly camera = new OrbitCamera({}, { distance: [0.2, FARTHEST_SHOT] });
   readonly troupe = new Troupe();
   /** How much of the step that has just passed the camera's keys were down for. */
   keysHeld: ((seconds: number) => CameraStep["held"]) | undefined;
@@ -20,16 +41,28 @@ export class Viewer {
   drawn = 0;
   /** Whether the camera frames the people by itself. */
   automatic = true;
-  readonly #studio: Studio;
+  /** Places in the scene to keep in the picture besides the people. */
+  landmarks: readonly Vec3[] = [];
+  /** Called after each frame is drawn. */
+  onDrawn: (() => void) | undefined;
+  readonly studio: Studio;
+  readonly #cutout: CutoutView;
   readonly #sensed = new SensedSkeletons();
   readonly #framing = new Framing();
   #live: Show | undefined;
   #recording: Show | undefined;
   #framed = false;
+  #scene: SceneInput | undefined;
+  #director: CameraState | null = null;
+  /** Unknown until a scene's first people appear. */
+  #origin: Vec3 | undefined = vec3.ZERO;
 
-  constructor(canvas: HTMLCanvasElement, readonly kind: "dashboard" | "overlay", feed: Feed) {
-    this.#studio = new Studio(canvas, kind === "overlay" ? "shadow" : "tiles");
-    this.#studio.scene.add(this.troupe.object, this.#sensed.object);
+  constructor(canvas: HTMLCanvasElement, paper: HTMLCanvasElement, readonly kind: "dashboard" | "overlay", feed: Feed) {
+    this.studio = new Studio(canvas, kind === "overlay" ? "shadow" : "tiles");
+    this.studio.scene.add(this.troupe.object, this.#sensed.object);
+
+    this.#cutout = new CutoutView(paper, kind === "dashboard");
+    this.flat = ASKED_VIEW === "cutout";
 
     const blend = new LiveBlend();
     let rigs = "";
@@ -40,7 +73,9 @@ export class Viewer {
       const earlier = rigs;
       rigs = JSON.stringify([cast.skeleton, cast.rigs]);
       if (rigs !== earlier) blend.clear();
-      this.#live = inGltfSpace({ header: cast, models: cast.models, at: (nowMs) => blend.at(nowMs) });
+      const { models, scene } = cast;
+      this.#live = inGltfSpace({ header: cast, models, scene, at: (nowMs) => blend.at(nowMs) });
+      if (this.#setScene(cast.settings.scene as SceneInput | undefined)) blend.clear();
       this.play(this.#recording);
     });
 
@@ -55,56 +90,146 @@ export class Viewer {
   }
 
   get canDraw(): boolean {
-    return this.#studio.renderer !== undefined;
+    return this.studio.renderer !== undefined;
+  }
+
+  /** Whether it shows cut-outs in place of the 3D picture. */
+  get flat(): boolean {
+    return !this.#cutout.canvas.hidden;
+  }
+
+  set flat(flat: boolean) {
+    this.#cutout.canvas.hidden = !flat;
+    this.studio.canvas.style.visibility = flat ? "hidden" : "";
+    this.#cutout.reframe();
+  }
+
+  /** The place in the scene that is the origin of all that the page draws, and of its camera. */
+  get origin(): Vec3 {
+    return !this.#recording && this.#origin || vec3.ZERO;
+  }
+
+  /** The camera as other viewers need it. */
+  get shot(): CameraState {
+    return moved(this.camera.state, this.origin);
+  }
+
+  get showsScene(): boolean {
+    return this.#scene !== undefined && !this.#recording;
   }
 
   /** Shows a recording in the stage's place or, without one, the stage again. */
   play(recording: Show | undefined): void {
+    const switched = Boolean(recording) !== Boolean(this.#recording);
     this.#recording = recording;
     const show = this.#recording ?? this.#live;
-    if (show) this.troupe.cast(show.header, show.models);
+    if (show) this.troupe.cast(show);
+    if (switched && this.#scene) this.#reframe();
   }
 
-  /** Takes the director's camera, or goes back to framing the people when there is none. */
+  /** Takes the director's camera, or goes back to its own when there is none. */
   obey(director: CameraState | null): void {
     if (!director) return this.resetCamera();
+    this.#director = director;
+    this.#take(director);
+  }
+
+  /** Keeps the camera where it is, but does not go back to the director's for a new scene. */
+  leaveDirector(): void {
+    this.#director = null;
+  }
+
+  /** To the scene's camera, or else to framing the people. */
+  resetCamera(): void {
+    const scene = this.showsScene ? this.#scene : undefined;
+    this.#director = null;
+    this.#cutout.reframe();
+    this.#framing.reset();
+    if (scene?.camera) {
+      const state = cameraSchema.parse(scene.camera), back = Math.max(1, AUTHORED_ASPECT / this.studio.aspect);
+      return this.#take({ ...state, distance: Math.min(state.distance * back, FARTHEST_SHOT) });
+    }
+    const roams = scene?.crowds?.length || scene?.characters?.some(({ path, route }) => path ?? route);
+    this.camera.set(cameraSchema.parse(roams ? { pitch: OVERVIEW_PITCH } : {}));
+    this.automatic = true;
+  }
+
+  #take(state: CameraState): void {
     this.automatic = false;
-    this.camera.set(director);
+    this.camera.set(moved(state, vec3.scale(this.origin, -1)));
     if (!this.#framed) this.camera.cut();
     this.#framed = true;
   }
 
-  resetCamera(): void {
-    this.camera.set(cameraSchema.parse({}));
-    this.#framing.reset();
-    this.automatic = true;
+  #reframe(): void {
+    this.#framed = false;
+    this.obey(this.#director);
+  }
+
+  /** Says whether it is another scene. One that was only edited keeps the view as it is. */
+  #setScene(scene: SceneInput | undefined): boolean {
+    const gist = (of: SceneInput | undefined): string =>
+      JSON.stringify(of ? [of.title, of.camera, of.crowds, of.characters?.map(({ id, flat }) => [id, flat])] : null);
+    const isNew = gist(scene) !== gist(this.#scene);
+    this.#scene = scene;
+    if (!isNew) return false;
+    this.flat = ASKED_VIEW ? ASKED_VIEW === "cutout" : scene?.characters?.some(({ flat }) => flat) ?? false;
+    this.#origin = scene ? undefined : vec3.ZERO;
+    this.#reframe();
+    return true;
+  }
+
+  /** Moves the origin to the action when a scene opens, and again if everyone has gone far from it. */
+  #localPoses(poses: readonly Pose[]): readonly Pose[] {
+    if (!this.showsScene || !poses[0]?.root) return poses;
+    const strayed = (origin: Vec3): boolean =>
+      poses.every(({ root }) => vec3.distance(root!.position, origin) > 2 * FARTHEST_SHOT);
+    if (!this.#origin || strayed(this.#origin)) {
+      const before = this.origin;
+      this.#origin = originFor(poses);
+      if (vec3.distance(before, this.#origin) > 0) this.#reframe();
+    }
+    return measuredFrom(this.#origin, poses);
   }
 
   #draw(nowMs: number, seconds: number): void {
-    const show = this.#recording ?? this.#live, moment = show?.at(nowMs);
-    const avatars = this.troupe.show(moment?.poses ?? [], this.kind === "dashboard" && !this.#recording, seconds);
-    const doubled = this.#sensed.show(moment?.skeletons ?? [], avatars, seconds);
-    if (avatars.length > 0) {
+    const show = this.#recording ?? this.#live, moment = show?.at(nowMs), poses = this.#localPoses(moment?.poses ?? []);
+    if (this.flat) this.#cutout.draw(show, poses);
+    else this.#drawSolid(poses, moment?.skeletons ?? [], seconds);
+    this.drawn++;
+    this.onDrawn?.();
+  }
+
+  #drawSolid(poses: readonly Pose[], skeletons: readonly SensedSkeleton[], seconds: number): void {
+    const avatars = this.troupe.show(poses, this.kind === "dashboard" && !this.#recording && !this.#scene, seconds);
+    const doubled = this.#sensed.show(skeletons, avatars, seconds);
+    const crowd = poses.filter((pose) => isInCrowd(pose) && !pose.attachedTo);
+    if (avatars.length + crowd.length > 0) {
       const beside = doubled.map((avatar) => vec3.add(avatar.position("hips"), [this.#sensed.aside, 0, 0]));
       const heights = [...avatars.map(({ height }) => height), ...doubled.map((one) => sensedSize(one) * ADULT.height)];
-      const places = [...avatars.map((avatar) => avatar.position("hips")), ...beside];
-      this.#attendTo({ places, height: Math.max(...heights) }, seconds);
+      const places = [
+        ...avatars.map((avatar) => avatar.position("hips")),
+        ...beside,
+        ...crowd.map(({ root }) => root!.position),
+        ...this.showsScene ? this.landmarks.map((place) => vec3.sub(place, this.origin)) : [],
+      ];
+      this.#attendTo({ places, height: Math.max(...heights, crowd.length > 0 ? ADULT.height : 0) }, seconds);
     }
-    const { follow } = this.camera.state;
-    const subject = avatars.find(({ object }) => object.name === (follow?.person ?? moment?.poses[0]?.id ?? ""));
-    this.#studio.render(this.camera.advance(seconds, {
+    const { follow } = this.camera.state, followed = follow?.person ?? poses[0]?.id ?? "";
+    const subject = avatars.find(({ object }) => object.name === followed);
+    const view = this.camera.advance(seconds, {
       held: this.keysHeld?.(seconds),
       followed: follow ? subject?.followed(follow.bone) : undefined,
       obstacles: avatars.flatMap((avatar) => avatar.capsules()),
-    }));
-    this.drawn++;
+    });
+    this.studio.render(view, this.showsScene);
   }
 
   #attendTo(group: Group, seconds: number): void {
     const bounds = new THREE.Box3().setFromArray(group.places.flat()).getBoundingSphere(new THREE.Sphere());
-    this.#studio.light(bounds.center.setY(group.height / 2), bounds.radius + 0.9 * group.height);
+    this.studio.light(bounds.center.setY(group.height / 2), bounds.radius + 0.9 * group.height);
     if (!this.automatic) return;
-    this.camera.set(this.#framing.step(group, this.camera.state, this.#studio.aspect, seconds));
+    this.camera.set(this.#framing.step(group, this.camera.state, this.studio.aspect, seconds));
     if (!this.#framed) this.camera.cut();
     this.#framed = true;
   }

@@ -1,0 +1,136 @@
+// Handles over the picture that move a path's points along the ground, and the choice of its curve.
+import * as vec3 from "../../math/vec3.ts";
+import type { Vec3 } from "../../math/vec3.ts";
+import { CURVE_NAMES, type CurveName } from "../../motion/path-curves.ts";
+import type { Path } from "../../motion/path-schema.ts";
+import { type Direction, latestOnly } from "../direction.ts";
+import { byId, element, setChoices } from "../dom.ts";
+import { Trail } from "../scene/trail.ts";
+import type { Viewer } from "../scene/viewer.ts";
+import { attempt } from "./toast.ts";
+
+/** Metres that an arrow key moves a waypoint. */
+const NUDGES: Readonly<Record<string, Vec3>> = {
+  ArrowLeft: [-0.1, 0, 0],
+  ArrowRight: [0.1, 0, 0],
+  ArrowUp: [0, 0, -0.1],
+  ArrowDown: [0, 0, 0.1],
+};
+/** With more waypoints than this in a scene, only the first of the mixer's character have handles. */
+const MOST_HANDLES = 200;
+
+/** Catmull-Rom's, so that a path that turns `hermite` keeps much of its shape. */
+function tangentsOf({ points, closed }: Path): [number, number, number][] {
+  return points.map((point, i) => {
+    const near = (by: number): Vec3 => points[closed ? (i + by + points.length) % points.length : i + by] ?? point;
+    return [...vec3.scale(vec3.sub(near(1), near(-1)), 0.5)];
+  });
+}
+
+export function setUpWaypoints(direction: Direction, viewer: Viewer): void {
+  const layer = byId("waypoints"), curve = byId<HTMLSelectElement>("path-curve");
+  const player = byId<HTMLSelectElement>("mixer-player"), { studio } = viewer;
+  const trails = new Map<string, Trail>();
+  let handles: { button: HTMLElement; id: string; index: number }[] = [], listed = "", dragging = false, saving = 0;
+
+  const edit = latestOnly(async ([id, changes]: [string, Partial<Path>]) => {
+    saving++;
+    const saved = await attempt(() =>
+      direction.edit((scene) => Object.assign(scene.characters!.find((each) => each.id === id)!.path!, changes))
+    );
+    saving--;
+    if (!saved) rebuild();
+  });
+  const save = (id: string): unknown => edit([id, { points: trails.get(id)!.path.points }]);
+
+  function groundUnder({ clientX, clientY }: PointerEvent, height: number): Vec3 | undefined {
+    const { left, top, width, height: tall } = studio.canvas.getBoundingClientRect();
+    const x = 2 * (clientX - left) / width - 1, y = 1 - 2 * (clientY - top) / tall;
+    const place = studio.unproject(x, y, height - viewer.origin[1]);
+    return place && vec3.add(place, viewer.origin);
+  }
+
+  function handle(id: string, index: number): HTMLElement {
+    const button = element("button", { ariaLabel: `Waypoint ${index + 1} of ${id}` }, String(index + 1));
+    const place = (): Vec3 => trails.get(id)!.waypoints[index];
+    let grip: { offset: Vec3; from: Vec3 } | undefined;
+    button.onpointerdown = (event) => {
+      const under = groundUnder(event, place()[1]);
+      grip = { offset: under ? vec3.sub(place(), under) : vec3.ZERO, from: place() };
+      dragging = true;
+      button.setPointerCapture(event.pointerId);
+      if (player.value === id) return;
+      player.value = id;
+      player.dispatchEvent(new Event("change"));
+    };
+    button.onpointermove = (event) => {
+      const under = grip && groundUnder(event, place()[1]);
+      if (under) trails.get(id)!.move(index, vec3.add(under, grip!.offset));
+    };
+    button.onpointerup = button.onpointercancel = ({ type }) => {
+      const moved = grip && type === "pointerup" && vec3.distance(grip.from, place()) > 0;
+      [grip, dragging] = [undefined, false];
+      if (moved) save(id);
+      else rebuild();
+    };
+    button.onkeydown = (event) => {
+      if (!Object.hasOwn(NUDGES, event.code)) return;
+      event.preventDefault();
+      event.stopPropagation();
+      dragging = true;
+      trails.get(id)!.move(index, vec3.add(place(), NUDGES[event.code]));
+    };
+    button.onkeyup = button.onblur = () => {
+      if (!dragging || grip) return;
+      dragging = false;
+      save(id);
+    };
+    return button;
+  }
+
+  function showChoice(): void {
+    const path = trails.get(player.value)?.path;
+    byId("path-row").hidden = !path;
+    setChoices(curve, CURVE_NAMES.map((name) => [name, name]), path?.curve ?? "");
+    for (const [id, trail] of trails) trail.chosen = id === player.value;
+
+    const all = [...trails].flatMap(([id, { waypoints }]) => waypoints.map((_, index) => ({ id, index })));
+    const shown = all.filter(({ id }) => all.length <= MOST_HANDLES || id === player.value).slice(0, MOST_HANDLES);
+    if (listed !== (listed = JSON.stringify(shown))) {
+      handles = shown.map(({ id, index }) => ({ id, index, button: handle(id, index) }));
+      layer.replaceChildren(...handles.map(({ button }) => button));
+    }
+    for (const { button, id } of handles) button.classList.toggle("chosen", id === player.value);
+  }
+
+  function rebuild(): void {
+    const walkers = direction.scene?.spec.characters.filter(({ path }) => path) ?? [];
+    // The answer to one edit must not undo the drag that has begun since.
+    if (dragging && saving > 0) return;
+    dragging = false;
+    for (const trail of trails.values()) trail.dispose();
+    trails.clear();
+    for (const spec of walkers) studio.scene.add(trails.set(spec.id, new Trail(spec)).get(spec.id)!.line);
+    viewer.landmarks = [...trails.values()].flatMap(({ waypoints }) => waypoints).slice(0, 10 * MOST_HANDLES);
+    showChoice();
+  }
+
+  viewer.onDrawn = () => {
+    layer.hidden = viewer.flat || !viewer.showsScene;
+    for (const trail of trails.values()) {
+      trail.line.visible = viewer.showsScene;
+      trail.place(viewer.origin);
+    }
+    for (const { button, id, index } of layer.hidden ? [] : handles) {
+      const seen = studio.project(vec3.sub(trails.get(id)!.waypoints[index], viewer.origin));
+      button.hidden = !seen;
+      if (seen) Object.assign(button.style, { left: `${50 + 50 * seen.x}%`, top: `${50 - 50 * seen.y}%` });
+    }
+  };
+  curve.onchange = () => {
+    const tangents = curve.value === "hermite" ? tangentsOf(trails.get(player.value)!.path) : undefined;
+    edit([player.value, { curve: curve.value as CurveName, tangents }]);
+  };
+  player.addEventListener("change", showChoice);
+  direction.on("scene", rebuild);
+}

@@ -1,0 +1,156 @@
+// The stage as paper cut-outs, seen from the front: the same poses, painted on a 2D canvas in their parts' orders.
+import * as THREE from "three";
+import { clamp, DEGREE } from "../../math/scalar.ts";
+import type { Vec3 } from "../../math/vec3.ts";
+import { HUMANOID_CUTOUT } from "../../motion/parts-humanoid.ts";
+import { type Cutout, type Shape, type Slot, splitParts } from "../../motion/parts.ts";
+import type { Pose } from "../../retarget/document.ts";
+import type { HumanBone } from "../../rig/humanoid.ts";
+import { Avatar } from "./avatar.ts";
+import { coarseLook } from "./figure-looks.ts";
+import { buildFigure } from "./figure.ts";
+import { lips } from "./mouth.ts";
+import { buildShapes, Prop, UNPAINTED } from "./prop.ts";
+import type { Show } from "./show.ts";
+import { measureStature } from "./stature.ts";
+
+/** Metres. */
+const OUTLINE = 0.007, HEADROOM = 2.15, ELBOW_ROOM = 1;
+const INK = "#1b1f28", FEATURES = /_eye$|^mouth$/;
+
+/** A line with round ends, in metres. A closed one is filled too. */
+interface Mark {
+  readonly path: Path2D;
+  readonly width: number;
+  readonly color: string;
+  readonly closed: boolean;
+  readonly outlined: boolean;
+}
+
+interface Puppet {
+  readonly cutout: Cutout;
+  /** Takes the pose, and gives the matrix from a slot's space to the stage's. */
+  pose(pose: Pose): (slot: Slot) => THREE.Matrix4;
+}
+
+function puppetsOf({ header, scene }: Show): Map<string, Puppet> {
+  const rigs = Object.entries({ ...header.rigs, [header.rig]: header });
+  return new Map(rigs.map(([name, rig]): [string, Puppet] => {
+    if (scene && Object.hasOwn(scene.items, name)) {
+      const prop = new Prop(rig, buildShapes(rig.skeleton, [])), { nodes } = prop.body;
+      const place = ({ bone }: Slot): THREE.Matrix4 =>
+        (nodes.find(({ name }) => name === bone) ?? nodes[0]).matrixWorld;
+      return [name, { cutout: scene.items[name], pose: (pose) => (prop.show(pose), place) }];
+    }
+    const stature = measureStature(rig.skeleton), figure = buildFigure(rig.skeleton, stature, coarseLook);
+    const avatar = new Avatar(rig, stature, figure);
+    const place = ({ bone }: Slot): THREE.Matrix4 => figure.partMatrix(bone as HumanBone);
+    return [name, { cutout: scene?.cutout ?? HUMANOID_CUTOUT, pose: (pose) => (avatar.show(pose), place) }];
+  }));
+}
+
+/** Closed outlines, or one open line, in the slot's space. */
+function linesOf(name: string, shape: Shape, values: Pose["values"]): { lines: Vec3[][]; radius: number } {
+  if (shape.kind === "box") {
+    const corner = (bits: number): Vec3 =>
+      shape.centre.map((middle, axis) => middle + ((bits >> axis & 1) - 0.5) * shape.size[axis]) as unknown as Vec3;
+    const faces = [[0, 1, 3, 2], [4, 5, 7, 6], [0, 1, 5, 4], [2, 3, 7, 6], [0, 2, 6, 4], [1, 3, 7, 5]];
+    return { lines: faces.map((face) => face.map(corner)), radius: 0 };
+  }
+  if (shape.kind === "arc") {
+    const { centre: [x, y, z], radius, from, to } = shape, steps = clamp(Math.ceil(Math.abs(to - from) / 6), 1, 120);
+    const angles = Array.from({ length: steps + 1 }, (_, step) => (from + (to - from) * step / steps) * DEGREE);
+    return { lines: [angles.map((a) => [x + radius * Math.sin(a), y, z + radius * Math.cos(a)])], radius: shape.tube };
+  }
+  const [, y, z] = shape.from;
+  if (name === "mouth") {
+    const edge = lips(values), lip = (side: "upper" | "lower"): Vec3[] => edge.map((at) => [at.x, y + at[side], z]);
+    return { lines: [[...lip("upper"), ...lip("lower").reverse()]], radius: 0.002 };
+  }
+  if (name.endsWith("_eye") && (values?.blink ?? 0) > 0.5) {
+    return { lines: [[-0.01, 0.01].map((aside) => [shape.from[0] + aside, y - 0.008, z])], radius: 0.003 };
+  }
+  return { lines: [[shape.from, shape.to]], radius: shape.radius };
+}
+
+function marksOf({ name, shape, color = UNPAINTED }: Slot, matrix: THREE.Matrix4, pose: Pose): Mark[] {
+  const isFeature = !pose.attachedTo && FEATURES.test(name), facesAway = matrix.elements[10] < -0.2;
+  if (!shape || isFeature && facesAway) return [];
+  const { lines, radius } = linesOf(isFeature ? name : "", shape, pose.values), point = new THREE.Vector3();
+  const width = 2 * radius * Math.cbrt(Math.abs(matrix.determinant()));
+  return lines.map((line) => {
+    const path = new Path2D(), closed = shape.kind === "box" || isFeature && name === "mouth";
+    for (const place of line) path.lineTo(point.set(...place).applyMatrix4(matrix).x, point.y);
+    if (closed) path.closePath();
+    return { path, width, color, closed, outlined: !isFeature };
+  });
+}
+
+export class CutoutView {
+  readonly #pen: CanvasRenderingContext2D;
+  #show: Show | undefined;
+  #puppets = new Map<string, Puppet>();
+  /** Metres. It only ever grows, so that the picture holds still. */
+  readonly #seen = new THREE.Box2();
+
+  constructor(readonly canvas: HTMLCanvasElement, readonly floor: boolean) {
+    this.#pen = canvas.getContext("2d")!;
+  }
+
+  reframe(): void {
+    this.#seen.makeEmpty();
+  }
+
+  draw(show: Show | undefined, poses: readonly Pose[]): void {
+    if (show && show !== this.#show) this.#puppets = puppetsOf(this.#show = show);
+    const parts = this.#parts(poses), pen = this.#pen;
+    this.#frame();
+    for (const marks of parts) {
+      // One outline round a whole part, so that its pieces read as one sheet of paper.
+      for (const { path, width, outlined } of marks) if (outlined) this.#stroke(path, width + 2 * OUTLINE, INK);
+      for (const { path, width, color, closed } of marks) {
+        if (width > 0) this.#stroke(path, width, color);
+        pen.fillStyle = color;
+        if (closed) pen.fill(path);
+      }
+    }
+  }
+
+  /** Back to front. Flat characters share one sheet and go by their orders alone; others also stand behind each other. */
+  #parts(poses: readonly Pose[]): Mark[][] {
+    const depths = new Map(poses.map(({ id, root, hips, parts }) => [id, parts ? 0 : root?.position[2] ?? hips[2]]));
+    return poses.flatMap((pose) => {
+      const puppet = this.#puppets.get(pose.rig ?? this.#show!.header.rig);
+      if (!puppet) return [];
+      const { cutout } = puppet, place = puppet.pose(pose), depth = depths.get(pose.attachedTo?.id ?? pose.id) ?? 0;
+      if (!pose.attachedTo) {
+        const x = place({ name: "", bone: "hips" }).elements[12], y = pose.root?.position[1] ?? 0;
+        this.#seen.expandByPoint(new THREE.Vector2(x - ELBOW_ROOM, y));
+        this.#seen.expandByPoint(new THREE.Vector2(x + ELBOW_ROOM, y + HEADROOM));
+      }
+      return (pose.parts ?? splitParts(cutout)).map(({ order, slots }) => {
+        const found = slots.flatMap((name) => cutout.slots.find((slot) => slot.name === name) ?? []);
+        return { depth, order, marks: found.flatMap((slot) => marksOf(slot, place(slot), pose)) };
+      });
+    }).sort((a, b) => a.depth - b.depth || a.order - b.order).map(({ marks }) => marks);
+  }
+
+  /** Clears the canvas, and leaves the pen in metres with +Y up. */
+  #frame(): void {
+    const { canvas } = this, pen = this.#pen, density = Math.min(devicePixelRatio, 2), { min, max } = this.#seen;
+    const width = Math.round(canvas.clientWidth * density), height = Math.round(canvas.clientHeight * density);
+    if (canvas.width !== width || canvas.height !== height) Object.assign(canvas, { width, height });
+    pen.reset();
+    if (this.#seen.isEmpty()) return;
+    const scale = Math.min(width / (max.x - min.x), 0.84 * height / (max.y - min.y));
+    const ground = Math.min(0.88 * height, 0.6 * height + scale * (max.y - min.y) / 2);
+    pen.fillStyle = "#565c6955";
+    if (this.floor) pen.fillRect(0, ground - 0.12 * scale, width, height);
+    pen.setTransform(scale, 0, 0, -scale, (width - scale * (min.x + max.x)) / 2, ground + scale * min.y);
+    pen.lineCap = pen.lineJoin = "round";
+  }
+
+  #stroke(path: Path2D, lineWidth: number, strokeStyle: string): void {
+    Object.assign(this.#pen, { lineWidth, strokeStyle }).stroke(path);
+  }
+}

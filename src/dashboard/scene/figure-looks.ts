@@ -1,0 +1,53 @@
+// The two meshes that a figure can have, both skinned to the mannequin at rest.
+import * as THREE from "three";
+import { mergeGeometries } from "three/addons/utils/BufferGeometryUtils.js";
+import type { Vec3 } from "../../math/vec3.ts";
+import { HUMANOID_CUTOUT } from "../../motion/parts-humanoid.ts";
+import { builtInRig } from "../../rig/built-in.ts";
+import type { HumanBone } from "../../rig/humanoid.ts";
+import { mannequinMesh } from "../../rig/mannequin-mesh.ts";
+import { worldTransforms } from "../../rig/rig.ts";
+import { solidOf } from "./prop.ts";
+
+export const mannequin = builtInRig("mannequin")!;
+const mannequinWorld = worldTransforms(mannequin.nodes);
+/** Where the mannequin has a joint at rest. */
+export const own = (bone: HumanBone): Vec3 => mannequinWorld[mannequin.bones[bone]!].position;
+
+type Look = readonly [THREE.BufferGeometry, THREE.Material | THREE.Material[]];
+let fine: Look | undefined, coarse: Look | undefined;
+
+export function fineLook(): Look {
+  if (fine) return fine;
+  const { positions, normals, joints, weights, indices, groups } = mannequinMesh();
+  const geometry = new THREE.BufferGeometry()
+    .setAttribute("position", new THREE.BufferAttribute(positions, 3))
+    .setAttribute("normal", new THREE.BufferAttribute(normals, 3))
+    .setAttribute("skinIndex", new THREE.BufferAttribute(joints, 4))
+    .setAttribute("skinWeight", new THREE.BufferAttribute(weights, 4))
+    .setIndex(new THREE.BufferAttribute(indices, 1));
+  const materials = groups.map(({ start, count, material: { color, emissive, ...rest } }, i) => {
+    geometry.addGroup(start, count, i);
+    const colours = { color: new THREE.Color(...color), emissive: new THREE.Color(...emissive) };
+    return new THREE.MeshStandardMaterial({ ...rest, ...colours });
+  });
+  return fine = [geometry, materials];
+}
+
+/** The cut-out's shapes in the round, for crowds: about a twentieth of the mannequin's triangles. */
+export function coarseLook(): Look {
+  if (coarse) return coarse;
+  const parts = HUMANOID_CUTOUT.slots.flatMap(({ bone, shape, color }) => {
+    if (shape?.kind !== "capsule" || shape.radius < 0.02) return [];
+    const part = solidOf(shape, 7).deleteAttribute("uv"), { count } = part.attributes.position;
+    // Seen from the front the trunk's depth does not matter, so the cut-out gives it none of its own.
+    if (bone === "spine" || bone === "chest") part.scale(1.05, 1, 0.75);
+    const everywhere = (values: number[]): THREE.BufferAttribute =>
+      new THREE.Float32BufferAttribute(Array(count).fill(values).flat(), values.length);
+    return part.translate(...own(bone as HumanBone))
+      .setAttribute("color", everywhere(new THREE.Color(color).toArray()))
+      .setAttribute("skinIndex", everywhere([mannequin.bones[bone as HumanBone]!, 0, 0, 0]))
+      .setAttribute("skinWeight", everywhere([1, 0, 0, 0]));
+  });
+  return coarse = [mergeGeometries(parts), new THREE.MeshLambertMaterial({ vertexColors: true })];
+}

@@ -1,0 +1,22 @@
+// A scene may be kilometres from its origin, where a GPU's floats are too coarse, so the page draws from a nearer one.
+import * as vec3 from "../../math/vec3.ts";
+import type { Vec3 } from "../../math/vec3.ts";
+import type { Pose } from "../../retarget/document.ts";
+
+/** Metres from the origin, along the ground and in height, within which there is no need to move it. */
+const NEAR = 500, LEVEL = 3;
+
+/** For a scene that opens with these poses. The floor is drawn at its height. */
+export function originFor(poses: readonly Pose[]): Vec3 {
+  const places = poses.flatMap(({ root, attachedTo }) => root && !attachedTo ? [root.position] : []);
+  if (places.length === 0) return vec3.ZERO;
+  const [x, , z] = places[0], lowest = Math.min(...places.map(([, y]) => y)), isFar = Math.hypot(x, z) > NEAR;
+  return [isFar ? Math.round(x) : 0, Math.abs(lowest) > LEVEL ? lowest : 0, isFar ? Math.round(z) : 0];
+}
+
+export function measuredFrom(origin: Vec3, poses: readonly Pose[]): readonly Pose[] {
+  if (vec3.length(origin) === 0) return poses;
+  return poses.map((pose) =>
+    pose.root ? { ...pose, root: { ...pose.root, position: vec3.sub(pose.root.position, origin) } } : pose
+  );
+}

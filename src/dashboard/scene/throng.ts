@@ -1,0 +1,121 @@
+// Any number of one actor, in one draw call for each of its meshes. The actor is posed as each member in turn, and its
+// joints' matrices go into a texture, from which the vertex shader skins each instance.
+import * as THREE from "three";
+import type { Pose } from "../../retarget/document.ts";
+import type { Actor } from "./body.ts";
+
+/** In texels, four to a matrix. Every WebGL 2 allows this width. */
+const WIDTH = 2048;
+
+const DECLARATIONS = `
+uniform highp sampler2D throngMatrices;
+uniform int throngStride;
+attribute vec4 throngJoints;
+attribute vec4 throngWeights;
+mat4 throngJoint(int i) {
+  int texel = 4 * (gl_InstanceID * throngStride + int(throngJoints[i]));
+  ivec2 at = ivec2(texel % ${WIDTH}, texel / ${WIDTH});
+  return throngWeights[i] * mat4(
+    texelFetch(throngMatrices, at, 0), texelFetch(throngMatrices, at + ivec2(1, 0), 0),
+    texelFetch(throngMatrices, at + ivec2(2, 0), 0), texelFetch(throngMatrices, at + ivec2(3, 0), 0));
+}
+void main() {
+  mat4 throng = throngJoint(0);
+  if (throngWeights.x < 1.0) throng += throngJoint(1) + throngJoint(2) + throngJoint(3);
+`;
+
+/** A node, with the inverse bind matrix of a skin that it moves. */
+type Joint = readonly [node: THREE.Object3D, inverse?: THREE.Matrix4];
+
+function matrixTexture(rows: number): THREE.DataTexture {
+  return new THREE.DataTexture(new Float32Array(4 * WIDTH * rows), WIDTH, rows, THREE.RGBAFormat, THREE.FloatType);
+}
+
+export class Throng {
+  readonly object = Object.assign(new THREE.Group(), { name: "throng" });
+  readonly #actor: Actor;
+  readonly #joints: Joint[] = [];
+  readonly #meshes: THREE.Mesh<THREE.InstancedBufferGeometry, THREE.Material>[] = [];
+  readonly #uniforms = { throngMatrices: { value: matrixTexture(1) }, throngStride: { value: 0 } };
+
+  constructor(actor: Actor) {
+    this.#actor = actor;
+    const slots = new Map<object, number>();
+    const slotOf = (joint: Joint): number => {
+      const key = joint[1] ?? joint[0];
+      if (!slots.has(key)) slots.set(key, this.#joints.push(joint) - 1);
+      return slots.get(key)!;
+    };
+    actor.object.traverseVisible((node) => node instanceof THREE.Mesh && this.#add(node, slotOf));
+    this.#uniforms.throngStride.value = this.#joints.length;
+  }
+
+  show(poses: readonly Pose[]): void {
+    const matrices = this.#uniforms.throngMatrices, rows = Math.ceil(4 * this.#joints.length * poses.length / WIDTH);
+    if (rows > matrices.value.image.height) {
+      matrices.value.dispose();
+      matrices.value = matrixTexture(Math.ceil(1.25 * rows));
+    }
+    const floats = matrices.value.image.data as Float32Array, product = new THREE.Matrix4();
+    let at = 0;
+    for (const pose of poses) {
+      this.#actor.show(pose);
+      for (const [{ matrixWorld }, inverse] of this.#joints) {
+        floats.set((inverse ? product.multiplyMatrices(matrixWorld, inverse) : matrixWorld).elements, at);
+        at += 16;
+      }
+    }
+    matrices.value.needsUpdate = this.object.visible = poses.length > 0;
+    for (const { geometry } of this.#meshes) geometry.instanceCount = poses.length;
+  }
+
+  dispose(): void {
+    this.object.removeFromParent();
+    this.#uniforms.throngMatrices.value.dispose();
+    for (const { geometry, material, customDepthMaterial } of this.#meshes) {
+      for (const held of [geometry, material, customDepthMaterial!]) held.dispose();
+    }
+    this.#actor.dispose();
+  }
+
+  #add(source: THREE.Mesh, slotOf: (joint: Joint) => number): void {
+    const { attributes, index } = source.geometry, { skinIndex, skinWeight, position } = attributes;
+    const skin = source instanceof THREE.SkinnedMesh && skinIndex && skinWeight ? source.skeleton : undefined;
+    const joints = new Float32Array(4 * position.count), weights = joints.slice();
+    for (let i = 0; i < joints.length; i++) {
+      weights[i] = skin ? skinWeight.getComponent(i >> 2, i & 3) : Number(i % 4 === 0);
+      if (weights[i] === 0) continue;
+      const bone = skin ? skinIndex.getComponent(i >> 2, i & 3) : 0;
+      joints[i] = slotOf(skin?.bones[bone] ? [skin.bones[bone], skin.boneInverses[bone]] : [source]);
+    }
+    const geometry = new THREE.InstancedBufferGeometry().setIndex(index)
+      .setAttribute("throngJoints", new THREE.BufferAttribute(joints, 4))
+      .setAttribute("throngWeights", new THREE.BufferAttribute(weights, 4));
+    for (const name of ["position", "normal", "uv", "color"]) {
+      if (attributes[name]) geometry.setAttribute(name, attributes[name].clone());
+    }
+    geometry.instanceCount = 0;
+
+    // A toon material comes second in its mesh's list as an outline, which a crowd goes without.
+    const { color, map, side, vertexColors, alphaTest, transparent } = [source.material]
+      .flat()[0] as THREE.MeshStandardMaterial;
+    const paint = { color, map: map ?? null, side, vertexColors, alphaTest: transparent ? 0.5 : alphaTest };
+    const material = new THREE.MeshLambertMaterial({ ...paint, flatShading: !attributes.normal });
+    const mesh = new THREE.Mesh(geometry, this.#skinning(material));
+    mesh.customDepthMaterial = this.#skinning(new THREE.MeshDepthMaterial());
+    mesh.castShadow = true;
+    mesh.frustumCulled = false;
+    this.#meshes.push(mesh);
+    this.object.add(mesh);
+  }
+
+  #skinning(material: THREE.Material): THREE.Material {
+    material.onBeforeCompile = (shader) => {
+      Object.assign(shader.uniforms, this.#uniforms);
+      shader.vertexShader = shader.vertexShader.replace("void main() {", DECLARATIONS)
+        .replace("#include <skinnormal_vertex>", "objectNormal = mat3(throng) * objectNormal;")
+        .replace("#include <skinning_vertex>", "transformed = (throng * vec4(transformed, 1.0)).xyz;");
+    };
+    return material;
+  }
+}

@@ -1,0 +1,77 @@
+// A character's path, drawn on the stage by the code that the service walks it with.
+import { Line2 } from "three/addons/lines/Line2.js";
+import { LineGeometry } from "three/addons/lines/LineGeometry.js";
+import { LineMaterial } from "three/addons/lines/LineMaterial.js";
+import * as quat from "../../math/quat.ts";
+import { DEGREE } from "../../math/scalar.ts";
+import * as vec3 from "../../math/vec3.ts";
+import type { Vec3 } from "../../math/vec3.ts";
+import { buildCurve } from "../../motion/path-curves.ts";
+import { pathKnots, type Stand } from "../../motion/path-knots.ts";
+import { Ruler } from "../../motion/path-ruler.ts";
+import type { Path } from "../../motion/path-schema.ts";
+import type { CharacterSpec } from "../../stage/scene-schema.ts";
+
+const STEPS_PER_LEG = 24;
+
+export class Trail {
+  readonly line = new Line2(new LineGeometry(), new LineMaterial({ linewidth: 2.5, toneMapped: false }));
+  /** Where each of the path's points is in the scene. */
+  waypoints: Vec3[] = [];
+  #path: Path;
+  readonly #stand: Stand;
+
+  constructor({ id, path, position, yaw }: CharacterSpec) {
+    this.#path = path!;
+    this.#stand = { position, rotation: quat.fromAxisAngle(vec3.Y, yaw * DEGREE) };
+    this.line.name = `${id}/path`;
+    this.#trace();
+  }
+
+  get path(): Path {
+    return this.#path;
+  }
+
+  set chosen(chosen: boolean) {
+    this.line.material.color.set(chosen ? 0x45dcc0 : 0x8793a8);
+  }
+
+  /** Moves a waypoint to a place in the scene, to the centimetre, as far as the path's locks allow. */
+  move(index: number, to: Vec3): void {
+    const { points, frame, lock, closed } = this.#path, step = vec3.sub(to, this.waypoints[index]);
+    const by = frame === "local" ? quat.rotate(quat.invert(this.#stand.rotation), step) : step, old = points[index];
+    const slid = (axis: 0 | 2): number =>
+      lock.includes(axis ? "z" : "x") ? old[axis] : Math.round(100 * (old[axis] + by[axis])) / 100;
+    // A closed path may end with its first point again, and the two must stay one.
+    const ends = [0, points.length - 1], joined = closed && vec3.distance(points[0], points[ends[1]]) === 0;
+    const moves = joined && ends.includes(index) ? ends : [index];
+    this.#path = {
+      ...this.#path,
+      points: points.map((point, i) => moves.includes(i) ? [slid(0), old[1], slid(2)] : point),
+    };
+    this.#trace();
+  }
+
+  /** `origin` is the viewer's. */
+  place(origin: Vec3): void {
+    this.line.position.set(...vec3.sub(this.waypoints[0], origin));
+  }
+
+  dispose(): void {
+    this.line.removeFromParent();
+    this.line.geometry.dispose();
+    this.line.material.dispose();
+  }
+
+  #trace(): void {
+    const knots = pathKnots(this.#path, this.#stand), ruler = new Ruler(buildCurve(this.#path.curve, knots));
+    this.waypoints = this.#path.points.map((_, i) => knots.points[knots.indices.indexOf(i)]);
+    const point = new Float64Array(3), places: number[] = [];
+    for (let step = 0; step <= STEPS_PER_LEG * ruler.cubics.length; step++) {
+      ruler.writePoint(step / STEPS_PER_LEG, point);
+      places.push(...vec3.sub(vec3.read(point), this.waypoints[0]));
+    }
+    this.line.geometry.dispose();
+    this.line.geometry = new LineGeometry().setPositions(places);
+  }
+}
