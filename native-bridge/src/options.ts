@@ -6,14 +6,19 @@ const DEFAULT_STAGE = "main";
 
 export const HELP = `Sends a Kinect v2's body frames to a Posewire service.
 
-Usage: node native-bridge [options]
+Usage: posewire-bridge [options]      (in a checkout: node native-bridge [options])
 
   --url URL       the service (default: ${DEFAULT_URL})
   --stage NAME    the stage to perform on (default: ${DEFAULT_STAGE})
   --token TOKEN   the service's token, if it has one (default: $POSEWIRE_TOKEN)
   --replay FILE   send a recording at its own pace, instead of the sensor's frames
   --loop          start the recording again when it ends
-  -h, --help      show this help`;
+  -h, --help      show this help
+
+Examples:
+  posewire-bridge
+  posewire-bridge --url http://studio-pc:8787 --token "$TOKEN"
+  posewire-bridge --replay dance.json --loop`;
 
 export interface BridgeOptions {
   /** The stage's `frames` route. */

@@ -24,7 +24,8 @@ function whyUnloadable(error: Error & { code?: string }): string {
       "run the bridge on the sensor's PC, or send a recording with --replay FILE.";
   }
   if (error.code === "MODULE_NOT_FOUND") {
-    return "The kinect2 package is missing: delete native-bridge/node_modules and start again while online.";
+    return "The kinect2 package is missing: install the Kinect for Windows SDK 2.0 and then Posewire again. In a " +
+      "checkout, delete native-bridge/node_modules and start again while online.";
   }
   return `The Kinect driver did not load (${error.message.split(/\r?\n/)[0]}): install the Kinect for Windows SDK 2.0.`;
 }

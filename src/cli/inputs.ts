@@ -23,7 +23,7 @@ export interface BoneFlags {
 }
 
 export function openInput(path: string): AsyncIterable<Uint8Array> {
-  if (path !== STDIN) return isFrameFolder(path) ? readFrameFolder(path) : readFile(path);
+  if (path !== STDIN && path !== "/dev/stdin") return isFrameFolder(path) ? readFrameFolder(path) : readFile(path);
   if (Deno.stdin.isTerminal()) {
     throw new UsageError("Nothing is piped to stdin: pipe a recording in, or name its file.");
   }

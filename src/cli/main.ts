@@ -2,7 +2,7 @@
 import { CommanderError } from "commander";
 import { PosewireError } from "../errors.ts";
 import { buildProgram } from "./program.ts";
-import { startedByTask, tell, UsageError } from "./terminal.ts";
+import { tell, UsageError } from "./terminal.ts";
 
 const BAD_INPUT = 1;
 const BAD_USAGE = 2;
@@ -17,6 +17,4 @@ function exitCode(error: unknown): number {
   return error instanceof UsageError || error.code === "invalid-option" ? BAD_USAGE : BAD_INPUT;
 }
 
-// A task runs in the repository's root, but users' paths are relative to where they typed it.
-if (startedByTask) Deno.chdir(Deno.env.get("INIT_CWD") ?? ".");
 Deno.exit(await buildProgram().parseAsync(Deno.args, { from: "user" }).then(() => 0, exitCode));

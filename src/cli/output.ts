@@ -1,5 +1,5 @@
 // Where an export goes: stdout, or files that appear whole or not at all, and never over an input.
-import { rmSync } from "node:fs";
+import { fstatSync, rmSync } from "node:fs";
 import { basename, dirname, extname, join, parse } from "node:path";
 import { PosewireError, quote } from "../errors.ts";
 import { type Export, personLabels } from "../export/export.ts";
@@ -26,10 +26,20 @@ export function identity(path: string): string | undefined {
   }
 }
 
+/** By its descriptor, since only a Deno with every permission may look into /dev. */
+function stdinIdentity(): string | undefined {
+  try {
+    const { dev, ino } = fstatSync(0);
+    return ino ? `${dev} ${ino}` : undefined;
+  } catch {
+    return undefined;
+  }
+}
+
 type Paths = readonly (string | undefined)[];
 
 export function identities(inputs: Paths): Set<string> {
-  return new Set(inputs.flatMap((input) => input && identity(input === STDIN ? "/dev/stdin" : input) || []));
+  return new Set(inputs.flatMap((input) => input && (input === STDIN ? stdinIdentity() : identity(input)) || []));
 }
 
 export function refuseInput(output: string, inputs: ReadonlySet<string>): void {

@@ -1,7 +1,8 @@
 // The commands, their flags and their help.
 import { Command, InvalidArgumentError, Option } from "commander";
-import type { z } from "zod";
+import { z } from "zod";
 import { inputOptionsSchema } from "../capture/options.ts";
+import { simulateOptionsSchema } from "../capture/simulator.ts";
 import { exportOptionsSchema } from "../export/formats.ts";
 import { VMC_MODES } from "../export/vmc-bones.ts";
 import { retargetOptionsSchema } from "../retarget/options.ts";
@@ -15,8 +16,9 @@ const examples = (...lines: string[]): string => `\nExamples:\n${lines.map((line
 /** A flag for each option, with the schema's own words. The schema checks the values later. */
 function flagsOf(schema: z.ZodObject): Option[] {
   return [...optionFacts(schema)].map(([name, facts]) => {
+    if (facts.default === true) return new Option(`--no-${name}`, facts.description!.replace(/^Report/, "Leave out"));
     if (facts.type === "boolean") return new Option(`--${name}`, facts.description);
-    const value = facts.enum?.join("|") ?? { number: "n", array: "list" }[facts.type!] ?? "value";
+    const value = facts.enum?.join("|") ?? { number: "n", integer: "n", array: "list" }[facts.type!] ?? "value";
     const fallback = facts.default === undefined ? "" : ` (default: ${facts.default})`;
     const flag = name.replace(/[A-Z]/g, (letter) => `-${letter.toLowerCase()}`);
     return new Option(`--${flag} <${value}>`, facts.description + fallback).argParser((text) => fromText(facts, text));
@@ -112,6 +114,7 @@ function addServe(program: Command): void {
       parseWorkers,
       WORKERS,
     )
+    .option("--bus <url>", "Share stages with other instances, through the NATS server at nats://HOST:PORT.")
     .option("--demo", `Play a simulated performer on the stage "${DEFAULT_STAGE}" while nothing else does.`)
     .option("--replay <file>", "Play a recording there, over and over.")
     .option("--vmc <host:port>", "Send its poses to a VMC receiver.", parseAddress)
@@ -131,6 +134,20 @@ function addServe(program: Command): void {
   for (const flag of safetyFlags()) command.addOption(flag);
 }
 
+function addSimulate(program: Command): void {
+  const command = program.command("simulate").description("Make a simulated recording, to try things without a Kinect.")
+    .option("-o, --output <file>", "A .json file, or .jsonl for JSON Lines. Without it, stdout.");
+  const duration = z.number().default(simulateOptionsSchema.parse({}).duration).describe("Seconds.");
+  for (const flag of flagsOf(simulateOptionsSchema.extend({ duration }))) command.addOption(flag);
+  command.addHelpText(
+    "after",
+    examples(
+      "posewire simulate -o dance.json",
+      "posewire simulate --action walk --people 3 --noise 1 --pitch 15 | posewire retarget - -o walk.glb",
+    ),
+  ).action(async (flags) => (await import("./commands/simulate.ts")).simulate(flags));
+}
+
 export function buildProgram(): Command {
   const program = new Command("posewire").exitOverride().showHelpAfterError("Add --help for the options and examples.")
     .description("Kinect v2 body frames in, poses for any humanoid character out.")
@@ -142,6 +159,7 @@ export function buildProgram(): Command {
   addRetarget(program);
   addBake(program);
   addServe(program);
+  addSimulate(program);
 
   const inspect = program.command("inspect").description("Show how a rig's bones map, or what a recording holds.")
     .argument("<file>", "A rig file, a built-in rig's name, a recording, or - for a recording on stdin.")

@@ -2,9 +2,6 @@
 import { PosewireError } from "../errors.ts";
 import { isSystemError, reasonOf, writeAll } from "../server/files.ts";
 
-/** Whether `deno task posewire` started us, and so whether we run in a checkout. */
-export const startedByTask = Deno.env.get("POSEWIRE_TASK") === "1";
-
 /** A fault in the command line rather than in a file. It exits with 2. */
 export class UsageError extends PosewireError {
   constructor(message: string) {

@@ -73,12 +73,14 @@ export async function listFiles(folder: string): Promise<string[]> {
   }
 }
 
-/** Whether the operating system refused, as opposed to our own code failing. */
+/** Whether the operating system or Deno's permissions refused, as opposed to our own code failing. */
 export function isSystemError(error: unknown): error is Error {
+  if (error instanceof Deno.errors.NotCapable) return true;
   return error instanceof Error && /\(os error \d+\)/.test(error.message);
 }
 
 /** An error's message, without the system call and path that Deno appends. */
 export function reasonOf(error: unknown): string {
+  if (error instanceof Deno.errors.NotCapable) return "Posewire runs without the permission for that place";
   return error instanceof Error ? error.message.replace(/ \(os error \d+\).*/s, "").replace(/\.$/, "") : String(error);
 }

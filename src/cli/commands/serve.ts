@@ -1,7 +1,7 @@
 import { basename } from "node:path";
-import { fileURLToPath } from "node:url";
 import { PosewireError, quote } from "../../errors.ts";
 import type { VmcMode } from "../../export/vmc.ts";
+import { parseBusAddress } from "../../server/bus/address.ts";
 import { reasonOf } from "../../server/files.ts";
 import { MEGABYTE } from "../../server/limits.ts";
 import { createLog } from "../../server/log.ts";
@@ -11,7 +11,7 @@ import type { Service } from "../../server/service.ts";
 import { sleep } from "../../server/time.ts";
 import { checkSafety } from "../safety-flags.ts";
 import type { SafetyFlags } from "../safety-flags.ts";
-import { onInterrupt, startedByTask, tell } from "../terminal.ts";
+import { onInterrupt, tell } from "../terminal.ts";
 
 /** Milliseconds for requests to finish. A viewer that has stopped reading would otherwise keep us for ever. */
 const GRACE_MS = 500;
@@ -21,16 +21,11 @@ interface ServeFlags extends SafetyFlags {
   readonly host: string;
   readonly data: string;
   readonly workers: number;
+  readonly bus?: string;
   readonly demo?: boolean;
   readonly replay?: string;
   readonly vmc?: { readonly host: string; readonly port: number };
   readonly vmcRotations: VmcMode;
-}
-
-/** In a checkout, brings the dashboard up to date. The API works without it, and its pages say how to build it. */
-async function buildDashboard(): Promise<void> {
-  const cwd = fileURLToPath(new URL("../../../", import.meta.url));
-  await new Deno.Command(Deno.execPath(), { args: ["task", "-q", "build:dashboard"], cwd, stderr: "inherit" }).output();
 }
 
 function listen(service: Service, { host, port }: ServeFlags): Deno.HttpServer<Deno.NetAddr> {
@@ -47,13 +42,14 @@ function listen(service: Service, { host, port }: ServeFlags): Deno.HttpServer<D
 export async function serve(flags: ServeFlags): Promise<void> {
   const { host, data, token, viewToken, cors, allowHost, demo } = flags;
   checkSafety(host, flags);
+  // Not parsed by commander, whose refusals would repeat the password.
+  const bus = flags.bus === undefined ? undefined : parseBusAddress(flags.bus);
   const format = flags.logFormat ?? (Deno.stderr.isTerminal() ? "text" : "json");
   const log = createLog({ level: flags.logLevel, format, write: tell });
-  if (startedByTask) await buildDashboard();
   const replay = flags.replay === undefined ? undefined : await openTake(flags.replay, basename(flags.replay));
   const vmc = flags.vmc && { ...flags.vmc, mode: flags.vmcRotations };
   const guards = { token, viewToken, cors, allowHost, recordingBytes: flags.recordingLimit * MEGABYTE };
-  const service = await openService({ ...guards, pool: { workers: flags.workers }, data, demo, replay, vmc, log });
+  const service = await openService({ ...guards, pool: { workers: flags.workers }, data, demo, replay, vmc, bus, log });
 
   const server = listen(service, flags), interrupted = new Promise<void>((resolve) => onInterrupt(resolve));
   const shown = host === "0.0.0.0" ? "127.0.0.1" : host === "::" ? "[::1]" : host.includes(":") ? `[${host}]` : host;

@@ -1,0 +1,70 @@
+// What Deno lets each command do, worked out from its command line. No command may run programs or load native code.
+import { statSync } from "node:fs";
+import { isIP } from "node:net";
+import { dirname, resolve } from "node:path";
+import { parseArgs } from "node:util";
+
+const VALUE_FLAGS = ["host", "data", "replay", "vmc", "bus"];
+const FLAGS = {
+  output: { type: "string", short: "o" },
+  ...Object.fromEntries(VALUE_FLAGS.map((name) => [name, { type: "string" }])),
+};
+
+/** Every other variable reads as unset. */
+const VARIABLES = ["--allow-env=POSEWIRE_*,NO_COLOR,FORCE_COLOR,CLICOLOR_FORCE", "--ignore-env"];
+
+/** Places where people keep files and which Deno opens only with every permission: memory disks and Windows shares. */
+const GUARDED_PLACE = /^(--[\w-]+=|-o)?(\/dev\/shm(\/|$)|\\\\)/;
+
+/** Deno parts its lists at commas, so a path that has one is reached through a folder above it. */
+const listable = (path) => path.includes(",") ? listable(dirname(path)) : path;
+const scoped = (kind, paths) => `--allow-${kind}=${paths.map(listable).join(",")}`;
+
+function isFolder(path) {
+  try {
+    return statSync(path).isDirectory();
+  } catch {
+    return false;
+  }
+}
+
+/** Scenes and models name further files, so any may be read. Drafts go beside the output, and long takes to `temp`. */
+function forConverting({ output }, { cwd, temp }) {
+  if (typeof output !== "string" || output === "-") return ["--allow-read", scoped("write", [temp])];
+  const path = resolve(cwd, output), folder = /[/\\]$/.test(output) || isFolder(path) ? path : dirname(path);
+  return ["--allow-read", scoped("write", [folder, temp])];
+}
+
+function forServing(flags, { cwd, env, root }) {
+  const setting = (name) => typeof flags[name] === "string" ? flags[name] : env[`POSEWIRE_${name.toUpperCase()}`];
+  const data = resolve(cwd, setting("data") ?? "posewire-data"), replay = setting("replay");
+  const host = setting("host") ?? "127.0.0.1";
+  // A VMC receiver's name may move to another address, and NATS announces further servers of its own.
+  const reachesOut = setting("vmc") !== undefined || setting("bus") !== undefined;
+  const net = reachesOut || !(isIP(host) || host === "localhost") || host.includes("%")
+    ? "--allow-net"
+    : scoped("net", host === "localhost" ? [host, "127.0.0.1", "[::1]"] : [isIP(host) === 6 ? `[${host}]` : host]);
+  const readable = [root, data, ...replay === undefined ? [] : [resolve(cwd, replay)]];
+  return [scoped("read", readable), scoped("write", [data]), net];
+}
+
+const BY_COMMAND = new Map([
+  ["retarget", forConverting],
+  ["bake", forConverting],
+  ["simulate", (flags, place) => flags.output === undefined ? [] : forConverting(flags, place)],
+  ["inspect", () => ["--allow-read"]],
+  ["serve", forServing],
+]);
+
+/**
+ * Deno's flags for `posewire ...args`.
+ * @param {string[]} args
+ * @param {{cwd: string, env: Record<string, string | undefined>, root: string, temp: string}} place `root` holds
+ * Posewire's own files: its workers and its dashboard.
+ */
+export function permissionsFor(args, place) {
+  const { cwd, env, root, temp } = place, places = [...args, cwd, root, temp, env.POSEWIRE_DATA, env.POSEWIRE_REPLAY];
+  if (places.some((path) => GUARDED_PLACE.test(path ?? ""))) return ["--allow-all"];
+  const { values } = parseArgs({ args, options: FLAGS, strict: false, allowPositionals: true });
+  return ["--no-prompt", ...VARIABLES, ...BY_COMMAND.get(args[0])?.(values, place) ?? []];
+}

@@ -1,0 +1,103 @@
+// Builds what the npm package ships: the CLI with its workers, the bridge, and the library with its declarations. Every
+// dependency is bundled, so an install downloads only Deno and, on Windows, kinect2.
+import { generateDtsBundle } from "dts-bundle-generator";
+import * as esbuild from "esbuild";
+import * as fs from "node:fs";
+import { dirname, join, relative, resolve } from "node:path";
+import { fileURLToPath } from "node:url";
+import "./build-wasm.ts";
+
+const root = fileURLToPath(new URL("../", import.meta.url));
+const at = (path: string): string => join(root, path);
+const slashed = (path: string): string => path.replaceAll("\\", "/");
+
+/** How source files name their workers and folders. */
+const OWN_URL = /new URL\("([^"]+)", import\.meta\.url\)/g;
+const workerName = (path: string): string => slashed(relative(at("src"), path)).slice(0, -3).replaceAll("/", "-");
+
+function workersIn(folder: string): string[] {
+  const files = fs.readdirSync(at(folder), { recursive: true, encoding: "utf8" }).map((name) => at(join(folder, name)));
+  return files.filter((file) => file.endsWith(".ts")).flatMap((file) =>
+    [...fs.readFileSync(file, "utf8").matchAll(OWN_URL)].map(([, path]) => resolve(dirname(file), path))
+  ).filter((path) => path.endsWith(".ts"));
+}
+
+/** Keeps those names true from `outdir`. Imported as a namespace, zod leaves out its unused parts, which are most. */
+const adaptSources = (outdir: string): esbuild.Plugin => ({
+  name: "adapt-sources",
+  setup: (build) =>
+    build.onLoad({ filter: /\.ts$/ }, ({ path: file }) => ({
+      loader: "ts",
+      contents: fs.readFileSync(file, "utf8").replace(OWN_URL, (whole, path: string) => {
+        const target = resolve(dirname(file), path);
+        return whole.replace(
+          path,
+          path.endsWith(".ts") ? `${workerName(target)}.js` : slashed(relative(outdir, target)),
+        );
+      }).replace('import { z } from "zod"', 'import * as z from "zod"'),
+    })),
+});
+
+/** Returns the files that went in. */
+async function bundle(folder: string, entries: Record<string, string>, more: esbuild.BuildOptions): Promise<string[]> {
+  const outdir = at(`build/${folder}`);
+  fs.rmSync(outdir, { recursive: true, force: true });
+  const { metafile } = await esbuild.build({
+    absWorkingDir: root,
+    entryPoints: entries,
+    outdir,
+    bundle: true,
+    format: "esm",
+    metafile: true,
+    plugins: [adaptSources(outdir)],
+    ...more,
+  });
+  return Object.keys(metafile!.inputs);
+}
+
+/** The tsconfig names only what Node 20 has, so this also fails if the library uses anything newer. */
+function writeDeclarations(): void {
+  const entry = { filePath: at("src/mod.ts"), output: { exportReferencedTypes: false, noBanner: true } };
+  const [text] = generateDtsBundle([entry], { preferredConfigPath: at("scripts/package/library.tsconfig.json") });
+  if (/^import /m.test(text)) throw new Error(`The library's types must stand alone:\n${text.match(/^import .*/gm)}`);
+  fs.writeFileSync(at("build/library/posewire.d.ts"), text);
+}
+
+/** The bundled packages' licences ask for their notices to go with every copy. */
+function writeNotices(inputs: string[]): void {
+  const folders = inputs.flatMap((input) => /^.*node_modules\/(@[^/]+\/)?[^/]+/.exec(input)?.[0] ?? []).map(at);
+  const notices = folders.map((folder) => fs.realpathSync(folder));
+  const texts = [...new Set(notices)].sort().map((folder) => {
+    const { name, version, license } = JSON.parse(fs.readFileSync(join(folder, "package.json"), "utf8"));
+    const files = fs.readdirSync(folder).filter((file) => /^(licen[cs]e|notice)/i.test(file));
+    return [`${name} ${version} (${license})`, ...files.map((file) => fs.readFileSync(join(folder, file), "utf8"))];
+  });
+  fs.writeFileSync(at("build/NOTICES.txt"), texts.map((parts) => parts.join("\n\n")).join(`\n${"-".repeat(80)}\n`));
+}
+
+await import("./build-dashboard.ts");
+console.error("Building the package…");
+const workers = ["src/cli", "src/server"].flatMap(workersIn).map((path) => [workerName(path), path]);
+// Bundled CommonJS packages call `require` for Node's own modules.
+const banner = {
+  js: 'import { createRequire as __requireFor } from "node:module"; const require = __requireFor(import.meta.url);',
+};
+const pages = fs.readdirSync(at("src/dashboard/pages")).map((name) => [name, `src/dashboard/pages/${name}`]);
+
+writeNotices([
+  ...await bundle("cli", { main: "src/cli/main.ts", ...Object.fromEntries(workers) }, {
+    platform: "node",
+    splitting: true,
+    banner,
+  }),
+  ...await bundle("bridge", { main: "native-bridge/src/main.ts" }, { platform: "node", target: "node20" }),
+  ...await bundle("library", { posewire: "src/mod.ts" }, {
+    platform: "browser",
+    target: "es2023",
+    banner: { js: '// @ts-self-types="./posewire.d.ts"' },
+  }),
+  // The dashboard is built already. This pass only finds out which packages are in it.
+  ...await bundle("unwritten", Object.fromEntries(pages), { write: false }),
+]);
+writeDeclarations();
+await esbuild.stop();
