@@ -37,6 +37,11 @@ export interface Call<Params, Query> {
   readonly role: Role;
 }
 
+export type Handler = (call: Call<unknown, unknown>) => Response | Promise<Response>;
+
+/** Says where a route's calls are answered, by giving the handler to use in place of its own. */
+export type Placement = (route: Route<z.ZodObject, z.ZodObject>, handle: Handler) => Handler;
+
 const NONE = z.strictObject({});
 const PROBLEM = {
   description: "A refusal or a fault.",
@@ -61,9 +66,11 @@ function media(content: Content): NonNullable<NonNullable<RouteConfig["request"]
 export class Api {
   readonly hono = new OpenAPIHono<{ Variables: { route?: string } }>();
   readonly #tokens: Tokens;
+  readonly #place: Placement;
   readonly #methods = new Map<string, string[]>();
 
-  constructor(tokens: TokenOptions) {
+  constructor(tokens: TokenOptions, place: Placement = (_, handle) => handle) {
+    this.#place = place;
     this.#tokens = new Tokens(tokens);
     this.hono.openAPIRegistry.registerComponent("securitySchemes", "token", { type: "http", scheme: "bearer" });
     this.hono.openAPIRegistry.registerComponent("securitySchemes", "viewToken", {
@@ -78,6 +85,7 @@ export class Api {
     handle: (call: Call<z.output<Params>, z.output<Query>>) => Response | Promise<Response>,
   ): void {
     this.#describe(route);
+    const answer = this.#place(route, handle as Handler);
     const method = route.method.toUpperCase(), path = route.path.replace(/\{(\w+)\}/g, ":$1");
     this.#methods.set(path, [...this.#methods.get(path) ?? [], method]);
     this.hono.on(method, path, (context) => {
@@ -88,7 +96,7 @@ export class Api {
       searchParams.delete(TOKEN_PARAMETER);
       const params = parseOrRefuse(route.params ?? NONE, context.req.param(), "invalid-name", "path's");
       const query = route.open ? {} : parseQuery(route.query ?? NONE, searchParams);
-      return handle({ request, params, query, role } as Call<z.output<Params>, z.output<Query>>);
+      return answer({ request, params, query, role });
     });
   }
 

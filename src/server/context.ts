@@ -1,3 +1,4 @@
+import type { BusHealth } from "../stage/protocol.ts";
 import type { Log } from "./log.ts";
 import type { Metrics } from "./metrics.ts";
 import type { WorkerPool } from "./pool/pool.ts";
@@ -18,6 +19,8 @@ export interface Context {
   readonly log: Log;
   /** Changes to rigs and settings take turns, so that no stage comes to name a rig while it is being deleted. */
   readonly changes: Turns;
+  /** Undefined without a bus. */
+  bus(): BusHealth | undefined;
   /** Stored files that could not be loaded. */
   readonly warnings: readonly string[];
 }

@@ -6,13 +6,25 @@ import { HttpRefusal } from "./problem.ts";
 
 const VERSION = 1;
 
+/** Where several instances keep the master copy of what is stored. It is written first, and may refuse. */
+export interface Archive {
+  /** `file` comes with a value that names a new one. */
+  save(kind: string, value: { readonly name: string }, file?: Uint8Array): Promise<void>;
+  delete(kind: string, name: string): Promise<void>;
+}
+
 /** A folder of named, versioned JSON files of one kind. The folder is made on the first write. */
 export class JsonStore<Value extends { readonly name: string }> {
   readonly #envelope: z.ZodType;
   /** Files that could not be loaded. They are moved aside, never written over. */
   readonly #unreadable = new Set<string>();
 
-  constructor(readonly folder: string, readonly kind: string, readonly schema: z.ZodType<Value>) {
+  constructor(
+    readonly folder: string,
+    readonly kind: string,
+    readonly schema: z.ZodType<Value>,
+    readonly archive?: Archive,
+  ) {
     this.#envelope = z.object({ posewire: z.literal(kind), version: z.literal(VERSION) });
   }
 
@@ -34,7 +46,8 @@ export class JsonStore<Value extends { readonly name: string }> {
     }
   }
 
-  async save(value: Value): Promise<void> {
+  async save(value: Value, file?: Uint8Array): Promise<void> {
+    await this.archive?.save(this.kind, value, file);
     const path = this.#pathOf(value.name);
     const text = `${JSON.stringify({ posewire: this.kind, version: VERSION, ...value }, null, 2)}\n`;
     await storing(`${this.kind} ${quote(value.name)}`, async () => {
@@ -46,6 +59,7 @@ export class JsonStore<Value extends { readonly name: string }> {
   }
 
   async delete(name: string): Promise<void> {
+    await this.archive?.delete(this.kind, name);
     if (this.#unreadable.has(this.#pathOf(name))) return;
     await storing(`${this.kind} ${quote(name)}`, () => Deno.remove(this.#pathOf(name)).catch(unlessMissing));
   }

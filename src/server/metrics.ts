@@ -42,7 +42,7 @@ export class Metrics {
       registers,
       collect(this: Counter | Gauge): void {
         this.reset();
-        for (const stage of stages()) this.inc({ stage: stage.name }, read(stage.status(now())));
+        for (const stage of stages()) this.inc({ stage: stage.name }, read(stage.ownStatus(now())));
       },
     });
     new Counter(perStage("frames_total", "Frames played.", (status) => status.frames));
@@ -50,21 +50,23 @@ export class Metrics {
     new Counter(perStage("dropped_poses_total", "Poses that slow viewers skipped.", (status) => status.droppedPoses));
     new Gauge(perStage("viewers", "Open feeds.", (status) => status.viewers));
     new Gauge(perStage("people", "People being posed.", (status) => status.people.length));
-    const gauge = (name: string, help: string, read: () => number): Gauge =>
-      new Gauge({
-        name,
-        help,
-        registers,
-        collect(): void {
-          this.set(read());
-        },
-      });
-    gauge("posewire_stages", "Open stages.", () => stages().length);
-    gauge("posewire_heap_bytes", "JavaScript's heap and buffers, garbage included.", () => {
+    this.gauge("posewire_stages", "Open stages.", () => stages().length);
+    this.gauge("posewire_heap_bytes", "JavaScript's heap and buffers, garbage included.", () => {
       const { heapUsed, external } = Deno.memoryUsage();
       return heapUsed + external;
     });
-    gauge("process_resident_memory_bytes", "Resident memory size in bytes.", () => Deno.memoryUsage().rss);
+    this.gauge("process_resident_memory_bytes", "Resident memory size in bytes.", () => Deno.memoryUsage().rss);
+  }
+
+  gauge(name: string, help: string, read: () => number): void {
+    new Gauge({
+      name,
+      help,
+      registers: [this.registry],
+      collect(): void {
+        this.set(read());
+      },
+    });
   }
 
   watchPool(pool: WorkerPool): void {

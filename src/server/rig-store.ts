@@ -9,7 +9,7 @@ import { boneMapSchema, rigNameSchema } from "../stage/protocol.ts";
 import type { BoneOverrides, ModelLink } from "../stage/protocol.ts";
 import type { Wardrobe } from "../stage/wardrobe.ts";
 import { digest, fileStem, writeAtomically } from "./files.ts";
-import { JsonStore, storing } from "./json-store.ts";
+import { type Archive, JsonStore, storing } from "./json-store.ts";
 import { LIMITS } from "./limits.ts";
 import { HttpRefusal } from "./problem.ts";
 
@@ -19,7 +19,7 @@ export interface StoredRig {
   readonly boneMap: BoneOverrides;
 }
 
-const manifestSchema = z.object({
+export const manifestSchema = z.object({
   name: rigNameSchema,
   revision: z.string().regex(/^[0-9a-f]{16}$/),
   boneMap: boneMapSchema,
@@ -46,8 +46,8 @@ export class RigStore implements Wardrobe {
   readonly #manifests: JsonStore<z.output<typeof manifestSchema>>;
   readonly #uploaded = new Map<string, StoredRig>();
 
-  constructor(folder: string) {
-    this.#manifests = new JsonStore(folder, "rig", manifestSchema);
+  constructor(folder: string, archive?: Archive) {
+    this.#manifests = new JsonStore(folder, "rig", manifestSchema, archive);
   }
 
   load(warn: (message: string) => void): Promise<void> {
@@ -80,7 +80,7 @@ export class RigStore implements Wardrobe {
       await Deno.mkdir(this.#manifests.folder, { recursive: true });
       await writeAtomically(this.#modelPath(name, revision), [bytes]);
     });
-    await this.#manifests.save({ name, revision, boneMap });
+    await this.#manifests.save({ name, revision, boneMap }, bytes);
     this.#uploaded.set(name, stored);
     if (before && before.revision !== revision) await this.#discard(name, before.revision);
     return !before;

@@ -1,10 +1,12 @@
 import { join } from "node:path";
 import { fileURLToPath } from "node:url";
 import { PosewireError, quote } from "../errors.ts";
-import { DEFAULT_STAGE } from "../stage/protocol.ts";
 import type { TokenOptions } from "./access.ts";
 import { Api } from "./api.ts";
 import { discardBody } from "./body.ts";
+import type { BusAddress } from "./bus/address.ts";
+import { alone } from "./cluster.ts";
+import type { Cluster } from "./cluster.ts";
 import type { Context } from "./context.ts";
 import { containFault } from "./faults.ts";
 import { isSystemError, reasonOf } from "./files.ts";
@@ -28,7 +30,6 @@ import { siteGuard } from "./sites.ts";
 import type { SiteOptions } from "./sites.ts";
 import { sceneWardrobe } from "./scene-wardrobe.ts";
 import { StageRegistry } from "./stage-registry.ts";
-import { Turns } from "./turns.ts";
 import { UploadStore } from "./upload-store.ts";
 import { VmcSender } from "./vmc-sender.ts";
 import type { VmcTarget } from "./vmc-sender.ts";
@@ -44,6 +45,8 @@ export interface ServiceOptions extends TokenOptions, SiteOptions {
   readonly idleStageSeconds?: number;
   readonly pool?: PoolOptions;
   readonly dashboard?: string;
+  /** Joins other instances, through NATS. */
+  readonly bus?: BusAddress;
   /** These three act on the stage `main`. */
   readonly demo?: boolean;
   readonly replay?: Take;
@@ -55,20 +58,27 @@ export interface Service extends AsyncDisposable {
   fetch(request: Request): Response | Promise<Response>;
 }
 
-async function loadContext(options: ServiceOptions): Promise<Context> {
+async function openCluster({ bus, data }: ServiceOptions, log: Log): Promise<Cluster> {
+  return bus ? new (await import("./bus/bus.ts")).Bus(bus, data, log) : alone(data);
+}
+
+async function loadContext(options: ServiceOptions): Promise<Context & { cluster: Cluster }> {
   const { data, recordingBytes, idleStageSeconds } = options;
   const metrics: Metrics = new Metrics(() => stages.all()), log = metrics.counting(options.log);
-  const rigs = new RigStore(join(data, "rigs")),
+  const cluster = await openCluster(options, log), { folder, archive, watcher, changes } = cluster;
+  const rigs = new RigStore(join(folder, "rigs"), archive),
     recordings = new RecordingStore(join(data, "recordings"), recordingBytes);
   const uploads = {
-    clip: new UploadStore(join(data, "clips"), "clip"),
-    item: new UploadStore(join(data, "items"), "item"),
+    clip: new UploadStore(join(folder, "clips"), "clip", archive),
+    item: new UploadStore(join(folder, "items"), "item", archive),
   };
-  const stages = new StageRegistry(join(data, "stages"), {
+  const stages = new StageRegistry(join(folder, "stages"), {
       rigs: sceneWardrobe(rigs, uploads),
       recordings,
       log,
       idleStageSeconds,
+      archive,
+      watcher,
     }),
     warnings: string[] = [];
   const warn = (message: string): void => {
@@ -87,11 +97,23 @@ async function loadContext(options: ServiceOptions): Promise<Context> {
   }
   const pool = new WorkerPool(options.pool);
   metrics.watchPool(pool);
-  return { pool, rigs, uploads, stages, recordings, warnings, metrics, log, changes: new Turns() };
+  return {
+    pool,
+    rigs,
+    uploads,
+    stages,
+    recordings,
+    warnings,
+    metrics,
+    log,
+    changes,
+    cluster,
+    bus: () => cluster.health?.(),
+  };
 }
 
-function buildApi(context: Context, options: ServiceOptions): Api {
-  const api = new Api(options), { hono } = api, { dashboard = DASHBOARD_FOLDER } = options;
+function buildApi(context: Context, options: ServiceOptions, { place }: Cluster): Api {
+  const api = new Api(options, place), { hono } = api, { dashboard = DASHBOARD_FOLDER } = options;
   hono.use(requestLog(context.metrics, context.log), siteGuard(options, options.token !== undefined));
   for (const add of [retargetRoutes, stageRoutes, sceneRoutes, recordingRoutes, rigRoutes, pathRoutes, serviceRoutes]) {
     add(api, context);
@@ -113,17 +135,14 @@ function buildApi(context: Context, options: ServiceOptions): Api {
 
 export async function openService(options: ServiceOptions): Promise<Service> {
   const vmc = options.vmc && await VmcSender.open(options.vmc);
-  const context = await loadContext(options), main = context.stages.open(DEFAULT_STAGE);
-  const { hono } = buildApi(context, options);
-  main.vmc = vmc;
-  if (options.replay) await main.replay(options.replay, true);
-  if (options.demo) main.startDemo();
+  const context = await loadContext(options), { cluster } = context;
+  const { hono } = buildApi(context, options, cluster);
+  await cluster.start(context, { vmc, replay: options.replay, demo: options.demo });
   return {
     fetch: (request) => hono.fetch(request),
     async [Symbol.asyncDispose](): Promise<void> {
       context.pool.close();
-      await context.stages.close();
-      await context.changes.take(() => {});
+      await cluster.close(() => context.stages.close());
     },
   };
 }

@@ -120,6 +120,12 @@ export class StageHost {
     });
   }
 
+  /** Stops all that was begun here, since another instance now plays the stage. */
+  async standDown(): Promise<void> {
+    this.stage.direct(undefined, now());
+    await this.#stop();
+  }
+
   tick(): void {
     this.stage.warn("vmc", this.vmc?.failure);
     try {
@@ -129,7 +135,7 @@ export class StageHost {
     } catch (error) {
       this.#recover(error);
     }
-    const { bridge } = this.stage.status(now());
+    const { bridge } = this.stage.ownStatus(now());
     if (bridge !== this.#bridge) this.#note(`bridge-${bridge}`, `${BRIDGE_NEWS[bridge]} on ${quote(this.stage.name)}.`);
     this.#bridge = bridge;
   }
@@ -138,15 +144,19 @@ export class StageHost {
     this.#closed = true;
     clearTimeout(this.#sceneTimer);
     this.stage.close();
+    await this.#stop();
+    await this.vmc?.close();
+  }
+
+  async #stop(): Promise<void> {
     await Promise.all([halt(this.#demo), this.replay(undefined)]);
     await this.#controls.take(() => this.#recorder && this.#finish(this.#recorder));
-    await this.vmc?.close();
   }
 
   #advance(): void {
     const { stage } = this;
     this.#sceneTimer = undefined;
-    if (!stage.show || this.#closed || this.#sceneDamage.pending || (stage.viewers === 0 && !this.vmc)) return;
+    if (!stage.show || this.#closed || this.#sceneDamage.pending || (stage.audience === 0 && !this.vmc)) return;
     try {
       const frame = stage.advance(now());
       if (frame) this.vmc?.send(frame, stage.outfit);

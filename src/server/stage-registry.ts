@@ -7,7 +7,7 @@ import { Stage } from "../stage/stage.ts";
 import { outfitFor } from "../stage/wardrobe.ts";
 import type { Wardrobe } from "../stage/wardrobe.ts";
 import type { Role } from "./access.ts";
-import { JsonStore } from "./json-store.ts";
+import { type Archive, JsonStore } from "./json-store.ts";
 import { LIMITS, VIEW_TOKEN_SHARE } from "./limits.ts";
 import type { Log } from "./log.ts";
 import { HttpRefusal } from "./problem.ts";
@@ -18,19 +18,27 @@ import { now } from "./time.ts";
 const TICK_MS = 100;
 const DEFAULTS = parseSettings({});
 const areDefaults = (settings: StageSettings): boolean => JSON.stringify(settings) === JSON.stringify(DEFAULTS);
-const storedSchema = z.object({ name: stageNameSchema, settings: stageSettingsSchema });
+export const storedStageSchema = z.object({ name: stageNameSchema, settings: stageSettingsSchema });
+type StoredStage = z.output<typeof storedStageSchema>;
+
+export interface StageWatcher {
+  opened(host: StageHost): void;
+  forgotten(name: string): void;
+}
 
 export interface Surroundings {
   readonly rigs: Wardrobe;
   readonly recordings: RecordingStore;
   readonly log: Log;
   readonly idleStageSeconds?: number;
+  readonly archive?: Archive;
+  readonly watcher?: StageWatcher;
 }
 
 /** The open stages and their stored settings. One timer serves them all; viewers have none of their own. */
 export class StageRegistry {
   readonly #around: Surroundings;
-  readonly #store: JsonStore<z.output<typeof storedSchema>>;
+  readonly #store: JsonStore<StoredStage>;
   readonly #hosts = new Map<string, StageHost>();
   /** When each stage was last asked for or seen in use. */
   readonly #usedAt = new WeakMap<StageHost, number>();
@@ -39,7 +47,7 @@ export class StageRegistry {
 
   constructor(folder: string, around: Surroundings) {
     this.#around = around;
-    this.#store = new JsonStore(folder, "stage", storedSchema);
+    this.#store = new JsonStore(folder, "stage", storedStageSchema, around.archive);
   }
 
   async load(warn: (message: string) => void): Promise<void> {
@@ -49,6 +57,12 @@ export class StageRegistry {
 
   all(): Stage[] {
     return [...this.#hosts.values()].map((host) => host.stage);
+  }
+
+  /** The stages that have settings to keep. */
+  stored(): StoredStage[] {
+    return this.all().map(({ name, outfit: { settings } }) => ({ name, settings }))
+      .filter(({ settings }) => !areDefaults(settings));
   }
 
   /** The stage, made if this is its first use. */
@@ -124,6 +138,7 @@ export class StageRegistry {
     const host = new StageHost(new Stage(name, outfitFor(settings, rigs), now()), recordings, log);
     host.rebuildScene = () => this.tailor([host.stage])();
     this.#hosts.set(name, host);
+    this.#around.watcher?.opened(host);
     this.#usedAt.set(host, now());
     return host;
   }
@@ -147,6 +162,7 @@ export class StageRegistry {
 
   #forget({ stage: { name } }: StageHost): void {
     this.#hosts.delete(name);
+    this.#around.watcher?.forgotten(name);
     this.#around.log(`Forgot the idle stage ${quote(name)}.`, { level: "debug", event: "stage-expired", stage: name });
   }
 

@@ -3,7 +3,7 @@ import { z } from "zod";
 import { PosewireError, quote } from "../errors.ts";
 import { rigNameSchema } from "../stage/protocol.ts";
 import { digest, fileStem, writeAtomically } from "./files.ts";
-import { JsonStore, storing } from "./json-store.ts";
+import { type Archive, JsonStore, storing } from "./json-store.ts";
 import { LIMITS } from "./limits.ts";
 import { HttpRefusal } from "./problem.ts";
 
@@ -25,8 +25,8 @@ export class UploadStore {
   /** A file that is being tried before it is stored. */
   #trial: { upload: Upload; bytes: Uint8Array } | undefined;
 
-  constructor(folder: string, readonly kind: "clip" | "item") {
-    this.#manifests = new JsonStore(folder, kind, uploadSchema);
+  constructor(folder: string, readonly kind: "clip" | "item", archive?: Archive) {
+    this.#manifests = new JsonStore(folder, kind, uploadSchema, archive);
   }
 
   load(warn: (message: string) => void): Promise<void> {
@@ -80,7 +80,7 @@ export class UploadStore {
       await Deno.mkdir(this.#manifests.folder, { recursive: true });
       await writeAtomically(this.pathOf(upload), [bytes]);
     });
-    await this.#manifests.save(upload);
+    await this.#manifests.save(upload, bytes);
     this.#uploads.set(name, upload);
     if (before && before.revision !== upload.revision) await this.#discard(before);
     return !before;

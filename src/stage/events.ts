@@ -34,17 +34,42 @@ const tidySkeleton = ({ id, joints }: SensedSkeleton): SensedSkeleton => ({
   joints: joints.map((value) => Math.round(value * 1e4) / 1e4),
 });
 
-export class PoseEvent {
+/** All that a feed and its viewers need to know of a pose event, besides its bytes. */
+export interface PoseGist {
+  readonly id: string;
+  /** Stage time, in seconds. */
+  readonly time: number;
+  readonly people: number;
+  /** It carries a scene's events. */
+  readonly eventful: boolean;
+}
+
+export interface FeedPose extends PoseGist {
+  readonly name: "pose";
+  bytes(skeleton: boolean): Uint8Array;
+}
+
+const SKELETONS = ',"skeletons":';
+const endOf = (id: string): string => `\nid: ${id}\n\n`;
+
+export class PoseEvent implements FeedPose {
   readonly name = "pose";
+  readonly time: number;
+  readonly people: number;
+  readonly eventful: boolean;
   #plain: Uint8Array | undefined;
   #withSkeletons: Uint8Array | undefined;
 
-  constructor(readonly id: string, readonly played: PlayedFrame) {}
+  constructor(readonly id: string, readonly played: PlayedFrame) {
+    this.time = played.frame.time;
+    this.people = played.frame.poses.length;
+    this.eventful = Boolean(played.frame.events?.length);
+  }
 
   bytes(skeleton: boolean): Uint8Array {
     if (!skeleton) return this.#plain ??= this.#encode("");
     return this.#withSkeletons ??= this.#encode(
-      `,"skeletons":${JSON.stringify(this.played.skeletons.map(tidySkeleton))}`,
+      `${SKELETONS}${JSON.stringify(this.played.skeletons.map(tidySkeleton))}`,
     );
   }
 
@@ -55,9 +80,23 @@ export class PoseEvent {
     return framesToJson([frame.camera ? { ...frame, camera: undefined } : frame], {
       before: "event: pose\ndata: ",
       members,
-      after: `\nid: ${this.id}\n\n`,
+      after: endOf(this.id),
     });
   }
 }
 
-export type FeedEvent = StateEvent | PoseEvent;
+/** A pose from the bytes of its variant with skeletons. They are its last member, so the other needs no parsing. */
+export function relayedPose(gist: PoseGist, withSkeletons: Uint8Array): FeedPose {
+  let plain: Uint8Array | undefined;
+  const withoutSkeletons = (): Uint8Array => {
+    const marker = encoder.encode(SKELETONS), end = encoder.encode(`}${endOf(gist.id)}`);
+    const cut = withSkeletons.findLastIndex((_, at) => marker.every((byte, i) => withSkeletons[at + i] === byte));
+    const bytes = new Uint8Array(cut + end.length);
+    bytes.set(withSkeletons.subarray(0, cut));
+    bytes.set(end, cut);
+    return bytes;
+  };
+  return { ...gist, name: "pose", bytes: (skeleton) => skeleton ? withSkeletons : plain ??= withoutSkeletons() };
+}
+
+export type FeedEvent = StateEvent | FeedPose;

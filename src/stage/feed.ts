@@ -1,5 +1,5 @@
 import { PoseEvent, stateEvent } from "./events.ts";
-import type { FeedEvent, PlayedFrame, StateEvent } from "./events.ts";
+import type { FeedEvent, FeedPose, PlayedFrame, StateEvent } from "./events.ts";
 import type { Cast, StageCamera, StageStatus } from "./protocol.ts";
 import { Viewer } from "./viewer.ts";
 import type { ViewerOptions } from "./viewer.ts";
@@ -21,7 +21,7 @@ export class Feed {
   #cast: StateEvent;
   #camera: StateEvent | undefined;
   /** The latest poses, all for the current cast. */
-  #backlog: PoseEvent[] = [];
+  #backlog: FeedPose[] = [];
   #poses = 0;
   #dropped = 0;
 
@@ -69,9 +69,18 @@ export class Feed {
   }
 
   pose(played: PlayedFrame, now: number): void {
-    const event = new PoseEvent(`${this.#run}-${++this.#poses}`, played);
+    this.relay(this.number(played), now);
+  }
+
+  /** The frame as an event with this feed's next id. */
+  number(played: PlayedFrame): FeedPose {
+    return new PoseEvent(`${this.#run}-${++this.#poses}`, played);
+  }
+
+  /** Sends a pose that has its id, whichever feed gave it that. */
+  relay(event: FeedPose, now: number): void {
     // One more than can be missed, since the last that was seen has to be there too.
-    const kept = 1 + Math.min(BACKLOG_POSES, Math.floor(BACKLOG_CHARACTERS / played.frame.poses.length));
+    const kept = 1 + Math.min(BACKLOG_POSES, Math.floor(BACKLOG_CHARACTERS / event.people));
     while (this.#backlog.length >= kept) this.#backlog.shift();
     this.#backlog.push(event);
     this.#send(event, now);
@@ -86,9 +95,9 @@ export class Feed {
     for (const viewer of this.#viewers) viewer.offer(event, now);
   }
 
-  #missed(lastEventId: string | undefined): PoseEvent[] {
+  #missed(lastEventId: string | undefined): FeedPose[] {
     const newest = this.#backlog.slice(-1);
-    if (!lastEventId) return newest.filter((event) => event.played.frame.poses.length > 0);
+    if (!lastEventId) return newest.filter((event) => event.people > 0);
     const seen = this.#backlog.findIndex((event) => event.id === lastEventId);
     return seen < 0 ? newest : this.#backlog.slice(seen + 1);
   }

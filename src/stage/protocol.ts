@@ -46,6 +46,13 @@ export const floorSchema = z.object({
     .describe("The unit normal in camera space, and the sensor's height in metres."),
 });
 
+const busHealthSchema = z.object({
+  connected: z.boolean().describe("NATS is in reach."),
+  instance: z.string().describe("The id of the instance that is answering. It is new with each run."),
+});
+
+export type BusHealth = z.output<typeof busHealthSchema>;
+
 export const stageStatusSchema = z.object({
   state: z.enum(["no-bridge", "no-frames", "nobody", "tracking"]).describe(
     "Nothing is sending; a bridge is there but its sensor is silent; frames arrive with nobody to pose; or poses flow.",
@@ -64,6 +71,8 @@ export const stageStatusSchema = z.object({
   recording: z.string().nullable().describe("The name of the recording being written."),
   replay: z.string().nullable().describe("The name of the recording being replayed."),
   warnings: z.array(z.string()),
+  bus: busHealthSchema.extend({ owner: z.string().nullable().describe("The instance that plays the stage.") })
+    .optional().describe("Only with --bus."),
 });
 
 export type StageStatus = z.output<typeof stageStatusSchema>;
@@ -157,10 +166,11 @@ export const recordingInfoSchema = z.object({
 export type RecordingInfo = z.output<typeof recordingInfoSchema>;
 
 export const healthSchema = z.object({
-  status: z.literal("ok"),
+  status: z.enum(["ok", "degraded"]).describe("It is degraded while its bus is down."),
   backend: z.enum(["wasm-simd", "js"]).describe("What runs when `backend` is left at its default."),
   now: z.number().describe("The service's clock, for comparing with `receivedAt`: milliseconds since 1970."),
   warnings: z.array(z.string()).describe("Stored files that could not be loaded."),
+  bus: busHealthSchema.optional().describe("Only with --bus."),
 });
 
 export type Health = z.output<typeof healthSchema>;

@@ -39,6 +39,15 @@ export interface Replay {
   readonly simulated: boolean;
 }
 
+/** Where a stage's events go, and how many are watching them. */
+type Outlet = Pick<Feed, "viewers" | "cast" | "status" | "camera" | "pose">;
+
+/** Stands between a stage and its feed, where several instances each have a copy of the stage and only one plays. */
+export interface StageLink extends Outlet {
+  /** The status to show, given that of this copy. */
+  report(own: StageStatus): StageStatus;
+}
+
 function oneFrame(chunk: FrameChunk, frame: number, time: number): FrameChunk {
   const first = chunk.firstBody[frame], end = chunk.firstBody[frame + 1];
   return {
@@ -59,6 +68,8 @@ function retargeterFor({ rig, options, rigByPerson }: Outfit): Retargeter {
 /** Live frames in, one feed out. It reads no clock: `now` is milliseconds since 1970, and never goes back. */
 export class Stage {
   readonly #feed: Feed;
+  #outlet: Outlet;
+  #link: StageLink | undefined;
   readonly #timeline = new Timeline();
   readonly #presence = new Presence();
   /** The latest warning on each topic. */
@@ -67,7 +78,7 @@ export class Stage {
   #retargeter: Retargeter;
   #show: Show | undefined;
   /** A scene's frames go by `now` and capture's by the timeline. `shift` joins the two, so that time never goes back. */
-  #sent = { time: 0, shift: 0, ofScene: false };
+  #sent: { time: number; shift: number; ofScene?: boolean } = { time: 0, shift: 0, ofScene: false };
   /** Whose people and floor the retargeter knows. */
   #learntFrom: Source | undefined;
   /** Whose frames are flowing. */
@@ -84,7 +95,7 @@ export class Stage {
     this.#outfit = outfit;
     this.#retargeter = retargeterFor(outfit);
     this.#show = outfit.scene && new Show(outfit.scene, now);
-    this.#feed = new Feed(this.#cast(), now);
+    this.#outlet = this.#feed = new Feed(this.#cast(), now);
     this.#announce(now);
   }
 
@@ -96,8 +107,24 @@ export class Stage {
     return this.#feed.viewers;
   }
 
+  /** Those who would see a frame if it were made here, whichever instance they are on. */
+  get audience(): number {
+    return this.#outlet.viewers;
+  }
+
   get show(): Show | undefined {
     return this.#show;
+  }
+
+  /** Sends the stage's events to `link` from now on, which decides what the feed gets. */
+  linkTo(link: StageLink): { feed: Feed; cast: Cast } {
+    this.#outlet = this.#link = link;
+    return { feed: this.#feed, cast: this.#cast() };
+  }
+
+  /** Makes the next frame follow `time`, in seconds, at which another copy of the stage left off. */
+  resumeFrom(time: number): void {
+    this.#sent = { time, shift: 0 };
   }
 
   /** Changes the settings or rigs between two frames. People and filters carry on, as does a scene that is the same. */
@@ -108,13 +135,13 @@ export class Stage {
       this.#show = scene && new Show(scene, now, sameScene(settings, this.#outfit.settings) ? before : undefined);
     }
     this.#outfit = outfit;
-    this.#feed.cast(this.#cast(), now);
+    this.#outlet.cast(this.#cast(), now);
     if (before && !scene) this.#send({ time: this.#timeline.interrupt(now), poses: [] }, {}, now);
   }
 
   direct(camera: StageCamera | undefined, now: number): void {
     this.#camera = camera;
-    this.#feed.camera(camera, now);
+    this.#outlet.camera(camera, now);
   }
 
   heartbeat(now: number): void {
@@ -197,10 +224,16 @@ export class Stage {
   /** Whether nobody would notice if the stage were closed now and made again on its next use, settings aside. */
   isUnused(now: number): boolean {
     const quiet = this.#source === null && this.#presence.bridge(now) === "absent" && this.#feed.viewers === 0;
-    return quiet && !this.#recording && !this.#replay && !this.#camera;
+    return quiet && this.audience === 0 && !this.#recording && !this.#replay && !this.#camera;
   }
 
   status(now: number): StageStatus {
+    const own = this.ownStatus(now);
+    return this.#link?.report(own) ?? own;
+  }
+
+  /** That of this copy of the stage and its own viewers. */
+  ownStatus(now: number): StageStatus {
     const bridge = this.#presence.bridge(now), source = this.#source, { floor, warnings } = this.#retargeter.summary;
     const idle = bridge === "absent" ? "no-bridge" : "no-frames";
     return {
@@ -252,7 +285,7 @@ export class Stage {
     const shift = ofScene === sent.ofScene ? sent.shift : sent.time + 1 / SENSOR_RATE - made.time;
     const frame = shift === 0 ? made : { ...made, time: made.time + shift };
     this.#sent = { time: frame.time, shift, ofScene };
-    this.#feed.pose({ skeletons: [], receivedAt: now, ...extras, frame, camera: this.#camera }, now);
+    this.#outlet.pose({ skeletons: [], receivedAt: now, ...extras, frame, camera: this.#camera }, now);
     return frame;
   }
 
@@ -282,6 +315,6 @@ export class Stage {
     ]);
     if (gist === this.#announced.gist && now - this.#announced.at < HEARTBEAT_MS) return;
     this.#announced = { gist, at: now };
-    if (this.#feed.viewers > 0) this.#feed.status(this.status(now), now);
+    if (this.#link || this.#feed.viewers > 0) this.#outlet.status(this.status(now), now);
   }
 }

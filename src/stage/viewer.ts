@@ -1,4 +1,4 @@
-import type { FeedEvent, PoseEvent } from "./events.ts";
+import type { FeedEvent, PoseGist } from "./events.ts";
 
 /**
  * A viewer is behind once more poses than this are waiting and the oldest has waited this long. Neither alone will do:
@@ -56,14 +56,14 @@ export class Viewer {
     this.#options.wake();
   }
 
-  #wants({ played: { frame } }: PoseEvent): boolean {
+  #wants({ time, people, eventful }: PoseGist): boolean {
     if (this.#options.fps === undefined) return true;
     // Arrivals and departures always get through, or the viewer could be left with a frozen person. So do events.
-    const isEarly = frame.time < this.#due - 1e-3;
-    if (isEarly && frame.poses.length === this.#people) return Boolean(frame.events?.length);
+    const isEarly = time < this.#due - 1e-3;
+    if (isEarly && people === this.#people) return eventful;
     const step = 1 / this.#options.fps;
-    this.#due = Math.abs(frame.time - this.#due) < step ? this.#due + step : frame.time + step;
-    this.#people = frame.poses.length;
+    this.#due = Math.abs(time - this.#due) < step ? this.#due + step : time + step;
+    this.#people = people;
     return true;
   }
 

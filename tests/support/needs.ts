@@ -18,12 +18,17 @@ function hasNode() {
 }
 let nodeFound;
 
+/** Debian installs it in /usr/sbin, which is not on every user's PATH. */
+export const findNatsServer = () =>
+  ["nats-server", "/usr/sbin/nats-server"].find((command) => spawnSync(command, ["--version"]).status === 0);
+
 /** Options for `Deno.test`: `Deno.test("…", needs("shared", "chromium"), () => …)`. */
 export function needs(...things) {
   const present = {
     shared: () => existsSync(sharedPath("data")),
     chromium: () => findChromium() !== undefined,
     blender: () => spawnSync("blender", ["--version"]).status === 0,
+    nats: () => findNatsServer() !== undefined,
     node: () => nodeFound ??= hasNode(),
   };
   return { ignore: !mustRun && !things.every((thing) => present[thing]()) };

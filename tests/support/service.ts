@@ -23,6 +23,8 @@ export interface RunningService extends AsyncDisposable {
   readonly data: string;
   /** All that it has written to stderr so far. */
   stderr(): string;
+  /** For a signal that does not end it, such as SIGSTOP. */
+  signal(name: Deno.Signal): void;
   /** Sends the signal and waits for the exit. The data folder stays, for a restart. */
   stop(signal?: Deno.Signal): Promise<Deno.CommandStatus>;
 }
@@ -68,6 +70,7 @@ export async function startService(
     port: Number(new URL(url).port),
     data: folder,
     stderr: () => stderr,
+    signal: (name) => child.kill(name),
     stop,
     [Symbol.asyncDispose]: dispose,
   };

@@ -13,7 +13,7 @@ const INFO = {
     "`space=unity` is asked for: right-handed, +Y up, metres, seconds, quaternions x, y, z, w.",
 };
 
-export function serviceRoutes(api: Api, { metrics, warnings }: Context): void {
+export function serviceRoutes(api: Api, { metrics, warnings, bus: busHealth }: Context): void {
   const SERVICE = { method: "get", tag: "Service" } as const;
 
   api.route({
@@ -27,7 +27,8 @@ export function serviceRoutes(api: Api, { metrics, warnings }: Context): void {
     // They name stored files and quote from them.
     const shown = role === "operator" ? warnings : warnings.map(() => "A stored file was skipped: see the log.");
     const backend = wasmMachine() ? "wasm-simd" : "js";
-    const health: Health = { status: "ok", backend, now: now(), warnings: [...shown] };
+    const bus = busHealth(), status = bus?.connected === false ? "degraded" : "ok";
+    const health: Health = { status, backend, now: now(), warnings: [...shown], bus };
     return Response.json(health, { headers: { "cache-control": "no-store" } });
   });
 

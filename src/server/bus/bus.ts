@@ -1,0 +1,134 @@
+import { join } from "node:path";
+import { DEFAULT_STAGE, stageNameSchema } from "../../stage/protocol.ts";
+import type { BusHealth } from "../../stage/protocol.ts";
+import type { Handler, Placement } from "../api.ts";
+import type { Cluster, Duties } from "../cluster.ts";
+import type { Context } from "../context.ts";
+import { containFault } from "../faults.ts";
+import { reasonOf } from "../files.ts";
+import type { Log } from "../log.ts";
+import type { StageRegistry, StageWatcher } from "../stage-registry.ts";
+import type { BusAddress } from "./address.ts";
+import { answerCalls } from "./calls.ts";
+import { Catalogue } from "./catalogue.ts";
+import { Connection } from "./connection.ts";
+import { subscribe } from "./messages.ts";
+import type { Session } from "./session.ts";
+import { SharedStage } from "./shared-stage.ts";
+import { shelvesOf } from "./shelves.ts";
+import { StageRouter } from "./stage-router.ts";
+
+const TICK_MS = 100;
+/** Requests catch up for themselves. This keeps an idle instance ready to take over. */
+const CATCH_UP_MS = 1000;
+/** The routes that read rigs, uploads or settings. */
+const READERS = ["Retargeting", "Stages", "Scenes", "Rigs"];
+
+/** This instance as one of several, joined by NATS. */
+export class Bus implements Cluster {
+  readonly folder: string;
+  readonly changes: Catalogue;
+  readonly archive: Catalogue;
+  readonly #connection: Connection;
+  readonly #router: StageRouter;
+  readonly #shared = new Map<string, SharedStage>();
+  #stages!: StageRegistry;
+  #duties: Duties = {};
+  #isClosing = false;
+  #timers: ReturnType<typeof setInterval>[] = [];
+
+  constructor(address: BusAddress, data: string, log: Log) {
+    // Its own folder, so that joining a bus never replaces or deletes what was stored without one.
+    this.folder = join(data, "bus");
+    this.#connection = new Connection(address, log);
+    this.changes = this.archive = new Catalogue(this.#connection);
+    this.#router = new StageRouter(this.#connection, {
+      get: (name) => this.#shared.get(name),
+      open: (name) => this.#open(name),
+      catchUp: () => this.changes.catchUp(),
+    });
+  }
+
+  readonly watcher: StageWatcher = {
+    opened: (host) => void this.#shared.set(host.stage.name, new SharedStage(host, this.#connection)),
+    forgotten: (name) => {
+      this.#shared.get(name)?.close();
+      this.#shared.delete(name);
+    },
+  };
+
+  readonly place: Placement = ({ id, path, tag }, handle) => {
+    if (id === "watchStage") return this.#watching(handle);
+    if (path.startsWith("/v1/stages/{stage}")) return this.#router.add(id, handle);
+    return READERS.includes(tag) ? (call) => this.changes.catchUp().then(() => handle(call)) : handle;
+  };
+
+  health(): BusHealth {
+    const { session, instance } = this.#connection;
+    return { connected: session !== undefined, instance };
+  }
+
+  async start(context: Context, duties: Duties): Promise<void> {
+    this.#stages = context.stages;
+    this.#duties = duties;
+    this.changes.shelves = shelvesOf(context);
+    if (duties.demo || duties.replay || duties.vmc) this.#open(DEFAULT_STAGE).duties = duties;
+    context.metrics.gauge("posewire_bus_connected", "1 while NATS is in reach.", () => Number(this.health().connected));
+    await this.#connection.open((session) => this.#subscribe(session));
+    await this.changes.catchUp();
+    this.#timers = [setInterval(() => this.#tick(), TICK_MS), setInterval(() => this.changes.catchUp(), CATCH_UP_MS)];
+  }
+
+  async close(closeStages: () => Promise<void>): Promise<void> {
+    this.#isClosing = true;
+    this.#timers.forEach((timer) => clearInterval(timer));
+    await Promise.all([...[...this.#shared.values()].map((shared) => shared.close()), closeStages()]);
+    this.#shared.clear();
+    await this.#connection.close();
+    await this.changes.idle();
+    await this.#duties.vmc?.close();
+  }
+
+  #open(name: string): SharedStage {
+    this.#stages.open(name);
+    return this.#shared.get(name)!;
+  }
+
+  /** Viewers stay with the instance that they came to. */
+  #watching(handle: Handler): Handler {
+    return async (call) => {
+      await this.changes.catchUp();
+      const response = await handle(call);
+      this.#shared.get((call.params as { stage: string }).stage)?.tick();
+      return response;
+    };
+  }
+
+  #subscribe(session: Session): void {
+    const { instance, log } = this.#connection;
+    const onError = (error: unknown): void => {
+      if (session.isOpen) log(`Skipped a message from the bus: ${reasonOf(error)}.`, { event: "bus-message-skipped" });
+    };
+    subscribe(session, { topic: "state", onError }, (state) => {
+      if (this.#isClosing) return;
+      const name = stageNameSchema.parse(state.stage);
+      (state.status ? this.#open(name) : this.#shared.get(name))?.hearState(state);
+    });
+    subscribe(
+      session,
+      { topic: "audience", onError },
+      (report) => this.#shared.get(report.stage)?.hearAudience(report),
+    );
+    answerCalls(session, { instance, onError }, (carried, body) => this.#router.answer(carried, body));
+  }
+
+  #tick(): void {
+    for (const [stage, shared] of this.#shared) {
+      try {
+        shared.tick();
+      } catch (error) {
+        containFault(error, this.#connection.log, { stage });
+      }
+    }
+  }
+}

@@ -1,0 +1,83 @@
+// A stage's HTTP requests, carried to its owner and answered there by the same handlers.
+import { RequestError } from "@nats-io/transport-node";
+import type { Role } from "../access.ts";
+import { callSubject, pack, unpack } from "./messages.ts";
+import type { Session } from "./session.ts";
+
+/** A post of many thousands of frames can take this long to play. A dead owner is noticed far sooner. */
+const LONGEST_CALL_MS = 120_000;
+
+/** A request whose token, names and query have been checked. Its headers stay behind. */
+export interface CarriedCall {
+  readonly route: string;
+  readonly method: string;
+  readonly params: { readonly stage: string };
+  readonly query: unknown;
+  readonly role: Role;
+}
+
+interface Answer {
+  /** Absent if the instance does not own the stage, and so did nothing. */
+  readonly status?: number;
+  readonly headers?: [string, string][];
+}
+
+interface Wrapped {
+  readonly bytes: Uint8Array;
+  readonly parcel?: string;
+}
+
+/** What does not fit in one message goes by the object store. */
+async function wrap(session: Session, head: object, body?: Uint8Array): Promise<Wrapped> {
+  const bytes = pack(head, body);
+  if (bytes.length <= session.mostBytes) return { bytes };
+  const parcel = await session.put("parcels", bytes);
+  return { bytes: pack({ parcel }), parcel };
+}
+
+async function unwrap<Head>(session: Session, bytes: Uint8Array): Promise<[Head, Uint8Array, parcel?: string]> {
+  const [head, body] = unpack<Head & { parcel?: string }>(bytes);
+  if (head.parcel === undefined) return [head, body];
+  return [...unpack<Head>(await session.get("parcels", head.parcel)), head.parcel];
+}
+
+/** The owner's answer, or undefined if it certainly did nothing. After a rejection, there is no knowing. */
+export async function call(
+  session: Session,
+  owner: string,
+  carried: CarriedCall,
+  body: Uint8Array,
+): Promise<Response | undefined> {
+  const sent = await wrap(session, carried, body);
+  try {
+    const reply = await session.nats.request(callSubject(owner), sent.bytes, { timeout: LONGEST_CALL_MS });
+    const [{ status, headers }, answer, parcel] = await unwrap<Answer>(session, reply.data);
+    session.discard("parcels", parcel);
+    if (status === undefined) return undefined;
+    return new Response(answer.length > 0 ? new Uint8Array(answer) : null, { status, headers });
+  } catch (error) {
+    if (error instanceof RequestError && error.isNoResponders()) return undefined;
+    throw error;
+  } finally {
+    session.discard("parcels", sent.parcel);
+  }
+}
+
+export function answerCalls(
+  session: Session,
+  { instance, onError }: { instance: string; onError: (error: unknown) => void },
+  answer: (carried: CarriedCall, body: Uint8Array) => Promise<Response | undefined>,
+): void {
+  const reply = async (data: Uint8Array): Promise<Uint8Array> => {
+    const [carried, body] = await unwrap<CarriedCall>(session, data), response = await answer(carried, body);
+    const head: Answer = response ? { status: response.status, headers: [...response.headers] } : {};
+    return (await wrap(session, head, await response?.bytes())).bytes;
+  };
+  session.nats.subscribe(callSubject(instance), {
+    callback(error, message): void {
+      if (error) return onError(error);
+      // An empty reply fails the call now, rather than at its time limit.
+      reply(message.data).catch((error) => void onError(error)).then((bytes) => message.respond(bytes)).catch(onError);
+    },
+  });
+}

@@ -1,0 +1,108 @@
+import { jetstream } from "@nats-io/jetstream";
+import { Kvm } from "@nats-io/kv";
+import type { KV } from "@nats-io/kv";
+import { Objm } from "@nats-io/obj";
+import type { ObjectStore } from "@nats-io/obj";
+import { connect, nanos } from "@nats-io/transport-node";
+import type { NatsConnection } from "@nats-io/transport-node";
+import type { BusAddress } from "./address.ts";
+
+/** Milliseconds after its last renewal at which NATS forgets a lease. */
+export const LEASE_MS = 3000;
+const ANSWER_MS = 2000;
+/** With two unanswered pings allowed, a cut cable is noticed in about 3 s. */
+const PING_MS = 1000;
+/** A parcel's sender or reader deletes it. This is for those that die first. */
+const PARCEL_MS = 5 * 60_000;
+/** Room for a message's NATS headers, which count against the server's limit. */
+const HEADER_BYTES = 1024;
+
+interface Stores {
+  readonly leases: KV;
+  /** Stages' settings, and the manifests of rigs, clips and items. */
+  readonly catalogue: KV;
+  readonly files: ObjectStore;
+  /** Requests and answers that are too large for one message. */
+  readonly parcels: ObjectStore;
+}
+
+/**
+ * One connection to NATS. It is never resumed, so nothing that was said before an outage can arrive after it, and
+ * stores that NATS has lost are made again by the next.
+ */
+export class Session {
+  readonly #closed = new AbortController();
+
+  private constructor(readonly nats: NatsConnection, readonly stores: Stores) {
+    nats.closed().then(() => this.#closed.abort());
+  }
+
+  static async open({ servers, tls, credentials }: BusAddress, instance: string): Promise<Session> {
+    const nats = await connect({
+      ...credentials,
+      ...tls && { tls: {} },
+      servers: [...servers],
+      name: `posewire-${instance}`,
+      reconnect: false,
+      noEcho: true,
+      timeout: ANSWER_MS,
+      pingInterval: PING_MS,
+      maxPingOut: 2,
+      noAsyncTraces: true,
+    });
+    try {
+      if (!nats.info?.jetstream) throw new Error("JetStream is off, so start nats-server with -js");
+      const client = jetstream(nats, { timeout: ANSWER_MS }), kv = new Kvm(client), objects = new Objm(client);
+      return new Session(nats, {
+        // A direct read may come from a replica that is behind.
+        leases: await kv.create("posewire-leases", { ttl: LEASE_MS, allow_direct: false }),
+        catalogue: await kv.create("posewire-catalogue", { allow_direct: false }),
+        files: await objects.create("posewire-files"),
+        parcels: await objects.create("posewire-parcels", { ttl: nanos(PARCEL_MS) }),
+      });
+    } catch (error) {
+      await nats.close();
+      throw error;
+    }
+  }
+
+  get isOpen(): boolean {
+    return !this.nats.isClosed();
+  }
+
+  /** The most that one message may hold: a little under 1 MB, unless the server says otherwise. */
+  get mostBytes(): number {
+    return (this.nats.info?.max_payload ?? 1024 * 1024) - HEADER_BYTES;
+  }
+
+  /** Rejects when the connection closes, which a half-read stream would otherwise wait out for ever. */
+  whileOpen<T>(work: Promise<T>): Promise<T> {
+    const { signal } = this.#closed;
+    return new Promise((resolve, reject) => {
+      const fail = (): void => reject(new Error("The connection closed"));
+      signal.addEventListener("abort", fail);
+      work.then(resolve, reject).finally(() => signal.removeEventListener("abort", fail));
+      if (signal.aborted) fail();
+    });
+  }
+
+  /** Stores bytes under a new name, and returns it. */
+  async put(store: "files" | "parcels", bytes: Uint8Array): Promise<string> {
+    const name = crypto.randomUUID();
+    await this.whileOpen(this.stores[store].putBlob({ name }, bytes));
+    return name;
+  }
+
+  async get(store: "files" | "parcels", name: string): Promise<Uint8Array> {
+    const object = await this.stores[store].get(name);
+    if (!object) throw new Error(`The object ${name} is gone`);
+    // The stream fails with the same error.
+    object.error.catch(() => {});
+    return await this.whileOpen(new Response(object.data).bytes());
+  }
+
+  /** Nothing names the object any more, so failing to remove it costs only space. */
+  async discard(store: "files" | "parcels", name: string | undefined): Promise<void> {
+    if (name !== undefined) await this.stores[store].delete(name).catch(() => {});
+  }
+}

@@ -1,0 +1,52 @@
+// What depends on whether the service runs alone or as one of several instances. bus/ holds the second case.
+import { DEFAULT_STAGE } from "../stage/protocol.ts";
+import type { BusHealth } from "../stage/protocol.ts";
+import type { Placement } from "./api.ts";
+import type { Context } from "./context.ts";
+import type { Archive } from "./json-store.ts";
+import type { Take } from "./playback.ts";
+import type { StageHost } from "./stage-host.ts";
+import type { StageWatcher } from "./stage-registry.ts";
+import { Turns } from "./turns.ts";
+import type { VmcSender } from "./vmc-sender.ts";
+
+/** What `--demo`, `--replay` and `--vmc` ask of the stage `main`. */
+export interface Duties {
+  readonly demo?: boolean;
+  readonly replay?: Take;
+  readonly vmc?: VmcSender;
+}
+
+export interface Cluster {
+  /** Where rigs, clips, items and settings are kept on this machine. */
+  readonly folder: string;
+  readonly changes: Turns;
+  readonly archive?: Archive;
+  readonly watcher?: StageWatcher;
+  readonly place?: Placement;
+  health?(): BusHealth;
+  /** Call once the stores are loaded and the routes are declared. */
+  start(context: Context, duties: Duties): Promise<void>;
+  /** Calls `closeStages` at the right moment, and waits for any change that has begun. */
+  close(closeStages: () => Promise<void>): Promise<void>;
+}
+
+export async function startPlaying(host: StageHost, { demo, replay }: Duties): Promise<void> {
+  if (replay) await host.replay(replay, true);
+  if (demo) host.startDemo();
+}
+
+/** One process, which owns every stage. */
+export function alone(folder: string): Cluster {
+  const changes = new Turns();
+  return {
+    folder,
+    changes,
+    start({ stages }, duties): Promise<void> {
+      const main = stages.open(DEFAULT_STAGE);
+      main.vmc = duties.vmc;
+      return startPlaying(main, duties);
+    },
+    close: (closeStages) => closeStages().then(() => changes.take(() => {})),
+  };
+}
