@@ -1,0 +1,86 @@
+// Runs the manual's `sh`, `ts` and `js` blocks, page by page, in a folder of simulated sample files. A comment before a
+// block changes that:
+//   <!-- not run: REASON -->   leaves it out
+//   <!-- saved as NAME -->     writes it to a file, for the page's later blocks
+// The examples use the default ports, so 8787 and 39539 must be free.
+import assert from "node:assert/strict";
+import { createSocket } from "node:dgram";
+import { once } from "node:events";
+import { pathToFileURL } from "node:url";
+import { writeSamples } from "./samples.ts";
+import { root, run, start, tempFolder } from "./support.ts";
+
+const BLOCK = /(?:<!--\s*((?:(?!-->)[^])*?)\s*-->\s*)?^ *```(\w*)\n([^]*?)^ *```$/gm;
+const SERVES = /posewire serve|task (-q )?start/;
+const ENDLESS = new RegExp(`${SERVES.source}|curl .*-N|--loop|^nats-server`);
+const HOSTS = /(?:\w+:\/\/(?:[^/\s@]*@)?|--vmc )([^\s/:'"`]+)/g;
+
+function blocksOf(text) {
+  return [...text.matchAll(BLOCK)].map(({ 0: whole, 1: note = "", 2: language, 3: code, index }) => ({
+    line: text.slice(0, index + whole.length - code.length).split("\n").length - 1,
+    language,
+    code,
+    isLeftOut: /^not run: \S/.test(note),
+    file: /^saved as (\S+)$/.exec(note)?.[1],
+  }));
+}
+
+/** The commands as a reader has them: `posewire` installed, and `deno` in a checkout. */
+const PRELUDE = `
+deno() { case $1 in task | run) "$DENO" "$1" --config "$CHECKOUT/deno.json" "\${@:2}" ;; *) "$DENO" "$@" ;; esac; }
+posewire() { deno task -q posewire "$@"; }
+posewire-bridge() { node "$CHECKOUT/native-bridge" "$@"; }
+curl() { command curl --fail-with-body --silent --show-error "$@"; }
+`;
+
+/** A command that goes on until it is stopped runs beside the later ones, and must still be running at the end. */
+function withoutWaiting(command) {
+  if (!ENDLESS.test(command)) return command;
+  const ready = SERVES.test(command)
+    ? "until grep -q 'listening on' $log || ! kill -0 $!; do sleep 0.1; done"
+    : "sleep 3";
+  return `log=$(mktemp -p .); { ${command.replace(/&\s*(#.*)?$/, "")}\n} > $log 2>&1 & endless+=("$! $log"); ${ready}`;
+}
+
+function shellScript(code) {
+  const commands = code.replaceAll("\\\n", " ").split("\n").map(withoutWaiting);
+  const check = 'for each in "${endless[@]}"; do kill -0 ${each% *} || { cat ${each#* } >&2; exit 1; }; done';
+  return [PRELUDE, "endless=()", ...commands, check].join("\n");
+}
+
+async function runBlock({ language, code }, cwd) {
+  for (const [, host] of code.matchAll(HOSTS)) {
+    assert.match(host, /^(127\.0\.0\.1|localhost)$/, `${host} is another machine: mark the block as not run`);
+  }
+  const options = { cwd, env: { DENO: Deno.execPath(), CHECKOUT: root }, seconds: 180 };
+  const needsService = /:8787|--replay|curl\.sh/.test(code) && !SERVES.test(code);
+  await using service = needsService ? start(`${PRELUDE} posewire serve --demo`, options) : undefined;
+  await service?.prints(/listening on/);
+  if (language === "sh") return await run(shellScript(code), options);
+  const library = JSON.stringify(pathToFileURL(`${root}src/mod.ts`));
+  await Deno.writeTextFile(`${cwd}/example.${language}`, code.replaceAll('from "posewire"', `from ${library}`));
+  await run(`${PRELUDE} deno run -A --check example.${language}`, options);
+}
+
+const pages = [...Deno.readDirSync(`${root}docs`)].map(({ name }) => `docs/${name}`).filter((name) => /md$/.test(name));
+for (const page of ["README.md", ...pages.sort()]) {
+  const text = Deno.readTextFileSync(root + page), blocks = blocksOf(text);
+  const runs = ({ language, isLeftOut, file }) => ["sh", "ts", "js"].includes(language) && !isLeftOut && !file;
+  if (!blocks.some(runs)) continue;
+
+  Deno.test(`the examples in ${page}`, async (t) => {
+    // Whatever else has the port must not be sent the examples' requests.
+    Deno.listen({ hostname: "127.0.0.1", port: 8787 }).close();
+    await using receiver = createSocket("udp4").bind(39539, "127.0.0.1");
+    await once(receiver, "listening");
+    await using temp = await tempFolder();
+    await writeSamples(temp.path);
+    for (const name of ["src", "build", "scripts", "examples", "native-bridge"]) {
+      await Deno.symlink(root + name, `${temp.path}/${name}`);
+    }
+    for (const block of blocks) {
+      if (block.file) await Deno.writeTextFile(`${temp.path}/${block.file}`, block.code);
+      else if (runs(block)) await t.step(`line ${block.line}`, () => runBlock(block, temp.path));
+    }
+  });
+}

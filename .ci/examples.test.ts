@@ -1,0 +1,72 @@
+// The three.js page and the Unity script, each against a real service. The manual's own blocks run examples/curl.sh.
+import assert from "node:assert/strict";
+import { launchChromium } from "../scripts/chromium.ts";
+import { convert, retarget, simulate } from "../src/mod.ts";
+import { startService } from "../tests/support/service.ts";
+import { root, run, serveFolder, tempFolder } from "./support.ts";
+
+async function send(method, url, body) {
+  const response = await fetch(url, { method, body: body instanceof Uint8Array ? body : JSON.stringify(body) });
+  assert.ok(response.ok, await response.text());
+}
+
+/** Holds a stage in one frame's pose, for as long as it is not disposed of. */
+function hold(url, { time: _, ...frame }) {
+  let held = true;
+  const sending = (async () => {
+    for (; held; await new Promise((resolve) => setTimeout(resolve, 50))) {
+      await send("POST", `${url}/v1/stages/main/frames`, frame);
+    }
+  })();
+  return { [Symbol.asyncDispose]: () => (held = false, sending) };
+}
+
+const squat = [...simulate({ action: "squat", duration: 2 })], STILL = { raw: true, root: "sensor" };
+const lowest = squat.reduce((a, b) => a.bodies[0].joints[0].cameraY < b.bodies[0].joints[0].cameraY ? a : b);
+
+Deno.test("the three.js page poses the stage's model", async () => {
+  await using site = serveFolder(root);
+  await using service = await startService({ args: ["--cors", site.url] });
+  await send("PUT", `${service.url}/v1/rigs/hero`, (await convert(squat[0], { format: "glb" })).files[0].bytes);
+  await using browser = await launchChromium();
+  const page = await browser.newPage({ viewport: { width: 480, height: 360 } }), faults = [];
+  page.on("pageerror", (error) => faults.push(error));
+  // three.js shows its scenes to the browser's developer tools through this name.
+  await page.addInitScript(() => {
+    globalThis.__THREE_DEVTOOLS__ = new EventTarget();
+    __THREE_DEVTOOLS__.addEventListener("observe", ({ detail }) => detail.isScene && (globalThis.scene ??= detail));
+  });
+  await page.goto(`${site.url}/examples/three.html?service=${service.url}`);
+  const [, height] = (await retarget(lowest, { ...STILL, live: true })).frames[0].poses[0].hips;
+  assert.ok(height < 0.8, "the frame is a squat");
+
+  await using _ = hold(service.url, lowest);
+  for (const [rig, part] of [["mannequin", "SkeletonHelper"], ["hero", "SkinnedMesh"]]) {
+    await send("PUT", `${service.url}/v1/stages/main`, { ...STILL, rig });
+    await page.waitForFunction(([height, part]) =>
+      globalThis.scene?.getObjectByProperty("type", part) &&
+      scene.getObjectsByProperty("isBone", true).some(({ position }) => Math.abs(position.y - height) < 0.01), [
+      height,
+      part,
+    ]);
+  }
+  assert.deepEqual(faults, []);
+});
+
+Deno.test("the Unity script, under Mono with stand-ins for Unity, assigns the feed's values by name", async () => {
+  await using temp = await tempFolder();
+  await using service = await startService();
+  const settings = { ...STILL, rig: "unity-chan", space: "unity" };
+  await send("PUT", `${service.url}/v1/stages/main`, settings);
+  const { skeleton, animated, frames: [{ poses: [pose] }] } = await retarget(lowest, { ...settings, live: true });
+  const sources = `"${root}examples/unity/PosewireFeed.cs" "${root}.ci/UnityStandIn.cs"`;
+  await run(`mcs -warnaserror -r:System.Web.Extensions -out:feed.exe ${sources}`, { cwd: temp.path });
+
+  await using _ = hold(service.url, lowest);
+  const names = animated.map((entry) => skeleton[entry].name).join(" ");
+  const bones = JSON.parse(await run(`mono feed.exe ${service.url} ${names}`, { cwd: temp.path, seconds: 60 }));
+  const assigned = [...bones[0].position, ...bones.flatMap(({ rotation }) => rotation)];
+  [...pose.hips, ...pose.rotations].forEach((value, i) =>
+    assert.ok(Math.abs(assigned[i] - value) < 0.01, `value ${i}`)
+  );
+});

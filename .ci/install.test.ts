@@ -1,0 +1,154 @@
+// Installs the last commit in both ways, outside the checkout, and tries all that the package offers.
+import assert from "node:assert/strict";
+import { launchChromium } from "../scripts/chromium.ts";
+import * as source from "../src/mod.ts";
+import { root, run, serveFolder, start, tempFolder } from "./support.ts";
+
+/** Uses every export. It runs from its text in each runtime, so it names nothing outside itself. */
+async function exercise(posewire, scenes) {
+  const frames = [...posewire.simulate({ duration: 1, noise: 1, people: 2 })], text = JSON.stringify(frames);
+  const files = {};
+  for (const format of ["json", "jsonl", "pwp", "glb", "vrma", "bvh", "csv"]) {
+    files[format] = (await posewire.convert(posewire.framesToBinary(frames), { format })).files;
+  }
+  const rig = posewire.loadRig(files.glb[0].bytes), document = await posewire.retarget(new Blob([text]), { rig });
+  return {
+    backend: document.backend,
+    last: document.frames.at(-1),
+    live: new posewire.LiveRetargeter({ rig: "unity-chan" }).push(frames[0]),
+    files: Object.values(files).map((each) => each.length),
+    binary: posewire.posesFromBinary(files.pwp[0].bytes).frames.length,
+    scenes: scenes.map((scene) => posewire.bakeScene(scene, { fps: 2, duration: 3 }).frames.at(-1).poses.length),
+    length: posewire.samplePath({ points: [[0, 0, 0], [3, 0, 4]], samples: 2 }).length,
+    refusal: await posewire.retarget("{").catch((error) => error instanceof posewire.PosewireError && error.code),
+  };
+}
+
+const scenes = [...Deno.readDirSync(`${root}examples/scenes`)].filter(({ name }) => name.endsWith(".json"))
+  .map(({ name }) => Deno.readTextFileSync(`${root}examples/scenes/${name}`));
+const PROGRAM = `console.log(JSON.stringify(await (${exercise})(posewire, ${JSON.stringify(scenes)})));`;
+
+/** Runtimes differ in the last bit of their sines. */
+function assertAlike(actual, expected, place = "result") {
+  if (typeof expected === "number") {
+    assert.ok(Math.abs(actual - expected) < 1e-4, `${place}: ${actual}, not ${expected}`);
+  } else if (typeof expected !== "object") assert.equal(actual, expected, place);
+  else for (const key of Object.keys(expected)) assertAlike(actual[key], expected[key], `${place}.${key}`);
+}
+
+const TYPED = `
+import { convert, LiveRetargeter, loadRig, type PoseDocument, retarget, simulate } from "posewire";
+const poses: PoseDocument = await retarget(simulate(), { rig: loadRig(""), solver: "stable" });
+export const hips: readonly number[] = new LiveRetargeter().push({}).poses[0].hips;
+export const blob = new Blob([(await convert("", { format: "glb" })).files[0].bytes]);
+// @ts-expect-error
+await retarget("", { solver: "fast" });
+// @ts-expect-error
+poses.frames[0].poses[0].values32;
+`;
+
+async function tryLibrary(t, cwd) {
+  const expected = await exercise(source, scenes);
+  assert.equal(expected.backend, "wasm-simd");
+  await Deno.writeTextFile(`${cwd}/use.js`, `import * as posewire from "posewire";\n${PROGRAM}`);
+  await t.step("the library in Node", async () => assertAlike(JSON.parse(await run("node use.js", { cwd })), expected));
+  await t.step("the library in Deno, with no permissions", async () => {
+    assertAlike(JSON.parse(await run(`"${Deno.execPath()}" run use.js`, { cwd })), expected);
+  });
+  await t.step("the library in a page", async () => {
+    const script = `import * as posewire from "/node_modules/posewire/build/library/posewire.js";\n${PROGRAM}`;
+    await Deno.writeTextFile(`${cwd}/use.html`, `<meta charset="utf-8"><script type="module">${script}</script>`);
+    await using site = serveFolder(cwd);
+    await using browser = await launchChromium();
+    const page = await browser.newPage(), printed = page.waitForEvent("console", (line) => line.type() === "log");
+    await page.goto(`${site.url}/use.html`);
+    assertAlike(JSON.parse((await printed).text()), expected);
+  });
+  await t.step("its types under tsc --strict and deno check", async () => {
+    await Deno.writeTextFile(`${cwd}/typed.ts`, TYPED);
+    const flags = "--strict --noEmit --target es2022 --module nodenext";
+    await run(`node "${root}node_modules/typescript/bin/tsc" ${flags} typed.ts`, { cwd });
+    await run(`"${Deno.execPath()}" check typed.ts`, { cwd });
+  });
+}
+
+async function tryCommands(t, cwd, bin) {
+  const options = { cwd, env: { PATH: `${bin}:${Deno.env.get("PATH")}` } };
+  await t.step("posewire converts, alone and in a batch, and bakes an example", async () => {
+    await run(
+      `mkdir takes; posewire simulate --duration 1 -o takes/a.json; cp takes/a.json takes/b.json
+      posewire retarget takes --format glb -o clips/; posewire inspect clips/b.glb
+      posewire bake "$(dirname "$(realpath "${bin}/posewire")")/../examples/scenes/high-five.json" -o scene.glb`,
+      options,
+    );
+    const { backend, frames } = JSON.parse(await run("posewire retarget - --rig clips/a.glb < takes/a.json", options));
+    assert.deepEqual([backend, frames.length], ["wasm-simd", 30]);
+    await run("posewire retarget absent.json", { ...options, code: 1 });
+    await run("posewire retarget --nonsense", { ...options, code: 2 });
+  });
+  await t.step("every command's --help has examples", async () => {
+    const names = [...(await run("posewire --help", options)).matchAll(/^ {2}(\w+) \[options\]/gm)].map(([, name]) =>
+      name
+    );
+    assert.ok(names.includes("serve"));
+    for (const command of ["posewire", "posewire-bridge", ...names.map((name) => `posewire ${name}`)]) {
+      assert.match(await run(`${command} --help`, options), /Examples:\n {2}.*posewire/, command);
+    }
+  });
+  await t.step("posewire serves the dashboard, its workers and the bridge, until Ctrl-C", async () => {
+    await using service = start("exec posewire serve --port 0", options);
+    const [, url] = await service.prints(/listening on (http:\S+:\d+)/);
+    const json = async (path, init) => await (await fetch(url + path, init)).json();
+    const script = /src="\/?([^"]+\.js)"/.exec(await (await fetch(url)).text())[1];
+    assert.match(await (await fetch(`${url}/${script}`)).text(), /import|function/);
+    const body = JSON.stringify([...source.simulate({ people: 3 })]);
+    assert.equal((await json("/v1/retarget", { method: "POST", body })).frames.length, 720);
+    assert.equal((await json("/v1/scenes")).scenes.length, scenes.length);
+    assert.ok((await json("/openapi.json")).paths["/v1/retarget"]);
+    await run(`curl -fsS -T clips/a.glb ${url}/v1/rigs/a; curl -fsS ${url}/metrics`, options);
+    await run(`posewire-bridge --url ${url} --replay takes/a.json`, options);
+    assert.ok((await json("/v1/stages/main")).status.frames > 0);
+    service.child.kill("SIGINT");
+    assert.equal(await service.exited, 0, service.stderr);
+    await assert.rejects(fetch(url));
+  });
+}
+
+/** A PATH with Node and the system's tools but no Deno, which is what a new user has. */
+async function withoutDeno(folder) {
+  await run(`mkdir tools; for name in node npm npx; do ln -s "$(command -v $name)" tools/; done`, { cwd: folder });
+  return { PATH: `${folder}/tools:/usr/bin:/bin` };
+}
+
+const WAYS = {
+  "a tarball": 'git clone -q "$CHECKOUT" ../clone; npm install "../clone/$(cd ../clone && npm pack --silent)"',
+  "git": 'npm install "git+file://$CHECKOUT"',
+};
+
+for (const [way, install] of Object.entries(WAYS)) {
+  Deno.test(`installed from ${way}`, async (t) => {
+    await using temp = await tempFolder();
+    const cwd = `${temp.path}/my app`, env = { ...await withoutDeno(temp.path), CHECKOUT: root };
+    await Deno.mkdir(cwd);
+    await Deno.writeTextFile(`${cwd}/package.json`, '{"private": true, "type": "module"}');
+    await run(`${install}; rm -rf ../clone`, { cwd, env });
+    await t.step("it brings no build or test tools", () => {
+      const names = [...Deno.readDirSync(`${cwd}/node_modules`)].map(({ name }) => name);
+      assert.deepEqual(
+        names.filter((name) => !/^(\.|@?deno$|posewire$|kinect2$|node-(addon-api|gyp-build)$)/.test(name)),
+        [],
+      );
+    });
+    await tryLibrary(t, cwd);
+    await tryCommands(t, cwd, `${cwd}/node_modules/.bin`);
+  });
+}
+
+Deno.test("a fresh clone serves with only Node", async () => {
+  await using temp = await tempFolder();
+  const { deno } = JSON.parse(await Deno.readTextFile(`${root}package.json`)).optionalDependencies;
+  const script = `git clone -q "${root}" clone; cd clone; npx -y deno@${deno} task start --port 0`;
+  await using service = start(script, { cwd: temp.path, env: await withoutDeno(temp.path) });
+  const [, url] = await service.prints(/listening on (http:\S+:\d+)/, 300);
+  assert.match(await (await fetch(url)).text(), /<title>Posewire/);
+});

@@ -1,0 +1,119 @@
+// Applies a Posewire stage's feed to a character in Unity.
+//
+// NOT RUN IN UNITY. It is compiled with Mono against small stand-ins for Unity's classes, and run against the service.
+//
+// 1. Give the stage this character's rig, and Unity's axes:
+//      curl -X PATCH -d '{"rig": "unity-chan", "space": "unity"}' http://127.0.0.1:8787/v1/stages/main
+//    For another character, upload the file that you imported, and name that rig.
+// 2. Add this script to the character's top object. It runs after the Animator, so its poses win.
+using System;
+using System.Collections.Generic;
+using System.IO;
+using System.Net;
+using System.Threading;
+using UnityEngine;
+
+public class PosewireFeed : MonoBehaviour
+{
+    public string service = "http://127.0.0.1:8787";
+    public string stage = "main";
+    [Tooltip("The service's view token, if it has one.")]
+    public string token = "";
+
+#pragma warning disable 649 // JsonUtility fills these in.
+    [Serializable] class Node { public string name, humanoid; }
+    [Serializable] class Cast { public string space; public Node[] skeleton; public int[] animated; }
+    [Serializable] class Pose { public string rig; public float[] hips, rotations; }
+    [Serializable] class Frame { public Pose[] poses; }
+#pragma warning restore 649
+
+    // Only the newest pose waits, so a slow game never falls behind the performer.
+    readonly object gate = new object();
+    string waitingCast, waitingPose;
+    CancellationTokenSource stop;
+    Transform hips;
+    Transform[] bones;
+
+    void OnEnable()
+    {
+        stop = new CancellationTokenSource();
+        var stopped = stop.Token;
+        new Thread(() => Listen(stopped)) { IsBackground = true }.Start();
+    }
+
+    void OnDisable() { stop.Cancel(); }
+
+    void Listen(CancellationToken stopped)
+    {
+        string lastFault = null;
+        do
+        {
+            try { Read(stopped); }
+            catch (Exception fault)
+            {
+                if (stopped.IsCancellationRequested || fault.Message == lastFault) continue;
+                Debug.LogWarning("Posewire: no feed from " + service + ". " + (lastFault = fault.Message));
+            }
+        } while (!stopped.WaitHandle.WaitOne(1000));
+    }
+
+    void Read(CancellationToken stopped)
+    {
+        var request = WebRequest.CreateHttp(service + "/v1/stages/" + stage + "/poses");
+        // A status arrives every second, so a longer silence is a dead connection.
+        request.ReadWriteTimeout = request.Timeout = 5000;
+        if (token != "") request.Headers["Authorization"] = "Bearer " + token;
+        using (stopped.Register(request.Abort))
+        using (var response = request.GetResponse())
+        using (var reader = new StreamReader(response.GetResponseStream()))
+        {
+            for (string line, kind = null; (line = reader.ReadLine()) != null;)
+            {
+                if (line.StartsWith("event: ", StringComparison.Ordinal)) kind = line.Substring(7);
+                if (!line.StartsWith("data: ", StringComparison.Ordinal)) continue;
+                lock (gate)
+                {
+                    if (kind == "cast") { waitingCast = line.Substring(6); waitingPose = null; }
+                    if (kind == "pose") waitingPose = line.Substring(6);
+                }
+            }
+        }
+    }
+
+    void LateUpdate()
+    {
+        string cast, frame;
+        // The pose stays, since an Animator would otherwise show through between the sensor's frames.
+        lock (gate) { cast = waitingCast; frame = waitingPose; waitingCast = null; }
+        if (cast != null) FindBones(JsonUtility.FromJson<Cast>(cast));
+        if (frame == null || bones == null) return;
+
+        var pose = Array.Find(JsonUtility.FromJson<Frame>(frame).poses, each => string.IsNullOrEmpty(each.rig));
+        if (pose == null) return;
+        if (hips != null) hips.localPosition = new Vector3(pose.hips[0], pose.hips[1], pose.hips[2]);
+        var q = pose.rotations;
+        for (int i = 0; i < bones.Length; i++)
+        {
+            if (bones[i] != null) bones[i].localRotation = new Quaternion(q[4 * i], q[4 * i + 1], q[4 * i + 2], q[4 * i + 3]);
+        }
+    }
+
+    void FindBones(Cast cast)
+    {
+        bones = null;
+        if (cast.space != "unity")
+        {
+            Debug.LogWarning("Posewire: set the stage's \"space\" to \"unity\".");
+            return;
+        }
+        var byName = new Dictionary<string, Transform>();
+        foreach (var child in GetComponentsInChildren<Transform>()) byName[child.name] = child;
+        bones = new Transform[cast.animated.Length];
+        for (int i = 0; i < bones.Length; i++)
+        {
+            var node = cast.skeleton[cast.animated[i]];
+            if (!byName.TryGetValue(node.name, out bones[i])) Debug.LogWarning("Posewire: no bone is named " + node.name + ".");
+            if (node.humanoid == "hips") hips = bones[i];
+        }
+    }
+}

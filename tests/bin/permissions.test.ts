@@ -1,0 +1,69 @@
+import assert from "node:assert/strict";
+import { permissionsFor } from "../../bin/permissions.js";
+import { finished, workspace } from "../cli/support.ts";
+
+const place = { cwd: "/home/ann", env: {}, root: "/opt/posewire", temp: "/scratch" };
+const granted = (line, more = {}) =>
+  permissionsFor(line.split(" "), { ...place, ...more }).filter((flag) => /^--allow-(?!env)/.test(flag)).join(" ");
+const posix = { ignore: Deno.build.os === "windows" };
+
+Deno.test("each command gets the permissions that its command line calls for", posix, () => {
+  assert.equal(granted("bench"), "");
+  assert.equal(granted("--help"), "");
+  assert.equal(granted("simulate"), "");
+  assert.equal(granted("inspect a.vrm"), "--allow-read");
+  assert.equal(granted("retarget a.json"), "--allow-read --allow-write=/scratch");
+  for (const output of ["-o out/a.glb", "-oout/a.glb", "--output=out/a.glb", "--mirror -o out/"]) {
+    assert.equal(granted(`retarget a.json ${output}`), "--allow-read --allow-write=/home/ann/out,/scratch");
+  }
+  assert.equal(granted("bake a.json -o a,b/c/d.glb"), "--allow-read --allow-write=/home/ann,/scratch");
+  assert.equal(
+    granted("serve --demo"),
+    "--allow-read=/opt/posewire,/home/ann/posewire-data --allow-write=/home/ann/posewire-data --allow-net=127.0.0.1",
+  );
+  assert.equal(
+    granted("serve --data /d --replay a.json", { env: { POSEWIRE_DATA: "/e", POSEWIRE_HOST: "::1" } }),
+    "--allow-read=/opt/posewire,/d,/home/ann/a.json --allow-write=/d --allow-net=[::1]",
+  );
+  assert.match(granted("serve --vmc 127.0.0.1:39539"), /--allow-net$/);
+  assert.equal(granted("retarget \\\\nas\\takes\\a.json"), "--allow-all");
+});
+
+Deno.test("under those permissions, the awkward paths still work", posix, async () => {
+  await using folder = await workspace();
+  await Deno.mkdir(folder.at("a,b"));
+  await Deno.symlink(folder.at("a,b"), folder.at("link"));
+  // With a temporary folder of its own, since the workspace lies in the system's, which may always be written to.
+  await Deno.mkdir(folder.at("temp"));
+  const script = new URL("../../scripts/posewire.ts", import.meta.url).pathname;
+  const shell = (line) =>
+    finished(new Deno.Command("bash", {
+      args: ["-c", `posewire() { "${Deno.execPath()}" run -A "${script}" "$@"; }; ${line}`],
+      cwd: folder.path,
+      env: { INIT_CWD: folder.path, TMPDIR: folder.at("temp") },
+      stdout: "piped",
+      stderr: "piped",
+    }).spawn());
+
+  const { code, stderr } = await shell(`set -e
+    posewire simulate --duration 0.2 --no-plane -o a,b/walk.jsonl
+    posewire retarget a,b/walk.jsonl take.json --format bvh -o link/new/
+    posewire retarget <(cat take.json) -o link/piped.json
+    posewire retarget /dev/stdin -o link/stdin.json < take.json`);
+  assert.equal(code, 0, stderr);
+  assert.equal((await folder.read("a,b/walk.jsonl")).trim().split("\n").map((line) => JSON.parse(line)).length, 6);
+  assert.match(await folder.read("a,b/new/walk.bvh"), /Frames: 6\n/);
+  assert.equal(await folder.read("a,b/piped.json"), await folder.read("a,b/stdin.json"));
+  assert.equal((await shell("posewire retarget - -o take.json < take.json")).code, 2);
+});
+
+Deno.test("a package that is named in two places has one version", async () => {
+  const read = async (path) => JSON.parse(await Deno.readTextFile(new URL(`../../${path}`, import.meta.url)));
+  const [{ imports }, bridge, own] = await Promise.all(
+    ["deno.json", "native-bridge/package.json", "package.json"].map(read),
+  );
+  for (const [name, version] of Object.entries(bridge.dependencies)) {
+    assert.equal(imports[name], `npm:${name}@${version}`);
+  }
+  assert.equal(own.optionalDependencies.kinect2, bridge.optionalDependencies.kinect2);
+});
