@@ -2,6 +2,7 @@
 import { Buffer } from "node:buffer";
 import * as http from "node:http";
 import * as https from "node:https";
+import { BINARY_TYPES } from "../../src/capture/binary-records.ts";
 
 const TIMEOUT_MS = 3000;
 /** The service's answers are a line long. Whatever else is at that address is not read to its end. */
@@ -40,10 +41,7 @@ export class Connection {
 
   constructor(endpoint: URL, token: string | undefined) {
     this.endpoint = endpoint;
-    this.#headers = {
-      "content-type": "application/json",
-      ...(token ? { authorization: `Bearer ${token}` } : {}),
-    };
+    this.#headers = token ? { authorization: `Bearer ${token}` } : {};
     this.#transport = endpoint.protocol === "https:" ? https : http;
     this.#agent = new this.#transport.Agent({
       keepAlive: true,
@@ -52,8 +50,8 @@ export class Connection {
     });
   }
 
-  /** Resolves to nothing if the service took the body. Never rejects. */
-  async post(body: string): Promise<Failure | undefined> {
+  /** Posts JSON text or binary frames. Resolves to nothing if the service took them. Never rejects. */
+  async post(body: string | Uint8Array): Promise<Failure | undefined> {
     try {
       const { status, text } = await this.#exchange(body);
       return this.#judge(status, parseObject(text));
@@ -67,9 +65,10 @@ export class Connection {
     }
   }
 
-  async #exchange(body: string): Promise<{ status: number; text: string }> {
+  async #exchange(body: string | Uint8Array): Promise<{ status: number; text: string }> {
     const headers = {
       ...this.#headers,
+      "content-type": typeof body === "string" ? "application/json" : BINARY_TYPES.frames,
       "content-length": Buffer.byteLength(body),
     };
     const signal = AbortSignal.timeout(TIMEOUT_MS);

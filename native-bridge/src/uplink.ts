@@ -3,6 +3,9 @@
 import { randomUUID } from "node:crypto";
 import { setImmediate } from "node:timers";
 import { setTimeout as sleep } from "node:timers/promises";
+import { framesToBinary } from "../../src/capture/binary-write.ts";
+import { chunkFromFrames } from "../../src/capture/read.ts";
+import { PosewireError } from "../../src/errors.ts";
 import type { Connection, Failure } from "./connection.ts";
 
 const HEARTBEAT = "[]";
@@ -82,19 +85,25 @@ export class Uplink {
     }
   }
 
-  #takeFrame(): string | undefined {
+  #takeFrame(): Uint8Array | undefined {
     const waiting = this.#waiting;
     this.#waiting = undefined;
     if (!waiting || performance.now() - waiting.since > STALE_MS) {
       return undefined;
     }
     const { frame, time, sequence } = waiting;
-    return JSON.stringify({
-      ...frame,
-      time: Math.round(time * 1e6) / 1e6,
-      sequence,
-      source: this.#source,
-    });
+    const stamped = { ...frame, time: Math.round(time * 1e6) / 1e6, sequence, source: this.#source };
+    // The reader's warnings differ only in their numbers from frame to frame.
+    const onWarning = (message: string): void =>
+      this.#tell(this.#told.frames, { kind: message.replace(/\d+|\(\w+\)|".*"/g, ""), message }, "Carrying on.");
+    try {
+      return framesToBinary(chunkFromFrames(stamped, { keepClock: true, onWarning }));
+    } catch (error) {
+      if (!(error instanceof PosewireError)) throw error;
+      const message = `The sensor gave a frame that cannot be read: ${error.message}`;
+      this.#tell(this.#told.frames, { kind: error.code, message }, "Such frames are skipped.");
+      return undefined;
+    }
   }
 
   #nextFrameOrHeartbeat(): Promise<void> | undefined {

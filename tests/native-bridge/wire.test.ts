@@ -2,6 +2,9 @@
 import assert from "node:assert/strict";
 import { cpSync } from "node:fs";
 import { setTimeout as sleep } from "node:timers/promises";
+import { simulate } from "../../src/capture/simulator.ts";
+import { frameFromChunk } from "../../src/capture/write.ts";
+import { flatten, read, readChunks } from "../capture/support.ts";
 import { needs } from "../support/needs.ts";
 import { ROOT, startBridge, tempFile, until } from "./harness.ts";
 
@@ -10,11 +13,18 @@ const refuse = (status, code, detail) => Response.json({ status, code, detail },
 /** A frame with nobody in it, told from others by the height of its floor. */
 const marked = (mark, more) => ({ bodies: [], floorClipPlane: { x: 0, y: 1, z: 0, w: mark }, ...more });
 
+/** A heartbeat is JSON, and a frame is binary. */
+async function bodyOf(request) {
+  if (request.headers.get("content-type") !== "application/vnd.posewire.frames") return await request.json();
+  const [chunk] = readChunks(await request.bytes(), { keepClock: true });
+  return { ...frameFromChunk(chunk, 0), ...chunk.origins[0], chunk };
+}
+
 function listen(answer = accept) {
   const requests = [], closing = Promise.withResolvers();
   const server = Deno.serve({ hostname: "127.0.0.1", port: 0, onListen() {} }, async (request, { remoteAddr }) => {
     const { url, headers } = request, seen = { url, token: headers.get("authorization"), port: remoteAddr.port };
-    const body = await request.json();
+    const body = await bodyOf(request);
     requests.push({ ...seen, body, at: performance.now() });
     return Promise.race([answer(body), closing.promise.then(accept)]);
   });
@@ -33,18 +43,20 @@ function listen(answer = accept) {
 
 const test = (name, body) => Deno.test(`the bridge ${name}`, needs("node"), body);
 
-test("stamps the sensor's frames and sends them otherwise unchanged, on one connection", async () => {
+test("stamps the sensor's frames and sends their floats in binary, on one connection", async () => {
   await using server = listen();
   await using bridge = startBridge(["--url", `${server.url}/behind/proxy/`, "--stage", "hall", "--token", "sesame"]);
   await bridge.said(/Connected/);
-  const bodies = [{ bodyIndex: 0, tracked: true, trackingId: "72057594037932359", joints: [{ depthX: null }] }];
+  const [{ bodies }] = simulate({ people: 2, noise: 1 });
   for (const mark of [0, 1, 2]) {
     bridge.sense(marked(mark, { bodies }));
     await until(() => server.frames().length > mark);
   }
   const frames = server.frames(), { source } = frames[0];
-  frames.forEach(({ time, ...frame }, i) => {
-    assert.deepEqual(frame, marked(i, { bodies, sequence: i, source }));
+  frames.forEach(({ time, chunk, ...frame }, i) => {
+    const sent = flatten([chunk]), sensed = read(JSON.stringify(marked(i, { bodies })));
+    assert.deepEqual([sent.ids, sent.floors, sent.bodies], [sensed.ids, sensed.floors, sensed.bodies]);
+    assert.deepEqual([sent.ids.length, frame.sequence, frame.source], [2, i, source]);
     assert(time > (frames[i - 1]?.time ?? 0) && time < 60);
   });
   assert.match(source, /^[\da-f-]{36}$/);
@@ -103,6 +115,17 @@ test("shows a refusal of frames once, and carries on with the rest", async () =>
   await until(() => server.frames().length >= 10);
   assert.equal(bridge.count(/^The service refused: Frame \d+ is odd\. Such frames are skipped\.$/), 1);
   assert.equal(bridge.count(/Connected/), 1);
+});
+
+test("says once that the sensor gave a frame that cannot be read, and sends the next", async () => {
+  await using server = listen();
+  await using bridge = startBridge(["--url", server.url]);
+  await bridge.said(/Connected/);
+  const bodies = [{ tracked: true, trackingId: "7", joints: [{ cameraX: "left" }] }];
+  bridge.stream((i) => marked(i, i % 2 ? { bodies } : {}));
+  await until(() => server.frames().length >= 5);
+  assert.equal(bridge.count(/^The sensor gave a frame that cannot be read: .* Such frames are skipped\.$/), 1);
+  assert(server.marks().every((mark) => mark % 2 === 0));
 });
 
 test("closes the reader and then the sensor on Ctrl-C, even with a request under way", async () => {
