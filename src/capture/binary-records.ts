@@ -32,15 +32,19 @@ export function binaryKindOf(bytes: Uint8Array): BinaryKind | undefined {
 
 function withPrefix(tag: string, word: number, length: number): Uint8Array<ArrayBuffer> {
   const bytes = new Uint8Array(PREFIX_BYTES + length);
-  for (let i = 0; i < 4; i++) [bytes[i], bytes[4 + i]] = [tag.charCodeAt(i), word >>> 8 * i];
+  for (let i = 0; i < 4; i++) {
+    bytes[i] = tag.charCodeAt(i);
+    bytes[4 + i] = word >>> 8 * i;
+  }
   return bytes;
 }
 
 export const opening = (kind: BinaryKind): Uint8Array => withPrefix(SIGNATURES[kind], BINARY_VERSION, 0);
 
-/** A record with `numberBytes` of zeros for the caller to fill, and then `json`, padded with spaces. */
-export function newRecord(tag: string, numberBytes: number, json: unknown): Uint8Array<ArrayBuffer> {
-  const text = encoder.encode(JSON.stringify(json)), length = 8 * Math.ceil((numberBytes + text.length) / 8);
+/** A record with `numberBytes` of zeros for the caller to fill, and then `json` or its text, padded with spaces. */
+export function newRecord(tag: string, numberBytes: number, json: object | string): Uint8Array<ArrayBuffer> {
+  const text = encoder.encode(typeof json === "string" ? json : JSON.stringify(json));
+  const length = 8 * Math.ceil((numberBytes + text.length) / 8);
   const bytes = withPrefix(tag, length, length);
   bytes.set(text, PREFIX_BYTES + numberBytes);
   return bytes.fill(0x20, PREFIX_BYTES + numberBytes + text.length);

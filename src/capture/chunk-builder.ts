@@ -117,16 +117,19 @@ export class ChunkBuilder {
     const frames = this.#waiting.splice(0, times.length);
     const floors = new Float32Array(4 * frames.length), firstBody = new Uint32Array(frames.length + 1);
     const bodies = new Float32Array(BODY_STRIDE * frames.reduce((sum, frame) => sum + frame.bodies.length, 0));
-    frames.forEach((frame, i) => {
-      if (frame.floor) floors.set(frame.floor, 4 * i);
-      frame.bodies.forEach((body, b) => bodies.set(body.row, BODY_STRIDE * (ids.length + b)));
-      firstBody[i + 1] = ids.push(...this.#distinctIds(frame.bodies, this.#taken + i));
-    });
+    for (let i = 0; i < frames.length; i++) {
+      const { floor, bodies: seen } = frames[i], distinct = this.#distinctIds(seen, this.#taken + i);
+      if (floor) { for (let k = 0; k < 4; k++) floors[4 * i + k] = floor[k]; }
+      for (let b = 0; b < seen.length; b++) bodies.set(seen[b].row, BODY_STRIDE * (ids.push(distinct[b]) - 1));
+      firstBody[i + 1] = ids.length;
+    }
     this.#taken += frames.length;
-    return { times: Float64Array.from(times), floors, firstBody, ids, bodies, origins };
+    return { times: new Float64Array(times), floors, firstBody, ids, bodies, origins };
   }
 
   #distinctIds(bodies: readonly SensedBody[], frame: number): string[] {
+    const lastIds = this.#lastIds;
+    if (bodies.length === lastIds.length && bodies.every(({ id }, i) => id === lastIds[i])) return lastIds;
     const ids: string[] = [];
     for (const body of bodies) {
       let id = body.id;
@@ -135,7 +138,7 @@ export class ChunkBuilder {
         const message = `In frame ${frame}, two bodies have the id ${quote(body.id)}. The second became ${quote(id)}.`;
         this.#warn("shared-id", message);
       }
-      ids.push(this.#lastIds.find((last) => last === id) ?? id);
+      ids.push(lastIds.find((last) => last === id) ?? id);
     }
     return this.#lastIds = ids;
   }

@@ -58,7 +58,7 @@ export class JsonSplitter {
   hasLines = false;
   readonly #sink: RecordSink;
   /** Begins with the unfinished record, if there is one. */
-  #buffer = new Uint8Array(0);
+  #buffer: Uint8Array = new Uint8Array(0);
   #length = 0;
   #at = 0;
   #between: Between = "top";
@@ -86,8 +86,21 @@ export class JsonSplitter {
   }
 
   push(bytes: Uint8Array): void {
-    this.#append(bytes);
+    if (this.#depth > 0 || this.#at !== this.#length) {
+      this.#append(bytes);
+      return this.#advance();
+    }
+    // With nothing left over, the bytes are read where they lie, and only an unfinished record is kept.
+    const own = this.#buffer;
+    this.#buffer = bytes;
+    this.#length = bytes.length;
+    this.#at = 0;
     this.#advance();
+    const done = this.#depth > 0 ? this.#start : this.#at, at = this.#at - done;
+    this.#buffer = own;
+    this.#length = this.#at = this.#start = 0;
+    this.#append(bytes.subarray(done));
+    this.#at = at;
   }
 
   /** If the input ended before its brackets closed: the unfinished record, which may be empty. */

@@ -18,9 +18,12 @@ const rateField = vocabulary({ fps: "frameRate rate" });
 const DEEPEST_WRAPPING = 4;
 
 const NO_FIELDS: Fields = {};
+/** What most frames have beside their bodies. */
+const LONE_TIME = /^\{"time":(?:0|[1-9]\d*)(?:\.\d+)?\}$/;
 
 /** The members, if they are valid JSON and say only when a frame was taken and by what. */
 function plainExtras(text: string): Fields | undefined {
+  if (LONE_TIME.test(text)) return { time: Number(text.slice(8, -1)) };
   try {
     const fields: Fields = JSON.parse(text);
     return Object.keys(fields).every((key) => key === "sequence" || key === "source" || timeField(key))

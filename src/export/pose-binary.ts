@@ -3,7 +3,7 @@ import { BLOCK_FRAMES, END_TAG, newRecord, opening, PREFIX_BYTES } from "../capt
 import { FITTED_ROTATIONS } from "../kernels/layout.ts";
 import { type SolvedFrame, type SolvedPose, toPoseFrame, toSceneFields } from "../retarget/solved.ts";
 import { joinBytes } from "../text/decode.ts";
-import type { PoseSource } from "./pose-json.ts";
+import { headerJson, type PoseSource } from "./pose-json.ts";
 import type { Batches } from "./writer.ts";
 
 export const HEADER_TAG = "HEAD", POSES_TAG = "POSE";
@@ -61,7 +61,7 @@ function posesRecord(frames: readonly SolvedFrame[]): Uint8Array {
 
 /** Yields the document in pieces. Like the JSON, it has nothing before the first batch. */
 export async function* writeBinaryPoses(source: PoseSource, batches: Batches): AsyncGenerator<Uint8Array> {
-  const start = (): Uint8Array => joinBytes([opening("poses"), newRecord(HEADER_TAG, 0, source.header)]);
+  const start = (): Uint8Array => joinBytes([opening("poses"), newRecord(HEADER_TAG, 0, headerJson(source.header))]);
   let count = 0;
   for await (const frames of batches) {
     for (let from = 0, to = 0; from < frames.length; from = to) {

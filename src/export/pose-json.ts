@@ -11,6 +11,16 @@ export interface PoseSource {
   readonly summary: PoseSummary;
 }
 
+const skeletonTexts = new WeakMap<PoseHeader["skeleton"], string>();
+
+/** A skeleton takes as long to print as dozens of poses do, and is the same object from one request to the next. */
+export function headerJson(header: PoseHeader): string {
+  const { skeleton } = header, text = skeletonTexts.get(skeleton) ?? JSON.stringify(skeleton);
+  skeletonTexts.set(skeleton, text);
+  // Quotes inside a string are escaped, so only the key itself can match.
+  return JSON.stringify({ ...header, skeleton: 0 }).replace('"skeleton":0', () => `"skeleton":${text}`);
+}
+
 /**
  * Yields the document with a line per frame. Nothing comes before the first batch, so a source that fails at once
  * leaves no output.
@@ -19,7 +29,7 @@ export async function* writePoseJson(
   source: PoseSource,
   batches: AsyncIterable<readonly SolvedFrame[]> | Iterable<readonly SolvedFrame[]>,
 ): AsyncGenerator<Uint8Array> {
-  const opening = (): string => `${JSON.stringify(source.header).slice(0, -1)},"frames":[`;
+  const opening = (): string => `${headerJson(source.header).slice(0, -1)},"frames":[`;
   let started = false;
   for await (const frames of batches) {
     for (let at = 0; at < frames.length; at += FRAMES_PER_PIECE) {
@@ -36,15 +46,15 @@ export async function* writePoseLines(
   source: PoseSource,
   batches: AsyncIterable<readonly SolvedFrame[]> | Iterable<readonly SolvedFrame[]>,
 ): AsyncGenerator<Uint8Array> {
-  const line = (value: object): Uint8Array => new TextEncoder().encode(`${JSON.stringify(value)}\n`);
+  const line = (json: string): Uint8Array => new TextEncoder().encode(`${json}\n`);
   let started = false;
   for await (const frames of batches) {
-    if (!started) yield line(source.header);
+    if (!started) yield line(headerJson(source.header));
     started = true;
     for (let at = 0; at < frames.length; at += FRAMES_PER_PIECE) {
       yield framesToJson(frames.slice(at, at + FRAMES_PER_PIECE), { between: "\n", after: "\n" });
     }
   }
-  if (!started) yield line(source.header);
-  yield line(source.summary);
+  if (!started) yield line(headerJson(source.header));
+  yield line(JSON.stringify(source.summary));
 }

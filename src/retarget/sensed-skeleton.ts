@@ -7,6 +7,9 @@ const OPPOSITES = JOINT_NAMES.map((name) =>
   Joint[name.replace(/Left|Right/, (side) => side === "Left" ? "Right" : "Left") as JointName]
 );
 
+const neutral = new Float32Array(4 * JOINT_NAMES.length);
+const round = (value: number): number => Math.round(value * 1e4) / 1e4;
+
 /** The sensor's own joints, scaled and placed as the pose is: x, y, z in glTF space and a confidence for each. */
 export function sensedJoints(
   body: Float32Array,
@@ -15,14 +18,15 @@ export function sensedJoints(
   plan: Plan,
   { mirror, root }: RetargetSettings,
 ): number[] {
-  const neutral = new Float32Array(4 * JOINT_NAMES.length), round = (value: number): number => +value.toFixed(4);
-  JOINT_NAMES.forEach((_, joint) => placer.locate(body, 4 * joint, plane, neutral, 4 * joint));
-  const [x0, z0] = root === "in-place" ? [neutral[0], neutral[2]] : [0, 0];
-  return JOINT_NAMES.flatMap((_, joint) => {
-    const [x, y, z, confidence] = neutral.subarray(4 * (mirror ? OPPOSITES[joint] : joint));
-    if (confidence === 0) return [0, 0, 0, 0];
-    const { legLength, ankleHeight } = plan;
-    return [(mirror ? x0 - x : x - x0) * legLength, y * legLength + ankleHeight, (z - z0) * legLength, confidence]
-      .map(round);
-  });
+  const { legLength, ankleHeight } = plan, joints: number[] = [];
+  for (let at = 0; at < neutral.length; at += 4) placer.locate(body, at, plane, neutral, at);
+  const x0 = root === "in-place" ? neutral[0] : 0, z0 = root === "in-place" ? neutral[2] : 0;
+  for (let joint = 0; joint < JOINT_NAMES.length; joint++) {
+    const at = 4 * (mirror ? OPPOSITES[joint] : joint), confidence = neutral[at + 3];
+    const x = (mirror ? x0 - neutral[at] : neutral[at] - x0) * legLength;
+    const y = neutral[at + 1] * legLength + ankleHeight, z = (neutral[at + 2] - z0) * legLength;
+    if (confidence === 0) joints.push(0, 0, 0, 0);
+    else joints.push(round(x), round(y), round(z), confidence);
+  }
+  return joints;
 }

@@ -1,6 +1,6 @@
 // Request bodies. They are read by their content, since curl's Content-Type calls everything a form.
-import { Buffer } from "node:buffer";
 import { PosewireError } from "../errors.ts";
+import { joinBytes } from "../text/decode.ts";
 import { reasonOf } from "./files.ts";
 import { LIMITS, MEGABYTE } from "./limits.ts";
 import { HttpRefusal } from "./problem.ts";
@@ -10,7 +10,37 @@ import { breathe } from "./time.ts";
 const SLICE_BYTES = 256 * 1024;
 const DISCARD_MS = 2000;
 
-/** The body in slices, refused as soon as it is known to pass `limit` bytes. */
+/** A buffer that the last request has finished with. A fresh one for each piece would cost more than decoding it. */
+let spare: ArrayBuffer | undefined;
+
+async function* piecesOf(body: ReadableStream<Uint8Array>): AsyncGenerator<Uint8Array> {
+  let reader: ReadableStreamBYOBReader, buffer = spare;
+  try {
+    reader = body.getReader({ mode: "byob" });
+  } catch {
+    // A body that has already arrived whole, or that came through no socket, is not a byte stream.
+    return yield* body.values({ preventCancel: true });
+  }
+  spare = undefined;
+  try {
+    while (true) {
+      const { done, value } = await reader.read(
+        new Uint8Array(buffer?.byteLength ? buffer : new ArrayBuffer(SLICE_BYTES)),
+      );
+      buffer = value?.buffer;
+      if (done) return;
+      yield value;
+    }
+  } finally {
+    spare = buffer;
+    reader.releaseLock();
+  }
+}
+
+/**
+ * The body in slices, refused as soon as it is known to pass `limit` bytes. A slice may be overwritten once the next is
+ * asked for, unless its buffer has been transferred.
+ */
 export async function* bodyBytes(request: Request, limit: number, remedy: string): AsyncGenerator<Uint8Array> {
   const tooLarge = (): HttpRefusal =>
     new HttpRefusal(413, "body-too-large", `The body is over the limit of ${limit / MEGABYTE} MB: ${remedy}.`);
@@ -23,7 +53,7 @@ export async function* bodyBytes(request: Request, limit: number, remedy: string
   let total = 0, breathedAt = 0;
   try {
     // A live frame is read in one call: a stream would cost it more than solving does.
-    const pieces = declared <= SLICE_BYTES ? [await request.bytes()] : request.body?.values({ preventCancel: true });
+    const pieces = declared <= SLICE_BYTES ? [await request.bytes()] : request.body && piecesOf(request.body);
     for await (const bytes of pieces ?? []) {
       if (total + bytes.length > limit) throw tooLarge();
       for (let at = 0; at < bytes.length; at += SLICE_BYTES) {
@@ -43,9 +73,7 @@ export async function* bodyBytes(request: Request, limit: number, remedy: string
 }
 
 export async function wholeBody(request: Request, limit: number, remedy: string): Promise<Uint8Array> {
-  const joined = Buffer.concat(await Array.fromAsync(bodyBytes(request, limit, remedy)));
-  // A plain copy: a small Buffer is a view of a shared pool, and its `slice` does not copy.
-  return new Uint8Array(joined);
+  return joinBytes(await Array.fromAsync(bodyBytes(request, limit, remedy), (slice) => new Uint8Array(slice)));
 }
 
 export async function jsonBody(request: Request): Promise<unknown> {

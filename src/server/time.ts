@@ -1,4 +1,5 @@
-import { setImmediate, setTimeout } from "node:timers/promises";
+import { setImmediate } from "node:timers";
+import { setTimeout } from "node:timers/promises";
 
 let origin = performance.timeOrigin;
 
@@ -12,9 +13,19 @@ export function now(): number {
   return origin + elapsed;
 }
 
-/** Lets sockets and timers have their turn in the middle of long work. */
+/**
+ * While there is work to do, Deno looks at its sockets only once in 61 turns of the loop, and a turn takes about a
+ * microsecond. A timer would have it look at once, but takes two milliseconds.
+ */
+const TURNS_PER_BREATH = 16;
+
+/** Lets sockets and timers have their turn in the middle of long work. Call it about once a millisecond. */
 export function breathe(): Promise<void> {
-  return setImmediate();
+  return new Promise((resolve) => {
+    let turns = TURNS_PER_BREATH;
+    const turn = (): void => turns-- > 0 ? void setImmediate(turn) : resolve();
+    turn();
+  });
 }
 
 /** Resolves after `milliseconds`, or as soon as `signal` aborts. */
