@@ -8,6 +8,7 @@ import { containFault } from "../faults.ts";
 import { reasonOf } from "../files.ts";
 import type { Log } from "../log.ts";
 import type { StageRegistry, StageWatcher } from "../stage-registry.ts";
+import { sleep } from "../time.ts";
 import type { BusAddress } from "./address.ts";
 import { answerCalls } from "./calls.ts";
 import { Catalogue } from "./catalogue.ts";
@@ -21,6 +22,8 @@ import { StageRouter } from "./stage-router.ts";
 const TICK_MS = 100;
 /** Requests catch up for themselves. This keeps an idle instance ready to take over. */
 const CATCH_UP_MS = 1000;
+/** A new viewer does not wait out the copying of a large rig: the owner's cast puts a stale one right. */
+const VIEWER_WAIT_MS = 250;
 /** The routes that read rigs, uploads or settings. */
 const READERS = ["Retargeting", "Stages", "Scenes", "Rigs"];
 
@@ -97,7 +100,7 @@ export class Bus implements Cluster {
   /** Viewers stay with the instance that they came to. */
   #watching(handle: Handler): Handler {
     return async (call) => {
-      await this.changes.catchUp();
+      await Promise.race([this.changes.catchUp(), sleep(VIEWER_WAIT_MS)]);
       const response = await handle(call);
       this.#shared.get((call.params as { stage: string }).stage)?.tick();
       return response;
