@@ -46,6 +46,7 @@ export class Direction {
   readonly #events = new EventTarget();
   /** Counts changes, so that an answer from before one is dropped. */
   #changes = 0;
+  #editing = Promise.resolve();
 
   constructor(feed: Feed) {
     feed.on("cast", ({ scene, settings }) => {
@@ -92,12 +93,19 @@ export class Direction {
     this.#learn(state);
   }
 
-  /** A changed scene starts from 0, so the clock is put back where it was. */
-  async edit(change: (scene: SceneInput) => void): Promise<void> {
-    const scene = this.written, { time, paused } = await getJson<SceneState>(COMMANDS_PATH);
-    change(scene);
-    await putScene(scene);
-    await this.command({ do: paused ? "pause" : "resume" }, { do: "seek", time });
+  /** Edits are made in turn, each to the result of the last. A changed scene starts from 0, so the clock is put back. */
+  edit(change: (scene: SceneInput) => void): Promise<void> {
+    const done = this.#editing.then(async () => {
+      const { time, paused } = await getJson<SceneState>(COMMANDS_PATH), source = this.written;
+      change(source);
+      await putScene(source);
+      // The feed may bring the new scene only after the next edit has begun.
+      this.scene &&= { ...this.scene, source };
+      this.given = [];
+      await this.command({ do: paused ? "pause" : "resume" }, { do: "seek", time });
+    });
+    this.#editing = done.catch(() => {});
+    return done;
   }
 
   #learn(state: SceneState): void {

@@ -33,3 +33,19 @@ Deno.test("LiveBlend turns uneven 30 Hz frames into steady motion at 120 Hz, and
   }
   assert.equal(live.at(2100).poses[0].hips[0], (next - 1) / 30);
 });
+
+Deno.test("LiveBlend glides a scene's roots and values, and cuts when its clock jumps", () => {
+  const live = new LiveBlend();
+  const frame = (time, x, values) => ({
+    scene: { time, paused: false },
+    poses: [{ ...pose("a", 0), root: { position: [x, 0, 0], rotation: [0, 0, 0, 1] }, values }],
+  });
+  live.push(frame(1, 5000, { aa: 1 }), 0);
+  live.push(frame(1.033, 5001), 33);
+  const [{ root, values }] = live.at(54).poses, share = root.position[0] - 5000;
+  assert.ok(share > 0.4 && share < 0.6 && Math.abs(values.aa - (1 - share)) < 1e-9);
+  for (const [time, x, ms] of [[0, 5002, 66], [7, 5003, 99]]) {
+    live.push(frame(time, x), ms);
+    assert.equal(live.at(ms).poses[0].root.position[0], x);
+  }
+});

@@ -3,9 +3,11 @@ import { Box3, Euler, Quaternion, Vector3 } from "three";
 import { Avatar } from "../../src/dashboard/scene/avatar.ts";
 import { buildFigure } from "../../src/dashboard/scene/figure.ts";
 import { measureStature } from "../../src/dashboard/scene/stature.ts";
+import { FITTED_ROTATIONS } from "../../src/kernels/layout.ts";
 import { builtInRig } from "../../src/rig/built-in.ts";
 import { mannequinMesh } from "../../src/rig/mannequin-mesh.ts";
 import { describeRig } from "../../src/rig/skeleton.ts";
+import { Scene } from "../../src/stage/scene.ts";
 
 /** A built-in rig under a root that turns and scales it, standing at rest; and every tenth vertex of its figure. */
 function figureOf(name, angles = [0, 0, 0], size = 1) {
@@ -50,6 +52,28 @@ Deno.test("a figure cut to another rig stands on the floor and covers its joints
       const joint = new Vector3(...avatar.position(bone));
       const around = new Box3().setFromPoints(points.filter((point) => point.distanceTo(joint) < 0.06));
       assert.ok(around.containsPoint(joint), bone);
+    }
+  }
+});
+
+Deno.test("at any height, the figure's soles stay on the floor in a walk and never sink in a run", () => {
+  const { avatar } = figureOf("mannequin"), mesh = avatar.object.getObjectByProperty("isSkinnedMesh", true);
+  const { position } = mesh.geometry.attributes, point = new Vector3();
+  const soles = [...Array(position.count).keys()].filter((i) => position.getY(i) < 0.02);
+  for (const [clip, highest] of [["walk", 0.01], ["run", 0.15]]) {
+    for (const height of [-1, 0, 1]) {
+      const scene = new Scene({ version: 1, characters: [{ id: "a", height, tracks: [{ clip, loop: true }] }] });
+      for (let time = 0; time < 0.6; time += 0.04) {
+        const [{ values, at, scene: fields }] = scene.frame(time).poses;
+        avatar.show({
+          ...fields,
+          id: "a",
+          hips: values.slice(at, at + 3),
+          rotations: values.slice(at + FITTED_ROTATIONS),
+        });
+        const lowest = Math.min(...soles.map((i) => mesh.localToWorld(mesh.getVertexPosition(i, point)).y));
+        assert.ok(lowest > -0.01 && lowest < highest, `${clip} at height ${height} and ${time} s: ${lowest} m`);
+      }
     }
   }
 });

@@ -2,4 +2,5 @@
 import "./stage-cases.ts";
 import "./model-cases.ts";
 import "./camera-cases.ts";
+import "./scene-cases.ts";
 import "./article-cases.ts";

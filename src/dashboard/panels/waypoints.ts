@@ -3,7 +3,7 @@ import * as vec3 from "../../math/vec3.ts";
 import type { Vec3 } from "../../math/vec3.ts";
 import { CURVE_NAMES, type CurveName } from "../../motion/path-curves.ts";
 import type { Path } from "../../motion/path-schema.ts";
-import { type Direction, latestOnly } from "../direction.ts";
+import type { Direction } from "../direction.ts";
 import { byId, element, setChoices } from "../dom.ts";
 import { Trail } from "../scene/trail.ts";
 import type { Viewer } from "../scene/viewer.ts";
@@ -31,17 +31,16 @@ export function setUpWaypoints(direction: Direction, viewer: Viewer): void {
   const layer = byId("waypoints"), curve = byId<HTMLSelectElement>("path-curve");
   const player = byId<HTMLSelectElement>("mixer-player"), { studio } = viewer;
   const trails = new Map<string, Trail>();
-  let handles: { button: HTMLElement; id: string; index: number }[] = [], listed = "", dragging = false, saving = 0;
+  let handles: { button: HTMLElement; id: string; index: number }[] = [], listed = "", dragging = false;
 
-  const edit = latestOnly(async ([id, changes]: [string, Partial<Path>]) => {
-    saving++;
+  async function edit(id: string, changes: Partial<Path>): Promise<void> {
     const saved = await attempt(() =>
       direction.edit((scene) => Object.assign(scene.characters!.find((each) => each.id === id)!.path!, changes))
     );
-    saving--;
     if (!saved) rebuild();
-  });
-  const save = (id: string): unknown => edit([id, { points: trails.get(id)!.path.points }]);
+  }
+
+  const save = (id: string): unknown => edit(id, { points: trails.get(id)!.path.points });
 
   function groundUnder({ clientX, clientY }: PointerEvent, height: number): Vec3 | undefined {
     const { left, top, width, height: tall } = studio.canvas.getBoundingClientRect();
@@ -105,8 +104,8 @@ export function setUpWaypoints(direction: Direction, viewer: Viewer): void {
 
   function rebuild(): void {
     const walkers = direction.scene?.spec.characters.filter(({ path }) => path) ?? [];
-    // The answer to one edit must not undo the drag that has begun since.
-    if (dragging && saving > 0) return;
+    // News of the scene, such as the answer to an earlier edit, must not undo a drag.
+    if (dragging && walkers.length === trails.size && walkers.every(({ id }) => trails.has(id))) return;
     dragging = false;
     for (const trail of trails.values()) trail.dispose();
     trails.clear();
@@ -129,7 +128,7 @@ export function setUpWaypoints(direction: Direction, viewer: Viewer): void {
   };
   curve.onchange = () => {
     const tangents = curve.value === "hermite" ? tangentsOf(trails.get(player.value)!.path) : undefined;
-    edit([player.value, { curve: curve.value as CurveName, tangents }]);
+    edit(player.value, { curve: curve.value as CurveName, tangents });
   };
   player.addEventListener("change", showChoice);
   direction.on("scene", rebuild);

@@ -3,7 +3,7 @@ import * as THREE from "three";
 import { clamp, DEGREE } from "../../math/scalar.ts";
 import type { Vec3 } from "../../math/vec3.ts";
 import { HUMANOID_CUTOUT } from "../../motion/parts-humanoid.ts";
-import { type Cutout, type Shape, type Slot, splitParts } from "../../motion/parts.ts";
+import { type Cutout, type Part, type Shape, type Slot, splitParts } from "../../motion/parts.ts";
 import type { Pose } from "../../retarget/document.ts";
 import type { HumanBone } from "../../rig/humanoid.ts";
 import { Avatar } from "./avatar.ts";
@@ -16,6 +16,8 @@ import { measureStature } from "./stature.ts";
 
 /** Metres. */
 const OUTLINE = 0.007, HEADROOM = 2.15, ELBOW_ROOM = 1;
+/** Metres by which one shoulder is nearer than the other, in someone who counts as seen from the side. */
+const SIDE_ON = 0.18;
 const INK = "#1b1f28", FEATURES = /_eye$|^mouth$/;
 
 /** A line with round ends, in metres. A closed one is filled too. */
@@ -86,6 +88,18 @@ function marksOf({ name, shape, color = UNPAINTED }: Slot, matrix: THREE.Matrix4
   });
 }
 
+/** For a pose that has no parts of its own, and so may be seen from any side: an arm on the far side goes behind. */
+function partsOf(cutout: Cutout, pose: Pose, place: (slot: Slot) => THREE.Matrix4): Part[] {
+  const parts = splitParts(cutout);
+  if (pose.attachedTo) return parts;
+  const depthOf = (bone: string): number => place({ name: "", bone }).elements[14];
+  const turned = depthOf("leftUpperArm") - depthOf("rightUpperArm"), side = turned > 0 ? "right" : "left";
+  if (Math.abs(turned) < SIDE_ON) return parts;
+  const far = cutout.slots.filter(({ bone }) => bone.startsWith(side) && /Arm|Hand/.test(bone)).map(({ name }) => name);
+  const others = parts.map(({ order, slots }) => ({ order, slots: slots.filter((name) => !far.includes(name)) }));
+  return [{ order: cutout.baseOrder, slots: far }, ...others];
+}
+
 export class CutoutView {
   readonly #pen: CanvasRenderingContext2D;
   #show: Show | undefined;
@@ -128,7 +142,7 @@ export class CutoutView {
         this.#seen.expandByPoint(new THREE.Vector2(x - ELBOW_ROOM, y));
         this.#seen.expandByPoint(new THREE.Vector2(x + ELBOW_ROOM, y + HEADROOM));
       }
-      return (pose.parts ?? splitParts(cutout)).map(({ order, slots }) => {
+      return (pose.parts ?? partsOf(cutout, pose, place)).map(({ order, slots }) => {
         const found = slots.flatMap((name) => cutout.slots.find((slot) => slot.name === name) ?? []);
         return { depth, order, marks: found.flatMap((slot) => marksOf(slot, place(slot), pose)) };
       });

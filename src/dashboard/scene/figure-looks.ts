@@ -37,7 +37,7 @@ export function fineLook(): Look {
 /** The cut-out's shapes in the round, for crowds: about a twentieth of the mannequin's triangles. */
 export function coarseLook(): Look {
   if (coarse) return coarse;
-  const parts = HUMANOID_CUTOUT.slots.flatMap(({ bone, shape, color }) => {
+  const parts = HUMANOID_CUTOUT.slots.flatMap(({ name, bone, shape, color }) => {
     if (shape?.kind !== "capsule" || shape.radius < 0.02) return [];
     const part = solidOf(shape, 7).deleteAttribute("uv"), { count } = part.attributes.position;
     // Seen from the front the trunk's depth does not matter, so the cut-out gives it none of its own.
@@ -46,6 +46,7 @@ export function coarseLook(): Look {
       new THREE.Float32BufferAttribute(Array(count).fill(values).flat(), values.length);
     return part.translate(...own(bone as HumanBone))
       .setAttribute("color", everywhere(new THREE.Color(color).toArray()))
+      .setAttribute("dyed", everywhere([Number(/sleeve|belly|chest|shoulders/.test(name))]))
       .setAttribute("skinIndex", everywhere([mannequin.bones[bone as HumanBone]!, 0, 0, 0]))
       .setAttribute("skinWeight", everywhere([1, 0, 0, 0]));
   });

@@ -12,9 +12,13 @@ uniform highp sampler2D throngMatrices;
 uniform int throngStride;
 attribute vec4 throngJoints;
 attribute vec4 throngWeights;
+attribute float dyed;
+ivec2 throngTexel(int slot) {
+  int texel = 4 * (gl_InstanceID * throngStride + slot);
+  return ivec2(texel % ${WIDTH}, texel / ${WIDTH});
+}
 mat4 throngJoint(int i) {
-  int texel = 4 * (gl_InstanceID * throngStride + int(throngJoints[i]));
-  ivec2 at = ivec2(texel % ${WIDTH}, texel / ${WIDTH});
+  ivec2 at = throngTexel(int(throngJoints[i]));
   return throngWeights[i] * mat4(
     texelFetch(throngMatrices, at, 0), texelFetch(throngMatrices, at + ivec2(1, 0), 0),
     texelFetch(throngMatrices, at + ivec2(2, 0), 0), texelFetch(throngMatrices, at + ivec2(3, 0), 0));
@@ -23,6 +27,19 @@ void main() {
   mat4 throng = throngJoint(0);
   if (throngWeights.x < 1.0) throng += throngJoint(1) + throngJoint(2) + throngJoint(3);
 `;
+
+/** A member's last slot holds a colour, for the vertices that have the attribute `dyed`. */
+const DYEING = `
+#include <color_vertex>
+vColor.rgb = mix(vColor.rgb, texelFetch(throngMatrices, throngTexel(throngStride - 1), 0).rgb, dyed);
+`;
+const DYES = [0x2f8fcf, 0x2fb59b, 0xe2a63c, 0xd9604f, 0x8a78d1, 0xd5d9e0, 0x6a9a4a].map((hex) => new THREE.Color(hex));
+
+function dyeOf(id: string): THREE.Color {
+  let hash = 0;
+  for (let i = 0; i < id.length; i++) hash = (31 * hash + id.charCodeAt(i)) >>> 0;
+  return DYES[hash % DYES.length];
+}
 
 /** A node, with the inverse bind matrix of a skin that it moves. */
 type Joint = readonly [node: THREE.Object3D, inverse?: THREE.Matrix4];
@@ -47,11 +64,12 @@ export class Throng {
       return slots.get(key)!;
     };
     actor.object.traverseVisible((node) => node instanceof THREE.Mesh && this.#add(node, slotOf));
-    this.#uniforms.throngStride.value = this.#joints.length;
+    this.#uniforms.throngStride.value = this.#joints.length + 1;
   }
 
   show(poses: readonly Pose[]): void {
-    const matrices = this.#uniforms.throngMatrices, rows = Math.ceil(4 * this.#joints.length * poses.length / WIDTH);
+    const matrices = this.#uniforms.throngMatrices,
+      rows = Math.ceil(4 * (this.#joints.length + 1) * poses.length / WIDTH);
     if (rows > matrices.value.image.height) {
       matrices.value.dispose();
       matrices.value = matrixTexture(Math.ceil(1.25 * rows));
@@ -64,6 +82,8 @@ export class Throng {
         floats.set((inverse ? product.multiplyMatrices(matrixWorld, inverse) : matrixWorld).elements, at);
         at += 16;
       }
+      dyeOf(pose.id).toArray(floats, at);
+      at += 16;
     }
     matrices.value.needsUpdate = this.object.visible = poses.length > 0;
     for (const { geometry } of this.#meshes) geometry.instanceCount = poses.length;
@@ -91,7 +111,7 @@ export class Throng {
     const geometry = new THREE.InstancedBufferGeometry().setIndex(index)
       .setAttribute("throngJoints", new THREE.BufferAttribute(joints, 4))
       .setAttribute("throngWeights", new THREE.BufferAttribute(weights, 4));
-    for (const name of ["position", "normal", "uv", "color"]) {
+    for (const name of ["position", "normal", "uv", "color", "dyed"]) {
       if (attributes[name]) geometry.setAttribute(name, attributes[name].clone());
     }
     geometry.instanceCount = 0;
@@ -101,7 +121,7 @@ export class Throng {
       .flat()[0] as THREE.MeshStandardMaterial;
     const paint = { color, map: map ?? null, side, vertexColors, alphaTest: transparent ? 0.5 : alphaTest };
     const material = new THREE.MeshLambertMaterial({ ...paint, flatShading: !attributes.normal });
-    const mesh = new THREE.Mesh(geometry, this.#skinning(material));
+    const mesh = new THREE.Mesh(geometry, this.#skinning(material, "dyed" in attributes));
     mesh.customDepthMaterial = this.#skinning(new THREE.MeshDepthMaterial());
     mesh.castShadow = true;
     mesh.frustumCulled = false;
@@ -109,10 +129,12 @@ export class Throng {
     this.object.add(mesh);
   }
 
-  #skinning(material: THREE.Material): THREE.Material {
+  #skinning(material: THREE.Material, dyed = false): THREE.Material {
+    material.customProgramCacheKey = () => `throng ${dyed}`;
     material.onBeforeCompile = (shader) => {
       Object.assign(shader.uniforms, this.#uniforms);
       shader.vertexShader = shader.vertexShader.replace("void main() {", DECLARATIONS)
+        .replace("#include <color_vertex>", dyed ? DYEING : "$&")
         .replace("#include <skinnormal_vertex>", "objectNormal = mat3(throng) * objectNormal;")
         .replace("#include <skinning_vertex>", "transformed = (throng * vec4(transformed, 1.0)).xyz;");
     };

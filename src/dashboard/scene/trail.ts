@@ -13,6 +13,8 @@ import type { Path } from "../../motion/path-schema.ts";
 import type { CharacterSpec } from "../../stage/scene-schema.ts";
 
 const STEPS_PER_LEG = 24;
+/** Metres, to keep a line on the floor from being painted over by it. */
+const LIFT = 0.02;
 
 export class Trail {
   readonly line = new Line2(new LineGeometry(), new LineMaterial({ linewidth: 2.5, toneMapped: false }));
@@ -54,7 +56,7 @@ export class Trail {
 
   /** `origin` is the viewer's. */
   place(origin: Vec3): void {
-    this.line.position.set(...vec3.sub(this.waypoints[0], origin));
+    this.line.position.set(...vec3.sub(this.waypoints[0], origin)).y += LIFT;
   }
 
   dispose(): void {

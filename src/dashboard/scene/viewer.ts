@@ -28,6 +28,7 @@ const CAMERA_REACH = 1e6;
 /** `cutout` or `3d`. Without it, a scene with flat characters is shown as cut-outs. */
 const ASKED_VIEW = new URLSearchParams(location.search).get("view");
 
+/** Keeps the target within reach too. */
 const moved = (state: CameraState, by: Vec3): CameraState => (
   { ...state, target: vec3.read(vec3.add(state.target, by).map((value) => clamp(value, -CAMERA_REACH, CAMERA_REACH))) }
 );
@@ -229,7 +230,8 @@ export class Viewer {
     const bounds = new THREE.Box3().setFromArray(group.places.flat()).getBoundingSphere(new THREE.Sphere());
     this.studio.light(bounds.center.setY(group.height / 2), bounds.radius + 0.9 * group.height);
     if (!this.automatic) return;
-    this.camera.set(this.#framing.step(group, this.camera.state, this.studio.aspect, seconds));
+    const { state } = this.camera;
+    this.camera.set(moved({ ...state, ...this.#framing.step(group, state, this.studio.aspect, seconds) }, vec3.ZERO));
     if (!this.#framed) this.camera.cut();
     this.#framed = true;
   }
