@@ -4,10 +4,10 @@ import { join } from "node:path";
 import { fileURLToPath } from "node:url";
 import { Command } from "commander";
 import { SENSOR_RATE } from "../src/capture/frame.ts";
-import { simulate } from "../src/capture/simulator.ts";
+import { simulate } from "../src/capture/simulator/simulator.ts";
 import { removeOnInterrupt } from "../src/cli/output.ts";
 import { type Format, FORMATS } from "../src/export/formats.ts";
-import { writeAtomically } from "../src/server/files.ts";
+import { writeAtomically } from "../src/server/store/files.ts";
 
 const MOST_MEGABYTES = 500;
 /** Ten times the frames, with room for a noisy machine. */

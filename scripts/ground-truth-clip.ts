@@ -13,14 +13,14 @@ import {
   type PoseBone,
   SIDES,
   tPose,
-} from "../src/capture/simulator-pose.ts";
+} from "../src/capture/simulator/pose.ts";
 import { Joint } from "../src/capture/joints.ts";
 import * as quat from "../src/math/quat.ts";
 import type { Quat } from "../src/math/quat.ts";
 import * as vec3 from "../src/math/vec3.ts";
 import type { Vec3 } from "../src/math/vec3.ts";
-import { loadClips } from "../src/motion/clip-load.ts";
-import { sampleClip, worldRotations } from "../src/motion/clip.ts";
+import { loadClips } from "../src/motion/clips/load.ts";
+import { sampleClip, worldRotations } from "../src/motion/clips/clip.ts";
 import { parseBvh } from "../src/rig/bvh.ts";
 import { loadRig } from "../src/rig/load.ts";
 import { TPose } from "../src/rig/t-pose.ts";

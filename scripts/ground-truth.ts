@@ -4,8 +4,8 @@
 //   deno run -A scripts/ground-truth.ts CLIP.bvh
 import { SENSOR_RATE } from "../src/capture/frame.ts";
 import { chunkFromFrames } from "../src/capture/read.ts";
-import { type BodyPose, SIDES } from "../src/capture/simulator-pose.ts";
-import { type SensorOptions, VirtualSensor } from "../src/capture/simulator-sensor.ts";
+import { type BodyPose, SIDES } from "../src/capture/simulator/pose.ts";
+import { type SensorOptions, VirtualSensor } from "../src/capture/simulator/sensor.ts";
 import * as quat from "../src/math/quat.ts";
 import type { Quat } from "../src/math/quat.ts";
 import { DEGREE } from "../src/math/scalar.ts";

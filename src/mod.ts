@@ -30,7 +30,7 @@ export type {
 } from "./library/options.ts";
 export type { Converted, ConvertedFile } from "./library/recordings.ts";
 export type { LoadedRig, LoadRigOptions } from "./library/rigs.ts";
-export type { PathSamples } from "./motion/path.ts";
+export type { PathSamples } from "./motion/paths/path.ts";
 export type { Pose, PoseDocument, PoseFrame, PoseHeader, PoseSummary, SceneEvent } from "./retarget/document.ts";
 export type { HumanBone } from "./rig/humanoid.ts";
 export type { RigReport } from "./rig/report.ts";

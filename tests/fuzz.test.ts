@@ -3,7 +3,7 @@ import assert from "node:assert/strict";
 import { gzipSync } from "node:zlib";
 import * as fc from "fast-check";
 import { chunkFromFrames } from "../src/capture/read.ts";
-import { simulate } from "../src/capture/simulator.ts";
+import { simulate } from "../src/capture/simulator/simulator.ts";
 import { PosewireError } from "../src/errors.ts";
 import { builtInRig } from "../src/rig/built-in.ts";
 import { parseBvh } from "../src/rig/bvh.ts";

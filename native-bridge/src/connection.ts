@@ -2,7 +2,7 @@
 import { Buffer } from "node:buffer";
 import * as http from "node:http";
 import * as https from "node:https";
-import { BINARY_TYPES } from "../../src/capture/binary-records.ts";
+import { BINARY_TYPES } from "../../src/capture/binary/records.ts";
 
 const TIMEOUT_MS = 3000;
 /** The service's answers are a line long. Whatever else is at that address is not read to its end. */

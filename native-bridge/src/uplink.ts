@@ -3,7 +3,7 @@
 import { randomUUID } from "node:crypto";
 import { setImmediate } from "node:timers";
 import { setTimeout as sleep } from "node:timers/promises";
-import { framesToBinary } from "../../src/capture/binary-write.ts";
+import { framesToBinary } from "../../src/capture/binary/write.ts";
 import { chunkFromFrames } from "../../src/capture/read.ts";
 import { PosewireError } from "../../src/errors.ts";
 import type { Connection, Failure } from "./connection.ts";

@@ -1,8 +1,8 @@
 // Simulated frames with every field that kinect2 gives, and float32 values printed as doubles, as it prints them.
-import { framesToBinary } from "../../src/capture/binary-write.ts";
+import { framesToBinary } from "../../src/capture/binary/write.ts";
 import { type Kinect2Frame, SENSOR_RATE } from "../../src/capture/frame.ts";
 import { chunkFromFrames } from "../../src/capture/read.ts";
-import { simulate } from "../../src/capture/simulator.ts";
+import { simulate } from "../../src/capture/simulator/simulator.ts";
 
 const DISTINCT_FRAMES = 400;
 const takes = new Map<number, Kinect2Frame[]>();

@@ -1,6 +1,6 @@
 // POST /v1/retarget: from the first byte sent to the last byte received.
 import assert from "node:assert/strict";
-import { BINARY_TYPES } from "../../src/capture/binary-records.ts";
+import { BINARY_TYPES } from "../../src/capture/binary/records.ts";
 import { posesFromBinary } from "../../src/export/pose-binary-read.ts";
 import type { PoseDocument } from "../../src/retarget/document.ts";
 import { Client, post } from "./client.ts";

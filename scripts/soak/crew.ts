@@ -2,7 +2,7 @@
 import assert from "node:assert/strict";
 import { join } from "node:path";
 import { BODY_SLOTS, SENSOR_RATE } from "../../src/capture/frame.ts";
-import { simulate } from "../../src/capture/simulator.ts";
+import { simulate } from "../../src/capture/simulator/simulator.ts";
 import { builtInRig } from "../../src/rig/built-in.ts";
 import { sleep } from "../../src/server/time.ts";
 import { dice, type Run, STAGE } from "./run.ts";

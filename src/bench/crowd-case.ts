@@ -11,13 +11,13 @@ import {
   VectorKeyframeTrack,
 } from "three";
 import { FITTED_ROTATIONS } from "../kernels/layout.ts";
-import { builtInClip } from "../motion/clip-built-in.ts";
-import type { Clip } from "../motion/clip.ts";
+import { builtInClip } from "../motion/clips/built-in.ts";
+import type { Clip } from "../motion/clips/clip.ts";
 import { RootState } from "../motion/mover.ts";
 import { HUMAN_BONES } from "../rig/humanoid.ts";
-import type { SceneInput } from "../stage/scene-schema.ts";
-import { ROOT_STRIDE } from "../stage/scene-troupe.ts";
-import { Scene } from "../stage/scene.ts";
+import type { SceneInput } from "../stage/scene/schema.ts";
+import { ROOT_STRIDE } from "../stage/scene/troupe.ts";
+import { Scene } from "../stage/scene/scene.ts";
 import type { BenchCase, Entry } from "./case.ts";
 
 const WAVE_ALPHA = 0.5;

@@ -7,7 +7,7 @@ import { prepareSpline } from "../kernels/spline-prepare.ts";
 import { wasmSplineKernel } from "../kernels/spline-wasm.ts";
 import { evaluateSpline, type Spline, type SplineKernel } from "../kernels/twins/spline.ts";
 import { type Vec3, ZERO } from "../math/vec3.ts";
-import { centripetal } from "../motion/path-curves.ts";
+import { centripetal } from "../motion/paths/curves.ts";
 import type { BenchCase, Entry } from "./case.ts";
 
 /** A walk of about 20 m round a room, with legs from 0.8 to 4 m. */

@@ -1,7 +1,7 @@
 // What the body cases share: simulated input, rigs, and a way to compare quaternions.
 import type { FrameChunk } from "../capture/chunk.ts";
 import { chunkFromFrames } from "../capture/read.ts";
-import { simulate } from "../capture/simulator.ts";
+import { simulate } from "../capture/simulator/simulator.ts";
 import { BODY_STRIDE } from "../kernels/body-layout.ts";
 import { PLACE_STRIDE } from "../kernels/layout.ts";
 import { Placer } from "../retarget/placer.ts";

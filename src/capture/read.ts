@@ -1,8 +1,8 @@
 // The way in for frames: bytes or parsed objects to chunks.
 import type { FrameDecoder } from "../kernels/json-decoder.ts";
 import { ByteDecoder, type DecodeOptions } from "../text/decode.ts";
-import { BinaryFrames } from "./binary-read.ts";
-import { binaryKindOf } from "./binary-records.ts";
+import { BinaryFrames } from "./binary/read.ts";
+import { binaryKindOf } from "./binary/records.ts";
 import { ChunkBuilder, type ReadChunk, type Recognised } from "./chunk-builder.ts";
 import type { Warn } from "./frame.ts";
 import { JsonFrames } from "./json-frames.ts";

@@ -3,7 +3,7 @@ import { readdirSync, readFileSync, statSync } from "node:fs";
 import { join } from "node:path";
 import { FrameReader } from "../capture/read.ts";
 import { PosewireError } from "../errors.ts";
-import { isSystemError, readFile } from "../server/files.ts";
+import { isSystemError, readFile } from "../server/store/files.ts";
 import { ByteDecoder } from "../text/decode.ts";
 
 /** What lies beside recordings and is plainly none. Anything else is tried, since content decides. */

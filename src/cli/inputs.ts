@@ -8,7 +8,7 @@ import { hasModel } from "../export/gltf/model.ts";
 import type { Character } from "../export/writer.ts";
 import { BUILT_IN_RIG_NAMES, builtInRig } from "../rig/built-in.ts";
 import type { Rig } from "../rig/rig.ts";
-import { readFile, reasonOf } from "../server/files.ts";
+import { readFile, reasonOf } from "../server/store/files.ts";
 import { boneMapSchema } from "../stage/protocol.ts";
 import type { BoneOverrides } from "../stage/protocol.ts";
 import { isFrameFolder, readFrameFolder } from "./frame-folder.ts";

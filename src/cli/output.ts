@@ -4,7 +4,7 @@ import { basename, dirname, extname, join, parse } from "node:path";
 import { PosewireError, quote } from "../errors.ts";
 import { type Export, personLabels } from "../export/export.ts";
 import { type ExportOptions, type ExportSettings, FORMATS, resolveExportOptions } from "../export/formats.ts";
-import { draftPath, isSystemError, reasonOf, writeAtomically } from "../server/files.ts";
+import { draftPath, isSystemError, reasonOf, writeAtomically } from "../server/store/files.ts";
 import { NOT_A_RECORDING } from "./frame-folder.ts";
 import { STDIN } from "./inputs.ts";
 import { onInterrupt, print, tell, UsageError } from "./terminal.ts";

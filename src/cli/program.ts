@@ -2,11 +2,11 @@
 import { Command, InvalidArgumentError, Option } from "commander";
 import { z } from "zod";
 import { inputOptionsSchema } from "../capture/options.ts";
-import { simulateOptionsSchema } from "../capture/simulator.ts";
+import { simulateOptionsSchema } from "../capture/simulator/simulator.ts";
 import { exportOptionsSchema } from "../export/formats.ts";
-import { VMC_MODES } from "../export/vmc-bones.ts";
+import { VMC_MODES } from "../export/vmc/bones.ts";
 import { retargetOptionsSchema } from "../retarget/options.ts";
-import { fromText, optionFacts } from "../server/option-text.ts";
+import { fromText, optionFacts } from "../server/http/option-text.ts";
 import { DEFAULT_RIG, DEFAULT_STAGE } from "../stage/protocol.ts";
 import { EnvironmentCommand } from "./environment.ts";
 import { safetyFlags } from "./safety-flags.ts";

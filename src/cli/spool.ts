@@ -1,7 +1,7 @@
 import { rmSync } from "node:fs";
 import { PosewireError } from "../errors.ts";
 import type { Stash } from "../export/track.ts";
-import { isSystemError, reasonOf } from "../server/files.ts";
+import { isSystemError, reasonOf } from "../server/store/files.ts";
 
 /** About 20 minutes of one person. */
 const MEMORY_BYTES = 32 * 1024 * 1024;

@@ -1,6 +1,6 @@
 // Results go to stdout and all else to stderr.
 import { PosewireError } from "../errors.ts";
-import { isSystemError, reasonOf, writeAll } from "../server/files.ts";
+import { isSystemError, reasonOf, writeAll } from "../server/store/files.ts";
 
 /** A fault in the command line rather than in a file. It exits with 2. */
 export class UsageError extends PosewireError {

@@ -6,7 +6,7 @@ import {
   sceneSchema,
   type SceneSpec,
   type SceneState,
-} from "../stage/scene-schema.ts";
+} from "../stage/scene/schema.ts";
 import type { Feed } from "./feed.ts";
 import { getJson, send, stagePath } from "./service.ts";
 

@@ -1,6 +1,6 @@
 // The export formats and their options. The library, the CLI and POST take types, defaults and words from here.
 import { z } from "zod";
-import { BINARY_TYPES } from "../capture/binary-records.ts";
+import { BINARY_TYPES } from "../capture/binary/records.ts";
 import { parseOrRefuse, PosewireError } from "../errors.ts";
 
 /** Each name is also its files' extension. */

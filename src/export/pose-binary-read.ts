@@ -1,6 +1,6 @@
 // Binary poses back to the pose document, whole or as they arrive.
 import { z } from "zod";
-import { BLOCK_FRAMES, checkFrameCount, type Content, END_TAG, RecordSplitter } from "../capture/binary-records.ts";
+import { BLOCK_FRAMES, checkFrameCount, type Content, END_TAG, RecordSplitter } from "../capture/binary/records.ts";
 import { describe } from "../capture/fields.ts";
 import type { PoseDocument, PoseFrame, PoseHeader, PoseSummary } from "../retarget/document.ts";
 import { type SolvedFrame, type SolvedPose, toPoseFrame } from "../retarget/solved.ts";

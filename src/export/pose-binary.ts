@@ -1,5 +1,5 @@
 // The pose document in binary, straight from the pipeline's floats. docs/binary.md has the layout.
-import { BLOCK_FRAMES, END_TAG, newRecord, opening, PREFIX_BYTES } from "../capture/binary-records.ts";
+import { BLOCK_FRAMES, END_TAG, newRecord, opening, PREFIX_BYTES } from "../capture/binary/records.ts";
 import { FITTED_ROTATIONS } from "../kernels/layout.ts";
 import { type SolvedFrame, type SolvedPose, toPoseFrame, toSceneFields } from "../retarget/solved.ts";
 import { joinBytes } from "../text/decode.ts";

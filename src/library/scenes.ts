@@ -1,10 +1,10 @@
 import { parseOrRefuse, PosewireError, quote } from "../errors.ts";
-import { parseJsonText } from "../motion/clip-json.ts";
+import { parseJsonText } from "../motion/clips/json.ts";
 import type { PoseDocument } from "../retarget/document.ts";
 import { toPoseFrame } from "../retarget/solved.ts";
-import type { SceneFiles } from "../stage/scene-assets.ts";
-import { bakeOptionsSchema, framesToBake } from "../stage/scene-bake.ts";
-import { Scene } from "../stage/scene.ts";
+import type { SceneFiles } from "../stage/scene/assets.ts";
+import { bakeOptionsSchema, framesToBake } from "../stage/scene/bake.ts";
+import { Scene } from "../stage/scene/scene.ts";
 import { decodeText } from "../text/decode.ts";
 import { bytesOf } from "./input.ts";
 import type { BakeOptions } from "./options.ts";

@@ -1,9 +1,9 @@
 // Functions that the core already has, under the library's own types.
-import { framesToBinary as chunkToBinary } from "../capture/binary-write.ts";
+import { framesToBinary as chunkToBinary } from "../capture/binary/write.ts";
 import type { Kinect2Frame } from "../capture/frame.ts";
 import { chunkFromFrames } from "../capture/read.ts";
-import { simulate as simulateFrames } from "../capture/simulator.ts";
-import { type PathSamples, samplePath as sample } from "../motion/path.ts";
+import { simulate as simulateFrames } from "../capture/simulator/simulator.ts";
+import { type PathSamples, samplePath as sample } from "../motion/paths/path.ts";
 import type { PathRequest, SimulateOptions } from "./options.ts";
 
 /** Samples a curve through points, from end to end. */

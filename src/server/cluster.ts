@@ -1,14 +1,14 @@
 // What depends on whether the service runs alone or as one of several instances. bus/ holds the second case.
 import { DEFAULT_STAGE } from "../stage/protocol.ts";
 import type { BusHealth } from "../stage/protocol.ts";
-import type { Placement } from "./api.ts";
+import type { Placement } from "./http/api.ts";
 import type { Context } from "./context.ts";
-import type { Archive } from "./json-store.ts";
-import type { Take } from "./playback.ts";
-import type { StageHost } from "./stage-host.ts";
-import type { StageWatcher } from "./stage-registry.ts";
+import type { Archive } from "./store/json-store.ts";
+import type { Take } from "./stages/playback.ts";
+import type { StageHost } from "./stages/stage-host.ts";
+import type { StageWatcher } from "./stages/stage-registry.ts";
 import { Turns } from "./turns.ts";
-import type { VmcSender } from "./vmc-sender.ts";
+import type { VmcSender } from "./stages/vmc-sender.ts";
 
 /** What `--demo`, `--replay` and `--vmc` ask of the stage `main`. */
 export interface Duties {

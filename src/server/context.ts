@@ -2,11 +2,11 @@ import type { BusHealth } from "../stage/protocol.ts";
 import type { Log } from "./log.ts";
 import type { Metrics } from "./metrics.ts";
 import type { WorkerPool } from "./pool/pool.ts";
-import type { RecordingStore } from "./recording-store.ts";
-import type { RigStore } from "./rig-store.ts";
-import type { StageRegistry } from "./stage-registry.ts";
+import type { RecordingStore } from "./store/recording-store.ts";
+import type { RigStore } from "./store/rig-store.ts";
+import type { StageRegistry } from "./stages/stage-registry.ts";
 import type { Turns } from "./turns.ts";
-import type { Uploads } from "./upload-store.ts";
+import type { Uploads } from "./store/upload-store.ts";
 
 /** What the routes work on. */
 export interface Context {

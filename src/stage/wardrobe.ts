@@ -1,9 +1,9 @@
 import type { RetargetOptions } from "../retarget/options.ts";
 import type { Rig } from "../rig/rig.ts";
 import type { ModelLink, StageSettings } from "./protocol.ts";
-import { NO_FILES, type SceneFiles } from "./scene-assets.ts";
-import { ITEM_PREFIX } from "./scene-items.ts";
-import { Scene } from "./scene.ts";
+import { NO_FILES, type SceneFiles } from "./scene/assets.ts";
+import { ITEM_PREFIX } from "./scene/items.ts";
+import { Scene } from "./scene/scene.ts";
 import { rigsNamed } from "./settings.ts";
 
 /** The rigs that a stage can choose from. */

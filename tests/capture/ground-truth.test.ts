@@ -3,7 +3,7 @@ import { readFileSync } from "node:fs";
 import { posesFromBvh } from "../../scripts/ground-truth-clip.ts";
 import { groundTruth } from "../../scripts/ground-truth.ts";
 import { Joint, JOINT_PARENTS } from "../../src/capture/joints.ts";
-import { jointPositions } from "../../src/capture/simulator-pose.ts";
+import { jointPositions } from "../../src/capture/simulator/pose.ts";
 import * as vec3 from "../../src/math/vec3.ts";
 import { bvhPose, parseBvh } from "../../src/rig/bvh.ts";
 import { worldTransforms } from "../../src/rig/rig.ts";

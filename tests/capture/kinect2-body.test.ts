@@ -1,6 +1,6 @@
 import assert from "node:assert/strict";
 import { JOINT_NAMES } from "../../src/capture/joints.ts";
-import { simulate } from "../../src/capture/simulator.ts";
+import { simulate } from "../../src/capture/simulator/simulator.ts";
 import { assertRefuses, read } from "./support.ts";
 
 const [frame] = simulate();

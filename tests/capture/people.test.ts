@@ -1,8 +1,8 @@
 import assert from "node:assert/strict";
 import { People } from "../../src/capture/people.ts";
 import { chunkFromFrames } from "../../src/capture/read.ts";
-import { performerPose } from "../../src/capture/simulator-performer.ts";
-import { movePose, tPose } from "../../src/capture/simulator-pose.ts";
+import { performerPose } from "../../src/capture/simulator/performer.ts";
+import { movePose, tPose } from "../../src/capture/simulator/pose.ts";
 import { film } from "./support.ts";
 
 const still = (id, x, z, slot) => ({ ...movePose(tPose(), [x, 0, z]), id, slot });

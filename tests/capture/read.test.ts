@@ -2,7 +2,7 @@ import assert from "node:assert/strict";
 import { readFileSync } from "node:fs";
 import * as fc from "fast-check";
 import { chunkFromFrames, FrameReader, readFrames } from "../../src/capture/read.ts";
-import { simulate } from "../../src/capture/simulator.ts";
+import { simulate } from "../../src/capture/simulator/simulator.ts";
 import { frameFromChunk, RECORDING_HEADER } from "../../src/capture/write.ts";
 import { PosewireError } from "../../src/errors.ts";
 import { needs, sharedPath } from "../support/needs.ts";

@@ -1,10 +1,10 @@
 import assert from "node:assert/strict";
 import { readFileSync } from "node:fs";
 import { Joint, JOINT_NAMES, JOINT_PARENTS } from "../../src/capture/joints.ts";
-import { performerPose } from "../../src/capture/simulator-performer.ts";
-import { jointPositions, placeLeg, tPose, turnY } from "../../src/capture/simulator-pose.ts";
-import { VirtualSensor } from "../../src/capture/simulator-sensor.ts";
-import { simulate, simulatedPoses } from "../../src/capture/simulator.ts";
+import { performerPose } from "../../src/capture/simulator/performer.ts";
+import { jointPositions, placeLeg, tPose, turnY } from "../../src/capture/simulator/pose.ts";
+import { VirtualSensor } from "../../src/capture/simulator/sensor.ts";
+import { simulate, simulatedPoses } from "../../src/capture/simulator/simulator.ts";
 import * as quat from "../../src/math/quat.ts";
 import * as vec3 from "../../src/math/vec3.ts";
 import { needs, sharedPath } from "../support/needs.ts";

@@ -1,6 +1,6 @@
 import assert from "node:assert/strict";
 import { FrameReader } from "../../src/capture/read.ts";
-import { VirtualSensor } from "../../src/capture/simulator-sensor.ts";
+import { VirtualSensor } from "../../src/capture/simulator/sensor.ts";
 import { PosewireError } from "../../src/errors.ts";
 import { DEGREE } from "../../src/math/scalar.ts";
 import * as vec3 from "../../src/math/vec3.ts";

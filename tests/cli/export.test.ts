@@ -1,6 +1,6 @@
 import assert from "node:assert/strict";
 import { readdirSync } from "node:fs";
-import { simulatedId } from "../../src/capture/simulator-sensor.ts";
+import { simulatedId } from "../../src/capture/simulator/sensor.ts";
 import { planBatch } from "../../src/cli/batch/plan.ts";
 import { exportOf } from "../export/support/exports.ts";
 import { assertValid, glbParts } from "../export/support/peers.ts";

@@ -4,7 +4,7 @@ import assert from "node:assert/strict";
 import { Buffer } from "node:buffer";
 import { fileURLToPath } from "node:url";
 import { launchChromium } from "../../scripts/chromium.ts";
-import { simulate } from "../../src/capture/simulator.ts";
+import { simulate } from "../../src/capture/simulator/simulator.ts";
 import { needs } from "../support/needs.ts";
 import { startService } from "../support/service.ts";
 

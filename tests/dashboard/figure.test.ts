@@ -5,9 +5,9 @@ import { buildFigure } from "../../src/dashboard/scene/figure.ts";
 import { measureStature } from "../../src/dashboard/scene/stature.ts";
 import { FITTED_ROTATIONS } from "../../src/kernels/layout.ts";
 import { builtInRig } from "../../src/rig/built-in.ts";
-import { mannequinMesh } from "../../src/rig/mannequin-mesh.ts";
+import { mannequinMesh } from "../../src/rig/mannequin-mesh/mesh.ts";
 import { describeRig } from "../../src/rig/skeleton.ts";
-import { Scene } from "../../src/stage/scene.ts";
+import { Scene } from "../../src/stage/scene/scene.ts";
 
 /** A built-in rig under a root that turns and scales it, standing at rest; and every tenth vertex of its figure. */
 function figureOf(name, angles = [0, 0, 0], size = 1) {

@@ -1,5 +1,5 @@
 import assert from "node:assert/strict";
-import { simulate } from "../../src/capture/simulator.ts";
+import { simulate } from "../../src/capture/simulator/simulator.ts";
 import { openFeed, startService } from "../support/service.ts";
 import { assertClose, drop, eventually, frameAt, holdPose, idsIn, pageTest, shows } from "./browser.ts";
 

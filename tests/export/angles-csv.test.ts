@@ -1,7 +1,7 @@
 import assert from "node:assert/strict";
 import { Joint } from "../../src/capture/joints.ts";
-import { movePose, tPose, turnX, turnY, turnZ } from "../../src/capture/simulator-pose.ts";
-import { simulatedId, VirtualSensor } from "../../src/capture/simulator-sensor.ts";
+import { movePose, tPose, turnX, turnY, turnZ } from "../../src/capture/simulator/pose.ts";
+import { simulatedId, VirtualSensor } from "../../src/capture/simulator/sensor.ts";
 import { multiply } from "../../src/math/quat.ts";
 import { builtInRig } from "../../src/rig/built-in.ts";
 import { frames } from "../server/support.ts";

@@ -1,8 +1,8 @@
 import assert from "node:assert/strict";
 import * as fc from "fast-check";
 import { Euler, Quaternion } from "three";
-import { simulatedId, VirtualSensor } from "../../src/capture/simulator-sensor.ts";
-import { movePose, tPose } from "../../src/capture/simulator-pose.ts";
+import { simulatedId, VirtualSensor } from "../../src/capture/simulator/sensor.ts";
+import { movePose, tPose } from "../../src/capture/simulator/pose.ts";
 import { EulerCurve } from "../../src/export/euler.ts";
 import { evenRate } from "../../src/export/even-rate.ts";
 import { builtInRig } from "../../src/rig/built-in.ts";

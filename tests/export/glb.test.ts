@@ -2,7 +2,7 @@ import assert from "node:assert/strict";
 import { Buffer } from "node:buffer";
 import { dirname, join } from "node:path";
 import { Box3, Matrix4, Quaternion, Vector3 } from "three";
-import { simulatedId } from "../../src/capture/simulator-sensor.ts";
+import { simulatedId } from "../../src/capture/simulator/sensor.ts";
 import { readModel } from "../../src/export/gltf/model.ts";
 import { builtInRig } from "../../src/rig/built-in.ts";
 import { loadRig } from "../../src/rig/load.ts";

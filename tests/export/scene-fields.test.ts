@@ -1,7 +1,7 @@
 // What a scene adds to poses, in each format.
 import assert from "node:assert/strict";
 import { Vector3 } from "three";
-import { turnY } from "../../src/capture/simulator-pose.ts";
+import { turnY } from "../../src/capture/simulator/pose.ts";
 import { builtInRig } from "../../src/rig/built-in.ts";
 import { describeRig } from "../../src/rig/skeleton.ts";
 import { readData, REAL_RIGS } from "../rig/support/real-rigs.ts";

@@ -1,5 +1,5 @@
 import assert from "node:assert/strict";
-import { VMC_MODES, VmcEncoder } from "../../src/export/vmc.ts";
+import { VMC_MODES, VmcEncoder } from "../../src/export/vmc/vmc.ts";
 import { builtInRig } from "../../src/rig/built-in.ts";
 import { loadRig } from "../../src/rig/load.ts";
 import { readData, REAL_RIGS } from "../rig/support/real-rigs.ts";

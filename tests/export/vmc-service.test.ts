@@ -3,7 +3,7 @@ import assert from "node:assert/strict";
 import { createSocket } from "node:dgram";
 import { on, once } from "node:events";
 import { Vector3 } from "three";
-import { simulate } from "../../src/capture/simulator.ts";
+import { simulate } from "../../src/capture/simulator/simulator.ts";
 import { needs, sharedPath } from "../support/needs.ts";
 import { startService } from "../support/service.ts";
 import { decodeVmc, receivedBones, worldPosition } from "../support/vmc-receiver.ts";

@@ -2,8 +2,8 @@
 import assert from "node:assert/strict";
 import { readFileSync } from "node:fs";
 import * as fc from "fast-check";
-import { Random } from "../../src/capture/simulator-noise.ts";
-import { simulate } from "../../src/capture/simulator.ts";
+import { Random } from "../../src/capture/simulator/noise.ts";
+import { simulate } from "../../src/capture/simulator/simulator.ts";
 import { PosewireError } from "../../src/errors.ts";
 import { frameDecoder } from "../../src/kernels/json-decoder.ts";
 import { wasmMachine } from "../../src/kernels/wasm.ts";

@@ -4,7 +4,7 @@ import { prepareSpline } from "../../src/kernels/spline-prepare.ts";
 import { wasmSplineKernel } from "../../src/kernels/spline-wasm.ts";
 import { evaluateSpline } from "../../src/kernels/twins/spline.ts";
 import { wasmMachine } from "../../src/kernels/wasm.ts";
-import { centripetal } from "../../src/motion/path-curves.ts";
+import { centripetal } from "../../src/motion/paths/curves.ts";
 
 const simd = wasmSplineKernel();
 const ZERO = [0, 0, 0];

@@ -1,7 +1,7 @@
 // Each SIMD kernel against its twin, from the same buffers.
 import assert from "node:assert/strict";
 import { chunkFromFrames } from "../../src/capture/read.ts";
-import { simulate } from "../../src/capture/simulator.ts";
+import { simulate } from "../../src/capture/simulator/simulator.ts";
 import { kernelsFor } from "../../src/kernels/backend.ts";
 import { BODY_ORIENTATIONS, BODY_STRIDE } from "../../src/kernels/body-layout.ts";
 import * as L from "../../src/kernels/layout.ts";

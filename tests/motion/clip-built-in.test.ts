@@ -1,8 +1,8 @@
 import assert from "node:assert/strict";
 import * as quat from "../../src/math/quat.ts";
 import * as vec3 from "../../src/math/vec3.ts";
-import { BUILT_IN_CLIP_NAMES, builtInClip, HIGH_FIVE } from "../../src/motion/clip-built-in.ts";
-import { KEY_ROTATIONS, keyStride, sampleClip } from "../../src/motion/clip.ts";
+import { BUILT_IN_CLIP_NAMES, builtInClip, HIGH_FIVE } from "../../src/motion/clips/built-in.ts";
+import { KEY_ROTATIONS, keyStride, sampleClip } from "../../src/motion/clips/clip.ts";
 import { builtInRig } from "../../src/rig/built-in.ts";
 import { TPose } from "../../src/rig/t-pose.ts";
 import { degrees, MANNEQUIN, play } from "./clip-support.ts";

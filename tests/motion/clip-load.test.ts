@@ -1,14 +1,14 @@
 import assert from "node:assert/strict";
 import { gzipSync } from "node:zlib";
 import * as fc from "fast-check";
-import { simulate } from "../../src/capture/simulator.ts";
+import { simulate } from "../../src/capture/simulator/simulator.ts";
 import { readFrames } from "../../src/capture/read.ts";
 import { PosewireError } from "../../src/errors.ts";
 import * as quat from "../../src/math/quat.ts";
 import * as vec3 from "../../src/math/vec3.ts";
-import { loadClips } from "../../src/motion/clip-load.ts";
-import { sampleClip } from "../../src/motion/clip.ts";
-import { loadItem } from "../../src/motion/item-load.ts";
+import { loadClips } from "../../src/motion/clips/load.ts";
+import { sampleClip } from "../../src/motion/clips/clip.ts";
+import { loadItem } from "../../src/motion/items/load.ts";
 import { Retargeter } from "../../src/retarget/retargeter.ts";
 import { builtInRig } from "../../src/rig/built-in.ts";
 import { bytesOf, degrees, glbOf, MANNEQUIN, play } from "./clip-support.ts";

@@ -1,7 +1,7 @@
 // Plays a clip on a rig by plain forward kinematics, sharing nothing with the kernels.
 import * as quat from "../../src/math/quat.ts";
 import * as vec3 from "../../src/math/vec3.ts";
-import { sampleClip, worldRotations } from "../../src/motion/clip.ts";
+import { sampleClip, worldRotations } from "../../src/motion/clips/clip.ts";
 import { builtInRig } from "../../src/rig/built-in.ts";
 import { BODY_BONES, HUMAN_BONES } from "../../src/rig/humanoid.ts";
 import { TPose } from "../../src/rig/t-pose.ts";

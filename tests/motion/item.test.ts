@@ -1,11 +1,11 @@
 import assert from "node:assert/strict";
 import { readFileSync } from "node:fs";
 import * as vec3 from "../../src/math/vec3.ts";
-import { builtInClip } from "../../src/motion/clip-built-in.ts";
-import { loadClips } from "../../src/motion/clip-load.ts";
-import { builtInItem } from "../../src/motion/item-built-in.ts";
-import { loadItem } from "../../src/motion/item-load.ts";
-import { sampleItem } from "../../src/motion/item.ts";
+import { builtInClip } from "../../src/motion/clips/built-in.ts";
+import { loadClips } from "../../src/motion/clips/load.ts";
+import { builtInItem } from "../../src/motion/items/built-in.ts";
+import { loadItem } from "../../src/motion/items/load.ts";
+import { sampleItem } from "../../src/motion/items/item.ts";
 import { HUMANOID_CUTOUT } from "../../src/motion/parts-humanoid.ts";
 import { drawOrder, splitParts } from "../../src/motion/parts.ts";
 import { worldTransforms } from "../../src/rig/rig.ts";

@@ -1,9 +1,9 @@
 import assert from "node:assert/strict";
 import * as fc from "fast-check";
 import { CatmullRomCurve3, CubicBezierCurve3, Vector3 } from "three";
-import { CURVE_NAMES, hasOwnTiming } from "../../src/motion/path-curves.ts";
-import { PathFollower, pathSchema } from "../../src/motion/path-follow.ts";
-import { samplePath } from "../../src/motion/path.ts";
+import { CURVE_NAMES, hasOwnTiming } from "../../src/motion/paths/curves.ts";
+import { PathFollower, pathSchema } from "../../src/motion/paths/follow.ts";
+import { samplePath } from "../../src/motion/paths/path.ts";
 import { apart, at, forward, near, stateAt } from "./path-support.ts";
 
 const FOUR = [[0, 0, 0], [1.35, 0, 0], [1.35, 0, 2], [0.75, 0, 2.5]];

@@ -4,8 +4,8 @@ import { parseOrRefuse } from "../../src/errors.ts";
 import { EASE_NAMES, EASES } from "../../src/motion/ease.ts";
 import { MOST_EVENTS } from "../../src/motion/mover-events.ts";
 import { RootState } from "../../src/motion/mover.ts";
-import { CURVE_NAMES } from "../../src/motion/path-curves.ts";
-import { PathFollower, pathSchema } from "../../src/motion/path-follow.ts";
+import { CURVE_NAMES } from "../../src/motion/paths/curves.ts";
+import { PathFollower, pathSchema } from "../../src/motion/paths/follow.ts";
 import { apart, assertOdometer, at, forward, near, stateAt, ticked, turned } from "./path-support.ts";
 
 const follow = (path, stand) => new PathFollower(parseOrRefuse(pathSchema, path, "invalid-path", "path field"), stand);

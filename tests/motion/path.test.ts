@@ -1,7 +1,7 @@
 import assert from "node:assert/strict";
 import * as fc from "fast-check";
 import { CatmullRomCurve3, Quaternion, Vector3 } from "three";
-import { samplePath } from "../../src/motion/path.ts";
+import { samplePath } from "../../src/motion/paths/path.ts";
 
 const vector = (point) => new Vector3(...point);
 const turned = (axis, rotation) => vector(axis).applyQuaternion(new Quaternion(...rotation));

@@ -2,8 +2,8 @@ import assert from "node:assert/strict";
 import { Buffer } from "node:buffer";
 import { gzipSync } from "node:zlib";
 import * as fc from "fast-check";
-import { readRoutes } from "../../src/motion/route-csv.ts";
-import { Route, routeSchema } from "../../src/motion/route.ts";
+import { readRoutes } from "../../src/motion/routes/csv.ts";
+import { Route, routeSchema } from "../../src/motion/routes/route.ts";
 import { near, stateAt } from "./path-support.ts";
 
 const ROWS = [[0, 5000.5, 2, 5000, 1.5, 0, 0], [5, 5005, 3, 5000, 0, 0.1, 0], [10, 5005, 4, 5005.25, -2.25, 0, 0.2]];

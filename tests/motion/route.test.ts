@@ -2,7 +2,7 @@ import assert from "node:assert/strict";
 import * as fc from "fast-check";
 import { Euler, Quaternion } from "three";
 import { parseOrRefuse } from "../../src/errors.ts";
-import { Route, routeSchema } from "../../src/motion/route.ts";
+import { Route, routeSchema } from "../../src/motion/routes/route.ts";
 import { assertOdometer, at, forward, near, stateAt, ticked } from "./path-support.ts";
 
 const { PI } = Math;

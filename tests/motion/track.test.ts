@@ -1,7 +1,7 @@
 import assert from "node:assert/strict";
 import * as fc from "fast-check";
-import { REMEMBERED_ORDERS, TrackLog } from "../../src/motion/track-log.ts";
-import { fadeOut, Track } from "../../src/motion/track.ts";
+import { REMEMBERED_ORDERS, TrackLog } from "../../src/motion/tracks/log.ts";
+import { fadeOut, Track } from "../../src/motion/tracks/track.ts";
 
 const cue = (name, duration, rest = {}) => ({ ...fadeOut(0), name, source: { duration }, ...rest });
 const play = (at, ...args) => ({ kind: "play", at, cue: cue(...args) });

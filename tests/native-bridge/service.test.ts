@@ -1,6 +1,6 @@
 // The real bridge against the real service. Only the sensor's native addon is replaced, and its frames are simulated.
 import assert from "node:assert/strict";
-import { simulate } from "../../src/capture/simulator.ts";
+import { simulate } from "../../src/capture/simulator/simulator.ts";
 import { needs, sharedPath } from "../support/needs.ts";
 import { openFeed, startService } from "../support/service.ts";
 import { startBridge, tempFile } from "./harness.ts";

@@ -2,7 +2,7 @@
 import assert from "node:assert/strict";
 import { cpSync } from "node:fs";
 import { setTimeout as sleep } from "node:timers/promises";
-import { simulate } from "../../src/capture/simulator.ts";
+import { simulate } from "../../src/capture/simulator/simulator.ts";
 import { frameFromChunk } from "../../src/capture/write.ts";
 import { flatten, read, readChunks } from "../capture/support.ts";
 import { needs } from "../support/needs.ts";

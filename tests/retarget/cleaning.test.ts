@@ -1,8 +1,8 @@
 // The stable solver against the sensor's faults, looking ahead and live.
 import assert from "node:assert/strict";
 import { Joint, JOINT_NAMES } from "../../src/capture/joints.ts";
-import { movePose, tPose, turnX, turnY, turnZ } from "../../src/capture/simulator-pose.ts";
-import { VirtualSensor } from "../../src/capture/simulator-sensor.ts";
+import { movePose, tPose, turnX, turnY, turnZ } from "../../src/capture/simulator/pose.ts";
+import { VirtualSensor } from "../../src/capture/simulator/sensor.ts";
 import { multiply } from "../../src/math/quat.ts";
 import {
   assertBelow,

@@ -1,8 +1,8 @@
 import assert from "node:assert/strict";
-import { Random } from "../../src/capture/simulator-noise.ts";
+import { Random } from "../../src/capture/simulator/noise.ts";
 import { Joint } from "../../src/capture/joints.ts";
-import { placeLeg, turnX, turnY, turnZ } from "../../src/capture/simulator-pose.ts";
-import { simulate } from "../../src/capture/simulator.ts";
+import { placeLeg, turnX, turnY, turnZ } from "../../src/capture/simulator/pose.ts";
+import { simulate } from "../../src/capture/simulator/simulator.ts";
 import { smoothstep } from "../../src/math/scalar.ts";
 import {
   assertBelow,

@@ -1,8 +1,8 @@
 import assert from "node:assert/strict";
 import * as fc from "fast-check";
 import { chunkFromFrames } from "../../src/capture/read.ts";
-import { movePose } from "../../src/capture/simulator-pose.ts";
-import { simulate } from "../../src/capture/simulator.ts";
+import { movePose } from "../../src/capture/simulator/pose.ts";
+import { simulate } from "../../src/capture/simulator/simulator.ts";
 import { Retargeter } from "../../src/retarget/retargeter.ts";
 import { toPoseFrame } from "../../src/retarget/solved.ts";
 import { builtInRig } from "../../src/rig/built-in.ts";

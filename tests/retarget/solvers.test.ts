@@ -2,8 +2,8 @@
 import assert from "node:assert/strict";
 import { Quaternion } from "three";
 import { HandState, Joint } from "../../src/capture/joints.ts";
-import { movePose, tPose, turnX, turnY, turnZ } from "../../src/capture/simulator-pose.ts";
-import { simulate } from "../../src/capture/simulator.ts";
+import { movePose, tPose, turnX, turnY, turnZ } from "../../src/capture/simulator/pose.ts";
+import { simulate } from "../../src/capture/simulator/simulator.ts";
 import { multiply } from "../../src/math/quat.ts";
 import { builtInRig } from "../../src/rig/built-in.ts";
 import { assertBelow, assertNear, atEase, carried, degrees, degreesApart, film, jointsOf, line } from "./support.ts";

@@ -1,6 +1,6 @@
 import assert from "node:assert/strict";
 import { unzipSync } from "fflate";
-import { simulatedId } from "../../src/capture/simulator-sensor.ts";
+import { simulatedId } from "../../src/capture/simulator/sensor.ts";
 import { exportOf } from "../export/support/exports.ts";
 import { glbParts } from "../export/support/peers.ts";
 import { assertProblem, frames, inProcess } from "./support.ts";

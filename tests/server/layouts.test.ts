@@ -1,6 +1,6 @@
 import assert from "node:assert/strict";
 import { gzipSync } from "node:zlib";
-import { simulate } from "../../src/capture/simulator.ts";
+import { simulate } from "../../src/capture/simulator/simulator.ts";
 import { SAMPLES } from "../capture/layout-samples.ts";
 import { assertProblem, inProcess } from "./support.ts";
 

@@ -1,7 +1,7 @@
 import assert from "node:assert/strict";
 import { join } from "node:path";
 import { chunkFromFrames } from "../../src/capture/read.ts";
-import { Recorder } from "../../src/server/recorder.ts";
+import { Recorder } from "../../src/server/store/recorder.ts";
 import { assertProblem, assertRising, eventually, frames, inProcess, nextPoses } from "./support.ts";
 
 const MAIN = "/v1/stages/main";

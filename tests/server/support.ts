@@ -1,7 +1,7 @@
 // The service in this process, with no port.
 import assert from "node:assert/strict";
 import { join } from "node:path";
-import { simulate } from "../../src/capture/simulator.ts";
+import { simulate } from "../../src/capture/simulator/simulator.ts";
 import { builtInRig } from "../../src/rig/built-in.ts";
 import { openService } from "../../src/server/service.ts";
 import { FeedReader } from "../support/service.ts";

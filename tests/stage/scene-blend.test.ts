@@ -2,7 +2,7 @@ import assert from "node:assert/strict";
 import * as fc from "fast-check";
 import { wasmMachine } from "../../src/kernels/wasm.ts";
 import { builtInRig } from "../../src/rig/built-in.ts";
-import { Scene } from "../../src/stage/scene.ts";
+import { Scene } from "../../src/stage/scene/scene.ts";
 import { assertNear, example, frameAt, place, posed, solo, turn, yawOf } from "./scene-support.ts";
 
 const head = (degrees, values) => ({ bones: { head: [0, degrees, 0] }, values });

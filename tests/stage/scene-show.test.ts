@@ -3,7 +3,7 @@ import assert from "node:assert/strict";
 import { chunkFromFrames } from "../../src/capture/read.ts";
 import { toPoseFrame } from "../../src/retarget/solved.ts";
 import { builtInRig } from "../../src/rig/built-in.ts";
-import { POSES_PER_SECOND } from "../../src/stage/scene-show.ts";
+import { POSES_PER_SECOND } from "../../src/stage/scene/show.ts";
 import { parseSettings } from "../../src/stage/settings.ts";
 import { Stage } from "../../src/stage/stage.ts";
 import { outfitFor } from "../../src/stage/wardrobe.ts";

@@ -2,7 +2,7 @@
 import assert from "node:assert/strict";
 import { Object3D, Quaternion, Vector3 } from "three";
 import { toPoseFrame } from "../../src/retarget/solved.ts";
-import { Scene } from "../../src/stage/scene.ts";
+import { Scene } from "../../src/stage/scene/scene.ts";
 
 export const example = (name) =>
   JSON.parse(Deno.readTextFileSync(new URL(`../../examples/scenes/${name}.json`, import.meta.url)));

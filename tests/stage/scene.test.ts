@@ -1,10 +1,10 @@
 import assert from "node:assert/strict";
 import { Vector3 } from "three";
-import { HIGH_FIVE } from "../../src/motion/clip-built-in.ts";
+import { HIGH_FIVE } from "../../src/motion/clips/built-in.ts";
 import { toPoseFrame } from "../../src/retarget/solved.ts";
 import { builtInRig } from "../../src/rig/built-in.ts";
 import { loadRig } from "../../src/rig/load.ts";
-import { Scene } from "../../src/stage/scene.ts";
+import { Scene } from "../../src/stage/scene/scene.ts";
 import { readData, REAL_RIGS } from "../rig/support/real-rigs.ts";
 import { rigFile } from "../server/support.ts";
 import { needs } from "../support/needs.ts";

@@ -1,7 +1,7 @@
 // Many recordings to a folder, on all cores.
 import { join } from "node:path";
 import { PosewireError } from "../../errors.ts";
-import { draftPath } from "../../server/files.ts";
+import { draftPath } from "../../server/store/files.ts";
 import { removeOnInterrupt, writing } from "../output.ts";
 import { tell } from "../terminal.ts";
 import { type Job, outputKey } from "./plan.ts";

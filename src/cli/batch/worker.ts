@@ -4,7 +4,7 @@ import { PosewireError } from "../../errors.ts";
 import type { Character } from "../../export/writer.ts";
 import type { Rig } from "../../rig/rig.ts";
 import { convert, type ConvertOptions } from "../../export/convert.ts";
-import { draftPath, writeAtomically } from "../../server/files.ts";
+import { draftPath, writeAtomically } from "../../server/store/files.ts";
 import { openInput } from "../inputs.ts";
 import { pathsOf, refuseInput, writing } from "../output.ts";
 import { Spool } from "../spool.ts";

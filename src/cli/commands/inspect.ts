@@ -2,7 +2,7 @@ import { type InputOptions, splitInputOptions } from "../../capture/options.ts";
 import { builtInRig } from "../../rig/built-in.ts";
 import { formatRigReport, MissingBonesError, rigReport } from "../../rig/load.ts";
 import type { RigReport } from "../../rig/load.ts";
-import { readFile } from "../../server/files.ts";
+import { readFile } from "../../server/store/files.ts";
 import { openInput, openRig, refuseBoneFlags, STDIN } from "../inputs.ts";
 import type { BoneFlags } from "../inputs.ts";
 import { formatRecordingReport, reportRecording } from "../recording-report.ts";

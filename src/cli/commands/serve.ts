@@ -1,11 +1,11 @@
 import { basename } from "node:path";
 import { PosewireError, quote } from "../../errors.ts";
-import type { VmcMode } from "../../export/vmc.ts";
+import type { VmcMode } from "../../export/vmc/vmc.ts";
 import { parseBusAddress } from "../../server/bus/address.ts";
-import { reasonOf } from "../../server/files.ts";
+import { reasonOf } from "../../server/store/files.ts";
 import { MEGABYTE } from "../../server/limits.ts";
 import { createLog } from "../../server/log.ts";
-import { openTake } from "../../server/playback.ts";
+import { openTake } from "../../server/stages/playback.ts";
 import { openService } from "../../server/service.ts";
 import type { Service } from "../../server/service.ts";
 import { sleep } from "../../server/time.ts";

@@ -1,5 +1,5 @@
 import type { Kinect2Frame } from "../../capture/frame.ts";
-import { simulate as simulateFrames, type SimulateOptions } from "../../capture/simulator.ts";
+import { simulate as simulateFrames, type SimulateOptions } from "../../capture/simulator/simulator.ts";
 import { utf8 } from "../../export/writer.ts";
 import { writeExport } from "../output.ts";
 

@@ -1,7 +1,7 @@
 // The camera's controls, and who is in charge of it: this page, or a director elsewhere.
 import type { CameraState } from "../../motion/orbit-camera.ts";
 import type { BodyBone } from "../../rig/humanoid.ts";
-import type { SceneInput } from "../../stage/scene-schema.ts";
+import type { SceneInput } from "../../stage/scene/schema.ts";
 import { byId, type Choice, setChoices, setText } from "../dom.ts";
 import type { Feed } from "../feed.ts";
 import { type CameraMove, listenToCameraInput } from "../scene/camera-input.ts";

@@ -1,5 +1,5 @@
 // One character's tracks: what each is playing, and the controls that cue and adjust the chosen one.
-import { type CommandInput, GAIT, LIVE, SCENE_LIMITS, type SceneState, SIX_TRACKS } from "../../stage/scene-schema.ts";
+import { type CommandInput, GAIT, LIVE, SCENE_LIMITS, type SceneState, SIX_TRACKS } from "../../stage/scene/schema.ts";
 import { type Direction, latestOnly } from "../direction.ts";
 import { byId, type Choice, element, setChoices, setText } from "../dom.ts";
 import { attempt } from "./toast.ts";

@@ -1,5 +1,5 @@
 // Choosing, opening and saving a scene, and the way that it is shown.
-import type { SceneInput } from "../../stage/scene-schema.ts";
+import type { SceneInput } from "../../stage/scene/schema.ts";
 import { type Direction, putScene } from "../direction.ts";
 import { byId, type Choice, download, messageOf, setChoices, setText } from "../dom.ts";
 import type { Feed } from "../feed.ts";

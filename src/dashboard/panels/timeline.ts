@@ -1,6 +1,6 @@
 // The scene's clock, with a mark for each command and for each event that has been seen.
 import type { SceneEvent } from "../../retarget/document.ts";
-import type { CommandInput } from "../../stage/scene-schema.ts";
+import type { CommandInput } from "../../stage/scene/schema.ts";
 import { type Direction, latestOnly } from "../direction.ts";
 import { byId, element, setText } from "../dom.ts";
 import type { Feed } from "../feed.ts";

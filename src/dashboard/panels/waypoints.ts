@@ -1,8 +1,8 @@
 // Handles over the picture that move a path's points along the ground, and the choice of its curve.
 import * as vec3 from "../../math/vec3.ts";
 import type { Vec3 } from "../../math/vec3.ts";
-import { CURVE_NAMES, type CurveName } from "../../motion/path-curves.ts";
-import type { Path } from "../../motion/path-schema.ts";
+import { CURVE_NAMES, type CurveName } from "../../motion/paths/curves.ts";
+import type { Path } from "../../motion/paths/schema.ts";
 import type { Direction } from "../direction.ts";
 import { byId, element, setChoices } from "../dom.ts";
 import { Trail } from "../scene/trail.ts";

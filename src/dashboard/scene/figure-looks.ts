@@ -5,7 +5,7 @@ import type { Vec3 } from "../../math/vec3.ts";
 import { HUMANOID_CUTOUT } from "../../motion/parts-humanoid.ts";
 import { builtInRig } from "../../rig/built-in.ts";
 import type { HumanBone } from "../../rig/humanoid.ts";
-import { mannequinMesh } from "../../rig/mannequin-mesh.ts";
+import { mannequinMesh } from "../../rig/mannequin-mesh/mesh.ts";
 import { worldTransforms } from "../../rig/rig.ts";
 import { solidOf } from "./prop.ts";
 

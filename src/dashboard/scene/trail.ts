@@ -6,11 +6,11 @@ import * as quat from "../../math/quat.ts";
 import { DEGREE } from "../../math/scalar.ts";
 import * as vec3 from "../../math/vec3.ts";
 import type { Vec3 } from "../../math/vec3.ts";
-import { buildCurve } from "../../motion/path-curves.ts";
-import { pathKnots, type Stand } from "../../motion/path-knots.ts";
-import { Ruler } from "../../motion/path-ruler.ts";
-import type { Path } from "../../motion/path-schema.ts";
-import type { CharacterSpec } from "../../stage/scene-schema.ts";
+import { buildCurve } from "../../motion/paths/curves.ts";
+import { pathKnots, type Stand } from "../../motion/paths/knots.ts";
+import { Ruler } from "../../motion/paths/ruler.ts";
+import type { Path } from "../../motion/paths/schema.ts";
+import type { CharacterSpec } from "../../stage/scene/schema.ts";
 
 const STEPS_PER_LEG = 24;
 /** Metres, to keep a line on the floor from being painted over by it. */

@@ -6,7 +6,7 @@ import type { Vec3 } from "../../math/vec3.ts";
 import { cameraSchema, type CameraState, type CameraStep, OrbitCamera } from "../../motion/orbit-camera.ts";
 import type { Pose } from "../../retarget/document.ts";
 import type { SensedSkeleton } from "../../stage/protocol.ts";
-import type { SceneInput } from "../../stage/scene-schema.ts";
+import type { SceneInput } from "../../stage/scene/schema.ts";
 import { LiveBlend } from "../blend.ts";
 import type { Feed } from "../feed.ts";
 import { CutoutView } from "./cutout.ts";

@@ -1,6 +1,6 @@
 // Models for rigs that came without one: the mannequin's own, or a bare skeleton. Node `i` is the list's node `i`.
 import { groupBy } from "../../math/group.ts";
-import { mannequinMesh } from "../../rig/mannequin-mesh.ts";
+import { mannequinMesh } from "../../rig/mannequin-mesh/mesh.ts";
 import { type RigNode, worldTransforms } from "../../rig/rig.ts";
 import { GltfBuilder } from "./builder.ts";
 import type { Model } from "./model.ts";

@@ -1,13 +1,13 @@
 import { join } from "node:path";
 import { DEFAULT_STAGE, stageNameSchema } from "../../stage/protocol.ts";
 import type { BusHealth } from "../../stage/protocol.ts";
-import type { Handler, Placement } from "../api.ts";
+import type { Handler, Placement } from "../http/api.ts";
 import type { Cluster, Duties } from "../cluster.ts";
 import type { Context } from "../context.ts";
 import { containFault } from "../faults.ts";
-import { reasonOf } from "../files.ts";
+import { reasonOf } from "../store/files.ts";
 import type { Log } from "../log.ts";
-import type { StageRegistry, StageWatcher } from "../stage-registry.ts";
+import type { StageRegistry, StageWatcher } from "../stages/stage-registry.ts";
 import { sleep } from "../time.ts";
 import type { BusAddress } from "./address.ts";
 import { answerCalls } from "./calls.ts";

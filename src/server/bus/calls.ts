@@ -1,6 +1,6 @@
 // A stage's HTTP requests, carried to its owner and answered there by the same handlers.
 import { RequestError } from "@nats-io/transport-node";
-import type { Role } from "../access.ts";
+import type { Role } from "../http/access.ts";
 import { callSubject, pack, unpack } from "./messages.ts";
 import type { Session } from "./session.ts";
 

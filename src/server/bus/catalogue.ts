@@ -1,8 +1,8 @@
 import { Buffer } from "node:buffer";
 import type { StreamState } from "@nats-io/jetstream";
 import { PosewireError, quote } from "../../errors.ts";
-import { reasonOf } from "../files.ts";
-import type { Archive } from "../json-store.ts";
+import { reasonOf } from "../store/files.ts";
+import type { Archive } from "../store/json-store.ts";
 import { now, sleep } from "../time.ts";
 import { Turns } from "../turns.ts";
 import { busRefusal } from "./connection.ts";

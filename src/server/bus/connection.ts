@@ -1,6 +1,6 @@
-import { reasonOf } from "../files.ts";
+import { reasonOf } from "../store/files.ts";
 import type { Log } from "../log.ts";
-import { HttpRefusal } from "../problem.ts";
+import { HttpRefusal } from "../http/problem.ts";
 import { now, sleep } from "../time.ts";
 import type { BusAddress } from "./address.ts";
 import { Session } from "./session.ts";

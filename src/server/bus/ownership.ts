@@ -1,5 +1,5 @@
 import { quote } from "../../errors.ts";
-import { reasonOf } from "../files.ts";
+import { reasonOf } from "../store/files.ts";
 import { now } from "../time.ts";
 import type { Connection } from "./connection.ts";
 import { Lease, RENEW_MS } from "./lease.ts";

@@ -2,7 +2,7 @@ import { PoseEvent } from "../../stage/events.ts";
 import type { FeedPose } from "../../stage/events.ts";
 import type { Feed } from "../../stage/feed.ts";
 import type { Cast, StageCamera } from "../../stage/protocol.ts";
-import { digest } from "../files.ts";
+import { digest } from "../store/files.ts";
 import { now } from "../time.ts";
 
 /** Seconds from the last pose to the one that empties the stage. */

@@ -8,7 +8,7 @@ import type { StageLink } from "../../stage/stage.ts";
 import { startPlaying } from "../cluster.ts";
 import type { Duties } from "../cluster.ts";
 import { containFault } from "../faults.ts";
-import type { StageHost } from "../stage-host.ts";
+import type { StageHost } from "../stages/stage-host.ts";
 import { now } from "../time.ts";
 import { Turns } from "../turns.ts";
 import { Audience } from "./audience.ts";

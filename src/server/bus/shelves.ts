@@ -1,9 +1,9 @@
 // This instance's stores, as the catalogue sees them.
 import { parseSettings } from "../../stage/settings.ts";
 import type { Context } from "../context.ts";
-import { manifestSchema } from "../rig-store.ts";
-import { storedStageSchema } from "../stage-registry.ts";
-import { uploadSchema } from "../upload-store.ts";
+import { manifestSchema } from "../store/rig-store.ts";
+import { storedStageSchema } from "../stages/stage-registry.ts";
+import { uploadSchema } from "../store/upload-store.ts";
 
 export interface Named {
   readonly name: string;

@@ -1,10 +1,10 @@
 import { PosewireError, quote } from "../../errors.ts";
-import type { Call, Handler } from "../api.ts";
-import { wholeBody } from "../body.ts";
+import type { Call, Handler } from "../http/api.ts";
+import { wholeBody } from "../http/body.ts";
 import { containFault } from "../faults.ts";
-import { reasonOf } from "../files.ts";
+import { reasonOf } from "../store/files.ts";
 import { LIMITS } from "../limits.ts";
-import { problemResponse } from "../problem.ts";
+import { problemResponse } from "../http/problem.ts";
 import { now, sleep } from "../time.ts";
 import { call } from "./calls.ts";
 import type { CarriedCall } from "./calls.ts";

@@ -1,7 +1,7 @@
 // What passes between the main thread and a worker. Bytes go both ways, and neither side runs far ahead of the other.
 import { PosewireError } from "../../errors.ts";
-import { HttpRefusal } from "../problem.ts";
-import type { AnswerPart, RetargetJob } from "../retarget-job.ts";
+import { HttpRefusal } from "../http/problem.ts";
+import type { AnswerPart, RetargetJob } from "../retarget/job.ts";
 
 /** Bytes that may be on their way to the other side, or waiting there. */
 const WINDOW_BYTES = 1 << 20;

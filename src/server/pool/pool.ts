@@ -1,7 +1,7 @@
 // Threads for big requests, so that live stages never wait for one.
 import { LIMITS } from "../limits.ts";
-import { HttpRefusal } from "../problem.ts";
-import type { AnswerPart, RetargetJob } from "../retarget-job.ts";
+import { HttpRefusal } from "../http/problem.ts";
+import type { AnswerPart, RetargetJob } from "../retarget/job.ts";
 import { Shift } from "./shift.ts";
 
 export interface PoolOptions {

@@ -1,5 +1,5 @@
-import { HttpRefusal } from "../problem.ts";
-import type { AnswerPart, RetargetJob } from "../retarget-job.ts";
+import { HttpRefusal } from "../http/problem.ts";
+import type { AnswerPart, RetargetJob } from "../retarget/job.ts";
 import { sleep } from "../time.ts";
 import { Allowance, fromFault, type FromWorker, Inbox, type ToWorker, transferable } from "./messages.ts";
 

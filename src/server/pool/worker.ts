@@ -1,5 +1,5 @@
 // Runs one request after another, in a thread of its own.
-import { type RetargetJob, runRetarget } from "../retarget-job.ts";
+import { type RetargetJob, runRetarget } from "../retarget/job.ts";
 import { Allowance, type FromWorker, Inbox, toFault, type ToWorker, transferable } from "./messages.ts";
 
 /** Small pieces are acknowledged together. Well under the sender's window, or both sides would wait. */

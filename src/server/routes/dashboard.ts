@@ -1,8 +1,8 @@
 import { join } from "node:path";
 import { getMimeType } from "hono/utils/mime";
-import { TOKEN_PARAMETER, tokenInQuery } from "../access.ts";
-import type { Api } from "../api.ts";
-import { HttpRefusal } from "../problem.ts";
+import { TOKEN_PARAMETER, tokenInQuery } from "../http/access.ts";
+import type { Api } from "../http/api.ts";
+import { HttpRefusal } from "../http/problem.ts";
 
 const PAGES = [
   { id: "getDashboard", path: "/", file: "index.html", summary: "The dashboard" },

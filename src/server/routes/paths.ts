@@ -1,7 +1,7 @@
-import { pathRequestSchema, samplePath } from "../../motion/path.ts";
-import type { PathRequest } from "../../motion/path.ts";
-import type { Api } from "../api.ts";
-import { jsonBody } from "../body.ts";
+import { pathRequestSchema, samplePath } from "../../motion/paths/path.ts";
+import type { PathRequest } from "../../motion/paths/path.ts";
+import type { Api } from "../http/api.ts";
+import { jsonBody } from "../http/body.ts";
 import { pathSamplesSchema } from "../schemas.ts";
 
 export function pathRoutes(api: Api): void {

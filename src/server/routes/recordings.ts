@@ -1,12 +1,12 @@
 import { z } from "zod";
 import { parseOrRefuse } from "../../errors.ts";
-import { noContent } from "../api.ts";
-import type { Api } from "../api.ts";
-import { jsonBody } from "../body.ts";
+import { noContent } from "../http/api.ts";
+import type { Api } from "../http/api.ts";
+import { jsonBody } from "../http/body.ts";
 import type { Context } from "../context.ts";
-import { downloadResponse } from "../file-response.ts";
-import { openTake } from "../playback.ts";
-import { recordingNameSchema } from "../recording-store.ts";
+import { downloadResponse } from "../http/file-response.ts";
+import { openTake } from "../stages/playback.ts";
+import { recordingNameSchema } from "../store/recording-store.ts";
 import { recordingSchema, stageSchema } from "../schemas.ts";
 import { now } from "../time.ts";
 import { stageParams } from "./stages.ts";

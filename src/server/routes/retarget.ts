@@ -5,13 +5,13 @@ import { DOCUMENT_FORMATS, exportOptionsSchema, type Format, FORMATS, MEDIA_TYPE
 import { hasModel } from "../../export/gltf/model.ts";
 import { retargetOptionsSchema } from "../../retarget/options.ts";
 import { stageSettingsSchema } from "../../stage/protocol.ts";
-import type { Api } from "../api.ts";
-import { discardBody } from "../body.ts";
+import type { Api } from "../http/api.ts";
+import { discardBody } from "../http/body.ts";
 import type { Context } from "../context.ts";
-import { EXPORT_CONTENTS } from "../export-response.ts";
+import { EXPORT_CONTENTS } from "../retarget/export-response.ts";
 import { containFault } from "../faults.ts";
 import { LIMITS, MEGABYTE } from "../limits.ts";
-import { RetargetDispatch } from "../retarget-dispatch.ts";
+import { RetargetDispatch } from "../retarget/dispatch.ts";
 import { FRAMES_BODY, poseDocumentSchema } from "../schemas.ts";
 
 const PATH = "/v1/retarget";

@@ -5,19 +5,19 @@ import lipSync from "../../../examples/scenes/lip-sync.json" with { type: "json"
 import pathWalk from "../../../examples/scenes/path-walk.json" with { type: "json" };
 import swimRing from "../../../examples/scenes/swim-ring.json" with { type: "json" };
 import { quote } from "../../errors.ts";
-import { loadClips } from "../../motion/clip-load.ts";
-import { loadItem } from "../../motion/item-load.ts";
+import { loadClips } from "../../motion/clips/load.ts";
+import { loadItem } from "../../motion/items/load.ts";
 import { rigNameSchema } from "../../stage/protocol.ts";
-import { commandSchema, sceneSchema, sceneStateSchema } from "../../stage/scene-schema.ts";
-import type { Show } from "../../stage/scene-show.ts";
-import { type Api, noContent } from "../api.ts";
-import { jsonBody, wholeBody } from "../body.ts";
+import { commandSchema, sceneSchema, sceneStateSchema } from "../../stage/scene/schema.ts";
+import type { Show } from "../../stage/scene/show.ts";
+import { type Api, noContent } from "../http/api.ts";
+import { jsonBody, wholeBody } from "../http/body.ts";
 import type { Context } from "../context.ts";
-import { downloadResponse } from "../file-response.ts";
+import { downloadResponse } from "../http/file-response.ts";
 import { LIMITS, MEGABYTE } from "../limits.ts";
-import { HttpRefusal } from "../problem.ts";
+import { HttpRefusal } from "../http/problem.ts";
 import { now } from "../time.ts";
-import { uploadSchema, type UploadStore } from "../upload-store.ts";
+import { uploadSchema, type UploadStore } from "../store/upload-store.ts";
 import { stageParams } from "./stages.ts";
 
 const EXAMPLES = Object.entries({

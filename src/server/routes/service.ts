@@ -2,7 +2,7 @@ import { z } from "zod";
 import { wasmMachine } from "../../kernels/wasm.ts";
 import { healthSchema } from "../../stage/protocol.ts";
 import type { Health } from "../../stage/protocol.ts";
-import type { Api } from "../api.ts";
+import type { Api } from "../http/api.ts";
 import type { Context } from "../context.ts";
 import { now } from "../time.ts";
 

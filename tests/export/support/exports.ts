@@ -2,7 +2,7 @@
 import assert from "node:assert/strict";
 import { Buffer } from "node:buffer";
 import { Object3D, Quaternion, Vector3 } from "three";
-import { simulate } from "../../../src/capture/simulator.ts";
+import { simulate } from "../../../src/capture/simulator/simulator.ts";
 import { readModelFiles } from "../../../src/cli/model-files.ts";
 import { exportPoses } from "../../../src/export/export.ts";
 import { builtInRig } from "../../../src/rig/built-in.ts";

@@ -1,0 +1,139 @@
+// Binary frames to chunks: a copy and a check. Programs write these, so what is out of range is refused, not mended.
+import { PosewireError, quote } from "../../errors.ts";
+import * as B from "../../kernels/body-layout.ts";
+import { BLOCK_FRAMES, checkFrameCount, type Content, END_TAG, RecordSplitter } from "./records.ts";
+import { FRAMES_TAG } from "./write.ts";
+import { isId, LONGEST_ID, setOrientation } from "../body-row.ts";
+import type { FrameOrigin, ReadChunk, Recognised } from "../chunk-builder.ts";
+import { Clock, MOST_SECONDS } from "../clock.ts";
+import { describe } from "../fields.ts";
+import { BODY_SLOTS, LONGEST_SOURCE, type Warn } from "../frame.ts";
+import { HandState, JOINT_NAMES } from "../joints.ts";
+import { FARTHEST } from "../layouts/calibration.ts";
+import type { InputOptions } from "../options.ts";
+
+/** A full record of six people is 1.3 MB. */
+const LONGEST_RECORD = 2 << 20;
+/** What the format fixes. An option may repeat it, but not contradict it. */
+const FIXED = { units: "m", timeUnit: "s", quaternions: "xyzw", columns: undefined } as const;
+
+const isHandState = (value: number): boolean => Number.isInteger(value) && value >= 0 && value <= HandState.lasso;
+
+/** Brings the row at `at` to what a chunk promises, or says what is wrong with it. */
+function checkRow(rows: Float32Array, at: number): string | undefined {
+  for (let joint = 0; joint < B.JOINT_COUNT; joint++) {
+    const p = at + B.BODY_POSITIONS + 4 * joint, q = at + B.BODY_ORIENTATIONS + 4 * joint, confidence = rows[p + 3];
+    const x = Math.abs(rows[p]), y = Math.abs(rows[p + 1]), z = Math.abs(rows[p + 2]);
+    const square = rows[q] * rows[q] + rows[q + 1] * rows[q + 1] + rows[q + 2] * rows[q + 2] +
+      rows[q + 3] * rows[q + 3];
+    const isSeen = (confidence === B.TRACKED || confidence === B.INFERRED) && x + y + z > 1e-6;
+    const isNear = x <= FARTHEST && y <= FARTHEST && z <= FARTHEST;
+    if (isSeen && isNear && (square === 0 || Math.abs(square - 1) < 9e-7)) continue;
+
+    const fault = !isNear
+      ? `is at ${rows.subarray(p, p + 3).join(", ")}, not within ${FARTHEST} m`
+      : confidence !== B.TRACKED && confidence !== B.INFERRED && confidence !== B.NOT_TRACKED
+      ? `has the confidence ${confidence}, not 0, 0.5 or 1`
+      : !(square === 0 || Math.abs(square - 1) < 0.1) &&
+        `has the quaternion ${rows.subarray(q, q + 4).join(", ")}, neither of unit length nor zero`;
+    if (fault) return `joint ${joint} (${JOINT_NAMES[joint]}) ${fault}`;
+    if (isSeen) setOrientation(rows.subarray(at), joint, rows[q], rows[q + 1], rows[q + 2], rows[q + 3]);
+    else rows.fill(0, p, p + 4).fill(0, q, q + 4);
+  }
+  const hands = at + B.BODY_HANDS;
+  if (isHandState(rows[hands]) && isHandState(rows[hands + 1]) && rows[hands + 2] === 0 && rows[hands + 3] === 0) {
+    return;
+  }
+  return `the row ends ${rows.subarray(hands, hands + 4).join(", ")}, not with two hand states of 0 to 4 and two zeros`;
+}
+
+function readLabels(content: Content): FrameOrigin & { readonly ids: readonly string[] } {
+  const { ids, source, sequence, timed = true } = content.json();
+  const refusal = (key: string, value: unknown, wanted: string): PosewireError =>
+    content.fault(`"${key}" is ${describe(value)}`, `Give ${wanted}`);
+  if (!Array.isArray(ids) || !ids.every((id) => typeof id === "string" && id !== "" && isId(id))) {
+    throw refusal("ids", ids, `a list of strings of 1 to ${LONGEST_ID} printable characters`);
+  }
+  if (source !== undefined && typeof source !== "string") throw refusal("source", source, "a string");
+  if (sequence !== undefined && !Number.isSafeInteger(sequence)) throw refusal("sequence", sequence, "a whole number");
+  if (typeof timed !== "boolean") throw refusal("timed", timed, "true or false");
+  return { ids, source: source?.slice(0, LONGEST_SOURCE), sequence: sequence as number | undefined, timed };
+}
+
+export class BinaryFrames {
+  readonly #splitter = new RecordSplitter("frames", [FRAMES_TAG, END_TAG], LONGEST_RECORD);
+  readonly #clock: Clock;
+  readonly #dropsQuaternions: boolean;
+  #hasQuaternions = false;
+  #frames = 0;
+
+  constructor(keepClock: boolean, warn: Warn, options: InputOptions) {
+    this.#clock = new Clock(keepClock, warn, options);
+    this.#dropsQuaternions = options.quaternions === "none";
+    for (const [name, fixed] of Object.entries(FIXED)) {
+      const given = options[name as keyof typeof FIXED];
+      if (given === undefined || given === fixed || given === "none") continue;
+      const fault = `The option "${name}" is ${quote(given)}, but binary frames have a fixed layout and units`;
+      throw new PosewireError("invalid-option", `${fault}: leave it out.`);
+    }
+  }
+
+  get recognised(): Omit<Recognised, "encoding"> {
+    const quaternions = this.#hasQuaternions ? "xyzw" : "none";
+    return { layout: "binary", units: "m", quaternions, timeUnit: this.#clock.unit, joints: B.JOINT_COUNT, gaps: 0 };
+  }
+
+  *push(bytes: Uint8Array): Generator<ReadChunk> {
+    for (const content of this.#splitter.push(bytes)) {
+      if (content.tag === FRAMES_TAG) yield this.#chunkOf(content);
+      else checkFrameCount(content, content.json().frames, this.#frames);
+    }
+  }
+
+  finish(): void {
+    this.#splitter.finish();
+  }
+
+  #chunkOf(content: Content): ReadChunk {
+    const frames = content.count("frames", 1, BLOCK_FRAMES),
+      bodyCount = content.count("bodies", 0, BODY_SLOTS * frames);
+    const times = content.doubles(frames), floors = content.floats(4 * frames), counts = content.words(frames);
+    const idIndices = content.words(bodyCount), bodies = content.floats(B.BODY_STRIDE * bodyCount);
+    const labels = readLabels(content), { source, sequence } = labels;
+    const firstBody = new Uint32Array(frames + 1), ids: string[] = [], origins: FrameOrigin[] = [];
+    const refusal = (fault: string): PosewireError => content.fault(`frame ${this.#frames}${fault}`);
+
+    for (let i = 0; i < frames; i++, this.#frames++) {
+      if (!(Math.abs(times[i]) < MOST_SECONDS)) throw refusal(` has the time ${times[i]}, which is not in seconds`);
+      if (!Number.isFinite(floors[4 * i] + floors[4 * i + 1] + floors[4 * i + 2] + floors[4 * i + 3])) {
+        throw refusal(` has the floor ${floors.subarray(4 * i, 4 * i + 4).join(", ")}, where zeros stand for none`);
+      }
+      const first = ids.length, most = Math.min(BODY_SLOTS, bodyCount - first);
+      if (counts[i] > most) throw refusal(` has ${counts[i]} bodies, and there is room for ${most}`);
+      for (let body = first; body < first + counts[i]; body++) {
+        const id = labels.ids[idIndices[body]];
+        const fault = id === undefined
+          ? `the id's index is ${idIndices[body]}, past the end of "ids"`
+          : ids.includes(id, first)
+          ? `the id ${quote(id)} is another body's too`
+          : checkRow(bodies, B.BODY_STRIDE * body);
+        if (fault) throw refusal(`, body ${body - first}: ${fault}`);
+        ids.push(id);
+        if (!this.#hasQuaternions) this.#noteQuaternions(bodies, B.BODY_STRIDE * body + B.BODY_ORIENTATIONS);
+      }
+      firstBody[i + 1] = ids.length;
+      const stamp = labels.timed ? { value: times[i], perSecond: 1 } : undefined;
+      const timed = this.#clock.understands(stamp);
+      origins.push({ timed, sequence: sequence === undefined ? undefined : sequence + i, source });
+      times[i] = this.#clock.next(stamp, this.#frames);
+    }
+    if (ids.length < bodyCount) throw content.fault(`the frames have ${ids.length} of its ${bodyCount} bodies`);
+    return { times, floors, firstBody, ids, bodies, origins };
+  }
+
+  #noteQuaternions(bodies: Float32Array, at: number): void {
+    const end = at + 4 * B.JOINT_COUNT;
+    if (this.#dropsQuaternions) bodies.fill(0, at, end);
+    else for (; at < end; at++) this.#hasQuaternions ||= bodies[at] !== 0;
+  }
+}

@@ -1,0 +1,199 @@
+// What binary frames and binary poses share: a signature, a version, then tagged records. docs/binary.md has the layout.
+// Typed arrays have the machine's byte order, which is little-endian wherever Deno, Node and browsers run WASM SIMD.
+import { PosewireError, quote } from "../../errors.ts";
+import { joinBytes } from "../../text/decode.ts";
+
+export const BINARY_VERSION = 1;
+export const BINARY_TYPES = {
+  frames: "application/vnd.posewire.frames",
+  poses: "application/vnd.posewire.poses",
+} as const;
+export type BinaryKind = keyof typeof BINARY_TYPES;
+
+/** The first byte begins no UTF-8 text. */
+const SIGNATURES: Readonly<Record<BinaryKind, string>> = { frames: "\x89PWF", poses: "\x89PWP" };
+/** A signature and a version, or a tag and a length. */
+export const PREFIX_BYTES = 8;
+export const END_TAG = "DONE";
+/** The most frames in one record. */
+export const BLOCK_FRAMES = 256;
+
+const encoder = new TextEncoder(), strictUtf8 = new TextDecoder("utf-8", { fatal: true });
+
+const tagOf = (bytes: Uint8Array): string => String.fromCharCode(bytes[0], bytes[1], bytes[2], bytes[3]);
+export const wordAt = (bytes: Uint8Array, at: number): number =>
+  (bytes[at] | bytes[at + 1] << 8 | bytes[at + 2] << 16 | bytes[at + 3] << 24) >>> 0;
+
+/** What these first bytes begin, if it is a binary stream of ours. */
+export function binaryKindOf(bytes: Uint8Array): BinaryKind | undefined {
+  const tag = tagOf(bytes);
+  return tag === SIGNATURES.frames ? "frames" : tag === SIGNATURES.poses ? "poses" : undefined;
+}
+
+function withPrefix(tag: string, word: number, length: number): Uint8Array<ArrayBuffer> {
+  const bytes = new Uint8Array(PREFIX_BYTES + length);
+  for (let i = 0; i < 4; i++) {
+    bytes[i] = tag.charCodeAt(i);
+    bytes[4 + i] = word >>> 8 * i;
+  }
+  return bytes;
+}
+
+export const opening = (kind: BinaryKind): Uint8Array => withPrefix(SIGNATURES[kind], BINARY_VERSION, 0);
+
+/** A record with `numberBytes` of zeros for the caller to fill, and then `json` or its text, padded with spaces. */
+export function newRecord(tag: string, numberBytes: number, json: object | string): Uint8Array<ArrayBuffer> {
+  const text = encoder.encode(typeof json === "string" ? json : JSON.stringify(json));
+  const length = 8 * Math.ceil((numberBytes + text.length) / 8);
+  const bytes = withPrefix(tag, length, length);
+  bytes.set(text, PREFIX_BYTES + numberBytes);
+  return bytes.fill(0x20, PREFIX_BYTES + numberBytes + text.length);
+}
+
+/** Reads a record's content from front to back. Each array is a copy, so the bytes may lie anywhere and be reused. */
+export class Content {
+  #at = 0;
+
+  /** `offset` is the record's place in its stream, for messages. */
+  constructor(readonly tag: string, readonly bytes: Uint8Array, readonly offset: number) {}
+
+  fault(fault: string, remedy = "Write the data again, as docs/binary.md describes"): PosewireError {
+    return new PosewireError(
+      "invalid-binary",
+      `In the ${this.tag} record at byte ${this.offset}, ${fault}. ${remedy}.`,
+    );
+  }
+
+  count(name: string, least: number, most: number): number {
+    const count = wordAt(this.bytes, this.#advance(4));
+    if (count >= least && count <= most) return count;
+    throw this.fault(`the number of ${name} is ${count}, outside ${least} to ${most}`);
+  }
+
+  words(count: number): Uint32Array {
+    return new Uint32Array(this.#copy(4 * count));
+  }
+
+  floats(count: number): Float32Array {
+    return new Float32Array(this.#copy(4 * count));
+  }
+
+  doubles(count: number): Float64Array {
+    return new Float64Array(this.#copy(8 * count));
+  }
+
+  /** All that is left. */
+  json(): Readonly<Record<string, unknown>> {
+    try {
+      const value = JSON.parse(strictUtf8.decode(this.bytes.subarray(this.#at)));
+      if (typeof value === "object" && value !== null && !Array.isArray(value)) return value;
+    } catch {
+      // Refused below.
+    }
+    throw this.fault("what follows the numbers is not a JSON object in UTF-8");
+  }
+
+  #advance(length: number): number {
+    if (this.#at + length > this.bytes.length) {
+      throw this.fault(`${this.bytes.length} bytes are too few for its counts`);
+    }
+    return (this.#at += length) - length;
+  }
+
+  #copy(length: number): ArrayBuffer {
+    const at = this.#advance(length);
+    // Not `slice`, which copies nothing if the bytes are a Node Buffer.
+    return new Uint8Array(this.bytes.subarray(at, at + length)).buffer;
+  }
+}
+
+/** Cuts bytes that may be split anywhere into records. It holds at most one, and only as much of it as has come. */
+export class RecordSplitter {
+  readonly #kind: BinaryKind;
+  readonly #tags: readonly string[];
+  readonly #longest: number;
+  #held: Uint8Array[] = [];
+  #heldBytes = 0;
+  /** Of the record whose content is awaited. */
+  #tag: string | undefined;
+  #wanted = PREFIX_BYTES;
+  #offset = 0;
+  #hasEnded = false;
+
+  /** `tags` are those of the records that the caller reads, and `longest` is the most bytes that one may have. */
+  constructor(kind: BinaryKind, tags: readonly string[], longest: number) {
+    this.#kind = kind;
+    this.#tags = tags;
+    this.#longest = longest;
+  }
+
+  /** Read each record before asking for the next. */
+  *push(bytes: Uint8Array): Generator<Content> {
+    let at = 0;
+    while (!this.#hasEnded && this.#heldBytes + bytes.length - at >= this.#wanted) {
+      const last = bytes.subarray(at, at += this.#wanted - this.#heldBytes), tag = this.#tag, offset = this.#offset;
+      const whole = this.#heldBytes > 0 ? joinBytes([...this.#held.splice(0), last]) : last;
+      this.#heldBytes = 0;
+      this.#offset += whole.length;
+      this.#tag = undefined;
+      this.#wanted = PREFIX_BYTES;
+      if (offset === 0) this.#checkOpening(whole);
+      else if (tag === undefined) this.#beginRecord(whole, offset);
+      else if (this.#tags.includes(tag)) {
+        this.#hasEnded = tag === END_TAG;
+        yield new Content(tag, whole, offset - PREFIX_BYTES);
+      }
+    }
+    if (at === bytes.length) return;
+    if (this.#hasEnded) {
+      throw this.#refusal(`go on after their end, at byte ${this.#offset}. Give one stream at a time`);
+    }
+    this.#held.push(new Uint8Array(bytes.subarray(at)));
+    this.#heldBytes += bytes.length - at;
+  }
+
+  finish(): void {
+    if (this.#hasEnded) return;
+    const length = this.#offset + this.#heldBytes;
+    throw this.#refusal(`are cut off after ${length} bytes, before their ${END_TAG} record. Send or save them again`);
+  }
+
+  #checkOpening(bytes: Uint8Array): void {
+    const kind = binaryKindOf(bytes), version = wordAt(bytes, 4);
+    if (kind !== this.#kind) {
+      const found = kind ? `holds binary ${kind}` : `begins ${quote(tagOf(bytes))}`;
+      const code = this.#kind === "frames" ? "not-a-recording" : "invalid-binary";
+      throw new PosewireError(
+        code,
+        `The input ${found}. Give ${this.#kind === "frames" ? "body" : "binary"} ${this.#kind}.`,
+      );
+    }
+    if (version === BINARY_VERSION) return;
+    throw new PosewireError(
+      "unsupported-version",
+      `The binary ${kind} are of version ${version}, and this Posewire reads version ${BINARY_VERSION}. ` +
+        "Update Posewire to read a newer one.",
+    );
+  }
+
+  #beginRecord(prefix: Uint8Array, offset: number): void {
+    const tag = this.#tag = tagOf(prefix), length = this.#wanted = wordAt(prefix, 4);
+    // A tag in lower case marks a record that readers may skip.
+    const fault = !this.#tags.includes(tag) && !/^[a-z]{4}$/.test(tag)
+      ? `an unknown record, ${quote(tag)}`
+      : (length > this.#longest || length % 8 !== 0) &&
+        `a record of ${length} bytes, which is not a multiple of 8 up to ${this.#longest}`;
+    if (fault) throw this.#refusal(`have ${fault}, at byte ${offset}. Write them again, as docs/binary.md describes`);
+  }
+
+  #refusal(rest: string): PosewireError {
+    return new PosewireError("invalid-binary", `The binary ${this.#kind} ${rest}.`);
+  }
+}
+
+/** The last record counts the frames, so that none can go missing unnoticed. */
+export function checkFrameCount(end: Content, stated: unknown, found: number): void {
+  if (stated === found) return;
+  const count = typeof stated === "number" ? stated : "not a number";
+  throw end.fault(`"frames" is ${count}, but ${found} came before it`);
+}

@@ -1,0 +1,168 @@
+// The faults of a real sensor, sized after real recordings: shake, bones that change length, bursts of inferred
+// joints with spikes, and wrists that flip.
+import * as quat from "../../math/quat.ts";
+import { DEGREE } from "../../math/scalar.ts";
+import * as vec3 from "../../math/vec3.ts";
+import type { Vec3 } from "../../math/vec3.ts";
+import { Joint, JOINT_NAMES, JOINT_PARENTS } from "../joints.ts";
+import { jointOn, SIDES } from "./pose.ts";
+
+/** A seeded generator (mulberry32). */
+export class Random {
+  #state: number;
+
+  constructor(seed: number) {
+    this.#state = Math.imul(seed, 0x9e3779b1);
+  }
+
+  /** From 0 up to 1. */
+  uniform(): number {
+    let bits = this.#state = this.#state + 0x6d2b79f5 | 0;
+    bits = Math.imul(bits ^ bits >>> 15, bits | 1);
+    bits ^= bits + Math.imul(bits ^ bits >>> 7, bits | 61);
+    return ((bits ^ bits >>> 14) >>> 0) / 2 ** 32;
+  }
+
+  normal(): number {
+    return Math.sqrt(-2 * Math.log(1 - this.uniform())) * Math.cos(2 * Math.PI * this.uniform());
+  }
+
+  vector(deviation: number): Vec3 {
+    return [this.normal() * deviation, this.normal() * deviation, this.normal() * deviation];
+  }
+}
+
+/** Unit normal noise that remembers its value for about `memory` seconds, at any frame rate. */
+class Wander {
+  #value: number;
+
+  constructor(readonly random: Random, readonly memory: number) {
+    this.#value = random.normal();
+  }
+
+  next(seconds: number): number {
+    const keep = Math.exp(-seconds / this.memory);
+    return this.#value = keep * this.#value + Math.sqrt(1 - keep * keep) * this.random.normal();
+  }
+}
+
+/** Spells that last `length` seconds on average and fill `share` of the time. */
+class Bursts {
+  /** Drawn from 0 up to 1 as a burst begins; undefined between bursts. */
+  #draw: number | undefined;
+
+  constructor(readonly random: Random, readonly share: number, readonly length: number) {}
+
+  next(seconds: number): number | undefined {
+    const mixed = 1 - Math.exp(-seconds / (this.length * (1 - this.share)));
+    const chance = this.random.uniform();
+    if (this.#draw === undefined) this.#draw = chance < mixed * this.share ? this.random.uniform() : undefined;
+    else if (chance < mixed * (1 - this.share)) this.#draw = undefined;
+    return this.#draw;
+  }
+}
+
+/** Each limb's joints in the order in which the sensor loses them, with the share of its bursts that reach each. */
+const LIMBS = SIDES.flatMap((side) =>
+  [{ handTip: 1, thumb: 1, hand: 0.85, wrist: 0.6, elbow: 0.3 }, { foot: 1, ankle: 0.6, knee: 0.3 }].map((limb) =>
+    Object.entries(limb).map(([name, reach]) => ({ joint: Joint[jointOn(side, name)], reach }))
+  )
+);
+const ARMS = SIDES.map((side) => ["wrist", "hand", "thumb"].map((name) => Joint[jointOn(side, name)]));
+
+/** How much each joint errs, against an elbow or knee. */
+const UNSTEADINESS = JOINT_NAMES.map((name) =>
+  /^(handTip|thumb|foot)/.test(name) ? 1.5 : /^(elbow|wrist|hand|knee|ankle)/.test(name) ? 1 : 0.3
+);
+
+// Standard deviations in metres, at a noise level of 1.
+const SHAKE = 0.003;
+const DRIFT = 0.006;
+const STRETCH = 0.013;
+const INFERRED_DRIFT = 0.025;
+const SPIKE = 0.1;
+
+const INFERRED_SHARE = 0.25;
+const SPIKE_CHANCE = 0.05;
+const ROLL_DRIFT = 8 * DEGREE;
+const WRIST_ROLL_DRIFT = 14 * DEGREE;
+const WRIST_FLIP_SHARE = 0.15;
+const SIGN_FLIP_CHANCE = 0.04;
+
+/** One frame's joints as the sensor believes them to be. */
+export interface Measurement {
+  readonly positions: Vec3[];
+  /** Tracking states. */
+  readonly states: number[];
+  /** Radians by which each joint's quaternion is turned about its bone, where positions do not settle that. */
+  readonly rolls: number[];
+  /** 1 or −1 for each quaternion. */
+  readonly signs: number[];
+}
+
+/** The errors on one body over time. */
+export class BodyNoise {
+  readonly #random: Random;
+  readonly #level: number;
+  readonly #joints: { drift: Wander[]; guess: Wander[]; stretch: Wander; roll: Wander }[];
+  readonly #inferred: Bursts[];
+  readonly #hidden: Bursts[];
+  readonly #flips: Bursts[];
+  readonly #signs = JOINT_NAMES.map(() => 1);
+
+  /** `level` 1 is like real recordings. `occlusion` is the share of time for which each limb is not tracked at all. */
+  constructor(random: Random, level: number, occlusion: number) {
+    this.#random = random;
+    this.#level = level;
+    const wanders = (memory: number): Wander[] => [0, 1, 2].map(() => new Wander(random, memory));
+    this.#joints = JOINT_NAMES.map(() => ({
+      drift: wanders(0.4),
+      guess: wanders(0.12),
+      stretch: new Wander(random, 0.8),
+      roll: new Wander(random, 0.15),
+    }));
+    this.#inferred = LIMBS.map(() => new Bursts(random, Math.min(0.8, INFERRED_SHARE * level), 0.35));
+    this.#hidden = LIMBS.map(() => new Bursts(random, occlusion, 0.8));
+    this.#flips = ARMS.map(() => new Bursts(random, Math.min(0.5, WRIST_FLIP_SHARE * level), 0.07));
+  }
+
+  /** `seconds` have passed since the last call. */
+  measure(truth: readonly Vec3[], seconds: number): Measurement {
+    const random = this.#random, level = this.#level, states = this.#trackingStates(seconds);
+    const positions = truth.map((position, j) => {
+      const { drift, guess, stretch } = this.#joints[j];
+      const wander = (axes: Wander[], size: number): Vec3 => vec3.read(axes.map((axis) => size * axis.next(seconds)));
+      const along = vec3.normalize(vec3.sub(position, truth[JOINT_PARENTS[j]] ?? position));
+      let error = vec3.add(random.vector(SHAKE), wander(drift, DRIFT));
+      error = vec3.scale(vec3.add(error, vec3.scale(along, STRETCH * stretch.next(seconds))), UNSTEADINESS[j]);
+      if (states[j] === 1) {
+        error = vec3.add(error, wander(guess, INFERRED_DRIFT));
+        if (random.uniform() < SPIKE_CHANCE) error = vec3.add(error, random.vector(SPIKE));
+      }
+      return vec3.add(position, vec3.scale(error, level));
+    });
+
+    const rolls = this.#joints.map(({ roll }, j) => level * ROLL_DRIFT * UNSTEADINESS[j] * roll.next(seconds));
+    ARMS.forEach(([wrist, hand, thumb], side) => {
+      const draw = this.#flips[side].next(seconds);
+      // From 80° to 180°, either way.
+      const flip = draw === undefined ? 0 : (80 + 200 * draw) * DEGREE;
+      rolls[hand] = rolls[wrist] = rolls[wrist] * WRIST_ROLL_DRIFT / ROLL_DRIFT + flip;
+      // The roll comes loosely from the thumb: the worst flips are a thumb found on the wrong side of the hand.
+      if (Math.cos(flip) > -0.5) return;
+      const turn = quat.fromAxisAngle(vec3.normalize(vec3.sub(truth[hand], truth[wrist])), flip);
+      positions[thumb] = vec3.add(positions[hand], quat.rotate(turn, vec3.sub(positions[thumb], positions[hand])));
+    });
+    this.#signs.forEach((sign, j) => this.#signs[j] = random.uniform() < SIGN_FLIP_CHANCE * level ? -sign : sign);
+    return { positions, states, rolls, signs: [...this.#signs] };
+  }
+
+  #trackingStates(seconds: number): number[] {
+    const states = JOINT_NAMES.map(() => 2);
+    LIMBS.forEach((limb, i) => {
+      const depth = this.#inferred[i].next(seconds) ?? Infinity, isHidden = this.#hidden[i].next(seconds) !== undefined;
+      for (const { joint, reach } of limb) states[joint] = isHidden ? 0 : depth < reach ? 1 : 2;
+    });
+    return states;
+  }
+}

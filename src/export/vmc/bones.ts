@@ -1,0 +1,87 @@
+// How a rig's bones are named and measured in VMC. The protocol knows humanoid bones only, and only those move, so
+// whatever lies between two of them comes down to a constant on each side of the pose's own rotation.
+import * as quat from "../../math/quat.ts";
+import type { Quat } from "../../math/quat.ts";
+import * as vec3 from "../../math/vec3.ts";
+import type { Vec3 } from "../../math/vec3.ts";
+import type { HumanBone } from "../../rig/humanoid.ts";
+import { type Rig, worldTransforms } from "../../rig/rig.ts";
+import { spaceOf } from "../../rig/skeleton.ts";
+import { TPose } from "../../rig/t-pose.ts";
+
+/** `original`: in the model's own bone axes. `normalized`: as if every bone were unrotated in the T-pose. */
+export const VMC_MODES = ["original", "normalized"] as const;
+export type VmcMode = typeof VMC_MODES[number];
+
+/** Takes a bone's local values, as its file has them, to the values that are sent: Unity's space. */
+export interface VmcBone {
+  position(translation: Vec3): Vec3;
+  rotation(local: Quat): Quat;
+}
+
+export interface VmcSkeleton {
+  /** The turn of the whole model that makes it face +Z. */
+  readonly root: Quat;
+  bone(bone: HumanBone): VmcBone;
+}
+
+/** Unity's `HumanBodyBones` name. Its thumbs are VRM 0.x's, where "Proximal" is one bone nearer the wrist. */
+export function unityBoneName(bone: HumanBone): string {
+  const name = bone.replace("ThumbProximal", "ThumbIntermediate").replace("ThumbMetacarpal", "ThumbProximal");
+  return name[0].toUpperCase() + name.slice(1);
+}
+
+const isVrm = (rig: Rig): boolean => rig.format === "vrm0" || rig.format === "vrm1";
+
+/** Where a bone with this local translation is, in the file's space, while the rest of the rig is at rest. */
+function placed(rig: Rig, bone: HumanBone, translation: Vec3): Vec3 {
+  const chain = [{ ...rig.nodes[rig.bones[bone]!], translation }];
+  while (chain[0].parent >= 0) chain.unshift(rig.nodes[chain[0].parent]);
+  return worldTransforms(chain.map((node, i) => ({ ...node, parent: i - 1 })))[chain.length - 1].position;
+}
+
+/** For a receiver that has only the humanoid bones, with the rig's axes. */
+function folded(rig: Rig, pose: TPose, bone: HumanBone): VmcBone {
+  const unity = spaceOf(rig, "unity"), carrier = pose.carrier(bone);
+  const above = carrier ? pose.rest[rig.bones[carrier]!] : { position: vec3.ZERO, rotation: quat.IDENTITY };
+  const intoCarrier = quat.invert(above.rotation);
+  const parent = pose.rest[rig.nodes[rig.bones[bone]!].parent]?.rotation ?? quat.IDENTITY;
+  const between = quat.multiply(intoCarrier, parent);
+  return {
+    position: (local) => unity.position(quat.rotate(intoCarrier, vec3.sub(placed(rig, bone, local), above.position))),
+    rotation: (local) => unity.rotation(quat.multiply(between, local)),
+  };
+}
+
+/** For a receiver that has only the humanoid bones, all with the world's axes in the T-pose. */
+function normalized(rig: Rig, pose: TPose, bone: HumanBone): VmcBone {
+  // The T-pose faces +Z whatever the file does, so it converts as VRM 1.0 does.
+  const unity = spaceOf({ format: "vrm1" }, "unity"), toNeutral = quat.invert(pose.facing);
+  const node = rig.bones[bone]!, carrier = pose.carrier(bone);
+  const atRest = (index: number): Quat => quat.multiply(toNeutral, pose.rest[index]?.rotation ?? quat.IDENTITY);
+  // A VRM's rest pose is its T-pose by definition, even with limbs a little bent, and receivers count from it.
+  const before = isVrm(rig) ? atRest(rig.nodes[node].parent) : pose.parentRotation(bone);
+  const after = quat.invert(isVrm(rig) ? atRest(node) : pose.rotation(bone));
+  const offset = (local: Vec3): Vec3 => {
+    if (carrier && !isVrm(rig)) return pose.offset(bone);
+    const from = carrier ? pose.rest[rig.bones[carrier]!].position : vec3.ZERO;
+    return quat.rotate(toNeutral, vec3.sub(placed(rig, bone, local), from));
+  };
+  return {
+    position: (local) => unity.position(offset(local)),
+    rotation: (local) => unity.rotation(quat.multiply(before, local, after)),
+  };
+}
+
+export function vmcSkeleton(rig: Rig, mode: VmcMode): VmcSkeleton {
+  const pose = new TPose(rig);
+  if (mode === "normalized") return { root: quat.IDENTITY, bone: (bone) => normalized(rig, pose, bone) };
+
+  const unity = spaceOf(rig, "unity");
+  const facesAway = unity.position(quat.rotate(pose.facing, vec3.Z))[2] < 0;
+  return {
+    root: facesAway ? quat.HALF_TURN_Y : quat.IDENTITY,
+    // The receiver of a VRM has loaded the same file. It has the nodes in between, and would apply them twice.
+    bone: (bone) => isVrm(rig) ? unity : folded(rig, pose, bone),
+  };
+}

@@ -1,0 +1,102 @@
+// Poses as packets of the VMC protocol: OSC bundles, one per UDP datagram. docs/vmc.md says what is sent.
+import * as quat from "../../math/quat.ts";
+import * as vec3 from "../../math/vec3.ts";
+import type { Quat } from "../../math/quat.ts";
+import type { Vec3 } from "../../math/vec3.ts";
+import type { Pose, Root } from "../../retarget/document.ts";
+import { HUMAN_BONES } from "../../rig/humanoid.ts";
+import type { Rig } from "../../rig/rig.ts";
+import { describeRig, type Space, type SpaceMap, spaceOf } from "../../rig/skeleton.ts";
+import { TPose } from "../../rig/t-pose.ts";
+import { unityBoneName, VMC_MODES, type VmcBone, type VmcMode, vmcSkeleton } from "./bones.ts";
+import { type FloatPlace, type OscMessage, packBundles } from "./osc.ts";
+import { VmcValues } from "./values.ts";
+
+export { VMC_MODES, type VmcMode };
+
+const MOST_BUNDLE_BYTES = 1500;
+const UNITY = spaceOf({ format: "gltf" }, "unity");
+
+/** A model is loaded, and the sender's time. They go with every frame. */
+const status = (time: number): OscMessage[] => [
+  { address: "/VMC/Ext/OK", integer: 1 },
+  { address: "/VMC/Ext/T", floats: [time] },
+];
+
+export interface VmcOptions {
+  /** Default `original`. */
+  readonly mode?: VmcMode;
+  /** The space that the poses were made in, as their header says. Default `gltf`. The packets are the same in both. */
+  readonly space?: Space;
+}
+
+/** Encodes one rig's poses. Make one per rig and receiver, and keep it. */
+export class VmcEncoder {
+  readonly #toFile: SpaceMap;
+  readonly #bones: readonly (VmcBone & { slot: number; entry: number; rest: Vec3; isHips: boolean })[];
+  readonly #root: (root: Root) => number[];
+  readonly #values = new VmcValues();
+  readonly #bundles: readonly Uint8Array[];
+  /** Of the root, each bone, OK and T. */
+  readonly #places: readonly FloatPlace[];
+
+  constructor(rig: Rig, { mode = "original", space = "gltf" }: VmcOptions = {}) {
+    const { skeleton, animated } = describeRig(rig, "gltf"), { root, bone } = vmcSkeleton(rig, mode);
+    // Sent in the humanoid's order, not the file's, so that how well they pack does not depend on the file.
+    const nodes = HUMAN_BONES.flatMap((humanoid) => {
+      const slot = animated.findIndex((entry) => skeleton[entry].humanoid === humanoid);
+      return slot < 0 ? [] : [{ humanoid, slot, translation: skeleton[animated[slot]].translation }];
+    });
+    // Each change of space is its own inverse.
+    this.#toFile = spaceOf(rig, space);
+    this.#bones = nodes.map(({ humanoid, slot, translation: rest }) => ({
+      ...bone(humanoid),
+      slot,
+      entry: animated[slot],
+      rest,
+      isHips: humanoid === "hips",
+    }));
+    // A scene's root turns the model as it was loaded. The receiver's has to turn one that already faces +Z.
+    const world = spaceOf({ format: "gltf" }, space), imported = space === "unity" && rig.format === "vrm0";
+    const loaded = quat.multiply(imported ? quat.HALF_TURN_Y : quat.IDENTITY, new TPose(rig).facing);
+    const heading = (rotation: Quat): Quat => UNITY.rotation(quat.multiply(world.rotation(rotation), loaded));
+    this.#root = (
+      { position, rotation },
+    ) => [...UNITY.position(world.position(position)), ...quat.multiply(heading(rotation), root)];
+
+    const { bundles, places } = packBundles([
+      { address: "/VMC/Ext/Root/Pos", text: "root", floats: [...vec3.ZERO, ...root] },
+      ...nodes.map(({ humanoid, translation }, i) => ({
+        address: "/VMC/Ext/Bone/Pos",
+        text: unityBoneName(humanoid),
+        floats: [...this.#bones[i].position(translation), ...quat.IDENTITY],
+      })),
+      ...status(0),
+    ], MOST_BUNDLE_BYTES);
+    this.#bundles = bundles;
+    this.#places = places;
+  }
+
+  /**
+   * One frame's datagrams. `time` is in seconds. Without a pose, as when nobody is in view, the
+   * receiver hears that the sender is still there and keeps its last pose.
+   */
+  encode(pose: Omit<Pose, "id"> | undefined, time: number): Uint8Array[] {
+    if (!pose) return packBundles(status(time), MOST_BUNDLE_BYTES).bundles;
+    const packets = this.#bundles.map((bundle) => bundle.slice());
+    const views = packets.map((packet) => new DataView(packet.buffer));
+    const write = ({ bundle, byte }: FloatPlace, first: number, floats: readonly number[]): void =>
+      floats.forEach((value, i) => views[bundle].setFloat32(byte + 4 * (first + i), value));
+
+    if (pose.root) write(this.#places[0], 0, this.#root(pose.root));
+    this.#bones.forEach(({ position, rotation, slot, entry, rest, isHips }, i) => {
+      const place = this.#places[1 + i], moved = pose.translations?.[entry];
+      // Height correction lengthens every step from a bone's carrier to it alike.
+      if (moved) write(place, 0, vec3.scale(position(rest), vec3.length(moved) / (vec3.length(rest) || 1)));
+      if (isHips) write(place, 0, position(this.#toFile.position(vec3.read(pose.hips))));
+      write(place, 3, quat.normalize(rotation(this.#toFile.rotation(quat.read(pose.rotations, 4 * slot)))));
+    });
+    write(this.#places[this.#places.length - 1], 0, [time]);
+    return [...packets, ...this.#values.encode(pose.values ?? {}, MOST_BUNDLE_BYTES)];
+  }
+}

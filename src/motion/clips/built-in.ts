@@ -1,0 +1,20 @@
+import { buildClips } from "./build.ts";
+import { run, walk } from "./built-in/gait.ts";
+import { highFive, idle, wave } from "./built-in/gestures.ts";
+import { costumeLong, costumeShort, height, mouths } from "./built-in/layers.ts";
+import type { Clip } from "./clip.ts";
+
+export { HIGH_FIVE } from "./built-in/gestures.ts";
+
+const MOTIONS = [idle, walk, run, wave, highFive, ...mouths, height, costumeLong, costumeShort];
+
+export const BUILT_IN_CLIP_NAMES: readonly string[] = MOTIONS.map(({ name }) => name);
+
+const clips = new Map<string, Clip>();
+
+/** Made on first use, and the same object on every call after, so it can key a cache. */
+export function builtInClip(name: string): Clip | undefined {
+  const motion = MOTIONS.find((known) => known.name === name);
+  if (motion && !clips.has(name)) clips.set(name, buildClips([motion])[0]);
+  return clips.get(name);
+}

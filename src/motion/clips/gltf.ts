@@ -1,0 +1,66 @@
+// Humanoid motion from glTF, GLB, VRM and VRMA files.
+import { z } from "zod";
+import { parseOrRefuse } from "../../errors.ts";
+import { clamp } from "../../math/scalar.ts";
+import { readGltf } from "../../rig/read/gltf.ts";
+import type { Rig } from "../../rig/rig.ts";
+import { invalidClip, type Motion } from "./build.ts";
+import { type Keys, lastTime, sampleValues, timesOf } from "./channel.ts";
+import { component, type GltfFile, readAnimations } from "./gltf-animations.ts";
+import { ClipSource } from "./nodes.ts";
+import { type ClipPose, MOST_VALUES } from "./clip.ts";
+
+const expressionsSchema = z.record(z.string(), z.object({ node: z.int() })).default({});
+
+const vrmaSchema = z.object({
+  animations: z.array(z.unknown()).default([]),
+  extensions: z.object({
+    VRMC_vrm_animation: z.object({
+      humanoid: z.unknown().optional(),
+      expressions: z.object({ preset: expressionsSchema, custom: expressionsSchema }).prefault({}),
+    }).optional(),
+  }).default({}),
+});
+
+/** A face rig has hundreds of morph targets, and a clip keys them all. Those that stay at 0 are dropped first. */
+function fewEnough(weights: ReadonlyMap<string, Keys>): [string, Keys][] {
+  const all = [...weights];
+  return all.length <= MOST_VALUES
+    ? all
+    : all.filter(([, { values }]) => Array.from(values).some((value) => value !== 0));
+}
+
+/** `findRig` is not called for a VRMA of expressions alone. A VRMA's animation is named after its file, `stem`. */
+export function gltfMotions(file: GltfFile, findRig: () => Rig, stem: string): Motion[] {
+  const { animations, extensions } = parseOrRefuse(vrmaSchema, file.json, "invalid-clip", "glTF field");
+  if (animations.length === 0) throw invalidClip("The glTF file has no animations: export it with them included.");
+  const vrma = extensions.VRMC_vrm_animation, rig = vrma && !vrma.humanoid ? undefined : findRig();
+  const source = rig && new ClipSource(rig), { nodes } = readGltf(file.json);
+  const rigPlaces = new Map(rig?.nodes.map(({ node }, place) => [node, place]));
+  const expressions = Object.entries({ ...vrma?.expressions.custom, ...vrma?.expressions.preset });
+
+  return readAnimations(file, nodes, stem).map((animation) => {
+    const name = vrma && animations.length === 1 ? stem : animation.name,
+      values = new Map(fewEnough(animation.weights));
+    for (const [expression, { node }] of expressions) {
+      const keys = animation.channels.find((keys) => nodes[keys.node].node === node && keys.path === "translation");
+      if (keys) values.set(expression, component(keys, 0));
+    }
+    const onRig = animation.channels.flatMap((channel) => {
+      const node = rigPlaces.get(nodes[channel.node].node);
+      return node === undefined ? [] : [{ ...channel, node }];
+    });
+    const body = source?.motion(name, onRig, source.restPlacement());
+    return {
+      name,
+      duration: lastTime([...animation.channels, ...animation.weights.values()]),
+      times: [...body?.times ?? [], ...timesOf([...values.values()])],
+      cost: body?.cost,
+      at(time: number): ClipPose {
+        const now = sampleValues(values, time);
+        if (vrma) now.forEach((weight, expression) => now.set(expression, clamp(weight, 0, 1)));
+        return { rotations: {}, ...body?.at(time), values: now };
+      },
+    };
+  });
+}

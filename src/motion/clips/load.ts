@@ -1,0 +1,98 @@
+// Tells a clip file's format from its content. Its name only names the clips.
+import { PosewireError, quote } from "../../errors.ts";
+import { parseBvh } from "../../rig/bvh.ts";
+import { loadRig, type UserBoneMap } from "../../rig/load.ts";
+import { glbJsonChunk, isGlb } from "../../rig/read/glb.ts";
+import type { Rig } from "../../rig/rig.ts";
+import { decodeText } from "../../text/decode.ts";
+import { buildClips, invalidClip, type Motion, type Warn } from "./build.ts";
+import { bvhMotion } from "./bvh.ts";
+import { glbBinaryChunk, type Resolver } from "./gltf-data.ts";
+import { gltfMotions } from "./gltf.ts";
+import { parseJsonText } from "./json.ts";
+import { clipFromKeyframes } from "./keyframes.ts";
+import { recordingMotions, type RecordingOptions } from "./recording.ts";
+import type { Clip } from "./clip.ts";
+
+export type { Resolver };
+
+export interface LoadClipsOptions {
+  /** The file's name. Less its folders and ending, it names a clip that has no name of its own. */
+  readonly name: string;
+  /** Load only the clip of this name. */
+  readonly only?: string;
+  /** Overrides the bones that would be found in the file's skeleton. */
+  readonly boneMap?: UserBoneMap;
+  /** Gives the buffers that a .gltf keeps in other files. Without it, nothing but `bytes` is read. */
+  readonly resolve?: Resolver;
+  /** How a sensor recording is solved. */
+  readonly recording?: RecordingOptions;
+  /** Hears of what was doubtful, or could not be kept exactly. */
+  readonly onWarning?: Warn;
+}
+
+const FORMATS = "a .glb, .gltf, .vrma or .bvh file, keyframe JSON or a sensor recording";
+const LISTED_NAMES = 12;
+
+/** A file's name less its folders and ending. */
+export const stemOf = (name: string): string => name.replace(/^.*[\\/]/s, "").replace(/(?<=.)\.\w+(\.gz)?$/, "");
+
+function choose<T extends { readonly name: string }>(all: readonly T[], only: string | undefined): readonly T[] {
+  const chosen = all.filter(({ name }) => only === undefined || name === only);
+  if (chosen.length > 0) return chosen;
+  const alike = ({ name }: T): number => +name.toLowerCase().includes(only!.toLowerCase());
+  const names = all.toSorted((a, b) => alike(b) - alike(a)).slice(0, LISTED_NAMES).map(({ name }) => quote(name));
+  const more = all.length > LISTED_NAMES ? ` and ${all.length - LISTED_NAMES} more` : "";
+  throw new PosewireError("unknown-clip", `There is no clip ${quote(only)}: choose from ${names.join(", ")}${more}.`);
+}
+
+function read(bytes: Uint8Array, options: LoadClipsOptions): readonly Clip[] {
+  const { name, only, boneMap, resolve, recording = {}, onWarning: warn = () => {} } = options, stem = stemOf(name);
+  const build = (motions: readonly Motion[]): Clip[] => buildClips(choose(motions, only), warn);
+  const rigIn = (file: Uint8Array): Rig => {
+    const rig = loadRig(file, { name, boneMap });
+    rig.warnings.forEach((warning) => warn(warning));
+    return rig;
+  };
+  const json = (text: string): unknown => parseJsonText(text, "invalid-clip");
+  if (isGlb(bytes)) {
+    const file = { json: json(decodeText(glbJsonChunk(bytes))), binary: glbBinaryChunk(bytes), resolve };
+    return build(gltfMotions(file, () => rigIn(bytes), stem));
+  }
+
+  const text = decodeText(bytes), start = text.trimStart().slice(0, 40);
+  const rig = (): Rig => rigIn(new TextEncoder().encode(text));
+  if (start === "") throw invalidClip(`The file is empty: give ${FORMATS}.`);
+  if (/^(Kaydara FBX|; FBX|Vocaloid Motion)/.test(start)) {
+    throw invalidClip("FBX and VMD files are not read: import it into Blender and export it as glTF 2.0.");
+  }
+  if (/^HIERARCHY/i.test(start)) return build([bvhMotion(parseBvh(text), rig(), stem)]);
+  if (start.startsWith("{") && /"asset"\s*:\s*\{/.test(text)) {
+    return build(gltfMotions({ json: json(text), resolve }, rig, stem));
+  }
+  // Fields that no recording has. Any of them will do, so that a misspelling is refused as a keyframe file's.
+  if (/^[[{/]/.test(start) && /\b(keys|proportions|bones)["']?\s*:/.test(text) && !/joints"\s*:/i.test(text)) {
+    return choose([clipFromKeyframes(json(text), stem, warn)], only);
+  }
+  try {
+    return build(recordingMotions(bytes, stem, recording, warn));
+  } catch (error) {
+    if (!(error instanceof PosewireError && error.code === "not-a-recording")) throw error;
+    throw invalidClip(`It is not glTF, BVH or keyframe JSON with "keys", nor a recording. ${error.message}`);
+  }
+}
+
+/**
+ * Every clip in a glTF, GLB, VRMA, BVH or keyframe JSON file, or in a sensor recording; at least one. Refuses with
+ * `invalid-clip`, `unknown-clip`, `missing-buffer`, or as the rig loader and the frame reader do.
+ */
+export function loadClips(bytes: Uint8Array, options: LoadClipsOptions): Clip[] {
+  try {
+    return [...read(bytes, options)];
+  } catch (error) {
+    if (error instanceof PosewireError) {
+      error.message = `Cannot load clips from ${quote(options.name)}. ${error.message}`;
+    }
+    throw error;
+  }
+}

@@ -1,0 +1,47 @@
+import { PosewireError, quote } from "../../errors.ts";
+import { glbJsonChunk, isGlb } from "../../rig/read/glb.ts";
+import { readGltf } from "../../rig/read/gltf.ts";
+import { decodeText } from "../../text/decode.ts";
+import { lastTime } from "../clips/channel.ts";
+import { type GltfFile, readAnimations } from "../clips/gltf-animations.ts";
+import { glbBinaryChunk } from "../clips/gltf-data.ts";
+import { parseJsonText } from "../clips/json.ts";
+import { type LoadClipsOptions, stemOf } from "../clips/load.ts";
+import { itemFromJson } from "./json.ts";
+import { type Item, MOST_ITEM_NODES } from "./item.ts";
+
+function gltfItem(file: GltfFile, name: string): Item {
+  const { nodes } = readGltf(file.json);
+  if (nodes.length === 0 || nodes.length > MOST_ITEM_NODES) {
+    throw new PosewireError(
+      "invalid-item",
+      `It has ${nodes.length} nodes, and an item has 1 to ${MOST_ITEM_NODES}: export the item alone.`,
+    );
+  }
+  const clips = readAnimations(file, nodes, name).map(({ name, channels }) =>
+    [name, { name, duration: lastTime(channels), channels }] as const
+  );
+  return { name, nodes, clips: new Map(clips), slots: [], separators: [], baseOrder: 1 };
+}
+
+function read(bytes: Uint8Array, name: string, resolve: GltfFile["resolve"]): Item {
+  const glb = isGlb(bytes), text = decodeText(glb ? glbJsonChunk(bytes) : bytes);
+  if (!text.trimStart().startsWith("{")) {
+    const found = text.trim() ? `starts with ${quote(text.trimStart().slice(0, 16))}` : "is empty";
+    throw new PosewireError("invalid-item", `The file ${found}: give a .glb or .gltf file, or item JSON.`);
+  }
+  const json = parseJsonText(text, "invalid-item") as object;
+  if (!glb && !("asset" in json)) return itemFromJson(json, name);
+  return gltfItem({ json, binary: glb ? glbBinaryChunk(bytes) : undefined, resolve }, name);
+}
+
+/** Reads a glTF, GLB or item JSON file, told by content. Refuses with `invalid-item` or `missing-buffer`. */
+export function loadItem(bytes: Uint8Array, { name, resolve }: Pick<LoadClipsOptions, "name" | "resolve">): Item {
+  try {
+    return read(bytes, stemOf(name), resolve);
+  } catch (error) {
+    if (!(error instanceof PosewireError)) throw error;
+    const code = error.code === "missing-buffer" ? error.code : "invalid-item";
+    throw new PosewireError(code, `Cannot load the item ${quote(name)}. ${error.message}`);
+  }
+}

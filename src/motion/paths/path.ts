@@ -1,0 +1,85 @@
+import { z } from "zod";
+import { parseOrRefuse } from "../../errors.ts";
+import { prepareSpline } from "../../kernels/spline-prepare.ts";
+import { wasmSplineKernel } from "../../kernels/spline-wasm.ts";
+import { evaluateSpline } from "../../kernels/twins/spline.ts";
+import * as quat from "../../math/quat.ts";
+import type { Quat } from "../../math/quat.ts";
+import * as vec3 from "../../math/vec3.ts";
+import type { Vec3 } from "../../math/vec3.ts";
+import { writeAngles } from "../mover.ts";
+import { buildCurve, hasOwnTiming } from "./curves.ts";
+import { VERTICAL } from "./facing.ts";
+import { pathKnots } from "./knots.ts";
+import { Ruler } from "./ruler.ts";
+import { addFault, checkShape, shapeFields } from "./schema.ts";
+
+const MOST_SAMPLES = 100_000;
+
+export const pathRequestSchema = z.strictObject({
+  ...shapeFields,
+  samples: z.int().min(2).max(MOST_SAMPLES).describe(
+    `How many samples to take, both ends included: 2 to ${MOST_SAMPLES}.`,
+  ),
+  space: z.enum(["gltf", "unity"]).default("gltf").describe(
+    "The space of the points and of the results alike. Both have +Y up and +Z forward, so the numbers are the same.",
+  ),
+  backend: z.enum(["wasm", "js"]).default("wasm").describe("Run the SIMD kernel or its TypeScript twin."),
+}).superRefine((request, context) => {
+  checkShape(request, context);
+  if (request.times && request.curve !== "timed") {
+    addFault(context, ["curve"], request.curve, 'only "timed" is sampled by "times", so choose it or leave them out');
+  }
+});
+
+export type PathRequest = z.input<typeof pathRequestSchema>;
+
+export interface PathSamples {
+  /** Metres along the curve. */
+  readonly length: number;
+  /** From the start to the end, equally far apart along the curve, or in time where it keeps its own timing. */
+  readonly positions: readonly Vec3[];
+  /** Each turns +Z along the curve without rolling, and has the sign that is nearer to the one before. */
+  readonly rotations: readonly Quat[];
+  readonly backend: "wasm-simd" | "js";
+}
+
+const turn = new Float64Array(4);
+
+/** Yaw, then pitch, so that +X stays level. Straight up or down, the yaw is 0. */
+function facing([x, y, z]: Vec3): Quat {
+  const level = Math.hypot(x, z);
+  const yaw = level > VERTICAL ? Math.atan2(x, z) : 0;
+  writeAngles(yaw, Math.atan2(y, level), 0, turn);
+  return quat.read(turn);
+}
+
+/** Samples a curve through points from end to end, or refuses with `invalid-path`. */
+export function samplePath(request: PathRequest): PathSamples {
+  const path = parseOrRefuse(pathRequestSchema, request, "invalid-path", "path field");
+  const { points, closed, samples } = path;
+  const ruler = new Ruler(buildCurve(path.curve, pathKnots(path))), spline = prepareSpline(ruler.cubics, ruler.pieces);
+  const simd = path.backend === "wasm" ? wasmSplineKernel() : null;
+
+  const byParameter = hasOwnTiming(path.curve) && !path.constantSpeed, whole = ruler.knots[ruler.knots.length - 1];
+  const distances = new Float32Array(samples).map((_, i) =>
+    byParameter
+      ? ruler.distanceAt(ruler.placeAtParameter(whole * i / (samples - 1)))
+      : spline.length * i / (samples - 1)
+  );
+  const offsets = new Float32Array(3 * samples), tangents = new Float32Array(3 * samples);
+  (simd ?? evaluateSpline)(spline, distances, offsets, tangents);
+
+  const positions: Vec3[] = [], rotations: Quat[] = [];
+  for (let i = 0; i < samples; i++) {
+    positions.push(vec3.add(spline.origin, vec3.read(offsets, 3 * i)));
+    const q = facing(vec3.read(tangents, 3 * i));
+    const sign = i > 0 && quat.dot(q, rotations[i - 1]) < 0 ? -1 : 1;
+    // Adding 0 turns −0 into 0.
+    rotations.push([sign * q[0] + 0, sign * q[1] + 0, sign * q[2] + 0, sign * q[3] + 0]);
+  }
+  // The ends are known without rounding, and paths that share an end should meet exactly.
+  positions[0] = points[0];
+  positions[samples - 1] = points[closed ? 0 : points.length - 1];
+  return { length: spline.length, positions, rotations, backend: simd ? "wasm-simd" : "js" };
+}

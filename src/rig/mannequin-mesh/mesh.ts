@@ -1,0 +1,111 @@
+// The built-in mannequin's skinned mesh, as plain arrays for a renderer or a glTF writer.
+import * as vec3 from "../../math/vec3.ts";
+import type { Vec3 } from "../../math/vec3.ts";
+import { builtInRig } from "../built-in.ts";
+import type { HumanBone } from "../humanoid.ts";
+import type { Shape } from "./loft.ts";
+import { limbParts, type MaterialName, type Part, reflected, trunkParts } from "./parts.ts";
+import { type Rig, worldTransforms } from "../rig.ts";
+
+/** A glTF metallic-roughness material. Colours are linear RGB. */
+export interface MeshMaterial {
+  readonly name: MaterialName;
+  readonly color: Vec3;
+  readonly emissive: Vec3;
+  readonly roughness: number;
+  readonly metalness: number;
+}
+
+export interface MannequinMesh {
+  /** x, y, z per vertex: the rig's rest pose in model space, metres. */
+  readonly positions: Float32Array;
+  readonly normals: Float32Array;
+  /** Four indices into the rig's nodes per vertex, heaviest first; 0 where the weight is 0. */
+  readonly joints: Uint8Array;
+  /** Four per vertex, adding up to 1. */
+  readonly weights: Float32Array;
+  /** Anticlockwise triangles. */
+  readonly indices: Uint16Array;
+  /** One run of `indices` per material. */
+  readonly groups: readonly { readonly start: number; readonly count: number; readonly material: MeshMaterial }[];
+}
+
+const MATERIALS: readonly MeshMaterial[] = [
+  { name: "shell", color: [0.78, 0.76, 0.72], emissive: vec3.ZERO, roughness: 0.42, metalness: 0 },
+  { name: "core", color: [0.03, 0.036, 0.048], emissive: vec3.ZERO, roughness: 0.5, metalness: 0.1 },
+  { name: "visor", color: [0.006, 0.008, 0.014], emissive: vec3.ZERO, roughness: 0.2, metalness: 0.1 },
+  { name: "accent", color: [0.02, 0.3, 0.26], emissive: [0.08, 0.75, 0.62], roughness: 0.4, metalness: 0 },
+];
+
+/** The triangles of a shape whose vertices are numbered from `base`: first pole, rings, last pole. */
+function triangles({ rings }: Shape, base: number): number[] {
+  const around = rings[0].length, lastPole = base + 1 + rings.length * around;
+  const vertex = (ring: number, i: number): number => base + 1 + ring * around + i % around;
+  const indices: number[] = [];
+  for (let i = 0; i < around; i++) {
+    indices.push(base, vertex(0, i + 1), vertex(0, i));
+    for (let ring = 1; ring < rings.length; ring++) {
+      indices.push(vertex(ring - 1, i), vertex(ring - 1, i + 1), vertex(ring, i + 1));
+      indices.push(vertex(ring - 1, i), vertex(ring, i + 1), vertex(ring, i));
+    }
+    indices.push(vertex(rings.length - 1, i), vertex(rings.length - 1, i + 1), lastPole);
+  }
+  return indices;
+}
+
+/** Weighted by each corner's angle, which does not depend on how the quads were cut. */
+function smoothNormals(points: readonly Vec3[], indices: readonly number[]): Vec3[] {
+  const sums = points.map(() => vec3.ZERO);
+  indices.forEach((vertex, i) => {
+    const edge = (step: number): Vec3 => vec3.sub(points[indices[i - i % 3 + (i + step) % 3]], points[vertex]);
+    const a = edge(1), b = edge(2);
+    sums[vertex] = vec3.add(sums[vertex], vec3.scale(vec3.normalize(vec3.cross(a, b)), vec3.angle(a, b)));
+  });
+  return sums.map(vec3.normalize);
+}
+
+function sculpt(rig: Rig): Part[] {
+  const world = worldTransforms(rig.nodes);
+  const landmarks = {
+    start: (bone: HumanBone): Vec3 => world[rig.bones[bone]!].position,
+    end: (bone: HumanBone): Vec3 => world[rig.nodes.findIndex(({ parent }) => parent === rig.bones[bone])].position,
+  };
+  const left = limbParts(landmarks);
+  return [...trunkParts(landmarks), ...left, ...left.map(reflected)];
+}
+
+function build(rig: Rig): MannequinMesh {
+  const parts = sculpt(rig);
+  const points: Vec3[] = [], joints: number[] = [], weights: number[] = [], indices: number[] = [];
+  const groups = MATERIALS.map((material) => {
+    const start = indices.length;
+    for (const { shape, weigh } of parts.filter((part) => part.material === material.name)) {
+      indices.push(...triangles(shape, points.length));
+      for (const point of [shape.first, ...shape.rings.flat(), shape.last]) {
+        const heaviest = weigh(point).filter(([, weight]) => weight > 1e-3).sort((a, b) => b[1] - a[1]).slice(0, 4);
+        const total = heaviest.reduce((sum, [, weight]) => sum + weight, 0);
+        points.push(point);
+        for (let i = 0; i < 4; i++) {
+          joints.push(i < heaviest.length ? rig.bones[heaviest[i][0]]! : 0);
+          weights.push(i < heaviest.length ? heaviest[i][1] / total : 0);
+        }
+      }
+    }
+    return { start, count: indices.length - start, material };
+  });
+  return {
+    positions: new Float32Array(points.flat()),
+    normals: new Float32Array(smoothNormals(points, indices).flat()),
+    joints: new Uint8Array(joints),
+    weights: new Float32Array(weights),
+    indices: new Uint16Array(indices),
+    groups,
+  };
+}
+
+let mesh: MannequinMesh | undefined;
+
+/** The mesh for `builtInRig("mannequin")`. It is made once and shared, so do not write to it. */
+export function mannequinMesh(): MannequinMesh {
+  return mesh ??= build(builtInRig("mannequin")!);
+}

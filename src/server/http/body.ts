@@ -1,0 +1,119 @@
+// Request bodies. They are read by their content, since curl's Content-Type calls everything a form.
+import { PosewireError } from "../../errors.ts";
+import { joinBytes } from "../../text/decode.ts";
+import { reasonOf } from "../store/files.ts";
+import { LIMITS, MEGABYTE } from "../limits.ts";
+import { HttpRefusal } from "./problem.ts";
+import { breathe } from "../time.ts";
+
+/** Live stages get a turn after this much of a large body, which takes a millisecond or two to read and solve. */
+const SLICE_BYTES = 256 * 1024;
+const DISCARD_MS = 2000;
+
+/** A buffer that the last request has finished with. A fresh one for each piece would cost more than decoding it. */
+let spare: ArrayBuffer | undefined;
+
+async function* piecesOf(body: ReadableStream<Uint8Array>): AsyncGenerator<Uint8Array> {
+  let reader: ReadableStreamBYOBReader, buffer = spare;
+  try {
+    reader = body.getReader({ mode: "byob" });
+  } catch {
+    // A body that has already arrived whole, or that came through no socket, is not a byte stream.
+    return yield* body.values({ preventCancel: true });
+  }
+  spare = undefined;
+  try {
+    while (true) {
+      const { done, value } = await reader.read(
+        new Uint8Array(buffer?.byteLength ? buffer : new ArrayBuffer(SLICE_BYTES)),
+      );
+      buffer = value?.buffer;
+      if (done) return;
+      yield value;
+    }
+  } finally {
+    spare = buffer;
+    reader.releaseLock();
+  }
+}
+
+/**
+ * The body in slices, refused as soon as it is known to pass `limit` bytes. A slice may be overwritten once the next is
+ * asked for, unless its buffer has been transferred.
+ */
+export async function* bodyBytes(request: Request, limit: number, remedy: string): AsyncGenerator<Uint8Array> {
+  const tooLarge = (): HttpRefusal =>
+    new HttpRefusal(413, "body-too-large", `The body is over the limit of ${limit / MEGABYTE} MB: ${remedy}.`);
+  const declared = Number(request.headers.get("content-length") ?? NaN);
+  if (declared > limit) throw tooLarge();
+  if (/^multipart\//i.test(request.headers.get("content-type") ?? "")) {
+    const remedy = "send the file itself as the body, with curl's --data-binary @FILE rather than -F";
+    throw new HttpRefusal(415, "multipart-body", `The body is a multipart form: ${remedy}.`);
+  }
+  let total = 0, breathedAt = 0;
+  try {
+    // A live frame is read in one call: a stream would cost it more than solving does.
+    const pieces = declared <= SLICE_BYTES ? [await request.bytes()] : request.body && piecesOf(request.body);
+    for await (const bytes of pieces ?? []) {
+      if (total + bytes.length > limit) throw tooLarge();
+      for (let at = 0; at < bytes.length; at += SLICE_BYTES) {
+        if (total - breathedAt >= SLICE_BYTES) {
+          breathedAt = total;
+          await breathe();
+        }
+        const slice = bytes.subarray(at, at + SLICE_BYTES);
+        total += slice.length;
+        yield slice;
+      }
+    }
+  } catch (error) {
+    if (error instanceof PosewireError) throw error;
+    throw new PosewireError("incomplete-body", `The body broke off after ${total} bytes: send it again.`);
+  }
+}
+
+export async function wholeBody(request: Request, limit: number, remedy: string): Promise<Uint8Array> {
+  return joinBytes(await Array.fromAsync(bodyBytes(request, limit, remedy), (slice) => new Uint8Array(slice)));
+}
+
+export async function jsonBody(request: Request): Promise<unknown> {
+  const text = new TextDecoder().decode(await wholeBody(request, LIMITS.jsonBytes, "send less"));
+  if (text.trim() === "") throw new PosewireError("invalid-json", "The body is empty: send a JSON object.");
+  refuseDeepNesting(text, "The body");
+  try {
+    return JSON.parse(text);
+  } catch (error) {
+    throw new PosewireError("invalid-json", `The body is not JSON (${reasonOf(error)}): send a JSON object.`);
+  }
+}
+
+/** Call before parsing: whatever walks the value afterwards, if only to quote it, would run out of stack. */
+export function refuseDeepNesting(json: string, subject: string): void {
+  for (let at = 0, depth = 0, inString = false; at < json.length; at++) {
+    const char = json[at];
+    if (char === '"') inString = !inString;
+    else if (inString) at += char === "\\" ? 1 : 0;
+    else if (char === "]" || char === "}") depth--;
+    else if ((char === "[" || char === "{") && ++depth > LIMITS.jsonDepth) {
+      const detail = `${subject} is nested more than ${LIMITS.jsonDepth} deep at character ${at}: check its brackets.`;
+      throw new PosewireError("invalid-json", detail);
+    }
+  }
+}
+
+/** Reads what is left of a refused body, for a while: a client that is cut off mid-upload never sees the reason. */
+export async function discardBody(request: Request): Promise<void> {
+  // curl sends this header with a large file and listens while it uploads, so it can be refused at once.
+  if (request.headers.has("expect") && Number(request.headers.get("content-length")) > LIMITS.jsonBytes) return;
+  if (!request.body || request.body.locked) return;
+  const reader = request.body.getReader();
+  const deadline = performance.now() + DISCARD_MS;
+  const timer = setTimeout(() => reader.cancel().catch(() => {}), DISCARD_MS);
+  try {
+    while (performance.now() < deadline && !(await reader.read()).done);
+  } catch {
+    // The client has gone, and there is nobody left to tell.
+  } finally {
+    clearTimeout(timer);
+  }
+}

@@ -1,0 +1,81 @@
+// An export as an HTTP answer. The status goes out first, and the last byte of the input can still change it, so the
+// answer waits here until it is whole.
+import { type Export, personLabels } from "../../export/export.ts";
+import { DOCUMENT_FORMATS, type Format, MEDIA_TYPES } from "../../export/formats.ts";
+import type { Stash } from "../../export/track.ts";
+import { zipped } from "../../export/zip.ts";
+import { downloadHeaders } from "../http/file-response.ts";
+import { LIMITS, MEGABYTE } from "../limits.ts";
+import { HttpRefusal } from "../http/problem.ts";
+import { breathe } from "../time.ts";
+
+export const USE_THE_CLI = "split the recording, or use `posewire retarget`, which has no limit";
+
+const ZIP = "application/zip";
+/** Proxies refuse an answer whose headers pass 4 kB. */
+const MOST_WARNING_CHARACTERS = 2500;
+/** Live stages get a turn after this much of an answer. */
+const SLICE_BYTES = 128 * 1024;
+
+/** For the API description. */
+export const EXPORT_CONTENTS = [
+  { type: MEDIA_TYPES.jsonl, description: "The header, a frame on each line, then the summary or an `error`." },
+  { type: MEDIA_TYPES.pwp, description: "The pose document in binary." },
+  { type: MEDIA_TYPES.glb, description: "GLB or VRMA." },
+  { type: MEDIA_TYPES.bvh, description: "BVH." },
+  { type: MEDIA_TYPES.csv, description: "Joint angles." },
+  { type: ZIP, description: "A VRMA or BVH file for each of several people." },
+];
+
+function checkLength(length: number): void {
+  if (length <= LIMITS.answerBytes) return;
+  const detail = `The answer would be over the limit of ${LIMITS.answerBytes / MEGABYTE} MB: ${USE_THE_CLI}.`;
+  throw new HttpRefusal(413, "answer-too-large", detail);
+}
+
+/** Keeps keys in memory, up to as many as an answer may hold. */
+export function limitedStash(): Stash {
+  let length = 0;
+  return (block) => {
+    checkLength(length += block.byteLength);
+    return () => block;
+  };
+}
+
+/** A JSON array in ASCII. */
+function warningsHeader(warnings: readonly string[]): string {
+  const escape = (char: string): string => `\\u${char.charCodeAt(0).toString(16).padStart(4, "0")}`;
+  for (let count = warnings.length;; count--) {
+    const rest = count < warnings.length ? [`${warnings.length - count} more: the command line prints them all.`] : [];
+    const text = JSON.stringify([...warnings.slice(0, count), ...rest]).replace(/[^ -~]/g, escape);
+    if (text.length <= MOST_WARNING_CHARACTERS) return text;
+  }
+}
+
+/** `name` is a user's text that the download is called after. */
+export async function wholeExport(
+  exported: Export,
+  format: Format,
+  name: string,
+): Promise<{ headers: Record<string, string>; pieces: Uint8Array[] }> {
+  const { files } = exported, isZip = files.length > 1, labels = personLabels(files);
+  const stem = name.replace(/[^\p{L}\p{N}_-]+/gu, "_");
+  const bytes = isZip
+    ? zipped(files.map((file, i) => ({ ...file, name: `${stem}.${labels[i]}.${format}` })))
+    : files[0].bytes;
+
+  const pieces: Uint8Array[] = [];
+  let length = 0, breathedAt = 0;
+  for await (const piece of bytes) {
+    pieces.push(piece);
+    checkLength(length += piece.length);
+    if (length - breathedAt < SLICE_BYTES) continue;
+    breathedAt = length;
+    await breathe();
+  }
+  const [type, fileName] = isZip ? [ZIP, `${stem}.${format}.zip`] : [MEDIA_TYPES[format], `${stem}.${format}`];
+  const headers: Record<string, string> = DOCUMENT_FORMATS.includes(format)
+    ? { "content-type": type, "content-length": String(length) }
+    : { ...downloadHeaders({ bytes: length, type, fileName }), "posewire-warnings": warningsHeader(exported.warnings) };
+  return { headers, pieces };
+}

@@ -1,0 +1,46 @@
+// The work of POST /v1/retarget, from the body's bytes to the answer's. It runs on the main thread or in a worker.
+import { MEDIA_TYPES } from "../../export/formats.ts";
+import type { ExportSettings } from "../../export/formats.ts";
+import { readModel } from "../../export/gltf/model.ts";
+import type { Rig } from "../../rig/rig.ts";
+import { convert, type ConvertOptions } from "../../export/convert.ts";
+import { limitedStash, wholeExport } from "./export-response.ts";
+import { LIMITS } from "../limits.ts";
+
+/** Plain data, so it can go to a worker. */
+export interface RetargetJob {
+  readonly rig: Rig;
+  /** The rig's file, for a GLB. */
+  readonly model?: Uint8Array;
+  readonly options: ConvertOptions & ExportSettings;
+}
+
+export interface Tally {
+  readonly backend: string;
+  readonly frames: number;
+}
+
+/** An answer is its headers, then the pieces of its body, then a tally. Until the headers, a fault can be its status. */
+export type AnswerPart = { readonly headers: Record<string, string> } | Uint8Array | { readonly tally: Tally };
+
+/** Proxies must pass the lines on as they come. */
+const STREAMED = { "content-type": MEDIA_TYPES.jsonl, "x-accel-buffering": "no" };
+
+export async function* runRetarget(job: RetargetJob, body: AsyncIterable<Uint8Array>): AsyncGenerator<AnswerPart> {
+  const { rig, options } = job, model = job.model && readModel(job.model);
+  const limited = { ...options, mostBytes: LIMITS.frameBytes };
+  const { solve, exported } = await convert(body, { rig, model }, limited, limitedStash());
+  if (options.format === "jsonl") {
+    let hasBegun = false;
+    for await (const piece of exported.files[0].bytes) {
+      if (!hasBegun) yield { headers: STREAMED };
+      hasBegun = true;
+      yield piece;
+    }
+  } else {
+    const { headers, pieces } = await wholeExport(exported, options.format, rig.name);
+    yield { headers };
+    yield* pieces;
+  }
+  yield { tally: { backend: solve.header.backend, frames: solve.frames } };
+}

@@ -1,0 +1,69 @@
+// Recordings and the simulator, played at their own pace.
+import type { FrameChunk } from "../../capture/chunk.ts";
+import { SENSOR_RATE } from "../../capture/frame.ts";
+import { chunkFromFrames, readFrames } from "../../capture/read.ts";
+import { simulate } from "../../capture/simulator/simulator.ts";
+import { PosewireError, quote } from "../../errors.ts";
+import { readFile } from "../store/files.ts";
+import { now, sleep } from "../time.ts";
+
+/** Milliseconds. A recording holds a gap for as long as the bridge was away, which nobody wants to sit through. */
+const LONGEST_WAIT = 2000;
+/** Milliseconds. Further behind than this, as after the machine has slept, playback carries on rather than catch up. */
+const MOST_BEHIND = 250;
+
+/** A little of a real sensor's noise, so that the smoothing controls have something to show. */
+const DEMO_NOISE = 0.3;
+
+/** Frames that can be played from the start any number of times. */
+export interface Take {
+  readonly name: string;
+  readonly simulated: boolean;
+  chunks(): AsyncIterable<FrameChunk> | Iterable<FrameChunk>;
+}
+
+export const DEMO: Take = {
+  name: "demo",
+  simulated: true,
+  *chunks() {
+    for (const frame of simulate({ duration: Infinity, noise: DEMO_NOISE })) {
+      yield chunkFromFrames(frame, { keepClock: true });
+    }
+  },
+};
+
+/** Refuses a file that does not begin as a recording with frames in it. */
+export async function openTake(path: string, name: string): Promise<Take> {
+  const chunks = (): AsyncGenerator<FrameChunk> => readFrames(readFile(path));
+  for await (const _ of chunks()) return { name, simulated: await isMarkedSimulated(path), chunks };
+  throw new PosewireError("empty-recording", `The recording ${quote(name)} has no frames: choose another.`);
+}
+
+async function isMarkedSimulated(path: string): Promise<boolean> {
+  for await (const bytes of readFile(path)) {
+    return /^\{"posewire":"recording".*"simulated":true/.test(new TextDecoder().decode(bytes.subarray(0, 512)));
+  }
+  return false;
+}
+
+/** Calls `play` as each frame falls due, until the take has ended or `signal` aborts. Returns the number of frames. */
+export async function playOnce(
+  take: Take,
+  signal: AbortSignal,
+  play: (chunk: FrameChunk, frame: number) => void,
+): Promise<number> {
+  let due = now(), last: number | undefined, frames = 0;
+  for await (const chunk of take.chunks()) {
+    for (const [frame, time] of chunk.times.entries()) {
+      due = Math.max(due + Math.min(1000 * (time - (last ?? time)), LONGEST_WAIT), now() - MOST_BEHIND);
+      last = time;
+      await sleep(Math.max(0, due - now()), signal);
+      if (signal.aborted) return frames;
+      play(chunk, frame);
+      frames++;
+    }
+  }
+  // The last frame has its turn on screen too.
+  await sleep(1000 / SENSOR_RATE, signal);
+  return frames;
+}

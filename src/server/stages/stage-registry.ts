@@ -1,0 +1,176 @@
+import { z } from "zod";
+import { quote } from "../../errors.ts";
+import { DEFAULT_STAGE, stageNameSchema, stageSettingsSchema } from "../../stage/protocol.ts";
+import type { StageSettings } from "../../stage/protocol.ts";
+import { parseSettings } from "../../stage/settings.ts";
+import { Stage } from "../../stage/stage.ts";
+import { outfitFor } from "../../stage/wardrobe.ts";
+import type { Wardrobe } from "../../stage/wardrobe.ts";
+import type { Role } from "../http/access.ts";
+import { type Archive, JsonStore } from "../store/json-store.ts";
+import { LIMITS, VIEW_TOKEN_SHARE } from "../limits.ts";
+import type { Log } from "../log.ts";
+import { HttpRefusal } from "../http/problem.ts";
+import type { RecordingStore } from "../store/recording-store.ts";
+import { StageHost } from "./stage-host.ts";
+import { now } from "../time.ts";
+
+const TICK_MS = 100;
+const DEFAULTS = parseSettings({});
+const areDefaults = (settings: StageSettings): boolean => JSON.stringify(settings) === JSON.stringify(DEFAULTS);
+export const storedStageSchema = z.object({ name: stageNameSchema, settings: stageSettingsSchema });
+type StoredStage = z.output<typeof storedStageSchema>;
+
+export interface StageWatcher {
+  opened(host: StageHost): void;
+  forgotten(name: string): void;
+}
+
+export interface Surroundings {
+  readonly rigs: Wardrobe;
+  readonly recordings: RecordingStore;
+  readonly log: Log;
+  readonly idleStageSeconds?: number;
+  readonly archive?: Archive;
+  readonly watcher?: StageWatcher;
+}
+
+/** The open stages and their stored settings. One timer serves them all; viewers have none of their own. */
+export class StageRegistry {
+  readonly #around: Surroundings;
+  readonly #store: JsonStore<StoredStage>;
+  readonly #hosts = new Map<string, StageHost>();
+  /** When each stage was last asked for or seen in use. */
+  readonly #usedAt = new WeakMap<StageHost, number>();
+  readonly #timer = setInterval(() => this.#tick(), TICK_MS);
+  #closed = false;
+
+  constructor(folder: string, around: Surroundings) {
+    this.#around = around;
+    this.#store = new JsonStore(folder, "stage", storedStageSchema, around.archive);
+  }
+
+  async load(warn: (message: string) => void): Promise<void> {
+    await this.#store.load(({ name, settings }) => void this.#make(name, settings), warn);
+    this.open(DEFAULT_STAGE);
+  }
+
+  all(): Stage[] {
+    return [...this.#hosts.values()].map((host) => host.stage);
+  }
+
+  /** The stages that have settings to keep. */
+  stored(): StoredStage[] {
+    return this.all().map(({ name, outfit: { settings } }) => ({ name, settings }))
+      .filter(({ settings }) => !areDefaults(settings));
+  }
+
+  /** The stage, made if this is its first use. */
+  open(name: string): StageHost {
+    if (this.#closed) throw new HttpRefusal(503, "shutting-down", "The service is stopping: try again later.");
+    const host = this.#hosts.get(name) ?? this.#make(name, DEFAULTS);
+    this.#usedAt.set(host, now());
+    return host;
+  }
+
+  /** The stage, if there is room for one more viewer. Subscribe before anything else can run. */
+  admit(name: string, role: Role): StageHost {
+    const share = role === "operator" ? 1 : VIEW_TOKEN_SHARE;
+    let viewers = 0;
+    for (const { stage } of this.#hosts.values()) viewers += stage.viewers;
+    if (viewers >= share * LIMITS.viewers) {
+      const detail = `There are already ${viewers} viewers: close some feeds, or spread them over more services.`;
+      throw new HttpRefusal(503, "too-many-viewers", detail, { "retry-after": "5" });
+    }
+    if (!this.#hosts.has(name)) this.#makeRoom(share * LIMITS.stages);
+    return this.open(name);
+  }
+
+  find(name: string): StageHost {
+    const host = this.#hosts.get(name);
+    if (host) return host;
+    const remedy = "PUT its settings or POST frames to make it; GET /v1/stages lists the others";
+    throw new HttpRefusal(404, "unknown-stage", `There is no stage named ${quote(name)}: ${remedy}.`);
+  }
+
+  /** Checks, stores, then applies, so that a refusal leaves the stage as it was. Make one change at a time. */
+  async configure(name: string, change: (settings: StageSettings) => StageSettings): Promise<Stage> {
+    const before = this.#hosts.get(name)?.stage.outfit, settings = change(before?.settings ?? DEFAULTS);
+    const outfit = outfitFor(settings, this.#around.rigs, before);
+    if (!this.#hosts.has(name)) this.#makeRoom();
+    await (areDefaults(settings) ? this.#store.delete(name) : this.#store.save({ name, settings }));
+    const { stage } = this.open(name);
+    stage.dress(outfit, now());
+    return stage;
+  }
+
+  wearing(rig: string): Stage[] {
+    return this.all().filter((stage) => stage.outfit.rigNames.includes(rig));
+  }
+
+  /** The stages whose scenes name an uploaded file. */
+  reading(kind: "clip" | "item", file: string): Stage[] {
+    return this.all().filter(({ outfit: { scene } }) =>
+      Object.values(scene?.spec[`${kind}s`] ?? {}).some((source) => source.file === file)
+    );
+  }
+
+  /** Makes these stages' outfits afresh, which may be refused, and returns the step that puts them on. */
+  tailor(stages: readonly Stage[]): () => void {
+    const outfits = stages.map((stage) => outfitFor(stage.outfit.settings, this.#around.rigs));
+    return () => stages.forEach((stage, i) => stage.dress(outfits[i], now()));
+  }
+
+  /** Call when a rig's file or bone map has changed. */
+  refit(rig: string): void {
+    this.tailor(this.wearing(rig))();
+  }
+
+  async close(): Promise<void> {
+    this.#closed = true;
+    clearInterval(this.#timer);
+    await Promise.all([...this.#hosts.values()].map((host) => host.close()));
+  }
+
+  #make(name: string, settings: StageSettings): StageHost {
+    const { rigs, recordings, log } = this.#around;
+    this.#makeRoom();
+    const host = new StageHost(new Stage(name, outfitFor(settings, rigs), now()), recordings, log);
+    host.rebuildScene = () => this.tailor([host.stage])();
+    this.#hosts.set(name, host);
+    this.#around.watcher?.opened(host);
+    this.#usedAt.set(host, now());
+    return host;
+  }
+
+  #tick(): void {
+    const at = now(), { idleStageSeconds = LIMITS.idleStageSeconds } = this.#around;
+    for (const host of this.#hosts.values()) {
+      host.tick();
+      if (!host.stage.isUnused(at)) this.#usedAt.set(host, at);
+      else if (at - this.#usedAt.get(host)! > 1000 * idleStageSeconds) {
+        if (this.#isSpare(host)) this.#forget(host);
+        else this.#usedAt.set(host, at);
+      }
+    }
+  }
+
+  /** Whether the stage would be just the same if it were made again. */
+  #isSpare({ stage }: StageHost): boolean {
+    return stage.name !== DEFAULT_STAGE && stage.isUnused(now()) && areDefaults(stage.outfit.settings);
+  }
+
+  #forget({ stage: { name } }: StageHost): void {
+    this.#hosts.delete(name);
+    this.#around.watcher?.forgotten(name);
+    this.#around.log(`Forgot the idle stage ${quote(name)}.`, { level: "debug", event: "stage-expired", stage: name });
+  }
+
+  #makeRoom(most: number = LIMITS.stages): void {
+    if (this.#hosts.size < most) return;
+    const spare = this.#hosts.values().find((host) => this.#isSpare(host));
+    if (spare) return this.#forget(spare);
+    const remedy = "use one of them, or PUT {} to an idle one so that it can be forgotten";
+    throw new HttpRefusal(409, "too-many-stages", `There are already ${this.#hosts.size} stages in use: ${remedy}.`);
+  }
+}

@@ -1,0 +1,84 @@
+import { join } from "node:path";
+import { z } from "zod";
+import { parseOrRefuse, quote } from "../../errors.ts";
+import { fileStem, listFiles, reasonOf, writeAtomically } from "./files.ts";
+import { HttpRefusal } from "../http/problem.ts";
+
+const VERSION = 1;
+
+/** Where several instances keep the master copy of what is stored. It is written first, and may refuse. */
+export interface Archive {
+  /** `file` comes with a value that names a new one. */
+  save(kind: string, value: { readonly name: string }, file?: Uint8Array): Promise<void>;
+  delete(kind: string, name: string): Promise<void>;
+}
+
+/** A folder of named, versioned JSON files of one kind. The folder is made on the first write. */
+export class JsonStore<Value extends { readonly name: string }> {
+  readonly #envelope: z.ZodType;
+  /** Files that could not be loaded. They are moved aside, never written over. */
+  readonly #unreadable = new Set<string>();
+
+  constructor(
+    readonly folder: string,
+    readonly kind: string,
+    readonly schema: z.ZodType<Value>,
+    readonly archive?: Archive,
+  ) {
+    this.#envelope = z.object({ posewire: z.literal(kind), version: z.literal(VERSION) });
+  }
+
+  /** Hands each stored value to `use`. A file that is corrupt, or that `use` throws on, is reported and kept. */
+  async load(use: (value: Value) => void | Promise<void>, warn: (message: string) => void): Promise<void> {
+    for (const file of await listFiles(this.folder)) {
+      if (!file.endsWith(".json")) continue;
+      const path = join(this.folder, file);
+      try {
+        const stored = JSON.parse(await Deno.readTextFile(path));
+        parseOrRefuse(this.#envelope, stored, "invalid-file", "field");
+        const value = parseOrRefuse(this.schema, stored, "invalid-file", "field");
+        if (path !== this.#pathOf(value.name)) throw new Error(`It is not the file of ${quote(value.name)}`);
+        await use(value);
+      } catch (error) {
+        this.#unreadable.add(path);
+        warn(`Skipped the stored ${this.kind} ${file}, which is kept for you to repair or delete: ${reasonOf(error)}.`);
+      }
+    }
+  }
+
+  async save(value: Value, file?: Uint8Array): Promise<void> {
+    await this.archive?.save(this.kind, value, file);
+    const path = this.#pathOf(value.name);
+    const text = `${JSON.stringify({ posewire: this.kind, version: VERSION, ...value }, null, 2)}\n`;
+    await storing(`${this.kind} ${quote(value.name)}`, async () => {
+      await Deno.mkdir(this.folder, { recursive: true });
+      if (this.#unreadable.has(path)) await Deno.rename(path, `${path}.unreadable-${Date.now()}`).catch(unlessMissing);
+      this.#unreadable.delete(path);
+      await writeAtomically(path, [new TextEncoder().encode(text)]);
+    });
+  }
+
+  async delete(name: string): Promise<void> {
+    await this.archive?.delete(this.kind, name);
+    if (this.#unreadable.has(this.#pathOf(name))) return;
+    await storing(`${this.kind} ${quote(name)}`, () => Deno.remove(this.#pathOf(name)).catch(unlessMissing));
+  }
+
+  #pathOf(name: string): string {
+    return join(this.folder, `${fileStem(name)}.json`);
+  }
+}
+
+function unlessMissing(error: unknown): void {
+  if (!(error instanceof Deno.errors.NotFound)) throw error;
+}
+
+/** Runs a write to the data folder, and words its failure. */
+export async function storing<T>(what: string, write: () => Promise<T>): Promise<T> {
+  try {
+    return await write();
+  } catch (error) {
+    const remedy = "Free some space, or start the service with --data on a folder that it can write to";
+    throw new HttpRefusal(507, "storage-failed", `Cannot store the ${what}: ${reasonOf(error)}. ${remedy}.`);
+  }
+}

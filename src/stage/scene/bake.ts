@@ -1,0 +1,33 @@
+// A scene played from start to end, for the CLI and the library alike.
+import { z } from "zod";
+import { PosewireError } from "../../errors.ts";
+import { retargetOptionsSchema } from "../../retarget/options.ts";
+import type { SolvedFrame } from "../../retarget/solved.ts";
+import { SCENE_LIMITS } from "./schema.ts";
+import type { Scene } from "./scene.ts";
+
+export const bakeOptionsSchema = z.object({
+  ...retargetOptionsSchema.pick({ fps: true, space: true, backend: true }).shape,
+  duration: z.number().min(0).max(SCENE_LIMITS.seconds).optional(),
+});
+
+/** Seconds. Longer than this, a scene that states no duration more likely has its times wrong. */
+const LONGEST_UNASKED = 24 * 3600;
+
+/** `to` is in seconds, and cuts the scene short. */
+export function framesToBake(
+  scene: Scene,
+  { fps, duration, to = Infinity }: { fps?: number; duration?: number; to?: number },
+): Iterable<SolvedFrame> {
+  const seconds = Math.min(duration ?? scene.duration, to);
+  if (seconds > LONGEST_UNASKED && duration === undefined && scene.spec.duration === undefined) {
+    const remedy = 'give --duration, or if its routes have clock times, a negative "delay"';
+    throw new PosewireError("invalid-scene", `The scene would last ${Math.round(seconds)} s: ${remedy}.`);
+  }
+  for (const id of scene.unplayedLive()) {
+    scene.assets.warnings.add(
+      `A bake has no capture, so a live track of ${JSON.stringify(id)} is empty: give it a "standIn".`,
+    );
+  }
+  return scene.frames(fps, seconds);
+}

@@ -1,0 +1,147 @@
+// A scene on a stage: its clock, the commands that arrive, and the people in view. `now` is in milliseconds.
+import { z } from "zod";
+import { parseOrRefuse, PosewireError } from "../../errors.ts";
+import type { SceneEvent } from "../../retarget/document.ts";
+import type { RetargetSettings } from "../../retarget/options.ts";
+import type { SolvedFrame } from "../../retarget/solved.ts";
+import { invalidScene, within } from "./assets.ts";
+import { LivePeople } from "./live.ts";
+import { type Command, commandSchema, SCENE_LIMITS, type SceneState } from "./schema.ts";
+import type { Scene } from "./scene.ts";
+
+/** The most poses that a scene sends in a second. A larger crowd gets fewer frames, which viewers blend between. */
+export const POSES_PER_SECOND = 4500;
+/** While capture drives the frames, the scene makes one of its own only after this long without any. */
+const CAPTURE_PATIENCE_MS = 100;
+/** After so long without a frame nobody was watching, and what happened meanwhile is not news. */
+const UNWATCHED_MS = 1000;
+
+const commandsSchema = z.array(commandSchema).max(SCENE_LIMITS.liveCommands);
+
+export class Show {
+  readonly scene: Scene;
+  readonly people: LivePeople;
+  /** The clock read `time` at `now`. */
+  #clock: { time: number; now: number; paused: boolean };
+  /** The clock at the last frame or seek, loops included. */
+  #since = -Infinity;
+  #framedAt: number;
+  #due: number;
+  /** The soonest that another frame can be afforded. */
+  #affordable: number;
+  /** The latest commands, with their times. */
+  readonly #recent: Command[] = [];
+
+  /** `before` is a show of the same scene on other rigs or files. Its clock and latest commands carry on. */
+  constructor(scene: Scene, now: number, before?: Show) {
+    this.scene = scene;
+    this.people = before?.people ?? new LivePeople();
+    this.#clock = before ? before.#clock : { time: 0, now, paused: false };
+    this.#framedAt = this.#due = this.#affordable = now;
+    if (!before) return;
+    this.#since = before.#since;
+    for (const command of before.#recent) {
+      try {
+        scene.prepare(command, command.at!)();
+        this.#recent.push(command);
+      } catch (error) {
+        // A replaced file may no longer suit it.
+        if (!(error instanceof PosewireError)) throw error;
+        scene.assets.warnings.add(`An earlier command was dropped. ${error.message}`);
+      }
+    }
+  }
+
+  /** When the next frame should be made, unless capture brings one first. */
+  get due(): number {
+    return this.#due;
+  }
+
+  get paused(): boolean {
+    return this.#clock.paused;
+  }
+
+  /** Seconds. */
+  time(now: number): number {
+    const elapsed = this.#elapsed(now), lap = this.#lap;
+    return lap < Infinity ? elapsed % lap : elapsed;
+  }
+
+  state(now: number): SceneState {
+    const time = this.time(now), { scene } = this;
+    return { time, paused: this.#clock.paused, duration: scene.duration, players: scene.players(time) };
+  }
+
+  /** Carries out a command or a list of them: all, or if one is refused, none. */
+  command(body: unknown, now: number): void {
+    const commands = Array.isArray(body)
+      ? parseOrRefuse(commandsSchema, body, "invalid-command", "command field")
+      : [parseOrRefuse(commandSchema, body, "invalid-command", "command field")];
+    let time = this.time(now);
+    const steps = commands.map((command, i): () => void =>
+      within(`commands.${i}`, () => {
+        if (command.id !== undefined || command.track !== undefined) {
+          const add = this.scene.prepare(command, time), stamped = { ...command, at: command.at ?? time };
+          return () => {
+            add();
+            if (this.#recent.push(stamped) > SCENE_LIMITS.liveCommands) this.#recent.shift();
+          };
+        }
+        if (command.at !== undefined) throw invalidScene('The stage\'s clock is changed at once: leave out "at".');
+        if (command.do === "seek") time = command.time % this.#lap;
+        return () => this.#moveClock(command, now);
+      })
+    );
+    for (const step of steps) step();
+  }
+
+  /** Whether a frame of capture should make a frame of the scene at once. */
+  followsCapture(now: number): boolean {
+    return now >= this.#affordable && this.scene.wantsCapture(this.time(now));
+  }
+
+  /** The frame's time is the scene's. */
+  frame(now: number, settings: Pick<RetargetSettings, "raw" | "root">, fromCapture: boolean): SolvedFrame {
+    const { scene, people } = this, events = this.#events(now), step = 1000 / scene.spec.fps;
+    people.fade((now - this.#framedAt) / 1000);
+    const capture = { people, raw: settings.raw, inPlace: settings.root === "in-place" };
+    const frame = scene.frame(this.time(now), { capture });
+    people.posed();
+
+    this.#framedAt = now;
+    this.#affordable = now + 1000 * frame.poses.length / POSES_PER_SECOND;
+    // Counted from when this one was due, so that late timers do not lower the rate.
+    const next = fromCapture
+      ? now + CAPTURE_PATIENCE_MS
+      : (now - this.#due < step ? Math.min(this.#due, now) : now) + step;
+    this.#due = Math.max(next, this.#affordable);
+    return { ...frame, events };
+  }
+
+  get #lap(): number {
+    const { duration, spec } = this.scene;
+    return spec.loop && duration > 0 ? duration : Infinity;
+  }
+
+  #elapsed(now: number): number {
+    const clock = this.#clock;
+    return clock.paused ? clock.time : clock.time + (now - clock.now) / 1000;
+  }
+
+  #moveClock(command: Command, now: number): void {
+    if (command.do !== "seek") this.#clock = { time: this.#elapsed(now), now, paused: command.do === "pause" };
+    else {
+      this.#clock = { ...this.#clock, time: command.time, now };
+      this.#since = command.time === 0 ? -Infinity : command.time;
+    }
+  }
+
+  #events(now: number): SceneEvent[] {
+    const { scene } = this, since = this.#since, elapsed = this.#since = this.#elapsed(now), lap = this.#lap;
+    if (now - this.#due > UNWATCHED_MS) return [];
+    if (lap === Infinity) return scene.eventsBetween(since, elapsed);
+    const from = since < 0 ? since : since % lap, to = elapsed % lap;
+    if (Math.floor(Math.max(since, 0) / lap) === Math.floor(elapsed / lap)) return scene.eventsBetween(from, to);
+    return [...scene.eventsBetween(from, lap), ...scene.eventsBetween(-Infinity, to)];
+  }
+}
