@@ -50,7 +50,7 @@ export class JsonFrames implements RecordSink {
     // and a document on a single line was written at once, so it has been damaged since.
     if (this.#records.frame === 0 || !this.#splitter.hasLines || !isOneCutRecord(rest)) {
       throw new PosewireError(
-        "malformed-json",
+        "invalid-json",
         `Malformed JSON at ${this.place()}: its brackets never close. It was cut off: send or save it again.`,
       );
     }
@@ -112,7 +112,7 @@ export class JsonFrames implements RecordSink {
       const near = position
         ? ` near ${quote(text.slice(Math.max(0, Number(position) - 20), Number(position) + 20))}`
         : "";
-      throw new PosewireError("malformed-json", `Malformed JSON ${place}: ${fault}${near}. Correct or remove it.`);
+      throw new PosewireError("invalid-json", `Malformed JSON ${place}: ${fault}${near}. Correct or remove it.`);
     }
   }
 }

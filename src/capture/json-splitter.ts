@@ -275,6 +275,6 @@ export class JsonSplitter {
   }
 
   #malformed(fault: string, remedy: string): PosewireError {
-    return new PosewireError("malformed-json", `Malformed JSON at ${this.#sink.place()}: ${fault}. ${remedy}.`);
+    return new PosewireError("invalid-json", `Malformed JSON at ${this.#sink.place()}: ${fault}. ${remedy}.`);
   }
 }

@@ -75,7 +75,7 @@ export class ByteDecoder {
     const encoding = encodingOf(bytes);
     if (encoding === "gzip") {
       // Each layer would multiply the limit on expansion.
-      if (this.#isContent) throw new PosewireError("bad-gzip", "The input is compressed twice. Unpack it first.");
+      if (this.#isContent) throw new PosewireError("invalid-gzip", "The input is compressed twice. Unpack it first.");
       this.#packed = { gunzip: new Gunzip(this.#mostBytes), content: new ByteDecoder() };
       this.#packed.content.#isContent = true;
     } else if (encoding.startsWith("utf-16")) this.#wide = new TextDecoder(encoding);

@@ -47,7 +47,7 @@ export class Gunzip {
       }
       const { next_in: from, next_out: start } = stream, status = zlibInflate(stream, Z_NO_FLUSH);
       if (status !== Z_OK && status !== Z_STREAM_END && status !== Z_BUF_ERROR) {
-        throw new PosewireError("bad-gzip", `The gzip data is damaged (${stream.msg}). Copy or compress it again.`);
+        throw new PosewireError("invalid-gzip", `The gzip data is damaged (${stream.msg}). Copy or compress it again.`);
       }
       this.#isBetweenMembers = status === Z_STREAM_END;
       isFull = stream.avail_out === 0;
@@ -58,7 +58,7 @@ export class Gunzip {
 
   finish(): void {
     if (this.#isBetweenMembers) return;
-    throw new PosewireError("bad-gzip", `The gzip data is cut off after ${this.#packed} bytes. Copy it again.`);
+    throw new PosewireError("invalid-gzip", `The gzip data is cut off after ${this.#packed} bytes. Copy it again.`);
   }
 
   #count(packed: number, unpacked: number): void {

@@ -164,7 +164,7 @@ Deno.test("numbers that are not a body are refused, with the option that would s
     [table(rows.map((row) => row.slice(0, 60))), "unknown-columns", /60 values/],
     [table([header, ...byAxis]), "not-a-body", /proportions/],
     [json(reversed), "not-a-body", /frame 0 on/],
-    [`// saved on Monday\n${json(whole)}`, "malformed-json", /JSON begins in line 2/],
+    [`// saved on Monday\n${json(whole)}`, "invalid-json", /JSON begins in line 2/],
     [`x${SAMPLES["K2 asset text"][2](whole)}`, "invalid-frame", /Line 1 is "x0.000/],
     [inches, "ambiguous-units", /units tall.*--units/],
     [table([header.with(4, "other"), ...rows]), "invalid-table", /no column is y of spineMid/],

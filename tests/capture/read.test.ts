@@ -107,7 +107,7 @@ Deno.test("a cut-off last line is a warning, but no other cut is", () => {
       "[",
     ]
   ) {
-    assertRefuses(() => read(text), "malformed-json", /frame \d/);
+    assertRefuses(() => read(text), "invalid-json", /frame \d/);
   }
 });
 
@@ -116,17 +116,17 @@ Deno.test("what is no recording is refused with its place and a remedy", () => {
   const cases = [
     [" \n", "not-a-recording", /empty/],
     ["time,x,y\n0,1,2", "not-a-recording", /begins "time,x,y".*kinect2 body frames/],
-    [`[${empty},,]`, "malformed-json", /frame 1: found ",]"/],
-    [`[${empty} ${empty}]`, "malformed-json", /where a comma/],
-    [`[${empty},nil]`, "malformed-json", /frame 1: a word that is not null/],
-    [`[${empty},{"bodies":[}]]`, "malformed-json", /frame 1/],
-    [`{"frames":[${empty}],oops}`, "malformed-json", /in the object around the frames.*oops/],
+    [`[${empty},,]`, "invalid-json", /frame 1: found ",]"/],
+    [`[${empty} ${empty}]`, "invalid-json", /where a comma/],
+    [`[${empty},nil]`, "invalid-json", /frame 1: a word that is not null/],
+    [`[${empty},{"bodies":[}]]`, "invalid-json", /frame 1/],
+    [`{"frames":[${empty}],oops}`, "invalid-json", /in the object around the frames.*oops/],
     [`[${empty},{"name":"x"}]`, "not-a-recording", /frame 1: {"name":"x"} has no "bodies"/],
     [`{"a":[${empty}],"b":[${empty}]}`, "not-a-recording", /more than one list/],
     ['{"version":1,"frames":[{"time":0,"poses":[]}]}', "not-a-recording", /no "bodies"/],
     ['{"bodies":7}', "invalid-frame", /frame 0, bodies is 7/],
-    ['{"a":'.repeat(1e5), "malformed-json", /nested more than 32/],
-    ["[".repeat(1e5), "malformed-json", /frame 0/],
+    ['{"a":'.repeat(1e5), "invalid-json", /nested more than 32/],
+    ["[".repeat(1e5), "invalid-json", /frame 0/],
     [`{"a":"${"x".repeat(5 << 20)}`, "frame-too-large", /4 MB/],
     ['{"posewire":"recording","version":2}', "unsupported-version", /version is 2.*Update/],
     [json({ bodies: Array(7).fill(frames[0].bodies[0]) }), "invalid-frame", /7 tracked bodies/],

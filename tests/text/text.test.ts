@@ -22,9 +22,9 @@ Deno.test("every encoding gives the same text, however its bytes are split", () 
 
 Deno.test("gzip that is damaged, cut off or packed twice is refused", () => {
   const packed = new Uint8Array(gzipSync(TEXT, { level: 0 }));
-  assertRefuses(() => decodeText(packed.with(30, 65)), "bad-gzip", /damaged/);
-  assertRefuses(() => decodeText(packed.slice(0, -3)), "bad-gzip", /cut off/);
-  assertRefuses(() => decodeText(gzipSync(packed)), "bad-gzip", /twice/);
+  assertRefuses(() => decodeText(packed.with(30, 65)), "invalid-gzip", /damaged/);
+  assertRefuses(() => decodeText(packed.slice(0, -3)), "invalid-gzip", /cut off/);
+  assertRefuses(() => decodeText(gzipSync(packed)), "invalid-gzip", /twice/);
   assertRefuses(() => decodeText(bytesOf("PK\x03\x04")), "unsupported-encoding", /save the sheet as CSV/);
 });
 

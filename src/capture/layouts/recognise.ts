@@ -70,7 +70,7 @@ export function recognise(sample: readonly Line[], builder: ChunkBuilder, warn: 
   const json = sample.slice(0, MOST_TITLE_ROWS).find(({ text }) => /^\s*(\[\s*)?[[{]\s*("|$)/.test(text));
   if (json && !sample.some((line) => isFull(line) && !/[[{]/.test(line.text))) {
     const message = `JSON begins in line ${json.line}, after other text. Remove the lines before it.`;
-    throw new PosewireError("malformed-json", message);
+    throw new PosewireError("invalid-json", message);
   }
   if (sample.slice(0, MOST_TITLE_ROWS).some(isK2Line)) {
     builder.layout = "k2";
