@@ -5,6 +5,7 @@ import * as fc from "fast-check";
 import { chunkFromFrames } from "../src/capture/read.ts";
 import { simulate } from "../src/capture/simulator/simulator.ts";
 import { PosewireError } from "../src/errors.ts";
+import { convert, framesToBinary, posesFromBinary } from "../src/mod.ts";
 import { builtInRig } from "../src/rig/built-in.ts";
 import { parseBvh } from "../src/rig/bvh.ts";
 import { loadRig } from "../src/rig/load.ts";
@@ -102,6 +103,20 @@ Deno.test("fuzz: gzip and tables", async () => {
     const { rows, number } = readTable(text);
     return rows.map((row) => number(row, 1) ?? 0);
   });
+});
+
+Deno.test("fuzz: binary frames and poses", async () => {
+  // Most of a stream is floats, so its ends, where the counts and labels are, get a share of their own.
+  const damaged = (bytes) =>
+    fc.oneof(
+      damagedBytes(bytes),
+      damagedBytes(bytes.subarray(0, 130)).map((start) => new Uint8Array([...start, ...bytes.subarray(130)])),
+      damagedBytes(bytes.subarray(-230)).map((end) => new Uint8Array([...bytes.subarray(0, -230), ...end])),
+    );
+  await fuzz(damaged(framesToBinary(frames)), 600, (bytes) => frameNumbers(read(bytes, { step: 997 })));
+  const poseNumbers = ({ time, poses }) => [time, ...poses.flatMap(({ hips, rotations }) => [...hips, ...rotations])];
+  const [{ bytes }] = (await convert(frames, { format: "pwp" })).files;
+  await fuzz(damaged(bytes), 400, (bytes) => posesFromBinary(bytes).frames.flatMap(poseNumbers));
 });
 
 const { nodes } = builtInRig("mannequin");

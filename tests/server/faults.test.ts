@@ -84,7 +84,7 @@ Deno.test("a WASM trap fails one POST of frames; the stage goes on, and poses ar
 });
 
 Deno.test("a WASM trap fails one retarget, and the next gives what it gave before", async () => {
-  await using api = await inProcess({ workers: 0 });
+  await using api = await inProcess();
   const before = await api.json("POST", "/v1/retarget", frames(20));
   using _ = trapOnce();
   const { detail } = await assertProblem(api.send("POST", "/v1/retarget", frames(20)), 500, "internal-error");
