@@ -9,6 +9,12 @@ import { mannequinMesh } from "../../src/rig/mannequin-mesh/mesh.ts";
 import { describeRig } from "../../src/rig/skeleton.ts";
 import { Scene } from "../../src/stage/scene/scene.ts";
 
+function dress(rig) {
+  const stature = measureStature(rig.skeleton), avatar = new Avatar(rig, stature, buildFigure(rig.skeleton, stature));
+  avatar.show(undefined, 0);
+  return { avatar, mesh: avatar.object.getObjectByProperty("isSkinnedMesh", true) };
+}
+
 /** A built-in rig under a root that turns and scales it, standing at rest; and every tenth vertex of its figure. */
 function figureOf(name, angles = [0, 0, 0], size = 1) {
   const { skeleton, animated } = describeRig(builtInRig(name), "gltf");
@@ -25,9 +31,7 @@ function figureOf(name, angles = [0, 0, 0], size = 1) {
     skeleton: [root, ...skeleton.map((node) => ({ ...node, parent: node.parent + 1 }))],
     animated: animated.map((entry) => entry + 1),
   };
-  const stature = measureStature(rig.skeleton), avatar = new Avatar(rig, stature, buildFigure(rig.skeleton, stature));
-  avatar.show(undefined, 0);
-  const mesh = avatar.object.getObjectByProperty("isSkinnedMesh", true);
+  const { avatar, mesh } = dress(rig);
   const points = Array.from(
     { length: mesh.geometry.attributes.position.count / 10 },
     (_, i) => mesh.localToWorld(mesh.getVertexPosition(10 * i, new Vector3())),
@@ -57,7 +61,8 @@ Deno.test("a figure cut to another rig stands on the floor and covers its joints
 });
 
 Deno.test("at any height, the figure's soles stay on the floor in a walk and never sink in a run", () => {
-  const { avatar } = figureOf("mannequin"), mesh = avatar.object.getObjectByProperty("isSkinnedMesh", true);
+  // A pose's translations go by place in the skeleton, so this one has no root put before it.
+  const { avatar, mesh } = dress(describeRig(builtInRig("mannequin"), "gltf"));
   const { position } = mesh.geometry.attributes, point = new Vector3();
   const soles = [...Array(position.count).keys()].filter((i) => position.getY(i) < 0.02);
   for (const [clip, highest] of [["walk", 0.01], ["run", 0.15]]) {

@@ -1,6 +1,7 @@
 import assert from "node:assert/strict";
 import { gzipSync } from "node:zlib";
 import { simulate } from "../../src/capture/simulator/simulator.ts";
+import { Scene } from "../../src/stage/scene/scene.ts";
 import { sharedPath } from "../support/needs.ts";
 import { assertClose, drop, eventually, frameAt, holdPose, idsIn, pageTest, shows } from "./browser.ts";
 
@@ -146,6 +147,8 @@ pageTest(
     });
     await holdAt(call, 2);
     const page = await open(), stored = async () => (await call("GET", STAGE)).scene.characters[0].path;
+    // The notice that there is no WebGL lies over the handles.
+    await page.click("#toast-close");
     const middleOf = async (number) => {
       const { x, y, width, height } = await page.getByLabel(`Waypoint ${number} of a`).boundingBox();
       return [x + width / 2, y + height / 2];
@@ -188,15 +191,15 @@ pageTest(
       });
     await eventually(() => call("GET", COMMANDS), ({ time, paused }) => assert.deepEqual([time, paused], [2, true]));
     await holdAt(call, 3);
-    await shows(page, "#scene-time", /^0:03\.0/);
-    let [, before] = await offLine();
+    const expectedPlace = async () => new Scene((await call("GET", STAGE)).scene).frame(3).poses[0].scene.root.position;
+    let before = await expectedPlace();
     for (const curve of ["linear", "hermite", "linear", "smooth"]) {
       await page.selectOption("#path-curve", curve);
       await eventually(async () => (await stored()).curve === curve && (await call("GET", COMMANDS)).time === 3);
-      [, before] = await eventually(
-        offLine,
-        ([gap, root]) => assert.ok(gap < 0.06 && distance(root, before) > 0.1, curve),
-      );
+      const place = await expectedPlace();
+      assert.ok(distance(place, before) > 0.1, curve);
+      await eventually(offLine, ([gap, root]) => assert.ok(gap < 0.06 && distance(root, place) < 1e-3, curve));
+      before = place;
     }
   },
 );
