@@ -22,6 +22,9 @@ async function buildAndLaunch() {
 Deno.test.afterAll(async () => await (await launched)?.close());
 
 function instrument(draws) {
+  addEventListener("securitypolicyviolation", ({ effectiveDirective, blockedURI, sourceFile }) => {
+    reportError(new Error(`The policy's ${effectiveDirective} blocked ${blockedURI} in ${sourceFile}`));
+  });
   globalThis.__THREE_DEVTOOLS__ = new EventTarget();
   __THREE_DEVTOOLS__.addEventListener("observe", ({ detail }) => detail.isScene && (globalThis.scene ??= detail));
   globalThis.boneOf = (person, name) => {
@@ -43,7 +46,10 @@ function instrument(draws) {
   };
 }
 
-/** A test with a service and a browser profile of its own. It fails if a page throws or reaches for another site. */
+/**
+ * A test with a service and a browser profile of its own. It fails if a page throws, breaks its content security policy
+ * or reaches for another site.
+ */
 export function pageTest(name, { args = [], shared = false }, run) {
   const options = {
     ...shared ? needs("chromium", "shared") : needs("chromium"),
