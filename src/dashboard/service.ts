@@ -38,15 +38,29 @@ async function refusal(response: Response): Promise<PosewireError> {
   return new PosewireError(problem?.code ?? "unreachable", detail);
 }
 
+function fetchWith(bearer: string | null | undefined, path: string, init: RequestInit = {}): Promise<Response> {
+  const headers = new Headers(init.headers);
+  if (bearer) headers.set("Authorization", `Bearer ${bearer}`);
+  return fetch(path, { ...init, headers }).catch((error) => {
+    if (init.signal?.aborted) throw error;
+    throw new PosewireError("unreachable", "The service did not answer: check that it is running, then try again.");
+  });
+}
+
+/** What the service allows a token, or none: everything, watching or nothing. Only an operator may list the stages. */
+export async function roleOf(bearer: string | undefined): Promise<"operator" | "viewer" | "stranger"> {
+  const response = await fetchWith(bearer, "/v1/stages");
+  if (response.ok) return "operator";
+  const error = await refusal(response);
+  if (error.code === "view-only") return "viewer";
+  if (response.status === 401) return "stranger";
+  throw error;
+}
+
 /** Resolves with a successful response. Rejects with the service's own words, or with the code `unreachable`. */
 export async function request(path: string, init: RequestInit = {}): Promise<Response> {
   for (;;) {
-    const sent = token, headers = new Headers(init.headers);
-    if (sent) headers.set("Authorization", `Bearer ${sent}`);
-    const response = await fetch(path, { ...init, headers }).catch((error) => {
-      if (init.signal?.aborted) throw error;
-      throw new PosewireError("unreachable", "The service did not answer: check that it is running, then try again.");
-    });
+    const sent = token, response = await fetchWith(sent, path, init);
     if (response.ok) return response;
     const error = await refusal(response), dialog = byId<HTMLDialogElement>("token-dialog");
     if (response.status !== 401 || !dialog) throw error;

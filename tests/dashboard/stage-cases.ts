@@ -127,18 +127,38 @@ pageTest("with six people and seven tabs, hidden tabs hold no connection and a c
   await eventually(() => tabs[0].isChecked("#mirror"));
 });
 
-pageTest("a service with a token asks for it, and the overlay takes it from its address", {
-  args: ["--demo", "--token", "open-sesame"],
-}, async ({ open }) => {
+pageTest("a service with tokens asks for one, and gives an overlay address that holds only the view token", {
+  args: ["--demo", "--token", "open-sesame", "--view-token", "just+look/ing=="],
+}, async ({ open, service }) => {
   const page = await open();
-  await page.fill("#token", "wrong");
-  await page.keyboard.press("Enter");
+  const enter = async (field, text) => {
+    await page.fill(field, text);
+    await page.keyboard.press("Enter");
+  };
+  await enter("#token", "wrong");
   await page.waitForSelector("#token-refused");
-  await page.fill("#token", "open-sesame");
-  await page.keyboard.press("Enter");
+  await enter("#token", "open-sesame");
   await shows(page, "#state", /Simulated demo/);
-  const overlay = await open("/overlay#token=open-sesame");
+
+  await page.click("#overlay-link");
+  for (const [token, refusal] of [["open-sesame", /full token/], ["wrong", /not this service's/]]) {
+    await enter("#view-token", token);
+    await shows(page, "#overlay-refused", refusal);
+    assert.equal(await page.inputValue("#overlay-address"), "");
+  }
+  await enter("#view-token", "just+look/ing==");
+  await page.waitForSelector("#overlay-address");
+  const path = "/overlay#token=just%2Blook%2Fing%3D%3D";
+  assert.equal(await page.inputValue("#overlay-address"), service.url + path);
+  const overlay = await open(path);
   await overlay.waitForFunction(() => scene.getObjectByName("Hips"));
+});
+
+pageTest("with no token, the overlay's address is given at once, for the page's stage", {}, async (test) => {
+  const page = await test.open("/?stage=side&other=1#overlay");
+  await test.context.grantPermissions(["clipboard-read"]);
+  await page.click("#overlay-copy");
+  assert.equal(await page.evaluate(() => navigator.clipboard.readText()), `${test.service.url}/overlay?stage=side`);
 });
 
 pageTest("a dropped recording plays, scrubs and downloads as the API's own result", {}, async ({ open, call }) => {

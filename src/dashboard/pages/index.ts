@@ -4,6 +4,7 @@ import { Feed } from "../feed.ts";
 import { setUpCamera } from "../panels/camera.ts";
 import { setUpFiles } from "../panels/files.ts";
 import { setUpMixer } from "../panels/mixer.ts";
+import { setUpOverlayAddress } from "../panels/overlay-address.ts";
 import { Player } from "../panels/player.ts";
 import { setUpRecordings } from "../panels/recordings.ts";
 import { setUpRig } from "../panels/rig.ts";
@@ -19,7 +20,7 @@ import { stageName } from "../service.ts";
 const feed = new Feed(), canvas = byId<HTMLCanvasElement>("view");
 const viewer = new Viewer(canvas, byId("paper"), "dashboard", feed), player = new Player(feed, viewer);
 if (!viewer.canDraw) {
-  complain("This browser gives no WebGL 2, so there is no picture: turn on its hardware acceleration.");
+  complain("This browser gives no WebGL 2, so no 3D: turn on its hardware acceleration, or view 2D cut-outs.");
 }
 
 setUpStatus(feed, viewer);
@@ -40,5 +41,5 @@ feed.skeleton = skeleton.checked;
 skeleton.onchange = () => feed.skeleton = skeleton.checked;
 
 setText(byId("stage-name"), stageName);
-byId<HTMLAnchorElement>("overlay-link").search = location.search;
+setUpOverlayAddress();
 feed.start();
