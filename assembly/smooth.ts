@@ -53,7 +53,7 @@ export function smoothLive(first: i32, count: i32, smoothing: f64): void {
 
 /** A row near the one being smoothed. */
 @unmanaged
-export class Tap {
+class Tap {
   row: usize;
   seconds: f32;
   narrow: f32;

@@ -11,7 +11,7 @@ import { startBare, startBaseline, startPosewire } from "./servers.ts";
 const FRAMES = 400;
 const PATH = "/v1/retarget", JSON_HEADERS = { "content-type": "application/json" };
 /** Ten times the work may cost this many times as much. */
-export const ABOUT_TEN = 11;
+const ABOUT_TEN = 11;
 
 const parse = (bytes: Uint8Array): PoseDocument => JSON.parse(new TextDecoder().decode(bytes));
 

@@ -24,7 +24,7 @@ export interface BenchOptions {
   readonly onCase?: (result: BenchResult) => void;
 }
 
-export const BENCH_CASES: readonly BenchCase[] = [
+const BENCH_CASES: readonly BenchCase[] = [
   convertCase,
   mirrorCase,
   splineCase,

@@ -49,7 +49,7 @@ function asFrameOrBody(value: unknown): Fields | undefined {
 }
 
 /** The frame or bare body that `value` is, or that it carries as a message does, under kinect2's names. */
-export function findRecord(value: unknown): Fields | undefined {
+function findRecord(value: unknown): Fields | undefined {
   const record = asFrameOrBody(value);
   if (record || !isFields(value)) return record;
   for (const [key, part] of Object.entries(value)) {

@@ -32,7 +32,7 @@ export interface NeutralBone {
   readonly tip: Vec3 | undefined;
 }
 
-export class NeutralRig {
+class NeutralRig {
   readonly #rig: Rig;
   readonly #pose: TPose;
   readonly #stance: Stance;

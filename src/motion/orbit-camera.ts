@@ -12,9 +12,9 @@ export { cameraSchema, cameraView };
 export type { CameraState, CameraView, Capsule };
 
 /** Degrees a second, while an arrow key is held. */
-export const ORBIT_SPEED = 60;
+const ORBIT_SPEED = 60;
 /** The factor by which the distance changes in a second, while W or S is held. */
-export const ZOOM_SPEED = 2;
+const ZOOM_SPEED = 2;
 
 type Range = readonly [least: number, greatest: number];
 

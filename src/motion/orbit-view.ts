@@ -57,7 +57,7 @@ export interface CameraView {
 }
 
 /** Metres kept between the camera and the floor or an obstacle: room for the near plane's corners. */
-export const CLEARANCE = 0.08;
+const CLEARANCE = 0.08;
 /** The height of a full-frame sensor, to which focal lengths refer. */
 export const FRAME_HEIGHT_MM = 24;
 

@@ -44,7 +44,7 @@ export interface Part {
 }
 
 /** From one part's order to the next, which leaves room for four other rigs between them. */
-export const ORDER_STEP = 5;
+const ORDER_STEP = 5;
 
 /** k separators give k + 1 parts. An empty part still uses up its order. Refuses with `invalid-separator`. */
 export function splitParts({ slots, separators, baseOrder }: Cutout): Part[] {
@@ -61,12 +61,4 @@ export function splitParts({ slots, separators, baseOrder }: Cutout): Part[] {
     parts.at(-1)!.push(name);
   }
   return parts.map((names, i) => ({ order: baseOrder + ORDER_STEP * i, slots: names }));
-}
-
-/** The slots of several rigs, back to front. `owner` is an index into `cutouts`; of equal orders the later is in front. */
-export function drawOrder(cutouts: readonly Cutout[]): { owner: number; order: number; slot: Slot }[] {
-  return cutouts.flatMap((cutout, owner) => {
-    const orders = splitParts(cutout).flatMap(({ order, slots }) => slots.map(() => order));
-    return cutout.slots.map((slot, i) => ({ owner, order: orders[i], slot }));
-  }).sort((a, b) => a.order - b.order);
 }

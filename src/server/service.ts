@@ -34,7 +34,7 @@ import { UploadStore } from "./store/upload-store.ts";
 import { VmcSender } from "./stages/vmc-sender.ts";
 import type { VmcTarget } from "./stages/vmc-sender.ts";
 
-export const DASHBOARD_FOLDER = fileURLToPath(new URL("../../build/dashboard", import.meta.url));
+const DASHBOARD_FOLDER = fileURLToPath(new URL("../../build/dashboard", import.meta.url));
 
 export interface ServiceOptions extends TokenOptions, SiteOptions {
   /** Where rigs, settings and recordings are kept. It is made on the first write. */

@@ -3,9 +3,9 @@ import type { StageStatus } from "./protocol.ts";
 export type Source = NonNullable<StageStatus["source"]>;
 
 /** Milliseconds. A sensor in poor light still gives 15 frames a second. */
-export const FRAMES_STOPPED_MS = 1000;
+const FRAMES_STOPPED_MS = 1000;
 /** Milliseconds: three of the bridge's heartbeats. The demo waits as long, so a hiccup does not bring it back. */
-export const BRIDGE_GONE_MS = 3000;
+const BRIDGE_GONE_MS = 3000;
 const RATE_WINDOW_FRAMES = 30;
 
 /** Who has been heard from lately, and so whose turn it is. `now` is in milliseconds. */

@@ -116,7 +116,7 @@ export interface Cast extends PoseHeader {
 
 export interface SensedSkeleton {
   readonly id: string;
-  /** 25 × (x, y, z, confidence 0 | 0.5 | 1) in the sensor's joint order: glTF space, metres, placed like the poses. */
+  /** 25 × (x, y, z, confidence 0 | 0.5 | 1) in the sensor's joint order: glTF space, the rig's size, placed as poses. */
   readonly joints: readonly number[];
 }
 

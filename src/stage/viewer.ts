@@ -4,7 +4,7 @@ import type { FeedEvent, PoseGist } from "./events.ts";
  * A viewer is behind once more poses than this are waiting and the oldest has waited this long. Neither alone will do:
  * a burst queues many poses for a quick viewer, and a pause of our own ages the few of a steady feed.
  */
-export const PATIENCE = { poses: 8, milliseconds: 250 } as const;
+const PATIENCE = { poses: 8, milliseconds: 250 } as const;
 
 export interface ViewerOptions {
   readonly skeleton?: boolean;

@@ -49,7 +49,7 @@ export function splitCells(text: string, delimiter: Dialect["delimiter"]): strin
 /** False for a line that holds no cell. A line that begins with `#` may be a header, and so is a row. */
 export const isRow = ({ text }: Line): boolean => !NOT_A_ROW.test(text.trim());
 /** Begins with `#`, but not with a spreadsheet's `#N/A`. */
-export const isComment = ({ cells }: TableRow): boolean => cells[0].startsWith("#") && !isMissing(cells[0]);
+const isComment = ({ cells }: TableRow): boolean => cells[0].startsWith("#") && !isMissing(cells[0]);
 
 const isNumber = (cell: string): boolean => (parseNumber(cell, ".") ?? parseNumber(cell, ",")) !== undefined;
 

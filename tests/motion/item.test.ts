@@ -5,12 +5,13 @@ import { builtInClip } from "../../src/motion/clips/built-in.ts";
 import { loadClips } from "../../src/motion/clips/load.ts";
 import { builtInItem } from "../../src/motion/items/built-in.ts";
 import { loadItem } from "../../src/motion/items/load.ts";
-import { sampleItem } from "../../src/motion/items/item.ts";
+import { poseNodes } from "../../src/motion/clips/channel.ts";
 import { HUMANOID_CUTOUT } from "../../src/motion/parts-humanoid.ts";
-import { drawOrder, splitParts } from "../../src/motion/parts.ts";
+import { splitParts } from "../../src/motion/parts.ts";
 import { worldTransforms } from "../../src/rig/rig.ts";
 import { bytesOf, glbOf } from "./clip-support.ts";
 
+const sampleItem = (item, clip, time) => poseNodes(item.nodes, item.clips.get(clip)?.channels ?? [], time);
 const FLAG = {
   version: 1,
   bone: "rightHand",
@@ -80,7 +81,8 @@ Deno.test("the body goes through the swim ring, and the arms lie over it", () =>
   const ring = builtInItem("swim-ring"), orders = (cutout) => splitParts(cutout).map(({ order }) => order);
   assert.deepEqual([orders(HUMANOID_CUTOUT), orders(ring)], [[0, 5, 10], [1, 6, 11]]);
   const wanted = ["back_hair", "back_1", "belly", "front_1", "left_hand"];
-  const drawn = drawOrder([HUMANOID_CUTOUT, ring]).map(({ slot }) => slot.name);
+  const drawn = [HUMANOID_CUTOUT, ring].flatMap((cutout) => splitParts(cutout)).sort((a, b) => a.order - b.order)
+    .flatMap(({ slots }) => slots);
   assert.deepEqual(drawn.filter((name) => wanted.includes(name)), wanted);
   for (const { name, shape } of ring.slots.filter(({ shape }) => shape)) {
     assert.equal(Math.cos((shape.from + shape.to) / 2 * Math.PI / 180) > 0, name.startsWith("front"));

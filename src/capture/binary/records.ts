@@ -3,7 +3,7 @@
 import { PosewireError, quote } from "../../errors.ts";
 import { joinBytes } from "../../text/decode.ts";
 
-export const BINARY_VERSION = 1;
+const BINARY_VERSION = 1;
 export const BINARY_TYPES = {
   frames: "application/vnd.posewire.frames",
   poses: "application/vnd.posewire.poses",
@@ -21,7 +21,7 @@ export const BLOCK_FRAMES = 256;
 const encoder = new TextEncoder(), strictUtf8 = new TextDecoder("utf-8", { fatal: true });
 
 const tagOf = (bytes: Uint8Array): string => String.fromCharCode(bytes[0], bytes[1], bytes[2], bytes[3]);
-export const wordAt = (bytes: Uint8Array, at: number): number =>
+const wordAt = (bytes: Uint8Array, at: number): number =>
   (bytes[at] | bytes[at + 1] << 8 | bytes[at + 2] << 16 | bytes[at + 3] << 24) >>> 0;
 
 /** What these first bytes begin, if it is a binary stream of ours. */

@@ -6,7 +6,7 @@ const MOST_REMEMBERED = 4096;
 const LONGEST_NAME = 100;
 
 /** A lookup by `columnKey`. It remembers each spelling, since every frame repeats them. */
-export function bySpelling<T>(find: (key: string, name: string) => T | undefined): (name: string) => T | undefined {
+function bySpelling<T>(find: (key: string, name: string) => T | undefined): (name: string) => T | undefined {
   const known = new Map<string, T | null>();
   return (name) => {
     let found = known.get(name);

@@ -13,8 +13,8 @@ type Single = Exclude<Action, "all">;
 /** The length of every action but the walk, and of one slow breath. */
 const ACTION_SECONDS = 4;
 /** Metres. */
-export const SQUAT_DEPTH = 0.33;
-export const JUMP_HEIGHT = 0.25;
+const SQUAT_DEPTH = 0.33;
+const JUMP_HEIGHT = 0.25;
 const GRAVITY = 9.81;
 
 const cycle = (time: number, period: number): number => Math.sin(2 * Math.PI * time / period);
@@ -105,7 +105,7 @@ function programme(action: Action, performer: number): Single[] {
 }
 
 /** Seconds after which an action repeats. */
-export const loopSeconds = (action: Action): number =>
+const loopSeconds = (action: Action): number =>
   programme(action, 0).reduce((sum, single) => sum + secondsOf(single), 0);
 
 /** The true pose at any time, around the origin. */

@@ -25,7 +25,7 @@ export function convert({ bodies, places, poses, sensor }: Buffers, first: numbe
     const rotations = pose + L.POSE_ROTATIONS;
 
     for (let bone = 0; bone < L.TOES_BONE; bone++) {
-      const entry = bone * L.SENSOR_STRIDE, joint = sensor[entry] | 0, out = rotations + 4 * bone;
+      const entry = bone * L.SENSOR_STRIDE, joint = sensor[entry + L.SENSOR_JOINTS] | 0, out = rotations + 4 * bone;
       if (joint >= 0) {
         const at = body + BODY_ORIENTATIONS + 4 * joint, offset = entry + L.SENSOR_OFFSET;
         const kx = bodies[at], ky = bodies[at + 1], kz = bodies[at + 2], kw = bodies[at + 3];
@@ -42,7 +42,7 @@ export function convert({ bodies, places, poses, sensor }: Buffers, first: numbe
         }
       }
       // No quaternion: keep the parent's roll and take the direction from positions.
-      const parent = sensor[entry + 3] | 0, rest = entry + L.SENSOR_REST;
+      const parent = sensor[entry + L.SENSOR_JOINTS + 3] | 0, rest = entry + L.SENSOR_REST;
       if (parent >= 0) turn.load(poses, rotations + 4 * parent);
       else {
         turn.set(0, 0, 0, 1);

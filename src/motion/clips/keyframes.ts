@@ -21,7 +21,7 @@ import {
 } from "./json.ts";
 import type { Clip, ClipPose } from "./clip.ts";
 
-export const KEYFRAME_VERSION = 1;
+const KEYFRAME_VERSION = 1;
 
 /** An object with any of `names`, so that a misspelt one is refused by name. */
 function some<Name extends string, T extends z.ZodType>(
@@ -32,7 +32,7 @@ function some<Name extends string, T extends z.ZodType>(
   return z.strictObject(shape as Record<Name, z.ZodOptional<T>>);
 }
 
-export const keyframeClipSchema = z.strictObject({
+const keyframeClipSchema = z.strictObject({
   $schema: z.string().optional(),
   version: z.literal(KEYFRAME_VERSION),
   name: nameSchema.optional(),
@@ -54,8 +54,6 @@ export const keyframeClipSchema = z.strictObject({
     context.addIssue({ code: "custom", path: ["proportions"], input: clip.proportions, message });
   }
 });
-
-export type KeyframeClip = z.input<typeof keyframeClipSchema>;
 
 /** `json` is parsed, and unchecked. `name` is used if it has none of its own. Refuses with `invalid-clip`. */
 export function clipFromKeyframes(json: unknown, name: string, warn?: Warn): Clip {

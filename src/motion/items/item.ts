@@ -1,7 +1,7 @@
 // Things that characters hold or wear: small rigs of any shape, with clips of their own.
 import type { HumanBone } from "../../rig/humanoid.ts";
 import type { RigNode } from "../../rig/rig.ts";
-import { type Channel, poseNodes } from "../clips/channel.ts";
+import type { Channel } from "../clips/channel.ts";
 import type { Cutout } from "../parts.ts";
 
 export const MOST_ITEM_NODES = 256;
@@ -23,9 +23,4 @@ export interface Item extends Cutout {
   readonly bone?: HumanBone;
   /** By name. The item plays the one that is named like its holder's clip. */
   readonly clips: ReadonlyMap<string, ItemClip>;
-}
-
-/** The item's nodes `time` seconds into a clip, which holds beyond its ends. Without such a clip they are at rest. */
-export function sampleItem(item: Item, clip: string, time: number): RigNode[] {
-  return poseNodes(item.nodes, item.clips.get(clip)?.channels ?? [], time);
 }

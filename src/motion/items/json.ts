@@ -19,7 +19,7 @@ import {
 } from "../clips/json.ts";
 import { type Item, type ItemClip, MOST_ITEM_NODES } from "./item.ts";
 
-export const ITEM_VERSION = 1;
+const ITEM_VERSION = 1;
 const PATHS: readonly NodePath[] = ["translation", "rotation", "scale"];
 
 const size = amountSchema.positive(), centre = vectorSchema.default([0, 0, 0]), degrees = z.number().min(-360).max(360);
@@ -48,7 +48,7 @@ const clipSchema = z.strictObject({
   keys: keyList(z.strictObject({ ...keyFields, nodes: z.record(nameSchema, z.strictObject(transformFields)) })),
 }).superRefine(checkTimes);
 
-export const itemSchema = z.strictObject({
+const itemSchema = z.strictObject({
   $schema: z.string().optional(),
   version: z.literal(ITEM_VERSION),
   name: nameSchema.optional(),

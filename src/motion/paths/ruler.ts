@@ -30,7 +30,7 @@ export function lastAtMost(values: ArrayLike<number>, value: number): number {
 }
 
 /** 0, then the sum up to and including each value. */
-export function runningSums(values: readonly number[]): Float64Array {
+function runningSums(values: readonly number[]): Float64Array {
   const sums = new Float64Array(values.length + 1);
   values.forEach((value, i) => sums[i + 1] = sums[i] + value);
   return sums;

@@ -11,7 +11,7 @@ import { type Rig, type RigNode, type WorldTransform, worldTransforms } from "..
 import { TPose } from "../../rig/t-pose.ts";
 
 /** Added to a rig's name for its form without fingers. No rig's own name has a slash. */
-export const NO_FINGERS = "/body";
+const NO_FINGERS = "/body";
 
 export class Body {
   readonly plan: Plan;

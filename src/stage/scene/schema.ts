@@ -7,7 +7,7 @@ import { routeOptionsSchema, routeRowsSchema } from "../../motion/routes/schema.
 import { maskSchema } from "../../motion/tracks/mask.ts";
 import { HUMAN_BONES } from "../../rig/humanoid.ts";
 
-export const SCENE_VERSION = 1;
+const SCENE_VERSION = 1;
 
 export const SCENE_LIMITS = {
   /** Of clips, of rigs and of items. */
