@@ -48,3 +48,14 @@ function* recordsOf(chunk: Chunk): Generator<Uint8Array> {
 export function framesToBinary(chunk: Chunk): Uint8Array {
   return joinBytes([opening("frames"), ...recordsOf(chunk), newRecord(END_TAG, 0, { frames: chunk.times.length })]);
 }
+
+/** A recording of any length, in pieces. `readFrames` reads it. */
+export async function* writeBinaryFrames(chunks: AsyncIterable<Chunk> | Iterable<Chunk>): AsyncGenerator<Uint8Array> {
+  let frames = 0;
+  yield opening("frames");
+  for await (const chunk of chunks) {
+    frames += chunk.times.length;
+    yield* recordsOf(chunk);
+  }
+  yield newRecord(END_TAG, 0, { frames });
+}

@@ -1,4 +1,6 @@
+import { writeBinaryFrames } from "../../capture/binary/write.ts";
 import type { Kinect2Frame } from "../../capture/frame.ts";
+import { readFrames } from "../../capture/read.ts";
 import { simulate as simulateFrames, type SimulateOptions } from "../../capture/simulator/simulator.ts";
 import { utf8 } from "../../export/writer.ts";
 import { writeExport } from "../output.ts";
@@ -20,7 +22,11 @@ function* asArray(frames: Iterable<Kinect2Frame>): Generator<string> {
   yield before === "[" ? "[]\n" : "]\n";
 }
 
+function bytesFor(output: string, frames: Iterable<Kinect2Frame>): Iterable<Uint8Array> | AsyncIterable<Uint8Array> {
+  if (/\.pwf$/i.test(output)) return writeBinaryFrames(readFrames(utf8(asLines(frames))));
+  return utf8(/\.(jsonl|ndjson)$/i.test(output) ? asLines(frames) : asArray(frames));
+}
+
 export async function simulate({ output, ...options }: SimulateOptions & { output?: string }): Promise<void> {
-  const frames = simulateFrames(options), text = /\.(jsonl|ndjson)$/i.test(output ?? "") ? asLines : asArray;
-  await writeExport({ files: [{ bytes: utf8(text(frames)) }], warnings: [] }, output);
+  await writeExport({ files: [{ bytes: bytesFor(output ?? "", simulateFrames(options)) }], warnings: [] }, output);
 }
