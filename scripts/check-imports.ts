@@ -32,7 +32,9 @@ export function importFaults(path: string, text: string): string[] {
       return isPortable && UNPORTABLE_PACKAGE.test(specifier) ? [`imports ${specifier}, but must run anywhere`] : [];
     }
     const target = posix.join(posix.dirname(path), specifier);
-    if (!target.startsWith("src/")) return /^(build|examples)\//.test(target) ? [] : [`imports ${target}, outside src`];
+    if (!target.startsWith("src/")) {
+      return /^(build\/|examples\/|package\.json$)/.test(target) ? [] : [`imports ${target}, outside src`];
+    }
     return ORDER.indexOf(folderOf(target)) > ORDER.indexOf(folder) ? [`imports ${target}, from a later folder`] : [];
   });
   const globals = isPortable ? globalsIn(ts.createSourceFile(path, text, ts.ScriptTarget.Latest)) : [];

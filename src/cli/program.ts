@@ -1,6 +1,7 @@
 // The commands, their flags and their help.
 import { Command, InvalidArgumentError, Option } from "commander";
 import { z } from "zod";
+import manifest from "../../package.json" with { type: "json" };
 import { inputOptionsSchema } from "../capture/options.ts";
 import { simulateOptionsSchema } from "../capture/simulator/simulator.ts";
 import { exportOptionsSchema } from "../export/formats.ts";
@@ -46,6 +47,12 @@ const WORKERS = Math.max(2, Math.min(4, navigator.hardwareConcurrency - 1));
 function parseWorkers(text: string): number {
   if (/^\d+$/.test(text) && Number(text) <= 64) return Number(text);
   throw new InvalidArgumentError("Give a whole number from 0 to 64.");
+}
+
+/** An unset shell variable must not pass for the current folder. */
+function parsePath(text: string): string {
+  if (text !== "") return text;
+  throw new InvalidArgumentError("Give a path.");
 }
 
 function parseAddress(text: string): { host: string; port: number } {
@@ -107,7 +114,7 @@ function addServe(program: Command): void {
       "The address to listen on. 0.0.0.0 lets other machines in, and needs --token.",
       "127.0.0.1",
     )
-    .option("--data <folder>", "Where rigs, settings and recordings are kept.", "./posewire-data")
+    .option("--data <folder>", "Where rigs, settings and recordings are kept.", parsePath, "./posewire-data")
     .option(
       "--workers <n>",
       "The most threads for large requests. 0 runs them beside the stages.",
@@ -116,7 +123,7 @@ function addServe(program: Command): void {
     )
     .option("--bus <url>", "Share stages with other instances, through the NATS server at nats://HOST:PORT.")
     .option("--demo", `Play a simulated performer on the stage "${DEFAULT_STAGE}" while nothing else does.`)
-    .option("--replay <file>", "Play a recording there, over and over.")
+    .option("--replay <file>", "Play a recording there, over and over.", parsePath)
     .option("--vmc <host:port>", "Send its poses to a VMC receiver.", parseAddress)
     .addOption(
       new Option("--vmc-rotations <mode>", "In the model's own bone axes, or as if it had none.")
@@ -136,7 +143,7 @@ function addServe(program: Command): void {
 
 function addSimulate(program: Command): void {
   const command = program.command("simulate").description("Make a simulated recording, to try things without a Kinect.")
-    .option("-o, --output <file>", "A .json file, or .jsonl for JSON Lines. Without it, stdout.");
+    .option("-o, --output <file>", "A .json file, .jsonl for JSON Lines or .pwf for binary. Without it, stdout.");
   const duration = z.number().default(simulateOptionsSchema.parse({}).duration).describe("Seconds.");
   for (const flag of flagsOf(simulateOptionsSchema.extend({ duration }))) command.addOption(flag);
   command.addHelpText(
@@ -151,6 +158,7 @@ function addSimulate(program: Command): void {
 export function buildProgram(): Command {
   const program = new Command("posewire").exitOverride().showHelpAfterError("Add --help for the options and examples.")
     .description("Kinect v2 body frames in, poses for any humanoid character out.")
+    .version(manifest.version, "--version", "Print the version.")
     .addHelpText(
       "after",
       examples("posewire serve --demo", "posewire retarget dance.json --rig avatar.vrm -o poses.json") +

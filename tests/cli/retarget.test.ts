@@ -115,3 +115,10 @@ Deno.test("as a task, paths are relative to where the command was typed", async 
   assert.equal(code, 0, stderr);
   assert.equal(JSON.parse(await folder.read("out.json")).frames.length, 31);
 });
+
+Deno.test("an empty path, as from an unset shell variable, is refused in a sentence", async () => {
+  await using folder = await workspace();
+  const { code, stderr } = await finished(folder.spawn("retarget "));
+  assert.equal(code, 1);
+  assert.match(stderr, /^error: Cannot read "".*\n$/);
+});

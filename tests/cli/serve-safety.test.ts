@@ -61,6 +61,8 @@ Deno.test("every serve flag has a variable, which --help names and the flag over
 Deno.test("a faulty variable is refused by its name", () => {
   const faulty = {
     PORT: "many",
+    DATA: "",
+    REPLAY: "",
     DEMO: "maybe",
     CORS: "localhost:5173",
     ALLOW_HOST: "https://a.example",

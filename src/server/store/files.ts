@@ -76,7 +76,7 @@ export async function listFiles(folder: string): Promise<string[]> {
 /** Whether the operating system or Deno's permissions refused, as opposed to our own code failing. */
 export function isSystemError(error: unknown): error is Error {
   if (error instanceof Deno.errors.NotCapable) return true;
-  return error instanceof Error && /\(os error \d+\)/.test(error.message);
+  return error instanceof Error && /\(os error \d+\)|^Empty path is not allowed/.test(error.message);
 }
 
 /** An error's message, without the system call and path that Deno appends. */
