@@ -48,8 +48,8 @@ function chooseColumns(frames: readonly PoseFrame[], list: string | undefined): 
 
 async function bundlePage(): Promise<string> {
   const entry = fileURLToPath(new URL("render-rig-page.ts", import.meta.url));
-  const args = ["bundle", "--quiet", "--platform", "browser", "--format", "iife", entry];
-  const { success, stdout, stderr } = await new Deno.Command(Deno.execPath(), { args }).output();
+  const args = ["bundle", "--quiet", "--platform", "browser", "--format", "iife", entry], cwd = dirname(entry);
+  const { success, stdout, stderr } = await new Deno.Command(Deno.execPath(), { args, cwd }).output();
   if (!success) throw new Error(`The page did not build:\n${new TextDecoder().decode(stderr)}`);
   return new TextDecoder().decode(stdout);
 }
