@@ -135,6 +135,8 @@ export async function gather(job: WriterJob, format: string, adapt: Adapt = (pos
     const reason = job.source.summary.warnings.at(-1) ?? "No frame has a person in it.";
     throw new PosewireError("no-poses", `There is no motion to write as ${format}. ${reason}`);
   }
-  for (const what of lost) job.warn(`The ${format} leaves out the scene's ${what}, which only JSON holds.`);
+  for (const what of lost) {
+    job.warn(`The ${format} leaves out the scene's ${what}, which only the pose document holds.`);
+  }
   return { takes: [...takes.values()], times };
 }
