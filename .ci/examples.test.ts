@@ -21,7 +21,9 @@ function hold(url, { time: _, ...frame }) {
   return { [Symbol.asyncDispose]: () => (held = false, sending) };
 }
 
-const squat = [...simulate({ action: "squat", duration: 2 })], STILL = { raw: true, root: "sensor" };
+/** With these, a pose depends on its frame alone, however long that is held. */
+const STILL = { solver: "orientation", raw: true, root: "sensor" };
+const squat = [...simulate({ action: "squat", duration: 2 })];
 const lowest = squat.reduce((a, b) => a.bodies[0].joints[0].cameraY < b.bodies[0].joints[0].cameraY ? a : b);
 
 Deno.test("the three.js page poses the stage's model", async () => {
@@ -67,6 +69,6 @@ Deno.test("the Unity script, under Mono with stand-ins for Unity, assigns the fe
   const bones = JSON.parse(await run(`mono feed.exe ${service.url} ${names}`, { cwd: temp.path, seconds: 60 }));
   const assigned = [...bones[0].position, ...bones.flatMap(({ rotation }) => rotation)];
   [...pose.hips, ...pose.rotations].forEach((value, i) =>
-    assert.ok(Math.abs(assigned[i] - value) < 0.01, `value ${i}`)
+    assert.ok(Math.abs(assigned[i] - value) < 1e-4, `value ${i} is ${assigned[i]}, not ${value}`)
   );
 });

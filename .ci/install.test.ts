@@ -2,7 +2,10 @@
 import assert from "node:assert/strict";
 import { launchChromium } from "../scripts/chromium.ts";
 import * as source from "../src/mod.ts";
+import { startNats } from "../tests/support/nats.ts";
 import { root, run, serveFolder, start, tempFolder } from "./support.ts";
+
+const LISTENING = /listening on (http:\S+:\d+)/;
 
 /** Uses every export. It runs from its text in each runtime, so it names nothing outside itself. */
 async function exercise(posewire, scenes) {
@@ -83,6 +86,7 @@ async function tryCommands(t, cwd, bin) {
     );
     const { backend, frames } = JSON.parse(await run("posewire retarget - --rig clips/a.glb < takes/a.json", options));
     assert.deepEqual([backend, frames.length], ["wasm-simd", 30]);
+    assert.match(await run("posewire --version", options), /^\d+\.\d+\.\d+\n$/);
     await run("posewire retarget absent.json", { ...options, code: 1 });
     await run("posewire retarget --nonsense", { ...options, code: 2 });
   });
@@ -97,7 +101,7 @@ async function tryCommands(t, cwd, bin) {
   });
   await t.step("posewire serves the dashboard, its workers and the bridge, until Ctrl-C", async () => {
     await using service = start("exec posewire serve --port 0", options);
-    const [, url] = await service.prints(/listening on (http:\S+:\d+)/);
+    const [, url] = await service.prints(LISTENING);
     const json = async (path, init) => await (await fetch(url + path, init)).json();
     const script = /src="\/?([^"]+\.js)"/.exec(await (await fetch(url)).text())[1];
     assert.match(await (await fetch(`${url}/${script}`)).text(), /import|function/);
@@ -105,12 +109,23 @@ async function tryCommands(t, cwd, bin) {
     assert.equal((await json("/v1/retarget", { method: "POST", body })).frames.length, 720);
     assert.equal((await json("/v1/scenes")).scenes.length, scenes.length);
     assert.ok((await json("/openapi.json")).paths["/v1/retarget"]);
-    await run(`curl -fsS -T clips/a.glb ${url}/v1/rigs/a; curl -fsS ${url}/metrics`, options);
+    assert.match(await run(`curl -fsS ${url}/metrics`, options), /workers{state="(idle|busy)"} 1/);
+    await run(`curl -fsS -T clips/a.glb ${url}/v1/rigs/a`, options);
     await run(`posewire-bridge --url ${url} --replay takes/a.json`, options);
     assert.ok((await json("/v1/stages/main")).status.frames > 0);
     service.child.kill("SIGINT");
     assert.equal(await service.exited, 0, service.stderr);
     await assert.rejects(fetch(url));
+  });
+  await t.step("two instances share a rig and a feed through NATS", async () => {
+    await using nats = await startNats();
+    await using owner = start(`exec posewire serve --port 0 --bus ${nats.url} --data owner --demo`, options);
+    await using relay = start(`exec posewire serve --port 0 --bus ${nats.url} --data relay`, options);
+    const [[, first], [, second]] = await Promise.all([owner, relay].map((each) => each.prints(LISTENING)));
+    await run(`curl -fsS -T clips/a.glb ${first}/v1/rigs/a`, options);
+    await run(`curl -fsS -X PATCH -d '{"rig": "a"}' ${second}/v1/stages/main`, options);
+    await using viewer = start(`curl -fsSN ${second}/v1/stages/main/poses`, options);
+    await viewer.prints(/"rig":"a"[^]*event: pose[^]*"rotations"/);
   });
 }
 
@@ -149,6 +164,6 @@ Deno.test("a fresh clone serves with only Node", async () => {
   const { deno } = JSON.parse(await Deno.readTextFile(`${root}package.json`)).optionalDependencies;
   const script = `git clone -q "${root}" clone; cd clone; npx -y deno@${deno} task start --port 0`;
   await using service = start(script, { cwd: temp.path, env: await withoutDeno(temp.path) });
-  const [, url] = await service.prints(/listening on (http:\S+:\d+)/, 300);
+  const [, url] = await service.prints(LISTENING, 300);
   assert.match(await (await fetch(url)).text(), /<title>Posewire/);
 });
