@@ -8,7 +8,7 @@ import { createSocket } from "node:dgram";
 import { once } from "node:events";
 import { pathToFileURL } from "node:url";
 import { writeSamples } from "./samples.ts";
-import { root, run, start, tempFolder } from "./support.ts";
+import { pages, root, run, start, tempFolder } from "./support.ts";
 
 const BLOCK = /(?:<!--\s*((?:(?!-->)[^])*?)\s*-->\s*)?^ *```(\w*)\n([^]*?)^ *```$/gm;
 const SERVES = /posewire serve|task (-q )?start/;
@@ -36,8 +36,9 @@ curl() { command curl --fail-with-body --silent --show-error "$@"; }
 /** A command that goes on until it is stopped runs beside the later ones, and must still be running at the end. */
 function withoutWaiting(command) {
   if (!ENDLESS.test(command)) return command;
+  const health = `http://127.0.0.1:${/(?:--port |POSEWIRE_PORT=)(\d+)/.exec(command)?.[1] ?? 8787}/healthz`;
   const ready = SERVES.test(command)
-    ? "until grep -q 'listening on' $log || ! kill -0 $!; do sleep 0.1; done"
+    ? `until command curl -so /dev/null ${health} || ! kill -0 $!; do sleep 0.1; done`
     : "sleep 3";
   return `log=$(mktemp -p .); { ${command.replace(/&\s*(#.*)?$/, "")}\n} > $log 2>&1 & endless+=("$! $log"); ${ready}`;
 }
@@ -62,8 +63,7 @@ async function runBlock({ language, code }, cwd) {
   await run(`${PRELUDE} deno run -A --check example.${language}`, options);
 }
 
-const pages = [...Deno.readDirSync(`${root}docs`)].map(({ name }) => `docs/${name}`).filter((name) => /md$/.test(name));
-for (const page of ["README.md", ...pages.sort()]) {
+for (const page of pages) {
   const text = Deno.readTextFileSync(root + page), blocks = blocksOf(text);
   const runs = ({ language, isLeftOut, file }) => ["sh", "ts", "js"].includes(language) && !isLeftOut && !file;
   if (!blocks.some(runs)) continue;

@@ -5,6 +5,12 @@ import { fileURLToPath } from "node:url";
 
 export const root = fileURLToPath(new URL("../", import.meta.url));
 
+/** The manual, by paths from the root. */
+export const pages = [
+  "README.md",
+  ...[...Deno.readDirSync(`${root}docs`)].map(({ name }) => `docs/${name}`).filter((name) => /\.md$/.test(name)).sort(),
+];
+
 /** Ours, without what a task or npm has put in it. */
 function cleanEnvironment() {
   const kept = Object.entries(Deno.env.toObject()).filter(([name]) =>
