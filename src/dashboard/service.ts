@@ -17,10 +17,14 @@ let token = new URLSearchParams(location.hash.slice(1).replaceAll("+", "%2B")).g
   sessionStorage.getItem(TOKEN_KEY);
 let asking: Promise<void> | undefined;
 
-function askForToken(dialog: HTMLDialogElement): Promise<void> {
+function askForToken(dialog: HTMLDialogElement, viewOnly: boolean): Promise<void> {
   return asking ??= new Promise((resolve) => {
     const field = byId<HTMLInputElement>("token");
-    byId("token-refused").hidden = token === null;
+    const refused = byId("token-refused");
+    refused.hidden = token === null;
+    refused.textContent = viewOnly
+      ? "That is the view token, which is for the overlay: the controls need the full token."
+      : "That token was refused: check it and try again.";
     dialog.onclose = (): void => {
       token = field.validity.valid ? field.value.trim() : token;
       if (token) sessionStorage.setItem(TOKEN_KEY, token);
@@ -63,8 +67,10 @@ export async function request(path: string, init: RequestInit = {}): Promise<Res
     const sent = token, response = await fetchWith(sent, path, init);
     if (response.ok) return response;
     const error = await refusal(response), dialog = byId<HTMLDialogElement>("token-dialog");
-    if (response.status !== 401 || !dialog) throw error;
-    if (sent === token) await askForToken(dialog);
+    const viewOnly = error.code === "view-only";
+    // The view token opens the feed, but it would leave every control dead.
+    if (!dialog || (response.status !== 401 && !viewOnly)) throw error;
+    if (sent === token) await askForToken(dialog, viewOnly);
   }
 }
 

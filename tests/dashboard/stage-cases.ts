@@ -136,8 +136,11 @@ pageTest("a service with tokens asks for one, and gives an overlay address that 
     await page.keyboard.press("Enter");
   };
   await enter("#token", "wrong");
-  await page.waitForSelector("#token-refused");
+  await shows(page, "#token-dialog[open] #token-refused", /was refused/);
+  await enter("#token", "just+look/ing==");
+  await shows(page, "#token-dialog[open] #token-refused", /the view token/);
   await enter("#token", "open-sesame");
+  await shows(page, "#scene-choice", /High-five/);
   await shows(page, "#state", /Simulated demo/);
 
   await page.click("#overlay-link");
