@@ -113,7 +113,7 @@ async function tryCommands(t, cwd, bin) {
     await run(`curl -fsS -T clips/a.glb ${url}/v1/rigs/a`, options);
     await run(`posewire-bridge --url ${url} --replay takes/a.json`, options);
     assert.ok((await json("/v1/stages/main")).status.frames > 0);
-    service.child.kill("SIGINT");
+    Deno.kill(service.child.pid, "SIGINT");
     assert.equal(await service.exited, 0, service.stderr);
     await assert.rejects(fetch(url));
   });

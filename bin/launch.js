@@ -8,6 +8,15 @@ import { permissionsFor } from "./permissions.js";
 
 const root = fileURLToPath(new URL("../", import.meta.url));
 
+/** Not by `child.kill`, after which Deno reports that signal in place of the child's exit code. */
+function passOn(signal, { pid }) {
+  try {
+    process.kill(pid, signal);
+  } catch {
+    // It has just ended by itself.
+  }
+}
+
 /** @param {{deno: string, flags: string[], main: URL, cwd: string}} how */
 export function launch({ deno, flags, main, cwd }) {
   const args = process.argv.slice(2), temp = tmpdir();
@@ -22,7 +31,7 @@ export function launch({ deno, flags, main, cwd }) {
 
   // A Windows console tells the child itself, and a signal from us would end it before it had tidied up.
   if (process.platform === "win32") { for (const signal of ["SIGINT", "SIGBREAK"]) process.on(signal, () => {}); }
-  else for (const signal of ["SIGINT", "SIGTERM", "SIGHUP"]) process.on(signal, () => child.kill(signal));
+  else for (const signal of ["SIGINT", "SIGTERM", "SIGHUP"]) process.on(signal, () => passOn(signal, child));
 
   child.on("exit", (code, signal) => process.exit(code ?? 128 + constants.signals[signal]));
   child.on("error", (error) => {

@@ -5,6 +5,7 @@ import { finished, workspace } from "../cli/support.ts";
 const place = { cwd: "/home/ann", env: {}, root: "/opt/posewire", temp: "/scratch" };
 const granted = (line, more = {}) =>
   permissionsFor(line.split(" "), { ...place, ...more }).filter((flag) => /^--allow-(?!env)/.test(flag)).join(" ");
+const script = new URL("../../scripts/posewire.ts", import.meta.url).pathname;
 const posix = { ignore: Deno.build.os === "windows" };
 
 Deno.test("each command gets the permissions that its command line calls for", posix, () => {
@@ -35,7 +36,6 @@ Deno.test("under those permissions, the awkward paths still work", posix, async 
   await Deno.symlink(folder.at("a,b"), folder.at("link"));
   // With a temporary folder of its own, since the workspace lies in the system's, which may always be written to.
   await Deno.mkdir(folder.at("temp"));
-  const script = new URL("../../scripts/posewire.ts", import.meta.url).pathname;
   const shell = (line) =>
     finished(new Deno.Command("bash", {
       args: ["-c", `posewire() { "${Deno.execPath()}" run -A "${script}" "$@"; }; ${line}`],
@@ -55,6 +55,20 @@ Deno.test("under those permissions, the awkward paths still work", posix, async 
   assert.match(await folder.read("a,b/new/walk.bvh"), /Frames: 6\n/);
   assert.equal(await folder.read("a,b/piped.json"), await folder.read("a,b/stdin.json"));
   assert.equal((await shell("posewire retarget - -o take.json < take.json")).code, 2);
+});
+
+Deno.test("the launcher passes a signal on, and the exit code back", posix, async () => {
+  await using folder = await workspace();
+  const child = new Deno.Command(Deno.execPath(), {
+    args: ["run", "-A", script, "serve", "--port", "0"],
+    env: { INIT_CWD: folder.path },
+    stdout: "null",
+    stderr: "piped",
+  }).spawn();
+  for await (const text of child.stderr.pipeThrough(new TextDecoderStream())) {
+    if (text.includes("listening on")) child.kill("SIGTERM");
+  }
+  assert.equal((await child.status).code, 0);
 });
 
 Deno.test("a package that is named in two places has one version", async () => {
