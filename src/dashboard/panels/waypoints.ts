@@ -33,14 +33,18 @@ export function setUpWaypoints(direction: Direction, viewer: Viewer): void {
   const trails = new Map<string, Trail>();
   let handles: { button: HTMLElement; id: string; index: number }[] = [], listed = "", dragging = false;
 
-  async function edit(id: string, changes: Partial<Path>): Promise<void> {
+  async function edit(id: string, change: (path: { points: unknown[] }) => void): Promise<void> {
     const saved = await attempt(() =>
-      direction.edit((scene) => Object.assign(scene.characters!.find((each) => each.id === id)!.path!, changes))
+      direction.edit((scene) => change(scene.characters!.find((each) => each.id === id)!.path!))
     );
     if (!saved) rebuild();
   }
 
-  const save = (id: string): unknown => edit(id, { points: trails.get(id)!.path.points });
+  /** Only the one point: the others on show may be from before an edit that is still on its way. */
+  function save(id: string, index: number): void {
+    const trail = trails.get(id)!, point = trail.path.points[index], moved = trail.movesWith(index);
+    edit(id, ({ points }) => moved.forEach((i) => points[i] = point));
+  }
 
   function groundUnder({ clientX, clientY }: PointerEvent, height: number): Vec3 | undefined {
     const { left, top, width, height: tall } = studio.canvas.getBoundingClientRect();
@@ -69,7 +73,7 @@ export function setUpWaypoints(direction: Direction, viewer: Viewer): void {
     button.onpointerup = button.onpointercancel = ({ type }) => {
       const moved = grip && type === "pointerup" && vec3.distance(grip.from, place()) > 0;
       [grip, dragging] = [undefined, false];
-      if (moved) save(id);
+      if (moved) save(id, index);
       else rebuild();
     };
     button.onkeydown = (event) => {
@@ -82,7 +86,7 @@ export function setUpWaypoints(direction: Direction, viewer: Viewer): void {
     button.onkeyup = button.onblur = () => {
       if (!dragging || grip) return;
       dragging = false;
-      save(id);
+      save(id, index);
     };
     return button;
   }
@@ -128,7 +132,8 @@ export function setUpWaypoints(direction: Direction, viewer: Viewer): void {
   };
   curve.onchange = () => {
     const tangents = curve.value === "hermite" ? tangentsOf(trails.get(player.value)!.path) : undefined;
-    edit(player.value, { curve: curve.value as CurveName, tangents });
+    const changes = { curve: curve.value as CurveName, tangents };
+    edit(player.value, (path) => Object.assign(path, changes));
   };
   player.addEventListener("change", showChoice);
   direction.on("scene", rebuild);

@@ -40,18 +40,22 @@ export class Trail {
 
   /** Moves a waypoint to a place in the scene, to the centimetre, as far as the path's locks allow. */
   move(index: number, to: Vec3): void {
-    const { points, frame, lock, closed } = this.#path, step = vec3.sub(to, this.waypoints[index]);
+    const { points, frame, lock } = this.#path, step = vec3.sub(to, this.waypoints[index]);
     const by = frame === "local" ? quat.rotate(quat.invert(this.#stand.rotation), step) : step, old = points[index];
     const slid = (axis: 0 | 2): number =>
       lock.includes(axis ? "z" : "x") ? old[axis] : Math.round(100 * (old[axis] + by[axis])) / 100;
-    // A closed path may end with its first point again, and the two must stay one.
-    const ends = [0, points.length - 1], joined = closed && vec3.distance(points[0], points[ends[1]]) === 0;
-    const moves = joined && ends.includes(index) ? ends : [index];
+    const moves = this.movesWith(index);
     this.#path = {
       ...this.#path,
       points: points.map((point, i) => moves.includes(i) ? [slid(0), old[1], slid(2)] : point),
     };
     this.#trace();
+  }
+
+  /** A closed path may end with its first point again, and the two must stay one. */
+  movesWith(index: number): number[] {
+    const { points, closed } = this.#path, ends = [0, points.length - 1];
+    return closed && vec3.distance(points[0], points[ends[1]]) === 0 && ends.includes(index) ? ends : [index];
   }
 
   /** `origin` is the viewer's. */
