@@ -2,17 +2,18 @@
 // block changes that:
 //   <!-- not run: REASON -->   leaves it out
 //   <!-- saved as NAME -->     writes it to a file, for the page's later blocks
-// The examples use the default ports, so 8787 and 39539 must be free.
+// The examples use the default ports, so 8787, 8788, 4222 and 39539 must be free.
 import assert from "node:assert/strict";
 import { createSocket } from "node:dgram";
 import { once } from "node:events";
+import { setTimeout as delay } from "node:timers/promises";
 import { pathToFileURL } from "node:url";
 import { writeSamples } from "./samples.ts";
 import { pages, root, run, start, tempFolder } from "./support.ts";
 
 const BLOCK = /(?:<!--\s*((?:(?!-->)[^])*?)\s*-->\s*)?^ *```(\w*)\n([^]*?)^ *```$/gm;
 const SERVES = /posewire serve|task (-q )?start/;
-const ENDLESS = new RegExp(`${SERVES.source}|curl .*-N|--loop|^nats-server`);
+const ENDLESS = new RegExp(`${SERVES.source}|curl .*/stages/.*/poses|--loop|^nats-server`);
 const HOSTS = /(?:\w+:\/\/(?:[^/\s@]*@)?|--vmc )([^\s/:'"`]+)/g;
 
 function blocksOf(text) {
@@ -49,7 +50,19 @@ function shellScript(code) {
   return [PRELUDE, "endless=()", ...commands, check].join("\n");
 }
 
+/** Whatever else has the port must not be sent the examples' requests. The last block's service may still be dying. */
+async function waitForFreePort(port, tries = 50) {
+  try {
+    Deno.listen({ hostname: "127.0.0.1", port }).close();
+  } catch (error) {
+    if (tries === 0) throw error;
+    await delay(100);
+    await waitForFreePort(port, tries - 1);
+  }
+}
+
 async function runBlock({ language, code }, cwd) {
+  for (const port of [8787, ...code.match(/(?<=127\.0\.0\.1:)\d+/g) ?? []]) await waitForFreePort(Number(port));
   for (const [, host] of code.matchAll(HOSTS)) {
     assert.match(host, /^(127\.0\.0\.1|localhost)$/, `${host} is another machine: mark the block as not run`);
   }
@@ -69,8 +82,6 @@ for (const page of pages) {
   if (!blocks.some(runs)) continue;
 
   Deno.test(`the examples in ${page}`, async (t) => {
-    // Whatever else has the port must not be sent the examples' requests.
-    Deno.listen({ hostname: "127.0.0.1", port: 8787 }).close();
     await using receiver = createSocket("udp4").bind(39539, "127.0.0.1");
     await once(receiver, "listening");
     await using temp = await tempFolder();
