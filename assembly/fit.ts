@@ -1,4 +1,5 @@
-// Twin: src/kernels/twins/fit.ts. The lanes are four of the plan's bones; past its end, the last one repeats.
+// Twin: src/kernels/twins/fit.ts. The lanes are four of the plan's bones; past its end, the last one repeats. With many
+// rows, the bones that do not fill a group take four rows at a time instead.
 import * as L from "../src/kernels/layout";
 import { boneAt, fitted, plan, poses } from "./buffers";
 import { add, address, less, mix, mul, mulAdd, neg, only, read, readIndex, readSplat, splat, write } from "./lanes";
@@ -20,16 +21,18 @@ function boneOf(entry: usize, field: i32): usize {
   return boneAt(0, readIndex(entry, field));
 }
 
-/** `a` is the first bone's entry, and `left` counts the bones after it. */
-function fitBones(firstPose: usize, count: i32, stride: i32, a: usize, left: i32): void {
+/** `a` is the first bone's entry, and `left` counts the bones after it. Each lane is `apart` rows after the last. */
+function fitBones(firstPose: usize, count: i32, stride: i32, a: usize, left: i32, apart: i32): void {
   const b = address(a, min(1, left) * L.PLAN_BONE_STRIDE), c = address(a, min(2, left) * L.PLAN_BONE_STRIDE);
   const d = address(a, min(3, left) * L.PLAN_BONE_STRIDE);
   const q = Quat.at(L.LOCAL + memory.data(64, 16)), above = Quat.at(L.LOCAL + memory.data(64, 16));
   for (let at: usize = 16; at <= 64; at += 16) Quat.at(MATRIX + 4 * (at - 16)).gather(a + at, b + at, c + at, d + at);
   const carried = f32x4.ge(q.gather(a, b, c, d).z, splat(0)), allCarried = i32x4.all_true(carried);
-  const slotA = slotOf(a), slotB = slotOf(b), slotC = slotOf(c), slotD = slotOf(d);
-  const ownA = boneOf(a, 1), ownB = boneOf(b, 1), ownC = boneOf(c, 1), ownD = boneOf(d, 1);
-  const aboveA = boneOf(a, 2), aboveB = boneOf(b, 2), aboveC = boneOf(c, 2), aboveD = boneOf(d, 2);
+  const from = address(0, apart * L.POSE_STRIDE), to = address(0, apart * stride);
+  const slotA = slotOf(a), slotB = slotOf(b) + to, slotC = slotOf(c) + 2 * to, slotD = slotOf(d) + 3 * to;
+  const ownA = boneOf(a, 1), ownB = boneOf(b, 1) + from, ownC = boneOf(c, 1) + 2 * from, ownD = boneOf(d, 1) + 3 * from;
+  const aboveA = boneOf(a, 2), aboveB = boneOf(b, 2) + from;
+  const aboveC = boneOf(c, 2) + 2 * from, aboveD = boneOf(d, 2) + 3 * from;
 
   for (let row = 0, pose = firstPose, out = fitted; row < count; row++, pose += 4 * L.POSE_STRIDE, out += 4 * stride) {
     above.gather(pose + aboveA, pose + aboveB, pose + aboveC, pose + aboveD);
@@ -38,8 +41,8 @@ function fitBones(firstPose: usize, count: i32, stride: i32, a: usize, left: i32
     above.w = neg(above.w);
     q.multiply(above, q.gather(pose + ownA, pose + ownB, pose + ownC, pose + ownD));
     const sign = only(less(q.w, splat(0)), splat(-0.0));
-    q.set(v128.xor(q.x, sign), v128.xor(q.y, sign), v128.xor(q.z, sign), v128.xor(q.w, sign));
     q.set(applyRow(0, q), applyRow(1, q), applyRow(2, q), applyRow(3, q));
+    q.set(v128.xor(q.x, sign), v128.xor(q.y, sign), v128.xor(q.z, sign), v128.xor(q.w, sign));
     q.scatter(out + slotA, out + slotB, out + slotC, out + slotD);
   }
 }
@@ -64,8 +67,11 @@ function fitFingers(firstPose: usize, count: i32, stride: i32, a: usize, left: i
 export function fit(first: i32, count: i32): void {
   const bones = readIndex(plan, L.PLAN_COUNTS), fingers = readIndex(plan, L.PLAN_COUNTS + 1);
   const stride = L.FITTED_ROTATIONS + 4 * (bones + fingers), firstPose = address(poses, first * L.POSE_STRIDE);
-  for (let bone = 0; bone < bones; bone += 4) {
-    fitBones(firstPose, count, stride, address(plan, L.PLAN_BONES + bone * L.PLAN_BONE_STRIDE), bones - 1 - bone);
+  // Each lane takes a quarter of the rows. Where they do not divide evenly, the quarters overlap.
+  const grouped = count < 16 ? bones : bones & ~3, apart = count >> 2;
+  for (let bone = 0; bone < bones; bone += bone < grouped ? 4 : 1) {
+    const entry = address(plan, L.PLAN_BONES + bone * L.PLAN_BONE_STRIDE), rows = bone < grouped ? 0 : apart;
+    fitBones(firstPose, count - 3 * rows, stride, entry, rows ? 0 : bones - 1 - bone, rows);
   }
   for (let finger = 0; finger < fingers; finger += 4) {
     const entry = address(plan, L.PLAN_FINGERS + finger * L.PLAN_FINGER_STRIDE);

@@ -102,16 +102,23 @@ export class Performer {
   }
 
   #restoreHeld({ samples, poses }: Buffers): void {
-    samples.set(this.#samples);
-    poses.set(this.#poses);
+    samples.set(this.#samples.subarray(0, this.#held * L.SAMPLE_STRIDE));
+    poses.set(this.#poses.subarray(0, this.#held * L.POSE_STRIDE));
   }
 
   #hold({ samples, poses }: Buffers, from: number, end: number, total: number, withPoses: boolean): void {
-    this.#samples = samples.slice(from * L.SAMPLE_STRIDE, total * L.SAMPLE_STRIDE);
-    if (withPoses) this.#poses = poses.slice(from * L.POSE_STRIDE, total * L.POSE_STRIDE);
+    this.#samples = copyInto(this.#samples, samples.subarray(from * L.SAMPLE_STRIDE, total * L.SAMPLE_STRIDE));
+    if (withPoses) this.#poses = copyInto(this.#poses, poses.subarray(from * L.POSE_STRIDE, total * L.POSE_STRIDE));
     this.#held = total - from;
     this.#past = end - from;
   }
+}
+
+/** Returns `room` with `values` at its start, or a new array if they do not fit. */
+function copyInto(room: Float32Array<ArrayBuffer>, values: Float32Array): Float32Array<ArrayBuffer> {
+  if (values.length > room.length) return values.slice();
+  room.set(values);
+  return room;
 }
 
 /** The latest row that is `seconds`, or a whole reach of rows, before `row`; −1 if there is none. */

@@ -1,7 +1,6 @@
 // What binary frames and binary poses share: a signature, a version, then tagged records. docs/binary.md has the layout.
 // Typed arrays have the machine's byte order, which is little-endian wherever Deno, Node and browsers run WASM SIMD.
 import { PosewireError, quote } from "../../errors.ts";
-import { joinBytes } from "../../text/decode.ts";
 
 const BINARY_VERSION = 1;
 export const BINARY_TYPES = {
@@ -50,7 +49,7 @@ export function newRecord(tag: string, numberBytes: number, json: object | strin
   return bytes.fill(0x20, PREFIX_BYTES + numberBytes + text.length);
 }
 
-/** Reads a record's content from front to back. Each array is a copy, so the bytes may lie anywhere and be reused. */
+/** Reads a record's content from front to back. The bytes are its own, and its arrays are views of them. */
 export class Content {
   #at = 0;
 
@@ -71,15 +70,15 @@ export class Content {
   }
 
   words(count: number): Uint32Array {
-    return new Uint32Array(this.#copy(4 * count));
+    return new Uint32Array(this.bytes.buffer, this.#advance(4 * count), count);
   }
 
   floats(count: number): Float32Array {
-    return new Float32Array(this.#copy(4 * count));
+    return new Float32Array(this.bytes.buffer, this.#advance(4 * count), count);
   }
 
   doubles(count: number): Float64Array {
-    return new Float64Array(this.#copy(8 * count));
+    return new Float64Array(this.bytes.buffer, this.#advance(8 * count), count);
   }
 
   /** All that is left. */
@@ -99,24 +98,18 @@ export class Content {
     }
     return (this.#at += length) - length;
   }
-
-  #copy(length: number): ArrayBuffer {
-    const at = this.#advance(length);
-    // Not `slice`, which copies nothing if the bytes are a Node Buffer.
-    return new Uint8Array(this.bytes.subarray(at, at + length)).buffer;
-  }
 }
 
-/** Cuts bytes that may be split anywhere into records. It holds at most one, and only as much of it as has come. */
+/** Cuts bytes that may be split anywhere into records. It holds at most one. */
 export class RecordSplitter {
   readonly #kind: BinaryKind;
   readonly #tags: readonly string[];
   readonly #longest: number;
-  #held: Uint8Array[] = [];
+  /** The prefix or the content that is awaited, filled up to `#heldBytes`. */
+  #held = new Uint8Array(PREFIX_BYTES);
   #heldBytes = 0;
   /** Of the record whose content is awaited. */
   #tag: string | undefined;
-  #wanted = PREFIX_BYTES;
   #offset = 0;
   #hasEnded = false;
 
@@ -130,13 +123,16 @@ export class RecordSplitter {
   /** Read each record before asking for the next. */
   *push(bytes: Uint8Array): Generator<Content> {
     let at = 0;
-    while (!this.#hasEnded && this.#heldBytes + bytes.length - at >= this.#wanted) {
-      const last = bytes.subarray(at, at += this.#wanted - this.#heldBytes), tag = this.#tag, offset = this.#offset;
-      const whole = this.#heldBytes > 0 ? joinBytes([...this.#held.splice(0), last]) : last;
+    while (!this.#hasEnded) {
+      const whole = this.#held, part = bytes.subarray(at, at + whole.length - this.#heldBytes);
+      whole.set(part, this.#heldBytes);
+      at += part.length;
+      if ((this.#heldBytes += part.length) < whole.length) return;
+      const tag = this.#tag, offset = this.#offset;
+      this.#held = new Uint8Array(PREFIX_BYTES);
       this.#heldBytes = 0;
       this.#offset += whole.length;
       this.#tag = undefined;
-      this.#wanted = PREFIX_BYTES;
       if (offset === 0) this.#checkOpening(whole);
       else if (tag === undefined) this.#beginRecord(whole, offset);
       else if (this.#tags.includes(tag)) {
@@ -145,11 +141,7 @@ export class RecordSplitter {
       }
     }
     if (at === bytes.length) return;
-    if (this.#hasEnded) {
-      throw this.#refusal(`go on after their end, at byte ${this.#offset}. Give one stream at a time`);
-    }
-    this.#held.push(new Uint8Array(bytes.subarray(at)));
-    this.#heldBytes += bytes.length - at;
+    throw this.#refusal(`go on after their end, at byte ${this.#offset}. Give one stream at a time`);
   }
 
   finish(): void {
@@ -177,13 +169,14 @@ export class RecordSplitter {
   }
 
   #beginRecord(prefix: Uint8Array, offset: number): void {
-    const tag = this.#tag = tagOf(prefix), length = this.#wanted = wordAt(prefix, 4);
+    const tag = this.#tag = tagOf(prefix), length = wordAt(prefix, 4);
     // A tag in lower case marks a record that readers may skip.
     const fault = !this.#tags.includes(tag) && !/^[a-z]{4}$/.test(tag)
       ? `an unknown record, ${quote(tag)}`
       : (length > this.#longest || length % 8 !== 0) &&
         `a record of ${length} bytes, which is not a multiple of 8 up to ${this.#longest}`;
     if (fault) throw this.#refusal(`have ${fault}, at byte ${offset}. Write them again, as docs/binary.md describes`);
+    this.#held = new Uint8Array(length);
   }
 
   #refusal(rest: string): PosewireError {

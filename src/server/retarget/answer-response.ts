@@ -1,6 +1,5 @@
 // The parts of an answer as an HTTP response, taken no faster than the client reads.
 import { PosewireError } from "../../errors.ts";
-import { joinBytes } from "../../text/decode.ts";
 import { LIMITS } from "../limits.ts";
 import { problemResponse } from "../http/problem.ts";
 import type { AnswerPart, Tally } from "./job.ts";
@@ -13,6 +12,8 @@ export interface AnswerHooks {
 
 /** A stream costs more than a copy of this much. */
 const JOINED_BYTES = 1 << 20;
+/** A Response copies its bytes at once, so all answers can be joined in one place and leave less to collect. */
+const joined = new Uint8Array(JOINED_BYTES);
 
 export async function answerResponse(parts: AsyncIterableIterator<AnswerPart>, hooks: AnswerHooks): Promise<Response> {
   const { headers } = (await parts.next()).value as { headers: Record<string, string> };
@@ -27,7 +28,8 @@ export async function answerResponse(parts: AsyncIterableIterator<AnswerPart>, h
   if (Number(length) <= JOINED_BYTES) {
     const pieces: Uint8Array[] = [];
     for (let piece; (piece = await nextPiece());) pieces.push(piece);
-    return new Response(joinBytes(pieces) as Uint8Array<ArrayBuffer>, { headers });
+    const end = pieces.reduce((at, piece) => (joined.set(piece, at), at + piece.length), 0);
+    return new Response(joined.subarray(0, end), { headers });
   }
 
   let isCancelled = false;
