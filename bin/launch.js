@@ -4,6 +4,7 @@ import { spawn } from "node:child_process";
 import { constants, tmpdir } from "node:os";
 import process from "node:process";
 import { fileURLToPath } from "node:url";
+import { SERVICE_HEAP } from "./heap.js";
 import { permissionsFor } from "./permissions.js";
 
 const root = fileURLToPath(new URL("../", import.meta.url));
@@ -23,7 +24,8 @@ export function launch({ deno, flags, main, cwd }) {
   // Node and Deno look for the temporary folder in different variables.
   const env = { ...process.env, TMPDIR: temp, TMP: temp, DENO_NO_UPDATE_CHECK: "1" };
   const permissions = permissionsFor(args, { cwd, env, root, temp });
-  const child = spawn(deno, ["run", ...flags, ...permissions, fileURLToPath(main), ...args], {
+  const heap = args[0] === "serve" ? [SERVICE_HEAP] : [];
+  const child = spawn(deno, ["run", ...flags, ...heap, ...permissions, fileURLToPath(main), ...args], {
     cwd,
     env,
     stdio: "inherit",

@@ -1,5 +1,6 @@
 // The processes under load. Each listens on a free loopback port.
 import { fileURLToPath } from "node:url";
+import { SERVICE_HEAP } from "../../bin/heap.js";
 
 export const MEGABYTE = 1 << 20;
 
@@ -11,12 +12,12 @@ export interface Server extends AsyncDisposable {
 
 export function spawn(script: string, args: string[], options: Deno.CommandOptions): Deno.ChildProcess {
   const path = fileURLToPath(new URL(script, import.meta.url));
-  return new Deno.Command(Deno.execPath(), { args: ["run", "-A", path, ...args], ...options }).spawn();
+  const heap = args[0] === "serve" ? [SERVICE_HEAP] : [];
+  return new Deno.Command(Deno.execPath(), { args: ["run", "-A", ...heap, path, ...args], ...options }).spawn();
 }
 
 async function start(script: string, args: string[] = [], cleanUp?: () => Promise<void>): Promise<Server> {
-  // The task's variable would have the service build its dashboard first.
-  const child = spawn(script, args, { stderr: "piped", env: { POSEWIRE_TASK: "" } });
+  const child = spawn(script, args, { stderr: "piped" });
   const said = child.stderr.pipeThrough(new TextDecoderStream());
   let text = "", port = 0;
   for await (const more of said.values({ preventCancel: true })) {

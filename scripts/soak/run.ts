@@ -2,6 +2,7 @@
 import { createInterface } from "node:readline";
 import { Readable } from "node:stream";
 import { fileURLToPath } from "node:url";
+import { SERVICE_HEAP } from "../../bin/heap.js";
 
 const MAIN = fileURLToPath(new URL("../../src/cli/main.ts", import.meta.url));
 const PATIENCE_MS = 20_000;
@@ -38,8 +39,13 @@ export async function startRun(): Promise<Run> {
   const data = await Deno.makeTempDir({ prefix: "posewire-soak-" });
   const token = crypto.randomUUID(), viewToken = crypto.randomUUID();
   const child = new Deno.Command(Deno.execPath(), {
-    args: ["run", "-A", MAIN, "serve", "--host", "127.0.0.1", "--port", "0", "--data", data, "--log-format", "json"],
-    env: { POSEWIRE_TOKEN: token, POSEWIRE_VIEW_TOKEN: viewToken, POSEWIRE_LOG_LEVEL: "info" },
+    args: ["run", "-A", SERVICE_HEAP, MAIN, "serve", "--port", "0", "--data", data, "--log-format", "json"],
+    env: {
+      POSEWIRE_HOST: "127.0.0.1",
+      POSEWIRE_TOKEN: token,
+      POSEWIRE_VIEW_TOKEN: viewToken,
+      POSEWIRE_LOG_LEVEL: "info",
+    },
     stderr: "piped",
   }).spawn();
   const errors: string[] = [], counts = new Map<string, number>(), over = new AbortController();

@@ -43,6 +43,15 @@ const asBytes = ({ buffer, byteOffset, byteLength }: Float32Array): Uint8Array =
 const asWords = ({ buffer, byteOffset, length }: Float32Array): Int32Array =>
   new Int32Array(buffer, byteOffset, length);
 
+/** A call to the decoder costs more than a short run of ASCII does. */
+function textBetween(text: Uint8Array, start: number, end: number): string {
+  const codes: number[] = [];
+  for (let at = start; at < end; at++) {
+    if (codes.push(text[at]) > 64 || text[at] > 127) return utf8.decode(text.subarray(start, end));
+  }
+  return String.fromCharCode(...codes);
+}
+
 interface Views {
   readonly text: Uint8Array;
   readonly frames: Int32Array;
@@ -113,11 +122,12 @@ class WasmFrameDecoder implements FrameDecoder {
   }
 
   #extras(frame: number): string | undefined {
-    const { text, frames } = this.#views, first = frame + J.FRAME_EXTRAS, members: string[] = [];
+    const { text, frames } = this.#views, first = frame + J.FRAME_EXTRAS;
+    let members = "";
     for (let at = first; at < first + 2 * frames[frame + J.FRAME_EXTRA_COUNT]; at += 2) {
-      members.push(utf8.decode(text.subarray(frames[at], frames[at + 1])));
+      members += (at > first ? "," : "") + textBetween(text, frames[at], frames[at + 1]);
     }
-    return members.length > 0 ? `{${members.join()}}` : undefined;
+    return members ? `{${members}}` : undefined;
   }
 }
 
