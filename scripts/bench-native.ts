@@ -13,7 +13,7 @@ import * as body from "../src/kernels/body-layout.ts";
 import * as L from "../src/kernels/layout.ts";
 import { planFor } from "../src/rig/plan.ts";
 
-const ITEMS = 1024;
+const ITEMS = 1024, ROUNDS = 7;
 
 function runNative(): { nsPerItem: number; poses: Float32Array } {
   const plan = planFor(fingerless("unity-chan"), "gltf", false), { bodies, places } = placedBodies(ITEMS);
@@ -44,11 +44,18 @@ function runNative(): { nsPerItem: number; poses: Float32Array } {
   }
 }
 
-const native = runNative(), { js } = convertCase.prepare(ITEMS);
+const { js } = convertCase.prepare(ITEMS);
 js.run();
-if (!Array.from(js.result()).every((value, i) => Math.abs(value - native.poses[i]) < 1e-5)) {
-  throw new Error("The native code and the twin disagree.");
+// They take turns, and each is given its fastest.
+let native = Infinity, wasm = Infinity;
+for (let round = 0; round < ROUNDS; round++) {
+  const { nsPerItem, poses } = runNative();
+  if (!Array.from(js.result()).every((value, i) => Math.abs(value - poses[i]) < 1e-5)) {
+    throw new Error("The native code and the twin disagree.");
+  }
+  native = Math.min(native, nsPerItem);
+  const { cases: [result] } = await runBench({ cases: [{ ...convertCase, sizes: [ITEMS] }] });
+  wasm = Math.min(wasm, result.nsPerItem.wasm!);
 }
-const { cases: [{ nsPerItem: { wasm = NaN } }] } = await runBench({ cases: [{ ...convertCase, sizes: [ITEMS] }] });
-console.log(`Native AVX2, already in lanes: ${native.nsPerItem.toFixed(1)} ns a body`);
-console.log(`WASM, copies included: ${wasm.toFixed(1)} ns a body, ${(wasm / native.nsPerItem).toFixed(1)}× as long`);
+console.log(`Native AVX2, already in lanes: ${native.toFixed(1)} ns a body`);
+console.log(`WASM, copies included: ${wasm.toFixed(1)} ns a body, ${(wasm / native).toFixed(1)}× as long`);

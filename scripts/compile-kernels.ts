@@ -4,8 +4,11 @@ import asc from "assemblyscript/asc";
 import binaryen from "assemblyscript/binaryen";
 import { LOCAL } from "../src/kernels/layout.ts";
 
-/** Bytes of memory below the kernels' own data. */
-const POOL_START = 1024, POOL_END = 8192;
+/**
+ * Bytes of memory below the kernels' own data, which must not begin on a page boundary. Large JavaScript arrays begin
+ * 16 bytes after one, and on AMD's Zen a copy to an address just past its source's, within the page, is 20 times slower.
+ */
+const POOL_START = 1024, POOL_END = 8192 + 256;
 
 class InlineEverything {
   afterCompile(module: { runPasses(names: string[]): void }): void {

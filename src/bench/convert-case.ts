@@ -4,6 +4,7 @@ import { BODY_STRIDE } from "../kernels/body-layout.ts";
 import { jsKernels } from "../kernels/js-backend.ts";
 import * as L from "../kernels/layout.ts";
 import { planFor } from "../rig/plan.ts";
+import { blockViews, rowsOf } from "./blocks.ts";
 import type { BenchCase, Entry } from "./case.ts";
 import { convertWithGlMatrix, convertWithThree, peerBones } from "./convert-peers.ts";
 import { fingerless, placedBodies, withoutSigns } from "./workload.ts";
@@ -23,17 +24,23 @@ export const convertCase: BenchCase = {
     return {
       wasm: entry((out) => {
         const kernels = kernelsFor("wasm");
+        const blocks = blockViews(kernels, items, ({ fitted }, from, count) => ({
+          count,
+          bodyRows: rowsOf(bodies, BODY_STRIDE, from, count),
+          placeRows: rowsOf(places, L.PLACE_STRIDE, from, count),
+          fitted: rowsOf(fitted, stride, 0, count),
+          at: from * stride,
+        }));
         return (): void => {
           const buffers = kernels.buffers();
           buffers.plan.set(plan.floats);
-          for (let from = 0; from < items; from += L.BLOCK_ROWS) {
-            const to = Math.min(from + L.BLOCK_ROWS, items), count = to - from;
-            buffers.bodies.set(bodies.subarray(from * BODY_STRIDE, to * BODY_STRIDE));
-            buffers.places.set(places.subarray(from * L.PLACE_STRIDE, to * L.PLACE_STRIDE));
+          for (const { count, bodyRows, placeRows, fitted, at } of blocks()) {
+            buffers.bodies.set(bodyRows);
+            buffers.places.set(placeRows);
             kernels.convert(0, count);
             kernels.mirror(0, count);
             kernels.fit(0, count);
-            out.set(buffers.fitted.subarray(0, count * stride), from * stride);
+            out.set(fitted, at);
           }
         };
       }),

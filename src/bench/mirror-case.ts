@@ -4,6 +4,7 @@ import { Quaternion } from "three";
 import { kernelsFor } from "../kernels/backend.ts";
 import { jsKernels } from "../kernels/js-backend.ts";
 import * as L from "../kernels/layout.ts";
+import { blockViews, rowsOf } from "./blocks.ts";
 import type { BenchCase, Entry } from "./case.ts";
 import { OPPOSITES } from "./convert-peers.ts";
 import { placedBodies } from "./workload.ts";
@@ -27,13 +28,17 @@ export const mirrorCase: BenchCase = {
     return {
       wasm: entry((out) => {
         const kernels = kernelsFor("wasm");
+        const blocks = blockViews(kernels, items, (buffers, from, count) => ({
+          count,
+          input: rowsOf(poses, L.POSE_STRIDE, from, count),
+          scratch: rowsOf(buffers.poses, L.POSE_STRIDE, 0, count),
+          at: from * L.POSE_STRIDE,
+        }));
         return (): void => {
-          const scratch = kernels.buffers().poses;
-          for (let from = 0; from < items; from += L.BLOCK_ROWS) {
-            const count = Math.min(L.BLOCK_ROWS, items - from);
-            scratch.set(poses.subarray(from * L.POSE_STRIDE, (from + count) * L.POSE_STRIDE));
+          for (const { count, input, scratch, at } of blocks()) {
+            scratch.set(input);
             kernels.mirror(0, count);
-            out.set(scratch.subarray(0, count * L.POSE_STRIDE), from * L.POSE_STRIDE);
+            out.set(scratch, at);
           }
         };
       }),
