@@ -3,8 +3,8 @@
 import { BODY_ORIENTATIONS, BODY_STRIDE, HIP_LEFT, HIP_RIGHT } from "../src/kernels/body-layout";
 import * as L from "../src/kernels/layout";
 import { bodies, boneAt, copyHead, places, poses, sensor, toesFollowFeet } from "./buffers";
-import { address, less, mul, only, read, readIndex, readSplat, splat, write } from "./lanes";
-import { Quat, Vec } from "./registers";
+import { address, div, less, mul, only, pick, read, readIndex, readSplat, splat, sqrt, write } from "./lanes";
+import { Quat, TINY, Vec } from "./registers";
 
 const LEVEL = L.LOCAL + memory.data(64, 16), TURN = L.LOCAL + memory.data(64, 16);
 
@@ -44,9 +44,13 @@ function gatherRows(out: Quat, field: usize, stride: i32, left: i32): Quat {
 function pointAlong(rest: Vec, body: usize, left: i32, from: i32, to: i32): void {
   const start = gatherRows(Quat.at(L.LOCAL + memory.data(64, 16)), address(body, 4 * from), BODY_STRIDE, left);
   const end = gatherRows(Quat.at(L.LOCAL + memory.data(64, 16)), address(body, 4 * to), BODY_STRIDE, left);
-  const seen = only(less(splat(0), mul(start.w, end.w)), splat(1)), turn = Quat.at(TURN);
-  const wanted = end.xyz.sub(end.xyz, start.xyz).normalize().scale(seen).halfTurn(Vec.at(LEVEL));
-  turn.multiply(start.arc(rest.rotate(turn), wanted), turn);
+  const wanted = end.xyz.sub(end.xyz, start.xyz), square = wanted.dot(wanted), turn = Quat.at(TURN);
+  const seen = only(less(splat(0), mul(start.w, end.w)), less(splat(TINY), square));
+  wanted.set(only(seen, wanted.x), only(seen, wanted.y), only(seen, wanted.z)).halfTurn(Vec.at(LEVEL));
+  // The arc is left at the segment's length, so that its roots need not be waited for one after the other.
+  const arc = start.longArc(rest.rotate(turn), wanted, pick(seen, sqrt(square), splat(1)));
+  const k = div(splat(1), sqrt(arc.dot(arc)));
+  turn.multiply(arc, turn).set(mul(turn.x, k), mul(turn.y, k), mul(turn.z, k), mul(turn.w, k));
 }
 
 function aimFromPositions(firstPose: usize, count: i32, bone: i32): void {

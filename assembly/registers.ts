@@ -270,6 +270,13 @@ export class Quat {
     return this.set(det(a.y, b.z, a.z, b.y), y, det(a.x, b.y, a.y, b.x), w).normalize();
   }
 
+  /** As `arc`, for a `b` of that `length`, and not normalised. */
+  @inline
+  longArc(a: Vec, b: Vec, length: v128): Quat {
+    const y = mulAdd(length, splat(ARC_NUDGE), det(a.z, b.x, a.x, b.z)), w = max(add(length, a.dot(b)), splat(0));
+    return this.set(det(a.y, b.z, a.z, b.y), y, det(a.x, b.y, a.y, b.x), w);
+  }
+
   @inline
   limit(leastW: v128): Quat {
     const w = this.w, over = less(w, leastW);

@@ -63,9 +63,8 @@ function assemble(text: string): binaryen.Module {
 
 export async function compileKernels(root: string): Promise<Uint8Array> {
   let text = "";
-  const flags =
-    `--enable simd --runtime stub -O3 --converge --lowMemoryUnused --memoryBase ${POOL_END} --noAssert --use abort=`;
-  const args = ["assembly/index.ts", "--baseDir", root, "--disableWarning", "112", "--textFile", "kernels.wast"];
+  const flags = `--enable simd --runtime stub -O3 --converge --memoryBase ${POOL_END} --noAssert --use abort=`;
+  const args = ["assembly/index.ts", "--baseDir", root, "--disableWarning", "112,201", "--textFile", "kernels.wast"];
   const { error, stderr } = await asc.main([...args, ...flags.split(" ")], {
     transforms: [InlineEverything as never],
     writeFile: (_name: string, contents: Uint8Array | string): void => void (text = String(contents)),
