@@ -53,6 +53,7 @@ export function smoothLive(first: i32, count: i32, smoothing: f64): void {
 
 /** A row near the one being smoothed. */
 @unmanaged
+// deno-lint-ignore no-unused-vars -- only a class gives memory a layout, though none is ever constructed
 class Tap {
   row: usize;
   seconds: f32;
