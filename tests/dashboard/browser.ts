@@ -48,7 +48,7 @@ function instrument(draws) {
 
 /**
  * A test with a service and a browser profile of its own. It fails if a page throws, breaks its content security policy
- * or reaches for another site.
+ * or reaches for another site. A test that means to cause such a fault takes it out of `faults`.
  */
 export function pageTest(name, { args = [], shared = false }, run) {
   const options = {
@@ -81,7 +81,7 @@ export function pageTest(name, { args = [], shared = false }, run) {
       assert.ok(response.ok, text);
       return text && JSON.parse(text);
     };
-    await run({ service, context, open, call });
+    await run({ service, context, open, call, faults });
     assert.deepEqual(faults, []);
   });
 }

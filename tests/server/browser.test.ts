@@ -6,13 +6,6 @@ import { startService } from "../support/service.ts";
 
 const TOKENS = ["--token", "operator-secret", "--view-token", "viewer-secret"];
 
-const noteViolations = (context) =>
-  context.addInitScript(() => {
-    globalThis.violations = [];
-    addEventListener("securitypolicyviolation", (event) =>
-      violations.push(`${event.violatedDirective} ${event.blockedURI}`));
-  });
-
 function hasTexturedSkin() {
   let found = false;
   globalThis.scene?.traverse((node) =>
@@ -24,8 +17,7 @@ function hasTexturedSkin() {
 pageTest("under the content security policy, a dropped VRM shows in the dashboard and the view-only overlay", {
   args: ["--demo", ...TOKENS],
   shared: true,
-}, async ({ service, context, open }) => {
-  await noteViolations(context);
+}, async ({ service, context, open, faults }) => {
   const sent = [];
   context.on("request", (request) => sent.push(request.headers().referer));
   const page = await open("/#token=operator-secret");
@@ -35,14 +27,13 @@ pageTest("under the content security policy, a dropped VRM shows in the dashboar
   const overlay = await open("/overlay?stage=main&token=viewer-secret");
   assert.equal(overlay.url(), `${service.url}/overlay?stage=main#token=viewer-secret`);
   await eventually(() => overlay.evaluate(hasTexturedSkin));
-  for (const tab of [page, overlay, await open("/api"), await open("/bench")]) {
-    // zod tries `eval` once, and does without.
-    assert.deepEqual((await tab.evaluate(() => violations)).filter((text) => text !== "script-src eval"), []);
-  }
+  await open("/api");
+  await open("/bench");
+  assert.deepEqual(faults, []);
   assert.deepEqual(new Set(sent.filter(Boolean)), new Set([`${service.url}/`]));
 
   await page.evaluate(() => document.body.append(Object.assign(document.createElement("script"), { text: "ran = 1" })));
-  await eventually(() => page.evaluate(() => violations.some((text) => /^script-src.* inline/.test(text))));
+  assert.match(await eventually(() => faults.shift()), /script-src\S* blocked inline/);
   assert.equal(await page.evaluate(() => globalThis.ran), undefined);
 });
 
