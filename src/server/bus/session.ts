@@ -3,9 +3,10 @@ import { Kvm } from "@nats-io/kv";
 import type { KV } from "@nats-io/kv";
 import { Objm } from "@nats-io/obj";
 import type { ObjectStore } from "@nats-io/obj";
-import { connect, nanos } from "@nats-io/transport-node";
+import { nanos } from "@nats-io/transport-node";
 import type { NatsConnection } from "@nats-io/transport-node";
 import type { BusAddress } from "./address.ts";
+import { connect } from "./transport.ts";
 
 /** Milliseconds after its last renewal at which NATS forgets a lease. */
 export const LEASE_MS = 3000;

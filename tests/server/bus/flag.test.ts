@@ -1,6 +1,7 @@
 import assert from "node:assert/strict";
 import { fileURLToPath } from "node:url";
 import { parseBusAddress } from "../../../src/server/bus/address.ts";
+import { Session } from "../../../src/server/bus/session.ts";
 import { startNats } from "../../support/nats.ts";
 import { needs } from "../../support/needs.ts";
 import { spawnCli } from "../../support/service.ts";
@@ -36,6 +37,13 @@ Deno.test("a password is used, and right or wrong stays out of the log and the a
     assert.match(instance.stderr(), logged);
     assert.doesNotMatch(instance.stderr() + JSON.stringify(answers), /secret/);
   }
+});
+
+Deno.test("a refusal that NATS follows with a reset leaves no uncaught error", needs("nats"), async () => {
+  await using nats = await startNats({ args: ["--auth", "right"] });
+  const address = parseBusAddress(nats.url.replace("//", "//wrong@"));
+  // The two arrive together about every other time.
+  for (let i = 0; i < 100; i++) await assert.rejects(Session.open(address, "test"), /Authorization/);
 });
 
 Deno.test("the log says what to do about a NATS without JetStream", needs("nats"), async () => {
