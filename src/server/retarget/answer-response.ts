@@ -1,5 +1,6 @@
 // The parts of an answer as an HTTP response, taken no faster than the client reads.
 import { PosewireError } from "../../errors.ts";
+import { joinBytes } from "../../text/decode.ts";
 import { LIMITS } from "../limits.ts";
 import { problemResponse } from "../http/problem.ts";
 import type { AnswerPart, Tally } from "./job.ts";
@@ -28,8 +29,7 @@ export async function answerResponse(parts: AsyncIterableIterator<AnswerPart>, h
   if (Number(length) <= JOINED_BYTES) {
     const pieces: Uint8Array[] = [];
     for (let piece; (piece = await nextPiece());) pieces.push(piece);
-    const end = pieces.reduce((at, piece) => (joined.set(piece, at), at + piece.length), 0);
-    return new Response(joined.subarray(0, end), { headers });
+    return new Response(joinBytes(pieces, joined) as Uint8Array<ArrayBuffer>, { headers });
   }
 
   let isCancelled = false;
