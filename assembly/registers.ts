@@ -266,8 +266,7 @@ export class Quat {
 
   @inline
   arc(a: Vec, b: Vec): Quat {
-    const y = add(det(a.z, b.x, a.x, b.z), splat(ARC_NUDGE)), w = max(add(splat(1), a.dot(b)), splat(0));
-    return this.set(det(a.y, b.z, a.z, b.y), y, det(a.x, b.y, a.y, b.x), w).normalize();
+    return this.longArc(a, b, splat(1)).normalize();
   }
 
   /** As `arc`, for a `b` of that `length`, and not normalised. */
