@@ -152,7 +152,7 @@ function readFrame(at: usize, frame: usize): usize {
     at = readKey(at);
     if (tokenKey == J.KEY_BODIES && !hasBodies) at = readBodies(at), hasBodies = true;
     else if (tokenKey == J.KEY_FLOOR) at = readFloor(at, frame), hasFloor = true;
-    else if (tokenKey == J.KEY_COUNT && extras < J.EXTRAS_MOST) {
+    else if (tokenKey == J.KEY_COUNT && extras < J.MAX_EXTRAS) {
       at = skipScalar(expect(skipSpace(skipScalar(start)), COLON));
       storeWord(frame, J.FRAME_EXTRAS + 2 * extras, start - jsonText);
       storeWord(frame, J.FRAME_EXTRAS + 2 * extras++ + 1, at - jsonText);

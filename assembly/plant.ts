@@ -156,7 +156,7 @@ function layFeet(pose: usize, contact: v128, lift: v128, dt: v128, fresh: bool):
   if (fresh) heading.copy(trend.copy(leg));
   trend.approach(facing(Vec.at(B), turn), share(dt, mul(contact, splat(T.TREND_LAG))));
   leash(heading, trend, T.PIVOT_SLACK, loose);
-  leash(heading, leg, T.PIVOT_MOST, splat(0));
+  leash(heading, leg, T.MAX_PIVOT, splat(0));
 
   const flat = Quat.at(L.LOCAL + memory.data(64, 16)).arc(Vec.at(A).fill(0, 0, 1), heading.normalize()),
     cos = flat.dot(turn);
@@ -164,7 +164,7 @@ function layFeet(pose: usize, contact: v128, lift: v128, dt: v128, fresh: bool):
   const t = mul(loose, min(div(sub(Vec.at(GOAL).y, lift), mul(read(plan, L.PLAN_FOOT), tilt)), splat(1)));
   const k = flipIfNegative(t, cos), rest = oneMinus(t);
   flat.set(mul(turn.x, k), mulAdd(flat.y, rest, mul(turn.y, k)), mul(turn.z, k), mulAdd(flat.w, rest, mul(turn.w, k)));
-  const pitch = mul(contact, min(div(lift, mul(splat(2), read(plan, L.PLAN_FOOT))), splat(T.TIPTOE_MOST)));
+  const pitch = mul(contact, min(div(lift, mul(splat(2), read(plan, L.PLAN_FOOT))), splat(T.MAX_TIPTOE)));
   flat.multiply(flat, Quat.at(L.LOCAL + memory.data(64, 16)).set(pitch, splat(0), splat(0), splat(1)));
   turn.take(legs(), flat.normalize()).store(boneAt(pose, 4 * L.END));
 }

@@ -277,11 +277,11 @@ export class Quat {
   }
 
   @inline
-  limit(leastW: v128): Quat {
-    const w = this.w, over = less(w, leastW);
+  limit(minW: v128): Quat {
+    const w = this.w, over = less(w, minW);
     if (!v128.any_true(over)) return this;
-    this.xyz.scale(pick(over, sqrt(div(oneMinus(mul(leastW, leastW)), oneMinus(mul(w, w)))), splat(1)));
-    this.w = max(w, leastW);
+    this.xyz.scale(pick(over, sqrt(div(oneMinus(mul(minW, minW)), oneMinus(mul(w, w)))), splat(1)));
+    this.w = max(w, minW);
     return this;
   }
 

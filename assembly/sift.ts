@@ -74,7 +74,7 @@ export function sift(first: i32, count: i32, raw: bool): void {
       const seconds = add(max(dt, splat(T.FRAME_SECONDS)), doubt);
       const slack = mulAdd(read(entry, L.SEGMENT_SPEED), seconds, read(entry, L.SEGMENT_SLACK));
       const pass = only(present, saturate(sub(splat(2), div(stray, mul(slack, confidence)))));
-      doubt = clamp(mulAdd(dt, oneMinus(mul(splat(1 + T.DOUBT_DRAIN), pass)), doubt), zero, splat(T.DOUBT_MOST));
+      doubt = clamp(mulAdd(dt, oneMinus(mul(splat(1 + T.DOUBT_DRAIN), pass)), doubt), zero, splat(T.MAX_DOUBT));
       let gain = div(mul(pass, dt), mulAdd(splat(T.DOUBT_EASE), doubt, dt));
       believed.addScaled(step.copy(off).scale(gain), one);
 
@@ -95,7 +95,7 @@ export function sift(first: i32, count: i32, raw: bool): void {
       else out.xyz.copy(believed).normalize().scale(presence);
       out.w = max(
         mul(gain, pick(less(confidence, splat(TRACKED)), splat(T.INFERRED_WEIGHT), one)),
-        splat(T.LEAST_WEIGHT),
+        splat(T.MIN_WEIGHT),
       );
     }
   }

@@ -42,11 +42,11 @@ function carry(axis: Vec, from: Vec, to: Vec): Vec {
 
 function steer(side: Vec, dt: v128): void {
   const target = Vec.at(TARGET), most = mul(dt, splat(T.ROLL_SPEED / 2));
-  const k = div(splat(1), mulAdd(most, most, splat(1))), leastCos = mul(oneMinus(mul(most, most)), k);
-  const far = less(side.dot(target), leastCos);
+  const k = div(splat(1), mulAdd(most, most, splat(1))), minCos = mul(oneMinus(mul(most, most)), k);
+  const far = less(side.dot(target), minCos);
   if (v128.any_true(far)) {
     const other = Vec.at(OTHER).cross(Vec.at(ALONG), side);
-    side.scale(leastCos).addScaled(other, flipIfNegative(mul(add(most, most), k), other.dot(target)));
+    side.scale(minCos).addScaled(other, flipIfNegative(mul(add(most, most), k), other.dot(target)));
     target.take(far, side);
   }
   side.copy(target);

@@ -9,9 +9,9 @@ import { removeOnInterrupt } from "../src/cli/output.ts";
 import { type Format, FORMATS } from "../src/export/formats.ts";
 import { writeAtomically } from "../src/server/store/files.ts";
 
-const MOST_MEGABYTES = 500;
+const MAX_MEGABYTES = 500;
 /** Ten times the frames, with room for a noisy machine. */
-const MOST_RATIO = 12;
+const MAX_RATIO = 12;
 
 const here = (path: string): string => fileURLToPath(new URL(path, import.meta.url));
 
@@ -64,9 +64,9 @@ try {
     const times = [a.seconds, b.seconds, ratio].map((value) => value.toFixed(1));
     const sizes = [a.peakMegabytes, b.peakMegabytes, b.outputMegabytes].map((value) => value.toFixed(0));
     console.log(`| ${[format, ...times, ...sizes].join(" | ")} |`);
-    if (b.peakMegabytes >= MOST_MEGABYTES || ratio > MOST_RATIO) Deno.exitCode = 1;
+    if (b.peakMegabytes >= MAX_MEGABYTES || ratio > MAX_RATIO) Deno.exitCode = 1;
   }
 } finally {
   await Deno.remove(folder, { recursive: true });
 }
-if (Deno.exitCode) console.error(`Missed the goal of under ${MOST_MEGABYTES} MB and a ratio of at most ${MOST_RATIO}.`);
+if (Deno.exitCode) console.error(`Missed the goal of under ${MAX_MEGABYTES} MB and a ratio of at most ${MAX_RATIO}.`);

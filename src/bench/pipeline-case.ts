@@ -12,13 +12,13 @@ import type { BenchCase, Entry } from "./case.ts";
 import { fingerless, floorOf, RATE, simulatedTake, withoutSigns } from "./workload.ts";
 
 /** A sensor sees six people at most: up to that, the items are one frame of as many people, and beyond it one take. */
-const MOST_PEOPLE = 6;
+const MAX_PEOPLE = 6;
 /** Filters and IK feed float32 rounding back on itself; this is 0.1°. */
 const TOLERANCE = 1e-3;
 
 function ours(backend: "wasm" | "js", plan: Plan, items: number, live: boolean): Entry {
   const take = simulatedTake(), frames = take.times.length, stride = L.FITTED_ROTATIONS + 4 * plan.animated.length;
-  const people = items <= MOST_PEOPLE ? items : 1, each = items / people, out = new Float32Array(items * stride);
+  const people = items <= MAX_PEOPLE ? items : 1, each = items / people, out = new Float32Array(items * stride);
   const performers = Array.from({ length: people }, () => new Performer(new Placer(new Stature(), {})));
   const indices = new Int32Array(L.BLOCK_ROWS), times = new Float64Array(L.BLOCK_ROWS);
   const rows = { bodies: take.bodies, count: 0, indices, times, planes: Array(L.BLOCK_ROWS).fill(floorOf(take)) };

@@ -15,9 +15,9 @@ const LONGEST_REORDERING = 0.25;
 /** 2001 to 2100, in seconds since 1970. */
 const EPOCH_RANGE = [1e9, 4.1e9];
 /** No count of seconds is this large, whatever its field is called. */
-export const MOST_SECONDS = 1e11;
+export const MAX_SECONDS = 1e11;
 /** A repeated frame is common; this many at one time are a clock that counts whole seconds, or has stopped. */
-const MOST_REPEATS = 10;
+const MAX_REPEATS = 10;
 
 /** How many frames `Clock.learn` wants to see. */
 export const FRAMES_TO_LEARN_UNIT = 9;
@@ -94,7 +94,7 @@ export class Clock {
   #unitOf({ value, perSecond, isClock }: Stamp): number | undefined {
     const { timeUnit } = this.#options;
     if (timeUnit && !isClock) return UNITS_PER_SECOND[timeUnit];
-    return perSecond !== undefined && Math.abs(value) / perSecond < MOST_SECONDS ? perSecond : this.#learntUnit;
+    return perSecond !== undefined && Math.abs(value) / perSecond < MAX_SECONDS ? perSecond : this.#learntUnit;
   }
 
   /** Whether `next` will take its time from this stamp. */
@@ -139,7 +139,7 @@ export class Clock {
       this.#warn("slow-clock", `The first two frames are ${gap} s apart. If that is wrong, give --time-unit.`);
     }
     this.#repeats = time === last ? this.#repeats + 1 : 0;
-    if (this.#repeats === MOST_REPEATS) {
+    if (this.#repeats === MAX_REPEATS) {
       this.#warn(
         "stuck-clock",
         `Many frames up to frame ${frame} have the same time. Give finer times, or set them aside with --input-rate.`,

@@ -18,7 +18,7 @@ const FORWARD_LEAN = 0.018;
 /** The variance of the foot points, in square metres, at which they count for as much as the body axis. */
 const EVEN_SPREAD = 0.3;
 /** The least share of "up" along the sensor's own +Y. Anything flatter is someone lying down. */
-const LEAST_UP = 0.6;
+const MIN_UP = 0.6;
 /** Seconds of newer evidence that replace older. Time without evidence forgets nothing. */
 const AXIS_MEMORY = 15;
 const FEET_MEMORY = 20;
@@ -105,7 +105,7 @@ export class FloorFit {
       const v = pull * axes[2] * axisShare - (feet[8] * share - z * y);
       const determinant = xx * zz - xz * xz, p = u * zz - v * xz, q = v * xx - u * xz;
       const scale = 1 / length(p, determinant, q);
-      if (determinant * scale > LEAST_UP / 2) {
+      if (determinant * scale > MIN_UP / 2) {
         plane[0] = p * scale;
         plane[1] = determinant * scale;
         plane[2] = q * scale;
@@ -155,7 +155,7 @@ export class FloorFit {
 
   /** Returns whether the axis is upright enough to count. */
   #addAxis(x: number, y: number, z: number, seconds: number): boolean {
-    if (!(y > LEAST_UP * length(x, y, z))) return false;
+    if (!(y > MIN_UP * length(x, y, z))) return false;
     const axes = this.#axes, p = x / y, q = z / y, keep = 1 - seconds / AXIS_MEMORY;
     // Leaning is told from standing by the mean so far, and the more firmly the more that mean rests on.
     const error = axes[0] > 0 ? (p - axes[1] / axes[0]) ** 2 + (q - axes[2] / axes[0]) ** 2 : 0;

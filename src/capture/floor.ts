@@ -7,7 +7,7 @@ export type FloorSource = "sensor" | "estimated" | "none";
 
 /** A sane plane has a normal within this of unit length, tilted by 70° at most, and a height in this range (metres). */
 const NORMAL_TOLERANCE = 0.1;
-const LEAST_UP = 0.34;
+const MIN_UP = 0.34;
 const LOWEST_SENSOR = 0.02;
 const HIGHEST_SENSOR = 10;
 /** Seconds between looks at the bodies, at first and once settled. Frames closer together say little that is new. */
@@ -85,7 +85,7 @@ export class FloorFinder {
     const size = Math.sqrt(x * x + y * y + z * z);
     // A plane is the same plane with all four signs turned.
     const scale = (y < 0 ? -1 : 1) / size, height = w * scale;
-    if (Math.abs(size - 1) > NORMAL_TOLERANCE || y * scale < LEAST_UP) return;
+    if (Math.abs(size - 1) > NORMAL_TOLERANCE || y * scale < MIN_UP) return;
     const hasHeight = height >= LOWEST_SENSOR && height <= HIGHEST_SENSOR;
     if (!hasHeight && this.#sensorGave === "plane") return;
     this.#sensed[0] = x * scale;

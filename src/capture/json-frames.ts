@@ -14,7 +14,7 @@ const LONG_BARE_ID =
 const STRING_OR_NOT_FINITE = /("[^"\\]*(?:\\.[^"\\]*)*")|-?(?:NaN|Infinity)/g;
 
 /** After this many in a row, the file is taken to be of another layout and the decoder is not asked again. */
-const MOST_UNUSUAL = 16;
+const MAX_UNUSUAL = 16;
 
 /** Whether `text` could be the start of one record. If its first key comes again, it has swallowed later ones. */
 function isOneCutRecord(text: string): boolean {
@@ -74,7 +74,7 @@ export class JsonFrames implements RecordSink {
   }
 
   shortcut(bytes: Uint8Array, inList: boolean): number | "wait" {
-    const frames = this.#unusual < MOST_UNUSUAL ? this.#decoder?.decode(bytes, inList) : undefined;
+    const frames = this.#unusual < MAX_UNUSUAL ? this.#decoder?.decode(bytes, inList) : undefined;
     if (frames === "incomplete") return "wait";
     let taken = 0;
     for (const frame of typeof frames === "object" ? frames : []) {

@@ -4,7 +4,7 @@ import { PosewireError, quote } from "../errors.ts";
 const LARGEST_RECORD_BYTES = 4 << 20;
 const DEEPEST_NESTING = 32;
 /** Each wait means reading the object's start again, so one that trickles in is scanned instead. */
-const MOST_WAITS = 8;
+const MAX_WAITS = 8;
 
 const QUOTE = 0x22, BACKSLASH = 0x5c, COMMA = 0x2c;
 const OPEN_OBJECT = 0x7b, CLOSE_OBJECT = 0x7d, OPEN_LIST = 0x5b, CLOSE_LIST = 0x5d;
@@ -105,7 +105,7 @@ export class JsonSplitter {
 
   /** If the input ended before its brackets closed: the unfinished record, which may be empty. */
   finish(): string | undefined {
-    this.#waits = MOST_WAITS;
+    this.#waits = MAX_WAITS;
     this.#advance();
     return this.#depth > 0 ? this.#text(0) : this.#between === "top" ? undefined : "";
   }
@@ -126,7 +126,7 @@ export class JsonSplitter {
   #offerShortcut(): number | "wait" {
     if (this.#buffer[this.#at] !== OPEN_OBJECT || this.#between === "after-item" || this.#nullLetters > 0) return 0;
     const inList = this.#between !== "top";
-    const taken = this.#waits < MOST_WAITS
+    const taken = this.#waits < MAX_WAITS
       ? this.#sink.shortcut(this.#buffer.subarray(this.#at, this.#length), inList)
       : 0;
     this.#waits = taken === "wait" ? this.#waits + 1 : 0;

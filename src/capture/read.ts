@@ -52,13 +52,13 @@ export class FrameReader {
   /** Told by the first byte that is not blank. */
   #isJson: boolean | undefined;
 
-  constructor({ keepClock = false, onWarning, mostBytes, decoder, ...given }: ReadOptions = {}) {
+  constructor({ keepClock = false, onWarning, maxBytes, decoder, ...given }: ReadOptions = {}) {
     const options = checkInputOptions(given);
     const warn = warnOnce((message) => {
       this.#warnings.push(message);
       onWarning?.(message);
     });
-    this.#decoder = new ByteDecoder({ mostBytes });
+    this.#decoder = new ByteDecoder({ maxBytes });
     this.#builder = new ChunkBuilder(keepClock, warn, options);
     this.#records = new Kinect2Records(this.#builder, warn);
     this.#json = new JsonFrames(this.#records, warn, decoder);
@@ -145,7 +145,7 @@ export function readFrames(
 
 /** One chunk from parsed JSON of any layout that `FrameReader` takes, or from kinect2's own frame objects. */
 export function chunkFromFrames(value: unknown, options: ReadOptions = {}): ReadChunk {
-  const { keepClock = false, onWarning, mostBytes: _, decoder: __, ...given } = options;
+  const { keepClock = false, onWarning, maxBytes: _, decoder: __, ...given } = options;
   const warn = warnOnce((message) => onWarning?.(message));
   const builder = new ChunkBuilder(keepClock, warn, checkInputOptions(given)),
     records = new Kinect2Records(builder, warn);

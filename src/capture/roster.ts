@@ -10,7 +10,7 @@ const MEMORY_SECONDS = 1.2;
 const SAME_PLACE = 0.4;
 const WALKING_SPEED = 0.6;
 /** Bounds the search when a source invents ids faster than they are forgotten. */
-const MOST_REMEMBERED = 3 * BODY_SLOTS;
+const MAX_REMEMBERED = 3 * BODY_SLOTS;
 
 export class Person {
   /** The id that they were first seen under. */
@@ -111,7 +111,7 @@ export class Roster {
     let id = sensorId;
     for (let n = 2; people.some((person) => person.id === id); n++) id = `${sensorId}-${n}`;
     const lost = people.findIndex((person) => person.body < 0);
-    if (people.length >= MOST_REMEMBERED && lost >= 0) people.splice(lost, 1);
+    if (people.length >= MAX_REMEMBERED && lost >= 0) people.splice(lost, 1);
     const person = new Person(id, sensorId, time);
     people.push(person);
     return person;

@@ -25,7 +25,7 @@ function filesIn(folder: string): string[] {
 /** Infinity for a folder or a large file, and 0 for a file that cannot be read on its own. */
 function framesIn(path: string): number {
   try {
-    const stat = statSync(path), reader = new FrameReader({ inputRate: 1, mostBytes: LARGEST_FRAME_BYTES });
+    const stat = statSync(path), reader = new FrameReader({ inputRate: 1, maxBytes: LARGEST_FRAME_BYTES });
     if (!stat.isFile() || stat.size > LARGEST_FRAME_BYTES) return Infinity;
     return [...reader.push(readFileSync(path)), ...reader.finish()].reduce((sum, { times }) => sum + times.length, 0);
   } catch (error) {

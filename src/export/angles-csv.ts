@@ -9,7 +9,7 @@ import { type Batches, type ExportedFile, utf8, type WriterJob } from "./writer.
 
 const FRAMES_PER_PIECE = 128;
 /** The filters shrink a direction as they give it up for lost. */
-const LEAST_LENGTH = 0.5;
+const MIN_LENGTH = 0.5;
 
 const GROUPS = ANGLE_GROUPS.map((group) => ({ ...group, offsets: group.segments.map(sourceOffset) }));
 const COLUMNS = GROUPS.flatMap(({ names }) => names).flatMap((
@@ -40,7 +40,7 @@ function row(time: number, { id, source }: SolvedPose): string {
   for (const { names, offsets, measure } of GROUPS) {
     const [raw, clean] = [SOURCE_RAW, SOURCE_CLEANED].map((field) => {
       const directions = offsets.map((offset) => vec3.read(source, offset + field));
-      if (directions.some((direction) => vec3.length(direction) < LEAST_LENGTH)) return undefined;
+      if (directions.some((direction) => vec3.length(direction) < MIN_LENGTH)) return undefined;
       return measure(...directions.map(vec3.normalize)).map((angle) => decimal(angle, 100));
     });
     const confidence = raw ? Math.min(...offsets.map((offset) => source[offset + SOURCE_CONFIDENCE])) : 0;

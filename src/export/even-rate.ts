@@ -3,9 +3,9 @@ import { PosewireError } from "../errors.ts";
 /** Times that stray less than this from an even rate were only rounded. */
 const ROUNDING_SECONDS = 0.0011;
 const USUAL_RATE = 30;
-const MOST_RATE = 240;
+const MAX_RATE = 240;
 /** Filling a longer run of missing frames than this is more likely a wrong timestamp than a pause. */
-const MOST_FILLED = 500_000;
+const MAX_FILLED = 500_000;
 
 export interface EvenRate {
   readonly frames: number;
@@ -24,12 +24,12 @@ export function evenRate(times: readonly number[]): EvenRate {
   const gaps = Float64Array.from(times.slice(1), (time, i) => time - times[i]).sort(), median = gaps[gaps.length >> 1];
   const usual = gaps.filter((gap) => Math.abs(gap - median) <= median / 2);
   // Frames that came in bursts have no usual gap worth the name.
-  const inBursts = usual.length < gaps.length / 2 || median < 1 / (2 * MOST_RATE) || median < step / 3 &&
+  const inBursts = usual.length < gaps.length / 2 || median < 1 / (2 * MAX_RATE) || median < step / 3 &&
       gaps[Math.floor(0.9 * gaps.length)] > 3 * median;
   const gap = inBursts ? step : usual.reduce((sum, value) => sum + value) / usual.length;
-  const rate = Math.min(Math.max(Math.round(1 / gap), 1), MOST_RATE);
+  const rate = Math.min(Math.max(Math.round(1 / gap), 1), MAX_RATE);
   const frames = Math.ceil((duration - ROUNDING_SECONDS) * rate) + 1;
-  if (frames - times.length > MOST_FILLED) {
+  if (frames - times.length > MAX_FILLED) {
     throw new PosewireError(
       "time-gap",
       `Frame times jump by ${+gaps.at(-1)!.toFixed(3)} s, too far to fill at the even rate that BVH needs: ` +

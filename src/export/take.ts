@@ -9,7 +9,7 @@ import { type Stash, Track } from "./track.ts";
 import type { WriterJob } from "./writer.ts";
 
 /** Each costs a skeleton in the file, or a file. */
-const MOST_TAKES = 1000;
+const MAX_TAKES = 1000;
 /** People come and go this much before their frame, so that a player whose clock is rounded still shows them at it. */
 const EARLY_SECONDS = 0.001;
 
@@ -98,10 +98,10 @@ export async function gather(job: WriterJob, format: string, adapt: Adapt = (pos
   const takeOf = (id: string, rig: string): Take => {
     const key = JSON.stringify([id, rig]);
     if (takes.has(key)) return takes.get(key)!;
-    if (takes.size === MOST_TAKES) {
+    if (takes.size === MAX_TAKES) {
       throw new PosewireError(
         "too-many-people",
-        `With ${quote(id)} there are over ${MOST_TAKES} people, too many for ${format}: ` +
+        `With ${quote(id)} there are over ${MAX_TAKES} people, too many for ${format}: ` +
           'choose some with the options "follow", "from" and "to", or write JSON.',
       );
     }

@@ -9,11 +9,11 @@ import { blend, type BlendBuffers, fitFingers } from "./twins/blend.ts";
 import { type WasmMachine, wasmMachine } from "./wasm.ts";
 
 /** Per job. */
-export const MOST_LAYERS = 4096;
+export const MAX_LAYERS = 4096;
 
 const LENGTHS = {
   rows: BLOCK_ROWS,
-  layers: MOST_LAYERS * B.LAYER_STRIDE,
+  layers: MAX_LAYERS * B.LAYER_STRIDE,
   fingers: BLOCK_ROWS * B.FINGERS_STRIDE,
   hands: B.HANDS_LENGTH,
 };

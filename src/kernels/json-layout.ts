@@ -17,8 +17,8 @@ export const FRAME_HAS_FLOOR = 3;
 /** Four float32s. */
 export const FRAME_FLOOR = 4;
 export const FRAME_EXTRAS = 8;
-export const EXTRAS_MOST = 8;
-export const FRAME_STRIDE = FRAME_EXTRAS + 2 * EXTRAS_MOST;
+export const MAX_EXTRAS = 8;
+export const FRAME_STRIDE = FRAME_EXTRAS + 2 * MAX_EXTRAS;
 
 // A decoded body's label, in 32-bit words: its slot, and the offsets of its id's digits.
 export const LABEL_SLOT = 0;

@@ -62,7 +62,7 @@ export const POSE_STRIDE = POSE_ROTATIONS + 4 * BONE_COUNT;
 /** A fitted pose is the hips' translation, padding, and a local quaternion per animated bone. */
 export const FITTED_ROTATIONS = 4;
 export const FINGER_COUNT = 30;
-export const FITTED_STRIDE_MOST = FITTED_ROTATIONS + 4 * (BONE_COUNT + FINGER_COUNT);
+export const MAX_FITTED_STRIDE = FITTED_ROTATIONS + 4 * (BONE_COUNT + FINGER_COUNT);
 
 // The segment table: per group, four lanes of each field.
 export const SEGMENT_FROM = 0;

@@ -27,7 +27,7 @@ const SPEED_PROBES = [0.1, 0.25, 0.5, 0.75, 0.9];
 /** Where a curve stops and turns back, no halving is ever enough. A piece this share of its cubic becomes a line. */
 const SHORTEST_SHARE = 1e-6;
 /** Bounds the time that cutting takes. A leg needs about 25 pieces at a sharp corner, and 115 between two reversals. */
-const MOST_PIECES = 120_000;
+const MAX_PIECES = 120_000;
 
 /** Five-point Gauss-Legendre quadrature on 0 to 1. */
 const GAUSS_NODES = [0.046910077030668, 0.230765344947158, 0.5, 0.769234655052842, 0.953089922969332];
@@ -112,7 +112,7 @@ export function cutSpline(cubics: readonly Cubic[]): Piece[] {
   };
   cubics.map(slopeOf).forEach((slope, leg) => {
     cut(leg, slope, 0, 1, SHORTEST_SHARE * lengthOf(slope, 0, 1, 1));
-    if (pieces.length <= MOST_PIECES) return;
+    if (pieces.length <= MAX_PIECES) return;
     const remedy = 'Split it into shorter paths, or use the curve "linear"';
     throw new PosewireError(
       "invalid-path",

@@ -5,7 +5,7 @@
 /** The sensor's own period. Frames that arrive in a burst were still taken this far apart. */
 export const FRAME_SECONDS = 0.0333;
 /** Doubt widens what is believed, so that a real move is accepted in the end. It stops growing here. */
-export const DOUBT_MOST = 0.6;
+export const MAX_DOUBT = 0.6;
 /** Doubt drains this many times faster than it builds. */
 export const DOUBT_DRAIN = 2.0;
 /** Seconds of easing back per second of doubt. */
@@ -17,7 +17,7 @@ export const LOST_GONE = 1.3;
 export const LOST_RETURN = 2.0;
 /** What an inferred sample counts for against a tracked one, and what a rejected one's stand-in counts for. */
 export const INFERRED_WEIGHT = 0.3;
-export const LEAST_WEIGHT = 0.12;
+export const MIN_WEIGHT = 0.12;
 
 // Smoothing.
 /** Live: the lag of the speed estimate, and of the trail that a moving foot leaves behind. */
@@ -64,7 +64,7 @@ export const CATCH_UP_LAG = 0.02;
 /** To reach a planted foot, a knee straightens only until the leg is this short of its length. Then the heel lifts. */
 export const SLACK_KEPT = 0.06;
 /** The tangent of half the steepest tiptoe (44°). */
-export const TIPTOE_MOST = 0.4;
+export const MAX_TIPTOE = 0.4;
 /** The duration and height of the step that a planted foot takes when it is left too far behind. */
 export const STEP_SECONDS = 0.25;
 export const STEP_HEIGHT = 0.05;
@@ -72,4 +72,4 @@ export const STEP_HEIGHT = 0.05;
 export const TREND_LAG = 0.6;
 export const PIVOT_SLACK = 0.21;
 /** …or once its own leg has turned this far from it (55°). */
-export const PIVOT_MOST = 0.92;
+export const MAX_PIVOT = 0.92;

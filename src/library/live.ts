@@ -10,7 +10,7 @@ import { resolveRig } from "./rigs.ts";
 
 const optionsSchema = retargetOptionsSchema.omit({ live: true, fps: true });
 /** A show may run for weeks, and its warnings must not pile up. */
-const MOST_WARNINGS = 20;
+const MAX_WARNINGS = 20;
 
 /** A frame in, a frame of poses out, looking only backward. Give each sensor its own. */
 export class LiveRetargeter {
@@ -40,7 +40,7 @@ export class LiveRetargeter {
    * nothing.
    */
   push(frame: object): PoseFrame {
-    const onWarning = (text: string): unknown => this.#warnings.size < MOST_WARNINGS && this.#warnings.add(text);
+    const onWarning = (text: string): unknown => this.#warnings.size < MAX_WARNINGS && this.#warnings.add(text);
     const chunk = chunkFromFrames(frame, { keepClock: true, onWarning }), { length } = chunk.times;
     if (length !== 1) {
       throw new PosewireError("invalid-frame", `push() takes one frame and was given ${length}: call it for each.`);

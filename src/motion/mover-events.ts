@@ -2,7 +2,7 @@
 import type { MoveEvent } from "./mover.ts";
 
 /** More than a path has on its way out and back. */
-export const MOST_EVENTS = 4096;
+export const MAX_EVENTS = 4096;
 /** Beyond this, float64 could not count the events one by one. */
 const LAST_NUMBER = 2 ** 51;
 const NONE: readonly MoveEvent[] = Object.freeze([]);
@@ -27,7 +27,7 @@ export class EventSequence {
 
   between(from: number, to: number): readonly MoveEvent[] {
     if (!(from < to)) return NONE;
-    const end = this.#countUpTo(to), first = Math.max(this.#countUpTo(from), end - MOST_EVENTS);
+    const end = this.#countUpTo(to), first = Math.max(this.#countUpTo(from), end - MAX_EVENTS);
     return first < end ? Array.from({ length: end - first }, (_, i) => this.#event(first + i)) : NONE;
   }
 

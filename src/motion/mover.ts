@@ -29,7 +29,7 @@ export interface Mover {
   at(time: number, out: RootState): RootState;
   /**
    * The events with `from < time ≤ to`, in order, so ticks of any size give one sequence. Pass −Infinity as `from` for
-   * the first tick. Of more than `MOST_EVENTS`, only the latest are given.
+   * the first tick. Of more than `MAX_EVENTS`, only the latest are given.
    */
   eventsBetween(from: number, to: number): readonly MoveEvent[];
 }

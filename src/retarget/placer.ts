@@ -12,7 +12,7 @@ export interface Origin {
 }
 
 /** Repeated frames still take a moment, so that no filter divides by zero. */
-const LEAST_SECONDS = 0.001;
+const MIN_SECONDS = 0.001;
 
 export class Placer {
   readonly #stature: Stature;
@@ -46,7 +46,7 @@ export class Placer {
     places: Float32Array,
     at: number,
   ): void {
-    const dt = time - this.#time > LEAST_SECONDS ? time - this.#time : LEAST_SECONDS;
+    const dt = time - this.#time > MIN_SECONDS ? time - this.#time : MIN_SECONDS;
     this.#time = time;
     if (!raw) this.#sides.repair(bodies, body, dt);
     this.#stature.observe(bodies, body, plane, dt);

@@ -8,7 +8,7 @@ const SAME_SECONDS = 0.0005;
 /** Across a longer gap in the input, nobody is in view. */
 const BRIDGED_SECONDS = 1;
 /** The most frames to fill in for one call, so that a wrong timestamp cannot exhaust memory. */
-const MOST_FRAMES = 500_000;
+const MAX_FRAMES = 500_000;
 
 function blend(a: SolvedPose, b: SolvedPose, t: number): SolvedPose {
   const values = new Float32Array(FITTED_ROTATIONS + 4 * a.bones);
@@ -52,7 +52,7 @@ export class Resampler {
     for (const frame of frames) {
       if (!this.#before) this.#start = frame.time;
       const before = this.#before ?? frame, due = (frame.time + SAME_SECONDS - this.#start) * this.#fps;
-      if (out.length + due - this.#made > MOST_FRAMES) {
+      if (out.length + due - this.#made > MAX_FRAMES) {
         throw new PosewireError(
           "time-gap",
           `Frame times jump from ${before.time} s to ${frame.time} s, too far to fill at ${this.#fps} frames a second: ` +

@@ -23,9 +23,9 @@ export class Solve {
   /** How many frames have come out. */
   frames = 0;
 
-  constructor(rig: Rig, { mostBytes, ...given }: SolveOptions, extras?: { withSource: boolean }) {
+  constructor(rig: Rig, { maxBytes, ...given }: SolveOptions, extras?: { withSource: boolean }) {
     const [input, options] = splitInputOptions(given);
-    this.#reading = { ...input, mostBytes };
+    this.#reading = { ...input, maxBytes };
     this.#retargeter = new Retargeter(rig, options, extras);
   }
 

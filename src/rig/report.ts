@@ -68,7 +68,7 @@ const FORMAT_NAMES: Readonly<Record<RigFormat, string>> = {
   bvh: "BVH",
   json: "rig JSON",
 };
-const MOST_LISTED_NODES = 500;
+const MAX_LISTED_NODES = 500;
 
 /** A name from a file must not be able to steer the terminal. */
 const printable = (text: string): string => text.replace(/\p{Cc}/gu, "\ufffd");
@@ -85,8 +85,8 @@ export function formatRigReport(report: RigReport): string {
     { bone, node, index, foundBy, doubts },
   ) => [bone, node, `${index}`, foundBy + (doubts.length > 0 ? " (doubtful)" : "")]);
   const others = nodes.filter(({ index }) => !used.has(index)).map(({ index, name }) => `${name} (${index})`);
-  if (others.length > MOST_LISTED_NODES) {
-    others.splice(MOST_LISTED_NODES, Infinity, `and ${others.length - MOST_LISTED_NODES} more`);
+  if (others.length > MAX_LISTED_NODES) {
+    others.splice(MAX_LISTED_NODES, Infinity, `and ${others.length - MAX_LISTED_NODES} more`);
   }
   const list = (title: string, items: readonly string[]): string[] =>
     items.length > 0 ? ["", `${title}: ${items.join(", ")}`] : [];

@@ -9,7 +9,7 @@ const SENDER_MEMORY = 1;
 /** Seconds by which a sender's clock may gain on ours between two posts before that counts as a jump. */
 const LONGEST_LEAP = 5;
 /** Seconds. Untimed frames that bunch up in the network borrow up to this much time from the gap that follows. */
-const MOST_BORROWED = 0.1;
+const MAX_BORROWED = 0.1;
 const REMEMBERED_SOURCES = 8;
 
 export interface Arrival {
@@ -81,7 +81,7 @@ export class Timeline {
   #following(elapsed: number): number {
     if (this.#time === undefined) return 0;
     const owed = elapsed - this.#borrowed, step = Math.max(STEP, owed);
-    this.#borrowed = Math.min(step - owed, MOST_BORROWED);
+    this.#borrowed = Math.min(step - owed, MAX_BORROWED);
     return this.#time + step;
   }
 }

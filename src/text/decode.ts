@@ -4,11 +4,11 @@ import { Gunzip } from "./gunzip.ts";
 
 export interface DecodeOptions {
   /** The most that gzip may unpack to. Its expansion is limited in any case. */
-  readonly mostBytes?: number;
+  readonly maxBytes?: number;
 }
 
 /** Of text that is held whole. */
-const MOST_TEXT_BYTES = 128 << 20;
+const MAX_TEXT_BYTES = 128 << 20;
 /** Enough to tell every encoding, and few enough that a live frame is never held back. */
 const HEAD_BYTES = 4;
 
@@ -43,15 +43,15 @@ function encodingOf([a, b, c, d]: Uint8Array): Encoding {
  * unchecked. Use up what one call yields before the next.
  */
 export class ByteDecoder {
-  readonly #mostBytes: number;
+  readonly #maxBytes: number;
   /** The first bytes, until there are enough to tell the encoding. */
   #head: Uint8Array | undefined = new Uint8Array(0);
   #packed: { gunzip: Gunzip; content: ByteDecoder } | undefined;
   #isContent = false;
   #wide: TextDecoder | undefined;
 
-  constructor({ mostBytes = Infinity }: DecodeOptions = {}) {
-    this.#mostBytes = mostBytes;
+  constructor({ maxBytes = Infinity }: DecodeOptions = {}) {
+    this.#maxBytes = maxBytes;
   }
 
   /** Such as "UTF-8" or "gzip, UTF-16". */
@@ -78,7 +78,7 @@ export class ByteDecoder {
     if (encoding === "gzip") {
       // Each layer would multiply the limit on expansion.
       if (this.#isContent) throw new PosewireError("invalid-gzip", "The input is compressed twice. Unpack it first.");
-      this.#packed = { gunzip: new Gunzip(this.#mostBytes), content: new ByteDecoder() };
+      this.#packed = { gunzip: new Gunzip(this.#maxBytes), content: new ByteDecoder() };
       this.#packed.content.#isContent = true;
     } else if (encoding.startsWith("utf-16")) this.#wide = new TextDecoder(encoding);
     return this.#convert(encoding === "utf-8-marked" ? bytes.subarray(3) : bytes);
@@ -92,10 +92,10 @@ export class ByteDecoder {
 }
 
 /** A whole file as text. Bytes that are not UTF-8 are taken as Windows-1252, which Excel writes in the West. */
-export function decodeText(bytes: Uint8Array, { mostBytes = MOST_TEXT_BYTES }: DecodeOptions = {}): string {
-  const decoder = new ByteDecoder({ mostBytes }), plain = joinBytes([...decoder.push(bytes), ...decoder.finish()]);
-  if (plain.length > mostBytes) {
-    throw new PosewireError("text-too-large", `The text is over ${Math.round(mostBytes / 2 ** 20)} MB. Give less.`);
+export function decodeText(bytes: Uint8Array, { maxBytes = MAX_TEXT_BYTES }: DecodeOptions = {}): string {
+  const decoder = new ByteDecoder({ maxBytes }), plain = joinBytes([...decoder.push(bytes), ...decoder.finish()]);
+  if (plain.length > maxBytes) {
+    throw new PosewireError("text-too-large", `The text is over ${Math.round(maxBytes / 2 ** 20)} MB. Give less.`);
   }
   try {
     return new TextDecoder("utf-8", { fatal: true }).decode(plain);

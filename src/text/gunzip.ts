@@ -12,7 +12,7 @@ import {
 import { PosewireError } from "../errors.ts";
 
 /** Recordings shrink about 3 to 30 times, and a bomb 200 to 1,000 times. */
-const MOST_EXPANSION = 100;
+const MAX_EXPANSION = 100;
 /** Any input may unpack to this much. Frames with nobody in view shrink like a bomb, but are small. */
 const FREE_BYTES = 8 << 20;
 const PIECE_BYTES = 1 << 16;
@@ -21,13 +21,13 @@ const GZIP_WINDOW = 16 + 15;
 
 export class Gunzip {
   readonly #stream = new ZStream();
-  readonly #mostBytes: number;
+  readonly #maxBytes: number;
   #packed = 0;
   #unpacked = 0;
   #isBetweenMembers = false;
 
-  constructor(mostBytes: number) {
-    this.#mostBytes = mostBytes;
+  constructor(maxBytes: number) {
+    this.#maxBytes = maxBytes;
     zlibInflateInit2(this.#stream, GZIP_WINDOW);
   }
 
@@ -64,9 +64,9 @@ export class Gunzip {
   #count(packed: number, unpacked: number): void {
     this.#packed += packed;
     this.#unpacked += unpacked;
-    const excess = this.#unpacked > this.#mostBytes
-      ? `${Math.round(this.#mostBytes / 2 ** 20)} MB`
-      : this.#unpacked > FREE_BYTES + MOST_EXPANSION * this.#packed && `${MOST_EXPANSION} times its size`;
+    const excess = this.#unpacked > this.#maxBytes
+      ? `${Math.round(this.#maxBytes / 2 ** 20)} MB`
+      : this.#unpacked > FREE_BYTES + MAX_EXPANSION * this.#packed && `${MAX_EXPANSION} times its size`;
     if (!excess) return;
     throw new PosewireError(
       "gzip-too-large",

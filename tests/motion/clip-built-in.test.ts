@@ -31,7 +31,7 @@ Deno.test("every built-in clip has unit, sign-continuous keys and ends as it sta
   assert.equal(builtInClip("constructor"), undefined);
 });
 
-for (const [name, leastContact] of [["idle", 0.99], ["walk", 0.58], ["run", 0.32]]) {
+for (const [name, minContact] of [["idle", 0.99], ["walk", 0.58], ["run", 0.32]]) {
   Deno.test(`at its reference speed, ${name} neither skates nor goes through the floor`, () => {
     const clip = builtInClip(name), speed = clip.speed * MANNEQUIN.legLength;
     for (const side of ["left", "right"]) {
@@ -47,7 +47,7 @@ for (const [name, leastContact] of [["idle", 0.99], ["walk", 0.58], ["run", 0.32
         });
         if (points.some(([, y]) => y < 0.001)) down++;
       }
-      assert.ok(down / 200 >= leastContact, `${side} is down for ${down / 200} of the cycle`);
+      assert.ok(down / 200 >= minContact, `${side} is down for ${down / 200} of the cycle`);
     }
   });
 

@@ -2,7 +2,7 @@ import assert from "node:assert/strict";
 import * as fc from "fast-check";
 import { parseOrRefuse } from "../../src/errors.ts";
 import { EASE_NAMES, EASES } from "../../src/motion/ease.ts";
-import { MOST_EVENTS } from "../../src/motion/mover-events.ts";
+import { MAX_EVENTS } from "../../src/motion/mover-events.ts";
 import { RootState } from "../../src/motion/mover.ts";
 import { CURVE_NAMES } from "../../src/motion/paths/curves.ts";
 import { PathFollower, pathSchema } from "../../src/motion/paths/follow.ts";
@@ -146,9 +146,9 @@ Deno.test("under every ease, distance and speed follow the ground covered, and e
 
 Deno.test("an absurd tick gives only the latest events, and a path of no length does not loop", () => {
   const path = follow({ ...CORNER, speed: 1, loop: "pingpong" }), events = path.eventsBetween(0, 14e9);
-  assert.equal(events.length, MOST_EVENTS);
+  assert.equal(events.length, MAX_EVENTS);
   assert.equal(told(events.slice(-1)), "A 14000000000");
-  assert.equal(path.eventsBetween(-Infinity, Infinity).length, MOST_EVENTS);
+  assert.equal(path.eventsBetween(-Infinity, Infinity).length, MAX_EVENTS);
   assert.deepEqual([path.eventsBetween(5, 1), path.eventsBetween(NaN, 9)], [[], []]);
   assert.equal(story({ points: [B, B], loop: "repeat" }), "waypoint 0, waypoint 0, complete 0");
 });

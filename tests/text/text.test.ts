@@ -34,7 +34,7 @@ Deno.test("a gzip bomb of 4 GB is refused within its first 12 MB", () => {
   const unpack = () => new ByteDecoder().push(bomb).forEach((piece) => unpacked += piece.length);
   assertRefuses(unpack, "gzip-too-large", /100 times its size/);
   assert.ok(unpacked < 12 << 20);
-  assertRefuses(() => read(joinBytes([gzipSync("["), bomb]), { mostBytes: 1 << 20 }), "gzip-too-large", /1 MB/);
+  assertRefuses(() => read(joinBytes([gzipSync("["), bomb]), { maxBytes: 1 << 20 }), "gzip-too-large", /1 MB/);
 });
 
 Deno.test("lines end in LF, CRLF or CR, are numbered as in an editor, and have a limit", () => {

@@ -5,7 +5,7 @@ import { BLOCK_FRAMES, checkFrameCount, type Content, END_TAG, RecordSplitter } 
 import { FRAMES_TAG } from "./write.ts";
 import { isId, LONGEST_ID, setOrientation } from "../body-row.ts";
 import type { FrameOrigin, ReadChunk, Recognised } from "../chunk-builder.ts";
-import { Clock, MOST_SECONDS } from "../clock.ts";
+import { Clock, MAX_SECONDS } from "../clock.ts";
 import { describe } from "../fields.ts";
 import { BODY_SLOTS, LONGEST_SOURCE, type Warn } from "../frame.ts";
 import { HandState, JOINT_NAMES } from "../joints.ts";
@@ -104,7 +104,7 @@ export class BinaryFrames {
     const refusal = (fault: string): PosewireError => content.fault(`frame ${this.#frames}${fault}`);
 
     for (let i = 0; i < frames; i++, this.#frames++) {
-      if (!(Math.abs(times[i]) < MOST_SECONDS)) throw refusal(` has the time ${times[i]}, which is not in seconds`);
+      if (!(Math.abs(times[i]) < MAX_SECONDS)) throw refusal(` has the time ${times[i]}, which is not in seconds`);
       if (!Number.isFinite(floors[4 * i] + floors[4 * i + 1] + floors[4 * i + 2] + floors[4 * i + 3])) {
         throw refusal(` has the floor ${floors.subarray(4 * i, 4 * i + 4).join(", ")}, where zeros stand for none`);
       }

@@ -10,15 +10,15 @@ type Units = keyof typeof UNITS_PER_METRE;
 
 /** Metres. The sensor sees 8 m at best. */
 export const FARTHEST = 100;
-const MOST_FAR_JOINTS = 14;
+const MAX_FAR_JOINTS = 14;
 /** A small child and a giant, against a usual adult. Inches and feet fall outside in every unit. */
 const SIZES = [0.5, 1.7];
 /** The sensor's first fit of someone who walks in can be wild, so a verdict waits for up to this many frames. */
-const MOST_HELD = 150;
+const MAX_HELD = 150;
 /** Of eight. */
 const MANY_LIMBS = 4;
 /** Of all bodies. */
-const MOST_MISSHAPEN = 0.2;
+const MAX_MISSHAPEN = 0.2;
 
 const isAdultSized = (size: number): boolean => size > SIZES[0] && size < SIZES[1];
 
@@ -57,7 +57,7 @@ export class Calibration {
     if (this.#units === undefined) {
       const isDoubtful = this.#learnUnits(frame, trusted) && !trusted;
       if (this.#units === undefined && (isDoubtful || this.#held.length > 0)) {
-        if (this.#held.push(frame) === MOST_HELD) throw this.#refusal();
+        if (this.#held.push(frame) === MAX_HELD) throw this.#refusal();
         return;
       }
       for (const held of this.#held.splice(0)) out.push(this.#convert(held, trusted));
@@ -68,7 +68,7 @@ export class Calibration {
   finish(): void {
     if (this.#held.length > 0) throw this.#refusal();
     const { judged, misshapen, first } = this.#shapes;
-    if (misshapen <= MOST_MISSHAPEN * judged) return;
+    if (misshapen <= MAX_MISSHAPEN * judged) return;
     this.#warn(
       "misshapen",
       `${misshapen} of ${judged} bodies lack a person's proportions, the first in frame ${first}. ` +
@@ -138,7 +138,7 @@ export class Calibration {
       const reach = Math.max(Math.abs(row[at]), Math.abs(row[at + 1]), Math.abs(row[at + 2]));
       if (reach <= FARTHEST) continue;
       const fault = `In frame ${this.#released}, joint ${joint} (${JOINT_NAMES[joint]}) is over ${FARTHEST} m away.`;
-      if (++far > MOST_FAR_JOINTS) {
+      if (++far > MAX_FAR_JOINTS) {
         throw new PosewireError(
           "invalid-frame",
           `${fault} Give metres, or one unit throughout and name it with --units.`,

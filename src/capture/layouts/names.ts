@@ -2,7 +2,7 @@
 import { columnKey } from "../../text/table.ts";
 import { HandState, Joint, JOINT_NAMES } from "../joints.ts";
 
-const MOST_REMEMBERED = 4096;
+const MAX_REMEMBERED = 4096;
 const LONGEST_NAME = 100;
 
 /** A lookup by `columnKey`. It remembers each spelling, since every frame repeats them. */
@@ -11,7 +11,7 @@ function bySpelling<T>(find: (key: string, name: string) => T | undefined): (nam
   return (name) => {
     let found = known.get(name);
     if (found === undefined && name.length <= LONGEST_NAME) {
-      if (known.size === MOST_REMEMBERED) known.clear();
+      if (known.size === MAX_REMEMBERED) known.clear();
       known.set(name, found = find(columnKey(name), name) ?? null);
     }
     return found ?? undefined;

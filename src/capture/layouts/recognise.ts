@@ -13,7 +13,7 @@ import { guessPlan, planFromOption } from "./table-guess.ts";
 import { joinHeaderRows, planFromHeader, type TablePlan } from "./table-header.ts";
 import { TableLayout } from "./table.ts";
 
-const MOST_TITLE_ROWS = 64;
+const MAX_TITLE_ROWS = 64;
 /** 21 joints with a few missing. */
 const FEWEST_NUMBERS = 45;
 
@@ -28,7 +28,7 @@ export interface Recognition {
 }
 
 function findHeader(sample: readonly Line[], dialect: Dialect): { plan: TablePlan; start: number } | undefined {
-  const rows = sample.slice(0, MOST_TITLE_ROWS).map(({ text }) =>
+  const rows = sample.slice(0, MAX_TITLE_ROWS).map(({ text }) =>
     splitCells(text.replace(/^#\s+/, ""), dialect.delimiter)
   );
   for (const [i, cells] of rows.entries()) {
@@ -67,12 +67,12 @@ function findBareRows(sample: readonly Line[], dialect: Dialect, columns?: strin
 }
 
 export function recognise(sample: readonly Line[], builder: ChunkBuilder, warn: Warn, columns?: string): Recognition {
-  const json = sample.slice(0, MOST_TITLE_ROWS).find(({ text }) => /^\s*(\[\s*)?[[{]\s*("|$)/.test(text));
+  const json = sample.slice(0, MAX_TITLE_ROWS).find(({ text }) => /^\s*(\[\s*)?[[{]\s*("|$)/.test(text));
   if (json && !sample.some((line) => isFull(line) && !/[[{]/.test(line.text))) {
     const message = `JSON begins in line ${json.line}, after other text. Remove the lines before it.`;
     throw new PosewireError("invalid-json", message);
   }
-  if (sample.slice(0, MOST_TITLE_ROWS).some(isK2Line)) {
+  if (sample.slice(0, MAX_TITLE_ROWS).some(isK2Line)) {
     builder.layout = "k2";
     return { layout: new K2Layout(builder, sample), start: sample.findIndex((line) => isK2Line(line) || isFull(line)) };
   }

@@ -21,8 +21,8 @@ export const JOINT_PATTERNS = [
   "x,y,z,skip,skip,skip,skip,qx,qy,qz,qw,state",
 ].map((pattern) => pattern.split(","));
 /** Before the joints, and again after them. */
-const MOST_OTHER_COLUMNS = 4;
-const MOST_JUDGED_ROWS = 24;
+const MAX_OTHER_COLUMNS = 4;
+const MAX_JUDGED_ROWS = 24;
 /** Tracking ids count up from 2^56. */
 const isSensorId = (value: number): boolean => Math.abs(value / 2 ** 56 - 1) < 1e-5;
 const REMEDY = "Say what they are with --columns, such as time,id:x,y,z,state, or add a header with names like Head_x.";
@@ -66,24 +66,24 @@ function otherColumns(columns: readonly number[], rows: readonly Cells[]): Parti
     const rising = steps.filter((step) => step > 0), falling = steps.filter((step) => step < 0);
     const isWhole = values.every(Number.isInteger);
     if (texts.length > 0 && values.every(isSensorId)) plan.id = column;
-    else if (isWhole && falling.length > 1 && distinct <= 6 && column < MOST_OTHER_COLUMNS) plan.id ??= column;
+    else if (isWhole && falling.length > 1 && distinct <= 6 && column < MAX_OTHER_COLUMNS) plan.id ??= column;
     else if (rising.length <= 4 * falling.length || values.some(Number.isNaN) && distinct < 3) continue;
     else if (isWhole && rising.filter((step) => step === 1).length > rising.length / 2) plan.frameNumber ??= column;
-    else if (column < MOST_OTHER_COLUMNS || column === columns.at(-1) && columns.length === 1) plan.time ??= column;
+    else if (column < MAX_OTHER_COLUMNS || column === columns.at(-1) && columns.length === 1) plan.time ??= column;
   }
   return plan;
 }
 
 /** `rows` are the first that hold bodies, and have `width` cells. */
 export function guessPlan(rows: readonly Cells[], width: number): TablePlan {
-  const judged = rows.filter((_, i) => i % Math.ceil(rows.length / MOST_JUDGED_ROWS) === 0);
+  const judged = rows.filter((_, i) => i % Math.ceil(rows.length / MAX_JUDGED_ROWS) === 0);
   const readings = [JOINT_COUNT, JOINTS_WITHOUT_FINGERS].flatMap((count) =>
     JOINT_PATTERNS.flatMap((fields) =>
-      Array.from({ length: MOST_OTHER_COLUMNS + 1 }, (_, leading) => {
+      Array.from({ length: MAX_OTHER_COLUMNS + 1 }, (_, leading) => {
         return { leading, fields, count, trailing: width - leading - count * fields.length };
       })
     )
-  ).filter(({ trailing }) => trailing >= 0 && trailing <= MOST_OTHER_COLUMNS)
+  ).filter(({ trailing }) => trailing >= 0 && trailing <= MAX_OTHER_COLUMNS)
     .map((reading) => ({ ...reading, ...judge(reading, judged) })).filter((reading) => reading.isHuman);
 
   // A slip of one column keeps most bones' lengths, but lays the body down. So someone who really lies down is

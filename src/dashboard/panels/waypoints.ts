@@ -17,7 +17,7 @@ const NUDGES: Readonly<Record<string, Vec3>> = {
   ArrowDown: [0, 0, 0.1],
 };
 /** With more waypoints than this in a scene, only the first of the mixer's character have handles. */
-const MOST_HANDLES = 200;
+const MAX_HANDLES = 200;
 
 /** Catmull-Rom's, so that a path that turns `hermite` keeps much of its shape. */
 function tangentsOf({ points, closed }: Path): [number, number, number][] {
@@ -98,7 +98,7 @@ export function setUpWaypoints(direction: Direction, viewer: Viewer): void {
     for (const [id, trail] of trails) trail.chosen = id === player.value;
 
     const all = [...trails].flatMap(([id, { waypoints }]) => waypoints.map((_, index) => ({ id, index })));
-    const shown = all.filter(({ id }) => all.length <= MOST_HANDLES || id === player.value).slice(0, MOST_HANDLES);
+    const shown = all.filter(({ id }) => all.length <= MAX_HANDLES || id === player.value).slice(0, MAX_HANDLES);
     if (listed !== (listed = JSON.stringify(shown))) {
       handles = shown.map(({ id, index }) => ({ id, index, button: handle(id, index) }));
       layer.replaceChildren(...handles.map(({ button }) => button));
@@ -114,7 +114,7 @@ export function setUpWaypoints(direction: Direction, viewer: Viewer): void {
     for (const trail of trails.values()) trail.dispose();
     trails.clear();
     for (const spec of walkers) studio.scene.add(trails.set(spec.id, new Trail(spec)).get(spec.id)!.line);
-    viewer.landmarks = [...trails.values()].flatMap(({ waypoints }) => waypoints).slice(0, 10 * MOST_HANDLES);
+    viewer.landmarks = [...trails.values()].flatMap(({ waypoints }) => waypoints).slice(0, 10 * MAX_HANDLES);
     showChoice();
   }
 

@@ -10,7 +10,7 @@ import { Mouth } from "./mouth.ts";
 import { ADULT, type Stature } from "./stature.ts";
 
 /** How many sets of proportions a figure keeps its fit for. A crowd's members share one figure. */
-const MOST_FITS = 1024;
+const MAX_FITS = 1024;
 
 /** The joint at which a limb's or a digit's bone ends. */
 function nextBone(bone: HumanBone): HumanBone | undefined {
@@ -136,7 +136,7 @@ export function buildFigure(skeleton: readonly SkeletonNode[], stature: Stature,
       key += `${Math.round(200 * vec3.length(translations[+entry]) / vec3.length(skeleton[+entry].translation))} `;
     }
     if (key === worn) return;
-    if (known.size > MOST_FITS) known.clear();
+    if (known.size > MAX_FITS) known.clear();
     if (!known.has(key)) known.set(key, inverseBinds(skeleton, stature, carriers, translations));
     known.get(worn = key)!.forEach((inverse, joint) => inverses[joint].copy(inverse));
     mouth?.mesh.matrix.copy(inBone("head"));

@@ -7,13 +7,13 @@ import { ADULT } from "./stature.ts";
 
 /** Not tracked, inferred and tracked. The legend in stage.css has the same three. */
 const COLOURS = [0xff5c72, 0xffc247, 0x45dcc0].map((hex) => new THREE.Color(hex));
-const JOINTS = JOINT_PARENTS.length, MOST_PEOPLE = 16;
+const JOINTS = JOINT_PARENTS.length, MAX_PEOPLE = 16;
 const UP = new THREE.Vector3(0, 1, 0);
 /** Seconds. */
 const ASIDE_HALF_LIFE = 0.4;
 
 function instances(geometry: THREE.BufferGeometry): THREE.InstancedMesh {
-  const mesh = new THREE.InstancedMesh(geometry, new THREE.MeshLambertMaterial(), JOINTS * MOST_PEOPLE);
+  const mesh = new THREE.InstancedMesh(geometry, new THREE.MeshLambertMaterial(), JOINTS * MAX_PEOPLE);
   mesh.setColorAt(0, COLOURS[0]);
   mesh.count = 0;
   mesh.castShadow = true;
@@ -40,7 +40,7 @@ export class SensedSkeletons {
   show(skeletons: readonly SensedSkeleton[], avatars: readonly Avatar[], seconds: number): Avatar[] {
     const wasShown = this.object.visible;
     this.#joints.count = this.#bones.count = 0;
-    const drawn = skeletons.slice(0, MOST_PEOPLE).flatMap(({ id, joints }) => {
+    const drawn = skeletons.slice(0, MAX_PEOPLE).flatMap(({ id, joints }) => {
       const avatar = avatars.find(({ object }) => object.name === id);
       if (avatar) this.#draw(joints, avatar);
       return avatar ?? [];

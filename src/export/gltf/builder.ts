@@ -5,7 +5,7 @@ import type { Entry, Gltf, GltfNode, ListName } from "./json.ts";
 import { BIN_CHUNK, type Model, padded } from "./model.ts";
 
 const MAGIC = 0x46546c67, JSON_CHUNK = 0x4e4f534a;
-const MOST_BYTES = 2 ** 32 - 1;
+const MAX_BYTES = 2 ** 32 - 1;
 const FLOAT = 5126;
 const COMPONENT_TYPES = { Uint8Array: 5121, Uint16Array: 5123, Float32Array: FLOAT };
 const TYPES: Readonly<Record<number, string>> = { 1: "SCALAR", 3: "VEC3", 4: "VEC4", 16: "MAT4" };
@@ -101,7 +101,7 @@ export class GltfBuilder {
     const text = new TextEncoder().encode(JSON.stringify(this.json));
     const json = new Uint8Array(padded(text.length)).fill(0x20), total = 28 + json.length + this.#length;
     json.set(text);
-    if (total > MOST_BYTES) {
+    if (total > MAX_BYTES) {
       throw new PosewireError(
         "export-too-large",
         `The file would be ${total} bytes, and a GLB holds 4 GB at most: shorten it with "from", "to" or "fps".`,

@@ -57,13 +57,13 @@ function fullest(elements: ReadonlySet<number[]>, room: number): number[][] {
  */
 export function packBundles(
   messages: readonly OscMessage[],
-  mostBytes: number,
+  maxBytes: number,
 ): { bundles: Uint8Array[]; places: FloatPlace[] } {
   const elements = messages.map(bytesOf).map((bytes) => [...word("setInt32", bytes.length), ...bytes]);
   const bundles: Uint8Array[] = [], places: FloatPlace[] = [];
   for (const left = new Set(elements); left.size > 0;) {
     const bytes = [...BUNDLE_HEAD];
-    for (const element of fullest(left, mostBytes - BUNDLE_HEAD.length)) {
+    for (const element of fullest(left, maxBytes - BUNDLE_HEAD.length)) {
       const i = elements.indexOf(element), end = bytes.push(...element);
       places[i] = { bundle: bundles.length, byte: end - 4 * (messages[i].floats?.length ?? 0) };
       left.delete(element);

@@ -18,7 +18,7 @@ export class VmcValues {
   readonly #names = new Set<string>();
 
   /** Nothing, until some pose has had a value. */
-  encode(values: Readonly<Record<string, number>>, mostBytes: number): Uint8Array[] {
+  encode(values: Readonly<Record<string, number>>, maxBytes: number): Uint8Array[] {
     for (const name of Object.keys(values)) this.#names.add(name);
     if (this.#names.size === 0) return [];
     const messages = [...this.#names].map((name) => ({
@@ -27,7 +27,7 @@ export class VmcValues {
       floats: [Object.hasOwn(values, name) ? clamp(values[name], 0, 1) : 0],
     }));
     // Over several bundles the packer may change the order, and Apply has to come last.
-    const { bundles } = packBundles([...messages, APPLY], mostBytes);
-    return bundles.length === 1 ? bundles : [messages, [APPLY]].flatMap((part) => packBundles(part, mostBytes).bundles);
+    const { bundles } = packBundles([...messages, APPLY], maxBytes);
+    return bundles.length === 1 ? bundles : [messages, [APPLY]].flatMap((part) => packBundles(part, maxBytes).bundles);
   }
 }

@@ -14,7 +14,7 @@ import { VmcValues } from "./values.ts";
 
 export { VMC_MODES, type VmcMode };
 
-const MOST_BUNDLE_BYTES = 1500;
+const MAX_BUNDLE_BYTES = 1500;
 const UNITY = spaceOf({ format: "gltf" }, "unity");
 
 /** A model is loaded, and the sender's time. They go with every frame. */
@@ -72,7 +72,7 @@ export class VmcEncoder {
         floats: [...this.#bones[i].position(translation), ...quat.IDENTITY],
       })),
       ...status(0),
-    ], MOST_BUNDLE_BYTES);
+    ], MAX_BUNDLE_BYTES);
     this.#bundles = bundles;
     this.#places = places;
   }
@@ -82,7 +82,7 @@ export class VmcEncoder {
    * receiver hears that the sender is still there and keeps its last pose.
    */
   encode(pose: Omit<Pose, "id"> | undefined, time: number): Uint8Array[] {
-    if (!pose) return packBundles(status(time), MOST_BUNDLE_BYTES).bundles;
+    if (!pose) return packBundles(status(time), MAX_BUNDLE_BYTES).bundles;
     const packets = this.#bundles.map((bundle) => bundle.slice());
     const views = packets.map((packet) => new DataView(packet.buffer));
     const write = ({ bundle, byte }: FloatPlace, first: number, floats: readonly number[]): void =>
@@ -97,6 +97,6 @@ export class VmcEncoder {
       write(place, 3, quat.normalize(rotation(this.#toFile.rotation(quat.read(pose.rotations, 4 * slot)))));
     });
     write(this.#places[this.#places.length - 1], 0, [time]);
-    return [...packets, ...this.#values.encode(pose.values ?? {}, MOST_BUNDLE_BYTES)];
+    return [...packets, ...this.#values.encode(pose.values ?? {}, MAX_BUNDLE_BYTES)];
   }
 }

@@ -150,7 +150,7 @@ function layFoot(
   }
   trend.approach(b, dt / (dt + contact * T.TREND_LAG)).store(state, L.STATE_TREND + lane);
   leash(trend, T.PIVOT_SLACK, 1 - contact);
-  leash(leg, T.PIVOT_MOST, 0);
+  leash(leg, T.MAX_PIVOT, 0);
   heading.normalize().store(state, L.STATE_HEADING + lane);
 
   const flat = swing.arc(a.set(0, 0, 1), heading), cos = flat.dot(turn);
@@ -158,7 +158,7 @@ function layFoot(
   const t = (1 - contact) * Math.min((goal.y - lift) / (plan[L.PLAN_FOOT + lane] * tilt), 1), k = cos < 0 ? -t : t;
   turn.set(turn.x * k, flat.y * (1 - t) + turn.y * k, turn.z * k, flat.w * (1 - t) + turn.w * k);
   // A lifted heel leaves the toes where they were.
-  const pitch = contact * Math.min(lift / (2 * plan[L.PLAN_FOOT + lane]), T.TIPTOE_MOST);
+  const pitch = contact * Math.min(lift / (2 * plan[L.PLAN_FOOT + lane]), T.MAX_TIPTOE);
   turn.multiply(turn, swing.set(pitch, 0, 0, 1)).normalize().store(poses, boneAt(pose, L.END, lane));
 }
 

@@ -150,11 +150,11 @@ export class Quat {
     return this.set(a.y * b.z - a.z * b.y, a.z * b.x - a.x * b.z + ARC_NUDGE, a.x * b.y - a.y * b.x, w).normalize();
   }
 
-  /** Shortens an arc to the angle whose half has the cosine `leastW`. */
-  limit(leastW: number): this {
-    if (this.w >= leastW) return this;
-    const k = Math.sqrt((1 - leastW * leastW) / (1 - this.w * this.w));
-    return this.set(this.x * k, this.y * k, this.z * k, leastW);
+  /** Shortens an arc to the angle whose half has the cosine `minW`. */
+  limit(minW: number): this {
+    if (this.w >= minW) return this;
+    const k = Math.sqrt((1 - minW * minW) / (1 - this.w * this.w));
+    return this.set(this.x * k, this.y * k, this.z * k, minW);
   }
 
   /** The rotation that takes +X and +Y to two unit vectors at right angles. */

@@ -59,7 +59,7 @@ export function sift(buffers: Buffers, first: number, count: number, raw: boolea
           const slack = segments[entry + L.SEGMENT_SLACK] +
             segments[entry + L.SEGMENT_SPEED] * (Math.max(dt, T.FRAME_SECONDS) + doubt);
           const pass = present ? clamp(2 - stray / (slack * confidence), 0, 1) : 0;
-          doubt = clamp(doubt + dt * (1 - (1 + T.DOUBT_DRAIN) * pass), 0, T.DOUBT_MOST);
+          doubt = clamp(doubt + dt * (1 - (1 + T.DOUBT_DRAIN) * pass), 0, T.MAX_DOUBT);
           gain = pass * dt / (dt + T.DOUBT_EASE * doubt);
           believed.addScaled(step.copy(off).scale(gain), 1);
         }
@@ -75,7 +75,7 @@ export function sift(buffers: Buffers, first: number, count: number, raw: boolea
         else believed.normalize().scale(presence);
         const out = sample + L.SAMPLE_GROUPS + group * L.GROUP_STRIDE + lane;
         believed.store(samples, out);
-        samples[out + L.GROUP_WEIGHT] = Math.max(gain * (confidence < TRACKED ? T.INFERRED_WEIGHT : 1), T.LEAST_WEIGHT);
+        samples[out + L.GROUP_WEIGHT] = Math.max(gain * (confidence < TRACKED ? T.INFERRED_WEIGHT : 1), T.MIN_WEIGHT);
       }
     }
   }

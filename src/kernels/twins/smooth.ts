@@ -45,9 +45,9 @@ export function smoothLive(buffers: Buffers, first: number, count: number, smoot
 }
 
 // The rows around one row: where each starts, its weights in the two windows, and whether it counts toward drift.
-const TAPS_MOST = 2 * L.REACH_ROWS + 1;
-const tapRows = new Int32Array(TAPS_MOST), tapSeconds = new Float64Array(TAPS_MOST);
-const tapNarrow = new Float64Array(TAPS_MOST), tapWide = new Float64Array(TAPS_MOST);
+const MAX_TAPS = 2 * L.REACH_ROWS + 1;
+const tapRows = new Int32Array(MAX_TAPS), tapSeconds = new Float64Array(MAX_TAPS);
+const tapNarrow = new Float64Array(MAX_TAPS), tapWide = new Float64Array(MAX_TAPS);
 
 /** The biweight: like a Gaussian with σ = reach / √7, but it ends. */
 function bell(seconds: number, reach: number): number {

@@ -26,11 +26,11 @@ function carry(axis: Vec, from: Vec, to: Vec): Vec {
 
 /** Rolls `side` about `along` toward `target`, by at most the angle whose half has the tangent `most`. */
 function steer(most: number): void {
-  const leastCos = (1 - most * most) / (1 + most * most);
-  if (side.dot(target) >= leastCos) side.copy(target);
+  const minCos = (1 - most * most) / (1 + most * most);
+  if (side.dot(target) >= minCos) side.copy(target);
   else {
     const sin = 2 * most / (1 + most * most);
-    side.scale(leastCos).addScaled(other, other.dot(target) < 0 ? -sin : sin);
+    side.scale(minCos).addScaled(other, other.dot(target) < 0 ? -sin : sin);
   }
 }
 

@@ -10,9 +10,9 @@ import {
   KEY_ROOT,
   KEY_ROTATIONS,
   keyStride,
-  MOST_CLIP_SECONDS,
-  MOST_KEYS,
-  MOST_VALUES,
+  MAX_CLIP_SECONDS,
+  MAX_KEYS,
+  MAX_VALUES,
   sampleClip,
 } from "./clip.ts";
 
@@ -32,8 +32,8 @@ export interface Motion extends Pick<Clip, "name" | "duration" | "speed" | "prop
 export type Warn = (message: string) => void;
 
 /** Keys a second. The rate doubles until the motion is kept, or would pass the most. */
-const LEAST_RATE = 30;
-const MOST_RATE = 960;
+const MIN_RATE = 30;
+const MAX_RATE = 960;
 /** What a probe may be off by: radians, legs and a value's own unit. Between probes it can be somewhat more. */
 const ROTATION_SLACK = 0.3 * DEGREE;
 const ROOT_SLACK = 0.001;
@@ -43,12 +43,12 @@ const SMALL_STEP = 0.025;
 
 export const invalidClip = (message: string): PosewireError => new PosewireError("invalid-clip", message);
 
-/** The number of equal steps, at `LEAST_RATE` or more, that lands on the source's own keys if they lie on a grid. */
+/** The number of equal steps, at `MIN_RATE` or more, that lands on the source's own keys if they lie on a grid. */
 function firstSteps(duration: number, times: readonly number[]): number {
-  const least = Math.max(1, Math.ceil(duration * LEAST_RATE - 0.01));
+  const least = Math.max(1, Math.ceil(duration * MIN_RATE - 0.01));
   const gap = times.reduce((gap, time, i) => i > 0 ? Math.min(gap, time - times[i - 1]) : gap, duration);
   const fits = (steps: number): boolean =>
-    steps <= duration * MOST_RATE &&
+    steps <= duration * MAX_RATE &&
     times.every((time) => Math.abs(time / duration * steps - Math.round(time / duration * steps)) < 0.02);
   const usual = [30, 24, 25, 60, 100, 120].map((rate) => Math.max(1, Math.round(duration * rate)));
   const grid = [Math.round(duration / gap), times.length - 1, ...usual].find((steps) => steps > 0 && fits(steps));
@@ -60,8 +60,8 @@ function record({ name, duration, speed, proportions, at }: Motion, steps: numbe
   const keyedBones = Uint8Array.from(HUMAN_BONES, (bone) => first.rotations[bone] ? 1 : 0);
   const boneCount = keyedBones.includes(1, BODY_BONES.length) ? HUMAN_BONES.length : BODY_BONES.length;
   const names = [...first.values?.keys() ?? []];
-  if (names.length > MOST_VALUES) {
-    throw invalidClip(`Clip ${quote(name)} keys ${names.length} values: keep it to ${MOST_VALUES}.`);
+  if (names.length > MAX_VALUES) {
+    throw invalidClip(`Clip ${quote(name)} keys ${names.length} values: keep it to ${MAX_VALUES}.`);
   }
   const stride = keyStride(boneCount), keys = new Float32Array(keyCount * stride);
   const values = new Map(names.map((value) => [value, new Float32Array(keyCount)]));
@@ -114,13 +114,13 @@ function firstFault(clip: Clip, motion: Motion, times: readonly number[]): strin
   }
 }
 
-/** Builds the clips of one file, which share `MOST_KEYS`: a small file cannot ask for unbounded time or memory. */
+/** Builds the clips of one file, which share `MAX_KEYS`: a small file cannot ask for unbounded time or memory. */
 export function buildClips(motions: readonly Motion[], warn: Warn = () => {}): Clip[] {
   const plans = motions.map((motion) => {
     const { name, duration, cost = 1 } = motion;
-    if (!(duration <= MOST_CLIP_SECONDS)) {
+    if (!(duration <= MAX_CLIP_SECONDS)) {
       throw invalidClip(
-        `Clip ${quote(name)} lasts ${quote(duration)} s, and the most is ${MOST_CLIP_SECONDS} s: ` +
+        `Clip ${quote(name)} lasts ${quote(duration)} s, and the most is ${MAX_CLIP_SECONDS} s: ` +
           "give times in seconds, or cut it into shorter clips.",
       );
     }
@@ -128,10 +128,10 @@ export function buildClips(motions: readonly Motion[], warn: Warn = () => {}): C
     const steps = motion.rate ? Math.round(duration * motion.rate) : duration > 0 ? firstSteps(duration, times) : 0;
     return { motion, times, cost, steps };
   });
-  let spare = plans.reduce((left, { steps, cost }) => left - (steps + 1) * cost, MOST_KEYS);
+  let spare = plans.reduce((left, { steps, cost }) => left - (steps + 1) * cost, MAX_KEYS);
   if (spare < 0) {
     throw invalidClip(
-      `The file needs ${Math.ceil(MOST_KEYS - spare)} keys, and the most is ${MOST_KEYS}: ` +
+      `The file needs ${Math.ceil(MAX_KEYS - spare)} keys, and the most is ${MAX_KEYS}: ` +
         "export fewer or shorter clips, or at a lower rate.",
     );
   }
@@ -140,7 +140,7 @@ export function buildClips(motions: readonly Motion[], warn: Warn = () => {}): C
       const clip = record(motion, steps), fault = steps > 0 && !motion.rate && firstFault(clip, motion, times);
       if (!fault) return clip;
       const rate = steps / motion.duration;
-      if (2 * rate > 1.001 * MOST_RATE || steps * cost > spare) {
+      if (2 * rate > 1.001 * MAX_RATE || steps * cost > spare) {
         const over = `${+(1000 / rate).toPrecision(2)} ms`;
         warn(
           `In clip ${quote(motion.name)}, ${fault} changes too suddenly to keep exactly, and is spread over ${over}.`,

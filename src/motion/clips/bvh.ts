@@ -6,7 +6,7 @@ import { type Rig, worldTransforms } from "../../rig/rig.ts";
 import { invalidClip, type Motion } from "./build.ts";
 import type { Channel } from "./channel.ts";
 import { ClipSource, type Placement } from "./nodes.ts";
-import { MOST_KEYS } from "./clip.ts";
+import { MAX_KEYS } from "./clip.ts";
 
 /** Frames that are looked at to find the floor. */
 const SURVEYED_FRAMES = 200;
@@ -49,8 +49,8 @@ export function bvhMotion(bvh: Bvh, rig: Rig, name: string): Motion {
   if (bvh.frameCount === 0 || bvh.channels.length === 0) {
     throw invalidClip("The BVH has a skeleton but no frames of motion: export it with its animation.");
   }
-  if (bvh.frameCount > MOST_KEYS) {
-    throw invalidClip(`The BVH has ${bvh.frameCount} frames, and the most is ${MOST_KEYS}: cut it into shorter clips.`);
+  if (bvh.frameCount > MAX_KEYS) {
+    throw invalidClip(`The BVH has ${bvh.frameCount} frames, and the most is ${MAX_KEYS}: cut it into shorter clips.`);
   }
   const source = new ClipSource(rig);
   return source.motion(name, channelsOf(bvh), placementOf(bvh, rig, source));

@@ -15,10 +15,10 @@ export const keyStride = (boneCount: number): number => KEY_ROTATIONS + 4 * bone
 /** Where the root (midway between the hip joints) is in the T-pose: one leg above the ankles. */
 export const STANDING_ROOT: Vec3 = [0, 1, 0];
 
-export const MOST_CLIP_SECONDS = 1200;
+export const MAX_CLIP_SECONDS = 1200;
 /** In one clip, and in all the clips of one file. */
-export const MOST_KEYS = 150_000;
-export const MOST_VALUES = 128;
+export const MAX_KEYS = 150_000;
+export const MAX_VALUES = 128;
 
 export interface Clip {
   readonly name: string;

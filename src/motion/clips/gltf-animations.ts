@@ -5,7 +5,7 @@ import type { RigNode } from "../../rig/rig.ts";
 import type { Channel, Keys } from "./channel.ts";
 import { damagedGltf, entryOf, GltfData, gltfDataSchema, type Resolver } from "./gltf-data.ts";
 
-const MOST_ANIMATIONS = 1000;
+const MAX_ANIMATIONS = 1000;
 const index = z.int().min(0);
 
 const animationSchema = z.object({
@@ -23,7 +23,7 @@ const gltfSchema = gltfDataSchema.extend({
   // Exporters keep the names of morph targets here by custom, so anything else in `extras` is no fault.
   meshes: z.array(z.object({ extras: z.object({ targetNames: z.array(z.string()) }).optional().catch(undefined) }))
     .default([]),
-  animations: z.array(animationSchema).max(MOST_ANIMATIONS).default([]),
+  animations: z.array(animationSchema).max(MAX_ANIMATIONS).default([]),
 });
 
 export interface GltfAnimation {

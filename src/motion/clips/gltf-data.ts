@@ -48,7 +48,7 @@ const COMPONENTS = new Map<number, Component>([
 ]);
 const SIZES = new Map([["SCALAR", 1], ["VEC3", 3], ["VEC4", 4]]);
 /** Over every use of an accessor. They may be shared, overlap or have no bytes, so the file's size is no bound. */
-const MOST_FLOATS = 1 << 25;
+const MAX_FLOATS = 1 << 25;
 
 /** The binary chunk of a GLB file whose JSON chunk has been checked. */
 export function glbBinaryChunk(bytes: Uint8Array): Uint8Array | undefined {
@@ -83,10 +83,10 @@ export class GltfData {
       throw damagedGltf(`${place}.type`, `is ${quote(accessor.type)}, but ${user} needs elements of size ${size}`);
     }
     const { count, sparse, componentType } = accessor;
-    if ((this.#floatsRead += (count + (sparse?.count ?? 0)) * size) > MOST_FLOATS) {
+    if ((this.#floatsRead += (count + (sparse?.count ?? 0)) * size) > MAX_FLOATS) {
       throw new PosewireError(
         "invalid-clip",
-        `glTF ${place}.count is ${count}, which takes the animations past ${MOST_FLOATS} numbers: export fewer keys.`,
+        `glTF ${place}.count is ${count}, which takes the animations past ${MAX_FLOATS} numbers: export fewer keys.`,
       );
     }
     if (this.#accessors.has(at)) return this.#accessors.get(at)!;

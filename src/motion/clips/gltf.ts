@@ -8,7 +8,7 @@ import { invalidClip, type Motion } from "./build.ts";
 import { type Keys, lastTime, sampleValues, timesOf } from "./channel.ts";
 import { component, type GltfFile, readAnimations } from "./gltf-animations.ts";
 import { ClipSource } from "./nodes.ts";
-import { type ClipPose, MOST_VALUES } from "./clip.ts";
+import { type ClipPose, MAX_VALUES } from "./clip.ts";
 
 const expressionsSchema = z.record(z.string(), z.object({ node: z.int() })).default({});
 
@@ -25,7 +25,7 @@ const vrmaSchema = z.object({
 /** A face rig has hundreds of morph targets, and a clip keys them all. Those that stay at 0 are dropped first. */
 function fewEnough(weights: ReadonlyMap<string, Keys>): [string, Keys][] {
   const all = [...weights];
-  return all.length <= MOST_VALUES
+  return all.length <= MAX_VALUES
     ? all
     : all.filter(([, { values }]) => Array.from(values).some((value) => value !== 0));
 }

@@ -6,10 +6,10 @@ import type { Quat } from "../../math/quat.ts";
 import { DEGREE } from "../../math/scalar.ts";
 import * as vec3 from "../../math/vec3.ts";
 import type { Keys } from "./channel.ts";
-import { MOST_CLIP_SECONDS } from "./clip.ts";
+import { MAX_CLIP_SECONDS } from "./clip.ts";
 import { type Ease, EASE_NAMES, type EaseName, EASES } from "../ease.ts";
 
-const MOST_KEYFRAMES = 10_000;
+const MAX_KEYFRAMES = 10_000;
 /** Up to this many characters, a syntax error that the engine does not place is searched for. */
 const SEARCHED_TEXT = 1 << 20;
 
@@ -34,7 +34,7 @@ export function toRotation(numbers: readonly number[]): Quat {
 const easeSchema = z.enum(["step", ...EASE_NAMES], {
   error: 'expected "linear", "step", or in, out or inOut and a family such as Sine, Quad or Back: "inOutSine"',
 });
-const secondsSchema = z.number().min(0).max(MOST_CLIP_SECONDS);
+const secondsSchema = z.number().min(0).max(MAX_CLIP_SECONDS);
 
 /** The fields of every key, and of every list of keys. */
 export const keyFields = {
@@ -46,7 +46,7 @@ export const timelineFields = {
   ease: easeSchema.default("linear").describe("For keys that name none."),
 };
 export const keyList = <T extends z.ZodType>(key: T): z.ZodDefault<z.ZodArray<T>> =>
-  z.array(key).max(MOST_KEYFRAMES).default([]);
+  z.array(key).max(MAX_KEYFRAMES).default([]);
 
 interface Timeline<Key> {
   readonly duration?: number;

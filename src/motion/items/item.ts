@@ -4,7 +4,7 @@ import type { RigNode } from "../../rig/rig.ts";
 import type { Channel } from "../clips/channel.ts";
 import type { Cutout } from "../parts.ts";
 
-export const MOST_ITEM_NODES = 256;
+export const MAX_ITEM_NODES = 256;
 
 export interface ItemClip {
   readonly name: string;

@@ -17,7 +17,7 @@ import {
   toRotation,
   vectorSchema,
 } from "../clips/json.ts";
-import { type Item, type ItemClip, MOST_ITEM_NODES } from "./item.ts";
+import { type Item, type ItemClip, MAX_ITEM_NODES } from "./item.ts";
 
 const ITEM_VERSION = 1;
 const PATHS: readonly NodePath[] = ["translation", "rotation", "scale"];
@@ -55,14 +55,14 @@ const itemSchema = z.strictObject({
   bone: z.enum(HUMAN_BONES, { error: 'expected a VRM 1.0 bone, such as "hips" or "rightHand"' }).optional()
     .describe("The bone that it is made for."),
   nodes: z.array(z.strictObject({ name: nameSchema, parent: nameSchema.optional(), ...transformFields }))
-    .min(1).max(MOST_ITEM_NODES).describe("Parents first."),
+    .min(1).max(MAX_ITEM_NODES).describe("Parents first."),
   slots: z.array(z.strictObject({
     name: nameSchema,
     bone: nameSchema.optional().describe("The node that carries it. Without it, the first."),
     shape: shapeSchema.optional(),
     color: z.string().regex(/^#[0-9a-f]{6}$/i, 'expected a colour such as "#ff8800"').optional(),
-  })).max(MOST_ITEM_NODES).default([]).describe("Back to front."),
-  separators: z.array(nameSchema).max(MOST_ITEM_NODES).default([]).describe("Slots that each start a new part."),
+  })).max(MAX_ITEM_NODES).default([]).describe("Back to front."),
+  separators: z.array(nameSchema).max(MAX_ITEM_NODES).default([]).describe("Slots that each start a new part."),
   baseOrder: z.int().min(-1000).max(1000).default(1),
   clips: z.record(nameSchema, clipSchema).default({}),
 }).superRefine(({ nodes, slots, separators, clips }, context) => {

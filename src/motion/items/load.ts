@@ -8,14 +8,14 @@ import { glbBinaryChunk } from "../clips/gltf-data.ts";
 import { parseJsonText } from "../clips/json.ts";
 import { type LoadClipsOptions, stemOf } from "../clips/load.ts";
 import { itemFromJson } from "./json.ts";
-import { type Item, MOST_ITEM_NODES } from "./item.ts";
+import { type Item, MAX_ITEM_NODES } from "./item.ts";
 
 function gltfItem(file: GltfFile, name: string): Item {
   const { nodes } = readGltf(file.json);
-  if (nodes.length === 0 || nodes.length > MOST_ITEM_NODES) {
+  if (nodes.length === 0 || nodes.length > MAX_ITEM_NODES) {
     throw new PosewireError(
       "invalid-item",
-      `It has ${nodes.length} nodes, and an item has 1 to ${MOST_ITEM_NODES}: export the item alone.`,
+      `It has ${nodes.length} nodes, and an item has 1 to ${MAX_ITEM_NODES}: export the item alone.`,
     );
   }
   const clips = readAnimations(file, nodes, name).map(({ name, channels }) =>

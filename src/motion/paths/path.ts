@@ -14,12 +14,12 @@ import { pathKnots } from "./knots.ts";
 import { Ruler } from "./ruler.ts";
 import { addFault, checkShape, shapeFields } from "./schema.ts";
 
-const MOST_SAMPLES = 100_000;
+const MAX_SAMPLES = 100_000;
 
 export const pathRequestSchema = z.strictObject({
   ...shapeFields,
-  samples: z.int().min(2).max(MOST_SAMPLES).describe(
-    `How many samples to take, both ends included: 2 to ${MOST_SAMPLES}.`,
+  samples: z.int().min(2).max(MAX_SAMPLES).describe(
+    `How many samples to take, both ends included: 2 to ${MAX_SAMPLES}.`,
   ),
   space: z.enum(["gltf", "unity"]).default("gltf").describe(
     "The space of the points and of the results alike. Both have +Y up and +Z forward, so the numbers are the same.",

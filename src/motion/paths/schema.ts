@@ -5,7 +5,7 @@ import type { Vec3 } from "../../math/vec3.ts";
 import { EASE_NAMES } from "../ease.ts";
 import { CURVE_NAMES, samePoint } from "./curves.ts";
 
-const MOST_POINTS = 2000;
+const MAX_POINTS = 2000;
 /** Metres: enough for map coordinates. */
 export const FARTHEST = 1e7;
 /** Seconds. */
@@ -19,8 +19,8 @@ const vector = z.tuple([coordinate, coordinate, coordinate], "expected [x, y, z]
 const seconds = z.number().min(0).max(LONGEST);
 
 const pointsField = (least: number): z.ZodArray<typeof vector> =>
-  z.array(vector).min(least).max(MOST_POINTS).describe(
-    `${least} to ${MOST_POINTS} points [x, y, z] to pass through, in metres, each coordinate within ±${FARTHEST}.`,
+  z.array(vector).min(least).max(MAX_POINTS).describe(
+    `${least} to ${MAX_POINTS} points [x, y, z] to pass through, in metres, each coordinate within ±${FARTHEST}.`,
   );
 
 export const shapeFields = {

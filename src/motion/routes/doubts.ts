@@ -8,7 +8,7 @@ const FULL_TURN = 6.3;
 /** Seconds: about twelve days, so a clock's time and not a scene's. */
 const LATEST_START = 1e6;
 /** Metres. */
-const LEAST_CLIMB = 3;
+const MIN_CLIMB = 3;
 
 function spread(rows: readonly RouteRow[], column: number): number {
   let low = Infinity, high = -Infinity;
@@ -38,7 +38,7 @@ export function routeWarnings(
     const time = routes[0].rows[0][0];
     warnings.push(`In ${placeOf(0, 0)}, the route starts after ${time} s. Count time from the start of the scene.`);
   }
-  const climbs = routes.some(({ rows }) => spread(rows, 2) > LEAST_CLIMB && spread(rows, 1) > 0);
+  const climbs = routes.some(({ rows }) => spread(rows, 2) > MIN_CLIMB && spread(rows, 1) > 0);
   if (climbs && routes.every(({ rows }) => spread(rows, 3) === 0)) {
     warnings.push("The rows move in x and y but never in z. Here y is up: if z is the height, swap the two columns.");
   }

@@ -78,9 +78,9 @@ export interface TrackEvent {
 }
 
 /** Of more fades than this, each interrupting the last, the oldest are cut. */
-export const MOST_FADING = 16;
+export const MAX_FADING = 16;
 /** Per stretch of one clock, in one call. A clip of a few milliseconds could otherwise flood a long tick. */
-const MOST_COMPLETIONS = 256;
+const MAX_COMPLETIONS = 256;
 
 export const fadeOut = (fade: number): Cue => (
   { name: "", source: "nothing", loop: false, speed: 1, alpha: 1, from: 0, fade, additive: false }
@@ -157,7 +157,7 @@ export class Track {
     const recent = <Key extends { at: number }>(keys: readonly Key[]): Key[] =>
       keys.slice(Math.max(lastAt(keys, time), 0));
     // One more than can be heard, in case the current one is replaced in the instant that it starts.
-    this.#entries = entries.slice(Math.max(current - MOST_FADING, 0))
+    this.#entries = entries.slice(Math.max(current - MAX_FADING, 0))
       .map((entry) => ({ ...entry, clock: recent(entry.clock), alphas: recent(entry.alphas) }));
   }
 
@@ -181,7 +181,7 @@ export class Track {
   playing(time: number): Playing[] {
     const entries = this.#entries, playing: Playing[] = [];
     for (let i = lastAt(entries, time), left = 1, until = time; i >= 0 && left > 0; until = entries[i--].at) {
-      const entry = entries[i], isOldest = i === 0 || playing.length === MOST_FADING - 1;
+      const entry = entries[i], isOldest = i === 0 || playing.length === MAX_FADING - 1;
       const share = isOldest ? left : left * progress(until - entry.at, entry.cue.fade);
       if (share === 0) continue;
       const key = entry.clock[lastAt(entry.clock, time)];
@@ -200,7 +200,7 @@ export class Track {
   /** Those with `from < time ≤ to`. An event's time never depends on the tick that asks for it. */
   eventsBetween(from: number, to: number): TrackEvent[] {
     const entries = this.#entries, events: TrackEvent[] = [];
-    for (let i = Math.max(lastAt(entries, from) - MOST_FADING, 0); i < entries.length && entries[i].at <= to; i++) {
+    for (let i = Math.max(lastAt(entries, from) - MAX_FADING, 0); i < entries.length && entries[i].at <= to; i++) {
       const entry = entries[i], clip = entry.cue.name, end = this.#endOf(i);
       if (entry.cue.source === "nothing" || end <= from) continue;
       if (entry.at > from) events.push({ time: entry.at, type: "start", clip });
@@ -214,7 +214,7 @@ export class Track {
   #endOf(index: number): number {
     const entries = this.#entries;
     for (let i = index + 1; i < entries.length; i++) {
-      if (i === index + MOST_FADING) return entries[i].at;
+      if (i === index + MAX_FADING) return entries[i].at;
       const faded = entries[i].at + entries[i].cue.fade;
       if (faded <= (entries[i + 1]?.at ?? Infinity)) return faded;
     }
@@ -245,8 +245,8 @@ function completions({ at, cue, clock }: Entry, from: number, to: number): numbe
     const key = clock[i], until = Math.min(clock[i + 1]?.at ?? Infinity, to);
     if (rateOf(key) === 0) continue;
     const last = cue.loop ? Math.floor(timeOn(key, until) / duration) + 1 : 1;
-    const first = Math.max(Math.floor(timeOn(key, Math.max(from, key.at)) / duration), last - MOST_COMPLETIONS, 1);
-    for (let turn = 0; turn <= Math.min(last - first, MOST_COMPLETIONS); turn++) {
+    const first = Math.max(Math.floor(timeOn(key, Math.max(from, key.at)) / duration), last - MAX_COMPLETIONS, 1);
+    for (let turn = 0; turn <= Math.min(last - first, MAX_COMPLETIONS); turn++) {
       const time = key.at + ((first + turn) * duration - key.time) / rateOf(key);
       if (time > Math.max(from, key.at) && time <= until) times.push(time);
     }

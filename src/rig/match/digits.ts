@@ -7,7 +7,7 @@ import { namesakes } from "./limbs-by-name.ts";
 import { greatest, type Tree } from "./tree.ts";
 
 /** Whatever branches more than this is not a hand. */
-const MOST_LINES = 40;
+const MAX_LINES = 40;
 
 /** Joints from the hand outward. */
 type Digit = readonly number[];
@@ -35,7 +35,7 @@ function digitByName({ tree, names }: Context, hand: number, finger: Finger): Di
 function digitsOf({ tree, names }: Context, hand: number, forearmLength: number): Digit[] {
   const digits: Digit[] = [], waiting = [...tree.children[hand]];
   for (let lines = 0; waiting.length > 0; lines++) {
-    if (lines === MOST_LINES) return [];
+    if (lines === MAX_LINES) return [];
     const line = tree.mainLine(waiting.pop()!);
     const palm = line.find((node) => tree.fan[node] > 1);
     if (palm !== undefined) {

@@ -34,7 +34,7 @@ const TYPICAL = {
 /** A limb that is longer by a factor of e costs this much less, so that arms win over fingers. */
 export const LENGTH_REWARD = 1.5;
 /** The most twist or helper joints within one segment. */
-const MOST_SKIPPED = 3;
+const MAX_SKIPPED = 3;
 const KEPT_PER_JOINT = 3, KEPT_LIMBS = 400, KEPT_PER_BRANCHES = 4, KEPT_PAIRS = 120;
 
 /** The cost of a ratio that is log-normal about `typical`, with tails heavy enough for cartoon proportions. */
@@ -47,7 +47,7 @@ function placesAbove(tree: Tree): { isPlace: boolean[]; above: number[][] } {
   const isPlace: boolean[] = [], above: number[][] = [];
   tree.nodes.forEach(({ parent }, node) => {
     isPlace[node] = !tree.coincide(node, parent);
-    above[node] = parent < 0 ? [] : isPlace[parent] ? [parent, ...above[parent].slice(0, MOST_SKIPPED)] : above[parent];
+    above[node] = parent < 0 ? [] : isPlace[parent] ? [parent, ...above[parent].slice(0, MAX_SKIPPED)] : above[parent];
   });
   return { isPlace, above };
 }

@@ -10,7 +10,7 @@ export const LIMB_PARTS: Readonly<Record<LimbKind, readonly Part[]>> = {
 };
 
 /** Nodes considered for one bone. */
-const MOST_NAMESAKES = 10;
+const MAX_NAMESAKES = 10;
 
 /** Of namesakes, one that moves a skin wins, then the likelier word, then the one that carries more. */
 function merit({ tree, names, joints }: Context, node: number, part: Part): number {
@@ -23,7 +23,7 @@ function merit({ tree, names, joints }: Context, node: number, part: Part): numb
 export function namesakes(context: Context, part: Part, side?: Side): number[] {
   const { tree, names } = context;
   return [...tree.nodes.keys()].filter((node) => names.is(node, part, side))
-    .sort((a, b) => merit(context, b, part) - merit(context, a, part)).slice(0, MOST_NAMESAKES);
+    .sort((a, b) => merit(context, b, part) - merit(context, a, part)).slice(0, MAX_NAMESAKES);
 }
 
 /** Picks the fullest set of namesakes that hang one from another. */

@@ -8,7 +8,7 @@ import { LENGTH_REWARD, type Limb, type LimbPair, limbPairs, surprise } from "./
 import type { Tree } from "./tree.ts";
 
 /** A body that costs more than this is no humanoid. */
-const MOST_COST = 14;
+const MAX_COST = 14;
 /** Below this share of a leg's length, toes and knees do not show which way the body faces. */
 const CLEAR_FACING = 0.01;
 
@@ -80,12 +80,12 @@ function likeliestBody(context: Context): Body | undefined {
   for (const legs of limbPairs(context, "leg")) {
     for (const arms of armPairs) {
       const shape = arms.cost + legs.cost + hierarchyCost(tree, arms, legs) + geometryCost(tree, arms, legs);
-      if (!(shape < (best?.cost ?? MOST_COST))) continue;
+      if (!(shape < (best?.cost ?? MAX_COST))) continue;
       const up = vec3.sub(centre(tree, arms), centre(tree, legs));
       const facing = facingEvidence(tree, legs.left.joints, legs.right.joints, up);
       // With no sign either way, glTF's own convention decides: a character's left is +X.
       const cost = shape + (facing + CLEAR_FACING / 4 * across(tree, legs)[0] > 0 ? 0 : 1);
-      if (cost < (best?.cost ?? MOST_COST)) best = { arms, legs, cost, facing };
+      if (cost < (best?.cost ?? MAX_COST)) best = { arms, legs, cost, facing };
     }
   }
   return best;

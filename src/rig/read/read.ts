@@ -4,7 +4,7 @@ import { parseBvhHierarchy } from "../bvh.ts";
 import { glbJsonChunk, isGlb } from "./glb.ts";
 import { readGltf } from "./gltf.ts";
 import { readRigJson } from "./rig-json.ts";
-import { invalidRig, MOST_NODES, type RigSource } from "./source.ts";
+import { invalidRig, MAX_NODES, type RigSource } from "./source.ts";
 
 const FORMATS = "a .glb, .gltf, .vrm or .bvh file, or rig JSON";
 
@@ -63,8 +63,8 @@ function readAnyFormat(bytes: Uint8Array): RigSource {
 export function readRigSource(bytes: Uint8Array): RigSource {
   const source = readAnyFormat(bytes), count = source.nodes.length;
   if (count === 0) throw invalidRig("The rig file has no nodes: export the model with its skeleton.");
-  if (count > MOST_NODES) {
-    throw invalidRig(`The rig has ${count} nodes, and the most allowed is ${MOST_NODES}: export the character alone.`);
+  if (count > MAX_NODES) {
+    throw invalidRig(`The rig has ${count} nodes, and the most allowed is ${MAX_NODES}: export the character alone.`);
   }
   return source;
 }

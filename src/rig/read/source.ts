@@ -4,7 +4,7 @@ import type { Quat } from "../../math/quat.ts";
 import type { BoneMap, RigFormat, RigNode } from "../rig.ts";
 
 /** Far above any character, and low enough that matching stays quick. */
-export const MOST_NODES = 10_000;
+export const MAX_NODES = 10_000;
 
 /** What a reader makes of a file, before any bone is matched. The sets hold indices into `nodes`. */
 export interface RigSource {

@@ -30,7 +30,7 @@ interface Wrapped {
 /** What does not fit in one message goes by the object store. */
 async function wrap(session: Session, head: object, body?: Uint8Array): Promise<Wrapped> {
   const bytes = pack(head, body);
-  if (bytes.length <= session.mostBytes) return { bytes };
+  if (bytes.length <= session.maxBytes) return { bytes };
   const parcel = await session.put("parcels", bytes);
   return { bytes: pack({ parcel }), parcel };
 }

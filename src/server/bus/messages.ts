@@ -66,7 +66,7 @@ export function publish<Topic extends keyof Topics>(
   head: Message<Topic>,
   body?: Uint8Array,
 ): void {
-  const subject = `${ROOT}.${topic}.${tokenOf(stage)}`, bytes = pack(head, body), size = session.mostBytes;
+  const subject = `${ROOT}.${topic}.${tokenOf(stage)}`, bytes = pack(head, body), size = session.maxBytes;
   if (bytes.length <= size) return session.nats.publish(subject, bytes);
   const id = crypto.randomUUID(), count = Math.ceil(bytes.length / size);
   for (let index = 0; index < count; index++) {

@@ -72,7 +72,7 @@ export class Session {
   }
 
   /** The most that one message may hold: a little under 1 MB, unless the server says otherwise. */
-  get mostBytes(): number {
+  get maxBytes(): number {
     return (this.nats.info?.max_payload ?? 1024 * 1024) - HEADER_BYTES;
   }
 

@@ -54,7 +54,7 @@ const SECURITY: Record<Role, RouteConfig["security"]> = {
   operator: [{ token: [] }],
 };
 
-const leastRole = ({ open, viewable }: { open?: boolean; viewable?: boolean }): Role =>
+const minRole = ({ open, viewable }: { open?: boolean; viewable?: boolean }): Role =>
   open ? "stranger" : viewable ? "viewer" : "operator";
 
 function media(content: Content): NonNullable<NonNullable<RouteConfig["request"]>["body"]>["content"] {
@@ -92,7 +92,7 @@ export class Api {
       const request = context.req.raw;
       context.set("route", route.path);
       const { searchParams } = new URL(request.url);
-      const role = this.#tokens.require(leastRole(route), request, searchParams);
+      const role = this.#tokens.require(minRole(route), request, searchParams);
       searchParams.delete(TOKEN_PARAMETER);
       const params = parseOrRefuse(route.params ?? NONE, context.req.param(), "invalid-name", "path's");
       const query = route.open ? {} : parseQuery(route.query ?? NONE, searchParams);
@@ -122,7 +122,7 @@ export class Api {
       tags: [tag],
       summary,
       description,
-      security: this.#tokens.required ? SECURITY[leastRole(route)] : [],
+      security: this.#tokens.required ? SECURITY[minRole(route)] : [],
       request: { params, query, body: body && { required: true, content: media(body) } },
       responses: { ...Object.fromEntries(answers), default: PROBLEM },
     });

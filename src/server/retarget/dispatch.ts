@@ -11,7 +11,7 @@ import { type RetargetJob, runRetarget } from "./job.ts";
 const TINY_BYTES = 128 * 1024;
 /** A pose document is made in slices, with turns for live stages between them. A few such requests may run at once. */
 const SLICED_BYTES = 4 * MEGABYTE;
-const MOST_SLICED = 2;
+const MAX_SLICED = 2;
 /** About what gzip makes of a recording. */
 const GZIP_RATIO = 8;
 
@@ -40,7 +40,7 @@ export class RetargetDispatch {
     const isTiny = bytes + (job.model?.length ?? 0) <= TINY_BYTES;
     if (isTiny || this.#pool.size === 0) return await answerResponse(runRetarget(job, body), hooks);
 
-    if (bytes <= SLICED_BYTES && DOCUMENT_FORMATS.includes(job.options.format) && this.#sliced < MOST_SLICED) {
+    if (bytes <= SLICED_BYTES && DOCUMENT_FORMATS.includes(job.options.format) && this.#sliced < MAX_SLICED) {
       this.#sliced++;
       return await answerResponse(runRetarget(job, body), hooks).finally(() => this.#sliced--);
     }

@@ -13,7 +13,7 @@ export const USE_THE_CLI = "split the recording, or use `posewire retarget`, whi
 
 const ZIP = "application/zip";
 /** Proxies refuse an answer whose headers pass 4 kB. */
-const MOST_WARNING_CHARACTERS = 2500;
+const MAX_WARNING_CHARACTERS = 2500;
 /** Live stages get a turn after this much of an answer. */
 const SLICE_BYTES = 128 * 1024;
 
@@ -48,7 +48,7 @@ function warningsHeader(warnings: readonly string[]): string {
   for (let count = warnings.length;; count--) {
     const rest = count < warnings.length ? [`${warnings.length - count} more: the command line prints them all.`] : [];
     const text = JSON.stringify([...warnings.slice(0, count), ...rest]).replace(/[^ -~]/g, escape);
-    if (text.length <= MOST_WARNING_CHARACTERS) return text;
+    if (text.length <= MAX_WARNING_CHARACTERS) return text;
   }
 }
 

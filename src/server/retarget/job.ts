@@ -28,7 +28,7 @@ const STREAMED = { "content-type": MEDIA_TYPES.jsonl, "x-accel-buffering": "no" 
 
 export async function* runRetarget(job: RetargetJob, body: AsyncIterable<Uint8Array>): AsyncGenerator<AnswerPart> {
   const { rig, options } = job, model = job.model && readModel(job.model);
-  const limited = { ...options, mostBytes: LIMITS.frameBytes };
+  const limited = { ...options, maxBytes: LIMITS.frameBytes };
   const { solve, exported } = await convert(body, { rig, model }, limited, limitedStash());
   if (options.format === "jsonl") {
     let hasBegun = false;

@@ -100,7 +100,7 @@ function liveRoutes(api: Api, { stages, metrics }: Context): void {
     const receivedAt = now(), warnings: string[] = [];
     const bytes = bodyBytes(request, LIMITS.frameBytes, "send the frames in several posts");
     // All of it is read before the stage sees any, so that a fault in the last frame leaves the stage as it was.
-    const reading = { keepClock: true, mostBytes: LIMITS.frameBytes, decoder: frameDecoder() };
+    const reading = { keepClock: true, maxBytes: LIMITS.frameBytes, decoder: frameDecoder() };
     const chunks = await Array.fromAsync(readFrames(bytes, { ...reading, onWarning: (w) => warnings.push(w) }));
     const host = stages.open(params.stage), counts = await host.post(chunks, receivedAt);
     if (chunks.length > 0) {

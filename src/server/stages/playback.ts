@@ -10,7 +10,7 @@ import { now, sleep } from "../time.ts";
 /** Milliseconds. A recording holds a gap for as long as the bridge was away, which nobody wants to sit through. */
 const LONGEST_WAIT = 2000;
 /** Milliseconds. Further behind than this, as after the machine has slept, playback carries on rather than catch up. */
-const MOST_BEHIND = 250;
+const MAX_BEHIND = 250;
 
 /** A little of a real sensor's noise, so that the smoothing controls have something to show. */
 const DEMO_NOISE = 0.3;
@@ -55,7 +55,7 @@ export async function playOnce(
   let due = now(), last: number | undefined, frames = 0;
   for await (const chunk of take.chunks()) {
     for (const [frame, time] of chunk.times.entries()) {
-      due = Math.max(due + Math.min(1000 * (time - (last ?? time)), LONGEST_WAIT), now() - MOST_BEHIND);
+      due = Math.max(due + Math.min(1000 * (time - (last ?? time)), LONGEST_WAIT), now() - MAX_BEHIND);
       last = time;
       await sleep(Math.max(0, due - now()), signal);
       if (signal.aborted) return frames;

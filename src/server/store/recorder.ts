@@ -7,7 +7,7 @@ import { Turns } from "../turns.ts";
 /** Well inside the second that a crash may cost. */
 const FLUSH_MS = 200;
 /** A minute or two of six people. A disk that hangs must not take the memory with it. */
-const MOST_WAITING_CHARACTERS = 128 * 1024 * 1024;
+const MAX_WAITING_CHARACTERS = 128 * 1024 * 1024;
 
 /** The part of a file that a recorder uses. */
 export type AppendFile = Pick<Deno.FsFile, "write" | "syncData" | "truncate" | "close">;
@@ -31,7 +31,7 @@ export class Recorder {
   }
 
   add(chunk: FrameChunk): void {
-    if (this.#waitingCharacters > MOST_WAITING_CHARACTERS) this.#fail(new Error("The disk is not keeping up"));
+    if (this.#waitingCharacters > MAX_WAITING_CHARACTERS) this.#fail(new Error("The disk is not keeping up"));
     if (this.#failed) return;
     for (let i = 0; i < chunk.times.length; i++) {
       const frame = frameFromChunk(chunk, i);

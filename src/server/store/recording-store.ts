@@ -21,15 +21,15 @@ export const recordingNameSchema = z.string().refine(
 export class RecordingStore {
   readonly #folder: string;
   readonly #active = new Map<string, Recorder>();
-  readonly #mostBytes: number;
+  readonly #maxBytes: number;
   /** Measured as each recording starts, since users add and delete files, and then counted up. */
   #usedBytes = 0;
   /** A recording met the limit with this much stored, so there is no room for another until that shrinks. */
   #fullAt = Infinity;
 
-  constructor(folder: string, mostBytes: number = LIMITS.recordingBytes) {
+  constructor(folder: string, maxBytes: number = LIMITS.recordingBytes) {
     this.#folder = folder;
-    this.#mostBytes = mostBytes;
+    this.#maxBytes = maxBytes;
   }
 
   /** Opens a new file named after the stage and the time in UTC. Never writes over another. */
@@ -41,7 +41,7 @@ export class RecordingStore {
     );
     const stored = await storing("recording", () => this.list());
     this.#usedBytes = stored.reduce((sum, { bytes }) => sum + bytes, 0);
-    if (this.#usedBytes >= Math.min(this.#fullAt, this.#mostBytes - header.length)) {
+    if (this.#usedBytes >= Math.min(this.#fullAt, this.#maxBytes - header.length)) {
       const detail = `${this.#fullReason()}: delete some from the data folder, or raise the limit.`;
       throw new HttpRefusal(507, "recordings-full", detail);
     }
@@ -94,12 +94,12 @@ export class RecordingStore {
   }
 
   #fullReason(): string {
-    return `The recordings have reached their --recording-limit of ${this.#mostBytes / MEGABYTE} MB`;
+    return `The recordings have reached their --recording-limit of ${this.#maxBytes / MEGABYTE} MB`;
   }
 
   #withinLimit(file: AppendFile): AppendFile {
     const write = async (bytes: Uint8Array): Promise<number> => {
-      if (this.#usedBytes + bytes.length > this.#mostBytes) {
+      if (this.#usedBytes + bytes.length > this.#maxBytes) {
         this.#fullAt = this.#usedBytes;
         throw new Error(this.#fullReason());
       }

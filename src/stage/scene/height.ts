@@ -10,7 +10,7 @@ import type { WorldTransform } from "../../rig/rig.ts";
 import type { Body } from "./body.ts";
 
 /** No bone shrinks to less than this share of its length. */
-const LEAST = 0.05;
+const MIN_LENGTH_SCALE = 0.05;
 /** As a share of the upper bone: how far out an elbow or knee is taken to be, so that a straight limb knows how to bend. */
 const FOLD_HINT = 0.05;
 /** In legs: how far ahead of the ankle a foot without toes is taken to bend. */
@@ -81,19 +81,19 @@ export class Proportions {
 
   /** How many times as long the legs are, and so the stride. */
   legs(alpha: number): number {
-    return Math.max(1 + alpha * this.#legGrowth, LEAST);
+    return Math.max(1 + alpha * this.#legGrowth, MIN_LENGTH_SCALE);
   }
 
   /** The same for one bone. */
   bone(bone: HumanBone, alpha: number): number {
-    return Math.max(1 + alpha * this.#growthOf(bone), LEAST);
+    return Math.max(1 + alpha * this.#growthOf(bone), MIN_LENGTH_SCALE);
   }
 
   translations(alpha: number): Translations {
     const translations: Record<number, Vec3> = {};
     this.#body.plan.skeleton.forEach(({ translation }, entry) => {
       const growth = this.#growth[entry];
-      if (growth !== 0) translations[entry] = vec3.scale(translation, Math.max(1 + alpha * growth, LEAST));
+      if (growth !== 0) translations[entry] = vec3.scale(translation, Math.max(1 + alpha * growth, MIN_LENGTH_SCALE));
     });
     return translations;
   }
@@ -106,7 +106,7 @@ export class Proportions {
     const joints: Vec3[] = [];
     for (const entry of entries) {
       const { parent } = skeleton[entry], { position } = reference[entry];
-      const length = Math.max(1 + alpha * this.#growth[entry], LEAST);
+      const length = Math.max(1 + alpha * this.#growth[entry], MIN_LENGTH_SCALE);
       joints[entry] = entry <= hips || parent < 0
         ? position
         : vec3.add(joints[parent], vec3.scale(vec3.sub(position, reference[parent].position), length));

@@ -17,7 +17,7 @@ import { Walker } from "./walker.ts";
 
 const USUAL_GAIT = ["idle", "walk", "run"];
 /** How many looks the paces of a whole scene may take at their courses: under a second's work. */
-const MOST_PACE_STEPS = 4e6;
+const MAX_PACE_STEPS = 4e6;
 /** A leg longer than this is not in metres. */
 const LONGEST_LEG = 5;
 
@@ -104,6 +104,6 @@ export function playersOf(scene: SceneSpec, rig: Rig, assets: SceneAssets): Play
       }
     });
     const worn = name === undefined || name === rig.name ? rig : within(`${place}.rig`, () => assets.rig(name));
-    return playerOf(entry, worn, assets, Math.max(PACE_STEP, seconds / MOST_PACE_STEPS));
+    return playerOf(entry, worn, assets, Math.max(PACE_STEP, seconds / MAX_PACE_STEPS));
   });
 }

@@ -1,12 +1,12 @@
 // A character, or a whole crowd: one rig and one set of tracks, through the kernels a block of members at a time.
-import { type Blender, MOST_LAYERS } from "../../kernels/blender.ts";
+import { type Blender, MAX_LAYERS } from "../../kernels/blender.ts";
 import * as L from "../../kernels/layout.ts";
 import { Quat, Vec } from "../../kernels/twins/registers.ts";
 import { RootState } from "../../motion/mover.ts";
 import type { Gait } from "../../motion/tracks/gait.ts";
 import { type Layer, Layers } from "../../motion/tracks/layers.ts";
 import type { Library, Shelf } from "../../motion/tracks/library.ts";
-import { type AlphaKey, MOST_FADING, type Playing } from "../../motion/tracks/track.ts";
+import { type AlphaKey, MAX_FADING, type Playing } from "../../motion/tracks/track.ts";
 import type { Body } from "./body.ts";
 import type { Proportions } from "./height.ts";
 import type { LivePeople, LivePerson } from "./live.ts";
@@ -16,7 +16,7 @@ import type { Score } from "./score.ts";
 import type { Walker } from "./walker.ts";
 
 /** Each cue is at most two layers. */
-const MOST_LAYERS_EACH = 2 * MOST_FADING * SCENE_LIMITS.tracks;
+const MAX_LAYERS_EACH = 2 * MAX_FADING * SCENE_LIMITS.tracks;
 /** A root is a position and a quaternion. */
 export const ROOT_STRIDE = 7;
 
@@ -104,7 +104,7 @@ export class Troupe {
       this.#stack(index, root.distance);
       layers.write(buffers, rows++, layerCount);
       layerCount += layers.count;
-      if (rows < L.BLOCK_ROWS && layerCount <= MOST_LAYERS - MOST_LAYERS_EACH) continue;
+      if (rows < L.BLOCK_ROWS && layerCount <= MAX_LAYERS - MAX_LAYERS_EACH) continue;
       this.#run(count - rows, rows, out, live);
       rows = layerCount = 0;
     }

@@ -77,8 +77,8 @@ export async function listenToOwners(nats) {
   await client.flush();
   return {
     /** Two owners at once would interleave, and so take the term back. */
-    assertOneAtATime(leastTurns) {
-      assert.ok(turns.length >= leastTurns, JSON.stringify(turns));
+    assertOneAtATime(minTurns) {
+      assert.ok(turns.length >= minTurns, JSON.stringify(turns));
       turns.slice(1).forEach(({ term }, i) => assert.ok(term > turns[i].term, JSON.stringify(turns)));
     },
     [Symbol.asyncDispose]: () => client.close(),
