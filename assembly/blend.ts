@@ -134,7 +134,7 @@ function topOf(trunk: v128): v128 {
   return v128.shuffle<f32>(trunk, trunk, 3, 3, 3, 3);
 }
 
-function socketsOf(girdle: v128, trunk: v128): v128 {
+function limbParentsOf(girdle: v128, trunk: v128): v128 {
   return v128.shuffle<f32>(girdle, trunk, 0, 1, 4, 4);
 }
 
@@ -162,7 +162,12 @@ function walk(pose: usize): void {
   above.set(topOf(trunk.x), topOf(trunk.y), topOf(trunk.z), topOf(trunk.w));
   q.multiply(above, q).store(boneAt(pose, 4 * L.GIRDLE));
 
-  q.set(socketsOf(q.x, trunk.x), socketsOf(q.y, trunk.y), socketsOf(q.z, trunk.z), socketsOf(q.w, trunk.w));
+  q.set(
+    limbParentsOf(q.x, trunk.x),
+    limbParentsOf(q.y, trunk.y),
+    limbParentsOf(q.z, trunk.z),
+    limbParentsOf(q.w, trunk.w),
+  );
   for (let group = L.UPPER; group <= L.END; group++) q.multiply(q, localsOf(group)).store(boneAt(pose, 4 * group));
   q.multiply(q.set(feetOf(q.x), feetOf(q.y), feetOf(q.z), feetOf(q.w)), localsOf(B.BODY_GROUPS - 1));
   q.scatter(boneAt(pose, L.TOES_BONE), boneAt(pose, L.TOES_BONE + 1), NOWHERE, NOWHERE);

@@ -4,7 +4,7 @@ import * as L from "../src/kernels/layout";
 import { address } from "./lanes";
 
 export const bodies = memory.data(4 * L.BLOCK_ROWS * BODY_STRIDE, 16);
-export const places = memory.data(4 * L.BLOCK_ROWS * L.PLACE_STRIDE, 16);
+export const transforms = memory.data(4 * L.BLOCK_ROWS * L.TRANSFORM_STRIDE, 16);
 export const samples = memory.data(4 * L.WINDOW_ROWS * L.SAMPLE_STRIDE, 16);
 export const smoothed = memory.data(4 * L.WINDOW_ROWS * L.SAMPLE_STRIDE, 16);
 export const poses = memory.data(4 * L.WINDOW_ROWS * L.POSE_STRIDE, 16);

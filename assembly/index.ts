@@ -1,12 +1,12 @@
-export { bodies, fitted, places, plan, poses, samples, segments, sensor, smoothed, state } from "./buffers";
+export { bodies, fitted, plan, poses, samples, segments, sensor, smoothed, state, transforms } from "./buffers";
 export { aim } from "./aim";
 export { blend, fitFingers } from "./blend";
 export { findContacts } from "./contacts";
-export { convert } from "./convert";
+export { solveOrientations } from "./orientations";
 export { fit } from "./fit";
 export { mirror } from "./mirror";
 export { plant } from "./plant";
-export { sift } from "./sift";
+export { rejectOutliers } from "./outliers";
 export { smoothAhead, smoothLive } from "./smooth";
 export { solve } from "./solve";
 export { evaluateSpline } from "./spline";

@@ -21,7 +21,7 @@ import {
 import { read, readSplat, share, splat, sqrt, sub, write, zipLow } from "./lanes";
 import { Quat, TINY, Vec } from "./registers";
 
-const SOCKET = L.LOCAL + memory.data(48, 16),
+const LIMB_ROOT = L.LOCAL + memory.data(48, 16),
   UPPER = L.LOCAL + memory.data(48, 16),
   LOWER = L.LOCAL + memory.data(48, 16);
 const FREE = L.LOCAL + memory.data(48, 16),
@@ -43,17 +43,21 @@ function greatest(lanes: v128): v128 {
 }
 
 function locate(pose: usize): void {
-  const socket = Vec.at(SOCKET), a = Vec.at(A), turn = Quat.at(TURN), one = splat(1), root = address(pose, L.POSE_ROOT);
-  socket.set(readSplat(root, 0), add(readSplat(root, 1), readSplat(plan, L.PLAN_COUNTS + 2)), readSplat(root, 2));
+  const limbRoot = Vec.at(LIMB_ROOT),
+    a = Vec.at(A),
+    turn = Quat.at(TURN),
+    one = splat(1),
+    root = address(pose, L.POSE_ROOT);
+  limbRoot.set(readSplat(root, 0), add(readSplat(root, 1), readSplat(plan, L.PLAN_COUNTS + 2)), readSplat(root, 2));
   for (let carrier = 0; carrier < 5; carrier++) {
     if (carrier < 4) turn.loadSplat(boneAt(pose, carrier));
     else turn.load(boneAt(pose, 4 * L.GIRDLE));
-    socket.addScaled(a.copy(Vec.at(plan, L.PLAN_SOCKETS + 12 * carrier)).rotate(turn), one);
+    limbRoot.addScaled(a.copy(Vec.at(plan, L.PLAN_LIMB_ROOTS + 12 * carrier)).rotate(turn), one);
   }
   const rest = Vec.at(entryOf(L.UPPER), L.SEGMENT_REST);
   const upper = Vec.at(UPPER).copy(rest).rotate(Quat.at(UPPER_TURN).load(boneAt(pose, 4 * L.UPPER)));
   const lower = Vec.at(LOWER).copy(rest).rotate(Quat.at(LOWER_TURN).load(boneAt(pose, 4 * L.LOWER)));
-  Vec.at(FREE).copy(socket).addScaled(upper, read(plan, L.PLAN_UPPER)).addScaled(lower, read(plan, L.PLAN_LOWER));
+  Vec.at(FREE).copy(limbRoot).addScaled(upper, read(plan, L.PLAN_UPPER)).addScaled(lower, read(plan, L.PLAN_LOWER));
 }
 
 function betweenLegs(lanes: v128): v128 {
@@ -61,11 +65,11 @@ function betweenLegs(lanes: v128): v128 {
 }
 
 function centreHips(pose: usize): void {
-  const socket = Vec.at(SOCKET), a = Vec.at(A), root = address(pose, L.POSE_ROOT);
+  const limbRoot = Vec.at(LIMB_ROOT), a = Vec.at(A), root = address(pose, L.POSE_ROOT);
   a.set(readSplat(root, 0), readSplat(root, 1), readSplat(root, 2));
-  a.sub(a, Vec.at(B).set(betweenLegs(socket.x), betweenLegs(socket.y), betweenLegs(socket.z)));
+  a.sub(a, Vec.at(B).set(betweenLegs(limbRoot.x), betweenLegs(limbRoot.y), betweenLegs(limbRoot.z)));
   write(root, 0, add(read(root, 0), zipLow(zipLow(a.x, a.z), zipLow(a.y, splat(0)))));
-  socket.addScaled(a, splat(1));
+  limbRoot.addScaled(a, splat(1));
   Vec.at(FREE).addScaled(a, splat(1));
 }
 
@@ -101,9 +105,9 @@ function placeFeet(contact: v128, raise: v128, dt: v128, fresh: bool): v128 {
 }
 
 function heelLift(): v128 {
-  const socket = Vec.at(SOCKET), a = Vec.at(A), length = add(read(plan, L.PLAN_UPPER), read(plan, L.PLAN_LOWER));
-  const most = max(a.sub(Vec.at(FREE), socket).length(), sub(length, splat(T.SLACK_KEPT))), most2 = mul(most, most);
-  a.sub(socket, Vec.at(GOAL));
+  const limbRoot = Vec.at(LIMB_ROOT), a = Vec.at(A), length = add(read(plan, L.PLAN_UPPER), read(plan, L.PLAN_LOWER));
+  const most = max(a.sub(Vec.at(FREE), limbRoot).length(), sub(length, splat(T.SLACK_KEPT))), most2 = mul(most, most);
+  a.sub(limbRoot, Vec.at(GOAL));
   const height = sqrt(max(sub(most2, mulAdd(a.x, a.x, mul(a.z, a.z))), mul(splat(0.25), most2)));
   return only(legs(), max(sub(a.y, height), splat(0)));
 }
@@ -117,7 +121,7 @@ function reach(pose: usize, mask: v128): void {
     swing = Quat.at(L.LOCAL + memory.data(64, 16));
   const first = read(plan, L.PLAN_UPPER), second = read(plan, L.PLAN_LOWER), whole = add(first, second);
   const span = clamp(
-    axis.sub(Vec.at(GOAL), Vec.at(SOCKET)).length(),
+    axis.sub(Vec.at(GOAL), Vec.at(LIMB_ROOT)).length(),
     add(f32x4.abs(sub(first, second)), splat(0.01)),
     whole,
   );
@@ -131,18 +135,18 @@ function reach(pose: usize, mask: v128): void {
     neg(widest),
     widest,
   );
-  a.cross(axis, hinge.squareTo(axis)).scale(sqrt(max(sub(sin2, mul(offset, offset)), zero)));
+  a.cross(axis, hinge.orthonormalize(axis)).scale(sqrt(max(sub(sin2, mul(offset, offset)), zero)));
   a.addScaled(hinge, offset).addScaled(axis, oneMinus(sag)).normalize();
-  upperTurn.take(mask, turn.multiply(swing.arc(upper, a), upperTurn)).store(boneAt(pose, 4 * L.UPPER));
+  upperTurn.take(mask, turn.multiply(swing.fromTo(upper, a), upperTurn)).store(boneAt(pose, 4 * L.UPPER));
 
   turn.multiply(swing, lowerTurn);
   b.copy(axis).scale(span).addScaled(a, neg(first)).normalize();
-  lowerTurn.take(mask, turn.multiply(swing.arc(lower.rotate(swing), b), turn)).store(boneAt(pose, 4 * L.LOWER));
+  lowerTurn.take(mask, turn.multiply(swing.fromTo(lower.rotate(swing), b), turn)).store(boneAt(pose, 4 * L.LOWER));
 }
 
 function leash(heading: Vec, to: Vec, slack: f64, least: v128): void {
   const gap = add(Vec.at(L.LOCAL + memory.data(48, 16)).sub(to, heading).length(), splat(1e-9));
-  heading.approach(to, max(oneMinus(div(splat(slack), gap)), least));
+  heading.lerp(to, max(oneMinus(div(splat(slack), gap)), least));
 }
 
 function facing(out: Vec, q: Quat): Vec {
@@ -154,11 +158,11 @@ function layFeet(pose: usize, contact: v128, lift: v128, dt: v128, fresh: bool):
   const heading = Vec.at(state, L.STATE_HEADING), trend = Vec.at(state, L.STATE_TREND), loose = oneMinus(contact);
   const turn = Quat.at(TURN).load(boneAt(pose, 4 * L.END)), leg = facing(Vec.at(A), Quat.at(LOWER_TURN));
   if (fresh) heading.copy(trend.copy(leg));
-  trend.approach(facing(Vec.at(B), turn), share(dt, mul(contact, splat(T.TREND_LAG))));
+  trend.lerp(facing(Vec.at(B), turn), share(dt, mul(contact, splat(T.TREND_LAG))));
   leash(heading, trend, T.PIVOT_SLACK, loose);
   leash(heading, leg, T.MAX_PIVOT, splat(0));
 
-  const flat = Quat.at(L.LOCAL + memory.data(64, 16)).arc(Vec.at(A).fill(0, 0, 1), heading.normalize()),
+  const flat = Quat.at(L.LOCAL + memory.data(64, 16)).fromTo(Vec.at(A).fill(0, 0, 1), heading.normalize()),
     cos = flat.dot(turn);
   const tilt = mul(splat(2.2), sqrt(add(max(oneMinus(mul(cos, cos)), splat(0)), splat(TINY))));
   const t = mul(loose, min(div(sub(Vec.at(GOAL).y, lift), mul(read(plan, L.PLAN_FOOT), tilt)), splat(1)));
@@ -170,17 +174,17 @@ function layFeet(pose: usize, contact: v128, lift: v128, dt: v128, fresh: bool):
 }
 
 export function plant(first: i32, count: i32): void {
-  const socket = Vec.at(SOCKET), free = Vec.at(FREE), goal = Vec.at(GOAL);
+  const limbRoot = Vec.at(LIMB_ROOT), free = Vec.at(FREE), goal = Vec.at(GOAL);
   for (let row = first; row < first + count; row++) {
     const pose = address(poses, row * L.POSE_STRIDE), dt = readSplat(pose, L.ROW_CLOCK), fresh = isFresh(pose);
     locate(pose);
 
     centreHips(pose);
-    const under = neg(add(socket.y, min(mul(Vec.at(UPPER).y, read(plan, L.PLAN_UPPER)), splat(0))));
+    const under = neg(add(limbRoot.y, min(mul(Vec.at(UPPER).y, read(plan, L.PLAN_UPPER)), splat(0))));
     const raise = max(settle(read(pose, L.POSE_CONTACTS), dt, fresh), greatest(under));
     write(pose, L.POSE_ROOT, mulAdd(raise, f32x4(0, 1, 0, 0), read(pose, L.POSE_ROOT)));
     const contact = placeFeet(read(pose, L.POSE_CONTACTS), raise, dt, fresh);
-    socket.y = add(socket.y, raise);
+    limbRoot.y = add(limbRoot.y, raise);
     free.y = add(free.y, raise);
 
     const lift = heelLift();

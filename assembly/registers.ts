@@ -21,7 +21,7 @@ import {
 } from "./lanes";
 
 export const TINY = 1e-20;
-const ARC_NUDGE = 1e-7;
+const OPPOSITE_NUDGE = 1e-7;
 
 /** a·b − c·d. */
 function det(a: v128, b: v128, c: v128, d: v128): v128 {
@@ -88,7 +88,7 @@ export class Vec {
   }
 
   @inline
-  approach(a: Vec, t: v128): Vec {
+  lerp(a: Vec, t: v128): Vec {
     return this.set(mix(this.x, a.x, t), mix(this.y, a.y, t), mix(this.z, a.z, t));
   }
 
@@ -113,7 +113,7 @@ export class Vec {
   }
 
   @inline
-  squareTo(axis: Vec): Vec {
+  orthonormalize(axis: Vec): Vec {
     return this.addScaled(axis, neg(this.dot(axis))).normalize();
   }
 
@@ -265,14 +265,14 @@ export class Quat {
   }
 
   @inline
-  arc(a: Vec, b: Vec): Quat {
-    return this.longArc(a, b, splat(1)).normalize();
+  fromTo(a: Vec, b: Vec): Quat {
+    return this.scaledFromTo(a, b, splat(1)).normalize();
   }
 
-  /** As `arc`, for a `b` of that `length`, and not normalised. */
+  /** As `fromTo`, for a `b` of that `length`, and not normalised. */
   @inline
-  longArc(a: Vec, b: Vec, length: v128): Quat {
-    const y = mulAdd(length, splat(ARC_NUDGE), det(a.z, b.x, a.x, b.z)), w = max(add(length, a.dot(b)), splat(0));
+  scaledFromTo(a: Vec, b: Vec, length: v128): Quat {
+    const y = mulAdd(length, splat(OPPOSITE_NUDGE), det(a.z, b.x, a.x, b.z)), w = max(add(length, a.dot(b)), splat(0));
     return this.set(det(a.y, b.z, a.z, b.y), y, det(a.x, b.y, a.y, b.x), w);
   }
 

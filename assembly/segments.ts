@@ -13,7 +13,7 @@ export function complete(direction: Vec, atEase: Vec): Vec {
 export function swingAlong(turn: Quat, segment: Vec, rest: Vec, minW: v128): Quat {
   const pointing = Vec.at(L.LOCAL + memory.data(48, 16)).copy(rest).rotate(turn);
   const wanted = complete(Vec.at(L.LOCAL + memory.data(48, 16)).copy(segment), pointing);
-  return turn.multiply(Quat.at(L.LOCAL + memory.data(64, 16)).arc(pointing, wanted).limit(minW), turn);
+  return turn.multiply(Quat.at(L.LOCAL + memory.data(64, 16)).fromTo(pointing, wanted).limit(minW), turn);
 }
 
 /** The cosine of half of a group's furthest swing. Raw motion has no limits. */

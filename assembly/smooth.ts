@@ -46,7 +46,7 @@ export function smoothLive(first: i32, count: i32, smoothing: f64): void {
     }
 
     const points = Vec.at(groupAt(sample, L.POINTS));
-    trail.approach(points, fresh ? splat(1) : share(dt, splat(T.TRAIL_LAG)));
+    trail.lerp(points, fresh ? splat(1) : share(dt, splat(T.TRAIL_LAG)));
     write(groupAt(out, L.POINTS), L.GROUP_WEIGHT, off.sub(points, trail).length());
   }
 }

@@ -35,9 +35,9 @@ function legs(): v128 {
   return i32x4(0, 0, -1, -1);
 }
 
-function carry(axis: Vec, from: Vec, to: Vec): Vec {
+function parallelTransport(axis: Vec, from: Vec, to: Vec): Vec {
   const k = div(neg(axis.dot(to)), max(add(splat(1), from.dot(to)), splat(1e-3)));
-  return axis.addScaled(from, k).addScaled(to, k).squareTo(to);
+  return axis.addScaled(from, k).addScaled(to, k).orthonormalize(to);
 }
 
 function steer(side: Vec, dt: v128): void {
@@ -58,13 +58,13 @@ function solveTrunk(sample: usize, pose: usize, dt: v128, fresh: bool): void {
   if (fresh) side.fill(1, 0, 0);
   target.set(readSplat(trunk, 2), readSplat(trunk, 6), readSplat(trunk, 10));
   other.set(readSplat(trunk, 3), readSplat(trunk, 7), readSplat(trunk, 11));
-  complete(target.approach(other, f32x4(0, 1.0 / 3, 2.0 / 3, 1)), side);
+  complete(target.lerp(other, f32x4(0, 1.0 / 3, 2.0 / 3, 1)), side);
   complete(spineOf(along, Vec.at(trunk)), other.fill(0, 1, 0));
   along.addScaled(target, mul(f32x4(-1, 0, 0, -0.5), along.dot(target))).normalize();
-  target.squareTo(along);
+  target.orthonormalize(along);
 
   if (fresh) side.copy(target);
-  else steer(carry(side, before, along), dt);
+  else steer(parallelTransport(side, before, along), dt);
   before.copy(along);
   Quat.at(TURN).fromAxes(side, along).store(boneAt(pose, 4 * L.TRUNK));
 }
@@ -73,13 +73,13 @@ function findHinge(dt: v128, fresh: bool): Vec {
   const along = Vec.at(ALONG), lower = Vec.at(LOWER), natural = Vec.at(NATURAL), target = Vec.at(TARGET);
   const before = Vec.at(state, L.STATE_LIMBS), side = Vec.at(state, L.STATE_LIMBS + 12);
   if (fresh) side.copy(natural);
-  else carry(side, before, along);
+  else parallelTransport(side, before, along);
 
   const bend = oneMinus(along.dot(lower)), plane = Vec.at(OTHER).cross(along, lower).normalize();
   const knees = mul(smoothstep(T.KNEE_STRAIGHT, T.KNEE_BENT, bend), smoothstep(-0.3, 0.2, plane.dot(natural)));
   const trust = pick(legs(), knees, smoothstep(T.ELBOW_STRAIGHT, T.ELBOW_BENT, bend)), lag = splat(T.HINGE_LAG);
-  target.copy(side).approach(natural, share(dt, splat(T.RELAX_LAG)));
-  target.approach(plane, share(mul(trust, fresh ? lag : dt), mul(oneMinus(trust), lag))).squareTo(along);
+  target.copy(side).lerp(natural, share(dt, splat(T.RELAX_LAG)));
+  target.lerp(plane, share(mul(trust, fresh ? lag : dt), mul(oneMinus(trust), lag))).orthonormalize(along);
 
   if (fresh) side.copy(target);
   else steer(side, dt);
@@ -114,7 +114,7 @@ function solveLimbs(sample: usize, pose: usize, dt: v128, fresh: bool, raw: bool
   other.copy(b).scale(splat(-1)).addScaled(a, mul(splat(0.2), outward));
   complete(along.copy(Vec.at(groupAt(sample, L.UPPER))), other);
   complete(lower.copy(Vec.at(groupAt(sample, L.LOWER))), along);
-  carry(
+  parallelTransport(
     Vec.at(NATURAL).copy(a).scale(leg).addScaled(b, inward),
     other.copy(a).scale(outward).addScaled(b, down),
     along,
@@ -128,7 +128,7 @@ function solveLimbs(sample: usize, pose: usize, dt: v128, fresh: bool, raw: bool
     const overstretch = mul(leg, max(sub(other.cross(along, side).dot(lower), splat(T.KNEE_OVERSTRETCH)), splat(0)));
     lower.addScaled(other, neg(overstretch)).addScaled(along, overstretch).normalize();
   }
-  turn.multiply(swing.arc(along, lower).limit(limitOf(entryOf(L.LOWER), raw)), turn);
+  turn.multiply(swing.fromTo(along, lower).limit(limitOf(entryOf(L.LOWER), raw)), turn);
 
   const sin = only(v128.not(legs()), findRoll(Vec.at(groupAt(sample, L.THUMBS)), dt, fresh));
   const cos = sqrt(oneMinus(mul(sin, sin))), zero = splat(0), ends = entryOf(L.END);

@@ -16,7 +16,7 @@ import { planFor } from "../src/rig/plan.ts";
 const ITEMS = 1024, ROUNDS = 7;
 
 function runNative(): { nsPerItem: number; poses: Float32Array } {
-  const plan = planFor(fingerless("unity-chan"), "gltf", false), { bodies, places } = placedBodies(ITEMS);
+  const plan = planFor(fingerless("unity-chan"), "gltf", false), { bodies, transforms } = placedBodies(ITEMS);
   const constants = { ...body, ...L, ITEMS, FITTED_STRIDE: L.FITTED_ROTATIONS + 4 * plan.animated.length };
   const folder = Deno.makeTempDirSync(), program = join(folder, "convert");
   try {
@@ -35,7 +35,7 @@ function runNative(): { nsPerItem: number; poses: Float32Array } {
       ...Object.entries(constants).map(([name, value]) => `-D${name}=${value}`),
       fileURLToPath(new URL("convert-avx2.c", import.meta.url)),
     ]);
-    const arrays = [kernelsFor("js").buffers().sensor, Float32Array.from(OPPOSITES), plan.floats, bodies, places];
+    const arrays = [kernelsFor("js").buffers().sensor, Float32Array.from(OPPOSITES), plan.floats, bodies, transforms];
     const input = Buffer.concat(arrays.map(({ buffer }) => new Uint8Array(buffer)));
     const output = new Float32Array(Uint8Array.from(execFileSync(program, { input })).buffer);
     return { nsPerItem: output[0], poses: withoutSigns(output.subarray(1)) };

@@ -11,7 +11,7 @@ typedef struct { F x, y, z, w; } Q;
 #define SPLAT _mm256_set1_ps
 
 static float sensor[BONE_COUNT * SENSOR_STRIDE], plan[PLAN_LENGTH], opposite[BONE_COUNT];
-static F bodies[GROUPS][BODY_STRIDE], places[GROUPS][PLACE_STRIDE], fitted[GROUPS][FITTED_STRIDE];
+static F bodies[GROUPS][BODY_STRIDE], places[GROUPS][TRANSFORM_STRIDE], fitted[GROUPS][FITTED_STRIDE];
 
 static inline Q load(const F *at) { return (Q){at[0], at[1], at[2], at[3]}; }
 static inline Q splat(const float *at) { return (Q){SPLAT(at[0]), SPLAT(at[1]), SPLAT(at[2]), SPLAT(at[3])}; }
@@ -40,7 +40,7 @@ static inline void apply(F *out, const float *matrix, Q q) {
 __attribute__((noinline)) static void convert(void) {
   for (int group = 0; group < GROUPS; group++) {
     const F *body = bodies[group];
-    Q level = load(places[group] + PLACE_LEVEL), sensed[BONE_COUNT], mirrored[BONE_COUNT];
+    Q level = load(places[group] + TRANSFORM_LEVEL), sensed[BONE_COUNT], mirrored[BONE_COUNT];
     level.w = SPLAT(0);
     for (int bone = 0; bone < TOES_BONE; bone++) {
       const float *entry = sensor + bone * SENSOR_STRIDE;
@@ -58,7 +58,7 @@ __attribute__((noinline)) static void convert(void) {
       Q q = sensed[(int)opposite[bone < TOES_BONE ? bone : bone - 2]];
       mirrored[bone] = (Q){q.x, -q.y, -q.z, q.w};
     }
-    Q root = load(places[group] + PLACE_POINTS);
+    Q root = load(places[group] + TRANSFORM_POINTS);
     apply(fitted[group], plan + PLAN_HIPS, (Q){-root.x, root.y, root.z, SPLAT(1)});
     for (int bone = 0; bone < (int)plan[PLAN_COUNTS]; bone++) {
       const float *entry = plan + PLAN_BONES + bone * PLAN_BONE_STRIDE;
@@ -89,7 +89,7 @@ int main(void) {
   fread(opposite, sizeof opposite, 1, stdin);
   fread(plan, sizeof plan, 1, stdin);
   transfer(bodies[0], BODY_STRIDE, 1);
-  transfer(places[0], PLACE_STRIDE, 1);
+  transfer(places[0], TRANSFORM_STRIDE, 1);
   float best = 1e9;
   for (int round = 0; round < 15; round++) {
     struct timespec start, end;

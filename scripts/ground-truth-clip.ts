@@ -52,7 +52,7 @@ function alignHinges(poses: readonly BodyPose[]): BodyPose[] {
       const folds = poses.map(({ rotations }) =>
         vec3.reject(quat.rotate(quat.multiply(quat.invert(rotations[upper]), rotations[lower]), along), along)
       );
-      const turn = quat.arc(fold, folds.reduce(vec3.add));
+      const turn = quat.fromTo(fold, folds.reduce(vec3.add));
       turns.set(upper, turn).set(lower, turn);
     }
   }

@@ -13,13 +13,15 @@ export const convertCase: BenchCase = {
   name: "convert",
   prepare(items: number): ReturnType<BenchCase["prepare"]> {
     // Unity-chan's bones have axes of their own, so every contender has real offsets to apply.
-    const rig = fingerless("unity-chan"), plan = planFor(rig, "gltf", false), { bodies, places } = placedBodies(items);
+    const rig = fingerless("unity-chan"),
+      plan = planFor(rig, "gltf", false),
+      { bodies, transforms } = placedBodies(items);
     const stride = L.FITTED_ROTATIONS + 4 * plan.animated.length;
     const entry = (prepareRun: (out: Float32Array) => () => void): Entry => {
       const out = new Float32Array(items * stride);
       return { run: prepareRun(out), result: () => withoutSigns(out), tolerance: 1e-5 };
     };
-    const job = { bodies, places, items, stride, plan, bones: peerBones(rig, plan) };
+    const job = { bodies, transforms, items, stride, plan, bones: peerBones(rig, plan) };
 
     return {
       wasm: entry((out) => {
@@ -27,7 +29,7 @@ export const convertCase: BenchCase = {
         const blocks = blockViews(kernels, items, ({ fitted }, from, count) => ({
           count,
           bodyRows: rowsOf(bodies, BODY_STRIDE, from, count),
-          placeRows: rowsOf(places, L.PLACE_STRIDE, from, count),
+          placeRows: rowsOf(transforms, L.TRANSFORM_STRIDE, from, count),
           fitted: rowsOf(fitted, stride, 0, count),
           at: from * stride,
         }));
@@ -36,8 +38,8 @@ export const convertCase: BenchCase = {
           buffers.plan.set(plan.floats);
           for (const { count, bodyRows, placeRows, fitted, at } of blocks()) {
             buffers.bodies.set(bodyRows);
-            buffers.places.set(placeRows);
-            kernels.convert(0, count);
+            buffers.transforms.set(placeRows);
+            kernels.solveOrientations(0, count);
             kernels.mirror(0, count);
             kernels.fit(0, count);
             out.set(fitted, at);
@@ -46,9 +48,9 @@ export const convertCase: BenchCase = {
       }),
       js: entry((fitted) => {
         const poses = new Float32Array(items * L.POSE_STRIDE);
-        const kernels = jsKernels({ bodies, places, poses, fitted, plan: plan.floats });
+        const kernels = jsKernels({ bodies, transforms, poses, fitted, plan: plan.floats });
         return (): void => {
-          kernels.convert(0, items);
+          kernels.solveOrientations(0, items);
           kernels.mirror(0, items);
           kernels.fit(0, items);
         };

@@ -23,7 +23,7 @@ interface PeerBone {
 
 interface PeerJob {
   readonly bodies: Float32Array;
-  readonly places: Float32Array;
+  readonly transforms: Float32Array;
   readonly items: number;
   readonly stride: number;
   readonly plan: Plan;
@@ -62,7 +62,7 @@ export function peerBones(rig: Rig, { floats }: Plan): PeerBone[] {
 const hipsMatrix = ({ floats }: Plan): number[] => [...floats.subarray(L.PLAN_HIPS, L.PLAN_HIPS + 15), 1];
 
 export function convertWithThree(
-  { bodies, places, items, stride, plan, bones }: PeerJob,
+  { bodies, transforms, items, stride, plan, bones }: PeerJob,
   out: Float32Array,
 ): () => void {
   const sensed = SENSED.map((bone) => ({
@@ -79,8 +79,8 @@ export function convertWithThree(
   const pointing = new Vector3(), wanted = new Vector3(), hips = new Matrix4().fromArray(hipsMatrix(plan));
   return (): void => {
     for (let row = 0; row < items; row++) {
-      const body = row * BODY_STRIDE, place = row * L.PLACE_STRIDE;
-      level.fromArray(places, place + L.PLACE_LEVEL);
+      const body = row * BODY_STRIDE, transform = row * L.TRANSFORM_STRIDE;
+      level.fromArray(transforms, transform + L.TRANSFORM_LEVEL);
       for (let i = 0; i < sensed.length; i++) {
         const { joint, from, to, parent, offset, rest } = sensed[i];
         if (joint >= 0) {
@@ -92,7 +92,10 @@ export function convertWithThree(
         }
       }
       for (const q of world) q.set(q.x, -q.y, -q.z, q.w);
-      wanted.fromArray(places, place + L.PLACE_POINTS).setX(-wanted.x).applyMatrix4(hips).toArray(out, row * stride);
+      wanted.fromArray(transforms, transform + L.TRANSFORM_POINTS).setX(-wanted.x).applyMatrix4(hips).toArray(
+        out,
+        row * stride,
+      );
       for (const { slot, source, carrier, before, after } of fitted) {
         if (carrier < 0) local.copy(world[source]);
         else local.copy(world[carrier]).invert().multiply(world[source]);
@@ -103,7 +106,7 @@ export function convertWithThree(
 }
 
 export function convertWithGlMatrix(
-  { bodies, places, items, stride, plan, bones }: PeerJob,
+  { bodies, transforms, items, stride, plan, bones }: PeerJob,
   out: Float32Array,
 ): () => void {
   const sensed = SENSED.map((bone) => ({ ...bone, offset: glQuat.clone(bone.offset), rest: glVec3.clone(bone.rest) }));
@@ -113,9 +116,9 @@ export function convertWithGlMatrix(
   return (): void => {
     for (let row = 0; row < items; row++) {
       const body = row * BODY_STRIDE,
-        turn = row * L.PLACE_STRIDE + L.PLACE_LEVEL,
-        root = row * L.PLACE_STRIDE + L.PLACE_POINTS;
-      glQuat.set(level, places[turn], places[turn + 1], places[turn + 2], places[turn + 3]);
+        turn = row * L.TRANSFORM_STRIDE + L.TRANSFORM_LEVEL,
+        root = row * L.TRANSFORM_STRIDE + L.TRANSFORM_POINTS;
+      glQuat.set(level, transforms[turn], transforms[turn + 1], transforms[turn + 2], transforms[turn + 3]);
       for (let i = 0; i < sensed.length; i++) {
         const { joint, from, to, parent, offset, rest } = sensed[i], q = world[i];
         if (joint >= 0) {
@@ -131,7 +134,11 @@ export function convertWithGlMatrix(
         }
       }
       for (const q of world) glQuat.set(q, q[0], -q[1], -q[2], q[3]);
-      glVec3.transformMat4(wanted, glVec3.set(wanted, -places[root], places[root + 1], places[root + 2]), hips);
+      glVec3.transformMat4(
+        wanted,
+        glVec3.set(wanted, -transforms[root], transforms[root + 1], transforms[root + 2]),
+        hips,
+      );
       for (let c = 0; c < 3; c++) out[row * stride + c] = wanted[c];
       for (const { slot, source, carrier, before, after } of fitted) {
         if (carrier < 0) glQuat.copy(local, world[source]);

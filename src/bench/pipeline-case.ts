@@ -5,7 +5,7 @@ import { retarget } from "three/addons/utils/SkeletonUtils.js";
 import { kernelsFor } from "../kernels/backend.ts";
 import * as L from "../kernels/layout.ts";
 import { type Job, Performer } from "../retarget/performer.ts";
-import { Placer } from "../retarget/placer.ts";
+import { RootCalibration } from "../retarget/root-calibration.ts";
 import { Stature } from "../retarget/stature.ts";
 import { type Plan, planFor } from "../rig/plan.ts";
 import type { BenchCase, Entry } from "./case.ts";
@@ -19,7 +19,7 @@ const TOLERANCE = 1e-3;
 function ours(backend: "wasm" | "js", plan: Plan, items: number, live: boolean): Entry {
   const take = simulatedTake(), frames = take.times.length, stride = L.FITTED_ROTATIONS + 4 * plan.animated.length;
   const people = items <= MAX_PEOPLE ? items : 1, each = items / people, out = new Float32Array(items * stride);
-  const performers = Array.from({ length: people }, () => new Performer(new Placer(new Stature(), {})));
+  const performers = Array.from({ length: people }, () => new Performer(new RootCalibration(new Stature(), {})));
   const indices = new Int32Array(L.BLOCK_ROWS), times = new Float64Array(L.BLOCK_ROWS);
   const rows = { bodies: take.bodies, count: 0, indices, times, planes: Array(L.BLOCK_ROWS).fill(floorOf(take)) };
   let clock = 0, written = 0;
@@ -34,7 +34,7 @@ function ours(backend: "wasm" | "js", plan: Plan, items: number, live: boolean):
   };
   const run = (): void => {
     written = 0;
-    if (!live) performers[0] = new Performer(new Placer(new Stature(), {}));
+    if (!live) performers[0] = new Performer(new RootCalibration(new Stature(), {}));
     for (let person = 0; person < people; person++) {
       for (let from = 0; from < each; from += L.BLOCK_ROWS) {
         rows.count = Math.min(L.BLOCK_ROWS, each - from);

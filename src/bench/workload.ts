@@ -3,8 +3,8 @@ import type { FrameChunk } from "../capture/chunk.ts";
 import { chunkFromFrames } from "../capture/read.ts";
 import { simulate } from "../capture/simulator/simulator.ts";
 import { BODY_STRIDE } from "../kernels/body-layout.ts";
-import { PLACE_STRIDE } from "../kernels/layout.ts";
-import { Placer } from "../retarget/placer.ts";
+import { TRANSFORM_STRIDE } from "../kernels/layout.ts";
+import { RootCalibration } from "../retarget/root-calibration.ts";
 import { Stature } from "../retarget/stature.ts";
 import { builtInRig } from "../rig/built-in.ts";
 import { BODY_BONES } from "../rig/humanoid.ts";
@@ -23,13 +23,13 @@ export function simulatedTake(): FrameChunk {
 export const floorOf = (chunk: FrameChunk): Float64Array => Float64Array.from(chunk.floors.subarray(0, 4));
 
 /** The take's first bodies, with their places. */
-export function placedBodies(count: number): { bodies: Float32Array; places: Float32Array } {
+export function placedBodies(count: number): { bodies: Float32Array; transforms: Float32Array } {
   const chunk = simulatedTake(), bodies = chunk.bodies.slice(0, count * BODY_STRIDE), plane = floorOf(chunk);
-  const places = new Float32Array(count * PLACE_STRIDE), placer = new Placer(new Stature(), {});
+  const transforms = new Float32Array(count * TRANSFORM_STRIDE), calibration = new RootCalibration(new Stature(), {});
   for (let row = 0; row < count; row++) {
-    placer.place(bodies, row * BODY_STRIDE, row / RATE, plane, true, places, row * PLACE_STRIDE);
+    calibration.writeTransform(bodies, row * BODY_STRIDE, row / RATE, plane, true, transforms, row * TRANSFORM_STRIDE);
   }
-  return { bodies, places };
+  return { bodies, transforms };
 }
 
 /** A built-in rig without its fingers, which the sensor has no joints for and the peers would not be driving. */

@@ -53,7 +53,7 @@ class NeutralRig {
     };
     const stance = this.#stance = stanceOf(rig, pose);
     this.#rig = rig;
-    this.#carriers = bones.map((bone) => bones.indexOf(pose.carrier(bone)!));
+    this.#carriers = bones.map((bone) => bones.indexOf(pose.humanoidParent(bone)!));
     this.#parents = hierarchy === "rig" ? this.#carriers : bones.map((bone) => bones.indexOf(vrmParent(bone)!));
     this.#before = bones.map((bone) => stance.parentRotation(bone));
     this.#after = bones.map((bone) => quat.invert(stance.rotation(bone)));

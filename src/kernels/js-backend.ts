@@ -2,11 +2,11 @@ import { BUFFER_LENGTHS, type Buffers, type Kernels } from "./kernels.ts";
 import { writeSegmentTable, writeSensorTable } from "./tables.ts";
 import { aim } from "./twins/aim.ts";
 import { findContacts } from "./twins/contacts.ts";
-import { convert } from "./twins/convert.ts";
+import { solveOrientations } from "./twins/orientations.ts";
 import { fit } from "./twins/fit.ts";
 import { mirror } from "./twins/mirror.ts";
 import { plant } from "./twins/plant.ts";
-import { sift } from "./twins/sift.ts";
+import { rejectOutliers } from "./twins/outliers.ts";
 import { smoothAhead, smoothLive } from "./twins/smooth.ts";
 import { solve } from "./twins/solve.ts";
 
@@ -19,8 +19,8 @@ export function jsKernels(own: Partial<Buffers> = {}): Kernels {
   return {
     backend: "js",
     buffers: () => buffers,
-    convert: (first, count) => convert(buffers, first, count),
-    sift: (first, count, raw) => sift(buffers, first, count, raw),
+    solveOrientations: (first, count) => solveOrientations(buffers, first, count),
+    rejectOutliers: (first, count, raw) => rejectOutliers(buffers, first, count, raw),
     smoothLive: (first, count, smoothing) => smoothLive(buffers, first, count, smoothing),
     smoothAhead: (first, count, total, smoothing) => smoothAhead(buffers, first, count, total, smoothing),
     solve: (first, count, raw) => solve(buffers, first, count, raw),

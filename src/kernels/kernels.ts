@@ -4,7 +4,7 @@ import * as L from "./layout.ts";
 /** What the kernels work on, in floats. layout.ts describes each. */
 export const BUFFER_LENGTHS = {
   bodies: L.BLOCK_ROWS * BODY_STRIDE,
-  places: L.BLOCK_ROWS * L.PLACE_STRIDE,
+  transforms: L.BLOCK_ROWS * L.TRANSFORM_STRIDE,
   samples: L.WINDOW_ROWS * L.SAMPLE_STRIDE,
   smoothed: L.WINDOW_ROWS * L.SAMPLE_STRIDE,
   poses: L.WINDOW_ROWS * L.POSE_STRIDE,
@@ -26,9 +26,9 @@ export interface Kernels {
   /** Scratch space shared by all callers. Ask again for each job. */
   buffers(): Buffers;
   /** Bodies and places to poses, from the sensor's quaternions. */
-  convert(first: number, count: number): void;
+  solveOrientations(first: number, count: number): void;
   /** Bodies and places to samples: levelled, with spikes rejected (unless `raw`) and losses bridged. */
-  sift(first: number, count: number, raw: boolean): void;
+  rejectOutliers(first: number, count: number, raw: boolean): void;
   /** Samples to smoothed, looking only backward. */
   smoothLive(first: number, count: number, smoothing: number): void;
   /** Samples to smoothed, looking both ways among the `total` rows that `samples` holds. */

@@ -22,10 +22,10 @@ export const ROW_CURLS = 4;
 
 // A place: where and when a body row stands.
 /** The quaternion from camera space to neutral space. It is always a half turn: its w is 0. */
-export const PLACE_LEVEL = 8;
+export const TRANSFORM_LEVEL = 8;
 /** The root (between the hip joints), a spare, the left ankle and the right: x, y, z in neutral space, confidence. */
-export const PLACE_POINTS = 12;
-export const PLACE_STRIDE = 28;
+export const TRANSFORM_POINTS = 12;
+export const TRANSFORM_STRIDE = 28;
 
 // A sample: a body as seven groups, each a lane vector and four weights. The first six hold directions, of unit length
 // while a segment is seen and shrinking to nothing as it is given up for lost.
@@ -96,7 +96,7 @@ export const PLAN_COUNTS = 0;
 /** Four columns that take the root's x, y, z, 1 to the hips' local translation. */
 export const PLAN_HIPS = 4;
 /** The way from the hips to each limb: a lane vector carried by each trunk bone, then one carried by the shoulders. */
-export const PLAN_SOCKETS = 20;
+export const PLAN_LIMB_ROOTS = 20;
 /** In limb lanes and legs: the two bones' lengths, the foot's length, and the lowest that a wrist or ankle may go. */
 export const PLAN_UPPER = 80;
 export const PLAN_LOWER = 84;
@@ -114,13 +114,13 @@ export const PLAN_LENGTH = PLAN_FINGERS + FINGER_COUNT * PLAN_FINGER_STRIDE;
 
 // One person's filter state.
 /** Per group: lane vectors of the believed value and its last step; seconds in doubt; seconds lost. */
-export const STATE_SIFT = 0;
-export const SIFT_STEP = 12;
-export const SIFT_DOUBT = 24;
-export const SIFT_LOST = 28;
-export const SIFT_STRIDE = 32;
+export const STATE_OUTLIERS = 0;
+export const OUTLIER_STEP = 12;
+export const OUTLIER_DOUBT = 24;
+export const OUTLIER_LOST = 28;
+export const OUTLIER_STRIDE = 32;
 /** Per group: lane vectors of the smoothed value and its velocity. Then one of the points, smoothed far more. */
-export const STATE_SMOOTH = STATE_SIFT + GROUP_COUNT * SIFT_STRIDE;
+export const STATE_SMOOTH = STATE_OUTLIERS + GROUP_COUNT * OUTLIER_STRIDE;
 export const SMOOTH_VELOCITY = 12;
 export const SMOOTH_STRIDE = 24;
 export const STATE_TRAIL = STATE_SMOOTH + GROUP_COUNT * SMOOTH_STRIDE;

@@ -41,7 +41,7 @@ export function fromAxisAngle(unitAxis: Vec3, radians: number): Quat {
 }
 
 /** The shortest rotation between two directions. Zero input gives the identity; opposites turn about a normal. */
-export function arc(from: Vec3, to: Vec3): Quat {
+export function fromTo(from: Vec3, to: Vec3): Quat {
   const a = vec3.normalize(from), b = vec3.normalize(to);
   const w = 1 + vec3.dot(a, b);
   if (w > 1e-12) return normalize([...vec3.cross(a, b), w]);
@@ -63,7 +63,7 @@ export function fromAxes(x: Vec3, y: Vec3, z: Vec3): Quat {
 /** The rotation that takes +Y along `y`, and +Z as near to `zHint` as that allows. */
 export function fromYZ(y: Vec3, zHint: Vec3): Quat {
   const up = vec3.normalize(y), x = vec3.normalize(vec3.cross(up, zHint));
-  return vec3.length(x) > 0 ? fromAxes(x, up, vec3.cross(x, up)) : arc(vec3.Y, up);
+  return vec3.length(x) > 0 ? fromAxes(x, up, vec3.cross(x, up)) : fromTo(vec3.Y, up);
 }
 
 /** Radians between two orientations, 0 to π; q and −q are the same. */

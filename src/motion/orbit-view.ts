@@ -106,7 +106,7 @@ export function cameraView(state: CameraState, obstacles: readonly Capsule[] = [
     }
     return {
       position,
-      rotation: quat.multiply(quat.arc(wanted, back), rotation),
+      rotation: quat.multiply(quat.fromTo(wanted, back), rotation),
       lookAt,
       fieldOfView: fieldOfView(state.focalLength),
       lifted: vec3.angle(wanted, back) / DEGREE,

@@ -3,7 +3,7 @@ import { FITTED_ROTATIONS } from "../kernels/layout.ts";
 import type { Plan } from "../rig/plan.ts";
 import type { RetargetSettings } from "./options.ts";
 import { Performer } from "./performer.ts";
-import type { Placer } from "./placer.ts";
+import type { RootCalibration } from "./root-calibration.ts";
 import type { SolvedPose } from "./solved.ts";
 import type { SourceTap } from "./source-tap.ts";
 
@@ -30,10 +30,10 @@ export class Member {
   #slab = NOTHING;
   #slabUsed = 0;
 
-  constructor(id: string, placer: Placer, tap?: SourceTap) {
+  constructor(id: string, calibration: RootCalibration, tap?: SourceTap) {
     this.#tap = tap;
     this.id = id;
-    this.performer = new Performer(placer);
+    this.performer = new Performer(calibration);
   }
 
   /** Queues a row of the current chunk. */

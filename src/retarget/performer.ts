@@ -6,7 +6,7 @@ import * as L from "../kernels/layout.ts";
 import { DRIFT_REACH, WIDE_REACH } from "../kernels/tuning.ts";
 import type { Plan } from "../rig/plan.ts";
 import type { RetargetSettings } from "./options.ts";
-import type { Placer } from "./placer.ts";
+import type { RootCalibration } from "./root-calibration.ts";
 import type { SourceTap } from "./source-tap.ts";
 
 export interface Job {
@@ -31,7 +31,7 @@ export interface Rows {
 const NOTHING = new Float32Array(0);
 
 export class Performer {
-  readonly placer: Placer;
+  readonly calibration: RootCalibration;
   /** Live only: the latest pose row, mirrored but not yet planted on any rig. */
   readonly neutral: Float32Array = new Float32Array(L.POSE_STRIDE);
   readonly #state = new Float32Array(L.STATE_LENGTH);
@@ -41,8 +41,8 @@ export class Performer {
   #held = 0;
   #past = 0;
 
-  constructor(placer: Placer) {
-    this.placer = placer;
+  constructor(calibration: RootCalibration) {
+    this.calibration = calibration;
   }
 
   /** Takes more rows, and delivers every pose that can be finished: all of them, if these rows are the `last`. */
@@ -56,8 +56,8 @@ export class Performer {
     this.#load(buffers, rows, raw);
     job.tap?.sense(rows, buffers);
 
-    if (solver === "orientation") kernels.convert(held, rows.count);
-    if (filtered) kernels.sift(held, rows.count, raw);
+    if (solver === "orientation") kernels.solveOrientations(held, rows.count);
+    if (filtered) kernels.rejectOutliers(held, rows.count, raw);
 
     const looksAhead = !raw && !live, reach = Math.max(smoothing * WIDE_REACH, DRIFT_REACH) + 0.001;
     const end = looksAhead && !last ? Math.max(first, rowsBack(buffers.samples, total - 1, reach) + 1) : total;
@@ -80,7 +80,7 @@ export class Performer {
     job.deliver(buffers.fitted, count, job.tap?.finish(buffers.smoothed, first, count));
   }
 
-  #load({ bodies, places }: Buffers, rows: Rows, raw: boolean): void {
+  #load({ bodies, transforms }: Buffers, rows: Rows, raw: boolean): void {
     const { indices, count } = rows;
     // One copy per run of neighbouring rows: a lone person's block is a single run.
     for (let from = 0, to = 1; from < count; from = to++) {
@@ -89,14 +89,14 @@ export class Performer {
       bodies.set(run, from * BODY_STRIDE);
     }
     for (let row = 0; row < count; row++) {
-      this.placer.place(
+      this.calibration.writeTransform(
         bodies,
         row * BODY_STRIDE,
         rows.times[row],
         rows.planes[row],
         raw,
-        places,
-        row * L.PLACE_STRIDE,
+        transforms,
+        row * L.TRANSFORM_STRIDE,
       );
     }
   }

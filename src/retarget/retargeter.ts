@@ -10,7 +10,7 @@ import type { Rig } from "../rig/rig.ts";
 import { POSE_DOCUMENT_VERSION, type PoseHeader, type PoseSummary, type RigDescription } from "./document.ts";
 import { Member } from "./member.ts";
 import { resolveOptions, type RetargetOptions, type RetargetSettings } from "./options.ts";
-import { type Origin, Placer } from "./placer.ts";
+import { type Origin, RootCalibration } from "./root-calibration.ts";
 import { Resampler } from "./resample.ts";
 import { sensedJoints } from "./sensed-skeleton.ts";
 import type { SolvedFrame } from "./solved.ts";
@@ -120,7 +120,7 @@ export class Retargeter {
     if (settings.root !== before.root) this.#members = [];
     const sameKernels = (["solver", "raw", "mirror"] as const).every((name) => settings[name] === before[name]);
     this.#members.forEach((member, i) => {
-      if (!sameKernels || this.#rigOf(member) !== rigsBefore[i]) member.performer.placer.restart();
+      if (!sameKernels || this.#rigOf(member) !== rigsBefore[i]) member.performer.calibration.restart();
     });
   }
 
@@ -129,7 +129,10 @@ export class Retargeter {
     const { bodies, seen } = this.#lastFrame;
     return seen.map(({ member, body }) => {
       const row = bodies.subarray(body * BODY_STRIDE), plan = this.#plan(this.#rigOf(member));
-      return { id: member.id, joints: sensedJoints(row, this.#plane, member.performer.placer, plan, this.#settings) };
+      return {
+        id: member.id,
+        joints: sensedJoints(row, this.#plane, member.performer.calibration, plan, this.#settings),
+      };
     });
   }
 
@@ -188,8 +191,8 @@ export class Retargeter {
     if (this.#members.every((member) => member.gone)) {
       this.#origin = this.#settings.root === "sensor" ? { x: 0, z: 0 } : {};
     }
-    const placer = new Placer(this.#statures.get(id) ?? new Stature(), this.#origin);
-    const member = new Member(id, placer, this.#withSource ? new SourceTap() : undefined);
+    const calibration = new RootCalibration(this.#statures.get(id) ?? new Stature(), this.#origin);
+    const member = new Member(id, calibration, this.#withSource ? new SourceTap() : undefined);
     this.#statures.delete(id);
     this.#members.push(member);
     return member;

@@ -1,7 +1,7 @@
 import { Joint, JOINT_NAMES, type JointName } from "../capture/joints.ts";
 import type { Plan } from "../rig/plan.ts";
 import type { RetargetSettings } from "./options.ts";
-import type { Placer } from "./placer.ts";
+import type { RootCalibration } from "./root-calibration.ts";
 
 const OPPOSITES = JOINT_NAMES.map((name) =>
   Joint[name.replace(/Left|Right/, (side) => side === "Left" ? "Right" : "Left") as JointName]
@@ -14,12 +14,12 @@ const round = (value: number): number => Math.round(value * 1e4) / 1e4;
 export function sensedJoints(
   body: Float32Array,
   plane: Float64Array,
-  placer: Placer,
+  calibration: RootCalibration,
   plan: Plan,
   { mirror, root }: RetargetSettings,
 ): number[] {
   const { legLength, ankleHeight } = plan, joints: number[] = [];
-  for (let at = 0; at < neutral.length; at += 4) placer.locate(body, at, plane, neutral, at);
+  for (let at = 0; at < neutral.length; at += 4) calibration.locate(body, at, plane, neutral, at);
   const x0 = root === "in-place" ? neutral[0] : 0, z0 = root === "in-place" ? neutral[2] : 0;
   for (let joint = 0; joint < JOINT_NAMES.length; joint++) {
     const at = 4 * (mirror ? OPPOSITES[joint] : joint), confidence = neutral[at + 3];

@@ -44,11 +44,11 @@ export class SourceTap {
   readonly #waiting: Float32Array[] = [];
 
   /** Call once `rows` are loaded into the buffers. */
-  sense(rows: Rows, { bodies, places, segments }: Buffers): void {
+  sense(rows: Rows, { bodies, transforms, segments }: Buffers): void {
     for (let row = 0; row < rows.count; row++) {
       const source = new Float32Array(SOURCE_STRIDE * SEGMENTS.length);
       const given = rows.indices[row] * BODY_STRIDE, repaired = row * BODY_STRIDE;
-      const level = quat.read(places, row * L.PLACE_STRIDE + L.PLACE_LEVEL);
+      const level = quat.read(transforms, row * L.TRANSFORM_STRIDE + L.TRANSFORM_LEVEL);
       SEGMENTS.forEach(([group, lane], i) => {
         const entry = group * L.SEGMENT_STRIDE + lane, at = SOURCE_STRIDE * i;
         const from = 4 * segments[entry + L.SEGMENT_FROM], to = 4 * segments[entry + L.SEGMENT_TO];

@@ -8,7 +8,7 @@ const SMALLEST = 1e-9, LARGEST = 1e9;
 const UNEVEN = 0.01;
 
 /** Per node: whether it is one of `below` or an ancestor of one. */
-export function carriers(nodes: readonly RigNode[], below: Iterable<number>): boolean[] {
+export function withAncestors(nodes: readonly RigNode[], below: Iterable<number>): boolean[] {
   const marked = nodes.map(() => false);
   for (let node of below) for (; node >= 0 && !marked[node]; node = nodes[node].parent) marked[node] = true;
   return marked;

@@ -38,7 +38,7 @@ const thumbTurns: Turns = (spans, joints, outward) => {
   let above = quat.IDENTITY;
   return joints.map((joint, i) => {
     const [x, y, z] = THUMB_IN_FIST[joint], along = spans[i] ?? spans[i - 1] ?? [outward, 0, 1];
-    const turn = quat.arc(along, quat.rotate(quat.invert(above), [x * outward, y, z]));
+    const turn = quat.fromTo(along, quat.rotate(quat.invert(above), [x * outward, y, z]));
     above = quat.multiply(above, turn);
     return [quat.IDENTITY, turn];
   });

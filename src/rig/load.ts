@@ -1,6 +1,6 @@
 import { PosewireError, quote } from "../errors.ts";
 import * as vec3 from "../math/vec3.ts";
-import { carriers, checkTransforms } from "./check-transforms.ts";
+import { checkTransforms, withAncestors } from "./check-transforms.ts";
 import { HUMAN_BONES, REQUIRED_BONES } from "./humanoid.ts";
 import type { Assignment } from "./match/assignment.ts";
 import { matchBones } from "./match/match.ts";
@@ -61,7 +61,10 @@ function withoutAttachments(rig: Rig, { joints, props }: RigSource): Rig {
   const size = vec3.distance(world[rig.bones.head!].position, world[rig.bones.hips!].position);
   const isSkeletal = (node: number): boolean =>
     joints.has(node) || (!props.has(node) && vec3.length(world[node].position) > 1e-4 * size);
-  const kept = carriers(rig.nodes, [...bones.map(([, node]) => node), ...[...rig.nodes.keys()].filter(isSkeletal)]);
+  const kept = withAncestors(rig.nodes, [
+    ...bones.map(([, node]) => node),
+    ...[...rig.nodes.keys()].filter(isSkeletal),
+  ]);
   const places = new Map([...rig.nodes.keys()].filter((node) => kept[node]).map((node, place) => [node, place]));
   return {
     ...rig,
@@ -83,7 +86,7 @@ export function loadRig(bytes: Uint8Array, { name, boneMap = {} }: LoadRigOption
     : Object.values(bones);
   const warnings = [
     ...source.warnings ?? [],
-    ...checkTransforms(nodes, carriers(nodes, relevant)),
+    ...checkTransforms(nodes, withAncestors(nodes, relevant)),
     ...guessWarning(found),
     ...HUMAN_BONES.flatMap((bone) => found.doubts(bone)),
   ];

@@ -39,11 +39,11 @@ function writeLimbs(floats: Float32Array, pose: TPose): void {
     const [upper, lower, end] = [L.UPPER, L.LOWER, L.END].map((group) => BODY_BONES[4 * group + lane]);
     const inLegs = (bone: HumanBone): Vec3 => vec3.scale(pose.offset(bone), 1 / pose.legLength);
     let sideways = 0;
-    for (let bone: HumanBone = upper; bone !== "hips"; bone = pose.carrier(bone)!) {
-      const carrier = pose.carrier(bone)!, offset = inLegs(bone);
+    for (let bone: HumanBone = upper; bone !== "hips"; bone = pose.humanoidParent(bone)!) {
+      const carrier = pose.humanoidParent(bone)!, offset = inLegs(bone);
       // Collarbones that hang from the neck, as Biped's do, count as hanging from the chest.
-      const socket = carrier.endsWith("Shoulder") ? 4 : Math.min(sourceOf(pose, carrier), L.CHEST_BONE);
-      offset.forEach((value, axis) => floats[L.PLAN_SOCKETS + 12 * socket + 4 * axis + lane] += value);
+      const limbRoot = carrier.endsWith("Shoulder") ? 4 : Math.min(sourceOf(pose, carrier), L.CHEST_BONE);
+      offset.forEach((value, axis) => floats[L.PLAN_LIMB_ROOTS + 12 * limbRoot + 4 * axis + lane] += value);
       sideways += offset[0];
       if (lane >= 2) hipJointHeight += offset[1] / 2;
     }
@@ -85,7 +85,9 @@ function compile(rig: Rig, space: Space, inPlace: boolean): Plan {
   const bones = BODY_BONES.filter((bone) => pose.has(bone));
   bones.forEach((bone, i) => {
     // local = parent⁻¹ · (carrier's turn⁻¹ · bone's turn) · bone, which is linear in the bracket: so, a matrix.
-    const before = quat.invert(pose.parentRotation(bone)), after = pose.rotation(bone), carrier = pose.carrier(bone);
+    const before = quat.invert(pose.parentRotation(bone)),
+      after = pose.rotation(bone),
+      carrier = pose.humanoidParent(bone);
     const matrix = UNIT_QUATERNIONS.flatMap((unit) => rotation(quat.multiply(before, unit, after)));
     const head = [slotOf(bone), sourceOf(pose, bone), carrier ? sourceOf(pose, carrier) : -1, 0];
     floats.set([...head, ...matrix], L.PLAN_BONES + i * L.PLAN_BONE_STRIDE);

@@ -81,7 +81,7 @@ export class TPose {
   }
 
   /** The nearest humanoid bone above this one in the rig's own hierarchy. */
-  carrier(bone: HumanBone): HumanBone | undefined {
+  humanoidParent(bone: HumanBone): HumanBone | undefined {
     const { nodes, bones } = this.#rig;
     let node = nodes[bones[bone]!].parent;
     while (node >= 0 && !this.#boneOfNode.has(node)) node = nodes[node].parent;
@@ -95,14 +95,14 @@ export class TPose {
 
   /** The world rotation of a bone's parent node, humanoid or not. Nodes above the hips stay at rest. */
   parentRotation(bone: HumanBone): Quat {
-    const carrier = this.carrier(bone);
+    const carrier = this.humanoidParent(bone);
     const turn = carrier ? this.#turn(carrier) : quat.invert(this.facing);
     return quat.multiply(turn, this.rest[this.#rig.nodes[this.#rig.bones[bone]!].parent]?.rotation ?? quat.IDENTITY);
   }
 
   /** From a bone's carrier to the bone, in the T-pose. */
   offset(bone: HumanBone): Vec3 {
-    const carrier = this.carrier(bone);
+    const carrier = this.humanoidParent(bone);
     return carrier ? quat.rotate(this.#turn(carrier), this.#span(carrier, bone)) : vec3.ZERO;
   }
 
@@ -121,7 +121,7 @@ export class TPose {
   }
 
   #turn(bone: HumanBone): Quat {
-    return this.#turns.get(bone) ?? this.#turn(this.carrier(bone)!);
+    return this.#turns.get(bone) ?? this.#turn(this.humanoidParent(bone)!);
   }
 
   #turnFurther(bone: HumanBone, by: Quat): void {
@@ -134,13 +134,13 @@ export class TPose {
   }
 
   #straighten([upper, lower, end]: readonly HumanBone[], along: Vec3, fold: Vec3): void {
-    this.#turnFurther(upper, quat.arc(this.#carried(upper, this.#span(upper, lower)), along));
+    this.#turnFurther(upper, quat.fromTo(this.#carried(upper, this.#span(upper, lower)), along));
     // A clear bend shows which way the joint folds. One that points far from the usual way is the creature's design.
     const lowerBone = this.#span(lower, end), bent = this.#carried(upper, lowerBone);
     const roll = angleAbout(along, bent, fold);
     const clear = smoothstep(12 * DEGREE, 25 * DEGREE, vec3.angle(along, bent));
     if (Math.abs(roll) < 110 * DEGREE) this.#turnFurther(upper, quat.fromAxisAngle(along, roll * clear));
-    this.#turnFurther(lower, quat.arc(this.#carried(lower, lowerBone), along));
+    this.#turnFurther(lower, quat.fromTo(this.#carried(lower, lowerBone), along));
   }
 
   /** Only knuckles show how a hand lies. Without them it is taken to be palm down, in line with the forearm. */
@@ -151,7 +151,7 @@ export class TPose {
     if (knuckles.length < 3) return;
     const across = this.#span(knuckles.at(-1)!, knuckles[0]);
     const along = knuckles.map((knuckle) => this.#span(hand, knuckle)).reduce(vec3.add);
-    const straighten = (): Quat => quat.arc(this.#carried(hand, along), outward);
+    const straighten = (): Quat => quat.fromTo(this.#carried(hand, along), outward);
     // The forearm takes the roll, as it does in a body.
     const roll = angleAbout(outward, quat.rotate(straighten(), this.#carried(hand, across)), vec3.Z);
     this.#turnFurther(`${side}LowerArm`, beyondAnatomy(quat.fromAxisAngle(outward, roll)));

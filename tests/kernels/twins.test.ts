@@ -6,7 +6,7 @@ import { kernelsFor } from "../../src/kernels/backend.ts";
 import { BODY_ORIENTATIONS, BODY_STRIDE } from "../../src/kernels/body-layout.ts";
 import * as L from "../../src/kernels/layout.ts";
 import { wasmMachine } from "../../src/kernels/wasm.ts";
-import { Placer } from "../../src/retarget/placer.ts";
+import { RootCalibration } from "../../src/retarget/root-calibration.ts";
 import { Stature } from "../../src/retarget/stature.ts";
 import { builtInRig } from "../../src/rig/built-in.ts";
 import { planFor } from "../../src/rig/plan.ts";
@@ -16,21 +16,21 @@ const take = chunkFromFrames([...simulate({ noise: 1, occlusion: 0.5, pitch: 12,
 const SIZES = [0, 1, 2, 3, 4, 5, 6, 7, 31, L.BLOCK_ROWS];
 
 function load(count, rig) {
-  const { bodies, places, plan, state, poses } = js.buffers(), placer = new Placer(new Stature(), {});
+  const { bodies, transforms, plan, state, poses } = js.buffers(), calibration = new RootCalibration(new Stature(), {});
   bodies.set(take.bodies.subarray(200 * BODY_STRIDE, (200 + count) * BODY_STRIDE));
   for (let row = 0; row < count; row++) {
     // Some rows lack every quaternion, and some lack one.
     const orientations = row * BODY_STRIDE + BODY_ORIENTATIONS;
     if (row % 7 === 2) bodies.fill(0, orientations, orientations + 100);
     if (row % 3 === 1) bodies.fill(0, orientations + 20, orientations + 24);
-    placer.place(
+    calibration.writeTransform(
       bodies,
       row * BODY_STRIDE,
       row / 15,
       Float64Array.from(take.floors.subarray(0, 4)),
       false,
-      places,
-      row * L.PLACE_STRIDE,
+      transforms,
+      row * L.TRANSFORM_STRIDE,
     );
   }
   plan.set(planFor(builtInRig(rig), "gltf", false).floats);
@@ -49,12 +49,12 @@ function compare(kernel, args, output, tolerance = 1e-5) {
 
 function compareAll(first, count, rig) {
   load(count, rig);
-  compare("convert", [first, count], "poses");
+  compare("solveOrientations", [first, count], "poses");
   compare("mirror", [first, count], "poses");
   compare("fit", [first, count], "fitted");
-  compare("sift", [first, count, true], "samples");
+  compare("rejectOutliers", [first, count, true], "samples");
   compare("solve", [first, count, true], "poses");
-  compare("sift", [first, count, false], "samples");
+  compare("rejectOutliers", [first, count, false], "samples");
   compare("smoothLive", [first, count, 1], "smoothed");
   compare("smoothAhead", [first, count, first + count, 1.5], "smoothed");
   compare("aim", [first, count], "poses");
@@ -84,7 +84,7 @@ Deno.test("they agree after the memory has grown, and away from row 0", () => {
 
 Deno.test("mirroring twice changes nothing", () => {
   load(9, "mannequin");
-  js.convert(0, 9);
+  js.solveOrientations(0, 9);
   const poses = js.buffers().poses.slice();
   for (const backend of [wasm, js]) {
     backend.buffers().poses.set(poses);

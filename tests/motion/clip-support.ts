@@ -15,7 +15,7 @@ export function play(clip, time, rest = MANNEQUIN, stretch = BODY_BONES.map(() =
   const pose = sampleClip(clip, time), turn = worldRotations(pose), at = {};
   const scaleOf = (bone) => stretch[BODY_BONES.indexOf(bone)] ?? 1;
   for (const bone of HUMAN_BONES.filter((bone) => rest.has(bone))) {
-    const carrier = rest.carrier(bone);
+    const carrier = rest.humanoidParent(bone);
     at[bone] = carrier
       ? vec3.add(at[carrier], quat.rotate(turn[carrier], vec3.scale(rest.offset(bone), scaleOf(carrier))))
       : vec3.ZERO;

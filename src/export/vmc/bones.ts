@@ -42,7 +42,7 @@ function placed(rig: Rig, bone: HumanBone, translation: Vec3): Vec3 {
 
 /** For a receiver that has only the humanoid bones, with the rig's axes. */
 function folded(rig: Rig, pose: TPose, bone: HumanBone): VmcBone {
-  const unity = spaceOf(rig, "unity"), carrier = pose.carrier(bone);
+  const unity = spaceOf(rig, "unity"), carrier = pose.humanoidParent(bone);
   const above = carrier ? pose.rest[rig.bones[carrier]!] : { position: vec3.ZERO, rotation: quat.IDENTITY };
   const intoCarrier = quat.invert(above.rotation);
   const parent = pose.rest[rig.nodes[rig.bones[bone]!].parent]?.rotation ?? quat.IDENTITY;
@@ -57,7 +57,7 @@ function folded(rig: Rig, pose: TPose, bone: HumanBone): VmcBone {
 function normalized(rig: Rig, pose: TPose, bone: HumanBone): VmcBone {
   // The T-pose faces +Z whatever the file does, so it converts as VRM 1.0 does.
   const unity = spaceOf({ format: "vrm1" }, "unity"), toNeutral = quat.invert(pose.facing);
-  const node = rig.bones[bone]!, carrier = pose.carrier(bone);
+  const node = rig.bones[bone]!, carrier = pose.humanoidParent(bone);
   const atRest = (index: number): Quat => quat.multiply(toNeutral, pose.rest[index]?.rotation ?? quat.IDENTITY);
   // A VRM's rest pose is its T-pose by definition, even with limbs a little bent, and receivers count from it.
   const before = isVrm(rig) ? atRest(rig.nodes[node].parent) : pose.parentRotation(bone);

@@ -1,6 +1,6 @@
 import type { Buffers } from "../kernels.ts";
 import * as L from "../layout.ts";
-import { toesFollowFeet } from "./convert.ts";
+import { toesFollowFeet } from "./orientations.ts";
 import { Quat } from "./registers.ts";
 import { boneAt, segmentAt, startPose, swingAlong } from "./segments.ts";
 

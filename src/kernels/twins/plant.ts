@@ -4,13 +4,13 @@ import { clamp } from "../../math/scalar.ts";
 import type { Buffers } from "../kernels.ts";
 import * as L from "../layout.ts";
 import * as T from "../tuning.ts";
-import { toesFollowFeet } from "./convert.ts";
+import { toesFollowFeet } from "./orientations.ts";
 import { Quat, TINY, Vec } from "./registers.ts";
 import { boneAt } from "./segments.ts";
 
 class Limb {
   /** The shoulder or hip joint, the two bones' directions, and the wrist or ankle before and after planting. */
-  readonly socket = new Vec();
+  readonly limbRoot = new Vec();
   readonly upper = new Vec();
   readonly lower = new Vec();
   readonly free = new Vec();
@@ -24,32 +24,32 @@ const turn = new Quat(), swing = new Quat();
 
 /** Forward kinematics on the rig's measures. */
 function locate({ poses, plan, segments }: Buffers, pose: number, lane: number): void {
-  const { socket, upper, lower, free } = limbs[lane], root = pose + L.POSE_ROOT;
-  socket.set(poses[root], poses[root + 1] + plan[L.PLAN_COUNTS + 2], poses[root + 2]);
+  const { limbRoot, upper, lower, free } = limbs[lane], root = pose + L.POSE_ROOT;
+  limbRoot.set(poses[root], poses[root + 1] + plan[L.PLAN_COUNTS + 2], poses[root + 2]);
   for (let carrier = 0; carrier < 5; carrier++) {
-    if (a.load(plan, L.PLAN_SOCKETS + 12 * carrier + lane).dot(a) === 0) continue;
+    if (a.load(plan, L.PLAN_LIMB_ROOTS + 12 * carrier + lane).dot(a) === 0) continue;
     turn.load(poses, carrier < 4 ? boneAt(pose, L.TRUNK, carrier) : boneAt(pose, L.GIRDLE, lane));
-    socket.addScaled(a.rotate(turn), 1);
+    limbRoot.addScaled(a.rotate(turn), 1);
   }
   a.load(segments, L.UPPER * L.SEGMENT_STRIDE + L.SEGMENT_REST + lane);
   upper.copy(a).rotate(turn.load(poses, boneAt(pose, L.UPPER, lane)));
   lower.copy(a).rotate(turn.load(poses, boneAt(pose, L.LOWER, lane)));
-  free.copy(socket).addScaled(upper, plan[L.PLAN_UPPER + lane]).addScaled(lower, plan[L.PLAN_LOWER + lane]);
+  free.copy(limbRoot).addScaled(upper, plan[L.PLAN_UPPER + lane]).addScaled(lower, plan[L.PLAN_LOWER + lane]);
   limbs[lane].contact = poses[pose + L.POSE_CONTACTS + lane];
 }
 
 /** The root is between the hip joints, so a pelvis that tilts does so about them, wherever the rig has its hips bone. */
 function centreHips(poses: Float32Array, pose: number): void {
   const root = pose + L.POSE_ROOT;
-  a.set(poses[root], poses[root + 1], poses[root + 2]).addScaled(limbs[2].socket, -0.5).addScaled(
-    limbs[3].socket,
+  a.set(poses[root], poses[root + 1], poses[root + 2]).addScaled(limbs[2].limbRoot, -0.5).addScaled(
+    limbs[3].limbRoot,
     -0.5,
   );
   poses[root] += a.x;
   poses[root + 1] += a.y;
   poses[root + 2] += a.z;
-  for (const { socket, free } of limbs) {
-    socket.addScaled(a, 1);
+  for (const { limbRoot, free } of limbs) {
+    limbRoot.addScaled(a, 1);
     free.addScaled(a, 1);
   }
 }
@@ -89,17 +89,17 @@ function placeFoot({ plan, state }: Buffers, lane: number, raise: number, dt: nu
  * them: there a millimetre of height is a degree of bend, and that is where knees pop.
  */
 function heelLift(plan: Float32Array, lane: number): number {
-  const { socket, free, goal } = limbs[lane], length = plan[L.PLAN_UPPER + lane] + plan[L.PLAN_LOWER + lane];
-  const most = Math.max(a.sub(free, socket).length(), length - T.SLACK_KEPT);
-  a.sub(socket, goal);
+  const { limbRoot, free, goal } = limbs[lane], length = plan[L.PLAN_UPPER + lane] + plan[L.PLAN_LOWER + lane];
+  const most = Math.max(a.sub(free, limbRoot).length(), length - T.SLACK_KEPT);
+  a.sub(limbRoot, goal);
   return Math.max(a.y - Math.sqrt(Math.max(most * most - a.x * a.x - a.z * a.z, 0.25 * most * most)), 0);
 }
 
 /** Two-bone IK. The joint keeps its sideways offset and bends further about its own hinge. */
 function reach({ poses, plan }: Buffers, pose: number, lane: number): void {
-  const { socket, upper, lower, goal } = limbs[lane];
+  const { limbRoot, upper, lower, goal } = limbs[lane];
   const first = plan[L.PLAN_UPPER + lane], second = plan[L.PLAN_LOWER + lane];
-  const span = clamp(axis.sub(goal, socket).length(), Math.abs(first - second) + 0.01, first + second);
+  const span = clamp(axis.sub(goal, limbRoot).length(), Math.abs(first - second) + 0.01, first + second);
   axis.normalize();
   turn.load(poses, boneAt(pose, L.UPPER, lane));
   if (lane >= 2) hinge.axisX(turn);
@@ -110,20 +110,20 @@ function reach({ poses, plan }: Buffers, pose: number, lane: number): void {
   const widest = 0.8 * Math.sqrt(Math.max(sin2, 0));
   const sideways = clamp(b.copy(upper).scale(first).addScaled(lower, second).normalize().dot(hinge), -1, 1);
   const offset = clamp(-sideways, -widest, widest);
-  hinge.squareTo(axis);
+  hinge.orthonormalize(axis);
   a.cross(axis, hinge).scale(Math.sqrt(Math.max(sin2 - offset * offset, 0)));
   a.addScaled(hinge, offset).addScaled(axis, 1 - sag).normalize();
-  turn.multiply(swing.arc(upper, a), turn).store(poses, boneAt(pose, L.UPPER, lane));
+  turn.multiply(swing.fromTo(upper, a), turn).store(poses, boneAt(pose, L.UPPER, lane));
 
   // The lower bone turns with the upper one, then closes the triangle.
   turn.multiply(swing, turn.load(poses, boneAt(pose, L.LOWER, lane)));
   b.copy(axis).scale(span).addScaled(a, -first).normalize();
-  turn.multiply(swing.arc(lower.rotate(swing), b), turn).store(poses, boneAt(pose, L.LOWER, lane));
+  turn.multiply(swing.fromTo(lower.rotate(swing), b), turn).store(poses, boneAt(pose, L.LOWER, lane));
 }
 
 /** Pulls `heading` at least the share `least` of the way to `to`, and to within `slack` of it. */
 function leash(to: Vec, slack: number, least: number): void {
-  heading.approach(to, Math.max(1 - slack / (a.sub(to, heading).length() + 1e-9), least));
+  heading.lerp(to, Math.max(1 - slack / (a.sub(to, heading).length() + 1e-9), least));
 }
 
 /** The level direction that a bone faces, from its +X, which pitching leaves alone. */
@@ -148,12 +148,12 @@ function layFoot(
     trend.load(state, L.STATE_TREND + lane);
     heading.load(state, L.STATE_HEADING + lane);
   }
-  trend.approach(b, dt / (dt + contact * T.TREND_LAG)).store(state, L.STATE_TREND + lane);
+  trend.lerp(b, dt / (dt + contact * T.TREND_LAG)).store(state, L.STATE_TREND + lane);
   leash(trend, T.PIVOT_SLACK, 1 - contact);
   leash(leg, T.MAX_PIVOT, 0);
   heading.normalize().store(state, L.STATE_HEADING + lane);
 
-  const flat = swing.arc(a.set(0, 0, 1), heading), cos = flat.dot(turn);
+  const flat = swing.fromTo(a.set(0, 0, 1), heading), cos = flat.dot(turn);
   const tilt = 2.2 * Math.sqrt(Math.max(1 - cos * cos, 0) + TINY);
   const t = (1 - contact) * Math.min((goal.y - lift) / (plan[L.PLAN_FOOT + lane] * tilt), 1), k = cos < 0 ? -t : t;
   turn.set(turn.x * k, flat.y * (1 - t) + turn.y * k, turn.z * k, flat.w * (1 - t) + turn.w * k);
@@ -172,16 +172,16 @@ export function plant(buffers: Buffers, first: number, count: number): void {
     let raise = settle(state, dt, fresh);
     // No shoulder, hip, elbow or knee may go under the floor.
     for (let lane = 0; lane < 4; lane++) {
-      const { socket, upper } = limbs[lane];
-      raise = Math.max(raise, -socket.y - Math.min(upper.y * plan[L.PLAN_UPPER + lane], 0));
+      const { limbRoot, upper } = limbs[lane];
+      raise = Math.max(raise, -limbRoot.y - Math.min(upper.y * plan[L.PLAN_UPPER + lane], 0));
     }
     poses[pose + L.POSE_ROOT + 1] += raise;
 
     for (let lane = 0; lane < 4; lane++) {
-      const { socket, free, goal } = limbs[lane];
+      const { limbRoot, free, goal } = limbs[lane];
       if (lane >= 2) placeFoot(buffers, lane, raise, dt, fresh);
       else goal.set(free.x, plan[L.PLAN_FLOOR + lane], free.z);
-      socket.y += raise;
+      limbRoot.y += raise;
       free.y += raise;
       if (lane >= 2) {
         const lift = heelLift(plan, lane);

@@ -45,7 +45,7 @@ export class Vec {
   }
 
   /** Moves the share `t` of the way to `a`. */
-  approach(a: Vec, t: number): this {
+  lerp(a: Vec, t: number): this {
     return this.set(this.x + (a.x - this.x) * t, this.y + (a.y - this.y) * t, this.z + (a.z - this.z) * t);
   }
 
@@ -67,7 +67,7 @@ export class Vec {
   }
 
   /** Becomes the nearest unit vector at right angles to the unit vector `axis`. */
-  squareTo(axis: Vec): this {
+  orthonormalize(axis: Vec): this {
     return this.addScaled(axis, -this.dot(axis)).normalize();
   }
 
@@ -98,7 +98,7 @@ export class Vec {
 }
 
 /** Gives exact opposites an axis to turn about. */
-const ARC_NUDGE = 1e-7;
+const OPPOSITE_NUDGE = 1e-7;
 
 export class Quat {
   x = 0.5;
@@ -145,9 +145,10 @@ export class Quat {
   }
 
   /** The shortest rotation between unit vectors, or the identity if either is zero. */
-  arc(a: Vec, b: Vec): this {
+  fromTo(a: Vec, b: Vec): this {
     const w = Math.max(1 + a.dot(b), 0);
-    return this.set(a.y * b.z - a.z * b.y, a.z * b.x - a.x * b.z + ARC_NUDGE, a.x * b.y - a.y * b.x, w).normalize();
+    return this.set(a.y * b.z - a.z * b.y, a.z * b.x - a.x * b.z + OPPOSITE_NUDGE, a.x * b.y - a.y * b.x, w)
+      .normalize();
   }
 
   /** Shortens an arc to the angle whose half has the cosine `minW`. */

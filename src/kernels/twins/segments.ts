@@ -26,7 +26,7 @@ export function swingAlong(
   limited: boolean,
 ): Quat {
   pointing.load(segments, entry + L.SEGMENT_REST).rotate(turn);
-  swing.arc(pointing, complete(wanted.load(rows, at), pointing));
+  swing.fromTo(pointing, complete(wanted.load(rows, at), pointing));
   if (limited) swing.limit(segments[entry + L.SEGMENT_LIMIT]);
   return turn.multiply(swing, turn);
 }

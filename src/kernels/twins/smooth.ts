@@ -36,7 +36,7 @@ export function smoothLive(buffers: Buffers, first: number, count: number, smoot
         smooth.store(smoothed, at);
 
         if (group !== L.POINTS) continue;
-        trail.load(state, L.STATE_TRAIL + lane).approach(value, fresh ? 1 : dt / (dt + T.TRAIL_LAG));
+        trail.load(state, L.STATE_TRAIL + lane).lerp(value, fresh ? 1 : dt / (dt + T.TRAIL_LAG));
         trail.store(state, L.STATE_TRAIL + lane);
         smoothed[at + L.GROUP_WEIGHT] = off.sub(value, trail).length();
       }

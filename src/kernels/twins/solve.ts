@@ -4,7 +4,7 @@ import { clamp, smoothstep } from "../../math/scalar.ts";
 import type { Buffers } from "../kernels.ts";
 import * as L from "../layout.ts";
 import * as T from "../tuning.ts";
-import { toesFollowFeet } from "./convert.ts";
+import { toesFollowFeet } from "./orientations.ts";
 import { Quat, TINY, Vec } from "./registers.ts";
 import { boneAt, complete, segmentAt, startPose, swingAlong } from "./segments.ts";
 
@@ -19,9 +19,9 @@ const lower = new Vec(), natural = new Vec(), a = new Vec(), b = new Vec();
 const parent = new Quat(), turn = new Quat(), swing = new Quat(), end = new Quat();
 
 /** Turns `axis`, square to the unit vector `from`, with the shortest rotation from `from` to `to`. */
-function carry(axis: Vec, from: Vec, to: Vec): Vec {
+function parallelTransport(axis: Vec, from: Vec, to: Vec): Vec {
   const k = -axis.dot(to) / Math.max(1 + from.dot(to), 1e-3);
-  return axis.addScaled(from, k).addScaled(to, k).squareTo(to);
+  return axis.addScaled(from, k).addScaled(to, k).orthonormalize(to);
 }
 
 /** Rolls `side` about `along` toward `target`, by at most the angle whose half has the tangent `most`. */
@@ -39,14 +39,14 @@ function solveTrunk({ poses, state }: Buffers, rows: Float32Array, sample: numbe
   if (fresh) side.set(1, 0, 0);
   else side.load(state, kept + 12);
   target.load(rows, segmentAt(sample, L.TRUNK, 2));
-  complete(target.approach(other.load(rows, segmentAt(sample, L.TRUNK, 3)), SHOULDER_SHARE[lane]), side);
+  complete(target.lerp(other.load(rows, segmentAt(sample, L.TRUNK, 3)), SHOULDER_SHARE[lane]), side);
   complete(along.load(rows, segmentAt(sample, L.TRUNK, lane >> 1)), UP);
   along.addScaled(target, -TILT[lane] * along.dot(target)).normalize();
-  target.squareTo(along);
+  target.orthonormalize(along);
 
   if (fresh) side.copy(target);
   else {
-    other.cross(along, carry(side, before.load(state, kept), along));
+    other.cross(along, parallelTransport(side, before.load(state, kept), along));
     steer(T.ROLL_SPEED * dt / 2);
   }
   along.store(state, kept);
@@ -58,7 +58,7 @@ function solveTrunk({ poses, state }: Buffers, rows: Float32Array, sample: numbe
 function findHinge(state: Float32Array, lane: number, dt: number, fresh: boolean): void {
   const leg = lane >= 2, kept = L.STATE_LIMBS + lane;
   if (fresh) side.copy(natural);
-  else carry(side.load(state, kept + 12), before.load(state, kept), along);
+  else parallelTransport(side.load(state, kept + 12), before.load(state, kept), along);
 
   // The straighter the joint, the less its bend plane means. A knee that folds forward means nothing.
   const bend = 1 - along.dot(lower);
@@ -67,8 +67,8 @@ function findHinge(state: Float32Array, lane: number, dt: number, fresh: boolean
     ? smoothstep(T.KNEE_STRAIGHT, T.KNEE_BENT, bend) * smoothstep(-0.3, 0.2, other.dot(natural))
     : smoothstep(T.ELBOW_STRAIGHT, T.ELBOW_BENT, bend);
   const step = fresh ? T.HINGE_LAG : dt;
-  target.copy(side).approach(natural, dt / (dt + T.RELAX_LAG));
-  target.approach(other, trust * step / (trust * step + (1 - trust) * T.HINGE_LAG)).squareTo(along);
+  target.copy(side).lerp(natural, dt / (dt + T.RELAX_LAG));
+  target.lerp(other, trust * step / (trust * step + (1 - trust) * T.HINGE_LAG)).orthonormalize(along);
 
   if (fresh) side.copy(target);
   else {
@@ -109,8 +109,8 @@ function solveLimb(
   // At ease a limb hangs. Its natural hinge is the T-pose's, carried to where the limb points.
   complete(along.load(rows, segmentAt(sample, L.UPPER, lane)), other.copy(b).scale(-1).addScaled(a, 0.2 * outward));
   complete(lower.load(rows, segmentAt(sample, L.LOWER, lane)), along);
-  if (leg) carry(natural.copy(a), b.scale(-1), along);
-  else carry(natural.copy(b).scale(-outward), a.scale(outward), along);
+  if (leg) parallelTransport(natural.copy(a), b.scale(-1), along);
+  else parallelTransport(natural.copy(b).scale(-outward), a.scale(outward), along);
   findHinge(state, lane, dt, fresh);
 
   if (leg) turn.fromAxes(side, b.copy(along).scale(-1));
@@ -121,7 +121,7 @@ function solveLimb(
     const overstretch = Math.max(other.cross(along, side).dot(lower) - T.KNEE_OVERSTRETCH, 0);
     lower.addScaled(other, -overstretch).addScaled(along, overstretch).normalize();
   }
-  swing.arc(along, lower);
+  swing.fromTo(along, lower);
   if (!raw) swing.limit(segments[L.LOWER * L.SEGMENT_STRIDE + L.SEGMENT_LIMIT + lane]);
   turn.multiply(swing, turn);
 

@@ -119,7 +119,7 @@ export class ClipSource {
     LIMBS.forEach(([bone, end], i) => {
       const line = quat.rotate(toNeutral, vec3.sub(of(end).position, of(bone).position));
       rotations[bone] = quat.multiply(
-        quat.arc(quat.rotate(rotations[bone]!, this.#limbLines[i]), line),
+        quat.fromTo(quat.rotate(rotations[bone]!, this.#limbLines[i]), line),
         rotations[bone]!,
       );
     });

@@ -16,10 +16,10 @@ const NEAREST_TARGET = 1e-6;
 const TO_FORWARD: Readonly<Record<Path["forward"], Quat>> = {
   "+z": quat.IDENTITY,
   "-z": quat.HALF_TURN_Y,
-  "+x": quat.arc(vec3.X, vec3.Z),
-  "-x": quat.arc(vec3.Z, vec3.X),
-  "+y": quat.arc(vec3.Y, vec3.Z),
-  "-y": quat.arc(vec3.Z, vec3.Y),
+  "+x": quat.fromTo(vec3.X, vec3.Z),
+  "-x": quat.fromTo(vec3.Z, vec3.X),
+  "+y": quat.fromTo(vec3.Y, vec3.Z),
+  "-y": quat.fromTo(vec3.Z, vec3.Y),
 };
 
 export class Facing {

@@ -35,7 +35,7 @@ export class Body {
     this.#entries = new Map(plan.skeleton.map(({ humanoid }, entry) => [humanoid, entry]));
     this.#slots = new Map(plan.animated.map((entry, slot) => [entry, slot]));
     const fromHips = (bone: HumanBone): Vec3 =>
-      bone === "hips" ? vec3.ZERO : vec3.add(fromHips(tPose.carrier(bone)!), tPose.offset(bone));
+      bone === "hips" ? vec3.ZERO : vec3.add(fromHips(tPose.humanoidParent(bone)!), tPose.offset(bone));
     this.pelvis = vec3.scale(SIDES.map((side) => fromHips(`${side}UpperLeg`)).reduce(vec3.add), 0.5 / plan.legLength);
   }
 

@@ -170,13 +170,13 @@ export class Proportions {
     // The hint grows with the correction, so that a small correction changes little.
     const hinted = Math.min(FOLD_HINT * a, vec3.distance(goal, end));
     const hint = quat.rotate(this.#turnOf(limb.top, reference), [0, 0, limb.folds * hinted]);
-    const line = vec3.normalize(vec3.sub(end, top)), aim = quat.arc(line, axis);
+    const line = vec3.normalize(vec3.sub(end, top)), aim = quat.fromTo(line, axis);
     const outward = quat.rotate(aim, vec3.normalize(vec3.reject(vec3.add(upper, hint), line)));
     const along = (a * a - b * b + span * span) / (2 * span);
     const bent = vec3.add(vec3.scale(axis, along), vec3.scale(outward, Math.sqrt(Math.max(a * a - along * along, 0))));
 
-    const first = quat.multiply(quat.arc(quat.rotate(aim, upper), bent), aim);
-    const second = quat.multiply(quat.arc(quat.rotate(first, lower), vec3.sub(vec3.scale(axis, span), bent)), first);
+    const first = quat.multiply(quat.fromTo(quat.rotate(aim, upper), bent), aim);
+    const second = quat.multiply(quat.fromTo(quat.rotate(first, lower), vec3.sub(vec3.scale(axis, span), bent)), first);
     const swings: readonly Quat[] = [quat.IDENTITY, first, second, quat.IDENTITY];
     entries.forEach((entry, i) => {
       const parent = quat.multiply(swings[i], reference[body.plan.skeleton[entry].parent].rotation);

@@ -122,7 +122,7 @@ function reachWithRight(body: ClipPose, wrist: Vec3, hand: Quat): Rotations {
     rightShoulder: world.rightShoulder,
     rightUpperArm: quat.fromAxes(x, vec3.cross(z, x), z),
     // The forearm takes the roll, so the wrist only bends.
-    rightLowerArm: quat.multiply(quat.arc(quat.rotate(hand, [-1, 0, 0]), forearm), hand),
+    rightLowerArm: quat.multiply(quat.fromTo(quat.rotate(hand, [-1, 0, 0]), forearm), hand),
     rightHand: hand,
   });
   return { rightUpperArm, rightLowerArm, rightHand };

@@ -11,11 +11,11 @@ const level = new Quat(), hand = new Quat();
 const seen = new Vec(), believed = new Vec(), step = new Vec(), off = new Vec();
 
 /** Puts one segment, in neutral space, into `seen`, and returns its confidence. */
-function measure({ bodies, places, segments }: Buffers, row: number, group: number, lane: number): number {
+function measure({ bodies, transforms, segments }: Buffers, row: number, group: number, lane: number): number {
   if (group === L.POINTS) {
-    const point = row * L.PLACE_STRIDE + L.PLACE_POINTS + 4 * lane;
-    seen.set(places[point], places[point + 1], places[point + 2]);
-    return places[point + 3];
+    const point = row * L.TRANSFORM_STRIDE + L.TRANSFORM_POINTS + 4 * lane;
+    seen.set(transforms[point], transforms[point + 1], transforms[point + 2]);
+    return transforms[point + 3];
   }
   const body = row * BODY_STRIDE, entry = group * L.SEGMENT_STRIDE + lane;
   const from = body + 4 * (segments[entry + L.SEGMENT_FROM] | 0), to = body + 4 * (segments[entry + L.SEGMENT_TO] | 0);
@@ -33,19 +33,19 @@ function measure({ bodies, places, segments }: Buffers, row: number, group: numb
   return confidence;
 }
 
-export function sift(buffers: Buffers, first: number, count: number, raw: boolean): void {
-  const { places, samples, segments, state } = buffers;
+export function rejectOutliers(buffers: Buffers, first: number, count: number, raw: boolean): void {
+  const { transforms, samples, segments, state } = buffers;
   for (let row = 0; row < count; row++) {
-    const place = row * L.PLACE_STRIDE, sample = (first + row) * L.SAMPLE_STRIDE;
-    for (let i = 0; i < L.SAMPLE_GROUPS; i++) samples[sample + i] = places[place + i];
-    const dt = places[place + L.ROW_CLOCK], fresh = places[place + L.ROW_CLOCK + 1] > 0;
-    level.load(places, place + L.PLACE_LEVEL);
+    const transform = row * L.TRANSFORM_STRIDE, sample = (first + row) * L.SAMPLE_STRIDE;
+    for (let i = 0; i < L.SAMPLE_GROUPS; i++) samples[sample + i] = transforms[transform + i];
+    const dt = transforms[transform + L.ROW_CLOCK], fresh = transforms[transform + L.ROW_CLOCK + 1] > 0;
+    level.load(transforms, transform + L.TRANSFORM_LEVEL);
 
     for (let group = 0; group < L.GROUP_COUNT; group++) {
       for (let lane = 0; lane < 4; lane++) {
-        const entry = group * L.SEGMENT_STRIDE + lane, at = L.STATE_SIFT + group * L.SIFT_STRIDE + lane;
+        const entry = group * L.SEGMENT_STRIDE + lane, at = L.STATE_OUTLIERS + group * L.OUTLIER_STRIDE + lane;
         const confidence = measure(buffers, row, group, lane), present = confidence > 0;
-        let doubt = state[at + L.SIFT_DOUBT], lost = state[at + L.SIFT_LOST], gain = 1;
+        let doubt = state[at + L.OUTLIER_DOUBT], lost = state[at + L.OUTLIER_LOST], gain = 1;
 
         if (fresh || lost >= T.LOST_GONE - 1e-4 || (raw && present)) {
           believed.copy(seen);
@@ -54,7 +54,7 @@ export function sift(buffers: Buffers, first: number, count: number, raw: boolea
           if (fresh || raw) lost = present ? 0 : T.LOST_GONE;
         } else {
           off.sub(seen, believed.load(state, at));
-          step.sub(off, step.load(state, at + L.SIFT_STEP));
+          step.sub(off, step.load(state, at + L.OUTLIER_STEP));
           const stray = Math.sqrt(Math.min(off.dot(off), step.dot(step)));
           const slack = segments[entry + L.SEGMENT_SLACK] +
             segments[entry + L.SEGMENT_SPEED] * (Math.max(dt, T.FRAME_SECONDS) + doubt);
@@ -65,9 +65,9 @@ export function sift(buffers: Buffers, first: number, count: number, raw: boolea
         }
         lost = clamp(lost + dt * (present ? -T.LOST_RETURN : 1), 0, T.LOST_GONE);
         believed.store(state, at);
-        step.store(state, at + L.SIFT_STEP);
-        state[at + L.SIFT_DOUBT] = doubt;
-        state[at + L.SIFT_LOST] = lost;
+        step.store(state, at + L.OUTLIER_STEP);
+        state[at + L.OUTLIER_DOUBT] = doubt;
+        state[at + L.OUTLIER_LOST] = lost;
 
         const presence = smoothstep(T.LOST_GONE, T.LOST_HOLD, lost);
         // A lost ankle is lifted out of contact.

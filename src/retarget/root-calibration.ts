@@ -14,7 +14,7 @@ export interface Origin {
 /** Repeated frames still take a moment, so that no filter divides by zero. */
 const MIN_SECONDS = 0.001;
 
-export class Placer {
+export class RootCalibration {
   readonly #stature: Stature;
   readonly #origin: Origin;
   readonly #sides = new SideKeeper();
@@ -37,13 +37,13 @@ export class Placer {
   }
 
   /** Unless `raw`, it also repairs swapped sides in the body row. */
-  place(
+  writeTransform(
     bodies: Float32Array,
     body: number,
     time: number,
     plane: Float64Array,
     raw: boolean,
-    places: Float32Array,
+    transforms: Float32Array,
     at: number,
   ): void {
     const dt = time - this.#time > MIN_SECONDS ? time - this.#time : MIN_SECONDS;
@@ -51,23 +51,23 @@ export class Placer {
     if (!raw) this.#sides.repair(bodies, body, dt);
     this.#stature.observe(bodies, body, plane, dt);
 
-    places[at + L.ROW_CLOCK] = dt;
-    places[at + L.ROW_CLOCK + 1] = this.#fresh ? 1 : 0;
-    this.#grip.write(bodies, body, dt, raw || this.#fresh, places, at + L.ROW_CURLS);
+    transforms[at + L.ROW_CLOCK] = dt;
+    transforms[at + L.ROW_CLOCK + 1] = this.#fresh ? 1 : 0;
+    this.#grip.write(bodies, body, dt, raw || this.#fresh, transforms, at + L.ROW_CURLS);
     this.#fresh = false;
 
     // The shortest rotation of the floor's normal onto +Y, then a half turn about Y.
-    const k = 1 / Math.sqrt(2 + 2 * plane[1]), level = at + L.PLACE_LEVEL;
-    places[level] = plane[0] * k;
-    places[level + 1] = (1 + plane[1]) * k;
-    places[level + 2] = plane[2] * k;
-    places[level + 3] = 0;
+    const k = 1 / Math.sqrt(2 + 2 * plane[1]), level = at + L.TRANSFORM_LEVEL;
+    transforms[level] = plane[0] * k;
+    transforms[level + 1] = (1 + plane[1]) * k;
+    transforms[level + 2] = plane[2] * k;
+    transforms[level + 3] = 0;
 
-    const points = at + L.PLACE_POINTS;
-    this.#placeRoot(bodies, body, plane, places, points);
-    for (let i = 4; i < 8; i++) places[points + i] = 0;
-    this.locate(bodies, body + 4 * Joint.ankleLeft, plane, places, points + 8);
-    this.locate(bodies, body + 4 * Joint.ankleRight, plane, places, points + 12);
+    const points = at + L.TRANSFORM_POINTS;
+    this.#placeRoot(bodies, body, plane, transforms, points);
+    for (let i = 4; i < 8; i++) transforms[points + i] = 0;
+    this.locate(bodies, body + 4 * Joint.ankleLeft, plane, transforms, points + 8);
+    this.locate(bodies, body + 4 * Joint.ankleRight, plane, transforms, points + 12);
   }
 
   /** Writes the joint at `joint` in neutral space, with its confidence. */
@@ -89,7 +89,7 @@ export class Placer {
   }
 
   /** The root is over the spine's base, level with the hip joints. Unseen, it stays where it was. */
-  #placeRoot(bodies: Float32Array, body: number, plane: Float64Array, places: Float32Array, at: number): void {
+  #placeRoot(bodies: Float32Array, body: number, plane: Float64Array, transforms: Float32Array, at: number): void {
     const root = this.#root, left = body + 4 * Joint.hipLeft, right = body + 4 * Joint.hipRight;
     if (bodies[body + 3] > 0) {
       this.locate(bodies, body, plane, root, 0);
@@ -99,7 +99,7 @@ export class Placer {
         root[1] += rise / this.#stature.leg;
       }
     }
-    for (let c = 0; c < 3; c++) places[at + c] = root[c];
-    places[at + 3] = 1;
+    for (let c = 0; c < 3; c++) transforms[at + c] = root[c];
+    transforms[at + 3] = 1;
   }
 }

@@ -1,8 +1,8 @@
-// Twin: src/kernels/twins/convert.ts. The lanes are four bones while quaternions are copied, and four rows while the few
+// Twin: src/kernels/twins/orientations.ts. The lanes are four bones while quaternions are copied, and four rows while the few
 // bones without one are aimed, since those wait for their parents.
 import { BODY_ORIENTATIONS, BODY_STRIDE, HIP_LEFT, HIP_RIGHT } from "../src/kernels/body-layout";
 import * as L from "../src/kernels/layout";
-import { bodies, boneAt, copyHead, places, poses, sensor, toesFollowFeet } from "./buffers";
+import { bodies, boneAt, copyHead, poses, sensor, toesFollowFeet, transforms } from "./buffers";
 import { address, div, less, mul, only, pick, read, readIndex, readSplat, splat, sqrt, write } from "./lanes";
 import { Quat, TINY, Vec } from "./registers";
 
@@ -24,13 +24,13 @@ function copyQuaternions(firstPose: usize, count: i32, bone: i32): i32 {
   const qa = quaternionOf(a), qb = quaternionOf(b), qc = quaternionOf(c), qd = quaternionOf(d), turn = Quat.at(TURN);
   // The trunk's joints have the neutral humanoid's own axes.
   const offsets = !i32x4.all_true(f32x4.eq(offset.w, splat(1)));
-  let missing = splat(0), body = bodies, level = address(places, L.PLACE_LEVEL), out = boneAt(firstPose, bone);
+  let missing = splat(0), body = bodies, level = address(transforms, L.TRANSFORM_LEVEL), out = boneAt(firstPose, bone);
   for (let row = 0; row < count; row++) {
     turn.gather(body + qa, body + qb, body + qc, body + qd);
     if (offsets) turn.multiply(turn, offset);
     missing = v128.or(missing, isZero(turn));
     turn.halfTurn(Quat.at(LEVEL).loadSplat(level).xyz).store(out);
-    body += 4 * BODY_STRIDE, level += 4 * L.PLACE_STRIDE, out += 4 * L.POSE_STRIDE;
+    body += 4 * BODY_STRIDE, level += 4 * L.TRANSFORM_STRIDE, out += 4 * L.POSE_STRIDE;
   }
   return i32x4.bitmask(missing);
 }
@@ -48,7 +48,7 @@ function pointAlong(rest: Vec, body: usize, left: i32, from: i32, to: i32): void
   const seen = only(less(splat(0), mul(start.w, end.w)), less(splat(TINY), square));
   wanted.set(only(seen, wanted.x), only(seen, wanted.y), only(seen, wanted.z)).halfTurn(Vec.at(LEVEL));
   // The arc is left at the segment's length, so that its roots need not be waited for one after the other.
-  const arc = start.longArc(rest.rotate(turn), wanted, pick(seen, sqrt(square), splat(1)));
+  const arc = start.scaledFromTo(rest.rotate(turn), wanted, pick(seen, sqrt(square), splat(1)));
   const k = div(splat(1), sqrt(arc.dot(arc)));
   turn.multiply(arc, turn).set(mul(turn.x, k), mul(turn.y, k), mul(turn.z, k), mul(turn.w, k));
 }
@@ -65,7 +65,12 @@ function aimFromPositions(firstPose: usize, count: i32, bone: i32): void {
     const left = count - 1 - row,
       body = address(bodies, row * BODY_STRIDE),
       pose = address(firstPose, row * L.POSE_STRIDE);
-    gatherRows(Quat.at(LEVEL), address(places, row * L.PLACE_STRIDE + L.PLACE_LEVEL), L.PLACE_STRIDE, left);
+    gatherRows(
+      Quat.at(LEVEL),
+      address(transforms, row * L.TRANSFORM_STRIDE + L.TRANSFORM_LEVEL),
+      L.TRANSFORM_STRIDE,
+      left,
+    );
     if (parent >= 0) gatherRows(turn, boneAt(pose, parent), L.POSE_STRIDE, left);
     else {
       turn.set(splat(0), splat(0), splat(0), splat(1));
@@ -79,16 +84,16 @@ function aimFromPositions(firstPose: usize, count: i32, bone: i32): void {
   }
 }
 
-export function convert(first: i32, count: i32): void {
+export function solveOrientations(first: i32, count: i32): void {
   const firstPose = address(poses, first * L.POSE_STRIDE);
   let missing = 0;
   for (let bone = 0; bone < L.TOES_BONE; bone += 4) missing |= copyQuaternions(firstPose, count, bone) << bone;
   for (; missing != 0; missing &= missing - 1) aimFromPositions(firstPose, count, ctz(missing));
 
   for (let row = 0; row < count; row++) {
-    const place = address(places, row * L.PLACE_STRIDE), pose = address(firstPose, row * L.POSE_STRIDE);
-    copyHead(place, pose);
-    write(pose, L.POSE_ROOT, read(place, L.PLACE_POINTS));
+    const transform = address(transforms, row * L.TRANSFORM_STRIDE), pose = address(firstPose, row * L.POSE_STRIDE);
+    copyHead(transform, pose);
+    write(pose, L.POSE_ROOT, read(transform, L.TRANSFORM_POINTS));
     write(pose, L.POSE_CONTACTS, splat(0));
     toesFollowFeet(pose);
   }

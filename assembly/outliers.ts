@@ -1,8 +1,8 @@
-// Twin: src/kernels/twins/sift.ts. The lanes are a group's four segments.
+// Twin: src/kernels/twins/outliers.ts. The lanes are a group's four segments.
 import { BODY_ORIENTATIONS, BODY_STRIDE, HAND_LEFT, HAND_RIGHT, TRACKED } from "../src/kernels/body-layout";
 import * as L from "../src/kernels/layout";
 import * as T from "../src/kernels/tuning";
-import { bodies, copyHead, entryOf, groupAt, isFresh, places, samples, state } from "./buffers";
+import { bodies, copyHead, entryOf, groupAt, isFresh, samples, state, transforms } from "./buffers";
 import {
   add,
   address,
@@ -47,26 +47,27 @@ function measure(body: usize, level: Quat, group: i32): void {
   seen.xyz.halfTurn(level.xyz);
 }
 
-export function sift(first: i32, count: i32, raw: bool): void {
+export function rejectOutliers(first: i32, count: i32, raw: bool): void {
   const level = Quat.at(L.LOCAL + memory.data(64, 16)),
     seen = Quat.at(SEEN),
     off = Vec.at(L.LOCAL + memory.data(48, 16));
   const zero = splat(0), one = splat(1), isRaw = i32x4.splat(raw ? -1 : 0);
   for (let row = 0; row < count; row++) {
-    const place = address(places, row * L.PLACE_STRIDE), sample = address(samples, (first + row) * L.SAMPLE_STRIDE);
-    copyHead(place, sample);
-    const dt = readSplat(place, L.ROW_CLOCK), fresh = i32x4.splat(isFresh(place) ? -1 : 0);
-    level.loadSplat(address(place, L.PLACE_LEVEL));
+    const transform = address(transforms, row * L.TRANSFORM_STRIDE),
+      sample = address(samples, (first + row) * L.SAMPLE_STRIDE);
+    copyHead(transform, sample);
+    const dt = readSplat(transform, L.ROW_CLOCK), fresh = i32x4.splat(isFresh(transform) ? -1 : 0);
+    level.loadSplat(address(transform, L.TRANSFORM_LEVEL));
 
     for (let group = 0; group < L.GROUP_COUNT; group++) {
-      if (group == L.POINTS) seen.load(address(place, L.PLACE_POINTS));
+      if (group == L.POINTS) seen.load(address(transform, L.TRANSFORM_POINTS));
       else measure(address(bodies, row * BODY_STRIDE), level, group);
-      const entry = entryOf(group), kept = address(state, L.STATE_SIFT + group * L.SIFT_STRIDE);
+      const entry = entryOf(group), kept = address(state, L.STATE_OUTLIERS + group * L.OUTLIER_STRIDE);
       const believed = Vec.at(kept),
-        step = Vec.at(kept, L.SIFT_STEP),
+        step = Vec.at(kept, L.OUTLIER_STEP),
         confidence = seen.w,
         present = less(zero, confidence);
-      let doubt = read(kept, L.SIFT_DOUBT), lost = read(kept, L.SIFT_LOST);
+      let doubt = read(kept, L.OUTLIER_DOUBT), lost = read(kept, L.OUTLIER_LOST);
 
       off.sub(seen.xyz, believed);
       step.sub(off, step);
@@ -87,8 +88,8 @@ export function sift(first: i32, count: i32, raw: bool): void {
         lost = pick(only(anew, v128.or(fresh, isRaw)), pick(present, zero, splat(T.LOST_GONE)), lost);
       }
       lost = clamp(mulAdd(dt, pick(present, splat(-T.LOST_RETURN), one), lost), zero, splat(T.LOST_GONE));
-      write(kept, L.SIFT_DOUBT, doubt);
-      write(kept, L.SIFT_LOST, lost);
+      write(kept, L.OUTLIER_DOUBT, doubt);
+      write(kept, L.OUTLIER_LOST, lost);
 
       const presence = smoothstep(T.LOST_GONE, T.LOST_HOLD, lost), out = Quat.at(groupAt(sample, group));
       if (group == L.POINTS) out.xyz.set(believed.x, add(believed.y, oneMinus(presence)), believed.z);

@@ -10,18 +10,18 @@ const pointing = new Vec(), wanted = new Vec();
 function pointAlong(bodies: Float32Array, from: number, to: number): void {
   if (bodies[from + 3] * bodies[to + 3] === 0) return;
   wanted.set(bodies[to] - bodies[from], bodies[to + 1] - bodies[from + 1], bodies[to + 2] - bodies[from + 2]);
-  turn.multiply(swing.arc(pointing.rotate(turn), wanted.rotate(level).normalize()), turn);
+  turn.multiply(swing.fromTo(pointing.rotate(turn), wanted.rotate(level).normalize()), turn);
 }
 
-export function convert({ bodies, places, poses, sensor }: Buffers, first: number, count: number): void {
+export function solveOrientations({ bodies, transforms, poses, sensor }: Buffers, first: number, count: number): void {
   for (let row = 0; row < count; row++) {
-    const body = row * BODY_STRIDE, place = row * L.PLACE_STRIDE, pose = (first + row) * L.POSE_STRIDE;
-    for (let i = 0; i < L.POSE_ROOT; i++) poses[pose + i] = places[place + i];
+    const body = row * BODY_STRIDE, transform = row * L.TRANSFORM_STRIDE, pose = (first + row) * L.POSE_STRIDE;
+    for (let i = 0; i < L.POSE_ROOT; i++) poses[pose + i] = transforms[transform + i];
     for (let i = 0; i < 4; i++) {
-      poses[pose + L.POSE_ROOT + i] = places[place + L.PLACE_POINTS + i];
+      poses[pose + L.POSE_ROOT + i] = transforms[transform + L.TRANSFORM_POINTS + i];
       poses[pose + L.POSE_CONTACTS + i] = 0;
     }
-    const { x: lx, y: ly, z: lz } = level.load(places, place + L.PLACE_LEVEL);
+    const { x: lx, y: ly, z: lz } = level.load(transforms, transform + L.TRANSFORM_LEVEL);
     const rotations = pose + L.POSE_ROTATIONS;
 
     for (let bone = 0; bone < L.TOES_BONE; bone++) {
