@@ -16,7 +16,7 @@ import type { Clip } from "../motion/clips/clip.ts";
 import { RootState } from "../motion/mover.ts";
 import { HUMAN_BONES } from "../rig/humanoid.ts";
 import type { SceneInput } from "../stage/scene/schema.ts";
-import { ROOT_STRIDE } from "../stage/scene/troupe.ts";
+import { ROOT_STRIDE } from "../stage/scene/character-batch.ts";
 import { Scene } from "../stage/scene/scene.ts";
 import type { BenchCase, Entry } from "./case.ts";
 
@@ -50,12 +50,12 @@ function canonical(poses: Float32Array, stride: number): Float32Array {
 }
 
 function kernelEntry(scene: Scene, tolerance: number): Entry {
-  const [troupe] = scene.troupes, { body: { stride }, members } = troupe.parts;
+  const [batch] = scene.batches, { body: { stride }, members } = batch.parts;
   const poses = new Float32Array(members.length * stride);
   let frame = 0;
   return {
-    run: () => void troupe.pose(1 + frame++ % FRAMES * STEP, poses),
-    result: () => [...canonical(poses, stride), ...troupe.roots],
+    run: () => void batch.pose(1 + frame++ % FRAMES * STEP, poses),
+    result: () => [...canonical(poses, stride), ...batch.roots],
     tolerance,
   };
 }
@@ -68,7 +68,7 @@ function threeClip(clip: Clip): AnimationClip {
     gait: false,
     tracks: [{ clip: clip.name }],
   };
-  const scene = new Scene({ version: 1, crowds: [crowd] }, { backend: "js" }), { plan } = scene.troupes[0].parts.body;
+  const scene = new Scene({ version: 1, crowds: [crowd] }, { backend: "js" }), { plan } = scene.batches[0].parts.body;
   const times = Array.from({ length: clip.keyCount }, (_, key) => clip.duration * key / (clip.keyCount - 1));
   const keys = times.map((time) => scene.frame(time).poses[0].values);
   const column = (at: number, size: number): number[] => keys.flatMap((key) => [...key.subarray(at, at + size)]);
@@ -84,7 +84,7 @@ function threeClip(clip: Clip): AnimationClip {
 }
 
 function threeEntry(scene: Scene): Entry {
-  const { body: { plan, stride }, members } = scene.troupes[0].parts, root = new RootState();
+  const { body: { plan, stride }, members } = scene.batches[0].parts, root = new RootState();
   const walk = builtInClip("walk")!, walkClip = threeClip(walk), waveClip = threeClip(builtInClip("wave")!);
   const cycleMetres = walk.speed! * walk.duration * plan.legLength;
   const characters = members.map(({ course, stagger }) => {

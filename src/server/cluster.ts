@@ -7,7 +7,7 @@ import type { Archive } from "./store/json-store.ts";
 import type { Take } from "./stages/playback.ts";
 import type { StageHost } from "./stages/stage-host.ts";
 import type { StageWatcher } from "./stages/stage-registry.ts";
-import { Turns } from "./turns.ts";
+import { SerialQueue } from "./serial-queue.ts";
 import type { VmcSender } from "./stages/vmc-sender.ts";
 
 /** What `--demo`, `--replay` and `--vmc` ask of the stage `main`. */
@@ -20,7 +20,7 @@ export interface Duties {
 export interface Cluster {
   /** Where rigs, clips, items and settings are kept on this machine. */
   readonly folder: string;
-  readonly changes: Turns;
+  readonly changes: SerialQueue;
   readonly archive?: Archive;
   readonly watcher?: StageWatcher;
   readonly place?: Placement;
@@ -38,7 +38,7 @@ export async function startPlaying(host: StageHost, { demo, replay }: Duties): P
 
 /** One process, which owns every stage. */
 export function alone(folder: string): Cluster {
-  const changes = new Turns();
+  const changes = new SerialQueue();
   return {
     folder,
     changes,

@@ -5,7 +5,7 @@ import type { WorkerPool } from "./pool/pool.ts";
 import type { RecordingStore } from "./store/recording-store.ts";
 import type { RigStore } from "./store/rig-store.ts";
 import type { StageRegistry } from "./stages/stage-registry.ts";
-import type { Turns } from "./turns.ts";
+import type { SerialQueue } from "./serial-queue.ts";
 import type { Uploads } from "./store/upload-store.ts";
 
 /** What the routes work on. */
@@ -18,7 +18,7 @@ export interface Context {
   readonly metrics: Metrics;
   readonly log: Log;
   /** Changes to rigs and settings take turns, so that no stage comes to name a rig while it is being deleted. */
-  readonly changes: Turns;
+  readonly changes: SerialQueue;
   /** Undefined without a bus. */
   bus(): BusHealth | undefined;
   /** Stored files that could not be loaded. */

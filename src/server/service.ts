@@ -28,7 +28,7 @@ import { serviceRoutes } from "./routes/service.ts";
 import { stageRoutes } from "./routes/stages.ts";
 import { siteGuard } from "./http/sites.ts";
 import type { SiteOptions } from "./http/sites.ts";
-import { sceneWardrobe } from "./stages/scene-wardrobe.ts";
+import { sceneRigRegistry } from "./stages/scene-rig-registry.ts";
 import { StageRegistry } from "./stages/stage-registry.ts";
 import { UploadStore } from "./store/upload-store.ts";
 import { VmcSender } from "./stages/vmc-sender.ts";
@@ -73,7 +73,7 @@ async function loadContext(options: ServiceOptions): Promise<Context & { cluster
     item: new UploadStore(join(folder, "items"), "item", archive),
   };
   const stages = new StageRegistry(join(folder, "stages"), {
-      rigs: sceneWardrobe(rigs, uploads),
+      rigs: sceneRigRegistry(rigs, uploads),
       recordings,
       log,
       idleStageSeconds,

@@ -10,11 +10,11 @@ import { Presence } from "./presence.ts";
 import type { Source } from "./presence.ts";
 import type { Cast, StageCamera, StageInfo, StageStatus } from "./protocol.ts";
 import { sceneCast } from "./scene/cast.ts";
-import { Show } from "./scene/show.ts";
+import { ScenePlayer } from "./scene/scene-player.ts";
 import { Timeline } from "./timeline.ts";
 import type { Arrival } from "./timeline.ts";
 import type { Viewer } from "./viewer.ts";
-import { type Outfit, sameScene } from "./wardrobe.ts";
+import { type ResolvedSettings, sameScene } from "./resolved-settings.ts";
 
 const HEARTBEAT_MS = 1000;
 
@@ -59,7 +59,7 @@ function oneFrame(chunk: FrameChunk, frame: number, time: number): FrameChunk {
   };
 }
 
-function retargeterFor({ rig, options, rigByPerson }: Outfit): Retargeter {
+function retargeterFor({ rig, options, rigByPerson }: ResolvedSettings): Retargeter {
   const retargeter = new Retargeter(rig, options);
   if (rigByPerson.size > 0) retargeter.configure(rig, options, rigByPerson);
   return retargeter;
@@ -74,9 +74,9 @@ export class Stage {
   readonly #presence = new Presence();
   /** The latest warning on each topic. */
   readonly #warnings = new Map<string, string>();
-  #outfit: Outfit;
+  #resolved: ResolvedSettings;
   #retargeter: Retargeter;
-  #show: Show | undefined;
+  #show: ScenePlayer | undefined;
   /** A scene's frames go by `now` and capture's by the timeline. `shift` joins the two, so that time never goes back. */
   #sent: { time: number; shift: number; ofScene?: boolean } = { time: 0, shift: 0, ofScene: false };
   /** Whose people and floor the retargeter knows. */
@@ -91,16 +91,16 @@ export class Stage {
   #droppedFrames = 0;
   #announced = { gist: "", at: -Infinity };
 
-  constructor(readonly name: string, outfit: Outfit, now: number) {
-    this.#outfit = outfit;
-    this.#retargeter = retargeterFor(outfit);
-    this.#show = outfit.scene && new Show(outfit.scene, now);
+  constructor(readonly name: string, resolved: ResolvedSettings, now: number) {
+    this.#resolved = resolved;
+    this.#retargeter = retargeterFor(resolved);
+    this.#show = resolved.scene && new ScenePlayer(resolved.scene, now);
     this.#outlet = this.#feed = new Feed(this.#cast(), now);
     this.#announce(now);
   }
 
-  get outfit(): Outfit {
-    return this.#outfit;
+  get resolved(): ResolvedSettings {
+    return this.#resolved;
   }
 
   get viewers(): number {
@@ -112,7 +112,7 @@ export class Stage {
     return this.#outlet.viewers;
   }
 
-  get show(): Show | undefined {
+  get show(): ScenePlayer | undefined {
     return this.#show;
   }
 
@@ -128,13 +128,14 @@ export class Stage {
   }
 
   /** Changes the settings or rigs between two frames. People and filters carry on, as does a scene that is the same. */
-  dress(outfit: Outfit, now: number): void {
-    this.#retargeter.configure(outfit.rig, outfit.options, outfit.rigByPerson);
-    const { scene, settings } = outfit, before = this.#show;
+  dress(resolved: ResolvedSettings, now: number): void {
+    this.#retargeter.configure(resolved.rig, resolved.options, resolved.rigByPerson);
+    const { scene, settings } = resolved, before = this.#show;
     if (scene !== before?.scene) {
-      this.#show = scene && new Show(scene, now, sameScene(settings, this.#outfit.settings) ? before : undefined);
+      this.#show = scene &&
+        new ScenePlayer(scene, now, sameScene(settings, this.#resolved.settings) ? before : undefined);
     }
-    this.#outfit = outfit;
+    this.#resolved = resolved;
     this.#outlet.cast(this.#cast(), now);
     if (before && !scene) this.#send({ time: this.#timeline.interrupt(now), poses: [] }, {}, now);
   }
@@ -213,7 +214,7 @@ export class Stage {
 
   /** Call after `play` or `tick` has thrown: the pipeline may hold half a frame, so people and filters start afresh. */
   recover(): void {
-    this.#retargeter = retargeterFor(this.#outfit);
+    this.#retargeter = retargeterFor(this.#resolved);
   }
 
   /** Ends every viewer's feed. */
@@ -256,23 +257,23 @@ export class Stage {
   }
 
   info(now: number): StageInfo {
-    return { name: this.name, ...this.#outfit.settings, status: this.status(now) };
+    return { name: this.name, ...this.#resolved.settings, status: this.status(now) };
   }
 
   #cast(): Cast {
     return {
       ...(this.#show?.scene ?? this.#retargeter).header,
       stage: this.name,
-      settings: this.#outfit.settings,
-      models: this.#outfit.models,
+      settings: this.#resolved.settings,
+      models: this.#resolved.models,
       scene: this.#show && sceneCast(this.#show.scene),
     };
   }
 
   /** `captured` comes with a frame of capture, which a scene with a live track shows at once. */
-  #perform(show: Show, captured: Partial<PlayedFrame> | undefined, now: number): SolvedFrame | undefined {
+  #perform(show: ScenePlayer, captured: Partial<PlayedFrame> | undefined, now: number): SolvedFrame | undefined {
     if (captured ? !show.followsCapture(now) : now < show.due) return undefined;
-    const frame = show.frame(now, this.#outfit.settings, captured !== undefined);
+    const frame = show.frame(now, this.#resolved.settings, captured !== undefined);
     return this.#send(
       { ...frame, time: now / 1000 },
       { ...captured, scene: { time: frame.time, paused: show.paused } },
@@ -291,7 +292,7 @@ export class Stage {
 
   /** Another source is another sensor: its floor, origin and people have nothing to do with the last one's. */
   #startAfresh(source: Source, now: number): void {
-    if (this.#frames > 0) this.#retargeter = retargeterFor(this.#outfit);
+    if (this.#frames > 0) this.#retargeter = retargeterFor(this.#resolved);
     this.#learntFrom = source;
     this.#timeline.interrupt(now);
   }

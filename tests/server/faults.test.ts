@@ -1,6 +1,6 @@
 import assert from "node:assert/strict";
 import { kernelsFor } from "../../src/kernels/backend.ts";
-import { Blender } from "../../src/kernels/blender.ts";
+import { PoseMixer } from "../../src/kernels/pose-mixer.ts";
 import { assertProblem, assertRising, eventually, frames, inProcess, nextPoses, untimed } from "./support.ts";
 
 const MAIN = "/v1/stages/main";
@@ -107,10 +107,10 @@ Deno.test("after a WASM trap that has ruined its clips, a scene is built again a
   await api.json("PUT", MAIN, { scene, raw: true });
   await api.json("POST", `${MAIN}/commands`, [{ do: "pause" }, { do: "seek", time: 0.5 }]);
   await using feed = await api.feed();
-  const [{ poses: before }] = await nextPoses(feed, 1), { blend } = Blender.prototype;
-  using _ = { [Symbol.dispose]: () => Blender.prototype.blend = blend };
-  Blender.prototype.blend = function () {
-    Blender.prototype.blend = blend;
+  const [{ poses: before }] = await nextPoses(feed, 1), { blend } = PoseMixer.prototype;
+  using _ = { [Symbol.dispose]: () => PoseMixer.prototype.blend = blend };
+  PoseMixer.prototype.blend = function () {
+    PoseMixer.prototype.blend = blend;
     this.buffers.library.fill(0);
     this.kernels.solve(0, 1e8, false);
   };

@@ -3,14 +3,14 @@ import { chunkFromFrames } from "../../src/capture/read.ts";
 import { builtInRig } from "../../src/rig/built-in.ts";
 import { parseSettings } from "../../src/stage/settings.ts";
 import { Stage } from "../../src/stage/stage.ts";
-import { outfitFor } from "../../src/stage/wardrobe.ts";
+import { resolveSettings } from "../../src/stage/resolved-settings.ts";
 import { frames } from "../server/support.ts";
 
-const wardrobe = { find: (name) => ({ rig: builtInRig(name), model: null }) };
+const rigRegistry = { find: (name) => ({ rig: builtInRig(name), model: null }) };
 const [PERSON] = frames(1), EMPTY = { bodies: [] };
 
 function watchedStage() {
-  const stage = new Stage("main", outfitFor(parseSettings({}), wardrobe), 0),
+  const stage = new Stage("main", resolveSettings(parseSettings({}), rigRegistry), 0),
     viewer = stage.subscribe({ wake() {} }, 0);
   const play = (source, frame, now) => {
     const chunk = chunkFromFrames({ ...frame, time: now / 1000 }, { keepClock: true });

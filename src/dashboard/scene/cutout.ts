@@ -11,7 +11,7 @@ import { coarseLook } from "./figure-looks.ts";
 import { buildFigure } from "./figure.ts";
 import { lips } from "./mouth.ts";
 import { buildShapes, Prop, UNPAINTED } from "./prop.ts";
-import type { Show } from "./show.ts";
+import type { Playback } from "./playback.ts";
 import { measureStature } from "./stature.ts";
 
 /** Metres. */
@@ -35,7 +35,7 @@ interface Puppet {
   pose(pose: Pose): (slot: Slot) => THREE.Matrix4;
 }
 
-function puppetsOf({ header, scene }: Show): Map<string, Puppet> {
+function puppetsOf({ header, scene }: Playback): Map<string, Puppet> {
   const rigs = Object.entries({ ...header.rigs, [header.rig]: header });
   return new Map(rigs.map(([name, rig]): [string, Puppet] => {
     if (scene && Object.hasOwn(scene.items, name)) {
@@ -102,7 +102,7 @@ function partsOf(cutout: Cutout, pose: Pose, place: (slot: Slot) => THREE.Matrix
 
 export class CutoutView {
   readonly #pen: CanvasRenderingContext2D;
-  #show: Show | undefined;
+  #show: Playback | undefined;
   #puppets = new Map<string, Puppet>();
   /** Metres. It only ever grows, so that the picture holds still. */
   readonly #seen = new THREE.Box2();
@@ -115,7 +115,7 @@ export class CutoutView {
     this.#seen.makeEmpty();
   }
 
-  draw(show: Show | undefined, poses: readonly Pose[]): void {
+  draw(show: Playback | undefined, poses: readonly Pose[]): void {
     if (show && show !== this.#show) this.#puppets = puppetsOf(this.#show = show);
     const parts = this.#parts(poses), pen = this.#pen;
     this.#frame();

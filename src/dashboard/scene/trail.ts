@@ -8,7 +8,7 @@ import * as vec3 from "../../math/vec3.ts";
 import type { Vec3 } from "../../math/vec3.ts";
 import { buildCurve } from "../../motion/paths/curves.ts";
 import { pathKnots, type Stand } from "../../motion/paths/knots.ts";
-import { Ruler } from "../../motion/paths/ruler.ts";
+import { ArcLengthTable } from "../../motion/paths/arc-length-table.ts";
 import type { Path } from "../../motion/paths/schema.ts";
 import type { CharacterSpec } from "../../stage/scene/schema.ts";
 
@@ -70,7 +70,7 @@ export class Trail {
   }
 
   #trace(): void {
-    const knots = pathKnots(this.#path, this.#stand), ruler = new Ruler(buildCurve(this.#path.curve, knots));
+    const knots = pathKnots(this.#path, this.#stand), ruler = new ArcLengthTable(buildCurve(this.#path.curve, knots));
     this.waypoints = this.#path.points.map((_, i) => knots.points[knots.indices.indexOf(i)]);
     const point = new Float64Array(3), places: number[] = [];
     for (let step = 0; step <= STEPS_PER_LEG * ruler.cubics.length; step++) {

@@ -13,10 +13,10 @@ import { CutoutView } from "./cutout.ts";
 import { FARTHEST_SHOT, Framing, type Group } from "./framing.ts";
 import { measuredFrom, originFor } from "./origin.ts";
 import { sensedSize, SensedSkeletons } from "./sensed.ts";
-import { inGltfSpace, type Show } from "./show.ts";
+import { inGltfSpace, type Playback } from "./playback.ts";
 import { ADULT } from "./stature.ts";
 import { Studio } from "./studio.ts";
-import { isInCrowd, Troupe } from "./troupe.ts";
+import { CharacterViews, isInCrowd } from "./character-views.ts";
 
 /** A scene's own camera is taken to be set for a picture this wide, and steps back from a narrower one. */
 const AUTHORED_ASPECT = 1.4;
@@ -35,7 +35,7 @@ const moved = (state: CameraState, by: Vec3): CameraState => (
 
 export class Viewer {
   readonly camera = new OrbitCamera({}, { distance: [0.2, FARTHEST_SHOT] });
-  readonly troupe = new Troupe();
+  readonly troupe = new CharacterViews();
   /** How much of the step that has just passed the camera's keys were down for. */
   keysHeld: ((seconds: number) => CameraStep["held"]) | undefined;
   /** Frames drawn so far. */
@@ -50,8 +50,8 @@ export class Viewer {
   readonly #cutout: CutoutView;
   readonly #sensed = new SensedSkeletons();
   readonly #framing = new Framing();
-  #live: Show | undefined;
-  #recording: Show | undefined;
+  #live: Playback | undefined;
+  #recording: Playback | undefined;
   #framed = false;
   #scene: SceneInput | undefined;
   #director: CameraState | null = null;
@@ -120,7 +120,7 @@ export class Viewer {
   }
 
   /** Shows a recording in the stage's place or, without one, the stage again. */
-  play(recording: Show | undefined): void {
+  play(recording: Playback | undefined): void {
     const switched = Boolean(recording) !== Boolean(this.#recording);
     this.#recording = recording;
     const show = this.#recording ?? this.#live;

@@ -4,7 +4,7 @@ import type { Quat } from "../../math/quat.ts";
 import * as vec3 from "../../math/vec3.ts";
 import { writeAngles } from "../mover.ts";
 import type { Stand } from "./knots.ts";
-import type { Ruler } from "./ruler.ts";
+import type { ArcLengthTable } from "./arc-length-table.ts";
 import type { Path } from "./schema.ts";
 
 /** A direction with less than this share across the floor is vertical: its heading would be rounding noise. */
@@ -24,14 +24,14 @@ const TO_FORWARD: Readonly<Record<Path["forward"], Quat>> = {
 
 export class Facing {
   readonly #path: Path;
-  readonly #ruler: Ruler;
+  readonly #ruler: ArcLengthTable;
   readonly #standing: Quat;
   /** Radians: the heading kept while going straight up or down. */
   readonly #standingYaw: number;
   readonly #direction = new Float64Array(3);
   readonly #end = new Float64Array(3);
 
-  constructor(path: Path, ruler: Ruler, stand: Stand) {
+  constructor(path: Path, ruler: ArcLengthTable, stand: Stand) {
     this.#path = path;
     this.#ruler = ruler;
     this.#standing = stand.rotation;

@@ -5,7 +5,7 @@ import type { MoveEvent, Mover, RootState } from "../mover.ts";
 import { buildCurve } from "./curves.ts";
 import { Facing } from "./facing.ts";
 import { AT_ORIGIN, type PathKnots, pathKnots, type Stand } from "./knots.ts";
-import { Ruler } from "./ruler.ts";
+import { ArcLengthTable } from "./arc-length-table.ts";
 import { Progress, Schedule } from "./schedule.ts";
 import { type Path, SHORTEST_LEG } from "./schema.ts";
 
@@ -20,7 +20,7 @@ export class PathFollower implements Mover {
   /** Metres along the curve, once. */
   readonly length: number;
 
-  readonly #ruler: Ruler;
+  readonly #ruler: ArcLengthTable;
   readonly #schedule: Schedule;
   readonly #facing: Facing;
   readonly #events: EventSequence;
@@ -34,7 +34,7 @@ export class PathFollower implements Mover {
 
   /** `path` comes from `pathSchema`. `stand` matters to `leadIn`, `lock`, the local frame and a fixed facing. */
   constructor(path: Path, stand: Stand = AT_ORIGIN) {
-    const knots = pathKnots(path, stand), ruler = this.#ruler = new Ruler(buildCurve(path.curve, knots));
+    const knots = pathKnots(path, stand), ruler = this.#ruler = new ArcLengthTable(buildCurve(path.curve, knots));
     const { seconds } = this.#schedule = new Schedule(path, knots, ruler);
     this.#facing = new Facing(path, ruler, stand);
     this.length = ruler.length;

@@ -11,7 +11,7 @@ import { writeAngles } from "../mover.ts";
 import { buildCurve, hasOwnTiming } from "./curves.ts";
 import { VERTICAL } from "./facing.ts";
 import { pathKnots } from "./knots.ts";
-import { Ruler } from "./ruler.ts";
+import { ArcLengthTable } from "./arc-length-table.ts";
 import { addFault, checkShape, shapeFields } from "./schema.ts";
 
 const MAX_SAMPLES = 100_000;
@@ -58,7 +58,8 @@ function facing([x, y, z]: Vec3): Quat {
 export function samplePath(request: PathRequest): PathSamples {
   const path = parseOrRefuse(pathRequestSchema, request, "invalid-path", "path field");
   const { points, closed, samples } = path;
-  const ruler = new Ruler(buildCurve(path.curve, pathKnots(path))), spline = prepareSpline(ruler.cubics, ruler.pieces);
+  const ruler = new ArcLengthTable(buildCurve(path.curve, pathKnots(path))),
+    spline = prepareSpline(ruler.cubics, ruler.pieces);
   const simd = path.backend === "wasm" ? wasmSplineKernel() : null;
 
   const byParameter = hasOwnTiming(path.curve) && !path.constantSpeed, whole = ruler.knots[ruler.knots.length - 1];

@@ -4,7 +4,7 @@ import { clamp } from "../../math/scalar.ts";
 import { type Ease, EASES, easeTurns, firstReach } from "../ease.ts";
 import { hasOwnTiming } from "./curves.ts";
 import type { PathKnots } from "./knots.ts";
-import { lastAtMost, type Ruler } from "./ruler.ts";
+import { type ArcLengthTable, lastAtMost } from "./arc-length-table.ts";
 import { type Path, WALKING_SPEED } from "./schema.ts";
 
 /** Half the step, as a share of a run, over which an ease's slope is taken. */
@@ -50,7 +50,7 @@ export class Schedule {
   readonly arrivals: number[] = [0];
   readonly departures: number[] = [0];
 
-  readonly #ruler: Ruler;
+  readonly #ruler: ArcLengthTable;
   readonly #ease: Ease;
   readonly #byParameter: boolean;
   /** At each knot, what grows evenly: the curve's own parameter, or metres. */
@@ -58,7 +58,7 @@ export class Schedule {
   readonly #swings: Swing[] = [];
   readonly #swingStarts: number[] = [];
 
-  constructor(path: Path, knots: PathKnots, ruler: Ruler) {
+  constructor(path: Path, knots: PathKnots, ruler: ArcLengthTable) {
     this.#ruler = ruler;
     this.#ease = EASES[path.ease];
     this.#byParameter = hasOwnTiming(path.curve) && !path.constantSpeed;

@@ -3,7 +3,7 @@
 // weights, α·(1 − m) / (1 − m·α′) for the outgoing layer, with no division that an unclamped alpha could make zero.
 import * as B from "../../kernels/blend-layout.ts";
 import type { BlendBuffers } from "../../kernels/twins/blend.ts";
-import type { Shelf } from "./library.ts";
+import type { ClipSlot } from "./clip-slots.ts";
 import type { Playing } from "./track.ts";
 
 export class Layer {
@@ -12,7 +12,7 @@ export class Layer {
   mix = 0.5;
   opens = true;
 
-  constructor(public shelf: Shelf, public playing: Playing, public loop: boolean) {}
+  constructor(public slot: ClipSlot, public playing: Playing, public loop: boolean) {}
 
   /** How far it is through a clip of this length, in seconds. Past the end it loops or holds. */
   within(duration: number): number {
@@ -22,7 +22,7 @@ export class Layer {
 
   /** In keys. */
   place(): number {
-    const { duration, lastKey } = this.shelf;
+    const { duration, lastKey } = this.slot;
     return lastKey > 0 ? Math.max(this.within(duration), 0) / duration * lastKey : 0;
   }
 }
@@ -42,11 +42,11 @@ export class Layers {
   }
 
   /** `part` is of the cue's share. */
-  add(shelf: Shelf, playing: Playing, part: number, time: number, loop: boolean): void {
+  add(slot: ClipSlot, playing: Playing, part: number, time: number, loop: boolean): void {
     const share = part * playing.share;
     if (share <= 0) return;
-    const layer = this.#pool[this.count++] ??= new Layer(shelf, playing, loop);
-    layer.shelf = shelf;
+    const layer = this.#pool[this.count++] ??= new Layer(slot, playing, loop);
+    layer.slot = slot;
     layer.playing = playing;
     layer.loop = loop;
     layer.time = time;
@@ -57,10 +57,10 @@ export class Layers {
   /** Writes them for the kernel, as `row`, from layer `first` of its list on. */
   write({ rows, layers, layerFloats }: BlendBuffers, row: number, first: number): void {
     for (let i = 0, at = first * B.LAYER_STRIDE; i < this.count; i++, at += B.LAYER_STRIDE) {
-      const layer = this.#pool[i], { shelf, playing } = layer, place = layer.place(), key = place | 0;
-      layers[at + B.LAYER_KEY] = shelf.keys + key * shelf.stride;
-      layers[at + B.LAYER_NEXT] = shelf.keys + (key < shelf.lastKey ? key + 1 : key) * shelf.stride;
-      layers[at + B.LAYER_WEIGHTS] = shelf.weights;
+      const layer = this.#pool[i], { slot, playing } = layer, place = layer.place(), key = place | 0;
+      layers[at + B.LAYER_KEY] = slot.keys + key * slot.stride;
+      layers[at + B.LAYER_NEXT] = slot.keys + (key < slot.lastKey ? key + 1 : key) * slot.stride;
+      layers[at + B.LAYER_WEIGHTS] = slot.weights;
       layers[at + B.LAYER_FLAGS] = (layer.opens ? B.OPENS_TRACK : 0) | (playing.cue.additive ? B.ADDITIVE : 0);
       layerFloats[at + B.LAYER_BETWEEN] = place - key;
       layerFloats[at + B.LAYER_ALPHA] = playing.alpha;
@@ -95,11 +95,11 @@ export class Layers {
   values(): Record<string, number> | undefined {
     let names: Set<string> | undefined;
     for (let i = 0; i < this.count; i++) {
-      for (const name of this.#pool[i].shelf.clip?.values.keys() ?? []) (names ??= new Set()).add(name);
+      for (const name of this.#pool[i].slot.clip?.values.keys() ?? []) (names ??= new Set()).add(name);
     }
     return names && Object.fromEntries([...names].map((name) => {
-      const keyed = ({ shelf }: Layer): number => shelf.clip?.values.has(name) ? 1 : 0;
-      return [name, this.number(keyed, (layer) => sampleRow(layer.shelf.clip!.values.get(name)!, layer.place()))];
+      const keyed = ({ slot }: Layer): number => slot.clip?.values.has(name) ? 1 : 0;
+      return [name, this.number(keyed, (layer) => sampleRow(layer.slot.clip!.values.get(name)!, layer.place()))];
     }));
   }
 }

@@ -16,7 +16,7 @@ import { Connection } from "./connection.ts";
 import { subscribe } from "./messages.ts";
 import type { Session } from "./session.ts";
 import { SharedStage } from "./shared-stage.ts";
-import { shelvesOf } from "./shelves.ts";
+import { shelvesOf } from "./store-adapters.ts";
 import { StageRouter } from "./stage-router.ts";
 
 const TICK_MS = 100;

@@ -4,14 +4,14 @@ import { PosewireError, quote } from "../../errors.ts";
 import { reasonOf } from "../store/files.ts";
 import type { Archive } from "../store/json-store.ts";
 import { now, sleep } from "../time.ts";
-import { Turns } from "../turns.ts";
+import { SerialQueue } from "../serial-queue.ts";
 import { busRefusal } from "./connection.ts";
 import type { Connection } from "./connection.ts";
 import { keyOf, readEntry, valueOf, writeEntry } from "./entries.ts";
 import type { Change } from "./entries.ts";
 import { Lease, lostRace, RENEW_MS } from "./lease.ts";
 import type { Session } from "./session.ts";
-import type { Named, Shelf } from "./shelves.ts";
+import type { Named, StoreAdapter } from "./store-adapters.ts";
 
 /** How long a change waits for one on another instance, such as a large upload. */
 const TURN_MS = 30_000;
@@ -32,14 +32,14 @@ interface Progress {
  * The rigs, clips, items and settings of all instances. NATS has the master copy and each instance a full one of its
  * own, so that any can serve a model or take a stage over at once. Changes take turns across the instances.
  */
-export class Catalogue extends Turns implements Archive {
+export class Catalogue extends SerialQueue implements Archive {
   readonly #connection: Connection;
   readonly #lock: Lease;
   #progress: Progress | undefined;
   /** The term of the lock under which a user's change is being made. Other writes to the stores are our own copying. */
   #changing: number | undefined;
   #queued: Promise<void> | undefined;
-  shelves: readonly Shelf[] = [];
+  shelves: readonly StoreAdapter[] = [];
 
   constructor(connection: Connection) {
     super();
@@ -158,7 +158,7 @@ async function listRevisions({ stores }: Session): Promise<Map<string, number>> 
 }
 
 /** Returns the revision that the shelf now has. */
-async function copyIn(session: Session, shelf: Shelf, key: string, own: Named | undefined): Promise<number> {
+async function copyIn(session: Session, shelf: StoreAdapter, key: string, own: Named | undefined): Promise<number> {
   const { revision, entry } = await readEntry(session, key), value = entry && await valueOf(session, entry);
   if (JSON.stringify(value) === JSON.stringify(own)) return revision;
   await (entry ? shelf.put(value, () => session.get("files", entry.fileObject!)) : shelf.remove(own!.name));
@@ -166,7 +166,7 @@ async function copyIn(session: Session, shelf: Shelf, key: string, own: Named | 
 }
 
 /** Gives the bus something that it has never heard of, as when NATS has lost its disk. The first to offer wins. */
-async function offer(session: Session, shelf: Shelf, value: Named): Promise<void> {
+async function offer(session: Session, shelf: StoreAdapter, value: Named): Promise<void> {
   const { kind } = shelf, { name } = value, file = await shelf.file?.(name);
   await writeEntry(session, { kind, name, value, file, mayReplace: (revision) => revision === 0 }).catch((error) => {
     if (!lostRace(error)) throw error;

@@ -3,7 +3,7 @@ import { z } from "zod";
 import { parseOrRefuse } from "../../errors.ts";
 import { tokenOf } from "./messages.ts";
 import type { Session } from "./session.ts";
-import type { Named } from "./shelves.ts";
+import type { Named } from "./store-adapters.ts";
 
 const VERSION = 1;
 /** Every instance reads all the entries after each change, so they are kept small. */

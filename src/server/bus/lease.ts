@@ -1,6 +1,6 @@
 import { JetStreamApiCodes, JetStreamApiError } from "@nats-io/jetstream";
 import { now } from "../time.ts";
-import { Turns } from "../turns.ts";
+import { SerialQueue } from "../serial-queue.ts";
 import type { Connection } from "./connection.ts";
 import { LEASE_MS } from "./session.ts";
 import type { Session } from "./session.ts";
@@ -17,7 +17,7 @@ export const lostRace = (error: unknown): boolean =>
 export class Lease {
   readonly #connection: Connection;
   readonly #key: string;
-  readonly #turns = new Turns();
+  readonly #turns = new SerialQueue();
   #grant: { session: Session; revision: number; term: number; until: number } | undefined;
 
   constructor(connection: Connection, key: string) {

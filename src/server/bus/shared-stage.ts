@@ -10,7 +10,7 @@ import type { Duties } from "../cluster.ts";
 import { containFault } from "../faults.ts";
 import type { StageHost } from "../stages/stage-host.ts";
 import { now } from "../time.ts";
-import { Turns } from "../turns.ts";
+import { SerialQueue } from "../serial-queue.ts";
 import { Audience } from "./audience.ts";
 import type { Connection } from "./connection.ts";
 import { publish, subscribe } from "./messages.ts";
@@ -48,7 +48,7 @@ export class SharedStage implements StageLink {
   readonly #feed: Feed;
   readonly #screen: Screen;
   readonly #audience = new Audience();
-  readonly #changeovers = new Turns();
+  readonly #changeovers = new SerialQueue();
   #ownCast: KnownCast;
   #ownerStatus: StageStatus | undefined;
   #settled: Part = "waiting";

@@ -2,7 +2,7 @@
 import { LIMITS } from "../limits.ts";
 import { HttpRefusal } from "../http/problem.ts";
 import type { AnswerPart, RetargetJob } from "../retarget/job.ts";
-import { Shift } from "./shift.ts";
+import { WorkerJob } from "./worker-job.ts";
 
 export interface PoolOptions {
   /** The most threads. With none, every request runs on the main thread. */
@@ -32,7 +32,7 @@ export class WorkerPool {
   readonly #options: PoolOptions;
   /** With their timers for retirement. */
   readonly #idle = new Map<Worker, ReturnType<typeof setTimeout>>();
-  readonly #shifts = new Map<Worker, Shift>();
+  readonly #shifts = new Map<Worker, WorkerJob>();
   /** In order of arrival. Each begins its request, or refuses it. */
   readonly #queue = new Set<(refusal?: HttpRefusal) => void>();
   #isClosed = false;
@@ -72,12 +72,12 @@ export class WorkerPool {
     for (const worker of this.#idle.keys()) this.#retire(worker);
   }
 
-  #begin(job: RetargetJob, body: AsyncIterable<Uint8Array>): Shift {
+  #begin(job: RetargetJob, body: AsyncIterable<Uint8Array>): WorkerJob {
     // The one that worked last, so that the others can retire.
     const worker = [...this.#idle.keys()].at(-1) ?? this.#start();
     this.#rouse(worker);
     const { stallSeconds = LIMITS.stallSeconds } = this.#options;
-    const shift = new Shift(worker, job, body, { stallSeconds, release: (sound) => this.#release(worker, sound) });
+    const shift = new WorkerJob(worker, job, body, { stallSeconds, release: (sound) => this.#release(worker, sound) });
     this.#shifts.set(worker, shift);
     return shift;
   }

@@ -9,7 +9,7 @@ import { loadClips } from "../../motion/clips/load.ts";
 import { loadItem } from "../../motion/items/load.ts";
 import { rigNameSchema } from "../../stage/protocol.ts";
 import { commandSchema, sceneSchema, sceneStateSchema } from "../../stage/scene/schema.ts";
-import type { Show } from "../../stage/scene/show.ts";
+import type { ScenePlayer } from "../../stage/scene/scene-player.ts";
 import { type Api, noContent } from "../http/api.ts";
 import { jsonBody, wholeBody } from "../http/body.ts";
 import type { Context } from "../context.ts";
@@ -56,7 +56,7 @@ function commandRoutes(api: Api, { stages }: Context): void {
     path: "/v1/stages/{stage}/commands",
     answers: { 200: ["The scene's clock, and what each track is playing.", sceneStateSchema] },
   } as const;
-  const showOn = (name: string): Show => {
+  const showOn = (name: string): ScenePlayer => {
     const { show } = stages.find(name).stage;
     if (show) return show;
     throw new HttpRefusal(409, "no-scene", `The stage ${quote(name)} has no scene: PUT or PATCH one as "scene" first.`);

@@ -13,7 +13,7 @@ import { HttpRefusal, internalError } from "../http/problem.ts";
 import type { Recorder } from "../store/recorder.ts";
 import type { RecordingStore } from "../store/recording-store.ts";
 import { breathe, now } from "../time.ts";
-import { Turns } from "../turns.ts";
+import { SerialQueue } from "../serial-queue.ts";
 import type { VmcSender } from "./vmc-sender.ts";
 
 /** In a long POST, viewers' sockets get a turn after this many frames. */
@@ -34,8 +34,8 @@ interface Playing {
 export class StageHost {
   readonly #recordings: RecordingStore;
   readonly #log: Log;
-  readonly #posts = new Turns();
-  readonly #controls = new Turns();
+  readonly #posts = new SerialQueue();
+  readonly #controls = new SerialQueue();
   #recorder: Recorder | undefined;
   #demo: Playing | undefined;
   #replay: Playing | undefined;
@@ -159,7 +159,7 @@ export class StageHost {
     if (!stage.show || this.#closed || this.#sceneDamage.pending || (stage.audience === 0 && !this.vmc)) return;
     try {
       const frame = stage.advance(now());
-      if (frame) this.vmc?.send(frame, stage.outfit);
+      if (frame) this.vmc?.send(frame, stage.resolved);
     } catch (error) {
       // The next tick tries again.
       return this.#recover(error);
@@ -173,7 +173,7 @@ export class StageHost {
       this.#mendScene();
       const played = this.#closed ? undefined : this.stage.play(entrance, now());
       if (!played) return false;
-      if (played.solved) this.vmc?.send(played.solved, this.stage.outfit);
+      if (played.solved) this.vmc?.send(played.solved, this.stage.resolved);
       this.#recorder?.add(played.sensed);
       return true;
     } catch (error) {

@@ -4,8 +4,8 @@ import { DEFAULT_STAGE, stageNameSchema, stageSettingsSchema } from "../../stage
 import type { StageSettings } from "../../stage/protocol.ts";
 import { parseSettings } from "../../stage/settings.ts";
 import { Stage } from "../../stage/stage.ts";
-import { outfitFor } from "../../stage/wardrobe.ts";
-import type { Wardrobe } from "../../stage/wardrobe.ts";
+import { resolveSettings } from "../../stage/resolved-settings.ts";
+import type { RigRegistry } from "../../stage/resolved-settings.ts";
 import type { Role } from "../http/access.ts";
 import { type Archive, JsonStore } from "../store/json-store.ts";
 import { LIMITS, VIEW_TOKEN_SHARE } from "../limits.ts";
@@ -27,7 +27,7 @@ export interface StageWatcher {
 }
 
 export interface Surroundings {
-  readonly rigs: Wardrobe;
+  readonly rigs: RigRegistry;
   readonly recordings: RecordingStore;
   readonly log: Log;
   readonly idleStageSeconds?: number;
@@ -61,7 +61,7 @@ export class StageRegistry {
 
   /** The stages that have settings to keep. */
   stored(): StoredStage[] {
-    return this.all().map(({ name, outfit: { settings } }) => ({ name, settings }))
+    return this.all().map(({ name, resolved: { settings } }) => ({ name, settings }))
       .filter(({ settings }) => !areDefaults(settings));
   }
 
@@ -95,29 +95,29 @@ export class StageRegistry {
 
   /** Checks, stores, then applies, so that a refusal leaves the stage as it was. Make one change at a time. */
   async configure(name: string, change: (settings: StageSettings) => StageSettings): Promise<Stage> {
-    const before = this.#hosts.get(name)?.stage.outfit, settings = change(before?.settings ?? DEFAULTS);
-    const outfit = outfitFor(settings, this.#around.rigs, before);
+    const before = this.#hosts.get(name)?.stage.resolved, settings = change(before?.settings ?? DEFAULTS);
+    const resolved = resolveSettings(settings, this.#around.rigs, before);
     if (!this.#hosts.has(name)) this.#makeRoom();
     await (areDefaults(settings) ? this.#store.delete(name) : this.#store.save({ name, settings }));
     const { stage } = this.open(name);
-    stage.dress(outfit, now());
+    stage.dress(resolved, now());
     return stage;
   }
 
   wearing(rig: string): Stage[] {
-    return this.all().filter((stage) => stage.outfit.rigNames.includes(rig));
+    return this.all().filter((stage) => stage.resolved.rigNames.includes(rig));
   }
 
   /** The stages whose scenes name an uploaded file. */
   reading(kind: "clip" | "item", file: string): Stage[] {
-    return this.all().filter(({ outfit: { scene } }) =>
+    return this.all().filter(({ resolved: { scene } }) =>
       Object.values(scene?.spec[`${kind}s`] ?? {}).some((source) => source.file === file)
     );
   }
 
   /** Makes these stages' outfits afresh, which may be refused, and returns the step that puts them on. */
   tailor(stages: readonly Stage[]): () => void {
-    const outfits = stages.map((stage) => outfitFor(stage.outfit.settings, this.#around.rigs));
+    const outfits = stages.map((stage) => resolveSettings(stage.resolved.settings, this.#around.rigs));
     return () => stages.forEach((stage, i) => stage.dress(outfits[i], now()));
   }
 
@@ -135,7 +135,7 @@ export class StageRegistry {
   #make(name: string, settings: StageSettings): StageHost {
     const { rigs, recordings, log } = this.#around;
     this.#makeRoom();
-    const host = new StageHost(new Stage(name, outfitFor(settings, rigs), now()), recordings, log);
+    const host = new StageHost(new Stage(name, resolveSettings(settings, rigs), now()), recordings, log);
     host.rebuildScene = () => this.tailor([host.stage])();
     this.#hosts.set(name, host);
     this.#around.watcher?.opened(host);
@@ -157,7 +157,7 @@ export class StageRegistry {
 
   /** Whether the stage would be just the same if it were made again. */
   #isSpare({ stage }: StageHost): boolean {
-    return stage.name !== DEFAULT_STAGE && stage.isUnused(now()) && areDefaults(stage.outfit.settings);
+    return stage.name !== DEFAULT_STAGE && stage.isUnused(now()) && areDefaults(stage.resolved.settings);
   }
 
   #forget({ stage: { name } }: StageHost): void {

@@ -7,7 +7,7 @@ import type { VmcMode } from "../../export/vmc/vmc.ts";
 import { toPoseFrame } from "../../retarget/solved.ts";
 import type { SolvedFrame } from "../../retarget/solved.ts";
 import type { Rig } from "../../rig/rig.ts";
-import type { Outfit } from "../../stage/wardrobe.ts";
+import type { ResolvedSettings } from "../../stage/resolved-settings.ts";
 import { reasonOf } from "../store/files.ts";
 
 export interface VmcTarget {
@@ -41,13 +41,13 @@ export class VmcSender {
   }
 
   /** The protocol carries one avatar: the first person or character, for as long as they stay in view. */
-  send({ time, poses }: SolvedFrame, outfit: Outfit): void {
-    const solved = poses.find(({ id }) => id === this.#followed) ?? poses.at(0), { scene } = outfit;
+  send({ time, poses }: SolvedFrame, resolved: ResolvedSettings): void {
+    const solved = poses.find(({ id }) => id === this.#followed) ?? poses.at(0), { scene } = resolved;
     this.#followed = solved?.id;
     const worn = scene
       ? scene.bodies.get(solved?.rig ?? scene.header.rig)?.rig
-      : outfit.rigByPerson.get(solved?.id ?? "");
-    const rig = worn ?? outfit.rig, { space } = outfit.settings;
+      : resolved.rigByPerson.get(solved?.id ?? "");
+    const rig = worn ?? resolved.rig, { space } = resolved.settings;
     if (this.#encoder?.rig !== rig || this.#encoder.space !== space) {
       this.#encoder = { rig, space, encoder: new VmcEncoder(rig, { mode: this.#target.mode, space }) };
     }

@@ -2,7 +2,7 @@ import { Buffer } from "node:buffer";
 import type { FrameChunk } from "../../capture/chunk.ts";
 import { frameFromChunk } from "../../capture/write.ts";
 import { writeAll } from "./files.ts";
-import { Turns } from "../turns.ts";
+import { SerialQueue } from "../serial-queue.ts";
 
 /** Well inside the second that a crash may cost. */
 const FLUSH_MS = 200;
@@ -16,7 +16,7 @@ export type AppendFile = Pick<Deno.FsFile, "write" | "syncData" | "truncate" | "
 export class Recorder {
   readonly #file: AppendFile;
   readonly #onFailure: (error: unknown) => void;
-  readonly #writes = new Turns();
+  readonly #writes = new SerialQueue();
   readonly #timer = setInterval(() => this.#flush(), FLUSH_MS);
   #lines: string[] = [];
   #waitingCharacters = 0;

@@ -7,7 +7,7 @@ import { planFor } from "../../rig/plan.ts";
 import type { Rig } from "../../rig/rig.ts";
 import { boneMapSchema, rigNameSchema } from "../../stage/protocol.ts";
 import type { BoneOverrides, ModelLink } from "../../stage/protocol.ts";
-import type { Wardrobe } from "../../stage/wardrobe.ts";
+import type { RigRegistry } from "../../stage/resolved-settings.ts";
 import { digest, fileStem, writeAtomically } from "./files.ts";
 import { type Archive, JsonStore, storing } from "./json-store.ts";
 import { LIMITS } from "../limits.ts";
@@ -42,7 +42,7 @@ function prepare(name: string, bytes: Uint8Array, boneMap: BoneOverrides): Store
  * The built-in rigs and the uploaded ones. An upload is two files: the model, named by its digest, then a manifest
  * that names it. Replacing the manifest is the one step that changes the rig. Make one change at a time.
  */
-export class RigStore implements Wardrobe {
+export class RigStore implements RigRegistry {
   readonly #manifests: JsonStore<z.output<typeof manifestSchema>>;
   readonly #uploaded = new Map<string, StoredRig>();
 

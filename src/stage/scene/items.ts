@@ -114,7 +114,7 @@ export class HeldItem {
   #blend(node: number, path: NodePath, { layers, height }: Holder): Value {
     const rest = this.item.nodes[node][path], key = `${node} ${path}`;
     const played = layers.fold<Value>(rest, (below, layer) => {
-      const { clip, duration } = layer.shelf, { cue, alpha } = layer.playing, name = clip?.name ?? cue.name;
+      const { clip, duration } = layer.slot, { cue, alpha } = layer.playing, name = clip?.name ?? cue.name;
       const channel = name === this.#heightClip ? undefined : this.#channels.get(name)?.get(key);
       if (!channel) return below;
       // The holder's clip sets the loop, so the two never drift apart. One with no length leaves that to the item's.

@@ -11,8 +11,8 @@ import { Proportions } from "./height.ts";
 import { HeldItem } from "./items.ts";
 import { characterMember, crowdMembers, type Member } from "./members.ts";
 import { type CharacterSpec, type CrowdSpec, SCENE_LIMITS, type SceneSpec } from "./schema.ts";
-import { Score } from "./score.ts";
-import type { TroupeParts } from "./troupe.ts";
+import { Sequencer } from "./sequencer.ts";
+import type { BatchParts } from "./character-batch.ts";
 import { Walker } from "./walker.ts";
 
 const USUAL_GAIT = ["idle", "walk", "run"];
@@ -22,7 +22,7 @@ const MAX_PACE_STEPS = 4e6;
 const LONGEST_LEG = 5;
 
 /** A character or a crowd. */
-export interface Player extends TroupeParts {
+export interface Player extends BatchParts {
   readonly items: readonly HeldItem[];
   readonly keepsHands: boolean;
   readonly cutout: readonly Part[] | undefined;
@@ -50,9 +50,9 @@ function gaitOf(names: readonly string[], assets: SceneAssets): Gait {
 function playerOf({ spec, place, members }: Listed, rig: Rig, assets: SceneAssets, paceStep: number): Player {
   const isCrowd = "routes" in spec, moves = isCrowd || Boolean(spec.path ?? spec.route), flat = !isCrowd && spec.flat;
   const body = bodyOf(rig, !isCrowd || spec.fingers), leg = body.plan.legLength;
-  const score = new Score(spec, spec.gait === undefined ? moves : spec.gait !== false, assets, place);
+  const sequencer = new Sequencer(spec, spec.gait === undefined ? moves : spec.gait !== false, assets, place);
   const gait = within(`${place}.gait`, () => gaitOf(Array.isArray(spec.gait) ? spec.gait : USUAL_GAIT, assets));
-  const proportions = new Proportions(body, score.heightClip.proportions!);
+  const proportions = new Proportions(body, sequencer.heightClip.proportions!);
   for (const warning of rig.warnings) assets.warnings.add(warning);
   if (leg > LONGEST_LEG) {
     assets.warnings.add(
@@ -76,7 +76,17 @@ function playerOf({ spec, place, members }: Listed, rig: Rig, assets: SceneAsset
     throw invalidScene(`The members' items have ${nodes} nodes in all, over ${SCENE_LIMITS.itemNodes}: use fewer.`);
   });
   const cutout = flat ? splitParts(HUMANOID_CUTOUT) : undefined;
-  return { body, score, proportions, gait, members, walkers, items, keepsHands: spec.hands === "reference", cutout };
+  return {
+    body,
+    sequencer,
+    proportions,
+    gait,
+    members,
+    walkers,
+    items,
+    keepsHands: spec.hands === "reference",
+    cutout,
+  };
 }
 
 /** The characters, then the crowds. `rig` is for those who name none. */

@@ -1,10 +1,10 @@
 // A scene, ready to be posed at any time. Where nothing is live, a frame depends on its time and the commands alone.
 import { parseOrRefuse } from "../../errors.ts";
-import { Blender } from "../../kernels/blender.ts";
+import { PoseMixer } from "../../kernels/pose-mixer.ts";
 import * as quat from "../../math/quat.ts";
 import * as vec3 from "../../math/vec3.ts";
 import type { Item } from "../../motion/items/item.ts";
-import { Library } from "../../motion/tracks/library.ts";
+import { ClipSlots } from "../../motion/tracks/clip-slots.ts";
 import { POSE_DOCUMENT_VERSION, type PoseHeader, type PoseSummary, type SceneEvent } from "../../retarget/document.ts";
 import type { SolvedFrame, SolvedPose } from "../../retarget/solved.ts";
 import { builtInRig } from "../../rig/built-in.ts";
@@ -16,9 +16,9 @@ import type { Translations } from "./height.ts";
 import { describeItem } from "./items.ts";
 import { type Player, playersOf } from "./players.ts";
 import { type Command, LIVE, sceneSchema, type SceneSpec, type SceneState } from "./schema.ts";
-import type { Placed, Score } from "./score.ts";
+import type { Placed, Sequencer } from "./sequencer.ts";
 import { itemInUnity, poseInUnity } from "./space.ts";
-import { type Capture, ROOT_STRIDE, Troupe } from "./troupe.ts";
+import { type Capture, CharacterBatch, ROOT_STRIDE } from "./character-batch.ts";
 
 export interface SceneOptions {
   readonly files?: SceneFiles;
@@ -43,7 +43,7 @@ export class Scene {
   /** What stands behind the rig names of its poses. */
   readonly bodies = new Map<string, Body>();
   readonly items = new Map<string, Item>();
-  readonly troupes: readonly Troupe[];
+  readonly batches: readonly CharacterBatch[];
   readonly #players: readonly Player[];
   /** Per player and member: the last height and its translations, so that frames share them while it holds. */
   readonly #heights: { height: number; translations: Translations }[][];
@@ -56,24 +56,24 @@ export class Scene {
     const players = this.#players = playersOf(spec, rig, assets);
     spec.commands.forEach((command, i) =>
       within(`commands.${i}`, () => {
-        const score = this.#scoreOf(command);
-        score.script(score.translate(command, command.at ?? 0));
+        const sequencer = this.#sequencerOf(command);
+        sequencer.script(sequencer.translate(command, command.at ?? 0));
       })
     );
-    for (const { score, body, items } of players) {
-      score.seal();
+    for (const { sequencer, body, items } of players) {
+      sequencer.seal();
       this.bodies.set(body.rig.name, body);
       for (const { rig, item } of items) this.items.set(rig, item);
     }
     this.duration = spec.duration ??
-      players.reduce((latest, { score, members }) =>
+      players.reduce((latest, { sequencer, members }) =>
         members.reduce((end, { course, delay }) => {
           const { duration } = course.mover;
           return Math.max(end, delay + (duration < Infinity ? duration : course.end));
-        }, Math.max(latest, score.end)), 0);
+        }, Math.max(latest, sequencer.end)), 0);
 
-    const blender = new Blender(backend), library = new Library(blender);
-    this.troupes = players.map((player) => new Troupe(player, blender, library));
+    const mixer = new PoseMixer(backend), library = new ClipSlots(mixer);
+    this.batches = players.map((player) => new CharacterBatch(player, mixer, library));
     this.#heights = players.map(() => []);
     const rigs = [
       ...[...this.bodies].filter(([name]) => name !== rig.name).map((
@@ -87,7 +87,7 @@ export class Scene {
       version: POSE_DOCUMENT_VERSION,
       rig: rig.name,
       space,
-      backend: blender.kernels.backend,
+      backend: mixer.kernels.backend,
       ...describeRig(rig, space),
       ...(rigs.length > 0 && { rigs: Object.fromEntries(rigs) }),
     };
@@ -98,7 +98,7 @@ export class Scene {
   }
 
   wantsCapture(time: number): boolean {
-    return this.#players.some(({ score }) => score.playing(time).flat().some(({ cue }) => cue.source === LIVE));
+    return this.#players.some(({ sequencer }) => sequencer.playing(time).flat().some(({ cue }) => cue.source === LIVE));
   }
 
   /** Those whose script has a live track with nothing to stand in for it. */
@@ -116,13 +116,14 @@ export class Scene {
    * time, at which it takes effect unless it has one of its own.
    */
   prepare(command: Command, now: number): () => void {
-    const score = this.#scoreOf(command), placed: readonly Placed[] = score.translate(command, command.at ?? now);
-    for (const each of placed) score.refuseIfFull(each, now);
-    return () => placed.forEach((each) => score.add(each, now));
+    const sequencer = this.#sequencerOf(command),
+      placed: readonly Placed[] = sequencer.translate(command, command.at ?? now);
+    for (const each of placed) sequencer.refuseIfFull(each, now);
+    return () => placed.forEach((each) => sequencer.add(each, now));
   }
 
   players(time: number): SceneState["players"] {
-    return this.#players.map(({ score }) => score.state(time));
+    return this.#players.map(({ sequencer }) => sequencer.state(time));
   }
 
   /** `time` is in seconds, from 0. */
@@ -134,14 +135,14 @@ export class Scene {
   /** Those with `from < time ≤ to`. Ticks of any size give the same sequence. */
   eventsBetween(from: number, to: number): SceneEvent[] {
     const events: SceneEvent[] = [];
-    for (const { score, members } of from < to ? this.#players : []) {
+    for (const { sequencer, members } of from < to ? this.#players : []) {
       for (const { id, course, delay } of members) {
         for (const { time, type, index, name } of course.mover.eventsBetween(from - delay, to - delay)) {
           const point = index === undefined ? undefined : { waypoint: index, ...(name !== undefined && { name }) };
           events.push({ time: time + delay, type, id, ...point });
         }
       }
-      for (const event of score.eventsBetween(from, to)) events.push(event);
+      for (const event of sequencer.eventsBetween(from, to)) events.push(event);
     }
     return events.sort((a, b) => a.time - b.time);
   }
@@ -153,31 +154,31 @@ export class Scene {
     }
   }
 
-  #scoreOf(command: Command): Score {
-    const { id } = command, found = this.#players.find(({ score }) => score.id === id);
-    if (found) return found.score;
-    if (id !== undefined) throw unknownName("character", id, this.#players.map(({ score }) => score.id));
+  #sequencerOf(command: Command): Sequencer {
+    const { id } = command, found = this.#players.find(({ sequencer }) => sequencer.id === id);
+    if (found) return found.sequencer;
+    if (id !== undefined) throw unknownName("character", id, this.#players.map(({ sequencer }) => sequencer.id));
     throw invalidScene(
       `The command "${command.do}" needs an "id" and a "track": only a stage's own clock goes without.`,
     );
   }
 
   #pose(index: number, time: number, capture: Capture | undefined): SolvedPose[] {
-    const { body, members, score, proportions, items, keepsHands, cutout } = this.#players[index];
-    const troupe = this.troupes[index], values = new Float32Array(members.length * body.stride);
-    const count = troupe.pose(time, values, capture), poses: SolvedPose[] = [], { roots, hasValues } = troupe;
-    const rig = body.rig.name === this.header.rig ? undefined : body.rig.name, shared = score.height(time);
+    const { body, members, sequencer, proportions, items, keepsHands, cutout } = this.#players[index];
+    const batch = this.batches[index], values = new Float32Array(members.length * body.stride);
+    const count = batch.pose(time, values, capture), poses: SolvedPose[] = [], { roots, hasValues } = batch;
+    const rig = body.rig.name === this.header.rig ? undefined : body.rig.name, shared = sequencer.height(time);
     const turnRound = quat.invert(body.tPose.facing), inUnity = this.header.space === "unity";
 
     for (let row = 0; row < count; row++) {
-      const member = troupe.present[row], { id, taller } = members[member], at = row * body.stride;
+      const member = batch.present[row], { id, taller } = members[member], at = row * body.stride;
       const pose = values.subarray(at, at + body.stride), height = shared + taller;
       const rotation = quat.multiply(quat.read(roots, ROOT_STRIDE * row + 3), turnRound);
       const root = { position: vec3.read(roots, ROOT_STRIDE * row), rotation };
       const translations = height === 0 ? undefined : this.#translations(index, member, height);
       if (height !== 0) proportions.correct(pose, height, keepsHands);
 
-      const layers = hasValues || items.length > 0 ? troupe.layersOf(member) : undefined;
+      const layers = hasValues || items.length > 0 ? batch.layersOf(member) : undefined;
       const held = items.map((item) => item.pose({ id, root, pose, translations, height, layers: layers! }));
       const scene = { root, translations, values: layers?.values(), parts: cutout };
       const own = { id, rig, values, at, bones: body.plan.animated.length, scene };

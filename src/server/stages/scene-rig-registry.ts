@@ -1,10 +1,10 @@
 import { quote } from "../../errors.ts";
 import { invalidScene } from "../../stage/scene/assets.ts";
-import type { Wardrobe } from "../../stage/wardrobe.ts";
+import type { RigRegistry } from "../../stage/resolved-settings.ts";
 import { type Uploads, uploadUrl } from "../store/upload-store.ts";
 
 /** All that a stage's scene can reach: uploads by name, and never a path or a URL. */
-export function sceneWardrobe(rigs: Wardrobe, uploads: Uploads): Wardrobe {
+export function sceneRigRegistry(rigs: RigRegistry, uploads: Uploads): RigRegistry {
   return {
     find: (name) => rigs.find(name),
     read(kind, file) {

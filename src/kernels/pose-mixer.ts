@@ -21,7 +21,7 @@ const LENGTHS = {
 const integers = ({ buffer, byteOffset, length }: Float32Array): Int32Array =>
   new Int32Array(buffer, byteOffset, length);
 
-export class Blender {
+export class PoseMixer {
   readonly kernels: Kernels;
   readonly #machine: WasmMachine | undefined;
   #buffers: BlendBuffers;

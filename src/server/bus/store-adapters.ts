@@ -11,7 +11,7 @@ export interface Named {
   readonly revision?: string;
 }
 
-export interface Shelf {
+export interface StoreAdapter {
   readonly kind: string;
   all(): Named[];
   file?(name: string): Uint8Array | Promise<Uint8Array>;
@@ -21,8 +21,8 @@ export interface Shelf {
 }
 
 /** Stages come last, after all that they can name. */
-export function shelvesOf({ rigs, uploads, stages }: Context): Shelf[] {
-  const rigShelf: Shelf = {
+export function shelvesOf({ rigs, uploads, stages }: Context): StoreAdapter[] {
+  const rigShelf: StoreAdapter = {
     kind: "rig",
     all: () =>
       rigs.names().map((name) => ({ name, ...rigs.find(name) }))
@@ -36,7 +36,7 @@ export function shelvesOf({ rigs, uploads, stages }: Context): Shelf[] {
     },
     remove: (name) => rigs.delete(name, []),
   };
-  const uploadShelves = Object.values(uploads).map((store): Shelf => ({
+  const uploadShelves = Object.values(uploads).map((store): StoreAdapter => ({
     kind: store.kind,
     all: () => store.all(),
     file: (name) => store.read(name),
@@ -47,7 +47,7 @@ export function shelvesOf({ rigs, uploads, stages }: Context): Shelf[] {
     },
     remove: (name) => store.delete(name, []),
   }));
-  const stageShelf: Shelf = {
+  const stageShelf: StoreAdapter = {
     kind: "stage",
     all: () => stages.stored(),
     put(value): Promise<unknown> {

@@ -7,7 +7,7 @@ import { Scene } from "./scene/scene.ts";
 import { rigsNamed } from "./settings.ts";
 
 /** The rigs that a stage can choose from. */
-export interface Wardrobe {
+export interface RigRegistry {
   /** Refuses a name that it does not have. */
   find(name: string): { readonly rig: Rig; readonly model: ModelLink | null };
   /** What a scene's `file` names stand for. */
@@ -16,7 +16,7 @@ export interface Wardrobe {
 }
 
 /** A stage's settings with their rigs looked up, in the form that a retargeter takes. */
-export interface Outfit {
+export interface ResolvedSettings {
   readonly settings: StageSettings;
   readonly options: RetargetOptions;
   readonly rig: Rig;
@@ -30,33 +30,41 @@ export interface Outfit {
 export const sameScene = (a: StageSettings, b: StageSettings): boolean =>
   JSON.stringify(a.scene) === JSON.stringify(b.scene);
 
-function sceneFor(settings: StageSettings, wardrobe: Wardrobe, before: Outfit | undefined): Scene | undefined {
+function sceneFor(
+  settings: StageSettings,
+  rigRegistry: RigRegistry,
+  before: ResolvedSettings | undefined,
+): Scene | undefined {
   const { scene, rig, space, backend } = settings, was = before?.settings;
   if (!scene) return undefined;
   if (was?.rig === rig && was.space === space && was.backend === backend && sameScene(was, settings)) {
     return before!.scene;
   }
-  const files = { read: wardrobe.read ?? NO_FILES.read, rig: (name: string): Rig => wardrobe.find(name).rig };
+  const files = { read: rigRegistry.read ?? NO_FILES.read, rig: (name: string): Rig => rigRegistry.find(name).rig };
   return new Scene(scene, { files, rig: files.rig(rig), space, backend });
 }
 
-/** Refuses settings that name what the wardrobe lacks, or a broken scene. The scene of `before` is kept if it will do. */
-export function outfitFor(settings: StageSettings, wardrobe: Wardrobe, before?: Outfit): Outfit {
-  const { rig, rigByPerson, scene: _, ...options } = settings, scene = sceneFor(settings, wardrobe, before);
+/** Refuses settings that name what the rigRegistry lacks, or a broken scene. The scene of `before` is kept if it will do. */
+export function resolveSettings(
+  settings: StageSettings,
+  rigRegistry: RigRegistry,
+  before?: ResolvedSettings,
+): ResolvedSettings {
+  const { rig, rigByPerson, scene: _, ...options } = settings, scene = sceneFor(settings, rigRegistry, before);
   const others = Object.entries(rigByPerson).filter(([, name]) => name !== rig);
   const worn = new Map(rigsNamed(settings).map((name) => [name, name]));
   if (scene) worn.set(scene.header.rig, scene.header.rig);
   for (const [name, { source }] of scene?.bodies ?? []) worn.set(name, source.name).set(source.name, source.name);
-  const models = [...worn].map(([name, source]) => [name, wardrobe.find(source).model]);
+  const models = [...worn].map(([name, source]) => [name, rigRegistry.find(source).model]);
   for (const [name, { nodes }] of scene?.items ?? []) {
     const file = scene!.spec.items[name.slice(ITEM_PREFIX.length)]?.file;
-    if (file && nodes[0].node !== undefined) models.push([name, wardrobe.itemModel?.(file) ?? null]);
+    if (file && nodes[0].node !== undefined) models.push([name, rigRegistry.itemModel?.(file) ?? null]);
   }
   return {
     settings,
     options: { ...options, live: true },
-    rig: wardrobe.find(rig).rig,
-    rigByPerson: new Map(others.map(([id, name]) => [id, wardrobe.find(name).rig])),
+    rig: rigRegistry.find(rig).rig,
+    rigByPerson: new Map(others.map(([id, name]) => [id, rigRegistry.find(name).rig])),
     models: Object.fromEntries(models.filter(([, model]) => model)),
     rigNames: [...new Set(worn.values())],
     scene,

@@ -1,18 +1,18 @@
 // A character, or a whole crowd: one rig and one set of tracks, through the kernels a block of members at a time.
-import { type Blender, MAX_LAYERS } from "../../kernels/blender.ts";
+import { MAX_LAYERS, type PoseMixer } from "../../kernels/pose-mixer.ts";
 import * as L from "../../kernels/layout.ts";
 import { Quat, Vec } from "../../kernels/twins/registers.ts";
 import { RootState } from "../../motion/mover.ts";
 import type { Gait } from "../../motion/tracks/gait.ts";
 import { type Layer, Layers } from "../../motion/tracks/layers.ts";
-import type { Library, Shelf } from "../../motion/tracks/library.ts";
+import type { ClipSlot, ClipSlots } from "../../motion/tracks/clip-slots.ts";
 import { type AlphaKey, MAX_FADING, type Playing } from "../../motion/tracks/track.ts";
 import type { Body } from "./body.ts";
 import type { Proportions } from "./height.ts";
 import type { LivePeople, LivePerson } from "./live.ts";
 import type { Member } from "./members.ts";
 import { SCENE_LIMITS } from "./schema.ts";
-import type { Score } from "./score.ts";
+import type { Sequencer } from "./sequencer.ts";
 import type { Walker } from "./walker.ts";
 
 /** Each cue is at most two layers. */
@@ -27,9 +27,9 @@ export interface Capture {
   readonly inPlace: boolean;
 }
 
-export interface TroupeParts {
+export interface BatchParts {
   readonly body: Body;
-  readonly score: Score;
+  readonly sequencer: Sequencer;
   readonly proportions: Proportions;
   readonly gait: Gait;
   readonly members: readonly Member[];
@@ -37,12 +37,12 @@ export interface TroupeParts {
   readonly walkers: readonly Walker[];
 }
 
-/** A cue at this moment with its shelves: a clip's; a gait's, one per clip; or a stand-in's and a live person's. */
+/** A cue at this moment with its slots: a clip's; a gait's, one per clip; or a stand-in's and a live person's. */
 interface Ready {
   readonly playing: Playing;
   readonly opens: boolean;
   readonly isGait: boolean;
-  readonly shelves: readonly Shelf[];
+  readonly slots: readonly ClipSlot[];
   readonly person: LivePerson | undefined;
 }
 
@@ -55,13 +55,13 @@ interface Planting {
 
 const root = new RootState(), pelvis = new Vec(), hips = new Quat();
 
-export class Troupe {
+export class CharacterBatch {
   /** Who was there at the last `pose`, by index, and their roots. */
   readonly present: Int32Array;
   readonly roots: Float64Array;
-  readonly parts: TroupeParts;
-  readonly #blender: Blender;
-  readonly #library: Library;
+  readonly parts: BatchParts;
+  readonly #mixer: PoseMixer;
+  readonly #library: ClipSlots;
   readonly #layers = new Layers();
   readonly #planting = new Map<number, Planting>();
   #ready: Ready[] = [];
@@ -69,9 +69,9 @@ export class Troupe {
   #time = 0.5;
   #frame = 0;
 
-  constructor(parts: TroupeParts, blender: Blender, library: Library) {
+  constructor(parts: BatchParts, mixer: PoseMixer, library: ClipSlots) {
     this.parts = parts;
-    this.#blender = blender;
+    this.#mixer = mixer;
     this.#library = library;
     this.present = new Int32Array(parts.members.length);
     this.roots = new Float64Array(ROOT_STRIDE * parts.members.length);
@@ -79,15 +79,15 @@ export class Troupe {
 
   /** Whether the last `pose` played a clip that keys named values. */
   get hasValues(): boolean {
-    return this.#ready.some(({ shelves }) => shelves.some(({ clip }) => clip && clip.values.size > 0));
+    return this.#ready.some(({ slots }) => slots.some(({ clip }) => clip && clip.values.size > 0));
   }
 
   /** Writes a fitted pose for each member who is there, one after another, and returns how many are. */
   pose(time: number, out: Float32Array, capture?: Capture): number {
     this.#prepare(time, capture);
-    const { body, members } = this.parts, { present, roots } = this, buffers = this.#blender.buffers;
+    const { body, members } = this.parts, { present, roots } = this, buffers = this.#mixer.buffers;
     const layers = this.#layers, live = this.#ready.some(({ person }) => person) ? capture : undefined;
-    this.#blender.kernels.buffers().plan.set(body.plan.floats);
+    this.#mixer.kernels.buffers().plan.set(body.plan.floats);
     buffers.hands.set(body.hands.table);
 
     let count = 0, rows = 0, layerCount = 0;
@@ -121,19 +121,19 @@ export class Troupe {
 
   /** All that the members have in common at this moment. */
   #prepare(time: number, capture: Capture | undefined): void {
-    const { score, gait, body } = this.parts, library = this.#library;
+    const { sequencer, gait, body } = this.parts, library = this.#library;
     library.clear();
     this.#time = time;
     this.#frame++;
-    this.#heights = score.heights(time);
-    this.#ready = score.playing(time).flatMap((track) =>
+    this.#heights = sequencer.heights(time);
+    this.#ready = sequencer.playing(time).flatMap((track) =>
       track.map((playing, i): Ready => {
         const { source, mask, standIn, person: who = 0 } = playing.cue;
         const person = source === "live" ? capture?.people.find(who) : undefined;
         const clips = source === "gait" ? gait.clips : [typeof source === "string" ? standIn : source];
-        const shelves = clips.map((clip) => clip ? library.clip(clip, mask) : library.nothing);
-        if (person) shelves.push(library.live(person.row, body.hands, mask));
-        return { playing, opens: i === 0, isGait: source === "gait", shelves, person };
+        const slots = clips.map((clip) => clip ? library.clip(clip, mask) : library.nothing);
+        if (person) slots.push(library.live(person.row, body.hands, mask));
+        return { playing, opens: i === 0, isGait: source === "gait", slots, person };
       })
     );
   }
@@ -143,26 +143,26 @@ export class Troupe {
     const { stagger } = members[index];
     layers.count = 0;
     for (let i = 0; i < ready.length; i++) {
-      const { playing, opens, isGait, shelves, person } = ready[i];
+      const { playing, opens, isGait, slots, person } = ready[i];
       if (opens) layers.openTrack();
-      const first = shelves[0], loop = isGait || playing.cue.loop || playing.cue.standIn !== undefined;
+      const first = slots[0], loop = isGait || playing.cue.loop || playing.cue.standIn !== undefined;
       const time = loop ? playing.time + stagger * first.duration : playing.time;
       if (isGait) {
         gait.choose(walkers[index].speed(this.#time));
         const cycles = walkers[index].cycles(this.#time, distance, this.#heights, proportions);
-        const slower = shelves[gait.faster - 1], faster = shelves[gait.faster];
+        const slower = slots[gait.faster - 1], faster = slots[gait.faster];
         layers.add(slower, playing, 1 - gait.share, slower === first ? time : cycles * slower.duration, true);
         layers.add(faster, playing, gait.share, cycles * faster.duration, true);
       } else if (person) {
         layers.add(first, playing, 1 - person.presence, time, loop);
-        layers.add(shelves[1], playing, person.presence, time, loop);
+        layers.add(slots[1], playing, person.presence, time, loop);
       } else layers.add(first, playing, 1, time, loop);
     }
   }
 
   #run(first: number, count: number, out: Float32Array, live: Capture | undefined): void {
-    const blender = this.#blender, { kernels } = blender, { body } = this.parts, { poses, fitted } = kernels.buffers();
-    blender.blend(count, body.groups);
+    const mixer = this.#mixer, { kernels } = mixer, { body } = this.parts, { poses, fitted } = kernels.buffers();
+    mixer.blend(count, body.groups);
     const [x, y, z] = body.pelvis;
     for (let row = 0, at = L.POSE_ROOT; row < count; row++, at += L.POSE_STRIDE) {
       if (live && this.#plant(this.present[first + row], row, live)) continue;
@@ -173,17 +173,17 @@ export class Troupe {
       poses[at + 2] -= pelvis.z;
     }
     kernels.fit(0, count);
-    if (body.hands.curls.length > 0) blender.fitFingers(count, body.stride);
+    if (body.hands.curls.length > 0) mixer.fitFingers(count, body.stride);
     out.set(fitted.subarray(0, count * body.stride), first * body.stride);
   }
 
   /** Plants the feet of a member whose legs follow capture, and says whether it did. */
   #plant(index: number, row: number, { raw, inPlace }: Capture): boolean {
-    const { kernels } = this.#blender, { poses, state } = kernels.buffers(), layers = this.layersOf(index);
-    const personOf = ({ shelf }: Layer): LivePerson | undefined =>
-      this.#ready.find(({ shelves }) => shelves[1] === shelf)?.person;
+    const { kernels } = this.#mixer, { poses, state } = kernels.buffers(), layers = this.layersOf(index);
+    const personOf = ({ slot }: Layer): LivePerson | undefined =>
+      this.#ready.find(({ slots }) => slots[1] === slot)?.person;
     let person: LivePerson | undefined;
-    const weight = layers.number(({ shelf }) => shelf.legs, (layer) => {
+    const weight = layers.number(({ slot }) => slot.legs, (layer) => {
       person = personOf(layer) ?? person;
       return personOf(layer) ? 1 : 0;
     });
@@ -204,7 +204,7 @@ export class Troupe {
     // Only now, because planting has to see the travel in order to hold a foot against it.
     for (const axis of inPlace ? [0, 2] : []) {
       const travel = (layer: Layer): number => personOf(layer)?.row[L.POSE_ROOT + axis] ?? 0;
-      poses[pose + L.POSE_ROOT + axis] -= layers.number(({ shelf }) => shelf.root, travel);
+      poses[pose + L.POSE_ROOT + axis] -= layers.number(({ slot }) => slot.root, travel);
     }
     return plants;
   }

@@ -6,7 +6,7 @@ import type { ModelLink, SceneCast } from "../../stage/protocol.ts";
 import type { Moment } from "../blend.ts";
 
 /** Something to watch: the stage, or a recording. */
-export interface Show {
+export interface Playback {
   readonly header: PoseHeader;
   readonly models: Readonly<Record<string, ModelLink>>;
   readonly scene?: SceneCast;
@@ -14,7 +14,7 @@ export interface Show {
 }
 
 /** A stage may be set to Unity's space for the sake of another client. The way there is also the way back. */
-export function inGltfSpace(show: Show): Show {
+export function inGltfSpace(show: Playback): Playback {
   const { header, models, scene } = show;
   if (header.space === "gltf") return show;
   const mapOf = (rig: string): SpaceMap => spaceOf({ format: models[rig]?.format ?? "built-in" }, header.space);

@@ -11,9 +11,9 @@ import type { Actor, Body } from "./body.ts";
 import { coarseLook, fineLook } from "./figure-looks.ts";
 import { buildFigure } from "./figure.ts";
 import { buildShapes, Prop } from "./prop.ts";
-import type { Show } from "./show.ts";
+import type { Playback } from "./playback.ts";
 import { measureStature } from "./stature.ts";
-import { Throng } from "./throng.ts";
+import { InstancedSkinnedMesh } from "./instanced-skinned-mesh.ts";
 
 /** A character's id has no slash, and that of a crowd's member has. What a member holds is part of the crowd. */
 export const isInCrowd = ({ id, root, attachedTo }: Pose): boolean =>
@@ -30,7 +30,7 @@ interface Costume {
 class Wardrobe {
   readonly #spare: Actor[] = [];
   readonly #worn = new Map<string | undefined, Actor>();
-  #throng: Throng | "making" | undefined;
+  #throng: InstancedSkinnedMesh | "making" | undefined;
   #bytes: Promise<ArrayBuffer> | undefined;
   #making = false;
   #disposed = false;
@@ -68,14 +68,14 @@ class Wardrobe {
 
   /** Shows these poses by instancing. */
   gather(poses: readonly Pose[]): void {
-    if (this.#throng instanceof Throng) this.#throng.show(poses);
+    if (this.#throng instanceof InstancedSkinnedMesh) this.#throng.show(poses);
     else if (poses.length > 0 && !this.#throng) this.#makeThrong();
   }
 
   dispose(): void {
     this.#disposed = true;
     for (const actor of [...this.#spare, ...this.#worn.values()]) actor.dispose();
-    if (this.#throng instanceof Throng) this.#throng.dispose();
+    if (this.#throng instanceof InstancedSkinnedMesh) this.#throng.dispose();
   }
 
   async #makeSpare(): Promise<void> {
@@ -90,7 +90,7 @@ class Wardrobe {
     this.#throng = "making";
     const actor = await this.#makeActor(coarseLook);
     if (this.#disposed) return actor.dispose();
-    this.#throng = new Throng(actor);
+    this.#throng = new InstancedSkinnedMesh(actor);
     this.stage.add(this.#throng.object);
   }
 
@@ -116,13 +116,13 @@ class Wardrobe {
   }
 }
 
-export class Troupe {
+export class CharacterViews {
   readonly object = new THREE.Group();
   #wardrobes = new Map<string, Wardrobe>();
   #defaultRig = "";
 
   /** Keeps the avatars of rigs that are unchanged, so that a new setting does not load a model again. */
-  cast({ header, models, scene }: Show): void {
+  cast({ header, models, scene }: Playback): void {
     const earlier = this.#wardrobes;
     this.#wardrobes = new Map();
     this.#defaultRig = header.rig;

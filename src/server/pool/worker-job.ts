@@ -14,7 +14,7 @@ export interface ShiftOptions {
 }
 
 /** One request's time with a worker: its body goes in, and the parts of its answer come out. */
-export class Shift implements AsyncIterableIterator<AnswerPart> {
+export class WorkerJob implements AsyncIterableIterator<AnswerPart> {
   readonly #worker: Worker;
   readonly #options: ShiftOptions;
   readonly #allowance = new Allowance();

@@ -3,16 +3,16 @@ import assert from "node:assert/strict";
 import { chunkFromFrames } from "../../src/capture/read.ts";
 import { toPoseFrame } from "../../src/retarget/solved.ts";
 import { builtInRig } from "../../src/rig/built-in.ts";
-import { POSES_PER_SECOND } from "../../src/stage/scene/show.ts";
+import { POSES_PER_SECOND } from "../../src/stage/scene/scene-player.ts";
 import { parseSettings } from "../../src/stage/settings.ts";
 import { Stage } from "../../src/stage/stage.ts";
-import { outfitFor } from "../../src/stage/wardrobe.ts";
+import { resolveSettings } from "../../src/stage/resolved-settings.ts";
 import { assertRising, frames } from "../server/support.ts";
 import { assertNear, assign, example, frameAt, place, solo } from "./scene-support.ts";
 
-const wardrobe = { find: (name) => ({ rig: builtInRig(name), model: null }) };
-const outfit = (settings, before) => outfitFor(parseSettings(settings), wardrobe, before);
-const stageOf = (settings) => new Stage("main", outfit(settings), 0);
+const rigRegistry = { find: (name) => ({ rig: builtInRig(name), model: null }) };
+const resolved = (settings, before) => resolveSettings(parseSettings(settings), rigRegistry, before);
+const stageOf = (settings) => new Stage("main", resolved(settings), 0);
 const one = (character) => ({ version: 1, characters: [{ id: "a", ...character }] });
 
 /** The stage's frames for these frames of capture, at 30 Hz. */
@@ -112,9 +112,9 @@ Deno.test("a change of rig keeps the scene's clock and commands, and a new scene
   const scene = one({}), stage = stageOf({ scene });
   stage.show.command({ do: "set", id: "a", height: 1 }, 500);
   const state = () => (({ time, players }) => [time, players[0].height])(stage.show.state(2000));
-  stage.dress(outfit({ scene, rig: "unity-chan" }, stage.outfit), 1000);
+  stage.dress(resolved({ scene, rig: "unity-chan" }, stage.resolved), 1000);
   assert.deepEqual([stage.show.scene.header.rig, ...state()], ["unity-chan", 2, 1]);
-  stage.dress(outfit({ scene: one({ yaw: 5 }) }, stage.outfit), 1500);
+  stage.dress(resolved({ scene: one({ yaw: 5 }) }, stage.resolved), 1500);
   assert.deepEqual(state(), [0.5, 0]);
 });
 

@@ -36,7 +36,7 @@ function runningSums(values: readonly number[]): Float64Array {
   return sums;
 }
 
-export class Ruler {
+export class ArcLengthTable {
   readonly cubics: readonly Cubic[];
   readonly slopes: readonly Slope[];
   readonly pieces: readonly Piece[];

@@ -31,7 +31,7 @@ export interface Placed {
   readonly order: Order;
 }
 
-export class Score {
+export class Sequencer {
   readonly id: string;
   readonly heightClip: Clip;
   readonly #preset: boolean;

@@ -18,7 +18,7 @@ const UNWATCHED_MS = 1000;
 
 const commandsSchema = z.array(commandSchema).max(SCENE_LIMITS.liveCommands);
 
-export class Show {
+export class ScenePlayer {
   readonly scene: Scene;
   readonly people: LivePeople;
   /** The clock read `time` at `now`. */
@@ -33,7 +33,7 @@ export class Show {
   readonly #recent: Command[] = [];
 
   /** `before` is a show of the same scene on other rigs or files. Its clock and latest commands carry on. */
-  constructor(scene: Scene, now: number, before?: Show) {
+  constructor(scene: Scene, now: number, before?: ScenePlayer) {
     this.scene = scene;
     this.people = before?.people ?? new LivePeople();
     this.#clock = before ? before.#clock : { time: 0, now, paused: false };

@@ -48,7 +48,7 @@ function matrixTexture(rows: number): THREE.DataTexture {
   return new THREE.DataTexture(new Float32Array(4 * WIDTH * rows), WIDTH, rows, THREE.RGBAFormat, THREE.FloatType);
 }
 
-export class Throng {
+export class InstancedSkinnedMesh {
   readonly object = Object.assign(new THREE.Group(), { name: "throng" });
   readonly #actor: Actor;
   readonly #joints: Joint[] = [];

@@ -1,5 +1,5 @@
 /** Runs async jobs one at a time, in the order given. A job's failure is its caller's alone. */
-export class Turns {
+export class SerialQueue {
   #last: Promise<unknown> = Promise.resolve();
 
   take<T>(job: () => T | Promise<T>): Promise<T> {
