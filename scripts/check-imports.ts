@@ -5,7 +5,8 @@ import { fileURLToPath } from "node:url";
 import ts from "typescript";
 
 /** These run in Deno, Node and browsers. */
-const PORTABLE = "errors.ts math text kernels capture rig retarget motion stage export library mod.ts".split(" ");
+const PORTABLE = "errors.ts math text gltf kernels pose capture solve rig retarget motion stage export library mod.ts"
+  .split(" ");
 const ORDER = [...PORTABLE, "bench", "server", "cli", "dashboard"];
 const UNPORTABLE_PACKAGE = /^(node:|(hono|@hono|three|@pixiv|@nats-io|commander|prom-client)(\/|$))/;
 const UNPORTABLE_GLOBALS = new Set(["Deno", "process", "Buffer"]);

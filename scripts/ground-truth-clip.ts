@@ -22,7 +22,7 @@ import type { Vec3 } from "../src/math/vec3.ts";
 import { loadClips } from "../src/motion/clips/load.ts";
 import { sampleClip, worldRotations } from "../src/motion/clips/clip.ts";
 import { parseBvh } from "../src/rig/bvh.ts";
-import { loadRig } from "../src/rig/load.ts";
+import { readRig } from "../src/rig/load.ts";
 import { TPose } from "../src/rig/t-pose.ts";
 
 /** The adult build with the clip's own legs, so that feet that are planted in the clip stay planted. */
@@ -74,7 +74,7 @@ function centre(poses: readonly BodyPose[]): BodyPose[] {
 /** The clip's nearest frames at `rate` hertz, on a body of adult size. */
 export function posesFromBvh(text: string, rate: number): BodyPose[] {
   const bytes = new TextEncoder().encode(text), name = "clip.bvh", { frameCount, frameTime } = parseBvh(text);
-  const [clip] = loadClips(bytes, { name }), rest = new TPose(loadRig(bytes, { name }));
+  const [clip] = loadClips(bytes, { name }), rest = new TPose(readRig(bytes, { name }));
   const leg = HIPS_HEIGHT - ANKLE_HEIGHT, build = buildOf(rest, leg / rest.legLength);
   const poses: BodyPose[] = [];
   // The first frame is left out: many clips keep a calibration pose there.

@@ -12,15 +12,15 @@ import { DEGREE } from "../src/math/scalar.ts";
 import * as vec3 from "../src/math/vec3.ts";
 import type { Vec3 } from "../src/math/vec3.ts";
 import type { Pose, PoseHeader } from "../src/retarget/document.ts";
-import type { RetargetOptions } from "../src/retarget/options.ts";
+import type { RetargetInput } from "../src/retarget/options.ts";
 import { Retargeter } from "../src/retarget/retargeter.ts";
 import { toPoseFrame } from "../src/retarget/solved.ts";
-import { loadRig } from "../src/rig/load.ts";
+import { readRig } from "../src/rig/load.ts";
 import { type Rig, worldTransforms } from "../src/rig/rig.ts";
 import { TPose } from "../src/rig/t-pose.ts";
 import { posesFromBvh } from "./ground-truth-clip.ts";
 
-const CASES: Readonly<Record<string, RetargetOptions>> = {
+const CASES: Readonly<Record<string, RetargetInput>> = {
   "orientation --raw": { solver: "orientation", raw: true },
   "orientation": { solver: "orientation" },
   "stable --live": { solver: "stable", live: true },
@@ -101,7 +101,7 @@ function measureSolvers(truth: readonly BodyPose[], rig: Rig, options: SensorOpt
 /** The errors for a BVH clip, seen by default through noise like that of real recordings. */
 export function groundTruth(bvh: string, options: SensorOptions = {}): Record<string, SolverErrors> {
   // The clip's own skeleton is the target. On other proportions, planted feet would rightly bend the legs differently.
-  const rig = loadRig(new TextEncoder().encode(bvh), { name: "clip.bvh" });
+  const rig = readRig(new TextEncoder().encode(bvh), { name: "clip.bvh" });
   return measureSolvers(posesFromBvh(bvh, SENSOR_RATE), rig, { noise: 1, pitch: 10, distance: 3.5, ...options });
 }
 

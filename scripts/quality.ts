@@ -8,7 +8,7 @@ import { existsSync, readdirSync, readFileSync } from "node:fs";
 import { join, resolve } from "node:path";
 import { pathToFileURL } from "node:url";
 import { chunkFromFrames } from "../src/capture/read.ts";
-import type { RetargetOptions } from "../src/retarget/options.ts";
+import type { RetargetInput } from "../src/retarget/options.ts";
 import { Retargeter } from "../src/retarget/retargeter.ts";
 import { toPoseFrame } from "../src/retarget/solved.ts";
 import { builtInRig } from "../src/rig/built-in.ts";
@@ -39,7 +39,7 @@ const GOALS: Readonly<Record<string, readonly [meaning: string, live: Range, who
 };
 
 /** Each recording's figures. */
-export async function scoreRecordings(folder: string, options: RetargetOptions, rig = "mannequin"): Promise<Figures[]> {
+export async function scoreRecordings(folder: string, options: RetargetInput, rig = "mannequin"): Promise<Figures[]> {
   const { score } = await import(pathToFileURL(join(folder, "tools/score.mjs")).href);
   const recordings = join(folder, "data/recordings");
   return readdirSync(recordings).filter((name) => /^kinect2_.*\.json$/.test(name)).map((name) => {
@@ -52,7 +52,7 @@ export async function scoreRecordings(folder: string, options: RetargetOptions, 
 
 /** The table of means, and the goals that were missed. */
 export async function measureQuality(folder: string): Promise<{ table: string; misses: string[] }> {
-  const modes: RetargetOptions[] = [{ solver: "orientation", raw: true }, { live: true }, {}], misses: string[] = [];
+  const modes: RetargetInput[] = [{ solver: "orientation", raw: true }, { live: true }, {}], misses: string[] = [];
   const scores = await Promise.all(modes.map((options) => scoreRecordings(folder, options)));
   const rows = Object.entries(GOALS).map(([figure, [meaning, live, whole = live]]) => {
     const [direct, ...means] = scores.map((each) => each.reduce((sum, one) => sum + one[figure], 0) / each.length);

@@ -2,7 +2,7 @@
 import * as THREE from "three";
 import { GLTFLoader } from "three/addons/loaders/GLTFLoader.js";
 import type { Pose } from "../src/retarget/document.ts";
-import type { HumanBone } from "../src/rig/humanoid.ts";
+import type { HumanBone } from "../src/pose/humanoid.ts";
 import type { RigDescription } from "../src/rig/skeleton.ts";
 
 export interface Sheet extends RigDescription {

@@ -8,10 +8,10 @@ import { Command, Option } from "commander";
 import { readFrames } from "../src/capture/read.ts";
 import { PosewireError } from "../src/errors.ts";
 import type { PoseFrame } from "../src/retarget/document.ts";
-import type { RetargetOptions } from "../src/retarget/options.ts";
+import type { RetargetInput } from "../src/retarget/options.ts";
 import { Retargeter } from "../src/retarget/retargeter.ts";
 import { toPoseFrame } from "../src/retarget/solved.ts";
-import { loadRig } from "../src/rig/load.ts";
+import { readRig } from "../src/rig/load.ts";
 import { launchChromium } from "./chromium.ts";
 import type { Sheet } from "./render-rig-page.ts";
 
@@ -66,7 +66,7 @@ async function draw(sheet: Sheet): Promise<Uint8Array> {
   }
 }
 
-interface Flags extends Pick<RetargetOptions, "solver" | "raw"> {
+interface Flags extends Pick<RetargetInput, "solver" | "raw"> {
   readonly output: string;
   readonly frames?: string;
 }
@@ -76,7 +76,7 @@ async function render(
   recordingPath: string,
   { output, frames: list, ...options }: Flags,
 ): Promise<void> {
-  const model = readFileSync(modelPath), rig = loadRig(model, { name: basename(modelPath) });
+  const model = readFileSync(modelPath), rig = readRig(model, { name: basename(modelPath) });
   if (rig.nodes[0].node === undefined) {
     throw new PosewireError("invalid-rig", `${modelPath} has no mesh to draw: give a .glb, .gltf or .vrm file.`);
   }

@@ -32,6 +32,6 @@ export type { Converted, ConvertedFile } from "./library/recordings.ts";
 export type { LoadedRig, LoadRigOptions } from "./library/rigs.ts";
 export type { PathSamples } from "./motion/paths/path.ts";
 export type { Pose, PoseDocument, PoseFrame, PoseHeader, PoseSummary, SceneEvent } from "./retarget/document.ts";
-export type { HumanBone } from "./rig/humanoid.ts";
+export type { HumanBone } from "./pose/humanoid.ts";
 export type { RigReport } from "./rig/report.ts";
 export type { RigDescription, SkeletonNode } from "./rig/skeleton.ts";

@@ -8,7 +8,7 @@ import { PosewireError } from "../src/errors.ts";
 import { convert, framesToBinary, posesFromBinary } from "../src/mod.ts";
 import { builtInRig } from "../src/rig/built-in.ts";
 import { parseBvh } from "../src/rig/bvh.ts";
-import { loadRig } from "../src/rig/load.ts";
+import { readRig } from "../src/rig/load.ts";
 import { decodeText } from "../src/text/decode.ts";
 import { readTable } from "../src/text/table.ts";
 import { SAMPLES } from "./capture/layout-samples.ts";
@@ -122,7 +122,7 @@ Deno.test("fuzz: binary frames and poses", async () => {
 const { nodes } = builtInRig("mannequin");
 const childrenOf = (parent) => nodes.flatMap((node, i) => node.parent === parent ? [i] : []);
 const nodeNumbers = ({ nodes }) => nodes.flatMap((node) => [...node.translation, ...node.rotation, ...node.scale]);
-const rigNumbers = (input) => nodeNumbers(loadRig(typeof input === "string" ? bytesOf(input) : input, { name: "rig" }));
+const rigNumbers = (input) => nodeNumbers(readRig(typeof input === "string" ? bytesOf(input) : input, { name: "rig" }));
 
 Deno.test("fuzz: BVH", async () => {
   const joint = (i) =>

@@ -33,7 +33,7 @@ function parseObject(text: string): Record<string, unknown> {
   }
 }
 
-export class Connection {
+export class ServiceSocket {
   readonly endpoint: URL;
   readonly #headers: http.OutgoingHttpHeaders;
   readonly #transport: typeof http | typeof https;

@@ -3,10 +3,10 @@
 import { randomUUID } from "node:crypto";
 import { setImmediate } from "node:timers";
 import { setTimeout as sleep } from "node:timers/promises";
-import { framesToBinary } from "../../src/capture/binary/write.ts";
+import { chunkToBinary } from "../../src/capture/binary/write.ts";
 import { chunkFromFrames } from "../../src/capture/read.ts";
 import { PosewireError } from "../../src/errors.ts";
-import type { Connection, Failure } from "./connection.ts";
+import type { Failure, ServiceSocket } from "./connection.ts";
 
 const HEARTBEAT = "[]";
 const HEARTBEAT_MS = 1000;
@@ -16,7 +16,7 @@ const FIRST_RETRY_MS = 100;
 const LONGEST_RETRY_MS = 2000;
 
 export class Uplink {
-  readonly #connection: Connection;
+  readonly #connection: ServiceSocket;
   readonly #log: (message: string) => void;
   /** Tells the service that this run's clock and sequence have nothing to do with an earlier run's. */
   readonly #source = randomUUID();
@@ -33,7 +33,7 @@ export class Uplink {
   #onUp = (): void => {};
   #ended: Promise<void> | undefined;
 
-  constructor(connection: Connection, log: (message: string) => void) {
+  constructor(connection: ServiceSocket, log: (message: string) => void) {
     this.#connection = connection;
     this.#log = log;
   }
@@ -97,7 +97,7 @@ export class Uplink {
     const onWarning = (message: string): void =>
       this.#tell(this.#told.frames, { kind: message.replace(/\d+|\(\w+\)|".*"/g, ""), message }, "Carrying on.");
     try {
-      return framesToBinary(chunkFromFrames(stamped, { keepClock: true, onWarning }));
+      return chunkToBinary(chunkFromFrames(stamped, { keepClock: true, onWarning }));
     } catch (error) {
       if (!(error instanceof PosewireError)) throw error;
       const message = `The sensor gave a frame that cannot be read: ${error.message}`;

@@ -1,5 +1,5 @@
 // Simulated frames with every field that kinect2 gives, and float32 values printed as doubles, as it prints them.
-import { framesToBinary } from "../../src/capture/binary/write.ts";
+import { chunkToBinary } from "../../src/capture/binary/write.ts";
 import { type Kinect2Frame, SENSOR_RATE } from "../../src/capture/frame.ts";
 import { chunkFromFrames } from "../../src/capture/read.ts";
 import { simulate } from "../../src/capture/simulator/simulator.ts";
@@ -18,4 +18,4 @@ export function framesOf(count: number, people = 1): Kinect2Frame[] {
 }
 
 export const asJson = (frames: unknown): Uint8Array => new TextEncoder().encode(JSON.stringify(frames));
-export const asBinary = (frames: unknown): Uint8Array => framesToBinary(chunkFromFrames(frames, { keepClock: true }));
+export const asBinary = (frames: unknown): Uint8Array => chunkToBinary(chunkFromFrames(frames, { keepClock: true }));

@@ -1,7 +1,7 @@
 export type Contender = "wasm" | "js" | "glMatrix" | "three";
 
 /** One contender, set up for one size. */
-export interface Entry {
+export interface BenchEntry {
   /** Does the work for every item, from plain typed arrays to plain typed arrays, copies included. */
   run(): void;
   /** What the last run computed, in a form that compares across contenders. Not timed. */
@@ -15,5 +15,5 @@ export interface BenchCase {
   readonly name: string;
   /** How many items to try it with. The last goes by the plain name. By default 1, 6 and 1,024. */
   readonly sizes?: readonly number[];
-  prepare(items: number): { readonly js: Entry } & Partial<Record<Contender, Entry>>;
+  prepare(items: number): { readonly js: BenchEntry } & Partial<Record<Contender, BenchEntry>>;
 }

@@ -5,7 +5,7 @@ import { jsKernels } from "../kernels/js-backend.ts";
 import * as L from "../kernels/layout.ts";
 import { planFor } from "../rig/plan.ts";
 import { blockViews, rowsOf } from "./blocks.ts";
-import type { BenchCase, Entry } from "./case.ts";
+import type { BenchCase, BenchEntry } from "./case.ts";
 import { convertWithGlMatrix, convertWithThree, peerBones } from "./convert-peers.ts";
 import { fingerless, placedBodies, withoutSigns } from "./workload.ts";
 
@@ -17,7 +17,7 @@ export const convertCase: BenchCase = {
       plan = planFor(rig, "gltf", false),
       { bodies, transforms } = placedBodies(items);
     const stride = L.FITTED_ROTATIONS + 4 * plan.animated.length;
-    const entry = (prepareRun: (out: Float32Array) => () => void): Entry => {
+    const entry = (prepareRun: (out: Float32Array) => () => void): BenchEntry => {
       const out = new Float32Array(items * stride);
       return { run: prepareRun(out), result: () => withoutSigns(out), tolerance: 1e-5 };
     };

@@ -7,7 +7,7 @@ import { writeSensorTable } from "../kernels/tables.ts";
 import * as quat from "../math/quat.ts";
 import type { Quat } from "../math/quat.ts";
 import * as vec3 from "../math/vec3.ts";
-import { BODY_BONES } from "../rig/humanoid.ts";
+import { BODY_BONES } from "../pose/humanoid.ts";
 import type { Plan } from "../rig/plan.ts";
 import type { Rig } from "../rig/rig.ts";
 import { TPose } from "../rig/t-pose.ts";

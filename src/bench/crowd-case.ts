@@ -14,11 +14,11 @@ import { FITTED_ROTATIONS } from "../kernels/layout.ts";
 import { builtInClip } from "../motion/clips/built-in.ts";
 import type { Clip } from "../motion/clips/clip.ts";
 import { RootState } from "../motion/mover.ts";
-import { HUMAN_BONES } from "../rig/humanoid.ts";
+import { HUMAN_BONES } from "../pose/humanoid.ts";
 import type { SceneInput } from "../stage/scene/schema.ts";
 import { ROOT_STRIDE } from "../stage/scene/character-batch.ts";
 import { Scene } from "../stage/scene/scene.ts";
-import type { BenchCase, Entry } from "./case.ts";
+import type { BenchCase, BenchEntry } from "./case.ts";
 
 const WAVE_ALPHA = 0.5;
 const STEP = 1 / 60;
@@ -49,7 +49,7 @@ function canonical(poses: Float32Array, stride: number): Float32Array {
   return poses.map((value, i) => i % stride < FITTED_ROTATIONS || poses[i | 3] >= 0 ? value : -value);
 }
 
-function kernelEntry(scene: Scene, tolerance: number): Entry {
+function kernelEntry(scene: Scene, tolerance: number): BenchEntry {
   const [batch] = scene.batches, { body: { stride }, members } = batch.parts;
   const poses = new Float32Array(members.length * stride);
   let frame = 0;
@@ -83,7 +83,7 @@ function threeClip(clip: Clip): AnimationClip {
   return new AnimationClip(clip.name, clip.duration, tracks);
 }
 
-function threeEntry(scene: Scene): Entry {
+function threeEntry(scene: Scene): BenchEntry {
   const { body: { plan, stride }, members } = scene.batches[0].parts, root = new RootState();
   const walk = builtInClip("walk")!, walkClip = threeClip(walk), waveClip = threeClip(builtInClip("wave")!);
   const cycleMetres = walk.speed! * walk.duration * plan.legLength;

@@ -5,7 +5,7 @@ import { kernelsFor } from "../kernels/backend.ts";
 import { jsKernels } from "../kernels/js-backend.ts";
 import * as L from "../kernels/layout.ts";
 import { blockViews, rowsOf } from "./blocks.ts";
-import type { BenchCase, Entry } from "./case.ts";
+import type { BenchCase, BenchEntry } from "./case.ts";
 import { OPPOSITES } from "./convert-peers.ts";
 import { placedBodies } from "./workload.ts";
 
@@ -20,8 +20,8 @@ export const mirrorCase: BenchCase = {
   name: "mirror",
   prepare(items: number): ReturnType<BenchCase["prepare"]> {
     const poses = new Float32Array(items * L.POSE_STRIDE);
-    jsKernels({ ...placedBodies(items), poses }).convert(0, items);
-    const entry = (prepareRun: (out: Float32Array) => () => void): Entry => {
+    jsKernels({ ...placedBodies(items), poses }).solveOrientations(0, items);
+    const entry = (prepareRun: (out: Float32Array) => () => void): BenchEntry => {
       const out = new Float32Array(poses.length);
       return { run: prepareRun(out), result: () => out, tolerance: 0 };
     };

@@ -5,10 +5,10 @@ import { retarget } from "three/addons/utils/SkeletonUtils.js";
 import { kernelsFor } from "../kernels/backend.ts";
 import * as L from "../kernels/layout.ts";
 import { type Job, Performer } from "../retarget/performer.ts";
-import { RootCalibration } from "../retarget/root-calibration.ts";
-import { Stature } from "../retarget/stature.ts";
+import { RootCalibration } from "../solve/root-calibration.ts";
+import { Stature } from "../solve/stature.ts";
 import { type Plan, planFor } from "../rig/plan.ts";
-import type { BenchCase, Entry } from "./case.ts";
+import type { BenchCase, BenchEntry } from "./case.ts";
 import { fingerless, floorOf, RATE, simulatedTake, withoutSigns } from "./workload.ts";
 
 /** A sensor sees six people at most: up to that, the items are one frame of as many people, and beyond it one take. */
@@ -16,7 +16,7 @@ const MAX_PEOPLE = 6;
 /** Filters and IK feed float32 rounding back on itself; this is 0.1°. */
 const TOLERANCE = 1e-3;
 
-function ours(backend: "wasm" | "js", plan: Plan, items: number, live: boolean): Entry {
+function ours(backend: "wasm" | "js", plan: Plan, items: number, live: boolean): BenchEntry {
   const take = simulatedTake(), frames = take.times.length, stride = L.FITTED_ROTATIONS + 4 * plan.animated.length;
   const people = items <= MAX_PEOPLE ? items : 1, each = items / people, out = new Float32Array(items * stride);
   const performers = Array.from({ length: people }, () => new Performer(new RootCalibration(new Stature(), {})));
@@ -65,7 +65,7 @@ function figureOf({ skeleton }: Plan): SkinnedMesh {
   return figure;
 }
 
-function three(plan: Plan, items: number, live: boolean): Entry {
+function three(plan: Plan, items: number, live: boolean): BenchEntry {
   const solver = ours("js", plan, items, live);
   solver.run();
   const poses = Float32Array.from(solver.result()), out = new Float32Array(poses.length), stride = poses.length / items;

@@ -1,5 +1,5 @@
 import { wasmMachine } from "../kernels/wasm.ts";
-import type { BenchCase, Contender, Entry } from "./case.ts";
+import type { BenchCase, BenchEntry, Contender } from "./case.ts";
 import { convertCase } from "./convert-case.ts";
 import { crowdCase } from "./crowd-case.ts";
 import { mirrorCase } from "./mirror-case.ts";
@@ -35,7 +35,7 @@ const BENCH_CASES: readonly BenchCase[] = [
 const ROUNDS = 15;
 
 /** Runs each entry once, and refuses to time contenders that compute different things. */
-function checkAgreement(name: string, entries: readonly (readonly [string, Entry])[], twin: Entry): void {
+function checkAgreement(name: string, entries: readonly (readonly [string, BenchEntry])[], twin: BenchEntry): void {
   for (const [, entry] of entries) entry.run();
   const expected = twin.result();
   for (const [contender, entry] of entries) {
@@ -48,14 +48,14 @@ function checkAgreement(name: string, entries: readonly (readonly [string, Entry
   }
 }
 
-function millisecondsFor(entry: Entry, runs: number): number {
+function millisecondsFor(entry: BenchEntry, runs: number): number {
   const start = performance.now();
   for (let i = 0; i < runs; i++) entry.run();
   return performance.now() - start;
 }
 
 /** Warms an entry up for a third of its time, and returns how many runs fill a round. */
-function calibrate(entry: Entry, milliseconds: number): number {
+function calibrate(entry: BenchEntry, milliseconds: number): number {
   let runs = 1, took = 0;
   for (let spent = 0; spent < milliseconds / 3; spent += took) {
     if (took < milliseconds / ROUNDS / 2 && spent > 0) runs *= 2;
@@ -66,7 +66,7 @@ function calibrate(entry: Entry, milliseconds: number): number {
 
 /** The contenders take turns, so that a busy spell falls on all alike, and each is given its fastest round. */
 function measure(
-  entries: readonly (readonly [string, Entry])[],
+  entries: readonly (readonly [string, BenchEntry])[],
   items: number,
   seconds: number,
 ): BenchResult["nsPerItem"] {

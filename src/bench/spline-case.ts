@@ -8,7 +8,7 @@ import { wasmSplineKernel } from "../kernels/spline-wasm.ts";
 import { evaluateSpline, type Spline, type SplineKernel } from "../kernels/twins/spline.ts";
 import { type Vec3, ZERO } from "../math/vec3.ts";
 import { centripetal } from "../motion/paths/curves.ts";
-import type { BenchCase, Entry } from "./case.ts";
+import type { BenchCase, BenchEntry } from "./case.ts";
 
 /** A walk of about 20 m round a room, with legs from 0.8 to 4 m. */
 // deno-fmt-ignore
@@ -69,7 +69,7 @@ export const splineCase: BenchCase = {
   prepare(items) {
     const spline = prepareSpline(centripetal(POINTS, false)), simd = wasmSplineKernel();
     const distances = new Float32Array(items).map((_, i) => spline.length * (i + 0.5) / items);
-    const entry = (kernel: SplineKernel, tolerance: number, origin = spline.origin): Entry => {
+    const entry = (kernel: SplineKernel, tolerance: number, origin = spline.origin): BenchEntry => {
       const positions = new Float32Array(3 * items), tangents = new Float32Array(3 * items);
       return {
         run: () => kernel(spline, distances, positions, tangents),

@@ -4,10 +4,10 @@ import { chunkFromFrames } from "../capture/read.ts";
 import { simulate } from "../capture/simulator/simulator.ts";
 import { BODY_STRIDE } from "../kernels/body-layout.ts";
 import { TRANSFORM_STRIDE } from "../kernels/layout.ts";
-import { RootCalibration } from "../retarget/root-calibration.ts";
-import { Stature } from "../retarget/stature.ts";
+import { RootCalibration } from "../solve/root-calibration.ts";
+import { Stature } from "../solve/stature.ts";
 import { builtInRig } from "../rig/built-in.ts";
-import { BODY_BONES } from "../rig/humanoid.ts";
+import { BODY_BONES } from "../pose/humanoid.ts";
 import type { Rig } from "../rig/rig.ts";
 
 export const RATE = 30;

@@ -2,7 +2,7 @@ import { PosewireError, quote } from "../errors.ts";
 import { BODY_STRIDE } from "../kernels/body-layout.ts";
 import type { FrameChunk } from "./chunk.ts";
 import { Clock, FRAMES_TO_LEARN_UNIT } from "./clock.ts";
-import { BODY_SLOTS, type Layout, type SensedBody, type SensedFrame, type Warn } from "./frame.ts";
+import { BODY_SLOTS, type Layout, type SensedBody, type SensedFrame, type WarnOnce } from "./frame.ts";
 import { Calibration } from "./layouts/calibration.ts";
 import { Gaps } from "./layouts/gaps.ts";
 import type { InputOptions } from "./options.ts";
@@ -45,14 +45,14 @@ export class ChunkBuilder {
   readonly #calibration: Calibration;
   readonly #gaps = new Gaps();
   readonly #clock: Clock;
-  readonly #warn: Warn;
+  readonly #warn: WarnOnce;
   readonly #waiting: SensedFrame[] = [];
   #added = 0;
   #taken = 0;
   /** The last frame's ids. Handing out the same string again makes comparing ids a pointer check downstream. */
   #lastIds: string[] = [];
 
-  constructor(keepClock: boolean, warn: Warn, options: InputOptions = {}) {
+  constructor(keepClock: boolean, warn: WarnOnce, options: InputOptions = {}) {
     this.keepsClock = keepClock;
     this.hasGivenRate = options.inputRate !== undefined;
     this.#calibration = new Calibration(options, warn);

@@ -1,5 +1,5 @@
 import { PosewireError } from "../errors.ts";
-import { SENSOR_RATE, type Stamp, type Warn } from "./frame.ts";
+import { SENSOR_RATE, type Stamp, type WarnOnce } from "./frame.ts";
 import { type InputOptions, UNITS_PER_SECOND } from "./options.ts";
 
 type TimeUnit = keyof typeof UNITS_PER_SECOND;
@@ -46,7 +46,7 @@ const unitFromDate = (value: number): number | undefined =>
 /** Turns the times that a source wrote into seconds that never decrease. */
 export class Clock {
   readonly #keepOrigin: boolean;
-  readonly #warn: Warn;
+  readonly #warn: WarnOnce;
   readonly #options: InputOptions;
   #learntUnit: number | undefined;
   #hasLearnt = false;
@@ -57,7 +57,7 @@ export class Clock {
   #untimedSince = 0;
   #repeats = 0;
 
-  constructor(keepOrigin: boolean, warn: Warn, options: InputOptions = {}) {
+  constructor(keepOrigin: boolean, warn: WarnOnce, options: InputOptions = {}) {
     this.#options = options;
     this.#keepOrigin = keepOrigin;
     this.#warn = warn;

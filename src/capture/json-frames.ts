@@ -1,7 +1,7 @@
 import { PosewireError, quote } from "../errors.ts";
 import type { FrameDecoder } from "../kernels/json-decoder.ts";
 import type { Fields } from "./fields.ts";
-import type { Warn } from "./frame.ts";
+import type { WarnOnce } from "./frame.ts";
 import { JsonSplitter, type RecordSink, type RecordSite } from "./json-splitter.ts";
 import { ROUNDED_ID } from "./kinect2-body.ts";
 import { beginsFrames, type Kinect2Records } from "./kinect2-records.ts";
@@ -26,14 +26,14 @@ function isOneCutRecord(text: string): boolean {
 export class JsonFrames implements RecordSink {
   readonly #splitter = new JsonSplitter(this);
   readonly #records: Kinect2Records;
-  readonly #warn: Warn;
+  readonly #warn: WarnOnce;
   readonly #decoder: FrameDecoder | undefined;
   #hasLongIds = false;
   #hasNotFinite = false;
   /** Records in a row that the decoder has left to us. */
   #unusual = 0;
 
-  constructor(records: Kinect2Records, warn: Warn, decoder?: FrameDecoder) {
+  constructor(records: Kinect2Records, warn: WarnOnce, decoder?: FrameDecoder) {
     this.#decoder = decoder;
     this.#records = records;
     this.#warn = warn;

@@ -4,7 +4,7 @@ import { JOINT_COUNT } from "../kernels/body-layout.ts";
 import type { DecodedFrame } from "../kernels/json-decoder.ts";
 import type { ChunkBuilder } from "./chunk-builder.ts";
 import { describe, type Fields, invalidField, isAbsent, isFields } from "./fields.ts";
-import { LONGEST_SOURCE, type SensedBody, SENSOR_RATE, type Stamp, type Warn } from "./frame.ts";
+import { LONGEST_SOURCE, type SensedBody, SENSOR_RATE, type Stamp, type WarnOnce } from "./frame.ts";
 import { layoutOfBody, readBody } from "./kinect2-body.ts";
 import { Gatherer } from "./layouts/gatherer.ts";
 import { bodyOfJoints, components, isJoint, respell, respellBody, unquoted } from "./layouts/json-shapes.ts";
@@ -78,7 +78,7 @@ function findFrameLists(value: Fields, depth: number): unknown[][] {
 /** Reads parsed objects into a builder, in order. */
 export class Kinect2Records {
   readonly #builder: ChunkBuilder;
-  readonly #warn: Warn;
+  readonly #warn: WarnOnce;
   readonly #gatherer: Gatherer;
   /** The items so far of a list that is one frame's joints, or that has held only nulls. */
   #loose: unknown[] = [];
@@ -86,7 +86,7 @@ export class Kinect2Records {
   #hasTimes = false;
   #timedWrappers = 0;
 
-  constructor(builder: ChunkBuilder, warn: Warn) {
+  constructor(builder: ChunkBuilder, warn: WarnOnce) {
     this.#builder = builder;
     this.#warn = warn;
     this.#gatherer = new Gatherer(builder);

@@ -4,7 +4,7 @@ import { ByteDecoder, type DecodeOptions } from "../text/decode.ts";
 import { BinaryFrames } from "./binary/read.ts";
 import { binaryKindOf } from "./binary/records.ts";
 import { ChunkBuilder, type ReadChunk, type Recognised } from "./chunk-builder.ts";
-import type { Warn } from "./frame.ts";
+import type { WarnOnce } from "./frame.ts";
 import { JsonFrames } from "./json-frames.ts";
 import { Kinect2Records } from "./kinect2-records.ts";
 import { TextFrames } from "./layouts/text-frames.ts";
@@ -27,7 +27,7 @@ const SLICE_BYTES = 1 << 18;
 
 const OPEN_OBJECT = 0x7b, OPEN_LIST = 0x5b;
 
-function warnOnce(report: (message: string) => void): Warn {
+function warnOnce(report: (message: string) => void): WarnOnce {
   const kinds = new Set<string>();
   return (kind, message) => {
     if (!kinds.has(kind)) report(message);

@@ -68,8 +68,8 @@ export async function openRig(nameOrPath: string, flags: BoneFlags): Promise<Rig
   }
   const pairs = Object.fromEntries(flags.bone?.map(parseBonePair) ?? []);
   const boneMap = { ...flags.boneMap === undefined ? {} : await readBoneMapFile(flags.boneMap), ...pairs };
-  const { loadRig } = await import("../rig/load.ts");
-  return loadRig(await readWhole(nameOrPath), { name: parse(nameOrPath).name, boneMap });
+  const { readRig } = await import("../rig/load.ts");
+  return readRig(await readWhole(nameOrPath), { name: parse(nameOrPath).name, boneMap });
 }
 
 /** A rig, and its model if the format shows one. */

@@ -83,7 +83,7 @@ function addRetarget(program: Command): void {
       "posewire retarget joints.csv.gz --input-rate 15 -o walk.bvh",
       "cat dance.json | posewire retarget - --rig unity-chan --space unity > poses.json",
     ),
-  ).action(async (inputs, flags) => (await import("./commands/retarget.ts")).retarget(inputs, flags));
+  ).action(async (inputs, flags) => (await import("./commands/retarget.ts")).retargetCommand(inputs, flags));
 }
 
 function addBake(program: Command): void {
@@ -152,7 +152,7 @@ function addSimulate(program: Command): void {
       "posewire simulate -o dance.json",
       "posewire simulate --action walk --people 3 --noise 1 --pitch 15 | posewire retarget - -o walk.glb",
     ),
-  ).action(async (flags) => (await import("./commands/simulate.ts")).simulate(flags));
+  ).action(async (flags) => (await import("./commands/simulate.ts")).simulateCommand(flags));
 }
 
 export function buildProgram(): Command {

@@ -1,6 +1,6 @@
 import { rmSync } from "node:fs";
 import { PosewireError } from "../errors.ts";
-import type { Stash } from "../export/track.ts";
+import type { Stash } from "../export/key-buffer.ts";
 import { isSystemError, reasonOf } from "../server/store/files.ts";
 
 /** About 20 minutes of one person. */

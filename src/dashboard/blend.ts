@@ -66,7 +66,7 @@ function blendSkeleton(from: SensedSkeleton | undefined, to: SensedSkeleton, t: 
 }
 
 /** Matches people by id. Those in `to` are the ones present. */
-export function blend(from: Moment, to: Moment, t: number): Moment {
+export function interpolateMoments(from: Moment, to: Moment, t: number): Moment {
   if (t >= 1) return to;
   const earlier = new Map(from.poses.map((pose) => [pose.id, pose]));
   return {
@@ -86,7 +86,7 @@ export function momentAt(frames: readonly PoseFrame[], time: number): Moment {
   }
   const before = frames[low], after = frames[low + 1];
   if (!after || time <= before.time) return before ?? NOBODY;
-  return blend(before, after, (time - before.time) / (after.time - before.time));
+  return interpolateMoments(before, after, (time - before.time) / (after.time - before.time));
 }
 
 /** A glide lasts a little longer than the usual gap between frames, so that a late frame causes no stop. */
@@ -118,7 +118,11 @@ export class LiveBlend {
   }
 
   at(nowMs: number): Moment {
-    return blend(this.#from, this.#to, clamp((nowMs - this.#arrivedMs) / (GLIDE_PER_GAP * this.#gapMs + 1), 0, 1));
+    return interpolateMoments(
+      this.#from,
+      this.#to,
+      clamp((nowMs - this.#arrivedMs) / (GLIDE_PER_GAP * this.#gapMs + 1), 0, 1),
+    );
   }
 
   clear(): void {

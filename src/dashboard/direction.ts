@@ -7,7 +7,7 @@ import {
   type SceneSpec,
   type SceneState,
 } from "../stage/scene/schema.ts";
-import type { Feed } from "./feed.ts";
+import type { FeedClient } from "./feed.ts";
 import { getJson, send, stagePath } from "./service.ts";
 
 const COMMANDS_PATH = `${stagePath}/commands`;
@@ -48,7 +48,7 @@ export class Direction {
   #changes = 0;
   #editing = Promise.resolve();
 
-  constructor(feed: Feed) {
+  constructor(feed: FeedClient) {
     feed.on("cast", ({ scene, settings }) => {
       const source = settings.scene as SceneInput | undefined;
       if (JSON.stringify(source) !== JSON.stringify(this.scene?.source)) this.given = [];

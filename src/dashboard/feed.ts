@@ -4,12 +4,12 @@ import { PosewireError } from "../errors.ts";
 import type { StageEvents } from "../stage/protocol.ts";
 import { request, stagePath } from "./service.ts";
 
-export type Connection =
+export type FeedState =
   | { readonly state: "connecting" | "open" | "paused" | "lost" }
   | { readonly state: "refused"; readonly detail: string };
 
 interface FeedEvents extends StageEvents {
-  readonly connection: Connection;
+  readonly connection: FeedState;
 }
 
 const FIRST_RETRY_MS = 250, LAST_RETRY_MS = 3000;
@@ -18,7 +18,7 @@ const SILENCE_MS = 8000;
 /** A stage sends its camera on connecting. If none has come by this time, it was withdrawn while we were away. */
 const CAMERA_WAIT_MS = 2000;
 
-export class Feed {
+export class FeedClient {
   readonly #events = new EventTarget();
   #skeleton = false;
   #directed = false;
@@ -54,7 +54,7 @@ export class Feed {
 
   async #keepOpen(stop: AbortSignal): Promise<void> {
     for (let wait = FIRST_RETRY_MS; !stop.aborted; wait = Math.min(2 * wait, LAST_RETRY_MS)) {
-      let ended: Connection = { state: "lost" };
+      let ended: FeedState = { state: "lost" };
       try {
         await this.#read(stop, () => wait = FIRST_RETRY_MS);
       } catch (error) {

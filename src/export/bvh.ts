@@ -3,7 +3,7 @@
 import { clamp, DEGREE } from "../math/scalar.ts";
 import * as vec3 from "../math/vec3.ts";
 import type { Vec3 } from "../math/vec3.ts";
-import type { HumanBone } from "../rig/humanoid.ts";
+import type { HumanBone } from "../pose/humanoid.ts";
 import { EulerCurve, type EulerOrder } from "./euler.ts";
 import { type EvenRate, evenRate } from "./even-rate.ts";
 import { gatherNeutral, type NeutralBone } from "./neutral.ts";

@@ -2,16 +2,16 @@ import { type ParsedFrames, Solve, type SolveOptions } from "../retarget/solve.t
 import type { Rig } from "../rig/rig.ts";
 import { type Export, exportPoses } from "./export.ts";
 import type { ExportOptions } from "./formats.ts";
-import type { Stash } from "./track.ts";
+import type { Stash } from "./key-buffer.ts";
 import type { Character } from "./writer.ts";
 
-export type ConvertOptions = SolveOptions & ExportOptions;
+export type ExportInputOptions = SolveOptions & ExportOptions;
 
 /** One recording to files, for the library, POST and the CLI alike. */
-export async function convert(
+export async function exportInput(
   recording: AsyncIterable<Uint8Array> | ParsedFrames,
   character: Character & { readonly rig: Rig },
-  { format, from, to, ...options }: ConvertOptions,
+  { format, from, to, ...options }: ExportInputOptions,
   stash?: Stash,
 ): Promise<{ solve: Solve; exported: Export }> {
   const { rig } = character, characters = new Map([[rig.name, character]]);

@@ -6,7 +6,7 @@ import { type ExportOptions, type ExportSettings, type Format, resolveExportOpti
 import { writeGlb } from "./glb.ts";
 import { writeBinaryPoses } from "./pose-binary.ts";
 import { type PoseSource, writePoseJson, writePoseLines } from "./pose-json.ts";
-import { inMemory, type Stash } from "./track.ts";
+import { inMemory, type Stash } from "./key-buffer.ts";
 import { writeVrma } from "./vrma.ts";
 import { type Batches, type Character, type ExportedFile, type Writer } from "./writer.ts";
 

@@ -9,7 +9,7 @@ import type { Model } from "./gltf/model.ts";
 import { mannequinModel, skeletonModel } from "./gltf/skeleton-models.ts";
 import { rigNodesOf } from "./rig-nodes.ts";
 import { gather, type Take } from "./take.ts";
-import type { Track } from "./track.ts";
+import type { KeyBuffer } from "./key-buffer.ts";
 import type { Character, ExportedFile, WriterJob } from "./writer.ts";
 
 /** A rig's model, and the model's node for each entry of the rig's skeleton. */
@@ -50,7 +50,7 @@ function wrap(gltf: GltfBuilder, name: string, roots: readonly number[]): number
 
 function animate(gltf: GltfBuilder, animation: Animation, take: Take, nodes: readonly number[]): void {
   const { skeleton, animated } = take.description;
-  const key = (entry: number, path: "translation" | "rotation" | "scale", track: Track): void => {
+  const key = (entry: number, path: "translation" | "rotation" | "scale", track: KeyBuffer): void => {
     const node = gltf.json.nodes![nodes[entry]], { translation, rotation, scale } = skeleton[entry];
     // An animated node must not have a matrix.
     if (node.matrix) Object.assign(node, { matrix: undefined, translation, rotation, scale });

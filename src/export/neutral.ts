@@ -7,13 +7,13 @@ import type { Quat } from "../math/quat.ts";
 import * as vec3 from "../math/vec3.ts";
 import type { Vec3 } from "../math/vec3.ts";
 import type { SolvedPose } from "../retarget/solved.ts";
-import { BONE_PARENTS, type HumanBone, SIDES } from "../rig/humanoid.ts";
+import { BONE_PARENTS, type HumanBone, SIDES } from "../pose/humanoid.ts";
 import { type Rig, worldTransforms } from "../rig/rig.ts";
 import { describeRig } from "../rig/skeleton.ts";
 import { TPose } from "../rig/t-pose.ts";
 import { rigNodesOf } from "./rig-nodes.ts";
 import { type Stance, stanceOf } from "./stance.ts";
-import { gather, type Performance, type Take } from "./take.ts";
+import { gather, type GatheredTakes, type Take } from "./take.ts";
 import type { WriterJob } from "./writer.ts";
 
 /** `rig` keeps the rig's own order of bones. `vrm` follows VRM's, where collarbones never hang from the neck. */
@@ -114,7 +114,7 @@ class NeutralRig {
   }
 }
 
-export interface NeutralPerformance extends Pick<Performance, "times"> {
+export interface NeutralPerformance extends Pick<GatheredTakes, "times"> {
   /** `person` is set where there are several. */
   readonly people: readonly { person: string | undefined; take: Take; bones: readonly NeutralBone[] }[];
 }

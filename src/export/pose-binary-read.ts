@@ -4,7 +4,7 @@ import { BLOCK_FRAMES, checkFrameCount, type Content, END_TAG, RecordSplitter } 
 import { describe } from "../capture/fields.ts";
 import type { PoseDocument, PoseFrame, PoseHeader, PoseSummary } from "../retarget/document.ts";
 import { type SolvedFrame, type SolvedPose, toPoseFrame } from "../retarget/solved.ts";
-import { HUMAN_BONES } from "../rig/humanoid.ts";
+import { HUMAN_BONES } from "../pose/humanoid.ts";
 import { floatsOf, HEADER_TAG, POSES_TAG } from "./pose-binary.ts";
 
 const LONGEST_RECORD = 64 << 20;

@@ -1,4 +1,4 @@
-import type { HumanBone } from "../rig/humanoid.ts";
+import type { HumanBone } from "../pose/humanoid.ts";
 import type { Rig } from "../rig/rig.ts";
 import type { RigDescription } from "../rig/skeleton.ts";
 

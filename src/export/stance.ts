@@ -1,7 +1,7 @@
 import * as quat from "../math/quat.ts";
 import type { Quat } from "../math/quat.ts";
 import { DEGREE } from "../math/scalar.ts";
-import { HUMAN_BONES, type HumanBone, SIDES } from "../rig/humanoid.ts";
+import { HUMAN_BONES, type HumanBone, SIDES } from "../pose/humanoid.ts";
 import type { Rig } from "../rig/rig.ts";
 import type { TPose } from "../rig/t-pose.ts";
 

@@ -5,7 +5,7 @@ import * as quat from "../math/quat.ts";
 import * as vec3 from "../math/vec3.ts";
 import type { RigDescription, SceneFields } from "../retarget/document.ts";
 import type { SolvedPose } from "../retarget/solved.ts";
-import { type Stash, Track } from "./track.ts";
+import { KeyBuffer, type Stash } from "./key-buffer.ts";
 import type { WriterJob } from "./writer.ts";
 
 /** Each costs a skeleton in the file, or a file. */
@@ -19,16 +19,16 @@ export class Take {
   readonly rig: string;
   readonly description: RigDescription;
   /** Seconds from the first frame, strictly increasing. */
-  readonly times: Track;
+  readonly times: KeyBuffer;
   /** The moments of coming and of going, by turns. */
   readonly presence: number[] = [];
-  readonly hips: Track;
-  readonly rotations: readonly Track[];
-  root: { readonly position: Track; readonly rotation: Track } | undefined;
+  readonly hips: KeyBuffer;
+  readonly rotations: readonly KeyBuffer[];
+  root: { readonly position: KeyBuffer; readonly rotation: KeyBuffer } | undefined;
   /** By entry of the skeleton. */
-  readonly translations = new Map<number, Track>();
-  readonly scales = new Map<number, Track>();
-  readonly values = new Map<string, Track>();
+  readonly translations = new Map<number, KeyBuffer>();
+  readonly scales = new Map<number, KeyBuffer>();
+  readonly values = new Map<string, KeyBuffer>();
   readonly #stash: Stash;
 
   constructor(id: string, rig: string, description: RigDescription, stash: Stash) {
@@ -36,9 +36,9 @@ export class Take {
     this.rig = rig;
     this.description = description;
     this.#stash = stash;
-    this.times = new Track(1, stash);
-    this.hips = new Track(3, stash);
-    this.rotations = description.animated.map(() => new Track(4, stash));
+    this.times = new KeyBuffer(1, stash);
+    this.hips = new KeyBuffer(3, stash);
+    this.rotations = description.animated.map(() => new KeyBuffer(4, stash));
   }
 
   add(time: number, { values, at, scene }: SolvedPose): void {
@@ -62,7 +62,7 @@ export class Take {
   }
 
   #addToNodes(
-    tracks: Map<number, Track>,
+    tracks: Map<number, KeyBuffer>,
     given: NonNullable<SceneFields["scales"]>,
     path: "translation" | "scale",
   ): void {
@@ -73,14 +73,14 @@ export class Take {
     for (const [entry, track] of tracks) track.add(given[entry] ?? skeleton[entry][path]);
   }
 
-  #restingSoFar(rest: readonly number[]): Track {
-    const track = new Track(rest.length, this.#stash);
+  #restingSoFar(rest: readonly number[]): KeyBuffer {
+    const track = new KeyBuffer(rest.length, this.#stash);
     while (track.count < this.times.count) track.add(rest);
     return track;
   }
 }
 
-export interface Performance {
+export interface GatheredTakes {
   /** In order of arrival. Never empty. */
   readonly takes: readonly Take[];
   /** Every frame's, with or without people: seconds from the first, strictly increasing in float32 too. */
@@ -91,7 +91,7 @@ export interface Performance {
 export type Adapt = (pose: SolvedPose, rig: string) => SolvedPose | undefined;
 
 /** Reads all the job's frames, and warns of what none of the animation formats holds. */
-export async function gather(job: WriterJob, format: string, adapt: Adapt = (pose) => pose): Promise<Performance> {
+export async function gather(job: WriterJob, format: string, adapt: Adapt = (pose) => pose): Promise<GatheredTakes> {
   const takes = new Map<string, Take>(), times: number[] = [], lost = new Set<string>();
   let start: number | undefined, defaultRig: string | undefined, present = new Set<Take>(), edge = 0;
 

@@ -1,6 +1,6 @@
 // VRM Animation 1.0: a glTF file of nodes in the VRM T-pose, always facing +Z, and one animation.
 import { quote } from "../errors.ts";
-import type { HumanBone } from "../rig/humanoid.ts";
+import type { HumanBone } from "../pose/humanoid.ts";
 import { Animation } from "./gltf/animation.ts";
 import { GltfBuilder } from "./gltf/builder.ts";
 import { gatherNeutral, type NeutralBone } from "./neutral.ts";

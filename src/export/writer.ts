@@ -3,7 +3,7 @@ import type { SolvedFrame } from "../retarget/solved.ts";
 import type { Rig } from "../rig/rig.ts";
 import type { Model } from "./gltf/model.ts";
 import type { PoseSource } from "./pose-json.ts";
-import type { Stash } from "./track.ts";
+import type { Stash } from "./key-buffer.ts";
 
 export type Batches = AsyncIterable<readonly SolvedFrame[]> | Iterable<readonly SolvedFrame[]>;
 

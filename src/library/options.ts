@@ -4,7 +4,7 @@ import type { InputOptions as SchemaInput } from "../capture/options.ts";
 import type { SimulateOptions as SchemaSimulate } from "../capture/simulator/simulator.ts";
 import type { ExportOptions as SchemaExport } from "../export/formats.ts";
 import type { PathRequest as SchemaPath } from "../motion/paths/path.ts";
-import type { RetargetOptions as SchemaRetarget } from "../retarget/options.ts";
+import type { RetargetInput as SchemaRetarget } from "../retarget/options.ts";
 import type { LoadedRig } from "./rigs.ts";
 
 export interface LiveOptions {

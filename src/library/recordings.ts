@@ -1,5 +1,5 @@
 // Whole recordings, to the pose document or to files.
-import { convert as convertRecording } from "../export/convert.ts";
+import { exportInput } from "../export/convert.ts";
 import { MEDIA_TYPES, resolveExportOptions } from "../export/formats.ts";
 import type { PoseDocument, PoseFrame } from "../retarget/document.ts";
 import { Solve } from "../retarget/solve.ts";
@@ -37,7 +37,7 @@ export async function convert(input: Recording, options: ConvertOptions = {}): P
   const { rig: option, ...rest } = options, { rig, model } = resolveRig(option);
   const { format } = resolveExportOptions({ format: rest.format, from: rest.from, to: rest.to }, rest.space);
   const character = { rig, model: format === "glb" ? model?.() : undefined };
-  const { exported } = await convertRecording(await openRecording(input), character, rest);
+  const { exported } = await exportInput(await openRecording(input), character, rest);
   const files: ConvertedFile[] = [];
   for (const file of exported.files) {
     const pieces: Uint8Array[] = [];

@@ -3,7 +3,7 @@ import { PosewireError, quote } from "../errors.ts";
 import { hasModel, readModel } from "../export/gltf/model.ts";
 import type { Character } from "../export/writer.ts";
 import { BUILT_IN_RIG_NAMES, builtInRig } from "../rig/built-in.ts";
-import { loadRig as readRig } from "../rig/load.ts";
+import { readRig } from "../rig/load.ts";
 import type { RigReport } from "../rig/report.ts";
 import type { Rig } from "../rig/rig.ts";
 import { DEFAULT_RIG } from "../stage/protocol.ts";

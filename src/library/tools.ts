@@ -1,5 +1,5 @@
 // Functions that the core already has, under the library's own types.
-import { framesToBinary as chunkToBinary } from "../capture/binary/write.ts";
+import { chunkToBinary } from "../capture/binary/write.ts";
 import type { Kinect2Frame } from "../capture/frame.ts";
 import { chunkFromFrames } from "../capture/read.ts";
 import { simulate as simulateFrames } from "../capture/simulator/simulator.ts";

@@ -5,7 +5,7 @@ import type { Quat } from "../math/quat.ts";
 import { clamp, DEGREE } from "../math/scalar.ts";
 import * as vec3 from "../math/vec3.ts";
 import type { Vec3 } from "../math/vec3.ts";
-import { BODY_BONES } from "../rig/humanoid.ts";
+import { BODY_BONES } from "../pose/humanoid.ts";
 
 const metres = z.number().min(-1e6).max(1e6);
 const component = z.number().min(-1.001).max(1.001);

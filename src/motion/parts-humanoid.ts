@@ -1,6 +1,6 @@
 // The humanoid as a paper cut-out, seen from the front. Sizes are the mannequin's.
 import type { Vec3 } from "../math/vec3.ts";
-import { type HumanBone, type Side, SIDES } from "../rig/humanoid.ts";
+import { type HumanBone, type Side, SIDES } from "../pose/humanoid.ts";
 import type { Cutout, Slot } from "./parts.ts";
 
 const SKIN = "#f2c6a0", HAIR = "#4a3428", SHIRT = "#2f8fcf", SHORTS = "#27405e", SHOE = "#f4f1ea", INK = "#2b2320";

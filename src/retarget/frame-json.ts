@@ -4,7 +4,7 @@ import { FITTED_ROTATIONS } from "../kernels/layout.ts";
 import { hipsOf, type SolvedFrame, type SolvedPose, tidy, toPoseFrame, toSceneFields } from "./solved.ts";
 
 /** Text around the frames. */
-export interface Framing {
+export interface JsonDelimiters {
   readonly before?: string;
   readonly between?: string;
   readonly after?: string;
@@ -32,7 +32,7 @@ function writePose(out: JsonEncoder, pose: SolvedPose): void {
   out.text(scene ? `]${membersOf(toSceneFields(scene))}}` : "]}");
 }
 
-export function framesToJson(frames: readonly SolvedFrame[], framing: Framing = {}): Uint8Array {
+export function framesToJson(frames: readonly SolvedFrame[], framing: JsonDelimiters = {}): Uint8Array {
   const { before = "", between = ",", after = "", members = "" } = framing, out = JsonEncoder.start();
   if (!out) {
     const texts = frames.map((frame) => `${JSON.stringify(toPoseFrame(frame)).slice(0, -1)}${members}}`);

@@ -3,7 +3,7 @@ import { FITTED_ROTATIONS } from "../kernels/layout.ts";
 import type { Plan } from "../rig/plan.ts";
 import type { RetargetSettings } from "./options.ts";
 import { Performer } from "./performer.ts";
-import type { RootCalibration } from "./root-calibration.ts";
+import type { RootCalibration } from "../solve/root-calibration.ts";
 import type { SolvedPose } from "./solved.ts";
 import type { SourceTap } from "./source-tap.ts";
 

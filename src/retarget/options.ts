@@ -28,7 +28,7 @@ export const retargetOptionsSchema = z.strictObject({
   backend: z.enum(["wasm", "js"]).default("wasm").describe("Run the SIMD kernels or their TypeScript twins."),
 });
 
-export type RetargetOptions = z.input<typeof retargetOptionsSchema>;
+export type RetargetInput = z.input<typeof retargetOptionsSchema>;
 export type RetargetSettings = z.output<typeof retargetOptionsSchema>;
 
 /** Fills in the defaults, or refuses with `invalid-option`. */

@@ -6,7 +6,7 @@ import * as L from "../kernels/layout.ts";
 import { DRIFT_REACH, WIDE_REACH } from "../kernels/tuning.ts";
 import type { Plan } from "../rig/plan.ts";
 import type { RetargetSettings } from "./options.ts";
-import type { RootCalibration } from "./root-calibration.ts";
+import type { RootCalibration } from "../solve/root-calibration.ts";
 import type { SourceTap } from "./source-tap.ts";
 
 export interface Job {

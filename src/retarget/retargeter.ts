@@ -1,6 +1,6 @@
 import type { FrameChunk } from "../capture/chunk.ts";
-import { FloorFinder } from "../capture/floor.ts";
-import { People } from "../capture/people.ts";
+import { FloorFinder } from "../solve/floor.ts";
+import { People } from "../solve/people.ts";
 import { kernelsFor } from "../kernels/backend.ts";
 import { BODY_STRIDE } from "../kernels/body-layout.ts";
 import type { Kernels } from "../kernels/kernels.ts";
@@ -9,14 +9,14 @@ import { type Plan, planFor } from "../rig/plan.ts";
 import type { Rig } from "../rig/rig.ts";
 import { POSE_DOCUMENT_VERSION, type PoseHeader, type PoseSummary, type RigDescription } from "./document.ts";
 import { Member } from "./member.ts";
-import { resolveOptions, type RetargetOptions, type RetargetSettings } from "./options.ts";
-import { type Origin, RootCalibration } from "./root-calibration.ts";
+import { resolveOptions, type RetargetInput, type RetargetSettings } from "./options.ts";
+import { type Origin, RootCalibration } from "../solve/root-calibration.ts";
 import { Resampler } from "./resample.ts";
 import { sensedJoints } from "./sensed-skeleton.ts";
 import type { SolvedFrame } from "./solved.ts";
 import { SourceTap } from "./source-tap.ts";
-import { Stature } from "./stature.ts";
-import { Survey } from "./survey.ts";
+import { Stature } from "../solve/stature.ts";
+import { Survey } from "../solve/survey.ts";
 
 /** Someone unseen for longer starts afresh when they return. */
 const GONE_SECONDS = 1.2;
@@ -47,7 +47,7 @@ export class Retargeter {
   #poseCount = 0;
 
   /** `withSource` adds the sensor's own skeleton to each pose, raw and cleaned, so it does not go with `raw`. */
-  constructor(rig: Rig, options: RetargetOptions = {}, { withSource = false } = {}) {
+  constructor(rig: Rig, options: RetargetInput = {}, { withSource = false } = {}) {
     this.#withSource = withSource;
     this.#rig = rig;
     const settings = this.#settings = resolveOptions(options);
@@ -107,7 +107,7 @@ export class Retargeter {
   }
 
   /** Changes a live pipeline from its next frame on. People keep their identities. */
-  configure(rig: Rig, options: RetargetOptions, rigByPerson: ReadonlyMap<string, Rig> = new Map()): void {
+  configure(rig: Rig, options: RetargetInput, rigByPerson: ReadonlyMap<string, Rig> = new Map()): void {
     const before = this.#settings, settings = resolveOptions(options);
     if (!before.live || !settings.live) throw new Error("Only a live Retargeter can be reconfigured.");
     const rigsBefore = this.#members.map((member) => this.#rigOf(member));

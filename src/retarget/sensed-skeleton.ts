@@ -1,7 +1,7 @@
 import { Joint, JOINT_NAMES, type JointName } from "../capture/joints.ts";
 import type { Plan } from "../rig/plan.ts";
 import type { RetargetSettings } from "./options.ts";
-import type { RootCalibration } from "./root-calibration.ts";
+import type { RootCalibration } from "../solve/root-calibration.ts";
 
 const OPPOSITES = JOINT_NAMES.map((name) =>
   Joint[name.replace(/Left|Right/, (side) => side === "Left" ? "Right" : "Left") as JointName]

@@ -4,11 +4,11 @@ import { frameDecoder } from "../kernels/json-decoder.ts";
 import type { Rig } from "../rig/rig.ts";
 import type { DecodeOptions } from "../text/decode.ts";
 import type { PoseHeader, PoseSummary } from "./document.ts";
-import type { RetargetOptions } from "./options.ts";
+import type { RetargetInput } from "./options.ts";
 import { Retargeter } from "./retargeter.ts";
 import type { SolvedFrame } from "./solved.ts";
 
-export type SolveOptions = RetargetOptions & InputOptions & DecodeOptions;
+export type SolveOptions = RetargetInput & InputOptions & DecodeOptions;
 
 /** A recording that is already JavaScript values. */
 export interface ParsedFrames {

@@ -3,7 +3,7 @@ import * as quat from "../math/quat.ts";
 import type { Quat } from "../math/quat.ts";
 import { DEGREE } from "../math/scalar.ts";
 import type { Vec3 } from "../math/vec3.ts";
-import { type Finger, type FingerBone, fingerBones, FINGERS, type Side, SIDES } from "./humanoid.ts";
+import { type Finger, type FingerBone, fingerBones, FINGERS, type Side, SIDES } from "../pose/humanoid.ts";
 import type { TPose } from "./t-pose.ts";
 
 export interface FingerRange {

@@ -1,7 +1,7 @@
 import { PosewireError, quote } from "../errors.ts";
 import * as vec3 from "../math/vec3.ts";
 import { checkTransforms, withAncestors } from "./check-transforms.ts";
-import { HUMAN_BONES, REQUIRED_BONES } from "./humanoid.ts";
+import { HUMAN_BONES, REQUIRED_BONES } from "../pose/humanoid.ts";
 import type { Assignment } from "./match/assignment.ts";
 import { matchBones } from "./match/match.ts";
 import type { UserBoneMap } from "./match/user-map.ts";
@@ -14,13 +14,13 @@ export { formatRigReport, rigReport } from "./report.ts";
 export type { BoneReport, FoundBy, RigReport } from "./report.ts";
 export type { UserBoneMap };
 
-export interface LoadRigOptions {
+export interface ReadRigOptions {
   readonly name: string;
   /** Overrides what would be found, bone by bone. */
   readonly boneMap?: UserBoneMap;
 }
 
-export interface LoadedRig extends Rig {
+export interface ReportedRig extends Rig {
   readonly report: RigReport;
 }
 
@@ -77,7 +77,7 @@ function withoutAttachments(rig: Rig, { joints, props }: RigSource): Rig {
  * Reads a GLB, glTF, VRM, BVH or rig JSON file and finds its humanoid bones. It reads nothing that the file refers to.
  * Refuses with `invalid-rig`, `invalid-bvh`, `invalid-bone-map` or a {@link MissingBonesError}.
  */
-export function loadRig(bytes: Uint8Array, { name, boneMap = {} }: LoadRigOptions): LoadedRig {
+export function readRig(bytes: Uint8Array, { name, boneMap = {} }: ReadRigOptions): ReportedRig {
   const source = readRigSource(bytes), { format, nodes } = source;
   const found = matchBones(source, boneMap), { bones, missing } = found;
   // A flattened skeleton has no limbs to find, and its scale is then the fault to report.

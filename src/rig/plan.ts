@@ -5,7 +5,7 @@ import type { Quat } from "../math/quat.ts";
 import * as vec3 from "../math/vec3.ts";
 import type { Vec3 } from "../math/vec3.ts";
 import { fingerRanges } from "./fingers.ts";
-import { BODY_BONES, type BodyBone, type HumanBone, SIDES } from "./humanoid.ts";
+import { BODY_BONES, type BodyBone, type HumanBone, SIDES } from "../pose/humanoid.ts";
 import type { Rig } from "./rig.ts";
 import { describeRig, type RigDescription, type Space, spaceOf } from "./skeleton.ts";
 import { TPose } from "./t-pose.ts";

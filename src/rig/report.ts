@@ -1,4 +1,4 @@
-import { HUMAN_BONES, type HumanBone, REQUIRED_BONES } from "./humanoid.ts";
+import { HUMAN_BONES, type HumanBone, REQUIRED_BONES } from "../pose/humanoid.ts";
 import { fileIndex } from "./read/source.ts";
 import type { Rig, RigFormat } from "./rig.ts";
 

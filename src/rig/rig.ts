@@ -2,7 +2,7 @@ import * as quat from "../math/quat.ts";
 import type { Quat } from "../math/quat.ts";
 import * as vec3 from "../math/vec3.ts";
 import type { Vec3 } from "../math/vec3.ts";
-import type { HumanBone } from "./humanoid.ts";
+import type { HumanBone } from "../pose/humanoid.ts";
 
 /** A node at rest, exactly as its file has it: local to its parent, in the file's own units. */
 export interface RigNode {

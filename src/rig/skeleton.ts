@@ -1,7 +1,7 @@
 // A rig as the pose document shows it to clients.
 import type { Quat } from "../math/quat.ts";
 import type { Vec3 } from "../math/vec3.ts";
-import type { HumanBone } from "./humanoid.ts";
+import type { HumanBone } from "../pose/humanoid.ts";
 import type { Rig } from "./rig.ts";
 
 export type Space = "gltf" | "unity";

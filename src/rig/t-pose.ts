@@ -5,7 +5,7 @@ import type { Quat } from "../math/quat.ts";
 import { DEGREE, smoothstep } from "../math/scalar.ts";
 import * as vec3 from "../math/vec3.ts";
 import type { Vec3 } from "../math/vec3.ts";
-import { HUMAN_BONES, type HumanBone, type Side, SIDES } from "./humanoid.ts";
+import { HUMAN_BONES, type HumanBone, type Side, SIDES } from "../pose/humanoid.ts";
 import { type Rig, type WorldTransform, worldTransforms } from "./rig.ts";
 
 const DOWN: Vec3 = [0, -1, 0];

@@ -1,10 +1,10 @@
 // What depends on whether the service runs alone or as one of several instances. bus/ holds the second case.
 import { DEFAULT_STAGE } from "../stage/protocol.ts";
 import type { BusHealth } from "../stage/protocol.ts";
-import type { Placement } from "./http/api.ts";
+import type { RouteDispatch } from "./http/api.ts";
 import type { Context } from "./context.ts";
 import type { Archive } from "./store/json-store.ts";
-import type { Take } from "./stages/playback.ts";
+import type { ReplaySource } from "./stages/playback.ts";
 import type { StageHost } from "./stages/stage-host.ts";
 import type { StageWatcher } from "./stages/stage-registry.ts";
 import { SerialQueue } from "./serial-queue.ts";
@@ -13,7 +13,7 @@ import type { VmcSender } from "./stages/vmc-sender.ts";
 /** What `--demo`, `--replay` and `--vmc` ask of the stage `main`. */
 export interface Duties {
   readonly demo?: boolean;
-  readonly replay?: Take;
+  readonly replay?: ReplaySource;
   readonly vmc?: VmcSender;
 }
 
@@ -23,7 +23,7 @@ export interface Cluster {
   readonly changes: SerialQueue;
   readonly archive?: Archive;
   readonly watcher?: StageWatcher;
-  readonly place?: Placement;
+  readonly place?: RouteDispatch;
   health?(): BusHealth;
   /** Call once the stores are loaded and the routes are declared. */
   start(context: Context, duties: Duties): Promise<void>;

@@ -1,6 +1,6 @@
 // The shapes of answers, for the API description. Tests hold real answers against them.
 import { z } from "zod";
-import { HUMAN_BONES } from "../rig/humanoid.ts";
+import { HUMAN_BONES } from "../pose/humanoid.ts";
 import {
   boneMapSchema,
   floorSchema,

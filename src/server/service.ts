@@ -12,7 +12,7 @@ import { containFault } from "./faults.ts";
 import { isSystemError, reasonOf } from "./store/files.ts";
 import type { Log } from "./log.ts";
 import { Metrics } from "./metrics.ts";
-import type { Take } from "./stages/playback.ts";
+import type { ReplaySource } from "./stages/playback.ts";
 import { type PoolOptions, WorkerPool } from "./pool/pool.ts";
 import { HttpRefusal, problemResponse } from "./http/problem.ts";
 import { RecordingStore } from "./store/recording-store.ts";
@@ -49,7 +49,7 @@ export interface ServiceOptions extends TokenOptions, SiteOptions {
   readonly bus?: BusAddress;
   /** These three act on the stage `main`. */
   readonly demo?: boolean;
-  readonly replay?: Take;
+  readonly replay?: ReplaySource;
   readonly vmc?: VmcTarget;
 }
 

@@ -1,4 +1,4 @@
-import type { RetargetOptions } from "../retarget/options.ts";
+import type { RetargetInput } from "../retarget/options.ts";
 import type { Rig } from "../rig/rig.ts";
 import type { ModelLink, StageSettings } from "./protocol.ts";
 import { NO_FILES, type SceneFiles } from "./scene/assets.ts";
@@ -18,7 +18,7 @@ export interface RigRegistry {
 /** A stage's settings with their rigs looked up, in the form that a retargeter takes. */
 export interface ResolvedSettings {
   readonly settings: StageSettings;
-  readonly options: RetargetOptions;
+  readonly options: RetargetInput;
   readonly rig: Rig;
   readonly rigByPerson: ReadonlyMap<string, Rig>;
   readonly models: Readonly<Record<string, ModelLink>>;

@@ -28,7 +28,7 @@ export interface Entrance extends Omit<Arrival, "time"> {
 }
 
 /** A frame that was played, for whatever records or forwards the stage. Both halves are at stage time. */
-export interface Performance {
+export interface PlayResult {
   readonly sensed: FrameChunk;
   /** Absent if a scene is on, and had no use for the frame. */
   readonly solved: SolvedFrame | undefined;
@@ -151,7 +151,7 @@ export class Stage {
   }
 
   /** Plays one frame, unless it is stale or another source has the stage. */
-  play({ source, chunk, frame, origin, continues, receivedAt }: Entrance, now: number): Performance | undefined {
+  play({ source, chunk, frame, origin, continues, receivedAt }: Entrance, now: number): PlayResult | undefined {
     if (source === "live") this.#presence.hearBridge(now, true);
     const mayPlay = this.#presence.mayPlay(source, this.#replay !== undefined, now);
     if (mayPlay && source !== this.#learntFrom) this.#startAfresh(source, now);

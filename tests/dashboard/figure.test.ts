@@ -2,7 +2,7 @@ import assert from "node:assert/strict";
 import { Box3, Euler, Quaternion, Vector3 } from "three";
 import { Avatar } from "../../src/dashboard/scene/avatar.ts";
 import { buildFigure } from "../../src/dashboard/scene/figure.ts";
-import { measureStature } from "../../src/dashboard/scene/stature.ts";
+import { measureStature } from "../../src/dashboard/scene/rig-size.ts";
 import { FITTED_ROTATIONS } from "../../src/kernels/layout.ts";
 import { builtInRig } from "../../src/rig/built-in.ts";
 import { mannequinMesh } from "../../src/rig/mannequin-mesh/mesh.ts";

@@ -2,7 +2,7 @@ import assert from "node:assert/strict";
 import { Spool } from "../../src/cli/spool.ts";
 import { personLabels } from "../../src/export/export.ts";
 import { FORMATS } from "../../src/export/formats.ts";
-import { Track } from "../../src/export/track.ts";
+import { KeyBuffer } from "../../src/export/key-buffer.ts";
 import { frames } from "../server/support.ts";
 import { assertMotion, documentOf, exportDocument, exportOf, MANNEQUIN } from "./support/exports.ts";
 import { readBvh, readGlb } from "./support/peers.ts";
@@ -55,7 +55,7 @@ Deno.test("a take of many blocks reads back to its last frame", async () => {
 
 Deno.test("tracks that share a spool get their own keys back from the disk", () => {
   using spool = new Spool(10_000);
-  const tracks = [1, 3].map((width) => new Track(width, spool.stash)),
+  const tracks = [1, 3].map((width) => new KeyBuffer(width, spool.stash)),
     keyOf = (key) => [Math.max(key, 3000), -1, key >> 12];
   for (let key = 0; key < 9000; key++) for (const track of tracks) track.add(keyOf(key));
   for (const track of tracks) {

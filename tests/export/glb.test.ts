@@ -5,7 +5,7 @@ import { Box3, Matrix4, Quaternion, Vector3 } from "three";
 import { simulatedId } from "../../src/capture/simulator/sensor.ts";
 import { readModel } from "../../src/export/gltf/model.ts";
 import { builtInRig } from "../../src/rig/built-in.ts";
-import { loadRig } from "../../src/rig/load.ts";
+import { readRig } from "../../src/rig/load.ts";
 import { gltfJson, readData, REAL_RIGS } from "../rig/support/real-rigs.ts";
 import { assertRising, frames } from "../server/support.ts";
 import { needs, sharedPath } from "../support/needs.ts";
@@ -30,7 +30,7 @@ async function userModel(change, sideFiles) {
   json.buffers[0].uri = `data:application/octet-stream;base64,${Buffer.from(binary).toString("base64")}`;
   change(json, binary);
   const bytes = new TextEncoder().encode(JSON.stringify(json));
-  return { json, rig: loadRig(bytes, { name: "user" }), model: readModel(bytes, sideFiles) };
+  return { json, rig: readRig(bytes, { name: "user" }), model: readModel(bytes, sideFiles) };
 }
 
 Deno.test("the built-in rigs' GLBs are valid and play as the pose document does", async () => {

@@ -1,7 +1,7 @@
 import assert from "node:assert/strict";
 import { VMC_MODES, VmcEncoder } from "../../src/export/vmc/vmc.ts";
 import { builtInRig } from "../../src/rig/built-in.ts";
-import { loadRig } from "../../src/rig/load.ts";
+import { readRig } from "../../src/rig/load.ts";
 import { readData, REAL_RIGS } from "../rig/support/real-rigs.ts";
 import { assertNear, frameAt, place, posed, solo } from "../stage/scene-support.ts";
 import { needs } from "../support/needs.ts";
@@ -25,7 +25,7 @@ function assertArrives(rig) {
 Deno.test("a scene's root and height reach a VMC receiver", () => assertArrives(builtInRig("unity-chan")));
 
 Deno.test("they do for a VRM 0.x model too, which rests facing away", needs("shared"), () => {
-  assertArrives(loadRig(readData(REAL_RIGS.vrm0), { name: "vrm0" }));
+  assertArrives(readRig(readData(REAL_RIGS.vrm0), { name: "vrm0" }));
 });
 
 Deno.test("values go out under VRM 0.x names, then Apply, and return to 0 when their track stops", () => {

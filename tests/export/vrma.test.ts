@@ -1,7 +1,7 @@
 import assert from "node:assert/strict";
 import { createVRMAnimationClip, VRMLookAtQuaternionProxy } from "@pixiv/three-vrm-animation";
 import { Vector3 } from "three";
-import { REQUIRED_BONES } from "../../src/rig/humanoid.ts";
+import { REQUIRED_BONES } from "../../src/pose/humanoid.ts";
 import { builtInRig } from "../../src/rig/built-in.ts";
 import { readData, REAL_RIGS } from "../rig/support/real-rigs.ts";
 import { needs } from "../support/needs.ts";

@@ -6,8 +6,8 @@ import { kernelsFor } from "../../src/kernels/backend.ts";
 import { BODY_ORIENTATIONS, BODY_STRIDE } from "../../src/kernels/body-layout.ts";
 import * as L from "../../src/kernels/layout.ts";
 import { wasmMachine } from "../../src/kernels/wasm.ts";
-import { RootCalibration } from "../../src/retarget/root-calibration.ts";
-import { Stature } from "../../src/retarget/stature.ts";
+import { RootCalibration } from "../../src/solve/root-calibration.ts";
+import { Stature } from "../../src/solve/stature.ts";
 import { builtInRig } from "../../src/rig/built-in.ts";
 import { planFor } from "../../src/rig/plan.ts";
 

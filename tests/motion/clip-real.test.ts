@@ -9,7 +9,7 @@ import * as vec3 from "../../src/math/vec3.ts";
 import { glbBinaryChunk } from "../../src/motion/clips/gltf-data.ts";
 import { loadClips } from "../../src/motion/clips/load.ts";
 import { sampleClip } from "../../src/motion/clips/clip.ts";
-import { loadRig } from "../../src/rig/load.ts";
+import { readRig } from "../../src/rig/load.ts";
 import { glbJsonChunk, isGlb } from "../../src/rig/read/glb.ts";
 import { TPose } from "../../src/rig/t-pose.ts";
 import { needs, sharedPath } from "../support/needs.ts";
@@ -44,7 +44,7 @@ const FILES = [
 
 for (const [name, count] of FILES) {
   Deno.test(`${name} moves the mannequin's limbs within 1° of three.js's mixer`, needs("shared"), async () => {
-    const bytes = read(name), resolve = (uri) => read(RIGIFY + uri), rig = loadRig(bytes, { name });
+    const bytes = read(name), resolve = (uri) => read(RIGIFY + uri), rig = readRig(bytes, { name });
     const clips = loadClips(bytes, { name, resolve }), { legLength } = new TPose(rig);
     const { scene, animations, objectOf } = await inThree(bytes, rig, resolve);
     const place = (bone) => objectOf(bone).getWorldPosition(new THREE.Vector3()).toArray();

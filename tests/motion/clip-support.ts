@@ -3,7 +3,7 @@ import * as quat from "../../src/math/quat.ts";
 import * as vec3 from "../../src/math/vec3.ts";
 import { sampleClip, worldRotations } from "../../src/motion/clips/clip.ts";
 import { builtInRig } from "../../src/rig/built-in.ts";
-import { BODY_BONES, HUMAN_BONES } from "../../src/rig/humanoid.ts";
+import { BODY_BONES, HUMAN_BONES } from "../../src/pose/humanoid.ts";
 import { TPose } from "../../src/rig/t-pose.ts";
 
 export const MANNEQUIN = new TPose(builtInRig("mannequin"));

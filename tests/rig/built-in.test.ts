@@ -3,7 +3,7 @@ import * as quat from "../../src/math/quat.ts";
 import { DEGREE } from "../../src/math/scalar.ts";
 import * as vec3 from "../../src/math/vec3.ts";
 import { BUILT_IN_RIG_NAMES, builtInRig } from "../../src/rig/built-in.ts";
-import { HUMAN_BONES } from "../../src/rig/humanoid.ts";
+import { HUMAN_BONES } from "../../src/pose/humanoid.ts";
 import { worldTransforms } from "../../src/rig/rig.ts";
 import { needs } from "../support/needs.ts";
 import { realUnityChan } from "./support/real-rigs.ts";

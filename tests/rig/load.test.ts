@@ -3,13 +3,13 @@ import * as fc from "fast-check";
 import { Matrix4, Quaternion, Vector3 } from "three";
 import * as vec3 from "../../src/math/vec3.ts";
 import { builtInRig } from "../../src/rig/built-in.ts";
-import { formatRigReport, loadRig, rigReport } from "../../src/rig/load.ts";
+import { formatRigReport, readRig, rigReport } from "../../src/rig/load.ts";
 import { describeRig } from "../../src/rig/plan.ts";
 import { worldTransforms } from "../../src/rig/rig.ts";
 import { anonymous, assertKeepsContract, encode, loadNodes, namesOf, refusal, toGlb, toGltf } from "./support/rigs.ts";
 
 const { nodes: NODES, bones: BONES } = builtInRig("mannequin");
-const load = (file, boneMap?) => loadRig(file instanceof Uint8Array ? file : encode(file), { name: "test", boneMap });
+const load = (file, boneMap?) => readRig(file instanceof Uint8Array ? file : encode(file), { name: "test", boneMap });
 
 /** The mannequin as glTF, after `change`. */
 function gltf(change = (_) => {}) {

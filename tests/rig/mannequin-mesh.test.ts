@@ -1,7 +1,7 @@
 import assert from "node:assert/strict";
 import { Box3, Line3, Triangle, Vector3 } from "three";
 import { builtInRig } from "../../src/rig/built-in.ts";
-import { HUMAN_BONES } from "../../src/rig/humanoid.ts";
+import { HUMAN_BONES } from "../../src/pose/humanoid.ts";
 import { mannequinMesh } from "../../src/rig/mannequin-mesh/mesh.ts";
 import { worldTransforms } from "../../src/rig/rig.ts";
 

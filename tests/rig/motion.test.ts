@@ -6,8 +6,8 @@ import { simulate } from "../../src/capture/simulator/simulator.ts";
 import { Retargeter } from "../../src/retarget/retargeter.ts";
 import { toPoseFrame } from "../../src/retarget/solved.ts";
 import { builtInRig } from "../../src/rig/built-in.ts";
-import { REQUIRED_BONES } from "../../src/rig/humanoid.ts";
-import { loadRig } from "../../src/rig/load.ts";
+import { REQUIRED_BONES } from "../../src/pose/humanoid.ts";
+import { readRig } from "../../src/rig/load.ts";
 import { needs, sharedPath } from "../support/needs.ts";
 import { readData, REAL_RIGS } from "./support/real-rigs.ts";
 import { dice, randomFigure, randomRest, turn } from "./support/reroll.ts";
@@ -72,7 +72,7 @@ const recording = (name) => {
 for (const path of Object.values(REAL_RIGS)) {
   Deno.test(`${path} aims its limbs within 1° of a real dancer's`, needs("shared"), async () => {
     const { score } = await import(sharedPath("tools/score.mjs"));
-    const dance = recording("kinect2_dance"), rig = loadRig(readData(path), { name: "real" });
+    const dance = recording("kinect2_dance"), rig = readRig(readData(path), { name: "real" });
     const { covered, armDeg95, legDeg95, hingeDeg } = score(dance, retarget(dance, rig));
     assert.equal(covered, 1);
     assert.ok(armDeg95 <= 1 && legDeg95 <= 1 && hingeDeg <= 10, JSON.stringify({ armDeg95, legDeg95, hingeDeg }));
@@ -103,7 +103,7 @@ const PERFORMANCE = [...simulate({ rate: 3 })];
 function motionOf({ nodes, bones, axes }, { unit = 1, facing = new Quaternion(), file = undefined } = {}) {
   const humanoid = new Map(Object.entries(bones).map(([bone, node]) => [node, bone]));
   const rig = file
-    ? loadRig(encode(file), { name: "test" })
+    ? readRig(encode(file), { name: "test" })
     : loadNodes(nodes.map((node, i) => ({ ...node, humanoid: humanoid.get(i) })));
   return play(retarget(PERFORMANCE, rig)).map((frame) =>
     Object.fromEntries(

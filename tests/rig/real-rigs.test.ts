@@ -1,13 +1,13 @@
 import assert from "node:assert/strict";
 import { Vector3 } from "three";
 import { GLTFLoader } from "three/addons/loaders/GLTFLoader.js";
-import { loadRig } from "../../src/rig/load.ts";
+import { readRig } from "../../src/rig/load.ts";
 import { worldTransforms } from "../../src/rig/rig.ts";
 import { needs } from "../support/needs.ts";
 import { gltfJson, readData, REAL_RIGS, realUnityChan } from "./support/real-rigs.ts";
 import { anonymous, assertKeepsContract, encode, loadNodes, namesOf } from "./support/rigs.ts";
 
-const load = (bytes) => loadRig(bytes, { name: "real" });
+const load = (bytes) => readRig(bytes, { name: "real" });
 const indicesOf = ({ report }) => Object.fromEntries(report.bones.map(({ bone, index }) => [bone, index]));
 
 const CENTRE = ["hips", "spine", "chest", "upperChest", "neck", "head"];

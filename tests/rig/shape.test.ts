@@ -1,6 +1,6 @@
 import assert from "node:assert/strict";
 import { BUILT_IN_RIG_NAMES, builtInRig } from "../../src/rig/built-in.ts";
-import { loadRig } from "../../src/rig/load.ts";
+import { readRig } from "../../src/rig/load.ts";
 import { dice, randomFigure, randomRest, randomWorld } from "./support/reroll.ts";
 import { anonymous, assertKeepsContract, encode, loadNodes, namesOf, refusal, sketch, toGltf } from "./support/rigs.ts";
 
@@ -67,7 +67,7 @@ Deno.test("a body with no sign of its front is taken to face +Z, with a doubt th
 Deno.test("a robot whose joints are meshes maps, though the file's only skin is a cape", () => {
   const gltf = toGltf([...TOELESS.nodes, { name: "x", parent: 1, translation: [0, 0.3, -0.1] }]);
   for (const node of gltf.nodes) node.mesh = 0;
-  const rig = loadRig(encode({ ...gltf, skins: [{ joints: [TOELESS.nodes.length] }] }), { name: "robot" });
+  const rig = readRig(encode({ ...gltf, skins: [{ joints: [TOELESS.nodes.length] }] }), { name: "robot" });
   assert.deepEqual(namesOf(rig.report), TOELESS.expected);
 });
 

@@ -3,15 +3,15 @@ import { Vector3 } from "three";
 import { HIGH_FIVE } from "../../src/motion/clips/built-in.ts";
 import { toPoseFrame } from "../../src/retarget/solved.ts";
 import { builtInRig } from "../../src/rig/built-in.ts";
-import { loadRig } from "../../src/rig/load.ts";
+import { readRig } from "../../src/rig/load.ts";
 import { Scene } from "../../src/stage/scene/scene.ts";
 import { readData, REAL_RIGS } from "../rig/support/real-rigs.ts";
 import { rigFile } from "../server/support.ts";
 import { needs } from "../support/needs.ts";
 import { assertNear, assign, example, frameAt, place, posed, solo, turn } from "./scene-support.ts";
 
-const sized = (size) => loadRig(new TextEncoder().encode(rigFile({ size })), { name: `size ${size}` });
-const realRig = (key) => loadRig(readData(REAL_RIGS[key]), { name: key });
+const sized = (size) => readRig(new TextEncoder().encode(rigFile({ size })), { name: `size ${size}` });
+const realRig = (key) => readRig(readData(REAL_RIGS[key]), { name: key });
 
 for (const name of ["path-walk", "lip-sync", "high-five", "swim-ring", "evacuation"]) {
   Deno.test(`the ${name} example is the same at 30 Hz, at 144 Hz and by seeking`, () => {

@@ -7,9 +7,9 @@ import { isId, LONGEST_ID, setOrientation } from "../body-row.ts";
 import type { FrameOrigin, ReadChunk, Recognised } from "../chunk-builder.ts";
 import { Clock, MAX_SECONDS } from "../clock.ts";
 import { describe } from "../fields.ts";
-import { BODY_SLOTS, LONGEST_SOURCE, type Warn } from "../frame.ts";
+import { BODY_SLOTS, LONGEST_SOURCE, type WarnOnce } from "../frame.ts";
 import { HandState, JOINT_NAMES } from "../joints.ts";
-import { FARTHEST } from "../layouts/calibration.ts";
+import { MAX_JOINT_DISTANCE } from "../layouts/calibration.ts";
 import type { InputOptions } from "../options.ts";
 
 /** A full record of six people is 1.3 MB. */
@@ -27,11 +27,11 @@ function checkRow(rows: Float32Array, at: number): string | undefined {
     const square = rows[q] * rows[q] + rows[q + 1] * rows[q + 1] + rows[q + 2] * rows[q + 2] +
       rows[q + 3] * rows[q + 3];
     const isSeen = (confidence === B.TRACKED || confidence === B.INFERRED) && x + y + z > 1e-6;
-    const isNear = x <= FARTHEST && y <= FARTHEST && z <= FARTHEST;
+    const isNear = x <= MAX_JOINT_DISTANCE && y <= MAX_JOINT_DISTANCE && z <= MAX_JOINT_DISTANCE;
     if (isSeen && isNear && (square === 0 || Math.abs(square - 1) < 9e-7)) continue;
 
     const fault = !isNear
-      ? `is at ${rows.subarray(p, p + 3).join(", ")}, not within ${FARTHEST} m`
+      ? `is at ${rows.subarray(p, p + 3).join(", ")}, not within ${MAX_JOINT_DISTANCE} m`
       : confidence !== B.TRACKED && confidence !== B.INFERRED && confidence !== B.NOT_TRACKED
       ? `has the confidence ${confidence}, not 0, 0.5 or 1`
       : !(square === 0 || Math.abs(square - 1) < 0.1) &&
@@ -67,7 +67,7 @@ export class BinaryFrames {
   #hasQuaternions = false;
   #frames = 0;
 
-  constructor(keepClock: boolean, warn: Warn, options: InputOptions) {
+  constructor(keepClock: boolean, warn: WarnOnce, options: InputOptions) {
     this.#clock = new Clock(keepClock, warn, options);
     this.#dropsQuaternions = options.quaternions === "none";
     for (const [name, fixed] of Object.entries(FIXED)) {

@@ -45,7 +45,7 @@ function* recordsOf(chunk: Chunk): Generator<Uint8Array> {
 }
 
 /** One chunk as a whole stream: a file, or the body of a POST. */
-export function framesToBinary(chunk: Chunk): Uint8Array {
+export function chunkToBinary(chunk: Chunk): Uint8Array {
   return joinBytes([opening("frames"), ...recordsOf(chunk), newRecord(END_TAG, 0, { frames: chunk.times.length })]);
 }
 

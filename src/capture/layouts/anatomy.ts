@@ -31,21 +31,21 @@ const LIMB_ENDS = [
 const AGREEING_COSINE = 0.866;
 
 /** In the row's own unit. NaN unless both joints are there. */
-export function distance(a: Float32Array, jointA: number, b: Float32Array, jointB: number): number {
+export function jointDistance(a: Float32Array, jointA: number, b: Float32Array, jointB: number): number {
   const p = BODY_POSITIONS + 4 * jointA, q = BODY_POSITIONS + 4 * jointB;
   const x = a[p] - b[q], y = a[p + 1] - b[q + 1], z = a[p + 2] - b[q + 2];
   return a[p + 3] > 0 && b[q + 3] > 0 ? Math.sqrt(x * x + y * y + z * z) : NaN;
 }
 
-export interface Build {
+export interface BodyMeasures {
   /** Against a usual adult in metres: about 1, or 1,000 for millimetres. */
   readonly size: number;
   readonly isHuman: boolean;
 }
 
 /** Undefined for a body with too few bones to judge. */
-export function buildOf(row: Float32Array): Build | undefined {
-  const ratios = BONES.map(({ joint, usual }) => distance(row, joint, row, JOINT_PARENTS[joint]) / usual)
+export function buildOf(row: Float32Array): BodyMeasures | undefined {
+  const ratios = BONES.map(({ joint, usual }) => jointDistance(row, joint, row, JOINT_PARENTS[joint]) / usual)
     .filter((ratio) => ratio >= 0).sort((a, b) => a - b);
   if (ratios.length < FEWEST_BONES) return undefined;
   const size = ratios[ratios.length >> 1];
@@ -56,7 +56,7 @@ export function buildOf(row: Float32Array): Build | undefined {
 /** Whether a body of this `size` is as the sensor usually sees one: head up, and 0.3 to 12 m ahead. */
 export function isInCameraSpace(row: Float32Array, size: number): boolean {
   const top = BODY_POSITIONS + 4 * Joint.spineShoulder, mid = BODY_POSITIONS + 4 * Joint.spineMid;
-  const length = distance(row, Joint.spineShoulder, row, Joint.spineMid), depth = row[top + 2] / size;
+  const length = jointDistance(row, Joint.spineShoulder, row, Joint.spineMid), depth = row[top + 2] / size;
   return Number.isNaN(length) || (row[top + 1] - row[mid + 1] > 0.5 * length && depth > 0.3 && depth < 12);
 }
 

@@ -1,7 +1,7 @@
 // Brings bodies of every layout to metres and x, y, z, w, and refuses numbers that are not a body.
 import { PosewireError } from "../../errors.ts";
 import { BODY_ORIENTATIONS, BODY_POSITIONS, JOINT_COUNT } from "../../kernels/body-layout.ts";
-import type { SensedFrame, Warn } from "../frame.ts";
+import type { SensedFrame, WarnOnce } from "../frame.ts";
 import { JOINT_NAMES } from "../joints.ts";
 import { type InputOptions, UNITS_PER_METRE } from "../options.ts";
 import { buildOf, disagreeingLimbs, isInCameraSpace } from "./anatomy.ts";
@@ -9,7 +9,7 @@ import { buildOf, disagreeingLimbs, isInCameraSpace } from "./anatomy.ts";
 type Units = keyof typeof UNITS_PER_METRE;
 
 /** Metres. The sensor sees 8 m at best. */
-export const FARTHEST = 100;
+export const MAX_JOINT_DISTANCE = 100;
 const MAX_FAR_JOINTS = 14;
 /** A small child and a giant, against a usual adult. Inches and feet fall outside in every unit. */
 const SIZES = [0.5, 1.7];
@@ -24,7 +24,7 @@ const isAdultSized = (size: number): boolean => size > SIZES[0] && size < SIZES[
 
 export class Calibration {
   readonly #options: InputOptions;
-  readonly #warn: Warn;
+  readonly #warn: WarnOnce;
   #units: Units | undefined;
   #order: InputOptions["quaternions"];
   /** Frames that wait for a body that shows the unit. */
@@ -34,7 +34,7 @@ export class Calibration {
   #released = 0;
   readonly #shapes = { judged: 0, misshapen: 0, first: 0 };
 
-  constructor(options: InputOptions, warn: Warn) {
+  constructor(options: InputOptions, warn: WarnOnce) {
     this.#options = options;
     this.#warn = warn;
     this.#order = options.quaternions;
@@ -81,7 +81,7 @@ export class Calibration {
     let isDoubtful = false;
     for (const { row } of bodies) {
       const build = buildOf(row);
-      isDoubtful ||= build !== undefined || row.some((value) => Math.abs(value) > FARTHEST / 10);
+      isDoubtful ||= build !== undefined || row.some((value) => Math.abs(value) > MAX_JOINT_DISTANCE / 10);
       if (!build?.isHuman) continue;
       this.#oddSize = build.size;
       this.#units = this.#options.units ??
@@ -136,8 +136,10 @@ export class Calibration {
       const at = BODY_POSITIONS + 4 * joint;
       if (perMetre !== 1) { for (let axis = 0; axis < 3; axis++) row[at + axis] /= perMetre; }
       const reach = Math.max(Math.abs(row[at]), Math.abs(row[at + 1]), Math.abs(row[at + 2]));
-      if (reach <= FARTHEST) continue;
-      const fault = `In frame ${this.#released}, joint ${joint} (${JOINT_NAMES[joint]}) is over ${FARTHEST} m away.`;
+      if (reach <= MAX_JOINT_DISTANCE) continue;
+      const fault = `In frame ${this.#released}, joint ${joint} (${
+        JOINT_NAMES[joint]
+      }) is over ${MAX_JOINT_DISTANCE} m away.`;
       if (++far > MAX_FAR_JOINTS) {
         throw new PosewireError(
           "invalid-frame",

@@ -1,5 +1,5 @@
 import { JOINT_COUNT } from "../../kernels/body-layout.ts";
-import type { SensedBody, Warn } from "../frame.ts";
+import type { SensedBody, WarnOnce } from "../frame.ts";
 import { JOINT_NAMES, JOINTS_WITHOUT_FINGERS } from "../joints.ts";
 
 /** Counts the joints that a file leaves out, as opposed to those that it marks as not tracked. */
@@ -25,7 +25,7 @@ export class Gaps {
     return this.#missing.reduce((sum, { count }) => sum + count % this.#bodies, 0);
   }
 
-  report(warn: Warn): void {
+  report(warn: WarnOnce): void {
     if (this.#missing.length === 0) return;
     const missing = this.#missing.flatMap((gap, joint) => ({ ...gap, joint })), { count } = this;
     const absent = missing.filter((gap) => gap.count === this.#bodies && gap.joint < JOINTS_WITHOUT_FINGERS);

@@ -1,7 +1,7 @@
 import type { ChunkBuilder } from "../chunk-builder.ts";
 import { type SensedBody, SLOT_ID_PREFIX, type Stamp } from "../frame.ts";
 import { Joint } from "../joints.ts";
-import { distance } from "./anatomy.ts";
+import { jointDistance } from "./anatomy.ts";
 
 /** Recorders stamp each body as it arrives, so the bodies of one frame can be a tick or two apart. */
 const SAME_FRAME_SECONDS = 0.003;
@@ -21,7 +21,8 @@ export interface LoneBody {
 
 /** Further apart than a back is long: no one person at one moment. */
 const standApart = (a: SensedBody, b: SensedBody): boolean =>
-  distance(a.row, Joint.spineMid, b.row, Joint.spineMid) > distance(a.row, Joint.spineMid, a.row, Joint.spineBase);
+  jointDistance(a.row, Joint.spineMid, b.row, Joint.spineMid) >
+    jointDistance(a.row, Joint.spineMid, a.row, Joint.spineBase);
 
 /** Puts lone bodies of the same moment into one frame. */
 export class Gatherer {

@@ -4,7 +4,7 @@ import { JOINT_COUNT } from "../../kernels/body-layout.ts";
 import type { Line } from "../../text/lines.ts";
 import { type Dialect, splitCells } from "../../text/table.ts";
 import type { ChunkBuilder } from "../chunk-builder.ts";
-import { BODY_SLOTS, type SensedBody, type Warn } from "../frame.ts";
+import { BODY_SLOTS, type SensedBody, type WarnOnce } from "../frame.ts";
 import { JOINTS_WITHOUT_FINGERS } from "../joints.ts";
 import { BodyDraft, Cells, jointColumnsAt, type LineLayout, widthOf } from "./cells.ts";
 
@@ -28,12 +28,12 @@ type Script<T> = Generator<readonly [meaning: string, width: number], T, Cells>;
 export class NtuLayout implements LineLayout {
   readonly #builder: ChunkBuilder;
   readonly #dialect: Dialect;
-  readonly #warn: Warn;
+  readonly #warn: WarnOnce;
   readonly #script = this.#files();
   #wanted = this.#script.next().value;
   #framesLeft = 0;
 
-  constructor(builder: ChunkBuilder, dialect: Dialect, warn: Warn) {
+  constructor(builder: ChunkBuilder, dialect: Dialect, warn: WarnOnce) {
     this.#builder = builder;
     this.#dialect = dialect;
     this.#warn = warn;

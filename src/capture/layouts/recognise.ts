@@ -4,7 +4,7 @@ import type { Line } from "../../text/lines.ts";
 import { parseNumber } from "../../text/number.ts";
 import { type Dialect, sniffDialect, splitCells } from "../../text/table.ts";
 import type { ChunkBuilder } from "../chunk-builder.ts";
-import type { Warn } from "../frame.ts";
+import type { WarnOnce } from "../frame.ts";
 import { Cells, type LineLayout, widthOf } from "./cells.ts";
 import { isK2Line, K2Layout } from "./k2.ts";
 import { findNtuStart, NtuLayout } from "./ntu.ts";
@@ -66,7 +66,12 @@ function findBareRows(sample: readonly Line[], dialect: Dialect, columns?: strin
   return { plan, start };
 }
 
-export function recognise(sample: readonly Line[], builder: ChunkBuilder, warn: Warn, columns?: string): Recognition {
+export function recognise(
+  sample: readonly Line[],
+  builder: ChunkBuilder,
+  warn: WarnOnce,
+  columns?: string,
+): Recognition {
   const json = sample.slice(0, MAX_TITLE_ROWS).find(({ text }) => /^\s*(\[\s*)?[[{]\s*("|$)/.test(text));
   if (json && !sample.some((line) => isFull(line) && !/[[{]/.test(line.text))) {
     const message = `JSON begins in line ${json.line}, after other text. Remove the lines before it.`;

@@ -5,7 +5,7 @@ import type { Line } from "../../text/lines.ts";
 import { isMissing, parseNumber } from "../../text/number.ts";
 import { type Dialect, splitCells } from "../../text/table.ts";
 import type { ChunkBuilder } from "../chunk-builder.ts";
-import type { Warn } from "../frame.ts";
+import type { WarnOnce } from "../frame.ts";
 import { BodyDraft, Cells, draftOf, type LineLayout, widthOf } from "./cells.ts";
 import { Gatherer } from "./gatherer.ts";
 import { jointNamed } from "./names.ts";
@@ -15,14 +15,14 @@ import { planFromHeader, type TablePlan } from "./table-header.ts";
 export class TableLayout implements LineLayout {
   readonly #gatherer: Gatherer;
   readonly #dialect: Dialect;
-  readonly #warn: Warn;
+  readonly #warn: WarnOnce;
   #plan: TablePlan;
   #firstJointColumn = 0;
   #hasRows = false;
   /** With a joint on each row: each person's first row so far in this frame, and the joints that have come. */
   readonly #drafts = new Map<string, { cells: Cells; draft: BodyDraft; joints: Set<number> }>();
 
-  constructor(builder: ChunkBuilder, dialect: Dialect, plan: TablePlan, warn: Warn) {
+  constructor(builder: ChunkBuilder, dialect: Dialect, plan: TablePlan, warn: WarnOnce) {
     this.#gatherer = new Gatherer(builder);
     this.#dialect = dialect;
     this.#warn = warn;

@@ -2,7 +2,7 @@ import { PosewireError, quote } from "../../errors.ts";
 import { type Line, LineSplitter } from "../../text/lines.ts";
 import { isRow } from "../../text/table.ts";
 import type { ChunkBuilder } from "../chunk-builder.ts";
-import type { Warn } from "../frame.ts";
+import type { WarnOnce } from "../frame.ts";
 import type { LineLayout } from "./cells.ts";
 import { isFull, isRemark, recognise } from "./recognise.ts";
 
@@ -12,7 +12,7 @@ const SAMPLE = { fullLines: 48, lines: 8192, characters: 2 << 20 };
 /** Reads UTF-8 text of any layout but JSON, split anywhere. */
 export class TextFrames {
   readonly #builder: ChunkBuilder;
-  readonly #warn: Warn;
+  readonly #warn: WarnOnce;
   readonly #columns: string | undefined;
   readonly #decoder = new TextDecoder();
   readonly #splitter = new LineSplitter();
@@ -23,7 +23,7 @@ export class TextFrames {
   /** A line that ended too soon. It is forgiven if it is the last. */
   #short: Line | undefined;
 
-  constructor(builder: ChunkBuilder, warn: Warn, columns: string | undefined) {
+  constructor(builder: ChunkBuilder, warn: WarnOnce, columns: string | undefined) {
     this.#builder = builder;
     this.#warn = warn;
     this.#columns = columns;

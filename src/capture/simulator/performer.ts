@@ -4,7 +4,7 @@ import * as vec3 from "../../math/vec3.ts";
 import { HandState } from "../joints.ts";
 import { type BodyPose, SIDES } from "./pose.ts";
 import { keyed, poseOf, type Stance, standing } from "./stance.ts";
-import { walk, WALK_SECONDS } from "./walk.ts";
+import { applyWalk, WALK_SECONDS } from "./walk.ts";
 
 export const ACTIONS = ["all", "stand", "wave", "walk", "squat", "jump"] as const;
 export type Action = typeof ACTIONS[number];
@@ -90,7 +90,7 @@ function jump(stance: Stance, time: number): void {
 const MOVES: Readonly<Record<Single, (stance: Stance, time: number) => void>> = {
   stand: () => {},
   wave,
-  walk,
+  walk: applyWalk,
   squat,
   jump,
 };

@@ -26,7 +26,7 @@ export const sensorOptionsSchema = z.strictObject({
 export type SensorOptions = z.input<typeof sensorOptionsSchema>;
 
 /** A pose with the id and slot that the sensor is to report it under. */
-export type Performer = BodyPose & { readonly id?: string; readonly slot?: number };
+export type SimulatedBody = BodyPose & { readonly id?: string; readonly slot?: number };
 
 /** Neighbouring ids of this size are one and the same double, as real ones are. */
 const FIRST_ID = 72057594037928241n;
@@ -101,7 +101,7 @@ export class VirtualSensor {
   }
 
   /** The frame at `time` seconds. Noise carries over from call to call, so times should rise. */
-  sense(performers: readonly Performer[], time: number): Kinect2Frame {
+  sense(performers: readonly SimulatedBody[], time: number): Kinect2Frame {
     const seconds = Math.max(0, time - (this.#lastTime ?? time - 1 / SENSOR_RATE));
     this.#lastTime = time;
     const bodies = Array.from({ length: BODY_SLOTS }, (_, bodyIndex): Kinect2Body => ({ bodyIndex, tracked: false }));

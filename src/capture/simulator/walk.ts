@@ -66,7 +66,7 @@ function footAt(side: Side, time: number): Foot {
   };
 }
 
-export function walk(stance: Stance, time: number): void {
+export function applyWalk(stance: Stance, time: number): void {
   const { place, yaw, pace } = route(time), phase = 2 * Math.PI * cyclesAt("left", time);
   // 1 as the left heel comes down, and 1 as the body passes over the left foot.
   const leftAhead = pace * Math.cos(phase), overLeft = pace * Math.sin(phase - 0.3);

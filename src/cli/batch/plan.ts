@@ -8,7 +8,7 @@ import { STDIN } from "../inputs.ts";
 import { identity } from "../output.ts";
 import { UsageError } from "../terminal.ts";
 
-export interface Job {
+export interface BatchJob {
   readonly input: string;
   readonly output: string;
   /** The input's size, for the progress bar. */
@@ -61,7 +61,7 @@ function sizeOf(input: string): number {
 }
 
 /** dance.json and dance.json.gz become dance.glb, unless that would make two one: then they keep their endings. */
-function withOutputs(found: readonly Found[], folder: string, format: Format): Job[] {
+function withOutputs(found: readonly Found[], folder: string, format: Format): BatchJob[] {
   const short = ({ input, name }: Found): string =>
     isFolder(input) ? name : join(dirname(name), basename(name).replace(/(?<=.)(\.[^.]*)?\.gz$|(?<=.)\.[^.]*$/i, ""));
   const rivals = Map.groupBy(found, (entry) => outputKey(short(entry)));
@@ -72,7 +72,7 @@ function withOutputs(found: readonly Found[], folder: string, format: Format): J
 }
 
 /** Folders are searched to any depth, and their shape is kept under `folder`. */
-export function planBatch(inputs: readonly string[], folder: string, format: Format): Job[] {
+export function planBatch(inputs: readonly string[], folder: string, format: Format): BatchJob[] {
   if (inputs.includes(STDIN)) throw new UsageError("A batch cannot read stdin: name its files.");
   const all = inputs.flatMap((input) =>
     isCollection(input) ? search(input, "", new Set([identity(folder)])) : [{ input, name: basename(resolve(input)) }]

@@ -5,7 +5,7 @@ const REDRAW_MS = 100;
 const CLEAR_LINE = "\r\x1b[K";
 
 /** A bar on the terminal's last line, with messages above it. Without a terminal, the messages alone. */
-export class Progress implements Disposable {
+export class ProgressBar implements Disposable {
   readonly #shown = Deno.stderr.isTerminal();
   readonly #files: number;
   readonly #bytes: number;

@@ -4,11 +4,11 @@ import { PosewireError } from "../../errors.ts";
 import { draftPath } from "../../server/store/files.ts";
 import { removeOnInterrupt, writing } from "../output.ts";
 import { tell } from "../terminal.ts";
-import { type Job, outputKey } from "./plan.ts";
-import { Progress } from "./progress.ts";
+import { type BatchJob, outputKey } from "./plan.ts";
+import { ProgressBar } from "./progress.ts";
 import type { Outcome, Report, Setup } from "./worker.ts";
 
-function ask(worker: Worker, job: Job, progress: Progress): Promise<Outcome> {
+function ask(worker: Worker, job: BatchJob, progress: ProgressBar): Promise<Outcome> {
   return new Promise((resolve, reject) => {
     let read = 0;
     worker.onerror = (event) => {
@@ -28,8 +28,8 @@ function ask(worker: Worker, job: Job, progress: Progress): Promise<Outcome> {
 }
 
 /** Returns how many jobs failed. */
-async function runAll(jobs: readonly Job[], setup: Setup): Promise<number> {
-  using progress = new Progress(jobs.length, jobs.reduce((sum, { bytes }) => sum + bytes, 0));
+async function runAll(jobs: readonly BatchJob[], setup: Setup): Promise<number> {
+  using progress = new ProgressBar(jobs.length, jobs.reduce((sum, { bytes }) => sum + bytes, 0));
   // The largest go first, so that no core is left alone with one at the end.
   const waiting = jobs.toSorted((a, b) => a.bytes - b.bytes);
   let failures = 0;
@@ -50,7 +50,7 @@ async function runAll(jobs: readonly Job[], setup: Setup): Promise<number> {
 
 /** Converts all that it can, and then refuses if any job failed. */
 export async function runBatch(
-  jobs: readonly Job[],
+  jobs: readonly BatchJob[],
   folder: string,
   setup: Omit<Setup, "outputs" | "drafts">,
 ): Promise<void> {

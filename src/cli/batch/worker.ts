@@ -3,17 +3,17 @@ import { basename, dirname, join } from "node:path";
 import { PosewireError } from "../../errors.ts";
 import type { Character } from "../../export/writer.ts";
 import type { Rig } from "../../rig/rig.ts";
-import { convert, type ConvertOptions } from "../../export/convert.ts";
+import { exportInput, type ExportInputOptions } from "../../export/convert.ts";
 import { draftPath, writeAtomically } from "../../server/store/files.ts";
 import { openInput } from "../inputs.ts";
 import { pathsOf, refuseInput, writing } from "../output.ts";
 import { Spool } from "../spool.ts";
-import { type Job, outputKey } from "./plan.ts";
+import { type BatchJob, outputKey } from "./plan.ts";
 
 /** A worker's first message. Each later one is a job. */
 export interface Setup {
   readonly character: Character & { readonly rig: Rig };
-  readonly options: ConvertOptions;
+  readonly options: ExportInputOptions;
   /** The identities of the inputs, and the keys of all the jobs' outputs. */
   readonly inputs: ReadonlySet<string>;
   readonly outputs: ReadonlySet<string>;
@@ -34,9 +34,12 @@ async function* counted(pieces: AsyncIterable<Uint8Array>): AsyncGenerator<Uint8
   }
 }
 
-async function run({ character, options, inputs, outputs, drafts }: Setup, { input, output }: Job): Promise<Outcome> {
+async function run(
+  { character, options, inputs, outputs, drafts }: Setup,
+  { input, output }: BatchJob,
+): Promise<Outcome> {
   using spool = new Spool();
-  const { exported } = await convert(counted(openInput(input)), character, options, spool.stash);
+  const { exported } = await exportInput(counted(openInput(input)), character, options, spool.stash);
   const paths = pathsOf(exported, output);
   for (const path of paths) {
     refuseInput(path, inputs);

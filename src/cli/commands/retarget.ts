@@ -2,7 +2,7 @@ import { extname } from "node:path";
 import { type InputOptions, splitInputOptions } from "../../capture/options.ts";
 import { FORMATS, resolveExportOptions } from "../../export/formats.ts";
 import { resolveOptions, type RetargetSettings } from "../../retarget/options.ts";
-import { convert } from "../../export/convert.ts";
+import { exportInput } from "../../export/convert.ts";
 import { isCollection, isFolder, planBatch } from "../batch/plan.ts";
 import { runBatch } from "../batch/run.ts";
 import { type BoneFlags, openCharacter, openInput } from "../inputs.ts";
@@ -19,7 +19,7 @@ async function retargetOne(input: string, flags: RetargetFlags, options: Retarge
   const inputs = [input, flags.rig, flags.boneMap], settings = outputSettings(flags, inputs, options.space);
   const character = await openCharacter(flags.rig, flags, settings.format);
   using spool = new Spool();
-  const { exported } = await convert(openInput(input), character, { ...options, ...settings }, spool.stash);
+  const { exported } = await exportInput(openInput(input), character, { ...options, ...settings }, spool.stash);
   await writeExport(exported, flags.output, inputs);
 }
 
@@ -37,7 +37,7 @@ async function retargetMany(names: string[], flags: RetargetFlags, options: Reta
   await runBatch(jobs, output, { character, options: { ...options, ...settings }, inputs });
 }
 
-export function retarget(inputs: string[], flags: RetargetFlags): Promise<void> {
+export function retargetCommand(inputs: string[], flags: RetargetFlags): Promise<void> {
   const { rig: _rig, bone: _bone, boneMap: _map, format: _format, from: _from, to: _to, output, ...given } = flags;
   const [reading, solving] = splitInputOptions(given), options = { ...resolveOptions(solving), ...reading };
   const toFolder = output !== undefined && (/[/\\]$/.test(output) || isFolder(output));

@@ -27,6 +27,6 @@ function bytesFor(output: string, frames: Iterable<Kinect2Frame>): Iterable<Uint
   return utf8(/\.(jsonl|ndjson)$/i.test(output) ? asLines(frames) : asArray(frames));
 }
 
-export async function simulate({ output, ...options }: SimulateOptions & { output?: string }): Promise<void> {
+export async function simulateCommand({ output, ...options }: SimulateOptions & { output?: string }): Promise<void> {
   await writeExport({ files: [{ bytes: bytesFor(output ?? "", simulateFrames(options)) }], warnings: [] }, output);
 }

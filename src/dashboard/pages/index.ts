@@ -1,11 +1,11 @@
 import { byId, setText } from "../dom.ts";
 import { Direction } from "../direction.ts";
-import { Feed } from "../feed.ts";
+import { FeedClient } from "../feed.ts";
 import { setUpCamera } from "../panels/camera.ts";
 import { setUpFiles } from "../panels/files.ts";
 import { setUpMixer } from "../panels/mixer.ts";
 import { setUpOverlayAddress } from "../panels/overlay-address.ts";
-import { Player } from "../panels/player.ts";
+import { TakePlayer } from "../panels/player.ts";
 import { setUpRecordings } from "../panels/recordings.ts";
 import { setUpRig } from "../panels/rig.ts";
 import { setUpScenes } from "../panels/scenes.ts";
@@ -14,11 +14,11 @@ import { setUpStatus } from "../panels/status.ts";
 import { setUpTimeline } from "../panels/timeline.ts";
 import { complain } from "../panels/toast.ts";
 import { setUpWaypoints } from "../panels/waypoints.ts";
-import { Viewer } from "../scene/viewer.ts";
+import { Viewport } from "../scene/viewport.ts";
 import { stageName } from "../service.ts";
 
-const feed = new Feed(), canvas = byId<HTMLCanvasElement>("view");
-const viewer = new Viewer(canvas, byId("paper"), "dashboard", feed), player = new Player(feed, viewer);
+const feed = new FeedClient(), canvas = byId<HTMLCanvasElement>("view");
+const viewer = new Viewport(canvas, byId("paper"), "dashboard", feed), player = new TakePlayer(feed, viewer);
 if (!viewer.canDraw) {
   complain("This browser gives no WebGL 2, so no 3D: turn on its hardware acceleration, or view 2D cut-outs.");
 }

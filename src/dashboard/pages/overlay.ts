@@ -1,9 +1,9 @@
 // The stage and nothing else, on a transparent page. It shows no errors, since an audience may be watching.
 import { byId } from "../dom.ts";
-import { Feed } from "../feed.ts";
-import { Viewer } from "../scene/viewer.ts";
+import { FeedClient } from "../feed.ts";
+import { Viewport } from "../scene/viewport.ts";
 
-const feed = new Feed(), viewer = new Viewer(byId("view"), byId("paper"), "overlay", feed);
+const feed = new FeedClient(), viewer = new Viewport(byId("view"), byId("paper"), "overlay", feed);
 feed.on("camera", (state) => viewer.obey(state));
 feed.on("connection", (connection) => connection.state === "refused" && console.error(connection.detail));
 feed.start();

@@ -1,5 +1,5 @@
 // A rig's mapping report, as a menu of nodes for each humanoid bone.
-import { HUMAN_BONES, type HumanBone } from "../../rig/humanoid.ts";
+import { HUMAN_BONES, type HumanBone } from "../../pose/humanoid.ts";
 import type { FoundBy, RigReport } from "../../rig/report.ts";
 import { byId, type Choice, element, setChoices, setText } from "../dom.ts";
 

@@ -1,11 +1,11 @@
 // The camera's controls, and who is in charge of it: this page, or a director elsewhere.
 import type { CameraState } from "../../motion/orbit-camera.ts";
-import type { BodyBone } from "../../rig/humanoid.ts";
+import type { BodyBone } from "../../pose/humanoid.ts";
 import type { SceneInput } from "../../stage/scene/schema.ts";
 import { byId, type Choice, setChoices, setText } from "../dom.ts";
-import type { Feed } from "../feed.ts";
+import type { FeedClient } from "../feed.ts";
 import { type CameraMove, listenToCameraInput } from "../scene/camera-input.ts";
-import type { Viewer } from "../scene/viewer.ts";
+import type { Viewport } from "../scene/viewport.ts";
 import { send, stagePath } from "../service.ts";
 import { personLabel } from "./settings.ts";
 import { attempt } from "./toast.ts";
@@ -39,7 +39,7 @@ class Publisher {
   }
 }
 
-export function setUpCamera(canvas: HTMLCanvasElement, feed: Feed, viewer: Viewer): void {
+export function setUpCamera(canvas: HTMLCanvasElement, feed: FeedClient, viewer: Viewport): void {
   const [direct, obey, turn, lens, height] = ["direct", "obey", "camera-turn", "lens", "camera-height"]
     .map((id) => byId<HTMLInputElement>(id));
   const bone = byId<HTMLSelectElement>("camera-bone"), person = byId<HTMLSelectElement>("camera-person");

@@ -1,12 +1,12 @@
 // Files that are dropped on the page or chosen with a button.
 import { PosewireError } from "../../errors.ts";
 import { byId } from "../dom.ts";
-import type { Player } from "./player.ts";
+import type { TakePlayer } from "./player.ts";
 import { wear } from "./rig.ts";
 import { looksLikeScene, openScene } from "./scenes.ts";
 import { attempt } from "./toast.ts";
 
-async function open(file: File, player: Player): Promise<void> {
+async function open(file: File, player: TakePlayer): Promise<void> {
   const start = await file.slice(0, 64).text();
   if (/\.(vrm|glb|gltf|bvh|fbx)$/i.test(file.name) || /^(glTF|\s*HIERARCHY)/.test(start)) return await wear(file);
   if (await looksLikeScene(file)) return await openScene(file);
@@ -31,7 +31,7 @@ function chooser(buttonId: string, inputId: string, use: (file: File) => Promise
   };
 }
 
-export function setUpFiles(player: Player): void {
+export function setUpFiles(player: TakePlayer): void {
   chooser("choose-model", "model-file", wear);
   chooser("choose-scene", "scene-file", openScene);
   chooser("choose-recording", "recording-file", (file) => player.open(file));

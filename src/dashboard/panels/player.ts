@@ -3,8 +3,8 @@ import type { PoseDocument } from "../../retarget/document.ts";
 import type { Cast } from "../../stage/protocol.ts";
 import { momentAt } from "../blend.ts";
 import { byId, download, element, setText } from "../dom.ts";
-import type { Feed } from "../feed.ts";
-import type { Viewer } from "../scene/viewer.ts";
+import type { FeedClient } from "../feed.ts";
+import type { Viewport } from "../scene/viewport.ts";
 import { request } from "../service.ts";
 import { saveExport } from "./export.ts";
 import { attempt } from "./toast.ts";
@@ -40,8 +40,8 @@ function retargetQuery({ settings: { rig, mirror, solver, raw, smoothing, root, 
   return String(new URLSearchParams(Object.entries(options).map(([name, value]) => [name, String(value)])));
 }
 
-export class Player {
-  readonly #viewer: Viewer;
+export class TakePlayer {
+  readonly #viewer: Viewport;
   readonly #scrub = byId<HTMLInputElement>("scrub");
   #cast: Cast | undefined;
   #take: Take | undefined;
@@ -50,7 +50,7 @@ export class Player {
   #seconds = 0;
   #playing = false;
 
-  constructor(feed: Feed, viewer: Viewer) {
+  constructor(feed: FeedClient, viewer: Viewport) {
     this.#viewer = viewer;
     feed.on("cast", (cast) => {
       const inputs = (of?: Cast): string => of ? JSON.stringify([retargetQuery(of), of.skeleton, of.models]) : "";

@@ -1,15 +1,15 @@
 // Recording the stage, and the recordings that the service keeps.
 import type { RecordingInfo, StageStatus } from "../../stage/protocol.ts";
 import { byId, download, element, setText } from "../dom.ts";
-import type { Feed } from "../feed.ts";
+import type { FeedClient } from "../feed.ts";
 import { getJson, request, send, stagePath } from "../service.ts";
-import type { Player } from "./player.ts";
+import type { TakePlayer } from "./player.ts";
 import { attempt } from "./toast.ts";
 
 const sizeText = (bytes: number): string =>
   bytes < 1e6 ? `${Math.ceil(bytes / 1e3)} kB` : `${(bytes / 1e6).toFixed(1)} MB`;
 
-export function setUpRecordings(feed: Feed, player: Player): void {
+export function setUpRecordings(feed: FeedClient, player: TakePlayer): void {
   let status: StageStatus | undefined, listed = "";
 
   function row({ name, url, bytes, active }: RecordingInfo): HTMLElement {

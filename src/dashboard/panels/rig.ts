@@ -1,10 +1,10 @@
 // Wearing a model, and correcting how its bones were found.
 import { PosewireError } from "../../errors.ts";
-import type { HumanBone } from "../../rig/humanoid.ts";
+import type { HumanBone } from "../../pose/humanoid.ts";
 import type { RigReport } from "../../rig/report.ts";
 import { type BoneOverrides, DEFAULT_RIG, type ModelLink } from "../../stage/protocol.ts";
 import { byId, messageOf, setText } from "../dom.ts";
-import type { Feed } from "../feed.ts";
+import type { FeedClient } from "../feed.ts";
 import { getJson, request, rigPath, send, stagePath } from "../service.ts";
 import { type Correction, type Picking, showBonePicker } from "./bone-picker.ts";
 import { attempt } from "./toast.ts";
@@ -47,9 +47,9 @@ function pickForStored({ name, model, boneMap, report }: StoredRig): void {
 
 /** The service keeps nothing of a rig that it refuses, so the page reads the file for itself to list its nodes. */
 async function reportOfRefused(file: File, boneMap: BoneOverrides): Promise<RigReport> {
-  const { loadRig, MissingBonesError } = await import("../../rig/load.ts");
+  const { readRig, MissingBonesError } = await import("../../rig/load.ts");
   try {
-    return loadRig(new Uint8Array(await file.arrayBuffer()), { name: rigNameOf(file), boneMap }).report;
+    return readRig(new Uint8Array(await file.arrayBuffer()), { name: rigNameOf(file), boneMap }).report;
   } catch (error) {
     if (error instanceof MissingBonesError) return error.report;
     throw error;
@@ -70,7 +70,7 @@ export async function wear(file: File, boneMap: BoneOverrides = {}): Promise<voi
   }
 }
 
-export function setUpRig(feed: Feed): void {
+export function setUpRig(feed: FeedClient): void {
   let worn = DEFAULT_RIG;
   byId("mapping-open").onclick = () => attempt(async () => pickForStored(await getJson(rigPath(worn))));
   feed.on("cast", async ({ rig }) => {

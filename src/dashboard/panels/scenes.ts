@@ -2,8 +2,8 @@
 import type { SceneInput } from "../../stage/scene/schema.ts";
 import { type Direction, putScene } from "../direction.ts";
 import { byId, type Choice, download, messageOf, setChoices, setText } from "../dom.ts";
-import type { Feed } from "../feed.ts";
-import type { Viewer } from "../scene/viewer.ts";
+import type { FeedClient } from "../feed.ts";
+import type { Viewport } from "../scene/viewport.ts";
 import { getJson } from "../service.ts";
 import { attempt } from "./toast.ts";
 
@@ -27,7 +27,7 @@ export async function openScene(file: File): Promise<void> {
   }
 }
 
-export function setUpScenes(feed: Feed, direction: Direction, viewer: Viewer): void {
+export function setUpScenes(feed: FeedClient, direction: Direction, viewer: Viewport): void {
   const choice = byId<HTMLSelectElement>("scene-choice"), view = byId<HTMLSelectElement>("scene-view");
   const [save, restart] = ["scene-download", "scene-restart"].map((id) => byId<HTMLButtonElement>(id));
   let examples: { name: string; scene: SceneInput }[] = [];

@@ -1,14 +1,14 @@
 // The stage's settings. The controls show what the service last said, so every open dashboard agrees.
 import type { RigSummary, StageSettings, StageSettingsPatch } from "../../stage/protocol.ts";
 import { byId, type Choice, element, setChoices, setText } from "../dom.ts";
-import type { Feed } from "../feed.ts";
+import type { FeedClient } from "../feed.ts";
 import { getJson, send, stagePath } from "../service.ts";
 import { attempt } from "./toast.ts";
 
 /** Tracking ids have 17 digits and differ only in the last few. */
 export const personLabel = (id: string): string => `Person ${id.length > 8 ? `…${id.slice(-4)}` : id}`;
 
-export function setUpSettings(feed: Feed): void {
+export function setUpSettings(feed: FeedClient): void {
   const mirror = byId<HTMLInputElement>("mirror"), raw = byId<HTMLInputElement>("raw");
   const smoothing = byId<HTMLInputElement>("smoothing"), rig = byId<HTMLSelectElement>("rig");
   const [solver, root, follow] = ["solver", "root", "follow"].map((id) => byId<HTMLSelectElement>(id));

@@ -1,13 +1,13 @@
 // What the stage is doing, how fast, and what to do when it is doing nothing.
 import { DEFAULT_STAGE, type StageStatus } from "../../stage/protocol.ts";
 import { byId, element, setText, withCode } from "../dom.ts";
-import type { Connection, Feed } from "../feed.ts";
-import type { Viewer } from "../scene/viewer.ts";
+import type { FeedClient, FeedState } from "../feed.ts";
+import type { Viewport } from "../scene/viewport.ts";
 import { measureClockOffset, stageName } from "../service.ts";
 
 type Summary = readonly [tone: "good" | "waiting" | "bad", label: string, advice?: string];
 
-function summarize(connection: Connection, status: StageStatus | undefined, hasScene: boolean): Summary {
+function summarize(connection: FeedState, status: StageStatus | undefined, hasScene: boolean): Summary {
   if (connection.state === "refused") return ["bad", "Refused", connection.detail];
   if (connection.state === "lost") {
     return ["bad", "Service unreachable", "Start it again with `deno task start`. This page reconnects by itself."];
@@ -41,8 +41,8 @@ function describeFloor({ source, plane }: StageStatus["floor"]): string {
   return `${source === "sensor" ? "seen" : "estimated"}, ${plane[3].toFixed(2)} m below the sensor`;
 }
 
-export function setUpStatus(feed: Feed, viewer: Viewer): void {
-  let connection: Connection = { state: "connecting" }, status: StageStatus | undefined;
+export function setUpStatus(feed: FeedClient, viewer: Viewport): void {
+  let connection: FeedState = { state: "connecting" }, status: StageStatus | undefined;
   let clockOffset = 0, delays: number[] = [], shown = "", hasScene = false;
 
   function render(): void {

@@ -3,7 +3,7 @@ import type { SceneEvent } from "../../retarget/document.ts";
 import type { CommandInput } from "../../stage/scene/schema.ts";
 import { type Direction, latestOnly } from "../direction.ts";
 import { byId, element, setText } from "../dom.ts";
-import type { Feed } from "../feed.ts";
+import type { FeedClient } from "../feed.ts";
 import { clockText } from "./player.ts";
 import { attempt } from "./toast.ts";
 
@@ -36,7 +36,7 @@ function commandMark(command: CommandInput): Mark {
   return { time: command.at ?? 0, kind: "command", text: `${command.id}: ${command.do} ${what}` };
 }
 
-export function setUpTimeline(feed: Feed, direction: Direction): void {
+export function setUpTimeline(feed: FeedClient, direction: Direction): void {
   const scrub = byId<HTMLInputElement>("scene-scrub"), seen = new Map<string, Mark>();
   let paused = false, held = false, start = 0, span = USUAL_SPAN, drawn = "";
   const placeOf = ({ time, kind }: Mark): string => `${kind} ${Math.round(PLACES * (time - start) / span)}`;

@@ -6,7 +6,7 @@ import type { Path } from "../../motion/paths/schema.ts";
 import type { Direction } from "../direction.ts";
 import { byId, element, setChoices } from "../dom.ts";
 import { Trail } from "../scene/trail.ts";
-import type { Viewer } from "../scene/viewer.ts";
+import type { Viewport } from "../scene/viewport.ts";
 import { attempt } from "./toast.ts";
 
 /** Metres that an arrow key moves a waypoint. */
@@ -27,7 +27,7 @@ function tangentsOf({ points, closed }: Path): [number, number, number][] {
   });
 }
 
-export function setUpWaypoints(direction: Direction, viewer: Viewer): void {
+export function setUpWaypoints(direction: Direction, viewer: Viewport): void {
   const layer = byId("waypoints"), curve = byId<HTMLSelectElement>("path-curve");
   const player = byId<HTMLSelectElement>("mixer-player"), { studio } = viewer;
   const trails = new Map<string, Trail>();

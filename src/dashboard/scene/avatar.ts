@@ -4,9 +4,9 @@ import { clamp } from "../../math/scalar.ts";
 import type { Vec3 } from "../../math/vec3.ts";
 import type { CameraStep, Capsule } from "../../motion/orbit-camera.ts";
 import type { Pose, RigDescription } from "../../retarget/document.ts";
-import { BONE_PARENTS, type HumanBone, SIDES } from "../../rig/humanoid.ts";
-import { type Actor, type Body, castShadows } from "./body.ts";
-import { ADULT, type Stature } from "./stature.ts";
+import { BONE_PARENTS, type HumanBone, SIDES } from "../../pose/humanoid.ts";
+import { type Actor, castShadows, type CharacterMesh } from "./character-mesh.ts";
+import { ADULT, type RigSize } from "./rig-size.ts";
 
 /** What the camera keeps out of, besides the head: two joints, and a radius in metres for an adult. */
 const SOLIDS: readonly (readonly [HumanBone, HumanBone, number])[] = [
@@ -35,7 +35,7 @@ export class Avatar implements Actor {
   readonly #skull: { centre: THREE.Vector3; radius: number };
   #stretched = false;
 
-  constructor(readonly rig: RigDescription, readonly stature: Stature, readonly body: Body) {
+  constructor(readonly rig: RigDescription, readonly stature: RigSize, readonly body: CharacterMesh) {
     rig.skeleton.forEach(({ humanoid }, i) => humanoid && this.#bones.set(humanoid, body.nodes[i]));
     castShadows(body.root);
     this.object.quaternion.set(...stature.upright);

@@ -1,5 +1,5 @@
 // Keys, mouse, wheel and touch, turned into moves of the orbit camera.
-import type { Viewer } from "./viewer.ts";
+import type { Viewport } from "./viewport.ts";
 
 /** Degrees of orbit for a drag as long as the picture is high. */
 const DRAG_DEGREES = 200;
@@ -21,7 +21,7 @@ const KEYS: Readonly<Record<string, readonly [axis: "yaw" | "pitch" | "zoom", si
 /** `orbit` leaves the camera aimed where it was; `reframe` changes what is in the picture. */
 export type CameraMove = "orbit" | "reframe" | "reset";
 
-function listenToKeys(viewer: Viewer, onMove: (move: CameraMove) => void): void {
+function listenToKeys(viewer: Viewport, onMove: (move: CameraMove) => void): void {
   const down = new Set<string>();
   // Time is counted from the events and not from the frames, so a tap between two slow frames still moves the camera.
   let heldMs = { yaw: 0, pitch: 0, zoom: 0 }, countedTo = performance.now();
@@ -54,7 +54,7 @@ function listenToKeys(viewer: Viewer, onMove: (move: CameraMove) => void): void 
   addEventListener("blur", () => down.clear());
 }
 
-function listenToPointers(canvas: HTMLCanvasElement, { camera }: Viewer, onMove: (move: CameraMove) => void): void {
+function listenToPointers(canvas: HTMLCanvasElement, { camera }: Viewport, onMove: (move: CameraMove) => void): void {
   const pointers = new Map<number, PointerEvent>();
   canvas.addEventListener("pointerdown", (event) => {
     canvas.setPointerCapture(event.pointerId);
@@ -94,7 +94,7 @@ function listenToPointers(canvas: HTMLCanvasElement, { camera }: Viewer, onMove:
 /** `onMove` is told before each move is made. */
 export function listenToCameraInput(
   canvas: HTMLCanvasElement,
-  viewer: Viewer,
+  viewer: Viewport,
   onMove: (move: CameraMove) => void,
 ): void {
   listenToKeys(viewer, onMove);

@@ -7,12 +7,12 @@ import type { ModelLink } from "../../stage/protocol.ts";
 import { messageOf } from "../dom.ts";
 import { request } from "../service.ts";
 import { Avatar } from "./avatar.ts";
-import type { Actor, Body } from "./body.ts";
+import type { Actor, CharacterMesh } from "./character-mesh.ts";
 import { coarseLook, fineLook } from "./figure-looks.ts";
 import { buildFigure } from "./figure.ts";
 import { buildShapes, Prop } from "./prop.ts";
 import type { Playback } from "./playback.ts";
-import { measureStature } from "./stature.ts";
+import { measureStature } from "./rig-size.ts";
 import { InstancedSkinnedMesh } from "./instanced-skinned-mesh.ts";
 
 /** A character's id has no slash, and that of a crowd's member has. What a member holds is part of the crowd. */
@@ -101,7 +101,7 @@ class Wardrobe {
     return new Avatar(rig, stature, body ?? buildFigure(rig.skeleton, stature, look));
   }
 
-  async #loadModel(): Promise<Body | undefined> {
+  async #loadModel(): Promise<CharacterMesh | undefined> {
     const { model, rig } = this.costume;
     if (!model || this.fault || !["gltf", "vrm0", "vrm1"].includes(model.format)) return undefined;
     try {

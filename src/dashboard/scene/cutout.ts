@@ -5,14 +5,14 @@ import type { Vec3 } from "../../math/vec3.ts";
 import { HUMANOID_CUTOUT } from "../../motion/parts-humanoid.ts";
 import { type Cutout, type Part, type Shape, type Slot, splitParts } from "../../motion/parts.ts";
 import type { Pose } from "../../retarget/document.ts";
-import type { HumanBone } from "../../rig/humanoid.ts";
+import type { HumanBone } from "../../pose/humanoid.ts";
 import { Avatar } from "./avatar.ts";
 import { coarseLook } from "./figure-looks.ts";
 import { buildFigure } from "./figure.ts";
 import { lips } from "./mouth.ts";
 import { buildShapes, Prop, UNPAINTED } from "./prop.ts";
 import type { Playback } from "./playback.ts";
-import { measureStature } from "./stature.ts";
+import { measureStature } from "./rig-size.ts";
 
 /** Metres. */
 const OUTLINE = 0.007, HEADROOM = 2.15, ELBOW_ROOM = 1;

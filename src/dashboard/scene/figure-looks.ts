@@ -4,15 +4,15 @@ import { mergeGeometries } from "three/addons/utils/BufferGeometryUtils.js";
 import type { Vec3 } from "../../math/vec3.ts";
 import { HUMANOID_CUTOUT } from "../../motion/parts-humanoid.ts";
 import { builtInRig } from "../../rig/built-in.ts";
-import type { HumanBone } from "../../rig/humanoid.ts";
+import type { HumanBone } from "../../pose/humanoid.ts";
 import { mannequinMesh } from "../../rig/mannequin-mesh/mesh.ts";
 import { worldTransforms } from "../../rig/rig.ts";
 import { solidOf } from "./prop.ts";
 
-export const mannequin = builtInRig("mannequin")!;
-const mannequinWorld = worldTransforms(mannequin.nodes);
+export const MANNEQUIN_RIG = builtInRig("mannequin")!;
+const mannequinWorld = worldTransforms(MANNEQUIN_RIG.nodes);
 /** Where the mannequin has a joint at rest. */
-export const own = (bone: HumanBone): Vec3 => mannequinWorld[mannequin.bones[bone]!].position;
+export const own = (bone: HumanBone): Vec3 => mannequinWorld[MANNEQUIN_RIG.bones[bone]!].position;
 
 type Look = readonly [THREE.BufferGeometry, THREE.Material | THREE.Material[]];
 let fine: Look | undefined, coarse: Look | undefined;
@@ -47,7 +47,7 @@ export function coarseLook(): Look {
     return part.translate(...own(bone as HumanBone))
       .setAttribute("color", everywhere(new THREE.Color(color).toArray()))
       .setAttribute("dyed", everywhere([Number(/sleeve|belly|chest|shoulders/.test(name))]))
-      .setAttribute("skinIndex", everywhere([mannequin.bones[bone as HumanBone]!, 0, 0, 0]))
+      .setAttribute("skinIndex", everywhere([MANNEQUIN_RIG.bones[bone as HumanBone]!, 0, 0, 0]))
       .setAttribute("skinWeight", everywhere([1, 0, 0, 0]));
   });
   return coarse = [mergeGeometries(parts), new THREE.MeshLambertMaterial({ vertexColors: true })];

@@ -3,11 +3,11 @@ import * as THREE from "three";
 import * as vec3 from "../../math/vec3.ts";
 import type { Vec3 } from "../../math/vec3.ts";
 import type { Pose, SkeletonNode } from "../../retarget/document.ts";
-import { BONE_PARENTS, HUMAN_BONES, type HumanBone } from "../../rig/humanoid.ts";
-import { type Body, buildBones } from "./body.ts";
-import { fineLook, mannequin, own } from "./figure-looks.ts";
+import { BONE_PARENTS, HUMAN_BONES, type HumanBone } from "../../pose/humanoid.ts";
+import { buildBones, type CharacterMesh } from "./character-mesh.ts";
+import { fineLook, MANNEQUIN_RIG, own } from "./figure-looks.ts";
 import { Mouth } from "./mouth.ts";
-import { ADULT, type Stature } from "./stature.ts";
+import { ADULT, type RigSize } from "./rig-size.ts";
 
 /** How many sets of proportions a figure keeps its fit for. A crowd's members share one figure. */
 const MAX_FITS = 1024;
@@ -37,7 +37,7 @@ function laidOn(from: Segment, to: Segment, girth: number, width = girth): THREE
 }
 
 /** For each bone, the matrix that takes the mannequin's part to where the rig has that part at rest. */
-function fits({ joints, height, floor }: Stature): Map<HumanBone, THREE.Matrix4> {
+function fits({ joints, height, floor }: RigSize): Map<HumanBone, THREE.Matrix4> {
   const girth = height / ADULT.height, theirs = (bone: HumanBone): Vec3 => joints[bone]!;
   const trunkOf = (at: typeof own): Segment => [
     vec3.lerp(at("leftUpperLeg"), at("rightUpperLeg"), 0.5),
@@ -79,7 +79,7 @@ function fits({ joints, height, floor }: Stature): Map<HumanBone, THREE.Matrix4>
 /** For each of the mannequin's nodes, the matrix from its mesh at rest to the bone that carries that part. */
 function inverseBinds(
   skeleton: readonly SkeletonNode[],
-  stature: Stature,
+  stature: RigSize,
   carriers: readonly number[],
   translations: Pose["translations"],
 ): THREE.Matrix4[] {
@@ -88,32 +88,32 @@ function inverseBinds(
   );
   const toStage = new THREE.Matrix4().makeRotationFromQuaternion(new THREE.Quaternion(...stature.upright))
     .scale(new THREE.Vector3().setScalar(stature.unit));
-  const world = nodes.map(({ matrixWorld }) => matrixWorld.premultiply(toStage)), joints: Stature["joints"] = {};
+  const world = nodes.map(({ matrixWorld }) => matrixWorld.premultiply(toStage)), joints: RigSize["joints"] = {};
   skeleton.forEach(({ humanoid }, i) => humanoid && (joints[humanoid] = vec3.read(world[i].elements, 12)));
   const floor = stature.floor + joints.leftFoot![1] - stature.joints.leftFoot![1];
   // Girth changes by less than height does.
   const height = stature.height * ((joints.head![1] - floor) / (stature.joints.head![1] - stature.floor)) ** 0.6;
 
-  const inverses = mannequin.nodes.map(() => new THREE.Matrix4());
+  const inverses = MANNEQUIN_RIG.nodes.map(() => new THREE.Matrix4());
   for (const [bone, fit] of fits({ ...stature, joints, floor, height })) {
-    const joint = mannequin.bones[bone]!;
+    const joint = MANNEQUIN_RIG.bones[bone]!;
     inverses[joint].copy(world[carriers[joint]]).invert().multiply(fit);
   }
   return inverses;
 }
 
-export interface Figure extends Body {
+export interface Figure extends CharacterMesh {
   /** From metres about the mannequin's joint, along its axes at rest, to the stage. */
   partMatrix(bone: HumanBone): THREE.Matrix4;
 }
 
-export function buildFigure(skeleton: readonly SkeletonNode[], stature: Stature, look = fineLook): Figure {
-  const { root, nodes } = buildBones(skeleton), carriers = mannequin.nodes.map(() => 0);
+export function buildFigure(skeleton: readonly SkeletonNode[], stature: RigSize, look = fineLook): Figure {
+  const { root, nodes } = buildBones(skeleton), carriers = MANNEQUIN_RIG.nodes.map(() => 0);
   const carrier = (bone: HumanBone): number => {
     const entry = skeleton.findIndex(({ humanoid }) => humanoid === bone);
     return entry < 0 ? carrier(BONE_PARENTS[bone]!) : entry;
   };
-  for (const bone of HUMAN_BONES) carriers[mannequin.bones[bone]!] = carrier(bone);
+  for (const bone of HUMAN_BONES) carriers[MANNEQUIN_RIG.bones[bone]!] = carrier(bone);
 
   // The fit goes into the inverse bind matrices, so that every figure draws the same vertices.
   const bones = carriers.map((entry) => nodes[entry]), inverses = carriers.map(() => new THREE.Matrix4());
@@ -125,7 +125,7 @@ export function buildFigure(skeleton: readonly SkeletonNode[], stature: Stature,
   const mouth = look === fineLook ? new Mouth() : undefined;
   if (mouth) nodes[carrier("head")].add(mouth.mesh);
   const inBone = (bone: HumanBone): THREE.Matrix4 =>
-    new THREE.Matrix4().makeTranslation(...own(bone)).premultiply(inverses[mannequin.bones[bone]!]);
+    new THREE.Matrix4().makeTranslation(...own(bone)).premultiply(inverses[MANNEQUIN_RIG.bones[bone]!]);
 
   const known = new Map<string, THREE.Matrix4[]>();
   let worn: string | undefined;
@@ -147,7 +147,7 @@ export function buildFigure(skeleton: readonly SkeletonNode[], stature: Stature,
     nodes,
     stretch,
     express: (values) => mouth?.shape(values),
-    partMatrix: (bone) => inBone(bone).premultiply(bones[mannequin.bones[bone]!].matrixWorld),
+    partMatrix: (bone) => inBone(bone).premultiply(bones[MANNEQUIN_RIG.bones[bone]!].matrixWorld),
     dispose(): void {
       mesh.skeleton.dispose();
       mouth?.mesh.geometry.dispose();

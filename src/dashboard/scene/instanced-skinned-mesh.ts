@@ -2,7 +2,7 @@
 // joints' matrices go into a texture, from which the vertex shader skins each instance.
 import * as THREE from "three";
 import type { Pose } from "../../retarget/document.ts";
-import type { Actor } from "./body.ts";
+import type { Actor } from "./character-mesh.ts";
 
 /** In texels, four to a matrix. Every WebGL 2 allows this width. */
 const WIDTH = 2048;

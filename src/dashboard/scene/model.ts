@@ -4,7 +4,7 @@ import * as THREE from "three";
 import { MeshoptDecoder } from "three/addons/libs/meshopt_decoder.module.js";
 import { type GLTF, GLTFLoader } from "three/addons/loaders/GLTFLoader.js";
 import type { Pose, SkeletonNode } from "../../retarget/document.ts";
-import type { Body } from "./body.ts";
+import type { CharacterMesh } from "./character-mesh.ts";
 
 /** Hair is thrown about by a longer step than this, in seconds. */
 const LONGEST_SPRING_STEP = 1 / 20;
@@ -32,7 +32,11 @@ async function parse(bytes: ArrayBuffer, asVrm: boolean): Promise<GLTF> {
 }
 
 /** Rejects, with a clause that says why, if there is no mesh to show. */
-export async function loadModel(bytes: ArrayBuffer, skeleton: readonly SkeletonNode[], asVrm: boolean): Promise<Body> {
+export async function loadModel(
+  bytes: ArrayBuffer,
+  skeleton: readonly SkeletonNode[],
+  asVrm: boolean,
+): Promise<CharacterMesh> {
   const gltf = await parse(bytes, asVrm);
   const nodes: THREE.Object3D[] = await Promise.all(
     skeleton.map(({ node }) => gltf.parser.getDependency("node", node!)),

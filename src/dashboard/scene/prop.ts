@@ -3,7 +3,7 @@ import * as THREE from "three";
 import { DEGREE } from "../../math/scalar.ts";
 import type { Shape, Slot } from "../../motion/parts.ts";
 import type { Pose, RigDescription, SkeletonNode } from "../../retarget/document.ts";
-import { type Actor, type Body, buildBones, castShadows } from "./body.ts";
+import { type Actor, buildBones, castShadows, type CharacterMesh } from "./character-mesh.ts";
 
 export const UNPAINTED = "#c9ced8";
 
@@ -21,7 +21,7 @@ export function solidOf(shape: Shape, sides: number): THREE.BufferGeometry {
     .translate(...from.addScaledVector(along, 0.5).toArray());
 }
 
-export function buildShapes(skeleton: readonly SkeletonNode[], slots: readonly Slot[]): Body {
+export function buildShapes(skeleton: readonly SkeletonNode[], slots: readonly Slot[]): CharacterMesh {
   const { root, nodes } = buildBones(skeleton);
   const meshes = slots.flatMap(({ name, bone, shape, color = UNPAINTED }) => {
     if (!shape) return [];
@@ -37,7 +37,7 @@ export function buildShapes(skeleton: readonly SkeletonNode[], slots: readonly S
 export class Prop implements Actor {
   readonly object = new THREE.Group();
 
-  constructor(readonly rig: RigDescription, readonly body: Body) {
+  constructor(readonly rig: RigDescription, readonly body: CharacterMesh) {
     castShadows(body.root);
     this.object.add(body.root);
   }

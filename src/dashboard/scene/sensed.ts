@@ -3,7 +3,7 @@ import * as THREE from "three";
 import { Joint, JOINT_PARENTS } from "../../capture/joints.ts";
 import type { SensedSkeleton } from "../../stage/protocol.ts";
 import type { Avatar } from "./avatar.ts";
-import { ADULT } from "./stature.ts";
+import { ADULT } from "./rig-size.ts";
 
 /** Not tracked, inferred and tracked. The legend in stage.css has the same three. */
 const COLOURS = [0xff5c72, 0xffc247, 0x45dcc0].map((hex) => new THREE.Color(hex));

@@ -1,5 +1,5 @@
 import { clamp } from "../../math/scalar.ts";
-import type { Track } from "../track.ts";
+import type { KeyBuffer } from "../key-buffer.ts";
 import type { GltfBuilder } from "./builder.ts";
 
 const NAME = "Posewire";
@@ -11,7 +11,7 @@ export class Animation {
   readonly #gltf: GltfBuilder;
   readonly #channels: object[] = [];
   readonly #samplers: object[] = [];
-  readonly #inputs = new Map<Track, number>();
+  readonly #inputs = new Map<KeyBuffer, number>();
   /** The first and the last moment, for what never changes. */
   readonly #ends: readonly number[];
   #endsInput: number | undefined;
@@ -26,12 +26,12 @@ export class Animation {
     this.#ends = duration > 0 ? [0, Math.fround(duration)] : [0];
   }
 
-  add(node: number, path: Path, times: Track, keys: Track): void {
+  add(node: number, path: Path, times: KeyBuffer, keys: KeyBuffer): void {
     this.#addKeys(node, path, times, keys, keys.width, (block) => block);
   }
 
   /** Keys a node's X translation with weights from 0 to 1. */
-  addWeights(node: number, times: Track, weights: Track): void {
+  addWeights(node: number, times: KeyBuffer, weights: KeyBuffer): void {
     this.#addKeys(node, "translation", times, weights, 3, (block) => {
       const vectors = new Float32Array(3 * block.length);
       block.forEach((weight, key) => vectors[3 * key] = clamp(weight, 0, 1));
@@ -49,8 +49,8 @@ export class Animation {
   #addKeys(
     node: number,
     path: Path,
-    times: Track,
-    keys: Track,
+    times: KeyBuffer,
+    keys: KeyBuffer,
     width: number,
     encode: (block: Float32Array) => Float32Array,
   ): void {
@@ -63,7 +63,7 @@ export class Animation {
     const holds = !this.#reachesEnd && times.last[0] < duration, count = keys.count + Number(holds);
     this.#reachesEnd = true;
     function* blocks(
-      track: Track,
+      track: KeyBuffer,
       end: Float32Array,
       change = (block: Float32Array) => block,
     ): Generator<Float32Array> {

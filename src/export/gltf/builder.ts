@@ -1,7 +1,7 @@
 // Adds to a glTF document and writes it as a GLB. It only ever appends, so every index in the document keeps its
 // meaning, even inside extensions that nobody here knows.
 import { PosewireError } from "../../errors.ts";
-import type { Entry, Gltf, GltfNode, ListName } from "./json.ts";
+import type { Gltf, GltfEntry, GltfNode, ListName } from "./json.ts";
 import { BIN_CHUNK, type Model, padded } from "./model.ts";
 
 const MAGIC = 0x46546c67, JSON_CHUNK = 0x4e4f534a;
@@ -31,7 +31,7 @@ export class GltfBuilder {
   }
 
   /** The scene that a viewer shows. */
-  get scene(): Entry<"scenes"> {
+  get scene(): GltfEntry<"scenes"> {
     const { scene = 0, scenes } = this.json;
     if (scenes?.[scene]) return scenes[scene];
     this.json.scene = this.add("scenes", {});
@@ -43,8 +43,8 @@ export class GltfBuilder {
   }
 
   /** Returns the entry's index. */
-  add<Name extends ListName>(list: Name, entry: Entry<Name>): number {
-    return ((this.json[list] ??= []) as Entry<Name>[]).push(entry) - 1;
+  add<Name extends ListName>(list: Name, entry: GltfEntry<Name>): number {
+    return ((this.json[list] ??= []) as GltfEntry<Name>[]).push(entry) - 1;
   }
 
   addRoot(node: GltfNode): number {

@@ -55,8 +55,8 @@ export type ListName =
   | "scenes" | "nodes" | "skins" | "meshes" | "materials" | "textures" | "samplers" | "images" | "accessors"
   | "bufferViews" | "buffers" | "animations";
 
-export type Entry<Name extends ListName> = NonNullable<Gltf[Name]>[number];
-export type GltfNode = Entry<"nodes">;
+export type GltfEntry<Name extends ListName> = NonNullable<Gltf[Name]>[number];
+export type GltfNode = GltfEntry<"nodes">;
 
 /** The objects that an entry's extensions hold. */
 export function extensionsOf({ extensions = {} }: { extensions?: object }): Record<string, unknown>[] {

@@ -4,7 +4,7 @@ import * as quat from "../../math/quat.ts";
 import type { Quat } from "../../math/quat.ts";
 import * as vec3 from "../../math/vec3.ts";
 import type { Vec3 } from "../../math/vec3.ts";
-import type { HumanBone } from "../../rig/humanoid.ts";
+import type { HumanBone } from "../../pose/humanoid.ts";
 import { type Rig, worldTransforms } from "../../rig/rig.ts";
 import { spaceOf } from "../../rig/skeleton.ts";
 import { TPose } from "../../rig/t-pose.ts";

@@ -4,7 +4,7 @@ import * as vec3 from "../../math/vec3.ts";
 import type { Quat } from "../../math/quat.ts";
 import type { Vec3 } from "../../math/vec3.ts";
 import type { Pose, Root } from "../../retarget/document.ts";
-import { HUMAN_BONES } from "../../rig/humanoid.ts";
+import { HUMAN_BONES } from "../../pose/humanoid.ts";
 import type { Rig } from "../../rig/rig.ts";
 import { describeRig, type Space, type SpaceMap, spaceOf } from "../../rig/skeleton.ts";
 import { TPose } from "../../rig/t-pose.ts";

@@ -3,7 +3,7 @@ import { PosewireError, quote } from "../../errors.ts";
 import * as quat from "../../math/quat.ts";
 import { DEGREE } from "../../math/scalar.ts";
 import * as vec3 from "../../math/vec3.ts";
-import { BODY_BONES, HUMAN_BONES } from "../../rig/humanoid.ts";
+import { BODY_BONES, HUMAN_BONES } from "../../pose/humanoid.ts";
 import {
   type Clip,
   type ClipPose,

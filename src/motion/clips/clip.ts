@@ -5,7 +5,7 @@ import type { Quat } from "../../math/quat.ts";
 import { clamp } from "../../math/scalar.ts";
 import * as vec3 from "../../math/vec3.ts";
 import type { Vec3 } from "../../math/vec3.ts";
-import { BONE_PARENTS, HUMAN_BONES, type HumanBone } from "../../rig/humanoid.ts";
+import { BONE_PARENTS, HUMAN_BONES, type HumanBone } from "../../pose/humanoid.ts";
 
 /** A key, as offsets in floats: the root's x, y, z, one float of padding, then a quaternion per bone. */
 export const KEY_ROOT = 0;

@@ -3,7 +3,7 @@ import { z } from "zod";
 import { parseOrRefuse } from "../../errors.ts";
 import * as quat from "../../math/quat.ts";
 import * as vec3 from "../../math/vec3.ts";
-import { BODY_BONES, HUMAN_BONES } from "../../rig/humanoid.ts";
+import { BODY_BONES, HUMAN_BONES } from "../../pose/humanoid.ts";
 import { buildClips, invalidClip, type Warn } from "./build.ts";
 import { sampleKeys, sampleValues } from "./channel.ts";
 import {

@@ -1,7 +1,7 @@
 // Tells a clip file's format from its content. Its name only names the clips.
 import { PosewireError, quote } from "../../errors.ts";
 import { parseBvh } from "../../rig/bvh.ts";
-import { loadRig, type UserBoneMap } from "../../rig/load.ts";
+import { readRig, type UserBoneMap } from "../../rig/load.ts";
 import { glbJsonChunk, isGlb } from "../../rig/read/glb.ts";
 import type { Rig } from "../../rig/rig.ts";
 import { decodeText } from "../../text/decode.ts";
@@ -50,7 +50,7 @@ function read(bytes: Uint8Array, options: LoadClipsOptions): readonly Clip[] {
   const { name, only, boneMap, resolve, recording = {}, onWarning: warn = () => {} } = options, stem = stemOf(name);
   const build = (motions: readonly Motion[]): Clip[] => buildClips(choose(motions, only), warn);
   const rigIn = (file: Uint8Array): Rig => {
-    const rig = loadRig(file, { name, boneMap });
+    const rig = readRig(file, { name, boneMap });
     rig.warnings.forEach((warning) => warn(warning));
     return rig;
   };

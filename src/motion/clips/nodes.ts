@@ -4,7 +4,7 @@ import * as quat from "../../math/quat.ts";
 import type { Quat } from "../../math/quat.ts";
 import * as vec3 from "../../math/vec3.ts";
 import type { Vec3 } from "../../math/vec3.ts";
-import { BONE_PARENTS, HUMAN_BONES, type HumanBone, SIDES } from "../../rig/humanoid.ts";
+import { BONE_PARENTS, HUMAN_BONES, type HumanBone, SIDES } from "../../pose/humanoid.ts";
 import { type Rig, type WorldTransform, worldTransforms } from "../../rig/rig.ts";
 import { TPose } from "../../rig/t-pose.ts";
 import type { Motion } from "./build.ts";

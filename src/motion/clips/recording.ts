@@ -2,14 +2,14 @@
 import { FrameReader } from "../../capture/read.ts";
 import { FITTED_ROTATIONS } from "../../kernels/layout.ts";
 import { Retargeter } from "../../retarget/retargeter.ts";
-import type { RetargetOptions } from "../../retarget/options.ts";
+import type { RetargetInput } from "../../retarget/options.ts";
 import type { SolvedFrame, SolvedPose } from "../../retarget/solved.ts";
 import { builtInRig } from "../../rig/built-in.ts";
 import { invalidClip, type Motion, type Warn } from "./build.ts";
 import type { Channel, NodePath } from "./channel.ts";
 import { ClipSource } from "./nodes.ts";
 
-export type RecordingOptions = Omit<RetargetOptions, "space" | "fps" | "live">;
+export type RecordingOptions = Omit<RetargetInput, "space" | "fps" | "live">;
 
 /** The sensor's own rate. Its frames come unevenly, and a clip's keys may not. */
 const RATE = 30;

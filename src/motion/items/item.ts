@@ -1,5 +1,5 @@
 // Things that characters hold or wear: small rigs of any shape, with clips of their own.
-import type { HumanBone } from "../../rig/humanoid.ts";
+import type { HumanBone } from "../../pose/humanoid.ts";
 import type { RigNode } from "../../rig/rig.ts";
 import type { Channel } from "../clips/channel.ts";
 import type { Cutout } from "../parts.ts";

@@ -1,7 +1,7 @@
 // Items written by hand: nodes, simple shapes in draw order, and keyframes.
 import { z } from "zod";
 import { parseOrRefuse } from "../../errors.ts";
-import { HUMAN_BONES } from "../../rig/humanoid.ts";
+import { HUMAN_BONES } from "../../pose/humanoid.ts";
 import type { RigNode } from "../../rig/rig.ts";
 import type { Channel, NodePath } from "../clips/channel.ts";
 import {

@@ -7,20 +7,20 @@ import { CURVE_NAMES, samePoint } from "./curves.ts";
 
 const MAX_POINTS = 2000;
 /** Metres: enough for map coordinates. */
-export const FARTHEST = 1e7;
+export const MAX_COORDINATE = 1e7;
 /** Seconds. */
 const LONGEST = 1e7;
 export const SHORTEST_LEG = 1e-6;
 /** Metres a second. */
 export const WALKING_SPEED = 1.4;
 
-const coordinate = z.number().min(-FARTHEST).max(FARTHEST);
+const coordinate = z.number().min(-MAX_COORDINATE).max(MAX_COORDINATE);
 const vector = z.tuple([coordinate, coordinate, coordinate], "expected [x, y, z]");
 const seconds = z.number().min(0).max(LONGEST);
 
 const pointsField = (least: number): z.ZodArray<typeof vector> =>
   z.array(vector).min(least).max(MAX_POINTS).describe(
-    `${least} to ${MAX_POINTS} points [x, y, z] to pass through, in metres, each coordinate within ±${FARTHEST}.`,
+    `${least} to ${MAX_POINTS} points [x, y, z] to pass through, in metres, each coordinate within ±${MAX_COORDINATE}.`,
   );
 
 export const shapeFields = {

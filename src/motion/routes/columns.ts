@@ -64,7 +64,7 @@ export const isRouteHeader = (cells: readonly string[]): boolean =>
   namesOf(cells).filter(({ name }) => name && name !== "id").length >= 2;
 
 /** The number of cells up to the last that holds anything. */
-export const widthOf = ({ cells }: TableRow): number => cells.findLastIndex(Boolean) + 1;
+export const rowWidth = ({ cells }: TableRow): number => cells.findLastIndex(Boolean) + 1;
 
 export function namedColumns(header: TableRow, rows: readonly TableRow[], warnings: string[]): RouteColumns {
   const { line, cells } = header, names = namesOf(cells);
@@ -92,12 +92,12 @@ export function namedColumns(header: TableRow, rows: readonly TableRow[], warnin
   const unused = cells.filter((cell, i) => cell && !names[i].name);
   if (unused.length > 0) warnings.push(`These columns were not used: ${unused.slice(0, 8).map(quote).join(", ")}.`);
   const id = find("id");
-  return { values, id: id < 0 ? undefined : id, width: widthOf(header) };
+  return { values, id: id < 0 ? undefined : id, width: rowWidth(header) };
 }
 
 /** The columns of a table with no header: the usual order, with an id wherever a column holds text, or among eight. */
 export function countedColumns({ rows, decimal }: Table, warnings: string[]): RouteColumns {
-  const tally = groupBy(rows, widthOf);
+  const tally = groupBy(rows, rowWidth);
   const [width, full] = [...tally].sort((a, b) => b[1].length - a[1].length || b[0] - a[0])[0];
   const cellsOf = (column: number): string[] => full.map(({ cells }) => cells[column]);
   const isText = (cell: string): boolean => !isMissing(cell) && parseNumber(cell, decimal) === undefined;

@@ -4,7 +4,7 @@ import { DEGREE } from "../../math/scalar.ts";
 import { decodeText } from "../../text/decode.ts";
 import { splitLines } from "../../text/lines.ts";
 import { parseNumber, readTable, splitCells, type Table, type TableRow } from "../../text/table.ts";
-import { countedColumns, isRouteHeader, namedColumns, refuseRoute, type RouteColumns, widthOf } from "./columns.ts";
+import { countedColumns, isRouteHeader, namedColumns, refuseRoute, type RouteColumns, rowWidth } from "./columns.ts";
 import { idWarnings, routeWarnings } from "./doubts.ts";
 import { findRowFault, ROUTE_COLUMNS, type RouteOptions, type RouteRow } from "./schema.ts";
 
@@ -27,7 +27,7 @@ function routeTable(text: string): Table {
   if (named.header) return named;
   const table = readTable(text), first = table.rows[0], { header, delimiter, decimal } = table;
   // Words over every column are a header with names that we do not know. Fewer are a title.
-  if (!first || header && widthOf(header) >= widthOf(first)) return table;
+  if (!first || header && rowWidth(header) >= rowWidth(first)) return table;
   const short = splitLines(text).filter(({ line }) => line < first.line)
     .map(({ line, text }) => ({ line, cells: splitCells(text, delimiter) }))
     .filter(({ cells }) => cells.filter((cell) => parseNumber(cell, decimal) !== undefined).length > 1);
@@ -35,7 +35,7 @@ function routeTable(text: string): Table {
 }
 
 function readRow(table: Table, row: TableRow, { values, width }: RouteColumns, angleUnit: number): number[] {
-  const found = row.cells.length < width ? row.cells.length : Math.max(widthOf(row), width);
+  const found = row.cells.length < width ? row.cells.length : Math.max(rowWidth(row), width);
   if (found !== width) {
     const remedy = found < width
       ? "Fill in what is missing"

@@ -1,6 +1,6 @@
 // A timed route as a scene gives it.
 import { z } from "zod";
-import { addFault, FARTHEST, SHORTEST_LEG } from "../paths/schema.ts";
+import { addFault, MAX_COORDINATE, SHORTEST_LEG } from "../paths/schema.ts";
 
 /** Seconds: enough for a Unix time. */
 const LATEST = 1e10;
@@ -25,11 +25,11 @@ export function findRowFault(rows: readonly RouteRow[]): RowFault | undefined {
     if (values.length !== rows[0].length) {
       return { row, remedy: `expected ${rows[0].length} numbers, as in the first row` };
     }
-    const column = values.findIndex((value, i) => !(Math.abs(value) <= (i === 0 ? LATEST : FARTHEST)));
+    const column = values.findIndex((value, i) => !(Math.abs(value) <= (i === 0 ? LATEST : MAX_COORDINATE)));
     if (column >= 0) {
       const unit = column === 0
         ? `seconds within ±${LATEST}`
-        : `${column < 4 ? "metres" : "an angle"} within ±${FARTHEST}`;
+        : `${column < 4 ? "metres" : "an angle"} within ±${MAX_COORDINATE}`;
       return { row, column, remedy: `expected ${unit}` };
     }
     if (row > 0 && values[0] - rows[row - 1][0] < SHORTEST_LEG) {

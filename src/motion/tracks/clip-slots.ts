@@ -4,7 +4,7 @@ import type { PoseMixer } from "../../kernels/pose-mixer.ts";
 import * as L from "../../kernels/layout.ts";
 import * as quat from "../../math/quat.ts";
 import type { Quat } from "../../math/quat.ts";
-import { BODY_BONES, BONE_PARENTS, HUMAN_BONES } from "../../rig/humanoid.ts";
+import { BODY_BONES, BONE_PARENTS, HUMAN_BONES } from "../../pose/humanoid.ts";
 import { type Clip, KEY_ROOT, KEY_ROTATIONS, keyStride, nlerp, STANDING_ROOT } from "../clips/clip.ts";
 import type { Hands } from "./hands.ts";
 import type { Mask } from "./mask.ts";

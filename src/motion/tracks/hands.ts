@@ -3,7 +3,7 @@ import * as B from "../../kernels/blend-layout.ts";
 import * as quat from "../../math/quat.ts";
 import type { Quat } from "../../math/quat.ts";
 import { fingerRanges } from "../../rig/fingers.ts";
-import { HUMAN_BONES } from "../../rig/humanoid.ts";
+import { HUMAN_BONES } from "../../pose/humanoid.ts";
 import type { RigDescription } from "../../rig/skeleton.ts";
 import type { TPose } from "../../rig/t-pose.ts";
 

@@ -1,6 +1,6 @@
 // Which parts of the body a track may move.
 import { z } from "zod";
-import { BONE_PARENTS, HUMAN_BONES, type HumanBone } from "../../rig/humanoid.ts";
+import { BONE_PARENTS, HUMAN_BONES, type HumanBone } from "../../pose/humanoid.ts";
 
 export interface Mask {
   /** Of the root's travel and height. */

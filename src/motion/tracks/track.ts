@@ -46,7 +46,7 @@ export interface AlphaKey {
 }
 
 /** A cue's stay on the track. `at` is when it starts: Infinity while it waits for a clock that has stopped. */
-export interface Entry {
+export interface TrackEntry {
   readonly at: number;
   readonly cue: Cue;
   readonly clock: readonly ClockKey[];
@@ -102,17 +102,17 @@ const timeOn = (key: ClockKey, time: number): number => key.time + (time - key.a
 const progress = (elapsed: number, fade: number): number => elapsed >= fade ? 1 : elapsed / fade;
 const durationOf = ({ source }: Cue): number => typeof source === "string" ? 0 : source.duration;
 
-function alphaAt({ alphas }: Entry, time: number): number {
+function alphaAt({ alphas }: TrackEntry, time: number): number {
   const { at, from, to, fade } = alphas[lastAt(alphas, time)];
   return from + (to - from) * progress(time - at, fade);
 }
 
-function enter(cue: Cue, at: number): Entry {
+function enter(cue: Cue, at: number): TrackEntry {
   const clock = [{ at, time: cue.from, speed: cue.speed, paused: false }];
   return { at, cue, clock, alphas: [{ at, from: cue.alpha, to: cue.alpha, fade: 0 }] };
 }
 
-function follow(previous: Entry, { at, cue, goal, lead }: Waiting, now: number): Entry {
+function follow(previous: TrackEntry, { at, cue, goal, lead }: Waiting, now: number): TrackEntry {
   const key = previous.clock.at(-1)!;
   const due = goal === undefined ? at : goal <= key.time ? key.at : key.at + (goal - key.time) / rateOf(key) - lead;
   return enter(cue, Math.max(due, previous.at, now));
@@ -120,7 +120,7 @@ function follow(previous: Entry, { at, cue, goal, lead }: Waiting, now: number):
 
 export class Track {
   /** Those that have started, then one for each that is waiting. The first is silence, since before time began. */
-  #entries: Entry[] = [enter(fadeOut(0), -1)];
+  #entries: TrackEntry[] = [enter(fadeOut(0), -1)];
   #waiting: Waiting[] = [];
 
   copy(): Track {
@@ -168,7 +168,7 @@ export class Track {
     return Math.max(at + cue.fade, ramp.at + ramp.fade, key.at + (rateOf(key) > 0 ? left / rateOf(key) : 0));
   }
 
-  entryAt(time: number): Entry {
+  entryAt(time: number): TrackEntry {
     return this.#entries[Math.max(lastAt(this.#entries, time), 0)];
   }
 
@@ -238,7 +238,7 @@ export class Track {
 }
 
 /** When the entry's clock passes the end of its clip. A pose, which has no length, completes as it starts. */
-function completions({ at, cue, clock }: Entry, from: number, to: number): number[] {
+function completions({ at, cue, clock }: TrackEntry, from: number, to: number): number[] {
   const duration = durationOf(cue), times: number[] = [];
   if (duration === 0) return typeof cue.source !== "string" && !cue.loop && at > from ? [at] : [];
   for (let i = Math.max(lastAt(clock, from), 0); i < clock.length && clock[i].at < to; i++) {

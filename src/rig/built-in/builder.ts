@@ -2,11 +2,11 @@ import * as quat from "../../math/quat.ts";
 import type { Quat } from "../../math/quat.ts";
 import * as vec3 from "../../math/vec3.ts";
 import type { Vec3 } from "../../math/vec3.ts";
-import type { HumanBone } from "../humanoid.ts";
+import type { HumanBone } from "../../pose/humanoid.ts";
 import type { Rig, RigNode } from "../rig.ts";
 
 /** A node by where it rests in the world, which is easier to read and to check than a local transform. */
-export interface Joint {
+export interface RestNode {
   readonly name: string;
   readonly bone?: HumanBone;
   /** Metres, glTF space. */
@@ -17,14 +17,14 @@ export interface Joint {
 /** Joints that each hang from the one before. The first hangs from the joint named `from`, or is the root. */
 export interface Chain {
   readonly from?: string;
-  readonly joints: readonly Joint[];
+  readonly joints: readonly RestNode[];
 }
 
 /** Drops the rounding dust, and the negative zeros, that would otherwise show in every pose document. */
 const tidy = (value: number): number => Math.round(value * 1e12) / 1e12 + 0;
 
 export function buildRig(name: string, chains: readonly Chain[]): Rig {
-  const joints: Joint[] = [], nodes: RigNode[] = [], bones: Partial<Record<HumanBone, number>> = {};
+  const joints: RestNode[] = [], nodes: RigNode[] = [], bones: Partial<Record<HumanBone, number>> = {};
   for (const chain of chains) {
     let parent = joints.findIndex((joint) => joint.name === chain.from);
     for (const joint of chain.joints) {

@@ -1,9 +1,9 @@
 // A 1.75 m adult in the neutral humanoid's own rest pose, with the node names of Unity's HumanBodyBones.
 
 import type { Vec3 } from "../../math/vec3.ts";
-import { type Finger, fingerBones, FINGERS, type HumanBone, type Side, SIDES } from "../humanoid.ts";
+import { type Finger, fingerBones, FINGERS, type HumanBone, type Side, SIDES } from "../../pose/humanoid.ts";
 import type { Rig } from "../rig.ts";
-import { buildRig, capitalize, type Chain, digitPoints, type Joint } from "./builder.ts";
+import { buildRig, capitalize, type Chain, digitPoints, type RestNode } from "./builder.ts";
 
 const ARM_HEIGHT = 1.43;
 
@@ -19,7 +19,7 @@ const DIGITS: Record<Finger, readonly [start: Vec3, lengths: readonly number[]]>
 /** Unity calls the thumb's bones what it calls any finger's. */
 const UNITY_DIGIT_PARTS = ["Proximal", "Intermediate", "Distal", "Tip"];
 
-const joint = (bone: HumanBone, position: Vec3): Joint => ({ name: capitalize(bone), bone, position });
+const joint = (bone: HumanBone, position: Vec3): RestNode => ({ name: capitalize(bone), bone, position });
 
 function limbs(side: Side): Chain[] {
   const at = (x: number, y: number, z: number): Vec3 => [side === "left" ? x : -x, y, z];
@@ -64,7 +64,7 @@ export function mannequin(): Rig {
     joint("upperChest", [0, 1.31, 0]),
     joint("neck", [0, 1.48, 0]),
     joint("head", [0, 1.58, 0]),
-    { name: "HeadTop", position: [0, 1.75, 0] } satisfies Joint,
+    { name: "HeadTop", position: [0, 1.75, 0] } satisfies RestNode,
   ];
   return buildRig("mannequin", [{ joints: trunk }, ...SIDES.flatMap(limbs)]);
 }

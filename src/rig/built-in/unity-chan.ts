@@ -6,9 +6,9 @@ import type { Quat } from "../../math/quat.ts";
 import { DEGREE } from "../../math/scalar.ts";
 import * as vec3 from "../../math/vec3.ts";
 import type { Vec3 } from "../../math/vec3.ts";
-import { type Finger, fingerBones, FINGERS, type HumanBone, type Side, SIDES } from "../humanoid.ts";
+import { type Finger, fingerBones, FINGERS, type HumanBone, type Side, SIDES } from "../../pose/humanoid.ts";
 import type { Rig } from "../rig.ts";
-import { buildRig, capitalize, type Chain, digitPoints, type Joint } from "./builder.ts";
+import { buildRig, capitalize, type Chain, digitPoints, type RestNode } from "./builder.ts";
 
 const PREFIX = "Character1_";
 const ARM_HEIGHT = 1.22;
@@ -32,7 +32,7 @@ function axes(along: Vec3, yHint: Vec3): Quat {
   return quat.fromAxes(x, y, vec3.cross(x, y));
 }
 
-function joint(name: string, bone: HumanBone | undefined, position: Vec3, rotation: Quat): Joint {
+function joint(name: string, bone: HumanBone | undefined, position: Vec3, rotation: Quat): RestNode {
   return { name: PREFIX + name, bone, position, rotation };
 }
 

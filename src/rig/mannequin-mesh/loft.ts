@@ -3,7 +3,7 @@ import * as vec3 from "../../math/vec3.ts";
 import type { Vec3 } from "../../math/vec3.ts";
 
 /** Rings of points, all of one size, between two poles. Seen from beyond `last`, each ring runs anticlockwise. */
-export interface Shape {
+export interface RingMesh {
   readonly first: Vec3;
   readonly rings: readonly (readonly Vec3[])[];
   readonly last: Vec3;
@@ -73,7 +73,7 @@ function surface(loft: Loft, at: number, angle: number): Vec3 {
   return swell(offsets.reduce(vec3.add, loft.origin), loft.swellings ?? []);
 }
 
-export function lofted(loft: Loft): Shape {
+export function lofted(loft: Loft): RingMesh {
   const { sections, caps, detail: [around, along] } = loft;
   const start = sections[0][0], end = sections.at(-1)![0];
   // A cap's rings are evenly spaced in angle, so that its outline is as smooth as a ring's.
@@ -92,7 +92,7 @@ export function lofted(loft: Loft): Shape {
   };
 }
 
-export function ball(centre: Vec3, radius: number, around = 20): Shape {
+export function ball(centre: Vec3, radius: number, around = 20): RingMesh {
   const sections: Section[] = [[-radius, radius, radius, radius], [radius, radius, radius, radius]];
   const caps = [radius, radius] as const;
   return lofted({ origin: centre, axis: vec3.X, front: vec3.Z, sections, caps, detail: [around, 0] });
@@ -107,7 +107,7 @@ export interface Inlay {
 }
 
 /** A rounded plate on a loft's surface, with its rim sunk into the loft. */
-export function inlaid(loft: Loft, { centre, reach, relief }: Inlay): Shape {
+export function inlaid(loft: Loft, { centre, reach, relief }: Inlay): RingMesh {
   const point = (out: number, turn: number, lift: number): Vec3 => {
     const sin = Math.sin(turn), cos = Math.cos(turn), size = out / Math.cbrt(Math.abs(sin) ** 3 + Math.abs(cos) ** 3);
     const at = centre[0] + reach[0] * size * sin, angle = centre[1] + reach[1] * size * cos;

@@ -2,9 +2,9 @@
 import * as vec3 from "../../math/vec3.ts";
 import type { Vec3 } from "../../math/vec3.ts";
 import { builtInRig } from "../built-in.ts";
-import type { HumanBone } from "../humanoid.ts";
-import type { Shape } from "./loft.ts";
-import { limbParts, type MaterialName, type Part, reflected, trunkParts } from "./parts.ts";
+import type { HumanBone } from "../../pose/humanoid.ts";
+import type { RingMesh } from "./loft.ts";
+import { limbParts, type MaterialName, type MeshPart, reflected, trunkParts } from "./parts.ts";
 import { type Rig, worldTransforms } from "../rig.ts";
 
 /** A glTF metallic-roughness material. Colours are linear RGB. */
@@ -38,7 +38,7 @@ const MATERIALS: readonly MeshMaterial[] = [
 ];
 
 /** The triangles of a shape whose vertices are numbered from `base`: first pole, rings, last pole. */
-function triangles({ rings }: Shape, base: number): number[] {
+function triangles({ rings }: RingMesh, base: number): number[] {
   const around = rings[0].length, lastPole = base + 1 + rings.length * around;
   const vertex = (ring: number, i: number): number => base + 1 + ring * around + i % around;
   const indices: number[] = [];
@@ -64,7 +64,7 @@ function smoothNormals(points: readonly Vec3[], indices: readonly number[]): Vec
   return sums.map(vec3.normalize);
 }
 
-function sculpt(rig: Rig): Part[] {
+function sculpt(rig: Rig): MeshPart[] {
   const world = worldTransforms(rig.nodes);
   const landmarks = {
     start: (bone: HumanBone): Vec3 => world[rig.bones[bone]!].position,

@@ -3,14 +3,14 @@
 import { smoothstep } from "../../math/scalar.ts";
 import * as vec3 from "../../math/vec3.ts";
 import type { Vec3 } from "../../math/vec3.ts";
-import { type Finger, fingerBones, FINGERS, type HumanBone } from "../humanoid.ts";
-import { ball, inlaid, type Loft, lofted, type Section, type Shape, type Swelling } from "./loft.ts";
+import { type Finger, fingerBones, FINGERS, type HumanBone } from "../../pose/humanoid.ts";
+import { ball, inlaid, type Loft, lofted, type RingMesh, type Section, type Swelling } from "./loft.ts";
 
 export type MaterialName = "shell" | "core" | "visor" | "accent";
 export type Weights = readonly (readonly [bone: HumanBone, weight: number])[];
 
-export interface Part {
-  readonly shape: Shape;
+export interface MeshPart {
+  readonly shape: RingMesh;
   readonly material: MaterialName;
   readonly weigh: (point: Vec3) => Weights;
 }
@@ -23,14 +23,14 @@ export interface Landmarks {
 
 const DOWN: Vec3 = [0, -1, 0];
 
-const rigid = (bone: HumanBone, material: MaterialName, shape: Shape): Part => ({
+const rigid = (bone: HumanBone, material: MaterialName, shape: RingMesh): MeshPart => ({
   shape,
   material,
   weigh: () => [[bone, 1]],
 });
 
 /** Hands a point over from one bone to the next as its coordinate on `axis` crosses each range. */
-function handOver(axis: number, first: HumanBone, ...next: [from: number, to: number, HumanBone][]): Part["weigh"] {
+function handOver(axis: number, first: HumanBone, ...next: [from: number, to: number, HumanBone][]): MeshPart["weigh"] {
   return (point) =>
     next.reduce<Weights>((weights, [from, to, bone]) => {
       const share = smoothstep(from, to, point[axis]);
@@ -42,7 +42,7 @@ const flipX = ([x, y, z]: Vec3): Vec3 => [-x, y, z];
 const paired = (...swellings: Swelling[]): Swelling[] =>
   swellings.flatMap((left) => [left, { centre: flipX(left.centre), spread: left.spread, by: flipX(left.by) }]);
 
-export function trunkParts({ start }: Landmarks): Part[] {
+export function trunkParts({ start }: Landmarks): MeshPart[] {
   const upright = (bone: HumanBone): Pick<Loft, "origin" | "axis" | "front"> => (
     { origin: start(bone), axis: vec3.Y, front: vec3.Z }
   );
@@ -172,7 +172,7 @@ const DIGIT_RADII: Record<Finger, number> = {
   Little: 0.0088,
 };
 
-function digitParts({ start, end }: Landmarks, finger: Finger): Part[] {
+function digitParts({ start, end }: Landmarks, finger: Finger): MeshPart[] {
   return fingerBones("left", finger).flatMap((bone, i) => {
     const length = vec3.distance(start(bone), end(bone)), axis = vec3.normalize(vec3.sub(end(bone), start(bone)));
     const [root, tip] = [i, i + 1].map((joint) =>
@@ -188,18 +188,18 @@ function digitParts({ start, end }: Landmarks, finger: Finger): Part[] {
 }
 
 /** The left arm and leg. The right ones are their reflection. */
-export function limbParts(landmarks: Landmarks): Part[] {
+export function limbParts(landmarks: Landmarks): MeshPart[] {
   const { start, end } = landmarks;
   const length = (bone: HumanBone): number => vec3.distance(start(bone), end(bone));
-  const joint = (bone: HumanBone, radius: number): Part => rigid(bone, "core", ball(start(bone), radius));
-  const shell = (bone: HumanBone, axis: Vec3, caps: Loft["caps"], sections: Section[], squareness = 2): Part => {
+  const joint = (bone: HumanBone, radius: number): MeshPart => rigid(bone, "core", ball(start(bone), radius));
+  const shell = (bone: HumanBone, axis: Vec3, caps: Loft["caps"], sections: Section[], squareness = 2): MeshPart => {
     const loft: Loft = { origin: start(bone), axis, front: vec3.Z, sections, caps, squareness, detail: [24, 9] };
     return rigid(bone, "shell", lofted(loft));
   };
 
   // The foot runs from heel to toe with "front" upward, and each section is centred just above a flat sole.
   const [x, , z] = start("leftFoot"), toes = start("leftToes")[2] - z, tip = end("leftToes")[2] - z;
-  const shoe = (caps: Loft["caps"], outline: [at: number, side: number, top: number][]): Shape => {
+  const shoe = (caps: Loft["caps"], outline: [at: number, side: number, top: number][]): RingMesh => {
     const sections = outline.map(([at, side, top]): Section => [at, side, top - 0.016, 0.016, 0.016]);
     return lofted({ origin: [x, 0, z], axis: vec3.Z, front: vec3.Y, sections, caps, squareness: 2.7, detail: [24, 8] });
   };
@@ -265,7 +265,7 @@ export function limbParts(landmarks: Landmarks): Part[] {
   ];
 }
 
-export function reflected({ shape, material, weigh }: Part): Part {
+export function reflected({ shape, material, weigh }: MeshPart): MeshPart {
   return {
     material,
     shape: {

@@ -1,4 +1,4 @@
-import { BONE_PARENTS, type HumanBone, REQUIRED_BONES, type Side } from "../humanoid.ts";
+import { BONE_PARENTS, type HumanBone, REQUIRED_BONES, type Side } from "../../pose/humanoid.ts";
 import { nodeLabel } from "../read/source.ts";
 import type { FoundBy } from "../report.ts";
 import type { BoneMap } from "../rig.ts";

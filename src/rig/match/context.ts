@@ -3,7 +3,7 @@ import type { Names } from "./names.ts";
 import type { Tree } from "./tree.ts";
 
 /** What every step of matching reads, and the assignment that it adds to. */
-export interface Context {
+export interface MatchContext {
   readonly tree: Tree;
   readonly names: Names;
   /** Nodes that move a skin, and leaves that only mark where a bone ends. Either may be empty. */

@@ -1,8 +1,8 @@
 // Fingers and toes.
 import * as vec3 from "../../math/vec3.ts";
-import { type Finger, fingerBones, FINGERS, type Side } from "../humanoid.ts";
+import { type Finger, fingerBones, FINGERS, type Side } from "../../pose/humanoid.ts";
 import type { FoundBy } from "../report.ts";
-import type { Context } from "./context.ts";
+import type { MatchContext } from "./context.ts";
 import { namesakes } from "./limbs-by-name.ts";
 import { greatest, type Tree } from "./tree.ts";
 
@@ -17,7 +17,7 @@ function withoutMetacarpal(tree: Tree, hand: number, digit: Digit): Digit {
   return digit.length > 3 && tree.distance(digit[0], digit[1]) > tree.distance(hand, digit[0]) ? digit.slice(1) : digit;
 }
 
-function takeDigit({ tree, found, tips }: Context, side: Side, finger: Finger, digit: Digit, by: FoundBy): void {
+function takeDigit({ tree, found, tips }: MatchContext, side: Side, finger: Finger, digit: Digit, by: FoundBy): void {
   const hand = found.node(`${side}Hand`)!, bones = fingerBones(side, finger);
   const joints = (finger === "Thumb" ? digit : withoutMetacarpal(tree, hand, digit)).filter((node) => !tips.has(node));
   // A short thumb lacks the bone inside the palm; a short finger lacks its last.
@@ -25,14 +25,14 @@ function takeDigit({ tree, found, tips }: Context, side: Side, finger: Finger, d
   bones.slice(first).forEach((bone, i) => found.offer(bone, joints[i], by));
 }
 
-function digitByName({ tree, names }: Context, hand: number, finger: Finger): Digit {
+function digitByName({ tree, names }: MatchContext, hand: number, finger: Finger): Digit {
   const named = [...tree.nodes.keys()].filter((node) => names.is(node, finger) && tree.isBelow(node, hand));
   const last = greatest(named, (node) => tree.depth(node));
   return last === undefined ? [] : tree.path(hand, last).filter((node) => names.is(node, finger));
 }
 
 /** The lines of joints that fan out from a hand, through any palm bones, and are short enough to be digits. */
-function digitsOf({ tree, names }: Context, hand: number, forearmLength: number): Digit[] {
+function digitsOf({ tree, names }: MatchContext, hand: number, forearmLength: number): Digit[] {
   const digits: Digit[] = [], waiting = [...tree.children[hand]];
   for (let lines = 0; waiting.length > 0; lines++) {
     if (lines === MAX_LINES) return [];
@@ -51,7 +51,7 @@ function digitsOf({ tree, names }: Context, hand: number, forearmLength: number)
 }
 
 /** The thumb, then the fingers from its side of the hand. Nothing unless there are three to five digits. */
-function digitsByShape(context: Context, hand: number, elbow: number): Digit[] {
+function digitsByShape(context: MatchContext, hand: number, elbow: number): Digit[] {
   const { tree } = context, digits = digitsOf(context, hand, tree.distance(elbow, hand));
   if (digits.length < 3 || digits.length > FINGERS.length) return [];
   // Measured along its joints, so that a fist gives the same answer, the thumb ends nearest to the wrist.
@@ -66,7 +66,7 @@ function digitsByShape(context: Context, hand: number, elbow: number): Digit[] {
   return [thumb, ...fingers.sort((a, b) => direction * (place(knuckle(a)) - place(knuckle(b))))];
 }
 
-export function matchFingers(context: Context, side: Side): void {
+export function matchFingers(context: MatchContext, side: Side): void {
   const { found } = context, hand = found.node(`${side}Hand`), elbow = found.node(`${side}LowerArm`);
   if (hand === undefined || elbow === undefined) return;
   const named = FINGERS.map((finger) => digitByName(context, hand, finger));
@@ -76,7 +76,7 @@ export function matchFingers(context: Context, side: Side): void {
   digitsByShape(context, hand, elbow).forEach((digit, i) => takeDigit(context, side, FINGERS[i], digit, "shape"));
 }
 
-export function matchToes(context: Context, side: Side): void {
+export function matchToes(context: MatchContext, side: Side): void {
   const { tree, names, found } = context, bone = `${side}Toes` as const;
   const [hip, knee, foot] = [found.node(`${side}UpperLeg`), found.node(`${side}LowerLeg`), found.node(`${side}Foot`)];
   if (hip === undefined || knee === undefined || foot === undefined) return;

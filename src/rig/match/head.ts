@@ -1,19 +1,23 @@
 import * as vec3 from "../../math/vec3.ts";
 import type { Vec3 } from "../../math/vec3.ts";
-import type { Context } from "./context.ts";
+import type { MatchContext } from "./context.ts";
 import { greatest } from "./tree.ts";
 
 /** Heights over the shoulders, as shares of the trunk: above the first, a joint is more likely a crown than a head. */
 const CROWN_HEIGHT = 0.5, HIGHEST_HEAD = 0.75;
 
 /** Whether the rig ends its chains with leaves that move nothing, going by its feet. */
-function hasEndMarkers({ tree, found }: Context): boolean {
+function hasEndMarkers({ tree, found }: MatchContext): boolean {
   const foot = found.node("leftFoot");
   return foot !== undefined && tree.distinct(tree.mainLine(foot)).length > 2;
 }
 
 /** Follows the nodes that rise from between the shoulders, and picks the head among neck joints, crown and hair. */
-export function headByShape(context: Context, arms: readonly number[], legs: readonly number[]): number | undefined {
+export function headByShape(
+  context: MatchContext,
+  arms: readonly number[],
+  legs: readonly number[],
+): number | undefined {
   const { tree, names, tips, found } = context;
   const between = ([a, b]: readonly number[]): Vec3 => vec3.lerp(tree.positions[a], tree.positions[b], 0.5);
   const shoulders = between(arms), rise = vec3.sub(shoulders, between(legs));

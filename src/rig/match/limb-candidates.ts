@@ -2,9 +2,9 @@
 // the rest pose, the unit and the axes do not. A cost is how surprising a candidate is, in nats: 0 is a typical body.
 import { clamp } from "../../math/scalar.ts";
 import * as vec3 from "../../math/vec3.ts";
-import type { Side } from "../humanoid.ts";
+import type { Side } from "../../pose/humanoid.ts";
 import { limbBones, type LimbKind } from "./assignment.ts";
-import type { Context } from "./context.ts";
+import type { MatchContext } from "./context.ts";
 import { LIMB_PARTS } from "./limbs-by-name.ts";
 import type { Tree } from "./tree.ts";
 
@@ -64,7 +64,7 @@ function skipCost(tree: Tree, from: number, to: number, skipped: readonly number
   }, 0);
 }
 
-function limbCost({ tree, names, tips }: Context, kind: LimbKind, joints: Limb["joints"], skips: number): Limb {
+function limbCost({ tree, names, tips }: MatchContext, kind: LimbKind, joints: Limb["joints"], skips: number): Limb {
   const [root, middle, end] = joints, upper = tree.distance(root, middle), lower = tree.distance(middle, end);
 
   const beyond = Math.min(1.5, tree.reach[end] / (upper + lower));
@@ -85,7 +85,7 @@ function cheapest<T extends { cost: number }>(items: T[], most: number, groupOf:
 }
 
 /** The limbs that agree with the bones found so far and with the nodes' names. */
-function limbCandidates(context: Context, kind: LimbKind, side: Side): Limb[] {
+function limbCandidates(context: MatchContext, kind: LimbKind, side: Side): Limb[] {
   const { tree, names, found } = context, bones = limbBones(kind, side);
   const known = bones.map((bone) => found.node(bone));
   if (known.every((node) => node !== undefined)) return [limbCost(context, kind, [known[0]!, known[1]!, known[2]!], 0)];
@@ -117,7 +117,7 @@ function limbCandidates(context: Context, kind: LimbKind, side: Side): Limb[] {
 }
 
 /** Likely pairs, cheapest first. With nothing known of the sides, each comes both ways round. */
-export function limbPairs(context: Context, kind: LimbKind): LimbPair[] {
+export function limbPairs(context: MatchContext, kind: LimbKind): LimbPair[] {
   const { tree } = context, { gap, gapSpread } = TYPICAL[kind], rights = limbCandidates(context, kind, "right");
   const pairs: LimbPair[] = [];
   for (const left of limbCandidates(context, kind, "left")) {

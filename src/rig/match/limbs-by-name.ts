@@ -1,10 +1,10 @@
-import { type Side, SIDES } from "../humanoid.ts";
+import { type Side, SIDES } from "../../pose/humanoid.ts";
 import { limbBones, type LimbKind } from "./assignment.ts";
-import type { Context } from "./context.ts";
-import type { Part } from "./name-tables.ts";
+import type { MatchContext } from "./context.ts";
+import type { BoneKind } from "./name-tables.ts";
 import { greatest } from "./tree.ts";
 
-export const LIMB_PARTS: Readonly<Record<LimbKind, readonly Part[]>> = {
+export const LIMB_PARTS: Readonly<Record<LimbKind, readonly BoneKind[]>> = {
   arm: ["UpperArm", "LowerArm", "Hand"],
   leg: ["UpperLeg", "LowerLeg", "Foot"],
 };
@@ -13,21 +13,21 @@ export const LIMB_PARTS: Readonly<Record<LimbKind, readonly Part[]>> = {
 const MAX_NAMESAKES = 10;
 
 /** Of namesakes, one that moves a skin wins, then the likelier word, then the one that carries more. */
-function merit({ tree, names, joints }: Context, node: number, part: Part): number {
+function merit({ tree, names, joints }: MatchContext, node: number, part: BoneKind): number {
   // A wrist and a hand are equally likely, so that the upper of the two is taken.
   const rank = part === "Hand" ? 0 : names.rank(node, part);
   return (joints.has(node) ? 20 : 0) - rank - 1 / (1 + tree.size[node]);
 }
 
 /** The nodes named like a part, best first. */
-export function namesakes(context: Context, part: Part, side?: Side): number[] {
+export function namesakes(context: MatchContext, part: BoneKind, side?: Side): number[] {
   const { tree, names } = context;
   return [...tree.nodes.keys()].filter((node) => names.is(node, part, side))
     .sort((a, b) => merit(context, b, part) - merit(context, a, part)).slice(0, MAX_NAMESAKES);
 }
 
 /** Picks the fullest set of namesakes that hang one from another. */
-function matchLimb(context: Context, kind: LimbKind, side: Side): void {
+function matchLimb(context: MatchContext, kind: LimbKind, side: Side): void {
   const { tree, found } = context, bones = limbBones(kind, side), parts = LIMB_PARTS[kind];
   const options = bones.map((bone, i) => found.isOpen(bone) ? namesakes(context, parts[i], side) : []);
   let chains: (number | undefined)[][] = [[]];
@@ -54,6 +54,6 @@ function matchLimb(context: Context, kind: LimbKind, side: Side): void {
   bones.forEach((bone, i) => found.offer(bone, options[i][0], "name"));
 }
 
-export function matchLimbsByName(context: Context): void {
+export function matchLimbsByName(context: MatchContext): void {
   for (const kind of ["leg", "arm"] as const) for (const side of SIDES) matchLimb(context, kind, side);
 }

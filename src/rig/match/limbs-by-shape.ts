@@ -1,9 +1,9 @@
 // Finds the four limbs from the skeleton alone: the pair of arms and pair of legs that together make the likeliest body.
 import * as vec3 from "../../math/vec3.ts";
 import type { Vec3 } from "../../math/vec3.ts";
-import { SIDES } from "../humanoid.ts";
+import { SIDES } from "../../pose/humanoid.ts";
 import { limbBones } from "./assignment.ts";
-import type { Context } from "./context.ts";
+import type { MatchContext } from "./context.ts";
 import { LENGTH_REWARD, type Limb, type LimbPair, limbPairs, surprise } from "./limb-candidates.ts";
 import type { Tree } from "./tree.ts";
 
@@ -74,7 +74,7 @@ interface Body {
   readonly facing: number;
 }
 
-function likeliestBody(context: Context): Body | undefined {
+function likeliestBody(context: MatchContext): Body | undefined {
   const { tree } = context, armPairs = limbPairs(context, "arm");
   let best: Body | undefined;
   for (const legs of limbPairs(context, "leg")) {
@@ -92,7 +92,7 @@ function likeliestBody(context: Context): Body | undefined {
 }
 
 /** Fills in the limb bones that are still open, around those already found. */
-export function matchLimbsByShape(context: Context): void {
+export function matchLimbsByShape(context: MatchContext): void {
   const { found } = context;
   const bones = SIDES.flatMap((side) => [...limbBones("arm", side), ...limbBones("leg", side)]);
   const open = bones.filter((bone) => found.isOpen(bone)), body = open.length > 0 ? likeliestBody(context) : undefined;

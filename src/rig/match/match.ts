@@ -1,9 +1,9 @@
 // Finds a rig's humanoid bones: the user's map first, then the file's own, then names, then the skeleton's shape.
 import * as vec3 from "../../math/vec3.ts";
-import { HUMAN_BONES, REQUIRED_BONES, SIDES } from "../humanoid.ts";
+import { HUMAN_BONES, REQUIRED_BONES, SIDES } from "../../pose/humanoid.ts";
 import type { RigSource } from "../read/source.ts";
 import { Assignment, limbBones } from "./assignment.ts";
-import type { Context } from "./context.ts";
+import type { MatchContext } from "./context.ts";
 import { matchFingers, matchToes } from "./digits.ts";
 import { matchLimbsByName } from "./limbs-by-name.ts";
 import { facingEvidence, matchLimbsByShape } from "./limbs-by-shape.ts";
@@ -13,7 +13,7 @@ import { matchTrunk } from "./trunk.ts";
 import { applyUserMap, type UserBoneMap } from "./user-map.ts";
 
 /** Points out what is allowed but unlike a body, which usually means that a bone is mapped wrongly. */
-function addDoubts({ tree, found }: Context): void {
+function addDoubts({ tree, found }: MatchContext): void {
   const limb = (kind: "arm" | "leg", side: "left" | "right"): number[] =>
     limbBones(kind, side).map((bone) => found.node(bone)!);
   for (const kind of ["arm", "leg"] as const) {
@@ -36,7 +36,7 @@ function addDoubts({ tree, found }: Context): void {
 
 function attempt(source: RigSource, boneMap: UserBoneMap, names: Names, tree: Tree): Assignment {
   const { nodes, declared = {}, joints = new Set(), tips = new Set() } = source;
-  const found = new Assignment(tree), context: Context = { tree, names, joints, tips, found };
+  const found = new Assignment(tree), context: MatchContext = { tree, names, joints, tips, found };
   applyUserMap(nodes, boneMap, found);
   // Where two bones of the file's map clash, the required one stays.
   for (const bone of new Set([...REQUIRED_BONES, ...HUMAN_BONES])) found.offer(bone, declared[bone], "file");

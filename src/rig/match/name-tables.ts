@@ -2,7 +2,7 @@
 // Covers Mixamo, Unreal, Rigify, Auto-Rig Pro, Unity, VRoid, Biped, MMD, CMU, SMPL, KayKit, Daz and Character Creator.
 
 /** A kind of bone, without its side. The bones of a spine or a finger are told apart by their order, not their names. */
-export type Part = keyof typeof PART_WORDS;
+export type BoneKind = keyof typeof PART_WORDS;
 
 /** The likeliest word comes first. A word that ends in digits matches only that number. */
 // deno-fmt-ignore
@@ -34,7 +34,7 @@ export const PART_WORDS = {
  * Words that mean this part only in a rig that has none of its own words, and does have one of `beside`. Rigs named
  * after joints go shoulder, elbow, wrist and hip, knee, ankle, foot.
  */
-export const FALLBACK_WORDS: Readonly<Partial<Record<Part, Record<"words" | "beside", readonly string[]>>>> = {
+export const FALLBACK_WORDS: Readonly<Partial<Record<BoneKind, Record<"words" | "beside", readonly string[]>>>> = {
   UpperArm: { words: ["shoulder"], beside: ["elbow", "collar", "clavicle"] },
   UpperLeg: { words: ["hip", "leg"], beside: ["knee", "shin", "calf", "lowerleg"] },
   Toes: { words: ["foot"], beside: ["ankle"] },

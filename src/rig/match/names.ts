@@ -1,6 +1,6 @@
-import type { Side } from "../humanoid.ts";
+import type { Side } from "../../pose/humanoid.ts";
 import type { RigNode } from "../rig.ts";
-import { FALLBACK_WORDS, FILLER_WORDS, HELPER_WORDS, type Part, PART_WORDS } from "./name-tables.ts";
+import { type BoneKind, FALLBACK_WORDS, FILLER_WORDS, HELPER_WORDS, PART_WORDS } from "./name-tables.ts";
 
 /** What a node's name says about it. */
 export interface Reading {
@@ -17,7 +17,7 @@ const SIDE_WORDS: ReadonlyMap<string, Side> = new Map([["left", "left"], ["right
   "r",
   "right",
 ]]);
-const CENTRAL_PARTS: readonly Part[] = ["Hips", "Spine", "Neck", "Head"];
+const CENTRAL_PARTS: readonly BoneKind[] = ["Hips", "Spine", "Neck", "Head"];
 /** Characters. What tells the bone is at the end of a name. */
 const LONGEST_NAME = 100;
 
@@ -56,7 +56,7 @@ function readName(name: string): Reading {
 /** A rig's node names, read against the tables. */
 export class Names {
   readonly #readings: readonly Reading[];
-  readonly #words = new Map<Part, readonly string[]>();
+  readonly #words = new Map<BoneKind, readonly string[]>();
 
   /** `tips` are nodes whose names were made up by a reader. */
   constructor(nodes: readonly RigNode[], tips: ReadonlySet<number> = new Set()) {
@@ -68,19 +68,19 @@ export class Names {
     this.#readings = readings.map((it) => deformOnly && !it.isDeform ? { isHelper: true, isDeform: false } : it);
     const present = new Set(this.#readings.map(({ word }) => word));
     const hasAny = (words: readonly string[]): boolean => words.some((word) => present.has(word));
-    for (const [part, words] of Object.entries(PART_WORDS) as [Part, readonly string[]][]) {
+    for (const [part, words] of Object.entries(PART_WORDS) as [BoneKind, readonly string[]][]) {
       const fallback = FALLBACK_WORDS[part];
       this.#words.set(part, fallback && !hasAny(words) && hasAny(fallback.beside) ? fallback.words : words);
     }
   }
 
   /** 0 for the likeliest word for the part, more for others, and −1 if the node is not named like it. */
-  rank(node: number, part: Part, side?: Side): number {
+  rank(node: number, part: BoneKind, side?: Side): number {
     const reading = this.#readings[node];
     return side && reading.side !== side ? -1 : this.#words.get(part)!.indexOf(reading.word ?? "");
   }
 
-  is(node: number, part: Part, side?: Side): boolean {
+  is(node: number, part: BoneKind, side?: Side): boolean {
     return this.rank(node, part, side) >= 0;
   }
 
@@ -89,7 +89,7 @@ export class Names {
   }
 
   /** Whether the name says that the node is some other bone, which no guess from shape may overrule. */
-  contradicts(node: number, part: Part, side?: Side): boolean {
+  contradicts(node: number, part: BoneKind, side?: Side): boolean {
     const reading = this.#readings[node];
     if (!reading.word) return false;
     if (side && reading.side && reading.side !== side) return true;

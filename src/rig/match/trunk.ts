@@ -1,30 +1,35 @@
 // The bones between the limbs. The hierarchy says where each must be; names only choose among the nodes there.
 import * as vec3 from "../../math/vec3.ts";
-import { type HumanBone, SIDES } from "../humanoid.ts";
+import { type HumanBone, SIDES } from "../../pose/humanoid.ts";
 import { limbBones, type LimbKind } from "./assignment.ts";
-import type { Context } from "./context.ts";
+import type { MatchContext } from "./context.ts";
 import { headByShape } from "./head.ts";
 import { namesakes } from "./limbs-by-name.ts";
-import type { Part } from "./name-tables.ts";
+import type { BoneKind } from "./name-tables.ts";
 import { greatest } from "./tree.ts";
 
 /** The topmost node found so far in each limb of a kind. */
-function limbRoots({ found }: Context, kind: LimbKind): number[] {
+function limbRoots({ found }: MatchContext, kind: LimbKind): number[] {
   return SIDES.flatMap((side) => limbBones(kind, side).flatMap((bone) => found.node(bone) ?? []).slice(0, 1));
 }
 
 /** The nodes of a line that could be the bone: those named like it, or failing that, those not named like another. */
-function choices({ tree, names, found }: Context, line: readonly number[], bone: HumanBone, part: Part): number[] {
+function choices(
+  { tree, names, found }: MatchContext,
+  line: readonly number[],
+  bone: HumanBone,
+  part: BoneKind,
+): number[] {
   const fitting = line.filter((node) => found.fits(bone, node)), named = fitting.filter((node) => names.is(node, part));
   if (named.length > 0) return named;
   return tree.distinct(fitting.filter((node) => !names.isHelper(node) && !names.contradicts(node, part)));
 }
 
-function take({ names, found }: Context, bone: HumanBone, part: Part, node: number | undefined): void {
+function take({ names, found }: MatchContext, bone: HumanBone, part: BoneKind, node: number | undefined): void {
   if (node !== undefined) found.offer(bone, node, names.is(node, part) ? "name" : "shape");
 }
 
-function matchHead(context: Context, arms: readonly number[], legs: readonly number[]): void {
+function matchHead(context: MatchContext, arms: readonly number[], legs: readonly number[]): void {
   const { tree, found } = context, named = namesakes(context, "Head");
   const kinship = (node: number): number => arms.length > 0 ? tree.depth(tree.fork(node, arms[0])) : 0;
   found.offer("head", greatest(named.filter((node) => found.fits("head", node)), kinship) ?? named[0], "name");
@@ -33,7 +38,7 @@ function matchHead(context: Context, arms: readonly number[], legs: readonly num
   }
 }
 
-function matchHips(context: Context, below: readonly number[], hasLimbs: boolean): void {
+function matchHips(context: MatchContext, below: readonly number[], hasLimbs: boolean): void {
   const { tree, names, found } = context;
   const fitting = namesakes(context, "Hips").filter((node) => found.fits("hips", node));
   found.offer("hips", greatest(fitting, (node) => tree.depth(node)), "name");
@@ -45,7 +50,7 @@ function matchHips(context: Context, below: readonly number[], hasLimbs: boolean
 }
 
 /** Of more than three spine bones the first, the middle and the last are driven. The rest keep their rest rotations. */
-function matchSpine(context: Context, line: readonly number[]): void {
+function matchSpine(context: MatchContext, line: readonly number[]): void {
   const { tree, found } = context;
   take(context, "spine", "Spine", choices(context, line, "spine", "Spine")[0]);
   const spine = found.node("spine");
@@ -61,7 +66,7 @@ function matchSpine(context: Context, line: readonly number[]): void {
   take(context, "chest", "Spine", greatest(fitting, (node) => -vec3.distance(tree.positions[node], middle)));
 }
 
-export function matchTrunk(context: Context): void {
+export function matchTrunk(context: MatchContext): void {
   const { tree, found } = context, arms = limbRoots(context, "arm"), legs = limbRoots(context, "leg");
   matchHead(context, arms, legs);
   const head = found.node("head"), upper = head === undefined ? arms : [...arms, head];

@@ -1,5 +1,5 @@
 import { PosewireError, quote } from "../../errors.ts";
-import { HUMAN_BONES, type HumanBone } from "../humanoid.ts";
+import { HUMAN_BONES, type HumanBone } from "../../pose/humanoid.ts";
 import { fileIndex, nodeLabel } from "../read/source.ts";
 import type { RigNode } from "../rig.ts";
 import type { Assignment } from "./assignment.ts";

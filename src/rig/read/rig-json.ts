@@ -1,7 +1,7 @@
 // Our own rig format. It is the head of a pose document, so any pose document also serves as a rig.
 import { z } from "zod";
 import { parseOrRefuse, quote } from "../../errors.ts";
-import { HUMAN_BONES, type HumanBone } from "../humanoid.ts";
+import { HUMAN_BONES, type HumanBone } from "../../pose/humanoid.ts";
 import type { RigNode } from "../rig.ts";
 import { invalidRig, type RigSource, unitRotation } from "./source.ts";
 

@@ -1,6 +1,6 @@
 import { z } from "zod";
 import { parseOrRefuse } from "../../errors.ts";
-import { HUMAN_BONES, type HumanBone } from "../humanoid.ts";
+import { HUMAN_BONES, type HumanBone } from "../../pose/humanoid.ts";
 import type { RigSource } from "./source.ts";
 
 /** Exporters write −1, null or nothing for a bone that the model lacks. */

@@ -1,7 +1,7 @@
 import { join } from "node:path";
 import { DEFAULT_STAGE, stageNameSchema } from "../../stage/protocol.ts";
 import type { BusHealth } from "../../stage/protocol.ts";
-import type { Handler, Placement } from "../http/api.ts";
+import type { Handler, RouteDispatch } from "../http/api.ts";
 import type { Cluster, Duties } from "../cluster.ts";
 import type { Context } from "../context.ts";
 import { containFault } from "../faults.ts";
@@ -60,7 +60,7 @@ export class Bus implements Cluster {
     },
   };
 
-  readonly place: Placement = ({ id, path, tag }, handle) => {
+  readonly place: RouteDispatch = ({ id, path, tag }, handle) => {
     if (id === "watchStage") return this.#watching(handle);
     if (path.startsWith("/v1/stages/{stage}")) return this.#router.add(id, handle);
     return READERS.includes(tag) ? (call) => this.changes.catchUp().then(() => handle(call)) : handle;

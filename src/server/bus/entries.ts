@@ -17,14 +17,14 @@ const entrySchema = z.object({
   fileObject: z.string().optional(),
 });
 
-export type Entry = z.output<typeof entrySchema>;
+export type BusEntry = z.output<typeof entrySchema>;
 
 export const keyOf = (kind: string, name: string): string => `${kind}.${tokenOf(name)}`;
 
-const parseEntry = (text: string): Entry => parseOrRefuse(entrySchema, JSON.parse(text), "invalid-file", "field");
+const parseEntry = (text: string): BusEntry => parseOrRefuse(entrySchema, JSON.parse(text), "invalid-file", "field");
 
 /** `entry` is absent if the key was deleted, and `revision` is 0 if it never existed. */
-export async function readEntry(session: Session, key: string): Promise<{ revision: number; entry?: Entry }> {
+export async function readEntry(session: Session, key: string): Promise<{ revision: number; entry?: BusEntry }> {
   const stored = await session.stores.catalogue.get(key);
   return {
     revision: stored?.revision ?? 0,
@@ -32,7 +32,7 @@ export async function readEntry(session: Session, key: string): Promise<{ revisi
   };
 }
 
-export async function valueOf(session: Session, { value, valueObject }: Entry): Promise<Named> {
+export async function valueOf(session: Session, { value, valueObject }: BusEntry): Promise<Named> {
   return value ?? JSON.parse(new TextDecoder().decode(await session.get("files", valueObject!)));
 }
 

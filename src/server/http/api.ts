@@ -11,7 +11,7 @@ import { HttpRefusal } from "./problem.ts";
 /** A JSON body's schema, or what there is to say of another media type. */
 type Content = z.ZodType | { readonly type: string; readonly description: string };
 
-export interface Route<Params extends z.ZodObject, Query extends z.ZodObject> {
+export interface ApiRoute<Params extends z.ZodObject, Query extends z.ZodObject> {
   readonly id: string;
   readonly method: "get" | "post" | "put" | "patch" | "delete";
   /** In OpenAPI's form, such as `/v1/rigs/{name}`. */
@@ -40,7 +40,7 @@ export interface Call<Params, Query> {
 export type Handler = (call: Call<unknown, unknown>) => Response | Promise<Response>;
 
 /** Says where a route's calls are answered, by giving the handler to use in place of its own. */
-export type Placement = (route: Route<z.ZodObject, z.ZodObject>, handle: Handler) => Handler;
+export type RouteDispatch = (route: ApiRoute<z.ZodObject, z.ZodObject>, handle: Handler) => Handler;
 
 const NONE = z.strictObject({});
 const PROBLEM = {
@@ -66,10 +66,10 @@ function media(content: Content): NonNullable<NonNullable<RouteConfig["request"]
 export class Api {
   readonly hono = new OpenAPIHono<{ Variables: { route?: string } }>();
   readonly #tokens: Tokens;
-  readonly #place: Placement;
+  readonly #place: RouteDispatch;
   readonly #methods = new Map<string, string[]>();
 
-  constructor(tokens: TokenOptions, place: Placement = (_, handle) => handle) {
+  constructor(tokens: TokenOptions, place: RouteDispatch = (_, handle) => handle) {
     this.#place = place;
     this.#tokens = new Tokens(tokens);
     this.hono.openAPIRegistry.registerComponent("securitySchemes", "token", { type: "http", scheme: "bearer" });
@@ -81,7 +81,7 @@ export class Api {
   }
 
   route<Params extends z.ZodObject = typeof NONE, Query extends z.ZodObject = typeof NONE>(
-    route: Route<Params, Query>,
+    route: ApiRoute<Params, Query>,
     handle: (call: Call<z.output<Params>, z.output<Query>>) => Response | Promise<Response>,
   ): void {
     this.#describe(route);
@@ -110,7 +110,7 @@ export class Api {
     }
   }
 
-  #describe(route: Route<z.ZodObject, z.ZodObject>): void {
+  #describe(route: ApiRoute<z.ZodObject, z.ZodObject>): void {
     const { id, method, path, tag, summary, description, params, query, body } = route;
     const answers = Object.entries(route.answers).map(([status, [description, ...contents]]) => {
       return [status, { description, content: contents[0] && Object.assign({}, ...contents.map(media)) }];

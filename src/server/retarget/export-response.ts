@@ -2,7 +2,7 @@
 // answer waits here until it is whole.
 import { type Export, personLabels } from "../../export/export.ts";
 import { DOCUMENT_FORMATS, type Format, MEDIA_TYPES } from "../../export/formats.ts";
-import type { Stash } from "../../export/track.ts";
+import type { Stash } from "../../export/key-buffer.ts";
 import { zipped } from "../../export/zip.ts";
 import { downloadHeaders } from "../http/file-response.ts";
 import { LIMITS, MEGABYTE } from "../limits.ts";

@@ -3,7 +3,7 @@ import { MEDIA_TYPES } from "../../export/formats.ts";
 import type { ExportSettings } from "../../export/formats.ts";
 import { readModel } from "../../export/gltf/model.ts";
 import type { Rig } from "../../rig/rig.ts";
-import { convert, type ConvertOptions } from "../../export/convert.ts";
+import { exportInput, type ExportInputOptions } from "../../export/convert.ts";
 import { limitedStash, wholeExport } from "./export-response.ts";
 import { LIMITS } from "../limits.ts";
 
@@ -12,7 +12,7 @@ export interface RetargetJob {
   readonly rig: Rig;
   /** The rig's file, for a GLB. */
   readonly model?: Uint8Array;
-  readonly options: ConvertOptions & ExportSettings;
+  readonly options: ExportInputOptions & ExportSettings;
 }
 
 export interface Tally {
@@ -29,7 +29,7 @@ const STREAMED = { "content-type": MEDIA_TYPES.jsonl, "x-accel-buffering": "no" 
 export async function* runRetarget(job: RetargetJob, body: AsyncIterable<Uint8Array>): AsyncGenerator<AnswerPart> {
   const { rig, options } = job, model = job.model && readModel(job.model);
   const limited = { ...options, maxBytes: LIMITS.frameBytes };
-  const { solve, exported } = await convert(body, { rig, model }, limited, limitedStash());
+  const { solve, exported } = await exportInput(body, { rig, model }, limited, limitedStash());
   if (options.format === "jsonl") {
     let hasBegun = false;
     for await (const piece of exported.files[0].bytes) {

@@ -16,13 +16,13 @@ const MAX_BEHIND = 250;
 const DEMO_NOISE = 0.3;
 
 /** Frames that can be played from the start any number of times. */
-export interface Take {
+export interface ReplaySource {
   readonly name: string;
   readonly simulated: boolean;
   chunks(): AsyncIterable<FrameChunk> | Iterable<FrameChunk>;
 }
 
-export const DEMO: Take = {
+export const DEMO: ReplaySource = {
   name: "demo",
   simulated: true,
   *chunks() {
@@ -33,7 +33,7 @@ export const DEMO: Take = {
 };
 
 /** Refuses a file that does not begin as a recording with frames in it. */
-export async function openTake(path: string, name: string): Promise<Take> {
+export async function openTake(path: string, name: string): Promise<ReplaySource> {
   const chunks = (): AsyncGenerator<FrameChunk> => readFrames(readFile(path));
   for await (const _ of chunks()) return { name, simulated: await isMarkedSimulated(path), chunks };
   throw new PosewireError("empty-recording", `The recording ${quote(name)} has no frames: choose another.`);
@@ -48,7 +48,7 @@ async function isMarkedSimulated(path: string): Promise<boolean> {
 
 /** Calls `play` as each frame falls due, until the take has ended or `signal` aborts. Returns the number of frames. */
 export async function playOnce(
-  take: Take,
+  take: ReplaySource,
   signal: AbortSignal,
   play: (chunk: FrameChunk, frame: number) => void,
 ): Promise<number> {

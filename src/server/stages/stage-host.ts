@@ -8,7 +8,7 @@ import { containFault } from "../faults.ts";
 import { reasonOf } from "../store/files.ts";
 import type { Log } from "../log.ts";
 import { DEMO, playOnce } from "./playback.ts";
-import type { Take } from "./playback.ts";
+import type { ReplaySource } from "./playback.ts";
 import { HttpRefusal, internalError } from "../http/problem.ts";
 import type { Recorder } from "../store/recorder.ts";
 import type { RecordingStore } from "../store/recording-store.ts";
@@ -74,7 +74,7 @@ export class StageHost {
   }
 
   /** Replaces whatever is being replayed. Without a take, only stops it. */
-  replay(take: Take | undefined, loop = false): Promise<void> {
+  replay(take: ReplaySource | undefined, loop = false): Promise<void> {
     return this.#controls.take(async () => {
       await halt(this.#replay);
       this.#replay = take && !this.#closed ? this.#start("replay", take, loop) : undefined;
@@ -197,7 +197,7 @@ export class StageHost {
     this.rebuildScene?.();
   }
 
-  #start(source: Source, take: Take, loop: boolean): Playing {
+  #start(source: Source, take: ReplaySource, loop: boolean): Playing {
     const stop = new AbortController(), { stage } = this;
     const play = (chunk: FrameChunk, frame: number): void =>
       void this.#play({ source, chunk, frame, origin: PLAYBACK_ORIGIN, continues: true, receivedAt: now() });

@@ -2,7 +2,7 @@ import { join } from "node:path";
 import { z } from "zod";
 import { PosewireError, quote } from "../../errors.ts";
 import { BUILT_IN_RIG_NAMES, builtInRig } from "../../rig/built-in.ts";
-import { loadRig } from "../../rig/load.ts";
+import { readRig } from "../../rig/load.ts";
 import { planFor } from "../../rig/plan.ts";
 import type { Rig } from "../../rig/rig.ts";
 import { boneMapSchema, rigNameSchema } from "../../stage/protocol.ts";
@@ -31,7 +31,7 @@ const builtIn = (name: string): StoredRig | undefined => {
 };
 
 function prepare(name: string, bytes: Uint8Array, boneMap: BoneOverrides): StoredRig & { model: ModelLink } {
-  const rig = loadRig(bytes, { name, boneMap }), revision = digest(bytes);
+  const rig = readRig(bytes, { name, boneMap }), revision = digest(bytes);
   // A rig that cannot be posed is refused now, not when a stage first wears it.
   planFor(rig, "gltf", false);
   const url = `/v1/rigs/${encodeURIComponent(name)}/model?revision=${revision}`;

@@ -11,7 +11,7 @@ import { itemFromJson } from "../../motion/items/json.ts";
 import { loadItem } from "../../motion/items/load.ts";
 import type { Item } from "../../motion/items/item.ts";
 import { BUILT_IN_RIG_NAMES, builtInRig } from "../../rig/built-in.ts";
-import { loadRig } from "../../rig/load.ts";
+import { readRig } from "../../rig/load.ts";
 import type { Rig } from "../../rig/rig.ts";
 import { GAIT, LIVE, SCENE_LIMITS, type SceneSpec } from "./schema.ts";
 
@@ -119,7 +119,7 @@ export class SceneAssets {
       const { file, boneMap } = rigs[name];
       this.#rigs.set(
         name,
-        within(`rigs.${name}`, () => loadRig(this.files.read("rig", file).bytes, { name, boneMap })),
+        within(`rigs.${name}`, () => readRig(this.files.read("rig", file).bytes, { name, boneMap })),
       );
     }
     const rig = this.#rigs.get(name) ?? builtInRig(name);

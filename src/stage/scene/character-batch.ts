@@ -7,10 +7,10 @@ import type { Gait } from "../../motion/tracks/gait.ts";
 import { type Layer, Layers } from "../../motion/tracks/layers.ts";
 import type { ClipSlot, ClipSlots } from "../../motion/tracks/clip-slots.ts";
 import { type AlphaKey, MAX_FADING, type Playing } from "../../motion/tracks/track.ts";
-import type { Body } from "./body.ts";
+import type { SceneRig } from "./scene-rig.ts";
 import type { Proportions } from "./height.ts";
 import type { LivePeople, LivePerson } from "./live.ts";
-import type { Member } from "./members.ts";
+import type { Instance } from "./instances.ts";
 import { SCENE_LIMITS } from "./schema.ts";
 import type { Sequencer } from "./sequencer.ts";
 import type { Walker } from "./walker.ts";
@@ -28,11 +28,11 @@ export interface Capture {
 }
 
 export interface BatchParts {
-  readonly body: Body;
+  readonly body: SceneRig;
   readonly sequencer: Sequencer;
   readonly proportions: Proportions;
   readonly gait: Gait;
-  readonly members: readonly Member[];
+  readonly members: readonly Instance[];
   /** One per member. */
   readonly walkers: readonly Walker[];
 }

@@ -5,9 +5,9 @@ import type { Quat } from "../../math/quat.ts";
 import { clamp } from "../../math/scalar.ts";
 import * as vec3 from "../../math/vec3.ts";
 import type { Vec3 } from "../../math/vec3.ts";
-import { BODY_BONES, BONE_PARENTS, type HumanBone, SIDES } from "../../rig/humanoid.ts";
+import { BODY_BONES, BONE_PARENTS, type HumanBone, SIDES } from "../../pose/humanoid.ts";
 import type { WorldTransform } from "../../rig/rig.ts";
-import type { Body } from "./body.ts";
+import type { SceneRig } from "./scene-rig.ts";
 
 /** No bone shrinks to less than this share of its length. */
 const MIN_LENGTH_SCALE = 0.05;
@@ -35,7 +35,7 @@ function heelLift(turn: Quat, toes: Vec3): Vec3 {
 export type Translations = Readonly<Record<number, Vec3>>;
 
 export class Proportions {
-  readonly #body: Body;
+  readonly #body: SceneRig;
   readonly #clip: Float32Array;
   /** Per entry of the skeleton: how much its offset grows at alpha 1. */
   readonly #growth: readonly number[];
@@ -48,7 +48,7 @@ export class Proportions {
   readonly #undo: ReadonlyMap<HumanBone, Quat>;
 
   /** `clip` is a clip's `proportions`. */
-  constructor(body: Body, clip: Float32Array) {
+  constructor(body: SceneRig, clip: Float32Array) {
     this.#body = body;
     this.#clip = clip;
     const { tPose, plan: { skeleton } } = body;

@@ -10,8 +10,8 @@ import { splitParts } from "../../motion/parts.ts";
 import type { Layers } from "../../motion/tracks/layers.ts";
 import type { Part, RigDescription, Root } from "../../retarget/document.ts";
 import type { SolvedPose } from "../../retarget/solved.ts";
-import { BONE_PARENTS, type HumanBone } from "../../rig/humanoid.ts";
-import type { Body } from "./body.ts";
+import { BONE_PARENTS, type HumanBone } from "../../pose/humanoid.ts";
+import type { SceneRig } from "./scene-rig.ts";
 import type { Proportions, Translations } from "./height.ts";
 import type { CharacterSpec } from "./schema.ts";
 
@@ -50,7 +50,7 @@ export class HeldItem {
   readonly rig: string;
   readonly #label: string;
   readonly #spec: CharacterSpec["items"][number];
-  readonly #body: Body;
+  readonly #body: SceneRig;
   readonly #proportions: Proportions;
   readonly #heightClip: string;
   readonly #bone: HumanBone | undefined;
@@ -64,7 +64,7 @@ export class HeldItem {
     item: Item,
     spec: CharacterSpec["items"][number],
     label: string,
-    holder: { body: Body; proportions: Proportions; heightClip: string; flat: boolean },
+    holder: { body: SceneRig; proportions: Proportions; heightClip: string; flat: boolean },
   ) {
     this.item = item;
     this.rig = ITEM_PREFIX + spec.item;

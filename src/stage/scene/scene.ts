@@ -11,10 +11,10 @@ import { builtInRig } from "../../rig/built-in.ts";
 import type { Rig } from "../../rig/rig.ts";
 import { describeRig, type Space } from "../../rig/skeleton.ts";
 import { invalidScene, NO_FILES, SceneAssets, type SceneFiles, unknownName, within } from "./assets.ts";
-import type { Body } from "./body.ts";
+import type { SceneRig } from "./scene-rig.ts";
 import type { Translations } from "./height.ts";
 import { describeItem } from "./items.ts";
-import { type Player, playersOf } from "./players.ts";
+import { charactersOf, type SceneCharacter } from "./characters.ts";
 import { type Command, LIVE, sceneSchema, type SceneSpec, type SceneState } from "./schema.ts";
 import type { Placed, Sequencer } from "./sequencer.ts";
 import { itemInUnity, poseInUnity } from "./space.ts";
@@ -41,10 +41,10 @@ export class Scene {
   readonly duration: number;
   readonly assets: SceneAssets;
   /** What stands behind the rig names of its poses. */
-  readonly bodies = new Map<string, Body>();
+  readonly bodies = new Map<string, SceneRig>();
   readonly items = new Map<string, Item>();
   readonly batches: readonly CharacterBatch[];
-  readonly #players: readonly Player[];
+  readonly #players: readonly SceneCharacter[];
   /** Per player and member: the last height and its translations, so that frames share them while it holds. */
   readonly #heights: { height: number; translations: Translations }[][];
 
@@ -53,7 +53,7 @@ export class Scene {
     const spec = this.spec = parseOrRefuse(sceneSchema, json, "invalid-scene", "scene field");
     const assets = this.assets = new SceneAssets(spec, files), { rig: named } = spec;
     const rig = named === undefined ? usual ?? builtInRig("mannequin")! : within("rig", () => assets.rig(named));
-    const players = this.#players = playersOf(spec, rig, assets);
+    const players = this.#players = charactersOf(spec, rig, assets);
     spec.commands.forEach((command, i) =>
       within(`commands.${i}`, () => {
         const sequencer = this.#sequencerOf(command);

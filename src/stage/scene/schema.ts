@@ -2,10 +2,10 @@
 import { z } from "zod";
 import { ACTIONS } from "../../capture/simulator/performer.ts";
 import { cameraSchema } from "../../motion/orbit-view.ts";
-import { FARTHEST, pathSchema } from "../../motion/paths/schema.ts";
+import { MAX_COORDINATE, pathSchema } from "../../motion/paths/schema.ts";
 import { routeOptionsSchema, routeRowsSchema } from "../../motion/routes/schema.ts";
 import { maskSchema } from "../../motion/tracks/mask.ts";
-import { HUMAN_BONES } from "../../rig/humanoid.ts";
+import { HUMAN_BONES } from "../../pose/humanoid.ts";
 
 const SCENE_VERSION = 1;
 
@@ -36,7 +36,7 @@ export const LIVE = "live", GAIT = "gait";
 const name = z.string().min(1).max(200);
 const id = z.string().regex(/^[^/]{1,64}$/, "expected 1 to 64 characters with no slash");
 const seconds = z.number().min(0).max(SCENE_LIMITS.seconds);
-const coordinate = z.number().min(-FARTHEST).max(FARTHEST);
+const coordinate = z.number().min(-MAX_COORDINATE).max(MAX_COORDINATE);
 const point = z.tuple([coordinate, coordinate, coordinate], "expected [x, y, z]");
 const alpha = z.number().min(-100).max(100);
 const speed = z.number().min(0).max(100);

@@ -4,7 +4,7 @@ import { groupBy } from "../../math/group.ts";
 import type { Clip } from "../../motion/clips/clip.ts";
 import { TrackLog } from "../../motion/tracks/log.ts";
 import { maskOf } from "../../motion/tracks/mask.ts";
-import { type Cue, type Entry, fadeOut, type Order, type Playing, type Track } from "../../motion/tracks/track.ts";
+import { type Cue, fadeOut, type Order, type Playing, type Track, type TrackEntry } from "../../motion/tracks/track.ts";
 import type { SceneEvent } from "../../retarget/document.ts";
 import { invalidScene, type SceneAssets, within } from "./assets.ts";
 import {
@@ -132,7 +132,7 @@ export class Sequencer {
   }
 
   /** Every change of height so far. */
-  heights(time: number): Entry["alphas"] {
+  heights(time: number): TrackEntry["alphas"] {
     return this.#track(HEIGHT, time).entryAt(time).alphas;
   }
 

@@ -2,17 +2,17 @@
 import type { Pace } from "../../motion/tracks/gait.ts";
 import { type AlphaKey, lastAt } from "../../motion/tracks/track.ts";
 import type { Proportions } from "./height.ts";
-import type { Member } from "./members.ts";
+import type { Instance } from "./instances.ts";
 
 export class Walker {
   readonly #pace: Pace;
-  readonly #member: Member;
+  readonly #member: Instance;
   /** The height that holds at present, and the cycles that it makes of the reference character's: a × those + b. */
   #height: AlphaKey | undefined;
   #a = 1.5;
   #b = 0.5;
 
-  constructor(pace: Pace, member: Member) {
+  constructor(pace: Pace, member: Instance) {
     this.#pace = pace;
     this.#member = member;
   }

@@ -6,8 +6,8 @@ import { simulate } from "../../../src/capture/simulator/simulator.ts";
 import { readModelFiles } from "../../../src/cli/model-files.ts";
 import { exportPoses } from "../../../src/export/export.ts";
 import { builtInRig } from "../../../src/rig/built-in.ts";
-import { loadRig } from "../../../src/rig/load.ts";
-import { convert } from "../../../src/export/convert.ts";
+import { readRig } from "../../../src/rig/load.ts";
+import { exportInput } from "../../../src/export/convert.ts";
 import { readData, REAL_RIGS } from "../../rig/support/real-rigs.ts";
 import { sharedPath } from "../../support/needs.ts";
 
@@ -15,7 +15,7 @@ export const MANNEQUIN = { rig: builtInRig("mannequin") };
 
 export function realCharacter(name) {
   const bytes = readData(REAL_RIGS[name]), model = readModelFiles(sharedPath(`data/${REAL_RIGS[name]}`), bytes);
-  return { rig: loadRig(bytes, { name }), model };
+  return { rig: readRig(bytes, { name }), model };
 }
 
 /** 24 s of waving, walking, squatting and jumping, at a rate that keeps the tests quick. */
@@ -33,7 +33,7 @@ async function collect(exported) {
 /** The first file's `bytes` and `text`, all the `files`, and the `warnings`. */
 export async function exportOf(recording, options = {}, character = MANNEQUIN, stash = undefined) {
   const bytes = recording instanceof Uint8Array ? recording : new TextEncoder().encode(JSON.stringify(recording));
-  return collect((await convert([bytes], character, options, stash)).exported);
+  return collect((await exportInput([bytes], character, options, stash)).exported);
 }
 
 export const documentOf = async (recording, options, character) =>

@@ -1,14 +1,14 @@
 // Rigs built in code, and the files that hold them.
 import assert from "node:assert/strict";
-import { BONE_PARENTS, REQUIRED_BONES } from "../../../src/rig/humanoid.ts";
-import { loadRig } from "../../../src/rig/load.ts";
+import { BONE_PARENTS, REQUIRED_BONES } from "../../../src/pose/humanoid.ts";
+import { readRig } from "../../../src/rig/load.ts";
 import { worldTransforms } from "../../../src/rig/rig.ts";
 
 export const encode = (value) => new TextEncoder().encode(typeof value === "string" ? value : JSON.stringify(value));
 
 /** Nodes as rig JSON, loaded. */
 export const loadNodes = (nodes, boneMap?) =>
-  loadRig(encode({ version: 1, skeleton: nodes }), { name: "test", boneMap });
+  readRig(encode({ version: 1, skeleton: nodes }), { name: "test", boneMap });
 
 export const anonymous = (nodes) => nodes.map((node, i) => ({ ...node, name: `joint_${i}` }));
 

@@ -4,7 +4,7 @@ import { poseOf, type Stance } from "../../../capture/simulator/stance.ts";
 import * as quat from "../../../math/quat.ts";
 import * as vec3 from "../../../math/vec3.ts";
 import type { Vec3 } from "../../../math/vec3.ts";
-import { type Side, SIDES } from "../../../rig/humanoid.ts";
+import { type Side, SIDES } from "../../../pose/humanoid.ts";
 import { type ClipPose, localRotations } from "../clip.ts";
 
 /** The mannequin's measures, in metres. */
@@ -58,10 +58,10 @@ export function bodyPose(stance: Stance, feet: Record<Side, FootPose>): ClipPose
 /** A sine wave that peaks at `peak` and at every whole number of cycles from there. */
 export const swell = (cycles: number, peak = 0): number => Math.cos(2 * Math.PI * (cycles - peak));
 
-export type Knots = readonly (readonly [at: number, value: number])[];
+export type CurveKeys = readonly (readonly [at: number, value: number])[];
 
 /** A smooth curve through `knots` that flows through the inner ones, and has the given slopes at its ends. */
-export function flowing(at: number, knots: Knots, startSlope = 0, endSlope = 0): number {
+export function flowing(at: number, knots: CurveKeys, startSlope = 0, endSlope = 0): number {
   const last = knots.length - 1, i = Math.max(0, knots.findLastIndex(([from], k) => k < last && from <= at));
   const slope = (k: number): number =>
     k === 0

@@ -3,9 +3,9 @@
 // way through the cycle, so they blend at equal phase.
 import { standing } from "../../../capture/simulator/stance.ts";
 import { smoothstep } from "../../../math/scalar.ts";
-import { type Side, SIDES } from "../../../rig/humanoid.ts";
+import { type Side, SIDES } from "../../../pose/humanoid.ts";
 import type { Motion } from "../build.ts";
-import { bodyPose, flowing, type FootPose, type Knots, LEG, plantedFoot, swell } from "./body.ts";
+import { bodyPose, type CurveKeys, flowing, type FootPose, LEG, plantedFoot, swell } from "./body.ts";
 import type { ClipPose } from "../clip.ts";
 
 /** Metres and degrees. Times are shares of a cycle since the foot came down, unless said otherwise. */
@@ -71,14 +71,14 @@ function footAt(gait: Gait, side: Side, at: number): FootPose {
   const { toeOff, swing } = gait, moment = 1e-4;
   if (at <= toeOff) return footOnGround(gait, side, at);
   const [before, leaving, landing] = [toeOff - moment, toeOff, 0].map((time) => footOnGround(gait, side, time));
-  const through = (part: (foot: FootPose) => number, knots: Knots, endSlope: number): number =>
+  const through = (part: (foot: FootPose) => number, knots: CurveKeys, endSlope: number): number =>
     flowing(
       at,
       [[toeOff, part(leaving)], ...knots, [1, part(landing)]],
       (part(leaving) - part(before)) / moment,
       endSlope,
     );
-  const column = (i: number): Knots => swing.map((row) => [row[0], row[i]]);
+  const column = (i: number): CurveKeys => swing.map((row) => [row[0], row[i]]);
   const pitch = through((foot) => foot.pitch, column(3), 0);
   return {
     ankle: [

@@ -7,7 +7,7 @@ import { smoothstep } from "../../../math/scalar.ts";
 import * as vec3 from "../../../math/vec3.ts";
 import type { Vec3 } from "../../../math/vec3.ts";
 import { builtInRig } from "../../../rig/built-in.ts";
-import { BONE_PARENTS, type HumanBone, SIDES } from "../../../rig/humanoid.ts";
+import { BONE_PARENTS, type HumanBone, SIDES } from "../../../pose/humanoid.ts";
 import type { Motion } from "../build.ts";
 import { bodyPose, LEG, plantedFoot, ROOT_HEIGHT, swell } from "./body.ts";
 import { type ClipPose, localRotations, worldRotations } from "../clip.ts";

@@ -3,7 +3,7 @@ import { turnY, turnZ } from "../../../capture/simulator/pose.ts";
 import { keyed } from "../../../capture/simulator/stance.ts";
 import * as quat from "../../../math/quat.ts";
 import type { Quat } from "../../../math/quat.ts";
-import { BODY_BONES, fingerBones, FINGERS, type HumanBone, SIDES } from "../../../rig/humanoid.ts";
+import { BODY_BONES, fingerBones, FINGERS, type HumanBone, SIDES } from "../../../pose/humanoid.ts";
 import type { Motion } from "../build.ts";
 import { swell } from "./body.ts";
 import type { ClipPose } from "../clip.ts";

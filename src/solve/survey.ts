@@ -1,6 +1,6 @@
 import type { FrameChunk } from "../capture/chunk.ts";
-import type { FloorFinder } from "../capture/floor.ts";
-import type { People } from "../capture/people.ts";
+import type { FloorFinder } from "./floor.ts";
+import type { People } from "./people.ts";
 import { BODY_STRIDE } from "../kernels/body-layout.ts";
 import { FRAME_SECONDS } from "../kernels/tuning.ts";
 import { Stature } from "./stature.ts";

@@ -4,13 +4,13 @@ import type { Quat } from "../../math/quat.ts";
 import * as vec3 from "../../math/vec3.ts";
 import type { Vec3 } from "../../math/vec3.ts";
 import type { SkeletonNode } from "../../retarget/document.ts";
-import type { HumanBone } from "../../rig/humanoid.ts";
+import type { HumanBone } from "../../pose/humanoid.ts";
 import { TPose } from "../../rig/t-pose.ts";
 
 /** Metres: the mannequin's, which stand for any performer's. */
 export const ADULT = { height: 1.75, leg: 0.84, headJoint: 1.58, ankle: 0.08 };
 
-export interface Stature {
+export interface RigSize {
   /** Makes the posed rig face +Z: a half turn for one that rests facing −Z, as VRM 0.x does. */
   readonly turn: Quat;
   /** Makes the rig at rest stand up and face +Z. It differs from `turn` if the rig rests on its back or side-on. */
@@ -32,13 +32,13 @@ function guessUnit(leg: number): number {
   return leg > 45 && leg < 130 ? 0.01 : ADULT.leg / leg;
 }
 
-export function measureStature(skeleton: readonly SkeletonNode[]): Stature {
+export function measureStature(skeleton: readonly SkeletonNode[]): RigSize {
   const bones = Object.fromEntries(skeleton.flatMap(({ humanoid }, i) => humanoid ? [[humanoid, i]] : []));
   const pose = new TPose({ name: "", format: "json", nodes: skeleton, bones, warnings: [] });
   const upright = quat.multiply(pose.rotation("hips"), quat.invert(pose.rest[bones.hips].rotation));
   const unit = guessUnit(pose.legLength);
 
-  const joints: Stature["joints"] = {};
+  const joints: RigSize["joints"] = {};
   skeleton.forEach(({ humanoid }, i) => {
     if (humanoid) joints[humanoid] = vec3.scale(quat.rotate(upright, pose.rest[i].position), unit);
   });

@@ -6,10 +6,10 @@ import { type Course, Gait, Pace, PACE_STEP } from "../../motion/tracks/gait.ts"
 import type { Part } from "../../retarget/document.ts";
 import type { Rig } from "../../rig/rig.ts";
 import { invalidScene, type SceneAssets, within } from "./assets.ts";
-import { bodyOf } from "./body.ts";
+import { sceneRigOf } from "./scene-rig.ts";
 import { Proportions } from "./height.ts";
 import { HeldItem } from "./items.ts";
-import { characterMember, crowdMembers, type Member } from "./members.ts";
+import { characterInstance, crowdInstances, type Instance } from "./instances.ts";
 import { type CharacterSpec, type CrowdSpec, SCENE_LIMITS, type SceneSpec } from "./schema.ts";
 import { Sequencer } from "./sequencer.ts";
 import type { BatchParts } from "./character-batch.ts";
@@ -22,7 +22,7 @@ const MAX_PACE_STEPS = 4e6;
 const LONGEST_LEG = 5;
 
 /** A character or a crowd. */
-export interface Player extends BatchParts {
+export interface SceneCharacter extends BatchParts {
   readonly items: readonly HeldItem[];
   readonly keepsHands: boolean;
   readonly cutout: readonly Part[] | undefined;
@@ -31,7 +31,7 @@ export interface Player extends BatchParts {
 interface Listed {
   readonly spec: CharacterSpec | CrowdSpec;
   readonly place: string;
-  readonly members: readonly Member[];
+  readonly members: readonly Instance[];
 }
 
 function gaitOf(names: readonly string[], assets: SceneAssets): Gait {
@@ -47,9 +47,9 @@ function gaitOf(names: readonly string[], assets: SceneAssets): Gait {
   return new Gait(clips);
 }
 
-function playerOf({ spec, place, members }: Listed, rig: Rig, assets: SceneAssets, paceStep: number): Player {
+function playerOf({ spec, place, members }: Listed, rig: Rig, assets: SceneAssets, paceStep: number): SceneCharacter {
   const isCrowd = "routes" in spec, moves = isCrowd || Boolean(spec.path ?? spec.route), flat = !isCrowd && spec.flat;
-  const body = bodyOf(rig, !isCrowd || spec.fingers), leg = body.plan.legLength;
+  const body = sceneRigOf(rig, !isCrowd || spec.fingers), leg = body.plan.legLength;
   const sequencer = new Sequencer(spec, spec.gait === undefined ? moves : spec.gait !== false, assets, place);
   const gait = within(`${place}.gait`, () => gaitOf(Array.isArray(spec.gait) ? spec.gait : USUAL_GAIT, assets));
   const proportions = new Proportions(body, sequencer.heightClip.proportions!);
@@ -90,15 +90,15 @@ function playerOf({ spec, place, members }: Listed, rig: Rig, assets: SceneAsset
 }
 
 /** The characters, then the crowds. `rig` is for those who name none. */
-export function playersOf(scene: SceneSpec, rig: Rig, assets: SceneAssets): Player[] {
+export function charactersOf(scene: SceneSpec, rig: Rig, assets: SceneAssets): SceneCharacter[] {
   let room: number = SCENE_LIMITS.members;
   const listed: Listed[] = [
     ...scene.characters.map((spec, i) => {
       const place = `characters.${i}`;
-      return { spec, place, members: [characterMember(spec, assets, place)] };
+      return { spec, place, members: [characterInstance(spec, assets, place)] };
     }),
     ...scene.crowds.map((spec, i) => {
-      const place = `crowds.${i}`, members = crowdMembers(spec, room, assets, place);
+      const place = `crowds.${i}`, members = crowdInstances(spec, room, assets, place);
       room -= members.length;
       return { spec, place, members };
     }),

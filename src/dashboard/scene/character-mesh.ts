@@ -2,7 +2,7 @@ import * as THREE from "three";
 import type { Pose, SkeletonNode } from "../../retarget/document.ts";
 
 /** Something to look at that has a rig's skeleton inside it. */
-export interface Body {
+export interface CharacterMesh {
   /** In the rig file's own space and units. */
   readonly root: THREE.Object3D;
   /** The object for each entry of the skeleton. */

@@ -1,9 +1,9 @@
 import assert from "node:assert/strict";
-import { People } from "../../src/capture/people.ts";
+import { People } from "../../src/solve/people.ts";
 import { chunkFromFrames } from "../../src/capture/read.ts";
 import { performerPose } from "../../src/capture/simulator/performer.ts";
 import { movePose, tPose } from "../../src/capture/simulator/pose.ts";
-import { film } from "./support.ts";
+import { film } from "../capture/support.ts";
 
 const still = (id, x, z, slot) => ({ ...movePose(tPose(), [x, 0, z]), id, slot });
 const mover = (id, x, z, time, slot) => ({ ...movePose(performerPose("squat", time + 0.6), [x, 0, z]), id, slot });

@@ -11,7 +11,7 @@ import type { Course } from "../../motion/tracks/gait.ts";
 import { invalidScene, type SceneAssets, unknownName, within } from "./assets.ts";
 import { type CharacterSpec, type CrowdSpec, SCENE_LIMITS } from "./schema.ts";
 
-export interface Member {
+export interface Instance {
   readonly id: string;
   /** Copies share theirs. */
   readonly course: Course;
@@ -62,7 +62,7 @@ function routesOf({ rows, csv, file, angles }: CrowdSpec["routes"], assets: Scen
   return routes;
 }
 
-export function characterMember(spec: CharacterSpec, assets: SceneAssets, place: string): Member {
+export function characterInstance(spec: CharacterSpec, assets: SceneAssets, place: string): Instance {
   const { id, position, yaw, path, route, delay } = spec;
   const stand = { position, rotation: quat.fromAxisAngle(vec3.Y, yaw * DEGREE) };
   const course = within(`${place}.${route ? "route" : "path"}`, () => {
@@ -84,7 +84,7 @@ export function characterMember(spec: CharacterSpec, assets: SceneAssets, place:
 const scatter = (n: number, step: number): number => n * step % 1;
 
 /** `room` is how many more members the scene may have. */
-export function crowdMembers(spec: CrowdSpec, room: number, assets: SceneAssets, place: string): Member[] {
+export function crowdInstances(spec: CrowdSpec, room: number, assets: SceneAssets, place: string): Instance[] {
   const { copies, every, spread, heightSpread } = spec;
   const routes = within(`${place}.routes`, () => routesOf(spec.routes, assets));
   within(place, () => {
@@ -94,7 +94,7 @@ export function crowdMembers(spec: CrowdSpec, room: number, assets: SceneAssets,
   });
   return routes.flatMap(({ id, rows }, index) => {
     const course = onRoute({ ...spec.routes, rows });
-    return Array.from({ length: copies }, (_, copy): Member => {
+    return Array.from({ length: copies }, (_, copy): Instance => {
       const n = index * copies + copy, radius = spread * Math.sqrt(scatter(n, 0.7548776662));
       const angle = 2 * Math.PI * scatter(n, 0.569840291);
       return {

@@ -1,7 +1,7 @@
 import assert from "node:assert/strict";
 import { readFileSync } from "node:fs";
 import * as fc from "fast-check";
-import { FloorFinder } from "../../src/capture/floor.ts";
+import { FloorFinder } from "../../src/solve/floor.ts";
 import { chunkFromFrames } from "../../src/capture/read.ts";
 import { performerPose } from "../../src/capture/simulator/performer.ts";
 import { movePose, tPose, turnX, turnZ } from "../../src/capture/simulator/pose.ts";
@@ -10,7 +10,7 @@ import { keyed, poseOf, standing } from "../../src/capture/simulator/stance.ts";
 import * as quat from "../../src/math/quat.ts";
 import * as vec3 from "../../src/math/vec3.ts";
 import { needs, sharedPath } from "../support/needs.ts";
-import { degreesBetween, film } from "./support.ts";
+import { degreesBetween, film } from "../capture/support.ts";
 
 const TILTED = { pitch: 15, roll: 7, height: 1.6, plane: false, noise: 1 };
 const TRUTH = new VirtualSensor(TILTED).plane;

@@ -1,5 +1,5 @@
 // Whom to pose.
-import type { FrameChunk } from "./chunk.ts";
+import type { FrameChunk } from "../capture/chunk.ts";
 import { type Person, Roster } from "./roster.ts";
 
 export interface PeopleChoice {

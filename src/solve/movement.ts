@@ -1,5 +1,5 @@
 import { BODY_POSITIONS, TRACKED } from "../kernels/body-layout.ts";
-import { Joint } from "./joints.ts";
+import { Joint } from "../capture/joints.ts";
 
 const WATCHED = [Joint.spineBase, Joint.head, Joint.wristLeft, Joint.wristRight, Joint.ankleLeft, Joint.ankleRight];
 /** Metres that each must travel: beyond the shake of a skeleton that the sensor has fitted to a chair. */

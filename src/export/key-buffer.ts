@@ -7,7 +7,7 @@ const BLOCK_KEYS = 2048;
 const FIRST_KEYS = 32;
 
 /** A growing run of keys of one width. It stores nothing for as long as they are all the same. */
-export class Track {
+export class KeyBuffer {
   readonly width: number;
   readonly first: Float32Array;
   readonly last: Float32Array;

@@ -1,5 +1,5 @@
 import { BODY_STRIDE } from "../kernels/body-layout.ts";
-import type { FrameChunk } from "./chunk.ts";
+import type { FrameChunk } from "../capture/chunk.ts";
 import { FloorFit } from "./floor-fit.ts";
 import { type Person, Roster } from "./roster.ts";
 

@@ -5,7 +5,7 @@ import * as quat from "../../math/quat.ts";
 import * as vec3 from "../../math/vec3.ts";
 import type { Vec3 } from "../../math/vec3.ts";
 import { type Hands, handsOf } from "../../motion/tracks/hands.ts";
-import { BODY_BONES, type HumanBone, SIDES } from "../../rig/humanoid.ts";
+import { BODY_BONES, type HumanBone, SIDES } from "../../pose/humanoid.ts";
 import { type Plan, planFor } from "../../rig/plan.ts";
 import { type Rig, type RigNode, type WorldTransform, worldTransforms } from "../../rig/rig.ts";
 import { TPose } from "../../rig/t-pose.ts";
@@ -13,7 +13,7 @@ import { TPose } from "../../rig/t-pose.ts";
 /** Added to a rig's name for its form without fingers. No rig's own name has a slash. */
 const NO_FINGERS = "/body";
 
-export class Body {
+export class SceneRig {
   readonly plan: Plan;
   readonly tPose: TPose;
   readonly hands: Hands;
@@ -76,15 +76,15 @@ export class Body {
   }
 }
 
-const bodies = new WeakMap<Rig, Map<boolean, Body>>();
+const bodies = new WeakMap<Rig, Map<boolean, SceneRig>>();
 
-export function bodyOf(rig: Rig, fingers: boolean): Body {
-  const known = bodies.get(rig) ?? new Map<boolean, Body>();
+export function sceneRigOf(rig: Rig, fingers: boolean): SceneRig {
+  const known = bodies.get(rig) ?? new Map<boolean, SceneRig>();
   if (!known.has(fingers)) {
     const kept = Object.entries(rig.bones).filter(([bone]) => (BODY_BONES as readonly string[]).includes(bone));
     const whole = fingers || kept.length === Object.keys(rig.bones).length;
     const worn = whole ? rig : { ...rig, name: rig.name + NO_FINGERS, bones: Object.fromEntries(kept) };
-    bodies.set(rig, known.set(fingers, new Body(worn, rig)));
+    bodies.set(rig, known.set(fingers, new SceneRig(worn, rig)));
   }
   return known.get(fingers)!;
 }

@@ -2,7 +2,7 @@
 // - someone standing straight is balanced over their feet, which gives "up" to a degree or two wherever they stand;
 // - planted ankles lie in a plane, which gives the height, and the slope too once they have spread over a metre or so.
 import { BODY_POSITIONS, TRACKED } from "../kernels/body-layout.ts";
-import { Joint } from "./joints.ts";
+import { Joint } from "../capture/joints.ts";
 
 const offsetOf = (joint: number): number => BODY_POSITIONS + 4 * joint;
 const BASE = offsetOf(Joint.spineBase), TOP = offsetOf(Joint.spineShoulder);

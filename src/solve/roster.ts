@@ -1,7 +1,7 @@
 // Who is who from frame to frame.
 import { BODY_POSITIONS, BODY_STRIDE, JOINT_COUNT } from "../kernels/body-layout.ts";
-import type { FrameChunk } from "./chunk.ts";
-import { BODY_SLOTS, SLOT_ID_PREFIX } from "./frame.ts";
+import type { FrameChunk } from "../capture/chunk.ts";
+import { BODY_SLOTS, SLOT_ID_PREFIX } from "../capture/frame.ts";
 import { Movement } from "./movement.ts";
 
 /** How long someone may be out of view and still be the same person. */

@@ -8,13 +8,13 @@ import type { Pose } from "../../retarget/document.ts";
 import type { SensedSkeleton } from "../../stage/protocol.ts";
 import type { SceneInput } from "../../stage/scene/schema.ts";
 import { LiveBlend } from "../blend.ts";
-import type { Feed } from "../feed.ts";
+import type { FeedClient } from "../feed.ts";
 import { CutoutView } from "./cutout.ts";
 import { FARTHEST_SHOT, Framing, type Group } from "./framing.ts";
 import { measuredFrom, originFor } from "./origin.ts";
 import { sensedSize, SensedSkeletons } from "./sensed.ts";
 import { inGltfSpace, type Playback } from "./playback.ts";
-import { ADULT } from "./stature.ts";
+import { ADULT } from "./rig-size.ts";
 import { Studio } from "./studio.ts";
 import { CharacterViews, isInCrowd } from "./character-views.ts";
 
@@ -33,7 +33,7 @@ const moved = (state: CameraState, by: Vec3): CameraState => (
   { ...state, target: vec3.read(vec3.add(state.target, by).map((value) => clamp(value, -CAMERA_REACH, CAMERA_REACH))) }
 );
 
-export class Viewer {
+export class Viewport {
   readonly camera = new OrbitCamera({}, { distance: [0.2, FARTHEST_SHOT] });
   readonly troupe = new CharacterViews();
   /** How much of the step that has just passed the camera's keys were down for. */
@@ -58,7 +58,12 @@ export class Viewer {
   /** Unknown until a scene's first people appear. */
   #origin: Vec3 | undefined = vec3.ZERO;
 
-  constructor(canvas: HTMLCanvasElement, paper: HTMLCanvasElement, readonly kind: "dashboard" | "overlay", feed: Feed) {
+  constructor(
+    canvas: HTMLCanvasElement,
+    paper: HTMLCanvasElement,
+    readonly kind: "dashboard" | "overlay",
+    feed: FeedClient,
+  ) {
     this.studio = new Studio(canvas, kind === "overlay" ? "shadow" : "tiles");
     this.studio.scene.add(this.troupe.object, this.#sensed.object);
 
