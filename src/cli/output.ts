@@ -4,7 +4,7 @@ import { basename, dirname, extname, join, parse } from "node:path";
 import { PosewireError, quote } from "../errors.ts";
 import { type Export, personLabels } from "../export/export.ts";
 import { type ExportOptions, type ExportSettings, FORMATS, resolveExportOptions } from "../export/formats.ts";
-import { draftPath, isSystemError, reasonOf, writeAtomically } from "../server/store/files.ts";
+import { isSystemError, reasonOf, temporaryPath, writeAtomically } from "../server/store/files.ts";
 import { NOT_A_RECORDING } from "./frame-folder.ts";
 import { STDIN } from "./inputs.ts";
 import { onInterrupt, print, tell, UsageError } from "./terminal.ts";
@@ -111,7 +111,7 @@ async function printExport({ files }: Export): Promise<void> {
 export async function writeExport(exported: Export, output = STDOUT, inputs: Paths = []): Promise<void> {
   if (output === STDOUT) await printExport(exported);
   else {
-    const paths = pathsOf(exported, output), drafts = paths.map(draftPath), kept = identities(inputs);
+    const paths = pathsOf(exported, output), drafts = paths.map(temporaryPath), kept = identities(inputs);
     for (const path of paths) refuseInput(path, kept);
     removeOnInterrupt(drafts);
     for (const [i, path] of paths.entries()) {

@@ -3,7 +3,7 @@ import { DEFAULT_STAGE } from "../stage/protocol.ts";
 import type { BusHealth } from "../stage/protocol.ts";
 import type { RouteDispatch } from "./http/api.ts";
 import type { Context } from "./context.ts";
-import type { Archive } from "./store/json-store.ts";
+import type { SharedStore } from "./store/json-store.ts";
 import type { ReplaySource } from "./stages/playback.ts";
 import type { StageHost } from "./stages/stage-host.ts";
 import type { StageWatcher } from "./stages/stage-registry.ts";
@@ -11,7 +11,7 @@ import { SerialQueue } from "./serial-queue.ts";
 import type { VmcSender } from "./stages/vmc-sender.ts";
 
 /** What `--demo`, `--replay` and `--vmc` ask of the stage `main`. */
-export interface Duties {
+export interface StageTasks {
   readonly demo?: boolean;
   readonly replay?: ReplaySource;
   readonly vmc?: VmcSender;
@@ -21,32 +21,32 @@ export interface Cluster {
   /** Where rigs, clips, items and settings are kept on this machine. */
   readonly folder: string;
   readonly changes: SerialQueue;
-  readonly archive?: Archive;
+  readonly sharedStore?: SharedStore;
   readonly watcher?: StageWatcher;
-  readonly place?: RouteDispatch;
+  readonly dispatch?: RouteDispatch;
   health?(): BusHealth;
   /** Call once the stores are loaded and the routes are declared. */
-  start(context: Context, duties: Duties): Promise<void>;
+  start(context: Context, tasks: StageTasks): Promise<void>;
   /** Calls `closeStages` at the right moment, and waits for any change that has begun. */
   close(closeStages: () => Promise<void>): Promise<void>;
 }
 
-export async function startPlaying(host: StageHost, { demo, replay }: Duties): Promise<void> {
+export async function startPlaying(host: StageHost, { demo, replay }: StageTasks): Promise<void> {
   if (replay) await host.replay(replay, true);
   if (demo) host.startDemo();
 }
 
 /** One process, which owns every stage. */
-export function alone(folder: string): Cluster {
+export function singleInstance(folder: string): Cluster {
   const changes = new SerialQueue();
   return {
     folder,
     changes,
-    start({ stages }, duties): Promise<void> {
+    start({ stages }, tasks): Promise<void> {
       const main = stages.open(DEFAULT_STAGE);
-      main.vmc = duties.vmc;
-      return startPlaying(main, duties);
+      main.vmc = tasks.vmc;
+      return startPlaying(main, tasks);
     },
-    close: (closeStages) => closeStages().then(() => changes.take(() => {})),
+    close: (closeStages) => closeStages().then(() => changes.run(() => {})),
   };
 }

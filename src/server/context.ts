@@ -17,7 +17,7 @@ export interface Context {
   readonly pool: WorkerPool;
   readonly metrics: Metrics;
   readonly log: Log;
-  /** Changes to rigs and settings take turns, so that no stage comes to name a rig while it is being deleted. */
+  /** Changes to rigs and settings run one at a time, so that no stage comes to name a rig while it is being deleted. */
   readonly changes: SerialQueue;
   /** Undefined without a bus. */
   bus(): BusHealth | undefined;

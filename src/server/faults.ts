@@ -3,8 +3,8 @@ import type { Log, LogFields } from "./log.ts";
 import { reasonOf } from "./store/files.ts";
 
 /**
- * Call, before anything else runs, with an error that is a defect of ours. It is logged, and the shared kernels are made
- * sound. Says whether it was a WASM trap.
+ * Call, before anything else runs, with an error that is a defect of ours. It is logged, and the shared kernels are
+ * reset after a trap. Says whether it was a WASM trap.
  */
 export function containFault(error: unknown, log: Log, fields: LogFields = {}): boolean {
   const isTrap = recoverFromTrap(error), event = isTrap ? "wasm-trap" : "internal-error";

@@ -21,7 +21,7 @@ export const LIMITS = {
   jsonDepth: 64,
   stages: 256,
   rigs: 256,
-  /** Of each of those two kinds. */
+  /** Clip files, and as many item files. */
   uploads: 256,
   /** Open feeds, on all stages together. */
   viewers: 4096,

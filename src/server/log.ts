@@ -25,18 +25,18 @@ export interface LogOptions {
 
 /** A fault that comes with every frame, or a client that keeps being refused, must not fill the disk. */
 const REPEAT_MS = 10_000;
-const REMEMBERED_MESSAGES = 256;
+const MAX_RECENT_MESSAGES = 256;
 const PREFIXES = { debug: "debug: ", info: "", warn: "warning: ", error: "error: " };
 
-export function createLog({ level: least, format, write, clock = Date.now }: LogOptions): Log {
+export function createLog({ level: minLevel, format, write, clock = Date.now }: LogOptions): Log {
   const recent = new Map<string, { at: number; repeats: number }>();
   return (message, { level = "warn", event = "notice", ...fields } = {}) => {
-    if (LOG_LEVELS.indexOf(level) < LOG_LEVELS.indexOf(least)) return;
+    if (LOG_LEVELS.indexOf(level) < LOG_LEVELS.indexOf(minLevel)) return;
     const at = clock(), last = recent.get(message);
-    // A change of state is news each time, even in words that have been used before.
+    // Only refusals, warnings and errors are rate-limited. A change of state is logged even if its message repeats.
     if (event === "refused" || level === "warn" || level === "error") {
       if (last && at - last.at < REPEAT_MS) return void last.repeats++;
-      if (!last && recent.size >= REMEMBERED_MESSAGES) recent.delete(recent.keys().next().value!);
+      if (!last && recent.size >= MAX_RECENT_MESSAGES) recent.delete(recent.keys().next().value!);
       recent.set(message, { at, repeats: 0 });
     }
     const time = new Date(at), repeats = last?.repeats || undefined;
@@ -47,7 +47,7 @@ export function createLog({ level: least, format, write, clock = Date.now }: Log
     try {
       write(line);
     } catch {
-      // The log's own disk is full or its pipe is closed. The show goes on.
+      // The log's own disk is full or its pipe is closed. That must not stop the service.
     }
   };
 }

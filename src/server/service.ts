@@ -5,7 +5,7 @@ import type { TokenOptions } from "./http/access.ts";
 import { Api } from "./http/api.ts";
 import { discardBody } from "./http/body.ts";
 import type { BusAddress } from "./bus/address.ts";
-import { alone } from "./cluster.ts";
+import { singleInstance } from "./cluster.ts";
 import type { Cluster } from "./cluster.ts";
 import type { Context } from "./context.ts";
 import { containFault } from "./faults.ts";
@@ -53,31 +53,31 @@ export interface ServiceOptions extends TokenOptions, SiteOptions {
   readonly vmc?: VmcTarget;
 }
 
-/** The whole service, short of a port. */
+/** The whole service, as a fetch handler that listens on no port. */
 export interface Service extends AsyncDisposable {
   fetch(request: Request): Response | Promise<Response>;
 }
 
 async function openCluster({ bus, data }: ServiceOptions, log: Log): Promise<Cluster> {
-  return bus ? new (await import("./bus/bus.ts")).Bus(bus, data, log) : alone(data);
+  return bus ? new (await import("./bus/bus.ts")).Bus(bus, data, log) : singleInstance(data);
 }
 
 async function loadContext(options: ServiceOptions): Promise<Context & { cluster: Cluster }> {
   const { data, recordingBytes, idleStageSeconds } = options;
   const metrics: Metrics = new Metrics(() => stages.all()), log = metrics.counting(options.log);
-  const cluster = await openCluster(options, log), { folder, archive, watcher, changes } = cluster;
-  const rigs = new RigStore(join(folder, "rigs"), archive),
+  const cluster = await openCluster(options, log), { folder, sharedStore, watcher, changes } = cluster;
+  const rigs = new RigStore(join(folder, "rigs"), sharedStore),
     recordings = new RecordingStore(join(data, "recordings"), recordingBytes);
   const uploads = {
-    clip: new UploadStore(join(folder, "clips"), "clip", archive),
-    item: new UploadStore(join(folder, "items"), "item", archive),
+    clip: new UploadStore(join(folder, "clips"), "clip", sharedStore),
+    item: new UploadStore(join(folder, "items"), "item", sharedStore),
   };
   const stages = new StageRegistry(join(folder, "stages"), {
       rigs: sceneRigRegistry(rigs, uploads),
       recordings,
       log,
       idleStageSeconds,
-      archive,
+      sharedStore,
       watcher,
     }),
     warnings: string[] = [];
@@ -112,8 +112,8 @@ async function loadContext(options: ServiceOptions): Promise<Context & { cluster
   };
 }
 
-function buildApi(context: Context, options: ServiceOptions, { place }: Cluster): Api {
-  const api = new Api(options, place), { hono } = api, { dashboard = DASHBOARD_FOLDER } = options;
+function buildApi(context: Context, options: ServiceOptions, { dispatch }: Cluster): Api {
+  const api = new Api(options, dispatch), { hono } = api, { dashboard = DASHBOARD_FOLDER } = options;
   hono.use(requestLog(context.metrics, context.log), siteGuard(options, options.token !== undefined));
   for (const add of [retargetRoutes, stageRoutes, sceneRoutes, recordingRoutes, rigRoutes, pathRoutes, serviceRoutes]) {
     add(api, context);

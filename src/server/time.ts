@@ -14,17 +14,17 @@ export function now(): number {
 }
 
 /**
- * While there is work to do, Deno looks at its sockets only once in 61 turns of the loop, and a turn takes about a
- * microsecond. A timer would have it look at once, but takes two milliseconds.
+ * While there is work to do, Deno looks at its sockets only once in 61 iterations of the event loop, and one takes
+ * about a microsecond. A timer would have it look at once, but takes two milliseconds.
  */
-const TURNS_PER_BREATH = 16;
+const ITERATIONS_PER_YIELD = 16;
 
-/** Lets sockets and timers have their turn in the middle of long work. Call it about once a millisecond. */
-export function breathe(): Promise<void> {
+/** Lets sockets and timers run in the middle of long work. Call it about once a millisecond. */
+export function yieldToEventLoop(): Promise<void> {
   return new Promise((resolve) => {
-    let turns = TURNS_PER_BREATH;
-    const turn = (): void => turns-- > 0 ? void setImmediate(turn) : resolve();
-    turn();
+    let iterations = ITERATIONS_PER_YIELD;
+    const iterate = (): void => iterations-- > 0 ? void setImmediate(iterate) : resolve();
+    iterate();
   });
 }
 

@@ -29,13 +29,13 @@ export interface PlayedFrame {
 }
 
 /** A tenth of a millimetre is far below the sensor's noise. */
-const tidySkeleton = ({ id, joints }: SensedSkeleton): SensedSkeleton => ({
+const roundSkeleton = ({ id, joints }: SensedSkeleton): SensedSkeleton => ({
   id,
   joints: joints.map((value) => Math.round(value * 1e4) / 1e4),
 });
 
 /** All that a feed and its viewers need to know of a pose event, besides its bytes. */
-export interface PoseGist {
+export interface PoseMetadata {
   readonly id: string;
   /** Stage time, in seconds. */
   readonly time: number;
@@ -44,7 +44,7 @@ export interface PoseGist {
   readonly eventful: boolean;
 }
 
-export interface FeedPose extends PoseGist {
+export interface FeedPose extends PoseMetadata {
   readonly name: "pose";
   bytes(skeleton: boolean): Uint8Array;
 }
@@ -69,7 +69,7 @@ export class PoseEvent implements FeedPose {
   bytes(skeleton: boolean): Uint8Array {
     if (!skeleton) return this.#plain ??= this.#encode("");
     return this.#withSkeletons ??= this.#encode(
-      `${SKELETONS}${JSON.stringify(this.played.skeletons.map(tidySkeleton))}`,
+      `${SKELETONS}${JSON.stringify(this.played.skeletons.map(roundSkeleton))}`,
     );
   }
 
@@ -86,17 +86,17 @@ export class PoseEvent implements FeedPose {
 }
 
 /** A pose from the bytes of its variant with skeletons. They are its last member, so the other needs no parsing. */
-export function relayedPose(gist: PoseGist, withSkeletons: Uint8Array): FeedPose {
+export function relayedPose(metadata: PoseMetadata, withSkeletons: Uint8Array): FeedPose {
   let plain: Uint8Array | undefined;
   const withoutSkeletons = (): Uint8Array => {
-    const marker = encoder.encode(SKELETONS), end = encoder.encode(`}${endOf(gist.id)}`);
+    const marker = encoder.encode(SKELETONS), end = encoder.encode(`}${endOf(metadata.id)}`);
     const cut = withSkeletons.findLastIndex((_, at) => marker.every((byte, i) => withSkeletons[at + i] === byte));
     const bytes = new Uint8Array(cut + end.length);
     bytes.set(withSkeletons.subarray(0, cut));
     bytes.set(end, cut);
     return bytes;
   };
-  return { ...gist, name: "pose", bytes: (skeleton) => skeleton ? withSkeletons : plain ??= withoutSkeletons() };
+  return { ...metadata, name: "pose", bytes: (skeleton) => skeleton ? withSkeletons : plain ??= withoutSkeletons() };
 }
 
 export type FeedEvent = StateEvent | FeedPose;

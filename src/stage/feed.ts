@@ -17,7 +17,7 @@ export interface Subscription extends ViewerOptions {
 export class Feed {
   readonly #viewers = new Set<Viewer>();
   /** Tells this feed's ids from those that a viewer got before the service restarted. */
-  readonly #run: string;
+  readonly #idPrefix: string;
   #cast: StateEvent;
   #camera: StateEvent | undefined;
   /** The latest poses, all for the current cast. */
@@ -26,7 +26,7 @@ export class Feed {
   #dropped = 0;
 
   constructor(cast: Cast, now: number) {
-    this.#run = Math.round(now).toString(36);
+    this.#idPrefix = Math.round(now).toString(36);
     this.#cast = stateEvent("cast", cast);
   }
 
@@ -69,12 +69,12 @@ export class Feed {
   }
 
   pose(played: PlayedFrame, now: number): void {
-    this.relay(this.number(played), now);
+    this.relay(this.createPoseEvent(played), now);
   }
 
   /** The frame as an event with this feed's next id. */
-  number(played: PlayedFrame): FeedPose {
-    return new PoseEvent(`${this.#run}-${++this.#poses}`, played);
+  createPoseEvent(played: PlayedFrame): FeedPose {
+    return new PoseEvent(`${this.#idPrefix}-${++this.#poses}`, played);
   }
 
   /** Sends a pose that has its id, whichever feed gave it that. */

@@ -8,7 +8,7 @@ const FRAMES_STOPPED_MS = 1000;
 const BRIDGE_GONE_MS = 3000;
 const RATE_WINDOW_FRAMES = 30;
 
-/** Who has been heard from lately, and so whose turn it is. `now` is in milliseconds. */
+/** Tracks when each source last sent frames, and so which of them may play. `now` is in milliseconds. */
 export class Presence {
   #bridgeAt = -Infinity;
   #liveAt = -Infinity;
@@ -17,12 +17,12 @@ export class Presence {
   #times: number[] = [];
 
   /** A POST came, with frames or as a heartbeat. */
-  hearBridge(now: number, withFrames: boolean): void {
+  recordPost(now: number, withFrames: boolean): void {
     this.#bridgeAt = now;
     if (withFrames) this.#liveAt = now;
   }
 
-  played(time: number, now: number): void {
+  recordPlayed(time: number, now: number): void {
     if (!this.isPlaying(now)) this.#times = [];
     if (this.#times.push(time) > RATE_WINDOW_FRAMES + 1) this.#times.shift();
     this.#playedAt = now;

@@ -9,7 +9,7 @@ import type { RigFormat } from "../rig/rig.ts";
 export const DEFAULT_STAGE = "main";
 export const DEFAULT_RIG = "mannequin";
 
-const MAX_DRESSED = 256;
+const MAX_PERSON_RIGS = 256;
 
 export const stageNameSchema = z.string().regex(
   /^[A-Za-z0-9][\w.-]{0,63}$/,
@@ -27,7 +27,9 @@ export const stageSettingsSchema = z.strictObject({
   rig: rigNameSchema.default(DEFAULT_RIG).describe("A built-in or uploaded rig."),
   ...retargetOptionsSchema.omit({ live: true, fps: true }).shape,
   rigByPerson: z.record(z.string().min(1).max(64), rigNameSchema)
-    .refine((all) => Object.keys(all).length <= MAX_DRESSED, `expected at most ${MAX_DRESSED} people`).default({})
+    .refine((all) => Object.keys(all).length <= MAX_PERSON_RIGS, `expected at most ${MAX_PERSON_RIGS} people`).default(
+      {},
+    )
     .describe("A rig for each person id that should not wear the stage's own."),
   scene: z.record(z.string(), z.unknown(), "expected a scene such as those of GET /v1/scenes").optional()
     .describe("A scene, whose characters take the place of the people in view. It is kept as it was sent."),

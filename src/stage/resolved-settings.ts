@@ -44,7 +44,10 @@ function sceneFor(
   return new Scene(scene, { files, rig: files.rig(rig), space, backend });
 }
 
-/** Refuses settings that name what the rigRegistry lacks, or a broken scene. The scene of `before` is kept if it will do. */
+/**
+ * Refuses settings that name what the registry lacks, or a broken scene. The scene of `before` is kept if nothing that
+ * it depends on has changed.
+ */
 export function resolveSettings(
   settings: StageSettings,
   rigRegistry: RigRegistry,
@@ -52,10 +55,10 @@ export function resolveSettings(
 ): ResolvedSettings {
   const { rig, rigByPerson, scene: _, ...options } = settings, scene = sceneFor(settings, rigRegistry, before);
   const others = Object.entries(rigByPerson).filter(([, name]) => name !== rig);
-  const worn = new Map(rigsNamed(settings).map((name) => [name, name]));
-  if (scene) worn.set(scene.header.rig, scene.header.rig);
-  for (const [name, { source }] of scene?.bodies ?? []) worn.set(name, source.name).set(source.name, source.name);
-  const models = [...worn].map(([name, source]) => [name, rigRegistry.find(source).model]);
+  const sourceRigs = new Map(rigsNamed(settings).map((name) => [name, name]));
+  if (scene) sourceRigs.set(scene.header.rig, scene.header.rig);
+  for (const [name, { source }] of scene?.bodies ?? []) sourceRigs.set(name, source.name).set(source.name, source.name);
+  const models = [...sourceRigs].map(([name, source]) => [name, rigRegistry.find(source).model]);
   for (const [name, { nodes }] of scene?.items ?? []) {
     const file = scene!.spec.items[name.slice(ITEM_PREFIX.length)]?.file;
     if (file && nodes[0].node !== undefined) models.push([name, rigRegistry.itemModel?.(file) ?? null]);
@@ -66,7 +69,7 @@ export function resolveSettings(
     rig: rigRegistry.find(rig).rig,
     rigByPerson: new Map(others.map(([id, name]) => [id, rigRegistry.find(name).rig])),
     models: Object.fromEntries(models.filter(([, model]) => model)),
-    rigNames: [...new Set(worn.values())],
+    rigNames: [...new Set(sourceRigs.values())],
     scene,
   };
 }

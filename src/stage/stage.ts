@@ -19,7 +19,7 @@ import { type ResolvedSettings, sameScene } from "./resolved-settings.ts";
 const HEARTBEAT_MS = 1000;
 
 /** One frame of a chunk, on its way to a stage. */
-export interface Entrance extends Omit<Arrival, "time"> {
+export interface IncomingFrame extends Omit<Arrival, "time"> {
   readonly source: Source;
   readonly chunk: FrameChunk;
   readonly frame: number;
@@ -27,7 +27,7 @@ export interface Entrance extends Omit<Arrival, "time"> {
   readonly receivedAt: number;
 }
 
-/** A frame that was played, for whatever records or forwards the stage. Both halves are at stage time. */
+/** A frame that was played, for whatever records or forwards the stage. Both fields are at stage time. */
 export interface PlayResult {
   readonly sensed: FrameChunk;
   /** Absent if a scene is on, and had no use for the frame. */
@@ -40,10 +40,10 @@ export interface Replay {
 }
 
 /** Where a stage's events go, and how many are watching them. */
-type Outlet = Pick<Feed, "viewers" | "cast" | "status" | "camera" | "pose">;
+type EventSink = Pick<Feed, "viewers" | "cast" | "status" | "camera" | "pose">;
 
 /** Stands between a stage and its feed, where several instances each have a copy of the stage and only one plays. */
-export interface StageLink extends Outlet {
+export interface StageLink extends EventSink {
   /** The status to show, given that of this copy. */
   report(own: StageStatus): StageStatus;
 }
@@ -68,7 +68,7 @@ function retargeterFor({ rig, options, rigByPerson }: ResolvedSettings): Retarge
 /** Live frames in, one feed out. It reads no clock: `now` is milliseconds since 1970, and never goes back. */
 export class Stage {
   readonly #feed: Feed;
-  #outlet: Outlet;
+  #sink: EventSink;
   #link: StageLink | undefined;
   readonly #timeline = new Timeline();
   readonly #presence = new Presence();
@@ -76,12 +76,15 @@ export class Stage {
   readonly #warnings = new Map<string, string>();
   #resolved: ResolvedSettings;
   #retargeter: Retargeter;
-  #show: ScenePlayer | undefined;
-  /** A scene's frames go by `now` and capture's by the timeline. `shift` joins the two, so that time never goes back. */
-  #sent: { time: number; shift: number; ofScene?: boolean } = { time: 0, shift: 0, ofScene: false };
-  /** Whose people and floor the retargeter knows. */
-  #learntFrom: Source | undefined;
-  /** Whose frames are flowing. */
+  #scenePlayer: ScenePlayer | undefined;
+  /**
+   * A scene's frames go by `now` and capture's by the timeline. `offset`, in seconds, joins the two, so that time never
+   * goes back.
+   */
+  #sent: { time: number; offset: number; ofScene?: boolean } = { time: 0, offset: 0, ofScene: false };
+  /** The source whose people and floor the retargeter has learnt. */
+  #retargeterSource: Source | undefined;
+  /** The source that is playing now. */
   #source: Source | null = null;
   #people: string[] = [];
   #camera: StageCamera | undefined;
@@ -89,14 +92,14 @@ export class Stage {
   #recording: string | null = null;
   #frames = 0;
   #droppedFrames = 0;
-  #announced = { gist: "", at: -Infinity };
+  #lastStatus = { key: "", at: -Infinity };
 
   constructor(readonly name: string, resolved: ResolvedSettings, now: number) {
     this.#resolved = resolved;
     this.#retargeter = retargeterFor(resolved);
-    this.#show = resolved.scene && new ScenePlayer(resolved.scene, now);
-    this.#outlet = this.#feed = new Feed(this.#cast(), now);
-    this.#announce(now);
+    this.#scenePlayer = resolved.scene && new ScenePlayer(resolved.scene, now);
+    this.#sink = this.#feed = new Feed(this.#cast(), now);
+    this.#sendStatus(now);
   }
 
   get resolved(): ResolvedSettings {
@@ -107,89 +110,91 @@ export class Stage {
     return this.#feed.viewers;
   }
 
-  /** Those who would see a frame if it were made here, whichever instance they are on. */
-  get audience(): number {
-    return this.#outlet.viewers;
+  /** The viewers, on all instances, who would get a frame that this copy of the stage made. */
+  get totalViewers(): number {
+    return this.#sink.viewers;
   }
 
-  get show(): ScenePlayer | undefined {
-    return this.#show;
+  get scenePlayer(): ScenePlayer | undefined {
+    return this.#scenePlayer;
   }
 
   /** Sends the stage's events to `link` from now on, which decides what the feed gets. */
   linkTo(link: StageLink): { feed: Feed; cast: Cast } {
-    this.#outlet = this.#link = link;
+    this.#sink = this.#link = link;
     return { feed: this.#feed, cast: this.#cast() };
   }
 
   /** Makes the next frame follow `time`, in seconds, at which another copy of the stage left off. */
   resumeFrom(time: number): void {
-    this.#sent = { time, shift: 0 };
+    this.#sent = { time, offset: 0 };
   }
 
   /** Changes the settings or rigs between two frames. People and filters carry on, as does a scene that is the same. */
-  dress(resolved: ResolvedSettings, now: number): void {
+  applySettings(resolved: ResolvedSettings, now: number): void {
     this.#retargeter.configure(resolved.rig, resolved.options, resolved.rigByPerson);
-    const { scene, settings } = resolved, before = this.#show;
+    const { scene, settings } = resolved, before = this.#scenePlayer;
     if (scene !== before?.scene) {
-      this.#show = scene &&
+      this.#scenePlayer = scene &&
         new ScenePlayer(scene, now, sameScene(settings, this.#resolved.settings) ? before : undefined);
     }
     this.#resolved = resolved;
-    this.#outlet.cast(this.#cast(), now);
+    this.#sink.cast(this.#cast(), now);
     if (before && !scene) this.#send({ time: this.#timeline.interrupt(now), poses: [] }, {}, now);
   }
 
-  direct(camera: StageCamera | undefined, now: number): void {
+  setCamera(camera: StageCamera | undefined, now: number): void {
     this.#camera = camera;
-    this.#outlet.camera(camera, now);
+    this.#sink.camera(camera, now);
   }
 
   heartbeat(now: number): void {
-    this.#presence.hearBridge(now, false);
-    this.#announce(now);
+    this.#presence.recordPost(now, false);
+    this.#sendStatus(now);
   }
 
   /** Plays one frame, unless it is stale or another source has the stage. */
-  play({ source, chunk, frame, origin, continues, receivedAt }: Entrance, now: number): PlayResult | undefined {
-    if (source === "live") this.#presence.hearBridge(now, true);
+  play({ source, chunk, frame, origin, continues, receivedAt }: IncomingFrame, now: number): PlayResult | undefined {
+    if (source === "live") this.#presence.recordPost(now, true);
     const mayPlay = this.#presence.mayPlay(source, this.#replay !== undefined, now);
-    if (mayPlay && source !== this.#learntFrom) this.#startAfresh(source, now);
-    const time = mayPlay ? this.#timeline.place({ time: chunk.times[frame], origin, continues }, now) : undefined;
+    if (mayPlay && source !== this.#retargeterSource) this.#switchSource(source, now);
+    const time = mayPlay ? this.#timeline.assignTime({ time: chunk.times[frame], origin, continues }, now) : undefined;
     if (time === undefined) {
       if (source === "live") this.#droppedFrames++;
       return undefined;
     }
-    const sensed = oneFrame(chunk, frame, time), [solved] = this.#retargeter.push(sensed), show = this.#show;
+    const sensed = oneFrame(chunk, frame, time),
+      [solved] = this.#retargeter.push(sensed),
+      scenePlayer = this.#scenePlayer;
     const skeletons = this.#retargeter.sensedSkeletons();
-    show?.people.see(this.#retargeter.neutralPoses());
-    const shown = show
-      ? this.#perform(show, { skeletons, receivedAt }, now)
+    scenePlayer?.people.see(this.#retargeter.neutralPoses());
+    const sent = scenePlayer
+      ? this.#sendSceneFrame(scenePlayer, { skeletons, receivedAt }, now)
       : this.#send(solved, { skeletons, receivedAt }, now);
-    this.#presence.played(time, now);
+    this.#presence.recordPlayed(time, now);
     this.#source = source;
     this.#people = solved.poses.map((pose) => pose.id);
     this.#frames++;
-    this.#announce(now);
-    return { sensed, solved: shown };
+    this.#sendStatus(now);
+    return { sensed, solved: sent };
   }
 
-  /** Makes the scene's next frame, if one is due. Call it at `show.due` for as long as anyone is watching. */
+  /** Makes the scene's next frame, if one is due. Call it at `scenePlayer.due` for as long as anyone is watching. */
   advance(now: number): SolvedFrame | undefined {
-    return this.#show && this.#perform(this.#show, undefined, now);
+    return this.#scenePlayer && this.#sendSceneFrame(this.#scenePlayer, undefined, now);
   }
 
   /** Call as a replay begins, each time that it starts again, and with undefined when it is over. */
   setReplay(replay: Replay | undefined, now: number): void {
-    if (this.#source !== null && (replay === undefined || this.#replay === undefined)) this.#empty(now);
+    if (this.#source !== null && (replay === undefined || this.#replay === undefined)) this.#clearPeople(now);
     this.#replay = replay;
-    this.#learntFrom = undefined;
-    this.#announce(now);
+    this.#retargeterSource = undefined;
+    this.#sendStatus(now);
   }
 
   setRecording(name: string | null, now: number): void {
     this.#recording = name;
-    this.#announce(now);
+    this.#sendStatus(now);
   }
 
   /** Puts a sentence in the status, in place of the last on that topic. */
@@ -200,8 +205,8 @@ export class Stage {
 
   /** Call several times a second: notices that frames have stopped, and keeps the heartbeat. */
   tick(now: number): void {
-    if (this.#source !== null && !this.#presence.isPlaying(now)) this.#empty(now);
-    this.#announce(now);
+    if (this.#source !== null && !this.#presence.isPlaying(now)) this.#clearPeople(now);
+    this.#sendStatus(now);
   }
 
   subscribe(subscription: Subscription, now: number): Viewer {
@@ -225,7 +230,7 @@ export class Stage {
   /** Whether nobody would notice if the stage were closed now and made again on its next use, settings aside. */
   isUnused(now: number): boolean {
     const quiet = this.#source === null && this.#presence.bridge(now) === "absent" && this.#feed.viewers === 0;
-    return quiet && this.audience === 0 && !this.#recording && !this.#replay && !this.#camera;
+    return quiet && this.totalViewers === 0 && !this.#recording && !this.#replay && !this.#camera;
   }
 
   status(now: number): StageStatus {
@@ -233,7 +238,7 @@ export class Stage {
     return this.#link?.report(own) ?? own;
   }
 
-  /** That of this copy of the stage and its own viewers. */
+  /** The status of this copy of the stage, counting only this instance's viewers. */
   ownStatus(now: number): StageStatus {
     const bridge = this.#presence.bridge(now), source = this.#source, { floor, warnings } = this.#retargeter.summary;
     const idle = bridge === "absent" ? "no-bridge" : "no-frames";
@@ -252,7 +257,9 @@ export class Stage {
       droppedPoses: this.#feed.droppedPoses,
       recording: this.#recording,
       replay: this.#replay?.name ?? null,
-      warnings: [...new Set([...this.#warnings.values(), ...warnings, ...this.#show?.scene.summary.warnings ?? []])],
+      warnings: [
+        ...new Set([...this.#warnings.values(), ...warnings, ...this.#scenePlayer?.scene.summary.warnings ?? []]),
+      ],
     };
   }
 
@@ -262,60 +269,64 @@ export class Stage {
 
   #cast(): Cast {
     return {
-      ...(this.#show?.scene ?? this.#retargeter).header,
+      ...(this.#scenePlayer?.scene ?? this.#retargeter).header,
       stage: this.name,
       settings: this.#resolved.settings,
       models: this.#resolved.models,
-      scene: this.#show && sceneCast(this.#show.scene),
+      scene: this.#scenePlayer && sceneCast(this.#scenePlayer.scene),
     };
   }
 
   /** `captured` comes with a frame of capture, which a scene with a live track shows at once. */
-  #perform(show: ScenePlayer, captured: Partial<PlayedFrame> | undefined, now: number): SolvedFrame | undefined {
-    if (captured ? !show.followsCapture(now) : now < show.due) return undefined;
-    const frame = show.frame(now, this.#resolved.settings, captured !== undefined);
+  #sendSceneFrame(
+    scenePlayer: ScenePlayer,
+    captured: Partial<PlayedFrame> | undefined,
+    now: number,
+  ): SolvedFrame | undefined {
+    if (captured ? !scenePlayer.followsCapture(now) : now < scenePlayer.due) return undefined;
+    const frame = scenePlayer.frame(now, this.#resolved.settings, captured !== undefined);
     return this.#send(
       { ...frame, time: now / 1000 },
-      { ...captured, scene: { time: frame.time, paused: show.paused } },
+      { ...captured, scene: { time: frame.time, paused: scenePlayer.paused } },
       now,
     );
   }
 
   #send(made: SolvedFrame, extras: Partial<PlayedFrame>, now: number): SolvedFrame {
     const sent = this.#sent, ofScene = extras.scene !== undefined;
-    const shift = ofScene === sent.ofScene ? sent.shift : sent.time + 1 / SENSOR_RATE - made.time;
-    const frame = shift === 0 ? made : { ...made, time: made.time + shift };
-    this.#sent = { time: frame.time, shift, ofScene };
-    this.#outlet.pose({ skeletons: [], receivedAt: now, ...extras, frame, camera: this.#camera }, now);
+    const offset = ofScene === sent.ofScene ? sent.offset : sent.time + 1 / SENSOR_RATE - made.time;
+    const frame = offset === 0 ? made : { ...made, time: made.time + offset };
+    this.#sent = { time: frame.time, offset, ofScene };
+    this.#sink.pose({ skeletons: [], receivedAt: now, ...extras, frame, camera: this.#camera }, now);
     return frame;
   }
 
   /** Another source is another sensor: its floor, origin and people have nothing to do with the last one's. */
-  #startAfresh(source: Source, now: number): void {
+  #switchSource(source: Source, now: number): void {
     if (this.#frames > 0) this.#retargeter = retargeterFor(this.#resolved);
-    this.#learntFrom = source;
+    this.#retargeterSource = source;
     this.#timeline.interrupt(now);
   }
 
   /** Tells viewers that nobody is there, or they would be left with a frozen person. */
-  #empty(now: number): void {
+  #clearPeople(now: number): void {
     const frame = { time: this.#timeline.interrupt(now), poses: [] };
-    if (this.#show) this.#show.people.see([]);
+    if (this.#scenePlayer) this.#scenePlayer.people.see([]);
     else if (this.#people.length > 0) this.#send(frame, {}, now);
     this.#source = null;
     this.#people = [];
   }
 
-  #announce(now: number): void {
-    const gist = JSON.stringify([
+  #sendStatus(now: number): void {
+    const key = JSON.stringify([
       this.#source,
       this.#presence.bridge(now),
       this.#people,
       this.#recording,
       this.#replay,
     ]);
-    if (gist === this.#announced.gist && now - this.#announced.at < HEARTBEAT_MS) return;
-    this.#announced = { gist, at: now };
-    if (this.#link || this.#feed.viewers > 0) this.#outlet.status(this.status(now), now);
+    if (key === this.#lastStatus.key && now - this.#lastStatus.at < HEARTBEAT_MS) return;
+    this.#lastStatus = { key, at: now };
+    if (this.#link || this.#feed.viewers > 0) this.#sink.status(this.status(now), now);
   }
 }

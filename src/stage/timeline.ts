@@ -3,14 +3,14 @@ import type { FrameOrigin } from "../capture/read.ts";
 
 const STEP = 1 / SENSOR_RATE;
 /** Seconds. A frame up to this far behind is repeated or late; further back, its sender's clock has started again. */
-const LATEST = 1;
+const MAX_LATENESS = 1;
 /** Seconds without a frame after which a sender is forgotten, and whatever comes next is a fresh start. */
-const SENDER_MEMORY = 1;
+const SENDER_TIMEOUT = 1;
 /** Seconds by which a sender's clock may gain on ours between two posts before that counts as a jump. */
-const LONGEST_LEAP = 5;
+const MAX_CLOCK_JUMP = 5;
 /** Seconds. Untimed frames that bunch up in the network borrow up to this much time from the gap that follows. */
 const MAX_BORROWED = 0.1;
-const REMEMBERED_SOURCES = 8;
+const MAX_REPLACED_SOURCES = 8;
 
 export interface Arrival {
   /** Seconds, by the sender's clock if `origin.timed`. */
@@ -34,28 +34,28 @@ interface Sender {
  */
 export class Timeline {
   #time: number | undefined;
-  #placedAt = 0;
+  #assignedAt = 0;
   #borrowed = 0;
   #sender: Sender | undefined;
   /** Bridge runs that another has taken over from. */
   #replaced: string[] = [];
 
   /** The frame's stage time, or undefined if it is repeated, late, or from a bridge that has been replaced. */
-  place(arrival: Arrival, now: number): number | undefined {
+  assignTime(arrival: Arrival, now: number): number | undefined {
     const { time, origin: { timed, source, sequence }, continues } = arrival;
-    const elapsed = (now - this.#placedAt) / 1000, last = this.#sender;
-    if (last && elapsed < SENDER_MEMORY && this.#isStale(arrival, last)) return undefined;
+    const elapsed = (now - this.#assignedAt) / 1000, last = this.#sender;
+    if (last && elapsed < SENDER_TIMEOUT && this.#isStale(arrival, last)) return undefined;
     if (last?.source !== undefined && source !== undefined && source !== last.source) {
-      this.#replaced = [last.source, ...this.#replaced.filter((old) => old !== source)].slice(0, REMEMBERED_SOURCES);
+      this.#replaced = [last.source, ...this.#replaced.filter((old) => old !== source)].slice(0, MAX_REPLACED_SOURCES);
     }
 
     let offset = timed && source === last?.source ? last?.offset : undefined;
     if (offset !== undefined) {
       const step = time + offset - this.#time!;
-      if (step < 0 || (!continues && (time <= last!.time || step > elapsed + LONGEST_LEAP))) offset = undefined;
+      if (step < 0 || (!continues && (time <= last!.time || step > elapsed + MAX_CLOCK_JUMP))) offset = undefined;
     }
-    this.#time = offset === undefined ? this.#following(continues ? 0 : elapsed) : time + offset;
-    this.#placedAt = now;
+    this.#time = offset === undefined ? this.#nextByOwnClock(continues ? 0 : elapsed) : time + offset;
+    this.#assignedAt = now;
     this.#sender = { source, sequence, time, offset: timed ? offset ?? this.#time - time : undefined };
     return this.#time;
   }
@@ -64,8 +64,8 @@ export class Timeline {
   interrupt(now: number): number {
     this.#sender = undefined;
     if (this.#time === undefined) return 0;
-    this.#time += Math.max(0, now - this.#placedAt) / 1000;
-    this.#placedAt = now;
+    this.#time += Math.max(0, now - this.#assignedAt) / 1000;
+    this.#assignedAt = now;
     return this.#time;
   }
 
@@ -74,11 +74,11 @@ export class Timeline {
       return source !== undefined && last.source !== undefined && this.#replaced.includes(source);
     }
     if (source !== undefined && sequence !== undefined && last.sequence !== undefined) return sequence <= last.sequence;
-    return timed && last.offset !== undefined && !continues && time <= last.time && last.time - time < LATEST;
+    return timed && last.offset !== undefined && !continues && time <= last.time && last.time - time < MAX_LATENESS;
   }
 
   /** The time of a frame that nothing ties to the last: by our own clock, but never faster than the sensor's rate. */
-  #following(elapsed: number): number {
+  #nextByOwnClock(elapsed: number): number {
     if (this.#time === undefined) return 0;
     const owed = elapsed - this.#borrowed, step = Math.max(STEP, owed);
     this.#borrowed = Math.min(step - owed, MAX_BORROWED);

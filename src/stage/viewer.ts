@@ -1,10 +1,10 @@
-import type { FeedEvent, PoseGist } from "./events.ts";
+import type { FeedEvent, PoseMetadata } from "./events.ts";
 
 /**
  * A viewer is behind once more poses than this are waiting and the oldest has waited this long. Neither alone will do:
  * a burst queues many poses for a quick viewer, and a pause of our own ages the few of a steady feed.
  */
-const PATIENCE = { poses: 8, milliseconds: 250 } as const;
+const LAG_LIMIT = { poses: 8, milliseconds: 250 } as const;
 
 export interface ViewerOptions {
   readonly skeleton?: boolean;
@@ -38,7 +38,7 @@ export class Viewer {
   offer(event: FeedEvent, now: number): void {
     if (event.name === "pose" && !this.#wants(event)) return;
     if (this.#queue.length === 0) this.#waitingSince = now;
-    this.#behind ||= this.#queue.length > PATIENCE.poses && now - this.#waitingSince > PATIENCE.milliseconds;
+    this.#behind ||= this.#queue.length > LAG_LIMIT.poses && now - this.#waitingSince > LAG_LIMIT.milliseconds;
     this.#queue.push(event);
     if (this.#behind) this.#keepNewest();
     this.#options.wake();
@@ -56,7 +56,7 @@ export class Viewer {
     this.#options.wake();
   }
 
-  #wants({ time, people, eventful }: PoseGist): boolean {
+  #wants({ time, people, eventful }: PoseMetadata): boolean {
     if (this.#options.fps === undefined) return true;
     // Arrivals and departures always get through, or the viewer could be left with a frozen person. So do events.
     const isEarly = time < this.#due - 1e-3;

@@ -41,13 +41,13 @@ Deno.test("a real VRM comes back byte for byte", needs("shared"), async () => {
   assert.deepEqual(await (await api.send("GET", model.url)).bytes(), bytes);
 });
 
-Deno.test("viewers get a new cast when the rig that they wear is corrected or replaced", async () => {
+Deno.test("viewers get a new cast when the rig in use is corrected or replaced", async () => {
   await using api = await inProcess();
   const { model } = await api.json("PUT", "/v1/rigs/hero", rigFile());
   await api.json("PATCH", MAIN, { rig: "hero" });
   await using feed = await api.feed();
-  const worn = (await feed.next("cast")).data;
-  assert.deepEqual([worn.models, hasBone(worn, "neck")], [{ hero: model }, true]);
+  const cast = (await feed.next("cast")).data;
+  assert.deepEqual([cast.models, hasBone(cast, "neck")], [{ hero: model }, true]);
 
   await api.json("PUT", "/v1/rigs/hero/bone-map", { neck: null });
   const corrected = (await feed.next("cast")).data;

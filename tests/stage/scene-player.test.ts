@@ -45,7 +45,7 @@ Deno.test("a live track gives the pose that the stage gives without a scene, pla
 Deno.test("a live upper body rides on a route, over legs that walk it", () => {
   const route = { rows: [[0, 0, 0, 0], [10, 0, 0, 13]] }, captured = frames(60);
   const stage = stageOf({ scene: one({ route, tracks: [{ clip: "live", mask: "upperBody" }] }) });
-  const { header } = stage.show.scene, last = (on) => assign(header, perform(on, captured).at(-1).poses[0]);
+  const { header } = stage.scenePlayer.scene, last = (on) => assign(header, perform(on, captured).at(-1).poses[0]);
   const both = last(stage), live = last(stageOf({})), walking = assign(header, frameAt(solo({ route }), 2).poses[0]);
   for (const bone of ["rightLowerArm", "leftLowerArm", "head"]) {
     assertNear(both[bone].quaternion, live[bone].quaternion, 1e-4);
@@ -54,7 +54,8 @@ Deno.test("a live upper body rides on a route, over legs that walk it", () => {
 });
 
 Deno.test("a stand-in fades back in when capture stops", () => {
-  const stage = stageOf({ scene: one({ tracks: [{ clip: "live", standIn: "idle" }] }) }), { header } = stage.show.scene;
+  const stage = stageOf({ scene: one({ tracks: [{ clip: "live", standIn: "idle" }] }) }),
+    { header } = stage.scenePlayer.scene;
   const hand = ({ poses }) => place(assign(header, poses[0]).rightHand);
   let before = hand(perform(stage, frames(60)).at(-1)), widest = 0;
   assert.ok(before.y > 1.3);
@@ -99,28 +100,28 @@ Deno.test("live commands give what the same commands give in a script, and a see
     fade: 1,
   }];
   const stage = stageOf({ scene: one({ tracks: [{ clip: "idle" }] }) });
-  for (const { at, ...command } of commands) stage.show.command({ id: "a", ...command }, 1000 * at);
+  for (const { at, ...command } of commands) stage.scenePlayer.command({ id: "a", ...command }, 1000 * at);
   const { poses } = frameAt(solo({ tracks: [{ clip: "idle" }], commands }), 1.4);
   assert.deepEqual(toPoseFrame(stage.advance(1400)).poses, poses);
-  stage.show.command([{ do: "seek", time: 1.4 }, { do: "pause" }], 9000);
+  stage.scenePlayer.command([{ do: "seek", time: 1.4 }, { do: "pause" }], 9000);
   assert.deepEqual(toPoseFrame(stage.advance(12000)).poses, poses);
-  stage.show.command({ do: "resume" }, 13000);
-  assertNear(stage.show.time(13500), 1.9, 1e-9);
+  stage.scenePlayer.command({ do: "resume" }, 13000);
+  assertNear(stage.scenePlayer.time(13500), 1.9, 1e-9);
 });
 
 Deno.test("a change of rig keeps the scene's clock and commands, and a new scene starts afresh", () => {
   const scene = one({}), stage = stageOf({ scene });
-  stage.show.command({ do: "set", id: "a", height: 1 }, 500);
-  const state = () => (({ time, players }) => [time, players[0].height])(stage.show.state(2000));
-  stage.dress(resolved({ scene, rig: "unity-chan" }, stage.resolved), 1000);
-  assert.deepEqual([stage.show.scene.header.rig, ...state()], ["unity-chan", 2, 1]);
-  stage.dress(resolved({ scene: one({ yaw: 5 }) }, stage.resolved), 1500);
+  stage.scenePlayer.command({ do: "set", id: "a", height: 1 }, 500);
+  const state = () => (({ time, players }) => [time, players[0].height])(stage.scenePlayer.state(2000));
+  stage.applySettings(resolved({ scene, rig: "unity-chan" }, stage.resolved), 1000);
+  assert.deepEqual([stage.scenePlayer.scene.header.rig, ...state()], ["unity-chan", 2, 1]);
+  stage.applySettings(resolved({ scene: one({ yaw: 5 }) }, stage.resolved), 1500);
   assert.deepEqual(state(), [0.5, 0]);
 });
 
 Deno.test("commands cannot pile up without end", () => {
-  const { show } = stageOf({ scene: one({}) }), later = { do: "stop", id: "a", track: 0, at: 1e6 };
-  show.command(Array(256).fill(later), 0);
-  assert.throws(() => show.command(later, 0), /already waiting/);
-  show.command({ ...later, at: undefined }, 0);
+  const { scenePlayer } = stageOf({ scene: one({}) }), later = { do: "stop", id: "a", track: 0, at: 1e6 };
+  scenePlayer.command(Array(256).fill(later), 0);
+  assert.throws(() => scenePlayer.command(later, 0), /already waiting/);
+  scenePlayer.command({ ...later, at: undefined }, 0);
 });

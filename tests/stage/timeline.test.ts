@@ -7,7 +7,7 @@ function place(arrivals) {
   const timeline = new Timeline();
   return arrivals.map(([now, { time, source, sequence, continues = false } = {}]) => {
     const origin = { timed: time !== undefined, source, sequence };
-    const placed = timeline.place({ time: time ?? 0, origin, continues }, now);
+    const placed = timeline.assignTime({ time: time ?? 0, origin, continues }, now);
     return placed === undefined ? "dropped" : Math.round(placed * 1000);
   });
 }
@@ -86,7 +86,7 @@ Deno.test("stage time never goes back, whatever arrives", () => {
       let now = 0, last = 0;
       for (const { gap, interrupt, ...frame } of arrivals) {
         now += gap;
-        const time = (interrupt && gap > 1000 ? timeline.interrupt(now) : timeline.place(frame, now)) ?? last;
+        const time = (interrupt && gap > 1000 ? timeline.interrupt(now) : timeline.assignTime(frame, now)) ?? last;
         assert.ok(time >= last, `${last} then ${time}`);
         last = time;
       }

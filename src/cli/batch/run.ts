@@ -1,7 +1,7 @@
 // Many recordings to a folder, on all cores.
 import { join } from "node:path";
 import { PosewireError } from "../../errors.ts";
-import { draftPath } from "../../server/store/files.ts";
+import { temporaryPath } from "../../server/store/files.ts";
 import { removeOnInterrupt, writing } from "../output.ts";
 import { tell } from "../terminal.ts";
 import { type BatchJob, outputKey } from "./plan.ts";
@@ -54,7 +54,8 @@ export async function runBatch(
   folder: string,
   setup: Omit<Setup, "outputs" | "drafts">,
 ): Promise<void> {
-  const drafts = draftPath(join(folder, "posewire")), outputs = new Set(jobs.map(({ output }) => outputKey(output)));
+  const drafts = temporaryPath(join(folder, "posewire")),
+    outputs = new Set(jobs.map(({ output }) => outputKey(output)));
   removeOnInterrupt([drafts]);
   await writing(folder, () => Deno.mkdir(drafts, { recursive: true }));
   const failures = await runAll(jobs, { ...setup, outputs, drafts })

@@ -4,7 +4,7 @@ import { PosewireError } from "../../errors.ts";
 import type { Character } from "../../export/writer.ts";
 import type { Rig } from "../../rig/rig.ts";
 import { exportInput, type ExportInputOptions } from "../../export/convert.ts";
-import { draftPath, writeAtomically } from "../../server/store/files.ts";
+import { temporaryPath, writeAtomically } from "../../server/store/files.ts";
 import { openInput } from "../inputs.ts";
 import { pathsOf, refuseInput, writing } from "../output.ts";
 import { Spool } from "../spool.ts";
@@ -49,7 +49,7 @@ async function run(
   for (const [i, path] of paths.entries()) {
     await writing(path, async () => {
       await Deno.mkdir(dirname(path), { recursive: true });
-      await writeAtomically(path, exported.files[i].bytes, draftPath(join(drafts, basename(path))));
+      await writeAtomically(path, exported.files[i].bytes, temporaryPath(join(drafts, basename(path))));
     });
   }
   return { warnings: exported.warnings };

@@ -8,7 +8,7 @@ import type { Character } from "../../export/writer.ts";
 import { parseJsonText } from "../../motion/clips/json.ts";
 import type { SolvedFrame } from "../../retarget/solved.ts";
 import { reasonOf } from "../../server/store/files.ts";
-import { breathe } from "../../server/time.ts";
+import { yieldToEventLoop } from "../../server/time.ts";
 import type { SceneFiles } from "../../stage/scene/assets.ts";
 import { bakeOptionsSchema, framesToBake } from "../../stage/scene/bake.ts";
 import { ITEM_PREFIX } from "../../stage/scene/items.ts";
@@ -66,7 +66,7 @@ async function* batched(frames: Iterable<SolvedFrame>): AsyncGenerator<SolvedFra
     if ((size += 1 + frame.poses.length) < POSES_PER_BATCH) continue;
     yield batch;
     [batch, size] = [[], 0];
-    await breathe();
+    await yieldToEventLoop();
   }
   yield batch;
 }

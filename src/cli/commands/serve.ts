@@ -5,7 +5,7 @@ import { parseBusAddress } from "../../server/bus/address.ts";
 import { reasonOf } from "../../server/store/files.ts";
 import { MEGABYTE } from "../../server/limits.ts";
 import { createLog } from "../../server/log.ts";
-import { openTake } from "../../server/stages/playback.ts";
+import { openReplay } from "../../server/stages/playback.ts";
 import { openService } from "../../server/service.ts";
 import type { Service } from "../../server/service.ts";
 import { sleep } from "../../server/time.ts";
@@ -46,7 +46,7 @@ export async function serve(flags: ServeFlags): Promise<void> {
   const bus = flags.bus === undefined ? undefined : parseBusAddress(flags.bus);
   const format = flags.logFormat ?? (Deno.stderr.isTerminal() ? "text" : "json");
   const log = createLog({ level: flags.logLevel, format, write: tell });
-  const replay = flags.replay === undefined ? undefined : await openTake(flags.replay, basename(flags.replay));
+  const replay = flags.replay === undefined ? undefined : await openReplay(flags.replay, basename(flags.replay));
   const vmc = flags.vmc && { ...flags.vmc, mode: flags.vmcRotations };
   const guards = { token, viewToken, cors, allowHost, recordingBytes: flags.recordingLimit * MEGABYTE };
   const service = await openService({ ...guards, pool: { workers: flags.workers }, data, demo, replay, vmc, bus, log });

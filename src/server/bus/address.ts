@@ -32,10 +32,10 @@ export function parseBusAddress(text: string): BusAddress {
     if (url.pathname.length > 1 || url.search || url.hash) throw refusal("has something after its port");
     return url;
   });
-  const signed = urls.find((url) => url.username || url.password);
+  const withCredentials = urls.find((url) => url.username || url.password);
   return {
     servers: urls.map(({ hostname, port }) => `${hostname}:${port || DEFAULT_PORT}`),
     tls: urls.some((url) => url.protocol === "tls:"),
-    credentials: signed ? credentialsOf(signed) : {},
+    credentials: withCredentials ? credentialsOf(withCredentials) : {},
   };
 }

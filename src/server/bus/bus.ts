@@ -2,7 +2,7 @@ import { join } from "node:path";
 import { DEFAULT_STAGE, stageNameSchema } from "../../stage/protocol.ts";
 import type { BusHealth } from "../../stage/protocol.ts";
 import type { Handler, RouteDispatch } from "../http/api.ts";
-import type { Cluster, Duties } from "../cluster.ts";
+import type { Cluster, StageTasks } from "../cluster.ts";
 import type { Context } from "../context.ts";
 import { containFault } from "../faults.ts";
 import { reasonOf } from "../store/files.ts";
@@ -10,33 +10,35 @@ import type { Log } from "../log.ts";
 import type { StageRegistry, StageWatcher } from "../stages/stage-registry.ts";
 import { sleep } from "../time.ts";
 import type { BusAddress } from "./address.ts";
-import { answerCalls } from "./calls.ts";
+import { serveCalls } from "./calls.ts";
 import { Catalogue } from "./catalogue.ts";
 import { Connection } from "./connection.ts";
 import { subscribe } from "./messages.ts";
 import type { Session } from "./session.ts";
 import { SharedStage } from "./shared-stage.ts";
-import { shelvesOf } from "./store-adapters.ts";
+import { storeAdapters } from "./store-adapters.ts";
 import { StageRouter } from "./stage-router.ts";
 
 const TICK_MS = 100;
-/** Requests catch up for themselves. This keeps an idle instance ready to take over. */
+/**
+ * How often the stores are synced in the background, so that an idle instance can take over. Requests sync them too.
+ */
 const CATCH_UP_MS = 1000;
-/** A new viewer does not wait out the copying of a large rig: the owner's cast puts a stale one right. */
+/** The longest that a new viewer waits for a sync, as of a large rig. The owner's cast corrects a stale one. */
 const VIEWER_WAIT_MS = 250;
 /** The routes that read rigs, uploads or settings. */
-const READERS = ["Retargeting", "Stages", "Scenes", "Rigs"];
+const STORE_READING_TAGS = ["Retargeting", "Stages", "Scenes", "Rigs"];
 
 /** This instance as one of several, joined by NATS. */
 export class Bus implements Cluster {
   readonly folder: string;
   readonly changes: Catalogue;
-  readonly archive: Catalogue;
+  readonly sharedStore: Catalogue;
   readonly #connection: Connection;
   readonly #router: StageRouter;
   readonly #shared = new Map<string, SharedStage>();
   #stages!: StageRegistry;
-  #duties: Duties = {};
+  #tasks: StageTasks = {};
   #isClosing = false;
   #timers: ReturnType<typeof setInterval>[] = [];
 
@@ -44,7 +46,7 @@ export class Bus implements Cluster {
     // Its own folder, so that joining a bus never replaces or deletes what was stored without one.
     this.folder = join(data, "bus");
     this.#connection = new Connection(address, log);
-    this.changes = this.archive = new Catalogue(this.#connection);
+    this.changes = this.sharedStore = new Catalogue(this.#connection);
     this.#router = new StageRouter(this.#connection, {
       get: (name) => this.#shared.get(name),
       open: (name) => this.#open(name),
@@ -54,16 +56,16 @@ export class Bus implements Cluster {
 
   readonly watcher: StageWatcher = {
     opened: (host) => void this.#shared.set(host.stage.name, new SharedStage(host, this.#connection)),
-    forgotten: (name) => {
+    evicted: (name) => {
       this.#shared.get(name)?.close();
       this.#shared.delete(name);
     },
   };
 
-  readonly place: RouteDispatch = ({ id, path, tag }, handle) => {
-    if (id === "watchStage") return this.#watching(handle);
+  readonly dispatch: RouteDispatch = ({ id, path, tag }, handle) => {
+    if (id === "watchStage") return this.#watchHandler(handle);
     if (path.startsWith("/v1/stages/{stage}")) return this.#router.add(id, handle);
-    return READERS.includes(tag) ? (call) => this.changes.catchUp().then(() => handle(call)) : handle;
+    return STORE_READING_TAGS.includes(tag) ? (call) => this.changes.catchUp().then(() => handle(call)) : handle;
   };
 
   health(): BusHealth {
@@ -71,11 +73,11 @@ export class Bus implements Cluster {
     return { connected: session !== undefined, instance };
   }
 
-  async start(context: Context, duties: Duties): Promise<void> {
+  async start(context: Context, tasks: StageTasks): Promise<void> {
     this.#stages = context.stages;
-    this.#duties = duties;
-    this.changes.shelves = shelvesOf(context);
-    if (duties.demo || duties.replay || duties.vmc) this.#open(DEFAULT_STAGE).duties = duties;
+    this.#tasks = tasks;
+    this.changes.adapters = storeAdapters(context);
+    if (tasks.demo || tasks.replay || tasks.vmc) this.#open(DEFAULT_STAGE).tasks = tasks;
     context.metrics.gauge("posewire_bus_connected", "1 while NATS is in reach.", () => Number(this.health().connected));
     await this.#connection.open((session) => this.#subscribe(session));
     await this.changes.catchUp();
@@ -89,7 +91,7 @@ export class Bus implements Cluster {
     this.#shared.clear();
     await this.#connection.close();
     await this.changes.idle();
-    await this.#duties.vmc?.close();
+    await this.#tasks.vmc?.close();
   }
 
   #open(name: string): SharedStage {
@@ -97,8 +99,8 @@ export class Bus implements Cluster {
     return this.#shared.get(name)!;
   }
 
-  /** Viewers stay with the instance that they came to. */
-  #watching(handle: Handler): Handler {
+  /** A feed is served by the instance that got the request, and is never forwarded to the owner. */
+  #watchHandler(handle: Handler): Handler {
     return async (call) => {
       await Promise.race([this.changes.catchUp(), sleep(VIEWER_WAIT_MS)]);
       const response = await handle(call);
@@ -115,14 +117,14 @@ export class Bus implements Cluster {
     subscribe(session, { topic: "state", onError }, (state) => {
       if (this.#isClosing) return;
       const name = stageNameSchema.parse(state.stage);
-      (state.status ? this.#open(name) : this.#shared.get(name))?.hearState(state);
+      (state.status ? this.#open(name) : this.#shared.get(name))?.onState(state);
     });
     subscribe(
       session,
       { topic: "audience", onError },
-      (report) => this.#shared.get(report.stage)?.hearAudience(report),
+      (report) => this.#shared.get(report.stage)?.onAudience(report),
     );
-    answerCalls(session, { instance, onError }, (carried, body) => this.#router.answer(carried, body));
+    serveCalls(session, { instance, onError }, (forwarded, body) => this.#router.answer(forwarded, body));
   }
 
   #tick(): void {

@@ -1,14 +1,14 @@
-// A stage's HTTP requests, carried to its owner and answered there by the same handlers.
+// A stage's HTTP requests, forwarded to its owner and answered there by the same handlers.
 import { RequestError } from "@nats-io/transport-node";
 import type { Role } from "../http/access.ts";
 import { callSubject, pack, unpack } from "./messages.ts";
 import type { Session } from "./session.ts";
 
 /** A post of many thousands of frames can take this long to play. A dead owner is noticed far sooner. */
-const LONGEST_CALL_MS = 120_000;
+const CALL_TIMEOUT_MS = 120_000;
 
-/** A request whose token, names and query have been checked. Its headers stay behind. */
-export interface CarriedCall {
+/** A request whose token, names and query have been checked. Its headers are not forwarded. */
+export interface ForwardedCall {
   readonly route: string;
   readonly method: string;
   readonly params: { readonly stage: string };
@@ -16,19 +16,20 @@ export interface CarriedCall {
   readonly role: Role;
 }
 
-interface Answer {
+interface ReplyHead {
   /** Absent if the instance does not own the stage, and so did nothing. */
   readonly status?: number;
   readonly headers?: [string, string][];
 }
 
-interface Wrapped {
+interface Envelope {
   readonly bytes: Uint8Array;
+  /** The name of the object in the `parcels` store that holds the payload, if that was too large for a message. */
   readonly parcel?: string;
 }
 
 /** What does not fit in one message goes by the object store. */
-async function wrap(session: Session, head: object, body?: Uint8Array): Promise<Wrapped> {
+async function wrap(session: Session, head: object, body?: Uint8Array): Promise<Envelope> {
   const bytes = pack(head, body);
   if (bytes.length <= session.maxBytes) return { bytes };
   const parcel = await session.put("parcels", bytes);
@@ -41,17 +42,17 @@ async function unwrap<Head>(session: Session, bytes: Uint8Array): Promise<[Head,
   return [...unpack<Head>(await session.get("parcels", head.parcel)), head.parcel];
 }
 
-/** The owner's answer, or undefined if it certainly did nothing. After a rejection, there is no knowing. */
-export async function call(
+/** The owner's answer, or undefined if it certainly did nothing. After a rejection, the outcome is unknown. */
+export async function forwardCall(
   session: Session,
   owner: string,
-  carried: CarriedCall,
+  forwarded: ForwardedCall,
   body: Uint8Array,
 ): Promise<Response | undefined> {
-  const sent = await wrap(session, carried, body);
+  const sent = await wrap(session, forwarded, body);
   try {
-    const reply = await session.nats.request(callSubject(owner), sent.bytes, { timeout: LONGEST_CALL_MS });
-    const [{ status, headers }, answer, parcel] = await unwrap<Answer>(session, reply.data);
+    const reply = await session.nats.request(callSubject(owner), sent.bytes, { timeout: CALL_TIMEOUT_MS });
+    const [{ status, headers }, answer, parcel] = await unwrap<ReplyHead>(session, reply.data);
     session.discard("parcels", parcel);
     if (status === undefined) return undefined;
     return new Response(answer.length > 0 ? new Uint8Array(answer) : null, { status, headers });
@@ -63,14 +64,14 @@ export async function call(
   }
 }
 
-export function answerCalls(
+export function serveCalls(
   session: Session,
   { instance, onError }: { instance: string; onError: (error: unknown) => void },
-  answer: (carried: CarriedCall, body: Uint8Array) => Promise<Response | undefined>,
+  answer: (forwarded: ForwardedCall, body: Uint8Array) => Promise<Response | undefined>,
 ): void {
   const reply = async (data: Uint8Array): Promise<Uint8Array> => {
-    const [carried, body] = await unwrap<CarriedCall>(session, data), response = await answer(carried, body);
-    const head: Answer = response ? { status: response.status, headers: [...response.headers] } : {};
+    const [forwarded, body] = await unwrap<ForwardedCall>(session, data), response = await answer(forwarded, body);
+    const head: ReplyHead = response ? { status: response.status, headers: [...response.headers] } : {};
     return (await wrap(session, head, await response?.bytes())).bytes;
   };
   session.nats.subscribe(callSubject(instance), {

@@ -10,7 +10,7 @@ const RETRY_MS = 250;
 export const busRefusal = (detail: string, code = "bus-down"): HttpRefusal =>
   new HttpRefusal(503, code, detail, { "retry-after": "1" });
 
-/** This instance's way to NATS, for as long as it runs: one session after another. */
+/** This instance's connection to NATS. It opens a new session whenever the last one closes. */
 export class Connection {
   /** New with each run, so that a restarted instance is not taken for the holder of its old leases. */
   readonly instance = crypto.randomUUID().slice(0, 8);
@@ -38,7 +38,7 @@ export class Connection {
 
   /** Resolves after the first attempt, however that went. `prepare` is called at the start of every session. */
   open(prepare: (session: Session) => void): Promise<void> {
-    return new Promise((tried) => this.#running = this.#run(prepare, tried));
+    return new Promise((onAttempt) => this.#running = this.#run(prepare, onAttempt));
   }
 
   async close(): Promise<void> {
@@ -48,7 +48,7 @@ export class Connection {
     await this.#running;
   }
 
-  async #run(prepare: (session: Session) => void, tried: () => void): Promise<void> {
+  async #run(prepare: (session: Session) => void, onAttempt: () => void): Promise<void> {
     const { signal } = this.#stop, { instance, log } = this, bus = this.#address.servers.join(", ");
     while (!signal.aborted) {
       let reason: unknown;
@@ -59,14 +59,14 @@ export class Connection {
         this.#session = session;
         this.since = now();
         log(`Joined the bus at ${bus} as ${instance}.`, { level: "info", event: "bus-joined", instance });
-        tried();
+        onAttempt();
         reason = await session.nats.closed() ?? "the connection closed";
       } catch (error) {
         reason = error;
       }
       if (signal.aborted) return;
       log(`The bus at ${bus} is down (${reasonOf(reason)}). Trying again.`, { event: "bus-down" });
-      tried();
+      onAttempt();
       await sleep(RETRY_MS, signal);
     }
   }

@@ -6,7 +6,10 @@ import { LEASE_MS } from "./session.ts";
 import type { Session } from "./session.ts";
 
 export const RENEW_MS = 500;
-/** The holder lets go this long before NATS does, so that what it last published has arrived by then. */
+/**
+ * The holder treats the lease as expired this long before NATS does, so that what it last published has arrived by
+ * then.
+ */
 const MARGIN_MS = 500;
 
 /** Whether a compare-and-set failed because someone else wrote first. */
@@ -17,7 +20,7 @@ export const lostRace = (error: unknown): boolean =>
 export class Lease {
   readonly #connection: Connection;
   readonly #key: string;
-  readonly #turns = new SerialQueue();
+  readonly #queue = new SerialQueue();
   #grant: { session: Session; revision: number; term: number; until: number } | undefined;
 
   constructor(connection: Connection, key: string) {
@@ -33,7 +36,7 @@ export class Lease {
 
   /** Takes or renews the lease unless another has it. Returns the holder, or undefined after losing a race for it. */
   claim(): Promise<string | undefined> {
-    return this.#turns.take(async () => {
+    return this.#queue.run(async () => {
       const session = this.#connection.require(), { instance } = this.#connection, grant = this.#grant;
       if (grant?.session === session && await this.#write(session, grant.revision, grant.term)) return instance;
       this.#grant = undefined;
@@ -47,7 +50,7 @@ export class Lease {
   /** If NATS cannot be told, the lease just expires. */
   release(): Promise<void> {
     if (this.#grant) this.#grant.until = 0;
-    return this.#turns.take(async () => {
+    return this.#queue.run(async () => {
       const grant = this.#grant;
       this.#grant = undefined;
       await grant?.session.stores.leases.delete(this.#key, { previousSeq: grant.revision }).catch(() => {});
@@ -55,7 +58,7 @@ export class Lease {
   }
 
   async #write(session: Session, previousSeq: number, term?: number): Promise<boolean> {
-    // Counted from before the asking: NATS starts its own count later than this.
+    // Timed from before the request, so it expires here before it does in NATS.
     const until = now() + LEASE_MS - MARGIN_MS;
     const value = JSON.stringify({ posewire: "lease", version: 1, holder: this.#connection.instance });
     try {

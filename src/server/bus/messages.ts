@@ -2,23 +2,23 @@
 import { Buffer } from "node:buffer";
 import { headers } from "@nats-io/transport-node";
 import type { Subscription } from "@nats-io/transport-node";
-import type { PoseGist } from "../../stage/events.ts";
+import type { PoseMetadata } from "../../stage/events.ts";
 import type { StageCamera, StageStatus } from "../../stage/protocol.ts";
 import type { Session } from "./session.ts";
 
-/** Instances that speak another version do not hear this one. */
+/** The subjects' prefix. It has a version, so that incompatible instances never get each other's messages. */
 const ROOT = "posewire.v1";
 const PART = "Posewire-Part";
 
-/** Who speaks for a stage. A later owner has a higher `term`. */
-export interface Signature {
+/** Marks a message as from a stage's owner. A later owner has a higher `term`, so stale messages can be dropped. */
+export interface FencingToken {
   readonly owner: string;
   readonly term: number;
 }
 
 interface Topics {
   /** From the owner to every instance, each second and on any change. Without `status`, it has given the stage up. */
-  readonly state: Signature & {
+  readonly state: FencingToken & {
     readonly stage: string;
     readonly status?: StageStatus;
     readonly camera?: StageCamera;
@@ -26,8 +26,8 @@ interface Topics {
     readonly time?: number;
   };
   /** From the owner to the instances with viewers: a pose, or without `pose` a cast. `cast` is its digest. */
-  readonly feed: Signature & { readonly cast: string; readonly pose?: PoseGist };
-  /** From each instance that has viewers or duties, each second and on any change. */
+  readonly feed: FencingToken & { readonly cast: string; readonly pose?: PoseMetadata };
+  /** From each instance that has viewers or `StageTasks`, each second and on any change. */
   readonly audience: {
     readonly stage: string;
     readonly instance: string;
@@ -35,7 +35,10 @@ interface Topics {
     readonly droppedPoses: number;
     /** It was started with `--demo`, `--replay` or `--vmc`, which work only on the owner. */
     readonly eager: boolean;
-    /** What its viewers have, so that the owner can make up for a lost cast, and carry on from their time. */
+    /**
+     * The digest of its viewers' cast and their stage time, so that the owner can make up for a lost cast, and carry on
+     * from their time.
+     */
     readonly cast: string;
     readonly time?: number;
   };
@@ -76,11 +79,11 @@ export function publish<Topic extends keyof Topics>(
   }
 }
 
-/** Without `stage`, hears every stage. A message that lost a part is dropped whole. */
+/** Without `stage`, subscribes to every stage. A message that lost a part is dropped whole. */
 export function subscribe<Topic extends keyof Topics>(
   session: Session,
   { topic, stage, onError }: { topic: Topic; stage?: string; onError: (error: unknown) => void },
-  hear: (head: Message<Topic>, body: Uint8Array) => void,
+  onMessage: (head: Message<Topic>, body: Uint8Array) => void,
 ): Subscription {
   const unfinished = new Map<string, { id: string; parts: Uint8Array[] }>();
   const join = (subject: string, part: string, data: Uint8Array): Uint8Array | undefined => {
@@ -98,7 +101,7 @@ export function subscribe<Topic extends keyof Topics>(
       try {
         const part = message.headers?.get(PART);
         const bytes = part ? join(message.subject, part, message.data) : message.data;
-        if (bytes) hear(...unpack<Message<Topic>>(bytes));
+        if (bytes) onMessage(...unpack<Message<Topic>>(bytes));
       } catch (error) {
         onError(error);
       }

@@ -4,11 +4,11 @@ import { now } from "../time.ts";
 import type { Connection } from "./connection.ts";
 import { Lease, RENEW_MS } from "./lease.ts";
 import { tokenOf } from "./messages.ts";
-import type { Signature } from "./messages.ts";
+import type { FencingToken } from "./messages.ts";
 import { LEASE_MS } from "./session.ts";
 
-/** An owner speaks every second. After this long without a word, the others begin to try for its lease. */
-export const SILENCE_MS = 1500;
+/** An owner publishes every second. After this long without a message, the others begin to try for its lease. */
+export const OWNER_TIMEOUT_MS = 1500;
 const CLAIM_MS = 200;
 /** After an outage, whoever was playing the stage gets this long to take it back, with its recording and its scene. */
 const HEAD_START_MS = 750;
@@ -18,8 +18,8 @@ export class Ownership {
   readonly #connection: Connection;
   readonly #stage: string;
   readonly #lease: Lease;
-  /** The last other instance to have spoken for the stage. */
-  #speaker: (Signature & { at: number }) | undefined;
+  /** The last other instance to have published as the stage's owner. */
+  #lastPublisher: (FencingToken & { at: number }) | undefined;
   /** The last other instance to be seen with the lease, which may since have died. */
   #holder: { owner: string; at: number } | undefined;
   #claiming: Promise<void> | undefined;
@@ -31,52 +31,52 @@ export class Ownership {
     this.#lease = new Lease(connection, `stage.${tokenOf(stage)}`);
   }
 
-  /** What this instance signs its messages with. Undefined from the moment that it may not publish. */
-  get signature(): Signature | undefined {
+  /** The token that goes on this instance's messages. Undefined from the moment that it may not publish. */
+  get fencingToken(): FencingToken | undefined {
     const { term } = this.#lease;
     return term === undefined ? undefined : { owner: this.#connection.instance, term };
   }
 
-  /** Whether another instance is being heard from. */
-  get isSpokenFor(): boolean {
-    return this.#connection.session !== undefined && now() - (this.#speaker?.at ?? -Infinity) < SILENCE_MS;
+  /** Whether another instance has lately published as the owner. */
+  get hasRemoteOwner(): boolean {
+    return this.#connection.session !== undefined && now() - (this.#lastPublisher?.at ?? -Infinity) < OWNER_TIMEOUT_MS;
   }
 
   /** Where the stage's requests go. */
   get owner(): string | undefined {
     if (this.#lease.term !== undefined) return this.#connection.instance;
-    return this.#connection.session && this.#holder && now() - this.#holder.at < SILENCE_MS
+    return this.#connection.session && this.#holder && now() - this.#holder.at < OWNER_TIMEOUT_MS
       ? this.#holder.owner
       : undefined;
   }
 
-  /** Whether to believe a message. One from an owner that has been succeeded is not. */
-  accept({ owner, term }: Signature): boolean {
-    const last = this.#speaker, at = now();
+  /** Whether to accept a message. One with the term of a superseded owner is rejected. */
+  accept({ owner, term }: FencingToken): boolean {
+    const last = this.#lastPublisher, at = now();
     if (this.#lease.term !== undefined) return false;
     // Terms start again if NATS loses its store.
     if (last && term < last.term && at - last.at < LEASE_MS && last.at > this.#connection.since) return false;
-    this.#speaker = { owner, term, at };
+    this.#lastPublisher = { owner, term, at };
     this.#holder = { owner, at };
     return true;
   }
 
-  /** The owner has said that it is leaving. */
-  vacate(): void {
-    this.#speaker = this.#holder = undefined;
+  /** Call when the owner has resigned, or this instance has taken the lease. */
+  forgetOwner(): void {
+    this.#lastPublisher = this.#holder = undefined;
   }
 
   /** Call several times a second: renews the lease, or tries for it if `wanted`. */
   tick({ wanted, wasPlaying }: { wanted: boolean; wasPlaying: boolean }): void {
     const waited = now() - this.#claimedAt;
-    if (this.signature ? waited >= RENEW_MS : wanted && waited >= CLAIM_MS) this.seek(wasPlaying);
+    if (this.fencingToken ? waited >= RENEW_MS : wanted && waited >= CLAIM_MS) this.tryAcquire(wasPlaying);
   }
 
   /** Takes the lease if it is free, and otherwise learns who has it. Never rejects. */
-  seek(wasPlaying: boolean): Promise<void> {
+  tryAcquire(wasPlaying: boolean): Promise<void> {
     const { session, since } = this.#connection;
-    const givesWay = !wasPlaying && this.#speaker !== undefined && now() - since < HEAD_START_MS;
-    if (!session || (!this.signature && (this.isSpokenFor || givesWay))) return Promise.resolve();
+    const givesWay = !wasPlaying && this.#lastPublisher !== undefined && now() - since < HEAD_START_MS;
+    if (!session || (!this.fencingToken && (this.hasRemoteOwner || givesWay))) return Promise.resolve();
     return this.#claiming ??= this.#claim().finally(() => this.#claiming = undefined);
   }
 
@@ -89,7 +89,7 @@ export class Ownership {
     this.#claimedAt = now();
     try {
       const owner = await this.#lease.claim();
-      if (owner === instance) this.vacate();
+      if (owner === instance) this.forgetOwner();
       else if (owner !== undefined) this.#holder = { owner, at: now() };
     } catch (error) {
       if (!this.#connection.session) return;

@@ -10,11 +10,11 @@ import { connect } from "./transport.ts";
 
 /** Milliseconds after its last renewal at which NATS forgets a lease. */
 export const LEASE_MS = 3000;
-const ANSWER_MS = 2000;
+const TIMEOUT_MS = 2000;
 /** With two unanswered pings allowed, a cut cable is noticed in about 3 s. */
 const PING_MS = 1000;
-/** A parcel's sender or reader deletes it. This is for those that die first. */
-const PARCEL_MS = 5 * 60_000;
+/** A parcel's sender or reader deletes it. It expires after this long in case both die first. */
+const PARCEL_TTL_MS = 5 * 60_000;
 /** Room for a message's NATS headers, which count against the server's limit. */
 const HEADER_BYTES = 1024;
 
@@ -46,20 +46,20 @@ export class Session {
       name: `posewire-${instance}`,
       reconnect: false,
       noEcho: true,
-      timeout: ANSWER_MS,
+      timeout: TIMEOUT_MS,
       pingInterval: PING_MS,
       maxPingOut: 2,
       noAsyncTraces: true,
     });
     try {
       if (!nats.info?.jetstream) throw new Error("JetStream is off, so start nats-server with -js");
-      const client = jetstream(nats, { timeout: ANSWER_MS }), kv = new Kvm(client), objects = new Objm(client);
+      const client = jetstream(nats, { timeout: TIMEOUT_MS }), kv = new Kvm(client), objects = new Objm(client);
       return new Session(nats, {
         // A direct read may come from a replica that is behind.
         leases: await kv.create("posewire-leases", { ttl: LEASE_MS, allow_direct: false }),
         catalogue: await kv.create("posewire-catalogue", { allow_direct: false }),
         files: await objects.create("posewire-files"),
-        parcels: await objects.create("posewire-parcels", { ttl: nanos(PARCEL_MS) }),
+        parcels: await objects.create("posewire-parcels", { ttl: nanos(PARCEL_TTL_MS) }),
       });
     } catch (error) {
       await nats.close();

@@ -6,18 +6,18 @@ import type { Feed } from "../../stage/feed.ts";
 import type { Cast, StageCamera, StageStatus } from "../../stage/protocol.ts";
 import type { StageLink } from "../../stage/stage.ts";
 import { startPlaying } from "../cluster.ts";
-import type { Duties } from "../cluster.ts";
+import type { StageTasks } from "../cluster.ts";
 import { containFault } from "../faults.ts";
 import type { StageHost } from "../stages/stage-host.ts";
 import { now } from "../time.ts";
 import { SerialQueue } from "../serial-queue.ts";
-import { Audience } from "./audience.ts";
+import { RemoteViewers } from "./remote-viewers.ts";
 import type { Connection } from "./connection.ts";
 import { publish, subscribe } from "./messages.ts";
 import type { Message } from "./messages.ts";
 import { Ownership } from "./ownership.ts";
-import { knownCast, Screen } from "./screen.ts";
-import type { KnownCast } from "./screen.ts";
+import { ContinuousFeed, hashCast } from "./continuous-feed.ts";
+import type { HashedCast } from "./continuous-feed.ts";
 
 const REPORT_MS = 1000;
 /** A relay goes on listening for this long after its last viewer, who may come back with `Last-Event-ID`. */
@@ -31,7 +31,7 @@ const ALONE_MS = 2000;
  * - `alone`: the bus is down and frames are being posted here, so it plays them for its own viewers.
  * - `waiting`: it knows of nobody who is playing the stage.
  */
-type Part = "owner" | "relay" | "alone" | "waiting";
+type StageRole = "owner" | "relay" | "alone" | "waiting";
 
 const WARNINGS = {
   alone: "The bus is down: only this instance's viewers see these frames, and nothing can be changed. Check NATS.",
@@ -46,27 +46,27 @@ export class SharedStage implements StageLink {
   readonly #host: StageHost;
   readonly #connection: Connection;
   readonly #feed: Feed;
-  readonly #screen: Screen;
-  readonly #audience = new Audience();
-  readonly #changeovers = new SerialQueue();
-  #ownCast: KnownCast;
+  readonly #output: ContinuousFeed;
+  readonly #remoteViewers = new RemoteViewers();
+  readonly #transitions = new SerialQueue();
+  #ownCast: HashedCast;
   #ownerStatus: StageStatus | undefined;
-  #settled: Part = "waiting";
+  #appliedRole: StageRole = "waiting";
   /** This copy was the last to play, as far as we know, and still has its recording, replay and camera. */
   #isPlaying = false;
   #aloneUntil = -Infinity;
   #watchedAt = -Infinity;
-  #listening: Subscription | undefined;
+  #subscription: Subscription | undefined;
   #reported = { viewers: 0, at: -Infinity };
-  duties: Duties | undefined;
+  tasks: StageTasks | undefined;
 
   constructor(host: StageHost, connection: Connection) {
     const { feed, cast } = host.stage.linkTo(this);
     this.#host = host;
     this.#connection = connection;
     this.#feed = feed;
-    this.#ownCast = knownCast(cast);
-    this.#screen = new Screen(feed, this.#ownCast);
+    this.#ownCast = hashCast(cast);
+    this.#output = new ContinuousFeed(feed, this.#ownCast);
     this.ownership = new Ownership(connection, host.stage.name);
   }
 
@@ -74,116 +74,120 @@ export class SharedStage implements StageLink {
     return this.#host.stage.name;
   }
 
-  get #part(): Part {
-    if (this.ownership.signature) return "owner";
-    if (this.ownership.isSpokenFor) return "relay";
+  get #role(): StageRole {
+    if (this.ownership.fencingToken) return "owner";
+    if (this.ownership.hasRemoteOwner) return "relay";
     return !this.#connection.session && now() < this.#aloneUntil ? "alone" : "waiting";
   }
 
-  /** Another instance has duties on this stage, and this one has neither duties nor a recording to finish. */
-  get #defers(): boolean {
-    return !this.duties && this.#audience.hasEager && !this.#host.stage.ownStatus(now()).recording;
+  /** Another instance has tasks for this stage, and this one has neither tasks nor a recording to finish. */
+  get #shouldYield(): boolean {
+    return !this.tasks && this.#remoteViewers.hasEager && !this.#host.stage.ownStatus(now()).recording;
   }
 
-  // What this instance's copy of the stage makes.
+  // Events from this instance's copy of the stage.
 
   get viewers(): number {
-    const part = this.#part;
-    return part === "owner" ? this.#feed.viewers + this.#audience.viewers : part === "alone" ? this.#feed.viewers : 0;
+    const role = this.#role;
+    return role === "owner"
+      ? this.#feed.viewers + this.#remoteViewers.viewers
+      : role === "alone"
+      ? this.#feed.viewers
+      : 0;
   }
 
   cast(cast: Cast): void {
-    this.#ownCast = knownCast(cast);
+    this.#ownCast = hashCast(cast);
     // A relay's viewers get the owner's cast, which comes in order with its poses.
-    if (this.#part !== "relay" || !this.#listening) this.#screen.showCast(this.#ownCast);
-    if (this.#audience.viewers > 0) this.#publishCast();
+    if (this.#role !== "relay" || !this.#subscription) this.#output.sendCast(this.#ownCast);
+    if (this.#remoteViewers.viewers > 0) this.#publishCast();
   }
 
   status(status: StageStatus, at: number): void {
-    if (this.#part !== "relay") this.#feed.status(status, at);
+    if (this.#role !== "relay") this.#feed.status(status, at);
     this.#publishState(status);
   }
 
   camera(camera: StageCamera | undefined, at: number): void {
-    if (this.#part !== "owner") return;
-    this.#screen.showCamera(camera);
+    if (this.#role !== "owner") return;
+    this.#output.sendCamera(camera);
     this.#publishState(this.#host.stage.status(at));
   }
 
   pose(played: PlayedFrame): void {
-    const part = this.#part, { signature } = this.ownership;
-    if (part !== this.#settled || (part !== "owner" && part !== "alone")) return;
-    const event = this.#feed.number(played), { id, time, people, eventful } = event;
-    if (!this.#screen.showPose(event) || !signature || this.#audience.viewers === 0) return;
-    const head = { ...signature, cast: this.#ownCast.digest, pose: { id, time, people, eventful } };
+    const role = this.#role, { fencingToken } = this.ownership;
+    if (role !== this.#appliedRole || (role !== "owner" && role !== "alone")) return;
+    const event = this.#feed.createPoseEvent(played), { id, time, people, eventful } = event;
+    if (!this.#output.sendPose(event) || !fencingToken || this.#remoteViewers.viewers === 0) return;
+    const head = { ...fencingToken, cast: this.#ownCast.digest, pose: { id, time, people, eventful } };
     publish(this.#connection.require(), "feed", this.#name, head, event.bytes(true));
   }
 
   report(own: StageStatus): StageStatus {
-    const part = this.#part, { instance, session } = this.#connection;
+    const role = this.#role, { instance, session } = this.#connection;
     const bus = { connected: session !== undefined, instance, owner: this.ownership.owner ?? null };
-    if (part === "relay") return { ...this.#ownerStatus ?? own, bus };
-    if (part === "alone") return { ...own, bus, warnings: [WARNINGS.alone, ...own.warnings] };
-    if (part === "waiting") {
+    if (role === "relay") return { ...this.#ownerStatus ?? own, bus };
+    if (role === "alone") return { ...own, bus, warnings: [WARNINGS.alone, ...own.warnings] };
+    if (role === "waiting") {
       const warnings = !session ? [WARNINGS.down] : this.#ownerStatus && own.viewers > 0 ? [WARNINGS.vacant] : [];
       return { ...own, ...IDLE, people: [], bus, warnings };
     }
-    const { viewers, droppedPoses } = this.#audience;
+    const { viewers, droppedPoses } = this.#remoteViewers;
     return { ...own, viewers: own.viewers + viewers, droppedPoses: own.droppedPoses + droppedPoses, bus };
   }
 
-  // What the other instances say.
+  // Messages from the other instances.
 
-  hearState(state: Message<"state">): void {
+  onState(state: Message<"state">): void {
     if (!this.ownership.accept(state)) return;
-    this.#screen.reach(state.time);
-    if (!state.status) return this.ownership.vacate();
+    this.#output.advanceTo(state.time);
+    if (!state.status) return this.ownership.forgetOwner();
     this.#ownerStatus = state.status;
-    this.#screen.showCamera(state.camera);
+    this.#output.sendCamera(state.camera);
     this.#feed.status(this.#host.stage.status(now()), now());
   }
 
-  hearAudience(report: Message<"audience">): void {
-    this.#audience.hear(report);
-    if (this.#part !== "owner" || report.viewers === 0) return;
+  onAudience(report: Message<"audience">): void {
+    this.#remoteViewers.record(report);
+    if (this.#role !== "owner" || report.viewers === 0) return;
     if (report.cast !== this.#ownCast.digest) this.#publishCast();
-    if (report.time !== undefined && report.time > (this.#screen.time ?? -Infinity)) {
-      this.#screen.reach(report.time);
+    if (report.time !== undefined && report.time > (this.#output.time ?? -Infinity)) {
+      this.#output.advanceTo(report.time);
       this.#host.stage.resumeFrom(report.time);
     }
   }
 
-  #hearFeed({ cast, pose, ...signature }: Message<"feed">, body: Uint8Array): void {
-    if (!this.ownership.accept(signature)) return;
-    if (!pose) return this.#screen.showCast({ cast: JSON.parse(new TextDecoder().decode(body)), digest: cast });
-    if (cast === this.#screen.castDigest && this.#screen.showPose(relayedPose(pose, body))) return;
+  #onFeed({ cast, pose, ...fencingToken }: Message<"feed">, body: Uint8Array): void {
+    if (!this.ownership.accept(fencingToken)) return;
+    if (!pose) return this.#output.sendCast({ cast: JSON.parse(new TextDecoder().decode(body)), digest: cast });
+    if (cast === this.#output.castDigest && this.#output.sendPose(relayedPose(pose, body))) return;
     // The next tick tells the owner what our viewers have.
     this.#reported.at = -Infinity;
   }
 
-  // This instance's part.
+  // This instance's role.
 
   /** Finds an owner for a request, or becomes it. */
-  async seekOwner(): Promise<void> {
-    if (!this.#defers) await this.ownership.seek(this.#isPlaying);
-    await this.settle();
+  async findOwner(): Promise<void> {
+    if (!this.#shouldYield) await this.ownership.tryAcquire(this.#isPlaying);
+    await this.reconcile();
   }
 
   /** Call before playing frames that were posted while the bus is down. */
   playAlone(): Promise<void> | undefined {
     this.#aloneUntil = now() + ALONE_MS;
-    return this.settle();
+    return this.reconcile();
   }
 
   /** Call several times a second, and when a viewer has come. */
   tick(): void {
-    this.#audience.forgetSilent();
-    const defers = this.#defers, isAwaited = this.#feed.viewers > 0 || this.duties !== undefined;
-    if (defers && this.ownership.signature) this.resign();
-    else this.ownership.tick({ wanted: !defers && (isAwaited || this.#isPlaying), wasPlaying: this.#isPlaying });
-    this.settle();
-    this.#listen();
-    this.#reportAudience();
+    this.#remoteViewers.dropExpired();
+    const shouldYield = this.#shouldYield, isNeeded = this.#feed.viewers > 0 || this.tasks !== undefined;
+    if (shouldYield && this.ownership.fencingToken) this.resign();
+    else this.ownership.tick({ wanted: !shouldYield && (isNeeded || this.#isPlaying), wasPlaying: this.#isPlaying });
+    this.reconcile();
+    this.#updateSubscription();
+    this.#publishAudience();
   }
 
   /** Lets another instance take over at once. */
@@ -194,27 +198,27 @@ export class SharedStage implements StageLink {
 
   close(): Promise<void> {
     this.#host.vmc = undefined;
-    this.#listening?.unsubscribe();
+    this.#subscription?.unsubscribe();
     return this.resign();
   }
 
-  /** Brings this instance's copy of the stage into line with its part. Never rejects. */
-  settle(): Promise<void> | undefined {
-    const part = this.#part, { stage } = this.#host, { log, instance } = this.#connection, was = this.#settled;
-    if (part === was) return undefined;
-    this.#settled = part;
-    const plays = part === "owner" || part === "alone", time = this.#screen.timeByNow;
-    this.#host.vmc = plays ? this.duties?.vmc : undefined;
-    if (part === "waiting") this.#screen.empty();
+  /** Brings this instance's copy of the stage into line with its role. Never rejects. */
+  reconcile(): Promise<void> | undefined {
+    const role = this.#role, { stage } = this.#host, { log, instance } = this.#connection, was = this.#appliedRole;
+    if (role === was) return undefined;
+    this.#appliedRole = role;
+    const plays = role === "owner" || role === "alone", time = this.#output.extrapolatedTime;
+    this.#host.vmc = plays ? this.tasks?.vmc : undefined;
+    if (role === "waiting") this.#output.sendEmptyFrame();
     if (plays) {
       if (time !== undefined) stage.resumeFrom(time);
-      this.#screen.showCast(this.#ownCast);
-      stage.direct(this.#screen.camera, now());
+      this.#output.sendCast(this.#ownCast);
+      stage.setCamera(this.#output.camera, now());
     }
     this.#feed.status(stage.status(now()), now());
     this.#reported.at = -Infinity;
-    if (part === "owner" || was === "owner") {
-      const [event, verb] = part === "owner" ? ["stage-owned", "now owns"] : ["stage-lost", "no longer owns"];
+    if (role === "owner" || was === "owner") {
+      const [event, verb] = role === "owner" ? ["stage-owned", "now owns"] : ["stage-lost", "no longer owns"];
       log(`This instance ${verb} the stage ${quote(stage.name)}.`, {
         level: "info",
         event,
@@ -222,45 +226,51 @@ export class SharedStage implements StageLink {
         instance,
       });
     }
-    if (part === "waiting" || plays === this.#isPlaying) return undefined;
+    if (role === "waiting" || plays === this.#isPlaying) return undefined;
     this.#isPlaying = plays;
-    return this.#changeovers.take(() => plays ? startPlaying(this.#host, this.duties ?? {}) : this.#host.standDown())
+    return this.#transitions.run(() => plays ? startPlaying(this.#host, this.tasks ?? {}) : this.#host.stepDown())
       .catch((error) => void containFault(error, log, { stage: stage.name }));
   }
 
-  #listen(): void {
+  #updateSubscription(): void {
     const { session, log } = this.#connection, stage = this.#name;
     if (this.#feed.viewers > 0) this.#watchedAt = now();
     const isWanted = session !== undefined && now() - this.#watchedAt < LINGER_MS;
-    if (this.#listening && (!isWanted || this.#listening.isClosed())) {
-      this.#listening.unsubscribe();
-      this.#listening = undefined;
-      this.#screen.showCast(this.#ownCast);
-      if (this.#part === "relay") this.#screen.empty();
+    if (this.#subscription && (!isWanted || this.#subscription.isClosed())) {
+      this.#subscription.unsubscribe();
+      this.#subscription = undefined;
+      this.#output.sendCast(this.#ownCast);
+      if (this.#role === "relay") this.#output.sendEmptyFrame();
     }
-    if (!isWanted || this.#listening) return;
+    if (!isWanted || this.#subscription) return;
     const onError = (error: unknown): void => void containFault(error, log, { stage });
-    this.#listening = subscribe(session, { topic: "feed", stage, onError }, (head, body) => this.#hearFeed(head, body));
+    this.#subscription = subscribe(
+      session,
+      { topic: "feed", stage, onError },
+      (head, body) => this.#onFeed(head, body),
+    );
   }
 
-  #reportAudience(): void {
+  #publishAudience(): void {
     const { session, instance } = this.#connection, { viewers, droppedPoses } = this.#feed, last = this.#reported;
-    const eager = this.duties !== undefined, isDue = (viewers > 0 || eager) && now() - last.at >= REPORT_MS;
+    const eager = this.tasks !== undefined, isDue = (viewers > 0 || eager) && now() - last.at >= REPORT_MS;
     if (!session || (viewers === last.viewers && !isDue)) return;
     this.#reported = { viewers, at: now() };
-    const stage = this.#name, { castDigest: cast, time } = this.#screen;
+    const stage = this.#name, { castDigest: cast, time } = this.#output;
     publish(session, "audience", stage, { stage, instance, viewers, droppedPoses, eager, cast, time });
   }
 
   #publishState(status: StageStatus | undefined): void {
-    const { signature } = this.ownership, { camera, time } = this.#screen, stage = this.#name;
-    if (signature) publish(this.#connection.require(), "state", stage, { ...signature, stage, status, camera, time });
+    const { fencingToken } = this.ownership, { camera, time } = this.#output, stage = this.#name;
+    if (fencingToken) {
+      publish(this.#connection.require(), "state", stage, { ...fencingToken, stage, status, camera, time });
+    }
   }
 
   #publishCast(): void {
-    const { signature } = this.ownership, { cast, digest } = this.#ownCast;
-    if (!signature) return;
+    const { fencingToken } = this.ownership, { cast, digest } = this.#ownCast;
+    if (!fencingToken) return;
     const body = new TextEncoder().encode(JSON.stringify(cast));
-    publish(this.#connection.require(), "feed", this.#name, { ...signature, cast: digest }, body);
+    publish(this.#connection.require(), "feed", this.#name, { ...fencingToken, cast: digest }, body);
   }
 }

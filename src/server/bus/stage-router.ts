@@ -6,8 +6,8 @@ import { reasonOf } from "../store/files.ts";
 import { LIMITS } from "../limits.ts";
 import { problemResponse } from "../http/problem.ts";
 import { now, sleep } from "../time.ts";
-import { call } from "./calls.ts";
-import type { CarriedCall } from "./calls.ts";
+import { forwardCall } from "./calls.ts";
+import type { ForwardedCall } from "./calls.ts";
 import { busRefusal } from "./connection.ts";
 import type { Connection } from "./connection.ts";
 import { LEASE_MS } from "./session.ts";
@@ -17,9 +17,9 @@ import type { SharedStage } from "./shared-stage.ts";
 const WAIT_MS = LEASE_MS + 2000;
 const POLL_MS = 100;
 
-const FRAMES = "postFrames";
+const FRAMES_ROUTE = "postFrames";
 /** What an instance can answer by itself while the bus is down, besides frames. */
-const WITHOUT_BUS = ["getStage", "stopRecording"];
+const OFFLINE_ROUTES = ["getStage", "stopRecording"];
 
 export interface SharedStages {
   get(name: string): SharedStage | undefined;
@@ -42,48 +42,53 @@ export class StageRouter {
 
   add(route: string, handle: Handler): Handler {
     this.#handlers.set(route, handle);
-    return (asked) => this.#route(route, asked as Call<CarriedCall["params"], unknown>, handle);
+    return (call) => this.#route(route, call as Call<ForwardedCall["params"], unknown>, handle);
   }
 
-  /** Answers a request that another instance has carried here, unless the stage has moved on. */
-  async answer({ route, method, ...asked }: CarriedCall, body: Uint8Array): Promise<Response | undefined> {
-    const shared = this.#stages.get(asked.params.stage), handle = this.#handlers.get(route);
-    if (!shared?.ownership.signature) return undefined;
+  /** Answers a request that another instance has forwarded here, unless this one no longer owns the stage. */
+  async answer({ route, method, ...call }: ForwardedCall, body: Uint8Array): Promise<Response | undefined> {
+    const shared = this.#stages.get(call.params.stage), handle = this.#handlers.get(route);
+    if (!shared?.ownership.fencingToken) return undefined;
     try {
       if (!handle) throw busRefusal("The stage's owner does not know this route: upgrade it.", "owner-too-old");
-      await shared.settle();
-      return await handle({ ...asked, request: requestOf(method, body) });
+      await shared.reconcile();
+      return await handle({ ...call, request: requestOf(method, body) });
     } catch (error) {
       if (!(error instanceof PosewireError)) containFault(error, this.#connection.log, { route });
       return problemResponse(error);
     }
   }
 
-  async #route(route: string, asked: Call<CarriedCall["params"], unknown>, handle: Handler): Promise<Response> {
-    const { request, params, query, role } = asked, { method } = request, connection = this.#connection;
+  async #route(route: string, call: Call<ForwardedCall["params"], unknown>, handle: Handler): Promise<Response> {
+    const { request, params, query, role } = call, { method } = request, connection = this.#connection;
     if (!["POST", "PUT", "PATCH"].includes(method) && !this.#stages.get(params.stage)) {
       await this.#stages.catchUp();
       // The handler's 404.
-      if (!this.#stages.get(params.stage)) return handle(asked);
+      if (!this.#stages.get(params.stage)) return handle(call);
     }
     let body: Uint8Array | undefined;
-    const here = (): ReturnType<Handler> => handle(body ? { ...asked, request: requestOf(method, body) } : asked);
+    const handleLocally = (): ReturnType<Handler> =>
+      handle(body ? { ...call, request: requestOf(method, body) } : call);
     for (let deadline = now() + WAIT_MS; now() < deadline;) {
       const shared = this.#stages.open(params.stage);
-      if (!connection.session && route === FRAMES) await shared.playAlone();
-      if (!connection.session && (route === FRAMES || WITHOUT_BUS.includes(route))) return here();
+      if (!connection.session && route === FRAMES_ROUTE) await shared.playAlone();
+      if (!connection.session && (route === FRAMES_ROUTE || OFFLINE_ROUTES.includes(route))) return handleLocally();
       const session = connection.require();
-      await (shared.ownership.owner ? shared.settle() : shared.seekOwner());
+      await (shared.ownership.owner ? shared.reconcile() : shared.findOwner());
       const { owner } = shared.ownership;
-      if (owner === connection.instance) return here();
+      if (owner === connection.instance) return handleLocally();
       if (owner !== undefined && !body) {
-        body = await wholeBody(request, route === FRAMES ? LIMITS.frameBytes : LIMITS.jsonBytes, "send less at a time");
+        body = await wholeBody(
+          request,
+          route === FRAMES_ROUTE ? LIMITS.frameBytes : LIMITS.jsonBytes,
+          "send less at a time",
+        );
         // An upload can take long enough for anything to have changed.
         deadline = now() + WAIT_MS;
         continue;
       }
-      const calling = owner && call(session, owner, { route, method, params, query, role }, body!);
-      const response = calling && await this.#whileOwner(shared, owner, calling);
+      const pending = owner && forwardCall(session, owner, { route, method, params, query, role }, body!);
+      const response = pending && await this.#whileOwner(shared, owner, pending);
       if (response) return response;
       await sleep(POLL_MS);
     }
@@ -96,7 +101,7 @@ export class StageRouter {
     const replaced = Promise.withResolvers<never>();
     const timer = setInterval(() => {
       const present = shared.ownership.owner;
-      if (present === undefined) shared.seekOwner();
+      if (present === undefined) shared.findOwner();
       else if (present !== owner) replaced.reject(new Error("another instance has taken over"));
     }, 2 * POLL_MS);
     try {

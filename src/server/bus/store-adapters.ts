@@ -21,8 +21,8 @@ export interface StoreAdapter {
 }
 
 /** Stages come last, after all that they can name. */
-export function shelvesOf({ rigs, uploads, stages }: Context): StoreAdapter[] {
-  const rigShelf: StoreAdapter = {
+export function storeAdapters({ rigs, uploads, stages }: Context): StoreAdapter[] {
+  const rigAdapter: StoreAdapter = {
     kind: "rig",
     all: () =>
       rigs.names().map((name) => ({ name, ...rigs.find(name) }))
@@ -32,22 +32,22 @@ export function shelvesOf({ rigs, uploads, stages }: Context): StoreAdapter[] {
       const { name, revision, boneMap } = manifestSchema.parse(value);
       const hasFile = rigs.names().includes(name) && rigs.find(name).model?.revision === revision;
       await (hasFile ? rigs.remap(name, boneMap) : rigs.put(name, await file(), boneMap));
-      stages.refit(name);
+      stages.reloadRig(name);
     },
     remove: (name) => rigs.delete(name, []),
   };
-  const uploadShelves = Object.values(uploads).map((store): StoreAdapter => ({
+  const uploadAdapters = Object.values(uploads).map((store): StoreAdapter => ({
     kind: store.kind,
     all: () => store.all(),
     file: (name) => store.read(name),
     async put(value, file): Promise<void> {
       const { name, clips } = uploadSchema.parse(value);
       await store.put(name, await file(), clips, () => {});
-      stages.tailor(stages.reading(store.kind, name))();
+      stages.prepareReload(stages.usingFile(store.kind, name))();
     },
     remove: (name) => store.delete(name, []),
   }));
-  const stageShelf: StoreAdapter = {
+  const stageAdapter: StoreAdapter = {
     kind: "stage",
     all: () => stages.stored(),
     put(value): Promise<unknown> {
@@ -56,5 +56,5 @@ export function shelvesOf({ rigs, uploads, stages }: Context): StoreAdapter[] {
     },
     remove: (name) => stages.configure(name, () => parseSettings({})),
   };
-  return [rigShelf, ...uploadShelves, stageShelf];
+  return [rigAdapter, ...uploadAdapters, stageAdapter];
 }

@@ -46,10 +46,10 @@ export class Tokens {
     return matches(bearer ?? tokenInQuery(query), this.#viewToken) ? "viewer" : "stranger";
   }
 
-  /** The caller's role, unless it is less than `least`. */
-  require(least: Role, request: Request, query: URLSearchParams): Role {
+  /** The caller's role, unless it is less than `minRole`. */
+  require(minRole: Role, request: Request, query: URLSearchParams): Role {
     const role = this.roleOf(request, query);
-    if (role === "operator" || role === least || least === "stranger") return role;
+    if (role === "operator" || role === minRole || minRole === "stranger") return role;
     const remedy = 'send "Authorization: Bearer TOKEN" with the value that --token was given';
     if (role === "viewer") throw new HttpRefusal(403, "view-only", `The view token can only watch: ${remedy}.`);
     const fault = inHeader(request) !== undefined

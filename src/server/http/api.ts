@@ -66,11 +66,11 @@ function media(content: Content): NonNullable<NonNullable<RouteConfig["request"]
 export class Api {
   readonly hono = new OpenAPIHono<{ Variables: { route?: string } }>();
   readonly #tokens: Tokens;
-  readonly #place: RouteDispatch;
+  readonly #dispatch: RouteDispatch;
   readonly #methods = new Map<string, string[]>();
 
-  constructor(tokens: TokenOptions, place: RouteDispatch = (_, handle) => handle) {
-    this.#place = place;
+  constructor(tokens: TokenOptions, dispatch: RouteDispatch = (_, handle) => handle) {
+    this.#dispatch = dispatch;
     this.#tokens = new Tokens(tokens);
     this.hono.openAPIRegistry.registerComponent("securitySchemes", "token", { type: "http", scheme: "bearer" });
     this.hono.openAPIRegistry.registerComponent("securitySchemes", "viewToken", {
@@ -85,7 +85,7 @@ export class Api {
     handle: (call: Call<z.output<Params>, z.output<Query>>) => Response | Promise<Response>,
   ): void {
     this.#describe(route);
-    const answer = this.#place(route, handle as Handler);
+    const answer = this.#dispatch(route, handle as Handler);
     const method = route.method.toUpperCase(), path = route.path.replace(/\{(\w+)\}/g, ":$1");
     this.#methods.set(path, [...this.#methods.get(path) ?? [], method]);
     this.hono.on(method, path, (context) => {

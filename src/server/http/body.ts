@@ -4,24 +4,26 @@ import { joinBytes } from "../../text/decode.ts";
 import { reasonOf } from "../store/files.ts";
 import { LIMITS, MEGABYTE } from "../limits.ts";
 import { HttpRefusal } from "./problem.ts";
-import { breathe } from "../time.ts";
+import { yieldToEventLoop } from "../time.ts";
 
-/** Live stages get a turn after this much of a large body, which takes a millisecond or two to read and solve. */
+/**
+ * The reader yields to live stages after this much of a large body, which takes a millisecond or two to read and solve.
+ */
 const SLICE_BYTES = 256 * 1024;
 const DISCARD_MS = 2000;
 
 /** A buffer that the last request has finished with. A fresh one for each piece would cost more than decoding it. */
-let spare: ArrayBuffer | undefined;
+let spareBuffer: ArrayBuffer | undefined;
 
 async function* piecesOf(body: ReadableStream<Uint8Array>): AsyncGenerator<Uint8Array> {
-  let reader: ReadableStreamBYOBReader, buffer = spare;
+  let reader: ReadableStreamBYOBReader, buffer = spareBuffer;
   try {
     reader = body.getReader({ mode: "byob" });
   } catch {
     // A body that has already arrived whole, or that came through no socket, is not a byte stream.
     return yield* body.values({ preventCancel: true });
   }
-  spare = undefined;
+  spareBuffer = undefined;
   try {
     while (true) {
       const { done, value } = await reader.read(
@@ -32,7 +34,7 @@ async function* piecesOf(body: ReadableStream<Uint8Array>): AsyncGenerator<Uint8
       yield value;
     }
   } finally {
-    spare = buffer;
+    spareBuffer = buffer;
     reader.releaseLock();
   }
 }
@@ -50,16 +52,16 @@ export async function* bodyBytes(request: Request, limit: number, remedy: string
     const remedy = "send the file itself as the body, with curl's --data-binary @FILE rather than -F";
     throw new HttpRefusal(415, "multipart-body", `The body is a multipart form: ${remedy}.`);
   }
-  let total = 0, breathedAt = 0;
+  let total = 0, yieldedAt = 0;
   try {
     // A live frame is read in one call: a stream would cost it more than solving does.
     const pieces = declared <= SLICE_BYTES ? [await request.bytes()] : request.body && piecesOf(request.body);
     for await (const bytes of pieces ?? []) {
       if (total + bytes.length > limit) throw tooLarge();
       for (let at = 0; at < bytes.length; at += SLICE_BYTES) {
-        if (total - breathedAt >= SLICE_BYTES) {
-          breathedAt = total;
-          await breathe();
+        if (total - yieldedAt >= SLICE_BYTES) {
+          yieldedAt = total;
+          await yieldToEventLoop();
         }
         const slice = bytes.subarray(at, at + SLICE_BYTES);
         total += slice.length;

@@ -25,22 +25,22 @@ export const fromFault = (fault: Fault): Error =>
     ? new HttpRefusal(fault.status, fault.code, fault.message)
     : Object.assign(new Error(fault.message), { stack: fault.stack });
 
-/** Bytes whose whole buffer can be given away. A part of a larger buffer is copied. */
+/** Bytes whose whole buffer can be transferred. A part of a larger buffer is copied. */
 export const transferable = (bytes: Uint8Array): Uint8Array<ArrayBuffer> =>
   bytes.byteLength === bytes.buffer.byteLength ? bytes as Uint8Array<ArrayBuffer> : new Uint8Array(bytes);
 
-/** Makes one sender wait while the other side has much that it has not used. */
-export class Allowance {
-  #unused = 0;
+/** Flow control: makes one sender wait while `WINDOW_BYTES` or more are unacknowledged. */
+export class SendWindow {
+  #unacknowledged = 0;
   #wake: (() => void) | undefined;
 
-  spend(bytes: number): Promise<void> | undefined {
-    if ((this.#unused += bytes) >= WINDOW_BYTES) return new Promise((resolve) => this.#wake = resolve);
+  reserve(bytes: number): Promise<void> | undefined {
+    if ((this.#unacknowledged += bytes) >= WINDOW_BYTES) return new Promise((resolve) => this.#wake = resolve);
   }
 
-  /** Infinity lets the sender go for good. */
-  refund(bytes: number): void {
-    if ((this.#unused -= bytes) < WINDOW_BYTES) this.#wake?.();
+  /** Infinity unblocks the sender permanently. */
+  acknowledge(bytes: number): void {
+    if ((this.#unacknowledged -= bytes) < WINDOW_BYTES) this.#wake?.();
   }
 }
 

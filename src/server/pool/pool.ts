@@ -16,7 +16,7 @@ export interface PoolOptions {
 }
 
 /** A worker takes some tens of megabytes, which it gives back after this long without work. */
-const RETIRE_MS = 60_000;
+const IDLE_TIMEOUT_MS = 60_000;
 
 const unavailable = (fault: string, remedy: string): HttpRefusal =>
   new HttpRefusal(503, "busy", `${fault}: ${remedy}.`, { "retry-after": "1" });
@@ -30,9 +30,9 @@ const stopping = (): HttpRefusal => unavailable("The service is stopping", "try 
 export class WorkerPool {
   readonly size: number;
   readonly #options: PoolOptions;
-  /** With their timers for retirement. */
+  /** Idle workers, each with the timer that will terminate it. */
   readonly #idle = new Map<Worker, ReturnType<typeof setTimeout>>();
-  readonly #shifts = new Map<Worker, WorkerJob>();
+  readonly #running = new Map<Worker, WorkerJob>();
   /** In order of arrival. Each begins its request, or refuses it. */
   readonly #queue = new Set<(refusal?: HttpRefusal) => void>();
   #isClosed = false;
@@ -43,70 +43,73 @@ export class WorkerPool {
   }
 
   get load(): { readonly busy: number; readonly idle: number; readonly queued: number } {
-    return { busy: this.#shifts.size, idle: this.#idle.size, queued: this.#queue.size };
+    return { busy: this.#running.size, idle: this.#idle.size, queued: this.#queue.size };
   }
 
-  /** Resolves once a worker has the job. The buffers of `body` and of the job's model are given away. */
+  /** Resolves once a worker has the job. The buffers of `body` and of the job's model are transferred. */
   run(job: RetargetJob, body: AsyncIterable<Uint8Array>): Promise<AsyncIterableIterator<AnswerPart>> {
     const { queuePerWorker = LIMITS.queuePerWorker, queueSeconds = LIMITS.queueSeconds } = this.#options;
     return new Promise((resolve, reject) => {
       if (this.#isClosed) throw stopping();
-      if (this.#shifts.size < this.size) return resolve(this.#begin(job, body));
+      if (this.#running.size < this.size) return resolve(this.#begin(job, body));
       if (this.#queue.size >= queuePerWorker * this.size) throw busy();
-      const leave = (refusal?: HttpRefusal): void => {
-        this.#queue.delete(leave);
+      const dequeue = (refusal?: HttpRefusal): void => {
+        this.#queue.delete(dequeue);
         clearTimeout(timer);
         if (refusal) reject(refusal);
         else resolve(this.run(job, body));
       };
-      const timer = setTimeout(() => leave(busy()), 1000 * queueSeconds);
-      this.#queue.add(leave);
+      const timer = setTimeout(() => dequeue(busy()), 1000 * queueSeconds);
+      this.#queue.add(dequeue);
     });
   }
 
   /** Refuses every request that is waiting or under way, and ends the threads. */
   close(): void {
     this.#isClosed = true;
-    for (const leave of this.#queue) leave(stopping());
-    for (const shift of this.#shifts.values()) shift.fail(stopping());
-    for (const worker of this.#idle.keys()) this.#retire(worker);
+    for (const dequeue of this.#queue) dequeue(stopping());
+    for (const running of this.#running.values()) running.fail(stopping());
+    for (const worker of this.#idle.keys()) this.#terminate(worker);
   }
 
   #begin(job: RetargetJob, body: AsyncIterable<Uint8Array>): WorkerJob {
-    // The one that worked last, so that the others can retire.
+    // The most recently used, so that the others can time out.
     const worker = [...this.#idle.keys()].at(-1) ?? this.#start();
-    this.#rouse(worker);
+    this.#removeFromIdle(worker);
     const { stallSeconds = LIMITS.stallSeconds } = this.#options;
-    const shift = new WorkerJob(worker, job, body, { stallSeconds, release: (sound) => this.#release(worker, sound) });
-    this.#shifts.set(worker, shift);
-    return shift;
+    const running = new WorkerJob(worker, job, body, {
+      stallSeconds,
+      release: (reusable) => this.#release(worker, reusable),
+    });
+    this.#running.set(worker, running);
+    return running;
   }
 
   #start(): Worker {
     const worker = new Worker(this.#options.script ?? new URL("worker.ts", import.meta.url), { type: "module" });
     worker.onerror = (event) => {
       event.preventDefault();
-      const shift = this.#shifts.get(worker);
-      if (shift) shift.fail(new Error(`A worker crashed: ${event.message}`));
-      else this.#retire(worker);
+      const running = this.#running.get(worker);
+      if (running) running.fail(new Error(`A worker crashed: ${event.message}`));
+      else this.#terminate(worker);
     };
     return worker;
   }
 
-  #release(worker: Worker, sound: boolean): void {
-    this.#shifts.delete(worker);
-    if (sound) this.#idle.set(worker, setTimeout(() => this.#retire(worker), RETIRE_MS));
+  #release(worker: Worker, reusable: boolean): void {
+    this.#running.delete(worker);
+    if (reusable) this.#idle.set(worker, setTimeout(() => this.#terminate(worker), IDLE_TIMEOUT_MS));
     else worker.terminate();
     this.#queue.values().next().value?.();
   }
 
-  #rouse(worker: Worker): void {
+  #removeFromIdle(worker: Worker): void {
     clearTimeout(this.#idle.get(worker));
     this.#idle.delete(worker);
   }
 
-  #retire(worker: Worker): void {
-    this.#rouse(worker);
+  #terminate(worker: Worker): void {
+    this.#removeFromIdle(worker);
     worker.terminate();
   }
 }

@@ -1,35 +1,35 @@
 import { HttpRefusal } from "../http/problem.ts";
 import type { AnswerPart, RetargetJob } from "../retarget/job.ts";
 import { sleep } from "../time.ts";
-import { Allowance, fromFault, type FromWorker, Inbox, type ToWorker, transferable } from "./messages.ts";
+import { fromFault, type FromWorker, Inbox, SendWindow, type ToWorker, transferable } from "./messages.ts";
 
 /** A refusal waits this long for the read of the body that is under way, so that the rest can be discarded. */
 const LAST_READ_MS = 100;
 
-export interface ShiftOptions {
+export interface WorkerJobOptions {
   /** With no bytes moving either way for this long, the worker is taken back. */
   readonly stallSeconds: number;
-  /** Called once. A worker that is not `sound` is in the middle of something, and must be ended. */
-  release(sound: boolean): void;
+  /** Called once. A worker that is not `reusable` is in the middle of something, and must be ended. */
+  release(reusable: boolean): void;
 }
 
-/** One request's time with a worker: its body goes in, and the parts of its answer come out. */
+/** One request running on a worker: its body goes in, and the parts of its answer come out. */
 export class WorkerJob implements AsyncIterableIterator<AnswerPart> {
   readonly #worker: Worker;
-  readonly #options: ShiftOptions;
-  readonly #allowance = new Allowance();
+  readonly #options: WorkerJobOptions;
+  readonly #window = new SendWindow();
   readonly #inbox = new Inbox<AnswerPart | { error: unknown } | undefined>();
-  readonly #watch: ReturnType<typeof setInterval>;
-  readonly #fed: Promise<void>;
-  #hasMoved = false;
+  readonly #watchdog: ReturnType<typeof setInterval>;
+  readonly #bodySent: Promise<void>;
+  #hasProgressed = false;
   #isOver = false;
 
-  constructor(worker: Worker, job: RetargetJob, body: AsyncIterable<Uint8Array>, options: ShiftOptions) {
+  constructor(worker: Worker, job: RetargetJob, body: AsyncIterable<Uint8Array>, options: WorkerJobOptions) {
     this.#worker = worker;
     this.#options = options;
     worker.onmessage = ({ data }: MessageEvent<FromWorker>) => this.#receive(data);
-    this.#watch = setInterval(() => this.#checkProgress(), 1000 * options.stallSeconds);
-    this.#fed = this.#feed(job, body).catch((error) => this.fail(error));
+    this.#watchdog = setInterval(() => this.#checkProgress(), 1000 * options.stallSeconds);
+    this.#bodySent = this.#sendBody(job, body).catch((error) => this.fail(error));
   }
 
   [Symbol.asyncIterator](): this {
@@ -40,7 +40,7 @@ export class WorkerJob implements AsyncIterableIterator<AnswerPart> {
     const part = await this.#inbox.take();
     if (part === undefined) return { done: true, value: undefined };
     if ("error" in part) {
-      await Promise.race([this.#fed, sleep(LAST_READ_MS)]);
+      await Promise.race([this.#bodySent, sleep(LAST_READ_MS)]);
       throw part.error;
     }
     if (part instanceof Uint8Array) this.#send({ taken: part.length });
@@ -57,12 +57,12 @@ export class WorkerJob implements AsyncIterableIterator<AnswerPart> {
     this.#end({ error }, false);
   }
 
-  async #feed(job: RetargetJob, body: AsyncIterable<Uint8Array>): Promise<void> {
+  async #sendBody(job: RetargetJob, body: AsyncIterable<Uint8Array>): Promise<void> {
     const model = job.model && transferable(job.model);
     this.#send({ job: { ...job, model } }, model && [model.buffer]);
     for await (const piece of body) {
       if (this.#isOver) return;
-      const bytes = transferable(piece), room = this.#allowance.spend(bytes.length);
+      const bytes = transferable(piece), room = this.#window.reserve(bytes.length);
       this.#send({ bytes }, [bytes.buffer]);
       await room;
       if (this.#isOver) return;
@@ -71,13 +71,13 @@ export class WorkerJob implements AsyncIterableIterator<AnswerPart> {
   }
 
   #send(message: ToWorker, transfer: Transferable[] = []): void {
-    this.#hasMoved = true;
+    this.#hasProgressed = true;
     if (!this.#isOver) this.#worker.postMessage(message, transfer);
   }
 
   #receive(message: FromWorker): void {
-    this.#hasMoved = true;
-    if ("taken" in message) this.#allowance.refund(message.taken);
+    this.#hasProgressed = true;
+    if ("taken" in message) this.#window.acknowledge(message.taken);
     else if ("fault" in message) this.#end({ error: fromFault(message.fault) }, "code" in message.fault);
     else {
       this.#inbox.put(message.part);
@@ -87,17 +87,19 @@ export class WorkerJob implements AsyncIterableIterator<AnswerPart> {
 
   #checkProgress(): void {
     const fault = `Nothing was sent or read for ${this.#options.stallSeconds} s`;
-    if (!this.#hasMoved) this.fail(new HttpRefusal(408, "stalled", `${fault}: keep sending, and read while you do.`));
-    this.#hasMoved = false;
+    if (!this.#hasProgressed) {
+      this.fail(new HttpRefusal(408, "stalled", `${fault}: keep sending, and read while you do.`));
+    }
+    this.#hasProgressed = false;
   }
 
-  #end(last: { error: unknown } | undefined, sound: boolean): void {
+  #end(last: { error: unknown } | undefined, reusable: boolean): void {
     if (this.#isOver) return;
     this.#isOver = true;
-    clearInterval(this.#watch);
+    clearInterval(this.#watchdog);
     this.#worker.onmessage = null;
-    this.#allowance.refund(Infinity);
+    this.#window.acknowledge(Infinity);
     this.#inbox.put(last);
-    this.#options.release(sound);
+    this.#options.release(reusable);
   }
 }

@@ -1,13 +1,13 @@
 // Runs one request after another, in a thread of its own.
 import { type RetargetJob, runRetarget } from "../retarget/job.ts";
-import { Allowance, type FromWorker, Inbox, toFault, type ToWorker, transferable } from "./messages.ts";
+import { type FromWorker, Inbox, SendWindow, toFault, type ToWorker, transferable } from "./messages.ts";
 
 /** Small pieces are acknowledged together. Well under the sender's window, or both sides would wait. */
 const ACKNOWLEDGED_BYTES = 1 << 18;
 
 const send = (message: FromWorker, transfer: Transferable[] = []): void => self.postMessage(message, { transfer });
 
-let inbox: Inbox<Uint8Array | undefined> | undefined, allowance: Allowance | undefined;
+let inbox: Inbox<Uint8Array | undefined> | undefined, sendWindow: SendWindow | undefined;
 
 async function* received(from: Inbox<Uint8Array | undefined>): AsyncGenerator<Uint8Array> {
   for (let bytes, taken = 0; (bytes = await from.take());) {
@@ -20,17 +20,17 @@ async function* received(from: Inbox<Uint8Array | undefined>): AsyncGenerator<Ui
 }
 
 async function run(job: RetargetJob): Promise<void> {
-  const mine = allowance = new Allowance();
+  const jobWindow = sendWindow = new SendWindow();
   for await (const part of runRetarget(job, received(inbox = new Inbox()))) {
     if (!(part instanceof Uint8Array)) {
       send({ part });
       continue;
     }
-    // A GLB's pieces may be parts of the model, or constants, so only what was made for this answer is given away.
+    // A GLB's pieces may be parts of the model, or constants, so only what was made for this answer is transferred.
     const bytes = job.options.format === "glb" || job.options.format === "vrma"
       ? new Uint8Array(part)
       : transferable(part);
-    const room = mine.spend(bytes.length);
+    const room = jobWindow.reserve(bytes.length);
     send({ part: bytes }, [bytes.buffer]);
     await room;
   }
@@ -38,7 +38,7 @@ async function run(job: RetargetJob): Promise<void> {
 
 self.onmessage = ({ data }: MessageEvent<ToWorker>): void => {
   if ("bytes" in data) inbox?.put(data.bytes);
-  else if ("taken" in data) allowance?.refund(data.taken);
+  else if ("taken" in data) sendWindow?.acknowledge(data.taken);
   else {
     run(data.job).catch((error) => {
       inbox = undefined;

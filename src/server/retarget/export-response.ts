@@ -7,7 +7,7 @@ import { zipped } from "../../export/zip.ts";
 import { downloadHeaders } from "../http/file-response.ts";
 import { LIMITS, MEGABYTE } from "../limits.ts";
 import { HttpRefusal } from "../http/problem.ts";
-import { breathe } from "../time.ts";
+import { yieldToEventLoop } from "../time.ts";
 
 export const USE_THE_CLI = "split the recording, or use `posewire retarget`, which has no limit";
 
@@ -71,7 +71,7 @@ export async function wholeExport(
     checkLength(length += piece.length);
     if (length - breathedAt < SLICE_BYTES) continue;
     breathedAt = length;
-    await breathe();
+    await yieldToEventLoop();
   }
   const [type, fileName] = isZip ? [ZIP, `${stem}.${format}.zip`] : [MEDIA_TYPES[format], `${stem}.${format}`];
   const headers: Record<string, string> = DOCUMENT_FORMATS.includes(format)

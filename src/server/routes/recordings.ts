@@ -5,7 +5,7 @@ import type { Api } from "../http/api.ts";
 import { jsonBody } from "../http/body.ts";
 import type { Context } from "../context.ts";
 import { downloadResponse } from "../http/file-response.ts";
-import { openTake } from "../stages/playback.ts";
+import { openReplay } from "../stages/playback.ts";
 import { recordingNameSchema } from "../store/recording-store.ts";
 import { recordingSchema, stageSchema } from "../schemas.ts";
 import { now } from "../time.ts";
@@ -51,8 +51,8 @@ export function recordingRoutes(api: Api, { stages, recordings }: Context): void
   }, async ({ request, params }) => {
     const { recording, loop } = parseOrRefuse(replaySchema, await jsonBody(request), "invalid-option", "replay option");
     const { name } = await recordings.info(recording);
-    const take = await openTake(recordings.path(name), name), host = stages.open(params.stage);
-    await host.replay(take, loop);
+    const source = await openReplay(recordings.path(name), name), host = stages.open(params.stage);
+    await host.replay(source, loop);
     return Response.json(host.stage.info(now()));
   });
 

@@ -64,9 +64,9 @@ export function rigRoutes(api: Api, { rigs, stages, changes }: Context): void {
   }, async ({ request, params: { name }, query }) => {
     const boneMap = boneMapFromText(query.boneMap ?? "{}");
     const bytes = await wholeBody(request, LIMITS.rigBytes, "export the model with smaller textures");
-    return changes.take(async () => {
+    return changes.run(async () => {
       const isNew = await rigs.put(name, bytes, boneMap);
-      stages.refit(name);
+      stages.reloadRig(name);
       return rigResponse(rigs.find(name), isNew ? 201 : 200);
     });
   });
@@ -88,7 +88,7 @@ export function rigRoutes(api: Api, { rigs, stages, changes }: Context): void {
     description: "Refused with 409 while a stage's settings name it.",
     answers: { 204: ["It is gone."] },
   }, async ({ params: { name } }) => {
-    await changes.take(() => rigs.delete(name, stages.wearing(name).map((stage) => stage.name)));
+    await changes.run(() => rigs.delete(name, stages.usingRig(name).map((stage) => stage.name)));
     return noContent();
   });
 
@@ -103,9 +103,9 @@ export function rigRoutes(api: Api, { rigs, stages, changes }: Context): void {
     answers: { 200: ["The rig, mapped again.", rigSchema] },
   }, async ({ request, params: { name } }) => {
     const boneMap = parseBoneMap(await jsonBody(request));
-    return changes.take(async () => {
+    return changes.run(async () => {
       await rigs.remap(name, boneMap);
-      stages.refit(name);
+      stages.reloadRig(name);
       return rigResponse(rigs.find(name));
     });
   });

@@ -56,15 +56,15 @@ function commandRoutes(api: Api, { stages }: Context): void {
     path: "/v1/stages/{stage}/commands",
     answers: { 200: ["The scene's clock, and what each track is playing.", sceneStateSchema] },
   } as const;
-  const showOn = (name: string): ScenePlayer => {
-    const { show } = stages.find(name).stage;
-    if (show) return show;
+  const playerOf = (name: string): ScenePlayer => {
+    const { scenePlayer } = stages.find(name).stage;
+    if (scenePlayer) return scenePlayer;
     throw new HttpRefusal(409, "no-scene", `The stage ${quote(name)} has no scene: PUT or PATCH one as "scene" first.`);
   };
 
   api.route(
     { ...COMMANDS, id: "getSceneState", method: "get", summary: "Read where the commands have brought a scene" },
-    ({ params }) => Response.json(showOn(params.stage).state(now())),
+    ({ params }) => Response.json(playerOf(params.stage).state(now())),
   );
 
   api.route({
@@ -75,9 +75,9 @@ function commandRoutes(api: Api, { stages }: Context): void {
     description: "One command or a list. If any is refused, none is carried out. Commands are not stored.",
     body: z.union([commandSchema, z.array(commandSchema)]),
   }, async ({ request, params }) => {
-    const body = await jsonBody(request), show = showOn(params.stage), at = now();
-    show.command(body, at);
-    return Response.json(show.state(at));
+    const body = await jsonBody(request), scenePlayer = playerOf(params.stage), at = now();
+    scenePlayer.command(body, at);
+    return Response.json(scenePlayer.state(at));
   });
 }
 
@@ -108,15 +108,15 @@ function uploadRoutes(api: Api, store: UploadStore, { stages, changes }: Context
     const bytes = await wholeBody(request, LIMITS.uploadBytes, "export only what the scene needs");
     const loaded = kind === "clip" ? loadClips(bytes, { name }) : [...loadItem(bytes, { name }).clips.values()];
     const clips = loaded.map(({ name, duration }) => ({ name, duration }));
-    return changes.take(async () => {
-      let redress = (): void => {};
+    return changes.run(async () => {
+      let applyReload = (): void => {};
       const isNew = await store.put(
         name,
         bytes,
         clips,
-        () => void (redress = stages.tailor(stages.reading(kind, name))),
+        () => void (applyReload = stages.prepareReload(stages.usingFile(kind, name))),
       );
-      redress();
+      applyReload();
       return Response.json(store.find(name), { status: isNew ? 201 : 200 });
     });
   });
@@ -145,7 +145,7 @@ function uploadRoutes(api: Api, store: UploadStore, { stages, changes }: Context
     description: "Refused with 409 while a stage's scene uses it.",
     answers: { 204: ["It is gone."] },
   }, async ({ params: { name } }) => {
-    await changes.take(() => store.delete(name, stages.reading(kind, name).map((stage) => stage.name)));
+    await changes.run(() => store.delete(name, stages.usingFile(kind, name).map((stage) => stage.name)));
     return noContent();
   });
 }

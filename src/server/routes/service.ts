@@ -24,7 +24,7 @@ export function serviceRoutes(api: Api, { metrics, warnings, bus: busHealth }: C
     open: true,
     answers: { 200: ["It is up.", healthSchema] },
   }, ({ role }) => {
-    // They name stored files and quote from them.
+    // Warnings name stored files and quote from them, so only an operator sees their text.
     const shown = role === "operator" ? warnings : warnings.map(() => "A stored file was skipped: see the log.");
     const backend = wasmMachine() ? "wasm-simd" : "js";
     const bus = busHealth(), status = bus?.connected === false ? "degraded" : "ok";

@@ -59,7 +59,7 @@ function settingsRoutes(api: Api, { stages, changes }: Context): void {
     answers,
   }, async ({ request, params }) => {
     const settings = parseSettings(await jsonBody(request));
-    const stage = await changes.take(() => stages.configure(params.stage, () => settings));
+    const stage = await changes.run(() => stages.configure(params.stage, () => settings));
     return Response.json(stage.info(now()));
   });
 
@@ -76,7 +76,7 @@ function settingsRoutes(api: Api, { stages, changes }: Context): void {
     answers,
   }, async ({ request, params }) => {
     const patch = await jsonBody(request);
-    const stage = await changes.take(() => stages.configure(params.stage, (before) => patchSettings(before, patch)));
+    const stage = await changes.run(() => stages.configure(params.stage, (before) => patchSettings(before, patch)));
     return Response.json(stage.info(now()));
   });
 }
@@ -143,13 +143,13 @@ function cameraRoutes(api: Api, { stages }: Context): void {
     { ...CAMERA, id: "publishCamera", method: "put", summary: "Publish the director's camera", body: cameraSchema },
     async ({ request, params }) => {
       const camera = parseOrRefuse(cameraSchema, await jsonBody(request), "invalid-camera", "camera setting");
-      stages.open(params.stage).stage.direct(camera, now());
+      stages.open(params.stage).stage.setCamera(camera, now());
       return noContent();
     },
   );
 
   api.route({ ...CAMERA, id: "withdrawCamera", method: "delete", summary: "Withdraw the camera" }, ({ params }) => {
-    stages.find(params.stage).stage.direct(undefined, now());
+    stages.find(params.stage).stage.setCamera(undefined, now());
     return noContent();
   });
 }

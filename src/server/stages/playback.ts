@@ -8,9 +8,9 @@ import { readFile } from "../store/files.ts";
 import { now, sleep } from "../time.ts";
 
 /** Milliseconds. A recording holds a gap for as long as the bridge was away, which nobody wants to sit through. */
-const LONGEST_WAIT = 2000;
+const MAX_GAP_MS = 2000;
 /** Milliseconds. Further behind than this, as after the machine has slept, playback carries on rather than catch up. */
-const MAX_BEHIND = 250;
+const MAX_LAG_MS = 250;
 
 /** A little of a real sensor's noise, so that the smoothing controls have something to show. */
 const DEMO_NOISE = 0.3;
@@ -33,7 +33,7 @@ export const DEMO: ReplaySource = {
 };
 
 /** Refuses a file that does not begin as a recording with frames in it. */
-export async function openTake(path: string, name: string): Promise<ReplaySource> {
+export async function openReplay(path: string, name: string): Promise<ReplaySource> {
   const chunks = (): AsyncGenerator<FrameChunk> => readFrames(readFile(path));
   for await (const _ of chunks()) return { name, simulated: await isMarkedSimulated(path), chunks };
   throw new PosewireError("empty-recording", `The recording ${quote(name)} has no frames: choose another.`);
@@ -46,16 +46,18 @@ async function isMarkedSimulated(path: string): Promise<boolean> {
   return false;
 }
 
-/** Calls `play` as each frame falls due, until the take has ended or `signal` aborts. Returns the number of frames. */
+/**
+ * Calls `play` as each frame falls due, until the source has ended or `signal` aborts. Returns the number of frames.
+ */
 export async function playOnce(
-  take: ReplaySource,
+  source: ReplaySource,
   signal: AbortSignal,
   play: (chunk: FrameChunk, frame: number) => void,
 ): Promise<number> {
   let due = now(), last: number | undefined, frames = 0;
-  for await (const chunk of take.chunks()) {
+  for await (const chunk of source.chunks()) {
     for (const [frame, time] of chunk.times.entries()) {
-      due = Math.max(due + Math.min(1000 * (time - (last ?? time)), LONGEST_WAIT), now() - MAX_BEHIND);
+      due = Math.max(due + Math.min(1000 * (time - (last ?? time)), MAX_GAP_MS), now() - MAX_LAG_MS);
       last = time;
       await sleep(Math.max(0, due - now()), signal);
       if (signal.aborted) return frames;
@@ -63,7 +65,7 @@ export async function playOnce(
       frames++;
     }
   }
-  // The last frame has its turn on screen too.
+  // The last frame lasts for one frame interval too.
   await sleep(1000 / SENSOR_RATE, signal);
   return frames;
 }

@@ -3,7 +3,7 @@ import type { ReadChunk } from "../../capture/read.ts";
 import { PosewireError, quote } from "../../errors.ts";
 import type { Source } from "../../stage/presence.ts";
 import type { StageStatus } from "../../stage/protocol.ts";
-import type { Entrance, Stage } from "../../stage/stage.ts";
+import type { IncomingFrame, Stage } from "../../stage/stage.ts";
 import { containFault } from "../faults.ts";
 import { reasonOf } from "../store/files.ts";
 import type { Log } from "../log.ts";
@@ -12,25 +12,29 @@ import type { ReplaySource } from "./playback.ts";
 import { HttpRefusal, internalError } from "../http/problem.ts";
 import type { Recorder } from "../store/recorder.ts";
 import type { RecordingStore } from "../store/recording-store.ts";
-import { breathe, now } from "../time.ts";
+import { now, yieldToEventLoop } from "../time.ts";
 import { SerialQueue } from "../serial-queue.ts";
 import type { VmcSender } from "./vmc-sender.ts";
 
-/** In a long POST, viewers' sockets get a turn after this many frames. */
-const FRAMES_PER_BREATH = 8;
-/** A slow scene may be replaced by a quick one while it waits. */
-const LONGEST_WAIT_MS = 100;
+/** A long POST yields to the event loop, and so to viewers' sockets, after this many frames. */
+const FRAMES_PER_YIELD = 8;
+/** The longest wait for a scene's next frame, since a scene with a higher frame rate may replace it meanwhile. */
+const MAX_SCENE_WAIT_MS = 100;
 /** A scene that traps on every frame must not be built as often. */
 const REBUILD_MS = 2000;
 const PLAYBACK_ORIGIN = { timed: true, sequence: undefined, source: undefined };
-const BRIDGE_NEWS = { sending: "Frames are arriving", silent: "No frames are arriving", absent: "The sender has gone" };
+const BRIDGE_MESSAGES = {
+  sending: "Frames are arriving",
+  silent: "No frames are arriving",
+  absent: "The sender has gone",
+};
 
 interface Playing {
   readonly stop: AbortController;
   readonly done: Promise<void>;
 }
 
-/** A stage's links to the world: what feeds it, and the file and socket that it feeds. */
+/** A stage's I/O: posted frames, replays and the demo in; a recording and VMC out. */
 export class StageHost {
   readonly #recordings: RecordingStore;
   readonly #log: Log;
@@ -44,7 +48,7 @@ export class StageHost {
   #sceneTimer: ReturnType<typeof setTimeout> | undefined;
   #bridge: StageStatus["bridge"] = "absent";
   /** A scene keeps its clips in a WASM memory of its own, which cannot be trusted after a trap. */
-  #sceneDamage = { pending: false, mendedAt: -Infinity };
+  #sceneDamage = { pending: false, rebuiltAt: -Infinity };
   vmc: VmcSender | undefined;
   /** Builds the stage's scene again from its files. */
   rebuildScene: (() => void) | undefined;
@@ -56,12 +60,12 @@ export class StageHost {
 
   /** Plays one POST's frames at once, after those of earlier POSTs. */
   post(chunks: readonly ReadChunk[], receivedAt: number): Promise<{ accepted: number; dropped: number }> {
-    return this.#posts.take(async () => {
+    return this.#posts.run(async () => {
       let accepted = 0, seen = 0;
       if (chunks.length === 0) this.stage.heartbeat(now());
       for (const chunk of chunks) {
         for (const [frame, origin] of chunk.origins.entries()) {
-          if (++seen % FRAMES_PER_BREATH === 0) await breathe();
+          if (++seen % FRAMES_PER_YIELD === 0) await yieldToEventLoop();
           if (this.#play({ source: "live", chunk, frame, origin, continues: accepted > 0, receivedAt })) accepted++;
         }
       }
@@ -73,17 +77,17 @@ export class StageHost {
     this.#demo = this.#start("demo", DEMO, true);
   }
 
-  /** Replaces whatever is being replayed. Without a take, only stops it. */
-  replay(take: ReplaySource | undefined, loop = false): Promise<void> {
-    return this.#controls.take(async () => {
+  /** Replaces whatever is being replayed. Without `frames`, only stops it. */
+  replay(frames: ReplaySource | undefined, loop = false): Promise<void> {
+    return this.#controls.run(async () => {
       await halt(this.#replay);
-      this.#replay = take && !this.#closed ? this.#start("replay", take, loop) : undefined;
+      this.#replay = frames && !this.#closed ? this.#start("replay", frames, loop) : undefined;
     });
   }
 
   /** Returns the recording's name. */
   startRecording(): Promise<string> {
-    return this.#controls.take(async () => {
+    return this.#controls.run(async () => {
       const { stage } = this;
       if (this.#recorder) {
         const detail = `The stage ${quote(stage.name)} is already recording ${
@@ -94,19 +98,19 @@ export class StageHost {
       const recorder = await this.#recordings.start(stage.name, stage.status(now()).simulated, (error) => {
         const remedy = "Free some space, then start another";
         this.#warn("recording", `The recording ${quote(recorder.name)} stopped: ${reasonOf(error)}. ${remedy}.`);
-        this.#controls.take(() => this.#finish(recorder)).catch((error) => containFault(error, this.#log));
+        this.#controls.run(() => this.#finish(recorder)).catch((error) => containFault(error, this.#log));
       });
       this.#recorder = recorder;
       stage.warn("recording", undefined);
       stage.setRecording(recorder.name, now());
-      this.#note("recording-started", `Recording ${quote(recorder.name)}.`);
+      this.#logInfo("recording-started", `Recording ${quote(recorder.name)}.`);
       return recorder.name;
     });
   }
 
   /** Returns the recording's name, once all of it is on disk. */
   stopRecording(): Promise<string> {
-    return this.#controls.take(async () => {
+    return this.#controls.run(async () => {
       const recorder = this.#recorder;
       if (!recorder) {
         throw new HttpRefusal(
@@ -121,22 +125,24 @@ export class StageHost {
   }
 
   /** Stops all that was begun here, since another instance now plays the stage. */
-  async standDown(): Promise<void> {
-    this.stage.direct(undefined, now());
+  async stepDown(): Promise<void> {
+    this.stage.setCamera(undefined, now());
     await this.#stop();
   }
 
   tick(): void {
     this.stage.warn("vmc", this.vmc?.failure);
     try {
-      this.#mendScene();
+      this.#rebuildDamagedScene();
       this.stage.tick(now());
       if (this.#sceneTimer === undefined) this.#advance();
     } catch (error) {
       this.#recover(error);
     }
     const { bridge } = this.stage.ownStatus(now());
-    if (bridge !== this.#bridge) this.#note(`bridge-${bridge}`, `${BRIDGE_NEWS[bridge]} on ${quote(this.stage.name)}.`);
+    if (bridge !== this.#bridge) {
+      this.#logInfo(`bridge-${bridge}`, `${BRIDGE_MESSAGES[bridge]} on ${quote(this.stage.name)}.`);
+    }
     this.#bridge = bridge;
   }
 
@@ -150,13 +156,15 @@ export class StageHost {
 
   async #stop(): Promise<void> {
     await Promise.all([halt(this.#demo), this.replay(undefined)]);
-    await this.#controls.take(() => this.#recorder && this.#finish(this.#recorder));
+    await this.#controls.run(() => this.#recorder && this.#finish(this.#recorder));
   }
 
   #advance(): void {
     const { stage } = this;
     this.#sceneTimer = undefined;
-    if (!stage.show || this.#closed || this.#sceneDamage.pending || (stage.audience === 0 && !this.vmc)) return;
+    if (!stage.scenePlayer || this.#closed || this.#sceneDamage.pending || (stage.totalViewers === 0 && !this.vmc)) {
+      return;
+    }
     try {
       const frame = stage.advance(now());
       if (frame) this.vmc?.send(frame, stage.resolved);
@@ -164,14 +172,14 @@ export class StageHost {
       // The next tick tries again.
       return this.#recover(error);
     }
-    const wait = Math.min(Math.max(Math.ceil(stage.show.due - now()), 0), LONGEST_WAIT_MS);
+    const wait = Math.min(Math.max(Math.ceil(stage.scenePlayer.due - now()), 0), MAX_SCENE_WAIT_MS);
     this.#sceneTimer = setTimeout(() => this.#advance(), wait);
   }
 
-  #play(entrance: Entrance): boolean {
+  #play(incoming: IncomingFrame): boolean {
     try {
-      this.#mendScene();
-      const played = this.#closed ? undefined : this.stage.play(entrance, now());
+      this.#rebuildDamagedScene();
+      const played = this.#closed ? undefined : this.stage.play(incoming, now());
       if (!played) return false;
       if (played.solved) this.vmc?.send(played.solved, this.stage.resolved);
       this.#recorder?.add(played.sensed);
@@ -180,24 +188,24 @@ export class StageHost {
       if (error instanceof PosewireError) throw error;
       this.#recover(error);
       // A replay or the demo loses only this frame.
-      if (entrance.source === "live") throw internalError();
+      if (incoming.source === "live") throw internalError();
       return false;
     }
   }
 
   #recover(error: unknown): void {
     const isTrap = containFault(error, this.#log, { stage: this.stage.name });
-    if (isTrap && this.stage.show) this.#sceneDamage.pending = true;
+    if (isTrap && this.stage.scenePlayer) this.#sceneDamage.pending = true;
     this.stage.recover();
   }
 
-  #mendScene(): void {
-    if (!this.#sceneDamage.pending || now() - this.#sceneDamage.mendedAt < REBUILD_MS) return;
-    this.#sceneDamage = { pending: false, mendedAt: now() };
+  #rebuildDamagedScene(): void {
+    if (!this.#sceneDamage.pending || now() - this.#sceneDamage.rebuiltAt < REBUILD_MS) return;
+    this.#sceneDamage = { pending: false, rebuiltAt: now() };
     this.rebuildScene?.();
   }
 
-  #start(source: Source, take: ReplaySource, loop: boolean): Playing {
+  #start(source: Source, frames: ReplaySource, loop: boolean): Playing {
     const stop = new AbortController(), { stage } = this;
     const play = (chunk: FrameChunk, frame: number): void =>
       void this.#play({ source, chunk, frame, origin: PLAYBACK_ORIGIN, continues: true, receivedAt: now() });
@@ -205,11 +213,11 @@ export class StageHost {
       stage.warn(source, undefined);
       try {
         for (let again = true; again && !stop.signal.aborted;) {
-          if (source === "replay") stage.setReplay(take, now());
-          again = await playOnce(take, stop.signal, play) > 0 && loop;
+          if (source === "replay") stage.setReplay(frames, now());
+          again = await playOnce(frames, stop.signal, play) > 0 && loop;
         }
       } catch (error) {
-        this.#warn(source, `Playing ${quote(take.name)} stopped. ${reasonOf(error)}.`);
+        this.#warn(source, `Playing ${quote(frames.name)} stopped. ${reasonOf(error)}.`);
       }
       if (source === "replay") stage.setReplay(undefined, now());
     };
@@ -221,7 +229,7 @@ export class StageHost {
     this.#recorder = undefined;
     await this.#recordings.finish(recorder);
     this.stage.setRecording(null, now());
-    this.#note("recording-finished", `Finished the recording ${quote(recorder.name)}.`);
+    this.#logInfo("recording-finished", `Finished the recording ${quote(recorder.name)}.`);
   }
 
   #warn(topic: string, message: string): void {
@@ -229,7 +237,7 @@ export class StageHost {
     this.#log(message, { event: `${topic}-failed`, stage: this.stage.name });
   }
 
-  #note(event: string, message: string): void {
+  #logInfo(event: string, message: string): void {
     this.#log(message, { level: "info", event, stage: this.stage.name });
   }
 }

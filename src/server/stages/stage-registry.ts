@@ -7,7 +7,7 @@ import { Stage } from "../../stage/stage.ts";
 import { resolveSettings } from "../../stage/resolved-settings.ts";
 import type { RigRegistry } from "../../stage/resolved-settings.ts";
 import type { Role } from "../http/access.ts";
-import { type Archive, JsonStore } from "../store/json-store.ts";
+import { JsonStore, type SharedStore } from "../store/json-store.ts";
 import { LIMITS, VIEW_TOKEN_SHARE } from "../limits.ts";
 import type { Log } from "../log.ts";
 import { HttpRefusal } from "../http/problem.ts";
@@ -23,21 +23,21 @@ type StoredStage = z.output<typeof storedStageSchema>;
 
 export interface StageWatcher {
   opened(host: StageHost): void;
-  forgotten(name: string): void;
+  evicted(name: string): void;
 }
 
-export interface Surroundings {
+export interface StageRegistryOptions {
   readonly rigs: RigRegistry;
   readonly recordings: RecordingStore;
   readonly log: Log;
   readonly idleStageSeconds?: number;
-  readonly archive?: Archive;
+  readonly sharedStore?: SharedStore;
   readonly watcher?: StageWatcher;
 }
 
 /** The open stages and their stored settings. One timer serves them all; viewers have none of their own. */
 export class StageRegistry {
-  readonly #around: Surroundings;
+  readonly #options: StageRegistryOptions;
   readonly #store: JsonStore<StoredStage>;
   readonly #hosts = new Map<string, StageHost>();
   /** When each stage was last asked for or seen in use. */
@@ -45,13 +45,13 @@ export class StageRegistry {
   readonly #timer = setInterval(() => this.#tick(), TICK_MS);
   #closed = false;
 
-  constructor(folder: string, around: Surroundings) {
-    this.#around = around;
-    this.#store = new JsonStore(folder, "stage", storedStageSchema, around.archive);
+  constructor(folder: string, options: StageRegistryOptions) {
+    this.#options = options;
+    this.#store = new JsonStore(folder, "stage", storedStageSchema, options.sharedStore);
   }
 
   async load(warn: (message: string) => void): Promise<void> {
-    await this.#store.load(({ name, settings }) => void this.#make(name, settings), warn);
+    await this.#store.load(({ name, settings }) => void this.#create(name, settings), warn);
     this.open(DEFAULT_STAGE);
   }
 
@@ -68,7 +68,7 @@ export class StageRegistry {
   /** The stage, made if this is its first use. */
   open(name: string): StageHost {
     if (this.#closed) throw new HttpRefusal(503, "shutting-down", "The service is stopping: try again later.");
-    const host = this.#hosts.get(name) ?? this.#make(name, DEFAULTS);
+    const host = this.#hosts.get(name) ?? this.#create(name, DEFAULTS);
     this.#usedAt.set(host, now());
     return host;
   }
@@ -96,34 +96,34 @@ export class StageRegistry {
   /** Checks, stores, then applies, so that a refusal leaves the stage as it was. Make one change at a time. */
   async configure(name: string, change: (settings: StageSettings) => StageSettings): Promise<Stage> {
     const before = this.#hosts.get(name)?.stage.resolved, settings = change(before?.settings ?? DEFAULTS);
-    const resolved = resolveSettings(settings, this.#around.rigs, before);
+    const resolved = resolveSettings(settings, this.#options.rigs, before);
     if (!this.#hosts.has(name)) this.#makeRoom();
     await (areDefaults(settings) ? this.#store.delete(name) : this.#store.save({ name, settings }));
     const { stage } = this.open(name);
-    stage.dress(resolved, now());
+    stage.applySettings(resolved, now());
     return stage;
   }
 
-  wearing(rig: string): Stage[] {
+  usingRig(rig: string): Stage[] {
     return this.all().filter((stage) => stage.resolved.rigNames.includes(rig));
   }
 
   /** The stages whose scenes name an uploaded file. */
-  reading(kind: "clip" | "item", file: string): Stage[] {
+  usingFile(kind: "clip" | "item", file: string): Stage[] {
     return this.all().filter(({ resolved: { scene } }) =>
       Object.values(scene?.spec[`${kind}s`] ?? {}).some((source) => source.file === file)
     );
   }
 
-  /** Makes these stages' outfits afresh, which may be refused, and returns the step that puts them on. */
-  tailor(stages: readonly Stage[]): () => void {
-    const outfits = stages.map((stage) => resolveSettings(stage.resolved.settings, this.#around.rigs));
-    return () => stages.forEach((stage, i) => stage.dress(outfits[i], now()));
+  /** Resolves these stages' settings again, which may be refused, and returns a function that applies the results. */
+  prepareReload(stages: readonly Stage[]): () => void {
+    const resolved = stages.map((stage) => resolveSettings(stage.resolved.settings, this.#options.rigs));
+    return () => stages.forEach((stage, i) => stage.applySettings(resolved[i], now()));
   }
 
   /** Call when a rig's file or bone map has changed. */
-  refit(rig: string): void {
-    this.tailor(this.wearing(rig))();
+  reloadRig(rig: string): void {
+    this.prepareReload(this.usingRig(rig))();
   }
 
   async close(): Promise<void> {
@@ -132,44 +132,44 @@ export class StageRegistry {
     await Promise.all([...this.#hosts.values()].map((host) => host.close()));
   }
 
-  #make(name: string, settings: StageSettings): StageHost {
-    const { rigs, recordings, log } = this.#around;
+  #create(name: string, settings: StageSettings): StageHost {
+    const { rigs, recordings, log } = this.#options;
     this.#makeRoom();
     const host = new StageHost(new Stage(name, resolveSettings(settings, rigs), now()), recordings, log);
-    host.rebuildScene = () => this.tailor([host.stage])();
+    host.rebuildScene = () => this.prepareReload([host.stage])();
     this.#hosts.set(name, host);
-    this.#around.watcher?.opened(host);
+    this.#options.watcher?.opened(host);
     this.#usedAt.set(host, now());
     return host;
   }
 
   #tick(): void {
-    const at = now(), { idleStageSeconds = LIMITS.idleStageSeconds } = this.#around;
+    const at = now(), { idleStageSeconds = LIMITS.idleStageSeconds } = this.#options;
     for (const host of this.#hosts.values()) {
       host.tick();
       if (!host.stage.isUnused(at)) this.#usedAt.set(host, at);
       else if (at - this.#usedAt.get(host)! > 1000 * idleStageSeconds) {
-        if (this.#isSpare(host)) this.#forget(host);
+        if (this.#isEvictable(host)) this.#evict(host);
         else this.#usedAt.set(host, at);
       }
     }
   }
 
   /** Whether the stage would be just the same if it were made again. */
-  #isSpare({ stage }: StageHost): boolean {
+  #isEvictable({ stage }: StageHost): boolean {
     return stage.name !== DEFAULT_STAGE && stage.isUnused(now()) && areDefaults(stage.resolved.settings);
   }
 
-  #forget({ stage: { name } }: StageHost): void {
+  #evict({ stage: { name } }: StageHost): void {
     this.#hosts.delete(name);
-    this.#around.watcher?.forgotten(name);
-    this.#around.log(`Forgot the idle stage ${quote(name)}.`, { level: "debug", event: "stage-expired", stage: name });
+    this.#options.watcher?.evicted(name);
+    this.#options.log(`Forgot the idle stage ${quote(name)}.`, { level: "debug", event: "stage-expired", stage: name });
   }
 
-  #makeRoom(most: number = LIMITS.stages): void {
-    if (this.#hosts.size < most) return;
-    const spare = this.#hosts.values().find((host) => this.#isSpare(host));
-    if (spare) return this.#forget(spare);
+  #makeRoom(maxStages: number = LIMITS.stages): void {
+    if (this.#hosts.size < maxStages) return;
+    const evictable = this.#hosts.values().find((host) => this.#isEvictable(host));
+    if (evictable) return this.#evict(evictable);
     const remedy = "use one of them, or PUT {} to an idle one so that it can be forgotten";
     throw new HttpRefusal(409, "too-many-stages", `There are already ${this.#hosts.size} stages in use: ${remedy}.`);
   }

@@ -9,9 +9,9 @@ const READ_BYTES = 256 * 1024;
 export async function writeAtomically(
   path: string,
   pieces: Iterable<Uint8Array> | AsyncIterable<Uint8Array>,
-  draft = draftPath(path),
+  temporary = temporaryPath(path),
 ): Promise<void> {
-  const file = await Deno.open(draft, { write: true, createNew: true });
+  const file = await Deno.open(temporary, { write: true, createNew: true });
   try {
     try {
       for await (const piece of pieces) await writeAll(file, piece);
@@ -19,15 +19,15 @@ export async function writeAtomically(
     } finally {
       file.close();
     }
-    await Deno.rename(draft, path);
+    await Deno.rename(temporary, path);
   } catch (error) {
-    await Deno.remove(draft).catch(() => {});
+    await Deno.remove(temporary).catch(() => {});
     throw error;
   }
 }
 
 /** Where `path` is written before it is whole. */
-export function draftPath(path: string): string {
+export function temporaryPath(path: string): string {
   return join(dirname(path), `.${basename(path).slice(0, 60)}.${crypto.randomUUID().slice(0, 8)}.tmp`);
 }
 

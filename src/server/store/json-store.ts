@@ -7,7 +7,7 @@ import { HttpRefusal } from "../http/problem.ts";
 const VERSION = 1;
 
 /** Where several instances keep the master copy of what is stored. It is written first, and may refuse. */
-export interface Archive {
+export interface SharedStore {
   /** `file` comes with a value that names a new one. */
   save(kind: string, value: { readonly name: string }, file?: Uint8Array): Promise<void>;
   delete(kind: string, name: string): Promise<void>;
@@ -23,7 +23,7 @@ export class JsonStore<Value extends { readonly name: string }> {
     readonly folder: string,
     readonly kind: string,
     readonly schema: z.ZodType<Value>,
-    readonly archive?: Archive,
+    readonly sharedStore?: SharedStore,
   ) {
     this.#envelope = z.object({ posewire: z.literal(kind), version: z.literal(VERSION) });
   }
@@ -47,7 +47,7 @@ export class JsonStore<Value extends { readonly name: string }> {
   }
 
   async save(value: Value, file?: Uint8Array): Promise<void> {
-    await this.archive?.save(this.kind, value, file);
+    await this.sharedStore?.save(this.kind, value, file);
     const path = this.#pathOf(value.name);
     const text = `${JSON.stringify({ posewire: this.kind, version: VERSION, ...value }, null, 2)}\n`;
     await storing(`${this.kind} ${quote(value.name)}`, async () => {
@@ -59,7 +59,7 @@ export class JsonStore<Value extends { readonly name: string }> {
   }
 
   async delete(name: string): Promise<void> {
-    await this.archive?.delete(this.kind, name);
+    await this.sharedStore?.delete(this.kind, name);
     if (this.#unreadable.has(this.#pathOf(name))) return;
     await storing(`${this.kind} ${quote(name)}`, () => Deno.remove(this.#pathOf(name)).catch(unlessMissing));
   }
@@ -73,7 +73,7 @@ function unlessMissing(error: unknown): void {
   if (!(error instanceof Deno.errors.NotFound)) throw error;
 }
 
-/** Runs a write to the data folder, and words its failure. */
+/** Runs a write to the data folder, and turns its failure into a 507. */
 export async function storing<T>(what: string, write: () => Promise<T>): Promise<T> {
   try {
     return await write();

@@ -4,7 +4,7 @@ import { frameFromChunk } from "../../capture/write.ts";
 import { writeAll } from "./files.ts";
 import { SerialQueue } from "../serial-queue.ts";
 
-/** Well inside the second that a crash may cost. */
+/** A crash may lose at most a second of frames, and this is well inside that. */
 const FLUSH_MS = 200;
 /** A minute or two of six people. A disk that hangs must not take the memory with it. */
 const MAX_WAITING_CHARACTERS = 128 * 1024 * 1024;
@@ -12,7 +12,7 @@ const MAX_WAITING_CHARACTERS = 128 * 1024 * 1024;
 /** The part of a file that a recorder uses. */
 export type AppendFile = Pick<Deno.FsFile, "write" | "syncData" | "truncate" | "close">;
 
-/** Appends frames to an open recording, a line each, off the frames' own path. */
+/** Appends frames to an open recording, a line each, in batches so that no frame waits for the disk. */
 export class Recorder {
   readonly #file: AppendFile;
   readonly #onFailure: (error: unknown) => void;
@@ -48,7 +48,7 @@ export class Recorder {
   }
 
   #flush(): Promise<void> {
-    return this.#writes.take(async () => {
+    return this.#writes.run(async () => {
       const lines = this.#lines.splice(0);
       this.#waitingCharacters = 0;
       if (lines.length === 0 || this.#failed) return;

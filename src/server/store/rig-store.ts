@@ -9,7 +9,7 @@ import { boneMapSchema, rigNameSchema } from "../../stage/protocol.ts";
 import type { BoneOverrides, ModelLink } from "../../stage/protocol.ts";
 import type { RigRegistry } from "../../stage/resolved-settings.ts";
 import { digest, fileStem, writeAtomically } from "./files.ts";
-import { type Archive, JsonStore, storing } from "./json-store.ts";
+import { JsonStore, type SharedStore, storing } from "./json-store.ts";
 import { LIMITS } from "../limits.ts";
 import { HttpRefusal } from "../http/problem.ts";
 
@@ -32,7 +32,7 @@ const builtIn = (name: string): StoredRig | undefined => {
 
 function prepare(name: string, bytes: Uint8Array, boneMap: BoneOverrides): StoredRig & { model: ModelLink } {
   const rig = readRig(bytes, { name, boneMap }), revision = digest(bytes);
-  // A rig that cannot be posed is refused now, not when a stage first wears it.
+  // A rig that cannot be posed is refused now, not when a stage first uses it.
   planFor(rig, "gltf", false);
   const url = `/v1/rigs/${encodeURIComponent(name)}/model?revision=${revision}`;
   return { rig, boneMap, model: { url, revision, format: rig.format } };
@@ -46,8 +46,8 @@ export class RigStore implements RigRegistry {
   readonly #manifests: JsonStore<z.output<typeof manifestSchema>>;
   readonly #uploaded = new Map<string, StoredRig>();
 
-  constructor(folder: string, archive?: Archive) {
-    this.#manifests = new JsonStore(folder, "rig", manifestSchema, archive);
+  constructor(folder: string, sharedStore?: SharedStore) {
+    this.#manifests = new JsonStore(folder, "rig", manifestSchema, sharedStore);
   }
 
   load(warn: (message: string) => void): Promise<void> {

@@ -3,7 +3,7 @@ import { z } from "zod";
 import { PosewireError, quote } from "../../errors.ts";
 import { rigNameSchema } from "../../stage/protocol.ts";
 import { digest, fileStem, writeAtomically } from "./files.ts";
-import { type Archive, JsonStore, storing } from "./json-store.ts";
+import { JsonStore, type SharedStore, storing } from "./json-store.ts";
 import { LIMITS } from "../limits.ts";
 import { HttpRefusal } from "../http/problem.ts";
 
@@ -25,8 +25,8 @@ export class UploadStore {
   /** A file that is being tried before it is stored. */
   #trial: { upload: Upload; bytes: Uint8Array } | undefined;
 
-  constructor(folder: string, readonly kind: "clip" | "item", archive?: Archive) {
-    this.#manifests = new JsonStore(folder, kind, uploadSchema, archive);
+  constructor(folder: string, readonly kind: "clip" | "item", sharedStore?: SharedStore) {
+    this.#manifests = new JsonStore(folder, kind, uploadSchema, sharedStore);
   }
 
   load(warn: (message: string) => void): Promise<void> {

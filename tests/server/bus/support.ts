@@ -65,21 +65,21 @@ export async function watch(instance, query = "") {
 
 /** Notes who signs each message that an owner publishes, in the order in which NATS passes them on. */
 export async function listenToOwners(nats) {
-  const client = await connect({ servers: nats.url, maxReconnectAttempts: -1, reconnectTimeWait: 20 }), turns = [];
+  const client = await connect({ servers: nats.url, maxReconnectAttempts: -1, reconnectTimeWait: 20 }), owners = [];
   for (const topic of ["state", "feed"]) {
     client.subscribe(`posewire.v1.${topic}.*`, {
       callback(_, message) {
         const { owner, term } = JSON.parse(message.string().split("\n")[0]);
-        if (turns.at(-1)?.term !== term || turns.at(-1).owner !== owner) turns.push({ owner, term });
+        if (owners.at(-1)?.term !== term || owners.at(-1).owner !== owner) owners.push({ owner, term });
       },
     });
   }
   await client.flush();
   return {
     /** Two owners at once would interleave, and so take the term back. */
-    assertOneAtATime(minTurns) {
-      assert.ok(turns.length >= minTurns, JSON.stringify(turns));
-      turns.slice(1).forEach(({ term }, i) => assert.ok(term > turns[i].term, JSON.stringify(turns)));
+    assertOneAtATime(minOwners) {
+      assert.ok(owners.length >= minOwners, JSON.stringify(owners));
+      owners.slice(1).forEach(({ term }, i) => assert.ok(term > owners[i].term, JSON.stringify(owners)));
     },
     [Symbol.asyncDispose]: () => client.close(),
   };

@@ -1,11 +1,11 @@
 import { now } from "../time.ts";
 import type { Message } from "./messages.ts";
 
-/** Instances report every second. */
-const FORGET_MS = 2500;
+/** A report expires after this long. Instances send one every second. */
+const REPORT_TTL_MS = 2500;
 
-/** What the other instances want of one stage. */
-export class Audience {
+/** The other instances' latest reports on one stage: their viewers, and whether they have tasks for it. */
+export class RemoteViewers {
   readonly #reports = new Map<string, Message<"audience"> & { at: number }>();
 
   get viewers(): number {
@@ -20,12 +20,12 @@ export class Audience {
     return this.#reports.values().some((report) => report.eager);
   }
 
-  hear(report: Message<"audience">): void {
+  record(report: Message<"audience">): void {
     this.#reports.set(report.instance, { ...report, at: now() });
   }
 
-  forgetSilent(): void {
-    for (const [instance, { at }] of this.#reports) if (now() - at > FORGET_MS) this.#reports.delete(instance);
+  dropExpired(): void {
+    for (const [instance, { at }] of this.#reports) if (now() - at > REPORT_TTL_MS) this.#reports.delete(instance);
   }
 
   #sum(field: "viewers" | "droppedPoses"): number {
