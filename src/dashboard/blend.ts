@@ -7,21 +7,21 @@ import type { Pose, PoseFrame, Root } from "../retarget/document.ts";
 import type { SensedSkeleton, StageFrame } from "../stage/protocol.ts";
 
 /** What there is to draw at one instant. */
-export interface Moment {
+export interface PoseSnapshot {
   readonly poses: readonly Pose[];
   readonly skeletons?: readonly SensedSkeleton[];
   readonly scene?: StageFrame["scene"];
 }
 
-export const NOBODY: Moment = { poses: [] };
+export const EMPTY_SNAPSHOT: PoseSnapshot = { poses: [] };
 
 const lerp = (a: number, b: number, t: number): number => a + (b - a) * t;
 
-/** Metres. A root that goes further between two frames was put there, as when its route starts again. */
-const LONGEST_STRIDE = 8;
+/** Metres. A root that goes further between two frames has teleported, as when its route starts again. */
+const TELEPORT_DISTANCE = 8;
 
 function blendRoot(from: Root | undefined, to: Root | undefined, t: number): Root | undefined {
-  if (!from || !to || vec3.distance(from.position, to.position) > LONGEST_STRIDE) return to;
+  if (!from || !to || vec3.distance(from.position, to.position) > TELEPORT_DISTANCE) return to;
   return { position: vec3.lerp(from.position, to.position, t), rotation: quat.slerp(from.rotation, to.rotation, t) };
 }
 
@@ -66,7 +66,7 @@ function blendSkeleton(from: SensedSkeleton | undefined, to: SensedSkeleton, t: 
 }
 
 /** Matches people by id. Those in `to` are the ones present. */
-export function interpolateMoments(from: Moment, to: Moment, t: number): Moment {
+export function interpolateSnapshots(from: PoseSnapshot, to: PoseSnapshot, t: number): PoseSnapshot {
   if (t >= 1) return to;
   const earlier = new Map(from.poses.map((pose) => [pose.id, pose]));
   return {
@@ -77,7 +77,7 @@ export function interpolateMoments(from: Moment, to: Moment, t: number): Moment 
 }
 
 /** A recording at `time` seconds. It holds its first and last frames. */
-export function momentAt(frames: readonly PoseFrame[], time: number): Moment {
+export function snapshotAt(frames: readonly PoseFrame[], time: number): PoseSnapshot {
   let low = 0, high = frames.length - 1;
   while (low < high) {
     const middle = (low + high + 1) >> 1;
@@ -85,47 +85,47 @@ export function momentAt(frames: readonly PoseFrame[], time: number): Moment {
     else high = middle - 1;
   }
   const before = frames[low], after = frames[low + 1];
-  if (!after || time <= before.time) return before ?? NOBODY;
-  return interpolateMoments(before, after, (time - before.time) / (after.time - before.time));
+  if (!after || time <= before.time) return before ?? EMPTY_SNAPSHOT;
+  return interpolateSnapshots(before, after, (time - before.time) / (after.time - before.time));
 }
 
-/** A glide lasts a little longer than the usual gap between frames, so that a late frame causes no stop. */
-const GLIDE_PER_GAP = 1.25;
+/** A blend lasts a little longer than the usual gap between frames, so that a late frame causes no stop. */
+const BLEND_PER_GAP = 1.25;
 /** A longer gap is a pause, and says nothing about the rate. */
-const LONGEST_GAP_MS = 250;
+const MAX_GAP_MS = 250;
 /** The same for a scene, which sends a large crowd less often. */
-const LONGEST_SCENE_GAP_MS = 3000;
+const MAX_SCENE_GAP_MS = 3000;
 
 /** Whether a scene's clock went back, or further on than `seconds` account for: a loop or a seek. */
-function isCut({ scene: from }: Moment, { scene: to }: Moment, seconds: number): boolean {
+function isCut({ scene: from }: PoseSnapshot, { scene: to }: PoseSnapshot, seconds: number): boolean {
   if (!from || !to) return Boolean(from) !== Boolean(to);
   return to.time < from.time || to.time - from.time > seconds + 0.5;
 }
 
-/** Glides from whatever is on show to the newest frame. It queues nothing, so it cannot fall behind. */
+/** Blends from the snapshot being drawn to the newest frame. It queues nothing, so it cannot fall behind. */
 export class LiveBlend {
-  #from = NOBODY;
-  #to = NOBODY;
+  #from = EMPTY_SNAPSHOT;
+  #to = EMPTY_SNAPSHOT;
   #arrivedMs = -Infinity;
   #gapMs = 1000 / 30;
 
-  push(moment: Moment, nowMs: number): void {
+  push(snapshot: PoseSnapshot, nowMs: number): void {
     const gap = nowMs - this.#arrivedMs;
-    this.#from = isCut(this.#to, moment, gap / 1000) ? moment : this.at(nowMs);
-    this.#to = moment;
-    if (gap < (moment.scene ? LONGEST_SCENE_GAP_MS : LONGEST_GAP_MS)) this.#gapMs = lerp(this.#gapMs, gap, 0.1);
+    this.#from = isCut(this.#to, snapshot, gap / 1000) ? snapshot : this.at(nowMs);
+    this.#to = snapshot;
+    if (gap < (snapshot.scene ? MAX_SCENE_GAP_MS : MAX_GAP_MS)) this.#gapMs = lerp(this.#gapMs, gap, 0.1);
     this.#arrivedMs = nowMs;
   }
 
-  at(nowMs: number): Moment {
-    return interpolateMoments(
+  at(nowMs: number): PoseSnapshot {
+    return interpolateSnapshots(
       this.#from,
       this.#to,
-      clamp((nowMs - this.#arrivedMs) / (GLIDE_PER_GAP * this.#gapMs + 1), 0, 1),
+      clamp((nowMs - this.#arrivedMs) / (BLEND_PER_GAP * this.#gapMs + 1), 0, 1),
     );
   }
 
   clear(): void {
-    this.#from = this.#to = NOBODY;
+    this.#from = this.#to = EMPTY_SNAPSHOT;
   }
 }

@@ -21,7 +21,7 @@ const CAMERA_WAIT_MS = 2000;
 export class FeedClient {
   readonly #events = new EventTarget();
   #skeleton = false;
-  #directed = false;
+  #hasDirectorCamera = false;
   #running: AbortController | undefined;
 
   on<Name extends keyof FeedEvents>(name: Name, listener: (data: FeedEvents[Name]) => void): void {
@@ -29,7 +29,7 @@ export class FeedClient {
   }
 
   start(): void {
-    this.on("camera", (camera) => this.#directed = camera !== null);
+    this.on("camera", (camera) => this.#hasDirectorCamera = camera !== null);
     // A browser allows six connections to a host across all its tabs, so only visible tabs may hold one.
     document.addEventListener("visibilitychange", () => this.#restart());
     this.#restart();
@@ -71,7 +71,7 @@ export class FeedClient {
   async #read(stop: AbortSignal, onData: () => void): Promise<void> {
     const response = await request(`${stagePath}/poses?skeleton=${this.#skeleton}`, { signal: stop });
     const reader = response.body!.pipeThrough(new TextDecoderStream()).getReader();
-    const noCamera = setTimeout(() => this.#directed && this.#emit("camera", null), CAMERA_WAIT_MS);
+    const noCamera = setTimeout(() => this.#hasDirectorCamera && this.#emit("camera", null), CAMERA_WAIT_MS);
     const parser = createParser({
       onEvent: ({ event = "message", data }) => {
         if (event === "camera") clearTimeout(noCamera);

@@ -1,6 +1,6 @@
 import assert from "node:assert/strict";
 import { Quaternion, Vector3 } from "three";
-import { LiveBlend, momentAt } from "../../src/dashboard/blend.ts";
+import { LiveBlend, snapshotAt } from "../../src/dashboard/blend.ts";
 
 const turned = (degrees) => new Quaternion().setFromAxisAngle(new Vector3(0, 1, 0), degrees * Math.PI / 180);
 const pose = (id, x, degrees = 0) => ({ id, hips: [x, 1, 0], rotations: turned(degrees).toArray() });
@@ -10,12 +10,12 @@ Deno.test("momentAt() blends each person the short way round, and holds the ends
     { time: 1, poses: [pose("a", 0, 170), pose("b", 10)] },
     { time: 3, poses: [pose("c", 7), pose("b", 20), pose("a", 4, -170)] },
   ];
-  const { poses } = momentAt(frames, 1.5);
+  const { poses } = snapshotAt(frames, 1.5);
   assert.deepEqual(poses.map(({ id, hips }) => [id, hips[0]]), [["c", 7], ["b", 12.5], ["a", 1]]);
   assert.ok(new Quaternion(...poses[2].rotations).angleTo(turned(175)) < 1e-6);
-  assert.equal(momentAt(frames, 0), frames[0]);
-  assert.equal(momentAt(frames, 9), frames[1]);
-  assert.deepEqual(momentAt([], 0).poses, []);
+  assert.equal(snapshotAt(frames, 0), frames[0]);
+  assert.equal(snapshotAt(frames, 9), frames[1]);
+  assert.deepEqual(snapshotAt([], 0).poses, []);
 });
 
 Deno.test("LiveBlend turns uneven 30 Hz frames into steady motion at 120 Hz, and ends on the last frame", () => {

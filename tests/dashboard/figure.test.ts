@@ -2,20 +2,20 @@ import assert from "node:assert/strict";
 import { Box3, Euler, Quaternion, Vector3 } from "three";
 import { Avatar } from "../../src/dashboard/scene/avatar.ts";
 import { buildFigure } from "../../src/dashboard/scene/figure.ts";
-import { measureStature } from "../../src/dashboard/scene/rig-size.ts";
+import { measureRig } from "../../src/dashboard/scene/rig-size.ts";
 import { FITTED_ROTATIONS } from "../../src/kernels/layout.ts";
 import { builtInRig } from "../../src/rig/built-in.ts";
 import { mannequinMesh } from "../../src/rig/mannequin-mesh/mesh.ts";
 import { describeRig } from "../../src/rig/skeleton.ts";
 import { Scene } from "../../src/stage/scene/scene.ts";
 
-function dress(rig) {
-  const stature = measureStature(rig.skeleton), avatar = new Avatar(rig, stature, buildFigure(rig.skeleton, stature));
-  avatar.show(undefined, 0);
+function buildAvatar(rig) {
+  const rigSize = measureRig(rig.skeleton), avatar = new Avatar(rig, rigSize, buildFigure(rig.skeleton, rigSize));
+  avatar.setPose(undefined, 0);
   return { avatar, mesh: avatar.object.getObjectByProperty("isSkinnedMesh", true) };
 }
 
-/** A built-in rig under a root that turns and scales it, standing at rest; and every tenth vertex of its figure. */
+/** A built-in rig under a root that rotates and scales it, standing at rest; and every tenth vertex of its figure. */
 function figureOf(name, angles = [0, 0, 0], size = 1) {
   const { skeleton, animated } = describeRig(builtInRig(name), "gltf");
   const rotation = new Quaternion().setFromEuler(new Euler(...angles)).toArray();
@@ -31,7 +31,7 @@ function figureOf(name, angles = [0, 0, 0], size = 1) {
     skeleton: [root, ...skeleton.map((node) => ({ ...node, parent: node.parent + 1 }))],
     animated: animated.map((entry) => entry + 1),
   };
-  const { avatar, mesh } = dress(rig);
+  const { avatar, mesh } = buildAvatar(rig);
   const points = Array.from(
     { length: mesh.geometry.attributes.position.count / 10 },
     (_, i) => mesh.localToWorld(mesh.getVertexPosition(10 * i, new Vector3())),
@@ -62,7 +62,7 @@ Deno.test("a figure cut to another rig stands on the floor and covers its joints
 
 Deno.test("at any height, the figure's soles stay on the floor in a walk and never sink in a run", () => {
   // A pose's translations go by place in the skeleton, so this one has no root put before it.
-  const { avatar, mesh } = dress(describeRig(builtInRig("mannequin"), "gltf"));
+  const { avatar, mesh } = buildAvatar(describeRig(builtInRig("mannequin"), "gltf"));
   const { position } = mesh.geometry.attributes, point = new Vector3();
   const soles = [...Array(position.count).keys()].filter((i) => position.getY(i) < 0.02);
   for (const [clip, highest] of [["walk", 0.01], ["run", 0.15]]) {
@@ -70,7 +70,7 @@ Deno.test("at any height, the figure's soles stay on the floor in a walk and nev
       const scene = new Scene({ version: 1, characters: [{ id: "a", height, tracks: [{ clip, loop: true }] }] });
       for (let time = 0; time < 0.6; time += 0.04) {
         const [{ values, at, scene: fields }] = scene.frame(time).poses;
-        avatar.show({
+        avatar.setPose({
           ...fields,
           id: "a",
           hips: values.slice(at, at + 3),

@@ -143,7 +143,7 @@ pageTest("a rig named <img onerror=…> stays text, and so do its nodes", {}, as
 });
 
 pageTest(
-  "a rig refused for a missing bone is worn once it is picked, and can be corrected",
+  "a rig refused for a missing bone is used once it is picked, and can be corrected",
   {},
   async ({ open, call }) => {
     const skeleton = NODES.map((node) => ({ ...node, name: node.name.replace(/Neck|Head/, "Hair") })),

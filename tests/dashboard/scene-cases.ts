@@ -47,11 +47,11 @@ pageTest("the examples play with their roots, heights and mouths, and capture co
 
   await page.selectOption("#scene-choice", "lip-sync");
   await shows(page, "#mixer-tracks", /live/);
-  for (const [time, least, most] of [[0.97, 0.02, 0.05], [6, 0, 0.005]]) {
+  for (const [time, min, max] of [[0.97, 0.02, 0.05], [6, 0, 0.005]]) {
     await holdAt(call, time);
     await eventually(
       () => page.evaluate(mouthOpening, "speaker"),
-      (gap) => assert.ok(gap > least && gap < most, `${gap}`),
+      (gap) => assert.ok(gap > min && gap < max, `${gap}`),
     );
   }
 
@@ -277,7 +277,7 @@ pageTest("a crowd of 200, far from the origin, is framed and drawn in one call",
   await holdAt(call, 15);
   const page = await open("/overlay", { draws: true });
   await page.setViewportSize({ width: 240, height: 160 });
-  await page.waitForFunction(() => scene.getObjectByName("throng")?.children[0].geometry.instanceCount === 200);
+  await page.waitForFunction(() => scene.getObjectByName("crowd")?.children[0].geometry.instanceCount === 200);
   const nextFrame = () =>
     new Promise((resolve) =>
       scene.onAfterRender = (renderer) => {

@@ -2,9 +2,9 @@
 import { type BenchResult, runBench } from "../../bench/run.ts";
 import { messageOf } from "../dom.ts";
 
-export type BenchNews = { readonly result: BenchResult } | { readonly error: string } | { readonly done: true };
+export type BenchMessage = { readonly result: BenchResult } | { readonly error: string } | { readonly done: true };
 
-const tell = (news: BenchNews): void => postMessage(news);
+const post = (message: BenchMessage): void => postMessage(message);
 
-runBench({ onCase: (result) => tell({ result }) })
-  .then(() => tell({ done: true }), (error) => tell({ error: messageOf(error) }));
+runBench({ onCase: (result) => post({ result }) })
+  .then(() => post({ done: true }), (error) => post({ error: messageOf(error) }));

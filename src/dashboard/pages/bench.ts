@@ -2,7 +2,7 @@
 import type { Contender } from "../../bench/case.ts";
 import type { BenchResult } from "../../bench/run.ts";
 import { byId, download, element, setText } from "../dom.ts";
-import type { BenchNews } from "./bench-worker.ts";
+import type { BenchMessage } from "./bench-worker.ts";
 
 const TITLES: Readonly<Record<Contender, string>> = {
   wasm: "WASM SIMD",
@@ -53,7 +53,7 @@ run.onclick = (): void => {
   setText(progress, "Running…");
   save.onclick = (): void => download(new Blob([JSON.stringify({ cases })]), "posewire-bench.json");
   worker.onerror = (): void => finish("The benchmark did not load: check that the service is running, then reload.");
-  worker.onmessage = ({ data }: MessageEvent<BenchNews>): void => {
+  worker.onmessage = ({ data }: MessageEvent<BenchMessage>): void => {
     if ("error" in data) return finish(`The benchmark stopped: ${data.error}`);
     if ("done" in data) return finish(`Finished ${cases.length} cases.`);
     cases.push(data.result);

@@ -6,7 +6,7 @@ import { byId, type Choice, element, setChoices, setText } from "../dom.ts";
 /** A node's index, `null` for no node, or `undefined` to take a correction back. */
 export type Correction = number | null | undefined;
 
-export interface Picking {
+export interface BonePickerOptions {
   readonly report: RigReport;
   /** The bones that the user has corrected. */
   readonly corrected: readonly string[];
@@ -32,7 +32,11 @@ const GROUPS: readonly (readonly [title: string, bones: RegExp])[] = [
 const inWords = (bone: string): string =>
   bone[0].toUpperCase() + bone.slice(1).replace(/[A-Z]/g, (capital) => ` ${capital.toLowerCase()}`);
 
-function boneRow(bone: HumanBone, { report, corrected, correct }: Picking, nodes: readonly Choice[]): HTMLElement {
+function boneRow(
+  bone: HumanBone,
+  { report, corrected, correct }: BonePickerOptions,
+  nodes: readonly Choice[],
+): HTMLElement {
   const found = report.bones.find((entry) => entry.bone === bone), missing = report.missing.includes(bone);
   const select = element("select", { id: `bone-${bone}`, disabled: !correct });
   const undo: Choice[] = corrected.includes(bone) ? [["auto", "Find it automatically"]] : [];
@@ -45,15 +49,15 @@ function boneRow(bone: HumanBone, { report, corrected, correct }: Picking, nodes
   return element("label", { className }, element("span", {}, inWords(bone), element("small", {}, how)), select);
 }
 
-export function showBonePicker(picking: Picking, error = ""): void {
-  const { name, bones, missing, nodes, warnings } = picking.report;
+export function showBonePicker(options: BonePickerOptions, error = ""): void {
+  const { name, bones, missing, nodes, warnings } = options.report;
   // Names may be absent or repeated, so each choice also shows its index.
   const choices = nodes.map(({ index, name }): Choice => [String(index), `${name || "unnamed"} (${index})`]);
   const section = (title: string, members: readonly HumanBone[]): HTMLElement[] =>
-    members.length > 0 ? [element("h3", {}, title), ...members.map((bone) => boneRow(bone, picking, choices))] : [];
+    members.length > 0 ? [element("h3", {}, title), ...members.map((bone) => boneRow(bone, options, choices))] : [];
   const advice = missing.length > 0
     ? "Choose a node for each missing bone, and it will be worn."
-    : picking.correct
+    : options.correct
     ? "Choose another node to correct a bone."
     : "A built-in rig cannot be changed.";
 

@@ -15,15 +15,15 @@ const PUBLISH_EVERY_MS = 66;
 const CAMERA_PATH = `${stagePath}/camera`;
 
 /** Sends the camera to the stage whenever it has changed, one request at a time. */
-class Publisher {
+class CameraPublisher {
   #sent = "";
   #sending: Promise<unknown> | undefined;
 
   publish(state: CameraState): void {
-    // Each viewer follows a bone for itself, so the bone's movement is no news.
-    const news = JSON.stringify(state.follow ? { ...state, target: null, targetRotation: null } : state);
-    if (this.#sending || news === this.#sent) return;
-    this.#sent = news;
+    // Each viewer follows a bone for itself, so the bone's movement need not be published.
+    const key = JSON.stringify(state.follow ? { ...state, target: null, targetRotation: null } : state);
+    if (this.#sending || key === this.#sent) return;
+    this.#sent = key;
     // A failure shows as a lost feed, and the feed's return sends the camera again.
     this.#sending = send("PUT", CAMERA_PATH, state).catch(() => {}).finally(() => this.#sending = undefined);
   }
@@ -39,11 +39,11 @@ class Publisher {
   }
 }
 
-export function setUpCamera(canvas: HTMLCanvasElement, feed: FeedClient, viewer: Viewport): void {
+export function setUpCamera(canvas: HTMLCanvasElement, feed: FeedClient, viewport: Viewport): void {
   const [direct, obey, turn, lens, height] = ["direct", "obey", "camera-turn", "lens", "camera-height"]
     .map((id) => byId<HTMLInputElement>(id));
   const bone = byId<HTMLSelectElement>("camera-bone"), person = byId<HTMLSelectElement>("camera-person");
-  const { camera } = viewer, publisher = new Publisher();
+  const { camera } = viewport, publisher = new CameraPublisher();
   let director: CameraState | null = null, people: readonly string[] = [], characters: string[] | undefined;
 
   function render(): void {
@@ -63,9 +63,9 @@ export function setUpCamera(canvas: HTMLCanvasElement, feed: FeedClient, viewer:
 
   function takeOver(move: CameraMove): void {
     if (director) obey.checked = false;
-    viewer.leaveDirector();
-    if (move === "reset") viewer.resetCamera();
-    if (move === "reframe") viewer.automatic = false;
+    viewport.leaveDirector();
+    if (move === "reset") viewport.resetCamera();
+    if (move === "reframe") viewport.automatic = false;
   }
 
   function adjust(changes: Partial<CameraState>): void {
@@ -80,23 +80,23 @@ export function setUpCamera(canvas: HTMLCanvasElement, feed: FeedClient, viewer:
     adjust({ follow, height: 0, pan: [0, 0], ...turn.checked ? {} : { targetRotation: [0, 0, 0, 1] } });
   }
 
-  listenToCameraInput(canvas, viewer, takeOver);
+  listenToCameraInput(canvas, viewport, takeOver);
   bone.onchange = person.onchange = turn.onchange = setFollow;
   lens.oninput = () => adjust({ focalLength: lens.valueAsNumber });
   height.oninput = () => adjust({ height: height.valueAsNumber });
   byId("camera-reset").onclick = () => takeOver("reset");
   byId("camera-release").onclick = () => attempt(() => publisher.withdraw());
-  obey.onchange = () => obey.checked && viewer.obey(director);
+  obey.onchange = () => obey.checked && viewport.followDirector(director);
   direct.onchange = () => {
     obey.checked = !direct.checked;
     if (!direct.checked) attempt(() => publisher.withdraw());
   };
 
   feed.on("camera", (state) => {
-    const wasObeying = obey.checked && director !== null;
+    const wasFollowing = obey.checked && director !== null;
     director = state;
     if (!state) direct.checked = false;
-    if (obey.checked && (state || wasObeying)) viewer.obey(state);
+    if (obey.checked && (state || wasFollowing)) viewport.followDirector(state);
     if (!state) obey.checked = true;
   });
   // The service may have restarted, and it does not store the camera.
@@ -108,7 +108,7 @@ export function setUpCamera(canvas: HTMLCanvasElement, feed: FeedClient, viewer:
   feed.on("status", (status) => people = status.people);
   setInterval(() => {
     if (document.hidden) return;
-    if (direct.checked) publisher.publish(viewer.shot);
+    if (direct.checked) publisher.publish(viewport.sceneCamera);
     // A menu is left alone while it may be open.
     if (document.activeElement !== bone && document.activeElement !== person) render();
   }, PUBLISH_EVERY_MS);

@@ -1,14 +1,16 @@
 // Files that are dropped on the page or chosen with a button.
 import { PosewireError } from "../../errors.ts";
 import { byId } from "../dom.ts";
-import type { TakePlayer } from "./player.ts";
-import { wear } from "./rig.ts";
+import type { RecordingPlayer } from "./player.ts";
+import { uploadAndUseRig } from "./rig.ts";
 import { looksLikeScene, openScene } from "./scenes.ts";
 import { attempt } from "./toast.ts";
 
-async function open(file: File, player: TakePlayer): Promise<void> {
+async function open(file: File, player: RecordingPlayer): Promise<void> {
   const start = await file.slice(0, 64).text();
-  if (/\.(vrm|glb|gltf|bvh|fbx)$/i.test(file.name) || /^(glTF|\s*HIERARCHY)/.test(start)) return await wear(file);
+  if (/\.(vrm|glb|gltf|bvh|fbx)$/i.test(file.name) || /^(glTF|\s*HIERARCHY)/.test(start)) {
+    return await uploadAndUseRig(file);
+  }
   if (await looksLikeScene(file)) return await openScene(file);
   try {
     await player.open(file);
@@ -16,7 +18,7 @@ async function open(file: File, player: TakePlayer): Promise<void> {
     // JSON may be either. If it is neither, the likelier intent was a recording.
     const refused = error instanceof PosewireError && error.code !== "unreachable";
     if (!refused || !/^\s*\{/.test(start)) throw error;
-    await wear(file).catch(() => Promise.reject(error));
+    await uploadAndUseRig(file).catch(() => Promise.reject(error));
   }
 }
 
@@ -31,8 +33,8 @@ function chooser(buttonId: string, inputId: string, use: (file: File) => Promise
   };
 }
 
-export function setUpFiles(player: TakePlayer): void {
-  chooser("choose-model", "model-file", wear);
+export function setUpFiles(player: RecordingPlayer): void {
+  chooser("choose-model", "model-file", uploadAndUseRig);
   chooser("choose-scene", "scene-file", openScene);
   chooser("choose-recording", "recording-file", (file) => player.open(file));
 

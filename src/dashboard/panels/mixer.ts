@@ -1,6 +1,6 @@
 // One character's tracks: what each is playing, and the controls that cue and adjust the chosen one.
 import { type CommandInput, GAIT, LIVE, SCENE_LIMITS, type SceneState, SIX_TRACKS } from "../../stage/scene/schema.ts";
-import { type Direction, latestOnly } from "../direction.ts";
+import { latestOnly, type SceneController } from "../scene-controller.ts";
 import { byId, type Choice, element, setChoices, setText } from "../dom.ts";
 import { attempt } from "./toast.ts";
 
@@ -25,7 +25,7 @@ function summary({ playing, queued }: Track): string {
   return queued.length > 0 ? `${now}, then ${queued[0] ?? "empty"}` : now;
 }
 
-export function setUpMixer(direction: Direction): void {
+export function setUpMixer(controller: SceneController): void {
   const [player, track, clip, mask, blend] = ["player", "track", "clip", "mask", "blend"]
     .map((name) => byId<HTMLSelectElement>(`mixer-${name}`));
   const [height, alpha, speed, fade, loop] = ["height", "alpha", "speed", "fade", "loop"]
@@ -35,11 +35,11 @@ export function setUpMixer(direction: Direction): void {
   let stale = true, adjustedMs = -Infinity;
 
   const chosen = (): SceneState["players"][number] | undefined =>
-    direction.state?.players.find(({ id }) => id === player.value);
+    controller.state?.players.find(({ id }) => id === player.value);
   const playing = (): Track["playing"][number] | undefined =>
     chosen()?.tracks.find((each) => String(each.track) === track.value)?.playing.at(-1);
-  const aim = (): { id: string; track: number } => ({ id: player.value, track: Number(track.value) });
-  const give = (command: CommandInput): Promise<boolean> => attempt(() => direction.command(command));
+  const target = (): { id: string; track: number } => ({ id: player.value, track: Number(track.value) });
+  const sendCommand = (command: CommandInput): Promise<boolean> => attempt(() => controller.command(command));
 
   function showValues(): void {
     for (const [name, unit] of Object.entries(UNITS)) {
@@ -76,7 +76,7 @@ export function setUpMixer(direction: Direction): void {
       const row = list.children[i].firstChild as HTMLElement, top = each.playing.at(-1);
       const texts = [trackLabel(each.track, preset), summary(each), top ? top.alpha.toFixed(2) : ""];
       texts.forEach((text, cell) => setText(row.children[cell] as HTMLElement, text));
-      const length = direction.scene!.clips.find(({ name }) => name === top?.clip)?.duration;
+      const length = controller.scene!.clips.find(({ name }) => name === top?.clip)?.duration;
       const done = !top ? 0 : !length ? 1 : top.loop ? top.time / length % 1 : Math.min(top.time / length, 1);
       row.style.setProperty("--done", `${100 * done}%`);
       row.ariaPressed = String(String(each.track) === track.value);
@@ -85,7 +85,7 @@ export function setUpMixer(direction: Direction): void {
   }
 
   function render(): void {
-    const { scene } = direction, state = chosen();
+    const { scene } = controller, state = chosen();
     if (!scene || !state) return;
     const preset = [...scene.spec.characters, ...scene.spec.crowds].some((spec) => spec.id === state.id && spec.preset);
     const indices = [...Array(SCENE_LIMITS.tracks).keys()].slice(preset ? 1 : 0);
@@ -106,9 +106,9 @@ export function setUpMixer(direction: Direction): void {
   }
 
   function cue(verb: "play" | "queue"): void {
-    give({
+    sendCommand({
       do: verb,
-      ...aim(),
+      ...target(),
       clip: clip.value,
       loop: loop.checked,
       alpha: alpha.valueAsNumber,
@@ -119,30 +119,30 @@ export function setUpMixer(direction: Direction): void {
     });
   }
 
-  const setHeight = latestOnly(give);
+  const setHeight = latestOnly(sendCommand);
   height.oninput = () => {
     adjustedMs = performance.now();
     // From the start, so that it outlasts a loop or a seek, unless the script changes this height too.
-    const scripted = direction.scene!.spec.commands.some((command) =>
+    const scripted = controller.scene!.spec.commands.some((command) =>
       command.id === player.value && command.do === "set" && command.height !== undefined && command.at
     );
     setHeight({ do: "set", id: player.value, height: height.valueAsNumber, ...!scripted && { at: 0 } });
   };
   for (const [name, slider] of Object.entries({ alpha, speed })) {
-    const set = latestOnly(give);
-    slider.oninput = () => playing() && set({ do: "set", ...aim(), [name]: slider.valueAsNumber });
+    const set = latestOnly(sendCommand);
+    slider.oninput = () => playing() && set({ do: "set", ...target(), [name]: slider.valueAsNumber });
   }
   byId("mixer").addEventListener("input", showValues);
   player.addEventListener("change", () => choose(""));
   track.onchange = () => choose(track.value);
   byId("mixer-play").onclick = () => cue("play");
   byId("mixer-queue").onclick = () => cue("queue");
-  byId("mixer-stop").onclick = () => give({ do: "stop", ...aim(), fade: fade.valueAsNumber });
+  byId("mixer-stop").onclick = () => sendCommand({ do: "stop", ...target(), fade: fade.valueAsNumber });
   setChoices(mask, [["", "Whole body"], ...Object.entries(MASKS)], "");
 
-  direction.on("state", render);
-  direction.on("scene", () => {
-    const { scene } = direction,
+  controller.on("state", render);
+  controller.on("scene", () => {
+    const { scene } = controller,
       ids = scene ? [...scene.spec.characters, ...scene.spec.crowds].map(({ id }) => id) : [];
     byId("mixer").hidden = ids.length === 0;
     if (!ids.includes(player.value)) [track.value, stale] = ["", true];

@@ -1,7 +1,7 @@
 // Plays a recording in this page alone, retargeted with the stage's settings.
 import type { PoseDocument } from "../../retarget/document.ts";
 import type { Cast } from "../../stage/protocol.ts";
-import { momentAt } from "../blend.ts";
+import { snapshotAt } from "../blend.ts";
 import { byId, download, element, setText } from "../dom.ts";
 import type { FeedClient } from "../feed.ts";
 import type { Viewport } from "../scene/viewport.ts";
@@ -9,7 +9,7 @@ import { request } from "../service.ts";
 import { saveExport } from "./export.ts";
 import { attempt } from "./toast.ts";
 
-interface Take {
+interface LoadedRecording {
   readonly file: File;
   /** The service's answer, byte for byte. */
   readonly result: Blob;
@@ -40,28 +40,28 @@ function retargetQuery({ settings: { rig, mirror, solver, raw, smoothing, root, 
   return String(new URLSearchParams(Object.entries(options).map(([name, value]) => [name, String(value)])));
 }
 
-export class TakePlayer {
-  readonly #viewer: Viewport;
+export class RecordingPlayer {
+  readonly #viewport: Viewport;
   readonly #scrub = byId<HTMLInputElement>("scrub");
   #cast: Cast | undefined;
-  #take: Take | undefined;
+  #recording: LoadedRecording | undefined;
   /** The file being retargeted or shown, and the request that is out for it. */
   #opening: { file: File; stop: AbortController } | undefined;
   #seconds = 0;
   #playing = false;
 
-  constructor(feed: FeedClient, viewer: Viewport) {
-    this.#viewer = viewer;
+  constructor(feed: FeedClient, viewport: Viewport) {
+    this.#viewport = viewport;
     feed.on("cast", (cast) => {
       const inputs = (of?: Cast): string => of ? JSON.stringify([retargetQuery(of), of.skeleton, of.models]) : "";
-      const changed = inputs(cast) !== inputs(this.#cast), file = this.#opening?.file ?? this.#take?.file;
+      const changed = inputs(cast) !== inputs(this.#cast), file = this.#opening?.file ?? this.#recording?.file;
       this.#cast = cast;
       if (changed && file) attempt(() => this.open(file), `Retargeting ${file.name}…`);
     });
     byId("play").onclick = () => this.#setPlaying(!this.#playing);
     byId("player-close").onclick = () => this.#close();
     byId("player-download").onclick = () => {
-      const { file, result } = this.#take!, format = byId<HTMLSelectElement>("player-format").value;
+      const { file, result } = this.#recording!, format = byId<HTMLSelectElement>("player-format").value;
       if (format === "json") return download(result, `${file.name.replace(/\.[^.]*$/, "")}.poses.json`);
       attempt(
         async () => showNotes(await saveExport(file, retargetQuery(this.#cast!), format)),
@@ -70,7 +70,7 @@ export class TakePlayer {
     };
     this.#scrub.oninput = () => {
       this.#setPlaying(false);
-      this.#seconds = this.#scrub.valueAsNumber / Number(this.#scrub.max) * this.#take!.duration;
+      this.#seconds = this.#scrub.valueAsNumber / Number(this.#scrub.max) * this.#recording!.duration;
     };
   }
 
@@ -99,18 +99,18 @@ export class TakePlayer {
       throw new Error(`Nobody is in view in ${file.name}: choose a recording with a tracked body in it.`);
     }
     const start = frames[0].time, duration = frames.at(-1)!.time - start;
-    if (file !== this.#take?.file) {
+    if (file !== this.#recording?.file) {
       this.#seconds = 0;
       this.#setPlaying(true);
     }
-    this.#take = { file, result, duration };
+    this.#recording = { file, result, duration };
     this.#scrub.max = String(Math.max(1, frames.length - 1));
     setText(byId("player-name"), file.name);
     showNotes(warnings);
     byId("player").hidden = false;
 
     let lastMs = performance.now();
-    this.#viewer.play({
+    this.#viewport.play({
       header,
       models,
       at: (nowMs) => {
@@ -118,7 +118,7 @@ export class TakePlayer {
         lastMs = nowMs;
         if (this.#playing) this.#scrub.valueAsNumber = this.#seconds / (duration || 1) * Number(this.#scrub.max);
         setText(byId("player-time"), `${clockText(this.#seconds)} / ${clockText(duration)}`);
-        return momentAt(frames, start + this.#seconds);
+        return snapshotAt(frames, start + this.#seconds);
       },
     });
   }
@@ -130,8 +130,8 @@ export class TakePlayer {
 
   #close(): void {
     this.#opening?.stop.abort();
-    this.#take = this.#opening = undefined;
+    this.#recording = this.#opening = undefined;
     byId("player").hidden = true;
-    this.#viewer.play(undefined);
+    this.#viewport.play(undefined);
   }
 }

@@ -3,13 +3,13 @@ import type { RecordingInfo, StageStatus } from "../../stage/protocol.ts";
 import { byId, download, element, setText } from "../dom.ts";
 import type { FeedClient } from "../feed.ts";
 import { getJson, request, send, stagePath } from "../service.ts";
-import type { TakePlayer } from "./player.ts";
+import type { RecordingPlayer } from "./player.ts";
 import { attempt } from "./toast.ts";
 
 const sizeText = (bytes: number): string =>
   bytes < 1e6 ? `${Math.ceil(bytes / 1e3)} kB` : `${(bytes / 1e6).toFixed(1)} MB`;
 
-export function setUpRecordings(feed: FeedClient, player: TakePlayer): void {
+export function setUpRecordings(feed: FeedClient, player: RecordingPlayer): void {
   let status: StageStatus | undefined, listed = "";
 
   function row({ name, url, bytes, active }: RecordingInfo): HTMLElement {

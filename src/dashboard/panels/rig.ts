@@ -1,4 +1,4 @@
-// Wearing a model, and correcting how its bones were found.
+// Putting a model on the stage, and correcting how its bones were found.
 import { PosewireError } from "../../errors.ts";
 import type { HumanBone } from "../../pose/humanoid.ts";
 import type { RigReport } from "../../rig/report.ts";
@@ -6,7 +6,7 @@ import { type BoneOverrides, DEFAULT_RIG, type ModelLink } from "../../stage/pro
 import { byId, messageOf, setText } from "../dom.ts";
 import type { FeedClient } from "../feed.ts";
 import { getJson, request, rigPath, send, stagePath } from "../service.ts";
-import { type Correction, type Picking, showBonePicker } from "./bone-picker.ts";
+import { type BonePickerOptions, type Correction, showBonePicker } from "./bone-picker.ts";
 import { attempt } from "./toast.ts";
 
 interface StoredRig {
@@ -29,14 +29,14 @@ function withCorrection(boneMap: BoneOverrides, bone: HumanBone, node: Correctio
 
 /** Shows the picker. A correction that is refused leaves the map as it was, with the reason on top. */
 function pick(report: RigReport, boneMap: BoneOverrides, apply?: (boneMap: BoneOverrides) => Promise<void>): void {
-  const picking: Picking = {
+  const options: BonePickerOptions = {
     report,
     corrected: Object.keys(boneMap),
     correct: apply &&
       ((bone, node) =>
-        apply(withCorrection(boneMap, bone, node)).catch((error) => showBonePicker(picking, messageOf(error)))),
+        apply(withCorrection(boneMap, bone, node)).catch((error) => showBonePicker(options, messageOf(error)))),
   };
-  showBonePicker(picking);
+  showBonePicker(options);
 }
 
 function pickForStored({ name, model, boneMap, report }: StoredRig): void {
@@ -57,7 +57,7 @@ async function reportOfRefused(file: File, boneMap: BoneOverrides): Promise<RigR
 }
 
 /** Uploads a rig and puts it on the stage, or opens the picker if it lacks bones. */
-export async function wear(file: File, boneMap: BoneOverrides = {}): Promise<void> {
+export async function uploadAndUseRig(file: File, boneMap: BoneOverrides = {}): Promise<void> {
   const query = new URLSearchParams({ boneMap: JSON.stringify(boneMap) });
   try {
     const response = await request(`${rigPath(rigNameOf(file))}?${query}`, { method: "PUT", body: file });
@@ -66,17 +66,17 @@ export async function wear(file: File, boneMap: BoneOverrides = {}): Promise<voi
     if (byId<HTMLDialogElement>("mapping").open) pickForStored(rig);
   } catch (error) {
     if (!(error instanceof PosewireError && error.code === "missing-bones")) throw error;
-    pick(await reportOfRefused(file, boneMap), boneMap, (corrected) => wear(file, corrected));
+    pick(await reportOfRefused(file, boneMap), boneMap, (corrected) => uploadAndUseRig(file, corrected));
   }
 }
 
 export function setUpRig(feed: FeedClient): void {
-  let worn = DEFAULT_RIG;
-  byId("mapping-open").onclick = () => attempt(async () => pickForStored(await getJson(rigPath(worn))));
+  let stageRig = DEFAULT_RIG;
+  byId("mapping-open").onclick = () => attempt(async () => pickForStored(await getJson(rigPath(stageRig))));
   feed.on("cast", async ({ rig }) => {
-    worn = rig;
+    stageRig = rig;
     const report = (await getJson<StoredRig>(rigPath(rig)).catch(() => undefined))?.report;
-    if (!report || worn !== rig) return;
+    if (!report || stageRig !== rig) return;
     const { bones, warnings: { length: doubts } } = report;
     setText(byId("mapping-open"), doubts > 0 ? `Bones: ${doubts} to check…` : `${bones.length} bones…`);
   });

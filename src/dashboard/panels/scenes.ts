@@ -1,6 +1,6 @@
 // Choosing, opening and saving a scene, and the way that it is shown.
 import type { SceneInput } from "../../stage/scene/schema.ts";
-import { type Direction, putScene } from "../direction.ts";
+import { putScene, type SceneController } from "../scene-controller.ts";
 import { byId, type Choice, download, messageOf, setChoices, setText } from "../dom.ts";
 import type { FeedClient } from "../feed.ts";
 import type { Viewport } from "../scene/viewport.ts";
@@ -27,13 +27,13 @@ export async function openScene(file: File): Promise<void> {
   }
 }
 
-export function setUpScenes(feed: FeedClient, direction: Direction, viewer: Viewport): void {
+export function setUpScenes(feed: FeedClient, controller: SceneController, viewport: Viewport): void {
   const choice = byId<HTMLSelectElement>("scene-choice"), view = byId<HTMLSelectElement>("scene-view");
   const [save, restart] = ["scene-download", "scene-restart"].map((id) => byId<HTMLButtonElement>(id));
   let examples: { name: string; scene: SceneInput }[] = [];
 
   function render(): void {
-    const source = direction.scene?.source, text = JSON.stringify(source);
+    const source = controller.scene?.source, text = JSON.stringify(source);
     const example = examples.find(({ scene }) => JSON.stringify(scene) === text);
     const choices = examples.map(({ name, scene }): Choice => [name, scene.title ?? name]);
     if (source && !example) {
@@ -44,25 +44,26 @@ export function setUpScenes(feed: FeedClient, direction: Direction, viewer: View
     setText(byId("scene-about"), source?.description ?? "");
     byId("scene-about").hidden = !source?.description;
     save.disabled = restart.disabled = !source;
-    view.value = viewer.flat ? "cutout" : "3d";
+    view.value = viewport.flat ? "cutout" : "3d";
   }
 
   choice.onchange = async () => {
     const scene = examples.find(({ name }) => name === choice.value)?.scene ?? null;
     if (choice.value === OTHER || !await attempt(() => putScene(scene), "Setting the stage…")) render();
   };
-  view.onchange = () => viewer.flat = view.value === "cutout";
+  view.onchange = () => viewport.flat = view.value === "cutout";
   save.onclick = () => {
-    const scene = direction.written, name = scene.title?.toLowerCase().match(/[\p{L}\p{N}]+/gu)?.join("-") ?? "scene";
+    const scene = controller.sceneWithCommands,
+      name = scene.title?.toLowerCase().match(/[\p{L}\p{N}]+/gu)?.join("-") ?? "scene";
     download(new Blob([JSON.stringify(scene, null, 2), "\n"], { type: "application/json" }), `${name}.json`);
   };
   // A stage that is sent the scene it already has carries on with it.
   restart.onclick = () => {
-    const { source } = direction.scene!;
+    const { source } = controller.scene!;
     attempt(() => putScene(null).then(() => putScene(source)));
   };
 
-  direction.on("scene", render);
+  controller.on("scene", render);
   feed.on("connection", async ({ state }) => {
     if (state !== "open" || examples.length > 0) return;
     examples = (await getJson<{ scenes: typeof examples }>("/v1/scenes").catch(() => undefined))?.scenes ?? [];

@@ -41,13 +41,13 @@ function describeFloor({ source, plane }: StageStatus["floor"]): string {
   return `${source === "sensor" ? "seen" : "estimated"}, ${plane[3].toFixed(2)} m below the sensor`;
 }
 
-export function setUpStatus(feed: FeedClient, viewer: Viewport): void {
+export function setUpStatus(feed: FeedClient, viewport: Viewport): void {
   let connection: FeedState = { state: "connecting" }, status: StageStatus | undefined;
   let clockOffset = 0, delays: number[] = [], shown = "", hasScene = false;
 
   function render(): void {
     const [tone, label, advice] = summarize(connection, status, hasScene),
-      notes = [...viewer.troupe.notes, ...status?.warnings ?? []];
+      notes = [...viewport.characters.notes, ...status?.warnings ?? []];
     setText(byId("sensor-rate"), status?.fps ? status.fps.toFixed(0) : "–");
     setText(byId("floor"), status ? describeFloor(status.floor) : "–");
     setText(byId("backend"), status ? { "wasm-simd": "WASM SIMD", js: "JavaScript" }[status.backend] : "–");
@@ -78,7 +78,7 @@ export function setUpStatus(feed: FeedClient, viewer: Viewport): void {
 
   let last = { drawn: 0, ms: performance.now() };
   setInterval(() => {
-    const now = { drawn: viewer.drawn, ms: performance.now() };
+    const now = { drawn: viewport.drawn, ms: performance.now() };
     setText(byId("display-rate"), (1000 * (now.drawn - last.drawn) / (now.ms - last.ms)).toFixed(0));
     const median = delays.sort((a, b) => a - b).at(delays.length >> 1);
     setText(byId("latency"), median === undefined ? "–" : Math.max(0, median).toFixed(0));

@@ -1,16 +1,16 @@
 // The scene's clock, with a mark for each command and for each event that has been seen.
 import type { SceneEvent } from "../../retarget/document.ts";
 import type { CommandInput } from "../../stage/scene/schema.ts";
-import { type Direction, latestOnly } from "../direction.ts";
+import { latestOnly, type SceneController } from "../scene-controller.ts";
 import { byId, element, setText } from "../dom.ts";
 import type { FeedClient } from "../feed.ts";
 import { clockText } from "./player.ts";
 import { attempt } from "./toast.ts";
 
-/** Seconds on the ruler, for a scene in which nothing is scripted. */
-const USUAL_SPAN = 10;
-/** A kind of mark is drawn at most once in each of this many places. */
-const PLACES = 200;
+/** Seconds that the timeline spans, for a scene in which nothing is scripted. */
+const DEFAULT_SPAN = 10;
+/** A kind of mark is drawn at most once in each of this many equal parts of the timeline. */
+const MARK_BUCKETS = 200;
 
 interface Mark {
   readonly time: number;
@@ -36,15 +36,15 @@ function commandMark(command: CommandInput): Mark {
   return { time: command.at ?? 0, kind: "command", text: `${command.id}: ${command.do} ${what}` };
 }
 
-export function setUpTimeline(feed: FeedClient, direction: Direction): void {
+export function setUpTimeline(feed: FeedClient, controller: SceneController): void {
   const scrub = byId<HTMLInputElement>("scene-scrub"), seen = new Map<string, Mark>();
-  let paused = false, held = false, start = 0, span = USUAL_SPAN, drawn = "";
-  const placeOf = ({ time, kind }: Mark): string => `${kind} ${Math.round(PLACES * (time - start) / span)}`;
-  const seek = latestOnly((time: number) => attempt(() => direction.command({ do: "pause" }, { do: "seek", time })));
+  let paused = false, held = false, start = 0, span = DEFAULT_SPAN, drawn = "";
+  const bucketOf = ({ time, kind }: Mark): string => `${kind} ${Math.round(MARK_BUCKETS * (time - start) / span)}`;
+  const seek = latestOnly((time: number) => attempt(() => controller.command({ do: "pause" }, { do: "seek", time })));
 
   function drawMarks(): void {
-    const commands = [...direction.scene?.spec.commands ?? [], ...direction.given].map(commandMark);
-    const marks = [...new Map([...commands.map((mark) => [placeOf(mark), mark] as const), ...seen]).values()]
+    const commands = [...controller.scene?.spec.commands ?? [], ...controller.sentCommands].map(commandMark);
+    const marks = [...new Map([...commands.map((mark) => [bucketOf(mark), mark] as const), ...seen]).values()]
       .filter(({ time }) => time >= start && time <= start + span);
     if (drawn === (drawn = JSON.stringify([start, span, marks]))) return;
     byId("scene-marks").replaceChildren(...marks.map(({ time, kind, text }) => {
@@ -54,29 +54,29 @@ export function setUpTimeline(feed: FeedClient, direction: Direction): void {
     }));
   }
 
-  byId("scene-play").onclick = () => attempt(() => direction.command({ do: paused ? "resume" : "pause" }));
+  byId("scene-play").onclick = () => attempt(() => controller.command({ do: paused ? "resume" : "pause" }));
   // The very end of a loop is its start again.
   scrub.oninput = () => seek(start + Math.min(scrub.valueAsNumber, span - 0.001));
   scrub.onpointerdown = () => held = true;
   for (const name of ["pointerup", "pointercancel"]) addEventListener(name, () => held = false);
 
-  direction.on("scene", () => {
-    byId("timeline").hidden = !direction.scene;
-    scrub.max = String(span = direction.scene?.duration || USUAL_SPAN);
+  controller.on("scene", () => {
+    byId("timeline").hidden = !controller.scene;
+    scrub.max = String(span = controller.scene?.duration || DEFAULT_SPAN);
     seen.clear();
     setText(byId("scene-event"), "");
   });
-  direction.on("state", drawMarks);
+  controller.on("state", drawMarks);
   feed.on("pose", ({ scene, events = [] }) => {
     if (!scene) return;
     paused = scene.paused;
-    // A scene that does not loop runs on past its duration, and the ruler turns the page.
+    // A scene that does not loop runs on past its duration, and the timeline moves on to the next span.
     if (start !== (start = span * Math.floor(scene.time / span))) seen.clear();
     if (!held) scrub.valueAsNumber = scene.time - start;
     setText(byId("scene-play"), paused ? "Play" : "Pause");
     setText(byId("scene-time"), `${clockText(scene.time)} / ${clockText(start + span)}`);
     const marks = events.map(eventMark), last = marks.at(-1);
-    for (const mark of marks) seen.set(placeOf(mark), mark);
+    for (const mark of marks) seen.set(bucketOf(mark), mark);
     if (last) setText(byId("scene-event"), `${clockText(last.time)} ${last.text}`);
   });
 }

@@ -1,4 +1,4 @@
-// Word of work in progress, and of what went wrong with it.
+// The toast, which shows work in progress and errors.
 import { byId, messageOf } from "../dom.ts";
 
 let latest = 0;
@@ -12,7 +12,7 @@ function show(text: string, kind: "busy" | "error"): number {
 }
 
 /** An error stays until it is dismissed or other work starts. */
-export function complain(error: unknown): void {
+export function showError(error: unknown): void {
   show(messageOf(error), "error");
 }
 
@@ -24,7 +24,7 @@ export async function attempt(work: () => unknown, label?: string): Promise<bool
     if (mine === latest) byId("toast").hidden = true;
     return true;
   } catch (error) {
-    complain(error);
+    showError(error);
     return false;
   }
 }

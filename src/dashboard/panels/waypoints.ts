@@ -3,9 +3,9 @@ import * as vec3 from "../../math/vec3.ts";
 import type { Vec3 } from "../../math/vec3.ts";
 import { CURVE_NAMES, type CurveName } from "../../motion/paths/curves.ts";
 import type { Path } from "../../motion/paths/schema.ts";
-import type { Direction } from "../direction.ts";
+import type { SceneController } from "../scene-controller.ts";
 import { byId, element, setChoices } from "../dom.ts";
-import { Trail } from "../scene/trail.ts";
+import { PathLine } from "../scene/path-line.ts";
 import type { Viewport } from "../scene/viewport.ts";
 import { attempt } from "./toast.ts";
 
@@ -27,39 +27,39 @@ function tangentsOf({ points, closed }: Path): [number, number, number][] {
   });
 }
 
-export function setUpWaypoints(direction: Direction, viewer: Viewport): void {
+export function setUpWaypoints(controller: SceneController, viewport: Viewport): void {
   const layer = byId("waypoints"), curve = byId<HTMLSelectElement>("path-curve");
-  const player = byId<HTMLSelectElement>("mixer-player"), { studio } = viewer;
-  const trails = new Map<string, Trail>();
+  const player = byId<HTMLSelectElement>("mixer-player"), { sceneRenderer } = viewport;
+  const pathLines = new Map<string, PathLine>();
   let handles: { button: HTMLElement; id: string; index: number }[] = [], listed = "", dragging = false;
 
   async function edit(id: string, change: (path: { points: unknown[] }) => void): Promise<void> {
     const saved = await attempt(() =>
-      direction.edit((scene) => change(scene.characters!.find((each) => each.id === id)!.path!))
+      controller.edit((scene) => change(scene.characters!.find((each) => each.id === id)!.path!))
     );
     if (!saved) rebuild();
   }
 
-  /** Only the one point: the others on show may be from before an edit that is still on its way. */
+  /** Only the one point: the others that are drawn may be from before an edit that is still on its way. */
   function save(id: string, index: number): void {
-    const trail = trails.get(id)!, point = trail.path.points[index], moved = trail.movesWith(index);
+    const pathLine = pathLines.get(id)!, point = pathLine.path.points[index], moved = pathLine.movesWith(index);
     edit(id, ({ points }) => moved.forEach((i) => points[i] = point));
   }
 
   function groundUnder({ clientX, clientY }: PointerEvent, height: number): Vec3 | undefined {
-    const { left, top, width, height: tall } = studio.canvas.getBoundingClientRect();
+    const { left, top, width, height: tall } = sceneRenderer.canvas.getBoundingClientRect();
     const x = 2 * (clientX - left) / width - 1, y = 1 - 2 * (clientY - top) / tall;
-    const place = studio.unproject(x, y, height - viewer.origin[1]);
-    return place && vec3.add(place, viewer.origin);
+    const position = sceneRenderer.unproject(x, y, height - viewport.origin[1]);
+    return position && vec3.add(position, viewport.origin);
   }
 
   function handle(id: string, index: number): HTMLElement {
     const button = element("button", { ariaLabel: `Waypoint ${index + 1} of ${id}` }, String(index + 1));
-    const place = (): Vec3 => trails.get(id)!.waypoints[index];
-    let grip: { offset: Vec3; from: Vec3 } | undefined;
+    const position = (): Vec3 => pathLines.get(id)!.waypoints[index];
+    let drag: { offset: Vec3; from: Vec3 } | undefined;
     button.onpointerdown = (event) => {
-      const under = groundUnder(event, place()[1]);
-      grip = { offset: under ? vec3.sub(place(), under) : vec3.ZERO, from: place() };
+      const under = groundUnder(event, position()[1]);
+      drag = { offset: under ? vec3.sub(position(), under) : vec3.ZERO, from: position() };
       dragging = true;
       button.setPointerCapture(event.pointerId);
       if (player.value === id) return;
@@ -67,12 +67,12 @@ export function setUpWaypoints(direction: Direction, viewer: Viewport): void {
       player.dispatchEvent(new Event("change"));
     };
     button.onpointermove = (event) => {
-      const under = grip && groundUnder(event, place()[1]);
-      if (under) trails.get(id)!.move(index, vec3.add(under, grip!.offset));
+      const under = drag && groundUnder(event, position()[1]);
+      if (under) pathLines.get(id)!.move(index, vec3.add(under, drag!.offset));
     };
     button.onpointerup = button.onpointercancel = ({ type }) => {
-      const moved = grip && type === "pointerup" && vec3.distance(grip.from, place()) > 0;
-      [grip, dragging] = [undefined, false];
+      const moved = drag && type === "pointerup" && vec3.distance(drag.from, position()) > 0;
+      [drag, dragging] = [undefined, false];
       if (moved) save(id, index);
       else rebuild();
     };
@@ -81,10 +81,10 @@ export function setUpWaypoints(direction: Direction, viewer: Viewport): void {
       event.preventDefault();
       event.stopPropagation();
       dragging = true;
-      trails.get(id)!.move(index, vec3.add(place(), NUDGES[event.code]));
+      pathLines.get(id)!.move(index, vec3.add(position(), NUDGES[event.code]));
     };
     button.onkeyup = button.onblur = () => {
-      if (!dragging || grip) return;
+      if (!dragging || drag) return;
       dragging = false;
       save(id, index);
     };
@@ -92,12 +92,12 @@ export function setUpWaypoints(direction: Direction, viewer: Viewport): void {
   }
 
   function showChoice(): void {
-    const path = trails.get(player.value)?.path;
+    const path = pathLines.get(player.value)?.path;
     byId("path-row").hidden = !path;
     setChoices(curve, CURVE_NAMES.map((name) => [name, name]), path?.curve ?? "");
-    for (const [id, trail] of trails) trail.chosen = id === player.value;
+    for (const [id, pathLine] of pathLines) pathLine.chosen = id === player.value;
 
-    const all = [...trails].flatMap(([id, { waypoints }]) => waypoints.map((_, index) => ({ id, index })));
+    const all = [...pathLines].flatMap(([id, { waypoints }]) => waypoints.map((_, index) => ({ id, index })));
     const shown = all.filter(({ id }) => all.length <= MAX_HANDLES || id === player.value).slice(0, MAX_HANDLES);
     if (listed !== (listed = JSON.stringify(shown))) {
       handles = shown.map(({ id, index }) => ({ id, index, button: handle(id, index) }));
@@ -107,34 +107,34 @@ export function setUpWaypoints(direction: Direction, viewer: Viewport): void {
   }
 
   function rebuild(): void {
-    const walkers = direction.scene?.spec.characters.filter(({ path }) => path) ?? [];
-    // News of the scene, such as the answer to an earlier edit, must not undo a drag.
-    if (dragging && walkers.length === trails.size && walkers.every(({ id }) => trails.has(id))) return;
+    const walkers = controller.scene?.spec.characters.filter(({ path }) => path) ?? [];
+    // An update of the scene, such as the answer to an earlier edit, must not undo a drag.
+    if (dragging && walkers.length === pathLines.size && walkers.every(({ id }) => pathLines.has(id))) return;
     dragging = false;
-    for (const trail of trails.values()) trail.dispose();
-    trails.clear();
-    for (const spec of walkers) studio.scene.add(trails.set(spec.id, new Trail(spec)).get(spec.id)!.line);
-    viewer.landmarks = [...trails.values()].flatMap(({ waypoints }) => waypoints).slice(0, 10 * MAX_HANDLES);
+    for (const pathLine of pathLines.values()) pathLine.dispose();
+    pathLines.clear();
+    for (const spec of walkers) sceneRenderer.scene.add(pathLines.set(spec.id, new PathLine(spec)).get(spec.id)!.line);
+    viewport.landmarks = [...pathLines.values()].flatMap(({ waypoints }) => waypoints).slice(0, 10 * MAX_HANDLES);
     showChoice();
   }
 
-  viewer.onDrawn = () => {
-    layer.hidden = viewer.flat || !viewer.showsScene;
-    for (const trail of trails.values()) {
-      trail.line.visible = viewer.showsScene;
-      trail.place(viewer.origin);
+  viewport.onDrawn = () => {
+    layer.hidden = viewport.flat || !viewport.showsScene;
+    for (const pathLine of pathLines.values()) {
+      pathLine.line.visible = viewport.showsScene;
+      pathLine.setOrigin(viewport.origin);
     }
     for (const { button, id, index } of layer.hidden ? [] : handles) {
-      const seen = studio.project(vec3.sub(trails.get(id)!.waypoints[index], viewer.origin));
+      const seen = sceneRenderer.project(vec3.sub(pathLines.get(id)!.waypoints[index], viewport.origin));
       button.hidden = !seen;
       if (seen) Object.assign(button.style, { left: `${50 + 50 * seen.x}%`, top: `${50 - 50 * seen.y}%` });
     }
   };
   curve.onchange = () => {
-    const tangents = curve.value === "hermite" ? tangentsOf(trails.get(player.value)!.path) : undefined;
+    const tangents = curve.value === "hermite" ? tangentsOf(pathLines.get(player.value)!.path) : undefined;
     const changes = { curve: curve.value as CurveName, tangents };
     edit(player.value, (path) => Object.assign(path, changes));
   };
   player.addEventListener("change", showChoice);
-  direction.on("scene", rebuild);
+  controller.on("scene", rebuild);
 }

@@ -9,7 +9,7 @@ import { type Actor, castShadows, type CharacterMesh } from "./character-mesh.ts
 import { ADULT, type RigSize } from "./rig-size.ts";
 
 /** What the camera keeps out of, besides the head: two joints, and a radius in metres for an adult. */
-const SOLIDS: readonly (readonly [HumanBone, HumanBone, number])[] = [
+const COLLISION_CAPSULES: readonly (readonly [HumanBone, HumanBone, number])[] = [
   ["hips", "head", 0.22],
   ...SIDES.flatMap((side) =>
     [
@@ -24,7 +24,7 @@ const SOLIDS: readonly (readonly [HumanBone, HumanBone, number])[] = [
 ];
 
 export class Avatar implements Actor {
-  /** Turns and scales the file's space into the stage's, so that poses are assigned to the nodes as they are. */
+  /** Rotates and scales the file's space into the stage's, so that poses are assigned to the nodes as they are. */
   readonly object = new THREE.Group();
   /** Metres from soles to crown. */
   readonly height: number;
@@ -35,30 +35,30 @@ export class Avatar implements Actor {
   readonly #skull: { centre: THREE.Vector3; radius: number };
   #stretched = false;
 
-  constructor(readonly rig: RigDescription, readonly stature: RigSize, readonly body: CharacterMesh) {
+  constructor(readonly rig: RigDescription, readonly rigSize: RigSize, readonly body: CharacterMesh) {
     rig.skeleton.forEach(({ humanoid }, i) => humanoid && this.#bones.set(humanoid, body.nodes[i]));
     castShadows(body.root);
-    this.object.quaternion.set(...stature.upright);
-    this.object.scale.setScalar(stature.unit);
+    this.object.quaternion.set(...rigSize.upright);
+    this.object.scale.setScalar(rigSize.unit);
     this.object.add(body.root).updateMatrixWorld(true);
 
-    const meshHeight = (body.top ?? 0) * stature.unit - stature.floor;
-    this.height = clamp(meshHeight || 0, stature.height, 2.5 * stature.height);
+    const meshHeight = (body.top ?? 0) * rigSize.unit - rigSize.floor;
+    this.height = clamp(meshHeight || 0, rigSize.height, 2.5 * rigSize.height);
     this.#fromRestHips = this.#bones.get("hips")!.getWorldQuaternion(new THREE.Quaternion()).invert();
-    const [x, y, z] = stature.joints.head!, half = (this.height + stature.floor - y) / 2;
+    const [x, y, z] = rigSize.joints.head!, half = (this.height + rigSize.floor - y) / 2;
     const centre = this.#bones.get("head")!.worldToLocal(new THREE.Vector3(x, y + half, z));
     this.#skull = { centre, radius: 1.5 * half };
   }
 
   /** Without a pose, it stands at rest on the floor. */
-  show(pose: Pose | undefined, seconds?: number): void {
+  setPose(pose: Pose | undefined, seconds?: number): void {
     const { skeleton, animated } = this.rig, { nodes } = this.body, hips = this.#bones.get("hips")!;
     this.object.name = pose?.id ?? "";
-    this.object.quaternion.fromArray(pose ? pose.root?.rotation ?? this.stature.turn : this.stature.upright);
-    this.object.position.fromArray(pose?.root?.position ?? [0, pose ? 0 : -this.stature.floor, 0]);
+    this.object.quaternion.fromArray(pose ? pose.root?.rotation ?? this.rigSize.facing : this.rigSize.upright);
+    this.object.position.fromArray(pose?.root?.position ?? [0, pose ? 0 : -this.rigSize.floor, 0]);
     if (pose?.translations || this.#stretched) {
       skeleton.forEach(({ translation }, i) => nodes[i].position.fromArray(pose?.translations?.[i] ?? translation));
-      this.body.stretch?.(pose?.translations);
+      this.body.fitBoneLengths?.(pose?.translations);
       this.#stretched = pose?.translations !== undefined;
     }
     hips.position.fromArray(pose?.hips ?? skeleton[nodes.indexOf(hips)].translation);
@@ -68,8 +68,8 @@ export class Avatar implements Actor {
     });
     this.object.updateMatrixWorld(true);
     if (seconds === undefined) return;
-    this.body.express?.(pose?.values);
-    this.body.settle?.(seconds);
+    this.body.setExpressions?.(pose?.values);
+    this.body.updateSprings?.(seconds);
   }
 
   /** On the stage, in metres. A bone that the rig lacks is where its parent is. */
@@ -80,7 +80,7 @@ export class Avatar implements Actor {
     return [elements[12], elements[13], elements[14]];
   }
 
-  /** A bone's place with the hips' heading alone, so that a camera that turns with it stays level. */
+  /** A bone's position with the hips' heading alone, so that a camera that turns with it stays level. */
   followed(bone: HumanBone): NonNullable<CameraStep["followed"]> {
     const { y, w } = this.#bones.get("hips")!.getWorldQuaternion(new THREE.Quaternion()).multiply(this.#fromRestHips);
     return { position: this.position(bone), rotation: [0, y, 0, w] };
@@ -91,7 +91,7 @@ export class Avatar implements Actor {
     const skull = this.#skull.centre.clone().applyMatrix4(this.#bones.get("head")!.matrixWorld).toArray();
     return [
       { from: skull, to: skull, radius: this.#skull.radius },
-      ...SOLIDS.map(([from, to, radius]) => ({
+      ...COLLISION_CAPSULES.map(([from, to, radius]) => ({
         from: this.position(from),
         to: this.position(to),
         radius: radius * size,

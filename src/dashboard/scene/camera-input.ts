@@ -21,7 +21,7 @@ const KEYS: Readonly<Record<string, readonly [axis: "yaw" | "pitch" | "zoom", si
 /** `orbit` leaves the camera aimed where it was; `reframe` changes what is in the picture. */
 export type CameraMove = "orbit" | "reframe" | "reset";
 
-function listenToKeys(viewer: Viewport, onMove: (move: CameraMove) => void): void {
+function listenToKeys(viewport: Viewport, onMove: (move: CameraMove) => void): void {
   const down = new Set<string>();
   // Time is counted from the events and not from the frames, so a tap between two slow frames still moves the camera.
   let heldMs = { yaw: 0, pitch: 0, zoom: 0 }, countedTo = performance.now();
@@ -30,7 +30,7 @@ function listenToKeys(viewer: Viewport, onMove: (move: CameraMove) => void): voi
     for (const code of down) heldMs[KEYS[code][0]] += KEYS[code][1] * (now - countedTo);
     countedTo = now;
   };
-  viewer.keysHeld = (seconds) => {
+  viewport.keysHeld = (seconds) => {
     count();
     const { yaw, pitch, zoom } = heldMs, stepMs = 1000 * seconds || 1;
     heldMs = { yaw: 0, pitch: 0, zoom: 0 };
@@ -94,9 +94,9 @@ function listenToPointers(canvas: HTMLCanvasElement, { camera }: Viewport, onMov
 /** `onMove` is told before each move is made. */
 export function listenToCameraInput(
   canvas: HTMLCanvasElement,
-  viewer: Viewport,
+  viewport: Viewport,
   onMove: (move: CameraMove) => void,
 ): void {
-  listenToKeys(viewer, onMove);
-  listenToPointers(canvas, viewer, onMove);
+  listenToKeys(viewport, onMove);
+  listenToPointers(canvas, viewport, onMove);
 }

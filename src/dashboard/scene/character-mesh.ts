@@ -1,7 +1,7 @@
 import * as THREE from "three";
 import type { Pose, SkeletonNode } from "../../retarget/document.ts";
 
-/** Something to look at that has a rig's skeleton inside it. */
+/** A mesh with the nodes of its rig's skeleton. */
 export interface CharacterMesh {
   /** In the rig file's own space and units. */
   readonly root: THREE.Object3D;
@@ -10,19 +10,22 @@ export interface CharacterMesh {
   /** The height of the top of its mesh at rest, in the file's units, where that is more than a guess. */
   readonly top?: number;
   /** Takes a scene's named values, such as a mouth's opening. */
-  express?(values: Pose["values"]): void;
+  setExpressions?(values: Pose["values"]): void;
   /** Fits its mesh to bones of other lengths. A mesh that cannot is stretched by its skin. */
-  stretch?(translations: Pose["translations"]): void;
-  /** Moves what follows the pose, such as hair. */
-  settle?(seconds: number): void;
+  fitBoneLengths?(translations: Pose["translations"]): void;
+  /** Advances secondary motion, such as the spring bones of hair. */
+  updateSprings?(seconds: number): void;
   dispose(): void;
 }
 
 /** A body on the stage: a person's or an item's. */
 export interface Actor {
   readonly object: THREE.Object3D;
-  /** Without `seconds` nothing that has a memory moves, so one actor can be many people in turn. */
-  show(pose: Pose | undefined, seconds?: number): void;
+  /**
+   * Without `seconds`, expressions and spring bones are left alone, so one actor can be posed as each member of a
+   * crowd.
+   */
+  setPose(pose: Pose | undefined, seconds?: number): void;
   dispose(): void;
 }
 

@@ -1,4 +1,4 @@
-// Gives everyone and everything in view an actor of their rig, and keeps those of people who left for the next to come.
+// Assigns an actor to each person and item in view, from a pool for each rig. Actors of those who leave are reused.
 import * as THREE from "three";
 import { PosewireError } from "../../errors.ts";
 import type { Cutout } from "../../motion/parts.ts";
@@ -8,18 +8,18 @@ import { messageOf } from "../dom.ts";
 import { request } from "../service.ts";
 import { Avatar } from "./avatar.ts";
 import type { Actor, CharacterMesh } from "./character-mesh.ts";
-import { coarseLook, fineLook } from "./figure-looks.ts";
+import { detailedMesh, lowPolyMesh } from "./figure-meshes.ts";
 import { buildFigure } from "./figure.ts";
 import { buildShapes, Prop } from "./prop.ts";
 import type { Playback } from "./playback.ts";
-import { measureStature } from "./rig-size.ts";
+import { measureRig } from "./rig-size.ts";
 import { InstancedSkinnedMesh } from "./instanced-skinned-mesh.ts";
 
 /** A character's id has no slash, and that of a crowd's member has. What a member holds is part of the crowd. */
 export const isInCrowd = ({ id, root, attachedTo }: Pose): boolean =>
   root !== undefined && (attachedTo?.id ?? id).includes("/");
 
-interface Costume {
+interface RigAssets {
   readonly rig: RigDescription;
   readonly model: ModelLink | undefined;
   /** Present for an item. */
@@ -27,10 +27,10 @@ interface Costume {
 }
 
 /** The actors of one rig. */
-class Wardrobe {
-  readonly #spare: Actor[] = [];
-  readonly #worn = new Map<string | undefined, Actor>();
-  #throng: InstancedSkinnedMesh | "making" | undefined;
+class ActorPool {
+  readonly #free: Actor[] = [];
+  readonly #inUse = new Map<string | undefined, Actor>();
+  #instanced: InstancedSkinnedMesh | "making" | undefined;
   #bytes: Promise<ArrayBuffer> | undefined;
   #making = false;
   #disposed = false;
@@ -39,70 +39,70 @@ class Wardrobe {
   /** The fault was in getting the file, so another try may do better. */
   worthRetrying = false;
 
-  constructor(readonly costume: Costume, readonly stage: THREE.Object3D) {}
+  constructor(readonly assets: RigAssets, readonly stage: THREE.Object3D) {}
 
   get loading(): boolean {
-    return this.#making && this.#worn.size === 0 || this.#throng === "making";
+    return this.#making && this.#inUse.size === 0 || this.#instanced === "making";
   }
 
   /** Shows these poses and no others. `undefined` is an avatar at rest. One whose model is still loading is left out. */
-  dress(poses: readonly (Pose | undefined)[], seconds: number): Actor[] {
-    for (const [id, actor] of this.#worn) {
+  updateActors(poses: readonly (Pose | undefined)[], seconds: number): Actor[] {
+    for (const [id, actor] of this.#inUse) {
       if (poses.some((pose) => pose?.id === id)) continue;
-      this.#worn.delete(id);
-      this.#spare.push(actor);
+      this.#inUse.delete(id);
+      this.#free.push(actor);
       actor.object.removeFromParent();
     }
     return poses.flatMap((pose) => {
-      const actor = this.#worn.get(pose?.id) ?? this.#spare.pop();
+      const actor = this.#inUse.get(pose?.id) ?? this.#free.pop();
       if (!actor) {
-        if (!this.#making) this.#makeSpare();
+        if (!this.#making) this.#makeFreeActor();
         return [];
       }
       if (!actor.object.parent) this.stage.add(actor.object);
-      this.#worn.set(pose?.id, actor);
-      actor.show(pose, seconds);
+      this.#inUse.set(pose?.id, actor);
+      actor.setPose(pose, seconds);
       return [actor];
     });
   }
 
   /** Shows these poses by instancing. */
-  gather(poses: readonly Pose[]): void {
-    if (this.#throng instanceof InstancedSkinnedMesh) this.#throng.show(poses);
-    else if (poses.length > 0 && !this.#throng) this.#makeThrong();
+  updateInstances(poses: readonly Pose[]): void {
+    if (this.#instanced instanceof InstancedSkinnedMesh) this.#instanced.setPoses(poses);
+    else if (poses.length > 0 && !this.#instanced) this.#makeInstanced();
   }
 
   dispose(): void {
     this.#disposed = true;
-    for (const actor of [...this.#spare, ...this.#worn.values()]) actor.dispose();
-    if (this.#throng instanceof InstancedSkinnedMesh) this.#throng.dispose();
+    for (const actor of [...this.#free, ...this.#inUse.values()]) actor.dispose();
+    if (this.#instanced instanceof InstancedSkinnedMesh) this.#instanced.dispose();
   }
 
-  async #makeSpare(): Promise<void> {
+  async #makeFreeActor(): Promise<void> {
     this.#making = true;
-    const actor = await this.#makeActor(fineLook);
+    const actor = await this.#makeActor(detailedMesh);
     if (this.#disposed) return actor.dispose();
-    this.#spare.push(actor);
+    this.#free.push(actor);
     this.#making = false;
   }
 
-  async #makeThrong(): Promise<void> {
-    this.#throng = "making";
-    const actor = await this.#makeActor(coarseLook);
+  async #makeInstanced(): Promise<void> {
+    this.#instanced = "making";
+    const actor = await this.#makeActor(lowPolyMesh);
     if (this.#disposed) return actor.dispose();
-    this.#throng = new InstancedSkinnedMesh(actor);
-    this.stage.add(this.#throng.object);
+    this.#instanced = new InstancedSkinnedMesh(actor);
+    this.stage.add(this.#instanced.object);
   }
 
-  async #makeActor(look: typeof fineLook): Promise<Actor> {
-    const { rig, item } = this.costume, body = await this.#loadModel();
+  async #makeActor(figureMesh: typeof detailedMesh): Promise<Actor> {
+    const { rig, item } = this.assets, body = await this.#loadModel();
     if (item) return new Prop(rig, body ?? buildShapes(rig.skeleton, item.slots));
-    const stature = measureStature(rig.skeleton);
-    return new Avatar(rig, stature, body ?? buildFigure(rig.skeleton, stature, look));
+    const rigSize = measureRig(rig.skeleton);
+    return new Avatar(rig, rigSize, body ?? buildFigure(rig.skeleton, rigSize, figureMesh));
   }
 
   async #loadModel(): Promise<CharacterMesh | undefined> {
-    const { model, rig } = this.costume;
+    const { model, rig } = this.assets;
     if (!model || this.fault || !["gltf", "vrm0", "vrm1"].includes(model.format)) return undefined;
     try {
       this.#bytes ??= request(model.url).then((response) => response.arrayBuffer());
@@ -118,38 +118,38 @@ class Wardrobe {
 
 export class CharacterViews {
   readonly object = new THREE.Group();
-  #wardrobes = new Map<string, Wardrobe>();
+  #pools = new Map<string, ActorPool>();
   #defaultRig = "";
 
   /** Keeps the avatars of rigs that are unchanged, so that a new setting does not load a model again. */
-  cast({ header, models, scene }: Playback): void {
-    const earlier = this.#wardrobes;
-    this.#wardrobes = new Map();
+  setRigs({ header, models, scene }: Playback): void {
+    const earlier = this.#pools;
+    this.#pools = new Map();
     this.#defaultRig = header.rig;
     for (const [name, { skeleton, animated }] of Object.entries({ ...header.rigs, [header.rig]: header })) {
       const rig = { skeleton, animated }, model = Object.hasOwn(models, name) ? models[name] : undefined;
       const item = scene && Object.hasOwn(scene.items, name) ? scene.items[name] : undefined;
-      const old = earlier.get(name), costume = { rig, model, item };
-      const unchanged = old && !old.worthRetrying && JSON.stringify(old.costume) === JSON.stringify(costume);
+      const old = earlier.get(name), assets = { rig, model, item };
+      const unchanged = old && !old.worthRetrying && JSON.stringify(old.assets) === JSON.stringify(assets);
       if (unchanged) earlier.delete(name);
-      this.#wardrobes.set(name, unchanged ? old : new Wardrobe(costume, this.object));
+      this.#pools.set(name, unchanged ? old : new ActorPool(assets, this.object));
     }
-    for (const wardrobe of earlier.values()) wardrobe.dispose();
+    for (const pool of earlier.values()) pool.dispose();
   }
 
   /** With `standIn`, an empty stage shows the default rig at rest. Gives the people who are in no crowd. */
-  show(poses: readonly Pose[], standIn: boolean, seconds: number): Avatar[] {
+  update(poses: readonly Pose[], standIn: boolean, seconds: number): Avatar[] {
     const wanted = poses.length === 0 && standIn ? [undefined] : poses;
-    return [...this.#wardrobes].flatMap(([name, wardrobe]) => {
+    return [...this.#pools].flatMap(([name, pool]) => {
       const own = wanted.filter((pose) => (pose?.rig ?? this.#defaultRig) === name);
-      wardrobe.gather(own.filter((pose): pose is Pose => pose !== undefined && isInCrowd(pose)));
-      return wardrobe.dress(own.filter((pose) => !pose || !isInCrowd(pose)), seconds);
+      pool.updateInstances(own.filter((pose): pose is Pose => pose !== undefined && isInCrowd(pose)));
+      return pool.updateActors(own.filter((pose) => !pose || !isInCrowd(pose)), seconds);
     }).filter((actor) => actor instanceof Avatar);
   }
 
   /** Sentences about rigs that are not shown as their files have them. */
   get notes(): string[] {
-    return [...this.#wardrobes].flatMap(([name, { fault, loading, costume: { model, item } }]) => {
+    return [...this.#pools].flatMap(([name, { fault, loading, assets: { model, item } }]) => {
       if (fault) return [item ? `“${name}” is not drawn: ${fault}.` : `A figure stands in for “${name}”: ${fault}.`];
       return loading && model ? [`Loading “${name}”…`] : [];
     });

@@ -7,21 +7,21 @@ import { type Cutout, type Part, type Shape, type Slot, splitParts } from "../..
 import type { Pose } from "../../retarget/document.ts";
 import type { HumanBone } from "../../pose/humanoid.ts";
 import { Avatar } from "./avatar.ts";
-import { coarseLook } from "./figure-looks.ts";
+import { lowPolyMesh } from "./figure-meshes.ts";
 import { buildFigure } from "./figure.ts";
 import { lips } from "./mouth.ts";
-import { buildShapes, Prop, UNPAINTED } from "./prop.ts";
+import { buildShapes, DEFAULT_COLOR, Prop } from "./prop.ts";
 import type { Playback } from "./playback.ts";
-import { measureStature } from "./rig-size.ts";
+import { measureRig } from "./rig-size.ts";
 
 /** Metres. */
-const OUTLINE = 0.007, HEADROOM = 2.15, ELBOW_ROOM = 1;
+const OUTLINE = 0.007, HEADROOM = 2.15, SIDE_MARGIN = 1;
 /** Metres by which one shoulder is nearer than the other, in someone who counts as seen from the side. */
 const SIDE_ON = 0.18;
 const INK = "#1b1f28", FEATURES = /_eye$|^mouth$/;
 
 /** A line with round ends, in metres. A closed one is filled too. */
-interface Mark {
+interface Stroke {
   readonly path: Path2D;
   readonly width: number;
   readonly color: string;
@@ -29,25 +29,25 @@ interface Mark {
   readonly outlined: boolean;
 }
 
-interface Puppet {
+interface CutoutRig {
   readonly cutout: Cutout;
   /** Takes the pose, and gives the matrix from a slot's space to the stage's. */
   pose(pose: Pose): (slot: Slot) => THREE.Matrix4;
 }
 
-function puppetsOf({ header, scene }: Playback): Map<string, Puppet> {
+function cutoutRigsOf({ header, scene }: Playback): Map<string, CutoutRig> {
   const rigs = Object.entries({ ...header.rigs, [header.rig]: header });
-  return new Map(rigs.map(([name, rig]): [string, Puppet] => {
+  return new Map(rigs.map(([name, rig]): [string, CutoutRig] => {
     if (scene && Object.hasOwn(scene.items, name)) {
       const prop = new Prop(rig, buildShapes(rig.skeleton, [])), { nodes } = prop.body;
-      const place = ({ bone }: Slot): THREE.Matrix4 =>
+      const slotMatrix = ({ bone }: Slot): THREE.Matrix4 =>
         (nodes.find(({ name }) => name === bone) ?? nodes[0]).matrixWorld;
-      return [name, { cutout: scene.items[name], pose: (pose) => (prop.show(pose), place) }];
+      return [name, { cutout: scene.items[name], pose: (pose) => (prop.setPose(pose), slotMatrix) }];
     }
-    const stature = measureStature(rig.skeleton), figure = buildFigure(rig.skeleton, stature, coarseLook);
-    const avatar = new Avatar(rig, stature, figure);
-    const place = ({ bone }: Slot): THREE.Matrix4 => figure.partMatrix(bone as HumanBone);
-    return [name, { cutout: scene?.cutout ?? HUMANOID_CUTOUT, pose: (pose) => (avatar.show(pose), place) }];
+    const rigSize = measureRig(rig.skeleton), figure = buildFigure(rig.skeleton, rigSize, lowPolyMesh);
+    const avatar = new Avatar(rig, rigSize, figure);
+    const slotMatrix = ({ bone }: Slot): THREE.Matrix4 => figure.partMatrix(bone as HumanBone);
+    return [name, { cutout: scene?.cutout ?? HUMANOID_CUTOUT, pose: (pose) => (avatar.setPose(pose), slotMatrix) }];
   }));
 }
 
@@ -75,96 +75,101 @@ function linesOf(name: string, shape: Shape, values: Pose["values"]): { lines: V
   return { lines: [[shape.from, shape.to]], radius: shape.radius };
 }
 
-function marksOf({ name, shape, color = UNPAINTED }: Slot, matrix: THREE.Matrix4, pose: Pose): Mark[] {
+function strokesOf({ name, shape, color = DEFAULT_COLOR }: Slot, matrix: THREE.Matrix4, pose: Pose): Stroke[] {
   const isFeature = !pose.attachedTo && FEATURES.test(name), facesAway = matrix.elements[10] < -0.2;
   if (!shape || isFeature && facesAway) return [];
   const { lines, radius } = linesOf(isFeature ? name : "", shape, pose.values), point = new THREE.Vector3();
   const width = 2 * radius * Math.cbrt(Math.abs(matrix.determinant()));
   return lines.map((line) => {
     const path = new Path2D(), closed = shape.kind === "box" || isFeature && name === "mouth";
-    for (const place of line) path.lineTo(point.set(...place).applyMatrix4(matrix).x, point.y);
+    for (const vertex of line) path.lineTo(point.set(...vertex).applyMatrix4(matrix).x, point.y);
     if (closed) path.closePath();
     return { path, width, color, closed, outlined: !isFeature };
   });
 }
 
 /** For a pose that has no parts of its own, and so may be seen from any side: an arm on the far side goes behind. */
-function partsOf(cutout: Cutout, pose: Pose, place: (slot: Slot) => THREE.Matrix4): Part[] {
+function partsOf(cutout: Cutout, pose: Pose, slotMatrix: (slot: Slot) => THREE.Matrix4): Part[] {
   const parts = splitParts(cutout);
   if (pose.attachedTo) return parts;
-  const depthOf = (bone: string): number => place({ name: "", bone }).elements[14];
-  const turned = depthOf("leftUpperArm") - depthOf("rightUpperArm"), side = turned > 0 ? "right" : "left";
-  if (Math.abs(turned) < SIDE_ON) return parts;
+  const depthOf = (bone: string): number => slotMatrix({ name: "", bone }).elements[14];
+  const depthGap = depthOf("leftUpperArm") - depthOf("rightUpperArm"), side = depthGap > 0 ? "right" : "left";
+  if (Math.abs(depthGap) < SIDE_ON) return parts;
   const far = cutout.slots.filter(({ bone }) => bone.startsWith(side) && /Arm|Hand/.test(bone)).map(({ name }) => name);
   const others = parts.map(({ order, slots }) => ({ order, slots: slots.filter((name) => !far.includes(name)) }));
   return [{ order: cutout.baseOrder, slots: far }, ...others];
 }
 
 export class CutoutView {
-  readonly #pen: CanvasRenderingContext2D;
-  #show: Playback | undefined;
-  #puppets = new Map<string, Puppet>();
-  /** Metres. It only ever grows, so that the picture holds still. */
-  readonly #seen = new THREE.Box2();
+  readonly #context: CanvasRenderingContext2D;
+  #playback: Playback | undefined;
+  #rigs = new Map<string, CutoutRig>();
+  /** The area in view, in metres. It only ever grows, so that the picture holds still. */
+  readonly #bounds = new THREE.Box2();
 
   constructor(readonly canvas: HTMLCanvasElement, readonly floor: boolean) {
-    this.#pen = canvas.getContext("2d")!;
+    this.#context = canvas.getContext("2d")!;
   }
 
   reframe(): void {
-    this.#seen.makeEmpty();
+    this.#bounds.makeEmpty();
   }
 
-  draw(show: Playback | undefined, poses: readonly Pose[]): void {
-    if (show && show !== this.#show) this.#puppets = puppetsOf(this.#show = show);
-    const parts = this.#parts(poses), pen = this.#pen;
-    this.#frame();
+  draw(playback: Playback | undefined, poses: readonly Pose[]): void {
+    if (playback && playback !== this.#playback) this.#rigs = cutoutRigsOf(this.#playback = playback);
+    const parts = this.#parts(poses), context = this.#context;
+    this.#beginFrame();
     for (const marks of parts) {
       // One outline round a whole part, so that its pieces read as one sheet of paper.
       for (const { path, width, outlined } of marks) if (outlined) this.#stroke(path, width + 2 * OUTLINE, INK);
       for (const { path, width, color, closed } of marks) {
         if (width > 0) this.#stroke(path, width, color);
-        pen.fillStyle = color;
-        if (closed) pen.fill(path);
+        context.fillStyle = color;
+        if (closed) context.fill(path);
       }
     }
   }
 
   /** Back to front. Flat characters share one sheet and go by their orders alone; others also stand behind each other. */
-  #parts(poses: readonly Pose[]): Mark[][] {
+  #parts(poses: readonly Pose[]): Stroke[][] {
     const depths = new Map(poses.map(({ id, root, hips, parts }) => [id, parts ? 0 : root?.position[2] ?? hips[2]]));
     return poses.flatMap((pose) => {
-      const puppet = this.#puppets.get(pose.rig ?? this.#show!.header.rig);
-      if (!puppet) return [];
-      const { cutout } = puppet, place = puppet.pose(pose), depth = depths.get(pose.attachedTo?.id ?? pose.id) ?? 0;
+      const cutoutRig = this.#rigs.get(pose.rig ?? this.#playback!.header.rig);
+      if (!cutoutRig) return [];
+      const { cutout } = cutoutRig,
+        slotMatrix = cutoutRig.pose(pose),
+        depth = depths.get(pose.attachedTo?.id ?? pose.id) ?? 0;
       if (!pose.attachedTo) {
-        const x = place({ name: "", bone: "hips" }).elements[12], y = pose.root?.position[1] ?? 0;
-        this.#seen.expandByPoint(new THREE.Vector2(x - ELBOW_ROOM, y));
-        this.#seen.expandByPoint(new THREE.Vector2(x + ELBOW_ROOM, y + HEADROOM));
+        const x = slotMatrix({ name: "", bone: "hips" }).elements[12], y = pose.root?.position[1] ?? 0;
+        this.#bounds.expandByPoint(new THREE.Vector2(x - SIDE_MARGIN, y));
+        this.#bounds.expandByPoint(new THREE.Vector2(x + SIDE_MARGIN, y + HEADROOM));
       }
-      return (pose.parts ?? partsOf(cutout, pose, place)).map(({ order, slots }) => {
+      return (pose.parts ?? partsOf(cutout, pose, slotMatrix)).map(({ order, slots }) => {
         const found = slots.flatMap((name) => cutout.slots.find((slot) => slot.name === name) ?? []);
-        return { depth, order, marks: found.flatMap((slot) => marksOf(slot, place(slot), pose)) };
+        return { depth, order, marks: found.flatMap((slot) => strokesOf(slot, slotMatrix(slot), pose)) };
       });
     }).sort((a, b) => a.depth - b.depth || a.order - b.order).map(({ marks }) => marks);
   }
 
-  /** Clears the canvas, and leaves the pen in metres with +Y up. */
-  #frame(): void {
-    const { canvas } = this, pen = this.#pen, density = Math.min(devicePixelRatio, 2), { min, max } = this.#seen;
+  /** Clears the canvas, and leaves the context's transform in metres with +Y up. */
+  #beginFrame(): void {
+    const { canvas } = this,
+      context = this.#context,
+      density = Math.min(devicePixelRatio, 2),
+      { min, max } = this.#bounds;
     const width = Math.round(canvas.clientWidth * density), height = Math.round(canvas.clientHeight * density);
     if (canvas.width !== width || canvas.height !== height) Object.assign(canvas, { width, height });
-    pen.reset();
-    if (this.#seen.isEmpty()) return;
+    context.reset();
+    if (this.#bounds.isEmpty()) return;
     const scale = Math.min(width / (max.x - min.x), 0.84 * height / (max.y - min.y));
     const ground = Math.min(0.88 * height, 0.6 * height + scale * (max.y - min.y) / 2);
-    pen.fillStyle = "#565c6955";
-    if (this.floor) pen.fillRect(0, ground - 0.12 * scale, width, height);
-    pen.setTransform(scale, 0, 0, -scale, (width - scale * (min.x + max.x)) / 2, ground + scale * min.y);
-    pen.lineCap = pen.lineJoin = "round";
+    context.fillStyle = "#565c6955";
+    if (this.floor) context.fillRect(0, ground - 0.12 * scale, width, height);
+    context.setTransform(scale, 0, 0, -scale, (width - scale * (min.x + max.x)) / 2, ground + scale * min.y);
+    context.lineCap = context.lineJoin = "round";
   }
 
   #stroke(path: Path2D, lineWidth: number, strokeStyle: string): void {
-    Object.assign(this.#pen, { lineWidth, strokeStyle }).stroke(path);
+    Object.assign(this.#context, { lineWidth, strokeStyle }).stroke(path);
   }
 }

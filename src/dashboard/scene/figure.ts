@@ -1,11 +1,11 @@
-// The mannequin, cut to fit any skeleton: the body of every rig that brings no mesh of its own.
+// The mannequin, scaled to fit any skeleton: the body of every rig that brings no mesh of its own.
 import * as THREE from "three";
 import * as vec3 from "../../math/vec3.ts";
 import type { Vec3 } from "../../math/vec3.ts";
 import type { Pose, SkeletonNode } from "../../retarget/document.ts";
 import { BONE_PARENTS, HUMAN_BONES, type HumanBone } from "../../pose/humanoid.ts";
 import { buildBones, type CharacterMesh } from "./character-mesh.ts";
-import { fineLook, MANNEQUIN_RIG, own } from "./figure-looks.ts";
+import { detailedMesh, MANNEQUIN_RIG, mannequinJoint } from "./figure-meshes.ts";
 import { Mouth } from "./mouth.ts";
 import { ADULT, type RigSize } from "./rig-size.ts";
 
@@ -22,82 +22,95 @@ type Segment = readonly [start: Vec3, end: Vec3];
 
 const vector = (from: Vec3): THREE.Vector3 => new THREE.Vector3(...from);
 
-function moved(from: Vec3, to: Vec3, linear: THREE.Matrix4): THREE.Matrix4 {
+/** Applies `linear` about the point `from`, then moves that point to `to`. */
+function pivotTransform(from: Vec3, to: Vec3, linear: THREE.Matrix4): THREE.Matrix4 {
   return linear.clone().setPosition(...to).multiply(new THREE.Matrix4().makeTranslation(vector(from).negate()));
 }
 
-/** Lays one segment on another. `width` and `girth` scale it across: along X for an upright segment, and otherwise. */
-function laidOn(from: Segment, to: Segment, girth: number, width = girth): THREE.Matrix4 {
+/**
+ * The matrix that maps one segment onto another. `width` and `girth` scale it across: along X for an upright segment,
+ * and otherwise.
+ */
+function alignSegment(from: Segment, to: Segment, girth: number, width = girth): THREE.Matrix4 {
   const [source, target] = [from, to].map(([start, end]) => vector(end).sub(vector(start)));
   const scale = new THREE.Vector3(width, target.length() / source.length() || girth, girth);
   const upright = new THREE.Quaternion().setFromUnitVectors(source.normalize(), new THREE.Vector3(0, 1, 0));
-  const turn = new THREE.Quaternion().setFromUnitVectors(source, target.normalize()).multiply(upright.clone().invert());
-  const linear = new THREE.Matrix4().compose(new THREE.Vector3(), turn, scale);
-  return moved(from[0], to[0], linear.multiply(new THREE.Matrix4().makeRotationFromQuaternion(upright)));
+  const rotation = new THREE.Quaternion().setFromUnitVectors(source, target.normalize()).multiply(
+    upright.clone().invert(),
+  );
+  const linear = new THREE.Matrix4().compose(new THREE.Vector3(), rotation, scale);
+  return pivotTransform(from[0], to[0], linear.multiply(new THREE.Matrix4().makeRotationFromQuaternion(upright)));
 }
 
 /** For each bone, the matrix that takes the mannequin's part to where the rig has that part at rest. */
-function fits({ joints, height, floor }: RigSize): Map<HumanBone, THREE.Matrix4> {
-  const girth = height / ADULT.height, theirs = (bone: HumanBone): Vec3 => joints[bone]!;
-  const trunkOf = (at: typeof own): Segment => [
+function boneFits({ joints, height, floor }: RigSize): Map<HumanBone, THREE.Matrix4> {
+  const girth = height / ADULT.height, rigJoint = (bone: HumanBone): Vec3 => joints[bone]!;
+  const trunkOf = (at: typeof mannequinJoint): Segment => [
     vec3.lerp(at("leftUpperLeg"), at("rightUpperLeg"), 0.5),
     vec3.lerp(at("leftUpperArm"), at("rightUpperArm"), 0.5),
   ];
-  const span = (at: typeof own): number => vec3.distance(at("leftUpperArm"), at("rightUpperArm"));
-  const width = span(theirs) / span(own), slim = Math.min(girth, (girth + width) / 2);
-  const trunk = laidOn(trunkOf(own), trunkOf(theirs), slim, (width + slim) / 2);
+  const span = (at: typeof mannequinJoint): number => vec3.distance(at("leftUpperArm"), at("rightUpperArm"));
+  const width = span(rigJoint) / span(mannequinJoint), slim = Math.min(girth, (girth + width) / 2);
+  const trunk = alignSegment(trunkOf(mannequinJoint), trunkOf(rigJoint), slim, (width + slim) / 2);
 
   const fitted = new Map<HumanBone, THREE.Matrix4>();
   const fit = (bone: HumanBone): THREE.Matrix4 => {
     if (/^(hips|spine|chest|upperChest)$|Shoulder/.test(bone)) return trunk;
     if (bone === "neck") {
-      const base = vector(own("neck")).applyMatrix4(trunk).toArray();
-      return laidOn([own("neck"), own("head")], [base, theirs("head")], slim);
+      const base = vector(mannequinJoint("neck")).applyMatrix4(trunk).toArray();
+      return alignSegment([mannequinJoint("neck"), mannequinJoint("head")], [base, rigJoint("head")], slim);
     }
     const parent = fitted.get(BONE_PARENTS[bone]!)!, next = nextBone(bone);
     if (!joints[bone] || bone.endsWith("Toes")) return parent;
-    if (bone === "head") return moved(own(bone), theirs(bone), new THREE.Matrix4().makeScale(girth, girth, girth));
+    if (bone === "head") {
+      return pivotTransform(mannequinJoint(bone), rigJoint(bone), new THREE.Matrix4().makeScale(girth, girth, girth));
+    }
     if (bone.endsWith("Foot")) {
       // Feet rest flat whatever the slope from ankle to toes, so only their heading and length are taken from it.
-      const [x, , z] = joints[next!] ? vec3.sub(theirs(next!), theirs(bone)) : vec3.ZERO;
-      const length = THREE.MathUtils.clamp(Math.hypot(x, z) / own(next!)[2], 0.8 * girth, 1.2 * girth);
-      const size = new THREE.Vector3(slim, (theirs(bone)[1] - floor) / ADULT.ankle, length);
-      return moved(
-        own(bone),
-        theirs(bone),
+      const [x, , z] = joints[next!] ? vec3.sub(rigJoint(next!), rigJoint(bone)) : vec3.ZERO;
+      const length = THREE.MathUtils.clamp(Math.hypot(x, z) / mannequinJoint(next!)[2], 0.8 * girth, 1.2 * girth);
+      const size = new THREE.Vector3(slim, (rigJoint(bone)[1] - floor) / ADULT.ankle, length);
+      return pivotTransform(
+        mannequinJoint(bone),
+        rigJoint(bone),
         new THREE.Matrix4().makeRotationY(z > 0 ? Math.atan2(x, z) : 0).scale(size),
       );
     }
-    if (next && joints[next]) return laidOn([own(bone), own(next)], [theirs(bone), theirs(next)], slim);
-    const carriedOn = new THREE.Matrix4().extractRotation(parent).scale(new THREE.Vector3(slim, slim, slim));
-    return moved(own(bone), theirs(bone), carriedOn);
+    if (next && joints[next]) {
+      return alignSegment([mannequinJoint(bone), mannequinJoint(next)], [rigJoint(bone), rigJoint(next)], slim);
+    }
+    const inherited = new THREE.Matrix4().extractRotation(parent).scale(new THREE.Vector3(slim, slim, slim));
+    return pivotTransform(mannequinJoint(bone), rigJoint(bone), inherited);
   };
   for (const bone of HUMAN_BONES) fitted.set(bone, fit(bone));
   return fitted;
 }
 
-/** For each of the mannequin's nodes, the matrix from its mesh at rest to the bone that carries that part. */
+/**
+ * For each of the mannequin's nodes, the matrix from its mesh at rest to the space of the rig's bone that moves that
+ * part.
+ */
 function inverseBinds(
   skeleton: readonly SkeletonNode[],
-  stature: RigSize,
-  carriers: readonly number[],
+  rigSize: RigSize,
+  skinEntries: readonly number[],
   translations: Pose["translations"],
 ): THREE.Matrix4[] {
   const { nodes } = buildBones(
     skeleton.map((node, i) => ({ ...node, translation: translations?.[i] ?? node.translation })),
   );
-  const toStage = new THREE.Matrix4().makeRotationFromQuaternion(new THREE.Quaternion(...stature.upright))
-    .scale(new THREE.Vector3().setScalar(stature.unit));
+  const toStage = new THREE.Matrix4().makeRotationFromQuaternion(new THREE.Quaternion(...rigSize.upright))
+    .scale(new THREE.Vector3().setScalar(rigSize.unit));
   const world = nodes.map(({ matrixWorld }) => matrixWorld.premultiply(toStage)), joints: RigSize["joints"] = {};
   skeleton.forEach(({ humanoid }, i) => humanoid && (joints[humanoid] = vec3.read(world[i].elements, 12)));
-  const floor = stature.floor + joints.leftFoot![1] - stature.joints.leftFoot![1];
+  const floor = rigSize.floor + joints.leftFoot![1] - rigSize.joints.leftFoot![1];
   // Girth changes by less than height does.
-  const height = stature.height * ((joints.head![1] - floor) / (stature.joints.head![1] - stature.floor)) ** 0.6;
+  const height = rigSize.height * ((joints.head![1] - floor) / (rigSize.joints.head![1] - rigSize.floor)) ** 0.6;
 
   const inverses = MANNEQUIN_RIG.nodes.map(() => new THREE.Matrix4());
-  for (const [bone, fit] of fits({ ...stature, joints, floor, height })) {
+  for (const [bone, fit] of boneFits({ ...rigSize, joints, floor, height })) {
     const joint = MANNEQUIN_RIG.bones[bone]!;
-    inverses[joint].copy(world[carriers[joint]]).invert().multiply(fit);
+    inverses[joint].copy(world[skinEntries[joint]]).invert().multiply(fit);
   }
   return inverses;
 }
@@ -107,46 +120,46 @@ export interface Figure extends CharacterMesh {
   partMatrix(bone: HumanBone): THREE.Matrix4;
 }
 
-export function buildFigure(skeleton: readonly SkeletonNode[], stature: RigSize, look = fineLook): Figure {
-  const { root, nodes } = buildBones(skeleton), carriers = MANNEQUIN_RIG.nodes.map(() => 0);
-  const carrier = (bone: HumanBone): number => {
+export function buildFigure(skeleton: readonly SkeletonNode[], rigSize: RigSize, figureMesh = detailedMesh): Figure {
+  const { root, nodes } = buildBones(skeleton), skinEntries = MANNEQUIN_RIG.nodes.map(() => 0);
+  const entryFor = (bone: HumanBone): number => {
     const entry = skeleton.findIndex(({ humanoid }) => humanoid === bone);
-    return entry < 0 ? carrier(BONE_PARENTS[bone]!) : entry;
+    return entry < 0 ? entryFor(BONE_PARENTS[bone]!) : entry;
   };
-  for (const bone of HUMAN_BONES) carriers[MANNEQUIN_RIG.bones[bone]!] = carrier(bone);
+  for (const bone of HUMAN_BONES) skinEntries[MANNEQUIN_RIG.bones[bone]!] = entryFor(bone);
 
   // The fit goes into the inverse bind matrices, so that every figure draws the same vertices.
-  const bones = carriers.map((entry) => nodes[entry]), inverses = carriers.map(() => new THREE.Matrix4());
-  const mesh = new THREE.SkinnedMesh(...look());
+  const bones = skinEntries.map((entry) => nodes[entry]), inverses = skinEntries.map(() => new THREE.Matrix4());
+  const mesh = new THREE.SkinnedMesh(...figureMesh());
   mesh.bind(new THREE.Skeleton(bones, inverses), new THREE.Matrix4());
   // Left unset, three.js would skin every vertex on the CPU to find it, though it serves only for sorting.
   mesh.boundingSphere = new THREE.Sphere();
   root.add(mesh);
-  const mouth = look === fineLook ? new Mouth() : undefined;
-  if (mouth) nodes[carrier("head")].add(mouth.mesh);
+  const mouth = figureMesh === detailedMesh ? new Mouth() : undefined;
+  if (mouth) nodes[entryFor("head")].add(mouth.mesh);
   const inBone = (bone: HumanBone): THREE.Matrix4 =>
-    new THREE.Matrix4().makeTranslation(...own(bone)).premultiply(inverses[MANNEQUIN_RIG.bones[bone]!]);
+    new THREE.Matrix4().makeTranslation(...mannequinJoint(bone)).premultiply(inverses[MANNEQUIN_RIG.bones[bone]!]);
 
-  const known = new Map<string, THREE.Matrix4[]>();
-  let worn: string | undefined;
-  function stretch(translations: Pose["translations"]): void {
+  const fitCache = new Map<string, THREE.Matrix4[]>();
+  let currentKey: string | undefined;
+  function fitBoneLengths(translations: Pose["translations"]): void {
     // Lengths within half a percent of each other share a fit.
     let key = "";
     for (const entry in translations) {
       key += `${Math.round(200 * vec3.length(translations[+entry]) / vec3.length(skeleton[+entry].translation))} `;
     }
-    if (key === worn) return;
-    if (known.size > MAX_FITS) known.clear();
-    if (!known.has(key)) known.set(key, inverseBinds(skeleton, stature, carriers, translations));
-    known.get(worn = key)!.forEach((inverse, joint) => inverses[joint].copy(inverse));
+    if (key === currentKey) return;
+    if (fitCache.size > MAX_FITS) fitCache.clear();
+    if (!fitCache.has(key)) fitCache.set(key, inverseBinds(skeleton, rigSize, skinEntries, translations));
+    fitCache.get(currentKey = key)!.forEach((inverse, joint) => inverses[joint].copy(inverse));
     mouth?.mesh.matrix.copy(inBone("head"));
   }
-  stretch(undefined);
+  fitBoneLengths(undefined);
   return {
     root,
     nodes,
-    stretch,
-    express: (values) => mouth?.shape(values),
+    fitBoneLengths,
+    setExpressions: (values) => mouth?.shape(values),
     partMatrix: (bone) => inBone(bone).premultiply(bones[MANNEQUIN_RIG.bones[bone]!].matrixWorld),
     dispose(): void {
       mesh.skeleton.dispose();

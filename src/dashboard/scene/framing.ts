@@ -5,23 +5,29 @@ import { FRAME_HEIGHT_MM } from "../../motion/orbit-view.ts";
 
 /** Where some people stand, and the height of the tallest in metres. */
 export interface Group {
-  readonly places: readonly Vec3[];
+  readonly positions: readonly Vec3[];
   readonly height: number;
 }
 
 type Shot = readonly [x: number, z: number, height: number, distance: number];
 
 /** Metres. */
-export const FARTHEST_SHOT = 1000;
+export const MAX_SHOT_DISTANCE = 1000;
 /** Seconds. Slow enough to pass for a camera operator. */
 const HALF_LIFE = 0.4;
 /** Room to move in, as a share of the distance at which the group only just fits. */
 const MARGIN = 1.14;
 
 /** The distance from (x, z) at which the group fits, with raised and outstretched arms. */
-function fittingDistance({ places, height }: Group, x: number, z: number, camera: CameraState, aspect: number): number {
+function fittingDistance(
+  { positions, height }: Group,
+  x: number,
+  z: number,
+  camera: CameraState,
+  aspect: number,
+): number {
   const tangent = FRAME_HEIGHT_MM / 2 / camera.focalLength, yaw = camera.yaw * Math.PI / 180;
-  return Math.max(...places.map(([px, , pz]) => {
+  return Math.max(...positions.map(([px, , pz]) => {
     const nearer = (px - x) * Math.sin(yaw) - (pz - z) * Math.cos(yaw);
     const aside = Math.abs((px - x) * Math.cos(yaw) + (pz - z) * Math.sin(yaw));
     return nearer + Math.max(0.68 * height, (aside + 0.55 * height) / aspect) / tangent;
@@ -43,7 +49,7 @@ export class Framing {
   /** The camera stays still while the group fits, and moves when someone is about to leave or has become small. */
   step(group: Group, camera: CameraState, aspect: number, seconds: number): Partial<CameraState> {
     const middle = (axis: number): number => {
-      const values = group.places.map((place) => place[axis]);
+      const values = group.positions.map((position) => position[axis]);
       return (Math.min(...values) + Math.max(...values)) / 2;
     };
     const x = middle(0), z = middle(2);
@@ -58,6 +64,6 @@ export class Framing {
     const from = this.#shown && held && alike(held, goal) ? this.#shown : goal;
     const eased = (i: number): number => goal[i] + (from[i] - goal[i]) * 0.5 ** (seconds / HALF_LIFE);
     const shown = this.#shown = [eased(0), eased(1), eased(2), eased(3)];
-    return { target: [shown[0], 0, shown[1]], height: shown[2], distance: Math.min(shown[3], FARTHEST_SHOT) };
+    return { target: [shown[0], 0, shown[1]], height: shown[2], distance: Math.min(shown[3], MAX_SHOT_DISTANCE) };
   }
 }

@@ -8,37 +8,37 @@ import type { Actor } from "./character-mesh.ts";
 const WIDTH = 2048;
 
 const DECLARATIONS = `
-uniform highp sampler2D throngMatrices;
-uniform int throngStride;
-attribute vec4 throngJoints;
-attribute vec4 throngWeights;
-attribute float dyed;
-ivec2 throngTexel(int slot) {
-  int texel = 4 * (gl_InstanceID * throngStride + slot);
+uniform highp sampler2D crowdMatrices;
+uniform int crowdStride;
+attribute vec4 crowdJoints;
+attribute vec4 crowdWeights;
+attribute float tinted;
+ivec2 crowdTexel(int slot) {
+  int texel = 4 * (gl_InstanceID * crowdStride + slot);
   return ivec2(texel % ${WIDTH}, texel / ${WIDTH});
 }
-mat4 throngJoint(int i) {
-  ivec2 at = throngTexel(int(throngJoints[i]));
-  return throngWeights[i] * mat4(
-    texelFetch(throngMatrices, at, 0), texelFetch(throngMatrices, at + ivec2(1, 0), 0),
-    texelFetch(throngMatrices, at + ivec2(2, 0), 0), texelFetch(throngMatrices, at + ivec2(3, 0), 0));
+mat4 crowdJoint(int i) {
+  ivec2 at = crowdTexel(int(crowdJoints[i]));
+  return crowdWeights[i] * mat4(
+    texelFetch(crowdMatrices, at, 0), texelFetch(crowdMatrices, at + ivec2(1, 0), 0),
+    texelFetch(crowdMatrices, at + ivec2(2, 0), 0), texelFetch(crowdMatrices, at + ivec2(3, 0), 0));
 }
 void main() {
-  mat4 throng = throngJoint(0);
-  if (throngWeights.x < 1.0) throng += throngJoint(1) + throngJoint(2) + throngJoint(3);
+  mat4 crowdSkin = crowdJoint(0);
+  if (crowdWeights.x < 1.0) crowdSkin += crowdJoint(1) + crowdJoint(2) + crowdJoint(3);
 `;
 
-/** A member's last slot holds a colour, for the vertices that have the attribute `dyed`. */
-const DYEING = `
+/** A member's last slot holds a colour, for the vertices that have the attribute `tinted`. */
+const TINT_CHUNK = `
 #include <color_vertex>
-vColor.rgb = mix(vColor.rgb, texelFetch(throngMatrices, throngTexel(throngStride - 1), 0).rgb, dyed);
+vColor.rgb = mix(vColor.rgb, texelFetch(crowdMatrices, crowdTexel(crowdStride - 1), 0).rgb, tinted);
 `;
-const DYES = [0x2f8fcf, 0x2fb59b, 0xe2a63c, 0xd9604f, 0x8a78d1, 0xd5d9e0, 0x6a9a4a].map((hex) => new THREE.Color(hex));
+const TINTS = [0x2f8fcf, 0x2fb59b, 0xe2a63c, 0xd9604f, 0x8a78d1, 0xd5d9e0, 0x6a9a4a].map((hex) => new THREE.Color(hex));
 
-function dyeOf(id: string): THREE.Color {
+function tintOf(id: string): THREE.Color {
   let hash = 0;
   for (let i = 0; i < id.length; i++) hash = (31 * hash + id.charCodeAt(i)) >>> 0;
-  return DYES[hash % DYES.length];
+  return TINTS[hash % TINTS.length];
 }
 
 /** A node, with the inverse bind matrix of a skin that it moves. */
@@ -49,11 +49,11 @@ function matrixTexture(rows: number): THREE.DataTexture {
 }
 
 export class InstancedSkinnedMesh {
-  readonly object = Object.assign(new THREE.Group(), { name: "throng" });
+  readonly object = Object.assign(new THREE.Group(), { name: "crowd" });
   readonly #actor: Actor;
   readonly #joints: Joint[] = [];
   readonly #meshes: THREE.Mesh<THREE.InstancedBufferGeometry, THREE.Material>[] = [];
-  readonly #uniforms = { throngMatrices: { value: matrixTexture(1) }, throngStride: { value: 0 } };
+  readonly #uniforms = { crowdMatrices: { value: matrixTexture(1) }, crowdStride: { value: 0 } };
 
   constructor(actor: Actor) {
     this.#actor = actor;
@@ -64,11 +64,11 @@ export class InstancedSkinnedMesh {
       return slots.get(key)!;
     };
     actor.object.traverseVisible((node) => node instanceof THREE.Mesh && this.#add(node, slotOf));
-    this.#uniforms.throngStride.value = this.#joints.length + 1;
+    this.#uniforms.crowdStride.value = this.#joints.length + 1;
   }
 
-  show(poses: readonly Pose[]): void {
-    const matrices = this.#uniforms.throngMatrices,
+  setPoses(poses: readonly Pose[]): void {
+    const matrices = this.#uniforms.crowdMatrices,
       rows = Math.ceil(4 * (this.#joints.length + 1) * poses.length / WIDTH);
     if (rows > matrices.value.image.height) {
       matrices.value.dispose();
@@ -77,12 +77,12 @@ export class InstancedSkinnedMesh {
     const floats = matrices.value.image.data as Float32Array, product = new THREE.Matrix4();
     let at = 0;
     for (const pose of poses) {
-      this.#actor.show(pose);
+      this.#actor.setPose(pose);
       for (const [{ matrixWorld }, inverse] of this.#joints) {
         floats.set((inverse ? product.multiplyMatrices(matrixWorld, inverse) : matrixWorld).elements, at);
         at += 16;
       }
-      dyeOf(pose.id).toArray(floats, at);
+      tintOf(pose.id).toArray(floats, at);
       at += 16;
     }
     matrices.value.needsUpdate = this.object.visible = poses.length > 0;
@@ -91,7 +91,7 @@ export class InstancedSkinnedMesh {
 
   dispose(): void {
     this.object.removeFromParent();
-    this.#uniforms.throngMatrices.value.dispose();
+    this.#uniforms.crowdMatrices.value.dispose();
     for (const { geometry, material, customDepthMaterial } of this.#meshes) {
       for (const held of [geometry, material, customDepthMaterial!]) held.dispose();
     }
@@ -109,9 +109,9 @@ export class InstancedSkinnedMesh {
       joints[i] = slotOf(skin?.bones[bone] ? [skin.bones[bone], skin.boneInverses[bone]] : [source]);
     }
     const geometry = new THREE.InstancedBufferGeometry().setIndex(index)
-      .setAttribute("throngJoints", new THREE.BufferAttribute(joints, 4))
-      .setAttribute("throngWeights", new THREE.BufferAttribute(weights, 4));
-    for (const name of ["position", "normal", "uv", "color", "dyed"]) {
+      .setAttribute("crowdJoints", new THREE.BufferAttribute(joints, 4))
+      .setAttribute("crowdWeights", new THREE.BufferAttribute(weights, 4));
+    for (const name of ["position", "normal", "uv", "color", "tinted"]) {
       if (attributes[name]) geometry.setAttribute(name, attributes[name].clone());
     }
     geometry.instanceCount = 0;
@@ -121,7 +121,7 @@ export class InstancedSkinnedMesh {
       .flat()[0] as THREE.MeshStandardMaterial;
     const paint = { color, map: map ?? null, side, vertexColors, alphaTest: transparent ? 0.5 : alphaTest };
     const material = new THREE.MeshLambertMaterial({ ...paint, flatShading: !attributes.normal });
-    const mesh = new THREE.Mesh(geometry, this.#skinning(material, "dyed" in attributes));
+    const mesh = new THREE.Mesh(geometry, this.#skinning(material, "tinted" in attributes));
     mesh.customDepthMaterial = this.#skinning(new THREE.MeshDepthMaterial());
     mesh.castShadow = true;
     mesh.frustumCulled = false;
@@ -129,14 +129,14 @@ export class InstancedSkinnedMesh {
     this.object.add(mesh);
   }
 
-  #skinning(material: THREE.Material, dyed = false): THREE.Material {
-    material.customProgramCacheKey = () => `throng ${dyed}`;
+  #skinning(material: THREE.Material, tinted = false): THREE.Material {
+    material.customProgramCacheKey = () => `crowd ${tinted}`;
     material.onBeforeCompile = (shader) => {
       Object.assign(shader.uniforms, this.#uniforms);
       shader.vertexShader = shader.vertexShader.replace("void main() {", DECLARATIONS)
-        .replace("#include <color_vertex>", dyed ? DYEING : "$&")
-        .replace("#include <skinnormal_vertex>", "objectNormal = mat3(throng) * objectNormal;")
-        .replace("#include <skinning_vertex>", "transformed = (throng * vec4(transformed, 1.0)).xyz;");
+        .replace("#include <color_vertex>", tinted ? TINT_CHUNK : "$&")
+        .replace("#include <skinnormal_vertex>", "objectNormal = mat3(crowdSkin) * objectNormal;")
+        .replace("#include <skinning_vertex>", "transformed = (crowdSkin * vec4(transformed, 1.0)).xyz;");
     };
     return material;
   }

@@ -7,7 +7,7 @@ import type { Pose, SkeletonNode } from "../../retarget/document.ts";
 import type { CharacterMesh } from "./character-mesh.ts";
 
 /** Hair is thrown about by a longer step than this, in seconds. */
-const LONGEST_SPRING_STEP = 1 / 20;
+const MAX_SPRING_STEP = 1 / 20;
 
 async function parse(bytes: ArrayBuffer, asVrm: boolean): Promise<GLTF> {
   // A model may name any address. It gets only what is inside its own file.
@@ -61,7 +61,7 @@ export async function loadModel(
     nodes,
     top: new THREE.Box3().setFromObject(root).max.y,
     /** A name is one of a VRM's expressions, or in a plain glTF file a morph target. */
-    express(values: Pose["values"]): void {
+    setExpressions(values: Pose["values"]): void {
       const names = Object.keys(values ?? {});
       for (const name of new Set([...expressed, ...names])) {
         const value = names.includes(name) ? values![name] : 0, expressions = vrm?.expressionManager;
@@ -74,10 +74,10 @@ export async function loadModel(
       }
       expressed = names;
     },
-    settle(seconds: number): void {
+    updateSprings(seconds: number): void {
       if (!placed) vrm?.springBoneManager?.reset();
       placed = true;
-      vrm?.update(Math.min(seconds, LONGEST_SPRING_STEP));
+      vrm?.update(Math.min(seconds, MAX_SPRING_STEP));
     },
     dispose: () => VRMUtils.deepDispose(root),
   };

@@ -8,9 +8,9 @@ const NEAR = 500, LEVEL = 3;
 
 /** For a scene that opens with these poses. The floor is drawn at its height. */
 export function originFor(poses: readonly Pose[]): Vec3 {
-  const places = poses.flatMap(({ root, attachedTo }) => root && !attachedTo ? [root.position] : []);
-  if (places.length === 0) return vec3.ZERO;
-  const [x, , z] = places[0], lowest = Math.min(...places.map(([, y]) => y)), isFar = Math.hypot(x, z) > NEAR;
+  const positions = poses.flatMap(({ root, attachedTo }) => root && !attachedTo ? [root.position] : []);
+  if (positions.length === 0) return vec3.ZERO;
+  const [x, , z] = positions[0], lowest = Math.min(...positions.map(([, y]) => y)), isFar = Math.hypot(x, z) > NEAR;
   return [isFar ? Math.round(x) : 0, Math.abs(lowest) > LEVEL ? lowest : 0, isFar ? Math.round(z) : 0];
 }
 

@@ -5,7 +5,7 @@ import type { Shape, Slot } from "../../motion/parts.ts";
 import type { Pose, RigDescription, SkeletonNode } from "../../retarget/document.ts";
 import { type Actor, buildBones, castShadows, type CharacterMesh } from "./character-mesh.ts";
 
-export const UNPAINTED = "#c9ced8";
+export const DEFAULT_COLOR = "#c9ced8";
 
 /** `sides` is the number of faces round a tube. */
 export function solidOf(shape: Shape, sides: number): THREE.BufferGeometry {
@@ -16,14 +16,14 @@ export function solidOf(shape: Shape, sides: number): THREE.BufferGeometry {
       .rotateX(-Math.PI / 2).rotateY((start - 90) * DEGREE).translate(...shape.centre);
   }
   const from = new THREE.Vector3(...shape.from), along = new THREE.Vector3(...shape.to).sub(from);
-  const turn = new THREE.Quaternion().setFromUnitVectors(new THREE.Vector3(0, 1, 0), along.clone().normalize());
-  return new THREE.CapsuleGeometry(shape.radius, along.length(), Math.ceil(sides / 4), sides).applyQuaternion(turn)
+  const rotation = new THREE.Quaternion().setFromUnitVectors(new THREE.Vector3(0, 1, 0), along.clone().normalize());
+  return new THREE.CapsuleGeometry(shape.radius, along.length(), Math.ceil(sides / 4), sides).applyQuaternion(rotation)
     .translate(...from.addScaledVector(along, 0.5).toArray());
 }
 
 export function buildShapes(skeleton: readonly SkeletonNode[], slots: readonly Slot[]): CharacterMesh {
   const { root, nodes } = buildBones(skeleton);
-  const meshes = slots.flatMap(({ name, bone, shape, color = UNPAINTED }) => {
+  const meshes = slots.flatMap(({ name, bone, shape, color = DEFAULT_COLOR }) => {
     if (!shape) return [];
     const material = new THREE.MeshStandardMaterial({ color, roughness: 0.4, side: THREE.DoubleSide });
     const mesh = Object.assign(new THREE.Mesh(solidOf(shape, 16), material), { name });
@@ -43,7 +43,7 @@ export class Prop implements Actor {
   }
 
   /** An item's `root` is in the world, so it needs nothing of its holder. */
-  show(pose: Pose | undefined): void {
+  setPose(pose: Pose | undefined): void {
     if (!pose) return;
     const { skeleton, animated } = this.rig, { nodes } = this.body;
     this.object.name = pose.id;

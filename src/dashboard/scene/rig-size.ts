@@ -12,8 +12,8 @@ export const ADULT = { height: 1.75, leg: 0.84, headJoint: 1.58, ankle: 0.08 };
 
 export interface RigSize {
   /** Makes the posed rig face +Z: a half turn for one that rests facing −Z, as VRM 0.x does. */
-  readonly turn: Quat;
-  /** Makes the rig at rest stand up and face +Z. It differs from `turn` if the rig rests on its back or side-on. */
+  readonly facing: Quat;
+  /** Makes the rig at rest stand up and face +Z. It differs from `facing` if the rig rests on its back or side-on. */
   readonly upright: Quat;
   /** Metres in one of the file's units. */
   readonly unit: number;
@@ -32,7 +32,7 @@ function guessUnit(leg: number): number {
   return leg > 45 && leg < 130 ? 0.01 : ADULT.leg / leg;
 }
 
-export function measureStature(skeleton: readonly SkeletonNode[]): RigSize {
+export function measureRig(skeleton: readonly SkeletonNode[]): RigSize {
   const bones = Object.fromEntries(skeleton.flatMap(({ humanoid }, i) => humanoid ? [[humanoid, i]] : []));
   const pose = new TPose({ name: "", format: "json", nodes: skeleton, bones, warnings: [] });
   const upright = quat.multiply(pose.rotation("hips"), quat.invert(pose.rest[bones.hips].rotation));
@@ -44,5 +44,5 @@ export function measureStature(skeleton: readonly SkeletonNode[]): RigSize {
   });
   const floor = Math.min(joints.leftFoot![1], joints.rightFoot![1]) - pose.ankleHeight * unit;
   const height = (joints.head![1] - floor) * ADULT.height / ADULT.headJoint;
-  return { turn: quat.invert(pose.facing), upright, unit, joints, leg: pose.legLength * unit, floor, height };
+  return { facing: quat.invert(pose.facing), upright, unit, joints, leg: pose.legLength * unit, floor, height };
 }

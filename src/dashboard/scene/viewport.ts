@@ -10,12 +10,12 @@ import type { SceneInput } from "../../stage/scene/schema.ts";
 import { LiveBlend } from "../blend.ts";
 import type { FeedClient } from "../feed.ts";
 import { CutoutView } from "./cutout.ts";
-import { FARTHEST_SHOT, Framing, type Group } from "./framing.ts";
+import { Framing, type Group, MAX_SHOT_DISTANCE } from "./framing.ts";
 import { measuredFrom, originFor } from "./origin.ts";
 import { sensedSize, SensedSkeletons } from "./sensed.ts";
 import { inGltfSpace, type Playback } from "./playback.ts";
 import { ADULT } from "./rig-size.ts";
-import { Studio } from "./studio.ts";
+import { SceneRenderer } from "./scene-renderer.ts";
 import { CharacterViews, isInCrowd } from "./character-views.ts";
 
 /** A scene's own camera is taken to be set for a picture this wide, and steps back from a narrower one. */
@@ -23,30 +23,35 @@ const AUTHORED_ASPECT = 1.4;
 /** Degrees. From higher up, people who spread over the floor do not hide each other. */
 const OVERVIEW_PITCH = 22;
 /** Metres: the most that a camera's target may be from the origin. */
-const CAMERA_REACH = 1e6;
+const MAX_TARGET_DISTANCE = 1e6;
 
 /** `cutout` or `3d`. Without it, a scene with flat characters is shown as cut-outs. */
 const ASKED_VIEW = new URLSearchParams(location.search).get("view");
 
 /** Keeps the target within reach too. */
 const moved = (state: CameraState, by: Vec3): CameraState => (
-  { ...state, target: vec3.read(vec3.add(state.target, by).map((value) => clamp(value, -CAMERA_REACH, CAMERA_REACH))) }
+  {
+    ...state,
+    target: vec3.read(
+      vec3.add(state.target, by).map((value) => clamp(value, -MAX_TARGET_DISTANCE, MAX_TARGET_DISTANCE)),
+    ),
+  }
 );
 
 export class Viewport {
-  readonly camera = new OrbitCamera({}, { distance: [0.2, FARTHEST_SHOT] });
-  readonly troupe = new CharacterViews();
+  readonly camera = new OrbitCamera({}, { distance: [0.2, MAX_SHOT_DISTANCE] });
+  readonly characters = new CharacterViews();
   /** How much of the step that has just passed the camera's keys were down for. */
   keysHeld: ((seconds: number) => CameraStep["held"]) | undefined;
   /** Frames drawn so far. */
   drawn = 0;
   /** Whether the camera frames the people by itself. */
   automatic = true;
-  /** Places in the scene to keep in the picture besides the people. */
+  /** Positions in the scene to keep in the picture besides the people. */
   landmarks: readonly Vec3[] = [];
   /** Called after each frame is drawn. */
   onDrawn: (() => void) | undefined;
-  readonly studio: Studio;
+  readonly sceneRenderer: SceneRenderer;
   readonly #cutout: CutoutView;
   readonly #sensed = new SensedSkeletons();
   readonly #framing = new Framing();
@@ -60,14 +65,14 @@ export class Viewport {
 
   constructor(
     canvas: HTMLCanvasElement,
-    paper: HTMLCanvasElement,
+    cutoutCanvas: HTMLCanvasElement,
     readonly kind: "dashboard" | "overlay",
     feed: FeedClient,
   ) {
-    this.studio = new Studio(canvas, kind === "overlay" ? "shadow" : "tiles");
-    this.studio.scene.add(this.troupe.object, this.#sensed.object);
+    this.sceneRenderer = new SceneRenderer(canvas, kind === "overlay" ? "shadow" : "tiles");
+    this.sceneRenderer.scene.add(this.characters.object, this.#sensed.object);
 
-    this.#cutout = new CutoutView(paper, kind === "dashboard");
+    this.#cutout = new CutoutView(cutoutCanvas, kind === "dashboard");
     this.flat = ASKED_VIEW === "cutout";
 
     const blend = new LiveBlend();
@@ -96,7 +101,7 @@ export class Viewport {
   }
 
   get canDraw(): boolean {
-    return this.studio.renderer !== undefined;
+    return this.sceneRenderer.renderer !== undefined;
   }
 
   /** Whether it shows cut-outs in place of the 3D picture. */
@@ -106,17 +111,17 @@ export class Viewport {
 
   set flat(flat: boolean) {
     this.#cutout.canvas.hidden = !flat;
-    this.studio.canvas.style.visibility = flat ? "hidden" : "";
+    this.sceneRenderer.canvas.style.visibility = flat ? "hidden" : "";
     this.#cutout.reframe();
   }
 
-  /** The place in the scene that is the origin of all that the page draws, and of its camera. */
+  /** The position in the scene that is the origin of all that the page draws, and of its camera. */
   get origin(): Vec3 {
     return !this.#recording && this.#origin || vec3.ZERO;
   }
 
-  /** The camera as other viewers need it. */
-  get shot(): CameraState {
+  /** The camera in the scene's coordinates, as other viewers need it, and not relative to `origin`. */
+  get sceneCamera(): CameraState {
     return moved(this.camera.state, this.origin);
   }
 
@@ -128,16 +133,16 @@ export class Viewport {
   play(recording: Playback | undefined): void {
     const switched = Boolean(recording) !== Boolean(this.#recording);
     this.#recording = recording;
-    const show = this.#recording ?? this.#live;
-    if (show) this.troupe.cast(show);
+    const playback = this.#recording ?? this.#live;
+    if (playback) this.characters.setRigs(playback);
     if (switched && this.#scene) this.#reframe();
   }
 
   /** Takes the director's camera, or goes back to its own when there is none. */
-  obey(director: CameraState | null): void {
+  followDirector(director: CameraState | null): void {
     if (!director) return this.resetCamera();
     this.#director = director;
-    this.#take(director);
+    this.#setCamera(director);
   }
 
   /** Keeps the camera where it is, but does not go back to the director's for a new scene. */
@@ -152,15 +157,15 @@ export class Viewport {
     this.#cutout.reframe();
     this.#framing.reset();
     if (scene?.camera) {
-      const state = cameraSchema.parse(scene.camera), back = Math.max(1, AUTHORED_ASPECT / this.studio.aspect);
-      return this.#take({ ...state, distance: Math.min(state.distance * back, FARTHEST_SHOT) });
+      const state = cameraSchema.parse(scene.camera), back = Math.max(1, AUTHORED_ASPECT / this.sceneRenderer.aspect);
+      return this.#setCamera({ ...state, distance: Math.min(state.distance * back, MAX_SHOT_DISTANCE) });
     }
     const roams = scene?.crowds?.length || scene?.characters?.some(({ path, route }) => path ?? route);
     this.camera.set(cameraSchema.parse(roams ? { pitch: OVERVIEW_PITCH } : {}));
     this.automatic = true;
   }
 
-  #take(state: CameraState): void {
+  #setCamera(state: CameraState): void {
     this.automatic = false;
     this.camera.set(moved(state, vec3.scale(this.origin, -1)));
     if (!this.#framed) this.camera.cut();
@@ -169,14 +174,14 @@ export class Viewport {
 
   #reframe(): void {
     this.#framed = false;
-    this.obey(this.#director);
+    this.followDirector(this.#director);
   }
 
   /** Says whether it is another scene. One that was only edited keeps the view as it is. */
   #setScene(scene: SceneInput | undefined): boolean {
-    const gist = (of: SceneInput | undefined): string =>
+    const keyOf = (of: SceneInput | undefined): string =>
       JSON.stringify(of ? [of.title, of.camera, of.crowds, of.characters?.map(({ id, flat }) => [id, flat])] : null);
-    const isNew = gist(scene) !== gist(this.#scene);
+    const isNew = keyOf(scene) !== keyOf(this.#scene);
     this.#scene = scene;
     if (!isNew) return false;
     this.flat = ASKED_VIEW ? ASKED_VIEW === "cutout" : scene?.characters?.some(({ flat }) => flat) ?? false;
@@ -189,7 +194,7 @@ export class Viewport {
   #localPoses(poses: readonly Pose[]): readonly Pose[] {
     if (!this.showsScene || !poses[0]?.root) return poses;
     const strayed = (origin: Vec3): boolean =>
-      poses.every(({ root }) => vec3.distance(root!.position, origin) > 2 * FARTHEST_SHOT);
+      poses.every(({ root }) => vec3.distance(root!.position, origin) > 2 * MAX_SHOT_DISTANCE);
     if (!this.#origin || strayed(this.#origin)) {
       const before = this.origin;
       this.#origin = originFor(poses);
@@ -199,27 +204,36 @@ export class Viewport {
   }
 
   #draw(nowMs: number, seconds: number): void {
-    const show = this.#recording ?? this.#live, moment = show?.at(nowMs), poses = this.#localPoses(moment?.poses ?? []);
-    if (this.flat) this.#cutout.draw(show, poses);
-    else this.#drawSolid(poses, moment?.skeletons ?? [], seconds);
+    const playback = this.#recording ?? this.#live,
+      snapshot = playback?.at(nowMs),
+      poses = this.#localPoses(snapshot?.poses ?? []);
+    if (this.flat) this.#cutout.draw(playback, poses);
+    else this.#draw3d(poses, snapshot?.skeletons ?? [], seconds);
     this.drawn++;
     this.onDrawn?.();
   }
 
-  #drawSolid(poses: readonly Pose[], skeletons: readonly SensedSkeleton[], seconds: number): void {
-    const avatars = this.troupe.show(poses, this.kind === "dashboard" && !this.#recording && !this.#scene, seconds);
-    const doubled = this.#sensed.show(skeletons, avatars, seconds);
+  #draw3d(poses: readonly Pose[], skeletons: readonly SensedSkeleton[], seconds: number): void {
+    const avatars = this.characters.update(
+      poses,
+      this.kind === "dashboard" && !this.#recording && !this.#scene,
+      seconds,
+    );
+    const withSkeleton = this.#sensed.update(skeletons, avatars, seconds);
     const crowd = poses.filter((pose) => isInCrowd(pose) && !pose.attachedTo);
     if (avatars.length + crowd.length > 0) {
-      const beside = doubled.map((avatar) => vec3.add(avatar.position("hips"), [this.#sensed.aside, 0, 0]));
-      const heights = [...avatars.map(({ height }) => height), ...doubled.map((one) => sensedSize(one) * ADULT.height)];
-      const places = [
+      const beside = withSkeleton.map((avatar) => vec3.add(avatar.position("hips"), [this.#sensed.sideOffset, 0, 0]));
+      const heights = [
+        ...avatars.map(({ height }) => height),
+        ...withSkeleton.map((one) => sensedSize(one) * ADULT.height),
+      ];
+      const positions = [
         ...avatars.map((avatar) => avatar.position("hips")),
         ...beside,
         ...crowd.map(({ root }) => root!.position),
-        ...this.showsScene ? this.landmarks.map((place) => vec3.sub(place, this.origin)) : [],
+        ...this.showsScene ? this.landmarks.map((position) => vec3.sub(position, this.origin)) : [],
       ];
-      this.#attendTo({ places, height: Math.max(...heights, crowd.length > 0 ? ADULT.height : 0) }, seconds);
+      this.#frameGroup({ positions, height: Math.max(...heights, crowd.length > 0 ? ADULT.height : 0) }, seconds);
     }
     const { follow } = this.camera.state, followed = follow?.person ?? poses[0]?.id ?? "";
     const subject = avatars.find(({ object }) => object.name === followed);
@@ -228,15 +242,17 @@ export class Viewport {
       followed: follow ? subject?.followed(follow.bone) : undefined,
       obstacles: avatars.flatMap((avatar) => avatar.capsules()),
     });
-    this.studio.render(view, this.showsScene);
+    this.sceneRenderer.render(view, this.showsScene);
   }
 
-  #attendTo(group: Group, seconds: number): void {
-    const bounds = new THREE.Box3().setFromArray(group.places.flat()).getBoundingSphere(new THREE.Sphere());
-    this.studio.light(bounds.center.setY(group.height / 2), bounds.radius + 0.9 * group.height);
+  #frameGroup(group: Group, seconds: number): void {
+    const bounds = new THREE.Box3().setFromArray(group.positions.flat()).getBoundingSphere(new THREE.Sphere());
+    this.sceneRenderer.fitShadowMap(bounds.center.setY(group.height / 2), bounds.radius + 0.9 * group.height);
     if (!this.automatic) return;
     const { state } = this.camera;
-    this.camera.set(moved({ ...state, ...this.#framing.step(group, state, this.studio.aspect, seconds) }, vec3.ZERO));
+    this.camera.set(
+      moved({ ...state, ...this.#framing.step(group, state, this.sceneRenderer.aspect, seconds) }, vec3.ZERO),
+    );
     if (!this.#framed) this.camera.cut();
     this.#framed = true;
   }

@@ -16,18 +16,18 @@ const STEPS_PER_LEG = 24;
 /** Metres, to keep a line on the floor from being painted over by it. */
 const LIFT = 0.02;
 
-export class Trail {
+export class PathLine {
   readonly line = new Line2(new LineGeometry(), new LineMaterial({ linewidth: 2.5, toneMapped: false }));
   /** Where each of the path's points is in the scene. */
   waypoints: Vec3[] = [];
   #path: Path;
-  readonly #stand: Stand;
+  readonly #start: Stand;
 
   constructor({ id, path, position, yaw }: CharacterSpec) {
     this.#path = path!;
-    this.#stand = { position, rotation: quat.fromAxisAngle(vec3.Y, yaw * DEGREE) };
+    this.#start = { position, rotation: quat.fromAxisAngle(vec3.Y, yaw * DEGREE) };
     this.line.name = `${id}/path`;
-    this.#trace();
+    this.#rebuild();
   }
 
   get path(): Path {
@@ -38,10 +38,10 @@ export class Trail {
     this.line.material.color.set(chosen ? 0x45dcc0 : 0x8793a8);
   }
 
-  /** Moves a waypoint to a place in the scene, to the centimetre, as far as the path's locks allow. */
+  /** Moves a waypoint to a position in the scene, to the centimetre, as far as the path's locks allow. */
   move(index: number, to: Vec3): void {
     const { points, frame, lock } = this.#path, step = vec3.sub(to, this.waypoints[index]);
-    const by = frame === "local" ? quat.rotate(quat.invert(this.#stand.rotation), step) : step, old = points[index];
+    const by = frame === "local" ? quat.rotate(quat.invert(this.#start.rotation), step) : step, old = points[index];
     const slid = (axis: 0 | 2): number =>
       lock.includes(axis ? "z" : "x") ? old[axis] : Math.round(100 * (old[axis] + by[axis])) / 100;
     const moves = this.movesWith(index);
@@ -49,7 +49,7 @@ export class Trail {
       ...this.#path,
       points: points.map((point, i) => moves.includes(i) ? [slid(0), old[1], slid(2)] : point),
     };
-    this.#trace();
+    this.#rebuild();
   }
 
   /** A closed path may end with its first point again, and the two must stay one. */
@@ -58,8 +58,8 @@ export class Trail {
     return closed && vec3.distance(points[0], points[ends[1]]) === 0 && ends.includes(index) ? ends : [index];
   }
 
-  /** `origin` is the viewer's. */
-  place(origin: Vec3): void {
+  /** `origin` is the viewport's. */
+  setOrigin(origin: Vec3): void {
     this.line.position.set(...vec3.sub(this.waypoints[0], origin)).y += LIFT;
   }
 
@@ -69,15 +69,15 @@ export class Trail {
     this.line.material.dispose();
   }
 
-  #trace(): void {
-    const knots = pathKnots(this.#path, this.#stand), ruler = new ArcLengthTable(buildCurve(this.#path.curve, knots));
+  #rebuild(): void {
+    const knots = pathKnots(this.#path, this.#start), table = new ArcLengthTable(buildCurve(this.#path.curve, knots));
     this.waypoints = this.#path.points.map((_, i) => knots.points[knots.indices.indexOf(i)]);
-    const point = new Float64Array(3), places: number[] = [];
-    for (let step = 0; step <= STEPS_PER_LEG * ruler.cubics.length; step++) {
-      ruler.writePoint(step / STEPS_PER_LEG, point);
-      places.push(...vec3.sub(vec3.read(point), this.waypoints[0]));
+    const point = new Float64Array(3), positions: number[] = [];
+    for (let step = 0; step <= STEPS_PER_LEG * table.cubics.length; step++) {
+      table.writePoint(step / STEPS_PER_LEG, point);
+      positions.push(...vec3.sub(vec3.read(point), this.waypoints[0]));
     }
     this.line.geometry.dispose();
-    this.line.geometry = new LineGeometry().setPositions(places);
+    this.line.geometry = new LineGeometry().setPositions(positions);
   }
 }

@@ -1,4 +1,4 @@
-// The room: renderer, lights and floor.
+// The 3D picture: the WebGL renderer, camera, lights and floor.
 import * as THREE from "three";
 import * as vec3 from "../../math/vec3.ts";
 import type { Vec3 } from "../../math/vec3.ts";
@@ -7,7 +7,7 @@ import type { CameraView } from "../../motion/orbit-camera.ts";
 const FLOOR_RADIUS = 9;
 const KEY_LIGHT_DIRECTION = new THREE.Vector3(0.45, 0.8, 0.55).normalize();
 
-function painted(size: number, paint: (pen: CanvasRenderingContext2D) => void): THREE.CanvasTexture {
+function canvasTexture(size: number, paint: (context: CanvasRenderingContext2D) => void): THREE.CanvasTexture {
   const canvas = new OffscreenCanvas(size, size);
   paint(canvas.getContext("2d") as unknown as CanvasRenderingContext2D);
   return new THREE.CanvasTexture(canvas as unknown as HTMLCanvasElement);
@@ -15,25 +15,25 @@ function painted(size: number, paint: (pen: CanvasRenderingContext2D) => void): 
 
 /** Half-metre tiles that fade into the page's background. */
 function tiledFloor(): THREE.MeshLambertMaterial {
-  const map = painted(128, (pen) => {
-    pen.fillStyle = "#6a7180";
-    pen.fillRect(0, 0, 128, 128);
-    pen.fillStyle = "#565c69";
-    pen.fillRect(1, 1, 126, 126);
+  const map = canvasTexture(128, (context) => {
+    context.fillStyle = "#6a7180";
+    context.fillRect(0, 0, 128, 128);
+    context.fillStyle = "#565c69";
+    context.fillRect(1, 1, 126, 126);
   });
   map.colorSpace = THREE.SRGBColorSpace;
   map.wrapS = map.wrapT = THREE.RepeatWrapping;
   map.anisotropy = 4;
-  const alphaMap = painted(256, (pen) => {
-    const fade = pen.createRadialGradient(128, 128, 0, 128, 128, 128);
+  const alphaMap = canvasTexture(256, (context) => {
+    const fade = context.createRadialGradient(128, 128, 0, 128, 128, 128);
     for (let i = 0; i <= 16; i++) fade.addColorStop(i / 16, `hsl(0 0% ${100 * (1 - (i / 16) ** 2) ** 5}%)`);
-    pen.fillStyle = fade;
-    pen.fillRect(0, 0, 256, 256);
+    context.fillStyle = fade;
+    context.fillRect(0, 0, 256, 256);
   });
   return new THREE.MeshLambertMaterial({ map, alphaMap, transparent: true, depthWrite: false });
 }
 
-export class Studio {
+export class SceneRenderer {
   readonly scene = new THREE.Scene();
   readonly #floor: THREE.Mesh<THREE.BufferGeometry, THREE.MeshLambertMaterial | THREE.ShadowMaterial>;
   readonly #camera = new THREE.PerspectiveCamera(40, 1, 0.04, 400);
@@ -70,8 +70,8 @@ export class Studio {
     return this.canvas.clientWidth / this.canvas.clientHeight || 1;
   }
 
-  /** Spends the shadow map on a sphere, in metres. */
-  light(centre: THREE.Vector3, radius: number): void {
+  /** Fits the shadow map to a sphere, in metres. */
+  fitShadowMap(centre: THREE.Vector3, radius: number): void {
     const { position, target, shadow } = this.#key;
     target.position.copy(centre);
     position.copy(centre).addScaledVector(KEY_LIGHT_DIRECTION, 2 * radius);
@@ -80,13 +80,13 @@ export class Studio {
     shadow.normalBias = 0.008 * radius;
   }
 
-  /** Where a place is in the picture, from −1 to 1 each way. Nothing, if it is behind the camera. */
-  project(place: Vec3): THREE.Vector3 | undefined {
-    const seen = new THREE.Vector3(...place).project(this.#camera);
+  /** A position in normalised device coordinates, from −1 to 1 each way. Nothing, if it is behind the camera. */
+  project(position: Vec3): THREE.Vector3 | undefined {
+    const seen = new THREE.Vector3(...position).project(this.#camera);
     return Math.abs(seen.z) < 1 ? seen : undefined;
   }
 
-  /** The place at a given height that is seen at (x, y) in the picture, if it is within the camera's range. */
+  /** The position at a given height that is seen at (x, y) in the picture, if it is within the camera's range. */
   unproject(x: number, y: number, height: number): Vec3 | undefined {
     const caster = new THREE.Raycaster(), level = new THREE.Plane(new THREE.Vector3(0, 1, 0), -height);
     caster.setFromCamera(new THREE.Vector2(x, y), this.#camera);
@@ -95,7 +95,7 @@ export class Studio {
   }
 
   /** The floor's edge moves and its tiles stay put. */
-  #layFloor([x, , z]: Vec3, radius: number): void {
+  #placeFloor([x, , z]: Vec3, radius: number): void {
     const { position, scale, material } = this.#floor;
     position.set(x, 0, z);
     scale.setScalar(radius);
@@ -104,10 +104,10 @@ export class Studio {
     material.map!.offset.set(2 * (x - radius) % 1, -2 * (z + radius) % 1);
   }
 
-  /** With `roaming`, the floor lies wherever the camera looks. */
-  render(view: CameraView, roaming: boolean): void {
+  /** With `floorFollows`, the floor lies wherever the camera looks. */
+  render(view: CameraView, floorFollows: boolean): void {
     const distance = vec3.distance(view.position, view.lookAt);
-    this.#layFloor(roaming ? view.lookAt : vec3.ZERO, Math.max(FLOOR_RADIUS, roaming ? 1.3 * distance : 0));
+    this.#placeFloor(floorFollows ? view.lookAt : vec3.ZERO, Math.max(FLOOR_RADIUS, floorFollows ? 1.3 * distance : 0));
     this.#camera.near = Math.max(0.04, distance / 200);
     this.#camera.far = Math.max(400, 10 * distance);
     const density = Math.min(devicePixelRatio, 2), { canvas } = this;

@@ -11,14 +11,14 @@ import { solidOf } from "./prop.ts";
 
 export const MANNEQUIN_RIG = builtInRig("mannequin")!;
 const mannequinWorld = worldTransforms(MANNEQUIN_RIG.nodes);
-/** Where the mannequin has a joint at rest. */
-export const own = (bone: HumanBone): Vec3 => mannequinWorld[MANNEQUIN_RIG.bones[bone]!].position;
+/** A joint's position in the mannequin's rest pose: model space, metres. */
+export const mannequinJoint = (bone: HumanBone): Vec3 => mannequinWorld[MANNEQUIN_RIG.bones[bone]!].position;
 
-type Look = readonly [THREE.BufferGeometry, THREE.Material | THREE.Material[]];
-let fine: Look | undefined, coarse: Look | undefined;
+type FigureMesh = readonly [THREE.BufferGeometry, THREE.Material | THREE.Material[]];
+let detailed: FigureMesh | undefined, lowPoly: FigureMesh | undefined;
 
-export function fineLook(): Look {
-  if (fine) return fine;
+export function detailedMesh(): FigureMesh {
+  if (detailed) return detailed;
   const { positions, normals, joints, weights, indices, groups } = mannequinMesh();
   const geometry = new THREE.BufferGeometry()
     .setAttribute("position", new THREE.BufferAttribute(positions, 3))
@@ -31,24 +31,24 @@ export function fineLook(): Look {
     const colours = { color: new THREE.Color(...color), emissive: new THREE.Color(...emissive) };
     return new THREE.MeshStandardMaterial({ ...rest, ...colours });
   });
-  return fine = [geometry, materials];
+  return detailed = [geometry, materials];
 }
 
-/** The cut-out's shapes in the round, for crowds: about a twentieth of the mannequin's triangles. */
-export function coarseLook(): Look {
-  if (coarse) return coarse;
+/** The cut-out's shapes as solids, for crowds: about a twentieth of the mannequin's triangles. */
+export function lowPolyMesh(): FigureMesh {
+  if (lowPoly) return lowPoly;
   const parts = HUMANOID_CUTOUT.slots.flatMap(({ name, bone, shape, color }) => {
     if (shape?.kind !== "capsule" || shape.radius < 0.02) return [];
     const part = solidOf(shape, 7).deleteAttribute("uv"), { count } = part.attributes.position;
     // Seen from the front the trunk's depth does not matter, so the cut-out gives it none of its own.
     if (bone === "spine" || bone === "chest") part.scale(1.05, 1, 0.75);
-    const everywhere = (values: number[]): THREE.BufferAttribute =>
+    const constantAttribute = (values: number[]): THREE.BufferAttribute =>
       new THREE.Float32BufferAttribute(Array(count).fill(values).flat(), values.length);
-    return part.translate(...own(bone as HumanBone))
-      .setAttribute("color", everywhere(new THREE.Color(color).toArray()))
-      .setAttribute("dyed", everywhere([Number(/sleeve|belly|chest|shoulders/.test(name))]))
-      .setAttribute("skinIndex", everywhere([MANNEQUIN_RIG.bones[bone as HumanBone]!, 0, 0, 0]))
-      .setAttribute("skinWeight", everywhere([1, 0, 0, 0]));
+    return part.translate(...mannequinJoint(bone as HumanBone))
+      .setAttribute("color", constantAttribute(new THREE.Color(color).toArray()))
+      .setAttribute("tinted", constantAttribute([Number(/sleeve|belly|chest|shoulders/.test(name))]))
+      .setAttribute("skinIndex", constantAttribute([MANNEQUIN_RIG.bones[bone as HumanBone]!, 0, 0, 0]))
+      .setAttribute("skinWeight", constantAttribute([1, 0, 0, 0]));
   });
-  return coarse = [mergeGeometries(parts), new THREE.MeshLambertMaterial({ vertexColors: true })];
+  return lowPoly = [mergeGeometries(parts), new THREE.MeshLambertMaterial({ vertexColors: true })];
 }
