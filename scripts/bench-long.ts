@@ -4,7 +4,7 @@ import { join } from "node:path";
 import { fileURLToPath } from "node:url";
 import { Command } from "commander";
 import { SENSOR_RATE } from "../src/capture/frame.ts";
-import { simulate } from "../src/capture/simulator/simulator.ts";
+import { simulateFrames } from "../src/capture/simulator/simulator.ts";
 import { removeOnInterrupt } from "../src/cli/output.ts";
 import { type Format, FORMATS } from "../src/export/formats.ts";
 import { writeAtomically } from "../src/server/store/files.ts";
@@ -17,7 +17,7 @@ const here = (path: string): string => fileURLToPath(new URL(path, import.meta.u
 
 /** One JSON array of kinect2 frames: the simulator's noisy 24 s routine, over and over. */
 function* recording(frames: number): Generator<Uint8Array> {
-  const loop = Array.from(simulate({ noise: 1 }), ({ time: _, ...frame }) => JSON.stringify(frame).slice(1));
+  const loop = Array.from(simulateFrames({ noise: 1 }), ({ time: _, ...frame }) => JSON.stringify(frame).slice(1));
   const encoder = new TextEncoder();
   for (let frame = 0; frame < frames; frame++) {
     yield encoder.encode(`${frame === 0 ? "[" : ","}{"time":${frame / SENSOR_RATE},${loop[frame % loop.length]}`);

@@ -11,7 +11,6 @@ import {
   onSide,
   POSE_BONES,
   type PoseBone,
-  SIDES,
   tPose,
 } from "../src/capture/simulator/pose.ts";
 import { Joint } from "../src/capture/joints.ts";
@@ -21,6 +20,7 @@ import * as vec3 from "../src/math/vec3.ts";
 import type { Vec3 } from "../src/math/vec3.ts";
 import { loadClips } from "../src/motion/clips/load.ts";
 import { sampleClip, worldRotations } from "../src/motion/clips/clip.ts";
+import { SIDES } from "../src/pose/humanoid.ts";
 import { parseBvh } from "../src/rig/bvh.ts";
 import { readRig } from "../src/rig/load.ts";
 import { TPose } from "../src/rig/t-pose.ts";

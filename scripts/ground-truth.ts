@@ -4,13 +4,14 @@
 //   deno run -A scripts/ground-truth.ts CLIP.bvh
 import { SENSOR_RATE } from "../src/capture/frame.ts";
 import { chunkFromFrames } from "../src/capture/read.ts";
-import { type BodyPose, SIDES } from "../src/capture/simulator/pose.ts";
+import { type BodyPose } from "../src/capture/simulator/pose.ts";
 import { type SensorOptions, VirtualSensor } from "../src/capture/simulator/sensor.ts";
 import * as quat from "../src/math/quat.ts";
 import type { Quat } from "../src/math/quat.ts";
 import { DEGREE } from "../src/math/scalar.ts";
 import * as vec3 from "../src/math/vec3.ts";
 import type { Vec3 } from "../src/math/vec3.ts";
+import { SIDES } from "../src/pose/humanoid.ts";
 import type { Pose, PoseHeader } from "../src/retarget/document.ts";
 import type { RetargetInput } from "../src/retarget/options.ts";
 import { Retargeter } from "../src/retarget/retargeter.ts";

@@ -3,7 +3,7 @@ import assert from "node:assert/strict";
 import { gzipSync } from "node:zlib";
 import * as fc from "fast-check";
 import { chunkFromFrames } from "../src/capture/read.ts";
-import { simulate } from "../src/capture/simulator/simulator.ts";
+import { simulateFrames } from "../src/capture/simulator/simulator.ts";
 import { PosewireError } from "../src/errors.ts";
 import { convert, framesToBinary, posesFromBinary } from "../src/mod.ts";
 import { builtInRig } from "../src/rig/built-in.ts";
@@ -80,7 +80,7 @@ function frameNumbers({ times, floors, bodies }) {
   return [...times, ...floors, ...bodies];
 }
 
-const frames = [...simulate({ duration: 0.1, noise: 1 })];
+const frames = [...simulateFrames({ duration: 0.1, noise: 1 })];
 for (const [name, [, , write]] of Object.entries(SAMPLES)) {
   Deno.test(`fuzz: ${name}`, async () => {
     const text = write(frames);

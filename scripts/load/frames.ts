@@ -2,14 +2,14 @@
 import { chunkToBinary } from "../../src/capture/binary/write.ts";
 import { type Kinect2Frame, SENSOR_RATE } from "../../src/capture/frame.ts";
 import { chunkFromFrames } from "../../src/capture/read.ts";
-import { simulate } from "../../src/capture/simulator/simulator.ts";
+import { simulateFrames } from "../../src/capture/simulator/simulator.ts";
 
 const DISTINCT_FRAMES = 400;
 const takes = new Map<number, Kinect2Frame[]>();
 
 export function framesOf(count: number, people = 1): Kinect2Frame[] {
   const duration = DISTINCT_FRAMES / SENSOR_RATE;
-  if (!takes.has(people)) takes.set(people, [...simulate({ people, duration, noise: 1, pitch: 8, roll: 2 })]);
+  if (!takes.has(people)) takes.set(people, [...simulateFrames({ people, duration, noise: 1, pitch: 8, roll: 2 })]);
   return Array.from({ length: count }, (_, i) => {
     // There and back, so that nobody jumps when the frames run out.
     const turn = i % (2 * DISTINCT_FRAMES);

@@ -2,7 +2,7 @@
 import assert from "node:assert/strict";
 import { join } from "node:path";
 import { BODY_SLOTS, SENSOR_RATE } from "../../src/capture/frame.ts";
-import { simulate } from "../../src/capture/simulator/simulator.ts";
+import { simulateFrames } from "../../src/capture/simulator/simulator.ts";
 import { builtInRig } from "../../src/rig/built-in.ts";
 import { sleep } from "../../src/server/time.ts";
 import { dice, type Run, STAGE } from "./run.ts";
@@ -14,7 +14,7 @@ const FRAMES_PER_REPEAT = 100;
 export async function perform(run: Run, seed: number): Promise<void> {
   const roll = dice(seed), slots = Array.from({ length: BODY_SLOTS }, () => ({ id: "", until: 0 }));
   let due = performance.now(), frames = 0, lastId = 72057594037928000n;
-  for (const frame of simulate({ people: BODY_SLOTS, duration: Infinity, noise: 1 })) {
+  for (const frame of simulateFrames({ people: BODY_SLOTS, duration: Infinity, noise: 1 })) {
     if (run.signal.aborted) return;
     const bodies = frame.bodies.map((body, bodyIndex) => {
       const slot = slots[bodyIndex];

@@ -1,7 +1,7 @@
 // What the body cases share: simulated input, rigs, and a way to compare quaternions.
 import type { FrameChunk } from "../capture/chunk.ts";
 import { chunkFromFrames } from "../capture/read.ts";
-import { simulate } from "../capture/simulator/simulator.ts";
+import { simulateFrames } from "../capture/simulator/simulator.ts";
 import { BODY_STRIDE } from "../kernels/body-layout.ts";
 import { TRANSFORM_STRIDE } from "../kernels/layout.ts";
 import { RootCalibration } from "../solve/root-calibration.ts";
@@ -17,7 +17,7 @@ let take: FrameChunk | undefined;
 
 /** 34 s of a simulated performer, through a tilted sensor with a real one's noise. */
 export function simulatedTake(): FrameChunk {
-  return take ??= chunkFromFrames([...simulate({ duration: FRAMES / RATE, noise: 1, pitch: 8, roll: 2 })]);
+  return take ??= chunkFromFrames([...simulateFrames({ duration: FRAMES / RATE, noise: 1, pitch: 8, roll: 2 })]);
 }
 
 export const floorOf = (chunk: FrameChunk): Float64Array => Float64Array.from(chunk.floors.subarray(0, 4));

@@ -3,9 +3,9 @@ import { BODY_ORIENTATIONS, BODY_POSITIONS, INFERRED, JOINT_COUNT, TRACKED } fro
 
 /** A bit for each joint. */
 export const ALL_JOINTS = (1 << JOINT_COUNT) - 1;
-export const LONGEST_ID = 64;
+export const MAX_ID_LENGTH = 64;
 
-export const isId = (text: string): boolean => text.length <= LONGEST_ID && !/\p{Cc}/u.test(text);
+export const isId = (text: string): boolean => text.length <= MAX_ID_LENGTH && !/\p{Cc}/u.test(text);
 
 /** `state` is 1 or 2. False, and nothing is written, for NaN and for the origin, where the sensor puts a lost joint. */
 export function setJoint(row: Float32Array, joint: number, x: number, y: number, z: number, state: number): boolean {

@@ -3,7 +3,7 @@ import { BODY_STRIDE } from "../kernels/body-layout.ts";
 import type { FrameChunk } from "./chunk.ts";
 import { Clock, FRAMES_TO_LEARN_UNIT } from "./clock.ts";
 import { BODY_SLOTS, type Layout, type SensedBody, type SensedFrame, type WarnOnce } from "./frame.ts";
-import { Calibration } from "./layouts/calibration.ts";
+import { BodyNormalizer } from "./layouts/normalizer.ts";
 import { Gaps } from "./layouts/gaps.ts";
 import type { InputOptions } from "./options.ts";
 
@@ -36,13 +36,13 @@ export interface Recognised {
   readonly gaps: number;
 }
 
-/** Gathers frames of any layout into chunks, and sees to what a chunk promises: rising times and distinct ids. */
+/** Gathers frames of any layout into chunks, and ensures what `FrameChunk` requires: rising times and distinct ids. */
 export class ChunkBuilder {
   /** Set by the reader, before it adds the first body. */
   layout: Layout | undefined;
   readonly keepsClock: boolean;
   readonly hasGivenRate: boolean;
-  readonly #calibration: Calibration;
+  readonly #normalizer: BodyNormalizer;
   readonly #gaps = new Gaps();
   readonly #clock: Clock;
   readonly #warn: WarnOnce;
@@ -55,7 +55,7 @@ export class ChunkBuilder {
   constructor(keepClock: boolean, warn: WarnOnce, options: InputOptions = {}) {
     this.keepsClock = keepClock;
     this.hasGivenRate = options.inputRate !== undefined;
-    this.#calibration = new Calibration(options, warn);
+    this.#normalizer = new BodyNormalizer(options, warn);
     this.#clock = new Clock(keepClock, warn, options);
     this.#warn = warn;
   }
@@ -76,7 +76,7 @@ export class ChunkBuilder {
   }
 
   get recognised(): Omit<Recognised, "encoding"> {
-    const { units, quaternions } = this.#calibration, { joints, count: gaps } = this.#gaps;
+    const { units, quaternions } = this.#normalizer, { joints, count: gaps } = this.#gaps;
     return { layout: this.layout ?? "kinect2", units, quaternions, timeUnit: this.#clock.unit, joints, gaps };
   }
 
@@ -90,27 +90,27 @@ export class ChunkBuilder {
     }
     for (const body of frame.bodies) this.#gaps.add(body, this.#added);
     this.#added++;
-    this.#calibration.add(frame, this.isNative, this.#waiting);
+    this.#normalizer.add(frame, this.isNative, this.#waiting);
   }
 
-  /** Gives the verdicts that need every frame. */
+  /** Runs the checks that need every frame. */
   finish(): void {
-    this.#calibration.finish();
+    this.#normalizer.finish();
     this.#gaps.report(this.#warn);
   }
 
-  /** Up to `most` frames. Until the input has `ended`, a few may be held back to learn the unit of their times. */
-  take(most: number, ended: boolean): ReadChunk {
+  /** Up to `maxFrames` frames. Until the input has `ended`, a few may be held back to learn the unit of their times. */
+  take(maxFrames: number, ended: boolean): ReadChunk {
     const times: number[] = [], origins: FrameOrigin[] = [], ids: string[] = [];
     for (const { stamp, sequence, source } of this.#waiting) {
       const i = times.length;
-      if (i === most) break;
+      if (i === maxFrames) break;
       if (this.#clock.mustLearn(stamp)) {
         const sample = this.#waiting.slice(i, i + FRAMES_TO_LEARN_UNIT);
         if (sample.length < FRAMES_TO_LEARN_UNIT && !ended) break;
         this.#clock.learn(sample.map((frame) => frame.stamp));
       }
-      origins.push({ timed: this.#clock.understands(stamp), sequence, source });
+      origins.push({ timed: this.#clock.canUse(stamp), sequence, source });
       times.push(this.#clock.next(stamp, this.#taken + i));
     }
 

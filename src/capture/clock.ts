@@ -6,12 +6,12 @@ type TimeUnit = keyof typeof UNITS_PER_SECOND;
 
 /** Seconds. Between the sensor's two rates, 30 Hz and 15 Hz in poor light. */
 const USUAL_STEP = 0.045;
-/** Seconds. Steps outside these in every unit show none. */
+/** Seconds. A step between frames must fall in this range in some unit, or the unit cannot be told. */
 const LIKELY_STEPS = [1 / 300, 0.6];
 /** Seconds. With longer steps, a number that looks like a date is the ticks of a machine that has been on for days. */
-const LONGEST_DATED_STEP = 60;
+const MAX_DATED_STEP = 60;
 /** Seconds. A smaller step back is a frame out of order; a larger one is a clock that started again. */
-const LONGEST_REORDERING = 0.25;
+const MAX_REORDERING = 0.25;
 /** 2001 to 2100, in seconds since 1970. */
 const EPOCH_RANGE = [1e9, 4.1e9];
 /** No count of seconds is this large, whatever its field is called. */
@@ -78,7 +78,7 @@ export class Clock {
   learn(stamps: readonly (Stamp | undefined)[]): void {
     const values = stamps.flatMap((stamp) => stamp ? [stamp.value] : []);
     const step = medianStep(values), dated = unitFromDate(values[0]);
-    if (dated && (step ?? 0) / dated < LONGEST_DATED_STEP) this.#learntUnit = dated;
+    if (dated && (step ?? 0) / dated < MAX_DATED_STEP) this.#learntUnit = dated;
     else if (step !== undefined && (step !== 1 || !values.every(Number.isInteger))) {
       this.#learntUnit = unitFromStep(step);
     }
@@ -98,20 +98,20 @@ export class Clock {
   }
 
   /** Whether `next` will take its time from this stamp. */
-  understands(stamp: Stamp | undefined): stamp is Stamp {
+  canUse(stamp: Stamp | undefined): stamp is Stamp {
     return stamp !== undefined && !this.#options.inputRate && this.#unitOf(stamp) !== undefined;
   }
 
   /** The time of the next frame, whose index is `frame`. */
   next(stamp: Stamp | undefined, frame: number): number {
-    if (!this.#keepOrigin && frame > 0 && this.understands(stamp) !== (this.#anchor !== undefined)) {
+    if (!this.#keepOrigin && frame > 0 && this.canUse(stamp) !== (this.#anchor !== undefined)) {
       const untimed = this.#anchor ? frame : frame - 1;
       this.#warn(
         "untimed",
         `Frame ${untimed} has no time, though others do. Such frames take 1/${SENSOR_RATE} s each.`,
       );
     }
-    if (!this.understands(stamp)) {
+    if (!this.canUse(stamp)) {
       // Counted, not summed, so that frame 30 is at exactly 1 s.
       if (this.#last !== undefined) this.#untimedSince++;
       return this.#last = this.#lastTimed + this.#untimedSince / (this.#options.inputRate ?? SENSOR_RATE);
@@ -131,7 +131,7 @@ export class Clock {
         `Time goes back by ${Number((last - time).toPrecision(3))} s at frame ${frame}. ` +
           "The frames were kept in their order and their times repaired.",
       );
-      if (last - time > LONGEST_REORDERING) this.#anchor = { value, unit, time: time = following };
+      if (last - time > MAX_REORDERING) this.#anchor = { value, unit, time: time = following };
       else time = last;
     }
     if (frame === 1 && last !== undefined && time - last > 10) {

@@ -7,7 +7,7 @@ export const BODY_SLOTS = 6;
 /** Begins the id of a body that came without one. The slot number follows. */
 export const SLOT_ID_PREFIX = "slot-";
 /** The name that a frame gives its source is cut to this many characters. */
-export const LONGEST_SOURCE = 128;
+export const MAX_SOURCE_LENGTH = 128;
 
 export interface Kinect2Joint {
   /** Metres, camera space. */

@@ -13,8 +13,11 @@ const LONG_BARE_ID =
 /** A string, or what Python writes for the pixel fields of a joint behind the sensor. */
 const STRING_OR_NOT_FINITE = /("[^"\\]*(?:\\.[^"\\]*)*")|-?(?:NaN|Infinity)/g;
 
-/** After this many in a row, the file is taken to be of another layout and the decoder is not asked again. */
-const MAX_UNUSUAL = 16;
+/**
+ * After the WASM decoder has declined this many records in a row, the file is taken to be of another layout and the
+ * decoder is not asked again.
+ */
+const MAX_DECODER_MISSES = 16;
 
 /** Whether `text` could be the start of one record. If its first key comes again, it has swallowed later ones. */
 function isOneCutRecord(text: string): boolean {
@@ -30,8 +33,8 @@ export class JsonFrames implements RecordSink {
   readonly #decoder: FrameDecoder | undefined;
   #hasLongIds = false;
   #hasNotFinite = false;
-  /** Records in a row that the decoder has left to us. */
-  #unusual = 0;
+  /** Records in a row that the WASM decoder has declined. */
+  #decoderMisses = 0;
 
   constructor(records: Kinect2Records, warn: WarnOnce, decoder?: FrameDecoder) {
     this.#decoder = decoder;
@@ -73,15 +76,15 @@ export class JsonFrames implements RecordSink {
     return /^\s*[{[]/.test(text) && beginsFrames(this.#parse(text, "list"));
   }
 
-  shortcut(bytes: Uint8Array, inList: boolean): number | "wait" {
-    const frames = this.#unusual < MAX_UNUSUAL ? this.#decoder?.decode(bytes, inList) : undefined;
+  fastPath(bytes: Uint8Array, inList: boolean): number | "wait" {
+    const frames = this.#decoderMisses < MAX_DECODER_MISSES ? this.#decoder?.decode(bytes, inList) : undefined;
     if (frames === "incomplete") return "wait";
     let taken = 0;
     for (const frame of typeof frames === "object" ? frames : []) {
       if (!this.#records.addDecoded(frame)) break;
       taken = frame.end;
     }
-    this.#unusual = taken > 0 ? 0 : this.#unusual + 1;
+    this.#decoderMisses = taken > 0 ? 0 : this.#decoderMisses + 1;
     return taken;
   }
 

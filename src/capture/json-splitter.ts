@@ -1,8 +1,8 @@
 import { PosewireError, quote } from "../errors.ts";
 
 /** A real frame of six people is 60 kB, or 150 kB indented. */
-const LARGEST_RECORD_BYTES = 4 << 20;
-const DEEPEST_NESTING = 32;
+const MAX_RECORD_BYTES = 4 << 20;
+const MAX_DEPTH = 32;
 /** Each wait means reading the object's start again, so one that trickles in is scanned instead. */
 const MAX_WAITS = 8;
 
@@ -39,7 +39,7 @@ export interface RecordSink {
    * Offers the bytes from an object's brace on, to be read without splitting. Returns how many were taken, which end
    * with a whole record, or "wait" to be offered them again with more.
    */
-  shortcut(bytes: Uint8Array, inList: boolean): number | "wait";
+  fastPath(bytes: Uint8Array, inList: boolean): number | "wait";
   /** A list at the top level, or a wrapped list of frames, has closed. */
   endList(): void;
   /** The frame being read, for messages: "frame 12". */
@@ -64,7 +64,7 @@ export class JsonSplitter {
   #between: Between = "top";
   /** How many letters of a `null` in a list have gone by. */
   #nullLetters = 0;
-  /** How many pushes the shortcut has been waiting for the rest of the object at `#at`. */
+  /** How many pushes the fast path has been waiting for the rest of the object at `#at`. */
   #waits = 0;
 
   // The record being scanned. Offsets are from its first byte, which is at `#start`.
@@ -116,18 +116,18 @@ export class JsonSplitter {
         this.#scanRecord();
         continue;
       }
-      const taken = this.#offerShortcut();
+      const taken = this.#tryFastPath();
       if (taken === "wait") return;
       if (taken === 0) this.#stepBetween(this.#buffer[this.#at++]);
     }
     if (this.#depth > 0) this.#checkSize();
   }
 
-  #offerShortcut(): number | "wait" {
+  #tryFastPath(): number | "wait" {
     if (this.#buffer[this.#at] !== OPEN_OBJECT || this.#between === "after-item" || this.#nullLetters > 0) return 0;
     const inList = this.#between !== "top";
     const taken = this.#waits < MAX_WAITS
-      ? this.#sink.shortcut(this.#buffer.subarray(this.#at, this.#length), inList)
+      ? this.#sink.fastPath(this.#buffer.subarray(this.#at, this.#length), inList)
       : 0;
     this.#waits = taken === "wait" ? this.#waits + 1 : 0;
     if (taken === "wait" || taken === 0) return taken;
@@ -212,9 +212,9 @@ export class JsonSplitter {
   }
 
   #open(bracket: number): void {
-    if (++this.#depth > DEEPEST_NESTING) {
+    if (++this.#depth > MAX_DEPTH) {
       throw this.#malformed(
-        `brackets are nested more than ${DEEPEST_NESTING} deep`,
+        `brackets are nested more than ${MAX_DEPTH} deep`,
         "Look for a frame that was cut short, or check that this is a recording",
       );
     }
@@ -266,10 +266,10 @@ export class JsonSplitter {
   }
 
   #checkSize(): void {
-    if (this.#at - this.#start <= LARGEST_RECORD_BYTES) return;
+    if (this.#at - this.#start <= MAX_RECORD_BYTES) return;
     throw new PosewireError(
       "frame-too-large",
-      `Cannot read ${this.#sink.place()}: it runs on for more than ${LARGEST_RECORD_BYTES >> 20} MB. ` +
+      `Cannot read ${this.#sink.place()}: it runs on for more than ${MAX_RECORD_BYTES >> 20} MB. ` +
         'Look for a missing quote or bracket, and check that the frames are objects with "bodies".',
     );
   }

@@ -1,17 +1,18 @@
-// One body of JSON to a row of floats. kinect2's own spelling is read directly, and any other is respelled first.
+// One body of JSON to a row of floats. kinect2's own spelling is read directly, and any other is normalised to it
+// first.
 import { PosewireError } from "../errors.ts";
 import { BODY_HANDS, BODY_POSITIONS, BODY_STRIDE, JOINT_COUNT } from "../kernels/body-layout.ts";
-import { ALL_JOINTS, isId, LONGEST_ID, setJoint, setOrientation } from "./body-row.ts";
+import { ALL_JOINTS, isId, MAX_ID_LENGTH, setJoint, setOrientation } from "./body-row.ts";
 import { type Fields, firstKey, invalidField, isAbsent, isFields } from "./fields.ts";
 import { type Layout, type SensedBody, SLOT_ID_PREFIX } from "./frame.ts";
 import { HandState, JOINT_NAMES, JOINTS_WITHOUT_FINGERS } from "./joints.ts";
 import {
   bodyOfJoints,
-  FEWEST_JOINTS,
   jointsOfList,
-  respellBody,
-  respellJoint,
-  respellOrientation,
+  MIN_JOINTS,
+  normalizeBody,
+  normalizeJoint,
+  normalizeOrientation,
   unquoted,
 } from "./layouts/json-shapes.ts";
 import { handStateNamed, jointNamed } from "./layouts/names.ts";
@@ -20,7 +21,7 @@ const ID_KEYS = ["trackingId", "id"] as const;
 /** A number that has been rounded on its way here. The JSON reader answers by parsing the ids as text. */
 export const ROUNDED_ID = "rounded-id";
 
-const TRUTHS = new Map<unknown, boolean>([[true, true], [1, true], ["true", true], [false, false], [0, false], [
+const BOOLEANS = new Map<unknown, boolean>([[true, true], [1, true], ["true", true], [false, false], [0, false], [
   "false",
   false,
 ]]);
@@ -30,7 +31,7 @@ const jointPlace = (place: string, joint: number): string => `${place}, joint ${
 const isNumberOrAbsent = (value: unknown): value is number | null | undefined =>
   typeof value === "number" || isAbsent(value);
 
-/** Whether a joint needs no respelling. Its other fields are checked as they are read. */
+/** Whether a joint needs no normalising. Its other fields are checked as they are read. */
 const isPlain = (joint: unknown): boolean =>
   isFields(joint) && typeof joint.cameraX === "number" && typeof joint.cameraY === "number" &&
   typeof joint.cameraZ === "number" && typeof joint.trackingState !== "string" &&
@@ -39,7 +40,7 @@ const isPlain = (joint: unknown): boolean =>
 
 /** Whose spelling a tracked body has. */
 export function layoutOfBody(value: unknown): Layout {
-  const joints = isFields(value) ? respellBody(value).joints : undefined;
+  const joints = isFields(value) ? normalizeBody(value).joints : undefined;
   const joint = Object.values(joints ?? {}).find((joint) => isFields(joint) && Object.keys(joint).length > 0) ?? {};
   return "cameraX" in joint ? "kinect2" : "Position" in joint || "Value" in joint ? "csharp" : "json";
 }
@@ -47,14 +48,14 @@ export function layoutOfBody(value: unknown): Layout {
 /** Undefined for an empty slot. `index` is its position among the frame's bodies. */
 export function readBody(value: unknown, index: number, frame: number): SensedBody | undefined {
   if (isAbsent(value) || (value as Fields).tracked === false) return undefined;
-  const body = isFields(value) ? respellBody(value) : bodyOfJoints(value);
+  const body = isFields(value) ? normalizeBody(value) : bodyOfJoints(value);
   if (!body) throw invalidField(`frame ${frame}`, `body ${index}`, value, 'Give an object with "joints"');
   const place = `frame ${frame}, body ${index}`, { tracked } = body, bodyIndex = unquoted(body.bodyIndex);
   if (isAbsent(tracked)) {
     const isHollow = (part: unknown): boolean => isAbsent(part) || typeof part !== "object";
     if (isAbsent(body.joints) ? Object.values(body).every(isHollow) : isEmpty(body.joints)) return undefined;
   } else {
-    const isTracked = TRUTHS.get(typeof tracked === "string" ? unquoted(tracked.toLowerCase()) : tracked);
+    const isTracked = BOOLEANS.get(typeof tracked === "string" ? unquoted(tracked.toLowerCase()) : tracked);
     if (isTracked === undefined) throw invalidField(place, "tracked", tracked, "Give true or false");
     if (!isTracked) return undefined;
   }
@@ -86,7 +87,7 @@ function readId(body: Fields, place: string): string | undefined {
   }
   const id = String(typeof value === "string" || typeof value === "bigint" || Number.isFinite(value) ? value : "\0");
   if (!isId(id)) {
-    throw invalidField(place, key, value, `Give a string of up to ${LONGEST_ID} printable characters`);
+    throw invalidField(place, key, value, `Give a string of up to ${MAX_ID_LENGTH} printable characters`);
   }
   // The SDK's id for "nobody" is 0.
   return id === "" || id === "0" ? undefined : id;
@@ -100,19 +101,19 @@ function readHandState(body: Fields, key: string, place: string): number {
 }
 
 /** The joints in the sensor's order, with gaps where some are missing. */
-function orderJoints(joints: unknown, place: string, respell = respellJoint): readonly unknown[] {
+function orderJoints(joints: unknown, place: string, normalize = normalizeJoint): readonly unknown[] {
   if (typeof joints !== "object" || joints === null) {
     throw invalidField(place, "joints", joints, `Give an array of ${JOINT_COUNT} joints, or set "tracked" to false`);
   }
   const isList = Array.isArray(joints), given = isList ? jointsOfList(joints) : Object.values(joints);
-  const list = given.every(isPlain) ? given : given.map((joint) => respell(joint));
+  const list = given.every(isPlain) ? given : given.map((joint) => normalize(joint));
   const typeOf = (joint: unknown): unknown => isFields(joint) ? joint.jointType : undefined;
   const isWhole = list.length === JOINT_COUNT || list.length === JOINTS_WITHOUT_FINGERS;
   if (isList && isWhole && list.every((joint, i) => (typeOf(joint) ?? i) === i)) return list;
 
   const keys = isList ? list.map(typeOf) : Object.keys(joints);
   const unlabelled = keys.some((key, i) => isAbsent(key) && !isAbsent(list[i]));
-  if (list.length < FEWEST_JOINTS || list.length > JOINT_COUNT || (unlabelled && !isWhole)) {
+  if (list.length < MIN_JOINTS || list.length > JOINT_COUNT || (unlabelled && !isWhole)) {
     throw new PosewireError(
       "invalid-frame",
       `In ${place}, there ${list.length === 1 ? "is 1 joint" : `are ${list.length} joints`}, and a Kinect v2 body ` +
@@ -135,7 +136,7 @@ function orderJoints(joints: unknown, place: string, respell = respellJoint): re
 
 /** Returns a bit for each joint that is missing. */
 function readJoints(joints: readonly unknown[], row: Float32Array, place: string): number {
-  let placeless = 0, missing = ALL_JOINTS;
+  let withoutPosition = 0, missing = ALL_JOINTS;
   for (let j = 0; j < joints.length; j++) {
     const joint = joints[j];
     if (isAbsent(joint)) continue;
@@ -162,7 +163,7 @@ function readJoints(joints: readonly unknown[], row: Float32Array, place: string
     }
 
     if (isAbsent(x) || isAbsent(y) || isAbsent(z)) {
-      if ((x === undefined || y === undefined || z === undefined) && ++placeless >= FEWEST_JOINTS) {
+      if ((x === undefined || y === undefined || z === undefined) && ++withoutPosition >= MIN_JOINTS) {
         const key = NUMBER_KEYS.find((key) => joint[key] === undefined)!;
         const remedy = "Give each joint's position as cameraX, cameraY and cameraZ, or as x, y and z";
         throw invalidField(jointPlace(place, j), `${key}, as in most of its joints,`, undefined, remedy);
@@ -178,7 +179,7 @@ function readJoints(joints: readonly unknown[], row: Float32Array, place: string
 /** Quaternions that are kept apart from their joints, as the SDK keeps them. */
 function readOrientations(orientations: unknown, row: Float32Array, place: string): void {
   if (isEmpty(orientations)) return;
-  orderJoints(orientations, `${place}, JointOrientations`, respellOrientation).forEach((joint, j) => {
+  orderJoints(orientations, `${place}, JointOrientations`, normalizeOrientation).forEach((joint, j) => {
     if (!isFields(joint) || row[BODY_POSITIONS + 4 * j + 3] === 0) return;
     const [x, y, z, w] = NUMBER_KEYS.slice(3).map((key) => {
       const value = joint[key];

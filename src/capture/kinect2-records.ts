@@ -4,18 +4,18 @@ import { JOINT_COUNT } from "../kernels/body-layout.ts";
 import type { DecodedFrame } from "../kernels/json-decoder.ts";
 import type { ChunkBuilder } from "./chunk-builder.ts";
 import { describe, type Fields, invalidField, isAbsent, isFields } from "./fields.ts";
-import { LONGEST_SOURCE, type SensedBody, SENSOR_RATE, type Stamp, type WarnOnce } from "./frame.ts";
+import { MAX_SOURCE_LENGTH, type SensedBody, SENSOR_RATE, type Stamp, type WarnOnce } from "./frame.ts";
 import { layoutOfBody, readBody } from "./kinect2-body.ts";
-import { Gatherer } from "./layouts/gatherer.ts";
-import { bodyOfJoints, components, isJoint, respell, respellBody, unquoted } from "./layouts/json-shapes.ts";
-import { frameField, timeField, vocabulary } from "./layouts/names.ts";
+import { FrameAssembler } from "./layouts/frame-assembler.ts";
+import { bodyOfJoints, components, isJoint, normalizeBody, normalizeKeys, unquoted } from "./layouts/json-shapes.ts";
+import { aliasLookup, frameField, timeField } from "./layouts/names.ts";
 import { stampOf } from "./layouts/stamp.ts";
 import { RECORDING_HEADER } from "./write.ts";
 
 /** Where Kinectron's messages and kinect2's multi-source frames keep a frame, and where recorders keep their lists. */
-const wrapperField = vocabulary({ wrapper: "bodyFrame bodyFrames frames frame data body recording" });
-const rateField = vocabulary({ fps: "frameRate rate" });
-const DEEPEST_WRAPPING = 4;
+const wrapperField = aliasLookup({ wrapper: "bodyFrame bodyFrames frames frame data body recording" });
+const rateField = aliasLookup({ fps: "frameRate rate" });
+const MAX_WRAPPER_DEPTH = 4;
 
 const NO_FIELDS: Fields = {};
 /** What most frames have beside their bodies. */
@@ -35,7 +35,7 @@ function plainExtras(text: string): Fields | undefined {
 }
 
 function asBody(value: unknown): Fields | undefined {
-  const body = isFields(value) ? respellBody(value) : bodyOfJoints(value);
+  const body = isFields(value) ? normalizeBody(value) : bodyOfJoints(value);
   return body && ("joints" in body || ("tracked" in body && ("bodyIndex" in body || "trackingId" in body)))
     ? body
     : undefined;
@@ -44,7 +44,7 @@ function asBody(value: unknown): Fields | undefined {
 function asFrameOrBody(value: unknown): Fields | undefined {
   if (Array.isArray(value)) return value.length === 0 || value.some(asBody) ? { bodies: value } : asBody(value);
   if (!isFields(value)) return undefined;
-  const frame = respell(value, frameField);
+  const frame = normalizeKeys(value, frameField);
   return "bodies" in frame ? frame : asBody(frame);
 }
 
@@ -71,7 +71,7 @@ function findFrameLists(value: Fields, depth: number): unknown[][] {
   }
   return entries.flatMap(([key, inner]) => {
     if (Array.isArray(inner)) return wrapperField(key) || beginsFrames(inner[0]) ? [inner] : [];
-    return isFields(inner) && depth < DEEPEST_WRAPPING ? findFrameLists(inner, depth + 1) : [];
+    return isFields(inner) && depth < MAX_WRAPPER_DEPTH ? findFrameLists(inner, depth + 1) : [];
   });
 }
 
@@ -79,7 +79,7 @@ function findFrameLists(value: Fields, depth: number): unknown[][] {
 export class Kinect2Records {
   readonly #builder: ChunkBuilder;
   readonly #warn: WarnOnce;
-  readonly #gatherer: Gatherer;
+  readonly #assembler: FrameAssembler;
   /** The items so far of a list that is one frame's joints, or that has held only nulls. */
   #loose: unknown[] = [];
   #statedRate: unknown;
@@ -89,12 +89,12 @@ export class Kinect2Records {
   constructor(builder: ChunkBuilder, warn: WarnOnce) {
     this.#builder = builder;
     this.#warn = warn;
-    this.#gatherer = new Gatherer(builder);
+    this.#assembler = new FrameAssembler(builder);
   }
 
   /** The index of the frame that the next record begins. */
   get frame(): number {
-    return this.#gatherer.frame;
+    return this.#assembler.frame;
   }
 
   /** A whole JSON value: a record, a list of them, or an object that holds such a list. */
@@ -159,7 +159,7 @@ export class Kinect2Records {
   /** Whether `value` heads one of our recordings. Refuses other files of ours, and versions that we cannot read. */
   checkHeader(value: Fields): boolean {
     const { posewire, version } = value;
-    this.#statedRate ??= respell(value, rateField).fps;
+    this.#statedRate ??= normalizeKeys(value, rateField).fps;
     if (timeKey(value) && ++this.#timedWrappers === 2 && !this.#hasTimes) {
       this.#warn(
         "outer-times",
@@ -181,7 +181,7 @@ export class Kinect2Records {
 
   /** Ends the frame that bare bodies were being gathered into. Call it when the input ends. */
   flush(): void {
-    this.#gatherer.flush();
+    this.#assembler.flush();
     const rate = this.#statedRate;
     if (typeof rate !== "number" || rate === SENSOR_RATE || this.#hasTimes || this.#builder.hasGivenRate) return;
     this.#warn(
@@ -204,8 +204,8 @@ export class Kinect2Records {
     const stamp = record === NO_FIELDS ? undefined : this.#readStamp(record, `frame ${this.frame}`);
     // Other recorders use these two names for other things, so a value of another kind is not a fault.
     const sequence = Number.isSafeInteger(record.sequence) ? record.sequence as number : undefined;
-    const source = typeof record.source === "string" ? record.source.slice(0, LONGEST_SOURCE) : undefined;
-    this.#gatherer.flush();
+    const source = typeof record.source === "string" ? record.source.slice(0, MAX_SOURCE_LENGTH) : undefined;
+    this.#assembler.flush();
     this.#builder.add({ stamp, floor, bodies, sequence, source });
   }
 
@@ -214,7 +214,7 @@ export class Kinect2Records {
     const [frameNumber, slot] = [record.frameNumber, record.bodyIndex].map(unquoted)
       .map((value) => typeof value === "number" ? value : undefined);
     const stamp = this.#readStamp(record, place), floor = readFloor(record.floorClipPlane, place);
-    this.#gatherer.add({ body, stamp, frameNumber, slot, floor });
+    this.#assembler.add({ body, stamp, frameNumber, slot, floor });
   }
 
   /** `native` is the layout if the body is spelled as kinect2 spells it. */

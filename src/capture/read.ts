@@ -37,7 +37,7 @@ function warnOnce(report: (message: string) => void): WarnOnce {
 
 /**
  * Reads one recording of any layout from bytes that may be split anywhere. It holds a frame of JSON, or the first rows
- * of other text until they show their layout. Once it has thrown, it is spent.
+ * of other text until they show their layout. Once it has thrown, it cannot be used again.
  */
 export class FrameReader {
   readonly #warnings: string[] = [];
@@ -124,9 +124,9 @@ export class FrameReader {
     else this.#openText().push(bytes);
   }
 
-  #drain(fewestFrames: number, ended: boolean): ReadChunk[] {
+  #drain(minFrames: number, ended: boolean): ReadChunk[] {
     const chunks: ReadChunk[] = [];
-    while (this.#builder.waiting >= fewestFrames) {
+    while (this.#builder.waiting >= minFrames) {
       const chunk = this.#builder.take(CHUNK_FRAMES, ended);
       if (chunk.times.length === 0) break;
       chunks.push(chunk);

@@ -3,7 +3,7 @@ import { Command, InvalidArgumentError, Option } from "commander";
 import { z } from "zod";
 import manifest from "../../package.json" with { type: "json" };
 import { inputOptionsSchema } from "../capture/options.ts";
-import { simulateOptionsSchema } from "../capture/simulator/simulator.ts";
+import { simulatorOptionsSchema } from "../capture/simulator/simulator.ts";
 import { exportOptionsSchema } from "../export/formats.ts";
 import { VMC_MODES } from "../export/vmc/bones.ts";
 import { retargetOptionsSchema } from "../retarget/options.ts";
@@ -144,8 +144,8 @@ function addServe(program: Command): void {
 function addSimulate(program: Command): void {
   const command = program.command("simulate").description("Make a simulated recording, to try things without a Kinect.")
     .option("-o, --output <file>", "A .json file, .jsonl for JSON Lines or .pwf for binary. Without it, stdout.");
-  const duration = z.number().default(simulateOptionsSchema.parse({}).duration).describe("Seconds.");
-  for (const flag of flagsOf(simulateOptionsSchema.extend({ duration }))) command.addOption(flag);
+  const duration = z.number().default(simulatorOptionsSchema.parse({}).duration).describe("Seconds.");
+  for (const flag of flagsOf(simulatorOptionsSchema.extend({ duration }))) command.addOption(flag);
   command.addHelpText(
     "after",
     examples(

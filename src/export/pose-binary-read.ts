@@ -1,6 +1,12 @@
 // Binary poses back to the pose document, whole or as they arrive.
 import { z } from "zod";
-import { BLOCK_FRAMES, checkFrameCount, type Content, END_TAG, RecordSplitter } from "../capture/binary/records.ts";
+import {
+  BLOCK_FRAMES,
+  checkFrameCount,
+  END_TAG,
+  type RecordReader,
+  RecordSplitter,
+} from "../capture/binary/records.ts";
 import { describe } from "../capture/fields.ts";
 import type { PoseDocument, PoseFrame, PoseHeader, PoseSummary } from "../retarget/document.ts";
 import { type SolvedFrame, type SolvedPose, toPoseFrame } from "../retarget/solved.ts";
@@ -53,7 +59,7 @@ const endSchema = z.object({
   warnings: z.array(z.string()),
 });
 
-function jsonOf<T>(content: Content, schema: z.ZodType<T>): T {
+function jsonOf<T>(content: RecordReader, schema: z.ZodType<T>): T {
   const { data, error } = schema.safeParse(content.json(), { reportInput: true });
   if (!error) return data;
   const [{ path, input, message }] = error.issues;
@@ -98,7 +104,7 @@ export class PoseReader {
     return this.#summary!;
   }
 
-  #framesOf(content: Content, header: PoseHeader): SolvedFrame[] {
+  #framesOf(content: RecordReader, header: PoseHeader): SolvedFrame[] {
     const frameCount = content.count("frames", 1, BLOCK_FRAMES), poseCount = content.count("poses", 0, LONGEST_RECORD);
     const floatCount = content.count("floats", 0, LONGEST_RECORD);
     content.words(1);

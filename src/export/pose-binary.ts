@@ -1,5 +1,5 @@
 // The pose document in binary, straight from the pipeline's floats. docs/binary.md has the layout.
-import { BLOCK_FRAMES, END_TAG, newRecord, opening, PREFIX_BYTES } from "../capture/binary/records.ts";
+import { BLOCK_FRAMES, END_TAG, newRecord, PREFIX_BYTES, streamHeader } from "../capture/binary/records.ts";
 import { FITTED_ROTATIONS } from "../kernels/layout.ts";
 import { type SolvedFrame, type SolvedPose, toPoseFrame, toSceneFields } from "../retarget/solved.ts";
 import { joinBytes } from "../text/decode.ts";
@@ -61,7 +61,8 @@ function posesRecord(frames: readonly SolvedFrame[]): Uint8Array {
 
 /** Yields the document in pieces. Like the JSON, it has nothing before the first batch. */
 export async function* writeBinaryPoses(source: PoseSource, batches: Batches): AsyncGenerator<Uint8Array> {
-  const start = (): Uint8Array => joinBytes([opening("poses"), newRecord(HEADER_TAG, 0, headerJson(source.header))]);
+  const start = (): Uint8Array =>
+    joinBytes([streamHeader("poses"), newRecord(HEADER_TAG, 0, headerJson(source.header))]);
   let count = 0;
   for await (const frames of batches) {
     for (let from = 0, to = 0; from < frames.length; from = to) {

@@ -1,7 +1,7 @@
 // The library's options, spelled out so that its declarations stand alone and editors can show their meanings. The
 // schemas check them and hold the defaults; the last lines here fail to compile if the two ever differ.
 import type { InputOptions as SchemaInput } from "../capture/options.ts";
-import type { SimulateOptions as SchemaSimulate } from "../capture/simulator/simulator.ts";
+import type { SimulatorOptions as SchemaSimulate } from "../capture/simulator/simulator.ts";
 import type { ExportOptions as SchemaExport } from "../export/formats.ts";
 import type { PathRequest as SchemaPath } from "../motion/paths/path.ts";
 import type { RetargetInput as SchemaRetarget } from "../retarget/options.ts";

@@ -2,7 +2,7 @@
 import { chunkToBinary } from "../capture/binary/write.ts";
 import type { Kinect2Frame } from "../capture/frame.ts";
 import { chunkFromFrames } from "../capture/read.ts";
-import { simulate as simulateFrames } from "../capture/simulator/simulator.ts";
+import { simulateFrames } from "../capture/simulator/simulator.ts";
 import { type PathSamples, samplePath as sample } from "../motion/paths/path.ts";
 import type { PathRequest, SimulateOptions } from "./options.ts";
 

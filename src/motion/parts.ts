@@ -1,6 +1,7 @@
 // Flat characters and items: slots in draw order, split into parts that can interleave with another rig's.
 import { PosewireError, quote } from "../errors.ts";
 import type { Vec3 } from "../math/vec3.ts";
+import type { Part } from "../retarget/document.ts";
 
 /** Metres, in the space of the slot's bone. On a humanoid that is the neutral T-pose's axes, from the bone's joint. */
 export type Shape =
@@ -34,13 +35,6 @@ export interface Cutout {
   readonly separators: readonly string[];
   /** The hindmost part's order. */
   readonly baseOrder: number;
-}
-
-export interface Part {
-  /** Parts of all rigs in a group are drawn from the lowest order up. */
-  readonly order: number;
-  /** The names of its slots, back to front. */
-  readonly slots: readonly string[];
 }
 
 /** From one part's order to the next, which leaves room for four other rigs between them. */

@@ -12,10 +12,10 @@ const MAX_TEXT_BYTES = 128 << 20;
 /** Enough to tell every encoding, and few enough that a live frame is never held back. */
 const HEAD_BYTES = 4;
 
-/** In a new array, or at the start of `room`, which must hold them all. */
-export function joinBytes(pieces: readonly Uint8Array[], room?: Uint8Array): Uint8Array {
+/** In a new array, or at the start of `buffer`, which must hold them all. */
+export function joinBytes(pieces: readonly Uint8Array[], buffer?: Uint8Array): Uint8Array {
   const length = pieces.reduce((sum, piece) => sum + piece.length, 0);
-  const joined = room?.subarray(0, length) ?? new Uint8Array(length);
+  const joined = buffer?.subarray(0, length) ?? new Uint8Array(length);
   pieces.reduce((at, piece) => (joined.set(piece, at), at + piece.length), 0);
   return joined;
 }

@@ -1,7 +1,7 @@
 import { PosewireError } from "../errors.ts";
 
 /** Six people on one line, with every field of the sensor's, take 40 kB. */
-const LONGEST_LINE = 1 << 20;
+const MAX_LINE_LENGTH = 1 << 20;
 
 export interface Line {
   /** From 1, as an editor counts. */
@@ -23,8 +23,10 @@ export class LineSplitter {
     this.#endedInReturn = text.endsWith("\r");
     pieces[0] = this.#rest + pieces[0];
     pieces.forEach((text, i) => {
-      if (text.length > LONGEST_LINE) {
-        const message = `Line ${this.#count + 1} is longer than ${LONGEST_LINE >> 20} MB. Give one row on each line.`;
+      if (text.length > MAX_LINE_LENGTH) {
+        const message = `Line ${this.#count + 1} is longer than ${
+          MAX_LINE_LENGTH >> 20
+        } MB. Give one row on each line.`;
         throw new PosewireError("line-too-long", message);
       }
       if (i === pieces.length - 1) return void (this.#rest = text);

@@ -53,7 +53,9 @@ const isComment = ({ cells }: TableRow): boolean => cells[0].startsWith("#") && 
 
 const isNumber = (cell: string): boolean => (parseNumber(cell, ".") ?? parseNumber(cell, ",")) !== undefined;
 
-/** The separator that leaves the fewest cells in a muddle, and the decimal mark that those cells show. */
+/**
+ * The separator that puts the most digits into cells that parse as numbers, and the decimal mark that those cells show.
+ */
 export function sniffDialect(lines: readonly Line[]): Dialect {
   const sample = lines.slice(0, SAMPLE_LINES).map((line) => line.text.slice(0, SAMPLE_CHARACTERS));
   // Characters in numbers, not numbers: a comma cuts "1,5;2,5" into more pieces, but the middle one is no number.
@@ -99,7 +101,7 @@ export function readTable(
   const lines = joinQuoted(splitLines(text)).filter(isRow), { delimiter, decimal } = sniffDialect(lines);
   const all = lines.map(({ line, text }) => ({ line, cells: splitCells(text, delimiter) }));
   const filled = (row: TableRow): number => row.cells.filter(Boolean).length;
-  const widest = all.slice(0, SAMPLE_LINES).reduce((most, row) => Math.max(most, isComment(row) ? 0 : filled(row)), 0);
+  const widest = all.slice(0, SAMPLE_LINES).reduce((max, row) => Math.max(max, isComment(row) ? 0 : filled(row)), 0);
   const first = all.findIndex((row) => !isComment(row) && 2 * filled(row) > widest && row.cells.some(isNumber));
   const header = isHeader
     ? all.find((row) => isHeader(row.cells))

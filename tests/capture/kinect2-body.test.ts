@@ -1,9 +1,9 @@
 import assert from "node:assert/strict";
 import { JOINT_NAMES } from "../../src/capture/joints.ts";
-import { simulate } from "../../src/capture/simulator/simulator.ts";
+import { simulateFrames } from "../../src/capture/simulator/simulator.ts";
 import { assertRefuses, read } from "./support.ts";
 
-const [frame] = simulate();
+const [frame] = simulateFrames();
 
 /** Reads two frames, with `change` made to the body of the second, and gives that body's row. */
 function readChanged(change) {
@@ -69,7 +69,7 @@ Deno.test("absurd values are dropped", () => {
 });
 
 Deno.test("quaternions with w first are put right, with one warning", () => {
-  const frames = [...simulate({ duration: 0.2 })], truth = read(JSON.stringify(frames)).bodies;
+  const frames = [...simulateFrames({ duration: 0.2 })], truth = read(JSON.stringify(frames)).bodies;
   for (const joint of frames.flatMap((frame) => frame.bodies[0].joints)) {
     const { orientationX: x, orientationY: y, orientationZ: z, orientationW: w } = joint;
     Object.assign(joint, { orientationX: w, orientationY: x, orientationZ: y, orientationW: z });

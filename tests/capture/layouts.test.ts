@@ -2,7 +2,7 @@ import assert from "node:assert/strict";
 import { readFileSync } from "node:fs";
 import { gzipSync } from "node:zlib";
 import { FrameReader } from "../../src/capture/read.ts";
-import { simulate } from "../../src/capture/simulator/simulator.ts";
+import { simulateFrames } from "../../src/capture/simulator/simulator.ts";
 import { Retargeter } from "../../src/retarget/retargeter.ts";
 import { toPoseFrame } from "../../src/retarget/solved.ts";
 import { builtInRig } from "../../src/rig/built-in.ts";
@@ -13,7 +13,7 @@ import { assertRefuses, bytesOf, flatten, positionOf, read, readChunks } from ".
 const json = JSON.stringify;
 const take = (
   options,
-) => [...simulate({ action: "walk", duration: 2.4, rate: 25, noise: 1, plane: false, ...options })];
+) => [...simulateFrames({ action: "walk", duration: 2.4, rate: 25, noise: 1, plane: false, ...options })];
 const solo = take({ occlusion: 0.05 }), duo = take({ occlusion: 0.05, people: 2 }), whole = take({ duration: 0.8 });
 const points = (frame) => frame.bodies[0].joints.flatMap(positionOf);
 const rows = whole.map(points), header = columnNames([..."xyz"]), truth = read(json(reduced(whole, ""))).bodies;

@@ -2,14 +2,14 @@ import assert from "node:assert/strict";
 import { readFileSync } from "node:fs";
 import * as fc from "fast-check";
 import { chunkFromFrames, FrameReader, readFrames } from "../../src/capture/read.ts";
-import { simulate } from "../../src/capture/simulator/simulator.ts";
+import { simulateFrames } from "../../src/capture/simulator/simulator.ts";
 import { frameFromChunk, RECORDING_HEADER } from "../../src/capture/write.ts";
 import { PosewireError } from "../../src/errors.ts";
 import { needs, sharedPath } from "../support/needs.ts";
 import { assertRefuses, bytesOf, flatten, read, readChunks } from "./support.ts";
 
 const json = JSON.stringify;
-const frames = [...simulate({ duration: 0.1, people: 2, noise: 1 })];
+const frames = [...simulateFrames({ duration: 0.1, people: 2, noise: 1 })];
 const lines = (items) => items.map((item) => json(item)).join("\n");
 const expected = { ...flatten([chunkFromFrames(frames)]), warnings: [] };
 
@@ -143,7 +143,7 @@ Deno.test("frames come out as they arrive, at most 256 to a chunk, even from ins
 });
 
 Deno.test("a written frame reads back to the bit", () => {
-  const source = [...simulate({ duration: 1, people: 3, noise: 1, occlusion: 0.3, pitch: 10 })];
+  const source = [...simulateFrames({ duration: 1, people: 3, noise: 1, occlusion: 0.3, pitch: 10 })];
   delete source[3].floorClipPlane;
   source[4].bodies[0].joints[0].orientationW = 3;
   const chunk = chunkFromFrames(source), written = source.map((_, i) => frameFromChunk(chunk, i));

@@ -4,7 +4,7 @@ import { Joint, JOINT_NAMES, JOINT_PARENTS } from "../../src/capture/joints.ts";
 import { performerPose } from "../../src/capture/simulator/performer.ts";
 import { jointPositions, placeLeg, tPose, turnY } from "../../src/capture/simulator/pose.ts";
 import { VirtualSensor } from "../../src/capture/simulator/sensor.ts";
-import { simulate, simulatedPoses } from "../../src/capture/simulator/simulator.ts";
+import { simulatedPoses, simulateFrames } from "../../src/capture/simulator/simulator.ts";
 import * as quat from "../../src/math/quat.ts";
 import * as vec3 from "../../src/math/vec3.ts";
 import { needs, sharedPath } from "../support/needs.ts";
@@ -15,14 +15,14 @@ const axisOf = (joint, axis) => quat.rotate(orientationOf(joint), axis);
 const boneTo = (joints, j) => vec3.sub(positionOf(joints[j]), positionOf(joints[JOINT_PARENTS[j]]));
 const share = (items, test) => items.filter(test).length / items.length;
 const percentile = (values, p) => values.toSorted((a, b) => a - b)[Math.floor(p * (values.length - 1))];
-const jointsOf = (options) => Array.from(simulate(options), (frame) => frame.bodies[0].joints);
+const jointsOf = (options) => Array.from(simulateFrames(options), (frame) => frame.bodies[0].joints);
 
 const noisy = jointsOf({ noise: 1, pitch: 15, roll: 5 });
 /** The true joints through one loop and a step beyond, at 60 Hz. */
 const loop = Array.from({ length: 24 * 60 + 2 }, (_, i) => jointPositions(performerPose("all", i / 60)));
 
 Deno.test("frames have six slots, ids that a double would merge, and seven zero quaternions", () => {
-  const [{ bodies }] = simulate({ people: 2 });
+  const [{ bodies }] = simulateFrames({ people: 2 });
   assert.deepEqual(bodies.slice(2), [2, 3, 4, 5].map((bodyIndex) => ({ bodyIndex, tracked: false })));
   const [a, b] = bodies.map((body) => body.trackingId);
   assert.ok(/^\d{17}$/.test(a) && a !== b && Number(a) === Number(b));
@@ -78,7 +78,7 @@ Deno.test("trunk and leg axes agree with a real person facing a real sensor", ne
 });
 
 Deno.test("the floor plane gives true heights for a pitched and rolled sensor", () => {
-  const [{ bodies, floorClipPlane: { x, y, z, w } }] = simulate({ pitch: 15, roll: 10, height: 1.7 });
+  const [{ bodies, floorClipPlane: { x, y, z, w } }] = simulateFrames({ pitch: 15, roll: 10, height: 1.7 });
   assert.ok(Math.abs(vec3.dot([x, y, z], positionOf(bodies[0].joints[Joint.ankleLeft])) + w - 0.1) < 1e-5);
   assert.ok(Math.abs(z + Math.sin(Math.PI / 12)) < 1e-6 && x > 0.1);
 });
@@ -141,14 +141,14 @@ Deno.test("the noise is of the size seen in real recordings", () => {
 });
 
 Deno.test("options set the frames, and the seed settles them", () => {
-  const options = { duration: 1, rate: 10, noise: 1 }, frames = simulate(options);
+  const options = { duration: 1, rate: 10, noise: 1 }, frames = simulateFrames(options);
   assert.deepEqual(Array.from(frames, (frame) => frame.time), Array.from({ length: 10 }, (_, i) => i / 10));
-  assert.deepEqual([...frames], [...simulate(options)]);
-  assert.notDeepEqual([...frames], [...simulate({ ...options, seed: 2 })]);
+  assert.deepEqual([...frames], [...simulateFrames(options)]);
+  assert.notDeepEqual([...frames], [...simulateFrames({ ...options, seed: 2 })]);
 
-  const [bare] = simulate({ duration: Infinity, plane: false, orientations: false });
+  const [bare] = simulateFrames({ duration: Infinity, plane: false, orientations: false });
   assert.ok(!("floorClipPlane" in bare) && bare.bodies[0].joints.flatMap(orientationOf).every((part) => part === 0));
   const hidden = share(jointsOf({ occlusion: 0.3, rate: 5 }).flat(), (joint) => joint.trackingState === 0);
   assert.ok(hidden > 0.12 && hidden < 0.26, String(hidden));
-  assertRefuses(() => simulate({ people: 7 }), "invalid-option", /"people" is 7/);
+  assertRefuses(() => simulateFrames({ people: 7 }), "invalid-option", /"people" is 7/);
 });

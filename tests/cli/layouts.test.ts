@@ -1,10 +1,10 @@
 import assert from "node:assert/strict";
 import { gzipSync } from "node:zlib";
-import { simulate } from "../../src/capture/simulator/simulator.ts";
+import { simulateFrames } from "../../src/capture/simulator/simulator.ts";
 import { reduced, SAMPLES } from "../capture/layout-samples.ts";
 import { workspace } from "./support.ts";
 
-const frames = reduced([...simulate({ action: "walk", duration: 0.4 })], "qshi");
+const frames = reduced([...simulateFrames({ action: "walk", duration: 0.4 })], "qshi");
 
 Deno.test("a folder of one-frame files is one recording, in natural order", async () => {
   await using folder = await workspace({ "whole.json": JSON.stringify(frames) });

@@ -4,7 +4,7 @@ import assert from "node:assert/strict";
 import { Buffer } from "node:buffer";
 import { fileURLToPath } from "node:url";
 import { launchChromium } from "../../scripts/chromium.ts";
-import { simulate } from "../../src/capture/simulator/simulator.ts";
+import { simulateFrames } from "../../src/capture/simulator/simulator.ts";
 import { needs } from "../support/needs.ts";
 import { startService } from "../support/service.ts";
 
@@ -112,7 +112,7 @@ export function assertClose(actual, expected, within) {
 
 /** The simulated frame `seconds` into an action, without its time. */
 export function frameAt(action, seconds, people = 1) {
-  const { time: _time, ...frame } = [...simulate({ action, people, duration: seconds + 0.1, rate: 10 })].at(-1);
+  const { time: _time, ...frame } = [...simulateFrames({ action, people, duration: seconds + 0.1, rate: 10 })].at(-1);
   return frame;
 }
 

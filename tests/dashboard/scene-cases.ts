@@ -1,6 +1,6 @@
 import assert from "node:assert/strict";
 import { gzipSync } from "node:zlib";
-import { simulate } from "../../src/capture/simulator/simulator.ts";
+import { simulateFrames } from "../../src/capture/simulator/simulator.ts";
 import { Scene } from "../../src/stage/scene/scene.ts";
 import { sharedPath } from "../support/needs.ts";
 import { assertClose, drop, eventually, frameAt, holdPose, idsIn, pageTest, shows } from "./browser.ts";
@@ -324,7 +324,7 @@ async function playsWhenDropped({ open, call }, name, bytes) {
 }
 
 pageTest("a dropped gzip recording plays", {}, (test) => {
-  const lines = [...simulate({ action: "squat", duration: 3 })].map((frame) => JSON.stringify(frame));
+  const lines = [...simulateFrames({ action: "squat", duration: 3 })].map((frame) => JSON.stringify(frame));
   return playsWhenDropped(test, "squat.jsonl.gz", gzipSync(lines.join("\n")));
 });
 

@@ -1,5 +1,5 @@
 import assert from "node:assert/strict";
-import { simulate } from "../../src/capture/simulator/simulator.ts";
+import { simulateFrames } from "../../src/capture/simulator/simulator.ts";
 import { openFeed, startService } from "../support/service.ts";
 import { assertClose, drop, eventually, frameAt, holdPose, idsIn, pageTest, shows } from "./browser.ts";
 
@@ -165,7 +165,7 @@ pageTest("with no token, the overlay's address is given at once, for the page's 
 });
 
 pageTest("a dropped recording plays, scrubs and downloads as the API's own result", {}, async ({ open, call }) => {
-  const frames = [...simulate({ action: "squat", duration: 2 })], page = await open();
+  const frames = [...simulateFrames({ action: "squat", duration: 2 })], page = await open();
   await shows(page, "#state", /No bridge/);
   await drop(page, "notes.txt", "These are not frames.");
   await page.waitForSelector("#toast.error >> text=/JSON|frame/");

@@ -3,7 +3,7 @@ import assert from "node:assert/strict";
 import { createSocket } from "node:dgram";
 import { on, once } from "node:events";
 import { Vector3 } from "three";
-import { simulate } from "../../src/capture/simulator/simulator.ts";
+import { simulateFrames } from "../../src/capture/simulator/simulator.ts";
 import { needs, sharedPath } from "../support/needs.ts";
 import { startService } from "../support/service.ts";
 import { decodeVmc, receivedBones, worldPosition } from "../support/vmc-receiver.ts";
@@ -13,7 +13,7 @@ import { decodeVmc, receivedBones, worldPosition } from "../support/vmc-receiver
  * points at the sensor and the left one out to the side.
  */
 function reaching() {
-  const [frame] = simulate({ action: "stand", pitch: 0 });
+  const [frame] = simulateFrames({ action: "stand", pitch: 0 });
   const { joints } = frame.bodies.find(({ tracked }) => tracked);
   for (const [shoulder, arm, [x, z]] of [[8, [9, 10, 11, 24, 23], [0, -1]], [4, [5, 6, 7, 22, 21], [-1, 0]]]) {
     const { cameraX, cameraY, cameraZ } = joints[shoulder];

@@ -3,7 +3,7 @@ import assert from "node:assert/strict";
 import { readFileSync } from "node:fs";
 import * as fc from "fast-check";
 import { Random } from "../../src/capture/simulator/noise.ts";
-import { simulate } from "../../src/capture/simulator/simulator.ts";
+import { simulateFrames } from "../../src/capture/simulator/simulator.ts";
 import { PosewireError } from "../../src/errors.ts";
 import { frameDecoder } from "../../src/kernels/json-decoder.ts";
 import { wasmMachine } from "../../src/kernels/wasm.ts";
@@ -12,7 +12,7 @@ import { toPoseFrame } from "../../src/retarget/solved.ts";
 import { bytesOf, read } from "../capture/support.ts";
 import { needs, sharedPath } from "../support/needs.ts";
 
-const FRAMES = [...simulate({ people: 2, noise: 1, occlusion: 0.2, rate: 3, duration: 1 })];
+const FRAMES = [...simulateFrames({ people: 2, noise: 1, occlusion: 0.2, rate: 3, duration: 1 })];
 
 function outcome(input, options) {
   try {
@@ -99,7 +99,7 @@ Deno.test("any spelling of a number gives the float that JSON.parse would", asyn
 
 Deno.test("damaged text is accepted or refused alike by both readers", () => {
   const random = new Random(3), pick = (list) => list[Math.floor(random.uniform() * list.length)];
-  const single = [...simulate({ noise: 1, rate: 2, duration: 1 })];
+  const single = [...simulateFrames({ noise: 1, rate: 2, duration: 1 })];
   const texts = [JSON.stringify(single), single.map((frame) => JSON.stringify(frame)).join("\n")];
   const SCRAPS = [
     ...'{}[]",:.-e0123 \n\\\0',

@@ -1,7 +1,7 @@
 // Each SIMD kernel against its twin, from the same buffers.
 import assert from "node:assert/strict";
 import { chunkFromFrames } from "../../src/capture/read.ts";
-import { simulate } from "../../src/capture/simulator/simulator.ts";
+import { simulateFrames } from "../../src/capture/simulator/simulator.ts";
 import { kernelsFor } from "../../src/kernels/backend.ts";
 import { BODY_ORIENTATIONS, BODY_STRIDE } from "../../src/kernels/body-layout.ts";
 import * as L from "../../src/kernels/layout.ts";
@@ -12,7 +12,7 @@ import { builtInRig } from "../../src/rig/built-in.ts";
 import { planFor } from "../../src/rig/plan.ts";
 
 const [wasm, js] = [kernelsFor("wasm"), kernelsFor("js")];
-const take = chunkFromFrames([...simulate({ noise: 1, occlusion: 0.5, pitch: 12, roll: 4, rate: 15 })]);
+const take = chunkFromFrames([...simulateFrames({ noise: 1, occlusion: 0.5, pitch: 12, roll: 4, rate: 15 })]);
 const SIZES = [0, 1, 2, 3, 4, 5, 6, 7, 31, L.BLOCK_ROWS];
 
 function load(count, rig) {

@@ -1,7 +1,7 @@
 import assert from "node:assert/strict";
 import { gzipSync } from "node:zlib";
 import * as fc from "fast-check";
-import { simulate } from "../../src/capture/simulator/simulator.ts";
+import { simulateFrames } from "../../src/capture/simulator/simulator.ts";
 import { readFrames } from "../../src/capture/read.ts";
 import { PosewireError } from "../../src/errors.ts";
 import * as quat from "../../src/math/quat.ts";
@@ -190,7 +190,7 @@ Deno.test("a BVH starts at the origin on the floor, whether it is Y-up, Z-up or 
 });
 
 Deno.test("a recording's clip holds the poses that retargeting gives the mannequin", async () => {
-  const bytes = bytesOf([...simulate({ duration: 2 })]), [clip] = load(bytes), retargeter = new Retargeter(RIG);
+  const bytes = bytesOf([...simulateFrames({ duration: 2 })]), [clip] = load(bytes), retargeter = new Retargeter(RIG);
   const frames = [];
   for await (const chunk of readFrames([bytes])) frames.push(...retargeter.push(chunk));
   frames.push(...retargeter.finish());

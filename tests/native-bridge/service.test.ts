@@ -1,12 +1,12 @@
 // The real bridge against the real service. Only the sensor's native addon is replaced, and its frames are simulated.
 import assert from "node:assert/strict";
-import { simulate } from "../../src/capture/simulator/simulator.ts";
+import { simulateFrames } from "../../src/capture/simulator/simulator.ts";
 import { needs, sharedPath } from "../support/needs.ts";
 import { openFeed, startService } from "../support/service.ts";
 import { startBridge, tempFile } from "./harness.ts";
 
 /** As the sensor gives them, with no time. */
-const WAVE = [...simulate({ action: "wave", duration: 2 })].map(({ time: _, ...frame }) => frame);
+const WAVE = [...simulateFrames({ action: "wave", duration: 2 })].map(({ time: _, ...frame }) => frame);
 const waving = (i) => WAVE[i % WAVE.length];
 const nobody = () => ({ ...WAVE[0], bodies: WAVE[0].bodies.map(({ bodyIndex }) => ({ bodyIndex, tracked: false })) });
 const PERSON = WAVE[0].bodies.find(({ tracked }) => tracked).trackingId;

@@ -2,7 +2,7 @@
 import assert from "node:assert/strict";
 import { cpSync } from "node:fs";
 import { setTimeout as sleep } from "node:timers/promises";
-import { simulate } from "../../src/capture/simulator/simulator.ts";
+import { simulateFrames } from "../../src/capture/simulator/simulator.ts";
 import { frameFromChunk } from "../../src/capture/write.ts";
 import { flatten, read, readChunks } from "../capture/support.ts";
 import { needs } from "../support/needs.ts";
@@ -47,7 +47,7 @@ test("stamps the sensor's frames and sends their floats in binary, on one connec
   await using server = listen();
   await using bridge = startBridge(["--url", `${server.url}/behind/proxy/`, "--stage", "hall", "--token", "sesame"]);
   await bridge.said(/Connected/);
-  const [{ bodies }] = simulate({ people: 2, noise: 1 });
+  const [{ bodies }] = simulateFrames({ people: 2, noise: 1 });
   for (const mark of [0, 1, 2]) {
     bridge.sense(marked(mark, { bodies }));
     await until(() => server.frames().length > mark);

@@ -2,7 +2,7 @@ import assert from "node:assert/strict";
 import { Random } from "../../src/capture/simulator/noise.ts";
 import { Joint } from "../../src/capture/joints.ts";
 import { placeLeg, turnX, turnY, turnZ } from "../../src/capture/simulator/pose.ts";
-import { simulate } from "../../src/capture/simulator/simulator.ts";
+import { simulateFrames } from "../../src/capture/simulator/simulator.ts";
 import { smoothstep } from "../../src/math/scalar.ts";
 import {
   assertBelow,
@@ -63,7 +63,7 @@ for (const live of [false, true]) {
   });
 
   Deno.test(`${mode}: a jump keeps its height`, () => {
-    const frames = [...simulate({ action: "jump", duration: 4 })];
+    const frames = [...simulateFrames({ action: "jump", duration: 4 })];
     const [raw, take] = [true, false].map((raw) => perform(frames, { live, raw }));
     for (const bone of ["hips", "leftFoot"]) {
       const height = most(raw, (bones) => above(bones[bone]));
@@ -73,7 +73,7 @@ for (const live of [false, true]) {
   });
 
   Deno.test(`${mode}: characters of any size and unit stand on the floor and stride by their legs`, () => {
-    const frames = [...simulate({ noise: 1, seed: 2 })];
+    const frames = [...simulateFrames({ noise: 1, seed: 2 })];
     const strides = [[0.3, 1], [1, 1], [2.2, 1], [1, 0.01]].map(([size, unit]) => {
       const take = perform(frames, { live }, resized(size, unit));
       for (const bone of ["leftFoot", "rightFoot"]) {

@@ -2,7 +2,7 @@ import assert from "node:assert/strict";
 import * as fc from "fast-check";
 import { chunkFromFrames } from "../../src/capture/read.ts";
 import { movePose } from "../../src/capture/simulator/pose.ts";
-import { simulate } from "../../src/capture/simulator/simulator.ts";
+import { simulateFrames } from "../../src/capture/simulator/simulator.ts";
 import { Retargeter } from "../../src/retarget/retargeter.ts";
 import { toPoseFrame } from "../../src/retarget/solved.ts";
 import { builtInRig } from "../../src/rig/built-in.ts";
@@ -25,7 +25,7 @@ function inChunks(frames, sizes, options) {
 
 Deno.test("the poses do not depend on how the frames are chunked", () => {
   for (const rate of [30, 300]) {
-    const frames = [...simulate({ people: 2, noise: 1, rate, duration: 330 / rate, plane: rate > 30 })];
+    const frames = [...simulateFrames({ people: 2, noise: 1, rate, duration: 330 / rate, plane: rate > 30 })];
     // The second person comes late, and is later lost for long enough to start afresh.
     frames.forEach((frame, i) => {
       const second = frame.bodies.findLast((body) => body.tracked);
@@ -41,7 +41,7 @@ Deno.test("the poses do not depend on how the frames are chunked", () => {
 });
 
 Deno.test("live poses do not depend on later frames, and come back at once", () => {
-  const frames = [...simulate({ noise: 1, duration: 5, plane: false })],
+  const frames = [...simulateFrames({ noise: 1, duration: 5, plane: false })],
     retargeter = new Retargeter(mannequin, { live: true });
   const early = retargeter.push(chunkFromFrames(frames.slice(0, 50))).map(toPoseFrame);
   assert.deepEqual(early, retarget(frames, { live: true }).frames.slice(0, 50));
@@ -50,7 +50,7 @@ Deno.test("live poses do not depend on later frames, and come back at once", () 
 Deno.test("look-ahead holds back about two seconds at most", () => {
   const retargeter = new Retargeter(mannequin);
   let behind = 0;
-  for (const frame of simulate({ duration: 6 })) {
+  for (const frame of simulateFrames({ duration: 6 })) {
     behind += 1 - retargeter.push(chunkFromFrames(frame, { keepClock: true })).length;
     assertBelow(behind, 63, "frames held");
   }
@@ -81,8 +81,8 @@ Deno.test("a live pipeline changes rig, mirror and backend between frames", () =
 });
 
 Deno.test("the summary says where the floor came from, and why there are no poses", () => {
-  assert.equal(retarget([...simulate({ duration: 1 })]).floor.source, "sensor");
-  assert.equal(retarget([...simulate({ duration: 1, plane: false })]).floor.source, "estimated");
+  assert.equal(retarget([...simulateFrames({ duration: 1 })]).floor.source, "sensor");
+  assert.equal(retarget([...simulateFrames({ duration: 1, plane: false })]).floor.source, "estimated");
   assert.match(retarget(film(1, () => [])).warnings[0], /Nobody is tracked/);
   assert.match(retarget(film(1, () => [atEase()]), { follow: "7" }).warnings[0], /"follow" and "zone" chose none/);
 });

@@ -3,7 +3,7 @@ import assert from "node:assert/strict";
 import { Quaternion } from "three";
 import { HandState, Joint } from "../../src/capture/joints.ts";
 import { movePose, tPose, turnX, turnY, turnZ } from "../../src/capture/simulator/pose.ts";
-import { simulate } from "../../src/capture/simulator/simulator.ts";
+import { simulateFrames } from "../../src/capture/simulator/simulator.ts";
 import { multiply } from "../../src/math/quat.ts";
 import { builtInRig } from "../../src/rig/built-in.ts";
 import { assertBelow, assertNear, atEase, carried, degrees, degreesApart, film, jointsOf, line } from "./support.ts";
@@ -64,7 +64,7 @@ for (const solver of ["stable", "orientation"]) {
   });
 
   Deno.test(`${solver}: limbs are aimed as well from positions alone`, () => {
-    const take = (orientations) => perform([...simulate({ rate: 2, orientations })], raw);
+    const take = (orientations) => perform([...simulateFrames({ rate: 2, orientations })], raw);
     const [full, bare] = [take(true), take(false)];
     for (
       const [from, to] of [["leftLowerArm", "leftHand"], ["rightUpperLeg", "rightLowerLeg"], [
@@ -120,7 +120,7 @@ for (const solver of ["stable", "orientation"]) {
 }
 
 Deno.test("on unity-chan, the offsets derived from her rest pose are the published constants, with the right leg corrected", () => {
-  const frames = [...simulate({ action: "squat", rate: 1, duration: 3 })], half = Math.SQRT1_2;
+  const frames = [...simulateFrames({ action: "squat", rate: 1, duration: 3 })], half = Math.SQRT1_2;
   const poses = play(retarget(frames, { solver: "orientation", raw: true, space: "unity" }, builtInRig("unity-chan")));
   const constants = [
     ["spine", "spineMid", [-0.5, 0.5, -0.5, 0.5]],

@@ -2,7 +2,7 @@
 import assert from "node:assert/strict";
 import { Object3D, Quaternion, Vector3 } from "three";
 import { chunkFromFrames } from "../../src/capture/read.ts";
-import { simulate } from "../../src/capture/simulator/simulator.ts";
+import { simulateFrames } from "../../src/capture/simulator/simulator.ts";
 import { Retargeter } from "../../src/retarget/retargeter.ts";
 import { toPoseFrame } from "../../src/retarget/solved.ts";
 import { builtInRig } from "../../src/rig/built-in.ts";
@@ -97,7 +97,7 @@ Deno.test(
 );
 
 /** A simulated performer who walks, waves, squats and jumps. */
-const PERFORMANCE = [...simulate({ rate: 3 })];
+const PERFORMANCE = [...simulateFrames({ rate: 3 })];
 
 /** How each bone lies in the world, with the rig's own axes and unit taken out. */
 function motionOf({ nodes, bones, axes }, { unit = 1, facing = new Quaternion(), file = undefined } = {}) {

@@ -1,12 +1,12 @@
 import assert from "node:assert/strict";
 import { gzipSync } from "node:zlib";
-import { simulate } from "../../src/capture/simulator/simulator.ts";
+import { simulateFrames } from "../../src/capture/simulator/simulator.ts";
 import { SAMPLES } from "../capture/layout-samples.ts";
 import { assertProblem, inProcess } from "./support.ts";
 
 Deno.test("POST reads a gzipped table with the input options, and refuses a gzip bomb", async () => {
   await using api = await inProcess();
-  const table = new Uint8Array(gzipSync(SAMPLES["bare x y z"][2]([...simulate({ duration: 0.2 })])));
+  const table = new Uint8Array(gzipSync(SAMPLES["bare x y z"][2]([...simulateFrames({ duration: 0.2 })])));
   const { frames } = await api.json("POST", "/v1/retarget?inputRate=5&units=m&columns=x,y,z", table);
   assert.deepEqual([frames.length, frames[5].time, frames[5].poses.length], [6, 1, 1]);
   await assertProblem(api.send("POST", "/v1/retarget?units=feet", table), 400, "invalid-option", /"units"/);

@@ -1,7 +1,7 @@
 // The service in this process, with no port.
 import assert from "node:assert/strict";
 import { join } from "node:path";
-import { simulate } from "../../src/capture/simulator/simulator.ts";
+import { simulateFrames } from "../../src/capture/simulator/simulator.ts";
 import { builtInRig } from "../../src/rig/built-in.ts";
 import { openService } from "../../src/server/service.ts";
 import { FeedReader } from "../support/service.ts";
@@ -56,7 +56,10 @@ export async function assertProblem(pending, status, code, detail = /./) {
 }
 
 /** Simulated frames at 30 Hz, with times from 0. */
-export const frames = (count, options = {}) => [...simulate({ action: "wave", duration: count / 30, ...options })];
+export const frames = (
+  count,
+  options = {},
+) => [...simulateFrames({ action: "wave", duration: count / 30, ...options })];
 
 export const untimed = (list) => list.map(({ time: _, ...frame }) => frame);
 

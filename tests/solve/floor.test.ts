@@ -79,7 +79,7 @@ Deno.test("a start in mid-air or mid-squat is put right within 2 s of standing u
 Deno.test("a long bow does not tip the floor", () => {
   const bow = (time) => {
     const down = keyed(time, [[2, 0], [3, 1]]);
-    return [poseOf({ ...standing(), lean: 50 * down, shift: [0, 0, -0.13 * down] })];
+    return [poseOf({ ...standing(), lean: 50 * down, hipOffset: [0, 0, -0.13 * down] })];
   };
   assertOnFloor(estimate(20, bow, 60));
 });

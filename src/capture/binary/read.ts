@@ -1,25 +1,25 @@
 // Binary frames to chunks: a copy and a check. Programs write these, so what is out of range is refused, not mended.
 import { PosewireError, quote } from "../../errors.ts";
 import * as B from "../../kernels/body-layout.ts";
-import { BLOCK_FRAMES, checkFrameCount, type Content, END_TAG, RecordSplitter } from "./records.ts";
+import { BLOCK_FRAMES, checkFrameCount, END_TAG, type RecordReader, RecordSplitter } from "./records.ts";
 import { FRAMES_TAG } from "./write.ts";
-import { isId, LONGEST_ID, setOrientation } from "../body-row.ts";
+import { isId, MAX_ID_LENGTH, setOrientation } from "../body-row.ts";
 import type { FrameOrigin, ReadChunk, Recognised } from "../chunk-builder.ts";
 import { Clock, MAX_SECONDS } from "../clock.ts";
 import { describe } from "../fields.ts";
-import { BODY_SLOTS, LONGEST_SOURCE, type WarnOnce } from "../frame.ts";
+import { BODY_SLOTS, MAX_SOURCE_LENGTH, type WarnOnce } from "../frame.ts";
 import { HandState, JOINT_NAMES } from "../joints.ts";
-import { MAX_JOINT_DISTANCE } from "../layouts/calibration.ts";
+import { MAX_JOINT_DISTANCE } from "../layouts/normalizer.ts";
 import type { InputOptions } from "../options.ts";
 
 /** A full record of six people is 1.3 MB. */
-const LONGEST_RECORD = 2 << 20;
+const MAX_RECORD_BYTES = 2 << 20;
 /** What the format fixes. An option may repeat it, but not contradict it. */
 const FIXED = { units: "m", timeUnit: "s", quaternions: "xyzw", columns: undefined } as const;
 
 const isHandState = (value: number): boolean => Number.isInteger(value) && value >= 0 && value <= HandState.lasso;
 
-/** Brings the row at `at` to what a chunk promises, or says what is wrong with it. */
+/** Normalises the row at `at` as `FrameChunk` requires, or returns what is wrong with it. */
 function checkRow(rows: Float32Array, at: number): string | undefined {
   for (let joint = 0; joint < B.JOINT_COUNT; joint++) {
     const p = at + B.BODY_POSITIONS + 4 * joint, q = at + B.BODY_ORIENTATIONS + 4 * joint, confidence = rows[p + 3];
@@ -47,21 +47,21 @@ function checkRow(rows: Float32Array, at: number): string | undefined {
   return `the row ends ${rows.subarray(hands, hands + 4).join(", ")}, not with two hand states of 0 to 4 and two zeros`;
 }
 
-function readLabels(content: Content): FrameOrigin & { readonly ids: readonly string[] } {
-  const { ids, source, sequence, timed = true } = content.json();
+function readLabels(record: RecordReader): FrameOrigin & { readonly ids: readonly string[] } {
+  const { ids, source, sequence, timed = true } = record.json();
   const refusal = (key: string, value: unknown, wanted: string): PosewireError =>
-    content.fault(`"${key}" is ${describe(value)}`, `Give ${wanted}`);
+    record.fault(`"${key}" is ${describe(value)}`, `Give ${wanted}`);
   if (!Array.isArray(ids) || !ids.every((id) => typeof id === "string" && id !== "" && isId(id))) {
-    throw refusal("ids", ids, `a list of strings of 1 to ${LONGEST_ID} printable characters`);
+    throw refusal("ids", ids, `a list of strings of 1 to ${MAX_ID_LENGTH} printable characters`);
   }
   if (source !== undefined && typeof source !== "string") throw refusal("source", source, "a string");
   if (sequence !== undefined && !Number.isSafeInteger(sequence)) throw refusal("sequence", sequence, "a whole number");
   if (typeof timed !== "boolean") throw refusal("timed", timed, "true or false");
-  return { ids, source: source?.slice(0, LONGEST_SOURCE), sequence: sequence as number | undefined, timed };
+  return { ids, source: source?.slice(0, MAX_SOURCE_LENGTH), sequence: sequence as number | undefined, timed };
 }
 
 export class BinaryFrames {
-  readonly #splitter = new RecordSplitter("frames", [FRAMES_TAG, END_TAG], LONGEST_RECORD);
+  readonly #splitter = new RecordSplitter("frames", [FRAMES_TAG, END_TAG], MAX_RECORD_BYTES);
   readonly #clock: Clock;
   readonly #dropsQuaternions: boolean;
   #hasQuaternions = false;
@@ -84,9 +84,9 @@ export class BinaryFrames {
   }
 
   *push(bytes: Uint8Array): Generator<ReadChunk> {
-    for (const content of this.#splitter.push(bytes)) {
-      if (content.tag === FRAMES_TAG) yield this.#chunkOf(content);
-      else checkFrameCount(content, content.json().frames, this.#frames);
+    for (const record of this.#splitter.push(bytes)) {
+      if (record.tag === FRAMES_TAG) yield this.#chunkOf(record);
+      else checkFrameCount(record, record.json().frames, this.#frames);
     }
   }
 
@@ -94,22 +94,22 @@ export class BinaryFrames {
     this.#splitter.finish();
   }
 
-  #chunkOf(content: Content): ReadChunk {
-    const frames = content.count("frames", 1, BLOCK_FRAMES),
-      bodyCount = content.count("bodies", 0, BODY_SLOTS * frames);
-    const times = content.doubles(frames), floors = content.floats(4 * frames), counts = content.words(frames);
-    const idIndices = content.words(bodyCount), bodies = content.floats(B.BODY_STRIDE * bodyCount);
-    const labels = readLabels(content), { source, sequence } = labels;
+  #chunkOf(record: RecordReader): ReadChunk {
+    const frames = record.count("frames", 1, BLOCK_FRAMES),
+      bodyCount = record.count("bodies", 0, BODY_SLOTS * frames);
+    const times = record.doubles(frames), floors = record.floats(4 * frames), counts = record.words(frames);
+    const idIndices = record.words(bodyCount), bodies = record.floats(B.BODY_STRIDE * bodyCount);
+    const labels = readLabels(record), { source, sequence } = labels;
     const firstBody = new Uint32Array(frames + 1), ids: string[] = [], origins: FrameOrigin[] = [];
-    const refusal = (fault: string): PosewireError => content.fault(`frame ${this.#frames}${fault}`);
+    const refusal = (fault: string): PosewireError => record.fault(`frame ${this.#frames}${fault}`);
 
     for (let i = 0; i < frames; i++, this.#frames++) {
       if (!(Math.abs(times[i]) < MAX_SECONDS)) throw refusal(` has the time ${times[i]}, which is not in seconds`);
       if (!Number.isFinite(floors[4 * i] + floors[4 * i + 1] + floors[4 * i + 2] + floors[4 * i + 3])) {
         throw refusal(` has the floor ${floors.subarray(4 * i, 4 * i + 4).join(", ")}, where zeros stand for none`);
       }
-      const first = ids.length, most = Math.min(BODY_SLOTS, bodyCount - first);
-      if (counts[i] > most) throw refusal(` has ${counts[i]} bodies, and there is room for ${most}`);
+      const first = ids.length, maxBodies = Math.min(BODY_SLOTS, bodyCount - first);
+      if (counts[i] > maxBodies) throw refusal(` has ${counts[i]} bodies, and there is room for ${maxBodies}`);
       for (let body = first; body < first + counts[i]; body++) {
         const id = labels.ids[idIndices[body]];
         const fault = id === undefined
@@ -123,11 +123,11 @@ export class BinaryFrames {
       }
       firstBody[i + 1] = ids.length;
       const stamp = labels.timed ? { value: times[i], perSecond: 1 } : undefined;
-      const timed = this.#clock.understands(stamp);
+      const timed = this.#clock.canUse(stamp);
       origins.push({ timed, sequence: sequence === undefined ? undefined : sequence + i, source });
       times[i] = this.#clock.next(stamp, this.#frames);
     }
-    if (ids.length < bodyCount) throw content.fault(`the frames have ${ids.length} of its ${bodyCount} bodies`);
+    if (ids.length < bodyCount) throw record.fault(`the frames have ${ids.length} of its ${bodyCount} bodies`);
     return { times, floors, firstBody, ids, bodies, origins };
   }
 

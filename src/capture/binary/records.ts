@@ -38,7 +38,7 @@ function withPrefix(tag: string, word: number, length: number): Uint8Array<Array
   return bytes;
 }
 
-export const opening = (kind: BinaryKind): Uint8Array => withPrefix(SIGNATURES[kind], BINARY_VERSION, 0);
+export const streamHeader = (kind: BinaryKind): Uint8Array => withPrefix(SIGNATURES[kind], BINARY_VERSION, 0);
 
 /** A record with `numberBytes` of zeros for the caller to fill, and then `json` or its text, padded with spaces. */
 export function newRecord(tag: string, numberBytes: number, json: object | string): Uint8Array<ArrayBuffer> {
@@ -50,7 +50,7 @@ export function newRecord(tag: string, numberBytes: number, json: object | strin
 }
 
 /** Reads a record's content from front to back. The bytes are its own, and its arrays are views of them. */
-export class Content {
+export class RecordReader {
   #at = 0;
 
   /** `offset` is the record's place in its stream, for messages. */
@@ -63,10 +63,10 @@ export class Content {
     );
   }
 
-  count(name: string, least: number, most: number): number {
+  count(name: string, min: number, max: number): number {
     const count = wordAt(this.bytes, this.#advance(4));
-    if (count >= least && count <= most) return count;
-    throw this.fault(`the number of ${name} is ${count}, outside ${least} to ${most}`);
+    if (count >= min && count <= max) return count;
+    throw this.fault(`the number of ${name} is ${count}, outside ${min} to ${max}`);
   }
 
   words(count: number): Uint32Array {
@@ -104,7 +104,7 @@ export class Content {
 export class RecordSplitter {
   readonly #kind: BinaryKind;
   readonly #tags: readonly string[];
-  readonly #longest: number;
+  readonly #maxBytes: number;
   /** The prefix or the content that is awaited, filled up to `#heldBytes`. */
   #held = new Uint8Array(PREFIX_BYTES);
   #heldBytes = 0;
@@ -113,15 +113,15 @@ export class RecordSplitter {
   #offset = 0;
   #hasEnded = false;
 
-  /** `tags` are those of the records that the caller reads, and `longest` is the most bytes that one may have. */
-  constructor(kind: BinaryKind, tags: readonly string[], longest: number) {
+  /** `tags` are those of the records that the caller reads, and `maxBytes` limits the length of one. */
+  constructor(kind: BinaryKind, tags: readonly string[], maxBytes: number) {
     this.#kind = kind;
     this.#tags = tags;
-    this.#longest = longest;
+    this.#maxBytes = maxBytes;
   }
 
   /** Read each record before asking for the next. */
-  *push(bytes: Uint8Array): Generator<Content> {
+  *push(bytes: Uint8Array): Generator<RecordReader> {
     let at = 0;
     while (!this.#hasEnded) {
       const whole = this.#held, part = bytes.subarray(at, at + whole.length - this.#heldBytes);
@@ -133,11 +133,11 @@ export class RecordSplitter {
       this.#heldBytes = 0;
       this.#offset += whole.length;
       this.#tag = undefined;
-      if (offset === 0) this.#checkOpening(whole);
+      if (offset === 0) this.#checkHeader(whole);
       else if (tag === undefined) this.#beginRecord(whole, offset);
       else if (this.#tags.includes(tag)) {
         this.#hasEnded = tag === END_TAG;
-        yield new Content(tag, whole, offset - PREFIX_BYTES);
+        yield new RecordReader(tag, whole, offset - PREFIX_BYTES);
       }
     }
     if (at === bytes.length) return;
@@ -150,7 +150,7 @@ export class RecordSplitter {
     throw this.#refusal(`are cut off after ${length} bytes, before their ${END_TAG} record. Send or save them again`);
   }
 
-  #checkOpening(bytes: Uint8Array): void {
+  #checkHeader(bytes: Uint8Array): void {
     const kind = binaryKindOf(bytes), version = wordAt(bytes, 4);
     if (kind !== this.#kind) {
       const found = kind ? `holds binary ${kind}` : `begins ${quote(tagOf(bytes))}`;
@@ -173,8 +173,8 @@ export class RecordSplitter {
     // A tag in lower case marks a record that readers may skip.
     const fault = !this.#tags.includes(tag) && !/^[a-z]{4}$/.test(tag)
       ? `an unknown record, ${quote(tag)}`
-      : (length > this.#longest || length % 8 !== 0) &&
-        `a record of ${length} bytes, which is not a multiple of 8 up to ${this.#longest}`;
+      : (length > this.#maxBytes || length % 8 !== 0) &&
+        `a record of ${length} bytes, which is not a multiple of 8 up to ${this.#maxBytes}`;
     if (fault) throw this.#refusal(`have ${fault}, at byte ${offset}. Write them again, as docs/binary.md describes`);
     this.#held = new Uint8Array(length);
   }
@@ -185,7 +185,7 @@ export class RecordSplitter {
 }
 
 /** The last record counts the frames, so that none can go missing unnoticed. */
-export function checkFrameCount(end: Content, stated: unknown, found: number): void {
+export function checkFrameCount(end: RecordReader, stated: unknown, found: number): void {
   if (stated === found) return;
   const count = typeof stated === "number" ? stated : "not a number";
   throw end.fault(`"frames" is ${count}, but ${found} came before it`);

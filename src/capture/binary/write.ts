@@ -1,7 +1,7 @@
 // Chunks to binary frames. docs/binary.md has the layout.
 import { BODY_STRIDE } from "../../kernels/body-layout.ts";
 import { joinBytes } from "../../text/decode.ts";
-import { BLOCK_FRAMES, END_TAG, newRecord, opening, PREFIX_BYTES } from "./records.ts";
+import { BLOCK_FRAMES, END_TAG, newRecord, PREFIX_BYTES, streamHeader } from "./records.ts";
 import type { FrameOrigin } from "../chunk-builder.ts";
 import type { FrameChunk } from "../chunk.ts";
 
@@ -46,13 +46,17 @@ function* recordsOf(chunk: Chunk): Generator<Uint8Array> {
 
 /** One chunk as a whole stream: a file, or the body of a POST. */
 export function chunkToBinary(chunk: Chunk): Uint8Array {
-  return joinBytes([opening("frames"), ...recordsOf(chunk), newRecord(END_TAG, 0, { frames: chunk.times.length })]);
+  return joinBytes([
+    streamHeader("frames"),
+    ...recordsOf(chunk),
+    newRecord(END_TAG, 0, { frames: chunk.times.length }),
+  ]);
 }
 
 /** A recording of any length, in pieces. `readFrames` reads it. */
 export async function* writeBinaryFrames(chunks: AsyncIterable<Chunk> | Iterable<Chunk>): AsyncGenerator<Uint8Array> {
   let frames = 0;
-  yield opening("frames");
+  yield streamHeader("frames");
   for await (const chunk of chunks) {
     frames += chunk.times.length;
     yield* recordsOf(chunk);

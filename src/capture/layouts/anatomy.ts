@@ -17,9 +17,9 @@ const USUAL_LENGTHS = {
 } as Readonly<Record<string, number>>;
 const BONES = JOINT_NAMES.map((name, joint) => ({ joint, usual: USUAL_LENGTHS[name.replace(/Left|Right/, "")] }))
   .filter((bone) => bone.usual);
-const FEWEST_BONES = 6;
+const MIN_BONES = 6;
 /** A bone fits if it is within this factor of its share of the body, and a body if this share of its bones do. */
-const BONE_LEEWAY = 1.7;
+const BONE_TOLERANCE = 1.7;
 const FITTING_SHARE = 0.74;
 
 // deno-fmt-ignore
@@ -44,12 +44,12 @@ export interface BodyMeasures {
 }
 
 /** Undefined for a body with too few bones to judge. */
-export function buildOf(row: Float32Array): BodyMeasures | undefined {
+export function measureBody(row: Float32Array): BodyMeasures | undefined {
   const ratios = BONES.map(({ joint, usual }) => jointDistance(row, joint, row, JOINT_PARENTS[joint]) / usual)
     .filter((ratio) => ratio >= 0).sort((a, b) => a - b);
-  if (ratios.length < FEWEST_BONES) return undefined;
+  if (ratios.length < MIN_BONES) return undefined;
   const size = ratios[ratios.length >> 1];
-  const fitting = ratios.filter((ratio) => ratio > size / BONE_LEEWAY && ratio < size * BONE_LEEWAY);
+  const fitting = ratios.filter((ratio) => ratio > size / BONE_TOLERANCE && ratio < size * BONE_TOLERANCE);
   return { size, isHuman: fitting.length >= FITTING_SHARE * ratios.length };
 }
 
@@ -63,11 +63,11 @@ export function isInCameraSpace(row: Float32Array, size: number): boolean {
 /** Of eight limbs, how many have a quaternion that fails to take +Y along the bone; undefined if none has one. */
 export function disagreeingLimbs(row: Float32Array, wFirst = false): number | undefined {
   let disagreeing: number | undefined;
-  const shift = Number(wFirst);
+  const offset = Number(wFirst);
   for (const joint of LIMB_ENDS) {
     const end = BODY_POSITIONS + 4 * joint, start = BODY_POSITIONS + 4 * JOINT_PARENTS[joint];
     const q = BODY_ORIENTATIONS + 4 * joint;
-    const x = row[q + shift], y = row[q + 1 + shift], z = row[q + 2 + shift], w = row[wFirst ? q : q + 3];
+    const x = row[q + offset], y = row[q + 1 + offset], z = row[q + 2 + offset], w = row[wFirst ? q : q + 3];
     if (row[start + 3] === 0 || (x === 0 && y === 0 && z === 0 && w === 0)) continue;
     const dx = row[end] - row[start], dy = row[end + 1] - row[start + 1], dz = row[end + 2] - row[start + 2];
     const along = 2 * (x * y - w * z) * dx + (1 - 2 * (x * x + z * z)) * dy + 2 * (y * z + w * x) * dz;

@@ -3,7 +3,7 @@ import { PosewireError, quote } from "../../errors.ts";
 import { BODY_HANDS, BODY_STRIDE, JOINT_COUNT } from "../../kernels/body-layout.ts";
 import type { Line } from "../../text/lines.ts";
 import { type DecimalMark, isMissing, parseNumber } from "../../text/number.ts";
-import { ALL_JOINTS, isId, LONGEST_ID, setJoint, setOrientation } from "../body-row.ts";
+import { ALL_JOINTS, isId, MAX_ID_LENGTH, setJoint, setOrientation } from "../body-row.ts";
 import { type SensedBody, SLOT_ID_PREFIX } from "../frame.ts";
 import { HandState } from "../joints.ts";
 import { handStateNamed, type JointField, trackingStateNamed } from "./names.ts";
@@ -46,26 +46,26 @@ export class Cells {
     throw this.refusal(column, "Give a number, or leave the cell empty if it is unknown");
   }
 
-  whole(column: number, most: number, meaning: string): number {
+  integer(column: number, max: number, meaning: string): number {
     const value = parseNumber(this.text(column), this.decimal) ?? NaN;
-    if (Number.isInteger(value) && value >= 0 && value <= most) return value;
+    if (Number.isInteger(value) && value >= 0 && value <= max) return value;
     throw this.refusal(column, `Give ${meaning}`);
   }
 
   trackingState(column: number | undefined): number {
     if (column === undefined || isMissing(this.text(column))) return 2;
     return trackingStateNamed(this.text(column)) ??
-      this.whole(column, 2, "0 (not tracked), 1 (inferred) or 2 (tracked)");
+      this.integer(column, 2, "0 (not tracked), 1 (inferred) or 2 (tracked)");
   }
 
   handState(column: number | undefined): number {
     if (column === undefined || isMissing(this.text(column))) return HandState.unknown;
-    return handStateNamed(this.text(column)) ?? this.whole(column, HandState.lasso, "a hand state from 0 to 4");
+    return handStateNamed(this.text(column)) ?? this.integer(column, HandState.lasso, "a hand state from 0 to 4");
   }
 
   id(column: number | undefined): string | undefined {
     const text = this.text(column);
-    if (!isId(text)) throw this.refusal(column!, `Give an id of up to ${LONGEST_ID} printable characters`);
+    if (!isId(text)) throw this.refusal(column!, `Give an id of up to ${MAX_ID_LENGTH} printable characters`);
     return isMissing(text) ? undefined : text;
   }
 
@@ -77,7 +77,7 @@ export class Cells {
 }
 
 /** A body that is filled in joint by joint. */
-export class BodyDraft {
+export class BodyBuilder {
   readonly #row = new Float32Array(BODY_STRIDE);
   #missing = ALL_JOINTS;
   #isSeen = false;
@@ -104,8 +104,8 @@ export class BodyDraft {
   }
 }
 
-export function draftOf(cells: Cells, joints: readonly (JointColumns | undefined)[]): BodyDraft {
-  const draft = new BodyDraft();
-  for (let joint = 0; joint < JOINT_COUNT; joint++) if (joints[joint]) draft.setJoint(joint, cells, joints[joint]!);
-  return draft;
+export function bodyFromCells(cells: Cells, joints: readonly (JointColumns | undefined)[]): BodyBuilder {
+  const body = new BodyBuilder();
+  for (let joint = 0; joint < JOINT_COUNT; joint++) if (joints[joint]) body.setJoint(joint, cells, joints[joint]!);
+  return body;
 }

@@ -1,13 +1,13 @@
-// Other people's JSON, respelled as kinect2 spells it. Nothing is checked here: a wrong value is passed on as it is.
+// Other people's JSON, normalised to kinect2's keys. Nothing is checked here: a wrong value is passed on as it is.
 import { isMissing, parseNumber } from "../../text/number.ts";
 import { type Fields, isAbsent, isFields } from "../fields.ts";
 import { JOINTS_WITHOUT_FINGERS } from "../joints.ts";
-import { bodyField, frameField, jointField, jointNamed, trackingStateNamed, vocabulary } from "./names.ts";
+import { aliasLookup, bodyField, frameField, jointField, jointNamed, trackingStateNamed } from "./names.ts";
 
 /** With fewer entries than this, a body is a mistake and not a person with gaps. */
-export const FEWEST_JOINTS = 15;
+export const MIN_JOINTS = 15;
 
-const jointPart = vocabulary({
+const jointPart = aliasLookup({
   position: "pos cameraSpacePoint cameraPosition camera location point coordinates position3d",
   orientation: "rotation rot quaternion quat jointOrientation",
   jointType: "type name joint jointName jointId",
@@ -31,7 +31,7 @@ export function unquoted(value: unknown): unknown {
 }
 
 /** `value` itself if all its keys are spelled as `find` spells them, or else a copy with those spellings too. */
-export function respell(value: Fields, find: (name: string) => string | undefined): Fields {
+export function normalizeKeys(value: Fields, find: (name: string) => string | undefined): Fields {
   let copy: Record<string, unknown> | undefined;
   for (const key in value) {
     const name = find(key);
@@ -62,15 +62,16 @@ function jointFromList(list: readonly unknown[]): unknown {
   return joint;
 }
 
-export function respellJoint(value: unknown): unknown {
+export function normalizeJoint(value: unknown): unknown {
   if (Array.isArray(value)) return jointFromList(value);
   if (!isFields(value)) return value;
-  const parts = respell(value, jointPart), fields = isFields(parts.value) ? respell(parts.value, jointPart) : parts;
+  const parts = normalizeKeys(value, jointPart),
+    fields = isFields(parts.value) ? normalizeKeys(parts.value, jointPart) : parts;
   const joint: Record<string, unknown> = { jointType: fields.jointType ?? parts.key };
   // A position of its own comes first: beside one, a bare x and y are pixels.
   if (fields.position !== undefined) assign(joint, POSITION, fields.position);
   if (!isAbsent(fields.orientation)) {
-    const { orientation } = fields, inner = isFields(orientation) && respell(orientation, jointPart).orientation;
+    const { orientation } = fields, inner = isFields(orientation) && normalizeKeys(orientation, jointPart).orientation;
     assign(joint, ORIENTATION, inner || orientation);
   }
   for (const key of Object.keys(fields).sort((a, b) => b.length - a.length)) {
@@ -84,17 +85,17 @@ export function respellJoint(value: unknown): unknown {
 }
 
 /** An entry of a list of orientations: a joint with one, or the quaternion alone. */
-export function respellOrientation(value: unknown): unknown {
-  const joint = respellJoint(value);
+export function normalizeOrientation(value: unknown): unknown {
+  const joint = normalizeJoint(value);
   if (!Array.isArray(value) && (!isFields(joint) || "orientationW" in joint)) return joint;
-  const parts = isFields(value) ? respell(value, jointPart) : {};
-  return respellJoint({ jointType: parts.jointType ?? parts.key, orientation: parts.value ?? value });
+  const parts = isFields(value) ? normalizeKeys(value, jointPart) : {};
+  return normalizeJoint({ jointType: parts.jointType ?? parts.key, orientation: parts.value ?? value });
 }
 
 /** Whether `value` is one joint with a position. */
 export function isJoint(value: unknown): boolean {
   if (Array.isArray(value) && value.some((item) => typeof item === "object" && item !== null)) return false;
-  const joint = respellJoint(value);
+  const joint = normalizeJoint(value);
   return isFields(joint) && POSITION.every((name) => joint[name] !== undefined);
 }
 
@@ -108,17 +109,17 @@ export function jointsOfList(list: readonly unknown[]): readonly unknown[] {
 export function bodyOfJoints(value: unknown): Fields | undefined {
   if (Array.isArray(value)) {
     const joints = jointsOfList(value);
-    return joints.length >= FEWEST_JOINTS && joints.some(isJoint) ? { joints } : undefined;
+    return joints.length >= MIN_JOINTS && joints.some(isJoint) ? { joints } : undefined;
   }
   if (!isFields(value)) return undefined;
   const joints = Object.entries(value).filter(([key]) => jointNamed(key) !== undefined);
-  const isBody = joints.length >= FEWEST_JOINTS && joints.some(([, joint]) => isJoint(joint));
+  const isBody = joints.length >= MIN_JOINTS && joints.some(([, joint]) => isJoint(joint));
   return isBody ? { ...value, joints: Object.fromEntries(joints) } : undefined;
 }
 
 /** A body under kinect2's names, with its joints under `joints` wherever they were. */
-export function respellBody(value: Fields): Fields {
-  const body = respell(value, bodyField);
+export function normalizeBody(value: Fields): Fields {
+  const body = normalizeKeys(value, bodyField);
   if ("joints" in body || body.tracked === false) return body;
   const skeleton = body.skeleton ?? body.Skeleton;
   return { ...body, ...bodyOfJoints(skeleton ?? body) };

@@ -7,7 +7,7 @@ import type { ChunkBuilder } from "../chunk-builder.ts";
 import { BODY_SLOTS, type SensedBody } from "../frame.ts";
 import { JOINTS_WITHOUT_FINGERS } from "../joints.ts";
 import { UNITS_PER_SECOND } from "../options.ts";
-import { BodyDraft, Cells, jointColumnsAt, type LineLayout, widthOf } from "./cells.ts";
+import { BodyBuilder, Cells, jointColumnsAt, type LineLayout, widthOf } from "./cells.ts";
 import { stampOf } from "./stamp.ts";
 
 const START = /^(?:" *)?(?:([\d.,]+)\|)?kb *"?([,;\t])/i;
@@ -27,7 +27,7 @@ function split(text: string): { seconds: string | undefined; texts: string[] } |
 
 /** Where each tracked slot's id and joints are, if the cells come out even. Otherwise, how many are left over. */
 function locate(cells: Cells, skipsLost: boolean): { slot: number; id: number; joints: number[] }[] | number {
-  const slots = cells.whole(SLOTS, BODY_SLOTS, `the number of slots, up to ${BODY_SLOTS}`),
+  const slots = cells.integer(SLOTS, BODY_SLOTS, `the number of slots, up to ${BODY_SLOTS}`),
     count = cells.number(JOINTS);
   if (count !== JOINT_COUNT && count !== JOINTS_WITHOUT_FINGERS) throw cells.refusal(JOINTS, "Give 25 joints, or 21");
   const bodies = [];
@@ -74,10 +74,10 @@ export class K2Layout implements LineLayout {
       );
     }
     const bodies = found.flatMap(({ slot, id, joints }): SensedBody | [] => {
-      const draft = new BodyDraft();
-      cells.whole(id - 1, 1, "1 for a tracked slot, or 0");
-      joints.forEach((at, joint) => draft.setJoint(joint, cells, jointColumnsAt(at, JOINT_FIELDS)));
-      return draft.finish(cells.id(id), slot) ?? [];
+      const body = new BodyBuilder();
+      cells.integer(id - 1, 1, "1 for a tracked slot, or 0");
+      joints.forEach((at, joint) => body.setJoint(joint, cells, jointColumnsAt(at, JOINT_FIELDS)));
+      return body.finish(cells.id(id), slot) ?? [];
     });
     const stamp = this.#hasTicks
       ? stampOf(cells.number(TICKS), UNITS_PER_SECOND.ticks)

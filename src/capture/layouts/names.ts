@@ -2,30 +2,30 @@
 import { columnKey } from "../../text/table.ts";
 import { HandState, Joint, JOINT_NAMES } from "../joints.ts";
 
-const MAX_REMEMBERED = 4096;
-const LONGEST_NAME = 100;
+const MAX_CACHED = 4096;
+const MAX_NAME_LENGTH = 100;
 
 /** A lookup by `columnKey`. It remembers each spelling, since every frame repeats them. */
-function bySpelling<T>(find: (key: string, name: string) => T | undefined): (name: string) => T | undefined {
+function cachedLookup<T>(find: (key: string, name: string) => T | undefined): (name: string) => T | undefined {
   const known = new Map<string, T | null>();
   return (name) => {
     let found = known.get(name);
-    if (found === undefined && name.length <= LONGEST_NAME) {
-      if (known.size === MAX_REMEMBERED) known.clear();
+    if (found === undefined && name.length <= MAX_NAME_LENGTH) {
+      if (known.size === MAX_CACHED) known.clear();
       known.set(name, found = find(columnKey(name), name) ?? null);
     }
     return found ?? undefined;
   };
 }
 
-/** A lookup of each name's own spelling and of its others, which are given with spaces between. */
-export function vocabulary<K extends string>(others: Record<K, string>): (name: string) => K | undefined {
+/** A lookup from a name, or any of its space-separated aliases, to the name. */
+export function aliasLookup<K extends string>(aliases: Record<K, string>): (name: string) => K | undefined {
   const words = new Map(
-    (Object.keys(others) as K[]).flatMap((name) =>
-      [name, ...others[name].split(" ")].filter(Boolean).map((word) => [columnKey(word), name])
+    (Object.keys(aliases) as K[]).flatMap((name) =>
+      [name, ...aliases[name].split(" ")].filter(Boolean).map((word) => [columnKey(word), name])
     ),
   );
-  return bySpelling((key) => words.get(key));
+  return cachedLookup((key) => words.get(key));
 }
 
 const JOINT_BY_NAME = new Map<string, number>([
@@ -42,7 +42,7 @@ const JOINT_BY_NAME = new Map<string, number>([
 ]);
 
 /** A joint's index from its name, or from the index as text. */
-export const jointNamed = bySpelling((key, name) => {
+export const jointNamed = cachedLookup((key, name) => {
   const bare = key.replace(/^joint(type)?/, "");
   if (!/^\d+$/.test(bare)) return JOINT_BY_NAME.get(bare);
   return Number(bare) < JOINT_NAMES.length && !/[-.]/.test(name) ? Number(bare) : undefined;
@@ -57,7 +57,7 @@ const FIELDS: readonly (readonly [RegExp, string])[] = [
   [/^(?:is)?inferred$/, "inferred"],
 ];
 
-export const jointField = bySpelling((key) => {
+export const jointField = cachedLookup((key) => {
   const rule = FIELDS.find(([pattern]) => pattern.test(key));
   return rule && key.replace(rule[0], rule[1]) as JointField;
 });
@@ -65,11 +65,11 @@ export const jointField = bySpelling((key) => {
 const STATES = new Map(Object.entries({ nottracked: 0, false: 0, inferred: 1, tracked: 2, true: 2 }));
 const HAND_STATES = new Map(Object.entries(HandState).map(([word, state]) => [word.toLowerCase(), state as number]));
 
-export const trackingStateNamed = bySpelling((key) => STATES.get(key.replace(/^trackingstate/, "")));
-export const handStateNamed = bySpelling((key) => HAND_STATES.get(key.replace(/^handstate/, "")));
+export const trackingStateNamed = cachedLookup((key) => STATES.get(key.replace(/^trackingstate/, "")));
+export const handStateNamed = cachedLookup((key) => HAND_STATES.get(key.replace(/^handstate/, "")));
 
 /** The fields of a body, under kinect2's names. */
-export const bodyField = vocabulary({
+export const bodyField = aliasLookup({
   joints: "jointPositions skeletonJoints",
   jointOrientations: "orientations jointRotations",
   tracked: "isTracked",
@@ -81,7 +81,7 @@ export const bodyField = vocabulary({
 });
 
 /** The fields of a frame, likewise. Its time is apart, in `timeField`. */
-export const frameField = vocabulary({
+export const frameField = aliasLookup({
   bodies: "skeletons people persons users bodyData",
   floorClipPlane: "floorPlane",
   frameNumber: "frame frameIndex frameId frameNo frameNum frameCount",
@@ -98,7 +98,7 @@ const TIME_UNITS: readonly (readonly [RegExp, number])[] = [
 ];
 
 /** For the name of a time, its units in a second if the name says: `Time (ms)` does, and `timestamp` does not. */
-export const timeField = bySpelling((key, name): { perSecond: number | undefined } | undefined => {
+export const timeField = cachedLookup((key, name): { perSecond: number | undefined } | undefined => {
   if (key === "recordtimestamp") return { perSecond: 1e3 };
   const whole = columnKey(name.replace(/[()[\]]/g, ""));
   if (TIME_NAME.test(whole)) return { perSecond: undefined };
@@ -118,7 +118,7 @@ export interface JointColumn {
 }
 
 /** Reads names such as `SpineBase_x`, `Joints.HandLeft.Position.X`, `qw_head`, `joint7_y` and `z24`. */
-export const jointColumn = bySpelling((key): JointColumn | undefined => {
+export const jointColumn = cachedLookup((key): JointColumn | undefined => {
   const bare = key.replace(/^(kinect|skeleton|bod(y|ies)\d*(?=[a-z]{4}))?(joint(orientation)?s?(type)?|j(?=\d))?/, "");
   for (let cut = 1; cut < bare.length; cut++) {
     const head = bare.slice(0, cut), tail = bare.slice(cut);

@@ -6,7 +6,7 @@ import { type Dialect, splitCells } from "../../text/table.ts";
 import type { ChunkBuilder } from "../chunk-builder.ts";
 import { BODY_SLOTS, type SensedBody, type WarnOnce } from "../frame.ts";
 import { JOINTS_WITHOUT_FINGERS } from "../joints.ts";
-import { BodyDraft, Cells, jointColumnsAt, type LineLayout, widthOf } from "./cells.ts";
+import { BodyBuilder, Cells, jointColumnsAt, type LineLayout, widthOf } from "./cells.ts";
 
 const BODY = { width: 10, id: 0, leftHandState: 3, rightHandState: 5 };
 /** The quaternion is taken in the order written, like every unnamed one: the bones then show that w is first. */
@@ -22,15 +22,18 @@ export function findNtuStart(rows: readonly (readonly string[])[]): number {
   return body > start + 1 && widthOf(rows[body]) === BODY.width && isCount(rows[body + 1]) ? start : -1;
 }
 
-/** Asks for each line in turn, by what it should be and how many values it should have. */
-type Script<T> = Generator<readonly [meaning: string, width: number], T, Cells>;
+/**
+ * A coroutine that is sent each line's cells. It yields, for the next line, what it should be and how many values it
+ * should have.
+ */
+type LineParser<T> = Generator<readonly [meaning: string, width: number], T, Cells>;
 
 export class NtuLayout implements LineLayout {
   readonly #builder: ChunkBuilder;
   readonly #dialect: Dialect;
   readonly #warn: WarnOnce;
-  readonly #script = this.#files();
-  #wanted = this.#script.next().value;
+  readonly #parser = this.#files();
+  #wanted = this.#parser.next().value;
   #framesLeft = 0;
 
   constructor(builder: ChunkBuilder, dialect: Dialect, warn: WarnOnce) {
@@ -46,7 +49,7 @@ export class NtuLayout implements LineLayout {
       const message = `Line ${line} is ${quote(text)} where ${meaning} belongs. Check the counts above it.`;
       throw new PosewireError("invalid-frame", message);
     }
-    this.#wanted = this.#script.next(new Cells(line, texts, this.#dialect.decimal)).value;
+    this.#wanted = this.#parser.next(new Cells(line, texts, this.#dialect.decimal)).value;
     return true;
   }
 
@@ -58,11 +61,11 @@ export class NtuLayout implements LineLayout {
     this.#warn("cut-off", fault);
   }
 
-  *#files(): Script<never> {
+  *#files(): LineParser<never> {
     while (true) {
-      this.#framesLeft = (yield ["the frame count", 1]).whole(0, Number.MAX_SAFE_INTEGER, "the number of frames");
+      this.#framesLeft = (yield ["the frame count", 1]).integer(0, Number.MAX_SAFE_INTEGER, "the number of frames");
       for (; this.#framesLeft > 0; this.#framesLeft--) {
-        const count = (yield ["a body count", 1]).whole(0, BODY_SLOTS, `the number of bodies, up to ${BODY_SLOTS}`);
+        const count = (yield ["a body count", 1]).integer(0, BODY_SLOTS, `the number of bodies, up to ${BODY_SLOTS}`);
         const bodies: SensedBody[] = [];
         for (let slot = 0; slot < count; slot++) {
           const body = yield* this.#body(slot);
@@ -73,14 +76,14 @@ export class NtuLayout implements LineLayout {
     }
   }
 
-  *#body(slot: number): Script<SensedBody | undefined> {
-    const head = yield [`a body's ${BODY.width} values`, BODY.width], draft = new BodyDraft();
-    draft.setHands(head.handState(BODY.leftHandState), head.handState(BODY.rightHandState));
+  *#body(slot: number): LineParser<SensedBody | undefined> {
+    const head = yield [`a body's ${BODY.width} values`, BODY.width], body = new BodyBuilder();
+    body.setHands(head.handState(BODY.leftHandState), head.handState(BODY.rightHandState));
     const counted = yield ["a joint count", 1], count = counted.number(0);
     if (count !== JOINT_COUNT && count !== JOINTS_WITHOUT_FINGERS) throw counted.refusal(0, "Give 25 joints, or 21");
     for (let joint = 0; joint < count; joint++) {
-      draft.setJoint(joint, yield [`a joint's ${JOINT_FIELDS.length} values`, JOINT_FIELDS.length], JOINT_COLUMNS);
+      body.setJoint(joint, yield [`a joint's ${JOINT_FIELDS.length} values`, JOINT_FIELDS.length], JOINT_COLUMNS);
     }
-    return draft.finish(head.id(BODY.id), slot);
+    return body.finish(head.id(BODY.id), slot);
   }
 }

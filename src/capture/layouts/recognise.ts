@@ -15,11 +15,11 @@ import { TableLayout } from "./table.ts";
 
 const MAX_TITLE_ROWS = 64;
 /** 21 joints with a few missing. */
-const FEWEST_NUMBERS = 45;
+const MIN_NUMBERS = 45;
 
-export const isRemark = ({ text }: Line): boolean => /^\s*#(?![a-z/0]+[!?]?\s*[,;\t])/i.test(text);
+export const isCommentLine = ({ text }: Line): boolean => /^\s*#(?![a-z/0]+[!?]?\s*[,;\t])/i.test(text);
 /** Whether a line has enough digits to be a whole body, and not a title or the zeros of an empty room. */
-export const isFull = ({ text }: Line): boolean => /^(?:[^1-9]*[1-9]){100}/.test(text);
+export const hasBodyDigits = ({ text }: Line): boolean => /^(?:[^1-9]*[1-9]){100}/.test(text);
 
 export interface Recognition {
   readonly layout: LineLayout;
@@ -45,8 +45,8 @@ function findBareRows(sample: readonly Line[], dialect: Dialect, columns?: strin
   const numbers = ({ texts }: Cells): number[] => texts.flatMap((text) => parseNumber(text, decimal) ?? []);
   // pandas heads unnamed columns 0, 1, 2 and so on.
   const isData = (values: number[]): boolean =>
-    values.length >= FEWEST_NUMBERS && values.some((value, i) => value !== values[0] + i);
-  const data = rows.filter((cells, i) => !isRemark(sample[i]) && isData(numbers(cells)));
+    values.length >= MIN_NUMBERS && values.some((value, i) => value !== values[0] + i);
+  const data = rows.filter((cells, i) => !isCommentLine(sample[i]) && isData(numbers(cells)));
   if (data.length === 0) {
     throw new PosewireError(
       "not-a-recording",
@@ -54,7 +54,7 @@ function findBareRows(sample: readonly Line[], dialect: Dialect, columns?: strin
         "a table with a body on each row or a header that names the joints, an NTU .skeleton file, or K2 asset text.",
     );
   }
-  const full = data.filter((cells) => numbers(cells).filter(Boolean).length >= FEWEST_NUMBERS);
+  const full = data.filter((cells) => numbers(cells).filter(Boolean).length >= MIN_NUMBERS);
   const judged = full.length > 0 ? full : data, widths = judged.map(({ texts }) => widthOf(texts));
   // The usual width, so that one faulty row is refused by its number. Of two, the shorter was cut off.
   const width = widths.sort((a, b) => a - b)[widths.length >> 1];
@@ -73,15 +73,18 @@ export function recognise(
   columns?: string,
 ): Recognition {
   const json = sample.slice(0, MAX_TITLE_ROWS).find(({ text }) => /^\s*(\[\s*)?[[{]\s*("|$)/.test(text));
-  if (json && !sample.some((line) => isFull(line) && !/[[{]/.test(line.text))) {
+  if (json && !sample.some((line) => hasBodyDigits(line) && !/[[{]/.test(line.text))) {
     const message = `JSON begins in line ${json.line}, after other text. Remove the lines before it.`;
     throw new PosewireError("invalid-json", message);
   }
   if (sample.slice(0, MAX_TITLE_ROWS).some(isK2Line)) {
     builder.layout = "k2";
-    return { layout: new K2Layout(builder, sample), start: sample.findIndex((line) => isK2Line(line) || isFull(line)) };
+    return {
+      layout: new K2Layout(builder, sample),
+      start: sample.findIndex((line) => isK2Line(line) || hasBodyDigits(line)),
+    };
   }
-  const full = sample.filter(isFull), wordy = sample.filter(({ text }) => /[^\d\s]/.test(text));
+  const full = sample.filter(hasBodyDigits), wordy = sample.filter(({ text }) => /[^\d\s]/.test(text));
   const dialect = sniffDialect(full.length > 0 ? full : wordy.length > 0 ? wordy : sample);
   const header = columns ? undefined : findHeader(sample, dialect);
   const ntu = header ? -1 : findNtuStart(sample.map(({ text }) => splitCells(text, dialect.delimiter)));

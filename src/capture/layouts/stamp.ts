@@ -3,8 +3,8 @@ import { type DecimalMark, parseNumber } from "../../text/number.ts";
 import type { Stamp } from "../frame.ts";
 
 /** Nanoseconds since 1970 stay below this. */
-const LARGEST_STAMP = 1e19;
-const LONGEST_TEXT = 64;
+const MAX_STAMP = 1e19;
+const MAX_TEXT_LENGTH = 64;
 const DAY = 86_400;
 
 const ISO = /^(\d{4})[-/](\d\d)[-/](\d\d)[T _](\d\d:\d\d:\d\d)(?:[.,](\d+))? ?(Z|UTC|[+-]\d\d(?::?\d\d)?)?$/i;
@@ -38,9 +38,9 @@ function secondsOf(text: string): number | undefined {
 
 /** Undefined for what is no time. `perSecond` is the unit of a plain number, where that is known. */
 export function stampOf(value: unknown, perSecond: number | undefined, decimal?: DecimalMark): Stamp | undefined {
-  if (typeof value === "number") return Math.abs(value) < LARGEST_STAMP ? { value, perSecond } : undefined;
-  if (typeof value !== "string" || value.length > LONGEST_TEXT) return undefined;
+  if (typeof value === "number") return Math.abs(value) < MAX_STAMP ? { value, perSecond } : undefined;
+  if (typeof value !== "string" || value.length > MAX_TEXT_LENGTH) return undefined;
   const seconds = secondsOf(value.trim().replace(/\s+/g, " "));
   if (seconds === undefined) return stampOf(parseNumber(value, decimal), perSecond);
-  return seconds < LARGEST_STAMP ? { value: seconds, perSecond: 1, isClock: true } : undefined;
+  return seconds < MAX_STAMP ? { value: seconds, perSecond: 1, isClock: true } : undefined;
 }

@@ -1,10 +1,10 @@
-// What a table's columns are when nothing names them: the reading under which its rows are a human body.
+// What a table's columns are when nothing names them: the layout under which its rows are a human body.
 import { PosewireError } from "../../errors.ts";
 import { JOINT_COUNT } from "../../kernels/body-layout.ts";
 import { isMissing } from "../../text/number.ts";
 import { JOINTS_WITHOUT_FINGERS } from "../joints.ts";
-import { buildOf, isInCameraSpace } from "./anatomy.ts";
-import { type Cells, draftOf, jointColumnsAt, widthOf } from "./cells.ts";
+import { isInCameraSpace, measureBody } from "./anatomy.ts";
+import { bodyFromCells, type Cells, jointColumnsAt, widthOf } from "./cells.ts";
 import { stampOf } from "./stamp.ts";
 import type { TablePlan } from "./table-header.ts";
 
@@ -27,28 +27,28 @@ const MAX_JUDGED_ROWS = 24;
 const isSensorId = (value: number): boolean => Math.abs(value / 2 ** 56 - 1) < 1e-5;
 const REMEDY = "Say what they are with --columns, such as time,id:x,y,z,state, or add a header with names like Head_x.";
 
-interface Reading {
+interface ColumnGuess {
   readonly leading: number;
   readonly fields: readonly string[];
   readonly count: number;
 }
 
-const jointsOf = ({ leading, fields, count }: Reading): TablePlan["joints"] =>
+const jointsOf = ({ leading, fields, count }: ColumnGuess): TablePlan["joints"] =>
   Array.from({ length: count }, (_, joint) => jointColumnsAt(leading + joint * fields.length, fields));
 
-/** Whether most of the rows are a body under this reading, and whether most stand before the sensor too. */
-function judge(reading: Reading, rows: readonly Cells[]): { isHuman: boolean; isUpright: boolean } {
-  const joints = jointsOf(reading);
+/** Whether most of the rows are a body under this guess, and whether most stand before the sensor too. */
+function judge(guess: ColumnGuess, rows: readonly Cells[]): { isHuman: boolean; isUpright: boolean } {
+  const joints = jointsOf(guess);
   let judged = 0, human = 0, upright = 0;
   for (const cells of rows) {
     try {
-      const body = draftOf(cells, joints).finish(undefined), build = body && buildOf(body.row);
-      if (build) judged++;
-      if (!build?.isHuman) continue;
+      const body = bodyFromCells(cells, joints).finish(undefined), measures = body && measureBody(body.row);
+      if (measures) judged++;
+      if (!measures?.isHuman) continue;
       const { qx, qy, qz, qw } = joints[1]!, size = Math.hypot(...[qx, qy, qz, qw].map((at) => cells.number(at)));
       if (size > 0 && Math.abs(size - 1) > 0.05) continue;
       human++;
-      if (isInCameraSpace(body!.row, build.size)) upright++;
+      if (isInCameraSpace(body!.row, measures.size)) upright++;
     } catch (error) {
       if (!(error instanceof PosewireError)) throw error;
     }
@@ -77,20 +77,21 @@ function otherColumns(columns: readonly number[], rows: readonly Cells[]): Parti
 /** `rows` are the first that hold bodies, and have `width` cells. */
 export function guessPlan(rows: readonly Cells[], width: number): TablePlan {
   const judged = rows.filter((_, i) => i % Math.ceil(rows.length / MAX_JUDGED_ROWS) === 0);
-  const readings = [JOINT_COUNT, JOINTS_WITHOUT_FINGERS].flatMap((count) =>
+  const guesses = [JOINT_COUNT, JOINTS_WITHOUT_FINGERS].flatMap((count) =>
     JOINT_PATTERNS.flatMap((fields) =>
       Array.from({ length: MAX_OTHER_COLUMNS + 1 }, (_, leading) => {
         return { leading, fields, count, trailing: width - leading - count * fields.length };
       })
     )
   ).filter(({ trailing }) => trailing >= 0 && trailing <= MAX_OTHER_COLUMNS)
-    .map((reading) => ({ ...reading, ...judge(reading, judged) })).filter((reading) => reading.isHuman);
+    .map((guess) => ({ ...guess, ...judge(guess, judged) })).filter((guess) => guess.isHuman);
 
   // A slip of one column keeps most bones' lengths, but lays the body down. So someone who really lies down is
   // believed only where no column is left over.
-  const upright = readings.filter((reading) => reading.isUpright);
-  const fitting = upright.length > 0 ? upright : readings.filter(({ leading, trailing }) => leading < 2 && !trailing);
-  // States slip by a joint without changing a position, so the reading that leaves least over is the one meant.
+  const upright = guesses.filter((guess) => guess.isUpright);
+  const fitting = upright.length > 0 ? upright : guesses.filter(({ leading, trailing }) => leading < 2 && !trailing);
+  // Where joints have states, a guess that is off by one column gives the same positions. So the one that leaves the
+  // fewest columns over wins.
   const [best, next] = fitting.sort((a, b) => a.trailing - b.trailing || a.leading - b.leading);
   const place = `From line ${rows[0].line} on, rows have ${width} values`;
   if (!best) {

@@ -24,14 +24,14 @@ export interface TablePlan {
   readonly floor?: readonly number[];
 }
 
-/** An upper body. */
-const FEWEST_JOINTS = 8;
+/** Enough for an upper body. */
+const MIN_JOINTS = 8;
 const AXES = ["x", "y", "z"] as const;
 const HANDS = [["leftHandState", Joint.handLeft], ["rightHandState", Joint.handRight]] as const;
 
 function jointsOf(names: readonly string[], line: number): JointColumns[] | undefined {
   const found = names.map((name) => jointColumn(name)), joints: JointColumns[] = [];
-  if (found.filter((column) => column?.field === "x").length < FEWEST_JOINTS) return undefined;
+  if (found.filter((column) => column?.field === "x").length < MIN_JOINTS) return undefined;
   const first = Number(!found.some((column) => column?.isNumbered && column.joint === 0));
   const refusal = (fault: string): PosewireError => new PosewireError("invalid-table", `In line ${line}, ${fault}.`);
   // "HandLeftState" is open or closed, unless it is spelled just as the other joints' tracking states are.

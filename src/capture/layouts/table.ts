@@ -6,24 +6,24 @@ import { isMissing, parseNumber } from "../../text/number.ts";
 import { type Dialect, splitCells } from "../../text/table.ts";
 import type { ChunkBuilder } from "../chunk-builder.ts";
 import type { WarnOnce } from "../frame.ts";
-import { BodyDraft, Cells, draftOf, type LineLayout, widthOf } from "./cells.ts";
-import { Gatherer } from "./gatherer.ts";
+import { BodyBuilder, bodyFromCells, Cells, type LineLayout, widthOf } from "./cells.ts";
+import { FrameAssembler } from "./frame-assembler.ts";
 import { jointNamed } from "./names.ts";
 import { stampOf } from "./stamp.ts";
 import { planFromHeader, type TablePlan } from "./table-header.ts";
 
 export class TableLayout implements LineLayout {
-  readonly #gatherer: Gatherer;
+  readonly #assembler: FrameAssembler;
   readonly #dialect: Dialect;
   readonly #warn: WarnOnce;
   #plan: TablePlan;
   #firstJointColumn = 0;
   #hasRows = false;
   /** With a joint on each row: each person's first row so far in this frame, and the joints that have come. */
-  readonly #drafts = new Map<string, { cells: Cells; draft: BodyDraft; joints: Set<number> }>();
+  readonly #partialBodies = new Map<string, { cells: Cells; draft: BodyBuilder; joints: Set<number> }>();
 
   constructor(builder: ChunkBuilder, dialect: Dialect, plan: TablePlan, warn: WarnOnce) {
-    this.#gatherer = new Gatherer(builder);
+    this.#assembler = new FrameAssembler(builder);
     this.#dialect = dialect;
     this.#warn = warn;
     this.#plan = this.#adopt(plan);
@@ -45,13 +45,13 @@ export class TableLayout implements LineLayout {
     if (texts.length < plan.width && !isEmpty) return false;
     this.#hasRows = true;
     if (plan.single) this.#addJoint(cells, plan.single);
-    else this.#addBody(cells, draftOf(cells, plan.joints));
+    else this.#addBody(cells, bodyFromCells(cells, plan.joints));
     return true;
   }
 
   finish(): void {
-    this.#endDrafts();
-    this.#gatherer.flush();
+    this.#flushPartialBodies();
+    this.#assembler.flush();
     if (!this.#hasRows) this.#warn("no-rows", "The table has a header and no rows.");
   }
 
@@ -72,7 +72,7 @@ export class TableLayout implements LineLayout {
   #skip({ texts, line }: Cells, text: string): true {
     const plan = planFromHeader(texts, line);
     if (plan) {
-      this.#endDrafts();
+      this.#flushPartialBodies();
       this.#plan = this.#adopt(plan);
     } else if (this.#hasRows) this.#warn("words", `Line ${line} has no numbers and was left out: ${quote(text)}.`);
     return true;
@@ -84,23 +84,27 @@ export class TableLayout implements LineLayout {
       throw cells.refusal(name, `Give a joint's name, such as SpineBase, or its number from 0 to ${JOINT_COUNT - 1}`);
     }
     const person = `${cells.text(id)} ${cells.text(slot)}`, moment = frameNumber ?? time;
-    const [first] = this.#drafts.values();
+    const [first] = this.#partialBodies.values();
     // Some recorders stamp each joint as they write it, so a new time ends a frame only at the frame's first joint.
     const hasMoved = first && cells.text(moment) !== first.cells.text(moment) &&
       (frameNumber !== undefined || joint === first.joints.values().next().value);
-    if (hasMoved || this.#drafts.get(person)?.joints.has(joint) || this.#drafts.size > JOINT_COUNT) this.#endDrafts();
-    if (!this.#drafts.has(person)) this.#drafts.set(person, { cells, draft: new BodyDraft(), joints: new Set() });
-    const { draft, joints } = this.#drafts.get(person)!;
+    if (hasMoved || this.#partialBodies.get(person)?.joints.has(joint) || this.#partialBodies.size > JOINT_COUNT) {
+      this.#flushPartialBodies();
+    }
+    if (!this.#partialBodies.has(person)) {
+      this.#partialBodies.set(person, { cells, draft: new BodyBuilder(), joints: new Set() });
+    }
+    const { draft, joints } = this.#partialBodies.get(person)!;
     draft.setJoint(joint, cells, columns);
     joints.add(joint);
   }
 
-  #endDrafts(): void {
-    for (const { cells, draft } of this.#drafts.values()) this.#addBody(cells, draft);
-    this.#drafts.clear();
+  #flushPartialBodies(): void {
+    for (const { cells, draft } of this.#partialBodies.values()) this.#addBody(cells, draft);
+    this.#partialBodies.clear();
   }
 
-  #addBody(cells: Cells, draft: BodyDraft): void {
+  #addBody(cells: Cells, draft: BodyBuilder): void {
     const plan = this.#plan, time = cells.text(plan.time), stamp = stampOf(time, plan.perSecond, cells.decimal);
     if (!stamp && !isMissing(time)) {
       throw cells.refusal(plan.time!, "Give a number, an ISO 8601 date and time, or a time such as 00:00:40.129");
@@ -108,7 +112,7 @@ export class TableLayout implements LineLayout {
     const optional = (column: number | undefined): number | undefined => parseNumber(cells.text(column), cells.decimal);
     const slot = optional(plan.slot), floor = plan.floor?.map((column) => cells.number(column));
     draft.setHands(cells.handState(plan.hands?.[0]), cells.handState(plan.hands?.[1]));
-    this.#gatherer.add({
+    this.#assembler.add({
       body: /^(0|false)$/i.test(cells.text(plan.tracked)) ? undefined : draft.finish(cells.id(plan.id), slot),
       stamp,
       slot,

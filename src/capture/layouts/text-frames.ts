@@ -4,7 +4,7 @@ import { isRow } from "../../text/table.ts";
 import type { ChunkBuilder } from "../chunk-builder.ts";
 import type { WarnOnce } from "../frame.ts";
 import type { LineLayout } from "./cells.ts";
-import { isFull, isRemark, recognise } from "./recognise.ts";
+import { hasBodyDigits, isCommentLine, recognise } from "./recognise.ts";
 
 /** The layout is told from this many lines with a body on them, or from as much as there is by these limits. */
 const SAMPLE = { fullLines: 48, lines: 8192, characters: 2 << 20 };
@@ -47,12 +47,12 @@ export class TextFrames {
   #add(line: Line): void {
     if (!isRow(line)) return;
     if (this.#layout) {
-      if (isRemark(line)) return;
+      if (isCommentLine(line)) return;
       if (this.#short) throw this.#tooShort(this.#short);
       if (!this.#layout.add(line)) this.#short = line;
       return;
     }
-    this.#fullLines += Number(isFull(line));
+    this.#fullLines += Number(hasBodyDigits(line));
     this.#characters += line.text.length;
     const lines = this.#sample.push(line);
     if (this.#fullLines === SAMPLE.fullLines || lines === SAMPLE.lines || this.#characters > SAMPLE.characters) {

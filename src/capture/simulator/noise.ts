@@ -4,8 +4,9 @@ import * as quat from "../../math/quat.ts";
 import { DEGREE } from "../../math/scalar.ts";
 import * as vec3 from "../../math/vec3.ts";
 import type { Vec3 } from "../../math/vec3.ts";
+import { SIDES } from "../../pose/humanoid.ts";
 import { Joint, JOINT_NAMES, JOINT_PARENTS } from "../joints.ts";
-import { jointOn, SIDES } from "./pose.ts";
+import { jointOn } from "./pose.ts";
 
 /** A seeded generator (mulberry32). */
 export class Random {
@@ -32,16 +33,18 @@ export class Random {
   }
 }
 
-/** Unit normal noise that remembers its value for about `memory` seconds, at any frame rate. */
-class Wander {
+/**
+ * Unit normal noise with a correlation time of `timeConstant` seconds at any frame rate: an Ornstein-Uhlenbeck process.
+ */
+class CorrelatedNoise {
   #value: number;
 
-  constructor(readonly random: Random, readonly memory: number) {
+  constructor(readonly random: Random, readonly timeConstant: number) {
     this.#value = random.normal();
   }
 
   next(seconds: number): number {
-    const keep = Math.exp(-seconds / this.memory);
+    const keep = Math.exp(-seconds / this.timeConstant);
     return this.#value = keep * this.#value + Math.sqrt(1 - keep * keep) * this.random.normal();
   }
 }
@@ -71,7 +74,7 @@ const LIMBS = SIDES.flatMap((side) =>
 const ARMS = SIDES.map((side) => ["wrist", "hand", "thumb"].map((name) => Joint[jointOn(side, name)]));
 
 /** How much each joint errs, against an elbow or knee. */
-const UNSTEADINESS = JOINT_NAMES.map((name) =>
+const ERROR_SCALES = JOINT_NAMES.map((name) =>
   /^(handTip|thumb|foot)/.test(name) ? 1.5 : /^(elbow|wrist|hand|knee|ankle)/.test(name) ? 1 : 0.3
 );
 
@@ -104,7 +107,12 @@ export interface Measurement {
 export class BodyNoise {
   readonly #random: Random;
   readonly #level: number;
-  readonly #joints: { drift: Wander[]; guess: Wander[]; stretch: Wander; roll: Wander }[];
+  readonly #joints: {
+    drift: CorrelatedNoise[];
+    guess: CorrelatedNoise[];
+    stretch: CorrelatedNoise;
+    roll: CorrelatedNoise;
+  }[];
   readonly #inferred: Bursts[];
   readonly #hidden: Bursts[];
   readonly #flips: Bursts[];
@@ -114,12 +122,13 @@ export class BodyNoise {
   constructor(random: Random, level: number, occlusion: number) {
     this.#random = random;
     this.#level = level;
-    const wanders = (memory: number): Wander[] => [0, 1, 2].map(() => new Wander(random, memory));
+    const noise3 = (timeConstant: number): CorrelatedNoise[] =>
+      [0, 1, 2].map(() => new CorrelatedNoise(random, timeConstant));
     this.#joints = JOINT_NAMES.map(() => ({
-      drift: wanders(0.4),
-      guess: wanders(0.12),
-      stretch: new Wander(random, 0.8),
-      roll: new Wander(random, 0.15),
+      drift: noise3(0.4),
+      guess: noise3(0.12),
+      stretch: new CorrelatedNoise(random, 0.8),
+      roll: new CorrelatedNoise(random, 0.15),
     }));
     this.#inferred = LIMBS.map(() => new Bursts(random, Math.min(0.8, INFERRED_SHARE * level), 0.35));
     this.#hidden = LIMBS.map(() => new Bursts(random, occlusion, 0.8));
@@ -131,18 +140,19 @@ export class BodyNoise {
     const random = this.#random, level = this.#level, states = this.#trackingStates(seconds);
     const positions = truth.map((position, j) => {
       const { drift, guess, stretch } = this.#joints[j];
-      const wander = (axes: Wander[], size: number): Vec3 => vec3.read(axes.map((axis) => size * axis.next(seconds)));
+      const sample = (axes: CorrelatedNoise[], size: number): Vec3 =>
+        vec3.read(axes.map((axis) => size * axis.next(seconds)));
       const along = vec3.normalize(vec3.sub(position, truth[JOINT_PARENTS[j]] ?? position));
-      let error = vec3.add(random.vector(SHAKE), wander(drift, DRIFT));
-      error = vec3.scale(vec3.add(error, vec3.scale(along, STRETCH * stretch.next(seconds))), UNSTEADINESS[j]);
+      let error = vec3.add(random.vector(SHAKE), sample(drift, DRIFT));
+      error = vec3.scale(vec3.add(error, vec3.scale(along, STRETCH * stretch.next(seconds))), ERROR_SCALES[j]);
       if (states[j] === 1) {
-        error = vec3.add(error, wander(guess, INFERRED_DRIFT));
+        error = vec3.add(error, sample(guess, INFERRED_DRIFT));
         if (random.uniform() < SPIKE_CHANCE) error = vec3.add(error, random.vector(SPIKE));
       }
       return vec3.add(position, vec3.scale(error, level));
     });
 
-    const rolls = this.#joints.map(({ roll }, j) => level * ROLL_DRIFT * UNSTEADINESS[j] * roll.next(seconds));
+    const rolls = this.#joints.map(({ roll }, j) => level * ROLL_DRIFT * ERROR_SCALES[j] * roll.next(seconds));
     ARMS.forEach(([wrist, hand, thumb], side) => {
       const draw = this.#flips[side].next(seconds);
       // From 80° to 180°, either way.
@@ -150,8 +160,8 @@ export class BodyNoise {
       rolls[hand] = rolls[wrist] = rolls[wrist] * WRIST_ROLL_DRIFT / ROLL_DRIFT + flip;
       // The roll comes loosely from the thumb: the worst flips are a thumb found on the wrong side of the hand.
       if (Math.cos(flip) > -0.5) return;
-      const turn = quat.fromAxisAngle(vec3.normalize(vec3.sub(truth[hand], truth[wrist])), flip);
-      positions[thumb] = vec3.add(positions[hand], quat.rotate(turn, vec3.sub(positions[thumb], positions[hand])));
+      const rotation = quat.fromAxisAngle(vec3.normalize(vec3.sub(truth[hand], truth[wrist])), flip);
+      positions[thumb] = vec3.add(positions[hand], quat.rotate(rotation, vec3.sub(positions[thumb], positions[hand])));
     });
     this.#signs.forEach((sign, j) => this.#signs[j] = random.uniform() < SIGN_FLIP_CHANCE * level ? -sign : sign);
     return { positions, states, rolls, signs: [...this.#signs] };

@@ -1,8 +1,9 @@
 // What the simulated performer does. Each action begins and ends at ease at the origin, so any order of them loops.
 import { smoothstep } from "../../math/scalar.ts";
 import * as vec3 from "../../math/vec3.ts";
+import { SIDES } from "../../pose/humanoid.ts";
 import { HandState } from "../joints.ts";
-import { type BodyPose, SIDES } from "./pose.ts";
+import { type BodyPose } from "./pose.ts";
 import { keyed, poseOf, type Stance, standing } from "./stance.ts";
 import { applyWalk, WALK_SECONDS } from "./walk.ts";
 
@@ -20,12 +21,12 @@ const GRAVITY = 9.81;
 const cycle = (time: number, period: number): number => Math.sin(2 * Math.PI * time / period);
 
 /** The small movement of someone at ease, which runs under every action. */
-function breathe(stance: Stance, time: number): void {
+function addIdleMotion(stance: Stance, time: number): void {
   const slow = cycle(time, ACTION_SECONDS), late = cycle(time - 0.7, ACTION_SECONDS);
-  stance.shift = vec3.add(stance.shift, [0.008 * slow, 0, 0.003 * late]);
-  stance.hipTilt += 0.8 * slow;
+  stance.hipOffset = vec3.add(stance.hipOffset, [0.008 * slow, 0, 0.003 * late]);
+  stance.hipRoll += 0.8 * slow;
   stance.lean += 0.5 * late;
-  stance.look += 2.5 * late;
+  stance.headYaw += 2.5 * late;
   for (const side of SIDES) stance.arms[side].elbow += 2 * late;
 }
 
@@ -39,15 +40,15 @@ function wave(stance: Stance, time: number): void {
   arm.twist += 76 * up;
   arm.elbow += 76 * bent + 22 * waving * cycle(time, 0.55);
   arm.wrist += 14 * waving * cycle(time - 0.08, 0.55);
-  stance.shift = vec3.add(stance.shift, [0.02 * up, 0, 0]);
-  stance.hipTilt += 3 * up;
-  stance.cock += 6 * up;
+  stance.hipOffset = vec3.add(stance.hipOffset, [0.02 * up, 0, 0]);
+  stance.hipRoll += 3 * up;
+  stance.headRoll += 6 * up;
 }
 
 function squat(stance: Stance, time: number): void {
   const down = keyed(time, [[0.4, 0], [1.7, 1], [2.1, 1], [3.4, 0]]);
   const reach = keyed(time, [[0.2, 0], [1.5, 1], [2.3, 1], [3.8, 0]]);
-  stance.shift = vec3.add(stance.shift, [0, -SQUAT_DEPTH * down, -0.19 * down ** 0.8]);
+  stance.hipOffset = vec3.add(stance.hipOffset, [0, -SQUAT_DEPTH * down, -0.19 * down ** 0.8]);
   stance.lean += 36 * down;
   for (const side of SIDES) {
     const arm = stance.arms[side];
@@ -74,7 +75,7 @@ function jump(stance: Stance, time: number): void {
   else if (grounded > 0) height = (CROUCH + TIPTOE) * (1 - grounded / PUSH_SECONDS) ** 2 - CROUCH;
 
   const down = smoothstep(0.03, -CROUCH, height) * smoothstep(0, -0.05, height);
-  stance.shift = vec3.add(stance.shift, [0, height, -0.1 * down]);
+  stance.hipOffset = vec3.add(stance.hipOffset, [0, height, -0.1 * down]);
   stance.lean += 28 * keyed(time, [[0.6, 0], [1.25, 1], [1.65, 0], [1.9, 0], [2.25, 0.8], [3.1, 0]]);
   for (const side of SIDES) {
     const arm = stance.arms[side], foot = stance.feet[side];
@@ -98,7 +99,7 @@ const MOVES: Readonly<Record<Single, (stance: Stance, time: number) => void>> = 
 const secondsOf = (action: Single): number => action === "walk" ? WALK_SECONDS : ACTION_SECONDS;
 
 /** Several performers take the other actions in different orders, but walk together, so that they never collide. */
-function programme(action: Action, performer: number): Single[] {
+function actionSequence(action: Action, performer: number): Single[] {
   if (action !== "all") return [action];
   const [first, ...rest] = [0, 1, 2].map((i) => (["wave", "squat", "jump"] as const)[(i + performer) % 3]);
   return [first, "walk", ...rest];
@@ -106,14 +107,14 @@ function programme(action: Action, performer: number): Single[] {
 
 /** Seconds after which an action repeats. */
 const loopSeconds = (action: Action): number =>
-  programme(action, 0).reduce((sum, single) => sum + secondsOf(single), 0);
+  actionSequence(action, 0).reduce((sum, single) => sum + secondsOf(single), 0);
 
 /** The true pose at any time, around the origin. */
 export function performerPose(action: Action, time: number, performer = 0): BodyPose {
   const loop = loopSeconds(action), stance = standing();
   let left = time - loop * Math.floor(time / loop);
-  breathe(stance, left);
-  for (const single of programme(action, performer)) {
+  addIdleMotion(stance, left);
+  for (const single of actionSequence(action, performer)) {
     if (left >= 0 && left < secondsOf(single)) MOVES[single](stance, left);
     left -= secondsOf(single);
   }

@@ -4,9 +4,9 @@ import type { Quat } from "../../math/quat.ts";
 import { clamp, DEGREE } from "../../math/scalar.ts";
 import * as vec3 from "../../math/vec3.ts";
 import type { Vec3 } from "../../math/vec3.ts";
+import { type Side, SIDES } from "../../pose/humanoid.ts";
 import { HandState, Joint, JOINT_NAMES, JOINT_PARENTS, type JointName } from "../joints.ts";
 
-export type Side = "left" | "right";
 type Limb = "Shoulder" | "UpperArm" | "LowerArm" | "Hand" | "UpperLeg" | "LowerLeg" | "Foot";
 export type PoseBone = "hips" | "spine" | "chest" | "neck" | "head" | `${Side}${Limb}`;
 
@@ -23,13 +23,12 @@ export interface BodyPose {
   readonly build: Build;
 }
 
-export const SIDES: readonly Side[] = ["left", "right"];
 export const jointOn = (side: Side, name: string): JointName =>
   name + (side === "left" ? "Left" : "Right") as JointName;
-/** The same offset or place on the given side, from the left side's. */
+/** The same offset or position on the given side, from the left side's. */
 export const onSide = (side: Side, [x, y, z]: Vec3): Vec3 => [side === "left" ? x : -x, y, z];
 
-/** Each joint of the left side, the bone that carries it, and its offset as measured on real recordings. */
+/** Each joint of the left side, the bone that moves it, and its offset as measured on real recordings. */
 const LIMB_JOINTS: readonly (readonly [string, Limb | "hips", Vec3])[] = [
   ["shoulder", "Shoulder", [0.18, -0.06, 0]],
   ["elbow", "UpperArm", [0.27, 0, 0]],
@@ -62,7 +61,7 @@ export const ADULT_BUILD = Object.fromEntries(SKELETON.map(([joint, , offset]) =
 export const ANKLE_HEIGHT = 0.1;
 export const HIPS_HEIGHT = ANKLE_HEIGHT - ADULT_BUILD.kneeLeft[1] - ADULT_BUILD.ankleLeft[1];
 
-/** The bone that carries each joint, in the sensor's order. */
+/** The bone that moves each joint, in the sensor's order. */
 export const JOINT_BONES: readonly PoseBone[] = JOINT_NAMES.map((name) => SKELETON.find(([of]) => of === name)![1]);
 
 /** Parents first, each with the bone that it hangs from. */
@@ -78,11 +77,11 @@ export const turnZ = (degrees: number): Quat => quat.fromAxisAngle(vec3.Z, degre
 
 /** The T-pose at the origin, but for the given world rotations. A bone without one turns with its parent. */
 export function tPose(
-  turned: Partial<Record<PoseBone, Quat>> = {},
+  given: Partial<Record<PoseBone, Quat>> = {},
   rest: Partial<Omit<BodyPose, "rotations">> = {},
 ): BodyPose {
   const rotations = {} as Record<PoseBone, Quat>;
-  for (const [bone, parent] of BONE_PARENTS) rotations[bone] = turned[bone] ?? rotations[parent] ?? quat.IDENTITY;
+  for (const [bone, parent] of BONE_PARENTS) rotations[bone] = given[bone] ?? rotations[parent] ?? quat.IDENTITY;
   return { hips: [0, HIPS_HEIGHT, 0], hands: [HandState.open, HandState.open], build: ADULT_BUILD, ...rest, rotations };
 }
 
@@ -97,10 +96,10 @@ export function jointPositions({ hips, rotations, build }: BodyPose): Vec3[] {
 }
 
 /** The pose turned about the vertical through the origin, then moved. */
-export function movePose(pose: BodyPose, offset: Vec3, turnDegrees = 0): BodyPose {
-  const turn = turnY(turnDegrees), rotations = { ...pose.rotations };
-  for (const bone of POSE_BONES) rotations[bone] = quat.multiply(turn, rotations[bone]);
-  return { ...pose, hips: vec3.add(quat.rotate(turn, pose.hips), offset), rotations };
+export function movePose(pose: BodyPose, offset: Vec3, yawDegrees = 0): BodyPose {
+  const rotation = turnY(yawDegrees), rotations = { ...pose.rotations };
+  for (const bone of POSE_BONES) rotations[bone] = quat.multiply(rotation, rotations[bone]);
+  return { ...pose, hips: vec3.add(quat.rotate(rotation, pose.hips), offset), rotations };
 }
 
 /** The pose with one leg bent so that its ankle is at `ankle`, or as near as it reaches. The knee follows the toes. */

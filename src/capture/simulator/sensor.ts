@@ -6,10 +6,11 @@ import type { Quat } from "../../math/quat.ts";
 import { DEGREE, smoothstep } from "../../math/scalar.ts";
 import * as vec3 from "../../math/vec3.ts";
 import type { Vec3 } from "../../math/vec3.ts";
+import { SIDES } from "../../pose/humanoid.ts";
 import { BODY_SLOTS, type Kinect2Body, type Kinect2Frame, type Kinect2Joint, SENSOR_RATE } from "../frame.ts";
 import { HandState, Joint, JOINT_NAMES, JOINT_PARENTS } from "../joints.ts";
 import { BodyNoise, type Measurement, Random } from "./noise.ts";
-import { type BodyPose, JOINT_BONES, jointOn, jointPositions, SIDES, turnX, turnZ } from "./pose.ts";
+import { type BodyPose, JOINT_BONES, jointOn, jointPositions, turnX, turnZ } from "./pose.ts";
 
 export const sensorOptionsSchema = z.strictObject({
   seed: z.int().default(1).describe("The same seed gives the same noise."),

@@ -8,21 +8,21 @@ import { sensorOptionsSchema, VirtualSensor } from "./sensor.ts";
 
 export type { Kinect2Frame } from "../frame.ts";
 
-export const simulateOptionsSchema = sensorOptionsSchema.extend({
+export const simulatorOptionsSchema = sensorOptionsSchema.extend({
   action: z.enum(ACTIONS).default("all").describe("`all` waves, walks, squats and jumps in a loop of 24 s."),
   people: z.int().min(1).max(BODY_SLOTS).default(1).describe("How many perform."),
   rate: z.number().min(1).max(1000).default(SENSOR_RATE).describe("Frames a second."),
   duration: z.union([z.number().min(0), z.literal(Infinity)]).default(24).describe("Seconds, or Infinity."),
 });
 
-export type SimulateOptions = z.input<typeof simulateOptionsSchema>;
+export type SimulatorOptions = z.input<typeof simulatorOptionsSchema>;
 
 /** Metres between performers, across and in depth, and the seconds by which each trails the one before. */
 const COLUMN_GAP = 1.3;
 const ROW_GAP = 1.2;
 const LAG = 0.11;
 
-/** Everyone's true pose at a time: what `simulate` shows to its sensor. They stand in rows of up to three. */
+/** Everyone's true pose at a time: what `simulateFrames` shows to its sensor. They stand in rows of up to three. */
 export function simulatedPoses(action: Action, people: number, time: number): BodyPose[] {
   const columns = people === 4 ? 2 : Math.min(people, 3);
   return Array.from({ length: people }, (_, i) => {
@@ -33,8 +33,8 @@ export function simulatedPoses(action: Action, people: number, time: number): Bo
 }
 
 /** `rate × duration` frames from time 0, made as they are asked for. Each pass over them gives the same frames. */
-export function simulate(options: SimulateOptions = {}): Iterable<Kinect2Frame> {
-  const settings = parseOrRefuse(simulateOptionsSchema, options, "invalid-option", "simulator option");
+export function simulateFrames(options: SimulatorOptions = {}): Iterable<Kinect2Frame> {
+  const settings = parseOrRefuse(simulatorOptionsSchema, options, "invalid-option", "simulator option");
   const { action, people, rate, duration, ...sensorOptions } = settings;
   return {
     *[Symbol.iterator](): Generator<Kinect2Frame> {

@@ -4,6 +4,7 @@ import type { Quat } from "../../math/quat.ts";
 import { smoothstep } from "../../math/scalar.ts";
 import * as vec3 from "../../math/vec3.ts";
 import type { Vec3 } from "../../math/vec3.ts";
+import { type Side, SIDES } from "../../pose/humanoid.ts";
 import { HandState } from "../joints.ts";
 import {
   ADULT_BUILD,
@@ -14,8 +15,6 @@ import {
   onSide,
   placeLeg,
   type PoseBone,
-  type Side,
-  SIDES,
   tPose,
   turnX,
   turnY,
@@ -51,23 +50,23 @@ export interface Stance {
   place: Vec3;
   yaw: number;
   /** The hips' offset from standing there: to the left, up, forward. */
-  shift: Vec3;
+  hipOffset: Vec3;
   /** Forward lean of the trunk. */
   lean: number;
-  /** The pelvis turned to the left and its left side raised. The chest answers the other way. */
-  hipTurn: number;
-  hipTilt: number;
+  /** The pelvis turned to the left and its left side raised. The chest counter-rotates. */
+  hipYaw: number;
+  hipRoll: number;
   /** The head turned left, down, and toward the right shoulder. */
-  look: number;
-  nod: number;
-  cock: number;
+  headYaw: number;
+  headPitch: number;
+  headRoll: number;
   readonly arms: Record<Side, Arm>;
   readonly feet: Record<Side, Foot>;
 }
 
 const LEG_LENGTH = HIPS_HEIGHT - ANKLE_HEIGHT;
 /** Knees are never quite locked. */
-const LONGEST_LEG = LEG_LENGTH - 0.002;
+const MAX_LEG_REACH = LEG_LENGTH - 0.002;
 const TOE_OUT = 7;
 
 /** A foot flat on the floor beside a body that stands at `place`. */
@@ -82,13 +81,13 @@ export function standing(): Stance {
   return {
     place: vec3.ZERO,
     yaw: 0,
-    shift: vec3.ZERO,
+    hipOffset: vec3.ZERO,
     lean: 1.5,
-    hipTurn: 0,
-    hipTilt: 0,
-    look: 0,
-    nod: 0,
-    cock: 0,
+    hipYaw: 0,
+    hipRoll: 0,
+    headYaw: 0,
+    headPitch: 0,
+    headRoll: 0,
     arms: { left: arm(), right: arm() },
     feet: { left: footBeside("left", vec3.ZERO, 0), right: footBeside("right", vec3.ZERO, 0) },
   };
@@ -121,18 +120,23 @@ function footGoal({ place, yaw, pitch }: Foot): { ankle: Vec3; rotation: Quat } 
   return { ankle: vec3.add(vec3.add(place, [0, ANKLE_HEIGHT, 0]), heelRise), rotation };
 }
 
-/** A little under the least of some heights, with no corner where another becomes the least. */
-function softLeast(heights: readonly number[]): number {
-  const softness = 0.004, least = Math.min(...heights);
-  return least - softness * Math.log(heights.reduce((sum, height) => sum + Math.exp((least - height) / softness), 0));
+/** A smooth minimum: a little under the lowest height, with no corner where another becomes the lowest. */
+function softMin(heights: readonly number[]): number {
+  const softness = 0.004, min = Math.min(...heights);
+  return min - softness * Math.log(heights.reduce((sum, height) => sum + Math.exp((min - height) / softness), 0));
 }
 
 export function poseOf(stance: Stance): BodyPose {
-  const { lean, hipTurn, hipTilt, arms } = stance, facing = turnY(stance.yaw);
+  const { lean, hipYaw, hipRoll, arms } = stance, facing = turnY(stance.yaw);
   const trunk = (hipShare: number, leanShare: number): Quat =>
-    quat.multiply(facing, turnY(hipTurn * hipShare), turnX(lean * leanShare), turnZ(hipTilt * hipShare));
+    quat.multiply(facing, turnY(hipYaw * hipShare), turnX(lean * leanShare), turnZ(hipRoll * hipShare));
   const hips = trunk(1, 0.75), chest = trunk(-0.6, 1.1);
-  const head = quat.multiply(facing, turnY(stance.look), turnX(stance.nod + 0.3 * lean), turnZ(stance.cock));
+  const head = quat.multiply(
+    facing,
+    turnY(stance.headYaw),
+    turnX(stance.headPitch + 0.3 * lean),
+    turnZ(stance.headRoll),
+  );
   const rotations = {
     hips,
     spine: trunk(0.1, 0.9),
@@ -144,15 +148,15 @@ export function poseOf(stance: Stance): BodyPose {
   };
 
   // The hips come down as far as they must for both legs to reach, so a planted foot is never dragged.
-  const [x, y, z] = vec3.add(stance.place, quat.rotate(facing, stance.shift));
+  const [x, y, z] = vec3.add(stance.place, quat.rotate(facing, stance.hipOffset));
   const goals = SIDES.map((side) => footGoal(stance.feet[side]));
   const highest = goals.map(({ ankle }, i) => {
     const hip = quat.rotate(hips, ADULT_BUILD[jointOn(SIDES[i], "hip")]);
     const stride = Math.hypot(x + hip[0] - ankle[0], z + hip[2] - ankle[2]);
-    return ankle[1] - hip[1] + Math.sqrt(LONGEST_LEG ** 2 - stride ** 2);
+    return ankle[1] - hip[1] + Math.sqrt(MAX_LEG_REACH ** 2 - stride ** 2);
   });
   const upper = tPose(rotations, {
-    hips: [x, softLeast([HIPS_HEIGHT + y, ...highest]), z],
+    hips: [x, softMin([HIPS_HEIGHT + y, ...highest]), z],
     hands: [arms.left.state, arms.right.state],
   });
   return goals.reduce((pose, { ankle, rotation }, i) => placeLeg(pose, SIDES[i], ankle, rotation), upper);

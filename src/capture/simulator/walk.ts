@@ -2,7 +2,7 @@
 import { clamp, DEGREE, smoothstep } from "../../math/scalar.ts";
 import * as vec3 from "../../math/vec3.ts";
 import type { Vec3 } from "../../math/vec3.ts";
-import { type Side, SIDES } from "./pose.ts";
+import { type Side, SIDES } from "../../pose/humanoid.ts";
 import { type Foot, footBeside, keyed, type Stance } from "./stance.ts";
 
 export const WALK_SECONDS = 12;
@@ -13,7 +13,7 @@ const DEPTH = 0.27;
 /** Seconds: when the body sets off and stops, and how long it takes to reach its pace. */
 const START = 0.85;
 const STOP = 11;
-const GETTING_GOING = 1.5;
+const RAMP_SECONDS = 1.5;
 /** Seconds for two steps, and when the left foot's first stance would have begun. */
 const CYCLE = 1.14;
 const FIRST_CYCLE = -0.32;
@@ -23,15 +23,15 @@ const TOE_OFF = 0.61;
 /** Metres that a foot travels in a swing at full pace. */
 const FULL_STRIDE = 0.95;
 
-/** The integral of a smoothstep that takes `GETTING_GOING` seconds. */
+/** The integral of a smoothstep that takes `RAMP_SECONDS` seconds. */
 function ramp(time: number): number {
-  const t = clamp(time / GETTING_GOING, 0, 1);
-  return GETTING_GOING * t ** 3 * (1 - t / 2) + Math.max(0, time - GETTING_GOING);
+  const t = clamp(time / RAMP_SECONDS, 0, 1);
+  return RAMP_SECONDS * t ** 3 * (1 - t / 2) + Math.max(0, time - RAMP_SECONDS);
 }
 
 /** Where the body is, the way it faces in degrees, and its pace from 0 to 1. */
 function route(time: number): { place: Vec3; yaw: number; pace: number } {
-  const slowing = STOP - GETTING_GOING;
+  const slowing = STOP - RAMP_SECONDS;
   const angle = 2 * Math.PI * (ramp(time - START) - ramp(time - slowing)) / (slowing - START);
   const heading = Math.atan2(WIDTH * Math.cos(angle), -2 * DEPTH * Math.cos(2 * angle)) / DEGREE;
   const turned = smoothstep(START - 0.3, START + 1.3, time) * smoothstep(STOP, STOP - 1.7, time);
@@ -39,7 +39,7 @@ function route(time: number): { place: Vec3; yaw: number; pace: number } {
     place: [WIDTH * Math.sin(angle), 0, -DEPTH * Math.sin(2 * angle)],
     // The body stays a little turned toward the sensor, as a performer's does.
     yaw: 0.84 * heading * turned,
-    pace: smoothstep(START - 0.3, START + GETTING_GOING, time) * smoothstep(STOP + 0.3, slowing, time),
+    pace: smoothstep(START - 0.3, START + RAMP_SECONDS, time) * smoothstep(STOP + 0.3, slowing, time),
   };
 }
 
@@ -72,12 +72,16 @@ export function applyWalk(stance: Stance, time: number): void {
   const leftAhead = pace * Math.cos(phase), overLeft = pace * Math.sin(phase - 0.3);
   stance.place = place;
   stance.yaw = yaw;
-  stance.shift = vec3.add(stance.shift, [0.018 * overLeft, -pace * (0.018 + 0.012 * Math.cos(2 * phase - 0.5)), 0]);
+  stance.hipOffset = vec3.add(stance.hipOffset, [
+    0.018 * overLeft,
+    -pace * (0.018 + 0.012 * Math.cos(2 * phase - 0.5)),
+    0,
+  ]);
   stance.lean += 2 * pace;
-  stance.hipTurn -= 6 * leftAhead;
-  stance.hipTilt += 3 * overLeft;
-  // The eyes go into a turn before the body does, and stray back to the audience.
-  stance.look += 0.6 * (route(time + 0.35).yaw - yaw) * pace - 0.25 * yaw;
+  stance.hipYaw -= 6 * leftAhead;
+  stance.hipRoll += 3 * overLeft;
+  // The eyes go into a turn before the body does, and stray back to the sensor.
+  stance.headYaw += 0.6 * (route(time + 0.35).yaw - yaw) * pace - 0.25 * yaw;
   for (const side of SIDES) {
     stance.feet[side] = footAt(side, time);
     const sign = side === "left" ? -1 : 1, arm = stance.arms[side];

@@ -1,7 +1,7 @@
 import { writeBinaryFrames } from "../../capture/binary/write.ts";
 import type { Kinect2Frame } from "../../capture/frame.ts";
 import { readFrames } from "../../capture/read.ts";
-import { simulate as simulateFrames, type SimulateOptions } from "../../capture/simulator/simulator.ts";
+import { simulateFrames, type SimulatorOptions } from "../../capture/simulator/simulator.ts";
 import { utf8 } from "../../export/writer.ts";
 import { writeExport } from "../output.ts";
 
@@ -27,6 +27,6 @@ function bytesFor(output: string, frames: Iterable<Kinect2Frame>): Iterable<Uint
   return utf8(/\.(jsonl|ndjson)$/i.test(output) ? asLines(frames) : asArray(frames));
 }
 
-export async function simulateCommand({ output, ...options }: SimulateOptions & { output?: string }): Promise<void> {
+export async function simulateCommand({ output, ...options }: SimulatorOptions & { output?: string }): Promise<void> {
   await writeExport({ files: [{ bytes: bytesFor(output ?? "", simulateFrames(options)) }], warnings: [] }, output);
 }

@@ -2,7 +2,7 @@
 import type { FrameChunk } from "../../capture/chunk.ts";
 import { SENSOR_RATE } from "../../capture/frame.ts";
 import { chunkFromFrames, readFrames } from "../../capture/read.ts";
-import { simulate } from "../../capture/simulator/simulator.ts";
+import { simulateFrames } from "../../capture/simulator/simulator.ts";
 import { PosewireError, quote } from "../../errors.ts";
 import { readFile } from "../store/files.ts";
 import { now, sleep } from "../time.ts";
@@ -26,7 +26,7 @@ export const DEMO: ReplaySource = {
   name: "demo",
   simulated: true,
   *chunks() {
-    for (const frame of simulate({ duration: Infinity, noise: DEMO_NOISE })) {
+    for (const frame of simulateFrames({ duration: Infinity, noise: DEMO_NOISE })) {
       yield chunkFromFrames(frame, { keepClock: true });
     }
   },

@@ -1,6 +1,6 @@
 // The rigs, clips and items that a scene names. All reading goes through `SceneFiles`, so a scene can reach nothing
 // that its host does not offer.
-import { simulate } from "../../capture/simulator/simulator.ts";
+import { simulateFrames } from "../../capture/simulator/simulator.ts";
 import { PosewireError, quote } from "../../errors.ts";
 import { BUILT_IN_CLIP_NAMES, builtInClip } from "../../motion/clips/built-in.ts";
 import { clipFromKeyframes } from "../../motion/clips/keyframes.ts";
@@ -58,7 +58,7 @@ const simulated = new Map<string, Clip>();
 
 function simulatedClip(action: NonNullable<SceneSpec["clips"][string]["simulate"]>): Clip {
   if (!simulated.has(action)) {
-    const bytes = new TextEncoder().encode(JSON.stringify([...simulate({ action })]));
+    const bytes = new TextEncoder().encode(JSON.stringify([...simulateFrames({ action })]));
     simulated.set(action, loadClips(bytes, { name: action })[0]);
   }
   return simulated.get(action)!;

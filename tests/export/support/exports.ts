@@ -2,7 +2,7 @@
 import assert from "node:assert/strict";
 import { Buffer } from "node:buffer";
 import { Object3D, Quaternion, Vector3 } from "three";
-import { simulate } from "../../../src/capture/simulator/simulator.ts";
+import { simulateFrames } from "../../../src/capture/simulator/simulator.ts";
 import { readModelFiles } from "../../../src/cli/model-files.ts";
 import { exportPoses } from "../../../src/export/export.ts";
 import { builtInRig } from "../../../src/rig/built-in.ts";
@@ -19,7 +19,7 @@ export function realCharacter(name) {
 }
 
 /** 24 s of waving, walking, squatting and jumping, at a rate that keeps the tests quick. */
-export const routine = (options = {}) => [...simulate({ rate: 3, noise: 1, ...options })];
+export const routine = (options = {}) => [...simulateFrames({ rate: 3, noise: 1, ...options })];
 
 async function collect(exported) {
   const files = [];

@@ -44,7 +44,7 @@ export function plantedFoot(x: number, z: number, yaw: number, pitch = 0): FootP
  * which leaves them to the breathing loop on a lower track.
  */
 export function bodyPose(stance: Stance, feet: Record<Side, FootPose>): ClipPose {
-  let body: BodyPose = { ...poseOf(stance), hips: vec3.add([0, ROOT_HEIGHT, 0], stance.shift), build: BUILD };
+  let body: BodyPose = { ...poseOf(stance), hips: vec3.add([0, ROOT_HEIGHT, 0], stance.hipOffset), build: BUILD };
   for (const side of SIDES) {
     const { ankle, yaw, pitch } = feet[side];
     body = placeLeg(body, side, ankle, quat.multiply(turnY(yaw), turnX(pitch)));
@@ -52,7 +52,7 @@ export function bodyPose(stance: Stance, feet: Record<Side, FootPose>): ClipPose
   const { leftShoulder: _left, rightShoulder: _right, spine, chest, ...others } = body.rotations;
   const rotations = localRotations({ ...others, spine, chest: quat.slerp(spine, chest, 0.5), upperChest: chest });
   for (const side of SIDES) rotations[`${side}Toes`] = turnX(-feet[side].toes);
-  return { root: vec3.scale(stance.shift, 1 / LEG), rotations };
+  return { root: vec3.scale(stance.hipOffset, 1 / LEG), rotations };
 }
 
 /** A sine wave that peaks at `peak` and at every whole number of cycles from there. */

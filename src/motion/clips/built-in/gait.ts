@@ -96,12 +96,12 @@ function footAt(gait: Gait, side: Side, at: number): FootPose {
 function gaitPose(gait: Gait, phase: number): ClipPose {
   const stance = standing(), left = phase - gait.strike, bounce = swell(2 * (left - gait.lowest));
   const leftAhead = swell(phase, -0.04), overLeft = swell(phase, 0.25);
-  stance.shift = [gait.sway * overLeft, -gait.drop - gait.bob * bounce, 0];
+  stance.hipOffset = [gait.sway * overLeft, -gait.drop - gait.bob * bounce, 0];
   stance.lean = gait.lean + 0.15 * gait.lean * swell(2 * (left - gait.lowest - 0.05));
-  stance.hipTurn = -gait.hipTurn * leftAhead;
-  stance.hipTilt = 2.5 * swell(left, 0.14);
-  stance.look = 1.2 * leftAhead;
-  stance.nod = 0.8 * swell(2 * (left - gait.lowest - 0.1));
+  stance.hipYaw = -gait.hipTurn * leftAhead;
+  stance.hipRoll = 2.5 * swell(left, 0.14);
+  stance.headYaw = 1.2 * leftAhead;
+  stance.headPitch = 0.8 * swell(2 * (left - gait.lowest - 0.1));
   for (const side of SIDES) {
     // Each arm goes with the other side's leg, and each joint trails the one above it.
     const forward = side === "left" ? 0.48 : -0.02, arm = stance.arms[side];

@@ -20,13 +20,13 @@ const IDLE_SECONDS = 6;
 /** The weight drifts from foot to foot once, over two breaths. */
 function atEase(phase: number): Stance {
   const stance = standing(), onLeft = swell(phase, 0.25), breath = swell(2 * phase, 0.5);
-  stance.shift = [0.02 * onLeft, -0.0065, 0.004 * swell(2 * phase, 0.2)];
-  stance.hipTilt = 1.6 * onLeft;
-  stance.hipTurn = 1.5 * swell(phase, 0.35);
+  stance.hipOffset = [0.02 * onLeft, -0.0065, 0.004 * swell(2 * phase, 0.2)];
+  stance.hipRoll = 1.6 * onLeft;
+  stance.hipYaw = 1.5 * swell(phase, 0.35);
   stance.lean = 1.5 - 0.6 * breath;
-  stance.look = 4 * swell(phase, 0.3) + 1.5 * swell(2 * phase, 0.25);
-  stance.nod = 1 - 0.9 * swell(2 * phase, 0.6);
-  stance.cock = -1.2 * swell(phase, 0.4);
+  stance.headYaw = 4 * swell(phase, 0.3) + 1.5 * swell(2 * phase, 0.25);
+  stance.headPitch = 1 - 0.9 * swell(2 * phase, 0.6);
+  stance.headRoll = -1.2 * swell(phase, 0.4);
   SIDES.forEach((side, i) => {
     const arm = stance.arms[side];
     arm.raise += 0.7 * breath;
@@ -85,10 +85,10 @@ function highFiveStance(time: number): Stance {
   const stance = atEase(0), { time: hit } = HIGH_FIVE;
   // Back to gather, forward through the hit, and home.
   const push = keyed(time, [[0.1, 0], [0.6, -0.45], [hit + 0.05, 1], [1.15, 0.9], [1.85, 0]]);
-  stance.shift = vec3.add(stance.shift, [0, -0.009 * push * push, 0.05 * push]);
+  stance.hipOffset = vec3.add(stance.hipOffset, [0, -0.009 * push * push, 0.05 * push]);
   stance.lean += 4 * push;
-  stance.hipTurn += 6 * push;
-  stance.nod -= 4 * push;
+  stance.hipYaw += 6 * push;
+  stance.headPitch -= 4 * push;
   stance.arms.left.swing -= 9 * push;
   stance.arms.left.elbow += 8 * push * push;
   return stance;
@@ -97,7 +97,7 @@ function highFiveStance(time: number): Stance {
 function highFiveBody(time: number): ClipPose {
   const stance = highFiveStance(time), pose = bodyPose(stance, FEET);
   // The simulator's chest turns against its hips, as in walking. Here it goes with them, and the head stays on the partner.
-  const turn = 2.6 * (stance.hipTurn - atEase(0).hipTurn), rotations = { ...pose.rotations };
+  const turn = 2.6 * (stance.hipYaw - atEase(0).hipYaw), rotations = { ...pose.rotations };
   for (const [bone, share] of [["spine", 0.5], ["chest", 0.5], ["neck", -0.5], ["head", -0.5]] as const) {
     rotations[bone] = quat.multiply(turnY(turn * share), rotations[bone]!);
   }

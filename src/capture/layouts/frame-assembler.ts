@@ -9,7 +9,7 @@ const SAME_FRAME_SECONDS = 0.003;
 const SAME_FRAME_SHARE = 0.1;
 
 /** A body that comes on its own, as a row of a table or an item of a list. */
-export interface LoneBody {
+export interface UnframedBody {
   /** Undefined where the record says that nobody is there. */
   readonly body: SensedBody | undefined;
   readonly stamp: Stamp | undefined;
@@ -19,15 +19,15 @@ export interface LoneBody {
   readonly floor?: readonly number[];
 }
 
-/** Further apart than a back is long: no one person at one moment. */
+/** Whether two bodies are further apart than the lower spine is long, and so cannot be one person in one frame. */
 const standApart = (a: SensedBody, b: SensedBody): boolean =>
   jointDistance(a.row, Joint.spineMid, b.row, Joint.spineMid) >
     jointDistance(a.row, Joint.spineMid, a.row, Joint.spineBase);
 
-/** Puts lone bodies of the same moment into one frame. */
-export class Gatherer {
+/** Puts unframed bodies of the same moment into one frame. */
+export class FrameAssembler {
   readonly #builder: ChunkBuilder;
-  #first: LoneBody | undefined;
+  #first: UnframedBody | undefined;
   #bodies: SensedBody[] = [];
   #step = 0;
 
@@ -40,15 +40,15 @@ export class Gatherer {
     return this.#builder.frames + (this.#first ? 1 : 0);
   }
 
-  add(lone: LoneBody): void {
-    if (!this.#belongs(lone)) {
-      if (lone.stamp && this.#first?.stamp) this.#step = lone.stamp.value - this.#first.stamp.value;
+  add(unframed: UnframedBody): void {
+    if (!this.#belongs(unframed)) {
+      if (unframed.stamp && this.#first?.stamp) this.#step = unframed.stamp.value - this.#first.stamp.value;
       this.flush();
     }
-    this.#first ??= lone;
-    const { body } = lone, slot = this.#bodies.length;
+    this.#first ??= unframed;
+    const { body } = unframed, slot = this.#bodies.length;
     if (!body) return;
-    const isNameless = lone.slot === undefined && body.id.startsWith(SLOT_ID_PREFIX);
+    const isNameless = unframed.slot === undefined && body.id.startsWith(SLOT_ID_PREFIX);
     this.#bodies.push(isNameless ? { ...body, slot, id: SLOT_ID_PREFIX + slot } : body);
   }
 
@@ -58,7 +58,7 @@ export class Gatherer {
     this.#bodies = [];
   }
 
-  #belongs({ body, stamp, frameNumber, slot }: LoneBody): boolean {
+  #belongs({ body, stamp, frameNumber, slot }: UnframedBody): boolean {
     const first = this.#first, others = this.#bodies;
     if (!first) return false;
     const isNameless = slot === undefined && (!body || body.id.startsWith(SLOT_ID_PREFIX));
@@ -66,8 +66,8 @@ export class Gatherer {
       isNameless ? !standApart(other, body!) : other.id === body!.id && other.slot === body!.slot;
     if (body && others.some(isRepeat)) return false;
     if (stamp && first.stamp) {
-      const leeway = stamp.perSecond ? SAME_FRAME_SECONDS * stamp.perSecond : SAME_FRAME_SHARE * this.#step;
-      if (Math.abs(stamp.value - first.stamp.value) <= (isNameless ? 0 : Math.max(leeway, 0))) return true;
+      const tolerance = stamp.perSecond ? SAME_FRAME_SECONDS * stamp.perSecond : SAME_FRAME_SHARE * this.#step;
+      if (Math.abs(stamp.value - first.stamp.value) <= (isNameless ? 0 : Math.max(tolerance, 0))) return true;
       if (frameNumber === undefined) return false;
     }
     if (frameNumber !== undefined) return frameNumber === first.frameNumber;

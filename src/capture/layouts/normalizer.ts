@@ -4,7 +4,7 @@ import { BODY_ORIENTATIONS, BODY_POSITIONS, JOINT_COUNT } from "../../kernels/bo
 import type { SensedFrame, WarnOnce } from "../frame.ts";
 import { JOINT_NAMES } from "../joints.ts";
 import { type InputOptions, UNITS_PER_METRE } from "../options.ts";
-import { buildOf, disagreeingLimbs, isInCameraSpace } from "./anatomy.ts";
+import { disagreeingLimbs, isInCameraSpace, measureBody } from "./anatomy.ts";
 
 type Units = keyof typeof UNITS_PER_METRE;
 
@@ -15,14 +15,14 @@ const MAX_FAR_JOINTS = 14;
 const SIZES = [0.5, 1.7];
 /** The sensor's first fit of someone who walks in can be wild, so a verdict waits for up to this many frames. */
 const MAX_HELD = 150;
-/** Of eight. */
+/** A body draws a warning if this many of its eight limbs have quaternions that disagree with their positions. */
 const MANY_LIMBS = 4;
-/** Of all bodies. */
+/** A recording draws a warning if more than this share of its bodies lack human proportions. */
 const MAX_MISSHAPEN = 0.2;
 
 const isAdultSized = (size: number): boolean => size > SIZES[0] && size < SIZES[1];
 
-export class Calibration {
+export class BodyNormalizer {
   readonly #options: InputOptions;
   readonly #warn: WarnOnce;
   #units: Units | undefined;
@@ -80,17 +80,18 @@ export class Calibration {
   #learnUnits({ bodies }: SensedFrame, trusted: boolean): boolean {
     let isDoubtful = false;
     for (const { row } of bodies) {
-      const build = buildOf(row);
-      isDoubtful ||= build !== undefined || row.some((value) => Math.abs(value) > MAX_JOINT_DISTANCE / 10);
-      if (!build?.isHuman) continue;
-      this.#oddSize = build.size;
+      const measures = measureBody(row);
+      isDoubtful ||= measures !== undefined || row.some((value) => Math.abs(value) > MAX_JOINT_DISTANCE / 10);
+      if (!measures?.isHuman) continue;
+      this.#oddSize = measures.size;
       this.#units = this.#options.units ??
-        (["m", "cm", "mm"] as const).find((unit) => isAdultSized(build.size / UNITS_PER_METRE[unit]));
+        (["m", "cm", "mm"] as const).find((unit) => isAdultSized(measures.size / UNITS_PER_METRE[unit]));
       if (this.#units === undefined) continue;
-      const size = build.size / UNITS_PER_METRE[this.#units], place = `In frame ${this.#released + this.#held.length}`;
+      const size = measures.size / UNITS_PER_METRE[this.#units],
+        place = `In frame ${this.#released + this.#held.length}`;
       if (!isAdultSized(size)) {
         this.#warn("size", `${place}, the body is ${size.toPrecision(2)} times an adult's size. Check --units.`);
-      } else if (!trusted && !isInCameraSpace(row, build.size)) {
+      } else if (!trusted && !isInCameraSpace(row, measures.size)) {
         this.#warn(
           "axes",
           `${place}, the body is not upright in front of the sensor. Unless that is so, the positions are not in ` +
@@ -122,9 +123,9 @@ export class Calibration {
     for (const { row } of frame.bodies) {
       this.#toMetres(row, perMetre);
       this.#orderQuaternions(row, trusted);
-      const build = trusted ? undefined : buildOf(row);
-      if (build) this.#shapes.judged++;
-      if (build?.isHuman === false && this.#shapes.misshapen++ === 0) this.#shapes.first = this.#released;
+      const measures = trusted ? undefined : measureBody(row);
+      if (measures) this.#shapes.judged++;
+      if (measures?.isHuman === false && this.#shapes.misshapen++ === 0) this.#shapes.first = this.#released;
     }
     this.#released++;
     // Some recorders scale the joints and leave the plane in metres.
@@ -155,9 +156,9 @@ export class Calibration {
     const end = BODY_ORIENTATIONS + 4 * JOINT_COUNT;
     if (this.#order === "none") return void row.fill(0, BODY_ORIENTATIONS, end);
     if (this.#order === undefined) {
-      const asGiven = disagreeingLimbs(row), turned = disagreeingLimbs(row, true)!;
+      const asGiven = disagreeingLimbs(row), asWFirst = disagreeingLimbs(row, true)!;
       if (asGiven === undefined) return;
-      if (asGiven !== turned && Math.min(asGiven, turned) <= 1) this.#order = asGiven < turned ? "xyzw" : "wxyz";
+      if (asGiven !== asWFirst && Math.min(asGiven, asWFirst) <= 1) this.#order = asGiven < asWFirst ? "xyzw" : "wxyz";
       if (this.#order === "wxyz" && trusted) {
         this.#warn("w-first", "The quaternions agree with the joint positions only as w, x, y, z, and were read so.");
       }
