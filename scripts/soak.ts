@@ -7,7 +7,7 @@
 import { parseArgs } from "node:util";
 import { MEGABYTE } from "../src/server/limits.ts";
 import { sleep } from "../src/server/time.ts";
-import { perform, record, swapRigs, swapScenes } from "./soak/crew.ts";
+import { postFrames, record, swapRigs, swapScenes } from "./soak/writers.ts";
 import { judgeMemory, TOLERANCE } from "./soak/memory.ts";
 import { type Run, startRun } from "./soak/run.ts";
 import { comeAndGo, watchThroughout } from "./soak/viewers.ts";
@@ -43,7 +43,7 @@ async function checkEnd(run: Run): Promise<void> {
 }
 
 const run = await startRun();
-const jobs = [perform, swapRigs, swapScenes, record, watchThroughout, ...Array(RESTLESS_VIEWERS).fill(comeAndGo)]
+const jobs = [postFrames, swapRigs, swapScenes, record, watchThroughout, ...Array(RESTLESS_VIEWERS).fill(comeAndGo)]
   .map((job, seed) => job(run, seed).catch(run.fail));
 const samples = await sampleMemory(run).catch((error) => (run.fail(error), []));
 run.windDown();

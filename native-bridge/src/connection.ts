@@ -6,7 +6,7 @@ import { BINARY_TYPES } from "../../src/capture/binary/records.ts";
 
 const TIMEOUT_MS = 3000;
 /** The service's answers are a line long. Whatever else is at that address is not read to its end. */
-const LONGEST_ANSWER = 16384;
+const MAX_ANSWER_LENGTH = 16384;
 
 export interface Failure {
   /** The same for repeats of one fault, whose messages may differ in detail. */
@@ -33,7 +33,7 @@ function parseObject(text: string): Record<string, unknown> {
   }
 }
 
-export class ServiceSocket {
+export class ServiceConnection {
   readonly endpoint: URL;
   readonly #headers: http.OutgoingHttpHeaders;
   readonly #transport: typeof http | typeof https;
@@ -54,7 +54,7 @@ export class ServiceSocket {
   async post(body: string | Uint8Array): Promise<Failure | undefined> {
     try {
       const { status, text } = await this.#exchange(body);
-      return this.#judge(status, parseObject(text));
+      return this.#failureOf(status, parseObject(text));
     } catch (error) {
       const { code = "", message } = error as Error & { code?: string };
       const cause = NETWORK_ADVICE[code] ?? (code || message);
@@ -85,12 +85,12 @@ export class ServiceSocket {
     );
     let text = "";
     for await (const part of response.setEncoding("utf8")) {
-      if ((text += part).length > LONGEST_ANSWER) break;
+      if ((text += part).length > MAX_ANSWER_LENGTH) break;
     }
     return { status: response.statusCode!, text };
   }
 
-  #judge(
+  #failureOf(
     status: number,
     { accepted, code, detail }: Record<string, unknown>,
   ): Failure | undefined {

@@ -3,7 +3,7 @@
 import process from "node:process";
 import { setTimeout as sleep } from "node:timers/promises";
 import { PosewireError } from "../../src/errors.ts";
-import { ServiceSocket } from "./connection.ts";
+import { ServiceConnection } from "./connection.ts";
 import { BAD_USAGE, type BridgeOptions, HELP, parseOptions } from "./options.ts";
 import { pace, recordedFrames } from "./replay.ts";
 import { openSensor } from "./sensor.ts";
@@ -49,7 +49,7 @@ async function sendRecording(
 }
 
 function run({ endpoint, token, replay, loop }: BridgeOptions): Promise<void> {
-  const uplink = new Uplink(new ServiceSocket(endpoint, token), log);
+  const uplink = new Uplink(new ServiceConnection(endpoint, token), log);
   return replay === undefined ? sendSensor(uplink) : Promise.race([sendRecording(uplink, replay, loop), interrupted]);
 }
 

@@ -6,22 +6,22 @@ import { setTimeout as sleep } from "node:timers/promises";
 import { chunkToBinary } from "../../src/capture/binary/write.ts";
 import { chunkFromFrames } from "../../src/capture/read.ts";
 import { PosewireError } from "../../src/errors.ts";
-import type { Failure, ServiceSocket } from "./connection.ts";
+import type { Failure, ServiceConnection } from "./connection.ts";
 
 const HEARTBEAT = "[]";
 const HEARTBEAT_MS = 1000;
-/** A frame that has waited this long shows the past. */
+/** A frame that has waited this long is stale, and is dropped. */
 const STALE_MS = 250;
 const FIRST_RETRY_MS = 100;
-const LONGEST_RETRY_MS = 2000;
+const MAX_RETRY_MS = 2000;
 
 export class Uplink {
-  readonly #connection: ServiceSocket;
+  readonly #connection: ServiceConnection;
   readonly #log: (message: string) => void;
   /** Tells the service that this run's clock and sequence have nothing to do with an earlier run's. */
   readonly #source = randomUUID();
-  /** The kinds of failure that the user has heard of: of the link since it last worked, and of frames ever. */
-  readonly #told = { link: new Set<string>(), frames: new Set<string>() };
+  /** The kinds of failure that have been logged: of the link since it last worked, and of frames ever. */
+  readonly #logged = { link: new Set<string>(), frames: new Set<string>() };
   #waiting:
     | { frame: object; time: number; sequence: number; since: number }
     | undefined;
@@ -33,7 +33,7 @@ export class Uplink {
   #onUp = (): void => {};
   #ended: Promise<void> | undefined;
 
-  constructor(connection: ServiceSocket, log: (message: string) => void) {
+  constructor(connection: ServiceConnection, log: (message: string) => void) {
     this.#connection = connection;
     this.#log = log;
   }
@@ -71,15 +71,15 @@ export class Uplink {
       const failure = await this.#connection.post(frame ?? HEARTBEAT);
       if (failure && !(frame && failure.aboutBody)) {
         this.#isUp = false;
-        this.#tell(this.#told.link, failure, "Trying again.");
+        this.#logOnce(this.#logged.link, failure, "Trying again.");
         await sleep(retryMs);
-        retryMs = Math.min(2 * retryMs, LONGEST_RETRY_MS);
+        retryMs = Math.min(2 * retryMs, MAX_RETRY_MS);
         continue;
       }
       if (failure) {
-        this.#tell(this.#told.frames, failure, "Such frames are skipped.");
+        this.#logOnce(this.#logged.frames, failure, "Such frames are skipped.");
       } else if (frame) this.#delivered++;
-      if (!this.#isUp) this.#comeUp();
+      if (!this.#isUp) this.#markUp();
       retryMs = FIRST_RETRY_MS;
       await this.#nextFrameOrHeartbeat();
     }
@@ -95,13 +95,13 @@ export class Uplink {
     const stamped = { ...frame, time: Math.round(time * 1e6) / 1e6, sequence, source: this.#source };
     // The reader's warnings differ only in their numbers from frame to frame.
     const onWarning = (message: string): void =>
-      this.#tell(this.#told.frames, { kind: message.replace(/\d+|\(\w+\)|".*"/g, ""), message }, "Carrying on.");
+      this.#logOnce(this.#logged.frames, { kind: message.replace(/\d+|\(\w+\)|".*"/g, ""), message }, "Carrying on.");
     try {
       return chunkToBinary(chunkFromFrames(stamped, { keepClock: true, onWarning }));
     } catch (error) {
       if (!(error instanceof PosewireError)) throw error;
       const message = `The sensor gave a frame that cannot be read: ${error.message}`;
-      this.#tell(this.#told.frames, { kind: error.code, message }, "Such frames are skipped.");
+      this.#logOnce(this.#logged.frames, { kind: error.code, message }, "Such frames are skipped.");
       return undefined;
     }
   }
@@ -119,15 +119,15 @@ export class Uplink {
     });
   }
 
-  #comeUp(): void {
+  #markUp(): void {
     this.#isUp = true;
-    this.#told.link.clear();
+    this.#logged.link.clear();
     this.#log(`Connected to ${this.#connection.endpoint}.`);
     this.#onUp();
   }
 
-  #tell(told: Set<string>, { kind, message }: Failure, next: string): void {
-    if (!told.has(kind)) this.#log(`${message} ${next}`);
-    told.add(kind);
+  #logOnce(logged: Set<string>, { kind, message }: Failure, next: string): void {
+    if (!logged.has(kind)) this.#log(`${message} ${next}`);
+    logged.add(kind);
   }
 }

@@ -5,15 +5,17 @@ import { chunkFromFrames } from "../../src/capture/read.ts";
 import { simulateFrames } from "../../src/capture/simulator/simulator.ts";
 
 const DISTINCT_FRAMES = 400;
-const takes = new Map<number, Kinect2Frame[]>();
+const recordings = new Map<number, Kinect2Frame[]>();
 
 export function framesOf(count: number, people = 1): Kinect2Frame[] {
   const duration = DISTINCT_FRAMES / SENSOR_RATE;
-  if (!takes.has(people)) takes.set(people, [...simulateFrames({ people, duration, noise: 1, pitch: 8, roll: 2 })]);
+  if (!recordings.has(people)) {
+    recordings.set(people, [...simulateFrames({ people, duration, noise: 1, pitch: 8, roll: 2 })]);
+  }
   return Array.from({ length: count }, (_, i) => {
     // There and back, so that nobody jumps when the frames run out.
-    const turn = i % (2 * DISTINCT_FRAMES);
-    return { ...takes.get(people)![Math.min(turn, 2 * DISTINCT_FRAMES - 1 - turn)], time: i / SENSOR_RATE };
+    const phase = i % (2 * DISTINCT_FRAMES);
+    return { ...recordings.get(people)![Math.min(phase, 2 * DISTINCT_FRAMES - 1 - phase)], time: i / SENSOR_RATE };
   });
 }
 

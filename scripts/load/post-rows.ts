@@ -5,13 +5,13 @@ import { posesFromBinary } from "../../src/export/pose-binary-read.ts";
 import type { PoseDocument } from "../../src/retarget/document.ts";
 import { Client, post } from "./client.ts";
 import { asBinary, asJson, framesOf } from "./frames.ts";
-import { type Check, median, percentile, type RowResult, timeInTurns } from "./row.ts";
+import { type Check, median, percentile, type RowResult, timeInterleaved } from "./row.ts";
 import { startBare, startBaseline, startPosewire } from "./servers.ts";
 
 const FRAMES = 400;
 const PATH = "/v1/retarget", JSON_HEADERS = { "content-type": "application/json" };
 /** Ten times the work may cost this many times as much. */
-const ABOUT_TEN = 11;
+const MAX_GROWTH = 11;
 
 const parse = (bytes: Uint8Array): PoseDocument => JSON.parse(new TextDecoder().decode(bytes));
 
@@ -25,7 +25,7 @@ export async function postRow(seconds: number): Promise<RowResult> {
   const frames = framesOf(FRAMES), text = JSON.stringify(frames), json = asJson(frames), binary = asBinary(frames);
   await using posewire = await startPosewire(), baseline = await startBaseline(), bare = await startBare();
   using ours = await Client.open(posewire.port), theirs = await Client.open(baseline.port);
-  using least = await Client.open(bare.port);
+  using toBare = await Client.open(bare.port);
   const inJson = post(PATH, json, JSON_HEADERS);
   const inBinary = post(PATH, binary, { "content-type": BINARY_TYPES.frames, accept: BINARY_TYPES.poses });
 
@@ -36,13 +36,13 @@ export async function postRow(seconds: number): Promise<RowResult> {
   const bareJson = post(`${PATH}?bytes=${answers.json.length}`, json);
   const bareBinary = post(`${PATH}?bytes=${answers.binary.length}`, binary);
 
-  const samples = await timeInTurns({
+  const samples = await timeInterleaved({
     "baseline": () => theirs.send(inJson),
     "JSON.parse": () => JSON.parse(text),
     "Posewire, JSON": () => ours.send(inJson),
     "Posewire, binary": () => ours.send(inBinary),
-    "HTTP alone, JSON": () => least.send(bareJson),
-    "HTTP alone, binary": () => least.send(bareBinary),
+    "HTTP alone, JSON": () => toBare.send(bareJson),
+    "HTTP alone, binary": () => toBare.send(bareBinary),
   }, seconds);
   type Name = keyof typeof samples;
   const ratio = (slow: Name, fast: Name): number => median(samples[slow]) / median(samples[fast]);
@@ -70,7 +70,7 @@ export async function framesRow(seconds: number): Promise<RowResult> {
   await using small = await startPosewire(), large = await startPosewire();
   using toSmall = await Client.open(small.port), toLarge = await Client.open(large.port);
   checkAnswer(parse(await toLarge.send(many)), 10_000, 1);
-  const samples = await timeInTurns({ few: () => toSmall.send(few), many: () => toLarge.send(many) }, seconds);
+  const samples = await timeInterleaved({ few: () => toSmall.send(few), many: () => toLarge.send(many) }, seconds);
   const before = { "p50 ms": median(samples.few), "peak MB": await small.peakMegabytes() };
   const after = { "p50 ms": median(samples.many), "peak MB": await large.peakMegabytes() };
   return {
@@ -83,6 +83,6 @@ export async function framesRow(seconds: number): Promise<RowResult> {
 type Cost = Readonly<Record<"p50 ms" | "peak MB", number>>;
 
 export const growth = (before: Cost, after: Cost): Check[] => [
-  { name: "time", value: after["p50 ms"] / before["p50 ms"], unit: "×", most: ABOUT_TEN },
-  { name: "memory", value: after["peak MB"] / before["peak MB"], unit: "×", most: ABOUT_TEN },
+  { name: "time", value: after["p50 ms"] / before["p50 ms"], unit: "×", most: MAX_GROWTH },
+  { name: "memory", value: after["peak MB"] / before["peak MB"], unit: "×", most: MAX_GROWTH },
 ];

@@ -28,8 +28,8 @@ export const median = (samples: readonly number[]): number => percentile(samples
 
 const WARM_UP_SHARE = 0.3;
 
-/** Milliseconds for each contender. They take turns, so that whatever else the machine does falls on all alike. */
-export async function timeInTurns<Name extends string>(
+/** Milliseconds for each contender. They are interleaved, so that whatever else the machine does falls on all alike. */
+export async function timeInterleaved<Name extends string>(
   contenders: Readonly<Record<Name, () => unknown>>,
   seconds: number,
 ): Promise<Record<Name, number[]>> {
@@ -39,7 +39,8 @@ export async function timeInTurns<Name extends string>(
   while (performance.now() < end || samples[names[0]].length === 0) {
     const counts = performance.now() > warm;
     for (const name of names) {
-      // Each turn is a short run, whose first call is not counted: it meets the last contender's caches and garbage.
+      // Each contender gets a short run, whose first call is not counted: it meets the last contender's caches and
+      // garbage.
       await contenders[name]();
       for (const until = performance.now() + 100; performance.now() < until;) {
         const began = performance.now();

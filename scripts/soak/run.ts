@@ -5,7 +5,7 @@ import { fileURLToPath } from "node:url";
 import { SERVICE_HEAP } from "../../bin/heap.js";
 
 const MAIN = fileURLToPath(new URL("../../src/cli/main.ts", import.meta.url));
-const PATIENCE_MS = 20_000;
+const TIMEOUT_MS = 20_000;
 export const STAGE = "/v1/stages/main";
 
 export interface Run {
@@ -27,11 +27,11 @@ export interface Run {
 }
 
 /** Seeded numbers between two bounds, so that each run makes the same choices. */
-export function dice(seed: number): (least: number, most: number) => number {
+export function seededRandom(seed: number): (min: number, max: number) => number {
   let state = Math.imul(seed + 1, 0x9e3779b9);
-  return (least, most) => {
+  return (min, max) => {
     state = Math.imul(state, 1664525) + 1013904223 | 0;
-    return least + (most - least) * (state >>> 0) / 2 ** 32;
+    return min + (max - min) * (state >>> 0) / 2 ** 32;
   };
 }
 
@@ -70,7 +70,7 @@ export async function startRun(): Promise<Run> {
   const url = await listening.promise;
 
   async function call(method: string, path: string, body?: unknown): Promise<string> {
-    const headers = { authorization: `Bearer ${token}` }, signal = AbortSignal.timeout(PATIENCE_MS);
+    const headers = { authorization: `Bearer ${token}` }, signal = AbortSignal.timeout(TIMEOUT_MS);
     const response = await fetch(url + path, { method, headers, signal, body: JSON.stringify(body) });
     const text = await response.text();
     if (!response.ok) throw new Error(`${method} ${path} answered ${response.status}: ${text}`);

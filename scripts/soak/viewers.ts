@@ -1,10 +1,10 @@
-// Those who watch, with the view token in their URLs, and check all that they are sent.
+// The clients that watch, with the view token in their URLs, and check all that they are sent.
 import assert from "node:assert/strict";
 import { createParser } from "eventsource-parser";
 import type { RigDescription } from "../../src/retarget/document.ts";
 import { sleep } from "../../src/server/time.ts";
 import type { Cast, StageFrame } from "../../src/stage/protocol.ts";
-import { dice, type Run, STAGE } from "./run.ts";
+import { type Run, seededRandom, STAGE } from "./run.ts";
 
 interface Visit {
   readonly query: string;
@@ -57,16 +57,16 @@ export function watchThroughout(run: Run): Promise<void> {
 }
 
 export async function comeAndGo(run: Run, seed: number): Promise<void> {
-  const roll = dice(seed);
+  const random = seededRandom(seed);
   while (!run.signal.aborted) {
-    await sleep(roll(0, 1500), run.signal);
+    await sleep(random(0, 1500), run.signal);
     // A stall has to outlast the megabytes that the operating system buffers. Half of them never read again.
-    const stall = roll(15_000, 40_000), kind = roll(0, 1);
+    const stall = random(15_000, 40_000), kind = random(0, 1);
     const [what, how]: [string, Visit] = kind < 0.06
       ? ["viewers stalled, then dropped", { query: "skeleton=true", stall, watch: 0 }]
       : kind < 0.12
       ? ["viewers stalled, then caught up", { query: "skeleton=true", stall, watch: 3000 }]
-      : ["viewers joined and left", { query: kind < 0.7 ? "fps=5" : "", stall: 0, watch: roll(0, 5000) }];
+      : ["viewers joined and left", { query: kind < 0.7 ? "fps=5" : "", stall: 0, watch: random(0, 5000) }];
     await visit(run, how);
     run.count(what);
   }

@@ -1,18 +1,18 @@
-// Those who write to the service: a bridge, and people who swap rigs, swap scenes and record.
+// The clients that write to the service: a bridge, and others that swap rigs, swap scenes and record.
 import assert from "node:assert/strict";
 import { join } from "node:path";
 import { BODY_SLOTS, SENSOR_RATE } from "../../src/capture/frame.ts";
 import { simulateFrames } from "../../src/capture/simulator/simulator.ts";
 import { builtInRig } from "../../src/rig/built-in.ts";
 import { sleep } from "../../src/server/time.ts";
-import { dice, type Run, STAGE } from "./run.ts";
+import { type Run, seededRandom, STAGE } from "./run.ts";
 
 const FRAMES_PER_BRIDGE_RUN = 45 * SENSOR_RATE;
 const FRAMES_PER_REPEAT = 100;
 
 /** Each of the sensor's slots is filled for a while by a person with a new id, then empty for a while. */
-export async function perform(run: Run, seed: number): Promise<void> {
-  const roll = dice(seed), slots = Array.from({ length: BODY_SLOTS }, () => ({ id: "", until: 0 }));
+export async function postFrames(run: Run, seed: number): Promise<void> {
+  const random = seededRandom(seed), slots = Array.from({ length: BODY_SLOTS }, () => ({ id: "", until: 0 }));
   let due = performance.now(), frames = 0, lastId = 72057594037928000n;
   for (const frame of simulateFrames({ people: BODY_SLOTS, duration: Infinity, noise: 1 })) {
     if (run.signal.aborted) return;
@@ -20,7 +20,7 @@ export async function perform(run: Run, seed: number): Promise<void> {
       const slot = slots[bodyIndex];
       if (frames >= slot.until) {
         slot.id = slot.id ? "" : String(++lastId);
-        slot.until = frames + SENSOR_RATE * (slot.id ? roll(3, 25) : roll(0.2, 4));
+        slot.until = frames + SENSOR_RATE * (slot.id ? random(3, 25) : random(0.2, 4));
         if (slot.id) run.count("people came");
       }
       return slot.id && body.tracked ? { ...body, trackingId: slot.id } : { bodyIndex, tracked: false };
@@ -51,15 +51,15 @@ function rigFile(size: number): object {
 
 /** Every rig is new and the last is deleted, so whatever clings to an old one shows as growth. */
 export async function swapRigs(run: Run, seed: number): Promise<void> {
-  const roll = dice(seed);
+  const random = seededRandom(seed);
   for (let round = 0; !run.signal.aborted; round++) {
     const name = `rig-${round}`, [first] = JSON.parse(await run.call("GET", STAGE)).status.people;
-    await run.call("PUT", `/v1/rigs/${name}`, rigFile(roll(0.5, 2)));
+    await run.call("PUT", `/v1/rigs/${name}`, rigFile(random(0.5, 2)));
     const [rig, other] = round % 3 === 0 ? ["unity-chan", name] : [name, "mannequin"];
     await run.call("PUT", STAGE, { rig, rigByPerson: first ? { [first]: other } : {}, mirror: round % 4 === 0 });
     if (round > 0) await run.call("DELETE", `/v1/rigs/rig-${round - 1}`);
     run.count("rigs swapped");
-    await sleep(roll(500, 3000), run.signal);
+    await sleep(random(500, 3000), run.signal);
   }
 }
 
