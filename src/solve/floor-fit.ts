@@ -28,11 +28,11 @@ const MISFIT_SECONDS = 3;
 /** The weights of an inferred ankle, and of a guess made with no legs in view. */
 const INFERRED_WEIGHT = 0.1;
 const GUESS_WEIGHT = 0.001;
-/** The weight of the belief that the sensor is level, which a glimpse of someone standing outdoes. */
+/** The weight of the prior that the sensor is level, which is less than that of a glimpse of someone standing. */
 const LEVEL_WEIGHT = 3e-5;
 
 /** 1 for no error, a quarter at `scale`, and falling fast but never to 0, so that a lasting change wins in the end. */
-function trust(errorSquared: number, scale: number): number {
+function robustWeight(errorSquared: number, scale: number): number {
   const cauchy = 1 / (1 + errorSquared / (scale * scale));
   return cauchy * cauchy;
 }
@@ -64,8 +64,8 @@ export class FloorFit {
   }
 
   /**
-   * Takes in the body at offset `row`, standing for `seconds` of watching. `ankles` holds both ankles' x, y, z at the
-   * last look (NaN at first), and is brought up to date.
+   * Takes in the body at offset `row`, standing for `seconds` of observation. `ankles` holds both ankles' x, y, z at
+   * the last sample (NaN at first), and is brought up to date.
    */
   add(bodies: Float32Array, row: number, ankles: Float64Array, seconds: number): void {
     const left = row + LEFT_ANKLE, right = row + RIGHT_ANKLE, { plane } = this;
@@ -77,7 +77,7 @@ export class FloorFit {
     const at = leftIsLower ? left : right, was = leftIsLower ? 0 : 3;
     const x = bodies[at], y = bodies[at + 1], z = bodies[at + 2];
     const moved = (x - ankles[was]) ** 2 + (y - ankles[was + 1]) ** 2 + (z - ankles[was + 2]) ** 2;
-    const planted = moved >= 0 ? trust(moved, 0.08) : 0.1;
+    const planted = moved >= 0 ? robustWeight(moved, 0.08) : 0.1;
     const weight = seconds * planted * (bodies[at + 3] === TRACKED ? 1 : INFERRED_WEIGHT);
     if (isStanding && this.hasEvidence) {
       this.#misfitSeconds = Math.abs(this.#heightOfSole(x, y, z)) > MISFIT ? this.#misfitSeconds + weight : 0;
@@ -131,7 +131,7 @@ export class FloorFit {
     // Squats, bows and sitting shorten the way from ankles to shoulders by 5% and more; standing, by about 1%.
     const bend = 1 - length(b[top] - ax, b[top + 1] - ay, b[top + 2] - az) / path;
     if (!(bend < 0.14)) return false;
-    const weight = trust(bend * bend, 0.02) * (b[la + 3] + b[ra + 3] === 2 * TRACKED ? 1 : INFERRED_WEIGHT);
+    const weight = robustWeight(bend * bend, 0.02) * (b[la + 3] + b[ra + 3] === 2 * TRACKED ? 1 : INFERRED_WEIGHT);
 
     // From between the ankles to the centre of mass, a little way up the trunk.
     const x = 0.85 * b[base] + 0.15 * b[top] - ax;
@@ -159,7 +159,7 @@ export class FloorFit {
     const axes = this.#axes, p = x / y, q = z / y, keep = 1 - seconds / AXIS_MEMORY;
     // Leaning is told from standing by the mean so far, and the more firmly the more that mean rests on.
     const error = axes[0] > 0 ? (p - axes[1] / axes[0]) ** 2 + (q - axes[2] / axes[0]) ** 2 : 0;
-    const weight = seconds * trust(error * axes[0] / (axes[0] + 1), 0.2);
+    const weight = seconds * robustWeight(error * axes[0] / (axes[0] + 1), 0.2);
     axes[0] = axes[0] * keep + weight;
     axes[1] = axes[1] * keep + weight * p;
     axes[2] = axes[2] * keep + weight * q;
@@ -170,7 +170,7 @@ export class FloorFit {
     const feet = this.#feet, keep = 1 - seconds / FEET_MEMORY;
     // A foot well above the plane is in the air or on a step. One well below it says that the plane is too high.
     const above = this.#heightOfSole(x, y, z);
-    const weight = seconds * trust(above * above * feet[0] / (feet[0] + 0.2), above > 0 ? 0.06 : 0.25);
+    const weight = seconds * robustWeight(above * above * feet[0] / (feet[0] + 0.2), above > 0 ? 0.06 : 0.25);
     feet[0] = feet[0] * keep + weight;
     feet[1] = feet[1] * keep + weight * x;
     feet[2] = feet[2] * keep + weight * y;

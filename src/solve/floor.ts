@@ -1,22 +1,22 @@
 import { BODY_STRIDE } from "../kernels/body-layout.ts";
 import type { FrameChunk } from "../capture/chunk.ts";
 import { FloorFit } from "./floor-fit.ts";
-import { type Person, Roster } from "./roster.ts";
+import { type Person, PersonTracker } from "./person-tracker.ts";
 
 export type FloorSource = "sensor" | "estimated" | "none";
 
 /** A sane plane has a normal within this of unit length, tilted by 70° at most, and a height in this range (metres). */
 const NORMAL_TOLERANCE = 0.1;
 const MIN_UP = 0.34;
-const LOWEST_SENSOR = 0.02;
-const HIGHEST_SENSOR = 10;
-/** Seconds between looks at the bodies, at first and once settled. Frames closer together say little that is new. */
-const EAGER_LOOK = 0.09;
-const CALM_LOOK = 0.29;
+const MIN_SENSOR_HEIGHT = 0.02;
+const MAX_SENSOR_HEIGHT = 10;
+/** Seconds between samples of the bodies, at first and once settled. Frames closer together say little that is new. */
+const INITIAL_INTERVAL = 0.09;
+const SETTLED_INTERVAL = 0.29;
 const SETTLED_CERTAINTY = 2;
 /** The plane follows the estimate within a time that grows from the first to the second as it becomes certain. */
-const QUICKEST_EASE = 0.15;
-const SLOWEST_EASE = 2;
+const MIN_EASE_SECONDS = 0.15;
+const MAX_EASE_SECONDS = 2;
 /** Seconds over which an estimate gives way to a plane from the sensor. */
 const HANDOVER_SECONDS = 1;
 
@@ -31,9 +31,9 @@ export class FloorFinder {
   #sensorGave: "nothing" | "normal" | "plane" = "nothing";
 
   readonly #fit = new FloorFit();
-  readonly #roster = new Roster();
+  readonly #tracker = new PersonTracker();
   readonly #ankles = new WeakMap<Person, Float64Array>();
-  #lastLook = -Infinity;
+  #lastSample = -Infinity;
   #hasSeenMovement = false;
   #stillBodiesSeen = 0;
 
@@ -48,7 +48,7 @@ export class FloorFinder {
   /** Takes in a frame ahead of `observe`, so that the first frames of a file already stand on a settled floor. */
   preview(chunk: FrameChunk, frame: number): void {
     this.#learn(chunk, frame);
-    this.#approach(1);
+    this.#lerpPlane(1);
   }
 
   /** Takes in the next frame and brings `plane` and `source` up to date. */
@@ -56,12 +56,12 @@ export class FloorFinder {
     const time = chunk.times[frame], elapsed = time - this.#lastTime, before = this.#source;
     this.#lastTime = time;
     this.#learn(chunk, frame);
-    if (before === "none" || Number.isNaN(elapsed)) return this.#approach(1);
+    if (before === "none" || Number.isNaN(elapsed)) return this.#lerpPlane(1);
     if (this.#source === "sensor") {
       if (before === "estimated") this.#handoverEnds = time + HANDOVER_SECONDS;
-      return this.#approach(time < this.#handoverEnds ? elapsed / (elapsed + this.#handoverEnds - time) : 1);
+      return this.#lerpPlane(time < this.#handoverEnds ? elapsed / (elapsed + this.#handoverEnds - time) : 1);
     }
-    this.#approach(elapsed / (elapsed + Math.min(SLOWEST_EASE, QUICKEST_EASE + this.#fit.certainty / 2)));
+    this.#lerpPlane(elapsed / (elapsed + Math.min(MAX_EASE_SECONDS, MIN_EASE_SECONDS + this.#fit.certainty / 2)));
   }
 
   #learn(chunk: FrameChunk, frame: number): void {
@@ -70,11 +70,12 @@ export class FloorFinder {
       this.#source = "sensor";
       return;
     }
-    // Frames that `preview` has seen are not later than the last look, so they do not count twice.
-    const time = chunk.times[frame], interval = this.#fit.certainty < SETTLED_CERTAINTY ? EAGER_LOOK : CALM_LOOK;
-    if (time - this.#lastLook < interval || chunk.firstBody[frame] === chunk.firstBody[frame + 1]) return;
-    this.#lastLook = time;
-    this.#lookAtBodies(chunk, frame, interval);
+    // Frames that `preview` has seen are not later than the last sample, so they do not count twice.
+    const time = chunk.times[frame],
+      interval = this.#fit.certainty < SETTLED_CERTAINTY ? INITIAL_INTERVAL : SETTLED_INTERVAL;
+    if (time - this.#lastSample < interval || chunk.firstBody[frame] === chunk.firstBody[frame + 1]) return;
+    this.#lastSample = time;
+    this.#sampleBodies(chunk, frame, interval);
     this.#fit.solve(this.#sensorGave === "normal" ? this.#sensed : undefined);
     if (this.#fit.hasEvidence) this.#source = "estimated";
   }
@@ -83,10 +84,10 @@ export class FloorFinder {
     const x = floors[at], y = floors[at + 1], z = floors[at + 2], w = floors[at + 3];
     if (y === 0) return;
     const size = Math.sqrt(x * x + y * y + z * z);
-    // A plane is the same plane with all four signs turned.
+    // A plane is the same plane with all four signs flipped.
     const scale = (y < 0 ? -1 : 1) / size, height = w * scale;
     if (Math.abs(size - 1) > NORMAL_TOLERANCE || y * scale < MIN_UP) return;
-    const hasHeight = height >= LOWEST_SENSOR && height <= HIGHEST_SENSOR;
+    const hasHeight = height >= MIN_SENSOR_HEIGHT && height <= MAX_SENSOR_HEIGHT;
     if (!hasHeight && this.#sensorGave === "plane") return;
     this.#sensed[0] = x * scale;
     this.#sensed[1] = y * scale;
@@ -96,9 +97,9 @@ export class FloorFinder {
   }
 
   /** Bodies that never move may be furniture, so they count only until somebody does move. */
-  #lookAtBodies(chunk: FrameChunk, frame: number, seconds: number): void {
-    this.#roster.update(chunk, frame);
-    const { people } = this.#roster;
+  #sampleBodies(chunk: FrameChunk, frame: number, seconds: number): void {
+    this.#tracker.update(chunk, frame);
+    const { people } = this.#tracker;
     for (let i = 0; i < people.length; i++) {
       const person = people[i], { hasMoved } = person.movement;
       if (person.body < 0 || (this.#hasSeenMovement && !hasMoved)) continue;
@@ -116,7 +117,7 @@ export class FloorFinder {
   }
 
   /** Moves the plane a share of the way to the best that is known. */
-  #approach(share: number): void {
+  #lerpPlane(share: number): void {
     const { plane } = this, goal = this.#source === "sensor" ? this.#sensed : this.#fit.plane;
     if (share === 1) {
       for (let k = 0; k < 4; k++) plane[k] = goal[k];

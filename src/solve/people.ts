@@ -1,6 +1,6 @@
-// Whom to pose.
+// Chooses which of the people in view are posed.
 import type { FrameChunk } from "../capture/chunk.ts";
-import { type Person, Roster } from "./roster.ts";
+import { type Person, PersonTracker } from "./person-tracker.ts";
 
 export interface PeopleChoice {
   /** `all`, `nearest`, `first` or a person's id. */
@@ -32,15 +32,15 @@ function rangeSquared({ x, y, z }: Person, plane: Float64Array): number {
 /** Keeps people's identities and picks those to pose. The same frames give the same answers, however chunked. */
 export class People {
   #choice: PeopleChoice;
-  readonly #roster = new Roster();
+  readonly #tracker = new PersonTracker();
   readonly #sightings: Person[] = [];
   #followed: Person | undefined;
   /** When a person who had moved was last followed. */
   #lastFollowedMover = -Infinity;
-  #rival: Person | undefined;
-  #rivalSince = 0;
+  #challenger: Person | undefined;
+  #challengerSince = 0;
   /** What look-ahead has shown, until `observe` has caught up with it. */
-  #ahead: { roster: Roster; movers: Set<string>; until: number } | undefined;
+  #ahead: { tracker: PersonTracker; movers: Set<string>; until: number } | undefined;
 
   constructor(choice: PeopleChoice) {
     this.#choice = choice;
@@ -50,25 +50,25 @@ export class People {
   choose(choice: PeopleChoice): void {
     const { follow, zone } = this.#choice;
     if (choice.follow !== follow) {
-      this.#followed = this.#rival = undefined;
+      this.#followed = this.#challenger = undefined;
       this.#lastFollowedMover = -Infinity;
     }
-    if (String(choice.zone) !== String(zone)) { for (const person of this.#roster.people) person.isInZone = false; }
+    if (String(choice.zone) !== String(zone)) { for (const person of this.#tracker.people) person.isInZone = false; }
     this.#choice = choice;
   }
 
   /** Looks at a frame ahead of `observe`, so that furniture is not followed while waiting for a person to move. */
   preview(chunk: FrameChunk, frame: number, _plane: Float64Array): void {
-    const ahead = this.#ahead ??= { roster: new Roster(), movers: new Set<string>(), until: 0 };
-    ahead.roster.update(chunk, frame);
+    const ahead = this.#ahead ??= { tracker: new PersonTracker(), movers: new Set<string>(), until: 0 };
+    ahead.tracker.update(chunk, frame);
     ahead.until = chunk.times[frame];
-    for (const person of ahead.roster.people) if (person.movement.hasMoved) ahead.movers.add(person.id);
+    for (const person of ahead.tracker.people) if (person.movement.hasMoved) ahead.movers.add(person.id);
   }
 
   /** The people to pose in this frame, in order of arrival. The array and its entries change at the next call. */
   observe(chunk: FrameChunk, frame: number, plane: Float64Array): readonly Sighting[] {
-    const time = chunk.times[frame], { people } = this.#roster, { follow } = this.#choice, sightings = this.#sightings;
-    this.#roster.update(chunk, frame);
+    const time = chunk.times[frame], { people } = this.#tracker, { follow } = this.#choice, sightings = this.#sightings;
+    this.#tracker.update(chunk, frame);
     if (this.#ahead) this.#applyLookAhead(this.#ahead, time);
     for (let i = 0; i < people.length; i++) if (people[i].body >= 0) this.#placeInZone(people[i], plane);
 
@@ -89,13 +89,13 @@ export class People {
 
   /** Whether this person is in view, or was so lately that they may come back under the same id. */
   isKnown(id: string): boolean {
-    const { people } = this.#roster;
+    const { people } = this.#tracker;
     for (let i = 0; i < people.length; i++) if (people[i].id === id) return true;
     return false;
   }
 
   #applyLookAhead({ movers, until }: { movers: Set<string>; until: number }, time: number): void {
-    for (const person of this.#roster.people) person.movement.hasMoved ||= movers.has(person.id);
+    for (const person of this.#tracker.people) person.movement.hasMoved ||= movers.has(person.id);
     if (time >= until) this.#ahead = undefined;
   }
 
@@ -113,28 +113,28 @@ export class People {
 
   #pick(time: number, plane: Float64Array, byDistance: boolean): void {
     const best = this.#bestCandidate(plane, byDistance);
-    let followed = this.#followed, rival: Person | undefined;
-    // Someone who is lost for a moment keeps the place, until the roster forgets them.
-    if (followed && !(followed.isInZone && this.#roster.people.includes(followed))) followed = undefined;
+    let followed = this.#followed, challenger: Person | undefined;
+    // Someone who is lost for a moment keeps the place, until the tracker forgets them.
+    if (followed && !(followed.isInZone && this.#tracker.people.includes(followed))) followed = undefined;
 
     if (best && best !== followed && (!followed || best.movement.hasMoved)) {
       if (!followed?.movement.hasMoved) followed = best;
       else if (
         byDistance && Math.sqrt(rangeSquared(best, plane)) < Math.sqrt(rangeSquared(followed, plane)) - NEARER_BY
       ) {
-        rival = best;
-        if (rival !== this.#rival) this.#rivalSince = time;
-        if (time - this.#rivalSince >= NEARER_SECONDS) followed = rival;
+        challenger = best;
+        if (challenger !== this.#challenger) this.#challengerSince = time;
+        if (time - this.#challengerSince >= NEARER_SECONDS) followed = challenger;
       }
     }
-    this.#rival = rival;
+    this.#challenger = challenger;
     this.#followed = followed;
     if (followed?.movement.hasMoved) this.#lastFollowedMover = time;
   }
 
   /** Those who have moved come before those who have not; then the nearest, or the first to arrive. */
   #bestCandidate(plane: Float64Array, byDistance: boolean): Person | undefined {
-    const { people } = this.#roster;
+    const { people } = this.#tracker;
     let best: Person | undefined;
     for (let i = 0; i < people.length; i++) {
       const person = people[i], { hasMoved } = person.movement;

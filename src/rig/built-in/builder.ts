@@ -20,21 +20,21 @@ export interface Chain {
   readonly joints: readonly RestNode[];
 }
 
-/** Drops the rounding dust, and the negative zeros, that would otherwise show in every pose document. */
-const tidy = (value: number): number => Math.round(value * 1e12) / 1e12 + 0;
+/** Drops the rounding errors, and the negative zeros, that would otherwise show in every pose document. */
+const roundOff = (value: number): number => Math.round(value * 1e12) / 1e12 + 0;
 
 export function buildRig(name: string, chains: readonly Chain[]): Rig {
   const joints: RestNode[] = [], nodes: RigNode[] = [], bones: Partial<Record<HumanBone, number>> = {};
   for (const chain of chains) {
     let parent = joints.findIndex((joint) => joint.name === chain.from);
     for (const joint of chain.joints) {
-      const undo = quat.invert(joints[parent]?.rotation ?? quat.IDENTITY);
+      const parentInverse = quat.invert(joints[parent]?.rotation ?? quat.IDENTITY);
       const offset = vec3.sub(joint.position, joints[parent]?.position ?? vec3.ZERO);
       nodes.push({
         name: joint.name,
         parent,
-        translation: vec3.read(quat.rotate(undo, offset).map(tidy)),
-        rotation: quat.read(quat.multiply(undo, joint.rotation ?? quat.IDENTITY).map(tidy)),
+        translation: vec3.read(quat.rotate(parentInverse, offset).map(roundOff)),
+        rotation: quat.read(quat.multiply(parentInverse, joint.rotation ?? quat.IDENTITY).map(roundOff)),
         scale: [1, 1, 1],
       });
       parent = joints.push(joint) - 1;

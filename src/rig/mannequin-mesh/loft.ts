@@ -12,8 +12,8 @@ export interface RingMesh {
 /** A cross-section, in metres: its place along the axis, its reach each way, and how far its centre is off the axis. */
 export type Section = readonly [at: number, side: number, front: number, back: number, forward?: number];
 
-/** A smooth swelling: points at `centre` move by `by`, and those `spread` away by about a third of that. */
-export interface Swelling {
+/** A smooth bulge: points at `centre` move by `by`, and those `spread` away by about a third of that. */
+export interface Bulge {
   readonly centre: Vec3;
   readonly spread: Vec3;
   readonly by: Vec3;
@@ -29,7 +29,7 @@ export interface Loft {
   readonly caps: readonly [first: number, last: number];
   /** 2 makes the sections ellipses; more makes them squarer. */
   readonly squareness?: number;
-  readonly swellings?: readonly Swelling[];
+  readonly bulges?: readonly Bulge[];
   /** Points in a ring, and rings between the caps. */
   readonly detail: readonly [around: number, along: number];
 }
@@ -49,8 +49,8 @@ function measure(sections: readonly Section[], column: number, at: number): numb
     span * t * (1 - t) * (slope(i) * (1 - t) - slope(i + 1) * t);
 }
 
-function swell(point: Vec3, swellings: readonly Swelling[]): Vec3 {
-  return swellings.reduce((moved, { centre, spread, by }) => {
+function applyBulges(point: Vec3, bulges: readonly Bulge[]): Vec3 {
+  return bulges.reduce((moved, { centre, spread, by }) => {
     const away = Math.hypot(...vec3.sub(point, centre).map((gap, axis) => gap / spread[axis]));
     return vec3.add(moved, vec3.scale(by, Math.exp(-away * away)));
   }, point);
@@ -70,7 +70,7 @@ function surface(loft: Loft, at: number, angle: number): Vec3 {
     vec3.scale(vec3.cross(loft.axis, loft.front), across),
     vec3.scale(loft.front, forward),
   ];
-  return swell(offsets.reduce(vec3.add, loft.origin), loft.swellings ?? []);
+  return applyBulges(offsets.reduce(vec3.add, loft.origin), loft.bulges ?? []);
 }
 
 export function lofted(loft: Loft): RingMesh {
@@ -79,7 +79,7 @@ export function lofted(loft: Loft): RingMesh {
   // A cap's rings are evenly spaced in angle, so that its outline is as smooth as a ring's.
   const capDepths = steps(Math.ceil(around / 5)).slice(1).map((t) => 1 - Math.cos(t * Math.PI / 2));
   const straight = end - start - caps[0] - caps[1];
-  const places = [
+  const ringPositions = [
     ...capDepths.map((depth) => start + depth * caps[0]),
     ...steps(along).map((t) => start + caps[0] + t * straight),
     end - caps[1],
@@ -87,7 +87,7 @@ export function lofted(loft: Loft): RingMesh {
   ];
   return {
     first: surface(loft, start, 0),
-    rings: places.map((at) => steps(around).map((t) => surface(loft, at, 2 * Math.PI * t))),
+    rings: ringPositions.map((at) => steps(around).map((t) => surface(loft, at, 2 * Math.PI * t))),
     last: surface(loft, end, 0),
   };
 }
@@ -102,14 +102,14 @@ export interface Inlay {
   /** Its middle and its reach each way, as metres along the loft and radians round it. */
   readonly centre: readonly [at: number, angle: number];
   readonly reach: readonly [at: number, angle: number];
-  /** Metres by which it stands proud. */
+  /** Metres by which it stands out from the surface. */
   readonly relief: number;
 }
 
 /** A rounded plate on a loft's surface, with its rim sunk into the loft. */
 export function inlaid(loft: Loft, { centre, reach, relief }: Inlay): RingMesh {
-  const point = (out: number, turn: number, lift: number): Vec3 => {
-    const sin = Math.sin(turn), cos = Math.cos(turn), size = out / Math.cbrt(Math.abs(sin) ** 3 + Math.abs(cos) ** 3);
+  const point = (out: number, theta: number, lift: number): Vec3 => {
+    const sin = Math.sin(theta), cos = Math.cos(theta), size = out / Math.cbrt(Math.abs(sin) ** 3 + Math.abs(cos) ** 3);
     const at = centre[0] + reach[0] * size * sin, angle = centre[1] + reach[1] * size * cos;
     const here = surface(loft, at, angle);
     const round = vec3.sub(surface(loft, at, angle + 1e-4), here), up = vec3.sub(surface(loft, at + 1e-5, angle), here);

@@ -64,7 +64,7 @@ function smoothNormals(points: readonly Vec3[], indices: readonly number[]): Vec
   return sums.map(vec3.normalize);
 }
 
-function sculpt(rig: Rig): MeshPart[] {
+function meshParts(rig: Rig): MeshPart[] {
   const world = worldTransforms(rig.nodes);
   const landmarks = {
     start: (bone: HumanBone): Vec3 => world[rig.bones[bone]!].position,
@@ -75,7 +75,7 @@ function sculpt(rig: Rig): MeshPart[] {
 }
 
 function build(rig: Rig): MannequinMesh {
-  const parts = sculpt(rig);
+  const parts = meshParts(rig);
   const points: Vec3[] = [], joints: number[] = [], weights: number[] = [], indices: number[] = [];
   const groups = MATERIALS.map((material) => {
     const start = indices.length;

@@ -1,10 +1,10 @@
-// The mannequin's sculpture: hard shells over a dark, flexible core, with a ball at each joint so that no bend or
-// twist can pinch it. Lengths are metres, and places along a part are measured from its bone's joint.
+// The mannequin's parts: hard shells over a dark, flexible core, with a ball at each joint so that no bend or twist can
+// pinch it. Lengths are metres, and places along a part are measured from its bone's joint.
 import { smoothstep } from "../../math/scalar.ts";
 import * as vec3 from "../../math/vec3.ts";
 import type { Vec3 } from "../../math/vec3.ts";
 import { type Finger, fingerBones, FINGERS, type HumanBone } from "../../pose/humanoid.ts";
-import { ball, inlaid, type Loft, lofted, type RingMesh, type Section, type Swelling } from "./loft.ts";
+import { ball, type Bulge, inlaid, type Loft, lofted, type RingMesh, type Section } from "./loft.ts";
 
 export type MaterialName = "shell" | "core" | "visor" | "accent";
 export type Weights = readonly (readonly [bone: HumanBone, weight: number])[];
@@ -29,8 +29,12 @@ const rigid = (bone: HumanBone, material: MaterialName, shape: RingMesh): MeshPa
   weigh: () => [[bone, 1]],
 });
 
-/** Hands a point over from one bone to the next as its coordinate on `axis` crosses each range. */
-function handOver(axis: number, first: HumanBone, ...next: [from: number, to: number, HumanBone][]): MeshPart["weigh"] {
+/** Skin weights that blend from one bone to the next as a point's coordinate on `axis` crosses each range. */
+function blendWeights(
+  axis: number,
+  first: HumanBone,
+  ...next: [from: number, to: number, HumanBone][]
+): MeshPart["weigh"] {
   return (point) =>
     next.reduce<Weights>((weights, [from, to, bone]) => {
       const share = smoothstep(from, to, point[axis]);
@@ -39,8 +43,8 @@ function handOver(axis: number, first: HumanBone, ...next: [from: number, to: nu
 }
 
 const flipX = ([x, y, z]: Vec3): Vec3 => [-x, y, z];
-const paired = (...swellings: Swelling[]): Swelling[] =>
-  swellings.flatMap((left) => [left, { centre: flipX(left.centre), spread: left.spread, by: flipX(left.by) }]);
+const paired = (...bulges: Bulge[]): Bulge[] =>
+  bulges.flatMap((left) => [left, { centre: flipX(left.centre), spread: left.spread, by: flipX(left.by) }]);
 
 export function trunkParts({ start }: Landmarks): MeshPart[] {
   const upright = (bone: HumanBone): Pick<Loft, "origin" | "axis" | "front"> => (
@@ -60,7 +64,7 @@ export function trunkParts({ start }: Landmarks): MeshPart[] {
     ],
     caps: [0.025, 0.018],
     squareness: 2.3,
-    swellings: [
+    bulges: [
       ...paired({ centre: near("hips", 0.06, -0.03, -0.1), spread: [0.05, 0.06, 0.06], by: [0.004, -0.006, -0.012] }),
       { centre: near("hips", 0, 0.09, 0.09), spread: [0.08, 0.05, 0.07], by: [0, -0.024, 0] },
     ],
@@ -86,7 +90,7 @@ export function trunkParts({ start }: Landmarks): MeshPart[] {
     ],
     caps: [0.016, 0.012],
     squareness: 2.4,
-    swellings: [
+    bulges: [
       ...paired(
         { centre: near("upperChest", 0.07, 0.04, 0.1), spread: [0.07, 0.055, 0.06], by: [0, -0.003, 0.01] },
         { centre: near("upperChest", 0.075, 0.05, -0.1), spread: [0.05, 0.07, 0.05], by: [0, 0, -0.012] },
@@ -96,14 +100,14 @@ export function trunkParts({ start }: Landmarks): MeshPart[] {
     ],
     detail: [40, 24],
   };
-  const weighSpine = handOver(
+  const weighSpine = blendWeights(
     1,
     "hips",
     [level("spine", -0.05), level("spine", 0.05), "spine"],
     [level("chest", -0.09), level("chest", 0.02), "chest"],
     [level("upperChest", -0.09), level("upperChest", 0.05), "upperChest"],
   );
-  // The shell's upper corners go with the collarbones, so that a shrug keeps the arms in their sockets.
+  // The shell's upper corners go with the collarbones, so that a shrug keeps the arms joined to the chest.
   const weighChest = (point: Vec3): Weights => {
     const share = smoothstep(0.04, 0.17, Math.abs(point[0])) *
       smoothstep(level("upperChest", -0.02), level("upperChest", 0.1), point[1]);
@@ -122,7 +126,7 @@ export function trunkParts({ start }: Landmarks): MeshPart[] {
     caps: [0.02, 0.02],
     detail: [20, 8],
   });
-  const weighNeck = handOver(
+  const weighNeck = blendWeights(
     1,
     "upperChest",
     [level("neck", -0.01), level("neck", 0.04), "neck"],
@@ -260,7 +264,7 @@ export function limbParts(landmarks: Landmarks): MeshPart[] {
     {
       shape: toeHinge,
       material: "core",
-      weigh: handOver(2, "leftFoot", [z + toes - 0.01, z + toes + 0.01, "leftToes"]),
+      weigh: blendWeights(2, "leftFoot", [z + toes - 0.01, z + toes + 0.01, "leftToes"]),
     },
   ];
 }

@@ -19,9 +19,9 @@ function isAnatomicallyBelow(bone: HumanBone, ancestor: HumanBone): boolean {
 }
 
 /** 3ds Max's Biped hangs the thighs from the first spine bone, and the collarbones from the neck. */
-function mayCarry(carrier: HumanBone, bone: HumanBone): boolean {
-  if (carrier === "spine") return bone !== "hips";
-  return carrier === "neck" ? isAnatomicallyBelow(bone, "upperChest") : isAnatomicallyBelow(bone, carrier);
+function mayBeAncestor(ancestor: HumanBone, bone: HumanBone): boolean {
+  if (ancestor === "spine") return bone !== "hips";
+  return ancestor === "neck" ? isAnatomicallyBelow(bone, "upperChest") : isAnatomicallyBelow(bone, ancestor);
 }
 
 const isLimbSegment = (upper: HumanBone, lower: HumanBone): boolean =>
@@ -31,7 +31,7 @@ const isLimbSegment = (upper: HumanBone, lower: HumanBone): boolean =>
 export class Assignment {
   readonly #found = new Map<HumanBone, { readonly node: number; readonly by: FoundBy }>();
   readonly #doubts = new Map<HumanBone, Set<string>>();
-  readonly #barred = new Set<HumanBone>();
+  readonly #excluded = new Set<HumanBone>();
 
   constructor(private readonly tree: Tree) {}
 
@@ -60,26 +60,26 @@ export class Assignment {
   }
 
   /** Keeps the bone unmapped. */
-  bar(bone: HumanBone): void {
-    this.#barred.add(bone);
+  exclude(bone: HumanBone): void {
+    this.#excluded.add(bone);
   }
 
   isOpen(bone: HumanBone): boolean {
-    return !this.#found.has(bone) && !this.#barred.has(bone);
+    return !this.#found.has(bone) && !this.#excluded.has(bone);
   }
 
   /** Why the node cannot be this bone, as the end of a sentence about the node. Undefined if it can. */
-  objection(bone: HumanBone, node: number): string | undefined {
+  conflict(bone: HumanBone, node: number): string | undefined {
     const { tree } = this;
     for (const [other, { node: its }] of this.#found) {
       if (other === bone) continue;
       const name = (): string => `${other}, ${nodeLabel(tree.nodes, its)}`;
       if (its === node) return `is already ${other}`;
       const below = tree.isBelow(node, its), above = tree.isBelow(its, node);
-      if (below ? !mayCarry(other, bone) : isAnatomicallyBelow(bone, other)) {
+      if (below ? !mayBeAncestor(other, bone) : isAnatomicallyBelow(bone, other)) {
         return `is ${below ? "" : "not "}below ${name()}`;
       }
-      if (above ? !mayCarry(bone, other) : isAnatomicallyBelow(other, bone)) {
+      if (above ? !mayBeAncestor(bone, other) : isAnatomicallyBelow(other, bone)) {
         return `is ${above ? "" : "not "}above ${name()}`;
       }
       if ((isLimbSegment(other, bone) || isLimbSegment(bone, other)) && tree.coincide(node, its)) {
@@ -89,17 +89,17 @@ export class Assignment {
   }
 
   fits(bone: HumanBone, node: number): boolean {
-    return this.objection(bone, node) === undefined;
+    return this.conflict(bone, node) === undefined;
   }
 
   /** Takes the node if the bone is still open and the node fits. A refusal that the user should hear of becomes a doubt. */
   offer(bone: HumanBone, node: number | undefined, by: FoundBy): void {
     if (node === undefined || node < 0 || !this.isOpen(bone)) return;
-    const objection = this.objection(bone, node);
-    if (!objection) this.#found.set(bone, { node, by });
+    const conflict = this.conflict(bone, node);
+    if (!conflict) this.#found.set(bone, { node, by });
     else if (by !== "shape") {
       const claim = by === "name" ? `is named like ${bone}` : `is ${bone} in the file's own map`;
-      this.doubt(bone, `${nodeLabel(this.tree.nodes, node)} ${claim}, but it ${objection}.`);
+      this.doubt(bone, `${nodeLabel(this.tree.nodes, node)} ${claim}, but it ${conflict}.`);
     }
   }
 }

@@ -3,8 +3,8 @@ import * as vec3 from "../../math/vec3.ts";
 import { type Finger, fingerBones, FINGERS, type Side } from "../../pose/humanoid.ts";
 import type { FoundBy } from "../report.ts";
 import type { MatchContext } from "./context.ts";
-import { namesakes } from "./limbs-by-name.ts";
-import { greatest, type Tree } from "./tree.ts";
+import { nodesNamedLike } from "./limbs-by-name.ts";
+import { maxBy, type Tree } from "./tree.ts";
 
 /** Whatever branches more than this is not a hand. */
 const MAX_LINES = 40;
@@ -27,7 +27,7 @@ function takeDigit({ tree, found, tips }: MatchContext, side: Side, finger: Fing
 
 function digitByName({ tree, names }: MatchContext, hand: number, finger: Finger): Digit {
   const named = [...tree.nodes.keys()].filter((node) => names.is(node, finger) && tree.isBelow(node, hand));
-  const last = greatest(named, (node) => tree.depth(node));
+  const last = maxBy(named, (node) => tree.depth(node));
   return last === undefined ? [] : tree.path(hand, last).filter((node) => names.is(node, finger));
 }
 
@@ -57,9 +57,9 @@ function digitsByShape(context: MatchContext, hand: number, elbow: number): Digi
   // Measured along its joints, so that a fist gives the same answer, the thumb ends nearest to the wrist.
   const length = (digit: Digit): number =>
     digit.reduce((sum, node, i) => sum + tree.distance(digit[i - 1] ?? hand, node), 0);
-  const thumb = greatest(digits, (digit) => -length(digit))!, fingers = digits.filter((digit) => digit !== thumb);
+  const thumb = maxBy(digits, (digit) => -length(digit))!, fingers = digits.filter((digit) => digit !== thumb);
   const knuckle = (digit: Digit): number => withoutMetacarpal(tree, hand, digit)[0];
-  const farthestFrom = (node: number): number => greatest(fingers.map(knuckle), (other) => tree.distance(node, other))!;
+  const farthestFrom = (node: number): number => maxBy(fingers.map(knuckle), (other) => tree.distance(node, other))!;
   const edge = farthestFrom(knuckle(fingers[0])), across = tree.span(edge, farthestFrom(edge));
   const place = (node: number): number => vec3.dot(tree.span(edge, node), across);
   const direction = place(thumb[1]) < vec3.dot(across, across) / 2 ? 1 : -1;
@@ -80,7 +80,7 @@ export function matchToes(context: MatchContext, side: Side): void {
   const { tree, names, found } = context, bone = `${side}Toes` as const;
   const [hip, knee, foot] = [found.node(`${side}UpperLeg`), found.node(`${side}LowerLeg`), found.node(`${side}Foot`)];
   if (hip === undefined || knee === undefined || foot === undefined) return;
-  found.offer(bone, namesakes(context, "Toes", side).find((node) => found.fits(bone, node)), "name");
+  found.offer(bone, nodesNamedLike(context, "Toes", side).find((node) => found.fits(bone, node)), "name");
 
   const leg = tree.distance(hip, knee) + tree.distance(knee, foot);
   const candidates = tree.children[foot].flatMap((child) =>
@@ -90,5 +90,5 @@ export function matchToes(context: MatchContext, side: Side): void {
       !names.isHelper(node) && !names.contradicts(node, "Toes") && tree.distance(foot, node) < 0.6 * leg
     );
   // A heel marker is nearer to the ankle than the toes are.
-  found.offer(bone, greatest(candidates, (node) => tree.distance(foot, node) + tree.reach[node]), "shape");
+  found.offer(bone, maxBy(candidates, (node) => tree.distance(foot, node) + tree.reach[node]), "shape");
 }

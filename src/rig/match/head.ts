@@ -1,10 +1,10 @@
 import * as vec3 from "../../math/vec3.ts";
 import type { Vec3 } from "../../math/vec3.ts";
 import type { MatchContext } from "./context.ts";
-import { greatest } from "./tree.ts";
+import { maxBy } from "./tree.ts";
 
 /** Heights over the shoulders, as shares of the trunk: above the first, a joint is more likely a crown than a head. */
-const CROWN_HEIGHT = 0.5, HIGHEST_HEAD = 0.75;
+const CROWN_HEIGHT = 0.5, MAX_HEAD_HEIGHT = 0.75;
 
 /** Whether the rig ends its chains with leaves that move nothing, going by its feet. */
 function hasEndMarkers({ tree, found }: MatchContext): boolean {
@@ -32,19 +32,19 @@ export function headByShape(
       const rising = tree.children[at].filter((child) =>
         tree.coincide(at, child) ? tree.height[child] > 0 : vec3.angle(tree.span(at, child), up) < 1.1
       ).filter((child) => Math.abs(vec3.dot(offset(child), left)) < 0.08);
-      const next = greatest(rising, (child) => tree.size[child]);
+      const next = maxBy(rising, (child) => tree.size[child]);
       if (next === undefined) return line;
       line.push(next);
     }
   };
-  const chest = tree.fork(arms[0], arms[1]);
+  const chest = tree.commonAncestor(arms[0], arms[1]);
   if (chest < 0) return;
   // Both collarbones may hang from one helper, beside the neck.
   const starts = [...tree.children[chest], ...tree.children[tree.parent(chest)] ?? []]
-    .filter((node) => arms.every((arm) => tree.fork(node, arm) !== node)).map(climb).filter((line) =>
+    .filter((node) => arms.every((arm) => tree.commonAncestor(node, arm) !== node)).map(climb).filter((line) =>
       height(line.at(-1)!) > 0
     );
-  const best = greatest(
+  const best = maxBy(
     starts,
     (line) =>
       Math.min(height(line.at(-1)!), CROWN_HEIGHT) + 0.1 * Math.log(tree.size[line[0]]) -
@@ -52,13 +52,13 @@ export function headByShape(
   );
   const line = tree.distinct(best ?? []).filter((node, i) =>
     found.fits("head", node) && !tips.has(node) && !names.isHelper(node) && !names.contradicts(node, "Head") &&
-    (i < 2 || height(node) < HIGHEST_HEAD)
+    (i < 2 || height(node) < MAX_HEAD_HEIGHT)
   );
   if (line.length < 2) return line[0];
 
   // Eyes, a jaw and hair all hang from the head.
   const branches = (node: number): number => tree.children[node].length;
-  const busiest = greatest(line.toReversed(), branches)!;
+  const busiest = maxBy(line.toReversed(), branches)!;
   if (branches(busiest) > (busiest === line[0] ? 2 : 1)) return busiest;
 
   const last = line.at(-1)!, before = line.at(-2)!;

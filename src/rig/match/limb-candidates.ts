@@ -38,7 +38,7 @@ const MAX_SKIPPED = 3;
 const KEPT_PER_JOINT = 3, KEPT_LIMBS = 400, KEPT_PER_BRANCHES = 4, KEPT_PAIRS = 120;
 
 /** The cost of a ratio that is log-normal about `typical`, with tails heavy enough for cartoon proportions. */
-export function surprise(ratio: number, typical: number, spread: number): number {
+export function ratioCost(ratio: number, typical: number, spread: number): number {
   return 2.5 * Math.log1p((Math.log(Math.max(ratio, 1e-3) / typical) / spread) ** 2 / 4);
 }
 
@@ -68,19 +68,19 @@ function limbCost({ tree, names, tips }: MatchContext, kind: LimbKind, joints: L
   const [root, middle, end] = joints, upper = tree.distance(root, middle), lower = tree.distance(middle, end);
 
   const beyond = Math.min(1.5, tree.reach[end] / (upper + lower));
-  const cost = skips + surprise(lower / upper, TYPICAL[kind].taper, 0.22) +
+  const cost = skips + ratioCost(lower / upper, TYPICAL[kind].taper, 0.22) +
     5 * Math.max(0, beyond - TYPICAL[kind].beyond) - LENGTH_REWARD * Math.log(upper + lower) +
     (kind === "arm" ? -clamp(tree.fan[end] - 1, 0, 2) : 0) + (tree.fan[middle] >= 4 ? 2 : 0) +
     joints.filter((node) => tips.has(node) || names.isHelper(node)).length * 2;
   return { joints, upper, lower, cost };
 }
 
-/** Keeps the `most` cheapest items of each group, cheapest first. */
-function cheapest<T extends { cost: number }>(items: T[], most: number, groupOf: (item: T) => unknown): T[] {
+/** Keeps the `maxPerGroup` cheapest items of each group, cheapest first. */
+function cheapest<T extends { cost: number }>(items: T[], maxPerGroup: number, groupOf: (item: T) => unknown): T[] {
   const counts = new Map<unknown, number>();
   return items.sort((a, b) => a.cost - b.cost).filter((item) => {
     const group = groupOf(item);
-    return counts.set(group, (counts.get(group) ?? 0) + 1).get(group)! <= most;
+    return counts.set(group, (counts.get(group) ?? 0) + 1).get(group)! <= maxPerGroup;
   });
 }
 
@@ -124,13 +124,13 @@ export function limbPairs(context: MatchContext, kind: LimbKind): LimbPair[] {
     for (const right of rights) {
       const unlike = Math.abs(Math.log(left.upper / right.upper)) + Math.abs(Math.log(left.lower / right.lower));
       if (unlike > 0.5) continue;
-      const [a, b] = [left.joints[0], right.joints[0]], fork = tree.fork(a, b);
+      const [a, b] = [left.joints[0], right.joints[0]], fork = tree.commonAncestor(a, b);
       if (fork < 0 || fork === a || fork === b) continue;
       const length = (left.upper + left.lower + right.upper + right.lower) / 2;
       const lopsided = Math.abs(tree.distance(fork, a) - tree.distance(fork, b)) / length;
       const extraJoints = Math.abs(tree.depth(left.joints[2]) - tree.depth(right.joints[2]));
       const cost = (left.cost + right.cost) / 2 + Math.min(3, 1.5 * extraJoints) + 8 * unlike + 8 * lopsided +
-        surprise(tree.distance(a, b) / length, gap, gapSpread);
+        ratioCost(tree.distance(a, b) / length, gap, gapSpread);
       pairs.push({ left, right, fork, length, cost });
     }
   }

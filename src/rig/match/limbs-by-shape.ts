@@ -4,7 +4,7 @@ import type { Vec3 } from "../../math/vec3.ts";
 import { SIDES } from "../../pose/humanoid.ts";
 import { limbBones } from "./assignment.ts";
 import type { MatchContext } from "./context.ts";
-import { LENGTH_REWARD, type Limb, type LimbPair, limbPairs, surprise } from "./limb-candidates.ts";
+import { LENGTH_REWARD, type Limb, type LimbPair, limbPairs, ratioCost } from "./limb-candidates.ts";
 import type { Tree } from "./tree.ts";
 
 /** A body that costs more than this is no humanoid. */
@@ -34,10 +34,10 @@ export function facingEvidence(tree: Tree, left: readonly number[], right: reado
 
 /** What the hierarchy alone says against these arms and legs being one body's. */
 function hierarchyCost(tree: Tree, arms: LimbPair, legs: LimbPair): number {
-  const hips = tree.fork(arms.fork, legs.fork);
-  const carries = (pair: LimbPair, other: LimbPair): boolean =>
-    SIDES.some((side) => tree.fork(pair[side].joints[0], other.fork) === pair[side].joints[0]);
-  if (hips < 0 || hips === arms.fork || carries(legs, arms) || carries(arms, legs)) return Infinity;
+  const hips = tree.commonAncestor(arms.fork, legs.fork);
+  const isAncestor = (pair: LimbPair, other: LimbPair): boolean =>
+    SIDES.some((side) => tree.commonAncestor(pair[side].joints[0], other.fork) === pair[side].joints[0]);
+  if (hips < 0 || hips === arms.fork || isAncestor(legs, arms) || isAncestor(arms, legs)) return Infinity;
   const above = tree.parent(arms.fork);
   const hasNeck = tree.children[arms.fork].length > 2 || (above !== hips && tree.children[above].length > 1);
   // Where a marker follows the toes, the last node of an arm is a marker too, and not the hand.
@@ -56,8 +56,8 @@ function geometryCost(tree: Tree, arms: LimbPair, legs: LimbPair): number {
 
   // The limbs' costs reward length in world units. This takes the unit back out, by the body's own size.
   const size = 2 * LENGTH_REWARD * Math.log((arms.length + legs.length + trunk) / 3);
-  const proportions = surprise(legs.length / trunk, 1.6, 0.45) + surprise(arms.length / trunk, 1.1, 0.4) +
-    surprise(tree.distance(arms.left.joints[0], arms.right.joints[0]) / trunk, 0.68, 0.45);
+  const proportions = ratioCost(legs.length / trunk, 1.6, 0.45) + ratioCost(arms.length / trunk, 1.1, 0.4) +
+    ratioCost(tree.distance(arms.left.joints[0], arms.right.joints[0]) / trunk, 0.68, 0.45);
   const askew = 6 * (1 - alignment + Math.abs(vec3.dot(shoulderLine, up)) + Math.abs(vec3.dot(hipLine, up)));
   const farFromForks = 3 *
     (Math.max(0, vec3.length(toFork(arms)) - 0.5) + Math.max(0, vec3.length(toFork(legs)) - 0.4));

@@ -8,7 +8,7 @@ import { matchFingers, matchToes } from "./digits.ts";
 import { matchLimbsByName } from "./limbs-by-name.ts";
 import { facingEvidence, matchLimbsByShape } from "./limbs-by-shape.ts";
 import { Names } from "./names.ts";
-import { greatest, Tree } from "./tree.ts";
+import { maxBy, Tree } from "./tree.ts";
 import { matchTrunk } from "./trunk.ts";
 import { applyUserMap, type UserBoneMap } from "./user-map.ts";
 
@@ -58,16 +58,16 @@ function attempt(source: RigSource, boneMap: UserBoneMap, names: Names, tree: Tr
 export function matchBones(source: RigSource, boneMap: UserBoneMap): Assignment {
   const { nodes, joints, props } = source, names = new Names(nodes, source.tips);
   // Shapes are clearest among the skin's joints. But a skin may cover only a cape, and a robot's joints may be meshes.
-  const narrowings = [
+  const nodeFilters = [
     ...joints?.size ? [(node: number) => joints.has(node)] : [],
     ...props?.size ? [(node: number) => !props.has(node)] : [],
     () => true,
   ];
   const attempts: Assignment[] = [];
-  for (const wanted of narrowings) {
+  for (const wanted of nodeFilters) {
     const found = attempt(source, boneMap, names, new Tree(nodes, wanted));
     if (found.missing.length === 0) return found;
     attempts.push(found);
   }
-  return greatest(attempts, (found) => -found.missing.length)!;
+  return maxBy(attempts, (found) => -found.missing.length)!;
 }

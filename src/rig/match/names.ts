@@ -3,7 +3,7 @@ import type { RigNode } from "../rig.ts";
 import { type BoneKind, FALLBACK_WORDS, FILLER_WORDS, HELPER_WORDS, PART_WORDS } from "./name-tables.ts";
 
 /** What a node's name says about it. */
-export interface Reading {
+export interface ParsedName {
   readonly side?: Side;
   /** A word of the name tables. */
   readonly word?: string;
@@ -19,13 +19,13 @@ const SIDE_WORDS: ReadonlyMap<string, Side> = new Map([["left", "left"], ["right
 ]]);
 const CENTRAL_PARTS: readonly BoneKind[] = ["Hips", "Spine", "Neck", "Head"];
 /** Characters. What tells the bone is at the end of a name. */
-const LONGEST_NAME = 100;
+const MAX_NAME_LENGTH = 100;
 
 const isNumber = (token: string): boolean => /^\d/.test(token);
 
 /** "mixamorig:LeftHandIndex1" gives left, hand, index, 1. */
 function tokenize(name: string): string[] {
-  const spaced = name.slice(-LONGEST_NAME).normalize("NFKC")
+  const spaced = name.slice(-MAX_NAME_LENGTH).normalize("NFKC")
     .replace(/^.*[:|]|^mixamorig\d*/i, "")
     .replaceAll("左", " left ").replaceAll("右", " right ")
     .replace(/([a-z])([A-Z])/g, "$1 $2").replace(/([A-Z])([A-Z][a-z])/g, "$1 $2")
@@ -39,12 +39,12 @@ function tokenize(name: string): string[] {
 }
 
 /** The longest known word that ends the name. So any prefix is allowed, and an unknown suffix spoils the match. */
-function readName(name: string): Reading {
+function parseName(name: string): ParsedName {
   const tokens = tokenize(name), sides = tokens.filter((token) => SIDE_WORDS.has(token));
   const side = SIDE_WORDS.get(sides.findLast((token) => token.length > 1) ?? sides.at(-1) ?? "");
-  const telling = tokens.filter((token) => !SIDE_WORDS.has(token) && !FILLER_WORDS.has(token));
-  const words = telling.filter((token) => !isNumber(token));
-  const number = telling[telling.findLastIndex((token) => !isNumber(token)) + 1] ?? "";
+  const significant = tokens.filter((token) => !SIDE_WORDS.has(token) && !FILLER_WORDS.has(token));
+  const words = significant.filter((token) => !isNumber(token));
+  const number = significant[significant.findLastIndex((token) => !isNumber(token)) + 1] ?? "";
   const isDeform = tokens[0] === "def", isHelper = (token: string): boolean => HELPER_WORDS.has(token);
   for (let start = 0; start < words.length; start++) {
     const ending = words.slice(start).join(""), word = [ending + number, ending].find((it) => KNOWN_WORDS.has(it));
@@ -55,18 +55,18 @@ function readName(name: string): Reading {
 
 /** A rig's node names, read against the tables. */
 export class Names {
-  readonly #readings: readonly Reading[];
+  readonly #parsed: readonly ParsedName[];
   readonly #words = new Map<BoneKind, readonly string[]>();
 
   /** `tips` are nodes whose names were made up by a reader. */
   constructor(nodes: readonly RigNode[], tips: ReadonlySet<number> = new Set()) {
-    const readings = nodes.map(({ name }, i): Reading =>
-      tips.has(i) ? { isHelper: true, isDeform: false } : readName(name)
+    const parsed = nodes.map(({ name }, i): ParsedName =>
+      tips.has(i) ? { isHelper: true, isDeform: false } : parseName(name)
     );
     // Where the limbs have deform bones, their ORG- and control twins move no mesh.
-    const deformOnly = readings.some(({ isDeform, word }) => isDeform && word === "thigh");
-    this.#readings = readings.map((it) => deformOnly && !it.isDeform ? { isHelper: true, isDeform: false } : it);
-    const present = new Set(this.#readings.map(({ word }) => word));
+    const deformOnly = parsed.some(({ isDeform, word }) => isDeform && word === "thigh");
+    this.#parsed = parsed.map((it) => deformOnly && !it.isDeform ? { isHelper: true, isDeform: false } : it);
+    const present = new Set(this.#parsed.map(({ word }) => word));
     const hasAny = (words: readonly string[]): boolean => words.some((word) => present.has(word));
     for (const [part, words] of Object.entries(PART_WORDS) as [BoneKind, readonly string[]][]) {
       const fallback = FALLBACK_WORDS[part];
@@ -76,8 +76,8 @@ export class Names {
 
   /** 0 for the likeliest word for the part, more for others, and −1 if the node is not named like it. */
   rank(node: number, part: BoneKind, side?: Side): number {
-    const reading = this.#readings[node];
-    return side && reading.side !== side ? -1 : this.#words.get(part)!.indexOf(reading.word ?? "");
+    const name = this.#parsed[node];
+    return side && name.side !== side ? -1 : this.#words.get(part)!.indexOf(name.word ?? "");
   }
 
   is(node: number, part: BoneKind, side?: Side): boolean {
@@ -85,15 +85,15 @@ export class Names {
   }
 
   isHelper(node: number): boolean {
-    return this.#readings[node].isHelper;
+    return this.#parsed[node].isHelper;
   }
 
   /** Whether the name says that the node is some other bone, which no guess from shape may overrule. */
   contradicts(node: number, part: BoneKind, side?: Side): boolean {
-    const reading = this.#readings[node];
-    if (!reading.word) return false;
-    if (side && reading.side && reading.side !== side) return true;
+    const name = this.#parsed[node];
+    if (!name.word) return false;
+    if (side && name.side && name.side !== side) return true;
     // Rigify numbers its neck and head as spine bones, and not always alike.
-    return !this.is(node, part) && !(CENTRAL_PARTS.includes(part) && reading.word.startsWith("spine"));
+    return !this.is(node, part) && !(CENTRAL_PARTS.includes(part) && name.word.startsWith("spine"));
   }
 }

@@ -87,7 +87,7 @@ export class Tree {
   }
 
   /** The lowest node that has all of these at or below it. */
-  fork(first: number, ...others: number[]): number {
+  commonAncestor(first: number, ...others: number[]): number {
     return others.reduce((a, b) => {
       const depth = Math.min(this.depth(a), this.depth(b));
       [a, b] = [this.#ancestorAt(a, depth), this.#ancestorAt(b, depth)];
@@ -113,7 +113,7 @@ export class Tree {
   /** `node`, then at each step the child with the most steps below it. */
   mainLine(node: number): number[] {
     const line = [node];
-    while (this.height[node] > 0) line.push(node = greatest(this.children[node], (child) => this.height[child])!);
+    while (this.height[node] > 0) line.push(node = maxBy(this.children[node], (child) => this.height[child])!);
     return line;
   }
 
@@ -133,7 +133,7 @@ export class Tree {
 }
 
 /** The first item with the highest score. */
-export function greatest<T>(items: readonly T[], score: (item: T) => number): T | undefined {
+export function maxBy<T>(items: readonly T[], score: (item: T) => number): T | undefined {
   let best: T | undefined, highest = -Infinity;
   for (const item of items) {
     const value = score(item);

@@ -4,9 +4,9 @@ import { type HumanBone, SIDES } from "../../pose/humanoid.ts";
 import { limbBones, type LimbKind } from "./assignment.ts";
 import type { MatchContext } from "./context.ts";
 import { headByShape } from "./head.ts";
-import { namesakes } from "./limbs-by-name.ts";
+import { nodesNamedLike } from "./limbs-by-name.ts";
 import type { BoneKind } from "./name-tables.ts";
-import { greatest } from "./tree.ts";
+import { maxBy } from "./tree.ts";
 
 /** The topmost node found so far in each limb of a kind. */
 function limbRoots({ found }: MatchContext, kind: LimbKind): number[] {
@@ -30,9 +30,9 @@ function take({ names, found }: MatchContext, bone: HumanBone, part: BoneKind, n
 }
 
 function matchHead(context: MatchContext, arms: readonly number[], legs: readonly number[]): void {
-  const { tree, found } = context, named = namesakes(context, "Head");
-  const kinship = (node: number): number => arms.length > 0 ? tree.depth(tree.fork(node, arms[0])) : 0;
-  found.offer("head", greatest(named.filter((node) => found.fits("head", node)), kinship) ?? named[0], "name");
+  const { tree, found } = context, named = nodesNamedLike(context, "Head");
+  const sharedDepth = (node: number): number => arms.length > 0 ? tree.depth(tree.commonAncestor(node, arms[0])) : 0;
+  found.offer("head", maxBy(named.filter((node) => found.fits("head", node)), sharedDepth) ?? named[0], "name");
   if (found.isOpen("head") && arms.length === 2 && legs.length === 2) {
     found.offer("head", headByShape(context, arms, legs), "shape");
   }
@@ -40,13 +40,13 @@ function matchHead(context: MatchContext, arms: readonly number[], legs: readonl
 
 function matchHips(context: MatchContext, below: readonly number[], hasLimbs: boolean): void {
   const { tree, names, found } = context;
-  const fitting = namesakes(context, "Hips").filter((node) => found.fits("hips", node));
-  found.offer("hips", greatest(fitting, (node) => tree.depth(node)), "name");
+  const fitting = nodesNamedLike(context, "Hips").filter((node) => found.fits("hips", node));
+  found.offer("hips", maxBy(fitting, (node) => tree.depth(node)), "name");
   if (!hasLimbs) return;
-  const fork = tree.fork(below[0], ...below);
+  const fork = tree.commonAncestor(below[0], ...below);
   // Rigify calls its hips "spine".
   if (fork >= 0) found.offer("hips", fork, names.is(fork, "Spine") ? "name" : "shape");
-  found.offer("hips", namesakes(context, "Hips")[0], "name");
+  found.offer("hips", nodesNamedLike(context, "Hips")[0], "name");
 }
 
 /** Of more than three spine bones the first, the middle and the last are driven. The rest keep their rest rotations. */
@@ -63,7 +63,7 @@ function matchSpine(context: MatchContext, line: readonly number[]): void {
   if (top === undefined) return;
   const middle = vec3.lerp(tree.positions[spine], tree.positions[top], 0.5);
   const fitting = rest.filter((node) => found.fits("chest", node));
-  take(context, "chest", "Spine", greatest(fitting, (node) => -vec3.distance(tree.positions[node], middle)));
+  take(context, "chest", "Spine", maxBy(fitting, (node) => -vec3.distance(tree.positions[node], middle)));
 }
 
 export function matchTrunk(context: MatchContext): void {
@@ -72,11 +72,13 @@ export function matchTrunk(context: MatchContext): void {
   const head = found.node("head"), upper = head === undefined ? arms : [...arms, head];
   matchHips(context, [...legs, ...upper], legs.length > 0 && upper.length > 0);
   const hips = found.node("hips");
-  if (hips === undefined || upper.length === 0) return found.offer("spine", namesakes(context, "Spine")[0], "name");
+  if (hips === undefined || upper.length === 0) {
+    return found.offer("spine", nodesNamedLike(context, "Spine")[0], "name");
+  }
 
-  const chest = tree.fork(upper[0], ...upper);
+  const chest = tree.commonAncestor(upper[0], ...upper);
   matchSpine(context, tree.path(hips, chest));
-  if (found.isOpen("spine")) found.offer("spine", namesakes(context, "Spine")[0], "name");
+  if (found.isOpen("spine")) found.offer("spine", nodesNamedLike(context, "Spine")[0], "name");
   if (head !== undefined) {
     const named = tree.path(hips, head).find((node) => context.names.is(node, "Neck") && found.fits("neck", node));
     take(context, "neck", "Neck", named ?? choices(context, tree.path(chest, head), "neck", "Neck")[0]);
@@ -84,6 +86,11 @@ export function matchTrunk(context: MatchContext): void {
   for (const side of SIDES) {
     const arm = found.node(`${side}UpperArm`), bone: HumanBone = `${side}Shoulder`;
     if (arm === undefined || arms.length < 2) continue;
-    take(context, bone, "Shoulder", choices(context, tree.path(tree.fork(arms[0], arms[1]), arm), bone, "Shoulder")[0]);
+    take(
+      context,
+      bone,
+      "Shoulder",
+      choices(context, tree.path(tree.commonAncestor(arms[0], arms[1]), arm), bone, "Shoulder")[0],
+    );
   }
 }

@@ -58,13 +58,13 @@ export function applyUserMap(nodes: readonly RigNode[], boneMap: UserBoneMap, fo
       );
     }
     if (wanted === null) {
-      found.bar(bone);
+      found.exclude(bone);
       continue;
     }
-    const node = findNode(nodes, bone, wanted), objection = found.objection(bone, node);
-    if (objection) {
+    const node = findNode(nodes, bone, wanted), conflict = found.conflict(bone, node);
+    if (conflict) {
       throw refuse(
-        `The bone map gives ${bone} to ${nodeLabel(nodes, node)}, but that ${objection}: change one of the two.`,
+        `The bone map gives ${bone} to ${nodeLabel(nodes, node)}, but that ${conflict}: change one of the two.`,
       );
     }
     found.offer(bone, node, "user");

@@ -1,13 +1,13 @@
-// Who is who from frame to frame.
+// Tracks people's identities from frame to frame, across dropouts and changes of the sensor's ids.
 import { BODY_POSITIONS, BODY_STRIDE, JOINT_COUNT } from "../kernels/body-layout.ts";
 import type { FrameChunk } from "../capture/chunk.ts";
 import { BODY_SLOTS, SLOT_ID_PREFIX } from "../capture/frame.ts";
-import { Movement } from "./movement.ts";
+import { MovementDetector } from "./movement.ts";
 
 /** How long someone may be out of view and still be the same person. */
 const MEMORY_SECONDS = 1.2;
 /** A new id is an old person if it turns up within this many metres of them, plus a slow walk for the time lost. */
-const SAME_PLACE = 0.4;
+const MATCH_RADIUS = 0.4;
 const WALKING_SPEED = 0.6;
 /** Bounds the search when a source invents ids faster than they are forgotten. */
 const MAX_REMEMBERED = 3 * BODY_SLOTS;
@@ -25,7 +25,7 @@ export class Person {
   z = NaN;
   readonly firstSeen: number;
   lastSeen: number;
-  readonly movement = new Movement();
+  readonly movement = new MovementDetector();
   /** Kept here for `People`, so that it is forgotten with them. */
   isInZone = false;
 
@@ -48,28 +48,28 @@ function distanceSquared(person: Person, bodies: Float32Array, at: number): numb
   return x * x + y * y + z * z;
 }
 
-export class Roster {
+export class PersonTracker {
   /** Everyone in view or lately lost, in order of arrival. */
   readonly people: Person[] = [];
 
   update(chunk: FrameChunk, frame: number): void {
     const { people } = this, time = chunk.times[frame];
     for (let i = 0; i < people.length; i++) people[i].body = -1;
-    let strangers: number[] | undefined;
+    let unmatched: number[] | undefined;
     for (let body = chunk.firstBody[frame], end = chunk.firstBody[frame + 1]; body < end; body++) {
       const at = anchorOf(chunk.bodies, body);
       if (at < 0) continue;
       const id = chunk.ids[body], person = this.#withSensorId(id);
       // An id made from a slot says nothing once the body in that slot is somewhere else.
       const isKnown = person !== undefined &&
-        (distanceSquared(person, chunk.bodies, at) < SAME_PLACE ** 2 || !id.startsWith(SLOT_ID_PREFIX));
-      if (isKnown) this.#see(person, chunk, body, at, time);
-      else (strangers ??= []).push(body);
+        (distanceSquared(person, chunk.bodies, at) < MATCH_RADIUS ** 2 || !id.startsWith(SLOT_ID_PREFIX));
+      if (isKnown) this.#updatePerson(person, chunk, body, at, time);
+      else (unmatched ??= []).push(body);
     }
     for (let i = people.length - 1; i >= 0; i--) {
       if (time - people[i].lastSeen > MEMORY_SECONDS) people.splice(i, 1);
     }
-    if (strangers) this.#meet(strangers, chunk, time);
+    if (unmatched) this.#reidentify(unmatched, chunk, time);
   }
 
   #withSensorId(id: string): Person | undefined {
@@ -78,7 +78,7 @@ export class Roster {
     return undefined;
   }
 
-  #see(person: Person, { bodies, ids }: FrameChunk, body: number, at: number, time: number): void {
+  #updatePerson(person: Person, { bodies, ids }: FrameChunk, body: number, at: number, time: number): void {
     person.sensorId = ids[body];
     person.body = body;
     person.x = bodies[at];
@@ -89,24 +89,24 @@ export class Roster {
   }
 
   /** Gives bodies with unknown ids to the lost people nearest them, closest pair first. The rest are newcomers. */
-  #meet(strangers: readonly number[], chunk: FrameChunk, time: number): void {
-    const { people } = this, left = new Set(strangers);
-    const pairs = strangers.flatMap((body) => {
+  #reidentify(unmatched: readonly number[], chunk: FrameChunk, time: number): void {
+    const { people } = this, left = new Set(unmatched);
+    const pairs = unmatched.flatMap((body) => {
       const at = anchorOf(chunk.bodies, body);
       return people.map((person) => ({ body, at, person, gap: Math.sqrt(distanceSquared(person, chunk.bodies, at)) }));
     });
     for (const { body, at, person, gap } of pairs.sort((a, b) => a.gap - b.gap)) {
-      const reach = SAME_PLACE + WALKING_SPEED * (time - person.lastSeen);
-      if (person.body < 0 && gap <= reach && left.delete(body)) this.#see(person, chunk, body, at, time);
+      const reach = MATCH_RADIUS + WALKING_SPEED * (time - person.lastSeen);
+      if (person.body < 0 && gap <= reach && left.delete(body)) this.#updatePerson(person, chunk, body, at, time);
     }
     for (const body of left) {
       const sensorId = chunk.ids[body];
-      const person = this.#withSensorId(sensorId) ?? this.#admit(sensorId, time);
-      this.#see(person, chunk, body, anchorOf(chunk.bodies, body), time);
+      const person = this.#withSensorId(sensorId) ?? this.#addPerson(sensorId, time);
+      this.#updatePerson(person, chunk, body, anchorOf(chunk.bodies, body), time);
     }
   }
 
-  #admit(sensorId: string, time: number): Person {
+  #addPerson(sensorId: string, time: number): Person {
     const { people } = this;
     let id = sensorId;
     for (let n = 2; people.some((person) => person.id === id); n++) id = `${sensorId}-${n}`;
