@@ -3,12 +3,12 @@ import { chunkToBinary } from "../capture/binary/write.ts";
 import type { Kinect2Frame } from "../capture/frame.ts";
 import { chunkFromFrames } from "../capture/read.ts";
 import { simulateFrames } from "../capture/simulator/simulator.ts";
-import { type PathSamples, samplePath as sample } from "../motion/paths/path.ts";
+import { type PathSamples, sampleCurve } from "../motion/paths/path.ts";
 import type { PathRequest, SimulateOptions } from "./options.ts";
 
 /** Samples a curve through points, from end to end. */
 export function samplePath(request: PathRequest): PathSamples {
-  return sample(request);
+  return sampleCurve(request);
 }
 
 /** Simulated frames of people who walk, wave, squat and jump. They are made as they are asked for. */

@@ -42,7 +42,7 @@ export interface CameraStep {
 const parse = (state: unknown): CameraState => parseOrRefuse(cameraSchema, state, "invalid-camera", "camera setting");
 
 /** The angle equal to `degrees` that is within half a turn of `near`. */
-const nearestTurn = (degrees: number, near: number): number => degrees - 360 * Math.round((degrees - near) / 360);
+const nearestAngle = (degrees: number, near: number): number => degrees - 360 * Math.round((degrees - near) / 360);
 
 /**
  * Exponential decay towards a goal that moves steadily from `before` to `after`, solved exactly. Easing towards
@@ -76,18 +76,18 @@ export class OrbitCamera {
       throw new PosewireError("invalid-camera", `The camera option "${name}" is ${quote(value)}: ${remedy}.`);
     }
     const start = parse(state);
-    this.#shown = this.#goal = this.#limited({ ...start, yaw: this.#turnNear(start.yaw, start.yaw) });
+    this.#shown = this.#goal = this.#clamped({ ...start, yaw: this.#unwrapYaw(start.yaw, start.yaw) });
   }
 
   /** Where the camera is heading: the value to save or publish. */
   get state(): CameraState {
-    return { ...this.#goal, yaw: nearestTurn(this.#goal.yaw, 180) };
+    return { ...this.#goal, yaw: nearestAngle(this.#goal.yaw, 180) };
   }
 
   /** Heads for a saved or published state, or for part of one. */
   set(changes: z.input<typeof cameraSchema>): void {
     const state = parse({ ...this.state, ...changes });
-    this.#goal = this.#limited({ ...state, yaw: this.#turnNear(state.yaw, this.#goal.yaw) });
+    this.#goal = this.#clamped({ ...state, yaw: this.#unwrapYaw(state.yaw, this.#goal.yaw) });
   }
 
   /** Arrives at the goal at once. */
@@ -100,14 +100,14 @@ export class OrbitCamera {
     if (!Number.isFinite(yaw + pitch)) return;
     // Rising starts from where the floor holds the camera, so there is no slack to take up first.
     const slack = pitch > 0 ? cameraView(this.#goal).lifted : 0;
-    this.#goal = this.#limited({ ...this.#goal, yaw: this.#goal.yaw + yaw, pitch: this.#goal.pitch + slack + pitch });
+    this.#goal = this.#clamped({ ...this.#goal, yaw: this.#goal.yaw + yaw, pitch: this.#goal.pitch + slack + pitch });
   }
 
   /** Multiplies the distance. */
   zoom(factor: number): void {
     if (!(factor > 0)) return;
     const slack = factor > 1 ? cameraView(this.#goal, this.#obstacles).pushed : 0;
-    this.#goal = this.#limited({ ...this.#goal, distance: (this.#goal.distance + slack) * factor });
+    this.#goal = this.#clamped({ ...this.#goal, distance: (this.#goal.distance + slack) * factor });
   }
 
   /** Slides the camera to the picture's right and up, in picture heights. */
@@ -139,11 +139,11 @@ export class OrbitCamera {
     const ease = (read: (state: CameraState) => number, life = halfLife): number =>
       damp(read(shown), read(before), read(goal), seconds, life);
     const target = (axis: number): number => ease((state) => state.target[axis], targetHalfLife);
-    const turned = (part: number): number =>
+    const rotationPart = (part: number): number =>
       ease(({ targetRotation: q }) => quat.dot(q, shown.targetRotation) < 0 ? -q[part] : q[part], targetHalfLife);
     return {
       target: [target(0), target(1), target(2)],
-      targetRotation: quat.normalize([turned(0), turned(1), turned(2), turned(3)]),
+      targetRotation: quat.normalize([rotationPart(0), rotationPart(1), rotationPart(2), rotationPart(3)]),
       height: ease((state) => state.height, targetHalfLife),
       yaw: ease((state) => state.yaw),
       pitch: ease((state) => state.pitch),
@@ -155,13 +155,13 @@ export class OrbitCamera {
     };
   }
 
-  /** The turn of `yaw` that is nearest its limits or, without any, nearest `otherwise`. */
-  #turnNear(yaw: number, otherwise: number): number {
+  /** `yaw`, plus or minus whole turns, nearest to its limits or, without any, nearest `otherwise`. */
+  #unwrapYaw(yaw: number, otherwise: number): number {
     const middle = (this.#options.yaw[0] + this.#options.yaw[1]) / 2;
-    return nearestTurn(yaw, Number.isFinite(middle) ? middle : otherwise);
+    return nearestAngle(yaw, Number.isFinite(middle) ? middle : otherwise);
   }
 
-  #limited(state: CameraState): CameraState {
+  #clamped(state: CameraState): CameraState {
     const { yaw, pitch, distance } = this.#options;
     return {
       ...state,

@@ -100,7 +100,7 @@ export function cameraView(state: CameraState, obstacles: readonly Capsule[] = [
     const position = vec3.add(lookAt, vec3.scale(back, distance));
     const depth = obstacles.reduce((deepest, capsule) => Math.max(deepest, depthIn(capsule, position)), 0);
     if (depth > 0 && depth < Infinity) {
-      // No shorter step can leave the capsule. The least step gets the camera along a surface that it grazes.
+      // No shorter step can leave the capsule. The minimum step gets the camera along a surface that it grazes.
       distance += Math.max(depth, distance / 2000);
       continue;
     }

@@ -3,7 +3,7 @@ import * as fc from "fast-check";
 import { CatmullRomCurve3, CubicBezierCurve3, Vector3 } from "three";
 import { CURVE_NAMES, hasOwnTiming } from "../../src/motion/paths/curves.ts";
 import { PathFollower, pathSchema } from "../../src/motion/paths/follow.ts";
-import { samplePath } from "../../src/motion/paths/path.ts";
+import { sampleCurve } from "../../src/motion/paths/path.ts";
 import { apart, at, forward, near, stateAt } from "./path-support.ts";
 
 const FOUR = [[0, 0, 0], [1.35, 0, 0], [1.35, 0, 2], [0.75, 0, 2.5]];
@@ -26,7 +26,7 @@ for (const [curve, expected] of Object.entries(NON_UNIFORM)) {
   Deno.test(`the ${curve} curve meets its reference values within 0.01 mm, sampled and followed`, () => {
     expected.forEach(([x, z], i) => {
       for (const backend of ["wasm", "js"]) {
-        at(samplePath({ points: FOUR, curve, samples: 5, backend }).positions[i + 1], [x, 0, z], 1e-5);
+        at(sampleCurve({ points: FOUR, curve, samples: 5, backend }).positions[i + 1], [x, 0, z], 1e-5);
       }
       at(stateAt(follow({ points: FOUR, curve, duration: 4 }), i + 1).position, [x, 0, z], 1e-5);
     });
@@ -34,7 +34,7 @@ for (const [curve, expected] of Object.entries(NON_UNIFORM)) {
 }
 
 Deno.test("the rounded curve's own speed varies from 0.88 to 1.14 of its mean", () => {
-  const { length, positions } = samplePath({ points: FOUR, curve: "rounded", samples: 121 });
+  const { length, positions } = sampleCurve({ points: FOUR, curve: "rounded", samples: 121 });
   near(Math.min(...steps(positions)) * 120 / length, 0.88, 0.01);
   near(Math.max(...steps(positions)) * 120 / length, 1.14, 0.01);
 });
@@ -51,7 +51,7 @@ const DOTWEEN = [
 
 Deno.test("DOTween's points lie on the dotween curve within 0.2 mm, and face the same way within 0.05°", () => {
   for (const [closed, expected] of DOTWEEN) {
-    const { positions } = samplePath({ points: FOUR, curve: "dotween", closed, samples: 30_001 });
+    const { positions } = sampleCurve({ points: FOUR, curve: "dotween", closed, samples: 30_001 });
     const path = follow({
       points: FOUR.slice(1),
       leadIn: true,
@@ -81,14 +81,14 @@ Deno.test("a closed dotween curve is three.js's uniform Catmull-Rom, and a hermi
   ];
   for (const [request, peer] of cases) {
     peer.arcLengthDivisions = 20000;
-    const { length, positions } = samplePath({ ...request, samples: 41 });
+    const { length, positions } = sampleCurve({ ...request, samples: 41 });
     near(length, peer.getLength(), 1e-5);
     positions.forEach((position, i) => at(position, peer.getPointAt(i / 40).toArray(), 2e-4));
   }
 });
 
 Deno.test("a linear path is its polygon", () => {
-  const { length, positions } = samplePath({
+  const { length, positions } = sampleCurve({
     points: [[0, 0, 0], [3, 0, 0], [3, 0, 4]],
     curve: "linear",
     closed: true,
@@ -113,7 +113,7 @@ for (const curve of CURVE_NAMES) {
   Deno.test(`the ${curve} curve is the same in the kernel and in a follower`, () => {
     for (const closed of [false, true]) {
       const path = follow({ ...shape(curve, FOUR), closed, duration: 50, facing: "path" });
-      const { length, positions, rotations } = samplePath({ ...shape(curve, FOUR), closed, samples: 51 });
+      const { length, positions, rotations } = sampleCurve({ ...shape(curve, FOUR), closed, samples: 51 });
       near(path.length, length, 1e-12);
       positions.forEach((position, i) => at(stateAt(path, i).position, position, 2e-6));
       rotations.forEach((rotation, i) => at(forward(stateAt(path, i)), forward({ rotation }), 2e-3));
@@ -125,7 +125,7 @@ for (const curve of CURVE_NAMES) {
     const points = fc.array(fc.tuple(coordinate, fc.constantFrom(0, 1), coordinate), { minLength: 2, maxLength: 5 });
     const sound = (points, closed) => {
       const request = { ...shape(curve, points), closed, constantSpeed: true, samples: 1001 };
-      const { length, positions, rotations } = samplePath(request), sum = (a, b) => a + b;
+      const { length, positions, rotations } = sampleCurve(request), sum = (a, b) => a + b;
       near(steps(positions).reduce(sum), length, 0.01 * length + 1e-8);
       assert(length >= steps(points).reduce(sum) * (1 - 1e-6) - 1e-8);
       for (const rotation of rotations) near(Math.hypot(...rotation), 1, 1e-9);
@@ -135,16 +135,16 @@ for (const curve of CURVE_NAMES) {
 
   if (curve === "hermite") continue;
   Deno.test(`the ${curve} curve is straight between two points, and stops dead at a reversal`, () => {
-    const { length, positions } = samplePath({ curve, points: [[0, 0, 0], [10, 0, 0]], samples: 5 });
+    const { length, positions } = sampleCurve({ curve, points: [[0, 0, 0], [10, 0, 0]], samples: 5 });
     near(length, 10, 1e-6);
     positions.forEach((position, i) => at(position, [2.5 * i, 0, 0], 1e-3));
-    near(samplePath({ curve, points: [[0, 0, 0], [4, 0, 0], [0, 0, 0]], samples: 2 }).length, 8, 1e-5);
+    near(sampleCurve({ curve, points: [[0, 0, 0], [4, 0, 0], [0, 0, 0]], samples: 2 }).length, 8, 1e-5);
   });
 
   if (curve === "timed") continue;
   Deno.test(`the ${curve} curve ignores repeated points`, () => {
-    const twice = samplePath({ curve, points: FOUR.flatMap((point) => [point, point]), closed: true, samples: 20 });
-    samplePath({ curve, points: FOUR, closed: true, samples: 20 }).positions.forEach((p, i) =>
+    const twice = sampleCurve({ curve, points: FOUR.flatMap((point) => [point, point]), closed: true, samples: 20 });
+    sampleCurve({ curve, points: FOUR, closed: true, samples: 20 }).positions.forEach((p, i) =>
       at(twice.positions[i], p, 1e-6)
     );
   });
@@ -153,7 +153,7 @@ for (const curve of CURVE_NAMES) {
 Deno.test("closed non-uniform curves have no seam", () => {
   for (const curve of CURVE_NAMES.filter(hasOwnTiming)) {
     const from = (first) =>
-      samplePath({ curve, points: [...FOUR.slice(first), ...FOUR.slice(0, first)], closed: true, samples: 2 });
+      sampleCurve({ curve, points: [...FOUR.slice(first), ...FOUR.slice(0, first)], closed: true, samples: 2 });
     near(from(0).length, from(2).length, 1e-9);
     at(forward({ rotation: from(0).rotations[0] }), forward({ rotation: from(0).rotations[1] }), 1e-5);
   }
@@ -161,12 +161,12 @@ Deno.test("closed non-uniform curves have no seam", () => {
 
 Deno.test("a timed curve passes its points at their times, pauses at a repeat, and does not wander when slow", () => {
   const points = [[0, 0, 0], [2, 0, 0], [2, 0, 0], [2, 0, 0], [2, 0, 3]];
-  const { length, positions, rotations } = samplePath({ curve: "timed", points, times: [0, 2, 3, 4, 8], samples: 17 });
+  const { length, positions, rotations } = sampleCurve({ curve: "timed", points, times: [0, 2, 3, 4, 8], samples: 17 });
   near(length, 5, 1e-5);
   for (let i = 4; i <= 8; i++) at(positions[i], [2, 0, 0], 1e-6);
   at(forward({ rotation: rotations[16] }), [0, 0, 1], 1e-6);
   near(
-    samplePath({ curve: "timed", points: [0, 1, 2, 3].map((x) => [x, 0, 0]), times: [0, 100, 200, 300], samples: 2 })
+    sampleCurve({ curve: "timed", points: [0, 1, 2, 3].map((x) => [x, 0, 0]), times: [0, 100, 200, 300], samples: 2 })
       .length,
     3,
     1e-6,
@@ -183,12 +183,12 @@ Deno.test("samplePath() refuses tangents and times that do not fit the curve", (
     [{ curve: "timed", closed: true, times: [0, 1, 2, 3] }, /expected 5 entries/],
   ];
   for (const [fault, message] of refusals) {
-    assert.throws(() => samplePath({ points: FOUR, samples: 5, ...fault }), { code: "invalid-path", message });
+    assert.throws(() => sampleCurve({ points: FOUR, samples: 5, ...fault }), { code: "invalid-path", message });
   }
 });
 
 Deno.test("samplePath() refuses thousands of reversals, unless the curve is linear", () => {
   const points = Array.from({ length: 2000 }, (_, i) => [i % 2, 0, 0]);
-  assert.throws(() => samplePath({ points, samples: 2 }), { code: "invalid-path", message: /By point \d+.*"linear"/ });
-  near(samplePath({ points, curve: "linear", samples: 2 }).length, 1999, 1e-6);
+  assert.throws(() => sampleCurve({ points, samples: 2 }), { code: "invalid-path", message: /By point \d+.*"linear"/ });
+  near(sampleCurve({ points, curve: "linear", samples: 2 }).length, 1999, 1e-6);
 });

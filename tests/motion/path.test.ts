@@ -1,7 +1,7 @@
 import assert from "node:assert/strict";
 import * as fc from "fast-check";
 import { CatmullRomCurve3, Quaternion, Vector3 } from "three";
-import { samplePath } from "../../src/motion/paths/path.ts";
+import { sampleCurve } from "../../src/motion/paths/path.ts";
 
 const vector = (point) => new Vector3(...point);
 const turned = (axis, rotation) => vector(axis).applyQuaternion(new Quaternion(...rotation));
@@ -17,7 +17,7 @@ function assertSteady({ length, positions }) {
 const HILLY = [[0, 0, 0], [1.35, 0.4, 0], [1.35, 0, 2], [0.75, 1, 2.5], [-6, 0, 3], [-6.2, 0, 2.9]];
 
 for (const backend of ["wasm", "js"]) {
-  const sample = (points, samples, more) => samplePath({ points, samples, backend, ...more });
+  const sample = (points, samples, more) => sampleCurve({ points, samples, backend, ...more });
   const test = (name, body) => Deno.test(`samplePath() on ${backend}: ${name}`, body);
 
   test("says which backend ran", () => {
@@ -135,8 +135,8 @@ for (const backend of ["wasm", "js"]) {
 }
 
 Deno.test("samplePath() in Unity's space is the mirror image of the same path in glTF's", () => {
-  const gltf = samplePath({ points: HILLY, samples: 20 });
-  const unity = samplePath({ points: HILLY.map(([x, y, z]) => [-x, y, z]), samples: 20, space: "unity" });
+  const gltf = sampleCurve({ points: HILLY, samples: 20 });
+  const unity = sampleCurve({ points: HILLY.map(([x, y, z]) => [-x, y, z]), samples: 20, space: "unity" });
   gltf.positions.forEach(([x, y, z], i) => at(unity.positions[i], [-x, y, z], 1e-6));
   gltf.rotations.forEach(([x, y, z, w], i) => {
     near(new Quaternion(x, -y, -z, w).angleTo(new Quaternion(...unity.rotations[i])), 0, 1e-6);
@@ -157,6 +157,6 @@ Deno.test("samplePath() refuses a bad request, naming the field", () => {
     [{ loop: true }, /Unknown path field "loop"/],
   ];
   for (const [fault, message] of refusals) {
-    assert.throws(() => samplePath({ points: HILLY, samples: 5, ...fault }), { code: "invalid-path", message });
+    assert.throws(() => sampleCurve({ points: HILLY, samples: 5, ...fault }), { code: "invalid-path", message });
   }
 });

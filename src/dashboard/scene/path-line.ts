@@ -7,7 +7,7 @@ import { DEGREE } from "../../math/scalar.ts";
 import * as vec3 from "../../math/vec3.ts";
 import type { Vec3 } from "../../math/vec3.ts";
 import { buildCurve } from "../../motion/paths/curves.ts";
-import { pathKnots, type Stand } from "../../motion/paths/knots.ts";
+import { pathKnots, type StartTransform } from "../../motion/paths/knots.ts";
 import { ArcLengthTable } from "../../motion/paths/arc-length-table.ts";
 import type { Path } from "../../motion/paths/schema.ts";
 import type { CharacterSpec } from "../../stage/scene/schema.ts";
@@ -21,7 +21,7 @@ export class PathLine {
   /** Where each of the path's points is in the scene. */
   waypoints: Vec3[] = [];
   #path: Path;
-  readonly #start: Stand;
+  readonly #start: StartTransform;
 
   constructor({ id, path, position, yaw }: CharacterSpec) {
     this.#path = path!;

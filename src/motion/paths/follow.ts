@@ -4,12 +4,12 @@ import { EventSequence } from "../mover-events.ts";
 import type { MoveEvent, Mover, RootState } from "../mover.ts";
 import { buildCurve } from "./curves.ts";
 import { Facing } from "./facing.ts";
-import { AT_ORIGIN, type PathKnots, pathKnots, type Stand } from "./knots.ts";
+import { AT_ORIGIN, type PathKnots, pathKnots, type StartTransform } from "./knots.ts";
 import { ArcLengthTable } from "./arc-length-table.ts";
 import { Progress, Schedule } from "./schedule.ts";
-import { type Path, SHORTEST_LEG } from "./schema.ts";
+import { MIN_LEG_SECONDS, type Path } from "./schema.ts";
 
-export type { Stand } from "./knots.ts";
+export type { StartTransform as Stand } from "./knots.ts";
 export { type Path, pathSchema } from "./schema.ts";
 
 /** Seconds that a ping-pong takes to turn about, centred on the moment it sets off again. */
@@ -20,7 +20,7 @@ export class PathFollower implements Mover {
   /** Metres along the curve, once. */
   readonly length: number;
 
-  readonly #ruler: ArcLengthTable;
+  readonly #table: ArcLengthTable;
   readonly #schedule: Schedule;
   readonly #facing: Facing;
   readonly #events: EventSequence;
@@ -32,17 +32,17 @@ export class PathFollower implements Mover {
   readonly #outward: number;
   readonly #period: number;
 
-  /** `path` comes from `pathSchema`. `stand` matters to `leadIn`, `lock`, the local frame and a fixed facing. */
-  constructor(path: Path, stand: Stand = AT_ORIGIN) {
-    const knots = pathKnots(path, stand), ruler = this.#ruler = new ArcLengthTable(buildCurve(path.curve, knots));
-    const { seconds } = this.#schedule = new Schedule(path, knots, ruler);
-    this.#facing = new Facing(path, ruler, stand);
-    this.length = ruler.length;
+  /** `path` comes from `pathSchema`. `start` matters to `leadIn`, `lock`, the local frame and a fixed facing. */
+  constructor(path: Path, start: StartTransform = AT_ORIGIN) {
+    const knots = pathKnots(path, start), table = this.#table = new ArcLengthTable(buildCurve(path.curve, knots));
+    const { seconds } = this.#schedule = new Schedule(path, knots, table);
+    this.#facing = new Facing(path, table, start);
+    this.length = table.length;
 
     this.#firstWait = knots.waits[0];
     this.#outward = this.#firstWait + seconds + knots.waits[knots.waits.length - 1];
     // A pass that takes no time would loop infinitely often.
-    const passes = this.#passes = path.loop === "none" || this.#outward < SHORTEST_LEG ? 1 : path.passes ?? Infinity;
+    const passes = this.#passes = path.loop === "none" || this.#outward < MIN_LEG_SECONDS ? 1 : path.passes ?? Infinity;
     this.#pingpong = path.loop === "pingpong" && passes > 1;
     this.#period = this.#outward + (this.#pingpong ? seconds : 0);
     this.duration = this.#pingpong && passes < Infinity
@@ -65,11 +65,11 @@ export class PathFollower implements Mover {
     out.present = true;
     out.distance = cycle * passesPerCycle * schedule.travelled + travelled;
     out.speed = time < 0 ? 0 : progress.speed;
-    this.#ruler.writePoint(progress.place, out.position);
+    this.#table.writePoint(progress.u, out.position);
     // Back at the first point, it waits facing the way it came.
     const returned = this.#pingpong && cycle > 0 && within <= this.#firstWait;
     const turn = this.#pingpong ? this.#turn(cycle, within) : 0;
-    this.#facing.write(progress.place, back || returned ? -1 : 1, turn, out.position, out.rotation);
+    this.#facing.write(progress.u, back || returned ? -1 : 1, turn, out.position, out.rotation);
     return out;
   }
 
@@ -77,7 +77,10 @@ export class PathFollower implements Mover {
     return this.#events.between(from, to);
   }
 
-  /** As `Facing` takes it. A cycle is near three departures: its two passes, and the first of the next cycle. */
+  /**
+   * The progress of an about-turn, as `Facing.write` takes it. Three departures can fall near a cycle: those of its two
+   * passes, and the first of the next cycle.
+   */
   #turn(cycle: number, within: number): number {
     const half = Math.min(TURN_SECONDS, this.#schedule.seconds) / 2;
     for (let i = 0; i < 3; i++) {

@@ -7,12 +7,12 @@ import { type Knots, samePoint } from "./curves.ts";
 import type { Path } from "./schema.ts";
 
 /** Where a character stands before its path moves it, in world space. */
-export interface Stand {
+export interface StartTransform {
   readonly position: Vec3;
   readonly rotation: Quat;
 }
 
-export const AT_ORIGIN: Stand = { position: vec3.ZERO, rotation: quat.IDENTITY };
+export const AT_ORIGIN: StartTransform = { position: vec3.ZERO, rotation: quat.IDENTITY };
 
 export interface PathKnots extends Knots {
   /** Which of the path's points each knot is; −1 for the start of a lead-in. */
@@ -25,19 +25,19 @@ export interface PathKnots extends Knots {
 
 type Shape = Pick<Path, "points" | "closed" | "tangents" | "times"> & Partial<Path>;
 
-export function pathKnots(path: Shape, stand: Stand = AT_ORIGIN): PathKnots {
+export function pathKnots(path: Shape, start: StartTransform = AT_ORIGIN): PathKnots {
   const { closed, times, lock = [] } = path, local = path.frame === "local";
   const locked = (v: Vec3, to: Vec3): Vec3 =>
     lock.length === 0 ? v : vec3.read((["x", "y", "z"] as const).map((axis, k) => lock.includes(axis) ? to[k] : v[k]));
-  const turned = (v: Vec3): Vec3 => local ? quat.rotate(stand.rotation, locked(v, vec3.ZERO)) : locked(v, vec3.ZERO);
+  const toWorld = (v: Vec3): Vec3 => local ? quat.rotate(start.rotation, locked(v, vec3.ZERO)) : locked(v, vec3.ZERO);
 
-  const points = path.points.map((p) => local ? vec3.add(stand.position, turned(p)) : locked(p, stand.position));
-  const tangents = path.tangents?.map(turned), indices = points.map((_, i) => i);
+  const points = path.points.map((p) => local ? vec3.add(start.position, toWorld(p)) : locked(p, start.position));
+  const tangents = path.tangents?.map(toWorld), indices = points.map((_, i) => i);
   const waits = points.map((_, i) => path.waits?.[i] ?? 0), arrivals = times && [...times];
 
-  if (path.leadIn && (points.length === 1 || !samePoint(points[0], stand.position))) {
-    tangents?.unshift(vec3.sub(points[0], stand.position));
-    points.unshift(stand.position);
+  if (path.leadIn && (points.length === 1 || !samePoint(points[0], start.position))) {
+    tangents?.unshift(vec3.sub(points[0], start.position));
+    points.unshift(start.position);
     indices.unshift(-1);
     waits.unshift(0);
     arrivals?.unshift(0);

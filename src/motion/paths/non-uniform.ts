@@ -11,9 +11,9 @@ const REVERSAL = 1e-9;
  * Smoothing starts from 1 m/s, and three passes leave an eighth of that, which would throw a slow timed curve metres
  * off its points. So it starts from no more than this many times the pace of the faster leg.
  */
-const FASTEST_START = 4;
+const MAX_START_FACTOR = 4;
 
-const paceOf = ({ chord, span }: Leg): number => vec3.length(chord) / span;
+const speedOf = ({ chord, span }: Leg): number => vec3.length(chord) / span;
 
 /** The velocity at one end of a leg that leaves no acceleration there, given the velocity at its other end. */
 const relaxed = ({ chord, span }: Leg, other: Vec3): Vec3 =>
@@ -21,13 +21,13 @@ const relaxed = ({ chord, span }: Leg, other: Vec3): Vec3 =>
 
 function bisecting(before: Leg, after: Leg): Vec3 {
   const sum = vec3.add(vec3.normalize(before.chord), vec3.normalize(after.chord));
-  const speed = Math.min(1, FASTEST_START * Math.max(paceOf(before), paceOf(after)));
+  const speed = Math.min(1, MAX_START_FACTOR * Math.max(speedOf(before), speedOf(after)));
   return vec3.length(sum) < REVERSAL ? vec3.ZERO : vec3.scale(vec3.normalize(sum), speed);
 }
 
 /** 1 between legs of one pace, falling to 0 beside a pause. */
 function evenness(before: Leg, after: Leg): number {
-  const r0 = paceOf(before), r1 = paceOf(after);
+  const r0 = speedOf(before), r1 = speedOf(after);
   return r0 > 0 && r1 > 0 ? 4 * r0 * r1 / (r0 + r1) ** 2 : 0;
 }
 

@@ -16,7 +16,7 @@ import { addFault, checkShape, shapeFields } from "./schema.ts";
 
 const MAX_SAMPLES = 100_000;
 
-export const pathRequestSchema = z.strictObject({
+export const curveRequestSchema = z.strictObject({
   ...shapeFields,
   samples: z.int().min(2).max(MAX_SAMPLES).describe(
     `How many samples to take, both ends included: 2 to ${MAX_SAMPLES}.`,
@@ -32,41 +32,39 @@ export const pathRequestSchema = z.strictObject({
   }
 });
 
-export type PathRequest = z.input<typeof pathRequestSchema>;
+export type CurveRequest = z.input<typeof curveRequestSchema>;
 
 export interface PathSamples {
   /** Metres along the curve. */
   readonly length: number;
   /** From the start to the end, equally far apart along the curve, or in time where it keeps its own timing. */
   readonly positions: readonly Vec3[];
-  /** Each turns +Z along the curve without rolling, and has the sign that is nearer to the one before. */
+  /** Each rotates +Z along the curve without rolling, and has the sign that is nearer to the one before. */
   readonly rotations: readonly Quat[];
   readonly backend: "wasm-simd" | "js";
 }
 
-const turn = new Float64Array(4);
+const rotation = new Float64Array(4);
 
 /** Yaw, then pitch, so that +X stays level. Straight up or down, the yaw is 0. */
 function facing([x, y, z]: Vec3): Quat {
   const level = Math.hypot(x, z);
   const yaw = level > VERTICAL ? Math.atan2(x, z) : 0;
-  writeAngles(yaw, Math.atan2(y, level), 0, turn);
-  return quat.read(turn);
+  writeAngles(yaw, Math.atan2(y, level), 0, rotation);
+  return quat.read(rotation);
 }
 
 /** Samples a curve through points from end to end, or refuses with `invalid-path`. */
-export function samplePath(request: PathRequest): PathSamples {
-  const path = parseOrRefuse(pathRequestSchema, request, "invalid-path", "path field");
+export function sampleCurve(request: CurveRequest): PathSamples {
+  const path = parseOrRefuse(curveRequestSchema, request, "invalid-path", "path field");
   const { points, closed, samples } = path;
-  const ruler = new ArcLengthTable(buildCurve(path.curve, pathKnots(path))),
-    spline = prepareSpline(ruler.cubics, ruler.pieces);
+  const table = new ArcLengthTable(buildCurve(path.curve, pathKnots(path))),
+    spline = prepareSpline(table.cubics, table.pieces);
   const simd = path.backend === "wasm" ? wasmSplineKernel() : null;
 
-  const byParameter = hasOwnTiming(path.curve) && !path.constantSpeed, whole = ruler.knots[ruler.knots.length - 1];
+  const byParameter = hasOwnTiming(path.curve) && !path.constantSpeed, whole = table.knots[table.knots.length - 1];
   const distances = new Float32Array(samples).map((_, i) =>
-    byParameter
-      ? ruler.distanceAt(ruler.placeAtParameter(whole * i / (samples - 1)))
-      : spline.length * i / (samples - 1)
+    byParameter ? table.distanceAt(table.uAtParameter(whole * i / (samples - 1))) : spline.length * i / (samples - 1)
   );
   const offsets = new Float32Array(3 * samples), tangents = new Float32Array(3 * samples);
   (simd ?? evaluateSpline)(spline, distances, offsets, tangents);

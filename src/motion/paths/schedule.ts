@@ -19,15 +19,15 @@ interface Run {
 }
 
 /** A part of a run that goes one way only. It begins at `ground` metres along the path, with `travelled` behind it. */
-interface Swing {
+interface MonotonicSpan {
   readonly run: Run;
   readonly ground: number;
   readonly travelled: number;
 }
 
 export class Progress {
-  /** On the ruler. */
-  place = 0;
+  /** The point on the curve, as `ArcLengthTable` gives it: a leg's index plus its cubic's parameter. */
+  u = 0;
   /** Metres over the ground in this pass, and metres a second. */
   travelled = 0;
   speed = 0;
@@ -50,20 +50,20 @@ export class Schedule {
   readonly arrivals: number[] = [0];
   readonly departures: number[] = [0];
 
-  readonly #ruler: ArcLengthTable;
+  readonly #table: ArcLengthTable;
   readonly #ease: Ease;
   readonly #byParameter: boolean;
   /** At each knot, what grows evenly: the curve's own parameter, or metres. */
   readonly #marks: Float64Array;
-  readonly #swings: Swing[] = [];
-  readonly #swingStarts: number[] = [];
+  readonly #spans: MonotonicSpan[] = [];
+  readonly #spanStarts: number[] = [];
 
-  constructor(path: Path, knots: PathKnots, ruler: ArcLengthTable) {
-    this.#ruler = ruler;
+  constructor(path: Path, knots: PathKnots, table: ArcLengthTable) {
+    this.#table = table;
     this.#ease = EASES[path.ease];
     this.#byParameter = hasOwnTiming(path.curve) && !path.constantSpeed;
-    const marks = this.#marks = this.#byParameter ? ruler.knots : ruler.knots.map((_, i) => ruler.distanceAt(i));
-    const end = marks.length - 1, moving = movingSeconds(path, knots, ruler.length);
+    const marks = this.#marks = this.#byParameter ? table.knots : table.knots.map((_, i) => table.distanceAt(i));
+    const end = marks.length - 1, moving = movingSeconds(path, knots, table.length);
     // At constant speed, a timed curve's times give only its shape and its duration.
     const given = path.curve === "timed" && path.constantSpeed ? undefined : knots.seconds;
 
@@ -79,10 +79,10 @@ export class Schedule {
         this.arrivals.push(arrival);
         this.departures.push(arrival + knots.waits[knot]);
       }
-      const turns = easeTurns(path.ease), grounds = turns.map((turn) => ruler.groundAt(this.#place(run, turn)));
+      const turns = easeTurns(path.ease), grounds = turns.map((turn) => table.groundDistanceAt(this.#uAt(run, turn)));
       for (let i = 0; i + 1 < turns.length; i++) {
-        this.#swings.push({ run, ground: grounds[i], travelled });
-        this.#swingStarts.push(run.start + run.seconds * turns[i]);
+        this.#spans.push({ run, ground: grounds[i], travelled });
+        this.#spanStarts.push(run.start + run.seconds * turns[i]);
         travelled += Math.abs(grounds[i + 1] - grounds[i]);
       }
       first = last;
@@ -93,11 +93,11 @@ export class Schedule {
 
   /** Times beyond the pass give its ends, at rest. */
   at(time: number, out: Progress): void {
-    const { run, ground, travelled } = this.#swings[lastAtMost(this.#swingStarts, time)];
+    const { run, ground, travelled } = this.#spans[lastAtMost(this.#spanStarts, time)];
     const share = time < run.start ? 0 : time < run.start + run.seconds ? (time - run.start) / run.seconds : 1;
-    out.place = this.#place(run, share);
-    out.travelled = travelled + Math.abs(this.#ruler.groundAt(out.place) - ground);
-    out.speed = time < run.start || share === 1 ? 0 : this.#speed(run, share, out.place);
+    out.u = this.#uAt(run, share);
+    out.travelled = travelled + Math.abs(this.#table.groundDistanceAt(out.u) - ground);
+    out.speed = time < run.start || share === 1 ? 0 : this.#speed(run, share, out.u);
   }
 
   /** An ease that overshoots is held at the ends of its run. */
@@ -105,25 +105,25 @@ export class Schedule {
     return clamp(this.#ease(share), 0, 1);
   }
 
-  #place({ first, last }: Run, share: number): number {
+  #uAt({ first, last }: Run, share: number): number {
     const eased = this.#eased(share);
     if (eased === 0 || eased === 1) return eased === 0 ? first : last;
     const mark = this.#marks[first] + eased * (this.#marks[last] - this.#marks[first]);
     return clamp(
-      this.#byParameter ? this.#ruler.placeAtParameter(mark) : this.#ruler.placeAtDistance(mark),
+      this.#byParameter ? this.#table.uAtParameter(mark) : this.#table.uAtDistance(mark),
       first,
       last,
     );
   }
 
-  #speed({ first, last, seconds }: Run, share: number, place: number): number {
+  #speed({ first, last, seconds }: Run, share: number, u: number): number {
     const before = Math.max(share - SLOPE_STEP, 0), after = Math.min(share + SLOPE_STEP, 1), marks = this.#marks;
     const slope = Math.abs(this.#eased(after) - this.#eased(before)) / (after - before);
     const marksPerSecond = slope * (marks[last] - marks[first]) / seconds;
 
-    const leg = Math.min(Math.floor(place), last - 1), derivative = this.#ruler.slopes[leg];
+    const leg = Math.min(Math.floor(u), last - 1), derivative = this.#table.slopes[leg];
     // A cubic may be at rest at its ends, where constant speed still has a slope to follow.
-    const t = clamp(place - leg, SLOPE_STEP, 1 - SLOPE_STEP);
+    const t = clamp(u - leg, SLOPE_STEP, 1 - SLOPE_STEP);
     const marksPerLeg = this.#byParameter ? marks[leg + 1] - marks[leg] : speedAt(derivative, t, 1);
     return marksPerLeg > 0 ? marksPerSecond * speedAt(derivative, t, 0) / marksPerLeg : 0;
   }

@@ -9,18 +9,18 @@ const MAX_POINTS = 2000;
 /** Metres: enough for map coordinates. */
 export const MAX_COORDINATE = 1e7;
 /** Seconds. */
-const LONGEST = 1e7;
-export const SHORTEST_LEG = 1e-6;
+const MAX_SECONDS = 1e7;
+export const MIN_LEG_SECONDS = 1e-6;
 /** Metres a second. */
 export const WALKING_SPEED = 1.4;
 
 const coordinate = z.number().min(-MAX_COORDINATE).max(MAX_COORDINATE);
 const vector = z.tuple([coordinate, coordinate, coordinate], "expected [x, y, z]");
-const seconds = z.number().min(0).max(LONGEST);
+const seconds = z.number().min(0).max(MAX_SECONDS);
 
-const pointsField = (least: number): z.ZodArray<typeof vector> =>
-  z.array(vector).min(least).max(MAX_POINTS).describe(
-    `${least} to ${MAX_POINTS} points [x, y, z] to pass through, in metres, each coordinate within ±${MAX_COORDINATE}.`,
+const pointsField = (min: number): z.ZodArray<typeof vector> =>
+  z.array(vector).min(min).max(MAX_POINTS).describe(
+    `${min} to ${MAX_POINTS} points [x, y, z] to pass through, in metres, each coordinate within ±${MAX_COORDINATE}.`,
   );
 
 export const shapeFields = {
@@ -84,11 +84,11 @@ export function checkShape(shape: Shape, context: z.RefinementCtx): void {
       `expected ${points.length + 1} entries, one for each point and one for the return`,
     );
   }
-  if (leadIn && times[0] < SHORTEST_LEG) {
+  if (leadIn && times[0] < MIN_LEG_SECONDS) {
     addFault(context, ["times", 0], times[0], "a lead-in takes time, so give the first point a later one");
   }
   const leaves = (i: number): number => times[i] + (waits?.[i] ?? 0);
-  const early = times.findIndex((time, i) => i > 0 && time - leaves(i - 1) < SHORTEST_LEG);
+  const early = times.findIndex((time, i) => i > 0 && time - leaves(i - 1) < MIN_LEG_SECONDS);
   if (early > 0) {
     addFault(
       context,
@@ -109,7 +109,9 @@ export const pathSchema = z.strictObject({
   lock: z.array(z.enum(["x", "y", "z"])).default([]).describe(
     "Axes of `frame` along which the character stays where it stands, whatever the points say.",
   ),
-  duration: z.number().min(SHORTEST_LEG).max(LONGEST).optional().describe("Seconds for one pass, waits included."),
+  duration: z.number().min(MIN_LEG_SECONDS).max(MAX_SECONDS).optional().describe(
+    "Seconds for one pass, waits included.",
+  ),
   speed: z.number().min(1e-6).max(1e6).optional().describe(
     `Mean metres a second while moving. Without \`duration\` or \`times\`, it is ${WALKING_SPEED}.`,
   ),
@@ -140,7 +142,7 @@ export const pathSchema = z.strictObject({
   const [first, second] = (["times", "duration", "speed"] as const).filter((field) => path[field] !== undefined);
   if (second) addFault(context, [second], path[second], `"${first}" already sets the pace, so give only one of them`);
   const waiting = waits?.reduce((sum, wait) => sum + wait, 0) ?? 0;
-  if (duration !== undefined && duration - waiting < SHORTEST_LEG) {
+  if (duration !== undefined && duration - waiting < MIN_LEG_SECONDS) {
     addFault(context, ["duration"], duration, `it includes the waits, so expected more than their ${waiting} s`);
   }
   if (path.passes !== undefined && path.loop === "none") {

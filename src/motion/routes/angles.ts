@@ -7,7 +7,7 @@ const HALF_TURN_SLACK = 1e-3;
 /** Seconds that a route without angles takes to turn a corner, centred on the corner. */
 const CORNER_SECONDS = 0.5;
 /** Metres. A shorter step over the ground has no heading. */
-const SHORTEST_STEP = 1e-6;
+const MIN_STEP = 1e-6;
 
 /** The angle that equals `to` and is nearest to `from`. */
 function nearest(from: number, to: number): number {
@@ -18,7 +18,7 @@ function nearest(from: number, to: number): number {
 function facingTravel(rows: readonly RouteRow[]): number[][] {
   const steps = rows.slice(1).map((to, i) => {
     const dx = to[1] - rows[i][1], dz = to[3] - rows[i][3];
-    return Math.hypot(dx, dz) > SHORTEST_STEP ? Math.atan2(dx, dz) : undefined;
+    return Math.hypot(dx, dz) > MIN_STEP ? Math.atan2(dx, dz) : undefined;
   });
   let heading = steps.find((step) => step !== undefined) ?? 0;
   const headings = steps.map((step) => heading = nearest(heading, step ?? heading));

@@ -55,9 +55,9 @@ function readName(cell: string): { name?: string; unit?: string } {
 }
 
 /** No name is this long, and the patterns above are slow on long text. */
-const LONGEST_NAME = 80;
+const MAX_NAME_LENGTH = 80;
 const namesOf = (cells: readonly string[]): ReturnType<typeof readName>[] =>
-  cells.map((cell) => cell.length > LONGEST_NAME ? {} : readName(cell));
+  cells.map((cell) => cell.length > MAX_NAME_LENGTH ? {} : readName(cell));
 
 export const isRouteHeader = (cells: readonly string[]): boolean =>
   !cells.some((cell) => parseNumber(cell, ".") !== undefined) &&

@@ -5,7 +5,7 @@ import { decodeText } from "../../text/decode.ts";
 import { splitLines } from "../../text/lines.ts";
 import { parseNumber, readTable, splitCells, type Table, type TableRow } from "../../text/table.ts";
 import { countedColumns, isRouteHeader, namedColumns, refuseRoute, type RouteColumns, rowWidth } from "./columns.ts";
-import { idWarnings, routeWarnings } from "./doubts.ts";
+import { idWarnings, routeWarnings } from "./warnings.ts";
 import { findRowFault, ROUTE_COLUMNS, type RouteOptions, type RouteRow } from "./schema.ts";
 
 export interface RouteFile {

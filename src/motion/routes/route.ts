@@ -1,11 +1,11 @@
-// A timed route: straight lines between rows of time, place and angles, as a pure function of time. A crowd asks
+// A timed route: straight lines between rows of time, position and angles, as a pure function of time. A crowd asks
 // thousands of routes each frame, so all that `at` reads lies together in memory, and next to the route made before.
 import { EventSequence } from "../mover-events.ts";
 import { type MoveEvent, type Mover, type RootState, writeAngles, writeYaw } from "../mover.ts";
 import { unwrappedRows } from "./angles.ts";
 import type { RouteSettings } from "./schema.ts";
 
-export { routeWarnings } from "./doubts.ts";
+export { routeWarnings } from "./warnings.ts";
 export * from "./schema.ts";
 
 // A route's table opens with its first and last times, and its mean legs per second.

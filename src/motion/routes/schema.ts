@@ -1,9 +1,9 @@
 // A timed route as a scene gives it.
 import { z } from "zod";
-import { addFault, MAX_COORDINATE, SHORTEST_LEG } from "../paths/schema.ts";
+import { addFault, MAX_COORDINATE, MIN_LEG_SECONDS } from "../paths/schema.ts";
 
 /** Seconds: enough for a Unix time. */
-const LATEST = 1e10;
+const MAX_TIME = 1e10;
 export const ROUTE_COLUMNS = ["time", "x", "y", "z", "yaw", "pitch", "roll"] as const;
 
 /** `time, x, y, z`, then optionally `yaw`, or `yaw, pitch, roll`: seconds, metres and radians. */
@@ -25,14 +25,14 @@ export function findRowFault(rows: readonly RouteRow[]): RowFault | undefined {
     if (values.length !== rows[0].length) {
       return { row, remedy: `expected ${rows[0].length} numbers, as in the first row` };
     }
-    const column = values.findIndex((value, i) => !(Math.abs(value) <= (i === 0 ? LATEST : MAX_COORDINATE)));
+    const column = values.findIndex((value, i) => !(Math.abs(value) <= (i === 0 ? MAX_TIME : MAX_COORDINATE)));
     if (column >= 0) {
       const unit = column === 0
-        ? `seconds within ±${LATEST}`
+        ? `seconds within ±${MAX_TIME}`
         : `${column < 4 ? "metres" : "an angle"} within ±${MAX_COORDINATE}`;
       return { row, column, remedy: `expected ${unit}` };
     }
-    if (row > 0 && values[0] - rows[row - 1][0] < SHORTEST_LEG) {
+    if (row > 0 && values[0] - rows[row - 1][0] < MIN_LEG_SECONDS) {
       return { row, column: 0, remedy: `expected a time after ${rows[row - 1][0]}, that of the route's row before` };
     }
   }

@@ -1,5 +1,5 @@
-import { pathRequestSchema, samplePath } from "../../motion/paths/path.ts";
-import type { PathRequest } from "../../motion/paths/path.ts";
+import { curveRequestSchema, sampleCurve } from "../../motion/paths/path.ts";
+import type { CurveRequest } from "../../motion/paths/path.ts";
 import type { Api } from "../http/api.ts";
 import { jsonBody } from "../http/body.ts";
 import { pathSamplesSchema } from "../schemas.ts";
@@ -11,13 +11,13 @@ export function pathRoutes(api: Api): void {
     path: "/v1/paths/sample",
     tag: "Paths",
     summary: "Sample a curve through points",
-    body: pathRequestSchema,
+    body: curveRequestSchema,
     answers: {
       200: [
         "Samples at equal distances, or at equal times on a curve with its own timing. Both ends are included.",
         pathSamplesSchema,
       ],
     },
-    // samplePath checks its request itself.
-  }, async ({ request }) => Response.json(samplePath(await jsonBody(request) as PathRequest)));
+    // sampleCurve checks its request itself.
+  }, async ({ request }) => Response.json(sampleCurve(await jsonBody(request) as CurveRequest)));
 }

@@ -6,7 +6,7 @@ import { ROUTE_COLUMNS, type RouteOptions, type RouteRow } from "./schema.ts";
 /** Radians: a full turn, generously rounded. */
 const FULL_TURN = 6.3;
 /** Seconds: about twelve days, so a clock's time and not a scene's. */
-const LATEST_START = 1e6;
+const MAX_START_TIME = 1e6;
 /** Metres. */
 const MIN_CLIMB = 3;
 
@@ -34,7 +34,7 @@ export function routeWarnings(
         'turn. If the angles are degrees, set "angles" to "degrees".',
     );
   }
-  if (routes.every(({ rows }) => rows[0][0] > LATEST_START)) {
+  if (routes.every(({ rows }) => rows[0][0] > MAX_START_TIME)) {
     const time = routes[0].rows[0][0];
     warnings.push(`In ${placeOf(0, 0)}, the route starts after ${time} s. Count time from the start of the scene.`);
   }
