@@ -2,7 +2,7 @@ import assert from "node:assert/strict";
 import { readFileSync } from "node:fs";
 import { Joint, JOINT_NAMES, JOINT_PARENTS } from "../../src/capture/joints.ts";
 import { performerPose } from "../../src/capture/simulator/performer.ts";
-import { jointPositions, placeLeg, tPose, turnY } from "../../src/capture/simulator/pose.ts";
+import { jointPositions, placeLeg, rotationY, tPose } from "../../src/capture/simulator/pose.ts";
 import { VirtualSensor } from "../../src/capture/simulator/sensor.ts";
 import { simulatedPoses, simulateFrames } from "../../src/capture/simulator/simulator.ts";
 import * as quat from "../../src/math/quat.ts";
@@ -84,7 +84,7 @@ Deno.test("the floor plane gives true heights for a pitched and rolled sensor", 
 });
 
 Deno.test("placeLeg() puts the ankle where it is asked, knee forward", () => {
-  const ankle = [0.2, 0.3, 0.1], joints = jointPositions(placeLeg(tPose(), "left", ankle, turnY(10)));
+  const ankle = [0.2, 0.3, 0.1], joints = jointPositions(placeLeg(tPose(), "left", ankle, rotationY(10)));
   assert.ok(vec3.distance(joints[Joint.ankleLeft], ankle) < 1e-9);
   assert.ok(joints[Joint.kneeLeft][2] > 0.2);
 });

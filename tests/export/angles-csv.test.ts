@@ -1,6 +1,6 @@
 import assert from "node:assert/strict";
 import { Joint } from "../../src/capture/joints.ts";
-import { movePose, tPose, turnX, turnY, turnZ } from "../../src/capture/simulator/pose.ts";
+import { movePose, rotationX, rotationY, rotationZ, tPose } from "../../src/capture/simulator/pose.ts";
 import { simulatedId, VirtualSensor } from "../../src/capture/simulator/sensor.ts";
 import { multiply } from "../../src/math/quat.ts";
 import { builtInRig } from "../../src/rig/built-in.ts";
@@ -19,30 +19,33 @@ function held(pose, count, options) {
   return Array.from({ length: count }, (_, i) => sensor.sense([pose], i / 30));
 }
 
-const ARMS_DOWN = { leftUpperArm: turnZ(-90), rightUpperArm: turnZ(90) };
+const ARMS_DOWN = { leftUpperArm: rotationZ(-90), rightUpperArm: rotationZ(90) };
 /** The simulated foot runs 5 cm down and 12 cm forward from the ankle. */
 const FLAT_FOOT = -Math.atan2(5, 12) * 180 / Math.PI;
 
 /** World rotations, and the angles that differ from standing with the arms down. */
 const POSES = [
   [{}, {}],
-  [{ leftUpperArm: turnZ(0), rightUpperArm: turnZ(-60) }, {
+  [{ leftUpperArm: rotationZ(0), rightUpperArm: rotationZ(-60) }, {
     left_shoulder_abduction: 90,
     right_shoulder_abduction: 150,
   }],
   [
-    { leftUpperArm: multiply(turnX(-120), turnZ(-90)), rightUpperArm: multiply(turnX(40), turnZ(90)) },
+    { leftUpperArm: multiply(rotationX(-120), rotationZ(-90)), rightUpperArm: multiply(rotationX(40), rotationZ(90)) },
     { left_shoulder_flexion: 120, right_shoulder_flexion: -40 },
   ],
-  [{ leftUpperArm: turnY(-30) }, { left_shoulder_flexion: 45, left_shoulder_abduction: 45 * Math.sqrt(3) }],
-  [{ rightLowerArm: multiply(turnX(-110), turnZ(90)) }, { right_elbow_flexion: 110 }],
-  [{ leftUpperLeg: turnX(-100), leftLowerLeg: turnX(-30) }, { left_hip_flexion: 100, left_knee_flexion: 70 }],
-  [{ leftUpperLeg: turnZ(-10), rightUpperLeg: turnZ(-35) }, { left_hip_abduction: -10, right_hip_abduction: 35 }],
-  [{ rightFoot: turnX(-15) }, { right_ankle_flexion: FLAT_FOOT + 15 }],
-  [{ neck: turnX(25) }, { neck_flexion: 25 }],
-  [{ neck: turnZ(-20) }, { neck_side_bend: 20 }],
-  [{ chest: turnX(30) }, { trunk_flexion: 30, left_shoulder_flexion: 30, right_shoulder_flexion: 30 }],
-  [{ chest: turnZ(15) }, { trunk_side_bend: -15, left_shoulder_abduction: -15, right_shoulder_abduction: 15 }],
+  [{ leftUpperArm: rotationY(-30) }, { left_shoulder_flexion: 45, left_shoulder_abduction: 45 * Math.sqrt(3) }],
+  [{ rightLowerArm: multiply(rotationX(-110), rotationZ(90)) }, { right_elbow_flexion: 110 }],
+  [{ leftUpperLeg: rotationX(-100), leftLowerLeg: rotationX(-30) }, { left_hip_flexion: 100, left_knee_flexion: 70 }],
+  [{ leftUpperLeg: rotationZ(-10), rightUpperLeg: rotationZ(-35) }, {
+    left_hip_abduction: -10,
+    right_hip_abduction: 35,
+  }],
+  [{ rightFoot: rotationX(-15) }, { right_ankle_flexion: FLAT_FOOT + 15 }],
+  [{ neck: rotationX(25) }, { neck_flexion: 25 }],
+  [{ neck: rotationZ(-20) }, { neck_side_bend: 20 }],
+  [{ chest: rotationX(30) }, { trunk_flexion: 30, left_shoulder_flexion: 30, right_shoulder_flexion: 30 }],
+  [{ chest: rotationZ(15) }, { trunk_side_bend: -15, left_shoulder_abduction: -15, right_shoulder_abduction: 15 }],
 ];
 
 Deno.test("every angle is that of the pose, however the person and the sensor are turned", async () => {
@@ -79,7 +82,7 @@ Deno.test("cleaned angles are in step with raw ones, and nearer the truth", asyn
 });
 
 Deno.test("a spike is inferred, a gap is filled, a long loss is empty, and a repaired swap is inferred", async () => {
-  const list = held(tPose({ ...ARMS_DOWN, rightLowerArm: multiply(turnX(-90), turnZ(90)) }), 150);
+  const list = held(tPose({ ...ARMS_DOWN, rightLowerArm: multiply(rotationX(-90), rotationZ(90)) }), 150);
   const change = (from, to, edit) => list.slice(from, to).forEach(({ bodies }) => edit(bodies[0].joints));
   change(20, 25, (joints) => Object.assign(joints[Joint.wristLeft], { cameraX: -0.7, trackingState: 1 }));
   change(40, 45, (joints) => joints[Joint.wristRight].trackingState = 0);

@@ -1,7 +1,7 @@
 // What a scene adds to poses, in each format.
 import assert from "node:assert/strict";
 import { Vector3 } from "three";
-import { turnY } from "../../src/capture/simulator/pose.ts";
+import { rotationY } from "../../src/capture/simulator/pose.ts";
 import { builtInRig } from "../../src/rig/built-in.ts";
 import { describeRig } from "../../src/rig/skeleton.ts";
 import { readData, REAL_RIGS } from "../rig/support/real-rigs.ts";
@@ -32,7 +32,7 @@ async function scene(more = () => ({})) {
   document.frames.forEach(({ poses }, i) => {
     Object.assign(
       poses[0],
-      { root: { position: [500 + i / 10, 2, -i / 5], rotation: turnY(20 * i) }, translations },
+      { root: { position: [500 + i / 10, 2, -i / 5], rotation: rotationY(20 * i) }, translations },
       more(i),
     );
   });
@@ -69,7 +69,14 @@ Deno.test("GLB holds items and changing bones, and each format warns of what it 
   document.rigs = { ring: RING };
   document.frames.forEach((frame, i) => {
     const { id, root } = frame.poses[0];
-    frame.poses.push({ id: "ring", rig: "ring", hips: [0, i / 20, 0], rotations: turnY(i), root, attachedTo: { id } });
+    frame.poses.push({
+      id: "ring",
+      rig: "ring",
+      hips: [0, i / 20, 0],
+      rotations: rotationY(i),
+      root,
+      attachedTo: { id },
+    });
     Object.assign(frame, { camera: {}, events: [{ time: 0, type: "appear", id }] });
   });
   const lost = {
@@ -125,7 +132,7 @@ Deno.test("different models share one GLB, each with its own meshes and textures
 
 Deno.test("a VRM 0.x model, which its root turns round, keeps its place in the scene", needs("shared"), async () => {
   const vrm0 = realCharacter("vrm0"), document = await documentOf(walk, {}, vrm0);
-  document.frames.forEach(({ poses }, i) => poses[0].root = { position: [3, 0, i / 10], rotation: turnY(180 + i) });
+  document.frames.forEach(({ poses }, i) => poses[0].root = { position: [3, 0, i / 10], rotation: rotationY(180 + i) });
   assertMotion(document, readBvh((await exportDocument(document, "bvh", { vrm0 })).text), { ownAxes: true });
   assertMotion(document, await readGlb((await exportDocument(document, "glb", { vrm0 })).bytes));
 });

@@ -1,7 +1,7 @@
 // The stable solver against the sensor's faults, looking ahead and live.
 import assert from "node:assert/strict";
 import { Joint, JOINT_NAMES } from "../../src/capture/joints.ts";
-import { movePose, tPose, turnX, turnY, turnZ } from "../../src/capture/simulator/pose.ts";
+import { movePose, rotationX, rotationY, rotationZ, tPose } from "../../src/capture/simulator/pose.ts";
 import { VirtualSensor } from "../../src/capture/simulator/sensor.ts";
 import { multiply } from "../../src/math/quat.ts";
 import {
@@ -44,7 +44,7 @@ for (const live of [false, true]) {
   });
 
   Deno.test(`${mode}: three frames with left and right swapped do not turn the body round`, () => {
-    const clean = film(3, (t) => [movePose(atEase({ leftUpperArm: turnZ(-20) }), [0, 0, 0], 15 * t)]);
+    const clean = film(3, (t) => [movePose(atEase({ leftUpperArm: rotationZ(-20) }), [0, 0, 0], 15 * t)]);
     const frames = structuredClone(clean);
     for (const frame of frames.slice(40, 43)) {
       const joints = jointsOf(frame), before = structuredClone(joints);
@@ -70,17 +70,19 @@ for (const live of [false, true]) {
   });
 
   Deno.test(`${mode}: a knee does not bend backward`, () => {
-    const take = perform(film(1, () => [atEase({ leftUpperLeg: turnX(-40), leftLowerLeg: turnX(-80) })]), { live });
+    const take = perform(film(1, () => [atEase({ leftUpperLeg: rotationX(-40), leftLowerLeg: rotationX(-80) })]), {
+      live,
+    });
     const bones = take.at(-1), shin = line(bones, "leftLowerLeg", "leftFoot").normalize();
     assertBelow(shin.dot(carried(bones.leftUpperLeg, Z)), 0.06, "the shin's lean toward the thigh's front");
     assertBelow(degrees(carried(bones.leftUpperLeg, X), X), 2, "thigh roll");
   });
 
   Deno.test(`${mode}: an elbow that straightens in noise keeps its roll`, () => {
-    const upperArm = turnX(-60);
+    const upperArm = rotationX(-60);
     const frames = film(2.5, (t) => {
       const bend = Math.max(0, 90 - 90 * t);
-      return [tPose({ leftUpperArm: upperArm, leftLowerArm: multiply(upperArm, turnY(-bend)) })];
+      return [tPose({ leftUpperArm: upperArm, leftLowerArm: multiply(upperArm, rotationY(-bend)) })];
     });
     frames.forEach((frame, i) => jointsOf(frame)[Joint.elbowLeft].cameraY += 0.01 * Math.sin(i * 2.4));
     assertBelow(largestStep(perform(frames, { live }), turnStep("leftUpperArm")), 5, "degrees a frame");
@@ -89,7 +91,7 @@ for (const live of [false, true]) {
   Deno.test(`${mode}: the forearm follows a slow roll and ignores the sensor's flips`, () => {
     const rollAt = (t) => 70 * Math.sin(t * 1.5), flipped = (t) => Math.round(30 * t) % 17 > 13;
     for (const orientations of [true, false]) {
-      const frames = film(6, (t) => [tPose({ leftLowerArm: turnX(rollAt(t) + (flipped(t) ? 180 : 0)) })], {
+      const frames = film(6, (t) => [tPose({ leftLowerArm: rotationX(rollAt(t) + (flipped(t) ? 180 : 0)) })], {
         orientations,
       });
       const take = perform(frames, { live }),
@@ -104,7 +106,7 @@ for (const live of [false, true]) {
   });
 
   Deno.test(`${mode}: one motion at 30 Hz, 15 Hz, 10 Hz and in bursts comes out alike`, () => {
-    const poseAt = (t) => tPose({ leftUpperArm: turnZ(40 * Math.sin(Math.PI * t)) });
+    const poseAt = (t) => tPose({ leftUpperArm: rotationZ(40 * Math.sin(Math.PI * t)) });
     const at = (times) => {
       const sensor = new VirtualSensor();
       return retarget(times.map((t) => sensor.sense([poseAt(t)], t)), { live, fps: 30 });
@@ -126,7 +128,7 @@ for (const live of [false, true]) {
 }
 
 Deno.test("look-ahead keeps a take's first and last poses", () => {
-  const frames = film(31 / 30, (t) => [tPose({ leftUpperArm: turnZ(-60 * t) })]);
+  const frames = film(31 / 30, (t) => [tPose({ leftUpperArm: rotationZ(-60 * t) })]);
   const [raw, cleaned] = [true, false].map((raw) => perform(frames, { raw }));
   assert.equal(retarget(frames).frames.at(-1).time, 1);
   for (const i of [0, 30]) assertBelow(degrees(forearm(cleaned[i]), forearm(raw[i])), 0.05, `frame ${i}`);

@@ -1,7 +1,7 @@
 import assert from "node:assert/strict";
 import { Random } from "../../src/capture/simulator/noise.ts";
 import { Joint } from "../../src/capture/joints.ts";
-import { placeLeg, turnX, turnY, turnZ } from "../../src/capture/simulator/pose.ts";
+import { placeLeg, rotationX, rotationY, rotationZ } from "../../src/capture/simulator/pose.ts";
 import { simulateFrames } from "../../src/capture/simulator/simulator.ts";
 import { smoothstep } from "../../src/math/scalar.ts";
 import {
@@ -32,7 +32,12 @@ for (const live of [false, true]) {
     const frames = film(12, (t) => {
       const step = smoothstep(10, 10.5, t), ankle = [0.07, 0.1 + 0.3 * step * (1 - step), 0.035 + 0.3 * step];
       return [
-        placeLeg(onFeet([0, 0.86 - 0.02 * step, 0.1 * step]), "left", ankle, turnY(Math.round(30 * t) % 2 ? 30 : -30)),
+        placeLeg(
+          onFeet([0, 0.86 - 0.02 * step, 0.1 * step]),
+          "left",
+          ankle,
+          rotationY(Math.round(30 * t) % 2 ? 30 : -30),
+        ),
       ];
     });
     for (const frame of frames) {
@@ -94,7 +99,10 @@ for (const live of [false, true]) {
     const nodes = mannequin.nodes.map((node, i) =>
       stretched.includes(i) ? { ...node, translation: node.translation.map((value) => 1.8 * value) } : node
     );
-    const crouch = onFeet([0, 0.45, -0.1], undefined, undefined, { spine: turnX(50), leftUpperArm: turnZ(-88) });
+    const crouch = onFeet([0, 0.45, -0.1], undefined, undefined, {
+      spine: rotationX(50),
+      leftUpperArm: rotationZ(-88),
+    });
     const [raw, planted] = [true, false].map((raw) =>
       perform(film(1, () => [crouch]), { live, raw }, { ...mannequin, nodes }).at(-1)
     );

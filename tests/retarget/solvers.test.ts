@@ -2,7 +2,7 @@
 import assert from "node:assert/strict";
 import { Quaternion } from "three";
 import { HandState, Joint } from "../../src/capture/joints.ts";
-import { movePose, tPose, turnX, turnY, turnZ } from "../../src/capture/simulator/pose.ts";
+import { movePose, rotationX, rotationY, rotationZ, tPose } from "../../src/capture/simulator/pose.ts";
 import { simulateFrames } from "../../src/capture/simulator/simulator.ts";
 import { multiply } from "../../src/math/quat.ts";
 import { builtInRig } from "../../src/rig/built-in.ts";
@@ -29,7 +29,8 @@ for (const solver of ["stable", "orientation"]) {
   });
 
   Deno.test(`${solver}: a level upper arm stays level under a forearm that points straight up`, () => {
-    const upperArm = turnX(-90), pose = tPose({ leftUpperArm: upperArm, leftLowerArm: multiply(upperArm, turnY(-90)) });
+    const upperArm = rotationX(-90),
+      pose = tPose({ leftUpperArm: upperArm, leftLowerArm: multiply(upperArm, rotationY(-90)) });
     const [bones] = perform(still(pose), raw);
     assertBelow(degrees(line(bones, "leftUpperArm", "leftLowerArm"), X), 0.1, "upper arm");
     assertBelow(degrees(line(bones, "leftLowerArm", "leftHand"), Y), 0.1, "forearm");
@@ -38,7 +39,12 @@ for (const solver of ["stable", "orientation"]) {
 
   Deno.test(`${solver}: head, collarbones and feet follow, though head and feet have no quaternions`, () => {
     const frames = still(
-      tPose({ head: turnX(25), leftShoulder: turnZ(20), leftUpperArm: turnZ(0), rightFoot: turnY(-30) }),
+      tPose({
+        head: rotationX(25),
+        leftShoulder: rotationZ(20),
+        leftUpperArm: rotationZ(0),
+        rightFoot: rotationY(-30),
+      }),
     );
     assert.equal(jointsOf(frames[0])[Joint.head].orientationW, 0);
     const [bones] = perform(frames, raw);
@@ -51,7 +57,7 @@ for (const solver of ["stable", "orientation"]) {
 
   Deno.test(`${solver}: hands roll with the sensor's, on both sides`, () => {
     for (const angle of [-70, 0, 45]) {
-      const roll = turnX(angle), [bones] = perform(still(tPose({ leftLowerArm: roll, rightLowerArm: roll })), raw);
+      const roll = rotationX(angle), [bones] = perform(still(tPose({ leftLowerArm: roll, rightLowerArm: roll })), raw);
       const [level] = perform(still(tPose()), raw);
       for (const hand of ["leftHand", "rightHand"]) {
         assertBelow(
@@ -81,7 +87,7 @@ for (const solver of ["stable", "orientation"]) {
   });
 
   Deno.test(`${solver}: the mirror swaps the raised hand, the step and the turn`, () => {
-    const frames = film(1, (t) => [movePose(atEase({ rightUpperArm: turnZ(-60) }), [-0.5 * t, 0, 0], -30 * t)]);
+    const frames = film(1, (t) => [movePose(atEase({ rightUpperArm: rotationZ(-60) }), [-0.5 * t, 0, 0], -30 * t)]);
     const [plain, mirrored] = [false, true].map((mirror) => perform(frames, { ...raw, mirror }).at(-1));
     assert.ok(plain.rightHand.at.y > plain.head.at.y && plain.leftHand.at.y < plain.chest.at.y);
     assert.ok(plain.hips.at.x < -0.4 && carried(plain.hips, Z).x < -0.4, "the avatar steps and turns to its own right");

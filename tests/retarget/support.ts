@@ -2,7 +2,7 @@
 import assert from "node:assert/strict";
 import { Object3D, Quaternion, Vector3 } from "three";
 import { chunkFromFrames } from "../../src/capture/read.ts";
-import { placeLeg, tPose, turnZ } from "../../src/capture/simulator/pose.ts";
+import { placeLeg, rotationZ, tPose } from "../../src/capture/simulator/pose.ts";
 import { Retargeter } from "../../src/retarget/retargeter.ts";
 import { toPoseFrame } from "../../src/retarget/solved.ts";
 import { builtInRig } from "../../src/rig/built-in.ts";
@@ -78,7 +78,7 @@ export function assertNear(value, expected, tolerance, what) {
 
 /** Standing with the arms hanging, but for the given world rotations. */
 export const atEase = (turned = {}, rest = {}) =>
-  tPose({ leftUpperArm: turnZ(-80), rightUpperArm: turnZ(80), ...turned }, rest);
+  tPose({ leftUpperArm: rotationZ(-80), rightUpperArm: rotationZ(80), ...turned }, rest);
 
 /** Hips at `hips`, feet flat at their standing places unless given. */
 export function onFeet(hips, left = [0.07, 0.1, 0.035], right = [-0.07, 0.1, 0.035], turned = {}) {

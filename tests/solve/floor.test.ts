@@ -4,7 +4,7 @@ import * as fc from "fast-check";
 import { FloorFinder } from "../../src/solve/floor.ts";
 import { chunkFromFrames } from "../../src/capture/read.ts";
 import { performerPose } from "../../src/capture/simulator/performer.ts";
-import { movePose, tPose, turnX, turnZ } from "../../src/capture/simulator/pose.ts";
+import { movePose, rotationX, rotationZ, tPose } from "../../src/capture/simulator/pose.ts";
 import { VirtualSensor } from "../../src/capture/simulator/sensor.ts";
 import { keyed, poseOf, standing } from "../../src/capture/simulator/stance.ts";
 import * as quat from "../../src/math/quat.ts";
@@ -85,7 +85,7 @@ Deno.test("a long bow does not tip the floor", () => {
 });
 
 Deno.test("furniture seen as a body does not tip the floor, even after the person has left", () => {
-  const rack = { ...tPose({ hips: turnZ(20) }, { hips: [1.5, 1.2, -1] }), id: "rack" };
+  const rack = { ...tPose({ hips: rotationZ(20) }, { hips: [1.5, 1.2, -1] }), id: "rack" };
   const cast = (time) => [rack, time < 6 && performerPose("walk", time + 1)];
   assertOnFloor(estimate(14, cast, 60));
   assertOnFloor(estimate(14, cast).slice(75));
@@ -131,7 +131,7 @@ Deno.test("the floor does not depend on chunking", () => {
 
 Deno.test("real recordings without their planes are levelled within 2°, however tilted", needs("shared"), () => {
   for (const name of ["dance", "walker", "jump"]) {
-    for (const tilt of [quat.IDENTITY, quat.multiply(turnX(-15), turnZ(8))]) {
+    for (const tilt of [quat.IDENTITY, quat.multiply(rotationX(-15), rotationZ(8))]) {
       const chunk = chunkFromFrames(
         JSON.parse(readFileSync(sharedPath(`data/recordings/kinect2_${name}.json`), "utf8")),
       );

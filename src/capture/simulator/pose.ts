@@ -71,9 +71,9 @@ for (const [joint, bone] of SKELETON) {
 }
 export const POSE_BONES: readonly PoseBone[] = [...BONE_PARENTS.keys()];
 
-export const turnX = (degrees: number): Quat => quat.fromAxisAngle(vec3.X, degrees * DEGREE);
-export const turnY = (degrees: number): Quat => quat.fromAxisAngle(vec3.Y, degrees * DEGREE);
-export const turnZ = (degrees: number): Quat => quat.fromAxisAngle(vec3.Z, degrees * DEGREE);
+export const rotationX = (degrees: number): Quat => quat.fromAxisAngle(vec3.X, degrees * DEGREE);
+export const rotationY = (degrees: number): Quat => quat.fromAxisAngle(vec3.Y, degrees * DEGREE);
+export const rotationZ = (degrees: number): Quat => quat.fromAxisAngle(vec3.Z, degrees * DEGREE);
 
 /** The T-pose at the origin, but for the given world rotations. A bone without one turns with its parent. */
 export function tPose(
@@ -97,7 +97,7 @@ export function jointPositions({ hips, rotations, build }: BodyPose): Vec3[] {
 
 /** The pose turned about the vertical through the origin, then moved. */
 export function movePose(pose: BodyPose, offset: Vec3, yawDegrees = 0): BodyPose {
-  const rotation = turnY(yawDegrees), rotations = { ...pose.rotations };
+  const rotation = rotationY(yawDegrees), rotations = { ...pose.rotations };
   for (const bone of POSE_BONES) rotations[bone] = quat.multiply(rotation, rotations[bone]);
   return { ...pose, hips: vec3.add(quat.rotate(rotation, pose.hips), offset), rotations };
 }
@@ -116,8 +116,8 @@ export function placeLeg(pose: BodyPose, side: Side, ankle: Vec3, foot: Quat = q
   const straight = quat.fromYZ(up, vec3.cross(hinge, up));
   const rotations = {
     ...pose.rotations,
-    [`${side}UpperLeg`]: quat.multiply(straight, turnX(-cornerAngle(thigh, shin))),
-    [`${side}LowerLeg`]: quat.multiply(straight, turnX(cornerAngle(shin, thigh))),
+    [`${side}UpperLeg`]: quat.multiply(straight, rotationX(-cornerAngle(thigh, shin))),
+    [`${side}LowerLeg`]: quat.multiply(straight, rotationX(cornerAngle(shin, thigh))),
     [`${side}Foot`]: foot,
   };
   return { ...pose, rotations };

@@ -10,7 +10,7 @@ import { SIDES } from "../../pose/humanoid.ts";
 import { BODY_SLOTS, type Kinect2Body, type Kinect2Frame, type Kinect2Joint, SENSOR_RATE } from "../frame.ts";
 import { HandState, Joint, JOINT_NAMES, JOINT_PARENTS } from "../joints.ts";
 import { BodyNoise, type Measurement, Random } from "./noise.ts";
-import { type BodyPose, JOINT_BONES, jointOn, jointPositions, turnX, turnZ } from "./pose.ts";
+import { type BodyPose, JOINT_BONES, jointOn, jointPositions, rotationX, rotationZ } from "./pose.ts";
 
 export const sensorOptionsSchema = z.strictObject({
   seed: z.int().default(1).describe("The same seed gives the same noise."),
@@ -91,7 +91,7 @@ export class VirtualSensor {
       "invalid-option",
       "simulator option",
     );
-    this.#toCamera = quat.invert(quat.multiply(quat.HALF_TURN_Y, turnX(pitch), turnZ(roll)));
+    this.#toCamera = quat.invert(quat.multiply(quat.HALF_TURN_Y, rotationX(pitch), rotationZ(roll)));
     this.#random = new Random(seed);
     this.plane = [...quat.rotate(this.#toCamera, vec3.Y), height];
   }

@@ -15,10 +15,10 @@ import {
   onSide,
   placeLeg,
   type PoseBone,
+  rotationX,
+  rotationY,
+  rotationZ,
   tPose,
-  turnX,
-  turnY,
-  turnZ,
 } from "./pose.ts";
 
 /** Angles are degrees, and mean the same on both sides. */
@@ -71,7 +71,7 @@ const TOE_OUT = 7;
 
 /** A foot flat on the floor beside a body that stands at `place`. */
 export function footBeside(side: Side, place: Vec3, yaw: number, halfWidth = 0.1): Foot {
-  const offset = quat.rotate(turnY(yaw), onSide(side, [halfWidth, 0, -0.01]));
+  const offset = quat.rotate(rotationY(yaw), onSide(side, [halfWidth, 0, -0.01]));
   return { place: vec3.add(place, offset), yaw: yaw + (side === "left" ? TOE_OUT : -TOE_OUT), pitch: 0 };
 }
 
@@ -102,21 +102,21 @@ export function keyed(time: number, keys: readonly (readonly [number, number])[]
 }
 
 function armRotations(side: Side, chest: Quat, arm: Arm): Partial<Record<PoseBone, Quat>> {
-  const shoulder = turnZ(10 * smoothstep(40, 150, Math.max(arm.raise, arm.swing)));
-  const upper = quat.multiply(turnX(-arm.swing), turnZ(arm.raise - 90), turnX(-arm.twist));
-  const lower = quat.multiply(upper, turnY(-arm.elbow), turnX(arm.pronate));
+  const shoulder = rotationZ(10 * smoothstep(40, 150, Math.max(arm.raise, arm.swing)));
+  const upper = quat.multiply(rotationX(-arm.swing), rotationZ(arm.raise - 90), rotationX(-arm.twist));
+  const lower = quat.multiply(upper, rotationY(-arm.elbow), rotationX(arm.pronate));
   const world = (q: Quat): Quat => quat.multiply(chest, side === "left" ? q : [q[0], -q[1], -q[2], q[3]]);
   return {
     [`${side}Shoulder`]: world(shoulder),
     [`${side}UpperArm`]: world(upper),
     [`${side}LowerArm`]: world(lower),
-    [`${side}Hand`]: world(quat.multiply(lower, turnY(-arm.wrist))),
+    [`${side}Hand`]: world(quat.multiply(lower, rotationY(-arm.wrist))),
   };
 }
 
 function footGoal({ place, yaw, pitch }: Foot): { ankle: Vec3; rotation: Quat } {
-  const rotation = quat.multiply(turnY(yaw), turnX(pitch)), ball = ADULT_BUILD.footLeft;
-  const heelRise = pitch > 0 ? vec3.sub(quat.rotate(turnY(yaw), ball), quat.rotate(rotation, ball)) : vec3.ZERO;
+  const rotation = quat.multiply(rotationY(yaw), rotationX(pitch)), ball = ADULT_BUILD.footLeft;
+  const heelRise = pitch > 0 ? vec3.sub(quat.rotate(rotationY(yaw), ball), quat.rotate(rotation, ball)) : vec3.ZERO;
   return { ankle: vec3.add(vec3.add(place, [0, ANKLE_HEIGHT, 0]), heelRise), rotation };
 }
 
@@ -127,15 +127,15 @@ function softMin(heights: readonly number[]): number {
 }
 
 export function poseOf(stance: Stance): BodyPose {
-  const { lean, hipYaw, hipRoll, arms } = stance, facing = turnY(stance.yaw);
+  const { lean, hipYaw, hipRoll, arms } = stance, facing = rotationY(stance.yaw);
   const trunk = (hipShare: number, leanShare: number): Quat =>
-    quat.multiply(facing, turnY(hipYaw * hipShare), turnX(lean * leanShare), turnZ(hipRoll * hipShare));
+    quat.multiply(facing, rotationY(hipYaw * hipShare), rotationX(lean * leanShare), rotationZ(hipRoll * hipShare));
   const hips = trunk(1, 0.75), chest = trunk(-0.6, 1.1);
   const head = quat.multiply(
     facing,
-    turnY(stance.headYaw),
-    turnX(stance.headPitch + 0.3 * lean),
-    turnZ(stance.headRoll),
+    rotationY(stance.headYaw),
+    rotationX(stance.headPitch + 0.3 * lean),
+    rotationZ(stance.headRoll),
   );
   const rotations = {
     hips,

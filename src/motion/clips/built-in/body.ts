@@ -1,5 +1,12 @@
 // What the built-in clips are posed with: the simulator's controls, on the mannequin's legs, with feet that roll.
-import { ADULT_BUILD, type BodyPose, type Build, placeLeg, turnX, turnY } from "../../../capture/simulator/pose.ts";
+import {
+  ADULT_BUILD,
+  type BodyPose,
+  type Build,
+  placeLeg,
+  rotationX,
+  rotationY,
+} from "../../../capture/simulator/pose.ts";
 import { poseOf, type Stance } from "../../../capture/simulator/stance.ts";
 import * as quat from "../../../math/quat.ts";
 import * as vec3 from "../../../math/vec3.ts";
@@ -35,8 +42,13 @@ export interface FootPose {
 
 /** A foot whose print is at x, z, rocked back on its heel or forward on its ball, neither of which slides. */
 export function plantedFoot(x: number, z: number, yaw: number, pitch = 0): FootPose {
-  const pivot = pitch < 0 ? HEEL : BALL, rise = vec3.sub(pivot, quat.rotate(turnX(pitch), pivot));
-  return { ankle: vec3.add([x, ANKLE_HEIGHT, z], quat.rotate(turnY(yaw), rise)), yaw, pitch, toes: Math.max(0, pitch) };
+  const pivot = pitch < 0 ? HEEL : BALL, rise = vec3.sub(pivot, quat.rotate(rotationX(pitch), pivot));
+  return {
+    ankle: vec3.add([x, ANKLE_HEIGHT, z], quat.rotate(rotationY(yaw), rise)),
+    yaw,
+    pitch,
+    toes: Math.max(0, pitch),
+  };
 }
 
 /**
@@ -47,11 +59,11 @@ export function bodyPose(stance: Stance, feet: Record<Side, FootPose>): ClipPose
   let body: BodyPose = { ...poseOf(stance), hips: vec3.add([0, ROOT_HEIGHT, 0], stance.hipOffset), build: BUILD };
   for (const side of SIDES) {
     const { ankle, yaw, pitch } = feet[side];
-    body = placeLeg(body, side, ankle, quat.multiply(turnY(yaw), turnX(pitch)));
+    body = placeLeg(body, side, ankle, quat.multiply(rotationY(yaw), rotationX(pitch)));
   }
   const { leftShoulder: _left, rightShoulder: _right, spine, chest, ...others } = body.rotations;
   const rotations = localRotations({ ...others, spine, chest: quat.slerp(spine, chest, 0.5), upperChest: chest });
-  for (const side of SIDES) rotations[`${side}Toes`] = turnX(-feet[side].toes);
+  for (const side of SIDES) rotations[`${side}Toes`] = rotationX(-feet[side].toes);
   return { root: vec3.scale(stance.hipOffset, 1 / LEG), rotations };
 }
 

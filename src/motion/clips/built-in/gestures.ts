@@ -1,5 +1,5 @@
 // Standing, waving and the high-five.
-import { turnY, turnZ } from "../../../capture/simulator/pose.ts";
+import { rotationY, rotationZ } from "../../../capture/simulator/pose.ts";
 import { type Arm, keyed, poseOf, type Stance, standing } from "../../../capture/simulator/stance.ts";
 import * as quat from "../../../math/quat.ts";
 import type { Quat } from "../../../math/quat.ts";
@@ -70,7 +70,7 @@ export const wave: Motion = {
       wrist: 14 * swell(phase, 0.38),
     });
     // The elbow comes forward of the shoulder, where it is comfortable.
-    return { rotations: { ...arm, rightUpperArm: quat.multiply(turnY(22), arm.rightUpperArm!) } };
+    return { rotations: { ...arm, rightUpperArm: quat.multiply(rotationY(22), arm.rightUpperArm!) } };
   },
 };
 
@@ -99,7 +99,7 @@ function highFiveBody(time: number): ClipPose {
   // The simulator's chest turns against its hips, as in walking. Here it goes with them, and the head stays on the partner.
   const turn = 2.6 * (stance.hipYaw - atEase(0).hipYaw), rotations = { ...pose.rotations };
   for (const [bone, share] of [["spine", 0.5], ["chest", 0.5], ["neck", -0.5], ["head", -0.5]] as const) {
-    rotations[bone] = quat.multiply(turnY(turn * share), rotations[bone]!);
+    rotations[bone] = quat.multiply(rotationY(turn * share), rotations[bone]!);
   }
   return { ...pose, rotations };
 }
@@ -129,7 +129,7 @@ function reachWithRight(body: ClipPose, wrist: Vec3, hand: Quat): Rotations {
 }
 
 /** Fingers up, palm forward. */
-const PALM_FORWARD = quat.multiply(turnY(90), turnZ(-90));
+const PALM_FORWARD = quat.multiply(rotationY(90), rotationZ(-90));
 
 export const highFive: Motion = {
   name: "high-five",

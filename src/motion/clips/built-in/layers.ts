@@ -1,5 +1,5 @@
 // Clips for the tracks around the main motion. Each keys only what the main motions leave alone.
-import { turnY, turnZ } from "../../../capture/simulator/pose.ts";
+import { rotationY, rotationZ } from "../../../capture/simulator/pose.ts";
 import { keyed } from "../../../capture/simulator/stance.ts";
 import * as quat from "../../../math/quat.ts";
 import type { Quat } from "../../../math/quat.ts";
@@ -36,7 +36,9 @@ export const costumeLong: Motion = {
         const curl = (hand ? 1 : -1) * (0.6 + 0.18 * digit) * (1 + 0.25 * swell(time / 8, 0.4 * hand - 0.04 * digit));
         fingerBones(side, finger).forEach((bone, joint) => {
           const degrees = curl * RELAXED[joint];
-          rotations[bone] = finger === "Thumb" ? quat.multiply(turnY(-degrees), turnZ(degrees)) : turnZ(degrees);
+          rotations[bone] = finger === "Thumb"
+            ? quat.multiply(rotationY(-degrees), rotationZ(degrees))
+            : rotationZ(degrees);
         });
       })
     );
@@ -51,7 +53,7 @@ export const costumeShort: Motion = {
   duration: 3,
   at(time: number): ClipPose {
     const lift = 1.1 * (1 - swell(time / 3));
-    return { rotations: { leftShoulder: turnZ(lift), rightShoulder: turnZ(-lift) } };
+    return { rotations: { leftShoulder: rotationZ(lift), rightShoulder: rotationZ(-lift) } };
   },
 };
 
