@@ -6,7 +6,7 @@ export interface Bar {
   readonly isOurs: boolean;
 }
 
-const WIDTH = 760, LABELS = 250, LONGEST = 430, TOP = 44, STEP = 36, THICKNESS = 22;
+const WIDTH = 760, LABELS = 250, MAX_BAR = 430, TOP = 44, STEP = 36, THICKNESS = 22;
 const INK = "#737d89", OURS = "#1f7fe0", THEIRS = "#9aa4af";
 
 const text = (x: number, y: number, content: string, attributes = ""): string =>
@@ -16,7 +16,7 @@ const text = (x: number, y: number, content: string, attributes = ""): string =>
 export function barChart(title: string, note: string, bars: readonly Bar[]): string {
   const slowest = Math.max(...bars.map(({ milliseconds }) => milliseconds)), height = TOP + STEP * bars.length + 22;
   const rows = bars.flatMap(({ label, milliseconds, isOurs }, i) => {
-    const y = TOP + STEP * i, length = Math.round(LONGEST * milliseconds / slowest);
+    const y = TOP + STEP * i, length = Math.round(MAX_BAR * milliseconds / slowest);
     const gain = isOurs ? `, ${(bars[0].milliseconds / milliseconds).toFixed(1)}× as fast` : "";
     const style = isOurs ? `fill="${OURS}" font-weight="600"` : "";
     return [

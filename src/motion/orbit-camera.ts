@@ -16,7 +16,7 @@ const ORBIT_SPEED = 60;
 /** The factor by which the distance changes in a second, while W or S is held. */
 const ZOOM_SPEED = 2;
 
-type Range = readonly [least: number, greatest: number];
+type Range = readonly [min: number, max: number];
 
 export interface OrbitOptions {
   /** Degrees. Without it the camera goes round and round. */

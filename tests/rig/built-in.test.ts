@@ -44,8 +44,8 @@ Deno.test("unity-chan has the real skeleton's hierarchy, and bone axes near hers
     const node = ours.nodes[i], twin = real.findIndex(({ name }) => name === node.name);
     assert.equal(real[real[twin].parent].name, ours.nodes[node.parent].name);
     // Her own hands, chest and head rest a little off their axes.
-    const most = /Arm|Leg|Foot|Shoulder|hips/.test(bone) ? 5 : 20;
+    const maxDegrees = /Arm|Leg|Foot|Shoulder|hips/.test(bone) ? 5 : 20;
     const off = quat.angle(ourWorld[i].rotation, realWorld[twin].rotation) / DEGREE;
-    assert.ok(off < most, `${bone} is ${off}° off`);
+    assert.ok(off < maxDegrees, `${bone} is ${off}° off`);
   }
 });

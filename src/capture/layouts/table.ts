@@ -20,7 +20,7 @@ export class TableLayout implements LineLayout {
   #firstJointColumn = 0;
   #hasRows = false;
   /** With a joint on each row: each person's first row so far in this frame, and the joints that have come. */
-  readonly #partialBodies = new Map<string, { cells: Cells; draft: BodyBuilder; joints: Set<number> }>();
+  readonly #partialBodies = new Map<string, { cells: Cells; partial: BodyBuilder; joints: Set<number> }>();
 
   constructor(builder: ChunkBuilder, dialect: Dialect, plan: TablePlan, warn: WarnOnce) {
     this.#assembler = new FrameAssembler(builder);
@@ -92,28 +92,28 @@ export class TableLayout implements LineLayout {
       this.#flushPartialBodies();
     }
     if (!this.#partialBodies.has(person)) {
-      this.#partialBodies.set(person, { cells, draft: new BodyBuilder(), joints: new Set() });
+      this.#partialBodies.set(person, { cells, partial: new BodyBuilder(), joints: new Set() });
     }
-    const { draft, joints } = this.#partialBodies.get(person)!;
-    draft.setJoint(joint, cells, columns);
+    const { partial, joints } = this.#partialBodies.get(person)!;
+    partial.setJoint(joint, cells, columns);
     joints.add(joint);
   }
 
   #flushPartialBodies(): void {
-    for (const { cells, draft } of this.#partialBodies.values()) this.#addBody(cells, draft);
+    for (const { cells, partial } of this.#partialBodies.values()) this.#addBody(cells, partial);
     this.#partialBodies.clear();
   }
 
-  #addBody(cells: Cells, draft: BodyBuilder): void {
+  #addBody(cells: Cells, partial: BodyBuilder): void {
     const plan = this.#plan, time = cells.text(plan.time), stamp = stampOf(time, plan.perSecond, cells.decimal);
     if (!stamp && !isMissing(time)) {
       throw cells.refusal(plan.time!, "Give a number, an ISO 8601 date and time, or a time such as 00:00:40.129");
     }
     const optional = (column: number | undefined): number | undefined => parseNumber(cells.text(column), cells.decimal);
     const slot = optional(plan.slot), floor = plan.floor?.map((column) => cells.number(column));
-    draft.setHands(cells.handState(plan.hands?.[0]), cells.handState(plan.hands?.[1]));
+    partial.setHands(cells.handState(plan.hands?.[0]), cells.handState(plan.hands?.[1]));
     this.#assembler.add({
-      body: /^(0|false)$/i.test(cells.text(plan.tracked)) ? undefined : draft.finish(cells.id(plan.id), slot),
+      body: /^(0|false)$/i.test(cells.text(plan.tracked)) ? undefined : partial.finish(cells.id(plan.id), slot),
       stamp,
       slot,
       frameNumber: optional(plan.frameNumber),

@@ -24,7 +24,7 @@ const TICK_MS = 100;
  * How often the stores are synced in the background, so that an idle instance can take over. Requests sync them too.
  */
 const CATCH_UP_MS = 1000;
-/** The longest that a new viewer waits for a sync, as of a large rig. The owner's cast corrects a stale one. */
+/** A new viewer waits only this long for a sync, which may copy a large rig. The owner's cast corrects a stale one. */
 const VIEWER_WAIT_MS = 250;
 /** The routes that read rigs, uploads or settings. */
 const STORE_READING_TAGS = ["Retargeting", "Stages", "Scenes", "Rigs"];
