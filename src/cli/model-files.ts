@@ -1,28 +1,20 @@
 import { readFileSync, realpathSync, statSync } from "node:fs";
 import { dirname, resolve, sep } from "node:path";
-import { type Model, readModel } from "../export/gltf/model.ts";
+import { type Model, readModel } from "../gltf/model.ts";
+import { unescapeUri, type UriResolver } from "../gltf/uri.ts";
 
 /** A model with its buffers and images. */
 export const readModelFiles = (path: string, bytes: Uint8Array): Model => readModel(bytes, filesBeside(path));
 
 /** Reads the files that a model names. They come from its own folder or below it, wherever links and URIs point. */
-export function filesBeside(path: string): (uri: string) => Uint8Array | undefined {
+export function filesBeside(path: string): UriResolver {
   return (uri) => {
     try {
-      const folder = realpathSync(dirname(path)), file = realpathSync(resolve(folder, unescaped(uri)));
+      const folder = realpathSync(dirname(path)), file = realpathSync(resolve(folder, unescapeUri(uri)));
       const inside = file.startsWith(folder.endsWith(sep) ? folder : folder + sep);
       return inside && statSync(file).isFile() ? readFileSync(file) : undefined;
     } catch {
       return undefined;
     }
   };
-}
-
-/** Some exporters leave a "%" in a name as it is. */
-function unescaped(uri: string): string {
-  try {
-    return decodeURIComponent(uri);
-  } catch {
-    return uri;
-  }
 }

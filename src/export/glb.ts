@@ -2,10 +2,10 @@
 import { quote } from "../errors.ts";
 import { builtInRig } from "../rig/built-in.ts";
 import { Animation } from "./gltf/animation.ts";
-import { GltfBuilder } from "./gltf/builder.ts";
-import type { Gltf } from "./gltf/json.ts";
-import { addAssets, addNodes } from "./gltf/merge.ts";
-import type { Model } from "./gltf/model.ts";
+import { GltfBuilder } from "../gltf/builder.ts";
+import type { Gltf } from "../gltf/schema.ts";
+import { addAssets, addNodes } from "../gltf/merge.ts";
+import type { Model } from "../gltf/model.ts";
 import { mannequinModel, skeletonModel } from "./gltf/skeleton-models.ts";
 import { rigNodesOf } from "./rig-nodes.ts";
 import { gather, type Take } from "./take.ts";

@@ -2,7 +2,7 @@
 import { quote } from "../errors.ts";
 import type { HumanBone } from "../pose/humanoid.ts";
 import { Animation } from "./gltf/animation.ts";
-import { GltfBuilder } from "./gltf/builder.ts";
+import { GltfBuilder } from "../gltf/builder.ts";
 import { gatherNeutral, type NeutralBone } from "./neutral.ts";
 import type { Take } from "./take.ts";
 import type { ExportedFile, WriterJob } from "./writer.ts";

@@ -1,7 +1,7 @@
 // What every format's writer is given, and what it gives back.
 import type { SolvedFrame } from "../retarget/solved.ts";
 import type { Rig } from "../rig/rig.ts";
-import type { Model } from "./gltf/model.ts";
+import type { Model } from "../gltf/model.ts";
 import type { PoseSource } from "./pose-json.ts";
 import type { Stash } from "./key-buffer.ts";
 

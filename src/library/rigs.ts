@@ -1,11 +1,11 @@
 // Rigs as the library's users hold them: a name and a report. What the pipeline needs of one stays private.
 import { PosewireError, quote } from "../errors.ts";
-import { hasModel, readModel } from "../export/gltf/model.ts";
 import type { Character } from "../export/writer.ts";
+import { readModel } from "../gltf/model.ts";
 import { BUILT_IN_RIG_NAMES, builtInRig } from "../rig/built-in.ts";
 import { readRig } from "../rig/load.ts";
 import type { RigReport } from "../rig/report.ts";
-import type { Rig } from "../rig/rig.ts";
+import { hasModel, type Rig } from "../rig/rig.ts";
 import { DEFAULT_RIG } from "../stage/protocol.ts";
 import { bytesOf } from "./input.ts";
 

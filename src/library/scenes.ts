@@ -1,11 +1,11 @@
 import { parseOrRefuse, PosewireError, quote } from "../errors.ts";
-import { parseJsonText } from "../motion/clips/json.ts";
 import type { PoseDocument } from "../retarget/document.ts";
 import { toPoseFrame } from "../retarget/solved.ts";
 import type { SceneFiles } from "../stage/scene/assets.ts";
 import { bakeOptionsSchema, framesToBake } from "../stage/scene/bake.ts";
 import { Scene } from "../stage/scene/scene.ts";
 import { decodeText } from "../text/decode.ts";
+import { parseJsonText } from "../text/json.ts";
 import { bytesOf } from "./input.ts";
 import type { BakeOptions } from "./options.ts";
 import { resolveRig } from "./rigs.ts";

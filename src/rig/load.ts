@@ -1,4 +1,5 @@
 import { PosewireError, quote } from "../errors.ts";
+import type { GltfFile } from "../gltf/file.ts";
 import * as vec3 from "../math/vec3.ts";
 import { checkTransforms, withAncestors } from "./check-transforms.ts";
 import { HUMAN_BONES, REQUIRED_BONES } from "../pose/humanoid.ts";
@@ -75,10 +76,11 @@ function withoutAttachments(rig: Rig, { joints, props }: RigSource): Rig {
 
 /**
  * Reads a GLB, glTF, VRM, BVH or rig JSON file and finds its humanoid bones. It reads nothing that the file refers to.
- * Refuses with `invalid-rig`, `invalid-bvh`, `invalid-bone-map` or a {@link MissingBonesError}.
+ * A glTF file that is already open is not parsed again. Refuses with `invalid-rig`, `invalid-bvh`, `invalid-bone-map`
+ * or a {@link MissingBonesError}.
  */
-export function readRig(bytes: Uint8Array, { name, boneMap = {} }: ReadRigOptions): ReportedRig {
-  const source = readRigSource(bytes), { format, nodes } = source;
+export function readRig(file: Uint8Array | GltfFile, { name, boneMap = {} }: ReadRigOptions): ReportedRig {
+  const source = readRigSource(file), { format, nodes } = source;
   const found = matchBones(source, boneMap), { bones, missing } = found;
   // A flattened skeleton has no limbs to find, and its scale is then the fault to report.
   const relevant = missing.length > 0

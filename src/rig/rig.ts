@@ -32,6 +32,9 @@ export interface Rig {
   readonly warnings: readonly string[];
 }
 
+/** Whether the rig's file is glTF or VRM, and so holds a model that a GLB export can include. */
+export const hasModel = ({ format }: Rig): boolean => format === "gltf" || format === "vrm0" || format === "vrm1";
+
 export interface WorldTransform {
   readonly position: Vec3;
   readonly rotation: Quat;

@@ -97,9 +97,14 @@ export function decodeText(bytes: Uint8Array, { maxBytes = MAX_TEXT_BYTES }: Dec
   if (plain.length > maxBytes) {
     throw new PosewireError("text-too-large", `The text is over ${Math.round(maxBytes / 2 ** 20)} MB. Give less.`);
   }
+  return decodeUtf8(plain) ?? new TextDecoder("windows-1252").decode(plain);
+}
+
+/** Undefined if the bytes are not valid UTF-8. */
+export function decodeUtf8(bytes: Uint8Array): string | undefined {
   try {
-    return new TextDecoder("utf-8", { fatal: true }).decode(plain);
+    return new TextDecoder("utf-8", { fatal: true }).decode(bytes);
   } catch {
-    return new TextDecoder("windows-1252").decode(plain);
+    return undefined;
   }
 }

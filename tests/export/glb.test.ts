@@ -3,7 +3,7 @@ import { Buffer } from "node:buffer";
 import { dirname, join } from "node:path";
 import { Box3, Matrix4, Quaternion, Vector3 } from "three";
 import { simulatedId } from "../../src/capture/simulator/sensor.ts";
-import { readModel } from "../../src/export/gltf/model.ts";
+import { readModel } from "../../src/gltf/model.ts";
 import { builtInRig } from "../../src/rig/built-in.ts";
 import { readRig } from "../../src/rig/load.ts";
 import { gltfJson, readData, REAL_RIGS } from "../rig/support/real-rigs.ts";

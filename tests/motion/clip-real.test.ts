@@ -4,13 +4,12 @@ import { readFileSync } from "node:fs";
 import * as THREE from "three";
 import { BVHLoader } from "three/addons/loaders/BVHLoader.js";
 import { GLTFLoader } from "three/addons/loaders/GLTFLoader.js";
+import { openGltf } from "../../src/gltf/file.ts";
 import * as quat from "../../src/math/quat.ts";
 import * as vec3 from "../../src/math/vec3.ts";
-import { glbBinaryChunk } from "../../src/motion/clips/gltf-data.ts";
 import { loadClips } from "../../src/motion/clips/load.ts";
 import { sampleClip } from "../../src/motion/clips/clip.ts";
 import { readRig } from "../../src/rig/load.ts";
-import { glbJsonChunk, isGlb } from "../../src/rig/read/glb.ts";
 import { TPose } from "../../src/rig/t-pose.ts";
 import { needs, sharedPath } from "../support/needs.ts";
 import { degrees, glbOf, LIMBS, play } from "./clip-support.ts";
@@ -24,8 +23,7 @@ async function inThree(bytes, rig, resolve) {
     const objectOf = (bone) => skeleton.getBoneByName(rig.nodes[rig.bones[bone]].name);
     return { scene: skeleton.bones[0], animations: [clip], objectOf };
   }
-  const json = JSON.parse(new TextDecoder().decode(isGlb(bytes) ? glbJsonChunk(bytes) : bytes));
-  const binary = isGlb(bytes) ? glbBinaryChunk(bytes) : resolve(json.buffers[0].uri);
+  const { json, binary = resolve(json.buffers[0].uri) } = openGltf(bytes, "invalid-clip");
   json.nodes = json.nodes.map(({ mesh: _mesh, skin: _skin, ...node }) => node);
   const bare = glbOf({ ...json, skins: [], buffers: [{ byteLength: binary.length }] }, binary);
   const { scene, animations, parser } = await new GLTFLoader().parseAsync(bare.buffer, "");

@@ -1,6 +1,6 @@
 import { clamp } from "../../math/scalar.ts";
 import type { KeyBuffer } from "../key-buffer.ts";
-import type { GltfBuilder } from "./builder.ts";
+import type { GltfBuilder } from "../../gltf/builder.ts";
 
 const NAME = "Posewire";
 

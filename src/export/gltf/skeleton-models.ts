@@ -1,9 +1,9 @@
 // Models for rigs that came without one: the mannequin's own, or a bare skeleton. Node `i` is the list's node `i`.
+import { GltfBuilder } from "../../gltf/builder.ts";
+import type { Model } from "../../gltf/model.ts";
 import { groupBy } from "../../math/group.ts";
 import { mannequinMesh } from "../../rig/mannequin-mesh/mesh.ts";
 import { type RigNode, worldTransforms } from "../../rig/rig.ts";
-import { GltfBuilder } from "./builder.ts";
-import type { Model } from "./model.ts";
 
 const VERTICES = { target: 34962 }, INDICES = { target: 34963 };
 

@@ -1,30 +1,14 @@
 // A glTF file's animations as channels on its own nodes, for humanoid clips and for items.
 import { z } from "zod";
-import { parseOrRefuse, quote } from "../../errors.ts";
+import { quote } from "../../errors.ts";
+import { AccessorReader } from "../../gltf/accessors.ts";
+import type { GltfFile } from "../../gltf/file.ts";
+import type { GltfSampler } from "../../gltf/schema.ts";
 import type { RigNode } from "../../rig/rig.ts";
 import type { Channel, Keys } from "./channel.ts";
-import { damagedGltf, entryOf, GltfData, gltfDataSchema, type Resolver } from "./gltf-data.ts";
 
-const MAX_ANIMATIONS = 1000;
-const index = z.int().min(0);
-
-const animationSchema = z.object({
-  name: z.string().nullish(),
-  channels: z.array(z.object({ sampler: index, target: z.object({ node: index.optional(), path: z.string() }) })),
-  samplers: z.array(z.object({
-    input: index,
-    output: index,
-    interpolation: z.enum(["LINEAR", "STEP", "CUBICSPLINE"]).default("LINEAR"),
-  })),
-});
-
-const gltfSchema = gltfDataSchema.extend({
-  nodes: z.array(z.object({ mesh: index.optional() })).default([]),
-  // Exporters keep the names of morph targets here by custom, so anything else in `extras` is no fault.
-  meshes: z.array(z.object({ extras: z.object({ targetNames: z.array(z.string()) }).optional().catch(undefined) }))
-    .default([]),
-  animations: z.array(animationSchema).max(MAX_ANIMATIONS).default([]),
-});
+/** By convention, exporters name a mesh's morph targets here. Anything else in `extras` is ignored. */
+const namedTargetsSchema = z.object({ extras: z.object({ targetNames: z.array(z.string()) }) });
 
 export interface GltfAnimation {
   /** Unique in the file. */
@@ -34,74 +18,77 @@ export interface GltfAnimation {
   readonly weights: ReadonlyMap<string, Keys>;
 }
 
-export interface GltfFile {
-  readonly json: unknown;
-  readonly binary?: Uint8Array;
-  readonly resolve?: Resolver;
-}
-
-/** One number out of each of the keys' values. */
+/** Scalar keys that hold component `at` of each value. */
 export function component(keys: Keys, at: number): Keys {
-  const values = Float32Array.from(
-    { length: keys.values.length / keys.size },
-    (_, i) => keys.values[i * keys.size + at],
-  );
+  const values = new Float32Array(keys.values.length / keys.size);
+  for (let i = 0; i < values.length; i++) values[i] = keys.values[i * keys.size + at];
   return { ...keys, size: 1, values };
 }
 
-/** `targets` is the number of morph targets, whose weights glTF stores as scalars. */
-function readKeys(
-  data: GltfData,
-  { input, output, interpolation }: z.output<typeof animationSchema>["samplers"][number],
-  size: number,
-  targets: number,
-  place: string,
-): Keys {
-  const times = data.floats(input, 1, `${place}.input`), values = data.floats(output, size, `${place}.output`);
-  if (times.length === 0) throw damagedGltf(`${place}.input`, "has no keys");
-  const early = times.findIndex((time, i) => time < (i > 0 ? times[i - 1] : 0));
-  if (early >= 0) {
-    throw damagedGltf(`${place}.input`, `goes back in time, to ${+times[early].toPrecision(6)} s at key ${early}`);
+/** Reads animation samplers. Those that share an input accessor share one array of times, which is checked once. */
+class SamplerReader {
+  readonly #accessors: AccessorReader;
+  readonly #checkedInputs = new Set<number>();
+
+  constructor(accessors: AccessorReader) {
+    this.#accessors = accessors;
   }
-  const expected = times.length * targets * (interpolation === "CUBICSPLINE" ? 3 : 1);
-  if (values.length !== expected * size) {
-    throw damagedGltf(`${place}.output`, `has ${values.length / size} values where its keys need ${expected}`);
+
+  /** `targets` is the number of morph targets, whose weights glTF stores as scalars, and otherwise 1. */
+  keys({ input, output, interpolation = "LINEAR" }: GltfSampler, size: number, targets: number, path: string): Keys {
+    const times = this.#accessors.floats(input, 1, `${path}.input`);
+    const values = this.#accessors.floats(output, size, `${path}.output`);
+    if (!this.#checkedInputs.has(input)) this.#checkTimes(times, `${path}.input`);
+    this.#checkedInputs.add(input);
+    const expected = times.length * targets * (interpolation === "CUBICSPLINE" ? 3 : 1);
+    if (values.length !== expected * size) {
+      const fault = `has ${values.length / size} values where its keys need ${expected}`;
+      throw this.#accessors.damaged(`${path}.output`, fault);
+    }
+    return { times, values, size: size * targets, interpolation };
   }
-  return { times, values, size: size * targets, interpolation };
+
+  #checkTimes(times: Float32Array, path: string): void {
+    if (times.length === 0) throw this.#accessors.damaged(path, "has no keys");
+    const early = times.findIndex((time, i) => time < (i > 0 ? times[i - 1] : 0));
+    if (early < 0) return;
+    throw this.#accessors.damaged(path, `goes back in time, to ${+times[early].toPrecision(6)} s at key ${early}`);
+  }
 }
 
-/** Channels point into `nodes`; those for the file's other nodes are skipped. `unnamed` names a lone nameless animation. */
-export function readAnimations(file: GltfFile, nodes: readonly RigNode[], unnamed: string): GltfAnimation[] {
-  const gltf = parseOrRefuse(gltfSchema, file.json, "invalid-clip", "glTF field");
-  const data = new GltfData(gltf, file.binary, file.resolve);
-  const places = new Map(nodes.map(({ node }, place) => [node, place])), names = new Set<string>();
+/**
+ * Channels index into `nodes`, and those for the file's other nodes are skipped. An animation without a name is called
+ * `defaultName`, with its index if the file has several.
+ */
+export function readAnimations(file: GltfFile, nodes: readonly RigNode[], defaultName: string): GltfAnimation[] {
+  const { nodes: fileNodes, meshes = [], animations = [] } = file.part("animations", "invalid-clip");
+  const accessors = new AccessorReader(file, "invalid-clip"), samplers = new SamplerReader(accessors);
+  const targetNames = meshes.map((mesh) => z.validate(namedTargetsSchema, mesh) ? mesh.extras.targetNames : []);
+  const indices = new Map(nodes.map(({ node }, index) => [node, index])), names = new Set<string>();
 
-  return gltf.animations.map((animation, a) => {
+  return animations.map((animation, a) => {
     const channels = new Map<string, Channel>(), weights = new Map<string, Keys>();
     animation.channels.forEach(({ sampler, target: { node, path } }, c) => {
       if (node === undefined) return;
-      const place = `animations.${a}.channels.${c}`, { mesh } = entryOf(gltf.nodes, node, `${place}.target.node`);
-      const keys = (size: number, targets = 1): Keys =>
-        readKeys(
-          data,
-          entryOf(animation.samplers, sampler, `${place}.sampler`),
-          size,
-          targets,
-          `animations.${a}.samplers.${sampler}`,
-        );
+      const at = `animations.${a}.channels.${c}`, { mesh } = accessors.entry(fileNodes, node, `${at}.target.node`);
+      const keys = (size: number, targets = 1): Keys => {
+        const entry = accessors.entry(animation.samplers, sampler, `${at}.sampler`);
+        return samplers.keys(entry, size, targets, `animations.${a}.samplers.${sampler}`);
+      };
       if (path === "translation" || path === "rotation" || path === "scale") {
-        if (!places.has(node)) return;
-        channels.set(`${node} ${path}`, { ...keys(path === "rotation" ? 4 : 3), node: places.get(node)!, path });
+        if (!indices.has(node)) return;
+        const { times, values, size, interpolation } = keys(path === "rotation" ? 4 : 3);
+        channels.set(`${node} ${path}`, { times, values, size, interpolation, node: indices.get(node)!, path });
       } else if (path === "weights") {
-        const targets = gltf.meshes[mesh ?? -1]?.extras?.targetNames ?? [];
+        const targets = targetNames[mesh ?? -1] ?? [];
         if (targets.every((name) => weights.has(name))) return;
         const all = keys(1, targets.length);
         targets.forEach((name, i) => weights.set(name, component(all, i)));
       } else if (path !== "pointer") {
-        throw damagedGltf(`${place}.target.path`, `is ${quote(path)}, not translation, rotation, scale or weights`);
+        throw accessors.damaged(`${at}.target.path`, `is ${quote(path)}, not translation, rotation, scale or weights`);
       }
     });
-    const given = animation.name || (gltf.animations.length > 1 ? `${unnamed}-${a}` : unnamed);
+    const given = animation.name || (animations.length > 1 ? `${defaultName}-${a}` : defaultName);
     let name = given;
     for (let copy = 2; names.has(name); copy++) name = `${given}-${copy}`;
     names.add(name);

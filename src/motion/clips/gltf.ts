@@ -1,12 +1,13 @@
 // Humanoid motion from glTF, GLB, VRM and VRMA files.
 import { z } from "zod";
 import { parseOrRefuse } from "../../errors.ts";
+import type { GltfFile } from "../../gltf/file.ts";
 import { clamp } from "../../math/scalar.ts";
-import { readGltf } from "../../rig/read/gltf.ts";
+import { readGltfRig } from "../../rig/read/gltf.ts";
 import type { Rig } from "../../rig/rig.ts";
 import { invalidClip, type Motion } from "./build.ts";
 import { type Keys, lastTime, sampleValues, timesOf } from "./channel.ts";
-import { component, type GltfFile, readAnimations } from "./gltf-animations.ts";
+import { component, readAnimations } from "./gltf-animations.ts";
 import { ClipSource } from "./nodes.ts";
 import { type ClipPose, MAX_VALUES } from "./clip.ts";
 
@@ -35,7 +36,7 @@ export function gltfMotions(file: GltfFile, findRig: () => Rig, stem: string): M
   const { animations, extensions } = parseOrRefuse(vrmaSchema, file.json, "invalid-clip", "glTF field");
   if (animations.length === 0) throw invalidClip("The glTF file has no animations: export it with them included.");
   const vrma = extensions.VRMC_vrm_animation, rig = vrma && !vrma.humanoid ? undefined : findRig();
-  const source = rig && new ClipSource(rig), { nodes } = readGltf(file.json);
+  const source = rig && new ClipSource(rig), { nodes } = readGltfRig(file);
   const rigPlaces = new Map(rig?.nodes.map(({ node }, place) => [node, place]));
   const expressions = Object.entries({ ...vrma?.expressions.custom, ...vrma?.expressions.preset });
 

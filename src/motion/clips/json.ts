@@ -1,6 +1,5 @@
 // What the keyframe files of clips and of items share.
 import { z } from "zod";
-import { PosewireError } from "../../errors.ts";
 import * as quat from "../../math/quat.ts";
 import type { Quat } from "../../math/quat.ts";
 import { DEGREE } from "../../math/scalar.ts";
@@ -10,8 +9,6 @@ import { MAX_CLIP_SECONDS } from "./clip.ts";
 import { type Ease, EASE_NAMES, type EaseName, EASES } from "../ease.ts";
 
 const MAX_KEYFRAMES = 10_000;
-/** Up to this many characters, a syntax error that the engine does not place is searched for. */
-const SEARCHED_TEXT = 1 << 20;
 
 export const nameSchema = z.string().min(1).max(64);
 export const amountSchema = z.number().min(-10_000).max(10_000);
@@ -87,35 +84,4 @@ export function gatherKeys<Key, Name>(
     }
   }
   return found;
-}
-
-function syntaxFault(text: string): string | undefined {
-  try {
-    JSON.parse(text);
-  } catch (error) {
-    return (error as Error).message.replace(/\s+/g, " ");
-  }
-}
-
-/** The line of a fault, which is at the end of the shortest start of the text that shows the same fault. */
-function lineOf(text: string, fault: string): number {
-  const kind = fault.split(", ")[0];
-  let low = /end of/i.test(kind) ? text.trimEnd().length : 0, high = text.length;
-  while (low < high) {
-    const middle = (low + high) >> 1;
-    if (syntaxFault(text.slice(0, middle))?.startsWith(kind)) high = middle;
-    else low = middle + 1;
-  }
-  return text.slice(0, low).split("\n").length;
-}
-
-/** Refuses under `code`, with the line. */
-export function parseJsonText(text: string, code: string): unknown {
-  try {
-    return JSON.parse(text);
-  } catch {
-    const fault = syntaxFault(text)!;
-    const place = /\bline \d/.test(fault) || text.length > SEARCHED_TEXT ? "" : ` at line ${lineOf(text, fault)}`;
-    throw new PosewireError(code, `The JSON is damaged or cut off${place}: ${fault}. Correct it or export it again.`);
-  }
 }

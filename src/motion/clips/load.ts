@@ -1,20 +1,19 @@
 // Tells a clip file's format from its content. Its name only names the clips.
 import { PosewireError, quote } from "../../errors.ts";
+import { GltfFile, openGltf } from "../../gltf/file.ts";
+import { glbChunks, isGlb } from "../../gltf/glb.ts";
+import type { UriResolver } from "../../gltf/uri.ts";
 import { parseBvh } from "../../rig/bvh.ts";
 import { readRig, type UserBoneMap } from "../../rig/load.ts";
-import { glbJsonChunk, isGlb } from "../../rig/read/glb.ts";
 import type { Rig } from "../../rig/rig.ts";
-import { decodeText } from "../../text/decode.ts";
+import { decodeText, decodeUtf8 } from "../../text/decode.ts";
+import { parseJsonText } from "../../text/json.ts";
 import { buildClips, invalidClip, type Motion, type Warn } from "./build.ts";
 import { bvhMotion } from "./bvh.ts";
-import { glbBinaryChunk, type Resolver } from "./gltf-data.ts";
 import { gltfMotions } from "./gltf.ts";
-import { parseJsonText } from "./json.ts";
 import { clipFromKeyframes } from "./keyframes.ts";
 import { recordingMotions, type RecordingOptions } from "./recording.ts";
 import type { Clip } from "./clip.ts";
-
-export type { Resolver };
 
 export interface LoadClipsOptions {
   /** The file's name. Less its folders and ending, it names a clip that has no name of its own. */
@@ -24,7 +23,7 @@ export interface LoadClipsOptions {
   /** Overrides the bones that would be found in the file's skeleton. */
   readonly boneMap?: UserBoneMap;
   /** Gives the buffers that a .gltf keeps in other files. Without it, nothing but `bytes` is read. */
-  readonly resolve?: Resolver;
+  readonly resolve?: UriResolver;
   /** How a sensor recording is solved. */
   readonly recording?: RecordingOptions;
   /** Hears of what was doubtful, or could not be kept exactly. */
@@ -49,15 +48,16 @@ function choose<T extends { readonly name: string }>(all: readonly T[], only: st
 function read(bytes: Uint8Array, options: LoadClipsOptions): readonly Clip[] {
   const { name, only, boneMap, resolve, recording = {}, onWarning: warn = () => {} } = options, stem = stemOf(name);
   const build = (motions: readonly Motion[]): Clip[] => buildClips(choose(motions, only), warn);
-  const rigIn = (file: Uint8Array): Rig => {
+  const rigIn = (file: Uint8Array | GltfFile): Rig => {
     const rig = readRig(file, { name, boneMap });
     rig.warnings.forEach((warning) => warn(warning));
     return rig;
   };
   const json = (text: string): unknown => parseJsonText(text, "invalid-clip");
   if (isGlb(bytes)) {
-    const file = { json: json(decodeText(glbJsonChunk(bytes))), binary: glbBinaryChunk(bytes), resolve };
-    return build(gltfMotions(file, () => rigIn(bytes), stem));
+    const file = openGltf(bytes, "invalid-clip", resolve);
+    // One invalid byte makes `openGltf` read Windows-1252. The rig's reader keeps to UTF-8, and so to Japanese bone names.
+    return build(gltfMotions(file, () => rigIn(decodeUtf8(glbChunks(bytes).json) ? file : bytes), stem));
   }
 
   const text = decodeText(bytes), start = text.trimStart().slice(0, 40);
@@ -68,7 +68,8 @@ function read(bytes: Uint8Array, options: LoadClipsOptions): readonly Clip[] {
   }
   if (/^HIERARCHY/i.test(start)) return build([bvhMotion(parseBvh(text), rig(), stem)]);
   if (start.startsWith("{") && /"asset"\s*:\s*\{/.test(text)) {
-    return build(gltfMotions({ json: json(text), resolve }, rig, stem));
+    const file = new GltfFile(json(text), { resolve });
+    return build(gltfMotions(file, () => rigIn(file), stem));
   }
   // Fields that no recording has. Any of them will do, so that a misspelling is refused as a keyframe file's.
   if (/^[[{/]/.test(start) && /\b(keys|proportions|bones)["']?\s*:/.test(text) && !/joints"\s*:/i.test(text)) {

@@ -1,17 +1,18 @@
 import { PosewireError, quote } from "../../errors.ts";
-import { glbJsonChunk, isGlb } from "../../rig/read/glb.ts";
-import { readGltf } from "../../rig/read/gltf.ts";
+import { GltfFile, openGltf } from "../../gltf/file.ts";
+import { isGlb } from "../../gltf/glb.ts";
+import type { UriResolver } from "../../gltf/uri.ts";
+import { readGltfRig } from "../../rig/read/gltf.ts";
 import { decodeText } from "../../text/decode.ts";
+import { parseJsonText } from "../../text/json.ts";
 import { lastTime } from "../clips/channel.ts";
-import { type GltfFile, readAnimations } from "../clips/gltf-animations.ts";
-import { glbBinaryChunk } from "../clips/gltf-data.ts";
-import { parseJsonText } from "../clips/json.ts";
+import { readAnimations } from "../clips/gltf-animations.ts";
 import { type LoadClipsOptions, stemOf } from "../clips/load.ts";
 import { itemFromJson } from "./json.ts";
 import { type Item, MAX_ITEM_NODES } from "./item.ts";
 
 function gltfItem(file: GltfFile, name: string): Item {
-  const { nodes } = readGltf(file.json);
+  const { nodes } = readGltfRig(file);
   if (nodes.length === 0 || nodes.length > MAX_ITEM_NODES) {
     throw new PosewireError(
       "invalid-item",
@@ -24,15 +25,15 @@ function gltfItem(file: GltfFile, name: string): Item {
   return { name, nodes, clips: new Map(clips), slots: [], separators: [], baseOrder: 1 };
 }
 
-function read(bytes: Uint8Array, name: string, resolve: GltfFile["resolve"]): Item {
-  const glb = isGlb(bytes), text = decodeText(glb ? glbJsonChunk(bytes) : bytes);
+function read(bytes: Uint8Array, name: string, resolve: UriResolver | undefined): Item {
+  if (isGlb(bytes)) return gltfItem(openGltf(bytes, "invalid-item", resolve), name);
+  const text = decodeText(bytes);
   if (!text.trimStart().startsWith("{")) {
     const found = text.trim() ? `starts with ${quote(text.trimStart().slice(0, 16))}` : "is empty";
     throw new PosewireError("invalid-item", `The file ${found}: give a .glb or .gltf file, or item JSON.`);
   }
   const json = parseJsonText(text, "invalid-item") as object;
-  if (!glb && !("asset" in json)) return itemFromJson(json, name);
-  return gltfItem({ json, binary: glb ? glbBinaryChunk(bytes) : undefined, resolve }, name);
+  return "asset" in json ? gltfItem(new GltfFile(json, { resolve }), name) : itemFromJson(json, name);
 }
 
 /** Reads a glTF, GLB or item JSON file, told by content. Refuses with `invalid-item` or `missing-buffer`. */

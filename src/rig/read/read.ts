@@ -1,8 +1,10 @@
 // Tells a rig file's format from its content. Its name is never consulted.
 import { quote } from "../../errors.ts";
+import { GltfFile } from "../../gltf/file.ts";
+import { glbChunks, isGlb } from "../../gltf/glb.ts";
+import { parseJsonText } from "../../text/json.ts";
 import { parseBvhHierarchy } from "../bvh.ts";
-import { glbJsonChunk, isGlb } from "./glb.ts";
-import { readGltf } from "./gltf.ts";
+import { readGltfRig } from "./gltf.ts";
 import { readRigJson } from "./rig-json.ts";
 import { invalidRig, MAX_NODES, type RigSource } from "./source.ts";
 
@@ -25,28 +27,20 @@ function decode(bytes: Uint8Array): string {
   return new TextDecoder(little ? "utf-16le" : big ? "utf-16be" : "utf-8").decode(bytes);
 }
 
-function parseJson(text: string): unknown {
-  try {
-    return JSON.parse(text);
-  } catch (error) {
-    const reason = (error as Error).message.replace(/\s+/g, " ");
-    throw invalidRig(
-      `The rig's JSON is damaged or cut off: ${reason}. Correct it or export it again.`,
-    );
-  }
-}
-
 function readAnyFormat(bytes: Uint8Array): RigSource {
-  if (isGlb(bytes)) return readGltf(parseJson(decode(glbJsonChunk(bytes))));
+  if (isGlb(bytes)) {
+    const { json, binary } = glbChunks(bytes);
+    return readGltfRig(new GltfFile(parseJsonText(decode(json), "invalid-rig"), { binary }));
+  }
   const text = decode(bytes), start = text.trimStart().slice(0, 40);
   if (/^HIERARCHY/i.test(start)) {
     const { nodes, endSites } = parseBvhHierarchy(text);
     return { format: "bvh", nodes, tips: endSites };
   }
   if (start.startsWith("{")) {
-    const json = parseJson(text) as object;
+    const json = parseJsonText(text, "invalid-rig") as object;
     if ("skeleton" in json) return readRigJson(json);
-    if ("asset" in json) return readGltf(json);
+    if ("asset" in json) return readGltfRig(new GltfFile(json));
     throw invalidRig(
       `The JSON has neither glTF's "asset" nor rig JSON's "skeleton", only ${
         quote(Object.keys(json))
@@ -60,8 +54,8 @@ function readAnyFormat(bytes: Uint8Array): RigSource {
   );
 }
 
-export function readRigSource(bytes: Uint8Array): RigSource {
-  const source = readAnyFormat(bytes), count = source.nodes.length;
+export function readRigSource(file: Uint8Array | GltfFile): RigSource {
+  const source = file instanceof GltfFile ? readGltfRig(file) : readAnyFormat(file), count = source.nodes.length;
   if (count === 0) throw invalidRig("The rig file has no nodes: export the model with its skeleton.");
   if (count > MAX_NODES) {
     throw invalidRig(`The rig has ${count} nodes, and the most allowed is ${MAX_NODES}: export the character alone.`);

@@ -28,8 +28,8 @@ function renameThumbs(entries: readonly Entry[]): Entry[] {
   ]);
 }
 
-/** The bone map of a VRM or VRMA file, or nothing for plain glTF. `places` turns a glTF node index into the rig's. */
-export function readVrmHumanoid(extensions: unknown, places: ReadonlyMap<number, number>): Partial<RigSource> {
+/** The bone map of a VRM or VRMA file, or nothing for plain glTF. `indices` turns a glTF node index into the rig's. */
+export function readVrmHumanoid(extensions: unknown, indices: ReadonlyMap<number, number>): Partial<RigSource> {
   const { VRM, VRMC_vrm, VRMC_vrm_animation } = parseOrRefuse(extensionsSchema, extensions, "invalid-rig", "VRM field");
   const current = VRMC_vrm ?? VRMC_vrm_animation;
   if (!current && !VRM) return {};
@@ -42,7 +42,7 @@ export function readVrmHumanoid(extensions: unknown, places: ReadonlyMap<number,
   for (const [name, node] of hasOldThumbs ? renameThumbs(written) : written) {
     const bone = HUMAN_BONES.find((known) => known === name);
     if (!bone || node === null || node === undefined || node < 0) continue;
-    if (places.has(node)) declared[bone] ??= places.get(node);
+    if (indices.has(node)) declared[bone] ??= indices.get(node);
     else warnings.push(`The VRM map gives ${bone} to node ${node}, which the file does not have, so that was ignored.`);
   }
   return { format: current ? "vrm1" : "vrm0", declared, warnings };

@@ -1,7 +1,7 @@
 // The work of POST /v1/retarget, from the body's bytes to the answer's. It runs on the main thread or in a worker.
 import { MEDIA_TYPES } from "../../export/formats.ts";
 import type { ExportSettings } from "../../export/formats.ts";
-import { readModel } from "../../export/gltf/model.ts";
+import { readModel } from "../../gltf/model.ts";
 import type { Rig } from "../../rig/rig.ts";
 import { exportInput, type ExportInputOptions } from "../../export/convert.ts";
 import { limitedStash, wholeExport } from "./export-response.ts";

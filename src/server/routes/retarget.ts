@@ -2,7 +2,7 @@ import { z } from "zod";
 import { inputOptionsSchema } from "../../capture/options.ts";
 import { PosewireError } from "../../errors.ts";
 import { DOCUMENT_FORMATS, exportOptionsSchema, type Format, FORMATS, MEDIA_TYPES } from "../../export/formats.ts";
-import { hasModel } from "../../export/gltf/model.ts";
+import { hasModel } from "../../rig/rig.ts";
 import { retargetOptionsSchema } from "../../retarget/options.ts";
 import { stageSettingsSchema } from "../../stage/protocol.ts";
 import type { Api } from "../http/api.ts";

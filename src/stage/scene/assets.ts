@@ -2,9 +2,10 @@
 // that its host does not offer.
 import { simulateFrames } from "../../capture/simulator/simulator.ts";
 import { PosewireError, quote } from "../../errors.ts";
+import type { UriResolver } from "../../gltf/uri.ts";
 import { BUILT_IN_CLIP_NAMES, builtInClip } from "../../motion/clips/built-in.ts";
 import { clipFromKeyframes } from "../../motion/clips/keyframes.ts";
-import { loadClips, type Resolver } from "../../motion/clips/load.ts";
+import { loadClips } from "../../motion/clips/load.ts";
 import type { Clip } from "../../motion/clips/clip.ts";
 import { BUILT_IN_ITEM_NAMES, builtInItem } from "../../motion/items/built-in.ts";
 import { itemFromJson } from "../../motion/items/json.ts";
@@ -18,7 +19,7 @@ import { GAIT, LIVE, SCENE_LIMITS, type SceneSpec } from "./schema.ts";
 export interface SceneFile {
   readonly bytes: Uint8Array;
   /** For the buffers that a .gltf keeps in other files. */
-  readonly resolve?: Resolver;
+  readonly resolve?: UriResolver;
 }
 
 /** What a scene's host offers it. Each refuses, with a `PosewireError`, what it does not have. */

@@ -1,11 +1,11 @@
-// More characters in a document than the one that it came with.
+// Merges further models into a document, offsetting the indices in what is copied.
 import type { GltfBuilder } from "./builder.ts";
-import { extensionsOf, type Gltf, type GltfNode } from "./json.ts";
 import type { Model } from "./model.ts";
+import { extensionsOf, type Gltf, type GltfNode } from "./schema.ts";
 
 const ASSETS = ["bufferViews", "accessors", "images", "samplers", "textures", "materials", "meshes"] as const;
-/** These rest on lists in their document's own extensions, which stay behind. */
-const LEFT_BEHIND = /^(VRM|VRMC_vrm|VRMC_springBone.*|KHR_lights_punctual|KHR_materials_variants)$/;
+/** Extensions that depend on a document's top-level `extensions`, which are not merged. */
+const UNMERGED_EXTENSIONS = /^(VRM|VRMC_vrm|VRMC_springBone.*|KHR_lights_punctual|KHR_materials_variants)$/;
 
 function shift(owner: object | undefined, key: string, by: number): void {
   const value = owner && Reflect.get(owner, key);
@@ -21,25 +21,30 @@ function shiftTextures(value: unknown, by: number): void {
   }
 }
 
-/** Takes in another model's meshes and all that they use. Returns its document, with nodes and skins that name them. */
+/**
+ * Copies a model's meshes, materials, textures and binary data into `gltf`. Returns a copy of the model's JSON whose
+ * nodes and skins refer to them, for `addNodes`.
+ */
 export function addAssets(gltf: GltfBuilder, model: Model): Gltf {
   const json = structuredClone(model.json), first = Object.fromEntries(ASSETS.map((list) => [list, gltf.count(list)]));
   const [start = 0] = model.binary.map((bytes) => gltf.append(bytes));
   gltf.json.buffers ??= [{ byteLength: 0 }];
   const buffers = (json.buffers ?? []).map((buffer, i) => i === 0 ? 0 : gltf.add("buffers", buffer));
 
-  for (const user of (json.bufferViews ?? []).flatMap((view) => [view, ...extensionsOf(view)])) {
-    if (user.buffer === 0) user.byteOffset = Number(user.byteOffset ?? 0) + start;
-    else if (typeof user.buffer === "number") user.buffer = buffers[user.buffer];
+  for (const referrer of (json.bufferViews ?? []).flatMap((view) => [view, ...extensionsOf(view)])) {
+    if (referrer.buffer === 0) referrer.byteOffset = Number(referrer.byteOffset ?? 0) + start;
+    else if (typeof referrer.buffer === "number") referrer.buffer = buffers[referrer.buffer];
   }
   for (const accessor of json.accessors ?? []) {
     const { sparse } = accessor;
-    for (const user of [accessor, sparse?.indices, sparse?.values]) shift(user, "bufferView", first.bufferViews);
+    for (const referrer of [accessor, sparse?.indices, sparse?.values]) {
+      shift(referrer, "bufferView", first.bufferViews);
+    }
   }
   for (const image of json.images ?? []) shift(image, "bufferView", first.bufferViews);
   for (const texture of json.textures ?? []) {
     shift(texture, "sampler", first.samplers);
-    for (const user of [texture, ...extensionsOf(texture)]) shift(user, "source", first.images);
+    for (const referrer of [texture, ...extensionsOf(texture)]) shift(referrer, "source", first.images);
   }
   shiftTextures(json.materials, first.textures);
   for (const primitive of (json.meshes ?? []).flatMap(({ primitives = [] }) => primitives)) {
@@ -56,7 +61,10 @@ export function addAssets(gltf: GltfBuilder, model: Model): Gltf {
 
   for (const list of ASSETS) for (const entry of json[list] ?? []) gltf.add(list, entry);
   for (const list of ["extensionsUsed", "extensionsRequired"] as const) {
-    const names = new Set([...gltf.json[list] ?? [], ...json[list]?.filter((name) => !LEFT_BEHIND.test(name)) ?? []]);
+    const names = new Set([
+      ...gltf.json[list] ?? [],
+      ...json[list]?.filter((name) => !UNMERGED_EXTENSIONS.test(name)) ?? [],
+    ]);
     if (names.size > 0) gltf.json[list] = [...names];
   }
   return json;

@@ -1,24 +1,25 @@
 // Adds to a glTF document and writes it as a GLB. It only ever appends, so every index in the document keeps its
-// meaning, even inside extensions that nobody here knows.
-import { PosewireError } from "../../errors.ts";
-import type { Gltf, GltfEntry, GltfNode, ListName } from "./json.ts";
-import { BIN_CHUNK, type Model, padded } from "./model.ts";
+// meaning, even inside unknown extensions.
+import { alignedLength, glbHead } from "./glb.ts";
+import type { Model } from "./model.ts";
+import {
+  COMPONENT_TYPES,
+  ELEMENT_SIZES,
+  type Gltf,
+  type GltfEntry,
+  type GltfListName,
+  type GltfNode,
+} from "./schema.ts";
 
-const MAGIC = 0x46546c67, JSON_CHUNK = 0x4e4f534a;
-const MAX_BYTES = 2 ** 32 - 1;
-const FLOAT = 5126;
-const COMPONENT_TYPES = { Uint8Array: 5121, Uint16Array: 5123, Float32Array: FLOAT };
-const TYPES: Readonly<Record<number, string>> = { 1: "SCALAR", 3: "VEC3", 4: "VEC4", 16: "MAT4" };
+const ACCESSOR_TYPES = new Map([...ELEMENT_SIZES].map(([type, size]) => [size, type]));
 
 type Numbers = Uint8Array | Uint16Array | Float32Array;
 
-/** A stretch of the binary chunk, made when it is written. */
+/** A range of the binary chunk, whose bytes are produced only when the file is written. */
 interface Piece {
   readonly length: number;
   blocks(): Iterable<Numbers>;
 }
-
-const words = (...values: number[]): Uint8Array => new Uint8Array(Uint32Array.from(values).buffer);
 
 export class GltfBuilder {
   readonly json: Gltf;
@@ -38,12 +39,12 @@ export class GltfBuilder {
     return this.scene;
   }
 
-  count(list: ListName): number {
+  count(list: GltfListName): number {
     return this.json[list]?.length ?? 0;
   }
 
   /** Returns the entry's index. */
-  add<Name extends ListName>(list: Name, entry: GltfEntry<Name>): number {
+  add<Name extends GltfListName>(list: Name, entry: GltfEntry<Name>): number {
     return ((this.json[list] ??= []) as GltfEntry<Name>[]).push(entry) - 1;
   }
 
@@ -53,7 +54,7 @@ export class GltfBuilder {
     return index;
   }
 
-  /** Adds nodes that each name their parent in the list, or −1. Returns the index of the first. */
+  /** Adds a hierarchy. Each `parent` is an earlier index in `tree`, or −1. Returns the index of the first. */
   addTree(tree: readonly { parent: number; node: GltfNode }[]): number {
     const first = this.count("nodes");
     tree.forEach(({ parent, node }, i) => {
@@ -66,16 +67,17 @@ export class GltfBuilder {
 
   /** Returns where the bytes start in the binary chunk. */
   append(bytes: Uint8Array): number {
-    return this.#place({ length: bytes.length, blocks: () => [bytes] });
+    return this.#addPiece({ length: bytes.length, blocks: () => [bytes] });
   }
 
   /** An accessor of `count` floats or vectors, which `blocks` gives when the file is written. */
   addFloats(count: number, width: number, blocks: () => Iterable<Float32Array>, bounds?: object): number {
     const bufferView = this.#addView({ length: 4 * count * width, blocks });
-    return this.add("accessors", { bufferView, componentType: FLOAT, count, type: TYPES[width], ...bounds });
+    const componentType = COMPONENT_TYPES.Float32Array;
+    return this.add("accessors", { bufferView, componentType, count, type: ACCESSOR_TYPES.get(width), ...bounds });
   }
 
-  /** An accessor of a whole array. `target` is what a mesh binds it to. */
+  /** An accessor of a whole array. `target` is its buffer view's GPU buffer type, for mesh data. */
   addArray(
     array: Numbers,
     width: number,
@@ -83,10 +85,10 @@ export class GltfBuilder {
   ): number {
     const bufferView = this.#addView({ length: array.byteLength, blocks: () => [array] }, target);
     const componentType = COMPONENT_TYPES[array[Symbol.toStringTag]], count = array.length / width;
-    return this.add("accessors", { bufferView, componentType, count, type: TYPES[width], ...bounds });
+    return this.add("accessors", { bufferView, componentType, count, type: ACCESSOR_TYPES.get(width), ...bounds });
   }
 
-  /** The document so far, for another builder to start from or take in. */
+  /** The document so far, for another builder to start from or to merge. */
   toModel(): Model {
     return {
       json: this.json,
@@ -98,28 +100,18 @@ export class GltfBuilder {
   toGlb(): Iterable<Uint8Array> {
     const buffers = this.json.buffers ??= [];
     buffers[0] = { ...buffers[0], byteLength: this.#length };
-    const text = new TextEncoder().encode(JSON.stringify(this.json));
-    const json = new Uint8Array(padded(text.length)).fill(0x20), total = 28 + json.length + this.#length;
-    json.set(text);
-    if (total > MAX_BYTES) {
-      throw new PosewireError(
-        "export-too-large",
-        `The file would be ${total} bytes, and a GLB holds 4 GB at most: shorten it with "from", "to" or "fps".`,
-      );
-    }
-    const head = [words(MAGIC, 2, total, json.length, JSON_CHUNK), json, words(this.#length, BIN_CHUNK)];
-    return concatenated(head, this.#pieces);
+    return concatenated(glbHead(this.json, this.#length), this.#pieces);
   }
 
-  #place(piece: Piece): number {
+  #addPiece(piece: Piece): number {
     const offset = this.#length;
     this.#pieces.push(piece);
-    this.#length += padded(piece.length);
+    this.#length += alignedLength(piece.length);
     return offset;
   }
 
   #addView(piece: Piece, target?: number): number {
-    return this.add("bufferViews", { buffer: 0, byteOffset: this.#place(piece), byteLength: piece.length, target });
+    return this.add("bufferViews", { buffer: 0, byteOffset: this.#addPiece(piece), byteLength: piece.length, target });
   }
 }
 
@@ -129,6 +121,6 @@ function* concatenated(head: readonly Uint8Array[], pieces: readonly Piece[]): G
   yield* head;
   for (const { length, blocks } of pieces) {
     for (const block of blocks()) yield bytesOf(block);
-    if (length % 4 > 0) yield new Uint8Array(padded(length) - length);
+    if (length % 4 > 0) yield new Uint8Array(alignedLength(length) - length);
   }
 }

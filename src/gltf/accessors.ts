@@ -1,0 +1,152 @@
+// Reads accessors on demand. Only the buffers that they use are loaded, so compressed or missing meshes do no harm.
+// @gltf-transform/core is not used because it reads asynchronously, and decodes a whole file or none of it.
+import { PosewireError, quote } from "../errors.ts";
+import type { GltfFile } from "./file.ts";
+import { COMPONENT_TYPES, ELEMENT_SIZES, type GltfPart } from "./schema.ts";
+import { decodeDataUri, isDataUri, unescapeUri } from "./uri.ts";
+
+interface Component {
+  readonly bytes: number;
+  /** The integer that stands for 1 when normalised. */
+  readonly one: number;
+  read(view: DataView, at: number): number;
+}
+
+const COMPONENTS = new Map<number, Component>([
+  [COMPONENT_TYPES.Int8Array, { bytes: 1, one: 127, read: (view, at) => Math.max(view.getInt8(at), -127) }],
+  [COMPONENT_TYPES.Uint8Array, { bytes: 1, one: 255, read: (view, at) => view.getUint8(at) }],
+  [COMPONENT_TYPES.Int16Array, { bytes: 2, one: 32767, read: (view, at) => Math.max(view.getInt16(at, true), -32767) }],
+  [COMPONENT_TYPES.Uint16Array, { bytes: 2, one: 65535, read: (view, at) => view.getUint16(at, true) }],
+  [COMPONENT_TYPES.Uint32Array, { bytes: 4, one: 1, read: (view, at) => view.getUint32(at, true) }],
+  [COMPONENT_TYPES.Float32Array, { bytes: 4, one: 1, read: (view, at) => view.getFloat32(at, true) }],
+]);
+
+/** Summed over every use of an accessor. Accessors may be shared, overlap or have no bytes, so file size is no bound. */
+const MAX_FLOATS = 1 << 25;
+
+/** Elements in a buffer view: an accessor's own, or its sparse indices or values. */
+interface Elements {
+  readonly bufferView?: number;
+  readonly byteOffset?: number;
+  readonly componentType: number;
+  readonly count: number;
+}
+
+export class AccessorReader {
+  readonly #file: GltfFile;
+  readonly #json: GltfPart<"accessors">;
+  readonly #code: string;
+  readonly #buffers = new Map<number, Uint8Array>();
+  readonly #accessors = new Map<number, Float32Array>();
+  #floatsRead = 0;
+
+  /** Refuses a damaged file under `code`. The file's resolver is given URIs with their percent-encoding undone. */
+  constructor(file: GltfFile, code: string) {
+    this.#file = file;
+    this.#json = file.part("accessors", code);
+    this.#code = code;
+  }
+
+  /** The refusal of a fault at `path`, such as "accessors.3.count". */
+  damaged(path: string, fault: string): PosewireError {
+    return new PosewireError(this.#code, `glTF ${path} ${fault}: export the file again.`);
+  }
+
+  /** An entry of one of the file's lists. `referrer` is the path of the field that holds `index`. */
+  entry<T>(list: readonly T[] = [], index: number, referrer: string): T {
+    if (index >= list.length) throw this.damaged(referrer, `is ${index}, but there are only ${list.length}`);
+    return list[index];
+  }
+
+  /**
+   * An accessor's elements of `size` floats each, all finite, with integers normalised as in an animation. Every call
+   * for one accessor returns the same array, which shares no memory with the file.
+   */
+  floats(index: number, size: number, referrer: string): Float32Array {
+    const accessor = this.entry(this.#json.accessors, index, referrer), path = `accessors.${index}`;
+    const { type, count, sparse, componentType } = accessor;
+    if (ELEMENT_SIZES.get(type) !== size) {
+      throw this.damaged(`${path}.type`, `is ${quote(type)}, but ${referrer} needs elements of size ${size}`);
+    }
+    if ((this.#floatsRead += (count + (sparse?.count ?? 0)) * size) > MAX_FLOATS) {
+      throw new PosewireError(
+        this.#code,
+        `glTF ${path}.count is ${count}, which takes the animations past ${MAX_FLOATS} numbers: export fewer keys.`,
+      );
+    }
+    const known = this.#accessors.get(index);
+    if (known) return known;
+
+    const floats = this.#read(accessor, size, true, path);
+    if (sparse) {
+      const { indices, values, count: replaced } = sparse;
+      const changes = this.#read({ ...values, componentType, count: replaced }, size, true, `${path}.sparse.values`);
+      this.#read({ ...indices, count: replaced }, 1, false, `${path}.sparse.indices`).forEach((element, i) => {
+        if (!(Number.isInteger(element) && element >= 0 && element < count)) {
+          throw this.damaged(`${path}.sparse.indices`, `holds ${element}, but there are only ${count} elements`);
+        }
+        floats.set(changes.subarray(i * size, (i + 1) * size), element * size);
+      });
+    }
+    for (let i = 0; i < floats.length; i++) {
+      if (!Number.isFinite(floats[i])) {
+        throw this.damaged(path, `holds ${floats[i]} in element ${Math.floor(i / size)}`);
+      }
+    }
+    this.#accessors.set(index, floats);
+    return floats;
+  }
+
+  #read(elements: Elements, size: number, normalise: boolean, path: string): Float32Array {
+    const { bufferView, byteOffset = 0, componentType, count } = elements;
+    if (bufferView === undefined) return new Float32Array(count * size);
+    const component = COMPONENTS.get(componentType);
+    if (!component) throw this.damaged(`${path}.componentType`, `is ${componentType}, which glTF does not have`);
+    const { bytes, byteStride } = this.#bufferView(bufferView, `${path}.bufferView`);
+    const width = size * component.bytes, stride = byteStride || width;
+    const needed = byteOffset + (count - 1) * stride + width;
+    if (needed > bytes.length) throw this.damaged(path, `needs ${needed} bytes, but its view has ${bytes.length}`);
+
+    const start = bytes.byteOffset + byteOffset;
+    if (componentType === COMPONENT_TYPES.Float32Array && stride === width && start % 4 === 0) {
+      // A copy, so that keys which outlive the load do not keep the whole file in memory.
+      return new Float32Array(bytes.buffer, start, count * size).slice();
+    }
+    const view = new DataView(bytes.buffer, bytes.byteOffset, bytes.length);
+    const floats = new Float32Array(count * size), one = normalise ? component.one : 1;
+    for (let element = 0; element < count; element++) {
+      const at = byteOffset + element * stride;
+      for (let i = 0; i < size; i++) floats[element * size + i] = component.read(view, at + i * component.bytes) / one;
+    }
+    return floats;
+  }
+
+  /** A buffer view's uncompressed bytes. */
+  #bufferView(index: number, referrer: string): { bytes: Uint8Array; byteStride: number | undefined } {
+    const view = this.entry(this.#json.bufferViews, index, referrer), path = `bufferViews.${index}`;
+    const { byteOffset = 0, byteLength, byteStride, extensions } = view, end = byteOffset + byteLength;
+    if (extensions && Object.keys(extensions).some((name) => name.endsWith("_meshopt_compression"))) {
+      throw new PosewireError(
+        this.#code,
+        `glTF ${path} holds animation compressed with meshopt: export the file without compression.`,
+      );
+    }
+    const buffer = this.#buffers.get(view.buffer) ?? this.#loadBuffer(view.buffer, `${path}.buffer`);
+    this.#buffers.set(view.buffer, buffer);
+    if (end > buffer.length) throw this.damaged(path, `ends at byte ${end}, but its buffer has ${buffer.length}`);
+    return { bytes: buffer.subarray(byteOffset, end), byteStride };
+  }
+
+  #loadBuffer(index: number, referrer: string): Uint8Array {
+    const { uri } = this.entry(this.#json.buffers, index, referrer), { binary, resolve } = this.#file;
+    const bytes = uri === undefined ? binary : isDataUri(uri) ? decodeDataUri(uri) : resolve?.(unescapeUri(uri));
+    if (bytes) return bytes;
+    if (uri === undefined) throw this.damaged(`buffers.${index}`, "has no URI, and the file has no binary chunk");
+    if (isDataUri(uri)) throw this.damaged(`buffers.${index}.uri`, "is not valid base64");
+    throw new PosewireError(
+      "missing-buffer",
+      `glTF buffers.${index} keeps the animation in another file, ${quote(uri)}, which was not given: ` +
+        (resolve ? "put it beside the .gltf, or export one .glb file." : "export one .glb file."),
+    );
+  }
+}

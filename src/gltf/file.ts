@@ -1,0 +1,42 @@
+// A glTF, GLB, VRM or VRMA file, parsed once and shared by its readers.
+import { z } from "zod";
+import { parseOrRefuse } from "../errors.ts";
+import { decodeText } from "../text/decode.ts";
+import { parseJsonText } from "../text/json.ts";
+import { glbChunks, isGlb } from "./glb.ts";
+import { GLTF_PARTS, type GltfPart, type GltfPartName } from "./schema.ts";
+import type { UriResolver } from "./uri.ts";
+
+/** Compiled on first use. On thousands of accessors and channels, that is several times quicker than parsing. */
+const validators: Partial<Record<GltfPartName, z.ZodType>> = {};
+
+export class GltfFile {
+  /** Not validated: read it through `part`. */
+  readonly json: unknown;
+  /** A GLB's binary chunk. */
+  readonly binary: Uint8Array | undefined;
+  readonly resolve: UriResolver | undefined;
+  readonly #validated = new Set<GltfPartName>();
+
+  constructor(json: unknown, { binary, resolve }: { binary?: Uint8Array; resolve?: UriResolver } = {}) {
+    this.json = json;
+    this.binary = binary;
+    this.resolve = resolve;
+  }
+
+  /** The file's JSON itself, with one part validated on first use. Refuses under `code`. */
+  part<Name extends GltfPartName>(name: Name, code: string): GltfPart<Name> {
+    if (!this.#validated.has(name)) {
+      const schema: z.ZodType = GLTF_PARTS[name], validator = validators[name] ??= z.compile(schema);
+      if (!z.validate(validator, this.json)) parseOrRefuse(schema, this.json, code, "glTF field");
+      this.#validated.add(name);
+    }
+    return this.json as GltfPart<Name>;
+  }
+}
+
+/** Opens a GLB or the text of a .gltf, and validates no part of it yet. Refuses damaged JSON under `code`. */
+export function openGltf(bytes: Uint8Array, code: string, resolve?: UriResolver): GltfFile {
+  const { json, binary } = isGlb(bytes) ? glbChunks(bytes) : { json: bytes, binary: undefined };
+  return new GltfFile(parseJsonText(decodeText(json), code), { binary, resolve });
+}
