@@ -33,23 +33,20 @@ interface Elements {
 }
 
 export class AccessorReader {
-  readonly #file: GltfFile;
   readonly #json: GltfPart<"accessors">;
-  readonly #code: string;
   readonly #buffers = new Map<number, Uint8Array>();
   readonly #accessors = new Map<number, Float32Array>();
+  readonly #checkedTimes = new Set<number>();
   #floatsRead = 0;
 
   /** Refuses a damaged file under `code`. The file's resolver is given URIs with their percent-encoding undone. */
-  constructor(file: GltfFile, code: string) {
-    this.#file = file;
+  constructor(private readonly file: GltfFile, private readonly code: string) {
     this.#json = file.part("accessors", code);
-    this.#code = code;
   }
 
   /** The refusal of a fault at `path`, such as "accessors.3.count". */
   damaged(path: string, fault: string): PosewireError {
-    return new PosewireError(this.#code, `glTF ${path} ${fault}: export the file again.`);
+    return new PosewireError(this.code, `glTF ${path} ${fault}: export the file again.`);
   }
 
   /** An entry of one of the file's lists. `referrer` is the path of the field that holds `index`. */
@@ -70,12 +67,11 @@ export class AccessorReader {
     }
     if ((this.#floatsRead += (count + (sparse?.count ?? 0)) * size) > MAX_FLOATS) {
       throw new PosewireError(
-        this.#code,
+        this.code,
         `glTF ${path}.count is ${count}, which takes the animations past ${MAX_FLOATS} numbers: export fewer keys.`,
       );
     }
-    const known = this.#accessors.get(index);
-    if (known) return known;
+    if (this.#accessors.has(index)) return this.#accessors.get(index)!;
 
     const floats = this.#read(accessor, size, true, path);
     if (sparse) {
@@ -95,6 +91,17 @@ export class AccessorReader {
     }
     this.#accessors.set(index, floats);
     return floats;
+  }
+
+  /** A sampler's input: at least one time in seconds, from 0 on and never decreasing. A shared one is checked once. */
+  times(index: number, referrer: string): Float32Array {
+    const times = this.floats(index, 1, referrer);
+    if (this.#checkedTimes.has(index)) return times;
+    if (times.length === 0) throw this.damaged(referrer, "has no keys");
+    const key = times.findIndex((time, i) => time < (i > 0 ? times[i - 1] : 0));
+    if (key >= 0) throw this.damaged(referrer, `goes back in time, to ${+times[key].toPrecision(6)} s at key ${key}`);
+    this.#checkedTimes.add(index);
+    return times;
   }
 
   #read(elements: Elements, size: number, normalise: boolean, path: string): Float32Array {
@@ -126,10 +133,8 @@ export class AccessorReader {
     const view = this.entry(this.#json.bufferViews, index, referrer), path = `bufferViews.${index}`;
     const { byteOffset = 0, byteLength, byteStride, extensions } = view, end = byteOffset + byteLength;
     if (extensions && Object.keys(extensions).some((name) => name.endsWith("_meshopt_compression"))) {
-      throw new PosewireError(
-        this.#code,
-        `glTF ${path} holds animation compressed with meshopt: export the file without compression.`,
-      );
+      const fault = "holds animation compressed with meshopt: export the file without compression";
+      throw new PosewireError(this.code, `glTF ${path} ${fault}.`);
     }
     const buffer = this.#buffers.get(view.buffer) ?? this.#loadBuffer(view.buffer, `${path}.buffer`);
     this.#buffers.set(view.buffer, buffer);
@@ -138,7 +143,7 @@ export class AccessorReader {
   }
 
   #loadBuffer(index: number, referrer: string): Uint8Array {
-    const { uri } = this.entry(this.#json.buffers, index, referrer), { binary, resolve } = this.#file;
+    const { uri } = this.entry(this.#json.buffers, index, referrer), { binary, resolve } = this.file;
     const bytes = uri === undefined ? binary : isDataUri(uri) ? decodeDataUri(uri) : resolve?.(unescapeUri(uri));
     if (bytes) return bytes;
     if (uri === undefined) throw this.damaged(`buffers.${index}`, "has no URI, and the file has no binary chunk");

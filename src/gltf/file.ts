@@ -11,18 +11,10 @@ import type { UriResolver } from "./uri.ts";
 const validators: Partial<Record<GltfPartName, z.ZodType>> = {};
 
 export class GltfFile {
-  /** Not validated: read it through `part`. */
-  readonly json: unknown;
-  /** A GLB's binary chunk. */
-  readonly binary: Uint8Array | undefined;
-  readonly resolve: UriResolver | undefined;
   readonly #validated = new Set<GltfPartName>();
 
-  constructor(json: unknown, { binary, resolve }: { binary?: Uint8Array; resolve?: UriResolver } = {}) {
-    this.json = json;
-    this.binary = binary;
-    this.resolve = resolve;
-  }
+  /** `json` is not validated yet. `binary` is a GLB's binary chunk. */
+  constructor(readonly json: unknown, readonly binary?: Uint8Array, readonly resolve?: UriResolver) {}
 
   /** The file's JSON itself, with one part validated on first use. Refuses under `code`. */
   part<Name extends GltfPartName>(name: Name, code: string): GltfPart<Name> {
@@ -38,5 +30,5 @@ export class GltfFile {
 /** Opens a GLB or the text of a .gltf, and validates no part of it yet. Refuses damaged JSON under `code`. */
 export function openGltf(bytes: Uint8Array, code: string, resolve?: UriResolver): GltfFile {
   const { json, binary } = isGlb(bytes) ? glbChunks(bytes) : { json: bytes, binary: undefined };
-  return new GltfFile(parseJsonText(decodeText(json), code), { binary, resolve });
+  return new GltfFile(parseJsonText(decodeText(json), code), binary, resolve);
 }

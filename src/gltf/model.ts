@@ -1,7 +1,7 @@
 // A user's glTF, GLB or VRM file, opened just far enough to be written out again as one GLB.
 import { PosewireError, quote } from "../errors.ts";
+import { GltfBuilder } from "./builder.ts";
 import { openGltf } from "./file.ts";
-import { alignedLength } from "./glb.ts";
 import { extensionsOf, type Gltf } from "./schema.ts";
 import { decodeDataUri, isDataUri, type UriResolver } from "./uri.ts";
 
@@ -23,7 +23,7 @@ const IMAGE_TYPES: readonly (readonly [start: RegExp, type: string])[] = [
 ];
 
 /** Moves every buffer into the binary chunk, except meshopt's fallback buffers, which have a length and no bytes. */
-function joinBuffers(json: Gltf, read: (buffer: number) => Uint8Array, append: (bytes: Uint8Array) => number): void {
+function joinBuffers(json: Gltf, read: (buffer: number) => Uint8Array, chunk: GltfBuilder): void {
   const buffers: NonNullable<Gltf["buffers"]> = [{ byteLength: 0 }];
   const locations = (json.buffers ?? []).map((buffer, i) => {
     const { uri, ...rest } = buffer;
@@ -31,7 +31,7 @@ function joinBuffers(json: Gltf, read: (buffer: number) => Uint8Array, append: (
       return { buffer: buffers.push(buffer) - 1, offset: 0 };
     }
     if (i === 0) buffers[0] = rest;
-    return { buffer: 0, offset: append(read(i).subarray(0, buffer.byteLength)) };
+    return { buffer: 0, offset: chunk.append(read(i).subarray(0, buffer.byteLength)) };
   });
   json.buffers = buffers;
   for (const referrer of (json.bufferViews ?? []).flatMap((view) => [view, ...extensionsOf(view)])) {
@@ -49,13 +49,7 @@ function joinBuffers(json: Gltf, read: (buffer: number) => Uint8Array, append: (
 export function readModel(bytes: Uint8Array, resolve?: UriResolver): Model {
   const file = openGltf(bytes, "invalid-rig"), json = file.part("model", "invalid-rig");
   const contentOf = (uri: string): Uint8Array | undefined => isDataUri(uri) ? decodeDataUri(uri) : resolve?.(uri);
-  const binary: Uint8Array[] = [], warnings: string[] = [];
-  let length = 0;
-  const append = (piece: Uint8Array): number => {
-    binary.push(piece);
-    return (length += alignedLength(piece.length)) - alignedLength(piece.length);
-  };
-
+  const chunk = new GltfBuilder(), warnings: string[] = [];
   joinBuffers(json, (buffer) => {
     const { uri, byteLength } = json.buffers![buffer];
     const content = uri !== undefined ? contentOf(uri) : buffer === 0 ? file.binary : undefined;
@@ -65,18 +59,18 @@ export function readModel(bytes: Uint8Array, resolve?: UriResolver): Model {
       `The model's buffer ${quote(uri ?? buffer)} is ${content ? "cut off" : "missing"}, so no GLB can be made of ` +
         "it: give the model as one .glb file, or on the command line keep its files in the .gltf file's folder.",
     );
-  }, append);
+  }, chunk);
 
   for (const image of json.images ?? []) {
     if (image.uri === undefined) continue;
     const content = contentOf(image.uri), start = String.fromCharCode(...content?.subarray(0, 12) ?? []);
     const type = IMAGE_TYPES.find(([pattern]) => pattern.test(start))?.[1];
     if (content && type) {
-      const view = { buffer: 0, byteOffset: append(content), byteLength: content.length };
+      const view = { buffer: 0, byteOffset: chunk.append(content), byteLength: content.length };
       Object.assign(image, { uri: undefined, mimeType: type, bufferView: (json.bufferViews ??= []).push(view) - 1 });
     } else if (!isDataUri(image.uri)) {
       warnings.push(`The model's image ${quote(image.uri)} could not be embedded, so the GLB still refers to it.`);
     }
   }
-  return { json, binary, warnings };
+  return { json, binary: chunk.toModel().binary, warnings };
 }

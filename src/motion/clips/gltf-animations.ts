@@ -25,35 +25,13 @@ export function component(keys: Keys, at: number): Keys {
   return { ...keys, size: 1, values };
 }
 
-/** Reads animation samplers. Those that share an input accessor share one array of times, which is checked once. */
-class SamplerReader {
-  readonly #accessors: AccessorReader;
-  readonly #checkedInputs = new Set<number>();
-
-  constructor(accessors: AccessorReader) {
-    this.#accessors = accessors;
-  }
-
-  /** `targets` is the number of morph targets, whose weights glTF stores as scalars, and otherwise 1. */
-  keys({ input, output, interpolation = "LINEAR" }: GltfSampler, size: number, targets: number, path: string): Keys {
-    const times = this.#accessors.floats(input, 1, `${path}.input`);
-    const values = this.#accessors.floats(output, size, `${path}.output`);
-    if (!this.#checkedInputs.has(input)) this.#checkTimes(times, `${path}.input`);
-    this.#checkedInputs.add(input);
-    const expected = times.length * targets * (interpolation === "CUBICSPLINE" ? 3 : 1);
-    if (values.length !== expected * size) {
-      const fault = `has ${values.length / size} values where its keys need ${expected}`;
-      throw this.#accessors.damaged(`${path}.output`, fault);
-    }
-    return { times, values, size: size * targets, interpolation };
-  }
-
-  #checkTimes(times: Float32Array, path: string): void {
-    if (times.length === 0) throw this.#accessors.damaged(path, "has no keys");
-    const early = times.findIndex((time, i) => time < (i > 0 ? times[i - 1] : 0));
-    if (early < 0) return;
-    throw this.#accessors.damaged(path, `goes back in time, to ${+times[early].toPrecision(6)} s at key ${early}`);
-  }
+/** `targets` is the number of morph targets, whose weights glTF stores as scalars, and otherwise 1. */
+function readKeys(accessors: AccessorReader, sampler: GltfSampler, size: number, targets: number, path: string): Keys {
+  const { input, output, interpolation = "LINEAR" } = sampler;
+  const times = accessors.times(input, `${path}.input`), values = accessors.floats(output, size, `${path}.output`);
+  const found = values.length / size, expected = times.length * targets * (interpolation === "CUBICSPLINE" ? 3 : 1);
+  if (found === expected) return { times, values, size: size * targets, interpolation };
+  throw accessors.damaged(`${path}.output`, `has ${found} values where its keys need ${expected}`);
 }
 
 /**
@@ -62,7 +40,7 @@ class SamplerReader {
  */
 export function readAnimations(file: GltfFile, nodes: readonly RigNode[], defaultName: string): GltfAnimation[] {
   const { nodes: fileNodes, meshes = [], animations = [] } = file.part("animations", "invalid-clip");
-  const accessors = new AccessorReader(file, "invalid-clip"), samplers = new SamplerReader(accessors);
+  const accessors = new AccessorReader(file, "invalid-clip");
   const targetNames = meshes.map((mesh) => z.validate(namedTargetsSchema, mesh) ? mesh.extras.targetNames : []);
   const indices = new Map(nodes.map(({ node }, index) => [node, index])), names = new Set<string>();
 
@@ -73,7 +51,7 @@ export function readAnimations(file: GltfFile, nodes: readonly RigNode[], defaul
       const at = `animations.${a}.channels.${c}`, { mesh } = accessors.entry(fileNodes, node, `${at}.target.node`);
       const keys = (size: number, targets = 1): Keys => {
         const entry = accessors.entry(animation.samplers, sampler, `${at}.sampler`);
-        return samplers.keys(entry, size, targets, `animations.${a}.samplers.${sampler}`);
+        return readKeys(accessors, entry, size, targets, `animations.${a}.samplers.${sampler}`);
       };
       if (path === "translation" || path === "rotation" || path === "scale") {
         if (!indices.has(node)) return;

@@ -68,7 +68,7 @@ function read(bytes: Uint8Array, options: LoadClipsOptions): readonly Clip[] {
   }
   if (/^HIERARCHY/i.test(start)) return build([bvhMotion(parseBvh(text), rig(), stem)]);
   if (start.startsWith("{") && /"asset"\s*:\s*\{/.test(text)) {
-    const file = new GltfFile(json(text), { resolve });
+    const file = new GltfFile(json(text), undefined, resolve);
     return build(gltfMotions(file, () => rigIn(file), stem));
   }
   // Fields that no recording has. Any of them will do, so that a misspelling is refused as a keyframe file's.

@@ -33,7 +33,7 @@ function read(bytes: Uint8Array, name: string, resolve: UriResolver | undefined)
     throw new PosewireError("invalid-item", `The file ${found}: give a .glb or .gltf file, or item JSON.`);
   }
   const json = parseJsonText(text, "invalid-item") as object;
-  return "asset" in json ? gltfItem(new GltfFile(json, { resolve }), name) : itemFromJson(json, name);
+  return "asset" in json ? gltfItem(new GltfFile(json, undefined, resolve), name) : itemFromJson(json, name);
 }
 
 /** Reads a glTF, GLB or item JSON file, told by content. Refuses with `invalid-item` or `missing-buffer`. */

@@ -30,7 +30,7 @@ function decode(bytes: Uint8Array): string {
 function readAnyFormat(bytes: Uint8Array): RigSource {
   if (isGlb(bytes)) {
     const { json, binary } = glbChunks(bytes);
-    return readGltfRig(new GltfFile(parseJsonText(decode(json), "invalid-rig"), { binary }));
+    return readGltfRig(new GltfFile(parseJsonText(decode(json), "invalid-rig"), binary));
   }
   const text = decode(bytes), start = text.trimStart().slice(0, 40);
   if (/^HIERARCHY/i.test(start)) {
