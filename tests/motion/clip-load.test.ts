@@ -135,6 +135,14 @@ Deno.test("a .gltf's buffer comes from its data URI or the caller's resolver, an
   assert.throws(() => load(withUri("take.bin")), { code: "missing-buffer", message: /buffers.0 .*"take.bin"/ });
 });
 
+Deno.test("a GLB with an invalid byte in its JSON keeps its UTF-8 bone names", () => {
+  const file = gltfOf([NOD]);
+  file.json.nodes.find(({ name }) => name === "Head").name = "あたま";
+  file.json.animations[0].name = "~bung";
+  const bytes = file.glb(), [clip] = load(bytes.with(bytes.indexOf(0x7e), 0xdc), { boneMap: { head: "あたま" } });
+  assert.deepEqual([clip.name, Object.keys(sampleClip(clip, 0).rotations)], ["Übung", ["head"]]);
+});
+
 Deno.test("a damaged glTF animation is refused with its path", () => {
   const changed = (change) => {
     const file = gltfOf([NOD]);
