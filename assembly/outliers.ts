@@ -73,7 +73,7 @@ export function rejectOutliers(first: i32, count: i32, raw: bool): void {
       step.sub(off, step);
       const stray = sqrt(min(off.dot(off), step.dot(step)));
       const seconds = add(max(dt, splat(T.FRAME_SECONDS)), doubt);
-      const slack = mulAdd(read(entry, L.SEGMENT_SPEED), seconds, read(entry, L.SEGMENT_SLACK));
+      const slack = mulAdd(read(entry, L.SEGMENT_GATE_RATE), seconds, read(entry, L.SEGMENT_GATE));
       const pass = only(present, saturate(sub(splat(2), div(stray, mul(slack, confidence)))));
       doubt = clamp(mulAdd(dt, oneMinus(mul(splat(1 + T.DOUBT_DRAIN), pass)), doubt), zero, splat(T.MAX_DOUBT));
       let gain = div(mul(pass, dt), mulAdd(splat(T.DOUBT_EASE), doubt, dt));

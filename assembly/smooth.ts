@@ -20,13 +20,17 @@ import {
 } from "./lanes";
 import { Quat, Vec } from "./registers";
 
+/** The time constant of the speed estimate, in seconds. */
+const VELOCITY_LAG = 1 / (2 * Math.PI * T.DERIVATIVE_CUTOFF);
+
 export function smoothLive(first: i32, count: i32, smoothing: f64): void {
-  const off = Vec.at(L.LOCAL + memory.data(48, 16)), trail = Vec.at(state, L.STATE_TRAIL), strength = splat(smoothing);
+  const off = Vec.at(L.LOCAL + memory.data(48, 16)), trail = Vec.at(state, L.STATE_TRAIL);
+  const lagAtOneHertz = splat(smoothing / (2 * Math.PI));
   for (let row = first; row < first + count; row++) {
     const sample = address(samples, row * L.SAMPLE_STRIDE), out = address(smoothed, row * L.SAMPLE_STRIDE);
     copyHead(sample, out);
     const dt = readSplat(sample, L.ROW_CLOCK), fresh = isFresh(sample);
-    const perSecond = div(splat(1), add(splat(T.VELOCITY_LAG), dt));
+    const perSecond = div(splat(1), add(splat(VELOCITY_LAG), dt));
 
     for (let group = 0; group < L.GROUP_COUNT; group++) {
       const entry = entryOf(group), kept = address(state, L.STATE_SMOOTH + group * L.SMOOTH_STRIDE);
@@ -35,12 +39,9 @@ export function smoothLive(first: i32, count: i32, smoothing: f64): void {
         smooth.copy(value.xyz);
         velocity.fill(0, 0, 0);
       } else {
-        velocity.scale(splat(T.VELOCITY_LAG)).addScaled(off.sub(value.xyz, smooth), splat(1)).scale(perSecond);
-        const lag = mul(
-          mul(strength, read(entry, L.SEGMENT_LAG)),
-          share(read(entry, L.SEGMENT_BRISK), velocity.length()),
-        );
-        smooth.addScaled(off, share(mul(dt, value.w), lag));
+        velocity.scale(splat(VELOCITY_LAG)).addScaled(off.sub(value.xyz, smooth), splat(1)).scale(perSecond);
+        const cutoff = mulAdd(read(entry, L.SEGMENT_BETA), velocity.length(), read(entry, L.SEGMENT_MIN_CUTOFF));
+        smooth.addScaled(off, share(mul(mul(dt, value.w), cutoff), lagAtOneHertz));
       }
       Vec.at(groupAt(out, group)).copy(smooth);
     }

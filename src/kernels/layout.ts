@@ -67,13 +67,13 @@ export const MAX_FITTED_STRIDE = FITTED_ROTATIONS + 4 * (BONE_COUNT + FINGER_COU
 // The segment table: per group, four lanes of each field.
 export const SEGMENT_FROM = 0;
 export const SEGMENT_TO = 4;
-/** How far a segment may stray from its course and be believed: metres (legs for points), and as much more a second. */
-export const SEGMENT_SLACK = 8;
-export const SEGMENT_SPEED = 12;
-/** Live smoothing: seconds of lag while still, and the speed at which that halves. */
-export const SEGMENT_LAG = 16;
-export const SEGMENT_BRISK = 20;
-/** Look-ahead smoothing: the size of a wobble that is as likely to be noise as motion. */
+/** Outlier rejection: the residual that is accepted at once, in metres (legs for points), and its growth a second. */
+export const SEGMENT_GATE = 8;
+export const SEGMENT_GATE_RATE = 12;
+/** One Euro: the cutoff at rest in Hz, and the Hz added per unit of speed (radians, or for points legs, a second). */
+export const SEGMENT_MIN_CUTOFF = 16;
+export const SEGMENT_BETA = 20;
+/** Look-ahead smoothing: the deviation that is as likely to be noise as motion, in radians (legs for points). */
 export const SEGMENT_NOISE = 24;
 /** A lane vector: where the segment points in the T-pose. */
 export const SEGMENT_REST = 28;

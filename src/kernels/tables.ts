@@ -11,39 +11,43 @@ const [
 ] = Array.from({ length: 25 }, (_, joint) => joint);
 
 const RIGHT: Vec3 = [-1, 0, 0], DOWN: Vec3 = [0, -1, 0];
-/** At ease, the sensor's collarbones slope down by 17°, and its feet by 20° from ankle to toe. */
+/** In a relaxed stance, the sensor's collarbones slope down by 17°, and its feet by 20° from ankle to toe. */
 const collarbone = (side: number): Vec3 => [side * Math.cos(17 * DEGREE), -Math.sin(17 * DEGREE), 0];
 const FOOT: Vec3 = [0, -Math.sin(20 * DEGREE), Math.cos(20 * DEGREE)];
 
-interface Character {
-  readonly slack: number;
-  readonly speed: number;
-  readonly lag: number;
-  readonly brisk: number;
+/** How one kind of segment is filtered and limited. */
+interface SegmentTuning {
+  /** Outlier rejection: the residual that is accepted at once, in metres (legs for points), and its growth a second. */
+  readonly gate: number;
+  readonly gateRate: number;
+  /** One Euro: the cutoff at rest in Hz, and the Hz added per unit of speed (radians, or for points legs, a second). */
+  readonly minCutoff: number;
+  readonly beta: number;
+  /** Look-ahead smoothing: the deviation that is as likely to be noise as motion, in radians (legs for points). */
   readonly noise: number;
-  /** Degrees. */
+  /** The furthest swing from the T-pose, relative to the parent bone, in degrees. */
   readonly limit?: number;
 }
 
-const SPINE: Character = { slack: 0.05, speed: 1, lag: 0.06, brisk: 1, noise: 0.02 };
-const GIRTH: Character = { slack: 0.05, speed: 1, lag: 0.07, brisk: 2, noise: 0.04 };
-const COLLAR: Character = { slack: 0.04, speed: 1, lag: 0.12, brisk: 2, noise: 0.08, limit: 30 };
-const NECKS: Character = { slack: 0.04, speed: 1, lag: 0.1, brisk: 1.5, noise: 0.05, limit: 55 };
-const ARM: Character = { slack: 0.05, speed: 1.8, lag: 0.04, brisk: 4, noise: 0.018 };
-const LEG: Character = { slack: 0.05, speed: 1.5, lag: 0.07, brisk: 2, noise: 0.025 };
-const HAND: Character = { slack: 0.03, speed: 0.8, lag: 0.12, brisk: 5, noise: 0.2, limit: 70 };
-const FEET: Character = { slack: 0.11, speed: 0.6, lag: 0.15, brisk: 6, noise: 0.3, limit: 45 };
-const THUMB: Character = { slack: 0.6, speed: 0.9, lag: 0.16, brisk: 6, noise: 0.4 };
-const ROOT: Character = { slack: 0.1, speed: 5, lag: 0.04, brisk: 0.5, noise: 0.004 };
-const ANKLE: Character = { slack: 0.04, speed: 2.5, lag: 0.03, brisk: 1, noise: 0.01 };
+const SPINE: SegmentTuning = { gate: 0.05, gateRate: 1, minCutoff: 2.65258, beta: 2.65258, noise: 0.02 };
+const ACROSS: SegmentTuning = { gate: 0.05, gateRate: 1, minCutoff: 2.27364, beta: 1.13682, noise: 0.04 };
+const COLLAR: SegmentTuning = { gate: 0.04, gateRate: 1, minCutoff: 1.32629, beta: 0.663146, noise: 0.08, limit: 30 };
+const NECKS: SegmentTuning = { gate: 0.04, gateRate: 1, minCutoff: 1.59155, beta: 1.06103, noise: 0.05, limit: 55 };
+const ARM: SegmentTuning = { gate: 0.05, gateRate: 1.8, minCutoff: 3.97887, beta: 0.994718, noise: 0.018 };
+const LEG: SegmentTuning = { gate: 0.05, gateRate: 1.5, minCutoff: 2.27364, beta: 1.13682, noise: 0.025 };
+const HAND: SegmentTuning = { gate: 0.03, gateRate: 0.8, minCutoff: 1.32629, beta: 0.265258, noise: 0.2, limit: 70 };
+const FEET: SegmentTuning = { gate: 0.11, gateRate: 0.6, minCutoff: 1.06103, beta: 0.176839, noise: 0.3, limit: 45 };
+const THUMB: SegmentTuning = { gate: 0.6, gateRate: 0.9, minCutoff: 0.994718, beta: 0.165786, noise: 0.4 };
+const ROOT: SegmentTuning = { gate: 0.1, gateRate: 5, minCutoff: 3.97887, beta: 7.95775, noise: 0.004 };
+const ANKLE: SegmentTuning = { gate: 0.04, gateRate: 2.5, minCutoff: 5.30516, beta: 5.30516, noise: 0.01 };
 
-type Segment = readonly [from: number, to: number, rest: Vec3, character: Character];
+type Segment = readonly [from: number, to: number, rest: Vec3, tuning: SegmentTuning];
 const SPARE: Segment = [BASE, BASE, ZERO, ROOT];
 
-/** Four lanes a line, a line a group. */
+/** One line per group, with its four lanes. */
 // deno-fmt-ignore
 const SEGMENTS: readonly Segment[] = [
-  [BASE, MID, Y, SPINE], [MID, TOP, Y, SPINE], [HIP_R, HIP_L, X, GIRTH], [SHOULDER_R, SHOULDER_L, X, GIRTH],
+  [BASE, MID, Y, SPINE], [MID, TOP, Y, SPINE], [HIP_R, HIP_L, X, ACROSS], [SHOULDER_R, SHOULDER_L, X, ACROSS],
   [TOP, SHOULDER_L, collarbone(1), COLLAR], [TOP, SHOULDER_R, collarbone(-1), COLLAR], [TOP, HEAD, Y, NECKS], [NECK, HEAD, Y, NECKS],
   [SHOULDER_L, ELBOW_L, X, ARM], [SHOULDER_R, ELBOW_R, RIGHT, ARM], [HIP_L, KNEE_L, DOWN, LEG], [HIP_R, KNEE_R, DOWN, LEG],
   [ELBOW_L, WRIST_L, X, { ...ARM, limit: 160 }], [ELBOW_R, WRIST_R, RIGHT, { ...ARM, limit: 160 }],
@@ -54,8 +58,9 @@ const SEGMENTS: readonly Segment[] = [
 ];
 
 export function writeSegmentTable(table: Float32Array): void {
-  SEGMENTS.forEach(([from, to, rest, { slack, speed, lag, brisk, noise, limit = 180 }], i) => {
-    const fields = [from, to, slack, speed, lag, brisk, noise, ...rest, Math.max(Math.cos(limit * DEGREE / 2), 0)];
+  SEGMENTS.forEach(([from, to, rest, { gate, gateRate, minCutoff, beta, noise, limit = 180 }], i) => {
+    const minW = Math.max(Math.cos(limit * DEGREE / 2), 0);
+    const fields = [from, to, gate, gateRate, minCutoff, beta, noise, ...rest, minW];
     fields.forEach((value, field) => table[(i >> 2) * L.SEGMENT_STRIDE + 4 * field + (i & 3)] = value);
   });
 }

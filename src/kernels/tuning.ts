@@ -20,8 +20,9 @@ export const INFERRED_WEIGHT = 0.3;
 export const MIN_WEIGHT = 0.12;
 
 // Smoothing.
-/** Live: the lag of the speed estimate, and of the trail that a moving foot leaves behind. */
-export const VELOCITY_LAG = 0.1;
+/** Live: the One Euro filter's cutoff for its estimate of speed, in Hz. */
+export const DERIVATIVE_CUTOFF = 1.59155;
+/** Live: the time constant of a point's trailing average. Its distance from that average is its drift. */
 export const TRAIL_LAG = 0.1;
 /** Look-ahead: the half-widths of the window for motion, the window for stillness, and the one that finds contacts. */
 export const NARROW_REACH = 0.105;

@@ -56,8 +56,8 @@ export function rejectOutliers(buffers: Buffers, first: number, count: number, r
           off.sub(seen, believed.load(state, at));
           step.sub(off, step.load(state, at + L.OUTLIER_STEP));
           const stray = Math.sqrt(Math.min(off.dot(off), step.dot(step)));
-          const slack = segments[entry + L.SEGMENT_SLACK] +
-            segments[entry + L.SEGMENT_SPEED] * (Math.max(dt, T.FRAME_SECONDS) + doubt);
+          const slack = segments[entry + L.SEGMENT_GATE] +
+            segments[entry + L.SEGMENT_GATE_RATE] * (Math.max(dt, T.FRAME_SECONDS) + doubt);
           const pass = present ? clamp(2 - stray / (slack * confidence), 0, 1) : 0;
           doubt = clamp(doubt + dt * (1 - (1 + T.DOUBT_DRAIN) * pass), 0, T.MAX_DOUBT);
           gain = pass * dt / (dt + T.DOUBT_EASE * doubt);

@@ -5,6 +5,7 @@ import * as T from "../tuning.ts";
 import { Vec } from "./registers.ts";
 
 const value = new Vec(), smooth = new Vec(), velocity = new Vec(), off = new Vec(), trail = new Vec();
+const VELOCITY_LAG = 1 / (2 * Math.PI * T.DERIVATIVE_CUTOFF);
 const narrow = new Vec(), wide = new Vec();
 
 /** The One Euro filter (Casiez, Roussel and Vogel, 2012), with each sample's weight scaling its time step. */
@@ -25,10 +26,11 @@ export function smoothLive(buffers: Buffers, first: number, count: number, smoot
           velocity.set(0, 0, 0);
         } else {
           off.sub(value, smooth.load(state, kept));
-          velocity.load(state, kept + L.SMOOTH_VELOCITY).scale(T.VELOCITY_LAG).addScaled(off, 1);
-          velocity.scale(1 / (T.VELOCITY_LAG + dt));
-          const brisk = segments[entry + L.SEGMENT_BRISK], step = dt * samples[at + L.GROUP_WEIGHT];
-          const lag = smoothing * segments[entry + L.SEGMENT_LAG] * brisk / (brisk + velocity.length());
+          velocity.load(state, kept + L.SMOOTH_VELOCITY).scale(VELOCITY_LAG).addScaled(off, 1);
+          velocity.scale(1 / (VELOCITY_LAG + dt));
+          const cutoff = segments[entry + L.SEGMENT_MIN_CUTOFF] + segments[entry + L.SEGMENT_BETA] * velocity.length();
+          const step = dt * samples[at + L.GROUP_WEIGHT];
+          const lag = smoothing / (2 * Math.PI * cutoff);
           smooth.addScaled(off, step / (step + lag));
         }
         smooth.store(state, kept);
