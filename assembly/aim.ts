@@ -6,7 +6,7 @@ import { Quat, Vec } from "./registers";
 import { spineOf, startPose, swingAlong } from "./segments";
 
 export function aim(first: i32, count: i32): void {
-  const turn = Quat.at(L.LOCAL + memory.data(64, 16)),
+  const rotation = Quat.at(L.LOCAL + memory.data(64, 16)),
     spine = Vec.at(L.LOCAL + memory.data(48, 16)),
     up = Vec.at(L.LOCAL + memory.data(48, 16)).fill(0, 1, 0);
   for (let row = first; row < first + count; row++) {
@@ -14,9 +14,9 @@ export function aim(first: i32, count: i32): void {
     startPose(sample, pose);
     for (let group = L.TRUNK; group <= L.END; group++) {
       const segment = Vec.at(groupAt(sample, group)), bones = boneAt(pose, 4 * group);
-      if (group == L.TRUNK) swingAlong(turn.load(bones), spineOf(spine, segment), up, splat(0));
-      else swingAlong(turn.load(bones), segment, Vec.at(entryOf(group), L.SEGMENT_REST), splat(0));
-      turn.store(bones);
+      if (group == L.TRUNK) swingAlong(rotation.load(bones), spineOf(spine, segment), up, splat(0));
+      else swingAlong(rotation.load(bones), segment, Vec.at(entryOf(group), L.SEGMENT_REST), splat(0));
+      rotation.store(bones);
     }
     toesFollowFeet(pose);
   }

@@ -1,4 +1,4 @@
-// Twin: src/kernels/twins/contacts.ts. The lanes are the four limbs, of which the legs count.
+// Twin: src/kernels/twins/contacts.ts. The lanes are the four limbs, of which only the legs can be in contact.
 import * as L from "../src/kernels/layout";
 import * as T from "../src/kernels/tuning";
 import { groupAt, isFresh, poses, smoothed, state } from "./buffers";

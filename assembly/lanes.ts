@@ -71,7 +71,7 @@ export function mix(a: v128, b: v128, t: v128): v128 {
   return mulAdd(sub(b, a), t, a);
 }
 
-/** a / (a + b): with a time step and a lag, the share of the way that a low-pass filter moves. */
+/** a / (a + b): given a time step and a time constant, a low-pass filter's smoothing factor. */
 export function share(a: v128, b: v128): v128 {
   return div(a, add(a, b));
 }

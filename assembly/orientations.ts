@@ -1,12 +1,12 @@
-// Twin: src/kernels/twins/orientations.ts. The lanes are four bones while quaternions are copied, and four rows while the few
-// bones without one are aimed, since those wait for their parents.
+// Twin: src/kernels/twins/orientations.ts. The lanes are four bones while quaternions are copied. For the few bones
+// without one, which depend on their parents, the lanes are four rows.
 import { BODY_ORIENTATIONS, BODY_STRIDE, HIP_LEFT, HIP_RIGHT } from "../src/kernels/body-layout";
 import * as L from "../src/kernels/layout";
 import { bodies, boneAt, copyHead, poses, sensor, toesFollowFeet, transforms } from "./buffers";
 import { address, div, less, mul, only, pick, read, readIndex, readSplat, splat, sqrt, write } from "./lanes";
 import { Quat, TINY, Vec } from "./registers";
 
-const LEVEL = L.LOCAL + memory.data(64, 16), TURN = L.LOCAL + memory.data(64, 16);
+const LEVEL = L.LOCAL + memory.data(64, 16), ROTATION = L.LOCAL + memory.data(64, 16);
 
 function isZero(q: Quat): v128 {
   return f32x4.eq(v128.or(v128.or(q.x, q.y), v128.or(q.z, q.w)), splat(0));
@@ -21,21 +21,25 @@ function copyQuaternions(firstPose: usize, count: i32, bone: i32): i32 {
   const a = address(sensor, bone * L.SENSOR_STRIDE), b = address(a, L.SENSOR_STRIDE);
   const c = address(b, L.SENSOR_STRIDE), d = address(c, L.SENSOR_STRIDE), at = address(0, L.SENSOR_OFFSET);
   const offset = Quat.at(L.LOCAL + memory.data(64, 16)).gather(a + at, b + at, c + at, d + at);
-  const qa = quaternionOf(a), qb = quaternionOf(b), qc = quaternionOf(c), qd = quaternionOf(d), turn = Quat.at(TURN);
+  const qa = quaternionOf(a),
+    qb = quaternionOf(b),
+    qc = quaternionOf(c),
+    qd = quaternionOf(d),
+    rotation = Quat.at(ROTATION);
   // The trunk's joints have the neutral humanoid's own axes.
   const offsets = !i32x4.all_true(f32x4.eq(offset.w, splat(1)));
   let missing = splat(0), body = bodies, level = address(transforms, L.TRANSFORM_LEVEL), out = boneAt(firstPose, bone);
   for (let row = 0; row < count; row++) {
-    turn.gather(body + qa, body + qb, body + qc, body + qd);
-    if (offsets) turn.multiply(turn, offset);
-    missing = v128.or(missing, isZero(turn));
-    turn.halfTurn(Quat.at(LEVEL).loadSplat(level).xyz).store(out);
+    rotation.gather(body + qa, body + qb, body + qc, body + qd);
+    if (offsets) rotation.multiply(rotation, offset);
+    missing = v128.or(missing, isZero(rotation));
+    rotation.halfTurn(Quat.at(LEVEL).loadSplat(level).xyz).store(out);
     body += 4 * BODY_STRIDE, level += 4 * L.TRANSFORM_STRIDE, out += 4 * L.POSE_STRIDE;
   }
   return i32x4.bitmask(missing);
 }
 
-/** The same field of four rows. Past the last row, that one repeats. */
+/** The same field of four rows. `left` rows follow the first; lanes beyond them repeat the last row. */
 function gatherRows(out: Quat, field: usize, stride: i32, left: i32): Quat {
   const b = address(field, min(1, left) * stride), c = address(field, min(2, left) * stride);
   return out.gather(field, b, c, address(field, min(3, left) * stride));
@@ -44,13 +48,18 @@ function gatherRows(out: Quat, field: usize, stride: i32, left: i32): Quat {
 function pointAlong(rest: Vec, body: usize, left: i32, from: i32, to: i32): void {
   const start = gatherRows(Quat.at(L.LOCAL + memory.data(64, 16)), address(body, 4 * from), BODY_STRIDE, left);
   const end = gatherRows(Quat.at(L.LOCAL + memory.data(64, 16)), address(body, 4 * to), BODY_STRIDE, left);
-  const wanted = end.xyz.sub(end.xyz, start.xyz), square = wanted.dot(wanted), turn = Quat.at(TURN);
+  const wanted = end.xyz.sub(end.xyz, start.xyz), square = wanted.dot(wanted), rotation = Quat.at(ROTATION);
   const seen = only(less(splat(0), mul(start.w, end.w)), less(splat(TINY), square));
   wanted.set(only(seen, wanted.x), only(seen, wanted.y), only(seen, wanted.z)).halfTurn(Vec.at(LEVEL));
-  // The arc is left at the segment's length, so that its roots need not be waited for one after the other.
-  const arc = start.scaledFromTo(rest.rotate(turn), wanted, pick(seen, sqrt(square), splat(1)));
-  const k = div(splat(1), sqrt(arc.dot(arc)));
-  turn.multiply(arc, turn).set(mul(turn.x, k), mul(turn.y, k), mul(turn.z, k), mul(turn.w, k));
+  // The swing is normalised after the product, so that the product need not wait for a second square root.
+  const swing = start.scaledFromTo(rest.rotate(rotation), wanted, pick(seen, sqrt(square), splat(1)));
+  const k = div(splat(1), sqrt(swing.dot(swing)));
+  rotation.multiply(swing, rotation).set(
+    mul(rotation.x, k),
+    mul(rotation.y, k),
+    mul(rotation.z, k),
+    mul(rotation.w, k),
+  );
 }
 
 function aimFromPositions(firstPose: usize, count: i32, bone: i32): void {
@@ -58,7 +67,7 @@ function aimFromPositions(firstPose: usize, count: i32, bone: i32): void {
     parent = readIndex(entry, 3),
     at = address(entry, L.SENSOR_REST);
   const from = readIndex(entry, 1), to = readIndex(entry, 2), sometimesSensed = readIndex(entry, 0) >= 0;
-  const turn = Quat.at(TURN),
+  const rotation = Quat.at(ROTATION),
     rest = Vec.at(L.LOCAL + memory.data(48, 16)),
     sensed = Quat.at(L.LOCAL + memory.data(64, 16));
   for (let row = 0; row < count; row += 4) {
@@ -71,16 +80,21 @@ function aimFromPositions(firstPose: usize, count: i32, bone: i32): void {
       L.TRANSFORM_STRIDE,
       left,
     );
-    if (parent >= 0) gatherRows(turn, boneAt(pose, parent), L.POSE_STRIDE, left);
+    if (parent >= 0) gatherRows(rotation, boneAt(pose, parent), L.POSE_STRIDE, left);
     else {
-      turn.set(splat(0), splat(0), splat(0), splat(1));
+      rotation.set(splat(0), splat(0), splat(0), splat(1));
       pointAlong(rest.fill(1, 0, 0), body, left, HIP_RIGHT, HIP_LEFT);
     }
     pointAlong(rest.set(readSplat(at, 0), readSplat(at, 1), readSplat(at, 2)), body, left, from, to);
 
     const out = boneAt(pose, bone), second = address(out, min(1, left) * L.POSE_STRIDE);
-    if (sometimesSensed) turn.take(v128.not(isZero(gatherRows(sensed, out, L.POSE_STRIDE, left))), sensed);
-    turn.scatter(out, second, address(out, min(2, left) * L.POSE_STRIDE), address(out, min(3, left) * L.POSE_STRIDE));
+    if (sometimesSensed) rotation.take(v128.not(isZero(gatherRows(sensed, out, L.POSE_STRIDE, left))), sensed);
+    rotation.scatter(
+      out,
+      second,
+      address(out, min(2, left) * L.POSE_STRIDE),
+      address(out, min(3, left) * L.POSE_STRIDE),
+    );
   }
 }
 

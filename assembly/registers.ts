@@ -1,6 +1,6 @@
-// Four vectors or quaternions side by side, with the methods of src/kernels/twins/registers.ts. A register is a view of
-// an address: static scratch, or a lane vector in a row, which is then read and written in place. Each method writes
-// its result to `this`, which may be one of its arguments.
+// Four vectors or quaternions side by side, one to a SIMD lane. A `Vec` or `Quat` is a view of an address: scratch at
+// LOCAL, or a lane vector in a row, which is then read and written in place. Each method writes its result to `this`,
+// which may be one of its arguments.
 import {
   add,
   address,
@@ -20,7 +20,9 @@ import {
   zipLow,
 } from "./lanes";
 
+/** Keeps a zero length from dividing by zero, and is too small to change any other. */
 export const TINY = 1e-20;
+/** Gives the rotation between exactly opposite vectors an axis. */
 const OPPOSITE_NUDGE = 1e-7;
 
 /** a·b − c·d. */
@@ -112,6 +114,7 @@ export class Vec {
     return this.scale(div(splat(1), sqrt(add(this.dot(this), splat(TINY)))));
   }
 
+  /** Becomes the nearest unit vector at right angles to the unit vector `axis`. */
   @inline
   orthonormalize(axis: Vec): Vec {
     return this.addScaled(axis, neg(this.dot(axis))).normalize();
@@ -128,13 +131,14 @@ export class Vec {
     );
   }
 
-  /** Turns half-way round a unit axis, which is what a quaternion with w = 0 does. */
+  /** Rotates by 180° about a unit axis, as a quaternion with w = 0 does. */
   @inline
   halfTurn(axis: Vec): Vec {
     const k = twice(this.dot(axis));
     return this.set(sub(mul(axis.x, k), this.x), sub(mul(axis.y, k), this.y), sub(mul(axis.z, k), this.z));
   }
 
+  /** Becomes +X rotated by `q`. `axisY` and `axisZ` do the same for +Y and +Z. */
   @inline
   axisX(q: Quat): Vec {
     const x = q.x, y = q.y, z = q.z, w = q.w;
@@ -212,7 +216,7 @@ export class Quat {
     v128.store(d, zipHigh(xzHigh, ywHigh));
   }
 
-  /** Four quaternions in a row, one to a lane. */
+  /** Four consecutive quaternions, one to a lane. */
   @inline
   load(from: usize): Quat {
     return this.gather(from, from + 16, from + 32, from + 48);
@@ -241,6 +245,7 @@ export class Quat {
     return this.set(mul(this.x, k), mul(this.y, k), mul(this.z, k), mul(this.w, k));
   }
 
+  /** The product a · b, in which `b` acts first. */
   @inline
   multiply(a: Quat, b: Quat): Quat {
     const ax = a.x, ay = a.y, az = a.z, aw = a.w, bx = b.x, by = b.y, bz = b.z, bw = b.w;
@@ -264,6 +269,7 @@ export class Quat {
     );
   }
 
+  /** The shortest rotation between unit vectors, or the identity if either is zero. */
   @inline
   fromTo(a: Vec, b: Vec): Quat {
     return this.scaledFromTo(a, b, splat(1)).normalize();
@@ -276,6 +282,7 @@ export class Quat {
     return this.set(det(a.y, b.z, a.z, b.y), y, det(a.x, b.y, a.y, b.x), w);
   }
 
+  /** Clamps the rotation's angle to 2·acos(`minW`), keeping its axis. */
   @inline
   limit(minW: v128): Quat {
     const w = this.w, over = less(w, minW);
@@ -285,6 +292,7 @@ export class Quat {
     return this;
   }
 
+  /** The rotation that takes +X and +Y to two unit vectors at right angles. */
   @inline
   fromAxes(x: Vec, y: Vec): Quat {
     const zx = det(x.y, y.z, x.z, y.y), zy = det(x.z, y.x, x.x, y.z), zz = det(x.x, y.y, x.y, y.x);

@@ -5,15 +5,17 @@ import { copyHead, groupAt } from "./buffers";
 import { max, mul, oneMinus, read, readFloat, splat, write } from "./lanes";
 import { Quat, Vec } from "./registers";
 
-export function complete(direction: Vec, atEase: Vec): Vec {
+/** Normalises a sensed direction, blending in `fallback` as far as the segment has faded out. */
+export function withFallback(direction: Vec, fallback: Vec): Vec {
   const missing = max(oneMinus(mul(direction.length(), splat(1 / T.FULL_PRESENCE))), splat(0));
-  return direction.addScaled(atEase, missing).normalize();
+  return direction.addScaled(fallback, missing).normalize();
 }
 
-export function swingAlong(turn: Quat, segment: Vec, rest: Vec, minW: v128): Quat {
-  const pointing = Vec.at(L.LOCAL + memory.data(48, 16)).copy(rest).rotate(turn);
-  const wanted = complete(Vec.at(L.LOCAL + memory.data(48, 16)).copy(segment), pointing);
-  return turn.multiply(Quat.at(L.LOCAL + memory.data(64, 16)).fromTo(pointing, wanted).limit(minW), turn);
+/** Swings `rotation` the short way until it takes `rest` along `segment`, by at most 2·acos(`minW`). */
+export function swingAlong(rotation: Quat, segment: Vec, rest: Vec, minW: v128): Quat {
+  const pointing = Vec.at(L.LOCAL + memory.data(48, 16)).copy(rest).rotate(rotation);
+  const wanted = withFallback(Vec.at(L.LOCAL + memory.data(48, 16)).copy(segment), pointing);
+  return rotation.multiply(Quat.at(L.LOCAL + memory.data(64, 16)).fromTo(pointing, wanted).limit(minW), rotation);
 }
 
 /** The cosine of half of a group's furthest swing. Raw motion has no limits. */

@@ -24,7 +24,7 @@ import { Quat, Vec } from "./registers";
 const VELOCITY_LAG = 1 / (2 * Math.PI * T.DERIVATIVE_CUTOFF);
 
 export function smoothLive(first: i32, count: i32, smoothing: f64): void {
-  const off = Vec.at(L.LOCAL + memory.data(48, 16)), trail = Vec.at(state, L.STATE_TRAIL);
+  const offset = Vec.at(L.LOCAL + memory.data(48, 16)), trail = Vec.at(state, L.STATE_TRAIL);
   const lagAtOneHertz = splat(smoothing / (2 * Math.PI));
   for (let row = first; row < first + count; row++) {
     const sample = address(samples, row * L.SAMPLE_STRIDE), out = address(smoothed, row * L.SAMPLE_STRIDE);
@@ -39,20 +39,20 @@ export function smoothLive(first: i32, count: i32, smoothing: f64): void {
         smooth.copy(value.xyz);
         velocity.fill(0, 0, 0);
       } else {
-        velocity.scale(splat(VELOCITY_LAG)).addScaled(off.sub(value.xyz, smooth), splat(1)).scale(perSecond);
+        velocity.scale(splat(VELOCITY_LAG)).addScaled(offset.sub(value.xyz, smooth), splat(1)).scale(perSecond);
         const cutoff = mulAdd(read(entry, L.SEGMENT_BETA), velocity.length(), read(entry, L.SEGMENT_MIN_CUTOFF));
-        smooth.addScaled(off, share(mul(mul(dt, value.w), cutoff), lagAtOneHertz));
+        smooth.addScaled(offset, share(mul(mul(dt, value.w), cutoff), lagAtOneHertz));
       }
       Vec.at(groupAt(out, group)).copy(smooth);
     }
 
     const points = Vec.at(groupAt(sample, L.POINTS));
     trail.lerp(points, fresh ? splat(1) : share(dt, splat(T.TRAIL_LAG)));
-    write(groupAt(out, L.POINTS), L.GROUP_WEIGHT, off.sub(points, trail).length());
+    write(groupAt(out, L.POINTS), L.GROUP_WEIGHT, offset.sub(points, trail).length());
   }
 }
 
-/** A row near the one being smoothed. */
+/** A row near the one being smoothed: its address, its distance in time, and its weight in each window. */
 @unmanaged
 // deno-lint-ignore no-unused-vars -- only a class gives memory a layout, though none is ever constructed
 class Tap {
@@ -68,7 +68,7 @@ function tapAt(index: i32): Tap {
   return changetype<Tap>(TAPS + usize(16 * index));
 }
 
-function bell(seconds: f32, perSquareSecond: f32): f32 {
+function biweight(seconds: f32, perSquareSecond: f32): f32 {
   const t = f32(1) - seconds * seconds * perSquareSecond;
   return t > 0 ? t * t : 0;
 }
@@ -86,20 +86,20 @@ function findTaps(row: i32, total: i32, smoothing: f64): i32 {
     tapAt(taps).seconds = after += readFloat(samples, other * L.SAMPLE_STRIDE + L.ROW_CLOCK);
     if (after < reach) tapAt(taps++).row = address(samples, other * L.SAMPLE_STRIDE);
   }
-  const room = before < after ? before : after;
-  const narrow = Math.min(smoothing * T.NARROW_REACH, room) + 1e-6,
-    wide = Math.min(smoothing * T.WIDE_REACH, room) + 1e-6;
+  const margin = before < after ? before : after;
+  const narrow = Math.min(smoothing * T.NARROW_REACH, margin) + 1e-6,
+    wide = Math.min(smoothing * T.WIDE_REACH, margin) + 1e-6;
   const perNarrow = f32(1 / (narrow * narrow)), perWide = f32(1 / (wide * wide));
   for (let index = 0; index < taps; index++) {
     const tap = tapAt(index);
-    tap.narrow = bell(tap.seconds, perNarrow);
-    tap.wide = bell(tap.seconds, perWide);
+    tap.narrow = biweight(tap.seconds, perNarrow);
+    tap.wide = biweight(tap.seconds, perWide);
   }
   return taps;
 }
 
 export function smoothAhead(first: i32, count: i32, total: i32, smoothing: f64): void {
-  const off = Vec.at(L.LOCAL + memory.data(48, 16)), zero = splat(0), one = splat(1);
+  const offset = Vec.at(L.LOCAL + memory.data(48, 16)), zero = splat(0), one = splat(1);
   for (let row = first; row < first + count; row++) {
     const out = address(smoothed, row * L.SAMPLE_STRIDE), taps = findTaps(row, total, smoothing);
     copyHead(tapAt(0).row, out);
@@ -120,17 +120,17 @@ export function smoothAhead(first: i32, count: i32, total: i32, smoothing: f64):
         nx = mulAdd(x, n, nx), ny = mulAdd(y, n, ny), nz = mulAdd(z, n, nz), nw = add(nw, n);
       }
       const wide = Vec.at(groupAt(out, group)).set(wx, wy, wz).scale(div(one, ww));
-      off.sub(off.set(nx, ny, nz).scale(div(one, nw)), wide);
+      offset.sub(offset.set(nx, ny, nz).scale(div(one, nw)), wide);
       const noise = read(entryOf(group), L.SEGMENT_NOISE);
       const trust = min(div(mul(nw, f32x4.splat(wideArea / narrowArea)), ww), one);
-      wide.addScaled(off, mul(mul(splat(T.SHARPEN), trust), share(off.dot(off), mul(noise, noise))));
+      wide.addScaled(offset, mul(mul(splat(T.SHARPEN), trust), share(offset.dot(offset), mul(noise, noise))));
     }
 
     const points = Quat.at(groupAt(out, L.POINTS));
     let drift = zero;
     for (let index = 0; index < taps; index++) {
       if (tapAt(index).seconds >= f32(T.DRIFT_REACH)) continue;
-      drift = max(drift, off.sub(Vec.at(groupAt(tapAt(index).row, L.POINTS)), points.xyz).dot(off));
+      drift = max(drift, offset.sub(Vec.at(groupAt(tapAt(index).row, L.POINTS)), points.xyz).dot(offset));
     }
     points.w = sqrt(drift);
   }

@@ -20,7 +20,7 @@ import {
 } from "./lanes";
 import { read, readSplat, share, smoothstep, splat, sqrt, sub, write } from "./lanes";
 import { Quat, TINY, Vec } from "./registers";
-import { complete, limitOf, spineOf, startPose, swingAlong } from "./segments";
+import { limitOf, spineOf, startPose, swingAlong, withFallback } from "./segments";
 
 const ALONG = L.LOCAL + memory.data(48, 16),
   LOWER = L.LOCAL + memory.data(48, 16),
@@ -29,7 +29,7 @@ const ALONG = L.LOCAL + memory.data(48, 16),
 const A = L.LOCAL + memory.data(48, 16),
   B = L.LOCAL + memory.data(48, 16),
   OTHER = L.LOCAL + memory.data(48, 16),
-  TURN = L.LOCAL + memory.data(64, 16);
+  ROTATION = L.LOCAL + memory.data(64, 16);
 
 function legs(): v128 {
   return i32x4(0, 0, -1, -1);
@@ -41,12 +41,12 @@ function parallelTransport(axis: Vec, from: Vec, to: Vec): Vec {
 }
 
 function steer(side: Vec, dt: v128): void {
-  const target = Vec.at(TARGET), most = mul(dt, splat(T.ROLL_SPEED / 2));
-  const k = div(splat(1), mulAdd(most, most, splat(1))), minCos = mul(oneMinus(mul(most, most)), k);
+  const target = Vec.at(TARGET), maxStep = mul(dt, splat(T.ROLL_SPEED / 2));
+  const k = div(splat(1), mulAdd(maxStep, maxStep, splat(1))), minCos = mul(oneMinus(mul(maxStep, maxStep)), k);
   const far = less(side.dot(target), minCos);
   if (v128.any_true(far)) {
     const other = Vec.at(OTHER).cross(Vec.at(ALONG), side);
-    side.scale(minCos).addScaled(other, flipIfNegative(mul(add(most, most), k), other.dot(target)));
+    side.scale(minCos).addScaled(other, flipIfNegative(mul(add(maxStep, maxStep), k), other.dot(target)));
     target.take(far, side);
   }
   side.copy(target);
@@ -58,15 +58,15 @@ function solveTrunk(sample: usize, pose: usize, dt: v128, fresh: bool): void {
   if (fresh) side.fill(1, 0, 0);
   target.set(readSplat(trunk, 2), readSplat(trunk, 6), readSplat(trunk, 10));
   other.set(readSplat(trunk, 3), readSplat(trunk, 7), readSplat(trunk, 11));
-  complete(target.lerp(other, f32x4(0, 1.0 / 3, 2.0 / 3, 1)), side);
-  complete(spineOf(along, Vec.at(trunk)), other.fill(0, 1, 0));
+  withFallback(target.lerp(other, f32x4(0, 1.0 / 3, 2.0 / 3, 1)), side);
+  withFallback(spineOf(along, Vec.at(trunk)), other.fill(0, 1, 0));
   along.addScaled(target, mul(f32x4(-1, 0, 0, -0.5), along.dot(target))).normalize();
   target.orthonormalize(along);
 
   if (fresh) side.copy(target);
   else steer(parallelTransport(side, before, along), dt);
   before.copy(along);
-  Quat.at(TURN).fromAxes(side, along).store(boneAt(pose, 4 * L.TRUNK));
+  Quat.at(ROTATION).fromAxes(side, along).store(boneAt(pose, 4 * L.TRUNK));
 }
 
 function findHinge(dt: v128, fresh: bool): Vec {
@@ -87,33 +87,33 @@ function findHinge(dt: v128, fresh: bool): Vec {
   return side;
 }
 
-function findRoll(thumbs: Vec, dt: v128, fresh: bool): v128 {
-  const y = Vec.at(A).axisY(Quat.at(TURN)).dot(thumbs), z = Vec.at(B).axisZ(Quat.at(TURN)).dot(thumbs);
+function findTwist(thumbs: Vec, dt: v128, fresh: bool): v128 {
+  const y = Vec.at(A).axisY(Quat.at(ROTATION)).dot(thumbs), z = Vec.at(B).axisZ(Quat.at(ROTATION)).dot(thumbs);
   const size = sqrt(add(mulAdd(y, y, mul(z, z)), splat(TINY)));
   const straight = smoothstep(0.5, 0.1, oneMinus(Vec.at(ALONG).dot(Vec.at(LOWER))));
   const backward = smoothstep(-0.25, -0.8, div(Vec.at(A).cross(Vec.at(NATURAL), Vec.at(ALONG)).dot(thumbs), size));
   const inRange = mul(smoothstep(-1, -0.35, div(z, size)), oneMinus(mul(straight, backward)));
-  const heed = mul(inRange, min(mul(size, splat(1 / 0.4)), splat(1)));
-  let roll = div(mul(heed, neg(y)), sqrt(mulAdd(add(size, size), max(add(size, z), splat(0)), splat(1e-9))));
-  const last = read(state, L.STATE_ROLL), most = mul(splat(T.FOREARM_SPEED), dt);
-  if (!fresh) roll = clamp(roll, sub(last, most), add(last, most));
-  write(state, L.STATE_ROLL, roll);
-  return roll;
+  const trust = mul(inRange, min(mul(size, splat(1 / 0.4)), splat(1)));
+  let twist = div(mul(trust, neg(y)), sqrt(mulAdd(add(size, size), max(add(size, z), splat(0)), splat(1e-9))));
+  const last = read(state, L.STATE_ROLL), maxStep = mul(splat(T.FOREARM_SPEED), dt);
+  if (!fresh) twist = clamp(twist, sub(last, maxStep), add(last, maxStep));
+  write(state, L.STATE_ROLL, twist);
+  return twist;
 }
 
 function solveLimbs(sample: usize, pose: usize, dt: v128, fresh: bool, raw: bool): void {
   const along = Vec.at(ALONG), lower = Vec.at(LOWER), a = Vec.at(A), b = Vec.at(B), other = Vec.at(OTHER);
-  const turn = Quat.at(TURN),
+  const rotation = Quat.at(ROTATION),
     swing = Quat.at(L.LOCAL + memory.data(64, 16)),
     end = Quat.at(L.LOCAL + memory.data(64, 16));
   const outward = f32x4(1, -1, 0, 0), inward = f32x4(-1, 1, 0, 0), leg = f32x4(0, 0, 1, 1), down = f32x4(0, 0, -1, -1);
   const chest = boneAt(pose, L.CHEST_BONE), hips = boneAt(pose, L.HIPS_BONE);
-  turn.gather(chest, chest, hips, hips);
-  a.axisX(turn);
-  b.axisY(turn);
+  rotation.gather(chest, chest, hips, hips);
+  a.axisX(rotation);
+  b.axisY(rotation);
   other.copy(b).scale(splat(-1)).addScaled(a, mul(splat(0.2), outward));
-  complete(along.copy(Vec.at(groupAt(sample, L.UPPER))), other);
-  complete(lower.copy(Vec.at(groupAt(sample, L.LOWER))), along);
+  withFallback(along.copy(Vec.at(groupAt(sample, L.UPPER))), other);
+  withFallback(lower.copy(Vec.at(groupAt(sample, L.LOWER))), along);
   parallelTransport(
     Vec.at(NATURAL).copy(a).scale(leg).addScaled(b, inward),
     other.copy(a).scale(outward).addScaled(b, down),
@@ -121,21 +121,26 @@ function solveLimbs(sample: usize, pose: usize, dt: v128, fresh: bool, raw: bool
   );
   const side = findHinge(dt, fresh);
 
-  turn.fromAxes(a.copy(side).scale(leg).addScaled(along, outward), b.copy(along).scale(down).addScaled(side, inward));
-  turn.store(boneAt(pose, 4 * L.UPPER));
+  rotation.fromAxes(
+    a.copy(side).scale(leg).addScaled(along, outward),
+    b.copy(along).scale(down).addScaled(side, inward),
+  );
+  rotation.store(boneAt(pose, 4 * L.UPPER));
 
   if (!raw) {
     const overstretch = mul(leg, max(sub(other.cross(along, side).dot(lower), splat(T.KNEE_OVERSTRETCH)), splat(0)));
     lower.addScaled(other, neg(overstretch)).addScaled(along, overstretch).normalize();
   }
-  turn.multiply(swing.fromTo(along, lower).limit(limitOf(entryOf(L.LOWER), raw)), turn);
+  rotation.multiply(swing.fromTo(along, lower).limit(limitOf(entryOf(L.LOWER), raw)), rotation);
 
-  const sin = only(v128.not(legs()), findRoll(Vec.at(groupAt(sample, L.THUMBS)), dt, fresh));
+  const sin = only(v128.not(legs()), findTwist(Vec.at(groupAt(sample, L.THUMBS)), dt, fresh));
   const cos = sqrt(oneMinus(mul(sin, sin))), zero = splat(0), ends = entryOf(L.END);
-  end.multiply(turn, swing.set(sin, zero, zero, cos));
+  end.multiply(rotation, swing.set(sin, zero, zero, cos));
   swingAlong(end, Vec.at(groupAt(sample, L.END)), Vec.at(ends, L.SEGMENT_REST), limitOf(ends, raw));
   end.store(boneAt(pose, 4 * L.END));
-  turn.multiply(turn, swing.set(sin, zero, zero, add(splat(1), cos)).normalize()).store(boneAt(pose, 4 * L.LOWER));
+  rotation.multiply(rotation, swing.set(sin, zero, zero, add(splat(1), cos)).normalize()).store(
+    boneAt(pose, 4 * L.LOWER),
+  );
 }
 
 export function solve(first: i32, count: i32, raw: bool): void {
@@ -145,9 +150,9 @@ export function solve(first: i32, count: i32, raw: bool): void {
     const dt = readSplat(sample, L.ROW_CLOCK), fresh = isFresh(sample);
     startPose(sample, pose);
     solveTrunk(sample, pose, dt, fresh);
-    const turn = Quat.at(TURN).loadSplat(boneAt(pose, L.CHEST_BONE));
-    swingAlong(turn, Vec.at(groupAt(sample, L.GIRDLE)), Vec.at(girdle, L.SEGMENT_REST), limitOf(girdle, raw));
-    turn.store(boneAt(pose, 4 * L.GIRDLE));
+    const rotation = Quat.at(ROTATION).loadSplat(boneAt(pose, L.CHEST_BONE));
+    swingAlong(rotation, Vec.at(groupAt(sample, L.GIRDLE)), Vec.at(girdle, L.SEGMENT_REST), limitOf(girdle, raw));
+    rotation.store(boneAt(pose, 4 * L.GIRDLE));
     solveLimbs(sample, pose, dt, fresh, raw);
     toesFollowFeet(pose);
   }

@@ -19,15 +19,15 @@ export type Buffers = Readonly<Record<keyof typeof BUFFER_LENGTHS, Float32Array>
 
 /**
  * The per-frame work, from either backend. Each kernel handles `count` consecutive rows of one person, from row `first`
- * of `samples`, `smoothed` and `poses`. `bodies`, `places` and `fitted` always start at their row 0.
+ * of `samples`, `smoothed` and `poses`. `bodies`, `transforms` and `fitted` always start at their row 0.
  */
 export interface Kernels {
   readonly backend: "wasm-simd" | "js";
   /** Scratch space shared by all callers. Ask again for each job. */
   buffers(): Buffers;
-  /** Bodies and places to poses, from the sensor's quaternions. */
+  /** Bodies and root transforms to poses, from the sensor's quaternions. */
   solveOrientations(first: number, count: number): void;
-  /** Bodies and places to samples: levelled, with spikes rejected (unless `raw`) and losses bridged. */
+  /** Bodies and root transforms to samples: levelled, with outliers rejected (unless `raw`) and dropouts bridged. */
   rejectOutliers(first: number, count: number, raw: boolean): void;
   /** Samples to smoothed, looking only backward. */
   smoothLive(first: number, count: number, smoothing: number): void;
@@ -35,7 +35,7 @@ export interface Kernels {
   smoothAhead(first: number, count: number, total: number, smoothing: number): void;
   /** Smoothed (with `raw`, samples) to poses, from directions. */
   solve(first: number, count: number, raw: boolean): void;
-  /** Swings converted poses onto the smoothed directions, keeping the sensor's roll. */
+  /** Swings the poses of `solveOrientations` onto the smoothed directions, keeping the sensor's roll. */
   aim(first: number, count: number): void;
   /** Smoothed to the poses' contact weights. */
   findContacts(first: number, count: number): void;

@@ -20,15 +20,15 @@ export const ROW_CLOCK = 0;
 /** Finger curl from 0 to 1: left and right index and middle, then left and right ring, little and thumb. */
 export const ROW_CURLS = 4;
 
-// A place: where and when a body row stands.
-/** The quaternion from camera space to neutral space. It is always a half turn: its w is 0. */
+// A root transform: a body row's clock, and what takes it from camera space to neutral space.
+/** The quaternion from camera space to neutral space. It is always a rotation by 180°: its w is 0. */
 export const TRANSFORM_LEVEL = 8;
 /** The root (between the hip joints), a spare, the left ankle and the right: x, y, z in neutral space, confidence. */
 export const TRANSFORM_POINTS = 12;
 export const TRANSFORM_STRIDE = 28;
 
-// A sample: a body as seven groups, each a lane vector and four weights. The first six hold directions, of unit length
-// while a segment is seen and shrinking to nothing as it is given up for lost.
+// A sample: a body as seven groups, each a lane vector and four weights. The first six hold directions in neutral
+// space, of unit length while a segment is tracked and fading to zero once it is lost.
 export const SAMPLE_GROUPS = 8;
 export const GROUP_STRIDE = 16;
 export const GROUP_WEIGHT = 12;
@@ -42,7 +42,7 @@ export const LOWER = 3;
 export const END = 4;
 /** The thumb side of each hand. */
 export const THUMBS = 5;
-/** The place's points. Once smoothed, the weights give way to how far each point moves around this moment. */
+/** The root transform's points. Once smoothed, their weights hold drift: how far each moves around then, in legs. */
 export const POINTS = 6;
 export const GROUP_COUNT = 7;
 export const SAMPLE_STRIDE = SAMPLE_GROUPS + GROUP_COUNT * GROUP_STRIDE;
@@ -65,6 +65,7 @@ export const FINGER_COUNT = 30;
 export const MAX_FITTED_STRIDE = FITTED_ROTATIONS + 4 * (BONE_COUNT + FINGER_COUNT);
 
 // The segment table: per group, four lanes of each field.
+/** The sensor's joints at the segment's two ends. */
 export const SEGMENT_FROM = 0;
 export const SEGMENT_TO = 4;
 /** Outlier rejection: the residual that is accepted at once, in metres (legs for points), and its growth a second. */
@@ -77,12 +78,12 @@ export const SEGMENT_BETA = 20;
 export const SEGMENT_NOISE = 24;
 /** A lane vector: where the segment points in the T-pose. */
 export const SEGMENT_REST = 28;
-/** The cosine of half the furthest that it swings from there, against the bone above. */
+/** The cosine of half of its furthest swing from there, relative to the parent bone. */
 export const SEGMENT_LIMIT = 40;
 export const SEGMENT_STRIDE = 44;
 
 // The sensor table: per body bone, how the orientation solver finds it.
-/** The joint whose quaternion turns the bone, or −1; the joints that it runs from and to; its parent bone, or −1. */
+/** The joint whose quaternion orients the bone, or −1; the joints at its two ends; its humanoid parent, or −1. */
 export const SENSOR_JOINTS = 0;
 /** The inverse of that joint's quaternion in the T-pose; zero where there is no joint. */
 export const SENSOR_OFFSET = 4;

@@ -1,21 +1,21 @@
 // The numbers that shape the motion, in seconds, radians and legs. Plain constants only, each with a decimal point: the
 // AssemblyScript kernels import this file too. Those that differ from segment to segment are in tables.ts.
 
-// Sifting.
+// Outlier rejection.
 /** The sensor's own period. Frames that arrive in a burst were still taken this far apart. */
 export const FRAME_SECONDS = 0.0333;
-/** Doubt widens what is believed, so that a real move is accepted in the end. It stops growing here. */
+/** Doubt is the time that a segment's samples have been rejected for. It widens the gate, and stops growing here. */
 export const MAX_DOUBT = 0.6;
 /** Doubt drains this many times faster than it builds. */
 export const DOUBT_DRAIN = 2.0;
-/** Seconds of easing back per second of doubt. */
+/** The time constant with which the estimate rejoins accepted samples, per second of doubt. */
 export const DOUBT_EASE = 0.4;
-/** A lost segment holds until the first time, and is at rest by the second. */
+/** An untracked segment keeps its direction until the first time, and has faded out by the second. */
 export const LOST_HOLD = 0.5;
 export const LOST_GONE = 1.3;
-/** It comes back this many times faster than it went. */
+/** Once tracked again, it fades in this many times faster. */
 export const LOST_RETURN = 2.0;
-/** What an inferred sample counts for against a tracked one, and what a rejected one's stand-in counts for. */
+/** Weights in smoothing, where a tracked sample has 1: an inferred sample's, and the least that any has. */
 export const INFERRED_WEIGHT = 0.3;
 export const MIN_WEIGHT = 0.12;
 
@@ -28,31 +28,33 @@ export const TRAIL_LAG = 0.1;
 export const NARROW_REACH = 0.105;
 export const WIDE_REACH = 0.25;
 export const DRIFT_REACH = 0.145;
-/** Both windows flatten a peak, the wide one more. Going past the narrow one by this factor puts the peak back. */
+/** Both windows flatten a peak, the wide one more. Extrapolating from wide to narrow by this factor restores it. */
 export const SHARPEN = 1.2;
 
 // Contacts. Each has two thresholds, so that noise cannot make a foot chatter.
+/** The ankle's drift and height, in legs, below which a contact begins and above which it ends. */
 export const LOCK_DRIFT = 0.07;
 export const RELEASE_DRIFT = 0.09;
 export const LOCK_HEIGHT = 0.1;
 export const RELEASE_HEIGHT = 0.12;
+/** How long a contact's weight takes to rise to 1, and to fall to 0. */
 export const LOCK_SECONDS = 0.05;
 export const RELEASE_SECONDS = 0.07;
 
 // Solving.
-/** Smoothing shortens a turning direction a little. Below this length it is being given up for lost. */
+/** Smoothing shortens a rotating direction a little. Only below this length does it count as fading out. */
 export const FULL_PRESENCE = 0.85;
 /** 1 − cos(bend) over which a joint's bend plane comes to be trusted: 12° to 35° for elbows, 18° to 42° for knees. */
 export const ELBOW_STRAIGHT = 0.022;
 export const ELBOW_BENT = 0.18;
 export const KNEE_STRAIGHT = 0.049;
 export const KNEE_BENT = 0.257;
-/** The lag with which a half-trusted bend plane is followed, and with which a straight limb relaxes. */
+/** Time constants of a hinge axis: following a half-trusted bend plane, and returning to its natural direction. */
 export const HINGE_LAG = 0.1;
 export const RELAX_LAG = 0.5;
 /** The fastest that a limb or the trunk rolls, in radians a second. */
 export const ROLL_SPEED = 9.0;
-/** The fastest that the sine of half the forearm's roll changes, per second. */
+/** The fastest that the sine of half the forearm's twist changes, per second. */
 export const FOREARM_SPEED = 2.8;
 /** The sine of the furthest that a knee bends backward. */
 export const KNEE_OVERSTRETCH = 0.05;
