@@ -1,24 +1,17 @@
 import type { Buffers } from "../kernels.ts";
 import * as L from "../layout.ts";
 import { toesFollowFeet } from "./orientations.ts";
-import { Quat } from "./registers.ts";
-import { boneAt, segmentAt, startPose, swingAlong } from "./segments.ts";
+import { startPose, swingGroup } from "./segments.ts";
 
-const turn = new Quat();
+const { END, POSE_ROTATIONS, POSE_STRIDE, SAMPLE_STRIDE, TRUNK } = L;
 
-export function aim({ smoothed, poses, segments }: Buffers, first: number, count: number): void {
+/** Swings each bone of the orientation solver's poses onto its smoothed segment, which keeps the sensor's roll. */
+export function aim(buffers: Buffers, first: number, count: number): void {
+  const { smoothed, poses } = buffers;
   for (let row = first; row < first + count; row++) {
-    const sample = row * L.SAMPLE_STRIDE, pose = row * L.POSE_STRIDE;
-    startPose(smoothed, sample, poses, pose);
-    for (let group = L.TRUNK; group <= L.END; group++) {
-      for (let bone = 0; bone < 4; bone++) {
-        // Two bones lie along each of the spine's two segments.
-        const lane = group === L.TRUNK ? bone >> 1 : bone, at = boneAt(pose, group, bone);
-        const entry = group * L.SEGMENT_STRIDE + lane;
-        swingAlong(turn.load(poses, at), smoothed, segmentAt(sample, group, lane), segments, entry, false);
-        turn.store(poses, at);
-      }
-    }
-    toesFollowFeet(poses, pose + L.POSE_ROTATIONS);
+    const pose = row * POSE_STRIDE;
+    startPose(smoothed, row * SAMPLE_STRIDE, poses, pose);
+    for (let group = TRUNK; group <= END; group++) swingGroup(buffers, smoothed, row, group, false);
+    toesFollowFeet(poses, pose + POSE_ROTATIONS);
   }
 }

@@ -1,64 +1,109 @@
+// The orientation solver. A bone's rotation is the sensor's quaternion for it, levelled and taken relative to the
+// T-pose. A bone without one takes its parent's rotation, swung to point from joint to joint.
 import { BODY_ORIENTATIONS, BODY_STRIDE, HIP_LEFT, HIP_RIGHT } from "../body-layout.ts";
 import type { Buffers } from "../kernels.ts";
 import * as L from "../layout.ts";
-import { Quat, Vec } from "./registers.ts";
+import { copyQuat, dot, inverseLength, storeQuat, swing } from "./arithmetic.ts";
+import { copyHead } from "./segments.ts";
 
-const level = new Quat(), turn = new Quat(), swing = new Quat();
-const pointing = new Vec(), wanted = new Vec();
+const { POSE_CONTACTS, POSE_ROOT, POSE_ROTATIONS, POSE_STRIDE, SENSOR_JOINTS, SENSOR_OFFSET, SENSOR_REST } = L;
+const { SENSOR_STRIDE, TOES_BONE, TRANSFORM_LEVEL, TRANSFORM_POINTS, TRANSFORM_STRIDE } = L;
 
-/** Swings `turn` until it points the T-pose direction in `pointing` from one joint to another, if both are seen. */
-function pointAlong(bodies: Float32Array, from: number, to: number): void {
-  if (bodies[from + 3] * bodies[to + 3] === 0) return;
-  wanted.set(bodies[to] - bodies[from], bodies[to + 1] - bodies[from + 1], bodies[to + 2] - bodies[from + 2]);
-  turn.multiply(swing.fromTo(pointing.rotate(turn), wanted.rotate(level).normalize()), turn);
+/**
+ * Swings the rotation at `out` until it takes a T-pose direction, at `rest` in `rests`, along the line from the joint
+ * `from` to the joint `to`. If either joint is not tracked, there is no swing.
+ */
+// deno-fmt-ignore
+function pointAlong(
+  { bodies, transforms, poses }: Buffers, row: number, out: number,
+  rests: Float32Array, rest: number,
+  from: number, to: number,
+): void {
+  const start = row * BODY_STRIDE + 4 * from, end = row * BODY_STRIDE + 4 * to;
+  if (bodies[start + 3] * bodies[end + 3] === 0) return;
+
+  // Where the bone points now: its T-pose direction r, rotated by q.
+  const qx = poses[out], qy = poses[out + 1], qz = poses[out + 2], qw = poses[out + 3];
+  const rx = rests[rest], ry = rests[rest + 1], rz = rests[rest + 2];
+  const tx = 2 * (qy * rz - qz * ry), ty = 2 * (qz * rx - qx * rz), tz = 2 * (qx * ry - qy * rx);
+  const nowX = rx + qw * tx + qy * tz - qz * ty;
+  const nowY = ry + qw * ty + qz * tx - qx * tz;
+  const nowZ = rz + qw * tz + qx * ty - qy * tx;
+
+  // Where it should point. Camera space to neutral space is a rotation by 180° about the axis.
+  const level = row * TRANSFORM_STRIDE + TRANSFORM_LEVEL;
+  const axisX = transforms[level], axisY = transforms[level + 1], axisZ = transforms[level + 2];
+  const dx = bodies[end] - bodies[start];
+  const dy = bodies[end + 1] - bodies[start + 1];
+  const dz = bodies[end + 2] - bodies[start + 2];
+  const twice = 2 * dot(dx, dy, dz, axisX, axisY, axisZ), k = inverseLength(dx, dy, dz);
+  const x = k * (twice * axisX - dx), y = k * (twice * axisY - dy), z = k * (twice * axisZ - dz);
+  swing(poses, out, nowX, nowY, nowZ, x, y, z, 0);
 }
 
-export function solveOrientations({ bodies, transforms, poses, sensor }: Buffers, first: number, count: number): void {
-  for (let row = 0; row < count; row++) {
-    const body = row * BODY_STRIDE, transform = row * L.TRANSFORM_STRIDE, pose = (first + row) * L.POSE_STRIDE;
-    for (let i = 0; i < L.POSE_ROOT; i++) poses[pose + i] = transforms[transform + i];
-    for (let i = 0; i < 4; i++) {
-      poses[pose + L.POSE_ROOT + i] = transforms[transform + L.TRANSFORM_POINTS + i];
-      poses[pose + L.POSE_CONTACTS + i] = 0;
-    }
-    const { x: lx, y: ly, z: lz } = level.load(transforms, transform + L.TRANSFORM_LEVEL);
-    const rotations = pose + L.POSE_ROTATIONS;
+/** Where the line from the right hip to the left points in the T-pose. */
+const HIP_LINE = Float32Array.of(1, 0, 0);
 
-    for (let bone = 0; bone < L.TOES_BONE; bone++) {
-      const entry = bone * L.SENSOR_STRIDE, joint = sensor[entry + L.SENSOR_JOINTS] | 0, out = rotations + 4 * bone;
-      if (joint >= 0) {
-        const at = body + BODY_ORIENTATIONS + 4 * joint, offset = entry + L.SENSOR_OFFSET;
-        const kx = bodies[at], ky = bodies[at + 1], kz = bodies[at + 2], kw = bodies[at + 3];
-        if (kx !== 0 || ky !== 0 || kz !== 0 || kw !== 0) {
-          // level · sensed · offset, written out because this is the inner loop.
-          const x = lx * kw + ly * kz - lz * ky, y = ly * kw + lz * kx - lx * kz;
-          const z = lz * kw + lx * ky - ly * kx, w = -lx * kx - ly * ky - lz * kz;
-          const ox = sensor[offset], oy = sensor[offset + 1], oz = sensor[offset + 2], ow = sensor[offset + 3];
-          poses[out] = w * ox + x * ow + y * oz - z * oy;
-          poses[out + 1] = w * oy + y * ow + z * ox - x * oz;
-          poses[out + 2] = w * oz + z * ow + x * oy - y * ox;
-          poses[out + 3] = w * ow - x * ox - y * oy - z * oz;
-          continue;
-        }
-      }
-      // No quaternion: keep the parent's roll and take the direction from positions.
-      const parent = sensor[entry + L.SENSOR_JOINTS + 3] | 0, rest = entry + L.SENSOR_REST;
-      if (parent >= 0) turn.load(poses, rotations + 4 * parent);
-      else {
-        turn.set(0, 0, 0, 1);
-        pointing.set(1, 0, 0);
-        pointAlong(bodies, body + 4 * HIP_RIGHT, body + 4 * HIP_LEFT);
-      }
-      pointing.set(sensor[rest], sensor[rest + 1], sensor[rest + 2]);
-      pointAlong(bodies, body + 4 * (sensor[entry + 1] | 0), body + 4 * (sensor[entry + 2] | 0));
-      turn.store(poses, out);
+/** Orients a bone that has no quaternion. The hips have no parent either, and start from the line across the hips. */
+function aimFromPositions(buffers: Buffers, row: number, rotations: number, bone: number): void {
+  const { poses, sensor } = buffers, entry = bone * SENSOR_STRIDE, joints = entry + SENSOR_JOINTS;
+  const from = sensor[joints + 1] | 0, to = sensor[joints + 2] | 0, parent = sensor[joints + 3] | 0;
+  const out = rotations + 4 * bone;
+  if (parent >= 0) copyQuat(poses, rotations + 4 * parent, out);
+  else {
+    storeQuat(poses, out, 0, 0, 0, 1);
+    pointAlong(buffers, row, out, HIP_LINE, 0, HIP_RIGHT, HIP_LEFT);
+  }
+  pointAlong(buffers, row, out, sensor, entry + SENSOR_REST, from, to);
+}
+
+/** Orients the bones that have a quaternion in this row, and returns a bit for each of the others. */
+function copyQuaternions({ bodies, transforms, poses, sensor }: Buffers, row: number, rotations: number): number {
+  const level = row * TRANSFORM_STRIDE + TRANSFORM_LEVEL;
+  const lx = transforms[level], ly = transforms[level + 1], lz = transforms[level + 2];
+  let missing = 0;
+  for (let bone = 0; bone < TOES_BONE; bone++) {
+    const entry = bone * SENSOR_STRIDE, joint = sensor[entry + SENSOR_JOINTS] | 0;
+    const at = row * BODY_STRIDE + BODY_ORIENTATIONS + 4 * joint;
+    const sx = bodies[at], sy = bodies[at + 1], sz = bodies[at + 2], sw = bodies[at + 3];
+    if (joint < 0 || (sx === 0 && sy === 0 && sz === 0 && sw === 0)) {
+      missing |= 1 << bone;
+      continue;
+    }
+    // level · sensed · offset, where the level's w is 0.
+    const x = lx * sw + ly * sz - lz * sy, y = ly * sw + lz * sx - lx * sz;
+    const z = lz * sw + lx * sy - ly * sx, w = -lx * sx - ly * sy - lz * sz;
+    const offset = entry + SENSOR_OFFSET, out = rotations + 4 * bone;
+    const ox = sensor[offset], oy = sensor[offset + 1], oz = sensor[offset + 2], ow = sensor[offset + 3];
+    poses[out] = w * ox + x * ow + y * oz - z * oy;
+    poses[out + 1] = w * oy + y * ow + z * ox - x * oz;
+    poses[out + 2] = w * oz + z * ow + x * oy - y * ox;
+    poses[out + 3] = w * ow - x * ox - y * oy - z * oz;
+  }
+  return missing;
+}
+
+export function solveOrientations(buffers: Buffers, first: number, count: number): void {
+  const { transforms, poses } = buffers;
+  for (let row = 0; row < count; row++) {
+    const transform = row * TRANSFORM_STRIDE, pose = (first + row) * POSE_STRIDE;
+    const root = transform + TRANSFORM_POINTS, rotations = pose + POSE_ROTATIONS;
+    copyHead(transforms, transform, poses, pose);
+    for (let i = 0; i < 4; i++) {
+      poses[pose + POSE_ROOT + i] = transforms[root + i];
+      poses[pose + POSE_CONTACTS + i] = 0;
+    }
+    // Parents come before their children.
+    const missing = copyQuaternions(buffers, row, rotations);
+    for (let bone = 0; bone < TOES_BONE; bone++) {
+      if (missing >> bone & 1) aimFromPositions(buffers, row, rotations, bone);
     }
     toesFollowFeet(poses, rotations);
   }
 }
 
-/** The sensor does not see toes. */
+/** The sensor does not see toes, so each takes its foot's rotation. */
 export function toesFollowFeet(poses: Float32Array, rotations: number): void {
-  const toes = rotations + 4 * L.TOES_BONE;
+  const toes = rotations + 4 * TOES_BONE;
   for (let i = 0; i < 8; i++) poses[toes + i] = poses[toes - 8 + i];
 }

@@ -1,82 +1,115 @@
-// Decides how much of each segment to believe. A sample that strays from the segment's course is held out, and the
-// doubt that builds up meanwhile widens the gate, so a spike never gets through and a real move always does.
+// Outlier rejection. Each segment has an estimate and a gate around it. A sample outside the gate is held out, and the
+// time for which that goes on (the doubt) widens the gate, so a spike never gets through and a real move always does.
 import { clamp, smoothstep } from "../../math/scalar.ts";
 import { BODY_ORIENTATIONS, BODY_STRIDE, HAND_LEFT, HAND_RIGHT, TRACKED } from "../body-layout.ts";
 import type { Buffers } from "../kernels.ts";
 import * as L from "../layout.ts";
 import * as T from "../tuning.ts";
-import { Quat, Vec } from "./registers.ts";
+import { dot, inverseLength, max, min, storeLane } from "./arithmetic.ts";
+import { copyHead, segmentAt } from "./segments.ts";
 
-const level = new Quat(), hand = new Quat();
-const seen = new Vec(), believed = new Vec(), step = new Vec(), off = new Vec();
+const { GROUP_COUNT, GROUP_WEIGHT, OUTLIER_DOUBT, OUTLIER_LOST, OUTLIER_STEP, OUTLIER_STRIDE, POINTS, ROW_CLOCK } = L;
+const { SAMPLE_STRIDE, SEGMENT_FROM, SEGMENT_GATE, SEGMENT_GATE_RATE, SEGMENT_STRIDE, SEGMENT_TO } = L;
+const { STATE_OUTLIERS, THUMBS, TRANSFORM_LEVEL, TRANSFORM_POINTS, TRANSFORM_STRIDE } = L;
+const { DOUBT_DRAIN, DOUBT_EASE, FRAME_SECONDS, INFERRED_WEIGHT, LOST_GONE, LOST_HOLD, LOST_RETURN, MAX_DOUBT } = T;
+const { MIN_WEIGHT } = T;
 
-/** Puts one segment, in neutral space, into `seen`, and returns its confidence. */
-function measure({ bodies, transforms, segments }: Buffers, row: number, group: number, lane: number): number {
-  if (group === L.POINTS) {
-    const point = row * L.TRANSFORM_STRIDE + L.TRANSFORM_POINTS + 4 * lane;
-    seen.set(transforms[point], transforms[point + 1], transforms[point + 2]);
-    return transforms[point + 3];
+/** Writes the body's segments to a sample, in neutral space and metres, with their confidences as weights. */
+function measureSegments({ bodies, transforms, samples, segments }: Buffers, row: number, sample: number): void {
+  const body = row * BODY_STRIDE, level = row * TRANSFORM_STRIDE + TRANSFORM_LEVEL;
+  const axisX = transforms[level], axisY = transforms[level + 1], axisZ = transforms[level + 2];
+  for (let group = 0; group < POINTS; group++) {
+    for (let lane = 0; lane < 4; lane++) {
+      const entry = group * SEGMENT_STRIDE + lane, at = segmentAt(sample, group, lane);
+      const from = body + 4 * (segments[entry + SEGMENT_FROM] | 0);
+      const to = body + 4 * (segments[entry + SEGMENT_TO] | 0);
+      let x = bodies[to] - bodies[from], y = bodies[to + 1] - bodies[from + 1], z = bodies[to + 2] - bodies[from + 2];
+      let confidence = min(bodies[from + 3], bodies[to + 3]);
+
+      if (group === THUMBS && lane < 2) {
+        // The thumb side is a unit vector: the hand's +Z or, if the hand has no quaternion, the way to the thumb joint.
+        const hand = body + BODY_ORIENTATIONS + 4 * (lane === 0 ? HAND_LEFT : HAND_RIGHT);
+        const qx = bodies[hand], qy = bodies[hand + 1], qz = bodies[hand + 2], qw = bodies[hand + 3];
+        if (qx !== 0 || qy !== 0 || qz !== 0 || qw !== 0) {
+          x = 2 * (qx * qz + qw * qy), y = 2 * (qy * qz - qw * qx), z = 1 - 2 * (qx * qx + qy * qy);
+          confidence = bodies[from + 3];
+        } else {
+          const k = inverseLength(x, y, z);
+          x *= k, y *= k, z *= k;
+        }
+      }
+      // Camera space to neutral space is a rotation by 180° about the axis.
+      const k = 2 * dot(x, y, z, axisX, axisY, axisZ);
+      storeLane(samples, at, k * axisX - x, k * axisY - y, k * axisZ - z);
+      samples[at + GROUP_WEIGHT] = confidence;
+    }
   }
-  const body = row * BODY_STRIDE, entry = group * L.SEGMENT_STRIDE + lane;
-  const from = body + 4 * (segments[entry + L.SEGMENT_FROM] | 0), to = body + 4 * (segments[entry + L.SEGMENT_TO] | 0);
-  seen.set(bodies[to] - bodies[from], bodies[to + 1] - bodies[from + 1], bodies[to + 2] - bodies[from + 2]);
-  let confidence = Math.min(bodies[from + 3], bodies[to + 3]);
-  if (group === L.THUMBS && lane < 2) {
-    // The hand's +Z is its thumb side, already square to the hand. Without quaternions the thumb joint stands in.
-    hand.load(bodies, body + BODY_ORIENTATIONS + 4 * (lane === 0 ? HAND_LEFT : HAND_RIGHT));
-    if (hand.dot(hand) > 0) {
-      seen.axisZ(hand);
-      confidence = bodies[from + 3];
-    } else seen.normalize();
+}
+
+/** Writes the root transform's points to a sample, in neutral space and legs, with their confidences as weights. */
+function measurePoints({ transforms, samples }: Buffers, row: number, sample: number): void {
+  for (let lane = 0; lane < 4; lane++) {
+    const point = row * TRANSFORM_STRIDE + TRANSFORM_POINTS + 4 * lane, at = segmentAt(sample, POINTS, lane);
+    storeLane(samples, at, transforms[point], transforms[point + 1], transforms[point + 2]);
+    samples[at + GROUP_WEIGHT] = transforms[point + 3];
   }
-  seen.rotate(level);
-  return confidence;
+}
+
+/** Moves one group's estimates toward its measurements, and replaces those with the estimates and their weights. */
+function gateGroup({ samples, segments, state }: Buffers, sample: number, group: number, raw: boolean): void {
+  const dt = samples[sample + ROW_CLOCK], fresh = samples[sample + ROW_CLOCK + 1] > 0;
+  for (let lane = 0; lane < 4; lane++) {
+    const at = segmentAt(sample, group, lane), entry = group * SEGMENT_STRIDE + lane;
+    const kept = STATE_OUTLIERS + group * OUTLIER_STRIDE + lane, step = kept + OUTLIER_STEP;
+    const confidence = samples[at + GROUP_WEIGHT], present = confidence > 0;
+    let x = samples[at], y = samples[at + 4], z = samples[at + 8];
+    let doubt = state[kept + OUTLIER_DOUBT], lost = state[kept + OUTLIER_LOST], gain = 1;
+
+    if (fresh || lost >= LOST_GONE - 1e-4 || (raw && present)) {
+      // The measurement becomes the estimate, unchecked.
+      storeLane(state, step, 0, 0, 0);
+      doubt = 0;
+      if (fresh || raw) lost = present ? 0 : LOST_GONE;
+    } else {
+      // The residual is from the nearer of two predictions: standing still, and repeating the last step.
+      const lastX = state[kept], lastY = state[kept + 4], lastZ = state[kept + 8];
+      const dx = x - lastX, dy = y - lastY, dz = z - lastZ;
+      const ex = dx - state[step], ey = dy - state[step + 4], ez = dz - state[step + 8];
+      const still = dot(dx, dy, dz, dx, dy, dz), moving = dot(ex, ey, ez, ex, ey, ez);
+      const seconds = max(dt, FRAME_SECONDS) + doubt;
+      const gate = confidence * (segments[entry + SEGMENT_GATE] + segments[entry + SEGMENT_GATE_RATE] * seconds);
+      // All of a sample is accepted within the gate, and none of it beyond twice the gate.
+      let accepted = present ? 1 : 0;
+      if (present && moving > gate * gate && still > gate * gate) {
+        accepted = max(2 - Math.sqrt(min(still, moving)) / gate, 0);
+      }
+      doubt = clamp(doubt + dt * (1 - (1 + DOUBT_DRAIN) * accepted), 0, MAX_DOUBT);
+      gain = accepted * dt / (dt + DOUBT_EASE * doubt);
+      storeLane(state, step, gain * dx, gain * dy, gain * dz);
+      x = lastX + gain * dx, y = lastY + gain * dy, z = lastZ + gain * dz;
+    }
+    lost = clamp(lost + dt * (present ? -LOST_RETURN : 1), 0, LOST_GONE);
+    storeLane(state, kept, x, y, z);
+    state[kept + OUTLIER_DOUBT] = doubt;
+    state[kept + OUTLIER_LOST] = lost;
+
+    // A lost direction fades to zero. A lost ankle is lifted out of contact.
+    const presence = smoothstep(LOST_GONE, LOST_HOLD, lost);
+    if (group === POINTS) storeLane(samples, at, x, y + (1 - presence), z);
+    else {
+      const k = presence * inverseLength(x, y, z);
+      storeLane(samples, at, x * k, y * k, z * k);
+    }
+    samples[at + GROUP_WEIGHT] = max(confidence < TRACKED ? gain * INFERRED_WEIGHT : gain, MIN_WEIGHT);
+  }
 }
 
 export function rejectOutliers(buffers: Buffers, first: number, count: number, raw: boolean): void {
-  const { transforms, samples, segments, state } = buffers;
   for (let row = 0; row < count; row++) {
-    const transform = row * L.TRANSFORM_STRIDE, sample = (first + row) * L.SAMPLE_STRIDE;
-    for (let i = 0; i < L.SAMPLE_GROUPS; i++) samples[sample + i] = transforms[transform + i];
-    const dt = transforms[transform + L.ROW_CLOCK], fresh = transforms[transform + L.ROW_CLOCK + 1] > 0;
-    level.load(transforms, transform + L.TRANSFORM_LEVEL);
-
-    for (let group = 0; group < L.GROUP_COUNT; group++) {
-      for (let lane = 0; lane < 4; lane++) {
-        const entry = group * L.SEGMENT_STRIDE + lane, at = L.STATE_OUTLIERS + group * L.OUTLIER_STRIDE + lane;
-        const confidence = measure(buffers, row, group, lane), present = confidence > 0;
-        let doubt = state[at + L.OUTLIER_DOUBT], lost = state[at + L.OUTLIER_LOST], gain = 1;
-
-        if (fresh || lost >= T.LOST_GONE - 1e-4 || (raw && present)) {
-          believed.copy(seen);
-          step.set(0, 0, 0);
-          doubt = 0;
-          if (fresh || raw) lost = present ? 0 : T.LOST_GONE;
-        } else {
-          off.sub(seen, believed.load(state, at));
-          step.sub(off, step.load(state, at + L.OUTLIER_STEP));
-          const stray = Math.sqrt(Math.min(off.dot(off), step.dot(step)));
-          const slack = segments[entry + L.SEGMENT_GATE] +
-            segments[entry + L.SEGMENT_GATE_RATE] * (Math.max(dt, T.FRAME_SECONDS) + doubt);
-          const pass = present ? clamp(2 - stray / (slack * confidence), 0, 1) : 0;
-          doubt = clamp(doubt + dt * (1 - (1 + T.DOUBT_DRAIN) * pass), 0, T.MAX_DOUBT);
-          gain = pass * dt / (dt + T.DOUBT_EASE * doubt);
-          believed.addScaled(step.copy(off).scale(gain), 1);
-        }
-        lost = clamp(lost + dt * (present ? -T.LOST_RETURN : 1), 0, T.LOST_GONE);
-        believed.store(state, at);
-        step.store(state, at + L.OUTLIER_STEP);
-        state[at + L.OUTLIER_DOUBT] = doubt;
-        state[at + L.OUTLIER_LOST] = lost;
-
-        const presence = smoothstep(T.LOST_GONE, T.LOST_HOLD, lost);
-        // A lost ankle is lifted out of contact.
-        if (group === L.POINTS) believed.y += 1 - presence;
-        else believed.normalize().scale(presence);
-        const out = sample + L.SAMPLE_GROUPS + group * L.GROUP_STRIDE + lane;
-        believed.store(samples, out);
-        samples[out + L.GROUP_WEIGHT] = Math.max(gain * (confidence < TRACKED ? T.INFERRED_WEIGHT : 1), T.MIN_WEIGHT);
-      }
-    }
+    const sample = (first + row) * SAMPLE_STRIDE;
+    copyHead(buffers.transforms, row * TRANSFORM_STRIDE, buffers.samples, sample);
+    measureSegments(buffers, row, sample);
+    measurePoints(buffers, row, sample);
+    for (let group = 0; group < GROUP_COUNT; group++) gateGroup(buffers, sample, group, raw);
   }
 }

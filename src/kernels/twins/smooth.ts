@@ -1,125 +1,182 @@
-// Adaptive smoothing: heavy while a segment is still, light while it moves. All constants are times, not frame counts.
+// Adaptive smoothing: heavy while a segment is still, light while it moves. Nothing here counts frames, only seconds.
 import type { Buffers } from "../kernels.ts";
 import * as L from "../layout.ts";
 import * as T from "../tuning.ts";
-import { Vec } from "./registers.ts";
+import { dot, max, min, storeLane } from "./arithmetic.ts";
+import { copyHead, segmentAt } from "./segments.ts";
 
-const value = new Vec(), smooth = new Vec(), velocity = new Vec(), off = new Vec(), trail = new Vec();
-const VELOCITY_LAG = 1 / (2 * Math.PI * T.DERIVATIVE_CUTOFF);
-const narrow = new Vec(), wide = new Vec();
+const { GROUP_COUNT, GROUP_WEIGHT, POINTS, REACH_ROWS, ROW_CLOCK, SAMPLE_STRIDE, SEGMENT_BETA } = L;
+const { SEGMENT_MIN_CUTOFF, SEGMENT_NOISE, SEGMENT_STRIDE, SMOOTH_STRIDE, SMOOTH_VELOCITY, STATE_SMOOTH } = L;
+const { STATE_TRAIL } = L;
+const { DERIVATIVE_CUTOFF, DRIFT_REACH, NARROW_REACH, SHARPEN, TRAIL_LAG, WIDE_REACH } = T;
 
-/** The One Euro filter (Casiez, Roussel and Vogel, 2012), with each sample's weight scaling its time step. */
-export function smoothLive(buffers: Buffers, first: number, count: number, smoothing: number): void {
-  const { samples, smoothed, segments, state } = buffers;
-  for (let row = first; row < first + count; row++) {
-    const sample = row * L.SAMPLE_STRIDE;
-    for (let i = 0; i < L.SAMPLE_GROUPS; i++) smoothed[sample + i] = samples[sample + i];
-    const dt = samples[sample + L.ROW_CLOCK], fresh = samples[sample + L.ROW_CLOCK + 1] > 0;
+/** The time constant of the speed estimate, in seconds. */
+const VELOCITY_LAG = 1 / (2 * Math.PI * DERIVATIVE_CUTOFF);
 
-    for (let group = 0; group < L.GROUP_COUNT; group++) {
-      for (let lane = 0; lane < 4; lane++) {
-        const entry = group * L.SEGMENT_STRIDE + lane, kept = L.STATE_SMOOTH + group * L.SMOOTH_STRIDE + lane;
-        const at = sample + L.SAMPLE_GROUPS + group * L.GROUP_STRIDE + lane;
-        value.load(samples, at);
-        if (fresh) {
-          smooth.copy(value);
-          velocity.set(0, 0, 0);
-        } else {
-          off.sub(value, smooth.load(state, kept));
-          velocity.load(state, kept + L.SMOOTH_VELOCITY).scale(VELOCITY_LAG).addScaled(off, 1);
-          velocity.scale(1 / (VELOCITY_LAG + dt));
-          const cutoff = segments[entry + L.SEGMENT_MIN_CUTOFF] + segments[entry + L.SEGMENT_BETA] * velocity.length();
-          const step = dt * samples[at + L.GROUP_WEIGHT];
-          const lag = smoothing / (2 * Math.PI * cutoff);
-          smooth.addScaled(off, step / (step + lag));
-        }
-        smooth.store(state, kept);
-        velocity.store(state, kept + L.SMOOTH_VELOCITY);
-        smooth.store(smoothed, at);
-
-        if (group !== L.POINTS) continue;
-        trail.load(state, L.STATE_TRAIL + lane).lerp(value, fresh ? 1 : dt / (dt + T.TRAIL_LAG));
-        trail.store(state, L.STATE_TRAIL + lane);
-        smoothed[at + L.GROUP_WEIGHT] = off.sub(value, trail).length();
-      }
+/** Starts every filter at rest on the sample. */
+function restart({ samples, smoothed, state }: Buffers, sample: number): void {
+  for (let group = 0; group < GROUP_COUNT; group++) {
+    for (let lane = 0; lane < 4; lane++) {
+      const at = segmentAt(sample, group, lane), kept = STATE_SMOOTH + group * SMOOTH_STRIDE + lane;
+      const x = samples[at], y = samples[at + 4], z = samples[at + 8];
+      storeLane(smoothed, at, x, y, z);
+      storeLane(state, kept, x, y, z);
+      storeLane(state, kept + SMOOTH_VELOCITY, 0, 0, 0);
     }
   }
-}
-
-// The rows around one row: where each starts, its weights in the two windows, and whether it counts toward drift.
-const MAX_TAPS = 2 * L.REACH_ROWS + 1;
-const tapRows = new Int32Array(MAX_TAPS), tapSeconds = new Float64Array(MAX_TAPS);
-const tapNarrow = new Float64Array(MAX_TAPS), tapWide = new Float64Array(MAX_TAPS);
-
-/** The biweight: like a Gaussian with σ = reach / √7, but it ends. */
-function bell(seconds: number, reach: number): number {
-  const t = Math.max(1 - seconds * seconds / (reach * reach), 0);
-  return t * t;
-}
-
-/** Lists the rows near `row` and returns how many there are. */
-function findTaps(samples: Float32Array, row: number, total: number, smoothing: number): number {
-  const reach = Math.max(smoothing * T.WIDE_REACH, T.DRIFT_REACH);
-  let taps = 1, before = 0, after = 0;
-  tapRows[0] = row * L.SAMPLE_STRIDE;
-  tapSeconds[0] = 0;
-  for (let other = row - 1; other >= Math.max(row - L.REACH_ROWS, 0) && before < reach; other--) {
-    tapSeconds[taps] = before += samples[(other + 1) * L.SAMPLE_STRIDE + L.ROW_CLOCK];
-    if (before < reach) tapRows[taps++] = other * L.SAMPLE_STRIDE;
-  }
-  for (let other = row + 1; other <= Math.min(row + L.REACH_ROWS, total - 1) && after < reach; other++) {
-    tapSeconds[taps] = after += samples[other * L.SAMPLE_STRIDE + L.ROW_CLOCK];
-    if (after < reach) tapRows[taps++] = other * L.SAMPLE_STRIDE;
-  }
-  // Near either end of a take both windows shrink, rather than lean inward and pull the pose with them.
-  const room = Math.min(before, after);
-  for (let tap = 0; tap < taps; tap++) {
-    tapNarrow[tap] = bell(tapSeconds[tap], Math.min(smoothing * T.NARROW_REACH, room) + 1e-6);
-    tapWide[tap] = bell(tapSeconds[tap], Math.min(smoothing * T.WIDE_REACH, room) + 1e-6);
-  }
-  return taps;
 }
 
 /**
- * Two weighted means about each row, one narrow and one wide. The narrow one wins where they differ by more than noise
- * would explain, unless its own samples are the doubtful ones.
+ * One step of the One Euro filter (Casiez, Roussel and Vogel, 2012): a low-pass filter whose cutoff rises with speed.
+ * A sample's weight scales its time step, and `smoothing` divides the cutoff.
  */
-export function smoothAhead(buffers: Buffers, first: number, count: number, total: number, smoothing: number): void {
-  const { samples, smoothed, segments } = buffers;
+function stepOneEuro({ samples, smoothed, segments, state }: Buffers, sample: number, smoothing: number): void {
+  const dt = samples[sample + ROW_CLOCK], perSecond = 1 / (VELOCITY_LAG + dt);
+  const lagAtOneHertz = smoothing / (2 * Math.PI);
+  for (let group = 0; group < GROUP_COUNT; group++) {
+    for (let lane = 0; lane < 4; lane++) {
+      const at = segmentAt(sample, group, lane), entry = group * SEGMENT_STRIDE + lane;
+      const kept = STATE_SMOOTH + group * SMOOTH_STRIDE + lane, velocity = kept + SMOOTH_VELOCITY;
+      let x = state[kept], y = state[kept + 4], z = state[kept + 8];
+      const dx = samples[at] - x, dy = samples[at + 4] - y, dz = samples[at + 8] - z;
+      const vx = (state[velocity] * VELOCITY_LAG + dx) * perSecond;
+      const vy = (state[velocity + 4] * VELOCITY_LAG + dy) * perSecond;
+      const vz = (state[velocity + 8] * VELOCITY_LAG + dz) * perSecond;
+      const speed = Math.sqrt(dot(vx, vy, vz, vx, vy, vz));
+      const cutoff = segments[entry + SEGMENT_MIN_CUTOFF] + segments[entry + SEGMENT_BETA] * speed;
+      const cycles = dt * samples[at + GROUP_WEIGHT] * cutoff, alpha = cycles / (cycles + lagAtOneHertz);
+      x += alpha * dx, y += alpha * dy, z += alpha * dz;
+      storeLane(state, velocity, vx, vy, vz);
+      storeLane(state, kept, x, y, z);
+      storeLane(smoothed, at, x, y, z);
+    }
+  }
+}
+
+/** Live, a point's drift is its distance from its own trailing average, in legs. */
+function driftFromTrail({ samples, smoothed, state }: Buffers, sample: number, fresh: boolean): void {
+  const dt = samples[sample + ROW_CLOCK], behind = fresh ? 0 : TRAIL_LAG / (dt + TRAIL_LAG);
+  for (let lane = 0; lane < 4; lane++) {
+    const at = segmentAt(sample, POINTS, lane), trail = STATE_TRAIL + lane;
+    const x = samples[at], y = samples[at + 4], z = samples[at + 8];
+    const dx = behind * (state[trail] - x), dy = behind * (state[trail + 4] - y), dz = behind * (state[trail + 8] - z);
+    storeLane(state, trail, x + dx, y + dy, z + dz);
+    smoothed[at + GROUP_WEIGHT] = Math.sqrt(dot(dx, dy, dz, dx, dy, dz));
+  }
+}
+
+export function smoothLive(buffers: Buffers, first: number, count: number, smoothing: number): void {
+  const { samples, smoothed } = buffers;
   for (let row = first; row < first + count; row++) {
-    const sample = row * L.SAMPLE_STRIDE, taps = findTaps(samples, row, total, smoothing);
-    for (let i = 0; i < L.SAMPLE_GROUPS; i++) smoothed[sample + i] = samples[sample + i];
-    let narrowArea = 0, wideArea = 0;
-    for (let tap = 0; tap < taps; tap++) {
-      narrowArea += tapNarrow[tap];
-      wideArea += tapWide[tap];
-    }
+    const sample = row * SAMPLE_STRIDE, fresh = samples[sample + ROW_CLOCK + 1] > 0;
+    copyHead(samples, sample, smoothed, sample);
+    if (fresh) restart(buffers, sample);
+    else stepOneEuro(buffers, sample, smoothing);
+    driftFromTrail(buffers, sample, fresh);
+  }
+}
 
-    for (let group = 0; group < L.GROUP_COUNT; group++) {
-      for (let lane = 0; lane < 4; lane++) {
-        const field = L.SAMPLE_GROUPS + group * L.GROUP_STRIDE + lane;
-        let nx = 0, ny = 0, nz = 0, nw = 0, wx = 0, wy = 0, wz = 0, ww = 0;
-        for (let tap = 0; tap < taps; tap++) {
-          const at = tapRows[tap] + field, x = samples[at], y = samples[at + 4], z = samples[at + 8];
-          const w = tapWide[tap] * samples[at + L.GROUP_WEIGHT];
-          wx += x * w, wy += y * w, wz += z * w, ww += w;
-          if (tapNarrow[tap] === 0) continue;
-          const n = tapNarrow[tap] * samples[at + L.GROUP_WEIGHT];
-          nx += x * n, ny += y * n, nz += z * n, nw += n;
-        }
-        off.sub(narrow.set(nx, ny, nz).scale(1 / nw), wide.set(wx, wy, wz).scale(1 / ww));
-        const noise = segments[group * L.SEGMENT_STRIDE + L.SEGMENT_NOISE + lane], power = off.dot(off);
-        const trust = Math.min(nw * wideArea / (ww * narrowArea), 1);
-        wide.addScaled(off, T.SHARPEN * trust * power / (power + noise * noise)).store(smoothed, sample + field);
+/** Weights for the consecutive rows around one row. Each call of `smoothAhead` makes its own. */
+class FilterWindow {
+  /** The first row that has a weight, and how many do. */
+  first = 0;
+  count = 0;
+  /** One over the sum of the weights. */
+  scale = NaN;
+  readonly weights = new Float64Array(2 * REACH_ROWS + 1);
+}
 
-        if (group !== L.POINTS) continue;
-        let drift = 0;
-        for (let tap = 0; tap < taps; tap++) {
-          if (tapSeconds[tap] >= T.DRIFT_REACH) continue;
-          drift = Math.max(drift, off.sub(value.load(samples, tapRows[tap] + field), wide).dot(off));
-        }
-        smoothed[sample + field + L.GROUP_WEIGHT] = Math.sqrt(drift);
+/** Seconds from the row before. */
+const stepTo = (samples: Float32Array, row: number): number => samples[row * SAMPLE_STRIDE + ROW_CLOCK];
+
+/** Seconds from `row` to the nearer end of the rows that it may read, counted no further than `reach`. */
+function marginOf(samples: Float32Array, row: number, total: number, reach: number): number {
+  const first = max(row - REACH_ROWS, 0), last = min(row + REACH_ROWS, total - 1);
+  let before = 0, after = 0;
+  for (let other = row; other > first && before < reach; other--) before += stepTo(samples, other);
+  for (let other = row; other < last && after < reach; other++) after += stepTo(samples, other + 1);
+  return min(before, after);
+}
+
+/** Centres a biweight on `row`: like a Gaussian with σ = `reach` / √7, but zero beyond `reach` seconds. */
+function centre(window: FilterWindow, samples: Float32Array, row: number, total: number, reach: number): void {
+  const { weights } = window, perReach = 1 / reach;
+  const earliest = max(row - REACH_ROWS, 0), last = min(row + REACH_ROWS, total - 1);
+  // `seconds` is a row's time relative to `row`: walk back to the first within reach, then forward over them all.
+  let first = row, seconds = 0, count = 0, sum = 0;
+  while (first > earliest && stepTo(samples, first) - seconds < reach) seconds -= stepTo(samples, first--);
+  while (seconds < reach) {
+    const u = seconds * perReach, t = 1 - u * u;
+    sum += weights[count++] = t * t;
+    if (first + count > last) break;
+    seconds += stepTo(samples, first + count);
+  }
+  window.first = first, window.count = count, window.scale = 1 / sum;
+}
+
+/**
+ * Takes two weighted means of each segment, one over each window. The narrow one wins where they differ by more than
+ * noise would explain, unless its own samples are the ones with low weights.
+ */
+function blendWindows(
+  { samples, smoothed, segments }: Buffers,
+  sample: number,
+  narrow: FilterWindow,
+  wide: FilterWindow,
+): void {
+  const narrowWeights = narrow.weights, wideWeights = wide.weights, wideCount = wide.count;
+  const narrowStart = narrow.first - wide.first, narrowEnd = narrowStart + narrow.count;
+  for (let group = 0; group < GROUP_COUNT; group++) {
+    for (let lane = 0; lane < 4; lane++) {
+      const field = segmentAt(0, group, lane);
+      // The sums over the wide window, and over the narrow one inside it.
+      let x = 0, y = 0, z = 0, wideSum = 0, nx = 0, ny = 0, nz = 0, narrowSum = 0;
+      for (let i = 0, at = wide.first * SAMPLE_STRIDE + field; i < wideCount; i++, at += SAMPLE_STRIDE) {
+        const sx = samples[at], sy = samples[at + 4], sz = samples[at + 8], weight = samples[at + GROUP_WEIGHT];
+        const w = wideWeights[i] * weight;
+        x += w * sx, y += w * sy, z += w * sz, wideSum += w;
+        if (i < narrowStart || i >= narrowEnd) continue;
+        const n = narrowWeights[i - narrowStart] * weight;
+        nx += n * sx, ny += n * sy, nz += n * sz, narrowSum += n;
       }
+      const perWide = 1 / wideSum, perNarrow = 1 / narrowSum;
+      x *= perWide, y *= perWide, z *= perWide;
+      const dx = nx * perNarrow - x, dy = ny * perNarrow - y, dz = nz * perNarrow - z;
+      const noise = segments[group * SEGMENT_STRIDE + SEGMENT_NOISE + lane], power = dot(dx, dy, dz, dx, dy, dz);
+      const trust = min(narrowSum * narrow.scale * perWide / wide.scale, 1);
+      const k = SHARPEN * trust * power / (power + noise * noise);
+      storeLane(smoothed, sample + field, x + k * dx, y + k * dy, z + k * dz);
     }
+  }
+}
+
+/** With look-ahead, a point's drift is the distance from it to the furthest sample in the window, in legs. */
+function driftInWindow({ samples, smoothed }: Buffers, sample: number, { first, count }: FilterWindow): void {
+  for (let lane = 0; lane < 4; lane++) {
+    const field = segmentAt(0, POINTS, lane), out = sample + field;
+    const x = smoothed[out], y = smoothed[out + 4], z = smoothed[out + 8];
+    let furthest = 0;
+    for (let i = 0, at = first * SAMPLE_STRIDE + field; i < count; i++, at += SAMPLE_STRIDE) {
+      const dx = samples[at] - x, dy = samples[at + 4] - y, dz = samples[at + 8] - z;
+      furthest = max(furthest, dot(dx, dy, dz, dx, dy, dz));
+    }
+    smoothed[out + GROUP_WEIGHT] = Math.sqrt(furthest);
+  }
+}
+
+export function smoothAhead(buffers: Buffers, first: number, count: number, total: number, smoothing: number): void {
+  const { samples, smoothed } = buffers,
+    narrow = new FilterWindow(),
+    wide = new FilterWindow(),
+    nearby = new FilterWindow();
+  for (let row = first; row < first + count; row++) {
+    // Near either end of a take both windows shrink, since a one-sided window would pull the pose inward.
+    const sample = row * SAMPLE_STRIDE, margin = marginOf(samples, row, total, smoothing * WIDE_REACH);
+    centre(narrow, samples, row, total, min(smoothing * NARROW_REACH, margin) + 1e-6);
+    centre(wide, samples, row, total, min(smoothing * WIDE_REACH, margin) + 1e-6);
+    centre(nearby, samples, row, total, DRIFT_REACH);
+    copyHead(samples, sample, smoothed, sample);
+    blendWindows(buffers, sample, narrow, wide);
+    driftInWindow(buffers, sample, nearby);
   }
 }
