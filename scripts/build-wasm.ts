@@ -11,7 +11,7 @@ function sourceStamp(): string {
   const inside = (folder: string): string[] => readdirSync(root + folder).sort().map((name) => `${folder}/${name}`);
   const shared = inside("src/kernels").filter((path) => /(layout|tuning)\.ts$/.test(path));
   const hash = createHash("sha256");
-  for (const path of [...inside("assembly"), ...shared, "scripts/compile-kernels.ts"]) {
+  for (const path of [...inside("assembly"), ...shared, "scripts/compile-kernels.ts", "scripts/scratch-vectors.ts"]) {
     hash.update(readFileSync(root + path));
   }
   return `// Generated from assembly/ (${hash.digest("hex")}) by \`deno task build\`.\n`;

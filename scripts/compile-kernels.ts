@@ -1,8 +1,11 @@
 // From AssemblyScript to WASM. The kernels are written as small functions over vector "registers"; three steps that the
 // compiler does not take by itself turn that into straight-line code on machine registers.
+import { readFile } from "node:fs/promises";
+import { resolve } from "node:path";
 import asc from "assemblyscript/asc";
 import binaryen from "assemblyscript/binaryen";
 import { LOCAL } from "../src/kernels/layout.ts";
+import { type Compiled, promoteScratch } from "./scratch-vectors.ts";
 
 /**
  * Bytes of memory below the kernels' own data, which must not begin on a page boundary. Large JavaScript arrays begin
@@ -10,31 +13,26 @@ import { LOCAL } from "../src/kernels/layout.ts";
  */
 const POOL_START = 1024, POOL_END = 8192 + 256;
 
+/** Of the same size and alignment as LOCAL, so that the optimiser treats the two alike. */
+const SHIFTED_LOCAL = LOCAL + 2 ** 28;
+
+/** Binaryen's settings are global and the compiler changes them, so each compilation begins by putting them back. */
+const SETTINGS = ([
+  "OptimizeLevel",
+  "ShrinkLevel",
+  "FastMath",
+  "FlexibleInlineMaxSize",
+  "OneCallerInlineMaxSize",
+  "AllowInliningFunctionsWithLoops",
+] as const).map((name) => [name, binaryen[`get${name}`]()] as const);
+
 class InlineEverything {
   afterCompile(module: { runPasses(names: string[]): void }): void {
+    for (const [name, value] of SETTINGS) binaryen[`set${name}`](value as never);
+    binaryen.clearPassArguments();
     binaryen.setAlwaysInlineMaxSize(10_000);
     module.runPasses(["inlining-optimizing"]);
   }
-}
-
-/**
- * AssemblyScript has no structs on the stack, and V8 keeps every load and store that it is given, which halves the
- * kernels' speed. So scratch vectors are placed at addresses from LOCAL up, and here become WASM locals.
- */
-function promoteLocals(text: string): string {
-  const isLocal = (address: string): boolean => +address >= LOCAL && +address < LOCAL + 2 ** 24;
-  return text.split(/^(?= \(func )/m).map((code) => {
-    const locals = new Set<string>();
-    const promote = (pattern: RegExp, instruction: string): string =>
-      code.replace(pattern, (whole, address: string) => {
-        if (!isLocal(address)) return whole;
-        locals.add(`(local $at${address} v128)`);
-        return `(${instruction} $at${address}`;
-      });
-    code = promote(/\(v128\.load\s+\(i32\.const (\d+)\)/g, "local.get");
-    code = promote(/\(v128\.store\s+\(i32\.const (\d+)\)/g, "local.set");
-    return code.replace("\n", ` ${[...locals].join(" ")}\n`);
-  }).join("");
 }
 
 /** V8 builds a vector constant from two integer moves at each use. One load from a pool is far cheaper. */
@@ -61,18 +59,27 @@ function assemble(text: string): binaryen.Module {
   return module;
 }
 
-export async function compileKernels(root: string): Promise<Uint8Array> {
+/** Compiles `entry`, a path from `root`, to the text format, as if LOCAL were `local`. */
+async function compileToText(root: string, entry: string, local: number): Promise<Compiled> {
   let text = "";
   const flags = `--enable simd --runtime stub -O3 --converge --memoryBase ${POOL_END} --noAssert --use abort=`;
-  const args = ["assembly/index.ts", "--baseDir", root, "--disableWarning", "112,201", "--textFile", "kernels.wast"];
+  const args = [entry, "--baseDir", root, "--disableWarning", "112,201", "--textFile", "kernels.wast"];
   const { error, stderr } = await asc.main([...args, ...flags.split(" ")], {
     transforms: [InlineEverything as never],
+    readFile: (name: string, base: string): Promise<string | null> =>
+      readFile(resolve(base, name), "utf8").then(
+        (source) => source.replace(/(?<=^export const LOCAL = )\w+/m, String(local)),
+        () => null,
+      ),
     writeFile: (_name: string, contents: Uint8Array | string): void => void (text = String(contents)),
   });
   if (error) throw new Error(`The kernels did not compile:\n${stderr}`);
+  return { text, local };
+}
 
-  // An access that was not promoted lies far outside the memory: it traps in the first test, and corrupts nothing.
-  const module = assemble(promoteLocals(text));
+export async function compileKernels(root: string, entry = "assembly/index.ts"): Promise<Uint8Array> {
+  const compiled = await compileToText(root, entry, LOCAL), shifted = await compileToText(root, entry, SHIFTED_LOCAL);
+  const module = assemble(promoteScratch(compiled, shifted));
   module.optimize();
   return assemble(poolConstants(module.emitText())).emitBinary();
 }
