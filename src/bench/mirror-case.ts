@@ -9,17 +9,62 @@ import type { BenchCase, BenchEntry } from "./case.ts";
 import { OPPOSITES } from "./convert-peers.ts";
 import { placedBodies } from "./workload.ts";
 
+const { BONE_COUNT, POSE_CONTACTS, POSE_ROOT, POSE_ROTATIONS, POSE_STRIDE, ROW_CLOCK, ROW_CURLS } = L;
+const { set: setQuat } = glQuat;
+/** Where in a pose each bone's opposite has its rotation. */
+const SOURCES = Int32Array.from(OPPOSITES, (bone) => POSE_ROTATIONS + 4 * bone);
+
+function copyFour(poses: Float32Array, out: Float32Array, at: number): void {
+  out[at] = poses[at];
+  out[at + 1] = poses[at + 1];
+  out[at + 2] = poses[at + 2];
+  out[at + 3] = poses[at + 3];
+}
+
+function swapSides(poses: Float32Array, out: Float32Array, at: number): void {
+  out[at] = poses[at + 1];
+  out[at + 1] = poses[at];
+  out[at + 2] = poses[at + 3];
+  out[at + 3] = poses[at + 2];
+}
+
+/** All of a pose but its rotations, which neither library has a part in. */
 function mirrorHead(poses: Float32Array, out: Float32Array, pose: number): void {
-  for (let i = 0; i < L.POSE_ROTATIONS; i++) {
-    const sided = (i & ~3) === L.ROW_CURLS || (i & ~3) === L.POSE_CONTACTS;
-    out[pose + i] = i === L.POSE_ROOT ? -poses[pose + i] : poses[pose + (sided ? i ^ 1 : i)];
+  copyFour(poses, out, pose + ROW_CLOCK);
+  swapSides(poses, out, pose + ROW_CURLS);
+  copyFour(poses, out, pose + POSE_ROOT);
+  out[pose + POSE_ROOT] = -poses[pose + POSE_ROOT];
+  swapSides(poses, out, pose + POSE_CONTACTS);
+}
+
+function mirrorWithGlMatrix(poses: Float32Array, out: Float32Array): void {
+  const q = [0.5, 0.5, 0.5, 0.5];
+  for (let pose = 0; pose < poses.length; pose += POSE_STRIDE) {
+    mirrorHead(poses, out, pose);
+    for (let bone = 0; bone < BONE_COUNT; bone++) {
+      const from = pose + SOURCES[bone], to = pose + POSE_ROTATIONS + 4 * bone;
+      setQuat(q, poses[from], -poses[from + 1], -poses[from + 2], poses[from + 3]);
+      out[to] = q[0], out[to + 1] = q[1], out[to + 2] = q[2], out[to + 3] = q[3];
+    }
+  }
+}
+
+function mirrorWithThree(poses: Float32Array, out: Float32Array): void {
+  const q = new Quaternion();
+  for (let pose = 0; pose < poses.length; pose += POSE_STRIDE) {
+    mirrorHead(poses, out, pose);
+    for (let bone = 0; bone < BONE_COUNT; bone++) {
+      const from = pose + SOURCES[bone], to = pose + POSE_ROTATIONS + 4 * bone;
+      q.set(poses[from], -poses[from + 1], -poses[from + 2], poses[from + 3]);
+      out[to] = q.x, out[to + 1] = q.y, out[to + 2] = q.z, out[to + 3] = q.w;
+    }
   }
 }
 
 export const mirrorCase: BenchCase = {
   name: "mirror",
   prepare(items: number): ReturnType<BenchCase["prepare"]> {
-    const poses = new Float32Array(items * L.POSE_STRIDE);
+    const poses = new Float32Array(items * POSE_STRIDE);
     jsKernels({ ...placedBodies(items), poses }).solveOrientations(0, items);
     const entry = (prepareRun: (out: Float32Array) => () => void): BenchEntry => {
       const out = new Float32Array(poses.length);
@@ -30,9 +75,9 @@ export const mirrorCase: BenchCase = {
         const kernels = kernelsFor("wasm");
         const blocks = blockViews(kernels, items, (buffers, from, count) => ({
           count,
-          input: rowsOf(poses, L.POSE_STRIDE, from, count),
-          scratch: rowsOf(buffers.poses, L.POSE_STRIDE, 0, count),
-          at: from * L.POSE_STRIDE,
+          input: rowsOf(poses, POSE_STRIDE, from, count),
+          scratch: rowsOf(buffers.poses, POSE_STRIDE, 0, count),
+          at: from * POSE_STRIDE,
         }));
         return (): void => {
           for (const { count, input, scratch, at } of blocks()) {
@@ -49,31 +94,8 @@ export const mirrorCase: BenchCase = {
           kernels.mirror(0, items);
         };
       }),
-      glMatrix: entry((out) => {
-        const q = glQuat.create();
-        return (): void => {
-          for (let pose = 0; pose < poses.length; pose += L.POSE_STRIDE) {
-            mirrorHead(poses, out, pose);
-            for (let bone = 0; bone < L.BONE_COUNT; bone++) {
-              const from = pose + L.POSE_ROTATIONS + 4 * OPPOSITES[bone], to = pose + L.POSE_ROTATIONS + 4 * bone;
-              glQuat.set(q, poses[from], -poses[from + 1], -poses[from + 2], poses[from + 3]);
-              for (let c = 0; c < 4; c++) out[to + c] = q[c];
-            }
-          }
-        };
-      }),
-      three: entry((out) => {
-        const q = new Quaternion();
-        return (): void => {
-          for (let pose = 0; pose < poses.length; pose += L.POSE_STRIDE) {
-            mirrorHead(poses, out, pose);
-            for (let bone = 0; bone < L.BONE_COUNT; bone++) {
-              q.fromArray(poses, pose + L.POSE_ROTATIONS + 4 * OPPOSITES[bone]);
-              q.set(q.x, -q.y, -q.z, q.w).toArray(out, pose + L.POSE_ROTATIONS + 4 * bone);
-            }
-          }
-        };
-      }),
+      glMatrix: entry((out) => () => mirrorWithGlMatrix(poses, out)),
+      three: entry((out) => () => mirrorWithThree(poses, out)),
     };
   },
 };

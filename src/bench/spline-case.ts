@@ -9,6 +9,7 @@ import { evaluateSpline, type Spline, type SplineKernel } from "../kernels/twins
 import { type Vec3, ZERO } from "../math/vec3.ts";
 import { centripetal } from "../motion/paths/curves.ts";
 import type { BenchCase, BenchEntry } from "./case.ts";
+import { doubles } from "./gl-arrays.ts";
 
 /** A walk of about 20 m round a room, with legs from 0.8 to 4 m. */
 // deno-fmt-ignore
@@ -18,6 +19,8 @@ const POINTS: readonly Vec3[] = [
 
 /** three.js interpolates a table of chords. Its default of 200 misses the tolerance, as do chords that span a point. */
 const THREE_DIVISIONS = 50 * (POINTS.length - 1);
+/** The step in the curve's parameter over which a tangent is taken. */
+const THREE_STEP = 1e-7;
 const THREE_TOLERANCE = 1e-3;
 const KERNEL_TOLERANCE = 1e-5;
 
@@ -25,25 +28,25 @@ const KERNEL_TOLERANCE = 1e-5;
 function glMatrixKernel({ table, cells }: Spline): SplineKernel {
   const pieces = Array.from({ length: cells[cells.length - 1] + 1 }, (_, i) => {
     const row = table.subarray(i * L.PIECE_STRIDE);
-    const [a, b, c, d] = [L.PIECE_A, L.PIECE_B, L.PIECE_C, L.PIECE_D].map((at) => row.slice(at, at + 3));
+    const [a, b, c, d] = [L.PIECE_A, L.PIECE_B, L.PIECE_C, L.PIECE_D].map((at) => doubles(row.slice(at, at + 3)));
     const [start, rate, warp, skew] = row.subarray(L.PIECE_START);
     return { a, b, c, d, start, rate, warp, skew };
   });
-  const second = vec3.create(), first = vec3.create(), out = vec3.create();
+  const second = doubles(ZERO), first = doubles(ZERO), out = doubles(ZERO), { normalize, scaleAndAdd } = vec3;
   return ({ length, cellsPerMetre }, distances, positions, tangents): void => {
     for (let i = 0; i < distances.length; i++) {
-      const distance = Math.min(Math.max(distances[i], 0), length);
+      const wanted = distances[i], distance = wanted > 0 ? (wanted < length ? wanted : length) : 0;
       let index = cells[(distance * cellsPerMetre) | 0];
       while (index + 1 < pieces.length && pieces[index + 1].start <= distance) index++;
       const { a, b, c, d, start, rate, warp, skew } = pieces[index];
       const u = (distance - start) * rate, t = u + u * (1 - u) * (warp + skew * u);
 
-      vec3.scaleAndAdd(first, b, vec3.scaleAndAdd(second, c, d, t), t);
-      vec3.scaleAndAdd(out, a, first, t);
+      scaleAndAdd(first, b, scaleAndAdd(second, c, d, t), t);
+      scaleAndAdd(out, a, first, t);
       positions[3 * i] = out[0];
       positions[3 * i + 1] = out[1];
       positions[3 * i + 2] = out[2];
-      vec3.normalize(out, vec3.scaleAndAdd(out, first, vec3.scaleAndAdd(out, second, d, t), t));
+      normalize(out, scaleAndAdd(out, first, scaleAndAdd(out, second, d, t), t));
       tangents[3 * i] = out[0];
       tangents[3 * i + 1] = out[1];
       tangents[3 * i + 2] = out[2];
@@ -51,15 +54,16 @@ function glMatrixKernel({ table, cells }: Spline): SplineKernel {
   };
 }
 
+/** What `getPointAt` and `getTangentAt` do, but with one search of the table, two points and no new vectors. */
 function threeKernel(): SplineKernel {
   const curve = new CatmullRomCurve3(POINTS.map((point) => new Vector3(...point)), false, "centripetal");
   curve.arcLengthDivisions = THREE_DIVISIONS;
-  const length = curve.getLength(), target = new Vector3();
+  const length = curve.getLength(), point = new Vector3(), nearby = new Vector3();
   return (_spline, distances, positions, tangents): void => {
     for (let i = 0; i < distances.length; i++) {
-      const share = distances[i] / length;
-      curve.getPointAt(share, target).toArray(positions, 3 * i);
-      curve.getTangentAt(share, target).toArray(tangents, 3 * i);
+      const t = curve.getUtoTmapping(distances[i] / length, 0), step = t < 0.5 ? THREE_STEP : -THREE_STEP;
+      curve.getPoint(t, point).toArray(positions, 3 * i);
+      curve.getPoint(t + step, nearby).sub(point).divideScalar(step).normalize().toArray(tangents, 3 * i);
     }
   };
 }
