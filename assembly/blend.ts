@@ -1,7 +1,7 @@
 // Twin: src/kernels/twins/blend.ts. The lanes are the four bones of a group.
 import * as B from "../src/kernels/blend-layout";
 import * as L from "../src/kernels/layout";
-import { boneAt, fitted, poses } from "./buffers";
+import { boneAt, fingers, goals, NOWHERE, poses } from "./buffers";
 import {
   add,
   address,
@@ -11,25 +11,20 @@ import {
   mul,
   mulAdd,
   neg,
+  oneMinus,
   read,
-  readIndex,
   readSplat,
   saturate,
   splat,
   sqrt,
   sub,
+  word,
   write,
 } from "./lanes";
 import { Quat, TINY } from "./registers";
 
 /** One row's blended local rotations. */
 const LOCALS = memory.data(4 * B.BODY_GROUPS * B.QUATS_STRIDE, 16);
-/** Takes the lanes that have no bone in the rig. */
-const NOWHERE = memory.data(16, 16);
-
-function word(base: usize, at: i32): i32 {
-  return load<i32>(address(base, at));
-}
 
 /** For 0 to 1, within 2e-8: Abramowitz and Stegun, 4.4.49. */
 function arctangent(x: v128): v128 {
@@ -71,18 +66,43 @@ function slerp(out: Quat, from: Quat, to: Quat, amount: v128): void {
   out.multiply(from, power(step, amount));
 }
 
-function blendVector(library: usize, first: usize, end: usize, at: i32, weightAt: i32): v128 {
-  let under = splat(0), value = splat(0);
+function blendRoot(library: usize, first: usize, end: usize): v128 {
+  let below = splat(0), value = splat(0);
   for (let layer = first; layer < end; layer += 4 * B.LAYER_STRIDE) {
     const flags = word(layer, B.LAYER_FLAGS);
-    if (flags & B.OPENS_TRACK) under = value;
-    const key = read(library, word(layer, B.LAYER_KEY) + at), next = read(library, word(layer, B.LAYER_NEXT) + at);
+    const key = read(library, word(layer, B.LAYER_KEY) + B.KEY_ROOT),
+      next = read(library, word(layer, B.LAYER_NEXT) + B.KEY_ROOT);
     const sampled = mix(key, next, readSplat(layer, B.LAYER_BETWEEN));
-    const weight = mul(read(library, word(layer, B.LAYER_WEIGHTS) + weightAt), readSplat(layer, B.LAYER_ALPHA));
-    const result = mulAdd(weight, flags & B.ADDITIVE ? sampled : sub(sampled, under), under);
+    if (flags & B.OPENS_TRACK) below = value;
+    const weight = mul(read(library, word(layer, B.LAYER_WEIGHTS) + B.WEIGHTS_ROOT), readSplat(layer, B.LAYER_ALPHA));
+    const result = mulAdd(weight, flags & B.ADDITIVE ? sampled : sub(sampled, below), below);
     value = mix(value, result, readSplat(layer, B.LAYER_MIX));
   }
   return value;
+}
+
+/** The contacts, then the goals, as a key has them: what the lower tracks gave, and the mix so far. */
+const FEET_LENGTH = B.KEY_GROUPS - B.KEY_CONTACTS;
+const FEET_BELOW = memory.data(4 * FEET_LENGTH, 16), FEET = memory.data(4 * FEET_LENGTH, 16);
+
+function blendFeet(library: usize, first: usize, end: usize, pose: usize, goal: usize): void {
+  for (let at = 0; at < FEET_LENGTH; at += 4) write(FEET, at, splat(0));
+  for (let layer = first; layer < end; layer += 4 * B.LAYER_STRIDE) {
+    const flags = word(layer, B.LAYER_FLAGS), weights = address(library, word(layer, B.LAYER_WEIGHTS));
+    const alpha = readSplat(layer, B.LAYER_ALPHA), t = readSplat(layer, B.LAYER_BETWEEN);
+    const kept = oneMinus(mul(read(weights, B.WEIGHTS_ANY_OF_LEG), saturate(f32x4.abs(alpha))));
+    const exact = flags & B.ADDITIVE ? splat(0) : saturate(oneMinus(f32x4.abs(oneMinus(alpha))));
+    const given = mul(read(weights, B.WEIGHTS_ALL_OF_LEG), exact), share = readSplat(layer, B.LAYER_MIX);
+    const key = address(library, word(layer, B.LAYER_KEY) + B.KEY_CONTACTS);
+    const next = address(library, word(layer, B.LAYER_NEXT) + B.KEY_CONTACTS);
+    for (let at = 0; at < FEET_LENGTH; at += 4) {
+      const value = read(FEET, at), below = flags & B.OPENS_TRACK ? value : read(FEET_BELOW, at);
+      write(FEET_BELOW, at, below);
+      write(FEET, at, mix(value, mulAdd(below, kept, mul(given, mix(read(key, at), read(next, at), t))), share));
+    }
+  }
+  write(pose, L.POSE_CONTACTS, read(FEET, 0));
+  for (let at = 0; at < L.GOAL_STRIDE; at += 4) write(goal, at, read(FEET, B.KEY_GOALS - B.KEY_CONTACTS + at));
 }
 
 function blendGroup(library: usize, first: usize, end: usize, group: i32, to: usize): void {
@@ -100,7 +120,8 @@ function blendGroup(library: usize, first: usize, end: usize, group: i32, to: us
     else {
       const a = Quat.at(keys, word(layer, B.LAYER_KEY)), b = Quat.at(keys, word(layer, B.LAYER_NEXT));
       const t = readSplat(layer, B.LAYER_BETWEEN);
-      own.set(mix(a.x, b.x, t), mix(a.y, b.y, t), mix(a.z, b.z, t), mix(a.w, b.w, t)).normalize();
+      own.set(mix(a.x, b.x, t), mix(a.y, b.y, t), mix(a.z, b.z, t), mix(a.w, b.w, t));
+      if (word(layer, B.LAYER_BETWEEN) != 0) own.normalize();
       const allOrNothing = i32x4.all_true(v128.or(absent, f32x4.eq(weight, splat(1))));
       if (flags & B.ADDITIVE) {
         if (!allOrNothing) power(own, weight);
@@ -147,7 +168,7 @@ function localsOf(group: i32): Quat {
 }
 
 /** From local rotations to neutral space. The spine's running product takes two steps rather than three. */
-function walk(pose: usize): void {
+function localToModel(pose: usize): void {
   const trunk = Quat.at(L.LOCAL + memory.data(64, 16)), q = Quat.at(L.LOCAL + memory.data(64, 16));
   const above = Quat.at(L.LOCAL + memory.data(64, 16)), zero = splat(0), one = splat(1);
   trunk.copy(localsOf(L.TRUNK));
@@ -173,43 +194,19 @@ function walk(pose: usize): void {
   q.scatter(boneAt(pose, L.TOES_BONE), boneAt(pose, L.TOES_BONE + 1), NOWHERE, NOWHERE);
 }
 
-export function blend(rows: usize, layers: usize, library: usize, fingers: usize, count: i32, groups: i32): void {
+export function blend(rows: usize, layers: usize, library: usize, count: i32, groups: i32, withGoals: bool): void {
   for (let row = 0, first = layers; row < count; row++) {
     const end = address(first, word(rows, row) * B.LAYER_STRIDE), pose = address(poses, row * L.POSE_STRIDE);
     const hands = address(fingers, row * B.FINGERS_STRIDE - B.FIRST_FINGER_GROUP * B.QUATS_STRIDE);
     write(pose, L.ROW_CURLS, splat(0));
-    write(pose, L.POSE_ROOT, add(blendVector(library, first, end, B.KEY_ROOT, B.WEIGHTS_ROOT), f32x4(0, 1, 0, 0)));
-    write(pose, L.POSE_CONTACTS, saturate(blendVector(library, first, end, B.KEY_CONTACTS, B.WEIGHTS_CONTACTS)));
+    write(pose, L.POSE_ROOT, add(blendRoot(library, first, end), f32x4(0, 1, 0, 0)));
+    if (withGoals) blendFeet(library, first, end, pose, address(goals, row * L.GOAL_STRIDE));
+    else write(pose, L.POSE_CONTACTS, splat(0));
     for (let group = 0; group < groups; group++) {
       blendGroup(library, first, end, group, address(group < B.BODY_GROUPS ? LOCALS : hands, group * B.QUATS_STRIDE));
     }
     Quat.at(hands, B.FIRST_FINGER_GROUP * B.QUATS_STRIDE).copy(localsOf(B.FIRST_FINGER_GROUP));
-    walk(pose);
+    localToModel(pose);
     first = end;
-  }
-}
-
-function applyRow(matrix: usize, row: i32, q: Quat): v128 {
-  const front = mulAdd(read(matrix, 4 * row), q.x, mul(read(matrix, 4 * row + 16), q.y));
-  const back = mulAdd(read(matrix, 4 * row + 32), q.z, mul(read(matrix, 4 * row + 48), q.w));
-  return flipIfNegative(add(front, back), q.w);
-}
-
-function slotIn(out: usize, slot: i32): usize {
-  return slot < 0 ? NOWHERE : address(out, L.FITTED_ROTATIONS + 4 * slot);
-}
-
-export function fitFingers(fingers: usize, hands: usize, count: i32, stride: i32): void {
-  const q = Quat.at(L.LOCAL + memory.data(64, 16));
-  for (let group = 0; group < B.FINGER_GROUPS; group++) {
-    const entry = address(hands, group * B.HAND_STRIDE), matrix = address(entry, B.HAND_MATRIX);
-    const a = readIndex(entry, 0), b = readIndex(entry, 1), c = readIndex(entry, 2), d = readIndex(entry, 3);
-    if ((a & b & c & d) < 0) continue;
-    for (let row = 0; row < count; row++) {
-      const out = address(fitted, row * stride);
-      q.copy(Quat.at(fingers, row * B.FINGERS_STRIDE + group * B.QUATS_STRIDE));
-      q.set(applyRow(matrix, 0, q), applyRow(matrix, 1, q), applyRow(matrix, 2, q), applyRow(matrix, 3, q));
-      q.scatter(slotIn(out, a), slotIn(out, b), slotIn(out, c), slotIn(out, d));
-    }
   }
 }

@@ -1,4 +1,5 @@
 // The kernels' buffers, at fixed addresses. src/kernels/kernels.ts says what they hold.
+import { FINGERS_STRIDE, HANDS_LENGTH } from "../src/kernels/blend-layout";
 import { BODY_STRIDE } from "../src/kernels/body-layout";
 import * as L from "../src/kernels/layout";
 import { address } from "./lanes";
@@ -10,9 +11,18 @@ export const smoothed = memory.data(4 * L.WINDOW_ROWS * L.SAMPLE_STRIDE, 16);
 export const poses = memory.data(4 * L.WINDOW_ROWS * L.POSE_STRIDE, 16);
 export const fitted = memory.data(4 * L.WINDOW_ROWS * L.MAX_FITTED_STRIDE, 16);
 export const state = memory.data(4 * L.STATE_LENGTH, 16);
+export const goals = memory.data(4 * L.BLOCK_ROWS * L.GOAL_STRIDE, 16);
+export const fingers = memory.data(4 * L.BLOCK_ROWS * FINGERS_STRIDE, 16);
+export const locks = memory.data(4 * L.LOCK_LENGTH, 16);
+export const proportions = memory.data(4 * L.SIZE_LENGTH, 16);
+export const reference = memory.data(4 * L.SIZE_LENGTH, 16);
 export const plan = memory.data(4 * L.PLAN_LENGTH, 16);
+export const hands = memory.data(4 * HANDS_LENGTH, 16);
 export const segments = memory.data(4 * L.GROUP_COUNT * L.SEGMENT_STRIDE, 16);
 export const sensor = memory.data(4 * L.BONE_COUNT * L.SENSOR_STRIDE, 16);
+
+/** Takes what a lane without a bone would store. */
+export const NOWHERE = memory.data(16, 16);
 
 export function groupAt(sample: usize, group: i32): usize {
   return address(sample, L.SAMPLE_GROUPS + group * L.GROUP_STRIDE);

@@ -1,11 +1,14 @@
 export { bodies, fitted, plan, poses, samples, segments, sensor, smoothed, state, transforms } from "./buffers";
+export { fingers, goals, hands, locks, proportions, reference } from "./buffers";
 export { aim } from "./aim";
-export { blend, fitFingers } from "./blend";
+export { blend } from "./blend";
 export { findContacts } from "./contacts";
 export { solveOrientations } from "./orientations";
-export { fit } from "./fit";
+export { fit, fitFingers } from "./fit";
 export { mirror } from "./mirror";
+export { normalizePoses } from "./normalize";
 export { plant } from "./plant";
+export { reachGoals } from "./reach";
 export { rejectOutliers } from "./outliers";
 export { smoothAhead, smoothLive } from "./smooth";
 export { solve } from "./solve";

@@ -112,6 +112,11 @@ export function readFloat(base: usize, at: i32): f32 {
   return load<f32>(address(base, at));
 }
 
+/** A 32-bit integer. */
+export function word(base: usize, at: i32): i32 {
+  return load<i32>(address(base, at));
+}
+
 /** A small whole number stored as a float. Adding 1.5 · 2²³ leaves it in the low bits, far faster than a conversion. */
 export function readIndex(base: usize, at: i32): i32 {
   return reinterpret<i32>(readFloat(base, at) + 12582912) - 0x4b400000;

@@ -5,7 +5,7 @@ import { fileURLToPath } from "node:url";
 import ts from "typescript";
 
 /** These run in Deno, Node and browsers. */
-const PORTABLE = "errors.ts math text gltf kernels pose capture solve rig retarget motion stage export library mod.ts"
+const PORTABLE = "errors.ts math text gltf kernels pose capture solve rig motion retarget stage export library mod.ts"
   .split(" ");
 const ORDER = [...PORTABLE, "bench", "server", "cli", "dashboard"];
 const UNPORTABLE_PACKAGE = /^(node:|(hono|@hono|three|@pixiv|@nats-io|commander|prom-client)(\/|$))/;

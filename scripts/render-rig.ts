@@ -1,15 +1,14 @@
-// Renders a model, posed from a recording, to a contact sheet: a column per frame, a row per view. three.js loads and
+// Renders a model, posed from a recording or a clip, to a contact sheet: a column per frame, a row per view. three.js loads and
 // skins the model, so the picture shows what a client that assigns our poses would see.
 import { Buffer } from "node:buffer";
 import { createReadStream, existsSync, readFileSync, writeFileSync } from "node:fs";
 import { basename, dirname, resolve, sep } from "node:path";
 import { fileURLToPath } from "node:url";
 import { Command, Option } from "commander";
-import { readFrames } from "../src/capture/read.ts";
+import { filesBeside } from "../src/cli/model-files.ts";
 import { PosewireError } from "../src/errors.ts";
 import type { PoseFrame } from "../src/retarget/document.ts";
-import type { RetargetInput } from "../src/retarget/options.ts";
-import { Retargeter } from "../src/retarget/retargeter.ts";
+import { type JobOptions, openJobs } from "../src/retarget/job.ts";
 import { toPoseFrame } from "../src/retarget/solved.ts";
 import { readRig } from "../src/rig/load.ts";
 import { launchChromium } from "./chromium.ts";
@@ -66,26 +65,24 @@ async function draw(sheet: Sheet): Promise<Uint8Array> {
   }
 }
 
-interface Flags extends Pick<RetargetInput, "solver" | "raw"> {
+interface Flags extends Pick<JobOptions, "animation" | "solver" | "raw"> {
   readonly output: string;
   readonly frames?: string;
 }
 
 async function render(
   modelPath: string,
-  recordingPath: string,
+  inputPath: string,
   { output, frames: list, ...options }: Flags,
 ): Promise<void> {
   const model = readFileSync(modelPath), rig = readRig(model, { name: basename(modelPath) });
   if (rig.nodes[0].node === undefined) {
     throw new PosewireError("invalid-rig", `${modelPath} has no mesh to draw: give a .glb, .gltf or .vrm file.`);
   }
-  const retargeter = new Retargeter(rig, options), frames: PoseFrame[] = [];
-  for await (const chunk of readFrames(createReadStream(recordingPath))) {
-    frames.push(...retargeter.push(chunk).map(toPoseFrame));
-  }
-  frames.push(...retargeter.finish().map(toPoseFrame));
-  const { skeleton, animated } = retargeter.header, columns = chooseColumns(frames, list);
+  const [job] = await openJobs(createReadStream(inputPath), rig, { ...options, resolve: filesBeside(inputPath) });
+  const frames: PoseFrame[] = [];
+  for await (const batch of job.batches) frames.push(...batch.map(toPoseFrame));
+  const { skeleton, animated } = job.header, columns = chooseColumns(frames, list);
   writeFileSync(
     output,
     await draw({ model: dataUrl(model), sideFiles: sideFiles(modelPath), skeleton, animated, columns }),
@@ -95,10 +92,11 @@ async function render(
 
 const program = new Command("render-rig")
   .argument("<model>", "a .glb, .gltf or .vrm file")
-  .argument("<recording>", "Kinect frames")
+  .argument("<input>", "a recording or a clip")
   .requiredOption("-o, --output <png>", "the picture to write")
   .option("--frames <list>", `frame numbers, such as 30,90 (default: ${DEFAULT_COLUMNS}, evenly spread)`)
   .addOption(new Option("--solver <name>", "as for posewire retarget").choices(["stable", "orientation"]))
+  .option("--animation <name>", "as for posewire retarget")
   .option("--raw", "turn off filtering and foot planting")
   .action(render);
 

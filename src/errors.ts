@@ -12,12 +12,12 @@ export class PosewireError extends Error {
   }
 }
 
-const LONGEST_QUOTE = 60;
+const MAX_QUOTE_LENGTH = 60;
 
 /** A user's value as it should appear in a message: quoted, on one line and short. */
 export function quote(value: unknown): string {
   const text = typeof value === "number" || value === undefined ? String(value) : JSON.stringify(value);
-  return text.length > LONGEST_QUOTE ? `${text.slice(0, LONGEST_QUOTE)}…` : text;
+  return text.length > MAX_QUOTE_LENGTH ? `${text.slice(0, MAX_QUOTE_LENGTH)}…` : text;
 }
 
 /** Checks `input` against a schema, or refuses it under `code`. `subject` says what it is, such as "option". */

@@ -29,16 +29,16 @@ export const convertCase: BenchCase = {
         const blocks = blockViews(kernels, items, ({ fitted }, from, count) => ({
           count,
           bodyRows: rowsOf(bodies, BODY_STRIDE, from, count),
-          placeRows: rowsOf(transforms, L.TRANSFORM_STRIDE, from, count),
+          transformRows: rowsOf(transforms, L.TRANSFORM_STRIDE, from, count),
           fitted: rowsOf(fitted, stride, 0, count),
           at: from * stride,
         }));
         return (): void => {
           const buffers = kernels.buffers();
           buffers.plan.set(plan.floats);
-          for (const { count, bodyRows, placeRows, fitted, at } of blocks()) {
+          for (const { count, bodyRows, transformRows, fitted, at } of blocks()) {
             buffers.bodies.set(bodyRows);
-            buffers.transforms.set(placeRows);
+            buffers.transforms.set(transformRows);
             kernels.solveOrientations(0, count);
             kernels.mirror(0, count);
             kernels.fit(0, count);

@@ -50,12 +50,11 @@ function canonical(poses: Float32Array, stride: number): Float32Array {
 }
 
 function kernelEntry(scene: Scene, tolerance: number): BenchEntry {
-  const [batch] = scene.batches, { body: { stride }, members } = batch.parts;
-  const poses = new Float32Array(members.length * stride);
+  const [batch] = scene.batches, { fitter, character } = batch, poses = fitter.allocate(character.instances.length);
   let frame = 0;
   return {
     run: () => void batch.pose(1 + frame++ % FRAMES * STEP, poses),
-    result: () => [...canonical(poses, stride), ...batch.roots],
+    result: () => [...canonical(poses.values, fitter.stride), ...batch.roots],
     tolerance,
   };
 }
@@ -68,25 +67,25 @@ function threeClip(clip: Clip): AnimationClip {
     gait: false,
     tracks: [{ clip: clip.name }],
   };
-  const scene = new Scene({ version: 1, crowds: [crowd] }, { backend: "js" }), { plan } = scene.batches[0].parts.body;
+  const scene = new Scene({ version: 1, crowds: [crowd] }, { backend: "js" }), { plan } = scene.batches[0].fitter;
   const times = Array.from({ length: clip.keyCount }, (_, key) => clip.duration * key / (clip.keyCount - 1));
   const keys = times.map((time) => scene.frame(time).poses[0].values);
   const column = (at: number, size: number): number[] => keys.flatMap((key) => [...key.subarray(at, at + size)]);
   const tracks = plan.animated.flatMap((entry, slot) => {
     const { name, humanoid } = plan.skeleton[entry];
-    const turns = new QuaternionKeyframeTrack(`${name}.quaternion`, times, column(FITTED_ROTATIONS + 4 * slot, 4));
+    const rotations = new QuaternionKeyframeTrack(`${name}.quaternion`, times, column(FITTED_ROTATIONS + 4 * slot, 4));
     const moves = humanoid === "hips" && clip.keysRoot
       ? [new VectorKeyframeTrack(`${name}.position`, times, column(0, 3))]
       : [];
-    return [...moves, ...clip.keyedBones[HUMAN_BONES.indexOf(humanoid!)] ? [turns] : []];
+    return [...moves, ...clip.keyedBones[HUMAN_BONES.indexOf(humanoid!)] ? [rotations] : []];
   });
   return new AnimationClip(clip.name, clip.duration, tracks);
 }
 
 function threeEntry(scene: Scene): BenchEntry {
-  const { body: { plan, stride }, members } = scene.batches[0].parts, root = new RootState();
+  const { fitter: { plan, stride }, character: { instances: members } } = scene.batches[0], root = new RootState();
   const walk = builtInClip("walk")!, walkClip = threeClip(walk), waveClip = threeClip(builtInClip("wave")!);
-  const cycleMetres = walk.speed! * walk.duration * plan.legLength;
+  const cycleMetres = walk.speed! * walk.duration * plan.tPose.legLength;
   const characters = members.map(({ course, stagger }) => {
     const model = new Object3D(), bones: Bone[] = [];
     for (const { name, parent, translation } of plan.skeleton) {

@@ -1,14 +1,15 @@
-// The default pipeline per body: place, sift, smooth, solve, find contacts, plant, fit. three.js has nothing like it, so
+// The default pipeline per body: calibrate, reject outliers, smooth, solve, find contacts, plant, fit. three.js has nothing like it, so
 // its entry does only the last step: `SkeletonUtils.retarget` copies our finished poses from one skeleton to another.
-import { Bone, Skeleton, SkinnedMesh } from "three";
 import { retarget } from "three/addons/utils/SkeletonUtils.js";
 import { kernelsFor } from "../kernels/backend.ts";
 import * as L from "../kernels/layout.ts";
-import { type Job, Performer } from "../retarget/performer.ts";
+import { Fitter, newLocks } from "../retarget/fitter.ts";
+import { Performer } from "../solve/performer.ts";
 import { RootCalibration } from "../solve/root-calibration.ts";
 import { Stature } from "../solve/stature.ts";
 import { type Plan, planFor } from "../rig/plan.ts";
 import type { BenchCase, BenchEntry } from "./case.ts";
+import { figureOf } from "./three-figure.ts";
 import { fingerless, floorOf, RATE, simulatedTake, withoutSigns } from "./workload.ts";
 
 /** A sensor sees six people at most: up to that, the items are one frame of as many people, and beyond it one take. */
@@ -23,15 +24,9 @@ function ours(backend: "wasm" | "js", plan: Plan, items: number, live: boolean):
   const indices = new Int32Array(L.BLOCK_ROWS), times = new Float64Array(L.BLOCK_ROWS);
   const rows = { bodies: take.bodies, count: 0, indices, times, planes: Array(L.BLOCK_ROWS).fill(floorOf(take)) };
   let clock = 0, written = 0;
-  const job: Job = {
-    kernels: kernelsFor(backend),
-    plan,
-    settings: { solver: "stable", raw: false, live, mirror: false, smoothing: 1 },
-    deliver(fitted: Float32Array, count: number): void {
-      out.set(fitted.subarray(0, count * stride), written * stride);
-      written += count;
-    },
-  };
+  const fitter = new Fitter(kernelsFor(backend), plan), bodies = performers.map(() => ({ locks: newLocks() }));
+  const settings = { solver: "stable", raw: false, live, mirror: false, smoothing: 1 } as const,
+    fitted = { values: out };
   const run = (): void => {
     written = 0;
     if (!live) performers[0] = new Performer(new RootCalibration(new Stature(), {}));
@@ -42,27 +37,14 @@ function ours(backend: "wasm" | "js", plan: Plan, items: number, live: boolean):
           indices[row] = (clock + from + row + 150 * person) % frames;
           times[row] = (clock + from + row) / RATE;
         }
-        performers[person].advance(job, rows, from + rows.count === each);
+        const poses = performers[person].advance(fitter.kernels, settings, rows, from + rows.count === each);
+        fitter.fit(poses, bodies[person], fitted, written * stride);
+        written += poses.count;
       }
     }
     clock += each;
   };
   return { run, result: () => withoutSigns(out), tolerance: TOLERANCE };
-}
-
-function figureOf({ skeleton }: Plan): SkinnedMesh {
-  const figure = new SkinnedMesh(), bones: Bone[] = [];
-  for (const { name, parent, translation, rotation } of skeleton) {
-    const bone = new Bone();
-    bone.name = name;
-    bone.position.fromArray(translation);
-    bone.quaternion.fromArray(rotation);
-    (bones[parent] ?? figure).add(bone);
-    bones.push(bone);
-  }
-  figure.updateMatrixWorld(true);
-  figure.bind(new Skeleton(bones));
-  return figure;
 }
 
 function three(plan: Plan, items: number, live: boolean): BenchEntry {

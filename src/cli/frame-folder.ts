@@ -11,7 +11,7 @@ export const NOT_A_RECORDING =
   /^(\.|(readme|licen[cs]e)(\.txt)?$)|\.(md|pdf|html|ini|db|png|jpe?g|gif|bmp|avi|mp4|mov|wav|glb|gltf|bin|pwp|vrma?|bvh|fbx|blend)$/i;
 
 /** Six people, indented, as UTF-16, take 300 kB. */
-const LARGEST_FRAME_BYTES = 1 << 20;
+const MAX_FRAME_BYTES = 1 << 20;
 const JUDGED_FILES = 9;
 const LINE_BREAK = Uint8Array.of(10);
 
@@ -25,8 +25,8 @@ function filesIn(folder: string): string[] {
 /** Infinity for a folder or a large file, and 0 for a file that cannot be read on its own. */
 function framesIn(path: string): number {
   try {
-    const stat = statSync(path), reader = new FrameReader({ inputRate: 1, maxBytes: LARGEST_FRAME_BYTES });
-    if (!stat.isFile() || stat.size > LARGEST_FRAME_BYTES) return Infinity;
+    const stat = statSync(path), reader = new FrameReader({ inputRate: 1, maxBytes: MAX_FRAME_BYTES });
+    if (!stat.isFile() || stat.size > MAX_FRAME_BYTES) return Infinity;
     return [...reader.push(readFileSync(path)), ...reader.finish()].reduce((sum, { times }) => sum + times.length, 0);
   } catch (error) {
     if (error instanceof PosewireError) return error.code === "gzip-too-large" ? Infinity : 0;

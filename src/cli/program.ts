@@ -6,7 +6,7 @@ import { inputOptionsSchema } from "../capture/options.ts";
 import { simulatorOptionsSchema } from "../capture/simulator/simulator.ts";
 import { exportOptionsSchema } from "../export/formats.ts";
 import { VMC_MODES } from "../export/vmc/bones.ts";
-import { retargetOptionsSchema } from "../retarget/options.ts";
+import { clipOptionsSchema, retargetOptionsSchema } from "../retarget/options.ts";
 import { fromText, optionFacts } from "../server/http/option-text.ts";
 import { DEFAULT_RIG, DEFAULT_STAGE } from "../stage/protocol.ts";
 import { EnvironmentCommand } from "./environment.ts";
@@ -62,14 +62,18 @@ function parseAddress(text: string): { host: string; port: number } {
 }
 
 function addRetarget(program: Command): void {
-  const command = program.command("retarget").description("Turn recordings into poses, animations or joint angles.")
-    .argument("<input...>", "Recordings, folders of them, or - for stdin.")
+  const command = program.command("retarget").description(
+    "Turn recordings and clips into poses, animations or joint angles.",
+  )
+    .argument("<input...>", "Recordings, BVH, VRMA or glTF clips, folders of them, or - for stdin.")
     .option(
       "-o, --output <file|folder>",
       "A file with a format's name as its extension, or a folder. Without it, stdout.",
     )
     .option("--rig <name|file>", "A built-in rig, or a .glb, .gltf, .vrm, .bvh or rig JSON file.", DEFAULT_RIG);
-  for (const flag of [exportOptionsSchema, retargetOptionsSchema, inputOptionsSchema].flatMap(flagsOf)) {
+  for (
+    const flag of [exportOptionsSchema, retargetOptionsSchema, clipOptionsSchema, inputOptionsSchema].flatMap(flagsOf)
+  ) {
     command.addOption(flag);
   }
   withBoneFlags(command).addHelpText(
@@ -78,6 +82,8 @@ function addRetarget(program: Command): void {
       "posewire retarget dance.json -o poses.json",
       "posewire retarget dance.json --rig avatar.vrm --mirror --fps 60 -o dance.glb",
       "posewire retarget dance.json --from 2 --to 8.5 -o angles.csv",
+      "posewire retarget jump.bvh --rig avatar.vrm -o jump.glb",
+      "posewire retarget pack.glb --animation Idle --rig avatar.vrm -o idle.vrma",
       "posewire retarget takes/ --format bvh -o clips/",
       "posewire retarget dance.json --rig robot.glb --bone hips=Pelvis --bone neck= -o poses.json",
       "posewire retarget joints.csv.gz --input-rate 15 -o walk.bvh",

@@ -3,7 +3,7 @@ import { PosewireError } from "../errors.ts";
 import { INFERRED, TRACKED } from "../kernels/body-layout.ts";
 import * as vec3 from "../math/vec3.ts";
 import type { SolvedPose } from "../retarget/solved.ts";
-import { SOURCE_CLEANED, SOURCE_CONFIDENCE, SOURCE_RAW, sourceOffset } from "../retarget/source-tap.ts";
+import { SOURCE_CLEANED, SOURCE_CONFIDENCE, SOURCE_RAW, sourceOffset } from "../solve/source-tap.ts";
 import { ANGLE_GROUPS } from "./joint-angles.ts";
 import { type Batches, type ExportedFile, utf8, type WriterJob } from "./writer.ts";
 

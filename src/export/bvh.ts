@@ -4,9 +4,10 @@ import { clamp, DEGREE } from "../math/scalar.ts";
 import * as vec3 from "../math/vec3.ts";
 import type { Vec3 } from "../math/vec3.ts";
 import type { HumanBone } from "../pose/humanoid.ts";
+import type { NormalizedBone } from "../rig/normalized.ts";
 import { EulerCurve, type EulerOrder } from "./euler.ts";
 import { type EvenRate, evenRate } from "./even-rate.ts";
-import { gatherNeutral, type NeutralBone } from "./neutral.ts";
+import { gatherNormalized } from "./normalized-takes.ts";
 import type { Take } from "./take.ts";
 import { type ExportedFile, utf8, type WriterJob } from "./writer.ts";
 
@@ -25,14 +26,14 @@ const decimal = (value: number, scale: number): number => Math.round(value * sca
 const lengths = (offset: Vec3): string => offset.map((value) => decimal(value, 1e6).toFixed(6)).join(" ");
 
 /** The rig's own names, where they can be made plain words that differ. Blender cuts names at 63 characters. */
-function jointNames(bones: readonly NeutralBone[]): string[] {
+function jointNames(bones: readonly NormalizedBone[]): string[] {
   const names = bones.map(({ name }) => name.replace(/[ [\].:/|]/g, "_"));
   const usable = names.every((name) => /^[\w-]{1,63}$/.test(name) && !/^(node_\d+|ENDSITE)$/.test(name));
   return usable && new Set(names).size === names.length ? names : bones.map(({ bone }) => bone);
 }
 
 /** Where a bone with no joint below it ends. */
-function endOf({ bone, offset, tip }: NeutralBone): Vec3 {
+function endOf({ bone, offset, tip }: NormalizedBone): Vec3 {
   const size = vec3.length(offset);
   if (tip && vec3.length(tip) > 0.05 * size) return tip;
   if (/Foot|Toes/.test(bone)) return vec3.scale(vec3.Z, size / 3);
@@ -40,16 +41,17 @@ function endOf({ bone, offset, tip }: NeutralBone): Vec3 {
 }
 
 /** The HIERARCHY section, and the bones in the order of their channels. */
-function hierarchy(bones: readonly NeutralBone[]): { text: string; order: number[] } {
+function hierarchy(bones: readonly NormalizedBone[]): { text: string; order: number[] } {
   const names = jointNames(bones), order: number[] = [];
   const block = (title: string, lines: string[]): string[] => [title, "{", ...lines.map((line) => `\t${line}`), "}"];
   const joint = (i: number): string[] => {
-    const { bone, parent, offset } = bones[i], turns = orderOf(bone).map((axis) => `${"XYZ"[axis]}rotation`).join(" ");
+    const { bone, parent, offset } = bones[i],
+      channels = orderOf(bone).map((axis) => `${"XYZ"[axis]}rotation`).join(" ");
     order.push(i);
     const below = [...bones.keys()].filter((child) => bones[child].parent === i).flatMap(joint);
     return block(`${parent < 0 ? "ROOT" : "JOINT"} ${names[i]}`, [
       `OFFSET ${lengths(parent < 0 ? vec3.ZERO : offset)}`,
-      parent < 0 ? `CHANNELS 6 Xposition Yposition Zposition ${turns}` : `CHANNELS 3 ${turns}`,
+      parent < 0 ? `CHANNELS 6 Xposition Yposition Zposition ${channels}` : `CHANNELS 3 ${channels}`,
       ...below.length > 0 ? below : block("End Site", [`OFFSET ${lengths(endOf(bones[i]))}`]),
     ]);
   };
@@ -59,7 +61,7 @@ function hierarchy(bones: readonly NeutralBone[]): { text: string; order: number
 /** `timeOf` gives each frame's moment, which may be before, between or after the take's keys. */
 function* bvhText(
   take: Take,
-  bones: readonly NeutralBone[],
+  bones: readonly NormalizedBone[],
   { frames, frameSeconds }: EvenRate,
   timeOf: (frame: number) => number,
 ): Generator<string> {
@@ -90,7 +92,7 @@ function* bvhText(
 }
 
 export async function writeBvh(job: WriterJob): Promise<ExportedFile[]> {
-  const { people, times } = await gatherNeutral(job, "BVH", "rig"), rate = evenRate(times);
+  const { people, times } = await gatherNormalized(job, "bvh"), rate = evenRate(times);
   const timeOf = (frame: number): number => rate.resampled ? frame * rate.frameSeconds : times[frame];
   if (rate.resampled) {
     const perSecond = Math.round(1 / rate.frameSeconds);

@@ -1,24 +1,21 @@
-import { type ParsedFrames, Solve, type SolveOptions } from "../retarget/solve.ts";
+import type { Input } from "../retarget/input.ts";
+import { type JobOptions, openJobs } from "../retarget/job.ts";
 import type { Rig } from "../rig/rig.ts";
-import { type Export, exportPoses } from "./export.ts";
-import type { ExportOptions } from "./formats.ts";
+import { type Export, exportPoses, type Tally } from "./export.ts";
+import { type ExportOptions, extrasFor } from "./formats.ts";
 import type { Stash } from "./key-buffer.ts";
 import type { Character } from "./writer.ts";
 
-export type ExportInputOptions = SolveOptions & ExportOptions;
+export type ExportInputOptions = JobOptions & ExportOptions;
 
-/** One recording to files, for the library, POST and the CLI alike. */
+/** One recording or clip file to files, for the library, POST and the CLI alike. */
 export async function exportInput(
-  recording: AsyncIterable<Uint8Array> | ParsedFrames,
+  input: Input,
   character: Character & { readonly rig: Rig },
   { format, from, to, ...options }: ExportInputOptions,
   stash?: Stash,
-): Promise<{ solve: Solve; exported: Export }> {
+): Promise<Export & { readonly tally: Tally }> {
   const { rig } = character, characters = new Map([[rig.name, character]]);
-  // The table has raw and cleaned angles side by side, so it always needs the filters.
-  const solve = format === "csv"
-    ? new Solve(rig, { ...options, raw: false }, { withSource: true })
-    : new Solve(rig, options);
-  const exported = await exportPoses(solve, solve.batches(recording), { format, from, to, characters, stash });
-  return { solve, exported };
+  const jobs = await openJobs(input, rig, options, { ...extrasFor(format), takesPacks: format === "glb" });
+  return exportPoses(jobs[0], jobs, { format, from, to, characters, stash });
 }

@@ -8,7 +8,7 @@ import { writeBinaryPoses } from "./pose-binary.ts";
 import { type PoseSource, writePoseJson, writePoseLines } from "./pose-json.ts";
 import { inMemory, type Stash } from "./key-buffer.ts";
 import { writeVrma } from "./vrma.ts";
-import { type Batches, type Character, type ExportedFile, type Writer } from "./writer.ts";
+import { type Batches, type Character, type ExportedFile, type NamedBatches, type Writer } from "./writer.ts";
 
 const WRITERS: Readonly<Record<Format, Writer>> = {
   json: ({ source, batches }) => [{ bytes: writePoseJson(source, batches) }],
@@ -37,10 +37,17 @@ export interface Export {
   readonly warnings: readonly string[];
 }
 
+/** How many frames were solved, and by which kernels. */
+export interface Tally {
+  readonly backend: string;
+  frames: number;
+}
+
 /** Frames are cut after solving, so the poses that remain are those of the whole recording. */
 async function* trimmed(
   batches: Batches,
   { from = -Infinity, to = Infinity }: ExportSettings,
+  tally: Tally,
   warn: (message: string) => void,
 ): AsyncGenerator<readonly SolvedFrame[]> {
   let last: number | undefined, kept = 0;
@@ -48,6 +55,7 @@ async function* trimmed(
     const inside = frames.filter(({ time }) => time >= from - SAME_SECONDS && time <= to + SAME_SECONDS);
     last = frames.at(-1)?.time ?? last;
     kept += inside.length;
+    tally.frames += frames.length;
     yield inside;
   }
   if (kept === 0 && last !== undefined) {
@@ -56,7 +64,11 @@ async function* trimmed(
 }
 
 /** The pose document and CSV take frames as their bytes are read. The other formats have taken them all when this resolves. */
-export async function exportPoses(source: PoseSource, batches: Batches, request: ExportRequest = {}): Promise<Export> {
+export async function exportPoses(
+  source: PoseSource,
+  animations: readonly NamedBatches[],
+  request: ExportRequest = {},
+): Promise<Export & { readonly tally: Tally }> {
   const { characters = new Map(), stash = inMemory, ...options } = request;
   const settings = resolveExportOptions(options, source.header.space);
   const own = new Set<string>(), warn = (message: string): void => void own.add(message);
@@ -69,8 +81,14 @@ export async function exportPoses(source: PoseSource, batches: Batches, request:
       return { ...summary, warnings: [...summary.warnings, ...own] };
     },
   };
-  const job = { source: warned, batches: trimmed(batches, settings, warn), characters, stash, warn };
+  const tally = { backend: source.header.backend, frames: 0 };
+  const [first, ...more] = animations.map(({ name, batches }) => ({
+    name,
+    batches: trimmed(batches, settings, tally, warn),
+  }));
+  const job = { source: warned, ...first, more, characters, stash, warn };
   return {
+    tally,
     files: await WRITERS[settings.format](job),
     get warnings(): readonly string[] {
       return warned.summary.warnings;

@@ -2,6 +2,7 @@
 import { z } from "zod";
 import { BINARY_TYPES } from "../capture/binary/records.ts";
 import { parseOrRefuse, PosewireError } from "../errors.ts";
+import type { PoseExtras } from "../retarget/solved.ts";
 
 /** Each name is also its files' extension. */
 export const FORMATS = ["json", "jsonl", "pwp", "glb", "vrma", "bvh", "csv"] as const;
@@ -19,6 +20,10 @@ export const MEDIA_TYPES: Readonly<Record<Format, string>> = {
   bvh: "text/plain; charset=utf-8",
   csv: "text/csv; charset=utf-8",
 };
+
+/** What a format's writer needs with each pose. */
+export const extrasFor = (format: Format = "json"): PoseExtras =>
+  format === "vrma" || format === "bvh" ? { normalization: format } : { withSource: format === "csv" };
 
 export const exportOptionsSchema = z.strictObject({
   format: z.enum(FORMATS).default("json").describe(

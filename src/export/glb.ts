@@ -1,7 +1,7 @@
-// The characters' own models in one GLB, with one animation added.
+// The characters' own models in one GLB, with an animation added, or a pack of them.
 import { quote } from "../errors.ts";
 import { builtInRig } from "../rig/built-in.ts";
-import { Animation } from "./gltf/animation.ts";
+import { Animation, freeAnimationName } from "./gltf/animation.ts";
 import { GltfBuilder } from "../gltf/builder.ts";
 import type { Gltf } from "../gltf/schema.ts";
 import { addAssets, addNodes } from "../gltf/merge.ts";
@@ -13,12 +13,12 @@ import type { KeyBuffer } from "./key-buffer.ts";
 import type { Character, ExportedFile, WriterJob } from "./writer.ts";
 
 /** A rig's model, and the model's node for each entry of the rig's skeleton. */
-interface Costume {
+interface RigModel {
   readonly model: Model;
   readonly nodes: readonly number[];
 }
 
-function costumeOf({ description }: Take, { rig, model }: Character = {}): Costume {
+function rigModelOf({ description }: Take, { rig, model }: Character = {}): RigModel {
   const { skeleton } = description;
   if (model) return { model, nodes: skeleton.map(({ node }) => node!) };
   if (!rig) return { model: skeletonModel(skeleton), nodes: [...skeleton.keys()] };
@@ -27,7 +27,7 @@ function costumeOf({ description }: Take, { rig, model }: Character = {}): Costu
 }
 
 /** What the model's own scene shows, and its skeleton even if that is in another scene or in none. */
-function rootsOf({ model: { json }, nodes }: Costume, { description: { skeleton } }: Take): number[] {
+function rootsOf({ model: { json }, nodes }: RigModel, { description: { skeleton } }: Take): number[] {
   const tops = nodes.filter((_, entry) => skeleton[entry].parent < 0);
   const holds = (scene?: { nodes?: number[] }): boolean => scene?.nodes?.includes(tops[0]) ?? false;
   const shown = json.scenes?.[json.scene ?? 0], scene = holds(shown) ? shown : json.scenes?.find(holds) ?? shown;
@@ -64,13 +64,13 @@ function animate(gltf: GltfBuilder, animation: Animation, take: Take, nodes: rea
   for (const [entry, track] of take.scales) key(entry, "scale", track);
 }
 
-function warnOfLosses(job: WriterJob, takes: readonly Take[], costumes: ReadonlyMap<string, Costume>): void {
-  for (const { model } of costumes.values()) model.warnings.forEach(job.warn);
+function warnOfLosses(job: WriterJob, takes: readonly Take[], rigModels: ReadonlyMap<string, RigModel>): void {
+  for (const { model } of rigModels.values()) model.warnings.forEach(job.warn);
   if (takes.some(({ values }) => values.size > 0)) {
     job.warn("The GLB leaves out named values such as expressions. VRMA holds them.");
   }
   for (const { rig } of takes.slice(1)) {
-    const { extensions = {}, animations } = costumes.get(rig)!.model.json;
+    const { extensions = {}, animations } = rigModels.get(rig)!.model.json;
     if (Object.keys(extensions).length === 0 && !animations?.length) continue;
     job.warn(
       `Only the first character, ${quote(takes[0].id)}, keeps its model's own clips and extensions such as VRM's. ` +
@@ -79,26 +79,38 @@ function warnOfLosses(job: WriterJob, takes: readonly Take[], costumes: Readonly
   }
 }
 
+/** The clips that are retargeted keep their names, so the model's own clips of those names give way. */
+function freeNames(gltf: GltfBuilder, job: WriterJob): void {
+  const wanted = new Set([job, ...job.more].flatMap(({ name }) => name ?? []));
+  const clashing = gltf.json.animations?.filter(({ name }) => wanted.has(name as string)) ?? [],
+    example = clashing[0]?.name;
+  for (const animation of clashing) animation.name = freeAnimationName(gltf, `${animation.name} (original)`);
+  if (clashing.length === 0) return;
+  const others = clashing.length > 1 ? `, and likewise ${clashing.length - 1} more` : "";
+  job.warn(`The model has a clip ${quote(example)} of its own, which is now ${quote(clashing[0].name)}${others}.`);
+}
+
 export async function writeGlb(job: WriterJob): Promise<ExportedFile[]> {
-  const performance = await gather(job, "GLB"), costumes = new Map<string, Costume>();
+  const gathered = await gather(job, "GLB"), rigModels = new Map<string, RigModel>();
   // The document is the first take's model, so a user's file goes before what we made, and a humanoid before an item.
   const rank = ({ rig }: Take): number => job.characters.get(rig)?.model && job.characters.get(rig)?.rig ? 0 : 1;
-  const takes = performance.takes.toSorted((a, b) => rank(a) - rank(b));
+  const takes = gathered.takes.toSorted((a, b) => rank(a) - rank(b));
   for (const take of takes) {
-    if (!costumes.has(take.rig)) costumes.set(take.rig, costumeOf(take, job.characters.get(take.rig)));
+    if (!rigModels.has(take.rig)) rigModels.set(take.rig, rigModelOf(take, job.characters.get(take.rig)));
   }
-  warnOfLosses(job, takes, costumes);
+  warnOfLosses(job, takes, rigModels);
 
-  const base = costumes.get(takes[0].rig)!.model, gltf = new GltfBuilder(base);
-  const animation = new Animation(gltf, performance.times.at(-1)!);
+  const base = rigModels.get(takes[0].rig)!.model, gltf = new GltfBuilder(base);
+  freeNames(gltf, job);
+  const animation = new Animation(gltf, gathered.times.at(-1)!, job.name);
   const originals = new Map<string, Gltf>([[takes[0].rig, base.json]]);
   takes.forEach((take, i) => {
-    const costume = costumes.get(take.rig)!;
-    if (!originals.has(take.rig)) originals.set(take.rig, addAssets(gltf, costume.model));
+    const rigModel = rigModels.get(take.rig)!;
+    if (!originals.has(take.rig)) originals.set(take.rig, addAssets(gltf, rigModel.model));
     const first = i === 0 ? 0 : addNodes(gltf, originals.get(take.rig)!, `_${i + 1}`);
-    const roots = rootsOf(costume, take).map((node) => first + node);
+    const roots = rootsOf(rigModel, take).map((node) => first + node);
     gltf.scene.nodes = [...new Set([...gltf.scene.nodes ?? [], ...roots])];
-    animate(gltf, animation, take, costume.nodes.map((node) => first + node));
+    animate(gltf, animation, take, rigModel.nodes.map((node) => first + node));
     if (takes.length === 1 && !take.root) return;
 
     const wrapper = wrap(gltf, `Person ${take.id}`, roots), { root, presence } = take;
@@ -106,5 +118,10 @@ export async function writeGlb(job: WriterJob): Promise<ExportedFile[]> {
     if (root) animation.add(wrapper, "rotation", take.times, root.rotation);
     if (takes.length > 1 && (presence.length !== 1 || presence[0] > 0)) animation.addPresence(wrapper, presence);
   });
+  for (const clip of job.more) {
+    const { takes: [take], times } = await gather({ ...job, ...clip }, "GLB");
+    warnOfLosses(job, [take], rigModels);
+    animate(gltf, new Animation(gltf, times.at(-1)!, clip.name), take, rigModels.get(take.rig)!.nodes);
+  }
   return [{ bytes: gltf.toGlb() }];
 }

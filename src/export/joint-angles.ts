@@ -2,7 +2,7 @@
 import { DEGREE } from "../math/scalar.ts";
 import * as vec3 from "../math/vec3.ts";
 import type { Vec3 } from "../math/vec3.ts";
-import type { SourceSegment } from "../retarget/source-tap.ts";
+import type { SourceSegment } from "../solve/source-tap.ts";
 import { SIDES } from "../pose/humanoid.ts";
 
 /** One or two angles that come from the same segments. */

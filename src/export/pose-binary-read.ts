@@ -13,7 +13,7 @@ import { type SolvedFrame, type SolvedPose, toPoseFrame } from "../retarget/solv
 import { HUMAN_BONES } from "../pose/humanoid.ts";
 import { floatsOf, HEADER_TAG, POSES_TAG } from "./pose-binary.ts";
 
-const LONGEST_RECORD = 64 << 20;
+const MAX_RECORD_BYTES = 64 << 20;
 
 const number = z.number(), vec3 = z.tuple([number, number, number]), quat = z.tuple([number, number, number, number]);
 const keyed = <T extends z.ZodType>(value: T): z.ZodOptional<z.ZodRecord<z.ZodString, T>> =>
@@ -70,7 +70,7 @@ function jsonOf<T>(content: RecordReader, schema: z.ZodType<T>): T {
 
 /** Reads binary poses from bytes that may be split anywhere. Once it has thrown, it is spent. */
 export class PoseReader {
-  readonly #splitter = new RecordSplitter("poses", [HEADER_TAG, POSES_TAG, END_TAG], LONGEST_RECORD);
+  readonly #splitter = new RecordSplitter("poses", [HEADER_TAG, POSES_TAG, END_TAG], MAX_RECORD_BYTES);
   #header: PoseHeader | undefined;
   #summary: PoseSummary | undefined;
   #frames = 0;
@@ -105,8 +105,9 @@ export class PoseReader {
   }
 
   #framesOf(content: RecordReader, header: PoseHeader): SolvedFrame[] {
-    const frameCount = content.count("frames", 1, BLOCK_FRAMES), poseCount = content.count("poses", 0, LONGEST_RECORD);
-    const floatCount = content.count("floats", 0, LONGEST_RECORD);
+    const frameCount = content.count("frames", 1, BLOCK_FRAMES),
+      poseCount = content.count("poses", 0, MAX_RECORD_BYTES);
+    const floatCount = content.count("floats", 0, MAX_RECORD_BYTES);
     content.words(1);
     const times = content.doubles(frameCount), counts = content.words(frameCount);
     const castIndices = content.words(poseCount), values = content.floats(floatCount);

@@ -133,7 +133,10 @@ export async function gather(job: WriterJob, format: string, adapt: Adapt = (pos
   }
   if (takes.size === 0) {
     const reason = job.source.summary.warnings.at(-1) ?? "No frame has a person in it.";
-    throw new PosewireError("no-poses", `There is no motion to write as ${format}. ${reason}`);
+    throw new PosewireError(
+      "no-poses",
+      `There is no motion${job.name === undefined ? "" : ` in ${quote(job.name)}`} to write as ${format}. ${reason}`,
+    );
   }
   for (const what of lost) {
     job.warn(`The ${format} leaves out the scene's ${what}, which only the pose document holds.`);

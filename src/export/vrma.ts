@@ -1,9 +1,10 @@
 // VRM Animation 1.0: a glTF file of nodes in the VRM T-pose, always facing +Z, and one animation.
 import { quote } from "../errors.ts";
 import type { HumanBone } from "../pose/humanoid.ts";
+import type { NormalizedBone } from "../rig/normalized.ts";
 import { Animation } from "./gltf/animation.ts";
 import { GltfBuilder } from "../gltf/builder.ts";
-import { gatherNeutral, type NeutralBone } from "./neutral.ts";
+import { gatherNormalized } from "./normalized-takes.ts";
 import type { Take } from "./take.ts";
 import type { ExportedFile, WriterJob } from "./writer.ts";
 
@@ -13,7 +14,7 @@ const PRESETS = /^(happy|angry|sad|relaxed|surprised|aa|ih|ou|ee|oh|blink|blinkL
 const GAZE = /^look(Up|Down|Left|Right)$/;
 
 /** VRM allows an upper chest only above a chest. */
-function vrmName(bone: HumanBone, bones: readonly NeutralBone[]): HumanBone {
+function vrmName(bone: HumanBone, bones: readonly NormalizedBone[]): HumanBone {
   return bone === "upperChest" && !bones.some((other) => other.bone === "chest") ? "chest" : bone;
 }
 
@@ -35,8 +36,13 @@ function addExpressions(gltf: GltfBuilder, animation: Animation, take: Take, job
   };
 }
 
-function vrmaFile(take: Take, bones: readonly NeutralBone[], duration: number, job: WriterJob): Iterable<Uint8Array> {
-  const gltf = new GltfBuilder(), animation = new Animation(gltf, duration);
+function vrmaFile(
+  take: Take,
+  bones: readonly NormalizedBone[],
+  duration: number,
+  job: WriterJob,
+): Iterable<Uint8Array> {
+  const gltf = new GltfBuilder(), animation = new Animation(gltf, duration, job.name);
   const names = bones.map(({ bone }) => vrmName(bone, bones));
   gltf.addTree(bones.map(({ parent, offset }, i) => ({ parent, node: { name: names[i], translation: [...offset] } })));
   animation.add(names.indexOf("hips"), "translation", take.times, take.hips);
@@ -50,6 +56,6 @@ function vrmaFile(take: Take, bones: readonly NeutralBone[], duration: number, j
 }
 
 export async function writeVrma(job: WriterJob): Promise<ExportedFile[]> {
-  const { people, times } = await gatherNeutral(job, "VRMA", "vrm");
+  const { people, times } = await gatherNormalized(job, "vrma");
   return people.map(({ person, take, bones }) => ({ person, bytes: vrmaFile(take, bones, times.at(-1)!, job) }));
 }

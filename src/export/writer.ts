@@ -22,9 +22,16 @@ export interface ExportedFile {
   readonly bytes: AsyncIterable<Uint8Array> | Iterable<Uint8Array>;
 }
 
-export interface WriterJob {
-  readonly source: PoseSource;
+/** The frames of one animation. */
+export interface NamedBatches {
+  readonly name?: string;
   readonly batches: Batches;
+}
+
+export interface WriterJob extends NamedBatches {
+  readonly source: PoseSource;
+  /** Only for a GLB: further animations of the same character. */
+  readonly more: readonly NamedBatches[];
   /** By rig name. */
   readonly characters: ReadonlyMap<string, Character>;
   readonly stash: Stash;

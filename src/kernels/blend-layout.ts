@@ -12,16 +12,21 @@ export const QUATS_STRIDE = 16;
 // The library holds keys and weights. A key has `BODY_GROUPS` or `ALL_GROUPS` groups.
 /** The root's offset from where it stands, in legs. */
 export const KEY_ROOT = 0;
-/** As in a pose. Only live capture has any. */
+/** Contact weights and foot goals, as layout.ts has them for a pose. */
 export const KEY_CONTACTS = 4;
-export const KEY_GROUPS = 8;
+export const KEY_GOALS = 8;
+export const KEY_GROUPS = 40;
 
 // Weights: how much of a layer reaches each part of the pose. They are 0 for whatever its keys lack.
 /** The same number four times. */
 export const WEIGHTS_ROOT = 0;
-export const WEIGHTS_GROUPS = 4;
-/** Contacts go with the upper arms and legs. */
-export const WEIGHTS_CONTACTS = WEIGHTS_GROUPS + 8;
+/**
+ * Left, right, left, right. A layer that moves any part of a leg releases the contact below it, and gives its own only
+ * as far as it moves the whole leg.
+ */
+export const WEIGHTS_ANY_OF_LEG = 4;
+export const WEIGHTS_ALL_OF_LEG = 8;
+export const WEIGHTS_GROUPS = 12;
 export const WEIGHTS_LENGTH = WEIGHTS_GROUPS + 4 * ALL_GROUPS;
 
 // A layer is one clip at one moment. Integers: where two neighbouring keys and the weights are in the library; flags.

@@ -3,17 +3,18 @@ import { writeSegmentTable, writeSensorTable } from "./tables.ts";
 import { aim } from "./twins/aim.ts";
 import { findContacts } from "./twins/contacts.ts";
 import { solveOrientations } from "./twins/orientations.ts";
-import { fit } from "./twins/fit.ts";
+import { fit, fitFingers } from "./twins/fit.ts";
 import { mirror } from "./twins/mirror.ts";
 import { plant } from "./twins/plant.ts";
+import { reachGoals } from "./twins/reach.ts";
 import { rejectOutliers } from "./twins/outliers.ts";
 import { smoothAhead, smoothLive } from "./twins/smooth.ts";
 import { solve } from "./twins/solve.ts";
+import { plainArrays } from "./wasm.ts";
 
 /** The TypeScript twins. They need no copies, so `own` may hand them the caller's arrays, of any length. */
 export function jsKernels(own: Partial<Buffers> = {}): Kernels {
-  const blank = Object.entries(BUFFER_LENGTHS).map(([name, length]) => [name, new Float32Array(length)]);
-  const buffers: Buffers = { ...Object.fromEntries(blank), ...own };
+  const buffers: Buffers = { ...plainArrays(BUFFER_LENGTHS), ...own };
   writeSegmentTable(buffers.segments);
   writeSensorTable(buffers.sensor);
   return {
@@ -28,6 +29,8 @@ export function jsKernels(own: Partial<Buffers> = {}): Kernels {
     findContacts: (first, count) => findContacts(buffers, first, count),
     mirror: (first, count) => mirror(buffers, first, count),
     plant: (first, count) => plant(buffers, first, count),
-    fit: (first, count) => fit(buffers, first, count),
+    reachGoals: (first, count, keepHands) => reachGoals(buffers, first, count, keepHands),
+    fit: (first, count, adapted = false) => fit(buffers, first, count, adapted),
+    fitFingers: (first, count) => fitFingers(buffers, first, count),
   };
 }

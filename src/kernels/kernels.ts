@@ -1,3 +1,4 @@
+import { FINGERS_STRIDE, HANDS_LENGTH } from "./blend-layout.ts";
 import { BODY_STRIDE } from "./body-layout.ts";
 import * as L from "./layout.ts";
 
@@ -10,7 +11,13 @@ export const BUFFER_LENGTHS = {
   poses: L.WINDOW_ROWS * L.POSE_STRIDE,
   fitted: L.WINDOW_ROWS * L.MAX_FITTED_STRIDE,
   state: L.STATE_LENGTH,
+  goals: L.BLOCK_ROWS * L.GOAL_STRIDE,
+  fingers: L.BLOCK_ROWS * FINGERS_STRIDE,
+  locks: L.LOCK_LENGTH,
+  proportions: L.SIZE_LENGTH,
+  reference: L.SIZE_LENGTH,
   plan: L.PLAN_LENGTH,
+  hands: HANDS_LENGTH,
   segments: L.GROUP_COUNT * L.SEGMENT_STRIDE,
   sensor: L.BONE_COUNT * L.SENSOR_STRIDE,
 } as const;
@@ -40,8 +47,12 @@ export interface Kernels {
   /** Smoothed to the poses' contact weights. */
   findContacts(first: number, count: number): void;
   mirror(first: number, count: number): void;
-  /** Keeps the planned rig's planted feet in place and its limbs above the floor. */
+  /** Locks the feet that a sensor saw standing, on a body of `proportions`, and keeps its limbs above the floor. */
   plant(first: number, count: number): void;
-  /** Poses to the planned rig's local transforms. */
-  fit(first: number, count: number): void;
+  /** Brings that body's feet to their `goals`; with `keepHands`, its wrists too, to where the `reference` body has them. */
+  reachGoals(first: number, count: number, keepHands: boolean): void;
+  /** Poses to local transforms, by the `plan`. If `adapted`, the pelvis tilts about the hip joints of `proportions`. */
+  fit(first: number, count: number, adapted?: boolean): void;
+  /** After `fit`: `fingers` to local rotations, by the table `hands`, in place of those that the curls gave. */
+  fitFingers(first: number, count: number): void;
 }

@@ -48,6 +48,7 @@ export const GROUP_COUNT = 7;
 export const SAMPLE_STRIDE = SAMPLE_GROUPS + GROUP_COUNT * GROUP_STRIDE;
 
 // A pose of the neutral humanoid.
+/** Midway between the hip joints. */
 export const POSE_ROOT = 8;
 /** How firmly each limb is planted, 0 to 1, in limb lanes. */
 export const POSE_CONTACTS = 12;
@@ -58,6 +59,19 @@ export const HIPS_BONE = 0;
 export const CHEST_BONE = 3;
 export const TOES_BONE = 20;
 export const POSE_STRIDE = POSE_ROTATIONS + 4 * BONE_COUNT;
+
+/**
+ * Where a clip's feet belong, beside its pose. On any body, a footprint (the ankle of a foot that lies flat) is at
+ * base + hip width · A + ball ahead · B + ball below · C: four vectors from the root, along the hips' axes. Each number
+ * is there for the left foot and then the right, already multiplied by that foot's contact weight so that goals blend.
+ */
+export const GOAL_BASE = 0;
+export const GOAL_PER_HIP_WIDTH = 6;
+export const GOAL_PER_BALL_AHEAD = 12;
+export const GOAL_PER_BALL_BELOW = 18;
+/** A fifth, which turns the foot and its toes: the axis times the tangent of half the angle. Then padding. */
+export const GOAL_ROTATION = 24;
+export const GOAL_STRIDE = 32;
 
 /** A fitted pose is the hips' translation, padding, and a local quaternion per animated bone. */
 export const FITTED_ROTATIONS = 4;
@@ -91,27 +105,39 @@ export const SENSOR_OFFSET = 4;
 export const SENSOR_REST = 8;
 export const SENSOR_STRIDE = 12;
 
-// A rig's plan.
-/** How many body bones and finger bones are animated; then the hips bone's height over the root, in legs. */
+// A rig's binding: how neutral rotations become its bones' local ones.
+/** How many body bones and finger bones are animated; then the hips bone's height over the root at rest, in legs. */
 export const PLAN_COUNTS = 0;
 /** Four columns that take the root's x, y, z, 1 to the hips' local translation. */
 export const PLAN_HIPS = 4;
-/** The way from the hips to each limb: a lane vector carried by each trunk bone, then one carried by the shoulders. */
-export const PLAN_LIMB_ROOTS = 20;
-/** In limb lanes and legs: the two bones' lengths, the foot's length, and the lowest that a wrist or ankle may go. */
-export const PLAN_UPPER = 80;
-export const PLAN_LOWER = 84;
-export const PLAN_FOOT = 88;
-export const PLAN_FLOOR = 92;
-/** In the same lanes: how far behind a planted foot may be left before it takes a step. */
-export const PLAN_STRAIN = 96;
-/** Per body bone: its output slot, its neutral bone, its carrier's (or −1), padding, then a 4 × 4 matrix by columns. */
-export const PLAN_BONES = 100;
+/** Per body bone: its output slot, its neutral bone, its parent's (or −1), padding, then a 4 × 4 matrix by columns. */
+export const PLAN_BONES = 20;
 export const PLAN_BONE_STRIDE = 20;
 /** Per finger bone: its output slot, which curl it follows, padding, then its local quaternion open and closed. */
 export const PLAN_FINGERS = PLAN_BONES + BONE_COUNT * PLAN_BONE_STRIDE;
 export const PLAN_FINGER_STRIDE = 12;
 export const PLAN_LENGTH = PLAN_FINGERS + FINGER_COUNT * PLAN_FINGER_STRIDE;
+
+// A body's proportions, in its own legs. Lanes are the four limbs unless said otherwise.
+/** From the root to each shoulder and hip joint: five lane vectors, turned by each trunk bone and by the collarbones. */
+export const SIZE_LIMB_ROOTS = 0;
+/** The lengths of the upper bone, the lower bone and the foot. */
+export const SIZE_UPPER = 60;
+export const SIZE_LOWER = 64;
+export const SIZE_FOOT = 68;
+/** The lowest that a wrist may go. */
+export const SIZE_FLOOR = 72;
+/** How far behind a planted foot may be left before it takes a step. */
+export const SIZE_STRAIN = 76;
+/** From the hips bone to the root: a lane vector whose four parts are turned by the four trunk bones. */
+export const SIZE_PELVIS = 80;
+/** Single floats: a hip joint's distance from the midline, and how far the ball of a foot is ahead of and below its ankle. */
+export const SIZE_HIP_WIDTH = 92;
+export const SIZE_BALL_AHEAD = 93;
+export const SIZE_BALL_BELOW = 94;
+/** A single float: how many times as long its legs are as the rig's own. */
+export const SIZE_SCALE = 95;
+export const SIZE_LENGTH = 96;
 
 // One person's filter state.
 /** Per group: lane vectors of the believed value and its last step; seconds in doubt; seconds lost. */
@@ -133,14 +159,17 @@ export const STATE_TRUNK = STATE_CONTACT + 4;
 export const STATE_LIMBS = STATE_TRUNK + 24;
 /** The sine of half of each forearm's roll. */
 export const STATE_ROLL = STATE_LIMBS + 24;
-/** Lane vectors: each limb's end before planting, and how far from there it was put. */
-export const STATE_FREE = STATE_ROLL + 4;
-export const STATE_SHIFT = STATE_FREE + 12;
+export const STATE_LENGTH = STATE_ROLL + 4;
+
+// One character's foot locks, in limb lanes.
+/** Lane vectors: each ankle before planting, and how far from there it was put. */
+export const LOCK_FREE = 0;
+export const LOCK_SHIFT = 12;
 /** Lane vectors: each foot's heading, and the heading that it tends toward. */
-export const STATE_HEADING = STATE_SHIFT + 12;
-export const STATE_TREND = STATE_HEADING + 12;
+export const LOCK_HEADING = 24;
+export const LOCK_TREND = 36;
 /** Seconds left of a corrective step. */
-export const STATE_STEP = STATE_TREND + 12;
+export const LOCK_STEP = 48;
 /** How far the pelvis is raised from its sensed height. */
-export const STATE_PELVIS = STATE_STEP + 4;
-export const STATE_LENGTH = STATE_PELVIS + 4;
+export const LOCK_PELVIS = 52;
+export const LOCK_LENGTH = 56;

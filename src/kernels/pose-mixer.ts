@@ -1,25 +1,16 @@
-// The kernels of one scene, on either backend, with a library in which its clips stay from frame to frame. In WASM that
-// is an instance of its own: no other job lays out or grows its memory, and it is freed with the scene.
-import { wasmKernels } from "./backend.ts";
+// Runs `blend` on either backend, with a library that holds the keys and weights that it samples.
+import { kernelsFor, wasmKernels } from "./backend.ts";
 import * as B from "./blend-layout.ts";
 import { jsKernels } from "./js-backend.ts";
 import type { Kernels } from "./kernels.ts";
 import { BLOCK_ROWS } from "./layout.ts";
-import { blend, type BlendBuffers, fitFingers } from "./twins/blend.ts";
-import { type WasmMachine, wasmMachine } from "./wasm.ts";
+import { blend, type BlendBuffers } from "./twins/blend.ts";
+import { asIntegers, plainArrays, type WasmMachine, wasmMachine } from "./wasm.ts";
 
 /** Per job. */
 export const MAX_LAYERS = 4096;
 
-const LENGTHS = {
-  rows: BLOCK_ROWS,
-  layers: MAX_LAYERS * B.LAYER_STRIDE,
-  fingers: BLOCK_ROWS * B.FINGERS_STRIDE,
-  hands: B.HANDS_LENGTH,
-};
-
-const integers = ({ buffer, byteOffset, length }: Float32Array): Int32Array =>
-  new Int32Array(buffer, byteOffset, length);
+const LENGTHS = { rows: BLOCK_ROWS, layers: MAX_LAYERS * B.LAYER_STRIDE };
 
 export class PoseMixer {
   readonly kernels: Kernels;
@@ -27,9 +18,14 @@ export class PoseMixer {
   #buffers: BlendBuffers;
   #used = 0;
 
-  constructor(backend: "wasm" | "js") {
-    this.#machine = backend === "wasm" ? wasmMachine()?.fork() : undefined;
-    this.kernels = this.#machine ? wasmKernels(this.#machine) : jsKernels();
+  /**
+   * For a `scene`, the library stays from frame to frame. In WASM it then has an instance of its own: no other job lays
+   * out or grows its memory, and it is freed with the scene. For one `job`, it is the shared scratch space.
+   */
+  constructor(backend: "wasm" | "js", lifetime: "scene" | "job") {
+    const shared = backend === "wasm" ? wasmMachine() ?? undefined : undefined;
+    this.#machine = lifetime === "job" ? shared : shared?.fork();
+    this.kernels = lifetime === "job" ? kernelsFor(backend) : this.#machine ? wasmKernels(this.#machine) : jsKernels();
     this.#buffers = this.#layOut(0);
   }
 
@@ -38,7 +34,7 @@ export class PoseMixer {
     return this.#buffers;
   }
 
-  /** Sets floats aside in the library for good, and returns where they start. They are 0. */
+  /** Sets floats aside in the library for good, and returns where they start. In a scene's they are 0. */
   reserve(length: number): number {
     const at = this.#used, { library } = this.#buffers;
     this.#used += 4 * Math.ceil(length / 4);
@@ -49,33 +45,16 @@ export class PoseMixer {
     return at;
   }
 
-  /** Rows and layers to the first `count` poses, and to the waiting fingers. */
-  blend(count: number, groups: number): void {
-    if (!this.#machine) return blend(this.#buffers, this.kernels.buffers().poses, count, groups);
-    const { rows, layers, library, fingers } = this.#buffers;
-    this.#machine.kernels.blend(
-      rows.byteOffset,
-      layers.byteOffset,
-      library.byteOffset,
-      fingers.byteOffset,
-      count,
-      groups,
-    );
-  }
-
-  /** After `fit`, whose rows are `stride` floats long. */
-  fitFingers(count: number, stride: number): void {
-    if (!this.#machine) return fitFingers(this.#buffers, this.kernels.buffers().fitted, count, stride);
-    const { fingers, hands } = this.#buffers;
-    this.#machine.kernels.fitFingers(fingers.byteOffset, hands.byteOffset, count, stride);
+  /** Rows and layers to the kernels' first `count` poses and fingers; if `withGoals`, with contacts and goals. */
+  blend(count: number, groups: number, withGoals: boolean): void {
+    if (!this.#machine) return blend(this.#buffers, this.kernels.buffers(), count, groups, withGoals);
+    const { rows, layers, library } = this.#buffers;
+    this.#machine.kernels.blend(rows.byteOffset, layers.byteOffset, library.byteOffset, count, groups, +withGoals);
   }
 
   /** The library comes last, so in WASM it grows where it is. */
   #layOut(library: number): BlendBuffers {
-    const lengths = { ...LENGTHS, library };
-    const arrays = this.#machine?.layOut(lengths) ?? Object.fromEntries<Float32Array>(
-      Object.entries(lengths).map(([name, length]) => [name, new Float32Array(length)]),
-    ) as Record<keyof typeof lengths, Float32Array>;
-    return { ...arrays, rows: integers(arrays.rows), layers: integers(arrays.layers), layerFloats: arrays.layers };
+    const lengths = { ...LENGTHS, library }, arrays = this.#machine?.layOut(lengths) ?? plainArrays(lengths);
+    return { ...arrays, rows: asIntegers(arrays.rows), layers: asIntegers(arrays.layers), layerFloats: arrays.layers };
   }
 }

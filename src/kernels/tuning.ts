@@ -76,3 +76,12 @@ export const TREND_LAG = 0.6;
 export const PIVOT_SLACK = 0.21;
 /** …or once its own leg has turned this far from it (55°). */
 export const MAX_PIVOT = 0.92;
+
+// Reaching a clip's foot goals.
+/** A knee straightens only until the leg is this short of its length (23° of bend). Then the pelvis sinks, this far at most. */
+export const GOAL_SLACK = 0.02;
+export const MAX_PELVIS_DROP = 0.25;
+/** The sine of the bend below which a joint's own hinge axis outweighs the plane of its two bones. */
+export const CLEAR_BEND = 0.35;
+/** IK takes over a leg fully at this contact weight. */
+export const FULL_IK_CONTACT = 0.125;

@@ -64,6 +64,15 @@ export class WasmMachine {
   }
 }
 
+/** What `layOut` gives, for the twins. */
+export function plainArrays<Name extends string>(lengths: Readonly<Record<Name, number>>): Record<Name, Float32Array> {
+  const arrays = Object.entries<number>(lengths).map(([name, length]) => [name, new Float32Array(length)]);
+  return Object.fromEntries(arrays);
+}
+
+export const asIntegers = ({ buffer, byteOffset, length }: Float32Array): Int32Array =>
+  new Int32Array(buffer, byteOffset, length);
+
 let machine: WasmMachine | null | undefined;
 
 /** The shared machine, or null where the runtime has no WASM SIMD. */

@@ -1,10 +1,10 @@
 // The many shapes in which a program may hold a recording, brought down to two: a stream of bytes, or parsed JSON.
 import { PosewireError, quote } from "../errors.ts";
-import type { ParsedFrames } from "../retarget/solve.ts";
+import type { Input } from "../retarget/input.ts";
 
 /**
  * A recording's content in any layout that Posewire reads: text, bytes, a Blob or File, or a stream of text or bytes.
- * Or parsed frames: one, an array, or any iterable of them.
+ * Or parsed frames: one, an array, or any iterable of them. Or the content of a BVH, VRMA, GLB or glTF file.
  */
 export type Recording = string | Uint8Array | ArrayBuffer | Blob | AsyncIterable<unknown> | Iterable<unknown> | object;
 
@@ -58,7 +58,7 @@ async function* bytesFrom(first: Uint8Array, rest: AsyncGenerator<unknown>): Asy
   }
 }
 
-export async function openRecording(input: Recording): Promise<AsyncIterable<Uint8Array> | ParsedFrames> {
+export async function openRecording(input: Recording): Promise<Input> {
   if (typeof input !== "string") {
     if (typeof input !== "object" || input === null) throw refusal(`The input is ${quote(input)}`);
     if (input instanceof Promise) throw refusal("The input is a promise that has not been awaited");

@@ -4,7 +4,7 @@ import type { InputOptions as SchemaInput } from "../capture/options.ts";
 import type { SimulatorOptions as SchemaSimulate } from "../capture/simulator/simulator.ts";
 import type { ExportOptions as SchemaExport } from "../export/formats.ts";
 import type { CurveRequest as SchemaPath } from "../motion/paths/path.ts";
-import type { RetargetInput as SchemaRetarget } from "../retarget/options.ts";
+import type { ClipOptions, RetargetInput as SchemaRetarget } from "../retarget/options.ts";
 import type { LoadedRig } from "./rigs.ts";
 
 export interface LiveOptions {
@@ -45,6 +45,12 @@ export interface RetargetOptions extends LiveOptions {
   inputRate?: number;
   /** The order of its quaternions. `none` drops them. */
   quaternions?: "xyzw" | "wxyz" | "none";
+  /** Which of a glTF's animations to retarget. Without it, `convert` to GLB takes them all. */
+  animation?: string;
+  /** Corrections to the bones of a clip's own skeleton, such as `hips=Pelvis,neck=`. */
+  clipBones?: string;
+  /** The bytes of a buffer that a .gltf input keeps in another file. */
+  readFile?: (uri: string) => Uint8Array | undefined;
 }
 
 export interface ConvertOptions extends RetargetOptions {
@@ -116,7 +122,7 @@ export interface SimulateOptions {
 type Same<A, B> = [Required<A>, Required<B>] extends [Required<B>, Required<A>] ? true : false;
 type AllTrue<Checks extends true[]> = Checks;
 type _MatchTheSchemas = AllTrue<[
-  Same<Omit<ConvertOptions, "rig">, SchemaRetarget & SchemaInput & SchemaExport>,
+  Same<Omit<ConvertOptions, "rig" | "readFile">, ClipOptions & SchemaRetarget & SchemaInput & SchemaExport>,
   Same<PathRequest, SchemaPath>,
   Same<SimulateOptions, SchemaSimulate>,
 ]>;

@@ -1,8 +1,8 @@
-// Whole recordings, to the pose document or to files.
+// Whole recordings and clips, to the pose document or to files.
 import { exportInput } from "../export/convert.ts";
 import { MEDIA_TYPES, resolveExportOptions } from "../export/formats.ts";
 import type { PoseDocument, PoseFrame } from "../retarget/document.ts";
-import { Solve } from "../retarget/solve.ts";
+import { openJobs } from "../retarget/job.ts";
 import { toPoseFrame } from "../retarget/solved.ts";
 import { joinBytes } from "../text/decode.ts";
 import { openRecording, type Recording } from "./input.ts";
@@ -22,22 +22,23 @@ export interface Converted {
   readonly warnings: readonly string[];
 }
 
-/** Poses a character for every frame of a recording. A stream is read and solved piece by piece. */
+/** Poses a character for every frame of a recording or a clip. A recording's stream is solved piece by piece. */
 export async function retarget(input: Recording, options: RetargetOptions = {}): Promise<PoseDocument> {
-  const { rig, ...rest } = options, solve = new Solve(resolveRig(rig).rig, rest), frames: PoseFrame[] = [];
-  for await (const batch of solve.batches(await openRecording(input))) {
+  const { rig: option, readFile: resolve, ...rest } = options, { rig } = resolveRig(option), frames: PoseFrame[] = [];
+  const [job] = await openJobs(await openRecording(input), rig, { ...rest, resolve });
+  for await (const batch of job.batches) {
     for (const frame of batch) frames.push(toPoseFrame(frame));
   }
   // Skeletons are cached and shared between calls, and this document is the caller's to change.
-  return { ...structuredClone(solve.header), frames, ...solve.summary };
+  return { ...structuredClone(job.header), frames, ...job.summary };
 }
 
-/** Turns a recording into the files that `posewire retarget -o` writes. */
+/** Turns a recording or a clip file into the files that `posewire retarget -o` writes. */
 export async function convert(input: Recording, options: ConvertOptions = {}): Promise<Converted> {
-  const { rig: option, ...rest } = options, { rig, model } = resolveRig(option);
+  const { rig: option, readFile: resolve, ...rest } = options, { rig, model } = resolveRig(option);
   const { format } = resolveExportOptions({ format: rest.format, from: rest.from, to: rest.to }, rest.space);
   const character = { rig, model: format === "glb" ? model?.() : undefined };
-  const { exported } = await exportInput(await openRecording(input), character, rest);
+  const exported = await exportInput(await openRecording(input), character, { ...rest, resolve });
   const files: ConvertedFile[] = [];
   for (const file of exported.files) {
     const pieces: Uint8Array[] = [];

@@ -27,6 +27,8 @@ export interface Mover {
   /** The time at which the movement ends, in seconds; Infinity if it loops for ever. */
   readonly duration: number;
   at(time: number, out: RootState): RootState;
+  /** The `distance` that `at` gives, for a mover that can find it with less work. */
+  distanceAt?(time: number): number;
   /**
    * The events with `from < time ≤ to`, in order, so ticks of any size give one sequence. Pass −Infinity as `from` for
    * the first tick. Of more than `MAX_EVENTS`, only the latest are given.

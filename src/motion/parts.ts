@@ -1,7 +1,13 @@
 // Flat characters and items: slots in draw order, split into parts that can interleave with another rig's.
 import { PosewireError, quote } from "../errors.ts";
 import type { Vec3 } from "../math/vec3.ts";
-import type { Part } from "../retarget/document.ts";
+
+/** One part of a flat model. Parts are drawn from the lowest `order` up, across all the poses of a frame. */
+export interface Part {
+  readonly order: number;
+  /** Back to front. */
+  readonly slots: readonly string[];
+}
 
 /** Metres, in the space of the slot's bone. On a humanoid that is the neutral T-pose's axes, from the bone's joint. */
 export type Shape =

@@ -1,5 +1,6 @@
 import type { Quat } from "../math/quat.ts";
 import type { Vec3 } from "../math/vec3.ts";
+import type { Part } from "../motion/parts.ts";
 import type { RigDescription, SkeletonNode, Space } from "../rig/skeleton.ts";
 
 export type { RigDescription, SkeletonNode };
@@ -13,13 +14,6 @@ export const POSE_DOCUMENT_VERSION = 1;
 export interface Root {
   readonly position: Vec3;
   readonly rotation: Quat;
-}
-
-/** One part of a flat model. Parts are drawn from the lowest `order` up, across all the poses of a frame. */
-export interface Part {
-  readonly order: number;
-  /** Back to front. */
-  readonly slots: readonly string[];
 }
 
 /** What a scene adds to a pose. */

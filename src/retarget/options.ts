@@ -1,37 +1,44 @@
 import { z } from "zod";
 import { parseOrRefuse } from "../errors.ts";
+import type { Kernels } from "../kernels/kernels.ts";
+import { solverOptionsSchema } from "../solve/options.ts";
 
-const metres = z.number().min(-100).max(100);
+const { backend, ...solving } = solverOptionsSchema.shape;
 
 /** The one definition of the options: the library, the CLI, POST and stages take types, defaults and words from it. */
 export const retargetOptionsSchema = z.strictObject({
-  mirror: z.boolean().default(false).describe("Move like a reflection: sides, turns and travel are swapped."),
-  solver: z.enum(["stable", "orientation"]).default("stable").describe(
-    "`stable` works from joint positions and steadies roll. `orientation` copies the sensor's quaternions.",
-  ),
-  raw: z.boolean().default(false).describe("Turn off filtering and foot planting."),
-  live: z.boolean().default(false).describe("Never look ahead: each pose depends on earlier frames alone."),
-  smoothing: z.number().min(0).max(4).default(1).describe("Scales the smoothing times. 0 is none, 2 is calm but late."),
-  root: z.enum(["start", "sensor", "in-place"]).default("start").describe(
-    "Where the origin is: where the performance starts, under the sensor, or always under the hips.",
-  ),
-  follow: z.string().min(1).max(64).default("all").describe(
-    "Whom to pose: `all`, `nearest`, `first` or a person's id.",
-  ),
-  zone: z.tuple([metres, metres, metres, metres])
-    .refine(([x0, x1, z0, z1]) => x0 < x1 && z0 < z1, "expected minX, maxX, minZ, maxZ, each least before greatest")
-    .optional().describe(
-      "Pose only people inside minX, maxX, minZ, maxZ: metres on the floor, along the sensor's axes.",
-    ),
+  ...solving,
   fps: z.number().min(1).max(240).optional().describe("Resample to this rate. Without it, a frame in is a frame out."),
   space: z.enum(["gltf", "unity"]).default("gltf").describe("`unity` gives values that a Unity script assigns as is."),
-  backend: z.enum(["wasm", "js"]).default("wasm").describe("Run the SIMD kernels or their TypeScript twins."),
+  backend,
 });
 
 export type RetargetInput = z.input<typeof retargetOptionsSchema>;
 export type RetargetSettings = z.output<typeof retargetOptionsSchema>;
 
+/** For an input that is a BVH, a VRMA or a glTF. */
+export const clipOptionsSchema = z.strictObject({
+  animation: z.string().min(1).max(1000).optional().describe(
+    "Which of a glTF's animations to retarget. Without it, a GLB gets them all.",
+  ),
+  clipBones: z.string().max(10_000).regex(/^[^=,]+=[^,]*(,[^=,]+=[^,]*)*$/, "expected a list such as hips=Pelvis,neck=")
+    .optional().describe("Corrections to the bones of a clip's own skeleton, such as `hips=Pelvis,neck=`."),
+});
+
+export type ClipOptions = z.output<typeof clipOptionsSchema>;
+
+/** Parts a mixed set of options into the clip's, which are checked, and the rest. */
+export function splitClipOptions<T extends ClipOptions>(options: T): [ClipOptions, Omit<T, keyof ClipOptions>] {
+  const { animation, clipBones, ...rest } = options;
+  return [parseOrRefuse(clipOptionsSchema, { animation, clipBones }, "invalid-option", "option"), rest];
+}
+
 /** Fills in the defaults, or refuses with `invalid-option`. */
 export function resolveOptions(options: unknown): RetargetSettings {
   return parseOrRefuse(retargetOptionsSchema, options, "invalid-option", "option");
+}
+
+export function backendWarnings(asked: Pick<RetargetSettings, "backend">, used: Kernels): string[] {
+  if (asked.backend === "js" || used.backend !== "js") return [];
+  return ["This runtime has no WebAssembly SIMD, so the slower JavaScript kernels ran."];
 }

@@ -1,7 +1,7 @@
 import { PosewireError } from "../errors.ts";
 import { FITTED_ROTATIONS } from "../kernels/layout.ts";
 import type { SolvedFrame, SolvedPose } from "./solved.ts";
-import { blendSources } from "./source-tap.ts";
+import { blendSources } from "../solve/source-tap.ts";
 
 /** Times this close are the same instant: files round theirs to the millisecond or better. */
 const SAME_SECONDS = 0.0005;
@@ -10,18 +10,26 @@ const BRIDGED_SECONDS = 1;
 /** The most frames to fill in for one call, so that a wrong timestamp cannot exhaust memory. */
 const MAX_FRAMES = 500_000;
 
-function blend(a: SolvedPose, b: SolvedPose, t: number): SolvedPose {
-  const values = new Float32Array(FITTED_ROTATIONS + 4 * a.bones);
+function blendFloats(a: SolvedPose, b: SolvedPose, field: "values" | "normalized", t: number): Float32Array {
+  const from = a[field]!, to = b[field]!, values = new Float32Array(FITTED_ROTATIONS + 4 * a.bones);
   for (let at = 0; at < values.length; at += 4) {
     let dot = 0, size = 0;
-    for (let c = at; c < at + 4; c++) dot += a.values[a.at + c] * b.values[b.at + c];
+    for (let c = at; c < at + 4; c++) dot += from[a.at + c] * to[b.at + c];
     const isRotation = at >= FITTED_ROTATIONS, share = isRotation && dot < 0 ? -t : t;
-    for (let c = at; c < at + 4; c++) {
-      size += (values[c] = a.values[a.at + c] * (1 - t) + b.values[b.at + c] * share) ** 2;
-    }
+    for (let c = at; c < at + 4; c++) size += (values[c] = from[a.at + c] * (1 - t) + to[b.at + c] * share) ** 2;
     if (isRotation) { for (let c = at; c < at + 4; c++) values[c] /= Math.sqrt(size); }
   }
-  return { ...a, values, at: 0, source: a.source && b.source && blendSources(a.source, b.source, t) };
+  return values;
+}
+
+function blend(a: SolvedPose, b: SolvedPose, t: number): SolvedPose {
+  return {
+    ...a,
+    values: blendFloats(a, b, "values", t),
+    normalized: a.normalized && blendFloats(a, b, "normalized", t),
+    at: 0,
+    source: a.source && b.source && blendSources(a.source, b.source, t),
+  };
 }
 
 /** Whoever is in the nearer frame, blended where they are in both. */

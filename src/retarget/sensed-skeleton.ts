@@ -1,5 +1,5 @@
 import { Joint, JOINT_NAMES, type JointName } from "../capture/joints.ts";
-import type { Plan } from "../rig/plan.ts";
+import type { TPose } from "../rig/t-pose.ts";
 import type { RetargetSettings } from "./options.ts";
 import type { RootCalibration } from "../solve/root-calibration.ts";
 
@@ -15,10 +15,10 @@ export function sensedJoints(
   body: Float32Array,
   plane: Float64Array,
   calibration: RootCalibration,
-  plan: Plan,
+  { legLength, ankleHeight }: TPose,
   { mirror, root }: RetargetSettings,
 ): number[] {
-  const { legLength, ankleHeight } = plan, joints: number[] = [];
+  const joints: number[] = [];
   for (let at = 0; at < neutral.length; at += 4) calibration.locate(body, at, plane, neutral, at);
   const x0 = root === "in-place" ? neutral[0] : 0, z0 = root === "in-place" ? neutral[2] : 0;
   for (let joint = 0; joint < JOINT_NAMES.length; joint++) {

@@ -1,4 +1,11 @@
+import type { Normalization } from "../rig/normalized.ts";
 import type { Pose, PoseFrame, SceneEvent, SceneFields } from "./document.ts";
+
+/** What a writer may ask to have with each pose. */
+export interface PoseExtras {
+  readonly withSource?: boolean;
+  readonly normalization?: Normalization;
+}
 
 /** A pose as the pipeline hands it to encoders: a stretch of floats that is never written to again. */
 export interface SolvedPose {
@@ -9,6 +16,8 @@ export interface SolvedPose {
   readonly values: Float32Array;
   readonly at: number;
   readonly bones: number;
+  /** Only on request: the pose on a normalized skeleton, in glTF's space, laid out as `values` and from the same `at`. */
+  readonly normalized?: Float32Array;
   /** Only in scenes. Poses may share its members, so an encoder can cache by their identity. */
   readonly scene?: SceneFields;
   /** Only on request: the sensor's own skeleton, laid out as source-tap.ts says. */
@@ -56,7 +65,7 @@ export function toSceneFields({ root, attachedTo, translations, scales, values, 
   };
 }
 
-function toPose(solved: SolvedPose): Pose {
+export function toPose(solved: SolvedPose): Pose {
   const { id, rig, values, at, bones, scene } = solved;
   const hips = hipsOf(solved), rotations = numbers(values, at + 4, 4 * bones);
   const pose = rig === undefined ? { id, hips, rotations } : { id, rig, hips, rotations };

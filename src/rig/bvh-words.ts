@@ -3,11 +3,14 @@ import { PosewireError, quote } from "../errors.ts";
 /** A comma is read as the decimal mark, which some exporters take from the system's locale. */
 const NUMBER = /^[-+]?(\d+([.,]\d*)?|[.,]\d+)(e[-+]?\d+)?$/i;
 
+const [LF, CR, SPACE, MINUS, POINT, ZERO] = Array.from("\n\r -.0", (char) => char.charCodeAt(0));
+const POWERS_OF_TEN = Array.from({ length: 16 }, (_, power) => Number(`1e${power}`));
+
 /** A cursor over BVH text that knows its line. At the end of the text, every word is "". */
 export class BvhWords {
   readonly #word = /[\s:]*([{}]|[^\s:{}]*)/y;
   readonly #name = /[^\r\n{]*/y;
-  readonly #line = /[^\r\n]*/y;
+  readonly #cell = /[^\S\r\n]*(\S*)/y;
   #at = 0;
 
   constructor(private readonly text: string) {}
@@ -48,10 +51,35 @@ export class BvhWords {
     return Number(word);
   }
 
-  /** The numbers on the next line that is not blank. */
-  row(wanted: string): number[] {
-    const first = this.next(), rest = this.#take(this.#line)[0];
-    return (first + rest).trim().split(/\s+/).map((word) => this.#toNumber(word, wanted));
+  /** Writes the numbers on the next line that is not blank from `at` on, and returns how many there are. */
+  row(wanted: string, out: Float64Array, at: number): number {
+    const { text } = this;
+    let count = 0, i = this.#at;
+    while (text.charCodeAt(i) <= SPACE) i++;
+    for (let char = text.charCodeAt(i); i < text.length && char !== LF && char !== CR; char = text.charCodeAt(i)) {
+      if (char <= SPACE) {
+        i++;
+        continue;
+      }
+      // Nearly every number is a short plain decimal, whose digits divided by a power of ten give it exactly.
+      const start = i, sign = char === MINUS ? (i++, -1) : 1;
+      let digits = 0, mantissa = 0, point = -1;
+      for (char = text.charCodeAt(i); char >= ZERO && char <= ZERO + 9 || char === POINT && point < 0;) {
+        if (char === POINT) point = digits;
+        else mantissa = 10 * mantissa + char - ZERO, digits++;
+        char = text.charCodeAt(++i);
+      }
+      if (digits > 0 && digits < POWERS_OF_TEN.length && !(char > SPACE)) {
+        out[at + count++] = sign * mantissa / POWERS_OF_TEN[point < 0 ? 0 : digits - point];
+      } else {
+        this.#at = start;
+        const [, word] = this.#take(this.#cell);
+        if (word !== "") out[at + count++] = this.#toNumber(word, wanted);
+        i = this.#at;
+      }
+    }
+    this.#at = i;
+    return count;
   }
 
   unexpected(word: string, wanted: string): PosewireError {

@@ -1,6 +1,5 @@
-import { PosewireError, quote } from "../errors.ts";
+import { quote } from "../errors.ts";
 import * as quat from "../math/quat.ts";
-import { DEGREE } from "../math/scalar.ts";
 import * as vec3 from "../math/vec3.ts";
 import { BvhWords } from "./bvh-words.ts";
 import type { RigNode } from "./rig.ts";
@@ -93,34 +92,13 @@ export function parseBvh(text: string): Bvh {
         `the file ends after ${frame} of its ${frameCount} frames: export it again, or correct "Frames:"`,
       );
     }
-    const row = words.row(`a number in frame ${frame + 1}`);
-    if (row.length !== width) {
-      throw words.refuse(`frame ${frame + 1} has ${row.length} values: give one for each of the ${width} channels`);
+    const count = words.row(`a number in frame ${frame + 1}`, values, frame * width);
+    if (count !== width) {
+      throw words.refuse(`frame ${frame + 1} has ${count} values: give one for each of the ${width} channels`);
     }
-    values.set(row, frame * width);
   }
   if (words.next() !== "") {
     throw words.refuse(`there are more than the ${frameCount} frames declared: correct "Frames:"`);
   }
   return { ...hierarchy, frameCount, frameTime, values };
-}
-
-/**
- * The nodes as posed in one frame, counted from 0. Rotations multiply in the order of their channels. A position channel
- * takes the place of that part of OFFSET, as in Blender; three.js adds the two.
- */
-export function bvhPose(bvh: Bvh, frame: number): RigNode[] {
-  if (!Number.isInteger(frame) || frame < 0 || frame >= bvh.frameCount) {
-    throw new PosewireError(
-      "invalid-frame",
-      `There is no frame ${frame}: the BVH has ${bvh.frameCount}, counted from 0.`,
-    );
-  }
-  const posed = bvh.nodes.map((node) => ({ ...node, translation: [...node.translation] as [number, number, number] }));
-  bvh.channels.forEach(({ node, kind, axis }, i) => {
-    const value = bvh.values[frame * bvh.channels.length + i], target = posed[node];
-    if (kind === "position") target.translation[axis] = value;
-    else target.rotation = quat.multiply(target.rotation, quat.fromAxisAngle(AXES[axis], value * DEGREE));
-  });
-  return posed;
 }

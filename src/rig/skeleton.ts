@@ -46,6 +46,10 @@ export function spaceOf(rig: Pick<Rig, "format">, space: Space): SpaceMap {
   return space === "gltf" ? UNCHANGED : rig.format === "vrm0" ? Z_NEGATED : X_NEGATED;
 }
 
+/** A rig's humanoid bones in the order of a pose's rotations, which is that of its nodes. */
+export const animatedBones = ({ bones }: Rig): HumanBone[] =>
+  (Object.keys(bones) as HumanBone[]).sort((a, b) => bones[a]! - bones[b]!);
+
 export function describeRig(rig: Rig, space: Space): RigDescription {
   const humanoid = new Map(Object.entries(rig.bones).map(([bone, node]) => [node, bone as HumanBone]));
   const needed = new Set<number>();

@@ -43,8 +43,8 @@ export class TPose {
 
   readonly #rig: Rig;
   readonly #boneOfNode: ReadonlyMap<number, HumanBone>;
-  /** The world rotation that takes a bone from rest to the T-pose. A bone without one turns with its carrier. */
-  readonly #turns = new Map<HumanBone, Quat>();
+  /** The world rotation that takes a bone from rest to the T-pose. A bone without one turns with its humanoid parent. */
+  readonly #corrections = new Map<HumanBone, Quat>();
 
   constructor(rig: Rig) {
     this.#rig = rig;
@@ -55,7 +55,7 @@ export class TPose {
     const up = snapToAxis(both((side) => this.#span(`${side}Foot`, "head")), 40 * DEGREE);
     const across = vec3.add(this.#span("rightUpperLeg", "leftUpperLeg"), this.#span("rightUpperArm", "leftUpperArm"));
     const left = snapToAxis(vec3.reject(across, up), 3 * DEGREE);
-    this.#turns.set("hips", quat.invert(quat.fromYZ(up, vec3.cross(left, up))));
+    this.#corrections.set("hips", quat.invert(quat.fromYZ(up, vec3.cross(left, up))));
     this.facing = up[1] > 0.99 && left[0] < -Math.SQRT1_2 ? quat.HALF_TURN_Y : quat.IDENTITY;
 
     const leg = (side: Side): number =>
@@ -90,26 +90,29 @@ export class TPose {
 
   /** A bone's world rotation in the T-pose. */
   rotation(bone: HumanBone): Quat {
-    return quat.multiply(this.#turn(bone), this.rest[this.#rig.bones[bone]!].rotation);
+    return quat.multiply(this.#correction(bone), this.rest[this.#rig.bones[bone]!].rotation);
   }
 
   /** The world rotation of a bone's parent node, humanoid or not. Nodes above the hips stay at rest. */
   parentRotation(bone: HumanBone): Quat {
-    const carrier = this.humanoidParent(bone);
-    const turn = carrier ? this.#turn(carrier) : quat.invert(this.facing);
-    return quat.multiply(turn, this.rest[this.#rig.nodes[this.#rig.bones[bone]!].parent]?.rotation ?? quat.IDENTITY);
+    const parent = this.humanoidParent(bone);
+    const correction = parent ? this.#correction(parent) : quat.invert(this.facing);
+    return quat.multiply(
+      correction,
+      this.rest[this.#rig.nodes[this.#rig.bones[bone]!].parent]?.rotation ?? quat.IDENTITY,
+    );
   }
 
-  /** From a bone's carrier to the bone, in the T-pose. */
+  /** From a bone's humanoid parent to the bone, in the T-pose. */
   offset(bone: HumanBone): Vec3 {
-    const carrier = this.humanoidParent(bone);
-    return carrier ? quat.rotate(this.#turn(carrier), this.#span(carrier, bone)) : vec3.ZERO;
+    const parent = this.humanoidParent(bone);
+    return parent ? quat.rotate(this.#correction(parent), this.#span(parent, bone)) : vec3.ZERO;
   }
 
   /** From the ankle to each node below it, in the T-pose. */
   footPoints(side: Side): Vec3[] {
     const foot: HumanBone = `${side}Foot`;
-    return this.#belowAnkle(side).map((at) => quat.rotate(this.#turn(foot), vec3.sub(at, this.#position(foot))));
+    return this.#belowAnkle(side).map((at) => quat.rotate(this.#correction(foot), vec3.sub(at, this.#position(foot))));
   }
 
   #position(bone: HumanBone): Vec3 {
@@ -120,27 +123,27 @@ export class TPose {
     return vec3.sub(this.#position(to), this.#position(from));
   }
 
-  #turn(bone: HumanBone): Quat {
-    return this.#turns.get(bone) ?? this.#turn(this.humanoidParent(bone)!);
+  #correction(bone: HumanBone): Quat {
+    return this.#corrections.get(bone) ?? this.#correction(this.humanoidParent(bone)!);
   }
 
-  #turnFurther(bone: HumanBone, by: Quat): void {
-    this.#turns.set(bone, quat.normalize(quat.multiply(by, this.#turn(bone))));
+  #rotateFurther(bone: HumanBone, by: Quat): void {
+    this.#corrections.set(bone, quat.normalize(quat.multiply(by, this.#correction(bone))));
   }
 
-  /** Where `restVector`, carried by `bone`, points so far. */
-  #carried(bone: HumanBone, restVector: Vec3): Vec3 {
-    return quat.rotate(this.#turn(bone), restVector);
+  /** Where `restVector`, fixed to `bone`, points so far. */
+  #corrected(bone: HumanBone, restVector: Vec3): Vec3 {
+    return quat.rotate(this.#correction(bone), restVector);
   }
 
   #straighten([upper, lower, end]: readonly HumanBone[], along: Vec3, fold: Vec3): void {
-    this.#turnFurther(upper, quat.fromTo(this.#carried(upper, this.#span(upper, lower)), along));
+    this.#rotateFurther(upper, quat.fromTo(this.#corrected(upper, this.#span(upper, lower)), along));
     // A clear bend shows which way the joint folds. One that points far from the usual way is the creature's design.
-    const lowerBone = this.#span(lower, end), bent = this.#carried(upper, lowerBone);
+    const lowerBone = this.#span(lower, end), bent = this.#corrected(upper, lowerBone);
     const roll = angleAbout(along, bent, fold);
     const clear = smoothstep(12 * DEGREE, 25 * DEGREE, vec3.angle(along, bent));
-    if (Math.abs(roll) < 110 * DEGREE) this.#turnFurther(upper, quat.fromAxisAngle(along, roll * clear));
-    this.#turnFurther(lower, quat.fromTo(this.#carried(lower, lowerBone), along));
+    if (Math.abs(roll) < 110 * DEGREE) this.#rotateFurther(upper, quat.fromAxisAngle(along, roll * clear));
+    this.#rotateFurther(lower, quat.fromTo(this.#corrected(lower, lowerBone), along));
   }
 
   /** Only knuckles show how a hand lies. Without them it is taken to be palm down, in line with the forearm. */
@@ -151,26 +154,28 @@ export class TPose {
     if (knuckles.length < 3) return;
     const across = this.#span(knuckles.at(-1)!, knuckles[0]);
     const along = knuckles.map((knuckle) => this.#span(hand, knuckle)).reduce(vec3.add);
-    const straighten = (): Quat => quat.fromTo(this.#carried(hand, along), outward);
+    const straighten = (): Quat => quat.fromTo(this.#corrected(hand, along), outward);
     // The forearm takes the roll, as it does in a body.
-    const roll = angleAbout(outward, quat.rotate(straighten(), this.#carried(hand, across)), vec3.Z);
-    this.#turnFurther(`${side}LowerArm`, beyondAnatomy(quat.fromAxisAngle(outward, roll)));
-    this.#turnFurther(hand, beyondAnatomy(straighten()));
+    const roll = angleAbout(outward, quat.rotate(straighten(), this.#corrected(hand, across)), vec3.Z);
+    this.#rotateFurther(`${side}LowerArm`, beyondAnatomy(quat.fromAxisAngle(outward, roll)));
+    this.#rotateFurther(hand, beyondAnatomy(straighten()));
   }
 
   /** A foot on the floor is flat whatever its leg does. One in the air may instead have turned with its leg. */
   #flattenFoot(side: Side, standing: boolean): void {
     const foot: HumanBone = `${side}Foot`;
-    const level = this.#turn("hips"), withLeg = this.#turn(foot);
-    this.#turns.set(foot, level);
+    const level = this.#correction("hips"), withLeg = this.#correction(foot);
+    this.#corrections.set(foot, level);
     const toes = this.has(`${side}Toes`) ? this.#position(`${side}Toes`) : this.#belowAnkle(side)[0];
     if (!toes) return;
     const forward = vec3.sub(toes, this.#position(foot));
-    const oddness = (turn: Quat): number => vec3.angle(quat.rotate(turn, forward), TYPICAL_FOOT);
-    if (!(standing && this.#restsOnFloor(side)) && oddness(withLeg) < oddness(level)) this.#turns.set(foot, withLeg);
-    const toeOut = angleAbout(vec3.Y, this.#carried(foot, forward), vec3.Z);
-    const pointsDown = vec3.angle(this.#carried(foot, forward), DOWN) < 15 * DEGREE;
-    if (!pointsDown && Math.abs(toeOut) < 60 * DEGREE) this.#turnFurther(foot, quat.fromAxisAngle(vec3.Y, toeOut));
+    const oddness = (rotation: Quat): number => vec3.angle(quat.rotate(rotation, forward), TYPICAL_FOOT);
+    if (!(standing && this.#restsOnFloor(side)) && oddness(withLeg) < oddness(level)) {
+      this.#corrections.set(foot, withLeg);
+    }
+    const toeOut = angleAbout(vec3.Y, this.#corrected(foot, forward), vec3.Z);
+    const pointsDown = vec3.angle(this.#corrected(foot, forward), DOWN) < 15 * DEGREE;
+    if (!pointsDown && Math.abs(toeOut) < 60 * DEGREE) this.#rotateFurther(foot, quat.fromAxisAngle(vec3.Y, toeOut));
   }
 
   #belowAnkle(side: Side): Vec3[] {

@@ -44,7 +44,7 @@ export function singleInstance(folder: string): Cluster {
     changes,
     start({ stages }, tasks): Promise<void> {
       const main = stages.open(DEFAULT_STAGE);
-      main.vmc = tasks.vmc;
+      main.sendVmcTo(tasks.vmc);
       return startPlaying(main, tasks);
     },
     close: (closeStages) => closeStages().then(() => changes.run(() => {})),

@@ -1,9 +1,12 @@
-// Writes a body's place (see kernels/layout.ts): its clock, its fingers, and where it stands in neutral space.
+// Writes a body's root transform (see kernels/layout.ts): its clock, its fingers, and where it stands in neutral space.
 import { Joint } from "../capture/joints.ts";
 import * as L from "../kernels/layout.ts";
 import { Grip } from "./grip.ts";
 import { SideKeeper } from "./sides.ts";
 import type { Stature } from "./stature.ts";
+
+const { ROW_CLOCK, ROW_CURLS, TRANSFORM_LEVEL, TRANSFORM_POINTS } = L;
+const { ankleLeft, ankleRight, hipLeft, hipRight } = Joint;
 
 /** The point on the floor that people in view together share as their origin: metres, set by the first of them. */
 export interface Origin {
@@ -51,23 +54,23 @@ export class RootCalibration {
     if (!raw) this.#sides.repair(bodies, body, dt);
     this.#stature.observe(bodies, body, plane, dt);
 
-    transforms[at + L.ROW_CLOCK] = dt;
-    transforms[at + L.ROW_CLOCK + 1] = this.#fresh ? 1 : 0;
-    this.#grip.write(bodies, body, dt, raw || this.#fresh, transforms, at + L.ROW_CURLS);
+    transforms[at + ROW_CLOCK] = dt;
+    transforms[at + ROW_CLOCK + 1] = this.#fresh ? 1 : 0;
+    this.#grip.write(bodies, body, dt, raw || this.#fresh, transforms, at + ROW_CURLS);
     this.#fresh = false;
 
     // The shortest rotation of the floor's normal onto +Y, then a half turn about Y.
-    const k = 1 / Math.sqrt(2 + 2 * plane[1]), level = at + L.TRANSFORM_LEVEL;
+    const k = 1 / Math.sqrt(2 + 2 * plane[1]), level = at + TRANSFORM_LEVEL;
     transforms[level] = plane[0] * k;
     transforms[level + 1] = (1 + plane[1]) * k;
     transforms[level + 2] = plane[2] * k;
     transforms[level + 3] = 0;
 
-    const points = at + L.TRANSFORM_POINTS;
-    this.#placeRoot(bodies, body, plane, transforms, points);
+    const points = at + TRANSFORM_POINTS;
+    this.#locateRoot(bodies, body, plane, transforms, points);
     for (let i = 4; i < 8; i++) transforms[points + i] = 0;
-    this.locate(bodies, body + 4 * Joint.ankleLeft, plane, transforms, points + 8);
-    this.locate(bodies, body + 4 * Joint.ankleRight, plane, transforms, points + 12);
+    this.locate(bodies, body + 4 * ankleLeft, plane, transforms, points + 8);
+    this.locate(bodies, body + 4 * ankleRight, plane, transforms, points + 12);
   }
 
   /** Writes the joint at `joint` in neutral space, with its confidence. */
@@ -89,8 +92,8 @@ export class RootCalibration {
   }
 
   /** The root is over the spine's base, level with the hip joints. Unseen, it stays where it was. */
-  #placeRoot(bodies: Float32Array, body: number, plane: Float64Array, transforms: Float32Array, at: number): void {
-    const root = this.#root, left = body + 4 * Joint.hipLeft, right = body + 4 * Joint.hipRight;
+  #locateRoot(bodies: Float32Array, body: number, plane: Float64Array, transforms: Float32Array, at: number): void {
+    const root = this.#root, left = body + 4 * hipLeft, right = body + 4 * hipRight;
     if (bodies[body + 3] > 0) {
       this.locate(bodies, body, plane, root, 0);
       if (bodies[left + 3] * bodies[right + 3] > 0) {

@@ -29,36 +29,44 @@ const BETTER = 0.15;
 /** A swap that lasts longer is taken as the sensor correcting itself. */
 const BRIEF_SECONDS = 0.51;
 
+/** The joints' summed squared distance from where their opposites were. */
+function movedIfSwapped(bodies: Float32Array, body: number, last: Float32Array, { pairs, judged }: Part): number {
+  let sum = 0;
+  for (let k = 0; k < 2 * judged; k++) {
+    const now = body + 4 * pairs[k], then = 4 * pairs[k ^ 1];
+    sum += (bodies[now] - last[then]) ** 2 + (bodies[now + 1] - last[then + 1]) ** 2 +
+      (bodies[now + 2] - last[then + 2]) ** 2;
+  }
+  return sum;
+}
+
 /** Undoes brief swaps of the sensor's left and right labels, and marks those joints as inferred. */
 export class SideKeeper {
-  /** The last frame's judged joints, after any repair. */
-  readonly #last = new Float32Array(BODY_ORIENTATIONS);
+  /** The judged joints of the last frame, after any repair, and of this one. They change places after each frame. */
+  #last = new Float32Array(BODY_ORIENTATIONS);
+  #next = new Float32Array(BODY_ORIENTATIONS);
   readonly #swappedSeconds = new Float64Array(PARTS.length);
 
   repair(bodies: Float32Array, body: number, dt: number): void {
+    const last = this.#last, next = this.#next, swappedSeconds = this.#swappedSeconds;
     for (let i = 0; i < PARTS.length; i++) {
-      const { pairs, judged } = PARTS[i], kept = this.#moved(bodies, body, pairs, judged, 0);
-      const swapped = kept > SUSPECT && this.#moved(bodies, body, pairs, judged, 1) < BETTER * kept;
-      this.#swappedSeconds[i] = swapped ? this.#swappedSeconds[i] + dt : 0;
-      if (swapped && this.#swappedSeconds[i] <= BRIEF_SECONDS) swap(bodies, body, pairs);
+      const { pairs, judged } = PARTS[i];
+      let moved = 0, seen = 1;
       for (let k = 0; k < 2 * judged; k++) {
-        const joint = 4 * pairs[k];
-        for (let c = 0; c < 4; c++) this.#last[joint + c] = bodies[body + joint + c];
+        const joint = 4 * pairs[k], now = body + joint;
+        const x = (next[joint] = bodies[now]) - last[joint], y = (next[joint + 1] = bodies[now + 1]) - last[joint + 1];
+        const z = (next[joint + 2] = bodies[now + 2]) - last[joint + 2];
+        moved += x * x + y * y + z * z;
+        seen *= (next[joint + 3] = bodies[now + 3]) * last[joint + 3];
       }
+      const swapped = seen > 0 && moved > SUSPECT && movedIfSwapped(bodies, body, last, PARTS[i]) < BETTER * moved;
+      swappedSeconds[i] = swapped ? swappedSeconds[i] + dt : 0;
+      if (!swapped || swappedSeconds[i] > BRIEF_SECONDS) continue;
+      swap(bodies, body, pairs);
+      next.set(bodies.subarray(body, body + BODY_ORIENTATIONS));
     }
-  }
-
-  /** The joints' summed squared distance from where they were; with `crossed` 1, from where their opposites were. */
-  #moved(bodies: Float32Array, body: number, pairs: Int32Array, judged: number, crossed: number): number {
-    const last = this.#last;
-    let sum = 0;
-    for (let k = 0; k < 2 * judged; k++) {
-      const now = body + 4 * pairs[k], then = 4 * pairs[k ^ crossed];
-      if (bodies[now + 3] * last[then + 3] === 0) return NaN;
-      const x = bodies[now] - last[then], y = bodies[now + 1] - last[then + 1], z = bodies[now + 2] - last[then + 2];
-      sum += x * x + y * y + z * z;
-    }
-    return sum;
+    this.#last = next;
+    this.#next = last;
   }
 }
 

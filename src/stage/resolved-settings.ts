@@ -57,7 +57,9 @@ export function resolveSettings(
   const others = Object.entries(rigByPerson).filter(([, name]) => name !== rig);
   const sourceRigs = new Map(rigsNamed(settings).map((name) => [name, name]));
   if (scene) sourceRigs.set(scene.header.rig, scene.header.rig);
-  for (const [name, { source }] of scene?.bodies ?? []) sourceRigs.set(name, source.name).set(source.name, source.name);
+  for (const [name, { source }] of scene?.sceneRigs ?? []) {
+    sourceRigs.set(name, source.name).set(source.name, source.name);
+  }
   const models = [...sourceRigs].map(([name, source]) => [name, rigRegistry.find(source).model]);
   for (const [name, { nodes }] of scene?.items ?? []) {
     const file = scene!.spec.items[name.slice(ITEM_PREFIX.length)]?.file;

@@ -2,6 +2,7 @@ import type { FrameChunk } from "../capture/chunk.ts";
 import { SENSOR_RATE } from "../capture/frame.ts";
 import { BODY_STRIDE } from "../kernels/body-layout.ts";
 import { Retargeter } from "../retarget/retargeter.ts";
+import type { Normalization } from "../rig/normalized.ts";
 import type { SolvedFrame } from "../retarget/solved.ts";
 import type { PlayedFrame } from "./events.ts";
 import { Feed } from "./feed.ts";
@@ -75,6 +76,8 @@ export class Stage {
   /** The latest warning on each topic. */
   readonly #warnings = new Map<string, string>();
   #resolved: ResolvedSettings;
+  /** The normalized skeleton that its poses are also fitted to, for whoever forwards them. */
+  normalization: Normalization | undefined;
   #retargeter: Retargeter;
   #scenePlayer: ScenePlayer | undefined;
   /**
@@ -163,6 +166,7 @@ export class Stage {
       if (source === "live") this.#droppedFrames++;
       return undefined;
     }
+    this.#retargeter.normalization = this.normalization;
     const sensed = oneFrame(chunk, frame, time),
       [solved] = this.#retargeter.push(sensed),
       scenePlayer = this.#scenePlayer;
@@ -284,7 +288,7 @@ export class Stage {
     now: number,
   ): SolvedFrame | undefined {
     if (captured ? !scenePlayer.followsCapture(now) : now < scenePlayer.due) return undefined;
-    const frame = scenePlayer.frame(now, this.#resolved.settings, captured !== undefined);
+    const frame = scenePlayer.frame(now, this.#resolved.settings, captured !== undefined, this.normalization);
     return this.#send(
       { ...frame, time: now / 1000 },
       { ...captured, scene: { time: frame.time, paused: scenePlayer.paused } },

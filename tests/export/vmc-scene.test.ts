@@ -3,7 +3,7 @@ import { VMC_MODES, VmcEncoder } from "../../src/export/vmc/vmc.ts";
 import { builtInRig } from "../../src/rig/built-in.ts";
 import { readRig } from "../../src/rig/load.ts";
 import { readData, REAL_RIGS } from "../rig/support/real-rigs.ts";
-import { assertNear, frameAt, place, posed, solo } from "../stage/scene-support.ts";
+import { assertNear, place, posed, solo } from "../stage/scene-support.ts";
 import { needs } from "../support/needs.ts";
 import { decodeVmc, receivedBones, worldPosition } from "../support/vmc-receiver.ts";
 
@@ -12,7 +12,7 @@ function assertArrives(rig) {
   const bones = posed(solo(character, { rig }), 0.9);
   for (const space of ["gltf", "unity"]) {
     for (const mode of VMC_MODES) {
-      const [pose] = frameAt(solo(character, { rig, space }), 0.9).poses;
+      const [pose] = solo(character, { rig, space }).frame(0.9, { normalization: "vmc" }).poses;
       const received = receivedBones(decodeVmc(new VmcEncoder(rig, { mode, space }).encode(pose, 0)));
       for (const [sent, bone] of [["RightHand", "rightHand"], ["LeftFoot", "leftFoot"], ["Head", "head"]]) {
         const { x, y, z } = place(bones[bone]);
@@ -36,7 +36,7 @@ Deno.test("values go out under VRM 0.x names, then Apply, and return to 0 when t
   });
   const encoder = new VmcEncoder(builtInRig("mannequin"));
   const sent = (time) => {
-    const messages = decodeVmc(encoder.encode(frameAt(scene, time).poses[0], time));
+    const messages = decodeVmc(encoder.encode(scene.frame(time).poses[0], time));
     assert.equal(messages.at(-1).address, "/VMC/Ext/Blend/Apply");
     const values = messages.filter(({ address, tags }) => address === "/VMC/Ext/Blend/Val" && tags === "sf");
     return Object.fromEntries(values.map(({ values }) => values));

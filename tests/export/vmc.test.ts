@@ -4,6 +4,7 @@ import { VMC_MODES, VmcEncoder } from "../../src/export/vmc/vmc.ts";
 import { builtInRig } from "../../src/rig/built-in.ts";
 import { describeRig } from "../../src/rig/skeleton.ts";
 import { decodeVmc, receivedBones, worldPosition } from "../support/vmc-receiver.ts";
+import { solvedPose } from "./support/solved.ts";
 
 const mannequin = builtInRig("mannequin");
 const turn = (x, y, z) => new Quaternion().setFromEuler(new Euler(x, y, z));
@@ -61,7 +62,7 @@ function posed(rig, move = () => {}) {
   const bones = new Map(animated.map((entry) => [unityName(skeleton[entry].humanoid), objects[entry]]));
   [...bones].forEach(([name, bone], i) => move(bone, name, i));
   const rotations = animated.flatMap((entry) => objects[entry].quaternion.toArray());
-  return { bones, pose: { hips: bones.get("Hips").position.toArray(), rotations } };
+  return { bones, pose: solvedPose({ hips: bones.get("Hips").position.toArray(), rotations }, rig, "vmc") };
 }
 
 function contort(bone, name, i) {
@@ -106,10 +107,9 @@ for (const mode of VMC_MODES) {
   Deno.test(`VMC's ${mode} packets are the same for a pose made in Unity's space`, () => {
     for (const [{ rig }, axis] of [[MODELS["unity-chan"], 0], [MODELS["a VRM 0.x"], 2]]) {
       const { pose } = posed(rig, contort);
-      const hips = pose.hips.map((value, i) => i === axis ? -value : value);
-      const rotations = pose.rotations.map((value, i) => i % 4 === axis || i % 4 === 3 ? value : -value);
+      const values = pose.values.map((value, i) => (i < 4) === (i % 4 === axis) && i % 4 < 3 ? -value : value);
       assert.deepEqual(
-        new VmcEncoder(rig, { mode, space: "unity" }).encode({ hips, rotations }, 1),
+        new VmcEncoder(rig, { mode, space: "unity" }).encode({ ...pose, values }, 1),
         new VmcEncoder(rig, { mode }).encode(pose, 1),
       );
     }

@@ -16,7 +16,8 @@ const take = chunkFromFrames([...simulateFrames({ noise: 1, occlusion: 0.5, pitc
 const SIZES = [0, 1, 2, 3, 4, 5, 6, 7, 31, L.BLOCK_ROWS];
 
 function load(count, rig) {
-  const { bodies, transforms, plan, state, poses } = js.buffers(), calibration = new RootCalibration(new Stature(), {});
+  const { bodies, transforms, plan, proportions, state, poses } = js.buffers(),
+    calibration = new RootCalibration(new Stature(), {});
   bodies.set(take.bodies.subarray(200 * BODY_STRIDE, (200 + count) * BODY_STRIDE));
   for (let row = 0; row < count; row++) {
     // Some rows lack every quaternion, and some lack one.
@@ -33,7 +34,9 @@ function load(count, rig) {
       row * L.TRANSFORM_STRIDE,
     );
   }
-  plan.set(planFor(builtInRig(rig), "gltf", false).floats);
+  const compiled = planFor(builtInRig(rig), "gltf", false);
+  plan.set(compiled.floats);
+  proportions.set(compiled.proportions.floats);
   state.fill(0);
   poses.fill(0);
 }
@@ -62,7 +65,7 @@ function compareAll(first, count, rig) {
   compare("findContacts", [first, count], "poses");
   // A straight knee's angle goes as the square root of the leg's slack, so float32's 1e-7 becomes 3e-4 there.
   compare("plant", [first, count], "poses", 5e-4);
-  compare("fit", [first, count], "fitted");
+  compare("fit", [first, count, true], "fitted");
 }
 
 Deno.test("WASM is the default backend", () => assert.equal(wasm.backend, "wasm-simd"));

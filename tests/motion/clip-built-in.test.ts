@@ -2,7 +2,7 @@ import assert from "node:assert/strict";
 import * as quat from "../../src/math/quat.ts";
 import * as vec3 from "../../src/math/vec3.ts";
 import { BUILT_IN_CLIP_NAMES, builtInClip, HIGH_FIVE } from "../../src/motion/clips/built-in.ts";
-import { KEY_ROTATIONS, keyStride, sampleClip } from "../../src/motion/clips/clip.ts";
+import { keyStride, readRotation, sampleClip } from "../../src/motion/clips/clip.ts";
 import { builtInRig } from "../../src/rig/built-in.ts";
 import { TPose } from "../../src/rig/t-pose.ts";
 import { degrees, MANNEQUIN, play } from "./clip-support.ts";
@@ -20,9 +20,10 @@ Deno.test("every built-in clip has unit, sign-continuous keys and ends as it sta
   for (const name of BUILT_IN_CLIP_NAMES) {
     const { keys, keyCount, boneCount, values } = builtInClip(name), stride = keyStride(boneCount);
     for (let key = 1; key < keyCount; key++) {
-      for (let at = key * stride + KEY_ROTATIONS; at < (key + 1) * stride; at += 4) {
-        assert.ok(Math.abs(Math.hypot(...quat.read(keys, at)) - 1) < 1e-5, name);
-        assert.ok(quat.dot(quat.read(keys, at), quat.read(keys, at - stride)) > 0.99, name);
+      for (let bone = 0; bone < boneCount; bone++) {
+        const [before, now] = [key - 1, key].map((at) => readRotation(keys, at * stride, bone));
+        assert.ok(Math.abs(Math.hypot(...now) - 1) < 1e-5, name);
+        assert.ok(quat.dot(now, before) > 0.99, name);
       }
     }
     for (let i = 0; i < stride; i++) assert.ok(Math.abs(keys[i] - keys[(keyCount - 1) * stride + i]) < 1e-5, name);

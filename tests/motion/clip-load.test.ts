@@ -9,6 +9,7 @@ import * as vec3 from "../../src/math/vec3.ts";
 import { loadClips } from "../../src/motion/clips/load.ts";
 import { sampleClip } from "../../src/motion/clips/clip.ts";
 import { loadItem } from "../../src/motion/items/load.ts";
+import { BODY_BONES } from "../../src/pose/humanoid.ts";
 import { Retargeter } from "../../src/retarget/retargeter.ts";
 import { builtInRig } from "../../src/rig/built-in.ts";
 import { bytesOf, degrees, glbOf, MANNEQUIN, play } from "./clip-support.ts";
@@ -197,22 +198,26 @@ Deno.test("a BVH starts at the origin on the floor, whether it is Y-up, Z-up or 
   refuses(bvhOf([[1, 2, 3]]), /line \d+.*has 3 values/i);
 });
 
-Deno.test("a recording's clip holds the poses that retargeting gives the mannequin", async () => {
-  const bytes = bytesOf([...simulateFrames({ duration: 2 })]), [clip] = load(bytes), retargeter = new Retargeter(RIG);
+Deno.test("a recording's clip holds the poses of its frames", async () => {
+  const bytes = bytesOf([...simulateFrames({ duration: 2 })]),
+    [clip] = load(bytes, { recording: { raw: true } }),
+    retargeter = new Retargeter(RIG, { raw: true });
   const frames = [];
   for await (const chunk of readFrames([bytes])) frames.push(...retargeter.push(chunk));
   frames.push(...retargeter.finish());
   const { skeleton, animated } = retargeter.header;
   assert.equal(clip.keyCount, frames.length);
   for (const { time, poses: [{ values, at }] } of frames) {
-    assert.ok(vec3.distance(play(clip, time).at.hips, vec3.read(values, at)) < 0.001);
+    // A raw pose's pelvis is not tilted about the hip joints.
+    assert.ok(vec3.distance(play(clip, time).at.hips, vec3.read(values, at)) < 0.005);
     animated.forEach((entry, slot) => {
+      if (!BODY_BONES.includes(skeleton[entry].humanoid)) return;
       const bone = skeleton[entry].humanoid, local = quat.read(values, at + 4 + 4 * slot);
       const neutral = quat.multiply(MANNEQUIN.parentRotation(bone), local, quat.invert(MANNEQUIN.rotation(bone)));
       assert.ok(offBy(clip, time, bone, neutral) < 0.1, `${bone} at ${time} s`);
     });
   }
-  assert.deepEqual(load(new Uint8Array(gzipSync(bytes))), [clip]);
+  assert.deepEqual(load(new Uint8Array(gzipSync(bytes))), load(bytes));
 });
 
 const KEYFRAMES = {

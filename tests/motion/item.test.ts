@@ -5,7 +5,7 @@ import { builtInClip } from "../../src/motion/clips/built-in.ts";
 import { loadClips } from "../../src/motion/clips/load.ts";
 import { builtInItem } from "../../src/motion/items/built-in.ts";
 import { loadItem } from "../../src/motion/items/load.ts";
-import { poseNodes } from "../../src/motion/clips/channel.ts";
+import { poseNodes } from "./pose-nodes.ts";
 import { HUMANOID_CUTOUT } from "../../src/motion/parts-humanoid.ts";
 import { splitParts } from "../../src/motion/parts.ts";
 import { worldTransforms } from "../../src/rig/rig.ts";

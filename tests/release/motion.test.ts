@@ -8,7 +8,11 @@ import { assertKeeps, v1 } from "./support.ts";
 function boneOf(node, { tracks }) {
   const own = tracks.filter(({ name }) => name.startsWith(`${node.name}.`));
   const keys = own.map(({ name, times, values }) => {
-    const property = name.split(".").at(-1);
+    const property = name.split(".").at(-1), size = values.length / times.length;
+    // A track that holds one value is the same motion, however many keys say so.
+    if (values.every((value, i) => Math.abs(value - values[i % size]) < 1e-6)) {
+      [times, values] = [[times[0], times.at(-1)], values.slice(0, size)];
+    }
     return [property, { times: [...times], [property === "quaternion" ? "rotations" : "values"]: [...values] }];
   });
   const { parent, position, quaternion } = node;

@@ -1,7 +1,8 @@
 import assert from "node:assert/strict";
 import { Quaternion } from "three";
 import { BVHLoader } from "three/addons/loaders/BVHLoader.js";
-import { bvhPose, parseBvh, parseBvhHierarchy } from "../../src/rig/bvh.ts";
+import { parseBvh, parseBvhHierarchy } from "../../src/rig/bvh.ts";
+import { bvhPose } from "../motion/pose-nodes.ts";
 import { needs } from "../support/needs.ts";
 import { readData } from "./support/real-rigs.ts";
 import { refusal } from "./support/rigs.ts";
@@ -48,11 +49,11 @@ function assertAgreesWithThree(text, frame) {
   }
 }
 
-Deno.test("bvhPose() agrees with three.js in every rotation order", () => {
+Deno.test("a BVH's channels agree with three.js in every rotation order", () => {
   for (const order of ["XYZ", "XZY", "YXZ", "YZX", "ZXY", "ZYX"]) assertAgreesWithThree(sample(order), 1);
 });
 
-Deno.test("bvhPose() agrees with three.js on optical capture", needs("shared"), () => {
+Deno.test("a BVH's channels agree with three.js on optical capture", needs("shared"), () => {
   assertAgreesWithThree(new TextDecoder().decode(readData("clips/cmu_01_01.bvh")), 1500);
 });
 
@@ -102,7 +103,6 @@ Deno.test("parseBvh() refuses faults by line and value", () => {
     assert.equal(error.code, "invalid-bvh");
     assert.match(error.message, message);
   }
-  assert.match(refusal(() => bvhPose(parseBvh(sample()), 2)).message, /no frame 2/);
 });
 
 Deno.test("the hierarchy is read though the motion is cut off or absent", () => {

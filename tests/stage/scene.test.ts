@@ -90,12 +90,12 @@ Deno.test("the gait never jumps: not at a start, a stop, a new lap or a change o
     commands: [{ at: 10.3, do: "set", height: -1, fade: 0.5 }],
   });
   let before = posed(scene, 0), widest = 0;
-  for (let frame = 1; frame < 20 * 120; frame++) {
-    const bones = posed(scene, frame / 120);
+  for (let frame = 1; frame < 20 * 360; frame++) {
+    const bones = posed(scene, frame / 360);
     widest = Math.max(widest, bones.leftUpperLeg.quaternion.angleTo(before.leftUpperLeg.quaternion));
     before = bones;
   }
-  assert.ok(widest > 0.01 && widest < 0.1, `${widest} rad in a frame`);
+  assert.ok(widest > 0.01 && widest < 0.04, `${widest} rad in a frame`);
   assert.ok(place(posed(scene, 0.3).leftFoot).distanceTo(place(posed(scene, 0.6).leftFoot)) < 0.002);
 });
 

@@ -45,14 +45,27 @@ function namesIn(folder: string): string[] {
   }
 }
 
+/** Beside recordings these are models and earlier outputs, so a folder's clips count only if it has no recording. */
+const CLIP_FILE = /^[^.].*\.(bvh|vrma|glb|gltf)$/i;
+
 /** `seen` has the folders not to enter again, whatever links lead there. */
-function search(folder: string, within: string, seen: Set<string | undefined>): Found[] {
+function search(folder: string, within: string, seen: Set<string | undefined>, wantsClips: boolean): Found[] {
   seen.add(identity(folder));
-  return namesIn(folder).filter((name) => !NOT_A_RECORDING.test(name)).flatMap((name) => {
-    const input = join(folder, name);
-    if (isFolder(input) && seen.has(identity(input))) return [];
-    return isCollection(input) ? search(input, join(within, name), seen) : [{ input, name: join(within, name) }];
-  });
+  return namesIn(folder).filter((name) => !NOT_A_RECORDING.test(name) || (wantsClips && CLIP_FILE.test(name))).flatMap(
+    (name) => {
+      const input = join(folder, name);
+      if (isFolder(input) && seen.has(identity(input))) return [];
+      return isCollection(input)
+        ? search(input, join(within, name), seen, wantsClips)
+        : [{ input, name: join(within, name) }];
+    },
+  );
+}
+
+function inputsIn(folder: string, output: string): Found[] {
+  const found = (wantsClips: boolean): Found[] => search(folder, "", new Set([identity(output)]), wantsClips);
+  const recordings = found(false);
+  return recordings.length > 0 ? recordings : found(true);
 }
 
 function sizeOf(input: string): number {
@@ -75,11 +88,14 @@ function withOutputs(found: readonly Found[], folder: string, format: Format): B
 export function planBatch(inputs: readonly string[], folder: string, format: Format): BatchJob[] {
   if (inputs.includes(STDIN)) throw new UsageError("A batch cannot read stdin: name its files.");
   const all = inputs.flatMap((input) =>
-    isCollection(input) ? search(input, "", new Set([identity(folder)])) : [{ input, name: basename(resolve(input)) }]
+    isCollection(input) ? inputsIn(input, folder) : [{ input, name: basename(resolve(input)) }]
   );
   const found = [...new Map(all.map((entry) => [resolve(entry.input), entry])).values()];
   if (found.length === 0) {
-    throw new PosewireError("not-a-recording", `There are no recordings in "${inputs.join('", "')}": check the path.`);
+    throw new PosewireError(
+      "not-a-recording",
+      `There are no recordings or clips in "${inputs.join('", "')}": check the path.`,
+    );
   }
   const jobs = withOutputs(found, folder, format);
   for (const [first, second] of Map.groupBy(jobs, ({ output }) => outputKey(output)).values()) {

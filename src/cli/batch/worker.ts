@@ -6,6 +6,7 @@ import type { Rig } from "../../rig/rig.ts";
 import { exportInput, type ExportInputOptions } from "../../export/convert.ts";
 import { temporaryPath, writeAtomically } from "../../server/store/files.ts";
 import { openInput } from "../inputs.ts";
+import { filesBeside } from "../model-files.ts";
 import { pathsOf, refuseInput, writing } from "../output.ts";
 import { Spool } from "../spool.ts";
 import { type BatchJob, outputKey } from "./plan.ts";
@@ -39,7 +40,12 @@ async function run(
   { input, output }: BatchJob,
 ): Promise<Outcome> {
   using spool = new Spool();
-  const { exported } = await exportInput(counted(openInput(input)), character, options, spool.stash);
+  const exported = await exportInput(
+    counted(openInput(input)),
+    character,
+    { ...options, resolve: filesBeside(input) },
+    spool.stash,
+  );
   const paths = pathsOf(exported, output);
   for (const path of paths) {
     refuseInput(path, inputs);

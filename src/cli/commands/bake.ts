@@ -2,7 +2,7 @@ import { readFileSync, statSync } from "node:fs";
 import { dirname, resolve } from "node:path";
 import { parseOrRefuse, PosewireError } from "../../errors.ts";
 import { exportPoses } from "../../export/export.ts";
-import type { Format } from "../../export/formats.ts";
+import { extrasFor, type Format } from "../../export/formats.ts";
 import { hasModel } from "../../rig/rig.ts";
 import type { Character } from "../../export/writer.ts";
 import type { SolvedFrame } from "../../retarget/solved.ts";
@@ -44,7 +44,7 @@ function charactersOf(scene: Scene, usual: Character, folder: string, format: Fo
   const { rigs, items } = scene.spec, characters = new Map<string, Character>();
   const modelIn = (file: string | undefined): Character["model"] =>
     format === "glb" && file ? readModelFiles(resolve(folder, file), readBeside(resolve(folder, file))) : undefined;
-  for (const [name, { source: rig }] of scene.bodies) {
+  for (const [name, { source: rig }] of scene.sceneRigs) {
     characters.set(
       name,
       rig === usual.rig ? usual : { rig, model: hasModel(rig) ? modelIn(rigs[rig.name].file) : undefined },
@@ -89,9 +89,9 @@ export async function bake(path: string, flags: BakeFlags): Promise<void> {
   const usual = await openCharacter(flags.rig, flags, settings.format);
   const json = parseJsonText(decodeText(joinBytes(await Array.fromAsync(openInput(path)))), "invalid-scene");
   const scene = new Scene(json, { files, rig: usual.rig, space, backend });
-  const frames = framesToBake(scene, { fps, duration, to: settings.to });
+  const frames = framesToBake(scene, { fps, duration, to: settings.to }, extrasFor(settings.format).normalization);
 
   using spool = new Spool();
   const request = { ...settings, characters: charactersOf(scene, usual, folder, settings.format), stash: spool.stash };
-  await writeExport(await exportPoses(scene, batched(frames), request), flags.output, inputs);
+  await writeExport(await exportPoses(scene, [{ batches: batched(frames) }], request), flags.output, inputs);
 }

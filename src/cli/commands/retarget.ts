@@ -1,17 +1,18 @@
 import { extname } from "node:path";
 import { type InputOptions, splitInputOptions } from "../../capture/options.ts";
 import { FORMATS, resolveExportOptions } from "../../export/formats.ts";
-import { resolveOptions, type RetargetSettings } from "../../retarget/options.ts";
+import { type ClipOptions, resolveOptions, type RetargetSettings, splitClipOptions } from "../../retarget/options.ts";
 import { exportInput } from "../../export/convert.ts";
 import { isCollection, isFolder, planBatch } from "../batch/plan.ts";
 import { runBatch } from "../batch/run.ts";
-import { type BoneFlags, openCharacter, openInput } from "../inputs.ts";
+import { type BoneFlags, openCharacter, openInput, STDIN } from "../inputs.ts";
+import { filesBeside } from "../model-files.ts";
 import { identities, identity, type OutputFlags, outputSettings, refuseInput, STDOUT, writeExport } from "../output.ts";
 import { Spool } from "../spool.ts";
 import { UsageError } from "../terminal.ts";
 
 /** Any other flag is a retarget option. */
-interface RetargetFlags extends BoneFlags, OutputFlags, InputOptions {
+interface RetargetFlags extends BoneFlags, OutputFlags, InputOptions, ClipOptions {
   readonly rig: string;
 }
 
@@ -19,7 +20,8 @@ async function retargetOne(input: string, flags: RetargetFlags, options: Retarge
   const inputs = [input, flags.rig, flags.boneMap], settings = outputSettings(flags, inputs, options.space);
   const character = await openCharacter(flags.rig, flags, settings.format);
   using spool = new Spool();
-  const { exported } = await exportInput(openInput(input), character, { ...options, ...settings }, spool.stash);
+  const resolve = input === STDIN ? undefined : filesBeside(input);
+  const exported = await exportInput(openInput(input), character, { ...options, ...settings, resolve }, spool.stash);
   await writeExport(exported, flags.output, inputs);
 }
 
@@ -39,7 +41,8 @@ async function retargetMany(names: string[], flags: RetargetFlags, options: Reta
 
 export function retargetCommand(inputs: string[], flags: RetargetFlags): Promise<void> {
   const { rig: _rig, bone: _bone, boneMap: _map, format: _format, from: _from, to: _to, output, ...given } = flags;
-  const [reading, solving] = splitInputOptions(given), options = { ...resolveOptions(solving), ...reading };
+  const [reading, rest] = splitInputOptions(given), [choice, solving] = splitClipOptions(rest);
+  const options = { ...resolveOptions(solving), ...reading, ...choice };
   const toFolder = output !== undefined && (/[/\\]$/.test(output) || isFolder(output));
   const isBatch = inputs.length > 1 || toFolder || isCollection(inputs[0]);
   return isBatch ? retargetMany(inputs, flags, options) : retargetOne(inputs[0], flags, options);

@@ -6,6 +6,14 @@ const NAME = "Posewire";
 
 type Path = "translation" | "rotation" | "scale";
 
+/** `wanted`, or that with the lowest number that no animation has. */
+export function freeAnimationName({ json }: GltfBuilder, wanted: string): string {
+  const taken = new Set(json.animations?.map(({ name }) => name));
+  let name = wanted;
+  for (let n = 2; taken.has(name); n++) name = `${wanted} ${n}`;
+  return name;
+}
+
 /** One new animation, after any that the document has. */
 export class Animation {
   readonly #gltf: GltfBuilder;
@@ -17,10 +25,9 @@ export class Animation {
   #endsInput: number | undefined;
   #reachesEnd = false;
 
-  constructor(gltf: GltfBuilder, duration: number) {
-    const taken = new Set(gltf.json.animations?.map(({ name }) => name));
-    let name = NAME;
-    for (let n = 2; taken.has(name); n++) name = `${NAME} ${n}`;
+  /** Without a `given` name, it takes one that is free. */
+  constructor(gltf: GltfBuilder, duration: number, given?: string) {
+    const name = given ?? freeAnimationName(gltf, NAME);
     gltf.add("animations", { name, channels: this.#channels, samplers: this.#samplers });
     this.#gltf = gltf;
     this.#ends = duration > 0 ? [0, Math.fround(duration)] : [0];

@@ -5,6 +5,7 @@ import type { Quat } from "../../math/quat.ts";
 import * as vec3 from "../../math/vec3.ts";
 import type { Vec3 } from "../../math/vec3.ts";
 import type { HumanBone } from "../../pose/humanoid.ts";
+import { NormalizedSkeleton } from "../../rig/normalized.ts";
 import { type Rig, worldTransforms } from "../../rig/rig.ts";
 import { spaceOf } from "../../rig/skeleton.ts";
 import { TPose } from "../../rig/t-pose.ts";
@@ -13,14 +14,16 @@ import { TPose } from "../../rig/t-pose.ts";
 export const VMC_MODES = ["original", "normalized"] as const;
 export type VmcMode = typeof VMC_MODES[number];
 
-/** Takes a bone's local values, as its file has them, to the values that are sent: Unity's space. */
+/** Takes a pose's local values to the values that are sent, in Unity's space. */
 export interface VmcBone {
-  position(translation: Vec3): Vec3;
+  /** Its position at rest. Only the hips have another in a pose. */
+  readonly offset: Vec3;
+  hips(translation: Vec3): Vec3;
   rotation(local: Quat): Quat;
 }
 
 export interface VmcSkeleton {
-  /** The turn of the whole model that makes it face +Z. */
+  /** The rotation of the whole model that makes it face +Z. */
   readonly root: Quat;
   bone(bone: HumanBone): VmcBone;
 }
@@ -42,46 +45,45 @@ function placed(rig: Rig, bone: HumanBone, translation: Vec3): Vec3 {
 
 /** For a receiver that has only the humanoid bones, with the rig's axes. */
 function folded(rig: Rig, pose: TPose, bone: HumanBone): VmcBone {
-  const unity = spaceOf(rig, "unity"), carrier = pose.humanoidParent(bone);
-  const above = carrier ? pose.rest[rig.bones[carrier]!] : { position: vec3.ZERO, rotation: quat.IDENTITY };
-  const intoCarrier = quat.invert(above.rotation);
+  const unity = spaceOf(rig, "unity"), humanoidParent = pose.humanoidParent(bone);
+  const above = humanoidParent
+    ? pose.rest[rig.bones[humanoidParent]!]
+    : { position: vec3.ZERO, rotation: quat.IDENTITY };
+  const intoParent = quat.invert(above.rotation);
   const parent = pose.rest[rig.nodes[rig.bones[bone]!].parent]?.rotation ?? quat.IDENTITY;
-  const between = quat.multiply(intoCarrier, parent);
+  const between = quat.multiply(intoParent, parent);
+  const position = (local: Vec3): Vec3 =>
+    unity.position(quat.rotate(intoParent, vec3.sub(placed(rig, bone, local), above.position)));
   return {
-    position: (local) => unity.position(quat.rotate(intoCarrier, vec3.sub(placed(rig, bone, local), above.position))),
+    offset: position(rig.nodes[rig.bones[bone]!].translation),
+    hips: position,
     rotation: (local) => unity.rotation(quat.multiply(between, local)),
   };
 }
 
 /** For a receiver that has only the humanoid bones, all with the world's axes in the T-pose. */
-function normalized(rig: Rig, pose: TPose, bone: HumanBone): VmcBone {
+function normalized(rig: Rig): VmcSkeleton {
   // The T-pose faces +Z whatever the file does, so it converts as VRM 1.0 does.
-  const unity = spaceOf({ format: "vrm1" }, "unity"), toNeutral = quat.invert(pose.facing);
-  const node = rig.bones[bone]!, carrier = pose.humanoidParent(bone);
-  const atRest = (index: number): Quat => quat.multiply(toNeutral, pose.rest[index]?.rotation ?? quat.IDENTITY);
-  // A VRM's rest pose is its T-pose by definition, even with limbs a little bent, and receivers count from it.
-  const before = isVrm(rig) ? atRest(rig.nodes[node].parent) : pose.parentRotation(bone);
-  const after = quat.invert(isVrm(rig) ? atRest(node) : pose.rotation(bone));
-  const offset = (local: Vec3): Vec3 => {
-    if (carrier && !isVrm(rig)) return pose.offset(bone);
-    const from = carrier ? pose.rest[rig.bones[carrier]!].position : vec3.ZERO;
-    return quat.rotate(toNeutral, vec3.sub(placed(rig, bone, local), from));
-  };
-  return {
-    position: (local) => unity.position(offset(local)),
-    rotation: (local) => unity.rotation(quat.multiply(before, local, after)),
-  };
+  const { position, rotation } = spaceOf({ format: "vrm1" }, "unity"), rest = new NormalizedSkeleton(rig, "vmc").rest();
+  const offsetOf = (bone: HumanBone): Vec3 => position(rest.find((each) => each.bone === bone)!.offset);
+  return { root: quat.IDENTITY, bone: (bone) => ({ offset: offsetOf(bone), hips: position, rotation }) };
 }
 
 export function vmcSkeleton(rig: Rig, mode: VmcMode): VmcSkeleton {
-  const pose = new TPose(rig);
-  if (mode === "normalized") return { root: quat.IDENTITY, bone: (bone) => normalized(rig, pose, bone) };
+  if (mode === "normalized") return normalized(rig);
 
-  const unity = spaceOf(rig, "unity");
+  const pose = new TPose(rig), unity = spaceOf(rig, "unity");
   const facesAway = unity.position(quat.rotate(pose.facing, vec3.Z))[2] < 0;
   return {
     root: facesAway ? quat.HALF_TURN_Y : quat.IDENTITY,
     // The receiver of a VRM has loaded the same file. It has the nodes in between, and would apply them twice.
-    bone: (bone) => isVrm(rig) ? unity : folded(rig, pose, bone),
+    bone: (bone) =>
+      isVrm(rig)
+        ? {
+          offset: unity.position(rig.nodes[rig.bones[bone]!].translation),
+          hips: unity.position,
+          rotation: unity.rotation,
+        }
+        : folded(rig, pose, bone),
   };
 }

@@ -1,9 +1,11 @@
 // Poses as packets of the VMC protocol: OSC bundles, one per UDP datagram. docs/vmc.md says what is sent.
+import { FITTED_ROTATIONS } from "../../kernels/layout.ts";
 import * as quat from "../../math/quat.ts";
 import * as vec3 from "../../math/vec3.ts";
 import type { Quat } from "../../math/quat.ts";
 import type { Vec3 } from "../../math/vec3.ts";
-import type { Pose, Root } from "../../retarget/document.ts";
+import type { Root } from "../../retarget/document.ts";
+import type { SolvedPose } from "../../retarget/solved.ts";
 import { HUMAN_BONES } from "../../pose/humanoid.ts";
 import type { Rig } from "../../rig/rig.ts";
 import { describeRig, type Space, type SpaceMap, spaceOf } from "../../rig/skeleton.ts";
@@ -24,7 +26,7 @@ const status = (time: number): OscMessage[] => [
 ];
 
 export interface VmcOptions {
-  /** Default `original`. */
+  /** Default `original`. For `normalized`, the poses must have been fitted to the normalized skeleton `vmc` too. */
   readonly mode?: VmcMode;
   /** The space that the poses were made in, as their header says. Default `gltf`. The packets are the same in both. */
   readonly space?: Space;
@@ -32,7 +34,8 @@ export interface VmcOptions {
 
 /** Encodes one rig's poses. Make one per rig and receiver, and keep it. */
 export class VmcEncoder {
-  readonly #toFile: SpaceMap;
+  readonly #floats: "values" | "normalized";
+  readonly #toGltf: SpaceMap;
   readonly #bones: readonly (VmcBone & { slot: number; entry: number; rest: Vec3; isHips: boolean })[];
   readonly #root: (root: Root) => number[];
   readonly #values = new VmcValues();
@@ -48,7 +51,8 @@ export class VmcEncoder {
       return slot < 0 ? [] : [{ humanoid, slot, translation: skeleton[animated[slot]].translation }];
     });
     // Each change of space is its own inverse.
-    this.#toFile = spaceOf(rig, space);
+    this.#toGltf = spaceOf(rig, mode === "normalized" ? "gltf" : space);
+    this.#floats = mode === "normalized" ? "normalized" : "values";
     this.#bones = nodes.map(({ humanoid, slot, translation: rest }) => ({
       ...bone(humanoid),
       slot,
@@ -66,10 +70,10 @@ export class VmcEncoder {
 
     const { bundles, places } = packBundles([
       { address: "/VMC/Ext/Root/Pos", text: "root", floats: [...vec3.ZERO, ...root] },
-      ...nodes.map(({ humanoid, translation }, i) => ({
+      ...nodes.map(({ humanoid }, i) => ({
         address: "/VMC/Ext/Bone/Pos",
         text: unityBoneName(humanoid),
-        floats: [...this.#bones[i].position(translation), ...quat.IDENTITY],
+        floats: [...this.#bones[i].offset, ...quat.IDENTITY],
       })),
       ...status(0),
     ], MAX_BUNDLE_BYTES);
@@ -81,22 +85,24 @@ export class VmcEncoder {
    * One frame's datagrams. `time` is in seconds. Without a pose, as when nobody is in view, the
    * receiver hears that the sender is still there and keeps its last pose.
    */
-  encode(pose: Omit<Pose, "id"> | undefined, time: number): Uint8Array[] {
+  encode(pose: SolvedPose | undefined, time: number): Uint8Array[] {
     if (!pose) return packBundles(status(time), MAX_BUNDLE_BYTES).bundles;
     const packets = this.#bundles.map((bundle) => bundle.slice());
     const views = packets.map((packet) => new DataView(packet.buffer));
     const write = ({ bundle, byte }: FloatPlace, first: number, floats: readonly number[]): void =>
       floats.forEach((value, i) => views[bundle].setFloat32(byte + 4 * (first + i), value));
 
-    if (pose.root) write(this.#places[0], 0, this.#root(pose.root));
-    this.#bones.forEach(({ position, rotation, slot, entry, rest, isHips }, i) => {
-      const place = this.#places[1 + i], moved = pose.translations?.[entry];
-      // Height correction lengthens every step from a bone's carrier to it alike.
-      if (moved) write(place, 0, vec3.scale(position(rest), vec3.length(moved) / (vec3.length(rest) || 1)));
-      if (isHips) write(place, 0, position(this.#toFile.position(vec3.read(pose.hips))));
-      write(place, 3, quat.normalize(rotation(this.#toFile.rotation(quat.read(pose.rotations, 4 * slot)))));
+    const { root, translations, values = {} } = pose.scene ?? {}, floats = pose[this.#floats]!;
+    if (root) write(this.#places[0], 0, this.#root(root));
+    this.#bones.forEach(({ offset, hips, rotation, slot, entry, rest, isHips }, i) => {
+      const place = this.#places[1 + i], moved = translations?.[entry];
+      // Height correction lengthens every step from a bone's humanoid parent to it alike.
+      if (moved) write(place, 0, vec3.scale(offset, vec3.length(moved) / (vec3.length(rest) || 1)));
+      if (isHips) write(place, 0, hips(this.#toGltf.position(vec3.read(floats, pose.at))));
+      const local = quat.read(floats, pose.at + FITTED_ROTATIONS + 4 * slot);
+      write(place, 3, quat.normalize(rotation(this.#toGltf.rotation(local))));
     });
     write(this.#places[this.#places.length - 1], 0, [time]);
-    return [...packets, ...this.#values.encode(pose.values ?? {}, MAX_BUNDLE_BYTES)];
+    return [...packets, ...this.#values.encode(values, MAX_BUNDLE_BYTES)];
   }
 }

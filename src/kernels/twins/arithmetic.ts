@@ -37,7 +37,7 @@ export function copyQuat(poses: Float32Array, from: number, to: number): void {
 }
 
 /** Follows the rotation at `at` with the rotation (x, y, z, w). */
-function premultiply(poses: Float32Array, at: number, x: number, y: number, z: number, w: number): void {
+export function premultiply(poses: Float32Array, at: number, x: number, y: number, z: number, w: number): void {
   const qx = poses[at], qy = poses[at + 1], qz = poses[at + 2], qw = poses[at + 3];
   poses[at] = w * qx + x * qw + y * qz - z * qy;
   poses[at + 1] = w * qy + y * qw + z * qx - x * qz;

@@ -1,7 +1,14 @@
-// Samples each row's layers, blends their local rotations up from the rest pose, and walks them into neutral space.
+// Samples each row's layers, blends their local rotations up from the rest pose, and takes them to neutral space.
 import * as B from "../blend-layout.ts";
+import type { Buffers } from "../kernels.ts";
 import * as L from "../layout.ts";
-import { Quat, TINY } from "./registers.ts";
+import { max, min, TINY } from "./arithmetic.ts";
+
+const { BONE_COUNT, GOAL_STRIDE, POSE_CONTACTS, POSE_ROOT, POSE_ROTATIONS, POSE_STRIDE, ROW_CURLS } = L;
+const { ADDITIVE, ALL_GROUPS, FINGERS_STRIDE, FIRST_FINGER_GROUP, KEY_CONTACTS, KEY_GOALS, KEY_GROUPS } = B;
+const { KEY_ROOT, LAYER_ALPHA, LAYER_BETWEEN, LAYER_FLAGS, LAYER_KEY, LAYER_MIX, LAYER_NEXT, LAYER_STRIDE } = B;
+const { LAYER_WEIGHTS, OPENS_TRACK, QUATS_STRIDE, WEIGHTS_ALL_OF_LEG, WEIGHTS_ANY_OF_LEG, WEIGHTS_GROUPS } = B;
+const { WEIGHTS_ROOT } = B;
 
 /** Laid out as blend-layout.ts says. `layers` and `layerFloats` are two views of the same bytes. */
 export interface BlendBuffers {
@@ -9,112 +16,139 @@ export interface BlendBuffers {
   readonly rows: Int32Array;
   readonly layers: Int32Array;
   readonly layerFloats: Float32Array;
-  readonly fingers: Float32Array;
-  readonly hands: Float32Array;
   readonly library: Float32Array;
 }
 
 const PARENTS = new Int32Array([-1, 0, 1, 2, 3, 3, 3, 6, 4, 5, 0, 0, 8, 9, 10, 11, 12, 13, 14, 15, 18, 19]);
-const below = new Quat(), blended = new Quat(), own = new Quat(), step = new Quat();
+/** Three quaternions of one bone: what the lower tracks gave, this track's mix so far, and one layer's result. */
+const BELOW = 0, MIXED = 4, OWN = 8;
 
-/** Makes `q` turn `amount` times as far, counting its angle the short way round. */
-function power(q: Quat, amount: number): Quat {
-  const sine = Math.sqrt(q.x * q.x + q.y * q.y + q.z * q.z + TINY);
-  const half = (q.w < 0 ? -amount : amount) * Math.atan2(sine, Math.abs(q.w)), k = Math.sin(half) / sine;
-  return q.set(q.x * k, q.y * k, q.z * k, Math.cos(half));
-}
-
-/** At an even pace, and on past either end. */
-function slerp(out: Quat, from: Quat, to: Quat, amount: number): void {
-  step.multiply(step.set(-from.x, -from.y, -from.z, from.w), to);
-  out.multiply(from, power(step, amount));
-}
-
-/** The root's and the contacts' eight floats. */
-function blendHead(buffers: BlendBuffers, first: number, end: number, poses: Float32Array, pose: number): void {
-  const { layers, layerFloats, library } = buffers;
-  for (let i = 0; i < B.KEY_GROUPS; i++) {
-    const weightAt = i < B.KEY_CONTACTS ? B.WEIGHTS_ROOT : B.WEIGHTS_CONTACTS + i - B.KEY_CONTACTS;
-    let under = 0, value = 0;
-    for (let layer = first; layer < end; layer += B.LAYER_STRIDE) {
-      const flags = layers[layer + B.LAYER_FLAGS], key = library[layers[layer + B.LAYER_KEY] + i];
-      if (flags & B.OPENS_TRACK) under = value;
-      const sampled = key + (library[layers[layer + B.LAYER_NEXT] + i] - key) * layerFloats[layer + B.LAYER_BETWEEN];
-      const weight = library[layers[layer + B.LAYER_WEIGHTS] + weightAt] * layerFloats[layer + B.LAYER_ALPHA];
-      const result = under + weight * (flags & B.ADDITIVE ? sampled : sampled - under);
-      value += (result - value) * layerFloats[layer + B.LAYER_MIX];
-    }
-    poses[pose + L.POSE_ROOT + i] = i < B.KEY_CONTACTS ? value : Math.min(Math.max(value, 0), 1);
+/**
+ * Sets `out` to `from` · step^`amount`. If `additive` the step is `OWN` itself; otherwise it goes from `from` to `OWN`,
+ * which makes this a slerp that carries on past either end. The step is counted the short way round.
+ */
+function advance(q: Float64Array, out: number, from: number, amount: number, additive: boolean): void {
+  const ax = q[from], ay = q[from + 1], az = q[from + 2], aw = q[from + 3];
+  let x = q[OWN], y = q[OWN + 1], z = q[OWN + 2], w = q[OWN + 3];
+  if (!additive) {
+    const bx = x, by = y, bz = z;
+    x = aw * bx - ax * w - ay * bz + az * by;
+    y = aw * by - ay * w - az * bx + ax * bz;
+    z = aw * bz - az * w - ax * by + ay * bx;
+    w = aw * w + ax * bx + ay * by + az * bz;
   }
-  poses[pose + L.POSE_ROOT + 1] += 1;
+  if (!additive || amount !== 1) {
+    const sine = Math.sqrt(x * x + y * y + z * z + TINY);
+    const half = (w < 0 ? -amount : amount) * Math.atan2(sine, Math.abs(w)), k = Math.sin(half) / sine;
+    x *= k, y *= k, z *= k, w = Math.cos(half);
+  }
+  q[out] = aw * x + ax * w + ay * z - az * y;
+  q[out + 1] = aw * y + ay * w + az * x - ax * z;
+  q[out + 2] = aw * z + az * w + ax * y - ay * x;
+  q[out + 3] = aw * w - ax * x - ay * y - az * z;
 }
 
-/** Leaves one bone's local rotation in `blended`. */
-function blendBone({ layers, layerFloats, library }: BlendBuffers, first: number, end: number, bone: number): void {
-  const lane = B.KEY_GROUPS + (bone >> 2) * B.QUATS_STRIDE + (bone & 3);
-  blended.set(0, 0, 0, 1);
-  for (let layer = first; layer < end; layer += B.LAYER_STRIDE) {
-    const flags = layers[layer + B.LAYER_FLAGS];
-    if (flags & B.OPENS_TRACK) below.set(blended.x, blended.y, blended.z, blended.w);
-    const weights = layers[layer + B.LAYER_WEIGHTS] + B.WEIGHTS_GROUPS;
-    const weight = library[weights + bone] * layerFloats[layer + B.LAYER_ALPHA];
-    if (weight === 0) own.set(below.x, below.y, below.z, below.w);
-    else {
-      const a = layers[layer + B.LAYER_KEY] + lane, b = layers[layer + B.LAYER_NEXT] + lane;
-      const t = layerFloats[layer + B.LAYER_BETWEEN], s = 1 - t;
-      own.set(
-        library[a] * s + library[b] * t,
-        library[a + 4] * s + library[b + 4] * t,
-        library[a + 8] * s + library[b + 8] * t,
-        library[a + 12] * s + library[b + 12] * t,
-      ).normalize();
-      if (flags & B.ADDITIVE) own.multiply(below, weight === 1 ? own : power(own, weight));
-      else if (weight !== 1) slerp(own, below, own, weight);
+function copy(q: Float64Array, to: number, from: number): void {
+  q[to] = q[from], q[to + 1] = q[from + 1], q[to + 2] = q[from + 2], q[to + 3] = q[from + 3];
+}
+
+/** One float of a layer's keys, between the two that it is at. */
+function sample({ layers, layerFloats, library }: BlendBuffers, layer: number, at: number): number {
+  const key = library[layers[layer + LAYER_KEY] + at];
+  return key + (library[layers[layer + LAYER_NEXT] + at] - key) * layerFloats[layer + LAYER_BETWEEN];
+}
+
+function blendRoot(mix: BlendBuffers, first: number, end: number, axis: number): number {
+  const { layers, layerFloats, library } = mix;
+  let below = 0, value = 0;
+  for (let layer = first; layer < end; layer += LAYER_STRIDE) {
+    const flags = layers[layer + LAYER_FLAGS], sampled = sample(mix, layer, KEY_ROOT + axis);
+    if (flags & OPENS_TRACK) below = value;
+    const weight = library[layers[layer + LAYER_WEIGHTS] + WEIGHTS_ROOT] * layerFloats[layer + LAYER_ALPHA];
+    value += (below + weight * (flags & ADDITIVE ? sampled : sampled - below) - value) *
+      layerFloats[layer + LAYER_MIX];
+  }
+  return value;
+}
+
+/**
+ * One float of the contacts or the goals; even ones are the left foot's. A clip's goals hold only for its legs as they
+ * are, so a layer that is added on, or exaggerated, frees the foot.
+ */
+function blendFoot(mix: BlendBuffers, first: number, end: number, at: number): number {
+  const { layers, layerFloats, library } = mix;
+  let below = 0, value = 0;
+  for (let layer = first; layer < end; layer += LAYER_STRIDE) {
+    const flags = layers[layer + LAYER_FLAGS], weights = layers[layer + LAYER_WEIGHTS] + (at & 1);
+    if (flags & OPENS_TRACK) below = value;
+    const alpha = layerFloats[layer + LAYER_ALPHA];
+    const released = library[weights + WEIGHTS_ANY_OF_LEG] * min(Math.abs(alpha), 1);
+    const given = flags & ADDITIVE ? 0 : library[weights + WEIGHTS_ALL_OF_LEG] * max(1 - Math.abs(1 - alpha), 0);
+    value += (below * (1 - released) + given * sample(mix, layer, at) - value) * layerFloats[layer + LAYER_MIX];
+  }
+  return value;
+}
+
+/** Leaves one bone's local rotation in `MIXED`. */
+function blendBone(mix: BlendBuffers, first: number, end: number, bone: number, q: Float64Array): void {
+  const { layers, layerFloats, library } = mix, lane = KEY_GROUPS + (bone >> 2) * QUATS_STRIDE + (bone & 3);
+  q[MIXED] = q[MIXED + 1] = q[MIXED + 2] = 0, q[MIXED + 3] = 1;
+  for (let layer = first; layer < end; layer += LAYER_STRIDE) {
+    const flags = layers[layer + LAYER_FLAGS], opens = (flags & OPENS_TRACK) !== 0;
+    const weight = library[layers[layer + LAYER_WEIGHTS] + WEIGHTS_GROUPS + bone] *
+      layerFloats[layer + LAYER_ALPHA];
+    if (opens) copy(q, BELOW, MIXED);
+    if (weight === 0) {
+      if (opens) continue;
+      copy(q, OWN, BELOW);
+    } else {
+      const a = layers[layer + LAYER_KEY] + lane, b = layers[layer + LAYER_NEXT] + lane;
+      const t = layerFloats[layer + LAYER_BETWEEN], s = 1 - t;
+      const x = library[a] * s + library[b] * t, y = library[a + 4] * s + library[b + 4] * t;
+      const z = library[a + 8] * s + library[b + 8] * t, w = library[a + 12] * s + library[b + 12] * t;
+      const k = 1 / Math.sqrt(x * x + y * y + z * z + w * w + TINY), additive = (flags & ADDITIVE) !== 0;
+      q[OWN] = x * k, q[OWN + 1] = y * k, q[OWN + 2] = z * k, q[OWN + 3] = w * k;
+      if (additive || weight !== 1) advance(q, OWN, BELOW, weight, additive);
     }
-    if (flags & B.OPENS_TRACK) blended.set(own.x, own.y, own.z, own.w);
-    else slerp(blended, blended, own, layerFloats[layer + B.LAYER_MIX]);
+    if (opens) copy(q, MIXED, OWN);
+    else advance(q, MIXED, MIXED, layerFloats[layer + LAYER_MIX], false);
   }
 }
 
-/** `groups` is `BODY_GROUPS` for a rig without fingers. */
-export function blend(buffers: BlendBuffers, poses: Float32Array, count: number, groups: number): void {
-  const { rows, fingers } = buffers;
+/** Writes `MIXED`, a local rotation, in neutral space. */
+function localToModel(q: Float64Array, poses: Float32Array, rotations: number, bone: number): void {
+  const x = q[MIXED], y = q[MIXED + 1], z = q[MIXED + 2], w = q[MIXED + 3];
+  const above = rotations + 4 * PARENTS[bone], out = rotations + 4 * bone;
+  let ax = 0, ay = 0, az = 0, aw = 1;
+  if (bone > 0) ax = poses[above], ay = poses[above + 1], az = poses[above + 2], aw = poses[above + 3];
+  poses[out] = aw * x + ax * w + ay * z - az * y;
+  poses[out + 1] = aw * y + ay * w + az * x - ax * z;
+  poses[out + 2] = aw * z + az * w + ax * y - ay * x;
+  poses[out + 3] = aw * w - ax * x - ay * y - az * z;
+}
+
+/** `groups` is `BODY_GROUPS` for a rig without fingers. Without `withGoals` the poses have no contacts. */
+export function blend(mix: BlendBuffers, out: Buffers, count: number, groups: number, withGoals: boolean): void {
+  const { poses, goals, fingers } = out, q = new Float64Array(12);
   for (let row = 0, first = 0; row < count; row++) {
-    const end = first + rows[row] * B.LAYER_STRIDE, pose = row * L.POSE_STRIDE;
-    for (let i = 0; i < 4; i++) poses[pose + L.ROW_CURLS + i] = 0;
-    blendHead(buffers, first, end, poses, pose);
-
-    const rotations = pose + L.POSE_ROTATIONS;
-    for (let bone = 0; bone < L.BONE_COUNT; bone++) {
-      blendBone(buffers, first, end, bone);
-      if (bone > 0) blended.multiply(own.load(poses, rotations + 4 * PARENTS[bone]), blended);
-      blended.store(poses, rotations + 4 * bone);
+    const end = first + mix.rows[row] * LAYER_STRIDE, pose = row * POSE_STRIDE;
+    for (let i = 0; i < 4; i++) {
+      poses[pose + ROW_CURLS + i] = 0;
+      poses[pose + POSE_ROOT + i] = i < 3 ? blendRoot(mix, first, end, i) + (i === 1 ? 1 : 0) : 0;
+      poses[pose + POSE_CONTACTS + i] = withGoals && i >= 2 ? blendFoot(mix, first, end, KEY_CONTACTS + i) : 0;
     }
-    for (let bone = L.BONE_COUNT; groups === B.ALL_GROUPS && bone < 4 * groups; bone++) {
-      blendBone(buffers, first, end, bone);
-      const at = row * B.FINGERS_STRIDE + ((bone >> 2) - B.FIRST_FINGER_GROUP) * B.QUATS_STRIDE + (bone & 3);
-      fingers[at] = blended.x;
-      fingers[at + 4] = blended.y;
-      fingers[at + 8] = blended.z;
-      fingers[at + 12] = blended.w;
+    for (let i = 0; withGoals && i < GOAL_STRIDE; i++) {
+      goals[row * GOAL_STRIDE + i] = blendFoot(mix, first, end, KEY_GOALS + i);
+    }
+    for (let bone = 0; bone < BONE_COUNT; bone++) {
+      blendBone(mix, first, end, bone, q);
+      localToModel(q, poses, pose + POSE_ROTATIONS, bone);
+    }
+    for (let bone = BONE_COUNT; groups === ALL_GROUPS && bone < 4 * groups; bone++) {
+      blendBone(mix, first, end, bone, q);
+      const at = row * FINGERS_STRIDE + ((bone >> 2) - FIRST_FINGER_GROUP) * QUATS_STRIDE + (bone & 3);
+      for (let c = 0; c < 4; c++) fingers[at + 4 * c] = q[MIXED + c];
     }
     first = end;
-  }
-}
-
-/** Writes the blended fingers, as the rig's own local rotations, over the open hands that `fit` gave. */
-export function fitFingers(buffers: BlendBuffers, fitted: Float32Array, count: number, stride: number): void {
-  const { fingers, hands } = buffers;
-  for (let row = 0; row < count; row++) {
-    for (let i = 0; i < 4 * B.FINGER_GROUPS; i++) {
-      const entry = (i >> 2) * B.HAND_STRIDE + (i & 3), slot = hands[entry + B.HAND_SLOTS] | 0;
-      if (slot < 0) continue;
-      const at = row * B.FINGERS_STRIDE + (i >> 2) * B.QUATS_STRIDE + (i & 3);
-      const x = fingers[at], y = fingers[at + 4], z = fingers[at + 8], w = fingers[at + 12], sign = w < 0 ? -1 : 1;
-      const out = row * stride + L.FITTED_ROTATIONS + 4 * slot;
-      for (let c = 0, m = entry + B.HAND_MATRIX; c < 4; c++, m += 4) {
-        fitted[out + c] = sign * (hands[m] * x + hands[m + 16] * y + hands[m + 32] * z + hands[m + 48] * w);
-      }
-    }
   }
 }

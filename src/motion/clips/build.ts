@@ -1,117 +1,118 @@
 // Turns motion that is a function of time into a clip, at the lowest rate that keeps it.
-import { PosewireError, quote } from "../../errors.ts";
-import * as quat from "../../math/quat.ts";
+import { quote } from "../../errors.ts";
+import { KEY_GROUPS, KEY_ROOT } from "../../kernels/blend-layout.ts";
 import { DEGREE } from "../../math/scalar.ts";
-import * as vec3 from "../../math/vec3.ts";
-import { BODY_BONES, HUMAN_BONES } from "../../pose/humanoid.ts";
-import {
-  type Clip,
-  type ClipPose,
-  KEY_ROOT,
-  KEY_ROTATIONS,
-  keyStride,
-  MAX_CLIP_SECONDS,
-  MAX_KEYS,
-  MAX_VALUES,
-  sampleClip,
-} from "./clip.ts";
-
-export interface Motion extends Pick<Clip, "name" | "duration" | "speed" | "proportions"> {
-  /** Keys the same things at every time. */
-  at(time: number): ClipPose;
-  /** Seconds at which the source has keys of its own, where its corners are. */
-  readonly times?: readonly number[];
-  /** Whether it runs straight from each of `times` to the next. Then its small steps need no probes. */
-  readonly linear?: boolean;
-  /** Keys a second, for motion that is only known at that rate and so has nothing to lose between keys. */
-  readonly rate?: number;
-  /** What one call of `at` costs, where that is more than a usual skeleton's 1. */
-  readonly cost?: number;
-}
-
-export type Warn = (message: string) => void;
+import { HUMAN_BONES } from "../../pose/humanoid.ts";
+import { boneCountOf, type Clip, keyStride, MAX_CLIP_SECONDS, MAX_KEYS, MAX_VALUES, rotationAt } from "./clip.ts";
+import { findFootContacts } from "./contacts.ts";
+import { invalidClip, type Motion, type Samples, type Warn } from "./motion.ts";
 
 /** Keys a second. The rate doubles until the motion is kept, or would pass the most. */
 const MIN_RATE = 30;
 const MAX_RATE = 960;
+/** Keys that are further apart than this are not frames, but corners with motion between them. */
+const MIN_FRAME_RATE = 9.9;
 /** What a probe may be off by: radians, legs and a value's own unit. Between probes it can be somewhat more. */
 const ROTATION_SLACK = 0.3 * DEGREE;
 const ROOT_SLACK = 0.001;
 const VALUE_SLACK = 0.01;
-/** In a quaternion's components: about 3°, over which turns that are folded together bend by hundredths of a degree. */
+/** In a quaternion's components: about 3°, over which folded rotations bend by hundredths of a degree. */
 const SMALL_STEP = 0.025;
+/** Probes are taken this many at a time, so that a rate that is too low is soon given up. */
+const PROBE_BATCH = 256;
 
-export const invalidClip = (message: string): PosewireError => new PosewireError("invalid-clip", message);
-
-/** The number of equal steps, at `MIN_RATE` or more, that lands on the source's own keys if they lie on a grid. */
-function firstSteps(duration: number, times: readonly number[]): number {
-  const least = Math.max(1, Math.ceil(duration * MIN_RATE - 0.01));
-  const gap = times.reduce((gap, time, i) => i > 0 ? Math.min(gap, time - times[i - 1]) : gap, duration);
-  const fits = (steps: number): boolean =>
-    steps <= duration * MAX_RATE &&
-    times.every((time) => Math.abs(time / duration * steps - Math.round(time / duration * steps)) < 0.02);
+/** The number of equal steps that lands on the source's own keys, if they lie on a grid. */
+function gridSteps({ duration, times = [] }: Motion): number | undefined {
+  let gap = duration;
+  for (let i = 1; i < times.length; i++) gap = Math.min(gap, times[i] - times[i - 1]);
+  const fits = (steps: number): boolean => {
+    for (let i = 0; i < times.length; i++) {
+      const place = times[i] / duration * steps;
+      if (Math.abs(place - Math.round(place)) >= 0.02) return false;
+    }
+    return steps > 0 && steps <= duration * MAX_RATE;
+  };
   const usual = [30, 24, 25, 60, 100, 120].map((rate) => Math.max(1, Math.round(duration * rate)));
-  const grid = [Math.round(duration / gap), times.length - 1, ...usual].find((steps) => steps > 0 && fits(steps));
-  return grid ? grid * Math.ceil(least / grid) : least;
+  return [Math.round(duration / gap), times.length - 1, ...usual].find(fits);
 }
 
-function record({ name, duration, speed, proportions, at }: Motion, steps: number): Clip {
-  const first = at(0), keyCount = steps + 1;
-  const keyedBones = Uint8Array.from(HUMAN_BONES, (bone) => first.rotations[bone] ? 1 : 0);
-  const boneCount = keyedBones.includes(1, BODY_BONES.length) ? HUMAN_BONES.length : BODY_BONES.length;
-  const names = [...first.values?.keys() ?? []];
-  if (names.length > MAX_VALUES) {
-    throw invalidClip(`Clip ${quote(name)} keys ${names.length} values: keep it to ${MAX_VALUES}.`);
+/** At `MIN_RATE` or more, and on the source's own grid if it has one. */
+function firstSteps(motion: Motion): number {
+  const fewest = Math.max(1, Math.ceil(motion.duration * MIN_RATE - 0.01)), grid = gridSteps(motion);
+  return grid ? grid * Math.ceil(fewest / grid) : fewest;
+}
+
+/** The motion with a key for each of its source's frames, and no more. */
+export function atOwnRate(motion: Motion): Motion {
+  const { duration } = motion;
+  if (motion.rate || !(duration > 0 && duration <= MAX_CLIP_SECONDS)) return motion;
+  const grid = gridSteps(motion) ?? 0;
+  return { ...motion, rate: (grid >= MIN_FRAME_RATE * duration ? grid : firstSteps(motion)) / duration };
+}
+
+function sampleEvenly({ name, duration, sample }: Motion, steps: number): Samples {
+  const times = new Float64Array(steps + 1);
+  for (let key = 1; key <= steps; key++) times[key] = duration * key / steps;
+  const samples = sample(times), { size } = samples.values;
+  if (size > MAX_VALUES) throw invalidClip(`Clip ${quote(name)} keys ${size} values: keep it to ${MAX_VALUES}.`);
+  return samples;
+}
+
+/** What, if anything, the keys get wrong at `place`, counted in keys, against sample `probe` of `truth`. */
+function faultAt(motion: Motion, kept: Samples, place: number, truth: Samples, probe: number): string | undefined {
+  const { keyedBones } = motion, boneCount = boneCountOf(keyedBones), stride = keyStride(boneCount);
+  const last = kept.keys.length / stride - 1, key = Math.min(Math.floor(place), last - 1), t = Math.min(place - key, 1);
+  const between = (row: Float32Array, at: number, step: number): number => row[at] + (row[at + step] - row[at]) * t;
+  const error = (at: number): number => between(kept.keys, key * stride + at, stride) - truth.keys[probe * stride + at];
+  if (motion.keysRoot && Math.hypot(error(KEY_ROOT), error(KEY_ROOT + 1), error(KEY_ROOT + 2)) > ROOT_SLACK) {
+    return "the root";
   }
-  const stride = keyStride(boneCount), keys = new Float32Array(keyCount * stride);
-  const values = new Map(names.map((value) => [value, new Float32Array(keyCount)]));
-  for (let key = 0; key < keyCount; key++) {
-    const time = duration * key / (steps || 1), pose = key === 0 ? first : at(time);
-    keys.set(pose.root ?? vec3.ZERO, key * stride + KEY_ROOT);
-    for (let bone = 0; bone < boneCount; bone++) {
-      const place = key * stride + KEY_ROTATIONS + 4 * bone, q = pose.rotations[HUMAN_BONES[bone]] ?? quat.IDENTITY;
-      const sign = quat.dot(q, key > 0 ? quat.read(keys, place - stride) : quat.IDENTITY) < 0 ? -1 : 1;
-      for (let i = 0; i < 4; i++) keys[place + i] = sign * q[i];
+  for (let bone = 0; bone < boneCount; bone++) {
+    if (!keyedBones[bone]) continue;
+    let dot = 0, square = 0, trueSquare = 0;
+    for (let at = rotationAt(bone), c = 0; c < 4; c++, at += 4) {
+      const value = between(kept.keys, key * stride + at, stride), wanted = truth.keys[probe * stride + at];
+      dot += value * wanted, square += value * value, trueSquare += wanted * wanted;
     }
-    for (const [value, row] of values) row[key] = pose.values!.get(value)!;
-    if (!keys.subarray(key * stride, (key + 1) * stride).every(Number.isFinite)) {
-      throw invalidClip(`Clip ${quote(name)} has numbers too large to use at ${+time.toFixed(3)} s: export it again.`);
-    }
+    if (Math.abs(dot) < Math.cos(ROTATION_SLACK / 2) * Math.sqrt(square * trueSquare)) return HUMAN_BONES[bone];
   }
-  const extras = { ...speed === undefined ? {} : { speed }, ...proportions ? { proportions } : {} };
-  return { name, duration, keyCount, boneCount, keys, keyedBones, keysRoot: !!first.root, values, ...extras };
+  for (const [name, row] of kept.values) {
+    if (Math.abs(between(row, key, 1) - truth.values.get(name)![probe]) > VALUE_SLACK) return name;
+  }
 }
 
-/** What, if anything, the clip gets wrong at `time`. */
-function faultAt(clip: Clip, motion: Motion, time: number): string | undefined {
-  const kept = sampleClip(clip, time), { root, rotations, values = new Map<string, number>() } = motion.at(time);
-  if (root && vec3.distance(root, kept.root!) > ROOT_SLACK) return "the root";
-  const nearest = Math.cos(ROTATION_SLACK / 2);
-  const bone = HUMAN_BONES.find((bone) =>
-    rotations[bone] && Math.abs(quat.dot(rotations[bone], kept.rotations[bone]!)) < nearest
-  );
-  return bone ?? [...values].find(([name, value]) => Math.abs(value - kept.values!.get(name)!) > VALUE_SLACK)?.[0];
-}
-
-function isSmallStep({ keys, boneCount }: Clip, key: number): boolean {
-  const stride = keyStride(boneCount);
-  for (let at = key * stride; at < (key + 1) * stride; at++) {
+function isSmallStep(keys: Float32Array, key: number, stride: number): boolean {
+  for (let at = key * stride; at < (key + 1) * stride; at += at === key * stride + 3 ? KEY_GROUPS - 3 : 1) {
     if (Math.abs(keys[at + stride] - keys[at]) > SMALL_STEP) return false;
   }
   return true;
 }
 
 /** Probes the source's own keys that fall between ours, and the thirds of every step: the middle of an S is exact. */
-function firstFault(clip: Clip, motion: Motion, times: readonly number[]): string | undefined {
-  const step = clip.duration / (clip.keyCount - 1);
-  const probes = times.filter((time) => Math.abs(time / step - Math.round(time / step)) > 0.02);
-  for (let key = 0; key < clip.keyCount - 1; key++) {
-    if (!(motion.linear && isSmallStep(clip, key))) probes.push((key + 1 / 3) * step, (key + 2 / 3) * step);
+function firstFault(motion: Motion, kept: Samples, steps: number): string | undefined {
+  const step = motion.duration / steps, stride = keyStride(boneCountOf(motion.keyedBones));
+  const probes = Array.from(motion.times ?? []).filter((time) =>
+    Math.abs(time / step - Math.round(time / step)) > 0.02
+  );
+  for (let key = 0; key < steps; key++) {
+    if (!(motion.linear && isSmallStep(kept.keys, key, stride))) {
+      probes.push((key + 1 / 3) * step, (key + 2 / 3) * step);
+    }
   }
-  for (const time of probes) {
-    const fault = faultAt(clip, motion, time);
-    if (fault) return `${fault} at ${+time.toFixed(2)} s`;
+  for (let from = 0; from < probes.length; from += PROBE_BATCH) {
+    const times = Float64Array.from(probes.slice(from, from + PROBE_BATCH)), truth = motion.sample(times);
+    for (let probe = 0; probe < times.length; probe++) {
+      const fault = faultAt(motion, kept, times[probe] / step, truth, probe);
+      if (fault) return `${fault} at ${+times[probe].toFixed(2)} s`;
+    }
   }
+}
+
+function clipOf(motion: Motion, { keys, values, feet }: Samples, steps: number): Clip {
+  const { sample: _sample, times: _times, linear: _linear, rate: _rate, cost: _cost, ...facts } = motion;
+  const clip = { ...facts, keyCount: steps + 1, boneCount: boneCountOf(motion.keyedBones), keys, values };
+  if (feet) findFootContacts(clip, feet.footings, feet.measures);
+  return clip;
 }
 
 /** Builds the clips of one file, which share `MAX_KEYS`: a small file cannot ask for unbounded time or memory. */
@@ -124,9 +125,8 @@ export function buildClips(motions: readonly Motion[], warn: Warn = () => {}): C
           "give times in seconds, or cut it into shorter clips.",
       );
     }
-    const times = [...new Set(motion.times)].sort((a, b) => a - b);
-    const steps = motion.rate ? Math.round(duration * motion.rate) : duration > 0 ? firstSteps(duration, times) : 0;
-    return { motion, times, cost, steps };
+    const steps = motion.rate ? Math.round(duration * motion.rate) : duration > 0 ? firstSteps(motion) : 0;
+    return { motion, cost, steps };
   });
   let spare = plans.reduce((left, { steps, cost }) => left - (steps + 1) * cost, MAX_KEYS);
   if (spare < 0) {
@@ -135,17 +135,18 @@ export function buildClips(motions: readonly Motion[], warn: Warn = () => {}): C
         "export fewer or shorter clips, or at a lower rate.",
     );
   }
-  return plans.map(({ motion, times, cost, steps }) => {
+  return plans.map(({ motion, cost, steps }) => {
     for (;; steps *= 2) {
-      const clip = record(motion, steps), fault = steps > 0 && !motion.rate && firstFault(clip, motion, times);
-      if (!fault) return clip;
+      const samples = sampleEvenly(motion, steps),
+        fault = steps > 0 && !motion.rate && firstFault(motion, samples, steps);
+      if (!fault) return clipOf(motion, samples, steps);
       const rate = steps / motion.duration;
       if (2 * rate > 1.001 * MAX_RATE || steps * cost > spare) {
         const over = `${+(1000 / rate).toPrecision(2)} ms`;
         warn(
           `In clip ${quote(motion.name)}, ${fault} changes too suddenly to keep exactly, and is spread over ${over}.`,
         );
-        return clip;
+        return clipOf(motion, samples, steps);
       }
       spare -= steps * cost;
     }

@@ -3,6 +3,7 @@ import { run, walk } from "./built-in/gait.ts";
 import { highFive, idle, wave } from "./built-in/gestures.ts";
 import { costumeLong, costumeShort, height, mouths } from "./built-in/layers.ts";
 import type { Clip } from "./clip.ts";
+import { motionOf } from "./motion.ts";
 
 export { HIGH_FIVE } from "./built-in/gestures.ts";
 
@@ -15,6 +16,6 @@ const clips = new Map<string, Clip>();
 /** Made on first use, and the same object on every call after, so it can key a cache. */
 export function builtInClip(name: string): Clip | undefined {
   const motion = MOTIONS.find((known) => known.name === name);
-  if (motion && !clips.has(name)) clips.set(name, buildClips([motion])[0]);
+  if (motion && !clips.has(name)) clips.set(name, buildClips([motionOf(motion)])[0]);
   return clips.get(name);
 }

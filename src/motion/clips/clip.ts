@@ -1,16 +1,31 @@
 // Motion on the neutral humanoid, so that any clip plays on any rig. Keys are evenly spaced: sampling is an index and
 // a normalised lerp.
+import { KEY_GROUPS, KEY_ROOT, QUATS_STRIDE } from "../../kernels/blend-layout.ts";
 import * as quat from "../../math/quat.ts";
 import type { Quat } from "../../math/quat.ts";
 import { clamp } from "../../math/scalar.ts";
 import * as vec3 from "../../math/vec3.ts";
 import type { Vec3 } from "../../math/vec3.ts";
-import { BONE_PARENTS, HUMAN_BONES, type HumanBone } from "../../pose/humanoid.ts";
+import type { PoseChunk } from "../../pose/chunk.ts";
+import { BODY_BONES, BONE_PARENTS, HUMAN_BONES, type HumanBone } from "../../pose/humanoid.ts";
 
-/** A key, as offsets in floats: the root's x, y, z, one float of padding, then a quaternion per bone. */
-export const KEY_ROOT = 0;
-export const KEY_ROTATIONS = 4;
-export const keyStride = (boneCount: number): number => KEY_ROTATIONS + 4 * boneCount;
+/** Floats in a key, as kernels/blend-layout.ts lays it out. */
+export const keyStride = (boneCount: number): number => KEY_GROUPS + Math.ceil(boneCount / 4) * QUATS_STRIDE;
+/** Where in a key a bone's x is. Its y, z and w follow, each four floats on. */
+export const rotationAt = (bone: number): number => KEY_GROUPS + (bone >> 2) * QUATS_STRIDE + (bone & 3);
+export const boneCountOf = (keyedBones: Uint8Array): number =>
+  keyedBones.includes(1, BODY_BONES.length) ? HUMAN_BONES.length : BODY_BONES.length;
+
+export function readRotation(keys: Float32Array, key: number, bone: number): Quat {
+  const at = key + rotationAt(bone);
+  return [keys[at], keys[at + 4], keys[at + 8], keys[at + 12]];
+}
+
+/** Of q and −q, it writes the one that is nearer to the key before, if there is one. */
+export function writeRotation(keys: Float32Array, key: number, stride: number, bone: number, q: Quat): void {
+  const sign = quat.dot(q, key >= stride ? readRotation(keys, key - stride, bone) : quat.IDENTITY) < 0 ? -1 : 1;
+  for (let c = 0; c < 4; c++) keys[key + rotationAt(bone) + 4 * c] = sign * q[c];
+}
 
 /** Where the root (midway between the hip joints) is in the T-pose: one leg above the ankles. */
 export const STANDING_ROOT: Vec3 = [0, 1, 0];
@@ -31,7 +46,7 @@ export interface Clip {
   /**
    * `keyCount` × `keyStride(boneCount)` floats. The root is an offset from `STANDING_ROOT` in neutral space, in legs.
    * Rotations are local to `BONE_PARENTS`, the identity in the T-pose, and on the same side as the key before, so
-   * neighbours need no sign test. What is not keyed holds zeros or the identity.
+   * neighbours need no sign test. What is not keyed holds the source's rest pose.
    */
   readonly keys: Float32Array;
   /** 1 or 0 for each of the 52 `HUMAN_BONES`. A track leaves a bone that is not keyed to the tracks below it. */
@@ -46,6 +61,11 @@ export interface Clip {
    * scales the offsets of the bones that hang from it. It does not change over time.
    */
   readonly proportions?: Float32Array;
+  /**
+   * For a recording: the poses that its keys were made from. Their contacts are sensed, so the keys have none, nor any
+   * fingers: a scene plants the poses on each rig and makes keys of those.
+   */
+  readonly capture?: PoseChunk;
 }
 
 /** One moment of a clip, for set-up code. What is absent is not keyed. */
@@ -69,8 +89,7 @@ export function sampleClip(clip: Clip, time: number): ClipPose {
   const rotations: Partial<Record<HumanBone, Quat>> = {};
   HUMAN_BONES.forEach((bone, i) => {
     if (!clip.keyedBones[i]) return;
-    const at = KEY_ROTATIONS + 4 * i;
-    rotations[bone] = nlerp(quat.read(keys, key * stride + at), quat.read(keys, next * stride + at), t);
+    rotations[bone] = nlerp(readRotation(keys, key * stride, i), readRotation(keys, next * stride, i), t);
   });
   const root = vec3.lerp(vec3.read(keys, key * stride + KEY_ROOT), vec3.read(keys, next * stride + KEY_ROOT), t);
   const values = new Map([...clip.values].map(([name, row]) => [name, row[key] + (row[next] - row[key]) * t]));

@@ -4,12 +4,11 @@ import { parseOrRefuse } from "../../errors.ts";
 import type { GltfFile } from "../../gltf/file.ts";
 import { clamp } from "../../math/scalar.ts";
 import { readGltfRig } from "../../rig/read/gltf.ts";
-import type { Rig } from "../../rig/rig.ts";
-import { invalidClip, type Motion } from "./build.ts";
-import { type Keys, lastTime, sampleValues, timesOf } from "./channel.ts";
+import { type Keys, lastTime, sampleKeys, timesOf } from "./channel.ts";
+import { MAX_VALUES } from "./clip.ts";
 import { component, readAnimations } from "./gltf-animations.ts";
-import { ClipSource } from "./nodes.ts";
-import { type ClipPose, MAX_VALUES } from "./clip.ts";
+import { invalidClip, type Motion, motionOf, type Samples } from "./motion.ts";
+import type { ClipSource } from "./nodes.ts";
 
 const expressionsSchema = z.record(z.string(), z.object({ node: z.int() })).default({});
 
@@ -31,13 +30,12 @@ function fewEnough(weights: ReadonlyMap<string, Keys>): [string, Keys][] {
     : all.filter(([, { values }]) => Array.from(values).some((value) => value !== 0));
 }
 
-/** `findRig` is not called for a VRMA of expressions alone. A VRMA's animation is named after its file, `stem`. */
-export function gltfMotions(file: GltfFile, findRig: () => Rig, stem: string): Motion[] {
+/** `findSource` is not called for a VRMA of expressions alone. A VRMA's animation is named after its file, `stem`. */
+export function gltfMotions(file: GltfFile, findSource: () => ClipSource, stem: string): Motion[] {
   const { animations, extensions } = parseOrRefuse(vrmaSchema, file.json, "invalid-clip", "glTF field");
   if (animations.length === 0) throw invalidClip("The glTF file has no animations: export it with them included.");
-  const vrma = extensions.VRMC_vrm_animation, rig = vrma && !vrma.humanoid ? undefined : findRig();
-  const source = rig && new ClipSource(rig), { nodes } = readGltfRig(file);
-  const rigPlaces = new Map(rig?.nodes.map(({ node }, place) => [node, place]));
+  const vrma = extensions.VRMC_vrm_animation, source = vrma && !vrma.humanoid ? undefined : findSource();
+  const { nodes } = readGltfRig(file), rigPlaces = new Map(source?.rig.nodes.map(({ node }, place) => [node, place]));
   const expressions = Object.entries({ ...vrma?.expressions.custom, ...vrma?.expressions.preset });
 
   return readAnimations(file, nodes, stem).map((animation) => {
@@ -51,17 +49,19 @@ export function gltfMotions(file: GltfFile, findRig: () => Rig, stem: string): M
       const node = rigPlaces.get(nodes[channel.node].node);
       return node === undefined ? [] : [{ ...channel, node }];
     });
-    const body = source?.motion(name, onRig, source.restPlacement());
+    const body = source?.motion(name, onRig, source.restPlacement()) ??
+      motionOf({ name, duration: 0, at: () => ({ rotations: {} }) });
+    const sampleValue = (keys: Keys, times: Float64Array): Float32Array =>
+      Float32Array.from(times, (time) => vrma ? clamp(sampleKeys(keys, time)[0], 0, 1) : sampleKeys(keys, time)[0]);
     return {
-      name,
+      ...body,
       duration: lastTime([...animation.channels, ...animation.weights.values()]),
-      times: [...body?.times ?? [], ...timesOf([...values.values()])],
-      cost: body?.cost,
-      at(time: number): ClipPose {
-        const now = sampleValues(values, time);
-        if (vrma) now.forEach((weight, expression) => now.set(expression, clamp(weight, 0, 1)));
-        return { rotations: {}, ...body?.at(time), values: now };
-      },
+      times: timesOf([{ times: body.times ?? [] }, ...values.values()]),
+      linear: false,
+      sample: (times): Samples => ({
+        ...body.sample(times),
+        values: new Map([...values].map(([value, keys]) => [value, sampleValue(keys, times)])),
+      }),
     };
   });
 }

@@ -4,7 +4,7 @@ import { parseOrRefuse } from "../../errors.ts";
 import * as quat from "../../math/quat.ts";
 import * as vec3 from "../../math/vec3.ts";
 import { BODY_BONES, HUMAN_BONES } from "../../pose/humanoid.ts";
-import { buildClips, invalidClip, type Warn } from "./build.ts";
+import { buildClips } from "./build.ts";
 import { sampleKeys, sampleValues } from "./channel.ts";
 import {
   amountSchema,
@@ -20,6 +20,7 @@ import {
   vectorSchema,
 } from "./json.ts";
 import type { Clip, ClipPose } from "./clip.ts";
+import { invalidClip, type Motion, motionOf, type Warn } from "./motion.ts";
 
 const KEYFRAME_VERSION = 1;
 
@@ -56,7 +57,7 @@ const keyframeClipSchema = z.strictObject({
 });
 
 /** `json` is parsed, and unchecked. `name` is used if it has none of its own. Refuses with `invalid-clip`. */
-export function clipFromKeyframes(json: unknown, name: string, warn?: Warn): Clip {
+export function keyframeMotion(json: unknown, name: string): Motion {
   const file = parseOrRefuse(keyframeClipSchema, json, "invalid-clip", "clip field"), { proportions } = file;
   const root = gatherKeys(file, (key) => key.root ? [["root", key.root]] : []).get("root");
   const bones = gatherKeys(
@@ -67,7 +68,7 @@ export function clipFromKeyframes(json: unknown, name: string, warn?: Warn): Cli
   if (!root && !proportions && bones.size + values.size === 0) {
     throw invalidClip('The clip keys nothing: give "keys" with "bones", "root" or "values", or give "proportions".');
   }
-  return buildClips([{
+  return motionOf({
     name: file.name ?? name,
     duration: durationOf(file),
     times: file.keys.map(({ time }) => time),
@@ -78,5 +79,8 @@ export function clipFromKeyframes(json: unknown, name: string, warn?: Warn): Cli
       rotations: Object.fromEntries([...bones].map(([bone, keys]) => [bone, quat.read(sampleKeys(keys, time))])),
       values: sampleValues(values, time),
     }),
-  }], warn)[0];
+  });
 }
+
+export const clipFromKeyframes = (json: unknown, name: string, warn?: Warn): Clip =>
+  buildClips([keyframeMotion(json, name)], warn)[0];

@@ -5,13 +5,14 @@ import { glbChunks, isGlb } from "../../gltf/glb.ts";
 import type { UriResolver } from "../../gltf/uri.ts";
 import { parseBvh } from "../../rig/bvh.ts";
 import { readRig, type UserBoneMap } from "../../rig/load.ts";
-import type { Rig } from "../../rig/rig.ts";
 import { decodeText, decodeUtf8 } from "../../text/decode.ts";
 import { parseJsonText } from "../../text/json.ts";
-import { buildClips, invalidClip, type Motion, type Warn } from "./build.ts";
+import { buildClips } from "./build.ts";
 import { bvhMotion } from "./bvh.ts";
 import { gltfMotions } from "./gltf.ts";
-import { clipFromKeyframes } from "./keyframes.ts";
+import { keyframeMotion } from "./keyframes.ts";
+import { invalidClip, type Motion, type Warn } from "./motion.ts";
+import { ClipSource } from "./nodes.ts";
 import { recordingMotions, type RecordingOptions } from "./recording.ts";
 import type { Clip } from "./clip.ts";
 
@@ -36,47 +37,53 @@ const LISTED_NAMES = 12;
 /** A file's name less its folders and ending. */
 export const stemOf = (name: string): string => name.replace(/^.*[\\/]/s, "").replace(/(?<=.)\.\w+(\.gz)?$/, "");
 
-function choose<T extends { readonly name: string }>(all: readonly T[], only: string | undefined): readonly T[] {
-  const chosen = all.filter(({ name }) => only === undefined || name === only);
-  if (chosen.length > 0) return chosen;
-  const alike = ({ name }: T): number => +name.toLowerCase().includes(only!.toLowerCase());
-  const names = all.toSorted((a, b) => alike(b) - alike(a)).slice(0, LISTED_NAMES).map(({ name }) => quote(name));
-  const more = all.length > LISTED_NAMES ? ` and ${all.length - LISTED_NAMES} more` : "";
-  throw new PosewireError("unknown-clip", `There is no clip ${quote(only)}: choose from ${names.join(", ")}${more}.`);
+/** The first few, for a message. */
+export function listNames(motions: readonly Motion[]): string {
+  const more = motions.length > LISTED_NAMES ? ` and ${motions.length - LISTED_NAMES} more` : "";
+  return motions.slice(0, LISTED_NAMES).map(({ name }) => quote(name)).join(", ") + more;
 }
 
-function read(bytes: Uint8Array, options: LoadClipsOptions): readonly Clip[] {
-  const { name, only, boneMap, resolve, recording = {}, onWarning: warn = () => {} } = options, stem = stemOf(name);
-  const build = (motions: readonly Motion[]): Clip[] => buildClips(choose(motions, only), warn);
-  const rigIn = (file: Uint8Array | GltfFile): Rig => {
+export function chooseMotions(all: readonly Motion[], only: string | undefined): readonly Motion[] {
+  const chosen = all.filter(({ name }) => only === undefined || name === only);
+  if (chosen.length > 0) return chosen;
+  const alike = ({ name }: Motion): number => +name.toLowerCase().includes(only!.toLowerCase());
+  const names = listNames(all.toSorted((a, b) => alike(b) - alike(a)));
+  throw new PosewireError("unknown-clip", `There is no clip ${quote(only)}: choose from ${names}.`);
+}
+
+/** `root` and `backend`, of the options for a recording, apply to a BVH too. */
+export function readMotions(bytes: Uint8Array, options: LoadClipsOptions): readonly Motion[] {
+  const { name, boneMap, resolve, recording = {}, onWarning: warn = () => {} } = options, stem = stemOf(name);
+  const sourceIn = (file: Uint8Array | GltfFile): ClipSource => {
     const rig = readRig(file, { name, boneMap });
     rig.warnings.forEach((warning) => warn(warning));
-    return rig;
+    return new ClipSource(rig, recording.backend);
   };
   const json = (text: string): unknown => parseJsonText(text, "invalid-clip");
   if (isGlb(bytes)) {
     const file = openGltf(bytes, "invalid-clip", resolve);
     // One invalid byte makes `openGltf` read Windows-1252. The rig's reader keeps to UTF-8, and so to Japanese bone names.
-    return build(gltfMotions(file, () => rigIn(decodeUtf8(glbChunks(bytes).json) ? file : bytes), stem));
+    return gltfMotions(file, () => sourceIn(decodeUtf8(glbChunks(bytes).json) ? file : bytes), stem);
   }
 
   const text = decodeText(bytes), start = text.trimStart().slice(0, 40);
-  const rig = (): Rig => rigIn(new TextEncoder().encode(text));
   if (start === "") throw invalidClip(`The file is empty: give ${FORMATS}.`);
   if (/^(Kaydara FBX|; FBX|Vocaloid Motion)/.test(start)) {
     throw invalidClip("FBX and VMD files are not read: import it into Blender and export it as glTF 2.0.");
   }
-  if (/^HIERARCHY/i.test(start)) return build([bvhMotion(parseBvh(text), rig(), stem)]);
+  if (/^HIERARCHY/i.test(start)) {
+    return [bvhMotion(parseBvh(text), sourceIn(new TextEncoder().encode(text)), stem, recording.root === "sensor")];
+  }
   if (start.startsWith("{") && /"asset"\s*:\s*\{/.test(text)) {
     const file = new GltfFile(json(text), undefined, resolve);
-    return build(gltfMotions(file, () => rigIn(file), stem));
+    return gltfMotions(file, () => sourceIn(file), stem);
   }
   // Fields that no recording has. Any of them will do, so that a misspelling is refused as a keyframe file's.
   if (/^[[{/]/.test(start) && /\b(keys|proportions|bones)["']?\s*:/.test(text) && !/joints"\s*:/i.test(text)) {
-    return choose([clipFromKeyframes(json(text), stem, warn)], only);
+    return [keyframeMotion(json(text), stem)];
   }
   try {
-    return build(recordingMotions(bytes, stem, recording, warn));
+    return recordingMotions(bytes, stem, recording, warn);
   } catch (error) {
     if (!(error instanceof PosewireError && error.code === "not-a-recording")) throw error;
     throw invalidClip(`It is not glTF, BVH or keyframe JSON with "keys", nor a recording. ${error.message}`);
@@ -89,7 +96,7 @@ function read(bytes: Uint8Array, options: LoadClipsOptions): readonly Clip[] {
  */
 export function loadClips(bytes: Uint8Array, options: LoadClipsOptions): Clip[] {
   try {
-    return [...read(bytes, options)];
+    return buildClips(chooseMotions(readMotions(bytes, options), options.only), options.onWarning);
   } catch (error) {
     if (error instanceof PosewireError) {
       error.message = `Cannot load clips from ${quote(options.name)}. ${error.message}`;

@@ -1,20 +1,24 @@
-// From the motion of a rig's own nodes to the neutral humanoid's. It goes through world transforms, so whatever moves
-// above or between the humanoid bones is folded into them.
+// From the motion of a rig's own nodes to the neutral humanoid's.
+import { ALL_GROUPS, BODY_GROUPS } from "../../kernels/blend-layout.ts";
+import * as N from "../../kernels/normalize-layout.ts";
+import { type NormalizeJob, startNormalizing } from "../../kernels/pose-normalizer.ts";
 import * as quat from "../../math/quat.ts";
 import type { Quat } from "../../math/quat.ts";
 import * as vec3 from "../../math/vec3.ts";
 import type { Vec3 } from "../../math/vec3.ts";
-import { BONE_PARENTS, HUMAN_BONES, type HumanBone, SIDES } from "../../pose/humanoid.ts";
-import { type Rig, type WorldTransform, worldTransforms } from "../../rig/rig.ts";
+import { BODY_BONES, BONE_PARENTS, HUMAN_BONES, type HumanBone, SIDES } from "../../pose/humanoid.ts";
+import { withAncestors } from "../../rig/check-transforms.ts";
+import { type FootMeasures, proportionsOf } from "../../rig/proportions.ts";
+import type { Rig } from "../../rig/rig.ts";
 import { TPose } from "../../rig/t-pose.ts";
-import type { Motion } from "./build.ts";
-import { type Channel, lastTime, poseNodes, timesOf } from "./channel.ts";
-import { type ClipPose, localRotations, STANDING_ROOT } from "./clip.ts";
+import { type Channel, KeyCursor, lastTime, type NodePath, timesOf } from "./channel.ts";
+import { boneCountOf, keyStride } from "./clip.ts";
+import { type Motion, type Samples, tooLarge } from "./motion.ts";
 
 /** How a file's space lies against neutral space. */
 export interface Placement {
   readonly toNeutral: Quat;
-  /** The point between the ankles of a character who stands at the clip's origin: neutral axes, the file's units. */
+  /** The point between the ankles of a character who stands at the clip's origin: neutral axes, in legs. */
   readonly origin: Vec3;
 }
 
@@ -30,99 +34,144 @@ const STAND_INS = new Map<HumanBone, HumanBone>([
 ]);
 
 /** The long bones, each with the bone at its far end. */
-const LIMBS = SIDES.flatMap((side): [HumanBone, HumanBone][] => [
+const FAR_ENDS = new Map(SIDES.flatMap((side): [HumanBone, HumanBone][] => [
   [`${side}UpperArm`, `${side}LowerArm`],
   [`${side}LowerArm`, `${side}Hand`],
   [`${side}UpperLeg`, `${side}LowerLeg`],
   [`${side}LowerLeg`, `${side}Foot`],
-]);
+]));
 
+const PATH_FIELDS: Readonly<Record<NodePath, number>> = {
+  translation: N.NODE_TRANSLATION,
+  rotation: N.NODE_ROTATION,
+  scale: N.NODE_SCALE,
+};
+/** Floats for a node's translation, rotation and scale at rest. */
+const REST_LENGTH = 10;
 /** Nodes and channels in a skeleton of ordinary size. */
 const USUAL_WORK = 300;
 
 /** A rig as the source of clips. */
 export class ClipSource {
   readonly rest: TPose;
-  readonly #rig: Rig;
-  readonly #bones: readonly HumanBone[];
-  readonly #undoRest: ReadonlyMap<HumanBone, Quat>;
-  readonly #limbLines: readonly Vec3[];
-  /** Each bone's node and all above it. */
-  readonly #lineages: ReadonlyMap<HumanBone, ReadonlySet<number>>;
+  readonly rig: Rig;
+  readonly #backend: "wasm" | "js";
+  readonly #measures: FootMeasures;
+  /** The nodes that move a humanoid bone, each with its place in the kernel's table. */
+  readonly #places: ReadonlyMap<number, number>;
+  /** The kernel's table of bones, as floats. */
+  readonly #bones = new Float32Array(HUMAN_BONES.length * N.SOURCE_STRIDE);
 
-  constructor(rig: Rig) {
-    this.#rig = rig;
-    const rest = this.rest = new TPose(rig);
-    this.#bones = HUMAN_BONES.filter((bone) => rest.has(bone));
-    this.#undoRest = new Map(this.#bones.map((bone) => [bone, quat.invert(rest.rotation(bone))]));
-    this.#limbLines = LIMBS.map(([, end]) => rest.offset(end));
-    this.#lineages = new Map(this.#bones.map((bone) => {
-      const lineage = new Set<number>();
-      for (let node = rig.bones[bone]!; node >= 0; node = rig.nodes[node].parent) lineage.add(node);
-      return [bone, lineage];
-    }));
-  }
-
-  /** Midway between the hip joints, and the lower ankle's height, along neutral axes. */
-  footing(world: readonly WorldTransform[], toNeutral: Quat): { root: Vec3; ankle: number } {
-    const at = (bone: HumanBone): Vec3 => quat.rotate(toNeutral, world[this.#rig.bones[bone]!].position);
-    const root = vec3.lerp(at("leftUpperLeg"), at("rightUpperLeg"), 0.5);
-    return { root, ankle: Math.min(at("leftFoot")[1], at("rightFoot")[1]) };
+  constructor(rig: Rig, backend: "wasm" | "js" = "wasm") {
+    const rest = this.rest = new TPose(rig), needed = withAncestors(rig.nodes, Object.values(rig.bones));
+    this.rig = rig;
+    this.#backend = backend;
+    this.#measures = proportionsOf(rest);
+    this.#places = new Map([...rig.nodes.keys()].filter((node) => needed[node]).map((node, i) => [node, i + 1]));
+    const placeOf = (bone: HumanBone | undefined): number => bone && this.#places.get(rig.bones[bone]!) || -1;
+    const integers = new Int32Array(this.#bones.buffer);
+    HUMAN_BONES.forEach((bone, i) => {
+      const at = i * N.SOURCE_STRIDE, far = FAR_ENDS.get(bone);
+      integers.set([placeOf(bone), HUMAN_BONES.indexOf(this.#parentOf(bone)!), placeOf(far)], at);
+      if (rest.has(bone)) this.#bones.set(quat.invert(rest.rotation(bone)), at + N.SOURCE_UNDO);
+      if (far) this.#bones.set(vec3.normalize(rest.offset(far)), at + N.SOURCE_DIRECTION);
+    });
   }
 
   /** For files whose motion happens where the rig rests, as glTF's does. */
   restPlacement(): Placement {
-    const toNeutral = quat.invert(this.rest.facing), { root, ankle } = this.footing(this.rest.rest, toNeutral);
-    return { toNeutral, origin: [root[0], ankle, root[2]] };
+    const { rest } = this, toNeutral = quat.invert(rest.facing);
+    const at = (bone: HumanBone): Vec3 =>
+      vec3.scale(quat.rotate(toNeutral, rest.rest[this.rig.bones[bone]!].position), 1 / rest.legLength);
+    const [x, , z] = vec3.lerp(at("leftUpperLeg"), at("rightUpperLeg"), 0.5);
+    return { toNeutral, origin: [x, Math.min(at("leftFoot")[1], at("rightFoot")[1]), z] };
   }
 
   /** Channels that move no humanoid bone are left out. */
   motion(name: string, all: readonly Channel[], placement: Placement): Motion {
-    const lineages = [...this.#lineages.values()], { nodes } = this.#rig;
-    const channels = all.filter(({ node }) => lineages.some((lineage) => lineage.has(node)));
-    const keyed = this.#keyedBones(channels), aboveRoot = this.#lineages.get("hips")!;
-    const keysRoot = channels.some(({ node, path }) =>
-      aboveRoot.has(node) && (path === "translation" || node !== this.#rig.bones.hips)
-    );
-    const at = (time: number): ClipPose => {
-      const world = worldTransforms(poseNodes(nodes, channels, time));
-      const local = localRotations(this.#neutralRotations(world, placement.toNeutral));
-      const rotations: Partial<Record<HumanBone, Quat>> = {};
-      for (const bone of keyed) rotations[bone] = local[bone] ?? quat.IDENTITY;
-      if (!keysRoot) return { rotations };
-      const root = vec3.sub(this.footing(world, placement.toNeutral).root, placement.origin);
-      return { root: vec3.sub(vec3.scale(root, 1 / this.rest.legLength), STANDING_ROOT), rotations };
+    const { nodes, bones } = this.rig, channels = all.filter(({ node }) => this.#places.has(node));
+    const keyedBones = this.#keyedBones(channels), aboveRoot = withAncestors(nodes, [bones.hips!]);
+    return {
+      name,
+      duration: lastTime(all),
+      times: timesOf(channels),
+      linear: channels.every(({ interpolation }) => interpolation === "LINEAR"),
+      cost: Math.max(1, (nodes.length + channels.length) / USUAL_WORK),
+      keyedBones,
+      keysRoot: channels.some(({ node, path }) => aboveRoot[node] && (path === "translation" || node !== bones.hips)),
+      sample: (times) => this.#sample(name, channels, placement, boneCountOf(keyedBones), times),
     };
-    const cost = Math.max(1, (nodes.length + channels.length) / USUAL_WORK);
-    const linear = channels.every(({ interpolation }) => interpolation === "LINEAR");
-    return { name, duration: lastTime(all), times: timesOf(channels), linear, cost, at };
+  }
+
+  /** The nearest bone above this one, in the humanoid's hierarchy, that the source has. */
+  #parentOf(bone: HumanBone): HumanBone | undefined {
+    const parent = BONE_PARENTS[bone];
+    return parent && !this.rest.has(parent) ? this.#parentOf(parent) : parent;
   }
 
   /** A bone is keyed if any node turns on the way to it from its humanoid parent. */
-  #keyedBones(channels: readonly Channel[]): Set<HumanBone> {
-    const turning = channels.filter(({ path }) => path === "rotation");
-    const keyed = new Set(this.#bones.filter((bone) => {
-      let parent = BONE_PARENTS[bone];
-      while (parent && !this.rest.has(parent)) parent = BONE_PARENTS[parent];
-      const own = this.#lineages.get(bone)!, above = parent ? this.#lineages.get(parent)! : new Set();
-      return turning.some(({ node }) => own.has(node) !== above.has(node));
-    }));
-    for (const [bone, standIn] of STAND_INS) if (!this.rest.has(bone) && keyed.has(standIn)) keyed.add(bone);
-    return keyed;
+  #keyedBones(channels: readonly Channel[]): Uint8Array {
+    const { nodes, bones } = this.rig,
+      turning = new Set(channels.flatMap(({ node, path }) => path === "rotation" ? node : []));
+    // For each node, the nearest one at or above it that turns.
+    const turnedBy: number[] = [];
+    nodes.forEach(({ parent }, node) => turnedBy[node] = turning.has(node) ? node : turnedBy[parent]);
+    const isKeyed = (bone: HumanBone): boolean => {
+      if (!this.rest.has(bone)) return STAND_INS.has(bone) && isKeyed(STAND_INS.get(bone)!);
+      const parent = this.#parentOf(bone);
+      return turnedBy[bones[bone]!] !== (parent && turnedBy[bones[parent]!]);
+    };
+    return Uint8Array.from(HUMAN_BONES, (bone) => +isKeyed(bone));
   }
 
-  #neutralRotations(world: readonly WorldTransform[], toNeutral: Quat): ClipPose["rotations"] {
-    const of = (bone: HumanBone): WorldTransform => world[this.#rig.bones[bone]!];
-    const rotations: Partial<Record<HumanBone, Quat>> = {};
-    for (const [bone, undo] of this.#undoRest) rotations[bone] = quat.multiply(toNeutral, of(bone).rotation, undo);
-    // A moved joint or a bent twist node swings a limb without turning its bone, so each is aimed at its far joint.
-    LIMBS.forEach(([bone, end], i) => {
-      const line = quat.rotate(toNeutral, vec3.sub(of(end).position, of(bone).position));
-      rotations[bone] = quat.multiply(
-        quat.fromTo(quat.rotate(rotations[bone]!, this.#limbLines[i]), line),
-        rotations[bone]!,
-      );
+  /** Fills in the kernel's tables. The channels' tracks follow the nodes' rest values; this returns where each starts. */
+  #describe({ nodes, boneFloats, tracks }: NormalizeJob, channels: readonly Channel[], placement: Placement): number[] {
+    const describe = (place: number, parent: number, translation: Vec3, rotation: Quat, scale: Vec3): void => {
+      const at = place * REST_LENGTH;
+      nodes.set([parent, at, 0, at + 3, 0, at + 7, 0], place * N.NODE_STRIDE);
+      tracks.set(translation, at), tracks.set(rotation, at + 3), tracks.set(scale, at + 7);
+    };
+    const perLeg = 1 / this.rest.legLength;
+    describe(0, -1, vec3.scale(placement.origin, -1), placement.toNeutral, [perLeg, perLeg, perLeg]);
+    for (const [node, place] of this.#places) {
+      const { parent, translation, rotation, scale } = this.rig.nodes[node];
+      describe(place, this.#places.get(parent) ?? 0, translation, rotation, scale);
+    }
+    boneFloats.set(this.#bones);
+    return channels.map(({ node, path, size }, i) => {
+      const start = (this.#places.size + 1) * REST_LENGTH + 4 * N.NORMALIZE_FRAMES * i;
+      nodes.set([start, size], this.#places.get(node)! * N.NODE_STRIDE + PATH_FIELDS[path]);
+      return start;
     });
-    return rotations;
+  }
+
+  #sample(
+    name: string,
+    channels: readonly Channel[],
+    placement: Placement,
+    boneCount: number,
+    times: Float64Array,
+  ): Samples {
+    const stride = keyStride(boneCount), nodeCount = this.#places.size + 1;
+    const keys = new Float32Array(times.length * stride), footings = new Float32Array(times.length * N.FOOTING_STRIDE);
+    const trackLength = nodeCount * REST_LENGTH + 4 * N.NORMALIZE_FRAMES * channels.length;
+    const groups = boneCount > BODY_BONES.length ? ALL_GROUPS : BODY_GROUPS;
+    const job = startNormalizing(this.#backend, nodeCount, trackLength, groups);
+    const starts = this.#describe(job, channels, placement), cursor = new KeyCursor(N.NORMALIZE_FRAMES);
+    for (let from = 0; from < times.length; from += N.NORMALIZE_FRAMES) {
+      const block = times.subarray(from, from + N.NORMALIZE_FRAMES), count = block.length;
+      for (let i = 0; i < channels.length; i++) cursor.write(channels[i], block, job.tracks, starts[i]);
+      const isFinite = job.run(count), made = job.keys.subarray(stride, (count + 1) * stride);
+      if (!isFinite) {
+        throw tooLarge(
+          name,
+          block[Math.floor(made.findIndex((n) => !Number.isFinite(n)) / stride)] ?? block[0],
+        );
+      }
+      keys.set(made, from * stride);
+      footings.set(job.footings.subarray(0, count * N.FOOTING_STRIDE), from * N.FOOTING_STRIDE);
+      job.keys.copyWithin(0, count * stride, (count + 1) * stride);
+    }
+    return { keys, values: new Map(), feet: { footings, measures: this.#measures } };
   }
 }

@@ -1,56 +1,46 @@
-// Humanoid motion from a sensor recording: the whole pipeline runs on the mannequin, and its poses become the keys.
+// Humanoid motion from a sensor recording: the solver's neutral poses, with the contacts that it found.
 import { FrameReader } from "../../capture/read.ts";
-import { FITTED_ROTATIONS } from "../../kernels/layout.ts";
-import { Retargeter } from "../../retarget/retargeter.ts";
-import type { RetargetInput } from "../../retarget/options.ts";
-import type { SolvedFrame, SolvedPose } from "../../retarget/solved.ts";
-import { builtInRig } from "../../rig/built-in.ts";
-import { invalidClip, type Motion, type Warn } from "./build.ts";
-import type { Channel, NodePath } from "./channel.ts";
-import { ClipSource } from "./nodes.ts";
+import { parseOrRefuse } from "../../errors.ts";
+import { POSE_ROOT, POSE_STRIDE } from "../../kernels/layout.ts";
+import { copyPoses, type PoseChunk } from "../../pose/chunk.ts";
+import { type SolverOptions, solverOptionsSchema } from "../../solve/options.ts";
+import { Solver } from "../../solve/solver.ts";
+import { capturedMotion } from "./capture.ts";
+import { invalidClip, type Motion, type Warn } from "./motion.ts";
 
-export type RecordingOptions = Omit<RetargetInput, "space" | "fps" | "live">;
+export type RecordingOptions = Omit<SolverOptions, "live">;
 
-/** The sensor's own rate. Its frames come unevenly, and a clip's keys may not. */
-const RATE = 30;
 const SLICE_BYTES = 1 << 20;
 
-/** One motion per person, from their first frame to their last. The one seen longest comes first and is called `name`. */
-export function recordingMotions(bytes: Uint8Array, name: string, options: RecordingOptions, warn: Warn): Motion[] {
-  const rig = builtInRig("mannequin")!, reader = new FrameReader({ onWarning: warn });
-  const retargeter = new Retargeter(rig, { ...options, fps: RATE });
-  const people = new Map<string, { time: number; pose: SolvedPose }[]>();
-  const keep = (frames: readonly SolvedFrame[]): void => {
-    for (const { time, poses } of frames) {
-      for (const pose of poses) {
-        if (!people.has(pose.id)) people.set(pose.id, []);
-        people.get(pose.id)!.push({ time, pose });
-      }
-    }
-  };
-  for (let at = 0; at < bytes.length; at += SLICE_BYTES) {
-    for (const chunk of reader.push(bytes.subarray(at, at + SLICE_BYTES))) keep(retargeter.push(chunk));
-  }
-  for (const chunk of reader.finish()) keep(retargeter.push(chunk));
-  keep(retargeter.finish());
-  if (people.size === 0) throw invalidClip("Nobody is tracked in the recording: give one with a person in view.");
-  retargeter.summary.warnings.forEach((warning) => warn(warning));
+/** One person's chunks, as one. */
+function joined(chunks: readonly PoseChunk[], inPlace: boolean): PoseChunk {
+  const times = chunks.flatMap((chunk) => Array.from(chunk.times)), rows = new Float32Array(times.length * POSE_STRIDE);
+  chunks.reduce((at, chunk) => (rows.set(chunk.rows, at), at + chunk.rows.length), 0);
+  if (!inPlace) return { ...chunks[0], times, rows, count: times.length };
+  // Without the travel, feet that stood move backward, and cannot be locked.
+  for (let root = POSE_ROOT; root < rows.length; root += POSE_STRIDE) rows[root] = rows[root + 2] = 0;
+  return { ...chunks[0], times, rows, count: times.length, contacts: "none" };
+}
 
-  const { skeleton, animated } = retargeter.header, source = new ClipSource(rig);
-  return [...people.values()].sort((a, b) => b.length - a.length).map((seen, person) => {
-    const times = seen.map(({ time }) => Math.round((time - seen[0].time) * RATE) / RATE);
-    const channel = (node: number, path: NodePath, from: number, size: number): Channel => {
-      const values = new Float32Array(size * seen.length);
-      seen.forEach(({ pose }, i) => values.set(pose.values.subarray(pose.at + from, pose.at + from + size), size * i));
-      return { node, path, size, times, values, interpolation: "LINEAR" };
-    };
-    const channels = [
-      channel(rig.bones.hips!, "translation", 0, 3),
-      ...animated.map((entry, slot) =>
-        channel(rig.bones[skeleton[entry].humanoid!]!, "rotation", FITTED_ROTATIONS + 4 * slot, 4)
-      ),
-    ];
-    const motion = source.motion(person === 0 ? name : `${name}-${person + 1}`, channels, source.restPlacement());
-    return { ...motion, rate: RATE };
+/** One motion per person. The one seen longest comes first and is called `name`. */
+export function recordingMotions(bytes: Uint8Array, name: string, options: RecordingOptions, warn: Warn): Motion[] {
+  const settings = parseOrRefuse(solverOptionsSchema, options, "invalid-option", "option");
+  const reader = new FrameReader({ onWarning: warn }), people = new Map<string, PoseChunk[]>();
+  const solver = new Solver(settings, {
+    poses(chunk): void {
+      if (!people.has(chunk.id)) people.set(chunk.id, []);
+      people.get(chunk.id)!.push(copyPoses(chunk));
+    },
   });
+  for (let at = 0; at < bytes.length; at += SLICE_BYTES) {
+    for (const chunk of reader.push(bytes.subarray(at, at + SLICE_BYTES))) solver.push(chunk);
+  }
+  for (const chunk of reader.finish()) solver.push(chunk);
+  solver.finish();
+  if (people.size === 0) throw invalidClip("Nobody is tracked in the recording: give one with a person in view.");
+
+  const captures = [...people.values()].map((chunks) => joined(chunks, settings.root === "in-place"));
+  return captures.sort((a, b) => b.count - a.count).map((capture, i) => (
+    { ...capturedMotion(i === 0 ? name : `${name}-${i + 1}`, capture), capture }
+  ));
 }

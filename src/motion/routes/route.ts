@@ -1,5 +1,6 @@
 // A timed route: straight lines between rows of time, position and angles, as a pure function of time. A crowd asks
 // thousands of routes each frame, so all that `at` reads lies together in memory, and next to the route made before.
+import { clamp } from "../../math/scalar.ts";
 import { EventSequence } from "../mover-events.ts";
 import { type MoveEvent, type Mover, type RootState, writeAngles, writeYaw } from "../mover.ts";
 import { unwrappedRows } from "./angles.ts";
@@ -74,16 +75,8 @@ export class Route implements Mover {
   at(time: number, out: RootState): RootState {
     const table = this.#table, at = this.#at, rows = at + ROWS, legs = this.#legs;
     const start = table[at + START], end = table[at + END];
-    const laps = this.#loops && time >= end ? Math.floor((time - start) / (end - start)) : 0;
-    const wanted = time - laps * (end - start), now = wanted > start ? (wanted < end ? wanted : end) : start;
-
-    // Rows are mostly evenly spaced, so start where that would put the time, and gallop from there.
-    let low = Math.min((now - start) * table[at + LEG_RATE] | 0, legs - 1);
-    if (table[rows + low * STRIDE + TIME] > now || table[rows + (low + 1) * STRIDE + TIME] <= now) {
-      low = findLeg(table, rows, legs, low, now);
-    }
-
-    const a = rows + low * STRIDE, b = a + STRIDE, rate = 1 / (table[b + TIME] - table[a + TIME]);
+    const laps = this.#lapsAt(time), now = clamp(time - laps * (end - start), start, end);
+    const a = this.#rowAt(now), b = a + STRIDE, rate = 1 / (table[b + TIME] - table[a + TIME]);
     const t = (now - table[a + TIME]) * rate, step = table[b + GROUND] - table[a + GROUND], { position } = out;
     position[0] = table[a + X] + t * (table[b + X] - table[a + X]);
     position[1] = table[a + Y] + t * (table[b + Y] - table[a + Y]);
@@ -98,6 +91,17 @@ export class Route implements Mover {
     out.distance = table[a + GROUND] + t * step + (laps > 0 ? laps * table[rows + legs * STRIDE + GROUND] : 0);
     out.speed = time >= start && (time < end || this.#loops) ? step * rate : 0;
     return out;
+  }
+
+  distanceAt(time: number): number {
+    const table = this.#table, at = this.#at, start = table[at + START], end = table[at + END];
+    const laps = this.#lapsAt(time),
+      now = clamp(time - laps * (end - start), start, end),
+      a = this.#rowAt(now),
+      b = a + STRIDE;
+    const t = (now - table[a + TIME]) / (table[b + TIME] - table[a + TIME]);
+    const earlier = laps > 0 ? laps * table[at + ROWS + this.#legs * STRIDE + GROUND] : 0;
+    return table[a + GROUND] + t * (table[b + GROUND] - table[a + GROUND]) + earlier;
   }
 
   eventsBetween(from: number, to: number): readonly MoveEvent[] {
@@ -117,6 +121,19 @@ export class Route implements Mover {
       closing: this.#loops ? [] : [{ time: end, type: this.#removed ? "remove" : "complete" }],
     });
     return this.#events.between(from, to);
+  }
+
+  #lapsAt(time: number): number {
+    return this.#loops && time >= this.end ? Math.floor((time - this.start) / (this.end - this.start)) : 0;
+  }
+
+  /** Where the row that starts the leg at `now` is in the table. */
+  #rowAt(now: number): number {
+    const table = this.#table, at = this.#at, rows = at + ROWS, legs = this.#legs;
+    // Rows are mostly evenly spaced, so start where that would put the time, and gallop from there.
+    const guess = Math.min((now - table[at + START]) * table[at + LEG_RATE] | 0, legs - 1), row = rows + guess * STRIDE;
+    if (table[row + TIME] <= now && table[row + STRIDE + TIME] > now) return row;
+    return rows + findLeg(table, rows, legs, guess, now) * STRIDE;
   }
 }
 

@@ -3,8 +3,12 @@ import { clamp } from "../../math/scalar.ts";
 import type { Clip } from "../clips/clip.ts";
 import { type Mover, RootState } from "../mover.ts";
 
-/** The slowest moving clip plays at full stride down to this share of its speed. Below that, its steps shorten. */
-const SLOWEST_FULL_STRIDE = 0.2;
+/**
+ * The slowest moving clip plays at full stride down to this share of its speed. Below that its steps shorten, by
+ * blending with the standing clip, and keep their cadence. Only footsteps keep such a blend on the floor, so a crowd,
+ * which has none, slows down much further first.
+ */
+export const FULL_STRIDE = { planted: 0.7, unplanted: 0.2 } as const;
 /** Two moving clips blend over this part of the gap between their speeds. It is narrow, as blended feet slip a little. */
 const BLEND_FROM = 0.35, BLEND_TO = 0.6;
 /** Seconds either way over which speed is averaged, so that a sudden start or stop is a quick blend and not a jump. */
@@ -21,7 +25,13 @@ export class Gait {
   share = 0.5;
   stride = 0.5;
 
-  constructor(readonly clips: readonly Clip[]) {}
+  /** `fullStride` is one of `FULL_STRIDE`. */
+  constructor(readonly clips: readonly Clip[], readonly fullStride: number) {}
+
+  /** Cycles a second. At rest the phase runs on at this rate, so that the feet can step into place. */
+  get minCadence(): number {
+    return this.fullStride / this.clips[1].duration;
+  }
 
   choose(speed: number): void {
     const { clips } = this;
@@ -29,7 +39,7 @@ export class Gait {
     while (i + 1 < clips.length && speed > clips[i].speed!) i++;
     const slower = clips[i - 1], faster = clips[this.faster = i];
     const low = i === 1 ? 0 : slower.speed!, along = (speed - low) / (faster.speed! - low);
-    this.share = clamp(i === 1 ? along / SLOWEST_FULL_STRIDE : (along - BLEND_FROM) / (BLEND_TO - BLEND_FROM), 0, 1);
+    this.share = clamp(i === 1 ? along / this.fullStride : (along - BLEND_FROM) / (BLEND_TO - BLEND_FROM), 0, 1);
     const short = i === 1 ? 0 : strideOf(slower);
     this.stride = short + (strideOf(faster) - short) * this.share;
   }
@@ -46,32 +56,44 @@ export interface Course {
 }
 
 const probe = new RootState();
+const distanceAt = (mover: Mover, time: number): number => mover.distanceAt?.(time) ?? mover.at(time, probe).distance;
+
+/** Columns of a pace's knots. */
+const SECONDS = 0, CYCLES = 1;
 
 /**
- * The gait's cycles against the distance along one course, for legs of one length. The stride changes with the speed,
- * so this is an integral: it is taken once, beforehand, which leaves the phase a pure function of time.
+ * The gait's cycles against the time on one course, for legs of one length. The stride changes with the speed, so this
+ * is an integral: it is taken once, beforehand, which leaves the phase a pure function of time.
  */
 export class Pace {
   readonly #course: Course;
   readonly #leg: number;
-  /** For each stretch of one stride, and then for the course's end: metres so far, and cycles so far. */
+  readonly #minCadence: number;
+  /** For each stretch of one cadence, and then for the course's end: seconds since its start, and cycles so far. */
   readonly #knots: Float64Array;
+  /** The same when the mover comes to rest, which may be several laps on, or never. */
+  readonly #lastSecond: number;
+  readonly #lastCycle: number;
 
   /** `leg` is in metres, and `step` in seconds. */
   constructor(course: Course, gait: Gait, leg: number, step: number) {
     this.#course = course;
     this.#leg = leg;
-    const { mover, start, end } = course, steps = Math.ceil((end - start) / step), knots = [0, 0];
-    for (let i = 1, lastStride = 0; i <= steps; i++) {
-      const { distance } = mover.at(start + (end - start) * i / steps, probe);
-      const moved = distance - knots.at(-2)!, cycles = knots.at(-1)!;
-      if (moved < 1e-9) continue;
-      gait.choose(Math.max(this.speed(start + (end - start) * (i - 0.5) / steps), moved / leg / (end - start)));
-      if (Math.abs(gait.stride - lastStride) < 1e-9 && knots.length > 2) knots.length -= 2;
-      knots.push(distance, cycles + moved / (gait.stride * leg));
-      lastStride = gait.stride;
+    this.#minCadence = gait.minCadence;
+    const { mover, start, end } = course, steps = Math.ceil((end - start) / step), dt = (end - start) / steps;
+    const knots = [0, 0];
+    for (let i = 1, before = distanceAt(mover, start), lastCadence = 0; i <= steps; i++) {
+      const distance = distanceAt(mover, start + dt * i), moved = (distance - before) / leg, cycles = knots.at(-1)!;
+      gait.choose(Math.max(this.speed(start + dt * (i - 0.5)), moved / (end - start)));
+      const cadence = Math.max(moved > 1e-9 ? moved / (gait.stride * dt) : 0, gait.minCadence);
+      if (Math.abs(cadence - lastCadence) < 1e-7) knots.length -= 2;
+      else lastCadence = cadence;
+      knots.push(dt * i, cycles + cadence * dt);
+      before = distance;
     }
     this.#knots = Float64Array.from(knots);
+    const seconds = this.#lastSecond = steps > 0 ? Math.max(mover.duration, end) - start : 0;
+    this.#lastCycle = seconds === 0 || seconds === Infinity ? seconds : this.#along(seconds, SECONDS, CYCLES);
   }
 
   /** Legs a second. */
@@ -79,24 +101,32 @@ export class Pace {
     const { mover, start, flyingStart, flyingFinish } = this.#course;
     const from = flyingStart ? Math.max(time - SPEED_REACH, start) : time - SPEED_REACH;
     const to = flyingFinish ? Math.min(time + SPEED_REACH, mover.duration) : time + SPEED_REACH;
-    return to > from ? (mover.at(to, probe).distance - mover.at(from, probe).distance) / ((to - from) * this.#leg) : 0;
+    return to > from ? (distanceAt(mover, to) - distanceAt(mover, from)) / ((to - from) * this.#leg) : 0;
   }
 
-  cyclesAt(time: number): number {
-    return this.cycles(this.#course.mover.at(time, probe).distance);
+  cycles(time: number): number {
+    const seconds = time - this.#course.start, moving = clamp(seconds, 0, this.#lastSecond);
+    return (moving > 0 ? this.#along(moving, SECONDS, CYCLES) : 0) + (seconds - moving) * this.#minCadence;
   }
 
-  cycles(distance: number): number {
+  /** The inverse of `cycles`. */
+  timeAt(cycles: number): number {
+    const moving = clamp(cycles, 0, this.#lastCycle);
+    return this.#course.start + (moving > 0 ? this.#along(moving, CYCLES, SECONDS) : 0) +
+      (cycles - moving) / this.#minCadence;
+  }
+
+  /** Looks `value` up in one column of the knots, lap after lap, and gives the other. */
+  #along(value: number, from: number, to: number): number {
     const knots = this.#knots, last = (knots.length >> 1) - 1;
-    if (last === 0) return 0;
-    const laps = Math.floor(distance / knots[2 * last]), within = distance - laps * knots[2 * last];
+    const laps = Math.floor(value / knots[2 * last + from]), within = value - laps * knots[2 * last + from];
     let low = 0, high = last - 1;
     while (low < high) {
       const middle = (low + high + 1) >> 1;
-      if (knots[2 * middle] <= within) low = middle;
+      if (knots[2 * middle + from] <= within) low = middle;
       else high = middle - 1;
     }
-    const at = 2 * low, share = (within - knots[at]) / (knots[at + 2] - knots[at]);
-    return laps * knots[2 * last + 1] + knots[at + 1] + (knots[at + 3] - knots[at + 1]) * share;
+    const at = 2 * low, share = (within - knots[at + from]) / (knots[at + 2 + from] - knots[at + from]);
+    return laps * knots[2 * last + to] + knots[at + to] + (knots[at + 2 + to] - knots[at + to]) * share;
   }
 }

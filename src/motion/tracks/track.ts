@@ -102,8 +102,10 @@ const timeOn = (key: ClockKey, time: number): number => key.time + (time - key.a
 const progress = (elapsed: number, fade: number): number => elapsed >= fade ? 1 : elapsed / fade;
 const durationOf = ({ source }: Cue): number => typeof source === "string" ? 0 : source.duration;
 
-function alphaAt({ alphas }: TrackEntry, time: number): number {
-  const { at, from, to, fade } = alphas[lastAt(alphas, time)];
+/** Before its first key, it is as that key starts. */
+export function alphaAt(alphas: readonly AlphaKey[], time: number): number {
+  const index = lastAt(alphas, time), { at, from, to, fade } = alphas[Math.max(index, 0)];
+  if (index < 0) return from;
   return from + (to - from) * progress(time - at, fade);
 }
 
@@ -142,7 +144,7 @@ export class Track {
       entries.push(enter(order.cue, at));
       this.#waiting = [];
     } else if (order.kind === "alpha") {
-      const key = { at, from: alphaAt(entry, at), to: order.alpha, fade: order.fade };
+      const key = { at, from: alphaAt(entry.alphas, at), to: order.alpha, fade: order.fade };
       entries[current] = { ...entry, alphas: [...entry.alphas, key] };
     } else {
       const last = entry.clock.at(-1)!, { speed = last.speed, paused = last.paused, time = timeOn(last, at) } = order;
@@ -189,7 +191,7 @@ export class Track {
         cue: entry.cue,
         time: timeOn(key, time),
         speed: rateOf(key),
-        alpha: alphaAt(entry, time),
+        alpha: alphaAt(entry.alphas, time),
         share,
       });
       left -= share;

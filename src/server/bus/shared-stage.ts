@@ -197,7 +197,7 @@ export class SharedStage implements StageLink {
   }
 
   close(): Promise<void> {
-    this.#host.vmc = undefined;
+    this.#host.sendVmcTo(undefined);
     this.#subscription?.unsubscribe();
     return this.resign();
   }
@@ -208,7 +208,7 @@ export class SharedStage implements StageLink {
     if (role === was) return undefined;
     this.#appliedRole = role;
     const plays = role === "owner" || role === "alone", time = this.#output.extrapolatedTime;
-    this.#host.vmc = plays ? this.tasks?.vmc : undefined;
+    this.#host.sendVmcTo(plays ? this.tasks?.vmc : undefined);
     if (role === "waiting") this.#output.sendEmptyFrame();
     if (plays) {
       if (time !== undefined) stage.resumeFrom(time);

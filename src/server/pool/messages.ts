@@ -1,13 +1,13 @@
 // What passes between the main thread and a worker. Bytes go both ways, and neither side runs far ahead of the other.
 import { PosewireError } from "../../errors.ts";
 import { HttpRefusal } from "../http/problem.ts";
-import type { AnswerPart, RetargetJob } from "../retarget/job.ts";
+import type { AnswerPart, RetargetRequest } from "../retarget/job.ts";
 
 /** Bytes that may be on their way to the other side, or waiting there. */
 const WINDOW_BYTES = 1 << 20;
 
 /** `taken` says that the other side has used this many more bytes. */
-export type ToWorker = { job: RetargetJob } | { bytes: Uint8Array | undefined } | { taken: number };
+export type ToWorker = { job: RetargetRequest } | { bytes: Uint8Array | undefined } | { taken: number };
 /** A job ends with a tally or a fault. */
 export type FromWorker = { part: AnswerPart } | { taken: number } | { fault: Fault };
 

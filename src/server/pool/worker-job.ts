@@ -1,5 +1,5 @@
 import { HttpRefusal } from "../http/problem.ts";
-import type { AnswerPart, RetargetJob } from "../retarget/job.ts";
+import type { AnswerPart, RetargetRequest } from "../retarget/job.ts";
 import { sleep } from "../time.ts";
 import { fromFault, type FromWorker, Inbox, SendWindow, type ToWorker, transferable } from "./messages.ts";
 
@@ -24,7 +24,7 @@ export class WorkerJob implements AsyncIterableIterator<AnswerPart> {
   #hasProgressed = false;
   #isOver = false;
 
-  constructor(worker: Worker, job: RetargetJob, body: AsyncIterable<Uint8Array>, options: WorkerJobOptions) {
+  constructor(worker: Worker, job: RetargetRequest, body: AsyncIterable<Uint8Array>, options: WorkerJobOptions) {
     this.#worker = worker;
     this.#options = options;
     worker.onmessage = ({ data }: MessageEvent<FromWorker>) => this.#receive(data);
@@ -57,7 +57,7 @@ export class WorkerJob implements AsyncIterableIterator<AnswerPart> {
     this.#end({ error }, false);
   }
 
-  async #sendBody(job: RetargetJob, body: AsyncIterable<Uint8Array>): Promise<void> {
+  async #sendBody(job: RetargetRequest, body: AsyncIterable<Uint8Array>): Promise<void> {
     const model = job.model && transferable(job.model);
     this.#send({ job: { ...job, model } }, model && [model.buffer]);
     for await (const piece of body) {

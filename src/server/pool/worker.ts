@@ -1,5 +1,5 @@
 // Runs one request after another, in a thread of its own.
-import { type RetargetJob, runRetarget } from "../retarget/job.ts";
+import { type RetargetRequest, runRetarget } from "../retarget/job.ts";
 import { type FromWorker, Inbox, SendWindow, toFault, type ToWorker, transferable } from "./messages.ts";
 
 /** Small pieces are acknowledged together. Well under the sender's window, or both sides would wait. */
@@ -19,7 +19,7 @@ async function* received(from: Inbox<Uint8Array | undefined>): AsyncGenerator<Ui
   }
 }
 
-async function run(job: RetargetJob): Promise<void> {
+async function run(job: RetargetRequest): Promise<void> {
   const jobWindow = sendWindow = new SendWindow();
   for await (const part of runRetarget(job, received(inbox = new Inbox()))) {
     if (!(part instanceof Uint8Array)) {

@@ -3,7 +3,8 @@ import { PosewireError } from "../../errors.ts";
 import { joinBytes } from "../../text/decode.ts";
 import { LIMITS } from "../limits.ts";
 import { problemResponse } from "../http/problem.ts";
-import type { AnswerPart, Tally } from "./job.ts";
+import type { Tally } from "../../export/export.ts";
+import type { AnswerPart } from "./job.ts";
 
 export interface AnswerHooks {
   onTally(tally: Tally): void;

@@ -1,11 +1,12 @@
 // Where a request to retarget runs: on the main thread, which is quicker for a small one, or in a worker.
 import { DOCUMENT_FORMATS } from "../../export/formats.ts";
+import { kindOf, rejoined } from "../../retarget/input.ts";
 import { type AnswerHooks, answerResponse } from "./answer-response.ts";
 import { bodyBytes } from "../http/body.ts";
 import { USE_THE_CLI } from "./export-response.ts";
 import { LIMITS, MEGABYTE } from "../limits.ts";
 import type { WorkerPool } from "../pool/pool.ts";
-import { type RetargetJob, runRetarget } from "./job.ts";
+import { type RetargetRequest, runRetarget } from "./job.ts";
 
 /** Less work than a trip to a worker. */
 const TINY_BYTES = 128 * 1024;
@@ -15,15 +16,6 @@ const MAX_SLICED = 2;
 /** About what gzip makes of a recording. */
 const GZIP_RATIO = 8;
 
-async function* rejoined(first: Uint8Array | undefined, rest: AsyncGenerator<Uint8Array>): AsyncGenerator<Uint8Array> {
-  try {
-    if (first) yield first;
-    yield* rest;
-  } finally {
-    await rest.return(undefined);
-  }
-}
-
 export class RetargetDispatch {
   readonly #pool: WorkerPool;
   #sliced = 0;
@@ -32,11 +24,15 @@ export class RetargetDispatch {
     this.#pool = pool;
   }
 
-  async answer(request: Request, job: RetargetJob, hooks: AnswerHooks): Promise<Response> {
+  async answer(request: Request, job: RetargetRequest, hooks: AnswerHooks): Promise<Response> {
     // A body that is refused by its headers, or that never begins, takes no worker.
     const rest = bodyBytes(request, LIMITS.frameBytes, USE_THE_CLI), first = (await rest.next()).value || undefined;
-    const body = rejoined(first, rest), isGzip = first?.[0] === 0x1f;
-    const bytes = Number(request.headers.get("content-length") ?? Infinity) * (isGzip ? GZIP_RATIO : 1);
+    const body = rejoined(first ? [first] : [], rest), isGzip = first?.[0] === 0x1f;
+    // A clip is loaded in one piece, and its size says little of its length.
+    const isRecording = !first || kindOf(first) === "recording";
+    const bytes = !isRecording
+      ? Infinity
+      : Number(request.headers.get("content-length") ?? Infinity) * (isGzip ? GZIP_RATIO : 1);
     const isTiny = bytes + (job.model?.length ?? 0) <= TINY_BYTES;
     if (isTiny || this.#pool.size === 0) return await answerResponse(runRetarget(job, body), hooks);
 

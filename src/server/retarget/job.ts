@@ -1,4 +1,5 @@
 // The work of POST /v1/retarget, from the body's bytes to the answer's. It runs on the main thread or in a worker.
+import type { Tally } from "../../export/export.ts";
 import { MEDIA_TYPES } from "../../export/formats.ts";
 import type { ExportSettings } from "../../export/formats.ts";
 import { readModel } from "../../gltf/model.ts";
@@ -8,16 +9,11 @@ import { limitedStash, wholeExport } from "./export-response.ts";
 import { LIMITS } from "../limits.ts";
 
 /** Plain data, so it can go to a worker. */
-export interface RetargetJob {
+export interface RetargetRequest {
   readonly rig: Rig;
   /** The rig's file, for a GLB. */
   readonly model?: Uint8Array;
   readonly options: ExportInputOptions & ExportSettings;
-}
-
-export interface Tally {
-  readonly backend: string;
-  readonly frames: number;
 }
 
 /** An answer is its headers, then the pieces of its body, then a tally. Until the headers, a fault can be its status. */
@@ -26,10 +22,10 @@ export type AnswerPart = { readonly headers: Record<string, string> } | Uint8Arr
 /** Proxies must pass the lines on as they come. */
 const STREAMED = { "content-type": MEDIA_TYPES.jsonl, "x-accel-buffering": "no" };
 
-export async function* runRetarget(job: RetargetJob, body: AsyncIterable<Uint8Array>): AsyncGenerator<AnswerPart> {
+export async function* runRetarget(job: RetargetRequest, body: AsyncIterable<Uint8Array>): AsyncGenerator<AnswerPart> {
   const { rig, options } = job, model = job.model && readModel(job.model);
   const limited = { ...options, maxBytes: LIMITS.frameBytes };
-  const { solve, exported } = await exportInput(body, { rig, model }, limited, limitedStash());
+  const exported = await exportInput(body, { rig, model }, limited, limitedStash());
   if (options.format === "jsonl") {
     let hasBegun = false;
     for await (const piece of exported.files[0].bytes) {
@@ -42,5 +38,5 @@ export async function* runRetarget(job: RetargetJob, body: AsyncIterable<Uint8Ar
     yield { headers };
     yield* pieces;
   }
-  yield { tally: { backend: solve.header.backend, frames: solve.frames } };
+  yield { tally: exported.tally };
 }

@@ -3,7 +3,7 @@ import { inputOptionsSchema } from "../../capture/options.ts";
 import { PosewireError } from "../../errors.ts";
 import { DOCUMENT_FORMATS, exportOptionsSchema, type Format, FORMATS, MEDIA_TYPES } from "../../export/formats.ts";
 import { hasModel } from "../../rig/rig.ts";
-import { retargetOptionsSchema } from "../../retarget/options.ts";
+import { clipOptionsSchema, retargetOptionsSchema } from "../../retarget/options.ts";
 import { stageSettingsSchema } from "../../stage/protocol.ts";
 import type { Api } from "../http/api.ts";
 import { discardBody } from "../http/body.ts";
@@ -21,6 +21,7 @@ const querySchema = z.strictObject({
   ...retargetOptionsSchema.shape,
   // One parameter with commas, where OpenAPI's default for a list is to repeat the parameter.
   zone: retargetOptionsSchema.shape.zone.meta({ param: { explode: false } }),
+  ...clipOptionsSchema.shape,
   ...inputOptionsSchema.shape,
   ...exportOptionsSchema.shape,
   format: z.enum(FORMATS).optional().describe(
@@ -46,11 +47,14 @@ export function retargetRoutes(api: Api, { rigs, pool, metrics, log }: Context):
     method: "post",
     path: PATH,
     tag: "Retargeting",
-    summary: "Turn frames into a pose document, an animation or joint angles",
+    summary: "Turn frames or a clip into a pose document, an animation or joint angles",
     description: `Keeps no state. The body may be up to ${LIMITS.frameBytes / MEGABYTE} MB. ` +
       "For animations and tables, the header Posewire-Warnings has the warnings, as a JSON array.",
     query: querySchema,
-    body: FRAMES_BODY,
+    body: {
+      ...FRAMES_BODY,
+      description: `${FRAMES_BODY.description} Or a BVH, VRMA, GLB or self-contained glTF file.`,
+    },
     answers: {
       200: ["The pose document, or a file in the chosen format.", poseDocumentSchema, ...EXPORT_CONTENTS],
     },

@@ -1,7 +1,7 @@
 import { z } from "zod";
 import { parseOrRefuse, PosewireError, quote } from "../../errors.ts";
 import { rigReport } from "../../rig/load.ts";
-import { describeRig } from "../../rig/plan.ts";
+import { describeRig } from "../../rig/skeleton.ts";
 import { boneMapSchema, rigNameSchema } from "../../stage/protocol.ts";
 import type { BoneOverrides, RigSummary } from "../../stage/protocol.ts";
 import { noContent } from "../http/api.ts";

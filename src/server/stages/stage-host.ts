@@ -49,13 +49,19 @@ export class StageHost {
   #bridge: StageStatus["bridge"] = "absent";
   /** A scene keeps its clips in a WASM memory of its own, which cannot be trusted after a trap. */
   #sceneDamage = { pending: false, rebuiltAt: -Infinity };
-  vmc: VmcSender | undefined;
+  #vmc: VmcSender | undefined;
   /** Builds the stage's scene again from its files. */
   rebuildScene: (() => void) | undefined;
 
   constructor(readonly stage: Stage, recordings: RecordingStore, log: Log) {
     this.#recordings = recordings;
     this.#log = log;
+  }
+
+  /** Sends its poses to a VMC receiver from now on, or to none. */
+  sendVmcTo(sender: VmcSender | undefined): void {
+    this.#vmc = sender;
+    this.stage.normalization = sender?.normalization;
   }
 
   /** Plays one POST's frames at once, after those of earlier POSTs. */
@@ -131,7 +137,7 @@ export class StageHost {
   }
 
   tick(): void {
-    this.stage.warn("vmc", this.vmc?.failure);
+    this.stage.warn("vmc", this.#vmc?.failure);
     try {
       this.#rebuildDamagedScene();
       this.stage.tick(now());
@@ -151,7 +157,7 @@ export class StageHost {
     clearTimeout(this.#sceneTimer);
     this.stage.close();
     await this.#stop();
-    await this.vmc?.close();
+    await this.#vmc?.close();
   }
 
   async #stop(): Promise<void> {
@@ -162,12 +168,12 @@ export class StageHost {
   #advance(): void {
     const { stage } = this;
     this.#sceneTimer = undefined;
-    if (!stage.scenePlayer || this.#closed || this.#sceneDamage.pending || (stage.totalViewers === 0 && !this.vmc)) {
+    if (!stage.scenePlayer || this.#closed || this.#sceneDamage.pending || (stage.totalViewers === 0 && !this.#vmc)) {
       return;
     }
     try {
       const frame = stage.advance(now());
-      if (frame) this.vmc?.send(frame, stage.resolved);
+      if (frame) this.#vmc?.send(frame, stage.resolved);
     } catch (error) {
       // The next tick tries again.
       return this.#recover(error);
@@ -181,7 +187,7 @@ export class StageHost {
       this.#rebuildDamagedScene();
       const played = this.#closed ? undefined : this.stage.play(incoming, now());
       if (!played) return false;
-      if (played.solved) this.vmc?.send(played.solved, this.stage.resolved);
+      if (played.solved) this.#vmc?.send(played.solved, this.stage.resolved);
       this.#recorder?.add(played.sensed);
       return true;
     } catch (error) {

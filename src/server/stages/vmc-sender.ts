@@ -4,8 +4,8 @@ import { lookup } from "node:dns/promises";
 import { PosewireError, quote } from "../../errors.ts";
 import { VmcEncoder } from "../../export/vmc/vmc.ts";
 import type { VmcMode } from "../../export/vmc/vmc.ts";
-import { toPoseFrame } from "../../retarget/solved.ts";
 import type { SolvedFrame } from "../../retarget/solved.ts";
+import type { Normalization } from "../../rig/normalized.ts";
 import type { Rig } from "../../rig/rig.ts";
 import type { ResolvedSettings } from "../../stage/resolved-settings.ts";
 import { reasonOf } from "../store/files.ts";
@@ -40,19 +40,23 @@ export class VmcSender {
     this.#socket = createSocket(family === 6 ? "udp6" : "udp4").on("error", this.#settle);
   }
 
+  /** The normalized skeleton that its poses must come with, if any. */
+  get normalization(): Normalization | undefined {
+    return this.#target.mode === "normalized" ? "vmc" : undefined;
+  }
+
   /** The protocol carries one avatar: the first person or character, for as long as they stay in view. */
   send({ time, poses }: SolvedFrame, resolved: ResolvedSettings): void {
     const solved = poses.find(({ id }) => id === this.#followed) ?? poses.at(0), { scene } = resolved;
     this.#followed = solved?.id;
-    const worn = scene
-      ? scene.bodies.get(solved?.rig ?? scene.header.rig)?.rig
+    const own = scene
+      ? scene.sceneRigs.get(solved?.rig ?? scene.header.rig)?.rig
       : resolved.rigByPerson.get(solved?.id ?? "");
-    const rig = worn ?? resolved.rig, { space } = resolved.settings;
+    const rig = own ?? resolved.rig, { space } = resolved.settings;
     if (this.#encoder?.rig !== rig || this.#encoder.space !== space) {
       this.#encoder = { rig, space, encoder: new VmcEncoder(rig, { mode: this.#target.mode, space }) };
     }
-    const pose = solved && toPoseFrame({ time, poses: [solved] }).poses[0];
-    for (const packet of this.#encoder.encoder.encode(pose, time)) {
+    for (const packet of this.#encoder.encoder.encode(solved, time)) {
       this.#socket.send(packet, this.#target.port, this.#address, this.#settle);
     }
   }

@@ -3,6 +3,7 @@ import { z } from "zod";
 import { PosewireError } from "../../errors.ts";
 import { retargetOptionsSchema } from "../../retarget/options.ts";
 import type { SolvedFrame } from "../../retarget/solved.ts";
+import type { Normalization } from "../../rig/normalized.ts";
 import { SCENE_LIMITS } from "./schema.ts";
 import type { Scene } from "./scene.ts";
 
@@ -12,15 +13,16 @@ export const bakeOptionsSchema = z.object({
 });
 
 /** Seconds. Longer than this, a scene that states no duration more likely has its times wrong. */
-const LONGEST_UNASKED = 24 * 3600;
+const MAX_IMPLIED_SECONDS = 24 * 3600;
 
 /** `to` is in seconds, and cuts the scene short. */
 export function framesToBake(
   scene: Scene,
   { fps, duration, to = Infinity }: { fps?: number; duration?: number; to?: number },
+  normalization?: Normalization,
 ): Iterable<SolvedFrame> {
   const seconds = Math.min(duration ?? scene.duration, to);
-  if (seconds > LONGEST_UNASKED && duration === undefined && scene.spec.duration === undefined) {
+  if (seconds > MAX_IMPLIED_SECONDS && duration === undefined && scene.spec.duration === undefined) {
     const remedy = 'give --duration, or if its routes have clock times, a negative "delay"';
     throw new PosewireError("invalid-scene", `The scene would last ${Math.round(seconds)} s: ${remedy}.`);
   }
@@ -29,5 +31,5 @@ export function framesToBake(
       `A bake has no capture, so a live track of ${JSON.stringify(id)} is empty: give it a "standIn".`,
     );
   }
-  return scene.frames(fps, seconds);
+  return scene.frames(fps, seconds, normalization);
 }

@@ -3,12 +3,12 @@ import { HUMANOID_CUTOUT } from "../../motion/parts-humanoid.ts";
 import type { SceneCast } from "../protocol.ts";
 import type { Scene } from "./scene.ts";
 
-export function sceneCast({ duration, assets, bodies, items }: Scene): SceneCast {
+export function sceneCast({ duration, assets, sceneRigs, items }: Scene): SceneCast {
   return {
     duration,
     clips: assets.clipNames.filter((name) => !assets.clip(name).proportions)
       .map((name) => ({ name, duration: assets.clip(name).duration })),
-    bodies: Object.fromEntries([...bodies].map(([name, { source }]) => [name, source.name])),
+    bodies: Object.fromEntries([...sceneRigs].map(([name, { source }]) => [name, source.name])),
     items: Object.fromEntries(
       [...items].map(([name, { slots, separators, baseOrder }]) => [name, { slots, separators, baseOrder }]),
     ),

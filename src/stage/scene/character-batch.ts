@@ -1,155 +1,123 @@
-// A character, or a whole crowd: one rig and one set of tracks, through the kernels a block of members at a time.
-import { MAX_LAYERS, type PoseMixer } from "../../kernels/pose-mixer.ts";
+// A character, or a whole crowd: one rig and one set of tracks, mixed and fitted a block of instances at a time.
 import * as L from "../../kernels/layout.ts";
-import { Quat, Vec } from "../../kernels/twins/registers.ts";
+import { MAX_LAYERS, type PoseMixer } from "../../kernels/pose-mixer.ts";
+import * as quat from "../../math/quat.ts";
+import { clamp } from "../../math/scalar.ts";
+import * as vec3 from "../../math/vec3.ts";
+import type { Vec3 } from "../../math/vec3.ts";
 import { RootState } from "../../motion/mover.ts";
-import type { Gait } from "../../motion/tracks/gait.ts";
-import { type Layer, Layers } from "../../motion/tracks/layers.ts";
 import type { ClipSlot, ClipSlots } from "../../motion/tracks/clip-slots.ts";
+import { Layers } from "../../motion/tracks/layers.ts";
 import { type AlphaKey, MAX_FADING, type Playing } from "../../motion/tracks/track.ts";
-import type { SceneRig } from "./scene-rig.ts";
-import type { Proportions } from "./height.ts";
-import type { LivePeople, LivePerson } from "./live.ts";
-import type { Instance } from "./instances.ts";
+import type { PoseRows } from "../../pose/chunk.ts";
+import { type FittedPoses, Fitter } from "../../retarget/fitter.ts";
+import type { SceneCharacter } from "./characters.ts";
+import type { FootCorrection } from "./footsteps.ts";
+import type { Stretched } from "./height.ts";
+import type { Capture, LivePerson } from "./live.ts";
+import { LivePlanter, type PlantedRecordings } from "./planting.ts";
 import { SCENE_LIMITS } from "./schema.ts";
-import type { Sequencer } from "./sequencer.ts";
-import type { Walker } from "./walker.ts";
 
 /** Each cue is at most two layers. */
 const MAX_LAYERS_EACH = 2 * MAX_FADING * SCENE_LIMITS.tracks;
 /** A root is a position and a quaternion. */
 export const ROOT_STRIDE = 7;
 
-export interface Capture {
-  readonly people: LivePeople;
-  /** As the retargeting options `raw` and `root: "in-place"`. */
-  readonly raw: boolean;
-  readonly inPlace: boolean;
+/** What all the batches of a scene share. */
+export interface SceneMixer {
+  readonly mixer: PoseMixer;
+  readonly slots: ClipSlots;
+  readonly recordings: PlantedRecordings;
 }
 
-export interface BatchParts {
-  readonly body: SceneRig;
-  readonly sequencer: Sequencer;
-  readonly proportions: Proportions;
-  readonly gait: Gait;
-  readonly members: readonly Instance[];
-  /** One per member. */
-  readonly walkers: readonly Walker[];
-}
-
-/** A cue at this moment with its slots: a clip's; a gait's, one per clip; or a stand-in's and a live person's. */
-interface Ready {
+/** A cue that is playing now. */
+interface ActiveCue {
   readonly playing: Playing;
+  /** Whether it is the first of its track. */
   readonly opens: boolean;
   readonly isGait: boolean;
+  /** One for a clip, and one for each clip of a gait. For `live`: the stand-in's, then that of the person if in view. */
   readonly slots: readonly ClipSlot[];
   readonly person: LivePerson | undefined;
 }
 
-interface Planting {
-  readonly state: Float32Array;
-  person: LivePerson;
-  weight: number;
-  frame: number;
-}
-
-const root = new RootState(), pelvis = new Vec(), hips = new Quat();
-
 export class CharacterBatch {
-  /** Who was there at the last `pose`, by index, and their roots. */
+  readonly character: SceneCharacter;
+  readonly fitter: Fitter;
+  /** The instances that were there at the last `pose`, by index, and their roots. */
   readonly present: Int32Array;
   readonly roots: Float64Array;
-  readonly parts: BatchParts;
-  readonly #mixer: PoseMixer;
-  readonly #library: ClipSlots;
+  readonly #shared: SceneMixer;
+  readonly #live: LivePlanter;
   readonly #layers = new Layers();
-  readonly #planting = new Map<number, Planting>();
-  #ready: Ready[] = [];
+  readonly #root = new RootState();
+  /** Per instance, at its last height. */
+  readonly #stretched: Stretched[] = [];
+  #cues: ActiveCue[] = [];
   #heights: readonly AlphaKey[] = [];
+  #height = 0.5;
   #time = 0.5;
-  #frame = 0;
 
-  constructor(parts: BatchParts, mixer: PoseMixer, library: ClipSlots) {
-    this.parts = parts;
-    this.#mixer = mixer;
-    this.#library = library;
-    this.present = new Int32Array(parts.members.length);
-    this.roots = new Float64Array(ROOT_STRIDE * parts.members.length);
+  constructor(character: SceneCharacter, shared: SceneMixer) {
+    this.character = character;
+    this.fitter = new Fitter(shared.mixer.kernels, character.sceneRig.plan);
+    this.present = new Int32Array(character.instances.length);
+    this.roots = new Float64Array(ROOT_STRIDE * character.instances.length);
+    this.#shared = shared;
+    this.#live = new LivePlanter(this.fitter);
   }
 
   /** Whether the last `pose` played a clip that keys named values. */
   get hasValues(): boolean {
-    return this.#ready.some(({ slots }) => slots.some(({ clip }) => clip && clip.values.size > 0));
+    return this.#cues.some(({ slots }) => slots.some(({ clip }) => clip && clip.values.size > 0));
   }
 
-  /** Writes a fitted pose for each member who is there, one after another, and returns how many are. */
-  pose(time: number, out: Float32Array, capture?: Capture): number {
+  /** Writes a fitted pose for each instance that is there, one after another, and returns how many are. */
+  pose(time: number, out: FittedPoses, capture?: Capture): number {
     this.#prepare(time, capture);
-    const { body, members } = this.parts, { present, roots } = this, buffers = this.#mixer.buffers;
-    const layers = this.#layers, live = this.#ready.some(({ person }) => person) ? capture : undefined;
-    this.#mixer.kernels.buffers().plan.set(body.plan.floats);
-    buffers.hands.set(body.hands.table);
-
+    const { instances } = this.character, { present, roots } = this, { buffers } = this.#shared.mixer;
+    const layers = this.#layers, root = this.#root;
     let count = 0, rows = 0, layerCount = 0;
-    for (let index = 0; index < members.length; index++) {
-      const member = members[index], { position, rotation } = member.course.mover.at(time - member.delay, root);
+    for (let index = 0; index < instances.length; index++) {
+      const instance = instances[index], { position, rotation } = instance.course.mover.at(time - instance.delay, root);
       if (!root.present) continue;
       const at = ROOT_STRIDE * count;
-      roots[at] = position[0] + member.offsetX;
+      roots[at] = position[0] + instance.offsetX;
       roots[at + 1] = position[1];
-      roots[at + 2] = position[2] + member.offsetZ;
+      roots[at + 2] = position[2] + instance.offsetZ;
       for (let c = 0; c < 4; c++) roots[at + 3 + c] = rotation[c];
       present[count++] = index;
 
-      this.#stack(index, root.distance);
-      layers.write(buffers, rows++, layerCount);
+      this.layersOf(index).write(buffers, rows++, layerCount);
       layerCount += layers.count;
       if (rows < L.BLOCK_ROWS && layerCount <= MAX_LAYERS - MAX_LAYERS_EACH) continue;
-      this.#run(count - rows, rows, out, live);
+      this.#mixAndFit(count - rows, rows, out);
       rows = layerCount = 0;
     }
-    if (rows > 0) this.#run(count - rows, rows, out, live);
+    if (rows > 0) this.#mixAndFit(count - rows, rows, out);
     return count;
   }
 
-  /** A member's layers at the last `pose`. The next call overwrites them. */
+  /** An instance's rig at the last `pose`. */
+  stretchedOf(index: number): Stretched {
+    const { instances, heightCorrection } = this.character, height = this.#height + instances[index].taller;
+    if (this.#stretched[index]?.height !== height) this.#stretched[index] = heightCorrection.at(height);
+    return this.#stretched[index];
+  }
+
+  /** An instance's layers at the last `pose`. The next call overwrites them. */
   layersOf(index: number): Layers {
-    const { course, delay } = this.parts.members[index];
-    this.#stack(index, course.mover.at(this.#time - delay, root).distance);
-    return this.#layers;
-  }
-
-  /** All that the members have in common at this moment. */
-  #prepare(time: number, capture: Capture | undefined): void {
-    const { sequencer, gait, body } = this.parts, library = this.#library;
-    library.clear();
-    this.#time = time;
-    this.#frame++;
-    this.#heights = sequencer.heights(time);
-    this.#ready = sequencer.playing(time).flatMap((track) =>
-      track.map((playing, i): Ready => {
-        const { source, mask, standIn, person: who = 0 } = playing.cue;
-        const person = source === "live" ? capture?.people.find(who) : undefined;
-        const clips = source === "gait" ? gait.clips : [typeof source === "string" ? standIn : source];
-        const slots = clips.map((clip) => clip ? library.clip(clip, mask) : library.nothing);
-        if (person) slots.push(library.live(person.row, body.hands, mask));
-        return { playing, opens: i === 0, isGait: source === "gait", slots, person };
-      })
-    );
-  }
-
-  #stack(index: number, distance: number): void {
-    const { members, walkers, gait, proportions } = this.parts, layers = this.#layers, ready = this.#ready;
-    const { stagger } = members[index];
+    const { instances, walkers, gait } = this.character, layers = this.#layers, cues = this.#cues;
+    const { stagger } = instances[index];
     layers.count = 0;
-    for (let i = 0; i < ready.length; i++) {
-      const { playing, opens, isGait, slots, person } = ready[i];
+    for (let i = 0; i < cues.length; i++) {
+      const { playing, opens, isGait, slots, person } = cues[i];
       if (opens) layers.openTrack();
       const first = slots[0], loop = isGait || playing.cue.loop || playing.cue.standIn !== undefined;
       const time = loop ? playing.time + stagger * first.duration : playing.time;
       if (isGait) {
         gait.choose(walkers[index].speed(this.#time));
-        const cycles = walkers[index].cycles(this.#time, distance, this.#heights, proportions);
+        const cycles = walkers[index].cycles(this.#time, this.#heights);
         const slower = slots[gait.faster - 1], faster = slots[gait.faster];
         layers.add(slower, playing, 1 - gait.share, slower === first ? time : cycles * slower.duration, true);
         layers.add(faster, playing, gait.share, cycles * faster.duration, true);
@@ -158,54 +126,68 @@ export class CharacterBatch {
         layers.add(slots[1], playing, person.presence, time, loop);
       } else layers.add(first, playing, 1, time, loop);
     }
+    return layers;
   }
 
-  #run(first: number, count: number, out: Float32Array, live: Capture | undefined): void {
-    const mixer = this.#mixer, { kernels } = mixer, { body } = this.parts, { poses, fitted } = kernels.buffers();
-    mixer.blend(count, body.groups);
-    const [x, y, z] = body.pelvis;
-    for (let row = 0, at = L.POSE_ROOT; row < count; row++, at += L.POSE_STRIDE) {
-      if (live && this.#plant(this.present[first + row], row, live)) continue;
-      // The root is between the hip joints, so the pelvis tilts about them. Planting sees to that itself.
-      pelvis.set(x, y, z).rotate(hips.load(poses, row * L.POSE_STRIDE + L.POSE_ROTATIONS));
-      poses[at] -= pelvis.x;
-      poses[at + 1] -= pelvis.y - y;
-      poses[at + 2] -= pelvis.z;
+  /** All that the instances have in common at this moment. */
+  #prepare(time: number, capture: Capture | undefined): void {
+    const { sequencer, gait, heightCorrection } = this.character, { fitter } = this, library = this.#shared.slots;
+    library.clear();
+    this.#live.nextFrame();
+    this.#time = time;
+    this.#height = sequencer.height(time);
+    this.#heights = sequencer.heights(time);
+    this.#cues = sequencer.playing(time).flatMap((track) =>
+      track.map((playing, i): ActiveCue => {
+        const { source, mask, standIn, person: who = 0 } = playing.cue;
+        const person = source === "live" ? capture?.people.find(who) : undefined;
+        const clips = source === "gait" ? gait.clips : [typeof source === "string" ? standIn : source];
+        const slots = clips.map((clip) =>
+          clip ? library.clip(this.#shared.recordings.on(fitter, clip), mask) : library.empty
+        );
+        if (person) {
+          const pose = this.#live.poseOf(person, capture!, heightCorrection.at(this.#height).proportions);
+          slots.push(library.live(pose, fitter.plan.fingers, mask));
+        }
+        return { playing, opens: i === 0, isGait: source === "gait", slots, person };
+      })
+    );
+  }
+
+  /** `first` counts among those present. A crowd at its rig's own height goes unplanted, and through in one piece. */
+  #mixAndFit(first: number, count: number, out: FittedPoses): void {
+    const { isCrowd, heightsVary, keepsHands, sceneRig } = this.character, { fitter } = this, { mixer } = this.#shared;
+    const oneByOne = !isCrowd || heightsVary || this.#height !== 0;
+    mixer.blend(count, sceneRig.groups, oneByOne);
+    const { poses: rows } = mixer.kernels.buffers();
+    const poses: PoseRows = { rows, first: 0, count, contacts: oneByOne ? "goals" : "none", fingers: "rotations" };
+    if (!oneByOne) return fitter.fit(poses, {}, out, first * fitter.stride);
+    if (!isCrowd) this.#followFootsteps();
+    for (let row = 0; row < count; row++) {
+      const { proportions } = this.stretchedOf(this.present[first + row]);
+      fitter.fit({ ...poses, first: row, count: 1 }, { proportions, keepsHands }, out, (first + row) * fitter.stride);
     }
-    kernels.fit(0, count);
-    if (body.hands.curls.length > 0) mixer.fitFingers(count, body.stride);
-    out.set(fitted.subarray(0, count * body.stride), first * body.stride);
   }
 
-  /** Plants the feet of a member whose legs follow capture, and says whether it did. */
-  #plant(index: number, row: number, { raw, inPlace }: Capture): boolean {
-    const { kernels } = this.#mixer, { poses, state } = kernels.buffers(), layers = this.layersOf(index);
-    const personOf = ({ slot }: Layer): LivePerson | undefined =>
-      this.#ready.find(({ slots }) => slots[1] === slot)?.person;
-    let person: LivePerson | undefined;
-    const weight = layers.number(({ slot }) => slot.legs, (layer) => {
-      person = personOf(layer) ?? person;
-      return personOf(layer) ? 1 : 0;
+  /** Moves a lone character's feet onto its footsteps, as far as the gait has its legs. */
+  #followFootsteps(): void {
+    if (!this.#cues.some(({ isGait }) => isGait)) return;
+    this.character.footsteps.forEach((footsteps, side) => {
+      const weight = this.#layers.number(
+        ({ slot }) => slot.legs[side],
+        ({ playing }) => +(playing.cue.source === "gait"),
+      );
+      const correction = weight > 0 && footsteps.at(this.#time, this.#heights);
+      if (correction) this.#moveFoot(side, correction, clamp(weight, 0, 1));
     });
-    const pose = row * L.POSE_STRIDE, plants = person !== undefined && weight > 0 && !raw;
-    if (plants) {
-      const kept = this.#planting.get(index) ??
-        { state: new Float32Array(L.STATE_LENGTH), person: person!, weight, frame: 0 };
-      const fresh = person!.fresh || kept.person !== person || kept.frame !== this.#frame - 1 || kept.frame === 0;
-      poses[pose + L.ROW_CLOCK] = Math.max(person!.elapsed, 0.001);
-      poses[pose + L.ROW_CLOCK + 1] = fresh ? 1 : 0;
-      state.set(kept.state);
-      // What planting has learnt fades with the capture, so that nothing jumps when it is gone.
-      state[L.STATE_PELVIS] *= Math.min(weight / kept.weight, 1);
-      kernels.plant(row, 1);
-      kept.state.set(state);
-      this.#planting.set(index, Object.assign(kept, { person, weight, frame: this.#frame }));
-    }
-    // Only now, because planting has to see the travel in order to hold a foot against it.
-    for (const axis of inPlace ? [0, 2] : []) {
-      const travel = (layer: Layer): number => personOf(layer)?.row[L.POSE_ROOT + axis] ?? 0;
-      poses[pose + L.POSE_ROOT + axis] -= layers.number(({ slot }) => slot.root, travel);
-    }
-    return plants;
+  }
+
+  #moveFoot(side: number, { shift, rotation }: FootCorrection, weight: number): void {
+    const { poses, goals } = this.#shared.mixer.kernels.buffers(), share = weight * poses[L.POSE_CONTACTS + 2 + side];
+    const toHips = quat.invert(quat.read(poses, L.POSE_ROTATIONS + 4 * L.HIPS_BONE));
+    const add = (term: number, vector: Vec3): void =>
+      quat.rotate(toHips, vector).forEach((value, axis) => goals[term + 2 * axis + side] += share * value);
+    add(L.GOAL_BASE, shift);
+    add(L.GOAL_ROTATION, vec3.scale(vec3.read(rotation), 1 / rotation[3]));
   }
 }

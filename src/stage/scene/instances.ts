@@ -1,4 +1,4 @@
-// Who stands where: a character is one member, and a crowd is a member for each copy of each route.
+// Who stands where: a character is one instance, and a crowd is an instance for each copy of each route.
 import { quote } from "../../errors.ts";
 import * as quat from "../../math/quat.ts";
 import { DEGREE } from "../../math/scalar.ts";
@@ -83,7 +83,7 @@ export function characterInstance(spec: CharacterSpec, assets: SceneAssets, plac
 /** The n-th of a sequence that covers 0 to 1 evenly, however many are taken. Each irrational `step` gives another. */
 const scatter = (n: number, step: number): number => n * step % 1;
 
-/** `room` is how many more members the scene may have. */
+/** `room` is how many more instances the scene may have. */
 export function crowdInstances(spec: CrowdSpec, room: number, assets: SceneAssets, place: string): Instance[] {
   const { copies, every, spread, heightSpread } = spec;
   const routes = within(`${place}.routes`, () => routesOf(spec.routes, assets));

@@ -6,13 +6,13 @@ import * as vec3 from "../../math/vec3.ts";
 import type { Vec3 } from "../../math/vec3.ts";
 import { type Channel, type NodePath, sampleKeys } from "../../motion/clips/channel.ts";
 import type { Item } from "../../motion/items/item.ts";
-import { splitParts } from "../../motion/parts.ts";
+import { type Part, splitParts } from "../../motion/parts.ts";
 import type { Layers } from "../../motion/tracks/layers.ts";
-import type { Part, RigDescription, Root } from "../../retarget/document.ts";
+import type { RigDescription, Root } from "../../retarget/document.ts";
 import type { SolvedPose } from "../../retarget/solved.ts";
 import { BONE_PARENTS, type HumanBone } from "../../pose/humanoid.ts";
 import type { SceneRig } from "./scene-rig.ts";
-import type { Proportions, Translations } from "./height.ts";
+import type { HeightCorrection, Translations } from "./height.ts";
 import type { CharacterSpec } from "./schema.ts";
 
 /** Before an item's name among a pose document's rigs. No rig's own name has a slash. */
@@ -50,8 +50,8 @@ export class HeldItem {
   readonly rig: string;
   readonly #label: string;
   readonly #spec: CharacterSpec["items"][number];
-  readonly #body: SceneRig;
-  readonly #proportions: Proportions;
+  readonly #sceneRig: SceneRig;
+  readonly #heightCorrection: HeightCorrection;
   readonly #heightClip: string;
   readonly #bone: HumanBone | undefined;
   readonly #lineage: readonly number[];
@@ -64,20 +64,20 @@ export class HeldItem {
     item: Item,
     spec: CharacterSpec["items"][number],
     label: string,
-    holder: { body: SceneRig; proportions: Proportions; heightClip: string; flat: boolean },
+    holder: { sceneRig: SceneRig; heightCorrection: HeightCorrection; heightClip: string; flat: boolean },
   ) {
     this.item = item;
     this.rig = ITEM_PREFIX + spec.item;
     this.#label = label;
     this.#spec = spec;
-    this.#body = holder.body;
-    this.#proportions = holder.proportions;
+    this.#sceneRig = holder.sceneRig;
+    this.#heightCorrection = holder.heightCorrection;
     this.#heightClip = holder.heightClip;
     // A bone that the rig lacks passes the item to the nearest one above it.
     let bone = spec.bone === null ? undefined : spec.bone ?? item.bone;
-    while (bone && holder.body.entryOf(bone) < 0) bone = BONE_PARENTS[bone];
+    while (bone && holder.sceneRig.entryOf(bone) < 0) bone = BONE_PARENTS[bone];
     this.#bone = bone;
-    this.#lineage = holder.body.lineage(bone ? [bone] : []);
+    this.#lineage = holder.sceneRig.lineage(bone ? [bone] : []);
     this.#parts = holder.flat ? splitParts(item) : undefined;
     this.#channels = new Map([...item.clips].map(([name, { channels }]) => [
       name,
@@ -87,7 +87,7 @@ export class HeldItem {
 
   pose(holder: Holder): SolvedPose {
     const { nodes } = this.item, values = new Float32Array(FITTED_ROTATIONS + 4 * nodes.length), bone = this.#bone;
-    const size = bone ? this.#proportions.bone(bone, holder.height) : this.#proportions.legs(holder.height);
+    const size = bone ? this.#heightCorrection.bone(bone, holder.height) : this.#heightCorrection.legs(holder.height);
     const translations: Record<number, Vec3> = {}, scales: Record<number, Vec3> = {};
     nodes.forEach((node, i) => {
       // An item with no height clip of its own grows as its bone does.
@@ -126,11 +126,11 @@ export class HeldItem {
   }
 
   #root({ root, pose, translations }: Holder, size: number): Root {
-    const body = this.#body, bone = this.#bone;
-    const joint = bone && body.posed(pose, translations, this.#lineage)[body.entryOf(bone)];
+    const sceneRig = this.#sceneRig, bone = this.#bone;
+    const joint = bone && sceneRig.posed(pose, translations, this.#lineage)[sceneRig.entryOf(bone)];
     const axes: Quat = joint
-      ? quat.multiply(joint.rotation, quat.invert(body.tPose.rotation(bone)))
-      : body.tPose.facing;
+      ? quat.multiply(joint.rotation, quat.invert(sceneRig.plan.tPose.rotation(bone)))
+      : sceneRig.plan.tPose.facing;
     const offset = vec3.add(joint?.position ?? vec3.ZERO, quat.rotate(axes, vec3.scale(this.#spec.position, size)));
     return {
       position: vec3.add(root.position, quat.rotate(root.rotation, offset)),

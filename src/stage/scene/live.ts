@@ -1,9 +1,17 @@
-// The people in front of the sensor, as a scene's live tracks see them. This is the only part of a scene, foot planting
-// aside, that depends on earlier frames.
+// The people in front of the sensor, as a scene's live tracks see them. With their foot locks, this is the only part
+// of a scene that depends on earlier frames.
 import { POSE_STRIDE, ROW_CLOCK } from "../../kernels/layout.ts";
+import { poseFloats, type PoseRows } from "../../pose/chunk.ts";
 
 /** Seconds over which a person takes a track over, and gives it up. */
 const FADE_SECONDS = 0.25;
+
+export interface Capture {
+  readonly people: LivePeople;
+  /** As the retargeting options `raw` and `root: "in-place"`. */
+  readonly raw: boolean;
+  readonly inPlace: boolean;
+}
 
 export class LivePerson {
   /** Their latest pose row. It stays while they fade out. */
@@ -27,10 +35,10 @@ export class LivePeople {
   }
 
   /** Takes one frame of capture. An empty one sends everybody away. */
-  see(poses: readonly { readonly id: string; readonly row: Float32Array }[]): void {
+  see(poses: readonly { readonly id: string; readonly pose: PoseRows }[]): void {
     for (const person of this.#seats) if (person) person.inView = poses.some(({ id }) => id === person.id);
-    for (const { id, row } of poses) {
-      const free = this.#seats.findIndex((person) => !person?.inView);
+    for (const { id, pose } of poses) {
+      const row = poseFloats(pose), free = this.#seats.findIndex((person) => !person?.inView);
       const person = this.find(id) ?? (this.#seats[free < 0 ? this.#seats.length : free] = new LivePerson(id));
       person.row.set(row);
       person.elapsed += row[ROW_CLOCK];

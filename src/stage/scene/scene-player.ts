@@ -4,6 +4,7 @@ import { parseOrRefuse, PosewireError } from "../../errors.ts";
 import type { SceneEvent } from "../../retarget/document.ts";
 import type { RetargetSettings } from "../../retarget/options.ts";
 import type { SolvedFrame } from "../../retarget/solved.ts";
+import type { Normalization } from "../../rig/normalized.ts";
 import { invalidScene, within } from "./assets.ts";
 import { LivePeople } from "./live.ts";
 import { type Command, commandSchema, SCENE_LIMITS, type SceneState } from "./schema.ts";
@@ -101,11 +102,16 @@ export class ScenePlayer {
   }
 
   /** The frame's time is the scene's. */
-  frame(now: number, settings: Pick<RetargetSettings, "raw" | "root">, fromCapture: boolean): SolvedFrame {
+  frame(
+    now: number,
+    settings: Pick<RetargetSettings, "raw" | "root">,
+    fromCapture: boolean,
+    normalization?: Normalization,
+  ): SolvedFrame {
     const { scene, people } = this, events = this.#events(now), step = 1000 / scene.spec.fps;
     people.fade((now - this.#framedAt) / 1000);
     const capture = { people, raw: settings.raw, inPlace: settings.root === "in-place" };
-    const frame = scene.frame(this.time(now), { capture });
+    const frame = scene.frame(this.time(now), { capture, normalization });
     people.posed();
 
     this.#framedAt = now;

@@ -8,17 +8,19 @@ import { ClipSlots } from "../../motion/tracks/clip-slots.ts";
 import { POSE_DOCUMENT_VERSION, type PoseHeader, type PoseSummary, type SceneEvent } from "../../retarget/document.ts";
 import type { SolvedFrame, SolvedPose } from "../../retarget/solved.ts";
 import { builtInRig } from "../../rig/built-in.ts";
+import type { Normalization } from "../../rig/normalized.ts";
 import type { Rig } from "../../rig/rig.ts";
 import { describeRig, type Space } from "../../rig/skeleton.ts";
 import { invalidScene, NO_FILES, SceneAssets, type SceneFiles, unknownName, within } from "./assets.ts";
 import type { SceneRig } from "./scene-rig.ts";
-import type { Translations } from "./height.ts";
 import { describeItem } from "./items.ts";
 import { charactersOf, type SceneCharacter } from "./characters.ts";
 import { type Command, LIVE, sceneSchema, type SceneSpec, type SceneState } from "./schema.ts";
 import type { Placed, Sequencer } from "./sequencer.ts";
 import { itemInUnity, poseInUnity } from "./space.ts";
-import { type Capture, CharacterBatch, ROOT_STRIDE } from "./character-batch.ts";
+import { CharacterBatch, ROOT_STRIDE } from "./character-batch.ts";
+import type { Capture } from "./live.ts";
+import { PlantedRecordings } from "./planting.ts";
 
 export interface SceneOptions {
   readonly files?: SceneFiles;
@@ -32,6 +34,8 @@ export interface FrameOptions {
   /** The time of the frame before, for the events since. −Infinity for the first frame; without it there are none. */
   readonly since?: number;
   readonly capture?: Capture;
+  /** The normalized skeleton that characters are also fitted to. */
+  readonly normalization?: Normalization;
 }
 
 export class Scene {
@@ -41,44 +45,42 @@ export class Scene {
   readonly duration: number;
   readonly assets: SceneAssets;
   /** What stands behind the rig names of its poses. */
-  readonly bodies = new Map<string, SceneRig>();
+  readonly sceneRigs = new Map<string, SceneRig>();
   readonly items = new Map<string, Item>();
   readonly batches: readonly CharacterBatch[];
-  readonly #players: readonly SceneCharacter[];
-  /** Per player and member: the last height and its translations, so that frames share them while it holds. */
-  readonly #heights: { height: number; translations: Translations }[][];
+  readonly #characters: readonly SceneCharacter[];
 
   /** Refuses a broken scene, with the path of the field at fault. */
   constructor(json: unknown, { files = NO_FILES, rig: usual, space = "gltf", backend = "wasm" }: SceneOptions = {}) {
     const spec = this.spec = parseOrRefuse(sceneSchema, json, "invalid-scene", "scene field");
     const assets = this.assets = new SceneAssets(spec, files), { rig: named } = spec;
     const rig = named === undefined ? usual ?? builtInRig("mannequin")! : within("rig", () => assets.rig(named));
-    const players = this.#players = charactersOf(spec, rig, assets);
+    const everyone = this.#characters = charactersOf(spec, rig, assets);
     spec.commands.forEach((command, i) =>
       within(`commands.${i}`, () => {
         const sequencer = this.#sequencerOf(command);
         sequencer.script(sequencer.translate(command, command.at ?? 0));
       })
     );
-    for (const { sequencer, body, items } of players) {
+    for (const { sequencer, sceneRig, items } of everyone) {
       sequencer.seal();
-      this.bodies.set(body.rig.name, body);
+      this.sceneRigs.set(sceneRig.rig.name, sceneRig);
       for (const { rig, item } of items) this.items.set(rig, item);
     }
     this.duration = spec.duration ??
-      players.reduce((latest, { sequencer, members }) =>
-        members.reduce((end, { course, delay }) => {
+      everyone.reduce((latest, { sequencer, instances }) =>
+        instances.reduce((end, { course, delay }) => {
           const { duration } = course.mover;
           return Math.max(end, delay + (duration < Infinity ? duration : course.end));
         }, Math.max(latest, sequencer.end)), 0);
 
-    const mixer = new PoseMixer(backend), library = new ClipSlots(mixer);
-    this.batches = players.map((player) => new CharacterBatch(player, mixer, library));
-    this.#heights = players.map(() => []);
+    const mixer = new PoseMixer(backend, "scene");
+    const shared = { mixer, slots: new ClipSlots(mixer), recordings: new PlantedRecordings(assets.warnings) };
+    this.batches = everyone.map((character) => new CharacterBatch(character, shared));
     const rigs = [
-      ...[...this.bodies].filter(([name]) => name !== rig.name).map((
-        [name, body],
-      ) => [name, describeRig(body.rig, space)]),
+      ...[...this.sceneRigs].filter(([name]) => name !== rig.name).map((
+        [name, sceneRig],
+      ) => [name, describeRig(sceneRig.rig, space)]),
       ...[...this.items].map((
         [name, item],
       ) => [name, space === "unity" ? itemInUnity(describeItem(item)) : describeItem(item)]),
@@ -98,7 +100,9 @@ export class Scene {
   }
 
   wantsCapture(time: number): boolean {
-    return this.#players.some(({ sequencer }) => sequencer.playing(time).flat().some(({ cue }) => cue.source === LIVE));
+    return this.#characters.some(({ sequencer }) =>
+      sequencer.playing(time).flat().some(({ cue }) => cue.source === LIVE)
+    );
   }
 
   /** Those whose script has a live track with nothing to stand in for it. */
@@ -123,20 +127,20 @@ export class Scene {
   }
 
   players(time: number): SceneState["players"] {
-    return this.#players.map(({ sequencer }) => sequencer.state(time));
+    return this.#characters.map(({ sequencer }) => sequencer.state(time));
   }
 
   /** `time` is in seconds, from 0. */
-  frame(time: number, { since = time, capture }: FrameOptions = {}): SolvedFrame {
-    const poses = this.#players.flatMap((_, index) => this.#pose(index, time, capture));
+  frame(time: number, options: FrameOptions = {}): SolvedFrame {
+    const { since = time } = options, poses = this.batches.flatMap((batch) => this.#pose(batch, time, options));
     return { time, poses, events: this.eventsBetween(since, time), camera: this.spec.camera };
   }
 
   /** Those with `from < time ≤ to`. Ticks of any size give the same sequence. */
   eventsBetween(from: number, to: number): SceneEvent[] {
     const events: SceneEvent[] = [];
-    for (const { sequencer, members } of from < to ? this.#players : []) {
-      for (const { id, course, delay } of members) {
+    for (const { sequencer, instances } of from < to ? this.#characters : []) {
+      for (const { id, course, delay } of instances) {
         for (const { time, type, index, name } of course.mover.eventsBetween(from - delay, to - delay)) {
           const point = index === undefined ? undefined : { waypoint: index, ...(name !== undefined && { name }) };
           events.push({ time: time + delay, type, id, ...point });
@@ -148,51 +152,48 @@ export class Scene {
   }
 
   /** Frames at a fixed rate, from 0 to `duration` with both ends. */
-  *frames(fps: number = this.spec.fps, duration: number = this.duration): Generator<SolvedFrame> {
+  *frames(
+    fps: number = this.spec.fps,
+    duration: number = this.duration,
+    normalization?: Normalization,
+  ): Generator<SolvedFrame> {
     for (let frame = 0; frame <= duration * fps + 1e-6; frame++) {
-      yield this.frame(frame / fps, { since: frame === 0 ? -Infinity : (frame - 1) / fps });
+      yield this.frame(frame / fps, { since: frame === 0 ? -Infinity : (frame - 1) / fps, normalization });
     }
   }
 
   #sequencerOf(command: Command): Sequencer {
-    const { id } = command, found = this.#players.find(({ sequencer }) => sequencer.id === id);
+    const { id } = command, found = this.#characters.find(({ sequencer }) => sequencer.id === id);
     if (found) return found.sequencer;
-    if (id !== undefined) throw unknownName("character", id, this.#players.map(({ sequencer }) => sequencer.id));
+    if (id !== undefined) throw unknownName("character", id, this.#characters.map(({ sequencer }) => sequencer.id));
     throw invalidScene(
       `The command "${command.do}" needs an "id" and a "track": only a stage's own clock goes without.`,
     );
   }
 
-  #pose(index: number, time: number, capture: Capture | undefined): SolvedPose[] {
-    const { body, members, sequencer, proportions, items, keepsHands, cutout } = this.#players[index];
-    const batch = this.batches[index], values = new Float32Array(members.length * body.stride);
-    const count = batch.pose(time, values, capture), poses: SolvedPose[] = [], { roots, hasValues } = batch;
-    const rig = body.rig.name === this.header.rig ? undefined : body.rig.name, shared = sequencer.height(time);
-    const turnRound = quat.invert(body.tPose.facing), inUnity = this.header.space === "unity";
+  #pose(batch: CharacterBatch, time: number, { capture, normalization }: FrameOptions): SolvedPose[] {
+    const { sceneRig, instances, items, cutout } = batch.character, { stride, plan } = batch.fitter;
+    const fitted = batch.fitter.allocate(instances.length, normalization), count = batch.pose(time, fitted, capture);
+    const { values } = fitted,
+      normalized = fitted.normalized?.values,
+      { roots, hasValues } = batch,
+      poses: SolvedPose[] = [];
+    const rig = sceneRig.rig.name === this.header.rig ? undefined : sceneRig.rig.name;
+    const turnRound = quat.invert(plan.tPose.facing), inUnity = this.header.space === "unity";
 
-    for (let row = 0; row < count; row++) {
-      const member = batch.present[row], { id, taller } = members[member], at = row * body.stride;
-      const pose = values.subarray(at, at + body.stride), height = shared + taller;
+    for (let row = 0, at = 0; row < count; row++, at += stride) {
+      const index = batch.present[row], { id } = instances[index], { height, translations } = batch.stretchedOf(index);
       const rotation = quat.multiply(quat.read(roots, ROOT_STRIDE * row + 3), turnRound);
       const root = { position: vec3.read(roots, ROOT_STRIDE * row), rotation };
-      const translations = height === 0 ? undefined : this.#translations(index, member, height);
-      if (height !== 0) proportions.correct(pose, height, keepsHands);
-
-      const layers = hasValues || items.length > 0 ? batch.layersOf(member) : undefined;
-      const held = items.map((item) => item.pose({ id, root, pose, translations, height, layers: layers! }));
+      const layers = hasValues || items.length > 0 ? batch.layersOf(index) : undefined;
+      const held = items.map((item) =>
+        item.pose({ id, root, pose: values.subarray(at, at + stride), translations, height, layers: layers! })
+      );
       const scene = { root, translations, values: layers?.values(), parts: cutout };
-      const own = { id, rig, values, at, bones: body.plan.animated.length, scene };
-      if (inUnity) poses.push(poseInUnity(own, body.rig), ...held.map((item) => poseInUnity(item, undefined)));
+      const own = { id, rig, values, at, bones: plan.animated.length, normalized, scene };
+      if (inUnity) poses.push(poseInUnity(own, sceneRig.rig), ...held.map((item) => poseInUnity(item, undefined)));
       else poses.push(own, ...held);
     }
     return poses;
-  }
-
-  #translations(player: number, member: number, height: number): Translations {
-    const known = this.#heights[player];
-    if (known[member]?.height !== height) {
-      known[member] = { height, translations: this.#players[player].proportions.translations(height) };
-    }
-    return known[member].translations;
   }
 }

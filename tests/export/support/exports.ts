@@ -5,6 +5,8 @@ import { Object3D, Quaternion, Vector3 } from "three";
 import { simulateFrames } from "../../../src/capture/simulator/simulator.ts";
 import { readModelFiles } from "../../../src/cli/model-files.ts";
 import { exportPoses } from "../../../src/export/export.ts";
+import { extrasFor } from "../../../src/export/formats.ts";
+import { solvedPose } from "./solved.ts";
 import { builtInRig } from "../../../src/rig/built-in.ts";
 import { readRig } from "../../../src/rig/load.ts";
 import { exportInput } from "../../../src/export/convert.ts";
@@ -33,7 +35,7 @@ async function collect(exported) {
 /** The first file's `bytes` and `text`, all the `files`, and the `warnings`. */
 export async function exportOf(recording, options = {}, character = MANNEQUIN, stash = undefined) {
   const bytes = recording instanceof Uint8Array ? recording : new TextEncoder().encode(JSON.stringify(recording));
-  return collect((await exportInput([bytes], character, options, stash)).exported);
+  return collect(await exportInput([bytes], character, options, stash));
 }
 
 export const documentOf = async (recording, options, character) =>
@@ -41,15 +43,13 @@ export const documentOf = async (recording, options, character) =>
 
 /** Exports a pose document that a test has written or changed, as a scene's would be. */
 export async function exportDocument({ frames, floor, warnings, ...header }, format, characters) {
-  const solved = frames.map((frame) => ({
-    ...frame,
-    poses: frame.poses.map(({ id, rig, hips, rotations, ...scene }) => {
-      const values = Float32Array.of(...hips, 0, ...rotations);
-      return { id, rig, values, at: 0, bones: rotations.length / 4, scene };
-    }),
-  }));
+  const { normalization } = extrasFor(format),
+    solved = frames.map((frame) => ({
+      ...frame,
+      poses: frame.poses.map((pose) => solvedPose(pose, characters[pose.rig ?? header.rig]?.rig, normalization)),
+    }));
   const request = { format, characters: new Map(Object.entries(characters)) };
-  return collect(await exportPoses({ header, summary: { floor, warnings } }, [solved], request));
+  return collect(await exportPoses({ header, summary: { floor, warnings } }, [{ batches: [solved] }], request));
 }
 
 export const worldOf = (object) => ({

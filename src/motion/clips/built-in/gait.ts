@@ -4,7 +4,7 @@
 import { standing } from "../../../capture/simulator/stance.ts";
 import { smoothstep } from "../../../math/scalar.ts";
 import { type Side, SIDES } from "../../../pose/humanoid.ts";
-import type { Motion } from "../build.ts";
+import type { PoseFunction } from "../motion.ts";
 import { bodyPose, type CurveKeys, flowing, type FootPose, LEG, plantedFoot, swell } from "./body.ts";
 import type { ClipPose } from "../clip.ts";
 
@@ -43,7 +43,7 @@ interface Gait {
 const WALK: Gait = {
   cycle: 32 / 30, speed: 1.26, strike: -1 / 32, reach: 0.31, halfWidth: 0.065, toeOut: 5,
   landing: -18, flat: 0.11, heelOff: 0.31, toeOff: 19 / 32, pushing: 56,
-  swing: [[0.68, 0.22, -0.3, 56], [0.79, 0.15, -0.02, 13], [0.9, 0.108, 0.225, -9]],
+  swing: [[0.68, 0.22, -0.3, 56], [0.79, 0.15, -0.02, 13], [0.9, 0.125, 0.25, -9]],
   drop: 0.0255, bob: 0.0135, lowest: 0.02, sway: 0.02, lean: 3, hipTurn: 6,
   armSwing: [-4, 17], elbow: [22, 11], armTwist: -8,
 };
@@ -56,9 +56,6 @@ const RUN: Gait = {
   drop: 0.05, bob: 0.033, lowest: 0.14, sway: 0.01, lean: 9, hipTurn: 8,
   armSwing: [-12, 31], elbow: [88, 14], armTwist: -18,
 };
-
-/** The share of the ground's backward speed that a foot has taken on when it lands. */
-const RETRACTION = 0.5;
 
 function footOnGround(gait: Gait, side: Side, at: number): FootPose {
   const sign = side === "left" ? 1 : -1;
@@ -83,8 +80,9 @@ function footAt(gait: Gait, side: Side, at: number): FootPose {
   return {
     ankle: [
       through(({ ankle }) => ankle[0], [], 0),
-      through(({ ankle }) => ankle[1], column(1), -0.2),
-      through(({ ankle }) => ankle[2], column(2), -RETRACTION * gait.speed * gait.cycle),
+      through(({ ankle }) => ankle[1], column(1), -0.5),
+      // It lands at rest on the ground.
+      through(({ ankle }) => ankle[2], column(2), -gait.speed * gait.cycle),
     ],
     yaw: leaving.yaw,
     pitch,
@@ -114,7 +112,7 @@ function gaitPose(gait: Gait, phase: number): ClipPose {
   return bodyPose(stance, { left: foot("left", left), right: foot("right", left + 0.5) });
 }
 
-function gaitMotion(name: string, gait: Gait): Motion {
+function gaitMotion(name: string, gait: Gait): PoseFunction {
   return { name, duration: gait.cycle, speed: gait.speed / LEG, at: (time) => gaitPose(gait, time / gait.cycle) };
 }
 

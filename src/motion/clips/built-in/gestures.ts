@@ -8,7 +8,7 @@ import * as vec3 from "../../../math/vec3.ts";
 import type { Vec3 } from "../../../math/vec3.ts";
 import { builtInRig } from "../../../rig/built-in.ts";
 import { BONE_PARENTS, type HumanBone, SIDES } from "../../../pose/humanoid.ts";
-import type { Motion } from "../build.ts";
+import type { PoseFunction } from "../motion.ts";
 import { bodyPose, LEG, plantedFoot, ROOT_HEIGHT, swell } from "./body.ts";
 import { type ClipPose, localRotations, worldRotations } from "../clip.ts";
 
@@ -36,7 +36,7 @@ function atEase(phase: number): Stance {
   return stance;
 }
 
-export const idle: Motion = {
+export const idle: PoseFunction = {
   name: "idle",
   duration: IDLE_SECONDS,
   speed: 0,
@@ -56,7 +56,7 @@ function rightArm(arm: Partial<Arm>): Rotations {
 const WAVE_SECONDS = 1.2;
 
 /** Two waves with the arm up throughout: a track's fades raise and lower it. */
-export const wave: Motion = {
+export const wave: PoseFunction = {
   name: "wave",
   duration: WAVE_SECONDS,
   at(time: number): ClipPose {
@@ -131,7 +131,7 @@ function reachWithRight(body: ClipPose, wrist: Vec3, hand: Quat): Rotations {
 /** Fingers up, palm forward. */
 const PALM_FORWARD = quat.multiply(rotationY(90), rotationZ(-90));
 
-export const highFive: Motion = {
+export const highFive: PoseFunction = {
   name: "high-five",
   duration: HIGH_FIVE_SECONDS,
   times: [HIGH_FIVE.time],

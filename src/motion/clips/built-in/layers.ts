@@ -4,7 +4,7 @@ import { keyed } from "../../../capture/simulator/stance.ts";
 import * as quat from "../../../math/quat.ts";
 import type { Quat } from "../../../math/quat.ts";
 import { BODY_BONES, fingerBones, FINGERS, type HumanBone, SIDES } from "../../../pose/humanoid.ts";
-import type { Motion } from "../build.ts";
+import type { PoseFunction } from "../motion.ts";
 import { swell } from "./body.ts";
 import type { ClipPose } from "../clip.ts";
 
@@ -15,7 +15,7 @@ const STATURE: Readonly<Record<string, number>> = {
   Shoulder: 0.18, UpperArm: 0.2, LowerArm: 0.2, Hand: 0.1, UpperLeg: 0.24, LowerLeg: 0.24,
 };
 
-export const height: Motion = {
+export const height: PoseFunction = {
   name: "height",
   duration: 0,
   proportions: Float32Array.from(BODY_BONES, (bone) => STATURE[bone.replace(/^(left|right)/, "")] ?? 0),
@@ -26,7 +26,7 @@ export const height: Motion = {
 const RELAXED = [14, 22, 12];
 
 /** Relaxed fingers that stir, and blinks at uneven times. */
-export const costumeLong: Motion = {
+export const costumeLong: PoseFunction = {
   name: "costume-long",
   duration: 8,
   at(time: number): ClipPose {
@@ -48,7 +48,7 @@ export const costumeLong: Motion = {
 };
 
 /** One breath, in the collarbones. */
-export const costumeShort: Motion = {
+export const costumeShort: PoseFunction = {
   name: "costume-short",
   duration: 3,
   at(time: number): ClipPose {
@@ -61,7 +61,7 @@ const VOWELS = ["aa", "ih", "ou", "ee", "oh"] as const;
 type Syllable = readonly [vowel: typeof VOWELS[number], opening: number, thirtieths: number];
 
 /** Babble that starts and ends with the lips closed. All three key the same values, so one replaces another cleanly. */
-function mouth(name: string, happy: number, sad: number, syllables: readonly Syllable[]): Motion {
+function mouth(name: string, happy: number, sad: number, syllables: readonly Syllable[]): PoseFunction {
   const ends = syllables.map((_, i) => syllables.slice(0, i + 1).reduce((sum, [, , length]) => sum + length, 0) / 30);
   return {
     name,
@@ -80,7 +80,7 @@ function mouth(name: string, happy: number, sad: number, syllables: readonly Syl
 }
 
 // deno-fmt-ignore
-export const mouths: readonly Motion[] = [
+export const mouths: readonly PoseFunction[] = [
   mouth("mouth-positive", 0.4, 0, [["aa", 1, 6], ["ee", 0.7, 5], ["aa", 0.8, 5], ["ih", 0.6, 4], ["oh", 0.7, 5], ["aa", 0.95, 8]]),
   mouth("mouth-normal", 0, 0, [["aa", 0.7, 7], ["ih", 0.45, 5], ["oh", 0.6, 7], ["ee", 0.5, 5], ["ou", 0.45, 6], ["aa", 0.55, 9]]),
   mouth("mouth-negative", 0, 0.5, [["oh", 0.45, 10], ["ou", 0.35, 8], ["aa", 0.3, 9], ["ih", 0.2, 7], ["ou", 0.4, 14]]),

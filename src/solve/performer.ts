@@ -1,25 +1,18 @@
-// One person's way through the kernels. All that outlives a job is here, in ordinary arrays, so any number of people
-// share one set of kernel buffers.
+// One person's way through the kernels, from body rows to neutral poses. All that outlives a job is here, in ordinary
+// arrays, so any number of people share one set of kernel buffers.
 import { BODY_STRIDE } from "../kernels/body-layout.ts";
 import type { Buffers, Kernels } from "../kernels/kernels.ts";
 import * as L from "../kernels/layout.ts";
 import { DRIFT_REACH, WIDE_REACH } from "../kernels/tuning.ts";
-import type { Plan } from "../rig/plan.ts";
-import type { RetargetSettings } from "./options.ts";
-import type { RootCalibration } from "../solve/root-calibration.ts";
+import type { Contacts, PoseRows } from "../pose/chunk.ts";
+import type { SolverSettings } from "./options.ts";
+import type { RootCalibration } from "./root-calibration.ts";
 import type { SourceTap } from "./source-tap.ts";
 
-export interface Job {
-  readonly kernels: Kernels;
-  readonly plan: Plan;
-  readonly settings: Pick<RetargetSettings, "solver" | "raw" | "live" | "mirror" | "smoothing">;
-  readonly tap?: SourceTap;
-  /** Takes the next `count` fitted poses. They are overwritten after it returns. */
-  deliver(fitted: Float32Array, count: number, sources?: Float32Array[]): void;
-}
+export type FilterSettings = Pick<SolverSettings, "solver" | "raw" | "live" | "mirror" | "smoothing">;
 
 /** Up to a block of one person's rows, in time order. */
-export interface Rows {
+export interface BodyRows {
   readonly bodies: Float32Array;
   readonly count: number;
   /** Per row: its index in `bodies`, its time, and its floor plane. */
@@ -32,29 +25,35 @@ const NOTHING = new Float32Array(0);
 
 export class Performer {
   readonly calibration: RootCalibration;
-  /** Live only: the latest pose row, mirrored but not yet planted on any rig. */
-  readonly neutral: Float32Array = new Float32Array(L.POSE_STRIDE);
+  readonly #tap: SourceTap | undefined;
+  readonly #latest = new Float32Array(L.POSE_STRIDE);
+  #contacts: Contacts = "sensed";
   readonly #state = new Float32Array(L.STATE_LENGTH);
-  /** Look-ahead keeps `held` sifted rows between jobs. The first `past` are finished, and serve only as neighbours. */
+  /** Look-ahead keeps `held` rows of samples between jobs. The first `past` are finished, and serve only as neighbours. */
   #samples = NOTHING;
   #poses = NOTHING;
   #held = 0;
   #past = 0;
 
-  constructor(calibration: RootCalibration) {
+  constructor(calibration: RootCalibration, tap?: SourceTap) {
     this.calibration = calibration;
+    this.#tap = tap;
   }
 
-  /** Takes more rows, and delivers every pose that can be finished: all of them, if these rows are the `last`. */
-  advance(job: Job, rows: Rows, last: boolean): void {
-    const { kernels, plan, settings: { solver, raw, live, mirror, smoothing } } = job;
+  /** Live only: the last pose, as it was before the fitter had it. */
+  get latest(): PoseRows {
+    return { rows: this.#latest, first: 0, count: 1, contacts: this.#contacts, fingers: "curls" };
+  }
+
+  /** Takes more rows, and returns every pose that can be finished: all of them, if these rows are the `last`. */
+  advance(kernels: Kernels, settings: FilterSettings, rows: BodyRows, last: boolean): PoseRows {
+    const { solver, raw, live, mirror, smoothing } = settings, contacts = this.#contacts = raw ? "raw" : "sensed";
     const buffers = kernels.buffers(), held = this.#held, total = held + rows.count, first = this.#past;
     const filtered = !raw || solver === "stable";
-    buffers.plan.set(plan.floats);
     if (filtered) buffers.state.set(this.#state);
     if (held > 0) this.#restoreHeld(buffers);
     this.#load(buffers, rows, raw);
-    job.tap?.sense(rows, buffers);
+    this.#tap?.sense(rows, buffers);
 
     if (solver === "orientation") kernels.solveOrientations(held, rows.count);
     if (filtered) kernels.rejectOutliers(held, rows.count, raw);
@@ -69,18 +68,16 @@ export class Performer {
     else if (!raw) kernels.aim(first, count);
     if (!raw) kernels.findContacts(first, count);
     if (mirror) kernels.mirror(first, count);
-    if (live && count > 0) this.neutral.set(buffers.poses.subarray((end - 1) * L.POSE_STRIDE, end * L.POSE_STRIDE));
-    if (!raw) kernels.plant(first, count);
-    kernels.fit(first, count);
+    if (live && count > 0) this.#latest.set(buffers.poses.subarray((end - 1) * L.POSE_STRIDE, end * L.POSE_STRIDE));
 
     if (filtered) this.#state.set(buffers.state);
     if (looksAhead && !last) {
       this.#hold(buffers, Math.max(rowsBack(buffers.samples, end, reach), 0), end, total, solver === "orientation");
     }
-    job.deliver(buffers.fitted, count, job.tap?.finish(buffers.smoothed, first, count));
+    return { rows: buffers.poses, first, count, contacts, fingers: "curls" };
   }
 
-  #load({ bodies, transforms }: Buffers, rows: Rows, raw: boolean): void {
+  #load({ bodies, transforms }: Buffers, rows: BodyRows, raw: boolean): void {
     const { indices, count } = rows;
     // One copy per run of neighbouring rows: a lone person's block is a single run.
     for (let from = 0, to = 1; from < count; from = to++) {

@@ -1,10 +1,10 @@
 // The sensor's own skeleton beside each pose, for joint angles: levelled, but not mirrored, planted or fitted.
-import { BODY_STRIDE } from "../kernels/body-layout.ts";
+import { BODY_STRIDE, TRACKED } from "../kernels/body-layout.ts";
 import type { Buffers } from "../kernels/kernels.ts";
 import * as L from "../kernels/layout.ts";
 import * as quat from "../math/quat.ts";
 import * as vec3 from "../math/vec3.ts";
-import type { Rows } from "./performer.ts";
+import type { BodyRows } from "./performer.ts";
 
 /** Each segment's group and lane in a sample. The lines across the hips and the shoulders point to the left. */
 const LANES = {
@@ -44,7 +44,7 @@ export class SourceTap {
   readonly #waiting: Float32Array[] = [];
 
   /** Call once `rows` are loaded into the buffers. */
-  sense(rows: Rows, { bodies, transforms, segments }: Buffers): void {
+  sense(rows: BodyRows, { bodies, transforms, segments }: Buffers): void {
     for (let row = 0; row < rows.count; row++) {
       const source = new Float32Array(SOURCE_STRIDE * SEGMENTS.length);
       const given = rows.indices[row] * BODY_STRIDE, repaired = row * BODY_STRIDE;
@@ -74,6 +74,23 @@ export class SourceTap {
     });
     return sources;
   }
+}
+
+/** The bone that each of the trunk's segments lies along or across. */
+const TRUNK_BONES = [1, L.CHEST_BONE, L.HIPS_BONE, L.CHEST_BONE];
+
+/** The same row for the neutral pose at `pose`, which is clean and sure as it is. */
+export function sourceOfPose({ poses, segments }: Buffers, pose: number): Float32Array {
+  const source = new Float32Array(SOURCE_STRIDE * SEGMENTS.length);
+  SEGMENTS.forEach(([group, lane], i) => {
+    const rest = group * L.SEGMENT_STRIDE + L.SEGMENT_REST + lane,
+      bone = group === L.TRUNK ? TRUNK_BONES[lane] : 4 * group + lane;
+    const rotation = quat.read(poses, pose + L.POSE_ROTATIONS + 4 * bone);
+    const direction = quat.rotate(rotation, [segments[rest], segments[rest + 4], segments[rest + 8]]);
+    for (const field of [SOURCE_RAW, SOURCE_CLEANED]) source.set(direction, SOURCE_STRIDE * i + field);
+    source[SOURCE_STRIDE * i + SOURCE_CONFIDENCE] = TRACKED;
+  });
+  return source;
 }
 
 /** A row between two others. It is only as sure as the less sure of them. */

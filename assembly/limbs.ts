@@ -1,0 +1,100 @@
+// Twin: src/kernels/twins/limbs.ts. The lanes are the four limbs, which stay in the scratch vectors below.
+import * as L from "../src/kernels/layout";
+import { boneAt, proportions } from "./buffers";
+import { add, address, clamp, div, max, mul, mulAdd, neg, oneMinus, only, read, readSplat, splat } from "./lanes";
+import { sqrt, sub, write } from "./lanes";
+import { Quat, Vec } from "./registers";
+
+export const LIMB_ROOT = L.LOCAL + memory.data(48, 16);
+export const UPPER = L.LOCAL + memory.data(48, 16);
+export const LOWER = L.LOCAL + memory.data(48, 16);
+export const END = L.LOCAL + memory.data(48, 16);
+export const GOAL = L.LOCAL + memory.data(48, 16);
+export const UPPER_ROTATION = L.LOCAL + memory.data(64, 16);
+export const LOWER_ROTATION = L.LOCAL + memory.data(64, 16);
+
+export function legs(): v128 {
+  return i32x4(0, 0, -1, -1);
+}
+
+/** The greatest of the four lanes, in all of them. */
+export function greatest(lanes: v128): v128 {
+  const halves = max(lanes, v128.shuffle<f32>(lanes, lanes, 2, 3, 0, 1));
+  return max(halves, v128.shuffle<f32>(halves, halves, 1, 0, 3, 2));
+}
+
+export function rootOf(out: Vec, pose: usize): Vec {
+  return out.set(readSplat(pose, L.POSE_ROOT), readSplat(pose, L.POSE_ROOT + 1), readSplat(pose, L.POSE_ROOT + 2));
+}
+
+export function locateLimbs(pose: usize, body: usize): void {
+  const limbRoot = rootOf(Vec.at(LIMB_ROOT), pose), a = Vec.at(L.LOCAL + memory.data(48, 16));
+  const rotation = Quat.at(L.LOCAL + memory.data(64, 16));
+  for (let part = 0; part < 5; part++) {
+    if (part < 4) rotation.loadSplat(boneAt(pose, part));
+    else rotation.load(boneAt(pose, 4 * L.GIRDLE));
+    limbRoot.addScaled(a.copy(Vec.at(body, L.SIZE_LIMB_ROOTS + 12 * part)).rotate(rotation), splat(1));
+  }
+  const rest = a.set(f32x4(1, -1, 0, 0), f32x4(0, 0, -1, -1), splat(0));
+  const upper = Vec.at(UPPER).copy(rest).rotate(Quat.at(UPPER_ROTATION).load(boneAt(pose, 4 * L.UPPER)));
+  const lower = Vec.at(LOWER).copy(rest).rotate(Quat.at(LOWER_ROTATION).load(boneAt(pose, 4 * L.LOWER)));
+  Vec.at(END).copy(limbRoot).addScaled(upper, read(body, L.SIZE_UPPER)).addScaled(lower, read(body, L.SIZE_LOWER));
+}
+
+export function raiseLimbs(pose: usize, raise: v128): void {
+  const root = address(pose, L.POSE_ROOT), limbRoot = Vec.at(LIMB_ROOT), end = Vec.at(END);
+  write(root, 0, mulAdd(raise, f32x4(0, 1, 0, 0), read(root, 0)));
+  limbRoot.y = add(limbRoot.y, raise);
+  end.y = add(end.y, raise);
+}
+
+export function longestSpan(body: usize, slack: f64): v128 {
+  const length = add(read(body, L.SIZE_UPPER), read(body, L.SIZE_LOWER));
+  return max(
+    Vec.at(L.LOCAL + memory.data(48, 16)).sub(Vec.at(END), Vec.at(LIMB_ROOT)).length(),
+    sub(length, splat(slack)),
+  );
+}
+
+/** 0 for the arms. */
+export function overreach(body: usize, slack: f64): v128 {
+  const limbRoot = Vec.at(LIMB_ROOT), a = Vec.at(L.LOCAL + memory.data(48, 16));
+  const longest = longestSpan(body, slack), square = mul(longest, longest);
+  a.sub(limbRoot, Vec.at(GOAL));
+  const height = sqrt(max(sub(square, mulAdd(a.x, a.x, mul(a.z, a.z))), mul(splat(0.25), square)));
+  return only(legs(), max(sub(a.y, height), splat(0)));
+}
+
+export function ownHinges(): Vec {
+  const hinge = Vec.at(L.LOCAL + memory.data(48, 16));
+  return hinge.set(f32x4(0, 0, 1, 1), f32x4(-1, 1, 0, 0), splat(0)).rotate(Quat.at(UPPER_ROTATION));
+}
+
+/** Changes the two rotations of the limbs in the mask. */
+export function solveTwoBone(hinge: Vec, mask: v128): void {
+  const upper = Vec.at(UPPER), lower = Vec.at(LOWER), zero = splat(0);
+  const axis = Vec.at(L.LOCAL + memory.data(48, 16)), bent = Vec.at(L.LOCAL + memory.data(48, 16));
+  const line = Vec.at(L.LOCAL + memory.data(48, 16));
+  const swing = Quat.at(L.LOCAL + memory.data(64, 16)), rotation = Quat.at(L.LOCAL + memory.data(64, 16));
+  const first = read(proportions, L.SIZE_UPPER), second = read(proportions, L.SIZE_LOWER), whole = add(first, second);
+  const shortest = add(f32x4.abs(sub(first, second)), splat(0.01));
+  const span = clamp(axis.sub(Vec.at(GOAL), Vec.at(LIMB_ROOT)).length(), shortest, whole);
+  axis.normalize();
+
+  const sag = div(mul(sub(whole, span), add(sub(second, first), span)), mul(add(first, first), span));
+  const sin2 = mul(sag, sub(splat(2), sag)), widest = mul(splat(0.8), sqrt(max(sin2, zero)));
+  const sideways = line.copy(upper).scale(first).addScaled(lower, second).normalize().dot(hinge);
+  const offset = clamp(neg(sideways), neg(widest), widest);
+  bent.cross(axis, hinge.orthonormalize(axis)).scale(sqrt(max(sub(sin2, mul(offset, offset)), zero)));
+  bent.addScaled(hinge, offset).addScaled(axis, oneMinus(sag)).normalize();
+  Quat.at(UPPER_ROTATION).take(mask, rotation.multiply(swing.fromTo(upper, bent), Quat.at(UPPER_ROTATION)));
+
+  rotation.multiply(swing, Quat.at(LOWER_ROTATION));
+  line.copy(axis).scale(span).addScaled(bent, neg(first)).normalize();
+  Quat.at(LOWER_ROTATION).take(mask, rotation.multiply(swing.fromTo(lower.rotate(swing), line), rotation));
+}
+
+export function storeLimbs(pose: usize): void {
+  Quat.at(UPPER_ROTATION).store(boneAt(pose, 4 * L.UPPER));
+  Quat.at(LOWER_ROTATION).store(boneAt(pose, 4 * L.LOWER));
+}

@@ -1,0 +1,108 @@
+// A BVH, VRMA or glTF as the input of retargeting: which of its clips are meant, and what the options make of them.
+import type { InputOptions } from "../capture/options.ts";
+import { PosewireError, quote } from "../errors.ts";
+import type { UriResolver } from "../gltf/uri.ts";
+import { atOwnRate, buildClips } from "../motion/clips/build.ts";
+import { MAX_KEYS } from "../motion/clips/clip.ts";
+import { chooseMotions, listNames, readMotions } from "../motion/clips/load.ts";
+import type { Motion } from "../motion/clips/motion.ts";
+import { MissingBonesError } from "../rig/load.ts";
+import type { Rig } from "../rig/rig.ts";
+import { ClipRetargeter, frameCountOf } from "./clip-retargeter.ts";
+import { POSE_DOCUMENT_VERSION, type PoseHeader, type PoseSummary } from "./document.ts";
+import type { RetargetJob } from "./job.ts";
+import { backendWarnings, type ClipOptions, resolveOptions, type RetargetSettings } from "./options.ts";
+import type { PoseExtras } from "./solved.ts";
+
+interface ClipRequest extends ClipOptions {
+  readonly settings: RetargetSettings;
+  readonly reading: InputOptions;
+  readonly resolve: UriResolver | undefined;
+  readonly takesPacks: boolean;
+  readonly extras: PoseExtras;
+}
+
+/** What a clip is called, and its pose's id, if its file gives it no name. */
+const UNNAMED = "clip";
+/** In all the clips of one file: a small file cannot ask for unbounded memory. */
+const MAX_FRAMES = 2 * MAX_KEYS;
+const FOR_SENSORS = ["solver", "live", "smoothing", "follow", "zone"] as const;
+
+function idleOptionWarnings({ settings, reading }: ClipRequest): string[] {
+  const usual = resolveOptions({}),
+    given = Object.entries(reading).flatMap(([name, value]) => value === undefined ? [] : name);
+  return [...FOR_SENSORS.filter((name) => settings[name] !== usual[name]), ...given]
+    .map((name) => `The option ${quote(name)} is for a sensor's recordings, and does nothing to a clip.`);
+}
+
+/** The rig loader's own remedies would correct the rig that the clip is to move. */
+function forTheClip(text: string): string {
+  return text.replace(/--bone(-map)?\b[^.]*/g, 'the option "clipBones"');
+}
+
+function motionsIn(bytes: Uint8Array, request: ClipRequest, warn: (text: string) => void): readonly Motion[] {
+  const { settings: { root, backend }, clipBones = "", resolve } = request;
+  const pairs = clipBones.split(",").filter(Boolean).map((pair) => /^([^=]*)=(.*)$/s.exec(pair)!);
+  const boneMap = Object.fromEntries(pairs.map(([, bone, node]) => [bone.trim(), node || null]));
+  try {
+    const onWarning = (text: string): void => warn(`In the clip's own skeleton: ${forTheClip(text)}`);
+    return readMotions(bytes, { name: UNNAMED, boneMap, resolve, recording: { root, backend }, onWarning });
+  } catch (error) {
+    if (error instanceof MissingBonesError) {
+      const { missing } = error.report;
+      error.message = `No node of the clip's own skeleton was found for ${missing.join(", ")}. Name ` +
+        `${missing.length > 1 ? "each" : "it"} in the option "clipBones", as ${missing[0]}=NODE. ` +
+        "`posewire inspect` lists the file's nodes.";
+    } else if (error instanceof PosewireError) error.message = `Cannot read the input as a clip. ${error.message}`;
+    throw error;
+  }
+}
+
+export function clipJobs(bytes: Uint8Array, rig: Rig, request: ClipRequest): RetargetJob[] {
+  const { settings, animation, extras } = request, { fps, space } = settings;
+  const warnings = new Set([...rig.warnings, ...idleOptionWarnings(request)]),
+    warn = (text: string): void => void warnings.add(text);
+  const motions = chooseMotions(motionsIn(bytes, request, warn), animation);
+  if (motions.length > 1 && !request.takesPacks) {
+    throw new PosewireError(
+      "several-clips",
+      `The input has ${motions.length} clips, and only a GLB holds them all: write one, or set the option "animation" ` +
+        `to one of ${listNames(motions)}.`,
+    );
+  }
+  // Frames that fall between the source's own need what lies between them.
+  const clips = buildClips(fps ? motions : motions.map(atOwnRate), warn);
+  const frames = clips.reduce((sum, clip) => sum + frameCountOf(clip, fps), 0);
+  if (frames > MAX_FRAMES) {
+    const fault = `At ${fps} frames a second the clips have ${frames} frames, and the most is ${MAX_FRAMES}`;
+    throw new PosewireError("invalid-option", `${fault}: lower the option "fps", or choose one with "animation".`);
+  }
+  for (const { name, keyedBones, keysRoot, values } of clips) {
+    if (!keysRoot && !keyedBones.includes(1) && values.size === 0) {
+      warn(`The clip ${quote(name)} moves no humanoid bone.`);
+    }
+  }
+
+  const retargeter = new ClipRetargeter(rig, settings, extras),
+    { kernels, plan: { skeleton, animated } } = retargeter.fitter;
+  const header: PoseHeader = {
+    version: POSE_DOCUMENT_VERSION,
+    rig: rig.name,
+    space,
+    backend: kernels.backend,
+    skeleton,
+    animated,
+  };
+  const summary: PoseSummary = {
+    floor: { source: "none", plane: [0, 1, 0, 0] },
+    warnings: [...warnings, ...backendWarnings(settings, kernels)],
+  };
+  return clips.map((clip) => (
+    {
+      name: clip.name === UNNAMED ? undefined : clip.name,
+      header,
+      summary,
+      batches: retargeter.frames(clip, clip.name),
+    }
+  ));
+}

@@ -1,0 +1,74 @@
+// The one fitter: it adapts neutral poses to a body, then fits them to that body's skeleton. Recordings, clips, scenes
+// and stages all end here.
+import type { Kernels } from "../kernels/kernels.ts";
+import { FITTED_ROTATIONS, LOCK_LENGTH } from "../kernels/layout.ts";
+import { inKernels, type PoseRows } from "../pose/chunk.ts";
+import type { Binding } from "../rig/binding.ts";
+import type { Normalization } from "../rig/normalized.ts";
+import type { Plan } from "../rig/plan.ts";
+import type { Proportions } from "../rig/proportions.ts";
+
+/** One character, as far as it differs from others who have the same rig. */
+export interface Body {
+  /** Without them, the rig's own. */
+  readonly proportions?: Proportions;
+  /** Keeps the wrists where the rig's own proportions would have them. */
+  readonly keepsHands?: boolean;
+  /** Where its feet are locked, from `newLocks`. Only `sensed` contacts need them, and change them. */
+  readonly locks?: Float32Array;
+}
+
+/** Room for fitted poses, each `stride` floats: the hips' translation, padding, and a quaternion for each bone. */
+export interface FittedPoses {
+  readonly values: Float32Array;
+  /** On request: the same poses on one of the rig's normalized skeletons, at the same offsets. */
+  readonly normalized?: { readonly kind: Normalization; readonly values: Float32Array };
+}
+
+export const newLocks = (): Float32Array => new Float32Array(LOCK_LENGTH);
+
+export class Fitter {
+  readonly stride: number;
+
+  constructor(readonly kernels: Kernels, readonly plan: Plan) {
+    this.stride = FITTED_ROTATIONS + 4 * plan.animated.length;
+  }
+
+  allocate(poses: number, kind?: Normalization): FittedPoses {
+    const values = new Float32Array(poses * this.stride);
+    return { values, normalized: kind && { kind, values: new Float32Array(values.length) } };
+  }
+
+  /** Changes the poses so that their contacts hold on this body. They stay poses of the neutral humanoid. */
+  adapt(poses: PoseRows, { proportions = this.plan.proportions, keepsHands = false, locks }: Body = {}): void {
+    const { kernels, plan } = this, buffers = kernels.buffers(), { contacts } = poses;
+    const movesHands = keepsHands && proportions !== plan.proportions;
+    buffers.proportions.set(proportions.floats);
+    if (contacts === "sensed") {
+      buffers.locks.set(locks!);
+      inKernels(kernels, poses, kernels.plant);
+      locks!.set(buffers.locks);
+    } else if (contacts === "goals" || movesHands) {
+      if (movesHands) buffers.reference.set(plan.proportions.floats);
+      kernels.reachGoals(poses.first, poses.count, movesHands);
+    }
+  }
+
+  /** Adapts poses that are in the kernels' buffer, and writes them to `out` from the float `at` on. */
+  fit(poses: PoseRows, body: Body, out: FittedPoses, at: number): void {
+    this.adapt(poses, body);
+    this.#write(poses, this.plan, out.values, at);
+    if (out.normalized) this.#write(poses, this.plan.normalized(out.normalized.kind), out.normalized.values, at);
+  }
+
+  #write({ first, count, contacts, fingers }: PoseRows, binding: Binding, out: Float32Array, at: number): void {
+    const { kernels } = this, { plan, hands, fitted } = kernels.buffers();
+    plan.set(binding.floats);
+    kernels.fit(first, count, contacts !== "raw");
+    if (fingers === "rotations" && this.plan.fingers.length > 0) {
+      hands.set(binding.hands);
+      kernels.fitFingers(first, count);
+    }
+    out.set(fitted.subarray(0, count * this.stride), at);
+  }
+}

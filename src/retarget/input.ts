@@ -1,0 +1,89 @@
+// Tells a clip file from a recording by its first bytes. A recording goes on streaming; a clip file is read whole.
+import { PosewireError } from "../errors.ts";
+import { ByteDecoder, joinBytes } from "../text/decode.ts";
+
+/** A stream of bytes, or a recording that is already JavaScript values. A piece may be overwritten by the next. */
+export type Input = AsyncIterable<Uint8Array> | { readonly parsed: unknown };
+
+/** Of a clip file, unpacked. */
+const MAX_BYTES = 1 << 30;
+/** Of JSON that starts as a glTF might. Beyond it, it can only be a recording. */
+const MAX_DOUBTFUL_BYTES = 128 << 20;
+/** The most that is looked at. Gzip may have a long file name first. */
+const HEAD_BYTES = 2048;
+
+/** FBX and VMD are here too, since the clip reader knows what to advise for them. */
+const SIGNATURES = ["gltf", "hierarchy", "kaydara fbx", "; fbx", "vocaloid motion"];
+/** A .gltf's members come in any order. */
+const GLTF_MEMBER =
+  /^(asset|accessors|animations|buffers|bufferViews|cameras|extensions(Used|Required)?|extras|images|materials|meshes|nodes|samplers|scenes?|skins|textures)$/;
+
+function textOf(head: Uint8Array): string {
+  try {
+    return new TextDecoder().decode(
+      joinBytes([...new ByteDecoder().push(head.subarray(0, HEAD_BYTES))]).subarray(0, HEAD_BYTES),
+    );
+  } catch (error) {
+    // The frame reader has the words for it, or knows it as binary frames.
+    if (error instanceof PosewireError) return "\0";
+    throw error;
+  }
+}
+
+/** What a file that starts so is: a clip file, JSON that may be a glTF, a recording, or undefined if it is too soon. */
+export function kindOf(head: Uint8Array): "clips" | "json" | "recording" | undefined {
+  const text = textOf(head).trimStart(), start = text.slice(0, 16).toLowerCase();
+  if (SIGNATURES.some((signature) => start.startsWith(signature))) return "clips";
+  const member = /^\{\s*"(\w*)"/.exec(text)?.[1];
+  if (member !== undefined) return GLTF_MEMBER.test(member) ? "json" : "recording";
+  const isOpen = SIGNATURES.some((signature) => signature.startsWith(start)) || /^\{\s*("\w*)?$/.test(text);
+  return isOpen && head.length < HEAD_BYTES ? undefined : "recording";
+}
+
+/** Gives back the pieces that were taken to see what they are. However it ends, the source is closed. */
+export async function* rejoined(taken: Uint8Array[], rest: AsyncGenerator<Uint8Array>): AsyncGenerator<Uint8Array> {
+  try {
+    yield* taken.splice(0);
+    yield* rest;
+  } finally {
+    await rest.return(undefined);
+  }
+}
+
+/** Without gzip, UTF-16 or a byte order mark. */
+function unpacked(pieces: readonly Uint8Array[], maxBytes: number): Uint8Array {
+  const decoder = new ByteDecoder({ maxBytes });
+  return joinBytes([...pieces.flatMap((piece) => [...decoder.push(piece)]), ...decoder.finish()]);
+}
+
+const hasAsset = (json: Uint8Array): boolean => /"asset"\s*:\s*\{[^]*?"version"/.test(new TextDecoder().decode(json));
+
+export async function sortInput(
+  input: Input,
+  maxBytes = MAX_BYTES,
+): Promise<{ clips: Uint8Array } | { recording: Input }> {
+  if ("parsed" in input) {
+    const isGltf = typeof Object(input.parsed).asset?.version === "string";
+    return isGltf ? { clips: new TextEncoder().encode(JSON.stringify(input.parsed)) } : { recording: input };
+  }
+  const rest = (async function* (): AsyncGenerator<Uint8Array> {
+    yield* input;
+  })();
+  const taken: Uint8Array[] = [], recording = { recording: rejoined(taken, rest) };
+  let kind: ReturnType<typeof kindOf>, length = 0;
+  for (let next; !(next = await rest.next()).done;) {
+    kind ??= kindOf(taken.length > 0 ? joinBytes([...taken, next.value]) : next.value);
+    taken.push(kind === "recording" ? next.value : new Uint8Array(next.value));
+    length += next.value.length;
+    if (kind === "recording" || (kind === "json" && length > MAX_DOUBTFUL_BYTES)) return recording;
+    if (length <= maxBytes) continue;
+    await rest.return(undefined);
+    throw new PosewireError(
+      "invalid-clip",
+      `The clip file is over ${maxBytes >> 20} MB: export it without its meshes.`,
+    );
+  }
+  if (kind === undefined) return recording;
+  const clips = unpacked(taken, kind === "json" ? Math.min(maxBytes, MAX_DOUBTFUL_BYTES) : maxBytes);
+  return kind === "clips" || hasAsset(clips) ? { clips } : recording;
+}

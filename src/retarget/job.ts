@@ -1,0 +1,75 @@
+// An input on its way to solved frames, for the library, POST and the CLI alike.
+import { type InputOptions, splitInputOptions } from "../capture/options.ts";
+import { chunkFromFrames, readFrames } from "../capture/read.ts";
+import { PosewireError, quote } from "../errors.ts";
+import type { UriResolver } from "../gltf/uri.ts";
+import { frameDecoder } from "../kernels/json-decoder.ts";
+import type { Rig } from "../rig/rig.ts";
+import type { DecodeOptions } from "../text/decode.ts";
+import { clipJobs } from "./clip-jobs.ts";
+import type { PoseHeader, PoseSummary } from "./document.ts";
+import { type Input, sortInput } from "./input.ts";
+import { type ClipOptions, resolveOptions, type RetargetInput, splitClipOptions } from "./options.ts";
+import { Retargeter } from "./retargeter.ts";
+import type { PoseExtras, SolvedFrame } from "./solved.ts";
+
+export type JobOptions = RetargetInput & InputOptions & ClipOptions & DecodeOptions & {
+  /** Gives the buffers that a .gltf input keeps in other files. */
+  readonly resolve?: UriResolver;
+};
+
+/** A recording or one clip, and the rig that it is to move. */
+export interface RetargetJob {
+  /** A glTF animation's own name. */
+  readonly name?: string;
+  readonly header: PoseHeader;
+  /** Complete once the batches have been read. */
+  readonly summary: PoseSummary;
+  /** Readable once. */
+  readonly batches: AsyncIterable<readonly SolvedFrame[]> | Iterable<readonly SolvedFrame[]>;
+}
+
+function recordingJob(recording: Input, retargeter: Retargeter, reading: InputOptions & DecodeOptions): RetargetJob {
+  const warnings: string[] = [], options = { ...reading, onWarning: (text: string) => warnings.push(text) };
+  async function* batches(): AsyncGenerator<SolvedFrame[]> {
+    const chunks = "parsed" in recording
+      ? [chunkFromFrames(recording.parsed, options)]
+      : readFrames(recording, { ...options, decoder: frameDecoder() });
+    for await (const chunk of chunks) yield retargeter.push(chunk);
+    yield retargeter.finish();
+  }
+  return {
+    header: retargeter.header,
+    get summary(): PoseSummary {
+      const { summary } = retargeter;
+      return { ...summary, warnings: [...warnings, ...summary.warnings] };
+    },
+    batches: batches(),
+  };
+}
+
+/**
+ * One job for a recording, which is then read as it streams, or for a file with one clip or the option `animation`.
+ * A file with more is refused unless the caller `takesPacks`, and then gives a job for each.
+ */
+export async function openJobs(
+  input: Input,
+  rig: Rig,
+  { maxBytes, resolve, ...given }: JobOptions,
+  { takesPacks = false, ...extras }: PoseExtras & { takesPacks?: boolean } = {},
+): Promise<RetargetJob[]> {
+  const [reading, rest] = splitInputOptions(given), [choice, options] = splitClipOptions(rest);
+  const settings = resolveOptions(options), sorted = await sortInput(input, maxBytes);
+  if ("clips" in sorted) {
+    return clipJobs(sorted.clips, rig, { settings, reading, ...choice, resolve, takesPacks, extras });
+  }
+
+  const misplaced = Object.entries(choice).find(([, value]) => value !== undefined);
+  if (misplaced) {
+    const fault = `The option ${quote(misplaced[0])} is for a BVH, VRMA or glTF, and the input is none of them`;
+    throw new PosewireError("invalid-option", `${fault}: leave it out.`);
+  }
+  // The table of joint angles has raw and cleaned side by side, so it always needs the filters.
+  const retargeter = new Retargeter(rig, extras.withSource ? { ...settings, raw: false } : settings, extras);
+  return [recordingJob(sorted.recording, retargeter, { ...reading, maxBytes })];
+}

@@ -1,0 +1,29 @@
+import { z } from "zod";
+
+const metres = z.number().min(-100).max(100);
+
+/** How sensed bodies become neutral poses. retarget/options.ts adds what concerns the output. */
+export const solverOptionsSchema = z.strictObject({
+  mirror: z.boolean().default(false).describe("Move like a reflection: sides, turns and travel are swapped."),
+  solver: z.enum(["stable", "orientation"]).default("stable").describe(
+    "`stable` works from joint positions and steadies roll. `orientation` copies the sensor's quaternions.",
+  ),
+  raw: z.boolean().default(false).describe("Turn off filtering and foot planting."),
+  live: z.boolean().default(false).describe("Never look ahead: each pose depends on earlier frames alone."),
+  smoothing: z.number().min(0).max(4).default(1).describe("Scales the smoothing times. 0 is none, 2 is calm but late."),
+  root: z.enum(["start", "sensor", "in-place"]).default("start").describe(
+    "Where the origin is: where the performance starts, under the sensor, or always under the hips.",
+  ),
+  follow: z.string().min(1).max(64).default("all").describe(
+    "Whom to pose: `all`, `nearest`, `first` or a person's id.",
+  ),
+  zone: z.tuple([metres, metres, metres, metres])
+    .refine(([x0, x1, z0, z1]) => x0 < x1 && z0 < z1, "expected minX, maxX, minZ, maxZ, each least before greatest")
+    .optional().describe(
+      "Pose only people inside minX, maxX, minZ, maxZ: metres on the floor, along the sensor's axes.",
+    ),
+  backend: z.enum(["wasm", "js"]).default("wasm").describe("Run the SIMD kernels or their TypeScript twins."),
+});
+
+export type SolverOptions = z.input<typeof solverOptionsSchema>;
+export type SolverSettings = z.output<typeof solverOptionsSchema>;

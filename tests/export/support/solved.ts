@@ -1,0 +1,25 @@
+// Poses that a test has written by hand, in the form that the fitter gives to writers.
+import * as quat from "../../../src/math/quat.ts";
+import { NormalizedSkeleton } from "../../../src/rig/normalized.ts";
+import { worldTransforms } from "../../../src/rig/rig.ts";
+
+function normalizedOf(rig, kind, hips, rotations) {
+  const skeleton = new NormalizedSkeleton(rig, kind), { bones, tPose } = skeleton;
+  const nodes = rig.nodes.map((node) => ({ ...node }));
+  nodes[rig.bones.hips].translation = hips;
+  bones.forEach((bone, slot) => nodes[rig.bones[bone]].rotation = quat.read(rotations, 4 * slot));
+  const world = worldTransforms(nodes), toNeutral = quat.invert(tPose.facing);
+  const neutral = (bone) =>
+    bone ? quat.multiply(toNeutral, world[rig.bones[bone]].rotation, quat.invert(tPose.rotation(bone))) : quat.IDENTITY;
+  const locals = bones.flatMap((bone) =>
+    skeleton.rotation(bone, quat.multiply(quat.invert(neutral(skeleton.parent(bone))), neutral(bone)))
+  );
+  return Float32Array.of(...quat.rotate(toNeutral, world[rig.bones.hips].position), 0, ...locals);
+}
+
+/** `pose` is as a pose document has it. With a `rig`, it is on that rig's normalized skeleton of this `kind` too. */
+export function solvedPose({ id, rig: name, hips, rotations, ...scene }, rig, kind) {
+  const values = Float32Array.of(...hips, 0, ...rotations),
+    normalized = rig && kind && normalizedOf(rig, kind, hips, rotations);
+  return { id, rig: name, values, normalized, at: 0, bones: rotations.length / 4, scene };
+}
