@@ -8,6 +8,8 @@ export interface BenchEntry {
   result(): ArrayLike<number>;
   /** The most that any number of its result may differ from the `js` entry's. */
   readonly tolerance: number;
+  /** For a contender that does less: the numbers of its result that are not meant to agree. */
+  differsAt?(index: number): boolean;
 }
 
 /** A piece of work that several contenders do alike. */

@@ -1,5 +1,6 @@
 import { wasmMachine } from "../kernels/wasm.ts";
 import type { BenchCase, BenchEntry, Contender } from "./case.ts";
+import { clipCase } from "./clip-case.ts";
 import { convertCase } from "./convert-case.ts";
 import { crowdCase } from "./crowd-case.ts";
 import { mirrorCase } from "./mirror-case.ts";
@@ -30,6 +31,7 @@ const BENCH_CASES: readonly BenchCase[] = [
   splineCase,
   pipelineCase,
   lookAheadCase,
+  clipCase,
   crowdCase,
 ];
 const ROUNDS = 15;
@@ -42,7 +44,7 @@ function checkAgreement(name: string, entries: readonly (readonly [string, Bench
     const result = entry.result();
     if (result.length !== expected.length) throw new Error(`${name}: ${contender} gave ${result.length} numbers.`);
     for (let i = 0; i < result.length; i++) {
-      if (Math.abs(result[i] - expected[i]) <= entry.tolerance) continue;
+      if (Math.abs(result[i] - expected[i]) <= entry.tolerance || entry.differsAt?.(i)) continue;
       throw new Error(`${name}: number ${i} is ${result[i]} from ${contender} but ${expected[i]} from js.`);
     }
   }
