@@ -1,4 +1,4 @@
-// A whole clip from one skeleton onto another, from keys on the source's nodes to keys on the target's, 22 bones each.
+// A whole clip from one skeleton onto another, from keys on the source's nodes to keys on the target's.
 // We normalize the source, find its contacts, plant the feet and fit. `SkeletonUtils.retargetClip` copies rotations.
 import { AnimationClip, QuaternionKeyframeTrack, VectorKeyframeTrack } from "three";
 import { retargetClip } from "three/addons/utils/SkeletonUtils.js";
@@ -10,6 +10,7 @@ import { ClipRetargeter } from "../retarget/clip-retargeter.ts";
 import { resolveOptions } from "../retarget/options.ts";
 import { Retargeter } from "../retarget/retargeter.ts";
 import type { SolvedFrame } from "../retarget/solved.ts";
+import { builtInRig } from "../rig/built-in.ts";
 import type { Rig } from "../rig/rig.ts";
 import { animatedBones, describeRig } from "../rig/skeleton.ts";
 import type { BenchCase, BenchEntry } from "./case.ts";
@@ -79,11 +80,17 @@ function three(rig: Rig, channels: readonly Channel[]): BenchEntry {
   };
 }
 
-export const clipCase: BenchCase = {
-  name: "clip",
-  sizes: [1024],
-  prepare(items) {
-    const rig = fingerless("mannequin"), channels = channelsOn(rig, items);
-    return { wasm: ours("wasm", rig, channels), js: ours("js", rig, channels), three: three(rig, channels) };
-  },
-};
+function caseOn(name: string, rigOf: () => Rig): BenchCase {
+  return {
+    name,
+    sizes: [1024],
+    prepare(items) {
+      const rig = rigOf(), channels = channelsOn(rig, items);
+      return { wasm: ours("wasm", rig, channels), js: ours("js", rig, channels), three: three(rig, channels) };
+    },
+  };
+}
+
+/** All 52 bones, as a game's clips have; and the 22 without fingers, where finding contacts weighs most. */
+export const clipCase: BenchCase = caseOn("clip", () => builtInRig("mannequin")!);
+export const bodyClipCase: BenchCase = caseOn("body-clip", () => fingerless("mannequin"));

@@ -1,6 +1,6 @@
 import { wasmMachine } from "../kernels/wasm.ts";
 import type { BenchCase, BenchEntry, Contender } from "./case.ts";
-import { clipCase } from "./clip-case.ts";
+import { bodyClipCase, clipCase } from "./clip-case.ts";
 import { convertCase } from "./convert-case.ts";
 import { crowdCase } from "./crowd-case.ts";
 import { mirrorCase } from "./mirror-case.ts";
@@ -32,6 +32,7 @@ const BENCH_CASES: readonly BenchCase[] = [
   pipelineCase,
   lookAheadCase,
   clipCase,
+  bodyClipCase,
   crowdCase,
 ];
 const ROUNDS = 15;

@@ -1,9 +1,6 @@
 // Other people's animations, played by three.js on their own skeletons and by us on the mannequin.
 import assert from "node:assert/strict";
-import { readFileSync } from "node:fs";
 import * as THREE from "three";
-import { BVHLoader } from "three/addons/loaders/BVHLoader.js";
-import { GLTFLoader } from "three/addons/loaders/GLTFLoader.js";
 import { openGltf } from "../../src/gltf/file.ts";
 import * as quat from "../../src/math/quat.ts";
 import * as vec3 from "../../src/math/vec3.ts";
@@ -11,30 +8,13 @@ import { loadClips } from "../../src/motion/clips/load.ts";
 import { sampleClip } from "../../src/motion/clips/clip.ts";
 import { readRig } from "../../src/rig/load.ts";
 import { TPose } from "../../src/rig/t-pose.ts";
-import { needs, sharedPath } from "../support/needs.ts";
-import { degrees, glbOf, LIMBS, play } from "./clip-support.ts";
+import { besideRigify, inThree, readShared, RIGIFY } from "../retarget/clip-support.ts";
+import { needs } from "../support/needs.ts";
+import { degrees, LIMBS, play } from "./clip-support.ts";
 
-const read = (path) => new Uint8Array(readFileSync(sharedPath(`data/${path}`)));
-
-/** The file's skeleton and animations in three.js, without the meshes, whose textures need a browser. */
-async function inThree(bytes, rig, resolve) {
-  if (rig.format === "bvh") {
-    const { skeleton, clip } = new BVHLoader().parse(new TextDecoder().decode(bytes));
-    const objectOf = (bone) => skeleton.getBoneByName(rig.nodes[rig.bones[bone]].name);
-    return { scene: skeleton.bones[0], animations: [clip], objectOf };
-  }
-  const { json, binary = resolve(json.buffers[0].uri) } = openGltf(bytes, "invalid-clip");
-  json.nodes = json.nodes.map(({ mesh: _mesh, skin: _skin, ...node }) => node);
-  const bare = glbOf({ ...json, skins: [], buffers: [{ byteLength: binary.length }] }, binary);
-  const { scene, animations, parser } = await new GLTFLoader().parseAsync(bare.buffer, "");
-  const objects = await parser.getDependencies("node");
-  return { scene, animations, objectOf: (bone) => objects[rig.nodes[rig.bones[bone]].node] };
-}
-
-const RIGIFY = "rigs/rigify_quaternius/";
 const FILES = [
   ["rigs/kaykit_mage.glb", 76],
-  [`${RIGIFY}AnimationLibrary_Godot_Standard.gltf`, 46],
+  [RIGIFY, 46],
   ["clips/test.vrma", 1],
   ["clips/idle_loop.vrma", 1],
   ["clips/cmu_01_01.bvh", 1],
@@ -42,7 +22,7 @@ const FILES = [
 
 for (const [name, count] of FILES) {
   Deno.test(`${name} moves the mannequin's limbs within 1° of three.js's mixer`, needs("shared"), async () => {
-    const bytes = read(name), resolve = (uri) => read(RIGIFY + uri), rig = readRig(bytes, { name });
+    const bytes = readShared(name), resolve = besideRigify, rig = readRig(bytes, { name });
     const clips = loadClips(bytes, { name, resolve }), { legLength } = new TPose(rig);
     const { scene, animations, objectOf } = await inThree(bytes, rig, resolve);
     const place = (bone) => objectOf(bone).getWorldPosition(new THREE.Vector3()).toArray();
@@ -78,7 +58,7 @@ for (const [name, count] of FILES) {
 
 Deno.test("clips in metres, centimetres and BVH units all stand on the floor", needs("shared"), () => {
   for (const [name, only] of [["clips/idle_loop.vrma"], ["rigs/kaykit_mage.glb", "Idle"], ["clips/cmu_01_01.bvh"]]) {
-    const { at } = play(loadClips(read(name), { name, only })[0], 0.3);
+    const { at } = play(loadClips(readShared(name), { name, only })[0], 0.3);
     const ankle = Math.min(at.leftFoot[1], at.rightFoot[1]);
     assert.ok(Math.abs(ankle - 0.08) < 0.04, `${name}: the lower ankle is at ${ankle} m`);
     assert.ok(Math.hypot(at.hips[0], at.hips[2]) < 0.25, `${name}: the hips are at ${at.hips}`);
@@ -86,7 +66,7 @@ Deno.test("clips in metres, centimetres and BVH units all stand on the floor", n
 });
 
 Deno.test("a VRMA's expressions become values, and its unkeyed bones stay free", needs("shared"), () => {
-  const [clip] = loadClips(read("clips/test.vrma"), { name: "clips/test.vrma" });
+  const [clip] = loadClips(readShared("clips/test.vrma"), { name: "clips/test.vrma" });
   assert.equal(clip.name, "test");
   assert.deepEqual([...clip.values.keys()], ["happy"]);
   assert.deepEqual([Math.min(...clip.values.get("happy")), Math.max(...clip.values.get("happy"))], [0, 1]);

@@ -4,6 +4,7 @@ import { AnimationMixer, LoopOnce, Vector3 } from "three";
 import { BVHLoader } from "three/addons/loaders/BVHLoader.js";
 import { GLTFLoader } from "three/addons/loaders/GLTFLoader.js";
 import { glbChunks, isGlb } from "../../src/gltf/glb.ts";
+import { builtInRig } from "../../src/rig/built-in.ts";
 import { readRig } from "../../src/rig/load.ts";
 import { glbOf } from "../motion/clip-support.ts";
 import { assign } from "../stage/scene-support.ts";
@@ -92,4 +93,18 @@ export function anglesOff(source, target, [near, far], facesAway = false) {
   return source.flatMap((joints, i) =>
     ["left", "right"].map((side) => along(joints, side).angleTo(along(target[i], side).multiply(turn)) * 180 / Math.PI)
   );
+}
+
+/** Rig JSON of the mannequin with hips three times as wide, legs 0.6 as long and large feet, standing on the floor. */
+export function stockyRig() {
+  const { nodes, bones } = builtInRig("mannequin"), scales = new Map();
+  for (const side of ["left", "right"]) {
+    scales.set(bones[`${side}UpperLeg`], [3, 1, 1]).set(bones[`${side}LowerLeg`], [1, 0.7, 1]);
+    scales.set(bones[`${side}Foot`], [1, 0.5, 1]).set(bones[`${side}Toes`], [1, 1, 1.3]);
+  }
+  scales.set(bones.hips, [1, 1 - 0.4 * 0.84 / nodes[bones.hips].translation[1], 1]);
+  const skeleton = nodes.map((node, i) => (
+    { ...node, translation: node.translation.map((value, axis) => value * (scales.get(i)?.[axis] ?? 1)) }
+  ));
+  return JSON.stringify({ version: 1, skeleton });
 }

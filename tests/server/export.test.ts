@@ -55,3 +55,16 @@ Deno.test("an uploaded model comes back animated, under a harmless name, and wha
   await assertProblem(post(api, `rig=${name}&format=glb`, frames(5)), 400, "incomplete-model", /one \.glb file/);
   assert.match(await (await post(api, `rig=${name}&format=bvh`, frames(5))).text(), /^HIERARCHY/);
 });
+
+Deno.test("a clip is retargeted as a recording is, on the main thread or in a worker", async () => {
+  const { bytes } = await exportOf(frames(31), { format: "vrma" });
+  for (const workers of [0, 1]) {
+    await using api = await inProcess({ workers });
+    for (const format of ["json", "glb"]) {
+      const response = await post(api, `format=${format}&mirror=true&animation=clip`, bytes);
+      assert.deepEqual(await response.bytes(), (await exportOf(bytes, { format, mirror: true })).bytes);
+    }
+    await assertProblem(post(api, "animation=Run", bytes), 404, "unknown-clip", /"Run"/);
+    await assertProblem(post(api, "format=jsonl", bytes.slice(0, 900)), 400, "invalid-rig", /cut off/);
+  }
+});
