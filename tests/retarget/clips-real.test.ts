@@ -8,6 +8,7 @@ import { needs } from "../support/needs.ts";
 import { anglesOff, besideRigify, inThree, jointsIn, legOf, mean, played, readShared } from "./clip-support.ts";
 import { RIGIFY, SKINNED_RIGS, slides } from "./clip-support.ts";
 
+const LEG_JOINTS = ["left", "right"].flatMap((side) => ["UpperLeg", "LowerLeg", "Foot"].map((part) => side + part));
 const rigAt = (path) => loadRig(readShared(path), { readFile: besideRigify });
 
 for (const path of ["clips/cmu_01_01.bvh", "rigs/awkward/cmu_jumping_jacks.bvh", "clips/idle_loop.vrma"]) {
@@ -51,7 +52,8 @@ for (
           speeds.push(...["Foot", "Toes"].flatMap((part) => slides(source, target, 1 / times[1], part)));
         }
         // A clip that loops still does.
-        const seam = (frames) => frames[0].leftLowerLeg.distanceTo(frames.at(-1).leftLowerLeg) / legOf(frames[0]);
+        const seam = (frames) =>
+          Math.max(...LEG_JOINTS.map((bone) => frames[0][bone].distanceTo(frames.at(-1)[bone]))) / legOf(frames[0]);
         if (/Idle|Walk|Running/.test(animation.name) && seam(source) < 0.001) {
           assert.ok(seam(target) < 0.01, `${animation.name}'s seam`);
         }

@@ -64,7 +64,7 @@ Deno.test("a clip is retargeted as a recording is, on the main thread or in a wo
       const response = await post(api, `format=${format}&mirror=true&animation=clip`, bytes);
       assert.deepEqual(await response.bytes(), (await exportOf(bytes, { format, mirror: true })).bytes);
     }
-    await assertProblem(post(api, "animation=Run", bytes), 404, "unknown-clip", /"Run"/);
+    await assertProblem(post(api, "animation=Run", bytes), 400, "unknown-clip", /"Run"/);
     await assertProblem(post(api, "format=jsonl", bytes.slice(0, 900)), 400, "invalid-rig", /cut off/);
   }
 });

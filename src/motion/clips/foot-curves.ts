@@ -1,25 +1,25 @@
 // One foot of a clip's source over time, in neutral space and in legs: what its contacts are found from.
 import { KEY_ROOT } from "../../kernels/blend-layout.ts";
-import { HIPS_BONE, LOWER, UPPER } from "../../kernels/layout.ts";
 import * as N from "../../kernels/normalize-layout.ts";
+import * as quat from "../../math/quat.ts";
+import * as vec3 from "../../math/vec3.ts";
 import type { FootMeasures } from "../../rig/proportions.ts";
-import { type Clip, keyStride, rotationAt } from "./clip.ts";
+import { type Clip, keyStride } from "./clip.ts";
 
 const { FOOTING_ANKLE, FOOTING_HIPS, FOOTING_ROTATION, FOOTING_SIDE, FOOTING_STRIDE } = N;
 
-/** A loop's ends agree within this: in legs, and in radians. */
-const SEAM = 0.02;
-const LEG_BONES = [HIPS_BONE, 4 * UPPER + 2, 4 * UPPER + 3, 4 * LOWER + 2, 4 * LOWER + 3];
+/** A loop's ends agree within this: in legs, and in half an angle's radians. */
+const SEAM = 0.03;
 
-function isLoop({ keys, keyCount, boneCount }: Clip): boolean {
-  const end = (keyCount - 1) * keyStride(boneCount);
-  const endsAsItStarts = (bone: number): boolean => {
-    let dot = 0;
-    for (let at = rotationAt(bone), c = 0; c < 4; c++, at += 4) dot += keys[at] * keys[end + at];
-    return Math.abs(dot) > Math.cos(SEAM);
-  };
-  return keyCount > 2 && Math.abs(keys[KEY_ROOT + 1] - keys[end + KEY_ROOT + 1]) < SEAM &&
-    LEG_BONES.every(endsAsItStarts);
+/** Whether the hips and this foot end as they start, wherever the root has gone meanwhile. */
+function isLoop({ keys, keyCount, boneCount }: Clip, footings: Float32Array, side: number): boolean {
+  const last = (keyCount - 1) * FOOTING_STRIDE, foot = side * FOOTING_SIDE;
+  const travel = vec3.sub(vec3.read(keys, (keyCount - 1) * keyStride(boneCount) + KEY_ROOT), vec3.read(keys, KEY_ROOT));
+  const moved = vec3.sub(vec3.read(footings, last + foot + FOOTING_ANKLE), vec3.read(footings, foot + FOOTING_ANKLE));
+  const turnsBack = (at: number): boolean =>
+    quat.angle(quat.read(footings, at), quat.read(footings, last + at)) < 2 * SEAM;
+  return keyCount > 2 && vec3.distance(moved, [travel[0], 0, travel[2]]) < SEAM &&
+    turnsBack(FOOTING_HIPS) && turnsBack(foot + FOOTING_ROTATION);
 }
 
 /** A loop is laid out three times over, so that a contact across its seam is one contact. */
@@ -39,17 +39,15 @@ export class FootCurves {
 
   /** `side` is 0 for the left foot. `footings` are the source's, one for each key. */
   constructor(clip: Clip, footings: Float32Array, side: number, readonly measures: FootMeasures) {
-    const { keys, keyCount } = clip,
-      period = keyCount - 1,
-      loops = isLoop(clip),
-      end = period * keyStride(clip.boneCount);
+    const { keyCount } = clip, period = keyCount - 1, loops = isLoop(clip, footings, side);
     const count = this.count = loops ? 3 * period + 1 : keyCount, start = this.start = loops ? period : 0;
     const ankle = this.ankle = new Float32Array(3 * count), outward = this.outward = new Float32Array(3 * count);
     const rotation = this.rotation = new Float32Array(4 * count), sign = 1 - 2 * side;
     this.forward = new Float32Array(3 * count);
     this.up = new Float32Array(3 * count);
     this.clearance = new Float32Array(count);
-    const travelX = keys[end + KEY_ROOT] - keys[KEY_ROOT], travelZ = keys[end + KEY_ROOT + 2] - keys[KEY_ROOT + 2];
+    const first = side * FOOTING_SIDE + FOOTING_ANKLE, last = first + period * FOOTING_STRIDE;
+    const travelX = footings[last] - footings[first], travelZ = footings[last + 2] - footings[first + 2];
     for (let key = 0; key < count; key++) {
       const lap = key < start ? -1 : key > start + period ? 1 : 0, row = (key - start - lap * period) * FOOTING_STRIDE;
       const foot = row + side * FOOTING_SIDE, hips = row + FOOTING_HIPS;

@@ -68,11 +68,22 @@ export function goalOf({ root, chain: [hips], contact, goal }: KeyedFoot): Vec3 
   return vec3.add(vec3.add(root, STANDING_ROOT), quat.rotate(hips, vec3.scale(goal, 1 / (contact || 1))));
 }
 
-/** How far along the floor a lifted heel has taken the ankle from where it would be if the foot lay flat on its ball. */
-export function heelRoll({ chain }: KeyedFoot, { ballAhead, ballBelow }: FootMeasures): Vec3 {
-  const rotation = quat.multiply(...chain), ball = quat.rotate(rotation, [0, -ballBelow, ballAhead]);
-  const [x, , z] = quat.rotate(rotation, vec3.X), isLifted = quat.rotate(rotation, vec3.Z)[1] < 0;
-  return isLifted ? vec3.sub(vec3.scale(vec3.normalize([-z, 0, x]), ballAhead), [ball[0], 0, ball[2]]) : vec3.ZERO;
+/**
+ * The level way that the foot faces, and how far along the floor a lifted heel has taken its ankle from where that would
+ * be if it lay flat on its ball.
+ */
+export function headingAndRoll(
+  { chain }: KeyedFoot,
+  { ballAhead, ballBelow }: FootMeasures,
+): { heading: Quat; roll: Vec3 } {
+  const rotation = quat.multiply(...chain), [x, , z] = quat.rotate(rotation, vec3.X);
+  const heading = quat.fromAxisAngle(vec3.Y, Math.atan2(-z, x)),
+    ball = quat.rotate(rotation, [0, -ballBelow, ballAhead]);
+  const isLifted = quat.rotate(rotation, vec3.Z)[1] < 0;
+  return {
+    heading,
+    roll: isLifted ? vec3.sub(quat.rotate(heading, [0, 0, ballAhead]), [ball[0], 0, ball[2]]) : vec3.ZERO,
+  };
 }
 
 /** In order, with their middles within one cycle. None for a clip whose foot never goes back along the floor. */

@@ -9,7 +9,7 @@ import type { Vec3 } from "../../math/vec3.ts";
 import type { Clip } from "../../motion/clips/clip.ts";
 import { RootState } from "../../motion/mover.ts";
 import type { Gait } from "../../motion/tracks/gait.ts";
-import { footAt, goalOf, heelRoll, mixFeet, type StancePhase, stancesOf } from "../../motion/tracks/stances.ts";
+import { footAt, goalOf, headingAndRoll, mixFeet, type StancePhase, stancesOf } from "../../motion/tracks/stances.ts";
 import { alphaAt, type AlphaKey } from "../../motion/tracks/track.ts";
 import type { HeightCorrection } from "./height.ts";
 import type { Instance } from "./instances.ts";
@@ -27,14 +27,15 @@ interface Moment {
   readonly position: Vec3;
   readonly rotation: Quat;
   readonly leg: number;
-  /** In neutral space: the footprint, laid on the floor, and how far a lifted heel has taken the ankle from it. */
+  /** In neutral space: the footprint on the floor, the way it faces, and how far a lifted heel has taken the ankle from it. */
   readonly print: Vec3;
+  readonly heading: Quat;
   readonly roll: Vec3;
 }
 
 interface Step {
   readonly stance: StancePhase;
-  /** In the world, and the root's rotation that it was made with. */
+  /** In the world, with the way that it faces. */
   readonly footprint: Vec3;
   readonly rotation: Quat;
   readonly landing: FootCorrection;
@@ -65,7 +66,7 @@ function stanceNear(clip: Clip, side: number, phase: number): StancePhase | unde
 }
 
 function lockTo({ footprint, rotation }: Pick<Step, "footprint" | "rotation">, now: Moment): FootCorrection {
-  const toRoot = quat.invert(now.rotation), twist = quat.multiply(toRoot, rotation);
+  const toRoot = quat.invert(now.rotation), twist = quat.multiply(toRoot, rotation, quat.invert(now.heading));
   const print = quat.rotate(toRoot, vec3.scale(vec3.sub(footprint, now.position), 1 / now.leg));
   const shift = vec3.sub(vec3.add(print, quat.rotate(twist, now.roll)), vec3.add(now.print, now.roll));
   const hold = smoothstep(TOO_FAR, FAR, vec3.length(shift)) *
@@ -137,8 +138,11 @@ export class Footsteps {
     ];
 
     const [down, middle, up] = [stance[0], middleOf(stance), stance[1]].map((at) => this.#moment(timeAt(at), at));
-    const { position, rotation, print, leg } = middle;
-    const placed = { footprint: vec3.add(position, quat.rotate(rotation, vec3.scale(print, leg))), rotation };
+    const { position, rotation, print, heading, leg } = middle;
+    const placed = {
+      footprint: vec3.add(position, quat.rotate(rotation, vec3.scale(print, leg))),
+      rotation: quat.multiply(rotation, heading),
+    };
     const step = { stance, ...placed, landing: lockTo(placed, down), leaving: lockTo(placed, up) };
     this.#steps.set(number, step);
     return step;
@@ -153,7 +157,7 @@ export class Footsteps {
       return footAt(clip, i > 0 ? phase : time / (clip.duration || 1), this.#side, proportions);
     });
     const foot = mixFeet(slower, faster, gait.share),
-      roll = heelRoll(foot, proportions),
+      { heading, roll } = headingAndRoll(foot, proportions),
       print = vec3.sub(goalOf(foot), roll);
     const root = course.mover.at(time - delay, this.#root);
     return {
@@ -161,6 +165,7 @@ export class Footsteps {
       rotation: quat.read(root.rotation),
       leg: proportions.legLength,
       print: [print[0], 0, print[2]],
+      heading,
       roll,
     };
   }
