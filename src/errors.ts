@@ -12,6 +12,23 @@ export class PosewireError extends Error {
   }
 }
 
+/** What was doubtful, repaired or left out. `code` is stable and kebab-case; the sentences may change. */
+export interface Warning {
+  readonly code: string;
+  readonly message: string;
+}
+
+/** Warnings as results carry them: two lists of the same length and order. */
+export interface WarningLists {
+  readonly warnings: readonly string[];
+  readonly warningCodes: readonly string[];
+}
+
+export const listWarnings = (all: readonly Warning[]): { warnings: string[]; warningCodes: string[] } => ({
+  warnings: all.map(({ message }) => message),
+  warningCodes: all.map(({ code }) => code),
+});
+
 const MAX_QUOTE_LENGTH = 60;
 
 /** A user's value as it should appear in a message: quoted, on one line and short. */
