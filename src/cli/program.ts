@@ -129,6 +129,7 @@ function addServe(program: Command): void {
     )
     .option("--bus <url>", "Share stages with other instances, through the NATS server at nats://HOST:PORT.")
     .option("--demo", `Play a simulated performer on the stage "${DEFAULT_STAGE}" while nothing else does.`)
+    .option("--demo-until-live", "The same, but it never returns once frames have been posted there.")
     .option("--replay <file>", "Play a recording there, over and over.", parsePath)
     .option("--vmc <host:port>", "Send its poses to a VMC receiver.", parseAddress)
     .addOption(

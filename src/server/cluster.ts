@@ -10,9 +10,12 @@ import type { StageWatcher } from "./stages/stage-registry.ts";
 import { SerialQueue } from "./serial-queue.ts";
 import type { VmcSender } from "./stages/vmc-sender.ts";
 
+/** `true` fills every silence, and `until-live` only those before the first posted frame. */
+export type DemoMode = boolean | "until-live";
+
 /** What `--demo`, `--replay` and `--vmc` ask of the stage `main`. */
 export interface StageTasks {
-  readonly demo?: boolean;
+  readonly demo?: DemoMode;
   readonly replay?: ReplaySource;
   readonly vmc?: VmcSender;
 }
@@ -33,7 +36,7 @@ export interface Cluster {
 
 export async function startPlaying(host: StageHost, { demo, replay }: StageTasks): Promise<void> {
   if (replay) await host.replay(replay, true);
-  if (demo) host.startDemo();
+  if (demo) host.startDemo({ untilLive: demo === "until-live" });
 }
 
 /** One process, which owns every stage. */

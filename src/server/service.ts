@@ -6,10 +6,11 @@ import { Api } from "./http/api.ts";
 import { discardBody } from "./http/body.ts";
 import type { BusAddress } from "./bus/address.ts";
 import { singleInstance } from "./cluster.ts";
-import type { Cluster } from "./cluster.ts";
+import type { Cluster, DemoMode } from "./cluster.ts";
 import type { Context } from "./context.ts";
 import { containFault } from "./faults.ts";
 import { isSystemError, reasonOf } from "./store/files.ts";
+import { lockFolder } from "./store/folder-lock.ts";
 import type { Log } from "./log.ts";
 import { Metrics } from "./metrics.ts";
 import type { ReplaySource } from "./stages/playback.ts";
@@ -37,7 +38,7 @@ import type { VmcTarget } from "./stages/vmc-sender.ts";
 const DASHBOARD_FOLDER = fileURLToPath(new URL("../../build/dashboard", import.meta.url));
 
 export interface ServiceOptions extends TokenOptions, SiteOptions {
-  /** Where rigs, settings and recordings are kept. It is made on the first write. */
+  /** Where rigs, settings and recordings are kept. No other service may be using it. */
   readonly data: string;
   readonly log: Log;
   /** In place of those in LIMITS. */
@@ -48,7 +49,7 @@ export interface ServiceOptions extends TokenOptions, SiteOptions {
   /** Joins other instances, through NATS. */
   readonly bus?: BusAddress;
   /** These three act on the stage `main`. */
-  readonly demo?: boolean;
+  readonly demo?: DemoMode;
   readonly replay?: ReplaySource;
   readonly vmc?: VmcTarget;
 }
@@ -134,15 +135,19 @@ function buildApi(context: Context, options: ServiceOptions, { dispatch }: Clust
 }
 
 export async function openService(options: ServiceOptions): Promise<Service> {
+  await using starting = new AsyncDisposableStack();
+  starting.use(await lockFolder(options.data, options.log));
   const vmc = options.vmc && await VmcSender.open(options.vmc);
   const context = await loadContext(options), { cluster } = context;
   const { hono } = buildApi(context, options, cluster);
   await cluster.start(context, { vmc, replay: options.replay, demo: options.demo });
+  const lock = starting.move();
   return {
     fetch: (request) => hono.fetch(request),
     async [Symbol.asyncDispose](): Promise<void> {
       context.pool.close();
       await cluster.close(() => context.stages.close());
+      await lock.disposeAsync();
     },
   };
 }

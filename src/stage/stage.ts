@@ -78,6 +78,8 @@ export class Stage {
   #resolved: ResolvedSettings;
   /** The normalized skeleton that its poses are also fitted to, for whoever forwards them. */
   normalization: Normalization | undefined;
+  /** Frames have been posted to it, on this instance or another. */
+  hasBeenLive = false;
   #retargeter: Retargeter;
   #scenePlayer: ScenePlayer | undefined;
   /**
@@ -158,7 +160,10 @@ export class Stage {
 
   /** Plays one frame, unless it is stale or another source has the stage. */
   play({ source, chunk, frame, origin, continues, receivedAt }: IncomingFrame, now: number): PlayResult | undefined {
-    if (source === "live") this.#presence.recordPost(now, true);
+    if (source === "live") {
+      this.hasBeenLive = true;
+      this.#presence.recordPost(now, true);
+    }
     const mayPlay = this.#presence.mayPlay(source, this.#replay !== undefined, now);
     if (mayPlay && source !== this.#retargeterSource) this.#switchSource(source, now);
     const time = mayPlay ? this.#timeline.assignTime({ time: chunk.times[frame], origin, continues }, now) : undefined;

@@ -145,6 +145,10 @@ Deno.test("no name leads out of its folder", async () => {
     await api.json("PUT", `/v1/rigs/${encodeURIComponent(name)}`, rigFile());
   }
   const written = readdirSync(dirname(api.data), { recursive: true }).map((path) => path.replaceAll(sep, "/"));
-  assert.deepEqual(written.filter((path) => !/^data\/rigs\/[a-z0-9-]+(\.\w+)+$/.test(path)), ["data", "data/rigs"]);
-  assert.equal(written.length, 10);
+  assert.deepEqual(written.filter((path) => !/^data\/rigs\/[a-z0-9-]+(\.\w+)+$/.test(path)).sort(), [
+    "data",
+    "data/posewire.lock",
+    "data/rigs",
+  ]);
+  assert.equal(written.length, 11);
 });

@@ -136,6 +136,7 @@ Deno.test("corrupt and newer stored files are reported and kept, while the rest 
 
 Deno.test("when the data folder cannot be written, the change is refused and frames still flow", async () => {
   await using api = await inProcess();
+  await Deno.remove(api.data, { recursive: true });
   await Deno.writeTextFile(api.data, "a file where the folder should be");
   await assertProblem(api.send("PATCH", MAIN, { mirror: true }), 507, "storage-failed", /--data/);
   await assertProblem(api.send("PUT", "/v1/rigs/hero", rigFile()), 507, "storage-failed");

@@ -32,16 +32,20 @@ export async function inProcess(options = {}) {
     assert.ok(response.ok, `${request[0]} ${request[1]} answered ${response.status}: ${text}`);
     return text && JSON.parse(text);
   };
+  let stopped;
+  const stop = () => stopped ??= service[Symbol.asyncDispose]();
   return {
     data,
     log,
+    /** The data folder stays, for a restart. */
+    stop,
     send,
     json,
     feed: async (path = "/v1/stages/main/poses", headers) =>
       new FeedReader(await send("GET", path, undefined, headers)),
     status: async (stage = "main") => (await json("GET", `/v1/stages/${stage}`)).status,
     async [Symbol.asyncDispose]() {
-      await service[Symbol.asyncDispose]();
+      await stop();
       await temp[Symbol.asyncDispose]();
     },
   };

@@ -23,6 +23,7 @@ interface ServeFlags extends SafetyFlags {
   readonly workers: number;
   readonly bus?: string;
   readonly demo?: boolean;
+  readonly demoUntilLive?: boolean;
   readonly replay?: string;
   readonly vmc?: { readonly host: string; readonly port: number };
   readonly vmcRotations: VmcMode;
@@ -40,7 +41,8 @@ function listen(service: Service, { host, port }: ServeFlags): Deno.HttpServer<D
 }
 
 export async function serve(flags: ServeFlags): Promise<void> {
-  const { host, data, token, viewToken, cors, allowHost, demo } = flags;
+  const { host, data, token, viewToken, cors, allowHost } = flags,
+    demo = flags.demoUntilLive ? "until-live" : flags.demo;
   checkSafety(host, flags);
   // Not parsed by commander, whose refusals would repeat the password.
   const bus = flags.bus === undefined ? undefined : parseBusAddress(flags.bus);
@@ -49,7 +51,9 @@ export async function serve(flags: ServeFlags): Promise<void> {
   const replay = flags.replay === undefined ? undefined : await openReplay(flags.replay, basename(flags.replay));
   const vmc = flags.vmc && { ...flags.vmc, mode: flags.vmcRotations };
   const guards = { token, viewToken, cors, allowHost, recordingBytes: flags.recordingLimit * MEGABYTE };
-  const service = await openService({ ...guards, pool: { workers: flags.workers }, data, demo, replay, vmc, bus, log });
+  const pool = { workers: flags.workers };
+  await using running = new AsyncDisposableStack();
+  const service = running.use(await openService({ ...guards, pool, data, demo, replay, vmc, bus, log }));
 
   const server = listen(service, flags), interrupted = new Promise<void>((resolve) => onInterrupt(resolve));
   const shown = host === "0.0.0.0" ? "127.0.0.1" : host === "::" ? "[::1]" : host.includes(":") ? `[${host}]` : host;
@@ -62,6 +66,6 @@ export async function serve(flags: ServeFlags): Promise<void> {
 
   await interrupted;
   log("Stopping.", { level: "info", event: "stopping" });
-  await service[Symbol.asyncDispose]();
+  await running.disposeAsync();
   await Promise.race([server.shutdown(), sleep(GRACE_MS)]);
 }

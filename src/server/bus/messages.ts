@@ -24,6 +24,8 @@ interface Topics {
     readonly camera?: StageCamera;
     /** That of the latest pose. */
     readonly time?: number;
+    /** Frames have been posted to the stage, as far as the sender knows, which ends `--demo-until-live`. */
+    readonly hasBeenLive?: boolean;
   };
   /** From the owner to the instances with viewers: a pose, or without `pose` a cast. `cast` is its digest. */
   readonly feed: FencingToken & { readonly cast: string; readonly pose?: PoseMetadata };
@@ -41,6 +43,7 @@ interface Topics {
      */
     readonly cast: string;
     readonly time?: number;
+    readonly hasBeenLive?: boolean;
   };
 }
 

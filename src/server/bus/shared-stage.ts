@@ -139,6 +139,7 @@ export class SharedStage implements StageLink {
   // Messages from the other instances.
 
   onState(state: Message<"state">): void {
+    if (state.hasBeenLive) this.#host.stage.hasBeenLive = true;
     if (!this.ownership.accept(state)) return;
     this.#output.advanceTo(state.time);
     if (!state.status) return this.ownership.forgetOwner();
@@ -148,6 +149,7 @@ export class SharedStage implements StageLink {
   }
 
   onAudience(report: Message<"audience">): void {
+    if (report.hasBeenLive) this.#host.stage.hasBeenLive = true;
     this.#remoteViewers.record(report);
     if (this.#role !== "owner" || report.viewers === 0) return;
     if (report.cast !== this.#ownCast.digest) this.#publishCast();
@@ -256,15 +258,15 @@ export class SharedStage implements StageLink {
     const eager = this.tasks !== undefined, isDue = (viewers > 0 || eager) && now() - last.at >= REPORT_MS;
     if (!session || (viewers === last.viewers && !isDue)) return;
     this.#reported = { viewers, at: now() };
-    const stage = this.#name, { castDigest: cast, time } = this.#output;
-    publish(session, "audience", stage, { stage, instance, viewers, droppedPoses, eager, cast, time });
+    const stage = this.#name, { castDigest: cast, time } = this.#output, { hasBeenLive } = this.#host.stage;
+    publish(session, "audience", stage, { stage, instance, viewers, droppedPoses, eager, cast, time, hasBeenLive });
   }
 
   #publishState(status: StageStatus | undefined): void {
     const { fencingToken } = this.ownership, { camera, time } = this.#output, stage = this.#name;
-    if (fencingToken) {
-      publish(this.#connection.require(), "state", stage, { ...fencingToken, stage, status, camera, time });
-    }
+    if (!fencingToken) return;
+    const { hasBeenLive } = this.#host.stage;
+    publish(this.#connection.require(), "state", stage, { ...fencingToken, stage, status, camera, time, hasBeenLive });
   }
 
   #publishCast(): void {

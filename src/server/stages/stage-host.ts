@@ -79,8 +79,8 @@ export class StageHost {
     });
   }
 
-  startDemo(): void {
-    this.#demo = this.#start("demo", DEMO, true);
+  startDemo({ untilLive }: { untilLive: boolean }): void {
+    this.#demo = this.#start("demo", DEMO, true, () => untilLive && this.stage.hasBeenLive);
   }
 
   /** Replaces whatever is being replayed. Without `frames`, only stops it. */
@@ -211,10 +211,12 @@ export class StageHost {
     this.rebuildScene?.();
   }
 
-  #start(source: Source, frames: ReplaySource, loop: boolean): Playing {
+  #start(source: Source, frames: ReplaySource, loop: boolean, isOver = (): boolean => false): Playing {
     const stop = new AbortController(), { stage } = this;
-    const play = (chunk: FrameChunk, frame: number): void =>
-      void this.#play({ source, chunk, frame, origin: PLAYBACK_ORIGIN, continues: true, receivedAt: now() });
+    const play = (chunk: FrameChunk, frame: number): void => {
+      if (isOver()) stop.abort();
+      else this.#play({ source, chunk, frame, origin: PLAYBACK_ORIGIN, continues: true, receivedAt: now() });
+    };
     const run = async (): Promise<void> => {
       stage.warn(source, undefined);
       try {

@@ -215,6 +215,7 @@ test("instances refill a NATS that has lost its store, and start while it is dow
   await eventually(async () => (await late.json("GET", "/v1/stages")).stages[0].rig === "giant");
   assert.equal(await (await late.send("GET", "/v1/rigs/giant/model")).text(), rigFile({ size: 2 }));
 
+  await first.stop();
   await using lone = await inProcess({ data: folder.path });
   assert.equal(await (await lone.send("GET", "/v1/rigs/giant/model")).text(), rigFile({ size: 3 }));
 });
