@@ -10,6 +10,7 @@ import {
 import { describe } from "../capture/fields.ts";
 import type { PoseDocument, PoseFrame, PoseHeader, PoseSummary } from "../retarget/document.ts";
 import { type SolvedFrame, type SolvedPose, toPoseFrame } from "../retarget/solved.ts";
+import { SPACES } from "../rig/skeleton.ts";
 import { HUMAN_BONES } from "../pose/humanoid.ts";
 import { floatsOf, HEADER_TAG, POSES_TAG } from "./pose-binary.ts";
 
@@ -34,7 +35,7 @@ const rigSchema = z.looseObject({ skeleton: z.array(node), animated: z.array(z.i
 const headerSchema = rigSchema.safeExtend({
   version: z.literal(1),
   rig: z.string(),
-  space: z.enum(["gltf", "unity"]),
+  space: z.enum(SPACES),
   backend: z.enum(["wasm-simd", "js"]),
   rigs: keyed(rigSchema),
 });

@@ -24,8 +24,8 @@ export interface LiveOptions {
   follow?: string;
   /** Pose only people inside it: metres on the floor, along the sensor's axes. */
   zone?: [minX: number, maxX: number, minZ: number, maxZ: number];
-  /** `unity` gives values that a Unity script assigns as they are. */
-  space?: "gltf" | "unity";
+  /** `unity` gives values that a Unity script assigns as they are. `univrm` does so for a GLB that UniVRM imported. */
+  space?: "gltf" | "unity" | "univrm";
   /** Run the SIMD kernels or their TypeScript twins. */
   backend?: "wasm" | "js";
 }

@@ -1,6 +1,7 @@
 import { z } from "zod";
 import { parseOrRefuse } from "../errors.ts";
 import type { Kernels } from "../kernels/kernels.ts";
+import { SPACES } from "../rig/skeleton.ts";
 import { solverOptionsSchema } from "../solve/options.ts";
 
 const { backend, ...solving } = solverOptionsSchema.shape;
@@ -9,7 +10,9 @@ const { backend, ...solving } = solverOptionsSchema.shape;
 export const retargetOptionsSchema = z.strictObject({
   ...solving,
   fps: z.number().min(1).max(240).optional().describe("Resample to this rate. Without it, a frame in is a frame out."),
-  space: z.enum(["gltf", "unity"]).default("gltf").describe("`unity` gives values that a Unity script assigns as is."),
+  space: z.enum(SPACES).default("gltf").describe(
+    "`unity` gives values that a Unity script assigns as is. `univrm` does so for a GLB that UniVRM imported.",
+  ),
   backend,
 });
 

@@ -1,10 +1,12 @@
 // A rig as the pose document shows it to clients.
-import type { Quat } from "../math/quat.ts";
+import { HALF_TURN_Y, IDENTITY, type Quat } from "../math/quat.ts";
 import type { Vec3 } from "../math/vec3.ts";
 import type { HumanBone } from "../pose/humanoid.ts";
 import type { Rig } from "./rig.ts";
 
-export type Space = "gltf" | "unity";
+/** `unity` and `univrm` are both Unity's space. They differ in the axis that the model's importer negated. */
+export const SPACES = ["gltf", "unity", "univrm"] as const;
+export type Space = typeof SPACES[number];
 
 export interface SkeletonNode {
   readonly name: string;
@@ -41,10 +43,18 @@ const Z_NEGATED: SpaceMap = {
   rotation: ([x, y, z, w]) => [0 - x, 0 - y, z, w],
 };
 
-/** From a rig's file to `space`. Unity's importers negate Z for VRM 0.x and X for the rest. */
-export function spaceOf(rig: Pick<Rig, "format">, space: Space): SpaceMap {
-  return space === "gltf" ? UNCHANGED : rig.format === "vrm0" ? Z_NEGATED : X_NEGATED;
+/** From a model's file to `space`. VRM 0.x has Z negated and VRM 1.0 has X. The rest have X, or Z under UniVRM. */
+export function spaceOf({ format }: Pick<Rig, "format">, space: Space): SpaceMap {
+  if (space === "gltf") return UNCHANGED;
+  return format === "vrm0" || (space === "univrm" && format !== "vrm1") ? Z_NEGATED : X_NEGATED;
 }
+
+/** From a scene's world to `space`. Every model shares it, whichever axis its importer negated. */
+export const worldSpaceOf = (space: Space): SpaceMap => space === "gltf" ? UNCHANGED : X_NEGATED;
+
+/** Negating Z in a world that has X negated turns a model round, which a scene's root must allow for. */
+export const importRotation = (model: Pick<Rig, "format">, space: Space): Quat =>
+  spaceOf(model, space) === Z_NEGATED ? HALF_TURN_Y : IDENTITY;
 
 /** A rig's humanoid bones in the order of a pose's rotations, which is that of its nodes. */
 export const animatedBones = ({ bones }: Rig): HumanBone[] =>

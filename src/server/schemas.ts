@@ -1,6 +1,7 @@
 // The shapes of answers, for the API description. Tests hold real answers against them.
 import { z } from "zod";
 import { HUMAN_BONES } from "../pose/humanoid.ts";
+import { SPACES } from "../rig/skeleton.ts";
 import {
   boneMapSchema,
   floorSchema,
@@ -47,7 +48,7 @@ const pose = z.object({
 export const poseDocumentSchema = z.object({
   version: z.literal(1),
   rig: z.string(),
-  space: z.enum(["gltf", "unity"]),
+  space: z.enum(SPACES),
   backend: backendSchema,
   ...rigDescription.shape,
   rigs: z.record(z.string(), rigDescription).optional(),

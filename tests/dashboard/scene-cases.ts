@@ -40,10 +40,12 @@ pageTest("the examples play with their roots, heights and mouths, and capture co
     assertClose(feet.map(([, y]) => y), [0.08, 0.08], 0.015);
   };
   const expected = await eventually(() => joints(page), meet);
-  await call("PATCH", STAGE, { space: "unity" });
-  const overlay = await open("/overlay");
-  await eventually(() => joints(overlay), (found) => assertClose(found.flat(), expected.flat(), 0.01));
-  await overlay.close();
+  for (const space of ["univrm", "unity"]) {
+    await call("PATCH", STAGE, { space });
+    const overlay = await open("/overlay");
+    await eventually(() => joints(overlay), (found) => assertClose(found.flat(), expected.flat(), 0.01));
+    await overlay.close();
+  }
 
   await page.selectOption("#scene-choice", "lip-sync");
   await shows(page, "#mixer-tracks", /live/);

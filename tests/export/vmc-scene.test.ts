@@ -10,7 +10,7 @@ import { decodeVmc, receivedBones, worldPosition } from "../support/vmc-receiver
 function assertArrives(rig) {
   const character = { position: [3, 0, -2], yaw: 70, height: -1, tracks: [{ clip: "high-five" }] };
   const bones = posed(solo(character, { rig }), 0.9);
-  for (const space of ["gltf", "unity"]) {
+  for (const space of ["gltf", "unity", "univrm"]) {
     for (const mode of VMC_MODES) {
       const [pose] = solo(character, { rig, space }).frame(0.9, { normalization: "vmc" }).poses;
       const received = receivedBones(decodeVmc(new VmcEncoder(rig, { mode, space }).encode(pose, 0)));

@@ -4,7 +4,7 @@ import { Matrix4, Quaternion, Vector3 } from "three";
 import * as vec3 from "../../src/math/vec3.ts";
 import { builtInRig } from "../../src/rig/built-in.ts";
 import { formatRigReport, readRig, rigReport } from "../../src/rig/load.ts";
-import { describeRig } from "../../src/rig/plan.ts";
+import { describeRig } from "../../src/rig/skeleton.ts";
 import { worldTransforms } from "../../src/rig/rig.ts";
 import { anonymous, assertKeepsContract, encode, loadNodes, namesOf, refusal, toGlb, toGltf } from "./support/rigs.ts";
 
@@ -212,9 +212,9 @@ Deno.test("a faulty user's map is refused with a way out", () => {
   assertRefused(() => load(gltf(), { head: null }), "missing-bones", /for head\./);
 });
 
-Deno.test("a pose document's head is rig JSON, in either space", () => {
+Deno.test("a pose document's head is rig JSON, in any space", () => {
   const rig = builtInRig("unity-chan"), { skeleton } = describeRig(rig, "gltf");
-  for (const space of ["gltf", "unity"]) {
+  for (const space of ["gltf", "unity", "univrm"]) {
     const again = load({ version: 1, space, ...describeRig(rig, space), frames: [] });
     assert.deepEqual(describeRig(again, "gltf").skeleton, skeleton);
   }

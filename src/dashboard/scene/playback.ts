@@ -1,7 +1,8 @@
 import * as quat from "../../math/quat.ts";
 import * as vec3 from "../../math/vec3.ts";
 import type { Pose, PoseHeader, RigDescription } from "../../retarget/document.ts";
-import { type SpaceMap, spaceOf } from "../../rig/skeleton.ts";
+import type { Rig } from "../../rig/rig.ts";
+import { importRotation, type SpaceMap, spaceOf, worldSpaceOf } from "../../rig/skeleton.ts";
 import type { ModelLink, SceneCast } from "../../stage/protocol.ts";
 import type { PoseSnapshot } from "../blend.ts";
 
@@ -17,7 +18,8 @@ export interface Playback {
 export function inGltfSpace(playback: Playback): Playback {
   const { header, models, scene } = playback;
   if (header.space === "gltf") return playback;
-  const mapOf = (rig: string): SpaceMap => spaceOf({ format: models[rig]?.format ?? "built-in" }, header.space);
+  const modelOf = (rig: string): Pick<Rig, "format"> => ({ format: models[rig]?.format ?? "built-in" });
+  const mapOf = (rig: string): SpaceMap => spaceOf(modelOf(rig), header.space);
 
   const convertRig = ({ skeleton, animated }: RigDescription, map: SpaceMap): RigDescription => ({
     skeleton: skeleton.map((node) => (
@@ -28,9 +30,8 @@ export function inGltfSpace(playback: Playback): Playback {
   const convertPose = (pose: Pose): Pose => {
     const map = mapOf(pose.rig ?? header.rig);
     const rotations = pose.rotations.flatMap((_, at, all) => at % 4 ? [] : map.rotation(quat.read(all, at)));
-    const { root, translations } = pose, world = spaceOf({ format: "gltf" }, header.space);
-    // Unity's importer turns a VRM 0.x model round, and here it is as its file has it.
-    const facing = models[pose.rig ?? header.rig]?.format === "vrm0" ? quat.HALF_TURN_Y : quat.IDENTITY;
+    const { root, translations } = pose, world = worldSpaceOf(header.space);
+    const facing = importRotation(modelOf(pose.rig ?? header.rig), header.space);
     return {
       ...pose,
       hips: map.position(vec3.read(pose.hips)),

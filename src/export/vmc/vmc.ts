@@ -8,7 +8,7 @@ import type { Root } from "../../retarget/document.ts";
 import type { SolvedPose } from "../../retarget/solved.ts";
 import { HUMAN_BONES } from "../../pose/humanoid.ts";
 import type { Rig } from "../../rig/rig.ts";
-import { describeRig, type Space, type SpaceMap, spaceOf } from "../../rig/skeleton.ts";
+import { describeRig, importRotation, type Space, type SpaceMap, spaceOf, worldSpaceOf } from "../../rig/skeleton.ts";
 import { TPose } from "../../rig/t-pose.ts";
 import { unityBoneName, VMC_MODES, type VmcBone, type VmcMode, vmcSkeleton } from "./bones.ts";
 import { type FloatPlace, type OscMessage, packBundles } from "./osc.ts";
@@ -17,7 +17,7 @@ import { VmcValues } from "./values.ts";
 export { VMC_MODES, type VmcMode };
 
 const MAX_BUNDLE_BYTES = 1500;
-const UNITY = spaceOf({ format: "gltf" }, "unity");
+const UNITY = worldSpaceOf("unity");
 
 /** A model is loaded, and the sender's time. They go with every frame. */
 const status = (time: number): OscMessage[] => [
@@ -28,7 +28,7 @@ const status = (time: number): OscMessage[] => [
 export interface VmcOptions {
   /** Default `original`. For `normalized`, the poses must have been fitted to the normalized skeleton `vmc` too. */
   readonly mode?: VmcMode;
-  /** The space that the poses were made in, as their header says. Default `gltf`. The packets are the same in both. */
+  /** The space that the poses were made in, as their header says. Default `gltf`. The packets are the same in each. */
   readonly space?: Space;
 }
 
@@ -61,8 +61,7 @@ export class VmcEncoder {
       isHips: humanoid === "hips",
     }));
     // A scene's root turns the model as it was loaded. The receiver's has to turn one that already faces +Z.
-    const world = spaceOf({ format: "gltf" }, space), imported = space === "unity" && rig.format === "vrm0";
-    const loaded = quat.multiply(imported ? quat.HALF_TURN_Y : quat.IDENTITY, new TPose(rig).facing);
+    const world = worldSpaceOf(space), loaded = quat.multiply(importRotation(rig, space), new TPose(rig).facing);
     const heading = (rotation: Quat): Quat => UNITY.rotation(quat.multiply(world.rotation(rotation), loaded));
     this.#root = (
       { position, rotation },

@@ -7,6 +7,7 @@ import * as quat from "../../math/quat.ts";
 import type { Quat } from "../../math/quat.ts";
 import * as vec3 from "../../math/vec3.ts";
 import type { Vec3 } from "../../math/vec3.ts";
+import { SPACES } from "../../rig/skeleton.ts";
 import { writeAngles } from "../mover.ts";
 import { buildCurve, hasOwnTiming } from "./curves.ts";
 import { VERTICAL } from "./facing.ts";
@@ -21,8 +22,8 @@ export const curveRequestSchema = z.strictObject({
   samples: z.int().min(2).max(MAX_SAMPLES).describe(
     `How many samples to take, both ends included: 2 to ${MAX_SAMPLES}.`,
   ),
-  space: z.enum(["gltf", "unity"]).default("gltf").describe(
-    "The space of the points and of the results alike. Both have +Y up and +Z forward, so the numbers are the same.",
+  space: z.enum(SPACES).default("gltf").describe(
+    "The space of the points and of the results alike. All have +Y up and +Z forward, so the numbers are the same.",
   ),
   backend: z.enum(["wasm", "js"]).default("wasm").describe("Run the SIMD kernel or its TypeScript twin."),
 }).superRefine((request, context) => {

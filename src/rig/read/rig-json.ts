@@ -3,6 +3,7 @@ import { z } from "zod";
 import { parseOrRefuse, quote } from "../../errors.ts";
 import { HUMAN_BONES, type HumanBone } from "../../pose/humanoid.ts";
 import type { RigNode } from "../rig.ts";
+import { spaceOf, SPACES } from "../skeleton.ts";
 import { invalidRig, type RigSource, unitRotation } from "./source.ts";
 
 const RIG_JSON_VERSION = 1;
@@ -25,21 +26,17 @@ const nodeSchema = z.strictObject({
 
 const rigSchema = z.object({
   version: z.literal(RIG_JSON_VERSION, `this Posewire reads rig JSON with "version": ${RIG_JSON_VERSION}`),
-  space: z.enum(["gltf", "unity"]).default("gltf"),
+  space: z.enum(SPACES).default("gltf"),
   skeleton: z.array(nodeSchema),
 });
 
-/** Unity's space is glTF's with X negated. */
-function fromUnity(node: RigNode): RigNode {
-  const { translation: t, rotation: q } = node;
-  return { ...node, translation: [0 - t[0], t[1], t[2]], rotation: [q[0], 0 - q[1], 0 - q[2], q[3]] };
-}
-
 export function readRigJson(json: unknown): RigSource {
   const { space, skeleton } = parseOrRefuse(rigSchema, json, "invalid-rig", "rig field");
+  // Each change of space is its own inverse.
+  const toGltf = spaceOf({ format: "json" }, space);
   const latestNamed = new Map<string, number>(), declared: Partial<Record<HumanBone, number>> = {};
   const nodes = skeleton.map((entry, i): RigNode => {
-    const { name, translation, scale, humanoid } = entry, label = `${quote(name)} (node ${i})`;
+    const { name, scale, humanoid } = entry, label = `${quote(name)} (node ${i})`;
     const parent = typeof entry.parent === "string" ? latestNamed.get(entry.parent) : entry.parent ?? -1;
     if (parent === undefined || parent >= i) {
       throw invalidRig(
@@ -51,7 +48,9 @@ export function readRigJson(json: unknown): RigSource {
     }
     if (humanoid) declared[humanoid] = i;
     latestNamed.set(name, i);
-    return { name: name || `node_${i}`, parent, translation, rotation: unitRotation(entry.rotation, label), scale };
+    const translation = toGltf.position(entry.translation);
+    const rotation = toGltf.rotation(unitRotation(entry.rotation, label));
+    return { name: name || `node_${i}`, parent, translation, rotation, scale };
   });
-  return { format: "json", nodes: space === "unity" ? nodes.map(fromUnity) : nodes, declared };
+  return { format: "json", nodes, declared };
 }

@@ -10,7 +10,7 @@ const INFO = {
   title: "Posewire",
   version: "1",
   description: "Kinect v2 body frames in, poses for any humanoid character out. Values are in glTF's space unless " +
-    "`space=unity` is asked for: right-handed, +Y up, metres, seconds, quaternions x, y, z, w.",
+    "another `space` is asked for: right-handed, +Y up, metres, seconds, quaternions x, y, z, w.",
 };
 
 export function serviceRoutes(api: Api, { metrics, warnings, bus: busHealth }: Context): void {

@@ -17,7 +17,7 @@ import { describeItem } from "./items.ts";
 import { charactersOf, type SceneCharacter } from "./characters.ts";
 import { type Command, LIVE, sceneSchema, type SceneSpec, type SceneState } from "./schema.ts";
 import type { Placed, Sequencer } from "./sequencer.ts";
-import { itemInUnity, poseInUnity } from "./space.ts";
+import { itemInSpace, poseInSpace } from "./space.ts";
 import { CharacterBatch, ROOT_STRIDE } from "./character-batch.ts";
 import type { Capture } from "./live.ts";
 import { PlantedRecordings } from "./planting.ts";
@@ -83,7 +83,7 @@ export class Scene {
       ) => [name, describeRig(sceneRig.rig, space)]),
       ...[...this.items].map((
         [name, item],
-      ) => [name, space === "unity" ? itemInUnity(describeItem(item)) : describeItem(item)]),
+      ) => [name, itemInSpace(describeItem(item), space)]),
     ];
     this.header = {
       version: POSE_DOCUMENT_VERSION,
@@ -179,7 +179,7 @@ export class Scene {
       { roots, hasValues } = batch,
       poses: SolvedPose[] = [];
     const rig = sceneRig.rig.name === this.header.rig ? undefined : sceneRig.rig.name;
-    const turnRound = quat.invert(plan.tPose.facing), inUnity = this.header.space === "unity";
+    const turnRound = quat.invert(plan.tPose.facing), { space } = this.header;
 
     for (let row = 0, at = 0; row < count; row++, at += stride) {
       const index = batch.present[row], { id } = instances[index], { height, translations } = batch.stretchedOf(index);
@@ -191,8 +191,8 @@ export class Scene {
       );
       const scene = { root, translations, values: layers?.values(), parts: cutout };
       const own = { id, rig, values, at, bones: plan.animated.length, normalized, scene };
-      if (inUnity) poses.push(poseInUnity(own, sceneRig.rig), ...held.map((item) => poseInUnity(item, undefined)));
-      else poses.push(own, ...held);
+      if (space === "gltf") poses.push(own, ...held);
+      else poses.push(poseInSpace(own, space, sceneRig.rig), ...held.map((item) => poseInSpace(item, space)));
     }
     return poses;
   }
