@@ -5,8 +5,9 @@ import { fileURLToPath } from "node:url";
 import ts from "typescript";
 
 /** These run in Deno, Node and browsers. */
-const PORTABLE = "errors.ts math text gltf kernels pose capture solve rig motion retarget stage export library mod.ts"
-  .split(" ");
+const PORTABLE =
+  "errors.ts steps.ts math text gltf kernels pose capture solve rig motion retarget stage export library mod.ts"
+    .split(" ");
 const ORDER = [...PORTABLE, "bench", "server", "cli", "dashboard"];
 const UNPORTABLE_PACKAGE = /^(node:|(hono|@hono|three|@pixiv|@nats-io|commander|prom-client)(\/|$))/;
 const UNPORTABLE_GLOBALS = new Set(["Deno", "process", "Buffer"]);

@@ -53,7 +53,10 @@ function kernelEntry(scene: Scene, tolerance: number): BenchEntry {
   const [batch] = scene.batches, { fitter, character } = batch, poses = fitter.allocate(character.instances.length);
   let frame = 0;
   return {
-    run: () => void batch.pose(1 + frame++ % FRAMES * STEP, poses),
+    run(): void {
+      batch.prepare(1 + frame++ % FRAMES * STEP);
+      batch.pose(poses);
+    },
     result: () => [...canonical(poses.values, fitter.stride), ...batch.roots],
     tolerance,
   };
@@ -67,7 +70,7 @@ function threeClip(clip: Clip): AnimationClip {
     gait: false,
     tracks: [{ clip: clip.name }],
   };
-  const scene = new Scene({ version: 1, crowds: [crowd] }, { backend: "js" }), { plan } = scene.batches[0].fitter;
+  const scene = Scene.from({ version: 1, crowds: [crowd] }, { backend: "js" }), { plan } = scene.batches[0].fitter;
   const times = Array.from({ length: clip.keyCount }, (_, key) => clip.duration * key / (clip.keyCount - 1));
   const keys = times.map((time) => scene.frame(time).poses[0].values);
   const column = (at: number, size: number): number[] => keys.flatMap((key) => [...key.subarray(at, at + size)]);
@@ -129,7 +132,7 @@ export const crowdCase: BenchCase = {
   name: "crowd",
   sizes: [5000],
   prepare(items) {
-    const json = crowdScene(items), twin = new Scene(json, { backend: "js" });
-    return { wasm: kernelEntry(new Scene(json), KERNEL_TOLERANCE), js: kernelEntry(twin, 0), three: threeEntry(twin) };
+    const json = crowdScene(items), twin = Scene.from(json, { backend: "js" });
+    return { wasm: kernelEntry(Scene.from(json), KERNEL_TOLERANCE), js: kernelEntry(twin, 0), three: threeEntry(twin) };
   },
 };

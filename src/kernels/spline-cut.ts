@@ -92,11 +92,10 @@ function steady(slope: Slope, from: number, width: number, pace: number, warp: n
   return true;
 }
 
-/** Cuts cubics with finite coefficients, each starting where the one before it ends. Each gives at least one piece. */
-export function cutSpline(cubics: readonly Cubic[]): Piece[] {
-  const pieces: Piece[] = [];
-  let start = 0;
-  const cut = (leg: number, slope: Slope, from: number, width: number, shortest: number): void => {
+/** The pieces of cubic number `leg`, which starts `start` metres along its curve. There is at least one. */
+export function cutLeg(leg: number, slope: Slope, start: number): Piece[] {
+  const pieces: Piece[] = [], shortest = SHORTEST_SHARE * lengthOf(slope, 0, 1, 1);
+  const cut = (from: number, width: number): void => {
     const length = lengthOf(slope, from, width, 1), pace = length / width;
     const straight = !(length > shortest);
     // The timing that is exact at both ends.
@@ -106,13 +105,22 @@ export function cutSpline(cubics: readonly Cubic[]): Piece[] {
       pieces.push({ leg, from, width, start, length, warp, skew, straight });
       start += length;
     } else {
-      cut(leg, slope, from, width / 2, shortest);
-      cut(leg, slope, from + width / 2, width / 2, shortest);
+      cut(from, width / 2);
+      cut(from + width / 2, width / 2);
     }
   };
-  cubics.map(slopeOf).forEach((slope, leg) => {
-    cut(leg, slope, 0, 1, SHORTEST_SHARE * lengthOf(slope, 0, 1, 1));
-    if (pieces.length <= MAX_PIECES) return;
+  cut(0, 1);
+  return pieces;
+}
+
+/** Metres along the curve at which a piece ends. */
+export const endOf = ({ start, length }: Piece): number => start + length;
+
+/** Cuts cubics with finite coefficients, each starting where the one before it ends. */
+export function cutSpline(cubics: readonly Cubic[]): Piece[] {
+  const pieces: Piece[] = [];
+  cubics.forEach((cubic, leg) => {
+    if (pieces.push(...cutLeg(leg, slopeOf(cubic), leg > 0 ? endOf(pieces.at(-1)!) : 0)) <= MAX_PIECES) return;
     const remedy = 'Split it into shorter paths, or use the curve "linear"';
     throw new PosewireError(
       "invalid-path",

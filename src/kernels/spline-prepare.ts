@@ -1,7 +1,7 @@
 // Turns any piecewise cubic into the spline kernel's table.
 import * as vec3 from "../math/vec3.ts";
 import type { Vec3 } from "../math/vec3.ts";
-import { type Cubic, cutSpline, type Piece } from "./spline-cut.ts";
+import { type Cubic, cutSpline, endOf, type Piece } from "./spline-cut.ts";
 import * as L from "./spline-layout.ts";
 import type { Spline } from "./twins/spline.ts";
 
@@ -32,8 +32,8 @@ function writeCubic(cubic: Cubic, piece: Piece, origin: Vec3, table: Float32Arra
 }
 
 /** Prepares one or more cubics with finite coefficients, each starting where the one before it ends. */
-export function prepareSpline(cubics: readonly Cubic[], pieces: readonly Piece[] = cutSpline(cubics)): Spline {
-  const origin = centreOf(cubics), last = pieces[pieces.length - 1], length = last.start + last.length;
+export function prepareSpline(cubics: readonly Cubic[]): Spline {
+  const pieces = cutSpline(cubics), origin = centreOf(cubics), length = endOf(pieces.at(-1)!);
 
   // A piece too short for float32 to tell its start from its end could never be chosen.
   const reach = (piece: Piece): number => Math.fround(piece.start + piece.length) - Math.fround(piece.start);

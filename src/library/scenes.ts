@@ -26,7 +26,7 @@ export function bakeScene(scene: object | string | Uint8Array, options: BakeOpti
   const { rig, readFile, ...rest } = options, bytes = bytesOf(scene);
   const { space, backend, ...span } = parseOrRefuse(bakeOptionsSchema.strict(), rest, "invalid-option", "option");
   const json = bytes ? parseJsonText(decodeText(bytes), "invalid-scene") : scene;
-  const ready = new Scene(json, { files: filesThrough(readFile), rig: resolveRig(rig).rig, space, backend });
+  const ready = Scene.from(json, { files: filesThrough(readFile), rig: resolveRig(rig).rig, space, backend });
   const frames = Array.from(framesToBake(ready, span), toPoseFrame);
   return { ...structuredClone(ready.header), frames, ...ready.summary };
 }

@@ -7,10 +7,20 @@ export const MAX_EVENTS = 4096;
 const LAST_NUMBER = 2 ** 51;
 const NONE: readonly MoveEvent[] = Object.freeze([]);
 
+/** Events that come round every `period` seconds from `start`, until there were `count`. */
+interface Cycle {
+  /** From 0 to `period`. */
+  readonly times: ArrayLike<number>;
+  /** What happens at one of those times. */
+  event(index: number): Omit<MoveEvent, "time">;
+  readonly start: number;
+  readonly period: number;
+  readonly count: number;
+}
+
 export interface EventPlan {
   readonly opening: readonly MoveEvent[];
-  /** These come round every `period` seconds from `start`, with times from 0 to `period`, until there were `count`. */
-  readonly cycle?: { events: readonly MoveEvent[]; start: number; period: number; count: number };
+  readonly cycle?: Cycle;
   readonly closing: readonly MoveEvent[];
 }
 
@@ -25,9 +35,9 @@ export class EventSequence {
     this.#count = plan.opening.length + this.#cycled + plan.closing.length;
   }
 
-  between(from: number, to: number): readonly MoveEvent[] {
+  between(from: number, to: number, most: number = MAX_EVENTS): readonly MoveEvent[] {
     if (!(from < to)) return NONE;
-    const end = this.#countUpTo(to), first = Math.max(this.#countUpTo(from), end - MAX_EVENTS);
+    const end = this.#countUpTo(to), first = Math.max(this.#countUpTo(from), end - most);
     return first < end ? Array.from({ length: end - first }, (_, i) => this.#event(first + i)) : NONE;
   }
 
@@ -46,9 +56,7 @@ export class EventSequence {
   #event(number: number): MoveEvent {
     const { opening, cycle, closing } = this.#plan, turn = number - opening.length;
     if (turn < 0) return opening[number];
-    const event = cycle && turn < this.#cycled
-      ? cycle.events[turn % cycle.events.length]
-      : closing[turn - this.#cycled];
+    const event = cycle && turn < this.#cycled ? cycle.event(turn % cycle.times.length) : closing[turn - this.#cycled];
     return { ...event, time: this.#time(number) };
   }
 
@@ -60,7 +68,7 @@ export class EventSequence {
       const { time } = closing[turn - this.#cycled];
       return this.#cycled > 0 ? Math.max(time, this.#time(opening.length + this.#cycled - 1)) : time;
     }
-    const { events, start, period } = cycle, lap = Math.floor(turn / events.length);
-    return start + Math.min(lap * period + events[turn % events.length].time, (lap + 1) * period);
+    const { times, start, period } = cycle, lap = Math.floor(turn / times.length);
+    return start + Math.min(lap * period + times[turn % times.length], (lap + 1) * period);
   }
 }

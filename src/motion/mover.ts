@@ -27,13 +27,13 @@ export interface Mover {
   /** The time at which the movement ends, in seconds; Infinity if it loops for ever. */
   readonly duration: number;
   at(time: number, out: RootState): RootState;
-  /** The `distance` that `at` gives, for a mover that can find it with less work. */
-  distanceAt?(time: number): number;
+  /** The `distance` that `at` gives, for less work. */
+  distanceAt(time: number): number;
   /**
    * The events with `from < time ≤ to`, in order, so ticks of any size give one sequence. Pass −Infinity as `from` for
-   * the first tick. Of more than `MAX_EVENTS`, only the latest are given.
+   * the first tick. Of more than `most`, by default `MAX_EVENTS`, only the latest are given.
    */
-  eventsBetween(from: number, to: number): readonly MoveEvent[];
+  eventsBetween(from: number, to: number, most?: number): readonly MoveEvent[];
 }
 
 /** Writes yaw about +Y (0 faces +Z, π/2 faces +X), then pitch (positive looks up), then roll about the facing. */

@@ -41,7 +41,7 @@ function sceneFor(
     return before!.scene;
   }
   const files = { read: rigRegistry.read ?? NO_FILES.read, rig: (name: string): Rig => rigRegistry.find(name).rig };
-  return new Scene(scene, { files, rig: files.rig(rig), space, backend });
+  return Scene.from(scene, { files, rig: files.rig(rig), space, backend });
 }
 
 /**
@@ -62,7 +62,7 @@ export function resolveSettings(
   }
   const models = [...sourceRigs].map(([name, source]) => [name, rigRegistry.find(source).model]);
   for (const [name, { nodes }] of scene?.items ?? []) {
-    const file = scene!.spec.items[name.slice(ITEM_PREFIX.length)]?.file;
+    const file = scene!.compiled.files.items.get(name.slice(ITEM_PREFIX.length));
     if (file && nodes[0].node !== undefined) models.push([name, rigRegistry.itemModel?.(file) ?? null]);
   }
   return {

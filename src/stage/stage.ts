@@ -4,6 +4,7 @@ import { BODY_STRIDE } from "../kernels/body-layout.ts";
 import { Retargeter } from "../retarget/retargeter.ts";
 import type { Normalization } from "../rig/normalized.ts";
 import type { SolvedFrame } from "../retarget/solved.ts";
+import { finish } from "../steps.ts";
 import type { PlayedFrame } from "./events.ts";
 import { Feed } from "./feed.ts";
 import type { Subscription } from "./feed.ts";
@@ -293,7 +294,7 @@ export class Stage {
     now: number,
   ): SolvedFrame | undefined {
     if (captured ? !scenePlayer.followsCapture(now) : now < scenePlayer.due) return undefined;
-    const frame = scenePlayer.frame(now, this.#resolved.settings, captured !== undefined, this.normalization);
+    const frame = finish(scenePlayer.frame(now, this.#resolved.settings, captured !== undefined, this.normalization));
     return this.#send(
       { ...frame, time: now / 1000 },
       { ...captured, scene: { time: frame.time, paused: scenePlayer.paused } },

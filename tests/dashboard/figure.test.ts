@@ -67,7 +67,7 @@ Deno.test("at any height, the figure's soles stay on the floor in a walk and nev
   const soles = [...Array(position.count).keys()].filter((i) => position.getY(i) < 0.02);
   for (const [clip, highest] of [["walk", 0.01], ["run", 0.15]]) {
     for (const height of [-1, 0, 1]) {
-      const scene = new Scene({ version: 1, characters: [{ id: "a", height, tracks: [{ clip, loop: true }] }] });
+      const scene = Scene.from({ version: 1, characters: [{ id: "a", height, tracks: [{ clip, loop: true }] }] });
       for (let time = 0; time < 0.6; time += 0.04) {
         const [{ values, at, scene: fields }] = scene.frame(time).poses;
         avatar.setPose({

@@ -193,7 +193,8 @@ pageTest(
       });
     await eventually(() => call("GET", COMMANDS), ({ time, paused }) => assert.deepEqual([time, paused], [2, true]));
     await holdAt(call, 3);
-    const expectedPlace = async () => new Scene((await call("GET", STAGE)).scene).frame(3).poses[0].scene.root.position;
+    const expectedPlace = async () =>
+      Scene.from((await call("GET", STAGE)).scene).frame(3).poses[0].scene.root.position;
     let before = await expectedPlace();
     for (const curve of ["linear", "hermite", "linear", "smooth"]) {
       await page.selectOption("#path-curve", curve);

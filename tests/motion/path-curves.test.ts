@@ -2,12 +2,14 @@ import assert from "node:assert/strict";
 import * as fc from "fast-check";
 import { CatmullRomCurve3, CubicBezierCurve3, Vector3 } from "three";
 import { CURVE_NAMES, hasOwnTiming } from "../../src/motion/paths/curves.ts";
-import { PathFollower, pathSchema } from "../../src/motion/paths/follow.ts";
+import { compilePath } from "../../src/motion/paths/compile.ts";
+import { PathFollower } from "../../src/motion/paths/follow.ts";
+import { pathSchema } from "../../src/motion/paths/schema.ts";
 import { sampleCurve } from "../../src/motion/paths/path.ts";
 import { apart, at, forward, near, stateAt } from "./path-support.ts";
 
 const FOUR = [[0, 0, 0], [1.35, 0, 0], [1.35, 0, 2], [0.75, 0, 2.5]];
-const follow = (path) => new PathFollower(pathSchema.parse(path));
+const follow = (path) => new PathFollower(compilePath(pathSchema.parse(path)));
 const shape = (curve, points) => ({
   curve,
   points,

@@ -5,10 +5,13 @@ import { EASE_NAMES, EASES } from "../../src/motion/ease.ts";
 import { MAX_EVENTS } from "../../src/motion/mover-events.ts";
 import { RootState } from "../../src/motion/mover.ts";
 import { CURVE_NAMES } from "../../src/motion/paths/curves.ts";
-import { PathFollower, pathSchema } from "../../src/motion/paths/follow.ts";
+import { compilePath } from "../../src/motion/paths/compile.ts";
+import { PathFollower } from "../../src/motion/paths/follow.ts";
+import { pathSchema } from "../../src/motion/paths/schema.ts";
 import { apart, assertOdometer, at, forward, near, stateAt, ticked, turned } from "./path-support.ts";
 
-const follow = (path, stand) => new PathFollower(parseOrRefuse(pathSchema, path, "invalid-path", "path field"), stand);
+const follow = (path, stand) =>
+  new PathFollower(compilePath(parseOrRefuse(pathSchema, path, "invalid-path", "path field"), stand));
 const [A, B, C] = [[0, 0, 0], [3, 0, 0], [3, 0, 4]];
 const CORNER = { points: [A, B, C], names: ["A", "B", "C"], curve: "linear" };
 const FACING_X = [0, Math.SQRT1_2, 0, Math.SQRT1_2];

@@ -3,7 +3,7 @@ import { Buffer } from "node:buffer";
 import { gzipSync } from "node:zlib";
 import * as fc from "fast-check";
 import { readRoutes } from "../../src/motion/routes/csv.ts";
-import { Route, routeSchema } from "../../src/motion/routes/route.ts";
+import { compileRoute, Route, routeSchema } from "../../src/motion/routes/route.ts";
 import { near, stateAt } from "./path-support.ts";
 
 const ROWS = [[0, 5000.5, 2, 5000, 1.5, 0, 0], [5, 5005, 3, 5000, 0, 0.1, 0], [10, 5005, 4, 5005.25, -2.25, 0, 0.2]];
@@ -99,7 +99,7 @@ Deno.test("a damaged file is refused or gives routes that play", async () => {
       assert.equal(error.code, "invalid-route", error.stack);
     }
     for (const { rows } of routes) {
-      const { position, rotation, distance, speed } = stateAt(new Route(routeSchema.parse({ rows })), 6);
+      const { position, rotation, distance, speed } = stateAt(new Route(compileRoute(routeSchema.parse({ rows }))), 6);
       assert([...position, ...rotation, distance, speed].every(Number.isFinite));
       played++;
     }

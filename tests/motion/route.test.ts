@@ -2,11 +2,12 @@ import assert from "node:assert/strict";
 import * as fc from "fast-check";
 import { Euler, Quaternion } from "three";
 import { parseOrRefuse } from "../../src/errors.ts";
-import { Route, routeSchema } from "../../src/motion/routes/route.ts";
+import { compileRoute, Route, routeSchema } from "../../src/motion/routes/route.ts";
 import { assertOdometer, at, forward, near, stateAt, ticked } from "./path-support.ts";
 
 const { PI } = Math;
-const route = (rows, more) => new Route(parseOrRefuse(routeSchema, { rows, ...more }, "invalid-route", "route field"));
+const route = (rows, more) =>
+  new Route(compileRoute(parseOrRefuse(routeSchema, { rows, ...more }, "invalid-route", "route field")));
 const heading = (yaw) => [Math.sin(yaw), 0, Math.cos(yaw)];
 const told = (events) => events.map(({ type, time }) => `${type} ${time}`).join(", ");
 const SAMPLE = [

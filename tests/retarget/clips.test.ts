@@ -37,7 +37,7 @@ Deno.test("a clip's standing feet stand on wide hips and short legs, and slide t
   assert.ok(Math.max(...anglesOff(source, jointsIn(planted), ["LowerArm", "Hand"])) < 0.1);
 });
 
-Deno.test("a foot that stands on a step is held up there, and a slow kick is not held at all", async () => {
+Deno.test("a foot that stands on a step is held up there, and a slow kick is not held at all", () => {
   const bent = { leftUpperLeg: [-70, 0, 0], leftLowerLeg: [70, 0, 0] },
     straight = { leftUpperLeg: [0, 0, 0], leftLowerLeg: [0, 0, 0] };
   const played = (keys, rig) =>

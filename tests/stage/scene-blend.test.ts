@@ -121,7 +121,7 @@ Deno.test("the SIMD kernels agree with their twins within 1e-5", async () => {
         crowds: [{ id: "a", routes, copies, every: 0.02, fingers }],
         commands: commands.map(([cue, track, at, fade]) => ({ do: "play", id: "a", ...cue, track, at, fade })),
       };
-      const [simd, twin] = ["wasm", "js"].map((backend) => new Scene(json, { backend }));
+      const [simd, twin] = ["wasm", "js"].map((backend) => Scene.from(json, { backend }));
       assert.equal(simd.header.backend, "wasm-simd");
       for (const time of [0.4, 1.3, 2.1]) {
         assertNear(simd.frame(time).poses[0].values, twin.frame(time).poses[0].values, 1e-5);
@@ -132,7 +132,7 @@ Deno.test("the SIMD kernels agree with their twins within 1e-5", async () => {
 });
 
 Deno.test("a scene's clips survive other scenes, other jobs and the growth of its own memory", () => {
-  const scene = new Scene(example("swim-ring")), other = new Scene(example("path-walk")), first = frameAt(scene, 0.5);
+  const scene = Scene.from(example("swim-ring")), other = Scene.from(example("path-walk")), first = frameAt(scene, 0.5);
   other.frame(3);
   wasmMachine().layOut({ large: 1 << 22 }).large.fill(NaN);
   scene.frame(4.2);

@@ -10,7 +10,7 @@ export const example = (name) =>
 /** A scene of one character, "a". Its `clips` are lists of keys, or one key, and its `commands` are all for it. */
 export function solo({ clips = {}, commands = [], items, sources, ...character }, options) {
   const inline = (keys) => ({ inline: { version: 1, keys: Array.isArray(keys) ? keys : [{ time: 0, ...keys }] } });
-  return new Scene({
+  return Scene.from({
     version: 1,
     clips: Object.fromEntries(Object.entries(clips).map(([name, keys]) => [name, inline(keys)])),
     items: sources,

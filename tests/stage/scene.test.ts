@@ -4,6 +4,7 @@ import { HIGH_FIVE } from "../../src/motion/clips/built-in.ts";
 import { toPoseFrame } from "../../src/retarget/solved.ts";
 import { builtInRig } from "../../src/rig/built-in.ts";
 import { readRig } from "../../src/rig/load.ts";
+import { finish } from "../../src/steps.ts";
 import { Scene } from "../../src/stage/scene/scene.ts";
 import { readData, REAL_RIGS } from "../rig/support/real-rigs.ts";
 import { rigFile } from "../server/support.ts";
@@ -15,8 +16,8 @@ const realRig = (key) => readRig(readData(REAL_RIGS[key]), { name: key });
 
 for (const name of ["path-walk", "lip-sync", "high-five", "swim-ring", "evacuation"]) {
   Deno.test(`the ${name} example is the same at 30 Hz, at 144 Hz and by seeking`, () => {
-    const seconds = 4, sought = new Scene(example(name));
-    const [slow, fast] = [30, 144].map((fps) => [...new Scene(example(name)).frames(fps, seconds)]);
+    const seconds = 4, sought = Scene.from(example(name));
+    const [slow, fast] = [30, 144].map((fps) => [...Scene.from(example(name)).frames(fps, seconds)]);
     for (const second of [4, 1, 3, 0, 2]) {
       const { poses } = frameAt(sought, second);
       assert.ok(poses.length > 0);
@@ -24,7 +25,7 @@ for (const name of ["path-walk", "lip-sync", "high-five", "swim-ring", "evacuati
       assert.deepEqual(toPoseFrame(fast[144 * second]).poses, poses);
     }
     for (const frames of [slow, fast]) {
-      assert.deepEqual(frames.flatMap(({ events }) => events), sought.eventsBetween(-Infinity, seconds));
+      assert.deepEqual(frames.flatMap(({ events }) => events), finish(sought.eventsBetween(-Infinity, seconds)));
     }
     assert.deepEqual(sought.summary.warnings, []);
   });
@@ -157,7 +158,7 @@ Deno.test("the shortest and a tall character meet in the high-five example as tw
   const json = example("high-five"), time = json.commands[0].at + HIGH_FIVE.time;
   const plain = { ...json, characters: json.characters.map((character) => ({ ...character, height: 0 })) };
   const [hands, reference] = [json, plain].map((scene) =>
-    [0, 1].map((i) => place(posed(new Scene(scene), time, i).rightHand))
+    [0, 1].map((i) => place(posed(Scene.from(scene), time, i).rightHand))
   );
   hands.forEach((hand, i) => assert.ok(hand.distanceTo(reference[i]) < 0.01));
   assert.ok(hands[0].distanceTo(hands[1]) < 0.05);
@@ -219,14 +220,14 @@ Deno.test("an item takes its holder's height, by its own height clip or else by 
 });
 
 Deno.test("a flat character's parts interleave with its item's", () => {
-  const { poses } = frameAt(new Scene(example("swim-ring")), 0);
+  const { poses } = frameAt(Scene.from(example("swim-ring")), 0);
   assert.deepEqual(poses.slice(0, 2).map(({ parts }) => parts.map(({ order }) => order)), [[0, 5, 10], [1, 6, 11]]);
 });
 
 Deno.test("a crowd shares one rig, and its members appear and are removed with events", () => {
   const csv = ["id,time,x,y,z", "p,1,0,0,0", "p,3,0,0,2", "q,0,5,0,0", "q,2,5,0,2"];
-  const scene = new Scene({ version: 1, crowds: [{ id: "c", routes: { csv }, copies: 2, every: 0.5 }] });
-  const events = scene.eventsBetween(-Infinity, 9).filter(({ track }) => track === undefined);
+  const scene = Scene.from({ version: 1, crowds: [{ id: "c", routes: { csv }, copies: 2, every: 0.5 }] });
+  const events = finish(scene.eventsBetween(-Infinity, 9)).filter(({ track }) => track === undefined);
   assert.deepEqual(events.map(({ time, type, id }) => `${time} ${type} ${id}`), [
     ...["0 appear c/q/1", "0.5 appear c/q/2", "1 appear c/p/1", "1.5 appear c/p/2"],
     ...["2 remove c/q/1", "2.5 remove c/q/2", "3 remove c/p/1", "3.5 remove c/p/2"],
@@ -281,5 +282,5 @@ Deno.test("a broken scene is refused with the path or line at fault", () => {
     [command({ do: "set" }), /sets nothing/],
     [one({}, { commands: [{ do: "pause" }] }), /"commands.0".*stage's own clock/],
   ];
-  for (const [json, message] of cases) assert.throws(() => new Scene(json), { name: "PosewireError", message });
+  for (const [json, message] of cases) assert.throws(() => Scene.from(json), { name: "PosewireError", message });
 });

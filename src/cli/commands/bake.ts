@@ -41,18 +41,18 @@ function readBeside(path: string): Uint8Array {
 }
 
 function charactersOf(scene: Scene, usual: Character, folder: string, format: Format): Map<string, Character> {
-  const { rigs, items } = scene.spec, characters = new Map<string, Character>();
+  const { rigs, items } = scene.compiled.files, characters = new Map<string, Character>();
   const modelIn = (file: string | undefined): Character["model"] =>
     format === "glb" && file ? readModelFiles(resolve(folder, file), readBeside(resolve(folder, file))) : undefined;
   for (const [name, { source: rig }] of scene.sceneRigs) {
     characters.set(
       name,
-      rig === usual.rig ? usual : { rig, model: hasModel(rig) ? modelIn(rigs[rig.name].file) : undefined },
+      rig === usual.rig ? usual : { rig, model: hasModel(rig) ? modelIn(rigs.get(rig.name)) : undefined },
     );
   }
   for (const [name, { nodes }] of scene.items) {
     characters.set(name, {
-      model: nodes[0].node === undefined ? undefined : modelIn(items[name.slice(ITEM_PREFIX.length)].file),
+      model: nodes[0].node === undefined ? undefined : modelIn(items.get(name.slice(ITEM_PREFIX.length))),
     });
   }
   return characters;
@@ -88,7 +88,7 @@ export async function bake(path: string, flags: BakeFlags): Promise<void> {
   };
   const usual = await openCharacter(flags.rig, flags, settings.format);
   const json = parseJsonText(decodeText(joinBytes(await Array.fromAsync(openInput(path)))), "invalid-scene");
-  const scene = new Scene(json, { files, rig: usual.rig, space, backend });
+  const scene = Scene.from(json, { files, rig: usual.rig, space, backend });
   const frames = framesToBake(scene, { fps, duration, to: settings.to }, extrasFor(settings.format).normalization);
 
   using spool = new Spool();

@@ -8,7 +8,7 @@ import * as vec3 from "../../math/vec3.ts";
 import type { Vec3 } from "../../math/vec3.ts";
 import { buildCurve } from "../../motion/paths/curves.ts";
 import { pathKnots, type StartTransform } from "../../motion/paths/knots.ts";
-import { ArcLengthTable } from "../../motion/paths/arc-length-table.ts";
+import { ArcLengthTable, measureCurve } from "../../motion/paths/arc-length-table.ts";
 import type { Path } from "../../motion/paths/schema.ts";
 import type { CharacterSpec } from "../../stage/scene/schema.ts";
 
@@ -70,10 +70,11 @@ export class PathLine {
   }
 
   #rebuild(): void {
-    const knots = pathKnots(this.#path, this.#start), table = new ArcLengthTable(buildCurve(this.#path.curve, knots));
+    const knots = pathKnots(this.#path, this.#start);
+    const table = new ArcLengthTable(measureCurve(buildCurve(this.#path.curve, knots)));
     this.waypoints = this.#path.points.map((_, i) => knots.points[knots.indices.indexOf(i)]);
     const point = new Float64Array(3), positions: number[] = [];
-    for (let step = 0; step <= STEPS_PER_LEG * table.cubics.length; step++) {
+    for (let step = 0; step <= STEPS_PER_LEG * table.legCount; step++) {
       table.writePoint(step / STEPS_PER_LEG, point);
       positions.push(...vec3.sub(vec3.read(point), this.waypoints[0]));
     }

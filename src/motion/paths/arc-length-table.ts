@@ -2,7 +2,9 @@
 // the index of its leg plus that cubic's parameter, so point i is at u = i.
 import {
   type Cubic,
+  cutLeg,
   cutSpline,
+  endOf,
   lengthOf,
   type Piece,
   type Slope,
@@ -13,10 +15,14 @@ import {
   warpRate,
 } from "../../kernels/spline-cut.ts";
 import { clamp } from "../../math/scalar.ts";
+import * as vec3 from "../../math/vec3.ts";
 import type { Curve } from "./curves.ts";
 
 /** Where a cubic is at rest, its direction is read this far away in its parameter. */
 const NUDGE = 1e-7;
+/** A leg's pieces are some tens of times its size and take microseconds to cut, so only this many legs keep theirs. */
+const KEPT_LEGS = 32;
+const CUBIC_STRIDE = 12;
 
 /** The last index whose value is at most `value`, or 0. The values ascend. */
 export function lastAtMost(values: ArrayLike<number>, value: number): number {
@@ -36,42 +42,65 @@ function runningSums(values: readonly number[]): Float64Array {
   return sums;
 }
 
-export class ArcLengthTable {
-  readonly cubics: readonly Cubic[];
-  readonly slopes: readonly Slope[];
+/** A curve with its lengths, as plain data. */
+export interface MeasuredCurve {
+  /** Each leg's four coefficients, of three numbers each. */
+  readonly cubics: Float64Array;
+  /** At each point: the curve's own parameter, the metres along the curve, and the metres over the ground. */
+  readonly knots: Float64Array;
+  readonly distances: Float64Array;
+  readonly groundDistances: Float64Array;
+}
+
+/** Refuses a curve that stops or turns back too often. */
+export function measureCurve({ cubics, spans }: Curve): MeasuredCurve {
+  const slopes = cubics.map(slopeOf), distances = new Float64Array(cubics.length + 1), grounds = cubics.map(() => 0);
+  for (const piece of cutSpline(cubics)) {
+    distances[piece.leg + 1] = endOf(piece);
+    grounds[piece.leg] += lengthOf(slopes[piece.leg], piece.from, piece.width, 0);
+  }
+  const flat = new Float64Array(CUBIC_STRIDE * cubics.length);
+  cubics.forEach((cubic, leg) => cubic.forEach((term, i) => flat.set(term, CUBIC_STRIDE * leg + 3 * i)));
+  return { cubics: flat, knots: runningSums(spans), distances, groundDistances: runningSums(grounds) };
+}
+
+interface CutLeg {
+  readonly slope: Slope;
   readonly pieces: readonly Piece[];
+  /** At the start of each piece: its `u`, the metres along the curve, and those over the ground since the leg began. */
+  readonly starts: readonly number[];
+  readonly distances: readonly number[];
+  readonly grounds: Float64Array;
+}
+
+export class ArcLengthTable {
+  readonly legCount: number;
   /** Metres. */
   readonly length: number;
-  /** The curve's own parameter at each point. */
+  /** At each point: the curve's own parameter, and the metres along it. */
   readonly knots: Float64Array;
-  /** At the start of each piece: its `u`, the metres along the curve and the metres over the ground. */
-  readonly #starts: Float64Array;
-  readonly #distances: Float64Array;
-  #groundDistances?: Float64Array;
+  readonly distances: Float64Array;
+  readonly #curve: MeasuredCurve;
+  readonly #legs = new Map<number, CutLeg>();
 
-  constructor({ cubics, spans }: Curve) {
-    this.cubics = cubics;
-    this.slopes = cubics.map(slopeOf);
-    this.pieces = cutSpline(cubics);
-    this.knots = runningSums(spans);
-    this.#starts = new Float64Array(this.pieces.length);
-    this.#distances = new Float64Array(this.pieces.length);
-    this.pieces.forEach(({ leg, from, start }, i) => {
-      this.#starts[i] = leg + from;
-      this.#distances[i] = start;
-    });
-    const last = this.pieces[this.pieces.length - 1];
-    this.length = last.start + last.length;
+  constructor(curve: MeasuredCurve) {
+    this.#curve = curve;
+    this.knots = curve.knots;
+    this.distances = curve.distances;
+    this.legCount = curve.knots.length - 1;
+    this.length = curve.distances[this.legCount];
   }
 
   uAtDistance(distance: number): number {
-    const { leg, from, width, start, length, warp, skew } = this.pieces[lastAtMost(this.#distances, distance)];
+    const { pieces, distances } = this.#cut(this.legAt(lastAtMost(this.distances, distance)));
+    const { leg, from, width, start, length, warp, skew } = pieces[lastAtMost(distances, distance)];
     return leg + from + width * (distance >= start + length ? 1 : warped(warp, skew, (distance - start) / length));
   }
 
   /** The exact inverse of `uAtDistance`, so the kernel finds the same point at this distance. */
   distanceAt(u: number): number {
-    const { leg, from, width, start, length, warp, skew } = this.pieces[lastAtMost(this.#starts, u)];
+    const { pieces, starts } = this.#cut(this.legAt(u));
+    const { leg, from, width, start, length, warp, skew } = pieces[lastAtMost(starts, u)];
     const t = (u - leg - from) / width;
     let share = t;
     for (let step = 0; step < 4; step++) share -= (warped(warp, skew, share) - t) / warpRate(warp, skew, share);
@@ -89,21 +118,24 @@ export class ArcLengthTable {
   }
 
   legAt(u: number): number {
-    return Math.min(Math.floor(u), this.cubics.length - 1);
+    return Math.min(Math.floor(u), this.legCount - 1);
+  }
+
+  slopeOf(leg: number): Slope {
+    return this.#cut(leg).slope;
   }
 
   /** Metres over the ground from the start. */
   groundDistanceAt(u: number): number {
-    const { slopes, pieces } = this;
-    this.#groundDistances ??= runningSums(pieces.map(({ leg, from, width }) => lengthOf(slopes[leg], from, width, 0)));
-    const index = lastAtMost(this.#starts, u), { leg, from } = pieces[index];
-    return this.#groundDistances[index] + lengthOf(slopes[leg], from, u - leg - from, 0);
+    const leg = this.legAt(u), { slope, pieces, starts, grounds } = this.#cut(leg);
+    const index = lastAtMost(starts, u), { from } = pieces[index];
+    return this.#curve.groundDistances[leg] + (grounds[index] + lengthOf(slope, from, u - leg - from, 0));
   }
 
   writePoint(u: number, out: Float64Array): void {
-    const leg = this.legAt(u), t = u - leg, cubic = this.cubics[leg];
-    for (let axis = 0; axis < 3; axis++) {
-      out[axis] = cubic[0][axis] + t * (cubic[1][axis] + t * (cubic[2][axis] + t * cubic[3][axis]));
+    const leg = this.legAt(u), t = u - leg, { cubics } = this.#curve;
+    for (let axis = 0, at = CUBIC_STRIDE * leg; axis < 3; axis++, at++) {
+      out[axis] = cubics[at] + t * (cubics[at + 3] + t * (cubics[at + 6] + t * cubics[at + 9]));
     }
   }
 
@@ -112,15 +144,33 @@ export class ArcLengthTable {
    * `u`, or leaves it if nothing lies behind. The curve must have a length.
    */
   writeDirection(u: number, sign: number, out: Float64Array): void {
-    const { slopes } = this, moves = (leg: number): boolean => lengthOf(slopes[leg], 0, 1, 1) > 0;
-    const inRange = (leg: number): boolean => leg >= 0 && leg < slopes.length;
+    const { distances } = this, moves = (leg: number): boolean => distances[leg + 1] > distances[leg];
+    const inRange = (leg: number): boolean => leg >= 0 && leg < this.legCount;
     let leg = sign > 0 ? Math.ceil(u) - 1 : Math.floor(u);
     while (inRange(leg) && !moves(leg)) leg -= sign;
     while (!inRange(leg) || !moves(leg)) leg += sign;
 
-    const slope = slopes[leg];
+    const slope = this.slopeOf(leg);
     let t = clamp(u - leg, 0, 1);
     if (speedAt(slope, t, 1) < NUDGE * lengthOf(slope, 0, 1, 1)) t = clamp(t - sign * NUDGE, NUDGE, 1 - NUDGE);
     for (let axis = 0; axis < 3; axis++) out[axis] = sign * slopeAt(slope, axis, t);
+  }
+
+  #cut(leg: number): CutLeg {
+    const known = this.#legs.get(leg);
+    if (known) return known;
+    const { cubics, distances } = this.#curve,
+      term = (i: number): Cubic[0] => vec3.read(cubics, CUBIC_STRIDE * leg + 3 * i);
+    const slope = slopeOf([term(0), term(1), term(2), term(3)]), pieces = cutLeg(leg, slope, distances[leg]);
+    const cut = {
+      slope,
+      pieces,
+      starts: pieces.map(({ from }) => leg + from),
+      distances: pieces.map(({ start }) => start),
+      grounds: runningSums(pieces.map(({ from, width }) => lengthOf(slope, from, width, 0))),
+    };
+    if (this.#legs.size === KEPT_LEGS) this.#legs.clear();
+    this.#legs.set(leg, cut);
+    return cut;
   }
 }

@@ -3,7 +3,6 @@ import * as quat from "../../math/quat.ts";
 import type { Quat } from "../../math/quat.ts";
 import * as vec3 from "../../math/vec3.ts";
 import { writeAngles } from "../mover.ts";
-import type { StartTransform } from "./knots.ts";
 import type { ArcLengthTable } from "./arc-length-table.ts";
 import type { Path } from "./schema.ts";
 
@@ -22,8 +21,10 @@ const TO_FORWARD: Readonly<Record<Path["forward"], Quat>> = {
   "-y": quat.fromTo(vec3.Z, vec3.Y),
 };
 
+export type FacingSettings = Pick<Path, "facing" | "forward" | "lookAhead" | "curve" | "closed">;
+
 export class Facing {
-  readonly #path: Path;
+  readonly #path: FacingSettings;
   readonly #table: ArcLengthTable;
   readonly #startRotation: Quat;
   /** Radians: the heading kept while going straight up or down. */
@@ -31,11 +32,11 @@ export class Facing {
   readonly #direction = new Float64Array(3);
   readonly #end = new Float64Array(3);
 
-  constructor(path: Path, table: ArcLengthTable, start: StartTransform) {
+  constructor(path: FacingSettings, table: ArcLengthTable, startRotation: Quat) {
     this.#path = path;
     this.#table = table;
-    this.#startRotation = start.rotation;
-    const [x, , z] = quat.rotate(quat.multiply(start.rotation, quat.invert(TO_FORWARD[path.forward])), vec3.Z);
+    this.#startRotation = startRotation;
+    const [x, , z] = quat.rotate(quat.multiply(startRotation, quat.invert(TO_FORWARD[path.forward])), vec3.Z);
     this.#startYaw = Math.hypot(x, z) > VERTICAL ? Math.atan2(x, z) : 0;
   }
 
@@ -65,7 +66,7 @@ export class Facing {
 
   /** Radians to the left from arriving at an end, going by `sign`, to leaving it. Looking ahead makes it other than π. */
   #aboutTurn(sign: number): number {
-    const u = sign > 0 ? this.#table.cubics.length : 0, end = this.#end;
+    const u = sign > 0 ? this.#table.legCount : 0, end = this.#end;
     this.#table.writePoint(u, end);
     return (this.#aim(u, -sign, end) - this.#aim(u, sign, end) + 2 * Math.PI) % (2 * Math.PI);
   }

@@ -12,7 +12,7 @@ import { writeAngles } from "../mover.ts";
 import { buildCurve, hasOwnTiming } from "./curves.ts";
 import { VERTICAL } from "./facing.ts";
 import { pathKnots } from "./knots.ts";
-import { ArcLengthTable } from "./arc-length-table.ts";
+import { ArcLengthTable, measureCurve } from "./arc-length-table.ts";
 import { addFault, checkShape, shapeFields } from "./schema.ts";
 
 const MAX_SAMPLES = 100_000;
@@ -59,13 +59,14 @@ function facing([x, y, z]: Vec3): Quat {
 export function sampleCurve(request: CurveRequest): PathSamples {
   const path = parseOrRefuse(curveRequestSchema, request, "invalid-path", "path field");
   const { points, closed, samples } = path;
-  const table = new ArcLengthTable(buildCurve(path.curve, pathKnots(path))),
-    spline = prepareSpline(table.cubics, table.pieces);
+  const curve = buildCurve(path.curve, pathKnots(path)), spline = prepareSpline(curve.cubics);
   const simd = path.backend === "wasm" ? wasmSplineKernel() : null;
 
-  const byParameter = hasOwnTiming(path.curve) && !path.constantSpeed, whole = table.knots[table.knots.length - 1];
+  const table = hasOwnTiming(path.curve) && !path.constantSpeed && new ArcLengthTable(measureCurve(curve));
   const distances = new Float32Array(samples).map((_, i) =>
-    byParameter ? table.distanceAt(table.uAtParameter(whole * i / (samples - 1))) : spline.length * i / (samples - 1)
+    table
+      ? table.distanceAt(table.uAtParameter(table.knots.at(-1)! * i / (samples - 1)))
+      : spline.length * i / (samples - 1)
   );
   const offsets = new Float32Array(3 * samples), tangents = new Float32Array(3 * samples);
   (simd ?? evaluateSpline)(spline, distances, offsets, tangents);

@@ -1,7 +1,7 @@
 // One pass along a path, from leaving its first knot to reaching its last: where the traveller is at each second.
 import { speedAt } from "../../kernels/spline-cut.ts";
 import { clamp } from "../../math/scalar.ts";
-import { type Ease, EASES, easeTurns, firstReach } from "../ease.ts";
+import { type EaseName, EASES, easeTurns, firstReach } from "../ease.ts";
 import { hasOwnTiming } from "./curves.ts";
 import type { PathKnots } from "./knots.ts";
 import { type ArcLengthTable, lastAtMost } from "./arc-length-table.ts";
@@ -10,19 +10,26 @@ import { type Path, WALKING_SPEED } from "./schema.ts";
 /** Half the step, as a share of a run, over which an ease's slope is taken. */
 const SLOPE_STEP = 1e-6;
 
-/** From one stop to the next, under one ease. `first` and `last` are knots. */
-interface Run {
-  readonly first: number;
-  readonly last: number;
-  readonly start: number;
-  readonly seconds: number;
+// A span is a part of a run that goes one way only. A run goes from one stop to the next, under one ease: from the knot
+// FIRST to the knot LAST, from the time START for SECONDS. The span begins at GROUND metres along the path, with
+// TRAVELLED behind it.
+const FIRST = 0, LAST = 1, START = 2, SECONDS = 3, GROUND = 4, TRAVELLED = 5, SPAN_STRIDE = 6;
+
+/** How a pass moves between any two knots. */
+interface Pacing {
+  readonly ease: EaseName;
+  /** At each knot, what grows evenly: the curve's own parameter if `byParameter`, or else metres. */
+  readonly marks: Float64Array;
+  readonly byParameter: boolean;
 }
 
-/** A part of a run that goes one way only. It begins at `ground` metres along the path, with `travelled` behind it. */
-interface MonotonicSpan {
-  readonly run: Run;
-  readonly ground: number;
+/** A pass, as plain data. */
+export interface Timetable extends Pacing {
+  readonly seconds: number;
+  /** Metres over the ground in the whole pass. */
   readonly travelled: number;
+  readonly spans: Float64Array;
+  readonly spanStarts: Float64Array;
 }
 
 export class Progress {
@@ -42,89 +49,72 @@ function movingSeconds({ duration, speed, curve }: Path, knots: PathKnots, lengt
   return speed === undefined && curve === "timed" ? knots.points.length - 1 : length / (speed ?? WALKING_SPEED);
 }
 
-export class Schedule {
-  readonly seconds: number;
-  /** Metres over the ground in the whole pass. */
-  readonly travelled: number;
-  /** The seconds at which each knot is reached and left. */
-  readonly arrivals: number[] = [0];
-  readonly departures: number[] = [0];
+/** An ease that overshoots is held at the ends of its run. */
+const eased = ({ ease }: Pacing, share: number): number => clamp(EASES[ease](share), 0, 1);
 
-  readonly #table: ArcLengthTable;
-  readonly #ease: Ease;
-  readonly #byParameter: boolean;
-  /** At each knot, what grows evenly: the curve's own parameter, or metres. */
-  readonly #marks: Float64Array;
-  readonly #spans: MonotonicSpan[] = [];
-  readonly #spanStarts: number[] = [];
+function uAt(pacing: Pacing, table: ArcLengthTable, first: number, last: number, share: number): number {
+  const { marks, byParameter } = pacing, along = eased(pacing, share);
+  if (along === 0 || along === 1) return along === 0 ? first : last;
+  const mark = marks[first] + along * (marks[last] - marks[first]);
+  return clamp(byParameter ? table.uAtParameter(mark) : table.uAtDistance(mark), first, last);
+}
 
-  constructor(path: Path, knots: PathKnots, table: ArcLengthTable) {
-    this.#table = table;
-    this.#ease = EASES[path.ease];
-    this.#byParameter = hasOwnTiming(path.curve) && !path.constantSpeed;
-    const marks = this.#marks = this.#byParameter ? table.knots : table.knots.map((_, i) => table.distanceAt(i));
-    const end = marks.length - 1, moving = movingSeconds(path, knots, table.length);
-    // At constant speed, a timed curve's times give only its shape and its duration.
-    const given = path.curve === "timed" && path.constantSpeed ? undefined : knots.seconds;
+/** `arrivals` and `departures` are the seconds at which each knot is reached and left. */
+export function planPass(
+  path: Path,
+  knots: PathKnots,
+  table: ArcLengthTable,
+): { timetable: Timetable; arrivals: number[]; departures: number[] } {
+  const { ease } = path, byParameter = hasOwnTiming(path.curve) && !path.constantSpeed;
+  const marks = byParameter ? table.knots : table.distances;
+  const pacing = { ease, marks, byParameter },
+    end = marks.length - 1,
+    moving = movingSeconds(path, knots, table.length);
+  // At constant speed, a timed curve's times give only its shape and its duration.
+  const given = path.curve === "timed" && path.constantSpeed ? undefined : knots.seconds;
 
-    let travelled = 0;
-    for (let first = 0, last = 1; last <= end; last++) {
-      if (!given && last < end && knots.waits[last] === 0) continue;
-      const share = marks[end] > 0 ? (marks[last] - marks[first]) / marks[end] : (last - first) / end;
-      const run = { first, last, start: this.departures[first], seconds: given?.[first] ?? moving * share };
-      const reach = marks[last] - marks[first];
-      for (let knot = first + 1; knot <= last; knot++) {
-        const behind = marks[knot] - marks[first];
-        const arrival = run.start + run.seconds * (behind < reach ? firstReach(path.ease, behind / reach) : 1);
-        this.arrivals.push(arrival);
-        this.departures.push(arrival + knots.waits[knot]);
-      }
-      const turns = easeTurns(path.ease), grounds = turns.map((turn) => table.groundDistanceAt(this.#uAt(run, turn)));
-      for (let i = 0; i + 1 < turns.length; i++) {
-        this.#spans.push({ run, ground: grounds[i], travelled });
-        this.#spanStarts.push(run.start + run.seconds * turns[i]);
-        travelled += Math.abs(grounds[i + 1] - grounds[i]);
-      }
-      first = last;
+  const arrivals = [0], departures = [0], spans: number[] = [], spanStarts: number[] = [], turns = easeTurns(ease);
+  let travelled = 0;
+  for (let first = 0, last = 1; last <= end; last++) {
+    if (!given && last < end && knots.waits[last] === 0) continue;
+    const reach = marks[last] - marks[first], share = marks[end] > 0 ? reach / marks[end] : (last - first) / end;
+    const start = departures[first], seconds = given?.[first] ?? moving * share;
+    for (let knot = first + 1; knot <= last; knot++) {
+      const behind = marks[knot] - marks[first];
+      arrivals.push(start + seconds * (behind < reach ? firstReach(ease, behind / reach) : 1));
+      departures.push(arrivals[knot] + knots.waits[knot]);
     }
-    this.seconds = this.arrivals[end];
-    this.travelled = travelled;
+    const grounds = turns.map((turn) => table.groundDistanceAt(uAt(pacing, table, first, last, turn)));
+    for (let i = 0; i + 1 < turns.length; i++) {
+      spans.push(first, last, start, seconds, grounds[i], travelled);
+      spanStarts.push(start + seconds * turns[i]);
+      travelled += Math.abs(grounds[i + 1] - grounds[i]);
+    }
+    first = last;
   }
+  const tables = { spans: Float64Array.from(spans), spanStarts: Float64Array.from(spanStarts) };
+  return { timetable: { ...pacing, ...tables, seconds: arrivals[end], travelled }, arrivals, departures };
+}
 
-  /** Times beyond the pass give its ends, at rest. */
-  at(time: number, out: Progress): void {
-    const { run, ground, travelled } = this.#spans[lastAtMost(this.#spanStarts, time)];
-    const share = time < run.start ? 0 : time < run.start + run.seconds ? (time - run.start) / run.seconds : 1;
-    out.u = this.#uAt(run, share);
-    out.travelled = travelled + Math.abs(this.#table.groundDistanceAt(out.u) - ground);
-    out.speed = time < run.start || share === 1 ? 0 : this.#speed(run, share, out.u);
-  }
+/** Times beyond the pass give its ends, at rest. */
+export function writeProgress(timetable: Timetable, table: ArcLengthTable, time: number, out: Progress): void {
+  const { spans } = timetable, at = SPAN_STRIDE * lastAtMost(timetable.spanStarts, time);
+  const start = spans[at + START], seconds = spans[at + SECONDS];
+  const share = time < start ? 0 : time < start + seconds ? (time - start) / seconds : 1;
+  out.u = uAt(timetable, table, spans[at + FIRST], spans[at + LAST], share);
+  out.travelled = spans[at + TRAVELLED] + Math.abs(table.groundDistanceAt(out.u) - spans[at + GROUND]);
+  out.speed = time < start || share === 1 ? 0 : speedIn(timetable, table, at, share, out.u);
+}
 
-  /** An ease that overshoots is held at the ends of its run. */
-  #eased(share: number): number {
-    return clamp(this.#ease(share), 0, 1);
-  }
+function speedIn(timetable: Timetable, table: ArcLengthTable, span: number, share: number, u: number): number {
+  const { marks, spans, byParameter } = timetable, first = spans[span + FIRST], last = spans[span + LAST];
+  const before = Math.max(share - SLOPE_STEP, 0), after = Math.min(share + SLOPE_STEP, 1);
+  const slope = Math.abs(eased(timetable, after) - eased(timetable, before)) / (after - before);
+  const marksPerSecond = slope * (marks[last] - marks[first]) / spans[span + SECONDS];
 
-  #uAt({ first, last }: Run, share: number): number {
-    const eased = this.#eased(share);
-    if (eased === 0 || eased === 1) return eased === 0 ? first : last;
-    const mark = this.#marks[first] + eased * (this.#marks[last] - this.#marks[first]);
-    return clamp(
-      this.#byParameter ? this.#table.uAtParameter(mark) : this.#table.uAtDistance(mark),
-      first,
-      last,
-    );
-  }
-
-  #speed({ first, last, seconds }: Run, share: number, u: number): number {
-    const before = Math.max(share - SLOPE_STEP, 0), after = Math.min(share + SLOPE_STEP, 1), marks = this.#marks;
-    const slope = Math.abs(this.#eased(after) - this.#eased(before)) / (after - before);
-    const marksPerSecond = slope * (marks[last] - marks[first]) / seconds;
-
-    const leg = Math.min(Math.floor(u), last - 1), derivative = this.#table.slopes[leg];
-    // A cubic may be at rest at its ends, where constant speed still has a slope to follow.
-    const t = clamp(u - leg, SLOPE_STEP, 1 - SLOPE_STEP);
-    const marksPerLeg = this.#byParameter ? marks[leg + 1] - marks[leg] : speedAt(derivative, t, 1);
-    return marksPerLeg > 0 ? marksPerSecond * speedAt(derivative, t, 0) / marksPerLeg : 0;
-  }
+  const leg = Math.min(Math.floor(u), last - 1), derivative = table.slopeOf(leg);
+  // A cubic may be at rest at its ends, where constant speed still has a slope to follow.
+  const t = clamp(u - leg, SLOPE_STEP, 1 - SLOPE_STEP);
+  const marksPerLeg = byParameter ? marks[leg + 1] - marks[leg] : speedAt(derivative, t, 1);
+  return marksPerLeg > 0 ? marksPerSecond * speedAt(derivative, t, 0) / marksPerLeg : 0;
 }

@@ -19,10 +19,36 @@ const NO_EVENTS: readonly MoveEvent[] = Object.freeze([]);
 const POOL_LENGTH = 1 << 15;
 let pool = new Float64Array(0), pooled = 0;
 
-function reserve(length: number): [table: Float64Array, at: number] {
-  if (length > POOL_LENGTH / 4) return [new Float64Array(length), 0];
+/** Where a route's table is kept: a small one is copied into the pool. */
+function place(table: Float64Array): [home: Float64Array, at: number] {
+  const { length } = table;
+  if (length > POOL_LENGTH / 4) return [table, 0];
   if (pooled + length > pool.length) [pool, pooled] = [new Float64Array(POOL_LENGTH), 0];
+  pool.set(table, pooled);
   return [pool, (pooled += length) - length];
+}
+
+/** A route as plain data. */
+export interface CompiledRoute extends Pick<RouteSettings, "before" | "after"> {
+  readonly table: Float64Array;
+  /** It neither pitches nor rolls. */
+  readonly level: boolean;
+}
+
+/** `settings` comes from `routeSchema`, or is `routeOptionsSchema`'s result with rows from `readRoutes`. */
+export function compileRoute(settings: RouteSettings): CompiledRoute {
+  const { before, after } = settings, rows = unwrappedRows(settings), start = rows[0][TIME], end = rows.at(-1)![TIME];
+  // A single row is a leg that goes nowhere.
+  if (rows.length === 1) rows.push(rows[0].with(TIME, end + 1));
+  const table = new Float64Array(ROWS + rows.length * STRIDE);
+  table.set([start, end, end > start ? (rows.length - 1) / (end - start) : 0]);
+  let ground = 0;
+  rows.forEach((row, i) => {
+    if (i > 0) ground += Math.hypot(row[X] - rows[i - 1][X], row[Z] - rows[i - 1][Z]);
+    table.set(row, ROWS + i * STRIDE);
+    table[ROWS + i * STRIDE + GROUND] = ground;
+  });
+  return { table, level: rows.every((row) => row[PITCH] === 0 && row[ROLL] === 0), before, after };
 }
 
 export class Route implements Mover {
@@ -35,26 +61,13 @@ export class Route implements Mover {
   readonly #loops: boolean;
   #events?: EventSequence;
 
-  /** `settings` comes from `routeSchema`, or is `routeOptionsSchema`'s result with rows from `readRoutes`. */
-  constructor(settings: RouteSettings) {
-    const rows = unwrappedRows(settings), start = rows[0][TIME], end = rows[rows.length - 1][TIME];
-    // A single row is a leg that goes nowhere.
-    if (rows.length === 1) rows.push(rows[0].with(TIME, end + 1));
-    const [table, at] = reserve(ROWS + rows.length * STRIDE);
-    table.set([start, end, end > start ? (rows.length - 1) / (end - start) : 0], at);
-    let ground = 0;
-    rows.forEach((row, i) => {
-      if (i > 0) ground += Math.hypot(row[X] - rows[i - 1][X], row[Z] - rows[i - 1][Z]);
-      table.set(row, at + ROWS + i * STRIDE);
-      table[at + ROWS + i * STRIDE + GROUND] = ground;
-    });
-    this.#table = table;
-    this.#at = at;
-    this.#legs = rows.length - 1;
-    this.#level = rows.every((row) => row[PITCH] === 0 && row[ROLL] === 0);
-    this.#holdsBefore = settings.before === "hold";
-    this.#removed = settings.after === "remove";
-    this.#loops = settings.after === "loop" && end > start;
+  constructor({ table, level, before, after }: CompiledRoute) {
+    [this.#table, this.#at] = place(table);
+    this.#legs = (table.length - ROWS) / STRIDE - 1;
+    this.#level = level;
+    this.#holdsBefore = before === "hold";
+    this.#removed = after === "remove";
+    this.#loops = after === "loop" && table[END] > table[START];
   }
 
   /** The time of the first row. */
@@ -104,7 +117,7 @@ export class Route implements Mover {
     return table[a + GROUND] + t * (table[b + GROUND] - table[a + GROUND]) + earlier;
   }
 
-  eventsBetween(from: number, to: number): readonly MoveEvent[] {
+  eventsBetween(from: number, to: number, most?: number): readonly MoveEvent[] {
     // In any one tick, nothing happens to most of a crowd.
     const { start, end } = this;
     if (to < start || from >= start && to < end || from >= this.duration) return NO_EVENTS;
@@ -117,10 +130,12 @@ export class Route implements Mover {
     }
     this.#events ??= new EventSequence({
       opening: this.#holdsBefore ? [] : [{ time: start, type: "appear" }],
-      cycle: this.#loops ? { events: [{ time: period, type: "loop" }], start, period, count: Infinity } : undefined,
+      cycle: this.#loops
+        ? { times: [period], event: () => ({ type: "loop" }), start, period, count: Infinity }
+        : undefined,
       closing: this.#loops ? [] : [{ time: end, type: this.#removed ? "remove" : "complete" }],
     });
-    return this.#events.between(from, to);
+    return this.#events.between(from, to, most);
   }
 
   #lapsAt(time: number): number {

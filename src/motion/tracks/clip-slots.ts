@@ -5,6 +5,7 @@ import type { PoseMixer } from "../../kernels/pose-mixer.ts";
 import type { PoseRows } from "../../pose/chunk.ts";
 import { HUMAN_BONES } from "../../pose/humanoid.ts";
 import type { FingerRange } from "../../rig/fingers.ts";
+import type { Steps } from "../../steps.ts";
 import { writeCapturedKey } from "../clips/capture.ts";
 import { type Clip, keyStride } from "../clips/clip.ts";
 import type { Mask } from "./mask.ts";
@@ -23,6 +24,7 @@ export interface ClipSlot {
 }
 
 const FULL_KEY = keyStride(HUMAN_BONES.length);
+const FLOATS_PER_STEP = 1 << 16;
 const EVERY_BONE = new Uint8Array(HUMAN_BONES.length).fill(1);
 
 export class ClipSlots {
@@ -38,6 +40,19 @@ export class ClipSlots {
     this.#mixer = mixer;
     const at = mixer.reserve(FULL_KEY);
     this.empty = this.#slot(undefined, at, 0, at);
+  }
+
+  /** Copies clips into the library now, which would otherwise happen in the frame that first plays each. */
+  *preload(clips: readonly Clip[]): Steps<void> {
+    let at = this.#mixer.reserve(clips.reduce((sum, { keys }) => sum + keys.length, 0));
+    for (const clip of clips) {
+      for (let from = 0; from < clip.keys.length; from += FLOATS_PER_STEP) {
+        this.#mixer.buffers.library.set(clip.keys.subarray(from, from + FLOATS_PER_STEP), at + from);
+        yield;
+      }
+      this.#clips.set(clip, at);
+      at += clip.keys.length;
+    }
   }
 
   /** Gives up the slots made so far. Their clips stay in the library. */

@@ -1,7 +1,7 @@
 // Locomotion that keeps to the ground: speed chooses the clips, and distance sets their phase.
 import { clamp } from "../../math/scalar.ts";
 import type { Clip } from "../clips/clip.ts";
-import { type Mover, RootState } from "../mover.ts";
+import type { Mover } from "../mover.ts";
 
 /**
  * The slowest moving clip plays at full stride down to this share of its speed. Below that its steps shorten, by
@@ -55,11 +55,38 @@ export interface Course {
   readonly flyingFinish: boolean;
 }
 
-const probe = new RootState();
-const distanceAt = (mover: Mover, time: number): number => mover.distanceAt?.(time) ?? mover.at(time, probe).distance;
+/** Legs a second, where `leg` is in metres. */
+function speedOn({ mover, start, flyingStart, flyingFinish }: Course, leg: number, time: number): number {
+  const from = flyingStart ? Math.max(time - SPEED_REACH, start) : time - SPEED_REACH;
+  const to = flyingFinish ? Math.min(time + SPEED_REACH, mover.duration) : time + SPEED_REACH;
+  return to > from ? (mover.distanceAt(to) - mover.distanceAt(from)) / ((to - from) * leg) : 0;
+}
 
 /** Columns of a pace's knots. */
 const SECONDS = 0, CYCLES = 1;
+
+/**
+ * The knots of a `Pace`. For each stretch of one cadence, and then for the course's end: the seconds since its start,
+ * and the cycles so far. `leg` is in metres, and `step` in seconds.
+ */
+export function integratePace(course: Course, gait: Gait, leg: number, step: number): Float64Array {
+  const { mover, start, end } = course, steps = Math.ceil((end - start) / step), dt = (end - start) / steps;
+  const knots = new Float64Array(2 * steps + 2);
+  let at = 0;
+  for (let i = 1, before = mover.distanceAt(start), lastCadence = 0; i <= steps; i++) {
+    const distance = mover.distanceAt(start + dt * i), moved = (distance - before) / leg, cycles = knots[at + CYCLES];
+    gait.choose(Math.max(speedOn(course, leg, start + dt * (i - 0.5)), moved / (end - start)));
+    const cadence = Math.max(moved > 1e-9 ? moved / (gait.stride * dt) : 0, gait.minCadence);
+    if (Math.abs(cadence - lastCadence) >= 1e-7) {
+      lastCadence = cadence;
+      at += 2;
+    }
+    knots[at + SECONDS] = dt * i;
+    knots[at + CYCLES] = cycles + cadence * dt;
+    before = distance;
+  }
+  return knots.slice(0, at + 2);
+}
 
 /**
  * The gait's cycles against the time on one course, for legs of one length. The stride changes with the speed, so this
@@ -69,39 +96,25 @@ export class Pace {
   readonly #course: Course;
   readonly #leg: number;
   readonly #minCadence: number;
-  /** For each stretch of one cadence, and then for the course's end: seconds since its start, and cycles so far. */
   readonly #knots: Float64Array;
-  /** The same when the mover comes to rest, which may be several laps on, or never. */
+  /** The seconds and cycles when the mover comes to rest, which may be several laps on, or never. */
   readonly #lastSecond: number;
   readonly #lastCycle: number;
 
-  /** `leg` is in metres, and `step` in seconds. */
-  constructor(course: Course, gait: Gait, leg: number, step: number) {
+  /** `knots` are what `integratePace` made of the other three. */
+  constructor(course: Course, gait: Gait, leg: number, knots: Float64Array) {
     this.#course = course;
     this.#leg = leg;
     this.#minCadence = gait.minCadence;
-    const { mover, start, end } = course, steps = Math.ceil((end - start) / step), dt = (end - start) / steps;
-    const knots = [0, 0];
-    for (let i = 1, before = distanceAt(mover, start), lastCadence = 0; i <= steps; i++) {
-      const distance = distanceAt(mover, start + dt * i), moved = (distance - before) / leg, cycles = knots.at(-1)!;
-      gait.choose(Math.max(this.speed(start + dt * (i - 0.5)), moved / (end - start)));
-      const cadence = Math.max(moved > 1e-9 ? moved / (gait.stride * dt) : 0, gait.minCadence);
-      if (Math.abs(cadence - lastCadence) < 1e-7) knots.length -= 2;
-      else lastCadence = cadence;
-      knots.push(dt * i, cycles + cadence * dt);
-      before = distance;
-    }
-    this.#knots = Float64Array.from(knots);
-    const seconds = this.#lastSecond = steps > 0 ? Math.max(mover.duration, end) - start : 0;
+    this.#knots = knots;
+    const { mover, start, end } = course;
+    const seconds = this.#lastSecond = end > start ? Math.max(mover.duration, end) - start : 0;
     this.#lastCycle = seconds === 0 || seconds === Infinity ? seconds : this.#along(seconds, SECONDS, CYCLES);
   }
 
   /** Legs a second. */
   speed(time: number): number {
-    const { mover, start, flyingStart, flyingFinish } = this.#course;
-    const from = flyingStart ? Math.max(time - SPEED_REACH, start) : time - SPEED_REACH;
-    const to = flyingFinish ? Math.min(time + SPEED_REACH, mover.duration) : time + SPEED_REACH;
-    return to > from ? (distanceAt(mover, to) - distanceAt(mover, from)) / ((to - from) * this.#leg) : 0;
+    return speedOn(this.#course, this.#leg, time);
   }
 
   cycles(time: number): number {

@@ -1,6 +1,7 @@
 // One track over time. Orders go in, in order of time; what plays at any moment is then a look-up, so that seeking
 // equals stepping. The rules are those of Spine 4.3's animation state.
 import type { Clip } from "../clips/clip.ts";
+import { MAX_EVENTS } from "../mover-events.ts";
 import type { Mask } from "./mask.ts";
 
 /** What to play, and how. */
@@ -79,8 +80,6 @@ export interface TrackEvent {
 
 /** Of more fades than this, each interrupting the last, the oldest are cut. */
 export const MAX_FADING = 16;
-/** Per stretch of one clock, in one call. A clip of a few milliseconds could otherwise flood a long tick. */
-const MAX_COMPLETIONS = 256;
 
 export const fadeOut = (fade: number): Cue => (
   { name: "", source: "nothing", loop: false, speed: 1, alpha: 1, from: 0, fade, additive: false }
@@ -199,17 +198,21 @@ export class Track {
     return playing;
   }
 
-  /** Those with `from < time ≤ to`. An event's time never depends on the tick that asks for it. */
-  eventsBetween(from: number, to: number): TrackEvent[] {
-    const entries = this.#entries, events: TrackEvent[] = [];
-    for (let i = Math.max(lastAt(entries, from) - MAX_FADING, 0); i < entries.length && entries[i].at <= to; i++) {
+  /** Those with `from < time ≤ to`, or `most` late ones. An event's time never depends on the tick that asks for it. */
+  eventsBetween(from: number, to: number, most: number = MAX_EVENTS): TrackEvent[] {
+    const entries = this.#entries, oldest = Math.max(lastAt(entries, from) - MAX_FADING, 0);
+    // From the latest back, so that a clip of a few microseconds costs no more than `most`.
+    const events: TrackEvent[] = [];
+    for (let i = lastAt(entries, to); i >= oldest && events.length < most; i--) {
       const entry = entries[i], clip = entry.cue.name, end = this.#endOf(i);
       if (entry.cue.source === "nothing" || end <= from) continue;
-      if (entry.at > from) events.push({ time: entry.at, type: "start", clip });
-      for (const time of completions(entry, from, Math.min(to, end))) events.push({ time, type: "complete", clip });
       if (end <= to) events.push({ time: end, type: "end", clip });
+      for (const time of completions(entry, from, Math.min(to, end))) {
+        if (events.push({ time, type: "complete", clip }) >= most) break;
+      }
+      if (entry.at > from) events.push({ time: entry.at, type: "start", clip });
     }
-    return events.sort((a, b) => a.time - b.time);
+    return events.reverse().sort((a, b) => a.time - b.time).slice(-most);
   }
 
   /** When a later fade runs to its end, and so leaves this entry no share. */
@@ -239,19 +242,18 @@ export class Track {
   }
 }
 
-/** When the entry's clock passes the end of its clip. A pose, which has no length, completes as it starts. */
-function completions({ at, cue, clock }: TrackEntry, from: number, to: number): number[] {
-  const duration = durationOf(cue), times: number[] = [];
-  if (duration === 0) return typeof cue.source !== "string" && !cue.loop && at > from ? [at] : [];
-  for (let i = Math.max(lastAt(clock, from), 0); i < clock.length && clock[i].at < to; i++) {
-    const key = clock[i], until = Math.min(clock[i + 1]?.at ?? Infinity, to);
+/** When the entry's clock passes the end of its clip, latest first. A pose, which has no length, completes as it starts. */
+function* completions({ at, cue, clock }: TrackEntry, from: number, to: number): Generator<number> {
+  const duration = durationOf(cue);
+  if (duration === 0) return yield* typeof cue.source !== "string" && !cue.loop && at > from ? [at] : [];
+  for (let i = lastAt(clock, to), oldest = Math.max(lastAt(clock, from), 0); i >= oldest; i--) {
+    const key = clock[i], since = Math.max(from, key.at), until = Math.min(clock[i + 1]?.at ?? Infinity, to);
     if (rateOf(key) === 0) continue;
     const last = cue.loop ? Math.floor(timeOn(key, until) / duration) + 1 : 1;
-    const first = Math.max(Math.floor(timeOn(key, Math.max(from, key.at)) / duration), last - MAX_COMPLETIONS, 1);
-    for (let turn = 0; turn <= Math.min(last - first, MAX_COMPLETIONS); turn++) {
-      const time = key.at + ((first + turn) * duration - key.time) / rateOf(key);
-      if (time > Math.max(from, key.at) && time <= until) times.push(time);
+    const turns = Math.min(last - Math.max(Math.floor(timeOn(key, since) / duration), 1), MAX_EVENTS + 2);
+    for (let back = 0; back <= turns; back++) {
+      const time = key.at + ((last - back) * duration - key.time) / rateOf(key);
+      if (time > since && time <= until) yield time;
     }
   }
-  return times;
 }

@@ -110,8 +110,8 @@ export class StageRegistry {
 
   /** The stages whose scenes name an uploaded file. */
   usingFile(kind: "clip" | "item", file: string): Stage[] {
-    return this.all().filter(({ resolved: { scene } }) =>
-      Object.values(scene?.spec[`${kind}s`] ?? {}).some((source) => source.file === file)
+    return this.all().filter(({ resolved: { settings: { scene } } }) =>
+      Object.values(scene?.[`${kind}s`] ?? {}).some((source) => source.file === file)
     );
   }
 

@@ -4,6 +4,7 @@ import { simulateFrames } from "../../capture/simulator/simulator.ts";
 import { PosewireError, quote } from "../../errors.ts";
 import type { UriResolver } from "../../gltf/uri.ts";
 import { BUILT_IN_CLIP_NAMES, builtInClip } from "../../motion/clips/built-in.ts";
+import { ClipFile } from "../../motion/clips/clip-file.ts";
 import { clipFromKeyframes } from "../../motion/clips/keyframes.ts";
 import { loadClips } from "../../motion/clips/load.ts";
 import type { Clip } from "../../motion/clips/clip.ts";
@@ -27,6 +28,8 @@ export interface SceneFiles {
   read(kind: "rig" | "clip" | "item" | "route", file: string): SceneFile;
   /** Where the host has rigs of its own by name, they take the place of the scene's `rigs`. */
   rig?(name: string): Rig;
+  /** Where the host keeps clip files that it has opened, they take the place of reading them. */
+  clipFile?(file: string): ClipFile;
 }
 
 export const NO_FILES: SceneFiles = {
@@ -65,11 +68,27 @@ function simulatedClip(action: NonNullable<SceneSpec["clips"][string]["simulate"
   return simulated.get(action)!;
 }
 
+/** The clips that a scene can play: those that it lists, and the built-in ones. */
+export class SceneClips {
+  constructor(readonly listed: ReadonlyMap<string, Clip>) {}
+
+  get names(): string[] {
+    return [...new Set([...this.listed.keys(), ...BUILT_IN_CLIP_NAMES])];
+  }
+
+  get(name: string): Clip {
+    const clip = this.listed.get(name) ?? builtInClip(name);
+    if (clip) return clip;
+    throw unknownName("clip", name, this.names, ', or add it to the scene\'s "clips"');
+  }
+}
+
 export class SceneAssets {
   readonly files: SceneFiles;
   readonly warnings = new Set<string>();
+  readonly clips: SceneClips;
   readonly #spec: SceneSpec;
-  readonly #clips = new Map<string, Clip>();
+  readonly #clipFiles = new Map<string, ClipFile>();
   readonly #items = new Map<string, Item>();
   readonly #rigs = new Map<string, Rig>();
 
@@ -78,24 +97,17 @@ export class SceneAssets {
     this.#spec = spec;
     this.files = files;
     let keys = 0;
-    for (const name of Object.keys(spec.clips)) {
-      within(`clips.${name}`, () => {
-        const clip = this.#loadClip(name);
-        this.#clips.set(name, clip);
-        if ((keys += clip.keyCount) <= SCENE_LIMITS.keys) return;
-        throw invalidScene(`The clips so far have over ${SCENE_LIMITS.keys} keys: list fewer or shorter ones.`);
-      });
-    }
-  }
-
-  get clipNames(): string[] {
-    return [...new Set([...this.#clips.keys(), ...BUILT_IN_CLIP_NAMES])];
-  }
-
-  clip(name: string): Clip {
-    const clip = this.#clips.get(name) ?? builtInClip(name);
-    if (clip) return clip;
-    throw unknownName("clip", name, this.clipNames, ', or add it to the scene\'s "clips"');
+    this.clips = new SceneClips(
+      new Map(
+        Object.keys(spec.clips).map((name) =>
+          within(`clips.${name}`, () => {
+            const clip = this.#loadClip(name);
+            if ((keys += clip.keyCount) <= SCENE_LIMITS.keys) return [name, clip];
+            throw invalidScene(`The clips so far have over ${SCENE_LIMITS.keys} keys: list fewer or shorter ones.`);
+          })
+        ),
+      ),
+    );
   }
 
   item(name: string): Item {
@@ -143,12 +155,19 @@ export class SceneAssets {
     if (simulate) clip = simulatedClip(simulate);
     else if (file === undefined) clip = clipFromKeyframes(inline, name, onWarning);
     else {
-      const { bytes, resolve } = this.files.read("clip", file);
-      const all = loadClips(bytes, { name: file, only: animation, resolve, onWarning });
+      const all = this.#clipFile(file).clips(animation, onWarning);
       const chosen = all.length === 1 ? all[0] : all.find((clip) => clip.name === name);
       if (!chosen) throw unknownName("clip", name, all.map((clip) => clip.name), '; name one as "animation"');
       clip = chosen;
     }
     return { ...clip, name, speed: speed ?? clip.speed };
+  }
+
+  #clipFile(name: string): ClipFile {
+    const known = this.files.clipFile?.(name) ?? this.#clipFiles.get(name);
+    if (known) return known;
+    const { bytes, resolve } = this.files.read("clip", name), file = new ClipFile(bytes, { name, resolve });
+    this.#clipFiles.set(name, file);
+    return file;
   }
 }

@@ -22,12 +22,12 @@ export function framesToBake(
   normalization?: Normalization,
 ): Iterable<SolvedFrame> {
   const seconds = Math.min(duration ?? scene.duration, to);
-  if (seconds > MAX_IMPLIED_SECONDS && duration === undefined && scene.spec.duration === undefined) {
+  if (seconds > MAX_IMPLIED_SECONDS && duration === undefined && scene.compiled.duration === undefined) {
     const remedy = 'give --duration, or if its routes have clock times, a negative "delay"';
     throw new PosewireError("invalid-scene", `The scene would last ${Math.round(seconds)} s: ${remedy}.`);
   }
   for (const id of scene.unplayedLive()) {
-    scene.assets.warnings.add(
+    scene.warnings.add(
       `A bake has no capture, so a live track of ${JSON.stringify(id)} is empty: give it a "standIn".`,
     );
   }

@@ -5,6 +5,7 @@ import * as quat from "../../math/quat.ts";
 import { clamp } from "../../math/scalar.ts";
 import * as vec3 from "../../math/vec3.ts";
 import type { Vec3 } from "../../math/vec3.ts";
+import type { Clip } from "../../motion/clips/clip.ts";
 import { RootState } from "../../motion/mover.ts";
 import type { ClipSlot, ClipSlots } from "../../motion/tracks/clip-slots.ts";
 import { Layers } from "../../motion/tracks/layers.ts";
@@ -15,7 +16,7 @@ import type { SceneCharacter } from "./characters.ts";
 import type { FootCorrection } from "./footsteps.ts";
 import type { Stretched } from "./height.ts";
 import type { Capture, LivePerson } from "./live.ts";
-import { LivePlanter, type PlantedRecordings } from "./planting.ts";
+import { LivePlanter } from "./planting.ts";
 import { SCENE_LIMITS } from "./schema.ts";
 
 /** Each cue is at most two layers. */
@@ -27,7 +28,8 @@ export const ROOT_STRIDE = 7;
 export interface SceneMixer {
   readonly mixer: PoseMixer;
   readonly slots: ClipSlots;
-  readonly recordings: PlantedRecordings;
+  /** The clip as the rig of that name plays it. */
+  plantedOn(rig: string, clip: Clip): Clip;
 }
 
 /** A cue that is playing now. */
@@ -72,13 +74,18 @@ export class CharacterBatch {
     return this.#cues.some(({ slots }) => slots.some(({ clip }) => clip && clip.values.size > 0));
   }
 
-  /** Writes a fitted pose for each instance that is there, one after another, and returns how many are. */
-  pose(time: number, out: FittedPoses, capture?: Capture): number {
-    this.#prepare(time, capture);
-    const { instances } = this.character, { present, roots } = this, { buffers } = this.#shared.mixer;
+  /**
+   * Writes a fitted pose for each instance that is there, one after another, and returns how many are. It is for the
+   * time of the last `prepare`, and the instances from `first` up to `end`.
+   */
+  pose(out: FittedPoses, first = 0, end: number = this.character.instances.length): number {
+    const time = this.#time,
+      { instances } = this.character,
+      { present, roots } = this,
+      { buffers } = this.#shared.mixer;
     const layers = this.#layers, root = this.#root;
     let count = 0, rows = 0, layerCount = 0;
-    for (let index = 0; index < instances.length; index++) {
+    for (let index = first; index < end; index++) {
       const instance = instances[index], { position, rotation } = instance.course.mover.at(time - instance.delay, root);
       if (!root.present) continue;
       const at = ROOT_STRIDE * count;
@@ -129,9 +136,11 @@ export class CharacterBatch {
     return layers;
   }
 
-  /** All that the instances have in common at this moment. */
-  #prepare(time: number, capture: Capture | undefined): void {
-    const { sequencer, gait, heightCorrection } = this.character, { fitter } = this, library = this.#shared.slots;
+  /** Works out all that the instances have in common at this moment. It lasts until any batch of the scene is prepared. */
+  prepare(time: number, capture?: Capture): void {
+    const { sequencer, gait, heightCorrection, sceneRig } = this.character,
+      { fitter } = this,
+      library = this.#shared.slots;
     library.clear();
     this.#live.nextFrame();
     this.#time = time;
@@ -143,7 +152,7 @@ export class CharacterBatch {
         const person = source === "live" ? capture?.people.find(who) : undefined;
         const clips = source === "gait" ? gait.clips : [typeof source === "string" ? standIn : source];
         const slots = clips.map((clip) =>
-          clip ? library.clip(this.#shared.recordings.on(fitter, clip), mask) : library.empty
+          clip ? library.clip(this.#shared.plantedOn(sceneRig.rig.name, clip), mask) : library.empty
         );
         if (person) {
           const pose = this.#live.poseOf(person, capture!, heightCorrection.at(this.#height).proportions);

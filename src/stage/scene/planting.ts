@@ -1,47 +1,59 @@
 // Capture on a track. Locking a sensed foot takes the frames before, and a mix must not depend on those, so the fitter
 // plants capture on the character's rig before it is mixed: a recording once, and a live person frame by frame.
 import { quote } from "../../errors.ts";
+import { kernelsFor } from "../../kernels/backend.ts";
 import { POSE_ROOT, ROW_CLOCK } from "../../kernels/layout.ts";
 import { buildClips } from "../../motion/clips/build.ts";
 import { capturedMotion } from "../../motion/clips/capture.ts";
 import type { Clip } from "../../motion/clips/clip.ts";
 import { copyPoses, type PoseRows } from "../../pose/chunk.ts";
-import { type Fitter, newLocks } from "../../retarget/fitter.ts";
-import type { Plan } from "../../rig/plan.ts";
+import { Fitter, newLocks } from "../../retarget/fitter.ts";
 import type { Proportions } from "../../rig/proportions.ts";
+import type { CompiledScene } from "./compile.ts";
 import type { Capture, LivePerson } from "./live.ts";
+import { sceneRigOf } from "./scene-rig.ts";
 import { SCENE_LIMITS } from "./schema.ts";
 
-/** One scene's recordings, each on each rig that has played it. */
-export class PlantedRecordings {
-  readonly #clips = new Map<Plan, Map<Clip, Clip>>();
-  readonly #warnings: Set<string>;
-  #spareKeys = 2 * SCENE_LIMITS.keys;
+/** Of all a scene's planted recordings together. */
+const MAX_PLANTED_KEYS = 2 * SCENE_LIMITS.keys;
 
-  constructor(warnings: Set<string>) {
-    this.#warnings = warnings;
-  }
+/** By a recording's name among the clips, and then by a scene rig's. Any other clip has goals that suit every rig. */
+export type PlantedRecordings = ReadonlyMap<string, ReadonlyMap<string, Clip>>;
 
-  /** Any other clip has goals that suit every rig, and is returned as it is. */
-  on(fitter: Fitter, clip: Clip): Clip {
-    if (!clip.capture) return clip;
-    const known = this.#clips.get(fitter.plan) ?? new Map<Clip, Clip>();
-    if (!known.has(clip)) this.#clips.set(fitter.plan, known.set(clip, this.#plant(fitter, clip)));
-    return known.get(clip)!;
-  }
-
-  #plant(fitter: Fitter, clip: Clip): Clip {
-    if (clip.keyCount > this.#spareKeys) {
-      this.#warnings.add(
-        `Too many rigs play long recordings, so ${quote(clip.name)} is not planted on them all: use fewer rigs.`,
-      );
-      return clip;
-    }
-    this.#spareKeys -= clip.keyCount;
+/** Every recording on every rig, since a command may ask for any. If there is no room, the script's come first. */
+export function plantRecordings(
+  { players, commands, clips, rigs }: Pick<CompiledScene, "players" | "commands" | "clips" | "rigs">,
+  backend: "wasm" | "js",
+): PlantedRecordings {
+  const recordings = [...clips.values()].filter(({ capture }) => capture);
+  const planted = new Map(recordings.map(({ name }) => [name, new Map<string, Clip>()]));
+  const pairs = players.flatMap(({ spec }) => {
+    const cues = [...spec.tracks, ...commands.filter(({ id }) => id === spec.id)];
+    const scripted = new Set([spec.gait, ...cues.map((cue) => "clip" in cue && [cue.clip, cue.standIn])].flat());
+    const sceneRig = sceneRigOf(rigs.get(spec.rig)!, spec);
+    return recordings.map((clip) => ({ clip, sceneRig, isScripted: scripted.has(clip.name) }));
+  });
+  let spareKeys = MAX_PLANTED_KEYS;
+  for (const { clip, sceneRig: { rig, plan } } of pairs.sort((a, b) => +b.isScripted - +a.isScripted)) {
+    const byRig = planted.get(clip.name)!;
+    if (byRig.has(rig.name) || clip.keyCount > spareKeys) continue;
+    spareKeys -= clip.keyCount;
     const poses = copyPoses(clip.capture!);
-    fitter.adapt(poses, { locks: newLocks() });
-    return { ...buildClips([capturedMotion(clip.name, poses, fitter.plan.fingers)])[0], speed: clip.speed };
+    new Fitter(kernelsFor(backend), plan).adapt(poses, { locks: newLocks() });
+    byRig.set(rig.name, { ...buildClips([capturedMotion(clip.name, poses, plan.fingers)])[0], speed: clip.speed });
   }
+  return planted;
+}
+
+/** The clip as that rig plays it. */
+export function plantedOn(rig: string, clip: Clip, planted: PlantedRecordings, warnings: Set<string>): Clip {
+  const byRig = planted.get(clip.name);
+  if (byRig && !byRig.has(rig)) {
+    warnings.add(
+      `Too many rigs play long recordings, so ${quote(clip.name)} is not planted on them all: use fewer rigs.`,
+    );
+  }
+  return byRig?.get(rig) ?? clip;
 }
 
 /** The people whom one character follows. */

@@ -5,6 +5,7 @@ import type { SceneEvent } from "../../retarget/document.ts";
 import type { RetargetSettings } from "../../retarget/options.ts";
 import type { SolvedFrame } from "../../retarget/solved.ts";
 import type { Normalization } from "../../rig/normalized.ts";
+import type { Steps } from "../../steps.ts";
 import { invalidScene, within } from "./assets.ts";
 import { LivePeople } from "./live.ts";
 import { type Command, commandSchema, SCENE_LIMITS, type SceneState } from "./schema.ts";
@@ -16,6 +17,9 @@ export const POSES_PER_SECOND = 4500;
 const CAPTURE_PATIENCE_MS = 100;
 /** After so long without a frame nobody was watching, and what happened meanwhile is not news. */
 const UNWATCHED_MS = 1000;
+
+/** A frame of more poses than this takes too long to make in the middle of a POST, and so waits for the scene's timer. */
+const MAX_POSES_AT_ONCE = 64;
 
 const commandsSchema = z.array(commandSchema).max(SCENE_LIMITS.liveCommands);
 
@@ -48,7 +52,7 @@ export class ScenePlayer {
       } catch (error) {
         // A replaced file may no longer suit it.
         if (!(error instanceof PosewireError)) throw error;
-        scene.assets.warnings.add(`An earlier command was dropped. ${error.message}`);
+        scene.warnings.add(`An earlier command was dropped. ${error.message}`);
       }
     }
   }
@@ -56,6 +60,11 @@ export class ScenePlayer {
   /** When the next frame should be made, unless capture brings one first. */
   get due(): number {
     return this.#due;
+  }
+
+  /** Whether its frames should be made a few steps at a time. */
+  get isLarge(): boolean {
+    return this.scene.size > MAX_POSES_AT_ONCE;
   }
 
   get paused(): boolean {
@@ -98,20 +107,24 @@ export class ScenePlayer {
 
   /** Whether a frame of capture should make a frame of the scene at once. */
   followsCapture(now: number): boolean {
-    return now >= this.#affordable && this.scene.wantsCapture(this.time(now));
+    const { scene } = this;
+    return now >= this.#affordable && !this.isLarge && scene.wantsCapture(this.time(now));
   }
 
   /** The frame's time is the scene's. */
-  frame(
+  *frame(
     now: number,
     settings: Pick<RetargetSettings, "raw" | "root">,
     fromCapture: boolean,
     normalization?: Normalization,
-  ): SolvedFrame {
-    const { scene, people } = this, events = this.#events(now), step = 1000 / scene.spec.fps;
+  ): Steps<SolvedFrame> {
+    const { scene, people } = this,
+      time = this.time(now),
+      events = yield* this.#events(now),
+      step = 1000 / scene.compiled.fps;
     people.fade((now - this.#framedAt) / 1000);
     const capture = { people, raw: settings.raw, inPlace: settings.root === "in-place" };
-    const frame = scene.frame(this.time(now), { capture, normalization });
+    const frame = yield* scene.frameInSteps(time, { capture, normalization });
     people.posed();
 
     this.#framedAt = now;
@@ -125,8 +138,8 @@ export class ScenePlayer {
   }
 
   get #lap(): number {
-    const { duration, spec } = this.scene;
-    return spec.loop && duration > 0 ? duration : Infinity;
+    const { duration, compiled } = this.scene;
+    return compiled.loop && duration > 0 ? duration : Infinity;
   }
 
   #elapsed(now: number): number {
@@ -142,12 +155,12 @@ export class ScenePlayer {
     }
   }
 
-  #events(now: number): SceneEvent[] {
+  *#events(now: number): Steps<SceneEvent[]> {
     const { scene } = this, since = this.#since, elapsed = this.#since = this.#elapsed(now), lap = this.#lap;
     if (now - this.#due > UNWATCHED_MS) return [];
-    if (lap === Infinity) return scene.eventsBetween(since, elapsed);
+    if (lap === Infinity) return yield* scene.eventsBetween(since, elapsed);
     const from = since < 0 ? since : since % lap, to = elapsed % lap;
-    if (Math.floor(Math.max(since, 0) / lap) === Math.floor(elapsed / lap)) return scene.eventsBetween(from, to);
-    return [...scene.eventsBetween(from, lap), ...scene.eventsBetween(-Infinity, to)];
+    if (Math.floor(Math.max(since, 0) / lap) === Math.floor(elapsed / lap)) return yield* scene.eventsBetween(from, to);
+    return [...yield* scene.eventsBetween(from, lap), ...yield* scene.eventsBetween(-Infinity, to)];
   }
 }

@@ -7,6 +7,7 @@ import type { Vec3 } from "../../math/vec3.ts";
 import { BODY_BONES, type HumanBone } from "../../pose/humanoid.ts";
 import { type Plan, planFor } from "../../rig/plan.ts";
 import { type Rig, type RigNode, type WorldTransform, worldTransforms } from "../../rig/rig.ts";
+import type { PlayerSpec } from "./schema.ts";
 
 /** Added to a rig's name for its form without fingers. No rig's own name has a slash. */
 const NO_FINGERS = "/body";
@@ -64,7 +65,9 @@ export class SceneRig {
 
 const sceneRigs = new WeakMap<Rig, Map<boolean, SceneRig>>();
 
-export function sceneRigOf(rig: Rig, fingers: boolean): SceneRig {
+/** The rig as that player wears it. */
+export function sceneRigOf(rig: Rig, player: PlayerSpec): SceneRig {
+  const fingers = !("fingers" in player) || player.fingers;
   const known = sceneRigs.get(rig) ?? new Map<boolean, SceneRig>();
   if (!known.has(fingers)) {
     const kept = Object.entries(rig.bones).filter(([bone]) => (BODY_BONES as readonly string[]).includes(bone));

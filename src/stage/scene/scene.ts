@@ -1,33 +1,36 @@
 // A scene, ready to be posed at any time. Where nothing is live, a frame depends on its time and the commands alone.
-import { parseOrRefuse } from "../../errors.ts";
 import { PoseMixer } from "../../kernels/pose-mixer.ts";
 import * as quat from "../../math/quat.ts";
 import * as vec3 from "../../math/vec3.ts";
 import type { Item } from "../../motion/items/item.ts";
+import { MAX_EVENTS } from "../../motion/mover-events.ts";
 import { ClipSlots } from "../../motion/tracks/clip-slots.ts";
-import { POSE_DOCUMENT_VERSION, type PoseHeader, type PoseSummary, type SceneEvent } from "../../retarget/document.ts";
+import {
+  POSE_DOCUMENT_VERSION,
+  type PoseHeader,
+  type PoseSummary,
+  type RigDescription,
+  type SceneEvent,
+} from "../../retarget/document.ts";
 import type { SolvedFrame, SolvedPose } from "../../retarget/solved.ts";
-import { builtInRig } from "../../rig/built-in.ts";
 import type { Normalization } from "../../rig/normalized.ts";
-import type { Rig } from "../../rig/rig.ts";
 import { describeRig, type Space } from "../../rig/skeleton.ts";
-import { invalidScene, NO_FILES, SceneAssets, type SceneFiles, unknownName, within } from "./assets.ts";
+import { finish, type Steps } from "../../steps.ts";
+import { invalidScene, SceneClips, unknownName, within } from "./assets.ts";
+import { type CompiledScene, type CompileOptions, compileScene, parseScene } from "./compile.ts";
+import { courseEvents, gatherEvents, type SceneEventSource } from "./scene-events.ts";
 import type { SceneRig } from "./scene-rig.ts";
 import { describeItem } from "./items.ts";
-import { charactersOf, type SceneCharacter } from "./characters.ts";
-import { type Command, LIVE, sceneSchema, type SceneSpec, type SceneState } from "./schema.ts";
+import { characterOf } from "./characters.ts";
+import { type Command, LIVE, type SceneState } from "./schema.ts";
 import type { Placed, Sequencer } from "./sequencer.ts";
 import { itemInSpace, poseInSpace } from "./space.ts";
-import { CharacterBatch, ROOT_STRIDE } from "./character-batch.ts";
+import { CharacterBatch, ROOT_STRIDE, type SceneMixer } from "./character-batch.ts";
 import type { Capture } from "./live.ts";
-import { PlantedRecordings } from "./planting.ts";
+import { plantedOn } from "./planting.ts";
 
-export interface SceneOptions {
-  readonly files?: SceneFiles;
-  /** For characters who name no rig, in a scene that names none. By default the mannequin. */
-  readonly rig?: Rig;
+export interface SceneOptions extends CompileOptions {
   readonly space?: Space;
-  readonly backend?: "wasm" | "js";
 }
 
 export interface FrameOptions {
@@ -38,78 +41,83 @@ export interface FrameOptions {
   readonly normalization?: Normalization;
 }
 
+const INSTANCES_PER_STEP = 32;
+const COMMANDS_PER_STEP = 64;
+
 export class Scene {
-  readonly spec: SceneSpec;
-  readonly header: PoseHeader;
-  /** Seconds: the scene's own, or else until its script has run out and every loop has been round once. */
-  readonly duration: number;
-  readonly assets: SceneAssets;
+  readonly compiled: CompiledScene;
+  readonly clips: SceneClips;
+  readonly warnings: Set<string>;
   /** What stands behind the rig names of its poses. */
   readonly sceneRigs = new Map<string, SceneRig>();
   readonly items = new Map<string, Item>();
-  readonly batches: readonly CharacterBatch[];
-  readonly #characters: readonly SceneCharacter[];
+  readonly batches: CharacterBatch[] = [];
+  readonly #sequencers = new Map<string, Sequencer>();
+  readonly #courseEvents: SceneEventSource[][] = [];
+  #header!: PoseHeader;
+  #duration = 0;
 
-  /** Refuses a broken scene, with the path of the field at fault. */
-  constructor(json: unknown, { files = NO_FILES, rig: usual, space = "gltf", backend = "wasm" }: SceneOptions = {}) {
-    const spec = this.spec = parseOrRefuse(sceneSchema, json, "invalid-scene", "scene field");
-    const assets = this.assets = new SceneAssets(spec, files), { rig: named } = spec;
-    const rig = named === undefined ? usual ?? builtInRig("mannequin")! : within("rig", () => assets.rig(named));
-    const everyone = this.#characters = charactersOf(spec, rig, assets);
-    spec.commands.forEach((command, i) =>
-      within(`commands.${i}`, () => {
-        const sequencer = this.#sequencerOf(command);
-        sequencer.script(sequencer.translate(command, command.at ?? 0));
-      })
+  /** Compiles and assembles a scene at once. Refuses a broken one, with the path of the field at fault. */
+  static from(json: unknown, options: SceneOptions = {}): Scene {
+    return finish(Scene.assemble(compileScene(parseScene(json), options), options));
+  }
+
+  /** Refuses tracks and commands that make no sense. */
+  static *assemble(compiled: CompiledScene, options: Pick<SceneOptions, "space" | "backend">): Steps<Scene> {
+    const scene = new Scene(compiled), { space = "gltf", backend = "wasm" } = options;
+    const mixer = new PoseMixer(backend, "scene"), slots = new ClipSlots(mixer);
+    yield* scene.#addPlayers({
+      mixer,
+      slots,
+      plantedOn: (rig, clip) => plantedOn(rig, clip, compiled.planted, scene.warnings),
+    });
+    yield* scene.#runScript();
+    yield* scene.#describe(space, mixer.kernels.backend);
+    const playable = [...compiled.clips.values()].flatMap((
+      clip,
+    ) => [...compiled.planted.get(clip.name)?.values() ?? [clip]]);
+    yield* slots.preload(playable);
+    return scene;
+  }
+
+  private constructor(compiled: CompiledScene) {
+    this.compiled = compiled;
+    this.clips = new SceneClips(compiled.clips);
+    this.warnings = new Set(compiled.warnings);
+  }
+
+  get header(): PoseHeader {
+    return this.#header;
+  }
+
+  /** Seconds: the scene's own, or else until its script has run out and every loop has been round once. */
+  get duration(): number {
+    return this.compiled.duration ?? this.#duration;
+  }
+
+  /** The most poses that a frame can have. */
+  get size(): number {
+    return this.batches.reduce(
+      (sum, { character: { instances, items } }) => sum + instances.length * (1 + items.length),
+      0,
     );
-    for (const { sequencer, sceneRig, items } of everyone) {
-      sequencer.seal();
-      this.sceneRigs.set(sceneRig.rig.name, sceneRig);
-      for (const { rig, item } of items) this.items.set(rig, item);
-    }
-    this.duration = spec.duration ??
-      everyone.reduce((latest, { sequencer, instances }) =>
-        instances.reduce((end, { course, delay }) => {
-          const { duration } = course.mover;
-          return Math.max(end, delay + (duration < Infinity ? duration : course.end));
-        }, Math.max(latest, sequencer.end)), 0);
-
-    const mixer = new PoseMixer(backend, "scene");
-    const shared = { mixer, slots: new ClipSlots(mixer), recordings: new PlantedRecordings(assets.warnings) };
-    this.batches = everyone.map((character) => new CharacterBatch(character, shared));
-    const rigs = [
-      ...[...this.sceneRigs].filter(([name]) => name !== rig.name).map((
-        [name, sceneRig],
-      ) => [name, describeRig(sceneRig.rig, space)]),
-      ...[...this.items].map((
-        [name, item],
-      ) => [name, itemInSpace(describeItem(item), space)]),
-    ];
-    this.header = {
-      version: POSE_DOCUMENT_VERSION,
-      rig: rig.name,
-      space,
-      backend: mixer.kernels.backend,
-      ...describeRig(rig, space),
-      ...(rigs.length > 0 && { rigs: Object.fromEntries(rigs) }),
-    };
   }
 
   get summary(): PoseSummary {
-    return { floor: { source: "none", plane: [0, 1, 0, 0] }, warnings: [...this.assets.warnings] };
+    return { floor: { source: "none", plane: [0, 1, 0, 0] }, warnings: [...this.warnings] };
   }
 
   wantsCapture(time: number): boolean {
-    return this.#characters.some(({ sequencer }) =>
+    return this.#sequencers.values().some((sequencer) =>
       sequencer.playing(time).flat().some(({ cue }) => cue.source === LIVE)
     );
   }
 
   /** Those whose script has a live track with nothing to stand in for it. */
   unplayedLive(): Set<string> {
-    const { characters, crowds, commands } = this.spec;
+    const { players, commands } = this.compiled;
     const cues = [
-      ...[...characters, ...crowds].flatMap(({ id, tracks }) => tracks.map((cue) => ({ ...cue, id }))),
+      ...players.flatMap(({ spec: { id, tracks } }) => tracks.map((cue) => ({ ...cue, id }))),
       ...commands,
     ];
     return new Set(cues.flatMap((cue) => "clip" in cue && cue.clip === LIVE && !cue.standIn ? [cue.id] : []));
@@ -127,33 +135,47 @@ export class Scene {
   }
 
   players(time: number): SceneState["players"] {
-    return this.#characters.map(({ sequencer }) => sequencer.state(time));
+    return [...this.#sequencers.values()].map((sequencer) => sequencer.state(time));
   }
 
   /** `time` is in seconds, from 0. */
   frame(time: number, options: FrameOptions = {}): SolvedFrame {
-    const { since = time } = options, poses = this.batches.flatMap((batch) => this.#pose(batch, time, options));
-    return { time, poses, events: this.eventsBetween(since, time), camera: this.spec.camera };
+    return finish(this.frameInSteps(time, options));
   }
 
-  /** Those with `from < time ≤ to`. Ticks of any size give the same sequence. */
-  eventsBetween(from: number, to: number): SceneEvent[] {
-    const events: SceneEvent[] = [];
-    for (const { sequencer, instances } of from < to ? this.#characters : []) {
-      for (const { id, course, delay } of instances) {
-        for (const { time, type, index, name } of course.mover.eventsBetween(from - delay, to - delay)) {
-          const point = index === undefined ? undefined : { waypoint: index, ...(name !== undefined && { name }) };
-          events.push({ time: time + delay, type, id, ...point });
-        }
+  /** Finish one frame before beginning another. */
+  *frameInSteps(time: number, options: FrameOptions = {}): Steps<SolvedFrame> {
+    const { since = time, capture, normalization } = options, poses: SolvedPose[] = [];
+    for (const batch of this.batches) {
+      const { instances, items } = batch.character, step = items.length > 0 ? 1 : INSTANCES_PER_STEP;
+      batch.prepare(time, capture);
+      for (let first = 0; first < instances.length; first += step) {
+        poses.push(...this.#pose(batch, first, Math.min(first + step, instances.length), normalization));
+        yield;
       }
-      for (const event of sequencer.eventsBetween(from, to)) events.push(event);
     }
-    return events.sort((a, b) => a.time - b.time);
+    return { time, poses, events: yield* this.eventsBetween(since, time), camera: this.compiled.camera };
+  }
+
+  /** Those with `from < time ≤ to`. Ticks of any size give the same sequence, short of the bound on one frame's. */
+  *eventsBetween(from: number, to: number): Steps<SceneEvent[]> {
+    if (!(from < to)) return [];
+    const sources = this.batches.flatMap(({ character }, i) =>
+      this.#courseEvents[i].concat(character.sequencer.eventSources)
+    );
+    const { events, areAll } = yield* gatherEvents(sources, from, to);
+    // What went before a first frame is history, which nobody has missed.
+    if (!areAll && from > -Infinity) {
+      this.warnings.add(
+        `A frame has over ${MAX_EVENTS} events, so only the latest are given: lengthen the shortest loops.`,
+      );
+    }
+    return events;
   }
 
   /** Frames at a fixed rate, from 0 to `duration` with both ends. */
   *frames(
-    fps: number = this.spec.fps,
+    fps: number = this.compiled.fps,
     duration: number = this.duration,
     normalization?: Normalization,
   ): Generator<SolvedFrame> {
@@ -162,18 +184,64 @@ export class Scene {
     }
   }
 
+  *#addPlayers(shared: SceneMixer): Steps<void> {
+    for (const player of this.compiled.players) {
+      const character = yield* characterOf(player, this.compiled, this.clips), { sequencer, sceneRig } = character;
+      this.batches.push(new CharacterBatch(character, shared));
+      this.#sequencers.set(sequencer.id, sequencer);
+      this.#courseEvents.push(character.instances.map(courseEvents));
+      this.sceneRigs.set(sceneRig.rig.name, sceneRig);
+      for (const { rig, item } of character.items) this.items.set(rig, item);
+    }
+  }
+
+  *#runScript(): Steps<void> {
+    for (const [i, command] of this.compiled.commands.entries()) {
+      if (i % COMMANDS_PER_STEP === 0) yield;
+      within(`commands.${i}`, () => {
+        const sequencer = this.#sequencerOf(command);
+        sequencer.script(sequencer.translate(command, command.at ?? 0));
+      });
+    }
+    for (const { character: { sequencer, instances } } of this.batches) {
+      sequencer.seal();
+      this.#duration = instances.reduce((end, { course, delay }) => {
+        const { duration } = course.mover;
+        return Math.max(end, delay + (duration < Infinity ? duration : course.end));
+      }, Math.max(this.#duration, sequencer.end));
+      yield;
+    }
+  }
+
+  *#describe(space: Space, backend: PoseHeader["backend"]): Steps<void> {
+    const rig = this.compiled.rigs.get(this.compiled.rig)!, others: [string, RigDescription][] = [];
+    for (const [name, sceneRig] of this.sceneRigs) {
+      if (name !== rig.name) others.push([name, describeRig(sceneRig.rig, space)]);
+      yield;
+    }
+    for (const [name, item] of this.items) others.push([name, itemInSpace(describeItem(item), space)]);
+    this.#header = {
+      version: POSE_DOCUMENT_VERSION,
+      rig: rig.name,
+      space,
+      backend,
+      ...describeRig(rig, space),
+      ...(others.length > 0 && { rigs: Object.fromEntries(others) }),
+    };
+  }
+
   #sequencerOf(command: Command): Sequencer {
-    const { id } = command, found = this.#characters.find(({ sequencer }) => sequencer.id === id);
-    if (found) return found.sequencer;
-    if (id !== undefined) throw unknownName("character", id, this.#characters.map(({ sequencer }) => sequencer.id));
+    const { id } = command, found = this.#sequencers.get(id!);
+    if (found) return found;
+    if (id !== undefined) throw unknownName("character", id, this.#sequencers.keys());
     throw invalidScene(
       `The command "${command.do}" needs an "id" and a "track": only a stage's own clock goes without.`,
     );
   }
 
-  #pose(batch: CharacterBatch, time: number, { capture, normalization }: FrameOptions): SolvedPose[] {
+  #pose(batch: CharacterBatch, first: number, end: number, normalization: Normalization | undefined): SolvedPose[] {
     const { sceneRig, instances, items, cutout } = batch.character, { stride, plan } = batch.fitter;
-    const fitted = batch.fitter.allocate(instances.length, normalization), count = batch.pose(time, fitted, capture);
+    const fitted = batch.fitter.allocate(end - first, normalization), count = batch.pose(fitted, first, end);
     const { values } = fitted,
       normalized = fitted.normalized?.values,
       { roots, hasValues } = batch,

@@ -22,6 +22,8 @@ export const SCENE_LIMITS = {
   itemsHeld: 8,
   /** In the items of all the members of one crowd. */
   itemNodes: 20_000,
+  /** In all paths together: stretches on which a character neither stops nor turns back. */
+  pathSpans: 1_000_000,
   commands: 5000,
   /** In one request, and waiting on one track. */
   liveCommands: 256,
@@ -202,6 +204,8 @@ export type SceneInput = z.input<typeof sceneSchema>;
 export type SceneSpec = z.output<typeof sceneSchema>;
 export type CharacterSpec = z.output<typeof characterSchema>;
 export type CrowdSpec = z.output<typeof crowdSchema>;
+/** A character or a crowd, less where it goes. */
+export type PlayerSpec = Omit<CharacterSpec, "path" | "route"> | Omit<CrowdSpec, "routes">;
 export type CueSpec = z.output<z.ZodObject<typeof cueFields>>;
 export type CommandInput = z.input<typeof commandSchema>;
 export type Command = z.output<typeof commandSchema>;

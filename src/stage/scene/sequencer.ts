@@ -5,15 +5,14 @@ import type { Clip } from "../../motion/clips/clip.ts";
 import { TrackLog } from "../../motion/tracks/log.ts";
 import { maskOf } from "../../motion/tracks/mask.ts";
 import { type Cue, fadeOut, type Order, type Playing, type Track, type TrackEntry } from "../../motion/tracks/track.ts";
-import type { SceneEvent } from "../../retarget/document.ts";
-import { invalidScene, type SceneAssets, within } from "./assets.ts";
+import { invalidScene, type SceneClips, within } from "./assets.ts";
+import type { SceneEventSource } from "./scene-events.ts";
 import {
-  type CharacterSpec,
   type Command,
-  type CrowdSpec,
   type CueSpec,
   GAIT,
   LIVE,
+  type PlayerSpec,
   SCENE_LIMITS,
   type SceneState,
   SIX_TRACKS,
@@ -35,20 +34,20 @@ export class Sequencer {
   readonly id: string;
   readonly heightClip: Clip;
   readonly #preset: boolean;
-  readonly #assets: SceneAssets;
+  readonly #clips: SceneClips;
   /** What `seal` turns into logs. */
   #script: Placed[] = [];
   readonly #logs = new Map<number, TrackLog>();
   /** The body's tracks that have a log, from the lowest up. */
   #used: number[] = [];
 
-  /** `place` is where the spec is in the scene. With `walks`, the gait takes the first track. */
-  constructor(spec: CharacterSpec | CrowdSpec, walks: boolean, assets: SceneAssets, place: string) {
+  /** `place` is where the spec is in the scene. If it has a gait, that takes the first track. */
+  constructor(spec: PlayerSpec, clips: SceneClips, place: string) {
     this.id = spec.id;
     this.#preset = spec.preset !== undefined;
-    this.#assets = assets;
+    this.#clips = clips;
     this.heightClip = within(`${place}.heightClip`, () => {
-      const clip = assets.clip(spec.heightClip);
+      const clip = clips.get(spec.heightClip);
       if (clip.proportions) return clip;
       throw invalidScene(`The clip ${quote(clip.name)} has no "proportions": name one that has.`);
     });
@@ -61,7 +60,7 @@ export class Sequencer {
     if (this.#preset) {
       ["costume-long", "costume-short"].forEach((clip, i) => begin(i + 1, this.#cue({ ...PLAIN, clip }, i + 1)));
     }
-    if (walks && !hasGait) begin(next, this.#cue({ ...PLAIN, clip: GAIT }, next++));
+    if (spec.gait && !hasGait) begin(next, this.#cue({ ...PLAIN, clip: GAIT }, next++));
     const taken = new Set<number>();
     spec.tracks.forEach((entry, i) =>
       within(`${place}.tracks.${i}`, () => {
@@ -136,15 +135,11 @@ export class Sequencer {
     return this.#track(HEIGHT, time).entryAt(time).alphas;
   }
 
-  eventsBetween(from: number, to: number): SceneEvent[] {
-    return this.#used.flatMap((track) =>
-      this.#track(track, to).eventsBetween(from, to).map(({ time, type, clip }) => ({
-        time,
-        type,
-        id: this.id,
-        track,
-        clip,
-      }))
+  /** One for each track in use. */
+  get eventSources(): SceneEventSource[] {
+    return this.#used.map((track) => (from, to, most) =>
+      this.#track(track, to).eventsBetween(from, to, most)
+        .map(({ time, type, clip }) => ({ time, type, id: this.id, track, clip }))
     );
   }
 
@@ -208,7 +203,7 @@ export class Sequencer {
   }
 
   #cue({ clip, loop, speed, alpha, blend, mask, from, fade, person, standIn }: CueSpec, track: number): Cue {
-    const source = clip === LIVE || clip === GAIT ? clip : this.#assets.clip(clip);
+    const source = clip === LIVE || clip === GAIT ? clip : this.#clips.get(clip);
     if (source !== LIVE && (person !== undefined || standIn !== undefined)) {
       throw invalidScene(`"person" and "standIn" go with the clip "${LIVE}", not ${quote(clip)}: leave them out.`);
     }
@@ -228,7 +223,7 @@ export class Sequencer {
       additive: blend === "additive",
       mask: mask === undefined ? undefined : maskOf(mask),
       person,
-      standIn: standIn === undefined ? undefined : this.#assets.clip(standIn),
+      standIn: standIn === undefined ? undefined : this.#clips.get(standIn),
     };
   }
 }
