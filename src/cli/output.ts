@@ -1,26 +1,38 @@
-// Where an export goes: stdout, or files that appear whole or not at all, and never over an input.
-import { fstatSync, rmSync } from "node:fs";
+// Where an export goes: stdout, a pipe, or files that appear whole or not at all, and never over an input.
+import { fstatSync, type Stats } from "node:fs";
 import { basename, dirname, extname, join, parse } from "node:path";
 import { PosewireError, quote } from "../errors.ts";
 import { type Export, personLabels } from "../export/export.ts";
 import { type ExportOptions, type ExportSettings, FORMATS, resolveExportOptions } from "../export/formats.ts";
-import { isSystemError, reasonOf, temporaryPath, writeAtomically } from "../server/store/files.ts";
+import { isSystemError, reasonOf } from "../server/store/files.ts";
+import { isNullDevice, isStream, writeTo } from "./destination.ts";
 import { NOT_A_RECORDING } from "./frame-folder.ts";
 import { STDIN } from "./inputs.ts";
-import { onInterrupt, print, tell, UsageError } from "./terminal.ts";
+import { print, tell, UsageError } from "./terminal.ts";
+
+export { removeOnInterrupt } from "./drafts.ts";
 
 export const STDOUT = "-";
-const INTERRUPTED = 130;
 
 export interface OutputFlags extends ExportOptions {
   readonly output?: string;
 }
 
+/**
+ * A 64-bit id, as NTFS has, reaches us rounded to a double, and neighbours then share one. Size and times tell those
+ * files apart. Folders are made in a row and have no size, so they go by their real paths, as does anything with no id.
+ */
+function fileId({ dev, ino, size, mtime, birthtime }: Stats | Deno.FileInfo, isFolder = false): string | undefined {
+  if (!ino) return undefined;
+  if (Number.isSafeInteger(ino)) return `${dev} ${ino}`;
+  return isFolder ? undefined : `${dev} ${ino} ${size} ${mtime?.getTime()} ${birthtime?.getTime()}`;
+}
+
 /** The same for every name and link that one file has; undefined if there is no such file. */
 export function identity(path: string): string | undefined {
   try {
-    const { dev, ino } = Deno.statSync(path);
-    return ino ? `${dev} ${ino}` : Deno.realPathSync(path);
+    const info = Deno.statSync(path);
+    return fileId(info, info.isDirectory) ?? Deno.realPathSync(path);
   } catch {
     return undefined;
   }
@@ -29,8 +41,7 @@ export function identity(path: string): string | undefined {
 /** By its descriptor, since only a Deno with every permission may look into /dev. */
 function stdinIdentity(): string | undefined {
   try {
-    const { dev, ino } = fstatSync(0);
-    return ino ? `${dev} ${ino}` : undefined;
+    return fileId(fstatSync(0));
   } catch {
     return undefined;
   }
@@ -61,7 +72,7 @@ export function outputSettings(flags: OutputFlags, inputs: Paths, space?: string
     }
     return settings;
   }
-  if (!named && !format) {
+  if (!named && !format && !isStream(output)) {
     const endings = FORMATS.map((name) => `.${name}`).join(", ");
     throw new UsageError(`Cannot tell the format of "${output}": end the name in ${endings}, or add --format.`);
   }
@@ -75,7 +86,8 @@ export function outputSettings(flags: OutputFlags, inputs: Paths, space?: string
 /** Where each file goes: to `output`, or for several people to names such as dance.ID.bvh beside it. */
 export function pathsOf({ files }: Export, output: string): string[] {
   const { name, ext } = parse(output);
-  return personLabels(files).map((label) => label ? join(dirname(output), `${name}.${label}${ext}`) : output);
+  const beside = (label: string): string => join(dirname(output), `${name}.${label}${ext}`);
+  return personLabels(files).map((label) => label && !isNullDevice(output) ? beside(label) : output);
 }
 
 /** Turns the system's refusal to write `path` into ours. */
@@ -83,39 +95,34 @@ export async function writing(path: string, work: () => Promise<void>): Promise<
   try {
     await work();
   } catch (error) {
-    if (!isSystemError(error)) throw error;
-    const remedy = "Check that its folder exists, has room and can be written to";
+    if (error instanceof Deno.errors.BrokenPipe || !isSystemError(error)) throw error;
+    const remedy = "Check that it is not read-only, and that its folder exists, has room and can be written to";
     throw new PosewireError("unwritable-file", `Cannot write "${path}": ${reasonOf(error)}. ${remedy}.`);
   }
 }
 
-/** On Ctrl-C, removes these files or folders and exits. */
-export function removeOnInterrupt(paths: readonly string[]): void {
-  onInterrupt(() => {
-    for (const path of paths) rmSync(path, { force: true, recursive: true, maxRetries: 5 });
-    Deno.exit(INTERRUPTED);
-  });
+function refuseSeveral({ files }: Export, place: string, remedy: string): void {
+  if (files.length < 2) return;
+  const people = files.slice(0, 6).map(({ person }) => quote(person)).join(", ");
+  throw new UsageError(
+    `There is a file for each of ${files.length} people (${people}), and ${place} takes one: ${remedy}, or --follow ID.`,
+  );
 }
 
-async function printExport({ files }: Export): Promise<void> {
-  if (files.length > 1) {
-    const people = files.slice(0, 6).map(({ person }) => quote(person)).join(", ");
-    throw new UsageError(
-      `There is a file for each of ${files.length} people (${people}), and stdout takes one: add -o, or --follow ID.`,
-    );
-  }
-  for await (const bytes of files[0].bytes) await print(bytes);
+async function printExport(exported: Export): Promise<void> {
+  refuseSeveral(exported, "stdout", "add -o");
+  for await (const bytes of exported.files[0].bytes) await print(bytes);
 }
 
 /** Writes the files, then prints the warnings. */
 export async function writeExport(exported: Export, output = STDOUT, inputs: Paths = []): Promise<void> {
   if (output === STDOUT) await printExport(exported);
   else {
-    const paths = pathsOf(exported, output), drafts = paths.map(temporaryPath), kept = identities(inputs);
+    if (isStream(output) && !isNullDevice(output)) refuseSeveral(exported, `"${output}"`, "name a file with -o");
+    const paths = pathsOf(exported, output), kept = identities(inputs);
     for (const path of paths) refuseInput(path, kept);
-    removeOnInterrupt(drafts);
     for (const [i, path] of paths.entries()) {
-      await writing(path, () => writeAtomically(path, exported.files[i].bytes, drafts[i]));
+      await writing(path, () => writeTo(path, exported.files[i].bytes));
       if (path !== output) tell(`wrote ${path}`);
     }
   }

@@ -1,4 +1,3 @@
-import { rmSync } from "node:fs";
 import { PosewireError } from "../errors.ts";
 import type { Stash } from "../export/key-buffer.ts";
 import { isSystemError, reasonOf } from "../server/store/files.ts";
@@ -10,7 +9,6 @@ const MEMORY_BYTES = 32 * 1024 * 1024;
 export class Spool implements Disposable {
   #room: number;
   #file: Deno.FsFile | undefined;
-  #path: string | undefined;
   #length = 0;
 
   constructor(memoryBytes = MEMORY_BYTES) {
@@ -24,15 +22,13 @@ export class Spool implements Disposable {
 
   [Symbol.dispose](): void {
     this.#file?.close();
-    if (this.#path) rmSync(this.#path, { force: true });
   }
 
   #open(): Deno.FsFile {
     const path = Deno.makeTempFileSync({ prefix: "posewire-" }),
       file = Deno.openSync(path, { read: true, write: true });
-    // A file with no name goes with the process, however that ends. Windows needs the name for as long as it is open.
-    if (Deno.build.os === "windows") this.#path = path;
-    else Deno.removeSync(path);
+    // A removed file goes with the process, however that ends. Windows lists the name until then.
+    Deno.removeSync(path);
     return file;
   }
 

@@ -84,11 +84,13 @@ Deno.test("bad input exits with 1 and bad usage with 2, each saying what is wron
 
 Deno.test("Ctrl-C leaves no half-written output", async () => {
   await using folder = await workspace();
-  const before = folder.list(), child = folder.spawn("retarget - -o out.json");
+  const before = folder.list(), child = folder.spawn("retarget - -o out.json"), input = child.stdin.getWriter();
+  // The first bytes tell a recording from a clip, and nothing is written before that.
+  await input.write(new TextEncoder().encode((await folder.read("take.json")).slice(0, -1)));
   await eventually(() => folder.list().length > before.length);
   child.kill("SIGINT");
   assert.equal((await finished(child)).code, 130);
-  await child.stdin.close();
+  await input.close();
   assert.deepEqual(folder.list(), before);
 });
 

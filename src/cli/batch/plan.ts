@@ -3,6 +3,7 @@ import { readdirSync, statSync } from "node:fs";
 import { basename, dirname, join, resolve } from "node:path";
 import { PosewireError } from "../../errors.ts";
 import type { Format } from "../../export/formats.ts";
+import { linkTarget } from "../destination.ts";
 import { isFrameFolder, NOT_A_RECORDING } from "../frame-folder.ts";
 import { STDIN } from "../inputs.ts";
 import { identity } from "../output.ts";
@@ -84,6 +85,21 @@ function withOutputs(found: readonly Found[], folder: string, format: Format): B
   });
 }
 
+function refuseSharedOutput(jobs: readonly BatchJob[]): void {
+  for (const [first, second] of Map.groupBy(jobs, ({ output }) => outputKey(output)).values()) {
+    if (!second) continue;
+    throw new UsageError(
+      `"${first.input}" and "${second.input}" would both be written to "${first.output}": ` +
+        "rename one, or name a folder that holds them both.",
+    );
+  }
+  const fileOf = ({ output }: BatchJob): string => identity(output) ?? outputKey(linkTarget(output));
+  for (const [first, second] of Map.groupBy(jobs, fileOf).values()) {
+    if (!second) continue;
+    throw new UsageError(`The outputs "${first.output}" and "${second.output}" are one file: remove the link.`);
+  }
+}
+
 /** Folders are searched to any depth, and their shape is kept under `folder`. */
 export function planBatch(inputs: readonly string[], folder: string, format: Format): BatchJob[] {
   if (inputs.includes(STDIN)) throw new UsageError("A batch cannot read stdin: name its files.");
@@ -98,12 +114,6 @@ export function planBatch(inputs: readonly string[], folder: string, format: For
     );
   }
   const jobs = withOutputs(found, folder, format);
-  for (const [first, second] of Map.groupBy(jobs, ({ output }) => outputKey(output)).values()) {
-    if (!second) continue;
-    throw new UsageError(
-      `"${first.input}" and "${second.input}" would both be written to "${first.output}": ` +
-        "rename one, or name a folder that holds them both.",
-    );
-  }
+  refuseSharedOutput(jobs);
   return jobs;
 }
