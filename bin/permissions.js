@@ -3,6 +3,7 @@ import { statSync } from "node:fs";
 import { isIP } from "node:net";
 import { dirname, resolve } from "node:path";
 import { parseArgs } from "node:util";
+import { linksIn, realPath } from "./links.js";
 
 const VALUE_FLAGS = ["host", "data", "replay", "vmc", "bus"];
 const FLAGS = {
@@ -14,7 +15,9 @@ const FLAGS = {
 const VARIABLES = ["--allow-env=POSEWIRE_*,NO_COLOR,FORCE_COLOR,CLICOLOR_FORCE", "--ignore-env"];
 
 /** Places where people keep files and which Deno opens only with every permission: memory disks and Windows shares. */
-const GUARDED_PLACE = /^(--[\w-]+=|-o)?(\/dev\/shm(\/|$)|\\\\)/;
+const GUARDED_PLACE = /^(\/dev\/shm(\/|$)|\\\\)/;
+/** So it does with devices and open descriptors, save those that the CLI writes to without opening them. */
+const GUARDED_OUTPUT = /^\/(dev|proc)\/(?!null$|stdout$)/;
 
 /** Deno parts its lists at commas, so a path that has one is reached through a folder above it. */
 const listable = (path) => path.includes(",") ? listable(dirname(path)) : path;
@@ -31,8 +34,9 @@ function isFolder(path) {
 /** Scenes and models name further files, so any may be read. Drafts go beside the output, and long takes to `temp`. */
 function forConverting({ output }, { cwd, temp }) {
   if (typeof output !== "string" || output === "-") return ["--allow-read", scoped("write", [temp])];
-  const path = resolve(cwd, output), folder = /[/\\]$/.test(output) || isFolder(path) ? path : dirname(path);
-  return ["--allow-read", scoped("write", [folder, temp])];
+  const path = resolve(cwd, output), isBatch = /[/\\]$/.test(output) || isFolder(path);
+  const folders = [path, realPath(path)].map((each) => isBatch ? each : dirname(each));
+  return ["--allow-read", scoped("write", [...new Set(folders), temp])];
 }
 
 function forServing(flags, { cwd, env, root }) {
@@ -56,6 +60,16 @@ const BY_COMMAND = new Map([
   ["serve", forServing],
 ]);
 
+/** Deno judges a path by where it leads, so a mapped drive counts as its share, and a link as its target. */
+function needsEveryPermission([command, ...args], { output }, { cwd, env, root, temp }) {
+  const values = args.map((arg) => arg.replace(/^(--[\w-]+=|-o)/, ""));
+  const served = command === "serve" ? [env.POSEWIRE_DATA ?? "posewire-data", env.POSEWIRE_REPLAY] : [];
+  const named = [...values, ...served].filter(Boolean), paths = named.map((path) => resolve(cwd, path));
+  const isGuarded = (path) => GUARDED_PLACE.test(path) || GUARDED_PLACE.test(realPath(resolve(cwd, path)));
+  return [...named, cwd, root, temp].some(isGuarded) || linksIn(paths).some(isGuarded) ||
+    (typeof output === "string" && GUARDED_OUTPUT.test(realPath(resolve(cwd, output))));
+}
+
 /**
  * Deno's flags for `posewire ...args`.
  * @param {string[]} args
@@ -63,8 +77,7 @@ const BY_COMMAND = new Map([
  * Posewire's own files: its workers and its dashboard.
  */
 export function permissionsFor(args, place) {
-  const { cwd, env, root, temp } = place, places = [...args, cwd, root, temp, env.POSEWIRE_DATA, env.POSEWIRE_REPLAY];
-  if (places.some((path) => GUARDED_PLACE.test(path ?? ""))) return ["--allow-all"];
   const { values } = parseArgs({ args, options: FLAGS, strict: false, allowPositionals: true });
+  if (needsEveryPermission(args, values, place)) return ["--allow-all"];
   return ["--no-prompt", ...VARIABLES, ...BY_COMMAND.get(args[0])?.(values, place) ?? []];
 }

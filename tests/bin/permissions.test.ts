@@ -8,6 +8,16 @@ const granted = (line, more = {}) =>
 const script = new URL("../../scripts/posewire.ts", import.meta.url).pathname;
 const posix = { ignore: Deno.build.os === "windows" };
 
+/** With a temporary folder of its own, since the workspace lies in the system's, which may always be written to. */
+const shell = (folder, line) =>
+  finished(new Deno.Command("bash", {
+    args: ["-c", `mkdir -p temp; posewire() { "${Deno.execPath()}" run -A "${script}" "$@"; }; ${line}`],
+    cwd: folder.path,
+    env: { INIT_CWD: folder.path, TMPDIR: folder.at("temp") },
+    stdout: "piped",
+    stderr: "piped",
+  }).spawn());
+
 Deno.test("each command gets the permissions that its command line calls for", posix, () => {
   assert.equal(granted("bench"), "");
   assert.equal(granted("--help"), "");
@@ -34,27 +44,69 @@ Deno.test("under those permissions, the awkward paths still work", posix, async 
   await using folder = await workspace();
   await Deno.mkdir(folder.at("a,b"));
   await Deno.symlink(folder.at("a,b"), folder.at("link"));
-  // With a temporary folder of its own, since the workspace lies in the system's, which may always be written to.
-  await Deno.mkdir(folder.at("temp"));
-  const shell = (line) =>
-    finished(new Deno.Command("bash", {
-      args: ["-c", `posewire() { "${Deno.execPath()}" run -A "${script}" "$@"; }; ${line}`],
-      cwd: folder.path,
-      env: { INIT_CWD: folder.path, TMPDIR: folder.at("temp") },
-      stdout: "piped",
-      stderr: "piped",
-    }).spawn());
-
-  const { code, stderr } = await shell(`set -e
+  const { code, stderr } = await shell(
+    folder,
+    `set -e
     posewire simulate --duration 0.2 --no-plane -o a,b/walk.jsonl
     posewire retarget a,b/walk.jsonl take.json --format bvh -o link/new/
     posewire retarget <(cat take.json) -o link/piped.json
-    posewire retarget /dev/stdin -o link/stdin.json < take.json`);
+    posewire retarget /dev/stdin -o link/stdin.json < take.json`,
+  );
   assert.equal(code, 0, stderr);
   assert.equal((await folder.read("a,b/walk.jsonl")).trim().split("\n").map((line) => JSON.parse(line)).length, 6);
   assert.match(await folder.read("a,b/new/walk.bvh"), /Frames: 6\n/);
   assert.equal(await folder.read("a,b/piped.json"), await folder.read("a,b/stdin.json"));
-  assert.equal((await shell("posewire retarget - -o take.json < take.json")).code, 2);
+  assert.equal((await shell(folder, "posewire retarget - -o take.json < take.json")).code, 2);
+});
+
+Deno.test(
+  "a path gets the permissions of the place that it leads to",
+  { ignore: Deno.build.os !== "linux" },
+  async () => {
+    await using folder = await workspace();
+    await using stack = new AsyncDisposableStack();
+    const memory = await Deno.makeTempDir({ dir: "/dev/shm" });
+    stack.defer(() => Deno.remove(memory, { recursive: true }));
+    await Deno.copyFile(folder.at("take.json"), `${memory}/take.json`);
+    await Deno.symlink(memory, folder.at("memory"));
+
+    const { code, stderr } = await shell(
+      folder,
+      `set -e
+    mkdir -p takes/deep; ln -s ../../memory/take.json takes/deep/a.json
+    posewire retarget memory/take.json -o read.json
+    posewire retarget take.json -o memory/written.json
+    posewire retarget takes -o batch/
+    ln -s memory/new.json dangling.json; posewire retarget take.json -o dangling.json`,
+    );
+    assert.equal(code, 0, stderr);
+    for (const name of ["memory/written.json", "memory/new.json", "batch/deep/a.json"]) {
+      assert.equal(await folder.read(name), await folder.read("read.json"));
+    }
+    const cwd = folder.path;
+    assert.equal(granted("serve --data memory/not/yet", { cwd }), "--allow-all");
+    assert.equal(granted("serve", { cwd, env: { POSEWIRE_REPLAY: "memory/take.json" } }), "--allow-all");
+    assert.equal(granted("inspect take.json", { cwd: folder.at("memory") }), "--allow-all");
+    assert.equal(granted("inspect take.json", { cwd }), "--allow-read");
+  },
+);
+
+Deno.test("under those permissions, an output may be a link to another folder, a device or a pipe", posix, async () => {
+  await using folder = await workspace();
+  const { code, stderr } = await shell(
+    folder,
+    `set -e
+    mkdir here there; ln -s ../there/new.json here/link.json
+    posewire retarget take.json -o here/link.json; test -L here/link.json
+    posewire retarget take.json -o /dev/null
+    echo before > log; posewire retarget take.json -o /dev/stdout >> log
+    posewire retarget take.json -o >(cat > piped.json); wait $!`,
+  );
+  assert.equal(code, 0, stderr);
+  const expected = await folder.read("there/new.json");
+  assert.equal(JSON.parse(expected).frames.length, 31);
+  assert.deepEqual([await folder.read("log"), await folder.read("piped.json")], [`before\n${expected}`, expected]);
+  assert.equal(granted("simulate -o /dev/stdout").includes("--allow-all"), false);
 });
 
 Deno.test("the launcher passes a signal on, and the exit code back", posix, async () => {
