@@ -13,6 +13,7 @@ import type { BusAddress } from "./address.ts";
 import { serveCalls } from "./calls.ts";
 import { Catalogue } from "./catalogue.ts";
 import { Connection } from "./connection.ts";
+import { Ledger } from "./ledger.ts";
 import { subscribe } from "./messages.ts";
 import type { Session } from "./session.ts";
 import { SharedStage } from "./shared-stage.ts";
@@ -35,6 +36,7 @@ export class Bus implements Cluster {
   readonly changes: Catalogue;
   readonly sharedStore: Catalogue;
   readonly #connection: Connection;
+  readonly #ledger: Ledger;
   readonly #router: StageRouter;
   readonly #shared = new Map<string, SharedStage>();
   #stages!: StageRegistry;
@@ -46,7 +48,8 @@ export class Bus implements Cluster {
     // Its own folder, so that joining a bus never replaces or deletes what was stored without one.
     this.folder = join(data, "bus");
     this.#connection = new Connection(address, log);
-    this.changes = this.sharedStore = new Catalogue(this.#connection);
+    this.#ledger = new Ledger(join(this.folder, "changes"));
+    this.changes = this.sharedStore = new Catalogue(this.#connection, this.#ledger);
     this.#router = new StageRouter(this.#connection, {
       get: (name) => this.#shared.get(name),
       open: (name) => this.#open(name),
@@ -79,6 +82,7 @@ export class Bus implements Cluster {
     this.changes.adapters = storeAdapters(context);
     if (tasks.demo || tasks.replay || tasks.vmc) this.#open(DEFAULT_STAGE).tasks = tasks;
     context.metrics.gauge("posewire_bus_connected", "1 while NATS is in reach.", () => Number(this.health().connected));
+    await this.#ledger.load((message) => context.log(message, { event: "stored-file-skipped" }));
     await this.#connection.open((session) => this.#subscribe(session));
     await this.changes.catchUp();
     this.#timers = [setInterval(() => this.#tick(), TICK_MS), setInterval(() => this.changes.catchUp(), CATCH_UP_MS)];

@@ -1,6 +1,8 @@
 // How the catalogue is stored: a small versioned value in the key-value store, and its files in the object store.
+import { Buffer } from "node:buffer";
 import { z } from "zod";
 import { parseOrRefuse } from "../../errors.ts";
+import { lostRace } from "./lease.ts";
 import { tokenOf } from "./messages.ts";
 import type { Session } from "./session.ts";
 import type { Named } from "./store-adapters.ts";
@@ -11,6 +13,8 @@ const INLINE_BYTES = 16 * 1024;
 
 const entrySchema = z.object({
   version: z.literal(VERSION, "it was stored by another version of Posewire, so upgrade this instance"),
+  /** Milliseconds since 1970. Without it, the time at which NATS stored the entry counts. */
+  changedAt: z.number().optional(),
   value: z.looseObject({ name: z.string() }).optional(),
   /** In place of `value`, where that is large, as a scene may be. */
   valueObject: z.string().optional(),
@@ -20,16 +24,24 @@ const entrySchema = z.object({
 export type BusEntry = z.output<typeof entrySchema>;
 
 export const keyOf = (kind: string, name: string): string => `${kind}.${tokenOf(name)}`;
+export const nameOf = (key: string): string => Buffer.from(key.split(".")[1], "base64url").toString();
 
 const parseEntry = (text: string): BusEntry => parseOrRefuse(entrySchema, JSON.parse(text), "invalid-file", "field");
 
-/** `entry` is absent if the key was deleted, and `revision` is 0 if it never existed. */
-export async function readEntry(session: Session, key: string): Promise<{ revision: number; entry?: BusEntry }> {
+export interface StoredEntry {
+  /** 0 if the key never existed. */
+  readonly revision: number;
+  /** -Infinity if it never existed. */
+  readonly changedAt: number;
+  /** Absent if it was deleted. */
+  readonly entry?: BusEntry;
+}
+
+export async function readEntry(session: Session, key: string): Promise<StoredEntry> {
   const stored = await session.stores.catalogue.get(key);
-  return {
-    revision: stored?.revision ?? 0,
-    entry: stored?.operation === "PUT" ? parseEntry(stored.string()) : undefined,
-  };
+  if (!stored) return { revision: 0, changedAt: -Infinity };
+  const { revision, operation, created } = stored, entry = stored.length > 0 ? parseEntry(stored.string()) : undefined;
+  return { revision, changedAt: entry?.changedAt ?? created.getTime(), entry: operation === "PUT" ? entry : undefined };
 }
 
 export async function valueOf(session: Session, { value, valueObject }: BusEntry): Promise<Named> {
@@ -43,25 +55,37 @@ export interface Change {
   readonly value?: Named;
   /** Absent if it has none, or keeps the one that it has. */
   readonly file?: Uint8Array;
+  /** Absent if it is being made now. */
+  readonly changedAt?: number;
   /** Whether the entry may be replaced, asked at the last moment. */
   readonly mayReplace: (revision: number) => boolean | Promise<boolean>;
 }
 
-/** Objects first and then the key, so that a reader never finds a key without its objects. Says if it was written. */
-export async function writeEntry(session: Session, { kind, name, value, file, mayReplace }: Change): Promise<boolean> {
-  const key = keyOf(kind, name), { catalogue } = session.stores;
-  const { revision: previousSeq, entry: before } = await readEntry(session, key);
+/**
+ * Objects first and then the key, so that a reader never finds a key without its objects. Undefined if it may not
+ * replace the entry.
+ */
+export async function writeEntry(session: Session, change: Change): Promise<Omit<StoredEntry, "entry"> | undefined> {
+  const { kind, name, value, file, mayReplace } = change, key = keyOf(kind, name);
+  const { revision: previousSeq, changedAt: previousAt, entry: before } = await readEntry(session, key);
+  // Later than what it replaces, even if the clock that dated that is ahead of ours.
+  const changedAt = change.changedAt ?? Math.max(Date.now(), previousAt + 1);
   const bytes = new TextEncoder().encode(JSON.stringify(value));
   const valueObject = bytes.length > INLINE_BYTES ? await session.put("files", bytes) : undefined;
   const newFile = file && await session.put("files", file), fileObject = value && (newFile ?? before?.fileObject);
-  if (!await mayReplace(previousSeq)) {
-    await Promise.all([session.discard("files", valueObject), session.discard("files", newFile)]);
-    return false;
-  }
-  const entry = { posewire: kind, version: VERSION, value: valueObject ? undefined : value, valueObject, fileObject };
-  if (value) await catalogue.put(key, JSON.stringify(entry), { previousSeq });
-  else if (before) await catalogue.delete(key, { previousSeq });
+  const discardNew = (): Promise<unknown> =>
+    Promise.all([session.discard("files", valueObject), session.discard("files", newFile)]);
+  if (!await mayReplace(previousSeq)) return void await discardNew();
+  const inline = valueObject ? undefined : value;
+  const text = JSON.stringify({ posewire: kind, version: VERSION, changedAt, value: inline, valueObject, fileObject });
+  const writing = value
+    ? session.stores.catalogue.put(key, text, { previousSeq })
+    : session.deleteFromCatalogue(key, text, previousSeq);
+  const revision = await writing.catch(async (error) => {
+    if (lostRace(error)) await discardNew();
+    throw error;
+  });
   await session.discard("files", before?.valueObject);
   if (before?.fileObject !== fileObject) await session.discard("files", before?.fileObject);
-  return true;
+  return { revision, changedAt };
 }

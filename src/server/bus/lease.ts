@@ -12,9 +12,15 @@ export const RENEW_MS = 500;
  */
 const MARGIN_MS = 500;
 
+/** A cluster gives the second while the winner's write is still being replicated. */
+const LOST_RACE_CODES: readonly number[] = [
+  JetStreamApiCodes.StreamWrongLastSequence,
+  JetStreamApiCodes.StreamWrongLastSequenceUnknown,
+];
+
 /** Whether a compare-and-set failed because someone else wrote first. */
 export const lostRace = (error: unknown): boolean =>
-  error instanceof JetStreamApiError && error.code === JetStreamApiCodes.StreamWrongLastSequence;
+  error instanceof JetStreamApiError && LOST_RACE_CODES.includes(error.code);
 
 /** A key that one instance holds at a time, and that expires unless it is renewed. No two clocks are compared. */
 export class Lease {

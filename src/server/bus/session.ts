@@ -1,9 +1,9 @@
-import { jetstream } from "@nats-io/jetstream";
+import { jetstream, JetStreamApiError } from "@nats-io/jetstream";
 import { Kvm } from "@nats-io/kv";
 import type { KV } from "@nats-io/kv";
 import { Objm } from "@nats-io/obj";
 import type { ObjectStore } from "@nats-io/obj";
-import { nanos } from "@nats-io/transport-node";
+import { headers, nanos } from "@nats-io/transport-node";
 import type { NatsConnection } from "@nats-io/transport-node";
 import type { BusAddress } from "./address.ts";
 import { connect } from "./transport.ts";
@@ -17,6 +17,7 @@ const PING_MS = 1000;
 const PARCEL_TTL_MS = 5 * 60_000;
 /** Room for a message's NATS headers, which count against the server's limit. */
 const HEADER_BYTES = 1024;
+const CATALOGUE = "posewire-catalogue";
 
 interface Stores {
   readonly leases: KV;
@@ -54,13 +55,17 @@ export class Session {
     try {
       if (!nats.info?.jetstream) throw new Error("JetStream is off, so start nats-server with -js");
       const client = jetstream(nats, { timeout: TIMEOUT_MS }), kv = new Kvm(client), objects = new Objm(client);
-      return new Session(nats, {
+      const openStores = async (): Promise<Stores> => ({
         // A direct read may come from a replica that is behind.
         leases: await kv.create("posewire-leases", { ttl: LEASE_MS, allow_direct: false }),
-        catalogue: await kv.create("posewire-catalogue", { allow_direct: false }),
+        catalogue: await kv.create(CATALOGUE, { allow_direct: false }),
         files: await objects.create("posewire-files"),
         parcels: await objects.create("posewire-parcels", { ttl: nanos(PARCEL_TTL_MS) }),
       });
+      // Instances that make the stores at the same moment can be refused, and then find them made.
+      const retry = (error: unknown): Promise<Stores> =>
+        error instanceof JetStreamApiError ? openStores() : Promise.reject(error);
+      return new Session(nats, await openStores().catch(retry));
     } catch (error) {
       await nats.close();
       throw error;
@@ -85,6 +90,14 @@ export class Session {
       work.then(resolve, reject).finally(() => signal.removeEventListener("abort", fail));
       if (signal.aborted) fail();
     });
+  }
+
+  /** Leaves the marker that `KV.delete` does, but with a `tombstone` in it. Returns its revision. */
+  async deleteFromCatalogue(key: string, tombstone: string, previousSeq: number): Promise<number> {
+    const marker = headers(), client = jetstream(this.nats, { timeout: TIMEOUT_MS });
+    marker.set("KV-Operation", "DEL");
+    const options = { headers: marker, expect: { lastSubjectSequence: previousSeq } };
+    return (await client.publish(`$KV.${CATALOGUE}.${key}`, tombstone, options)).seq;
   }
 
   /** Stores bytes under a new name, and returns it. */
