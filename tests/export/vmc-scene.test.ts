@@ -1,9 +1,10 @@
 import assert from "node:assert/strict";
+import { Quaternion } from "three";
 import { VMC_MODES, VmcEncoder } from "../../src/export/vmc/vmc.ts";
 import { builtInRig } from "../../src/rig/built-in.ts";
 import { readRig } from "../../src/rig/load.ts";
 import { readData, REAL_RIGS } from "../rig/support/real-rigs.ts";
-import { assertNear, place, posed, solo } from "../stage/scene-support.ts";
+import { assertNear, place, posed, solo, turn } from "../stage/scene-support.ts";
 import { needs } from "../support/needs.ts";
 import { decodeVmc, receivedBones, worldPosition } from "../support/vmc-receiver.ts";
 
@@ -43,4 +44,38 @@ Deno.test("values go out under VRM 0.x names, then Apply, and return to 0 when t
   };
   assert.deepEqual(sent(0), { A: 0.5, Joy: 1, Blink_L: 1, Custom: 0.25 });
   assert.deepEqual(sent(2), { A: 0, Joy: 0, Blink_L: 0, Custom: 0 });
+});
+
+/** Godot's tracker reads bones alone, and takes each to have the world's axes in the T-pose. */
+function assertGodotFollows(rig, space) {
+  const character = { path: { points: [[3, 0, -2], [6, 0, 0], [7, 0, 4]] } };
+  const bones = posed(solo(character, { rig }), 2), rest = posed(solo({}, { rig }), 0);
+  const [pose] = solo(character, { rig, space }).frame(2, { normalization: "vmc" }).poses;
+  const messages = decodeVmc(new VmcEncoder(rig, { mode: "godot", space }).encode(pose, 0));
+  const received = receivedBones(messages.filter(({ address }) => address === "/VMC/Ext/Bone/Pos"));
+  for (const [sent, bone] of [["Hips", "hips"], ["RightHand", "rightHand"], ["LeftFoot", "leftFoot"]]) {
+    const { x, y, z } = place(bones[bone]);
+    assertNear(worldPosition(received.get(sent)), [-x, y, z], 1e-3, `${rig.name} ${space} ${bone}`);
+  }
+  const { x, y, z, w } = turn(bones.hips).multiply(turn(rest.hips).invert());
+  assertNear(turn(received.get("Hips")).normalize().angleTo(new Quaternion(x, -y, -z, w).normalize()), 0, 1e-3);
+}
+
+Deno.test("in the mode godot, a scene's travel and heading arrive without the root", () => {
+  for (const space of ["gltf", "unity", "univrm"]) assertGodotFollows(builtInRig("unity-chan"), space);
+});
+
+Deno.test("they do for real VRM models too", needs("shared"), () => {
+  for (const name of ["vrm0", "vrm1"]) assertGodotFollows(readRig(readData(REAL_RIGS[name]), { name }), "gltf");
+});
+
+Deno.test("in the mode godot, values go out under ARKit's names, and the larger of two for one shape wins", () => {
+  const values = { aa: 0.5, blinkLeft: 1, blink: 0.25, tongueOut: 0.75 };
+  const [pose] =
+    solo({ clips: { face: { values } }, tracks: [{ clip: "face" }] }).frame(0, { normalization: "vmc" }).poses;
+  const messages = decodeVmc(new VmcEncoder(builtInRig("mannequin"), { mode: "godot" }).encode(pose, 0));
+  assert.deepEqual(
+    Object.fromEntries(messages.filter(({ address }) => address === "/VMC/Ext/Blend/Val").map(({ values }) => values)),
+    { JawOpen: 0.5, EyeBlinkLeft: 1, EyeBlinkRight: 0.25, TongueOut: 0.75 },
+  );
 });

@@ -1,9 +1,11 @@
 // From a sensor frame to a receiver's bones: the real service sends to a UDP port that the test owns.
 import assert from "node:assert/strict";
-import { createSocket } from "node:dgram";
+import { createSocket, Socket } from "node:dgram";
 import { on, once } from "node:events";
 import { Vector3 } from "three";
 import { simulateFrames } from "../../src/capture/simulator/simulator.ts";
+import { VmcSender } from "../../src/server/stages/vmc-sender.ts";
+import { builtInRig } from "../../src/rig/built-in.ts";
 import { needs, sharedPath } from "../support/needs.ts";
 import { startService } from "../support/service.ts";
 import { decodeVmc, receivedBones, worldPosition } from "../support/vmc-receiver.ts";
@@ -70,7 +72,8 @@ const BUILT_IN = [{ rig: "mannequin" }, { rig: "unity-chan" }, { rig: "unity-cha
 const REAL = ["vrm0_cool_loops.vrm", "vrm1_debug_robot.vrm", "vrm1beta_human_male.vrm", "unreal_names_male.glb"]
   .map((file) => ({ rig: file.split(".")[0], file }));
 
-for (const [mode, args] of [["original", []], ["normalized", ["--vmc-rotations", "normalized"]]]) {
+for (const mode of ["original", "normalized", "godot"]) {
+  const args = mode === "original" ? [] : ["--vmc-rotations", mode];
   Deno.test(`--vmc, ${mode}: a right hand held forward arrives forward, in Unity's axes`, () =>
     assertReaches(args, BUILT_IN));
   Deno.test(
@@ -79,3 +82,25 @@ for (const [mode, args] of [["original", []], ["normalized", ["--vmc-rotations",
     () => assertReaches(args, REAL),
   );
 }
+
+Deno.test("a closed port, as Windows reports it, is no failure, and a network that is down is one", async () => {
+  await using stack = new AsyncDisposableStack();
+  const sender = await VmcSender.open({ host: "127.0.0.1", port: 39539, mode: "original" }),
+    { send } = Socket.prototype;
+  stack.defer(() => sender.close());
+  stack.defer(() => void (Socket.prototype.send = send));
+  const failureAfter = (syscall, code) => {
+    Socket.prototype.send = function (_packet, _port, _address, done) {
+      const error = Object.assign(new Error(`${syscall} ${code}`), { syscall, code });
+      if (syscall === "send") done(error);
+      else this.emit("error", error);
+    };
+    const resolved = { rig: builtInRig("mannequin"), rigByPerson: new Map(), settings: { space: "gltf" } };
+    sender.send({ time: 0, poses: [] }, resolved);
+    return sender.failure;
+  };
+  assert.equal(failureAfter("recvmsg", "ECONNRESET"), undefined);
+  assert.equal(failureAfter("recvmsg", "UNKNOWN"), undefined);
+  assert.equal(failureAfter("send", "ECONNRESET"), undefined);
+  assert.match(failureAfter("send", "ENETUNREACH"), /^Cannot send VMC to 127.0.0.1:39539: send ENETUNREACH/);
+});

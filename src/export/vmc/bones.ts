@@ -10,8 +10,11 @@ import { type Rig, worldTransforms } from "../../rig/rig.ts";
 import { spaceOf } from "../../rig/skeleton.ts";
 import { TPose } from "../../rig/t-pose.ts";
 
-/** `original`: in the model's own bone axes. `normalized`: as if every bone were unrotated in the T-pose. */
-export const VMC_MODES = ["original", "normalized"] as const;
+/**
+ * `original`: in the model's own bone axes. `normalized`: as if every bone were unrotated in the T-pose. `godot`: the
+ * same, for Godot's tracker, which ignores the root and knows only ARKit's blend shapes.
+ */
+export const VMC_MODES = ["original", "normalized", "godot"] as const;
 export type VmcMode = typeof VMC_MODES[number];
 
 /** Takes a pose's local values to the values that are sent, in Unity's space. */
@@ -70,7 +73,7 @@ function normalized(rig: Rig): VmcSkeleton {
 }
 
 export function vmcSkeleton(rig: Rig, mode: VmcMode): VmcSkeleton {
-  if (mode === "normalized") return normalized(rig);
+  if (mode !== "original") return normalized(rig);
 
   const pose = new TPose(rig), unity = spaceOf(rig, "unity");
   const facesAway = unity.position(quat.rotate(pose.facing, vec3.Z))[2] < 0;

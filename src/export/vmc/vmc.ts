@@ -12,7 +12,7 @@ import { describeRig, importRotation, type Space, type SpaceMap, spaceOf, worldS
 import { TPose } from "../../rig/t-pose.ts";
 import { unityBoneName, VMC_MODES, type VmcBone, type VmcMode, vmcSkeleton } from "./bones.ts";
 import { type FloatPlace, type OscMessage, packBundles } from "./osc.ts";
-import { VmcValues } from "./values.ts";
+import { arkitNames, VmcValues, vrm0Names } from "./values.ts";
 
 export { VMC_MODES, type VmcMode };
 
@@ -25,8 +25,14 @@ const status = (time: number): OscMessage[] => [
   { address: "/VMC/Ext/T", floats: [time] },
 ];
 
+/** The position and rotation of a child of `root`, as a message's seven floats. */
+const inWorld = (root: Root, position: Vec3, rotation: Quat): number[] => [
+  ...vec3.add(root.position, quat.rotate(root.rotation, position)),
+  ...quat.multiply(root.rotation, rotation),
+];
+
 export interface VmcOptions {
-  /** Default `original`. For `normalized`, the poses must have been fitted to the normalized skeleton `vmc` too. */
+  /** Default `original`. For the others, the poses must have been fitted to the normalized skeleton `vmc` too. */
   readonly mode?: VmcMode;
   /** The space that the poses were made in, as their header says. Default `gltf`. The packets are the same in each. */
   readonly space?: Space;
@@ -37,8 +43,9 @@ export class VmcEncoder {
   readonly #floats: "values" | "normalized";
   readonly #toGltf: SpaceMap;
   readonly #bones: readonly (VmcBone & { slot: number; entry: number; rest: Vec3; isHips: boolean })[];
-  readonly #root: (root: Root) => number[];
-  readonly #values = new VmcValues();
+  readonly #root: (root: Root) => Root;
+  readonly #rootInHips: boolean;
+  readonly #values: VmcValues;
   readonly #bundles: readonly Uint8Array[];
   /** Of the root, each bone, OK and T. */
   readonly #places: readonly FloatPlace[];
@@ -51,8 +58,10 @@ export class VmcEncoder {
       return slot < 0 ? [] : [{ humanoid, slot, translation: skeleton[animated[slot]].translation }];
     });
     // Each change of space is its own inverse.
-    this.#toGltf = spaceOf(rig, mode === "normalized" ? "gltf" : space);
-    this.#floats = mode === "normalized" ? "normalized" : "values";
+    this.#toGltf = spaceOf(rig, mode === "original" ? space : "gltf");
+    this.#floats = mode === "original" ? "values" : "normalized";
+    this.#rootInHips = mode === "godot";
+    this.#values = new VmcValues(mode === "godot" ? arkitNames : vrm0Names);
     this.#bones = nodes.map(({ humanoid, slot, translation: rest }) => ({
       ...bone(humanoid),
       slot,
@@ -63,9 +72,10 @@ export class VmcEncoder {
     // A scene's root turns the model as it was loaded. The receiver's has to turn one that already faces +Z.
     const world = worldSpaceOf(space), loaded = quat.multiply(importRotation(rig, space), new TPose(rig).facing);
     const heading = (rotation: Quat): Quat => UNITY.rotation(quat.multiply(world.rotation(rotation), loaded));
-    this.#root = (
-      { position, rotation },
-    ) => [...UNITY.position(world.position(position)), ...quat.multiply(heading(rotation), root)];
+    this.#root = ({ position, rotation }) => ({
+      position: UNITY.position(world.position(position)),
+      rotation: quat.multiply(heading(rotation), root),
+    });
 
     const { bundles, places } = packBundles([
       { address: "/VMC/Ext/Root/Pos", text: "root", floats: [...vec3.ZERO, ...root] },
@@ -92,14 +102,17 @@ export class VmcEncoder {
       floats.forEach((value, i) => views[bundle].setFloat32(byte + 4 * (first + i), value));
 
     const { root, translations, values = {} } = pose.scene ?? {}, floats = pose[this.#floats]!;
-    if (root) write(this.#places[0], 0, this.#root(root));
+    const placed = root && this.#root(root), aboveHips = this.#rootInHips ? placed : undefined;
+    if (placed && !aboveHips) write(this.#places[0], 0, [...placed.position, ...placed.rotation]);
     this.#bones.forEach(({ offset, hips, rotation, slot, entry, rest, isHips }, i) => {
       const place = this.#places[1 + i], moved = translations?.[entry];
       // Height correction lengthens every step from a bone's humanoid parent to it alike.
       if (moved) write(place, 0, vec3.scale(offset, vec3.length(moved) / (vec3.length(rest) || 1)));
-      if (isHips) write(place, 0, hips(this.#toGltf.position(vec3.read(floats, pose.at))));
       const local = quat.read(floats, pose.at + FITTED_ROTATIONS + 4 * slot);
-      write(place, 3, quat.normalize(rotation(this.#toGltf.rotation(local))));
+      const sent = quat.normalize(rotation(this.#toGltf.rotation(local)));
+      if (!isHips) return write(place, 3, sent);
+      const position = hips(this.#toGltf.position(vec3.read(floats, pose.at)));
+      write(place, 0, aboveHips ? inWorld(aboveHips, position, sent) : [...position, ...sent]);
     });
     write(this.#places[this.#places.length - 1], 0, [time]);
     return [...packets, ...this.#values.encode(values, MAX_BUNDLE_BYTES)];

@@ -16,6 +16,10 @@ export interface VmcTarget {
   readonly mode: VmcMode;
 }
 
+/** Windows reports a datagram that met a closed port to the socket's next call, which is usually its idle read. */
+const isReceiverAway = ({ code, syscall }: Error & { code?: string; syscall?: string }): boolean =>
+  syscall === "recvmsg" || code === "ECONNRESET";
+
 /** Sends one person's poses to a VMC receiver over UDP. A receiver that is away costs nothing and is not an error. */
 export class VmcSender {
   readonly #target: VmcTarget;
@@ -42,7 +46,7 @@ export class VmcSender {
 
   /** The normalized skeleton that its poses must come with, if any. */
   get normalization(): Normalization | undefined {
-    return this.#target.mode === "normalized" ? "vmc" : undefined;
+    return this.#target.mode === "original" ? undefined : "vmc";
   }
 
   /** The protocol carries one avatar: the first person or character, for as long as they stay in view. */
@@ -66,6 +70,7 @@ export class VmcSender {
   }
 
   readonly #settle = (error: Error | null): void => {
+    if (error && isReceiverAway(error)) return;
     const { host, port } = this.#target;
     this.failure = error ? `Cannot send VMC to ${host}:${port}: ${reasonOf(error)}. Check the address.` : undefined;
   };
