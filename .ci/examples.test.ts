@@ -1,6 +1,7 @@
 // The three.js page and the Unity script, each against a real service. The manual's own blocks run examples/curl.sh.
 import assert from "node:assert/strict";
 import { launchChromium } from "../scripts/chromium.ts";
+import { unityBoneName } from "../src/export/vmc/bones.ts";
 import { convert, retarget, simulate } from "../src/mod.ts";
 import { startService } from "../tests/support/service.ts";
 import { root, run, serveFolder, tempFolder } from "./support.ts";
@@ -55,20 +56,32 @@ Deno.test("the three.js page poses the stage's model", async () => {
   assert.deepEqual(faults, []);
 });
 
-Deno.test("the Unity script, under Mono with stand-ins for Unity, assigns the feed's values by name", async () => {
+Deno.test("the Unity script, under Mono with stand-ins for Unity, leaves the feed's values on the bones", async (t) => {
   await using temp = await tempFolder();
   await using service = await startService();
-  const settings = { ...STILL, rig: "unity-chan", space: "unity" };
-  await send("PUT", `${service.url}/v1/stages/main`, settings);
-  const { skeleton, animated, frames: [{ poses: [pose] }] } = await retarget(lowest, { ...settings, live: true });
   const sources = `"${root}examples/unity/PosewireFeed.cs" "${root}.ci/UnityStandIn.cs"`;
-  await run(`mcs -warnaserror -r:System.Web.Extensions -out:feed.exe ${sources}`, { cwd: temp.path });
-
+  await run(`mcs -warnaserror -r:System.Web.Extensions -r:System.Numerics -out:feed.exe ${sources}`, {
+    cwd: temp.path,
+  });
   await using _ = hold(service.url, lowest);
-  const names = animated.map((entry) => skeleton[entry].name).join(" ");
-  const bones = JSON.parse(await run(`mono feed.exe ${service.url} ${names}`, { cwd: temp.path, seconds: 60 }));
-  const assigned = [...bones[0].position, ...bones.flatMap(({ rotation }) => rotation)];
-  [...pose.hips, ...pose.rotations].forEach((value, i) =>
-    assert.ok(Math.abs(assigned[i] - value) < 1e-4, `value ${i} is ${assigned[i]}, not ${value}`)
-  );
+
+  // Unity-chan's bones have axes of their own, and the mannequin's have the names of the control rig's.
+  const cases = [["unity-chan", "unity", false], ["unity-chan", "unity", true], ["mannequin", "univrm", true]];
+  for (const [rig, space, hasControlRig] of cases) {
+    await t.step(`${rig} in ${space}, ${hasControlRig ? "with" : "without"} a control rig`, async () => {
+      const settings = { ...STILL, rig, space };
+      await send("PUT", `${service.url}/v1/stages/main`, settings);
+      const { skeleton, animated, frames: [{ poses: [pose] }] } = await retarget(lowest, { ...settings, live: true });
+      const nodes = skeleton.map((node) => ({ ...node, unityBone: node.humanoid && unityBoneName(node.humanoid) }));
+      await Deno.writeTextFile(`${temp.path}/skeleton.json`, JSON.stringify(nodes));
+
+      const command = `mono feed.exe ${service.url} skeleton.json ${hasControlRig}`;
+      const state = JSON.parse(await run(command, { cwd: temp.path, seconds: 60 }));
+      const bones = animated.map((entry) => state[entry]);
+      const assigned = [...bones[0].position, ...bones.flatMap(({ rotation }) => rotation)];
+      [...pose.hips, ...pose.rotations].forEach((value, i) =>
+        assert.ok(Math.abs(assigned[i] - value) < 1e-4, `value ${i} is ${assigned[i]}, not ${value}`)
+      );
+    });
+  }
 });

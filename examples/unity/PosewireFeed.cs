@@ -4,8 +4,9 @@
 //
 // 1. Give the stage this character's rig, and Unity's axes:
 //      curl -X PATCH -d '{"rig": "unity-chan", "space": "unity"}' http://127.0.0.1:8787/v1/stages/main
-//    For another character, upload the file that you imported, and name that rig.
-// 2. Add this script to the character's top object. It runs after the Animator, so its poses win.
+//    For another character, upload the file that you imported, and name that rig. For a GLB that UniVRM imported,
+//    the space is "univrm". In PowerShell: '{"rig": "unity-chan", "space": "unity"}' | curl.exe -X PATCH -d "@-" URL
+// 2. Add this script to the character's top object. It runs after the Animator, so its poses win, and before UniVRM.
 using System;
 using System.Collections.Generic;
 using System.IO;
@@ -21,7 +22,7 @@ public class PosewireFeed : MonoBehaviour
     public string token = "";
 
 #pragma warning disable 649 // JsonUtility fills these in.
-    [Serializable] class Node { public string name, humanoid; }
+    [Serializable] class Node { public string name, humanoid; public int parent; public float[] rotation; }
     [Serializable] class Cast { public string space; public Node[] skeleton; public int[] animated; }
     [Serializable] class Pose { public string rig; public float[] hips, rotations; }
     [Serializable] class Frame { public Pose[] poses; }
@@ -31,8 +32,11 @@ public class PosewireFeed : MonoBehaviour
     readonly object gate = new object();
     string waitingCast, waitingPose;
     CancellationTokenSource stop;
-    Transform hips;
-    Transform[] bones;
+    Bone[] bones;
+
+    // A VRM 1.0 that is loaded at run time has a control rig, from which UniVRM overwrites every bone later in the
+    // frame. So that rig gets the pose too, normalized: before * local * after.
+    class Bone { public Transform raw, control; public Quaternion before, after; public bool isHips; }
 
     void OnEnable()
     {
@@ -90,30 +94,58 @@ public class PosewireFeed : MonoBehaviour
 
         var pose = Array.Find(JsonUtility.FromJson<Frame>(frame).poses, each => string.IsNullOrEmpty(each.rig));
         if (pose == null) return;
-        if (hips != null) hips.localPosition = new Vector3(pose.hips[0], pose.hips[1], pose.hips[2]);
-        var q = pose.rotations;
         for (int i = 0; i < bones.Length; i++)
         {
-            if (bones[i] != null) bones[i].localRotation = new Quaternion(q[4 * i], q[4 * i + 1], q[4 * i + 2], q[4 * i + 3]);
+            var bone = bones[i];
+            if (bone.raw == null) continue;
+            bone.raw.localRotation = RotationAt(pose.rotations, 4 * i);
+            if (bone.isHips) bone.raw.localPosition = new Vector3(pose.hips[0], pose.hips[1], pose.hips[2]);
+            if (bone.control == null) continue;
+            bone.control.localRotation = bone.before * bone.raw.localRotation * bone.after;
+            if (bone.isHips) bone.control.position = bone.raw.position;
         }
     }
 
     void FindBones(Cast cast)
     {
         bones = null;
-        if (cast.space != "unity")
+        if (cast.space != "unity" && cast.space != "univrm")
         {
-            Debug.LogWarning("Posewire: set the stage's \"space\" to \"unity\".");
+            Debug.LogWarning("Posewire: set the stage's \"space\" to \"unity\", or \"univrm\" for a GLB that UniVRM imported.");
             return;
         }
+        // The control rig's bones may have the same names as the model's.
+        var controlRig = transform.Find("Runtime Control Rig");
         var byName = new Dictionary<string, Transform>();
-        foreach (var child in GetComponentsInChildren<Transform>()) byName[child.name] = child;
-        bones = new Transform[cast.animated.Length];
-        for (int i = 0; i < bones.Length; i++)
+        foreach (var child in GetComponentsInChildren<Transform>())
         {
-            var node = cast.skeleton[cast.animated[i]];
-            if (!byName.TryGetValue(node.name, out bones[i])) Debug.LogWarning("Posewire: no bone is named " + node.name + ".");
-            if (node.humanoid == "hips") hips = bones[i];
+            if (controlRig == null || !child.IsChildOf(controlRig)) byName[child.name] = child;
         }
+        bones = Array.ConvertAll(cast.animated, entry =>
+        {
+            var node = cast.skeleton[entry];
+            var bone = new Bone { isHips = node.humanoid == "hips" };
+            if (!byName.TryGetValue(node.name, out bone.raw)) Debug.LogWarning("Posewire: no bone is named " + node.name + ".");
+            if (controlRig != null) bone.control = GetComponent<Animator>().GetBoneTransform(UnityBone(node.humanoid));
+            bone.before = RestRotation(cast, node.parent);
+            bone.after = Quaternion.Inverse(RestRotation(cast, entry));
+            return bone;
+        });
+    }
+
+    static Quaternion RotationAt(float[] q, int at) { return new Quaternion(q[at], q[at + 1], q[at + 2], q[at + 3]); }
+
+    // Relative to the character's top object.
+    static Quaternion RestRotation(Cast cast, int entry)
+    {
+        if (entry < 0) return Quaternion.identity;
+        return RestRotation(cast, cast.skeleton[entry].parent) * RotationAt(cast.skeleton[entry].rotation, 0);
+    }
+
+    // Unity's thumb starts at "Proximal", and VRM 1.0's at "Metacarpal".
+    static HumanBodyBones UnityBone(string humanoid)
+    {
+        var name = humanoid.Replace("ThumbProximal", "ThumbIntermediate").Replace("ThumbMetacarpal", "ThumbProximal");
+        return (HumanBodyBones)Enum.Parse(typeof(HumanBodyBones), name, true);
     }
 }
