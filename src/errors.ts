@@ -29,6 +29,28 @@ export const listWarnings = (all: readonly Warning[]): { warnings: string[]; war
   warningCodes: all.map(({ code }) => code),
 });
 
+/** The warnings of several results, in order. */
+export const warningsOf = (...results: readonly WarningLists[]): Warning[] =>
+  results.flatMap(({ warnings, warningCodes }) => warnings.map((message, i) => ({ code: warningCodes[i], message })));
+
+// A thread serves either the command line or programs, so a message has its final words when it is made.
+let isCommandLine = false;
+
+/** From now on, this thread's messages name flags. The service never calls it: its messages go out over HTTP. */
+export function useCommandLineWords(): void {
+  isCommandLine = true;
+}
+
+/** Whichever of two phrases suits the place where messages appear. */
+export const byPlace = (phrases: { readonly commandLine: string; readonly elsewhere: string }): string =>
+  isCommandLine ? phrases.commandLine : phrases.elsewhere;
+
+/** An option's name on the command line, without the dashes before it. */
+export const flagName = (name: string): string => name.replace(/[A-Z]/g, (letter) => `-${letter.toLowerCase()}`);
+
+/** An option as a message names it: `--time-unit` on the command line, and `"timeUnit"` elsewhere. */
+export const option = (name: string): string => isCommandLine ? `--${flagName(name)}` : `"${name}"`;
+
 const MAX_QUOTE_LENGTH = 60;
 
 /** A user's value as it should appear in a message: quoted, on one line and short. */
@@ -46,7 +68,10 @@ export function parseOrRefuse<T>(schema: z.ZodType<T>, input: unknown, code: str
       const names = issue.keys.map((key) => quote([...issue.path, key].join(".")));
       return `Unknown ${subject} ${names.join(", ")}: check the spelling or leave it out`;
     }
-    const place = issue.path.length > 0 ? `${subject} ${quote(issue.path.join("."))}` : subject;
+    const name = subject.endsWith("option") && isCommandLine
+      ? option(String(issue.path[0]))
+      : quote(issue.path.join("."));
+    const place = issue.path.length > 0 ? `${subject} ${name}` : subject;
     const found = issue.input === undefined ? "is missing" : `is ${quote(issue.input)}`;
     return `The ${place} ${found}: ${issue.message.replace(/^Invalid (input|option): /, "")}`;
   });

@@ -1,11 +1,11 @@
 import { PosewireError, quote } from "../errors.ts";
 import { BODY_STRIDE } from "../kernels/body-layout.ts";
 import type { FrameChunk } from "./chunk.ts";
-import { Clock, FRAMES_TO_LEARN_UNIT } from "./clock.ts";
+import { Clock } from "./clock.ts";
 import { BODY_SLOTS, type Layout, type SensedBody, type SensedFrame, type WarnOnce } from "./frame.ts";
 import { BodyNormalizer } from "./layouts/normalizer.ts";
 import { Gaps } from "./layouts/gaps.ts";
-import type { InputOptions } from "./options.ts";
+import type { InputOptions, Reading } from "./options.ts";
 
 /** What a frame said about where it came from. */
 export interface FrameOrigin {
@@ -41,7 +41,7 @@ export class ChunkBuilder {
   /** Set by the reader, before it adds the first body. */
   layout: Layout | undefined;
   readonly keepsClock: boolean;
-  readonly hasGivenRate: boolean;
+  readonly options: Reading;
   readonly #normalizer: BodyNormalizer;
   readonly #gaps = new Gaps();
   readonly #clock: Clock;
@@ -52,9 +52,9 @@ export class ChunkBuilder {
   /** The last frame's ids. Handing out the same string again makes comparing ids a pointer check downstream. */
   #lastIds: string[] = [];
 
-  constructor(keepClock: boolean, warn: WarnOnce, options: InputOptions = {}) {
+  constructor(keepClock: boolean, warn: WarnOnce, options: Reading = {}) {
     this.keepsClock = keepClock;
-    this.hasGivenRate = options.inputRate !== undefined;
+    this.options = options;
     this.#normalizer = new BodyNormalizer(options, warn);
     this.#clock = new Clock(keepClock, warn, options);
     this.#warn = warn;
@@ -99,19 +99,17 @@ export class ChunkBuilder {
     this.#gaps.report(this.#warn);
   }
 
-  /** Up to `maxFrames` frames. Until the input has `ended`, a few may be held back to learn the unit of their times. */
+  /** Up to `maxFrames` frames. Until the input has `ended`, a few may be held back until their times can be judged. */
   take(maxFrames: number, ended: boolean): ReadChunk {
     const times: number[] = [], origins: FrameOrigin[] = [], ids: string[] = [];
     for (const { stamp, sequence, source } of this.#waiting) {
       const i = times.length;
       if (i === maxFrames) break;
-      if (this.#clock.mustLearn(stamp)) {
-        const sample = this.#waiting.slice(i, i + FRAMES_TO_LEARN_UNIT);
-        if (sample.length < FRAMES_TO_LEARN_UNIT && !ended) break;
-        this.#clock.learn(sample.map((frame) => frame.stamp));
-      }
+      const wanted = this.#clock.lookAhead(stamp);
+      if (i + wanted >= this.#waiting.length && !ended) break;
+      const ahead = wanted > 0 ? this.#waiting.slice(i + 1, i + 1 + wanted).map((frame) => frame.stamp) : undefined;
+      times.push(this.#clock.next(stamp, this.#taken + i, ahead));
       origins.push({ timed: this.#clock.canUse(stamp), sequence, source });
-      times.push(this.#clock.next(stamp, this.#taken + i));
     }
 
     const frames = this.#waiting.splice(0, times.length);

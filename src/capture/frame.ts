@@ -79,4 +79,4 @@ export interface SensedFrame {
 }
 
 /** Reports something doubtful. Only the first message of each `kind` reaches the user. */
-export type WarnOnce = (kind: string, message: string) => void;
+export type WarnOnce = (code: string, message: string) => void;

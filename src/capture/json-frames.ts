@@ -1,5 +1,6 @@
 import { PosewireError, quote } from "../errors.ts";
 import type { FrameDecoder } from "../kernels/json-decoder.ts";
+import { closedAfterLastFrame, hasSwallowedRecords } from "./cut-off.ts";
 import type { Fields } from "./fields.ts";
 import type { WarnOnce } from "./frame.ts";
 import { JsonSplitter, type RecordSink, type RecordSite } from "./json-splitter.ts";
@@ -18,12 +19,6 @@ const STRING_OR_NOT_FINITE = /("[^"\\]*(?:\\.[^"\\]*)*")|-?(?:NaN|Infinity)/g;
  * decoder is not asked again.
  */
 const MAX_DECODER_MISSES = 16;
-
-/** Whether `text` could be the start of one record. If its first key comes again, it has swallowed later ones. */
-function isOneCutRecord(text: string): boolean {
-  const firstKey = /^\{\s*("[^"]*")/.exec(text)?.[1];
-  return firstKey ? !text.includes(firstKey, text.indexOf(firstKey) + 1) : !/\n[[{]/.test(text);
-}
 
 /** Reads UTF-8 JSON, split anywhere, into records. */
 export class JsonFrames implements RecordSink {
@@ -49,13 +44,16 @@ export class JsonFrames implements RecordSink {
   finish(): void {
     const rest = this.#splitter.finish();
     if (rest === undefined) return;
-    // A recorder that was stopped leaves part of one frame. More than that would be whole frames lost,
-    // and a document on a single line was written at once, so it has been damaged since.
-    if (this.#records.frame === 0 || !this.#splitter.hasLines || !isOneCutRecord(rest)) {
-      throw new PosewireError(
-        "invalid-json",
-        `Malformed JSON at ${this.place()}: its brackets never close. It was cut off: send or save it again.`,
-      );
+    const { text, from } = rest;
+    const closed = from === "top" ? closedAfterLastFrame(text, (part) => this.#parse(part, from)) : undefined;
+    if (closed) this.record(closed, from);
+    // A recorder that was stopped leaves part of one frame. More than that would be whole frames lost.
+    const hasFrames = this.#records.frame > 0;
+    if (!hasFrames || (!closed && hasSwallowedRecords(text))) {
+      const cause = hasFrames
+        ? "It was cut short, and more frames follow: complete or remove it"
+        : "It was cut off: send or save it again";
+      throw new PosewireError("invalid-json", `Malformed JSON at ${this.place()}: its brackets never close. ${cause}.`);
     }
     this.#warn("cut-off", `The input is cut off at ${this.place()}. The frames before it were read.`);
   }

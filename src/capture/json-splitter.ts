@@ -54,8 +54,6 @@ type Between = "top" | "list-start" | "after-item" | "after-comma";
  * It checks the punctuation between records; whoever parses a record checks the rest.
  */
 export class JsonSplitter {
-  /** Whether a line has ended between two records. */
-  hasLines = false;
   readonly #sink: RecordSink;
   /** Begins with the unfinished record, if there is one. */
   #buffer: Uint8Array = new Uint8Array(0);
@@ -103,11 +101,15 @@ export class JsonSplitter {
     this.#at = at;
   }
 
-  /** If the input ended before its brackets closed: the unfinished record, which may be empty. */
-  finish(): string | undefined {
+  /** If the input ended before its brackets closed: the unfinished record, which may be empty, and where it is. */
+  finish(): { text: string; from: RecordSite } | undefined {
     this.#waits = MAX_WAITS;
     this.#advance();
-    return this.#depth > 0 ? this.#text(0) : this.#between === "top" ? undefined : "";
+    const inList = this.#between !== "top", wrapper = this.#wrapper;
+    if (this.#depth === 0 && !inList) return undefined;
+    // What came before the frames may give their version or their rate.
+    if (wrapper) this.#sink.record(wrapper.text + (inList ? "]" : "") + "}".repeat(wrapper.depth), "wrapper");
+    return { text: this.#depth > 0 ? this.#text(0) : "", from: inList ? "list" : wrapper ? "wrapper" : "top" };
   }
 
   #advance(): void {
@@ -160,7 +162,7 @@ export class JsonSplitter {
       this.#sink.record("null", "list");
     } else if (this.#nullLetters > 0) {
       throw this.#malformed("a word that is not null stands where a frame belongs", "Correct or remove it");
-    } else if (isSpace(byte)) this.hasLines ||= byte === 10 || byte === 13;
+    } else if (isSpace(byte)) return;
     else if ((byte === OPEN_OBJECT && between !== "after-item") || (byte === OPEN_LIST && wantsItem)) {
       this.#start = this.#at - 1;
       this.#depth = 1;

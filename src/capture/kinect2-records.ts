@@ -10,12 +10,13 @@ import { FrameAssembler } from "./layouts/frame-assembler.ts";
 import { bodyOfJoints, components, isJoint, normalizeBody, normalizeKeys, unquoted } from "./layouts/json-shapes.ts";
 import { aliasLookup, frameField, timeField } from "./layouts/names.ts";
 import { stampOf } from "./layouts/stamp.ts";
+import { orGive } from "./options.ts";
 import { RECORDING_HEADER } from "./write.ts";
 
 /** Where Kinectron's messages and kinect2's multi-source frames keep a frame, and where recorders keep their lists. */
 const wrapperField = aliasLookup({ wrapper: "bodyFrame bodyFrames frames frame data body recording" });
 const rateField = aliasLookup({ fps: "frameRate rate" });
-const MAX_WRAPPER_DEPTH = 4;
+export const MAX_WRAPPER_DEPTH = 4;
 
 const NO_FIELDS: Fields = {};
 /** What most frames have beside their bodies. */
@@ -73,6 +74,12 @@ function findFrameLists(value: Fields, depth: number): unknown[][] {
     if (Array.isArray(inner)) return wrapperField(key) || beginsFrames(inner[0]) ? [inner] : [];
     return isFields(inner) && depth < MAX_WRAPPER_DEPTH ? findFrameLists(inner, depth + 1) : [];
   });
+}
+
+/** The frames that an object is wrapped around. None if it is a frame itself. */
+export function framesInside(value: unknown): unknown[] {
+  const items = isFields(value) && !findRecord(value) ? findFrameLists(value, 1).flat() : [];
+  return items.some(beginsFrames) ? items : [];
 }
 
 /** Reads parsed objects into a builder, in order. */
@@ -162,7 +169,7 @@ export class Kinect2Records {
     this.#statedRate ??= normalizeKeys(value, rateField).fps;
     if (timeKey(value) && ++this.#timedWrappers === 2 && !this.#hasTimes) {
       this.#warn(
-        "outer-times",
+        "unused-times",
         'The times beside the lists were not used. If each list is one frame, name it "bodies".',
       );
     }
@@ -182,11 +189,12 @@ export class Kinect2Records {
   /** Ends the frame that bare bodies were being gathered into. Call it when the input ends. */
   flush(): void {
     this.#assembler.flush();
-    const rate = this.#statedRate;
-    if (typeof rate !== "number" || rate === SENSOR_RATE || this.#hasTimes || this.#builder.hasGivenRate) return;
+    const rate = this.#statedRate, { options } = this.#builder;
+    if (typeof rate !== "number" || rate === SENSOR_RATE || this.#hasTimes || options.inputRate) return;
     this.#warn(
-      "rate",
-      `The file names a rate of ${rate}, but was read as ${SENSOR_RATE} Hz. Give --input-rate ${rate}.`,
+      "unused-rate",
+      `The file names a rate of ${rate}, but was read as ${SENSOR_RATE} Hz. ` +
+        `Write a time in each frame${orGive(options, "inputRate")}.`,
     );
   }
 

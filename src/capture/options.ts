@@ -1,5 +1,5 @@
 import { z } from "zod";
-import { parseOrRefuse } from "../errors.ts";
+import { option, parseOrRefuse } from "../errors.ts";
 
 export const UNITS_PER_METRE = { m: 1, cm: 100, mm: 1000 } as const;
 /** `ticks` are the SDK's, of 100 ns. */
@@ -26,6 +26,17 @@ export const inputOptionsSchema = z.strictObject({
 });
 
 export type InputOptions = z.output<typeof inputOptionsSchema>;
+
+/** The options, as the parts of a reader get them. */
+export interface Reading extends InputOptions {
+  /** Whether the user has a way to give them. Live frames, uploads and a scene's files have none. */
+  readonly offersOptions?: boolean;
+}
+
+/** The end of a remedy: the options that would also settle the matter, if the user can give them. */
+export function orGive({ offersOptions }: Reading, ...names: (keyof InputOptions)[]): string {
+  return offersOptions ? `, or give the option ${names.map(option).join(" or ")}` : "";
+}
 
 /** Parts a mixed set of options into the reader's, which are checked, and the rest. */
 export function splitInputOptions<T extends InputOptions>(options: T): [InputOptions, Omit<T, keyof InputOptions>] {

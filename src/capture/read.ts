@@ -1,6 +1,8 @@
 // The way in for frames: bytes or parsed objects to chunks.
+import { PosewireError } from "../errors.ts";
 import type { FrameDecoder } from "../kernels/json-decoder.ts";
-import { ByteDecoder, type DecodeOptions } from "../text/decode.ts";
+import { ByteDecoder, type DecodeOptions, joinBytes } from "../text/decode.ts";
+import { describeWrongFile } from "../text/file-kind.ts";
 import { BinaryFrames } from "./binary/read.ts";
 import { binaryKindOf } from "./binary/records.ts";
 import { ChunkBuilder, type ReadChunk, type Recognised } from "./chunk-builder.ts";
@@ -8,30 +10,34 @@ import type { WarnOnce } from "./frame.ts";
 import { JsonFrames } from "./json-frames.ts";
 import { Kinect2Records } from "./kinect2-records.ts";
 import { TextFrames } from "./layouts/text-frames.ts";
-import { checkInputOptions, type InputOptions } from "./options.ts";
+import { checkInputOptions, type Reading } from "./options.ts";
 
 export type { FrameOrigin, ReadChunk, Recognised } from "./chunk-builder.ts";
 
-export interface ReadOptions extends InputOptions, DecodeOptions {
+export interface ReadOptions extends Reading, DecodeOptions {
   /** Keep the source's own clock. By default the first frame is at 0 s. */
   readonly keepClock?: boolean;
   /** The fast path for plain kinect2 JSON. It is passed in so that the bridge can read files without the WASM. */
   readonly decoder?: FrameDecoder;
-  /** Hears of what was doubtful or repaired, once for each kind of fault. */
-  readonly onWarning?: (message: string) => void;
+  /** `input` where a clip would have done too, for the words with which a file of another kind is refused. */
+  readonly role?: "recording" | "input";
+  /** Hears of what was doubtful or repaired, once for each code. */
+  readonly onWarning?: (message: string, code: string) => void;
 }
 
 const CHUNK_FRAMES = 256;
 /** Input is taken this many bytes at a time, so that one huge push is never copied whole. */
 const SLICE_BYTES = 1 << 18;
+/** Kept until there is a frame, to say what else the input looks like. */
+const HEAD_BYTES = 1 << 16;
 
 const OPEN_OBJECT = 0x7b, OPEN_LIST = 0x5b;
 
-function warnOnce(report: (message: string) => void): WarnOnce {
-  const kinds = new Set<string>();
-  return (kind, message) => {
-    if (!kinds.has(kind)) report(message);
-    kinds.add(kind);
+function warnOnce(report: ReadOptions["onWarning"]): WarnOnce {
+  const codes = new Set<string>();
+  return (code, message) => {
+    if (!codes.has(code)) report?.(message, code);
+    codes.add(code);
   };
 }
 
@@ -40,29 +46,31 @@ function warnOnce(report: (message: string) => void): WarnOnce {
  * of other text until they show their layout. Once it has thrown, it cannot be used again.
  */
 export class FrameReader {
-  readonly #warnings: string[] = [];
+  readonly #role: NonNullable<ReadOptions["role"]>;
+  readonly #warn: WarnOnce;
   readonly #builder: ChunkBuilder;
   readonly #records: Kinect2Records;
   readonly #decoder: ByteDecoder;
   readonly #json: JsonFrames;
   readonly #openText: () => TextFrames;
   readonly #openBinary: () => BinaryFrames;
+  /** Copies of the first pieces, while no frame has come of them. */
+  readonly #head: Uint8Array[] = [];
+  #headBytes = 0;
   #text: TextFrames | undefined;
   #binary: BinaryFrames | undefined;
   /** Told by the first byte that is not blank. */
   #isJson: boolean | undefined;
 
-  constructor({ keepClock = false, onWarning, maxBytes, decoder, ...given }: ReadOptions = {}) {
-    const options = checkInputOptions(given);
-    const warn = warnOnce((message) => {
-      this.#warnings.push(message);
-      onWarning?.(message);
-    });
+  constructor({ keepClock = false, onWarning, maxBytes, decoder, offersOptions, role, ...given }: ReadOptions = {}) {
+    const options = { ...checkInputOptions(given), offersOptions }, warn = warnOnce(onWarning);
+    this.#role = role ?? "recording";
+    this.#warn = warn;
     this.#decoder = new ByteDecoder({ maxBytes });
     this.#builder = new ChunkBuilder(keepClock, warn, options);
     this.#records = new Kinect2Records(this.#builder, warn);
     this.#json = new JsonFrames(this.#records, warn, decoder);
-    this.#openText = () => this.#text ??= new TextFrames(this.#builder, warn, options.columns);
+    this.#openText = () => this.#text ??= new TextFrames(this.#builder, warn);
     this.#openBinary = () => new BinaryFrames(keepClock, warn, options);
   }
 
@@ -73,28 +81,23 @@ export class FrameReader {
     return { ...this.#builder.recognised, encoding };
   }
 
-  /** What was doubtful or repaired so far, as sentences for the user. */
-  get warnings(): readonly string[] {
-    return this.#warnings;
-  }
-
   /** The frames that these bytes complete, in chunks of 1 to 256. The caller may reuse `bytes` afterwards. */
   push(bytes: Uint8Array): ReadChunk[] {
     return [...this.#chunksOf(bytes)];
   }
 
-  /** The last frames. Refuses input that is empty or ends too soon. */
+  /** The last frames. Refuses input that is empty, or ends before its first frame does. */
   finish(): ReadChunk[] {
-    for (const plain of this.#decoder.finish()) this.#read(plain);
-    if (this.#binary) {
-      this.#binary.finish();
-      return [];
+    try {
+      if (this.#decoder.isCutOff && !this.#binary) this.#finishCutGzip();
+      else {
+        for (const plain of this.#decoder.finish()) this.#read(plain);
+        this.#finishLayout();
+      }
+      return this.#drain(1, true);
+    } catch (error) {
+      throw this.#explained(error);
     }
-    if (this.#isJson) this.#json.finish();
-    else this.#openText().finish();
-    this.#records.flush();
-    this.#builder.finish();
-    return this.#drain(1, true);
   }
 
   /** All of `source`. Unlike `push`, it unpacks gzip only as fast as the chunks are taken. */
@@ -104,15 +107,61 @@ export class FrameReader {
   }
 
   *#chunksOf(bytes: Uint8Array): Generator<ReadChunk> {
-    for (let at = 0; at < bytes.length; at += SLICE_BYTES) {
-      for (const plain of this.#decoder.push(bytes.subarray(at, at + SLICE_BYTES))) {
-        if (this.#isJson === undefined && !this.#text && binaryKindOf(plain)) this.#binary ??= this.#openBinary();
-        if (this.#binary) yield* this.#binary.push(plain);
-        else this.#read(plain);
-        yield* this.#drain(CHUNK_FRAMES, false);
+    try {
+      for (let at = 0; at < bytes.length; at += SLICE_BYTES) {
+        for (const plain of this.#decoder.push(bytes.subarray(at, at + SLICE_BYTES))) {
+          if (this.#isJson === undefined && !this.#text && binaryKindOf(plain)) this.#binary ??= this.#openBinary();
+          if (this.#binary) yield* this.#binary.push(plain);
+          else this.#read(plain);
+          yield* this.#drain(CHUNK_FRAMES, false);
+        }
       }
+      yield* this.#drain(1, false);
+    } catch (error) {
+      this.#keepHead(bytes);
+      throw this.#explained(error);
     }
-    yield* this.#drain(1, false);
+    this.#keepHead(bytes);
+  }
+
+  /** Whether the input has shown itself to be a recording, whatever else is wrong with it. */
+  get #isRecording(): boolean {
+    return this.#binary ? this.#binary.hasFrames : this.#builder.frames > 0 && this.#isJson === true;
+  }
+
+  #keepHead(bytes: Uint8Array): void {
+    if (this.#isRecording || this.#headBytes === HEAD_BYTES) return;
+    const piece = new Uint8Array(bytes.subarray(0, HEAD_BYTES - this.#headBytes));
+    this.#head.push(piece);
+    this.#headBytes += piece.length;
+  }
+
+  #explained(error: unknown): unknown {
+    if (!(error instanceof PosewireError) || this.#isRecording) return error;
+    error.message = describeWrongFile(joinBytes(this.#head), this.#role) ?? error.message;
+    return error;
+  }
+
+  #finishLayout(): void {
+    if (this.#binary) return this.#binary.finish();
+    if (this.#isJson) this.#json.finish();
+    else this.#openText().finish(this.#decoder.isCutOff);
+    this.#records.flush();
+    this.#builder.finish();
+  }
+
+  /** What could be unpacked is read like any input that is cut off. If that fails, the gzip is the fault to report. */
+  #finishCutGzip(): void {
+    try {
+      this.#finishLayout();
+      const { frames } = this.#builder;
+      if (frames > 0) {
+        return this.#warn("cut-off", `The gzip data is cut off at frame ${frames}. Those before were read.`);
+      }
+    } catch (error) {
+      if (!(error instanceof PosewireError)) throw error;
+    }
+    this.#decoder.refuseCutOff();
   }
 
   #read(bytes: Uint8Array): void {
@@ -145,9 +194,9 @@ export function readFrames(
 
 /** One chunk from parsed JSON of any layout that `FrameReader` takes, or from kinect2's own frame objects. */
 export function chunkFromFrames(value: unknown, options: ReadOptions = {}): ReadChunk {
-  const { keepClock = false, onWarning, maxBytes: _, decoder: __, ...given } = options;
-  const warn = warnOnce((message) => onWarning?.(message));
-  const builder = new ChunkBuilder(keepClock, warn, checkInputOptions(given)),
+  const { keepClock = false, onWarning, offersOptions, maxBytes: _, decoder: __, role: ___, ...given } = options;
+  const warn = warnOnce(onWarning);
+  const builder = new ChunkBuilder(keepClock, warn, { ...checkInputOptions(given), offersOptions }),
     records = new Kinect2Records(builder, warn);
   records.addDocument(value);
   records.flush();

@@ -4,6 +4,7 @@ import { z } from "zod";
 import manifest from "../../package.json" with { type: "json" };
 import { inputOptionsSchema } from "../capture/options.ts";
 import { simulatorOptionsSchema } from "../capture/simulator/simulator.ts";
+import { flagName, useCommandLineWords } from "../errors.ts";
 import { exportOptionsSchema } from "../export/formats.ts";
 import { VMC_MODES } from "../export/vmc/bones.ts";
 import { clipOptionsSchema, retargetOptionsSchema } from "../retarget/options.ts";
@@ -21,8 +22,9 @@ function flagsOf(schema: z.ZodObject): Option[] {
     if (facts.type === "boolean") return new Option(`--${name}`, facts.description);
     const value = facts.enum?.join("|") ?? { number: "n", integer: "n", array: "list" }[facts.type!] ?? "value";
     const fallback = facts.default === undefined ? "" : ` (default: ${facts.default})`;
-    const flag = name.replace(/[A-Z]/g, (letter) => `-${letter.toLowerCase()}`);
-    return new Option(`--${flag} <${value}>`, facts.description + fallback).argParser((text) => fromText(facts, text));
+    return new Option(`--${flagName(name)} <${value}>`, facts.description + fallback).argParser((text) =>
+      fromText(facts, text)
+    );
   });
 }
 
@@ -171,6 +173,7 @@ export function buildProgram(): Command {
       examples("posewire serve --demo", "posewire retarget dance.json --rig avatar.vrm -o poses.json") +
         "\n\nExit codes: 0 done, 1 bad input, 2 bad usage.",
     );
+  program.hook("preAction", (_, command) => command.name() === "serve" ? undefined : useCommandLineWords());
   addRetarget(program);
   addBake(program);
   addServe(program);

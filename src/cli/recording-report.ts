@@ -34,7 +34,8 @@ export async function reportRecording(
   options: InputOptions,
 ): Promise<RecordingReport> {
   const retargeter = new Retargeter(builtInRig(DEFAULT_RIG)!), people = new Map<string, number>();
-  const reader = new FrameReader({ ...options, decoder: frameDecoder() });
+  const warnings: string[] = [], onWarning = (message: string): void => void warnings.push(message);
+  const reader = new FrameReader({ ...options, offersOptions: true, decoder: frameDecoder(), onWarning });
   const count = (solved: readonly SolvedFrame[]): void => {
     for (const { id } of solved.flatMap((frame) => frame.poses)) people.set(id, (people.get(id) ?? 0) + 1);
   };
@@ -63,7 +64,7 @@ export async function reportRecording(
     floor: retargeter.summary.floor,
     inferred: round(inferred / (joints || 1)),
     notTracked: round(notTracked / (joints || 1)),
-    warnings: [...reader.warnings, ...retargeter.summary.warnings],
+    warnings: [...warnings, ...retargeter.summary.warnings],
   };
 }
 

@@ -41,13 +41,14 @@ export class Take {
     this.rotations = description.animated.map(() => new KeyBuffer(4, stash));
   }
 
-  add(time: number, { values, at, scene }: SolvedPose): void {
-    // Of frames that are one instant in float32, the first stands.
-    if (this.times.count > 0 && time <= this.times.last[0]) return;
+  /** False, and nothing is added, if the last key has this time already. */
+  add(time: number, { values, at, scene }: SolvedPose): boolean {
+    if (this.times.count > 0 && time <= this.times.last[0]) return false;
     this.#addScene(scene ?? {});
     this.times.add([time]);
     this.hips.add(values, at);
     this.rotations.forEach((track, bone) => track.add(values, at + FITTED_ROTATIONS + 4 * bone));
+    return true;
   }
 
   #addScene({ root, translations = {}, scales = {}, values = {} }: SceneFields): void {
@@ -94,6 +95,7 @@ export type Adapt = (pose: SolvedPose, rig: string) => SolvedPose | undefined;
 export async function gather(job: WriterJob, format: string, adapt: Adapt = (pose) => pose): Promise<GatheredTakes> {
   const takes = new Map<string, Take>(), times: number[] = [], lost = new Set<string>();
   let start: number | undefined, defaultRig: string | undefined, present = new Set<Take>(), edge = 0;
+  const merged = { frames: 0, first: 0 };
 
   const takeOf = (id: string, rig: string): Take => {
     const key = JSON.stringify([id, rig]);
@@ -114,6 +116,7 @@ export async function gather(job: WriterJob, format: string, adapt: Adapt = (pos
       const seconds = frame.time - (start ??= frame.time), time = Math.fround(seconds), now = new Set<Take>();
       edge = Math.max(edge, Math.fround(Math.max(seconds - EARLY_SECONDS, (seconds + (times.at(-1) ?? 0)) / 2)));
       if (times.length === 0 || time > Math.fround(times.at(-1)!)) times.push(seconds);
+      let isMerged = false;
       if (frame.events?.length) lost.add("events");
       if (frame.camera) lost.add("camera");
       for (const given of frame.poses) {
@@ -121,9 +124,10 @@ export async function gather(job: WriterJob, format: string, adapt: Adapt = (pos
         if (given.scene?.parts) lost.add("draw order of flat parts");
         if (!pose) continue;
         const take = takeOf(pose.id, rig);
-        take.add(time, pose);
+        if (!take.add(time, pose)) isMerged = true;
         now.add(take);
       }
+      if (isMerged && merged.frames++ === 0) merged.first = frame.time;
       for (const { presence } of [...now, ...present].filter((take) => now.has(take) !== present.has(take))) {
         if (presence.at(-1) === edge) presence.pop();
         else presence.push(edge);
@@ -136,6 +140,13 @@ export async function gather(job: WriterJob, format: string, adapt: Adapt = (pos
     throw new PosewireError(
       "no-poses",
       `There is no motion${job.name === undefined ? "" : ` in ${quote(job.name)}`} to write as ${format}. ${reason}`,
+    );
+  }
+  if (merged.frames > 0) {
+    const which = merged.frames === 1 ? "the frame" : `${merged.frames} frames, the first`;
+    job.warn(
+      `The ${format} leaves out ${which} at ${+merged.first.toFixed(3)} s, since its keys' float32 times cannot tell ` +
+        "such a frame from the one before. The pose document holds every frame.",
     );
   }
   for (const what of lost) {

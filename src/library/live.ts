@@ -1,3 +1,4 @@
+import { leapWarning, MAX_PAUSE } from "../capture/clock.ts";
 import { SENSOR_RATE } from "../capture/frame.ts";
 import { chunkFromFrames } from "../capture/read.ts";
 import { parseOrRefuse, PosewireError } from "../errors.ts";
@@ -18,6 +19,7 @@ export class LiveRetargeter {
   readonly header: PoseHeader;
   readonly #retargeter: Retargeter;
   readonly #warnings = new Set<string>();
+  #frames = 0;
   #time: number | undefined;
   /** Our time minus the frames' own; undefined after a frame that had none. */
   #offset: number | undefined;
@@ -36,8 +38,8 @@ export class LiveRetargeter {
 
   /**
    * Takes one parsed frame, such as kinect2's `bodyFrame`. Times start at 0 and keep the intervals of the frames' own
-   * `time`, in seconds; a frame without one, or from the past, follows 1/30 s after the last. A refused frame changes
-   * nothing.
+   * `time`, in seconds; a frame without one, from the past or over a day ahead follows 1/30 s after the last. A refused
+   * frame changes nothing.
    */
   push(frame: object): PoseFrame {
     const onWarning = (text: string): unknown => this.#warnings.size < MAX_WARNINGS && this.#warnings.add(text);
@@ -46,12 +48,15 @@ export class LiveRetargeter {
       throw new PosewireError("invalid-frame", `push() takes one frame and was given ${length}: call it for each.`);
     }
     const times = Float64Array.of(this.#advance(chunk.origins[0].timed ? chunk.times[0] : undefined));
+    this.#frames++;
     return toPoseFrame(this.#retargeter.push({ ...chunk, times })[0]);
   }
 
   #advance(own: number | undefined): number {
     const last = this.#time, offset = this.#offset;
-    if (own !== undefined && offset !== undefined && own + offset >= last!) return this.#time = own + offset;
+    const time = own === undefined || offset === undefined ? NaN : own + offset, step = time - last!;
+    if (step >= 0 && step <= MAX_PAUSE) return this.#time = time;
+    if (step > MAX_PAUSE) this.#warnings.add(leapWarning(step, this.#frames));
     this.#time = last === undefined ? 0 : last + 1 / SENSOR_RATE;
     this.#offset = own === undefined ? undefined : this.#time - own;
     return this.#time;

@@ -12,8 +12,7 @@ const MAX_DOUBTFUL_BYTES = 128 << 20;
 /** The most that is looked at. Gzip may have a long file name first. */
 const HEAD_BYTES = 2048;
 
-/** FBX and VMD are here too, since the clip reader knows what to advise for them. */
-const SIGNATURES = ["gltf", "hierarchy", "kaydara fbx", "; fbx", "vocaloid motion"];
+const SIGNATURES = ["gltf", "hierarchy"];
 /** A .gltf's members come in any order. */
 const GLTF_MEMBER =
   /^(asset|accessors|animations|buffers|bufferViews|cameras|extensions(Used|Required)?|extras|images|materials|meshes|nodes|samplers|scenes?|skins|textures)$/;
@@ -50,12 +49,6 @@ export async function* rejoined(taken: Uint8Array[], rest: AsyncGenerator<Uint8A
   }
 }
 
-/** Without gzip, UTF-16 or a byte order mark. */
-function unpacked(pieces: readonly Uint8Array[], maxBytes: number): Uint8Array {
-  const decoder = new ByteDecoder({ maxBytes });
-  return joinBytes([...pieces.flatMap((piece) => [...decoder.push(piece)]), ...decoder.finish()]);
-}
-
 const hasAsset = (json: Uint8Array): boolean => /"asset"\s*:\s*\{[^]*?"version"/.test(new TextDecoder().decode(json));
 
 export async function sortInput(
@@ -84,6 +77,9 @@ export async function sortInput(
     );
   }
   if (kind === undefined) return recording;
-  const clips = unpacked(taken, kind === "json" ? Math.min(maxBytes, MAX_DOUBTFUL_BYTES) : maxBytes);
-  return kind === "clips" || hasAsset(clips) ? { clips } : recording;
+  const decoder = new ByteDecoder({ maxBytes: kind === "json" ? Math.min(maxBytes, MAX_DOUBTFUL_BYTES) : maxBytes });
+  const clips = joinBytes(taken.flatMap((piece) => [...decoder.push(piece)]));
+  if (kind === "json" && !hasAsset(clips)) return recording;
+  decoder.refuseCutOff();
+  return { clips };
 }

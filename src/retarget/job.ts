@@ -30,11 +30,12 @@ export interface RetargetJob {
 }
 
 function recordingJob(recording: Input, retargeter: Retargeter, reading: InputOptions & DecodeOptions): RetargetJob {
-  const warnings: string[] = [], options = { ...reading, onWarning: (text: string) => warnings.push(text) };
+  const warnings: string[] = [],
+    options = { ...reading, offersOptions: true, onWarning: (text: string) => warnings.push(text) };
   async function* batches(): AsyncGenerator<SolvedFrame[]> {
     const chunks = "parsed" in recording
       ? [chunkFromFrames(recording.parsed, options)]
-      : readFrames(recording, { ...options, decoder: frameDecoder() });
+      : readFrames(recording, { ...options, role: "input", decoder: frameDecoder() });
     for await (const chunk of chunks) yield retargeter.push(chunk);
     yield retargeter.finish();
   }

@@ -59,6 +59,11 @@ export class ByteDecoder {
     return this.#packed ? `gzip, ${this.#packed.content.encoding}` : this.#wide ? "UTF-16" : "UTF-8";
   }
 
+  /** Whether the bytes so far stop in the middle of gzip data, which `finish` refuses. */
+  get isCutOff(): boolean {
+    return this.#packed?.gunzip.isWhole === false;
+  }
+
   *push(bytes: Uint8Array): Generator<Uint8Array> {
     if (!this.#head) return yield* this.#convert(bytes);
     if (this.#head.length + bytes.length < HEAD_BYTES) this.#head = joinBytes([this.#head, bytes]);
@@ -67,9 +72,12 @@ export class ByteDecoder {
 
   *finish(): Generator<Uint8Array> {
     if (this.#head) yield* this.#begin(this.#head);
-    if (!this.#packed) return;
-    this.#packed.gunzip.finish();
-    yield* this.#packed.content.finish();
+    this.refuseCutOff();
+    if (this.#packed) yield* this.#packed.content.finish();
+  }
+
+  refuseCutOff(): void {
+    this.#packed?.gunzip.finish();
   }
 
   #begin(bytes: Uint8Array): Generator<Uint8Array> {

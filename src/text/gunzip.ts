@@ -56,8 +56,13 @@ export class Gunzip {
     }
   }
 
+  /** Whether the bytes so far end where gzip data may end. */
+  get isWhole(): boolean {
+    return this.#isBetweenMembers;
+  }
+
   finish(): void {
-    if (this.#isBetweenMembers) return;
+    if (this.isWhole) return;
     throw new PosewireError("invalid-gzip", `The gzip data is cut off after ${this.#packed} bytes. Copy it again.`);
   }
 

@@ -3,6 +3,26 @@ import { PosewireError } from "../errors.ts";
 /** Up to this many characters, a syntax error that the engine does not place is searched for. */
 const SEARCHED_TEXT = 1 << 20;
 
+/** A string and what follows it, a bracket, or the quote of a string that never ends. */
+const TOKEN = /("[^"\\]*(?:\\.[^"\\]*)*")(\s*:|\w)?|[[\]{}"]/g;
+
+/** `text` is a bracket, or a key with its quotes. `end` is the offset after it. */
+export interface JsonMark {
+  readonly kind: "open" | "close" | "key" | "stray-quote";
+  readonly text: string;
+  readonly end: number;
+}
+
+/** The outline of JSON that may be cut off or damaged. A stray quote is one that ends a string and runs into a word. */
+export function* outlineJson(text: string): Generator<JsonMark> {
+  for (const { 0: token, 1: string, 2: after, index } of text.matchAll(TOKEN)) {
+    const end = index + token.length;
+    if (token === '"') return;
+    if (!string) yield { kind: token === "{" || token === "[" ? "open" : "close", text: token, end };
+    else if (after) yield { kind: after.endsWith(":") ? "key" : "stray-quote", text: string, end };
+  }
+}
+
 function syntaxFault(text: string): string | undefined {
   try {
     JSON.parse(text);

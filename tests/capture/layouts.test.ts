@@ -24,9 +24,9 @@ function solve(chunks) {
 }
 
 function recognise(input, options) {
-  const reader = new FrameReader(options);
+  const warnings = [], reader = new FrameReader({ ...options, onWarning: (text) => warnings.push(text) });
   const chunks = [...reader.push(typeof input === "string" ? bytesOf(input) : input), ...reader.finish()];
-  return { ...reader.recognised, chunks, warnings: reader.warnings };
+  return { ...reader.recognised, chunks, warnings };
 }
 
 function assertClose(actual, expected, tolerance) {
@@ -91,11 +91,11 @@ Deno.test("a table's times are read in every usual form", () => {
 Deno.test("a count of frames is not taken for seconds, and a doubtful time is refused until an option settles it", () => {
   const counted = (step) => table([["timestamp", ...header], ...rows.map((row, i) => [step * i, ...row])]);
   assert.equal(read(counted(1)).times[15], 0.5);
-  assert.match(read(counted(1)).warnings[0], /like a count.*--input-rate/);
-  assertRefuses(() => read(counted(1000)), "ambiguous-time", /1000 apart.*--time-unit/);
+  assert.match(read(counted(1)).warnings[0], /like a count.*"inputRate"/);
+  assertRefuses(() => read(counted(1000)), "ambiguous-time", /1000 apart.*"timeUnit"/);
   assert.equal(read(counted(1000), { timeUnit: "ms" }).times[15], 15);
   assert.equal(read(counted(1000), { inputRate: 15 }).times[15], 1);
-  assert.match(read(json({ fps: 15, frames: reduced(whole, "") })).warnings[0], /--input-rate 15/);
+  assert.match(read(json({ fps: 15, frames: reduced(whole, "") })).warnings[0], /rate of 15.*"inputRate"/);
   assertRefuses(() => read("[]", { units: "feet" }), "invalid-option", /"units" is "feet"/);
 });
 
@@ -160,13 +160,13 @@ Deno.test("numbers that are not a body are refused, with the option that would s
   const reversed = whole.map((frame) => frame.bodies[0].joints.map(positionOf).reverse());
   const inches = table(rows.map((row) => row.map((value) => value / 0.0254)));
   const cases = [
-    [table(byAxis), "unknown-columns", /line 1 on, rows have 75 values.*--columns/],
+    [table(byAxis), "unknown-columns", /line 1 on, rows have 75 values.*"columns"/],
     [table(rows.map((row) => row.slice(0, 60))), "unknown-columns", /60 values/],
     [table([header, ...byAxis]), "not-a-body", /proportions/],
     [json(reversed), "not-a-body", /frame 0 on/],
     [`// saved on Monday\n${json(whole)}`, "invalid-json", /JSON begins in line 2/],
     [`x${SAMPLES["K2 asset text"][2](whole)}`, "invalid-frame", /Line 1 is "x0.000/],
-    [inches, "ambiguous-units", /units tall.*--units/],
+    [inches, "ambiguous-units", /units tall.*"units"/],
     [table([header.with(4, "other"), ...rows]), "invalid-table", /no column is y of spineMid/],
     [table([[...header, "Head.X"], ...rows]), "invalid-table", /columns 10 and 76.*both x of head/],
     [

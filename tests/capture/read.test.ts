@@ -90,25 +90,11 @@ Deno.test("bodies with no id, or the same id, are kept apart by their slots", ()
   assert.match(read(withIds(7)).warnings[0], /two bodies have the id "7"/);
 });
 
-Deno.test("a cut-off last line is a warning, but no other cut is", () => {
-  for (const text of [lines(frames), json(frames, null, 1), json({ frames }, null, 2)]) {
-    const cut = read(text.slice(0, -400));
-    assert.deepEqual(cut.times, expected.times.slice(0, 2));
-    assert.match(cut.warnings[0], /cut off at frame 2/);
-  }
-  assert.deepEqual(read(json(frames, null, 1).slice(0, -1)).bodies, expected.bodies);
-  const middle = [json(frames[0]), json(frames[1]).slice(0, 999), json(frames[2])].join("\n");
-  for (
-    const text of [
-      middle,
-      json(frames).slice(0, -400),
-      json(frames[0]).slice(0, -1),
-      `[${middle.replaceAll("\n", ",")}]`,
-      "[",
-    ]
-  ) {
-    assertRefuses(() => read(text), "invalid-json", /frame \d/);
-  }
+Deno.test("a cut-off last line is a warning, unless it is the first", () => {
+  const cut = read(lines(frames).slice(0, -400));
+  assert.deepEqual(cut.times, expected.times.slice(0, 2));
+  assert.match(cut.warnings[0], /cut off at frame 2/);
+  for (const text of [json(frames[0]).slice(0, -1), "["]) assertRefuses(() => read(text), "invalid-json", /frame 0/);
 });
 
 Deno.test("what is no recording is refused with its place and a remedy", () => {

@@ -31,7 +31,10 @@ export function readChunks(input, { step = Infinity, ...options } = {}) {
 
 export function read(input, options = {}) {
   const warnings = [];
-  return { ...flatten(readChunks(input, { ...options, onWarning: (text) => warnings.push(text) })), warnings };
+  return {
+    ...flatten(readChunks(input, { offersOptions: true, onWarning: (text) => warnings.push(text), ...options })),
+    warnings,
+  };
 }
 
 export function assertRefuses(action, code, pattern) {

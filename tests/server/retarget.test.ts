@@ -74,7 +74,7 @@ Deno.test("a fault anywhere in the body gives a 400 that names it, never a cut-o
     list[at].bodies.find((body) => body.tracked).joints[5].cameraX = "left";
     await assertProblem(post(JSON.stringify(list)), 400, "invalid-frame", new RegExp(`frame ${at}\\b.*elbowLeft`));
   }
-  for (const body of ["", "{oops", JSON.stringify(frames(300)).slice(0, -100), '{"hello": 1}']) {
+  for (const body of ["", "{oops", JSON.stringify(frames(300)).slice(0, 100), '{"hello": 1}']) {
     const response = await post(body);
     assert.deepEqual([response.status, (await response.json()).status], [400, 400]);
   }

@@ -1,5 +1,5 @@
 // Binary frames to chunks: a copy and a check. Programs write these, so what is out of range is refused, not mended.
-import { PosewireError, quote } from "../../errors.ts";
+import { option, PosewireError, quote } from "../../errors.ts";
 import * as B from "../../kernels/body-layout.ts";
 import { BLOCK_FRAMES, checkFrameCount, END_TAG, type RecordReader, RecordSplitter } from "./records.ts";
 import { FRAMES_TAG } from "./write.ts";
@@ -7,10 +7,10 @@ import { isId, MAX_ID_LENGTH, setOrientation } from "../body-row.ts";
 import type { FrameOrigin, ReadChunk, Recognised } from "../chunk-builder.ts";
 import { Clock, MAX_SECONDS } from "../clock.ts";
 import { describe } from "../fields.ts";
-import { BODY_SLOTS, MAX_SOURCE_LENGTH, type WarnOnce } from "../frame.ts";
+import { BODY_SLOTS, MAX_SOURCE_LENGTH, type Stamp, type WarnOnce } from "../frame.ts";
 import { HandState, JOINT_NAMES } from "../joints.ts";
 import { MAX_JOINT_DISTANCE } from "../layouts/normalizer.ts";
-import type { InputOptions } from "../options.ts";
+import type { Reading } from "../options.ts";
 
 /** A full record of six people is 1.3 MB. */
 const MAX_RECORD_BYTES = 2 << 20;
@@ -60,20 +60,27 @@ function readLabels(record: RecordReader): FrameOrigin & { readonly ids: readonl
   return { ids, source: source?.slice(0, MAX_SOURCE_LENGTH), sequence: sequence as number | undefined, timed };
 }
 
+/** The time that a frame came with, before the clock has replaced it. */
+const stampAt = ({ times, origins }: ReadChunk, frame: number): Stamp | undefined =>
+  origins[frame].timed ? { value: times[frame], perSecond: 1 } : undefined;
+
 export class BinaryFrames {
   readonly #splitter = new RecordSplitter("frames", [FRAMES_TAG, END_TAG], MAX_RECORD_BYTES);
   readonly #clock: Clock;
   readonly #dropsQuaternions: boolean;
   #hasQuaternions = false;
   #frames = 0;
+  #framesTimed = 0;
+  /** A chunk whose last time cannot be judged without the next record's first. */
+  #held: ReadChunk | undefined;
 
-  constructor(keepClock: boolean, warn: WarnOnce, options: InputOptions) {
+  constructor(keepClock: boolean, warn: WarnOnce, options: Reading) {
     this.#clock = new Clock(keepClock, warn, options);
     this.#dropsQuaternions = options.quaternions === "none";
     for (const [name, fixed] of Object.entries(FIXED)) {
       const given = options[name as keyof typeof FIXED];
       if (given === undefined || given === fixed || given === "none") continue;
-      const fault = `The option "${name}" is ${quote(given)}, but binary frames have a fixed layout and units`;
+      const fault = `The option ${option(name)} is ${quote(given)}, but binary frames have a fixed layout and units`;
       throw new PosewireError("invalid-option", `${fault}: leave it out.`);
     }
   }
@@ -83,15 +90,31 @@ export class BinaryFrames {
     return { layout: "binary", units: "m", quaternions, timeUnit: this.#clock.unit, joints: B.JOINT_COUNT, gaps: 0 };
   }
 
+  get hasFrames(): boolean {
+    return this.#frames > 0;
+  }
+
   *push(bytes: Uint8Array): Generator<ReadChunk> {
     for (const record of this.#splitter.push(bytes)) {
-      if (record.tag === FRAMES_TAG) yield this.#chunkOf(record);
-      else checkFrameCount(record, record.json().frames, this.#frames);
+      const chunk = record.tag === FRAMES_TAG ? this.#chunkOf(record) : undefined;
+      if (!chunk) checkFrameCount(record, record.json().frames, this.#frames);
+      if (this.#held) yield this.#setTime(this.#held, this.#held.times.length - 1, chunk && stampAt(chunk, 0));
+      this.#held = undefined;
+      if (!chunk) continue;
+      const last = chunk.times.length - 1;
+      for (let i = 0; i < last; i++) this.#setTime(chunk, i, stampAt(chunk, i + 1));
+      if (this.#clock.lookAhead(stampAt(chunk, last)) > 0) this.#held = chunk;
+      else yield this.#setTime(chunk, last, undefined);
     }
   }
 
   finish(): void {
     this.#splitter.finish();
+  }
+
+  #setTime(chunk: ReadChunk, frame: number, following: Stamp | undefined): ReadChunk {
+    chunk.times[frame] = this.#clock.next(stampAt(chunk, frame), this.#framesTimed++, [following]);
+    return chunk;
   }
 
   #chunkOf(record: RecordReader): ReadChunk {
@@ -122,10 +145,8 @@ export class BinaryFrames {
         if (!this.#hasQuaternions) this.#noteQuaternions(bodies, B.BODY_STRIDE * body + B.BODY_ORIENTATIONS);
       }
       firstBody[i + 1] = ids.length;
-      const stamp = labels.timed ? { value: times[i], perSecond: 1 } : undefined;
-      const timed = this.#clock.canUse(stamp);
+      const timed = labels.timed && this.#clock.canUse({ value: times[i], perSecond: 1 });
       origins.push({ timed, sequence: sequence === undefined ? undefined : sequence + i, source });
-      times[i] = this.#clock.next(stamp, this.#frames);
     }
     if (ids.length < bodyCount) throw record.fault(`the frames have ${ids.length} of its ${bodyCount} bodies`);
     return { times, floors, firstBody, ids, bodies, origins };

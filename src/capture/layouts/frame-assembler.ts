@@ -7,6 +7,8 @@ import { jointDistance } from "./anatomy.ts";
 const SAME_FRAME_SECONDS = 0.003;
 /** The same where the unit is not known yet, as a share of the step between frames. */
 const SAME_FRAME_SHARE = 0.1;
+/** A step that is this many times the last is a pause or a leap, and says nothing of the rate. */
+const MAX_STEP_GROWTH = 1e4;
 
 /** A body that comes on its own, as a row of a table or an item of a list. */
 export interface UnframedBody {
@@ -42,7 +44,8 @@ export class FrameAssembler {
 
   add(unframed: UnframedBody): void {
     if (!this.#belongs(unframed)) {
-      if (unframed.stamp && this.#first?.stamp) this.#step = unframed.stamp.value - this.#first.stamp.value;
+      const step = unframed.stamp && this.#first?.stamp ? unframed.stamp.value - this.#first.stamp.value : this.#step;
+      if (this.#step <= 0 || Math.abs(step) < MAX_STEP_GROWTH * this.#step) this.#step = step;
       this.flush();
     }
     this.#first ??= unframed;

@@ -36,6 +36,6 @@ export class Gaps {
     if (count === 0) return;
     const [{ joint, first }] = missing.filter((gap) => gap.count < this.#bodies).sort((a, b) => a.first - b.first);
     const gaps = count === 1 ? "1 joint is missing:" : `${count} joints are missing, the first being`;
-    warn("gaps", `${gaps} ${JOINT_NAMES[joint]} in frame ${first}. Such gaps are filled.`);
+    warn("joint-gaps", `${gaps} ${JOINT_NAMES[joint]} in frame ${first}. Such gaps are filled.`);
   }
 }

@@ -1,9 +1,9 @@
 // Brings bodies of every layout to metres and x, y, z, w, and refuses numbers that are not a body.
-import { PosewireError } from "../../errors.ts";
+import { option, PosewireError } from "../../errors.ts";
 import { BODY_ORIENTATIONS, BODY_POSITIONS, JOINT_COUNT } from "../../kernels/body-layout.ts";
 import type { SensedFrame, WarnOnce } from "../frame.ts";
 import { JOINT_NAMES } from "../joints.ts";
-import { type InputOptions, UNITS_PER_METRE } from "../options.ts";
+import { type InputOptions, orGive, type Reading, UNITS_PER_METRE } from "../options.ts";
 import { disagreeingLimbs, isInCameraSpace, measureBody } from "./anatomy.ts";
 
 type Units = keyof typeof UNITS_PER_METRE;
@@ -23,7 +23,7 @@ const MAX_MISSHAPEN = 0.2;
 const isAdultSized = (size: number): boolean => size > SIZES[0] && size < SIZES[1];
 
 export class BodyNormalizer {
-  readonly #options: InputOptions;
+  readonly #options: Reading;
   readonly #warn: WarnOnce;
   #units: Units | undefined;
   #order: InputOptions["quaternions"];
@@ -34,7 +34,7 @@ export class BodyNormalizer {
   #released = 0;
   readonly #shapes = { judged: 0, misshapen: 0, first: 0 };
 
-  constructor(options: InputOptions, warn: WarnOnce) {
+  constructor(options: Reading, warn: WarnOnce) {
     this.#options = options;
     this.#warn = warn;
     this.#order = options.quaternions;
@@ -70,7 +70,7 @@ export class BodyNormalizer {
     const { judged, misshapen, first } = this.#shapes;
     if (misshapen <= MAX_MISSHAPEN * judged) return;
     this.#warn(
-      "misshapen",
+      "misshapen-bodies",
       `${misshapen} of ${judged} bodies lack a person's proportions, the first in frame ${first}. ` +
         "Look there for a lost value or a change of layout.",
     );
@@ -90,10 +90,11 @@ export class BodyNormalizer {
       const size = measures.size / UNITS_PER_METRE[this.#units],
         place = `In frame ${this.#released + this.#held.length}`;
       if (!isAdultSized(size)) {
-        this.#warn("size", `${place}, the body is ${size.toPrecision(2)} times an adult's size. Check --units.`);
+        const fault = `${place}, the body is ${size.toPrecision(2)} times an adult's size`;
+        this.#warn("odd-size", `${fault}. Check the option ${option("units")}.`);
       } else if (!trusted && !isInCameraSpace(row, measures.size)) {
         this.#warn(
-          "axes",
+          "not-camera-space",
           `${place}, the body is not upright in front of the sensor. Unless that is so, the positions are not in ` +
             "camera space: give them with +Y up and +Z away from the sensor, not as pixels.",
         );
@@ -109,12 +110,14 @@ export class BodyNormalizer {
       ? new PosewireError(
         "not-a-body",
         `${place}, the joints do not have a person's proportions. Give camera-space positions of the Kinect v2's ` +
-          "joints, named or in the sensor's order; for a table, say what its columns are with --columns.",
+          `joints, named or in the sensor's order. For a table, name them in a header${
+            orGive(this.#options, "columns")
+          }.`,
       )
       : new PosewireError(
         "ambiguous-units",
         `${place}, the body is about ${Number((1.7 * this.#oddSize).toPrecision(2))} units tall, which fits neither ` +
-          "metres, centimetres nor millimetres. Convert the positions, or choose with --units.",
+          `metres, centimetres nor millimetres. Convert the positions${orGive(this.#options, "units")}.`,
       );
   }
 
@@ -144,7 +147,7 @@ export class BodyNormalizer {
       if (++far > MAX_FAR_JOINTS) {
         throw new PosewireError(
           "invalid-frame",
-          `${fault} Give metres, or one unit throughout and name it with --units.`,
+          `${fault} Write metres throughout${orGive(this.#options, "units")}.`,
         );
       }
       this.#warn("far-joint", `${fault} Such joints count as not tracked.`);
@@ -160,7 +163,10 @@ export class BodyNormalizer {
       if (asGiven === undefined) return;
       if (asGiven !== asWFirst && Math.min(asGiven, asWFirst) <= 1) this.#order = asGiven < asWFirst ? "xyzw" : "wxyz";
       if (this.#order === "wxyz" && trusted) {
-        this.#warn("w-first", "The quaternions agree with the joint positions only as w, x, y, z, and were read so.");
+        this.#warn(
+          "quaternions-w-first",
+          "The quaternions agree with the joint positions only as w, x, y, z, and were read so.",
+        );
       }
     }
     for (let at = BODY_ORIENTATIONS; this.#order === "wxyz" && at < end; at += 4) {
@@ -169,9 +175,11 @@ export class BodyNormalizer {
     }
     if ((disagreeingLimbs(row) ?? 0) < MANY_LIMBS) return;
     this.#warn(
-      "orientations",
+      "quaternions-disagree",
       `In frame ${this.#released}, the joint quaternions disagree with the joint positions. Check that they are ` +
-        "absolute and in camera space, or leave them out with --quaternions none.",
+        `absolute and in camera space, or leave them out${
+          this.#options.offersOptions ? ` by setting the option ${option("quaternions")} to none` : ""
+        }.`,
     );
   }
 }

@@ -5,6 +5,7 @@ import { parseNumber } from "../../text/number.ts";
 import { type Dialect, sniffDialect, splitCells } from "../../text/table.ts";
 import type { ChunkBuilder } from "../chunk-builder.ts";
 import type { WarnOnce } from "../frame.ts";
+import type { Reading } from "../options.ts";
 import { Cells, type LineLayout, widthOf } from "./cells.ts";
 import { isK2Line, K2Layout } from "./k2.ts";
 import { findNtuStart, NtuLayout } from "./ntu.ts";
@@ -39,8 +40,8 @@ function findHeader(sample: readonly Line[], dialect: Dialect): { plan: TablePla
   return undefined;
 }
 
-function findBareRows(sample: readonly Line[], dialect: Dialect, columns?: string): { plan: TablePlan; start: number } {
-  const { delimiter, decimal } = dialect;
+function findBareRows(sample: readonly Line[], dialect: Dialect, reading: Reading): { plan: TablePlan; start: number } {
+  const { delimiter, decimal } = dialect, { columns } = reading;
   const rows = sample.map(({ line, text }) => new Cells(line, splitCells(text, delimiter), decimal));
   const numbers = ({ texts }: Cells): number[] => texts.flatMap((text) => parseNumber(text, decimal) ?? []);
   // pandas heads unnamed columns 0, 1, 2 and so on.
@@ -58,7 +59,7 @@ function findBareRows(sample: readonly Line[], dialect: Dialect, columns?: strin
   const judged = full.length > 0 ? full : data, widths = judged.map(({ texts }) => widthOf(texts));
   // The usual width, so that one faulty row is refused by its number. Of two, the shorter was cut off.
   const width = widths.sort((a, b) => a - b)[widths.length >> 1];
-  const plan = columns ? planFromOption(columns, judged, width) : guessPlan(judged, width);
+  const plan = columns ? planFromOption(columns, judged, width) : guessPlan(judged, width, reading);
   let start = rows.indexOf(data[0]);
   const isEmptyFrame = (cells: Cells): boolean =>
     plan.time === 0 && widthOf(cells.texts) === 1 && numbers(cells).length > 0;
@@ -66,12 +67,7 @@ function findBareRows(sample: readonly Line[], dialect: Dialect, columns?: strin
   return { plan, start };
 }
 
-export function recognise(
-  sample: readonly Line[],
-  builder: ChunkBuilder,
-  warn: WarnOnce,
-  columns?: string,
-): Recognition {
+export function recognise(sample: readonly Line[], builder: ChunkBuilder, warn: WarnOnce): Recognition {
   const json = sample.slice(0, MAX_TITLE_ROWS).find(({ text }) => /^\s*(\[\s*)?[[{]\s*("|$)/.test(text));
   if (json && !sample.some((line) => hasBodyDigits(line) && !/[[{]/.test(line.text))) {
     const message = `JSON begins in line ${json.line}, after other text. Remove the lines before it.`;
@@ -86,7 +82,7 @@ export function recognise(
   }
   const full = sample.filter(hasBodyDigits), wordy = sample.filter(({ text }) => /[^\d\s]/.test(text));
   const dialect = sniffDialect(full.length > 0 ? full : wordy.length > 0 ? wordy : sample);
-  const header = columns ? undefined : findHeader(sample, dialect);
+  const header = builder.options.columns ? undefined : findHeader(sample, dialect);
   const ntu = header ? -1 : findNtuStart(sample.map(({ text }) => splitCells(text, dialect.delimiter)));
   if (ntu >= 0) {
     builder.layout = "ntu";
@@ -95,13 +91,13 @@ export function recognise(
   builder.layout = header ? "table" : "bare-table";
   const width = header ? undefined : stackedWidth(sample, dialect);
   if (width === undefined) {
-    const { plan, start } = header ?? findBareRows(sample, dialect, columns);
+    const { plan, start } = header ?? findBareRows(sample, dialect, builder.options);
     return { layout: new TableLayout(builder, dialect, plan, warn), start };
   }
   const bodies: Line[] = [], joined = { ...dialect, delimiter: STACKED_DELIMITER } as const, ignore = (): void => {};
   const trial = new StackedLayout(dialect, width, { add: (line) => bodies.push(line) > 0, finish: ignore }, ignore);
   for (const line of sample) trial.add(line);
-  const table = new TableLayout(builder, joined, findBareRows(bodies, joined, columns).plan, warn);
+  const table = new TableLayout(builder, joined, findBareRows(bodies, joined, builder.options).plan, warn);
   const onCut = (line: number): void =>
     warn(
       "cut-off",

@@ -1,8 +1,9 @@
 // What a table's columns are when nothing names them: the layout under which its rows are a human body.
-import { PosewireError } from "../../errors.ts";
+import { option, PosewireError } from "../../errors.ts";
 import { JOINT_COUNT } from "../../kernels/body-layout.ts";
 import { isMissing } from "../../text/number.ts";
 import { JOINTS_WITHOUT_FINGERS } from "../joints.ts";
+import { orGive, type Reading } from "../options.ts";
 import { isInCameraSpace, measureBody } from "./anatomy.ts";
 import { bodyFromCells, type Cells, jointColumnsAt, widthOf } from "./cells.ts";
 import { stampOf } from "./stamp.ts";
@@ -25,7 +26,6 @@ const MAX_OTHER_COLUMNS = 4;
 const MAX_JUDGED_ROWS = 24;
 /** Tracking ids count up from 2^56. */
 const isSensorId = (value: number): boolean => Math.abs(value / 2 ** 56 - 1) < 1e-5;
-const REMEDY = "Say what they are with --columns, such as time,id:x,y,z,state, or add a header with names like Head_x.";
 
 interface ColumnGuess {
   readonly leading: number;
@@ -75,7 +75,7 @@ function otherColumns(columns: readonly number[], rows: readonly Cells[]): Parti
 }
 
 /** `rows` are the first that hold bodies, and have `width` cells. */
-export function guessPlan(rows: readonly Cells[], width: number): TablePlan {
+export function guessPlan(rows: readonly Cells[], width: number, reading: Reading): TablePlan {
   const judged = rows.filter((_, i) => i % Math.ceil(rows.length / MAX_JUDGED_ROWS) === 0);
   const guesses = [JOINT_COUNT, JOINTS_WITHOUT_FINGERS].flatMap((count) =>
     JOINT_PATTERNS.flatMap((fields) =>
@@ -94,12 +94,14 @@ export function guessPlan(rows: readonly Cells[], width: number): TablePlan {
   // fewest columns over wins.
   const [best, next] = fitting.sort((a, b) => a.trailing - b.trailing || a.leading - b.leading);
   const place = `From line ${rows[0].line} on, rows have ${width} values`;
+  const example = reading.offersOptions ? ", such as time,id:x,y,z,state" : "";
+  const remedy = `Add a header with names like Head_x${orGive(reading, "columns")}${example}.`;
   if (!best) {
-    const message = `${place}, and no usual order of 25 or 21 joints makes them a person. ${REMEDY}`;
+    const message = `${place}, and no usual order of 25 or 21 joints makes them a person. ${remedy}`;
     throw new PosewireError("unknown-columns", message);
   }
   if (next?.trailing === best.trailing) {
-    const message = `${place}, which fit both ${best.fields} and ${next.fields} for each joint. ${REMEDY}`;
+    const message = `${place}, which fit both ${best.fields} and ${next.fields} for each joint. ${remedy}`;
     throw new PosewireError("unknown-columns", message);
   }
   const others = Array.from({ length: width }, (_, i) => i).filter((i) =>
@@ -109,14 +111,14 @@ export function guessPlan(rows: readonly Cells[], width: number): TablePlan {
 }
 
 /** The plan that the option `columns` describes. */
-export function planFromOption(option: string, rows: readonly Cells[], width: number): TablePlan {
-  const [fields, leading = []] = option.split(":").reverse().map((part) => part.split(","));
+export function planFromOption(columns: string, rows: readonly Cells[], width: number): TablePlan {
+  const [fields, leading = []] = columns.split(":").reverse().map((part) => part.split(","));
   const count = [JOINT_COUNT, JOINTS_WITHOUT_FINGERS].find((count) => leading.length + count * fields.length <= width);
   if (!count) {
     throw new PosewireError(
       "unknown-columns",
-      `Line ${rows[0].line} has ${widthOf(rows[0].texts)} values, and the columns ${option} need ` +
-        `${leading.length + JOINT_COUNT * fields.length}. Correct --columns, or leave it out.`,
+      `Line ${rows[0].line} has ${widthOf(rows[0].texts)} values, and the columns ${columns} need ` +
+        `${leading.length + JOINT_COUNT * fields.length}. Correct the option ${option("columns")}, or leave it out.`,
     );
   }
   const at = (name: string): number | undefined => leading.includes(name) ? leading.indexOf(name) : undefined;

@@ -74,7 +74,9 @@ export class TableLayout implements LineLayout {
     if (plan) {
       this.#flushPartialBodies();
       this.#plan = this.#adopt(plan);
-    } else if (this.#hasRows) this.#warn("words", `Line ${line} has no numbers and was left out: ${quote(text)}.`);
+    } else if (this.#hasRows) {
+      this.#warn("row-without-numbers", `Line ${line} has no numbers and was left out: ${quote(text)}.`);
+    }
     return true;
   }
 

@@ -13,7 +13,6 @@ const SAMPLE = { fullLines: 48, lines: 8192, characters: 2 << 20 };
 export class TextFrames {
   readonly #builder: ChunkBuilder;
   readonly #warn: WarnOnce;
-  readonly #columns: string | undefined;
   readonly #decoder = new TextDecoder();
   readonly #splitter = new LineSplitter();
   readonly #sample: Line[] = [];
@@ -23,18 +22,18 @@ export class TextFrames {
   /** A line that ended too soon. It is forgiven if it is the last. */
   #short: Line | undefined;
 
-  constructor(builder: ChunkBuilder, warn: WarnOnce, columns: string | undefined) {
+  constructor(builder: ChunkBuilder, warn: WarnOnce) {
     this.#builder = builder;
     this.#warn = warn;
-    this.#columns = columns;
   }
 
   push(bytes: Uint8Array): void {
     for (const line of this.#splitter.push(this.#decoder.decode(bytes, { stream: true }))) this.#add(line);
   }
 
-  finish(): void {
-    for (const line of this.#splitter.finish()) this.#add(line);
+  /** If the input is known to be cut off, a last line without a line break may end in part of a number. */
+  finish(isCutOff: boolean): void {
+    if (!isCutOff) { for (const line of this.#splitter.finish()) this.#add(line); }
     if (!this.#layout && this.#sample.length === 0) {
       throw new PosewireError("not-a-recording", "The input is empty. Give a recording, or [] for no frames.");
     }
@@ -62,7 +61,7 @@ export class TextFrames {
 
   #begin(): LineLayout {
     const sample = this.#sample.splice(0),
-      { layout, start } = recognise(sample, this.#builder, this.#warn, this.#columns);
+      { layout, start } = recognise(sample, this.#builder, this.#warn);
     this.#layout = layout;
     for (const line of sample.slice(start)) this.#add(line);
     return layout;

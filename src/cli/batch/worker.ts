@@ -1,6 +1,6 @@
 // Converts one recording after another, in a thread of its own.
 import { basename, dirname, join } from "node:path";
-import { PosewireError } from "../../errors.ts";
+import { PosewireError, useCommandLineWords } from "../../errors.ts";
 import type { Character } from "../../export/writer.ts";
 import type { Rig } from "../../rig/rig.ts";
 import { exportInput, type ExportInputOptions } from "../../export/convert.ts";
@@ -61,6 +61,7 @@ async function run(
   return { warnings: exported.warnings };
 }
 
+useCommandLineWords();
 let setup: Setup | undefined;
 
 self.onmessage = async ({ data }: MessageEvent): Promise<void> => {
