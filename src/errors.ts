@@ -20,7 +20,9 @@ export interface Warning {
 
 /** Warnings as results carry them: two lists of the same length and order. */
 export interface WarningLists {
+  /** Sentences for the user. */
   readonly warnings: readonly string[];
+  /** For programs: a stable code for each. */
   readonly warningCodes: readonly string[];
 }
 
@@ -29,9 +31,16 @@ export const listWarnings = (all: readonly Warning[]): { warnings: string[]; war
   warningCodes: all.map(({ code }) => code),
 });
 
-/** The warnings of several results, in order. */
-export const warningsOf = (...results: readonly WarningLists[]): Warning[] =>
-  results.flatMap(({ warnings, warningCodes }) => warnings.map((message, i) => ({ code: warningCodes[i], message })));
+/** A result's warnings, one by one. What the first release made has no codes. */
+export const warningsOf = (
+  { warnings, warningCodes }: Pick<WarningLists, "warnings"> & Partial<WarningLists>,
+): Warning[] => warnings.map((message, i) => ({ code: warningCodes?.[i] ?? "unknown", message }));
+
+/** Puts a file's name before a refusal of its content. */
+export function inFile(name: string, error: unknown): unknown {
+  if (error instanceof PosewireError) error.message = `${name}: ${error.message}`;
+  return error;
+}
 
 // A thread serves either the command line or programs, so a message has its final words when it is made.
 let isCommandLine = false;

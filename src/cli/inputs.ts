@@ -2,7 +2,7 @@
 import { Buffer } from "node:buffer";
 import { existsSync } from "node:fs";
 import { parse } from "node:path";
-import { parseOrRefuse, PosewireError, quote } from "../errors.ts";
+import { inFile, parseOrRefuse, PosewireError, quote } from "../errors.ts";
 import type { Format } from "../export/formats.ts";
 import type { Character } from "../export/writer.ts";
 import { BUILT_IN_RIG_NAMES, builtInRig } from "../rig/built-in.ts";
@@ -10,6 +10,7 @@ import { hasModel, type Rig } from "../rig/rig.ts";
 import { readFile, reasonOf } from "../server/store/files.ts";
 import { boneMapSchema } from "../stage/protocol.ts";
 import type { BoneOverrides } from "../stage/protocol.ts";
+import { describeWrongFile, ROLES } from "../text/file-kind.ts";
 import { isFrameFolder, readFrameFolder } from "./frame-folder.ts";
 import { readModelFiles } from "./model-files.ts";
 import { UsageError } from "./terminal.ts";
@@ -29,17 +30,27 @@ export function openInput(path: string): AsyncIterable<Uint8Array> {
   return Deno.stdin.readable;
 }
 
+/** Has refusals of a file's content begin with its name. Those that are about a path or a flag name their own. */
+export async function naming<T>(path: string, work: () => T | Promise<T>): Promise<T> {
+  try {
+    return await work();
+  } catch (error) {
+    const namesItsOwn = error instanceof PosewireError && /^(bad-usage|un(read|writ)able-file)$/.test(error.code);
+    throw namesItsOwn ? error : inFile(path === STDIN ? "stdin" : path, error);
+  }
+}
+
 async function readWhole(path: string): Promise<Uint8Array> {
   return new Uint8Array(Buffer.concat(await Array.fromAsync(readFile(path))));
 }
 
 async function readBoneMapFile(path: string): Promise<BoneOverrides> {
-  const text = new TextDecoder().decode(await readWhole(path));
+  const bytes = await readWhole(path), text = new TextDecoder().decode(bytes);
   try {
     return parseOrRefuse(boneMapSchema, JSON.parse(text), "invalid-bone-map", "bone map");
   } catch (error) {
-    const message = `Cannot use "${path}": ${reasonOf(error)}. Give a JSON object such as {"hips": "Pelvis"}.`;
-    throw new PosewireError("invalid-bone-map", message);
+    const fault = describeWrongFile(bytes, "boneMap") ?? `${reasonOf(error)}. Give ${ROLES.boneMap.formats}.`;
+    throw new PosewireError("invalid-bone-map", `Cannot use "${path}": ${fault}`);
   }
 }
 
@@ -68,7 +79,9 @@ export async function openRig(nameOrPath: string, flags: BoneFlags): Promise<Rig
   const pairs = Object.fromEntries(flags.bone?.map(parseBonePair) ?? []);
   const boneMap = { ...flags.boneMap === undefined ? {} : await readBoneMapFile(flags.boneMap), ...pairs };
   const { readRig } = await import("../rig/load.ts");
-  return readRig(await readWhole(nameOrPath), { name: parse(nameOrPath).name, boneMap });
+  const remedyFor = (bone: string): string => `Assign each with --bone ${bone}=NODE or --bone-map FILE.json.`;
+  const bytes = await readWhole(nameOrPath), { name } = parse(nameOrPath);
+  return naming(nameOrPath, () => readRig(bytes, { name, boneMap, remedyFor }));
 }
 
 /** A rig, and its model if the format shows one. */
@@ -79,6 +92,6 @@ export async function openCharacter(
 ): Promise<Character & { rig: Rig }> {
   const rig = await openRig(nameOrPath, flags);
   return format === "glb" && hasModel(rig)
-    ? { rig, model: readModelFiles(nameOrPath, await readWhole(nameOrPath)) }
+    ? { rig, model: await naming(nameOrPath, async () => readModelFiles(nameOrPath, await readWhole(nameOrPath))) }
     : { rig };
 }

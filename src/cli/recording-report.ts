@@ -1,6 +1,7 @@
 import type { Layout } from "../capture/frame.ts";
 import type { InputOptions } from "../capture/options.ts";
 import { FrameReader, type Recognised } from "../capture/read.ts";
+import { listWarnings, type Warning, type WarningLists, warningsOf } from "../errors.ts";
 import { frameDecoder } from "../kernels/json-decoder.ts";
 import { BODY_POSITIONS, BODY_STRIDE, INFERRED, JOINT_COUNT, NOT_TRACKED } from "../kernels/body-layout.ts";
 import { DEGREE } from "../math/scalar.ts";
@@ -10,7 +11,7 @@ import type { SolvedFrame } from "../retarget/solved.ts";
 import { builtInRig } from "../rig/built-in.ts";
 import { DEFAULT_RIG } from "../stage/protocol.ts";
 
-export interface RecordingReport extends Recognised {
+export interface RecordingReport extends Recognised, WarningLists {
   readonly frames: number;
   /** From the first frame to the last. */
   readonly seconds: number;
@@ -23,7 +24,6 @@ export interface RecordingReport extends Recognised {
   /** Shares of all the joints of all bodies, from 0 to 1. */
   readonly inferred: number;
   readonly notTracked: number;
-  readonly warnings: readonly string[];
 }
 
 const round = (value: number): number => Math.round(value * 1e4) / 1e4;
@@ -34,7 +34,8 @@ export async function reportRecording(
   options: InputOptions,
 ): Promise<RecordingReport> {
   const retargeter = new Retargeter(builtInRig(DEFAULT_RIG)!), people = new Map<string, number>();
-  const warnings: string[] = [], onWarning = (message: string): void => void warnings.push(message);
+  const warnings: Warning[] = [],
+    onWarning = (message: string, code: string): unknown => warnings.push({ code, message });
   const reader = new FrameReader({ ...options, offersOptions: true, decoder: frameDecoder(), onWarning });
   const count = (solved: readonly SolvedFrame[]): void => {
     for (const { id } of solved.flatMap((frame) => frame.poses)) people.set(id, (people.get(id) ?? 0) + 1);
@@ -64,7 +65,7 @@ export async function reportRecording(
     floor: retargeter.summary.floor,
     inferred: round(inferred / (joints || 1)),
     notTracked: round(notTracked / (joints || 1)),
-    warnings: [...warnings, ...retargeter.summary.warnings],
+    ...listWarnings([...warnings, ...warningsOf(retargeter.summary)]),
   };
 }
 

@@ -33,7 +33,7 @@ function row(time: number, { id, source }: SolvedPose): string {
     throw new PosewireError(
       "no-source-skeleton",
       "The CSV holds the angles that a sensor measured, and these poses carry none: " +
-        "use `posewire retarget` on the recording, or choose another format.",
+        "give a sensor's recording, or choose another format.",
     );
   }
   let line = `${decimal(time, 1e6)},${personCell(id)}`;

@@ -1,4 +1,4 @@
-import { PosewireError } from "../errors.ts";
+import { option, PosewireError } from "../errors.ts";
 
 /** Times that stray less than this from an even rate were only rounded. */
 const ROUNDING_SECONDS = 0.0011;
@@ -33,7 +33,9 @@ export function evenRate(times: readonly number[]): EvenRate {
     throw new PosewireError(
       "time-gap",
       `Frame times jump by ${+gaps.at(-1)!.toFixed(3)} s, too far to fill at the even rate that BVH needs: ` +
-        'check that they are in seconds, or keep one side of the jump with the options "from" and "to".',
+        `check that they are in seconds, or keep one side of the jump with the options ${option("from")} and ${
+          option("to")
+        }.`,
     );
   }
   return { frames, frameSeconds: 1 / rate, resampled: true };

@@ -1,4 +1,5 @@
 // The one way out for poses: any source of solved frames, to the files of any format.
+import { option } from "../errors.ts";
 import type { SolvedFrame } from "../retarget/solved.ts";
 import { writeAnglesCsv } from "./angles-csv.ts";
 import { writeBvh } from "./bvh.ts";
@@ -8,7 +9,14 @@ import { writeBinaryPoses } from "./pose-binary.ts";
 import { type PoseSource, writePoseJson, writePoseLines } from "./pose-json.ts";
 import { inMemory, type Stash } from "./key-buffer.ts";
 import { writeVrma } from "./vrma.ts";
-import { type Batches, type Character, type ExportedFile, type NamedBatches, type Writer } from "./writer.ts";
+import {
+  type Batches,
+  type Character,
+  type ExportedFile,
+  type NamedBatches,
+  type Writer,
+  type WriterJob,
+} from "./writer.ts";
 
 const WRITERS: Readonly<Record<Format, Writer>> = {
   json: ({ source, batches }) => [{ bytes: writePoseJson(source, batches) }],
@@ -35,6 +43,7 @@ export interface Export {
   readonly files: readonly ExportedFile[];
   /** The source's and the format's. Complete once the files have been read. */
   readonly warnings: readonly string[];
+  readonly warningCodes?: readonly string[];
 }
 
 /** How many frames were solved, and by which kernels. */
@@ -48,7 +57,7 @@ async function* trimmed(
   batches: Batches,
   { from = -Infinity, to = Infinity }: ExportSettings,
   tally: Tally,
-  warn: (message: string) => void,
+  warn: WriterJob["warn"],
 ): AsyncGenerator<readonly SolvedFrame[]> {
   let last: number | undefined, kept = 0;
   for await (const frames of batches) {
@@ -59,7 +68,8 @@ async function* trimmed(
     yield inside;
   }
   if (kept === 0 && last !== undefined) {
-    warn(`The options "from" and "to" leave no frame: the last one is at ${+last.toFixed(3)} s.`);
+    const options = `${option("from")} and ${option("to")}`;
+    warn("empty-range", `The options ${options} leave no frame: the last one is at ${+last.toFixed(3)} s.`);
   }
 }
 
@@ -71,14 +81,18 @@ export async function exportPoses(
 ): Promise<Export & { readonly tally: Tally }> {
   const { characters = new Map(), stash = inMemory, ...options } = request;
   const settings = resolveExportOptions(options, source.header.space);
-  const own = new Set<string>(), warn = (message: string): void => void own.add(message);
+  const own = new Map<string, string>(), warn = (code: string, message: string): void => void own.set(message, code);
   const warned: PoseSource = {
     get header() {
       return source.header;
     },
     get summary() {
       const { summary } = source;
-      return { ...summary, warnings: [...summary.warnings, ...own] };
+      return {
+        ...summary,
+        warnings: [...summary.warnings, ...own.keys()],
+        warningCodes: summary.warningCodes && [...summary.warningCodes, ...own.values()],
+      };
     },
   };
   const tally = { backend: source.header.backend, frames: 0 };
@@ -92,6 +106,9 @@ export async function exportPoses(
     files: await WRITERS[settings.format](job),
     get warnings(): readonly string[] {
       return warned.summary.warnings;
+    },
+    get warningCodes(): readonly string[] | undefined {
+      return warned.summary.warningCodes;
     },
   };
 }

@@ -1,7 +1,7 @@
 // The export formats and their options. The library, the CLI and POST take types, defaults and words from here.
 import { z } from "zod";
 import { BINARY_TYPES } from "../capture/binary/records.ts";
-import { parseOrRefuse, PosewireError } from "../errors.ts";
+import { option, parseOrRefuse, PosewireError } from "../errors.ts";
 import type { PoseExtras } from "../retarget/solved.ts";
 
 /** Each name is also its files' extension. */
@@ -41,12 +41,15 @@ export function resolveExportOptions(options: unknown, space = "gltf"): ExportSe
   const settings = parseOrRefuse(exportOptionsSchema, options, "invalid-option", "option");
   const { format, from = 0, to = Infinity } = settings;
   if (from > to) {
-    throw new PosewireError("invalid-option", `The option "from" is ${from}, later than "to" at ${to}: swap them.`);
+    const fault = `The option ${option("from")} is ${from}, later than ${option("to")} at ${to}`;
+    throw new PosewireError("invalid-option", `${fault}: swap them.`);
   }
   if (space !== "gltf" && !DOCUMENT_FORMATS.includes(format) && format !== "csv") {
     throw new PosewireError(
       "invalid-option",
-      `The option "space" is "${space}", but ${format.toUpperCase()} has axes of its own, which importers convert: ` +
+      `The option ${
+        option("space")
+      } is "${space}", but ${format.toUpperCase()} has axes of its own, which importers convert: ` +
         "leave the option out.",
     );
   }

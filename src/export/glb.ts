@@ -65,14 +65,15 @@ function animate(gltf: GltfBuilder, animation: Animation, take: Take, nodes: rea
 }
 
 function warnOfLosses(job: WriterJob, takes: readonly Take[], rigModels: ReadonlyMap<string, RigModel>): void {
-  for (const { model } of rigModels.values()) model.warnings.forEach(job.warn);
+  for (const { model } of rigModels.values()) for (const { code, message } of model.warnings) job.warn(code, message);
   if (takes.some(({ values }) => values.size > 0)) {
-    job.warn("The GLB leaves out named values such as expressions. VRMA holds them.");
+    job.warn("values-left-out", "The GLB leaves out named values such as expressions. VRMA holds them.");
   }
   for (const { rig } of takes.slice(1)) {
     const { extensions = {}, animations } = rigModels.get(rig)!.model.json;
     if (Object.keys(extensions).length === 0 && !animations?.length) continue;
     job.warn(
+      "extensions-left-out",
       `Only the first character, ${quote(takes[0].id)}, keeps its model's own clips and extensions such as VRM's. ` +
         "The others are meshes and skeletons.",
     );
@@ -87,7 +88,10 @@ function freeNames(gltf: GltfBuilder, job: WriterJob): void {
   for (const animation of clashing) animation.name = freeAnimationName(gltf, `${animation.name} (original)`);
   if (clashing.length === 0) return;
   const others = clashing.length > 1 ? `, and likewise ${clashing.length - 1} more` : "";
-  job.warn(`The model has a clip ${quote(example)} of its own, which is now ${quote(clashing[0].name)}${others}.`);
+  job.warn(
+    "clip-renamed",
+    `The model has a clip ${quote(example)} of its own, which is now ${quote(clashing[0].name)}${others}.`,
+  );
 }
 
 export async function writeGlb(job: WriterJob): Promise<ExportedFile[]> {

@@ -46,17 +46,25 @@ export async function gatherNormalized(job: WriterJob, kind: "vrma" | "bvh"): Pr
     if (!skeletons.has(name)) {
       const rig = job.characters.get(name)?.rig;
       skeletons.set(name, rig && new NormalizedSkeleton(rig, kind));
-      if (!rig) job.warn(`The ${format} leaves out ${quote(name)}, which is no humanoid. GLB holds items.`);
+      if (!rig) {
+        job.warn("item-left-out", `The ${format} leaves out ${quote(name)}, which is no humanoid. GLB holds items.`);
+      }
     }
     const skeleton = skeletons.get(name);
     return skeleton && inWorld(pose, skeleton);
   });
   const people = takes.map((take) => {
     if ([...take.translations.values()].some((track) => track.varies)) {
-      job.warn(`Bone lengths change over time, which ${format} cannot hold, so the first are kept. GLB holds them.`);
+      job.warn(
+        "bone-lengths-fixed",
+        `Bone lengths change over time, which ${format} cannot hold, so the first are kept. GLB holds them.`,
+      );
     }
     if (take.presence.length !== 1 || take.presence[0] > 0) {
-      job.warn(`${format} cannot hide people, so whoever is out of view waits in, or moves to, their nearest pose.`);
+      job.warn(
+        "cannot-hide",
+        `${format} cannot hide people, so whoever is out of view waits in, or moves to, their nearest pose.`,
+      );
     }
     const bones = restOf(job.characters.get(take.rig)!.rig!, skeletons.get(take.rig)!, take);
     return { person: takes.length > 1 ? take.id : undefined, take, bones };

@@ -58,6 +58,7 @@ const endSchema = z.object({
   frames: number,
   floor: z.object({ source: z.enum(["sensor", "estimated", "none"]), plane: quat }),
   warnings: z.array(z.string()),
+  warningCodes: z.array(z.string()).optional(),
 });
 
 function jsonOf<T>(content: RecordReader, schema: z.ZodType<T>): T {

@@ -1,5 +1,5 @@
 // Turns frames of everybody into tracks of each person, which is how animation files hold them.
-import { PosewireError, quote } from "../errors.ts";
+import { option, PosewireError, quote } from "../errors.ts";
 import { FITTED_ROTATIONS } from "../kernels/layout.ts";
 import * as quat from "../math/quat.ts";
 import * as vec3 from "../math/vec3.ts";
@@ -104,7 +104,7 @@ export async function gather(job: WriterJob, format: string, adapt: Adapt = (pos
       throw new PosewireError(
         "too-many-people",
         `With ${quote(id)} there are over ${MAX_TAKES} people, too many for ${format}: ` +
-          'choose some with the options "follow", "from" and "to", or write JSON.',
+          `keep fewer, as with the options ${option("from")} and ${option("to")}, or write JSON.`,
       );
     }
     const { header } = job.source, description = rig === header.rig ? header : header.rigs![rig];
@@ -145,12 +145,16 @@ export async function gather(job: WriterJob, format: string, adapt: Adapt = (pos
   if (merged.frames > 0) {
     const which = merged.frames === 1 ? "the frame" : `${merged.frames} frames, the first`;
     job.warn(
+      "merged-frames",
       `The ${format} leaves out ${which} at ${+merged.first.toFixed(3)} s, since its keys' float32 times cannot tell ` +
         "such a frame from the one before. The pose document holds every frame.",
     );
   }
   for (const what of lost) {
-    job.warn(`The ${format} leaves out the scene's ${what}, which only the pose document holds.`);
+    job.warn(
+      "scene-fields-left-out",
+      `The ${format} leaves out the scene's ${what}, which only the pose document holds.`,
+    );
   }
   return { takes: [...takes.values()], times };
 }

@@ -22,7 +22,10 @@ function vrmName(bone: HumanBone, bones: readonly NormalizedBone[]): HumanBone {
 function addExpressions(gltf: GltfBuilder, animation: Animation, take: Take, job: WriterJob): object | undefined {
   const nodes = [...take.values].flatMap(([name, weights]): [string, { node: number }][] => {
     if (GAZE.test(name)) {
-      job.warn(`The VRMA leaves out the value ${quote(name)}: the format does not animate gaze by expressions.`);
+      job.warn(
+        "values-left-out",
+        `The VRMA leaves out the value ${quote(name)}: the format does not animate gaze by expressions.`,
+      );
       return [];
     }
     const node = gltf.addRoot({ name: `expression_${name}` });

@@ -35,7 +35,7 @@ export interface WriterJob extends NamedBatches {
   /** By rig name. */
   readonly characters: ReadonlyMap<string, Character>;
   readonly stash: Stash;
-  warn(message: string): void;
+  warn(code: string, message: string): void;
 }
 
 export type Writer = (job: WriterJob) => ExportedFile[] | Promise<ExportedFile[]>;

@@ -1,5 +1,5 @@
 // The GLB container, which VRM and VRMA use too: a 12-byte header, then chunks that each start with a length and a type.
-import { PosewireError } from "../errors.ts";
+import { option, PosewireError } from "../errors.ts";
 
 const MAGIC = 0x46546c67, VERSION = 2, JSON_CHUNK = 0x4e4f534a, BIN_CHUNK = 0x004e4942;
 const FILE_HEADER = 12, CHUNK_HEADER = 8, JSON_START = FILE_HEADER + CHUNK_HEADER;
@@ -51,7 +51,8 @@ export function glbHead(json: object, binaryLength: number): Uint8Array[] {
   if (total > MAX_BYTES) {
     throw new PosewireError(
       "export-too-large",
-      `The file would be ${total} bytes, and a GLB holds 4 GB at most: shorten it with "from", "to" or "fps".`,
+      `The file would be ${total} bytes, and a GLB holds 4 GB at most: ` +
+        `shorten it with the option ${option("from")}, ${option("to")} or ${option("fps")}.`,
     );
   }
   return [words(MAGIC, VERSION, total, chunk.length, JSON_CHUNK), chunk, words(binaryLength, BIN_CHUNK)];

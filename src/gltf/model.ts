@@ -1,5 +1,5 @@
 // A user's glTF, GLB or VRM file, opened just far enough to be written out again as one GLB.
-import { PosewireError, quote } from "../errors.ts";
+import { byPlace, PosewireError, quote, type Warning } from "../errors.ts";
 import { GltfBuilder } from "./builder.ts";
 import { openGltf } from "./file.ts";
 import { extensionsOf, type Gltf } from "./schema.ts";
@@ -11,7 +11,7 @@ export interface Model {
   readonly json: Gltf;
   /** The pieces of that chunk, each to be padded to four bytes. */
   readonly binary: readonly Uint8Array[];
-  readonly warnings: readonly string[];
+  readonly warnings: readonly Warning[];
 }
 
 const IMAGE_TYPES: readonly (readonly [start: RegExp, type: string])[] = [
@@ -49,15 +49,16 @@ function joinBuffers(json: Gltf, read: (buffer: number) => Uint8Array, chunk: Gl
 export function readModel(bytes: Uint8Array, resolve?: UriResolver): Model {
   const file = openGltf(bytes, "invalid-rig"), json = file.part("model", "invalid-rig");
   const contentOf = (uri: string): Uint8Array | undefined => isDataUri(uri) ? decodeDataUri(uri) : resolve?.(uri);
-  const chunk = new GltfBuilder(), warnings: string[] = [];
+  const chunk = new GltfBuilder(), warnings: Warning[] = [];
   joinBuffers(json, (buffer) => {
     const { uri, byteLength } = json.buffers![buffer];
     const content = uri !== undefined ? contentOf(uri) : buffer === 0 ? file.binary : undefined;
     if (content && content.length >= byteLength) return content;
+    const beside = byPlace({ commandLine: ", or keep its files in the .gltf file's folder", elsewhere: "" });
     throw new PosewireError(
       "incomplete-model",
       `The model's buffer ${quote(uri ?? buffer)} is ${content ? "cut off" : "missing"}, so no GLB can be made of ` +
-        "it: give the model as one .glb file, or on the command line keep its files in the .gltf file's folder.",
+        `it: give the model as one .glb file${beside}.`,
     );
   }, chunk);
 
@@ -69,7 +70,8 @@ export function readModel(bytes: Uint8Array, resolve?: UriResolver): Model {
       const view = { buffer: 0, byteOffset: chunk.append(content), byteLength: content.length };
       Object.assign(image, { uri: undefined, mimeType: type, bufferView: (json.bufferViews ??= []).push(view) - 1 });
     } else if (!isDataUri(image.uri)) {
-      warnings.push(`The model's image ${quote(image.uri)} could not be embedded, so the GLB still refers to it.`);
+      const message = `The model's image ${quote(image.uri)} could not be embedded, so the GLB still refers to it.`;
+      warnings.push({ code: "image-not-embedded", message });
     }
   }
   return { json, binary: chunk.toModel().binary, warnings };

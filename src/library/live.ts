@@ -1,7 +1,7 @@
 import { leapWarning, MAX_PAUSE } from "../capture/clock.ts";
 import { SENSOR_RATE } from "../capture/frame.ts";
 import { chunkFromFrames } from "../capture/read.ts";
-import { parseOrRefuse, PosewireError } from "../errors.ts";
+import { listWarnings, parseOrRefuse, PosewireError, type Warning, warningsOf } from "../errors.ts";
 import type { PoseFrame, PoseHeader, PoseSummary } from "../retarget/document.ts";
 import { retargetOptionsSchema } from "../retarget/options.ts";
 import { Retargeter } from "../retarget/retargeter.ts";
@@ -18,7 +18,7 @@ export class LiveRetargeter {
   /** The skeleton that the poses are for. */
   readonly header: PoseHeader;
   readonly #retargeter: Retargeter;
-  readonly #warnings = new Set<string>();
+  readonly #warnings: Warning[] = [];
   #frames = 0;
   #time: number | undefined;
   /** Our time minus the frames' own; undefined after a frame that had none. */
@@ -32,8 +32,8 @@ export class LiveRetargeter {
 
   /** The floor and the warnings so far. */
   get summary(): PoseSummary {
-    const { floor, warnings } = this.#retargeter.summary;
-    return { floor, warnings: [...this.#warnings, ...warnings] };
+    const { summary } = this.#retargeter;
+    return { ...summary, ...listWarnings([...this.#warnings, ...warningsOf(summary)]) };
   }
 
   /**
@@ -42,7 +42,7 @@ export class LiveRetargeter {
    * frame changes nothing.
    */
   push(frame: object): PoseFrame {
-    const onWarning = (text: string): unknown => this.#warnings.size < MAX_WARNINGS && this.#warnings.add(text);
+    const onWarning = (message: string, code: string): void => this.#warn(code, message);
     const chunk = chunkFromFrames(frame, { keepClock: true, onWarning }), { length } = chunk.times;
     if (length !== 1) {
       throw new PosewireError("invalid-frame", `push() takes one frame and was given ${length}: call it for each.`);
@@ -52,11 +52,16 @@ export class LiveRetargeter {
     return toPoseFrame(this.#retargeter.push({ ...chunk, times })[0]);
   }
 
+  #warn(code: string, message: string): void {
+    const isNew = this.#warnings.every((given) => given.message !== message);
+    if (isNew && this.#warnings.length < MAX_WARNINGS) this.#warnings.push({ code, message });
+  }
+
   #advance(own: number | undefined): number {
     const last = this.#time, offset = this.#offset;
     const time = own === undefined || offset === undefined ? NaN : own + offset, step = time - last!;
     if (step >= 0 && step <= MAX_PAUSE) return this.#time = time;
-    if (step > MAX_PAUSE) this.#warnings.add(leapWarning(step, this.#frames));
+    if (step > MAX_PAUSE) this.#warn("time-leap", leapWarning(step, this.#frames));
     this.#time = last === undefined ? 0 : last + 1 / SENSOR_RATE;
     this.#offset = own === undefined ? undefined : this.#time - own;
     return this.#time;

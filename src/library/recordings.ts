@@ -1,4 +1,5 @@
 // Whole recordings and clips, to the pose document or to files.
+import { inFile, type WarningLists } from "../errors.ts";
 import { exportInput } from "../export/convert.ts";
 import { MEDIA_TYPES, resolveExportOptions } from "../export/formats.ts";
 import type { PoseDocument, PoseFrame } from "../retarget/document.ts";
@@ -16,21 +17,31 @@ export interface ConvertedFile {
   readonly bytes: Uint8Array<ArrayBuffer>;
 }
 
-export interface Converted {
+export interface Converted extends WarningLists {
   /** One, or for VRMA and BVH one per person. */
   readonly files: readonly ConvertedFile[];
-  readonly warnings: readonly string[];
+}
+
+/** Only a `File` has a name for a refusal to begin with. */
+async function naming<T>(input: Recording, work: () => Promise<T>): Promise<T> {
+  try {
+    return await work();
+  } catch (error) {
+    throw input instanceof File ? inFile(input.name, error) : error;
+  }
 }
 
 /** Poses a character for every frame of a recording or a clip. A recording's stream is solved piece by piece. */
 export async function retarget(input: Recording, options: RetargetOptions = {}): Promise<PoseDocument> {
   const { rig: option, readFile: resolve, ...rest } = options, { rig } = resolveRig(option), frames: PoseFrame[] = [];
-  const [job] = await openJobs(await openRecording(input), rig, { ...rest, resolve });
-  for await (const batch of job.batches) {
-    for (const frame of batch) frames.push(toPoseFrame(frame));
-  }
-  // Skeletons are cached and shared between calls, and this document is the caller's to change.
-  return { ...structuredClone(job.header), frames, ...job.summary };
+  return await naming(input, async () => {
+    const [job] = await openJobs(await openRecording(input), rig, { ...rest, resolve });
+    for await (const batch of job.batches) {
+      for (const frame of batch) frames.push(toPoseFrame(frame));
+    }
+    // Skeletons are cached and shared between calls, and this document is the caller's to change.
+    return { ...structuredClone(job.header), frames, ...job.summary };
+  });
 }
 
 /** Turns a recording or a clip file into the files that `posewire retarget -o` writes. */
@@ -38,13 +49,15 @@ export async function convert(input: Recording, options: ConvertOptions = {}): P
   const { rig: option, readFile: resolve, ...rest } = options, { rig, model } = resolveRig(option);
   const { format } = resolveExportOptions({ format: rest.format, from: rest.from, to: rest.to }, rest.space);
   const character = { rig, model: format === "glb" ? model?.() : undefined };
-  const exported = await exportInput(await openRecording(input), character, { ...rest, resolve });
-  const files: ConvertedFile[] = [];
-  for (const file of exported.files) {
-    const pieces: Uint8Array[] = [];
-    for await (const piece of file.bytes) pieces.push(piece);
-    const whose = file.person === undefined ? {} : { person: file.person };
-    files.push({ ...whose, mediaType: MEDIA_TYPES[format], bytes: joinBytes(pieces) as Uint8Array<ArrayBuffer> });
-  }
-  return { files, warnings: exported.warnings };
+  return await naming(input, async () => {
+    const exported = await exportInput(await openRecording(input), character, { ...rest, resolve });
+    const files: ConvertedFile[] = [];
+    for (const file of exported.files) {
+      const pieces: Uint8Array[] = [];
+      for await (const piece of file.bytes) pieces.push(piece);
+      const whose = file.person === undefined ? {} : { person: file.person };
+      files.push({ ...whose, mediaType: MEDIA_TYPES[format], bytes: joinBytes(pieces) as Uint8Array<ArrayBuffer> });
+    }
+    return { files, warnings: exported.warnings, warningCodes: exported.warningCodes! };
+  });
 }

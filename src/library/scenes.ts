@@ -5,6 +5,7 @@ import type { SceneFiles } from "../stage/scene/assets.ts";
 import { bakeOptionsSchema, framesToBake } from "../stage/scene/bake.ts";
 import { Scene } from "../stage/scene/scene.ts";
 import { decodeText } from "../text/decode.ts";
+import { readAs } from "../text/file-kind.ts";
 import { parseJsonText } from "../text/json.ts";
 import { bytesOf } from "./input.ts";
 import type { BakeOptions } from "./options.ts";
@@ -25,8 +26,10 @@ function filesThrough(readFile: BakeOptions["readFile"]): SceneFiles {
 export function bakeScene(scene: object | string | Uint8Array, options: BakeOptions = {}): PoseDocument {
   const { rig, readFile, ...rest } = options, bytes = bytesOf(scene);
   const { space, backend, ...span } = parseOrRefuse(bakeOptionsSchema.strict(), rest, "invalid-option", "option");
-  const json = bytes ? parseJsonText(decodeText(bytes), "invalid-scene") : scene;
-  const ready = Scene.from(json, { files: filesThrough(readFile), rig: resolveRig(rig).rig, space, backend });
+  const context = { files: filesThrough(readFile), rig: resolveRig(rig).rig, space, backend };
+  const ready = bytes
+    ? readAs("scene", bytes, () => Scene.from(parseJsonText(decodeText(bytes), "invalid-scene"), context))
+    : Scene.from(scene, context);
   const frames = Array.from(framesToBake(ready, span), toPoseFrame);
   return { ...structuredClone(ready.header), frames, ...ready.summary };
 }

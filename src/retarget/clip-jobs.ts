@@ -1,6 +1,6 @@
 // A BVH, VRMA or glTF as the input of retargeting: which of its clips are meant, and what the options make of them.
 import type { InputOptions } from "../capture/options.ts";
-import { PosewireError, quote } from "../errors.ts";
+import { byPlace, listWarnings, option, PosewireError, quote, type Warning, warningsOf } from "../errors.ts";
 import type { UriResolver } from "../gltf/uri.ts";
 import { atOwnRate, buildClips } from "../motion/clips/build.ts";
 import { MAX_KEYS } from "../motion/clips/clip.ts";
@@ -28,31 +28,32 @@ const UNNAMED = "clip";
 const MAX_FRAMES = 2 * MAX_KEYS;
 const FOR_SENSORS = ["solver", "live", "smoothing", "follow", "zone"] as const;
 
-function idleOptionWarnings({ settings, reading }: ClipRequest): string[] {
+function idleOptionWarnings({ settings, reading }: ClipRequest): Warning[] {
   const usual = resolveOptions({}),
     given = Object.entries(reading).flatMap(([name, value]) => value === undefined ? [] : name);
-  return [...FOR_SENSORS.filter((name) => settings[name] !== usual[name]), ...given]
-    .map((name) => `The option ${quote(name)} is for a sensor's recordings, and does nothing to a clip.`);
+  return [...FOR_SENSORS.filter((name) => settings[name] !== usual[name]), ...given].map((name) => ({
+    code: "unused-option",
+    message: `The option ${option(name)} is for a sensor's recordings, and does nothing to a clip.`,
+  }));
 }
 
-/** The rig loader's own remedies would correct the rig that the clip is to move. */
-function forTheClip(text: string): string {
-  return text.replace(/--bone(-map)?\b[^.]*/g, 'the option "clipBones"');
-}
-
-function motionsIn(bytes: Uint8Array, request: ClipRequest, warn: (text: string) => void): readonly Motion[] {
+function motionsIn(
+  bytes: Uint8Array,
+  request: ClipRequest,
+  warn: (code: string, message: string) => void,
+): readonly Motion[] {
   const { settings: { root, backend }, clipBones = "", resolve } = request;
   const pairs = clipBones.split(",").filter(Boolean).map((pair) => /^([^=]*)=(.*)$/s.exec(pair)!);
   const boneMap = Object.fromEntries(pairs.map(([, bone, node]) => [bone.trim(), node || null]));
   try {
-    const onWarning = (text: string): void => warn(`In the clip's own skeleton: ${forTheClip(text)}`);
+    const onWarning = (text: string): void => warn("clip-skeleton", `In the clip's own skeleton: ${text}`);
     return readMotions(bytes, { name: UNNAMED, boneMap, resolve, recording: { root, backend }, onWarning });
   } catch (error) {
     if (error instanceof MissingBonesError) {
       const { missing } = error.report;
       error.message = `No node of the clip's own skeleton was found for ${missing.join(", ")}. Name ` +
-        `${missing.length > 1 ? "each" : "it"} in the option "clipBones", as ${missing[0]}=NODE. ` +
-        "`posewire inspect` lists the file's nodes.";
+        `${missing.length > 1 ? "each" : "it"} in the option ${option("clipBones")}, as ${missing[0]}=NODE.` +
+        byPlace({ commandLine: " `posewire inspect` lists the file's nodes.", elsewhere: "" });
     } else if (error instanceof PosewireError) error.message = `Cannot read the input as a clip. ${error.message}`;
     throw error;
   }
@@ -60,26 +61,29 @@ function motionsIn(bytes: Uint8Array, request: ClipRequest, warn: (text: string)
 
 export function clipJobs(bytes: Uint8Array, rig: Rig, request: ClipRequest): RetargetJob[] {
   const { settings, animation, extras } = request, { fps, space } = settings;
-  const warnings = new Set([...rig.warnings, ...idleOptionWarnings(request)]),
-    warn = (text: string): void => void warnings.add(text);
+  const warnings = [...warningsOf(rig), ...idleOptionWarnings(request)];
+  const warn = (code: string, message: string): void => {
+    if (!warnings.some((given) => given.message === message)) warnings.push({ code, message });
+  };
   const motions = chooseMotions(motionsIn(bytes, request, warn), animation);
   if (motions.length > 1 && !request.takesPacks) {
     throw new PosewireError(
       "several-clips",
-      `The input has ${motions.length} clips, and only a GLB holds them all: write one, or set the option "animation" ` +
-        `to one of ${listNames(motions)}.`,
+      `The input has ${motions.length} clips, and only a GLB holds them all: write one, or set the option ` +
+        `${option("animation")} to one of ${listNames(motions)}.`,
     );
   }
   // Frames that fall between the source's own need what lies between them.
-  const clips = buildClips(fps ? motions : motions.map(atOwnRate), warn);
+  const clips = buildClips(fps ? motions : motions.map(atOwnRate), (text) => warn("clip-approximated", text));
   const frames = clips.reduce((sum, clip) => sum + frameCountOf(clip, fps), 0);
   if (frames > MAX_FRAMES) {
     const fault = `At ${fps} frames a second the clips have ${frames} frames, and the most is ${MAX_FRAMES}`;
-    throw new PosewireError("invalid-option", `${fault}: lower the option "fps", or choose one with "animation".`);
+    const remedy = `lower the option ${option("fps")}, or choose one with ${option("animation")}`;
+    throw new PosewireError("invalid-option", `${fault}: ${remedy}.`);
   }
   for (const { name, keyedBones, keysRoot, values } of clips) {
     if (!keysRoot && !keyedBones.includes(1) && values.size === 0) {
-      warn(`The clip ${quote(name)} moves no humanoid bone.`);
+      warn("still-clip", `The clip ${quote(name)} moves no humanoid bone.`);
     }
   }
 
@@ -95,7 +99,7 @@ export function clipJobs(bytes: Uint8Array, rig: Rig, request: ClipRequest): Ret
   };
   const summary: PoseSummary = {
     floor: { source: "none", plane: [0, 1, 0, 0] },
-    warnings: [...warnings, ...backendWarnings(settings, kernels)],
+    ...listWarnings([...warnings, ...backendWarnings(settings, kernels)]),
   };
   return clips.map((clip) => (
     {

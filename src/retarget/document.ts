@@ -88,6 +88,7 @@ export interface FloorReport {
 export interface PoseSummary {
   readonly floor: FloorReport;
   readonly warnings: readonly string[];
+  readonly warningCodes?: readonly string[];
 }
 
 export interface PoseDocument extends PoseHeader, PoseSummary {

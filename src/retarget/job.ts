@@ -1,7 +1,7 @@
 // An input on its way to solved frames, for the library, POST and the CLI alike.
 import { type InputOptions, splitInputOptions } from "../capture/options.ts";
 import { chunkFromFrames, readFrames } from "../capture/read.ts";
-import { PosewireError, quote } from "../errors.ts";
+import { listWarnings, option, PosewireError, type Warning, warningsOf } from "../errors.ts";
 import type { UriResolver } from "../gltf/uri.ts";
 import { frameDecoder } from "../kernels/json-decoder.ts";
 import type { Rig } from "../rig/rig.ts";
@@ -30,8 +30,9 @@ export interface RetargetJob {
 }
 
 function recordingJob(recording: Input, retargeter: Retargeter, reading: InputOptions & DecodeOptions): RetargetJob {
-  const warnings: string[] = [],
-    options = { ...reading, offersOptions: true, onWarning: (text: string) => warnings.push(text) };
+  const warnings: Warning[] = [],
+    onWarning = (message: string, code: string): unknown => warnings.push({ code, message });
+  const options = { ...reading, offersOptions: true, onWarning };
   async function* batches(): AsyncGenerator<SolvedFrame[]> {
     const chunks = "parsed" in recording
       ? [chunkFromFrames(recording.parsed, options)]
@@ -43,7 +44,7 @@ function recordingJob(recording: Input, retargeter: Retargeter, reading: InputOp
     header: retargeter.header,
     get summary(): PoseSummary {
       const { summary } = retargeter;
-      return { ...summary, warnings: [...warnings, ...summary.warnings] };
+      return { ...summary, ...listWarnings([...warnings, ...warningsOf(summary)]) };
     },
     batches: batches(),
   };
@@ -67,7 +68,7 @@ export async function openJobs(
 
   const misplaced = Object.entries(choice).find(([, value]) => value !== undefined);
   if (misplaced) {
-    const fault = `The option ${quote(misplaced[0])} is for a BVH, VRMA or glTF, and the input is none of them`;
+    const fault = `The option ${option(misplaced[0])} is for a BVH, VRMA or glTF, and the input is none of them`;
     throw new PosewireError("invalid-option", `${fault}: leave it out.`);
   }
   // The table of joint angles has raw and cleaned side by side, so it always needs the filters.

@@ -1,5 +1,5 @@
 import { z } from "zod";
-import { parseOrRefuse } from "../errors.ts";
+import { parseOrRefuse, type Warning } from "../errors.ts";
 import type { Kernels } from "../kernels/kernels.ts";
 import { SPACES } from "../rig/skeleton.ts";
 import { solverOptionsSchema } from "../solve/options.ts";
@@ -41,7 +41,7 @@ export function resolveOptions(options: unknown): RetargetSettings {
   return parseOrRefuse(retargetOptionsSchema, options, "invalid-option", "option");
 }
 
-export function backendWarnings(asked: Pick<RetargetSettings, "backend">, used: Kernels): string[] {
+export function backendWarnings(asked: Pick<RetargetSettings, "backend">, used: Kernels): Warning[] {
   if (asked.backend === "js" || used.backend !== "js") return [];
-  return ["This runtime has no WebAssembly SIMD, so the slower JavaScript kernels ran."];
+  return [{ code: "no-simd", message: "This runtime has no WebAssembly SIMD, so the slower JavaScript kernels ran." }];
 }

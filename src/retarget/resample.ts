@@ -1,4 +1,4 @@
-import { PosewireError } from "../errors.ts";
+import { option, PosewireError } from "../errors.ts";
 import { FITTED_ROTATIONS } from "../kernels/layout.ts";
 import type { SolvedFrame, SolvedPose } from "./solved.ts";
 import { blendSources } from "../solve/source-tap.ts";
@@ -64,7 +64,7 @@ export class Resampler {
         throw new PosewireError(
           "time-gap",
           `Frame times jump from ${before.time} s to ${frame.time} s, too far to fill at ${this.#fps} frames a second: ` +
-            'check that they are in seconds, or leave out the option "fps".',
+            `check that they are in seconds, or leave out the option ${option("fps")}.`,
         );
       }
       for (; this.#made < due; this.#made++) {

@@ -1,4 +1,5 @@
 import type { FrameChunk } from "../capture/chunk.ts";
+import { listWarnings, type WarningLists, warningsOf } from "../errors.ts";
 import type { PoseRows } from "../pose/chunk.ts";
 import type { Normalization } from "../rig/normalized.ts";
 import { type Plan, planFor } from "../rig/plan.ts";
@@ -68,12 +69,12 @@ export class Retargeter {
   }
 
   /** The floor and the warnings so far. */
-  get summary(): PoseSummary {
+  get summary(): PoseSummary & WarningLists {
     const { floor, kernels, warnings } = this.#solver;
     const [x, y, z, w] = Array.from(floor.plane, (value) => +value.toFixed(5));
     return {
       floor: { source: floor.source, plane: [x, y, z, w] },
-      warnings: [...this.#rig.warnings, ...backendWarnings(this.#settings, kernels), ...warnings],
+      ...listWarnings([...warningsOf(this.#rig), ...backendWarnings(this.#settings, kernels), ...warnings]),
     };
   }
 

@@ -1,4 +1,4 @@
-import { quote } from "../errors.ts";
+import { quote, type Warning } from "../errors.ts";
 import { invalidRig, nodeLabel } from "./read/source.ts";
 import { type RigNode, worldTransforms } from "./rig.ts";
 
@@ -15,7 +15,7 @@ export function withAncestors(nodes: readonly RigNode[], below: Iterable<number>
 }
 
 /** Refuses transforms that cannot be posed among the `relevant` nodes, and returns warnings about doubtful ones. */
-export function checkTransforms(nodes: readonly RigNode[], relevant: readonly boolean[]): string[] {
+export function checkTransforms(nodes: readonly RigNode[], relevant: readonly boolean[]): Warning[] {
   const world = worldTransforms(nodes), uneven: number[] = [];
   nodes.forEach(({ scale }, node) => {
     if (!relevant[node]) return;
@@ -41,8 +41,8 @@ export function checkTransforms(nodes: readonly RigNode[], relevant: readonly bo
   });
   if (uneven.length === 0) return [];
   const others = uneven.length > 1 ? `, and ${uneven.length - 1} more nodes are alike` : "";
-  return [
+  const message =
     `${nodeLabel(nodes, uneven[0])} has the non-uniform scale ${quote(nodes[uneven[0]].scale)}${others}. ` +
-    "Limbs below it will stretch and aim wrongly as they turn: apply the scale in your 3D editor.",
-  ];
+    "Limbs below it will stretch and aim wrongly as they turn: apply the scale in your 3D editor.";
+  return [{ code: "non-uniform-scale", message }];
 }

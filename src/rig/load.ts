@@ -1,11 +1,11 @@
-import { PosewireError, quote } from "../errors.ts";
+import { byPlace, listWarnings, PosewireError, quote, type Warning, warningsOf } from "../errors.ts";
 import type { GltfFile } from "../gltf/file.ts";
 import * as vec3 from "../math/vec3.ts";
 import { checkTransforms, withAncestors } from "./check-transforms.ts";
-import { HUMAN_BONES, REQUIRED_BONES } from "../pose/humanoid.ts";
+import { HUMAN_BONES, type HumanBone, REQUIRED_BONES } from "../pose/humanoid.ts";
 import type { Assignment } from "./match/assignment.ts";
 import { matchBones } from "./match/match.ts";
-import type { UserBoneMap } from "./match/user-map.ts";
+import { type UserBoneMap, whereNodesAreListed } from "./match/user-map.ts";
 import { readRigSource } from "./read/read.ts";
 import type { RigSource } from "./read/source.ts";
 import { buildReport, type RigReport } from "./report.ts";
@@ -19,16 +19,25 @@ export interface ReadRigOptions {
   readonly name: string;
   /** Overrides what would be found, bone by bone. */
   readonly boneMap?: UserBoneMap;
+  /** How the user can give a missing bone its node, where that is not by a `boneMap`. */
+  readonly remedyFor?: (bone: HumanBone) => string;
 }
 
 export interface ReportedRig extends Rig {
   readonly report: RigReport;
 }
 
+const byBoneMap = (bone: HumanBone): string => `Assign each in "boneMap", as in {"${bone}":"NODE"}.`;
+
 /** The refusal of a rig that lacks required bones. Its report has what was found, and the nodes to choose from. */
 export class MissingBonesError extends PosewireError {
-  constructor(readonly report: RigReport, reasons: readonly string[]) {
-    const [bone] = report.missing;
+  readonly report: RigReport;
+
+  constructor(
+    report: Omit<RigReport, "warningCodes"> & Partial<RigReport>,
+    reasons: readonly string[],
+    remedy: string = byBoneMap(report.missing[0]),
+  ) {
     super(
       "missing-bones",
       [
@@ -37,19 +46,31 @@ export class MissingBonesError extends PosewireError {
         ...reasons.length > 0
           ? ["If that node is the right one, parent the bones as a body's are and export again."]
           : [],
-        `Assign ${report.missing.length > 1 ? "each" : "it"} with --bone ${bone}=NODE or --bone-map FILE.json,`,
-        `or over HTTP with ?boneMap={"${bone}":"NODE"}. \`posewire inspect\` lists the nodes.`,
+        remedy,
+        whereNodesAreListed(),
       ].join(" "),
     );
+    this.report = { ...report, ...listWarnings(warningsOf(report)) };
   }
 }
 
 /** Fingers and toes that are guessed wrongly do little harm, so they raise no warning. */
-function guessWarning(found: Assignment): string[] {
+function guessWarning(found: Assignment): Warning[] {
   const guessed = REQUIRED_BONES.filter((bone) => found.foundBy(bone) === "shape");
   if (guessed.length === 0) return [];
   const which = guessed.length === REQUIRED_BONES.length ? "All bones" : `Some bones (${guessed.join(", ")})`;
-  return [`${which} were found from the skeleton's shape, not from names: check them with \`posewire inspect\`.`];
+  const remedy = byPlace({ commandLine: "check them with `posewire inspect`", elsewhere: "check them" });
+  const message = `${which} were found from the skeleton's shape, not from names: ${remedy}.`;
+  return [{ code: "bones-by-shape", message }];
+}
+
+function sourceOf(file: Uint8Array | GltfFile, name: string): RigSource {
+  try {
+    return readRigSource(file);
+  } catch (error) {
+    if (error instanceof PosewireError) error.message = `Cannot load the rig ${quote(name)}. ${error.message}`;
+    throw error;
+  }
 }
 
 /**
@@ -79,8 +100,8 @@ function withoutAttachments(rig: Rig, { joints, props }: RigSource): Rig {
  * A glTF file that is already open is not parsed again. Refuses with `invalid-rig`, `invalid-bvh`, `invalid-bone-map`
  * or a {@link MissingBonesError}.
  */
-export function readRig(file: Uint8Array | GltfFile, { name, boneMap = {} }: ReadRigOptions): ReportedRig {
-  const source = readRigSource(file), { format, nodes } = source;
+export function readRig(file: Uint8Array | GltfFile, options: ReadRigOptions): ReportedRig {
+  const { name, boneMap = {}, remedyFor } = options, source = sourceOf(file, name), { format, nodes } = source;
   const found = matchBones(source, boneMap), { bones, missing } = found;
   // A flattened skeleton has no limbs to find, and its scale is then the fault to report.
   const relevant = missing.length > 0
@@ -90,14 +111,15 @@ export function readRig(file: Uint8Array | GltfFile, { name, boneMap = {} }: Rea
     ...source.warnings ?? [],
     ...checkTransforms(nodes, withAncestors(nodes, relevant)),
     ...guessWarning(found),
-    ...HUMAN_BONES.flatMap((bone) => found.doubts(bone)),
+    ...HUMAN_BONES.flatMap((bone) => found.doubts(bone)).map((message) => ({ code: "doubtful-bone", message })),
   ];
-  const rig: Rig = { name, format, nodes, bones, warnings };
+  const rig: Rig = { name, format, nodes, bones, ...listWarnings(warnings) };
   const report = buildReport(rig, (bone) => ({ foundBy: found.foundBy(bone)!, doubts: found.doubts(bone) }));
   if (missing.length > 0) {
     throw new MissingBonesError(
       report,
       missing.flatMap((bone) => found.doubts(bone)).slice(0, 3),
+      remedyFor?.(missing[0]),
     );
   }
   return { ...withoutAttachments(rig, source), report };

@@ -1,3 +1,4 @@
+import type { WarningLists } from "../errors.ts";
 import { HUMAN_BONES, type HumanBone, REQUIRED_BONES } from "../pose/humanoid.ts";
 import { fileIndex } from "./read/source.ts";
 import type { Rig, RigFormat } from "./rig.ts";
@@ -14,8 +15,8 @@ export interface BoneReport {
   readonly doubts: readonly string[];
 }
 
-/** How a rig's bones were found. Plain JSON. */
-export interface RigReport {
+/** How a rig's bones were found. Its warnings are the bones' doubts, and those about the whole rig. Plain JSON. */
+export interface RigReport extends WarningLists {
   readonly name: string;
   readonly format: RigFormat;
   readonly bones: readonly BoneReport[];
@@ -25,13 +26,11 @@ export interface RigReport {
   readonly unmapped: readonly HumanBone[];
   /** Every node of the file, parents first. `index` and `parent` count as the file does; a root's parent is −1. */
   readonly nodes: readonly { readonly index: number; readonly name: string; readonly parent: number }[];
-  /** The bones' doubts, and those about the rig as a whole. */
-  readonly warnings: readonly string[];
 }
 
 /** `account` says how each mapped bone was found. The rig may lack required bones. */
 export function buildReport(rig: Rig, account: (bone: HumanBone) => Pick<BoneReport, "foundBy" | "doubts">): RigReport {
-  const { name, format, nodes, bones, warnings } = rig,
+  const { name, format, nodes, bones, warnings, warningCodes } = rig,
     absent = HUMAN_BONES.filter((bone) => bones[bone] === undefined);
   const isRequired = (bone: HumanBone): boolean => REQUIRED_BONES.some((required) => required === bone);
   return {
@@ -51,6 +50,7 @@ export function buildReport(rig: Rig, account: (bone: HumanBone) => Pick<BoneRep
       parent: parent < 0 ? -1 : fileIndex(nodes, parent),
     })),
     warnings,
+    warningCodes,
   };
 }
 

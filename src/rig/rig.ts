@@ -1,3 +1,4 @@
+import type { WarningLists } from "../errors.ts";
 import * as quat from "../math/quat.ts";
 import type { Quat } from "../math/quat.ts";
 import * as vec3 from "../math/vec3.ts";
@@ -22,14 +23,12 @@ export type RigFormat = "built-in" | "gltf" | "vrm0" | "vrm1" | "bvh" | "json";
 export type BoneMap = Readonly<Partial<Record<HumanBone, number>>>;
 
 /** A character's skeleton with its humanoid bones found. It has every required bone, each below its humanoid parent. */
-export interface Rig {
+export interface Rig extends WarningLists {
   readonly name: string;
   readonly format: RigFormat;
   /** Parents first. Includes leaves such as toe tips, which show where the soles are. */
   readonly nodes: readonly RigNode[];
   readonly bones: BoneMap;
-  /** What is doubtful about it, as sentences for the user. */
-  readonly warnings: readonly string[];
 }
 
 /** Whether the rig's file is glTF or VRM, and so holds a model that a GLB export can include. */

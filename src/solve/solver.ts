@@ -1,4 +1,5 @@
 import type { FrameChunk } from "../capture/chunk.ts";
+import { option, type Warning } from "../errors.ts";
 import { kernelsFor } from "../kernels/backend.ts";
 import { BODY_STRIDE } from "../kernels/body-layout.ts";
 import type { Kernels } from "../kernels/kernels.ts";
@@ -70,13 +71,14 @@ export class Solver {
     return this.#plane;
   }
 
-  get warnings(): string[] {
+  get warnings(): Warning[] {
     if (this.#frameCount === 0 || this.#poseCount > 0) return [];
-    return [
-      this.#bodyCount === 0
-        ? "Nobody is tracked in any frame, so there are no poses."
-        : 'People are in view, but the options "follow" and "zone" chose none of them, so there are no poses.',
-    ];
+    if (this.#bodyCount === 0) {
+      return [{ code: "nobody-tracked", message: "Nobody is tracked in any frame, so there are no poses." }];
+    }
+    const options = `${option("follow")} and ${option("zone")}`;
+    const message = `People are in view, but the options ${options} chose none of them, so there are no poses.`;
+    return [{ code: "nobody-chosen", message }];
   }
 
   /** With `live`, all the chunk's poses have reached the sink when this returns. */

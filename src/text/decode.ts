@@ -1,6 +1,6 @@
 // Bytes as people save them to plain UTF-8: gzip, byte order marks and UTF-16 are all told from the content.
 import { PosewireError } from "../errors.ts";
-import { Gunzip } from "./gunzip.ts";
+import { Gunzip, isGzip } from "./gunzip.ts";
 
 export interface DecodeOptions {
   /** The most that gzip may unpack to. Its expansion is limited in any case. */
@@ -22,8 +22,9 @@ export function joinBytes(pieces: readonly Uint8Array[], buffer?: Uint8Array): U
 
 type Encoding = "gzip" | "utf-8" | "utf-8-marked" | "utf-16le" | "utf-16be";
 
-function encodingOf([a, b, c, d]: Uint8Array): Encoding {
-  if (a === 0x1f && b === 0x8b) return "gzip";
+function encodingOf(bytes: Uint8Array): Encoding {
+  const [a, b, c, d] = bytes;
+  if (isGzip(bytes)) return "gzip";
   if (a === 0xef && b === 0xbb && c === 0xbf) return "utf-8-marked";
   if (a === 0x50 && b === 0x4b && c === 3 && d === 4) {
     const message = "The input is a zip archive or a workbook. Unpack it, or save the sheet as CSV.";

@@ -1,8 +1,8 @@
-// What a file looks like, for a reader that has refused it. A file that a reader takes is never judged here.
+// What a file looks like, to choose a reader for it or to say why one has refused it.
 // deno-lint-ignore-file no-control-regex
 import { PosewireError } from "../errors.ts";
 import { ByteDecoder, joinBytes } from "./decode.ts";
-import { Gunzip } from "./gunzip.ts";
+import { Gunzip, isGzip } from "./gunzip.ts";
 import { outlineJson } from "./json.ts";
 
 /** `other-model` is one that Blender can turn into glTF. */
@@ -39,7 +39,7 @@ const TO_CSV = "Save the sheet as CSV";
 // deno-fmt-ignore
 const SIGNATURES: readonly Signature[] = [
   { kind: "recording", looks: "a recording", magic: /^\x89PWF/ },
-  { kind: "poses", looks: "Posewire's binary poses", magic: /^\x89PWP/ },
+  { kind: "poses", looks: "a binary pose document", magic: /^\x89PWP/ },
   { kind: "gltf", looks: "a VRMA clip", magic: /^glTF/, text: /"VRMC_vrm_animation"/ },
   { kind: "gltf", looks: "a VRM model", magic: /^glTF/, text: /"(VRM|VRMC_vrm)"/ },
   { kind: "gltf", looks: "a GLB model or clip", magic: /^glTF/ },
@@ -71,47 +71,56 @@ const SIGNATURES: readonly Signature[] = [
   { kind: "rig", looks: "a rig", key: /^skeleton$/, text: /"parent"\s*:/ },
   { kind: "item", looks: "an item", key: /^nodes$/, text: /"version"\s*:/ },
   { kind: "keyframes", looks: "a keyframe clip", key: /^(keys|proportions)$/, text: /"version"\s*:/ },
-  { kind: "other", looks: "binary data, or UTF-32 text", text: /^[^]{0,256}?[\0-\x08\x0e-\x19][^\0]/ },
+  { kind: "other", looks: "binary data or UTF-32 text", text: /^[^]{0,256}?[\0-\x08\x0e-\x19][^\0]/ },
   { kind: "recording", looks: "a recording", text: /^(?![[{])[^]{0,4096}?(spine[ _]?base|\bkb[,;]\d|(\d[ \t,;|]+-?\d[^ \t,;|\n]*){20})/i },
 ];
 
 /** What each reader takes, and how it asks for that. */
-const ROLES = {
+export const ROLES = {
   recording: {
-    noun: "a recording",
+    use: "read as a recording",
     takes: ["recording"],
     formats: "body frames as JSON, a table, an NTU .skeleton file, K2 asset text or binary frames",
   },
   input: {
-    noun: "a recording or a clip to retarget",
+    use: "retargeted",
     takes: ["recording", "gltf", "bvh"],
     formats: "body frames as JSON or a table, or a .bvh, .vrma, .glb or .gltf file",
   },
-  rig: { noun: "a rig", takes: ["gltf", "bvh", "rig"], formats: "a .glb, .gltf, .vrm or .bvh file, or rig JSON" },
+  rig: {
+    use: "read as a rig",
+    takes: ["gltf", "bvh", "rig"],
+    formats: "a .glb, .gltf, .vrm or .bvh file, or rig JSON",
+  },
   clip: {
-    noun: "a clip",
+    use: "read as a clip",
     takes: ["gltf", "bvh", "keyframes", "recording"],
     formats: "a .glb, .gltf, .vrma or .bvh file, keyframe JSON or a sensor recording",
   },
-  item: { noun: "an item", takes: ["gltf", "item"], formats: "a .glb or .gltf file, or item JSON" },
-  scene: { noun: "a scene", takes: ["scene"], formats: 'a scene\'s JSON, which has "version" and "characters"' },
-  json: { noun: "JSON", takes: ["poses", "rig", "keyframes", "item", "scene", "recording"], formats: "a JSON object" },
-} satisfies Record<string, { noun: string; takes: FileKind[]; formats: string }>;
+  item: { use: "read as an item", takes: ["gltf", "item"], formats: "a .glb or .gltf file, or item JSON" },
+  scene: { use: "read as a scene", takes: ["scene"], formats: 'a scene\'s JSON, which has "version" and "characters"' },
+  boneMap: { use: "read as a bone map", takes: [], formats: 'a JSON object such as {"hips": "Pelvis"}' },
+  json: {
+    use: "read as JSON",
+    takes: ["poses", "rig", "keyframes", "item", "scene", "recording"],
+    formats: "a JSON object",
+  },
+} satisfies Record<string, { use: string; takes: FileKind[]; formats: string }>;
 
 export type FileRole = keyof typeof ROLES;
 
-/** Of a file, packed or not. A scene's own clips may come before its characters. */
-export const JUDGED_BYTES = 1 << 20;
+/** A scene's own clips may come before its characters. */
+export const JUDGED_BYTES = 8 << 20;
 const MAGIC_BYTES = 512;
-
-const isGzip = (bytes: Uint8Array): boolean => bytes[0] === 0x1f && bytes[1] === 0x8b;
+/** A few bytes of gzip must not cost a live stage its frame. */
+const UNPACKED_BYTES = 1 << 16;
 
 /** What a decoder gives before it has given enough, or refuses. */
-function startOf(pieces: Iterable<Uint8Array>): Uint8Array | undefined {
+function startOf(pieces: Iterable<Uint8Array>, enough: number): Uint8Array | undefined {
   const taken: Uint8Array[] = [];
   try {
     let length = 0;
-    for (const piece of pieces) if (taken.push(piece) && (length += piece.length) >= JUDGED_BYTES) break;
+    for (const piece of pieces) if (taken.push(piece) && (length += piece.length) >= enough) break;
   } catch (error) {
     if (!(error instanceof PosewireError)) throw error;
   }
@@ -131,20 +140,25 @@ function ownKeys(text: string): string[] {
 
 /** From a file's first bytes. Gzip and UTF-16 are seen through. */
 export function identifyFile(bytes: Uint8Array): Pick<Signature, "kind" | "looks" | "remedy"> | undefined {
-  const head = bytes.subarray(0, JUDGED_BYTES), plain = isGzip(head) ? startOf(new Gunzip(Infinity).push(head)) : head;
+  const head = bytes.subarray(0, JUDGED_BYTES),
+    plain = isGzip(head) ? startOf(new Gunzip(Infinity).push(head), UNPACKED_BYTES) : head;
   if (!plain || isGzip(plain)) return undefined;
   const start = String.fromCharCode(...plain.subarray(0, MAGIC_BYTES));
-  const decoded = new TextDecoder().decode(startOf(new ByteDecoder().push(plain)) ?? plain).trimStart();
+  const decoded = new TextDecoder().decode(startOf(new ByteDecoder().push(plain), Infinity) ?? plain).trimStart();
   const keys = ownKeys(decoded);
   return SIGNATURES.find(({ magic, text, key }) =>
     (magic?.test(start) ?? true) && (!key || keys.some((name) => key.test(name))) && (text?.test(decoded) ?? true)
   );
 }
 
+/** Whether a file that may be anything is for the rig reader, which also knows what to advise for other models. */
+export const looksLikeRig = (kind: FileKind | undefined): boolean =>
+  kind === "gltf" || kind === "bvh" || kind === "rig" || kind === "poses" || kind === "other-model";
+
 /** What to say of a file that is plainly not of the kind that was wanted. */
 export function describeWrongFile(bytes: Uint8Array, role: FileRole): string | undefined {
-  const { noun, formats } = ROLES[role], takes: FileKind[] = ROLES[role].takes, found = identifyFile(bytes);
-  const subject = role === "recording" || role === "input" ? "The input" : role === "json" ? "It" : "The file";
+  const { use, formats } = ROLES[role], takes: FileKind[] = ROLES[role].takes, found = identifyFile(bytes);
+  const subject = role === "recording" || role === "input" ? "The input" : role === "json" ? "The body" : "The file";
   if (/^(\xef\xbb\xbf|\xff\xfe)?\s*$/.test(String.fromCharCode(...bytes.subarray(0, MAGIC_BYTES)))) {
     return bytes.length < MAGIC_BYTES ? `${subject} is empty. Give ${formats}.` : undefined;
   }
@@ -155,7 +169,7 @@ export function describeWrongFile(bytes: Uint8Array, role: FileRole): string | u
   const helps = found.kind === "other-model"
     ? takes.includes("gltf")
     : found.remedy !== TO_CSV || takes.includes("recording");
-  return `${subject} looks like ${found.looks}, not ${noun}. ${helps && found.remedy || `Give ${formats}`}.`;
+  return `${subject} looks like ${found.looks}, which cannot be ${use}. ${helps && found.remedy || `Give ${formats}`}.`;
 }
 
 /** Runs a reader. If it refuses a file of another kind, the refusal keeps its code and says what the file looks like. */

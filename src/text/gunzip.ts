@@ -19,6 +19,8 @@ const PIECE_BYTES = 1 << 16;
 /** zlib's way to ask for the largest window inside a gzip wrapper. */
 const GZIP_WINDOW = 16 + 15;
 
+export const isGzip = (bytes: Uint8Array): boolean => bytes[0] === 0x1f && bytes[1] === 0x8b;
+
 export class Gunzip {
   readonly #stream = new ZStream();
   readonly #maxBytes: number;

@@ -1,6 +1,8 @@
 import assert from "node:assert/strict";
+import { Buffer } from "node:buffer";
 import { simulateFrames } from "../../src/capture/simulator/simulator.ts";
 import { openFeed, startService } from "../support/service.ts";
+import { WRONG_FILES } from "../support/wrong-files.ts";
 import { assertClose, drop, eventually, frameAt, holdPose, idsIn, pageTest, shows } from "./browser.ts";
 
 const HAND_UP = frameAt("wave", 2), [PERSON] = idsIn(HAND_UP);
@@ -213,4 +215,42 @@ pageTest("the overlay draws the character and leaves the rest transparent", {}, 
     (found) => assert.deepEqual(found, [255, 0, 0]),
   );
   assert.equal((await page.innerText("body")).trim(), "");
+});
+
+pageTest("a wrong file is named and described, whichever way it comes", {}, async ({ open }) => {
+  const page = await open();
+  await shows(page, "#mapping-open", /\d+ bones/);
+  const pick = (...names) => WRONG_FILES.filter(({ name }) => names.includes(name));
+  const says = ({ name, looks }) => shows(page, "#toast-text", new RegExp(`${name}.*${looks.source}`));
+  for (const file of pick("photo.png", "hero.fbx", "miku.pmx", "pointer.glb", "bow.json", "empty.json")) {
+    await drop(page, file.name, file.bytes);
+    await says(file);
+  }
+  for (
+    const [input, name] of [["#model-file", "take.json"], ["#scene-file", "dance.mp4"], [
+      "#recording-file",
+      "show.json",
+    ]]
+  ) {
+    const [file] = pick(name);
+    await page.setInputFiles(input, { name, mimeType: "application/octet-stream", buffer: Buffer.from(file.bytes) });
+    await says(file);
+  }
+});
+
+pageTest("an option that a refusal names is on the page, and holds for that file alone", {}, async ({ open }) => {
+  const page = await open(), frames = [...simulateFrames({ duration: 2 })];
+  const rows = frames.map(({ bodies }) =>
+    bodies[0].joints.flatMap((joint) => [joint.cameraZ, joint.cameraX, joint.cameraY])
+  );
+  await shows(page, "#mapping-open", /\d+ bones/);
+  await drop(page, "zxy.csv", rows.map((row, i) => [i, ...row].join()).join("\n"));
+  await shows(page, "#toast-text", /^zxy\.csv: .*the option "columns"/);
+  await page.getByText("Options for zxy.csv").click();
+  await page.getByLabel("columns").fill("frame:z,x,y");
+  await page.getByLabel("columns").press("Enter");
+  await shows(page, "#player-name", /zxy\.csv/);
+  await drop(page, "next.json", JSON.stringify(frames));
+  await shows(page, "#player-name", /next\.json/);
+  assert.equal(await page.getByLabel("columns").inputValue(), "");
 });

@@ -62,5 +62,5 @@ Deno.test("a scene's roots, items, heights, values and events survive in binary"
 Deno.test("binary poses that are cut off, newer or given as frames are refused", async () => {
   assertRefuses(() => posesFromBinary(bytes.subarray(0, 50_000)), "invalid-binary", /cut off after 50000 bytes/);
   assertRefuses(() => posesFromBinary(bytes.with(4, 2)), "unsupported-version", /version 2/);
-  await assert.rejects(retarget(bytes), { code: "not-a-recording", message: /holds binary poses/ });
+  await assert.rejects(retarget(bytes), { code: "not-a-recording", message: /looks like a binary pose document/ });
 });

@@ -104,9 +104,9 @@ Deno.test("files that are not rigs, or not whole, are refused for what they are"
       [glb.subarray(0, 10), /cut off after 10 bytes/],
       [glb.subarray(0, 500), /cut off after 500 bytes/],
       [JSON.stringify(gltf()).slice(0, 500), /damaged or cut off/],
-      ["Kaydara FBX Binary  \0", /an FBX file: import it into Blender/],
+      ["Kaydara FBX Binary  \0", /an FBX file.*Import it into Blender/],
       ["version https://git-lfs.github.com/spec/v1", /Git LFS pointer/],
-      [{ bodies: [] }, /neither.*only \["bodies"\]/],
+      [{ limbs: [] }, /neither.*only \["limbs"\]/],
       ["[1, 2]", /starts with "\[1, 2\]"/],
     ]
   ) assertRefused(() => load(file), "invalid-rig", message);

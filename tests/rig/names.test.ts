@@ -146,7 +146,7 @@ Deno.test("a rig without forearms is refused, naming both and how to map them", 
   const { nodes } = sketch(mixamo("").map((line) => line.replace(" > #ForeArm=LowerArm", "")));
   const { code, message, report } = refusal(() => loadNodes(nodes));
   assert.equal(code, "missing-bones");
-  assert.match(message, /for leftLowerArm, rightLowerArm\..*--bone leftLowerArm=NODE.*--bone-map.*\?boneMap=/);
+  assert.match(message, /for leftLowerArm, rightLowerArm\..*"boneMap", as in {"leftLowerArm":"NODE"}/);
   assert.deepEqual(report.missing, ["leftLowerArm", "rightLowerArm"]);
   assert.equal(namesOf(report).leftHand, "LeftHand");
   assert.deepEqual(report.nodes.map(({ name }) => name), nodes.map(({ name }) => name));

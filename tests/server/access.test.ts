@@ -74,7 +74,7 @@ Deno.test("a name that some site may have pointed at this machine can neither re
   await using guarded = await inProcess(TOKENS);
   const read = (api, host) => api.send("GET", `http://${host}${MAIN}`, undefined, bearer(TOKEN));
   for (const host of ["other.example:8787", "127.0.0.1.other.example", "localhost.other.example", "x.poses.example"]) {
-    for (const api of [open, guarded]) await assertProblem(read(api, host), 403, "foreign-host", /--allow-host/);
+    for (const api of [open, guarded]) await assertProblem(read(api, host), 403, "foreign-host", /POSEWIRE_ALLOW_HOST/);
   }
   await assertProblem(open.send("GET", "http://other.example/"), 403, "foreign-host");
   for (const host of ["localhost:8787", "[::1]:8787", "192.0.2.7", "poses.example:8443"]) {
@@ -113,7 +113,7 @@ Deno.test("another site's page can neither read nor hold a feed open, though its
   for (const headers of [{ origin: "https://other.example" }, { origin: "null" }, embedded]) {
     const response = await api.send("GET", "/v1/stages/side/poses", undefined, headers);
     assert.equal(response.headers.get("access-control-allow-origin"), null);
-    await assertProblem(response, 403, "foreign-origin", /--cors/);
+    await assertProblem(response, 403, "foreign-origin", /POSEWIRE_CORS/);
   }
   await assertProblem(api.send("GET", "/v1/stages/side"), 404, "unknown-stage");
   await api.json("GET", MAIN, undefined, { ...embedded, "sec-fetch-dest": "document" });

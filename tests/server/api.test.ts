@@ -92,7 +92,7 @@ Deno.test("another site's page cannot write, but the dashboard can", async () =>
     post("http://other.example:8787", "http://other.example:8787"),
     403,
     "foreign-host",
-    /--allow-host/,
+    /POSEWIRE_ALLOW_HOST/,
   );
   assert.equal((await api.status()).frames, 0);
   for (const own of ["http://127.0.0.1:8787", "http://localhost:8787", "http://[::1]:8787"]) {

@@ -13,8 +13,9 @@ import { bakeOptionsSchema, framesToBake } from "../../stage/scene/bake.ts";
 import { ITEM_PREFIX } from "../../stage/scene/items.ts";
 import { Scene } from "../../stage/scene/scene.ts";
 import { decodeText, joinBytes } from "../../text/decode.ts";
+import { readAs } from "../../text/file-kind.ts";
 import { parseJsonText } from "../../text/json.ts";
-import { type BoneFlags, openCharacter, openInput } from "../inputs.ts";
+import { type BoneFlags, naming, openCharacter, openInput } from "../inputs.ts";
 import { filesBeside, readModelFiles } from "../model-files.ts";
 import { type OutputFlags, outputSettings, writeExport } from "../output.ts";
 import { Spool } from "../spool.ts";
@@ -87,8 +88,9 @@ export async function bake(path: string, flags: BakeFlags): Promise<void> {
     },
   };
   const usual = await openCharacter(flags.rig, flags, settings.format);
-  const json = parseJsonText(decodeText(joinBytes(await Array.fromAsync(openInput(path)))), "invalid-scene");
-  const scene = Scene.from(json, { files, rig: usual.rig, space, backend });
+  const bytes = joinBytes(await Array.fromAsync(openInput(path))), context = { files, rig: usual.rig, space, backend };
+  const open = (): Scene => Scene.from(parseJsonText(decodeText(bytes), "invalid-scene"), context);
+  const scene = await naming(path, () => readAs("scene", bytes, open));
   const frames = framesToBake(scene, { fps, duration, to: settings.to }, extrasFor(settings.format).normalization);
 
   using spool = new Spool();

@@ -5,7 +5,7 @@ import { type ClipOptions, resolveOptions, type RetargetSettings, splitClipOptio
 import { exportInput } from "../../export/convert.ts";
 import { isCollection, isFolder, planBatch } from "../batch/plan.ts";
 import { runBatch } from "../batch/run.ts";
-import { type BoneFlags, openCharacter, openInput, STDIN } from "../inputs.ts";
+import { type BoneFlags, naming, openCharacter, openInput, STDIN } from "../inputs.ts";
 import { filesBeside } from "../model-files.ts";
 import { identities, identity, type OutputFlags, outputSettings, refuseInput, STDOUT, writeExport } from "../output.ts";
 import { Spool } from "../spool.ts";
@@ -21,8 +21,10 @@ async function retargetOne(input: string, flags: RetargetFlags, options: Retarge
   const character = await openCharacter(flags.rig, flags, settings.format);
   using spool = new Spool();
   const resolve = input === STDIN ? undefined : filesBeside(input);
-  const exported = await exportInput(openInput(input), character, { ...options, ...settings, resolve }, spool.stash);
-  await writeExport(exported, flags.output, inputs);
+  await naming(input, async () => {
+    const exported = await exportInput(openInput(input), character, { ...options, ...settings, resolve }, spool.stash);
+    await writeExport(exported, flags.output, inputs);
+  });
 }
 
 async function retargetMany(names: string[], flags: RetargetFlags, options: RetargetSettings): Promise<void> {

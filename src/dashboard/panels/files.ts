@@ -1,25 +1,16 @@
 // Files that are dropped on the page or chosen with a button.
-import { PosewireError } from "../../errors.ts";
 import { byId } from "../dom.ts";
 import type { RecordingPlayer } from "./player.ts";
 import { uploadAndUseRig } from "./rig.ts";
-import { looksLikeScene, openScene } from "./scenes.ts";
+import { openScene } from "./scenes.ts";
 import { attempt } from "./toast.ts";
 
 async function open(file: File, player: RecordingPlayer): Promise<void> {
-  const start = await file.slice(0, 64).text();
-  if (/\.(vrm|glb|gltf|bvh|fbx)$/i.test(file.name) || /^(glTF|\s*HIERARCHY)/.test(start)) {
-    return await uploadAndUseRig(file);
-  }
-  if (await looksLikeScene(file)) return await openScene(file);
-  try {
-    await player.open(file);
-  } catch (error) {
-    // JSON may be either. If it is neither, the likelier intent was a recording.
-    const refused = error instanceof PosewireError && error.code !== "unreachable";
-    if (!refused || !/^\s*\{/.test(start)) throw error;
-    await uploadAndUseRig(file).catch(() => Promise.reject(error));
-  }
+  const { JUDGED_BYTES, looksLikeRig, identifyFile } = await import("../../text/file-kind.ts");
+  const kind = identifyFile(new Uint8Array(await file.slice(0, JUDGED_BYTES).arrayBuffer()))?.kind;
+  if (kind === "scene") return await openScene(file);
+  const isRig = looksLikeRig(kind) || /\.(vrm|glb|gltf|bvh)$/i.test(file.name);
+  await (isRig ? uploadAndUseRig(file) : player.open(file));
 }
 
 function chooser(buttonId: string, inputId: string, use: (file: File) => Promise<void>): void {

@@ -1,4 +1,5 @@
 // Plays a recording in this page alone, retargeted with the stage's settings.
+import { inFile } from "../../errors.ts";
 import type { PoseDocument } from "../../retarget/document.ts";
 import type { Cast } from "../../stage/protocol.ts";
 import { snapshotAt } from "../blend.ts";
@@ -7,6 +8,7 @@ import type { FeedClient } from "../feed.ts";
 import type { Viewport } from "../scene/viewport.ts";
 import { request } from "../service.ts";
 import { saveExport } from "./export.ts";
+import { FileOptions } from "./file-options.ts";
 import { attempt } from "./toast.ts";
 
 interface LoadedRecording {
@@ -26,7 +28,10 @@ function showNotes(warnings: readonly string[]): void {
 }
 
 /** A person's id on the stage means nothing in a recording. */
-function retargetQuery({ settings: { rig, mirror, solver, raw, smoothing, root, backend, follow } }: Cast): string {
+function retargetQuery(
+  { settings: { rig, mirror, solver, raw, smoothing, root, backend, follow } }: Cast,
+  own = {},
+): string {
   const options = {
     rig,
     mirror,
@@ -36,6 +41,7 @@ function retargetQuery({ settings: { rig, mirror, solver, raw, smoothing, root, 
     root,
     backend,
     follow: /^(nearest|first)$/.test(follow) ? follow : "all",
+    ...own,
   };
   return String(new URLSearchParams(Object.entries(options).map(([name, value]) => [name, String(value)])));
 }
@@ -43,6 +49,7 @@ function retargetQuery({ settings: { rig, mirror, solver, raw, smoothing, root, 
 export class RecordingPlayer {
   readonly #viewport: Viewport;
   readonly #scrub = byId<HTMLInputElement>("scrub");
+  readonly #options = new FileOptions((file) => this.#reopen(file));
   #cast: Cast | undefined;
   #recording: LoadedRecording | undefined;
   /** The file being retargeted or shown, and the request that is out for it. */
@@ -56,17 +63,15 @@ export class RecordingPlayer {
       const inputs = (of?: Cast): string => of ? JSON.stringify([retargetQuery(of), of.skeleton, of.models]) : "";
       const changed = inputs(cast) !== inputs(this.#cast), file = this.#opening?.file ?? this.#recording?.file;
       this.#cast = cast;
-      if (changed && file) attempt(() => this.open(file), `Retargeting ${file.name}…`);
+      if (changed && file) this.#reopen(file);
     });
     byId("play").onclick = () => this.#setPlaying(!this.#playing);
     byId("player-close").onclick = () => this.#close();
     byId("player-download").onclick = () => {
       const { file, result } = this.#recording!, format = byId<HTMLSelectElement>("player-format").value;
       if (format === "json") return download(result, `${file.name.replace(/\.[^.]*$/, "")}.poses.json`);
-      attempt(
-        async () => showNotes(await saveExport(file, retargetQuery(this.#cast!), format)),
-        `Exporting ${file.name}…`,
-      );
+      const query = retargetQuery(this.#cast!, this.#options.of(file));
+      attempt(async () => showNotes(await saveExport(file, query, format)), `Exporting ${file.name}…`);
     };
     this.#scrub.oninput = () => {
       this.#setPlaying(false);
@@ -79,18 +84,23 @@ export class RecordingPlayer {
     if (!cast) throw new Error("The service has not answered yet: wait until the page has connected, then try again.");
     this.#opening?.stop.abort();
     this.#opening = { file, stop };
+    this.#options.show(file);
     try {
       const init = { method: "POST", body: file, signal: stop.signal };
-      const result = await (await request(`/v1/retarget?${retargetQuery(cast)}`, init)).blob();
+      const result = await (await request(`/v1/retarget?${retargetQuery(cast, this.#options.of(file))}`, init)).blob();
       const poses: PoseDocument = await new Response(result).json().catch(() => {
         throw new Error(`${file.name} is too long to play in a page: use the command “posewire retarget”.`);
       });
       if (!stop.signal.aborted) this.#start(file, result, poses, cast);
     } catch (error) {
-      if (!stop.signal.aborted) throw error;
+      if (!stop.signal.aborted) throw inFile(file.name, error);
     } finally {
       if (!stop.signal.aborted) this.#opening = undefined;
     }
+  }
+
+  #reopen(file: File): void {
+    attempt(() => this.open(file), `Retargeting ${file.name}…`);
   }
 
   #start(file: File, result: Blob, header: PoseDocument, { models }: Cast): void {
@@ -131,6 +141,7 @@ export class RecordingPlayer {
   #close(): void {
     this.#opening?.stop.abort();
     this.#recording = this.#opening = undefined;
+    this.#options.show(undefined);
     byId("player").hidden = true;
     this.#viewport.play(undefined);
   }

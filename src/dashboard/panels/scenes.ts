@@ -7,15 +7,8 @@ import type { Viewport } from "../scene/viewport.ts";
 import { getJson } from "../service.ts";
 import { attempt } from "./toast.ts";
 
-/** A scene's own clips may come before its characters, so this much of a file is searched. */
-const SEARCHED_BYTES = 8e6;
 /** The choice for a scene that is not an example. No example's name has a slash. */
 const OTHER = "/other";
-
-export async function looksLikeScene(file: File): Promise<boolean> {
-  const text = await file.slice(0, SEARCHED_BYTES).text();
-  return /^\s*\{/.test(text) && /"(characters|crowds)"\s*:/.test(text);
-}
 
 export async function openScene(file: File): Promise<void> {
   try {
@@ -23,7 +16,9 @@ export async function openScene(file: File): Promise<void> {
     if (scene === null) throw new Error("It holds only null: choose a scene's JSON.");
     await putScene(scene);
   } catch (error) {
-    throw new Error(`${file.name} was not opened. ${messageOf(error)}`);
+    const { describeWrongFile, JUDGED_BYTES } = await import("../../text/file-kind.ts");
+    const head = new Uint8Array(await file.slice(0, JUDGED_BYTES).arrayBuffer());
+    throw new Error(`${file.name} was not opened. ${describeWrongFile(head, "scene") ?? messageOf(error)}`);
   }
 }
 

@@ -34,7 +34,7 @@ function guessUnit(leg: number): number {
 
 export function measureRig(skeleton: readonly SkeletonNode[]): RigSize {
   const bones = Object.fromEntries(skeleton.flatMap(({ humanoid }, i) => humanoid ? [[humanoid, i]] : []));
-  const pose = new TPose({ name: "", format: "json", nodes: skeleton, bones, warnings: [] });
+  const pose = new TPose({ name: "", format: "json", nodes: skeleton, bones, warnings: [], warningCodes: [] });
   const upright = quat.multiply(pose.rotation("hips"), quat.invert(pose.rest[bones.hips].rotation));
   const unit = guessUnit(pose.legLength);
 

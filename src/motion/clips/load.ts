@@ -6,6 +6,8 @@ import type { UriResolver } from "../../gltf/uri.ts";
 import { parseBvh } from "../../rig/bvh.ts";
 import { readRig, type UserBoneMap } from "../../rig/load.ts";
 import { decodeText, decodeUtf8 } from "../../text/decode.ts";
+import { identifyFile, readAs } from "../../text/file-kind.ts";
+import { isGzip } from "../../text/gunzip.ts";
 import { parseJsonText } from "../../text/json.ts";
 import { buildClips } from "./build.ts";
 import { bvhMotion } from "./bvh.ts";
@@ -31,7 +33,6 @@ export interface LoadClipsOptions {
   readonly onWarning?: Warn;
 }
 
-const FORMATS = "a .glb, .gltf, .vrma or .bvh file, keyframe JSON or a sensor recording";
 const LISTED_NAMES = 12;
 
 /** A file's name less its folders and ending. */
@@ -51,11 +52,13 @@ export function chooseMotions(all: readonly Motion[], only: string | undefined):
   throw new PosewireError("unknown-clip", `There is no clip ${quote(only)}: choose from ${names}.`);
 }
 
-/** `root` and `backend`, of the options for a recording, apply to a BVH too. */
-export function readMotions(bytes: Uint8Array, options: LoadClipsOptions): readonly Motion[] {
+/** A clip in a scene or an upload has no bone map. */
+const byRenaming = (): string => "Name the bones as Mixamo or VRM does, and export the clip again.";
+
+function motionsIn(bytes: Uint8Array, options: LoadClipsOptions): readonly Motion[] {
   const { name, boneMap, resolve, recording = {}, onWarning: warn = () => {} } = options, stem = stemOf(name);
   const sourceIn = (file: Uint8Array | GltfFile): ClipSource => {
-    const rig = readRig(file, { name, boneMap });
+    const rig = readRig(file, { name, boneMap, remedyFor: byRenaming });
     rig.warnings.forEach((warning) => warn(warning));
     return new ClipSource(rig, recording.backend);
   };
@@ -66,11 +69,9 @@ export function readMotions(bytes: Uint8Array, options: LoadClipsOptions): reado
     return gltfMotions(file, () => sourceIn(decodeUtf8(glbChunks(bytes).json) ? file : bytes), stem);
   }
 
-  const text = decodeText(bytes), start = text.trimStart().slice(0, 40);
-  if (start === "") throw invalidClip(`The file is empty: give ${FORMATS}.`);
-  if (/^(Kaydara FBX|; FBX|Vocaloid Motion)/.test(start)) {
-    throw invalidClip("FBX and VMD files are not read: import it into Blender and export it as glTF 2.0.");
-  }
+  // Only the frame reader takes gzip that is cut off.
+  const isPackedRecording = isGzip(bytes) && identifyFile(bytes)?.kind === "recording";
+  const text = isPackedRecording ? "" : decodeText(bytes), start = text.trimStart().slice(0, 40);
   if (/^HIERARCHY/i.test(start)) {
     return [bvhMotion(parseBvh(text), sourceIn(new TextEncoder().encode(text)), stem, recording.root === "sensor")];
   }
@@ -89,6 +90,10 @@ export function readMotions(bytes: Uint8Array, options: LoadClipsOptions): reado
     throw invalidClip(`It is not glTF, BVH or keyframe JSON with "keys", nor a recording. ${error.message}`);
   }
 }
+
+/** `root` and `backend`, of the options for a recording, apply to a BVH too. */
+export const readMotions = (bytes: Uint8Array, options: LoadClipsOptions): readonly Motion[] =>
+  readAs("clip", bytes, () => motionsIn(bytes, options));
 
 /**
  * Every clip in a glTF, GLB, VRMA, BVH or keyframe JSON file, or in a sensor recording; at least one. Refuses with

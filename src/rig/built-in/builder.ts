@@ -41,7 +41,7 @@ export function buildRig(name: string, chains: readonly Chain[]): Rig {
       if (joint.bone) bones[joint.bone] = parent;
     }
   }
-  return { name, format: "built-in", nodes, bones, warnings: [] };
+  return { name, format: "built-in", nodes, bones, warnings: [], warningCodes: [] };
 }
 
 /** The start of a straight digit, then the end of each of its segments. */

@@ -1,4 +1,4 @@
-import { PosewireError, quote } from "../../errors.ts";
+import { byPlace, PosewireError, quote } from "../../errors.ts";
 import { HUMAN_BONES, type HumanBone } from "../../pose/humanoid.ts";
 import { fileIndex, nodeLabel } from "../read/source.ts";
 import type { RigNode } from "../rig.ts";
@@ -8,6 +8,9 @@ import type { Assignment } from "./assignment.ts";
 export type UserBoneMap = Readonly<Record<string, string | number | null>>;
 
 const refuse = (message: string): PosewireError => new PosewireError("invalid-bone-map", message);
+
+export const whereNodesAreListed = (): string =>
+  byPlace({ commandLine: "`posewire inspect` lists the nodes.", elsewhere: "A rig's report lists its nodes." });
 
 function letterPairs(text: string): Set<string> {
   const plain = ` ${text.slice(-100).toLowerCase().replace(/[^\p{L}\d]/gu, "")} `;
@@ -42,7 +45,7 @@ function findNode(nodes: readonly RigNode[], bone: HumanBone, wanted: unknown): 
     throw refuse(`${gives}: use a node's index from 0 to ${nodes.length - 1}, or its name.`);
   }
   const hint = suggest(wanted, nodes.map(({ name }) => name));
-  throw refuse(`${gives}, but no node has that name.${hint} \`posewire inspect\` lists the nodes.`);
+  throw refuse(`${gives}, but no node has that name.${hint} ${whereNodesAreListed()}`);
 }
 
 /** The user's word is final: what cannot be honoured is refused, never worked around. */

@@ -2,23 +2,14 @@
 import { quote } from "../../errors.ts";
 import { GltfFile } from "../../gltf/file.ts";
 import { glbChunks, isGlb } from "../../gltf/glb.ts";
+import { readAs, ROLES } from "../../text/file-kind.ts";
 import { parseJsonText } from "../../text/json.ts";
 import { parseBvhHierarchy } from "../bvh.ts";
 import { readGltfRig } from "./gltf.ts";
 import { readRigJson } from "./rig-json.ts";
 import { invalidRig, MAX_NODES, type RigSource } from "./source.ts";
 
-const FORMATS = "a .glb, .gltf, .vrm or .bvh file, or rig JSON";
-
-/** Files that people take for rigs, by how they start. */
-const LOOKALIKES: readonly (readonly [start: RegExp, advice: string])[] = [
-  [/^(Kaydara FBX|; FBX)/, "an FBX file: import it into Blender and export it as glTF 2.0"],
-  [/^BLENDER/, "a Blender file: export it as glTF 2.0"],
-  [/^(PMX |Pmd)/, "an MMD model: convert it to VRM or glTF 2.0"],
-  [/^PK\W\W/, "a zip archive: unpack it and give the model inside"],
-  [/^version https:\/\/git-lfs/, "a Git LFS pointer: fetch the real file with `git lfs pull`"],
-  [/^<(!doctype html|html)/i, "a web page: download the model itself"],
-];
+const FORMATS = ROLES.rig.formats;
 
 /** UTF-8, or the UTF-16 that PowerShell and Notepad write. Every text format here starts with an ASCII character. */
 function decode(bytes: Uint8Array): string {
@@ -47,15 +38,12 @@ function readAnyFormat(bytes: Uint8Array): RigSource {
       }: give ${FORMATS}.`,
     );
   }
-  if (start === "") throw invalidRig(`The rig file is empty: give ${FORMATS}.`);
-  const advice = LOOKALIKES.find(([pattern]) => pattern.test(start))?.[1];
-  throw invalidRig(
-    advice ? `The rig is ${advice}.` : `The rig file starts with ${quote(start.slice(0, 16))}: give ${FORMATS}.`,
-  );
+  throw invalidRig(`The rig file starts with ${quote(start.slice(0, 16))}: give ${FORMATS}.`);
 }
 
 export function readRigSource(file: Uint8Array | GltfFile): RigSource {
-  const source = file instanceof GltfFile ? readGltfRig(file) : readAnyFormat(file), count = source.nodes.length;
+  const source = file instanceof GltfFile ? readGltfRig(file) : readAs("rig", file, () => readAnyFormat(file));
+  const count = source.nodes.length;
   if (count === 0) throw invalidRig("The rig file has no nodes: export the model with its skeleton.");
   if (count > MAX_NODES) {
     throw invalidRig(`The rig has ${count} nodes, and the most allowed is ${MAX_NODES}: export the character alone.`);

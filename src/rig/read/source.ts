@@ -1,4 +1,4 @@
-import { PosewireError, quote } from "../../errors.ts";
+import { PosewireError, quote, type Warning } from "../../errors.ts";
 import * as quat from "../../math/quat.ts";
 import type { Quat } from "../../math/quat.ts";
 import type { BoneMap, RigFormat, RigNode } from "../rig.ts";
@@ -19,7 +19,7 @@ export interface RigSource {
   readonly props?: ReadonlySet<number>;
   /** Leaves that only mark where a bone ends. */
   readonly tips?: ReadonlySet<number>;
-  readonly warnings?: readonly string[];
+  readonly warnings?: readonly Warning[];
 }
 
 export const invalidRig = (message: string): PosewireError => new PosewireError("invalid-rig", message);

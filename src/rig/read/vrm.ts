@@ -1,5 +1,5 @@
 import { z } from "zod";
-import { parseOrRefuse } from "../../errors.ts";
+import { parseOrRefuse, type Warning } from "../../errors.ts";
 import { HUMAN_BONES, type HumanBone } from "../../pose/humanoid.ts";
 import type { RigSource } from "./source.ts";
 
@@ -38,12 +38,15 @@ export function readVrmHumanoid(extensions: unknown, indices: ReadonlyMap<number
     : (VRM?.humanoid?.humanBones ?? []).map(({ bone = "", node }) => [bone, node]);
   const hasOldThumbs = !current || written.some(([bone]) => bone.endsWith("ThumbIntermediate"));
 
-  const declared: Partial<Record<HumanBone, number>> = {}, warnings: string[] = [];
+  const declared: Partial<Record<HumanBone, number>> = {}, warnings: Warning[] = [];
   for (const [name, node] of hasOldThumbs ? renameThumbs(written) : written) {
     const bone = HUMAN_BONES.find((known) => known === name);
     if (!bone || node === null || node === undefined || node < 0) continue;
     if (indices.has(node)) declared[bone] ??= indices.get(node);
-    else warnings.push(`The VRM map gives ${bone} to node ${node}, which the file does not have, so that was ignored.`);
+    else {
+      const message = `The VRM map gives ${bone} to node ${node}, which the file does not have, so that was ignored.`;
+      warnings.push({ code: "vrm-map-ignored", message });
+    }
   }
   return { format: current ? "vrm1" : "vrm0", declared, warnings };
 }

@@ -50,12 +50,12 @@ export class Tokens {
   require(minRole: Role, request: Request, query: URLSearchParams): Role {
     const role = this.roleOf(request, query);
     if (role === "operator" || role === minRole || minRole === "stranger") return role;
-    const remedy = 'send "Authorization: Bearer TOKEN" with the value that --token was given';
+    const remedy = 'send "Authorization: Bearer TOKEN" with the service\'s token';
     if (role === "viewer") throw new HttpRefusal(403, "view-only", `The view token can only watch: ${remedy}.`);
     const fault = inHeader(request) !== undefined
       ? "The token is wrong"
       : tokenInQuery(query) !== undefined
-      ? "A URL may carry only the token given as --view-token, and this is not it"
+      ? "A URL may carry only the view token, and this is not it"
       : "This service needs a token";
     throw new HttpRefusal(401, "unauthorized", `${fault}: ${remedy}.`, { "www-authenticate": "Bearer" });
   }

@@ -1,6 +1,7 @@
 // Request bodies. They are read by their content, since curl's Content-Type calls everything a form.
 import { PosewireError } from "../../errors.ts";
 import { joinBytes } from "../../text/decode.ts";
+import { describeWrongFile } from "../../text/file-kind.ts";
 import { reasonOf } from "../store/files.ts";
 import { LIMITS, MEGABYTE } from "../limits.ts";
 import { HttpRefusal } from "./problem.ts";
@@ -49,7 +50,7 @@ export async function* bodyBytes(request: Request, limit: number, remedy: string
   const declared = Number(request.headers.get("content-length") ?? NaN);
   if (declared > limit) throw tooLarge();
   if (/^multipart\//i.test(request.headers.get("content-type") ?? "")) {
-    const remedy = "send the file itself as the body, with curl's --data-binary @FILE rather than -F";
+    const remedy = "send the file itself as the body, as curl's --data-binary @FILE does";
     throw new HttpRefusal(415, "multipart-body", `The body is a multipart form: ${remedy}.`);
   }
   let total = 0, yieldedAt = 0;
@@ -79,13 +80,14 @@ export async function wholeBody(request: Request, limit: number, remedy: string)
 }
 
 export async function jsonBody(request: Request): Promise<unknown> {
-  const text = new TextDecoder().decode(await wholeBody(request, LIMITS.jsonBytes, "send less"));
+  const bytes = await wholeBody(request, LIMITS.jsonBytes, "send less"), text = new TextDecoder().decode(bytes);
   if (text.trim() === "") throw new PosewireError("invalid-json", "The body is empty: send a JSON object.");
   refuseDeepNesting(text, "The body");
   try {
     return JSON.parse(text);
   } catch (error) {
-    throw new PosewireError("invalid-json", `The body is not JSON (${reasonOf(error)}): send a JSON object.`);
+    const fault = `The body is not JSON (${reasonOf(error)}): send a JSON object.`;
+    throw new PosewireError("invalid-json", describeWrongFile(bytes.subarray(0, 4096), "json") ?? fault);
   }
 }
 

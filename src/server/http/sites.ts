@@ -28,7 +28,7 @@ export function siteGuard({ cors = [], allowHost = [] }: SiteOptions, hasToken: 
   // A site that points its own name at this machine has `Origin` and `Host` agree, so the name itself is judged.
   function requireOwnName(name: string): void {
     if (UNRESOLVED_NAME.test(name) || ownNames.includes(name) || (hasToken && LOCAL_NAME.test(name))) return;
-    const remedy = "use its IP address or localhost, or start it with --allow-host and that name";
+    const remedy = "use its IP address or localhost, or start it with that name in POSEWIRE_ALLOW_HOST";
     throw new HttpRefusal(403, "foreign-host", `The service does not answer to the name ${quote(name)}: ${remedy}.`);
   }
 
@@ -39,7 +39,7 @@ export function siteGuard({ cors = [], allowHost = [] }: SiteOptions, hasToken: 
     const isForeign = origin !== null && from !== own?.host && !allowHost.includes(from ?? "");
     if (isForeign ? !cors.includes(origin) && !cors.includes("*") : origin === null && isEmbedded(call.req.raw)) {
       const page = origin === null ? "Another site's page" : `A page at ${quote(origin)}`;
-      const remedy = "start the service with --cors and the page's origin, and have the page use fetch or EventSource";
+      const remedy = "start it with the page's origin in POSEWIRE_CORS, and have the page use fetch or EventSource";
       throw new HttpRefusal(403, "foreign-origin", `${page} may not use this service: ${remedy}.`);
     }
 

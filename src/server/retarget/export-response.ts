@@ -1,5 +1,6 @@
 // An export as an HTTP answer. The status goes out first, and the last byte of the input can still change it, so the
 // answer waits here until it is whole.
+import { listWarnings, type Warning, warningsOf } from "../../errors.ts";
 import { type Export, personLabels } from "../../export/export.ts";
 import { DOCUMENT_FORMATS, type Format, MEDIA_TYPES } from "../../export/formats.ts";
 import type { Stash } from "../../export/key-buffer.ts";
@@ -13,7 +14,7 @@ export const USE_THE_CLI = "split the recording, or use `posewire retarget`, whi
 
 const ZIP = "application/zip";
 /** Proxies refuse an answer whose headers pass 4 kB. */
-const MAX_WARNING_CHARACTERS = 2500;
+const MAX_WARNING_CHARACTERS = 2500, MAX_WARNINGS = 30;
 /** Live stages get a turn after this much of an answer. */
 const SLICE_BYTES = 128 * 1024;
 
@@ -42,13 +43,14 @@ export function limitedStash(): Stash {
   };
 }
 
-/** A JSON array in ASCII. */
-function warningsHeader(warnings: readonly string[]): string {
+/** JSON arrays in ASCII. */
+function warningHeaders(all: readonly Warning[]): Record<string, string> {
   const escape = (char: string): string => `\\u${char.charCodeAt(0).toString(16).padStart(4, "0")}`;
-  for (let count = warnings.length;; count--) {
-    const rest = count < warnings.length ? [`${warnings.length - count} more: the command line prints them all.`] : [];
-    const text = JSON.stringify([...warnings.slice(0, count), ...rest]).replace(/[^ -~]/g, escape);
-    if (text.length <= MAX_WARNING_CHARACTERS) return text;
+  for (let count = Math.min(all.length, MAX_WARNINGS);; count--) {
+    const rest = { code: "more-warnings", message: `${all.length - count} more do not fit in this answer's headers.` };
+    const { warnings, warningCodes } = listWarnings(count < all.length ? [...all.slice(0, count), rest] : all);
+    const text = JSON.stringify(warnings).replace(/[^ -~]/g, escape), codes = JSON.stringify(warningCodes);
+    if (text.length <= MAX_WARNING_CHARACTERS) return { "posewire-warnings": text, "posewire-warning-codes": codes };
   }
 }
 
@@ -76,6 +78,9 @@ export async function wholeExport(
   const [type, fileName] = isZip ? [ZIP, `${stem}.${format}.zip`] : [MEDIA_TYPES[format], `${stem}.${format}`];
   const headers: Record<string, string> = DOCUMENT_FORMATS.includes(format)
     ? { "content-type": type, "content-length": String(length) }
-    : { ...downloadHeaders({ bytes: length, type, fileName }), "posewire-warnings": warningsHeader(exported.warnings) };
+    : {
+      ...downloadHeaders({ bytes: length, type, fileName }),
+      ...warningHeaders(warningsOf(exported)),
+    };
   return { headers, pieces };
 }

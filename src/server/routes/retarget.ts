@@ -49,7 +49,7 @@ export function retargetRoutes(api: Api, { rigs, pool, metrics, log }: Context):
     tag: "Retargeting",
     summary: "Turn frames or a clip into a pose document, an animation or joint angles",
     description: `Keeps no state. The body may be up to ${LIMITS.frameBytes / MEGABYTE} MB. ` +
-      "For animations and tables, the header Posewire-Warnings has the warnings, as a JSON array.",
+      "For animations and tables, the headers Posewire-Warnings and Posewire-Warning-Codes have the warnings, as JSON arrays.",
     query: querySchema,
     body: {
       ...FRAMES_BODY,
