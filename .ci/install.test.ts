@@ -167,3 +167,10 @@ Deno.test("a fresh clone serves with only Node", async () => {
   const [, url] = await service.prints(LISTENING, 300);
   assert.match(await (await fetch(url)).text(), /<title>Posewire/);
 });
+
+Deno.test("a clone made with Git for Windows' line endings has the bytes that were committed", async () => {
+  await using temp = await tempFolder();
+  const script = `for crlf in true false; do git clone -q -c core.autocrlf=$crlf "${root}" $crlf; done
+    diff -rq --exclude=.git true false`;
+  assert.equal(await run(script, { cwd: temp.path }), "");
+});

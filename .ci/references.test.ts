@@ -47,3 +47,9 @@ Deno.test("docs/cli.md lists every flag of serve, and no other", () => {
   const [section] = /^## serve$[^]*?(?=^## )/m.exec(read("docs/cli.md"));
   assert.deepEqual(section.match(/(?<=^\| `)--[\w-]+/gm).sort(), options.map(({ long }) => long).sort());
 });
+
+Deno.test("a page that runs curl says what PowerShell needs, and quotes the @ that PowerShell would refuse", () => {
+  const commands = mentions(read, /^curl .*/gm);
+  assert.deepEqual(commands.filter(([page]) => !prose(page).includes("cli.md#powershell")), []);
+  assert.deepEqual(commands.filter(([, command]) => command.includes(" @")), []);
+});

@@ -55,7 +55,7 @@ function commandsIn(windows) {
     /** As the Task Manager's "End task" does. Deno goes with its launcher. */
     async kill(job) {
       await node("-e", `process.kill(${(await job.prints(/process (\d+)/))[1]})`).ends();
-      await job.ends(1);
+      await job.exited;
     },
     async onLinux(line) {
       const { code, stdout, stderr } = await finished(spawnCli(line.split(" "), { cwd: home, stdin: "null" }));

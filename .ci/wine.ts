@@ -28,8 +28,8 @@ async function installSystem() {
 export async function startWindows() {
   await installSystem();
   const folder = await Deno.makeTempDir({ dir: `${SYSTEM}/tmp`, prefix: "posewire-" });
-  const inside = folder.slice(SYSTEM.length), prefix = `${inside}/prefix`;
-  const variables = ["PATH=/usr/bin", "LANG=C.UTF-8", "NO_COLOR=1", `TMPDIR=${inside}`, `WINEPREFIX=${prefix}`];
+  const prefix = `${folder.slice(SYSTEM.length)}/prefix`;
+  const variables = ["PATH=/usr/bin", "LANG=C.UTF-8", "NO_COLOR=1", `WINEPREFIX=${prefix}`];
   let commands = 0;
 
   /** The mounts end with the command. Output goes to files: Wine's own processes would keep a pipe open. */
@@ -51,6 +51,7 @@ export async function startWindows() {
         return pattern.exec(read("err")) ??
           assert.fail(`${words.join(" ")}\ndid not print ${pattern}:\n${read("err")}`);
       },
+      exited: job.exited,
       async ends(code = 0) {
         const timer = setTimeout(job[Symbol.asyncDispose], 300_000), status = await job.exited;
         clearTimeout(timer);

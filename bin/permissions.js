@@ -66,7 +66,7 @@ function needsEveryPermission([command, ...args], { output }, { cwd, env, root, 
   const served = command === "serve" ? [env.POSEWIRE_DATA ?? "posewire-data", env.POSEWIRE_REPLAY] : [];
   const named = [...values, ...served].filter(Boolean), paths = named.map((path) => resolve(cwd, path));
   const isGuarded = (path) => GUARDED_PLACE.test(path) || GUARDED_PLACE.test(realPath(resolve(cwd, path)));
-  return [...named, cwd, root, temp].some(isGuarded) || linksIn(paths).some(isGuarded) ||
+  return [...named, ...paths, cwd, root, temp].some(isGuarded) || linksIn(paths).some(isGuarded) ||
     (typeof output === "string" && GUARDED_OUTPUT.test(realPath(resolve(cwd, output))));
 }
 
