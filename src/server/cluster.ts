@@ -4,6 +4,8 @@ import type { BusHealth } from "../stage/protocol.ts";
 import type { RouteDispatch } from "./http/api.ts";
 import type { Context } from "./context.ts";
 import type { SharedStore } from "./store/json-store.ts";
+import type { RecordingStore } from "./store/recording-store.ts";
+import type { Recordings } from "./store/recordings.ts";
 import type { ReplaySource } from "./stages/playback.ts";
 import type { StageHost } from "./stages/stage-host.ts";
 import type { StageWatcher } from "./stages/stage-registry.ts";
@@ -21,13 +23,15 @@ export interface StageTasks {
 }
 
 export interface Cluster {
-  /** Where rigs, clips, items and settings are kept on this machine. */
+  /** Where rigs, clips, items, settings and cameras are kept on this machine. */
   readonly folder: string;
   readonly changes: SerialQueue;
   readonly sharedStore?: SharedStore;
   readonly watcher?: StageWatcher;
   readonly dispatch?: RouteDispatch;
   health?(): BusHealth;
+  /** The recordings that this instance offers, given its own. Call it once, before `start`. */
+  shareRecordings(own: RecordingStore): Recordings;
   /** Call once the stores are loaded and the routes are declared. */
   start(context: Context, tasks: StageTasks): Promise<void>;
   /** Calls `closeStages` at the right moment, and waits for any change that has begun. */
@@ -45,6 +49,7 @@ export function singleInstance(folder: string): Cluster {
   return {
     folder,
     changes,
+    shareRecordings: (own) => own,
     start({ stages }, tasks): Promise<void> {
       const main = stages.open(DEFAULT_STAGE);
       main.sendVmcTo(tasks.vmc);

@@ -68,7 +68,9 @@ export const stageStatusSchema = z.object({
   backend: z.enum(["wasm-simd", "js"]),
   viewers: z.int(),
   frames: z.int().describe("Frames played since the stage was opened."),
-  droppedFrames: z.int().describe("Posted frames that were not played: repeated, late, or posted during a replay."),
+  droppedFrames: z.int().describe(
+    "Posted frames that were not played: repeated, late, a second sender's, or posted during a replay.",
+  ),
   droppedPoses: z.int().describe("Pose events that slow viewers skipped."),
   recording: z.string().nullable().describe("The name of the recording being written."),
   replay: z.string().nullable().describe("The name of the recording being replayed."),
@@ -159,10 +161,19 @@ export interface RigSummary {
 
 export const recordingInfoSchema = z.object({
   name: z.string(),
+  title: z.string().nullable().describe("Plain text, which a page must escape."),
   url: z.string().describe("Where to download it."),
   bytes: z.int(),
   modifiedAt: z.string().describe("An ISO 8601 time."),
   active: z.boolean().describe("It is still being written."),
+  frames: z.int().nullable().describe(
+    "Like the next three, null while a large file is still being read, or with `fault`.",
+  ),
+  duration: z.number().nullable().describe("Seconds from the first frame to the last."),
+  people: z.int().nullable().describe("The most who are in view at once."),
+  simulated: z.boolean().nullable().describe("Its header says that the motion is the simulator's."),
+  fault: z.string().optional().describe("Why the file cannot be read to its end."),
+  discarded: z.boolean().optional().describe("On stopping: it had no frames, and was not kept."),
 });
 
 export type RecordingInfo = z.output<typeof recordingInfoSchema>;

@@ -1,5 +1,6 @@
 import type { FrameChunk } from "../capture/chunk.ts";
 import { SENSOR_RATE } from "../capture/frame.ts";
+import type { Warning } from "../errors.ts";
 import { BODY_STRIDE } from "../kernels/body-layout.ts";
 import { Retargeter } from "../retarget/retargeter.ts";
 import type { Normalization } from "../rig/normalized.ts";
@@ -13,8 +14,10 @@ import type { Source } from "./presence.ts";
 import type { Cast, StageCamera, StageInfo, StageStatus } from "./protocol.ts";
 import { sceneCast } from "./scene/cast.ts";
 import { ScenePlayer } from "./scene/scene-player.ts";
+import { Senders } from "./senders.ts";
 import { Timeline } from "./timeline.ts";
 import type { Arrival } from "./timeline.ts";
+import type { Sender } from "./unnamed-senders.ts";
 import type { Viewer } from "./viewer.ts";
 import { type ResolvedSettings, sameScene } from "./resolved-settings.ts";
 
@@ -29,8 +32,11 @@ export interface IncomingFrame extends Omit<Arrival, "time"> {
   readonly receivedAt: number;
 }
 
-/** A frame that was played, for whatever records or forwards the stage. Both fields are at stage time. */
+/** A frame that was played, for whatever records or forwards the stage. Its times are the stage's. */
 export interface PlayResult {
+  readonly source: Source;
+  readonly sender: Sender;
+  readonly simulated: boolean;
   readonly sensed: FrameChunk;
   /** Absent if a scene is on, and had no use for the frame. */
   readonly solved: SolvedFrame | undefined;
@@ -50,10 +56,10 @@ export interface StageLink extends EventSink {
   report(own: StageStatus): StageStatus;
 }
 
-function oneFrame(chunk: FrameChunk, frame: number, time: number): FrameChunk {
+function oneFrame(chunk: FrameChunk, frame: number): FrameChunk {
   const first = chunk.firstBody[frame], end = chunk.firstBody[frame + 1];
   return {
-    times: Float64Array.of(time),
+    times: chunk.times.subarray(frame, frame + 1),
     floors: chunk.floors.subarray(4 * frame, 4 * frame + 4),
     firstBody: Uint32Array.of(0, end - first),
     ids: chunk.ids.slice(first, end),
@@ -74,8 +80,9 @@ export class Stage {
   #link: StageLink | undefined;
   readonly #timeline = new Timeline();
   readonly #presence = new Presence();
+  readonly #senders = new Senders();
   /** The latest warning on each topic. */
-  readonly #warnings = new Map<string, string>();
+  readonly #warnings = new Map<string, Warning>();
   #resolved: ResolvedSettings;
   /** The normalized skeleton that its poses are also fitted to, for whoever forwards them. */
   normalization: Normalization | undefined;
@@ -121,6 +128,10 @@ export class Stage {
     return this.#sink.viewers;
   }
 
+  get camera(): StageCamera | undefined {
+    return this.#camera;
+  }
+
   get scenePlayer(): ScenePlayer | undefined {
     return this.#scenePlayer;
   }
@@ -159,7 +170,7 @@ export class Stage {
     this.#sendStatus(now);
   }
 
-  /** Plays one frame, unless it is stale or another source has the stage. */
+  /** Plays one frame, unless it is stale or another source or sender has the stage. */
   play({ source, chunk, frame, origin, continues, receivedAt }: IncomingFrame, now: number): PlayResult | undefined {
     if (source === "live") {
       this.hasBeenLive = true;
@@ -167,13 +178,15 @@ export class Stage {
     }
     const mayPlay = this.#presence.mayPlay(source, this.#replay !== undefined, now);
     if (mayPlay && source !== this.#retargeterSource) this.#switchSource(source, now);
-    const time = mayPlay ? this.#timeline.assignTime({ time: chunk.times[frame], origin, continues }, now) : undefined;
-    if (time === undefined) {
+    const heard = oneFrame(chunk, frame), arrival = { time: chunk.times[frame], origin, continues };
+    const sender = mayPlay ? this.#senderOf(source, heard, arrival, now) : undefined;
+    const time = sender && this.#timeline.assignTime(arrival, now);
+    if (!sender || time === undefined) {
       if (source === "live") this.#droppedFrames++;
       return undefined;
     }
     this.#retargeter.normalization = this.normalization;
-    const sensed = oneFrame(chunk, frame, time),
+    const sensed = { ...heard, times: Float64Array.of(time) },
       [solved] = this.#retargeter.push(sensed),
       scenePlayer = this.#scenePlayer;
     const skeletons = this.#retargeter.sensedSkeletons();
@@ -186,7 +199,7 @@ export class Stage {
     this.#people = solved.poses.map((pose) => pose.id);
     this.#frames++;
     this.#sendStatus(now);
-    return { sensed, solved: sent };
+    return { source, sender, simulated: this.#isSimulated(source), sensed, solved: sent };
   }
 
   /** Makes the scene's next frame, if one is due. Call it at `scenePlayer.due` for as long as anyone is watching. */
@@ -207,14 +220,21 @@ export class Stage {
     this.#sendStatus(now);
   }
 
-  /** Puts a sentence in the status, in place of the last on that topic. */
-  warn(topic: string, message: string | undefined): void {
-    if (message === undefined) this.#warnings.delete(topic);
-    else this.#warnings.set(topic, message);
+  /** Puts a warning in the status, in place of the last on that topic. */
+  warn(topic: string, warning: Warning | undefined): void {
+    if (warning === undefined) this.#warnings.delete(topic);
+    else this.#warnings.set(topic, warning);
+  }
+
+  /** What is wrong with the way that frames are being posted. */
+  senderWarning(now: number): Warning | undefined {
+    return this.#senders.warning(now);
   }
 
   /** Call several times a second: notices that frames have stopped, and keeps the heartbeat. */
   tick(now: number): void {
+    this.#senders.tick(now);
+    this.warn("senders", this.senderWarning(now));
     if (this.#source !== null && !this.#presence.isPlaying(now)) this.#clearPeople(now);
     this.#sendStatus(now);
   }
@@ -255,7 +275,7 @@ export class Stage {
     return {
       state: source === null ? idle : this.#people.length > 0 ? "tracking" : "nobody",
       source,
-      simulated: source === "demo" || (source === "replay" && this.#replay?.simulated === true),
+      simulated: this.#isSimulated(source),
       bridge,
       people: this.#people,
       fps: source === null ? 0 : this.#presence.fps,
@@ -268,13 +288,28 @@ export class Stage {
       recording: this.#recording,
       replay: this.#replay?.name ?? null,
       warnings: [
-        ...new Set([...this.#warnings.values(), ...warnings, ...this.#scenePlayer?.scene.summary.warnings ?? []]),
+        ...new Set([
+          ...this.#warnings.values().map(({ message }) => message),
+          ...warnings,
+          ...this.#scenePlayer?.scene.summary.warnings ?? [],
+        ]),
       ],
     };
   }
 
   info(now: number): StageInfo {
     return { name: this.name, ...this.#resolved.settings, status: this.status(now) };
+  }
+
+  #isSimulated(source: Source | null): boolean {
+    return source === "demo" || (source === "replay" && this.#replay?.simulated === true);
+  }
+
+  #senderOf(source: Source, chunk: FrameChunk, { origin, continues }: Arrival, now: number): Sender | undefined {
+    if (source === "live") {
+      return this.#senders.admit({ chunk, timed: origin.timed, continues, at: now }, origin.source);
+    }
+    return { id: source === "replay" ? `replay ${this.#replay?.name}` : source, standing: "accepted" };
   }
 
   #cast(): Cast {

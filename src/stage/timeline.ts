@@ -4,13 +4,12 @@ import type { FrameOrigin } from "../capture/read.ts";
 const STEP = 1 / SENSOR_RATE;
 /** Seconds. A frame up to this far behind is repeated or late; further back, its sender's clock has started again. */
 const MAX_LATENESS = 1;
-/** Seconds without a frame after which a sender is forgotten, and whatever comes next is a fresh start. */
-const SENDER_TIMEOUT = 1;
+/** After this long without a frame a sender is forgotten, and whatever comes next is a fresh start. */
+export const SENDER_TIMEOUT_MS = 1000;
 /** Seconds by which a sender's clock may gain on ours between two posts before that counts as a jump. */
 const MAX_CLOCK_JUMP = 5;
 /** Seconds. Untimed frames that bunch up in the network borrow up to this much time from the gap that follows. */
 const MAX_BORROWED = 0.1;
-const MAX_REPLACED_SOURCES = 8;
 
 export interface Arrival {
   /** Seconds, by the sender's clock if `origin.timed`. */
@@ -20,7 +19,7 @@ export interface Arrival {
   readonly continues: boolean;
 }
 
-interface Sender {
+interface LastFrame {
   readonly source: string | undefined;
   readonly sequence: number | undefined;
   readonly time: number;
@@ -36,18 +35,13 @@ export class Timeline {
   #time: number | undefined;
   #assignedAt = 0;
   #borrowed = 0;
-  #sender: Sender | undefined;
-  /** Bridge runs that another has taken over from. */
-  #replaced: string[] = [];
+  #last: LastFrame | undefined;
 
-  /** The frame's stage time, or undefined if it is repeated, late, or from a bridge that has been replaced. */
+  /** The frame's stage time, or undefined if it is repeated or late. */
   assignTime(arrival: Arrival, now: number): number | undefined {
     const { time, origin: { timed, source, sequence }, continues } = arrival;
-    const elapsed = (now - this.#assignedAt) / 1000, last = this.#sender;
-    if (last && elapsed < SENDER_TIMEOUT && this.#isStale(arrival, last)) return undefined;
-    if (last?.source !== undefined && source !== undefined && source !== last.source) {
-      this.#replaced = [last.source, ...this.#replaced.filter((old) => old !== source)].slice(0, MAX_REPLACED_SOURCES);
-    }
+    const elapsed = (now - this.#assignedAt) / 1000, last = this.#last;
+    if (last && 1000 * elapsed < SENDER_TIMEOUT_MS && this.#isStale(arrival, last)) return undefined;
 
     let offset = timed && source === last?.source ? last?.offset : undefined;
     if (offset !== undefined) {
@@ -56,23 +50,21 @@ export class Timeline {
     }
     this.#time = offset === undefined ? this.#nextByOwnClock(continues ? 0 : elapsed) : time + offset;
     this.#assignedAt = now;
-    this.#sender = { source, sequence, time, offset: timed ? offset ?? this.#time - time : undefined };
+    this.#last = { source, sequence, time, offset: timed ? offset ?? this.#time - time : undefined };
     return this.#time;
   }
 
   /** Ends the present run of frames, and gives the stage time of its end. */
   interrupt(now: number): number {
-    this.#sender = undefined;
+    this.#last = undefined;
     if (this.#time === undefined) return 0;
     this.#time += Math.max(0, now - this.#assignedAt) / 1000;
     this.#assignedAt = now;
     return this.#time;
   }
 
-  #isStale({ time, origin: { timed, source, sequence }, continues }: Arrival, last: Sender): boolean {
-    if (source !== last.source) {
-      return source !== undefined && last.source !== undefined && this.#replaced.includes(source);
-    }
+  #isStale({ time, origin: { timed, source, sequence }, continues }: Arrival, last: LastFrame): boolean {
+    if (source !== last.source) return false;
     if (source !== undefined && sequence !== undefined && last.sequence !== undefined) return sequence <= last.sequence;
     return timed && last.offset !== undefined && !continues && time <= last.time && last.time - time < MAX_LATENESS;
   }

@@ -1,5 +1,5 @@
 import assert from "node:assert/strict";
-import { existsSync } from "node:fs";
+import { readdirSync } from "node:fs";
 import { join } from "node:path";
 import { Validator } from "@seriousme/openapi-schema-validator";
 import { inputOptionsSchema } from "../../src/capture/options.ts";
@@ -64,7 +64,7 @@ Deno.test("/healthz names the backend, and /metrics counts what happened", async
       'posewire_http_requests_total{method="POST",route="/v1/stages/{stage}/frames",status="200"} 1',
     ]
   ) assert.ok(lines.includes(line), line);
-  assert.ok(!existsSync(api.data), "nothing was stored, so there should be no data folder");
+  assert.deepEqual(readdirSync(api.data), ["posewire.lock"], "nothing was stored");
 });
 
 Deno.test("with a token, every route under /v1 and /metrics needs it", async () => {

@@ -5,12 +5,12 @@ import { assertProblem, assertRising, eventually, frames, inProcess, nextPoses, 
 
 const MAIN = "/v1/stages/main";
 
-/** Files opened for appending in `folder` take `room` bytes in all, then fail as a full disk does. */
+/** Recordings in `folder` take `room` bytes in all, then fail as a full disk does. */
 function smallDisk(folder, room) {
   const { open } = Deno;
   Deno.open = async (path, options) => {
     const file = await open(path, options), write = file.write.bind(file);
-    if (!options?.append || !path.startsWith(folder)) return file;
+    if (!options?.write || !path.endsWith(".jsonl") || !path.startsWith(folder)) return file;
     file.write = async (bytes) => {
       if (room === 0) throw new Error("No space left on device (os error 28)");
       const written = await write(bytes.subarray(0, room));

@@ -75,7 +75,7 @@ Deno.test("a missing, empty or damaged recording is refused or reported, and nam
   await assertProblem(replay("nothing"), 404, "unknown-recording");
   await assertProblem(replay("../stages/x"), 400, "invalid-option");
   await assertProblem(api.send("GET", "/v1/recordings/..%2Fx"), 400, "invalid-name");
-  const { name } = await record(api, []);
+  const { name } = await api.json("POST", `${MAIN}/recording`);
   await assertProblem(replay(name), 400, "empty-recording");
 
   const lines = [...frames(60).map((frame, i) => ({ ...frame, time: i / 1000 })), { bodies: 7 }, ...frames(1)];
@@ -95,10 +95,11 @@ Deno.test("a recorder whose disk is full says so once and writes no more", async
     truncate: () => Promise.resolve(),
     close: () => calls.push("close"),
   };
-  const recorder = new Recorder("take", file, 0, (error) => failures.push(error.message));
-  recorder.add(chunkFromFrames(frames(2)));
+  const header = { stage: "main", startedAt: "", simulated: false };
+  const recorder = new Recorder("take", file, header, (error) => failures.push(error.message));
+  recorder.add(chunkFromFrames(frames(2)), false);
   await eventually(() => failures.length);
-  recorder.add(chunkFromFrames(frames(2)));
+  recorder.add(chunkFromFrames(frames(2)), false);
   await recorder.close();
-  assert.deepEqual([failures, calls, recorder.bytes], [["No space left on device"], ["write", "close"], 0]);
+  assert.deepEqual([failures, calls, recorder.isEmpty], [["No space left on device"], ["write", "close"], true]);
 });

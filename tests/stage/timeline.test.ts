@@ -41,26 +41,9 @@ Deno.test("repeated and late frames are dropped, by sequence or else by time", (
   }
 });
 
-Deno.test("a restarted bridge carries on from the stage's time, and the old run's stragglers are dropped", () => {
-  assert.deepEqual(
-    place([[0, bridge("a", 7)], [100, bridge("a", 8)], [400, bridge("b", 0)], [410, bridge("a", 9)], [
-      500,
-      bridge("b", 1),
-    ]]),
-    [0, 100, 400, "dropped", 500],
-  );
-});
-
-Deno.test("the earlier of two bridges gets the stage back when the later one stops", () => {
-  assert.deepEqual(
-    place([[0, bridge("a", 0)], [100, bridge("b", 0)], [1200, bridge("a", 12)], [1300, bridge("a", 13)]]),
-    [
-      0,
-      100,
-      1200,
-      1300,
-    ],
-  );
+Deno.test("a restarted bridge carries on from the stage's time", () => {
+  const arrivals = [[0, bridge("a", 7)], [100, bridge("a", 8)], [400, bridge("b", 0)], [520, bridge("b", 1)]];
+  assert.deepEqual(place(arrivals), [0, 100, 400, 500]);
 });
 
 Deno.test("a clock that starts again or leaps ahead costs no frames and no time", () => {

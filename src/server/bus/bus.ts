@@ -6,16 +6,21 @@ import type { Cluster, StageTasks } from "../cluster.ts";
 import type { Context } from "../context.ts";
 import { containFault } from "../faults.ts";
 import { reasonOf } from "../store/files.ts";
+import type { RecordingStore } from "../store/recording-store.ts";
+import type { Recordings } from "../store/recordings.ts";
 import type { Log } from "../log.ts";
 import type { StageRegistry, StageWatcher } from "../stages/stage-registry.ts";
 import { sleep } from "../time.ts";
 import type { BusAddress } from "./address.ts";
-import { serveCalls } from "./calls.ts";
+import { type ForwardedCall, serveCalls } from "./calls.ts";
+import { cameraAdapter } from "./camera-adapter.ts";
 import { Catalogue } from "./catalogue.ts";
 import { Connection } from "./connection.ts";
 import { Ledger } from "./ledger.ts";
+import { announce } from "./members.ts";
 import { subscribe } from "./messages.ts";
 import type { Session } from "./session.ts";
+import { type RecordingCall, SharedRecordings } from "./shared-recordings.ts";
 import { SharedStage } from "./shared-stage.ts";
 import { storeAdapters } from "./store-adapters.ts";
 import { StageRouter } from "./stage-router.ts";
@@ -40,6 +45,7 @@ export class Bus implements Cluster {
   readonly #router: StageRouter;
   readonly #shared = new Map<string, SharedStage>();
   #stages!: StageRegistry;
+  #recordings!: SharedRecordings;
   #tasks: StageTasks = {};
   #isClosing = false;
   #timers: ReturnType<typeof setInterval>[] = [];
@@ -76,16 +82,20 @@ export class Bus implements Cluster {
     return { connected: session !== undefined, instance };
   }
 
+  shareRecordings(own: RecordingStore): Recordings {
+    return this.#recordings = new SharedRecordings(this.#connection, own);
+  }
+
   async start(context: Context, tasks: StageTasks): Promise<void> {
     this.#stages = context.stages;
     this.#tasks = tasks;
-    this.changes.adapters = storeAdapters(context);
+    this.changes.adapters = [...storeAdapters(context), cameraAdapter(context.cameras)];
     if (tasks.demo || tasks.replay || tasks.vmc) this.#open(DEFAULT_STAGE).tasks = tasks;
     context.metrics.gauge("posewire_bus_connected", "1 while NATS is in reach.", () => Number(this.health().connected));
     await this.#ledger.load((message) => context.log(message, { event: "stored-file-skipped" }));
     await this.#connection.open((session) => this.#subscribe(session));
-    await this.changes.catchUp();
-    this.#timers = [setInterval(() => this.#tick(), TICK_MS), setInterval(() => this.changes.catchUp(), CATCH_UP_MS)];
+    await this.#keepUp();
+    this.#timers = [setInterval(() => this.#tick(), TICK_MS), setInterval(() => this.#keepUp(), CATCH_UP_MS)];
   }
 
   async close(closeStages: () => Promise<void>): Promise<void> {
@@ -96,6 +106,11 @@ export class Bus implements Cluster {
     await this.#connection.close();
     await this.changes.idle();
     await this.#tasks.vmc?.close();
+  }
+
+  async #keepUp(): Promise<void> {
+    const { session, instance } = this.#connection;
+    await Promise.all([session && announce(session, instance), this.changes.catchUp()]);
   }
 
   #open(name: string): SharedStage {
@@ -128,7 +143,12 @@ export class Bus implements Cluster {
       { topic: "audience", onError },
       (report) => this.#shared.get(report.stage)?.onAudience(report),
     );
-    serveCalls(session, { instance, onError }, (forwarded, body) => this.#router.answer(forwarded, body));
+    serveCalls<ForwardedCall | RecordingCall>(
+      session,
+      { instance, onError },
+      (call, body) => "recordings" in call ? this.#recordings.answer(call) : this.#router.answer(call, body),
+    );
+    announce(session, instance);
   }
 
   #tick(): void {

@@ -1,4 +1,4 @@
-// A stage's HTTP requests, forwarded to its owner and answered there by the same handlers.
+// Calls from one instance to another, answered as HTTP requests are: a stage's go to its owner's own handlers.
 import { RequestError } from "@nats-io/transport-node";
 import type { Role } from "../http/access.ts";
 import { callSubject, pack, unpack } from "./messages.ts";
@@ -42,16 +42,16 @@ async function unwrap<Head>(session: Session, bytes: Uint8Array): Promise<[Head,
   return [...unpack<Head>(await session.get("parcels", head.parcel)), head.parcel];
 }
 
-/** The owner's answer, or undefined if it certainly did nothing. After a rejection, the outcome is unknown. */
+/** The instance's answer, or undefined if it certainly did nothing. After a rejection, the outcome is unknown. */
 export async function forwardCall(
   session: Session,
-  owner: string,
-  forwarded: ForwardedCall,
-  body: Uint8Array,
+  instance: string,
+  forwarded: object,
+  { body, timeout = CALL_TIMEOUT_MS }: { body?: Uint8Array; timeout?: number },
 ): Promise<Response | undefined> {
   const sent = await wrap(session, forwarded, body);
   try {
-    const reply = await session.nats.request(callSubject(owner), sent.bytes, { timeout: CALL_TIMEOUT_MS });
+    const reply = await session.nats.request(callSubject(instance), sent.bytes, { timeout });
     const [{ status, headers }, answer, parcel] = await unwrap<ReplyHead>(session, reply.data);
     session.discard("parcels", parcel);
     if (status === undefined) return undefined;
@@ -64,13 +64,13 @@ export async function forwardCall(
   }
 }
 
-export function serveCalls(
+export function serveCalls<Forwarded>(
   session: Session,
   { instance, onError }: { instance: string; onError: (error: unknown) => void },
-  answer: (forwarded: ForwardedCall, body: Uint8Array) => Promise<Response | undefined>,
+  answer: (forwarded: Forwarded, body: Uint8Array) => Promise<Response | undefined>,
 ): void {
   const reply = async (data: Uint8Array): Promise<Uint8Array> => {
-    const [forwarded, body] = await unwrap<ForwardedCall>(session, data), response = await answer(forwarded, body);
+    const [forwarded, body] = await unwrap<Forwarded>(session, data), response = await answer(forwarded, body);
     const head: ReplyHead = response ? { status: response.status, headers: [...response.headers] } : {};
     return (await wrap(session, head, await response?.bytes())).bytes;
   };

@@ -52,7 +52,7 @@ export class SharedStage implements StageLink {
   #ownCast: HashedCast;
   #ownerStatus: StageStatus | undefined;
   #appliedRole: StageRole = "waiting";
-  /** This copy was the last to play, as far as we know, and still has its recording, replay and camera. */
+  /** This copy was the last to play, as far as we know, and still has its recording and replay. */
   #isPlaying = false;
   #aloneUntil = -Infinity;
   #watchedAt = -Infinity;
@@ -144,6 +144,7 @@ export class SharedStage implements StageLink {
     this.#output.advanceTo(state.time);
     if (!state.status) return this.ownership.forgetOwner();
     this.#ownerStatus = state.status;
+    this.#host.stage.setCamera(state.camera, now());
     this.#output.sendCamera(state.camera);
     this.#feed.status(this.#host.stage.status(now()), now());
   }
@@ -215,7 +216,7 @@ export class SharedStage implements StageLink {
     if (plays) {
       if (time !== undefined) stage.resumeFrom(time);
       this.#output.sendCast(this.#ownCast);
-      stage.setCamera(this.#output.camera, now());
+      stage.setCamera(stage.camera, now());
     }
     this.#feed.status(stage.status(now()), now());
     this.#reported.at = -Infinity;

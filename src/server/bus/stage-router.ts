@@ -87,7 +87,7 @@ export class StageRouter {
         deadline = now() + WAIT_MS;
         continue;
       }
-      const pending = owner && forwardCall(session, owner, { route, method, params, query, role }, body!);
+      const pending = owner && forwardCall(session, owner, { route, method, params, query, role }, { body });
       const response = pending && await this.#whileOwner(shared, owner, pending);
       if (response) return response;
       await sleep(POLL_MS);

@@ -1,12 +1,13 @@
 import { z } from "zod";
-import { parseOrRefuse } from "../../errors.ts";
+import { parseOrRefuse, quote } from "../../errors.ts";
 import { noContent } from "../http/api.ts";
 import type { Api } from "../http/api.ts";
 import { jsonBody } from "../http/body.ts";
 import type { Context } from "../context.ts";
-import { downloadResponse } from "../http/file-response.ts";
-import { openReplay } from "../stages/playback.ts";
-import { recordingNameSchema } from "../store/recording-store.ts";
+import { downloadHeaders } from "../http/file-response.ts";
+import { HttpRefusal } from "../http/problem.ts";
+import { replayOf } from "../stages/playback.ts";
+import { recordingNameSchema } from "../store/recordings.ts";
 import { recordingSchema, stageSchema } from "../schemas.ts";
 import { now } from "../time.ts";
 import { stageParams } from "./stages.ts";
@@ -15,20 +16,39 @@ const JSON_LINES = "application/x-ndjson";
 const RECORDING = { tag: "Recordings", path: "/v1/stages/{stage}/recording", params: stageParams } as const;
 const REPLAY = { ...RECORDING, path: "/v1/stages/{stage}/replay" } as const;
 
+const FILE = {
+  tag: "Recordings",
+  path: "/v1/recordings/{name}",
+  params: z.object({ name: recordingNameSchema }),
+} as const;
+const MAX_TITLE_LENGTH = 200;
+
+const recordingPatchSchema = z.strictObject({
+  title: z.string().max(MAX_TITLE_LENGTH)
+    .refine((title) => !/[\p{Cc}\p{Cs}]/u.test(title), "expected one line of text, with no control characters")
+    .nullable().optional().describe("Plain text. `null` or an empty one removes it."),
+});
+
 const replaySchema = z.strictObject({
   recording: recordingNameSchema.describe("A name from GET /v1/recordings."),
   loop: z.boolean().default(false).describe("Start again at the end."),
 });
 
-export function recordingRoutes(api: Api, { stages, recordings }: Context): void {
+export function recordingRoutes(api: Api, context: Context): void {
+  takeRoutes(api, context);
+  fileRoutes(api, context);
+}
+
+function takeRoutes(api: Api, { stages, recordings }: Context): void {
   api.route({
     ...RECORDING,
     id: "startRecording",
     method: "post",
     summary: "Start recording a stage's raw frames",
+    description: "A recording holds one source. Posted frames from another end it, and go on in a new one.",
     answers: { 201: ["The new recording.", recordingSchema] },
   }, async ({ params }) => {
-    const info = await recordings.info(await stages.open(params.stage).startRecording());
+    const info = await stages.open(params.stage).recorder.start();
     return Response.json(info, { status: 201, headers: { location: info.url } });
   });
 
@@ -36,9 +56,9 @@ export function recordingRoutes(api: Api, { stages, recordings }: Context): void
     ...RECORDING,
     id: "stopRecording",
     method: "delete",
-    summary: "Stop recording, and keep the file",
+    summary: "Stop recording, and keep the file if it has frames",
     answers: { 200: ["The finished recording.", recordingSchema] },
-  }, async ({ params }) => Response.json(await recordings.info(await stages.find(params.stage).stopRecording())));
+  }, async ({ params }) => Response.json(await stages.find(params.stage).recorder.stop()));
 
   api.route({
     ...REPLAY,
@@ -50,8 +70,7 @@ export function recordingRoutes(api: Api, { stages, recordings }: Context): void
     answers: { 200: ["The stage.", stageSchema] },
   }, async ({ request, params }) => {
     const { recording, loop } = parseOrRefuse(replaySchema, await jsonBody(request), "invalid-option", "replay option");
-    const { name } = await recordings.info(recording);
-    const source = await openReplay(recordings.path(name), name), host = stages.open(params.stage);
+    const source = await replayOf((await recordings.open(recording)).read, recording), host = stages.open(params.stage);
     await host.replay(source, loop);
     return Response.json(host.stage.info(now()));
   });
@@ -66,7 +85,9 @@ export function recordingRoutes(api: Api, { stages, recordings }: Context): void
     await stages.find(params.stage).replay(undefined);
     return noContent();
   });
+}
 
+function fileRoutes(api: Api, { stages, recordings }: Context): void {
   api.route({
     id: "listRecordings",
     method: "get",
@@ -77,15 +98,45 @@ export function recordingRoutes(api: Api, { stages, recordings }: Context): void
   }, async () => Response.json({ recordings: await recordings.list() }));
 
   api.route({
+    ...FILE,
     id: "downloadRecording",
     method: "get",
-    path: "/v1/recordings/{name}",
-    tag: "Recordings",
     summary: "Download a recording",
-    params: z.object({ name: recordingNameSchema }),
     answers: { 200: ["The file so far.", { type: JSON_LINES, description: "A header line, then a frame a line." }] },
   }, async ({ params: { name } }) => {
-    const { bytes } = await recordings.info(name);
-    return downloadResponse({ path: recordings.path(name), bytes, type: JSON_LINES, fileName: `${name}.jsonl` });
+    const { bytes, read } = await recordings.open(name);
+    const headers = downloadHeaders({ bytes, type: JSON_LINES, fileName: `${name}.jsonl` });
+    return new Response(ReadableStream.from(read()), { headers });
+  });
+
+  api.route({
+    ...FILE,
+    id: "patchRecording",
+    method: "patch",
+    summary: "Give a recording a title",
+    description: "Its name, its URL and its file stay as they are.",
+    body: recordingPatchSchema,
+    answers: { 200: ["The recording.", recordingSchema] },
+  }, async ({ request, params: { name } }) => {
+    const { title } = parseOrRefuse(recordingPatchSchema, await jsonBody(request), "invalid-option", "field");
+    if (title !== undefined) await recordings.setTitle(name, title || null);
+    return Response.json(await recordings.info(name));
+  });
+
+  api.route({
+    ...FILE,
+    id: "deleteRecording",
+    method: "delete",
+    summary: "Delete a recording",
+    description: "It is refused while the recording is being written or replayed.",
+    answers: { 204: ["It is gone."] },
+  }, async ({ params: { name } }) => {
+    const replaying = stages.all().find((stage) => stage.status(now()).replay === name);
+    if (replaying) {
+      const detail = `The stage ${quote(replaying.name)} is replaying ${quote(name)}: stop that first.`;
+      throw new HttpRefusal(409, "recording-in-use", detail);
+    }
+    await recordings.delete(name);
+    return noContent();
   });
 }

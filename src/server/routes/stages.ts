@@ -92,7 +92,7 @@ function liveRoutes(api: Api, { stages, metrics }: Context): void {
     body: FRAMES_BODY,
     answers: {
       200: [
-        "The frames have been played, but for any that were repeated, late or sent during a replay.",
+        "The frames have been played, but for any that were repeated, late, a second sender's or sent during a replay.",
         z.object({ accepted: z.int(), dropped: z.int(), backend: backendSchema, warnings: z.array(z.string()) }),
       ],
     },
@@ -104,9 +104,11 @@ function liveRoutes(api: Api, { stages, metrics }: Context): void {
     const chunks = await Array.fromAsync(readFrames(bytes, { ...reading, onWarning: (w) => warnings.push(w) }));
     const host = stages.open(params.stage), counts = await host.post(chunks, receivedAt);
     if (chunks.length > 0) {
-      host.stage.warn("frames", warnings[0]);
+      host.stage.warn("frames", warnings[0] === undefined ? undefined : { code: "frames", message: warnings[0] });
       metrics.postSeconds.observe((now() - receivedAt) / 1000);
     }
+    const senderWarning = chunks.length > 0 && host.stage.senderWarning(now());
+    if (senderWarning) warnings.push(senderWarning.message);
     return Response.json({ ...counts, backend: host.stage.status(now()).backend, warnings });
   });
 
@@ -132,7 +134,7 @@ function liveRoutes(api: Api, { stages, metrics }: Context): void {
   }, ({ request, params, query, role }) => feedResponse(stages.admit(params.stage, role).stage, request, query));
 }
 
-function cameraRoutes(api: Api, { stages }: Context): void {
+function cameraRoutes(api: Api, { stages, cameras }: Context): void {
   const CAMERA = {
     ...STAGE,
     path: "/v1/stages/{stage}/camera",
@@ -143,13 +145,16 @@ function cameraRoutes(api: Api, { stages }: Context): void {
     { ...CAMERA, id: "publishCamera", method: "put", summary: "Publish the director's camera", body: cameraSchema },
     async ({ request, params }) => {
       const camera = parseOrRefuse(cameraSchema, await jsonBody(request), "invalid-camera", "camera setting");
-      stages.open(params.stage).stage.setCamera(camera, now());
+      await cameras.publish(stages.open(params.stage).stage, camera);
       return noContent();
     },
   );
 
-  api.route({ ...CAMERA, id: "withdrawCamera", method: "delete", summary: "Withdraw the camera" }, ({ params }) => {
-    stages.find(params.stage).stage.setCamera(undefined, now());
-    return noContent();
-  });
+  api.route(
+    { ...CAMERA, id: "withdrawCamera", method: "delete", summary: "Withdraw the camera" },
+    async ({ params }) => {
+      await cameras.publish(stages.find(params.stage).stage, undefined);
+      return noContent();
+    },
+  );
 }

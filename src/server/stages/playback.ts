@@ -5,6 +5,7 @@ import { chunkFromFrames, readFrames } from "../../capture/read.ts";
 import { simulateFrames } from "../../capture/simulator/simulator.ts";
 import { PosewireError, quote } from "../../errors.ts";
 import { readFile } from "../store/files.ts";
+import { isMarkedSimulated } from "../store/recording-summary.ts";
 import { now, sleep } from "../time.ts";
 
 /** Milliseconds. A recording holds a gap for as long as the bridge was away, which nobody wants to sit through. */
@@ -32,18 +33,15 @@ export const DEMO: ReplaySource = {
   },
 };
 
-/** Refuses a file that does not begin as a recording with frames in it. */
-export async function openReplay(path: string, name: string): Promise<ReplaySource> {
-  const chunks = (): AsyncGenerator<FrameChunk> => readFrames(readFile(path));
-  for await (const _ of chunks()) return { name, simulated: await isMarkedSimulated(path), chunks };
-  throw new PosewireError("empty-recording", `The recording ${quote(name)} has no frames: choose another.`);
-}
+export const openReplay = (path: string, name: string): Promise<ReplaySource> => replayOf(() => readFile(path), name);
 
-async function isMarkedSimulated(path: string): Promise<boolean> {
-  for await (const bytes of readFile(path)) {
-    return /^\{"posewire":"recording".*"simulated":true/.test(new TextDecoder().decode(bytes.subarray(0, 512)));
+/** Refuses bytes that do not begin as a recording with frames in it. `read` starts from the beginning at each call. */
+export async function replayOf(read: () => AsyncIterable<Uint8Array>, name: string): Promise<ReplaySource> {
+  const chunks = (): AsyncGenerator<FrameChunk> => readFrames(read());
+  for await (const _ of chunks()) {
+    for await (const start of read()) return { name, simulated: isMarkedSimulated(start), chunks };
   }
-  return false;
+  throw new PosewireError("empty-recording", `The recording ${quote(name)} has no frames: choose another.`);
 }
 
 /**

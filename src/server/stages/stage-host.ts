@@ -1,6 +1,7 @@
 import type { FrameChunk } from "../../capture/chunk.ts";
 import type { ReadChunk } from "../../capture/read.ts";
 import { PosewireError, quote } from "../../errors.ts";
+import type { Warning } from "../../errors.ts";
 import type { Source } from "../../stage/presence.ts";
 import type { StageStatus } from "../../stage/protocol.ts";
 import type { IncomingFrame, Stage } from "../../stage/stage.ts";
@@ -9,11 +10,11 @@ import { reasonOf } from "../store/files.ts";
 import type { Log } from "../log.ts";
 import { DEMO, playOnce } from "./playback.ts";
 import type { ReplaySource } from "./playback.ts";
-import { HttpRefusal, internalError } from "../http/problem.ts";
-import type { Recorder } from "../store/recorder.ts";
+import { internalError } from "../http/problem.ts";
 import type { RecordingStore } from "../store/recording-store.ts";
 import { now, yieldToEventLoop } from "../time.ts";
 import { SerialQueue } from "../serial-queue.ts";
+import { StageRecorder } from "./stage-recorder.ts";
 import type { VmcSender } from "./vmc-sender.ts";
 
 /** A long POST yields to the event loop, and so to viewers' sockets, after this many frames. */
@@ -36,17 +37,17 @@ interface Playing {
 
 /** A stage's I/O: posted frames, replays and the demo in; a recording and VMC out. */
 export class StageHost {
-  readonly #recordings: RecordingStore;
+  readonly recorder: StageRecorder;
   readonly #log: Log;
   readonly #posts = new SerialQueue();
   readonly #controls = new SerialQueue();
-  #recorder: Recorder | undefined;
   #demo: Playing | undefined;
   #replay: Playing | undefined;
   #closed = false;
   /** Runs only while a scene is on and someone is watching. */
   #sceneTimer: ReturnType<typeof setTimeout> | undefined;
   #bridge: StageStatus["bridge"] = "absent";
+  #senderWarning: Warning | undefined;
   /** A scene keeps its clips in a WASM memory of its own, which cannot be trusted after a trap. */
   #sceneDamage = { pending: false, rebuiltAt: -Infinity };
   #vmc: VmcSender | undefined;
@@ -54,7 +55,7 @@ export class StageHost {
   rebuildScene: (() => void) | undefined;
 
   constructor(readonly stage: Stage, recordings: RecordingStore, log: Log) {
-    this.#recordings = recordings;
+    this.recorder = new StageRecorder(stage, recordings, log);
     this.#log = log;
   }
 
@@ -91,53 +92,15 @@ export class StageHost {
     });
   }
 
-  /** Returns the recording's name. */
-  startRecording(): Promise<string> {
-    return this.#controls.run(async () => {
-      const { stage } = this;
-      if (this.#recorder) {
-        const detail = `The stage ${quote(stage.name)} is already recording ${
-          quote(this.#recorder.name)
-        }: stop that first.`;
-        throw new HttpRefusal(409, "already-recording", detail);
-      }
-      const recorder = await this.#recordings.start(stage.name, stage.status(now()).simulated, (error) => {
-        const remedy = "Free some space, then start another";
-        this.#warn("recording", `The recording ${quote(recorder.name)} stopped: ${reasonOf(error)}. ${remedy}.`);
-        this.#controls.run(() => this.#finish(recorder)).catch((error) => containFault(error, this.#log));
-      });
-      this.#recorder = recorder;
-      stage.warn("recording", undefined);
-      stage.setRecording(recorder.name, now());
-      this.#logInfo("recording-started", `Recording ${quote(recorder.name)}.`);
-      return recorder.name;
-    });
-  }
-
-  /** Returns the recording's name, once all of it is on disk. */
-  stopRecording(): Promise<string> {
-    return this.#controls.run(async () => {
-      const recorder = this.#recorder;
-      if (!recorder) {
-        throw new HttpRefusal(
-          409,
-          "not-recording",
-          `The stage ${quote(this.stage.name)} is not recording: start first.`,
-        );
-      }
-      await this.#finish(recorder);
-      return recorder.name;
-    });
-  }
-
-  /** Stops all that was begun here, since another instance now plays the stage. */
+  /** Stops all that was begun here, as when another instance now plays the stage. */
   async stepDown(): Promise<void> {
-    this.stage.setCamera(undefined, now());
-    await this.#stop();
+    await Promise.all([halt(this.#demo), this.replay(undefined)]);
+    await this.recorder.stopIfRecording();
   }
 
   tick(): void {
-    this.stage.warn("vmc", this.#vmc?.failure);
+    const vmcFailure = this.#vmc?.failure;
+    this.stage.warn("vmc", vmcFailure === undefined ? undefined : { code: "vmc-failed", message: vmcFailure });
     try {
       this.#rebuildDamagedScene();
       this.stage.tick(now());
@@ -150,19 +113,19 @@ export class StageHost {
       this.#logInfo(`bridge-${bridge}`, `${BRIDGE_MESSAGES[bridge]} on ${quote(this.stage.name)}.`);
     }
     this.#bridge = bridge;
+    const warning = this.stage.senderWarning(now());
+    if (warning && warning !== this.#senderWarning) {
+      this.#log(warning.message, { event: warning.code, stage: this.stage.name });
+    }
+    this.#senderWarning = warning;
   }
 
   async close(): Promise<void> {
     this.#closed = true;
     clearTimeout(this.#sceneTimer);
     this.stage.close();
-    await this.#stop();
+    await this.stepDown();
     await this.#vmc?.close();
-  }
-
-  async #stop(): Promise<void> {
-    await Promise.all([halt(this.#demo), this.replay(undefined)]);
-    await this.#controls.run(() => this.#recorder && this.#finish(this.#recorder));
   }
 
   #advance(): void {
@@ -188,7 +151,7 @@ export class StageHost {
       const played = this.#closed ? undefined : this.stage.play(incoming, now());
       if (!played) return false;
       if (played.solved) this.#vmc?.send(played.solved, this.stage.resolved);
-      this.#recorder?.add(played.sensed);
+      this.recorder.add(played);
       return true;
     } catch (error) {
       if (error instanceof PosewireError) throw error;
@@ -225,24 +188,13 @@ export class StageHost {
           again = await playOnce(frames, stop.signal, play) > 0 && loop;
         }
       } catch (error) {
-        this.#warn(source, `Playing ${quote(frames.name)} stopped. ${reasonOf(error)}.`);
+        const code = `${source}-failed`, message = `Playing ${quote(frames.name)} stopped. ${reasonOf(error)}.`;
+        stage.warn(source, { code, message });
+        this.#log(message, { event: code, stage: stage.name });
       }
       if (source === "replay") stage.setReplay(undefined, now());
     };
     return { stop, done: run() };
-  }
-
-  async #finish(recorder: Recorder): Promise<void> {
-    if (this.#recorder !== recorder) return;
-    this.#recorder = undefined;
-    await this.#recordings.finish(recorder);
-    this.stage.setRecording(null, now());
-    this.#logInfo("recording-finished", `Finished the recording ${quote(recorder.name)}.`);
-  }
-
-  #warn(topic: string, message: string): void {
-    this.stage.warn(topic, message);
-    this.#log(message, { event: `${topic}-failed`, stage: this.stage.name });
   }
 
   #logInfo(event: string, message: string): void {

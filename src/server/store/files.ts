@@ -35,13 +35,15 @@ export async function writeAll(file: { write(bytes: Uint8Array): Promise<number>
   for (let at = 0; at < bytes.length;) at += await file.write(bytes.subarray(at));
 }
 
-/** A file in pieces. It is closed however the reading ends. */
-export async function* readFile(path: string): AsyncGenerator<Uint8Array> {
+/** A file, or its bytes from `start` up to `end`, in pieces. It is closed however the reading ends. */
+export async function* readFile(path: string, { start = 0, end = Infinity } = {}): AsyncGenerator<Uint8Array> {
   try {
     using file = await Deno.open(path);
-    while (true) {
-      const bytes = new Uint8Array(READ_BYTES), length = await file.read(bytes);
+    if (start > 0) await file.seek(start, Deno.SeekMode.Start);
+    for (let at = start; at < end;) {
+      const bytes = new Uint8Array(Math.min(READ_BYTES, end - at)), length = await file.read(bytes);
       if (length === null) return;
+      at += length;
       yield bytes.subarray(0, length);
     }
   } catch (error) {

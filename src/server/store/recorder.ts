@@ -1,7 +1,8 @@
 import { Buffer } from "node:buffer";
 import type { FrameChunk } from "../../capture/chunk.ts";
-import { frameFromChunk } from "../../capture/write.ts";
+import { frameFromChunk, RECORDING_HEADER } from "../../capture/write.ts";
 import { writeAll } from "./files.ts";
+import { type RecordingSummary, Tally } from "./recording-summary.ts";
 import { SerialQueue } from "../serial-queue.ts";
 
 /** A crash may lose at most a second of frames, and this is well inside that. */
@@ -9,30 +10,62 @@ const FLUSH_MS = 200;
 /** A minute or two of six people. A disk that hangs must not take the memory with it. */
 const MAX_WAITING_CHARACTERS = 128 * 1024 * 1024;
 
-/** The part of a file that a recorder uses. */
-export type AppendFile = Pick<Deno.FsFile, "write" | "syncData" | "truncate" | "close">;
+/** The part of a file that a recorder uses. Do not open it for appending: Windows then refuses to truncate it. */
+export type RecordingFile = Pick<Deno.FsFile, "write" | "seek" | "syncData" | "truncate" | "close">;
 
-/** Appends frames to an open recording, a line each, in batches so that no frame waits for the disk. */
+export interface TakeHeader {
+  readonly stage: string;
+  readonly startedAt: string;
+  readonly simulated: boolean;
+}
+
+/** It is as long whether `simulated` is true or false, so that it can be corrected in place. */
+export function headerLine({ stage, startedAt, simulated }: TakeHeader): Uint8Array {
+  const line = JSON.stringify({ ...RECORDING_HEADER, stage, startedAt, simulated });
+  return Buffer.from(`${line.replace(/true}$/, "true }")}\n`);
+}
+
+/** Adds frames to an open recording, a line each, in batches so that no frame waits for the disk. */
 export class Recorder {
-  readonly #file: AppendFile;
+  readonly #file: RecordingFile;
   readonly #onFailure: (error: unknown) => void;
   readonly #writes = new SerialQueue();
   readonly #timer = setInterval(() => this.#flush(), FLUSH_MS);
+  readonly #tally = new Tally();
+  #header: TakeHeader;
+  #simulated: boolean;
   #lines: string[] = [];
   #waitingCharacters = 0;
   #firstTime: number | undefined;
-  #failed = false;
   #closed: Promise<void> | undefined;
+  /** Counts the whole lines in the file. */
+  bytes: number;
+  hasFailed = false;
 
-  /** `bytes` counts the whole lines in the file. After `onFailure`, nothing more is written. */
-  constructor(readonly name: string, file: AppendFile, public bytes: number, onFailure: (error: unknown) => void) {
+  /** `file` holds just `header`. After `onFailure`, nothing more is written. */
+  constructor(readonly name: string, file: RecordingFile, header: TakeHeader, onFailure: (error: unknown) => void) {
     this.#file = file;
+    this.#header = header;
+    this.#simulated = header.simulated;
     this.#onFailure = onFailure;
+    this.bytes = headerLine(header).length;
   }
 
-  add(chunk: FrameChunk): void {
+  /** Of the frames that it has been given, which after a failure are more than the file has. */
+  get summary(): RecordingSummary {
+    return this.#tally.summary(this.#simulated);
+  }
+
+  get isEmpty(): boolean {
+    return this.bytes === headerLine(this.#header).length;
+  }
+
+  /** The header is made to say `simulated` before the frames are written. */
+  add(chunk: FrameChunk, simulated: boolean): void {
     if (this.#waitingCharacters > MAX_WAITING_CHARACTERS) this.#fail(new Error("The disk is not keeping up"));
-    if (this.#failed) return;
+    if (this.hasFailed) return;
+    this.#simulated = simulated;
+    this.#tally.add(chunk);
     for (let i = 0; i < chunk.times.length; i++) {
       const frame = frameFromChunk(chunk, i);
       frame.time = Math.round((frame.time - (this.#firstTime ??= frame.time)) * 1e6) / 1e6;
@@ -51,11 +84,10 @@ export class Recorder {
     return this.#writes.run(async () => {
       const lines = this.#lines.splice(0);
       this.#waitingCharacters = 0;
-      if (lines.length === 0 || this.#failed) return;
+      if (lines.length === 0 || this.hasFailed) return;
       try {
-        const bytes = Buffer.concat(lines.map((line) => Buffer.from(line)));
-        await writeAll(this.#file, bytes);
-        this.bytes += bytes.length;
+        if (this.#simulated !== this.#header.simulated) await this.#correctHeader();
+        await this.#append(Buffer.concat(lines.map((line) => Buffer.from(line))));
         await this.#file.syncData();
       } catch (error) {
         this.#fail(error);
@@ -65,9 +97,24 @@ export class Recorder {
     });
   }
 
+  async #correctHeader(): Promise<void> {
+    this.#header = { ...this.#header, simulated: this.#simulated };
+    await this.#file.seek(0, Deno.SeekMode.Start);
+    await writeAll(this.#file, headerLine(this.#header));
+    await this.#file.seek(this.bytes, Deno.SeekMode.Start);
+  }
+
+  async #append(lines: Uint8Array): Promise<void> {
+    const start = this.bytes;
+    for (let written = 0; written < lines.length;) {
+      written += await this.#file.write(lines.subarray(written));
+      this.bytes = start + lines.subarray(0, written).lastIndexOf(0x0a) + 1;
+    }
+  }
+
   #fail(error: unknown): void {
-    if (this.#failed) return;
-    this.#failed = true;
+    if (this.hasFailed) return;
+    this.hasFailed = true;
     this.#lines = [];
     this.#onFailure(error);
   }

@@ -1,125 +1,195 @@
 import { join } from "node:path";
-import { z } from "zod";
-import { RECORDING_HEADER } from "../../capture/write.ts";
 import { quote } from "../../errors.ts";
 import type { RecordingInfo } from "../../stage/protocol.ts";
-import { listFiles, writeAll } from "./files.ts";
-import { storing } from "./json-store.ts";
-import { LIMITS, MEGABYTE } from "../limits.ts";
 import { HttpRefusal } from "../http/problem.ts";
-import { type AppendFile, Recorder } from "./recorder.ts";
+import { LIMITS } from "../limits.ts";
+import { listFiles, readFile, reasonOf, writeAll } from "./files.ts";
+import { storing } from "./json-store.ts";
+import { headerLine, Recorder } from "./recorder.ts";
+import { type FileVersion, type Measurement, RecordingDetails } from "./recording-details.ts";
+import { RecordingQuota } from "./recording-quota.ts";
+import { newestFirst, recordingNameSchema, unknownRecording } from "./recordings.ts";
+import type { OpenRecording, Recordings } from "./recordings.ts";
+import { within } from "./within.ts";
 
 const EXTENSION = ".jsonl";
-
-/** Nothing that passes can lead out of the folder. */
-export const recordingNameSchema = z.string().refine(
-  (name) => /^[\p{L}\p{N}][\p{L}\p{N} _.()-]{0,127}$/u.test(name),
-  "expected a name from GET /v1/recordings",
-);
+/** How long an answer waits for files to be read. The reading goes on, for a later answer. */
+const MEASURE_MS = 2000;
+/** More than a header and a frame of six people. */
+const MAX_EMPTY_BYTES = 64 * 1024;
+/** A recorder's header, and no more than the beginning of a frame. */
+const EMPTY_TAKE = /^\{"posewire":"recording","version":1,"stage":.*\n(?=\{"time"|$).*$/;
+const UNMEASURED = { frames: null, duration: null, people: null, simulated: null };
 
 /** A folder of recordings. Files that a user copies into it count too. */
-export class RecordingStore {
+export class RecordingStore implements Recordings {
   readonly #folder: string;
+  readonly #details: RecordingDetails;
+  readonly #quota: RecordingQuota;
   readonly #active = new Map<string, Recorder>();
-  readonly #maxBytes: number;
-  /** Measured as each recording starts, since users add and delete files, and then counted up. */
-  #usedBytes = 0;
-  /** A recording met the limit with this much stored, so there is no room for another until that shrinks. */
-  #fullAt = Infinity;
+  /** Ends the name of each new recording, to keep it apart from those of other instances. */
+  nameSuffix = "";
 
   constructor(folder: string, maxBytes: number = LIMITS.recordingBytes) {
     this.#folder = folder;
-    this.#maxBytes = maxBytes;
+    this.#details = new RecordingDetails(join(folder, "details"));
+    this.#quota = new RecordingQuota(maxBytes, async () => {
+      return (await storing("recording", () => this.#files())).reduce((sum, { bytes }) => sum + bytes, 0);
+    });
+  }
+
+  /** Also removes the takes that were left without a frame, as by a crash. */
+  async load(warn: (message: string) => void): Promise<void> {
+    const files = await this.#details.load(warn).then(() => this.#files()).catch((error) => {
+      warn(`Cannot read the recordings in "${this.#folder}": ${reasonOf(error)}. Check that folder.`);
+      return [];
+    });
+    for (const { name, path, bytes } of files) {
+      const text = bytes < MAX_EMPTY_BYTES ? await Deno.readTextFile(path).catch(() => "") : "";
+      if (EMPTY_TAKE.test(text) && !isJson(text.split("\n")[1])) await this.delete(name).catch(() => {});
+    }
   }
 
   /** Opens a new file named after the stage and the time in UTC. Never writes over another. */
   async start(stage: string, simulated: boolean, onFailure: (error: unknown) => void): Promise<Recorder> {
-    const startedAt = new Date().toISOString();
-    const stem = `${stage}-${startedAt.slice(0, 19).replace(/[-:]/g, "").replace("T", "-")}`;
-    const header = new TextEncoder().encode(
-      `${JSON.stringify({ ...RECORDING_HEADER, stage, startedAt, simulated })}\n`,
-    );
-    const stored = await storing("recording", () => this.list());
-    this.#usedBytes = stored.reduce((sum, { bytes }) => sum + bytes, 0);
-    if (this.#usedBytes >= Math.min(this.#fullAt, this.#maxBytes - header.length)) {
-      const detail = `${this.#fullReason()}: delete some from the data folder, or raise the limit.`;
-      throw new HttpRefusal(507, "recordings-full", detail);
-    }
-    this.#fullAt = Infinity;
+    const startedAt = new Date().toISOString(), header = { stage, startedAt, simulated }, line = headerLine(header);
+    const stem = `${stage}-${startedAt.slice(0, 19).replace(/[-:]/g, "").replace("T", "-")}${this.nameSuffix}`;
+    await this.#quota.admit(line.length);
     return storing("recording", async () => {
       await Deno.mkdir(this.#folder, { recursive: true });
-      const { name, file } = await this.#create(stem);
-      await writeAll(file, header).catch(async (error) => {
-        file.close();
-        await Deno.remove(this.path(name));
+      const { name, file: created } = await this.#create(stem), file = this.#quota.limit(created);
+      const recorder = new Recorder(name, file, header, onFailure);
+      this.#active.set(name, recorder);
+      await writeAll(file, line).catch(async (error) => {
+        await this.finish(recorder);
         throw error;
       });
-      this.#usedBytes += header.length;
-      const recorder = new Recorder(name, this.#withinLimit(file), header.length, onFailure);
-      this.#active.set(name, recorder);
       return recorder;
     });
   }
 
-  async finish(recorder: Recorder): Promise<void> {
+  /** A take without a frame is removed. */
+  async finish(recorder: Recorder): Promise<RecordingInfo> {
+    const { name, summary } = recorder;
     await recorder.close();
-    this.#active.delete(recorder.name);
+    this.#active.delete(name);
+    try {
+      const file = await this.#file(name);
+      if (recorder.isEmpty) {
+        await this.delete(name);
+        return {
+          ...this.#describe(file, { ...summary, frames: 0, duration: 0, people: 0 }),
+          bytes: 0,
+          discarded: true,
+        };
+      }
+      if (recorder.hasFailed) return await this.info(name);
+      await this.#details.remember(file, summary);
+      return this.#describe(file, summary);
+    } finally {
+      await this.#quota.settle();
+    }
   }
 
   async list(): Promise<RecordingInfo[]> {
-    const names = (await listFiles(this.#folder)).filter((file) => file.endsWith(EXTENSION))
+    // A small file should not wait for a large one to be read.
+    const files = (await this.#files()).sort((a, b) => a.bytes - b.bytes);
+    return (await Promise.all(files.map((file) => this.#info(file)))).sort(newestFirst);
+  }
+
+  async info(name: string): Promise<RecordingInfo> {
+    return this.#info(await this.#file(name));
+  }
+
+  async open(name: string): Promise<OpenRecording> {
+    const { path, bytes } = await this.#file(name);
+    return { bytes, read: () => readFile(path, { end: bytes }) };
+  }
+
+  async readRange(name: string, start: number, end: number): Promise<Uint8Array> {
+    const pieces = await Array.fromAsync(readFile((await this.#file(name)).path, { start, end }));
+    return new Blob(pieces as BlobPart[]).bytes();
+  }
+
+  async setTitle(name: string, title: string | null): Promise<void> {
+    await this.#file(name);
+    await this.#details.setTitle(name, title);
+  }
+
+  async delete(name: string): Promise<void> {
+    const { path, bytes } = await this.#file(name);
+    if (this.#active.has(name)) {
+      const detail = `The recording ${quote(name)} is still being written: stop it first.`;
+      throw new HttpRefusal(409, "recording-in-use", detail);
+    }
+    await Deno.remove(path).catch((error) => {
+      if (error instanceof Deno.errors.NotFound) throw unknownRecording(name);
+      const remedy = "Close any program that has it open, and check that the data folder can be written to";
+      const detail = `Cannot delete the recording ${quote(name)}: ${reasonOf(error)}. ${remedy}.`;
+      throw new HttpRefusal(507, "storage-failed", detail);
+    });
+    this.#quota.release(bytes);
+    await this.#details.forget(name);
+  }
+
+  close(): Promise<void> {
+    return this.#details.close();
+  }
+
+  async #info(file: FileVersion): Promise<RecordingInfo> {
+    const measurement = this.#active.get(file.name)?.summary ?? this.#details.measure(file);
+    return this.#describe(file, await within(MEASURE_MS, measurement));
+  }
+
+  #describe({ name, bytes, modifiedAt }: FileVersion, measurement: Measurement | undefined): RecordingInfo {
+    const url = `/v1/recordings/${encodeURIComponent(name)}`, title = this.#details.titleOf(name);
+    return { name, title, url, bytes, modifiedAt, active: this.#active.has(name), ...UNMEASURED, ...measurement };
+  }
+
+  async #names(): Promise<string[]> {
+    return (await listFiles(this.#folder)).filter((file) => file.endsWith(EXTENSION))
       .map((file) => file.slice(0, -EXTENSION.length)).filter((name) => recordingNameSchema.safeParse(name).success);
-    const found = await Promise.all(names.map((name) => this.info(name).catch(() => [])));
-    return found.flat().sort((a, b) => b.modifiedAt.localeCompare(a.modifiedAt));
+  }
+
+  async #files(): Promise<FileVersion[]> {
+    return (await Promise.all((await this.#names()).map((name) => this.#stat(name)))).filter((file) => !!file);
+  }
+
+  /** By the folder's own spelling: where names ignore case, another would get past the checks on a take in use. */
+  async #file(name: string): Promise<FileVersion> {
+    const file = await this.#stat(name);
+    if (file && (await this.#names()).includes(name)) return file;
+    throw unknownRecording(name);
   }
 
   /** While it is being written, `bytes` ends at a whole line. */
-  async info(name: string): Promise<RecordingInfo> {
-    const stat = await Deno.stat(this.path(name)).catch(() => undefined), recorder = this.#active.get(name);
-    if (!stat?.isFile) {
-      const detail = `There is no recording named ${quote(name)}: GET /v1/recordings lists them.`;
-      throw new HttpRefusal(404, "unknown-recording", detail);
-    }
-    return {
-      name,
-      url: `/v1/recordings/${encodeURIComponent(name)}`,
-      bytes: recorder?.bytes ?? stat.size,
-      modifiedAt: (stat.mtime ?? new Date(0)).toISOString(),
-      active: recorder !== undefined,
-    };
+  async #stat(name: string): Promise<FileVersion | undefined> {
+    const path = this.#pathOf(name), stat = await Deno.stat(path).catch(() => undefined);
+    if (!stat?.isFile) return undefined;
+    const bytes = this.#active.get(name)?.bytes ?? stat.size;
+    return { name, path, bytes, modifiedAt: (stat.mtime ?? new Date(0)).toISOString() };
   }
 
-  path(name: string): string {
+  #pathOf(name: string): string {
     return join(this.#folder, recordingNameSchema.parse(name) + EXTENSION);
-  }
-
-  #fullReason(): string {
-    return `The recordings have reached their --recording-limit of ${this.#maxBytes / MEGABYTE} MB`;
-  }
-
-  #withinLimit(file: AppendFile): AppendFile {
-    const write = async (bytes: Uint8Array): Promise<number> => {
-      if (this.#usedBytes + bytes.length > this.#maxBytes) {
-        this.#fullAt = this.#usedBytes;
-        throw new Error(this.#fullReason());
-      }
-      // Claimed before the write, since other stages may be recording too.
-      this.#usedBytes += bytes.length;
-      const written = await file.write(bytes);
-      this.#usedBytes -= bytes.length - written;
-      return written;
-    };
-    return { write, syncData: () => file.syncData(), truncate: (to) => file.truncate(to), close: () => file.close() };
   }
 
   async #create(stem: string): Promise<{ name: string; file: Deno.FsFile }> {
     for (let attempt = 1;; attempt++) {
       const name = attempt === 1 ? stem : `${stem}-${attempt}`;
       try {
-        return { name, file: await Deno.open(this.path(name), { append: true, createNew: true }) };
+        return { name, file: await Deno.open(this.#pathOf(name), { write: true, createNew: true }) };
       } catch (error) {
         if (!(error instanceof Deno.errors.AlreadyExists)) throw error;
       }
     }
+  }
+}
+
+function isJson(text: string): boolean {
+  try {
+    return JSON.parse(text) !== undefined;
+  } catch {
+    return false;
   }
 }
