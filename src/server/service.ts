@@ -9,6 +9,7 @@ import { singleInstance } from "./cluster.ts";
 import type { Cluster, DemoMode } from "./cluster.ts";
 import type { Context } from "./context.ts";
 import { containFault } from "./faults.ts";
+import { CameraStore } from "./store/camera-store.ts";
 import { isSystemError, reasonOf } from "./store/files.ts";
 import { lockFolder } from "./store/folder-lock.ts";
 import type { Log } from "./log.ts";
@@ -82,6 +83,7 @@ async function loadContext(options: ServiceOptions): Promise<Context & { cluster
       watcher,
     }),
     warnings: string[] = [];
+  const cameras = new CameraStore(join(folder, "cameras"), stages, cluster);
   const warn = (message: string): void => {
     warnings.push(message);
     log(message, { event: "stored-file-skipped" });
@@ -90,6 +92,8 @@ async function loadContext(options: ServiceOptions): Promise<Context & { cluster
     await rigs.load(warn);
     for (const store of Object.values(uploads)) await store.load(warn);
     await stages.load(warn);
+    await cameras.load(warn);
+    await recordings.load(warn);
   } catch (error) {
     await stages.close();
     if (!isSystemError(error)) throw error;
@@ -103,7 +107,8 @@ async function loadContext(options: ServiceOptions): Promise<Context & { cluster
     rigs,
     uploads,
     stages,
-    recordings,
+    cameras,
+    recordings: cluster.shareRecordings(recordings),
     warnings,
     metrics,
     log,
@@ -146,6 +151,7 @@ export async function openService(options: ServiceOptions): Promise<Service> {
     fetch: (request) => hono.fetch(request),
     async [Symbol.asyncDispose](): Promise<void> {
       context.pool.close();
+      await Promise.all([context.cameras.close(), context.recordings.close()]);
       await cluster.close(() => context.stages.close());
       await lock.disposeAsync();
     },
