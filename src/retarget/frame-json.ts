@@ -1,6 +1,7 @@
 // Solved frames as the pose document's JSON, in bytes. The result is that of `JSON.stringify(toPoseFrame(frame))`.
 import { JsonEncoder } from "../kernels/json-encoder.ts";
 import { FITTED_ROTATIONS } from "../kernels/layout.ts";
+import type { Steps } from "../steps.ts";
 import { hipsOf, type SolvedFrame, type SolvedPose, tidy, toPoseFrame, toSceneFields } from "./solved.ts";
 
 /** Text around the frames. */
@@ -58,4 +59,23 @@ export function framesToJson(frames: readonly SolvedFrame[], framing: JsonDelimi
   });
   out.text(after);
   return out.take();
+}
+
+const POSES_PER_STEP = 32, EVENTS_PER_STEP = 256;
+
+/** A large frame's poses and events, as members with a comma in front, in pieces. */
+export function* frameMembersToJson({ time, poses, events = [] }: SolvedFrame): Steps<Uint8Array[]> {
+  const encoder = new TextEncoder(), comma = encoder.encode(",");
+  const pieces: Uint8Array[] = [encoder.encode(',"poses":[')];
+  for (let at = 0; at < poses.length; at += POSES_PER_STEP) {
+    const json = framesToJson([{ time: 0, poses: poses.slice(at, at + POSES_PER_STEP) }]);
+    pieces.push(...at > 0 ? [comma] : [], json.subarray('{"time":0,"poses":['.length, -"]}".length));
+    yield;
+  }
+  for (let at = 0; at < events.length; at += EVENTS_PER_STEP) {
+    const some = toPoseFrame({ time, poses: [], events: events.slice(at, at + EVENTS_PER_STEP) }).events;
+    pieces.push(encoder.encode((at > 0 ? "," : '],"events":[') + JSON.stringify(some).slice(1, -1)));
+    yield;
+  }
+  return [...pieces, encoder.encode("]")];
 }

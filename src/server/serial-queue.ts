@@ -7,4 +7,9 @@ export class SerialQueue {
     this.#last = result.catch(() => {});
     return result;
   }
+
+  /** No later job begins until `ready` has resolved. */
+  holdUntil(ready: Promise<unknown>): void {
+    this.#last = Promise.all([this.#last, ready]);
+  }
 }

@@ -12,10 +12,12 @@ import { containFault } from "./faults.ts";
 import { CameraStore } from "./store/camera-store.ts";
 import { isSystemError, reasonOf } from "./store/files.ts";
 import { lockFolder } from "./store/folder-lock.ts";
+import { Loading } from "./loading.ts";
 import type { Log } from "./log.ts";
 import { Metrics } from "./metrics.ts";
 import type { ReplaySource } from "./stages/playback.ts";
 import { type PoolOptions, WorkerPool } from "./pool/pool.ts";
+import { Preparer } from "./prepare/preparer.ts";
 import { HttpRefusal, problemResponse } from "./http/problem.ts";
 import { RecordingStore } from "./store/recording-store.ts";
 import { requestLog } from "./http/request-log.ts";
@@ -30,12 +32,16 @@ import { serviceRoutes } from "./routes/service.ts";
 import { stageRoutes } from "./routes/stages.ts";
 import { siteGuard } from "./http/sites.ts";
 import type { SiteOptions } from "./http/sites.ts";
-import { sceneRigRegistry } from "./stages/scene-rig-registry.ts";
+import { SettingsResolver } from "./stages/settings-resolver.ts";
+import { SettingsStore } from "./stages/settings-store.ts";
 import { StageRegistry } from "./stages/stage-registry.ts";
 import { UploadStore } from "./store/upload-store.ts";
 import { VmcSender } from "./stages/vmc-sender.ts";
 import type { VmcTarget } from "./stages/vmc-sender.ts";
+import { waitAtMost } from "./time.ts";
 
+/** A usual data folder is ready within this, and then the service starts with nothing to wait for. */
+const LOADING_WAIT_MS = 500;
 const DASHBOARD_FOLDER = fileURLToPath(new URL("../../build/dashboard", import.meta.url));
 
 export interface ServiceOptions extends TokenOptions, SiteOptions {
@@ -64,62 +70,47 @@ async function openCluster({ bus, data }: ServiceOptions, log: Log): Promise<Clu
   return bus ? new (await import("./bus/bus.ts")).Bus(bus, data, log) : singleInstance(data);
 }
 
-async function loadContext(options: ServiceOptions): Promise<Context & { cluster: Cluster }> {
+interface Started {
+  readonly context: Context;
+  readonly cluster: Cluster;
+  readonly loading: Loading;
+}
+
+async function loadContext(options: ServiceOptions): Promise<Started> {
   const { data, recordingBytes, idleStageSeconds } = options;
   const metrics: Metrics = new Metrics(() => stages.all()), log = metrics.counting(options.log);
   const cluster = await openCluster(options, log), { folder, sharedStore, watcher, changes } = cluster;
-  const rigs = new RigStore(join(folder, "rigs"), sharedStore),
+  const pool = new WorkerPool(options.pool), preparer = new Preparer(pool.size > 0);
+  const rigs = new RigStore(join(folder, "rigs"), preparer, sharedStore),
     recordings = new RecordingStore(join(data, "recordings"), recordingBytes);
   const uploads = {
     clip: new UploadStore(join(folder, "clips"), "clip", sharedStore),
     item: new UploadStore(join(folder, "items"), "item", sharedStore),
   };
-  const stages = new StageRegistry(join(folder, "stages"), {
-      rigs: sceneRigRegistry(rigs, uploads),
-      recordings,
-      log,
-      idleStageSeconds,
-      sharedStore,
-      watcher,
-    }),
-    warnings: string[] = [];
-  const cameras = new CameraStore(join(folder, "cameras"), stages, cluster);
-  const warn = (message: string): void => {
-    warnings.push(message);
-    log(message, { event: "stored-file-skipped" });
+  const stages = new StageRegistry({ rigs, recordings, log, idleStageSeconds, watcher });
+  const resolver = new SettingsResolver(rigs, uploads, preparer);
+  const settings = new SettingsStore(join(folder, "stages"), { stages, resolver, preparer, changes, sharedStore });
+  const cameras = new CameraStore(join(folder, "cameras"), stages, cluster), warnings: string[] = [];
+  const context: Context = {
+    ...{ pool, preparer, rigs, uploads, stages, settings, cameras, warnings, metrics, log, changes },
+    recordings: cluster.shareRecordings(recordings),
+    bus: () => cluster.health?.(),
   };
+  metrics.watchPool(pool);
   try {
-    await rigs.load(warn);
-    for (const store of Object.values(uploads)) await store.load(warn);
-    await stages.load(warn);
-    await cameras.load(warn);
-    await recordings.load(warn);
+    return { context, cluster, loading: await Loading.begin(context, recordings, warnings) };
   } catch (error) {
+    preparer.close();
     await stages.close();
     if (!isSystemError(error)) throw error;
     const message = `Cannot read the data folder "${data}": ${reasonOf(error)}. Choose another with --data.`;
     throw new PosewireError("unreadable-file", message);
   }
-  const pool = new WorkerPool(options.pool);
-  metrics.watchPool(pool);
-  return {
-    pool,
-    rigs,
-    uploads,
-    stages,
-    cameras,
-    recordings: cluster.shareRecordings(recordings),
-    warnings,
-    metrics,
-    log,
-    changes,
-    cluster,
-    bus: () => cluster.health?.(),
-  };
 }
 
-function buildApi(context: Context, options: ServiceOptions, { dispatch }: Cluster): Api {
-  const api = new Api(options, dispatch), { hono } = api, { dashboard = DASHBOARD_FOLDER } = options;
+function buildApi({ context, cluster, loading }: Started, options: ServiceOptions): Api {
+  const api = new Api(options, (route, handle) => loading.guard(route, cluster.dispatch?.(route, handle) ?? handle));
+  const { hono } = api, { dashboard = DASHBOARD_FOLDER } = options;
   hono.use(requestLog(context.metrics, context.log), siteGuard(options, options.token !== undefined));
   for (const add of [retargetRoutes, stageRoutes, sceneRoutes, recordingRoutes, rigRoutes, pathRoutes, serviceRoutes]) {
     add(api, context);
@@ -143,14 +134,16 @@ export async function openService(options: ServiceOptions): Promise<Service> {
   await using starting = new AsyncDisposableStack();
   starting.use(await lockFolder(options.data, options.log));
   const vmc = options.vmc && await VmcSender.open(options.vmc);
-  const context = await loadContext(options), { cluster } = context;
-  const { hono } = buildApi(context, options, cluster);
+  const started = await loadContext(options), { context, cluster, loading } = started;
+  const { hono } = buildApi(started, options);
+  await waitAtMost(LOADING_WAIT_MS, loading.all);
   await cluster.start(context, { vmc, replay: options.replay, demo: options.demo });
   const lock = starting.move();
   return {
     fetch: (request) => hono.fetch(request),
     async [Symbol.asyncDispose](): Promise<void> {
       context.pool.close();
+      context.preparer.close();
       await Promise.all([context.cameras.close(), context.recordings.close()]);
       await cluster.close(() => context.stages.close());
       await lock.disposeAsync();

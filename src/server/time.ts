@@ -1,5 +1,6 @@
 import { setImmediate } from "node:timers";
 import { setTimeout } from "node:timers/promises";
+import type { Steps } from "../steps.ts";
 
 let origin = performance.timeOrigin;
 
@@ -26,6 +27,23 @@ export function yieldToEventLoop(): Promise<void> {
     const iterate = (): void => iterations-- > 0 ? void setImmediate(iterate) : resolve();
     iterate();
   });
+}
+
+/** Takes all the steps, and lets sockets and timers run after each millisecond of them. */
+export async function inSlices<Result>(steps: Steps<Result>): Promise<Result> {
+  for (let until = performance.now() + 1;;) {
+    const { done, value } = steps.next();
+    if (done) return value;
+    if (performance.now() < until) continue;
+    await yieldToEventLoop();
+    until = performance.now() + 1;
+  }
+}
+
+/** Waits for `work`, but no longer than `milliseconds`. */
+export async function waitAtMost(milliseconds: number, work: Promise<unknown>): Promise<void> {
+  const done = new AbortController();
+  await Promise.race([work, sleep(milliseconds, done.signal)]).finally(() => done.abort());
 }
 
 /** Resolves after `milliseconds`, or as soon as `signal` aborts. */

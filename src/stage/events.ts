@@ -1,6 +1,8 @@
 // The feed's events as server-sent event bytes. Each is encoded at most once per variant, however many viewers ask.
 import { framesToJson } from "../retarget/frame-json.ts";
-import type { SolvedFrame } from "../retarget/solved.ts";
+import { type SolvedFrame, tidy } from "../retarget/solved.ts";
+import { joinBytes } from "../text/decode.ts";
+import { jsonPieces, type JsonText } from "../text/json-text.ts";
 import type { SensedSkeleton, StageCamera, StageEvents, StageFrame } from "./protocol.ts";
 
 const encoder = new TextEncoder();
@@ -14,9 +16,13 @@ export interface StateEvent {
 /** Browsers wait 3 s or more before reconnecting unless told otherwise, which is long for a frozen avatar. */
 const RETRY_MS = 1000;
 
-export function stateEvent<Name extends StateEvent["name"]>(name: Name, data: StageEvents[Name]): StateEvent {
+export function stateEvent<Name extends StateEvent["name"]>(
+  name: Name,
+  data: StageEvents[Name] | JsonText,
+): StateEvent {
   const retry = name === "cast" ? `retry: ${RETRY_MS}\n` : "";
-  return { name, bytes: encoder.encode(`event: ${name}\ndata: ${JSON.stringify(data)}\n${retry}\n`) };
+  const pieces = [encoder.encode(`event: ${name}\ndata: `), ...jsonPieces(data), encoder.encode(`\n${retry}\n`)];
+  return { name, bytes: joinBytes(pieces) };
 }
 
 export interface PlayedFrame {
@@ -26,6 +32,8 @@ export interface PlayedFrame {
   readonly scene?: StageFrame["scene"];
   /** Milliseconds since 1970. */
   readonly receivedAt: number;
+  /** Of a large frame: what `frameMembersToJson` made of it. */
+  readonly json?: readonly Uint8Array[];
 }
 
 /** A tenth of a millimetre is far below the sensor's noise. */
@@ -74,14 +82,18 @@ export class PoseEvent implements FeedPose {
   }
 
   #encode(extra: string): Uint8Array {
-    const { frame, camera, scene } = this.played;
+    const { frame, camera, scene, json } = this.played;
     const receivedAt = Math.round(this.played.receivedAt * 100) / 100;
     const members = `,${JSON.stringify({ receivedAt, camera: camera ?? frame.camera, scene }).slice(1, -1)}${extra}`;
-    return framesToJson([frame.camera ? { ...frame, camera: undefined } : frame], {
-      before: "event: pose\ndata: ",
-      members,
-      after: endOf(this.id),
-    });
+    const before = "event: pose\ndata: ", after = endOf(this.id);
+    if (json) {
+      return joinBytes([
+        encoder.encode(`${before}{"time":${tidy(frame.time)}`),
+        ...json,
+        encoder.encode(`${members}}${after}`),
+      ]);
+    }
+    return framesToJson([frame.camera ? { ...frame, camera: undefined } : frame], { before, members, after });
   }
 }
 

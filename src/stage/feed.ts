@@ -1,3 +1,4 @@
+import type { JsonText } from "../text/json-text.ts";
 import { PoseEvent, stateEvent } from "./events.ts";
 import type { FeedEvent, FeedPose, PlayedFrame, StateEvent } from "./events.ts";
 import type { Cast, StageCamera, StageStatus } from "./protocol.ts";
@@ -53,7 +54,7 @@ export class Feed {
     this.#viewers.delete(viewer);
   }
 
-  cast(cast: Cast, now: number): void {
+  cast(cast: Cast | JsonText, now: number): void {
     this.#backlog = [];
     this.#send(this.#cast = stateEvent("cast", cast), now);
   }

@@ -1,17 +1,14 @@
 import type { RetargetInput } from "../retarget/options.ts";
 import type { Rig } from "../rig/rig.ts";
 import type { ModelLink, StageSettings } from "./protocol.ts";
-import { NO_FILES, type SceneFiles } from "./scene/assets.ts";
 import { ITEM_PREFIX } from "./scene/items.ts";
-import { Scene } from "./scene/scene.ts";
+import type { Scene } from "./scene/scene.ts";
 import { rigsNamed } from "./settings.ts";
 
 /** The rigs that a stage can choose from. */
 export interface RigRegistry {
   /** Refuses a name that it does not have. */
   find(name: string): { readonly rig: Rig; readonly model: ModelLink | null };
-  /** What a scene's `file` names stand for. */
-  readonly read?: SceneFiles["read"];
   itemModel?(file: string): ModelLink;
 }
 
@@ -27,33 +24,9 @@ export interface ResolvedSettings {
   readonly scene?: Scene;
 }
 
-export const sameScene = (a: StageSettings, b: StageSettings): boolean =>
-  JSON.stringify(a.scene) === JSON.stringify(b.scene);
-
-function sceneFor(
-  settings: StageSettings,
-  rigRegistry: RigRegistry,
-  before: ResolvedSettings | undefined,
-): Scene | undefined {
-  const { scene, rig, space, backend } = settings, was = before?.settings;
-  if (!scene) return undefined;
-  if (was?.rig === rig && was.space === space && was.backend === backend && sameScene(was, settings)) {
-    return before!.scene;
-  }
-  const files = { read: rigRegistry.read ?? NO_FILES.read, rig: (name: string): Rig => rigRegistry.find(name).rig };
-  return Scene.from(scene, { files, rig: files.rig(rig), space, backend });
-}
-
-/**
- * Refuses settings that name what the registry lacks, or a broken scene. The scene of `before` is kept if nothing that
- * it depends on has changed.
- */
-export function resolveSettings(
-  settings: StageSettings,
-  rigRegistry: RigRegistry,
-  before?: ResolvedSettings,
-): ResolvedSettings {
-  const { rig, rigByPerson, scene: _, ...options } = settings, scene = sceneFor(settings, rigRegistry, before);
+/** Refuses settings that name what the registry lacks. `scene` is what their own has been made into. */
+export function resolveSettings(settings: StageSettings, rigRegistry: RigRegistry, scene?: Scene): ResolvedSettings {
+  const { rig, rigByPerson, scene: _, ...options } = settings;
   const others = Object.entries(rigByPerson).filter(([, name]) => name !== rig);
   const sourceRigs = new Map(rigsNamed(settings).map((name) => [name, name]));
   if (scene) sourceRigs.set(scene.header.rig, scene.header.rig);

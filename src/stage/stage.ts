@@ -2,10 +2,11 @@ import type { FrameChunk } from "../capture/chunk.ts";
 import { SENSOR_RATE } from "../capture/frame.ts";
 import type { Warning } from "../errors.ts";
 import { BODY_STRIDE } from "../kernels/body-layout.ts";
+import { frameMembersToJson } from "../retarget/frame-json.ts";
 import { Retargeter } from "../retarget/retargeter.ts";
 import type { Normalization } from "../rig/normalized.ts";
 import type { SolvedFrame } from "../retarget/solved.ts";
-import { finish } from "../steps.ts";
+import { finish, type Steps } from "../steps.ts";
 import type { PlayedFrame } from "./events.ts";
 import { Feed } from "./feed.ts";
 import type { Subscription } from "./feed.ts";
@@ -19,7 +20,7 @@ import { Timeline } from "./timeline.ts";
 import type { Arrival } from "./timeline.ts";
 import type { Sender } from "./unnamed-senders.ts";
 import type { Viewer } from "./viewer.ts";
-import { type ResolvedSettings, sameScene } from "./resolved-settings.ts";
+import type { ResolvedSettings } from "./resolved-settings.ts";
 
 const HEARTBEAT_MS = 1000;
 
@@ -153,7 +154,7 @@ export class Stage {
     const { scene, settings } = resolved, before = this.#scenePlayer;
     if (scene !== before?.scene) {
       this.#scenePlayer = scene &&
-        new ScenePlayer(scene, now, sameScene(settings, this.#resolved.settings) ? before : undefined);
+        new ScenePlayer(scene, now, settings.scene === this.#resolved.settings.scene ? before : undefined);
     }
     this.#resolved = resolved;
     this.#sink.cast(this.#cast(), now);
@@ -192,7 +193,7 @@ export class Stage {
     const skeletons = this.#retargeter.sensedSkeletons();
     scenePlayer?.people.see(this.#retargeter.neutralPoses());
     const sent = scenePlayer
-      ? this.#sendSceneFrame(scenePlayer, { skeletons, receivedAt }, now)
+      ? finish(this.#sendSceneFrame(scenePlayer, { skeletons, receivedAt }, now))
       : this.#send(solved, { skeletons, receivedAt }, now);
     this.#presence.recordPlayed(time, now);
     this.#source = source;
@@ -203,8 +204,8 @@ export class Stage {
   }
 
   /** Makes the scene's next frame, if one is due. Call it at `scenePlayer.due` for as long as anyone is watching. */
-  advance(now: number): SolvedFrame | undefined {
-    return this.#scenePlayer && this.#sendSceneFrame(this.#scenePlayer, undefined, now);
+  *advance(now: number): Steps<SolvedFrame | undefined> {
+    return this.#scenePlayer && (yield* this.#sendSceneFrame(this.#scenePlayer, undefined, now));
   }
 
   /** Call as a replay begins, each time that it starts again, and with undefined when it is over. */
@@ -323,16 +324,19 @@ export class Stage {
   }
 
   /** `captured` comes with a frame of capture, which a scene with a live track shows at once. */
-  #sendSceneFrame(
+  *#sendSceneFrame(
     scenePlayer: ScenePlayer,
     captured: Partial<PlayedFrame> | undefined,
     now: number,
-  ): SolvedFrame | undefined {
+  ): Steps<SolvedFrame | undefined> {
     if (captured ? !scenePlayer.followsCapture(now) : now < scenePlayer.due) return undefined;
-    const frame = finish(scenePlayer.frame(now, this.#resolved.settings, captured !== undefined, this.normalization));
+    const frame = yield* scenePlayer.frame(now, this.#resolved.settings, captured !== undefined, this.normalization);
+    const json = scenePlayer.isLarge ? yield* frameMembersToJson(frame) : undefined;
+    // Between the steps, viewers may have been sent another cast.
+    if (scenePlayer !== this.#scenePlayer) return undefined;
     return this.#send(
       { ...frame, time: now / 1000 },
-      { ...captured, scene: { time: frame.time, paused: scenePlayer.paused } },
+      { ...captured, json, scene: { time: frame.time, paused: scenePlayer.paused } },
       now,
     );
   }

@@ -1,7 +1,6 @@
 // Other people's animations, played by three.js on their own skeletons and by us on the mannequin.
 import assert from "node:assert/strict";
 import * as THREE from "three";
-import { openGltf } from "../../src/gltf/file.ts";
 import * as quat from "../../src/math/quat.ts";
 import * as vec3 from "../../src/math/vec3.ts";
 import { loadClips } from "../../src/motion/clips/load.ts";

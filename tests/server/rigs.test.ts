@@ -127,7 +127,7 @@ Deno.test("corrupt and newer stored files are reported and kept, while the rest 
 
   await using api = await inProcess({ data: temp.path });
   const { warnings } = await api.json("GET", "/healthz");
-  assert.deepEqual(warnings, api.log);
+  assert.deepEqual(warnings, api.log.toSorted());
   assert.match(warnings.join("\n"), /rig cut-.*damaged.*\n.*rig newer-.*"version" is 2.*\n.*stage main-/);
   assert.deepEqual((await api.json("GET", "/v1/rigs")).rigs.slice(2).map(({ name }) => name), ["good"]);
   await api.json("PATCH", MAIN, { raw: true });

@@ -3,6 +3,8 @@ import assert from "node:assert/strict";
 import { chunkFromFrames } from "../../src/capture/read.ts";
 import { toPoseFrame } from "../../src/retarget/solved.ts";
 import { builtInRig } from "../../src/rig/built-in.ts";
+import { Scene } from "../../src/stage/scene/scene.ts";
+import { finish } from "../../src/steps.ts";
 import { POSES_PER_SECOND } from "../../src/stage/scene/scene-player.ts";
 import { parseSettings } from "../../src/stage/settings.ts";
 import { Stage } from "../../src/stage/stage.ts";
@@ -11,7 +13,13 @@ import { assertRising, frames } from "../server/support.ts";
 import { assertNear, assign, example, frameAt, place, solo } from "./scene-support.ts";
 
 const rigRegistry = { find: (name) => ({ rig: builtInRig(name), model: null }) };
-const resolved = (settings, before) => resolveSettings(parseSettings(settings), rigRegistry, before);
+
+function resolved(body) {
+  const settings = parseSettings(body),
+    scene = settings.scene && Scene.from(settings.scene, { ...settings, rig: builtInRig(settings.rig) });
+  return resolveSettings({ ...settings, scene: body.scene }, rigRegistry, scene);
+}
+
 const stageOf = (settings) => new Stage("main", resolved(settings), 0);
 const one = (character) => ({ version: 1, characters: [{ id: "a", ...character }] });
 
@@ -61,7 +69,7 @@ Deno.test("a stand-in fades back in when capture stops", () => {
   assert.ok(before.y > 1.3);
   for (let now = 2000; now < 5000; now += 10) {
     stage.tick(now);
-    const frame = stage.advance(now);
+    const frame = finish(stage.advance(now));
     if (!frame) continue;
     widest = Math.max(widest, before.distanceTo(before = hand(toPoseFrame(frame))));
   }
@@ -70,7 +78,7 @@ Deno.test("a stand-in fades back in when capture stops", () => {
 
 function watch(stage, from, to) {
   const made = [];
-  for (let now = from; now < to; now += 2) made.push(stage.advance(now));
+  for (let now = from; now < to; now += 2) made.push(finish(stage.advance(now)));
   return made.filter(Boolean);
 }
 
@@ -102,9 +110,9 @@ Deno.test("live commands give what the same commands give in a script, and a see
   const stage = stageOf({ scene: one({ tracks: [{ clip: "idle" }] }) });
   for (const { at, ...command } of commands) stage.scenePlayer.command({ id: "a", ...command }, 1000 * at);
   const { poses } = frameAt(solo({ tracks: [{ clip: "idle" }], commands }), 1.4);
-  assert.deepEqual(toPoseFrame(stage.advance(1400)).poses, poses);
+  assert.deepEqual(toPoseFrame(finish(stage.advance(1400))).poses, poses);
   stage.scenePlayer.command([{ do: "seek", time: 1.4 }, { do: "pause" }], 9000);
-  assert.deepEqual(toPoseFrame(stage.advance(12000)).poses, poses);
+  assert.deepEqual(toPoseFrame(finish(stage.advance(12000))).poses, poses);
   stage.scenePlayer.command({ do: "resume" }, 13000);
   assertNear(stage.scenePlayer.time(13500), 1.9, 1e-9);
 });
@@ -113,9 +121,9 @@ Deno.test("a change of rig keeps the scene's clock and commands, and a new scene
   const scene = one({}), stage = stageOf({ scene });
   stage.scenePlayer.command({ do: "set", id: "a", height: 1 }, 500);
   const state = () => (({ time, players }) => [time, players[0].height])(stage.scenePlayer.state(2000));
-  stage.applySettings(resolved({ scene, rig: "unity-chan" }, stage.resolved), 1000);
+  stage.applySettings(resolved({ scene, rig: "unity-chan" }), 1000);
   assert.deepEqual([stage.scenePlayer.scene.header.rig, ...state()], ["unity-chan", 2, 1]);
-  stage.applySettings(resolved({ scene: one({ yaw: 5 }) }, stage.resolved), 1500);
+  stage.applySettings(resolved({ scene: one({ yaw: 5 }) }), 1500);
   assert.deepEqual(state(), [0.5, 0]);
 });
 

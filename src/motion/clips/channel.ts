@@ -1,5 +1,6 @@
 // One property's keys at any times, with glTF's three ways between them. Items play these as they are; humanoid clips
 // are resampled from them.
+import { type EaseName, EASES } from "../ease.ts";
 
 export interface Keys {
   /** Seconds, never decreasing. At least one. */
@@ -10,7 +11,7 @@ export interface Keys {
   readonly values: ArrayLike<number>;
   readonly interpolation: "LINEAR" | "STEP" | "CUBICSPLINE";
   /** For `LINEAR`: per key, how progress runs from it to the next. */
-  readonly eases?: readonly ((progress: number) => number)[];
+  readonly eases?: readonly (EaseName | "step")[];
 }
 
 export type NodePath = "translation" | "rotation" | "scale";
@@ -78,7 +79,7 @@ function writeValue(
         t * t * ((1 + 2 * s) * end - s * span * arriving);
     }
   } else {
-    const progress = eases ? eases[key](t) : t;
+    const ease = eases?.[key], progress = !ease ? t : ease === "step" ? 0 : EASES[ease](t);
     if (size === 4) writeSlerp(values, from, progress, out, at);
     else {for (let i = from; i < from + size; i++) {
         out[at + i - from] = values[i] + (values[i + size] - values[i]) * progress;

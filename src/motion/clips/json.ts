@@ -6,7 +6,7 @@ import { DEGREE } from "../../math/scalar.ts";
 import * as vec3 from "../../math/vec3.ts";
 import type { Keys } from "./channel.ts";
 import { MAX_CLIP_SECONDS } from "./clip.ts";
-import { type Ease, EASE_NAMES, type EaseName, EASES } from "../ease.ts";
+import { EASE_NAMES, type EaseName } from "../ease.ts";
 
 const MAX_KEYFRAMES = 10_000;
 
@@ -70,7 +70,7 @@ export function gatherKeys<Key, Name>(
   timeline: Timeline<Key>,
   entries: (key: Key) => (readonly [Name, readonly number[]])[],
 ): Map<Name, Keys> {
-  const found = new Map<Name, Keys & { times: number[]; values: number[]; eases: Ease[] }>();
+  const found = new Map<Name, Keys & { times: number[]; values: number[]; eases: (EaseName | "step")[] }>();
   for (const key of timeline.keys) {
     const ease = key.ease ?? timeline.ease;
     for (const [name, value] of entries(key)) {
@@ -80,7 +80,7 @@ export function gatherKeys<Key, Name>(
       const { times, values, eases } = found.get(name)!;
       times.push(key.time);
       values.push(...value);
-      eases.push(ease === "step" ? () => 0 : EASES[ease]);
+      eases.push(ease);
     }
   }
   return found;

@@ -10,7 +10,7 @@ import type { RecordingStore } from "../store/recording-store.ts";
 import type { Recordings } from "../store/recordings.ts";
 import type { Log } from "../log.ts";
 import type { StageRegistry, StageWatcher } from "../stages/stage-registry.ts";
-import { sleep } from "../time.ts";
+import { waitAtMost } from "../time.ts";
 import type { BusAddress } from "./address.ts";
 import { type ForwardedCall, serveCalls } from "./calls.ts";
 import { cameraAdapter } from "./camera-adapter.ts";
@@ -32,6 +32,8 @@ const TICK_MS = 100;
 const CATCH_UP_MS = 1000;
 /** A new viewer waits only this long for a sync, which may copy a large rig. The owner's cast corrects a stale one. */
 const VIEWER_WAIT_MS = 250;
+/** At start-up the instance answers after this long, even if it is still copying or compiling. */
+const FIRST_SYNC_WAIT_MS = 1000;
 /** The routes that read rigs, uploads or settings. */
 const STORE_READING_TAGS = ["Retargeting", "Stages", "Scenes", "Rigs"];
 
@@ -94,7 +96,7 @@ export class Bus implements Cluster {
     context.metrics.gauge("posewire_bus_connected", "1 while NATS is in reach.", () => Number(this.health().connected));
     await this.#ledger.load((message) => context.log(message, { event: "stored-file-skipped" }));
     await this.#connection.open((session) => this.#subscribe(session));
-    await this.#keepUp();
+    await waitAtMost(FIRST_SYNC_WAIT_MS, this.#keepUp());
     this.#timers = [setInterval(() => this.#tick(), TICK_MS), setInterval(() => this.#keepUp(), CATCH_UP_MS)];
   }
 
@@ -121,7 +123,7 @@ export class Bus implements Cluster {
   /** A feed is served by the instance that got the request, and is never forwarded to the owner. */
   #watchHandler(handle: Handler): Handler {
     return async (call) => {
-      await Promise.race([this.changes.catchUp(), sleep(VIEWER_WAIT_MS)]);
+      await waitAtMost(VIEWER_WAIT_MS, this.changes.catchUp());
       const response = await handle(call);
       this.#shared.get((call.params as { stage: string }).stage)?.tick();
       return response;

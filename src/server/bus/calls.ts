@@ -1,6 +1,7 @@
 // Calls from one instance to another, answered as HTTP requests are: a stage's go to its owner's own handlers.
 import { RequestError } from "@nats-io/transport-node";
 import type { Role } from "../http/access.ts";
+import { piecesOf } from "../pieces.ts";
 import { callSubject, pack, unpack } from "./messages.ts";
 import type { Session } from "./session.ts";
 
@@ -32,7 +33,7 @@ interface Envelope {
 async function wrap(session: Session, head: object, body?: Uint8Array): Promise<Envelope> {
   const bytes = pack(head, body);
   if (bytes.length <= session.maxBytes) return { bytes };
-  const parcel = await session.put("parcels", bytes);
+  const parcel = await session.put("parcels", piecesOf(bytes));
   return { bytes: pack({ parcel }), parcel };
 }
 

@@ -1,6 +1,7 @@
 import { PosewireError } from "../../errors.ts";
 import { reasonOf } from "../store/files.ts";
 import type { SharedStore } from "../store/json-store.ts";
+import type { Pieces } from "../pieces.ts";
 import { now, sleep } from "../time.ts";
 import { SerialQueue } from "../serial-queue.ts";
 import { busRefusal } from "./connection.ts";
@@ -61,7 +62,7 @@ export class Catalogue extends SerialQueue implements SharedStore {
     });
   }
 
-  save(kind: string, value: Named, file?: Uint8Array): Promise<void> {
+  save(kind: string, value: Named, file?: Pieces): Promise<void> {
     return this.#change({ kind, name: value.name, value, file });
   }
 

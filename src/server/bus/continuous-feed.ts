@@ -2,6 +2,8 @@ import { PoseEvent } from "../../stage/events.ts";
 import type { FeedPose } from "../../stage/events.ts";
 import type { Feed } from "../../stage/feed.ts";
 import type { Cast, StageCamera } from "../../stage/protocol.ts";
+import { joinBytes } from "../../text/decode.ts";
+import { jsonPieces, JsonText } from "../../text/json-text.ts";
 import { digest } from "../store/files.ts";
 import { now } from "../time.ts";
 
@@ -9,11 +11,14 @@ import { now } from "../time.ts";
 const EMPTY_FRAME_DELAY = 0.001;
 
 export interface HashedCast {
-  readonly cast: Cast;
+  readonly cast: JsonText;
   readonly digest: string;
 }
 
-export const hashCast = (cast: Cast): HashedCast => ({ cast, digest: digest(JSON.stringify(cast)) });
+export function hashCast(cast: Cast): HashedCast {
+  const bytes = joinBytes(jsonPieces(cast));
+  return { cast: new JsonText(bytes), digest: digest(bytes) };
+}
 
 /** A stage's feed for this instance's viewers. It stays continuous when the stage's owner changes. */
 export class ContinuousFeed {

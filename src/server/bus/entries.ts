@@ -2,6 +2,9 @@
 import { Buffer } from "node:buffer";
 import { z } from "zod";
 import { parseOrRefuse } from "../../errors.ts";
+import { jsonPieces } from "../../text/json-text.ts";
+import { joinPieces, type Pieces, piecesOf } from "../pieces.ts";
+import { inSlices } from "../time.ts";
 import { lostRace } from "./lease.ts";
 import { tokenOf } from "./messages.ts";
 import type { Session } from "./session.ts";
@@ -44,8 +47,11 @@ export async function readEntry(session: Session, key: string): Promise<StoredEn
   return { revision, changedAt: entry?.changedAt ?? created.getTime(), entry: operation === "PUT" ? entry : undefined };
 }
 
-export async function valueOf(session: Session, { value, valueObject }: BusEntry): Promise<Named> {
-  return value ?? JSON.parse(new TextDecoder().decode(await session.get("files", valueObject!)));
+export const jsonOf = (value: unknown): Promise<Uint8Array> => inSlices(joinPieces(jsonPieces(value)));
+
+/** As JSON, since a stage's may be too large to parse here. */
+export function valueOf(session: Session, { value, valueObject }: BusEntry): Promise<Uint8Array> {
+  return value ? jsonOf(value) : session.get("files", valueObject!);
 }
 
 export interface Change {
@@ -54,7 +60,7 @@ export interface Change {
   /** Absent to delete the entry. */
   readonly value?: Named;
   /** Absent if it has none, or keeps the one that it has. */
-  readonly file?: Uint8Array;
+  readonly file?: Pieces;
   /** Absent if it is being made now. */
   readonly changedAt?: number;
   /** Whether the entry may be replaced, asked at the last moment. */
@@ -70,8 +76,8 @@ export async function writeEntry(session: Session, change: Change): Promise<Omit
   const { revision: previousSeq, changedAt: previousAt, entry: before } = await readEntry(session, key);
   // Later than what it replaces, even if the clock that dated that is ahead of ours.
   const changedAt = change.changedAt ?? Math.max(Date.now(), previousAt + 1);
-  const bytes = new TextEncoder().encode(JSON.stringify(value));
-  const valueObject = bytes.length > INLINE_BYTES ? await session.put("files", bytes) : undefined;
+  const bytes = await jsonOf(value ?? null);
+  const valueObject = bytes.length > INLINE_BYTES ? await session.put("files", piecesOf(bytes)) : undefined;
   const newFile = file && await session.put("files", file), fileObject = value && (newFile ?? before?.fileObject);
   const discardNew = (): Promise<unknown> =>
     Promise.all([session.discard("files", valueObject), session.discard("files", newFile)]);

@@ -1,9 +1,10 @@
+import { Buffer } from "node:buffer";
 import type { StreamState } from "@nats-io/jetstream";
 import { quote } from "../../errors.ts";
 import type { Log } from "../log.ts";
 import { reasonOf } from "../store/files.ts";
 import { now } from "../time.ts";
-import { keyOf, nameOf, readEntry, valueOf, writeEntry } from "./entries.ts";
+import { jsonOf, keyOf, nameOf, readEntry, valueOf, writeEntry } from "./entries.ts";
 import { lostRace } from "./lease.ts";
 import type { Ledger } from "./ledger.ts";
 import type { Session } from "./session.ts";
@@ -71,8 +72,8 @@ export class Replica {
       return this.#log(message, { event: "bus-entry-restored" });
     }
     const { entry } = stored, value = entry && await valueOf(session, entry);
-    if (JSON.stringify(value) !== JSON.stringify(own)) {
-      await (entry ? adapter.put(value, () => session.get("files", entry.fileObject!)) : adapter.remove(name));
+    if (value && own ? Buffer.compare(value, await jsonOf(own)) !== 0 : value || own) {
+      await (entry ? adapter.put(name, value!, () => session.get("files", entry.fileObject!)) : adapter.remove(name));
       if (changedAt === 0 && stored.changedAt === 0) {
         const message = `Two undated copies of the ${kind} ${
           quote(name)

@@ -5,6 +5,8 @@ import { Objm } from "@nats-io/obj";
 import type { ObjectStore } from "@nats-io/obj";
 import { headers, nanos } from "@nats-io/transport-node";
 import type { NatsConnection } from "@nats-io/transport-node";
+import { joinPieces, type Pieces } from "../pieces.ts";
+import { inSlices, yieldToEventLoop } from "../time.ts";
 import type { BusAddress } from "./address.ts";
 import { connect } from "./transport.ts";
 
@@ -101,9 +103,16 @@ export class Session {
   }
 
   /** Stores bytes under a new name, and returns it. */
-  async put(store: "files" | "parcels", bytes: Uint8Array): Promise<string> {
+  async put(store: "files" | "parcels", pieces: Pieces): Promise<string> {
     const name = crypto.randomUUID();
-    await this.whileOpen(this.stores[store].putBlob({ name }, bytes));
+    // The client hashes what it is given, in JavaScript.
+    async function* slowly(): AsyncGenerator<Uint8Array> {
+      for (const piece of pieces) {
+        yield piece;
+        await yieldToEventLoop();
+      }
+    }
+    await this.whileOpen(this.stores[store].put({ name }, ReadableStream.from(slowly())));
     return name;
   }
 
@@ -112,7 +121,7 @@ export class Session {
     if (!object) throw new Error(`The object ${name} is gone`);
     // The stream fails with the same error.
     object.error.catch(() => {});
-    return await this.whileOpen(new Response(object.data).bytes());
+    return await inSlices(joinPieces(await this.whileOpen(Array.fromAsync(object.data))));
   }
 
   /** Nothing names the object any more, so failing to remove it costs only space. */

@@ -5,6 +5,7 @@ import type { PlayedFrame } from "../../stage/events.ts";
 import type { Feed } from "../../stage/feed.ts";
 import type { Cast, StageCamera, StageStatus } from "../../stage/protocol.ts";
 import type { StageLink } from "../../stage/stage.ts";
+import { JsonText } from "../../text/json-text.ts";
 import { startPlaying } from "../cluster.ts";
 import type { StageTasks } from "../cluster.ts";
 import { containFault } from "../faults.ts";
@@ -162,7 +163,7 @@ export class SharedStage implements StageLink {
 
   #onFeed({ cast, pose, ...fencingToken }: Message<"feed">, body: Uint8Array): void {
     if (!this.ownership.accept(fencingToken)) return;
-    if (!pose) return this.#output.sendCast({ cast: JSON.parse(new TextDecoder().decode(body)), digest: cast });
+    if (!pose) return this.#output.sendCast({ cast: new JsonText(body), digest: cast });
     if (cast === this.#output.castDigest && this.#output.sendPose(relayedPose(pose, body))) return;
     // The next tick tells the owner what our viewers have.
     this.#reported.at = -Infinity;
@@ -273,7 +274,6 @@ export class SharedStage implements StageLink {
   #publishCast(): void {
     const { fencingToken } = this.ownership, { cast, digest } = this.#ownCast;
     if (!fencingToken) return;
-    const body = new TextEncoder().encode(JSON.stringify(cast));
-    publish(this.#connection.require(), "feed", this.#name, { ...fencingToken, cast: digest }, body);
+    publish(this.#connection.require(), "feed", this.#name, { ...fencingToken, cast: digest }, cast.bytes);
   }
 }

@@ -1,11 +1,12 @@
 import { PosewireError, quote } from "../../errors.ts";
 import type { Call, Handler } from "../http/api.ts";
-import { wholeBody } from "../http/body.ts";
+import { bodyPieces } from "../http/body.ts";
 import { containFault } from "../faults.ts";
 import { reasonOf } from "../store/files.ts";
 import { LIMITS } from "../limits.ts";
 import { problemResponse } from "../http/problem.ts";
-import { now, sleep } from "../time.ts";
+import { joinPieces } from "../pieces.ts";
+import { inSlices, now, sleep } from "../time.ts";
 import { forwardCall } from "./calls.ts";
 import type { ForwardedCall } from "./calls.ts";
 import { busRefusal } from "./connection.ts";
@@ -78,11 +79,8 @@ export class StageRouter {
       const { owner } = shared.ownership;
       if (owner === connection.instance) return handleLocally();
       if (owner !== undefined && !body) {
-        body = await wholeBody(
-          request,
-          route === FRAMES_ROUTE ? LIMITS.frameBytes : LIMITS.jsonBytes,
-          "send less at a time",
-        );
+        const limit = route === FRAMES_ROUTE ? LIMITS.frameBytes : LIMITS.jsonBytes;
+        body = await inSlices(joinPieces(await bodyPieces(request, limit, "send less at a time")));
         // An upload can take long enough for anything to have changed.
         deadline = now() + WAIT_MS;
         continue;

@@ -1,8 +1,8 @@
 // This instance's stores, as the catalogue sees them.
-import { parseSettings } from "../../stage/settings.ts";
 import type { Context } from "../context.ts";
+import { type Pieces, piecesOf } from "../pieces.ts";
+import { DEFAULT_SETTINGS, restoredFrom } from "../stages/kept-settings.ts";
 import { manifestSchema } from "../store/rig-store.ts";
-import { storedStageSchema } from "../stages/stage-registry.ts";
 import { uploadSchema } from "../store/upload-store.ts";
 
 export interface Named {
@@ -14,47 +14,45 @@ export interface Named {
 export interface StoreAdapter {
   readonly kind: string;
   all(): Named[];
-  file?(name: string): Uint8Array | Promise<Uint8Array>;
-  /** `file` downloads the value's file. */
-  put(value: unknown, file: () => Promise<Uint8Array>): Promise<unknown>;
+  file?(name: string): Promise<Pieces>;
+  /** `json` is the value, and `file` downloads its file. */
+  put(name: string, json: Uint8Array, file: () => Promise<Uint8Array>): Promise<unknown>;
   remove(name: string): Promise<unknown>;
 }
 
+const parse = (json: Uint8Array): unknown => JSON.parse(new TextDecoder().decode(json));
+
 /** Stages come last, after all that they can name. */
-export function storeAdapters({ rigs, uploads, stages }: Context): StoreAdapter[] {
+export function storeAdapters({ rigs, uploads, settings, preparer }: Context): StoreAdapter[] {
   const rigAdapter: StoreAdapter = {
     kind: "rig",
     all: () =>
       rigs.names().map((name) => ({ name, ...rigs.find(name) }))
         .flatMap(({ name, model, boneMap }) => model ? [{ name, revision: model.revision, boneMap }] : []),
-    file: (name) => rigs.modelBytes(name),
-    async put(value, file): Promise<void> {
-      const { name, revision, boneMap } = manifestSchema.parse(value);
+    file: (name) => rigs.modelBytes(name).then(piecesOf),
+    async put(name, json, file): Promise<void> {
+      const { revision, boneMap } = manifestSchema.parse(parse(json));
       const hasFile = rigs.names().includes(name) && rigs.find(name).model?.revision === revision;
-      await (hasFile ? rigs.remap(name, boneMap) : rigs.put(name, await file(), boneMap));
-      stages.reloadRig(name);
+      await (hasFile ? rigs.remap(name, boneMap) : rigs.put(await rigs.draft(name, piecesOf(await file()), boneMap)));
+      await settings.reload(settings.usingRig(name));
     },
     remove: (name) => rigs.delete(name, []),
   };
   const uploadAdapters = Object.values(uploads).map((store): StoreAdapter => ({
     kind: store.kind,
     all: () => store.all(),
-    file: (name) => store.read(name),
-    async put(value, file): Promise<void> {
-      const { name, clips } = uploadSchema.parse(value);
-      await store.put(name, await file(), clips, () => {});
-      stages.prepareReload(stages.usingFile(store.kind, name))();
+    file: (name) => store.read(name).then(piecesOf),
+    async put(name, json, file): Promise<void> {
+      await store.put(uploadSchema.parse(parse(json)), piecesOf(await file()));
+      await settings.reload(settings.usingFile(store.kind, name));
     },
     remove: (name) => store.delete(name, []),
   }));
   const stageAdapter: StoreAdapter = {
     kind: "stage",
-    all: () => stages.stored(),
-    put(value): Promise<unknown> {
-      const { name, settings } = storedStageSchema.parse(value);
-      return stages.configure(name, () => settings);
-    },
-    remove: (name) => stages.configure(name, () => parseSettings({})),
+    all: () => settings.stored(),
+    put: (name, json) => settings.configure(name, restoredFrom(piecesOf(json), preparer)),
+    remove: (name) => settings.configure(name, () => DEFAULT_SETTINGS),
   };
   return [rigAdapter, ...uploadAdapters, stageAdapter];
 }

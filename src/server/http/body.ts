@@ -1,9 +1,8 @@
 // Request bodies. They are read by their content, since curl's Content-Type calls everything a form.
 import { PosewireError } from "../../errors.ts";
-import { joinBytes } from "../../text/decode.ts";
-import { describeWrongFile } from "../../text/file-kind.ts";
-import { reasonOf } from "../store/files.ts";
 import { LIMITS, MEGABYTE } from "../limits.ts";
+import type { Pieces } from "../pieces.ts";
+import { isTiny, type Preparer } from "../prepare/preparer.ts";
 import { HttpRefusal } from "./problem.ts";
 import { yieldToEventLoop } from "../time.ts";
 
@@ -75,34 +74,16 @@ export async function* bodyBytes(request: Request, limit: number, remedy: string
   }
 }
 
-export async function wholeBody(request: Request, limit: number, remedy: string): Promise<Uint8Array> {
-  return joinBytes(await Array.fromAsync(bodyBytes(request, limit, remedy), (slice) => new Uint8Array(slice)));
+export function bodyPieces(request: Request, limit: number, remedy: string): Promise<Pieces> {
+  return Array.fromAsync(bodyBytes(request, limit, remedy), (slice) => new Uint8Array(slice));
 }
 
-export async function jsonBody(request: Request): Promise<unknown> {
-  const bytes = await wholeBody(request, LIMITS.jsonBytes, "send less"), text = new TextDecoder().decode(bytes);
-  if (text.trim() === "") throw new PosewireError("invalid-json", "The body is empty: send a JSON object.");
-  refuseDeepNesting(text, "The body");
-  try {
-    return JSON.parse(text);
-  } catch (error) {
-    const fault = `The body is not JSON (${reasonOf(error)}): send a JSON object.`;
-    throw new PosewireError("invalid-json", describeWrongFile(bytes.subarray(0, 4096), "json") ?? fault);
-  }
-}
+export const unparsedJson = (request: Request): Promise<Pieces> => bodyPieces(request, LIMITS.jsonBytes, "send less");
 
-/** Call before parsing: whatever walks the value afterwards, if only to quote it, would run out of stack. */
-export function refuseDeepNesting(json: string, subject: string): void {
-  for (let at = 0, depth = 0, inString = false; at < json.length; at++) {
-    const char = json[at];
-    if (char === '"') inString = !inString;
-    else if (inString) at += char === "\\" ? 1 : 0;
-    else if (char === "]" || char === "}") depth--;
-    else if ((char === "[" || char === "{") && ++depth > LIMITS.jsonDepth) {
-      const detail = `${subject} is nested more than ${LIMITS.jsonDepth} deep at character ${at}: check its brackets.`;
-      throw new PosewireError("invalid-json", detail);
-    }
-  }
+/** For a route that takes only a few values. */
+export async function jsonBody(request: Request, preparer: Preparer): Promise<unknown> {
+  const body = await unparsedJson(request);
+  return preparer.run("readSmallJson", body, isTiny(body));
 }
 
 /** Reads what is left of a refused body, for a while: a client that is cut off mid-upload never sees the reason. */

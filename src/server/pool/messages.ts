@@ -1,5 +1,6 @@
 // What passes between the main thread and a worker. Bytes go both ways, and neither side runs far ahead of the other.
 import { PosewireError } from "../../errors.ts";
+import { MissingBonesError, type RigReport } from "../../rig/load.ts";
 import { HttpRefusal } from "../http/problem.ts";
 import type { AnswerPart, RetargetRequest } from "../retarget/job.ts";
 
@@ -12,18 +13,25 @@ export type ToWorker = { job: RetargetRequest } | { bytes: Uint8Array | undefine
 export type FromWorker = { part: AnswerPart } | { taken: number } | { fault: Fault };
 
 /** An error as plain data: a refusal, or else a defect of ours. */
-export type Fault = { message: string; code: string; status: number } | { message: string; stack: string | undefined };
+export type Fault = { message: string; code: string; status: number; report?: RigReport } | {
+  message: string;
+  stack: string | undefined;
+};
 
 export function toFault(error: unknown): Fault {
   const { message, stack } = error instanceof Error ? error : new Error(String(error));
   if (!(error instanceof PosewireError)) return { message, stack };
-  return { message, code: error.code, status: error instanceof HttpRefusal ? error.status : 400 };
+  const report = error instanceof MissingBonesError ? error.report : undefined;
+  return { message, code: error.code, status: error instanceof HttpRefusal ? error.status : 400, report };
 }
 
-export const fromFault = (fault: Fault): Error =>
-  "code" in fault
-    ? new HttpRefusal(fault.status, fault.code, fault.message)
-    : Object.assign(new Error(fault.message), { stack: fault.stack });
+export function fromFault(fault: Fault): Error {
+  if (!("code" in fault)) return Object.assign(new Error(fault.message), { stack: fault.stack });
+  const { status, code, message, report } = fault;
+  return report
+    ? Object.assign(new MissingBonesError(report, []), { message })
+    : new HttpRefusal(status, code, message);
+}
 
 /** Bytes whose whole buffer can be transferred. A part of a larger buffer is copied. */
 export const transferable = (bytes: Uint8Array): Uint8Array<ArrayBuffer> =>

@@ -1,10 +1,10 @@
-import { curveRequestSchema, sampleCurve } from "../../motion/paths/path.ts";
-import type { CurveRequest } from "../../motion/paths/path.ts";
+import { curveRequestSchema } from "../../motion/paths/path.ts";
+import type { Context } from "../context.ts";
 import type { Api } from "../http/api.ts";
-import { jsonBody } from "../http/body.ts";
+import { unparsedJson } from "../http/body.ts";
 import { pathSamplesSchema } from "../schemas.ts";
 
-export function pathRoutes(api: Api): void {
+export function pathRoutes(api: Api, { preparer }: Context): void {
   api.route({
     id: "samplePath",
     method: "post",
@@ -18,6 +18,8 @@ export function pathRoutes(api: Api): void {
         pathSamplesSchema,
       ],
     },
-    // sampleCurve checks its request itself.
-  }, async ({ request }) => Response.json(sampleCurve(await jsonBody(request) as CurveRequest)));
+  }, async ({ request }) => {
+    const samples = await preparer.run("samplePath", await unparsedJson(request));
+    return new Response(samples, { headers: { "content-type": "application/json" } });
+  });
 }

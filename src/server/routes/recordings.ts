@@ -5,6 +5,7 @@ import type { Api } from "../http/api.ts";
 import { jsonBody } from "../http/body.ts";
 import type { Context } from "../context.ts";
 import { downloadHeaders } from "../http/file-response.ts";
+import { jsonResponse } from "../http/json-response.ts";
 import { HttpRefusal } from "../http/problem.ts";
 import { replayOf } from "../stages/playback.ts";
 import { recordingNameSchema } from "../store/recordings.ts";
@@ -39,7 +40,7 @@ export function recordingRoutes(api: Api, context: Context): void {
   fileRoutes(api, context);
 }
 
-function takeRoutes(api: Api, { stages, recordings }: Context): void {
+function takeRoutes(api: Api, { stages, recordings, preparer }: Context): void {
   api.route({
     ...RECORDING,
     id: "startRecording",
@@ -69,10 +70,10 @@ function takeRoutes(api: Api, { stages, recordings }: Context): void {
     body: replaySchema,
     answers: { 200: ["The stage.", stageSchema] },
   }, async ({ request, params }) => {
-    const { recording, loop } = parseOrRefuse(replaySchema, await jsonBody(request), "invalid-option", "replay option");
+    const { recording, loop } = parseOrRefuse(replaySchema, await jsonBody(request, preparer), "invalid-option", "replay option");
     const source = await replayOf((await recordings.open(recording)).read, recording), host = stages.open(params.stage);
     await host.replay(source, loop);
-    return Response.json(host.stage.info(now()));
+    return jsonResponse(host.stage.info(now()));
   });
 
   api.route({
@@ -87,7 +88,7 @@ function takeRoutes(api: Api, { stages, recordings }: Context): void {
   });
 }
 
-function fileRoutes(api: Api, { stages, recordings }: Context): void {
+function fileRoutes(api: Api, { stages, recordings, preparer }: Context): void {
   api.route({
     id: "listRecordings",
     method: "get",
@@ -118,7 +119,7 @@ function fileRoutes(api: Api, { stages, recordings }: Context): void {
     body: recordingPatchSchema,
     answers: { 200: ["The recording.", recordingSchema] },
   }, async ({ request, params: { name } }) => {
-    const { title } = parseOrRefuse(recordingPatchSchema, await jsonBody(request), "invalid-option", "field");
+    const { title } = parseOrRefuse(recordingPatchSchema, await jsonBody(request, preparer), "invalid-option", "field");
     if (title !== undefined) await recordings.setTitle(name, title || null);
     return Response.json(await recordings.info(name));
   });

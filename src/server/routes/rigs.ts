@@ -6,7 +6,8 @@ import { boneMapSchema, rigNameSchema } from "../../stage/protocol.ts";
 import type { BoneOverrides, RigSummary } from "../../stage/protocol.ts";
 import { noContent } from "../http/api.ts";
 import type { Api } from "../http/api.ts";
-import { jsonBody, refuseDeepNesting, wholeBody } from "../http/body.ts";
+import { bodyPieces, jsonBody } from "../http/body.ts";
+import { refuseDeepNesting } from "../prepare/json.ts";
 import type { Context } from "../context.ts";
 import { downloadResponse } from "../http/file-response.ts";
 import { LIMITS, MEGABYTE } from "../limits.ts";
@@ -40,7 +41,7 @@ function boneMapFromText(text: string): BoneOverrides {
   }
 }
 
-export function rigRoutes(api: Api, { rigs, stages, changes }: Context): void {
+export function rigRoutes(api: Api, { rigs, settings, changes, preparer }: Context): void {
   api.route({
     id: "listRigs",
     method: "get",
@@ -57,17 +58,20 @@ export function rigRoutes(api: Api, { rigs, stages, changes }: Context): void {
     summary: "Upload a rig",
     description: `Up to ${LIMITS.rigBytes / MEGABYTE} MB. Files and URLs that it refers to are never read.`,
     query: z.strictObject({
-      boneMap: z.string().optional().describe('Corrections as JSON, such as {"hips":"Pelvis"}.'),
+      boneMap: z.string().optional().describe(
+        'Corrections as JSON, such as {"hips":"Pelvis"}. Without it, a replaced rig keeps those that still apply.',
+      ),
     }),
     body: FILE,
     answers: { 200: ["The rig, replaced.", rigSchema], 201: ["The new rig.", rigSchema] },
   }, async ({ request, params: { name }, query }) => {
-    const boneMap = boneMapFromText(query.boneMap ?? "{}");
-    const bytes = await wholeBody(request, LIMITS.rigBytes, "export the model with smaller textures");
+    const boneMap = query.boneMap === undefined ? undefined : boneMapFromText(query.boneMap);
+    const file = await bodyPieces(request, LIMITS.rigBytes, "export the model with smaller textures");
+    const early = await rigs.draft(name, file, boneMap);
     return changes.run(async () => {
-      const isNew = await rigs.put(name, bytes, boneMap);
-      stages.reloadRig(name);
-      return rigResponse(rigs.find(name), isNew ? 201 : 200);
+      const draft = await rigs.draft(name, file, boneMap, early), isNew = await rigs.put(draft);
+      await settings.reload(settings.usingRig(name));
+      return rigResponse(draft, isNew ? 201 : 200);
     });
   });
 
@@ -88,7 +92,7 @@ export function rigRoutes(api: Api, { rigs, stages, changes }: Context): void {
     description: "Refused with 409 while a stage's settings name it.",
     answers: { 204: ["It is gone."] },
   }, async ({ params: { name } }) => {
-    await changes.run(() => rigs.delete(name, stages.usingRig(name).map((stage) => stage.name)));
+    await changes.run(() => rigs.delete(name, settings.usingRig(name).map((stage) => stage.name)));
     return noContent();
   });
 
@@ -102,10 +106,10 @@ export function rigRoutes(api: Api, { rigs, stages, changes }: Context): void {
     body: boneMapSchema,
     answers: { 200: ["The rig, mapped again.", rigSchema] },
   }, async ({ request, params: { name } }) => {
-    const boneMap = parseBoneMap(await jsonBody(request));
+    const boneMap = parseBoneMap(await jsonBody(request, preparer));
     return changes.run(async () => {
       await rigs.remap(name, boneMap);
-      stages.reloadRig(name);
+      await settings.reload(settings.usingRig(name));
       return rigResponse(rigs.find(name));
     });
   });

@@ -5,18 +5,17 @@ import lipSync from "../../../examples/scenes/lip-sync.json" with { type: "json"
 import pathWalk from "../../../examples/scenes/path-walk.json" with { type: "json" };
 import swimRing from "../../../examples/scenes/swim-ring.json" with { type: "json" };
 import { quote } from "../../errors.ts";
-import { loadClips } from "../../motion/clips/load.ts";
-import { loadItem } from "../../motion/items/load.ts";
 import { rigNameSchema } from "../../stage/protocol.ts";
 import { commandSchema, sceneSchema, sceneStateSchema } from "../../stage/scene/schema.ts";
 import type { ScenePlayer } from "../../stage/scene/scene-player.ts";
 import { type Api, noContent } from "../http/api.ts";
-import { jsonBody, wholeBody } from "../http/body.ts";
+import { bodyPieces, jsonBody } from "../http/body.ts";
 import type { Context } from "../context.ts";
 import { downloadResponse } from "../http/file-response.ts";
 import { LIMITS, MEGABYTE } from "../limits.ts";
 import { HttpRefusal } from "../http/problem.ts";
-import { now } from "../time.ts";
+import { revisionOf } from "../pieces.ts";
+import { inSlices, now } from "../time.ts";
 import { uploadSchema, type UploadStore } from "../store/upload-store.ts";
 import { stageParams } from "./stages.ts";
 
@@ -49,7 +48,7 @@ export function sceneRoutes(api: Api, context: Context): void {
   for (const store of Object.values(context.uploads)) uploadRoutes(api, store, context);
 }
 
-function commandRoutes(api: Api, { stages }: Context): void {
+function commandRoutes(api: Api, { stages, preparer }: Context): void {
   const COMMANDS = {
     tag: "Scenes",
     params: stageParams,
@@ -75,16 +74,16 @@ function commandRoutes(api: Api, { stages }: Context): void {
     description: "One command or a list. If any is refused, none is carried out. Commands are not stored.",
     body: z.union([commandSchema, z.array(commandSchema)]),
   }, async ({ request, params }) => {
-    const body = await jsonBody(request), scenePlayer = playerOf(params.stage), at = now();
+    const body = await jsonBody(request, preparer), scenePlayer = playerOf(params.stage), at = now();
     scenePlayer.command(body, at);
     return Response.json(scenePlayer.state(at));
   });
 }
 
-function uploadRoutes(api: Api, store: UploadStore, { stages, changes }: Context): void {
+function uploadRoutes(api: Api, store: UploadStore, { settings, changes, preparer }: Context): void {
   const { kind } = store, title = kind === "clip" ? "Clip" : "Item";
   const ONE = { tag: "Scenes", path: `/v1/${kind}s/{name}`, params: z.object({ name: rigNameSchema }) } as const;
-  const file = { type: "application/octet-stream", description: FILES[kind] };
+  const content = { type: "application/octet-stream", description: FILES[kind] };
 
   api.route({
     id: `list${title}s`,
@@ -102,21 +101,16 @@ function uploadRoutes(api: Api, store: UploadStore, { stages, changes }: Context
     summary: `Upload a file of ${kind === "clip" ? "clips" : "an item"}`,
     description: `Up to ${LIMITS.uploadBytes / MEGABYTE} MB. A scene then names it as "file". Files and URLs that it ` +
       "refers to are never read. A replacement that a running scene could not use is refused.",
-    body: file,
+    body: content,
     answers: { 200: ["The file, replaced.", uploadSchema], 201: ["The new file.", uploadSchema] },
   }, async ({ request, params: { name } }) => {
-    const bytes = await wholeBody(request, LIMITS.uploadBytes, "export only what the scene needs");
-    const loaded = kind === "clip" ? loadClips(bytes, { name }) : [...loadItem(bytes, { name }).clips.values()];
-    const clips = loaded.map(({ name, duration }) => ({ name, duration }));
+    const file = await bodyPieces(request, LIMITS.uploadBytes, "export only what the scene needs");
+    const revision = await inSlices(revisionOf(file)), trial = { kind, name, revision, file };
+    const clips = await preparer.run("listClips", trial);
     return changes.run(async () => {
-      let applyReload = (): void => {};
-      const isNew = await store.put(
-        name,
-        bytes,
-        clips,
-        () => void (applyReload = stages.prepareReload(stages.usingFile(kind, name))),
-      );
-      applyReload();
+      const users = settings.usingFile(kind, name), scenes = await settings.tryWith(users, trial);
+      const isNew = await store.put({ name, revision, clips }, file);
+      await settings.reload(users, scenes);
       return Response.json(store.find(name), { status: isNew ? 201 : 200 });
     });
   });
@@ -128,13 +122,13 @@ function uploadRoutes(api: Api, store: UploadStore, { stages, changes }: Context
     method: "get",
     summary: `Download an uploaded ${kind} file`,
     query: z.strictObject({ revision: z.string().optional().describe("Answer 404 unless this is still the file.") }),
-    answers: { 200: ["The file, byte for byte.", file] },
+    answers: { 200: ["The file, byte for byte.", content] },
   }, async ({ params: { name }, query: { revision } }) => {
     const upload = store.find(name, 404), path = store.pathOf(upload), stat = await Deno.stat(path).catch(() => {});
     if (!stat || (revision ?? upload.revision) !== upload.revision) {
       throw new HttpRefusal(404, "unknown-revision", `${quote(name)} is no longer that file: list the files again.`);
     }
-    return downloadResponse({ path, bytes: stat.size, type: file.type, fileName: name });
+    return downloadResponse({ path, bytes: stat.size, type: content.type, fileName: name });
   });
 
   api.route({
@@ -145,7 +139,7 @@ function uploadRoutes(api: Api, store: UploadStore, { stages, changes }: Context
     description: "Refused with 409 while a stage's scene uses it.",
     answers: { 204: ["It is gone."] },
   }, async ({ params: { name } }) => {
-    await changes.run(() => store.delete(name, stages.usingFile(kind, name).map((stage) => stage.name)));
+    await changes.run(() => store.delete(name, settings.usingFile(kind, name).map((stage) => stage.name)));
     return noContent();
   });
 }

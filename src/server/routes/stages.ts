@@ -4,12 +4,13 @@ import { frameDecoder } from "../../kernels/json-decoder.ts";
 import { parseOrRefuse } from "../../errors.ts";
 import { cameraSchema } from "../../motion/orbit-camera.ts";
 import { stageNameSchema, stageSettingsSchema } from "../../stage/protocol.ts";
-import { parseSettings, patchSettings } from "../../stage/settings.ts";
 import { noContent } from "../http/api.ts";
 import type { Api } from "../http/api.ts";
-import { bodyBytes, jsonBody } from "../http/body.ts";
+import { bodyBytes, jsonBody, unparsedJson } from "../http/body.ts";
 import type { Context } from "../context.ts";
 import { feedResponse } from "../http/feed-response.ts";
+import { jsonResponse } from "../http/json-response.ts";
+import { patchedBy, replacedBy } from "../stages/kept-settings.ts";
 import { LIMITS } from "../limits.ts";
 import { backendSchema, FRAMES_BODY, stageSchema } from "../schemas.ts";
 import { now } from "../time.ts";
@@ -23,7 +24,7 @@ export function stageRoutes(api: Api, context: Context): void {
   cameraRoutes(api, context);
 }
 
-function settingsRoutes(api: Api, { stages, changes }: Context): void {
+function settingsRoutes(api: Api, { stages, settings, preparer }: Context): void {
   const path = "/v1/stages/{stage}", answers = { 200: ["The stage.", stageSchema] } as const;
 
   api.route({
@@ -33,7 +34,7 @@ function settingsRoutes(api: Api, { stages, changes }: Context): void {
     tag: "Stages",
     summary: "List the stages",
     answers: { 200: ["Every stage.", z.object({ stages: z.array(stageSchema) })] },
-  }, () => Response.json({ stages: stages.all().map((stage) => stage.info(now())) }));
+  }, () => jsonResponse({ stages: stages.all().map((stage) => stage.info(now())) }));
 
   api.route(
     {
@@ -45,7 +46,7 @@ function settingsRoutes(api: Api, { stages, changes }: Context): void {
       summary: "Read a stage's settings and status",
       answers,
     },
-    ({ params }) => Response.json(stages.find(params.stage).stage.info(now())),
+    ({ params }) => jsonResponse(stages.find(params.stage).stage.info(now())),
   );
 
   api.route({
@@ -58,9 +59,8 @@ function settingsRoutes(api: Api, { stages, changes }: Context): void {
     body: stageSettingsSchema,
     answers,
   }, async ({ request, params }) => {
-    const settings = parseSettings(await jsonBody(request));
-    const stage = await changes.run(() => stages.configure(params.stage, () => settings));
-    return Response.json(stage.info(now()));
+    const stage = await settings.request(params.stage, replacedBy(await unparsedJson(request), preparer));
+    return jsonResponse(stage.info(now()));
   });
 
   api.route({
@@ -75,9 +75,8 @@ function settingsRoutes(api: Api, { stages, changes }: Context): void {
     },
     answers,
   }, async ({ request, params }) => {
-    const patch = await jsonBody(request);
-    const stage = await changes.run(() => stages.configure(params.stage, (before) => patchSettings(before, patch)));
-    return Response.json(stage.info(now()));
+    const stage = await settings.request(params.stage, patchedBy(await unparsedJson(request), preparer));
+    return jsonResponse(stage.info(now()));
   });
 }
 
@@ -134,7 +133,7 @@ function liveRoutes(api: Api, { stages, metrics }: Context): void {
   }, ({ request, params, query, role }) => feedResponse(stages.admit(params.stage, role).stage, request, query));
 }
 
-function cameraRoutes(api: Api, { stages, cameras }: Context): void {
+function cameraRoutes(api: Api, { stages, cameras, preparer }: Context): void {
   const CAMERA = {
     ...STAGE,
     path: "/v1/stages/{stage}/camera",
@@ -144,7 +143,7 @@ function cameraRoutes(api: Api, { stages, cameras }: Context): void {
   api.route(
     { ...CAMERA, id: "publishCamera", method: "put", summary: "Publish the director's camera", body: cameraSchema },
     async ({ request, params }) => {
-      const camera = parseOrRefuse(cameraSchema, await jsonBody(request), "invalid-camera", "camera setting");
+      const camera = parseOrRefuse(cameraSchema, await jsonBody(request, preparer), "invalid-camera", "camera setting");
       await cameras.publish(stages.open(params.stage).stage, camera);
       return noContent();
     },

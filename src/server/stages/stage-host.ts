@@ -5,6 +5,7 @@ import type { Warning } from "../../errors.ts";
 import type { Source } from "../../stage/presence.ts";
 import type { StageStatus } from "../../stage/protocol.ts";
 import type { IncomingFrame, Stage } from "../../stage/stage.ts";
+import { finish } from "../../steps.ts";
 import { containFault } from "../faults.ts";
 import { reasonOf } from "../store/files.ts";
 import type { Log } from "../log.ts";
@@ -12,7 +13,7 @@ import { DEMO, playOnce } from "./playback.ts";
 import type { ReplaySource } from "./playback.ts";
 import { internalError } from "../http/problem.ts";
 import type { RecordingStore } from "../store/recording-store.ts";
-import { now, yieldToEventLoop } from "../time.ts";
+import { inSlices, now, yieldToEventLoop } from "../time.ts";
 import { SerialQueue } from "../serial-queue.ts";
 import { StageRecorder } from "./stage-recorder.ts";
 import type { VmcSender } from "./vmc-sender.ts";
@@ -46,13 +47,14 @@ export class StageHost {
   #closed = false;
   /** Runs only while a scene is on and someone is watching. */
   #sceneTimer: ReturnType<typeof setTimeout> | undefined;
+  #isFraming = false;
   #bridge: StageStatus["bridge"] = "absent";
   #senderWarning: Warning | undefined;
   /** A scene keeps its clips in a WASM memory of its own, which cannot be trusted after a trap. */
   #sceneDamage = { pending: false, rebuiltAt: -Infinity };
   #vmc: VmcSender | undefined;
-  /** Builds the stage's scene again from its files. */
-  rebuildScene: (() => void) | undefined;
+  /** Builds the stage's scene again, and swaps it in. */
+  rebuildScene: (() => Promise<void>) | undefined;
 
   constructor(readonly stage: Stage, recordings: RecordingStore, log: Log) {
     this.recorder = new StageRecorder(stage, recordings, log);
@@ -128,19 +130,22 @@ export class StageHost {
     await this.#vmc?.close();
   }
 
-  #advance(): void {
+  async #advance(): Promise<void> {
     const { stage } = this;
     this.#sceneTimer = undefined;
-    if (!stage.scenePlayer || this.#closed || this.#sceneDamage.pending || (stage.totalViewers === 0 && !this.#vmc)) {
-      return;
-    }
+    const isWatched = stage.totalViewers > 0 || this.#vmc;
+    if (!stage.scenePlayer || !isWatched || this.#closed || this.#sceneDamage.pending || this.#isFraming) return;
     try {
-      const frame = stage.advance(now());
-      if (frame) this.#vmc?.send(frame, stage.resolved);
+      this.#isFraming = true;
+      const steps = stage.advance(now()), frame = stage.scenePlayer.isLarge ? await inSlices(steps) : finish(steps);
+      if (frame && !this.#closed) this.#vmc?.send(frame, stage.resolved);
     } catch (error) {
       // The next tick tries again.
       return this.#recover(error);
+    } finally {
+      this.#isFraming = false;
     }
+    if (!stage.scenePlayer || this.#closed) return;
     const wait = Math.min(Math.max(Math.ceil(stage.scenePlayer.due - now()), 0), MAX_SCENE_WAIT_MS);
     this.#sceneTimer = setTimeout(() => this.#advance(), wait);
   }
@@ -170,8 +175,9 @@ export class StageHost {
 
   #rebuildDamagedScene(): void {
     if (!this.#sceneDamage.pending || now() - this.#sceneDamage.rebuiltAt < REBUILD_MS) return;
-    this.#sceneDamage = { pending: false, rebuiltAt: now() };
-    this.rebuildScene?.();
+    this.#sceneDamage.rebuiltAt = Infinity;
+    this.rebuildScene?.().catch((error) => this.#closed || containFault(error, this.#log, { stage: this.stage.name }))
+      .finally(() => this.#sceneDamage = { pending: false, rebuiltAt: now() });
   }
 
   #start(source: Source, frames: ReplaySource, loop: boolean, isOver = (): boolean => false): Playing {

@@ -1,25 +1,18 @@
-import { z } from "zod";
 import { quote } from "../../errors.ts";
-import { DEFAULT_STAGE, stageNameSchema, stageSettingsSchema } from "../../stage/protocol.ts";
-import type { StageSettings } from "../../stage/protocol.ts";
-import { parseSettings } from "../../stage/settings.ts";
+import { DEFAULT_STAGE } from "../../stage/protocol.ts";
 import { Stage } from "../../stage/stage.ts";
 import { resolveSettings } from "../../stage/resolved-settings.ts";
 import type { RigRegistry } from "../../stage/resolved-settings.ts";
 import type { Role } from "../http/access.ts";
-import { JsonStore, type SharedStore } from "../store/json-store.ts";
 import { LIMITS, VIEW_TOKEN_SHARE } from "../limits.ts";
 import type { Log } from "../log.ts";
 import { HttpRefusal } from "../http/problem.ts";
 import type { RecordingStore } from "../store/recording-store.ts";
+import { areDefaults, DEFAULT_SETTINGS } from "./kept-settings.ts";
 import { StageHost } from "./stage-host.ts";
 import { now } from "../time.ts";
 
 const TICK_MS = 100;
-const DEFAULTS = parseSettings({});
-const areDefaults = (settings: StageSettings): boolean => JSON.stringify(settings) === JSON.stringify(DEFAULTS);
-export const storedStageSchema = z.object({ name: stageNameSchema, settings: stageSettingsSchema });
-type StoredStage = z.output<typeof storedStageSchema>;
 
 export interface StageWatcher {
   opened(host: StageHost): void;
@@ -31,44 +24,34 @@ export interface StageRegistryOptions {
   readonly recordings: RecordingStore;
   readonly log: Log;
   readonly idleStageSeconds?: number;
-  readonly sharedStore?: SharedStore;
   readonly watcher?: StageWatcher;
 }
 
-/** The open stages and their stored settings. One timer serves them all; viewers have none of their own. */
+/** The open stages. One timer serves them all; viewers have none of their own. */
 export class StageRegistry {
   readonly #options: StageRegistryOptions;
-  readonly #store: JsonStore<StoredStage>;
   readonly #hosts = new Map<string, StageHost>();
   /** When each stage was last asked for or seen in use. */
   readonly #usedAt = new WeakMap<StageHost, number>();
   readonly #timer = setInterval(() => this.#tick(), TICK_MS);
   #closed = false;
 
-  constructor(folder: string, options: StageRegistryOptions) {
+  constructor(options: StageRegistryOptions) {
     this.#options = options;
-    this.#store = new JsonStore(folder, "stage", storedStageSchema, options.sharedStore);
-  }
-
-  async load(warn: (message: string) => void): Promise<void> {
-    await this.#store.load(({ name, settings }) => void this.#create(name, settings), warn);
-    this.open(DEFAULT_STAGE);
   }
 
   all(): Stage[] {
     return [...this.#hosts.values()].map((host) => host.stage);
   }
 
-  /** The stages that have settings to keep. */
-  stored(): StoredStage[] {
-    return this.all().map(({ name, resolved: { settings } }) => ({ name, settings }))
-      .filter(({ settings }) => !areDefaults(settings));
+  get(name: string): Stage | undefined {
+    return this.#hosts.get(name)?.stage;
   }
 
   /** The stage, made if this is its first use. */
   open(name: string): StageHost {
     if (this.#closed) throw new HttpRefusal(503, "shutting-down", "The service is stopping: try again later.");
-    const host = this.#hosts.get(name) ?? this.#create(name, DEFAULTS);
+    const host = this.#hosts.get(name) ?? this.#create(name);
     this.#usedAt.set(host, now());
     return host;
   }
@@ -93,37 +76,9 @@ export class StageRegistry {
     throw new HttpRefusal(404, "unknown-stage", `There is no stage named ${quote(name)}: ${remedy}.`);
   }
 
-  /** Checks, stores, then applies, so that a refusal leaves the stage as it was. Make one change at a time. */
-  async configure(name: string, change: (settings: StageSettings) => StageSettings): Promise<Stage> {
-    const before = this.#hosts.get(name)?.stage.resolved, settings = change(before?.settings ?? DEFAULTS);
-    const resolved = resolveSettings(settings, this.#options.rigs, before);
+  /** Refuses a new stage for which there is no room. */
+  makeRoomFor(name: string): void {
     if (!this.#hosts.has(name)) this.#makeRoom();
-    await (areDefaults(settings) ? this.#store.delete(name) : this.#store.save({ name, settings }));
-    const { stage } = this.open(name);
-    stage.applySettings(resolved, now());
-    return stage;
-  }
-
-  usingRig(rig: string): Stage[] {
-    return this.all().filter((stage) => stage.resolved.rigNames.includes(rig));
-  }
-
-  /** The stages whose scenes name an uploaded file. */
-  usingFile(kind: "clip" | "item", file: string): Stage[] {
-    return this.all().filter(({ resolved: { settings: { scene } } }) =>
-      Object.values(scene?.[`${kind}s`] ?? {}).some((source) => source.file === file)
-    );
-  }
-
-  /** Resolves these stages' settings again, which may be refused, and returns a function that applies the results. */
-  prepareReload(stages: readonly Stage[]): () => void {
-    const resolved = stages.map((stage) => resolveSettings(stage.resolved.settings, this.#options.rigs));
-    return () => stages.forEach((stage, i) => stage.applySettings(resolved[i], now()));
-  }
-
-  /** Call when a rig's file or bone map has changed. */
-  reloadRig(rig: string): void {
-    this.prepareReload(this.usingRig(rig))();
   }
 
   async close(): Promise<void> {
@@ -132,11 +87,10 @@ export class StageRegistry {
     await Promise.all([...this.#hosts.values()].map((host) => host.close()));
   }
 
-  #create(name: string, settings: StageSettings): StageHost {
+  #create(name: string): StageHost {
     const { rigs, recordings, log } = this.#options;
     this.#makeRoom();
-    const host = new StageHost(new Stage(name, resolveSettings(settings, rigs), now()), recordings, log);
-    host.rebuildScene = () => this.prepareReload([host.stage])();
+    const host = new StageHost(new Stage(name, resolveSettings(DEFAULT_SETTINGS, rigs), now()), recordings, log);
     this.#hosts.set(name, host);
     this.#options.watcher?.opened(host);
     this.#usedAt.set(host, now());

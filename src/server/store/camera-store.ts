@@ -35,7 +35,6 @@ export class CameraStore {
     this.#cluster = cluster;
   }
 
-  /** Call once the stages are loaded. */
   load(warn: (message: string) => void): Promise<void> {
     return this.#store.load((stored) => {
       this.#stages.open(stored.name).stage.setCamera(stored.camera, now());

@@ -1,6 +1,8 @@
 import { join } from "node:path";
 import { z } from "zod";
 import { parseOrRefuse, quote } from "../../errors.ts";
+import { jsonPieces } from "../../text/json-text.ts";
+import type { Pieces } from "../pieces.ts";
 import { fileStem, listFiles, reasonOf, writeAtomically } from "./files.ts";
 import { HttpRefusal } from "../http/problem.ts";
 
@@ -9,7 +11,7 @@ const VERSION = 1;
 /** Where several instances keep the master copy of what is stored. It is written first, and may refuse. */
 export interface SharedStore {
   /** `file` comes with a value that names a new one. */
-  save(kind: string, value: { readonly name: string }, file?: Uint8Array): Promise<void>;
+  save(kind: string, value: { readonly name: string }, file?: Pieces): Promise<void>;
   delete(kind: string, name: string): Promise<void>;
 }
 
@@ -28,33 +30,44 @@ export class JsonStore<Value extends { readonly name: string }> {
     this.#envelope = z.object({ posewire: z.literal(kind), version: z.literal(VERSION) });
   }
 
-  /** Hands each stored value to `use`. A file that is corrupt, or that `use` throws on, is reported and kept. */
-  async load(use: (value: Value) => void | Promise<void>, warn: (message: string) => void): Promise<void> {
+  /**
+   * Hands each stored value to `use`. A file that is corrupt, or that `use` throws on, is reported and kept. So is one
+   * for which `use` calls `skip`, however much later.
+   */
+  async load(
+    use: (value: Value, skip: (error: unknown) => void) => void,
+    warn: (message: string) => void,
+  ): Promise<void> {
     for (const file of await listFiles(this.folder)) {
       if (!file.endsWith(".json")) continue;
-      const path = join(this.folder, file);
+      const path = join(this.folder, file),
+        skip = (error: unknown): void => {
+          this.#unreadable.add(path);
+          warn(
+            `Skipped the stored ${this.kind} ${file}, which is kept for you to repair or delete: ${reasonOf(error)}.`,
+          );
+        };
       try {
         const stored = JSON.parse(await Deno.readTextFile(path));
         parseOrRefuse(this.#envelope, stored, "invalid-file", "field");
         const value = parseOrRefuse(this.schema, stored, "invalid-file", "field");
         if (path !== this.#pathOf(value.name)) throw new Error(`It is not the file of ${quote(value.name)}`);
-        await use(value);
+        use(value, skip);
       } catch (error) {
-        this.#unreadable.add(path);
-        warn(`Skipped the stored ${this.kind} ${file}, which is kept for you to repair or delete: ${reasonOf(error)}.`);
+        skip(error);
       }
     }
   }
 
-  async save(value: Value, file?: Uint8Array): Promise<void> {
+  async save(value: Value, file?: Pieces): Promise<void> {
     await this.sharedStore?.save(this.kind, value, file);
     const path = this.#pathOf(value.name);
-    const text = `${JSON.stringify({ posewire: this.kind, version: VERSION, ...value }, null, 2)}\n`;
+    const json = jsonPieces({ posewire: this.kind, version: VERSION, ...value }, 2);
     await storing(`${this.kind} ${quote(value.name)}`, async () => {
       await Deno.mkdir(this.folder, { recursive: true });
       if (this.#unreadable.has(path)) await Deno.rename(path, `${path}.unreadable-${Date.now()}`).catch(unlessMissing);
       this.#unreadable.delete(path);
-      await writeAtomically(path, [new TextEncoder().encode(text)]);
+      await writeAtomically(path, [...json, new TextEncoder().encode("\n")]);
     });
   }
 

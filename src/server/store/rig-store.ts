@@ -2,13 +2,16 @@ import { join } from "node:path";
 import { z } from "zod";
 import { PosewireError, quote } from "../../errors.ts";
 import { BUILT_IN_RIG_NAMES, builtInRig } from "../../rig/built-in.ts";
-import { readRig } from "../../rig/load.ts";
-import { planFor } from "../../rig/plan.ts";
+import { rigReport } from "../../rig/load.ts";
 import type { Rig } from "../../rig/rig.ts";
 import { boneMapSchema, rigNameSchema } from "../../stage/protocol.ts";
 import type { BoneOverrides, ModelLink } from "../../stage/protocol.ts";
 import type { RigRegistry } from "../../stage/resolved-settings.ts";
-import { digest, fileStem, writeAtomically } from "./files.ts";
+import { type Pieces, piecesOf, revisionOf } from "../pieces.ts";
+import type { Preparer } from "../prepare/preparer.ts";
+import type { RigJob } from "../prepare/rig.ts";
+import { inSlices } from "../time.ts";
+import { fileStem, writeAtomically } from "./files.ts";
 import { JsonStore, type SharedStore, storing } from "./json-store.ts";
 import { LIMITS } from "../limits.ts";
 import { HttpRefusal } from "../http/problem.ts";
@@ -30,12 +33,14 @@ const builtIn = (name: string): StoredRig | undefined => {
   return rig && { rig, model: null, boneMap: {} };
 };
 
-function prepare(name: string, bytes: Uint8Array, boneMap: BoneOverrides): StoredRig & { model: ModelLink } {
-  const rig = readRig(bytes, { name, boneMap }), revision = digest(bytes);
-  // A rig that cannot be posed is refused now, not when a stage first uses it.
-  planFor(rig, "gltf", false);
-  const url = `/v1/rigs/${encodeURIComponent(name)}/model?revision=${revision}`;
-  return { rig, boneMap, model: { url, revision, format: rig.format } };
+/** A rig that has been read from its file, and is not stored yet. */
+export interface RigDraft extends StoredRig {
+  readonly model: ModelLink;
+  readonly file: Pieces;
+  /** A sentence, if earlier corrections were dropped. */
+  readonly dropped?: string;
+  /** The upload of this name at the time. */
+  readonly replaces: StoredRig | undefined;
 }
 
 /**
@@ -45,15 +50,20 @@ function prepare(name: string, bytes: Uint8Array, boneMap: BoneOverrides): Store
 export class RigStore implements RigRegistry {
   readonly #manifests: JsonStore<z.output<typeof manifestSchema>>;
   readonly #uploaded = new Map<string, StoredRig>();
+  readonly #preparer: Preparer;
 
-  constructor(folder: string, sharedStore?: SharedStore) {
+  constructor(folder: string, preparer: Preparer, sharedStore?: SharedStore) {
     this.#manifests = new JsonStore(folder, "rig", manifestSchema, sharedStore);
+    this.#preparer = preparer;
   }
 
-  load(warn: (message: string) => void): Promise<void> {
-    return this.#manifests.load(async ({ name, revision, boneMap }) => {
-      this.#uploaded.set(name, prepare(name, await this.#read(name, revision), boneMap));
+  /** Reads the manifests. The models are read after that, and `loaded` resolves once they all are. */
+  async load(warn: (message: string) => void): Promise<{ loaded: Promise<void> }> {
+    let loaded = Promise.resolve();
+    await this.#manifests.load(({ name, revision, boneMap }, skip) => {
+      loaded = loaded.then(async () => this.#use(await this.#draftStored(name, revision, boneMap))).catch(skip);
     }, warn);
+    return { loaded };
   }
 
   names(): string[] {
@@ -68,29 +78,39 @@ export class RigStore implements RigRegistry {
     throw new HttpRefusal(status, "unknown-rig", `There is no rig named ${quote(name)}: ${remedy}.`);
   }
 
-  /** Stores a rig, and says whether its name is new. A refused file changes nothing. */
-  async put(name: string, bytes: Uint8Array, boneMap: BoneOverrides): Promise<boolean> {
+  /**
+   * Reads a model, or refuses it, and changes nothing. Without `boneMap`, it gets those corrections to the rig of this
+   * name that still apply. An `earlier` draft of the same upload is returned if that rig has not changed since.
+   */
+  async draft(name: string, file: Pieces, boneMap?: BoneOverrides, earlier?: RigDraft): Promise<RigDraft> {
     if (builtIn(name)) throw builtInRefusal(name);
-    const before = this.#uploaded.get(name)?.model;
-    if (!before && this.#uploaded.size >= LIMITS.rigs) {
+    const replaces = this.#uploaded.get(name);
+    if (!replaces && this.#uploaded.size >= LIMITS.rigs) {
       throw new HttpRefusal(409, "too-many-rigs", `There are already ${LIMITS.rigs} uploaded rigs: delete one first.`);
     }
-    const stored = prepare(name, bytes, boneMap), { revision } = stored.model;
+    if (earlier && earlier.replaces === replaces) return earlier;
+    const revision = await inSlices(revisionOf(file)), isOtherFile = replaces && replaces.model!.revision !== revision;
+    const madeFor = !boneMap && isOtherFile ? rigReport(replaces.rig) : undefined;
+    return await this.#prepare({ name, file, boneMap: boneMap ?? replaces?.boneMap ?? {}, madeFor }, revision);
+  }
+
+  /** Stores a draft, and says whether its name is new. */
+  async put(draft: RigDraft): Promise<boolean> {
+    const { rig: { name }, model: { revision }, boneMap, file } = draft, before = this.#uploaded.get(name)?.model;
     await storing(`rig ${quote(name)}`, async () => {
       await Deno.mkdir(this.#manifests.folder, { recursive: true });
-      await writeAtomically(this.#modelPath(name, revision), [bytes]);
+      await writeAtomically(this.#modelPath(name, revision), file);
     });
-    await this.#manifests.save({ name, revision, boneMap }, bytes);
-    this.#uploaded.set(name, stored);
+    await this.#manifests.save({ name, revision, boneMap }, file);
+    this.#use(draft);
     if (before && before.revision !== revision) await this.#discard(name, before.revision);
     return !before;
   }
 
   async remap(name: string, boneMap: BoneOverrides): Promise<void> {
-    const { revision } = this.#modelOf(name);
-    const stored = prepare(name, await this.#read(name, revision), boneMap);
+    const { revision } = this.#modelOf(name), draft = await this.#draftStored(name, revision, boneMap);
     await this.#manifests.save({ name, revision, boneMap });
-    this.#uploaded.set(name, stored);
+    this.#use(draft);
   }
 
   /** `users` are the stages that name it. */
@@ -116,6 +136,22 @@ export class RigStore implements RigRegistry {
     throw new HttpRefusal(404, "built-in-rig", `The rig ${quote(name)} is built in and has no file: use its skeleton.`);
   }
 
+  #use({ rig, model, boneMap }: RigDraft): void {
+    this.#uploaded.set(rig.name, { rig, model, boneMap });
+  }
+
+  async #draftStored(name: string, revision: string, boneMap: BoneOverrides): Promise<RigDraft> {
+    return this.#prepare({ name, file: piecesOf(await this.#read(name, revision)), boneMap }, revision);
+  }
+
+  async #prepare(job: RigJob, revision: string): Promise<RigDraft> {
+    const { name, file } = job,
+      replaces = this.#uploaded.get(name),
+      prepared = await this.#preparer.run("prepareRig", job);
+    const url = `/v1/rigs/${encodeURIComponent(name)}/model?revision=${revision}`;
+    return { ...prepared, model: { url, revision, format: prepared.rig.format }, file, replaces };
+  }
+
   #modelOf(name: string): ModelLink {
     const { model } = this.find(name, 404);
     if (!model) throw builtInRefusal(name);
@@ -128,7 +164,7 @@ export class RigStore implements RigRegistry {
 
   async #read(name: string, revision: string): Promise<Uint8Array> {
     const bytes = await Deno.readFile(this.#modelPath(name, revision)).catch(() => undefined);
-    if (bytes && digest(bytes) === revision) return bytes;
+    if (bytes && await inSlices(revisionOf(piecesOf(bytes))) === revision) return bytes;
     throw new PosewireError("invalid-file", `The model of the rig ${quote(name)} is lost or damaged: upload it again.`);
   }
 

@@ -2,7 +2,8 @@ import { join } from "node:path";
 import { z } from "zod";
 import { PosewireError, quote } from "../../errors.ts";
 import { rigNameSchema } from "../../stage/protocol.ts";
-import { digest, fileStem, writeAtomically } from "./files.ts";
+import type { Pieces } from "../pieces.ts";
+import { fileStem, writeAtomically } from "./files.ts";
 import { JsonStore, type SharedStore, storing } from "./json-store.ts";
 import { LIMITS } from "../limits.ts";
 import { HttpRefusal } from "../http/problem.ts";
@@ -22,8 +23,6 @@ export type Upload = z.output<typeof uploadSchema>;
 export class UploadStore {
   readonly #manifests: JsonStore<Upload>;
   readonly #uploads = new Map<string, Upload>();
-  /** A file that is being tried before it is stored. */
-  #trial: { upload: Upload; bytes: Uint8Array } | undefined;
 
   constructor(folder: string, readonly kind: "clip" | "item", sharedStore?: SharedStore) {
     this.#manifests = new JsonStore(folder, kind, uploadSchema, sharedStore);
@@ -39,7 +38,7 @@ export class UploadStore {
 
   /** `status` is 404 where the upload is what the URL names, and 400 where a scene names it. */
   find(name: string, status = 400): Upload {
-    const found = this.#trial?.upload.name === name ? this.#trial.upload : this.#uploads.get(name);
+    const found = this.#uploads.get(name);
     if (found) return found;
     const remedy = `a stage reads no paths or URLs, so upload the file with PUT /v1/${this.kind}s/{name}`;
     throw new HttpRefusal(
@@ -49,38 +48,28 @@ export class UploadStore {
     );
   }
 
-  read(name: string): Uint8Array {
-    if (this.#trial?.upload.name === name) return this.#trial.bytes;
-    const path = this.pathOf(this.find(name));
-    try {
-      return Deno.readFileSync(path);
-    } catch {
+  async read(name: string): Promise<Uint8Array> {
+    return await Deno.readFile(this.pathOf(this.find(name))).catch(() => {
       throw new PosewireError("invalid-file", `The ${this.kind} file ${quote(name)} is lost: upload it again.`);
-    }
+    });
   }
 
   pathOf({ name, revision }: Upload): string {
     return join(this.#manifests.folder, `${fileStem(name)}.${revision}.${this.kind}`);
   }
 
-  /** Runs `trial` as if the file were stored, and stores it only if that does not throw. Says if the name is new. */
-  async put(name: string, bytes: Uint8Array, clips: Upload["clips"], trial: () => void): Promise<boolean> {
-    const upload = { name, revision: digest(bytes), clips }, before = this.#uploads.get(name);
+  /** Stores a file, and says whether its name is new. */
+  async put(upload: Upload, file: Pieces): Promise<boolean> {
+    const { name } = upload, before = this.#uploads.get(name);
     if (!before && this.#uploads.size >= LIMITS.uploads) {
       const detail = `There are already ${LIMITS.uploads} ${this.kind} files: delete one first.`;
       throw new HttpRefusal(409, `too-many-${this.kind}s`, detail);
     }
-    try {
-      this.#trial = { upload, bytes };
-      trial();
-    } finally {
-      this.#trial = undefined;
-    }
     await storing(`${this.kind} ${quote(name)}`, async () => {
       await Deno.mkdir(this.#manifests.folder, { recursive: true });
-      await writeAtomically(this.pathOf(upload), [bytes]);
+      await writeAtomically(this.pathOf(upload), file);
     });
-    await this.#manifests.save(upload, bytes);
+    await this.#manifests.save(upload, file);
     this.#uploads.set(name, upload);
     if (before && before.revision !== upload.revision) await this.#discard(before);
     return !before;

@@ -18,8 +18,8 @@ const CAPTURE_PATIENCE_MS = 100;
 /** After so long without a frame nobody was watching, and what happened meanwhile is not news. */
 const UNWATCHED_MS = 1000;
 
-/** A frame of more poses than this takes too long to make in the middle of a POST, and so waits for the scene's timer. */
-const MAX_POSES_AT_ONCE = 64;
+/** A larger scene's frame takes too long to make in the middle of a POST, and so waits for the scene's timer. */
+const MAX_SIZE_AT_ONCE = 64;
 
 const commandsSchema = z.array(commandSchema).max(SCENE_LIMITS.liveCommands);
 
@@ -64,7 +64,7 @@ export class ScenePlayer {
 
   /** Whether its frames should be made a few steps at a time. */
   get isLarge(): boolean {
-    return this.scene.size > MAX_POSES_AT_ONCE;
+    return this.scene.size > MAX_SIZE_AT_ONCE;
   }
 
   get paused(): boolean {

@@ -95,12 +95,11 @@ export class Scene {
     return this.compiled.duration ?? this.#duration;
   }
 
-  /** The most poses that a frame can have. */
+  /** About how much work a frame is, in characters. An item's node is an eighth of one. */
   get size(): number {
-    return this.batches.reduce(
-      (sum, { character: { instances, items } }) => sum + instances.length * (1 + items.length),
-      0,
-    );
+    return this.batches.reduce((sum, { character: { instances, items } }) => {
+      return sum + instances.length * items.reduce((size, { item }) => size + item.nodes.length / 8, 1);
+    }, 0);
   }
 
   get summary(): PoseSummary {

@@ -1,0 +1,34 @@
+// A large file as a list of small arrays. Copying or hashing one array of 100 MB would hold up every live stage.
+import { createHash } from "node:crypto";
+import type { Steps } from "../steps.ts";
+
+export type Pieces = readonly Uint8Array[];
+
+const PIECE_BYTES = 256 * 1024;
+
+export const lengthOfPieces = (pieces: Pieces): number => pieces.reduce((sum, { length }) => sum + length, 0);
+
+/** Views of `bytes`, not copies. */
+export const piecesOf = (bytes: Uint8Array): Uint8Array[] =>
+  Array.from(
+    { length: Math.ceil(bytes.length / PIECE_BYTES) },
+    (_, i) => bytes.subarray(i * PIECE_BYTES, (i + 1) * PIECE_BYTES),
+  );
+
+export function* joinPieces(pieces: Pieces): Steps<Uint8Array<ArrayBuffer>> {
+  const bytes = new Uint8Array(lengthOfPieces(pieces));
+  let at = 0;
+  for (const piece of pieces.flatMap(piecesOf)) {
+    bytes.set(piece, at);
+    at += piece.length;
+    yield;
+  }
+  return bytes;
+}
+
+/** The digest that names a stored file. */
+export function* revisionOf(pieces: Pieces): Steps<string> {
+  const hash = createHash("sha256");
+  for (const piece of pieces) yield void hash.update(piece);
+  return hash.digest("hex").slice(0, 16);
+}

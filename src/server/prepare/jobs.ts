@@ -1,0 +1,37 @@
+// All that the service prepares off its main thread. Each job takes plain data and gives plain data.
+import { loadItem } from "../../motion/items/load.ts";
+import { type CurveRequest, sampleCurve } from "../../motion/paths/path.ts";
+import { joinBytes } from "../../text/decode.ts";
+import type { Pieces } from "../pieces.ts";
+import type { Upload } from "../store/upload-store.ts";
+import { openClipFile } from "./clip-files.ts";
+import { parseJsonBody, readSmallJson } from "./json.ts";
+import { prepareRig } from "./rig.ts";
+import { compileStageScene } from "./scene.ts";
+import { readSettings, readStoredStage } from "./settings.ts";
+
+function listClips(
+  { kind, name, revision, file }: { kind: "clip" | "item"; name: string; revision: string; file: Pieces },
+): Upload["clips"] {
+  const clips = kind === "clip"
+    ? openClipFile(name, revision, () => joinBytes(file)).clips()
+    : [...loadItem(joinBytes(file), { name }).clips.values()];
+  return clips.map(({ name, duration }) => ({ name, duration }));
+}
+
+/** `sampleCurve` checks its request itself. */
+const samplePath = (body: Pieces): Uint8Array<ArrayBuffer> =>
+  new TextEncoder().encode(JSON.stringify(sampleCurve(parseJsonBody(body) as CurveRequest)));
+
+const JOBS = { prepareRig, listClips, readSettings, readStoredStage, compileStageScene, samplePath, readSmallJson };
+
+export type JobName = keyof typeof JOBS;
+export type JobInput<Name extends JobName> = Parameters<typeof JOBS[Name]>[0];
+export type JobResult<Name extends JobName> = ReturnType<typeof JOBS[Name]>;
+
+export interface JobRequest {
+  readonly name: JobName;
+  readonly input: unknown;
+}
+
+export const runJob = ({ name, input }: JobRequest): unknown => JOBS[name](input as never);

@@ -1,0 +1,96 @@
+import { PosewireError } from "../../errors.ts";
+import { type ResolvedSettings, resolveSettings } from "../../stage/resolved-settings.ts";
+import { Scene } from "../../stage/scene/scene.ts";
+import { type Pieces, piecesOf } from "../pieces.ts";
+import { toFault } from "../pool/messages.ts";
+import type { Preparer } from "../prepare/preparer.ts";
+import type { LookedUp, SceneJob, UploadSource } from "../prepare/scene.ts";
+import type { RigStore } from "../store/rig-store.ts";
+import { type Uploads, uploadUrl } from "../store/upload-store.ts";
+import { inSlices } from "../time.ts";
+import type { KeptSettings } from "./kept-settings.ts";
+
+/** An upload that is not stored yet, to be used in place of the one of its name. */
+export interface Trial {
+  readonly kind: "clip" | "item";
+  readonly name: string;
+  readonly revision: string;
+  readonly file: Pieces;
+}
+
+function lookUp<Value>(names: readonly string[], find: (name: string) => Value): LookedUp<Value> {
+  return new Map(names.map((name): [string, NonNullable<ReturnType<LookedUp<Value>["get"]>>] => {
+    try {
+      return [name, { value: find(name) }];
+    } catch (error) {
+      if (error instanceof PosewireError) return [name, { fault: toFault(error) }];
+      throw error;
+    }
+  }));
+}
+
+/** Looks up what a stage's settings name, and has their scene compiled. */
+export class SettingsResolver {
+  readonly #rigs: RigStore;
+  readonly #uploads: Uploads;
+  readonly #preparer: Preparer;
+  /** All that each scene was made from: the scene is good for as long as each of these is the same. */
+  readonly #sources = new WeakMap<Scene, readonly unknown[]>();
+
+  constructor(rigs: RigStore, uploads: Uploads, preparer: Preparer) {
+    this.#rigs = rigs;
+    this.#uploads = uploads;
+    this.#preparer = preparer;
+  }
+
+  /** Refuses settings that name what is not there, or a broken scene. One of `scenes` is used if it is still good. */
+  async resolve(settings: KeptSettings, scenes: readonly (Scene | undefined)[] = []): Promise<ResolvedSettings> {
+    const scene = await this.sceneOf(settings, scenes);
+    return resolveSettings(settings, {
+      find: (name) => this.#rigs.find(name),
+      itemModel: (file) => {
+        const upload = this.#uploads.item.find(file);
+        return { url: uploadUrl("item", upload), revision: upload.revision, format: "gltf" };
+      },
+    }, scene);
+  }
+
+  async sceneOf(
+    settings: KeptSettings,
+    scenes: readonly (Scene | undefined)[],
+    trial?: Trial,
+  ): Promise<Scene | undefined> {
+    const { scene: text, rig: usual, space, backend } = settings;
+    if (!text) return undefined;
+    const [clip, item] = (["clip", "item"] as const).map((kind) =>
+      lookUp(text.names[kind], (name) => this.#sourceOf(kind, name, trial))
+    );
+    const rig = lookUp([usual, ...text.names.rig], (name) => this.#rigs.find(name).rig);
+    const valuesOf = <Value>(all: LookedUp<Value>): (Value | undefined)[] =>
+      [...all.values()].map((entry) => "value" in entry ? entry.value : undefined);
+    const revisions = [...valuesOf(clip), ...valuesOf(item)].map((upload) => upload?.revision);
+    const sources = [text.digest, space, backend, ...valuesOf(rig), ...revisions];
+    const good = scenes.find((scene) => scene && this.#sources.get(scene)!.every((source, i) => source === sources[i]));
+    if (good) return good;
+
+    const job: SceneJob = { json: piecesOf(text.bytes), usual, rig, clip, item, backend };
+    const compiled = await this.#preparer.run("compileStageScene", job), given = valuesOf(rig);
+    const rigs = new Map(compiled.rigs.map((name) => [name, given.find((rig) => rig?.name === name)!]));
+    const scene = await inSlices(Scene.assemble({ ...compiled, rigs }, settings));
+    this.#sources.set(scene, sources);
+    return scene;
+  }
+
+  /** The same scene in a new WASM memory. */
+  async rebuild({ settings, scene }: ResolvedSettings): Promise<Scene> {
+    const rebuilt = await inSlices(Scene.assemble(scene!.compiled, settings));
+    this.#sources.set(rebuilt, this.#sources.get(scene!)!);
+    return rebuilt;
+  }
+
+  #sourceOf(kind: "clip" | "item", name: string, trial: Trial | undefined): UploadSource {
+    if (trial?.kind === kind && trial.name === name) return trial;
+    const store = this.#uploads[kind], upload = store.find(name);
+    return { revision: upload.revision, path: store.pathOf(upload) };
+  }
+}
