@@ -6,6 +6,7 @@
 import { cpus } from "node:os";
 import { parseArgs } from "node:util";
 import { barChart } from "./load/chart.ts";
+import { heavyRow } from "./load/heavy-row.ts";
 import { batchRow, liveRow, peopleRow, viewersRow } from "./load/live-rows.ts";
 import { framesRow, postRow } from "./load/post-rows.ts";
 import { type Check, isMet, type Row, type RowResult } from "./load/row.ts";
@@ -14,6 +15,7 @@ const ROWS: Readonly<Record<string, Row>> = {
   post: postRow,
   live: liveRow,
   batch: batchRow,
+  heavy: heavyRow,
   viewers: viewersRow,
   frames: framesRow,
   people: peopleRow,

@@ -21,6 +21,8 @@ interface Load {
   readonly eventBytes?: number;
   /** Runs when the requests are ready, before the first is sent. */
   readonly before?: () => Promise<unknown>;
+  /** The frames are played again and again until this holds. */
+  readonly until?: () => boolean;
 }
 
 interface Played {
@@ -33,29 +35,33 @@ interface Played {
   readonly eventBytes: number;
 }
 
-async function play({ port }: Server, load: Load): Promise<Played> {
+export async function play({ port }: Server, load: Load): Promise<Played> {
   const { seconds, people, stages = 1, viewers: each = 1, encode = asJson, eventBytes } = load;
-  const bodies = framesOf(WARM_UP_FRAMES + Math.ceil(seconds * SENSOR_RATE), people)
-    .map((frame, sequence) => encode({ ...frame, sequence, source: "bench" }));
+  const frames = framesOf(WARM_UP_FRAMES + Math.ceil(seconds * SENSOR_RATE), people);
+  const bodyAt = (sequence: number): Uint8Array =>
+    encode({ ...frames[sequence % frames.length], time: sequence / SENSOR_RATE, sequence, source: "bench" });
+  const bodies = frames.map((_, sequence) => bodyAt(sequence));
   using open = new DisposableStack();
-  const viewers: Viewer[] = [], senders: { client: Client; requests: Uint8Array[] }[] = [];
+  const viewers: Viewer[] = [], senders: { client: Client; url: string; requests: Uint8Array[] }[] = [];
   for (let stage = 0; stage < stages; stage++) {
     const path = `/v1/stages/load-${stage}`, query = eventBytes ? `?bytes=${eventBytes}` : "";
     for (let i = 0; i < each; i++) viewers.push(open.use(await Viewer.open(port, `${path}/poses`)));
-    const requests = bodies.map((body) => post(`${path}/frames${query}`, body));
-    senders.push({ client: open.use(await Client.open(port)), requests });
+    const url = `${path}/frames${query}`, requests = bodies.map((body) => post(url, body));
+    senders.push({ client: open.use(await Client.open(port)), url, requests });
   }
-  await load.before?.();
 
+  await load.before?.();
   const sentAt: number[] = [], began = performance.now();
-  for (let frame = 0; frame < bodies.length; frame++) {
+  for (let frame = 0; frame < bodies.length || load.until?.() === false; frame++) {
     const due = began + 1000 * frame / SENSOR_RATE, wait = due - performance.now();
     if (wait > 0) await sleep(wait);
     // A frame that the last one has held up has been waiting since it was due.
     sentAt.push(wait > 0 ? performance.now() : due);
-    await Promise.all(senders.map(({ client, requests }) => client.send(requests[frame])));
+    await Promise.all(
+      senders.map(({ client, url, requests }) => client.send(requests[frame] ?? post(url, bodyAt(frame)))),
+    );
   }
-  const missing = (): number => viewers.reduce((sum, { arrivals }) => sum + bodies.length - arrivals.length, 0);
+  const missing = (): number => viewers.reduce((sum, { arrivals }) => sum + sentAt.length - arrivals.length, 0);
   for (let tries = 0; missing() > 0 && tries < 20; tries++) await sleep(100);
 
   const byFrame = sentAt.map((at, frame) => viewers.map(({ arrivals }) => (arrivals[frame] ?? Infinity) - at))
@@ -64,11 +70,11 @@ async function play({ port }: Server, load: Load): Promise<Played> {
     latencies: byFrame.flat(),
     rounds: byFrame.map((latencies) => Math.max(...latencies)),
     missed: missing(),
-    eventBytes: Math.round(viewers[0].bytes / bodies.length),
+    eventBytes: Math.round(viewers[0].bytes / sentAt.length),
   };
 }
 
-const spread = ({ latencies }: Played): Record<"p50 ms" | "p99 ms" | "max ms", number> => ({
+export const spread = ({ latencies }: Played): Record<"p50 ms" | "p99 ms" | "max ms", number> => ({
   "p50 ms": median(latencies),
   "p99 ms": percentile(latencies, 0.99),
   "max ms": percentile(latencies, 1),
@@ -93,20 +99,26 @@ export async function liveRow(seconds: number): Promise<RowResult> {
   };
 }
 
-async function playBesideBatches(seconds: number, ...flags: string[]): Promise<Record<string, number>> {
+/** `script` gets the server's port before its other arguments. It prints a line once under way, and each round's seconds. */
+export async function playBeside(
+  [script, ...args]: readonly string[],
+  seconds: number,
+  ...flags: string[]
+): Promise<Record<string, number>> {
   await using server = await startPosewire(...flags);
-  const sender = spawn("batches.ts", [String(server.port)], { stdout: "piped" });
+  const sender = spawn(script, [String(server.port), ...args], { stdout: "piped" });
   const first = Promise.withResolvers<void>();
   let printed = "", hasEnded = false;
   const ended = (async () => {
     for await (const text of sender.stdout.pipeThrough(new TextDecoderStream())) first.resolve(void (printed += text));
     first.resolve(void (hasEnded = true));
   })();
+  const rounds = (): number[] => printed.trim().split("\n").map(Number).filter(isFinite);
   try {
-    const played = await play(server, { seconds, people: BODY_SLOTS, before: () => first.promise });
-    if (hasEnded) throw new Error("The batches stopped before the measurement did.");
-    const batch = 1000 * median(printed.trim().split("\n").map(Number));
-    return { ...spread(played), "batch ms": batch, "peak MB": await server.peakMegabytes() };
+    const before = (): Promise<void> => first.promise, until = (): boolean => hasEnded || rounds().length > 0;
+    const played = await play(server, { seconds, people: BODY_SLOTS, before, until });
+    if (hasEnded) throw new Error("The other requests stopped before the measurement did.");
+    return { ...spread(played), "round ms": 1000 * median(rounds()), "peak MB": await server.peakMegabytes() };
   } finally {
     if (!hasEnded) sender.kill();
     await Promise.all([ended, sender.status]);
@@ -114,7 +126,8 @@ async function playBesideBatches(seconds: number, ...flags: string[]): Promise<R
 }
 
 export async function batchRow(seconds: number): Promise<RowResult> {
-  const pooled = await playBesideBatches(seconds), inline = await playBesideBatches(seconds, "--workers", "0");
+  const pooled = await playBeside(["batches.ts"], seconds),
+    inline = await playBeside(["batches.ts"], seconds, "--workers", "0");
   return {
     title: `POST to pose event, ${BODY_SLOTS} people, while 100 MB batches run back to back`,
     figures: { "Posewire": pooled, "with --workers 0": inline },

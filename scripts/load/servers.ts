@@ -42,9 +42,12 @@ async function start(script: string, args: string[] = [], cleanUp?: () => Promis
   };
 }
 
+export const startPosewireOn = (data: string, flags: string[] = [], cleanUp?: () => Promise<void>): Promise<Server> =>
+  start("../../src/cli/main.ts", ["serve", "--port", "0", "--data", data, ...flags], cleanUp);
+
 export async function startPosewire(...flags: string[]): Promise<Server> {
-  const data = await Deno.makeTempDir({ prefix: "posewire-" }), args = ["serve", "--port", "0", "--data", data];
-  return await start("../../src/cli/main.ts", [...args, ...flags], () => Deno.remove(data, { recursive: true }));
+  const data = await Deno.makeTempDir({ prefix: "posewire-" });
+  return await startPosewireOn(data, flags, () => Deno.remove(data, { recursive: true }));
 }
 
 export const startBaseline = (): Promise<Server> => start("baseline.ts");
