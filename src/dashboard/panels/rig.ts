@@ -56,9 +56,9 @@ async function reportOfRefused(file: File, boneMap: BoneOverrides): Promise<RigR
   }
 }
 
-/** Uploads a rig and puts it on the stage, or opens the picker if it lacks bones. */
-export async function uploadAndUseRig(file: File, boneMap: BoneOverrides = {}): Promise<void> {
-  const query = new URLSearchParams({ boneMap: JSON.stringify(boneMap) });
+/** Uploads a rig and puts it on the stage, or opens the picker if it lacks bones. Without `boneMap`, earlier corrections stay. */
+export async function uploadAndUseRig(file: File, boneMap?: BoneOverrides): Promise<void> {
+  const query = new URLSearchParams(boneMap && { boneMap: JSON.stringify(boneMap) });
   try {
     const response = await request(`${rigPath(rigNameOf(file))}?${query}`, { method: "PUT", body: file });
     const rig: StoredRig = await response.json();
@@ -66,7 +66,8 @@ export async function uploadAndUseRig(file: File, boneMap: BoneOverrides = {}): 
     if (byId<HTMLDialogElement>("mapping").open) pickForStored(rig);
   } catch (error) {
     if (!(error instanceof PosewireError && error.code === "missing-bones")) throw error;
-    pick(await reportOfRefused(file, boneMap), boneMap, (corrected) => uploadAndUseRig(file, corrected));
+    const tried = boneMap ?? {};
+    pick(await reportOfRefused(file, tried), tried, (corrected) => uploadAndUseRig(file, corrected));
   }
 }
 

@@ -1,5 +1,5 @@
 // An uploaded rig, with the corrections that were made to an earlier upload of its model.
-import { PosewireError, quote } from "../../errors.ts";
+import { listWarnings, PosewireError, quote, warningsOf } from "../../errors.ts";
 import { readRig, type ReportedRig, type RigReport } from "../../rig/load.ts";
 import { planFor } from "../../rig/plan.ts";
 import { readRigSource } from "../../rig/read/read.ts";
@@ -19,8 +19,6 @@ export interface RigJob {
 export interface PreparedRig {
   readonly rig: ReportedRig;
   readonly boneMap: BoneOverrides;
-  /** A sentence, if corrections were dropped. */
-  readonly dropped?: string;
 }
 
 type Nodes = readonly { readonly index: number; readonly name: string }[];
@@ -75,8 +73,10 @@ function read({ name, file, boneMap, madeFor }: RigJob): PreparedRig {
   const prepared = readWithMost(bytes, name, carriedOver(boneMap, madeFor, after));
   const lost = Object.keys(boneMap).filter((bone) => !Object.hasOwn(prepared.boneMap, bone));
   if (lost.length === 0) return prepared;
-  const dropped = `The corrections to ${lost.join(", ")} do not fit the new file of ${quote(name)}, and were dropped`;
-  return { ...prepared, dropped: `${dropped}: check those bones.` };
+  const { rig } = prepared, fault = `The corrections to ${lost.join(", ")} do not fit the new file of ${quote(name)}`;
+  const dropped = { code: "corrections-dropped", message: `${fault}, and were dropped: check those bones.` };
+  const warnings = listWarnings([...warningsOf(rig), dropped]);
+  return { ...prepared, rig: { ...rig, ...warnings, report: { ...rig.report, ...warnings } } };
 }
 
 export function prepareRig(job: RigJob): PreparedRig {

@@ -37,8 +37,6 @@ const builtIn = (name: string): StoredRig | undefined => {
 export interface RigDraft extends StoredRig {
   readonly model: ModelLink;
   readonly file: Pieces;
-  /** A sentence, if earlier corrections were dropped. */
-  readonly dropped?: string;
   /** The upload of this name at the time. */
   readonly replaces: StoredRig | undefined;
 }
