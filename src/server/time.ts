@@ -40,10 +40,15 @@ export async function inSlices<Result>(steps: Steps<Result>): Promise<Result> {
   }
 }
 
-/** Waits for `work`, but no longer than `milliseconds`. */
-export async function waitAtMost(milliseconds: number, work: Promise<unknown>): Promise<void> {
+/** What `work` gives, or undefined if it is still going on after `milliseconds`. */
+export async function waitAtMost<T>(milliseconds: number, work: T | Promise<T>): Promise<T | undefined> {
+  if (!(work instanceof Promise)) return work;
   const done = new AbortController();
-  await Promise.race([work, sleep(milliseconds, done.signal)]).finally(() => done.abort());
+  try {
+    return await Promise.race([work, sleep(milliseconds, done.signal).then(() => undefined)]);
+  } finally {
+    done.abort();
+  }
 }
 
 /** Resolves after `milliseconds`, or as soon as `signal` aborts. */

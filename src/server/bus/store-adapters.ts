@@ -20,7 +20,7 @@ export interface StoreAdapter {
   remove(name: string): Promise<unknown>;
 }
 
-const parse = (json: Uint8Array): unknown => JSON.parse(new TextDecoder().decode(json));
+export const parseValue = (json: Uint8Array): unknown => JSON.parse(new TextDecoder().decode(json));
 
 /** Stages come last, after all that they can name. */
 export function storeAdapters({ rigs, uploads, settings, preparer }: Context): StoreAdapter[] {
@@ -31,7 +31,7 @@ export function storeAdapters({ rigs, uploads, settings, preparer }: Context): S
         .flatMap(({ name, model, boneMap }) => model ? [{ name, revision: model.revision, boneMap }] : []),
     file: (name) => rigs.modelBytes(name).then(piecesOf),
     async put(name, json, file): Promise<void> {
-      const { revision, boneMap } = manifestSchema.parse(parse(json));
+      const { revision, boneMap } = manifestSchema.parse(parseValue(json));
       const hasFile = rigs.names().includes(name) && rigs.find(name).model?.revision === revision;
       await (hasFile ? rigs.remap(name, boneMap) : rigs.put(await rigs.draft(name, piecesOf(await file()), boneMap)));
       await settings.reload(settings.usingRig(name));
@@ -43,7 +43,7 @@ export function storeAdapters({ rigs, uploads, settings, preparer }: Context): S
     all: () => store.all(),
     file: (name) => store.read(name).then(piecesOf),
     async put(name, json, file): Promise<void> {
-      await store.put(uploadSchema.parse(parse(json)), piecesOf(await file()));
+      await store.put(uploadSchema.parse(parseValue(json)), piecesOf(await file()));
       await settings.reload(settings.usingFile(store.kind, name));
     },
     remove: (name) => store.delete(name, []),

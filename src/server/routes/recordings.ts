@@ -70,7 +70,12 @@ function takeRoutes(api: Api, { stages, recordings, preparer }: Context): void {
     body: replaySchema,
     answers: { 200: ["The stage.", stageSchema] },
   }, async ({ request, params }) => {
-    const { recording, loop } = parseOrRefuse(replaySchema, await jsonBody(request, preparer), "invalid-option", "replay option");
+    const { recording, loop } = parseOrRefuse(
+      replaySchema,
+      await jsonBody(request, preparer),
+      "invalid-option",
+      "replay option",
+    );
     const source = await replayOf((await recordings.open(recording)).read, recording), host = stages.open(params.stage);
     await host.replay(source, loop);
     return jsonResponse(host.stage.info(now()));

@@ -5,10 +5,9 @@ import { type StageCamera, stageNameSchema } from "../../stage/protocol.ts";
 import type { Stage } from "../../stage/stage.ts";
 import type { Cluster } from "../cluster.ts";
 import type { StageRegistry } from "../stages/stage-registry.ts";
-import { now, sleep } from "../time.ts";
+import { now, sleep, waitAtMost } from "../time.ts";
 import { reasonOf } from "./files.ts";
 import { JsonStore } from "./json-store.ts";
-import { within } from "./within.ts";
 
 /** A director moves the camera many times a second. It is stored no oftener than this, and tried again as often. */
 const SAVE_MS = 1000;
@@ -53,7 +52,7 @@ export class CameraStore {
     if (this.#saving) return;
     const first = this.#saveMoved();
     this.#saving = first.then(() => this.#keepSaving());
-    await within(WAIT_MS, first);
+    await waitAtMost(WAIT_MS, first);
   }
 
   /** Takes a camera that another instance stored, unless this one has a later move. */

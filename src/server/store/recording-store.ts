@@ -1,6 +1,7 @@
 import { join } from "node:path";
 import { quote } from "../../errors.ts";
 import type { RecordingInfo } from "../../stage/protocol.ts";
+import { waitAtMost } from "../time.ts";
 import { HttpRefusal } from "../http/problem.ts";
 import { LIMITS } from "../limits.ts";
 import { listFiles, readFile, reasonOf, writeAll } from "./files.ts";
@@ -10,7 +11,6 @@ import { type FileVersion, type Measurement, RecordingDetails } from "./recordin
 import { RecordingQuota } from "./recording-quota.ts";
 import { newestFirst, recordingNameSchema, unknownRecording } from "./recordings.ts";
 import type { OpenRecording, Recordings } from "./recordings.ts";
-import { within } from "./within.ts";
 
 const EXTENSION = ".jsonl";
 /** How long an answer waits for files to be read. The reading goes on, for a later answer. */
@@ -138,7 +138,7 @@ export class RecordingStore implements Recordings {
 
   async #info(file: FileVersion): Promise<RecordingInfo> {
     const measurement = this.#active.get(file.name)?.summary ?? this.#details.measure(file);
-    return this.#describe(file, await within(MEASURE_MS, measurement));
+    return this.#describe(file, await waitAtMost(MEASURE_MS, measurement));
   }
 
   #describe({ name, bytes, modifiedAt }: FileVersion, measurement: Measurement | undefined): RecordingInfo {
