@@ -98,7 +98,7 @@ Deno.test("a file of the right kind keeps the message that places its fault", as
   assert.match(describeWrongFile(gzipSync(bytesOf("walk.glb")), "rig"), /compressed with gzip\. Unpack/);
 });
 
-Deno.test("a gzipped recording that is cut off is still a clip", async () => {
+Deno.test("a gzipped recording that is cut off is still a clip", () => {
   const cut = gzipSync(json(frames(60))).subarray(0, -2000);
   const { warnings } = bakeScene(sceneWith("clip", "take.json.gz"), { readFile: () => cut });
   assert.match(warnings.join(), /cut off at frame 5\d/);

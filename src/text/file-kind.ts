@@ -65,6 +65,7 @@ const SIGNATURES: readonly Signature[] = [
   { kind: "bvh", looks: "a BVH clip", text: /^HIERARCHY/i },
   { kind: "gltf", looks: "a glTF model or clip", key: /^(accessors|bufferViews|extensionsUsed)$/ },
   { kind: "gltf", looks: "a glTF model or clip", key: /^asset$/, text: /"asset"\s*:\s*\{/ },
+  { kind: "gltf", looks: "a glTF model or clip", key: /^(nodes|animations)$/, text: /"(children"\s*:\s*\[\s*\d|sampler"\s*:)/ },
   { kind: "poses", looks: "a pose document", key: /^animated$/, text: /"backend"\s*:/ },
   { kind: "scene", looks: "a scene", key: /^(characters|crowds)$/ },
   { kind: "recording", looks: "a recording", text: /^[[{][^]*?("(bodies|cameraX|bodyIndex|jointType|spine_?base)"\s*:|"joints"\s*:\s*[[{]\s*["[{]|"posewire"\s*:\s*"recording")/i },
@@ -72,7 +73,7 @@ const SIGNATURES: readonly Signature[] = [
   { kind: "item", looks: "an item", key: /^nodes$/, text: /"version"\s*:/ },
   { kind: "keyframes", looks: "a keyframe clip", key: /^(keys|proportions)$/, text: /"version"\s*:/ },
   { kind: "other", looks: "binary data or UTF-32 text", text: /^[^]{0,256}?[\0-\x08\x0e-\x19][^\0]/ },
-  { kind: "recording", looks: "a recording", text: /^(?![[{])[^]{0,4096}?(spine[ _]?base|\bkb[,;]\d|(\d[ \t,;|]+-?\d[^ \t,;|\n]*){20})/i },
+  { kind: "recording", looks: "a recording", text: /^(?![[{])[^]{0,4096}?(spine[ _]?base|\bkb[,;]\d|([ \t,;|]{1,8}[-+\d.e]{1,32}){45})/i },
 ];
 
 /** What each reader takes, and how it asks for that. */

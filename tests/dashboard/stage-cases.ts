@@ -241,15 +241,15 @@ pageTest("a wrong file is named and described, whichever way it comes", {}, asyn
 pageTest("an option that a refusal names is on the page, and holds for that file alone", {}, async ({ open }) => {
   const page = await open(), frames = [...simulateFrames({ duration: 2 })];
   const rows = frames.map(({ bodies }) =>
-    bodies[0].joints.flatMap((joint) => [joint.cameraZ, joint.cameraX, joint.cameraY])
+    bodies[0].joints.flatMap((joint) => [joint.cameraX, 0.5, joint.cameraY, 0.5, joint.cameraZ])
   );
   await shows(page, "#mapping-open", /\d+ bones/);
-  await drop(page, "zxy.csv", rows.map((row, i) => [i, ...row].join()).join("\n"));
-  await shows(page, "#toast-text", /^zxy\.csv: .*the option "columns"/);
-  await page.getByText("Options for zxy.csv").click();
-  await page.getByLabel("columns").fill("frame:z,x,y");
+  await drop(page, "odd.csv", rows.map((row, i) => [i, ...row].join()).join("\n"));
+  await shows(page, "#toast-text", /^odd\.csv: .*the option "columns"/);
+  await page.getByText("Options for odd.csv").click();
+  await page.getByLabel("columns").fill("frame:x,skip,y,skip,z");
   await page.getByLabel("columns").press("Enter");
-  await shows(page, "#player-name", /zxy\.csv/);
+  await shows(page, "#player-name", /odd\.csv/);
   await drop(page, "next.json", JSON.stringify(frames));
   await shows(page, "#player-name", /next\.json/);
   assert.equal(await page.getByLabel("columns").inputValue(), "");
