@@ -75,6 +75,7 @@ Deno.test("the command line names a wrong file and says what it looks like, at e
     "retarget take.json --rig photo.png",
     "retarget take.json --rig giant.json --bone-map photo.png",
     "inspect photo.png",
+    "serve --port 0 --replay photo.png",
     "bake photo.png",
     "bake scene.json",
   ];

@@ -52,7 +52,13 @@ export const WRONG_FILES = Object.entries({
     "input",
     "clip",
   ],
-  "take.csv": [SAMPLES["bare ticks and x y z state, with a trailing comma"][2](frames), /a recording/, "recording", "input", "clip"],
+  "take.csv": [
+    SAMPLES["bare ticks and x y z state, with a trailing comma"][2](frames),
+    /a recording/,
+    "recording",
+    "input",
+    "clip",
+  ],
   "take.pwf": [framesToBinary(frames), /a recording/, "recording", "input", "clip"],
 }).map(([name, [content, looks, ...doors]]) => ({ name, bytes: new Uint8Array(Buffer.from(content)), looks, doors }));
 

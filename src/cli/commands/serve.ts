@@ -9,6 +9,7 @@ import { openReplay } from "../../server/stages/playback.ts";
 import { openService } from "../../server/service.ts";
 import type { Service } from "../../server/service.ts";
 import { sleep } from "../../server/time.ts";
+import { naming } from "../inputs.ts";
 import { checkSafety } from "../safety-flags.ts";
 import type { SafetyFlags } from "../safety-flags.ts";
 import { onInterrupt, tell } from "../terminal.ts";
@@ -48,7 +49,9 @@ export async function serve(flags: ServeFlags): Promise<void> {
   const bus = flags.bus === undefined ? undefined : parseBusAddress(flags.bus);
   const format = flags.logFormat ?? (Deno.stderr.isTerminal() ? "text" : "json");
   const log = createLog({ level: flags.logLevel, format, write: tell });
-  const replay = flags.replay === undefined ? undefined : await openReplay(flags.replay, basename(flags.replay));
+  const replay = flags.replay === undefined
+    ? undefined
+    : await naming(flags.replay, () => openReplay(flags.replay!, basename(flags.replay!)));
   const vmc = flags.vmc && { ...flags.vmc, mode: flags.vmcRotations };
   const guards = { token, viewToken, cors, allowHost, recordingBytes: flags.recordingLimit * MEGABYTE };
   const pool = { workers: flags.workers };
