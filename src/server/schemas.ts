@@ -8,6 +8,7 @@ import {
   recordingInfoSchema,
   stageSettingsSchema,
   stageStatusSchema,
+  warningCodesSchema,
 } from "../stage/protocol.ts";
 
 const numbers = (count: number): z.ZodArray<z.ZodNumber> => z.array(z.number()).length(count);
@@ -55,6 +56,7 @@ export const poseDocumentSchema = z.object({
   frames: z.array(z.object({ time: z.number().describe("Seconds."), poses: z.array(pose) })),
   floor: floorSchema,
   warnings: z.array(z.string()),
+  warningCodes: warningCodesSchema.optional(),
 }).meta({ id: "PoseDocument" });
 
 export const stageSchema = z.object({

@@ -48,6 +48,8 @@ export const floorSchema = z.object({
     .describe("The unit normal in camera space, and the sensor's height in metres."),
 });
 
+export const warningCodesSchema = z.array(z.string()).describe("A stable kebab-case code for each of `warnings`.");
+
 const busHealthSchema = z.object({
   connected: z.boolean().describe("NATS is in reach."),
   instance: z.string().describe("The id of the instance that is answering. It is new with each run."),
@@ -75,6 +77,7 @@ export const stageStatusSchema = z.object({
   recording: z.string().nullable().describe("The name of the recording being written."),
   replay: z.string().nullable().describe("The name of the recording being replayed."),
   warnings: z.array(z.string()),
+  warningCodes: warningCodesSchema,
   bus: busHealthSchema.extend({ owner: z.string().nullable().describe("The instance that plays the stage.") })
     .optional().describe("Only with --bus."),
 });
@@ -183,6 +186,7 @@ export const healthSchema = z.object({
   backend: z.enum(["wasm-simd", "js"]).describe("What runs when `backend` is left at its default."),
   now: z.number().describe("The service's clock, for comparing with `receivedAt`: milliseconds since 1970."),
   warnings: z.array(z.string()).describe("Stored files that could not be loaded."),
+  warningCodes: warningCodesSchema,
   bus: busHealthSchema.optional().describe("Only with --bus."),
 });
 

@@ -1,6 +1,6 @@
 import type { FrameChunk } from "../capture/chunk.ts";
 import { SENSOR_RATE } from "../capture/frame.ts";
-import type { Warning } from "../errors.ts";
+import { listWarnings, type Warning, warningsOf } from "../errors.ts";
 import { BODY_STRIDE } from "../kernels/body-layout.ts";
 import { frameMembersToJson } from "../retarget/frame-json.ts";
 import { Retargeter } from "../retarget/retargeter.ts";
@@ -271,7 +271,9 @@ export class Stage {
 
   /** The status of this copy of the stage, counting only this instance's viewers. */
   ownStatus(now: number): StageStatus {
-    const bridge = this.#presence.bridge(now), source = this.#source, { floor, warnings } = this.#retargeter.summary;
+    const bridge = this.#presence.bridge(now), source = this.#source, { summary } = this.#retargeter;
+    const ofScene = this.#scenePlayer ? warningsOf(this.#scenePlayer.scene.summary) : [];
+    const warnings = [...this.#warnings.values(), ...warningsOf(summary), ...ofScene];
     const idle = bridge === "absent" ? "no-bridge" : "no-frames";
     return {
       state: source === null ? idle : this.#people.length > 0 ? "tracking" : "nobody",
@@ -280,7 +282,7 @@ export class Stage {
       bridge,
       people: this.#people,
       fps: source === null ? 0 : this.#presence.fps,
-      floor,
+      floor: summary.floor,
       backend: this.#retargeter.header.backend,
       viewers: this.#feed.viewers,
       frames: this.#frames,
@@ -288,13 +290,7 @@ export class Stage {
       droppedPoses: this.#feed.droppedPoses,
       recording: this.#recording,
       replay: this.#replay?.name ?? null,
-      warnings: [
-        ...new Set([
-          ...this.#warnings.values().map(({ message }) => message),
-          ...warnings,
-          ...this.#scenePlayer?.scene.summary.warnings ?? [],
-        ]),
-      ],
+      ...listWarnings([...new Map(warnings.map((warning) => [warning.message, warning])).values()]),
     };
   }
 

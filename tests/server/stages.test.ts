@@ -24,7 +24,7 @@ Deno.test("a whole untimed file in one POST plays at 30 Hz, and single frames ca
   await using feed = await api.feed();
   const list = untimed(frames(100)), reading = nextPoses(feed, 102);
   const answer = await api.json("POST", `${MAIN}/frames`, list);
-  assert.deepEqual(answer, { accepted: 100, dropped: 0, backend: "wasm-simd", warnings: [] });
+  assert.deepEqual(answer, { accepted: 100, dropped: 0, backend: "wasm-simd", warnings: [], warningCodes: [] });
   for (const frame of list.slice(0, 2)) await api.json("POST", `${MAIN}/frames`, frame);
   const times = (await reading).map(({ time }) => time);
   assert.equal(times[90], 3);

@@ -100,6 +100,7 @@ Deno.test("a second sender is warned, and not even its first frames get into the
     answer = await api.json("POST", `${MAIN}/frames`, second[i]);
   }
   assert.equal(answer.dropped, 1);
+  assert.deepEqual(answer.warningCodes, ["two-senders"]);
   assert.match(answer.warnings.join(), /Two senders/);
   await api.json("DELETE", `${MAIN}/recording`);
   assert.deepEqual(await takesOf(api), [{ ids: ["1"], frames: 20 }]);

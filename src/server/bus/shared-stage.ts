@@ -1,5 +1,5 @@
 import type { Subscription } from "@nats-io/transport-node";
-import { quote } from "../../errors.ts";
+import { listWarnings, quote, warningsOf } from "../../errors.ts";
 import { relayedPose } from "../../stage/events.ts";
 import type { PlayedFrame } from "../../stage/events.ts";
 import type { Feed } from "../../stage/feed.ts";
@@ -35,9 +35,15 @@ const ALONE_MS = 2000;
 type StageRole = "owner" | "relay" | "alone" | "waiting";
 
 const WARNINGS = {
-  alone: "The bus is down: only this instance's viewers see these frames, and nothing can be changed. Check NATS.",
-  down: "The bus is down: frames posted to other instances do not arrive, and nothing can be changed. Check NATS.",
-  vacant: "No instance is playing this stage: one should take it over within seconds.",
+  alone: {
+    code: "bus-down",
+    message: "The bus is down: only this instance's viewers see these frames, and nothing can be changed. Check NATS.",
+  },
+  down: {
+    code: "bus-down",
+    message: "The bus is down: frames posted to other instances do not arrive, and nothing can be changed. Check NATS.",
+  },
+  vacant: { code: "no-owner", message: "No instance is playing this stage: one should take it over within seconds." },
 };
 const IDLE = { state: "no-bridge", source: null, simulated: false, bridge: "absent", fps: 0 } as const;
 
@@ -128,10 +134,10 @@ export class SharedStage implements StageLink {
     const role = this.#role, { instance, session } = this.#connection;
     const bus = { connected: session !== undefined, instance, owner: this.ownership.owner ?? null };
     if (role === "relay") return { ...this.#ownerStatus ?? own, bus };
-    if (role === "alone") return { ...own, bus, warnings: [WARNINGS.alone, ...own.warnings] };
+    if (role === "alone") return { ...own, bus, ...listWarnings([WARNINGS.alone, ...warningsOf(own)]) };
     if (role === "waiting") {
       const warnings = !session ? [WARNINGS.down] : this.#ownerStatus && own.viewers > 0 ? [WARNINGS.vacant] : [];
-      return { ...own, ...IDLE, people: [], bus, warnings };
+      return { ...own, ...IDLE, people: [], bus, ...listWarnings(warnings) };
     }
     const { viewers, droppedPoses } = this.#remoteViewers;
     return { ...own, viewers: own.viewers + viewers, droppedPoses: own.droppedPoses + droppedPoses, bus };
@@ -144,7 +150,8 @@ export class SharedStage implements StageLink {
     if (!this.ownership.accept(state)) return;
     this.#output.advanceTo(state.time);
     if (!state.status) return this.ownership.forgetOwner();
-    this.#ownerStatus = state.status;
+    // An owner of an earlier version sends no codes.
+    this.#ownerStatus = { ...state.status, ...listWarnings(warningsOf(state.status)) };
     this.#host.stage.setCamera(state.camera, now());
     this.#output.sendCamera(state.camera);
     this.#feed.status(this.#host.stage.status(now()), now());

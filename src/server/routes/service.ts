@@ -1,4 +1,5 @@
 import { z } from "zod";
+import { listWarnings } from "../../errors.ts";
 import { wasmMachine } from "../../kernels/wasm.ts";
 import { healthSchema } from "../../stage/protocol.ts";
 import type { Health } from "../../stage/protocol.ts";
@@ -28,7 +29,8 @@ export function serviceRoutes(api: Api, { metrics, warnings, bus: busHealth }: C
     const shown = role === "operator" ? warnings : warnings.map(() => "A stored file was skipped: see the log.");
     const backend = wasmMachine() ? "wasm-simd" : "js";
     const bus = busHealth(), status = bus?.connected === false ? "degraded" : "ok";
-    const health: Health = { status, backend, now: now(), warnings: [...shown], bus };
+    const coded = listWarnings(shown.map((message) => ({ code: "stored-file-skipped", message })));
+    const health: Health = { status, backend, now: now(), ...coded, bus };
     return Response.json(health, { headers: { "cache-control": "no-store" } });
   });
 

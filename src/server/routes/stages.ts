@@ -1,9 +1,9 @@
 import { z } from "zod";
 import { readFrames } from "../../capture/read.ts";
 import { frameDecoder } from "../../kernels/json-decoder.ts";
-import { parseOrRefuse } from "../../errors.ts";
+import { listWarnings, parseOrRefuse, type Warning } from "../../errors.ts";
 import { cameraSchema } from "../../motion/orbit-camera.ts";
-import { stageNameSchema, stageSettingsSchema } from "../../stage/protocol.ts";
+import { stageNameSchema, stageSettingsSchema, warningCodesSchema } from "../../stage/protocol.ts";
 import { noContent } from "../http/api.ts";
 import type { Api } from "../http/api.ts";
 import { bodyBytes, jsonBody, unparsedJson } from "../http/body.ts";
@@ -92,23 +92,30 @@ function liveRoutes(api: Api, { stages, metrics }: Context): void {
     answers: {
       200: [
         "The frames have been played, but for any that were repeated, late, a second sender's or sent during a replay.",
-        z.object({ accepted: z.int(), dropped: z.int(), backend: backendSchema, warnings: z.array(z.string()) }),
+        z.object({
+          accepted: z.int(),
+          dropped: z.int(),
+          backend: backendSchema,
+          warnings: z.array(z.string()),
+          warningCodes: warningCodesSchema,
+        }),
       ],
     },
   }, async ({ request, params }) => {
-    const receivedAt = now(), warnings: string[] = [];
+    const receivedAt = now(), warnings: Warning[] = [];
+    const onWarning = (message: string, code: string): void => void warnings.push({ code, message });
     const bytes = bodyBytes(request, LIMITS.frameBytes, "send the frames in several posts");
     // All of it is read before the stage sees any, so that a fault in the last frame leaves the stage as it was.
-    const reading = { keepClock: true, maxBytes: LIMITS.frameBytes, decoder: frameDecoder() };
-    const chunks = await Array.fromAsync(readFrames(bytes, { ...reading, onWarning: (w) => warnings.push(w) }));
+    const reading = { keepClock: true, maxBytes: LIMITS.frameBytes, decoder: frameDecoder(), onWarning };
+    const chunks = await Array.fromAsync(readFrames(bytes, reading));
     const host = stages.open(params.stage), counts = await host.post(chunks, receivedAt);
     if (chunks.length > 0) {
-      host.stage.warn("frames", warnings[0] === undefined ? undefined : { code: "frames", message: warnings[0] });
+      host.stage.warn("frames", warnings[0]);
       metrics.postSeconds.observe((now() - receivedAt) / 1000);
     }
     const senderWarning = chunks.length > 0 && host.stage.senderWarning(now());
-    if (senderWarning) warnings.push(senderWarning.message);
-    return Response.json({ ...counts, backend: host.stage.status(now()).backend, warnings });
+    if (senderWarning) warnings.push(senderWarning);
+    return Response.json({ ...counts, backend: host.stage.status(now()).backend, ...listWarnings(warnings) });
   });
 
   api.route({
