@@ -172,7 +172,7 @@ async function tryService(t, windows) {
     await kill(service);
     const next = posewire("serve --port 0");
     [, url] = await next.prints(LISTENING);
-    assert.equal((await json("GET", "/v1/stages/main")).settings.rig, "hero");
+    assert.equal((await json("GET", "/v1/stages/main")).rig, "hero");
     assert.equal(await ask(url, "GET", `/v1/recordings/${take}`), recorded);
     assert.ok(await posesFrom(url, recorded) === await posesFrom(linux.url, recorded), "the poses differ");
     await kill(next);

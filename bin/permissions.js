@@ -1,5 +1,5 @@
 // What Deno lets each command do, worked out from its command line. No command may run programs or load native code.
-import { statSync } from "node:fs";
+import { existsSync, statSync } from "node:fs";
 import { isIP } from "node:net";
 import { dirname, resolve } from "node:path";
 import { parseArgs } from "node:util";
@@ -36,7 +36,9 @@ function forConverting({ output }, { cwd, temp }) {
   if (typeof output !== "string" || output === "-") return ["--allow-read", scoped("write", [temp])];
   const path = resolve(cwd, output), isBatch = /[/\\]$/.test(output) || isFolder(path);
   const folders = [path, realPath(path)].map((each) => isBatch ? each : dirname(each));
-  return ["--allow-read", scoped("write", [...new Set(folders), temp])];
+  // Deno opens a file through a link in a granted folder, but does not make one.
+  const unmade = isBatch ? linksIn([path]).filter((link) => !existsSync(link)).map((link) => realPath(link)) : [];
+  return ["--allow-read", scoped("write", [...new Set([...folders, ...unmade]), temp])];
 }
 
 function forServing(flags, { cwd, env, root }) {

@@ -120,7 +120,7 @@ export async function writeTo(path: string, pieces: Pieces, drafts?: string): Pr
   const draft = draftIn(drafts ?? own!.path);
   try {
     await writeDraft(draft, pieces);
-    if (!replace(target, draft, old)) copyInto(path, draft);
+    if (!replace(target, draft, old)) copyInto(old ? path : target, draft);
   } finally {
     unlessRefused(() => Deno.removeSync(draft));
   }
