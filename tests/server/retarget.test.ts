@@ -37,7 +37,7 @@ Deno.test("POST /v1/retarget takes each kind of option from the query", async ()
   await using api = await inProcess();
   const post = (query) => api.json("POST", `/v1/retarget?${query}`, frames(31));
   const plain = await post("format=json");
-  assert.deepEqual(poseDocumentSchema.extend({ warningCodes: poseDocumentSchema.shape.warnings }).parse(plain), plain);
+  assert.deepEqual(poseDocumentSchema.parse(plain), plain);
   assert.deepEqual([plain.rig, plain.backend, plain.frames.length, plain.frames[30].time], [
     "mannequin",
     "wasm-simd",
