@@ -64,6 +64,18 @@ Deno.test("a recording is deleted with its title, but not while it is being writ
   assert.deepEqual(readdirSync(join(api.data, "recordings"), { recursive: true }), ["details"]);
 });
 
+Deno.test("of files that are removed by hand, only the titles are kept", async () => {
+  await using api = await inProcess();
+  const takes = [await record(api, frames(2)), await record(api, frames(5).slice(2))];
+  await api.json("PATCH", takes[0].url, { title: "Kept" });
+  await api.stop();
+  for (const { name } of takes) await Deno.remove(join(api.data, "recordings", `${name}.jsonl`));
+  await using again = await inProcess({ data: api.data });
+  assert.equal(readdirSync(join(api.data, "recordings", "details")).length, 1);
+  await Deno.writeTextFile(join(api.data, "recordings", `${takes[0].name}.jsonl`), lines(frames(2)));
+  assert.equal((await listed(again))[takes[0].name].title, "Kept");
+});
+
 Deno.test("files that are found in the folder are measured, and takes that a crash left empty are removed", async () => {
   const take = lines(frames(61, { people: 3 })), [first] = take.split("\n");
   await using folder = await folderWith({

@@ -75,9 +75,7 @@ export class Replica {
     if (value && own ? Buffer.compare(value, await jsonOf(own)) !== 0 : value || own) {
       await (entry ? adapter.put(name, value!, () => session.get("files", entry.fileObject!)) : adapter.remove(name));
       if (changedAt === 0 && stored.changedAt === 0) {
-        const message = `Two undated copies of the ${kind} ${
-          quote(name)
-        } differ, and the bus's has been kept: check it.`;
+        const message = `Two undated copies of the ${kind} ${quote(name)} differ: check the bus's, which was kept.`;
         this.#log(message, { event: "bus-entry-undated" });
       }
     }

@@ -76,6 +76,13 @@ export class RecordingDetails {
     });
   }
 
+  /** Forgets the recordings that are not in `names`. A title is kept, since its file may be moved back. */
+  async prune(names: ReadonlySet<string>): Promise<void> {
+    for (const { name, title } of [...this.#details.values()]) {
+      if (title === null && !names.has(name)) await this.forget(name).catch(() => {});
+    }
+  }
+
   async close(): Promise<void> {
     for (const { stop } of this.#readings.values()) stop.abort();
     await this.#reads.run(() => {});

@@ -2,6 +2,7 @@ import { join } from "node:path";
 import { quote } from "../../errors.ts";
 import type { RecordingInfo } from "../../stage/protocol.ts";
 import { waitAtMost } from "../time.ts";
+import { joinBytes } from "../../text/decode.ts";
 import { HttpRefusal } from "../http/problem.ts";
 import { LIMITS } from "../limits.ts";
 import { listFiles, readFile, reasonOf, writeAll } from "./files.ts";
@@ -38,12 +39,13 @@ export class RecordingStore implements Recordings {
     });
   }
 
-  /** Also removes the takes that were left without a frame, as by a crash. */
+  /** Also removes the takes that a crash left without a frame, and the details of files that were deleted by hand. */
   async load(warn: (message: string) => void): Promise<void> {
     const files = await this.#details.load(warn).then(() => this.#files()).catch((error) => {
       warn(`Cannot read the recordings in "${this.#folder}": ${reasonOf(error)}. Check that folder.`);
-      return [];
     });
+    if (!files) return;
+    await this.#details.prune(new Set(files.map(({ name }) => name)));
     for (const { name, path, bytes } of files) {
       const text = bytes < MAX_EMPTY_BYTES ? await Deno.readTextFile(path).catch(() => "") : "";
       if (EMPTY_TAKE.test(text) && !isJson(text.split("\n")[1])) await this.delete(name).catch(() => {});
@@ -107,8 +109,7 @@ export class RecordingStore implements Recordings {
   }
 
   async readRange(name: string, start: number, end: number): Promise<Uint8Array> {
-    const pieces = await Array.fromAsync(readFile((await this.#file(name)).path, { start, end }));
-    return new Blob(pieces as BlobPart[]).bytes();
+    return joinBytes(await Array.fromAsync(readFile(this.#pathOf(name), { start, end })));
   }
 
   async setTitle(name: string, title: string | null): Promise<void> {
