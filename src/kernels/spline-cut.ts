@@ -116,16 +116,16 @@ export function cutLeg(leg: number, slope: Slope, start: number): Piece[] {
 /** Metres along the curve at which a piece ends. */
 export const endOf = ({ start, length }: Piece): number => start + length;
 
-/** Cuts cubics with finite coefficients, each starting where the one before it ends. */
-export function cutSpline(cubics: readonly Cubic[]): Piece[] {
-  const pieces: Piece[] = [];
-  cubics.forEach((cubic, leg) => {
-    if (pieces.push(...cutLeg(leg, slopeOf(cubic), leg > 0 ? endOf(pieces.at(-1)!) : 0)) <= MAX_PIECES) return;
-    const remedy = 'Split it into shorter paths, or use the curve "linear"';
-    throw new PosewireError(
-      "invalid-path",
-      `By point ${leg + 1}, the path has stopped or turned back too often. ${remedy}.`,
-    );
-  });
-  return pieces;
+/** Cuts cubics with finite coefficients, each starting where the one before it ends. It gives a leg's pieces at a time. */
+export function* cutSpline(cubics: readonly Cubic[]): Generator<{ slope: Slope; pieces: Piece[] }> {
+  for (let leg = 0, start = 0, count = 0; leg < cubics.length; leg++) {
+    const slope = slopeOf(cubics[leg]), pieces = cutLeg(leg, slope, start);
+    if ((count += pieces.length) > MAX_PIECES) {
+      const remedy = 'Split it into shorter paths, or use the curve "linear"';
+      const fault = `By point ${leg + 1}, the path has stopped or turned back too often`;
+      throw new PosewireError("invalid-path", `${fault}. ${remedy}.`);
+    }
+    start = endOf(pieces.at(-1)!);
+    yield { slope, pieces };
+  }
 }

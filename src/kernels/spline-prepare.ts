@@ -33,7 +33,8 @@ function writeCubic(cubic: Cubic, piece: Piece, origin: Vec3, table: Float32Arra
 
 /** Prepares one or more cubics with finite coefficients, each starting where the one before it ends. */
 export function prepareSpline(cubics: readonly Cubic[]): Spline {
-  const pieces = cutSpline(cubics), origin = centreOf(cubics), length = endOf(pieces.at(-1)!);
+  const pieces = [...cutSpline(cubics)].flatMap(({ pieces }) => pieces);
+  const origin = centreOf(cubics), length = endOf(pieces.at(-1)!);
 
   // A piece too short for float32 to tell its start from its end could never be chosen.
   const reach = (piece: Piece): number => Math.fround(piece.start + piece.length) - Math.fround(piece.start);

@@ -21,7 +21,7 @@ import type { Curve } from "./curves.ts";
 /** Where a cubic is at rest, its direction is read this far away in its parameter. */
 const NUDGE = 1e-7;
 /** A leg's pieces are some tens of times its size and take microseconds to cut, so only this many legs keep theirs. */
-const KEPT_LEGS = 32;
+const KEPT_LEGS = 16;
 const CUBIC_STRIDE = 12;
 
 /** The last index whose value is at most `value`, or 0. The values ascend. */
@@ -54,17 +54,23 @@ export interface MeasuredCurve {
 
 /** Refuses a curve that stops or turns back too often. */
 export function measureCurve({ cubics, spans }: Curve): MeasuredCurve {
-  const slopes = cubics.map(slopeOf), distances = new Float64Array(cubics.length + 1), grounds = cubics.map(() => 0);
-  for (const piece of cutSpline(cubics)) {
-    distances[piece.leg + 1] = endOf(piece);
-    grounds[piece.leg] += lengthOf(slopes[piece.leg], piece.from, piece.width, 0);
+  const distances = [0], grounds: number[] = [];
+  for (const { slope, pieces } of cutSpline(cubics)) {
+    distances.push(endOf(pieces.at(-1)!));
+    grounds.push(pieces.reduce((sum, { from, width }) => sum + lengthOf(slope, from, width, 0), 0));
   }
   const flat = new Float64Array(CUBIC_STRIDE * cubics.length);
   cubics.forEach((cubic, leg) => cubic.forEach((term, i) => flat.set(term, CUBIC_STRIDE * leg + 3 * i)));
-  return { cubics: flat, knots: runningSums(spans), distances, groundDistances: runningSums(grounds) };
+  return {
+    cubics: flat,
+    knots: runningSums(spans),
+    distances: Float64Array.from(distances),
+    groundDistances: runningSums(grounds),
+  };
 }
 
 interface CutLeg {
+  readonly leg: number;
   readonly slope: Slope;
   readonly pieces: readonly Piece[];
   /** At the start of each piece: its `u`, the metres along the curve, and those over the ground since the leg began. */
@@ -81,7 +87,8 @@ export class ArcLengthTable {
   readonly knots: Float64Array;
   readonly distances: Float64Array;
   readonly #curve: MeasuredCurve;
-  readonly #legs = new Map<number, CutLeg>();
+  /** Each in the slot of its index modulo `KEPT_LEGS`. */
+  readonly #legs: (CutLeg | undefined)[] = new Array(KEPT_LEGS);
 
   constructor(curve: MeasuredCurve) {
     this.#curve = curve;
@@ -157,20 +164,21 @@ export class ArcLengthTable {
   }
 
   #cut(leg: number): CutLeg {
-    const known = this.#legs.get(leg);
-    if (known) return known;
+    const known = this.#legs[leg % KEPT_LEGS];
+    return known?.leg === leg ? known : this.#legs[leg % KEPT_LEGS] = this.#cutAfresh(leg);
+  }
+
+  #cutAfresh(leg: number): CutLeg {
     const { cubics, distances } = this.#curve,
       term = (i: number): Cubic[0] => vec3.read(cubics, CUBIC_STRIDE * leg + 3 * i);
     const slope = slopeOf([term(0), term(1), term(2), term(3)]), pieces = cutLeg(leg, slope, distances[leg]);
-    const cut = {
+    return {
+      leg,
       slope,
       pieces,
       starts: pieces.map(({ from }) => leg + from),
       distances: pieces.map(({ start }) => start),
       grounds: runningSums(pieces.map(({ from, width }) => lengthOf(slope, from, width, 0))),
     };
-    if (this.#legs.size === KEPT_LEGS) this.#legs.clear();
-    this.#legs.set(leg, cut);
-    return cut;
   }
 }

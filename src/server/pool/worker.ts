@@ -1,4 +1,5 @@
 // Runs one request after another, in a thread of its own.
+import { piecesOf } from "../pieces.ts";
 import { type RetargetRequest, runRetarget } from "../retarget/job.ts";
 import { type FromWorker, Inbox, SendWindow, toFault, type ToWorker, transferable } from "./messages.ts";
 
@@ -27,12 +28,13 @@ async function run(job: RetargetRequest): Promise<void> {
       continue;
     }
     // A GLB's pieces may be parts of the model, or constants, so only what was made for this answer is transferred.
-    const bytes = job.options.format === "glb" || job.options.format === "vrma"
-      ? new Uint8Array(part)
-      : transferable(part);
-    const room = jobWindow.reserve(bytes.length);
-    send({ part: bytes }, [bytes.buffer]);
-    await room;
+    const isShared = job.options.format === "glb" || job.options.format === "vrma";
+    // The main thread copies each piece to its socket in one go.
+    for (const piece of piecesOf(part)) {
+      const bytes = isShared ? new Uint8Array(piece) : transferable(piece), room = jobWindow.reserve(bytes.length);
+      send({ part: bytes }, [bytes.buffer]);
+      await room;
+    }
   }
 }
 
