@@ -16,8 +16,8 @@ const randomHex = (): string => crypto.randomUUID().slice(0, 8);
 /** A new draft's path. Any thread may write one. */
 export const draftIn = (folder: string): string => join(folder, `${randomHex()}.draft`);
 
-/** On Ctrl-C, a request to terminate or a closed terminal, removes these files or folders and exits. */
-export function removeOnInterrupt(paths: Iterable<string>): void {
+/** On Ctrl-C, a request to terminate or a closed terminal, removes these folders and exits. */
+function removeOnInterrupt(paths: Iterable<string>): void {
   const exit = (code: number): void => {
     try {
       for (const path of paths) rmSync(path, { force: true, recursive: true, maxRetries: 5 });

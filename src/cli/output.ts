@@ -10,8 +10,6 @@ import { NOT_A_RECORDING } from "./frame-folder.ts";
 import { STDIN } from "./inputs.ts";
 import { print, tell, UsageError } from "./terminal.ts";
 
-export { removeOnInterrupt } from "./drafts.ts";
-
 export const STDOUT = "-";
 
 export interface OutputFlags extends ExportOptions {
@@ -91,9 +89,9 @@ export function pathsOf({ files }: Export, output: string): string[] {
 }
 
 /** Turns the system's refusal to write `path` into ours. */
-export async function writing(path: string, work: () => Promise<void>): Promise<void> {
+export async function writing<T>(path: string, work: () => Promise<T>): Promise<T> {
   try {
-    await work();
+    return await work();
   } catch (error) {
     if (error instanceof Deno.errors.BrokenPipe || !isSystemError(error)) throw error;
     const remedy = "Check that it is not read-only, and that its folder exists, has room and can be written to";

@@ -98,6 +98,7 @@ Deno.test("under those permissions, an output may be a link to another folder, a
     `set -e
     mkdir here there; ln -s ../there/new.json here/link.json
     posewire retarget take.json -o here/link.json; test -L here/link.json
+    ln -s ../there/batch.json here/take.json; posewire retarget take.json -o here; cmp there/batch.json there/new.json
     posewire retarget take.json -o /dev/null
     echo before > log; posewire retarget take.json -o /dev/stdout >> log
     posewire retarget take.json -o >(cat > piped.json); wait $!`,

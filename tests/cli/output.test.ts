@@ -199,3 +199,27 @@ Deno.test("files and folders whose 64-bit ids round to one double are told apart
   refuseInput(folder.at("old.bvh"), inputs);
   assert.throws(() => refuseInput(folder.at("same.json"), inputs), /is also an input/);
 });
+
+Deno.test(
+  "a batch keeps modes and writes through links, and the next removes a killed one's drafts",
+  posix,
+  async () => {
+    await using folder = await workspace({ "far.bvh": "old" });
+    await Deno.mkdir(folder.at("out"));
+    execFileSync("mkfifo", [folder.at("slow.json")]);
+    const killed = folder.spawn("retarget slow.json -o out");
+    // This opens once the batch has reached the pipe, which then keeps it waiting.
+    using _pipe = await Deno.open(folder.at("slow.json"), { write: true });
+    killed.kill("SIGKILL");
+    await Promise.all([finished(killed), killed.stdin.close()]);
+    assert.equal(hidden(folder.at("out")).length, 1);
+
+    await Deno.copyFile(folder.at("take.json"), folder.at("other.json"));
+    await Deno.writeTextFile(folder.at("out/take.bvh"), "old", { mode: 0o600 });
+    await Deno.symlink("../far.bvh", folder.at("out/other.bvh"));
+    await succeeds(folder, "retarget take.json other.json --format bvh -o out");
+    assert.match(await folder.read("far.bvh"), /Frames: 31\n/);
+    assert.equal(await folder.read("out/take.bvh"), await folder.read("far.bvh"));
+    assert.deepEqual([modeOf(folder.at("out/take.bvh")), hidden(folder.at("out"))], [0o600, []]);
+  },
+);

@@ -1,8 +1,7 @@
 // Many recordings to a folder, on all cores.
-import { join } from "node:path";
 import { PosewireError } from "../../errors.ts";
-import { temporaryPath } from "../../server/store/files.ts";
-import { removeOnInterrupt, writing } from "../output.ts";
+import { DraftFolder } from "../drafts.ts";
+import { writing } from "../output.ts";
 import { tell } from "../terminal.ts";
 import { type BatchJob, outputKey } from "./plan.ts";
 import { ProgressBar } from "./progress.ts";
@@ -54,12 +53,12 @@ export async function runBatch(
   folder: string,
   setup: Omit<Setup, "outputs" | "drafts">,
 ): Promise<void> {
-  const drafts = temporaryPath(join(folder, "posewire")),
-    outputs = new Set(jobs.map(({ output }) => outputKey(output)));
-  removeOnInterrupt([drafts]);
-  await writing(folder, () => Deno.mkdir(drafts, { recursive: true }));
-  const failures = await runAll(jobs, { ...setup, outputs, drafts })
-    .finally(() => Deno.remove(drafts, { recursive: true }));
+  const outputs = new Set(jobs.map(({ output }) => outputKey(output)));
+  using drafts = await writing(folder, async () => {
+    await Deno.mkdir(folder, { recursive: true });
+    return new DraftFolder(folder);
+  });
+  const failures = await runAll(jobs, { ...setup, outputs, drafts: drafts.path });
   const tally = `Converted ${jobs.length - failures} of ${jobs.length} recordings into "${folder}".`;
   if (failures > 0) throw new PosewireError("batch-failed", `${tally} The others' faults are above.`);
   tell(tally);

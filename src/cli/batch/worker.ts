@@ -1,10 +1,10 @@
 // Converts one recording after another, in a thread of its own.
-import { basename, dirname, join } from "node:path";
+import { dirname } from "node:path";
 import { PosewireError, useCommandLineWords } from "../../errors.ts";
 import type { Character } from "../../export/writer.ts";
 import type { Rig } from "../../rig/rig.ts";
 import { exportInput, type ExportInputOptions } from "../../export/convert.ts";
-import { temporaryPath, writeAtomically } from "../../server/store/files.ts";
+import { writeTo } from "../destination.ts";
 import { openInput } from "../inputs.ts";
 import { filesBeside } from "../model-files.ts";
 import { pathsOf, refuseInput, writing } from "../output.ts";
@@ -55,7 +55,7 @@ async function run(
   for (const [i, path] of paths.entries()) {
     await writing(path, async () => {
       await Deno.mkdir(dirname(path), { recursive: true });
-      await writeAtomically(path, exported.files[i].bytes, temporaryPath(join(drafts, basename(path))));
+      await writeTo(path, exported.files[i].bytes, drafts);
     });
   }
   return { warnings: exported.warnings };
