@@ -107,7 +107,7 @@ export class Scene {
   }
 
   wantsCapture(time: number): boolean {
-    return this.#sequencers.values().some((sequencer) =>
+    return [...this.#sequencers.values()].some((sequencer) =>
       sequencer.playing(time).flat().some(({ cue }) => cue.source === LIVE)
     );
   }
