@@ -1,9 +1,11 @@
 // Requests that take seconds to prepare, and bodies just under each limit. Each kind is a round that can be repeated,
 // and leaves nothing that the next could reuse.
 import { readFileSync } from "node:fs";
+import { gzipSync } from "node:zlib";
 import { chunkToBinary } from "../../src/capture/binary/write.ts";
 import { chunkFromFrames } from "../../src/capture/read.ts";
 import { convert } from "../../src/mod.ts";
+import { builtInRig } from "../../src/rig/built-in.ts";
 import { LIMITS } from "../../src/server/limits.ts";
 import { joinBytes } from "../../src/text/decode.ts";
 import { asJson, framesOf } from "./frames.ts";
@@ -105,6 +107,35 @@ export const HEAVY_REQUESTS: Readonly<Record<string, () => Round | Promise<Round
       await send("PUT", "/v1/rigs/large/bone-map", asJson({ leftToes: null }));
       await send("POST", "/v1/retarget?rig=large&format=glb", frames);
       await send("DELETE", "/v1/rigs/large");
+    };
+  },
+  "a rig of 10,000 nodes"() {
+    const { nodes } = builtInRig("mannequin")!,
+      own = nodes.map((node) => ({ ...node, parent: nodes[node.parent]?.name ?? null }));
+    const hair = Array.from(
+      { length: 10_000 - own.length },
+      (_, i) => ({ name: `hair${i}`, parent: "head", translation: [0, 0.1, 0] }),
+    );
+    const rig = asJson({ version: 1, skeleton: [...own, ...hair] });
+    return async (send) => {
+      await send("PUT", "/v1/rigs/hairy", rig);
+      for (const settings of [{ rig: "hairy" }, {}]) await send("PUT", HEAVY_STAGE, asJson(settings));
+    };
+  },
+  "5,000 commands"() {
+    const commands = Array.from(
+      { length: 5000 },
+      (_, i) => ({ do: "set", id: "a", track: 0, at: i / 1000, alpha: i % 2 }),
+    );
+    return staged(scene({ characters: [{ id: "a", tracks: [{ clip: "idle" }] }], commands }), 10);
+  },
+  "gzipped frames, and a gzip bomb"() {
+    const frames = gzipSync(asJson(framesOf(2000))), bomb = gzipSync(`[${" ".repeat(2e8)}]`);
+    return async (send) => {
+      for (const path of ["/v1/retarget", `${HEAVY_STAGE}/frames`]) {
+        await send("POST", path, frames);
+        await send("POST", path, bomb, 400);
+      }
     };
   },
   "256 MB of frames for a stage"() {

@@ -135,7 +135,10 @@ function addServe(program: Command): void {
     .option("--replay <file>", "Play a recording there, over and over.", parsePath)
     .option("--vmc <host:port>", "Send its poses to a VMC receiver.", parseAddress)
     .addOption(
-      new Option("--vmc-rotations <mode>", "In the model's own bone axes, or as if it had none.")
+      new Option(
+        "--vmc-rotations <mode>",
+        "In the model's own bone axes, as if it had none, or the latter as Godot needs.",
+      )
         .choices(VMC_MODES).default(VMC_MODES[0]),
     )
     .addHelpText(

@@ -99,7 +99,7 @@ export function setUpCamera(canvas: HTMLCanvasElement, feed: FeedClient, viewpor
     if (obey.checked && (state || wasFollowing)) viewport.followDirector(state);
     if (!state) obey.checked = true;
   });
-  // The service may have restarted, and it does not store the camera.
+  // The service may have restarted, and lost the camera's last move.
   feed.on("connection", ({ state }) => state === "open" && publisher.forget());
   feed.on("cast", ({ settings }) => {
     const scene = settings.scene as SceneInput | undefined;

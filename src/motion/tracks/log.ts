@@ -38,7 +38,7 @@ export class TrackLog {
     }
     if (!this.#track) {
       this.#track = this.#base.copy();
-      for (const order of this.#orders) this.#track.apply(order);
+      this.#track.applyAll(this.#orders);
     }
     return this.#track;
   }

@@ -123,12 +123,20 @@ export class Track {
   /** Those that have started, then one for each that is waiting. The first is silence, since before time began. */
   #entries: TrackEntry[] = [enter(fadeOut(0), -1)];
   #waiting: Waiting[] = [];
+  /** During `applyAll`: the lists of keys that it has made, which nobody else has seen and so may grow in place. */
+  #unseen: Set<readonly unknown[]> | undefined;
 
   copy(): Track {
     const track = new Track();
     track.#entries = [...this.#entries];
     track.#waiting = [...this.#waiting];
     return track;
+  }
+
+  applyAll(orders: readonly Order[]): void {
+    this.#unseen = new Set();
+    for (const order of orders) this.apply(order);
+    this.#unseen = undefined;
   }
 
   /** Orders come in order of time, from 0 on. */
@@ -144,10 +152,10 @@ export class Track {
       this.#waiting = [];
     } else if (order.kind === "alpha") {
       const key = { at, from: alphaAt(entry.alphas, at), to: order.alpha, fade: order.fade };
-      entries[current] = { ...entry, alphas: [...entry.alphas, key] };
+      entries[current] = { ...entry, alphas: this.#append(entry.alphas, key) };
     } else {
       const last = entry.clock.at(-1)!, { speed = last.speed, paused = last.paused, time = timeOn(last, at) } = order;
-      entries[current] = { ...entry, clock: [...entry.clock, { at, time, speed, paused }] };
+      entries[current] = { ...entry, clock: this.#append(entry.clock, { at, time, speed, paused }) };
       this.#waiting.forEach((waiting, i) => entries[current + 1 + i] = follow(entries[current + i], waiting, at));
     }
   }
@@ -213,6 +221,13 @@ export class Track {
       if (entry.at > from) events.push({ time: entry.at, type: "start", clip });
     }
     return events.reverse().sort((a, b) => a.time - b.time).slice(-most);
+  }
+
+  #append<Key>(keys: readonly Key[], key: Key): Key[] {
+    const longer = this.#unseen?.has(keys) ? keys as Key[] : [...keys];
+    longer.push(key);
+    this.#unseen?.add(longer);
+    return longer;
   }
 
   /** When a later fade runs to its end, and so leaves this entry no share. */

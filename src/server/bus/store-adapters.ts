@@ -29,7 +29,7 @@ export function storeAdapters({ rigs, uploads, settings, preparer }: Context): S
     all: () =>
       rigs.names().map((name) => ({ name, ...rigs.find(name) }))
         .flatMap(({ name, model, boneMap }) => model ? [{ name, revision: model.revision, boneMap }] : []),
-    file: (name) => rigs.modelBytes(name).then(piecesOf),
+    file: (name) => rigs.read(name),
     async put(name, json, file): Promise<void> {
       const { revision, boneMap } = manifestSchema.parse(parseValue(json));
       const hasFile = rigs.names().includes(name) && rigs.find(name).model?.revision === revision;
@@ -41,7 +41,7 @@ export function storeAdapters({ rigs, uploads, settings, preparer }: Context): S
   const uploadAdapters = Object.values(uploads).map((store): StoreAdapter => ({
     kind: store.kind,
     all: () => store.all(),
-    file: (name) => store.read(name).then(piecesOf),
+    file: (name) => store.read(name),
     async put(name, json, file): Promise<void> {
       await store.put(uploadSchema.parse(parseValue(json)), piecesOf(await file()));
       await settings.reload(settings.usingFile(store.kind, name));

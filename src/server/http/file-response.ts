@@ -1,12 +1,5 @@
 import { readFile } from "../store/files.ts";
 
-async function* firstBytes(path: string, count: number): AsyncGenerator<Uint8Array> {
-  for await (const bytes of readFile(path)) {
-    yield bytes.subarray(0, count);
-    if ((count -= bytes.length) <= 0) return;
-  }
-}
-
 export interface Download {
   readonly path: string;
   /** How much of it to send: a recording goes on growing meanwhile. */
@@ -29,5 +22,7 @@ export function downloadHeaders({ bytes, type, fileName }: Omit<Download, "path"
 }
 
 export function downloadResponse(file: Download): Response {
-  return new Response(ReadableStream.from(firstBytes(file.path, file.bytes)), { headers: downloadHeaders(file) });
+  return new Response(ReadableStream.from(readFile(file.path, { end: file.bytes })), {
+    headers: downloadHeaders(file),
+  });
 }

@@ -2,7 +2,7 @@
 import { ClipFile } from "../../motion/clips/clip-file.ts";
 import { MEGABYTE } from "../limits.ts";
 
-const KEPT_BYTES = 256 * MEGABYTE;
+const KEPT_BYTES = 64 * MEGABYTE;
 
 /** The least recently used come first. */
 const kept = new Map<string, ClipFile>();

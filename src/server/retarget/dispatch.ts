@@ -2,7 +2,7 @@
 import { DOCUMENT_FORMATS } from "../../export/formats.ts";
 import { kindOf, rejoined } from "../../retarget/input.ts";
 import { type AnswerHooks, answerResponse } from "./answer-response.ts";
-import { bodyBytes } from "../http/body.ts";
+import { bodyBytes, GZIP_FIRST_BYTE, pacedIfPacked } from "../http/body.ts";
 import { USE_THE_CLI } from "./export-response.ts";
 import { LIMITS, MEGABYTE } from "../limits.ts";
 import type { WorkerPool } from "../pool/pool.ts";
@@ -27,18 +27,19 @@ export class RetargetDispatch {
   async answer(request: Request, job: RetargetRequest, hooks: AnswerHooks): Promise<Response> {
     // A body that is refused by its headers, or that never begins, takes no worker.
     const rest = bodyBytes(request, LIMITS.frameBytes, USE_THE_CLI), first = (await rest.next()).value || undefined;
-    const body = rejoined(first ? [first] : [], rest), isGzip = first?.[0] === 0x1f;
+    const body = rejoined(first ? [first] : [], rest), isGzip = first?.[0] === GZIP_FIRST_BYTE;
     // A clip is loaded in one piece, and its size says little of its length.
     const isRecording = !first || kindOf(first) === "recording";
     const bytes = !isRecording
       ? Infinity
       : Number(request.headers.get("content-length") ?? Infinity) * (isGzip ? GZIP_RATIO : 1);
     const isTiny = bytes + (job.model?.length ?? 0) <= TINY_BYTES;
-    if (isTiny || this.#pool.size === 0) return await answerResponse(runRetarget(job, body), hooks);
+    const here = (): Promise<Response> => answerResponse(runRetarget(job, isGzip ? pacedIfPacked(body) : body), hooks);
+    if (isTiny || this.#pool.size === 0) return await here();
 
     if (bytes <= SLICED_BYTES && DOCUMENT_FORMATS.includes(job.options.format) && this.#sliced < MAX_SLICED) {
       this.#sliced++;
-      return await answerResponse(runRetarget(job, body), hooks).finally(() => this.#sliced--);
+      return await here().finally(() => this.#sliced--);
     }
     const parts = await this.#pool.run(job, body).catch(async (refusal) => {
       await rest.return(undefined);

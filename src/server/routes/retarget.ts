@@ -11,8 +11,10 @@ import type { Context } from "../context.ts";
 import { EXPORT_CONTENTS } from "../retarget/export-response.ts";
 import { containFault } from "../faults.ts";
 import { LIMITS, MEGABYTE } from "../limits.ts";
+import { joinPieces } from "../pieces.ts";
 import { RetargetDispatch } from "../retarget/dispatch.ts";
 import { FRAMES_BODY, poseDocumentSchema } from "../schemas.ts";
+import { inSlices } from "../time.ts";
 
 const PATH = "/v1/retarget";
 
@@ -60,7 +62,7 @@ export function retargetRoutes(api: Api, { rigs, pool, metrics, log }: Context):
     },
   }, async ({ request, query: { rig: name, format = acceptedFormat(request), ...options } }) => {
     const { rig } = rigs.find(name),
-      model = format === "glb" && hasModel(rig) ? await rigs.modelBytes(name) : undefined;
+      model = format === "glb" && hasModel(rig) ? await inSlices(joinPieces(await rigs.read(name))) : undefined;
     return await dispatch.answer(request, { rig, model, options: { ...options, format } }, {
       onTally: ({ backend, frames }) => metrics.retargeted.inc({ backend }, frames),
       onLateFault(error): Promise<void> {

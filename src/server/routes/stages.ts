@@ -6,7 +6,7 @@ import { cameraSchema } from "../../motion/orbit-camera.ts";
 import { stageNameSchema, stageSettingsSchema, warningCodesSchema } from "../../stage/protocol.ts";
 import { noContent } from "../http/api.ts";
 import type { Api } from "../http/api.ts";
-import { bodyBytes, jsonBody, unparsedJson } from "../http/body.ts";
+import { bodyBytes, jsonBody, pacedIfPacked, unparsedJson } from "../http/body.ts";
 import type { Context } from "../context.ts";
 import { feedResponse } from "../http/feed-response.ts";
 import { jsonResponse } from "../http/json-response.ts";
@@ -104,7 +104,7 @@ function liveRoutes(api: Api, { stages, metrics }: Context): void {
   }, async ({ request, params }) => {
     const receivedAt = now(), warnings: Warning[] = [];
     const onWarning = (message: string, code: string): void => void warnings.push({ code, message });
-    const bytes = bodyBytes(request, LIMITS.frameBytes, "send the frames in several posts");
+    const bytes = pacedIfPacked(bodyBytes(request, LIMITS.frameBytes, "send the frames in several posts"));
     // All of it is read before the stage sees any, so that a fault in the last frame leaves the stage as it was.
     const reading = { keepClock: true, maxBytes: LIMITS.frameBytes, decoder: frameDecoder(), onWarning };
     const chunks = await Array.fromAsync(readFrames(bytes, reading));

@@ -7,11 +7,11 @@ import type { Rig } from "../../rig/rig.ts";
 import { boneMapSchema, rigNameSchema } from "../../stage/protocol.ts";
 import type { BoneOverrides, ModelLink } from "../../stage/protocol.ts";
 import type { RigRegistry } from "../../stage/resolved-settings.ts";
-import { type Pieces, piecesOf, revisionOf } from "../pieces.ts";
+import { type Pieces, revisionOf } from "../pieces.ts";
 import type { Preparer } from "../prepare/preparer.ts";
 import type { RigJob } from "../prepare/rig.ts";
 import { inSlices } from "../time.ts";
-import { fileStem, writeAtomically } from "./files.ts";
+import { fileStem, readFile, writeAtomically } from "./files.ts";
 import { JsonStore, type SharedStore, storing } from "./json-store.ts";
 import { LIMITS } from "../limits.ts";
 import { HttpRefusal } from "../http/problem.ts";
@@ -124,7 +124,7 @@ export class RigStore implements RigRegistry {
   }
 
   /** An uploaded rig's file. */
-  modelBytes(name: string): Promise<Uint8Array> {
+  read(name: string): Promise<Pieces> {
     return this.#read(name, this.#modelOf(name).revision);
   }
 
@@ -139,7 +139,7 @@ export class RigStore implements RigRegistry {
   }
 
   async #draftStored(name: string, revision: string, boneMap: BoneOverrides): Promise<RigDraft> {
-    return this.#prepare({ name, file: piecesOf(await this.#read(name, revision)), boneMap }, revision);
+    return this.#prepare({ name, file: await this.#read(name, revision), boneMap }, revision);
   }
 
   async #prepare(job: RigJob, revision: string): Promise<RigDraft> {
@@ -160,9 +160,9 @@ export class RigStore implements RigRegistry {
     return join(this.#manifests.folder, `${fileStem(name)}.${revision}.model`);
   }
 
-  async #read(name: string, revision: string): Promise<Uint8Array> {
-    const bytes = await Deno.readFile(this.#modelPath(name, revision)).catch(() => undefined);
-    if (bytes && await inSlices(revisionOf(piecesOf(bytes))) === revision) return bytes;
+  async #read(name: string, revision: string): Promise<Pieces> {
+    const file = await Array.fromAsync(readFile(this.#modelPath(name, revision))).catch(() => undefined);
+    if (file && await inSlices(revisionOf(file)) === revision) return file;
     throw new PosewireError("invalid-file", `The model of the rig ${quote(name)} is lost or damaged: upload it again.`);
   }
 

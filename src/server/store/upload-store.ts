@@ -3,7 +3,7 @@ import { z } from "zod";
 import { PosewireError, quote } from "../../errors.ts";
 import { rigNameSchema } from "../../stage/protocol.ts";
 import type { Pieces } from "../pieces.ts";
-import { fileStem, writeAtomically } from "./files.ts";
+import { fileStem, readFile, writeAtomically } from "./files.ts";
 import { JsonStore, type SharedStore, storing } from "./json-store.ts";
 import { LIMITS } from "../limits.ts";
 import { HttpRefusal } from "../http/problem.ts";
@@ -48,8 +48,8 @@ export class UploadStore {
     );
   }
 
-  async read(name: string): Promise<Uint8Array> {
-    return await Deno.readFile(this.pathOf(this.find(name))).catch(() => {
+  async read(name: string): Promise<Pieces> {
+    return await Array.fromAsync(readFile(this.pathOf(this.find(name)))).catch(() => {
       throw new PosewireError("invalid-file", `The ${this.kind} file ${quote(name)} is lost: upload it again.`);
     });
   }
