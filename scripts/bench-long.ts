@@ -5,7 +5,7 @@ import { fileURLToPath } from "node:url";
 import { Command } from "commander";
 import { SENSOR_RATE } from "../src/capture/frame.ts";
 import { simulateFrames } from "../src/capture/simulator/simulator.ts";
-import { removeOnInterrupt } from "../src/cli/output.ts";
+import { removeOnInterrupt } from "../src/cli/drafts.ts";
 import { type Format, FORMATS } from "../src/export/formats.ts";
 import { writeAtomically } from "../src/server/store/files.ts";
 

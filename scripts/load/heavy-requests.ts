@@ -110,11 +110,11 @@ export const HEAVY_REQUESTS: Readonly<Record<string, () => Round | Promise<Round
     };
   },
   "a rig of 10,000 nodes"() {
-    const { nodes } = builtInRig("mannequin")!,
+    const { nodes, bones } = builtInRig("mannequin")!,
       own = nodes.map((node) => ({ ...node, parent: nodes[node.parent]?.name ?? null }));
     const hair = Array.from(
       { length: 10_000 - own.length },
-      (_, i) => ({ name: `hair${i}`, parent: "head", translation: [0, 0.1, 0] }),
+      (_, i) => ({ name: `hair${i}`, parent: nodes[bones.head!].name, translation: [0, 0.1, 0] }),
     );
     const rig = asJson({ version: 1, skeleton: [...own, ...hair] });
     return async (send) => {

@@ -17,7 +17,7 @@ const randomHex = (): string => crypto.randomUUID().slice(0, 8);
 export const draftIn = (folder: string): string => join(folder, `${randomHex()}.draft`);
 
 /** On Ctrl-C, a request to terminate or a closed terminal, removes these folders and exits. */
-function removeOnInterrupt(paths: Iterable<string>): void {
+export function removeOnInterrupt(paths: Iterable<string>): void {
   const exit = (code: number): void => {
     try {
       for (const path of paths) rmSync(path, { force: true, recursive: true, maxRetries: 5 });
