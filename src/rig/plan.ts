@@ -9,11 +9,13 @@ import { type Proportions, proportionsOf } from "./proportions.ts";
 import type { Rig } from "./rig.ts";
 import { animatedBones, describeRig, type RigDescription, type Space, spaceOf } from "./skeleton.ts";
 import { TPose } from "./t-pose.ts";
+import { type BodyVolumes, volumesFromProportions } from "./volumes.ts";
 
 /** Its own binding is to the rig's skeleton as the file has it. */
 export interface Plan extends RigDescription, Binding {
   readonly tPose: TPose;
   readonly proportions: Proportions;
+  readonly volumes: BodyVolumes;
   readonly fingers: readonly FingerRange[];
   /** The binding to one of the rig's normalized skeletons, which have the same bones in the same order. */
   normalized(kind: Normalization): Binding;
@@ -42,6 +44,7 @@ function compile(rig: Rig, space: Space, inPlace: boolean): Plan {
     ...bind(tPose, ownSkeleton(rig, tPose, space), inPlace),
     tPose,
     proportions: proportionsOf(tPose),
+    volumes: volumesFromProportions(tPose),
     fingers: fingerRanges(tPose),
     normalized: (kind) => bindings[kind] ??= bind(tPose, new NormalizedSkeleton(rig, kind), inPlace),
   };
