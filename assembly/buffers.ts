@@ -1,6 +1,7 @@
 // The kernels' buffers, at fixed addresses. src/kernels/kernels.ts says what they hold.
 import { FINGERS_STRIDE, HANDS_LENGTH } from "../src/kernels/blend-layout";
 import { BODY_STRIDE } from "../src/kernels/body-layout";
+import { LOCK_LENGTH, STANCE_LENGTH } from "../src/kernels/feet-layout";
 import * as L from "../src/kernels/layout";
 import { address } from "./lanes";
 
@@ -13,7 +14,8 @@ export const fitted = memory.data(4 * L.WINDOW_ROWS * L.MAX_FITTED_STRIDE, 16);
 export const state = memory.data(4 * L.STATE_LENGTH, 16);
 export const goals = memory.data(4 * L.BLOCK_ROWS * L.GOAL_STRIDE, 16);
 export const fingers = memory.data(4 * L.BLOCK_ROWS * FINGERS_STRIDE, 16);
-export const locks = memory.data(4 * L.LOCK_LENGTH, 16);
+export const stance = memory.data(4 * STANCE_LENGTH, 16);
+export const locks = memory.data(4 * LOCK_LENGTH, 16);
 export const proportions = memory.data(4 * L.SIZE_LENGTH, 16);
 export const reference = memory.data(4 * L.SIZE_LENGTH, 16);
 export const plan = memory.data(4 * L.PLAN_LENGTH, 16);

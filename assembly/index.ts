@@ -1,5 +1,5 @@
 export { bodies, fitted, plan, poses, samples, segments, sensor, smoothed, state, transforms } from "./buffers";
-export { fingers, goals, hands, locks, proportions, reference } from "./buffers";
+export { fingers, goals, hands, locks, proportions, reference, stance } from "./buffers";
 export { aim } from "./aim";
 export { blend } from "./blend";
 export { findContacts } from "./contacts";

@@ -1,6 +1,7 @@
 // Twin: src/kernels/twins/plant.ts. The lanes are the four limbs.
+import * as F from "../src/kernels/feet-layout";
+import * as T from "../src/kernels/feet-tuning";
 import * as L from "../src/kernels/layout";
-import * as T from "../src/kernels/tuning";
 import { boneAt, isFresh, locks, poses, proportions, toesFollowFeet } from "./buffers";
 import { add, address, div, flipIfNegative, less, max, min, mul, mulAdd, neg, oneMinus, only, pick } from "./lanes";
 import { read, readSplat, share, splat, sqrt, sub, write } from "./lanes";
@@ -15,22 +16,22 @@ function betweenLegs(lanes: v128): v128 {
 }
 
 function settle(contact: v128, dt: v128, fresh: bool): v128 {
-  const last = fresh ? splat(0) : read(locks, L.LOCK_PELVIS);
+  const last = fresh ? splat(0) : read(locks, F.LOCK_PELVIS);
   const raise = sub(last, mul(betweenLegs(mul(add(Vec.at(END).y, last), contact)), share(dt, splat(T.SETTLE_LAG))));
-  write(locks, L.LOCK_PELVIS, raise);
+  write(locks, F.LOCK_PELVIS, raise);
   return raise;
 }
 
 /** Returns the contact weights, eased by any corrective step. */
 function placeFeet(contact: v128, raise: v128, dt: v128, fresh: bool): v128 {
   const free = Vec.at(END),
-    shift = Vec.at(locks, L.LOCK_SHIFT),
-    before = Vec.at(locks, L.LOCK_FREE),
+    shift = Vec.at(locks, F.LOCK_SHIFT),
+    before = Vec.at(locks, F.LOCK_FREE),
     zero = splat(0);
   let stepping = zero;
   if (fresh) shift.fill(0, 0, 0);
   else {
-    stepping = max(sub(read(locks, L.LOCK_STEP), dt), zero);
+    stepping = max(sub(read(locks, F.LOCK_STEP), dt), zero);
     const strained = only(f32x4.eq(stepping, zero), less(read(proportions, L.SIZE_STRAIN), shift.length()));
     stepping = pick(strained, splat(T.STEP_SECONDS), stepping);
     shift.addScaled(before.sub(before, free), contact);
@@ -39,7 +40,7 @@ function placeFeet(contact: v128, raise: v128, dt: v128, fresh: bool): v128 {
   contact = mul(contact, oneMinus(mul(arch, splat(0.5))));
   shift.scale(oneMinus(mul(oneMinus(contact), share(dt, splat(T.CATCH_UP_LAG))))).y = zero;
   before.copy(free);
-  write(locks, L.LOCK_STEP, stepping);
+  write(locks, F.LOCK_STEP, stepping);
   const height = mulAdd(max(add(free.y, raise), zero), oneMinus(contact), mul(arch, splat(T.STEP_HEIGHT)));
   Vec.at(GOAL).set(add(free.x, shift.x), pick(legs(), height, read(proportions, L.SIZE_FLOOR)), add(free.z, shift.z));
   return contact;
@@ -56,7 +57,7 @@ function facing(out: Vec, q: Quat): Vec {
 }
 
 function layFeet(pose: usize, contact: v128, lift: v128, dt: v128, fresh: bool): void {
-  const heading = Vec.at(locks, L.LOCK_HEADING), trend = Vec.at(locks, L.LOCK_TREND), loose = oneMinus(contact);
+  const heading = Vec.at(locks, F.LOCK_HEADING), trend = Vec.at(locks, F.LOCK_TREND), loose = oneMinus(contact);
   const foot = Quat.at(L.LOCAL + memory.data(64, 16)).load(boneAt(pose, 4 * L.END)),
     leg = facing(Vec.at(A), Quat.at(LOWER_ROTATION));
   if (fresh) heading.copy(trend.copy(leg));

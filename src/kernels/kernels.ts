@@ -1,5 +1,6 @@
 import { FINGERS_STRIDE, HANDS_LENGTH } from "./blend-layout.ts";
 import { BODY_STRIDE } from "./body-layout.ts";
+import { LOCK_LENGTH, STANCE_LENGTH } from "./feet-layout.ts";
 import * as L from "./layout.ts";
 
 /** What the kernels work on, in floats. layout.ts describes each. */
@@ -13,7 +14,8 @@ export const BUFFER_LENGTHS = {
   state: L.STATE_LENGTH,
   goals: L.BLOCK_ROWS * L.GOAL_STRIDE,
   fingers: L.BLOCK_ROWS * FINGERS_STRIDE,
-  locks: L.LOCK_LENGTH,
+  stance: STANCE_LENGTH,
+  locks: LOCK_LENGTH,
   proportions: L.SIZE_LENGTH,
   reference: L.SIZE_LENGTH,
   plan: L.PLAN_LENGTH,

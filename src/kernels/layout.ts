@@ -151,25 +151,9 @@ export const STATE_SMOOTH = STATE_OUTLIERS + GROUP_COUNT * OUTLIER_STRIDE;
 export const SMOOTH_VELOCITY = 12;
 export const SMOOTH_STRIDE = 24;
 export const STATE_TRAIL = STATE_SMOOTH + GROUP_COUNT * SMOOTH_STRIDE;
-/** Whether each foot is down; then its eased contact weight. */
-export const STATE_DOWN = STATE_TRAIL + 12;
-export const STATE_CONTACT = STATE_DOWN + 4;
 /** Each a lane vector of directions and one of side axes. */
-export const STATE_TRUNK = STATE_CONTACT + 4;
+export const STATE_TRUNK = STATE_TRAIL + 12;
 export const STATE_LIMBS = STATE_TRUNK + 24;
 /** The sine of half of each forearm's roll. */
 export const STATE_ROLL = STATE_LIMBS + 24;
 export const STATE_LENGTH = STATE_ROLL + 4;
-
-// One character's foot locks, in limb lanes.
-/** Lane vectors: each ankle before planting, and how far from there it was put. */
-export const LOCK_FREE = 0;
-export const LOCK_SHIFT = 12;
-/** Lane vectors: each foot's heading, and the heading that it tends toward. */
-export const LOCK_HEADING = 24;
-export const LOCK_TREND = 36;
-/** Seconds left of a corrective step. */
-export const LOCK_STEP = 48;
-/** How far the pelvis is raised from its sensed height. */
-export const LOCK_PELVIS = 52;
-export const LOCK_LENGTH = 56;

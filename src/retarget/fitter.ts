@@ -1,7 +1,8 @@
 // The one fitter: it adapts neutral poses to a body, then fits them to that body's skeleton. Recordings, clips, scenes
 // and stages all end here.
+import { LOCK_LENGTH } from "../kernels/feet-layout.ts";
 import type { Kernels } from "../kernels/kernels.ts";
-import { FITTED_ROTATIONS, LOCK_LENGTH } from "../kernels/layout.ts";
+import { FITTED_ROTATIONS } from "../kernels/layout.ts";
 import { inKernels, type PoseRows } from "../pose/chunk.ts";
 import type { Binding } from "../rig/binding.ts";
 import type { Normalization } from "../rig/normalized.ts";

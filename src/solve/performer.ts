@@ -1,6 +1,7 @@
 // One person's way through the kernels, from body rows to neutral poses. All that outlives a job is here, in ordinary
 // arrays, so any number of people share one set of kernel buffers.
 import { BODY_STRIDE } from "../kernels/body-layout.ts";
+import { STANCE_LENGTH } from "../kernels/feet-layout.ts";
 import type { Buffers, Kernels } from "../kernels/kernels.ts";
 import * as L from "../kernels/layout.ts";
 import { DRIFT_REACH, WIDE_REACH } from "../kernels/tuning.ts";
@@ -29,6 +30,7 @@ export class Performer {
   readonly #latest = new Float32Array(L.POSE_STRIDE);
   #contacts: Contacts = "sensed";
   readonly #state = new Float32Array(L.STATE_LENGTH);
+  readonly #stance = new Float32Array(STANCE_LENGTH);
   /** Look-ahead keeps `held` rows of samples between jobs. The first `past` are finished, and serve only as neighbours. */
   #samples = NOTHING;
   #poses = NOTHING;
@@ -66,7 +68,11 @@ export class Performer {
 
     if (solver === "stable") kernels.solve(first, count, raw);
     else if (!raw) kernels.aim(first, count);
-    if (!raw) kernels.findContacts(first, count);
+    if (!raw) {
+      buffers.stance.set(this.#stance);
+      kernels.findContacts(first, count);
+      this.#stance.set(buffers.stance);
+    }
     if (mirror) kernels.mirror(first, count);
     if (live && count > 0) this.#latest.set(buffers.poses.subarray((end - 1) * L.POSE_STRIDE, end * L.POSE_STRIDE));
 

@@ -1,16 +1,18 @@
 // Foot locking for sensed poses, on one body's proportions: the pelvis's height, goals for the ankles, two-bone IK, then
 // the feet. A sensor says when a foot stands but not reliably where, so a lock remembers where it was put down. The
 // contact weight acts as a brake on the foot, so locking and releasing need no separate blend.
+import * as F from "../feet-layout.ts";
+import * as T from "../feet-tuning.ts";
 import type { Buffers } from "../kernels.ts";
 import * as L from "../layout.ts";
-import * as T from "../tuning.ts";
 import { max, min, TINY } from "./arithmetic.ts";
 import { LIMB_END, LIMB_GOAL, LIMB_ROOT, LIMB_STRIDE, LIMB_UPPER } from "./limbs.ts";
 import { locateLimbs, overreach, raiseLimbs, solveTwoBone } from "./limbs.ts";
 import { toesFollowFeet } from "./orientations.ts";
 import { boneAt } from "./segments.ts";
 
-const { END, LOCK_FREE, LOCK_HEADING, LOCK_PELVIS, LOCK_SHIFT, LOCK_STEP, LOCK_TREND, LOWER, POSE_CONTACTS } = L;
+const { LOCK_FREE, LOCK_HEADING, LOCK_PELVIS, LOCK_SHIFT, LOCK_STEP, LOCK_TREND } = F;
+const { END, LOWER, POSE_CONTACTS } = L;
 const { POSE_ROTATIONS, POSE_STRIDE, ROW_CLOCK, SIZE_FLOOR, SIZE_FOOT, SIZE_STRAIN, SIZE_UPPER } = L;
 const { CATCH_UP_LAG, MAX_PIVOT, MAX_TIPTOE, PIVOT_SLACK, SETTLE_LAG, SLACK_KEPT, STEP_HEIGHT, STEP_SECONDS } = T;
 const { TREND_LAG } = T;
