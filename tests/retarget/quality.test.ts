@@ -1,18 +1,18 @@
 import assert from "node:assert/strict";
-import { measureQuality, scoreRecordings } from "../../scripts/quality.ts";
+import { measureAgainstSensor, scoreRecordings } from "../../scripts/quality-tables.ts";
 import { needs, sharedPath } from "../support/needs.ts";
 
-Deno.test("on real recordings the stable solver meets every goal, live and whole", needs("shared"), async () => {
-  assert.deepEqual((await measureQuality(sharedPath(""))).misses, []);
+Deno.test("on real recordings the stable solver meets every goal, live and whole", needs("shared"), () => {
+  assert.deepEqual(measureAgainstSensor(sharedPath("data")).misses, []);
 });
 
 for (const rig of ["mannequin", "unity-chan"]) {
   Deno.test(
     `copied orientations aim ${rig} as each real recording does, mirrored or not`,
     needs("shared"),
-    async () => {
+    () => {
       for (const mirror of [false, true]) {
-        const scores = await scoreRecordings(sharedPath(""), { solver: "orientation", raw: true, mirror }, rig);
+        const scores = scoreRecordings(sharedPath("data"), { solver: "orientation", raw: true, mirror }, rig);
         assert.equal(scores.length, 3);
         for (const figures of scores) {
           const { armDeg95, legDeg95, hingeDeg, trunkDeg, travelX, travelZ } = figures;

@@ -1,6 +1,7 @@
 // Whatever the rig, the same performance must give the same motion in the world.
 import assert from "node:assert/strict";
 import { Object3D, Quaternion, Vector3 } from "three";
+import { score } from "../../scripts/quality/score.ts";
 import { chunkFromFrames } from "../../src/capture/read.ts";
 import { simulateFrames } from "../../src/capture/simulator/simulator.ts";
 import { Retargeter } from "../../src/retarget/retargeter.ts";
@@ -8,7 +9,7 @@ import { toPoseFrame } from "../../src/retarget/solved.ts";
 import { builtInRig } from "../../src/rig/built-in.ts";
 import { REQUIRED_BONES } from "../../src/pose/humanoid.ts";
 import { readRig } from "../../src/rig/load.ts";
-import { needs, sharedPath } from "../support/needs.ts";
+import { needs } from "../support/needs.ts";
 import { readData, REAL_RIGS } from "./support/real-rigs.ts";
 import { dice, randomFigure, randomRest, turn } from "./support/reroll.ts";
 import { encode, loadNodes, toGltf } from "./support/rigs.ts";
@@ -70,8 +71,7 @@ const recording = (name) => {
 };
 
 for (const path of Object.values(REAL_RIGS)) {
-  Deno.test(`${path} aims its limbs within 1° of a real dancer's`, needs("shared"), async () => {
-    const { score } = await import(sharedPath("tools/score.mjs"));
+  Deno.test(`${path} aims its limbs within 1° of a real dancer's`, needs("shared"), () => {
     const dance = recording("kinect2_dance"), rig = readRig(readData(path), { name: "real" });
     const { covered, armDeg95, legDeg95, hingeDeg } = score(dance, retarget(dance, rig));
     assert.equal(covered, 1);

@@ -1,5 +1,5 @@
 import assert from "node:assert/strict";
-import { pathToFileURL } from "node:url";
+import { score } from "../../scripts/quality/score.ts";
 import { LIMITS } from "../../src/server/limits.ts";
 import { poseDocumentSchema } from "../../src/server/schemas.ts";
 import { needs, sharedPath } from "../support/needs.ts";
@@ -10,7 +10,6 @@ Deno.test(
   "a real recording, POSTed unedited as curl does, is answered with correct poses",
   needs("shared"),
   async () => {
-    const { score } = await import(pathToFileURL(sharedPath("tools/score.mjs")).href);
     const body = await Deno.readFile(sharedPath("data/recordings/kinect2_dance.json"));
     const recording = JSON.parse(new TextDecoder().decode(body));
     await using service = await startService();
