@@ -9,7 +9,7 @@ import { frames, inProcess, rigFile, untimed } from "./server/support.ts";
 import { WRONG_FILES, wrongFilesFor } from "./support/wrong-files.ts";
 
 const json = JSON.stringify, bytesOf = (name) => WRONG_FILES.find((file) => file.name === name).bytes;
-const KINDS = ["clip"];
+const KINDS = ["rig", "clip", "item"];
 const FLAG = /(^|\s)--?[a-z]|posewire inspect/, QUERY = /[?&]\w+=|"[a-z]+[A-Z]\w+"/;
 const sceneWith = (kind, file) => ({
   version: 1,
@@ -58,7 +58,7 @@ Deno.test("the service says what a wrong file looks like, at every door", async 
   for (const [door, path] of [["input", "/v1/retarget"], ["recording", "/v1/stages/main/frames"]]) {
     for (const file of wrongFilesFor(door)) assertSays(await detailOf(api.send("POST", path, file.bytes)), file, false);
   }
-  for (const kind of ["rig", ...KINDS]) {
+  for (const kind of KINDS) {
     for (const file of wrongFilesFor(kind)) {
       assertSays(await detailOf(api.send("PUT", `/v1/${kind}s/${file.name}`, file.bytes)), file);
     }
@@ -97,6 +97,11 @@ Deno.test("a file of the right kind keeps the message that places its fault", as
   };
   assert.match(await refusalOf(() => bakeScene(json(scene))), /"fsp"/);
   assert.match(describeWrongFile(gzipSync(bytesOf("walk.glb")), "rig"), /compressed with gzip\. Unpack/);
+});
+
+Deno.test("a model without animation is no clip, and is said to be a model", async () => {
+  const model = json({ asset: { version: "2.0" }, nodes: [{ name: "Hips" }] });
+  assert.match(await refusalOf(() => retarget(model)), /looks like a model, and has no animations.*as a rig/);
 });
 
 Deno.test("a gzipped recording that is cut off is still a clip", () => {

@@ -33,7 +33,9 @@ function fewEnough(weights: ReadonlyMap<string, Keys>): [string, Keys][] {
 /** `findSource` is not called for a VRMA of expressions alone. A VRMA's animation is named after its file, `stem`. */
 export function gltfMotions(file: GltfFile, findSource: () => ClipSource, stem: string): Motion[] {
   const { animations, extensions } = parseOrRefuse(vrmaSchema, file.json, "invalid-clip", "glTF field");
-  if (animations.length === 0) throw invalidClip("The glTF file has no animations: export it with them included.");
+  if (animations.length === 0) {
+    throw invalidClip("The file looks like a model, and has no animations: export it with them, or use it as a rig.");
+  }
   const vrma = extensions.VRMC_vrm_animation, source = vrma && !vrma.humanoid ? undefined : findSource();
   const { nodes } = readGltfRig(file), rigPlaces = new Map(source?.rig.nodes.map(({ node }, place) => [node, place]));
   const expressions = Object.entries({ ...vrma?.expressions.custom, ...vrma?.expressions.preset });

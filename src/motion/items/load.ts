@@ -4,6 +4,7 @@ import { isGlb } from "../../gltf/glb.ts";
 import type { UriResolver } from "../../gltf/uri.ts";
 import { readGltfRig } from "../../rig/read/gltf.ts";
 import { decodeText } from "../../text/decode.ts";
+import { readAs, ROLES } from "../../text/file-kind.ts";
 import { parseJsonText } from "../../text/json.ts";
 import { lastTime } from "../clips/channel.ts";
 import { readAnimations } from "../clips/gltf-animations.ts";
@@ -29,8 +30,8 @@ function read(bytes: Uint8Array, name: string, resolve: UriResolver | undefined)
   if (isGlb(bytes)) return gltfItem(openGltf(bytes, "invalid-item", resolve), name);
   const text = decodeText(bytes);
   if (!text.trimStart().startsWith("{")) {
-    const found = text.trim() ? `starts with ${quote(text.trimStart().slice(0, 16))}` : "is empty";
-    throw new PosewireError("invalid-item", `The file ${found}: give a .glb or .gltf file, or item JSON.`);
+    const start = quote(text.trimStart().slice(0, 16));
+    throw new PosewireError("invalid-item", `The file starts with ${start}: give ${ROLES.item.formats}.`);
   }
   const json = parseJsonText(text, "invalid-item") as object;
   return "asset" in json ? gltfItem(new GltfFile(json, undefined, resolve), name) : itemFromJson(json, name);
@@ -39,7 +40,7 @@ function read(bytes: Uint8Array, name: string, resolve: UriResolver | undefined)
 /** Reads a glTF, GLB or item JSON file, told by content. Refuses with `invalid-item` or `missing-buffer`. */
 export function loadItem(bytes: Uint8Array, { name, resolve }: Pick<LoadClipsOptions, "name" | "resolve">): Item {
   try {
-    return read(bytes, stemOf(name), resolve);
+    return readAs("item", bytes, () => read(bytes, stemOf(name), resolve));
   } catch (error) {
     if (!(error instanceof PosewireError)) throw error;
     const code = error.code === "missing-buffer" ? error.code : "invalid-item";

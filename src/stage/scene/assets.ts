@@ -1,7 +1,7 @@
 // The rigs, clips and items that a scene names. All reading goes through `SceneFiles`, so a scene can reach nothing
 // that its host does not offer.
 import { simulateFrames } from "../../capture/simulator/simulator.ts";
-import { PosewireError, quote } from "../../errors.ts";
+import { inFile, PosewireError, quote } from "../../errors.ts";
 import type { UriResolver } from "../../gltf/uri.ts";
 import { BUILT_IN_CLIP_NAMES, builtInClip } from "../../motion/clips/built-in.ts";
 import { ClipFile } from "../../motion/clips/clip-file.ts";
@@ -129,15 +129,20 @@ export class SceneAssets {
     const { rigs } = this.#spec;
     if (this.files.rig) return this.files.rig(name);
     if (Object.hasOwn(rigs, name) && !this.#rigs.has(name)) {
-      const { file, boneMap } = rigs[name];
-      this.#rigs.set(
-        name,
-        within(`rigs.${name}`, () => readRig(this.files.read("rig", file).bytes, { name, boneMap })),
-      );
+      this.#rigs.set(name, within(`rigs.${name}`, () => this.#loadRig(name)));
     }
     const rig = this.#rigs.get(name) ?? builtInRig(name);
     if (rig) return rig;
     throw unknownName("rig", name, [...Object.keys(rigs), ...BUILT_IN_RIG_NAMES], ', or add it to the scene\'s "rigs"');
+  }
+
+  #loadRig(name: string): Rig {
+    const { file, boneMap } = this.#spec.rigs[name], { bytes } = this.files.read("rig", file);
+    try {
+      return readRig(bytes, { name, boneMap });
+    } catch (error) {
+      throw inFile(file, error);
+    }
   }
 
   #loadItem(name: string): Item {
