@@ -123,7 +123,7 @@ Deno.test("--recording-limit stops a recording and refuses the next until there 
   const { name } = await (await send("POST", "/recording")).json();
   await (await send("POST", "/frames", frames(90, { people: 6 }))).json();
   const { data } = await feed.next("status", ({ recording, warnings }) => recording === null && warnings.length > 0);
-  assert.match(data.warnings[0], /stopped: .*--recording-limit of 1 MB/);
+  assert.match(data.warnings[0], /stopped: .*limit of 1 MB/);
   const file = join(service.data, "recordings", `${name}.jsonl`);
   assert.ok(statSync(file).size <= MEGABYTE);
   await assertProblem(send("POST", "/recording"), 507, "recordings-full", /delete some/);

@@ -52,7 +52,7 @@ Deno.test("a full pool answers 503 with Retry-After, while stages and small requ
   await untilWorkers(api, "queued", 1);
   const refused = await begin(api).finish();
   assert.equal(refused.headers.get("retry-after"), "1");
-  await assertProblem(refused, 503, "busy", /--workers/);
+  await assertProblem(refused, 503, "busy", /POSEWIRE_WORKERS/);
   assert.equal((await api.json("POST", "/v1/stages/main/frames", take)).accepted, 30);
   const small = JSON.stringify(take.slice(0, 3));
   assert.equal((await api.json("POST", "/v1/retarget", small, { "content-length": small.length })).frames.length, 3);

@@ -138,7 +138,7 @@ Deno.test("when the data folder cannot be written, the change is refused and fra
   await using api = await inProcess();
   await Deno.remove(api.data, { recursive: true });
   await Deno.writeTextFile(api.data, "a file where the folder should be");
-  await assertProblem(api.send("PATCH", MAIN, { mirror: true }), 507, "storage-failed", /--data/);
+  await assertProblem(api.send("PATCH", MAIN, { mirror: true }), 507, "storage-failed", /POSEWIRE_DATA/);
   await assertProblem(api.send("PUT", "/v1/rigs/hero", rigFile()), 507, "storage-failed");
   await assertProblem(api.send("POST", `${MAIN}/recording`), 507, "storage-failed");
   assert.equal((await api.json("GET", MAIN)).mirror, false);

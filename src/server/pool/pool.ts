@@ -23,7 +23,7 @@ const unavailable = (fault: string, remedy: string): HttpRefusal =>
 const busy = (): HttpRefusal =>
   unavailable(
     "Every worker is busy with a large request",
-    "try again shortly, or start the service with more --workers",
+    "try again shortly, or start the service with a higher POSEWIRE_WORKERS",
   );
 const stopping = (): HttpRefusal => unavailable("The service is stopping", "try again once it is back");
 

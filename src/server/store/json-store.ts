@@ -91,7 +91,7 @@ export async function storing<T>(what: string, write: () => Promise<T>): Promise
   try {
     return await write();
   } catch (error) {
-    const remedy = "Free some space, or start the service with --data on a folder that it can write to";
+    const remedy = "Free some space, or start the service with POSEWIRE_DATA set to a folder that it can write to";
     throw new HttpRefusal(507, "storage-failed", `Cannot store the ${what}: ${reasonOf(error)}. ${remedy}.`);
   }
 }

@@ -62,6 +62,6 @@ export class RecordingQuota {
   }
 
   #reason(): string {
-    return `The recordings have reached their --recording-limit of ${this.#maxBytes / MEGABYTE} MB`;
+    return `The recordings have reached their limit of ${this.#maxBytes / MEGABYTE} MB (POSEWIRE_RECORDING_LIMIT)`;
   }
 }

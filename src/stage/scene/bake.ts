@@ -1,6 +1,6 @@
 // A scene played from start to end, for the CLI and the library alike.
 import { z } from "zod";
-import { PosewireError } from "../../errors.ts";
+import { option, PosewireError } from "../../errors.ts";
 import { retargetOptionsSchema } from "../../retarget/options.ts";
 import type { SolvedFrame } from "../../retarget/solved.ts";
 import type { Normalization } from "../../rig/normalized.ts";
@@ -23,7 +23,7 @@ export function framesToBake(
 ): Iterable<SolvedFrame> {
   const seconds = Math.min(duration ?? scene.duration, to);
   if (seconds > MAX_IMPLIED_SECONDS && duration === undefined && scene.compiled.duration === undefined) {
-    const remedy = 'give --duration, or if its routes have clock times, a negative "delay"';
+    const remedy = `give the option ${option("duration")}, or if its routes have clock times, a negative "delay"`;
     throw new PosewireError("invalid-scene", `The scene would last ${Math.round(seconds)} s: ${remedy}.`);
   }
   for (const id of scene.unplayedLive()) {
