@@ -36,6 +36,23 @@ export const warningsOf = (
   { warnings, warningCodes }: Pick<WarningLists, "warnings"> & Partial<WarningLists>,
 ): Warning[] => warnings.map((message, i) => ({ code: warningCodes?.[i] ?? "unknown", message }));
 
+/** Warnings in order, each sentence once. */
+export class WarningSet {
+  readonly #byMessage = new Map<string, Warning>();
+
+  constructor(warnings: readonly Warning[] = []) {
+    for (const warning of warnings) this.add(warning);
+  }
+
+  get all(): Warning[] {
+    return [...this.#byMessage.values()];
+  }
+
+  add(warning: Warning): void {
+    this.#byMessage.set(warning.message, warning);
+  }
+}
+
 /** Puts a file's name before a refusal of its content. */
 export function inFile(name: string, error: unknown): unknown {
   if (error instanceof PosewireError) error.message = `${name}: ${error.message}`;

@@ -1,5 +1,5 @@
 // The one way out for poses: any source of solved frames, to the files of any format.
-import { option } from "../errors.ts";
+import { listWarnings, option, type WarningLists, WarningSet, warningsOf } from "../errors.ts";
 import type { SolvedFrame } from "../retarget/solved.ts";
 import { writeAnglesCsv } from "./angles-csv.ts";
 import { writeBvh } from "./bvh.ts";
@@ -38,12 +38,10 @@ export interface ExportRequest extends ExportOptions {
   readonly stash?: Stash;
 }
 
-export interface Export {
+/** Its warnings are the source's and the format's, and are complete once the files have been read. */
+export interface Export extends WarningLists {
   /** One, or one per person. */
   readonly files: readonly ExportedFile[];
-  /** The source's and the format's. Complete once the files have been read. */
-  readonly warnings: readonly string[];
-  readonly warningCodes?: readonly string[];
 }
 
 /** How many frames were solved, and by which kernels. */
@@ -81,18 +79,14 @@ export async function exportPoses(
 ): Promise<Export & { readonly tally: Tally }> {
   const { characters = new Map(), stash = inMemory, ...options } = request;
   const settings = resolveExportOptions(options, source.header.space);
-  const own = new Map<string, string>(), warn = (code: string, message: string): void => void own.set(message, code);
+  const own = new WarningSet(), warn = (code: string, message: string): void => own.add({ code, message });
   const warned: PoseSource = {
     get header() {
       return source.header;
     },
     get summary() {
       const { summary } = source;
-      return {
-        ...summary,
-        warnings: [...summary.warnings, ...own.keys()],
-        warningCodes: summary.warningCodes && [...summary.warningCodes, ...own.values()],
-      };
+      return { ...summary, ...listWarnings([...warningsOf(summary), ...own.all]) };
     },
   };
   const tally = { backend: source.header.backend, frames: 0 };
@@ -107,7 +101,7 @@ export async function exportPoses(
     get warnings(): readonly string[] {
       return warned.summary.warnings;
     },
-    get warningCodes(): readonly string[] | undefined {
+    get warningCodes(): readonly string[] {
       return warned.summary.warningCodes;
     },
   };

@@ -1,5 +1,6 @@
 // Binary poses back to the pose document, whole or as they arrive.
 import { z } from "zod";
+import { listWarnings, warningsOf } from "../errors.ts";
 import {
   BLOCK_FRAMES,
   checkFrameCount,
@@ -94,7 +95,7 @@ export class PoseReader {
       else {
         const { frames: stated, ...summary } = jsonOf(content, endSchema);
         checkFrameCount(content, stated, this.#frames);
-        this.#summary = summary;
+        this.#summary = { ...summary, ...listWarnings(warningsOf(summary)) };
       }
     }
     return frames;

@@ -1,7 +1,7 @@
 import { leapWarning, MAX_PAUSE } from "../capture/clock.ts";
 import { SENSOR_RATE } from "../capture/frame.ts";
 import { chunkFromFrames } from "../capture/read.ts";
-import { listWarnings, parseOrRefuse, PosewireError, type Warning, warningsOf } from "../errors.ts";
+import { listWarnings, parseOrRefuse, PosewireError, WarningSet, warningsOf } from "../errors.ts";
 import type { PoseFrame, PoseHeader, PoseSummary } from "../retarget/document.ts";
 import { retargetOptionsSchema } from "../retarget/options.ts";
 import { Retargeter } from "../retarget/retargeter.ts";
@@ -18,7 +18,7 @@ export class LiveRetargeter {
   /** The skeleton that the poses are for. */
   readonly header: PoseHeader;
   readonly #retargeter: Retargeter;
-  readonly #warnings: Warning[] = [];
+  readonly #warnings = new WarningSet();
   #frames = 0;
   #time: number | undefined;
   /** Our time minus the frames' own; undefined after a frame that had none. */
@@ -33,7 +33,7 @@ export class LiveRetargeter {
   /** The floor and the warnings so far. */
   get summary(): PoseSummary {
     const { summary } = this.#retargeter;
-    return { ...summary, ...listWarnings([...this.#warnings, ...warningsOf(summary)]) };
+    return { ...summary, ...listWarnings([...this.#warnings.all, ...warningsOf(summary)]) };
   }
 
   /**
@@ -53,8 +53,7 @@ export class LiveRetargeter {
   }
 
   #warn(code: string, message: string): void {
-    const isNew = this.#warnings.every((given) => given.message !== message);
-    if (isNew && this.#warnings.length < MAX_WARNINGS) this.#warnings.push({ code, message });
+    if (this.#warnings.all.length < MAX_WARNINGS) this.#warnings.add({ code, message });
   }
 
   #advance(own: number | undefined): number {

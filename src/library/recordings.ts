@@ -58,6 +58,6 @@ export async function convert(input: Recording, options: ConvertOptions = {}): P
       const whose = file.person === undefined ? {} : { person: file.person };
       files.push({ ...whose, mediaType: MEDIA_TYPES[format], bytes: joinBytes(pieces) as Uint8Array<ArrayBuffer> });
     }
-    return { files, warnings: exported.warnings, warningCodes: exported.warningCodes! };
+    return { files, warnings: exported.warnings, warningCodes: exported.warningCodes };
   });
 }

@@ -1,6 +1,15 @@
 // A BVH, VRMA or glTF as the input of retargeting: which of its clips are meant, and what the options make of them.
 import type { InputOptions } from "../capture/options.ts";
-import { byPlace, listWarnings, option, PosewireError, quote, type Warning, warningsOf } from "../errors.ts";
+import {
+  byPlace,
+  listWarnings,
+  option,
+  PosewireError,
+  quote,
+  type Warning,
+  WarningSet,
+  warningsOf,
+} from "../errors.ts";
 import type { UriResolver } from "../gltf/uri.ts";
 import { atOwnRate, buildClips } from "../motion/clips/build.ts";
 import { MAX_KEYS } from "../motion/clips/clip.ts";
@@ -46,7 +55,7 @@ function motionsIn(
   const pairs = clipBones.split(",").filter(Boolean).map((pair) => /^([^=]*)=(.*)$/s.exec(pair)!);
   const boneMap = Object.fromEntries(pairs.map(([, bone, node]) => [bone.trim(), node || null]));
   try {
-    const onWarning = (text: string): void => warn("clip-skeleton", `In the clip's own skeleton: ${text}`);
+    const onWarning = (text: string, code: string): void => warn(code, `In the clip's own skeleton: ${text}`);
     return readMotions(bytes, { name: UNNAMED, boneMap, resolve, recording: { root, backend }, onWarning });
   } catch (error) {
     if (error instanceof MissingBonesError) {
@@ -61,10 +70,8 @@ function motionsIn(
 
 export function clipJobs(bytes: Uint8Array, rig: Rig, request: ClipRequest): RetargetJob[] {
   const { settings, animation, extras } = request, { fps, space } = settings;
-  const warnings = [...warningsOf(rig), ...idleOptionWarnings(request)];
-  const warn = (code: string, message: string): void => {
-    if (!warnings.some((given) => given.message === message)) warnings.push({ code, message });
-  };
+  const warnings = new WarningSet([...warningsOf(rig), ...idleOptionWarnings(request)]);
+  const warn = (code: string, message: string): void => warnings.add({ code, message });
   const motions = chooseMotions(motionsIn(bytes, request, warn), animation);
   if (motions.length > 1 && !request.takesPacks) {
     throw new PosewireError(
@@ -74,7 +81,7 @@ export function clipJobs(bytes: Uint8Array, rig: Rig, request: ClipRequest): Ret
     );
   }
   // Frames that fall between the source's own need what lies between them.
-  const clips = buildClips(fps ? motions : motions.map(atOwnRate), (text) => warn("clip-approximated", text));
+  const clips = buildClips(fps ? motions : motions.map(atOwnRate), (text, code) => warn(code, text));
   const frames = clips.reduce((sum, clip) => sum + frameCountOf(clip, fps), 0);
   if (frames > MAX_FRAMES) {
     const fault = `At ${fps} frames a second the clips have ${frames} frames, and the most is ${MAX_FRAMES}`;
@@ -99,7 +106,7 @@ export function clipJobs(bytes: Uint8Array, rig: Rig, request: ClipRequest): Ret
   };
   const summary: PoseSummary = {
     floor: { source: "none", plane: [0, 1, 0, 0] },
-    ...listWarnings([...warnings, ...backendWarnings(settings, kernels)]),
+    ...listWarnings([...warnings.all, ...backendWarnings(settings, kernels)]),
   };
   return clips.map((clip) => (
     {

@@ -1,3 +1,4 @@
+import type { WarningLists } from "../errors.ts";
 import type { Quat } from "../math/quat.ts";
 import type { Vec3 } from "../math/vec3.ts";
 import type { Part } from "../motion/parts.ts";
@@ -85,10 +86,8 @@ export interface FloorReport {
 }
 
 /** The part of a pose document that is known after the last frame. */
-export interface PoseSummary {
+export interface PoseSummary extends WarningLists {
   readonly floor: FloorReport;
-  readonly warnings: readonly string[];
-  readonly warningCodes?: readonly string[];
 }
 
 export interface PoseDocument extends PoseHeader, PoseSummary {

@@ -1,5 +1,5 @@
 import type { FrameChunk } from "../capture/chunk.ts";
-import { listWarnings, type WarningLists, warningsOf } from "../errors.ts";
+import { listWarnings, warningsOf } from "../errors.ts";
 import type { PoseRows } from "../pose/chunk.ts";
 import type { Normalization } from "../rig/normalized.ts";
 import { type Plan, planFor } from "../rig/plan.ts";
@@ -69,7 +69,7 @@ export class Retargeter {
   }
 
   /** The floor and the warnings so far. */
-  get summary(): PoseSummary & WarningLists {
+  get summary(): PoseSummary {
     const { floor, kernels, warnings } = this.#solver;
     const [x, y, z, w] = Array.from(floor.plane, (value) => +value.toFixed(5));
     return {

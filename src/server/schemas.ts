@@ -56,7 +56,7 @@ export const poseDocumentSchema = z.object({
   frames: z.array(z.object({ time: z.number().describe("Seconds."), poses: z.array(pose) })),
   floor: floorSchema,
   warnings: z.array(z.string()),
-  warningCodes: warningCodesSchema.optional(),
+  warningCodes: warningCodesSchema,
 }).meta({ id: "PoseDocument" });
 
 export const stageSchema = z.object({

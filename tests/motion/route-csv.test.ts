@@ -36,7 +36,7 @@ Deno.test("an id column makes many routes, with their rows in any mix", () => {
   const idFirst = eachRow((row) => ids.map((id) => `${id},${row}`).join("\n"));
   assert.deepEqual(read(`Agent ID,${HEADER}\n${idFirst}`), { routes: expected, warnings: [] });
   assert.deepEqual(read(idFirst).routes, expected);
-  assert.match(read(idFirst).warnings[0], /column 1 was taken for the id/);
+  assert.match(read(idFirst).warnings[0].message, /column 1 was taken for the id/);
   assert.deepEqual(read(ids.map((id) => eachRow((row) => `${row},${id}`)).join("\n")).routes, expected);
   assert.deepEqual(read("ann,0,1,2,3\nbo,0,4,5,6").routes, [{ id: "ann", rows: [[0, 1, 2, 3]] }, {
     id: "bo",
@@ -52,15 +52,18 @@ Deno.test("units in the header are converted, and y and the angles may be left o
 });
 
 Deno.test("doubtful units, axes and columns are warned about", () => {
-  assert.match(read("0,0,0,0,0\n1,0,0,1,90").warnings.join(), /line 2, yaw is 90 radians.*"degrees"/);
-  assert.deepEqual(read("0,0,0,0,0\n1,0,0,1,90", "degrees").warnings, []);
-  assert.match(read("0,0,0,0\n9,8,7,0").warnings.join(), /y is up/);
   assert.match(
-    read("ann,0,0,0,0\nann,1,0,0,0\nAnn,2,0,0,0").warnings.join(),
+    read("0,0,0,0,0\n1,0,0,1,90").warnings.map(({ message }) => message).join(),
+    /line 2, yaw is 90 radians.*"degrees"/,
+  );
+  assert.deepEqual(read("0,0,0,0,0\n1,0,0,1,90", "degrees").warnings, []);
+  assert.match(read("0,0,0,0\n9,8,7,0").warnings.map(({ message }) => message).join(), /y is up/);
+  assert.match(
+    read("ann,0,0,0,0\nann,1,0,0,0\nAnn,2,0,0,0").warnings.map(({ message }) => message).join(),
     /"ann" and "Ann".*line 3, "Ann" is a route of one/,
   );
-  assert.match(read("1700000000,0,0,0").warnings.join(), /start of the scene/);
-  assert.match(read("t,x,y,z,bearing\n0,0,0,0,1").warnings.join(), /not used: "bearing"/);
+  assert.match(read("1700000000,0,0,0").warnings.map(({ message }) => message).join(), /start of the scene/);
+  assert.match(read("t,x,y,z,bearing\n0,0,0,0,1").warnings.map(({ message }) => message).join(), /not used: "bearing"/);
 });
 
 Deno.test("a broken route is refused with its line, and a short row never shifts the rest", () => {

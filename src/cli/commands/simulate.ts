@@ -28,5 +28,9 @@ function bytesFor(output: string, frames: Iterable<Kinect2Frame>): Iterable<Uint
 }
 
 export async function simulateCommand({ output, ...options }: SimulatorOptions & { output?: string }): Promise<void> {
-  await writeExport({ files: [{ bytes: bytesFor(output ?? "", simulateFrames(options)) }], warnings: [] }, output);
+  await writeExport({
+    files: [{ bytes: bytesFor(output ?? "", simulateFrames(options)) }],
+    warnings: [],
+    warningCodes: [],
+  }, output);
 }

@@ -145,6 +145,7 @@ export function buildClips(motions: readonly Motion[], warn: Warn = () => {}): C
         const over = `${+(1000 / rate).toPrecision(2)} ms`;
         warn(
           `In clip ${quote(motion.name)}, ${fault} changes too suddenly to keep exactly, and is spread over ${over}.`,
+          "clip-approximated",
         );
         return clipOf(motion, samples, steps);
       }

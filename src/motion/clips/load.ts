@@ -59,7 +59,7 @@ function motionsIn(bytes: Uint8Array, options: LoadClipsOptions): readonly Motio
   const { name, boneMap, resolve, recording = {}, onWarning: warn = () => {} } = options, stem = stemOf(name);
   const sourceIn = (file: Uint8Array | GltfFile): ClipSource => {
     const rig = readRig(file, { name, boneMap, remedyFor: byRenaming });
-    rig.warnings.forEach((warning) => warn(warning));
+    rig.warnings.forEach((warning) => warn(warning, "clip-skeleton"));
     return new ClipSource(rig, recording.backend);
   };
   const json = (text: string): unknown => parseJsonText(text, "invalid-clip");

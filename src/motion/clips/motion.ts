@@ -34,7 +34,7 @@ export interface PoseFunction extends Pick<Motion, "name" | "duration" | "speed"
   at(time: number): ClipPose;
 }
 
-export type Warn = (message: string) => void;
+export type Warn = (message: string, code: string) => void;
 
 export const invalidClip = (message: string): PosewireError => new PosewireError("invalid-clip", message);
 

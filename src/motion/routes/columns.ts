@@ -1,5 +1,5 @@
 // Which column of a route table is which, and in what unit: by the header's names, or else by the number of columns.
-import { PosewireError, quote } from "../../errors.ts";
+import { PosewireError, quote, type Warning } from "../../errors.ts";
 import { groupBy } from "../../math/group.ts";
 import { DEGREE } from "../../math/scalar.ts";
 import { columnKey, isMissing, parseNumber, type Table, type TableRow } from "../../text/table.ts";
@@ -66,7 +66,7 @@ export const isRouteHeader = (cells: readonly string[]): boolean =>
 /** The number of cells up to the last that holds anything. */
 export const rowWidth = ({ cells }: TableRow): number => cells.findLastIndex(Boolean) + 1;
 
-export function namedColumns(header: TableRow, rows: readonly TableRow[], warnings: string[]): RouteColumns {
+export function namedColumns(header: TableRow, rows: readonly TableRow[], warnings: Warning[]): RouteColumns {
   const { line, cells } = header, names = namesOf(cells);
   const find = (name: string): number => {
     const all = names.flatMap((found, i) => found.name === name ? [i] : []);
@@ -90,13 +90,18 @@ export function namedColumns(header: TableRow, rows: readonly TableRow[], warnin
     throw refuseRoute(`In line ${line}, the unit of ${quote(cells[index])} is unknown. Use ${known}.`);
   });
   const unused = cells.filter((cell, i) => cell && !names[i].name);
-  if (unused.length > 0) warnings.push(`These columns were not used: ${unused.slice(0, 8).map(quote).join(", ")}.`);
+  if (unused.length > 0) {
+    warnings.push({
+      code: "route-columns-unused",
+      message: `These columns were not used: ${unused.slice(0, 8).map(quote).join(", ")}.`,
+    });
+  }
   const id = find("id");
   return { values, id: id < 0 ? undefined : id, width: rowWidth(header) };
 }
 
 /** The columns of a table with no header: the usual order, with an id wherever a column holds text, or among eight. */
-export function countedColumns({ rows, decimal }: Table, warnings: string[]): RouteColumns {
+export function countedColumns({ rows, decimal }: Table, warnings: Warning[]): RouteColumns {
   const tally = groupBy(rows, rowWidth);
   const [width, full] = [...tally].sort((a, b) => b[1].length - a[1].length || b[0] - a[0])[0];
   const cellsOf = (column: number): string[] => full.map(({ cells }) => cells[column]);
@@ -117,7 +122,10 @@ export function countedColumns({ rows, decimal }: Table, warnings: string[]): Ro
     };
     id = isId(width - 1, margin) ? width - 1 : isId(margin, margin + 1) ? margin : undefined;
     if (id !== undefined) {
-      warnings.push(`With no header, column ${id + 1} was taken for the id. Add a header if it is not.`);
+      warnings.push({
+        code: "route-id-guessed",
+        message: `With no header, column ${id + 1} was taken for the id. Add a header if it is not.`,
+      });
     }
   }
   const values = used.filter((index) => index !== id).map((index) => ({ index }));

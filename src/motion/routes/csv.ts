@@ -1,5 +1,5 @@
 // Route CSV: one route, or many by an id column. Each line is a row of its own, so a short one never shifts the rest.
-import { PosewireError, quote } from "../../errors.ts";
+import { PosewireError, quote, type Warning } from "../../errors.ts";
 import { DEGREE } from "../../math/scalar.ts";
 import { decodeText } from "../../text/decode.ts";
 import { splitLines } from "../../text/lines.ts";
@@ -11,7 +11,7 @@ import { findRowFault, ROUTE_COLUMNS, type RouteOptions, type RouteRow } from ".
 export interface RouteFile {
   /** In order of first mention. Without an id column there is one route, whose id is "1". */
   readonly routes: readonly { readonly id: string; readonly rows: readonly RouteRow[] }[];
-  readonly warnings: readonly string[];
+  readonly warnings: readonly Warning[];
 }
 
 export interface RouteFileOptions {
@@ -57,7 +57,7 @@ function readRow(table: Table, row: TableRow, { values, width }: RouteColumns, a
 }
 
 function parseRoutes(text: string, angles: RouteOptions["angles"]): RouteFile {
-  const table = routeTable(text), { header } = table, warnings: string[] = [];
+  const table = routeTable(text), { header } = table, warnings: Warning[] = [];
   // Files joined end to end repeat their header.
   const heading = header?.cells.join(), lines = table.rows.filter(({ cells }) => cells.join() !== heading);
   if (lines.length === 0) throw refuseRoute(`There are no rows. Give lines of ${ROUTE_COLUMNS.join(",")}.`);
@@ -92,7 +92,7 @@ export function readRoutes(source: Uint8Array | string, { name, angles = "radian
   const named = (message: string): string => `Route file ${quote(name)}: ${message}`;
   try {
     const { routes, warnings } = parseRoutes(typeof source === "string" ? source : decodeText(source), angles);
-    return { routes, warnings: warnings.map(named) };
+    return { routes, warnings: warnings.map(({ code, message }) => ({ code, message: named(message) })) };
   } catch (error) {
     throw error instanceof PosewireError ? refuseRoute(named(error.message)) : error;
   }

@@ -6,7 +6,6 @@ import { type MoveEvent, type Mover, type RootState, writeAngles, writeYaw } fro
 import { unwrappedRows } from "./angles.ts";
 import type { RouteSettings } from "./schema.ts";
 
-export { routeWarnings } from "./warnings.ts";
 export * from "./schema.ts";
 
 // A route's table opens with its first and last times, and its mean legs per second.

@@ -1,5 +1,5 @@
 // Signs that a route's rows, though playable, do not mean what they were taken for.
-import { quote } from "../../errors.ts";
+import { quote, type Warning } from "../../errors.ts";
 import { groupBy } from "../../math/group.ts";
 import { ROUTE_COLUMNS, type RouteOptions, type RouteRow } from "./schema.ts";
 
@@ -21,26 +21,36 @@ export function routeWarnings(
   routes: readonly { readonly rows: readonly RouteRow[] }[],
   angles: RouteOptions["angles"],
   placeOf = (_route: number, row: number): string => `row ${row}`,
-): string[] {
-  const warnings: string[] = [],
+): Warning[] {
+  const warnings: Warning[] = [],
     isWide = (value: number, column: number): boolean => column > 3 && Math.abs(value) > FULL_TURN;
   const wide = angles === "radians" ? routes.findIndex(({ rows }) => rows.some((row) => row.some(isWide))) : -1;
   if (wide >= 0) {
     const { rows } = routes[wide],
       row = rows.findIndex((row) => row.some(isWide)),
       column = rows[row].findIndex(isWide);
-    warnings.push(
-      `In ${placeOf(wide, row)}, ${ROUTE_COLUMNS[column]} is ${rows[row][column]} radians, which is more than a full ` +
+    warnings.push({
+      code: "route-angles",
+      message:
+        `In ${placeOf(wide, row)}, ${ROUTE_COLUMNS[column]} is ${
+          rows[row][column]
+        } radians, which is more than a full ` +
         'turn. If the angles are degrees, set "angles" to "degrees".',
-    );
+    });
   }
   if (routes.every(({ rows }) => rows[0][0] > MAX_START_TIME)) {
     const time = routes[0].rows[0][0];
-    warnings.push(`In ${placeOf(0, 0)}, the route starts after ${time} s. Count time from the start of the scene.`);
+    warnings.push({
+      code: "route-starts-late",
+      message: `In ${placeOf(0, 0)}, the route starts after ${time} s. Count time from the start of the scene.`,
+    });
   }
   const climbs = routes.some(({ rows }) => spread(rows, 2) > MIN_CLIMB && spread(rows, 1) > 0);
   if (climbs && routes.every(({ rows }) => spread(rows, 3) === 0)) {
-    warnings.push("The rows move in x and y but never in z. Here y is up: if z is the height, swap the two columns.");
+    warnings.push({
+      code: "route-axes",
+      message: "The rows move in x and y but never in z. Here y is up: if z is the height, swap the two columns.",
+    });
   }
   return warnings;
 }
@@ -49,19 +59,25 @@ export function routeWarnings(
 export function idWarnings(
   routes: readonly { readonly id: string; readonly rows: readonly RouteRow[] }[],
   placeOf: (route: number, row: number) => string,
-): string[] {
-  const warnings: string[] = [],
+): Warning[] {
+  const warnings: Warning[] = [],
     plain = (id: string): string => id.normalize("NFKC").toLowerCase().replace(/\s|\.$/g, "");
   const alike = [...groupBy(routes, ({ id }) => plain(id)).values()].find((group) => group.length > 1);
   if (alike) {
     const ids = `${quote(alike[0].id)} and ${quote(alike[1].id)}`;
-    warnings.push(`The ids ${ids} were taken for two routes. If they are one, spell them alike.`);
+    warnings.push({
+      code: "route-ids-alike",
+      message: `The ids ${ids} were taken for two routes. If they are one, spell them alike.`,
+    });
   }
   const lone = routes.findIndex(({ rows }) => rows.length === 1);
   if (lone >= 0 && routes.length > 1) {
-    warnings.push(
-      `In ${placeOf(lone, 0)}, ${quote(routes[lone].id)} is a route of one row, which never moves. Check its id.`,
-    );
+    warnings.push({
+      code: "route-of-one-row",
+      message: `In ${placeOf(lone, 0)}, ${
+        quote(routes[lone].id)
+      } is a route of one row, which never moves. Check its id.`,
+    });
   }
   return warnings;
 }

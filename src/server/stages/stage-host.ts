@@ -194,7 +194,8 @@ export class StageHost {
           again = await playOnce(frames, stop.signal, play) > 0 && loop;
         }
       } catch (error) {
-        const code = `${source}-failed`, message = `Playing ${quote(frames.name)} stopped. ${reasonOf(error)}.`;
+        const code = source === "demo" ? "demo-failed" : "replay-failed";
+        const message = `Playing ${quote(frames.name)} stopped. ${reasonOf(error)}.`;
         stage.warn(source, { code, message });
         this.#log(message, { event: code, stage: stage.name });
       }

@@ -1,7 +1,7 @@
 // The rigs, clips and items that a scene names. All reading goes through `SceneFiles`, so a scene can reach nothing
 // that its host does not offer.
 import { simulateFrames } from "../../capture/simulator/simulator.ts";
-import { inFile, PosewireError, quote } from "../../errors.ts";
+import { inFile, PosewireError, quote, WarningSet } from "../../errors.ts";
 import type { UriResolver } from "../../gltf/uri.ts";
 import { BUILT_IN_CLIP_NAMES, builtInClip } from "../../motion/clips/built-in.ts";
 import { ClipFile } from "../../motion/clips/clip-file.ts";
@@ -85,7 +85,7 @@ export class SceneClips {
 
 export class SceneAssets {
   readonly files: SceneFiles;
-  readonly warnings = new Set<string>();
+  readonly warnings = new WarningSet();
   readonly clips: SceneClips;
   readonly #spec: SceneSpec;
   readonly #clipFiles = new Map<string, ClipFile>();
@@ -155,7 +155,8 @@ export class SceneAssets {
   #loadClip(name: string): Clip {
     const { file, inline, simulate, animation, speed } = this.#spec.clips[name];
     if (name === LIVE || name === GAIT) throw invalidScene(`The name ${quote(name)} is reserved: choose another.`);
-    const onWarning = (warning: string): void => void this.warnings.add(`Clip ${quote(name)}: ${warning}`);
+    const onWarning = (message: string, code: string): void =>
+      this.warnings.add({ code, message: `Clip ${quote(name)}: ${message}` });
     let clip: Clip;
     if (simulate) clip = simulatedClip(simulate);
     else if (file === undefined) clip = clipFromKeyframes(inline, name, onWarning);

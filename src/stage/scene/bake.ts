@@ -27,9 +27,10 @@ export function framesToBake(
     throw new PosewireError("invalid-scene", `The scene would last ${Math.round(seconds)} s: ${remedy}.`);
   }
   for (const id of scene.unplayedLive()) {
-    scene.warnings.add(
-      `A bake has no capture, so a live track of ${JSON.stringify(id)} is empty: give it a "standIn".`,
-    );
+    scene.warnings.add({
+      code: "live-track-empty",
+      message: `A bake has no capture, so a live track of ${JSON.stringify(id)} is empty: give it a "standIn".`,
+    });
   }
   return scene.frames(fps, seconds, normalization);
 }

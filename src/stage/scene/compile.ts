@@ -1,6 +1,6 @@
 // All the work that a scene takes beforehand: files are read, clips resampled, paths measured and paces integrated. The
 // result is plain data, so another thread can do it.
-import { parseOrRefuse, quote } from "../../errors.ts";
+import { parseOrRefuse, quote, type Warning, warningsOf } from "../../errors.ts";
 import type { Clip } from "../../motion/clips/clip.ts";
 import type { Item } from "../../motion/items/item.ts";
 import { integratePace, PACE_STEP } from "../../motion/tracks/gait.ts";
@@ -46,7 +46,7 @@ export interface CompiledScene extends Pick<SceneSpec, "duration" | "loop" | "fp
   /** The files that its own rigs and items come from, by their names. */
   readonly files: Readonly<Record<"rigs" | "items", ReadonlyMap<string, string | undefined>>>;
   readonly planted: PlantedRecordings;
-  readonly warnings: readonly string[];
+  readonly warnings: readonly Warning[];
 }
 
 function listPlayers(
@@ -87,11 +87,12 @@ function compilePlayers(scene: SceneSpec, rigs: Map<string, Rig>, assets: SceneA
     });
     if (!rigs.has(name)) rigs.set(name, within(`${place}.rig`, () => assets.rig(name)));
     const rig = rigs.get(name)!, leg = sceneRigOf(rig, spec).plan.tPose.legLength;
-    for (const warning of rig.warnings) assets.warnings.add(warning);
+    for (const warning of warningsOf(rig)) assets.warnings.add(warning);
     if (leg > MAX_LEG) {
-      assets.warnings.add(
-        `The rig ${quote(name)} has legs ${+leg.toFixed(1)} long, and a scene is in metres: scale it down.`,
-      );
+      assets.warnings.add({
+        code: "rig-not-in-metres",
+        message: `The rig ${quote(name)} has legs ${+leg.toFixed(1)} long, and a scene is in metres: scale it down.`,
+      });
     }
     const gait = within(`${place}.gait`, () => gaitOf(spec, assets.clips));
     const paced = courses.map((course, k) => ({ course, pace: integratePace(movers[i][k], gait, leg, step) }));
@@ -121,6 +122,6 @@ export function compileScene(scene: SceneSpec, options: CompileOptions = {}): Co
     clips: new Map([...clips].map(([name, { capture: _, ...clip }]) => [name, clip])),
     files: { rigs: filesOf(scene.rigs), items: filesOf(scene.items) },
     planted: plantRecordings({ players, commands, clips, rigs }, backend),
-    warnings: [...assets.warnings],
+    warnings: assets.warnings.all,
   };
 }

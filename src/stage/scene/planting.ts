@@ -1,6 +1,6 @@
 // Capture on a track. Locking a sensed foot takes the frames before, and a mix must not depend on those, so the fitter
 // plants capture on the character's rig before it is mixed: a recording once, and a live person frame by frame.
-import { quote } from "../../errors.ts";
+import { quote, type WarningSet } from "../../errors.ts";
 import { kernelsFor } from "../../kernels/backend.ts";
 import { POSE_ROOT, ROW_CLOCK } from "../../kernels/layout.ts";
 import { buildClips } from "../../motion/clips/build.ts";
@@ -46,12 +46,13 @@ export function plantRecordings(
 }
 
 /** The clip as that rig plays it. */
-export function plantedOn(rig: string, clip: Clip, planted: PlantedRecordings, warnings: Set<string>): Clip {
+export function plantedOn(rig: string, clip: Clip, planted: PlantedRecordings, warnings: WarningSet): Clip {
   const byRig = planted.get(clip.name);
   if (byRig && !byRig.has(rig)) {
-    warnings.add(
-      `Too many rigs play long recordings, so ${quote(clip.name)} is not planted on them all: use fewer rigs.`,
-    );
+    warnings.add({
+      code: "not-planted",
+      message: `Too many rigs play long recordings, so ${quote(clip.name)} is not planted on them all: use fewer rigs.`,
+    });
   }
   return byRig?.get(rig) ?? clip;
 }

@@ -52,7 +52,10 @@ export class ScenePlayer {
       } catch (error) {
         // A replaced file may no longer suit it.
         if (!(error instanceof PosewireError)) throw error;
-        scene.warnings.add(`An earlier command was dropped. ${error.message}`);
+        scene.warnings.add({
+          code: "command-dropped",
+          message: `An earlier command was dropped. ${error.message}`,
+        });
       }
     }
   }

@@ -1,4 +1,5 @@
 // A scene, ready to be posed at any time. Where nothing is live, a frame depends on its time and the commands alone.
+import { listWarnings, WarningSet } from "../../errors.ts";
 import { PoseMixer } from "../../kernels/pose-mixer.ts";
 import * as quat from "../../math/quat.ts";
 import * as vec3 from "../../math/vec3.ts";
@@ -47,7 +48,7 @@ const COMMANDS_PER_STEP = 64;
 export class Scene {
   readonly compiled: CompiledScene;
   readonly clips: SceneClips;
-  readonly warnings: Set<string>;
+  readonly warnings: WarningSet;
   /** What stands behind the rig names of its poses. */
   readonly sceneRigs = new Map<string, SceneRig>();
   readonly items = new Map<string, Item>();
@@ -83,7 +84,7 @@ export class Scene {
   private constructor(compiled: CompiledScene) {
     this.compiled = compiled;
     this.clips = new SceneClips(compiled.clips);
-    this.warnings = new Set(compiled.warnings);
+    this.warnings = new WarningSet(compiled.warnings);
   }
 
   get header(): PoseHeader {
@@ -103,7 +104,7 @@ export class Scene {
   }
 
   get summary(): PoseSummary {
-    return { floor: { source: "none", plane: [0, 1, 0, 0] }, warnings: [...this.warnings] };
+    return { floor: { source: "none", plane: [0, 1, 0, 0] }, ...listWarnings(this.warnings.all) };
   }
 
   wantsCapture(time: number): boolean {
@@ -165,9 +166,10 @@ export class Scene {
     const { events, areAll } = yield* gatherEvents(sources, from, to);
     // What went before a first frame is history, which nobody has missed.
     if (!areAll && from > -Infinity) {
-      this.warnings.add(
-        `A frame has over ${MAX_EVENTS} events, so only the latest are given: lengthen the shortest loops.`,
-      );
+      this.warnings.add({
+        code: "too-many-events",
+        message: `A frame has over ${MAX_EVENTS} events, so only the latest are given: lengthen the shortest loops.`,
+      });
     }
     return events;
   }
