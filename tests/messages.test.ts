@@ -53,6 +53,12 @@ Deno.test("the library says what a wrong file looks like, at every door", async 
   }
 });
 
+Deno.test("a workbook given as a scene's route is to be saved as CSV", async () => {
+  const scene = { version: 1, characters: [{ id: "a", route: { file: "walk.xlsx" } }] };
+  const said = await refusalOf(() => bakeScene(scene, { readFile: () => bytesOf("take.xlsx") }));
+  assert.match(said, /"walk\.xlsx".*looks like a workbook.*Save the sheet as CSV/);
+});
+
 Deno.test("the service says what a wrong file looks like, at every door", async () => {
   await using api = await inProcess();
   for (const [door, path] of [["input", "/v1/retarget"], ["recording", "/v1/stages/main/frames"]]) {

@@ -100,6 +100,8 @@ export const ROLES = {
   },
   item: { use: "read as an item", takes: ["gltf", "item"], formats: "a .glb or .gltf file, or item JSON" },
   scene: { use: "read as a scene", takes: ["scene"], formats: 'a scene\'s JSON, which has "version" and "characters"' },
+  // A wide table looks like a recording.
+  route: { use: "read as a route", takes: ["recording"], formats: "a table of time, x, y and z" },
   boneMap: { use: "read as a bone map", takes: [], formats: 'a JSON object such as {"hips": "Pelvis"}' },
   json: {
     use: "read as JSON",

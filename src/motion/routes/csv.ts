@@ -2,6 +2,7 @@
 import { PosewireError, quote, type Warning } from "../../errors.ts";
 import { DEGREE } from "../../math/scalar.ts";
 import { decodeText } from "../../text/decode.ts";
+import { readAs } from "../../text/file-kind.ts";
 import { splitLines } from "../../text/lines.ts";
 import { parseNumber, readTable, splitCells, type Table, type TableRow } from "../../text/table.ts";
 import { countedColumns, isRouteHeader, namedColumns, refuseRoute, type RouteColumns, rowWidth } from "./columns.ts";
@@ -91,7 +92,9 @@ function parseRoutes(text: string, angles: RouteOptions["angles"]): RouteFile {
 export function readRoutes(source: Uint8Array | string, { name, angles = "radians" }: RouteFileOptions): RouteFile {
   const named = (message: string): string => `Route file ${quote(name)}: ${message}`;
   try {
-    const { routes, warnings } = parseRoutes(typeof source === "string" ? source : decodeText(source), angles);
+    const { routes, warnings } = typeof source === "string"
+      ? parseRoutes(source, angles)
+      : readAs("route", source, () => parseRoutes(decodeText(source), angles));
     return { routes, warnings: warnings.map(({ code, message }) => ({ code, message: named(message) })) };
   } catch (error) {
     throw error instanceof PosewireError ? refuseRoute(named(error.message)) : error;
