@@ -5,6 +5,7 @@ import * as esbuild from "esbuild";
 import * as fs from "node:fs";
 import { dirname, join, relative, resolve } from "node:path";
 import { fileURLToPath } from "node:url";
+import { DECODER_FILES } from "./build-decoders.ts";
 import "./build-wasm.ts";
 
 const root = fileURLToPath(new URL("../", import.meta.url));
@@ -70,7 +71,11 @@ function writeNotices(inputs: string[]): void {
   const texts = [...new Set(notices)].sort().map((folder) => {
     const { name, version, license } = JSON.parse(fs.readFileSync(join(folder, "package.json"), "utf8"));
     const files = fs.readdirSync(folder).filter((file) => /^(licen[cs]e|notice)/i.test(file));
-    return [`${name} ${version} (${license})`, ...files.map((file) => fs.readFileSync(join(folder, file), "utf8"))];
+    // Draco's package names the Apache licence and leaves out its text, which TypeScript's has unaltered.
+    const paths = files.length === 0 && license === "Apache-2.0"
+      ? [at("node_modules/typescript/LICENSE.txt")]
+      : files.map((file) => join(folder, file));
+    return [`${name} ${version} (${license})`, ...paths.map((path) => fs.readFileSync(path, "utf8"))];
   });
   fs.writeFileSync(at("build/NOTICES.txt"), texts.map((parts) => parts.join("\n\n")).join(`\n${"-".repeat(80)}\n`));
 }
@@ -85,6 +90,7 @@ const banner = {
 const pages = fs.readdirSync(at("src/dashboard/pages")).map((name) => [name, `src/dashboard/pages/${name}`]);
 
 writeNotices([
+  ...DECODER_FILES,
   ...await bundle("cli", { main: "src/cli/main.ts", ...Object.fromEntries(workers) }, {
     platform: "node",
     splitting: true,

@@ -2,6 +2,7 @@
 import { createHash } from "node:crypto";
 import { existsSync, mkdirSync, readdirSync, readFileSync, renameSync, writeFileSync } from "node:fs";
 import { fileURLToPath } from "node:url";
+import "./build-decoders.ts";
 
 const root = fileURLToPath(new URL("../", import.meta.url));
 const target = `${root}build/kernels.js`;

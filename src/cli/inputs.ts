@@ -12,7 +12,7 @@ import { boneMapSchema } from "../stage/protocol.ts";
 import type { BoneOverrides } from "../stage/protocol.ts";
 import { describeWrongFile, ROLES } from "../text/file-kind.ts";
 import { isFrameFolder, readFrameFolder } from "./frame-folder.ts";
-import { readModelFiles } from "./model-files.ts";
+import { filesBeside, readModelFiles } from "./model-files.ts";
 import { UsageError } from "./terminal.ts";
 
 export const STDIN = "-";
@@ -81,7 +81,7 @@ export async function openRig(nameOrPath: string, flags: BoneFlags): Promise<Rig
   const { readRig } = await import("../rig/load.ts");
   const remedyFor = (bone: string): string => `Assign each with --bone ${bone}=NODE or --bone-map FILE.json.`;
   const bytes = await readWhole(nameOrPath), { name } = parse(nameOrPath);
-  return naming(nameOrPath, () => readRig(bytes, { name, boneMap, remedyFor }));
+  return naming(nameOrPath, () => readRig(bytes, { name, boneMap, remedyFor, resolve: filesBeside(nameOrPath) }));
 }
 
 /** A rig, and its model if the format shows one. */

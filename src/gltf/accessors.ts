@@ -2,7 +2,7 @@
 // @gltf-transform/core is not used because it reads asynchronously, and decodes a whole file or none of it.
 import { PosewireError, quote } from "../errors.ts";
 import type { GltfFile } from "./file.ts";
-import { COMPONENT_TYPES, ELEMENT_SIZES, type GltfPart } from "./schema.ts";
+import { COMPONENT_TYPES, ELEMENT_SIZES, type GltfPart, type MeshoptView } from "./schema.ts";
 import { decodeDataUri, isDataUri, unescapeUri } from "./uri.ts";
 
 interface Component {
@@ -32,15 +32,24 @@ interface Elements {
   readonly count: number;
 }
 
+/** Makes a reader one of meshes, whose integers are normalised only where the accessor says so. */
+export interface MeshReading {
+  meshopt(compressed: Uint8Array, view: MeshoptView): Uint8Array;
+}
+
 export class AccessorReader {
   readonly #json: GltfPart<"accessors">;
   readonly #buffers = new Map<number, Uint8Array>();
+  readonly #decoded = new Map<number, Uint8Array>();
   readonly #accessors = new Map<number, Float32Array>();
   readonly #checkedTimes = new Set<number>();
   #floatsRead = 0;
 
-  /** Refuses a damaged file under `code`. The file's resolver is given URIs with their percent-encoding undone. */
-  constructor(private readonly file: GltfFile, private readonly code: string) {
+  /**
+   * Refuses a damaged file under `code`. The file's resolver is given an animation's URIs with their percent-encoding
+   * undone, and a mesh's as the file spells them, as `readModel` gives them.
+   */
+  constructor(private readonly file: GltfFile, private readonly code: string, private readonly meshes?: MeshReading) {
     this.#json = file.part("accessors", code);
   }
 
@@ -65,18 +74,21 @@ export class AccessorReader {
     if (ELEMENT_SIZES.get(type) !== size) {
       throw this.damaged(`${path}.type`, `is ${quote(type)}, but ${referrer} needs elements of size ${size}`);
     }
-    if ((this.#floatsRead += (count + (sparse?.count ?? 0)) * size) > MAX_FLOATS) {
-      throw new PosewireError(
-        this.code,
-        `glTF ${path}.count is ${count}, which takes the animations past ${MAX_FLOATS} numbers: export fewer keys.`,
-      );
-    }
-    if (this.#accessors.has(index)) return this.#accessors.get(index)!;
+    const known = this.#accessors.get(index);
+    // Each use of a key is resampled, but vertices that primitives share are skinned once.
+    if (!(known && this.meshes)) this.spend((count + (sparse?.count ?? 0)) * size, `${path}.count is ${count}, which`);
+    if (known) return known;
 
-    const floats = this.#read(accessor, size, true, path);
+    const normalise = !this.meshes || accessor.normalized === true,
+      floats = this.#read(accessor, size, normalise, path);
     if (sparse) {
       const { indices, values, count: replaced } = sparse;
-      const changes = this.#read({ ...values, componentType, count: replaced }, size, true, `${path}.sparse.values`);
+      const changes = this.#read(
+        { ...values, componentType, count: replaced },
+        size,
+        normalise,
+        `${path}.sparse.values`,
+      );
       this.#read({ ...indices, count: replaced }, 1, false, `${path}.sparse.indices`).forEach((element, i) => {
         if (!(Number.isInteger(element) && element >= 0 && element < count)) {
           throw this.damaged(`${path}.sparse.indices`, `holds ${element}, but there are only ${count} elements`);
@@ -91,6 +103,32 @@ export class AccessorReader {
     }
     this.#accessors.set(index, floats);
     return floats;
+  }
+
+  /** Counts numbers that are about to be made, and refuses too many. `cause` begins with a path. */
+  spend(numbers: number, cause: string): void {
+    if ((this.#floatsRead += numbers) <= MAX_FLOATS) return;
+    const [what, remedy] = this.meshes ? ["meshes", "decimate them"] : ["animations", "export fewer keys"];
+    throw new PosewireError(this.code, `glTF ${cause} takes the ${what} past ${MAX_FLOATS} numbers: ${remedy}.`);
+  }
+
+  /** The stored value that stands for 1 in a mesh's accessor. */
+  one(index: number, referrer: string): number {
+    const { normalized, componentType } = this.entry(this.#json.accessors, index, referrer);
+    return normalized === true ? COMPONENTS.get(componentType)?.one ?? 1 : 1;
+  }
+
+  bytes(bufferView: number, referrer: string): Uint8Array {
+    return this.#bufferView(bufferView, referrer).bytes;
+  }
+
+  /** Runs a decoder, whose own errors say nothing that a user could act on. */
+  decoding<T>(path: string, decode: () => T): T {
+    try {
+      return decode();
+    } catch (error) {
+      throw error instanceof PosewireError ? error : this.damaged(path, "cannot be decompressed");
+    }
   }
 
   /** A sampler's input: at least one time in seconds, from 0 on and never decreasing. A shared one is checked once. */
@@ -131,26 +169,44 @@ export class AccessorReader {
   /** A buffer view's uncompressed bytes. */
   #bufferView(index: number, referrer: string): { bytes: Uint8Array; byteStride: number | undefined } {
     const view = this.entry(this.#json.bufferViews, index, referrer), path = `bufferViews.${index}`;
-    const { byteOffset = 0, byteLength, byteStride, extensions } = view, end = byteOffset + byteLength;
-    if (extensions && Object.keys(extensions).some((name) => name.endsWith("_meshopt_compression"))) {
+    const { byteStride, extensions = {} } = view, { meshes } = this;
+    const packed = (extensions.EXT_meshopt_compression ?? extensions.KHR_meshopt_compression) as
+      | MeshoptView
+      | undefined;
+    if (!packed) return { bytes: this.#slice(view, path), byteStride };
+    if (!meshes) {
       const fault = "holds animation compressed with meshopt: export the file without compression";
       throw new PosewireError(this.code, `glTF ${path} ${fault}.`);
     }
+    if (!this.#decoded.has(index)) {
+      this.spend(packed.count * packed.byteStride / 4, path);
+      this.#decoded.set(index, this.decoding(path, () => meshes.meshopt(this.#slice(packed, path), packed)));
+    }
+    return { bytes: this.#decoded.get(index)!, byteStride };
+  }
+
+  #slice(view: Pick<MeshoptView, "buffer" | "byteOffset" | "byteLength">, path: string): Uint8Array {
+    const { byteOffset = 0, byteLength } = view, end = byteOffset + byteLength;
     const buffer = this.#buffers.get(view.buffer) ?? this.#loadBuffer(view.buffer, `${path}.buffer`);
     this.#buffers.set(view.buffer, buffer);
     if (end > buffer.length) throw this.damaged(path, `ends at byte ${end}, but its buffer has ${buffer.length}`);
-    return { bytes: buffer.subarray(byteOffset, end), byteStride };
+    return buffer.subarray(byteOffset, end);
   }
 
   #loadBuffer(index: number, referrer: string): Uint8Array {
     const { uri } = this.entry(this.#json.buffers, index, referrer), { binary, resolve } = this.file;
-    const bytes = uri === undefined ? binary : isDataUri(uri) ? decodeDataUri(uri) : resolve?.(unescapeUri(uri));
+    const bytes = uri === undefined
+      ? binary
+      : isDataUri(uri)
+      ? decodeDataUri(uri)
+      : resolve?.(this.meshes ? uri : unescapeUri(uri));
     if (bytes) return bytes;
     if (uri === undefined) throw this.damaged(`buffers.${index}`, "has no URI, and the file has no binary chunk");
     if (isDataUri(uri)) throw this.damaged(`buffers.${index}.uri`, "is not valid base64");
     throw new PosewireError(
       "missing-buffer",
-      `glTF buffers.${index} keeps the animation in another file, ${quote(uri)}, which was not given: ` +
+      `glTF buffers.${index} keeps the ${this.meshes ? "mesh" : "animation"} in another file, ${quote(uri)}, ` +
+        "which was not given: " +
         (resolve ? "put it beside the .gltf, or export one .glb file." : "export one .glb file."),
     );
   }

@@ -36,8 +36,17 @@ const primitive = object({
 });
 
 const buffer = object({ uri: z.string().optional(), byteLength: index, extensions });
-const bufferView = object({ buffer: index, byteOffset: optionalIndex, byteLength: index, extensions });
+const inBuffer = object({ buffer: index, byteOffset: optionalIndex, byteLength: index });
+const bufferView = inBuffer.extend({ extensions });
 const inView = object({ bufferView: index });
+
+const meshoptView = inBuffer.extend({
+  byteStride: z.int().min(1).max(256),
+  count: index,
+  mode: z.enum(["ATTRIBUTES", "TRIANGLES", "INDICES"]),
+  filter: z.enum(["NONE", "OCTAHEDRAL", "QUATERNION", "EXPONENTIAL", "COLOR"]).optional(),
+});
+const named = object({ name: z.string().nullish() });
 
 const accessor = object({
   bufferView: optionalIndex,
@@ -81,6 +90,26 @@ export const GLTF_PARTS = {
     meshes: list(object({})),
     animations: z.array(animation).max(MAX_ANIMATIONS).optional(),
   }),
+  /** Triangles, their skins, and how they are compressed. */
+  meshes: object({
+    nodes: list(node.pick({ name: true, mesh: true, skin: true })),
+    skins: list(skin),
+    meshes: list(named.extend({
+      primitives: list(
+        primitive.omit({ targets: true }).extend({
+          mode: optionalIndex,
+          extensions: object({ KHR_draco_mesh_compression: inView.extend({ attributes }).optional() }).optional(),
+        }),
+      ),
+    })),
+    materials: list(named),
+    bufferViews: list(object({
+      extensions: object({
+        EXT_meshopt_compression: meshoptView.optional(),
+        KHR_meshopt_compression: meshoptView.optional(),
+      }).optional(),
+    })),
+  }),
   /** The indices and URIs that change when a model is packed into a GLB or merged with another. */
   model: object({
     asset,
@@ -118,6 +147,7 @@ export type GltfListName =
 
 export type GltfEntry<Name extends GltfListName> = NonNullable<Gltf[Name]>[number];
 export type GltfNode = GltfEntry<"nodes">;
+export type MeshoptView = z.input<typeof meshoptView>;
 export type GltfSampler = z.input<typeof animation>["samplers"][number];
 
 /** The number of components in an element, by accessor type. */

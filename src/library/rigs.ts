@@ -14,7 +14,10 @@ export interface LoadRigOptions {
   name?: string;
   /** Corrections: a VRM 1.0 bone's name to a node's name or index, or to null to leave the bone unmapped. */
   boneMap?: Readonly<Record<string, string | number | null>>;
-  /** The bytes of a buffer or image that a .gltf keeps in another file. Only `convert` to GLB asks. */
+  /**
+   * The bytes of a buffer or image that a .gltf keeps in another file. Loading asks for the buffers of
+   * its meshes, and `convert` to GLB for all.
+   */
   readFile?: (uri: string) => Uint8Array | undefined;
 }
 
@@ -32,7 +35,7 @@ interface RigFile {
 
 const loaded = new WeakMap<LoadedRig, RigFile>();
 
-/** Reads the content of a GLB, glTF, VRM, BVH or rig JSON file, and finds its humanoid bones. */
+/** Reads the content of a GLB, glTF, VRM, BVH or rig JSON file, finds its humanoid bones and measures its body. */
 export function loadRig(file: Uint8Array | ArrayBuffer | string, options: LoadRigOptions = {}): LoadedRig {
   const { name = "rig", boneMap, readFile, ...unknown } = options, bytes = bytesOf(file);
   for (const key of Object.keys(unknown)) {
@@ -42,7 +45,15 @@ export function loadRig(file: Uint8Array | ArrayBuffer | string, options: LoadRi
     const remedy = "give the file's content as a Uint8Array, an ArrayBuffer or text";
     throw new PosewireError("invalid-rig", `The rig is ${Object.prototype.toString.call(file)}: ${remedy}.`);
   }
-  const rig = readRig(bytes, { name, boneMap }), handle = Object.freeze({ name, report: rig.report });
+  // A rig can do without its mesh, so a file that cannot be read is one that is missing.
+  const resolve = readFile && ((uri: string): Uint8Array | undefined => {
+    try {
+      return bytesOf(readFile(uri));
+    } catch {
+      return undefined;
+    }
+  });
+  const rig = readRig(bytes, { name, boneMap, resolve }), handle = Object.freeze({ name, report: rig.report });
   loaded.set(handle, { rig, model: hasModel(rig) ? () => readModel(bytes, readFile) : undefined });
   return handle;
 }

@@ -15,7 +15,7 @@ import { atOwnRate, buildClips } from "../motion/clips/build.ts";
 import { MAX_KEYS } from "../motion/clips/clip.ts";
 import { chooseMotions, listNames, readMotions } from "../motion/clips/load.ts";
 import type { Motion } from "../motion/clips/motion.ts";
-import { MissingBonesError } from "../rig/load.ts";
+import { MissingBonesError } from "../rig/read-skeleton.ts";
 import type { Rig } from "../rig/rig.ts";
 import { ClipRetargeter, frameCountOf } from "./clip-retargeter.ts";
 import { POSE_DOCUMENT_VERSION, type PoseHeader, type PoseSummary } from "./document.ts";

@@ -1,126 +1,35 @@
-import { byPlace, listWarnings, PosewireError, quote, type Warning, warningsOf } from "../errors.ts";
-import type { GltfFile } from "../gltf/file.ts";
-import * as vec3 from "../math/vec3.ts";
-import { checkTransforms, withAncestors } from "./check-transforms.ts";
-import { HUMAN_BONES, type HumanBone, REQUIRED_BONES } from "../pose/humanoid.ts";
-import type { Assignment } from "./match/assignment.ts";
-import { matchBones } from "./match/match.ts";
-import { type UserBoneMap, whereNodesAreListed } from "./match/user-map.ts";
-import { readRigSource } from "./read/read.ts";
-import type { RigSource } from "./read/source.ts";
-import { buildReport, type RigReport } from "./report.ts";
-import { type Rig, worldTransforms } from "./rig.ts";
+// From a file to a character: its skeleton, and the volumes of its body.
+import { listWarnings, warningsOf } from "../errors.ts";
+import { GltfFile } from "../gltf/file.ts";
+import type { UriResolver } from "../gltf/uri.ts";
+import { fitVolumes } from "./mesh-volumes/fit.ts";
+import {
+  matchSkeleton,
+  type ReportedRig,
+  type SkeletonOptions,
+  sourceOf,
+  withoutAttachments,
+} from "./read-skeleton.ts";
+import { TPose } from "./t-pose.ts";
+import { volumesFromProportions } from "./volumes.ts";
 
+export { MissingBonesError, type ReportedRig } from "./read-skeleton.ts";
 export { formatRigReport, rigReport } from "./report.ts";
 export type { BoneReport, FoundBy, RigReport } from "./report.ts";
-export type { UserBoneMap };
+export type { UserBoneMap } from "./match/user-map.ts";
 
-export interface ReadRigOptions {
-  readonly name: string;
-  /** Overrides what would be found, bone by bone. */
-  readonly boneMap?: UserBoneMap;
-  /** How the user can give a missing bone its node, where that is not by a `boneMap`. */
-  readonly remedyFor?: (bone: HumanBone) => string;
+export interface ReadRigOptions extends SkeletonOptions {
+  /** For the buffers that a .gltf keeps in other files. It is given URIs as the file spells them. */
+  readonly resolve?: UriResolver;
 }
 
-export interface ReportedRig extends Rig {
-  readonly report: RigReport;
-}
-
-const byBoneMap = (bone: HumanBone): string => `Assign each in "boneMap", as in {"${bone}":"NODE"}.`;
-
-/** The refusal of a rig that lacks required bones. Its report has what was found, and the nodes to choose from. */
-export class MissingBonesError extends PosewireError {
-  readonly report: RigReport;
-
-  constructor(
-    report: Omit<RigReport, "warningCodes"> & Partial<RigReport>,
-    reasons: readonly string[],
-    remedy: string = byBoneMap(report.missing[0]),
-  ) {
-    super(
-      "missing-bones",
-      [
-        `Cannot map rig ${quote(report.name)}: no node was found for ${report.missing.join(", ")}.`,
-        ...reasons,
-        ...reasons.length > 0
-          ? ["If that node is the right one, parent the bones as a body's are and export again."]
-          : [],
-        remedy,
-        whereNodesAreListed(),
-      ].join(" "),
-    );
-    this.report = { ...report, ...listWarnings(warningsOf(report)) };
-  }
-}
-
-/** Fingers and toes that are guessed wrongly do little harm, so they raise no warning. */
-function guessWarning(found: Assignment): Warning[] {
-  const guessed = REQUIRED_BONES.filter((bone) => found.foundBy(bone) === "shape");
-  if (guessed.length === 0) return [];
-  const which = guessed.length === REQUIRED_BONES.length ? "All bones" : `Some bones (${guessed.join(", ")})`;
-  const remedy = byPlace({ commandLine: "check them with `posewire inspect`", elsewhere: "check them" });
-  const message = `${which} were found from the skeleton's shape, not from names: ${remedy}.`;
-  return [{ code: "bones-by-shape", message }];
-}
-
-function sourceOf(file: Uint8Array | GltfFile, name: string): RigSource {
-  try {
-    return readRigSource(file);
-  } catch (error) {
-    if (error instanceof PosewireError) error.message = `Cannot load the rig ${quote(name)}. ${error.message}`;
-    throw error;
-  }
-}
-
-/**
- * Drops what a glTF file hangs on its skeleton without being part of it: meshes, and placeholders left at the origin.
- * Under a foot, they would pass for the toes or the sole.
- */
-function withoutAttachments(rig: Rig, { joints, props }: RigSource): Rig {
-  if (!joints || !props) return rig;
-  const world = worldTransforms(rig.nodes), bones = Object.entries(rig.bones);
-  const size = vec3.distance(world[rig.bones.head!].position, world[rig.bones.hips!].position);
-  const isSkeletal = (node: number): boolean =>
-    joints.has(node) || (!props.has(node) && vec3.length(world[node].position) > 1e-4 * size);
-  const kept = withAncestors(rig.nodes, [
-    ...bones.map(([, node]) => node),
-    ...[...rig.nodes.keys()].filter(isSkeletal),
-  ]);
-  const places = new Map([...rig.nodes.keys()].filter((node) => kept[node]).map((node, place) => [node, place]));
-  return {
-    ...rig,
-    nodes: [...places.keys()].map((node) => ({ ...rig.nodes[node], parent: places.get(rig.nodes[node].parent) ?? -1 })),
-    bones: Object.fromEntries(bones.map(([bone, node]) => [bone, places.get(node)])),
-  };
-}
-
-/**
- * Reads a GLB, glTF, VRM, BVH or rig JSON file and finds its humanoid bones. It reads nothing that the file refers to.
- * A glTF file that is already open is not parsed again. Refuses with `invalid-rig`, `invalid-bvh`, `invalid-bone-map`
- * or a {@link MissingBonesError}.
- */
+/** Reads and refuses as `readSkeleton` does, and fits volumes to the file's meshes if it has any. */
 export function readRig(file: Uint8Array | GltfFile, options: ReadRigOptions): ReportedRig {
-  const { name, boneMap = {}, remedyFor } = options, source = sourceOf(file, name), { format, nodes } = source;
-  const found = matchBones(source, boneMap), { bones, missing } = found;
-  // A flattened skeleton has no limbs to find, and its scale is then the fault to report.
-  const relevant = missing.length > 0
-    ? nodes.flatMap(({ parent }) => parent < 0 ? [] : [parent])
-    : Object.values(bones);
-  const warnings = [
-    ...source.warnings ?? [],
-    ...checkTransforms(nodes, withAncestors(nodes, relevant)),
-    ...guessWarning(found),
-    ...HUMAN_BONES.flatMap((bone) => found.doubts(bone)).map((message) => ({ code: "doubtful-bone", message })),
-  ];
-  const rig: Rig = { name, format, nodes, bones, ...listWarnings(warnings) };
-  const report = buildReport(rig, (bone) => ({ foundBy: found.foundBy(bone)!, doubts: found.doubts(bone) }));
-  if (missing.length > 0) {
-    throw new MissingBonesError(
-      report,
-      missing.flatMap((bone) => found.doubts(bone)).slice(0, 3),
-      remedyFor?.(missing[0]),
-    );
-  }
-  return { ...withoutAttachments(rig, source), report };
+  const source = sourceOf(file, options.name), whole = matchSkeleton(source, options), { file: gltf, props } = source;
+  const rig = withoutAttachments(whole, source), pose = new TPose(rig);
+  const { volumes, warnings } = gltf && props?.size
+    ? fitVolumes(new GltfFile(gltf.json, gltf.binary, options.resolve ?? gltf.resolve), whole, pose)
+    : { volumes: volumesFromProportions(pose), warnings: [] };
+  const found = { ...listWarnings([...warningsOf(rig), ...warnings]), volumes };
+  return { ...rig, ...found, report: { ...rig.report, ...found } };
 }

@@ -9,7 +9,7 @@ import { type Proportions, proportionsOf } from "./proportions.ts";
 import type { Rig } from "./rig.ts";
 import { animatedBones, describeRig, type RigDescription, type Space, spaceOf } from "./skeleton.ts";
 import { TPose } from "./t-pose.ts";
-import { type BodyVolumes, volumesFromProportions } from "./volumes.ts";
+import { type BodyVolumes, volumesOf } from "./volumes.ts";
 
 /** Its own binding is to the rig's skeleton as the file has it. */
 export interface Plan extends RigDescription, Binding {
@@ -44,7 +44,7 @@ function compile(rig: Rig, space: Space, inPlace: boolean): Plan {
     ...bind(tPose, ownSkeleton(rig, tPose, space), inPlace),
     tPose,
     proportions: proportionsOf(tPose),
-    volumes: volumesFromProportions(tPose),
+    volumes: volumesOf(rig, tPose),
     fingers: fingerRanges(tPose),
     normalized: (kind) => bindings[kind] ??= bind(tPose, new NormalizedSkeleton(rig, kind), inPlace),
   };

@@ -1,7 +1,9 @@
 import type { WarningLists } from "../errors.ts";
+import { clamp } from "../math/scalar.ts";
 import { HUMAN_BONES, type HumanBone, REQUIRED_BONES } from "../pose/humanoid.ts";
 import { fileIndex } from "./read/source.ts";
 import type { Rig, RigFormat } from "./rig.ts";
+import { type BodyVolumes, volumesOf } from "./volumes.ts";
 
 /** `user`: the user's bone map. `file`: the map in a VRM file or in rig JSON. */
 export type FoundBy = "user" | "file" | "name" | "shape" | "built-in";
@@ -26,6 +28,8 @@ export interface RigReport extends WarningLists {
   readonly unmapped: readonly HumanBone[];
   /** Every node of the file, parents first. `index` and `parent` count as the file does; a root's parent is −1. */
   readonly nodes: readonly { readonly index: number; readonly name: string; readonly parent: number }[];
+  /** The solid body that hands rest on and arms stay out of. Absent from the report of a `MissingBonesError`. */
+  readonly volumes?: BodyVolumes;
 }
 
 /** `account` says how each mapped bone was found. The rig may lack required bones. */
@@ -56,8 +60,8 @@ export function buildReport(rig: Rig, account: (bone: HumanBone) => Pick<BoneRep
 
 /** The report of a loaded rig, or of a built-in one. */
 export function rigReport(rig: Rig & { readonly report?: RigReport }): RigReport {
-  return rig.report ??
-    buildReport(rig, () => ({ foundBy: rig.format === "built-in" ? "built-in" : "user", doubts: [] }));
+  const foundBy = rig.format === "built-in" ? "built-in" : "user";
+  return rig.report ?? { ...buildReport(rig, () => ({ foundBy, doubts: [] })), volumes: volumesOf(rig) };
 }
 
 const FORMAT_NAMES: Readonly<Record<RigFormat, string>> = {
@@ -78,6 +82,20 @@ function table(rows: readonly (readonly string[])[]): string[] {
   return rows.map((row) => row.map((cell, column) => cell.padEnd(widths[column])).join("  ").trimEnd());
 }
 
+/** Sizes are whole extents, with as many decimals as suit the rig's units. */
+function volumeLines({ source, parts }: BodyVolumes): string[] {
+  const decimals = clamp(2 - Math.floor(Math.log10(2 * parts.hips!.half[0])), 0, 9) || 0;
+  const text = (value: number): string => (+value.toFixed(decimals)).toFixed(decimals);
+  const rows = Object.entries(parts).map((
+    [bone, { centre, half, radius }],
+  ) => [bone, half.map((each) => text(2 * each)).join(" x "), text(radius), centre.map(text).join(", ")]);
+  return [
+    "",
+    `Body volumes, from the ${source}: rounded boxes in the T-pose, in the file's units`,
+    ...table([["Volume", "Size (X, Y, Z)", "Radius", "Centre from the joint"], ...rows]),
+  ];
+}
+
 /** The report as text for a terminal, without a final line break. */
 export function formatRigReport(report: RigReport): string {
   const { bones, nodes } = report, used = new Set(bones.map(({ index }) => index));
@@ -95,6 +113,7 @@ export function formatRigReport(report: RigReport): string {
       FORMAT_NAMES[report.format]
     }, ${nodes.length} nodes, ${bones.length} of ${HUMAN_BONES.length} bones mapped`,
     ...rows.length > 0 ? ["", ...table([["Bone", "Node", "Index", "Found by"], ...rows])] : [],
+    ...report.volumes ? volumeLines(report.volumes) : [],
     ...list("Missing required bones", report.missing),
     ...list("Unmapped optional bones", report.unmapped),
     ...list("Other nodes", others),

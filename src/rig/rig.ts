@@ -4,6 +4,7 @@ import type { Quat } from "../math/quat.ts";
 import * as vec3 from "../math/vec3.ts";
 import type { Vec3 } from "../math/vec3.ts";
 import type { HumanBone } from "../pose/humanoid.ts";
+import type { BodyVolumes } from "./volumes.ts";
 
 /** A node at rest, exactly as its file has it: local to its parent, in the file's own units. */
 export interface RigNode {
@@ -29,6 +30,8 @@ export interface Rig extends WarningLists {
   /** Parents first. Includes leaves such as toe tips, which show where the soles are. */
   readonly nodes: readonly RigNode[];
   readonly bones: BoneMap;
+  /** Where it has none, `volumesOf` makes them from its proportions. */
+  readonly volumes?: BodyVolumes;
 }
 
 /** Whether the rig's file is glTF or VRM, and so holds a model that a GLB export can include. */

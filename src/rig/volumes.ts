@@ -3,7 +3,8 @@ import { clamp } from "../math/scalar.ts";
 import * as vec3 from "../math/vec3.ts";
 import type { Vec3 } from "../math/vec3.ts";
 import { type BodyBone, type HumanBone, type Side, SIDES } from "../pose/humanoid.ts";
-import type { TPose } from "./t-pose.ts";
+import type { Rig } from "./rig.ts";
+import { TPose } from "./t-pose.ts";
 
 /** A rounded box on a bone, along the T-pose's axes (+X left, +Y up, +Z forward), in the rig's world units. */
 export interface Volume {
@@ -49,7 +50,8 @@ export function jointOf(pose: TPose, bone: HumanBone): Vec3 {
   return parent ? vec3.add(jointOf(pose, parent), pose.offset(bone)) : vec3.ZERO;
 }
 
-const between = (pose: TPose, part: "UpperLeg" | "UpperArm"): Vec3 =>
+/** From the hips bone to midway between the hip joints or the shoulder joints. */
+export const midwayBetween = (pose: TPose, part: "UpperLeg" | "UpperArm"): Vec3 =>
   vec3.lerp(jointOf(pose, `left${part}`), jointOf(pose, `right${part}`), 0.5);
 
 function trunkSection(level: number): Vec3 {
@@ -58,7 +60,7 @@ function trunkSection(level: number): Vec3 {
 }
 
 function trunkAndHead(pose: TPose): BodyVolumes["parts"] {
-  const pelvis = between(pose, "UpperLeg"), shoulders = between(pose, "UpperArm");
+  const pelvis = midwayBetween(pose, "UpperLeg"), shoulders = midwayBetween(pose, "UpperArm");
   const length = Math.max(shoulders[1] - pelvis[1], 0.1 * pose.legLength), tall = length / ADULT.trunk;
   const broad = Math.abs(jointOf(pose, "leftUpperArm")[0] - shoulders[0]) / ADULT.shoulder;
   const wide = clamp(broad, 0.6 * tall, 2 * tall), deep = Math.sqrt(wide * tall);
@@ -103,3 +105,7 @@ function limbs(pose: TPose, side: Side): BodyVolumes["parts"] {
 export function volumesFromProportions(pose: TPose): BodyVolumes {
   return { source: "proportions", parts: Object.assign(trunkAndHead(pose), ...SIDES.map((side) => limbs(pose, side))) };
 }
+
+/** Those that were fitted when the rig was loaded, or else those of its proportions. */
+export const volumesOf = (rig: Rig, pose?: TPose): BodyVolumes =>
+  rig.volumes ?? volumesFromProportions(pose ?? new TPose(rig));

@@ -77,7 +77,7 @@ export const rigSummarySchema = z.object({
 export const rigSchema = z.object({
   ...rigSummarySchema.shape,
   boneMap: boneMapSchema.describe("The user's corrections."),
-  report: z.looseObject({}).describe("Each bone, how it was found, and what is doubtful."),
+  report: z.looseObject({}).describe("Each bone, how it was found, what is doubtful, and the body's `volumes`."),
   ...rigDescription.shape,
 }).meta({ id: "Rig" });
 

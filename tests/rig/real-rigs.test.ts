@@ -4,7 +4,7 @@ import { GLTFLoader } from "three/addons/loaders/GLTFLoader.js";
 import { readRig } from "../../src/rig/load.ts";
 import { worldTransforms } from "../../src/rig/rig.ts";
 import { needs } from "../support/needs.ts";
-import { gltfJson, readData, REAL_RIGS, realUnityChan } from "./support/real-rigs.ts";
+import { gltfJson, readData, readRealRig, REAL_RIGS, realUnityChan } from "./support/real-rigs.ts";
 import { anonymous, assertKeepsContract, encode, loadNodes, namesOf } from "./support/rigs.ts";
 
 const load = (bytes) => readRig(bytes, { name: "real" });
@@ -27,7 +27,7 @@ const RIGHT_MAPS = {
 
 for (const [path, [centre, sided, left, right]] of Object.entries(RIGHT_MAPS)) {
   Deno.test(`${path} maps by name`, needs("shared"), () => {
-    const rig = load(readData(path)), names = namesOf(rig.report);
+    const rig = readRealRig(path), names = namesOf(rig.report);
     const row = (bones) => bones.map((bone) => names[bone] ?? "-").join(" ");
     assert.equal(row(CENTRE), centre);
     assert.equal(row(SIDED.map((part) => `left${part}`)), sided.replaceAll("#", left));

@@ -47,9 +47,9 @@ function pickForStored({ name, model, boneMap, report }: StoredRig): void {
 
 /** The service keeps nothing of a rig that it refuses, so the page reads the file for itself to list its nodes. */
 async function reportOfRefused(file: File, boneMap: BoneOverrides): Promise<RigReport> {
-  const { readRig, MissingBonesError } = await import("../../rig/load.ts");
+  const { readSkeleton, MissingBonesError } = await import("../../rig/read-skeleton.ts");
   try {
-    return readRig(new Uint8Array(await file.arrayBuffer()), { name: rigNameOf(file), boneMap }).report;
+    return readSkeleton(new Uint8Array(await file.arrayBuffer()), { name: rigNameOf(file), boneMap }).report;
   } catch (error) {
     if (error instanceof MissingBonesError) return error.report;
     throw error;

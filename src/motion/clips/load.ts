@@ -4,7 +4,8 @@ import { GltfFile, openGltf } from "../../gltf/file.ts";
 import { glbChunks, isGlb } from "../../gltf/glb.ts";
 import type { UriResolver } from "../../gltf/uri.ts";
 import { parseBvh } from "../../rig/bvh.ts";
-import { readRig, type UserBoneMap } from "../../rig/load.ts";
+import type { UserBoneMap } from "../../rig/match/user-map.ts";
+import { readSkeleton } from "../../rig/read-skeleton.ts";
 import { decodeText, decodeUtf8 } from "../../text/decode.ts";
 import { identifyFile, readAs } from "../../text/file-kind.ts";
 import { isGzip } from "../../text/gunzip.ts";
@@ -58,7 +59,7 @@ const byRenaming = (): string => "Name the bones as Mixamo or VRM does, and expo
 function motionsIn(bytes: Uint8Array, options: LoadClipsOptions): readonly Motion[] {
   const { name, boneMap, resolve, recording = {}, onWarning: warn = () => {} } = options, stem = stemOf(name);
   const sourceIn = (file: Uint8Array | GltfFile): ClipSource => {
-    const rig = readRig(file, { name, boneMap, remedyFor: byRenaming });
+    const rig = readSkeleton(file, { name, boneMap, remedyFor: byRenaming });
     rig.warnings.forEach((warning) => warn(warning, "clip-skeleton"));
     return new ClipSource(rig, recording.backend);
   };

@@ -83,5 +83,5 @@ export function readGltfRig(file: GltfFile): RigSource {
     (mesh ?? camera) === undefined ? [] : [indices.get(node)!]
   );
   const vrm = readVrmHumanoid(extensions, indices);
-  return { format: "gltf", nodes, joints: new Set(joints), props: new Set(props), ...vrm };
+  return { format: "gltf", nodes, joints: new Set(joints), props: new Set(props), file, ...vrm };
 }

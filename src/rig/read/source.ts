@@ -1,4 +1,5 @@
 import { PosewireError, quote, type Warning } from "../../errors.ts";
+import type { GltfFile } from "../../gltf/file.ts";
 import * as quat from "../../math/quat.ts";
 import type { Quat } from "../../math/quat.ts";
 import type { BoneMap, RigFormat, RigNode } from "../rig.ts";
@@ -19,6 +20,8 @@ export interface RigSource {
   readonly props?: ReadonlySet<number>;
   /** Leaves that only mark where a bone ends. */
   readonly tips?: ReadonlySet<number>;
+  /** The glTF file that it came from. */
+  readonly file?: GltfFile;
   readonly warnings?: readonly Warning[];
 }
 

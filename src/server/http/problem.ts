@@ -1,6 +1,6 @@
 import { STATUS_CODES } from "node:http";
 import { PosewireError } from "../../errors.ts";
-import { MissingBonesError } from "../../rig/load.ts";
+import { MissingBonesError } from "../../rig/read-skeleton.ts";
 import type { Problem } from "../../stage/protocol.ts";
 
 /** A refusal for which 400 is not the right status. */

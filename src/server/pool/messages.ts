@@ -1,6 +1,7 @@
 // What passes between the main thread and a worker. Bytes go both ways, and neither side runs far ahead of the other.
 import { PosewireError } from "../../errors.ts";
-import { MissingBonesError, type RigReport } from "../../rig/load.ts";
+import { MissingBonesError } from "../../rig/read-skeleton.ts";
+import type { RigReport } from "../../rig/report.ts";
 import { HttpRefusal } from "../http/problem.ts";
 import type { AnswerPart, RetargetRequest } from "../retarget/job.ts";
 

@@ -3,6 +3,7 @@ import { listWarnings, PosewireError, quote, warningsOf } from "../../errors.ts"
 import { readRig, type ReportedRig, type RigReport } from "../../rig/load.ts";
 import { planFor } from "../../rig/plan.ts";
 import { readRigSource } from "../../rig/read/read.ts";
+import { readSkeleton } from "../../rig/read-skeleton.ts";
 import { fileIndex } from "../../rig/read/source.ts";
 import type { BoneOverrides } from "../../stage/protocol.ts";
 import { joinBytes } from "../../text/decode.ts";
@@ -48,7 +49,7 @@ function carriedOver(boneMap: BoneOverrides, { nodes: before, bones }: RigReport
 function readWithMost(bytes: Uint8Array, name: string, wanted: BoneOverrides): PreparedRig {
   const refusalOf = (boneMap: BoneOverrides): string | undefined => {
     try {
-      readRig(bytes, { name, boneMap });
+      readSkeleton(bytes, { name, boneMap });
     } catch (error) {
       if (error instanceof PosewireError) return error.code;
       throw error;

@@ -1,6 +1,6 @@
 import { z } from "zod";
 import { parseOrRefuse, PosewireError, quote } from "../../errors.ts";
-import { rigReport } from "../../rig/load.ts";
+import { rigReport } from "../../rig/report.ts";
 import { describeRig } from "../../rig/skeleton.ts";
 import { boneMapSchema, rigNameSchema } from "../../stage/protocol.ts";
 import type { BoneOverrides, RigSummary } from "../../stage/protocol.ts";

@@ -2,7 +2,7 @@ import { join } from "node:path";
 import { z } from "zod";
 import { PosewireError, quote } from "../../errors.ts";
 import { BUILT_IN_RIG_NAMES, builtInRig } from "../../rig/built-in.ts";
-import { rigReport } from "../../rig/load.ts";
+import { rigReport } from "../../rig/report.ts";
 import type { Rig } from "../../rig/rig.ts";
 import { boneMapSchema, rigNameSchema } from "../../stage/protocol.ts";
 import type { BoneOverrides, ModelLink } from "../../stage/protocol.ts";

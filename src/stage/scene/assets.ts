@@ -137,9 +137,9 @@ export class SceneAssets {
   }
 
   #loadRig(name: string): Rig {
-    const { file, boneMap } = this.#spec.rigs[name], { bytes } = this.files.read("rig", file);
+    const { file, boneMap } = this.#spec.rigs[name], { bytes, resolve } = this.files.read("rig", file);
     try {
-      return readRig(bytes, { name, boneMap });
+      return readRig(bytes, { name, boneMap, resolve });
     } catch (error) {
       throw inFile(file, error);
     }

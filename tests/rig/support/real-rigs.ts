@@ -1,3 +1,5 @@
+import { filesBeside } from "../../../src/cli/model-files.ts";
+import { readRig } from "../../../src/rig/load.ts";
 import { sharedPath } from "../../support/needs.ts";
 
 /** The real Unity-chan's nodes, moved from Unity's space to glTF's, and Unity's own bone map for her. */
@@ -23,6 +25,9 @@ export const REAL_RIGS = {
 };
 
 export const readData = (path) => Deno.readFileSync(sharedPath(`data/${path}`));
+
+export const readRealRig = (path) =>
+  readRig(readData(path), { name: "real", resolve: filesBeside(sharedPath(`data/${path}`)) });
 
 /** The JSON of a .gltf, .glb or .vrm file. */
 export function gltfJson(path) {

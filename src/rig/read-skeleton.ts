@@ -1,0 +1,129 @@
+// From a file to a skeleton with its humanoid bones found. That is all that a clip needs of a rig.
+import { byPlace, listWarnings, PosewireError, quote, type Warning, warningsOf } from "../errors.ts";
+import type { GltfFile } from "../gltf/file.ts";
+import * as vec3 from "../math/vec3.ts";
+import { checkTransforms, withAncestors } from "./check-transforms.ts";
+import { HUMAN_BONES, type HumanBone, REQUIRED_BONES } from "../pose/humanoid.ts";
+import type { Assignment } from "./match/assignment.ts";
+import { matchBones } from "./match/match.ts";
+import { type UserBoneMap, whereNodesAreListed } from "./match/user-map.ts";
+import { readRigSource } from "./read/read.ts";
+import type { RigSource } from "./read/source.ts";
+import { buildReport, type RigReport } from "./report.ts";
+import { type Rig, worldTransforms } from "./rig.ts";
+
+export interface SkeletonOptions {
+  readonly name: string;
+  /** Overrides what would be found, bone by bone. */
+  readonly boneMap?: UserBoneMap;
+  /** How the user can give a missing bone its node, where that is not by a `boneMap`. */
+  readonly remedyFor?: (bone: HumanBone) => string;
+}
+
+export interface ReportedRig extends Rig {
+  readonly report: RigReport;
+}
+
+const byBoneMap = (bone: HumanBone): string => `Assign each in "boneMap", as in {"${bone}":"NODE"}.`;
+
+/** The refusal of a rig that lacks required bones. Its report has what was found, and the nodes to choose from. */
+export class MissingBonesError extends PosewireError {
+  readonly report: RigReport;
+
+  constructor(
+    report: Omit<RigReport, "warningCodes"> & Partial<RigReport>,
+    reasons: readonly string[],
+    remedy: string = byBoneMap(report.missing[0]),
+  ) {
+    super(
+      "missing-bones",
+      [
+        `Cannot map rig ${quote(report.name)}: no node was found for ${report.missing.join(", ")}.`,
+        ...reasons,
+        ...reasons.length > 0
+          ? ["If that node is the right one, parent the bones as a body's are and export again."]
+          : [],
+        remedy,
+        whereNodesAreListed(),
+      ].join(" "),
+    );
+    this.report = { ...report, ...listWarnings(warningsOf(report)) };
+  }
+}
+
+/** Fingers and toes that are guessed wrongly do little harm, so they raise no warning. */
+function guessWarning(found: Assignment): Warning[] {
+  const guessed = REQUIRED_BONES.filter((bone) => found.foundBy(bone) === "shape");
+  if (guessed.length === 0) return [];
+  const which = guessed.length === REQUIRED_BONES.length ? "All bones" : `Some bones (${guessed.join(", ")})`;
+  const remedy = byPlace({ commandLine: "check them with `posewire inspect`", elsewhere: "check them" });
+  const message = `${which} were found from the skeleton's shape, not from names: ${remedy}.`;
+  return [{ code: "bones-by-shape", message }];
+}
+
+export function sourceOf(file: Uint8Array | GltfFile, name: string): RigSource {
+  try {
+    return readRigSource(file);
+  } catch (error) {
+    if (error instanceof PosewireError) error.message = `Cannot load the rig ${quote(name)}. ${error.message}`;
+    throw error;
+  }
+}
+
+/**
+ * Drops what a glTF file hangs on its skeleton without being part of it: meshes, and placeholders left at the origin.
+ * Under a foot, they would pass for the toes or the sole.
+ */
+export function withoutAttachments(rig: ReportedRig, { joints, props }: RigSource): ReportedRig {
+  if (!joints || !props) return rig;
+  const world = worldTransforms(rig.nodes), bones = Object.entries(rig.bones);
+  const size = vec3.distance(world[rig.bones.head!].position, world[rig.bones.hips!].position);
+  const isSkeletal = (node: number): boolean =>
+    joints.has(node) || (!props.has(node) && vec3.length(world[node].position) > 1e-4 * size);
+  const kept = withAncestors(rig.nodes, [
+    ...bones.map(([, node]) => node),
+    ...[...rig.nodes.keys()].filter(isSkeletal),
+  ]);
+  const places = new Map([...rig.nodes.keys()].filter((node) => kept[node]).map((node, place) => [node, place]));
+  return {
+    ...rig,
+    nodes: [...places.keys()].map((node) => ({ ...rig.nodes[node], parent: places.get(rig.nodes[node].parent) ?? -1 })),
+    bones: Object.fromEntries(bones.map(([bone, node]) => [bone, places.get(node)])),
+  };
+}
+
+/** The rig with all of its file's nodes. */
+export function matchSkeleton(source: RigSource, { name, boneMap = {}, remedyFor }: SkeletonOptions): ReportedRig {
+  const { format, nodes } = source;
+  const found = matchBones(source, boneMap), { bones, missing } = found;
+  // A flattened skeleton has no limbs to find, and its scale is then the fault to report.
+  const relevant = missing.length > 0
+    ? nodes.flatMap(({ parent }) => parent < 0 ? [] : [parent])
+    : Object.values(bones);
+  const warnings = [
+    ...source.warnings ?? [],
+    ...checkTransforms(nodes, withAncestors(nodes, relevant)),
+    ...guessWarning(found),
+    ...HUMAN_BONES.flatMap((bone) => found.doubts(bone)).map((message) => ({ code: "doubtful-bone", message })),
+  ];
+  const rig: Rig = { name, format, nodes, bones, ...listWarnings(warnings) };
+  const report = buildReport(rig, (bone) => ({ foundBy: found.foundBy(bone)!, doubts: found.doubts(bone) }));
+  if (missing.length > 0) {
+    throw new MissingBonesError(
+      report,
+      missing.flatMap((bone) => found.doubts(bone)).slice(0, 3),
+      remedyFor?.(missing[0]),
+    );
+  }
+  return { ...rig, report };
+}
+
+/**
+ * Reads a GLB, glTF, VRM, BVH or rig JSON file and finds its humanoid bones. It reads no mesh, and nothing that the file
+ * refers to. A glTF file that is already open is not parsed again. Refuses with `invalid-rig`, `invalid-bvh`,
+ * `invalid-bone-map` or a {@link MissingBonesError}.
+ */
+export function readSkeleton(file: Uint8Array | GltfFile, options: SkeletonOptions): ReportedRig {
+  const source = sourceOf(file, options.name);
+  return withoutAttachments(matchSkeleton(source, options), source);
+}
