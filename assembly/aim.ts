@@ -3,7 +3,7 @@ import * as L from "../src/kernels/layout";
 import { boneAt, entryOf, groupAt, poses, smoothed, toesFollowFeet } from "./buffers";
 import { address, splat } from "./lanes";
 import { Quat, Vec } from "./registers";
-import { spineOf, startPose, swingAlong } from "./segments";
+import { raiseHead, spineOf, startPose, swingAlong } from "./segments";
 
 export function aim(first: i32, count: i32): void {
   const rotation = Quat.at(L.LOCAL + memory.data(64, 16)),
@@ -16,6 +16,7 @@ export function aim(first: i32, count: i32): void {
       const segment = Vec.at(groupAt(sample, group)), bones = boneAt(pose, 4 * group);
       if (group == L.TRUNK) swingAlong(rotation.load(bones), spineOf(spine, segment), up, splat(0));
       else swingAlong(rotation.load(bones), segment, Vec.at(entryOf(group), L.SEGMENT_REST), splat(0));
+      if (group == L.GIRDLE) raiseHead(rotation, sample);
       rotation.store(bones);
     }
     toesFollowFeet(pose);

@@ -20,7 +20,7 @@ import {
   readIndex,
   readSplat,
 } from "./lanes";
-import { saturate, smoothstep, splat, sqrt, sub, write } from "./lanes";
+import { smoothstep, splat, sqrt, sub, write } from "./lanes";
 import { Quat, Vec } from "./registers";
 
 /** A group's segments in neutral space, in metres (legs for points), with their confidences in w. */
@@ -45,6 +45,27 @@ function measure(body: usize, level: Quat, group: i32): void {
     measured.w = pick(hasQuaternion, from.w, measured.w);
   }
   measured.xyz.halfTurn(level.xyz);
+}
+
+/** Makes the `rejected` lanes' samples their rivals, and returns the mask of those that have lasted long enough. */
+function backRivals(kept: usize, entry: usize, rejected: v128, overlong: v128, dt: v128): v128 {
+  const measured = Quat.at(MEASURED), estimate = Vec.at(kept), rival = Vec.at(kept, L.OUTLIER_RIVAL);
+  const offset = Vec.at(L.LOCAL + memory.data(48, 16)).sub(measured.xyz, rival), frame = splat(T.FRAME_SECONDS);
+  const gate = mul(
+    splat(T.RIVAL_GATES),
+    mulAdd(read(entry, L.SEGMENT_GATE_RATE), max(dt, frame), read(entry, L.SEGMENT_GATE)),
+  );
+  const lastSupport = read(kept, L.OUTLIER_SUPPORT), lastNeeded = read(kept, L.OUTLIER_NEEDED);
+  const agrees = only(less(splat(0), lastSupport), less(offset.dot(offset), mul(gate, gate)));
+
+  const plausible = pick(less(measured.w, splat(TRACKED)), splat(T.INFERRED_CONFIRM), read(entry, L.SEGMENT_CONFIRM));
+  const own = pick(overlong, splat(T.OVERLONG_CONFIRM), plausible), needed = pick(agrees, min(own, lastNeeded), own);
+  const support = pick(agrees, add(lastSupport, dt), frame);
+  rival.take(rejected, measured.xyz);
+  write(kept, L.OUTLIER_SUPPORT, pick(rejected, support, lastSupport));
+  write(kept, L.OUTLIER_NEEDED, pick(rejected, needed, lastNeeded));
+  const wasOverlong = less(read(entry, L.SEGMENT_MAX_SQUARED), estimate.dot(estimate));
+  return only(rejected, v128.or(less(needed, support), v128.andnot(wasOverlong, overlong)));
 }
 
 export function rejectOutliers(first: i32, count: i32, raw: bool): void {
@@ -72,9 +93,17 @@ export function rejectOutliers(first: i32, count: i32, raw: bool): void {
       offset.sub(measured.xyz, estimate);
       step.sub(offset, step);
       const residual = sqrt(min(offset.dot(offset), step.dot(step)));
-      const seconds = add(max(dt, splat(T.FRAME_SECONDS)), doubt);
-      const gate = mulAdd(read(entry, L.SEGMENT_GATE_RATE), seconds, read(entry, L.SEGMENT_GATE));
-      const accepted = only(present, saturate(sub(splat(2), div(residual, mul(gate, confidence)))));
+      const overlong = less(read(entry, L.SEGMENT_MAX_SQUARED), measured.xyz.dot(measured.xyz));
+      const seconds = add(max(dt, splat(T.FRAME_SECONDS)), v128.andnot(doubt, overlong));
+      const gate = mul(confidence, mulAdd(read(entry, L.SEGMENT_GATE_RATE), seconds, read(entry, L.SEGMENT_GATE)));
+      const rejected = only(present, less(gate, residual));
+      let accepted = only(present, one);
+      if (v128.any_true(rejected)) {
+        const confirmed = backRivals(kept, entry, rejected, overlong, dt);
+        accepted = pick(v128.andnot(rejected, confirmed), max(sub(splat(2), div(residual, gate)), zero), accepted);
+        doubt = pick(confirmed, min(doubt, splat(T.CONFIRMED_DOUBT)), doubt);
+      }
+      write(kept, L.OUTLIER_SUPPORT, v128.andnot(read(kept, L.OUTLIER_SUPPORT), v128.andnot(present, rejected)));
       doubt = clamp(mulAdd(dt, oneMinus(mul(splat(1 + T.DOUBT_DRAIN), accepted)), doubt), zero, splat(T.MAX_DOUBT));
       let gain = div(mul(accepted, dt), mulAdd(splat(T.DOUBT_EASE), doubt, dt));
       estimate.addScaled(step.copy(offset).scale(gain), one);
@@ -84,6 +113,7 @@ export function rejectOutliers(first: i32, count: i32, raw: bool): void {
         estimate.take(restart, measured.xyz);
         step.take(restart, offset.fill(0, 0, 0));
         doubt = pick(restart, zero, doubt);
+        write(kept, L.OUTLIER_SUPPORT, v128.andnot(read(kept, L.OUTLIER_SUPPORT), restart));
         gain = pick(restart, one, gain);
         lost = pick(only(restart, v128.or(fresh, isRaw)), pick(present, zero, splat(T.LOST_GONE)), lost);
       }

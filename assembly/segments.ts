@@ -2,7 +2,7 @@
 import * as L from "../src/kernels/layout";
 import * as T from "../src/kernels/tuning";
 import { copyHead, groupAt } from "./buffers";
-import { max, mul, oneMinus, read, readFloat, splat, write } from "./lanes";
+import { div, max, mul, mulAdd, oneMinus, read, readFloat, readSplat, splat, sqrt, sub, write } from "./lanes";
 import { Quat, Vec } from "./registers";
 
 /** Normalises a sensed direction, blending in `fallback` as far as the segment has faded out. */
@@ -27,6 +27,19 @@ export function limitOf(entry: usize, raw: bool): v128 {
 export function spineOf(out: Vec, trunk: Vec): Vec {
   const x = v128.shuffle<f32>(trunk.x, trunk.x, 0, 0, 1, 1), y = v128.shuffle<f32>(trunk.y, trunk.y, 0, 0, 1, 1);
   return out.set(x, y, v128.shuffle<f32>(trunk.z, trunk.z, 0, 0, 1, 1));
+}
+
+/** Pitches the neck and the head among the girdle's rotations back by the sensor's bias. */
+export function raiseHead(girdle: Quat, sample: usize): Quat {
+  const tan = mul(readSplat(sample, L.ROW_HEAD_BIAS), f32x4(0, 0, f32(-0.5 * T.NECK_BIAS_SHARE), -0.5));
+  const cos = div(splat(1), sqrt(mulAdd(tan, tan, splat(1)))), sin = mul(tan, cos);
+  const x = girdle.x, y = girdle.y, z = girdle.z, w = girdle.w;
+  return girdle.set(
+    mulAdd(x, cos, mul(w, sin)),
+    mulAdd(y, cos, mul(z, sin)),
+    sub(mul(z, cos), mul(y, sin)),
+    sub(mul(w, cos), mul(x, sin)),
+  );
 }
 
 export function startPose(sample: usize, pose: usize): void {

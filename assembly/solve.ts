@@ -11,6 +11,7 @@ import {
   less,
   max,
   min,
+  mix,
   mul,
   mulAdd,
   neg,
@@ -20,7 +21,7 @@ import {
 } from "./lanes";
 import { read, readSplat, share, smoothstep, splat, sqrt, sub, write } from "./lanes";
 import { Quat, TINY, Vec } from "./registers";
-import { limitOf, spineOf, startPose, swingAlong, withFallback } from "./segments";
+import { limitOf, raiseHead, spineOf, startPose, swingAlong, withFallback } from "./segments";
 
 const ALONG = L.LOCAL + memory.data(48, 16),
   LOWER = L.LOCAL + memory.data(48, 16),
@@ -33,6 +34,10 @@ const A = L.LOCAL + memory.data(48, 16),
 
 function legs(): v128 {
   return i32x4(0, 0, -1, -1);
+}
+
+function byLimb(arm: f64, leg: f64): v128 {
+  return f32x4(f32(arm), f32(arm), f32(leg), f32(leg));
 }
 
 function parallelTransport(axis: Vec, from: Vec, to: Vec): Vec {
@@ -69,16 +74,37 @@ function solveTrunk(sample: usize, pose: usize, dt: v128, fresh: bool): void {
   Quat.at(ROTATION).fromAxes(side, along).store(boneAt(pose, 4 * L.TRUNK));
 }
 
-function findHinge(dt: v128, fresh: bool): Vec {
+function rollPalmUp(thumbs: Vec, dt: v128, fresh: bool): void {
+  const along = Vec.at(ALONG), natural = Vec.at(NATURAL), fold = Vec.at(OTHER).cross(natural, along);
+  const outward = f32x4(1, -1, 0, 0),
+    back = neg(mulAdd(mul(splat(0.35), outward), natural.dot(thumbs), fold.dot(thumbs)));
+  const straight = smoothstep(0.5, 0.1, oneMinus(along.dot(Vec.at(LOWER))));
+  const wanted = v128.andnot(mul(mul(smoothstep(0, 0.8, back), straight), smoothstep(-0.8, -0.55, along.y)), legs());
+  const rolled = mix(read(state, L.STATE_PALM_UP), wanted, fresh ? splat(1) : share(dt, splat(T.PALM_UP_LAG)));
+  // Left to decay, it would end as a denormal, which is slow.
+  const kept = only(less(splat(T.MIN_PALM_UP), rolled), rolled);
+  write(state, L.STATE_PALM_UP, kept);
+  if (v128.any_true(kept)) natural.scale(oneMinus(kept)).addScaled(fold, mul(kept, outward)).normalize();
+}
+
+function findHinge(dt: v128, fresh: bool, raw: bool): Vec {
   const along = Vec.at(ALONG), lower = Vec.at(LOWER), natural = Vec.at(NATURAL), target = Vec.at(TARGET);
   const before = Vec.at(state, L.STATE_LIMBS), side = Vec.at(state, L.STATE_LIMBS + 12);
   if (fresh) side.copy(natural);
   else parallelTransport(side, before, along);
 
   const bend = oneMinus(along.dot(lower)), plane = Vec.at(OTHER).cross(along, lower).normalize();
-  const knees = mul(smoothstep(T.KNEE_STRAIGHT, T.KNEE_BENT, bend), smoothstep(-0.3, 0.2, plane.dot(natural)));
-  const trust = pick(legs(), knees, smoothstep(T.ELBOW_STRAIGHT, T.ELBOW_BENT, bend)), lag = splat(T.HINGE_LAG);
-  target.copy(side).lerp(natural, share(dt, splat(T.RELAX_LAG)));
+  const agreement = plane.dot(natural), lag = splat(T.HINGE_LAG);
+  const knees = mul(smoothstep(T.KNEE_STRAIGHT, T.KNEE_BENT, bend), smoothstep(-0.3, 0.2, agreement));
+  let elbows = smoothstep(T.ELBOW_STRAIGHT, T.ELBOW_BENT, bend);
+  if (!raw) {
+    elbows = mul(elbows, max(smoothstep(-0.6, -0.1, agreement), smoothstep(T.ELBOW_BENT, T.ELBOW_SURELY_BENT, bend)));
+  }
+  const trust = pick(legs(), knees, elbows);
+  const off = target.sub(natural, side).length();
+  const beyond = max(sub(off, byLimb(T.ELBOW_HINGE_RANGE, T.KNEE_HINGE_RANGE)), splat(0));
+  const step = mul(dt, mulAdd(beyond, splat(T.RELAX_HASTE), byLimb(T.ELBOW_RELAX_SPEED, T.KNEE_RELAX_SPEED)));
+  target.copy(side).lerp(natural, raw ? share(dt, splat(T.RELAX_LAG)) : share(step, off));
   target.lerp(plane, share(mul(trust, fresh ? lag : dt), mul(oneMinus(trust), lag))).orthonormalize(along);
 
   if (fresh) side.copy(target);
@@ -119,7 +145,8 @@ function solveLimbs(sample: usize, pose: usize, dt: v128, fresh: bool, raw: bool
     other.copy(a).scale(outward).addScaled(b, down),
     along,
   );
-  const side = findHinge(dt, fresh);
+  if (!raw) rollPalmUp(Vec.at(groupAt(sample, L.THUMBS)), dt, fresh);
+  const side = findHinge(dt, fresh, raw);
 
   rotation.fromAxes(
     a.copy(side).scale(leg).addScaled(along, outward),
@@ -152,6 +179,7 @@ export function solve(first: i32, count: i32, raw: bool): void {
     solveTrunk(sample, pose, dt, fresh);
     const rotation = Quat.at(ROTATION).loadSplat(boneAt(pose, L.CHEST_BONE));
     swingAlong(rotation, Vec.at(groupAt(sample, L.GIRDLE)), Vec.at(girdle, L.SEGMENT_REST), limitOf(girdle, raw));
+    if (!raw) raiseHead(rotation, sample);
     rotation.store(boneAt(pose, 4 * L.GIRDLE));
     solveLimbs(sample, pose, dt, fresh, raw);
     toesFollowFeet(pose);

@@ -15,8 +15,10 @@ export const REACH_ROWS = 64;
 export const WINDOW_ROWS = BLOCK_ROWS + 2 * REACH_ROWS;
 
 // Every kind of row below starts with the same two vectors.
-/** Seconds since the person's previous row; then 1 if this row starts every filter afresh; then padding. */
+/** Seconds since the person's previous row; then 1 if this row starts every filter afresh. */
 export const ROW_CLOCK = 0;
+/** Radians by which the sensor hangs the head further forward than the person holds it; then padding. */
+export const ROW_HEAD_BIAS = 2;
 /** Finger curl from 0 to 1: left and right index and middle, then left and right ring, little and thumb. */
 export const ROW_CURLS = 4;
 
@@ -94,7 +96,11 @@ export const SEGMENT_NOISE = 24;
 export const SEGMENT_REST = 28;
 /** The cosine of half of its furthest swing from there, relative to the parent bone. */
 export const SEGMENT_LIMIT = 40;
-export const SEGMENT_STRIDE = 44;
+/** The square of the longest that it is on any body, in metres. */
+export const SEGMENT_MAX_SQUARED = 44;
+/** Seconds for which tracked but rejected samples must agree with each other to be believed. */
+export const SEGMENT_CONFIRM = 48;
+export const SEGMENT_STRIDE = 52;
 
 // The sensor table: per body bone, how the orientation solver finds it.
 /** The joint whose quaternion orients the bone, or −1; the joints at its two ends; its humanoid parent, or −1. */
@@ -145,7 +151,11 @@ export const STATE_OUTLIERS = 0;
 export const OUTLIER_STEP = 12;
 export const OUTLIER_DOUBT = 24;
 export const OUTLIER_LOST = 28;
-export const OUTLIER_STRIDE = 32;
+/** The rival: the last rejected sample, the seconds for which such samples have agreed, and those that they must. */
+export const OUTLIER_RIVAL = 32;
+export const OUTLIER_SUPPORT = 44;
+export const OUTLIER_NEEDED = 48;
+export const OUTLIER_STRIDE = 52;
 /** Per group: lane vectors of the smoothed value and its velocity. Then one of the points, smoothed far more. */
 export const STATE_SMOOTH = STATE_OUTLIERS + GROUP_COUNT * OUTLIER_STRIDE;
 export const SMOOTH_VELOCITY = 12;
@@ -156,4 +166,6 @@ export const STATE_TRUNK = STATE_TRAIL + 12;
 export const STATE_LIMBS = STATE_TRUNK + 24;
 /** The sine of half of each forearm's roll. */
 export const STATE_ROLL = STATE_LIMBS + 24;
-export const STATE_LENGTH = STATE_ROLL + 4;
+/** How far each straight arm has rolled outward to turn its palm up, from 0 to 1. */
+export const STATE_PALM_UP = STATE_ROLL + 4;
+export const STATE_LENGTH = STATE_PALM_UP + 4;

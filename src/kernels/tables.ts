@@ -20,6 +20,8 @@ interface SegmentTuning {
   /** Outlier rejection: the residual that is accepted at once, in metres (legs for points), and its growth a second. */
   readonly gate: number;
   readonly gateRate: number;
+  /** Seconds for which rejected samples must agree with each other to be believed. */
+  readonly confirm?: number;
   /** One Euro: the cutoff at rest in Hz, and the Hz added per unit of speed (radians, or for points legs, a second). */
   readonly minCutoff: number;
   readonly beta: number;
@@ -33,13 +35,31 @@ const SPINE: SegmentTuning = { gate: 0.05, gateRate: 1, minCutoff: 2.65258, beta
 const ACROSS: SegmentTuning = { gate: 0.05, gateRate: 1, minCutoff: 2.27364, beta: 1.13682, noise: 0.04 };
 const COLLAR: SegmentTuning = { gate: 0.04, gateRate: 1, minCutoff: 1.32629, beta: 0.663146, noise: 0.08, limit: 30 };
 const NECKS: SegmentTuning = { gate: 0.04, gateRate: 1, minCutoff: 1.59155, beta: 1.06103, noise: 0.05, limit: 55 };
-const ARM: SegmentTuning = { gate: 0.05, gateRate: 1.8, minCutoff: 3.97887, beta: 0.994718, noise: 0.018 };
+const ARM: SegmentTuning = { gate: 0.05, gateRate: 2.4, minCutoff: 2.9, beta: 1.9, noise: 0.018 };
 const LEG: SegmentTuning = { gate: 0.05, gateRate: 1.5, minCutoff: 2.27364, beta: 1.13682, noise: 0.025 };
 const HAND: SegmentTuning = { gate: 0.03, gateRate: 0.8, minCutoff: 1.32629, beta: 0.265258, noise: 0.2, limit: 70 };
 const FEET: SegmentTuning = { gate: 0.11, gateRate: 0.6, minCutoff: 1.06103, beta: 0.176839, noise: 0.3, limit: 45 };
-const THUMB: SegmentTuning = { gate: 0.6, gateRate: 0.9, minCutoff: 0.994718, beta: 0.165786, noise: 0.4 };
+const THUMB: SegmentTuning = {
+  gate: 0.6,
+  gateRate: 0.9,
+  confirm: 0.22,
+  minCutoff: 0.994718,
+  beta: 0.165786,
+  noise: 0.4,
+};
 const ROOT: SegmentTuning = { gate: 0.1, gateRate: 5, minCutoff: 3.97887, beta: 7.95775, noise: 0.004 };
 const ANKLE: SegmentTuning = { gate: 0.04, gateRate: 2.5, minCutoff: 5.30516, beta: 5.30516, noise: 0.01 };
+
+/** Three of the sensor's frames. */
+const CONFIRM = 0.09;
+/** Per group and lane: the longest that a segment is on any body, in metres. Thumb sides and points have no length. */
+const MAX_LENGTHS = [
+  [0.5, 0.45, 0.45, 0.6],
+  [0.35, 0.35, 0.4, 0.3],
+  [0.45, 0.45, 0.65, 0.65],
+  [0.42, 0.42, 0.65, 0.65],
+  [0.2, 0.2, 0.28, 0.28],
+].flat();
 
 type Segment = readonly [from: number, to: number, rest: Vec3, tuning: SegmentTuning];
 const SPARE: Segment = [BASE, BASE, ZERO, ROOT];
@@ -58,11 +78,25 @@ const SEGMENTS: readonly Segment[] = [
 ];
 
 export function writeSegmentTable(table: Float32Array): void {
-  SEGMENTS.forEach(([from, to, rest, { gate, gateRate, minCutoff, beta, noise, limit = 180 }], i) => {
-    const minW = Math.max(Math.cos(limit * DEGREE / 2), 0);
-    const fields = [from, to, gate, gateRate, minCutoff, beta, noise, ...rest, minW];
-    fields.forEach((value, field) => table[(i >> 2) * L.SEGMENT_STRIDE + 4 * field + (i & 3)] = value);
-  });
+  SEGMENTS.forEach(
+    ([from, to, rest, { gate, gateRate, minCutoff, beta, noise, limit = 180, confirm = CONFIRM }], i) => {
+      const minW = Math.max(Math.cos(limit * DEGREE / 2), 0);
+      const fields = [
+        from,
+        to,
+        gate,
+        gateRate,
+        minCutoff,
+        beta,
+        noise,
+        ...rest,
+        minW,
+        (MAX_LENGTHS[i] ?? Infinity) ** 2,
+        confirm,
+      ];
+      fields.forEach((value, field) => table[(i >> 2) * L.SEGMENT_STRIDE + 4 * field + (i & 3)] = value);
+    },
+  );
 }
 
 /**

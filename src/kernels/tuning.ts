@@ -10,6 +10,13 @@ export const MAX_DOUBT = 0.6;
 export const DOUBT_DRAIN = 2.0;
 /** The time constant with which the estimate rejoins accepted samples, per second of doubt. */
 export const DOUBT_EASE = 0.4;
+/** Two rejected samples agree if they are within this many gates of each other. */
+export const RIVAL_GATES = 2.0;
+/** The most doubt that is left once a rival is believed: enough to spread the jump over two frames. */
+export const CONFIRMED_DOUBT = 0.05;
+/** For how long a rival must last if it is only inferred, and if it is longer than any body's segment. */
+export const INFERRED_CONFIRM = 0.28;
+export const OVERLONG_CONFIRM = 0.58;
 /** An untracked segment keeps its direction until the first time, and has faded out by the second. */
 export const LOST_HOLD = 0.5;
 export const LOST_GONE = 1.3;
@@ -25,7 +32,7 @@ export const DERIVATIVE_CUTOFF = 1.59155;
 /** Live: the time constant of a point's trailing average. Its distance from that average is its drift. */
 export const TRAIL_LAG = 0.1;
 /** Look-ahead: the half-widths of the window for motion, the window for stillness, and the one that finds contacts. */
-export const NARROW_REACH = 0.105;
+export const NARROW_REACH = 0.103;
 export const WIDE_REACH = 0.25;
 export const DRIFT_REACH = 0.145;
 /** Both windows flatten a peak, the wide one more. Extrapolating from wide to narrow by this factor restores it. */
@@ -37,11 +44,26 @@ export const FULL_PRESENCE = 0.85;
 /** 1 − cos(bend) over which a joint's bend plane comes to be trusted: 12° to 35° for elbows, 18° to 42° for knees. */
 export const ELBOW_STRAIGHT = 0.022;
 export const ELBOW_BENT = 0.18;
+/** An elbow that folds against its natural hinge is overstretched, or noise, unless it is bent this far (45°). */
+export const ELBOW_SURELY_BENT = 0.29;
 export const KNEE_STRAIGHT = 0.049;
 export const KNEE_BENT = 0.257;
-/** Time constants of a hinge axis: following a half-trusted bend plane, and returning to its natural direction. */
+/** Time constants of a hinge axis: following a half-trusted bend plane and, if raw, returning to its natural direction. */
 export const HINGE_LAG = 0.1;
 export const RELAX_LAG = 0.5;
+/** Otherwise it returns at a steady speed in radians a second, and so arrives. Beyond its usual range, it hurries. */
+export const ELBOW_RELAX_SPEED = 2.0;
+export const KNEE_RELAX_SPEED = 0.7;
+/** That range as a chord, and the speed added per unit beyond it. */
+export const ELBOW_HINGE_RANGE = 1.0;
+export const KNEE_HINGE_RANGE = 0.55;
+export const RELAX_HASTE = 20.0;
+/** The time constant with which a straight arm rolls outward under a palm that is turned up, and back. */
+export const PALM_UP_LAG = 0.2;
+/** A smaller share of that roll counts as none. */
+export const MIN_PALM_UP = 0.000001;
+/** The neck's share of the head's bias. */
+export const NECK_BIAS_SHARE = 0.7;
 /** The fastest that a limb or the trunk rolls, in radians a second. */
 export const ROLL_SPEED = 9.0;
 /** The fastest that the sine of half the forearm's twist changes, per second. */

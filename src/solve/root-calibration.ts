@@ -1,11 +1,14 @@
 // Writes a body's root transform (see kernels/layout.ts): its clock, its fingers, and where it stands in neutral space.
 import { Joint } from "../capture/joints.ts";
 import * as L from "../kernels/layout.ts";
+import type { Vec3 } from "../math/vec3.ts";
+import { EntryFinder } from "./entry.ts";
 import { Grip } from "./grip.ts";
+import { HeadBias } from "./head-bias.ts";
 import { SideKeeper } from "./sides.ts";
 import type { Stature } from "./stature.ts";
 
-const { ROW_CLOCK, ROW_CURLS, TRANSFORM_LEVEL, TRANSFORM_POINTS } = L;
+const { ROW_CLOCK, ROW_CURLS, ROW_HEAD_BIAS, TRANSFORM_LEVEL, TRANSFORM_POINTS } = L;
 const { ankleLeft, ankleRight, hipLeft, hipRight } = Joint;
 
 /** The point on the floor that people in view together share as their origin: metres, set by the first of them. */
@@ -22,6 +25,9 @@ export class RootCalibration {
   readonly #origin: Origin;
   readonly #sides = new SideKeeper();
   readonly #grip = new Grip();
+  readonly #entryFinder = new EntryFinder();
+  readonly #headBias = new HeadBias();
+  #setsOrigin = false;
   #time = NaN;
   #fresh = true;
   /** Where the person came in: in metres from the sensor, and in legs from the origin. */
@@ -53,9 +59,12 @@ export class RootCalibration {
     this.#time = time;
     if (!raw) this.#sides.repair(bodies, body, dt);
     this.#stature.observe(bodies, body, plane, dt);
+    const entry = raw ? undefined : this.#entryFinder.revise(bodies, body, dt);
+    if (entry) this.#enterAgain(entry, plane);
 
     transforms[at + ROW_CLOCK] = dt;
     transforms[at + ROW_CLOCK + 1] = this.#fresh ? 1 : 0;
+    transforms[at + ROW_HEAD_BIAS] = raw ? 0 : this.#headBias.observe(bodies, body, plane, dt);
     this.#grip.write(bodies, body, dt, raw || this.#fresh, transforms, at + ROW_CURLS);
     this.#fresh = false;
 
@@ -88,7 +97,16 @@ export class RootCalibration {
 
   #enter(x: number, z: number): { x: number; z: number; legsX: number; legsZ: number } {
     const origin = this.#origin, { leg } = this.#stature;
+    this.#setsOrigin = origin.x === undefined;
     return this.#entry = { x, z, legsX: (x - (origin.x ??= x)) / leg, legsZ: (z - (origin.z ??= z)) / leg };
+  }
+
+  /** What was seen so far was a spike: the person came in with their root here, in camera space. */
+  #enterAgain(root: Vec3, plane: Float64Array): void {
+    if (this.#setsOrigin) this.#origin.x = this.#origin.z = undefined;
+    this.#entry = undefined;
+    this.locate(Float32Array.of(...root, 1), 0, plane, this.#root, 0);
+    this.restart();
   }
 
   /** The root is over the spine's base, level with the hip joints. Unseen, it stays where it was. */

@@ -1,5 +1,6 @@
 import { Joint } from "../capture/joints.ts";
 import { BODY_HANDS, BODY_ORIENTATIONS, INFERRED } from "../kernels/body-layout.ts";
+import * as vec3 from "../math/vec3.ts";
 
 interface Part {
   /** Left and right joints, alternating. The first `judged` pairs decide; all are swapped. */
@@ -15,7 +16,7 @@ const part = (judged: number, ...names: string[]): Part => ({
   judged,
 });
 
-/** The sensor confuses these separately. */
+/** The sensor confuses these separately. Each pair of limbs follows the joints that it hangs from. */
 const PARTS = [
   part(1, "shoulder"),
   part(2, "elbow", "wrist", "hand", "handTip", "thumb"),
@@ -28,6 +29,23 @@ const SUSPECT = 0.01;
 const BETTER = 0.15;
 /** A swap that lasts longer is taken as the sensor correcting itself. */
 const BRIEF_SECONDS = 0.51;
+
+/** The frames before a swap may be the wrong ones, so labels are defended for only this share of the time they stood. */
+const DEFENDED_SHARE = 0.2;
+/** Against labels that look right as they are, it is this share of that. */
+const AGAINST_LOOKS = 0.2;
+/** The cosine beyond which labels look clearly right or wrong. */
+const CLEAR = 0.25;
+
+/**
+ * How right a part's labels look, as a cosine. The sensor expects the shoulders and hips of someone who faces it, and
+ * each limb on the side of its own shoulder or hip.
+ */
+function plausibility(bodies: Float32Array, body: number, index: number): number {
+  const across = ({ pairs }: Part): vec3.Vec3 =>
+    vec3.normalize(vec3.sub(vec3.read(bodies, body + 4 * pairs[1]), vec3.read(bodies, body + 4 * pairs[0])));
+  return vec3.dot(across(PARTS[index]), index % 2 === 0 ? vec3.X : across(PARTS[index - 1]));
+}
 
 /** The joints' summed squared distance from where their opposites were. */
 function movedIfSwapped(bodies: Float32Array, body: number, last: Float32Array, { pairs, judged }: Part): number {
@@ -46,9 +64,13 @@ export class SideKeeper {
   #last = new Float32Array(BODY_ORIENTATIONS);
   #next = new Float32Array(BODY_ORIENTATIONS);
   readonly #swappedSeconds = new Float64Array(PARTS.length);
+  /** Per part: the age at which its labels last changed sides for good. */
+  readonly #establishedAt = new Float64Array(PARTS.length);
+  #age = 0;
 
   repair(bodies: Float32Array, body: number, dt: number): void {
     const last = this.#last, next = this.#next, swappedSeconds = this.#swappedSeconds;
+    this.#age += dt;
     for (let i = 0; i < PARTS.length; i++) {
       const { pairs, judged } = PARTS[i];
       let moved = 0, seen = 1;
@@ -61,12 +83,25 @@ export class SideKeeper {
       }
       const swapped = seen > 0 && moved > SUSPECT && movedIfSwapped(bodies, body, last, PARTS[i]) < BETTER * moved;
       swappedSeconds[i] = swapped ? swappedSeconds[i] + dt : 0;
-      if (!swapped || swappedSeconds[i] > BRIEF_SECONDS) continue;
+      if (!swapped) continue;
+      if (swappedSeconds[i] > this.#patience(bodies, body, i)) {
+        this.#establishedAt[i] = this.#age;
+        swappedSeconds[i] = 0;
+        continue;
+      }
       swap(bodies, body, pairs);
       next.set(bodies.subarray(body, body + BODY_ORIENTATIONS));
     }
     this.#last = next;
     this.#next = last;
+  }
+
+  /** Seconds for which a part's swap is undone. */
+  #patience(bodies: Float32Array, body: number, index: number): number {
+    const looks = plausibility(bodies, body, index);
+    if (looks < -CLEAR) return BRIEF_SECONDS;
+    const earned = Math.min(DEFENDED_SHARE * (this.#age - this.#establishedAt[index]), BRIEF_SECONDS);
+    return looks > CLEAR ? AGAINST_LOOKS * earned : earned;
   }
 }
 

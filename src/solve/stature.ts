@@ -1,6 +1,7 @@
 import { Joint } from "../capture/joints.ts";
 import { TRACKED } from "../kernels/body-layout.ts";
 import { clamp } from "../math/scalar.ts";
+import { OpeningMedian } from "./opening-median.ts";
 
 const LEGS = [Joint.hipLeft, Joint.hipRight];
 /** Metres, for someone whose legs have not been seen. */
@@ -15,6 +16,9 @@ const GUESS_SAMPLES = 10;
 /** Feet that stay this far from the ground, for longer than any jump, have found another one. */
 const OFF_GROUND = 0.07;
 const OFF_GROUND_SECONDS = 1.21;
+/** No thigh or shin is longer, and a young mean that is further than this from its samples' median began with a spike. */
+const LONGEST_BONE = 0.7;
+const FALSE_START = 0.1;
 
 function gap(bodies: Float32Array, a: number, b: number): number {
   const x = bodies[a] - bodies[b], y = bodies[a + 1] - bodies[b + 1], z = bodies[a + 2] - bodies[b + 2];
@@ -27,6 +31,8 @@ export class Stature {
   leg = USUAL_LEG;
   /** A standing ankle's height over the floor plane, metres. */
   ground = USUAL_ANKLE;
+  readonly #firstLegs = new OpeningMedian(FALSE_START);
+  readonly #firstGrounds = new OpeningMedian(FALSE_START);
   #legSamples = 0;
   #groundSamples = 0;
   #offGroundSeconds = 0;
@@ -36,15 +42,19 @@ export class Stature {
     for (let side = 0; side < 2; side++) {
       const hip = body + 4 * LEGS[side], knee = hip + 4, ankle = hip + 8;
       if (bodies[ankle + 3] < TRACKED) continue;
+      const shin = gap(bodies, knee, ankle);
+      if (shin > LONGEST_BONE && bodies[knee + 3] > 0) continue;
       const height = plane[0] * bodies[ankle] + plane[1] * bodies[ankle + 1] + plane[2] * bodies[ankle + 2] + plane[3];
       lowest = Math.min(lowest, height);
       if (bodies[hip + 3] < TRACKED || bodies[knee + 3] < TRACKED) continue;
-      longest = Math.max(longest, clamp(gap(bodies, hip, knee) + gap(bodies, knee, ankle), 0.25, 1.3));
+      const thigh = gap(bodies, hip, knee);
+      if (thigh <= LONGEST_BONE) longest = Math.max(longest, clamp(thigh + shin, 0.25, 1.3));
     }
     // A leg that the sensor sees badly comes out short, so the longer of the two is the better guess.
     if (longest > 0) {
       const gain = Math.max(1 / ++this.#legSamples, dt / LEG_MEMORY);
       this.leg = this.#legSamples === 1 ? longest : this.leg + gain * clamp(longest - this.leg, -0.06, 0.06);
+      this.leg = this.#firstLegs.check(this.leg, longest);
     }
     if (lowest < Infinity) this.#findGround(lowest, dt);
   }
@@ -57,6 +67,7 @@ export class Stature {
 
   #findGround(ankle: number, dt: number): void {
     if (++this.#groundSamples === 1) this.ground = Math.min(ankle, HIGHEST_ANKLE);
+    this.ground = this.#firstGrounds.check(this.ground, Math.min(ankle, HIGHEST_ANKLE));
     const off = ankle - this.ground;
     this.#offGroundSeconds = Math.abs(off) > OFF_GROUND ? this.#offGroundSeconds + dt : 0;
     if (this.#offGroundSeconds > OFF_GROUND_SECONDS) this.ground += off * Math.min(3 * dt, 1);

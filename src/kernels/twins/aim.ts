@@ -1,7 +1,7 @@
 import type { Buffers } from "../kernels.ts";
 import * as L from "../layout.ts";
 import { toesFollowFeet } from "./orientations.ts";
-import { startPose, swingGroup } from "./segments.ts";
+import { raiseHead, startPose, swingGroup } from "./segments.ts";
 
 const { END, POSE_ROTATIONS, POSE_STRIDE, SAMPLE_STRIDE, TRUNK } = L;
 
@@ -12,6 +12,7 @@ export function aim(buffers: Buffers, first: number, count: number): void {
     const pose = row * POSE_STRIDE;
     startPose(smoothed, row * SAMPLE_STRIDE, poses, pose);
     for (let group = TRUNK; group <= END; group++) swingGroup(buffers, smoothed, row, group, false);
+    raiseHead(poses, pose);
     toesFollowFeet(poses, pose + POSE_ROTATIONS);
   }
 }

@@ -1,5 +1,6 @@
 // Outlier rejection. Each segment has an estimate and a gate around it. A sample outside the gate is held out, and the
-// time for which that goes on (the doubt) widens the gate, so a spike never gets through and a real move always does.
+// time for which that goes on (the doubt) widens the gate. The estimate may itself be the outlier, so rejected samples
+// that agree with each other form a rival, which wins once it has lasted: from any state, the filter comes back.
 import { clamp, smoothstep } from "../../math/scalar.ts";
 import { BODY_ORIENTATIONS, BODY_STRIDE, HAND_LEFT, HAND_RIGHT, TRACKED } from "../body-layout.ts";
 import type { Buffers } from "../kernels.ts";
@@ -12,7 +13,8 @@ const { GROUP_COUNT, GROUP_WEIGHT, OUTLIER_DOUBT, OUTLIER_LOST, OUTLIER_STEP, OU
 const { SAMPLE_STRIDE, SEGMENT_FROM, SEGMENT_GATE, SEGMENT_GATE_RATE, SEGMENT_STRIDE, SEGMENT_TO } = L;
 const { STATE_OUTLIERS, THUMBS, TRANSFORM_LEVEL, TRANSFORM_POINTS, TRANSFORM_STRIDE } = L;
 const { DOUBT_DRAIN, DOUBT_EASE, FRAME_SECONDS, INFERRED_WEIGHT, LOST_GONE, LOST_HOLD, LOST_RETURN, MAX_DOUBT } = T;
-const { MIN_WEIGHT } = T;
+const { OUTLIER_NEEDED, OUTLIER_RIVAL, OUTLIER_SUPPORT, SEGMENT_CONFIRM, SEGMENT_MAX_SQUARED } = L;
+const { CONFIRMED_DOUBT, INFERRED_CONFIRM, MIN_WEIGHT, OVERLONG_CONFIRM, RIVAL_GATES } = T;
 
 /** Writes the body's segments to a sample, in neutral space and metres, with their confidences as weights. */
 function measureSegments({ bodies, transforms, samples, segments }: Buffers, row: number, sample: number): void {
@@ -55,8 +57,34 @@ function measurePoints({ transforms, samples }: Buffers, row: number, sample: nu
   }
 }
 
+const squaredLength = (values: Float32Array, at: number): number =>
+  values[at] * values[at] + values[at + 4] * values[at + 4] + values[at + 8] * values[at + 8];
+
+/** Makes a rejected sample the rival, and returns whether that has now lasted long enough to be believed. */
+function backRival({ samples, segments, state }: Buffers, sample: number, group: number, lane: number): boolean {
+  const at = segmentAt(sample, group, lane), entry = group * SEGMENT_STRIDE + lane, dt = samples[sample + ROW_CLOCK];
+  const kept = STATE_OUTLIERS + group * OUTLIER_STRIDE + lane, rival = kept + OUTLIER_RIVAL;
+  const x = samples[at], y = samples[at + 4], z = samples[at + 8];
+  const dx = x - state[rival], dy = y - state[rival + 4], dz = z - state[rival + 8];
+  const gate = RIVAL_GATES *
+    (segments[entry + SEGMENT_GATE] + segments[entry + SEGMENT_GATE_RATE] * max(dt, FRAME_SECONDS));
+  const agrees = state[kept + OUTLIER_SUPPORT] > 0 && dot(dx, dy, dz, dx, dy, dz) < gate * gate;
+
+  // Inferred samples that bear out a tracked one count as tracked. However slow the frames, one alone is not enough.
+  const maxSquared = segments[entry + SEGMENT_MAX_SQUARED], overlong = dot(x, y, z, x, y, z) > maxSquared;
+  const inferred = samples[at + GROUP_WEIGHT] < TRACKED;
+  const own = overlong ? OVERLONG_CONFIRM : inferred ? INFERRED_CONFIRM : segments[entry + SEGMENT_CONFIRM];
+  const needed = agrees ? min(own, state[kept + OUTLIER_NEEDED]) : own;
+  const support = agrees ? state[kept + OUTLIER_SUPPORT] + dt : FRAME_SECONDS;
+  storeLane(state, rival, x, y, z);
+  state[kept + OUTLIER_SUPPORT] = support;
+  state[kept + OUTLIER_NEEDED] = needed;
+  return support > needed || (!overlong && squaredLength(state, kept) > maxSquared);
+}
+
 /** Moves one group's estimates toward its measurements, and replaces those with the estimates and their weights. */
-function gateGroup({ samples, segments, state }: Buffers, sample: number, group: number, raw: boolean): void {
+function gateGroup(buffers: Buffers, sample: number, group: number, raw: boolean): void {
+  const { samples, segments, state } = buffers;
   const dt = samples[sample + ROW_CLOCK], fresh = samples[sample + ROW_CLOCK + 1] > 0;
   for (let lane = 0; lane < 4; lane++) {
     const at = segmentAt(sample, group, lane), entry = group * SEGMENT_STRIDE + lane;
@@ -68,7 +96,7 @@ function gateGroup({ samples, segments, state }: Buffers, sample: number, group:
     if (fresh || lost >= LOST_GONE - 1e-4 || (raw && present)) {
       // The measurement becomes the estimate, unchecked.
       storeLane(state, step, 0, 0, 0);
-      doubt = 0;
+      doubt = state[kept + OUTLIER_SUPPORT] = 0;
       if (fresh || raw) lost = present ? 0 : LOST_GONE;
     } else {
       // The residual is from the nearer of two predictions: standing still, and repeating the last step.
@@ -76,13 +104,15 @@ function gateGroup({ samples, segments, state }: Buffers, sample: number, group:
       const dx = x - lastX, dy = y - lastY, dz = z - lastZ;
       const ex = dx - state[step], ey = dy - state[step + 4], ez = dz - state[step + 8];
       const still = dot(dx, dy, dz, dx, dy, dz), moving = dot(ex, ey, ez, ex, ey, ez);
-      const seconds = max(dt, FRAME_SECONDS) + doubt;
+      const overlong = dot(x, y, z, x, y, z) > segments[entry + SEGMENT_MAX_SQUARED];
+      const seconds = max(dt, FRAME_SECONDS) + (overlong ? 0 : doubt);
       const gate = confidence * (segments[entry + SEGMENT_GATE] + segments[entry + SEGMENT_GATE_RATE] * seconds);
       // All of a sample is accepted within the gate, and none of it beyond twice the gate.
       let accepted = present ? 1 : 0;
       if (present && moving > gate * gate && still > gate * gate) {
         accepted = max(2 - Math.sqrt(min(still, moving)) / gate, 0);
-      }
+        if (backRival(buffers, sample, group, lane)) accepted = 1, doubt = min(doubt, CONFIRMED_DOUBT);
+      } else if (present) state[kept + OUTLIER_SUPPORT] = 0;
       doubt = clamp(doubt + dt * (1 - (1 + DOUBT_DRAIN) * accepted), 0, MAX_DOUBT);
       gain = accepted * dt / (dt + DOUBT_EASE * doubt);
       storeLane(state, step, gain * dx, gain * dy, gain * dz);

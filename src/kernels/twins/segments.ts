@@ -2,11 +2,12 @@
 import type { Buffers } from "../kernels.ts";
 import * as L from "../layout.ts";
 import * as T from "../tuning.ts";
-import { inverseLength, storeQuat, swing } from "./arithmetic.ts";
+import { inverseLength, storeQuat, swing, twist } from "./arithmetic.ts";
 
 const { GROUP_STRIDE, POINTS, POSE_CONTACTS, POSE_ROOT, POSE_ROTATIONS, POSE_STRIDE, SAMPLE_GROUPS } = L;
 const { SAMPLE_STRIDE, SEGMENT_LIMIT, SEGMENT_REST, SEGMENT_STRIDE, TRUNK } = L;
-const { FULL_PRESENCE } = T;
+const { GIRDLE, ROW_HEAD_BIAS } = L;
+const { FULL_PRESENCE, NECK_BIAS_SHARE } = T;
 
 export const segmentAt = (sample: number, group: number, lane: number): number =>
   sample + SAMPLE_GROUPS + group * GROUP_STRIDE + lane;
@@ -25,6 +26,15 @@ export function startPose(rows: Float32Array, sample: number, poses: Float32Arra
   copyHead(rows, sample, poses, pose);
   storeQuat(poses, pose + POSE_ROOT, rows[root], rows[root + 4], rows[root + 8], 0);
   storeQuat(poses, pose + POSE_CONTACTS, 0, 0, 0, 0);
+}
+
+/** Pitches the neck and the head back by the sensor's bias. Half the angle stands in for its own tangent. */
+export function raiseHead(poses: Float32Array, pose: number): void {
+  for (let lane = 2; lane < 4; lane++) {
+    const tan = -0.5 * poses[pose + ROW_HEAD_BIAS] * (lane === 2 ? NECK_BIAS_SHARE : 1);
+    const cos = 1 / Math.sqrt(1 + tan * tan), bone = boneAt(pose, GIRDLE, lane);
+    twist(poses, bone, bone, tan * cos, cos);
+  }
 }
 
 /** How far a direction has faded out, from 0 (tracked) to 1 (lost). Solvers add that much of a fallback to it. */

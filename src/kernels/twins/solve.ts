@@ -21,12 +21,21 @@ import {
   twist,
 } from "./arithmetic.ts";
 import { toesFollowFeet } from "./orientations.ts";
-import { boneAt, fadeOf, segmentAt, startPose, swingGroup } from "./segments.ts";
+import { boneAt, fadeOf, raiseHead, segmentAt, startPose, swingGroup } from "./segments.ts";
 
 const { CHEST_BONE, END, GIRDLE, HIPS_BONE, LOWER, POSE_ROTATIONS, POSE_STRIDE, ROW_CLOCK, SAMPLE_STRIDE } = L;
-const { SEGMENT_LIMIT, SEGMENT_STRIDE, STATE_LIMBS, STATE_ROLL, STATE_TRUNK, THUMBS, TRUNK, UPPER } = L;
-const { ELBOW_BENT, ELBOW_STRAIGHT, FOREARM_SPEED, HINGE_LAG, KNEE_BENT, KNEE_OVERSTRETCH, KNEE_STRAIGHT } = T;
-const { RELAX_LAG, ROLL_SPEED } = T;
+const { SEGMENT_LIMIT, SEGMENT_STRIDE, STATE_LIMBS, STATE_PALM_UP, STATE_ROLL, STATE_TRUNK, THUMBS, TRUNK, UPPER } = L;
+const {
+  ELBOW_BENT,
+  ELBOW_STRAIGHT,
+  ELBOW_SURELY_BENT,
+  FOREARM_SPEED,
+  HINGE_LAG,
+  KNEE_BENT,
+  KNEE_OVERSTRETCH,
+  KNEE_STRAIGHT,
+} = T;
+const { MIN_PALM_UP, PALM_UP_LAG, RELAX_HASTE, RELAX_LAG, ROLL_SPEED } = T;
 
 /** From a frame's direction to its side axis, in floats. */
 const SIDE = 12;
@@ -36,6 +45,8 @@ const ANY_ANGLE = -2;
 const SHOULDER_SHARE = [0, 1 / 3, 2 / 3, 1], TILT = [1, 0, 0, 0.5];
 /** Per limb: +1 for the left arm, −1 for the right, 0 for legs. */
 const OUTWARD = [1, -1, 0, 0];
+const RELAX_SPEEDS = [T.ELBOW_RELAX_SPEED, T.ELBOW_RELAX_SPEED, T.KNEE_RELAX_SPEED, T.KNEE_RELAX_SPEED];
+const HINGE_RANGES = [T.ELBOW_HINGE_RANGE, T.ELBOW_HINGE_RANGE, T.KNEE_HINGE_RANGE, T.KNEE_HINGE_RANGE];
 
 /** Parallel transport from the unit vector a to the unit vector b adds this multiple of a + b to a vector v. */
 const transportShare = (vDotB: number, aDotB: number): number => -vDotB / max(1 + aDotB, 1e-3);
@@ -155,8 +166,41 @@ function measureLimb(limb: Limb, poses: Float32Array, rows: Float32Array, row: n
   limb.naturalX = nx * k, limb.naturalY = ny * k, limb.naturalZ = nz * k;
 }
 
+/**
+ * A forearm alone cannot turn the palm of a straight arm up, so the natural hinge rolls outward, by up to a right angle,
+ * as the thumb goes over the top to the back. Only a raised arm does: the sensor often has a hanging hand back to front.
+ */
+function rollPalmUp(state: Float32Array, limb: Limb, rows: Float32Array, sample: number, lane: number): void {
+  const { upperX, upperY, upperZ, lowerX, lowerY, lowerZ, naturalX, naturalY, naturalZ } = limb;
+  const thumb = segmentAt(sample, THUMBS, lane), tx = rows[thumb], ty = rows[thumb + 4], tz = rows[thumb + 8];
+  const foldX = naturalY * upperZ - naturalZ * upperY;
+  const foldY = naturalZ * upperX - naturalX * upperZ;
+  const foldZ = naturalX * upperY - naturalY * upperX;
+  // In the T-pose the fold is ahead, and the natural hinge is down for the left arm and up for the right.
+  const outward = OUTWARD[lane], back = -dot(tx, ty, tz, foldX, foldY, foldZ);
+  const up = -outward * dot(tx, ty, tz, naturalX, naturalY, naturalZ);
+  const straight = smoothstep(0.5, 0.1, 1 - dot(upperX, upperY, upperZ, lowerX, lowerY, lowerZ));
+  const wanted = smoothstep(0, 0.8, back + 0.35 * up) * straight * smoothstep(-0.8, -0.55, upperY);
+
+  const dt = rows[sample + ROW_CLOCK], gain = rows[sample + ROW_CLOCK + 1] > 0 ? 1 : dt / (dt + PALM_UP_LAG);
+  const share = lerp(state[STATE_PALM_UP + lane], wanted, gain);
+  state[STATE_PALM_UP + lane] = share > MIN_PALM_UP ? share : 0;
+  if (share <= MIN_PALM_UP) return;
+  const k = inverseLength(1 - share, share, 0), cos = k * (1 - share), sin = k * share * outward;
+  limb.naturalX = cos * naturalX + sin * foldX;
+  limb.naturalY = cos * naturalY + sin * foldY;
+  limb.naturalZ = cos * naturalZ + sin * foldZ;
+}
+
 /** Updates an upper bone's frame, whose side axis is the hinge of the elbow or knee. */
-function followHinge(state: Float32Array, limb: Limb, rows: Float32Array, sample: number, lane: number): void {
+function followHinge(
+  state: Float32Array,
+  limb: Limb,
+  rows: Float32Array,
+  sample: number,
+  lane: number,
+  raw: boolean,
+): void {
   const { upperX, upperY, upperZ, lowerX, lowerY, lowerZ, naturalX, naturalY, naturalZ } = limb;
   const dt = rows[sample + ROW_CLOCK], fresh = rows[sample + ROW_CLOCK + 1] > 0;
   const frame = STATE_LIMBS + lane, side = frame + SIDE;
@@ -172,12 +216,19 @@ function followHinge(state: Float32Array, limb: Limb, rows: Float32Array, sample
   const k = inverseLength(nx, ny, nz), bend = 1 - dot(upperX, upperY, upperZ, lowerX, lowerY, lowerZ);
   nx *= k, ny *= k, nz *= k;
   const agreement = dot(nx, ny, nz, naturalX, naturalY, naturalZ);
-  const trust = lane >= 2
+  let trust = lane >= 2
     ? smoothstep(KNEE_STRAIGHT, KNEE_BENT, bend) * smoothstep(-0.3, 0.2, agreement)
     : smoothstep(ELBOW_STRAIGHT, ELBOW_BENT, bend);
+  if (lane < 2 && !raw) {
+    trust *= max(smoothstep(-0.6, -0.1, agreement), smoothstep(ELBOW_BENT, ELBOW_SURELY_BENT, bend));
+  }
 
   // The hinge relaxes toward the natural one, then follows the normal as far as that is trusted.
-  const relax = dt / (dt + RELAX_LAG), seconds = trust * (fresh ? HINGE_LAG : dt);
+  const dx = naturalX - state[side], dy = naturalY - state[side + 4], dz = naturalZ - state[side + 8];
+  const off = Math.sqrt(dot(dx, dy, dz, dx, dy, dz));
+  const step = dt * (RELAX_SPEEDS[lane] + RELAX_HASTE * max(off - HINGE_RANGES[lane], 0));
+  const relax = raw ? dt / (dt + RELAX_LAG) : step / (step + off);
+  const seconds = trust * (fresh ? HINGE_LAG : dt);
   const follow = seconds / (seconds + (1 - trust) * HINGE_LAG);
   const x = lerp(lerp(state[side], naturalX, relax), nx, follow);
   const y = lerp(lerp(state[side + 4], naturalY, relax), ny, follow);
@@ -255,10 +306,12 @@ export function solve(buffers: Buffers, first: number, count: number, raw: boole
     }
     for (let lane = 0; lane < 4; lane++) copyQuat(poses, chest, boneAt(pose, GIRDLE, lane));
     swingGroup(buffers, rows, row, GIRDLE, !raw);
+    if (!raw) raiseHead(poses, pose);
 
     for (let lane = 0; lane < 4; lane++) {
       measureLimb(limb, poses, rows, row, lane);
-      followHinge(state, limb, rows, sample, lane);
+      if (lane < 2 && !raw) rollPalmUp(state, limb, rows, sample, lane);
+      followHinge(state, limb, rows, sample, lane, raw);
       orientUpper(buffers, pose, lane);
       bendJoint(buffers, limb, pose, lane, raw);
       // A hand starts from its twisted forearm, and a foot from its shin.
