@@ -85,6 +85,11 @@ export function flipIfNegative(a: v128, sign: v128): v128 {
   return v128.xor(a, only(less(sign, splat(0)), splat(-0.0)));
 }
 
+/** In limb lanes: the other arm's value, or the other leg's. */
+export function otherSide(a: v128): v128 {
+  return v128.shuffle<f32>(a, a, 1, 0, 3, 2);
+}
+
 /** Two rounds of `zipLow` and `zipHigh` transpose four vectors. */
 export function zipLow(a: v128, b: v128): v128 {
   return v128.shuffle<f32>(a, b, 0, 4, 1, 5);

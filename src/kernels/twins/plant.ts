@@ -11,43 +11,74 @@ import { locateLimbs, overreach, raiseLimbs, solveTwoBone } from "./limbs.ts";
 import { toesFollowFeet } from "./orientations.ts";
 import { boneAt } from "./segments.ts";
 
-const { LOCK_FREE, LOCK_HEADING, LOCK_PELVIS, LOCK_SHIFT, LOCK_STEP, LOCK_TREND } = F;
-const { END, LOWER, POSE_CONTACTS } = L;
-const { POSE_ROTATIONS, POSE_STRIDE, ROW_CLOCK, SIZE_FLOOR, SIZE_FOOT, SIZE_STRAIN, SIZE_UPPER } = L;
-const { CATCH_UP_LAG, MAX_PIVOT, MAX_TIPTOE, PIVOT_SLACK, SETTLE_LAG, SLACK_KEPT, STEP_HEIGHT, STEP_SECONDS } = T;
-const { TREND_LAG } = T;
+const { LOCK_ASTRAY, LOCK_FREE, LOCK_HEADING, LOCK_PELVIS, LOCK_SHIFT, LOCK_SINK, LOCK_STEP, LOCK_TREND } = F;
+const { POSE_STANDING } = F;
+const { END, LOWER, POSE_CONTACTS, POSE_ROOT, POSE_ROTATIONS, POSE_STRIDE, ROW_CLOCK, SIZE_FLOOR, SIZE_FOOT } = L;
+const { SIZE_STRAIN, SIZE_UPPER } = L;
+const { ASTRAY_SECONDS, ASTRAY_SHARE, CATCH_UP_LAG, HEEL_PLAY, MAX_MISREAD, MAX_PIVOT, MAX_SINK_FOR_FAR_FOOT } = T;
+const { MAX_TIPTOE, PIVOT_SLACK, RISE_LAG, SETTLE_LAG, SINK_LAG, SLACK_KEPT, STEP_HEIGHT, STEP_SECONDS } = T;
+const { TREND_LAG, UPRIGHT_HEIGHT } = T;
 
 const isFresh = (poses: Float32Array, pose: number): boolean => poses[pose + ROW_CLOCK + 1] > 0;
 
 /**
  * How far to raise the pelvis from its sensed height. The sensor's legs stretch and shrink, so that height and the knee
- * angles disagree. The height is the truer of the two: only its long-run offset is taken out.
+ * angles disagree. The height is the truer of the two: only its long-run offset is taken out, and not while someone
+ * stands, when it would show as drift.
  */
-function settle({ poses, locks, proportions }: Buffers, pose: number, limbs: Float64Array): number {
+function settle({ poses, locks }: Buffers, pose: number, limbs: Float64Array): number {
   const dt = poses[pose + ROW_CLOCK], last = isFresh(poses, pose) ? 0 : locks[LOCK_PELVIS];
   let hover = 0;
   for (let lane = 2; lane < 4; lane++) {
     hover += (limbs[lane * LIMB_STRIDE + LIMB_END + 1] + last) * poses[pose + POSE_CONTACTS + lane] / 2;
   }
-  let raise = locks[LOCK_PELVIS] = last - hover * dt / (dt + SETTLE_LAG);
-  // No shoulder, hip, elbow or knee may go under the floor.
-  for (let lane = 0, limb = 0; lane < 4; lane++, limb += LIMB_STRIDE) {
-    const middle = min(limbs[limb + LIMB_UPPER + 1] * proportions[SIZE_UPPER + lane], 0);
-    raise = max(raise, -limbs[limb + LIMB_ROOT + 1] - middle);
-  }
-  return raise;
+  return locks[LOCK_PELVIS] = last - (1 - poses[pose + POSE_STANDING]) * hover * dt / (dt + SETTLE_LAG);
 }
 
-/** Sets a leg's goal. Returns its contact weight, eased by any corrective step. */
+/**
+ * How far to lower the pelvis of someone who stands, for the legs to reach their goals: the sensor's hips rise with the
+ * arms, and after a squat. The nearer foot always counts. The further one counts unless its own leg is holding it up.
+ */
+function sink({ poses, locks, proportions }: Buffers, pose: number, limbs: Float64Array): number {
+  const left = 2 * LIMB_STRIDE + 1, right = 3 * LIMB_STRIDE + 1, dt = poses[pose + ROW_CLOCK];
+  const leftHigher = limbs[left + LIMB_END] - limbs[left + LIMB_ROOT] - limbs[right + LIMB_END] +
+    limbs[right + LIMB_ROOT];
+  let nearest = 1, furthest = 0, unheld = 0;
+  for (let lane = 2; lane < 4; lane++) {
+    const contact = poses[pose + POSE_CONTACTS + lane], short = overreach(proportions, lane, limbs, SLACK_KEPT);
+    nearest = min(nearest, short + 1 - contact);
+    furthest = max(furthest, short * contact);
+    unheld = max(unheld, (short - max(lane === 2 ? leftHigher : -leftHigher, 0)) * contact - HEEL_PLAY);
+  }
+  const least = min(nearest, furthest), wanted = min(max(unheld, least), least + MAX_SINK_FOR_FAR_FOOT);
+  const needed = poses[pose + POSE_STANDING] * min(wanted, MAX_MISREAD);
+  const last = isFresh(poses, pose) ? needed : locks[LOCK_SINK], lag = needed > last ? SINK_LAG : RISE_LAG;
+  return locks[LOCK_SINK] = max(last + (needed - last) * dt / (dt + lag), needed - HEEL_PLAY);
+}
+
+/** The height of the lowest shoulder, hip, elbow or knee. None may go under the floor. */
+function lowestJoint(proportions: Float32Array, limbs: Float64Array): number {
+  let lowest = Infinity;
+  for (let lane = 0, limb = 0; lane < 4; lane++, limb += LIMB_STRIDE) {
+    const middle = min(limbs[limb + LIMB_UPPER + 1] * proportions[SIZE_UPPER + lane], 0);
+    lowest = min(lowest, limbs[limb + LIMB_ROOT + 1] + middle);
+  }
+  return lowest;
+}
+
+/** Sets a leg's goal, on the floor but for any corrective step. Returns its contact weight, eased by that step. */
 function lockAnkle({ poses, locks, proportions }: Buffers, pose: number, lane: number, limbs: Float64Array): number {
   const end = lane * LIMB_STRIDE + LIMB_END, goal = lane * LIMB_STRIDE + LIMB_GOAL, dt = poses[pose + ROW_CLOCK];
   const x = limbs[end], z = limbs[end + 2], free = LOCK_FREE + lane, shift = LOCK_SHIFT + lane;
-  let contact = poses[pose + POSE_CONTACTS + lane], shiftX = 0, shiftZ = 0, stepping = 0;
+  let contact = poses[pose + POSE_CONTACTS + lane], shiftX = 0, shiftZ = 0, stepping = 0, astray = 0;
   if (!isFresh(poses, pose)) {
     shiftX = locks[shift], shiftZ = locks[shift + 8];
     stepping = max(locks[LOCK_STEP + lane] - dt, 0);
-    const strain = Math.sqrt(shiftX * shiftX + shiftZ * shiftZ);
-    if (stepping === 0 && strain > proportions[SIZE_STRAIN + lane]) stepping = STEP_SECONDS;
+    const strain = Math.sqrt(shiftX * shiftX + shiftZ * shiftZ) / proportions[SIZE_STRAIN + lane];
+    if (strain > ASTRAY_SHARE && poses[pose + POSE_ROOT + 1] > UPRIGHT_HEIGHT) astray = locks[LOCK_ASTRAY + lane] + dt;
+    // The right foot waits a step longer, so that the two do not hop together.
+    const patience = ASTRAY_SECONDS + (lane - 2) * STEP_SECONDS;
+    if (stepping === 0 && (strain > 1 || astray > patience)) stepping = STEP_SECONDS;
     shiftX += (locks[free] - x) * contact, shiftZ += (locks[free + 8] - z) * contact;
   }
   // A corrective step lets go and takes hold again along a parabola.
@@ -56,9 +87,9 @@ function lockAnkle({ poses, locks, proportions }: Buffers, pose: number, lane: n
   const kept = 1 - (1 - contact) * dt / (dt + CATCH_UP_LAG);
   locks[shift] = shiftX *= kept, locks[shift + 8] = shiftZ *= kept;
   locks[free] = x, locks[free + 8] = z;
-  locks[LOCK_STEP + lane] = stepping;
+  locks[LOCK_STEP + lane] = stepping, locks[LOCK_ASTRAY + lane] = astray;
   limbs[goal] = x + shiftX;
-  limbs[goal + 1] = max(limbs[end + 1], 0) * (1 - contact) + arch * STEP_HEIGHT;
+  limbs[goal + 1] = arch * STEP_HEIGHT;
   limbs[goal + 2] = z + shiftZ;
   return contact;
 }
@@ -127,6 +158,8 @@ export function plant(buffers: Buffers, first: number, count: number): void {
     const pose = row * POSE_STRIDE;
     locateLimbs(poses, pose, proportions, limbs);
     raiseLimbs(poses, pose, limbs, settle(buffers, pose, limbs));
+    const left = lockAnkle(buffers, pose, 2, limbs), right = lockAnkle(buffers, pose, 3, limbs);
+    raiseLimbs(poses, pose, limbs, -min(sink(buffers, pose, limbs), lowestJoint(proportions, limbs)));
 
     for (let lane = 0; lane < 2; lane++) {
       const end = lane * LIMB_STRIDE + LIMB_END, goal = lane * LIMB_STRIDE + LIMB_GOAL;
@@ -135,8 +168,9 @@ export function plant(buffers: Buffers, first: number, count: number): void {
       solveTwoBone(poses, pose, proportions, lane, limbs);
     }
     for (let lane = 2; lane < 4; lane++) {
-      const contact = lockAnkle(buffers, pose, lane, limbs), goal = lane * LIMB_STRIDE + LIMB_GOAL;
-      const height = limbs[goal + 1], heelLift = overreach(proportions, lane, limbs, SLACK_KEPT);
+      const contact = lane === 2 ? left : right, goal = lane * LIMB_STRIDE + LIMB_GOAL;
+      const height = limbs[goal + 1] += max(limbs[lane * LIMB_STRIDE + LIMB_END + 1], 0) * (1 - contact);
+      const heelLift = overreach(proportions, lane, limbs, SLACK_KEPT);
       limbs[goal + 1] += heelLift;
       solveTwoBone(poses, pose, proportions, lane, limbs);
       lockHeading(buffers, pose, lane, contact);
