@@ -163,3 +163,43 @@ pageTest(
     assert.deepEqual((await call("GET", "/v1/rigs/hairy.json")).boneMap, { head: BONES.head, leftToes: null });
   },
 );
+
+/** The middle of each volume in view, by bone. */
+function volumeCentres() {
+  return Object.fromEntries(
+    scene.getObjectByName("volumes").children.map(({ name, geometry, matrixWorld }) => {
+      geometry.computeBoundingSphere();
+      return [name, geometry.boundingSphere.center.clone().applyMatrix4(matrixWorld).toArray()];
+    }),
+  );
+}
+
+pageTest("the body volumes follow the live character's bones on any rig, and go when switched off", {}, async (t) => {
+  await using _bridge = holdPose(t.service, HAND_UP);
+  const page = await t.open();
+  await eventually(() => page.evaluate((id) => placeOf(id, "Hips"), PERSON));
+  assert.deepEqual(await page.evaluate(volumeCentres), {});
+  await page.check("#volumes");
+  for (
+    const [rig, ...ends] of [["mannequin", "RightLowerArm", "RightHand"], [
+      "unity-chan",
+      "Character1_RightForeArm",
+      "Character1_RightHand",
+    ]]
+  ) {
+    await t.call("PATCH", "/v1/stages/main", { rig });
+    const { report } = await t.call("GET", `/v1/rigs/${rig}`);
+    const read = () =>
+      Promise.all([
+        page.evaluate(volumeCentres),
+        page.evaluate(([id, ends]) => ends.map((end) => placeOf(id, end)), [PERSON, ends]),
+      ]);
+    await eventually(read, ([centres, [elbow, wrist]]) => {
+      assert.deepEqual(Object.keys(centres), Object.keys(report.volumes.parts));
+      assertClose(centres.rightLowerArm, elbow.map((value, axis) => (value + wrist[axis]) / 2), 0.015);
+      assert.ok(centres.rightHand[1] > wrist[1]);
+    });
+  }
+  await page.uncheck("#volumes");
+  await eventually(() => page.evaluate(volumeCentres), (centres) => assert.deepEqual(centres, {}));
+});

@@ -1,4 +1,4 @@
-import { byId, setText } from "../dom.ts";
+import { byId, messageOf, setText } from "../dom.ts";
 import { SceneController } from "../scene-controller.ts";
 import { FeedClient } from "../feed.ts";
 import { setUpCamera } from "../panels/camera.ts";
@@ -39,6 +39,11 @@ setUpWaypoints(controller, viewport);
 const skeleton = byId<HTMLInputElement>("skeleton");
 feed.skeleton = skeleton.checked;
 skeleton.onchange = () => feed.skeleton = skeleton.checked;
+
+const volumes = byId<HTMLInputElement>("volumes");
+viewport.volumes.object.visible = volumes.checked;
+volumes.onchange = () => viewport.volumes.object.visible = volumes.checked;
+viewport.volumes.onError = (error) => showError(`The body volumes cannot be shown: ${messageOf(error)}`);
 
 setText(byId("stage-name"), stageName);
 setUpOverlayAddress();

@@ -147,6 +147,11 @@ export class CharacterViews {
     }).filter((actor) => actor instanceof Avatar);
   }
 
+  /** The rig of an avatar that `update` has just given. */
+  rigNameOf({ rig }: Avatar): string {
+    return [...this.#pools].find(([, { assets }]) => assets.rig === rig)![0];
+  }
+
   /** Sentences about rigs that are not shown as their files have them. */
   get notes(): string[] {
     return [...this.#pools].flatMap(([name, { fault, loading, assets: { model, item } }]) => {

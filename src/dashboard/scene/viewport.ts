@@ -17,6 +17,7 @@ import { inGltfSpace, type Playback } from "./playback.ts";
 import { ADULT } from "./rig-size.ts";
 import { SceneRenderer } from "./scene-renderer.ts";
 import { CharacterViews, isInCrowd } from "./character-views.ts";
+import { VolumeViews } from "./volume-views.ts";
 
 /** A scene's own camera is taken to be set for a picture this wide, and steps back from a narrower one. */
 const AUTHORED_ASPECT = 1.4;
@@ -41,6 +42,7 @@ const moved = (state: CameraState, by: Vec3): CameraState => (
 export class Viewport {
   readonly camera = new OrbitCamera({}, { distance: [0.2, MAX_SHOT_DISTANCE] });
   readonly characters = new CharacterViews();
+  readonly volumes = new VolumeViews();
   /** How much of the step that has just passed the camera's keys were down for. */
   keysHeld: ((seconds: number) => CameraStep["held"]) | undefined;
   /** Frames drawn so far. */
@@ -70,7 +72,7 @@ export class Viewport {
     feed: FeedClient,
   ) {
     this.sceneRenderer = new SceneRenderer(canvas, kind === "overlay" ? "shadow" : "tiles");
-    this.sceneRenderer.scene.add(this.characters.object, this.#sensed.object);
+    this.sceneRenderer.scene.add(this.characters.object, this.volumes.object, this.#sensed.object);
 
     this.#cutout = new CutoutView(cutoutCanvas, kind === "dashboard");
     this.flat = ASKED_VIEW === "cutout";
@@ -219,6 +221,7 @@ export class Viewport {
       this.kind === "dashboard" && !this.#recording && !this.#scene,
       seconds,
     );
+    this.volumes.update(avatars, (avatar) => this.characters.rigNameOf(avatar));
     const withSkeleton = this.#sensed.update(skeletons, avatars, seconds);
     const crowd = poses.filter((pose) => isInCrowd(pose) && !pose.attachedTo);
     if (avatars.length + crowd.length > 0) {

@@ -1,0 +1,86 @@
+// The body volumes that hands rest on and arms stay out of, drawn through the characters that they belong to.
+import * as THREE from "three";
+import { RoundedBoxGeometry } from "three/addons/geometries/RoundedBoxGeometry.js";
+import * as quat from "../../math/quat.ts";
+import * as vec3 from "../../math/vec3.ts";
+import type { BodyBone } from "../../pose/humanoid.ts";
+import type { RigReport } from "../../rig/report.ts";
+import type { RigDescription } from "../../rig/skeleton.ts";
+import { TPose } from "../../rig/t-pose.ts";
+import type { BodyVolumes } from "../../rig/volumes.ts";
+import { getJson, rigPath } from "../service.ts";
+import type { Avatar } from "./avatar.ts";
+
+const material = (color: number): THREE.Material =>
+  new THREE.MeshLambertMaterial({ color, transparent: true, opacity: 0.35, depthTest: false, depthWrite: false });
+const BODY = material(0x45dcc0), ARMS = material(0xffc247);
+
+/** One volume of a rig, which all its avatars share. */
+interface Part {
+  readonly bone: BodyBone;
+  /** Its bone's index in the skeleton, and that of a child, which shows how far the bone is stretched. */
+  readonly entry: number;
+  readonly child: number;
+  readonly geometry: THREE.BufferGeometry;
+  /** From the T-pose's axes and units to the bone's own. */
+  readonly toBone: THREE.Matrix4;
+}
+
+function partsOf({ skeleton }: RigDescription, { parts }: BodyVolumes): Part[] {
+  const bones = Object.fromEntries(skeleton.flatMap(({ humanoid }, entry) => humanoid ? [[humanoid, entry]] : []));
+  const pose = new TPose({ name: "", format: "json", nodes: skeleton, bones, warnings: [], warningCodes: [] });
+  return Object.entries(parts).filter(([bone]) => bone in bones).map(([name, { centre, half, radius }]) => {
+    const bone = name as BodyBone, entry: number = bones[bone];
+    const toBone = new THREE.Matrix4().makeScale(...pose.rest[entry].scale).invert()
+      .multiply(
+        new THREE.Matrix4().makeRotationFromQuaternion(new THREE.Quaternion(...quat.invert(pose.rotation(bone)))),
+      );
+    const geometry = new RoundedBoxGeometry(...vec3.scale(half, 2), 4, radius).translate(...centre);
+    const child = skeleton.findIndex(({ parent, translation }) => parent === entry && vec3.length(translation) > 0);
+    return { bone, entry, child, geometry, toBone };
+  });
+}
+
+export class VolumeViews {
+  readonly object = Object.assign(new THREE.Group(), { name: "volumes", visible: false });
+  /** By the descriptions of the rigs in view, which are new whenever a file or a bone map is. Empty until loaded. */
+  readonly #parts = new Map<RigDescription, Part[]>();
+  readonly #meshes: THREE.Mesh[] = [];
+  /** Told why a rig's volumes could not be fetched. */
+  onError: ((error: unknown) => void) | undefined;
+
+  /** `rigNameOf` gives the name by which the service knows an avatar's rig. */
+  update(avatars: readonly Avatar[], rigNameOf: (avatar: Avatar) => string): void {
+    const shown = this.object.visible ? avatars : [], stretch = new THREE.Matrix4();
+    for (const [rig, parts] of this.#parts) {
+      if (shown.some((avatar) => avatar.rig === rig)) continue;
+      for (const { geometry } of parts) geometry.dispose();
+      this.#parts.delete(rig);
+    }
+    this.object.clear();
+    for (const avatar of shown) {
+      const { rig, body: { nodes } } = avatar;
+      if (!this.#parts.has(rig)) this.#load(rig, rigNameOf(avatar));
+      for (const { bone, entry, child, geometry, toBone } of this.#parts.get(rig)!) {
+        const isArm = /Arm|Hand/.test(bone), mesh = this.#meshes[this.object.children.length] ??= new THREE.Mesh();
+        const length = child < 0 ? 1 : nodes[child].position.length() / vec3.length(rig.skeleton[child].translation);
+        stretch.makeScale(isArm ? length : 1, isArm ? 1 : length, 1);
+        Object.assign(mesh, { name: bone, geometry, material: isArm ? ARMS : BODY, matrixAutoUpdate: false });
+        mesh.matrix.multiplyMatrices(nodes[entry].matrixWorld, toBone).multiply(stretch);
+        this.object.add(mesh);
+      }
+    }
+    this.object.updateMatrixWorld(true);
+  }
+
+  async #load(rig: RigDescription, name: string): Promise<void> {
+    const parts: Part[] = [];
+    this.#parts.set(rig, parts);
+    try {
+      const { report } = await getJson<{ report: RigReport }>(rigPath(name));
+      parts.push(...partsOf(rig, report.volumes!));
+    } catch (error) {
+      this.onError?.(error);
+    }
+  }
+}
