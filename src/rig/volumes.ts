@@ -44,6 +44,12 @@ export function boxBetween(low: Vec3, high: Vec3, roundness: number): Volume {
   return { centre: vec3.lerp(low, high, 0.5), half, radius: roundness * Math.min(...half) };
 }
 
+/** From a point, measured as `centre` is, to the surface. Below 0 inside. */
+export function distanceToVolume({ centre, half, radius }: Volume, point: Vec3): number {
+  const [x, y, z] = point.map((value, axis) => Math.abs(value - centre[axis]) - half[axis] + radius);
+  return Math.hypot(Math.max(x, 0), Math.max(y, 0), Math.max(z, 0)) + Math.min(Math.max(x, y, z), 0) - radius;
+}
+
 /** From the hips bone to a bone's joint, in the T-pose. */
 export function jointOf(pose: TPose, bone: HumanBone): Vec3 {
   const parent = pose.humanoidParent(bone);

@@ -7,7 +7,7 @@ import { clamp } from "../../math/scalar.ts";
 import * as vec3 from "../../math/vec3.ts";
 import type { Vec3 } from "../../math/vec3.ts";
 import type { PoseChunk } from "../../pose/chunk.ts";
-import { BODY_BONES, BONE_PARENTS, HUMAN_BONES, type HumanBone } from "../../pose/humanoid.ts";
+import { BODY_BONES, BONE_PARENTS, HUMAN_BONES, type HumanBone, type Side } from "../../pose/humanoid.ts";
 
 /** Floats in a key, as kernels/blend-layout.ts lays it out. */
 export const keyStride = (boneCount: number): number => KEY_GROUPS + Math.ceil(boneCount / 4) * QUATS_STRIDE;
@@ -35,6 +35,17 @@ export const MAX_CLIP_SECONDS = 1200;
 export const MAX_KEYS = 150_000;
 export const MAX_VALUES = 128;
 
+/** Where a clip's hand is to meet, palm to palm, that of a partner who plays the same clip. Times are seconds. */
+export interface Meeting {
+  readonly hand: Side;
+  readonly time: number;
+  /** Over these spans the hand takes aim at its partner's, and gives that up. */
+  readonly reach: readonly [from: number, to: number];
+  readonly release: readonly [from: number, to: number];
+  /** Metres between the two mannequins that it was made for. */
+  readonly distance: number;
+}
+
 export interface Clip {
   readonly name: string;
   /** Seconds. A clip of one key lasts 0 s. */
@@ -56,6 +67,7 @@ export interface Clip {
   readonly values: ReadonlyMap<string, Float32Array>;
   /** For locomotion in place: the ground speed, in legs a second, at which its planted feet stand still. */
   readonly speed?: number;
+  readonly meeting?: Meeting;
   /**
    * For height correction: a float for each of the 22 body bones. At alpha α a bone is 1 + α × this as long, which
    * scales the offsets of the bones that hang from it. It does not change over time.

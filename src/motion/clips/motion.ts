@@ -29,7 +29,8 @@ export interface Motion extends Omit<Clip, "keyCount" | "boneCount" | "keys" | "
 }
 
 /** Motion that is written on the neutral humanoid. */
-export interface PoseFunction extends Pick<Motion, "name" | "duration" | "speed" | "proportions" | "times"> {
+export interface PoseFunction
+  extends Pick<Motion, "name" | "duration" | "speed" | "meeting" | "proportions" | "times"> {
   /** Keys the same things at every time. */
   at(time: number): ClipPose;
 }

@@ -126,6 +126,10 @@ export class Track {
   /** During `applyAll`: the lists of keys that it has made, which nobody else has seen and so may grow in place. */
   #unseen: Set<readonly unknown[]> | undefined;
 
+  get entries(): readonly TrackEntry[] {
+    return this.#entries;
+  }
+
   copy(): Track {
     const track = new Track();
     track.#entries = [...this.#entries];

@@ -2,6 +2,7 @@
 import * as L from "../../kernels/layout.ts";
 import { MAX_LAYERS, type PoseMixer } from "../../kernels/pose-mixer.ts";
 import * as quat from "../../math/quat.ts";
+import type { Quat } from "../../math/quat.ts";
 import { clamp } from "../../math/scalar.ts";
 import * as vec3 from "../../math/vec3.ts";
 import type { Vec3 } from "../../math/vec3.ts";
@@ -11,11 +12,13 @@ import type { ClipSlot, ClipSlots } from "../../motion/tracks/clip-slots.ts";
 import { Layers } from "../../motion/tracks/layers.ts";
 import { type AlphaKey, MAX_FADING, type Playing } from "../../motion/tracks/track.ts";
 import type { PoseRows } from "../../pose/chunk.ts";
+import { BODY_BONES } from "../../pose/humanoid.ts";
 import { type FittedPoses, Fitter } from "../../retarget/fitter.ts";
 import type { SceneCharacter } from "./characters.ts";
 import type { FootCorrection } from "./footsteps.ts";
 import type { Stretched } from "./height.ts";
 import type { Capture, LivePerson } from "./live.ts";
+import type { Standing } from "./partner.ts";
 import { LivePlanter } from "./planting.ts";
 import { SCENE_LIMITS } from "./schema.ts";
 
@@ -49,6 +52,8 @@ export class CharacterBatch {
   /** The instances that were there at the last `pose`, by index, and their roots. */
   readonly present: Int32Array;
   readonly roots: Float64Array;
+  /** Added to where the scene puts it, to give it room for a meeting. */
+  shift: Vec3 = vec3.ZERO;
   readonly #shared: SceneMixer;
   readonly #live: LivePlanter;
   readonly #layers = new Layers();
@@ -56,6 +61,7 @@ export class CharacterBatch {
   /** Per instance, at its last height. */
   readonly #stretched: Stretched[] = [];
   #cues: ActiveCue[] = [];
+  #reach: readonly Quat[] | undefined;
   #heights: readonly AlphaKey[] = [];
   #height = 0.5;
   #time = 0.5;
@@ -89,9 +95,9 @@ export class CharacterBatch {
       const instance = instances[index], { position, rotation } = instance.course.mover.at(time - instance.delay, root);
       if (!root.present) continue;
       const at = ROOT_STRIDE * count;
-      roots[at] = position[0] + instance.offsetX;
+      roots[at] = position[0] + instance.offsetX + this.shift[0];
       roots[at + 1] = position[1];
-      roots[at + 2] = position[2] + instance.offsetZ;
+      roots[at + 2] = position[2] + instance.offsetZ + this.shift[2];
       for (let c = 0; c < 4; c++) roots[at + 3 + c] = rotation[c];
       present[count++] = index;
 
@@ -103,6 +109,29 @@ export class CharacterBatch {
     }
     if (rows > 0) this.#mixAndFit(count - rows, rows, out);
     return count;
+  }
+
+  /** A lone character's body at the time of the last `prepare`, as its tracks alone pose it, if it is there. */
+  standing(): Standing | undefined {
+    const { instances: [{ course, delay }], sceneRig: { plan, groups }, heightCorrection } = this.character;
+    const { mixer } = this.#shared, { present, position, rotation } = course.mover.at(this.#time - delay, this.#root);
+    if (!present) return undefined;
+    const place = vec3.read(position),
+      heading = quat.read(rotation),
+      height = this.#height,
+      { proportions } = this.stretchedOf(0);
+    this.layersOf(0).write(mixer.buffers, 0, 0);
+    mixer.blend(1, groups, true);
+    this.#followFootsteps();
+    const rows = this.#adaptAlone(), [x, y, z] = vec3.scale(vec3.read(rows, L.POSE_ROOT), proportions.legLength);
+    return {
+      plan,
+      place,
+      stretch: (bone) => heightCorrection.bone(bone, height),
+      pelvis: [place, this.shift, quat.rotate(heading, [x, y + plan.tPose.ankleHeight, z])].reduce(vec3.add),
+      heading,
+      rotations: BODY_BONES.map((_, bone) => quat.multiply(heading, quat.read(rows, L.POSE_ROTATIONS + 4 * bone))),
+    };
   }
 
   /** An instance's rig at the last `pose`. */
@@ -136,14 +165,22 @@ export class CharacterBatch {
     return layers;
   }
 
-  /** Works out all that the instances have in common at this moment. It lasts until any batch of the scene is prepared. */
-  prepare(time: number, capture?: Capture): void {
+  /** Call once before each frame with live capture, however often that is prepared. */
+  nextFrame(): void {
+    this.#live.nextFrame();
+  }
+
+  /**
+   * Works out all that the instances have in common at this moment. It lasts until any batch of the scene is prepared.
+   * `reach` takes the place of a lone character's body rotations, while it meets another.
+   */
+  prepare(time: number, capture?: Capture, reach?: readonly Quat[]): void {
     const { sequencer, gait, heightCorrection, sceneRig } = this.character,
       { fitter } = this,
       library = this.#shared.slots;
     library.clear();
-    this.#live.nextFrame();
     this.#time = time;
+    this.#reach = reach;
     this.#height = sequencer.height(time);
     this.#heights = sequencer.heights(time);
     this.#cues = sequencer.playing(time).flatMap((track) =>
@@ -172,10 +209,24 @@ export class CharacterBatch {
     const poses: PoseRows = { rows, first: 0, count, contacts: oneByOne ? "goals" : "none", fingers: "rotations" };
     if (!oneByOne) return fitter.fit(poses, {}, out, first * fitter.stride);
     if (!isCrowd) this.#followFootsteps();
+    const reach = this.#reach;
+    if (reach) this.#adaptAlone().set(reach.flat(), L.POSE_ROTATIONS);
     for (let row = 0; row < count; row++) {
       const { proportions } = this.stretchedOf(this.present[first + row]);
-      fitter.fit({ ...poses, first: row, count: 1 }, { proportions, keepsHands }, out, (first + row) * fitter.stride);
+      const pose: PoseRows = { ...poses, first: row, count: 1, contacts: reach ? "none" : "goals" };
+      fitter.fit(pose, { proportions, keepsHands: keepsHands && !reach }, out, (first + row) * fitter.stride);
     }
+  }
+
+  /** Adapts the mixed pose of a lone character to its height, and returns the rows that it is the first of. */
+  #adaptAlone(): Float32Array {
+    const { poses: rows } = this.#shared.mixer.kernels.buffers(), { keepsHands } = this.character;
+    const { proportions } = this.stretchedOf(0);
+    this.fitter.adapt({ rows, first: 0, count: 1, contacts: "goals", fingers: "rotations" }, {
+      proportions,
+      keepsHands,
+    });
+    return rows;
   }
 
   /** Moves a lone character's feet onto its footsteps, as far as the gait has its legs. */

@@ -28,6 +28,7 @@ import type { Placed, Sequencer } from "./sequencer.ts";
 import { itemInSpace, poseInSpace } from "./space.ts";
 import { CharacterBatch, ROOT_STRIDE, type SceneMixer } from "./character-batch.ts";
 import type { Capture } from "./live.ts";
+import { Meetings } from "./meetings.ts";
 import { plantedOn } from "./planting.ts";
 
 export interface SceneOptions extends CompileOptions {
@@ -55,6 +56,7 @@ export class Scene {
   readonly batches: CharacterBatch[] = [];
   readonly #sequencers = new Map<string, Sequencer>();
   readonly #courseEvents: SceneEventSource[][] = [];
+  readonly #meetings: Meetings;
   #header!: PoseHeader;
   #duration = 0;
 
@@ -78,6 +80,9 @@ export class Scene {
       clip,
     ) => [...compiled.planted.get(clip.name)?.values() ?? [clip]]);
     yield* slots.preload(playable);
+    yield* scene.#meetings.space((batch) =>
+      "stand" in compiled.players[scene.batches.indexOf(batch)].courses[0].course
+    );
     return scene;
   }
 
@@ -85,6 +90,7 @@ export class Scene {
     this.compiled = compiled;
     this.clips = new SceneClips(compiled.clips);
     this.warnings = new WarningSet(compiled.warnings);
+    this.#meetings = new Meetings(this.batches, this.warnings);
   }
 
   get header(): PoseHeader {
@@ -146,9 +152,11 @@ export class Scene {
   /** Finish one frame before beginning another. */
   *frameInSteps(time: number, options: FrameOptions = {}): Steps<SolvedFrame> {
     const { since = time, capture, normalization } = options, poses: SolvedPose[] = [];
+    for (const batch of this.batches) batch.nextFrame();
+    const reaches = yield* this.#meetings.at(time, capture);
     for (const batch of this.batches) {
       const { instances, items } = batch.character, step = items.length > 0 ? 1 : INSTANCES_PER_STEP;
-      batch.prepare(time, capture);
+      batch.prepare(time, capture, reaches.get(batch));
       for (let first = 0; first < instances.length; first += step) {
         poses.push(...this.#pose(batch, first, Math.min(first + step, instances.length), normalization));
         yield;

@@ -25,6 +25,9 @@ const HEIGHT = -1;
 const MAIN = SIX_TRACKS.indexOf("main"), POSE_LOCK = SIX_TRACKS.indexOf("poseLock");
 const PLAIN = { speed: 1, alpha: 1, blend: "replace", from: 0, fade: 0 } as const;
 
+const meetingOf = ({ source }: Pick<Cue, "source">): Clip["meeting"] =>
+  typeof source === "string" ? undefined : source.meeting;
+
 export interface Placed {
   readonly track: number;
   readonly order: Order;
@@ -40,6 +43,7 @@ export class Sequencer {
   readonly #logs = new Map<number, TrackLog>();
   /** The body's tracks that have a log, from the lowest up. */
   #used: number[] = [];
+  #mayMeet = false;
 
   /** `place` is where the spec is in the scene. If it has a gait, that takes the first track. */
   constructor(spec: PlayerSpec, clips: SceneClips, place: string) {
@@ -124,6 +128,23 @@ export class Sequencer {
   /** For each track in use, from the lowest up. */
   playing(time: number): Playing[][] {
     return this.#used.map((track) => this.#track(track, time).playing(time));
+  }
+
+  /** Whether it has ever been given a clip with a meeting. */
+  get mayMeet(): boolean {
+    return this.#mayMeet;
+  }
+
+  playsMeeting(time: number): boolean {
+    return this.playing(time).some((track) => track.some(({ cue }) => meetingOf(cue)));
+  }
+
+  /** When the script's clips come to their meetings, from the earliest on, if nothing interrupts them. */
+  meetingTimes(): number[] {
+    return this.#used.flatMap((index) => this.#track(index, 0).entries).flatMap(({ at, cue }) => {
+      const wait = ((meetingOf(cue)?.time ?? NaN) - cue.from) / cue.speed;
+      return wait >= 0 && at + wait < Infinity ? [at + wait] : [];
+    }).sort((a, b) => a - b);
   }
 
   height(time: number): number {
@@ -212,6 +233,7 @@ export class Sequencer {
         `The clip ${quote(clip)} holds proportions, which no track can key: use "height" and "heightClip".`,
       );
     }
+    this.#mayMeet ||= meetingOf({ source }) !== undefined;
     return {
       name: clip,
       source,

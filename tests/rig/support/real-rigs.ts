@@ -27,7 +27,7 @@ export const REAL_RIGS = {
 export const readData = (path) => Deno.readFileSync(sharedPath(`data/${path}`));
 
 export const readRealRig = (path) =>
-  readRig(readData(path), { name: "real", resolve: filesBeside(sharedPath(`data/${path}`)) });
+  readRig(readData(path), { name: path.split("/").at(-1), resolve: filesBeside(sharedPath(`data/${path}`)) });
 
 /** The JSON of a .gltf, .glb or .vrm file. */
 export function gltfJson(path) {

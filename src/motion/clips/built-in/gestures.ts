@@ -135,6 +135,13 @@ export const highFive: PoseFunction = {
   name: "high-five",
   duration: HIGH_FIVE_SECONDS,
   times: [HIGH_FIVE.time],
+  meeting: {
+    hand: "right",
+    time: HIGH_FIVE.time,
+    reach: [0.3, 0.86],
+    release: [1.02, 1.7],
+    distance: HIGH_FIVE.distance,
+  },
   at(time: number): ClipPose {
     const body = highFiveBody(time), { time: hit, wrist } = HIGH_FIVE, rotations = { ...body.rotations };
     // The hand speeds up all the way into the hit, rests there for a moment, and springs back a little.

@@ -1,0 +1,76 @@
+// Models as three.js skins them, and a rig's volumes placed on their bones.
+import { Quaternion, Vector3 } from "three";
+import { TPose } from "../../../src/rig/t-pose.ts";
+import { volumesOf } from "../../../src/rig/volumes.ts";
+import { loadGltf } from "../../export/support/peers.ts";
+
+/** Signed, from a point that is measured from the volume's joint. */
+export function distanceTo({ centre, half, radius }, point) {
+  const beyond = point.map((value, axis) => Math.abs(value - centre[axis]) - half[axis] + radius);
+  return Math.hypot(...beyond.map((value) => Math.max(value, 0))) + Math.min(Math.max(...beyond), 0) - radius;
+}
+
+export async function skinned(bytes, rig) {
+  const { scene, parser } = await loadGltf(bytes), tPose = new TPose(rig), meshes = [];
+  const nodes = await parser.getDependencies("node");
+  const objects = Object.fromEntries(Object.entries(rig.bones).map(([bone, i]) => [bone, nodes[rig.nodes[i].node]]));
+  const names = new Map(Object.entries(objects).map(([bone, object]) => [object, bone]));
+  const boneOf = (object) => object ? names.get(object) ?? boneOf(object.parent) : "";
+  scene.traverse((object) => object.isSkinnedMesh && meshes.push(object));
+  const vertices = meshes.flatMap((mesh) => {
+    const { position, skinIndex, skinWeight } = mesh.geometry.attributes;
+    return Array.from({ length: position.count }, (_, index) => {
+      const weights = [0, 1, 2, 3].map((k) => skinWeight.getComponent(index, k));
+      const joint = skinIndex.getComponent(index, weights.indexOf(Math.max(...weights)));
+      return { mesh, index, bone: boneOf(mesh.skeleton.bones[joint]) };
+    });
+  });
+  const triangles = meshes.flatMap((mesh) => {
+    const first = vertices.findIndex((vertex) => vertex.mesh === mesh), order = mesh.geometry.index.array;
+    return Array.from({ length: order.length / 3 }, (_, i) => [0, 1, 2].map((k) => first + order[3 * i + k]));
+  });
+
+  /** Without a pose of the document, at rest. */
+  function posed(document?, pose?) {
+    if (pose) {
+      if (pose.root) scene.position.fromArray(pose.root.position), scene.quaternion.fromArray(pose.root.rotation);
+      document.skeleton.forEach(({ node, translation }, entry) =>
+        nodes[node].position.fromArray(pose.translations?.[entry] ?? translation)
+      );
+      objects.hips.position.fromArray(pose.hips);
+      document.animated.forEach((entry, slot) =>
+        objects[document.skeleton[entry].humanoid].quaternion.fromArray(pose.rotations, 4 * slot)
+      );
+    }
+    scene.updateMatrixWorld(true);
+    const joint = (bone) => objects[bone].getWorldPosition(new Vector3());
+    const placed = Object.entries(volumesOf(rig).parts).map(([bone, volume]) => {
+      const toBone = objects[bone].getWorldQuaternion(new Quaternion()).invert();
+      const toTPose = toBone.premultiply(new Quaternion(...tPose.rotation(bone))), origin = joint(bone);
+      return {
+        bone,
+        distance: (point) => distanceTo(volume, point.clone().sub(origin).applyQuaternion(toTPose).toArray()),
+      };
+    });
+    return {
+      joint,
+      points: vertices.map(({ mesh, index }) => mesh.localToWorld(mesh.getVertexPosition(index, new Vector3()))),
+      /** To the nearest volume among those bones'. */
+      distance: (point, bones) =>
+        Math.min(...placed.filter(({ bone }) => bones.test(bone)).map((each) => each.distance(point))),
+    };
+  }
+  return { vertices, triangles, posed };
+}
+
+/** By the winding number. */
+export function isInside(point, points, triangles) {
+  const [a, b, c, normal] = [0, 1, 2, 3].map(() => new Vector3());
+  let angle = 0;
+  for (const [i, j, k] of triangles) {
+    a.subVectors(points[i], point).normalize(), b.subVectors(points[j], point).normalize();
+    c.subVectors(points[k], point).normalize();
+    angle += 2 * Math.atan2(a.dot(normal.crossVectors(b, c)), 1 + a.dot(b) + b.dot(c) + c.dot(a));
+  }
+  return Math.abs(angle) > 2 * Math.PI;
+}
