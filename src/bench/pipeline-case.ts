@@ -25,7 +25,7 @@ function ours(backend: "wasm" | "js", plan: Plan, items: number, live: boolean):
   const rows = { bodies: take.bodies, count: 0, indices, times, planes: Array(L.BLOCK_ROWS).fill(floorOf(take)) };
   let clock = 0, written = 0;
   const fitter = new Fitter(kernelsFor(backend), plan), bodies = performers.map(() => ({ locks: newLocks() }));
-  const settings = { solver: "stable", raw: false, live, mirror: false, smoothing: 1 } as const,
+  const settings = { solver: "stable", raw: false, live, mirror: false, smoothing: 1, body: "full" } as const,
     fitted = { values: out };
   const run = (): void => {
     written = 0;

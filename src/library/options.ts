@@ -18,6 +18,8 @@ export interface LiveOptions {
   raw?: boolean;
   /** Scales the smoothing times, from 0 (none) to 4. */
   smoothing?: number;
+  /** `upper` rests the hips and legs, for someone at a desk. */
+  body?: "full" | "upper";
   /** Where the origin is: where the performance starts, under the sensor, or always under the hips. */
   root?: "start" | "sensor" | "in-place";
   /** Whom to pose: `all`, `nearest`, `first` or a person's id. */

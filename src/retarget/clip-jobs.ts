@@ -35,7 +35,7 @@ interface ClipRequest extends ClipOptions {
 const UNNAMED = "clip";
 /** In all the clips of one file: a small file cannot ask for unbounded memory. */
 const MAX_FRAMES = 2 * MAX_KEYS;
-const FOR_SENSORS = ["solver", "live", "smoothing", "follow", "zone"] as const;
+const FOR_SENSORS = ["solver", "live", "smoothing", "body", "follow", "zone"] as const;
 
 function idleOptionWarnings({ settings, reading }: ClipRequest): Warning[] {
   const usual = resolveOptions({}),

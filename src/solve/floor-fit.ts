@@ -67,9 +67,12 @@ export class FloorFit {
    * Takes in the body at offset `row`, standing for `seconds` of observation. `ankles` holds both ankles' x, y, z at
    * the last sample (NaN at first), and is brought up to date.
    */
-  add(bodies: Float32Array, row: number, ankles: Float64Array, seconds: number): void {
+  add(bodies: Float32Array, row: number, ankles: Float64Array, seconds: number, withGuessedLegs: boolean): void {
     const left = row + LEFT_ANKLE, right = row + RIGHT_ANKLE, { plane } = this;
-    if (bodies[left + 3] === 0 || bodies[right + 3] === 0) return this.#addWithoutLegs(bodies, row, seconds);
+    const confidence = Math.min(bodies[left + 3], bodies[right + 3]);
+    if (confidence === 0 || (confidence < TRACKED && !withGuessedLegs)) {
+      return this.#addWithoutLegs(bodies, row, seconds);
+    }
     const isStanding = this.#addStance(bodies, row, seconds);
 
     const leftIsLower = plane[0] * (bodies[left] - bodies[right]) + plane[1] * (bodies[left + 1] - bodies[right + 1]) +

@@ -24,6 +24,8 @@ const HANDOVER_SECONDS = 1;
 export class FloorFinder {
   /** The unit normal x, y, z in camera space, and the sensor's height w in metres. Always usable. */
   readonly plane = Float64Array.of(0, 1, 0, 1);
+  /** Whether ankles that the sensor only infers count as evidence. Under a desk they are made up. */
+  trustsGuessedLegs = true;
   #source: FloorSource = "none";
 
   /** The sensor's last sane plane, or only its normal. */
@@ -112,7 +114,7 @@ export class FloorFinder {
         this.#hasSeenMovement = true;
         if (this.#stillBodiesSeen > 1) this.#fit.clear();
       }
-      this.#fit.add(chunk.bodies, BODY_STRIDE * person.body, ankles, seconds);
+      this.#fit.add(chunk.bodies, BODY_STRIDE * person.body, ankles, seconds, this.trustsGuessedLegs);
     }
   }
 

@@ -11,6 +11,9 @@ export const solverOptionsSchema = z.strictObject({
   raw: z.boolean().default(false).describe("Turn off filtering and foot planting."),
   live: z.boolean().default(false).describe("Never look ahead: each pose depends on earlier frames alone."),
   smoothing: z.number().min(0).max(4).default(1).describe("Scales the smoothing times. 0 is none, 2 is calm but late."),
+  body: z.enum(["full", "upper"]).default("full").describe(
+    "`upper` rests the hips and legs, for someone at a desk.",
+  ),
   root: z.enum(["start", "sensor", "in-place"]).default("start").describe(
     "Where the origin is: where the performance starts, under the sensor, or always under the hips.",
   ),

@@ -7,10 +7,11 @@ import * as L from "../kernels/layout.ts";
 import { DRIFT_REACH, WIDE_REACH } from "../kernels/tuning.ts";
 import type { Contacts, PoseRows } from "../pose/chunk.ts";
 import type { SolverSettings } from "./options.ts";
+import { RestingLegs } from "./resting-legs.ts";
 import type { RootCalibration } from "./root-calibration.ts";
 import type { SourceTap } from "./source-tap.ts";
 
-export type FilterSettings = Pick<SolverSettings, "solver" | "raw" | "live" | "mirror" | "smoothing">;
+export type FilterSettings = Pick<SolverSettings, "solver" | "raw" | "live" | "mirror" | "smoothing" | "body">;
 
 /** Up to a block of one person's rows, in time order. */
 export interface BodyRows {
@@ -31,6 +32,7 @@ export class Performer {
   #contacts: Contacts = "sensed";
   readonly #state = new Float32Array(L.STATE_LENGTH);
   readonly #stance = new Float32Array(STANCE_LENGTH);
+  readonly #restingLegs = new RestingLegs();
   /** Look-ahead keeps `held` rows of samples between jobs. The first `past` are finished, and serve only as neighbours. */
   #samples = NOTHING;
   #poses = NOTHING;
@@ -73,6 +75,7 @@ export class Performer {
       kernels.findContacts(first, count);
       this.#stance.set(buffers.stance);
     }
+    if (settings.body === "upper") this.#restingLegs.apply(buffers.poses, first, count);
     if (mirror) kernels.mirror(first, count);
     if (live && count > 0) this.#latest.set(buffers.poses.subarray((end - 1) * L.POSE_STRIDE, end * L.POSE_STRIDE));
 

@@ -50,6 +50,7 @@ export class Solver {
     this.#sink = sink;
     this.#withSource = withSource;
     this.#people = new People(settings);
+    this.floor.trustsGuessedLegs = settings.body === "full";
     if (!settings.live) this.#survey = new Survey(this.floor, this.#people);
   }
 
@@ -101,8 +102,9 @@ export class Solver {
     if (!before.live || !settings.live) throw new Error("Only a live solver can be reconfigured.");
     this.#settings = settings;
     this.#people.choose(settings);
+    this.floor.trustsGuessedLegs = settings.body === "full";
     if (settings.root !== before.root) this.#tracked = [];
-    if ((["solver", "raw", "mirror"] as const).every((name) => settings[name] === before[name])) return;
+    if ((["solver", "raw", "mirror", "body"] as const).every((name) => settings[name] === before[name])) return;
     for (const person of this.#tracked) person.performer.calibration.restart();
   }
 

@@ -29,7 +29,7 @@ function showNotes(warnings: readonly string[]): void {
 
 /** A person's id on the stage means nothing in a recording. */
 function retargetQuery(
-  { settings: { rig, mirror, solver, raw, smoothing, root, backend, follow } }: Cast,
+  { settings: { rig, mirror, solver, raw, smoothing, body, root, backend, follow } }: Cast,
   own = {},
 ): string {
   const options = {
@@ -38,6 +38,7 @@ function retargetQuery(
     solver,
     raw,
     smoothing,
+    body,
     root,
     backend,
     follow: /^(nearest|first)$/.test(follow) ? follow : "all",

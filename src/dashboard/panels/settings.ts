@@ -11,7 +11,7 @@ export const personLabel = (id: string): string => `Person ${id.length > 8 ? `â€
 export function setUpSettings(feed: FeedClient): void {
   const mirror = byId<HTMLInputElement>("mirror"), raw = byId<HTMLInputElement>("raw");
   const smoothing = byId<HTMLInputElement>("smoothing"), rig = byId<HTMLSelectElement>("rig");
-  const [solver, root, follow] = ["solver", "root", "follow"].map((id) => byId<HTMLSelectElement>(id));
+  const [solver, body, root, follow] = ["solver", "body", "root", "follow"].map((id) => byId<HTMLSelectElement>(id));
   let settings: StageSettings | undefined, rigs: string[] = [], people: readonly string[] = [], listed = "";
 
   async function change(patch: StageSettingsPatch): Promise<void> {
@@ -57,6 +57,7 @@ export function setUpSettings(feed: FeedClient): void {
     raw.checked = smoothing.disabled = settings.raw;
     smoothing.valueAsNumber = settings.smoothing;
     solver.value = settings.solver;
+    body.value = settings.body;
     root.value = settings.root;
     showSmoothing();
     renderChoices();
@@ -66,7 +67,7 @@ export function setUpSettings(feed: FeedClient): void {
   raw.onchange = () => change({ raw: raw.checked });
   smoothing.oninput = showSmoothing;
   smoothing.onchange = () => change({ smoothing: smoothing.valueAsNumber });
-  for (const select of [rig, solver, root, follow]) select.onchange = () => change({ [select.id]: select.value });
+  for (const select of [rig, solver, body, root, follow]) select.onchange = () => change({ [select.id]: select.value });
   // Another client may have uploaded a rig since the last cast.
   rig.onfocus = listRigs;
 
