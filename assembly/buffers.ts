@@ -1,4 +1,5 @@
 // The kernels' buffers, at fixed addresses. src/kernels/kernels.ts says what they hold.
+import { CORRECTIONS_LENGTH, SHAPE_LENGTH } from "../src/kernels/arms-layout";
 import { FINGERS_STRIDE, HANDS_LENGTH } from "../src/kernels/blend-layout";
 import { BODY_STRIDE } from "../src/kernels/body-layout";
 import { LOCK_LENGTH, STANCE_LENGTH } from "../src/kernels/feet-layout";
@@ -18,6 +19,9 @@ export const stance = memory.data(4 * STANCE_LENGTH, 16);
 export const locks = memory.data(4 * LOCK_LENGTH, 16);
 export const proportions = memory.data(4 * L.SIZE_LENGTH, 16);
 export const reference = memory.data(4 * L.SIZE_LENGTH, 16);
+export const corrections = memory.data(4 * CORRECTIONS_LENGTH, 16);
+export const shape = memory.data(4 * SHAPE_LENGTH, 16);
+export const referenceShape = memory.data(4 * SHAPE_LENGTH, 16);
 export const plan = memory.data(4 * L.PLAN_LENGTH, 16);
 export const hands = memory.data(4 * HANDS_LENGTH, 16);
 export const segments = memory.data(4 * L.GROUP_COUNT * L.SEGMENT_STRIDE, 16);

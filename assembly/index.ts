@@ -1,6 +1,18 @@
 export { bodies, fitted, plan, poses, samples, segments, sensor, smoothed, state, transforms } from "./buffers";
-export { fingers, goals, hands, locks, proportions, reference, stance } from "./buffers";
+export {
+  corrections,
+  fingers,
+  goals,
+  hands,
+  locks,
+  proportions,
+  reference,
+  referenceShape,
+  shape,
+  stance,
+} from "./buffers";
 export { aim } from "./aim";
+export { keepContacts } from "./arms";
 export { blend } from "./blend";
 export { findContacts } from "./contacts";
 export { solveOrientations } from "./orientations";

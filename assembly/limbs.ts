@@ -1,8 +1,9 @@
 // Twin: src/kernels/twins/limbs.ts. The lanes are the four limbs, which stay in the scratch vectors below.
 import * as L from "../src/kernels/layout";
+import * as T from "../src/kernels/tuning";
 import { boneAt, proportions } from "./buffers";
 import { add, address, clamp, div, max, mul, mulAdd, neg, oneMinus, only, read, readSplat, splat } from "./lanes";
-import { sqrt, sub, write } from "./lanes";
+import { flipIfNegative, less, sqrt, sub, write } from "./lanes";
 import { Quat, Vec } from "./registers";
 
 export const LIMB_ROOT = L.LOCAL + memory.data(48, 16);
@@ -35,10 +36,20 @@ export function locateLimbs(pose: usize, body: usize): void {
     else rotation.load(boneAt(pose, 4 * L.GIRDLE));
     limbRoot.addScaled(a.copy(Vec.at(body, L.SIZE_LIMB_ROOTS + 12 * part)).rotate(rotation), splat(1));
   }
-  const rest = a.set(f32x4(1, -1, 0, 0), f32x4(0, 0, -1, -1), splat(0));
-  const upper = Vec.at(UPPER).copy(rest).rotate(Quat.at(UPPER_ROTATION).load(boneAt(pose, 4 * L.UPPER)));
-  const lower = Vec.at(LOWER).copy(rest).rotate(Quat.at(LOWER_ROTATION).load(boneAt(pose, 4 * L.LOWER)));
-  Vec.at(END).copy(limbRoot).addScaled(upper, read(body, L.SIZE_UPPER)).addScaled(lower, read(body, L.SIZE_LOWER));
+  Quat.at(UPPER_ROTATION).load(boneAt(pose, 4 * L.UPPER));
+  Quat.at(LOWER_ROTATION).load(boneAt(pose, 4 * L.LOWER));
+  followRotations(body);
+}
+
+/** The bones' directions and the limbs' ends, from the two rotations. */
+export function followRotations(body: usize): void {
+  const rest = Vec.at(L.LOCAL + memory.data(48, 16)).set(f32x4(1, -1, 0, 0), f32x4(0, 0, -1, -1), splat(0));
+  const upper = Vec.at(UPPER).copy(rest).rotate(Quat.at(UPPER_ROTATION));
+  const lower = Vec.at(LOWER).copy(rest).rotate(Quat.at(LOWER_ROTATION));
+  Vec.at(END).copy(Vec.at(LIMB_ROOT)).addScaled(upper, read(body, L.SIZE_UPPER)).addScaled(
+    lower,
+    read(body, L.SIZE_LOWER),
+  );
 }
 
 export function raiseLimbs(pose: usize, raise: v128): void {
@@ -92,6 +103,37 @@ export function solveTwoBone(hinge: Vec, mask: v128): void {
   rotation.multiply(swing, Quat.at(LOWER_ROTATION));
   line.copy(axis).scale(span).addScaled(bent, neg(first)).normalize();
   Quat.at(LOWER_ROTATION).take(mask, rotation.multiply(swing.fromTo(lower.rotate(swing), line), rotation));
+}
+
+export function keepWithinReach(): void {
+  const goal = Vec.at(GOAL), limbRoot = Vec.at(LIMB_ROOT);
+  const distance = Vec.at(L.LOCAL + memory.data(48, 16)).sub(goal, limbRoot).length();
+  const longest = longestSpan(proportions, T.GOAL_SLACK);
+  goal.lerp(limbRoot, oneMinus(div(longest, max(distance, longest))));
+}
+
+export function bendAxes(): Vec {
+  const own = ownHinges(), axis = Vec.at(L.LOCAL + memory.data(48, 16)).cross(Vec.at(UPPER), Vec.at(LOWER));
+  const bend = axis.dot(own), slight = less(f32x4.abs(bend), splat(T.CLEAR_BEND));
+  return axis.addScaled(own, only(slight, sub(splat(T.CLEAR_BEND), bend))).normalize();
+}
+
+/** Takes `solved` back toward `was`, keeping `weight` of it. */
+function keepShare(solved: Quat, was: Quat, weight: v128): void {
+  const k = flipIfNegative(weight, solved.dot(was)), rest = oneMinus(weight);
+  solved.w = mulAdd(solved.w, k, mul(was.w, rest));
+  solved.xyz.scale(k).addScaled(was.xyz, rest);
+  solved.normalize();
+}
+
+/** `solveTwoBone`, of which each limb keeps its `weight`. */
+export function solveTwoBoneBy(hinge: Vec, weight: v128): void {
+  const upper = Quat.at(L.LOCAL + memory.data(64, 16)).copy(Quat.at(UPPER_ROTATION));
+  const lower = Quat.at(L.LOCAL + memory.data(64, 16)).copy(Quat.at(LOWER_ROTATION));
+  solveTwoBone(hinge, less(splat(0), weight));
+  if (!v128.any_true(only(less(splat(0), weight), less(weight, splat(1))))) return;
+  keepShare(Quat.at(UPPER_ROTATION), upper, weight);
+  keepShare(Quat.at(LOWER_ROTATION), lower, weight);
 }
 
 export function storeLimbs(pose: usize): void {

@@ -2,22 +2,9 @@
 import * as L from "../src/kernels/layout";
 import * as T from "../src/kernels/tuning";
 import { boneAt, goals, poses, proportions, reference } from "./buffers";
-import { add, address, div, flipIfNegative, less, max, min, mul, mulAdd, neg, oneMinus, only, pick } from "./lanes";
-import { read, readSplat, saturate, splat, sub } from "./lanes";
-import {
-  END,
-  GOAL,
-  greatest,
-  legs,
-  LIMB_ROOT,
-  locateLimbs,
-  longestSpan,
-  LOWER,
-  LOWER_ROTATION,
-  overreach,
-  ownHinges,
-} from "./limbs";
-import { raiseLimbs, rootOf, solveTwoBone, storeLimbs, UPPER, UPPER_ROTATION } from "./limbs";
+import { add, address, div, max, min, mul, neg, oneMinus, pick, read, readSplat, saturate, splat, sub } from "./lanes";
+import { bendAxes, END, GOAL, greatest, keepWithinReach, legs, locateLimbs, overreach, raiseLimbs } from "./limbs";
+import { rootOf, solveTwoBoneBy, storeLimbs } from "./limbs";
 import { Quat, Vec } from "./registers";
 
 /** One of the goals' vectors, with the left and right foot in the legs' lanes. */
@@ -54,28 +41,6 @@ function findAnkleGoals(pose: usize, goal: usize, body: usize, contact: v128): v
   return min(greatest(overreach(body, T.GOAL_SLACK)), splat(T.MAX_PELVIS_DROP));
 }
 
-function keepWithinReach(): void {
-  const goal = Vec.at(GOAL), limbRoot = Vec.at(LIMB_ROOT);
-  const distance = Vec.at(L.LOCAL + memory.data(48, 16)).sub(goal, limbRoot).length();
-  const longest = longestSpan(proportions, T.GOAL_SLACK);
-  goal.lerp(limbRoot, oneMinus(div(longest, max(distance, longest))));
-}
-
-function bendAxes(): Vec {
-  const own = ownHinges(), axis = Vec.at(L.LOCAL + memory.data(48, 16)).cross(Vec.at(UPPER), Vec.at(LOWER));
-  const bend = axis.dot(own), slight = less(f32x4.abs(bend), splat(T.CLEAR_BEND));
-  return axis.addScaled(own, only(slight, sub(splat(T.CLEAR_BEND), bend))).normalize();
-}
-
-/** Takes `solved` back toward the bones at `bones`, keeping `weight` of it. */
-function keepShare(solved: Quat, bones: usize, weight: v128): void {
-  const was = Quat.at(L.LOCAL + memory.data(64, 16)).load(bones);
-  const k = flipIfNegative(weight, solved.dot(was)), rest = oneMinus(weight);
-  solved.w = mulAdd(solved.w, k, mul(was.w, rest));
-  solved.xyz.scale(k).addScaled(was.xyz, rest);
-  solved.normalize();
-}
-
 export function reachGoals(first: i32, count: i32, keepHands: bool): void {
   const target = Vec.at(GOAL), wrists = Vec.at(L.LOCAL + memory.data(48, 16));
   for (let row = first; row < first + count; row++) {
@@ -96,11 +61,7 @@ export function reachGoals(first: i32, count: i32, keepHands: bool): void {
     keepWithinReach();
     if (keepHands) target.take(v128.not(legs()), wrists);
 
-    solveTwoBone(bendAxes(), less(splat(0), weight));
-    if (v128.any_true(only(less(splat(0), weight), less(weight, splat(1))))) {
-      keepShare(Quat.at(UPPER_ROTATION), boneAt(pose, 4 * L.UPPER), weight);
-      keepShare(Quat.at(LOWER_ROTATION), boneAt(pose, 4 * L.LOWER), weight);
-    }
+    solveTwoBoneBy(bendAxes(), weight);
     storeLimbs(pose);
   }
 }

@@ -31,7 +31,8 @@ class InlineEverything {
     for (const [name, value] of SETTINGS) binaryen[`set${name}`](value as never);
     binaryen.clearPassArguments();
     binaryen.setAlwaysInlineMaxSize(10_000);
-    module.runPasses(["inlining-optimizing"]);
+    // One pass goes only five calls deep.
+    module.runPasses(["inlining-optimizing", "inlining-optimizing"]);
   }
 }
 

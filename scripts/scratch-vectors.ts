@@ -14,7 +14,7 @@ it must be read and written as whole v128s, and it lasts for one call of one fun
   To choose between vectors, choose the values with a mask: out.copy(a).take(mask, b), or pick(mask, a.x, b.x).
     The optimiser may turn even an if or a ?: between their values into a choice of address.
   To read one lane, use f32x4.extract_lane.
-  To share one with a function that is too large to be inlined, mark that function @inline.
+  To share one with a function that is not inlined, end its recursion, or make it smaller.
   To index vectors, or keep them between calls, put them in memory: memory.data(…) without LOCAL.`;
 
 /** The module's header (its globals and data), then each function. */

@@ -1,9 +1,9 @@
-// The default pipeline per body: calibrate, reject outliers, smooth, solve, find contacts, plant, fit. three.js has nothing like it, so
+// The default pipeline per body: calibrate, reject outliers, smooth, solve, find contacts, plant, keep the arms' contacts, fit. three.js has nothing like it, so
 // its entry does only the last step: `SkeletonUtils.retarget` copies our finished poses from one skeleton to another.
 import { retarget } from "three/addons/utils/SkeletonUtils.js";
 import { kernelsFor } from "../kernels/backend.ts";
 import * as L from "../kernels/layout.ts";
-import { Fitter, newLocks } from "../retarget/fitter.ts";
+import { Fitter, newCorrections, newLocks } from "../retarget/fitter.ts";
 import { Performer } from "../solve/performer.ts";
 import { RootCalibration } from "../solve/root-calibration.ts";
 import { Stature } from "../solve/stature.ts";
@@ -24,7 +24,8 @@ function ours(backend: "wasm" | "js", plan: Plan, items: number, live: boolean):
   const indices = new Int32Array(L.BLOCK_ROWS), times = new Float64Array(L.BLOCK_ROWS);
   const rows = { bodies: take.bodies, count: 0, indices, times, planes: Array(L.BLOCK_ROWS).fill(floorOf(take)) };
   let clock = 0, written = 0;
-  const fitter = new Fitter(kernelsFor(backend), plan), bodies = performers.map(() => ({ locks: newLocks() }));
+  const fitter = new Fitter(kernelsFor(backend), plan),
+    bodies = performers.map(() => ({ locks: newLocks(), corrections: newCorrections(), keepsContacts: true }));
   const settings = { solver: "stable", raw: false, live, mirror: false, smoothing: 1, body: "full" } as const,
     fitted = { values: out };
   const run = (): void => {

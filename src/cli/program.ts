@@ -101,7 +101,7 @@ function addBake(program: Command): void {
     .option("--rig <name|file>", "For the characters who have none from the scene.", DEFAULT_RIG)
     .option("--fps <n>", "Frames a second. Without it, the scene's own rate.", Number)
     .option("--duration <seconds>", "Without it, the scene's own.", Number);
-  const options = retargetOptionsSchema.pick({ space: true, backend: true });
+  const options = retargetOptionsSchema.pick({ contacts: true, space: true, backend: true });
   for (const flag of [exportOptionsSchema, options].flatMap(flagsOf)) command.addOption(flag);
   withBoneFlags(command).addHelpText(
     "after",

@@ -1,6 +1,7 @@
 import { BUFFER_LENGTHS, type Buffers, type Kernels } from "./kernels.ts";
 import { writeSegmentTable, writeSensorTable } from "./tables.ts";
 import { aim } from "./twins/aim.ts";
+import { keepContacts } from "./twins/arms.ts";
 import { findContacts } from "./twins/contacts.ts";
 import { solveOrientations } from "./twins/orientations.ts";
 import { fit, fitFingers } from "./twins/fit.ts";
@@ -30,6 +31,7 @@ export function jsKernels(own: Partial<Buffers> = {}): Kernels {
     mirror: (first, count) => mirror(buffers, first, count),
     plant: (first, count) => plant(buffers, first, count),
     reachGoals: (first, count, keepHands) => reachGoals(buffers, first, count, keepHands),
+    keepContacts: (first, count, isSensed) => keepContacts(buffers, first, count, isSensed),
     fit: (first, count, adapted = false) => fit(buffers, first, count, adapted),
     fitFingers: (first, count) => fitFingers(buffers, first, count),
   };

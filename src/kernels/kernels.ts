@@ -1,3 +1,4 @@
+import { CORRECTIONS_LENGTH, SHAPE_LENGTH } from "./arms-layout.ts";
 import { FINGERS_STRIDE, HANDS_LENGTH } from "./blend-layout.ts";
 import { BODY_STRIDE } from "./body-layout.ts";
 import { LOCK_LENGTH, STANCE_LENGTH } from "./feet-layout.ts";
@@ -18,6 +19,9 @@ export const BUFFER_LENGTHS = {
   locks: LOCK_LENGTH,
   proportions: L.SIZE_LENGTH,
   reference: L.SIZE_LENGTH,
+  corrections: CORRECTIONS_LENGTH,
+  shape: SHAPE_LENGTH,
+  referenceShape: SHAPE_LENGTH,
   plan: L.PLAN_LENGTH,
   hands: HANDS_LENGTH,
   segments: L.GROUP_COUNT * L.SEGMENT_STRIDE,
@@ -53,6 +57,11 @@ export interface Kernels {
   plant(first: number, count: number): void;
   /** Brings that body's feet to their `goals`; with `keepHands`, its wrists too, to where the `reference` body has them. */
   reachGoals(first: number, count: number, keepHands: boolean): void;
+  /**
+   * Keeps its arms outside its `shape`, and gives its hands the contacts that they have on the `reference` body. If
+   * `isSensed`, it carries on from `corrections`.
+   */
+  keepContacts(first: number, count: number, isSensed: boolean): void;
   /** Poses to local transforms, by the `plan`. If `adapted`, the pelvis tilts about the hip joints of `proportions`. */
   fit(first: number, count: number, adapted?: boolean): void;
   /** After `fit`: `fingers` to local rotations, by the table `hands`, in place of those that the curls gave. */

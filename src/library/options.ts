@@ -16,6 +16,8 @@ export interface LiveOptions {
   solver?: "stable" | "orientation";
   /** Turn off filtering and foot planting. */
   raw?: boolean;
+  /** Hands keep what they touch, and arms stay outside the body. `false`, or `raw`, leaves the arms as sensed. */
+  contacts?: boolean;
   /** Scales the smoothing times, from 0 (none) to 4. */
   smoothing?: number;
   /** `upper` rests the hips and legs, for someone at a desk. */
@@ -64,7 +66,7 @@ export interface ConvertOptions extends RetargetOptions {
   to?: number;
 }
 
-export interface BakeOptions extends Pick<LiveOptions, "space" | "backend"> {
+export interface BakeOptions extends Pick<LiveOptions, "contacts" | "space" | "backend"> {
   /** For the characters who have none from the scene. */
   rig?: string | LoadedRig;
   /** Frames a second. Without it, the scene's own rate. */

@@ -14,7 +14,7 @@ import { planFor } from "../rig/plan.ts";
 import type { Rig } from "../rig/rig.ts";
 import { sourceOfPose } from "../solve/source-tap.ts";
 import { Fitter } from "./fitter.ts";
-import type { RetargetSettings } from "./options.ts";
+import { keepsContacts, type RetargetSettings } from "./options.ts";
 import type { PoseExtras, SolvedFrame } from "./solved.ts";
 
 /** Times this close are the same instant: files round theirs to the millisecond or better. */
@@ -95,7 +95,7 @@ export class ClipRetargeter {
     }
     fitter.fit(
       { rows: buffers.poses, first: 0, count, contacts: raw ? "none" : "goals", fingers: "rotations" },
-      {},
+      { keepsContacts: keepsContacts(this.#settings) },
       fitted,
       0,
     );

@@ -1,13 +1,16 @@
 // The one fitter: it adapts neutral poses to a body, then fits them to that body's skeleton. Recordings, clips, scenes
 // and stages all end here.
 import { LOCK_LENGTH } from "../kernels/feet-layout.ts";
+import { CORRECTIONS_LENGTH } from "../kernels/arms-layout.ts";
 import type { Kernels } from "../kernels/kernels.ts";
 import { FITTED_ROTATIONS } from "../kernels/layout.ts";
 import { inKernels, type PoseRows } from "../pose/chunk.ts";
 import type { Binding } from "../rig/binding.ts";
+import { builtInRig } from "../rig/built-in.ts";
 import type { Normalization } from "../rig/normalized.ts";
-import type { Plan } from "../rig/plan.ts";
+import { type Plan, planFor } from "../rig/plan.ts";
 import type { Proportions } from "../rig/proportions.ts";
+import { volumeTable } from "../rig/volume-table.ts";
 
 /** One character, as far as it differs from others who have the same rig. */
 export interface Body {
@@ -15,6 +18,10 @@ export interface Body {
   readonly proportions?: Proportions;
   /** Keeps the wrists where the rig's own proportions would have them. */
   readonly keepsHands?: boolean;
+  /** Its hands keep their contacts, and its arms stay outside it. */
+  readonly keepsContacts?: boolean;
+  /** For capture: how its arms were last corrected, from `newCorrections`. */
+  readonly corrections?: Float32Array;
   /** Where its feet are locked, from `newLocks`. Only `sensed` contacts need them, and change them. */
   readonly locks?: Float32Array;
 }
@@ -26,7 +33,13 @@ export interface FittedPoses {
   readonly normalized?: { readonly kind: Normalization; readonly values: Float32Array };
 }
 
+let reference: Plan | undefined;
+
+/** A neutral pose means what it shows on the mannequin, who has an ordinary adult's build. */
+const referencePlan = (): Plan => reference ??= planFor(builtInRig("mannequin")!, "gltf", false);
+
 export const newLocks = (): Float32Array => new Float32Array(LOCK_LENGTH);
+export const newCorrections = (): Float32Array => new Float32Array(CORRECTIONS_LENGTH).map((_, i) => +(i % 16 >= 12));
 
 export class Fitter {
   readonly stride: number;
@@ -41,7 +54,8 @@ export class Fitter {
   }
 
   /** Changes the poses so that their contacts hold on this body. They stay poses of the neutral humanoid. */
-  adapt(poses: PoseRows, { proportions = this.plan.proportions, keepsHands = false, locks }: Body = {}): void {
+  adapt(poses: PoseRows, body: Body = {}): void {
+    const { proportions = this.plan.proportions, keepsHands = false, locks } = body;
     const { kernels, plan } = this, buffers = kernels.buffers(), { contacts } = poses;
     const movesHands = keepsHands && proportions !== plan.proportions;
     buffers.proportions.set(proportions.floats);
@@ -53,6 +67,17 @@ export class Fitter {
       if (movesHands) buffers.reference.set(plan.proportions.floats);
       kernels.reachGoals(poses.first, poses.count, movesHands);
     }
+    if (body.keepsContacts) this.#keepContacts(poses, proportions, body.corrections);
+  }
+
+  #keepContacts(poses: PoseRows, proportions: Proportions, corrections: Float32Array | undefined): void {
+    const { kernels } = this, buffers = kernels.buffers(), source = referencePlan();
+    buffers.reference.set(source.proportions.floats);
+    buffers.referenceShape.set(volumeTable(source, source.proportions));
+    buffers.shape.set(volumeTable(this.plan, proportions));
+    if (corrections) buffers.corrections.set(corrections);
+    inKernels(kernels, poses, (first, count) => kernels.keepContacts(first, count, corrections !== undefined));
+    corrections?.set(buffers.corrections);
   }
 
   /** Adapts poses that are in the kernels' buffer, and writes them to `out` from the float `at` on. */

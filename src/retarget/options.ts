@@ -9,6 +9,9 @@ const { backend, ...solving } = solverOptionsSchema.shape;
 /** The one definition of the options: the library, the CLI, POST and stages take types, defaults and words from it. */
 export const retargetOptionsSchema = z.strictObject({
   ...solving,
+  contacts: z.boolean().default(true).describe(
+    "With contacts, hands keep what they touch and arms stay outside the body. Without, or with `raw`, they are as sensed.",
+  ),
   fps: z.number().min(1).max(240).optional().describe("Resample to this rate. Without it, a frame in is a frame out."),
   space: z.enum(SPACES).default("gltf").describe(
     "`unity` gives values that a Unity script assigns as is. `univrm` does so for a GLB that UniVRM imported.",
@@ -40,6 +43,9 @@ export function splitClipOptions<T extends ClipOptions>(options: T): [ClipOption
 export function resolveOptions(options: unknown): RetargetSettings {
   return parseOrRefuse(retargetOptionsSchema, options, "invalid-option", "option");
 }
+
+export const keepsContacts = ({ contacts, raw }: Pick<RetargetSettings, "contacts" | "raw">): boolean =>
+  contacts && !raw;
 
 export function backendWarnings(asked: Pick<RetargetSettings, "backend">, used: Kernels): Warning[] {
   if (asked.backend === "js" || used.backend !== "js") return [];

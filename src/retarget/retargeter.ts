@@ -7,8 +7,14 @@ import type { Rig } from "../rig/rig.ts";
 import { Solver } from "../solve/solver.ts";
 import type { SensedPoses, TrackedPerson } from "../solve/tracked-person.ts";
 import { POSE_DOCUMENT_VERSION, type PoseHeader, type PoseSummary, type RigDescription } from "./document.ts";
-import { type FittedPoses, Fitter, newLocks } from "./fitter.ts";
-import { backendWarnings, resolveOptions, type RetargetInput, type RetargetSettings } from "./options.ts";
+import { type FittedPoses, Fitter, newCorrections, newLocks } from "./fitter.ts";
+import {
+  backendWarnings,
+  keepsContacts,
+  resolveOptions,
+  type RetargetInput,
+  type RetargetSettings,
+} from "./options.ts";
 import { Resampler } from "./resample.ts";
 import { sensedJoints } from "./sensed-skeleton.ts";
 import type { PoseExtras, SolvedFrame, SolvedPose } from "./solved.ts";
@@ -23,6 +29,7 @@ type PendingPose = { -readonly [Key in keyof SolvedPose]: SolvedPose[Key] };
 /** What is kept for each tracked person. */
 interface Character {
   readonly locks: Float32Array;
+  readonly corrections: Float32Array;
   readonly pending: PendingPose[];
   slab: FittedPoses;
   slabUsed: number;
@@ -129,7 +136,10 @@ export class Retargeter {
   #expect(person: TrackedPerson): PendingPose {
     let character = this.#characters.get(person);
     if (!character) {
-      this.#characters.set(person, character = { locks: newLocks(), pending: [], slab: NO_POSES, slabUsed: 0 });
+      this.#characters.set(
+        person,
+        character = { locks: newLocks(), corrections: newCorrections(), pending: [], slab: NO_POSES, slabUsed: 0 },
+      );
     }
     const pose = { id: person.id, rig: undefined, values: NO_POSES.values, at: 0, bones: 0, normalized: undefined };
     character.pending.push(pose);
@@ -144,7 +154,12 @@ export class Retargeter {
       character.slabUsed = 0;
     }
     const { slab, slabUsed: start } = character;
-    fitter.fit(chunk, character, slab, start);
+    fitter.fit(
+      chunk,
+      { locks: character.locks, corrections: character.corrections, keepsContacts: keepsContacts(this.#settings) },
+      slab,
+      start,
+    );
     character.slabUsed += chunk.count * stride;
     character.pending.splice(0, chunk.count).forEach((pose, row) => {
       pose.rig = rig.name === this.#rig.name ? undefined : rig.name;

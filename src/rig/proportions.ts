@@ -20,6 +20,8 @@ export interface Proportions extends FootMeasures {
   readonly legLength: number;
   /** From the hips bone to midway between the hip joints in the T-pose, in legs. */
   readonly pelvis: Vec3;
+  /** How many times as long as in the rig each bone is. */
+  stretch(bone: HumanBone): number;
 }
 
 const TRUNK_BONES = BODY_BONES.slice(0, 4);
@@ -37,7 +39,7 @@ export function neutralBoneOf(pose: TPose, bone: HumanBone): number {
 }
 
 /** From the hips bone to a limb's root, in five parts: one turned by each trunk bone, and one by the collarbone. */
-function limbRootParts(pose: TPose, upper: HumanBone, offsetOf: (bone: HumanBone) => Vec3): Vec3[] {
+export function limbRootParts(pose: TPose, upper: HumanBone, offsetOf: (bone: HumanBone) => Vec3): Vec3[] {
   const parts: Vec3[] = Array(5).fill(vec3.ZERO);
   for (let bone = upper; bone !== "hips"; bone = pose.humanoidParent(bone)!) {
     const parent = pose.humanoidParent(bone)!;
@@ -86,5 +88,13 @@ export function proportionsOf(pose: TPose, stretch: (bone: HumanBone) => number 
   floats[L.SIZE_BALL_AHEAD] = ball[2];
   floats[L.SIZE_BALL_BELOW] = -ball[1];
   floats[L.SIZE_SCALE] = legLength / pose.legLength;
-  return { floats, legLength, pelvis: pelvisParts.reduce(vec3.add), hipWidth, ballAhead: ball[2], ballBelow: -ball[1] };
+  return {
+    floats,
+    legLength,
+    stretch,
+    pelvis: pelvisParts.reduce(vec3.add),
+    hipWidth,
+    ballAhead: ball[2],
+    ballBelow: -ball[1],
+  };
 }

@@ -16,7 +16,8 @@ for (const path of ["clips/cmu_01_01.bvh", "rigs/awkward/cmu_jumping_jacks.bvh",
     const bytes = readShared(path), clip = await inThree(bytes);
     let source;
     for (const rigPath of SKINNED_RIGS) {
-      const document = await retarget(bytes, { rig: rigAt(rigPath), fps: 30 }), target = jointsIn(document);
+      const document = await retarget(bytes, { rig: rigAt(rigPath), contacts: false, fps: 30 }),
+        target = jointsIn(document);
       source ??= played(clip, clip.animations[0], document.frames.map(({ time }) => time));
       const speeds = ["Foot", "Toes"].flatMap((part) => slides(source, target, 30, part, 10));
       assert.ok(speeds.length > 10 && mean(speeds) < 1, `${rigPath}: ${mean(speeds)} cm/s`);
@@ -38,7 +39,12 @@ for (
     needs("shared"),
     async () => {
       const bytes = readShared(from), pack = await inThree(bytes);
-      const { files: [file] } = await convert(bytes, { rig: rigAt(to), format: "glb", readFile: besideRigify });
+      const { files: [file] } = await convert(bytes, {
+        rig: rigAt(to),
+        contacts: false,
+        format: "glb",
+        readFile: besideRigify,
+      });
       const known = await errorsIn(readShared(to));
       assert.deepEqual((await errorsIn(file.bytes)).filter((error) => !known.includes(error)), []);
       const made = await inThree(file.bytes), added = made.animations.slice(-count), speeds = [];

@@ -27,7 +27,9 @@ async function pack(names = ["Wave", "Squat"]) {
 }
 
 Deno.test("a clip's standing feet stand on wide hips and short legs, and slide there with `raw`", async () => {
-  const [planted, raw] = await Promise.all([false, true].map((raw) => retarget(bvh, { rig: stocky, raw })));
+  const [planted, raw] = await Promise.all(
+    [false, true].map((raw) => retarget(bvh, { rig: stocky, raw, contacts: false })),
+  );
   assert.equal(planted.frames.length, take.length);
   assert.deepEqual(planted.warnings, []);
   for (const part of ["Foot", "Toes"]) {

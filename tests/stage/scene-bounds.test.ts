@@ -30,7 +30,7 @@ Deno.test("loops of a microsecond share one frame's events, and the scene says t
   const scene = Scene.from(tinyLoop.scene), [, { events }] = scene.frames(30, 1 / 30);
   assert.deepEqual([...countsOf(events).values()], Array(100).fill(Math.floor(MAX_EVENTS / 100)));
   assert.ok(events.every(({ time }) => time > 1 / 30 - 50e-6));
-  assert.deepEqual(scene.summary.warningCodes, ["events-left-out"]);
+  assert.deepEqual(scene.summary.warningCodes, ["too-many-events"]);
 });
 
 Deno.test("a flood from a route and a clip takes no event from a busy path, nor from a crowd that all appears at once", () => {

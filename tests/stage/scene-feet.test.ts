@@ -12,7 +12,10 @@ const walker = (path, more) => ({ version: 1, characters: [{ id: "a", path, ...m
 async function assertPlantedAsRetargeted(bytes, rig) {
   const tracks = [{ clip: "take" }, { clip: "wave", loop: true, mask: "rightShoulder" }];
   const scene = { version: 1, clips: { take: { file: "take.json" } }, characters: [{ id: "a", tracks }] };
-  const [layered, plain] = [bakeScene(scene, { rig, readFile: () => bytes }), await retarget(bytes, { rig, fps: 30 })]
+  const [layered, plain] = [
+    bakeScene(scene, { rig, contacts: false, readFile: () => bytes }),
+    await retarget(bytes, { rig, contacts: false, fps: 30 }),
+  ]
     .map(jointsIn);
   assert.equal(layered.length, plain.length);
   assert.ok(layered.some(({ rightHand }, i) => rightHand.distanceTo(plain[i].rightHand) > 0.1));

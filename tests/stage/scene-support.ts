@@ -19,7 +19,7 @@ export function solo({ clips = {}, commands = [], items, sources, ...character }
   }, options);
 }
 
-export const frameAt = (scene, time) => toPoseFrame(scene.frame(time));
+export const frameAt = (scene, time, options) => toPoseFrame(scene.frame(time, options));
 
 /** The pose's nodes by humanoid bone, or by name where they have none. */
 export function assign(header, pose) {

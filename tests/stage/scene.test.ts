@@ -106,7 +106,9 @@ function assertHeightHolds(rig) {
   for (const height of [-1, -0.4, 0.5]) {
     const scene = solo({ tracks, height }, { rig });
     for (let time = 0; time < 2; time += 0.1) {
-      const was = posed(reference, time), is = posed(scene, time);
+      const [was, is] = [reference, scene].map((each) =>
+        assign(each.header, frameAt(each, time, { contacts: false }).poses[0])
+      );
       const lowest = (bones) => Math.min(place(bones.leftFoot).y, place(bones.rightFoot).y);
       assertNear(lowest(is), lowest(was), 1e-3, "ankle");
       assert.ok((place(is.head).y / place(was.head).y - 1) / height > 0.1);

@@ -73,7 +73,12 @@ async function* batched(frames: Iterable<SolvedFrame>): AsyncGenerator<SolvedFra
 }
 
 export async function bake(path: string, flags: BakeFlags): Promise<void> {
-  const { fps, duration, space, backend } = parseOrRefuse(bakeOptionsSchema, flags, "invalid-option", "option");
+  const { contacts, fps, duration, space, backend } = parseOrRefuse(
+    bakeOptionsSchema,
+    flags,
+    "invalid-option",
+    "option",
+  );
   const inputs = [path, flags.rig, flags.boneMap],
     settings = outputSettings(flags, inputs, space),
     folder = dirname(path);
@@ -91,7 +96,11 @@ export async function bake(path: string, flags: BakeFlags): Promise<void> {
   const bytes = joinBytes(await Array.fromAsync(openInput(path))), context = { files, rig: usual.rig, space, backend };
   const open = (): Scene => Scene.from(parseJsonText(decodeText(bytes), "invalid-scene"), context);
   const scene = await naming(path, () => readAs("scene", bytes, open));
-  const frames = framesToBake(scene, { fps, duration, to: settings.to }, extrasFor(settings.format).normalization);
+  const frames = framesToBake(
+    scene,
+    { contacts, fps, duration, to: settings.to },
+    extrasFor(settings.format).normalization,
+  );
 
   using spool = new Spool();
   const request = { ...settings, characters: charactersOf(scene, usual, folder, settings.format), stash: spool.stash };

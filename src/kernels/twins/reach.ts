@@ -63,7 +63,7 @@ function findAnkleGoals({ poses, goals }: Buffers, row: number, body: Float32Arr
 }
 
 /** Sinking the pelvis does not help a leg that is stretched out sideways, so there the goal gives. */
-function keepWithinReach(body: Float32Array, lane: number, limbs: Float64Array): void {
+export function keepWithinReach(body: Float32Array, lane: number, limbs: Float64Array): void {
   const hip = lane * LIMB_STRIDE + LIMB_ROOT, goal = lane * LIMB_STRIDE + LIMB_GOAL;
   const x = limbs[hip] - limbs[goal], y = limbs[hip + 1] - limbs[goal + 1], z = limbs[hip + 2] - limbs[goal + 2];
   const longest = longestSpan(body, lane, limbs, GOAL_SLACK),
@@ -75,7 +75,7 @@ function keepWithinReach(body: Float32Array, lane: number, limbs: Float64Array):
  * A clip's joint need not bend about the axis that its upper bone's roll gives it. So the hinge becomes the normal of
  * the two bones' plane, and IK leaves a limb that is at its goal as it is. A nearly straight limb has no clear plane.
  */
-function useBendPlane(limbs: Float64Array, limb: number): void {
+export function useBendPlane(limbs: Float64Array, limb: number): void {
   const upper = limb + LIMB_UPPER, lower = limb + LIMB_LOWER, hinge = limb + LIMB_HINGE;
   let x = limbs[upper + 1] * limbs[lower + 2] - limbs[upper + 2] * limbs[lower + 1];
   let y = limbs[upper + 2] * limbs[lower] - limbs[upper] * limbs[lower + 2];
@@ -97,7 +97,13 @@ function keepShare(poses: Float32Array, bone: number, was: Float32Array, at: num
   for (let c = 0; c < 4; c++) poses[bone + c] /= Math.sqrt(size);
 }
 
-function reach({ poses, proportions }: Buffers, pose: number, lane: number, limbs: Float64Array, weight: number): void {
+export function reach(
+  { poses, proportions }: Buffers,
+  pose: number,
+  lane: number,
+  limbs: Float64Array,
+  weight: number,
+): void {
   const upper = boneAt(pose, UPPER, lane), lower = boneAt(pose, LOWER, lane);
   const was = weight < 1 ? poses.slice(upper, lower + 4) : undefined;
   useBendPlane(limbs, lane * LIMB_STRIDE);

@@ -8,7 +8,7 @@ import { SCENE_LIMITS } from "./schema.ts";
 import type { Scene } from "./scene.ts";
 
 export const bakeOptionsSchema = z.object({
-  ...retargetOptionsSchema.pick({ fps: true, space: true, backend: true }).shape,
+  ...retargetOptionsSchema.pick({ contacts: true, fps: true, space: true, backend: true }).shape,
   duration: z.number().min(0).max(SCENE_LIMITS.seconds).optional(),
 });
 
@@ -18,7 +18,7 @@ const MAX_IMPLIED_SECONDS = 24 * 3600;
 /** `to` is in seconds, and cuts the scene short. */
 export function framesToBake(
   scene: Scene,
-  { fps, duration, to = Infinity }: { fps?: number; duration?: number; to?: number },
+  { contacts, fps, duration, to = Infinity }: { contacts?: boolean; fps?: number; duration?: number; to?: number },
   normalization?: Normalization,
 ): Iterable<SolvedFrame> {
   const seconds = Math.min(duration ?? scene.duration, to);
@@ -32,5 +32,5 @@ export function framesToBake(
       message: `A bake has no capture, so a live track of ${JSON.stringify(id)} is empty: give it a "standIn".`,
     });
   }
-  return scene.frames(fps, seconds, normalization);
+  return scene.frames(fps, seconds, { normalization, contacts });
 }

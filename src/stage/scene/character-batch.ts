@@ -65,6 +65,7 @@ export class CharacterBatch {
   #heights: readonly AlphaKey[] = [];
   #height = 0.5;
   #time = 0.5;
+  #keepsContacts = false;
 
   constructor(character: SceneCharacter, shared: SceneMixer) {
     this.character = character;
@@ -165,8 +166,9 @@ export class CharacterBatch {
     return layers;
   }
 
-  /** Call once before each frame with live capture, however often that is prepared. */
-  nextFrame(): void {
+  /** Call once before each frame, however often that is prepared. `contacts` is as the retargeting option. */
+  nextFrame(contacts: boolean): void {
+    this.#keepsContacts = contacts && !this.character.isCrowd;
     this.#live.nextFrame();
   }
 
@@ -214,7 +216,8 @@ export class CharacterBatch {
     for (let row = 0; row < count; row++) {
       const { proportions } = this.stretchedOf(this.present[first + row]);
       const pose: PoseRows = { ...poses, first: row, count: 1, contacts: reach ? "none" : "goals" };
-      fitter.fit(pose, { proportions, keepsHands: keepsHands && !reach }, out, (first + row) * fitter.stride);
+      const body = reach ? { proportions } : { proportions, keepsHands, keepsContacts: this.#keepsContacts };
+      fitter.fit(pose, body, out, (first + row) * fitter.stride);
     }
   }
 
@@ -225,6 +228,7 @@ export class CharacterBatch {
     this.fitter.adapt({ rows, first: 0, count: 1, contacts: "goals", fingers: "rotations" }, {
       proportions,
       keepsHands,
+      keepsContacts: this.#keepsContacts,
     });
     return rows;
   }

@@ -2,7 +2,7 @@
 import { z } from "zod";
 import { parseOrRefuse, PosewireError } from "../../errors.ts";
 import type { SceneEvent } from "../../retarget/document.ts";
-import type { RetargetSettings } from "../../retarget/options.ts";
+import { keepsContacts, type RetargetSettings } from "../../retarget/options.ts";
 import type { SolvedFrame } from "../../retarget/solved.ts";
 import type { Normalization } from "../../rig/normalized.ts";
 import type { Steps } from "../../steps.ts";
@@ -117,7 +117,7 @@ export class ScenePlayer {
   /** The frame's time is the scene's. */
   *frame(
     now: number,
-    settings: Pick<RetargetSettings, "raw" | "root">,
+    settings: Pick<RetargetSettings, "raw" | "root" | "contacts">,
     fromCapture: boolean,
     normalization?: Normalization,
   ): Steps<SolvedFrame> {
@@ -127,7 +127,7 @@ export class ScenePlayer {
       step = 1000 / scene.compiled.fps;
     people.fade((now - this.#framedAt) / 1000);
     const capture = { people, raw: settings.raw, inPlace: settings.root === "in-place" };
-    const frame = yield* scene.frameInSteps(time, { capture, normalization });
+    const frame = yield* scene.frameInSteps(time, { capture, normalization, contacts: keepsContacts(settings) });
     people.posed();
 
     this.#framedAt = now;

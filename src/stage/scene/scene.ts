@@ -41,6 +41,8 @@ export interface FrameOptions {
   readonly capture?: Capture;
   /** The normalized skeleton that characters are also fitted to. */
   readonly normalization?: Normalization;
+  /** As the retargeting option, and on by default. A crowd has none. */
+  readonly contacts?: boolean;
 }
 
 const INSTANCES_PER_STEP = 32;
@@ -151,8 +153,8 @@ export class Scene {
 
   /** Finish one frame before beginning another. */
   *frameInSteps(time: number, options: FrameOptions = {}): Steps<SolvedFrame> {
-    const { since = time, capture, normalization } = options, poses: SolvedPose[] = [];
-    for (const batch of this.batches) batch.nextFrame();
+    const { since = time, capture, normalization, contacts = true } = options, poses: SolvedPose[] = [];
+    for (const batch of this.batches) batch.nextFrame(contacts);
     const reaches = yield* this.#meetings.at(time, capture);
     for (const batch of this.batches) {
       const { instances, items } = batch.character, step = items.length > 0 ? 1 : INSTANCES_PER_STEP;
@@ -186,10 +188,10 @@ export class Scene {
   *frames(
     fps: number = this.compiled.fps,
     duration: number = this.duration,
-    normalization?: Normalization,
+    options: Pick<FrameOptions, "normalization" | "contacts"> = {},
   ): Generator<SolvedFrame> {
     for (let frame = 0; frame <= duration * fps + 1e-6; frame++) {
-      yield this.frame(frame / fps, { since: frame === 0 ? -Infinity : (frame - 1) / fps, normalization });
+      yield this.frame(frame / fps, { ...options, since: frame === 0 ? -Infinity : (frame - 1) / fps });
     }
   }
 

@@ -1,0 +1,67 @@
+// Twin: src/kernels/twins/arms.ts. The lanes are the four limbs, of which the legs are left as they are.
+import * as T from "../src/kernels/arms-tuning";
+import * as L from "../src/kernels/layout";
+import { END_ROTATION, placeProbes, PROBES, SOURCE_PROBES } from "./arm-probes";
+import { boneAt, corrections, isFresh, NOWHERE, poses, proportions, reference, referenceShape, shape } from "./buffers";
+import { pushArms } from "./clearance";
+import { findHandContacts, pullHands } from "./hand-contacts";
+import { address, div, flipIfNegative, less, mul, neg, oneMinus, readSplat, splat, sqrt } from "./lanes";
+import { followRotations, legs, locateLimbs, LOWER_ROTATION, UPPER_ROTATION } from "./limbs";
+import { Quat } from "./registers";
+import { CENTRE, placeVolumes, SOURCE_CENTRE, turnVolumes } from "./volumes";
+
+function locateArms(): void {
+  followRotations(proportions);
+  placeProbes(proportions, shape, PROBES);
+}
+
+function relativeTo(out: Quat, a: Quat, from: Quat): Quat {
+  return out.multiply(a, Quat.at(L.LOCAL + memory.data(64, 16)).set(neg(from.x), neg(from.y), neg(from.z), from.w));
+}
+
+/** `bone` is one of the three groups of limb bones, as corrected, and the pose still has it as it was sensed. */
+function limitCorrection(pose: usize, group: i32, bone: Quat): void {
+  const sensed = Quat.at(L.LOCAL + memory.data(64, 16)).load(boneAt(pose, 4 * group));
+  const last = Quat.at(corrections, 16 * (group - L.UPPER)), change = Quat.at(L.LOCAL + memory.data(64, 16));
+  const wanted = relativeTo(Quat.at(L.LOCAL + memory.data(64, 16)), bone, sensed);
+  const half = mul(readSplat(pose, L.ROW_CLOCK), splat(T.MAX_CORRECTION_RATE / 2));
+  const sine = relativeTo(change, wanted, last).xyz.length(), tooFast = v128.andnot(less(half, sine), legs());
+  if (v128.any_true(tooFast) && !isFresh(pose)) {
+    change.xyz.scale(div(flipIfNegative(half, change.w), sine));
+    change.w = sqrt(oneMinus(mul(half, half)));
+    bone.take(tooFast, sensed.multiply(wanted.take(tooFast, change.multiply(change, last)), sensed));
+  }
+  last.copy(wanted);
+}
+
+function finish(pose: usize, group: i32, bone: Quat, isSensed: bool): void {
+  if (isSensed) limitCorrection(pose, group, bone);
+  const left = boneAt(pose, 4 * group);
+  bone.scatter(left, left + 16, NOWHERE, NOWHERE);
+}
+
+export function keepContacts(first: i32, count: i32, isSensed: bool): void {
+  for (let row = first; row < first + count; row++) {
+    const pose = address(poses, row * L.POSE_STRIDE);
+    Quat.at(END_ROTATION).load(boneAt(pose, 4 * L.END));
+    locateLimbs(pose, reference);
+    placeProbes(reference, referenceShape, SOURCE_PROBES);
+    turnVolumes(pose);
+    placeVolumes(pose, SOURCE_CENTRE);
+    placeVolumes(pose, CENTRE);
+    locateLimbs(pose, proportions);
+    placeProbes(proportions, shape, PROBES);
+    const touches = findHandContacts();
+    for (let round = 0; round < T.CLEARANCE_ROUNDS; round++) {
+      if (touches) {
+        pullHands(round);
+        locateArms();
+      }
+      if (!pushArms(round == 0) && !touches) break;
+      locateArms();
+    }
+    finish(pose, L.UPPER, Quat.at(UPPER_ROTATION), isSensed);
+    finish(pose, L.LOWER, Quat.at(LOWER_ROTATION), isSensed);
+    finish(pose, L.END, Quat.at(END_ROTATION), isSensed);
+  }
+}

@@ -1,0 +1,93 @@
+// Twin: src/kernels/twins/volumes.ts. Volumes are placed four at a time. Then each is asked about four points at once.
+import * as A from "../src/kernels/arms-layout";
+import * as L from "../src/kernels/layout";
+import { boneAt, referenceShape, shape } from "./buffers";
+import { add, address, flipIfNegative, max, min, readSplat, splat, sub } from "./lanes";
+import { rootOf } from "./limbs";
+import { Quat, Vec } from "./registers";
+
+// Per group, lane vectors: the volumes' three axes, and their centres on the character and on the reference body.
+const AXIS_X = 0, AXIS_Y = 12, AXIS_Z = 24, PLACED_STRIDE = 60;
+export const CENTRE = 36, SOURCE_CENTRE = 48;
+const PLACED = memory.data(4 * 3 * PLACED_STRIDE, 16);
+
+/** Where one volume's lane is, among those placed and in a body's table. */
+export function placedOf(volume: i32): usize {
+  return address(PLACED, (volume >> 2) * PLACED_STRIDE + (volume & 3));
+}
+
+export function entryIn(table: usize, volume: i32): usize {
+  return address(table, (volume >> 2) * A.VOLUME_STRIDE + (volume & 3));
+}
+
+/** One lane of a lane vector, in every lane. */
+export function splatOf(out: Vec, lane: usize, at: i32): Vec {
+  return out.set(readSplat(lane, at), readSplat(lane, at + 4), readSplat(lane, at + 8));
+}
+
+/** Adds `local`, taken along one volume's axes. */
+export function addAlong(out: Vec, placed: usize, local: Vec): Vec {
+  const axis = Vec.at(L.LOCAL + memory.data(48, 16));
+  out.addScaled(splatOf(axis, placed, AXIS_X), local.x).addScaled(splatOf(axis, placed, AXIS_Y), local.y);
+  return out.addScaled(splatOf(axis, placed, AXIS_Z), local.z);
+}
+
+/** The same with each lane's own axes. */
+function addTurned(out: Vec, group: i32, local: Vec): Vec {
+  const placed = placedOf(4 * group);
+  out.addScaled(Vec.at(placed, AXIS_X), local.x).addScaled(Vec.at(placed, AXIS_Y), local.y);
+  return out.addScaled(Vec.at(placed, AXIS_Z), local.z);
+}
+
+function writeAxes(group: i32, rotation: Quat): void {
+  const placed = placedOf(4 * group);
+  Vec.at(placed, AXIS_X).axisX(rotation);
+  Vec.at(placed, AXIS_Y).axisY(rotation);
+  Vec.at(placed, AXIS_Z).axisZ(rotation);
+}
+
+export function turnVolumes(pose: usize): void {
+  const q = Quat.at(L.LOCAL + memory.data(64, 16));
+  writeAxes(0, q.load(boneAt(pose, 0)));
+  for (let group = 1; group < 3; group++) {
+    const girdle = boneAt(pose, 4 * L.GIRDLE + 1 + group), legs = boneAt(pose, 4 * (L.UPPER + group - 1) + 2);
+    writeAxes(group, q.gather(girdle, girdle, legs, legs + 16));
+  }
+}
+
+/** After `turnVolumes`. `centres` is `CENTRE` or `SOURCE_CENTRE`. */
+export function placeVolumes(pose: usize, centres: i32): void {
+  const table = centres == CENTRE ? shape : referenceShape;
+  const trunk = rootOf(Vec.at(L.LOCAL + memory.data(48, 16)), pose), limbs = Vec.at(L.LOCAL + memory.data(48, 16));
+  const centre = Vec.at(L.LOCAL + memory.data(48, 16));
+  limbs.copy(trunk);
+  for (let part = 0; part < 4; part++) {
+    addAlong(trunk, placedOf(part), Vec.at(table, A.SHAPE_JOINTS + 12 * part));
+    addAlong(limbs, placedOf(part), Vec.at(table, A.SHAPE_JOINTS + A.SHAPE_JOINTS_STRIDE + 12 * part));
+  }
+  Vec.at(placedOf(0), centres).copy(addTurned(trunk, 0, Vec.at(entryIn(table, 0), A.VOLUME_CENTRE)));
+  Vec.at(placedOf(4), centres).copy(addTurned(centre.copy(limbs), 1, Vec.at(entryIn(table, 4), A.VOLUME_CENTRE)));
+  addTurned(limbs, 1, Vec.at(table, A.SHAPE_LINKS));
+  Vec.at(placedOf(8), centres).copy(addTurned(limbs, 2, Vec.at(entryIn(table, 8), A.VOLUME_CENTRE)));
+}
+
+export function localize(out: Vec, points: Vec, placed: usize, centres: i32): Vec {
+  const axis = Vec.at(L.LOCAL + memory.data(48, 16)), offset = Vec.at(L.LOCAL + memory.data(48, 16));
+  offset.sub(points, splatOf(axis, placed, centres));
+  const x = offset.dot(splatOf(axis, placed, AXIS_X)), y = offset.dot(splatOf(axis, placed, AXIS_Y));
+  return out.set(x, y, offset.dot(splatOf(axis, placed, AXIS_Z)));
+}
+
+/** Writes to `beyond` how far each point is past the core along each axis, without its sign. */
+export function distanceTo(entry: usize, local: Vec, beyond: Vec): v128 {
+  const zero = splat(0);
+  splatOf(beyond, entry, A.VOLUME_CORE);
+  beyond.set(sub(f32x4.abs(local.x), beyond.x), sub(f32x4.abs(local.y), beyond.y), sub(f32x4.abs(local.z), beyond.z));
+  const within = min(max(max(beyond.x, beyond.y), beyond.z), zero);
+  beyond.set(max(beyond.x, zero), max(beyond.y, zero), max(beyond.z, zero));
+  return sub(add(beyond.length(), within), readSplat(entry, A.VOLUME_RADIUS));
+}
+
+export function withSigns(out: Vec, signs: Vec): Vec {
+  return out.set(flipIfNegative(out.x, signs.x), flipIfNegative(out.y, signs.y), flipIfNegative(out.z, signs.z));
+}
