@@ -2,13 +2,14 @@
 import assert from "node:assert/strict";
 import { launchChromium } from "../scripts/chromium.ts";
 import * as source from "../src/mod.ts";
+import { blockFigure, glbOf } from "../tests/rig/support/block-figure.ts";
 import { startNats } from "../tests/support/nats.ts";
 import { root, run, serveFolder, start, tempFolder } from "./support.ts";
 
 const LISTENING = /listening on (http:\S+:\d+)/;
 
 /** Uses every export. It runs from its text in each runtime, so it names nothing outside itself. */
-async function exercise(posewire, scenes) {
+async function exercise(posewire, scenes, models) {
   const frames = [...posewire.simulate({ duration: 1, noise: 1, people: 2 })], text = JSON.stringify(frames);
   const files = {};
   for (const format of ["json", "jsonl", "pwp", "glb", "vrma", "bvh", "csv"]) {
@@ -22,6 +23,8 @@ async function exercise(posewire, scenes) {
     files: Object.values(files).map((each) => each.length),
     binary: posewire.posesFromBinary(files.pwp[0].bytes).frames.length,
     scenes: scenes.map((scene) => posewire.bakeScene(scene, { fps: 2, duration: 3 }).frames.at(-1).poses.length),
+    heads: models.map((base64) => Uint8Array.from(atob(base64), (char) => char.charCodeAt(0)))
+      .map((bytes) => +posewire.loadRig(bytes).report.volumes.parts.head.half[0].toFixed(2)),
     length: posewire.samplePath({ points: [[0, 0, 0], [3, 0, 4]], samples: 2 }).length,
     refusal: await posewire.retarget("{").catch((error) => error instanceof posewire.PosewireError && error.code),
   };
@@ -29,7 +32,10 @@ async function exercise(posewire, scenes) {
 
 const scenes = [...Deno.readDirSync(`${root}examples/scenes`)].filter(({ name }) => name.endsWith(".json"))
   .map(({ name }) => Deno.readTextFileSync(`${root}examples/scenes/${name}`));
-const PROGRAM = `console.log(JSON.stringify(await (${exercise})(posewire, ${JSON.stringify(scenes)})));`;
+const models = await Promise.all(
+  ["meshopt", "draco"].map(async (storage) => glbOf(await blockFigure(undefined, { storage })).toBase64()),
+);
+const PROGRAM = `console.log(JSON.stringify(await (${exercise})(posewire, ...${JSON.stringify([scenes, models])})));`;
 
 /** Runtimes differ in the last bit of their sines. */
 function assertAlike(actual, expected, place = "result") {
@@ -51,7 +57,8 @@ poses.frames[0].poses[0].values32;
 `;
 
 async function tryLibrary(t, cwd) {
-  const expected = await exercise(source, scenes);
+  const expected = await exercise(source, scenes, models);
+  assert.deepEqual(expected.heads, [0.14, 0.14]);
   assert.equal(expected.backend, "wasm-simd");
   await Deno.writeTextFile(`${cwd}/use.js`, `import * as posewire from "posewire";\n${PROGRAM}`);
   await t.step("the library in Node", async () => assertAlike(JSON.parse(await run("node use.js", { cwd })), expected));

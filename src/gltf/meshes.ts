@@ -123,6 +123,7 @@ class MeshReader {
       throw accessors.damaged(`${path}.indices`, `holds ${order[i]}, but there are ${count} vertices`);
     }
     if (skinning.some(({ length }) => length < 4 * count)) throw accessors.damaged(path, "has too few skin weights");
+    if (mode !== TRIANGLES) accessors.spend(3 * order.length, path);
     const influences = sets.map((_, set) => ({ joints: skinning[2 * set], weights: skinning[2 * set + 1] }));
     return { positions, triangles: trianglesOf(order, decoded ? TRIANGLES : mode), influences };
   }

@@ -12,7 +12,7 @@ const SURROUNDS = 0.7;
 /** A shell that stops this much less than another does is draped over that one. */
 const DRAPED = 0.1;
 /** In one plane. A character has a few hundred. */
-const MAX_HITS = 50_000;
+const MAX_SEGMENTS = 30_000, MAX_HITS = 10_000;
 
 const STEP = 2 * Math.PI / RAYS;
 /** Half a step off the axes, where a symmetric mesh has its edges. */
@@ -62,11 +62,15 @@ function segmentsIn({ points, corners }: Surface, triangles: Uint32Array, { orig
   for (let i = 0; i < triangles.length; i++) {
     const triangle = triangles[i];
     const a = 3 * corners[3 * triangle], b = 3 * corners[3 * triangle + 1], c = 3 * corners[3 * triangle + 2];
-    const isAbove = heightOf(a) > 0;
-    if (isAbove === heightOf(b) > 0 && isAbove === heightOf(c) > 0) continue;
+    // Written out, since nearly every triangle goes no further.
+    const isAbove = nx * points[a] + ny * points[a + 1] + nz * points[a + 2] - level > 0;
+    if (
+      isAbove === nx * points[b] + ny * points[b + 1] + nz * points[b + 2] - level > 0 &&
+      isAbove === nx * points[c] + ny * points[c + 1] + nz * points[c + 2] - level > 0
+    ) continue;
     const ends: number[] = [];
     cross(a, b, ends), cross(b, c, ends), cross(c, a, ends);
-    if (segments.push({ triangle, ends }) > MAX_HITS) throw tooTangled();
+    if (segments.push({ triangle, ends }) > MAX_SEGMENTS) throw tooTangled();
   }
   return segments;
 }
