@@ -2,7 +2,7 @@
 import * as A from "../src/kernels/arms-layout";
 import * as L from "../src/kernels/layout";
 import { read } from "./lanes";
-import { END, LIMB_ROOT, UPPER } from "./limbs";
+import { END, LIMB_ROOT, placeEnds, UPPER } from "./limbs";
 import { Quat, Vec } from "./registers";
 
 /** Three lane vectors each, in the order of arms-layout.ts. */
@@ -40,8 +40,9 @@ export function swapped(out: Vec, a: Vec): Vec {
   return out.set(otherSide(a.x), otherSide(a.y), otherSide(a.z));
 }
 
-/** The limbs have been located on `body`. */
+/** The limbs have their directions, and their roots on `body`. */
 export function placeProbes(body: usize, table: usize, probes: usize): void {
+  placeEnds(body);
   const a = Vec.at(L.LOCAL + memory.data(48, 16)), wrist = armsOf(Vec.at(L.LOCAL + memory.data(48, 16)), Vec.at(END));
   armsOf(a, a.copy(Vec.at(LIMB_ROOT)).addScaled(Vec.at(UPPER), read(body, L.SIZE_UPPER)));
   Vec.at(probes).copy(a.lerp(wrist, f32x4(0, 0, 0.5, 0.5)));

@@ -4,14 +4,14 @@ import * as L from "../src/kernels/layout";
 import { END_ROTATION, placeProbes, PROBES, SOURCE_PROBES } from "./arm-probes";
 import { boneAt, corrections, isFresh, NOWHERE, poses, proportions, reference, referenceShape, shape } from "./buffers";
 import { pushArms } from "./clearance";
-import { findHandContacts, pullHands } from "./hand-contacts";
-import { address, div, flipIfNegative, less, mul, neg, oneMinus, readSplat, splat, sqrt } from "./lanes";
-import { followRotations, legs, locateLimbs, LOWER_ROTATION, UPPER_ROTATION } from "./limbs";
-import { Quat } from "./registers";
-import { CENTRE, placeVolumes, SOURCE_CENTRE, turnVolumes } from "./volumes";
+import { findHandContacts, nearKnees, pullHands } from "./hand-contacts";
+import { address, div, flipIfNegative, less, max, mul, neg, oneMinus, readSplat, splat, sqrt } from "./lanes";
+import { followRotations, legs, loadLimbs, LOWER_ROTATION, UPPER_ROTATION } from "./limbs";
+import { Quat, Vec } from "./registers";
+import { placeBodyVolumes, placeLimbRoots, turnVolumes } from "./volumes";
 
 function locateArms(): void {
-  followRotations(proportions);
+  followRotations();
   placeProbes(proportions, shape, PROBES);
 }
 
@@ -40,26 +40,41 @@ function finish(pose: usize, group: i32, bone: Quat, isSensed: bool): void {
   bone.scatter(left, left + 16, NOWHERE, NOWHERE);
 }
 
+/** Whether any bone's last correction was more than rounding. */
+function wasCorrected(): bool {
+  let most = splat(0);
+  for (let group = 0; group < 3; group++) {
+    most = max(most, Vec.at(corrections, 16 * group).dot(Vec.at(corrections, 16 * group)));
+  }
+  return v128.any_true(less(splat(1e-12), most));
+}
+
 export function keepContacts(first: i32, count: i32, isSensed: bool): void {
   for (let row = first; row < first + count; row++) {
     const pose = address(poses, row * L.POSE_STRIDE);
-    Quat.at(END_ROTATION).load(boneAt(pose, 4 * L.END));
-    locateLimbs(pose, reference);
-    placeProbes(reference, referenceShape, SOURCE_PROBES);
     turnVolumes(pose);
-    placeVolumes(pose, SOURCE_CENTRE);
-    placeVolumes(pose, CENTRE);
-    locateLimbs(pose, proportions);
+    placeBodyVolumes(pose);
+    loadLimbs(pose);
+    Quat.at(END_ROTATION).load(boneAt(pose, 4 * L.END));
+    followRotations();
+    placeLimbRoots(pose, reference);
+    placeProbes(reference, referenceShape, SOURCE_PROBES);
+    const isNearKnees = nearKnees();
+    placeLimbRoots(pose, proportions);
     placeProbes(proportions, shape, PROBES);
-    const touches = findHandContacts();
+    const touches = findHandContacts(isNearKnees);
+    let hasMoved = touches;
     for (let round = 0; round < T.CLEARANCE_ROUNDS; round++) {
       if (touches) {
         pullHands(round);
         locateArms();
       }
-      if (!pushArms(round == 0) && !touches) break;
+      const depths = pushArms(round == 0);
+      if (v128.any_true(less(splat(0), depths))) hasMoved = true;
+      if (!touches && !v128.any_true(less(round == 0 ? splat(T.CLEARANCE_SLACK) : splat(0), depths))) break;
       locateArms();
     }
+    if (!hasMoved && !(isSensed && wasCorrected())) continue;
     finish(pose, L.UPPER, Quat.at(UPPER_ROTATION), isSensed);
     finish(pose, L.LOWER, Quat.at(LOWER_ROTATION), isSensed);
     finish(pose, L.END, Quat.at(END_ROTATION), isSensed);

@@ -10,6 +10,7 @@ import { neg, sqrt, sub } from "./lanes";
 import { bendAxes, legs, LIMB_ROOT, LOWER, LOWER_ROTATION, UPPER, UPPER_ROTATION } from "./limbs";
 import { Quat, TINY, Vec } from "./registers";
 import { addAlong, CENTRE, distanceTo, entryIn, localize, placedOf, SOURCE_CENTRE, withSigns } from "./volumes";
+import { placeSourceVolumes, volumesNear } from "./volumes";
 
 /** For the four probes at hand: the way out, of any length, and in w their depths. */
 const PRESSED = L.LOCAL + memory.data(64, 16);
@@ -37,7 +38,7 @@ function pressByBody(four: i32, isFirst: bool): void {
   const local = Vec.at(L.LOCAL + memory.data(48, 16)), normal = Vec.at(L.LOCAL + memory.data(48, 16));
   const thickness = read(shape, A.SHAPE_PROBES + 4 * four),
     clear = add(thickness, isFirst ? splat(T.CLEARANCE_MARGIN) : splat(-T.CLEARANCE_SLACK));
-  for (let left = A.ALL_VOLUMES; left != 0; left &= left - 1) {
+  for (let left = volumesNear(Vec.at(PROBES, 12 * four), clear); left != 0; left &= left - 1) {
     const volume = ctz(left), placed = placedOf(volume);
     const distance = distanceTo(
       entryIn(shape, volume),
@@ -47,6 +48,7 @@ function pressByBody(four: i32, isFirst: bool): void {
     if (!v128.any_true(less(distance, clear))) continue;
     const depth = eased(sub(thickness, distance), isFirst);
     withSigns(normal, local);
+    placeSourceVolumes();
     localize(local, Vec.at(SOURCE_PROBES, 12 * four), placed, SOURCE_CENTRE);
     if (volume != A.HEAD_VOLUME) local.y = mul(local.y, splat(T.AXIAL_SHARE));
     normal.addScaled(local.normalize(), depth).normalize();
@@ -139,7 +141,8 @@ function takeStep(hinge: Vec, say: v128): void {
   nudge(Quat.at(END_ROTATION), turn.addScaled(step.xyz, splat(1)).scale(free));
 }
 
-export function pushArms(isFirst: bool): bool {
+/** Returns the depths that it pushed by. */
+export function pushArms(isFirst: bool): v128 {
   const hinge = Vec.at(L.LOCAL + memory.data(48, 16)), zero = splat(0);
   let say = zero, deepest = zero, isInside = false;
   Quat.at(STEP).set(zero, zero, zero, zero);
@@ -154,5 +157,5 @@ export function pushArms(isFirst: bool): bool {
     say = add(say, addSteps(four, hinge));
   }
   if (isInside) takeStep(hinge, say);
-  return v128.any_true(less(isFirst ? splat(T.CLEARANCE_SLACK) : zero, deepest));
+  return deepest;
 }

@@ -8,6 +8,7 @@ import { referenceShape, shape } from "./buffers";
 import { add, clamp, div, less, max, min, mul, neg, oneMinus, only, read, readSplat } from "./lanes";
 import { smoothstep, splat, sqrt, sub, write } from "./lanes";
 import { bendAxes, END, GOAL, keepWithinReach, LOWER, solveTwoBoneBy, UPPER } from "./limbs";
+import { legs, LIMB_ROOT } from "./limbs";
 import { Quat, TINY, Vec } from "./registers";
 import {
   addAlong,
@@ -20,6 +21,7 @@ import {
   splatOf,
   withSigns,
 } from "./volumes";
+import { placeSourceVolumes } from "./volumes";
 
 /** Where on the body each hand is to rest, and the way to it from the other hand where they meet. */
 const RESTS = memory.data(48, 16);
@@ -47,16 +49,32 @@ function matchPlace(volume: i32, local: Vec, normal: Vec, gap: v128): void {
 }
 
 /** How far each elbow is bent enough for its hand to rest on the trunk or the head. */
-export function bentElbows(): v128 {
+function bentElbows(): v128 {
   return smoothstep(T.HANGING_BEND, T.RESTING_BEND, firstPair(Vec.at(UPPER).dot(Vec.at(LOWER))));
 }
 
-function findRests(): void {
+/** Whether a palm is far enough down a thigh to rest on its knee. The limbs are located on the reference body. */
+export function nearKnees(): bool {
+  const palm = Vec.at(SOURCE_PROBES, 12), a = Vec.at(L.LOCAL + memory.data(48, 16)), thigh = entryIn(referenceShape, 4);
+  const half = add(read(thigh, A.VOLUME_CORE + 4), read(thigh, A.VOLUME_RADIUS));
+  const from = sub(mul(half, splat(T.KNEE_FROM)), read(thigh, A.VOLUME_CENTRE + 4));
+  const own = a.sub(palm, Vec.at(LIMB_ROOT)).dot(Vec.at(UPPER));
+  return v128.any_true(
+    only(legs(), less(from, max(own, a.sub(swapped(a, palm), Vec.at(LIMB_ROOT)).dot(Vec.at(UPPER))))),
+  );
+}
+
+function findRests(isNearKnees: bool): void {
   const palm = palmsOf(Vec.at(L.LOCAL + memory.data(48, 16)), SOURCE_PROBES), zero = splat(0), bent = bentElbows();
   const local = Vec.at(L.LOCAL + memory.data(48, 16)), normal = Vec.at(L.LOCAL + memory.data(48, 16));
   const rest = Vec.at(L.LOCAL + memory.data(48, 16)).fill(0, 0, 0);
   let total = splat(TINY), most = zero;
-  for (let left = v128.any_true(bent) ? A.RESTED_ON : A.THIGHS; left != 0; left &= left - 1) {
+  for (
+    let left = v128.any_true(less(zero, bent)) ? A.RESTED_ON : isNearKnees ? A.THIGHS : 0;
+    left != 0;
+    left &= left - 1
+  ) {
+    placeSourceVolumes();
     const volume = ctz(left), entry = entryIn(referenceShape, volume), placed = placedOf(volume);
     const distance = distanceTo(entry, localize(local, palm, placed, SOURCE_CENTRE), normal);
     if (!v128.any_true(less(distance, splat(T.TOUCH_FAR)))) continue;
@@ -93,8 +111,8 @@ function findMeeting(): void {
   Vec.at(APART).copy(apart.scale(mul(weight, length)).addScaled(a, oneMinus(weight)));
 }
 
-export function findHandContacts(): bool {
-  findRests();
+export function findHandContacts(isNearKnees: bool): bool {
+  findRests(isNearKnees);
   findMeeting();
   return v128.any_true(less(splat(0), add(read(WEIGHTS, RESTING), read(WEIGHTS, MEETING))));
 }

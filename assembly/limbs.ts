@@ -36,18 +36,26 @@ export function locateLimbs(pose: usize, body: usize): void {
     else rotation.load(boneAt(pose, 4 * L.GIRDLE));
     limbRoot.addScaled(a.copy(Vec.at(body, L.SIZE_LIMB_ROOTS + 12 * part)).rotate(rotation), splat(1));
   }
-  Quat.at(UPPER_ROTATION).load(boneAt(pose, 4 * L.UPPER));
-  Quat.at(LOWER_ROTATION).load(boneAt(pose, 4 * L.LOWER));
-  followRotations(body);
+  loadLimbs(pose);
+  followRotations();
+  placeEnds(body);
 }
 
-/** The bones' directions and the limbs' ends, from the two rotations. */
-export function followRotations(body: usize): void {
+export function loadLimbs(pose: usize): void {
+  Quat.at(UPPER_ROTATION).load(boneAt(pose, 4 * L.UPPER));
+  Quat.at(LOWER_ROTATION).load(boneAt(pose, 4 * L.LOWER));
+}
+
+/** The bones' directions, from their rotations. */
+export function followRotations(): void {
   const rest = Vec.at(L.LOCAL + memory.data(48, 16)).set(f32x4(1, -1, 0, 0), f32x4(0, 0, -1, -1), splat(0));
-  const upper = Vec.at(UPPER).copy(rest).rotate(Quat.at(UPPER_ROTATION));
-  const lower = Vec.at(LOWER).copy(rest).rotate(Quat.at(LOWER_ROTATION));
-  Vec.at(END).copy(Vec.at(LIMB_ROOT)).addScaled(upper, read(body, L.SIZE_UPPER)).addScaled(
-    lower,
+  Vec.at(UPPER).copy(rest).rotate(Quat.at(UPPER_ROTATION));
+  Vec.at(LOWER).copy(rest).rotate(Quat.at(LOWER_ROTATION));
+}
+
+export function placeEnds(body: usize): void {
+  Vec.at(END).copy(Vec.at(LIMB_ROOT)).addScaled(Vec.at(UPPER), read(body, L.SIZE_UPPER)).addScaled(
+    Vec.at(LOWER),
     read(body, L.SIZE_LOWER),
   );
 }

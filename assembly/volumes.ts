@@ -3,11 +3,14 @@ import * as A from "../src/kernels/arms-layout";
 import * as L from "../src/kernels/layout";
 import { boneAt, referenceShape, shape } from "./buffers";
 import { add, address, flipIfNegative, max, min, readSplat, splat, sub } from "./lanes";
-import { rootOf } from "./limbs";
+import { less, neg, only, read, write } from "./lanes";
+import { greatest, LIMB_ROOT, rootOf } from "./limbs";
 import { Quat, Vec } from "./registers";
 
 // Per group, lane vectors: the volumes' three axes, and their centres on the character and on the reference body.
-const AXIS_X = 0, AXIS_Y = 12, AXIS_Z = 24, PLACED_STRIDE = 60;
+const AXIS_X = 0, AXIS_Y = 12, AXIS_Z = 24, PLACED_STRIDE = 68;
+/** The heights between which each of the character's lies. */
+const BOTTOM = 60, TOP = 64;
 export const CENTRE = 36, SOURCE_CENTRE = 48;
 const PLACED = memory.data(4 * 3 * PLACED_STRIDE, 16);
 
@@ -55,8 +58,18 @@ export function turnVolumes(pose: usize): void {
   }
 }
 
+/** After `turnVolumes`: where a body's shoulders and hip joints are. It is `locateLimbs`, with the trunk's axes to hand. */
+export function placeLimbRoots(pose: usize, body: usize): void {
+  const root = rootOf(Vec.at(LIMB_ROOT), pose), collar = Vec.at(L.LOCAL + memory.data(48, 16));
+  for (let part = 0; part < 4; part++) addAlong(root, placedOf(part), Vec.at(body, L.SIZE_LIMB_ROOTS + 12 * part));
+  collar.copy(Vec.at(body, L.SIZE_LIMB_ROOTS + 48)).rotate(
+    Quat.at(L.LOCAL + memory.data(64, 16)).load(boneAt(pose, 4 * L.GIRDLE)),
+  );
+  root.addScaled(collar, splat(1));
+}
+
 /** After `turnVolumes`. `centres` is `CENTRE` or `SOURCE_CENTRE`. */
-export function placeVolumes(pose: usize, centres: i32): void {
+function placeVolumes(pose: usize, centres: i32): void {
   const table = centres == CENTRE ? shape : referenceShape;
   const trunk = rootOf(Vec.at(L.LOCAL + memory.data(48, 16)), pose), limbs = Vec.at(L.LOCAL + memory.data(48, 16));
   const centre = Vec.at(L.LOCAL + memory.data(48, 16));
@@ -69,6 +82,41 @@ export function placeVolumes(pose: usize, centres: i32): void {
   Vec.at(placedOf(4), centres).copy(addTurned(centre.copy(limbs), 1, Vec.at(entryIn(table, 4), A.VOLUME_CENTRE)));
   addTurned(limbs, 1, Vec.at(table, A.SHAPE_LINKS));
   Vec.at(placedOf(8), centres).copy(addTurned(limbs, 2, Vec.at(entryIn(table, 8), A.VOLUME_CENTRE)));
+}
+
+/** The pose whose volumes are not yet placed on the reference body, which many frames never ask for; or 0. */
+let unplaced: usize = 0;
+
+export function placeBodyVolumes(pose: usize): void {
+  placeVolumes(unplaced = pose, CENTRE);
+  for (let group = 0; group < 3; group++) {
+    const placed = placedOf(4 * group), entry = entryIn(shape, 4 * group), up = Vec.at(L.LOCAL + memory.data(48, 16));
+    up.set(
+      f32x4.abs(read(placed, AXIS_X + 4)),
+      f32x4.abs(read(placed, AXIS_Y + 4)),
+      f32x4.abs(read(placed, AXIS_Z + 4)),
+    );
+    const half = add(up.dot(Vec.at(entry, A.VOLUME_CORE)), read(entry, A.VOLUME_RADIUS));
+    write(placed, BOTTOM, sub(read(placed, CENTRE + 4), half));
+    write(placed, TOP, add(read(placed, CENTRE + 4), half));
+  }
+}
+
+/** Call before using `SOURCE_CENTRE`. */
+export function placeSourceVolumes(): void {
+  if (unplaced != 0) placeVolumes(unplaced, SOURCE_CENTRE);
+  unplaced = 0;
+}
+
+/** A bit for each volume that may be within `reach` of one of the points, going by heights alone. */
+export function volumesNear(points: Vec, reach: v128): i32 {
+  const highest = greatest(add(points.y, reach)), lowest = neg(greatest(sub(reach, points.y)));
+  let near = 0;
+  for (let group = 0; group < 3; group++) {
+    const placed = placedOf(4 * group);
+    near |= i32x4.bitmask(only(less(read(placed, BOTTOM), highest), less(lowest, read(placed, TOP)))) << 4 * group;
+  }
+  return near;
 }
 
 export function localize(out: Vec, points: Vec, placed: usize, centres: i32): Vec {
