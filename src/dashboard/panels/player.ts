@@ -29,7 +29,7 @@ function showNotes(warnings: readonly string[]): void {
 
 /** A person's id on the stage means nothing in a recording. */
 function retargetQuery(
-  { settings: { rig, mirror, solver, raw, smoothing, body, root, backend, follow } }: Cast,
+  { settings: { rig, mirror, solver, raw, contacts, smoothing, body, root, backend, follow } }: Cast,
   own = {},
 ): string {
   const options = {
@@ -37,6 +37,7 @@ function retargetQuery(
     mirror,
     solver,
     raw,
+    contacts,
     smoothing,
     body,
     root,

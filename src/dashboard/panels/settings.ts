@@ -10,6 +10,7 @@ export const personLabel = (id: string): string => `Person ${id.length > 8 ? `â€
 
 export function setUpSettings(feed: FeedClient): void {
   const mirror = byId<HTMLInputElement>("mirror"), raw = byId<HTMLInputElement>("raw");
+  const contacts = byId<HTMLInputElement>("contacts");
   const smoothing = byId<HTMLInputElement>("smoothing"), rig = byId<HTMLSelectElement>("rig");
   const [solver, body, root, follow] = ["solver", "body", "root", "follow"].map((id) => byId<HTMLSelectElement>(id));
   let settings: StageSettings | undefined, rigs: string[] = [], people: readonly string[] = [], listed = "";
@@ -54,7 +55,8 @@ export function setUpSettings(feed: FeedClient): void {
   function render(): void {
     if (!settings) return;
     mirror.checked = settings.mirror;
-    raw.checked = smoothing.disabled = settings.raw;
+    raw.checked = smoothing.disabled = contacts.disabled = settings.raw;
+    contacts.checked = settings.contacts;
     smoothing.valueAsNumber = settings.smoothing;
     solver.value = settings.solver;
     body.value = settings.body;
@@ -64,6 +66,7 @@ export function setUpSettings(feed: FeedClient): void {
   }
 
   mirror.onchange = () => change({ mirror: mirror.checked });
+  contacts.onchange = () => change({ contacts: contacts.checked });
   raw.onchange = () => change({ raw: raw.checked });
   smoothing.oninput = showSmoothing;
   smoothing.onchange = () => change({ smoothing: smoothing.valueAsNumber });
