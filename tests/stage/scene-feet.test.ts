@@ -1,6 +1,7 @@
 // Planted feet in scenes: under layers, on paths, and at any time without the frames before.
 import assert from "node:assert/strict";
 import { bakeScene, loadRig, retarget, simulate } from "../../src/mod.ts";
+import { Scene } from "../../src/stage/scene/scene.ts";
 import { jointsIn, mean, readShared, SKINNED_RIGS, stockyRig } from "../retarget/clip-support.ts";
 import { needs } from "../support/needs.ts";
 import { assertNear, example, frameAt, place, posed, solo } from "./scene-support.ts";
@@ -83,6 +84,26 @@ Deno.test("a pack's own walk keeps its feet down as a gait", needs("shared"), ()
   const scene = { ...walker({ points: CURVE, speed: 1 }, { gait: Object.keys(clips) }), clips };
   const slide = slideOf(bakeScene(scene, { readFile: readShared }));
   assert.ok(slide <= 1, `${slide} cm/s`);
+});
+
+Deno.test("a slow walker's toes stay out of the floor, alone or in a crowd", () => {
+  for (const speed of [0.01, 0.03, 0.08, 0.13, 0.18, 0.22, 0.24, 0.4]) {
+    const route = { rows: [[0, 0, 0, 0], [20, 0, 0, 20 * speed]] };
+    for (const scene of [solo({ route }), Scene.from({ version: 1, crowds: [{ id: "a", routes: route }] })]) {
+      const toes = Array.from({ length: 120 }, (_, frame) => posed(scene, 3 + frame / 15))
+        .flatMap(({ leftToes, rightToes }) => [place(leftToes).y, place(rightToes).y]);
+      // They rest 2 cm over it.
+      assert.ok(Math.min(...toes) > 0.015, `${Math.min(...toes)} m at ${speed} m/s`);
+    }
+  }
+});
+
+Deno.test("a member of a crowd is posed alike whether or not another is slow", () => {
+  const fast = "id,time,x,z\na,0,0,0\na,20,0,24\n", crowdOf = (csv) => ({ id: "c", routes: { csv } });
+  const [alone, together] = [fast, `${fast}b,0,1,0\nb,20,1,2\n`]
+    .map((csv) => frameAt(Scene.from({ version: 1, crowds: [crowdOf(csv)] }), 5).poses);
+  assert.equal(together.length, 2);
+  assert.deepEqual(together[0], alone[0]);
 });
 
 Deno.test("after a stop the feet step into the idle's stance, and stay there", () => {

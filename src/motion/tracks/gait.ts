@@ -1,16 +1,18 @@
 // Locomotion that keeps to the ground: speed chooses the clips, and distance sets their phase.
-import { clamp } from "../../math/scalar.ts";
+import { clamp, smoothstep } from "../../math/scalar.ts";
 import type { Clip } from "../clips/clip.ts";
 import type { Mover } from "../mover.ts";
 
 /**
  * The slowest moving clip plays at full stride down to this share of its speed. Below that its steps shorten, by
- * blending with the standing clip, and keep their cadence. Only footsteps keep such a blend on the floor, so a crowd,
+ * blending with the standing clip, and keep their cadence. Only footsteps keep such a blend from sliding, so a crowd,
  * which has none, slows down much further first.
  */
 export const FULL_STRIDE = { planted: 0.7, unplanted: 0.2 } as const;
 /** Two moving clips blend over this part of the gap between their speeds. It is narrow, as blended feet slip a little. */
 const BLEND_FROM = 0.35, BLEND_TO = 0.6;
+/** Within this share of standing, or of a full stride, a blend of the two hardly takes a foot under the floor. */
+const SHUFFLE_EDGE = 0.1;
 /** Seconds either way over which speed is averaged, so that a sudden start or stop is a quick blend and not a jump. */
 const SPEED_REACH = 0.2;
 /** Seconds between the looks that a `Pace` takes at its mover. */
@@ -31,6 +33,11 @@ export class Gait {
   /** Cycles a second. At rest the phase runs on at this rate, so that the feet can step into place. */
   get minCadence(): number {
     return this.fullStride / this.clips[1].duration;
+  }
+
+  /** From 0 for someone who stands or strides out, to 1 for the blend between, which needs its feet planted. */
+  get shuffle(): number {
+    return this.faster === 1 ? smoothstep(0, SHUFFLE_EDGE, Math.min(this.share, 1 - this.share)) : 0;
   }
 
   choose(speed: number): void {

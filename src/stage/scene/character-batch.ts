@@ -60,6 +60,8 @@ export class CharacterBatch {
   readonly #root = new RootState();
   /** Per instance, at its last height. */
   readonly #stretched: Stretched[] = [];
+  /** Per row of the block that is being mixed: its gait's `shuffle`. */
+  readonly #shuffles = new Float32Array(L.BLOCK_ROWS);
   #cues: ActiveCue[] = [];
   #reach: readonly Quat[] | undefined;
   #heights: readonly AlphaKey[] = [];
@@ -87,10 +89,10 @@ export class CharacterBatch {
    */
   pose(out: FittedPoses, first = 0, end: number = this.character.instances.length): number {
     const time = this.#time,
-      { instances } = this.character,
+      { instances, gait } = this.character,
       { present, roots } = this,
       { buffers } = this.#shared.mixer;
-    const layers = this.#layers, root = this.#root;
+    const layers = this.#layers, root = this.#root, hasGait = this.#cues.some(({ isGait }) => isGait);
     let count = 0, rows = 0, layerCount = 0;
     for (let index = first; index < end; index++) {
       const instance = instances[index], { position, rotation } = instance.course.mover.at(time - instance.delay, root);
@@ -102,7 +104,8 @@ export class CharacterBatch {
       for (let c = 0; c < 4; c++) roots[at + 3 + c] = rotation[c];
       present[count++] = index;
 
-      this.layersOf(index).write(buffers, rows++, layerCount);
+      this.layersOf(index).write(buffers, rows, layerCount);
+      this.#shuffles[rows++] = hasGait ? gait.shuffle : 0;
       layerCount += layers.count;
       if (rows < L.BLOCK_ROWS && layerCount <= MAX_LAYERS - MAX_LAYERS_EACH) continue;
       this.#mixAndFit(count - rows, rows, out);
@@ -202,13 +205,15 @@ export class CharacterBatch {
     );
   }
 
-  /** `first` counts among those present. A crowd at its rig's own height goes unplanted, and through in one piece. */
+  /** `first` counts among those present. A crowd at its rig's own height goes through in one piece, mostly unplanted. */
   #mixAndFit(first: number, count: number, out: FittedPoses): void {
     const { isCrowd, heightsVary, keepsHands, sceneRig } = this.character, { fitter } = this, { mixer } = this.#shared;
     const oneByOne = !isCrowd || heightsVary || this.#height !== 0;
-    mixer.blend(count, sceneRig.groups, oneByOne);
+    const shuffles = !oneByOne && this.#shuffles.subarray(0, count).some((weight) => weight > 0);
+    mixer.blend(count, sceneRig.groups, oneByOne || shuffles);
     const { poses: rows } = mixer.kernels.buffers();
     const poses: PoseRows = { rows, first: 0, count, contacts: oneByOne ? "goals" : "none", fingers: "rotations" };
+    if (shuffles) this.#plantShufflers(poses);
     if (!oneByOne) return fitter.fit(poses, {}, out, first * fitter.stride);
     if (!isCrowd) this.#followFootsteps();
     const reach = this.#reach;
@@ -218,6 +223,18 @@ export class CharacterBatch {
       const pose: PoseRows = { ...poses, first: row, count: 1, contacts: reach ? "none" : "goals" };
       const body = reach ? { proportions } : { proportions, keepsHands, keepsContacts: this.#keepsContacts };
       fitter.fit(pose, body, out, (first + row) * fitter.stride);
+    }
+  }
+
+  /** Plants each pose as far as its gait shuffles. Goals come multiplied by their contact, so both scale alike. */
+  #plantShufflers(poses: PoseRows): void {
+    const { goals } = this.#shared.mixer.kernels.buffers();
+    for (let row = 0; row < poses.count; row++) {
+      const weight = this.#shuffles[row];
+      for (let lane = 2; lane < 4; lane++) poses.rows[row * L.POSE_STRIDE + L.POSE_CONTACTS + lane] *= weight;
+      if (weight === 0) continue;
+      for (let at = row * L.GOAL_STRIDE; at < (row + 1) * L.GOAL_STRIDE; at++) goals[at] *= weight;
+      this.fitter.adapt({ ...poses, first: row, count: 1, contacts: "goals" });
     }
   }
 
