@@ -14,12 +14,14 @@ function across(x: v128, z: v128): v128 {
 }
 
 function followBody(points: usize, dt: v128): void {
-  const height = readSplat(points, 4), depth = max(sub(splat(T.CROUCH_BELOW), height), splat(0));
-  const crouch = mix(read(stance, F.STANCE_CROUCH), depth, share(dt, splat(T.CROUCH_LAG)));
+  const height = readSplat(points, 4), below = sub(splat(T.CROUCH_BELOW), height);
+  const crouch = mix(read(stance, F.STANCE_CROUCH), max(below, splat(0)), share(dt, splat(T.CROUCH_LAG)));
   const speed = div(sub(height, readSplat(stance, F.STANCE_LAST + 4)), dt);
   const fast = less(mulAdd(splat(T.CROUCH_SPEED), crouch, splat(T.LAUNCH_SPEED)), speed);
   const launches = only(less(splat(T.LAUNCH_HEIGHT), height), fast);
   const flight = only(launches, min(mul(speed, splat(2 / T.GRAVITY)), splat(T.MAX_FLIGHT)));
+  const depth = max(crouch, mulAdd(splat(-T.CROUCH_LEAD), speed, below));
+  write(stance, F.STANCE_SLACK, min(mul(splat(T.CROUCH_SLACK), depth), splat(T.MAX_CROUCH_SLACK)));
   write(stance, F.STANCE_CROUCH, crouch);
   write(stance, F.STANCE_FLIGHT, max(sub(read(stance, F.STANCE_FLIGHT), dt), flight));
 }
@@ -31,7 +33,8 @@ function judgeFeet(points: usize, weight: v128, dt: v128, fresh: bool): v128 {
   const lower = min(min(ankles.y, otherSide(ankles.y)), sub(readSplat(points, 4), splat(T.SEATED_HEIGHT)));
   const height = sub(ankles.y, only(v128.andnot(known, flying), clamp(lower, zero, splat(T.MAX_MISREAD))));
   const age = read(stance, F.STANCE_AGE), wasUp = f32x4.eq(age, zero), bears = only(known, otherSide(wasUp));
-  const rate = pick(less(weight, splat(1.01 * MIN_WEIGHT)), splat(1), splat(-LOST_RETURN));
+  const isLost = v128.or(less(weight, splat(1.01 * MIN_WEIGHT)), less(splat(T.LOST_HEIGHT), height));
+  const rate = pick(isLost, splat(1), splat(-LOST_RETURN));
   const unseen = mulAdd(dt, rate, read(stance, F.STANCE_UNSEEN)), hidden = less(splat(T.UNSEEN_SECONDS), unseen);
   const stride = mul(dt, pick(bears, splat(T.BEARING_SPEED), splat(T.MOVING_SPEED)));
   const moving = only(known, less(stride, across(sub(ankles.x, last.x), sub(ankles.z, last.z))));
@@ -45,7 +48,7 @@ function judgeFeet(points: usize, weight: v128, dt: v128, fresh: bool): v128 {
   const above = max(height, zero), lowest = min(print.y, above);
   const travel = add(across(sub(ankles.x, print.x), sub(ankles.z, print.z)), sub(above, lowest));
   const doubt = mulAdd(splat(T.DOUBT_SLACK), oneMinus(weight), only(bears, splat(T.BEARING_SLACK)));
-  const slack = mulAdd(splat(T.CROUCH_SLACK), read(stance, F.STANCE_CROUCH), doubt);
+  const slack = add(read(stance, F.STANCE_SLACK), doubt);
   const far = less(add(splat(T.RELEASE_TRAVEL), slack), travel);
   const steps = only(only(moving, far), less(splat(T.RELEASE_DRIFT), ankles.w));
   const ceiling = pick(flying, splat(T.FLIGHT_HEIGHT), mulAdd(slack, splat(0.5), splat(T.RELEASE_HEIGHT)));

@@ -47,9 +47,9 @@ function lockAnkles(pose: usize, contact: v128, dt: v128, fresh: bool): v128 {
   if (fresh) shift.fill(0, 0, 0);
   else {
     stepping = max(sub(read(locks, F.LOCK_STEP), dt), zero);
-    const strain = shift.length(), limit = read(proportions, L.SIZE_STRAIN);
-    const upright = less(splat(T.UPRIGHT_HEIGHT), readSplat(pose, L.POSE_ROOT + 1));
-    astray = only(only(upright, less(mul(limit, splat(T.ASTRAY_SHARE)), strain)), add(read(locks, F.LOCK_ASTRAY), dt));
+    const depth = max(sub(splat(T.CROUCH_BELOW), readSplat(pose, L.POSE_ROOT + 1)), zero);
+    const strain = shift.length(), limit = add(read(proportions, L.SIZE_STRAIN), depth);
+    astray = only(less(mul(limit, splat(T.ASTRAY_SHARE)), strain), add(read(locks, F.LOCK_ASTRAY), dt));
     const patience = f32x4(0, 0, f32(T.ASTRAY_SECONDS), f32(T.ASTRAY_SECONDS + T.STEP_SECONDS));
     const strained = v128.or(less(limit, strain), less(patience, astray));
     stepping = pick(only(f32x4.eq(stepping, zero), strained), splat(T.STEP_SECONDS), stepping);

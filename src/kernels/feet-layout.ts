@@ -11,12 +11,13 @@ export const STANCE_CONTACT = 4;
 /** Lane vectors: the last row's points, and where each ankle was put down. */
 export const STANCE_LAST = 8;
 export const STANCE_PRINT = 20;
-/** Of the whole body: how deep it has lately crouched, and the seconds left of a jump. */
+/** Of the whole body: how deep it has lately crouched, how far its ankles may stray for that, and seconds left of a jump. */
 export const STANCE_CROUCH = 32;
-export const STANCE_FLIGHT = 36;
+export const STANCE_SLACK = 36;
+export const STANCE_FLIGHT = 40;
 /** Seconds for which each ankle has been out of sight. */
-export const STANCE_UNSEEN = 40;
-export const STANCE_LENGTH = 44;
+export const STANCE_UNSEEN = 44;
+export const STANCE_LENGTH = 48;
 
 // One character's foot locks, in limb lanes.
 /** Lane vectors: each ankle before planting, and how far from there it was put. */

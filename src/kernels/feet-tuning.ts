@@ -5,6 +5,8 @@
 /** A crouch is the root's depth below this height, averaged over this lag. A deep squat reaches 0.35. */
 export const CROUCH_BELOW = 0.95;
 export const CROUCH_LAG = 0.5;
+/** The ankles stray from the start of a descent. So it counts as deep as it will be after this long. */
+export const CROUCH_LEAD = 0.2;
 /** The most that a body on the floor reads too high. Below the second height it may be seated, with its feet up. */
 export const MAX_MISREAD = 0.2;
 export const SEATED_HEIGHT = 0.65;
@@ -32,12 +34,15 @@ export const RELEASE_HEIGHT = 0.12;
 export const RELEASE_DRIFT = 0.035;
 export const RELEASE_TRAVEL = 0.1;
 /** Added to that distance, and half to that height: per leg of crouch, for a guessed ankle, and for the only foot down. */
-export const CROUCH_SLACK = 0.6;
+export const CROUCH_SLACK = 1.2;
+export const MAX_CROUCH_SLACK = 0.25;
 export const DOUBT_SLACK = 0.07;
 export const BEARING_SLACK = 0.1;
 /** A foot that has been out of sight for this long stays down until the root is this far from it. */
 export const UNSEEN_SECONDS = 0.31;
 export const UNSEEN_REACH = 0.45;
+/** Outlier rejection lifts an ankle that is long lost above this. */
+export const LOST_HEIGHT = 0.8;
 /** Someone stands, rather than walks, once a foot has been down for this long, and fully after this much longer. */
 export const STANDING_FROM = 1.0;
 export const STANDING_SECONDS = 0.5;
@@ -64,10 +69,9 @@ export const MAX_TIPTOE = 0.4;
 /** The duration and height of the step that a planted foot takes when it is left too far behind. */
 export const STEP_SECONDS = 0.25;
 export const STEP_HEIGHT = 0.05;
-/** Under an upright body it also steps after this long at this share of that distance. */
+/** It also steps after this long at this share of that distance. */
 export const ASTRAY_SECONDS = 1.01;
 export const ASTRAY_SHARE = 0.5;
-export const UPRIGHT_HEIGHT = 0.85;
 /** A planted foot pivots once its sensed heading, averaged over this lag, is this far off (a chord: 12°)… */
 export const TREND_LAG = 0.6;
 export const PIVOT_SLACK = 0.21;

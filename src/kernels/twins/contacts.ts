@@ -10,21 +10,26 @@ import { max, min, storeLane } from "./arithmetic.ts";
 
 const { GROUP_STRIDE, GROUP_WEIGHT, POINTS, POSE_CONTACTS, POSE_STRIDE, ROW_CLOCK, SAMPLE_GROUPS, SAMPLE_STRIDE } = L;
 const { POSE_STANDING, STANCE_AGE, STANCE_CONTACT, STANCE_CROUCH, STANCE_FLIGHT, STANCE_LAST, STANCE_PRINT } = F;
-const { STANCE_UNSEEN } = F;
+const { STANCE_SLACK, STANCE_UNSEEN } = F;
 const { BEARING_SLACK, BEARING_SPEED, CROUCH_BELOW, CROUCH_LAG, CROUCH_SLACK, CROUCH_SPEED, DOUBT_SLACK } = T;
 const { FLIGHT_HEIGHT, GRAVITY, LAUNCH_HEIGHT, LAUNCH_SPEED, LOCK_DRIFT, LOCK_HEIGHT, LOCK_SECONDS, MAX_FLIGHT } = T;
 const { MAX_MISREAD, MOVING_SPEED, RELEASE_DRIFT, RELEASE_HEIGHT, RELEASE_SECONDS, RELEASE_TRAVEL, SEATED_HEIGHT } = T;
-const { STANDING_FROM, STANDING_SECONDS, UNSEEN_REACH, UNSEEN_SECONDS } = T;
+const { CROUCH_LEAD, LOST_HEIGHT, MAX_CROUCH_SLACK, STANDING_FROM, STANDING_SECONDS, UNSEEN_REACH, UNSEEN_SECONDS } = T;
 const { LOST_GONE, LOST_RETURN, MIN_WEIGHT } = filters;
 
 const pointsAt = (sample: number): number => sample + SAMPLE_GROUPS + POINTS * GROUP_STRIDE;
 const across = (x: number, z: number): number => Math.sqrt(x * x + z * z);
 
-/** A jump is a body that reaches its full height fast. It lasts for as long as gravity takes to bring that back. */
+/**
+ * Follows crouches, from the moment that the body starts down, and jumps. A jump is a body that reaches its full height
+ * fast, and it lasts for as long as gravity takes to bring that back.
+ */
 function followBody({ smoothed, stance }: Buffers, sample: number): void {
   const dt = smoothed[sample + ROW_CLOCK], height = smoothed[pointsAt(sample) + 4], before = stance[STANCE_CROUCH];
   const crouch = stance[STANCE_CROUCH] = before + (max(CROUCH_BELOW - height, 0) - before) * dt / (dt + CROUCH_LAG);
   const speed = (height - stance[STANCE_LAST + 4]) / dt;
+  const depth = max(crouch, CROUCH_BELOW - height - CROUCH_LEAD * speed);
+  stance[STANCE_SLACK] = min(CROUCH_SLACK * depth, MAX_CROUCH_SLACK);
   const launches = height > LAUNCH_HEIGHT && speed > LAUNCH_SPEED + CROUCH_SPEED * crouch;
   stance[STANCE_FLIGHT] = max(stance[STANCE_FLIGHT] - dt, launches ? min(2 * speed / GRAVITY, MAX_FLIGHT) : 0);
 }
@@ -41,7 +46,8 @@ function judgeFeet({ samples, smoothed, stance }: Buffers, sample: number, fresh
     const at = points + lane, print = STANCE_PRINT + lane, last = STANCE_LAST + lane, age = stance[STANCE_AGE + lane];
     const x = smoothed[at], height = smoothed[at + 4] - floor, z = smoothed[at + 8];
     const drift = smoothed[at + GROUP_WEIGHT], weight = samples[at + GROUP_WEIGHT];
-    const unseen = stance[STANCE_UNSEEN + lane] + dt * (weight < 1.01 * MIN_WEIGHT ? 1 : -LOST_RETURN);
+    const isLost = weight < 1.01 * MIN_WEIGHT || height > LOST_HEIGHT;
+    const unseen = stance[STANCE_UNSEEN + lane] + dt * (isLost ? 1 : -LOST_RETURN);
     const bears = !fresh && (lane === 2 ? rightAge : leftAge) === 0;
     const moving = !fresh &&
       across(x - stance[last], z - stance[last + 8]) > dt * (bears ? BEARING_SPEED : MOVING_SPEED);
@@ -56,7 +62,7 @@ function judgeFeet({ samples, smoothed, stance }: Buffers, sample: number, fresh
     } else {
       const rise = max(height, 0) - (stance[print + 4] = min(stance[print + 4], max(height, 0)));
       const travel = across(x - stance[print], z - stance[print + 8]) + rise;
-      const slack = CROUCH_SLACK * stance[STANCE_CROUCH] + DOUBT_SLACK * (1 - weight) + (bears ? BEARING_SLACK : 0);
+      const slack = stance[STANCE_SLACK] + DOUBT_SLACK * (1 - weight) + (bears ? BEARING_SLACK : 0);
       const steps = moving && drift > RELEASE_DRIFT && travel > RELEASE_TRAVEL + slack;
       down = !steps && height < (flying ? FLIGHT_HEIGHT : RELEASE_HEIGHT + slack / 2);
     }

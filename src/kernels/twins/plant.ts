@@ -17,7 +17,7 @@ const { END, LOWER, POSE_CONTACTS, POSE_ROOT, POSE_ROTATIONS, POSE_STRIDE, ROW_C
 const { SIZE_STRAIN, SIZE_UPPER } = L;
 const { ASTRAY_SECONDS, ASTRAY_SHARE, CATCH_UP_LAG, HEEL_PLAY, MAX_MISREAD, MAX_PIVOT, MAX_SINK_FOR_FAR_FOOT } = T;
 const { MAX_TIPTOE, PIVOT_SLACK, RISE_LAG, SETTLE_LAG, SINK_LAG, SLACK_KEPT, STEP_HEIGHT, STEP_SECONDS } = T;
-const { TREND_LAG, UPRIGHT_HEIGHT } = T;
+const { CROUCH_BELOW, TREND_LAG } = T;
 
 const isFresh = (poses: Float32Array, pose: number): boolean => poses[pose + ROW_CLOCK + 1] > 0;
 
@@ -74,8 +74,10 @@ function lockAnkle({ poses, locks, proportions }: Buffers, pose: number, lane: n
   if (!isFresh(poses, pose)) {
     shiftX = locks[shift], shiftZ = locks[shift + 8];
     stepping = max(locks[LOCK_STEP + lane] - dt, 0);
-    const strain = Math.sqrt(shiftX * shiftX + shiftZ * shiftZ) / proportions[SIZE_STRAIN + lane];
-    if (strain > ASTRAY_SHARE && poses[pose + POSE_ROOT + 1] > UPRIGHT_HEIGHT) astray = locks[LOCK_ASTRAY + lane] + dt;
+    // The deeper the crouch, the less the sensed legs say about where the feet are.
+    const limit = proportions[SIZE_STRAIN + lane] + max(CROUCH_BELOW - poses[pose + POSE_ROOT + 1], 0);
+    const strain = Math.sqrt(shiftX * shiftX + shiftZ * shiftZ) / limit;
+    if (strain > ASTRAY_SHARE) astray = locks[LOCK_ASTRAY + lane] + dt;
     // The right foot waits a step longer, so that the two do not hop together.
     const patience = ASTRAY_SECONDS + (lane - 2) * STEP_SECONDS;
     if (stepping === 0 && (strain > 1 || astray > patience)) stepping = STEP_SECONDS;
