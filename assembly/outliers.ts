@@ -92,15 +92,33 @@ export function rejectOutliers(first: i32, count: i32, raw: bool): void {
 
       offset.sub(measured.xyz, estimate);
       step.sub(offset, step);
-      const residual = sqrt(min(offset.dot(offset), step.dot(step)));
+      const squaredResidual = min(offset.dot(offset), step.dot(step)), out = Quat.at(groupAt(sample, group));
+      const trust = pick(less(confidence, splat(TRACKED)), splat(T.INFERRED_WEIGHT), one);
       const overlong = less(read(entry, L.SEGMENT_MAX_SQUARED), measured.xyz.dot(measured.xyz));
       const seconds = add(max(dt, splat(T.FRAME_SECONDS)), v128.andnot(doubt, overlong));
       const gate = mul(confidence, mulAdd(read(entry, L.SEGMENT_GATE_RATE), seconds, read(entry, L.SEGMENT_GATE)));
-      const rejected = only(present, less(gate, residual));
+      const rejected = only(present, less(mul(gate, gate), squaredResidual));
+
+      // Most of the time nothing is or was amiss in any lane, and all that follows comes to this.
+      const amiss = v128.or(v128.or(rejected, v128.or(doubt, lost)), v128.or(v128.or(fresh, isRaw), v128.not(present)));
+      if (!v128.any_true(amiss)) {
+        estimate.copy(measured.xyz);
+        step.copy(offset);
+        write(kept, L.OUTLIER_SUPPORT, zero);
+        if (group != L.POINTS) measured.xyz.normalize();
+        out.xyz.copy(measured.xyz);
+        out.w = trust;
+        continue;
+      }
+
       let accepted = only(present, one);
       if (v128.any_true(rejected)) {
         const confirmed = backRivals(kept, entry, rejected, overlong, dt);
-        accepted = pick(v128.andnot(rejected, confirmed), max(sub(splat(2), div(residual, gate)), zero), accepted);
+        accepted = pick(
+          v128.andnot(rejected, confirmed),
+          max(sub(splat(2), div(sqrt(squaredResidual), gate)), zero),
+          accepted,
+        );
         doubt = pick(confirmed, min(doubt, splat(T.CONFIRMED_DOUBT)), doubt);
       }
       write(kept, L.OUTLIER_SUPPORT, v128.andnot(read(kept, L.OUTLIER_SUPPORT), v128.andnot(present, rejected)));
@@ -121,13 +139,10 @@ export function rejectOutliers(first: i32, count: i32, raw: bool): void {
       write(kept, L.OUTLIER_DOUBT, doubt);
       write(kept, L.OUTLIER_LOST, lost);
 
-      const presence = smoothstep(T.LOST_GONE, T.LOST_HOLD, lost), out = Quat.at(groupAt(sample, group));
+      const presence = smoothstep(T.LOST_GONE, T.LOST_HOLD, lost);
       if (group == L.POINTS) out.xyz.set(estimate.x, add(estimate.y, oneMinus(presence)), estimate.z);
       else out.xyz.copy(estimate).normalize().scale(presence);
-      out.w = max(
-        mul(gain, pick(less(confidence, splat(TRACKED)), splat(T.INFERRED_WEIGHT), one)),
-        splat(T.MIN_WEIGHT),
-      );
+      out.w = max(mul(gain, trust), splat(T.MIN_WEIGHT));
     }
   }
 }

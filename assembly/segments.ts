@@ -2,7 +2,7 @@
 import * as L from "../src/kernels/layout";
 import * as T from "../src/kernels/tuning";
 import { copyHead, groupAt } from "./buffers";
-import { div, max, mul, mulAdd, oneMinus, read, readFloat, readSplat, splat, sqrt, sub, write } from "./lanes";
+import { max, mul, mulAdd, oneMinus, read, readFloat, readSplat, splat, sqrt, sub, write } from "./lanes";
 import { Quat, Vec } from "./registers";
 
 /** Normalises a sensed direction, blending in `fallback` as far as the segment has faded out. */
@@ -31,8 +31,8 @@ export function spineOf(out: Vec, trunk: Vec): Vec {
 
 /** Pitches the neck and the head among the girdle's rotations back by the sensor's bias. */
 export function raiseHead(girdle: Quat, sample: usize): Quat {
-  const tan = mul(readSplat(sample, L.ROW_HEAD_BIAS), f32x4(0, 0, f32(-0.5 * T.NECK_BIAS_SHARE), -0.5));
-  const cos = div(splat(1), sqrt(mulAdd(tan, tan, splat(1)))), sin = mul(tan, cos);
+  const sin = mul(readSplat(sample, L.ROW_HEAD_BIAS), f32x4(0, 0, f32(-0.5 * T.NECK_BIAS_SHARE), -0.5));
+  const cos = sqrt(oneMinus(mul(sin, sin)));
   const x = girdle.x, y = girdle.y, z = girdle.z, w = girdle.w;
   return girdle.set(
     mulAdd(x, cos, mul(w, sin)),

@@ -78,10 +78,12 @@ function rollPalmUp(thumbs: Vec, dt: v128, fresh: bool): void {
   const along = Vec.at(ALONG), natural = Vec.at(NATURAL), fold = Vec.at(OTHER).cross(natural, along);
   const outward = f32x4(1, -1, 0, 0),
     back = neg(mulAdd(mul(splat(0.35), outward), natural.dot(thumbs), fold.dot(thumbs)));
+  const last = read(state, L.STATE_PALM_UP), mayRoll = only(less(splat(0), back), less(splat(-0.8), along.y));
+  if (!v128.any_true(v128.or(last, v128.andnot(mayRoll, legs())))) return;
   const straight = smoothstep(0.5, 0.1, oneMinus(along.dot(Vec.at(LOWER))));
   const wanted = v128.andnot(mul(mul(smoothstep(0, 0.8, back), straight), smoothstep(-0.8, -0.55, along.y)), legs());
-  const rolled = mix(read(state, L.STATE_PALM_UP), wanted, fresh ? splat(1) : share(dt, splat(T.PALM_UP_LAG)));
-  // Left to decay, it would end as a denormal, which is slow.
+  const rolled = mix(last, wanted, fresh ? splat(1) : share(dt, splat(T.PALM_UP_LAG)));
+  // Left to decay, it would never be zero again.
   const kept = only(less(splat(T.MIN_PALM_UP), rolled), rolled);
   write(state, L.STATE_PALM_UP, kept);
   if (v128.any_true(kept)) natural.scale(oneMinus(kept)).addScaled(fold, mul(kept, outward)).normalize();
@@ -97,7 +99,7 @@ function findHinge(dt: v128, fresh: bool, raw: bool): Vec {
   const agreement = plane.dot(natural), lag = splat(T.HINGE_LAG);
   const knees = mul(smoothstep(T.KNEE_STRAIGHT, T.KNEE_BENT, bend), smoothstep(-0.3, 0.2, agreement));
   let elbows = smoothstep(T.ELBOW_STRAIGHT, T.ELBOW_BENT, bend);
-  if (!raw) {
+  if (!raw && v128.any_true(v128.andnot(less(agreement, splat(-0.1)), legs()))) {
     elbows = mul(elbows, max(smoothstep(-0.6, -0.1, agreement), smoothstep(T.ELBOW_BENT, T.ELBOW_SURELY_BENT, bend)));
   }
   const trust = pick(legs(), knees, elbows);

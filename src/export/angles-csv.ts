@@ -3,13 +3,15 @@ import { PosewireError } from "../errors.ts";
 import { INFERRED, TRACKED } from "../kernels/body-layout.ts";
 import * as vec3 from "../math/vec3.ts";
 import type { SolvedPose } from "../retarget/solved.ts";
-import { SOURCE_CLEANED, SOURCE_CONFIDENCE, SOURCE_RAW, sourceOffset } from "../solve/source-tap.ts";
+import { SOURCE_CLEANED, SOURCE_CONFIDENCE, SOURCE_HELD, SOURCE_RAW, sourceOffset } from "../solve/source-tap.ts";
 import { ANGLE_GROUPS } from "./joint-angles.ts";
 import { type Batches, type ExportedFile, utf8, type WriterJob } from "./writer.ts";
 
 const FRAMES_PER_PIECE = 128;
 /** The filters shrink a direction as they give it up for lost. */
 const MIN_LENGTH = 0.5;
+/** Degrees. A cleaned angle that is further from the raw one owes more to other frames than to its own. */
+const MAX_CORRECTION = 10;
 
 const GROUPS = ANGLE_GROUPS.map((group) => ({ ...group, offsets: group.segments.map(sourceOffset) }));
 const COLUMNS = GROUPS.flatMap(({ names }) => names).flatMap((
@@ -28,6 +30,12 @@ function personCell(id: string): string {
   return `id_${escaped.replace(/[!'()*~]/g, (char) => `%${char.charCodeAt(0).toString(16).toUpperCase()}`)}`;
 }
 
+function stateOf(confidence: number, replaced: boolean, hasValue: boolean): string {
+  if (confidence >= TRACKED && !replaced) return "measured";
+  if (confidence >= INFERRED && confidence < TRACKED) return "inferred";
+  return hasValue ? "filled" : "";
+}
+
 function row(time: number, { id, source }: SolvedPose): string {
   if (!source) {
     throw new PosewireError(
@@ -44,8 +52,11 @@ function row(time: number, { id, source }: SolvedPose): string {
       return measure(...directions.map(vec3.normalize)).map((angle) => decimal(angle, 100));
     });
     const confidence = raw ? Math.min(...offsets.map((offset) => source[offset + SOURCE_CONFIDENCE])) : 0;
-    const state = confidence >= TRACKED ? "measured" : confidence >= INFERRED ? "inferred" : clean ? "filled" : "";
-    names.forEach((_, i) => line += `,${raw?.[i] ?? ""},${clean?.[i] ?? ""},${state}`);
+    const held = offsets.some((offset) => source[offset + SOURCE_HELD] > 0);
+    names.forEach((_, i) => {
+      const replaced = held || !raw || !clean || Math.abs(clean[i] - raw[i]) > MAX_CORRECTION;
+      line += `,${raw?.[i] ?? ""},${clean?.[i] ?? ""},${stateOf(confidence, replaced, clean !== undefined)}`;
+    });
   }
   return `${line}\n`;
 }

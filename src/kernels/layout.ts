@@ -17,7 +17,7 @@ export const WINDOW_ROWS = BLOCK_ROWS + 2 * REACH_ROWS;
 // Every kind of row below starts with the same two vectors.
 /** Seconds since the person's previous row; then 1 if this row starts every filter afresh. */
 export const ROW_CLOCK = 0;
-/** Radians by which the sensor hangs the head further forward than the person holds it; then padding. */
+/** The sine of the angle by which the sensor hangs the head further forward than the person holds it; then padding. */
 export const ROW_HEAD_BIAS = 2;
 /** Finger curl from 0 to 1: left and right index and middle, then left and right ring, little and thumb. */
 export const ROW_CURLS = 4;

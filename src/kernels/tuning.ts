@@ -61,7 +61,7 @@ export const RELAX_HASTE = 20.0;
 /** The time constant with which a straight arm rolls outward under a palm that is turned up, and back. */
 export const PALM_UP_LAG = 0.2;
 /** A smaller share of that roll counts as none. */
-export const MIN_PALM_UP = 0.000001;
+export const MIN_PALM_UP = 0.0001;
 /** The neck's share of the head's bias. */
 export const NECK_BIAS_SHARE = 0.7;
 /** The fastest that a limb or the trunk rolls, in radians a second. */

@@ -16,6 +16,9 @@ const SETTLED_SECONDS = 1.11;
 const OPEN_SECONDS = 2.51;
 /** Metres. No hip joint is this far from the base of the spine. */
 const MAX_HIP_DISTANCE = 0.16;
+/** No thigh or shin is longer than this many metres, nor this many times as long as the other. */
+const LONGEST_BONE = 0.65;
+const MAX_BONE_RATIO = 1.8;
 
 /** A position in camera space, and the seconds since the person was first seen. */
 interface Sighting {
@@ -50,28 +53,50 @@ function standInForRoot(bodies: Float32Array, body: number): Vec3 | undefined {
     : undefined;
 }
 
+function hasImpossibleLeg(bodies: Float32Array, body: number): boolean {
+  return [Joint.hipLeft, Joint.hipRight].some((first) => {
+    const joints = [0, 1, 2].map((k) => body + 4 * (first + k));
+    if (joints.some((at) => bodies[at + 3] === 0)) return false;
+    const [hip, knee, ankle] = joints.map((at) => vec3.read(bodies, at));
+    const bones = [vec3.distance(hip, knee), vec3.distance(knee, ankle)];
+    return Math.max(...bones) > Math.min(LONGEST_BONE, MAX_BONE_RATIO * Math.min(...bones));
+  });
+}
+
 export class EntryFinder {
+  /** Once it is, there is no need to call `revise`. */
+  isFinal = false;
   /** The most recently seen first. */
   #tracks: Track[] = [];
   #chosen: Track | undefined;
+  /** Whether the entry is only a guess from the hips, which an early sight of the root itself improves on. */
+  #hasStandIn = false;
+  /** Whether every frame so far has had an impossible leg, whose foot would stay planted in the wrong place. */
+  #hasFalseLeg = false;
   #age = 0;
-  #isFinal = false;
 
-  /** Takes the next body row. If that shows the entry to have been wrong, returns the right one in camera space. */
+  /** Takes the next body row. If that shows the take to have begun falsely, returns the true entry in camera space. */
   revise(bodies: Float32Array, body: number, dt: number): Vec3 | undefined {
-    if (this.#isFinal) return undefined;
     if (this.#chosen) this.#age += dt;
     if (bodies[body + 3] === 0) return undefined;
     const standIn = standInForRoot(bodies, body), chosen = this.#chosen;
     const track = this.#extend({ at: standIn ?? vec3.read(bodies, body), age: this.#age }, dt);
     if (!chosen) {
       this.#chosen = track;
+      this.#hasStandIn = standIn !== undefined;
+      this.#hasFalseLeg = hasImpossibleLeg(bodies, body);
       return standIn;
+    }
+    if (this.#hasStandIn && !standIn && track === chosen && this.#age < TAKEOVER_SECONDS) {
+      this.#hasStandIn = false;
+      return (track.start = track.end).at;
     }
     const takesOver = track !== chosen && (track.seconds > chosen.seconds + 1e-3 || track.unbroken > TAKEOVER_SECONDS);
     if (takesOver) this.#chosen = track;
-    this.#isFinal = (takesOver ? track : chosen).seconds > SETTLED_SECONDS || this.#age > OPEN_SECONDS;
-    if (!takesOver) return undefined;
+    this.isFinal = (takesOver ? track : chosen).seconds > SETTLED_SECONDS || this.#age > OPEN_SECONDS;
+    const hasMended = this.#hasFalseLeg && !hasImpossibleLeg(bodies, body);
+    if (hasMended) this.#hasFalseLeg = false;
+    if (!takesOver) return hasMended ? chosen.start.at : undefined;
     // A spike that led the chosen track astray does not make its start wrong.
     if (chosen.samples < MIN_SAMPLES || !chosen.sure || !canReach(chosen.sure, track.start)) return track.start.at;
     track.start = chosen.start;

@@ -25,6 +25,9 @@ const FEET_MEMORY = 20;
 /** People who stand this many metres off the plane for this long mean that the sensor has been moved. */
 const MISFIT = 0.12;
 const MISFIT_SECONDS = 3;
+/** Evidence of less weight than this may have been a spike, if an ankle then moves by so many metres. */
+const GLIMPSE = 0.02;
+const LEAP = 0.35;
 /** The weights of an inferred ankle, and of a guess made with no legs in view. */
 const INFERRED_WEIGHT = 0.1;
 const GUESS_WEIGHT = 0.001;
@@ -63,6 +66,19 @@ export class FloorFit {
     this.#feet.fill(0);
   }
 
+  /** Whether all the evidence is a glimpse that the body at `row` belies. `ankles` is as for `add`. */
+  isBelied(bodies: Float32Array, row: number, ankles: Float64Array): boolean {
+    return this.#feet[0] < GLIMPSE && [row + LEFT_ANKLE, row + RIGHT_ANKLE].some((at, side) => {
+      const was = 3 * side;
+      const moved = length(
+        bodies[at] - ankles[was],
+        bodies[at + 1] - ankles[was + 1],
+        bodies[at + 2] - ankles[was + 2],
+      );
+      return bodies[at + 3] > 0 && moved > LEAP;
+    });
+  }
+
   /**
    * Takes in the body at offset `row`, standing for `seconds` of observation. `ankles` holds both ankles' x, y, z at
    * the last sample (NaN at first), and is brought up to date.
@@ -84,7 +100,8 @@ export class FloorFit {
     const weight = seconds * planted * (bodies[at + 3] === TRACKED ? 1 : INFERRED_WEIGHT);
     if (isStanding && this.hasEvidence) {
       this.#misfitSeconds = Math.abs(this.#heightOfSole(x, y, z)) > MISFIT ? this.#misfitSeconds + weight : 0;
-      if (this.#misfitSeconds > MISFIT_SECONDS) return this.clear();
+      // So do any who outweigh all the evidence so far, which may have been a spike.
+      if (this.#misfitSeconds > Math.min(MISFIT_SECONDS, this.#feet[0])) return this.clear();
     }
     this.#addFoot(x, y, z, weight);
     for (let k = 0; k < 3; k++) {

@@ -55,9 +55,10 @@ export class FloorFinder {
 
   /** Takes in the next frame and brings `plane` and `source` up to date. */
   observe(chunk: FrameChunk, frame: number): void {
-    const time = chunk.times[frame], elapsed = time - this.#lastTime, before = this.#source;
-    this.#lastTime = time;
+    const time = chunk.times[frame], before = this.#source;
     this.#learn(chunk, frame);
+    const elapsed = time - this.#lastTime;
+    this.#lastTime = time;
     if (before === "none" || Number.isNaN(elapsed)) return this.#lerpPlane(1);
     if (this.#source === "sensor") {
       if (before === "estimated") this.#handoverEnds = time + HANDOVER_SECONDS;
@@ -113,6 +114,12 @@ export class FloorFinder {
       if (hasMoved && !this.#hasSeenMovement) {
         this.#hasSeenMovement = true;
         if (this.#stillBodiesSeen > 1) this.#fit.clear();
+      }
+      if (this.#fit.isBelied(chunk.bodies, BODY_STRIDE * person.body, ankles)) {
+        this.#fit.clear();
+        ankles.fill(NaN);
+        // As for a first estimate, there is nothing worth easing from.
+        this.#lastTime = NaN;
       }
       this.#fit.add(chunk.bodies, BODY_STRIDE * person.body, ankles, seconds, this.trustsGuessedLegs);
     }

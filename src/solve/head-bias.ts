@@ -2,32 +2,33 @@
 // forward by 20° for a whole take. People who move about hold their heads up: what pitch they show then is the bias.
 // A nod or a bow on the spot teaches nothing, however long it lasts.
 import { Joint } from "../capture/joints.ts";
-import { NOT_TRACKED } from "../kernels/body-layout.ts";
+import * as L from "../kernels/layout.ts";
 import { clamp, DEGREE } from "../math/scalar.ts";
-import * as vec3 from "../math/vec3.ts";
 
+const { ROW_CLOCK, ROW_HEAD_BIAS } = L;
 const BASE = 4 * Joint.spineBase, TOP = 4 * Joint.spineShoulder, NECK = 4 * Joint.neck, HEAD = 4 * Joint.head;
 const LEFT = 4 * Joint.shoulderLeft, RIGHT = 4 * Joint.shoulderRight;
 /** Metres along the floor that both ends of the spine travel between samples. Beyond the second, it was a spike. */
 const MIN_TRAVEL = 0.03;
 const MAX_TRAVEL = 0.25;
 /** Seconds between looks at how far they have. */
-const LOOK_SECONDS = 0.09;
+const LOOK_SECONDS = 0.12;
 /** The cosine of the furthest that the spine leans in a sample. */
 const UPRIGHT = Math.cos(20 * DEGREE);
-/** The sine of the furthest that its neck tilts toward a shoulder. */
+/** The sine of the furthest that it tilts toward a shoulder. */
 const MAX_SKEW = Math.sin(20 * DEGREE);
 /** The mean starts as if it had the first number of samples of no bias, and remembers the second. */
 const PRIOR_SAMPLES = 0.5;
-const MAX_SAMPLES = 20;
-/** The furthest from the mean that a sample counts as being, once there are several, so that a nod in passing survives. */
-const MAX_SURPRISE = 10 * DEGREE;
-const MAX_BIAS = 30 * DEGREE;
+const MAX_SAMPLES = 16;
+/** Once there are several, a sample further than the first from the mean is a nod, and counts as only the second away. */
+const NOD = Math.sin(22 * DEGREE);
+const NOD_PULL = Math.sin(5 * DEGREE);
+const MAX_BIAS = Math.sin(30 * DEGREE);
 /** The time constant with which the correction follows the mean. */
 const EASE_SECONDS = 0.2;
 
 export class HeadBias {
-  /** Radians forward. */
+  /** Sines of the pitch forward. */
   #mean = 0;
   #eased = 0;
   #samples = PRIOR_SAMPLES;
@@ -35,13 +36,14 @@ export class HeadBias {
   /** Both ends of the spine at the last sample. */
   readonly #last = new Float32Array(6).fill(Infinity);
 
-  /** Takes the next body row, and returns the radians by which its head hangs further forward than the person's. */
-  observe(bodies: Float32Array, body: number, plane: Float64Array, dt: number): number {
+  /** Takes the next body row, and writes its bias to its root transform, which has its clock already. */
+  write(bodies: Float32Array, body: number, plane: Float64Array, transforms: Float32Array, at: number): void {
+    const dt = transforms[at + ROW_CLOCK];
     if ((this.#sinceLook += dt) > LOOK_SECONDS) {
       this.#sinceLook = 0;
       if (this.#hasTravelled(bodies, body, plane)) this.#sample(bodies, body, plane);
     }
-    return this.#eased += (this.#mean - this.#eased) * dt / (dt + EASE_SECONDS);
+    transforms[at + ROW_HEAD_BIAS] = this.#eased += (this.#mean - this.#eased) * dt / (dt + EASE_SECONDS);
   }
 
   #hasTravelled(bodies: Float32Array, body: number, plane: Float64Array): boolean {
@@ -60,15 +62,21 @@ export class HeadBias {
   }
 
   #sample(bodies: Float32Array, body: number, plane: Float64Array): void {
-    if ([TOP, NECK, HEAD, LEFT, RIGHT].some((joint) => bodies[body + joint + 3] === NOT_TRACKED)) return;
-    const direction = (from: number, to: number): vec3.Vec3 =>
-      vec3.normalize(vec3.sub(vec3.read(bodies, body + to), vec3.read(bodies, body + from)));
-    if (vec3.dot(direction(BASE, TOP), vec3.read(plane)) < UPRIGHT) return;
-    const neck = direction(TOP, NECK), head = direction(NECK, HEAD), left = direction(RIGHT, LEFT);
-    if (Math.abs(vec3.dot(left, neck)) > MAX_SKEW) return;
-    const pitch = Math.asin(clamp(vec3.dot(head, vec3.cross(left, neck)), -1, 1));
-    const limit = Math.max(MAX_SURPRISE, MAX_BIAS / this.#samples);
+    const base = body + BASE, top = body + TOP, neck = body + NECK, head = body + HEAD;
+    const left = body + LEFT, right = body + RIGHT, b = bodies;
+    if (b[base + 3] * b[top + 3] * b[neck + 3] * b[head + 3] * b[left + 3] * b[right + 3] === 0) return;
+    // The spine, the head, and the line across the shoulders.
+    const sx = b[top] - b[base], sy = b[top + 1] - b[base + 1], sz = b[top + 2] - b[base + 2];
+    const hx = b[head] - b[neck], hy = b[head + 1] - b[neck + 1], hz = b[head + 2] - b[neck + 2];
+    const ax = b[left] - b[right], ay = b[left + 1] - b[right + 1], az = b[left + 2] - b[right + 2];
+    if (plane[0] * sx + plane[1] * sy + plane[2] * sz < UPRIGHT * Math.sqrt(sx * sx + sy * sy + sz * sz)) return;
+    const size = Math.sqrt((ax * ax + ay * ay + az * az) * (sx * sx + sy * sy + sz * sz));
+    if (Math.abs(ax * sx + ay * sy + az * sz) >= MAX_SKEW * size) return;
+    const ahead = hx * (ay * sz - az * sy) + hy * (az * sx - ax * sz) + hz * (ax * sy - ay * sx);
+    const pitch = ahead / (size * Math.sqrt(hx * hx + hy * hy + hz * hz) + 1e-12);
+    const surprise = pitch - this.#mean;
+    const limit = Math.max(Math.abs(surprise) > NOD ? NOD_PULL : NOD, MAX_BIAS / this.#samples);
     this.#samples = Math.min(this.#samples + 1, MAX_SAMPLES);
-    this.#mean = clamp(this.#mean + clamp(pitch - this.#mean, -limit, limit) / this.#samples, -MAX_BIAS, MAX_BIAS);
+    this.#mean = clamp(this.#mean + clamp(surprise, -limit, limit) / this.#samples, -MAX_BIAS, MAX_BIAS);
   }
 }

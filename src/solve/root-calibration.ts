@@ -58,13 +58,15 @@ export class RootCalibration {
     const dt = time - this.#time > MIN_SECONDS ? time - this.#time : MIN_SECONDS;
     this.#time = time;
     if (!raw) this.#sides.repair(bodies, body, dt);
+    const entry = raw || this.#entryFinder.isFinal ? undefined : this.#entryFinder.revise(bodies, body, dt);
+    if (entry) this.#stature.doubtGround();
     this.#stature.observe(bodies, body, plane, dt);
-    const entry = raw ? undefined : this.#entryFinder.revise(bodies, body, dt);
     if (entry) this.#enterAgain(entry, plane);
 
     transforms[at + ROW_CLOCK] = dt;
     transforms[at + ROW_CLOCK + 1] = this.#fresh ? 1 : 0;
-    transforms[at + ROW_HEAD_BIAS] = raw ? 0 : this.#headBias.observe(bodies, body, plane, dt);
+    if (raw) transforms[at + ROW_HEAD_BIAS] = 0;
+    else this.#headBias.write(bodies, body, plane, transforms, at);
     this.#grip.write(bodies, body, dt, raw || this.#fresh, transforms, at + ROW_CURLS);
     this.#fresh = false;
 
@@ -101,7 +103,7 @@ export class RootCalibration {
     return this.#entry = { x, z, legsX: (x - (origin.x ??= x)) / leg, legsZ: (z - (origin.z ??= z)) / leg };
   }
 
-  /** What was seen so far was a spike: the person came in with their root here, in camera space. */
+  /** What was seen so far was a spike: starts over from the true `root`, in camera space. */
   #enterAgain(root: Vec3, plane: Float64Array): void {
     if (this.#setsOrigin) this.#origin.x = this.#origin.z = undefined;
     this.#entry = undefined;

@@ -1,8 +1,9 @@
 // The sensor's own skeleton beside each pose, for joint angles: levelled, but not mirrored, planted or fitted.
-import { BODY_STRIDE, TRACKED } from "../kernels/body-layout.ts";
+import { BODY_STRIDE, INFERRED, TRACKED } from "../kernels/body-layout.ts";
 import type { Buffers } from "../kernels/kernels.ts";
 import * as L from "../kernels/layout.ts";
 import * as quat from "../math/quat.ts";
+import { DEGREE } from "../math/scalar.ts";
 import * as vec3 from "../math/vec3.ts";
 import type { BodyRows } from "./performer.ts";
 
@@ -33,15 +34,26 @@ export type SourceSegment = keyof typeof LANES;
 export const SOURCE_RAW = 0;
 /** Its direction after the filters. */
 export const SOURCE_CLEANED = 3;
-/** The lesser of its joints' confidences, after any repair of swapped sides. */
+/** The lesser of its joints' confidences, after any repair of swapped sides. A foot that is only noise is inferred. */
 export const SOURCE_CONFIDENCE = 6;
-const SOURCE_STRIDE = 7;
+/** 1 if outlier rejection held its sample out, or has not yet caught up with it. */
+export const SOURCE_HELD = 7;
+const SOURCE_STRIDE = 8;
+
+/** A tracked sample with less weight than this had little say in its estimate. */
+const HELD_WEIGHT = 0.5;
+/** A foot is noise while its raw direction scatters about the cleaned one by this much: a chord, RMS over this time. */
+const MAX_SCATTER = 2 * Math.sin(8 * DEGREE / 2);
+const SCATTER_SECONDS = 0.5;
 
 export const sourceOffset = (segment: SourceSegment): number => SOURCE_STRIDE * Object.keys(LANES).indexOf(segment);
+const FEET = [sourceOffset("leftFoot"), sourceOffset("rightFoot")];
 
 /** One person's source rows, from the moment they are sensed until the filters have finished with them. */
 export class SourceTap {
   readonly #waiting: Float32Array[] = [];
+  /** The mean square of each foot's scatter. */
+  readonly #scatters = [0, 0];
 
   /** Call once `rows` are loaded into the buffers. */
   sense(rows: BodyRows, { bodies, transforms, segments }: Buffers): void {
@@ -61,8 +73,8 @@ export class SourceTap {
     }
   }
 
-  /** Completes the oldest `count` rows from the `smoothed` rows that start at `first`. */
-  finish(smoothed: Float32Array, first: number, count: number): Float32Array[] {
+  /** Completes the oldest `count` rows from the filters' rows that start at `first`. */
+  finish({ samples, smoothed }: Buffers, first: number, count: number): Float32Array[] {
     const sources = this.#waiting.splice(0, count);
     sources.forEach((source, row) => {
       SEGMENTS.forEach(([group, lane], i) => {
@@ -70,9 +82,22 @@ export class SourceTap {
         for (let axis = 0; axis < 3; axis++) {
           source[SOURCE_STRIDE * i + SOURCE_CLEANED + axis] = smoothed[at + 4 * axis];
         }
+        source[SOURCE_STRIDE * i + SOURCE_HELD] = samples[at + L.GROUP_WEIGHT] < HELD_WEIGHT ? 1 : 0;
       });
+      this.#judgeFeet(source, samples[(first + row) * L.SAMPLE_STRIDE + L.ROW_CLOCK]);
     });
     return sources;
+  }
+
+  /** The sensor calls a foot tracked even while its joint hops between the toes and the floor beside the heel. */
+  #judgeFeet(source: Float32Array, dt: number): void {
+    FEET.forEach((at, side) => {
+      if (source[at + SOURCE_CONFIDENCE] === 0) return;
+      const cleaned = vec3.normalize(vec3.read(source, at + SOURCE_CLEANED));
+      const squared = vec3.distance(vec3.read(source, at + SOURCE_RAW), cleaned) ** 2;
+      this.#scatters[side] += (Math.min(squared, 1) - this.#scatters[side]) * dt / (dt + SCATTER_SECONDS);
+      if (this.#scatters[side] > MAX_SCATTER ** 2) source[at + SOURCE_CONFIDENCE] = INFERRED;
+    });
   }
 }
 
@@ -100,6 +125,7 @@ export function blendSources(a: Float32Array, b: Float32Array, t: number): Float
   const source = a.map((value, i) => value + t * (b[i] - value));
   for (let at = 0; at < source.length; at += SOURCE_STRIDE) {
     const confidence = source[at + SOURCE_CONFIDENCE] = Math.min(a[at + SOURCE_CONFIDENCE], b[at + SOURCE_CONFIDENCE]);
+    source[at + SOURCE_HELD] = Math.max(a[at + SOURCE_HELD], b[at + SOURCE_HELD]);
     if (confidence === 0) source.fill(0, at + SOURCE_RAW, at + SOURCE_RAW + 3);
   }
   return source;

@@ -32,10 +32,11 @@ export class Stature {
   /** A standing ankle's height over the floor plane, metres. */
   ground = USUAL_ANKLE;
   readonly #firstLegs = new OpeningMedian(FALSE_START);
-  readonly #firstGrounds = new OpeningMedian(FALSE_START);
+  #firstGrounds = new OpeningMedian(FALSE_START);
   #legSamples = 0;
   #groundSamples = 0;
   #offGroundSeconds = 0;
+  #isGroundInDoubt = false;
 
   observe(bodies: Float32Array, body: number, plane: Float64Array, dt: number): void {
     let lowest = Infinity, longest = 0;
@@ -65,7 +66,17 @@ export class Stature {
     this.#groundSamples = Math.min(this.#groundSamples, GUESS_SAMPLES);
   }
 
+  /** The frames so far were false, so the ground is learnt afresh unless the next ankle bears it out. */
+  doubtGround(): void {
+    this.#isGroundInDoubt = true;
+  }
+
   #findGround(ankle: number, dt: number): void {
+    if (this.#isGroundInDoubt && Math.abs(ankle - this.ground) > OFF_GROUND) {
+      this.#groundSamples = 0;
+      this.#firstGrounds = new OpeningMedian(FALSE_START);
+    }
+    this.#isGroundInDoubt = false;
     if (++this.#groundSamples === 1) this.ground = Math.min(ankle, HIGHEST_ANKLE);
     this.ground = this.#firstGrounds.check(this.ground, Math.min(ankle, HIGHEST_ANKLE));
     const off = ankle - this.ground;

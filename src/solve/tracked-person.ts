@@ -53,7 +53,7 @@ export class TrackedPerson {
     const { rows, first, count, contacts, fingers } = this.performer.advance(kernels, settings, queued, this.gone);
     this.#indices.length = this.#times.length = this.#planes.length = 0;
     if (count === 0) return undefined;
-    const sources = this.#tap?.finish(kernels.buffers().smoothed, first, count);
+    const sources = this.#tap?.finish(kernels.buffers(), first, count);
     return { id: this.id, times: this.#unfinished.splice(0, count), rows, first, count, contacts, fingers, sources };
   }
 }

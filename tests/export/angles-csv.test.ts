@@ -5,6 +5,7 @@ import { simulatedId, VirtualSensor } from "../../src/capture/simulator/sensor.t
 import { multiply } from "../../src/math/quat.ts";
 import { builtInRig } from "../../src/rig/built-in.ts";
 import { frames } from "../server/support.ts";
+import { needs, sharedPath } from "../support/needs.ts";
 import { documentOf, exportDocument, exportOf, MANNEQUIN } from "./support/exports.ts";
 
 async function table(recording, options = {}, character = undefined) {
@@ -106,6 +107,41 @@ Deno.test("a spike is inferred, a gap is filled, a long loss is empty, and a rep
   const doubled = await table(list, { fps: 60 });
   assert.deepEqual([78, 79].map((i) => sample(doubled[i], "right_elbow")), [[90, 90, "measured"], ["", 90, "filled"]]);
 });
+
+Deno.test("a tracked sample that the filter held out is filled, not measured", async () => {
+  for (const live of [false, true]) {
+    const list = held(tPose(ARMS_DOWN), 40);
+    list[20].bodies[0].joints[Joint.wristLeft].cameraZ -= 0.3;
+    const states = (await table(list, { live })).slice(18, 24).map((row) => row.left_elbow_flexion_state);
+    assert.deepEqual(states, ["measured", "measured", "filled", "measured", "measured", "measured"]);
+  }
+});
+
+Deno.test("an ankle whose foot hops about is inferred, and one that flexes is measured", async () => {
+  const sensor = new VirtualSensor();
+  const rows = await table(Array.from({ length: 120 }, (_, i) => {
+    const feet = { leftFoot: rotationX(i % 7 < 2 ? 35 : 0), rightFoot: rotationX(20 * Math.sin(i / 10)) };
+    return sensor.sense([tPose({ ...ARMS_DOWN, ...feet })], i / 30);
+  }));
+  const statesOf = (side) => [...new Set(rows.slice(15).map((row) => row[`${side}_ankle_flexion_state`]))];
+  assert.deepEqual([statesOf("left"), statesOf("right")], [["inferred"], ["measured"]]);
+});
+
+Deno.test(
+  "the real walker's knee follows the sensor's correction, and is not measured until it has",
+  needs("shared"),
+  async () => {
+    const file = JSON.parse(await Deno.readTextFile(sharedPath("data/recordings/kinect2_walker.json")));
+    for (const live of [false, true]) {
+      const rows = await table(file.bodyFrame ?? file, { live });
+      for (const row of rows.slice(6, 12)) assert.notEqual(row.left_knee_flexion_state, "measured");
+      const { left_knee_flexion_raw: raw, left_knee_flexion_clean: clean } = rows[11];
+      assert.ok(Math.abs(clean - raw) < 6, `${clean}° for ${raw}°`);
+      const ankles = rows.filter((row) => row.left_ankle_flexion_state === "measured");
+      assert.ok(ankles.length < 0.1 * rows.length, `${ankles.length} ankle angles are measured`);
+    }
+  },
+);
 
 Deno.test("ids stay exact text in a spreadsheet, and none can start a formula or a cell", async () => {
   const sensor = new VirtualSensor(), ids = [simulatedId(0), '=1+1;@A1,"x" !'];

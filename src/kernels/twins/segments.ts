@@ -28,12 +28,12 @@ export function startPose(rows: Float32Array, sample: number, poses: Float32Arra
   storeQuat(poses, pose + POSE_CONTACTS, 0, 0, 0, 0);
 }
 
-/** Pitches the neck and the head back by the sensor's bias. Half the angle stands in for its own tangent. */
+/** Pitches the neck and the head back by the sensor's bias. Half its sine stands in for its half's sine. */
 export function raiseHead(poses: Float32Array, pose: number): void {
   for (let lane = 2; lane < 4; lane++) {
-    const tan = -0.5 * poses[pose + ROW_HEAD_BIAS] * (lane === 2 ? NECK_BIAS_SHARE : 1);
-    const cos = 1 / Math.sqrt(1 + tan * tan), bone = boneAt(pose, GIRDLE, lane);
-    twist(poses, bone, bone, tan * cos, cos);
+    const sin = -0.5 * poses[pose + ROW_HEAD_BIAS] * (lane === 2 ? NECK_BIAS_SHARE : 1),
+      bone = boneAt(pose, GIRDLE, lane);
+    twist(poses, bone, bone, sin, Math.sqrt(1 - sin * sin));
   }
 }
 
