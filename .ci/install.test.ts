@@ -93,6 +93,8 @@ async function tryCommands(t, cwd, bin) {
     );
     const { backend, frames } = JSON.parse(await run("posewire retarget - --rig clips/a.glb < takes/a.json", options));
     assert.deepEqual([backend, frames.length], ["wasm-simd", 30]);
+    await Deno.writeFile(`${cwd}/draco.glb`, Uint8Array.fromBase64(models[1]));
+    assert.match(await run("posewire inspect draco.glb", options), /Body volumes, from the mesh/);
     assert.match(await run("posewire --version", options), /^\d+\.\d+\.\d+\n$/);
     await run("posewire retarget absent.json", { ...options, code: 1 });
     await run("posewire retarget --nonsense", { ...options, code: 2 });
@@ -110,6 +112,8 @@ async function tryCommands(t, cwd, bin) {
     await using service = start("exec posewire serve --port 0", options);
     const [, url] = await service.prints(LISTENING);
     const json = async (path, init) => await (await fetch(url + path, init)).json();
+    const { report } = await json("/v1/rigs/draco", { method: "PUT", body: Uint8Array.fromBase64(models[1]) });
+    assert.equal(report.volumes.source, "mesh");
     const script = /src="\/?([^"]+\.js)"/.exec(await (await fetch(url)).text())[1];
     assert.match(await (await fetch(`${url}/${script}`)).text(), /import|function/);
     const body = JSON.stringify([...source.simulate({ people: 3 })]);

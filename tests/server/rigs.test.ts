@@ -2,6 +2,7 @@ import assert from "node:assert/strict";
 import { readdirSync } from "node:fs";
 import { join } from "node:path";
 import { rigSchema } from "../../src/server/schemas.ts";
+import { blockFigure, glbOf } from "../rig/support/block-figure.ts";
 import { needs, sharedPath } from "../support/needs.ts";
 import { assertProblem, frames, inProcess, rigFile, tempFolder } from "./support.ts";
 
@@ -143,4 +144,14 @@ Deno.test("when the data folder cannot be written, the change is refused and fra
   await assertProblem(api.send("POST", `${MAIN}/recording`), 507, "storage-failed");
   assert.equal((await api.json("GET", MAIN)).mirror, false);
   assert.equal((await api.json("POST", `${MAIN}/frames`, frames(1))).accepted, 1);
+});
+
+Deno.test("a rig's report has the volumes of its mesh, compressed or not, and a built-in rig's has its own", async () => {
+  await using api = await inProcess();
+  for (const storage of ["plain", "meshopt", "draco"]) {
+    const response = await api.send("PUT", `/v1/rigs/${storage}`, glbOf(await blockFigure(undefined, { storage })));
+    const { source, parts } = (await response.json()).report.volumes;
+    assert.deepEqual([source, parts.head.half[0].toFixed(2)], ["mesh", "0.14"]);
+  }
+  assert.equal((await api.json("GET", "/v1/rigs/unity-chan")).report.volumes.source, "proportions");
 });
