@@ -51,7 +51,8 @@ Deno.test("inspect tells real rigs from real recordings without their extensions
 Deno.test("inspect lists the volumes of a .gltf, whose compressed mesh is in a file beside it", async () => {
   const { json, binary } = await blockFigure(undefined, { storage: "draco" });
   const gltf = JSON.stringify({ ...json, buffers: [{ uri: "my%20hero.bin", byteLength: binary.length }] });
-  await using folder = await workspace({ "hero.gltf": gltf, "my hero.bin": binary });
+  await using folder = await workspace({ "hero.gltf": gltf });
+  await Deno.writeFile(folder.at("my hero.bin"), binary);
   const [report, text] = await Promise.all([folder.run("inspect hero.gltf --json"), folder.run("inspect hero.gltf")]);
   assert.equal(JSON.parse(report.stdout).volumes.source, "mesh");
   assert.match(text.stdout, /Body volumes, from the mesh[^]*\nhead +0\.2[78]\d x 0\.2[78]\d x 0\.2[78]\d /);

@@ -111,7 +111,7 @@ Deno.test("hands meet from other places, at other heights, and between two diffe
     const json of [
       varied({ position: [-0.5, 0, 0.1] }, { position: [0.55, 0, -0.05], height: 0 }),
       varied({ position: [-0.25, 0, 0], hands: "own" }, { position: [0.3, 0, 0], hands: "own", height: 1 }),
-      varied({ position: [3, 0, 1], yaw: 180 }, { position: [3, 0, 0.2], yaw: 0 }),
+      varied({ position: [3, 0, 1], yaw: 160 }, { position: [3, 0, 0.2], yaw: 15 }),
     ]
   ) assert.ok(wristGap(assertMeets(MANNEQUIN, json)) < 0.03);
   assert.ok(wristGap(Scene.from(varied({ rig: "unity-chan" }))) < 0.03);

@@ -1,5 +1,6 @@
 // Brings two characters' palms together. A clip's angles do that only for the body and the distance that it was made
 // for, so the point is found afresh: one that both can reach, outside both bodies.
+import * as quat from "../../math/quat.ts";
 import type { Quat } from "../../math/quat.ts";
 import * as vec3 from "../../math/vec3.ts";
 import type { Vec3 } from "../../math/vec3.ts";
@@ -19,6 +20,8 @@ export interface Approach {
   readonly partner: Partner;
   /** What its clip will still move the wrist by, before the hands meet or since they parted. */
   readonly toGo: Vec3;
+  /** How its clip holds the hand, in neutral space. */
+  readonly hand: Quat;
 }
 
 type Pair<T> = readonly [T, T];
@@ -61,14 +64,21 @@ function meetingPoint(partners: readonly Partner[], start: Vec3): Vec3 {
 
 /** Both bodies' rotations in neutral space, `weight` of the way to meeting, and the metres that they would miss by. */
 export function meet(approaches: Pair<Approach>, weight: number): { rotations: Quat[][]; miss: number } {
-  const strainedBy = (effort: number, share = 1): Partner[] =>
-    approaches.map(({ partner }) => partner.straining(effort, share));
+  const [first, second] = approaches.map(({ partner }) => partner.body.place);
+  const line = vec3.reject(vec3.sub(second, first), vec3.Y);
+  // Each palm faces along that line, whichever way its body does.
+  const aimedBy = (share: number): Partner[] =>
+    approaches.map(({ partner, hand }, i) => {
+      const heading = quat.fromAxisAngle(vec3.Y, Math.atan2(line[0], line[2]) + i * Math.PI);
+      return partner.withHand(quat.multiply(heading, hand), share);
+    });
+  const aimed = aimedBy(1), strainedBy = (effort: number): Partner[] => aimed.map((each) => each.straining(effort));
   const effort = leastThat((effort) => canReach(strainedBy(effort)), 0, 1), strained = strainedBy(effort);
-  const bound = approaches.map(({ partner: { wrist, toPalm }, toGo }) => [wrist, toPalm, toGo].reduce(vec3.add));
+  const bound = aimed.map(({ wrist, toPalm }, i) => [wrist, toPalm, approaches[i].toGo].reduce(vec3.add));
   const point = meetingPoint(strained, vec3.lerp(bound[0], bound[1], 0.5));
-  const rotations = strainedBy(effort, weight).map((partner, i) => {
-    const shift = vec3.scale(vec3.sub(point, bound[i]), weight);
-    return partner.reaching(vec3.add(approaches[i].partner.wrist, shift), weight);
+  const rotations = aimedBy(weight).map((partner, i) => {
+    const goal = vec3.add(partner.wrist, vec3.scale(vec3.sub(point, bound[i]), weight));
+    return partner.straining(effort, weight).reaching(goal, weight);
   });
   const [a, b] = strained;
   return { rotations, miss: Math.max(vec3.distance(pivotOf(a), pivotOf(b)) - a.armLength - b.armLength, 0) };

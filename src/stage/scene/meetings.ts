@@ -82,7 +82,7 @@ function offerOf(batch: CharacterBatch, now: number, capture?: Capture): Offer |
   const partner = new Partner(body, clip.meeting!.hand),
     [from, to] = [time, clip.meeting!.time].map((at) => mannequinIn(clip, at));
   const toGo = quat.rotate(body.heading, vec3.scale(vec3.sub(to.wrist, from.wrist), partner.armLength / to.armLength));
-  return { batch, clip, time, weight: found.weight, partner, toGo };
+  return { batch, clip, time, weight: found.weight, partner, toGo, hand: from.hand };
 }
 
 /** Level, from the first to the second. */

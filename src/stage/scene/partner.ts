@@ -54,9 +54,9 @@ export class Partner {
     this.#joints = new Map([["hips", vec3.sub(body.pelvis, pelvis)]]);
     [this.shoulder, this.elbow, this.wrist] = this.#arm.map((bone) => this.#joint(bone));
     this.armLength = vec3.distance(this.shoulder, this.elbow) + vec3.distance(this.elbow, this.wrist);
-    const { centre, half } = this.#hand, depth = half[1] - centre[1];
+    const { centre, half } = this.#handVolume, depth = half[1] - centre[1];
     const palm = Math.max(Math.min(depth, USUAL_PALM), depth - GIVE);
-    this.toPalm = quat.rotate(this.#rotation(`${side}Hand`), [0, -palm, 0]);
+    this.toPalm = quat.rotate(this.hand, [0, -palm, 0]);
   }
 
   /** How far the trunk and the head reach from the pelvis in a level direction. */
@@ -66,6 +66,16 @@ export class Partner {
       const reach = half.reduce((sum, each, axis) => sum + (each - radius) * Math.abs(along[axis]), radius);
       return reach + vec3.dot(centre, along) + vec3.dot(vec3.sub(this.#joint(bone), this.body.pelvis), toward);
     }));
+  }
+
+  get hand(): Quat {
+    return this.#rotation(`${this.side}Hand`);
+  }
+
+  /** With its hand turned `share` of the way to a rotation in the world. */
+  withHand(rotation: Quat, share: number): Partner {
+    const bone = BODY_BONES.indexOf(`${this.side}Hand`), turned = quat.slerp(this.hand, rotation, share);
+    return new Partner({ ...this.body, rotations: this.body.rotations.with(bone, turned) }, this.side);
   }
 
   /** With its trunk turned and leant toward what is ahead. `effort` is 0 to 1, and `weight` fades the result. */
@@ -84,8 +94,8 @@ export class Partner {
 
   /** A step from `wrist` toward where the hand is outside its own trunk and head. */
   clearOfBody(wrist: Vec3): Vec3 {
-    const { centre, half } = this.#hand, hand = this.#rotation(`${this.side}Hand`);
-    for (const probe of [vec3.ZERO, quat.rotate(hand, centre)]) {
+    const { centre, half } = this.#handVolume;
+    for (const probe of [vec3.ZERO, quat.rotate(this.hand, centre)]) {
       for (const [bone, volume] of this.#solids) {
         const rotation = this.#rotation(bone), from = vec3.sub(vec3.add(wrist, probe), this.#joint(bone));
         const local = quat.rotate(quat.invert(rotation), from);
@@ -127,7 +137,7 @@ export class Partner {
     return [`${this.side}UpperArm`, `${this.side}LowerArm`, `${this.side}Hand`];
   }
 
-  get #hand(): Volume {
+  get #handVolume(): Volume {
     return this.body.plan.volumes.parts[`${this.side}Hand`]!;
   }
 
