@@ -45,14 +45,7 @@ export function loadRig(file: Uint8Array | ArrayBuffer | string, options: LoadRi
     const remedy = "give the file's content as a Uint8Array, an ArrayBuffer or text";
     throw new PosewireError("invalid-rig", `The rig is ${Object.prototype.toString.call(file)}: ${remedy}.`);
   }
-  // A rig can do without its mesh, so a file that cannot be read is one that is missing.
-  const resolve = readFile && ((uri: string): Uint8Array | undefined => {
-    try {
-      return bytesOf(readFile(uri));
-    } catch {
-      return undefined;
-    }
-  });
+  const resolve = readFile && ((uri: string): Uint8Array | undefined => bytesOf(readFile(uri)));
   const rig = readRig(bytes, { name, boneMap, resolve }), handle = Object.freeze({ name, report: rig.report });
   loaded.set(handle, { rig, model: hasModel(rig) ? () => readModel(bytes, readFile) : undefined });
   return handle;

@@ -23,12 +23,22 @@ export interface ReadRigOptions extends SkeletonOptions {
   readonly resolve?: UriResolver;
 }
 
+/** A rig can do without its mesh, so a file that cannot be read is one that is missing. */
+const forgiving = (resolve: UriResolver | undefined): UriResolver | undefined =>
+  resolve && ((uri) => {
+    try {
+      return resolve(uri);
+    } catch {
+      return undefined;
+    }
+  });
+
 /** Reads and refuses as `readSkeleton` does, and fits volumes to the file's meshes if it has any. */
 export function readRig(file: Uint8Array | GltfFile, options: ReadRigOptions): ReportedRig {
   const source = sourceOf(file, options.name), whole = matchSkeleton(source, options), { file: gltf, props } = source;
   const rig = withoutAttachments(whole, source), pose = new TPose(rig);
   const { volumes, warnings } = gltf && props?.size
-    ? fitVolumes(new GltfFile(gltf.json, gltf.binary, options.resolve ?? gltf.resolve), whole, pose)
+    ? fitVolumes(new GltfFile(gltf.json, gltf.binary, forgiving(options.resolve ?? gltf.resolve)), whole, pose)
     : { volumes: volumesFromProportions(pose), warnings: [] };
   const found = { ...listWarnings([...warningsOf(rig), ...warnings]), volumes };
   return { ...rig, ...found, report: { ...rig.report, ...found } };

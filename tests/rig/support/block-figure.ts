@@ -56,7 +56,7 @@ function attributesOf(shapes, origin) {
       positions.push(...new Vector3().fromArray(array, 3 * v).sub(origin));
       joints.push(BONES[typeof bone === "string" ? bone : bone(array[3 * v + 1])], 0, 0, 0);
     }
-    indices.push(...[...geometry.index.array].map((index) => first + index));
+    for (const index of geometry.index.array) indices.push(first + index);
   }
   return { positions, joints, weights: joints.map((_, i) => i % 4 ? 0 : 1), indices };
 }
