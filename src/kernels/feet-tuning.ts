@@ -55,7 +55,7 @@ export const RELEASE_SECONDS = 0.07;
 export const SETTLE_LAG = 10.0;
 /** The lags with which the pelvis of someone standing sinks to keep the heels down, and rises again. */
 export const SINK_LAG = 1.5;
-export const RISE_LAG = 0.5;
+export const RISE_LAG = 0.25;
 /** The most that a heel lifts meanwhile. The further foot's lifts as much again before the pelvis sinks for it… */
 export const HEEL_PLAY = 0.01;
 /** …which it does by no more than this. */

@@ -106,3 +106,15 @@ for (const live of [false, true]) {
     assertBelow(Math.abs(line(take.at(-1), "hips", "leftFoot").x), 0.2, "left behind");
   });
 }
+
+Deno.test("kernels and twins place the feet alike through steps, squats, jumps and losses", () => {
+  for (const faults of [{ noise: 1 }, { noise: 2, seed: 3 }, { noise: 1, occlusion: 0.3, rate: 12 }]) {
+    const frames = [...simulateFrames(faults)];
+    for (const live of [false, true]) {
+      const [wasm, js] = ["wasm", "js"].map((backend) => perform(frames, { live, backend }));
+      for (const bone of ["hips", ...FEET]) {
+        assertBelow(most(wasm, (bones, i) => bones[bone].at.distanceTo(js[i][bone].at)), 1e-4, bone);
+      }
+    }
+  }
+});
