@@ -3,16 +3,19 @@ import { readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { gunzipSync } from "node:zlib";
 import { chunkFromFrames } from "../src/capture/read.ts";
-import { type RetargetInput, retargetOptionsSchema } from "../src/retarget/options.ts";
+import { convert } from "../src/library/recordings.ts";
+import type { PoseSummary } from "../src/retarget/document.ts";
+import type { RetargetInput } from "../src/retarget/options.ts";
 import { Retargeter } from "../src/retarget/retargeter.ts";
 import { toPoseFrame } from "../src/retarget/solved.ts";
 import { builtInRig } from "../src/rig/built-in.ts";
 import { readRig } from "../src/rig/load.ts";
 import type { Rig } from "../src/rig/rig.ts";
+import { angleErrors } from "./quality/angles.ts";
 import { clearance } from "./quality/clearance.ts";
 import { type Figures, mean } from "./quality/math.ts";
 import type { PoseDocument } from "./quality/poses.ts";
-import { framesOf, type Recording } from "./quality/recording.ts";
+import { type Frame, framesOf, type Recording } from "./quality/recording.ts";
 import { score } from "./quality/score.ts";
 import { type MarkedTake, truth } from "./quality/truth.ts";
 
@@ -66,7 +69,8 @@ const MODELS = {
 };
 
 const MODES = [["live", { live: true }], ["whole", {}]] as const;
-const ARMS_AS_SENSED = "contacts" in retargetOptionsSchema.shape ? { contacts: false } as RetargetInput : {};
+/** The people in truth/ whom nothing was tuned on. */
+export const HELD_OUT = ["s04", "s05"];
 
 export function readJson<T>(path: string): T {
   const bytes = readFileSync(path);
@@ -88,10 +92,10 @@ export function posesOf(
   recording: Recording,
   options: RetargetInput,
   rig: Rig = builtInRig("mannequin")!,
-): PoseDocument {
+): PoseDocument & PoseSummary {
   const retargeter = new Retargeter(rig, options);
   const solved = [...retargeter.push(chunkFromFrames(framesOf(recording))), ...retargeter.finish()];
-  return { ...retargeter.header, frames: solved.map(toPoseFrame) };
+  return { ...retargeter.header, frames: solved.map(toPoseFrame), ...retargeter.summary };
 }
 
 export function markdown(head: readonly string[], rows: readonly (readonly (string | number)[])[]): string {
@@ -114,8 +118,10 @@ function againstGoals(goals: Goals, baseline: readonly [name: string, Figures], 
   return { table: markdown(["Figure", "Meaning", baseline[0], "Live", "Goal", "Whole file", "Goal"], rows), misses };
 }
 
+/** A take has no figure for what it does not show, such as a bent elbow. */
 function meanFigures(all: readonly Figures[]): Figures {
-  return Object.fromEntries(Object.keys(all[0]).map((name) => [name, mean(all.map((figures) => figures[name]))]));
+  const meanOf = (name: string): number => mean(all.map((figures) => figures[name]).filter(Number.isFinite));
+  return Object.fromEntries(Object.keys(all[0]).map((name) => [name, meanOf(name)]));
 }
 
 /** The figures of each kinect2 recording. */
@@ -128,9 +134,51 @@ export function scoreRecordings(data: string, options: RetargetInput, rig = "man
 /** Means over the kinect2 recordings, on the mannequin, with the arms as sensed. */
 export function measureAgainstSensor(data: string): Measured {
   const means = (options: RetargetInput): Figures =>
-    meanFigures(scoreRecordings(data, { ...ARMS_AS_SENSED, ...options }));
+    meanFigures(scoreRecordings(data, { contacts: false, ...options }));
   const copied = means({ solver: "orientation", raw: true });
   return againstGoals(SENSOR_GOALS, ["Copied", copied], MODES.map(([, options]) => means(options)));
+}
+
+/** The scorer levels by the sensor's floor plane. A recording that has none is given Posewire's estimate. */
+function withFloor(frames: readonly Frame[]): Frame[] {
+  const [x, y, z, w] = posesOf(frames, { raw: true }).floor.plane;
+  return frames.map((frame) => ({ ...frame, floorClipPlane: { x, y, z, w } }));
+}
+
+/** The same figures for performers whom nothing was tuned on. Each performer's takes count as one. */
+export function measureHeldOut(data: string): Measured {
+  const bodies = readJson<Frame["bodies"]>(join(data, "recordings/kinectron_demo.json"));
+  const performers = [
+    [bodies.map((body) => ({ bodies: [{ ...body, tracked: true }] }))],
+    ...HELD_OUT.map((subject) => readMarkedTakes(data, [subject]).map(({ frames }) => frames)),
+  ].map((takes) => takes.map(withFloor));
+  const means = (options: RetargetInput): Figures =>
+    meanFigures(
+      performers.map((takes) =>
+        meanFigures(takes.map((take) => score(take, posesOf(take, { contacts: false, ...options }))))
+      ),
+    );
+  // Exercises on the spot hardly travel, and a slope on next to nothing says nothing.
+  const goals = Object.fromEntries(Object.entries(SENSOR_GOALS).filter(([figure]) => !figure.startsWith("travel")));
+  return againstGoals(
+    goals,
+    ["Copied", means({ solver: "orientation", raw: true })],
+    MODES.map(([, options]) => means(options)),
+  );
+}
+
+/** How far the CSV's cleaned angles are from the markers', for a whole file. These have no goals. */
+export async function measureAngles(data: string): Promise<Measured> {
+  const pairs: [MarkedTake, string][] = [];
+  for (const take of readMarkedTakes(data)) {
+    const { files: [{ bytes }] } = await convert(JSON.stringify(take.frames), { format: "csv" });
+    pairs.push([take, new TextDecoder().decode(bytes)]);
+  }
+  const rows = Object.entries(angleErrors(pairs)).map(([name, figures]) => [`\`${name}\``, ...Object.values(figures)]);
+  return {
+    table: markdown(["Angle", "Bias", "Median", "95th percentile", "Spread", "`measured`, %"], rows),
+    misses: [],
+  };
 }
 
 /** The marked takes, pooled, on the mannequin. */

@@ -1,16 +1,32 @@
-// Scores the default solver on real data, and prints the tables that docs/quality.md holds.
+// Scores the default solver on real data, and prints the tables that docs/quality.md and docs/export.md hold.
 //
 //   deno task quality [FOLDER [TABLE…]]
 //
 // FOLDER, by default `shared/data` beside the checkout, is laid out as that page says. Without a TABLE, all are printed.
 import { existsSync } from "node:fs";
 import { join, resolve } from "node:path";
-import { measureAgainstMarkers, measureAgainstSensor, type Measured, measureOnMeshes } from "./quality-tables.ts";
+import {
+  HELD_OUT,
+  measureAgainstMarkers,
+  measureAgainstSensor,
+  measureAngles,
+  type Measured,
+  measureHeldOut,
+  measureOnMeshes,
+} from "./quality-tables.ts";
 
-const TABLES: Readonly<Record<string, readonly [title: string, measure: (data: string) => Measured]>> = {
+const TABLES: Readonly<
+  Record<string, readonly [title: string, measure: (data: string) => Measured | Promise<Measured>]>
+> = {
   sensor: ["Against the sensor", measureAgainstSensor],
+  "sensor-held-out": ["Against the sensor, on held-out performers", measureHeldOut],
   markers: ["Against optical capture", measureAgainstMarkers],
+  "markers-held-out": [
+    "Against optical capture, on held-out performers",
+    (data) => measureAgainstMarkers(data, HELD_OUT),
+  ],
   mesh: ["On the character's own mesh", measureOnMeshes],
+  angles: ["Joint angles against optical capture", measureAngles],
 };
 
 function refuse(message: string): never {
@@ -25,7 +41,7 @@ for (const name of asked) {
   if (!Object.hasOwn(TABLES, name)) refuse(`There is no table "${name}". Choose ${Object.keys(TABLES).join(", ")}.`);
 }
 for (const name of asked.length > 0 ? asked : Object.keys(TABLES)) {
-  const [title, measure] = TABLES[name], { table, misses } = measure(data);
+  const [title, measure] = TABLES[name], { table, misses } = await measure(data);
   console.log(`## ${title}\n\n${table}\n`);
   for (const miss of misses) console.error(`Missed ${miss}`);
   if (misses.length > 0) Deno.exitCode = 1;

@@ -32,7 +32,7 @@ export const DERIVATIVE_CUTOFF = 1.59155;
 /** Live: the time constant of a point's trailing average. Its distance from that average is its drift. */
 export const TRAIL_LAG = 0.1;
 /** Look-ahead: the half-widths of the window for motion, the window for stillness, and the one that finds contacts. */
-export const NARROW_REACH = 0.103;
+export const NARROW_REACH = 0.105;
 export const WIDE_REACH = 0.25;
 export const DRIFT_REACH = 0.145;
 /** Both windows flatten a peak, the wide one more. Extrapolating from wide to narrow by this factor restores it. */

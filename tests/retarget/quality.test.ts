@@ -1,9 +1,19 @@
 import assert from "node:assert/strict";
-import { measureAgainstSensor, scoreRecordings } from "../../scripts/quality-tables.ts";
+import { measureAgainstSensor, measureAngles, measureHeldOut, scoreRecordings } from "../../scripts/quality-tables.ts";
 import { needs, sharedPath } from "../support/needs.ts";
 
 Deno.test("on real recordings the stable solver meets every goal, live and whole", needs("shared"), () => {
   assert.deepEqual(measureAgainstSensor(sharedPath("data")).misses, []);
+});
+
+Deno.test("so it does on performers whom it was not tuned on", needs("shared"), () => {
+  assert.deepEqual(measureHeldOut(sharedPath("data")).misses, []);
+});
+
+Deno.test("joint angles are a median of under 10° from the markers', but for the ankle", needs("shared"), async () => {
+  const rows = (await measureAngles(sharedPath("data"))).table.split("\n").slice(2).map((row) => row.split(" | "));
+  assert.equal(rows.length, 9);
+  assert.deepEqual(rows.filter(([, , median]) => !(median < 10)).map(([angle]) => angle), ["| `ankle_flexion`"]);
 });
 
 for (const rig of ["mannequin", "unity-chan"]) {
