@@ -81,7 +81,7 @@ function measureSolvers(truth: readonly BodyPose[], rig: Rig, options: SensorOpt
   const chunk = chunkFromFrames(truth.map((pose, i) => sensor.sense([pose], i / SENSOR_RATE)));
   return Object.fromEntries(
     Object.entries(CASES).map(([name, solverOptions]) => {
-      const retargeter = new Retargeter(rig, solverOptions),
+      const retargeter = new Retargeter(rig, { ...solverOptions, contacts: false }),
         frames = [...retargeter.push(chunk), ...retargeter.finish()];
       const errors = frames.flatMap((frame, i) =>
         limbErrors(truth[i], toPoseFrame(frame).poses[0], retargeter.header, rest)

@@ -19,6 +19,8 @@ export interface Origin {
 
 /** Repeated frames still take a moment, so that no filter divides by zero. */
 const MIN_SECONDS = 0.001;
+/** Seconds by which a false start is set apart from the rows after it, which keeps it out of their look-ahead windows. */
+const FALSE_START_GAP = 1.1;
 
 export class RootCalibration {
   readonly #stature: Stature;
@@ -63,7 +65,7 @@ export class RootCalibration {
     this.#stature.observe(bodies, body, plane, dt);
     if (entry) this.#enterAgain(entry, plane);
 
-    transforms[at + ROW_CLOCK] = dt;
+    transforms[at + ROW_CLOCK] = entry ? FALSE_START_GAP : dt;
     transforms[at + ROW_CLOCK + 1] = this.#fresh ? 1 : 0;
     if (raw) transforms[at + ROW_HEAD_BIAS] = 0;
     else this.#headBias.write(bodies, body, plane, transforms, at);

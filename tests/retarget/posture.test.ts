@@ -87,3 +87,16 @@ for (const live of [false, true]) {
     assertNear(median({ live }), 0, 8, "cleaned");
   });
 }
+
+Deno.test("the kernels and their twins agree on palms and heads", () => {
+  const poseAt = (t) => {
+    const pose = armsRolled(40, 180 * ramp(t, 0.5, 1.5));
+    return [movePose({ ...pose, rotations: { ...pose.rotations, head: rotationX(20) } }, [t / 2 - 0.75, 0, 0])];
+  };
+  for (const solver of ["stable", "orientation"]) {
+    const [wasm, js] = ["wasm", "js"].map((backend) => perform(film(3, poseAt, { noise: 1 }), { solver, backend }));
+    for (const bone of ["neck", "head", "leftUpperArm", "leftHand", "rightHand"]) {
+      assertBelow(most(wasm, (bones, i) => degreesApart(bones[bone].turn, js[i][bone].turn)), 0.05, bone);
+    }
+  }
+});
