@@ -1,10 +1,11 @@
 // The feet against optical capture. The contacts were tuned on the first three people.
 import assert from "node:assert/strict";
-import { measureAgainstMarkers, posesOf, readMarkedTakes } from "../../scripts/quality-tables.ts";
+import { measureAgainstMarkers, posesOf, readJson, readMarkedTakes } from "../../scripts/quality-tables.ts";
 import { truth } from "../../scripts/quality/truth.ts";
 import { builtInRig } from "../../src/rig/built-in.ts";
 import { readRig } from "../../src/rig/load.ts";
 import { needs, sharedPath } from "../support/needs.ts";
+import { perform } from "./support.ts";
 
 Deno.test("five people, pooled, meet every goal against the markers, live and whole", needs("shared"), () => {
   assert.deepEqual(measureAgainstMarkers(sharedPath("data")).misses, []);
@@ -24,3 +25,16 @@ for (const name of ["mannequin", "unity-chan", "unreal_names_male.glb", "bunny.g
     }
   });
 }
+
+Deno.test("each of seven real hops leaves the floor, at 30, 15 and 10 Hz", needs("shared"), () => {
+  const { bodyFrame } = readJson(sharedPath("data/recordings/kinect2_jump.json"));
+  for (const every of [1, 2, 3]) {
+    const frames = bodyFrame.map((frame, i) => ({ ...frame, time: i / 30 })).filter((_, i) => i % every === 0);
+    for (const live of [false, true]) {
+      const aloft = perform(frames, { live }).map(({ leftFoot, rightFoot }) =>
+        [leftFoot, rightFoot].every(({ at, rest }) => at.y - rest.y > 0.07)
+      );
+      assert.equal(aloft.filter((is, i) => is && !aloft[i - 1]).length, 7, `${30 / every} Hz, live: ${live}`);
+    }
+  }
+});
