@@ -40,7 +40,8 @@ function judgeFeet(points: usize, weight: v128, dt: v128, fresh: bool): v128 {
   const moving = only(known, less(stride, across(sub(ankles.x, last.x), sub(ankles.z, last.z))));
 
   const low = less(height, pick(flying, splat(T.FLIGHT_HEIGHT), splat(T.LOCK_HEIGHT)));
-  const lands = only(low, v128.andnot(v128.or(bears, less(ankles.w, splat(T.LOCK_DRIFT))), moving));
+  const steady = v128.or(v128.or(v128.not(known), bears), less(ankles.w, splat(T.LOCK_DRIFT)));
+  const lands = only(low, v128.andnot(steady, moving));
 
   const behind = across(sub(readSplat(points, 0), print.x), sub(readSplat(points, 8), print.z));
   const waits = v128.andnot(less(behind, splat(T.UNSEEN_REACH)), flying);

@@ -54,7 +54,7 @@ function judgeFeet({ samples, smoothed, stance }: Buffers, sample: number, fresh
 
     let down: boolean;
     if (age === 0) {
-      down = !moving && (bears || drift < LOCK_DRIFT) && height < (flying ? FLIGHT_HEIGHT : LOCK_HEIGHT);
+      down = !moving && (fresh || bears || drift < LOCK_DRIFT) && height < (flying ? FLIGHT_HEIGHT : LOCK_HEIGHT);
       storeLane(stance, print, x, max(height, 0), z);
     } else if (unseen > UNSEEN_SECONDS) {
       down = !flying &&
