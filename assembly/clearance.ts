@@ -36,8 +36,9 @@ function press(depth: v128, normal: Vec): void {
 /** `four` is 0 for the elbows and mid-forearms, and 1 for the wrists and palms. */
 function pressByBody(four: i32, isFirst: bool): void {
   const local = Vec.at(L.LOCAL + memory.data(48, 16)), normal = Vec.at(L.LOCAL + memory.data(48, 16));
-  const thickness = read(shape, A.SHAPE_PROBES + 4 * four),
-    clear = add(thickness, isFirst ? splat(T.CLEARANCE_MARGIN) : splat(-T.CLEARANCE_SLACK));
+  const squeeze = four == 0 ? mul(read(WEIGHTS, MEETING), splat(T.SQUEEZE)) : splat(0);
+  const thickness = mul(read(shape, A.SHAPE_PROBES + 4 * four), oneMinus(squeeze));
+  const clear = add(thickness, isFirst ? splat(T.CLEARANCE_MARGIN) : splat(-T.CLEARANCE_SLACK));
   for (let left = volumesNear(Vec.at(PROBES, 12 * four), clear); left != 0; left &= left - 1) {
     const volume = ctz(left), placed = placedOf(volume);
     const distance = distanceTo(

@@ -1,13 +1,13 @@
 // What `keepContacts` goes by. Lengths are in legs: 0.01 is about 8 mm. Plain constants only.
 
 /** Between the middles of the reference body's hands: they touch up to the first, and are unrelated from the second. */
-export const MEET_NEAR = 0.13;
-export const MEET_FAR = 0.36;
+export const MEET_NEAR = 0.145;
+export const MEET_FAR = 0.42;
 /** Hands that are at one point are taken to be this far apart, each on its own side. */
 export const MEET_BIAS = 0.05;
 /** The same two, from the middle of its hand to its surface. */
 export const TOUCH_NEAR = 0.06;
-export const TOUCH_FAR = 0.16;
+export const TOUCH_FAR = 0.15;
 /** The cosines of an elbow's bend between which a hand near the trunk comes to rest on it, and no longer hangs there. */
 export const HANGING_BEND = 0.7;
 export const RESTING_BEND = 0.25;
@@ -22,11 +22,13 @@ export const NORMAL_SHARE = 0.2;
 export const FULL_IK_WEIGHT = 0.125;
 
 /** A probe begins to be pushed this far outside a volume, so that it eases in. */
-export const CLEARANCE_MARGIN = 0.015;
+export const CLEARANCE_MARGIN = 0.02;
+/** Hands that meet press the arms into the body, by this share of the elbows' and forearms' thickness. */
+export const SQUEEZE = 0.8;
 /** After the first round, a probe that is no deeper than this is left where it is. */
 export const CLEARANCE_SLACK = 0.004;
 /** The most rounds of pulling hands and pushing arms. */
-export const CLEARANCE_ROUNDS = 5;
+export const CLEARANCE_ROUNDS = 10;
 export const RESTING_ROUNDS = 2;
 /** A lever shorter than this moves its probe less than it should, instead of swinging the arm round. */
 export const MIN_LEVER = 0.1;
@@ -41,4 +43,4 @@ export const FOLDED_BEND = -0.85;
 /** The share of a direction along the trunk or a leg that counts: their ends are inside other volumes. */
 export const AXIAL_SHARE = 0.15;
 /** Radians a second: how fast the correction of a sensed arm's bone may change. */
-export const MAX_CORRECTION_RATE = 6;
+export const MAX_CORRECTION_RATE = 4;

@@ -66,9 +66,11 @@ pageTest("the controls change the stage, and follow changes made elsewhere", {},
   await page.selectOption("#solver", "orientation");
   await shows(page, "#solver option:checked", /orientations/);
   await page.fill("#smoothing", "2.5");
+  await page.uncheck("#contacts");
   await eventually(
     () => call("GET", "/v1/stages/main"),
-    ({ mirror, solver, smoothing }) => assert.deepEqual([mirror, solver, smoothing], [true, "orientation", 2.5]),
+    ({ mirror, solver, smoothing, contacts }) =>
+      assert.deepEqual([mirror, solver, smoothing, contacts], [true, "orientation", 2.5, false]),
   );
   await call("PATCH", "/v1/stages/main", { smoothing: 0.5 });
   await shows(page, "#smoothing-value", /^0\.5$/);

@@ -34,7 +34,17 @@ import { boneOf, distanceTo, localize, turn, VOLUMES } from "./volumes.ts";
 
 const { HEAD_VOLUME, SHAPE_PROBES } = A;
 const { END, LOWER, UPPER } = L;
-const { AXIAL_SHARE, CLEARANCE_MARGIN, CLEARANCE_SLACK, ELBOW_SHARE, FOLDED_BEND, MAX_PUSH, MIN_LEVER, PARALLEL } = T;
+const {
+  AXIAL_SHARE,
+  CLEARANCE_MARGIN,
+  CLEARANCE_SLACK,
+  ELBOW_SHARE,
+  FOLDED_BEND,
+  MAX_PUSH,
+  MIN_LEVER,
+  PARALLEL,
+  SQUEEZE,
+} = T;
 
 /** How far to push. The first round eases in: `depth` where it is past the margin, 0 well outside, a parabola between. */
 function eased(depth: number, isFirst: boolean): number {
@@ -52,9 +62,10 @@ function press(values: Float64Array, probe: number, depth: number): void {
 /** Near the surface the way out is the nearest. Deeper in, it is toward the side on which the source has that probe. */
 function pressByBody({ poses, shape }: Buffers, pose: number, probe: number, work: ArmWork, isFirst: boolean): void {
   const { values, centres, sourceCentres } = work;
+  const thickness = shape[SHAPE_PROBES + probe] * (probe < 4 ? 1 - SQUEEZE * values[MEETING] : 1);
   for (const volume of VOLUMES) {
     localize(poses, pose, centres, volume, values, PROBES + 3 * probe, U);
-    const depth = eased(shape[SHAPE_PROBES + probe] - distanceTo(shape, volume, values, U, V), isFirst);
+    const depth = eased(thickness - distanceTo(shape, volume, values, U, V), isFirst);
     if (depth === 0) continue;
     localize(poses, pose, sourceCentres, volume, values, SOURCE_PROBES + 3 * probe, W);
     if (volume !== HEAD_VOLUME) values[W + 1] *= AXIAL_SHARE;
