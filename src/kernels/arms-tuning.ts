@@ -22,14 +22,14 @@ export const NORMAL_SHARE = 0.2;
 export const FULL_IK_WEIGHT = 0.125;
 
 /** A probe begins to be pushed this far outside a volume, so that it eases in. */
-export const CLEARANCE_MARGIN = 0.02;
+export const CLEARANCE_MARGIN = 0.015;
 /** Hands that meet press the arms into the body, by this share of the elbows' and forearms' thickness. */
 export const SQUEEZE = 0.8;
 /** After the first round, a probe that is no deeper than this is left where it is. */
 export const CLEARANCE_SLACK = 0.004;
 /** The most rounds of pulling hands and pushing arms. */
 export const CLEARANCE_ROUNDS = 10;
-export const RESTING_ROUNDS = 2;
+export const RESTING_ROUNDS = 4;
 /** A lever shorter than this moves its probe less than it should, instead of swinging the arm round. */
 export const MIN_LEVER = 0.1;
 /** Radians, in one round. */
