@@ -63,13 +63,14 @@ export function keepContacts(first: i32, count: i32, isSensed: bool): void {
     placeLimbRoots(pose, proportions);
     placeProbes(proportions, shape, PROBES);
     const touches = findHandContacts(isNearKnees);
-    let hasMoved = touches;
+    let hasMoved = touches, most = splat(T.MAX_PUSH);
     for (let round = 0; round < T.CLEARANCE_ROUNDS; round++) {
       if (touches) {
         pullHands(round);
         locateArms();
       }
-      const depths = pushArms(round == 0);
+      const depths = pushArms(round == 0, most);
+      most = mul(most, splat(T.PUSH_DECAY));
       if (v128.any_true(less(splat(0), depths))) hasMoved = true;
       if (!touches && !v128.any_true(less(round == 0 ? splat(T.CLEARANCE_SLACK) : splat(0), depths))) break;
       locateArms();

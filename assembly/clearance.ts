@@ -4,7 +4,7 @@ import * as T from "../src/kernels/arms-tuning";
 import * as L from "../src/kernels/layout";
 import { armsOf, END_ROTATION, firstPair, MEETING, otherSide, PROBES, RESTING, secondPair } from "./arm-probes";
 import { SOURCE_PROBES, swapped, WEIGHTS } from "./arm-probes";
-import { shape } from "./buffers";
+import { proportions, shape } from "./buffers";
 import { add, clamp, div, less, max, min, mul, mulAdd, oneMinus, only, read, saturate, splat } from "./lanes";
 import { neg, sqrt, sub } from "./lanes";
 import { bendAxes, legs, LIMB_ROOT, LOWER, LOWER_ROTATION, UPPER, UPPER_ROTATION } from "./limbs";
@@ -106,7 +106,11 @@ function addSteps(four: i32, hinge: Vec): v128 {
     hinge.dot(lever.cross(lever.sub(probe, armsOf(lever, Vec.at(PROBES))), normal)),
   );
   lever.cross(lever.sub(probe, armsOf(lever, Vec.at(LIMB_ROOT))), normal);
-  const size = div(depth, add(mulAdd(flex, flex, lever.dot(lever)), splat(T.MIN_LEVER * T.MIN_LEVER)));
+  const least = mul(
+    firstPair(add(read(proportions, L.SIZE_UPPER), read(proportions, L.SIZE_LOWER))),
+    splat(T.MIN_LEVER),
+  );
+  const size = div(depth, add(mulAdd(flex, flex, lever.dot(lever)), mul(least, least)));
   const say = mul(depth, size), k = mul(say, size);
   step.xyz.addScaled(lever, k);
   step.w = mulAdd(mul(k, flex), splat(T.ELBOW_SHARE), step.w);
@@ -124,10 +128,10 @@ function nudge(bone: Quat, turn: Vec): void {
   bone.multiply(small, bone);
 }
 
-function takeStep(hinge: Vec, say: v128): void {
+function takeStep(hinge: Vec, say: v128, most: v128): void {
   const step = Quat.at(STEP), turn = Vec.at(L.LOCAL + memory.data(48, 16));
   step.set(perArm(step.x), perArm(step.y), perArm(step.z), perArm(step.w));
-  const k = div(splat(1), max(add(perArm(say), splat(TINY)), div(sqrt(step.dot(step)), splat(T.MAX_PUSH))));
+  const k = div(splat(1), max(add(perArm(say), splat(TINY)), div(sqrt(step.dot(step)), most)));
   const straight = Vec.at(UPPER).dot(Vec.at(LOWER)), zero = splat(0);
   const bend = clamp(
     mul(step.w, k),
@@ -142,8 +146,8 @@ function takeStep(hinge: Vec, say: v128): void {
   nudge(Quat.at(END_ROTATION), turn.addScaled(step.xyz, splat(1)).scale(free));
 }
 
-/** Returns the depths that it pushed by. */
-export function pushArms(isFirst: bool): v128 {
+/** `most` is the largest step, in radians. Returns the depths that it pushed by. */
+export function pushArms(isFirst: bool, most: v128): v128 {
   const hinge = Vec.at(L.LOCAL + memory.data(48, 16)), zero = splat(0);
   let say = zero, deepest = zero, isInside = false;
   Quat.at(STEP).set(zero, zero, zero, zero);
@@ -157,6 +161,6 @@ export function pushArms(isFirst: bool): v128 {
     deepest = max(deepest, Quat.at(PRESSED).w);
     say = add(say, addSteps(four, hinge));
   }
-  if (isInside) takeStep(hinge, say);
+  if (isInside) takeStep(hinge, say, most);
   return deepest;
 }

@@ -27,6 +27,10 @@ import { placeSourceVolumes } from "./volumes";
 const RESTS = memory.data(48, 16);
 const APART = memory.data(48, 16);
 
+function squared(a: v128): v128 {
+  return mul(a, a);
+}
+
 function clampToCore(out: Vec, a: Vec, core: Vec): Vec {
   return out.set(clamp(a.x, neg(core.x), core.x), clamp(a.y, neg(core.y), core.y), clamp(a.z, neg(core.z), core.z));
 }
@@ -80,11 +84,11 @@ function findRests(isNearKnees: bool): void {
     if (!v128.any_true(less(distance, splat(T.TOUCH_FAR)))) continue;
     const down = div(neg(local.y), add(readSplat(entry, A.VOLUME_CORE + 4), readSplat(entry, A.VOLUME_RADIUS)));
     const gate = volume >> 2 == 1 ? smoothstep(T.KNEE_FROM, T.KNEE_TO, down) : bent;
-    const weight = mul(gate, smoothstep(T.TOUCH_FAR, T.TOUCH_NEAR, distance));
+    const weight = mul(gate, squared(smoothstep(T.TOUCH_FAR, T.TOUCH_NEAR, distance)));
     if (!v128.any_true(less(zero, weight))) continue;
     const gap = add(secondPair(read(shape, A.SHAPE_PROBES + 4)), max(sub(distance, splat(T.TOUCH_NEAR)), zero));
     matchPlace(volume, local, withSigns(normal, local), gap);
-    const near = sub(splat(T.TOUCH_FAR), distance), square = mul(near, near), share = mul(weight, mul(square, square));
+    const share = mul(weight, squared(squared(sub(splat(T.TOUCH_FAR), distance))));
     rest.addScaled(addAlong(splatOf(normal, placed, CENTRE), placed, local), share);
     total = add(total, share);
     most = max(most, weight);
@@ -96,7 +100,8 @@ function findRests(isNearKnees: bool): void {
 function findMeeting(): void {
   const apart = palmsOf(Vec.at(L.LOCAL + memory.data(48, 16)), SOURCE_PROBES),
     a = Vec.at(L.LOCAL + memory.data(48, 16));
-  const distance = apart.sub(apart, swapped(a, apart)).length(), weight = smoothstep(T.MEET_FAR, T.MEET_NEAR, distance);
+  const distance = apart.sub(apart, swapped(a, apart)).length(),
+    weight = squared(smoothstep(T.MEET_FAR, T.MEET_NEAR, distance));
   write(WEIGHTS, MEETING, weight);
   Vec.at(APART).fill(0, 0, 0);
   if (!v128.any_true(less(splat(0), weight))) return;
@@ -121,9 +126,9 @@ export function pullHands(round: i32): void {
   const meeting = read(WEIGHTS, MEETING), resting = round < T.RESTING_ROUNDS ? read(WEIGHTS, RESTING) : splat(0);
   const palm = palmsOf(Vec.at(L.LOCAL + memory.data(48, 16)), PROBES), move = Vec.at(L.LOCAL + memory.data(48, 16));
   const other = Vec.at(L.LOCAL + memory.data(48, 16));
-  palm.addScaled(move.sub(Vec.at(RESTS), palm).scale(round == 0 ? splat(1) : resting), splat(1));
+  palm.addScaled(move.sub(Vec.at(RESTS), palm).scale(round == 0 ? splat(1) : squared(resting)), splat(1));
   other.sub(Vec.at(APART), palm.sub(palm, swapped(other, palm)));
-  move.addScaled(other, only(less(splat(0), meeting), mul(round == 0 ? splat(1) : meeting, splat(0.5))));
+  move.addScaled(other, only(less(splat(0), meeting), mul(round == 0 ? splat(1) : squared(meeting), splat(0.5))));
   Vec.at(GOAL).copy(Vec.at(END)).addScaled(move, splat(1));
   keepWithinReach();
   const weight = min(div(max(resting, meeting), splat(T.FULL_IK_WEIGHT)), splat(1));

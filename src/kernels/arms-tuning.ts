@@ -1,8 +1,11 @@
 // What `keepContacts` goes by. Lengths are in legs: 0.01 is about 8 mm. Plain constants only.
 
-/** Between the middles of the reference body's hands: they touch up to the first, and are unrelated from the second. */
+/**
+ * Between the middles of the reference body's hands: they touch up to the first, and are unrelated from the second.
+ * Between, the weight is squared, so that hands which only pass each other are hardly drawn in.
+ */
 export const MEET_NEAR = 0.145;
-export const MEET_FAR = 0.42;
+export const MEET_FAR = 0.4;
 /** Hands that are at one point are taken to be this far apart, each on its own side. */
 export const MEET_BIAS = 0.05;
 /** The same two, from the middle of its hand to its surface. */
@@ -30,10 +33,11 @@ export const CLEARANCE_SLACK = 0.004;
 /** The most rounds of pulling hands and pushing arms. */
 export const CLEARANCE_ROUNDS = 10;
 export const RESTING_ROUNDS = 4;
-/** A lever shorter than this moves its probe less than it should, instead of swinging the arm round. */
-export const MIN_LEVER = 0.1;
-/** Radians, in one round. */
-export const MAX_PUSH = 0.5;
+/** A lever shorter than this share of the arm moves its probe less than it should, instead of swinging the arm round. */
+export const MIN_LEVER = 0.33;
+/** Radians in the first round, and the share of that left for the next: an arm in a crevice settles, and does not rattle. */
+export const MAX_PUSH = 0.7;
+export const PUSH_DECAY = 0.62;
 /** Forearms that are nearly parallel have no one nearest point, and are taken to be nearest midway. This says how near. */
 export const PARALLEL = 0.02;
 /** How readily the elbow gives, against the shoulder. */

@@ -68,7 +68,7 @@ export function keepContacts(buffers: Buffers, first: number, count: number, isS
         pullHands(buffers, pose, work, round);
         locateArms(buffers, pose, work);
       }
-      if (!pushArms(buffers, pose, work, round === 0) && !touches) break;
+      if (!pushArms(buffers, pose, work, round) && !touches) break;
       locateArms(buffers, pose, work);
     }
     if (isSensed) { for (const bone of ARM_BONES) limitCorrection(buffers, pose, bone, sensed); }

@@ -33,7 +33,7 @@ import { boneAt } from "./segments.ts";
 import { boneOf, distanceTo, localize, turn, VOLUMES } from "./volumes.ts";
 
 const { HEAD_VOLUME, SHAPE_PROBES } = A;
-const { END, LOWER, UPPER } = L;
+const { END, LOWER, SIZE_LOWER, SIZE_UPPER, UPPER } = L;
 const {
   AXIAL_SHARE,
   CLEARANCE_MARGIN,
@@ -43,6 +43,7 @@ const {
   MAX_PUSH,
   MIN_LEVER,
   PARALLEL,
+  PUSH_DECAY,
   SQUEEZE,
 } = T;
 
@@ -135,7 +136,9 @@ function nudge(poses: Float32Array, bone: number, x: number, y: number, z: numbe
 }
 
 /** One damped least-squares step for each probe. The one that asks for most has most of the say. */
-function pushArm(poses: Float32Array, pose: number, side: number, { limbs, values }: ArmWork): void {
+function pushArm({ poses, proportions }: Buffers, pose: number, side: number, work: ArmWork, round: number): void {
+  const { limbs, values } = work,
+    damping = (MIN_LEVER * (proportions[SIZE_UPPER + side] + proportions[SIZE_LOWER + side])) ** 2;
   const limb = side * LIMB_STRIDE, root = limb + LIMB_ROOT, elbow = PROBES + ELBOW + 3 * side;
   useBendPlane(limbs, limb);
   const hx = limbs[limb + LIMB_HINGE], hy = limbs[limb + LIMB_HINGE + 1], hz = limbs[limb + LIMB_HINGE + 2];
@@ -155,11 +158,12 @@ function pushArm(poses: Float32Array, pose: number, side: number, { limbs, value
       ez = values[at + 2] - values[elbow + 2];
     const jx = ry * nz - rz * ny, jy = rz * nx - rx * nz, jz = rx * ny - ry * nx;
     const flex = ELBOW_SHARE * dot(hx, hy, hz, ey * nz - ez * ny, ez * nx - ex * nz, ex * ny - ey * nx);
-    const step = depth / (jx * jx + jy * jy + jz * jz + flex * flex + MIN_LEVER * MIN_LEVER), say = depth * step;
+    const step = depth / (jx * jx + jy * jy + jz * jz + flex * flex + damping), say = depth * step;
     x += say * step * jx, y += say * step * jy, z += say * step * jz, bend += say * step * flex * ELBOW_SHARE;
     total += say;
   }
-  const angle = Math.sqrt(x * x + y * y + z * z + bend * bend), k = 1 / max(total, angle / MAX_PUSH);
+  const angle = Math.sqrt(x * x + y * y + z * z + bend * bend),
+    k = 1 / max(total, angle / (MAX_PUSH * PUSH_DECAY ** round));
   x *= k, y *= k, z *= k;
 
   // An elbow neither straightens past straight nor folds past flat.
@@ -176,8 +180,8 @@ function pushArm(poses: Float32Array, pose: number, side: number, { limbs, value
 }
 
 /** One round. Says whether it pushed any probe far enough to call for another. */
-export function pushArms(buffers: Buffers, pose: number, work: ArmWork, isFirst: boolean): boolean {
-  const { values } = work;
+export function pushArms(buffers: Buffers, pose: number, work: ArmWork, round: number): boolean {
+  const { values } = work, isFirst = round === 0;
   values.fill(0, DEPTHS, NORMALS + 3 * PROBE_COUNT);
   for (let side = 0; side < 2; side++) placeCrossing(values, side);
   let deepest = 0;
@@ -186,6 +190,6 @@ export function pushArms(buffers: Buffers, pose: number, work: ArmWork, isFirst:
     else pressByOtherArm(buffers, probe, work, isFirst);
     deepest = max(deepest, values[DEPTHS + probe]);
   }
-  for (let side = 0; deepest > 0 && side < 2; side++) pushArm(buffers.poses, pose, side, work);
+  for (let side = 0; deepest > 0 && side < 2; side++) pushArm(buffers, pose, side, work, round);
   return deepest > (isFirst ? CLEARANCE_SLACK : 0);
 }

@@ -69,7 +69,7 @@ function findRest(buffers: Buffers, pose: number, side: number, work: ArmWork): 
     const distance = distanceTo(referenceShape, volume, values, U, V), entry = entryOf(volume);
     const down = -values[U + 1] / (referenceShape[entry + VOLUME_CORE + 4] + referenceShape[entry + VOLUME_RADIUS]);
     const gate = volume >> 2 === 1 ? smoothstep(KNEE_FROM, KNEE_TO, down) : bent;
-    const weight = gate * smoothstep(TOUCH_FAR, TOUCH_NEAR, distance);
+    const weight = gate * smoothstep(TOUCH_FAR, TOUCH_NEAR, distance) ** 2;
     if (weight === 0) continue;
     matchPlace(buffers, volume, values, shape[SHAPE_PROBES + 6 + side] + max(distance - TOUCH_NEAR, 0));
     turn(poses, boneOf(pose, volume), 1, values, U);
@@ -98,7 +98,7 @@ function findMeeting(buffers: Buffers, pose: number, { values }: ArmWork): void 
   const left = SOURCE_PROBES + PALM;
   for (let c = 0; c < 3; c++) values[U + c] = values[left + c] - values[left + 3 + c];
   const distance = lengthAt(values, U);
-  const weight = values[MEETING] = smoothstep(MEET_FAR, MEET_NEAR, distance);
+  const weight = values[MEETING] = smoothstep(MEET_FAR, MEET_NEAR, distance) ** 2;
   if (weight === 0) return;
   values[V] = MEET_BIAS, values[V + 1] = values[V + 2] = 0;
   turn(buffers.poses, boneAt(pose, TRUNK, CHEST_BONE), 1, values, V);
@@ -131,10 +131,10 @@ export function findHandContacts(buffers: Buffers, pose: number, work: ArmWork):
 export function pullHands(buffers: Buffers, pose: number, { limbs, values }: ArmWork, round: number): void {
   const left = PROBES + PALM, meeting = values[MEETING], isFirst = round === 0, rests = +(round < RESTING_ROUNDS);
   for (let c = 0; c < 3; c++) {
-    const toLeft = (isFirst ? 1 : rests * values[RESTING]) * (values[RESTS + c] - values[left + c]);
-    const toRight = (isFirst ? 1 : rests * values[RESTING + 1]) * (values[RESTS + 3 + c] - values[left + 3 + c]);
+    const toLeft = (isFirst ? 1 : rests * values[RESTING] ** 2) * (values[RESTS + c] - values[left + c]);
+    const toRight = (isFirst ? 1 : rests * values[RESTING + 1] ** 2) * (values[RESTS + 3 + c] - values[left + 3 + c]);
     const apart = values[left + c] + toLeft - values[left + 3 + c] - toRight;
-    const each = meeting > 0 ? (isFirst ? 1 : meeting) * (values[APART + c] - apart) / 2 : 0;
+    const each = meeting > 0 ? (isFirst ? 1 : meeting ** 2) * (values[APART + c] - apart) / 2 : 0;
     limbs[LIMB_GOAL + c] = limbs[LIMB_END + c] + toLeft + each;
     limbs[LIMB_STRIDE + LIMB_GOAL + c] = limbs[LIMB_STRIDE + LIMB_END + c] + toRight - each;
   }

@@ -54,7 +54,7 @@ const RUN: Gait = {
   landing: -8, flat: 0.06, heelOff: 0.11, toeOff: 7 / 21, pushing: 56,
   swing: [[0.46, 0.35, -0.49, 90], [0.61, 0.43, -0.28, 88], [0.76, 0.3, 0.1, 30], [0.89, 0.165, 0.31, -6]],
   drop: 0.05, bob: 0.033, lowest: 0.14, sway: 0.01, lean: 9, hipTurn: 8,
-  armSwing: [-12, 31], elbow: [88, 14], armTwist: -18,
+  armSwing: [-12, 31], elbow: [88, 14], armTwist: -7,
 };
 
 function footOnGround(gait: Gait, side: Side, at: number): FootPose {
