@@ -21,7 +21,7 @@ import {
   splatOf,
   withSigns,
 } from "./volumes";
-import { placeSourceVolumes } from "./volumes";
+import { AXIS_X, placeSourceVolumes } from "./volumes";
 
 /** Where on the body each hand is to rest, and the way to it from the other hand where they meet. */
 const RESTS = memory.data(48, 16);
@@ -72,6 +72,11 @@ function findRests(isNearKnees: bool): void {
   const palm = palmsOf(Vec.at(L.LOCAL + memory.data(48, 16)), SOURCE_PROBES), zero = splat(0), bent = bentElbows();
   const local = Vec.at(L.LOCAL + memory.data(48, 16)), normal = Vec.at(L.LOCAL + memory.data(48, 16));
   const rest = Vec.at(L.LOCAL + memory.data(48, 16)).fill(0, 0, 0);
+  const inward = mul(
+    f32x4(-1, 1, -1, 1),
+    firstPair(Vec.at(LOWER).dot(splatOf(normal, placedOf(L.CHEST_BONE), AXIS_X))),
+  );
+  const across = mul(bent, smoothstep(T.PASSING_INWARD, T.RESTING_INWARD, inward));
   let total = splat(TINY), most = zero;
   for (
     let left = v128.any_true(less(zero, bent)) ? A.RESTED_ON : isNearKnees ? A.THIGHS : 0;
@@ -83,7 +88,7 @@ function findRests(isNearKnees: bool): void {
     const distance = distanceTo(entry, localize(local, palm, placed, SOURCE_CENTRE), normal);
     if (!v128.any_true(less(distance, splat(T.TOUCH_FAR)))) continue;
     const down = div(neg(local.y), add(readSplat(entry, A.VOLUME_CORE + 4), readSplat(entry, A.VOLUME_RADIUS)));
-    const gate = volume >> 2 == 1 ? smoothstep(T.KNEE_FROM, T.KNEE_TO, down) : bent;
+    const gate = volume < 4 ? across : volume == A.HEAD_VOLUME ? bent : smoothstep(T.KNEE_FROM, T.KNEE_TO, down);
     const weight = mul(gate, squared(smoothstep(T.TOUCH_FAR, T.TOUCH_NEAR, distance)));
     if (!v128.any_true(less(zero, weight))) continue;
     const gap = add(secondPair(read(shape, A.SHAPE_PROBES + 4)), max(sub(distance, splat(T.TOUCH_NEAR)), zero));

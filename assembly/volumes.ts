@@ -8,7 +8,8 @@ import { greatest, LIMB_ROOT, rootOf } from "./limbs";
 import { Quat, Vec } from "./registers";
 
 // Per group, lane vectors: the volumes' three axes, and their centres on the character and on the reference body.
-const AXIS_X = 0, AXIS_Y = 12, AXIS_Z = 24, PLACED_STRIDE = 68;
+export const AXIS_X = 0;
+const AXIS_Y = 12, AXIS_Z = 24, PLACED_STRIDE = 68;
 /** The heights between which each of the character's lies. */
 const BOTTOM = 60, TOP = 64;
 export const CENTRE = 36, SOURCE_CENTRE = 48;

@@ -14,6 +14,9 @@ export const TOUCH_FAR = 0.15;
 /** The cosines of an elbow's bend between which a hand near the trunk comes to rest on it, and no longer hangs there. */
 export const HANGING_BEND = 0.7;
 export const RESTING_BEND = 0.25;
+/** The same for the share of a forearm's direction that is across the body. A runner's hand brushes the hip end on. */
+export const PASSING_INWARD = 0.25;
+export const RESTING_INWARD = 0.45;
 /** How far below a thigh's middle, in halves of its length, a hand begins to rest on the knee, and does in full. */
 export const KNEE_FROM = 0.1;
 export const KNEE_TO = 0.55;

@@ -25,10 +25,11 @@ import { keepWithinReach, reach } from "./reach.ts";
 import { boneAt } from "./segments.ts";
 import { boneOf, distanceTo, entryOf, localize, turn, volumesIn } from "./volumes.ts";
 
-const { SHAPE_HAND, SHAPE_PROBES, VOLUME_CORE, VOLUME_RADIUS } = A;
+const { HEAD_VOLUME, SHAPE_HAND, SHAPE_PROBES, VOLUME_CORE, VOLUME_RADIUS } = A;
 const { CHEST_BONE, END, TRUNK } = L;
 const { AXIAL_SHARE, FULL_IK_WEIGHT, HANGING_BEND, KNEE_FROM, KNEE_TO, MEET_BIAS, MEET_FAR, MEET_NEAR } = T;
 const { CENTRE_SHARE, NORMAL_SHARE, RESTING_BEND, RESTING_ROUNDS, TOUCH_FAR, TOUCH_NEAR } = T;
+const { PASSING_INWARD, RESTING_INWARD } = T;
 
 const RESTED_ON = volumesIn(A.RESTED_ON);
 
@@ -62,13 +63,16 @@ function findRest(buffers: Buffers, pose: number, side: number, work: ArmWork): 
     limbs[lower + 2],
   );
   const bent = smoothstep(HANGING_BEND, RESTING_BEND, straight), rest = RESTS + 3 * side;
+  values[U] = limbs[lower], values[U + 1] = limbs[lower + 1], values[U + 2] = limbs[lower + 2];
+  turn(poses, boneAt(pose, TRUNK, CHEST_BONE), -1, values, U);
+  const across = bent * smoothstep(PASSING_INWARD, RESTING_INWARD, (2 * side - 1) * values[U]);
   let total = TINY, most = 0;
   values.fill(0, rest, rest + 3);
   for (const volume of RESTED_ON) {
     localize(poses, pose, sourceCentres, volume, values, SOURCE_PROBES + palm, U);
     const distance = distanceTo(referenceShape, volume, values, U, V), entry = entryOf(volume);
     const down = -values[U + 1] / (referenceShape[entry + VOLUME_CORE + 4] + referenceShape[entry + VOLUME_RADIUS]);
-    const gate = volume >> 2 === 1 ? smoothstep(KNEE_FROM, KNEE_TO, down) : bent;
+    const gate = volume < 4 ? across : volume === HEAD_VOLUME ? bent : smoothstep(KNEE_FROM, KNEE_TO, down);
     const weight = gate * smoothstep(TOUCH_FAR, TOUCH_NEAR, distance) ** 2;
     if (weight === 0) continue;
     matchPlace(buffers, volume, values, shape[SHAPE_PROBES + 6 + side] + max(distance - TOUCH_NEAR, 0));
