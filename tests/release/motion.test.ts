@@ -1,7 +1,8 @@
 // Recordings give the motion that they gave in the release.
 import { BVHLoader } from "three/addons/loaders/BVHLoader.js";
 import { GLTFLoader } from "three/addons/loaders/GLTFLoader.js";
-import { exportOf, OPTION_SETS, posesOf, RIGS, VMC_MODES, vmcOf } from "./observe.ts";
+import { assign, place } from "../stage/scene-support.ts";
+import { CLEANINGS, exportOf, OPTION_SETS, posesOf, RIGS, VMC_MODES, vmcOf } from "./observe.ts";
 import { assertKeeps, v1 } from "./support.ts";
 
 /** A bone's place at rest, and its keys. */
@@ -42,26 +43,53 @@ const READERS = {
   },
 };
 
-for (const rig of RIGS) {
-  Deno.test(`${rig} is posed as in the release, by both backends`, async () => {
-    const released = v1.json(`expected/${rig}.poses.json.gz`);
-    for (const [name, options] of Object.entries(OPTION_SETS)) {
-      for (const backend of ["wasm", "js"]) {
-        assertKeeps(await posesOf(v1, rig, { ...options, backend }), released[name], `${name}.${backend}`);
-      }
-    }
-  });
+/**
+ * The release's cleaned poses had wrong results that have been corrected: hovering and misplaced feet, a hanging head,
+ * and arms inside the body. So they are held only to being the same motion, and the raw ones to the same numbers.
+ */
+const CORRECTED = 0.2;
 
-  for (const [format, read] of Object.entries(READERS)) {
-    Deno.test(`${rig} gives the release's ${format.toUpperCase()}`, async () => {
-      const released = await read(v1.bytes(`expected/${rig}.${format}.gz`));
-      assertKeeps(await read(await exportOf(v1, rig, format)), released, format);
+/** Where the joints are, in place of their rotations: a straight arm's roll is among what was corrected. */
+const asJoints = (takes) =>
+  Object.values(takes).map((document) => ({
+    ...document,
+    frames: document.frames.map(({ time, poses }) => ({
+      time,
+      poses: poses.map((pose) => ({
+        id: pose.id,
+        joints: Object.values(assign(document, pose)).map((node) => place(node).toArray()),
+      })),
+    })),
+  }));
+
+for (const rig of RIGS) {
+  for (const [ending, raw] of CLEANINGS) {
+    const stem = `expected/${rig}${ending}`,
+      subject = raw ? `${rig}, raw,` : rig,
+      tolerance = raw ? undefined : CORRECTED;
+
+    Deno.test(`${subject} is posed as in the release, by both backends`, async () => {
+      const released = v1.json(`${stem}.poses.json.gz`);
+      for (const [name, options] of Object.entries(OPTION_SETS)) {
+        for (const backend of ["wasm", "js"]) {
+          const today = await posesOf(v1, rig, { raw, ...options, backend });
+          if (raw || options.raw) assertKeeps(today, released[name], `${name}.${backend}`);
+          else assertKeeps(asJoints(today), asJoints(released[name]), `${name}.${backend}`, CORRECTED);
+        }
+      }
+    });
+
+    for (const [format, read] of Object.entries(READERS)) {
+      Deno.test(`${subject} gives the release's ${format.toUpperCase()}`, async () => {
+        const released = await read(v1.bytes(`${stem}.${format}.gz`));
+        assertKeeps(await read(await exportOf(v1, rig, format, raw)), released, format, tolerance);
+      });
+    }
+
+    Deno.test(`${subject} gives the release's VMC messages, in both modes`, async () => {
+      const released = v1.json(`${stem}.vmc.json.gz`);
+      const today = await Promise.all(VMC_MODES.map((mode) => vmcOf(v1, rig, mode, raw)));
+      VMC_MODES.forEach((mode, i) => assertKeeps(today[i], released[mode], mode, tolerance));
     });
   }
-
-  Deno.test(`${rig} gives the release's VMC messages, in both modes`, async () => {
-    const released = v1.json(`expected/${rig}.vmc.json.gz`);
-    const today = await Promise.all(VMC_MODES.map((mode) => vmcOf(v1, rig, mode)));
-    VMC_MODES.forEach((mode, i) => assertKeeps(today[i], released[mode], mode));
-  });
 }

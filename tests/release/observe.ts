@@ -13,6 +13,8 @@ export const BUILT_IN_RIGS = ["mannequin", "unity-chan"];
 export const RIGS = [...BUILT_IN_RIGS, "a-pose"];
 export const VMC_MODES = ["original", "normalized"];
 export const COMMANDS = ["posewire", "retarget", "bake", "serve", "simulate", "inspect", "bench"];
+/** Each fixture of motion is there with the filters and without, under this ending of its rig's name. */
+export const CLEANINGS = [["", false], [".raw", true]];
 export const OPTION_SETS = {
   default: {},
   live: { live: true },
@@ -64,8 +66,8 @@ export const posesOf = (release, rig, options) =>
     return thinned(document, 15);
   });
 
-export async function exportOf(release, rig, format) {
-  const options = { rig: rigOf(release, rig), format, fps: 5, from: 1, to: 2.6 };
+export async function exportOf(release, rig, format, raw) {
+  const options = { rig: rigOf(release, rig), format, raw, fps: 5, from: 1, to: 2.6 };
   return (await convert(release.bytes("files/solo.pwf"), options)).files[0].bytes;
 }
 
@@ -97,7 +99,7 @@ function recordedFrames(release) {
 }
 
 /** For each recorded frame, what a VMC receiver is told, by address and bone. */
-export async function vmcOf(release, rig, mode) {
+export async function vmcOf(release, rig, mode, raw) {
   const socket = createSocket("udp4");
   using _ = { [Symbol.dispose]: () => socket.close() };
   await once(socket.bind(0, "127.0.0.1"), "listening");
@@ -105,7 +107,7 @@ export async function vmcOf(release, rig, mode) {
     args: ["--vmc", `127.0.0.1:${socket.address().port}`, "--vmc-rotations", mode],
   });
   if (!BUILT_IN_RIGS.includes(rig)) await uploadRig(release, service, rig);
-  await send(service, "PUT", "/v1/stages/main", { rig });
+  await send(service, "PUT", "/v1/stages/main", { rig, raw });
   const { animated } = await ask(service, "GET", `/v1/rigs/${rig}`), received = [];
   const packets = on(socket, "message", { signal: AbortSignal.timeout(20_000) });
   for (const frame of recordedFrames(release)) {

@@ -118,15 +118,17 @@ write("expected/scene-poses.json.gz", await observe.runCli(...bakeTwoFrames));
 }
 
 for (const rig of observe.RIGS) {
-  const poses = {}, vmc = {};
-  for (const [name, options] of Object.entries(observe.OPTION_SETS)) {
-    poses[name] = await observe.posesOf(release, rig, options);
-  }
-  for (const mode of observe.VMC_MODES) vmc[mode] = await observe.vmcOf(release, rig, mode);
-  write(`expected/${rig}.poses.json.gz`, poses);
-  write(`expected/${rig}.vmc.json.gz`, vmc);
-  for (const format of ["vrma", "bvh"]) {
-    write(`expected/${rig}.${format}.gz`, await observe.exportOf(release, rig, format));
+  for (const [ending, raw] of observe.CLEANINGS) {
+    const poses = {}, vmc = {}, stem = `expected/${rig}${ending}`;
+    for (const [name, options] of Object.entries(observe.OPTION_SETS)) {
+      poses[name] = await observe.posesOf(release, rig, { raw, ...options });
+    }
+    for (const mode of observe.VMC_MODES) vmc[mode] = await observe.vmcOf(release, rig, mode, raw);
+    write(`${stem}.poses.json.gz`, poses);
+    write(`${stem}.vmc.json.gz`, vmc);
+    for (const format of ["vrma", "bvh"]) {
+      write(`${stem}.${format}.gz`, await observe.exportOf(release, rig, format, raw));
+    }
   }
 }
 write("expected/files.json.gz", {

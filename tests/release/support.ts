@@ -43,17 +43,19 @@ function signedLike(rotations, others) {
   });
 }
 
-function* differences(today, released, path) {
+function* differences(today, released, path, tolerance) {
   if (typeof released === "number" && typeof today === "number") {
-    if (!(Math.abs(today - released) <= TOLERANCE)) yield `${path} is ${today}, and was ${released}`;
+    if (!(Math.abs(today - released) <= tolerance)) yield `${path} is ${today}, and was ${released}`;
   } else if (Array.isArray(released) && Array.isArray(today)) {
     if (today.length !== released.length) {
       return yield `${path} has ${today.length} entries, and had ${released.length}`;
     }
     const entries = /\.rotations?$/.test(path) ? signedLike(today, released) : today;
-    for (const [i, entry] of released.entries()) yield* differences(entries[i], entry, `${path}[${i}]`);
+    for (const [i, entry] of released.entries()) yield* differences(entries[i], entry, `${path}[${i}]`, tolerance);
   } else if (released && today && typeof released === "object" && typeof today === "object") {
-    for (const [key, value] of Object.entries(released)) yield* differences(today[key], value, `${path}.${key}`);
+    for (const [key, value] of Object.entries(released)) {
+      yield* differences(today[key], value, `${path}.${key}`, tolerance);
+    }
   } else if (today !== released) {
     const [now, then] = [today, released].map((value) => JSON.stringify(value)?.slice(0, 80));
     yield `${path} is ${now}, and was ${then}`;
@@ -65,7 +67,7 @@ export function assertNoBreaks(breaks) {
 }
 
 /** `today` has all that `released` has, with numbers within the tolerance. Objects may have gained fields. */
-export function assertKeeps(today, released, name) {
+export function assertKeeps(today, released, name, tolerance = TOLERANCE) {
   assert.notEqual(released, undefined, `${name} has no fixture`);
-  assertNoBreaks([...differences(today, released, name)]);
+  assertNoBreaks([...differences(today, released, name, tolerance)]);
 }

@@ -90,7 +90,7 @@ Deno.test("hands that meet on the mannequin meet on any build, each on its own s
 
 for (
   const [name, pose, parts] of [
-    ["hip", reaching("left", [0.21, 1.06, -0.02], [1, 0, -0.6]), TRUNK.slice(0, 2)],
+    ["hip", reaching("left", [0.21, 1.06, -0.02], [1, 0, -0.6]), ["hips", "spine", "leftUpperLeg"]],
     ["chest", { ...reaching("left", [0.11, 1.3, 0.14], [1, -1, 0.6]), leftHand: [0, -35, 0] }, TRUNK.slice(2)],
     ["head", reaching("left", [0.16, 1.68, 0], [1, -0.3, 0.3]), ["head"]],
     ["knee", { leftUpperLeg: [-100, 0, 0], ...reaching("left", [0.12, 1.11, 0.26], [1, -1, 0]) }, ["leftUpperLeg"]],
