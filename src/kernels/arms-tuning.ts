@@ -39,7 +39,7 @@ export const RESTING_ROUNDS = 4;
 /** A lever shorter than this share of the arm moves its probe less than it should, instead of swinging the arm round. */
 export const MIN_LEVER = 0.33;
 /** Radians in the first round, and the share of that left for the next: an arm in a crevice settles, and does not rattle. */
-export const MAX_PUSH = 0.8;
+export const MAX_PUSH = 0.9;
 export const PUSH_DECAY = 0.62;
 /** Forearms that are nearly parallel have no one nearest point, and are taken to be nearest midway. This says how near. */
 export const PARALLEL = 0.02;

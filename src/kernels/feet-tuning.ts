@@ -44,7 +44,7 @@ export const UNSEEN_REACH = 0.45;
 /** Outlier rejection lifts an ankle that is long lost above this. */
 export const LOST_HEIGHT = 0.8;
 /** Someone stands, rather than walks, once a foot has been down for this long, and fully after this much longer. */
-export const STANDING_FROM = 1.0;
+export const STANDING_FROM = 1.5;
 export const STANDING_SECONDS = 0.5;
 /** How long a contact's weight takes to rise to 1, and to fall to 0. */
 export const LOCK_SECONDS = 0.05;

@@ -95,7 +95,7 @@ Deno.test("a faulty body is refused by frame, body, joint, field and value", () 
     [(body) => body.joints[2].jointType = 3, /joint 3, jointType is 3. Name each joint once/],
     [(body) => body.joints[2] = "neck", /joint 2 \(neck\), the joint is "neck"/],
     [(body) => body.joints = body.joints.map(() => ({ a: 1, b: 1, c: 1 })), /cameraX.* is missing/],
-    [(body) => body.joints.forEach((joint) => joint.cameraZ *= 1000), /frame 1.*over 100 m.*Give metres/],
+    [(body) => body.joints.forEach((joint) => joint.cameraZ *= 1000), /frame 1.*over 100 m.*Write metres/],
     [(body) => delete body.joints, /body 0, joints is missing/],
     [(body) => body.tracked = "maybe", /tracked is "maybe"/],
     [(body) => body.trackingId = {}, /trackingId is {}/],

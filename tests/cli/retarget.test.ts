@@ -101,7 +101,7 @@ Deno.test("--help and the manual have every option, and --help has examples", as
   assert.equal(code, 0);
   assert.match(stdout, /Examples:\n {2}posewire retarget/);
   for (const name of Object.keys(retargetOptionsSchema.shape)) {
-    for (const text of [stdout, manual]) assert.ok(text.includes(`--${name}`), name);
+    for (const text of [stdout, manual]) assert.ok(text.includes(`--${name}`) || text.includes(`--no-${name}`), name);
   }
 });
 

@@ -49,7 +49,10 @@ const READERS = {
  */
 const CORRECTED = 0.2;
 
-/** Where the joints are, in place of their rotations: a straight arm's roll is among what was corrected. */
+/**
+ * Where the joints are, in place of their rotations: a straight arm's roll is among what was corrected. So is a foot
+ * that stayed down through a step, and the feet are left out.
+ */
 const asJoints = (takes) =>
   Object.values(takes).map((document) => ({
     ...document,
@@ -57,7 +60,9 @@ const asJoints = (takes) =>
       time,
       poses: poses.map((pose) => ({
         id: pose.id,
-        joints: Object.values(assign(document, pose)).map((node) => place(node).toArray()),
+        joints: Object.entries(assign(document, pose)).filter(([bone]) => !/Foot|Toes/.test(bone)).map(([, node]) =>
+          place(node).toArray()
+        ),
       })),
     })),
   }));
