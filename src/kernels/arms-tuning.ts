@@ -39,7 +39,7 @@ export const RESTING_ROUNDS = 4;
 /** A lever shorter than this share of the arm moves its probe less than it should, instead of swinging the arm round. */
 export const MIN_LEVER = 0.33;
 /** Radians in the first round, and the share of that left for the next: an arm in a crevice settles, and does not rattle. */
-export const MAX_PUSH = 0.9;
+export const MAX_PUSH = 0.7;
 export const PUSH_DECAY = 0.62;
 /** Forearms that are nearly parallel have no one nearest point, and are taken to be nearest midway. This says how near. */
 export const PARALLEL = 0.02;
@@ -50,4 +50,4 @@ export const FOLDED_BEND = -0.85;
 /** The share of a direction along the trunk or a leg that counts: their ends are inside other volumes. */
 export const AXIAL_SHARE = 0.15;
 /** Radians a second: how fast the correction of a sensed arm's bone may change. */
-export const MAX_CORRECTION_RATE = 5;
+export const MAX_CORRECTION_RATE = 6;
