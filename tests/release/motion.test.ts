@@ -44,12 +44,6 @@ const READERS = {
 };
 
 /**
- * The release's cleaned poses had wrong results that have been corrected: hovering and misplaced feet, a hanging head,
- * and arms inside the body. So they are held only to being the same motion, and the raw ones to the same numbers.
- */
-const CORRECTED = 0.2;
-
-/**
  * Where the joints are, in place of their rotations: a straight arm's roll is among what was corrected. So is a foot
  * that stayed down through a step, and the feet are left out.
  */
@@ -71,7 +65,7 @@ for (const rig of RIGS) {
   for (const [ending, raw] of CLEANINGS) {
     const stem = `expected/${rig}${ending}`,
       subject = raw ? `${rig}, raw,` : rig,
-      tolerance = raw ? undefined : CORRECTED;
+      cleaned = !raw;
 
     Deno.test(`${subject} is posed as in the release, by both backends`, async () => {
       const released = v1.json(`${stem}.poses.json.gz`);
@@ -79,7 +73,7 @@ for (const rig of RIGS) {
         for (const backend of ["wasm", "js"]) {
           const today = await posesOf(v1, rig, { raw, ...options, backend });
           if (raw || options.raw) assertKeeps(today, released[name], `${name}.${backend}`);
-          else assertKeeps(asJoints(today), asJoints(released[name]), `${name}.${backend}`, CORRECTED);
+          else assertKeeps(asJoints(today), asJoints(released[name]), `${name}.${backend}`, { cleaned });
         }
       }
     });
@@ -87,14 +81,14 @@ for (const rig of RIGS) {
     for (const [format, read] of Object.entries(READERS)) {
       Deno.test(`${subject} gives the release's ${format.toUpperCase()}`, async () => {
         const released = await read(v1.bytes(`${stem}.${format}.gz`));
-        assertKeeps(await read(await exportOf(v1, rig, format, raw)), released, format, tolerance);
+        assertKeeps(await read(await exportOf(v1, rig, format, raw)), released, format, { cleaned });
       });
     }
 
     Deno.test(`${subject} gives the release's VMC messages, in both modes`, async () => {
       const released = v1.json(`${stem}.vmc.json.gz`);
       const today = await Promise.all(VMC_MODES.map((mode) => vmcOf(v1, rig, mode, raw)));
-      VMC_MODES.forEach((mode, i) => assertKeeps(today[i], released[mode], mode, tolerance));
+      VMC_MODES.forEach((mode, i) => assertKeeps(today[i], released[mode], mode, { cleaned }));
     });
   }
 }

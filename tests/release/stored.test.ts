@@ -38,14 +38,14 @@ async function seed(nats) {
 Deno.test("the release's data folder opens with its rig, clip, item, stages and scene", async () => {
   await using data = await copyOfData();
   await using service = await startService({ data: data.path });
-  assertKeeps(await contentsOf(v1, service), v1.json("expected/data.json.gz"), "data");
+  assertKeeps(await contentsOf(v1, service), v1.json("expected/data.json.gz"), "data", { cleaned: true });
 });
 
 Deno.test("the release's recording is listed, served, solved and replayed", async () => {
   await using data = await copyOfData();
   await using service = await startService({ data: data.path });
   const released = v1.json("expected/recordings.json.gz"), [{ name, poses: { frames } }] = released;
-  assertKeeps(await recordingsOf(service), released, "recordings");
+  assertKeeps(await recordingsOf(service), released, "recordings", { cleaned: true });
 
   await using feed = await openFeed(`${service.url}/v1/stages/replay/poses`);
   await send(service, "PUT", "/v1/stages/replay/replay", { recording: name });
@@ -56,7 +56,7 @@ Deno.test("the release's entries on NATS open on a new instance", needs("nats"),
   await using nats = await startNats();
   await seed(nats);
   await using service = await startService({ args: ["--bus", nats.url] });
-  assertKeeps(await contentsOf(v1, service), v1.json("expected/bus.json.gz"), "bus");
+  assertKeeps(await contentsOf(v1, service), v1.json("expected/bus.json.gz"), "bus", { cleaned: true });
 });
 
 Deno.test("the release's copy under bus/ fills an empty NATS again", needs("nats"), async () => {
@@ -64,7 +64,7 @@ Deno.test("the release's copy under bus/ fills an empty NATS again", needs("nats
   await using data = await copyOfData();
   await using _first = await startService({ data: data.path, args: ["--bus", nats.url] });
   await using second = await startService({ args: ["--bus", nats.url] });
-  assertKeeps(await contentsOf(v1, second), v1.json("expected/bus.json.gz"), "bus");
+  assertKeeps(await contentsOf(v1, second), v1.json("expected/bus.json.gz"), "bus", { cleaned: true });
 });
 
 Deno.test("the release's binary frames open with every frame and person", async () => {
@@ -87,10 +87,13 @@ Deno.test("the release's binary poses read as its pose documents, whole or in pi
 });
 
 Deno.test("the release's pose document opens as a rig, which is posed as the one that it came from", async () => {
-  const { skeleton, animated, frames } = v1.json("files/poses.json");
-  const today = await retarget(v1.bytes("files/pair.pwf"), { rig: loadRig(v1.bytes("files/poses.json")) });
-  today.frames = today.frames.filter(({ time }) => frames.some((frame) => Math.abs(frame.time - time) < 1e-4));
-  assertKeeps(today, { skeleton, animated, frames }, "poses.json");
+  const { skeleton, animated } = v1.json("files/poses.json");
+  const [today, original] = await Promise.all(
+    [loadRig(v1.bytes("files/poses.json")), rigOf(v1, "a-pose")].map((rig) =>
+      retarget(v1.bytes("files/pair.pwf"), { rig })
+    ),
+  );
+  assertKeeps(today, { skeleton, animated, frames: original.frames }, "poses.json");
 });
 
 Deno.test("the release's rig JSON opens with the same bones", () => {

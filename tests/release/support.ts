@@ -35,6 +35,13 @@ export async function send(service, method, path, body) {
 
 export const ask = async (...request) => JSON.parse(new TextDecoder().decode(await send(...request)));
 
+/**
+ * The release's cleaned poses had wrong results that have been corrected: hovering and misplaced feet, a hanging head,
+ * and arms inside the body. So they are held only to being the same motion, and the raw ones to the same numbers.
+ */
+const CORRECTED = 0.2;
+const MOTION = /\.(hips|rotations?|position|values|joints)(\[\d+\])+$/;
+
 /** q and −q are one rotation, so each of `rotations` takes the sign of its counterpart. */
 function signedLike(rotations, others) {
   return rotations.map((value, i) => {
@@ -43,18 +50,19 @@ function signedLike(rotations, others) {
   });
 }
 
-function* differences(today, released, path, tolerance) {
+function* differences(today, released, path, cleaned) {
   if (typeof released === "number" && typeof today === "number") {
+    const tolerance = cleaned && MOTION.test(path) ? CORRECTED : TOLERANCE;
     if (!(Math.abs(today - released) <= tolerance)) yield `${path} is ${today}, and was ${released}`;
   } else if (Array.isArray(released) && Array.isArray(today)) {
     if (today.length !== released.length) {
       return yield `${path} has ${today.length} entries, and had ${released.length}`;
     }
     const entries = /\.rotations?$/.test(path) ? signedLike(today, released) : today;
-    for (const [i, entry] of released.entries()) yield* differences(entries[i], entry, `${path}[${i}]`, tolerance);
+    for (const [i, entry] of released.entries()) yield* differences(entries[i], entry, `${path}[${i}]`, cleaned);
   } else if (released && today && typeof released === "object" && typeof today === "object") {
     for (const [key, value] of Object.entries(released)) {
-      yield* differences(today[key], value, `${path}.${key}`, tolerance);
+      yield* differences(today[key], value, `${path}.${key}`, cleaned);
     }
   } else if (today !== released) {
     const [now, then] = [today, released].map((value) => JSON.stringify(value)?.slice(0, 80));
@@ -67,7 +75,7 @@ export function assertNoBreaks(breaks) {
 }
 
 /** `today` has all that `released` has, with numbers within the tolerance. Objects may have gained fields. */
-export function assertKeeps(today, released, name, tolerance = TOLERANCE) {
+export function assertKeeps(today, released, name, { cleaned = false } = {}) {
   assert.notEqual(released, undefined, `${name} has no fixture`);
-  assertNoBreaks([...differences(today, released, name, tolerance)]);
+  assertNoBreaks([...differences(today, released, name, cleaned)]);
 }
