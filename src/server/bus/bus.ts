@@ -30,8 +30,11 @@ const TICK_MS = 100;
  * How often the stores are synced in the background, so that an idle instance can take over. Requests sync them too.
  */
 const CATCH_UP_MS = 1000;
-/** A new viewer waits only this long for a sync, which may copy a large rig. The owner's cast corrects a stale one. */
-const VIEWER_WAIT_MS = 250;
+/**
+ * A new viewer waits only this long for a sync: enough to start a thread and read a rig, though not to copy a large one.
+ * The owner's cast corrects a stale one.
+ */
+const VIEWER_WAIT_MS = 1500;
 /** At start-up the instance answers after this long, even if it is still copying or compiling. */
 const FIRST_SYNC_WAIT_MS = 1000;
 /** The routes that read rigs, uploads or settings. */
