@@ -35,6 +35,12 @@ export interface SceneMixer {
   plantedOn(rig: string, clip: Clip): Clip;
 }
 
+/** A lone character's body rotations in neutral space, `weight` of the way to meeting another. */
+export interface Reach {
+  readonly rotations: readonly Quat[];
+  readonly weight: number;
+}
+
 /** A cue that is playing now. */
 interface ActiveCue {
   readonly playing: Playing;
@@ -63,7 +69,7 @@ export class CharacterBatch {
   /** Per row of the block that is being mixed: its gait's `shuffle`. */
   readonly #shuffles = new Float32Array(L.BLOCK_ROWS);
   #cues: ActiveCue[] = [];
-  #reach: readonly Quat[] | undefined;
+  #reach: Reach | undefined;
   #heights: readonly AlphaKey[] = [];
   #height = 0.5;
   #time = 0.5;
@@ -179,7 +185,7 @@ export class CharacterBatch {
    * Works out all that the instances have in common at this moment. It lasts until any batch of the scene is prepared.
    * `reach` takes the place of a lone character's body rotations, while it meets another.
    */
-  prepare(time: number, capture?: Capture, reach?: readonly Quat[]): void {
+  prepare(time: number, capture?: Capture, reach?: Reach): void {
     const { sequencer, gait, heightCorrection, sceneRig } = this.character,
       { fitter } = this,
       library = this.#shared.slots;
@@ -217,7 +223,7 @@ export class CharacterBatch {
     if (!oneByOne) return fitter.fit(poses, {}, out, first * fitter.stride);
     if (!isCrowd) this.#followFootsteps();
     const reach = this.#reach;
-    if (reach) this.#adaptAlone().set(reach.flat(), L.POSE_ROTATIONS);
+    if (reach) this.#takeReach(reach);
     for (let row = 0; row < count; row++) {
       const { proportions } = this.stretchedOf(this.present[first + row]);
       const pose: PoseRows = { ...poses, first: row, count: 1, contacts: reach ? "none" : "goals" };
@@ -245,9 +251,20 @@ export class CharacterBatch {
     this.fitter.adapt({ rows, first: 0, count: 1, contacts: "goals", fingers: "rotations" }, {
       proportions,
       keepsHands,
-      keepsContacts: this.#keepsContacts,
     });
     return rows;
+  }
+
+  /** A meeting keeps the arm clear of the body by itself, so the pose's own contacts fade out as it takes over. */
+  #takeReach({ rotations, weight }: Reach): void {
+    const rows = this.#adaptAlone(), { proportions } = this.stretchedOf(0);
+    rows.set(rotations.flat(), L.POSE_ROTATIONS);
+    const pose: PoseRows = { rows, first: 0, count: 1, contacts: "none", fingers: "rotations" };
+    this.fitter.adapt(pose, { proportions, keepsContacts: this.#keepsContacts });
+    rotations.forEach((rotation, bone) => {
+      const at = L.POSE_ROTATIONS + 4 * bone;
+      rows.set(quat.slerp(quat.read(rows, at), rotation, weight), at);
+    });
   }
 
   /** Moves a lone character's feet onto its footsteps, as far as the gait has its legs. */

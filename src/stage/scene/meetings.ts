@@ -11,7 +11,7 @@ import { BODY_BONES, HUMAN_BONES } from "../../pose/humanoid.ts";
 import { builtInRig } from "../../rig/built-in.ts";
 import { planFor } from "../../rig/plan.ts";
 import type { Steps } from "../../steps.ts";
-import type { CharacterBatch } from "./character-batch.ts";
+import type { CharacterBatch, Reach } from "./character-batch.ts";
 import type { Capture } from "./live.ts";
 import { type Approach, meet, standOff } from "./meeting.ts";
 import { Partner } from "./partner.ts";
@@ -141,12 +141,12 @@ export class Meetings {
     }
   }
 
-  /** The rotations, in neutral space, of those who are meeting someone at this time. */
-  *at(time: number, capture?: Capture): Steps<Map<CharacterBatch, Quat[]>> {
-    const poses = new Map<CharacterBatch, Quat[]>();
+  /** Those who are meeting someone at this time. */
+  *at(time: number, capture?: Capture): Steps<Map<CharacterBatch, Reach>> {
+    const poses = new Map<CharacterBatch, Reach>();
     for (const match of yield* this.#matches(time, capture)) {
       const { offers, weight } = match, { rotations, miss } = meet(offers, weight), [{ clip, time }] = offers;
-      offers.forEach(({ batch }, i) => poses.set(batch, rotations[i]));
+      offers.forEach(({ batch }, i) => poses.set(batch, { rotations: rotations[i], weight }));
       if (miss > TOLERANCE && Math.abs(time - clip.meeting!.time) < IN_STEP_SECONDS[0]) {
         const message = `${namesOf(match)} cannot reach each other in ${quote(clip.name)}: stand them nearer.`;
         this.warnings.add({ code: "meeting-out-of-reach", message });
