@@ -1,7 +1,6 @@
 // Who meets whom in a scene: two characters who face each other and play, in step, a clip that has a meeting.
 import { quote, type WarningSet } from "../../errors.ts";
 import * as quat from "../../math/quat.ts";
-import type { Quat } from "../../math/quat.ts";
 import { clamp, DEGREE, smoothstep } from "../../math/scalar.ts";
 import * as vec3 from "../../math/vec3.ts";
 import type { Vec3 } from "../../math/vec3.ts";
