@@ -34,10 +34,13 @@ export const HUMAN_BONES: readonly HumanBone[] = [
   ...SIDES.flatMap((side) => FINGERS.flatMap((finger) => fingerBones(side, finger))),
 ];
 
-/** The 15 bones without which a rig is refused. */
-export const REQUIRED_BONES: readonly BodyBone[] = BODY_BONES.filter((bone) =>
+/** The 15 bones that VRM requires, and whose joints every body has here, with or without a node. */
+export const CORE_BONES: readonly BodyBone[] = BODY_BONES.filter((bone) =>
   /^(hips|spine|head)$|Arm|Hand|Leg|Foot/.test(bone)
 );
+
+/** The bones without which a rig is refused. */
+export const REQUIRED_BONES: readonly BodyBone[] = CORE_BONES;
 
 const CHAINS: readonly (readonly HumanBone[])[] = [
   ["hips", "spine", "chest", "upperChest", "neck", "head"],

@@ -1,6 +1,7 @@
 // From a file to a skeleton with its humanoid bones found. That is all that a clip needs of a rig.
 import { byPlace, listWarnings, PosewireError, quote, type Warning, warningsOf } from "../errors.ts";
 import type { GltfFile } from "../gltf/file.ts";
+import type { UriResolver } from "../gltf/uri.ts";
 import * as vec3 from "../math/vec3.ts";
 import { checkTransforms, withAncestors } from "./check-transforms.ts";
 import { HUMAN_BONES, type HumanBone, REQUIRED_BONES } from "../pose/humanoid.ts";
@@ -11,6 +12,7 @@ import { readRigSource } from "./read/read.ts";
 import type { RigSource } from "./read/source.ts";
 import { buildReport, type RigReport } from "./report.ts";
 import { type Rig, worldTransforms } from "./rig.ts";
+import { readSkin } from "./skin.ts";
 
 export interface SkeletonOptions {
   readonly name: string;
@@ -18,6 +20,8 @@ export interface SkeletonOptions {
   readonly boneMap?: UserBoneMap;
   /** How the user can give a missing bone its node, where that is not by a `boneMap`. */
   readonly remedyFor?: (bone: HumanBone) => string;
+  /** For the buffers that a .gltf keeps in other files. It is given URIs as the file spells them. */
+  readonly resolve?: UriResolver;
 }
 
 export interface ReportedRig extends Rig {
@@ -61,9 +65,10 @@ function guessWarning(found: Assignment): Warning[] {
   return [{ code: "bones-by-shape", message }];
 }
 
-export function sourceOf(file: Uint8Array | GltfFile, name: string): RigSource {
+export function sourceOf(file: Uint8Array | GltfFile, { name, resolve }: SkeletonOptions): RigSource {
   try {
-    return readRigSource(file);
+    const source = readRigSource(file, resolve);
+    return { ...source, skin: source.file && readSkin(source.file, source.nodes) };
   } catch (error) {
     if (error instanceof PosewireError) error.message = `Cannot load the rig ${quote(name)}. ${error.message}`;
     throw error;
@@ -119,11 +124,11 @@ export function matchSkeleton(source: RigSource, { name, boneMap = {}, remedyFor
 }
 
 /**
- * Reads a GLB, glTF, VRM, BVH or rig JSON file and finds its humanoid bones. It reads no mesh, and nothing that the file
- * refers to. A glTF file that is already open is not parsed again. Refuses with `invalid-rig`, `invalid-bvh`,
+ * Reads a GLB, glTF, VRM, BVH or rig JSON file and finds its humanoid bones.
+ * A glTF file that is already open is not parsed again. Refuses with `invalid-rig`, `invalid-bvh`,
  * `invalid-bone-map` or a {@link MissingBonesError}.
  */
 export function readSkeleton(file: Uint8Array | GltfFile, options: SkeletonOptions): ReportedRig {
-  const source = sourceOf(file, options.name);
+  const source = sourceOf(file, options);
   return withoutAttachments(matchSkeleton(source, options), source);
 }

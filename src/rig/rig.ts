@@ -6,14 +6,20 @@ import type { Vec3 } from "../math/vec3.ts";
 import type { HumanBone } from "../pose/humanoid.ts";
 import type { BodyVolumes } from "./volumes.ts";
 
-/** A node at rest, exactly as its file has it: local to its parent, in the file's own units. */
-export interface RigNode {
-  readonly name: string;
-  /** An earlier node, or −1. */
-  readonly parent: number;
+/** Local to a node's parent, in its file's own units. */
+export interface LocalTransform {
   readonly translation: Vec3;
   readonly rotation: Quat;
   readonly scale: Vec3;
+}
+
+/** A node at rest. */
+export interface RigNode extends LocalTransform {
+  readonly name: string;
+  /** An earlier node, or −1. */
+  readonly parent: number;
+  /** Where the file has the node, if that is not at rest. Whoever loads the file finds it so, until a pose moves it. */
+  readonly saved?: LocalTransform;
   /** Its index among a glTF file's nodes, whose names may be absent or repeated. */
   readonly node?: number;
 }
@@ -23,13 +29,25 @@ export type RigFormat = "built-in" | "gltf" | "vrm0" | "vrm1" | "bvh" | "json";
 /** Indices into a rig's nodes. */
 export type BoneMap = Readonly<Partial<Record<HumanBone, number>>>;
 
-/** A character's skeleton with its humanoid bones found. It has every required bone, each below its humanoid parent. */
+/** A node that moves as if it hung from a humanoid bone, although it does not. */
+export interface Follower {
+  readonly node: number;
+  readonly bone: HumanBone;
+}
+
+/**
+ * A character's skeleton with its humanoid bones found. It has every required bone. A bone may be loose: not below its
+ * humanoid parent, as a foot that hangs from the root is.
+ */
 export interface Rig extends WarningLists {
   readonly name: string;
   readonly format: RigFormat;
   /** Parents first. Includes leaves such as toe tips, which show where the soles are. */
   readonly nodes: readonly RigNode[];
   readonly bones: BoneMap;
+  /** For each core bone that has no node: where its joint would be at rest, in the file's space. */
+  readonly impliedJoints?: Readonly<Partial<Record<HumanBone, Vec3>>>;
+  readonly followers?: readonly Follower[];
   /** Where it has none, `volumesOf` makes them from its proportions. */
   readonly volumes?: BodyVolumes;
 }

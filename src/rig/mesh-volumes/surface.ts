@@ -9,6 +9,7 @@ import type { Vec3 } from "../../math/vec3.ts";
 import { HUMAN_BONES, type HumanBone } from "../../pose/humanoid.ts";
 import { fingerRanges } from "../fingers.ts";
 import { type Rig, worldTransforms } from "../rig.ts";
+import { MAX_TRIANGLES, MAX_VERTICES } from "../skin.ts";
 import type { TPose } from "../t-pose.ts";
 import { isAccessoryName } from "./accessories.ts";
 
@@ -26,7 +27,6 @@ export interface Surface {
   readonly shells: Uint32Array;
 }
 
-const MAX_VERTICES = 1_000_000, MAX_TRIANGLES = 2_000_000;
 const NO_BONE = 255;
 
 /** What a node does to the vertices that it moves. */

@@ -2,9 +2,10 @@
 import { quote } from "../../errors.ts";
 import { GltfFile } from "../../gltf/file.ts";
 import { glbChunks, isGlb } from "../../gltf/glb.ts";
+import type { UriResolver } from "../../gltf/uri.ts";
 import { readAs, ROLES } from "../../text/file-kind.ts";
 import { parseJsonText } from "../../text/json.ts";
-import { parseBvhHierarchy } from "../bvh.ts";
+import { readBvhRig } from "./bvh.ts";
 import { readGltfRig } from "./gltf.ts";
 import { readRigJson } from "./rig-json.ts";
 import { invalidRig, MAX_NODES, type RigSource } from "./source.ts";
@@ -18,20 +19,27 @@ function decode(bytes: Uint8Array): string {
   return new TextDecoder(little ? "utf-16le" : big ? "utf-16be" : "utf-8").decode(bytes);
 }
 
-function readAnyFormat(bytes: Uint8Array): RigSource {
+/** A rig can do without its mesh, so a file that cannot be read is one that is missing. */
+const forgiving = (resolve: UriResolver | undefined): UriResolver | undefined =>
+  resolve && ((uri) => {
+    try {
+      return resolve(uri);
+    } catch {
+      return undefined;
+    }
+  });
+
+function readAnyFormat(bytes: Uint8Array, resolve: UriResolver | undefined): RigSource {
   if (isGlb(bytes)) {
     const { json, binary } = glbChunks(bytes);
-    return readGltfRig(new GltfFile(parseJsonText(decode(json), "invalid-rig"), binary));
+    return readGltfRig(new GltfFile(parseJsonText(decode(json), "invalid-rig"), binary, resolve));
   }
   const text = decode(bytes), start = text.trimStart().slice(0, 40);
-  if (/^HIERARCHY/i.test(start)) {
-    const { nodes, endSites } = parseBvhHierarchy(text);
-    return { format: "bvh", nodes, tips: endSites };
-  }
+  if (/^HIERARCHY/i.test(start)) return readBvhRig(text);
   if (start.startsWith("{")) {
     const json = parseJsonText(text, "invalid-rig") as object;
     if ("skeleton" in json) return readRigJson(json);
-    if ("asset" in json) return readGltfRig(new GltfFile(json));
+    if ("asset" in json) return readGltfRig(new GltfFile(json, undefined, resolve));
     throw invalidRig(
       `The JSON has neither glTF's "asset" nor rig JSON's "skeleton", only ${
         quote(Object.keys(json))
@@ -41,8 +49,10 @@ function readAnyFormat(bytes: Uint8Array): RigSource {
   throw invalidRig(`The rig file starts with ${quote(start.slice(0, 16))}: give ${FORMATS}.`);
 }
 
-export function readRigSource(file: Uint8Array | GltfFile): RigSource {
-  const source = file instanceof GltfFile ? readGltfRig(file) : readAs("rig", file, () => readAnyFormat(file));
+export function readRigSource(file: Uint8Array | GltfFile, resolve?: UriResolver): RigSource {
+  const source = file instanceof GltfFile
+    ? readGltfRig(new GltfFile(file.json, file.binary, forgiving(resolve ?? file.resolve)))
+    : readAs("rig", file, () => readAnyFormat(file, forgiving(resolve)));
   const count = source.nodes.length;
   if (count === 0) throw invalidRig("The rig file has no nodes: export the model with its skeleton.");
   if (count > MAX_NODES) {

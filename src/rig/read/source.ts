@@ -3,6 +3,7 @@ import type { GltfFile } from "../../gltf/file.ts";
 import * as quat from "../../math/quat.ts";
 import type { Quat } from "../../math/quat.ts";
 import type { BoneMap, RigFormat, RigNode } from "../rig.ts";
+import type { Skin } from "../skin.ts";
 
 /** Far above any character, and low enough that matching stays quick. */
 export const MAX_NODES = 10_000;
@@ -20,6 +21,8 @@ export interface RigSource {
   readonly props?: ReadonlySet<number>;
   /** Leaves that only mark where a bone ends. */
   readonly tips?: ReadonlySet<number>;
+  /** What the nodes move, if the file's meshes can be read. */
+  readonly skin?: Skin;
   /** The glTF file that it came from. */
   readonly file?: GltfFile;
   readonly warnings?: readonly Warning[];
