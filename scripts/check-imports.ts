@@ -6,7 +6,7 @@ import ts from "typescript";
 
 /** These run in Deno, Node and browsers. */
 const PORTABLE =
-  "errors.ts steps.ts math text gltf kernels pose capture solve rig motion retarget stage export library mod.ts"
+  "errors.ts steps.ts math text gltf fbx kernels pose capture solve rig motion retarget stage export library mod.ts"
     .split(" ");
 const ORDER = [...PORTABLE, "bench", "server", "cli", "dashboard"];
 const UNPORTABLE_PACKAGE = /^(node:|(hono|@hono|three|@pixiv|@nats-io|commander|prom-client)(\/|$))/;

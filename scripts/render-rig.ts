@@ -7,6 +7,7 @@ import { fileURLToPath } from "node:url";
 import { Command, Option } from "commander";
 import { filesBeside } from "../src/cli/model-files.ts";
 import { PosewireError } from "../src/errors.ts";
+import { fbxToGlb } from "../src/fbx/convert.ts";
 import type { PoseFrame } from "../src/retarget/document.ts";
 import { type JobOptions, openJobs } from "../src/retarget/job.ts";
 import { toPoseFrame } from "../src/retarget/solved.ts";
@@ -77,21 +78,22 @@ async function render(
 ): Promise<void> {
   const model = readFileSync(modelPath), rig = readRig(model, { name: basename(modelPath) });
   if (rig.nodes[0].node === undefined) {
-    throw new PosewireError("invalid-rig", `${modelPath} has no mesh to draw: give a .glb, .gltf or .vrm file.`);
+    throw new PosewireError("invalid-rig", `${modelPath} has no mesh to draw: give a .glb, .gltf, .vrm or .fbx file.`);
   }
   const [job] = await openJobs(createReadStream(inputPath), rig, { ...options, resolve: filesBeside(inputPath) });
   const frames: PoseFrame[] = [];
   for await (const batch of job.batches) frames.push(...batch.map(toPoseFrame));
   const { skeleton, animated } = job.header, columns = chooseColumns(frames, list);
+  const shown = rig.format === "fbx" ? fbxToGlb(model, "model", filesBeside(modelPath)).glb : model;
   writeFileSync(
     output,
-    await draw({ model: dataUrl(model), sideFiles: sideFiles(modelPath), skeleton, animated, columns }),
+    await draw({ model: dataUrl(shown), sideFiles: sideFiles(modelPath), skeleton, animated, columns }),
   );
   console.error(`Wrote ${output}`);
 }
 
 const program = new Command("render-rig")
-  .argument("<model>", "a .glb, .gltf or .vrm file")
+  .argument("<model>", "a .glb, .gltf, .vrm or .fbx file")
   .argument("<input>", "a recording or a clip")
   .requiredOption("-o, --output <png>", "the picture to write")
   .option("--frames <list>", `frame numbers, such as 30,90 (default: ${DEFAULT_COLUMNS}, evenly spread)`)

@@ -1,10 +1,11 @@
 import { readFileSync, realpathSync, statSync } from "node:fs";
 import { dirname, resolve, sep } from "node:path";
-import { type Model, readModel } from "../gltf/model.ts";
+import { readModelFile } from "../fbx/open.ts";
+import type { Model } from "../gltf/model.ts";
 import { unescapeUri, type UriResolver } from "../gltf/uri.ts";
 
 /** A model with its buffers and images. */
-export const readModelFiles = (path: string, bytes: Uint8Array): Model => readModel(bytes, filesBeside(path));
+export const readModelFiles = (path: string, bytes: Uint8Array): Model => readModelFile(bytes, filesBeside(path));
 
 /** Reads the files that a model names. They come from its own folder or below it, wherever links and URIs point. */
 export function filesBeside(path: string): UriResolver {

@@ -67,12 +67,12 @@ function addRetarget(program: Command): void {
   const command = program.command("retarget").description(
     "Turn recordings and clips into poses, animations or joint angles.",
   )
-    .argument("<input...>", "Recordings, BVH, VRMA or glTF clips, folders of them, or - for stdin.")
+    .argument("<input...>", "Recordings, BVH, VRMA, FBX or glTF clips, folders of them, or - for stdin.")
     .option(
       "-o, --output <file|folder>",
       "A file with a format's name as its extension, or a folder. Without it, stdout.",
     )
-    .option("--rig <name|file>", "A built-in rig, or a .glb, .gltf, .vrm, .bvh or rig JSON file.", DEFAULT_RIG);
+    .option("--rig <name|file>", "A built-in rig, or a .glb, .gltf, .vrm, .fbx, .bvh or rig JSON file.", DEFAULT_RIG);
   for (
     const flag of [exportOptionsSchema, retargetOptionsSchema, clipOptionsSchema, inputOptionsSchema].flatMap(flagsOf)
   ) {
@@ -85,6 +85,7 @@ function addRetarget(program: Command): void {
       "posewire retarget dance.json --rig avatar.vrm --mirror --fps 60 -o dance.glb",
       "posewire retarget dance.json --from 2 --to 8.5 -o angles.csv",
       "posewire retarget jump.bvh --rig avatar.vrm -o jump.glb",
+      "posewire retarget walk.fbx --rig character.fbx -o walk.glb",
       "posewire retarget pack.glb --animation Idle --rig avatar.vrm -o idle.vrma",
       "posewire retarget takes/ --format bvh -o clips/",
       "posewire retarget dance.json --rig robot.glb --bone hips=Pelvis --bone neck= -o poses.json",

@@ -13,7 +13,7 @@ import {
 
 const ACCESSOR_TYPES = new Map([...ELEMENT_SIZES].map(([type, size]) => [size, type]));
 
-type Numbers = Uint8Array | Uint16Array | Float32Array;
+type Numbers = Uint8Array | Uint16Array | Uint32Array | Float32Array;
 
 /** A range of the binary chunk, whose bytes are produced only when the file is written. */
 interface Piece {
@@ -68,6 +68,11 @@ export class GltfBuilder {
   /** Returns where the bytes start in the binary chunk. */
   append(bytes: Uint8Array): number {
     return this.#addPiece({ length: bytes.length, blocks: () => [bytes] });
+  }
+
+  /** A buffer view of a whole array, for an image or a sparse accessor. */
+  addView(array: Numbers): number {
+    return this.#addView({ length: array.byteLength, blocks: () => [array] });
   }
 
   /** An accessor of `count` floats or vectors, which `blocks` gives when the file is written. */

@@ -151,7 +151,7 @@ export type MeshoptView = z.input<typeof meshoptView>;
 export type GltfSampler = z.input<typeof animation>["samplers"][number];
 
 /** The number of components in an element, by accessor type. */
-export const ELEMENT_SIZES = new Map(Object.entries({ SCALAR: 1, VEC3: 3, VEC4: 4, MAT4: 16 }));
+export const ELEMENT_SIZES = new Map(Object.entries({ SCALAR: 1, VEC2: 2, VEC3: 3, VEC4: 4, MAT4: 16 }));
 
 /** The values of an accessor's `componentType`, by the typed array that holds such components. */
 export const COMPONENT_TYPES = {

@@ -4,7 +4,7 @@ import type { Input } from "../retarget/input.ts";
 
 /**
  * A recording's content in any layout that Posewire reads: text, bytes, a Blob or File, or a stream of text or bytes.
- * Or parsed frames: one, an array, or any iterable of them. Or the content of a BVH, VRMA, GLB or glTF file.
+ * Or parsed frames: one, an array, or any iterable of them. Or the content of a BVH, VRMA, FBX, GLB or glTF file.
  */
 export type Recording = string | Uint8Array | ArrayBuffer | Blob | AsyncIterable<unknown> | Iterable<unknown> | object;
 

@@ -1,7 +1,7 @@
 // Rigs as the library's users hold them: a name and a report. What the pipeline needs of one stays private.
 import { PosewireError, quote } from "../errors.ts";
 import type { Character } from "../export/writer.ts";
-import { readModel } from "../gltf/model.ts";
+import { readModelFile } from "../fbx/open.ts";
 import { BUILT_IN_RIG_NAMES, builtInRig } from "../rig/built-in.ts";
 import { readRig } from "../rig/load.ts";
 import type { RigReport } from "../rig/report.ts";
@@ -16,7 +16,7 @@ export interface LoadRigOptions {
   boneMap?: Readonly<Record<string, string | number | null>>;
   /**
    * The bytes of a buffer or image that a .gltf keeps in another file. Loading asks for the buffers of
-   * its meshes, and `convert` to GLB for all.
+   * its meshes, and `convert` to GLB for all, and for the textures that an FBX file does not embed.
    */
   readFile?: (uri: string) => Uint8Array | undefined;
 }
@@ -35,7 +35,7 @@ interface RigFile {
 
 const loaded = new WeakMap<LoadedRig, RigFile>();
 
-/** Reads the content of a GLB, glTF, VRM, BVH or rig JSON file, finds its humanoid bones and measures its body. */
+/** Reads the content of a GLB, glTF, VRM, FBX, BVH or rig JSON file, finds its humanoid bones and measures its body. */
 export function loadRig(file: Uint8Array | ArrayBuffer | string, options: LoadRigOptions = {}): LoadedRig {
   const { name = "rig", boneMap, readFile, ...unknown } = options, bytes = bytesOf(file);
   for (const key of Object.keys(unknown)) {
@@ -47,7 +47,7 @@ export function loadRig(file: Uint8Array | ArrayBuffer | string, options: LoadRi
   }
   const resolve = readFile && ((uri: string): Uint8Array | undefined => bytesOf(readFile(uri)));
   const rig = readRig(bytes, { name, boneMap, resolve }), handle = Object.freeze({ name, report: rig.report });
-  loaded.set(handle, { rig, model: hasModel(rig) ? () => readModel(bytes, readFile) : undefined });
+  loaded.set(handle, { rig, model: hasModel(rig) ? () => readModelFile(bytes, resolve) : undefined });
   return handle;
 }
 

@@ -1,4 +1,4 @@
-// A BVH, VRMA or glTF as the input of retargeting: which of its clips are meant, and what the options make of them.
+// A BVH, VRMA, FBX or glTF as the input of retargeting: which of its clips are meant, and what the options make of them.
 import type { InputOptions } from "../capture/options.ts";
 import {
   byPlace,

@@ -1,6 +1,7 @@
 // Tells a clip file from a recording by its first bytes. A recording goes on streaming; a clip file is read whole.
 import { PosewireError } from "../errors.ts";
 import { ByteDecoder, joinBytes } from "../text/decode.ts";
+import { FBX_START } from "../text/file-kind.ts";
 
 /** A stream of bytes, or a recording that is already JavaScript values. A piece may be overwritten by the next. */
 export type Input = AsyncIterable<Uint8Array> | { readonly parsed: unknown };
@@ -12,7 +13,7 @@ const MAX_DOUBTFUL_BYTES = 128 << 20;
 /** The most that is looked at. Gzip may have a long file name first. */
 const HEAD_BYTES = 2048;
 
-const SIGNATURES = ["gltf", "hierarchy"];
+const SIGNATURES = ["gltf", "hierarchy", "kaydara fbx", "fbxheaderextens"];
 /** A .gltf's members come in any order. */
 const GLTF_MEMBER =
   /^(asset|accessors|animations|buffers|bufferViews|cameras|extensions(Used|Required)?|extras|images|materials|meshes|nodes|samplers|scenes?|skins|textures)$/;
@@ -32,10 +33,10 @@ function textOf(head: Uint8Array): string {
 /** What a file that starts so is: a clip file, JSON that may be a glTF, a recording, or undefined if it is too soon. */
 export function kindOf(head: Uint8Array): "clips" | "json" | "recording" | undefined {
   const text = textOf(head).trimStart(), start = text.slice(0, 16).toLowerCase();
-  if (SIGNATURES.some((signature) => start.startsWith(signature))) return "clips";
+  if (SIGNATURES.some((signature) => start.startsWith(signature)) || FBX_START.test(text)) return "clips";
   const member = /^\{\s*"(\w*)"/.exec(text)?.[1];
   if (member !== undefined) return GLTF_MEMBER.test(member) ? "json" : "recording";
-  const isOpen = SIGNATURES.some((signature) => signature.startsWith(start)) || /^\{\s*("\w*)?$/.test(text);
+  const isOpen = SIGNATURES.some((signature) => signature.startsWith(start)) || /^(\{\s*("\w*)?$|;)/.test(text);
   return isOpen && head.length < HEAD_BYTES ? undefined : "recording";
 }
 

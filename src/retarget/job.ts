@@ -68,7 +68,7 @@ export async function openJobs(
 
   const misplaced = Object.entries(choice).find(([, value]) => value !== undefined);
   if (misplaced) {
-    const fault = `The option ${option(misplaced[0])} is for a BVH, VRMA or glTF, and the input is none of them`;
+    const fault = `The option ${option(misplaced[0])} is for a BVH, VRMA, FBX or glTF, and the input is none of them`;
     throw new PosewireError("invalid-option", `${fault}: leave it out.`);
   }
   // The table of joint angles has raw and cleaned side by side, so it always needs the filters.

@@ -69,6 +69,7 @@ const FORMAT_NAMES: Readonly<Record<RigFormat, string>> = {
   gltf: "glTF",
   vrm0: "VRM 0.x",
   vrm1: "VRM 1.0",
+  fbx: "FBX",
   bvh: "BVH",
   json: "rig JSON",
 };

@@ -24,7 +24,7 @@ export interface RigNode extends LocalTransform {
   readonly node?: number;
 }
 
-export type RigFormat = "built-in" | "gltf" | "vrm0" | "vrm1" | "bvh" | "json";
+export type RigFormat = "built-in" | "gltf" | "vrm0" | "vrm1" | "fbx" | "bvh" | "json";
 
 /** Indices into a rig's nodes. */
 export type BoneMap = Readonly<Partial<Record<HumanBone, number>>>;
@@ -52,8 +52,8 @@ export interface Rig extends WarningLists {
   readonly volumes?: BodyVolumes;
 }
 
-/** Whether the rig's file is glTF or VRM, and so holds a model that a GLB export can include. */
-export const hasModel = ({ format }: Rig): boolean => format === "gltf" || format === "vrm0" || format === "vrm1";
+/** Whether the rig's file is glTF, VRM or FBX, and so holds a model that a GLB export can include. */
+export const hasModel = ({ format }: Rig): boolean => ["gltf", "vrm0", "vrm1", "fbx"].includes(format);
 
 export interface WorldTransform {
   readonly position: Vec3;

@@ -65,7 +65,7 @@ export const stageSchema = z.object({
   status: stageStatusSchema,
 }).meta({ id: "Stage" });
 
-const rigFormat = z.enum(["built-in", "gltf", "vrm0", "vrm1", "bvh", "json"]);
+const rigFormat = z.enum(["built-in", "gltf", "vrm0", "vrm1", "fbx", "bvh", "json"]);
 
 export const rigSummarySchema = z.object({
   name: z.string(),

@@ -95,7 +95,7 @@ export interface ModelLink {
   readonly url: string;
   /** Changes when the file does, but not when only its bone map does. */
   readonly revision: string;
-  /** `gltf`, `vrm0` and `vrm1` files may hold a mesh; `bvh` and `json` are bare skeletons. */
+  /** `gltf`, `vrm0`, `vrm1` and `fbx` files may hold a mesh; `bvh` and `json` are bare skeletons. */
   readonly format: RigFormat;
 }
 

@@ -10,6 +10,7 @@ export type FileKind =
   | "recording"
   | "poses"
   | "gltf"
+  | "fbx"
   | "bvh"
   | "rig"
   | "keyframes"
@@ -31,6 +32,9 @@ interface Signature {
   readonly remedy?: string;
 }
 
+/** Binary or ASCII. Not every writer of ASCII starts with the usual comment. */
+export const FBX_START = /^(Kaydara FBX|; ?FBX|(;.*[\r\n]\s*){0,32}FBXHeaderExtension:)/;
+
 const TO_GLTF = "Import it into Blender and export it as glTF 2.0";
 const UNPACK = "Unpack it and give the file inside";
 const TO_CSV = "Save the sheet as CSV";
@@ -43,7 +47,7 @@ const SIGNATURES: readonly Signature[] = [
   { kind: "gltf", looks: "a VRMA clip", magic: /^glTF/, text: /"VRMC_vrm_animation"/ },
   { kind: "gltf", looks: "a VRM model", magic: /^glTF/, text: /"(VRM|VRMC_vrm)"/ },
   { kind: "gltf", looks: "a GLB model or clip", magic: /^glTF/ },
-  { kind: "other-model", looks: "an FBX file", text: /^(Kaydara FBX|; FBX)/, remedy: TO_GLTF },
+  { kind: "fbx", looks: "an FBX model or clip", text: FBX_START },
   { kind: "other-model", looks: "a .blend file", magic: /^BLENDER[-_\d]/, remedy: "Export it from Blender as glTF 2.0" },
   { kind: "other-model", looks: "a PMX or PMD model", magic: /^(PMX |Pmd\0)/, remedy: "Convert it to VRM or glTF 2.0" },
   { kind: "other-model", looks: "a VMD clip", magic: /^Vocaloid Motion/, remedy: TO_GLTF },
@@ -85,20 +89,20 @@ export const ROLES = {
   },
   input: {
     use: "retargeted",
-    takes: ["recording", "gltf", "bvh"],
-    formats: "body frames as JSON or a table, or a .bvh, .vrma, .glb or .gltf file",
+    takes: ["recording", "gltf", "fbx", "bvh"],
+    formats: "body frames as JSON or a table, or a .bvh, .vrma, .fbx, .glb or .gltf file",
   },
   rig: {
     use: "read as a rig",
-    takes: ["gltf", "bvh", "rig"],
-    formats: "a .glb, .gltf, .vrm or .bvh file, or rig JSON",
+    takes: ["gltf", "fbx", "bvh", "rig"],
+    formats: "a .glb, .gltf, .vrm, .fbx or .bvh file, or rig JSON",
   },
   clip: {
     use: "read as a clip",
-    takes: ["gltf", "bvh", "keyframes", "recording"],
-    formats: "a .glb, .gltf, .vrma or .bvh file, keyframe JSON or a sensor recording",
+    takes: ["gltf", "fbx", "bvh", "keyframes", "recording"],
+    formats: "a .glb, .gltf, .vrma, .fbx or .bvh file, keyframe JSON or a sensor recording",
   },
-  item: { use: "read as an item", takes: ["gltf", "item"], formats: "a .glb or .gltf file, or item JSON" },
+  item: { use: "read as an item", takes: ["gltf", "fbx", "item"], formats: "a .glb, .gltf or .fbx file, or item JSON" },
   scene: { use: "read as a scene", takes: ["scene"], formats: 'a scene\'s JSON, which has "version" and "characters"' },
   // A wide table looks like a recording.
   route: { use: "read as a route", takes: ["recording"], formats: "a table of time, x, y and z" },
@@ -156,7 +160,7 @@ export function identifyFile(bytes: Uint8Array): Pick<Signature, "kind" | "looks
 
 /** Whether a file that may be anything is for the rig reader, which also knows what to advise for other models. */
 export const looksLikeRig = (kind: FileKind | undefined): boolean =>
-  kind === "gltf" || kind === "bvh" || kind === "rig" || kind === "poses" || kind === "other-model";
+  kind !== undefined && ["gltf", "fbx", "bvh", "rig", "poses", "other-model"].includes(kind);
 
 /** What to say of a file that is plainly not of the kind that was wanted. */
 export function describeWrongFile(bytes: Uint8Array, role: FileRole): string | undefined {
@@ -166,7 +170,8 @@ export function describeWrongFile(bytes: Uint8Array, role: FileRole): string | u
     return bytes.length < MAGIC_BYTES ? `${subject} is empty. Give ${formats}.` : undefined;
   }
   if (!found || takes.includes(found.kind)) {
-    const needsUnpacking = isGzip(bytes) && (role === "rig" || role === "json" || found?.kind === "gltf");
+    const isModel = found?.kind === "gltf" || found?.kind === "fbx";
+    const needsUnpacking = isGzip(bytes) && (role === "rig" || role === "json" || isModel);
     return needsUnpacking && role !== "input" ? `${subject} is compressed with gzip. ${UNPACK}.` : undefined;
   }
   const helps = found.kind === "other-model"

@@ -224,7 +224,7 @@ pageTest("a wrong file is named and described, whichever way it comes", {}, asyn
   await shows(page, "#mapping-open", /\d+ bones/);
   const pick = (...names) => WRONG_FILES.filter(({ name }) => names.includes(name));
   const says = ({ name, looks }) => shows(page, "#toast-text", new RegExp(`${name}.*${looks.source}`));
-  for (const file of pick("photo.png", "hero.fbx", "miku.pmx", "pointer.glb", "bow.json", "empty.json")) {
+  for (const file of pick("photo.png", "hero.blend", "miku.pmx", "pointer.glb", "bow.json", "empty.json")) {
     await drop(page, file.name, file.bytes);
     await says(file);
   }

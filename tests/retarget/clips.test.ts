@@ -225,7 +225,7 @@ Deno.test("what does not suit a clip is refused or warned of, by name", async ()
   await assert.rejects(retarget(take, { animation: "Wave" }), refusal("invalid-option", /"animation".*leave it out/));
   await assert.rejects(retarget(bvh, { clipBones: "hips" }), refusal("invalid-option", /"clipBones" is "hips"/));
   await assert.rejects(retarget(text.slice(0, -2000)), refusal("invalid-bvh", /line \d+/));
-  await assert.rejects(retarget("Kaydara FBX Binary  \0"), refusal("not-a-recording", /FBX.*Blender/));
+  await assert.rejects(retarget("Kaydara FBX Binary  \0"), refusal("invalid-fbx", /FBX file is cut off/));
   const { json, binary } = glbParts(bytes);
   await assert.rejects(retarget(glbOf({ ...json, animations: [] }, binary)), refusal("invalid-clip", /no animations/));
 

@@ -104,7 +104,7 @@ Deno.test("files that are not rigs, or not whole, are refused for what they are"
       [glb.subarray(0, 10), /cut off after 10 bytes/],
       [glb.subarray(0, 500), /cut off after 500 bytes/],
       [JSON.stringify(gltf()).slice(0, 500), /damaged or cut off/],
-      ["Kaydara FBX Binary  \0", /an FBX file.*Import it into Blender/],
+      ["#usda 1.0", /a USD file.*Import it into Blender/],
       ["version https://git-lfs.github.com/spec/v1", /Git LFS pointer/],
       [{ limbs: [] }, /neither.*only \["limbs"\]/],
       ["[1, 2]", /starts with "\[1, 2\]"/],

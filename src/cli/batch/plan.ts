@@ -47,7 +47,7 @@ function namesIn(folder: string): string[] {
 }
 
 /** Beside recordings these are models and earlier outputs, so a folder's clips count only if it has no recording. */
-const CLIP_FILE = /^[^.].*\.(bvh|vrma|glb|gltf)$/i;
+const CLIP_FILE = /^[^.].*\.(bvh|vrma|fbx|glb|gltf)$/i;
 
 /** `seen` has the folders not to enter again, whatever links lead there. */
 function search(folder: string, within: string, seen: Set<string | undefined>, wantsClips: boolean): Found[] {

@@ -10,7 +10,7 @@ import { formatRecordingReport, reportRecording } from "../recording-report.ts";
 import { print, printable, printJson } from "../terminal.ts";
 
 /** A damaged model is refused by the rig reader. */
-const MODEL_EXTENSION = /\.(glb|gltf|vrma?|bvh)$/i;
+const MODEL_EXTENSION = /\.(glb|gltf|vrma?|fbx|bvh)$/i;
 
 async function isRig(file: string): Promise<boolean> {
   if (builtInRig(file) || MODEL_EXTENSION.test(file)) return true;

@@ -1,5 +1,7 @@
 // Tells a clip file's format from its content. Its name only names the clips.
 import { PosewireError, quote } from "../../errors.ts";
+import { openFbxClips } from "../../fbx/open.ts";
+import { isFbx } from "../../fbx/signature.ts";
 import { GltfFile, openGltf } from "../../gltf/file.ts";
 import { glbChunks, isGlb } from "../../gltf/glb.ts";
 import type { UriResolver } from "../../gltf/uri.ts";
@@ -64,6 +66,10 @@ function motionsIn(bytes: Uint8Array, options: LoadClipsOptions): readonly Motio
     return new ClipSource(rig, recording.backend);
   };
   const json = (text: string): unknown => parseJsonText(text, "invalid-clip");
+  if (isFbx(bytes)) {
+    const file = openFbxClips(bytes);
+    return gltfMotions(file, () => sourceIn(file), stem);
+  }
   if (isGlb(bytes)) {
     const file = openGltf(bytes, "invalid-clip", resolve);
     // One invalid byte makes `openGltf` read Windows-1252. The rig's reader keeps to UTF-8, and so to Japanese bone names.
@@ -88,7 +94,7 @@ function motionsIn(bytes: Uint8Array, options: LoadClipsOptions): readonly Motio
     return recordingMotions(bytes, stem, recording, warn);
   } catch (error) {
     if (!(error instanceof PosewireError && error.code === "not-a-recording")) throw error;
-    throw invalidClip(`It is not glTF, BVH or keyframe JSON with "keys", nor a recording. ${error.message}`);
+    throw invalidClip(`It is not glTF, FBX, BVH or keyframe JSON with "keys", nor a recording. ${error.message}`);
   }
 }
 
@@ -97,8 +103,8 @@ export const readMotions = (bytes: Uint8Array, options: LoadClipsOptions): reado
   readAs("clip", bytes, () => motionsIn(bytes, options));
 
 /**
- * Every clip in a glTF, GLB, VRMA, BVH or keyframe JSON file, or in a sensor recording; at least one. Refuses with
- * `invalid-clip`, `unknown-clip`, `missing-buffer`, or as the rig loader and the frame reader do.
+ * Every clip in a glTF, GLB, VRMA, FBX, BVH or keyframe JSON file, or in a sensor recording; at least one. Refuses with
+ * `invalid-clip`, `unknown-clip`, `missing-buffer`, or as the readers of rigs, FBX and frames do.
  */
 export function loadClips(bytes: Uint8Array, options: LoadClipsOptions): Clip[] {
   try {

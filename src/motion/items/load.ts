@@ -1,4 +1,6 @@
 import { PosewireError, quote } from "../../errors.ts";
+import { openFbxClips } from "../../fbx/open.ts";
+import { isFbx } from "../../fbx/signature.ts";
 import { GltfFile, openGltf } from "../../gltf/file.ts";
 import { isGlb } from "../../gltf/glb.ts";
 import type { UriResolver } from "../../gltf/uri.ts";
@@ -27,6 +29,7 @@ function gltfItem(file: GltfFile, name: string): Item {
 }
 
 function read(bytes: Uint8Array, name: string, resolve: UriResolver | undefined): Item {
+  if (isFbx(bytes)) return gltfItem(openFbxClips(bytes), name);
   if (isGlb(bytes)) return gltfItem(openGltf(bytes, "invalid-item", resolve), name);
   const text = decodeText(bytes);
   if (!text.trimStart().startsWith("{")) {
@@ -37,7 +40,7 @@ function read(bytes: Uint8Array, name: string, resolve: UriResolver | undefined)
   return "asset" in json ? gltfItem(new GltfFile(json, undefined, resolve), name) : itemFromJson(json, name);
 }
 
-/** Reads a glTF, GLB or item JSON file, told by content. Refuses with `invalid-item` or `missing-buffer`. */
+/** Reads a glTF, GLB, FBX or item JSON file, told by content. Refuses with `invalid-item` or `missing-buffer`. */
 export function loadItem(bytes: Uint8Array, { name, resolve }: Pick<LoadClipsOptions, "name" | "resolve">): Item {
   try {
     return readAs("item", bytes, () => read(bytes, stemOf(name), resolve));

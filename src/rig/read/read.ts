@@ -1,6 +1,8 @@
 // Tells a rig file's format from its content. Its name is never consulted.
 import { quote } from "../../errors.ts";
-import { GltfFile } from "../../gltf/file.ts";
+import { fbxToGlb } from "../../fbx/convert.ts";
+import { isFbx } from "../../fbx/signature.ts";
+import { GltfFile, openGltf } from "../../gltf/file.ts";
 import { glbChunks, isGlb } from "../../gltf/glb.ts";
 import type { UriResolver } from "../../gltf/uri.ts";
 import { readAs, ROLES } from "../../text/file-kind.ts";
@@ -29,7 +31,13 @@ const forgiving = (resolve: UriResolver | undefined): UriResolver | undefined =>
     }
   });
 
+function readFbxRig(bytes: Uint8Array): RigSource {
+  const { glb, warnings } = fbxToGlb(bytes, "rig"), source = readGltfRig(openGltf(glb, "invalid-fbx"));
+  return { ...source, format: "fbx", warnings: [...warnings, ...source.warnings ?? []] };
+}
+
 function readAnyFormat(bytes: Uint8Array, resolve: UriResolver | undefined): RigSource {
+  if (isFbx(bytes)) return readFbxRig(bytes);
   if (isGlb(bytes)) {
     const { json, binary } = glbChunks(bytes);
     return readGltfRig(new GltfFile(parseJsonText(decode(json), "invalid-rig"), binary, resolve));

@@ -1,4 +1,5 @@
 // All that the service prepares off its main thread. Each job takes plain data and gives plain data.
+import { isFbx } from "../../fbx/signature.ts";
 import { loadItem } from "../../motion/items/load.ts";
 import { type CurveRequest, sampleCurve } from "../../motion/paths/path.ts";
 import { joinBytes } from "../../text/decode.ts";
@@ -10,20 +11,29 @@ import { prepareRig } from "./rig.ts";
 import { compileStageScene } from "./scene.ts";
 import { readSettings, readStoredStage } from "./settings.ts";
 
-function listClips(
+function describeUpload(
   { kind, name, revision, file }: { kind: "clip" | "item"; name: string; revision: string; file: Pieces },
-): Upload["clips"] {
+): Pick<Upload, "clips" | "format"> {
+  const bytes = joinBytes(file);
   const clips = kind === "clip"
-    ? openClipFile(name, revision, () => joinBytes(file)).clips()
-    : [...loadItem(joinBytes(file), { name }).clips.values()];
-  return clips.map(({ name, duration }) => ({ name, duration }));
+    ? openClipFile(name, revision, () => bytes).clips()
+    : [...loadItem(bytes, { name }).clips.values()];
+  return { clips: clips.map(({ name, duration }) => ({ name, duration })), ...isFbx(bytes) && { format: "fbx" } };
 }
 
 /** `sampleCurve` checks its request itself. */
 const samplePath = (body: Pieces): Uint8Array<ArrayBuffer> =>
   new TextEncoder().encode(JSON.stringify(sampleCurve(parseJsonBody(body) as CurveRequest)));
 
-const JOBS = { prepareRig, listClips, readSettings, readStoredStage, compileStageScene, samplePath, readSmallJson };
+const JOBS = {
+  prepareRig,
+  describeUpload,
+  readSettings,
+  readStoredStage,
+  compileStageScene,
+  samplePath,
+  readSmallJson,
+};
 
 export type JobName = keyof typeof JOBS;
 export type JobInput<Name extends JobName> = Parameters<typeof JOBS[Name]>[0];

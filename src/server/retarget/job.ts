@@ -2,7 +2,7 @@
 import type { Tally } from "../../export/export.ts";
 import { MEDIA_TYPES } from "../../export/formats.ts";
 import type { ExportSettings } from "../../export/formats.ts";
-import { readModel } from "../../gltf/model.ts";
+import { readModelFile } from "../../fbx/open.ts";
 import type { Rig } from "../../rig/rig.ts";
 import { exportInput, type ExportInputOptions } from "../../export/convert.ts";
 import { limitedStash, wholeExport } from "./export-response.ts";
@@ -23,7 +23,7 @@ export type AnswerPart = { readonly headers: Record<string, string> } | Uint8Arr
 const STREAMED = { "content-type": MEDIA_TYPES.jsonl, "x-accel-buffering": "no" };
 
 export async function* runRetarget(job: RetargetRequest, body: AsyncIterable<Uint8Array>): AsyncGenerator<AnswerPart> {
-  const { rig, options } = job, model = job.model && readModel(job.model);
+  const { rig, options } = job, model = job.model && readModelFile(job.model);
   const limited = { ...options, maxBytes: LIMITS.frameBytes };
   const exported = await exportInput(body, { rig, model }, limited, limitedStash());
   if (options.format === "jsonl") {

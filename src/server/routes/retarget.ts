@@ -55,7 +55,7 @@ export function retargetRoutes(api: Api, { rigs, pool, metrics, log }: Context):
     query: querySchema,
     body: {
       ...FRAMES_BODY,
-      description: `${FRAMES_BODY.description} Or a BVH, VRMA, GLB or self-contained glTF file.`,
+      description: `${FRAMES_BODY.description} Or a BVH, VRMA, FBX, GLB or self-contained glTF file.`,
     },
     answers: {
       200: ["The pose document, or a file in the chosen format.", poseDocumentSchema, ...EXPORT_CONTENTS],

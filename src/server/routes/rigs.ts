@@ -16,7 +16,7 @@ import type { StoredRig } from "../store/rig-store.ts";
 import { rigSchema, rigSummarySchema } from "../schemas.ts";
 
 const RIG = { tag: "Rigs", path: "/v1/rigs/{name}", params: z.object({ name: rigNameSchema }) } as const;
-const FILE = { type: "application/octet-stream", description: "A .glb, .gltf, .vrm, .bvh or rig JSON file." };
+const FILE = { type: "application/octet-stream", description: "A .glb, .gltf, .vrm, .fbx, .bvh or rig JSON file." };
 
 const summary = ({ rig, model }: StoredRig): RigSummary => ({ name: rig.name, format: rig.format, model });
 

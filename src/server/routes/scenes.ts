@@ -28,8 +28,8 @@ const EXAMPLES = Object.entries({
 }).map(([name, scene]) => ({ name, scene }));
 
 const FILES = {
-  clip: "A .glb, .gltf, .vrma or .bvh file, keyframe JSON or a recording.",
-  item: "A .glb or .gltf file, or item JSON.",
+  clip: "A .glb, .gltf, .vrma, .fbx or .bvh file, keyframe JSON or a recording.",
+  item: "A .glb, .gltf or .fbx file, or item JSON.",
 };
 
 export function sceneRoutes(api: Api, context: Context): void {
@@ -106,10 +106,10 @@ function uploadRoutes(api: Api, store: UploadStore, { settings, changes, prepare
   }, async ({ request, params: { name } }) => {
     const file = await bodyPieces(request, LIMITS.uploadBytes, "export only what the scene needs");
     const revision = await inSlices(revisionOf(file)), trial = { kind, name, revision, file };
-    const clips = await preparer.run("listClips", trial);
+    const described = await preparer.run("describeUpload", trial);
     return changes.run(async () => {
       const users = settings.usingFile(kind, name), scenes = await settings.tryWith(users, trial);
-      const isNew = await store.put({ name, revision, clips }, file);
+      const isNew = await store.put({ name, revision, ...described }, file);
       await settings.reload(users, scenes);
       return Response.json(store.find(name), { status: isNew ? 201 : 200 });
     });

@@ -50,7 +50,7 @@ export class SettingsResolver {
       find: (name) => this.#rigs.find(name),
       itemModel: (file) => {
         const upload = this.#uploads.item.find(file);
-        return { url: uploadUrl("item", upload), revision: upload.revision, format: "gltf" };
+        return { url: uploadUrl("item", upload), revision: upload.revision, format: upload.format ?? "gltf" };
       },
     }, scene);
   }

@@ -12,6 +12,7 @@ export const uploadSchema = z.object({
   name: rigNameSchema,
   revision: z.string().regex(/^[0-9a-f]{16}$/),
   clips: z.array(z.object({ name: z.string(), duration: z.number() })).describe("The clips in the file."),
+  format: z.literal("fbx").optional().describe("Present for an FBX file."),
 });
 
 export type Upload = z.output<typeof uploadSchema>;

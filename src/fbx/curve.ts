@@ -1,0 +1,116 @@
+// One animation curve: keys that are each joined to the next by a step, a line or a cubic.
+import { clamp } from "../math/scalar.ts";
+import type { FbxDocument, FbxObject } from "./document.ts";
+import { invalidFbx } from "./limits.ts";
+import type { Numbers } from "./record.ts";
+
+/** Bits of a key's flags. Those for tangents have another meaning on a step. */
+const STEP = 0x2, CUBIC = 0x8, STEP_TO_NEXT = 0x100;
+const AUTO = 0x100, TCB = 0x200, USER = 0x400, CLAMPED = 0x1000, NO_OVERSHOOT = 0x4000;
+const WEIGHTED_OUT = 0x1000000, WEIGHTED_IN = 0x2000000;
+/** A tangent's weight is the share of the span that its handle reaches across, stored in 9999ths. */
+const USUAL_WEIGHT = 1 / 3, WEIGHT_UNIT = 9999;
+/** Seconds within which a time counts as a key's own. */
+export const SAME_TIME = 1e-5;
+
+const bezier = (a: number, b: number, c: number, d: number, u: number): number =>
+  (1 - u) ** 2 * ((1 - u) * a + 3 * u * b) + u * u * (3 * (1 - u) * c + u * d);
+
+/** ASCII writes these floats' bits as integers, except in its oldest versions. */
+function floatBits(numbers: Numbers): Float32Array {
+  if (numbers instanceof Float32Array) return numbers;
+  return numbers.every(Number.isInteger)
+    ? new Float32Array(Int32Array.from(numbers).buffer)
+    : Float32Array.from(numbers);
+}
+
+export class Curve {
+  /** Seconds, in order. */
+  readonly times: Float64Array;
+  readonly isConstant: boolean;
+  readonly #values: Numbers;
+  /** Runs of keys share their attributes. This is each key's place among those. */
+  readonly #attributes: Uint32Array;
+  readonly #flags: Numbers;
+  /** Four for each: the slope out of the key, the slope into the next, their two weights, and velocities. */
+  readonly #data: Float32Array;
+  readonly #weights: Uint16Array;
+
+  /** `place` names what it moves. */
+  constructor(document: FbxDocument, object: FbxObject, place: string) {
+    const fields = document.fields(object), ticks = fields.numbers("KeyTime");
+    const values = this.#values = fields.numbers("KeyValueFloat");
+    document.budget.spend(4 * ticks.length, place);
+    const times = this.times = ticks instanceof Float64Array ? ticks : Float64Array.from(ticks);
+    if (values.length !== times.length) {
+      throw invalidFbx(`has ${times.length} times for ${values.length} values in ${place}`);
+    }
+    for (let key = 0; key < times.length; key++) {
+      times[key] /= document.ticksPerSecond;
+      if (!(Math.abs(values[key]) < 1e19 && Number.isFinite(times[key]))) {
+        throw invalidFbx(`has the key ${values[key]} at ${times[key]} s in ${place}`);
+      }
+      if (times[key] < times[key - 1]) throw invalidFbx(`has keys out of order at ${times[key]} s in ${place}`);
+    }
+    this.#flags = fields.numbers("KeyAttrFlags");
+    this.#data = floatBits(fields.numbers("KeyAttrDataFloat"));
+    this.#weights = new Uint16Array(this.#data.buffer);
+    this.#attributes = new Uint32Array(times.length);
+    let first = 0;
+    fields.numbers("KeyAttrRefCount").forEach((count, i) => {
+      if (count > 0) this.#attributes.fill(i, first, first += count);
+    });
+    this.isConstant = values.every((value, key) =>
+      value === values[0] && (key === times.length - 1 || this.at((2 * times[key] + times[key + 1]) / 3) === value)
+    );
+  }
+
+  /** Holds its first and last values outside its keys, of which it must have one. */
+  at(time: number): number {
+    const { times } = this, values = this.#values;
+    let key = 0;
+    for (let last = times.length - 1; key < last;) {
+      const middle = (key + last + 1) >> 1;
+      if (times[middle] <= time + SAME_TIME) key = middle;
+      else last = middle - 1;
+    }
+    if (key === times.length - 1 || time <= times[key] + SAME_TIME) return values[key];
+    const flags = this.#flagsOf(key), share = (time - times[key]) / (times[key + 1] - times[key]);
+    if (flags & STEP) return values[flags & STEP_TO_NEXT ? key + 1 : key];
+    return flags & CUBIC ? this.#cubic(key, share) : values[key] + (values[key + 1] - values[key]) * share;
+  }
+
+  #flagsOf(key: number): number {
+    return this.#flags[this.#attributes[key]] ?? 0;
+  }
+
+  #cubic(key: number, share: number): number {
+    const flags = this.#flagsOf(key), at = 8 * this.#attributes[key] + 4, span = this.times[key + 1] - this.times[key];
+    const weight = (bit: number, stored = 0): number => flags & bit ? clamp(stored / WEIGHT_UNIT, 0, 1) : USUAL_WEIGHT;
+    const out = weight(WEIGHTED_OUT, this.#weights[at]), into = weight(WEIGHTED_IN, this.#weights[at + 1]);
+    let u = share;
+    if (flags & (WEIGHTED_OUT | WEIGHTED_IN)) {
+      u = 0.5;
+      for (let step = 0.25; step > 1e-7; step /= 2) u += bezier(0, out, 1 - into, 1, u) < share ? step : -step;
+    }
+    const from = this.#values[key], to = this.#values[key + 1];
+    const rise = span * out * this.#slope(key, key), fall = span * into * this.#slope(key + 1, key);
+    return from + bezier(0, rise, to - from - fall, to - from, u);
+  }
+
+  /** At one end of the span that starts at `start`, in units a second. */
+  #slope(key: number, start: number): number {
+    const flags = this.#flagsOf(key), stored = this.#data[4 * this.#attributes[start] + key - start] || 0;
+    if (flags & USER || !(flags & CUBIC) || !(flags & (AUTO | TCB))) return stored;
+    const { times } = this, values = this.#values;
+    if (key === 0 || key === times.length - 1) return 0;
+    const before = (values[key] - values[key - 1]) / (times[key] - times[key - 1]);
+    const after = (values[key + 1] - values[key]) / (times[key + 1] - times[key]);
+    const slope = (values[key + 1] - values[key - 1]) / (times[key + 1] - times[key - 1]);
+    if (flags & CLAMPED && before * after === 0) return 0;
+    if (!(flags & NO_OVERSHOOT)) return slope;
+    return before * after > 0
+      ? Math.sign(slope) * Math.min(Math.abs(slope), 3 * Math.abs(before), 3 * Math.abs(after))
+      : 0;
+  }
+}

@@ -1,0 +1,37 @@
+// A mesh's layer elements: normals, texture coordinates, colours and materials, each mapped in its own way.
+import type { Polygons } from "./polygons.ts";
+import { type FbxRecord, Fields } from "./record.ts";
+
+/** One component of a corner's value. What the file lacks, or is no float32, reads as 0. */
+export type Layer = (corner: number, component: number) => number;
+
+export interface LayerKind {
+  readonly values: string;
+  readonly indices: readonly string[];
+  readonly width: number;
+}
+
+export const NORMALS: LayerKind = { values: "Normals", indices: ["NormalsIndex", "NormalIndex"], width: 3 };
+export const UVS: LayerKind = { values: "UV", indices: ["UVIndex"], width: 2 };
+export const COLORS: LayerKind = { values: "Colors", indices: ["ColorIndex"], width: 4 };
+export const MATERIALS: LayerKind = { values: "Materials", indices: [], width: 1 };
+
+function mappingOf(name: string, { points, owners }: Polygons): ((corner: number) => number) | undefined {
+  if (name === "ByPolygonVertex") return (corner) => corner;
+  if (/^By(Vertex|Vertice|ControlPoint)$/.test(name)) return (corner) => points[corner];
+  if (name === "ByPolygon") return (corner) => owners[corner];
+  return name === "AllSame" ? () => 0 : undefined;
+}
+
+export function readLayer(element: FbxRecord | undefined, kind: LayerKind, polygons: Polygons): Layer | undefined {
+  const fields = new Fields(element), entryOf = mappingOf(fields.text("MappingInformationType"), polygons);
+  const values = fields.numbers(kind.values), { width } = kind;
+  if (!entryOf || values.length === 0) return undefined;
+  const indexName = fields.text("ReferenceInformationType") !== "Direct" &&
+    kind.indices.find((name) => fields.first(name));
+  const indices = indexName ? fields.numbers(indexName) : undefined;
+  return (corner, component) => {
+    const entry = entryOf(corner), value = values[width * (indices ? indices[entry] : entry) + component];
+    return Math.abs(value) < 1e19 ? value : 0;
+  };
+}
