@@ -27,4 +27,10 @@ export const reject = (a: Vec3, axis: Vec3): Vec3 => sub(a, scale(axis, dot(a, a
 /** Radians, 0 to π. Neither vector need be unit. */
 export const angle = (a: Vec3, b: Vec3): number => Math.atan2(length(cross(a, b)), dot(a, b));
 
+/** The unit vector along `direction`, or the axis that is `within` so many radians of it. */
+export function snapToAxis(direction: Vec3, within: number): Vec3 {
+  const axes = [X, Y, Z].flatMap((axis) => [axis, scale(axis, -1)]);
+  return axes.find((axis) => angle(axis, direction) < within) ?? normalize(direction);
+}
+
 export const read = (from: ArrayLike<number>, at = 0): Vec3 => [from[at], from[at + 1], from[at + 2]];

@@ -5,6 +5,8 @@ export const FINGERS = ["Thumb", "Index", "Middle", "Ring", "Little"] as const;
 export type Side = typeof SIDES[number];
 export type Finger = typeof FINGERS[number];
 
+export const otherSide = (side: Side): Side => side === "left" ? "right" : "left";
+
 /** The bones of a neutral pose, parents first, in the kernels' order: groups of four that fill SIMD lanes. */
 // deno-fmt-ignore
 export const BODY_BONES = [
@@ -55,3 +57,8 @@ const CHAINS: readonly (readonly HumanBone[])[] = [
 export const BONE_PARENTS: Readonly<Partial<Record<HumanBone, HumanBone>>> = Object.fromEntries(
   CHAINS.flatMap((chain) => chain.slice(1).map((bone, i) => [bone, chain[i]])),
 );
+
+export function isAnatomicallyBelow(bone: HumanBone, ancestor: HumanBone): boolean {
+  for (let above = BONE_PARENTS[bone]; above; above = BONE_PARENTS[above]) if (above === ancestor) return true;
+  return false;
+}

@@ -3,9 +3,11 @@ import { byPlace, listWarnings, PosewireError, quote, type Warning, warningsOf }
 import type { GltfFile } from "../gltf/file.ts";
 import type { UriResolver } from "../gltf/uri.ts";
 import * as vec3 from "../math/vec3.ts";
+import { checkSkin } from "./check-skin.ts";
 import { checkTransforms, withAncestors } from "./check-transforms.ts";
-import { HUMAN_BONES, type HumanBone, REQUIRED_BONES } from "../pose/humanoid.ts";
+import { CORE_BONES, HUMAN_BONES, type HumanBone } from "../pose/humanoid.ts";
 import type { Assignment } from "./match/assignment.ts";
+import { findFollowers } from "./match/followers.ts";
 import { matchBones } from "./match/match.ts";
 import { type UserBoneMap, whereNodesAreListed } from "./match/user-map.ts";
 import { readRigSource } from "./read/read.ts";
@@ -44,9 +46,6 @@ export class MissingBonesError extends PosewireError {
       [
         `Cannot map rig ${quote(report.name)}: no node was found for ${report.missing.join(", ")}.`,
         ...reasons,
-        ...reasons.length > 0
-          ? ["If that node is the right one, parent the bones as a body's are and export again."]
-          : [],
         remedy,
         whereNodesAreListed(),
       ].join(" "),
@@ -55,14 +54,24 @@ export class MissingBonesError extends PosewireError {
   }
 }
 
-/** Fingers and toes that are guessed wrongly do little harm, so they raise no warning. */
+/** The limbs and the head say where the trunk is, and fingers and toes do little harm: those raise no warning. */
 function guessWarning(found: Assignment): Warning[] {
-  const guessed = REQUIRED_BONES.filter((bone) => found.foundBy(bone) === "shape");
+  const guessed = CORE_BONES.filter((bone) => found.foundBy(bone) === "shape" && bone !== "hips" && bone !== "spine");
   if (guessed.length === 0) return [];
-  const which = guessed.length === REQUIRED_BONES.length ? "All bones" : `Some bones (${guessed.join(", ")})`;
+  const isAll = CORE_BONES.every((bone) => (found.foundBy(bone) ?? "shape") === "shape");
+  const which = isAll ? "All bones" : `Some bones (${guessed.join(", ")})`;
   const remedy = byPlace({ commandLine: "check them with `posewire inspect`", elsewhere: "check them" });
   const message = `${which} were found from the skeleton's shape, not from names: ${remedy}.`;
   return [{ code: "bones-by-shape", message }];
+}
+
+/** A bone that the user left out is no news. */
+function absenceWarning(found: Assignment): Warning[] {
+  const absent = CORE_BONES.filter((bone) => found.isOpen(bone));
+  if (absent.length === 0) return [];
+  const message = `No node was found for ${absent.join(", ")}, so the character does not bend there. ` +
+    "If it has those bones, map them; if not, map them to null to hide this.";
+  return [{ code: "bones-absent", message }];
 }
 
 export function sourceOf(file: Uint8Array | GltfFile, { name, resolve }: SkeletonOptions): RigSource {
@@ -82,11 +91,12 @@ export function sourceOf(file: Uint8Array | GltfFile, { name, resolve }: Skeleto
 export function withoutAttachments(rig: ReportedRig, { joints, props }: RigSource): ReportedRig {
   if (!joints || !props) return rig;
   const world = worldTransforms(rig.nodes), bones = Object.entries(rig.bones);
-  const size = vec3.distance(world[rig.bones.head!].position, world[rig.bones.hips!].position);
+  const size = vec3.distance(world[rig.bones.leftUpperArm!].position, world[rig.bones.leftUpperLeg!].position);
   const isSkeletal = (node: number): boolean =>
     joints.has(node) || (!props.has(node) && vec3.length(world[node].position) > 1e-4 * size);
   const kept = withAncestors(rig.nodes, [
     ...bones.map(([, node]) => node),
+    ...rig.followers?.map(({ node }) => node) ?? [],
     ...[...rig.nodes.keys()].filter(isSkeletal),
   ]);
   const places = new Map([...rig.nodes.keys()].filter((node) => kept[node]).map((node, place) => [node, place]));
@@ -94,25 +104,38 @@ export function withoutAttachments(rig: ReportedRig, { joints, props }: RigSourc
     ...rig,
     nodes: [...places.keys()].map((node) => ({ ...rig.nodes[node], parent: places.get(rig.nodes[node].parent) ?? -1 })),
     bones: Object.fromEntries(bones.map(([bone, node]) => [bone, places.get(node)])),
+    ...rig.followers && { followers: rig.followers.map(({ node, bone }) => ({ node: places.get(node)!, bone })) },
   };
 }
 
 /** The rig with all of its file's nodes. */
 export function matchSkeleton(source: RigSource, { name, boneMap = {}, remedyFor }: SkeletonOptions): ReportedRig {
   const { format, nodes } = source;
-  const found = matchBones(source, boneMap), { bones, missing } = found;
+  const match = matchBones(source, boneMap), { found, impliedJoints, missing } = match, { bones } = found;
   // A flattened skeleton has no limbs to find, and its scale is then the fault to report.
   const relevant = missing.length > 0
     ? nodes.flatMap(({ parent }) => parent < 0 ? [] : [parent])
     : Object.values(bones);
+  const transformWarnings = checkTransforms(nodes, withAncestors(nodes, relevant));
+  const followers = missing.length > 0 ? [] : findFollowers(match);
+  const mapped: Rig = {
+    name,
+    format,
+    nodes,
+    bones,
+    ...Object.keys(impliedJoints).length > 0 && { impliedJoints },
+    ...followers.length > 0 && { followers },
+    ...listWarnings([]),
+  };
   const warnings = [
     ...source.warnings ?? [],
-    ...checkTransforms(nodes, withAncestors(nodes, relevant)),
+    ...transformWarnings,
     ...guessWarning(found),
     ...HUMAN_BONES.flatMap((bone) => found.doubts(bone)).map((message) => ({ code: "doubtful-bone", message })),
+    ...missing.length > 0 ? [] : [...absenceWarning(found), ...checkSkin(mapped, source)],
   ];
-  const rig: Rig = { name, format, nodes, bones, ...listWarnings(warnings) };
-  const report = buildReport(rig, (bone) => ({ foundBy: found.foundBy(bone)!, doubts: found.doubts(bone) }));
+  const rig: Rig = { ...mapped, ...listWarnings(warnings) };
+  const report = buildReport(rig, (bone) => ({ foundBy: found.foundBy(bone)!, doubts: found.doubts(bone) }), missing);
   if (missing.length > 0) {
     throw new MissingBonesError(
       report,

@@ -1,6 +1,6 @@
 import type { WarningLists } from "../errors.ts";
 import { clamp } from "../math/scalar.ts";
-import { HUMAN_BONES, type HumanBone, REQUIRED_BONES } from "../pose/humanoid.ts";
+import { HUMAN_BONES, type HumanBone } from "../pose/humanoid.ts";
 import { fileIndex } from "./read/source.ts";
 import type { Rig, RigFormat } from "./rig.ts";
 import { type BodyVolumes, volumesOf } from "./volumes.ts";
@@ -32,11 +32,14 @@ export interface RigReport extends WarningLists {
   readonly volumes?: BodyVolumes;
 }
 
-/** `account` says how each mapped bone was found. The rig may lack required bones. */
-export function buildReport(rig: Rig, account: (bone: HumanBone) => Pick<BoneReport, "foundBy" | "doubts">): RigReport {
+/** `account` says how each mapped bone was found. `missing` are the bones for want of which the rig is refused. */
+export function buildReport(
+  rig: Rig,
+  account: (bone: HumanBone) => Pick<BoneReport, "foundBy" | "doubts">,
+  missing: readonly HumanBone[] = [],
+): RigReport {
   const { name, format, nodes, bones, warnings, warningCodes } = rig,
     absent = HUMAN_BONES.filter((bone) => bones[bone] === undefined);
-  const isRequired = (bone: HumanBone): boolean => REQUIRED_BONES.some((required) => required === bone);
   return {
     name,
     format,
@@ -46,8 +49,8 @@ export function buildReport(rig: Rig, account: (bone: HumanBone) => Pick<BoneRep
         ? []
         : [{ bone, node: nodes[node].name, index: fileIndex(nodes, node), ...account(bone) }];
     }),
-    missing: absent.filter(isRequired),
-    unmapped: absent.filter((bone) => !isRequired(bone)),
+    missing,
+    unmapped: absent.filter((bone) => !missing.includes(bone)),
     nodes: nodes.map(({ name, parent }, i) => ({
       index: fileIndex(nodes, i),
       name,

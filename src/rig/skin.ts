@@ -20,6 +20,8 @@ export interface Skin {
   readonly weights: readonly number[];
   /** The middle of those vertices, at rest. */
   readonly centres: readonly (Vec3 | undefined)[];
+  /** The joints of each of the file's skins. */
+  readonly skins: readonly (readonly number[])[];
   /** Some triangles of each node's part of the surface, and of each border between parts. */
   readonly triangles: readonly (readonly SkinPoint[])[];
 }
@@ -117,7 +119,7 @@ class SkinSummary {
     }
   }
 
-  get skin(): Skin {
+  get surface(): Omit<Skin, "skins"> {
     const weights = this.#weights, kept = [...this.#groups.values()].flatMap((group) => group.kept);
     return {
       weights,
@@ -153,7 +155,8 @@ function summarize(file: GltfFile, nodes: readonly RigNode[]): Skin | undefined 
     summary.sample(piece, heaviest);
     last = primitive;
   }
-  return triangles > 0 ? summary.skin : undefined;
+  const jointLists = [...skins.values()].map((joints) => joints.flatMap((each) => each?.node ?? []));
+  return triangles > 0 ? { ...summary.surface, skins: jointLists } : undefined;
 }
 
 /** Nothing if the file has no meshes, or they are damaged, too large or in a file that is missing. */

@@ -174,7 +174,10 @@ Deno.test("a VRM map is followed, also where it leaves a bone out or uses the ol
 Deno.test("faults in a VRM map are reported, and the bones are found another way", () => {
   const { report, warnings } = load(vrm1({ ...BONES, head: 999, leftHand: BONES.rightFoot }));
   assert.deepEqual(Object.fromEntries(report.bones.map(({ bone, index }) => [bone, index])), BONES);
-  assert.match(warnings.join("\n"), /gives head to node 999[^]*is leftHand in the file's own map, but it is not below/);
+  assert.match(
+    warnings.join("\n"),
+    /gives head to node 999[^]*is leftHand in the file's own map, but it is below rightUpperLeg/,
+  );
 });
 
 Deno.test("the user's map overrides by name or index, and null unmaps", () => {
@@ -209,7 +212,7 @@ Deno.test("a faulty user's map is refused with a way out", () => {
     "invalid-bone-map",
     /indices 0, 1/,
   );
-  assertRefused(() => load(gltf(), { head: null }), "missing-bones", /for head\./);
+  assertRefused(() => load(gltf(), { hips: null }), "missing-bones", /for hips\./);
 });
 
 Deno.test("a pose document's head is rig JSON, in any space", () => {

@@ -142,45 +142,79 @@ Deno.test("a rig with only the required bones maps, and the report lists the oth
   for (const bone of ["upperChest", "leftToes", "rightIndexDistal"]) assert.ok(report.unmapped.includes(bone));
 });
 
-Deno.test("a rig without forearms is refused, naming both and how to map them", () => {
-  const { nodes } = sketch(mixamo("").map((line) => line.replace(" > #ForeArm=LowerArm", "")));
-  const { code, message, report } = refusal(() => loadNodes(nodes));
+const mapOf = (lines, sides?) => {
+  const { nodes, expected } = sketch(lines, sides), rig = loadNodes(nodes);
+  assert.deepEqual(namesOf(rig.report), expected);
+  assertKeepsContract(rig);
+  return rig;
+};
+
+Deno.test("a rig without forearms has its elbows halfway, and says so until the user does", () => {
+  const lines = mixamo("").map((line) => line.replace(" > #ForeArm=LowerArm", "")), rig = mapOf(lines);
+  assert.deepEqual(rig.impliedJoints.leftLowerArm.map((value) => +value.toFixed(6)), [0.45, 1.43, 0]);
+  assert.deepEqual(rig.warningCodes, ["bones-absent"]);
+  assert.match(rig.warnings[0], /for leftLowerArm, rightLowerArm,/);
+  assert.deepEqual(loadNodes(sketch(lines).nodes, { leftLowerArm: null, rightLowerArm: null }).warnings, []);
+});
+
+Deno.test("a missing head is not made up from the neck's name alone", () => {
+  const { report, warningCodes } = loadNodes(sketch(BARE.map((line) => line.replace(" > Head=head", ""))).nodes);
+  assert.equal(namesOf(report).head, undefined);
+  assert.deepEqual(warningCodes, ["bones-absent"]);
+});
+
+Deno.test("a rig without legs is refused, with the bones that it has and how to map the others", () => {
+  const { nodes } = sketch(mixamo("").slice(0, -1)), { code, message, report } = refusal(() => loadNodes(nodes));
   assert.equal(code, "missing-bones");
-  assert.match(message, /for leftLowerArm, rightLowerArm\..*"boneMap", as in {"leftLowerArm":"NODE"}/);
-  assert.deepEqual(report.missing, ["leftLowerArm", "rightLowerArm"]);
+  assert.match(message, /for leftUpperLeg, rightUpperLeg,.*"boneMap", as in {"leftUpperLeg":"NODE"}/);
   assert.equal(namesOf(report).leftHand, "LeftHand");
   assert.deepEqual(report.nodes.map(({ name }) => name), nodes.map(({ name }) => name));
 });
 
-Deno.test("a missing head or upper arm is not made up from the bone next to it", () => {
-  const without = (step) => refusal(() => loadNodes(sketch(mixamo("").map((line) => line.replace(step, ""))).nodes));
-  assert.deepEqual(without(" > Head=head > HeadTop_End").report.missing, ["head"]);
-  assert.deepEqual(without(" > #Arm=UpperArm").report.missing, ["leftUpperArm", "rightUpperArm"]);
-});
-
-Deno.test("feet that hang from the root, as IK rigs export them, are refused with the reason", () => {
-  const { nodes } = sketch([
-    `Root@root > ${BARE[0]}`,
-    BARE[1],
-    "Hips > #UpLeg=UpperLeg > #Leg=LowerLeg",
-    "Root > #Foot@Foot",
-  ]);
-  const { message, report } = refusal(() => loadNodes(nodes));
-  assert.deepEqual(report.missing, ["leftFoot", "rightFoot"]);
-  assert.match(message, /"LeftFoot" \(node \d+\) is named like leftFoot, but it is not below leftUpperLeg/);
-});
-
-Deno.test("a Rigify export whose deform bones hang from controls is refused, not mapped to bones that move no mesh", () => {
-  const { nodes } = sketch([
-    "root@root > DEF-spine@hips > DEF-spine.001@spine > DEF-spine.004@neck > DEF-spine.006@head",
-    "root > ORG-spine@hips > DEF-thigh.#@UpperLeg > DEF-shin.#@LowerLeg > DEF-foot.#@Foot",
-    "ORG-spine > ORG-spine.003@chest > DEF-upper_arm.#@UpperArm > DEF-forearm.#@LowerArm > DEF-hand.#@Hand",
+// deno-fmt-ignore
+const AWKWARD = {
+  "feet that hang from the root": [[
+    `Root@root > ${BARE[0]}`, BARE[1], "Hips > #UpLeg=UpperLeg > #Leg=LowerLeg > #Leg_end@Foot", "Root > #Foot=Foot > #Toe=Toes",
+  ]],
+  "hands and feet under controls": [[
+    `Root@root > ${BARE[0]}`, "Spine > #Arm=UpperArm > #ForeArm=LowerArm", "Hips > #UpLeg=UpperLeg > #Leg=LowerLeg",
+    "Root > #FootIK@Foot > #Foot=Foot", "Root > #HandIK@Hand > #Hand=Hand",
+  ]],
+  "legs beside the hips": [[`Root@root > ${BARE[0]}`, BARE[1], "Root > #UpLeg=UpperLeg > #Leg=LowerLeg > #Foot=Foot"]],
+  "no hierarchy at all": [[
+    "Hips=hips", "Spine=spine", "Chest=chest", "Neck=neck", "Head=head", "#Shoulder=Shoulder", "#Arm=UpperArm",
+    "#ForeArm=LowerArm", "#Hand=Hand", "#Thigh=UpperLeg", "#Shin=LowerLeg", "#Foot=Foot", "#Toe=Toes",
+  ]],
+  "a Rigify export whose deform bones hang from controls": [[
+    "root@root > DEF-spine=hips > DEF-spine.001=spine > DEF-spine.004=neck > DEF-spine.006=head",
+    "root > ORG-spine@hips > DEF-thigh.#=UpperLeg > DEF-shin.#=LowerLeg > DEF-foot.#=Foot",
+    "ORG-spine > ORG-spine.003@chest > DEF-upper_arm.#=UpperArm > DEF-forearm.#=LowerArm > DEF-hand.#=Hand",
     "ORG-spine.003 > ORG-spine.006@head",
-  ], ["L", "R"]);
-  assert.match(refusal(() => loadNodes(nodes)).message, /for spine\..*is not above leftUpperArm.*parent the bones/);
-});
+  ], ["L", "R"]],
+  "limbs told apart by number, and a head called Neck1": [[
+    "Hips=hips > Spine=spine > Neck=neck > Neck1=head", "Spine > Arm1.#=UpperArm > Arm2.#=LowerArm > Arm3.#=Hand",
+    "Hips > leg_joint_#_1=UpperLeg > leg_joint_#_2=LowerLeg > leg_joint_#_3=Foot > leg_joint_#_5=Toes",
+  ], ["L", "R"]],
+  "abbreviations, lettered fingers, and a head called head_Top": [[
+    "Hips=hips > Spine=spine > neck=neck > head_Top=head", "Spine > UpArm_#=UpperArm > LoArm_#=LowerArm > Hand_#=Hand",
+    "Hand_# > fngIndexA_#=IndexProximal > fngIndexB_#=IndexIntermediate > fngIndexC_#=IndexDistal",
+    "Hips > UpLeg_#=UpperLeg > LoLeg_#=LowerLeg > Foot_#=Foot",
+  ], ["L", "R"]],
+  "a helper at the pelvis's centre above the hip": [[
+    BARE[0], "Spine > #Collar=Shoulder > #Shoulder=UpperArm > #Elbow=LowerArm > #Wrist=Hand",
+    "Hips > #HipJoint@hips > #Hip=UpperLeg > #Knee=LowerLeg > #Ankle=Foot",
+  ]],
+};
 
-Deno.test("sides named from the viewer's side are pointed out", () => {
-  const { report } = loadNodes(sketch(mixamo(""), ["Right", "Left"]).nodes);
-  assert.match(report.bones.find(({ bone }) => bone === "leftUpperLeg").doubts[0], /toes point backward/);
+for (const [kind, [lines, sides]] of Object.entries(AWKWARD)) {
+  Deno.test(`an awkward rig maps: ${kind}`, () => void mapOf(lines, sides));
+}
+
+Deno.test("sides named from the viewer's side are swapped, with a warning, unless the user insists", () => {
+  const { nodes, expected } = sketch(mixamo(""), ["Right", "Left"]), rig = loadNodes(nodes);
+  assert.deepEqual(namesOf(rig.report), expected);
+  assert.match(rig.warnings.join(), /so the sides were swapped/);
+  const insisted = loadNodes(nodes, { leftUpperLeg: "LeftUpLeg" });
+  assert.equal(namesOf(insisted.report).leftHand, "LeftHand");
+  assert.match(insisted.warnings.join(), /toes point backward/);
 });

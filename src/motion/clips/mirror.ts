@@ -3,13 +3,13 @@ import { GOAL_ROTATION, GOAL_STRIDE } from "../../kernels/layout.ts";
 import { HUMAN_BONES, type HumanBone } from "../../pose/humanoid.ts";
 import { type Clip, keyStride, rotationAt } from "./clip.ts";
 
-const otherSide = (name: string): string =>
+const mirroredName = (name: string): string =>
   name.replace(
     /^left|^right|Left$|Right$/,
     (side) => ({ left: "right", right: "left", Left: "Right", Right: "Left" })[side]!,
   );
 
-const OPPOSITES = HUMAN_BONES.map((bone) => HUMAN_BONES.indexOf(otherSide(bone) as HumanBone));
+const OPPOSITES = HUMAN_BONES.map((bone) => HUMAN_BONES.indexOf(mirroredName(bone) as HumanBone));
 
 /** Reflects a clip in the plane x = 0: travel and rotations reverse, and the sides change places, `blinkLeft` too. */
 export function mirrorClip(clip: Clip): Clip {
@@ -28,7 +28,7 @@ export function mirrorClip(clip: Clip): Clip {
     }
   }
   const values = new Map(
-    [...clip.values].map(([name, row]) => [/^(blink|look)/.test(name) ? otherSide(name) : name, row]),
+    [...clip.values].map(([name, row]) => [/^(blink|look)/.test(name) ? mirroredName(name) : name, row]),
   );
   return { ...clip, keys, keyedBones: Uint8Array.from(OPPOSITES, (bone) => clip.keyedBones[bone]), values };
 }

@@ -1,28 +1,12 @@
-import { BONE_PARENTS, type HumanBone, REQUIRED_BONES, type Side } from "../../pose/humanoid.ts";
+import { BONE_PARENTS, type HumanBone, isAnatomicallyBelow } from "../../pose/humanoid.ts";
 import { nodeLabel } from "../read/source.ts";
 import type { FoundBy } from "../report.ts";
 import type { BoneMap } from "../rig.ts";
 import type { Tree } from "./tree.ts";
 
-export type LimbKind = "arm" | "leg";
-
-/** A limb's three required bones, from the trunk outward. */
-export function limbBones(kind: LimbKind, side: Side): HumanBone[] {
-  return kind === "arm"
-    ? [`${side}UpperArm`, `${side}LowerArm`, `${side}Hand`]
-    : [`${side}UpperLeg`, `${side}LowerLeg`, `${side}Foot`];
-}
-
-function isAnatomicallyBelow(bone: HumanBone, ancestor: HumanBone): boolean {
-  for (let above = BONE_PARENTS[bone]; above; above = BONE_PARENTS[above]) if (above === ancestor) return true;
-  return false;
-}
-
-/** 3ds Max's Biped hangs the thighs from the first spine bone, and the collarbones from the neck. */
-function mayBeAncestor(ancestor: HumanBone, bone: HumanBone): boolean {
-  if (ancestor === "spine") return bone !== "hips";
-  return ancestor === "neck" ? isAnatomicallyBelow(bone, "upperChest") : isAnatomicallyBelow(bone, ancestor);
-}
+/** Any bone may hang from the trunk, as Biped's thighs do from its spine, but none from another limb or from the head. */
+const mayCarry = (carrier: HumanBone, bone: HumanBone): boolean =>
+  isAnatomicallyBelow(bone, carrier) || (!/^(left|right|head)/.test(carrier) && !isAnatomicallyBelow(carrier, bone));
 
 const isLimbSegment = (upper: HumanBone, lower: HumanBone): boolean =>
   BONE_PARENTS[lower] === upper && /Arm|Leg/.test(upper);
@@ -37,10 +21,6 @@ export class Assignment {
 
   get bones(): BoneMap {
     return Object.fromEntries([...this.#found].map(([bone, { node }]) => [bone, node]));
-  }
-
-  get missing(): HumanBone[] {
-    return REQUIRED_BONES.filter((bone) => !this.#found.has(bone));
   }
 
   node(bone: HumanBone): number | undefined {
@@ -75,13 +55,8 @@ export class Assignment {
       if (other === bone) continue;
       const name = (): string => `${other}, ${nodeLabel(tree.nodes, its)}`;
       if (its === node) return `is already ${other}`;
-      const below = tree.isBelow(node, its), above = tree.isBelow(its, node);
-      if (below ? !mayBeAncestor(other, bone) : isAnatomicallyBelow(bone, other)) {
-        return `is ${below ? "" : "not "}below ${name()}`;
-      }
-      if (above ? !mayBeAncestor(bone, other) : isAnatomicallyBelow(other, bone)) {
-        return `is ${above ? "" : "not "}above ${name()}`;
-      }
+      if (tree.isBelow(node, its) && !mayCarry(other, bone)) return `is below ${name()}`;
+      if (tree.isBelow(its, node) && !mayCarry(bone, other)) return `is above ${name()}`;
       if ((isLimbSegment(other, bone) || isLimbSegment(bone, other)) && tree.coincide(node, its)) {
         return `is at the same place as ${name()}, which leaves the limb no length`;
       }
@@ -92,14 +67,13 @@ export class Assignment {
     return this.conflict(bone, node) === undefined;
   }
 
-  /** Takes the node if the bone is still open and the node fits. A refusal that the user should hear of becomes a doubt. */
+  /** Takes the node if the bone is still open and the node fits. A fault in the file's own map becomes a doubt. */
   offer(bone: HumanBone, node: number | undefined, by: FoundBy): void {
     if (node === undefined || node < 0 || !this.isOpen(bone)) return;
     const conflict = this.conflict(bone, node);
     if (!conflict) this.#found.set(bone, { node, by });
-    else if (by !== "shape") {
-      const claim = by === "name" ? `is named like ${bone}` : `is ${bone} in the file's own map`;
-      this.doubt(bone, `${nodeLabel(this.tree.nodes, node)} ${claim}, but it ${conflict}.`);
+    else if (by === "file") {
+      this.doubt(bone, `${nodeLabel(this.tree.nodes, node)} is ${bone} in the file's own map, but it ${conflict}.`);
     }
   }
 }

@@ -1,73 +1,111 @@
-// Finds a rig's humanoid bones: the user's map first, then the file's own, then names, then the skeleton's shape.
-import * as vec3 from "../../math/vec3.ts";
-import { HUMAN_BONES, REQUIRED_BONES, SIDES } from "../../pose/humanoid.ts";
+// Finds a rig's humanoid bones: the user's map first, then the file's own, and then the likeliest body that has those.
+import type { Vec3 } from "../../math/vec3.ts";
+import { CORE_BONES, HUMAN_BONES, type HumanBone, type Side, SIDES } from "../../pose/humanoid.ts";
 import type { RigSource } from "../read/source.ts";
-import { Assignment, limbBones } from "./assignment.ts";
-import type { MatchContext } from "./context.ts";
+import { Assignment } from "./assignment.ts";
+import { type Body, findBody } from "./body.ts";
+import { type MatchContext, nodesNamedLike, take } from "./context.ts";
 import { matchFingers, matchToes } from "./digits.ts";
-import { matchLimbsByName } from "./limbs-by-name.ts";
-import { facingEvidence, matchLimbsByShape } from "./limbs-by-shape.ts";
+import { addDoubts } from "./doubts.ts";
+import { BACKWARD_FEET, CLEAR_FACING, facingOf } from "./facing.ts";
+import { Influence } from "./influence.ts";
+import { LIMB_PARTS, limbBones } from "./limbs.ts";
+import type { BoneKind } from "./name-tables.ts";
 import { Names } from "./names.ts";
-import { maxBy, Tree } from "./tree.ts";
+import { Tree } from "./tree.ts";
 import { matchTrunk } from "./trunk.ts";
 import { applyUserMap, type UserBoneMap } from "./user-map.ts";
 
-/** Points out what is allowed but unlike a body, which usually means that a bone is mapped wrongly. */
-function addDoubts({ tree, found }: MatchContext): void {
-  const limb = (kind: "arm" | "leg", side: "left" | "right"): number[] =>
-    limbBones(kind, side).map((bone) => found.node(bone)!);
-  for (const kind of ["arm", "leg"] as const) {
-    for (const i of [0, 1]) {
-      const [left, right] = SIDES.map((side) => tree.distance(limb(kind, side)[i], limb(kind, side)[i + 1]));
-      if (Math.max(left / right, right / left) < 1.25) continue;
-      const [bone, twin] = SIDES.map((side) => limbBones(kind, side)[i]);
-      found.doubt(
-        bone,
-        `${bone} is ${(left / right).toFixed(2)} times as long as ${twin}: check the bones of both ${kind}s.`,
-      );
-    }
-  }
-  const [left, right] = SIDES.map((side) => limb("leg", side));
-  const up = vec3.add(tree.span(left[0], found.node("head")!), tree.span(right[0], found.node("head")!));
-  if (facingEvidence(tree, left, right, up) < -0.08) {
-    found.doubt("leftUpperLeg", "The toes point backward: check that left and right are the character's own.");
-  }
+export interface Match extends MatchContext {
+  /** Where the joints are of the core bones that have no node. */
+  readonly impliedJoints: Partial<Record<HumanBone, Vec3>>;
+  /** Core bones that have neither. With any, the rig is no humanoid as far as can be told. */
+  readonly missing: readonly HumanBone[];
 }
 
-function attempt(source: RigSource, boneMap: UserBoneMap, names: Names, tree: Tree): Assignment {
-  const { nodes, declared = {}, joints = new Set(), tips = new Set() } = source;
-  const found = new Assignment(tree), context: MatchContext = { tree, names, joints, tips, found };
+/** Heights on the torso of a spine and a head that have no node. */
+const SPINE_HEIGHT = 0.25, HEAD_HEIGHT = 1.25;
+
+const LIMBS = SIDES.flatMap((side) => (["arm", "leg"] as const).map((kind) => ({ kind, side })));
+
+/** With the bones that the user and the file give. */
+function contextOf(source: RigSource, boneMap: UserBoneMap, names: Names, influence: Influence): MatchContext {
+  const { nodes, declared = {}, joints } = source;
+  // Shapes are clearest without what hangs on the skeleton.
+  const isBone = (node: number): boolean =>
+    !influence.isAttachment[node] && (influence.weight(node) > 0 || !!joints?.has(node) || !!names.word(node));
+  const tree = new Tree(nodes, isBone), found = new Assignment(tree);
   applyUserMap(nodes, boneMap, found);
-  // Where two bones of the file's map clash, the required one stays.
-  for (const bone of new Set([...REQUIRED_BONES, ...HUMAN_BONES])) found.offer(bone, declared[bone], "file");
-  // A complete map is its author's choice, down to the bones it leaves out.
-  if (found.missing.length > 0 || REQUIRED_BONES.some((bone) => declared[bone] === undefined)) {
-    matchLimbsByName(context);
-    matchLimbsByShape(context);
-    matchTrunk(context);
-    for (const side of SIDES) {
-      matchToes(context, side);
-      matchFingers(context, side);
-    }
-  }
-  if (found.missing.length === 0) addDoubts(context);
-  return found;
+  // Where two bones of the file's map clash, the core one stays.
+  for (const bone of new Set([...CORE_BONES, ...HUMAN_BONES])) found.offer(bone, declared[bone], "file");
+  // Whoever picks a skeleton that moves no mesh means it.
+  const hips = found.node("hips"),
+    isBare = influence.isKnown && hips !== undefined && tree.size[hips] > 10 && !influence.moves(hips);
+  return isBare
+    ? contextOf(source, boneMap, names, new Influence(source, false))
+    : { source, tree, names, influence, found };
 }
 
-/** The result may lack required bones. Refuses a faulty `boneMap` with `invalid-bone-map`. */
-export function matchBones(source: RigSource, boneMap: UserBoneMap): Assignment {
-  const { nodes, joints, props } = source, names = new Names(nodes, source.tips);
-  // Shapes are clearest among the skin's joints. But a skin may cover only a cape, and a robot's joints may be meshes.
-  const nodeFilters = [
-    ...joints?.size ? [(node: number) => joints.has(node)] : [],
-    ...props?.size ? [(node: number) => !props.has(node)] : [],
-    () => true,
-  ];
-  const attempts: Assignment[] = [];
-  for (const wanted of nodeFilters) {
-    const found = attempt(source, boneMap, names, new Tree(nodes, wanted));
-    if (found.missing.length === 0) return found;
-    attempts.push(found);
+function matchBody(context: MatchContext, body: Body): Match["impliedJoints"] {
+  const { found } = context, joints: Match["impliedJoints"] = {};
+  for (const { kind, side } of LIMBS) {
+    const limb = body[`${kind}s`][side];
+    limbBones(kind, side).forEach((bone, i) => {
+      take(context, bone, LIMB_PARTS[kind][i], limb.chain[i]);
+      if (i > 0) joints[bone] = limb.joints[i];
+    });
   }
-  return maxBy(attempts, (found) => -found.missing.length)!;
+  matchTrunk(context, body);
+  for (const side of SIDES) {
+    matchToes(context, body.legs[side], side);
+    matchFingers(context, body.arms[side], side);
+  }
+  Object.assign(joints, { spine: body.torso.at(SPINE_HEIGHT), head: body.torso.at(HEAD_HEIGHT) });
+  return Object.fromEntries(Object.entries(joints).filter(([bone]) => found.node(bone as HumanBone) === undefined));
+}
+
+/** What a user who has to finish the map by hand can start from. */
+function matchNamesAlone(context: MatchContext): void {
+  const { names, found } = context;
+  const offer = (bone: HumanBone, part: BoneKind, side?: Side): void => {
+    const named = nodesNamedLike(context, part, side).slice(0, 10);
+    found.offer(bone, named.find((node) => names.is(node, part) && found.fits(bone, node)), "name");
+  };
+  for (const { kind, side } of LIMBS) {
+    limbBones(kind, side).forEach((bone, i) => offer(bone, LIMB_PARTS[kind][i], side));
+  }
+  offer("hips", "Hips");
+  offer("head", "Head");
+  offer("spine", "Spine");
+}
+
+function match(context: MatchContext, boneMap: UserBoneMap): Match {
+  const { source, names, influence, found } = context;
+  const without = (joints: object): HumanBone[] =>
+    CORE_BONES.filter((bone) => found.node(bone) === undefined && !(bone in joints));
+  // A complete map is its author's choice, down to the bones it leaves out.
+  if (without({}).length === 0 && CORE_BONES.every((bone) => source.declared?.[bone] !== undefined)) {
+    return { ...context, impliedJoints: {}, missing: [] };
+  }
+  const isGiven = Object.keys(found.bones).some((bone) => /^left|^right/.test(bone)), body = findBody(context);
+  if (!body) {
+    matchNamesAlone(context);
+    return { ...context, impliedJoints: {}, missing: without({}) };
+  }
+  const { feet, knees } = facingOf(context, body.legs, body.torso);
+  if (!isGiven && !names.swapsSides && feet < BACKWARD_FEET && knees < CLEAR_FACING) {
+    return match(contextOf(source, boneMap, new Names(source.nodes, source.tips, true), influence), boneMap);
+  }
+  const impliedJoints = matchBody(context, body);
+  return { ...context, impliedJoints, missing: without(impliedJoints) };
+}
+
+/** Refuses a faulty `boneMap` with `invalid-bone-map`. */
+export function matchBones(source: RigSource, boneMap: UserBoneMap): Match {
+  const result = match(
+    contextOf(source, boneMap, new Names(source.nodes, source.tips), new Influence(source)),
+    boneMap,
+  );
+  if (result.missing.length === 0) addDoubts(result, result.impliedJoints);
+  return result;
 }

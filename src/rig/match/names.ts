@@ -1,6 +1,6 @@
-import type { Side } from "../../pose/humanoid.ts";
+import { otherSide, type Side } from "../../pose/humanoid.ts";
 import type { RigNode } from "../rig.ts";
-import { type BoneKind, FALLBACK_WORDS, FILLER_WORDS, HELPER_WORDS, PART_WORDS } from "./name-tables.ts";
+import { type BoneKind, FILLER_WORDS, HELPER_WORDS, PART_WORDS, SECOND_MEANINGS } from "./name-tables.ts";
 
 /** What a node's name says about it. */
 export interface ParsedName {
@@ -17,9 +17,19 @@ const SIDE_WORDS: ReadonlyMap<string, Side> = new Map([["left", "left"], ["right
   "r",
   "right",
 ]]);
-const CENTRAL_PARTS: readonly BoneKind[] = ["Hips", "Spine", "Neck", "Head"];
 /** Characters. What tells the bone is at the end of a name. */
 const MAX_NAME_LENGTH = 100;
+
+/** What a name adds to the cost of taking its node for a bone. No name outweighs a clear shape, or the skin. */
+const COSTS = {
+  likeliest: -2.5,
+  perRank: 0.02,
+  secondMeaning: -1.2,
+  otherPart: 2.5,
+  side: -0.3,
+  otherSide: 3,
+  helper: 2,
+};
 
 const isNumber = (token: string): boolean => /^\d/.test(token);
 
@@ -56,44 +66,65 @@ function parseName(name: string): ParsedName {
 /** A rig's node names, read against the tables. */
 export class Names {
   readonly #parsed: readonly ParsedName[];
-  readonly #words = new Map<BoneKind, readonly string[]>();
+  readonly #isOnHead: boolean[] = [];
 
-  /** `tips` are nodes whose names were made up by a reader. */
-  constructor(nodes: readonly RigNode[], tips: ReadonlySet<number> = new Set()) {
+  /** `tips` are nodes whose names were made up by a reader. With `swapsSides`, "left" is read as the right. */
+  constructor(nodes: readonly RigNode[], tips: ReadonlySet<number> = new Set(), readonly swapsSides: boolean = false) {
     const parsed = nodes.map(({ name }, i): ParsedName =>
       tips.has(i) ? { isHelper: true, isDeform: false } : parseName(name)
     );
-    // Where the limbs have deform bones, their ORG- and control twins move no mesh.
-    const deformOnly = parsed.some(({ isDeform, word }) => isDeform && word === "thigh");
-    this.#parsed = parsed.map((it) => deformOnly && !it.isDeform ? { isHelper: true, isDeform: false } : it);
-    const present = new Set(this.#parsed.map(({ word }) => word));
-    const hasAny = (words: readonly string[]): boolean => words.some((word) => present.has(word));
-    for (const [part, words] of Object.entries(PART_WORDS) as [BoneKind, readonly string[]][]) {
-      const fallback = FALLBACK_WORDS[part];
-      this.#words.set(part, fallback && !hasAny(words) && hasAny(fallback.beside) ? fallback.words : words);
-    }
+    // Where the limbs have deform bones, the others are their ORG- and control twins.
+    const hasDeformBones = parsed.some(({ isDeform, word }) => isDeform && word === "thigh");
+    this.#parsed = parsed.map((name) => ({ ...name, isHelper: name.isHelper || (hasDeformBones && !name.isDeform) }));
+    nodes.forEach(({ parent }, node) =>
+      this.#isOnHead[node] = parent >= 0 && (this.#isOnHead[parent] || this.is(parent, "Head"))
+    );
   }
 
-  /** 0 for the likeliest word for the part, more for others, and −1 if the node is not named like it. */
-  rank(node: number, part: BoneKind, side?: Side): number {
-    const name = this.#parsed[node];
-    return side && name.side !== side ? -1 : this.#words.get(part)!.indexOf(name.word ?? "");
+  side(node: number): Side | undefined {
+    const { side } = this.#parsed[node];
+    return side && this.swapsSides ? otherSide(side) : side;
   }
 
-  is(node: number, part: BoneKind, side?: Side): boolean {
-    return this.rank(node, part, side) >= 0;
+  word(node: number): string | undefined {
+    return this.#parsed[node].word;
   }
 
   isHelper(node: number): boolean {
     return this.#parsed[node].isHelper;
   }
 
-  /** Whether the name says that the node is some other bone, which no guess from shape may overrule. */
-  contradicts(node: number, part: BoneKind, side?: Side): boolean {
-    const name = this.#parsed[node];
-    if (!name.word) return false;
-    if (side && name.side && name.side !== side) return true;
-    // Rigify numbers its neck and head as spine bones, and not always alike.
-    return !this.is(node, part) && !(CENTRAL_PARTS.includes(part) && name.word.startsWith("spine"));
+  /** Whether the node has one of the part's own words. */
+  is(node: number, part: BoneKind, side?: Side): boolean {
+    return this.#rank(node, part) >= 0 && (!side || this.side(node) === side);
+  }
+
+  /** The same, or a word that some rigs use for it. */
+  mayBe(node: number, part: BoneKind, side?: Side): boolean {
+    return this.#wordCost(node, part) < 0 && (!side || this.side(node) === side);
+  }
+
+  /** Whether the name says that the node is some other bone. */
+  contradicts(node: number, part: BoneKind): boolean {
+    return this.#wordCost(node, part) > 0;
+  }
+
+  /** In nats: below 0 if the name speaks for the node being that bone. A bone without a `side` is on the midline. */
+  cost(node: number, part: BoneKind, side?: Side): number {
+    const its = this.side(node), sideCost = its === undefined ? 0 : its === side ? COSTS.side : COSTS.otherSide;
+    const isOrnament = this.isHelper(node) || (this.#isOnHead[node] && !this.word(node));
+    return this.#wordCost(node, part) + sideCost + (isOrnament ? COSTS.helper : 0);
+  }
+
+  #rank(node: number, part: BoneKind): number {
+    return (PART_WORDS[part] as readonly string[]).indexOf(this.word(node) ?? "");
+  }
+
+  #wordCost(node: number, part: BoneKind): number {
+    const word = this.word(node), rank = this.#rank(node, part);
+    if (word === undefined) return 0;
+    // A wrist and a hand are equally likely, so that the upper of the two is taken.
+    if (rank >= 0) return COSTS.likeliest + (part === "Hand" ? 0 : rank * COSTS.perRank);
+    return SECOND_MEANINGS[part]?.includes(word) ? COSTS.secondMeaning : COSTS.otherPart;
   }
 }

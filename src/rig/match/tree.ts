@@ -98,6 +98,18 @@ export class Tree {
     }, first);
   }
 
+  /** How many steps `node` has to climb until it has `other` at or below it. */
+  stepsUpTo(node: number, other: number): number {
+    return this.depth(node) - this.depth(this.commonAncestor(node, other));
+  }
+
+  /** `node` and all that the tree keeps below it. */
+  subtree(node: number): number[] {
+    const nodes = [node];
+    for (const each of nodes) for (const child of this.children[each]) nodes.push(child);
+    return nodes;
+  }
+
   /** The child of `ancestor` that leads to `node`. */
   childToward(ancestor: number, node: number): number {
     return this.#ancestorAt(node, this.depth(ancestor) + 1);

@@ -97,6 +97,7 @@ export class Figure {
         size,
       );
       const node = push(parent, above, matrix);
+      Object.assign(joint, { node, matrix });
       if (joint.bone) [bones[joint.bone], axes[joint.bone]] = [node, own.clone().invert()];
       const shuffled = joint.children.map((child) => [roll.between(0, 1), child]).sort(([a], [b]) => a - b);
       for (const [, child] of shuffled) visit(child, node, matrix);

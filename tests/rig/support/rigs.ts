@@ -1,6 +1,6 @@
 // Rigs built in code, and the files that hold them.
 import assert from "node:assert/strict";
-import { BONE_PARENTS, REQUIRED_BONES } from "../../../src/pose/humanoid.ts";
+import { BONE_PARENTS, CORE_BONES } from "../../../src/pose/humanoid.ts";
 import { readRig } from "../../../src/rig/load.ts";
 import { worldTransforms } from "../../../src/rig/rig.ts";
 
@@ -86,17 +86,20 @@ export function sketch(lines, sides = ["Left", "Right"]) {
 }
 
 /** What the rest of Posewire relies on in any rig. */
-export function assertKeepsContract({ nodes, bones }) {
-  const world = worldTransforms(nodes);
+export function assertKeepsContract({ nodes, bones, impliedJoints = {} }) {
+  const world = worldTransforms(nodes), jointOf = (bone) => world[bones[bone]]?.position ?? impliedJoints[bone];
   nodes.forEach((node, i) => assert.ok(node.parent < i));
-  for (const bone of REQUIRED_BONES) assert.ok(bone in bones, `${bone} is missing`);
+  for (const bone of CORE_BONES) {
+    assert.ok(jointOf(bone)?.every(Number.isFinite), `${bone} has no joint`);
+    assert.ok(bone in bones || !/hips|Upper/.test(bone), `${bone} has no node`);
+    if (/Arm|Leg/.test(BONE_PARENTS[bone])) assert.notDeepEqual(jointOf(bone), jointOf(BONE_PARENTS[bone]));
+  }
   assert.equal(new Set(Object.values(bones)).size, Object.keys(bones).length);
   for (const [bone, node] of Object.entries(bones)) {
-    let parent = BONE_PARENTS[bone], above = nodes[node].parent;
-    while (parent && !(parent in bones)) parent = BONE_PARENTS[parent];
-    if (!parent) continue;
-    while (above >= 0 && above !== bones[parent]) above = nodes[above].parent;
-    assert.equal(above, bones[parent], `${bone} is not below ${parent}`);
-    if (/Arm|Leg/.test(parent)) assert.notDeepEqual(world[node].position, world[above].position);
+    for (let parent = BONE_PARENTS[bone]; parent; parent = BONE_PARENTS[parent]) {
+      for (let above = bones[parent] ?? -1; above >= 0; above = nodes[above].parent) {
+        assert.notEqual(above, node, `${parent} is below ${bone}`);
+      }
+    }
   }
 }
