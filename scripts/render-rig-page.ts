@@ -1,8 +1,9 @@
 // The browser's half of render-rig.ts.
 import * as THREE from "three";
+import { MeshoptDecoder } from "three/addons/libs/meshopt_decoder.module.js";
 import { GLTFLoader } from "three/addons/loaders/GLTFLoader.js";
 import type { Pose } from "../src/retarget/document.ts";
-import type { HumanBone } from "../src/pose/humanoid.ts";
+import { BONE_PARENTS, type HumanBone } from "../src/pose/humanoid.ts";
 import type { RigDescription } from "../src/rig/skeleton.ts";
 
 export interface Sheet extends RigDescription {
@@ -46,15 +47,16 @@ function setScene(model: THREE.Object3D, height: number): THREE.Scene {
   );
 }
 
-/** Returns a PNG as a data URL. The first column is the model at rest. */
+/** Returns a PNG as a data URL. The first column is the model as its file has it. */
 async function renderSheet({ model, sideFiles, skeleton, animated, columns }: Sheet): Promise<string> {
   const manager = new THREE.LoadingManager().setURLModifier((url) => sideFiles[url] ?? url);
-  const gltf = await new GLTFLoader(manager).parseAsync(await (await fetch(model)).arrayBuffer(), "");
+  const gltf = await new GLTFLoader(manager).setMeshoptDecoder(MeshoptDecoder)
+    .parseAsync(await (await fetch(model)).arrayBuffer(), "");
   const objects: THREE.Object3D[] = await Promise.all(
     skeleton.map(({ node }) => gltf.parser.getDependency("node", node!)),
   );
   const objectOf = (bone: HumanBone): THREE.Object3D =>
-    objects[skeleton.findIndex(({ humanoid }) => humanoid === bone)];
+    objects[skeleton.findIndex(({ humanoid }) => humanoid === bone)] ?? objectOf(BONE_PARENTS[bone]!);
   const positionOf = (bone: HumanBone): THREE.Vector3 => objectOf(bone).getWorldPosition(new THREE.Vector3());
   if (positionOf("leftUpperLeg").x < positionOf("rightUpperLeg").x) gltf.scene.rotateY(Math.PI);
   gltf.scene.updateMatrixWorld(true);
@@ -84,6 +86,8 @@ async function renderSheet({ model, sideFiles, skeleton, animated, columns }: Sh
   drawColumn(0, "rest");
   columns.forEach(({ frame, pose }, i) => {
     objectOf("hips").position.fromArray(pose.hips);
+    for (const [entry, offset] of Object.entries(pose.translations ?? {})) objects[+entry].position.set(...offset);
+    for (const [entry, scale] of Object.entries(pose.scales ?? {})) objects[+entry].scale.set(...scale);
     animated.forEach((entry, slot) => objects[entry].quaternion.fromArray([...pose.rotations], 4 * slot));
     drawColumn(i + 1, `frame ${frame}`);
   });

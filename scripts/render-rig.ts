@@ -12,6 +12,7 @@ import type { PoseFrame } from "../src/retarget/document.ts";
 import { type JobOptions, openJobs } from "../src/retarget/job.ts";
 import { toPoseFrame } from "../src/retarget/solved.ts";
 import { readRig } from "../src/rig/load.ts";
+import { descriptionOf } from "../src/rig/skeleton.ts";
 import { launchChromium } from "./chromium.ts";
 import type { Sheet } from "./render-rig-page.ts";
 
@@ -76,18 +77,19 @@ async function render(
   inputPath: string,
   { output, frames: list, ...options }: Flags,
 ): Promise<void> {
-  const model = readFileSync(modelPath), rig = readRig(model, { name: basename(modelPath) });
+  const model = readFileSync(modelPath),
+    rig = readRig(model, { name: basename(modelPath), resolve: filesBeside(modelPath) });
   if (rig.nodes[0].node === undefined) {
     throw new PosewireError("invalid-rig", `${modelPath} has no mesh to draw: give a .glb, .gltf, .vrm or .fbx file.`);
   }
   const [job] = await openJobs(createReadStream(inputPath), rig, { ...options, resolve: filesBeside(inputPath) });
   const frames: PoseFrame[] = [];
   for await (const batch of job.batches) frames.push(...batch.map(toPoseFrame));
-  const { skeleton, animated } = job.header, columns = chooseColumns(frames, list);
+  const columns = chooseColumns(frames, list);
   const shown = rig.format === "fbx" ? fbxToGlb(model, "model", filesBeside(modelPath)).glb : model;
   writeFileSync(
     output,
-    await draw({ model: dataUrl(shown), sideFiles: sideFiles(modelPath), skeleton, animated, columns }),
+    await draw({ model: dataUrl(shown), sideFiles: sideFiles(modelPath), ...descriptionOf(job.header), columns }),
   );
   console.error(`Wrote ${output}`);
 }

@@ -155,7 +155,7 @@ Deno.test("an option is a flag on the command line, a name elsewhere, and unment
 });
 
 Deno.test("a rig that lacks a bone is answered with the remedy of its door", async () => {
-  const rig = rigFile({ without: "leftHand" });
+  const rig = rigFile({ without: "leftUpperLeg" });
   await using api = await inProcess();
   await using folder = await workspace({ "maimed.json": rig });
   for (const said of [await refusalOf(() => loadRig(rig)), await detailOf(api.send("PUT", "/v1/rigs/maimed", rig))]) {

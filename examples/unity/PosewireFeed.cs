@@ -11,6 +11,7 @@ using System;
 using System.Collections.Generic;
 using System.IO;
 using System.Net;
+using System.Text.RegularExpressions;
 using System.Threading;
 using UnityEngine;
 
@@ -24,7 +25,8 @@ public class PosewireFeed : MonoBehaviour
 #pragma warning disable 649 // JsonUtility fills these in.
     [Serializable] class Node { public string name, humanoid; public int parent; public float[] rotation; }
     [Serializable] class Cast { public string space; public Node[] skeleton; public int[] animated; }
-    [Serializable] class Pose { public string rig; public float[] hips, rotations; }
+    [Serializable] class Offset { public int entry; public float[] value; }
+    [Serializable] class Pose { public string rig; public float[] hips, rotations; public Offset[] translations, scales; }
     [Serializable] class Frame { public Pose[] poses; }
 #pragma warning restore 649
 
@@ -33,6 +35,7 @@ public class PosewireFeed : MonoBehaviour
     string waitingCast, waitingPose;
     CancellationTokenSource stop;
     Bone[] bones;
+    Transform[] byEntry;
 
     // A VRM 1.0 that is loaded at run time has a control rig, from which UniVRM overwrites every bone later in the
     // frame. So that rig gets the pose too, normalized: before * local * after.
@@ -92,14 +95,23 @@ public class PosewireFeed : MonoBehaviour
         if (cast != null) FindBones(JsonUtility.FromJson<Cast>(cast));
         if (frame == null || bones == null) return;
 
-        var pose = Array.Find(JsonUtility.FromJson<Frame>(frame).poses, each => string.IsNullOrEmpty(each.rig));
+        var pose = Array.Find(JsonUtility.FromJson<Frame>(WithOffsetArrays(frame)).poses, each => string.IsNullOrEmpty(each.rig));
         if (pose == null) return;
+        // Only some rigs have these, such as one whose feet hang from the root.
+        foreach (var offset in pose.translations ?? Array.Empty<Offset>())
+        {
+            if (byEntry[offset.entry] != null) byEntry[offset.entry].localPosition = VectorOf(offset.value);
+        }
+        foreach (var offset in pose.scales ?? Array.Empty<Offset>())
+        {
+            if (byEntry[offset.entry] != null) byEntry[offset.entry].localScale = VectorOf(offset.value);
+        }
         for (int i = 0; i < bones.Length; i++)
         {
             var bone = bones[i];
             if (bone.raw == null) continue;
             bone.raw.localRotation = RotationAt(pose.rotations, 4 * i);
-            if (bone.isHips) bone.raw.localPosition = new Vector3(pose.hips[0], pose.hips[1], pose.hips[2]);
+            if (bone.isHips) bone.raw.localPosition = VectorOf(pose.hips);
             if (bone.control == null) continue;
             bone.control.localRotation = bone.before * bone.raw.localRotation * bone.after;
             if (bone.isHips) bone.control.position = bone.raw.position;
@@ -121,17 +133,31 @@ public class PosewireFeed : MonoBehaviour
         {
             if (controlRig == null || !child.IsChildOf(controlRig)) byName[child.name] = child;
         }
+        byEntry = Array.ConvertAll(cast.skeleton, node => byName.TryGetValue(node.name, out var found) ? found : null);
         bones = Array.ConvertAll(cast.animated, entry =>
         {
             var node = cast.skeleton[entry];
             var bone = new Bone { isHips = node.humanoid == "hips" };
             if (!byName.TryGetValue(node.name, out bone.raw)) Debug.LogWarning("Posewire: no bone is named " + node.name + ".");
-            if (controlRig != null) bone.control = GetComponent<Animator>().GetBoneTransform(UnityBone(node.humanoid));
+            if (controlRig != null && !string.IsNullOrEmpty(node.humanoid))
+            {
+                bone.control = GetComponent<Animator>().GetBoneTransform(UnityBone(node.humanoid));
+            }
             bone.before = RestRotation(cast, node.parent);
             bone.after = Quaternion.Inverse(RestRotation(cast, entry));
             return bone;
         });
     }
+
+    // JsonUtility reads no dictionaries, so {"7":[x,y,z]} becomes [{"entry":7,"value":[x,y,z]}].
+    static string WithOffsetArrays(string frame)
+    {
+        return Regex.Replace(frame, @"(""(?:translations|scales)"":)\{([^}]*)\}", all =>
+            all.Groups[1].Value + "[" +
+            Regex.Replace(all.Groups[2].Value, @"""(\d+)"":(\[[^\]]*\])", @"{""entry"":$1,""value"":$2}") + "]");
+    }
+
+    static Vector3 VectorOf(float[] v) { return new Vector3(v[0], v[1], v[2]); }
 
     static Quaternion RotationAt(float[] q, int at) { return new Quaternion(q[at], q[at + 1], q[at + 2], q[at + 3]); }
 

@@ -5,6 +5,7 @@ export interface Pose {
   readonly id: string;
   readonly hips: Vector;
   readonly rotations: Vector;
+  readonly translations?: Readonly<Record<number, Vector>>;
 }
 
 export interface PoseDocument {
@@ -33,7 +34,7 @@ export function forward(document: PoseDocument, pose?: Pose): Bones {
   document.skeleton.forEach((node, i) => {
     const slot = document.animated.indexOf(i);
     const q = pose && slot >= 0 ? pose.rotations.slice(slot * 4, slot * 4 + 4) : node.rotation;
-    const t = pose && node.humanoid === "hips" ? pose.hips : node.translation;
+    const t = pose && node.humanoid === "hips" ? pose.hips : pose?.translations?.[i] ?? node.translation;
     if (![...q, ...t].every(Number.isFinite) || Math.abs(len(q) - 1) > 1e-3) {
       throw new Error(`The transform of ${node.name} is not finite, or its rotation is not of unit length.`);
     }

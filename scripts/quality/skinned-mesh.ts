@@ -87,7 +87,11 @@ export class SkinnedMesh {
       animated.forEach((index, slot) => {
         const { node, humanoid, translation, scale } = skeleton[index];
         const rotation = pose.rotations.slice(slot * 4, slot * 4 + 4);
-        local[node!] = compose(humanoid === "hips" ? pose.hips : translation, rotation, scale);
+        local[node!] = compose(
+          humanoid === "hips" ? pose.hips : pose.translations?.[index] ?? translation,
+          rotation,
+          scale,
+        );
       });
     }
     const worldOf = (node: number): Vector =>

@@ -1,13 +1,13 @@
 // The characters' own models in one GLB, with an animation added, or a pack of them.
 import { quote } from "../errors.ts";
 import { builtInRig } from "../rig/built-in.ts";
+import { skeletonNodes } from "../rig/skeleton.ts";
 import { Animation, freeAnimationName } from "./gltf/animation.ts";
 import { GltfBuilder } from "../gltf/builder.ts";
 import type { Gltf } from "../gltf/schema.ts";
 import { addAssets, addNodes } from "../gltf/merge.ts";
 import type { Model } from "../gltf/model.ts";
 import { mannequinModel, skeletonModel } from "./gltf/skeleton-models.ts";
-import { rigNodesOf } from "./rig-nodes.ts";
 import { gather, type Take } from "./take.ts";
 import type { KeyBuffer } from "./key-buffer.ts";
 import type { Character, ExportedFile, WriterJob } from "./writer.ts";
@@ -23,7 +23,7 @@ function rigModelOf({ description }: Take, { rig, model }: Character = {}): RigM
   if (model) return { model, nodes: skeleton.map(({ node }) => node!) };
   if (!rig) return { model: skeletonModel(skeleton), nodes: [...skeleton.keys()] };
   const isMannequin = rig.format === "built-in" && rig.name === builtInRig("mannequin")!.name;
-  return { model: (isMannequin ? mannequinModel : skeletonModel)(rig.nodes), nodes: rigNodesOf(rig, description) };
+  return { model: (isMannequin ? mannequinModel : skeletonModel)(rig.nodes), nodes: skeletonNodes(rig) };
 }
 
 /** What the model's own scene shows, and its skeleton even if that is in another scene or in none. */

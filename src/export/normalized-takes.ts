@@ -5,8 +5,7 @@ import * as quat from "../math/quat.ts";
 import * as vec3 from "../math/vec3.ts";
 import type { SolvedPose } from "../retarget/solved.ts";
 import { type NormalizedBone, NormalizedSkeleton } from "../rig/normalized.ts";
-import type { Rig } from "../rig/rig.ts";
-import { rigNodesOf } from "./rig-nodes.ts";
+import type { Stretch } from "../rig/proportions.ts";
 import { gather, type GatheredTakes, type Take } from "./take.ts";
 import type { WriterJob } from "./writer.ts";
 
@@ -17,9 +16,11 @@ export interface NormalizedTakes extends Pick<GatheredTakes, "times"> {
 
 /** The normalized pose, with a scene's root folded into its hips. */
 function inWorld(pose: SolvedPose, { bones, tPose }: NormalizedSkeleton): SolvedPose {
-  const { root, ...scene } = pose.scene ?? {};
-  const values = pose.normalized!.slice(pose.at, pose.at + FITTED_ROTATIONS + 4 * pose.bones);
+  const { root, values: named } = pose.scene ?? {}, count = bones.length + tPose.anatomy.implied.length;
+  const values = new Float32Array(FITTED_ROTATIONS + 4 * count);
+  values.set(pose.normalized!.subarray(pose.at, pose.at + FITTED_ROTATIONS + 4 * bones.length));
   // Made unit, a bone that never turns has the same key in every frame, which a file need hold only once.
+  // The implied bones' zeros become the identity.
   for (let at = FITTED_ROTATIONS; at < values.length; at += 4) values.set(quat.normalize(quat.read(values, at)), at);
   if (root) {
     // A root turns a rig that rests facing −Z round, and the normalized skeleton already faces +Z.
@@ -27,21 +28,16 @@ function inWorld(pose: SolvedPose, { bones, tPose }: NormalizedSkeleton): Solved
     values.set(vec3.add(root.position, quat.rotate(rotation, vec3.read(values))));
     values.set(quat.multiply(rotation, quat.read(values, hips)), hips);
   }
-  return { ...pose, values, at: 0, scene };
+  return { ...pose, values, at: 0, bones: count, scene: { values: named } };
 }
 
-/** The skeleton at rest, with the bone lengths that the take starts with. */
-function restOf(rig: Rig, skeleton: NormalizedSkeleton, { description, translations }: Take): NormalizedBone[] {
-  const nodes = [...rig.nodes], nodeOf = rigNodesOf(rig, description);
-  for (const [entry, { first }] of translations) {
-    nodes[nodeOf[entry]] = { ...nodes[nodeOf[entry]], translation: vec3.read(first) };
-  }
-  return skeleton.rest(nodes);
-}
+const UNSTRETCHED: Stretch = () => 1;
 
 /** Reads all the job's frames, whose poses must have been fitted to the normalized skeleton of this `kind`. */
 export async function gatherNormalized(job: WriterJob, kind: "vrma" | "bvh"): Promise<NormalizedTakes> {
   const skeletons = new Map<string, NormalizedSkeleton | undefined>(), format = kind.toUpperCase();
+  /** By person and rig: the bone lengths that they start with. */
+  const stretches = new Map<string, Stretch>();
   const { takes, times } = await gather(job, format, (pose, name) => {
     if (!skeletons.has(name)) {
       const rig = job.characters.get(name)?.rig;
@@ -51,22 +47,27 @@ export async function gatherNormalized(job: WriterJob, kind: "vrma" | "bvh"): Pr
       }
     }
     const skeleton = skeletons.get(name);
-    return skeleton && inWorld(pose, skeleton);
-  });
-  const people = takes.map((take) => {
-    if ([...take.translations.values()].some((track) => track.varies)) {
+    if (!skeleton) return undefined;
+    const key = JSON.stringify([pose.id, name]),
+      { stretch = UNSTRETCHED } = pose,
+      first = stretches.get(key) ?? stretch;
+    stretches.set(key, first);
+    if (stretch !== first && skeleton.bones.some((bone) => stretch(bone) !== first(bone))) {
       job.warn(
         "bone-lengths-fixed",
         `Bone lengths change over time, which ${format} cannot hold, so the first are kept. GLB holds them.`,
       );
     }
+    return inWorld(pose, skeleton);
+  });
+  const people = takes.map((take) => {
     if (take.presence.length !== 1 || take.presence[0] > 0) {
       job.warn(
         "cannot-hide",
         `${format} cannot hide people, so whoever is out of view waits in, or moves to, their nearest pose.`,
       );
     }
-    const bones = restOf(job.characters.get(take.rig)!.rig!, skeletons.get(take.rig)!, take);
+    const bones = skeletons.get(take.rig)!.rest(stretches.get(JSON.stringify([take.id, take.rig])));
     return { person: takes.length > 1 ? take.id : undefined, take, bones };
   });
   return { people, times };

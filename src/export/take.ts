@@ -31,14 +31,14 @@ export class Take {
   readonly values = new Map<string, KeyBuffer>();
   readonly #stash: Stash;
 
-  constructor(id: string, rig: string, description: RigDescription, stash: Stash) {
+  constructor({ id, bones }: SolvedPose, rig: string, description: RigDescription, stash: Stash) {
     this.id = id;
     this.rig = rig;
     this.description = description;
     this.#stash = stash;
     this.times = new KeyBuffer(1, stash);
     this.hips = new KeyBuffer(3, stash);
-    this.rotations = description.animated.map(() => new KeyBuffer(4, stash));
+    this.rotations = Array.from({ length: bones }, () => new KeyBuffer(4, stash));
   }
 
   /** False, and nothing is added, if the last key has this time already. */
@@ -97,8 +97,8 @@ export async function gather(job: WriterJob, format: string, adapt: Adapt = (pos
   let start: number | undefined, defaultRig: string | undefined, present = new Set<Take>(), edge = 0;
   const merged = { frames: 0, first: 0 };
 
-  const takeOf = (id: string, rig: string): Take => {
-    const key = JSON.stringify([id, rig]);
+  const takeOf = (pose: SolvedPose, rig: string): Take => {
+    const { id } = pose, key = JSON.stringify([id, rig]);
     if (takes.has(key)) return takes.get(key)!;
     if (takes.size === MAX_TAKES) {
       throw new PosewireError(
@@ -108,7 +108,7 @@ export async function gather(job: WriterJob, format: string, adapt: Adapt = (pos
       );
     }
     const { header } = job.source, description = rig === header.rig ? header : header.rigs![rig];
-    return takes.set(key, new Take(id, rig, description, job.stash)).get(key)!;
+    return takes.set(key, new Take(pose, rig, description, job.stash)).get(key)!;
   };
 
   for await (const frames of job.batches) {
@@ -123,7 +123,7 @@ export async function gather(job: WriterJob, format: string, adapt: Adapt = (pos
         const rig = given.rig ?? (defaultRig ??= job.source.header.rig), pose = adapt(given, rig);
         if (given.scene?.parts) lost.add("draw order of flat parts");
         if (!pose) continue;
-        const take = takeOf(pose.id, rig);
+        const take = takeOf(pose, rig);
         if (!take.add(time, pose)) isMerged = true;
         now.add(take);
       }

@@ -41,9 +41,6 @@ export const CORE_BONES: readonly BodyBone[] = BODY_BONES.filter((bone) =>
   /^(hips|spine|head)$|Arm|Hand|Leg|Foot/.test(bone)
 );
 
-/** The bones without which a rig is refused. */
-export const REQUIRED_BONES: readonly BodyBone[] = CORE_BONES;
-
 const CHAINS: readonly (readonly HumanBone[])[] = [
   ["hips", "spine", "chest", "upperChest", "neck", "head"],
   ...SIDES.flatMap((side): HumanBone[][] => [
@@ -62,3 +59,8 @@ export function isAnatomicallyBelow(bone: HumanBone, ancestor: HumanBone): boole
   for (let above = BONE_PARENTS[bone]; above; above = BONE_PARENTS[above]) if (above === ancestor) return true;
   return false;
 }
+
+/** The limbs' long bones, each with the bone at its far end. */
+export const FAR_ENDS: ReadonlyMap<HumanBone, HumanBone> = new Map(
+  BODY_BONES.flatMap((bone) => /(Lower(Arm|Leg)|Hand|Foot)$/.test(bone) ? [[BONE_PARENTS[bone]!, bone]] : []),
+);

@@ -17,6 +17,7 @@ import { chooseMotions, listNames, readMotions } from "../motion/clips/load.ts";
 import type { Motion } from "../motion/clips/motion.ts";
 import { MissingBonesError } from "../rig/read-skeleton.ts";
 import type { Rig } from "../rig/rig.ts";
+import { descriptionOf } from "../rig/skeleton.ts";
 import { ClipRetargeter, frameCountOf } from "./clip-retargeter.ts";
 import { POSE_DOCUMENT_VERSION, type PoseHeader, type PoseSummary } from "./document.ts";
 import type { RetargetJob } from "./job.ts";
@@ -95,14 +96,13 @@ export function clipJobs(bytes: Uint8Array, rig: Rig, request: ClipRequest): Ret
   }
 
   const retargeter = new ClipRetargeter(rig, settings, extras),
-    { kernels, plan: { skeleton, animated } } = retargeter.fitter;
+    { kernels, plan } = retargeter.fitter;
   const header: PoseHeader = {
     version: POSE_DOCUMENT_VERSION,
     rig: rig.name,
     space,
     backend: kernels.backend,
-    skeleton,
-    animated,
+    ...descriptionOf(plan),
   };
   const summary: PoseSummary = {
     floor: { source: "none", plane: [0, 1, 0, 0] },

@@ -99,6 +99,12 @@ export class ClipRetargeter {
       fitted,
       0,
     );
+    const driver = fitter.plan.translationDriver;
+    if (driver) {
+      for (const { poses: [pose] } of frames) {
+        Object.assign(pose, { scene: { ...pose.scene, ...driver.place(values, pose.at) } });
+      }
+    }
     return frames;
   }
 }

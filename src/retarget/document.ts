@@ -17,7 +17,7 @@ export interface Root {
   readonly rotation: Quat;
 }
 
-/** What a scene adds to a pose. */
+/** What a scene adds to a pose. Some rigs need `translations` or `scales` outside a scene too. */
 export interface SceneFields {
   /** Always in the world, an attached item's too. Absent, the model stands at the origin. */
   readonly root?: Root;
@@ -25,7 +25,7 @@ export interface SceneFields {
   readonly attachedTo?: { readonly id: string; readonly bone?: string };
   /** Local translations that replace the nodes' own, by index into the skeleton. Nodes not listed are at rest. */
   readonly translations?: Readonly<Record<number, Vec3>>;
-  /** On an item: local scales, in the same way. */
+  /** Local scales, in the same way. */
   readonly scales?: Readonly<Record<number, Vec3>>;
   /** Named values, such as VRM 1.0 expressions. Names not listed are 0. */
   readonly values?: Readonly<Record<string, number>>;
@@ -53,7 +53,7 @@ export interface Pose extends SceneFields {
   readonly rig?: string;
   /** The hips' local translation (an item's: its first node's). It replaces the node's own. */
   readonly hips: readonly number[];
-  /** A local quaternion x, y, z, w per animated bone. Each replaces the node's own. */
+  /** A local quaternion x, y, z, w per animated node. Each replaces the node's own. */
   readonly rotations: readonly number[];
 }
 

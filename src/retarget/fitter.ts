@@ -3,7 +3,7 @@
 import { LOCK_LENGTH } from "../kernels/feet-layout.ts";
 import { CORRECTIONS_LENGTH } from "../kernels/arms-layout.ts";
 import type { Kernels } from "../kernels/kernels.ts";
-import { FITTED_ROTATIONS } from "../kernels/layout.ts";
+import { FITTED_ROTATIONS, PLAN_COUNTS } from "../kernels/layout.ts";
 import { inKernels, type PoseRows } from "../pose/chunk.ts";
 import type { Binding } from "../rig/binding.ts";
 import { builtInRig } from "../rig/built-in.ts";
@@ -11,6 +11,7 @@ import type { Normalization } from "../rig/normalized.ts";
 import { type Plan, planFor } from "../rig/plan.ts";
 import type { Proportions } from "../rig/proportions.ts";
 import { volumeTable } from "../rig/volume-table.ts";
+import { straightenLimbs } from "./stiff-limbs.ts";
 
 /** One character, as far as it differs from others who have the same rig. */
 export interface Body {
@@ -26,10 +27,10 @@ export interface Body {
   readonly locks?: Float32Array;
 }
 
-/** Room for fitted poses, each `stride` floats: the hips' translation, padding, and a quaternion for each bone. */
+/** Room for fitted poses, each `stride` floats: the hips' translation, padding, and a quaternion for each animated node. */
 export interface FittedPoses {
   readonly values: Float32Array;
-  /** On request: the same poses on one of the rig's normalized skeletons, at the same offsets. */
+  /** On request: the same poses on one of the rig's normalized skeletons, at the same offsets. They have the bones alone. */
   readonly normalized?: { readonly kind: Normalization; readonly values: Float32Array };
 }
 
@@ -43,9 +44,12 @@ export const newCorrections = (): Float32Array => new Float32Array(CORRECTIONS_L
 
 export class Fitter {
   readonly stride: number;
+  /** Of a pose as the kernels write it, with the humanoid bones alone. */
+  readonly #kernelStride: number;
 
   constructor(readonly kernels: Kernels, readonly plan: Plan) {
     this.stride = FITTED_ROTATIONS + 4 * plan.animated.length;
+    this.#kernelStride = FITTED_ROTATIONS + 4 * (plan.floats[PLAN_COUNTS] + plan.floats[PLAN_COUNTS + 1]);
   }
 
   allocate(poses: number, kind?: Normalization): FittedPoses {
@@ -72,6 +76,8 @@ export class Fitter {
 
   #keepContacts(poses: PoseRows, proportions: Proportions, corrections: Float32Array | undefined): void {
     const { kernels } = this, buffers = kernels.buffers(), source = referencePlan();
+    // An arm that cannot bend has to be kept clear of the body as a straight one.
+    if (this.plan.stiffLimbs) straightenLimbs(poses, proportions, this.plan.stiffLimbs);
     buffers.reference.set(source.proportions.floats);
     buffers.referenceShape.set(volumeTable(source, source.proportions));
     buffers.shape.set(volumeTable(this.plan, proportions));
@@ -80,10 +86,18 @@ export class Fitter {
     corrections?.set(buffers.corrections);
   }
 
-  /** Adapts poses that are in the kernels' buffer, and writes them to `out` from the float `at` on. */
+  /**
+   * Adapts poses that are in the kernels' buffer, and writes them to `out` from the float `at` on. If the plan has a
+   * `translationDriver`, that gives the rest of each pose.
+   */
   fit(poses: PoseRows, body: Body, out: FittedPoses, at: number): void {
     this.adapt(poses, body);
+    const { stiffLimbs, rotationDriver, proportions } = this.plan;
+    if (stiffLimbs) straightenLimbs(poses, body.proportions ?? proportions, stiffLimbs);
     this.#write(poses, this.plan, out.values, at);
+    for (let row = 0; rotationDriver && row < poses.count; row++) {
+      rotationDriver.drive(out.values, at + row * this.stride);
+    }
     if (out.normalized) this.#write(poses, this.plan.normalized(out.normalized.kind), out.normalized.values, at);
   }
 
@@ -95,6 +109,8 @@ export class Fitter {
       hands.set(binding.hands);
       kernels.fitFingers(first, count);
     }
-    out.set(fitted.subarray(0, count * this.stride), at);
+    const { stride } = this, length = this.#kernelStride;
+    if (length === stride) return out.set(fitted.subarray(0, count * stride), at);
+    for (let row = 0; row < count; row++) out.set(fitted.subarray(row * length, (row + 1) * length), at + row * stride);
   }
 }

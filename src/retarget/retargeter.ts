@@ -4,6 +4,7 @@ import type { PoseRows } from "../pose/chunk.ts";
 import type { Normalization } from "../rig/normalized.ts";
 import { type Plan, planFor } from "../rig/plan.ts";
 import type { Rig } from "../rig/rig.ts";
+import { descriptionOf } from "../rig/skeleton.ts";
 import { Solver } from "../solve/solver.ts";
 import type { SensedPoses, TrackedPerson } from "../solve/tracked-person.ts";
 import { POSE_DOCUMENT_VERSION, type PoseHeader, type PoseSummary, type RigDescription } from "./document.ts";
@@ -56,14 +57,13 @@ export class Retargeter {
       frame: (time, people) => this.#waiting.push({ time, poses: people.map((person) => this.#expect(person)) }),
       poses: (chunk, person) => this.#fit(chunk, this.#characters.get(person)!),
     }, withSource);
-    if (settings.fps) this.#resampler = new Resampler(settings.fps);
+    if (settings.fps) {
+      this.#resampler = new Resampler(settings.fps, ({ id }) => this.#plan(this.#rigOf(id)).translationDriver);
+    }
   }
 
   get header(): PoseHeader {
-    const describe = (rig: Rig): RigDescription => {
-      const { skeleton, animated } = this.#plan(rig);
-      return { skeleton, animated };
-    };
+    const describe = (rig: Rig): RigDescription => descriptionOf(this.#plan(rig));
     const others = [...this.#rigByPerson.values()].filter((rig) => rig.name !== this.#rig.name);
     return {
       version: POSE_DOCUMENT_VERSION,
@@ -167,6 +167,7 @@ export class Retargeter {
       pose.normalized = slab.normalized?.values;
       pose.at = start + row * stride;
       pose.bones = fitter.plan.animated.length;
+      if (fitter.plan.translationDriver) pose.scene = fitter.plan.translationDriver.place(pose.values, pose.at);
       if (chunk.sources) pose.source = chunk.sources[row];
     });
   }

@@ -1,4 +1,6 @@
+import type { Vec3 } from "../math/vec3.ts";
 import type { Normalization } from "../rig/normalized.ts";
+import type { Stretch } from "../rig/proportions.ts";
 import type { Pose, PoseFrame, SceneEvent, SceneFields } from "./document.ts";
 
 /** What a writer may ask to have with each pose. */
@@ -12,14 +14,16 @@ export interface SolvedPose {
   readonly id: string;
   /** The rig's name, where it is not the default rig. */
   readonly rig: string | undefined;
-  /** From `at`: the hips' x, y, z, one float of padding, then a quaternion for each of `bones` animated bones. */
+  /** From `at`: the hips' x, y, z, one float of padding, then a quaternion for each of `bones` animated nodes. */
   readonly values: Float32Array;
   readonly at: number;
   readonly bones: number;
   /** Only on request: the pose on a normalized skeleton, in glTF's space, laid out as `values` and from the same `at`. */
   readonly normalized?: Float32Array;
-  /** Only in scenes. Poses may share its members, so an encoder can cache by their identity. */
+  /** In scenes, and for a rig that needs translations. Poses may share its members. */
   readonly scene?: SceneFields;
+  /** Only under height correction: what its translations do to the bones' lengths. */
+  readonly stretch?: Stretch;
   /** Only on request: the sensor's own skeleton, laid out as source-tap.ts says. */
   readonly source?: Float32Array;
 }
@@ -49,6 +53,14 @@ export function hipsOf({ values, at }: SolvedPose): number[] {
 
 const tidyAll = <List extends readonly number[]>(list: List): List => list.map(tidy) as unknown as List;
 
+/** Like the hips, other nodes may have a parent whose units are huge. */
+function tidyTranslation(translation: Vec3): Vec3 {
+  const x = translation[0], y = translation[1], z = translation[2];
+  const largest = Math.max(Math.abs(x), Math.abs(y), Math.abs(z));
+  const scale = largest >= 0.005 ? 1e6 : largest >= 5e-6 ? 1e9 : 1e12;
+  return [Math.round(x * scale) / scale + 0, Math.round(y * scale) / scale + 0, Math.round(z * scale) / scale + 0];
+}
+
 function mapValues<T>(record: Readonly<Record<string, T>>, change: (value: T) => T): Record<string, T> {
   return Object.fromEntries(Object.entries(record).map(([key, value]) => [key, change(value)]));
 }
@@ -58,7 +70,7 @@ export function toSceneFields({ root, attachedTo, translations, scales, values, 
   return {
     ...(root && { root: { position: tidyAll(root.position), rotation: tidyAll(root.rotation) } }),
     ...(attachedTo && { attachedTo }),
-    ...(translations && { translations: mapValues(translations, tidyAll) }),
+    ...(translations && { translations: mapValues(translations, tidyTranslation) }),
     ...(scales && { scales: mapValues(scales, tidyAll) }),
     ...(values && { values: mapValues(values, tidy) }),
     ...(parts && { parts }),

@@ -5,9 +5,10 @@ import type { Quat } from "../math/quat.ts";
 import { DEGREE } from "../math/scalar.ts";
 import * as vec3 from "../math/vec3.ts";
 import type { Vec3 } from "../math/vec3.ts";
-import { BONE_PARENTS, type HumanBone, SIDES } from "../pose/humanoid.ts";
+import { type HumanBone, SIDES } from "../pose/humanoid.ts";
 import type { TargetSkeleton } from "./binding.ts";
-import { type Rig, type RigNode, worldTransforms } from "./rig.ts";
+import type { Stretch } from "./proportions.ts";
+import type { Rig } from "./rig.ts";
 import { animatedBones } from "./skeleton.ts";
 import { TPose } from "./t-pose.ts";
 
@@ -32,6 +33,7 @@ const NEARLY = 12 * DEGREE;
 const NEARLY_FOR_VRM = 30 * DEGREE;
 
 export class NormalizedSkeleton implements TargetSkeleton {
+  /** Those that have a node. The implied bones come after them in `rest`, and never turn. */
   readonly bones: readonly HumanBone[];
   readonly tPose: TPose;
   readonly #rig: Rig;
@@ -48,7 +50,7 @@ export class NormalizedSkeleton implements TargetSkeleton {
     this.bones = animatedBones(rig);
     this.#rig = rig;
     this.#kind = kind;
-    const ankleHeight = SIDES.reduce((sum, side) => sum + pose.rest[rig.bones[`${side}Foot`]!].position[1] / 2, 0);
+    const ankleHeight = SIDES.reduce((sum, side) => sum + pose.restOf(`${side}Foot`).position[1] / 2, 0);
     const stands = Math.abs(ankleHeight - pose.ankleHeight) < 0.02 * pose.legLength;
     const isNear = (bone: HumanBone): boolean =>
       quat.angle(this.#asModelled(bone), pose.rotation(bone)) < (isVrm ? NEARLY_FOR_VRM : NEARLY);
@@ -59,9 +61,7 @@ export class NormalizedSkeleton implements TargetSkeleton {
 
   /** In VRMA, collarbones never hang from the neck. */
   parent(bone: HumanBone): HumanBone | undefined {
-    if (this.#kind !== "vrma") return this.tPose.humanoidParent(bone);
-    const parent = BONE_PARENTS[bone];
-    return parent && !this.tPose.has(parent) ? this.parent(parent) : parent;
+    return this.#kind === "vrma" ? this.tPose.anatomy.standardParent(bone) : this.tPose.humanoidParent(bone);
   }
 
   rotation(bone: HumanBone, neutral: Quat): Quat {
@@ -69,37 +69,44 @@ export class NormalizedSkeleton implements TargetSkeleton {
     return quat.multiply(parent ? quat.invert(this.#toTPose(parent)) : quat.IDENTITY, neutral, this.#toTPose(bone));
   }
 
+  /** The inverse of `rotation`. */
+  neutral(bone: HumanBone, local: Quat): Quat {
+    const parent = this.parent(bone);
+    return quat.multiply(parent ? this.#toTPose(parent) : quat.IDENTITY, local, quat.invert(this.#toTPose(bone)));
+  }
+
   hips(neutral: Vec3): Vec3 {
     return neutral;
   }
 
-  /** Standing on the floor. `nodes` are the rig's, perhaps with other bone lengths. */
-  rest(nodes: readonly RigNode[] = this.#rig.nodes): NormalizedBone[] {
-    const world = worldTransforms(nodes), { bones, tPose } = this, nodeOf = this.#rig.bones;
-    const span = (bone: HumanBone, to: number): Vec3 => {
-      const from = world[nodeOf[bone]!], rotation = quat.multiply(this.#resting(bone), quat.invert(from.rotation));
-      return quat.rotate(rotation, vec3.sub(world[to].position, from.position));
+  /** Standing on the floor. */
+  rest(stretch: Stretch = () => 1): NormalizedBone[] {
+    const { tPose } = this, { nodes, bones: nodeOf } = this.#rig, bones = [...this.bones, ...tPose.anatomy.implied];
+    const span = (bone: HumanBone, to: Vec3): Vec3 => {
+      const from = tPose.restOf(bone), rotation = quat.multiply(this.#resting(bone), quat.invert(from.rotation));
+      return quat.rotate(rotation, vec3.sub(to, from.position));
     };
     const fromHips = (bone: HumanBone): Vec3 => {
       const above = tPose.humanoidParent(bone);
-      return above ? vec3.add(fromHips(above), span(above, nodeOf[bone]!)) : vec3.ZERO;
+      if (!above) return vec3.ZERO;
+      return vec3.add(fromHips(above), vec3.scale(span(above, tPose.restOf(bone).position), stretch(above)));
     };
     const hipsHeight = SIDES.reduce((sum, side) => sum - fromHips(`${side}Foot`)[1] / 2, this.#ankleHeight);
     return bones.map((bone): NormalizedBone => {
       const parent = this.parent(bone), child = nodes.findIndex((node) => node.parent === nodeOf[bone]);
       return {
         bone,
-        name: nodes[nodeOf[bone]!].name,
+        name: tPose.has(bone) ? nodes[nodeOf[bone]!].name : bone,
         parent: parent ? bones.indexOf(parent) : -1,
         offset: parent ? vec3.sub(fromHips(bone), fromHips(parent)) : [0, hipsHeight, 0],
-        tip: child < 0 ? undefined : span(bone, child),
+        tip: child < 0 ? undefined : span(bone, tPose.rest[child].position),
       };
     });
   }
 
   /** The rotation of a bone's node as the file has it, with the rig facing +Z. */
   #asModelled(bone: HumanBone): Quat {
-    return quat.multiply(quat.invert(this.tPose.facing), this.tPose.rest[this.#rig.bones[bone]!].rotation);
+    return quat.multiply(quat.invert(this.tPose.facing), this.tPose.restOf(bone).rotation);
   }
 
   #resting(bone: HumanBone): Quat {

@@ -1,8 +1,13 @@
 // All that the fitter needs of a rig, compiled once.
+import { END, LOWER } from "../kernels/layout.ts";
 import * as quat from "../math/quat.ts";
 import * as vec3 from "../math/vec3.ts";
 import type { Vec3 } from "../math/vec3.ts";
+import { BODY_BONES } from "../pose/humanoid.ts";
 import { bind, type Binding, type TargetSkeleton } from "./binding.ts";
+import { Movers } from "./drive/movers.ts";
+import { RotationDriver } from "./drive/rotations.ts";
+import { TranslationDriver } from "./drive/translations.ts";
 import { type FingerRange, fingerRanges } from "./fingers.ts";
 import { type Normalization, NormalizedSkeleton } from "./normalized.ts";
 import { type Proportions, proportionsOf } from "./proportions.ts";
@@ -17,11 +22,17 @@ export interface Plan extends RigDescription, Binding {
   readonly proportions: Proportions;
   readonly volumes: BodyVolumes;
   readonly fingers: readonly FingerRange[];
+  /** By limb lane: whether it has no elbow or knee. Absent if every limb has. */
+  readonly stiffLimbs?: readonly boolean[];
+  /** Absent where the bones' own rotations and the hips' translation are all that a pose needs. */
+  readonly rotationDriver?: RotationDriver;
+  readonly translationDriver?: TranslationDriver;
   /** The binding to one of the rig's normalized skeletons, which have the same bones in the same order. */
   normalized(kind: Normalization): Binding;
 }
 
-function ownSkeleton(rig: Rig, pose: TPose, space: Space): TargetSkeleton {
+/** The rig's skeleton as the file has it, but as if each bone hung from its humanoid parent. */
+export function ownSkeleton(rig: Rig, pose: TPose, space: Space): TargetSkeleton {
   const map = spaceOf(rig, space), above = pose.rest[rig.nodes[rig.bones.hips!].parent];
   return {
     bones: animatedBones(rig),
@@ -37,10 +48,31 @@ function ownSkeleton(rig: Rig, pose: TPose, space: Space): TargetSkeleton {
   };
 }
 
+function driversOf(
+  rig: Rig,
+  { anatomy }: TPose,
+  description: RigDescription,
+  space: Space,
+): Pick<Plan, "rotationDriver" | "translationDriver"> {
+  const bones = Object.values(rig.bones);
+  const isTidy = description.animated.length === bones.length &&
+    bones.every((node) => !anatomy.isLoose(node) && !rig.nodes[node].saved);
+  if (isTidy) return {};
+  const movers = new Movers(rig, anatomy, space), translations = new TranslationDriver(movers, description);
+  return {
+    rotationDriver: new RotationDriver(movers, description),
+    translationDriver: translations.isNeeded ? translations : undefined,
+  };
+}
+
 function compile(rig: Rig, space: Space, inPlace: boolean): Plan {
   const tPose = new TPose(rig), bindings: Partial<Record<Normalization, Binding>> = {};
+  const description = describeRig(rig, space);
+  const stiffLimbs = BODY_BONES.slice(4 * LOWER, 4 * END).map((bone) => !tPose.has(bone));
   return {
-    ...describeRig(rig, space),
+    ...description,
+    ...driversOf(rig, tPose, description, space),
+    stiffLimbs: stiffLimbs.includes(true) ? stiffLimbs : undefined,
     ...bind(tPose, ownSkeleton(rig, tPose, space), inPlace),
     tPose,
     proportions: proportionsOf(tPose),

@@ -14,14 +14,16 @@ export interface FootMeasures {
   readonly ballBelow: number;
 }
 
+/** How many times as long as in the rig a bone is. */
+export type Stretch = (bone: HumanBone) => number;
+
 export interface Proportions extends FootMeasures {
   readonly floats: Float32Array;
   /** Thigh plus shin, in the rig's world units. */
   readonly legLength: number;
   /** From the hips bone to midway between the hip joints in the T-pose, in legs. */
   readonly pelvis: Vec3;
-  /** How many times as long as in the rig each bone is. */
-  stretch(bone: HumanBone): number;
+  readonly stretch: Stretch;
 }
 
 const TRUNK_BONES = BODY_BONES.slice(0, 4);
@@ -35,7 +37,8 @@ const USUAL_BALL = 0.15;
 /** The neutral bone that turns a rig's bone. The top spine bone holds the arms, so it turns as the shoulders do. */
 export function neutralBoneOf(pose: TPose, bone: HumanBone): number {
   const top = TRUNK_BONES.findLast((trunkBone) => pose.has(trunkBone));
-  return bone === top ? L.CHEST_BONE : BODY_BONES.indexOf(bone as BodyBone);
+  const owner = pose.anatomy.owner(bone);
+  return owner === top ? L.CHEST_BONE : BODY_BONES.indexOf(owner as BodyBone);
 }
 
 /** From the hips bone to a limb's root, in five parts: one turned by each trunk bone, and one by the collarbone. */
@@ -50,8 +53,7 @@ export function limbRootParts(pose: TPose, upper: HumanBone, offsetOf: (bone: Hu
   return parts;
 }
 
-/** `stretch` says how many times as long as in the rig each bone is. */
-export function proportionsOf(pose: TPose, stretch: (bone: HumanBone) => number = () => 1): Proportions {
+export function proportionsOf(pose: TPose, stretch: Stretch = () => 1): Proportions {
   const stretched = (bone: HumanBone): Vec3 => vec3.scale(pose.offset(bone), stretch(pose.humanoidParent(bone)!));
   const legLength = SIDES.reduce(
     (sum, side) => sum + (vec3.length(stretched(`${side}LowerLeg`)) + vec3.length(stretched(`${side}Foot`))) / 2,

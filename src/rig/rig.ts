@@ -36,8 +36,18 @@ export interface Follower {
 }
 
 /**
- * A character's skeleton with its humanoid bones found. It has every required bone. A bone may be loose: not below its
- * humanoid parent, as a foot that hangs from the root is.
+ * A node on a limb's bone that takes part of its roll, or that bone itself. Against the bone as solved, it rolls by
+ * `near` times the bone's roll at its own joint, plus `far` times the next bone's.
+ */
+export interface Twist {
+  readonly node: number;
+  readonly near: number;
+  readonly far: number;
+}
+
+/**
+ * A character's skeleton with its humanoid bones found. It has the hips and the four limbs' upper bones, at least. A
+ * bone may be loose: not below its humanoid parent, as a foot that hangs from the root is.
  */
 export interface Rig extends WarningLists {
   readonly name: string;
@@ -48,6 +58,7 @@ export interface Rig extends WarningLists {
   /** For each core bone that has no node: where its joint would be at rest, in the file's space. */
   readonly impliedJoints?: Readonly<Partial<Record<HumanBone, Vec3>>>;
   readonly followers?: readonly Follower[];
+  readonly twists?: readonly Twist[];
   /** Where it has none, `volumesOf` makes them from its proportions. */
   readonly volumes?: BodyVolumes;
 }

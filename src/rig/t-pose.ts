@@ -5,18 +5,16 @@ import type { Quat } from "../math/quat.ts";
 import { DEGREE, smoothstep } from "../math/scalar.ts";
 import * as vec3 from "../math/vec3.ts";
 import type { Vec3 } from "../math/vec3.ts";
-import { HUMAN_BONES, type HumanBone, type Side, SIDES } from "../pose/humanoid.ts";
-import { type Rig, type WorldTransform, worldTransforms } from "./rig.ts";
+import { FAR_ENDS, type HumanBone, type Side, SIDES } from "../pose/humanoid.ts";
+import { Anatomy, type Skeletal } from "./anatomy.ts";
+import { type WorldTransform, worldTransforms } from "./rig.ts";
 
 const DOWN: Vec3 = [0, -1, 0];
 const BACK: Vec3 = [0, 0, -1];
-const AXES: readonly Vec3[] = [vec3.X, vec3.Y, vec3.Z].flatMap((axis) => [axis, vec3.scale(axis, -1)]);
 /** From ankle to toes on a typical foot that is flat on the floor. */
 const TYPICAL_FOOT: Vec3 = [0, -0.45, 0.89];
-
-function snapToAxis(direction: Vec3, within: number): Vec3 {
-  return AXES.find((axis) => vec3.angle(axis, direction) < within) ?? vec3.normalize(direction);
-}
+/** How far along a limb of one bone its elbow and its knee are taken to be: as on the mannequin. */
+const ELBOW = 0.28 / 0.54, KNEE = 0.5;
 
 /** Radians about the unit `axis` that bring `from` nearest to `to`. */
 function angleAbout(axis: Vec3, from: Vec3, to: Vec3): number {
@@ -32,6 +30,7 @@ function beyondAnatomy(correction: Quat): Quat {
 
 /** A rig in the neutral humanoid's pose and space (upright, facing +Z), in its file's world units. */
 export class TPose {
+  readonly anatomy: Anatomy;
   /** Each node's transform at rest, in the file's space. */
   readonly rest: readonly WorldTransform[];
   /** From neutral space to the space that the rig is posed in: a half turn for a rig that rests facing −Z. */
@@ -41,20 +40,19 @@ export class TPose {
   /** How far the ankles are above the soles. */
   readonly ankleHeight: number;
 
-  readonly #rig: Rig;
-  readonly #boneOfNode: ReadonlyMap<number, HumanBone>;
+  readonly #rig: Skeletal;
   /** The world rotation that takes a bone from rest to the T-pose. A bone without one turns with its humanoid parent. */
   readonly #corrections = new Map<HumanBone, Quat>();
 
-  constructor(rig: Rig) {
+  constructor(rig: Skeletal) {
     this.#rig = rig;
     this.rest = worldTransforms(rig.nodes);
-    this.#boneOfNode = new Map(HUMAN_BONES.filter((bone) => this.has(bone)).map((bone) => [rig.bones[bone]!, bone]));
+    this.anatomy = new Anatomy(rig);
 
     const both = (span: (side: Side) => Vec3): Vec3 => vec3.add(span("left"), span("right"));
-    const up = snapToAxis(both((side) => this.#span(`${side}Foot`, "head")), 40 * DEGREE);
+    const up = vec3.snapToAxis(both((side) => this.#span(`${side}Foot`, "head")), 40 * DEGREE);
     const across = vec3.add(this.#span("rightUpperLeg", "leftUpperLeg"), this.#span("rightUpperArm", "leftUpperArm"));
-    const left = snapToAxis(vec3.reject(across, up), 3 * DEGREE);
+    const left = vec3.snapToAxis(vec3.reject(across, up), 3 * DEGREE);
     this.#corrections.set("hips", quat.invert(quat.fromYZ(up, vec3.cross(left, up))));
     this.facing = up[1] > 0.99 && left[0] < -Math.SQRT1_2 ? quat.HALF_TURN_Y : quat.IDENTITY;
 
@@ -76,24 +74,30 @@ export class TPose {
       : this.#depthOfSole();
   }
 
+  /** Whether the bone has a node. The rest of this class also answers for implied bones. */
   has(bone: HumanBone): boolean {
-    return this.#rig.bones[bone] !== undefined;
+    return this.anatomy.has(bone);
   }
 
-  /** The nearest humanoid bone above this one in the rig's own hierarchy. */
   humanoidParent(bone: HumanBone): HumanBone | undefined {
-    const { nodes, bones } = this.#rig;
-    let node = nodes[bones[bone]!].parent;
-    while (node >= 0 && !this.#boneOfNode.has(node)) node = nodes[node].parent;
-    return this.#boneOfNode.get(node);
+    return this.anatomy.parent(bone);
+  }
+
+  /** A bone's transform at rest, in the file's space. An implied one has the axes of the bone that it is part of. */
+  restOf(bone: HumanBone): WorldTransform {
+    const { impliedJoints } = this.#rig, owner = this.rest[this.anatomy.nodeOf(bone)];
+    if (this.has(bone)) return owner;
+    if (!FAR_ENDS.has(bone)) return { ...owner, position: impliedJoints![bone]! };
+    const end = this.#position(FAR_ENDS.get(bone)!);
+    return { ...owner, position: vec3.lerp(owner.position, end, bone.endsWith("Arm") ? ELBOW : KNEE) };
   }
 
   /** A bone's world rotation in the T-pose. */
   rotation(bone: HumanBone): Quat {
-    return quat.multiply(this.#correction(bone), this.rest[this.#rig.bones[bone]!].rotation);
+    return quat.multiply(this.#correction(bone), this.restOf(bone).rotation);
   }
 
-  /** The world rotation of a bone's parent node, humanoid or not. Nodes above the hips stay at rest. */
+  /** The world rotation of a bone's parent node, as if that moved with its humanoid parent. The hips' stays at rest. */
   parentRotation(bone: HumanBone): Quat {
     const parent = this.humanoidParent(bone);
     const correction = parent ? this.#correction(parent) : quat.invert(this.facing);
@@ -116,7 +120,7 @@ export class TPose {
   }
 
   #position(bone: HumanBone): Vec3 {
-    return this.rest[this.#rig.bones[bone]!].position;
+    return this.restOf(bone).position;
   }
 
   #span(from: HumanBone, to: HumanBone): Vec3 {
@@ -128,7 +132,7 @@ export class TPose {
   }
 
   #rotateFurther(bone: HumanBone, by: Quat): void {
-    this.#corrections.set(bone, quat.normalize(quat.multiply(by, this.#correction(bone))));
+    this.#corrections.set(this.anatomy.owner(bone), quat.normalize(quat.multiply(by, this.#correction(bone))));
   }
 
   /** Where `restVector`, fixed to `bone`, points so far. */
@@ -158,12 +162,13 @@ export class TPose {
     // The forearm takes the roll, as it does in a body.
     const roll = angleAbout(outward, quat.rotate(straighten(), this.#corrected(hand, across)), vec3.Z);
     this.#rotateFurther(`${side}LowerArm`, beyondAnatomy(quat.fromAxisAngle(outward, roll)));
-    this.#rotateFurther(hand, beyondAnatomy(straighten()));
+    if (this.has(hand)) this.#rotateFurther(hand, beyondAnatomy(straighten()));
   }
 
   /** A foot on the floor is flat whatever its leg does. One in the air may instead have turned with its leg. */
   #flattenFoot(side: Side, standing: boolean): void {
     const foot: HumanBone = `${side}Foot`;
+    if (!this.has(foot)) return;
     const level = this.#correction("hips"), withLeg = this.#correction(foot);
     this.#corrections.set(foot, level);
     const toes = this.has(`${side}Toes`) ? this.#position(`${side}Toes`) : this.#belowAnkle(side)[0];
@@ -179,9 +184,13 @@ export class TPose {
   }
 
   #belowAnkle(side: Side): Vec3[] {
-    const inFoot = new Set([this.#rig.bones[`${side}Foot`]!]);
-    this.#rig.nodes.forEach((node, i) => inFoot.has(node.parent) && inFoot.add(i));
-    return [...inFoot].slice(1).map((node) => this.rest[node].position);
+    const { anatomy } = this,
+      isOfFoot = (bone?: HumanBone): boolean => bone === `${side}Foot` || bone === `${side}Toes`;
+    return this.rest.flatMap(({ position }, node) => {
+      const anchor = anatomy.anchors.has(node) ? node : anatomy.anchorAbove[node];
+      const isAnkle = node === this.#rig.bones[`${side}Foot`];
+      return isOfFoot(anatomy.anchors.get(anchor)) && !anatomy.isFollower(anchor) && !isAnkle ? [position] : [];
+    });
   }
 
   #restsOnFloor(side: Side): boolean {

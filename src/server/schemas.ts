@@ -25,15 +25,21 @@ const rigDescription = z.object({
       scale: numbers(3),
       node: z.int().optional().describe("Its index among the nodes of the rig's glTF file."),
     }).meta({ id: "SkeletonNode" }),
-  ).describe("The humanoid bones and all their ancestors, parents first, at rest as in the rig's file."),
-  animated: z.array(z.int()).describe("The entries of `skeleton` that a pose turns."),
+  ).describe("The animated nodes and all their ancestors, parents first, at rest."),
+  animated: z.array(z.int()).describe("The entries of `skeleton` that a pose turns: the bones, then any others."),
+  impliedJoints: z.record(z.string(), numbers(3)).optional().describe(
+    "For each core bone that has no node: where its joint would be at rest, in the model's space.",
+  ),
+  followers: z.array(z.object({ entry: z.int(), bone: z.enum(HUMAN_BONES) })).optional().describe(
+    "Entries that move as if they hung from a humanoid bone, although they do not.",
+  ),
 });
 
 const pose = z.object({
   id: z.string(),
   rig: z.string().optional().describe("A key of `rigs`, where the pose is not for the default rig."),
   hips: numbers(3).describe("The hips' local translation. It replaces the node's own."),
-  rotations: z.array(z.number()).describe("A local quaternion x, y, z, w per animated bone."),
+  rotations: z.array(z.number()).describe("A local quaternion x, y, z, w per animated node."),
   root: z.object({ position: numbers(3), rotation: numbers(4) }).optional().describe(
     "In a scene: the whole model's place.",
   ),
@@ -41,7 +47,7 @@ const pose = z.object({
     "An item's holder.",
   ),
   translations: z.record(z.string(), numbers(3)).optional().describe("Changed offsets, by index into the skeleton."),
-  scales: z.record(z.string(), numbers(3)).optional().describe("An item's changed scales, likewise."),
+  scales: z.record(z.string(), numbers(3)).optional().describe("Changed scales, likewise."),
   values: z.record(z.string(), z.number()).optional().describe("Named values, such as expressions."),
   parts: z.array(z.object({ order: z.number(), slots: z.array(z.string()) })).optional().describe("A flat model's."),
 }).meta({ id: "Pose" });

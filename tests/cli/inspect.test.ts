@@ -19,15 +19,15 @@ Deno.test("inspect reports a recording's frames, rate, people, floor and share i
 });
 
 Deno.test("inspect tells a rig by its content, and shows its nodes even when it is refused", async () => {
-  await using folder = await workspace({ "armless.json": rigFile({ without: "leftLowerArm" }) });
+  await using folder = await workspace({ "legless.json": rigFile({ without: "leftUpperLeg" }) });
   const [good, refused] = await Promise.all([
     folder.run("inspect giant.json --json"),
-    folder.run("inspect armless.json"),
+    folder.run("inspect legless.json"),
   ]);
   const { kind, missing, bones } = JSON.parse(good.stdout);
   assert.deepEqual([good.code, kind, missing, bones[0].bone], [0, "rig", [], "hips"]);
   assert.equal(refused.code, 1);
-  assert.match(refused.stdout, /Missing required bones: .*leftLowerArm/);
+  assert.match(refused.stdout, /Missing required bones: .*leftUpperLeg/);
   assert.match(refused.stderr, /--bone /);
 });
 

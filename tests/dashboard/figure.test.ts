@@ -10,7 +10,7 @@ import { describeRig } from "../../src/rig/skeleton.ts";
 import { Scene } from "../../src/stage/scene/scene.ts";
 
 function buildAvatar(rig) {
-  const rigSize = measureRig(rig.skeleton), avatar = new Avatar(rig, rigSize, buildFigure(rig.skeleton, rigSize));
+  const rigSize = measureRig(rig), avatar = new Avatar(rig, rigSize, buildFigure(rig, rigSize));
   avatar.setPose(undefined, 0);
   return { avatar, mesh: avatar.object.getObjectByProperty("isSkinnedMesh", true) };
 }

@@ -146,8 +146,13 @@ pageTest(
   "a rig refused for a missing bone is used once it is picked, and can be corrected",
   {},
   async ({ open, call }) => {
-    const skeleton = NODES.map((node) => ({ ...node, name: node.name.replace(/Neck|Head/, "Hair") })),
-      page = await open();
+    // With such a back, its shape is no humanoid's, and only names are left to go by.
+    const skeleton = NODES.map((node) => ({
+      ...node,
+      name: node.name.replace(/Neck|Head/, "Hair"),
+      translation: node.translation.map((value) => /Spine|Chest/.test(node.name) ? 100 * value : value),
+    }));
+    const page = await open();
     await shows(page, "#state", /No bridge/);
     await drop(page, "hairy.json", JSON.stringify({ version: 1, skeleton }));
     await shows(page, "#mapping .missing", /^Head\s+required/);
@@ -157,7 +162,7 @@ pageTest(
 
     await page.selectOption("#bone-leftToes", "none");
     await shows(page, "label:has(#bone-leftToes)", /optional/);
-    await page.selectOption("#bone-leftHand", String(BONES.rightFoot));
+    await page.selectOption("#bone-leftHand", String(BONES.head));
     await shows(page, "#mapping-error", /leftHand/);
     assert.equal(await page.inputValue("#bone-leftHand"), String(BONES.leftHand));
     assert.deepEqual((await call("GET", "/v1/rigs/hairy.json")).boneMap, { head: BONES.head, leftToes: null });

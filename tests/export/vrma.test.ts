@@ -1,7 +1,7 @@
 import assert from "node:assert/strict";
 import { createVRMAnimationClip, VRMLookAtQuaternionProxy } from "@pixiv/three-vrm-animation";
 import { Vector3 } from "three";
-import { REQUIRED_BONES } from "../../src/pose/humanoid.ts";
+import { CORE_BONES } from "../../src/pose/humanoid.ts";
 import { builtInRig } from "../../src/rig/built-in.ts";
 import { readData, REAL_RIGS } from "../rig/support/real-rigs.ts";
 import { needs } from "../support/needs.ts";
@@ -15,7 +15,7 @@ async function check(character, turn = 0) {
   const { specVersion, humanoid: { humanBones } } = json.extensions.VRMC_vrm_animation, label = character.rig.name;
   await assertValid(bytes);
   assert.deepEqual([specVersion, warnings], ["1.0", character.rig.warnings]);
-  assert.ok(REQUIRED_BONES.every((bone) => humanBones[bone]));
+  assert.ok(CORE_BONES.every((bone) => humanBones[bone]));
   const moved = json.animations[0].channels.map(({ target }) => target).filter(({ path }) => path !== "rotation");
   assert.deepEqual(moved, [{ node: humanBones.hips.node, path: "translation" }]);
 

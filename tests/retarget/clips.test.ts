@@ -239,8 +239,8 @@ Deno.test("what does not suit a clip is refused or warned of, by name", async ()
 Deno.test("`clipBones` corrects the clip's own skeleton, and is the remedy that is named", async () => {
   const { nodes, bones } = builtInRig("mannequin"),
     [left, right] = [bones.leftToes, bones.rightToes].map((node) => nodes[node].name);
-  await assert.rejects(retarget(bvh, { clipBones: "head=" }), (error) => {
-    assert.match(error.message, /clip's own skeleton.*head.*"clipBones"/);
+  await assert.rejects(retarget(bvh, { clipBones: "hips=" }), (error) => {
+    assert.match(error.message, /clip's own skeleton.*hips.*"clipBones"/);
     assert.doesNotMatch(error.message, /--bone/);
     return true;
   });

@@ -7,9 +7,10 @@ import { simulateFrames } from "../../src/capture/simulator/simulator.ts";
 import { Retargeter } from "../../src/retarget/retargeter.ts";
 import { toPoseFrame } from "../../src/retarget/solved.ts";
 import { builtInRig } from "../../src/rig/built-in.ts";
-import { REQUIRED_BONES } from "../../src/pose/humanoid.ts";
+import { CORE_BONES } from "../../src/pose/humanoid.ts";
 import { readRig } from "../../src/rig/load.ts";
 import { needs } from "../support/needs.ts";
+import { addFlesh, FAULTS, toSkinned } from "./support/awkward.ts";
 import { readData, REAL_RIGS } from "./support/real-rigs.ts";
 import { dice, randomFigure, randomRest, turn } from "./support/reroll.ts";
 import { encode, loadNodes, toGltf } from "./support/rigs.ts";
@@ -37,28 +38,32 @@ function play({ skeleton, animated, frames }, nodes = skeleton) {
     return object;
   });
   nodes.forEach(({ parent }, i) => objects[parent]?.add(objects[i]));
-  const bones = animated.map((i) => [skeleton[i].humanoid, objects.find(({ name }) => name === skeleton[i].name)]);
+  const objectOf = (i) => nodes === skeleton ? objects[i] : objects.find(({ name }) => name === skeleton[i].name);
+  const bones = animated.map((i) => [skeleton[i].humanoid, objectOf(i)]);
   return frames.map(({ poses: [pose] }) => {
     bones.forEach(([bone, object], slot) => {
       object.quaternion.fromArray(pose.rotations, 4 * slot).normalize();
       if (bone === "hips") object.position.fromArray(pose.hips);
     });
-    return Object.fromEntries(bones.map(([bone, object]) => [
-      bone,
-      {
-        position: object.getWorldPosition(new Vector3()),
-        rotation: object.getWorldQuaternion(new Quaternion()).normalize(),
-      },
-    ]));
+    for (const entry in pose.translations) objectOf(entry).position.fromArray(pose.translations[entry]);
+    return Object.fromEntries(
+      bones.filter(([bone]) => bone).map(([bone, object]) => [
+        bone,
+        {
+          position: object.getWorldPosition(new Vector3()),
+          rotation: object.getWorldQuaternion(new Quaternion()).normalize(),
+        },
+      ]),
+    );
   });
 }
 
 const aim = (frame, [from, to]) => frame[to].position.clone().sub(frame[from].position);
 
-function assertSameAim(actual, expected, degrees) {
+function assertSameAim(actual, expected, degrees, limbs = LIMBS) {
   assert.ok(actual.length > 0 && actual.length === expected.length);
   actual.forEach((frame, i) => {
-    for (const limb of LIMBS) {
+    for (const limb of limbs) {
       const off = aim(frame, limb).angleTo(aim(expected[i], limb)) / DEGREE;
       assert.ok(off <= degrees, `${limb[0]} is ${off.toFixed(2)}° off in frame ${i}`);
     }
@@ -105,6 +110,10 @@ function motionOf({ nodes, bones, axes }, { unit = 1, facing = new Quaternion(),
   const rig = file
     ? readRig(encode(file), { name: "test" })
     : loadNodes(nodes.map((node, i) => ({ ...node, humanoid: humanoid.get(i) })));
+  return motionOfRig(rig, axes, unit, facing);
+}
+
+function motionOfRig(rig, axes, unit = 1, facing = new Quaternion()) {
   return play(retarget(PERFORMANCE, rig)).map((frame) =>
     Object.fromEntries(
       Object.entries(frame).map(([bone, { position, rotation }]) => [bone, {
@@ -116,7 +125,7 @@ function motionOf({ nodes, bones, axes }, { unit = 1, facing = new Quaternion(),
 }
 
 function assertSameMotion(actual, expected, label = "") {
-  assertSameAim(actual, expected, 0.1);
+  assertSameAim(actual, expected, 0.1, LIMBS.filter((limb) => limb.every((bone) => bone in expected[0])));
   actual.forEach((frame, i) => {
     for (const [bone, { position, rotation }] of Object.entries(frame)) {
       const degrees = rotation.angleTo(expected[i][bone].rotation) / DEGREE,
@@ -154,6 +163,45 @@ Deno.test("re-rolling a rig's axes, rest pose, unit, up axis, parents, helpers a
     for (const frame of actual) for (const { position } of Object.values(frame)) position.y += lift;
     assertSameMotion(actual, expected, `seed ${seed}:`);
   }
+});
+
+/** The file's rig, if its core bones are found unaided. */
+function foundRig({ bytes, bones }) {
+  try {
+    const rig = readRig(bytes, { name: "test" });
+    return CORE_BONES.every((bone) => rig.nodes[rig.bones[bone]]?.node === bones[bone]) ? rig : undefined;
+  } catch (error) {
+    assert.equal(error.code, "missing-bones", error.stack);
+  }
+}
+
+Deno.test("so does detaching limbs, feet and hands, and adding helpers, unweighted copies and misleading names", () => {
+  const { "bones are dropped": drop, ...faults } = FAULTS;
+  const mannequin = play(retarget(PERFORMANCE, builtInRig("mannequin")));
+  let found = 0;
+  for (let seed = 0; seed < 25; seed++) {
+    const roll = dice(seed), figure = randomFigure(roll), ankleHeight = figure.bones.leftFoot.position.y;
+    figure.restIn(randomRest(roll));
+    stand(figure, ankleHeight);
+    addFlesh(figure);
+    const whole = { ...figure.bones };
+    if (seed % 2) drop(figure, roll);
+    const motionOfFile = ({ nodes, bones, axes }, unit) => {
+      const implied = CORE_BONES.filter((bone) => !(bone in bones))
+        .map((bone) => [bone, whole[bone].position.clone().multiplyScalar(unit).toArray()]);
+      const rig = { name: "test", format: "json", nodes, bones, impliedJoints: Object.fromEntries(implied) };
+      return motionOfRig({ ...rig, warnings: [], warningCodes: [] }, axes, unit);
+    };
+    const expected = motionOfFile(figure.toNodes(roll), 1);
+    for (const fault of Object.values(faults)) if (roll.chance(0.4)) fault(figure, roll);
+    const unit = roll.pick([1, 100]), file = toSkinned(figure, roll, { unit, isNamed: true });
+    assertSameMotion(motionOfFile(file, unit), expected, `seed ${seed}:`);
+
+    const rig = foundRig(file), limbs = LIMBS.filter((limb) => limb.every((bone) => bone in figure.bones));
+    if (rig) assertSameAim(play(retarget(PERFORMANCE, rig)), mannequin, 0.1, limbs);
+    found += rig ? 1 : 0;
+  }
+  assert.ok(found >= 18, `only ${found} were mapped unaided`);
 });
 
 Deno.test("a rig that rests with its arms 45° down moves as its T-posed twin does", () => {
@@ -196,9 +244,9 @@ Deno.test("an avatar moves alike as VRM 0.x and as 1.0, once its viewer has turn
   );
 });
 
-Deno.test("a rig with only the required bones aims its limbs as a full one does", () => {
+Deno.test("a rig with only the core bones aims its limbs as a full one does", () => {
   const mannequin = builtInRig("mannequin");
-  const unmap = Object.keys(mannequin.bones).filter((bone) => !REQUIRED_BONES.includes(bone)).map((
+  const unmap = Object.keys(mannequin.bones).filter((bone) => !CORE_BONES.includes(bone)).map((
     bone,
   ) => [bone, null]);
   const bare = retarget(PERFORMANCE, loadNodes(mannequin.nodes, Object.fromEntries(unmap)));

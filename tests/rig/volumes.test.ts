@@ -170,8 +170,9 @@ Deno.test("whatever bytes a mesh holds, the rig loads with well-formed volumes",
     fc.property(fc.constantFrom(...models), changes, ({ json, binary }, edits) => {
       const damaged = binary.slice();
       for (const [at, byte] of edits) damaged[at % damaged.length] = byte;
-      const { parts } = load({ json, binary: damaged }).volumes;
-      assert.deepEqual(Object.keys(parts), Object.keys(PLAIN));
+      const { bones, volumes: { parts } } = load({ json, binary: damaged });
+      // A damaged skin can change which of the optional bones are mapped.
+      assert.deepEqual(Object.keys(parts), Object.keys(PLAIN).filter((bone) => bone in bones || !/chest/i.test(bone)));
       for (const { centre, half, radius } of Object.values(parts)) {
         assert.ok([...centre, ...half].every(Number.isFinite) && radius >= 0 && radius <= Math.min(...half));
       }

@@ -120,7 +120,7 @@ Deno.test("a refusal comes back from a thread as it would without one", async ()
   const padding = " ".repeat(100_000);
   for (
     const [code, ...request] of [
-      ["missing-bones", "PUT", "/v1/rigs/x", rigFile({ without: "leftHand" })],
+      ["missing-bones", "PUT", "/v1/rigs/x", rigFile({ without: "leftUpperLeg" })],
       ["invalid-clip", "PUT", "/v1/clips/x", "HELLO"],
       ["unknown-rig", "PUT", "/v1/stages/x", { scene: one({ rig: "nobody" }) }],
       ["unknown-clip", "PUT", "/v1/stages/x", { scene: one({}, { clips: { c: { file: "none" } } }) }],

@@ -66,10 +66,10 @@ Deno.test("a refused upload or correction leaves the stored rig as it was", asyn
   assert.deepEqual([before.boneMap, hasBone(before, "neck")], [{ neck: null }, false]);
   const put = (path, body) => api.send("PUT", `/v1/rigs/${path}`, body);
   const { report } = await assertProblem(
-    put("hero", rigFile({ without: "leftLowerArm" })),
+    put("hero", rigFile({ without: "leftUpperLeg" })),
     400,
     "missing-bones",
-    /leftLowerArm/,
+    /leftUpperLeg/,
   );
   assert.ok(report.nodes.length > 10);
   await assertProblem(put("hero", "not a model"), 400, "invalid-rig");

@@ -1,10 +1,12 @@
 // One person's body on the stage.
 import * as THREE from "three";
 import { clamp } from "../../math/scalar.ts";
+import * as vec3 from "../../math/vec3.ts";
 import type { Vec3 } from "../../math/vec3.ts";
 import type { CameraStep, Capsule } from "../../motion/orbit-camera.ts";
 import type { Pose, RigDescription } from "../../retarget/document.ts";
-import { BONE_PARENTS, type HumanBone, SIDES } from "../../pose/humanoid.ts";
+import { BONE_PARENTS, HUMAN_BONES, type HumanBone, SIDES } from "../../pose/humanoid.ts";
+import type { Stretch } from "../../rig/proportions.ts";
 import { type Actor, castShadows, type CharacterMesh } from "./character-mesh.ts";
 import { ADULT, type RigSize } from "./rig-size.ts";
 
@@ -23,24 +25,50 @@ const COLLISION_CAPSULES: readonly (readonly [HumanBone, HumanBone, number])[] =
   ),
 ];
 
+/** From a bone to one that it carries, with the metres between them at rest. */
+interface Span {
+  readonly from: HumanBone;
+  readonly to: HumanBone;
+  readonly length: number;
+}
+
+/** A loose bone's translation says nothing of its length, so lengths are measured between joints. */
+function spansOf({ anatomy, joints, leg }: RigSize): Map<HumanBone, Span> {
+  const spans = new Map<HumanBone, Span>();
+  for (const to of HUMAN_BONES.filter((bone) => bone !== "hips" && anatomy.has(bone))) {
+    const from = anatomy.owner(anatomy.parent(to)!), length = vec3.distance(joints[from]!, joints[to]!);
+    if (length > 1e-3 * leg && !spans.has(from)) spans.set(from, { from, to, length });
+  }
+  return spans;
+}
+
 export class Avatar implements Actor {
   /** Rotates and scales the file's space into the stage's, so that poses are assigned to the nodes as they are. */
   readonly object = new THREE.Group();
   /** Metres from soles to crown. */
   readonly height: number;
+  /** An implied bone has an empty object at its joint. */
   readonly #bones = new Map<HumanBone, THREE.Object3D>();
   /** Undoes the hips' world rotation at rest. */
   readonly #fromRestHips: THREE.Quaternion;
   /** The middle of the head, in the head bone's space, and its radius in metres. */
   readonly #skull: { centre: THREE.Vector3; radius: number };
-  #stretched = false;
+  readonly #spans: ReadonlyMap<HumanBone, Span>;
+  #wasMoved = false;
 
   constructor(readonly rig: RigDescription, readonly rigSize: RigSize, readonly body: CharacterMesh) {
     rig.skeleton.forEach(({ humanoid }, i) => humanoid && this.#bones.set(humanoid, body.nodes[i]));
+    this.#spans = spansOf(rigSize);
     castShadows(body.root);
     this.object.quaternion.set(...rigSize.upright);
     this.object.scale.setScalar(rigSize.unit);
     this.object.add(body.root).updateMatrixWorld(true);
+    for (const bone of rigSize.anatomy.implied) {
+      const owner = body.nodes[rigSize.anatomy.nodeOf(bone)], joint = new THREE.Object3D();
+      owner.worldToLocal(joint.position.set(...rigSize.joints[bone]!));
+      owner.add(joint);
+      this.#bones.set(bone, joint);
+    }
 
     const meshHeight = (body.top ?? 0) * rigSize.unit - rigSize.floor;
     this.height = clamp(meshHeight || 0, rigSize.height, 2.5 * rigSize.height);
@@ -56,10 +84,10 @@ export class Avatar implements Actor {
     this.object.name = pose?.id ?? "";
     this.object.quaternion.fromArray(pose ? pose.root?.rotation ?? this.rigSize.facing : this.rigSize.upright);
     this.object.position.fromArray(pose?.root?.position ?? [0, pose ? 0 : -this.rigSize.floor, 0]);
-    if (pose?.translations || this.#stretched) {
+    const isMoved = pose?.translations !== undefined || this.#wasMoved;
+    this.#wasMoved = pose?.translations !== undefined;
+    if (isMoved) {
       skeleton.forEach(({ translation }, i) => nodes[i].position.fromArray(pose?.translations?.[i] ?? translation));
-      this.body.fitBoneLengths?.(pose?.translations);
-      this.#stretched = pose?.translations !== undefined;
     }
     hips.position.fromArray(pose?.hips ?? skeleton[nodes.indexOf(hips)].translation);
     animated.forEach((entry, i) => {
@@ -67,10 +95,17 @@ export class Avatar implements Actor {
       else nodes[entry].quaternion.set(...skeleton[entry].rotation);
     });
     this.object.updateMatrixWorld(true);
+    if (isMoved) this.body.fitBoneLengths?.(this.stretch);
     if (seconds === undefined) return;
     this.body.setExpressions?.(pose?.values);
     this.body.updateSprings?.(seconds);
   }
+
+  /** How many times as long as at rest a bone is in the current pose. One that ends at no other bone counts as 1. */
+  readonly stretch: Stretch = (bone) => {
+    const span = this.#spans.get(this.rigSize.anatomy.owner(bone));
+    return span ? vec3.distance(this.position(span.from), this.position(span.to)) / span.length : 1;
+  };
 
   /** On the stage, in metres. A bone that the rig lacks is where its parent is. */
   position(bone: HumanBone): Vec3 {

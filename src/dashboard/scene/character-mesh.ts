@@ -1,5 +1,6 @@
 import * as THREE from "three";
 import type { Pose, SkeletonNode } from "../../retarget/document.ts";
+import type { Stretch } from "../../rig/proportions.ts";
 
 /** A mesh with the nodes of its rig's skeleton. */
 export interface CharacterMesh {
@@ -12,7 +13,7 @@ export interface CharacterMesh {
   /** Takes a scene's named values, such as a mouth's opening. */
   setExpressions?(values: Pose["values"]): void;
   /** Fits its mesh to bones of other lengths. A mesh that cannot is stretched by its skin. */
-  fitBoneLengths?(translations: Pose["translations"]): void;
+  fitBoneLengths?(stretch: Stretch): void;
   /** Advances secondary motion, such as the spring bones of hair. */
   updateSprings?(seconds: number): void;
   dispose(): void;
@@ -29,15 +30,19 @@ export interface Actor {
   dispose(): void;
 }
 
+export function placeAtRest(object: THREE.Object3D, { translation, rotation, scale }: SkeletonNode): void {
+  object.position.set(...translation);
+  object.quaternion.set(...rotation);
+  object.scale.set(...scale);
+}
+
 export function buildBones(skeleton: readonly SkeletonNode[]): { root: THREE.Group; nodes: THREE.Bone[] } {
   const root = new THREE.Group(), nodes: THREE.Bone[] = [];
-  for (const { name, parent, translation, rotation, scale } of skeleton) {
+  for (const rest of skeleton) {
     const node = new THREE.Bone();
-    node.name = name;
-    node.position.set(...translation);
-    node.quaternion.set(...rotation);
-    node.scale.set(...scale);
-    (nodes[parent] ?? root).add(node);
+    node.name = rest.name;
+    placeAtRest(node, rest);
+    (nodes[rest.parent] ?? root).add(node);
     nodes.push(node);
   }
   root.updateMatrixWorld(true);

@@ -3,6 +3,7 @@ import * as THREE from "three";
 import { PosewireError } from "../../errors.ts";
 import type { Cutout } from "../../motion/parts.ts";
 import type { Pose, RigDescription } from "../../retarget/document.ts";
+import { descriptionOf } from "../../rig/skeleton.ts";
 import type { ModelLink } from "../../stage/protocol.ts";
 import { messageOf } from "../dom.ts";
 import { request } from "../service.ts";
@@ -97,8 +98,8 @@ class ActorPool {
   async #makeActor(figureMesh: typeof detailedMesh): Promise<Actor> {
     const { rig, item } = this.assets, body = await this.#loadModel();
     if (item) return new Prop(rig, body ?? buildShapes(rig.skeleton, item.slots));
-    const rigSize = measureRig(rig.skeleton);
-    return new Avatar(rig, rigSize, body ?? buildFigure(rig.skeleton, rigSize, figureMesh));
+    const rigSize = measureRig(rig);
+    return new Avatar(rig, rigSize, body ?? buildFigure(rig, rigSize, figureMesh));
   }
 
   async #loadModel(): Promise<CharacterMesh | undefined> {
@@ -126,8 +127,8 @@ export class CharacterViews {
     const earlier = this.#pools;
     this.#pools = new Map();
     this.#defaultRig = header.rig;
-    for (const [name, { skeleton, animated }] of Object.entries({ ...header.rigs, [header.rig]: header })) {
-      const rig = { skeleton, animated }, model = Object.hasOwn(models, name) ? models[name] : undefined;
+    for (const [name, description] of Object.entries({ ...header.rigs, [header.rig]: header })) {
+      const rig = descriptionOf(description), model = Object.hasOwn(models, name) ? models[name] : undefined;
       const item = scene && Object.hasOwn(scene.items, name) ? scene.items[name] : undefined;
       const old = earlier.get(name), assets = { rig, model, item };
       const unchanged = old && !old.worthRetrying && JSON.stringify(old.assets) === JSON.stringify(assets);

@@ -45,7 +45,7 @@ function cutoutRigsOf({ header, scene }: Playback): Map<string, CutoutRig> {
         (nodes.find(({ name }) => name === bone) ?? nodes[0]).matrixWorld;
       return [name, { cutout: scene.items[name], pose: (pose) => (prop.setPose(pose), slotMatrix) }];
     }
-    const rigSize = measureRig(rig.skeleton), figure = buildFigure(rig.skeleton, rigSize, lowPolyMesh);
+    const rigSize = measureRig(rig), figure = buildFigure(rig, rigSize, lowPolyMesh);
     const avatar = new Avatar(rig, rigSize, figure);
     const slotMatrix = ({ bone }: Slot): THREE.Matrix4 => figure.partMatrix(bone as HumanBone);
     return [name, { cutout: scene?.cutout ?? HUMANOID_CUTOUT, pose: (pose) => (avatar.setPose(pose), slotMatrix) }];

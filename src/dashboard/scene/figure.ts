@@ -2,8 +2,9 @@
 import * as THREE from "three";
 import * as vec3 from "../../math/vec3.ts";
 import type { Vec3 } from "../../math/vec3.ts";
-import type { Pose, SkeletonNode } from "../../retarget/document.ts";
-import { BONE_PARENTS, HUMAN_BONES, type HumanBone } from "../../pose/humanoid.ts";
+import type { RigDescription, SkeletonNode } from "../../retarget/document.ts";
+import { BODY_BONES, BONE_PARENTS, HUMAN_BONES, type HumanBone } from "../../pose/humanoid.ts";
+import type { Stretch } from "../../rig/proportions.ts";
 import { buildBones, type CharacterMesh } from "./character-mesh.ts";
 import { detailedMesh, MANNEQUIN_RIG, mannequinJoint } from "./figure-meshes.ts";
 import { Mouth } from "./mouth.ts";
@@ -90,27 +91,27 @@ function boneFits({ joints, height, floor }: RigSize): Map<HumanBone, THREE.Matr
  * For each of the mannequin's nodes, the matrix from its mesh at rest to the space of the rig's bone that moves that
  * part.
  */
-function inverseBinds(
-  skeleton: readonly SkeletonNode[],
-  rigSize: RigSize,
-  skinEntries: readonly number[],
-  translations: Pose["translations"],
-): THREE.Matrix4[] {
-  const { nodes } = buildBones(
-    skeleton.map((node, i) => ({ ...node, translation: translations?.[i] ?? node.translation })),
-  );
+function inverseBinds(skeleton: readonly SkeletonNode[], rigSize: RigSize, stretch: Stretch): THREE.Matrix4[] {
+  const { anatomy, joints: atRest } = rigSize, { nodes } = buildBones(skeleton), joints: RigSize["joints"] = {};
   const toStage = new THREE.Matrix4().makeRotationFromQuaternion(new THREE.Quaternion(...rigSize.upright))
     .scale(new THREE.Vector3().setScalar(rigSize.unit));
-  const world = nodes.map(({ matrixWorld }) => matrixWorld.premultiply(toStage)), joints: RigSize["joints"] = {};
-  skeleton.forEach(({ humanoid }, i) => humanoid && (joints[humanoid] = vec3.read(world[i].elements, 12)));
+  const world = nodes.map(({ matrixWorld }) => matrixWorld.premultiply(toStage));
+  const jointOf = (bone: HumanBone): Vec3 => {
+    const parent = anatomy.parent(bone);
+    if (!parent) return atRest[bone]!;
+    return vec3.add(jointOf(parent), vec3.scale(vec3.sub(atRest[bone]!, atRest[parent]!), stretch(parent)));
+  };
+  for (const bone of HUMAN_BONES.filter((bone) => anatomy.hasJoint(bone))) {
+    joints[bone] = jointOf(bone);
+    if (anatomy.has(bone)) world[anatomy.nodeOf(bone)].setPosition(...joints[bone]);
+  }
   const floor = rigSize.floor + joints.leftFoot![1] - rigSize.joints.leftFoot![1];
   // Girth changes by less than height does.
   const height = rigSize.height * ((joints.head![1] - floor) / (rigSize.joints.head![1] - rigSize.floor)) ** 0.6;
 
   const inverses = MANNEQUIN_RIG.nodes.map(() => new THREE.Matrix4());
   for (const [bone, fit] of boneFits({ ...rigSize, joints, floor, height })) {
-    const joint = MANNEQUIN_RIG.bones[bone]!;
-    inverses[joint].copy(world[skinEntries[joint]]).invert().multiply(fit);
+    inverses[MANNEQUIN_RIG.bones[bone]!].copy(world[anatomy.nodeOf(bone)]).invert().multiply(fit);
   }
   return inverses;
 }
@@ -120,13 +121,10 @@ export interface Figure extends CharacterMesh {
   partMatrix(bone: HumanBone): THREE.Matrix4;
 }
 
-export function buildFigure(skeleton: readonly SkeletonNode[], rigSize: RigSize, figureMesh = detailedMesh): Figure {
+export function buildFigure({ skeleton }: RigDescription, rigSize: RigSize, figureMesh = detailedMesh): Figure {
   const { root, nodes } = buildBones(skeleton), skinEntries = MANNEQUIN_RIG.nodes.map(() => 0);
-  const entryFor = (bone: HumanBone): number => {
-    const entry = skeleton.findIndex(({ humanoid }) => humanoid === bone);
-    return entry < 0 ? entryFor(BONE_PARENTS[bone]!) : entry;
-  };
-  for (const bone of HUMAN_BONES) skinEntries[MANNEQUIN_RIG.bones[bone]!] = entryFor(bone);
+  const { anatomy } = rigSize;
+  for (const bone of HUMAN_BONES) skinEntries[MANNEQUIN_RIG.bones[bone]!] = anatomy.nodeOf(bone);
 
   // The fit goes into the inverse bind matrices, so that every figure draws the same vertices.
   const bones = skinEntries.map((entry) => nodes[entry]), inverses = skinEntries.map(() => new THREE.Matrix4());
@@ -136,25 +134,23 @@ export function buildFigure(skeleton: readonly SkeletonNode[], rigSize: RigSize,
   mesh.boundingSphere = new THREE.Sphere();
   root.add(mesh);
   const mouth = figureMesh === detailedMesh ? new Mouth() : undefined;
-  if (mouth) nodes[entryFor("head")].add(mouth.mesh);
+  if (mouth) nodes[anatomy.nodeOf("head")].add(mouth.mesh);
   const inBone = (bone: HumanBone): THREE.Matrix4 =>
     new THREE.Matrix4().makeTranslation(...mannequinJoint(bone)).premultiply(inverses[MANNEQUIN_RIG.bones[bone]!]);
 
   const fitCache = new Map<string, THREE.Matrix4[]>();
   let currentKey: string | undefined;
-  function fitBoneLengths(translations: Pose["translations"]): void {
+  function fitBoneLengths(stretch: Stretch): void {
     // Lengths within half a percent of each other share a fit.
     let key = "";
-    for (const entry in translations) {
-      key += `${Math.round(200 * vec3.length(translations[+entry]) / vec3.length(skeleton[+entry].translation))} `;
-    }
+    for (const bone of BODY_BONES) key += `${Math.round(200 * stretch(bone))} `;
     if (key === currentKey) return;
     if (fitCache.size > MAX_FITS) fitCache.clear();
-    if (!fitCache.has(key)) fitCache.set(key, inverseBinds(skeleton, rigSize, skinEntries, translations));
+    if (!fitCache.has(key)) fitCache.set(key, inverseBinds(skeleton, rigSize, stretch));
     fitCache.get(currentKey = key)!.forEach((inverse, joint) => inverses[joint].copy(inverse));
     mouth?.mesh.matrix.copy(inBone("head"));
   }
-  fitBoneLengths(undefined);
+  fitBoneLengths(() => 1);
   return {
     root,
     nodes,

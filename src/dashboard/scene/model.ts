@@ -4,7 +4,7 @@ import * as THREE from "three";
 import { MeshoptDecoder } from "three/addons/libs/meshopt_decoder.module.js";
 import { type GLTF, GLTFLoader } from "three/addons/loaders/GLTFLoader.js";
 import type { Pose, SkeletonNode } from "../../retarget/document.ts";
-import type { CharacterMesh } from "./character-mesh.ts";
+import { type CharacterMesh, placeAtRest } from "./character-mesh.ts";
 
 /** Hair is thrown about by a longer step than this, in seconds. */
 const MAX_SPRING_STEP = 1 / 20;
@@ -41,6 +41,8 @@ export async function loadModel(
   const nodes: THREE.Object3D[] = await Promise.all(
     skeleton.map(({ node }) => gltf.parser.getDependency("node", node!)),
   );
+  // The file may have been saved away from rest.
+  skeleton.forEach((rest, entry) => placeAtRest(nodes[entry], rest));
   // The skeleton need not be in the file's default scene, nor in any.
   let root = nodes[0];
   while (root.parent) root = root.parent;

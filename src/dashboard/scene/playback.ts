@@ -1,8 +1,8 @@
 import * as quat from "../../math/quat.ts";
 import * as vec3 from "../../math/vec3.ts";
-import type { Pose, PoseHeader, RigDescription } from "../../retarget/document.ts";
+import type { Pose, PoseHeader } from "../../retarget/document.ts";
 import type { Rig } from "../../rig/rig.ts";
-import { importRotation, type SpaceMap, spaceOf, worldSpaceOf } from "../../rig/skeleton.ts";
+import { descriptionIn, importRotation, type SpaceMap, spaceOf, worldSpaceOf } from "../../rig/skeleton.ts";
 import type { ModelLink, SceneCast } from "../../stage/protocol.ts";
 import type { PoseSnapshot } from "../blend.ts";
 
@@ -21,12 +21,6 @@ export function inGltfSpace(playback: Playback): Playback {
   const modelOf = (rig: string): Pick<Rig, "format"> => ({ format: models[rig]?.format ?? "built-in" });
   const mapOf = (rig: string): SpaceMap => spaceOf(modelOf(rig), header.space);
 
-  const convertRig = ({ skeleton, animated }: RigDescription, map: SpaceMap): RigDescription => ({
-    skeleton: skeleton.map((node) => (
-      { ...node, translation: map.position(node.translation), rotation: map.rotation(node.rotation) }
-    )),
-    animated,
-  });
   const convertPose = (pose: Pose): Pose => {
     const map = mapOf(pose.rig ?? header.rig);
     const rotations = pose.rotations.flatMap((_, at, all) => at % 4 ? [] : map.rotation(quat.read(all, at)));
@@ -42,9 +36,9 @@ export function inGltfSpace(playback: Playback): Playback {
         Object.fromEntries(Object.entries(translations).map(([entry, offset]) => [entry, map.position(offset)])),
     };
   };
-  const rigs = Object.entries(header.rigs ?? {}).map(([name, rig]) => [name, convertRig(rig, mapOf(name))]);
+  const rigs = Object.entries(header.rigs ?? {}).map(([name, rig]) => [name, descriptionIn(mapOf(name), rig)]);
   return {
-    header: { ...header, ...convertRig(header, mapOf(header.rig)), rigs: Object.fromEntries(rigs), space: "gltf" },
+    header: { ...header, ...descriptionIn(mapOf(header.rig), header), rigs: Object.fromEntries(rigs), space: "gltf" },
     models,
     scene,
     at(nowMs: number): PoseSnapshot {

@@ -5,9 +5,9 @@ import * as quat from "../../math/quat.ts";
 import * as vec3 from "../../math/vec3.ts";
 import type { BodyBone } from "../../pose/humanoid.ts";
 import type { RigReport } from "../../rig/report.ts";
-import type { RigDescription } from "../../rig/skeleton.ts";
+import { describedRig, type RigDescription } from "../../rig/skeleton.ts";
 import { TPose } from "../../rig/t-pose.ts";
-import type { BodyVolumes } from "../../rig/volumes.ts";
+import { type BodyVolumes, jointOf } from "../../rig/volumes.ts";
 import { getJson, rigPath } from "../service.ts";
 import type { Avatar } from "./avatar.ts";
 
@@ -18,26 +18,25 @@ const BODY = material(0x45dcc0), ARMS = material(0xffc247);
 /** One volume of a rig, which all its avatars share. */
 interface Part {
   readonly bone: BodyBone;
-  /** Its bone's index in the skeleton, and that of a child, which shows how far the bone is stretched. */
+  /** The entry of the skeleton that carries it. */
   readonly entry: number;
-  readonly child: number;
   readonly geometry: THREE.BufferGeometry;
   /** From the T-pose's axes and units to the bone's own. */
   readonly toBone: THREE.Matrix4;
 }
 
-function partsOf({ skeleton }: RigDescription, { parts }: BodyVolumes): Part[] {
-  const bones = Object.fromEntries(skeleton.flatMap(({ humanoid }, entry) => humanoid ? [[humanoid, entry]] : []));
-  const pose = new TPose({ name: "", format: "json", nodes: skeleton, bones, warnings: [], warningCodes: [] });
-  return Object.entries(parts).filter(([bone]) => bone in bones).map(([name, { centre, half, radius }]) => {
-    const bone = name as BodyBone, entry: number = bones[bone];
+function partsOf(rig: RigDescription, { parts }: BodyVolumes): Part[] {
+  const pose = new TPose(describedRig(rig)), { anatomy } = pose;
+  const own = Object.entries(parts).filter(([bone]) => anatomy.hasJoint(bone as BodyBone));
+  return own.map(([name, { centre, half, radius }]) => {
+    const bone = name as BodyBone, entry = anatomy.nodeOf(bone), owner = anatomy.owner(bone);
     const toBone = new THREE.Matrix4().makeScale(...pose.rest[entry].scale).invert()
       .multiply(
-        new THREE.Matrix4().makeRotationFromQuaternion(new THREE.Quaternion(...quat.invert(pose.rotation(bone)))),
+        new THREE.Matrix4().makeRotationFromQuaternion(new THREE.Quaternion(...quat.invert(pose.rotation(owner)))),
       );
-    const geometry = new RoundedBoxGeometry(...vec3.scale(half, 2), 4, radius).translate(...centre);
-    const child = skeleton.findIndex(({ parent, translation }) => parent === entry && vec3.length(translation) > 0);
-    return { bone, entry, child, geometry, toBone };
+    const geometry = new RoundedBoxGeometry(...vec3.scale(half, 2), 4, radius)
+      .translate(...vec3.add(centre, vec3.sub(jointOf(pose, bone), jointOf(pose, owner))));
+    return { bone, entry, geometry, toBone };
   });
 }
 
@@ -61,9 +60,9 @@ export class VolumeViews {
     for (const avatar of shown) {
       const { rig, body: { nodes } } = avatar;
       if (!this.#parts.has(rig)) this.#load(rig, rigNameOf(avatar));
-      for (const { bone, entry, child, geometry, toBone } of this.#parts.get(rig)!) {
+      for (const { bone, entry, geometry, toBone } of this.#parts.get(rig)!) {
         const isArm = /Arm|Hand/.test(bone), mesh = this.#meshes[this.object.children.length] ??= new THREE.Mesh();
-        const length = child < 0 ? 1 : nodes[child].position.length() / vec3.length(rig.skeleton[child].translation);
+        const length = avatar.stretch(bone);
         stretch.makeScale(isArm ? length : 1, isArm ? 1 : length, 1);
         Object.assign(mesh, { name: bone, geometry, material: isArm ? ARMS : BODY, matrixAutoUpdate: false });
         mesh.matrix.multiplyMatrices(nodes[entry].matrixWorld, toBone).multiply(stretch);

@@ -4,11 +4,12 @@ import * as quat from "../../math/quat.ts";
 import type { Quat } from "../../math/quat.ts";
 import * as vec3 from "../../math/vec3.ts";
 import type { Vec3 } from "../../math/vec3.ts";
-import type { HumanBone } from "../../pose/humanoid.ts";
+import { HUMAN_BONES, type HumanBone } from "../../pose/humanoid.ts";
 import { NormalizedSkeleton } from "../../rig/normalized.ts";
+import { ownSkeleton, planFor } from "../../rig/plan.ts";
 import { type Rig, worldTransforms } from "../../rig/rig.ts";
 import { spaceOf } from "../../rig/skeleton.ts";
-import { TPose } from "../../rig/t-pose.ts";
+import type { TPose } from "../../rig/t-pose.ts";
 
 /**
  * `original`: in the model's own bone axes. `normalized`: as if every bone were unrotated in the T-pose. `godot`: the
@@ -28,7 +29,10 @@ export interface VmcBone {
 export interface VmcSkeleton {
   /** The rotation of the whole model that makes it face +Z. */
   readonly root: Quat;
-  bone(bone: HumanBone): VmcBone;
+  /** Which of a pose's floats its bones take. */
+  readonly floats: "values" | "normalized";
+  /** In the humanoid's order, not the file's, so that how well they pack does not depend on the file. */
+  readonly bones: ReadonlyMap<HumanBone, VmcBone>;
 }
 
 /** Unity's `HumanBodyBones` name. Its thumbs are VRM 0.x's, where "Proximal" is one bone nearer the wrist. */
@@ -50,7 +54,7 @@ function placed(rig: Rig, bone: HumanBone, translation: Vec3): Vec3 {
 function folded(rig: Rig, pose: TPose, bone: HumanBone): VmcBone {
   const unity = spaceOf(rig, "unity"), humanoidParent = pose.humanoidParent(bone);
   const above = humanoidParent
-    ? pose.rest[rig.bones[humanoidParent]!]
+    ? pose.restOf(pose.anatomy.owner(humanoidParent))
     : { position: vec3.ZERO, rotation: quat.IDENTITY };
   const intoParent = quat.invert(above.rotation);
   const parent = pose.rest[rig.nodes[rig.bones[bone]!].parent]?.rotation ?? quat.IDENTITY;
@@ -68,25 +72,41 @@ function folded(rig: Rig, pose: TPose, bone: HumanBone): VmcBone {
 function normalized(rig: Rig): VmcSkeleton {
   // The T-pose faces +Z whatever the file does, so it converts as VRM 1.0 does.
   const { position, rotation } = spaceOf({ format: "vrm1" }, "unity"), rest = new NormalizedSkeleton(rig, "vmc").rest();
-  const offsetOf = (bone: HumanBone): Vec3 => position(rest.find((each) => each.bone === bone)!.offset);
-  return { root: quat.IDENTITY, bone: (bone) => ({ offset: offsetOf(bone), hips: position, rotation }) };
+  const bones = HUMAN_BONES.flatMap((bone): [HumanBone, VmcBone][] => {
+    const found = rest.find((each) => each.bone === bone);
+    return found ? [[bone, { offset: position(found.offset), hips: position, rotation }]] : [];
+  });
+  return { root: quat.IDENTITY, floats: "normalized", bones: new Map(bones) };
+}
+
+/**
+ * Makes a bone take the normalized pose. A rig's own pose is for its real hierarchy and leaves part of each roll to the
+ * twist bones, and the receiver gets neither.
+ */
+function fromNormalized(rig: Rig): (bone: HumanBone, sent: VmcBone) => VmcBone {
+  const source = new NormalizedSkeleton(rig, "vmc"), own = ownSkeleton(rig, source.tPose, "gltf");
+  return (bone, { offset, hips, rotation }) => ({
+    offset,
+    hips: (translation) => hips(own.hips(translation)),
+    rotation: (local) => rotation(own.rotation(bone, source.neutral(bone, local))),
+  });
 }
 
 export function vmcSkeleton(rig: Rig, mode: VmcMode): VmcSkeleton {
   if (mode !== "original") return normalized(rig);
 
-  const pose = new TPose(rig), unity = spaceOf(rig, "unity");
+  const { tPose: pose, rotationDriver } = planFor(rig, "gltf", false), unity = spaceOf(rig, "unity");
   const facesAway = unity.position(quat.rotate(pose.facing, vec3.Z))[2] < 0;
+  const convert = rotationDriver && fromNormalized(rig);
+  const bones = HUMAN_BONES.filter((bone) => pose.has(bone)).map((bone): [HumanBone, VmcBone] => {
+    const offset = unity.position(rig.nodes[rig.bones[bone]!].translation);
+    // The receiver of a VRM has loaded the same file. It has the nodes in between, and would apply them twice.
+    const sent = isVrm(rig) ? { offset, hips: unity.position, rotation: unity.rotation } : folded(rig, pose, bone);
+    return [bone, convert?.(bone, sent) ?? sent];
+  });
   return {
     root: facesAway ? quat.HALF_TURN_Y : quat.IDENTITY,
-    // The receiver of a VRM has loaded the same file. It has the nodes in between, and would apply them twice.
-    bone: (bone) =>
-      isVrm(rig)
-        ? {
-          offset: unity.position(rig.nodes[rig.bones[bone]!].translation),
-          hips: unity.position,
-          rotation: unity.rotation,
-        }
-        : folded(rig, pose, bone),
+    floats: convert ? "normalized" : "values",
+    bones: new Map(bones),
   };
 }

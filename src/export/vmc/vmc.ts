@@ -6,9 +6,9 @@ import type { Quat } from "../../math/quat.ts";
 import type { Vec3 } from "../../math/vec3.ts";
 import type { Root } from "../../retarget/document.ts";
 import type { SolvedPose } from "../../retarget/solved.ts";
-import { HUMAN_BONES } from "../../pose/humanoid.ts";
+import type { HumanBone } from "../../pose/humanoid.ts";
 import type { Rig } from "../../rig/rig.ts";
-import { describeRig, importRotation, type Space, type SpaceMap, spaceOf, worldSpaceOf } from "../../rig/skeleton.ts";
+import { animatedBones, importRotation, type Space, type SpaceMap, spaceOf, worldSpaceOf } from "../../rig/skeleton.ts";
 import { TPose } from "../../rig/t-pose.ts";
 import { unityBoneName, VMC_MODES, type VmcBone, type VmcMode, vmcSkeleton } from "./bones.ts";
 import { type FloatPlace, type OscMessage, packBundles } from "./osc.ts";
@@ -32,17 +32,18 @@ const inWorld = (root: Root, position: Vec3, rotation: Quat): number[] => [
 ];
 
 export interface VmcOptions {
-  /** Default `original`. For the others, the poses must have been fitted to the normalized skeleton `vmc` too. */
+  /** Default `original`. */
   readonly mode?: VmcMode;
   /** The space that the poses were made in, as their header says. Default `gltf`. The packets are the same in each. */
   readonly space?: Space;
 }
 
-/** Encodes one rig's poses. Make one per rig and receiver, and keep it. */
+/** Encodes one rig's poses, which have been fitted to the normalized skeleton `vmc` too. Make one per rig and receiver. */
 export class VmcEncoder {
   readonly #floats: "values" | "normalized";
   readonly #toGltf: SpaceMap;
-  readonly #bones: readonly (VmcBone & { slot: number; entry: number; rest: Vec3; isHips: boolean })[];
+  /** An implied bone has the slot −1, and the hips have no parent. */
+  readonly #bones: readonly (VmcBone & { slot: number; parent: HumanBone | undefined })[];
   readonly #root: (root: Root) => Root;
   readonly #rootInHips: boolean;
   readonly #values: VmcValues;
@@ -51,26 +52,17 @@ export class VmcEncoder {
   readonly #places: readonly FloatPlace[];
 
   constructor(rig: Rig, { mode = "original", space = "gltf" }: VmcOptions = {}) {
-    const { skeleton, animated } = describeRig(rig, "gltf"), { root, bone } = vmcSkeleton(rig, mode);
-    // Sent in the humanoid's order, not the file's, so that how well they pack does not depend on the file.
-    const nodes = HUMAN_BONES.flatMap((humanoid) => {
-      const slot = animated.findIndex((entry) => skeleton[entry].humanoid === humanoid);
-      return slot < 0 ? [] : [{ humanoid, slot, translation: skeleton[animated[slot]].translation }];
-    });
+    const { root, floats, bones } = vmcSkeleton(rig, mode), pose = new TPose(rig), slots = animatedBones(rig);
     // Each change of space is its own inverse.
-    this.#toGltf = spaceOf(rig, mode === "original" ? space : "gltf");
-    this.#floats = mode === "original" ? "values" : "normalized";
+    this.#toGltf = spaceOf(rig, floats === "values" ? space : "gltf");
+    this.#floats = floats;
     this.#rootInHips = mode === "godot";
     this.#values = new VmcValues(mode === "godot" ? arkitNames : vrm0Names);
-    this.#bones = nodes.map(({ humanoid, slot, translation: rest }) => ({
-      ...bone(humanoid),
-      slot,
-      entry: animated[slot],
-      rest,
-      isHips: humanoid === "hips",
-    }));
+    this.#bones = [...bones].map(([bone, sent]) => (
+      { ...sent, slot: slots.indexOf(bone), parent: pose.humanoidParent(bone) }
+    ));
     // A scene's root turns the model as it was loaded. The receiver's has to turn one that already faces +Z.
-    const world = worldSpaceOf(space), loaded = quat.multiply(importRotation(rig, space), new TPose(rig).facing);
+    const world = worldSpaceOf(space), loaded = quat.multiply(importRotation(rig, space), pose.facing);
     const heading = (rotation: Quat): Quat => UNITY.rotation(quat.multiply(world.rotation(rotation), loaded));
     this.#root = ({ position, rotation }) => ({
       position: UNITY.position(world.position(position)),
@@ -79,10 +71,10 @@ export class VmcEncoder {
 
     const { bundles, places } = packBundles([
       { address: "/VMC/Ext/Root/Pos", text: "root", floats: [...vec3.ZERO, ...root] },
-      ...nodes.map(({ humanoid }, i) => ({
+      ...[...bones].map(([bone, { offset }]) => ({
         address: "/VMC/Ext/Bone/Pos",
-        text: unityBoneName(humanoid),
-        floats: [...this.#bones[i].offset, ...quat.IDENTITY],
+        text: unityBoneName(bone),
+        floats: [...offset, ...quat.IDENTITY],
       })),
       ...status(0),
     ], MAX_BUNDLE_BYTES);
@@ -101,16 +93,17 @@ export class VmcEncoder {
     const write = ({ bundle, byte }: FloatPlace, first: number, floats: readonly number[]): void =>
       floats.forEach((value, i) => views[bundle].setFloat32(byte + 4 * (first + i), value));
 
-    const { root, translations, values = {} } = pose.scene ?? {}, floats = pose[this.#floats]!;
+    const { root, values = {} } = pose.scene ?? {}, floats = pose[this.#floats]!;
     const placed = root && this.#root(root), aboveHips = this.#rootInHips ? placed : undefined;
     if (placed && !aboveHips) write(this.#places[0], 0, [...placed.position, ...placed.rotation]);
-    this.#bones.forEach(({ offset, hips, rotation, slot, entry, rest, isHips }, i) => {
-      const place = this.#places[1 + i], moved = translations?.[entry];
+    this.#bones.forEach(({ offset, hips, rotation, slot, parent }, i) => {
+      const place = this.#places[1 + i];
       // Height correction lengthens every step from a bone's humanoid parent to it alike.
-      if (moved) write(place, 0, vec3.scale(offset, vec3.length(moved) / (vec3.length(rest) || 1)));
+      if (parent && pose.stretch) write(place, 0, vec3.scale(offset, pose.stretch(parent)));
+      if (slot < 0) return;
       const local = quat.read(floats, pose.at + FITTED_ROTATIONS + 4 * slot);
       const sent = quat.normalize(rotation(this.#toGltf.rotation(local)));
-      if (!isHips) return write(place, 3, sent);
+      if (parent) return write(place, 3, sent);
       const position = hips(this.#toGltf.position(vec3.read(floats, pose.at)));
       write(place, 0, aboveHips ? inWorld(aboveHips, position, sent) : [...position, ...sent]);
     });

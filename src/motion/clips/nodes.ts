@@ -6,10 +6,10 @@ import * as quat from "../../math/quat.ts";
 import type { Quat } from "../../math/quat.ts";
 import * as vec3 from "../../math/vec3.ts";
 import type { Vec3 } from "../../math/vec3.ts";
-import { BODY_BONES, BONE_PARENTS, HUMAN_BONES, type HumanBone, SIDES } from "../../pose/humanoid.ts";
+import { BODY_BONES, FAR_ENDS, HUMAN_BONES, type HumanBone, SIDES } from "../../pose/humanoid.ts";
 import { withAncestors } from "../../rig/check-transforms.ts";
 import { type FootMeasures, proportionsOf } from "../../rig/proportions.ts";
-import type { Rig } from "../../rig/rig.ts";
+import type { Rig, RigNode } from "../../rig/rig.ts";
 import { TPose } from "../../rig/t-pose.ts";
 import { type Channel, KeyCursor, lastTime, type NodePath, timesOf } from "./channel.ts";
 import { boneCountOf, keyStride } from "./clip.ts";
@@ -33,14 +33,6 @@ const STAND_INS = new Map<HumanBone, HumanBone>([
   ]),
 ]);
 
-/** The long bones, each with the bone at its far end. */
-const FAR_ENDS = new Map(SIDES.flatMap((side): [HumanBone, HumanBone][] => [
-  [`${side}UpperArm`, `${side}LowerArm`],
-  [`${side}LowerArm`, `${side}Hand`],
-  [`${side}UpperLeg`, `${side}LowerLeg`],
-  [`${side}LowerLeg`, `${side}Foot`],
-]));
-
 const PATH_FIELDS: Readonly<Record<NodePath, number>> = {
   translation: N.NODE_TRANSLATION,
   rotation: N.NODE_ROTATION,
@@ -51,10 +43,24 @@ const REST_LENGTH = 10;
 /** Nodes and channels in a skeleton of ordinary size. */
 const USUAL_WORK = 300;
 
+/** The rig's nodes and bones, with a further node for each implied bone. */
+function withImpliedNodes({ nodes, bones }: Rig, pose: TPose): Pick<Rig, "nodes" | "bones"> {
+  const { implied } = pose.anatomy;
+  const added = implied.map((bone): RigNode => {
+    const parent = pose.anatomy.nodeOf(bone), { position, rotation, scale } = pose.rest[parent];
+    const offset = quat.rotate(quat.invert(rotation), vec3.sub(pose.restOf(bone).position, position));
+    const translation = vec3.read(offset.map((value, axis) => value / scale[axis]));
+    return { name: bone, parent, translation, rotation: quat.IDENTITY, scale: [1, 1, 1] };
+  });
+  const places = Object.fromEntries(implied.map((bone, i) => [bone, nodes.length + i]));
+  return { nodes: [...nodes, ...added], bones: { ...bones, ...places } };
+}
+
 /** A rig as the source of clips. */
 export class ClipSource {
   readonly rest: TPose;
   readonly rig: Rig;
+  readonly #skeleton: Pick<Rig, "nodes" | "bones">;
   readonly #backend: "wasm" | "js";
   readonly #measures: FootMeasures;
   /** The nodes that move a humanoid bone, each with its place in the kernel's table. */
@@ -63,17 +69,18 @@ export class ClipSource {
   readonly #bones = new Float32Array(HUMAN_BONES.length * N.SOURCE_STRIDE);
 
   constructor(rig: Rig, backend: "wasm" | "js" = "wasm") {
-    const rest = this.rest = new TPose(rig), needed = withAncestors(rig.nodes, Object.values(rig.bones));
+    const rest = this.rest = new TPose(rig), { nodes, bones } = this.#skeleton = withImpliedNodes(rig, rest);
+    const needed = withAncestors(nodes, Object.values(bones));
     this.rig = rig;
     this.#backend = backend;
     this.#measures = proportionsOf(rest);
-    this.#places = new Map([...rig.nodes.keys()].filter((node) => needed[node]).map((node, i) => [node, i + 1]));
-    const placeOf = (bone: HumanBone | undefined): number => bone && this.#places.get(rig.bones[bone]!) || -1;
+    this.#places = new Map([...nodes.keys()].filter((node) => needed[node]).map((node, i) => [node, i + 1]));
+    const placeOf = (bone: HumanBone | undefined): number => bone && this.#places.get(bones[bone]!) || -1;
     const integers = new Int32Array(this.#bones.buffer);
     HUMAN_BONES.forEach((bone, i) => {
       const at = i * N.SOURCE_STRIDE, far = FAR_ENDS.get(bone);
-      integers.set([placeOf(bone), HUMAN_BONES.indexOf(this.#parentOf(bone)!), placeOf(far)], at);
-      if (rest.has(bone)) this.#bones.set(quat.invert(rest.rotation(bone)), at + N.SOURCE_UNDO);
+      integers.set([placeOf(bone), HUMAN_BONES.indexOf(rest.anatomy.standardParent(bone)!), placeOf(far)], at);
+      if (bone in bones) this.#bones.set(quat.invert(rest.rotation(bone)), at + N.SOURCE_UNDO);
       if (far) this.#bones.set(vec3.normalize(rest.offset(far)), at + N.SOURCE_DIRECTION);
     });
   }
@@ -82,7 +89,7 @@ export class ClipSource {
   restPlacement(): Placement {
     const { rest } = this, toNeutral = quat.invert(rest.facing);
     const at = (bone: HumanBone): Vec3 =>
-      vec3.scale(quat.rotate(toNeutral, rest.rest[this.rig.bones[bone]!].position), 1 / rest.legLength);
+      vec3.scale(quat.rotate(toNeutral, rest.restOf(bone).position), 1 / rest.legLength);
     const [x, , z] = vec3.lerp(at("leftUpperLeg"), at("rightUpperLeg"), 0.5);
     return { toNeutral, origin: [x, Math.min(at("leftFoot")[1], at("rightFoot")[1]), z] };
   }
@@ -90,7 +97,10 @@ export class ClipSource {
   /** Channels that move no humanoid bone are left out. */
   motion(name: string, all: readonly Channel[], placement: Placement): Motion {
     const { nodes, bones } = this.rig, channels = all.filter(({ node }) => this.#places.has(node));
-    const keyedBones = this.#keyedBones(channels), aboveRoot = withAncestors(nodes, [bones.hips!]);
+    const keyedBones = this.#keyedBones(channels), thighs = [bones.leftUpperLeg!, bones.rightUpperLeg!];
+    // The root is between the thighs, which need not hang from the hips.
+    const movers = [bones.hips!, ...thighs.filter((node) => this.rest.anatomy.isLoose(node))];
+    const aboveRoot = withAncestors(nodes, movers);
     return {
       name,
       duration: lastTime(all),
@@ -98,28 +108,27 @@ export class ClipSource {
       linear: channels.every(({ interpolation }) => interpolation === "LINEAR"),
       cost: Math.max(1, (nodes.length + channels.length) / USUAL_WORK),
       keyedBones,
-      keysRoot: channels.some(({ node, path }) => aboveRoot[node] && (path === "translation" || node !== bones.hips)),
+      keysRoot: channels.some(({ node, path }) =>
+        aboveRoot[node] && (path === "translation" || !movers.includes(node))
+      ),
       sample: (times) => this.#sample(name, channels, placement, boneCountOf(keyedBones), times),
     };
   }
 
-  /** The nearest bone above this one, in the humanoid's hierarchy, that the source has. */
-  #parentOf(bone: HumanBone): HumanBone | undefined {
-    const parent = BONE_PARENTS[bone];
-    return parent && !this.rest.has(parent) ? this.#parentOf(parent) : parent;
-  }
-
-  /** A bone is keyed if any node turns on the way to it from its humanoid parent. */
+  /** A bone is keyed if any node turns on the way to it from its humanoid parent, or its loose far end moves. */
   #keyedBones(channels: readonly Channel[]): Uint8Array {
     const { nodes, bones } = this.rig,
       turning = new Set(channels.flatMap(({ node, path }) => path === "rotation" ? node : []));
     // For each node, the nearest one at or above it that turns.
     const turnedBy: number[] = [];
     nodes.forEach(({ parent }, node) => turnedBy[node] = turning.has(node) ? node : turnedBy[parent]);
+    const { anatomy } = this.rest, moved = new Set(channels.map(({ node }) => node));
     const isKeyed = (bone: HumanBone): boolean => {
-      if (!this.rest.has(bone)) return STAND_INS.has(bone) && isKeyed(STAND_INS.get(bone)!);
-      const parent = this.#parentOf(bone);
-      return turnedBy[bones[bone]!] !== (parent && turnedBy[bones[parent]!]);
+      if (anatomy.implied.includes(bone)) return isKeyed(anatomy.owner(bone));
+      if (!anatomy.has(bone)) return STAND_INS.has(bone) && isKeyed(STAND_INS.get(bone)!);
+      const parent = anatomy.standardParent(bone), far = bones[FAR_ENDS.get(bone)!];
+      if (far !== undefined && anatomy.isLoose(far) && moved.has(far)) return true;
+      return turnedBy[bones[bone]!] !== (parent && turnedBy[anatomy.nodeOf(parent)]);
     };
     return Uint8Array.from(HUMAN_BONES, (bone) => +isKeyed(bone));
   }
@@ -134,7 +143,7 @@ export class ClipSource {
     const perLeg = 1 / this.rest.legLength;
     describe(0, -1, vec3.scale(placement.origin, -1), placement.toNeutral, [perLeg, perLeg, perLeg]);
     for (const [node, place] of this.#places) {
-      const { parent, translation, rotation, scale } = this.rig.nodes[node];
+      const { parent, translation, rotation, scale } = this.#skeleton.nodes[node];
       describe(place, this.#places.get(parent) ?? 0, translation, rotation, scale);
     }
     boneFloats.set(this.#bones);

@@ -1,6 +1,7 @@
 // A model's body volumes: from its mesh where that shows a body, and from its proportions elsewhere.
 import { PosewireError, quote, type Warning } from "../../errors.ts";
 import type { GltfFile } from "../../gltf/file.ts";
+import type { HumanBone } from "../../pose/humanoid.ts";
 import type { Rig } from "../rig.ts";
 import type { TPose } from "../t-pose.ts";
 import { type BodyVolumes, volumesFromProportions } from "../volumes.ts";
@@ -18,7 +19,7 @@ export function fitVolumes(file: GltfFile, rig: Rig, pose: TPose): { volumes: Bo
     const surface = readSurface(file, rig, pose);
     if (surface.corners.length === 0) return { volumes: usual, warnings: [] };
     const measured = measureParts(surface, pose),
-      lacking = Object.keys(usual.parts).filter((bone) => !(bone in measured));
+      lacking = Object.keys(usual.parts).filter((bone) => !(bone in measured) && pose.has(bone as HumanBone));
     const reason = "No mesh surrounds those bones: check the bone map and the skin's bind pose.";
     if (!measured.hips) {
       return { volumes: usual, warnings: warning("body volumes", reason.replace("those bones", "its spine")) };

@@ -133,12 +133,12 @@ function trunkOf(surface: Surface, pose: TPose, arms: readonly Volume[]): Parts 
 }
 
 function headOf(surface: Surface, pose: TPose): Volume | undefined {
-  const joint = jointOf(pose, "head"), head = HUMAN_BONES.indexOf("head");
+  const joint = jointOf(pose, "head"), owner = pose.anatomy.owner("head"), head = HUMAN_BONES.indexOf("head");
   // Jowls and the back of a thick neck follow the neck, but stand beside the head.
   const headIn = (outline: readonly OutlinePoint[]): Vec3[] =>
     outline.filter(({ bone, point }) => bone === head || point[1] > joint[1]).map(({ point }) => point);
   const step = 0.08 * vec3.distance(joint, midwayBetween(pose, "UpperLeg"));
-  return onBody(surface, bonesLike(/head|neck/), (triangles) => {
+  return onBody(surface, bonesLike(new RegExp(`head|neck|${owner}`)), (triangles) => {
     const around = (origin: Vec3, planes: number): Volume | undefined => {
       const outlines = Array.from({ length: planes }, (_, i) => {
         const angle = Math.PI * (i + 0.5) / planes, u: Vec3 = [Math.cos(angle), 0, Math.sin(angle)];
@@ -180,10 +180,11 @@ function handOf(surface: Surface, pose: TPose, side: Side): Volume | undefined {
   const wrist = jointOf(pose, `${side}Hand`), outward = side === "left" ? 1 : -1;
   const forearm = vec3.length(pose.offset(`${side}Hand`)), step = 0.08 * forearm;
   const fingers = bonesLike(new RegExp(`^${side}(Index|Middle|Ring|Little)`));
-  const hand = bonesLike(new RegExp(`^${side}(Hand|Index|Middle|Ring|Little)`));
+  const owner = pose.anatomy.owner(`${side}Hand`);
+  const hand = bonesLike(new RegExp(`^${owner}|^${side}(Index|Middle|Ring|Little)`));
   return onBody(
     surface,
-    bonesLike(new RegExp(`^${side}(LowerArm|Hand|Thumb|Index|Middle|Ring|Little)`)),
+    bonesLike(new RegExp(`^${owner}|^${side}(LowerArm|Hand|Thumb|Index|Middle|Ring|Little)`)),
     (triangles) => {
       let reach = 0;
       for (const triangle of triangles) {

@@ -7,6 +7,7 @@ import type { Quat } from "../../math/quat.ts";
 import * as vec3 from "../../math/vec3.ts";
 import type { Vec3 } from "../../math/vec3.ts";
 import { HUMAN_BONES, type HumanBone } from "../../pose/humanoid.ts";
+import { Anatomy } from "../anatomy.ts";
 import { fingerRanges } from "../fingers.ts";
 import { type Rig, worldTransforms } from "../rig.ts";
 import { MAX_TRIANGLES, MAX_VERTICES } from "../skin.ts";
@@ -55,19 +56,19 @@ function stretchedPose(pose: TPose): (bone: HumanBone) => { position: Vec3; rota
 }
 
 /** By the file's node indices. Nodes that no humanoid bone carries have none. */
-function moversOf({ nodes, bones }: Rig, pose: TPose): Map<number, Mover> {
+function moversOf(rig: Rig, pose: TPose): Map<number, Mover> {
+  const { nodes, bones } = rig, anatomy = new Anatomy(rig);
   const world = worldTransforms(nodes), jointAt = stretchedPose(pose), movers = new Map<number, Mover>();
-  const boneAt = new Map(HUMAN_BONES.map((bone, index) => [bones[bone], index]));
   nodes.forEach(({ name, parent, node }, i) => {
-    const above = movers.get(nodes[parent]?.node ?? -1), index = boneAt.get(i) ?? above?.bone;
-    if (index === undefined) return;
-    const bone = HUMAN_BONES[index], rest = world[bones[bone]!], joint = jointAt(bone), own = world[i];
+    const above = movers.get(nodes[parent]?.node ?? -1), bone = anatomy.boneOf(i);
+    if (!bone) return;
+    const rest = world[bones[bone]!], joint = jointAt(bone), own = world[i];
     const turn = quat.multiply(joint.rotation, pose.rotation(bone), quat.invert(rest.rotation));
     const rotation = quat.multiply(turn, own.rotation);
     const axes = [vec3.X, vec3.Y, vec3.Z].flatMap((axis, k) => quat.rotate(rotation, vec3.scale(axis, own.scale[k])));
     const origin = vec3.add(joint.position, quat.rotate(turn, vec3.sub(own.position, rest.position)));
-    const isAccessory = !boneAt.has(i) && (above!.isAccessory || isAccessoryName(name));
-    movers.set(node!, { bone: index, isAccessory, matrix: [...axes, ...origin] });
+    const isAccessory = !anatomy.anchors.has(i) && (above!.isAccessory || isAccessoryName(name));
+    movers.set(node!, { bone: HUMAN_BONES.indexOf(bone), isAccessory, matrix: [...axes, ...origin] });
   });
   return movers;
 }

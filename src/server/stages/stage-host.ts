@@ -64,7 +64,7 @@ export class StageHost {
   /** Sends its poses to a VMC receiver from now on, or to none. */
   sendVmcTo(sender: VmcSender | undefined): void {
     this.#vmc = sender;
-    this.stage.normalization = sender?.normalization;
+    this.stage.normalization = sender && "vmc";
   }
 
   /** Plays one POST's frames at once, after those of earlier POSTs. */

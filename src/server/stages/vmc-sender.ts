@@ -5,7 +5,6 @@ import { PosewireError, quote } from "../../errors.ts";
 import { VmcEncoder } from "../../export/vmc/vmc.ts";
 import type { VmcMode } from "../../export/vmc/vmc.ts";
 import type { SolvedFrame } from "../../retarget/solved.ts";
-import type { Normalization } from "../../rig/normalized.ts";
 import type { Rig } from "../../rig/rig.ts";
 import type { ResolvedSettings } from "../../stage/resolved-settings.ts";
 import { reasonOf } from "../store/files.ts";
@@ -42,11 +41,6 @@ export class VmcSender {
     this.#target = target;
     this.#address = address;
     this.#socket = createSocket(family === 6 ? "udp6" : "udp4").on("error", this.#settle);
-  }
-
-  /** The normalized skeleton that its poses must come with, if any. */
-  get normalization(): Normalization | undefined {
-    return this.#target.mode === "original" ? undefined : "vmc";
   }
 
   /** The protocol carries one avatar: the first person or character, for as long as they stay in view. */

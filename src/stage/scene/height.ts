@@ -2,8 +2,10 @@
 import * as vec3 from "../../math/vec3.ts";
 import type { Vec3 } from "../../math/vec3.ts";
 import { BODY_BONES, BONE_PARENTS, type HumanBone, SIDES } from "../../pose/humanoid.ts";
+import { Anatomy } from "../../rig/anatomy.ts";
 import type { Plan } from "../../rig/plan.ts";
 import { type Proportions, proportionsOf } from "../../rig/proportions.ts";
+import { describedRig } from "../../rig/skeleton.ts";
 
 /** No bone shrinks to less than this share of its length. */
 const MIN_LENGTH_SCALE = 0.05;
@@ -22,7 +24,7 @@ export class HeightCorrection {
   readonly #plan: Plan;
   readonly #growth: Float32Array;
   /** Per entry of the skeleton: the bone whose length its offset is part of. */
-  readonly #partOf: readonly (HumanBone | null)[];
+  readonly #partOf: readonly (HumanBone | undefined)[];
   readonly #legGrowth: number;
   #last: Stretched;
 
@@ -30,10 +32,8 @@ export class HeightCorrection {
   constructor(plan: Plan, growth: Float32Array) {
     const { tPose, skeleton, proportions } = this.#plan = plan;
     this.#growth = growth;
-    this.#partOf = skeleton.map(({ humanoid, parent }) => {
-      while (parent >= 0 && !skeleton[parent].humanoid) parent = skeleton[parent].parent;
-      return parent < 0 || humanoid === "hips" ? null : skeleton[parent].humanoid;
-    });
+    const anatomy = new Anatomy(describedRig(plan));
+    this.#partOf = skeleton.map(({ humanoid, parent }) => humanoid === "hips" ? undefined : anatomy.boneOf(parent));
     const grown = (bone: HumanBone): number => vec3.length(tPose.offset(bone)) * this.#growthOf(BONE_PARENTS[bone]!);
     this.#legGrowth = SIDES.reduce((sum, side) => sum + grown(`${side}LowerLeg`) + grown(`${side}Foot`), 0) /
       (2 * tPose.legLength);
@@ -63,9 +63,9 @@ export class HeightCorrection {
     return this.#last = { height, proportions: proportionsOf(tPose, (bone) => this.bone(bone, height)), translations };
   }
 
-  /** Fingers grow with their hand. */
+  /** Fingers grow with their hand, and an implied bone with the one that it is part of. */
   #growthOf(bone: HumanBone): number {
-    const index = (BODY_BONES as readonly HumanBone[]).indexOf(bone);
+    const index = (BODY_BONES as readonly HumanBone[]).indexOf(this.#plan.tPose.anatomy.owner(bone));
     return index < 0 ? this.#growthOf(BONE_PARENTS[bone]!) : this.#growth[index];
   }
 }

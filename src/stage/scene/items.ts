@@ -10,7 +10,8 @@ import { type Part, splitParts } from "../../motion/parts.ts";
 import type { Layers } from "../../motion/tracks/layers.ts";
 import type { RigDescription, Root } from "../../retarget/document.ts";
 import type { SolvedPose } from "../../retarget/solved.ts";
-import { BONE_PARENTS, type HumanBone } from "../../pose/humanoid.ts";
+import type { HumanBone } from "../../pose/humanoid.ts";
+import { jointOf } from "../../rig/volumes.ts";
 import type { SceneRig } from "./scene-rig.ts";
 import type { HeightCorrection, Translations } from "./height.ts";
 import type { CharacterSpec } from "./schema.ts";
@@ -73,11 +74,10 @@ export class HeldItem {
     this.#sceneRig = holder.sceneRig;
     this.#heightCorrection = holder.heightCorrection;
     this.#heightClip = holder.heightClip;
-    // A bone that the rig lacks passes the item to the nearest one above it.
-    let bone = spec.bone === null ? undefined : spec.bone ?? item.bone;
-    while (bone && holder.sceneRig.entryOf(bone) < 0) bone = BONE_PARENTS[bone];
-    this.#bone = bone;
-    this.#lineage = holder.sceneRig.lineage(bone ? [bone] : []);
+    // A bone that the rig lacks passes the item to the nearest one above it, which may be implied.
+    const { anatomy } = holder.sceneRig.plan.tPose, wanted = spec.bone === null ? undefined : spec.bone ?? item.bone;
+    const bone = this.#bone = wanted && (anatomy.hasJoint(wanted) ? wanted : anatomy.standardParent(wanted));
+    this.#lineage = holder.sceneRig.lineage(bone ? [anatomy.owner(bone)] : []);
     this.#parts = holder.flat ? splitParts(item) : undefined;
     this.#channels = new Map([...item.clips].map(([name, { channels }]) => [
       name,
@@ -103,7 +103,7 @@ export class HeldItem {
       Object.keys(changes).length > 0 ? changes : undefined;
     const scene = {
       root: this.#root(holder, size),
-      attachedTo: { id: holder.id, bone },
+      attachedTo: { id: holder.id, bone: bone && this.#sceneRig.plan.tPose.anatomy.owner(bone) },
       translations: unlessEmpty(translations),
       scales: unlessEmpty(scales),
       parts: this.#parts,
@@ -126,12 +126,13 @@ export class HeldItem {
   }
 
   #root({ root, pose, translations }: Holder, size: number): Root {
-    const sceneRig = this.#sceneRig, bone = this.#bone;
-    const joint = bone && sceneRig.posed(pose, translations, this.#lineage)[sceneRig.entryOf(bone)];
-    const axes: Quat = joint
-      ? quat.multiply(joint.rotation, quat.invert(sceneRig.plan.tPose.rotation(bone)))
-      : sceneRig.plan.tPose.facing;
-    const offset = vec3.add(joint?.position ?? vec3.ZERO, quat.rotate(axes, vec3.scale(this.#spec.position, size)));
+    const sceneRig = this.#sceneRig, { tPose } = sceneRig.plan, bone = this.#bone;
+    const owner = bone && tPose.anatomy.owner(bone);
+    const joint = owner && sceneRig.posed(pose, translations, this.#lineage)[sceneRig.entryOf(owner)];
+    const axes: Quat = joint ? quat.multiply(joint.rotation, quat.invert(tPose.rotation(owner))) : tPose.facing;
+    const implied = bone === owner ? vec3.ZERO : vec3.sub(jointOf(tPose, bone!), jointOf(tPose, owner!));
+    const local = vec3.scale(vec3.add(implied, this.#spec.position), size);
+    const offset = vec3.add(joint?.position ?? vec3.ZERO, quat.rotate(axes, local));
     return {
       position: vec3.add(root.position, quat.rotate(root.rotation, offset)),
       rotation: quat.normalize(quat.multiply(root.rotation, axes, this.#spec.rotation)),

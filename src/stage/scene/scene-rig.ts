@@ -5,6 +5,7 @@ import * as quat from "../../math/quat.ts";
 import * as vec3 from "../../math/vec3.ts";
 import type { Vec3 } from "../../math/vec3.ts";
 import { BODY_BONES, type HumanBone } from "../../pose/humanoid.ts";
+import { Anatomy } from "../../rig/anatomy.ts";
 import { type Plan, planFor } from "../../rig/plan.ts";
 import { type Rig, type RigNode, type WorldTransform, worldTransforms } from "../../rig/rig.ts";
 import type { PlayerSpec } from "./schema.ts";
@@ -45,7 +46,7 @@ export class SceneRig {
         name,
         parent: entries.indexOf(parent),
         translation: humanoid === "hips" ? vec3.read(pose) : translations?.[entry] ?? translation,
-        rotation: humanoid ? quat.read(pose, FITTED_ROTATIONS + 4 * this.#slots.get(entry)!) : rotation,
+        rotation: this.#slots.has(entry) ? quat.read(pose, FITTED_ROTATIONS + 4 * this.#slots.get(entry)!) : rotation,
         scale,
       };
     });
@@ -63,6 +64,16 @@ export class SceneRig {
   }
 }
 
+/** A finger that is loose becomes a follower, so that it stays on its hand. */
+function withoutFingers(rig: Rig): Rig {
+  const isBody = ([bone]: [string, number]): boolean => (BODY_BONES as readonly string[]).includes(bone);
+  const all = Object.entries(rig.bones), anatomy = new Anatomy(rig);
+  if (all.every(isBody)) return rig;
+  const loose = all.filter((entry) => !isBody(entry) && anatomy.isLoose(entry[1]));
+  const followers = [...rig.followers ?? [], ...loose.map(([bone, node]) => ({ node, bone: bone as HumanBone }))];
+  return { ...rig, name: rig.name + NO_FINGERS, bones: Object.fromEntries(all.filter(isBody)), followers };
+}
+
 const sceneRigs = new WeakMap<Rig, Map<boolean, SceneRig>>();
 
 /** The rig as that player wears it. */
@@ -70,9 +81,7 @@ export function sceneRigOf(rig: Rig, player: PlayerSpec): SceneRig {
   const fingers = !("fingers" in player) || player.fingers;
   const known = sceneRigs.get(rig) ?? new Map<boolean, SceneRig>();
   if (!known.has(fingers)) {
-    const kept = Object.entries(rig.bones).filter(([bone]) => (BODY_BONES as readonly string[]).includes(bone));
-    const whole = fingers || kept.length === Object.keys(rig.bones).length;
-    const used = whole ? rig : { ...rig, name: rig.name + NO_FINGERS, bones: Object.fromEntries(kept) };
+    const used = fingers ? rig : withoutFingers(rig);
     sceneRigs.set(rig, known.set(fingers, new SceneRig(used, rig)));
   }
   return known.get(fingers)!;

@@ -261,15 +261,18 @@ export class Scene {
     const turnRound = quat.invert(plan.tPose.facing), { space } = this.header;
 
     for (let row = 0, at = 0; row < count; row++, at += stride) {
-      const index = batch.present[row], { id } = instances[index], { height, translations } = batch.stretchedOf(index);
+      const index = batch.present[row], { id } = instances[index], stretched = batch.stretchedOf(index);
+      const { height } = stretched, stretch = stretched.translations && stretched.proportions.stretch;
+      const driven = plan.translationDriver?.place(values, at, stretch);
+      const translations = driven ? { ...stretched.translations, ...driven.translations } : stretched.translations;
       const rotation = quat.multiply(quat.read(roots, ROOT_STRIDE * row + 3), turnRound);
       const root = { position: vec3.read(roots, ROOT_STRIDE * row), rotation };
       const layers = hasValues || items.length > 0 ? batch.layersOf(index) : undefined;
       const held = items.map((item) =>
         item.pose({ id, root, pose: values.subarray(at, at + stride), translations, height, layers: layers! })
       );
-      const scene = { root, translations, values: layers?.values(), parts: cutout };
-      const own = { id, rig, values, at, bones: plan.animated.length, normalized, scene };
+      const scene = { root, translations, scales: driven?.scales, values: layers?.values(), parts: cutout };
+      const own = { id, rig, values, at, bones: plan.animated.length, normalized, scene, stretch };
       if (space === "gltf") poses.push(own, ...held);
       else poses.push(poseInSpace(own, space, sceneRig.rig), ...held.map((item) => poseInSpace(item, space)));
     }

@@ -5,17 +5,12 @@ import * as vec3 from "../../math/vec3.ts";
 import type { RigDescription } from "../../retarget/document.ts";
 import type { SolvedPose } from "../../retarget/solved.ts";
 import type { Rig } from "../../rig/rig.ts";
-import { importRotation, type Space, spaceOf, worldSpaceOf } from "../../rig/skeleton.ts";
+import { descriptionIn, importRotation, type Space, spaceOf, worldSpaceOf } from "../../rig/skeleton.ts";
 
 const ITEM: Pick<Rig, "format"> = { format: "gltf" };
 
-export function itemInSpace({ skeleton, animated }: RigDescription, space: Space): RigDescription {
-  const model = spaceOf(ITEM, space);
-  const nodes = skeleton.map((node) => (
-    { ...node, translation: model.position(node.translation), rotation: model.rotation(node.rotation) }
-  ));
-  return { skeleton: nodes, animated };
-}
+export const itemInSpace = (item: RigDescription, space: Space): RigDescription =>
+  descriptionIn(spaceOf(ITEM, space), item);
 
 /** Overwrites the pose's floats. `rig` is absent for an item. */
 export function poseInSpace(pose: SolvedPose, space: Space, rig = ITEM): SolvedPose {

@@ -4,6 +4,7 @@ import { VRMLoaderPlugin } from "@pixiv/three-vrm";
 import { VRMAnimationLoaderPlugin } from "@pixiv/three-vrm-animation";
 import validator from "gltf-validator";
 import { AnimationMixer, LoopOnce, Texture } from "three";
+import { MeshoptDecoder } from "three/addons/libs/meshopt_decoder.module.js";
 import { BVHLoader } from "three/addons/loaders/BVHLoader.js";
 import { GLTFLoader } from "three/addons/loaders/GLTFLoader.js";
 import { bvhName, worldOf } from "./exports.ts";
@@ -28,7 +29,7 @@ export const assertValid = async (bytes) => assert.deepEqual(await errorsIn(byte
 
 /** There is nothing here to decode images with. */
 export function loadGltf(bytes, { vrm = false } = {}) {
-  const loader = new GLTFLoader().register(() => ({
+  const loader = new GLTFLoader().setMeshoptDecoder(MeshoptDecoder).register(() => ({
     name: "blank",
     loadTexture: () => Promise.resolve(new Texture()),
   }));

@@ -1,0 +1,86 @@
+// The nodes that a pose moves on their own account: bones, followers and twist bones. Any other node is a rigid part of
+// the mover above it, so the drivers never visit it. A "turn" is a rotation from rest, about the file's axes.
+import { FITTED_ROTATIONS } from "../../kernels/layout.ts";
+import * as quat from "../../math/quat.ts";
+import * as vec3 from "../../math/vec3.ts";
+import type { HumanBone } from "../../pose/humanoid.ts";
+import type { Anatomy } from "../anatomy.ts";
+import { type Rig, type WorldTransform, worldTransforms } from "../rig.ts";
+import { animatedNodes, describeRig, skeletonNodes, type Space } from "../skeleton.ts";
+import { flat, multiply, newQuat } from "./flat.ts";
+
+const ORIGIN: WorldTransform = { position: vec3.ZERO, rotation: quat.IDENTITY, scale: [1, 1, 1] };
+
+export class Mover {
+  /** The mover above it in the hierarchy, and the one that it has to move with. Either may be `still`. */
+  above: Mover = this;
+  carrier: Mover = this;
+  readonly parentRotation: Float64Array;
+  readonly inverseRest: Float64Array;
+
+  /** `floats` is where its rotation is in a fitted pose. `rest` and `parent` are in the world, at rest. */
+  constructor(
+    readonly node: number,
+    readonly entry: number,
+    readonly floats: number,
+    readonly bone: HumanBone,
+    readonly isBone: boolean,
+    readonly rest: WorldTransform,
+    readonly parent: WorldTransform,
+  ) {
+    this.parentRotation = flat(parent.rotation);
+    this.inverseRest = flat(quat.invert(rest.rotation));
+  }
+
+  /** Its turn, if its parent node has turned by `base` and it has the local rotation that the pose at `at` gives it. */
+  turnIn(out: Float64Array, base: Float64Array, values: Float32Array, at: number): void {
+    for (let c = 0; c < 4; c++) out[c] = values[at + this.floats + c];
+    multiply(out, out, this.inverseRest);
+    multiply(out, this.parentRotation, out);
+    multiply(out, base, out);
+  }
+}
+
+export class Movers {
+  /** Stands for all that no bone moves. */
+  readonly still: Mover = new Mover(-1, -1, -1, "hips", false, ORIGIN, ORIGIN);
+  readonly byNode = new Map<number, Mover>();
+
+  constructor(readonly rig: Rig, readonly anatomy: Anatomy, space: Space) {
+    const { skeleton } = describeRig(rig, space), world = worldTransforms(skeleton), { byNode, still } = this;
+    const twisting = new Set(rig.twists?.map(({ node }) => node));
+    const slots = new Map(animatedNodes(rig).map((node, slot) => [node, slot])), nearest: Mover[] = [];
+    skeletonNodes(rig).forEach((node, entry) => {
+      const { parent, humanoid } = skeleton[entry], above = nearest[entry] = nearest[parent] ?? still;
+      if (!anatomy.anchors.has(node) && !twisting.has(node)) return;
+      const floats = FITTED_ROTATIONS + 4 * slots.get(node)!, bone = anatomy.boneOf(node)!;
+      const mover = new Mover(node, entry, floats, bone, humanoid !== null, world[entry], world[parent] ?? ORIGIN);
+      byNode.set(node, nearest[entry] = Object.assign(mover, { above, carrier: above }));
+    });
+    for (const [node, mover] of byNode) {
+      if (anatomy.isLoose(node)) mover.carrier = byNode.get(anatomy.carrierOf(node)) ?? still;
+    }
+  }
+
+  /** The mover of a bone, or of the bone that an implied one is part of. Without a bone, `still`. */
+  of(bone: HumanBone | undefined): Mover {
+    return bone ? this.byNode.get(this.anatomy.nodeOf(bone))! : this.still;
+  }
+
+  /** `wanted` and all that they depend on, each after what `needs` gives for it. `still` is left out. */
+  ordered(wanted: Iterable<Mover>, needs: (mover: Mover) => Mover): Mover[] {
+    const found = new Set([this.still]);
+    for (let mover of wanted) {
+      const chain: Mover[] = [];
+      for (; !found.has(mover); mover = needs(mover)) chain.unshift(mover);
+      for (const each of chain) found.add(each);
+    }
+    return [...found].slice(1);
+  }
+}
+
+/** A quaternion of scratch for each mover, which starts as the identity. */
+export function scratchFor(): (mover: Mover) => Float64Array {
+  const made = new Map<Mover, Float64Array>();
+  return (mover) => made.get(mover) ?? made.set(mover, newQuat()).get(mover)!;
+}
