@@ -116,6 +116,9 @@ async function tryCommands(t, cwd, bin) {
     assert.equal(report.volumes.source, "mesh");
     const script = /src="\/?([^"]+\.js)"/.exec(await (await fetch(url)).text())[1];
     assert.match(await (await fetch(`${url}/${script}`)).text(), /import|function/);
+    for (const file of ["draco-worker.js", "draco-decoder.wasm", "ktx2-worker.js", "ktx2-transcoder.wasm"]) {
+      assert.ok((await (await fetch(`${url}/${file}`)).bytes()).length > 50_000, file);
+    }
     const body = JSON.stringify([...source.simulate({ people: 3 })]);
     assert.equal((await json("/v1/retarget", { method: "POST", body })).frames.length, 720);
     assert.equal((await json("/v1/scenes")).scenes.length, scenes.length);

@@ -9,6 +9,9 @@ const target = join(root, "build/dashboard"), stampFile = join(root, "build/dash
 
 const filesIn = (folder: string): string[] => fs.readdirSync(folder).sort().map((name) => join(folder, name));
 const entries = filesIn(join(root, "src/dashboard/pages")), assets = filesIn(join(root, "src/dashboard/static"));
+const recipes = ["deno.json", "scripts/build-dashboard.ts", "scripts/decoder-workers.ts"].map((path) =>
+  join(root, path)
+);
 
 /** The entries and every module of ours that they import. */
 function modules(): Set<string> {
@@ -23,7 +26,7 @@ function modules(): Set<string> {
 
 function sourceStamp(): string {
   const hash = createHash("sha256");
-  for (const file of [...modules(), ...assets, join(root, "deno.json"), fileURLToPath(import.meta.url)]) {
+  for (const file of [...modules(), ...assets, ...recipes]) {
     hash.update(relative(root, file)).update(fs.readFileSync(file));
   }
   return hash.digest("hex");
@@ -42,6 +45,8 @@ async function build(stamp: string, scratch: string): Promise<void> {
   const { success, stderr } = await bundle.output();
   if (!success) throw new Error(`The dashboard did not build:\n${new TextDecoder().decode(stderr)}`);
   for (const asset of assets) fs.copyFileSync(asset, join(scratch, relative(dirname(asset), asset)));
+  const { decoderWorkerFiles } = await import("./decoder-workers.ts");
+  for (const [name, content] of Object.entries(decoderWorkerFiles())) fs.writeFileSync(join(scratch, name), content);
 
   // Renamed into place one by one, so that a running service never serves half a file.
   const names = fs.readdirSync(scratch);

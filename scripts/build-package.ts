@@ -77,6 +77,9 @@ function writeNotices(inputs: string[]): void {
       : files.map((file) => join(folder, file));
     return [`${name} ${version} (${license})`, ...paths.map((path) => fs.readFileSync(path, "utf8"))];
   });
+  // three.js carries these in its own package, under their own licences.
+  const apache = fs.readFileSync(at("node_modules/typescript/LICENSE.txt"), "utf8");
+  texts.push(["Basis Universal transcoder, by Binomial LLC, and Draco decoder, by Google (Apache-2.0)", apache]);
   fs.writeFileSync(at("build/NOTICES.txt"), texts.map((parts) => parts.join("\n\n")).join(`\n${"-".repeat(80)}\n`));
 }
 

@@ -19,7 +19,9 @@ export class GltfFile {
   /** The file's JSON itself, with one part validated on first use. Refuses under `code`. */
   part<Name extends GltfPartName>(name: Name, code: string): GltfPart<Name> {
     if (!this.#validated.has(name)) {
-      const schema: z.ZodType = GLTF_PARTS[name], validator = validators[name] ??= z.compile(schema);
+      const schema: z.ZodType = GLTF_PARTS[name];
+      // Compiling needs `eval`, which the dashboard's pages may not use.
+      const validator = validators[name] ??= z.config().jitless ? schema : z.compile(schema);
       if (!z.validate(validator, this.json)) parseOrRefuse(schema, this.json, code, "glTF field");
       this.#validated.add(name);
     }

@@ -1,6 +1,7 @@
 // One file, so that all of these share one browser.
 import "./stage-cases.ts";
 import "./model-cases.ts";
+import "./model-file-cases.ts";
 import "./camera-cases.ts";
 import "./scene-cases.ts";
 import "./article-cases.ts";

@@ -1,5 +1,6 @@
 // Files that are dropped on the page or chosen with a button.
 import { byId } from "../dom.ts";
+import { filesDropped, filesPicked, type Given } from "./given-files.ts";
 import type { RecordingPlayer } from "./player.ts";
 import { uploadAndUseRig } from "./rig.ts";
 import { openScene } from "./scenes.ts";
@@ -13,14 +14,28 @@ async function open(file: File, player: RecordingPlayer): Promise<void> {
   await (isRig ? uploadAndUseRig(file) : player.open(file));
 }
 
+/** Opens each file in turn, a model with the files that it names, and stops at the first that fails. */
+async function openAll(given: () => Given[] | Promise<Given[]>, use: (file: File) => Promise<void>): Promise<void> {
+  let files: File[] = [];
+  const gather = async (): Promise<void> => {
+    const all = await given();
+    const isOneFile = all.length === 1 && !all[0].inFolder;
+    files = isOneFile ? [all[0].file] : await (await import("./pack-models.ts")).packModels(all);
+  };
+  if (!await attempt(gather, "Reading…")) return;
+  for (const file of files) {
+    if (!await attempt(() => use(file), `Opening ${file.name}…`)) break;
+  }
+}
+
 function chooser(buttonId: string, inputId: string, use: (file: File) => Promise<void>): void {
   const input = byId<HTMLInputElement>(inputId);
   byId(buttonId).onclick = () => input.click();
   input.onchange = () => {
-    const file = input.files?.[0];
+    const picked = filesPicked(input.files);
     // Emptied, so that choosing the same file again counts as a change.
     input.value = "";
-    if (file) attempt(() => use(file), `Opening ${file.name}…`);
+    if (picked.length > 0) openAll(() => picked, use);
   };
 }
 
@@ -35,11 +50,10 @@ export function setUpFiles(player: RecordingPlayer): void {
     byId("drop").hidden = false;
   });
   addEventListener("dragleave", (event) => byId("drop").hidden ||= event.relatedTarget === null);
-  addEventListener("drop", async (event) => {
+  addEventListener("drop", (event) => {
     event.preventDefault();
     byId("drop").hidden = true;
-    for (const file of [...event.dataTransfer?.files ?? []]) {
-      if (!await attempt(() => open(file, player), `Opening ${file.name}…`)) break;
-    }
+    const { dataTransfer } = event;
+    if (dataTransfer?.types.includes("Files")) openAll(() => filesDropped(dataTransfer), (file) => open(file, player));
   });
 }

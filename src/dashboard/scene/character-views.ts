@@ -37,6 +37,8 @@ class ActorPool {
   #disposed = false;
   /** Why a figure stands in for the rig's own mesh. */
   fault: string | undefined;
+  /** What the model is drawn without. */
+  flaw: string | undefined;
   /** The fault was in getting the file, so another try may do better. */
   worthRetrying = false;
 
@@ -108,7 +110,9 @@ class ActorPool {
     try {
       this.#bytes ??= request(model.url).then((response) => response.arrayBuffer());
       const [{ loadModel }, bytes] = await Promise.all([import("./model.ts"), this.#bytes]);
-      return await loadModel(bytes, rig.skeleton, model.format !== "gltf");
+      const body = await loadModel(bytes, rig.skeleton, model.format !== "gltf");
+      this.flaw = body.flaw;
+      return body;
     } catch (error) {
       this.fault = messageOf(error).replace(/\.$/, "");
       this.worthRetrying = error instanceof PosewireError || error instanceof TypeError;
@@ -155,8 +159,9 @@ export class CharacterViews {
 
   /** Sentences about rigs that are not shown as their files have them. */
   get notes(): string[] {
-    return [...this.#pools].flatMap(([name, { fault, loading, assets: { model, item } }]) => {
+    return [...this.#pools].flatMap(([name, { fault, flaw, loading, assets: { model, item } }]) => {
       if (fault) return [item ? `“${name}” is not drawn: ${fault}.` : `A figure stands in for “${name}”: ${fault}.`];
+      if (flaw) return [`“${name}” is drawn without some textures: ${flaw}.`];
       return loading && model ? [`Loading “${name}”…`] : [];
     });
   }

@@ -1,46 +1,20 @@
 // An uploaded glTF or VRM file as a body.
-import { type VRM, VRMLoaderPlugin, VRMUtils } from "@pixiv/three-vrm";
+import { type VRM, VRMUtils } from "@pixiv/three-vrm";
 import * as THREE from "three";
-import { MeshoptDecoder } from "three/addons/libs/meshopt_decoder.module.js";
-import { type GLTF, GLTFLoader } from "three/addons/loaders/GLTFLoader.js";
 import type { Pose, SkeletonNode } from "../../retarget/document.ts";
 import { type CharacterMesh, placeAtRest } from "./character-mesh.ts";
+import { parseGltf } from "./parse-gltf.ts";
 
 /** Hair is thrown about by a longer step than this, in seconds. */
 const MAX_SPRING_STEP = 1 / 20;
 
-async function parse(bytes: ArrayBuffer, asVrm: boolean): Promise<GLTF> {
-  // A model may name any address. It gets only what is inside its own file.
-  let reachedOutside = false;
-  const manager = new THREE.LoadingManager().setURLModifier((url) => {
-    if (/^(data|blob):/i.test(url)) return url;
-    reachedOutside = true;
-    return "data:,";
-  });
-  const loader = new GLTFLoader(manager).setMeshoptDecoder(MeshoptDecoder);
-  // Poses are for the file's own nodes, which three-vrm would otherwise overwrite from its normalized copy.
-  if (asVrm) loader.register((parser) => new VRMLoaderPlugin(parser, { autoUpdateHumanBones: false }));
-  try {
-    return await loader.parseAsync(bytes, "");
-  } catch (error) {
-    // three-vrm refuses some files whose meshes are sound.
-    if (asVrm) return await parse(bytes, false);
-    if (reachedOutside) throw new Error("its mesh is in another file. Export it as one .glb");
-    const compression = /DRACO|KTX2/.exec(String(error))?.[0];
-    throw new Error(compression ? `it uses ${compression} compression. Export it without` : "its mesh cannot be read");
-  }
-}
-
-/** Rejects, with a clause that says why, if there is no mesh to show. */
+/** Rejects, with a clause that says why, if there is no mesh to show. `flaw` is a clause about what is left out. */
 export async function loadModel(
   bytes: ArrayBuffer,
   skeleton: readonly SkeletonNode[],
   asVrm: boolean,
-): Promise<CharacterMesh> {
-  const gltf = await parse(bytes, asVrm);
-  const nodes: THREE.Object3D[] = await Promise.all(
-    skeleton.map(({ node }) => gltf.parser.getDependency("node", node!)),
-  );
+): Promise<CharacterMesh & { readonly flaw?: string }> {
+  const { gltf, nodes, flaw } = await parseGltf(bytes, skeleton.map(({ node }) => node!), asVrm);
   // The file may have been saved away from rest.
   skeleton.forEach((rest, entry) => placeAtRest(nodes[entry], rest));
   // The skeleton need not be in the file's default scene, nor in any.
@@ -61,6 +35,7 @@ export async function loadModel(
   return {
     root,
     nodes,
+    flaw,
     top: new THREE.Box3().setFromObject(root).max.y,
     /** A name is one of a VRM's expressions, or in a plain glTF file a morph target. */
     setExpressions(values: Pose["values"]): void {

@@ -26,10 +26,21 @@ const POLICY = [
   "form-action 'none'",
 ].join("; ");
 
+/**
+ * The Basis transcoder makes its bindings with `new Function`. A worker has the policy that its own script came with, so
+ * this one may do that, and in return may load nothing and reach nothing.
+ */
+const KTX2_WORKER_POLICY = "default-src 'none'; script-src 'unsafe-eval'";
+
+function policyOf(name: string): string {
+  if (name === "ktx2-worker.js") return KTX2_WORKER_POLICY;
+  // The overlay has no controls to trick anyone into using, and streaming tools put it in frames.
+  return name === "overlay.html" ? POLICY : `${POLICY}; frame-ancestors 'none'`;
+}
+
 function pageHeaders(name: string): Record<string, string> {
   return {
-    // The overlay has no controls to trick anyone into using, and streaming tools put it in frames.
-    "content-security-policy": name === "overlay.html" ? POLICY : `${POLICY}; frame-ancestors 'none'`,
+    "content-security-policy": policyOf(name),
     // No path or query, and so no token. Under `no-referrer`, some browsers send our own writes with `Origin: null`.
     "referrer-policy": "strict-origin",
     "x-content-type-options": "nosniff",
