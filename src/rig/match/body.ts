@@ -22,6 +22,12 @@ const MAX_COST = 14;
 /** For a pair of limbs that does not hang from the trunk. */
 const LOOSE_COST = 2;
 
+/** Collarbones and the halves of a pelvis start on the midline too, but what they move lies to one side. */
+export function hasMeshAside({ influence }: MatchContext, { torso }: Body, node: number): boolean {
+  const centre = influence.centre(node);
+  return centre !== undefined && Math.abs(torso.aside(centre)) > 0.1;
+}
+
 const nodesOf = (pair: LimbPair): number[] =>
   SIDES.flatMap((side) => pair[side].chain).filter((node) => node !== undefined);
 

@@ -9,7 +9,7 @@ import type { Match } from "./match.ts";
 import { maxBy } from "./tree.ts";
 
 /** In the distance from the hip joints to the shoulders: a joint that is another's copy, and a part that is on the body. */
-const SAME_JOINT = 0.02, ON_BODY = 0.5;
+const SAME_JOINT = 0.02, ON_BODY = 0.5, NECK_RADIUS = 0.08;
 /** A second skeleton is the character's own if this share of its joints are copies. */
 const COPIED_SHARE = 0.6;
 
@@ -26,7 +26,7 @@ function distanceTo({ from, to }: Segment, point: Vec3): number {
 }
 
 /** Each bone from its joint to the next one out, or else through the middle of its mesh. */
-function segmentsOf({ source, tree, found, impliedJoints }: Match): Segment[] {
+function segmentsOf({ tree, influence, found, impliedJoints }: Match): Segment[] {
   const jointOf = (bone: HumanBone): Vec3 | undefined => tree.positions[found.node(bone) ?? -1] ?? impliedJoints[bone];
   const endOf = (bone: HumanBone): Vec3 | undefined => {
     const next = HUMAN_BONES.find((each) => BONE_PARENTS[each] === bone && (bone !== "upperChest" || each === "neck"));
@@ -36,7 +36,7 @@ function segmentsOf({ source, tree, found, impliedJoints }: Match): Segment[] {
   return HUMAN_BONES.flatMap((bone) => {
     const node = found.node(bone), from = jointOf(bone)!;
     if (node === undefined) return [];
-    return [{ bone, node, from, to: endOf(bone) ?? vec3.lerp(from, source.skin?.centres[node] ?? from, 2) }];
+    return [{ bone, node, from, to: endOf(bone) ?? vec3.lerp(from, influence.centre(node) ?? from, 2) }];
   });
 }
 
@@ -74,7 +74,7 @@ class FollowerSearch {
   }
 
   #centre(node: number): Vec3 {
-    return this.#match.source.skin?.centres[node] ?? this.#match.tree.positions[node];
+    return this.#match.influence.centre(node) ?? this.#match.tree.positions[node];
   }
 
   /** Of bones at one place, the one with the same name, or else the one that runs through the node's mesh. */
@@ -98,7 +98,11 @@ class FollowerSearch {
   }
 
   #nearest(node: number): HumanBone | undefined {
-    const centre = this.#centre(node), nearest = maxBy(this.#segments, (each) => -distanceTo(each, centre))!;
+    const centre = this.#centre(node);
+    // A chin is nearer to the neck's axis than to the head's.
+    const mayHold = (each: Segment): boolean =>
+      each.bone !== "neck" || distanceTo(each, centre) < NECK_RADIUS * this.#size;
+    const nearest = maxBy(this.#segments.filter(mayHold), (each) => -distanceTo(each, centre))!;
     return distanceTo(nearest, centre) < ON_BODY * this.#size ? nearest.bone : undefined;
   }
 

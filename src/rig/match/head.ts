@@ -1,7 +1,7 @@
 // The head: by its name if that is where a head can be, or else by following the nodes that rise from the shoulders.
 import * as vec3 from "../../math/vec3.ts";
 import { SIDES } from "../../pose/humanoid.ts";
-import type { Body } from "./body.ts";
+import { type Body, hasMeshAside } from "./body.ts";
 import { type MatchContext, nodesNamedLike } from "./context.ts";
 import { maxBy } from "./tree.ts";
 
@@ -38,7 +38,8 @@ function headByShape(context: MatchContext, body: Body): number | undefined {
   const { source: { tips }, tree, names, influence } = context, { torso } = body, arm = body.arms.left.chain[0];
   const height = (node: number): number => torso.height(tree.positions[node]) - 1;
   const isCandidate = tree.nodes.map((_, node) =>
-    tree.keeps(node) && influence.moves(node) && height(node) > -0.1 && isAboveShoulders(context, body, node)
+    tree.keeps(node) && influence.moves(node) && height(node) > -0.1 && isAboveShoulders(context, body, node) &&
+    !hasMeshAside(context, body, node)
   );
   const starts = [...tree.nodes.keys()].filter((node) => isCandidate[node] && !isCandidate[tree.parent(node)]);
   const best = maxBy(
@@ -57,12 +58,16 @@ function headByShape(context: MatchContext, body: Body): number | undefined {
   if (line.length < 2) return line[0];
 
   // Eyes, a jaw and hair all hang from the head.
-  const branches = (node: number): number => tree.children[node].length;
+  const branches = (node: number): number =>
+    tree.children[node].reduce(
+      (sum, child) => sum + (tree.coincide(node, child) && tree.children[child].length || 1),
+      0,
+    );
   const busiest = maxBy(line.toReversed(), branches)!;
   if (branches(busiest) > (busiest === line[0] ? 2 : 1)) return busiest;
 
   const last = line.at(-1)!, before = line.at(-2)!;
-  const centre = influence.isMeasured && context.source.skin?.centres[last];
+  const centre = influence.isMeasured && influence.centre(last);
   // A crown's mesh lies below it, and a topknot has far less than the head.
   if (centre) {
     return torso.height(centre) - 1 < height(last) || influence.weight(last) < 0.3 * influence.weight(before)

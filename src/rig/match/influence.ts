@@ -40,6 +40,7 @@ export class Influence {
   readonly #movers: number[];
   readonly #isCarried: boolean[] = [];
   readonly #points: Vec3[][];
+  readonly #centres: (Vec3 | undefined)[] = [];
 
   /** Where the meshes cannot be read, being a skin's joint counts as having weight. */
   constructor(source: RigSource, isTrusted: boolean = true) {
@@ -57,6 +58,11 @@ export class Influence {
       if (nodes[node].parent >= 0) this.#movers[nodes[node].parent] += this.#movers[node];
     }
     nodes.forEach(({ parent }, node) => this.#isCarried[node] = this.#isCarried[parent] || this.#own[parent] > 0);
+    skin?.centres.forEach((centre, node) => {
+      if (!centre) return;
+      const share = vec3.scale(centre, skin.weights[node] / weights[holder(node)]);
+      this.#centres[holder(node)] = vec3.add(this.#centres[holder(node)] ?? vec3.ZERO, share);
+    });
     this.#points = nodes.map(() => []);
     for (const { position, influences } of skin?.triangles.flat() ?? []) {
       this.#points[holder(influences[0].node)].push(position);
@@ -65,6 +71,11 @@ export class Influence {
 
   weight(node: number): number {
     return this.#own[node];
+  }
+
+  /** The middle of what it has weight on. */
+  centre(node: number): Vec3 | undefined {
+    return this.#centres[node];
   }
 
   /** Whether turning the node moves anything, apart from what hangs from `except`, a node below it. */

@@ -28,7 +28,8 @@ const lastNode = ({ chain }: Limb): number => chain.findLast((node) => node !== 
 function pairOf(tree: Tree, kind: LimbKind, left: Limb, right: Limb, limit: number): LimbPair | undefined {
   const unlike = Math.abs(Math.log(left.upper / right.upper)) + Math.abs(Math.log(left.lower / right.lower));
   const length = (left.upper + left.lower + right.upper + right.lower) / 2, [a, b] = [left.chain[0], right.chain[0]];
-  if ((totalCost(left) + totalCost(right)) / 2 + 8 * unlike > limit || tree.coincide(a, b)) return;
+  const held = Math.abs(left.overhangCost - right.overhangCost);
+  if ((totalCost(left) + totalCost(right) - held) / 2 + 8 * unlike > limit || tree.coincide(a, b)) return;
   const fork = tree.commonAncestor(a, b);
   if (fork === a || fork === b || left.chain.some((node) => node !== undefined && right.chain.includes(node))) return;
   const lopsided = fork < 0 ? 0 : Math.abs(tree.distance(fork, a) - tree.distance(fork, b)) / length;
@@ -42,7 +43,7 @@ function pairOf(tree: Tree, kind: LimbKind, left: Limb, right: Limb, limit: numb
     length,
     centre: vec3.lerp(left.joints[0], right.joints[0], 0.5),
     across: vec3.normalize(tree.span(b, a)),
-    cost: (left.cost + right.cost) / 2 + Math.min(3, 1.5 * extraJoints) + 2 * otherForms + 8 * unlike +
+    cost: (left.cost + right.cost - held) / 2 + Math.min(3, 1.5 * extraJoints) + 2 * otherForms + 8 * unlike +
       Math.min(6, 8 * lopsided) + ratioCost(tree.distance(a, b) / length, gap, spread),
     // Of skeletons that stand in one place, both limbs come from the same.
     handicap: (left.handicap + right.handicap) / 2 + 0.05 * Math.min(tree.stepsUpTo(a, b), 10),

@@ -15,6 +15,8 @@ export interface Limb extends Costed {
   readonly joints: readonly [Vec3, Vec3, Vec3];
   readonly upper: number;
   readonly lower: number;
+  /** The part of its cost that is for what reaches far beyond its end. On one side alone, that is something held. */
+  readonly overhangCost: number;
 }
 
 export const LIMB_PARTS = {
@@ -34,6 +36,10 @@ const COSTS = {
   noEnd: 3,
   noMiddle: 4,
   oneBone: 5.5,
+  /** For lacking a hand or foot although one more bone follows. */
+  endsEarly: 5,
+  /** For a last bone whose length neither a mesh nor a node shows. */
+  endsUnseen: 1.5,
   /** A bone that does not hang from the one before: anywhere, where that one ends, and there with nothing to carry it. */
   loose: 3.5,
   adjoining: 2,
@@ -45,6 +51,8 @@ const COSTS = {
 };
 const MAX_NAMED = 8, KEPT_PER_JOINT = 4, KEPT_LIMBS = 300, KEPT_MARGIN = 12;
 const EXCUSED_SHARE = 0.8;
+/** In arms: how near to the wrist a palm bone starts that holds the fingers in the hand's place. */
+const PALM_OFFSET = 0.1;
 
 /** Twist joints lie on the line of their segment and divide it evenly. Any other joint costs more to pass over. */
 function skipCost(tree: Tree, from: number, to: number): number {
@@ -126,13 +134,17 @@ export class Limbs {
     const joints = nodes.every(isInOrder) ? this.#ends.joints(chain, kind) : undefined;
     if (!joints) return;
     const upper = vec3.distance(joints[0], joints[1]), lower = vec3.distance(joints[1], joints[2]);
+    const end = chain[2], last = nodes.at(-1)!;
+    const overhangCost = end === undefined ? 0 : this.#overhangCost(end, kind, upper + lower);
     const shape = ratioCost(lower / upper, TYPICAL[kind].taper, 0.22) - LENGTH_REWARD * Math.log(upper + lower) +
       nodes.slice(1).reduce((sum, node, i) => sum + this.#linkCost(nodes[i], node), 0) +
-      (chain[2] === undefined ? 0 : this.#endCost(chain[2], kind, upper + lower));
+      (end === undefined ? this.#earlyEndCost(last, kind) : this.#endCost(nodes.at(-2)!, end, kind, upper + lower)) +
+      overhangCost;
     if (!Number.isFinite(shape)) return;
     // Where the mesh shows a whole limb, having few bones in it says little against its being one.
     const lack = lackCost(chain), excused = influence.isMeasured ? EXCUSED_SHARE * lack : 0;
-    return { chain, joints, upper, lower, cost: shape + lack - excused, handicap: this.#handicap(nodes) + excused };
+    const cost = shape + lack - excused, handicap = this.#handicap(nodes) + excused;
+    return { chain, joints, upper, lower, overhangCost, cost, handicap };
   }
 
   #linkCost(from: number, to: number): number {
@@ -146,13 +158,27 @@ export class Limbs {
     return (isOrphan ? COSTS.orphan : COSTS.adjoining) + Math.min(5, 12 * Math.max(0, gap - 0.15)) + elsewhere;
   }
 
-  /** For what lies beyond the limb. */
-  #endCost(end: number, kind: LimbKind, length: number): number {
-    const { tree } = this.#context;
-    const extent = this.#ends.extent(end), beyond = Math.max(tree.reach[end], extent ? 0.8 * vec3.length(extent) : 0);
-    const fingers = kind === "arm" ? clamp(tree.fan[end] - 1, 0, 2) : 0;
-    return (this.#isOneOfFingers(end) ? 4 : 0) - fingers +
-      5 * Math.max(0, Math.min(1.5, beyond / length) - TYPICAL[kind].beyond);
+  /** Fingers may hang from a forearm, and an end marker from anything. A single bone is the rest of the limb. */
+  #earlyEndCost(last: number, kind: LimbKind): number {
+    const { tree, names, influence } = this.#context;
+    const isBone = (node: number): boolean =>
+      influence.moves(node) && !names.isHelper(node) && (influence.isMeasured || tree.height[node] > 0);
+    if (tree.children[last].filter(isBone).length === 1) return COSTS.endsEarly;
+    return this.#ends.of(last, kind, false) ? 0 : COSTS.endsUnseen;
+  }
+
+  /** A hand has fingers, and is not part of one. */
+  #endCost(before: number, end: number, kind: LimbKind, length: number): number {
+    const { tree } = this.#context, first = tree.isBelow(end, before) ? tree.childToward(before, end) : end;
+    const palms = tree.children[end].slice(0, 5).filter((child) => tree.distance(end, child) < PALM_OFFSET * length);
+    const fan = kind === "arm" ? Math.max(...[end, ...palms].map((node) => tree.fan[node])) : 0;
+    return (this.#isOneOfFingers(end) || this.#isOneOfFingers(first) ? 4 : 0) - clamp(fan - 1, 0, 2);
+  }
+
+  #overhangCost(end: number, kind: LimbKind, length: number): number {
+    const extent = this.#ends.extent(end);
+    const beyond = Math.max(this.#context.tree.reach[end], extent ? 0.8 * vec3.length(extent) : 0);
+    return 5 * Math.max(0, Math.min(1.5, beyond / length) - TYPICAL[kind].beyond);
   }
 
   /** On a rig without hand bones, the fingers hang side by side from the forearm. */

@@ -13,6 +13,11 @@ export interface ParsedName {
 }
 
 const KNOWN_WORDS: ReadonlySet<string> = new Set(Object.values(PART_WORDS).flat());
+/** Words for one segment of a limb, and never for the whole of it. */
+const SEGMENT_WORDS: ReadonlySet<string> = new Set(
+  (["UpperArm", "LowerArm", "UpperLeg", "LowerLeg"] as const).flatMap((part) => PART_WORDS[part])
+    .filter((word) => !Object.values(SECOND_MEANINGS).flat().includes(word)),
+);
 const SIDE_WORDS: ReadonlyMap<string, Side> = new Map([["left", "left"], ["right", "right"], ["l", "left"], [
   "r",
   "right",
@@ -26,6 +31,8 @@ const COSTS = {
   perRank: 0.02,
   secondMeaning: -1.2,
   otherPart: 2.5,
+  /** For the second half of a bone that is cut in two, as "upperleg02" is. */
+  laterPiece: 2.5,
   side: -0.3,
   otherSide: 3,
   helper: 2,
@@ -67,6 +74,7 @@ function parseName(name: string): ParsedName {
 export class Names {
   readonly #parsed: readonly ParsedName[];
   readonly #isOnHead: boolean[] = [];
+  readonly #isLaterPiece: readonly boolean[];
 
   /** `tips` are nodes whose names were made up by a reader. With `swapsSides`, "left" is read as the right. */
   constructor(nodes: readonly RigNode[], tips: ReadonlySet<number> = new Set(), readonly swapsSides: boolean = false) {
@@ -76,6 +84,10 @@ export class Names {
     // Where the limbs have deform bones, the others are their ORG- and control twins.
     const hasDeformBones = parsed.some(({ isDeform, word }) => isDeform && word === "thigh");
     this.#parsed = parsed.map((name) => ({ ...name, isHelper: name.isHelper || (hasDeformBones && !name.isDeform) }));
+    this.#isLaterPiece = nodes.map(({ parent }, node) => {
+      const { word = "" } = this.#parsed[node], above = this.#parsed[parent];
+      return SEGMENT_WORDS.has(word) && above?.word === word && !above.isHelper;
+    });
     nodes.forEach(({ parent }, node) =>
       this.#isOnHead[node] = parent >= 0 && (this.#isOnHead[parent] || this.is(parent, "Head"))
     );
@@ -113,7 +125,8 @@ export class Names {
   cost(node: number, part: BoneKind, side?: Side): number {
     const its = this.side(node), sideCost = its === undefined ? 0 : its === side ? COSTS.side : COSTS.otherSide;
     const isOrnament = this.isHelper(node) || (this.#isOnHead[node] && !this.word(node));
-    return this.#wordCost(node, part) + sideCost + (isOrnament ? COSTS.helper : 0);
+    return this.#wordCost(node, part) + sideCost + (isOrnament ? COSTS.helper : 0) +
+      (this.#isLaterPiece[node] ? COSTS.laterPiece : 0);
   }
 
   #rank(node: number, part: BoneKind): number {

@@ -1,7 +1,7 @@
 // The bones between the limbs. The body says where each must be; names only choose among the nodes there.
 import * as vec3 from "../../math/vec3.ts";
 import { type HumanBone, otherSide, type Side, SIDES } from "../../pose/humanoid.ts";
-import type { Body } from "./body.ts";
+import { type Body, hasMeshAside } from "./body.ts";
 import { type MatchContext, nodesNamedLike, take } from "./context.ts";
 import { findHead } from "./head.ts";
 import type { BoneKind } from "./name-tables.ts";
@@ -21,6 +21,10 @@ function choices(context: MatchContext, line: readonly number[], bone: HumanBone
   );
 }
 
+/** Where no skin says so, the name does. */
+const isDeforming = ({ names, influence }: MatchContext, node: number): boolean =>
+  influence.isKnown ? influence.weight(node) > 0 : !names.isHelper(node);
+
 const isInTrunk = ({ tree }: MatchContext, { torso }: Body, node: number): boolean => {
   const at = tree.positions[node];
   return torso.height(at) > -NEAR_HIPS && torso.fromAxis(at) < (torso.height(at) > 1 ? 1.5 : NEAR_HIPS);
@@ -28,10 +32,11 @@ const isInTrunk = ({ tree }: MatchContext, { torso }: Body, node: number): boole
 
 /** For a rig whose trunk is not one chain: the nodes on its midline that move the mesh, from the lowest up. */
 function midline(context: MatchContext, body: Body, head: number | undefined): number[] {
-  const { tree, names, influence } = context, { torso } = body, arm = body.arms.left.chain[0];
+  const { tree, names } = context, { torso } = body, arm = body.arms.left.chain[0];
   const height = (node: number): number => torso.height(tree.positions[node]);
   const nodes = [...tree.nodes.keys()].filter((node) =>
-    tree.keeps(node) && influence.weight(node) > 0 && !names.side(node) && node !== head &&
+    tree.keeps(node) && isDeforming(context, node) && !names.side(node) && !hasMeshAside(context, body, node) &&
+    node !== head &&
     isInTrunk(context, body, node) && Math.abs(torso.aside(tree.positions[node])) < 0.05 &&
     height(node) < (head === undefined ? 1.1 : height(head)) && torso.fromAxis(tree.positions[node]) < 0.3
   );
@@ -49,7 +54,7 @@ function spinalColumn(context: MatchContext, body: Body, head: number | undefine
   const neck = head === undefined ? [] : lineTo(tree.parent(head)), chest = lineTo(body.arms.fork);
   const joined = [...chest, ...neck.filter((node) => !chest.includes(node) && height(node) > 0.9)];
   const worth = (line: readonly number[]): number =>
-    line.filter((node) => influence.weight(node) > 0 && height(node) < 0.9).length;
+    line.filter((node) => isDeforming(context, node) && height(node) < 0.9).length;
   const best = maxBy([neck, joined], (line) => worth(line) + line.length / 1000)!, loose = midline(context, body, head);
   return worth(best) < 2 && worth(loose) > worth(best) + (influence.isKnown ? 0 : 1) ? loose : best;
 }
