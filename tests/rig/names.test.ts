@@ -1,6 +1,6 @@
 import assert from "node:assert/strict";
 import { builtInRig } from "../../src/rig/built-in.ts";
-import { assertKeepsContract, loadNodes, namesOf, refusal, sketch } from "./support/rigs.ts";
+import { anonymous, assertKeepsContract, loadNodes, namesOf, refusal, sketch } from "./support/rigs.ts";
 
 const mixamo = (prefix) =>
   [
@@ -200,6 +200,9 @@ const AWKWARD = {
     "Hand_# > fngIndexA_#=IndexProximal > fngIndexB_#=IndexIntermediate > fngIndexC_#=IndexDistal",
     "Hips > UpLeg_#=UpperLeg > LoLeg_#=LowerLeg > Foot_#=Foot",
   ], ["L", "R"]],
+  "a palm that is the hand, above a bone named like one": [[
+    BARE[0], BARE[2], "Spine > #Arm=UpperArm > #ForeArm=LowerArm > #Palm=Hand > #MiddleHand@IndexProximal",
+  ]],
   "a helper at the pelvis's centre above the hip": [[
     BARE[0], "Spine > #Collar=Shoulder > #Shoulder=UpperArm > #Elbow=LowerArm > #Wrist=Hand",
     "Hips > #HipJoint@hips > #Hip=UpperLeg > #Knee=LowerLeg > #Ankle=Foot",
@@ -209,6 +212,27 @@ const AWKWARD = {
 for (const [kind, [lines, sides]] of Object.entries(AWKWARD)) {
   Deno.test(`an awkward rig maps: ${kind}`, () => void mapOf(lines, sides));
 }
+
+Deno.test("of a thigh that is cut in two, the upper piece is taken, even where the lower one matches the shin", () => {
+  const { nodes, expected } = sketch([
+    ...BARE.slice(0, 2),
+    "Hips > #UpperLeg01=UpperLeg > #UpperLeg02 > #LowerLeg01=LowerLeg > #LowerLeg02 > #Foot=Foot",
+  ]);
+  for (const node of nodes) {
+    const drop =
+      { UpperLeg02: 0.09, LowerLeg01: 0.39, LowerLeg02: 0.19, Foot: 0.19 }[node.name.replace(/Left|Right/, "")];
+    if (drop) node.translation = [0, -drop, 0];
+  }
+  assert.deepEqual(namesOf(loadNodes(nodes).report), expected);
+});
+
+Deno.test("a sword in one hand does not hide that hand, with no names to go by", () => {
+  const { nodes } = sketch(mixamo("").filter((line) => !line.startsWith("#Hand"))), { bones } = loadNodes(nodes);
+  const part = (parent, translation) => ({ ...nodes[0], name: `part${parent}`, parent, translation });
+  const armed = [...nodes, part(bones.rightHand, [-0.07, 0, 0]), part(nodes.length, [0, 0, 0.8])];
+  const found = loadNodes(anonymous(armed)).bones;
+  for (const bone of ["leftLowerArm", "leftHand", "rightLowerArm", "rightHand"]) assert.equal(found[bone], bones[bone]);
+});
 
 Deno.test("sides named from the viewer's side are swapped, with a warning, unless the user insists", () => {
   const { nodes, expected } = sketch(mixamo(""), ["Right", "Left"]), rig = loadNodes(nodes);

@@ -1,6 +1,7 @@
 import assert from "node:assert/strict";
 import { Vector3 } from "three";
 import { GLTFLoader } from "three/addons/loaders/GLTFLoader.js";
+import { GltfFile, openGltf } from "../../src/gltf/file.ts";
 import { readRig } from "../../src/rig/load.ts";
 import { worldTransforms } from "../../src/rig/rig.ts";
 import { needs } from "../support/needs.ts";
@@ -34,6 +35,29 @@ for (const [path, [centre, sided, left, right]] of Object.entries(RIGHT_MAPS)) {
     assert.equal(row(SIDED.map((part) => `right${part}`)), sided.replaceAll("#", right));
     assert.deepEqual(rig.warnings, []);
     assertKeepsContract(rig);
+  });
+}
+
+/** The nodes for the hips, the head and the left limbs, with - for none. Model-labelled from each file's mesh. */
+// deno-fmt-ignore
+const AWKWARD_MAPS = {
+  "kenney_mini.glb": "torso head arm-left - - leg-left - -",
+  "quaternius_businessman.glb": "Body Head UpperArm.L LowerArm.L Wrist.L UpperLeg.L LowerLeg.L Foot.L",
+  "rigged_figure.glb": "torso_joint_1 neck_joint_2 arm_joint_L_1 arm_joint_L_2 arm_joint_L_3 leg_joint_L_1 leg_joint_L_2 leg_joint_L_3",
+  "robot_expressive.glb": "Body Head UpperArm.L LowerArm.L - UpperLeg.L LowerLeg.L Foot.L",
+  "valid_meshopt.glb": "Hips Head LeftArm LeftForeArm LeftHand LeftUpLeg LeftLeg LeftFoot",
+};
+
+for (const [file, right] of Object.entries(AWKWARD_MAPS)) {
+  Deno.test(`${file} maps unaided, and by its mesh alone with no names`, needs("shared"), () => {
+    const path = `rigs/awkward/${file}`, rig = readRealRig(path), names = namesOf(rig.report);
+    const bones = ["hips", "head", ...SIDED.slice(1, -1).map((part) => `left${part}`)];
+    assert.equal(bones.map((bone) => names[bone] ?? "-").join(" "), right);
+    assert.deepEqual(rig.warningCodes.filter((code) => !code.startsWith("bones-")), []);
+
+    const { json, binary } = openGltf(readData(path), "invalid-rig");
+    const nameless = indicesOf(load(new GltfFile({ ...json, nodes: anonymous(json.nodes) }, binary)));
+    assert.deepEqual(bones.map((bone) => nameless[bone]), bones.map((bone) => indicesOf(rig)[bone]));
   });
 }
 

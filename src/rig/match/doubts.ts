@@ -44,6 +44,8 @@ function doubtSides(context: MatchContext, arms: Pair, legs: Pair, torso: Torso)
     doubt("The toes point backward: check that left and right are the character's own.");
   } else if (names.swapsSides) {
     doubt("The feet show that the nodes named left are on the character's right, so the sides were swapped.");
+  } else if (feet < CLEAR_FACING && knees < -CLEAR_FACING) {
+    doubt("The knees bend backward: check that left and right are the character's own.");
   } else if (!isTold && feet + knees < CLEAR_FACING) {
     doubt("No toes or bent knees show which way the rig faces, so left and right may be swapped.");
   }

@@ -30,7 +30,9 @@ function footAhead({ tree, influence }: MatchContext, { chain, joints }: LimbJoi
   return Math.max(0, ...ahead) + Math.min(0, ...ahead);
 }
 
-function kneeAhead({ joints: [hip, knee, ankle] }: LimbJoints, forward: Vec3): number {
+function kneeAhead({ chain, joints: [hip, knee, ankle] }: LimbJoints, forward: Vec3): number {
+  // An ankle that is only guessed leans toward the toes, which would put the knee behind.
+  if (chain.includes(undefined)) return 0;
   return vec3.dot(vec3.reject(vec3.sub(knee, hip), vec3.normalize(vec3.sub(ankle, hip))), forward);
 }
 

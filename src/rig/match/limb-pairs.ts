@@ -24,17 +24,21 @@ const KEPT_PER_BRANCHES = 5, KEPT_PAIRS = 120, KEPT_MARGIN = 10;
 
 const lastNode = ({ chain }: Limb): number => chain.findLast((node) => node !== undefined)!;
 
+function formOf(tree: Tree, { chain }: Limb, i: number): "absent" | "joined" | "loose" {
+  const node = chain[i];
+  return node === undefined ? "absent" : tree.isBelow(node, chain[0]) ? "joined" : "loose";
+}
+
 /** Nothing if the two cannot be a pair, or would cost more than `limit`. */
 function pairOf(tree: Tree, kind: LimbKind, left: Limb, right: Limb, limit: number): LimbPair | undefined {
   const unlike = Math.abs(Math.log(left.upper / right.upper)) + Math.abs(Math.log(left.lower / right.lower));
   const length = (left.upper + left.lower + right.upper + right.lower) / 2, [a, b] = [left.chain[0], right.chain[0]];
-  const held = Math.abs(left.overhangCost - right.overhangCost);
-  if ((totalCost(left) + totalCost(right) - held) / 2 + 8 * unlike > limit || tree.coincide(a, b)) return;
+  if ((totalCost(left) + totalCost(right)) / 2 + 8 * unlike > limit || tree.coincide(a, b)) return;
   const fork = tree.commonAncestor(a, b);
   if (fork === a || fork === b || left.chain.some((node) => node !== undefined && right.chain.includes(node))) return;
   const lopsided = fork < 0 ? 0 : Math.abs(tree.distance(fork, a) - tree.distance(fork, b)) / length;
   const extraJoints = Math.abs(tree.depth(lastNode(left)) - tree.depth(lastNode(right)));
-  const otherForms = left.chain.filter((node, i) => (node === undefined) !== (right.chain[i] === undefined)).length;
+  const otherForms = [1, 2].filter((i) => formOf(tree, left, i) !== formOf(tree, right, i)).length;
   const [gap, spread] = TYPICAL_GAP[kind];
   return {
     left,
@@ -43,7 +47,8 @@ function pairOf(tree: Tree, kind: LimbKind, left: Limb, right: Limb, limit: numb
     length,
     centre: vec3.lerp(left.joints[0], right.joints[0], 0.5),
     across: vec3.normalize(tree.span(b, a)),
-    cost: (left.cost + right.cost - held) / 2 + Math.min(3, 1.5 * extraJoints) + 2 * otherForms + 8 * unlike +
+    cost: (left.cost + right.cost) / 2 + Math.min(left.overhangCost, right.overhangCost) +
+      Math.min(3, 1.5 * extraJoints) + 2 * otherForms + 8 * unlike +
       Math.min(6, 8 * lopsided) + ratioCost(tree.distance(a, b) / length, gap, spread),
     // Of skeletons that stand in one place, both limbs come from the same.
     handicap: (left.handicap + right.handicap) / 2 + 0.05 * Math.min(tree.stepsUpTo(a, b), 10),

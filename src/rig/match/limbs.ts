@@ -15,7 +15,7 @@ export interface Limb extends Costed {
   readonly joints: readonly [Vec3, Vec3, Vec3];
   readonly upper: number;
   readonly lower: number;
-  /** The part of its cost that is for what reaches far beyond its end. On one side alone, that is something held. */
+  /** For what reaches far beyond its end. It counts only if the other limb has it too, since a hand may hold a sword. */
   readonly overhangCost: number;
 }
 
@@ -40,6 +40,7 @@ const COSTS = {
   endsEarly: 5,
   /** For a last bone whose length neither a mesh nor a node shows. */
   endsUnseen: 1.5,
+  finger: 7,
   /** A bone that does not hang from the one before: anywhere, where that one ends, and there with nothing to carry it. */
   loose: 3.5,
   adjoining: 2,
@@ -138,8 +139,7 @@ export class Limbs {
     const overhangCost = end === undefined ? 0 : this.#overhangCost(end, kind, upper + lower);
     const shape = ratioCost(lower / upper, TYPICAL[kind].taper, 0.22) - LENGTH_REWARD * Math.log(upper + lower) +
       nodes.slice(1).reduce((sum, node, i) => sum + this.#linkCost(nodes[i], node), 0) +
-      (end === undefined ? this.#earlyEndCost(last, kind) : this.#endCost(nodes.at(-2)!, end, kind, upper + lower)) +
-      overhangCost;
+      (end === undefined ? this.#earlyEndCost(last, kind) : this.#endCost(nodes.at(-2)!, end, kind, upper + lower));
     if (!Number.isFinite(shape)) return;
     // Where the mesh shows a whole limb, having few bones in it says little against its being one.
     const lack = lackCost(chain), excused = influence.isMeasured ? EXCUSED_SHARE * lack : 0;
@@ -172,7 +172,7 @@ export class Limbs {
     const { tree } = this.#context, first = tree.isBelow(end, before) ? tree.childToward(before, end) : end;
     const palms = tree.children[end].slice(0, 5).filter((child) => tree.distance(end, child) < PALM_OFFSET * length);
     const fan = kind === "arm" ? Math.max(...[end, ...palms].map((node) => tree.fan[node])) : 0;
-    return (this.#isOneOfFingers(end) || this.#isOneOfFingers(first) ? 4 : 0) - clamp(fan - 1, 0, 2);
+    return (this.#isOneOfFingers(end) || this.#isOneOfFingers(first) ? COSTS.finger : 0) - clamp(fan - 1, 0, 2);
   }
 
   #overhangCost(end: number, kind: LimbKind, length: number): number {

@@ -69,7 +69,12 @@ function findHips(context: MatchContext, body: Body, column: readonly number[]):
   const first = low.find((node) => !influence.isKnown || influence.weight(node) > 0) ?? low[0];
   return [
     aboveAll.findLast((node) => isNamed(node) && !names.isHelper(node) && distance(node) < 2 * NEAR_HIPS),
-    low.includes(fork) ? fork : undefined,
+    // A Biped's thighs hang from its spine, and the pelvis above that has part of the mesh.
+    low.includes(fork)
+      ? low.find((node) =>
+        influence.isMeasured && influence.weight(node) > 0 && distance(node) < distance(fork) && aboveAll.includes(node)
+      ) ?? fork
+      : undefined,
     low.findLast(isNamed),
     nodesNamedLike(context, "Hips").find((node) =>
       isNamed(node) && !names.side(node) && distance(node) < NEAR_HIPS && influence.moves(node) &&
