@@ -45,8 +45,8 @@ function hierarchyCost({ tree, influence }: MatchContext, arms: LimbPair, legs: 
   };
   const loose = farFromFork(arms, 0.5) + farFromFork(legs, 0.4);
   // Where a marker follows the toes, the last node of an arm is a marker too, and not the hand.
-  const [foot, hand] = [legs.left.chain[2], arms.left.chain[2]];
-  const endsAtMarker = !influence.isKnown && tree.height[foot ?? -1] > 1 && tree.height[hand ?? -1] === 0;
+  const endsAtMarker = !influence.isKnown &&
+    SIDES.every((side) => tree.height[legs[side].chain[2] ?? -1] > 1 && tree.height[arms[side].chain[2] ?? -1] === 0);
   if (arms.fork < 0) return loose + (endsAtMarker ? 1.5 : 0);
 
   const hips = tree.commonAncestor(arms.fork, legs.fork), above = tree.parent(arms.fork);

@@ -45,6 +45,8 @@ const COSTS = {
   loose: 3.5,
   adjoining: 2,
   orphan: -1,
+  /** For taking a loose bone where a line of joints does hang from the one before. */
+  passedOver: 2,
   movesNothing: 4,
   /** For each level that the hierarchy has to be climbed from a given bone to the limb. */
   perLevelAway: 3,
@@ -151,7 +153,8 @@ export class Limbs {
     const { tree, influence } = this.#context;
     if (tree.isBelow(to, from)) return Math.min(6, skipCost(tree, from, to));
     // A loose bone starts where the one before it ends, and in the same armature.
-    const gap = this.#ends.gap(from, to), elsewhere = 0.1 * Math.min(tree.stepsUpTo(to, from), 10);
+    const gap = this.#ends.gap(from, to), isPassedOver = !influence.isMeasured && tree.height[from] > 1;
+    const elsewhere = 0.1 * Math.min(tree.stepsUpTo(to, from), 10) + (isPassedOver ? COSTS.passedOver : 0);
     if (gap === undefined) return COSTS.loose + elsewhere;
     // A piece of mesh that nothing else would carry is a sign in itself.
     const isOrphan = influence.isMeasured && influence.moves(to) && !influence.isCarried(to);

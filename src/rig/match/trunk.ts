@@ -80,7 +80,7 @@ function findHips(context: MatchContext, body: Body, column: readonly number[]):
       isNamed(node) && !names.side(node) && distance(node) < NEAR_HIPS && influence.moves(node) &&
       tree.stepsUpTo(node, legs.left.chain[0]) < 3
     ),
-    legs.fork >= 0 && distance(legs.fork) < NEAR_HIPS && influence.weight(legs.fork) > 0 ? legs.fork : undefined,
+    legs.fork >= 0 && distance(legs.fork) < NEAR_HIPS && isDeforming(context, legs.fork) ? legs.fork : undefined,
     first,
     aboveAll.at(-1),
     column[0],
