@@ -12,6 +12,8 @@ import type { Skin, SkinPoint } from "./skin.ts";
 const TEST_ANGLE = 60 * DEGREE;
 /** A tear is this many edges that each grow by this share of the distance from the hip joints to the shoulders. */
 const TORN_EDGES = 4, TORN_GAP = 0.6;
+/** In the same distance. */
+const CENTRED = 0.03;
 /** Fewer joints than this that stay behind are no second character. */
 const CHARACTER_JOINTS = 6;
 const TESTED_BONES = BODY_BONES.filter((bone) => /Arm|Hand|Leg|Foot|head/.test(bone));
@@ -59,6 +61,12 @@ class SkinTrial {
   areCrossed(left: HumanBone, right: HumanBone): boolean {
     const [a, b] = [this.centreOf(left), this.centreOf(right)];
     return !!a && !!b && vec3.dot(vec3.sub(a, b), vec3.sub(this.#joint(left), this.#joint(right))) < 0;
+  }
+
+  /** Whether a limb's joint is in the middle of its mesh, as the origin of a part that was never rigged is. */
+  isCentred(bone: HumanBone): boolean {
+    const centre = this.centreOf(bone);
+    return !!centre && vec3.distance(centre, this.#joint(bone)) < CENTRED * this.#size;
   }
 
   /** Turns the bone about each axis. A joint in the wrong place, or a piece left out of the limb, opens a wide gap. */
@@ -125,6 +133,11 @@ export function checkSkin(rig: Rig, source: RigSource): Warning[] {
       "skin-crossed",
       crossed.map((part): HumanBone => `left${part}`),
       (list) => `The mesh that moves with ${list} is on the other side of the body: correct the skin's weights.`,
+    ),
+    ...warn(
+      "skin-torn",
+      roots.filter((bone) => trial.isCentred(bone)),
+      (list) => `Each of ${list} would turn about the middle of its mesh: move its origin to the shoulder or hip.`,
     ),
     ...warn(
       "skin-torn",

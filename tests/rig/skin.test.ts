@@ -3,7 +3,7 @@ import assert from "node:assert/strict";
 import { Vector3 } from "three";
 import { CORE_BONES } from "../../src/pose/humanoid.ts";
 import { readSkeleton } from "../../src/rig/read-skeleton.ts";
-import { addFlesh, below, FAULTS, toSkinned } from "./support/awkward.ts";
+import { addFlesh, below, FAULTS, hang, toSkinned } from "./support/awkward.ts";
 import { dice, randomFigure, randomRest, randomWorld } from "./support/reroll.ts";
 import { assertKeepsContract } from "./support/rigs.ts";
 
@@ -84,6 +84,15 @@ Deno.test("of two characters side by side one is taken, the other is reported, a
     assert.deepEqual(rig.warningCodes, ["skin-left-behind"]);
     assert.match(rig.warnings[0], /several characters, map hips/);
   }
+});
+
+Deno.test("the mesh of a chest that the hips hang from is not left behind", () => {
+  const { roll, figure } = person(), { bones, root } = figure, back = figure.add(root, bones.neck.position);
+  back.flesh = [{ from: back.position.clone(), to: bones.spine.position.clone(), radius: 0.1 }];
+  hang(bones.hips, back);
+  const rig = load(toSkinned(figure, roll, { isNamed: true }));
+  assert.deepEqual(rig.followers.map(({ node }) => rig.nodes[node].node), [back.node]);
+  assert.deepEqual(rig.warnings, []);
 });
 
 Deno.test("a skeleton that moves no mesh is reported", () => {

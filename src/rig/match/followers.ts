@@ -67,7 +67,10 @@ class FollowerSearch {
       copied[node] = boneAt.has(node) ? undefined : isMisplaced ? original : copied[parent];
       if (boneAt.has(node) || influence.weight(node) === 0 || !belongs(node)) return;
       const bone = copied[node] ?? above ?? this.#nearest(node);
-      if (!bone || bone === above || tree.isBelow(found.node(bone)!, node)) return;
+      // On a rig that is rooted at the chest, even the hips hang from a follower.
+      if (!bone || bone === above || ((above || !influence.isMeasured) && tree.isBelow(found.node(bone)!, node))) {
+        return;
+      }
       followers.push({ node, bone: carriers[node] = bone });
     });
     return followers;

@@ -37,9 +37,10 @@ function risingLine({ tree }: MatchContext, { torso }: Body, start: number): num
 function headByShape(context: MatchContext, body: Body): number | undefined {
   const { source: { tips }, tree, names, influence } = context, { torso } = body, arm = body.arms.left.chain[0];
   const height = (node: number): number => torso.height(tree.positions[node]) - 1;
+  const hangsDown = (node: number): boolean => torso.height(influence.centre(node) ?? torso.at(1)) < 0.8;
   const isCandidate = tree.nodes.map((_, node) =>
     tree.keeps(node) && influence.moves(node) && height(node) > -0.1 && isAboveShoulders(context, body, node) &&
-    !hasMeshAside(context, body, node)
+    !hasMeshAside(context, body, node) && !hangsDown(node)
   );
   const starts = [...tree.nodes.keys()].filter((node) => isCandidate[node] && !isCandidate[tree.parent(node)]);
   const best = maxBy(

@@ -7,7 +7,7 @@ import { encode, toGltf } from "./rigs.ts";
 const SIDES = ["left", "right"];
 export const below = (joint) => [joint, ...joint.children.flatMap(below)];
 
-function hang(joint, parent) {
+export function hang(joint, parent) {
   joint.parent.children.splice(joint.parent.children.indexOf(joint), 1);
   (joint.parent = parent).children.push(joint);
 }
