@@ -166,7 +166,7 @@ Deno.test("a missing head is not made up from the neck's name alone", () => {
 Deno.test("a rig without legs is refused, with the bones that it has and how to map the others", () => {
   const { nodes } = sketch(mixamo("").slice(0, -1)), { code, message, report } = refusal(() => loadNodes(nodes));
   assert.equal(code, "missing-bones");
-  assert.match(message, /for leftUpperLeg, rightUpperLeg,.*"boneMap", as in {"leftUpperLeg":"NODE"}/);
+  assert.match(message, /for leftUpperLeg, rightUpperLeg\. .*"boneMap", as in {"leftUpperLeg":"NODE"}/);
   assert.equal(namesOf(report).leftHand, "LeftHand");
   assert.deepEqual(report.nodes.map(({ name }) => name), nodes.map(({ name }) => name));
 });

@@ -74,6 +74,6 @@ Deno.test("a robot whose joints are meshes maps, though the file's only skin is 
 Deno.test("a snake and a lone mesh are refused with every required bone", () => {
   const snake = Array.from({ length: 30 }, (_, i) => ({ name: `joint_${i}`, parent: i - 1, translation: [0, 0, 0.1] }));
   for (const nodes of [snake, [{ name: "Cube", parent: -1 }]]) {
-    assert.equal(refusal(() => loadNodes(nodes)).report.missing.length, 15);
+    assert.equal(refusal(() => loadNodes(nodes)).report.missing.length, 5);
   }
 });

@@ -90,7 +90,9 @@ function match(context: MatchContext, boneMap: UserBoneMap): Match {
   const isGiven = Object.keys(found.bones).some((bone) => /^left|^right/.test(bone)), body = findBody(context);
   if (!body) {
     matchNamesAlone(context);
-    return { ...context, impliedJoints: {}, missing: without({}) };
+    // If those that no rig can do without are there, it is for want of the others that they make no body.
+    const absent = without({}), required = absent.filter((bone) => /hips|Upper/.test(bone));
+    return { ...context, impliedJoints: {}, missing: required.length > 0 ? required : absent };
   }
   const { feet, knees } = facingOf(context, body.legs, body.torso);
   if (!isGiven && !names.swapsSides && feet < BACKWARD_FEET && knees < CLEAR_FACING) {
