@@ -5,7 +5,9 @@ import * as fc from "fast-check";
 import { chunkFromFrames } from "../src/capture/read.ts";
 import { simulateFrames } from "../src/capture/simulator/simulator.ts";
 import { PosewireError } from "../src/errors.ts";
+import { fbxToGlb } from "../src/fbx/convert.ts";
 import { convert, framesToBinary, posesFromBinary } from "../src/mod.ts";
+import { loadClips } from "../src/motion/clips/load.ts";
 import { builtInRig } from "../src/rig/built-in.ts";
 import { parseBvh } from "../src/rig/bvh.ts";
 import { readRig } from "../src/rig/load.ts";
@@ -13,6 +15,9 @@ import { decodeText } from "../src/text/decode.ts";
 import { readTable } from "../src/text/table.ts";
 import { SAMPLES } from "./capture/layout-samples.ts";
 import { bytesOf, flatten, read } from "./capture/support.ts";
+import { floatsOf, glbParts } from "./export/support/peers.ts";
+import { mixamoCharacter, mixamoClip } from "./fbx/support/mixamo.ts";
+import { everyFeature } from "./fbx/support/every-feature.ts";
 
 /** FUZZ=50 makes a longer run. */
 const EFFORT = Number(Deno.env.get("FUZZ") ?? 1);
@@ -162,4 +167,19 @@ Deno.test("fuzz: glTF, GLB, VRM and rig JSON", async () => {
   const head = new Uint8Array(Uint32Array.of(0x46546c67, 2, 20 + chunk.length, chunk.length, 0x4e4f534a).buffer);
   const wrongHeads = damagedBytes(head).map((head) => new Uint8Array([...head, ...chunk]));
   await fuzz(fc.oneof(wrongHeads, damagedBytes([...head, ...chunk])), 120, rigNumbers);
+});
+
+Deno.test("fuzz: FBX", async () => {
+  const modelNumbers = (bytes) => {
+    const parts = glbParts(fbxToGlb(bytes, "model").glb), { accessors = [] } = parts.json;
+    // JSON has null for a number that is not finite.
+    assert.doesNotMatch(json(parts.json), /[:,[]null/);
+    const isFloats = ({ componentType, bufferView }) => componentType === 5126 && bufferView !== undefined;
+    return accessors.flatMap((accessor, i) => isFloats(accessor) ? [...floatsOf(parts, i)] : []);
+  };
+  const damaged = (scene) =>
+    fc.oneof(damagedText(decodeText(scene.ascii())).map(bytesOf), damagedBytes(scene.binary({ deflates: false })));
+  await fuzz(fc.oneof(damaged(everyFeature()), damagedBytes(everyFeature().binary())), 900, modelNumbers);
+  await fuzz(damaged(mixamoCharacter()), 30, rigNumbers);
+  await fuzz(damaged(mixamoClip({ savedAt: 1 })), 30, (bytes) => [...loadClips(bytes, { name: "clip" })[0].keys]);
 });

@@ -25,6 +25,8 @@ export interface AnimatedScene {
   readonly space: FileSpace;
   /** Each node's transform in the glTF document. */
   readonly written: ReadonlyMap<FbxNode, Transform>;
+  /** For each node that is shielded from its parent's scale, the index of the one between them. */
+  readonly shields: ReadonlyMap<FbxNode, number>;
   /** By the index of the glTF node that shows their mesh. */
   readonly shapes: ReadonlyMap<number, readonly BlendShape[]>;
 }
@@ -61,11 +63,9 @@ class TakeBaker {
 
   /** Finds every channel's times, and is charged for them. The function that it returns does the sampling. */
   plan(): () => BakedTake {
-    const take = this.#take, { written, shapes, document } = this.#scene, seconds = take.end - take.start;
+    const take = this.#take, { written, shields, shapes, document } = this.#scene, seconds = take.end - take.start;
     if (seconds > MAX_TAKE_SECONDS) {
-      const fault = `has a take, ${quote(take.name)}, of ${
-        Math.round(seconds)
-      } s, and the most is ${MAX_TAKE_SECONDS} s`;
+      const fault = `has ${Math.round(seconds)} s in ${this.#place}, and the most is ${MAX_TAKE_SECONDS} s`;
       throw fbxTooLarge(fault, "cut it into shorter takes");
     }
     document.budget.spend(SAMPLE_COST * written.size, this.#place);
@@ -75,6 +75,10 @@ class TakeBaker {
       const times = this.#times([...curves, ...above], 1);
       return () => this.#nodeChannels(node, times);
     });
+    for (const [node, shield] of shields) {
+      const curves = take.curvesOf(node.parent!.object, SCALE), times = curves.length > 0 && this.#times(curves, 1);
+      if (times) steps.push(() => [this.#shieldChannel(node, shield, times)]);
+    }
     for (const [node, targets] of shapes) {
       document.budget.spend(SAMPLE_COST * targets.length, this.#place);
       const curves = targets.flatMap(({ channel }) => take.curvesOf(channel, PERCENT));
@@ -109,6 +113,12 @@ class TakeBaker {
       const isKeyed = path === "rotation" && take.curvesOf(node.object, ROTATION).length > 0;
       return !isKeyed && holds(sampled[i], rest[path]) ? [] : this.#channel(node.index, path, times, sampled[i]);
     });
+  }
+
+  #shieldChannel({ parent, transform }: FbxNode, shield: number, times: Float64Array): Channel {
+    const values = new Float32Array(3 * times.length);
+    times.forEach((time, i) => values.set(transform.shield(this.#take.scaleAt(parent!, time)).scale, 3 * i));
+    return this.#channel(shield, "scale", times, values);
   }
 
   #weightChannel(node: number, shapes: readonly BlendShape[], times: Float64Array): Channel {

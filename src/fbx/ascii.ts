@@ -41,6 +41,7 @@ class Scanner {
     while (this.#peek() !== undefined) {
       const name = this.#name();
       this.#budget.spend(RECORD_COST, "its records");
+      if (this.#peek() === undefined && this.#end === this.#bytes.length) throw cutOff(this.#end);
       if (this.#peek() === STAR) {
         const count = Number(this.#word().slice(1)), inside = this.#block();
         yield { name, values: [() => inside().#numbers(name, count)], children: () => [] };

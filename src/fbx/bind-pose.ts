@@ -2,7 +2,7 @@
 import type { FbxDocument } from "./document.ts";
 import * as matrix from "./matrix.ts";
 import type { Matrix, Transform } from "./matrix.ts";
-import { type FbxNode, type FbxNodes, toPivot } from "./nodes.ts";
+import { type FbxNode, type FbxNodes, shieldOf, toPivot } from "./nodes.ts";
 import { Fields } from "./record.ts";
 
 /** World matrices in the file's unit and axes, with the origins at the pivots. */
@@ -30,10 +30,10 @@ export function localTransformsIn(poses: readonly BindPose[], nodes: FbxNodes): 
   const worlds = new Map<FbxNode | undefined, Matrix>([[undefined, matrix.IDENTITY]]);
   const locals = new Map<FbxNode, Transform>();
   for (const node of nodes.values()) {
-    const above = worlds.get(node.parent)!, world = bound.get(node);
+    const above = matrix.multiply(worlds.get(node.parent)!, shieldOf(node)), world = bound.get(node);
     const local = world && matrix.read(above) && matrix.decompose(matrix.multiply(matrix.invert(above), world));
     if (local) locals.set(node, local);
-    worlds.set(node, matrix.multiply(above, matrix.compose(local ?? node.local)));
+    worlds.set(node, matrix.multiply(above, matrix.compose(local ?? node.transform.rest)));
   }
   return locals;
 }

@@ -47,7 +47,7 @@ export function readBlendShapes(document: FbxDocument, geometry: FbxObject): Ble
 export function addMorphTarget(
   gltf: GltfBuilder,
   budget: Budget,
-  { points, offsets }: BlendShape,
+  { name, points, offsets }: BlendShape,
   { count, verticesOf, bake }: { count: number; verticesOf: (point: number) => number[]; bake: Matrix },
 ): number {
   budget.spend(TARGET_COST + 4 * points.length, "its blend shapes");
@@ -66,6 +66,6 @@ export function addMorphTarget(
     indices: { bufferView: gltf.addView(indices), componentType: COMPONENT_TYPES.Uint32Array },
     values: { bufferView: gltf.addView(values) },
   };
-  const bounds = boundsOf(values, indices.length < count);
+  const bounds = boundsOf(values, `the blend shape ${quote(name)}`, indices.length < count);
   return gltf.add("accessors", { componentType: COMPONENT_TYPES.Float32Array, count, type: "VEC3", sparse, ...bounds });
 }

@@ -1,15 +1,18 @@
 // Turns an FBX file into a GLB, so that everything after it sees one model format.
+//
+// three.js's FBXLoader is not used for this. It plays cubic keys as straight lines, turns an animated node about its
+// origin rather than its pivot, plays only a take's first layer, and unpacks whatever a file claims, so that no upload
+// could be bounded. tests/fbx/three.test.ts has each case.
 import { PosewireError, type Warning } from "../errors.ts";
 import { GltfBuilder } from "../gltf/builder.ts";
-import type { GltfNode } from "../gltf/schema.ts";
 import type { UriResolver } from "../gltf/uri.ts";
+import type { Quat } from "../math/quat.ts";
 import { joinBytes } from "../text/decode.ts";
-import { addAnimation, type AnimatedScene, bakeTakes } from "./animations.ts";
-import { localTransformsIn, readBindPoses } from "./bind-pose.ts";
-import type { BlendShape } from "./blend-shapes.ts";
+import { addAnimation, type AnimatedScene, type BakedTake, bakeTakes } from "./animations.ts";
+import { readBindPoses } from "./bind-pose.ts";
 import { FbxDocument } from "./document.ts";
+import { addNodes } from "./hierarchy.ts";
 import { Materials } from "./materials.ts";
-import type { Transform } from "./matrix.ts";
 import { type AddedMesh, addMesh, type MeshContext } from "./meshes.ts";
 import { type FbxNode, readNodes } from "./nodes.ts";
 import { FileSpace } from "./space.ts";
@@ -26,6 +29,11 @@ export type FbxUse = "rig" | "clips" | "model";
 export interface ConvertedFbx {
   readonly glb: Uint8Array;
   readonly warnings: readonly Warning[];
+  /**
+   * Present if no skin or bind pose says how the skeleton rests, so that the nodes are as they were saved, perhaps in
+   * the middle of a take. For each node that every take turns: its rotation with "Lcl Rotation" at zero.
+   */
+  readonly orients?: ReadonlyMap<number, Quat>;
 }
 
 /** Hidden meshes are left out, unless all are hidden. */
@@ -40,59 +48,23 @@ function addMeshes(context: MeshContext): Map<FbxNode, AddedMesh> {
   }));
 }
 
-function nodeOf(name: string, { translation, rotation, scale }: Transform): GltfNode {
-  const unless = (values: readonly number[], usual: readonly number[]): number[] | undefined =>
-    values.every((value, i) => value === usual[i]) ? undefined : [...values];
-  return {
-    name,
-    translation: unless(translation, [0, 0, 0]),
-    rotation: unless(rotation, [0, 0, 0, 1]),
-    scale: unless(scale, [1, 1, 1]),
-  };
-}
-
-/**
- * glTF wants a skinned mesh at the top of the scene. Its node moves there if nothing depends on where it is, and
- * otherwise a new one is added.
- */
-function addNodes(context: MeshContext, meshes: ReadonlyMap<FbxNode, AddedMesh>): AnimatedScene {
-  const { gltf, document, space, nodes, poses } = context, all = [...nodes.values()];
-  const joints = gltf.json.skins?.flatMap(({ joints }) => joints) ?? [];
-  const needed = new Set([...joints, ...all.map(({ parent }) => parent?.index)]);
-  // With a skin, the inverse bind matrices say how the character rests. Without one, only the nodes can.
-  const bound = localTransformsIn(joints.length > 0 ? [] : poses, nodes);
-  const written = new Map<FbxNode, Transform>(), shapes = new Map<number, readonly BlendShape[]>();
-
-  gltf.addRoot(nodeOf("RootNode", { translation: [0, 0, 0], rotation: space.rotation, scale: [1, 1, 1] }));
-  for (const node of all) {
-    const { name } = node.object;
-    if (meshes.get(node)?.skin !== undefined && !needed.has(node.index)) gltf.addRoot({ name });
-    else {
-      written.set(node, space.convert(bound.get(node) ?? node.local));
-      (gltf.json.nodes![node.parent?.index ?? 0].children ??= []).push(
-        gltf.add("nodes", nodeOf(name, written.get(node)!)),
-      );
-    }
-  }
-  for (const [node, { mesh, skin, shapes: targets }] of meshes) {
-    const index = skin !== undefined && written.has(node)
-      ? gltf.addRoot({ name: `${node.object.name}_mesh` })
-      : node.index;
-    Object.assign(gltf.json.nodes![index], { mesh, skin });
-    if (targets.length > 0) shapes.set(index, targets);
-  }
-  return { document, space, written, shapes };
-}
-
 /** A model can do without its own takes. */
-function addTakes(gltf: GltfBuilder, scene: AnimatedScene, use: FbxUse): Warning[] {
+function takesOf(scene: AnimatedScene, use: FbxUse, warnings: Warning[]): BakedTake[] {
   try {
-    for (const take of use === "rig" ? [] : bakeTakes(scene, use === "clips")) addAnimation(gltf, take);
-    return [];
+    return use === "rig" ? [] : bakeTakes(scene, use === "clips");
   } catch (error) {
     if (use === "clips" || !(error instanceof PosewireError)) throw error;
-    return [{ code: "takes-left-out", message: `The model's own takes are left out. ${error.message}` }];
+    warnings.push({ code: "takes-left-out", message: `The model's own takes are left out. ${error.message}` });
+    return [];
   }
+}
+
+function orientsOf({ written, space }: AnimatedScene, takes: readonly BakedTake[]): Map<number, Quat> {
+  const turned = takes.map(({ channels }) =>
+    new Set(channels.flatMap(({ node, path }) => path === "rotation" ? node : []))
+  );
+  const nodes = [...written.keys()].filter(({ index }) => turned.every((nodes) => nodes.has(index)));
+  return new Map(nodes.map(({ index, transform }) => [index, space.convertRotation(transform.orient)]));
 }
 
 /**
@@ -106,8 +78,12 @@ export function fbxToGlb(bytes: Uint8Array, use: FbxUse, resolve?: UriResolver):
   const materials = new Materials(gltf, document, textures, warnings), poses = readBindPoses(document, nodes);
   const context = { gltf, document, space, nodes, poses, materials, isDrawn, warnings };
   const scene = addNodes(context, addMeshes(context));
-  warnings.push(...textures?.warnings ?? [], ...addTakes(gltf, scene, use));
+  warnings.push(...textures?.warnings ?? []);
+  const takes = takesOf(scene, use, warnings);
+  for (const take of takes) addAnimation(gltf, take);
   // A buffer may not be empty.
   if (gltf.count("bufferViews") === 0) gltf.append(new Uint8Array(4));
-  return { glb: joinBytes([...gltf.toGlb()]), warnings };
+  const glb = joinBytes([...gltf.toGlb()]);
+  const hasRestPose = gltf.count("skins") > 0 || poses.some(({ size }) => size > 1);
+  return { glb, warnings, orients: hasRestPose ? undefined : orientsOf(scene, takes) };
 }

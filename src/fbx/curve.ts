@@ -6,7 +6,7 @@ import type { Numbers } from "./record.ts";
 
 /** Bits of a key's flags. Those for tangents have another meaning on a step. */
 const STEP = 0x2, CUBIC = 0x8, STEP_TO_NEXT = 0x100;
-const AUTO = 0x100, TCB = 0x200, USER = 0x400, CLAMPED = 0x1000, NO_OVERSHOOT = 0x4000;
+const AUTO = 0x100, TCB = 0x200, USER = 0x400, CLAMPED = 0x1000, CHORD = 0x2000, NO_OVERSHOOT = 0x4000;
 const WEIGHTED_OUT = 0x1000000, WEIGHTED_IN = 0x2000000;
 /** A tangent's weight is the share of the span that its handle reaches across, stored in 9999ths. */
 const USUAL_WEIGHT = 1 / 3, WEIGHT_UNIT = 9999;
@@ -98,19 +98,35 @@ export class Curve {
     return from + bezier(0, rise, to - from - fall, to - from, u);
   }
 
-  /** At one end of the span that starts at `start`, in units a second. */
+  /**
+   * At one end of the span that starts at `start`, in units a second. The format has no specification: these are the
+   * slopes that Autodesk's SDK plays.
+   */
   #slope(key: number, start: number): number {
-    const flags = this.#flagsOf(key), stored = this.#data[4 * this.#attributes[start] + key - start] || 0;
-    if (flags & USER || !(flags & CUBIC) || !(flags & (AUTO | TCB))) return stored;
-    const { times } = this, values = this.#values;
-    if (key === 0 || key === times.length - 1) return 0;
-    const before = (values[key] - values[key - 1]) / (times[key] - times[key - 1]);
-    const after = (values[key + 1] - values[key]) / (times[key + 1] - times[key]);
-    const slope = (values[key + 1] - values[key - 1]) / (times[key + 1] - times[key - 1]);
-    if (flags & CLAMPED && before * after === 0) return 0;
-    if (!(flags & NO_OVERSHOOT)) return slope;
-    return before * after > 0
-      ? Math.sign(slope) * Math.min(Math.abs(slope), 3 * Math.abs(before), 3 * Math.abs(after))
-      : 0;
+    const { times } = this, values = this.#values, isOut = key === start;
+    const secant = (from: number, to: number): number => (values[to] - values[from]) / (times[to] - times[from]) || 0;
+    const before = secant(key - 1, key), after = secant(key, key + 1), isEnd = key === 0 || key === times.length - 1;
+    const own = this.#flagsOf(key), previous = this.#flagsOf(start), flags = own & CUBIC ? own : previous;
+    // A TCB key has no room for the slope into the next.
+    if (previous & TCB && !(own & TCB)) return own & CUBIC ? this.#slope(key, key) : own & STEP ? 0 : after;
+    const stored = this.#data[4 * this.#attributes[start] + key - start] || 0;
+    if (flags & USER) return stored;
+    if (!(flags & (AUTO | TCB))) return 0;
+    if (flags & TCB) {
+      const [tension = 0, continuity = 0, bias = 0] = this.#data.subarray(4 * this.#attributes[key]);
+      const corner = isOut ? continuity : -continuity;
+      const sum = (1 + corner) * (1 + bias) * before + (1 - corner) * (1 - bias) * after;
+      return (1 - tension) * sum / (isEnd ? 1 : 2);
+    }
+    if (flags & CLAMPED && !isEnd && before * after === 0) return 0;
+    const chord = secant(key - 1, key + 1);
+    if (flags & NO_OVERSHOOT) {
+      const steepest = 3 * Math.min(Math.abs(before), Math.abs(after));
+      return before * after > 0 ? clamp(chord, -steepest, steepest) : 0;
+    }
+    if (isEnd) return before + after;
+    if (flags & CHORD && stored === 0) return chord;
+    // What an automatic tangent stores is how far it leans to its own side's secant, in percent.
+    return (before + after) / 2 + (isOut ? after - before : before - after) * stored / 200;
   }
 }

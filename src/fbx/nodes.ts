@@ -5,8 +5,8 @@ import * as vec3 from "../math/vec3.ts";
 import type { FbxDocument, FbxObject } from "./document.ts";
 import { fbxTooLarge, invalidFbx } from "./limits.ts";
 import * as matrix from "./matrix.ts";
-import type { Matrix, Transform } from "./matrix.ts";
-import { NodeTransform, ONE } from "./transform.ts";
+import type { Matrix } from "./matrix.ts";
+import { NodeTransform } from "./transform.ts";
 
 /** With the root that is added, as many as a rig may have. */
 const MAX_NODES = 9_999;
@@ -18,7 +18,6 @@ export interface FbxNode {
   readonly parent: FbxNode | undefined;
   readonly transform: NodeTransform;
   /** As the file was saved, in its unit and axes, with the origin at the pivot. */
-  readonly local: Transform;
   readonly world: Matrix;
   /** By its own setting, or as a lesser level of detail. */
   readonly isHidden: boolean;
@@ -29,6 +28,10 @@ export type FbxNodes = ReadonlyMap<FbxObject, FbxNode>;
 
 /** The matrix that takes a node's space as the file has it to the one whose origin is the pivot. */
 export const toPivot = ({ transform }: FbxNode): Matrix => matrix.translation(vec3.scale(transform.pivot, -1));
+
+/** At rest, what comes between a node and its parent. */
+export const shieldOf = ({ parent, transform }: Pick<FbxNode, "parent" | "transform">): Matrix =>
+  transform.isShielded ? matrix.compose(transform.shield(parent!.transform.saved.scale)) : matrix.IDENTITY;
 
 /** A node that is connected to several keeps the first. A connection to a property, such as a target, is no parent. */
 function parentsOf(models: readonly FbxObject[]): Map<FbxObject, FbxObject> {
@@ -50,13 +53,13 @@ export function readNodes(document: FbxDocument): FbxNodes {
   const stack = models.filter((model) => !parents.has(model)).reverse();
   for (let object; (object = stack.pop());) {
     const parent = nodes.get(parents.get(object)!), properties = document.properties(object);
-    const transform = new NodeTransform(properties, parent?.transform.pivot ?? vec3.ZERO);
-    const local = transform.local(transform.saved, parent?.transform.saved.scale ?? ONE);
-    const world = matrix.multiply(parent?.world ?? matrix.IDENTITY, matrix.compose(local));
+    const transform = new NodeTransform(properties, parent?.transform);
+    const above = matrix.multiply(parent?.world ?? matrix.IDENTITY, shieldOf({ parent, transform }));
+    const world = matrix.multiply(above, matrix.compose(transform.rest));
     const isLesser = lesser.has(parent) ||
       (parent?.object.subtype === "LodGroup" && children.get(parent.object)![0] !== object);
     const isHidden = isLesser || properties.number("Visibility", 1) === 0;
-    const node = { object, index: nodes.size + 1, parent, transform, local, world, isHidden };
+    const node = { object, index: nodes.size + 1, parent, transform, world, isHidden };
     nodes.set(object, node);
     if (isLesser) lesser.add(node);
     stack.push(...children.get(object)?.toReversed() ?? []);

@@ -2,11 +2,14 @@
 import { type GltfFile, openGltf } from "../gltf/file.ts";
 import { type Model, readModel } from "../gltf/model.ts";
 import type { UriResolver } from "../gltf/uri.ts";
-import { fbxToGlb } from "./convert.ts";
+import { type ConvertedFbx, fbxToGlb } from "./convert.ts";
 import { isFbx } from "./signature.ts";
 
 /** An FBX file's nodes, meshes and takes. */
-export const openFbxClips = (bytes: Uint8Array): GltfFile => openGltf(fbxToGlb(bytes, "clips").glb, "invalid-fbx");
+export function openFbxClips(bytes: Uint8Array): Pick<ConvertedFbx, "orients"> & { readonly file: GltfFile } {
+  const { glb, orients } = fbxToGlb(bytes, "clips");
+  return { file: openGltf(glb, "invalid-fbx"), orients };
+}
 
 /** As `readModel`, for a glTF, GLB, VRM or FBX file. */
 export function readModelFile(bytes: Uint8Array, resolve?: UriResolver): Model {

@@ -109,7 +109,7 @@ export function addPrimitive(
 
   const placed = gather(3, (corner) => matrix.applyToPoint(bake, vec3.read(positions, 3 * polygons.points[corner])));
   const attributes: Record<string, number> = {
-    POSITION: gltf.addArray(placed, 3, { target: VERTICES, ...boundsOf(placed) }),
+    POSITION: gltf.addArray(placed, 3, { target: VERTICES, ...boundsOf(placed, place) }),
     ...skin && addInfluences(gltf, skin, corners.map((corner) => polygons.points[corner])),
   };
   // Without normals, a viewer shades each triangle flat.

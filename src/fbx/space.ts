@@ -39,11 +39,14 @@ export class FileSpace {
 
   /** A node's local transform, as glTF has it. */
   convert({ translation, rotation, scale }: Transform): Transform {
-    const [x, y, z, w] = rotation;
     return {
       translation: matrix.applyToVector(this.toLocal, translation),
-      rotation: this.#isMirrored ? [x, -y, -z, w] : rotation,
+      rotation: this.convertRotation(rotation),
       scale,
     };
+  }
+
+  convertRotation([x, y, z, w]: Quat): Quat {
+    return this.#isMirrored ? [x, -y, -z, w] : [x, y, z, w];
   }
 }

@@ -9,7 +9,7 @@ import { Curve } from "./curve.ts";
 import type { FbxDocument, FbxObject } from "./document.ts";
 import type { Transform } from "./matrix.ts";
 import type { FbxNode } from "./nodes.ts";
-import { times } from "./transform.ts";
+import { ONE, times } from "./transform.ts";
 
 export const TRANSLATION = "Lcl Translation", ROTATION = "Lcl Rotation", SCALE = "Lcl Scaling";
 export const PERCENT = "DeformPercent";
@@ -22,14 +22,19 @@ const COMPONENTS = new Map([
   [PERCENT, ["d|DeformPercent"]],
   ["Weight", ["d|Weight"]],
 ]);
+/** Values of `BlendMode`. */
+const ADDITIVE = 0, OVERRIDE = 1, PASSTHROUGH = 2;
 const CURVE_COST = 300;
 
 interface Layer {
   readonly object: FbxObject;
   /** Percent. */
   readonly weight: number;
-  /** Whether it adds to the layers below, rather than covering them. */
+  readonly isBase: boolean;
+  /** Whether it adds to the layers below. */
   readonly adds: boolean;
+  /** Whether it hides them, whatever its weight. */
+  readonly hides: boolean;
   /** Whether it blends Euler angles, rather than rotations. */
   readonly blendsAngles: boolean;
   readonly addsScales: boolean;
@@ -58,18 +63,24 @@ export function findTargets(document: FbxDocument): Targets {
 
 /** Those that play, from the bottom up. */
 function readLayers(document: FbxDocument, stack: FbxObject): Layer[] {
-  return document.inputs(stack, "AnimationLayer").flatMap((object, i): Layer[] => {
-    const properties = document.properties(object), is = (name: string): boolean => properties.number(name, 0) !== 0;
-    if (is("Mute")) return [];
-    return [{
+  const all = document.inputs(stack, "AnimationLayer").map((object) => [object, document.properties(object)] as const);
+  return all.filter(([, properties]) => properties.number("Mute", 0) === 0).map(([object, properties], i) => {
+    const mode = i === 0 ? PASSTHROUGH : properties.number("BlendMode", ADDITIVE);
+    return {
       object,
       weight: properties.number("Weight", 100),
-      adds: i > 0 && !is("BlendMode"),
-      blendsAngles: i === 0 || is("RotationAccumulationMode"),
-      addsScales: is("ScaleAccumulationMode"),
-    }];
+      isBase: i === 0,
+      adds: mode === ADDITIVE,
+      hides: mode === OVERRIDE,
+      blendsAngles: i === 0 || properties.number("RotationAccumulationMode", 0) !== 0,
+      addsScales: properties.number("ScaleAccumulationMode", 0) !== 0,
+    };
   });
 }
+
+/** Keeps each part's sign, unless nothing of it is left. */
+const power = (scale: Vec3, exponent: number): Vec3 =>
+  exponent === 0 ? ONE : vec3.read(scale.map((part) => Math.sign(part) * Math.abs(part) ** exponent));
 
 function valueOf({ components }: Track, time: number, own: Vec3): Vec3 {
   const at = (axis: number): number => {
@@ -107,12 +118,8 @@ export class Take {
 
   /** Those that decide a property's value. */
   curvesOf(object: FbxObject, property: string): Curve[] {
-    return this.tracksOf(object, property).flatMap((track) => [track, ...this.tracksOf(track.layer.object, "Weight")])
+    return this.#tracksOf(object, property).flatMap((track) => [track, ...this.#tracksOf(track.layer.object, "Weight")])
       .flatMap(({ components }) => components.filter((component) => component instanceof Curve));
-  }
-
-  tracksOf(object: FbxObject, property: string): readonly Track[] {
-    return this.#tracks.get(object)?.get(property) ?? [];
   }
 
   /** A node's three properties. */
@@ -133,6 +140,10 @@ export class Take {
     return this.#vectorAt(channel, PERCENT, time, [100 * saved, 0, 0])[0] / 100;
   }
 
+  #tracksOf(object: FbxObject, property: string): readonly Track[] {
+    return this.#tracks.get(object)?.get(property) ?? [];
+  }
+
   #addTrack(document: FbxDocument, layer: Layer, curveNode: FbxObject, object: FbxObject, property: string): void {
     const place = `${quote(object.name)} in the take ${quote(this.name)}`, defaults = document.properties(curveNode);
     document.budget.spend(CURVE_COST, place);
@@ -149,32 +160,34 @@ export class Take {
     this.#tracks.set(object, properties.set(property, tracks));
   }
 
-  #shareOf({ object, weight }: Layer, time: number): number {
-    const track = this.tracksOf(object, "Weight").at(0);
+  #shareOf({ object, weight, isBase }: Layer, time: number): number {
+    if (isBase) return 1;
+    const track = this.#tracksOf(object, "Weight").at(0);
     return clamp((track ? valueOf(track, time, [weight, 0, 0])[0] : weight) / 100, 0, 1);
   }
 
   #vectorAt(object: FbxObject, property: string, time: number, saved: Vec3): Vec3 {
     let value = saved;
-    for (const track of this.tracksOf(object, property)) {
-      const { adds, addsScales } = track.layer, share = this.#shareOf(track.layer, time);
-      const multiplies = adds && property === SCALE && !addsScales;
-      const own = valueOf(track, time, multiplies ? [1, 1, 1] : adds ? vec3.ZERO : value);
-      if (multiplies) value = times(value, vec3.read(own.map((part) => Math.sign(part) * Math.abs(part) ** share)));
-      else value = adds ? vec3.add(value, vec3.scale(own, share)) : vec3.lerp(value, own, share);
+    for (const track of this.#tracksOf(object, property)) {
+      const { adds, hides, addsScales } = track.layer, share = this.#shareOf(track.layer, time);
+      const multiplies = property === SCALE && !addsScales, nothing = multiplies ? ONE : vec3.ZERO;
+      const own = valueOf(track, time, adds ? nothing : value), kept = adds ? 1 : hides ? 0 : 1 - share;
+      value = multiplies
+        ? times(power(value, kept), power(own, share))
+        : vec3.add(vec3.scale(value, kept), vec3.scale(own, share));
     }
     return value;
   }
 
   #rotationAt({ object, transform }: FbxNode, time: number): Quat {
     let angles = transform.savedAngles, { rotation } = transform.saved;
-    for (const track of this.tracksOf(object, ROTATION)) {
-      const { adds, blendsAngles } = track.layer, share = this.#shareOf(track.layer, time);
+    for (const track of this.#tracksOf(object, ROTATION)) {
+      const { adds, hides, blendsAngles } = track.layer, share = this.#shareOf(track.layer, time);
       const own = valueOf(track, time, adds ? vec3.ZERO : angles);
-      angles = adds ? vec3.add(angles, vec3.scale(own, share)) : vec3.lerp(angles, own, share);
+      angles = adds ? vec3.add(angles, vec3.scale(own, share)) : vec3.lerp(hides ? vec3.ZERO : angles, own, share);
       if (blendsAngles) rotation = transform.fromAngles(angles);
       else if (adds) rotation = quat.multiply(rotation, quat.slerp(quat.IDENTITY, transform.fromAngles(own), share));
-      else rotation = quat.slerp(rotation, transform.fromAngles(own), share);
+      else rotation = quat.slerp(rotation, transform.fromAngles(own), hides ? 1 : share);
     }
     return rotation;
   }

@@ -26,7 +26,11 @@ function fromEuler(degrees: Vec3, order: readonly number[] = EULER_ORDERS[0]): Q
   return quat.multiply(about(order[2]), about(order[1]), about(order[0]));
 }
 
+/** A scale whose parts differ by less than this share counts as uniform. */
+const UNEVEN = 1e-4;
+
 export const times = (a: Vec3, b: Vec3): Vec3 => [a[0] * b[0], a[1] * b[1], a[2] * b[2]];
+const isUneven = (scale: Vec3): boolean => scale.some((part) => Math.abs(part / scale[0] - 1) > UNEVEN);
 
 /** In the file's unit and axes. */
 export class NodeTransform {
@@ -38,6 +42,16 @@ export class NodeTransform {
   readonly pivot: Vec3;
   /** From a mesh's vertices to that space. Children do not inherit it. */
   readonly geometric: Matrix;
+  /** As the file was saved: from the node to its parent, or to the node between them. */
+  readonly rest: Transform;
+  /**
+   * Whether a node must come between it and its parent, to undo the parent's scale. In glTF an uneven scale shears a
+   * child that is turned, and with two of FBX's three ways to inherit it does not.
+   */
+  readonly isShielded: boolean;
+  readonly #parent: NodeTransform | undefined;
+  /** What its scale at rest has from above, besides its own. */
+  readonly #inherited: Vec3;
   readonly #order: readonly number[];
   readonly #inheritance: number;
   readonly #before: Quat;
@@ -46,7 +60,7 @@ export class NodeTransform {
   readonly #scalingOffset: Vec3;
   readonly #fromScalingPivot: Vec3;
 
-  constructor(properties: Properties, parentPivot: Vec3) {
+  constructor(properties: Properties, parent: NodeTransform | undefined) {
     const vector = (name: string): Vec3 => properties.vector(name, vec3.ZERO);
     const isActive = properties.number("RotationActive", 0) !== 0;
     this.#order = EULER_ORDERS[isActive ? properties.number("RotationOrder", 0) : 0] ?? EULER_ORDERS[0];
@@ -54,7 +68,7 @@ export class NodeTransform {
     this.#before = isActive ? fromEuler(vector("PreRotation")) : quat.IDENTITY;
     this.#after = isActive ? quat.invert(fromEuler(vector("PostRotation"))) : quat.IDENTITY;
     this.pivot = vector("RotationPivot");
-    this.#offset = vec3.sub(vec3.add(vector("RotationOffset"), this.pivot), parentPivot);
+    this.#offset = vec3.sub(vec3.add(vector("RotationOffset"), this.pivot), parent?.pivot ?? vec3.ZERO);
     this.#scalingOffset = vector("ScalingOffset");
     this.#fromScalingPivot = vec3.sub(this.pivot, vector("ScalingPivot"));
     this.savedAngles = vector("Lcl Rotation");
@@ -68,31 +82,58 @@ export class NodeTransform {
       rotation: fromEuler(vector("GeometricRotation")),
       scale: properties.vector("GeometricScaling", ONE),
     });
+    const above = parent?.rest.scale ?? ONE, parentScale = parent?.saved.scale ?? ONE;
+    this.#parent = parent;
+    this.isShielded = this.#differsFromGltf && !above.includes(0) && isUneven(above);
+    this.rest = this.local(this.saved, parentScale);
+    this.#inherited = this.#scaleFromAbove(this.rest.rotation, parentScale);
   }
 
   fromAngles(degrees: Vec3): Quat {
     return fromEuler(degrees, this.#order);
   }
 
-  /** From the node to its parent, given its three properties and its parent's "Lcl Scaling". */
+  /** Its rotation with "Lcl Rotation" at zero, which Maya calls the joint's orient. */
+  get orient(): Quat {
+    return quat.multiply(this.#before, this.#after);
+  }
+
+  /** As `rest`, given its three properties and its parent's "Lcl Scaling". */
   local({ translation, rotation: own, scale }: Transform, parentScale: Vec3): Transform {
     const rotation = quat.normalize(quat.multiply(this.#before, own, this.#after));
     const shift = vec3.add(this.#scalingOffset, times(vec3.sub(scale, ONE), this.#fromScalingPivot));
+    const position = vec3.add(vec3.add(translation, this.#offset), quat.rotate(rotation, shift));
     return {
-      translation: vec3.add(vec3.add(translation, this.#offset), quat.rotate(rotation, shift)),
+      translation: this.isShielded ? times(position, this.#wholeOf(parentScale)) : position,
       rotation,
-      scale: times(scale, this.#inherited(rotation, parentScale)),
+      scale: times(scale, this.#scaleFromAbove(rotation, parentScale)),
     };
   }
 
-  /** What makes up for FBX's other ways to inherit scale. Shear, which glTF cannot hold, is left out. */
-  #inherited(rotation: Quat, parentScale: Vec3): Vec3 {
-    const [x, y, z] = parentScale, isCompensated = this.#inheritance === SCALE_COMPENSATED;
-    if (x * y * z === 0 || (!isCompensated && this.#inheritance !== SCALE_ALONG_OWN_AXES)) return ONE;
-    if (x === y && y === z) return isCompensated ? [1 / x, 1 / x, 1 / x] : ONE;
+  /** The node between it and its parent, given that one's "Lcl Scaling". */
+  shield(parentScale: Vec3): Transform {
+    const scale = vec3.read(this.#wholeOf(parentScale).map((part) => 1 / (part || 1)));
+    return { translation: vec3.ZERO, rotation: quat.IDENTITY, scale };
+  }
+
+  get #differsFromGltf(): boolean {
+    return this.#inheritance === SCALE_COMPENSATED || this.#inheritance === SCALE_ALONG_OWN_AXES;
+  }
+
+  /** The scale that the parent has in glTF. */
+  #wholeOf(parentScale: Vec3): Vec3 {
+    return times(parentScale, this.#parent!.#inherited);
+  }
+
+  /** Without a shield, a scale that only a take makes uneven keeps the node's lengths right, but shears it. */
+  #scaleFromAbove(rotation: Quat, parentScale: Vec3): Vec3 {
+    if (!this.#parent || !this.#differsFromGltf || parentScale.includes(0)) return ONE;
+    const whole = this.#wholeOf(parentScale);
+    const wanted = this.#inheritance === SCALE_COMPENSATED ? this.#parent.#inherited : whole;
+    if (this.isShielded) return wanted;
     return vec3.read(AXES.map((axis, i) => {
-      const stretch = vec3.length(times(parentScale, quat.rotate(rotation, axis)));
-      return (isCompensated ? 1 : Math.abs(parentScale[i])) / stretch;
+      const stretch = isUneven(whole) ? vec3.length(times(whole, quat.rotate(rotation, axis))) : Math.abs(whole[i]);
+      return wanted[i] * Math.sign(whole[i]) / (stretch || 1);
     }));
   }
 }

@@ -28,6 +28,7 @@ export function needs(...things) {
     shared: () => existsSync(sharedPath("data")),
     chromium: () => findChromium() !== undefined,
     blender: () => spawnSync("blender", ["--version"]).status === 0,
+    assimp: () => spawnSync("assimp", ["version"]).status === 0,
     nats: () => findNatsServer() !== undefined,
     node: () => nodeFound ??= hasNode(),
   };

@@ -4,11 +4,11 @@ import { parseOrRefuse } from "../../errors.ts";
 import type { GltfFile } from "../../gltf/file.ts";
 import { clamp } from "../../math/scalar.ts";
 import { readGltfRig } from "../../rig/read/gltf.ts";
-import { type Keys, lastTime, sampleKeys, timesOf } from "./channel.ts";
+import { type Channel, type Keys, lastTime, sampleKeys, timesOf } from "./channel.ts";
 import { MAX_VALUES } from "./clip.ts";
 import { component, readAnimations } from "./gltf-animations.ts";
 import { invalidClip, type Motion, motionOf, type Samples } from "./motion.ts";
-import type { ClipSource } from "./nodes.ts";
+import type { ClipSource, Placement } from "./nodes.ts";
 
 const expressionsSchema = z.record(z.string(), z.object({ node: z.int() })).default({});
 
@@ -30,8 +30,16 @@ function fewEnough(weights: ReadonlyMap<string, Keys>): [string, Keys][] {
     : all.filter(([, { values }]) => Array.from(values).some((value) => value !== 0));
 }
 
-/** `findSource` is not called for a VRMA of expressions alone. A VRMA's animation is named after its file, `stem`. */
-export function gltfMotions(file: GltfFile, findSource: () => ClipSource, stem: string): Motion[] {
+/**
+ * `findSource` is not called for a VRMA of expressions alone. A VRMA's animation is named after its file, `stem`.
+ * Without `placementOf`, the motion happens where the skeleton rests.
+ */
+export function gltfMotions(
+  file: GltfFile,
+  findSource: () => ClipSource,
+  stem: string,
+  placementOf?: (channels: readonly Channel[]) => Placement,
+): Motion[] {
   const { animations, extensions } = parseOrRefuse(vrmaSchema, file.json, "invalid-clip", "glTF field");
   if (animations.length === 0) {
     throw invalidClip("The file looks like a model, and has no animations: export it with them, or use it as a rig.");
@@ -51,7 +59,7 @@ export function gltfMotions(file: GltfFile, findSource: () => ClipSource, stem: 
       const node = rigPlaces.get(nodes[channel.node].node);
       return node === undefined ? [] : [{ ...channel, node }];
     });
-    const body = source?.motion(name, onRig, source.restPlacement()) ??
+    const body = source?.motion(name, onRig, placementOf?.(onRig) ?? source.restPlacement()) ??
       motionOf({ name, duration: 0, at: () => ({ rotations: {} }) });
     const sampleValue = (keys: Keys, times: Float64Array): Float32Array =>
       Float32Array.from(times, (time) => vrma ? clamp(sampleKeys(keys, time)[0], 0, 1) : sampleKeys(keys, time)[0]);

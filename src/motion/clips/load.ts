@@ -1,6 +1,5 @@
 // Tells a clip file's format from its content. Its name only names the clips.
 import { PosewireError, quote } from "../../errors.ts";
-import { openFbxClips } from "../../fbx/open.ts";
 import { isFbx } from "../../fbx/signature.ts";
 import { GltfFile, openGltf } from "../../gltf/file.ts";
 import { glbChunks, isGlb } from "../../gltf/glb.ts";
@@ -8,12 +7,14 @@ import type { UriResolver } from "../../gltf/uri.ts";
 import { parseBvh } from "../../rig/bvh.ts";
 import type { UserBoneMap } from "../../rig/match/user-map.ts";
 import { readSkeleton } from "../../rig/read-skeleton.ts";
+import type { Rig } from "../../rig/rig.ts";
 import { decodeText, decodeUtf8 } from "../../text/decode.ts";
 import { identifyFile, readAs } from "../../text/file-kind.ts";
 import { isGzip } from "../../text/gunzip.ts";
 import { parseJsonText } from "../../text/json.ts";
 import { buildClips } from "./build.ts";
 import { bvhMotion } from "./bvh.ts";
+import { fbxMotions } from "./fbx.ts";
 import { gltfMotions } from "./gltf.ts";
 import { keyframeMotion } from "./keyframes.ts";
 import { invalidClip, type Motion, type Warn } from "./motion.ts";
@@ -60,16 +61,14 @@ const byRenaming = (): string => "Name the bones as Mixamo or VRM does, and expo
 
 function motionsIn(bytes: Uint8Array, options: LoadClipsOptions): readonly Motion[] {
   const { name, boneMap, resolve, recording = {}, onWarning: warn = () => {} } = options, stem = stemOf(name);
-  const sourceIn = (file: Uint8Array | GltfFile): ClipSource => {
+  const skeletonIn = (file: Uint8Array | GltfFile): Rig => {
     const rig = readSkeleton(file, { name, boneMap, remedyFor: byRenaming });
     rig.warnings.forEach((warning) => warn(warning, "clip-skeleton"));
-    return new ClipSource(rig, recording.backend);
+    return rig;
   };
+  const sourceIn = (file: Uint8Array | GltfFile): ClipSource => new ClipSource(skeletonIn(file), recording.backend);
   const json = (text: string): unknown => parseJsonText(text, "invalid-clip");
-  if (isFbx(bytes)) {
-    const file = openFbxClips(bytes);
-    return gltfMotions(file, () => sourceIn(file), stem);
-  }
+  if (isFbx(bytes)) return fbxMotions(bytes, { stem, backend: recording.backend, skeletonIn, warn });
   if (isGlb(bytes)) {
     const file = openGltf(bytes, "invalid-clip", resolve);
     // One invalid byte makes `openGltf` read Windows-1252. The rig's reader keeps to UTF-8, and so to Japanese bone names.

@@ -29,7 +29,7 @@ function gltfItem(file: GltfFile, name: string): Item {
 }
 
 function read(bytes: Uint8Array, name: string, resolve: UriResolver | undefined): Item {
-  if (isFbx(bytes)) return gltfItem(openFbxClips(bytes), name);
+  if (isFbx(bytes)) return gltfItem(openFbxClips(bytes).file, name);
   if (isGlb(bytes)) return gltfItem(openGltf(bytes, "invalid-item", resolve), name);
   const text = decodeText(bytes);
   if (!text.trimStart().startsWith("{")) {
