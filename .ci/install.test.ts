@@ -2,6 +2,7 @@
 import assert from "node:assert/strict";
 import { launchChromium } from "../scripts/chromium.ts";
 import * as source from "../src/mod.ts";
+import { assertPlaysClip, mixamoCharacter, mixamoClip } from "../tests/fbx/support/mixamo.ts";
 import { blockFigure, glbOf } from "../tests/rig/support/block-figure.ts";
 import { startNats } from "../tests/support/nats.ts";
 import { root, run, serveFolder, start, tempFolder } from "./support.ts";
@@ -95,6 +96,10 @@ async function tryCommands(t, cwd, bin) {
     assert.deepEqual([backend, frames.length], ["wasm-simd", 30]);
     await Deno.writeFile(`${cwd}/draco.glb`, Uint8Array.fromBase64(models[1]));
     assert.match(await run("posewire inspect draco.glb", options), /Body volumes, from the mesh/);
+    await Deno.writeFile(`${cwd}/hero.fbx`, mixamoCharacter().binary());
+    await Deno.writeFile(`${cwd}/wave.fbx`, mixamoClip().ascii());
+    await run("posewire retarget wave.fbx --rig hero.fbx --raw -o wave.glb", options);
+    await assertPlaysClip(await Deno.readFile(`${cwd}/wave.glb`));
     assert.match(await run("posewire --version", options), /^\d+\.\d+\.\d+\n$/);
     await run("posewire retarget absent.json", { ...options, code: 1 });
     await run("posewire retarget --nonsense", { ...options, code: 2 });

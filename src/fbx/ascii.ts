@@ -12,6 +12,8 @@ const ENDS_WORD = Uint8Array.from(
   (_, byte) => +(byte <= SPACE || [QUOTE, COMMA, COLON, COMMENT, OPEN, CLOSE].includes(byte)),
 );
 const MAX_WORD = 512;
+/** What the budget is charged for each byte, whenever it is passed over. */
+const SCAN_COST = 1 / 4;
 /** A flag is a bare letter. */
 const FLAGS: Readonly<Record<string, number>> = { T: 1, Y: 1, F: 0, N: 0 };
 /** What C libraries print for numbers that are none. */
@@ -31,6 +33,7 @@ class Scanner {
   #at: number;
 
   constructor(bytes: Uint8Array, budget: Budget, from: number, to: number) {
+    budget.spend(SCAN_COST * Math.max(to - from, 0), "its text");
     this.#bytes = bytes;
     this.#budget = budget;
     this.#at = from;

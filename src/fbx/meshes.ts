@@ -5,6 +5,7 @@ import type { BindPose } from "./bind-pose.ts";
 import { type BlendShape, readBlendShapes } from "./blend-shapes.ts";
 import type { FbxDocument, FbxObject } from "./document.ts";
 import { COLORS, type Layer, MATERIALS, NORMALS, readLayer, UVS } from "./layers.ts";
+import { invalidFbx } from "./limits.ts";
 import type { Materials, UvMapping } from "./materials.ts";
 import * as matrix from "./matrix.ts";
 import { type FbxNode, type FbxNodes, toPivot } from "./nodes.ts";
@@ -33,14 +34,17 @@ export interface AddedMesh {
   readonly shapes: readonly BlendShape[];
 }
 
-function addSkin({ gltf, space }: MeshContext, { bound }: FbxSkin): number {
+function addSkin({ gltf, space }: MeshContext, { bound }: FbxSkin, place: string): number {
   const fromWorld = matrix.invert(space.toWorld);
-  const inverses = [...bound.values()].flatMap((world) =>
-    matrix.multiply(space.toLocal, matrix.invert(world), fromWorld)
-  );
+  const inverses = Float32Array.from([...bound].flatMap(([node, world]) => {
+    const inverse = matrix.multiply(space.toLocal, matrix.invert(world), fromWorld);
+    const wrong = inverse.find((value) => !Number.isFinite(Math.fround(value)));
+    if (wrong === undefined) return inverse;
+    throw invalidFbx(`has ${wrong} in the matrix that binds ${place} to ${quote(node?.object.name ?? "the root")}`);
+  }));
   return gltf.add("skins", {
     joints: [...bound.keys()].map((node) => node?.index ?? 0),
-    inverseBindMatrices: gltf.addArray(Float32Array.from(inverses), 16),
+    inverseBindMatrices: gltf.addArray(inverses, 16),
   });
 }
 
@@ -106,5 +110,9 @@ export function addMesh(context: MeshContext, node: FbxNode, geometry: FbxObject
   });
   const morphs = shapes.length > 0 &&
     { weights: shapes.map(({ weight }) => weight), extras: { targetNames: shapes.map(({ name }) => name) } };
-  return { mesh: gltf.add("meshes", { name, primitives, ...morphs }), skin: skin && addSkin(context, skin), shapes };
+  return {
+    mesh: gltf.add("meshes", { name, primitives, ...morphs }),
+    skin: skin && addSkin(context, skin, place),
+    shapes,
+  };
 }

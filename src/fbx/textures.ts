@@ -123,6 +123,7 @@ export class Textures {
       content ??= contentIn(this.#document.fields(holder));
     }
     if (video) content ??= contentIn(this.#document.fields(video));
+    this.#document.budget.spend(content?.length ?? 0, `the texture ${quote(name)}`);
     for (const uri of placesFor(path)) content ??= this.#resolve?.(uri);
     const image = content && this.#converter.convert(content, name);
     if (!image) return void (content ? this.#unreadable : this.#missing).add(name);

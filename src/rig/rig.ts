@@ -64,7 +64,7 @@ export interface Rig extends WarningLists {
 }
 
 /** Whether the rig's file is glTF, VRM or FBX, and so holds a model that a GLB export can include. */
-export const hasModel = ({ format }: Rig): boolean => ["gltf", "vrm0", "vrm1", "fbx"].includes(format);
+export const hasModel = ({ format }: Pick<Rig, "format">): boolean => ["gltf", "vrm0", "vrm1", "fbx"].includes(format);
 
 export interface WorldTransform {
   readonly position: Vec3;

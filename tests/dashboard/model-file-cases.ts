@@ -180,7 +180,7 @@ pageTest("a .gltf's missing or cut-off file is named, and so are a folder's seve
   await give("");
   await shows(page, "#toast-text", /^hero.gltf: The model's buffer "hero data.bin" is cut off/);
   await give("old");
-  await shows(page, "#toast-text", /^The folder has no .gltf, .glb or .vrm file/);
+  await shows(page, "#toast-text", /^The folder has no .gltf, .glb, .vrm or .fbx file/);
   await folder.write("old/hero.glb", "");
   await give("");
   await shows(page, "#toast-text", /^The folder has 2 models \(“hero\/hero.gltf”, “hero\/old\/hero.glb”\)/);

@@ -2,6 +2,7 @@
 import "./stage-cases.ts";
 import "./model-cases.ts";
 import "./model-file-cases.ts";
+import "./fbx-cases.ts";
 import "./camera-cases.ts";
 import "./scene-cases.ts";
 import "./article-cases.ts";

@@ -72,7 +72,7 @@ Deno.test("the service takes FBX as a rig, an input, a clip and an item", async 
   assert.deepEqual((await api.json("PUT", "/v1/items/bow.fbx", bow())).clips, [{ name: "draw", duration: 2 }]);
   await api.json("PUT", "/v1/stages/main", { scene: SCENE });
   await using feed = await api.feed();
-  const { data: { models } } = await feed.next("skeleton");
+  const { data: { models } } = await feed.next("cast");
   assert.deepEqual([models.hero.format, models["item/bow"].format], ["fbx", "fbx"]);
 });
 

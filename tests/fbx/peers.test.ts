@@ -10,8 +10,9 @@ import { assertNear, assertSameCloud, converted, playGlb } from "./support/playe
 
 const SCRIPT = fileURLToPath(new URL("support/blender.py", import.meta.url));
 const TIMES = [0, 0.5, 1], MILLIMETRES = 0.1;
-const [HUMAN_IK, KENNEY, ROCKETBOX, CMU] = [
-  "rigs/fbx/human_ik_ascii",
+/** assimp leaves a file in its own unit. */
+const CENTIMETRE = 0.01;
+const [KENNEY, ROCKETBOX, CMU] = [
   "rigs/fbx/kenney_binary",
   "rigs/fbx/rocketbox_female",
   "clips/cmu_91_48",
@@ -63,8 +64,11 @@ Deno.test("Blender agrees on binary FBX, and on what it writes itself", needs("s
 
 Deno.test("assimp agrees on ASCII and binary FBX", needs("shared", "assimp"), async () => {
   await using temp = await tempFolder();
-  // It leaves a file in its own unit, of which these are the metres, and in its own axes.
-  for (const [path, unit] of [[HUMAN_IK, 1], [KENNEY, 0.01], [CMU, 1]]) {
+  const made = join(temp.path, "made.fbx");
+  // assimp 5.2 misplaces an animated joint that has a pre-rotation.
+  await Deno.writeFile(made, mixamoCharacter({ moves: true, savedAt: 0.3, orients: false }).ascii());
+  // It ignores a file's axes and the ways to inherit scale, and so misreads the other two real files.
+  for (const path of [made, KENNEY, CMU]) {
     const glb = join(temp.path, "assimp.glb");
     await run("assimp", ["export", path, glb, "-fglb2"]);
     const model = await playGlb(await Deno.readFile(glb));
@@ -76,10 +80,33 @@ Deno.test("assimp agrees on ASCII and binary FBX", needs("shared", "assimp"), as
       TIMES.map((time) => {
         model.seek?.(time);
         return {
-          joints: Object.fromEntries(names.map((name) => [name, model.position(name).multiplyScalar(unit)])),
-          vertices: model.vertices().map((vertex) => vertex.multiplyScalar(unit)),
+          joints: Object.fromEntries(names.map((name) => [name, model.position(name).multiplyScalar(CENTIMETRE)])),
+          vertices: model.vertices().map((vertex) => vertex.multiplyScalar(CENTIMETRE)),
         };
       }),
     );
   }
 });
+
+Deno.test(
+  "a real ASCII FBX whose joints compensate for scale stands where the SDK has it",
+  needs("shared"),
+  async () => {
+    const model = await converted(await Deno.readFile(sharedPath("data/rigs/fbx/human_ik_ascii.fbx")));
+    // From Autodesk's FBX SDK, through FBX2glTF 0.9.7.
+    const expected = {
+      Hips: [0, 1, 0],
+      Head: [0, 1.65, 0],
+      LeftHandIndex3: [0.87407, 1.46788, 0.03711],
+      RightToeBase: [-0.08911, 0.01888, 0.12955],
+    };
+    for (const [name, position] of Object.entries(expected)) {
+      assertNear(
+        model.position(`Character1_${name}`),
+        position,
+        MILLIMETRES,
+        name,
+      );
+    }
+  },
+);

@@ -2,6 +2,7 @@
 import assert from "node:assert/strict";
 import { deflateSync } from "node:zlib";
 import { fbxToGlb } from "../../src/fbx/convert.ts";
+import { RED_PNG } from "./support/mixamo.ts";
 import { claimed } from "./support/records.ts";
 import { FbxScene } from "./support/scene.ts";
 
@@ -90,6 +91,29 @@ Deno.test("what an FBX file shares is charged for each use", () => {
     for (let i = 0; i < 500; i++) scene.connect(layer, scene.take(`Walk${i}`, 1000));
   });
   refuses(longTakes.binary(), "fbx-too-large", /needs over \d+ MB.*the take "Walk\d+"/);
+});
+
+Deno.test("text that is passed over, and an image that is embedded again, are charged for each use", () => {
+  const padded = sceneWith(({ scene, geometry }) => {
+    for (let i = 0; i < 2000; i++) scene.connect(geometry, scene.node(`copy${i}`));
+  });
+  const commented = new TextDecoder().decode(padded.ascii()).replace("GeometryVersion", `;${"-".repeat(1e6)}\n$&`);
+  refuses(encode(commented), "fbx-too-large", /needs over \d+ MB/);
+
+  const repainted = sceneWith(({ scene, geometry }) => {
+    const video = scene.add("Video", "", "Clip", [["Content", [
+      Uint8Array.from({ length: 1e6 }, (_, i) => RED_PNG[i]),
+    ]]]);
+    for (let i = 0; i < 200; i++) {
+      const node = scene.node(`copy${i}`), texture = scene.add("Texture", "", "", [["FileName", [`${i}.png`]]]);
+      scene.connect(geometry, node);
+      scene.connect(video, scene.connect(texture, scene.material(node, ""), "DiffuseColor"));
+    }
+  });
+  assert.throws(() => fbxToGlb(repainted.binary(), "model"), {
+    code: "fbx-too-large",
+    message: /the texture "\d+.png"/,
+  });
 });
 
 Deno.test("FBX nodes and takes are limited, and a model does without takes that are too long", () => {

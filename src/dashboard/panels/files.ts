@@ -10,7 +10,7 @@ async function open(file: File, player: RecordingPlayer): Promise<void> {
   const { JUDGED_BYTES, looksLikeRig, identifyFile } = await import("../../text/file-kind.ts");
   const kind = identifyFile(new Uint8Array(await file.slice(0, JUDGED_BYTES).arrayBuffer()))?.kind;
   if (kind === "scene") return await openScene(file);
-  const isRig = looksLikeRig(kind) || /\.(vrm|glb|gltf|bvh)$/i.test(file.name);
+  const isRig = looksLikeRig(kind) || /\.(vrm|glb|gltf|fbx|bvh)$/i.test(file.name);
   await (isRig ? uploadAndUseRig(file) : player.open(file));
 }
 

@@ -1,5 +1,6 @@
-// Several files given at once: each glTF model is packed with its buffers and images into one GLB, for the service.
+// Several files given at once: each glTF or FBX model is packed with its buffers and images into one GLB, for the service.
 import { inFile } from "../../errors.ts";
+import { isFbx } from "../../fbx/signature.ts";
 import { GltfBuilder } from "../../gltf/builder.ts";
 import { openGltf } from "../../gltf/file.ts";
 import { readModel } from "../../gltf/model.ts";
@@ -7,9 +8,9 @@ import { isDataUri } from "../../gltf/uri.ts";
 import type { Given } from "./given-files.ts";
 import { findSideFiles } from "./side-files.ts";
 
-const MODEL = /\.(gltf|glb|vrm)$/i;
+const MODEL = /\.(gltf|glb|vrm|fbx)$/i;
 /** What lies beside a model and is not to be opened for itself. */
-const COMPANION = /\.(bin|png|jpe?g|webp|avif|ktx2)$|^(licen[cs]e|readme|credits)\b/i;
+const COMPANION = /\.(bin|png|jpe?g|webp|avif|ktx2|tga|bmp)$|^(licen[cs]e|readme|credits)\b/i;
 const MAX_LISTED = 4;
 
 const bytesOf = async (file: File): Promise<Uint8Array> => new Uint8Array(await file.arrayBuffer());
@@ -28,7 +29,9 @@ function externalUris(bytes: Uint8Array): { buffers: string[]; images: string[] 
 
 /** Keeps the model's name. Adds the paths that it takes to `used`. */
 async function pack({ file, path }: Given, all: readonly Given[], used: Set<string>): Promise<File> {
-  const bytes = await bytesOf(file), { buffers, images } = externalUris(bytes);
+  const bytes = await bytesOf(file);
+  if (isFbx(bytes)) return await (await import("./pack-fbx.ts")).packFbx({ file, path }, bytes, all, used);
+  const { buffers, images } = externalUris(bytes);
   const paths = findSideFiles(path, [...buffers, ...images], all.map((given) => given.path));
   for (const side of paths.values()) used.add(side);
   // Without a buffer, its skeleton is still a rig. The viewport names the files that a model lacks.
@@ -48,7 +51,9 @@ async function pack({ file, path }: Given, all: readonly Given[], used: Set<stri
 function modelInFolders(all: readonly Given[]): Given {
   const models = all.filter(({ file }) => MODEL.test(file.name));
   if (models.length === 1) return models[0];
-  if (models.length === 0) throw new Error("The folder has no .gltf, .glb or .vrm file: drop the file to open itself.");
+  if (models.length === 0) {
+    throw new Error("The folder has no .gltf, .glb, .vrm or .fbx file: drop the file to open itself.");
+  }
   const names = models.map(({ path }) => `“${path}”`).sort().slice(0, MAX_LISTED).join(", ");
   throw new Error(
     `The folder has ${models.length} models (${names}${models.length > MAX_LISTED ? ", …" : ""}): ` +

@@ -4,11 +4,13 @@ import { PosewireError } from "../../errors.ts";
 import type { Cutout } from "../../motion/parts.ts";
 import type { Pose, RigDescription } from "../../retarget/document.ts";
 import { descriptionOf } from "../../rig/skeleton.ts";
+import { hasModel } from "../../rig/rig.ts";
 import type { ModelLink } from "../../stage/protocol.ts";
 import { messageOf } from "../dom.ts";
 import { request } from "../service.ts";
 import { Avatar } from "./avatar.ts";
 import type { Actor, CharacterMesh } from "./character-mesh.ts";
+import type { ModelFile } from "./fbx-model.ts";
 import { detailedMesh, lowPolyMesh } from "./figure-meshes.ts";
 import { buildFigure } from "./figure.ts";
 import { buildShapes, Prop } from "./prop.ts";
@@ -27,12 +29,17 @@ interface RigAssets {
   readonly item: Cutout | undefined;
 }
 
+async function fetchModel({ url, format }: ModelLink): Promise<ModelFile> {
+  const bytes = await (await request(url)).arrayBuffer();
+  return format === "fbx" ? (await import("./fbx-model.ts")).convertFbx(bytes) : { bytes };
+}
+
 /** The actors of one rig. */
 class ActorPool {
   readonly #free: Actor[] = [];
   readonly #inUse = new Map<string | undefined, Actor>();
   #instanced: InstancedSkinnedMesh | "making" | undefined;
-  #bytes: Promise<ArrayBuffer> | undefined;
+  #file: Promise<ModelFile> | undefined;
   #making = false;
   #disposed = false;
   /** Why a figure stands in for the rig's own mesh. */
@@ -106,12 +113,14 @@ class ActorPool {
 
   async #loadModel(): Promise<CharacterMesh | undefined> {
     const { model, rig } = this.assets;
-    if (!model || this.fault || !["gltf", "vrm0", "vrm1"].includes(model.format)) return undefined;
+    if (!model || this.fault || !hasModel(model)) return undefined;
     try {
-      this.#bytes ??= request(model.url).then((response) => response.arrayBuffer());
-      const [{ loadModel }, bytes] = await Promise.all([import("./model.ts"), this.#bytes]);
-      const body = await loadModel(bytes, rig.skeleton, model.format !== "gltf");
-      this.flaw = body.flaw;
+      const [{ loadModel }, { bytes, flaw }] = await Promise.all([
+        import("./model.ts"),
+        this.#file ??= fetchModel(model),
+      ]);
+      const body = await loadModel(bytes, rig.skeleton, model.format.startsWith("vrm"));
+      this.flaw = flaw ?? body.flaw;
       return body;
     } catch (error) {
       this.fault = messageOf(error).replace(/\.$/, "");
