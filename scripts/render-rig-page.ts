@@ -48,7 +48,9 @@ function setScene(model: THREE.Object3D, height: number): THREE.Scene {
 }
 
 /** Returns a PNG as a data URL. The first column is the model as its file has it. */
-async function renderSheet({ model, sideFiles, skeleton, animated, columns }: Sheet): Promise<string> {
+async function renderSheet(
+  { model, sideFiles, skeleton, animated, impliedJoints = {}, columns }: Sheet,
+): Promise<string> {
   const manager = new THREE.LoadingManager().setURLModifier((url) => sideFiles[url] ?? url);
   const gltf = await new GLTFLoader(manager).setMeshoptDecoder(MeshoptDecoder)
     .parseAsync(await (await fetch(model)).arrayBuffer(), "");
@@ -57,7 +59,15 @@ async function renderSheet({ model, sideFiles, skeleton, animated, columns }: Sh
   );
   const objectOf = (bone: HumanBone): THREE.Object3D =>
     objects[skeleton.findIndex(({ humanoid }) => humanoid === bone)] ?? objectOf(BONE_PARENTS[bone]!);
-  const positionOf = (bone: HumanBone): THREE.Vector3 => objectOf(bone).getWorldPosition(new THREE.Vector3());
+  gltf.scene.updateMatrixWorld(true);
+  const onOwner = new Map(
+    Object.entries(impliedJoints).map(([bone, joint]) => [
+      bone,
+      objectOf(bone as HumanBone).worldToLocal(new THREE.Vector3(...joint)),
+    ]),
+  );
+  const positionOf = (bone: HumanBone): THREE.Vector3 =>
+    objectOf(bone).localToWorld(onOwner.get(bone)?.clone() ?? new THREE.Vector3());
   if (positionOf("leftUpperLeg").x < positionOf("rightUpperLeg").x) gltf.scene.rotateY(Math.PI);
   gltf.scene.updateMatrixWorld(true);
   const height = new THREE.Box3().setFromObject(gltf.scene, true).max.y, scene = setScene(gltf.scene, height);

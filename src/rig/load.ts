@@ -10,6 +10,7 @@ import {
   withoutAttachments,
 } from "./read-skeleton.ts";
 import { TPose } from "./t-pose.ts";
+import { withTwists } from "./twists.ts";
 import { volumesFromProportions } from "./volumes.ts";
 
 export { MissingBonesError, type ReportedRig } from "./read-skeleton.ts";
@@ -20,7 +21,7 @@ export type { UserBoneMap } from "./match/user-map.ts";
 /** Reads and refuses as `readSkeleton` does, and fits volumes to the file's meshes if it has any. */
 export function readRig(file: Uint8Array | GltfFile, options: SkeletonOptions): ReportedRig {
   const source = sourceOf(file, options), whole = matchSkeleton(source, options), { file: gltf, props } = source;
-  const rig = withoutAttachments(whole, source), pose = new TPose(rig);
+  const rig = withTwists(withoutAttachments(whole, source), source), pose = new TPose(rig);
   const { volumes, warnings } = gltf && props?.size
     ? fitVolumes(gltf, whole, pose)
     : { volumes: volumesFromProportions(pose), warnings: [] };

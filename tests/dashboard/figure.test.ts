@@ -8,6 +8,8 @@ import { builtInRig } from "../../src/rig/built-in.ts";
 import { mannequinMesh } from "../../src/rig/mannequin-mesh/mesh.ts";
 import { describeRig } from "../../src/rig/skeleton.ts";
 import { Scene } from "../../src/stage/scene/scene.ts";
+import { characterWith, detachLimbs, stiffenLimbs } from "../rig/support/characters.ts";
+import { frameAt, solo } from "../stage/scene-support.ts";
 
 function buildAvatar(rig) {
   const rigSize = measureRig(rig), avatar = new Avatar(rig, rigSize, buildFigure(rig, rigSize));
@@ -79,6 +81,29 @@ Deno.test("at any height, the figure's soles stay on the floor in a walk and nev
         const lowest = Math.min(...soles.map((i) => mesh.localToWorld(mesh.getVertexPosition(i, point)).y));
         assert.ok(lowest > -0.01 && lowest < highest, `${clip} at height ${height} and ${time} s: ${lowest} m`);
       }
+    }
+  }
+});
+
+Deno.test("a figure on loose limbs is the one on attached limbs, at any height and with or without elbows", () => {
+  for (const changes of [[], [stiffenLimbs]]) {
+    const rigs = [characterWith(...changes).rig, characterWith(...changes, detachLimbs).rig];
+    for (const height of [0, -1]) {
+      const [attached, loose] = rigs.map((rig) => {
+        const scene = solo({ height, tracks: [{ clip: "high-five" }] }, { rig });
+        const { avatar, mesh } = buildAvatar(scene.header), { count } = mesh.geometry.attributes.position;
+        avatar.setPose(frameAt(scene, 0.9).poses[0]);
+        const length = (from, to) =>
+          new Vector3(...avatar.position(from)).distanceTo(new Vector3(...avatar.position(to)));
+        assert.ok(length("rightUpperArm", "rightHand") > 0.2 && length("leftUpperLeg", "leftFoot") > 0.4);
+        return Array.from(
+          { length: count / 20 },
+          (_, i) => mesh.localToWorld(mesh.getVertexPosition(20 * i, new Vector3())),
+        );
+      });
+      loose.forEach((point, i) =>
+        assert.ok(point.distanceTo(attached[i]) < 1e-3, `vertex ${20 * i} at height ${height}`)
+      );
     }
   }
 });

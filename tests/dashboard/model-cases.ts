@@ -1,6 +1,7 @@
 import assert from "node:assert/strict";
 import { Vector3 } from "three";
 import { builtInRig } from "../../src/rig/built-in.ts";
+import { worldTransforms } from "../../src/rig/rig.ts";
 import { sharedPath } from "../support/needs.ts";
 import { assertClose, drop, eventually, frameAt, holdPose, idsIn, pageTest, shows } from "./browser.ts";
 
@@ -207,4 +208,19 @@ pageTest("the body volumes follow the live character's bones on any rig, and go 
   }
   await page.uncheck("#volumes");
   await eventually(() => page.evaluate(volumeCentres), (centres) => assert.deepEqual(centres, {}));
+});
+
+pageTest("a model's loose feet stay on its legs", { shared: true }, async ({ service, open, call }) => {
+  await call("PUT", "/v1/rigs/suit", Deno.readFileSync(sharedPath("data/rigs/awkward/quaternius_businessman.glb")));
+  const { skeleton } = await call("GET", "/v1/rigs/suit");
+  await call("PATCH", "/v1/stages/main", { rig: "suit" });
+  const entries = ["leftLowerLeg", "leftFoot"].map((bone) => skeleton.findIndex(({ humanoid }) => humanoid === bone));
+  const [knee, ankle] = entries.map((entry) => new Vector3(...worldTransforms(skeleton)[entry].position));
+  await using _bridge = holdPose(service, frameAt("walk", 1.3));
+  const page = await open();
+  const read = ([id, bones]) => bones.map((name) => placeOf(id, name));
+  await eventually(
+    () => page.evaluate(read, [PERSON, entries.map((entry) => skeleton[entry].name)]),
+    ([from, to]) => assertClose([new Vector3(...from).distanceTo(new Vector3(...to))], [knee.distanceTo(ankle)], 1e-3),
+  );
 });

@@ -19,7 +19,7 @@ const LIMBS = SIDES.flatMap((side) =>
 const rigsIn = (folder) =>
   existsSync(sharedPath(`data/${folder}`))
     ? readdirSync(sharedPath(`data/${folder}`), { recursive: true }).map((name) => `${folder}/${name}`)
-      .filter((path) => /\.(glb|gltf|vrm|bvh)$/.test(path) && !path.endsWith("bunny.glb"))
+      .filter((path) => /\.(glb|gltf|vrm|bvh|fbx)$/.test(path))
     : [];
 
 function characterOf(path) {
@@ -33,7 +33,15 @@ async function jointsOf(character) {
   const gltf = await loadGltf(bytes), objects = await gltf.parser.getDependencies("node");
   const objectOf = ({ node, name }) => objects[node] ?? objects.find((each) => each.userData.name === name);
   const ownerOf = (bone) => bone in rig.bones ? objectOf(rig.nodes[rig.bones[bone]]) : ownerOf(BONE_PARENTS[bone]);
-  for (const node of rig.nodes.filter(({ saved }) => saved)) objectOf(node).position.fromArray(node.translation);
+  const placeSaved = (transformOf) => {
+    for (const node of rig.nodes.filter(({ saved }) => saved)) {
+      const { translation, rotation, scale } = transformOf(node), object = objectOf(node);
+      object.position.fromArray(translation);
+      object.quaternion.fromArray(rotation);
+      object.scale.fromArray(scale);
+    }
+  };
+  placeSaved((node) => node);
   gltf.scene.updateMatrixWorld(true);
   const locals = CORE_BONES.map((bone) =>
     bone in rig.bones ? new Vector3() : ownerOf(bone).worldToLocal(new Vector3(...rig.impliedJoints[bone]))
@@ -42,8 +50,7 @@ async function jointsOf(character) {
     Object.fromEntries(CORE_BONES.map((bone, i) => [bone, ownerOf(bone).localToWorld(locals[i].clone())]));
   const rest = read(), clip = gltf.animations.at(-1);
   if (rest.leftUpperLeg.x < rest.rightUpperLeg.x && rest.head.y > rest.hips.y) gltf.scene.rotateY(Math.PI);
-  // The file's own transforms must not show through.
-  for (const node of rig.nodes.filter(({ saved }) => saved)) objectOf(node).position.fromArray(node.saved.translation);
+  placeSaved(({ saved }) => saved);
   const seek = play(gltf.scene, clip), times = PERFORMANCE.map((_, frame) => frame / 2);
   return { rest, frames: times.map((time) => (seek(time), read())) };
 }
