@@ -1,5 +1,5 @@
 // Writing a body's row, for every layout. Positions are still in the file's own unit.
-import { BODY_ORIENTATIONS, BODY_POSITIONS, INFERRED, JOINT_COUNT, TRACKED } from "../kernels/body-layout.ts";
+import { BODY_ORIENTATIONS, BODY_POSITIONS, JOINT_COUNT, TRACKED } from "../kernels/body-layout.ts";
 
 /** A bit for each joint. */
 export const ALL_JOINTS = (1 << JOINT_COUNT) - 1;
@@ -7,14 +7,20 @@ export const MAX_ID_LENGTH = 64;
 
 export const isId = (text: string): boolean => text.length <= MAX_ID_LENGTH && !/\p{Cc}/u.test(text);
 
-/** `state` is 1 or 2. False, and nothing is written, for NaN and for the origin, where the sensor puts a lost joint. */
+/** A state that a filter has made a fraction of is still between these, or just above. Below the first, it is lost. */
+export const MIN_STATE = 0.5, MAX_STATE = 2.5;
+
+/**
+ * `state` is twice the confidence. False, and nothing is written, for a lost joint: by its state, by NaN, or by being at
+ * the origin, where the sensor puts one.
+ */
 export function setJoint(row: Float32Array, joint: number, x: number, y: number, z: number, state: number): boolean {
-  if (!(Math.abs(x) + Math.abs(y) + Math.abs(z) > 1e-6)) return false;
+  if (!(Math.abs(x) + Math.abs(y) + Math.abs(z) > 1e-6) || state < MIN_STATE) return false;
   const at = BODY_POSITIONS + 4 * joint;
   row[at] = x;
   row[at + 1] = y;
   row[at + 2] = z;
-  row[at + 3] = state === 2 ? TRACKED : INFERRED;
+  row[at + 3] = Math.min(state / 2, TRACKED);
   return true;
 }
 

@@ -1,11 +1,14 @@
-import { PosewireError, quote } from "../errors.ts";
+import { option, PosewireError, quote } from "../errors.ts";
 import { BODY_STRIDE } from "../kernels/body-layout.ts";
-import type { FrameChunk } from "./chunk.ts";
+import { type FrameChunk, sensorField } from "./chunk.ts";
 import { Clock } from "./clock.ts";
 import { BODY_SLOTS, type Layout, type SensedBody, type SensedFrame, type WarnOnce } from "./frame.ts";
 import { BodyNormalizer } from "./layouts/normalizer.ts";
 import { Gaps } from "./layouts/gaps.ts";
 import type { InputOptions, Reading } from "./options.ts";
+import { Placement } from "./sensors/placement.ts";
+import type { SensorName } from "./sensors/sensor.ts";
+import { SENSORS } from "./sensors/sensors.ts";
 
 /** What a frame said about where it came from. */
 export interface FrameOrigin {
@@ -24,6 +27,7 @@ export interface ReadChunk extends FrameChunk {
 /** What a recording turned out to be. */
 export interface Recognised {
   readonly layout: Layout;
+  readonly sensor: SensorName;
   /** Such as "UTF-8" or "gzip, UTF-16". */
   readonly encoding: string;
   readonly units: NonNullable<InputOptions["units"]>;
@@ -47,6 +51,9 @@ export class ChunkBuilder {
   readonly #clock: Clock;
   readonly #warn: WarnOnce;
   readonly #waiting: SensedFrame[] = [];
+  readonly #placement = new Placement();
+  /** That of the first body. */
+  #sensor: SensorName | undefined;
   #added = 0;
   #taken = 0;
   /** The last frame's ids. Handing out the same string again makes comparing ids a pointer check downstream. */
@@ -77,7 +84,8 @@ export class ChunkBuilder {
 
   get recognised(): Omit<Recognised, "encoding"> {
     const { units, quaternions } = this.#normalizer, { joints, count: gaps } = this.#gaps;
-    return { layout: this.layout ?? "kinect2", units, quaternions, timeUnit: this.#clock.unit, joints, gaps };
+    const layout = this.layout ?? "kinect2", sensor = this.#sensor ?? "kinect2";
+    return { layout, sensor, units, quaternions, timeUnit: this.#clock.unit, joints, gaps };
   }
 
   add(frame: SensedFrame): void {
@@ -88,9 +96,16 @@ export class ChunkBuilder {
           `${BODY_SLOTS} at most. Give each moment a frame of its own.`,
       );
     }
-    for (const body of frame.bodies) this.#gaps.add(body, this.#added);
+    for (const body of frame.bodies) {
+      const sensor = body.sensor ?? frame.sensor ?? "kinect2";
+      if (sensor !== this.#sensor) this.#adoptSensor(sensor);
+      if (body.unplaced) this.#placement.place(body.row, body.unplaced);
+      if (body.sensor) this.#normalizer.expectRowsFrom(SENSORS[body.sensor]);
+      this.#gaps.add(body, this.#added);
+    }
     this.#added++;
-    this.#normalizer.add(frame, this.isNative, this.#waiting);
+    // Live frames of the other sensors come from their own libraries too.
+    this.#normalizer.add(frame, this.isNative || (this.keepsClock && this.#sensor !== "kinect2"), this.#waiting);
   }
 
   /** Runs the checks that need every frame. */
@@ -122,7 +137,19 @@ export class ChunkBuilder {
       firstBody[i + 1] = ids.length;
     }
     this.#taken += frames.length;
-    return { times: new Float64Array(times), floors, firstBody, ids, bodies, origins };
+    return { times: new Float64Array(times), floors, firstBody, ids, bodies, origins, ...sensorField(this.#sensor) };
+  }
+
+  #adoptSensor(sensor: SensorName): void {
+    const expected = this.#sensor ?? this.options.sensor ?? sensor;
+    if (expected === sensor) return void (this.#sensor = sensor);
+    const conflict = this.#sensor
+      ? `those before are ${SENSORS[expected].title}'s. Give each sensor's frames as a recording of their own`
+      : `the option ${option("sensor")} is ${expected}. Correct it, or leave it out`;
+    throw new PosewireError(
+      "invalid-frame",
+      `In frame ${this.frames}, the joints are ${SENSORS[sensor].title}'s, and ${conflict}.`,
+    );
   }
 
   #distinctIds(bodies: readonly SensedBody[], frame: number): string[] {

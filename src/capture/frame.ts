@@ -1,5 +1,8 @@
 // A frame in the two forms it has before it joins a chunk: as the `kinect2` package shapes it, and as we read it.
 
+import type { Vec3 } from "../math/vec3.ts";
+import type { SensorName } from "./sensors/sensor.ts";
+
 /** The sensor's frame rate in hertz, and the rate assumed for frames without times. */
 export const SENSOR_RATE = 30;
 /** The most people that the sensor tracks at once. */
@@ -25,7 +28,7 @@ export interface Kinect2Joint {
   colorX?: number;
   colorY?: number;
   jointType: number;
-  /** 0 not tracked, 1 inferred, 2 tracked. */
+  /** 0 not tracked, 1 inferred, 2 tracked. A sensor with continuous confidence has fractions. */
   trackingState: number;
 }
 
@@ -45,6 +48,8 @@ export interface Kinect2Frame {
   /** Seconds. */
   time: number;
   bodies: Kinect2Body[];
+  /** What the bodies came from, if not a Kinect v2. They have its 25 joints all the same. */
+  sensor?: SensorName;
   floorClipPlane?: { x: number; y: number; z: number; w: number };
 }
 
@@ -57,6 +62,14 @@ export interface Stamp {
   readonly isClock?: boolean;
 }
 
+/** What goes with a body that is still around its own hips, and not yet in camera space. */
+export interface Unplaced {
+  /** Per joint, if known: shares of the picture's width from the left and of its height from the top. */
+  readonly picture: readonly (Vec3 | undefined)[];
+  /** The picture's width over its height. */
+  readonly aspect: number | undefined;
+}
+
 export interface SensedBody {
   readonly id: string;
   readonly slot: number;
@@ -64,6 +77,9 @@ export interface SensedBody {
   readonly row: Float32Array;
   /** A bit for each joint that the file leaves out or gives no position. */
   readonly missing?: number;
+  /** Where the row was made from another sensor's own joints. */
+  readonly sensor?: SensorName;
+  readonly unplaced?: Unplaced;
 }
 
 /** `kinectron` is kinect2's bodies with no frames around them. A `bare-table` has no header. */
@@ -74,6 +90,8 @@ export interface SensedFrame {
   readonly stamp: Stamp | undefined;
   readonly floor: readonly number[] | undefined;
   readonly bodies: readonly SensedBody[];
+  /** What the frame says that it is from. */
+  readonly sensor?: SensorName;
   readonly sequence?: number;
   readonly source?: string;
 }

@@ -2,7 +2,7 @@
 // first.
 import { PosewireError } from "../errors.ts";
 import { BODY_HANDS, BODY_POSITIONS, BODY_STRIDE, JOINT_COUNT } from "../kernels/body-layout.ts";
-import { ALL_JOINTS, isId, MAX_ID_LENGTH, setJoint, setOrientation } from "./body-row.ts";
+import { ALL_JOINTS, isId, MAX_ID_LENGTH, MAX_STATE, MIN_STATE, setJoint, setOrientation } from "./body-row.ts";
 import { type Fields, firstKey, invalidField, isAbsent, isFields } from "./fields.ts";
 import { type Layout, type SensedBody, SLOT_ID_PREFIX } from "./frame.ts";
 import { HandState, JOINT_NAMES, JOINTS_WITHOUT_FINGERS } from "./joints.ts";
@@ -16,6 +16,7 @@ import {
   unquoted,
 } from "./layouts/json-shapes.ts";
 import { handStateNamed, jointNamed } from "./layouts/names.ts";
+import { otherSensorOf, readOwnBody } from "./sensors/own-json.ts";
 
 const ID_KEYS = ["trackingId", "id"] as const;
 /** A number that has been rounded on its way here. The JSON reader answers by parsing the ids as text. */
@@ -41,6 +42,7 @@ const isPlain = (joint: unknown): boolean =>
 /** Whose spelling a tracked body has. */
 export function layoutOfBody(value: unknown): Layout {
   const joints = isFields(value) ? normalizeBody(value).joints : undefined;
+  if (otherSensorOf(joints)) return "json";
   const joint = Object.values(joints ?? {}).find((joint) => isFields(joint) && Object.keys(joint).length > 0) ?? {};
   return "cameraX" in joint ? "kinect2" : "Position" in joint || "Value" in joint ? "csharp" : "json";
 }
@@ -63,13 +65,15 @@ export function readBody(value: unknown, index: number, frame: number): SensedBo
     throw invalidField(place, "bodyIndex", bodyIndex, "Give a whole number from 0 to 5, or leave it out");
   }
 
+  const slot = (bodyIndex ?? index) as number, sensor = otherSensorOf(body.joints);
+  if (sensor) return readOwnBody(sensor, body, place).finish(readId(body, place) ?? `${SLOT_ID_PREFIX}${slot}`, slot);
+
   const row = new Float32Array(BODY_STRIDE), missing = readJoints(orderJoints(body.joints, place), row, place);
   // C# recorders write all six slots, the empty ones as zeros.
   if (isAbsent(tracked) && row.every((value) => value === 0)) return undefined;
   if (!isAbsent(body.jointOrientations)) readOrientations(body.jointOrientations, row, place);
   row[BODY_HANDS] = readHandState(body, "leftHandState", place);
   row[BODY_HANDS + 1] = readHandState(body, "rightHandState", place);
-  const slot = (bodyIndex ?? index) as number;
   return { id: readId(body, place) ?? `${SLOT_ID_PREFIX}${slot}`, slot, row, missing };
 }
 
@@ -117,7 +121,8 @@ function orderJoints(joints: unknown, place: string, normalize = normalizeJoint)
     throw new PosewireError(
       "invalid-frame",
       `In ${place}, there ${list.length === 1 ? "is 1 joint" : `are ${list.length} joints`}, and a Kinect v2 body ` +
-        `has ${JOINT_COUNT}. Give all ${JOINT_COUNT} in the sensor's order, with null for any that is missing.`,
+        `has ${JOINT_COUNT}. Give all ${JOINT_COUNT} in the sensor's order, with null for any that is missing; or ` +
+        "a Kinect v1's 20, Azure Kinect's 32 or MediaPipe's 33.",
     );
   }
   const ordered: unknown[] = [];
@@ -153,13 +158,13 @@ function readJoints(joints: readonly unknown[], row: Float32Array, place: string
       throw invalidField(jointPlace(place, j), key, joint[key], "Give a number, or null if unknown");
     }
     const state = joint.trackingState ?? 2;
-    if (state === 0) {
-      missing &= ~(1 << j);
-      continue;
-    }
-    if (state !== 1 && state !== 2) {
+    if (typeof state !== "number" || !(state > -MIN_STATE && state < MAX_STATE)) {
       const remedy = "Give 0 (not tracked), 1 (inferred) or 2 (tracked)";
       throw invalidField(jointPlace(place, j), "trackingState", state, remedy);
+    }
+    if (state < MIN_STATE) {
+      missing &= ~(1 << j);
+      continue;
     }
 
     if (isAbsent(x) || isAbsent(y) || isAbsent(z)) {

@@ -1,6 +1,5 @@
 // What a parsed JSON object means: a frame, a bare body, a recording's header, or something wrapped around frames.
 import { PosewireError, quote } from "../errors.ts";
-import { JOINT_COUNT } from "../kernels/body-layout.ts";
 import type { DecodedFrame } from "../kernels/json-decoder.ts";
 import type { ChunkBuilder } from "./chunk-builder.ts";
 import { describe, type Fields, invalidField, isAbsent, isFields } from "./fields.ts";
@@ -11,6 +10,8 @@ import { bodyOfJoints, components, isJoint, normalizeBody, normalizeKeys, unquot
 import { aliasLookup, frameField, timeField } from "./layouts/names.ts";
 import { stampOf } from "./layouts/stamp.ts";
 import { orGive } from "./options.ts";
+import { frameOfLandmarks } from "./sensors/landmark-frames.ts";
+import { isSensorName, MAX_JOINTS } from "./sensors/sensors.ts";
 import { RECORDING_HEADER } from "./write.ts";
 
 /** Where Kinectron's messages and kinect2's multi-source frames keep a frame, and where recorders keep their lists. */
@@ -46,7 +47,7 @@ function asFrameOrBody(value: unknown): Fields | undefined {
   if (Array.isArray(value)) return value.length === 0 || value.some(asBody) ? { bodies: value } : asBody(value);
   if (!isFields(value)) return undefined;
   const frame = normalizeKeys(value, frameField);
-  return "bodies" in frame ? frame : asBody(frame);
+  return "bodies" in frame ? frame : asBody(frame) ?? frameOfLandmarks(frame);
 }
 
 /** The frame or bare body that `value` is, or that it carries as a message does, under kinect2's names. */
@@ -124,7 +125,7 @@ export class Kinect2Records {
   /** An item of a list. Adds nothing if it throws. */
   addRecord(value: unknown): void {
     const record = findRecord(value);
-    if (!record && this.#loose.length <= JOINT_COUNT && (value === null || isJoint(value))) {
+    if (!record && this.#loose.length <= MAX_JOINTS && (value === null || isJoint(value))) {
       return void this.#loose.push(value);
     }
     if (this.#loose.length > 0) this.endList();
@@ -210,11 +211,12 @@ export class Kinect2Records {
 
   #addSensed(record: Fields, bodies: readonly SensedBody[], floor: readonly number[] | undefined): void {
     const stamp = record === NO_FIELDS ? undefined : this.#readStamp(record, `frame ${this.frame}`);
-    // Other recorders use these two names for other things, so a value of another kind is not a fault.
+    // Other recorders use these three names for other things, so a value of another kind is not a fault.
     const sequence = Number.isSafeInteger(record.sequence) ? record.sequence as number : undefined;
     const source = typeof record.source === "string" ? record.source.slice(0, MAX_SOURCE_LENGTH) : undefined;
+    const sensor = isSensorName(record.sensor) ? record.sensor : undefined;
     this.#assembler.flush();
-    this.#builder.add({ stamp, floor, bodies, sequence, source });
+    this.#builder.add({ stamp, floor, bodies, sensor, sequence, source });
   }
 
   #addBareBody(record: Fields): void {

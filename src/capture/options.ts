@@ -1,5 +1,6 @@
 import { z } from "zod";
 import { option, parseOrRefuse } from "../errors.ts";
+import { SENSOR_NAMES } from "./sensors/sensor.ts";
 
 export const UNITS_PER_METRE = { m: 1, cm: 100, mm: 1000 } as const;
 /** `ticks` are the SDK's, of 100 ns. */
@@ -16,6 +17,7 @@ function namesEachOnce(columns: string): boolean {
 
 /** What settles a recording whose content leaves doubt. Each is worked out from the content when it is left out. */
 export const inputOptionsSchema = z.strictObject({
+  sensor: z.enum(SENSOR_NAMES).optional().describe("What made the recording, where its joints leave doubt."),
   columns: z.string().max(200)
     .refine((text) => COLUMNS.test(text) && namesEachOnce(text), "expected a list such as time,id:x,y,z,state")
     .optional().describe("A table's leading columns, then each joint's, such as `time,id:x,y,z,state`."),
@@ -40,8 +42,8 @@ export function orGive({ offersOptions }: Reading, ...names: (keyof InputOptions
 
 /** Parts a mixed set of options into the reader's, which are checked, and the rest. */
 export function splitInputOptions<T extends InputOptions>(options: T): [InputOptions, Omit<T, keyof InputOptions>] {
-  const { columns, units, timeUnit, inputRate, quaternions, ...rest } = options;
-  return [checkInputOptions({ columns, units, timeUnit, inputRate, quaternions }), rest];
+  const { sensor, columns, units, timeUnit, inputRate, quaternions, ...rest } = options;
+  return [checkInputOptions({ sensor, columns, units, timeUnit, inputRate, quaternions }), rest];
 }
 
 export function checkInputOptions(options: InputOptions): InputOptions {

@@ -20,7 +20,7 @@ function jointFromRow(row: Float32Array, joint: number): Kinect2Joint {
     orientationZ: short(row[q + 2]),
     orientationW: short(row[q + 3]),
     jointType: joint,
-    trackingState: 2 * row[p + 3],
+    trackingState: short(2 * row[p + 3]),
   };
 }
 
@@ -40,5 +40,6 @@ export function frameFromChunk(chunk: FrameChunk, frame: number): Kinect2Frame {
     };
   });
   const time = chunk.times[frame], [x, y, z, w] = Array.from(chunk.floors.subarray(4 * frame, 4 * frame + 4), short);
-  return x || y || z || w ? { time, bodies, floorClipPlane: { x, y, z, w } } : { time, bodies };
+  const { sensor } = chunk;
+  return { time, ...sensor && { sensor }, bodies, ...(x || y || z || w) ? { floorClipPlane: { x, y, z, w } } : {} };
 }

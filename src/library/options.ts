@@ -47,6 +47,8 @@ export interface RetargetOptions extends LiveOptions {
   timeUnit?: "s" | "ms" | "us" | "ticks" | "ns";
   /** Its frames a second, in place of any times it has. */
   inputRate?: number;
+  /** What made it, where its joints leave doubt. */
+  sensor?: "kinect2" | "kinect1" | "azure" | "mediapipe";
   /** The order of its quaternions. `none` drops them. */
   quaternions?: "xyzw" | "wxyz" | "none";
   /** Which of a glTF's animations to retarget. Without it, `convert` to GLB takes them all. */

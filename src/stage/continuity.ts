@@ -36,7 +36,7 @@ export function continuity(before: HeardFrame, after: HeardFrame): Continuity {
   const otherClock = before.timed !== after.timed || (step ?? 0) < -MAX_CLOCK_ERROR || gain > MAX_CLOCK_ERROR;
   const outOfTurn = step !== undefined && (step <= 0 || gain > MAX_CLOCK_GAIN);
   const moved = stride(before.chunk, after.chunk), occupied = [before, after].filter(({ chunk }) => chunk.ids.length);
-  const otherPeople = moved === undefined && occupied.length === 2;
+  const otherPeople = occupied.length === 2 && (moved === undefined || before.chunk.sensor !== after.chunk.sensor);
   return {
     contradictions: Number(otherClock) + Number(otherPeople) + Number(isOtherFloor(before.chunk, after.chunk)),
     isAbrupt: outOfTurn || occupied.length === 1,

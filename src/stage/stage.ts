@@ -65,6 +65,7 @@ function oneFrame(chunk: FrameChunk, frame: number): FrameChunk {
     firstBody: Uint32Array.of(0, end - first),
     ids: chunk.ids.slice(first, end),
     bodies: chunk.bodies.subarray(BODY_STRIDE * first, BODY_STRIDE * end),
+    sensor: chunk.sensor,
   };
 }
 

@@ -5,12 +5,15 @@ import { BLOCK_FRAMES, checkFrameCount, END_TAG, type RecordReader, RecordSplitt
 import { FRAMES_TAG } from "./write.ts";
 import { isId, MAX_ID_LENGTH, setOrientation } from "../body-row.ts";
 import type { FrameOrigin, ReadChunk, Recognised } from "../chunk-builder.ts";
+import { sensorField } from "../chunk.ts";
 import { Clock, MAX_SECONDS } from "../clock.ts";
 import { describe } from "../fields.ts";
 import { BODY_SLOTS, MAX_SOURCE_LENGTH, type Stamp, type WarnOnce } from "../frame.ts";
 import { HandState, JOINT_NAMES } from "../joints.ts";
 import { MAX_JOINT_DISTANCE } from "../layouts/normalizer.ts";
 import type { Reading } from "../options.ts";
+import { SENSOR_NAMES, type SensorName } from "../sensors/sensor.ts";
+import { isSensorName } from "../sensors/sensors.ts";
 
 /** A full record of six people is 1.3 MB. */
 const MAX_RECORD_BYTES = 2 << 20;
@@ -26,14 +29,14 @@ function checkRow(rows: Float32Array, at: number): string | undefined {
     const x = Math.abs(rows[p]), y = Math.abs(rows[p + 1]), z = Math.abs(rows[p + 2]);
     const square = rows[q] * rows[q] + rows[q + 1] * rows[q + 1] + rows[q + 2] * rows[q + 2] +
       rows[q + 3] * rows[q + 3];
-    const isSeen = (confidence === B.TRACKED || confidence === B.INFERRED) && x + y + z > 1e-6;
+    const isSeen = confidence > B.NOT_TRACKED && confidence <= B.TRACKED && x + y + z > 1e-6;
     const isNear = x <= MAX_JOINT_DISTANCE && y <= MAX_JOINT_DISTANCE && z <= MAX_JOINT_DISTANCE;
     if (isSeen && isNear && (square === 0 || Math.abs(square - 1) < 9e-7)) continue;
 
     const fault = !isNear
       ? `is at ${rows.subarray(p, p + 3).join(", ")}, not within ${MAX_JOINT_DISTANCE} m`
-      : confidence !== B.TRACKED && confidence !== B.INFERRED && confidence !== B.NOT_TRACKED
-      ? `has the confidence ${confidence}, not 0, 0.5 or 1`
+      : !(confidence >= B.NOT_TRACKED && confidence <= B.TRACKED)
+      ? `has the confidence ${confidence}, not one from 0 to 1`
       : !(square === 0 || Math.abs(square - 1) < 0.1) &&
         `has the quaternion ${rows.subarray(q, q + 4).join(", ")}, neither of unit length nor zero`;
     if (fault) return `joint ${joint} (${JOINT_NAMES[joint]}) ${fault}`;
@@ -47,8 +50,8 @@ function checkRow(rows: Float32Array, at: number): string | undefined {
   return `the row ends ${rows.subarray(hands, hands + 4).join(", ")}, not with two hand states of 0 to 4 and two zeros`;
 }
 
-function readLabels(record: RecordReader): FrameOrigin & { readonly ids: readonly string[] } {
-  const { ids, source, sequence, timed = true } = record.json();
+function readLabels(record: RecordReader): FrameOrigin & Pick<ReadChunk, "ids" | "sensor"> {
+  const { ids, source, sequence, sensor, timed = true } = record.json();
   const refusal = (key: string, value: unknown, wanted: string): PosewireError =>
     record.fault(`"${key}" is ${describe(value)}`, `Give ${wanted}`);
   if (!Array.isArray(ids) || !ids.every((id) => typeof id === "string" && id !== "" && isId(id))) {
@@ -57,7 +60,10 @@ function readLabels(record: RecordReader): FrameOrigin & { readonly ids: readonl
   if (source !== undefined && typeof source !== "string") throw refusal("source", source, "a string");
   if (sequence !== undefined && !Number.isSafeInteger(sequence)) throw refusal("sequence", sequence, "a whole number");
   if (typeof timed !== "boolean") throw refusal("timed", timed, "true or false");
-  return { ids, source: source?.slice(0, MAX_SOURCE_LENGTH), sequence: sequence as number | undefined, timed };
+  if (sensor !== undefined && !isSensorName(sensor)) {
+    throw refusal("sensor", sensor, `one of ${SENSOR_NAMES.join(", ")}`);
+  }
+  return { ids, source: source?.slice(0, MAX_SOURCE_LENGTH), sequence: sequence as number | undefined, timed, sensor };
 }
 
 /** The time that a frame came with, before the clock has replaced it. */
@@ -69,6 +75,7 @@ export class BinaryFrames {
   readonly #clock: Clock;
   readonly #dropsQuaternions: boolean;
   #hasQuaternions = false;
+  #sensor: SensorName = "kinect2";
   #frames = 0;
   #framesTimed = 0;
   /** A chunk whose last time cannot be judged without the next record's first. */
@@ -87,7 +94,15 @@ export class BinaryFrames {
 
   get recognised(): Omit<Recognised, "encoding"> {
     const quaternions = this.#hasQuaternions ? "xyzw" : "none";
-    return { layout: "binary", units: "m", quaternions, timeUnit: this.#clock.unit, joints: B.JOINT_COUNT, gaps: 0 };
+    return {
+      layout: "binary",
+      sensor: this.#sensor,
+      units: "m",
+      quaternions,
+      timeUnit: this.#clock.unit,
+      joints: B.JOINT_COUNT,
+      gaps: 0,
+    };
   }
 
   get hasFrames(): boolean {
@@ -149,7 +164,8 @@ export class BinaryFrames {
       origins.push({ timed, sequence: sequence === undefined ? undefined : sequence + i, source });
     }
     if (ids.length < bodyCount) throw record.fault(`the frames have ${ids.length} of its ${bodyCount} bodies`);
-    return { times, floors, firstBody, ids, bodies, origins };
+    if (bodyCount > 0) this.#sensor = labels.sensor ?? "kinect2";
+    return { times, floors, firstBody, ids, bodies, origins, ...sensorField(labels.sensor) };
   }
 
   #noteQuaternions(bodies: Float32Array, at: number): void {

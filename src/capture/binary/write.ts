@@ -29,7 +29,13 @@ function framesRecord(chunk: Chunk, from: number, to: number): Uint8Array {
   const { timed = true, source, sequence } = chunk.origins?.[from] ?? {};
   const floorsAt = 2 + 2 * frames, countsAt = floorsAt + 4 * frames, idsAt = countsAt + frames, rowsAt = idsAt + bodies;
   const length = rowsAt + BODY_STRIDE * bodies;
-  const record = newRecord(FRAMES_TAG, 4 * length, { ids, source, sequence, timed: timed ? undefined : false });
+  const record = newRecord(FRAMES_TAG, 4 * length, {
+    ids,
+    source,
+    sequence,
+    timed: timed ? undefined : false,
+    sensor: chunk.sensor,
+  });
   const words = new Uint32Array(record.buffer, PREFIX_BYTES), floats = new Float32Array(record.buffer, PREFIX_BYTES);
   words.set([frames, bodies]);
   new Float64Array(record.buffer, PREFIX_BYTES + 8, frames).set(chunk.times.subarray(from, to));

@@ -1,8 +1,18 @@
 // Other people's JSON, normalised to kinect2's keys. Nothing is checked here: a wrong value is passed on as it is.
 import { isMissing, parseNumber } from "../../text/number.ts";
 import { type Fields, isAbsent, isFields } from "../fields.ts";
-import { JOINTS_WITHOUT_FINGERS } from "../joints.ts";
-import { aliasLookup, bodyField, frameField, jointField, jointNamed, trackingStateNamed } from "./names.ts";
+import { KINECT1 } from "../sensors/kinect.ts";
+import { landmarkField } from "../sensors/landmark-frames.ts";
+import { ownJointNamed, SENSORS } from "../sensors/sensors.ts";
+import {
+  aliasLookup,
+  bodyField,
+  cachedLookup,
+  frameField,
+  jointField,
+  jointNamed,
+  trackingStateNamed,
+} from "./names.ts";
 
 /** With fewer entries than this, a body is a mistake and not a person with gaps. */
 export const MIN_JOINTS = 15;
@@ -101,9 +111,14 @@ export function isJoint(value: unknown): boolean {
 
 /** A list's joints, whether it holds them one by one or as one run of x, y, z. */
 export function jointsOfList(list: readonly unknown[]): readonly unknown[] {
-  if (list.length < 3 * JOINTS_WITHOUT_FINGERS || list.length % 3 > 0 || list.some(isFields)) return list;
+  if (list.length < 3 * KINECT1.joints.length || list.length % 3 > 0 || list.some(isFields)) return list;
   return Array.from({ length: list.length / 3 }, (_, i) => list.slice(3 * i, 3 * i + 3));
 }
+
+const isJointKey = cachedLookup((key, name) =>
+  jointNamed(name) !== undefined || /^(joint)?[23]\d$/.test(key) ||
+  Object.values(SENSORS).some((sensor) => ownJointNamed(sensor, name) !== undefined)
+);
 
 /** A frame that is only its joints, as a body. They are a list, or are keyed by name or index beside other fields. */
 export function bodyOfJoints(value: unknown): Fields | undefined {
@@ -112,7 +127,7 @@ export function bodyOfJoints(value: unknown): Fields | undefined {
     return joints.length >= MIN_JOINTS && joints.some(isJoint) ? { joints } : undefined;
   }
   if (!isFields(value)) return undefined;
-  const joints = Object.entries(value).filter(([key]) => jointNamed(key) !== undefined);
+  const joints = Object.entries(value).filter(([key]) => isJointKey(key));
   const isBody = joints.length >= MIN_JOINTS && joints.some(([, joint]) => isJoint(joint));
   return isBody ? { ...value, joints: Object.fromEntries(joints) } : undefined;
 }
@@ -122,8 +137,10 @@ export function normalizeBody(value: Fields): Fields {
   const body = normalizeKeys(value, bodyField);
   if ("joints" in body || body.tracked === false) return body;
   const skeleton = body.skeleton ?? body.Skeleton;
-  return { ...body, ...bodyOfJoints(skeleton ?? body) };
+  const inner = isFields(skeleton) ? normalizeKeys(skeleton, bodyField) : {};
+  return { ...body, ..."joints" in inner ? inner : bodyOfJoints(skeleton ?? body) };
 }
 
 /** Whether a list under `key` is a part of one frame, and so cannot be a list of frames. */
-export const isFramePart = (key: string): boolean => frameField(key) === "bodies" || bodyField(key) !== undefined;
+export const isFramePart = (key: string): boolean =>
+  frameField(key) === "bodies" || bodyField(key) !== undefined || landmarkField(key) !== undefined;

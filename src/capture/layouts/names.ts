@@ -1,12 +1,13 @@
 // What people call joints, their fields, states and times, in JSON keys and column names alike.
 import { columnKey } from "../../text/table.ts";
 import { HandState, Joint, JOINT_NAMES } from "../joints.ts";
+import { spellingsOf } from "../sensors/sensors.ts";
 
 const MAX_CACHED = 4096;
 const MAX_NAME_LENGTH = 100;
 
 /** A lookup by `columnKey`. It remembers each spelling, since every frame repeats them. */
-function cachedLookup<T>(find: (key: string, name: string) => T | undefined): (name: string) => T | undefined {
+export function cachedLookup<T>(find: (key: string, name: string) => T | undefined): (name: string) => T | undefined {
   const known = new Map<string, T | null>();
   return (name) => {
     let found = known.get(name);
@@ -29,11 +30,7 @@ export function aliasLookup<K extends string>(aliases: Record<K, string>): (name
 }
 
 const JOINT_BY_NAME = new Map<string, number>([
-  ...JOINT_NAMES.flatMap((name, i) => {
-    const [, part, side] = /^(.*?)(left|right|)$/.exec(name.toLowerCase())!;
-    const spellings = side ? [part + side, side + part, part + side[0], side[0] + part] : [part];
-    return spellings.map((spelling): [string, number] => [spelling, i]);
-  }),
+  ...JOINT_NAMES.flatMap((name, i) => spellingsOf(name).map((spelling): [string, number] => [spelling, i])),
   ["hipcenter", Joint.spineBase],
   ["basespine", Joint.spineBase],
   ["midspine", Joint.spineMid],

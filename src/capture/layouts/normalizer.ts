@@ -4,6 +4,7 @@ import { BODY_ORIENTATIONS, BODY_POSITIONS, JOINT_COUNT } from "../../kernels/bo
 import type { SensedFrame, WarnOnce } from "../frame.ts";
 import { JOINT_NAMES } from "../joints.ts";
 import { type InputOptions, orGive, type Reading, UNITS_PER_METRE } from "../options.ts";
+import type { Sensor } from "../sensors/sensor.ts";
 import { disagreeingLimbs, isInCameraSpace, measureBody } from "./anatomy.ts";
 
 type Units = keyof typeof UNITS_PER_METRE;
@@ -26,6 +27,8 @@ export class BodyNormalizer {
   readonly #options: Reading;
   readonly #warn: WarnOnce;
   #units: Units | undefined;
+  #usualUnits: Units = "m";
+  #areQuaternionsOrdered = false;
   #order: InputOptions["quaternions"];
   /** Frames that wait for a body that shows the unit. */
   readonly #held: SensedFrame[] = [];
@@ -41,7 +44,13 @@ export class BodyNormalizer {
   }
 
   get units(): Units {
-    return this.#units ?? this.#options.units ?? "m";
+    return this.#units ?? this.#options.units ?? this.#usualUnits;
+  }
+
+  /** Rows that a sensor's table has made have their quaternions in order, and most likely its unit. */
+  expectRowsFrom({ units }: Sensor): void {
+    this.#usualUnits = units;
+    this.#areQuaternionsOrdered = true;
   }
 
   /** As the file has them, by position or by name. */
@@ -158,6 +167,9 @@ export class BodyNormalizer {
   #orderQuaternions(row: Float32Array, trusted: boolean): void {
     const end = BODY_ORIENTATIONS + 4 * JOINT_COUNT;
     if (this.#order === "none") return void row.fill(0, BODY_ORIENTATIONS, end);
+    if (this.#areQuaternionsOrdered) {
+      return void (this.#order ??= disagreeingLimbs(row) === undefined ? undefined : "xyzw");
+    }
     if (this.#order === undefined) {
       const asGiven = disagreeingLimbs(row), asWFirst = disagreeingLimbs(row, true)!;
       if (asGiven === undefined) return;
