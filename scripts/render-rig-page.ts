@@ -2,6 +2,7 @@
 import * as THREE from "three";
 import { MeshoptDecoder } from "three/addons/libs/meshopt_decoder.module.js";
 import { GLTFLoader } from "three/addons/loaders/GLTFLoader.js";
+import { placeAtRest } from "../src/dashboard/scene/character-mesh.ts";
 import type { Pose } from "../src/retarget/document.ts";
 import { BONE_PARENTS, type HumanBone } from "../src/pose/humanoid.ts";
 import type { RigDescription } from "../src/rig/skeleton.ts";
@@ -47,7 +48,7 @@ function setScene(model: THREE.Object3D, height: number): THREE.Scene {
   );
 }
 
-/** Returns a PNG as a data URL. The first column is the model as its file has it. */
+/** Returns a PNG as a data URL. The first column is the model at rest. */
 async function renderSheet(
   { model, sideFiles, skeleton, animated, impliedJoints = {}, columns }: Sheet,
 ): Promise<string> {
@@ -57,6 +58,7 @@ async function renderSheet(
   const objects: THREE.Object3D[] = await Promise.all(
     skeleton.map(({ node }) => gltf.parser.getDependency("node", node!)),
   );
+  skeleton.forEach((rest, entry) => placeAtRest(objects[entry], rest));
   const objectOf = (bone: HumanBone): THREE.Object3D =>
     objects[skeleton.findIndex(({ humanoid }) => humanoid === bone)] ?? objectOf(BONE_PARENTS[bone]!);
   gltf.scene.updateMatrixWorld(true);
@@ -70,6 +72,7 @@ async function renderSheet(
     objectOf(bone).localToWorld(onOwner.get(bone)?.clone() ?? new THREE.Vector3());
   if (positionOf("leftUpperLeg").x < positionOf("rightUpperLeg").x) gltf.scene.rotateY(Math.PI);
   gltf.scene.updateMatrixWorld(true);
+  if (!gltf.scene.getObjectByProperty("isMesh", true)) throw new Error("The model has no mesh to draw.");
   const height = new THREE.Box3().setFromObject(gltf.scene, true).max.y, scene = setScene(gltf.scene, height);
 
   const renderer = new THREE.WebGLRenderer({ antialias: true });
