@@ -90,11 +90,13 @@ export class Materials {
       this.#warnings.push({ code: "texture-left-out", message });
     }
     const shininess = Math.max(properties.number("ShininessExponent", properties.number("Shininess", 0)), 0);
+    // The colour under a texture is never seen in the editor, and is often black.
+    const paint = sourceOf(SLOTS.color) ? GREY : properties.vector("DiffuseColor", GREY);
     const glow = vec3.scale(properties.vector("EmissiveColor", vec3.ZERO), properties.number("EmissiveFactor", 1));
     const index = this.#gltf.add("materials", {
       name: material.name,
       pbrMetallicRoughness: {
-        baseColorFactor: [...unit(color ? ONE : properties.vector("DiffuseColor", GREY)), opacity],
+        baseColorFactor: [...unit(color ? ONE : paint), opacity],
         baseColorTexture: color && { index: color.index },
         metallicFactor: 0,
         roughnessFactor: Math.max((2 / (shininess + 2)) ** 0.25, MIN_ROUGHNESS),

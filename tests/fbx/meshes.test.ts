@@ -163,3 +163,9 @@ Deno.test("a texture that is unknown, or claims a huge size, is left out with a 
     assert.match(warnings[0].message, /"skin\.\w+".*use PNG or JPEG/);
   }
 });
+
+Deno.test("a material whose texture is absent is grey, not the black that was under it", async () => {
+  const { scene, node } = square();
+  scene.texture(scene.material(node, "paint", { DiffuseColor: [0, 0, 0] }), "DiffuseColor", "absent.png");
+  assert.deepEqual([...(await converted(scene.binary())).node("square").material.color], [0.8, 0.8, 0.8]);
+});
