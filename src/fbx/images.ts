@@ -1,6 +1,7 @@
 // Images as glTF can hold them. PNG and JPEG pass through, and TGA and BMP become PNG.
 import { decode as decodeBmp } from "fast-bmp";
 import { encode as encodePng } from "fast-png";
+// @ts-ignore: the package has no types, which only the build of the declarations minds. `Tga` has those that are used.
 import TgaLoader from "tga-js";
 
 /** Of one image that is converted, and of all those of one file. A few bytes of run lengths can claim any size. */
