@@ -4,6 +4,7 @@ import { type FrameChunk, sensorField } from "./chunk.ts";
 import { Clock } from "./clock.ts";
 import { BODY_SLOTS, type Layout, type SensedBody, type SensedFrame, type WarnOnce } from "./frame.ts";
 import { BodyNormalizer } from "./layouts/normalizer.ts";
+import { DeviceFilter } from "./layouts/devices.ts";
 import { Gaps } from "./layouts/gaps.ts";
 import type { InputOptions, Reading } from "./options.ts";
 import { Placement } from "./sensors/placement.ts";
@@ -46,6 +47,8 @@ export class ChunkBuilder {
   layout: Layout | undefined;
   readonly keepsClock: boolean;
   readonly options: Reading;
+  /** Readers ask it before they gather bodies into frames. */
+  readonly devices: DeviceFilter;
   readonly #normalizer: BodyNormalizer;
   readonly #gaps = new Gaps();
   readonly #clock: Clock;
@@ -62,6 +65,7 @@ export class ChunkBuilder {
   constructor(keepClock: boolean, warn: WarnOnce, options: Reading = {}) {
     this.keepsClock = keepClock;
     this.options = options;
+    this.devices = new DeviceFilter(options);
     this.#normalizer = new BodyNormalizer(options, warn);
     this.#clock = new Clock(keepClock, warn, options);
     this.#warn = warn;
@@ -110,6 +114,7 @@ export class ChunkBuilder {
 
   /** Runs the checks that need every frame. */
   finish(): void {
+    this.devices.finish(this.#warn);
     this.#normalizer.finish();
     this.#gaps.report(this.#warn);
   }

@@ -1,4 +1,4 @@
-import { PosewireError } from "../errors.ts";
+import { option, PosewireError } from "../errors.ts";
 import { SENSOR_RATE, type Stamp, type WarnOnce } from "./frame.ts";
 import { orGive, type Reading, UNITS_PER_SECOND } from "./options.ts";
 
@@ -8,6 +8,14 @@ type TimeUnit = keyof typeof UNITS_PER_SECOND;
 const USUAL_STEP = 0.045;
 /** Seconds. A step between frames must fall in this range in some unit, or the unit cannot be told. */
 const LIKELY_STEPS = [1 / 300, 0.6];
+/** Seconds. Steps outside this range put a unit in doubt, even if the times' name gives it. */
+const UNDOUBTED_STEPS = [1 / 250, 2];
+/** Seconds. Another unit is taken in its place only if that makes the steps a sensor's usual ones. */
+const MENDED_STEPS = [1 / 125, 0.25];
+/** Seconds. No recording of a body has steps outside this range. */
+const POSSIBLE_STEPS = [0.9e-3, 10];
+/** Whole numbers that go up by no more than this are a count of frames. As milliseconds they would be 200 Hz. */
+const MAX_COUNT_STEP = 5;
 /** Seconds. With longer steps, a number that looks like a date is the ticks of a machine that has been on for days. */
 const MAX_DATED_STEP = 60;
 /** Seconds. A smaller step back is a frame out of order; a larger one is a clock that started again. */
@@ -28,6 +36,8 @@ export const MAX_SECONDS = 1e11;
 const MAX_REPEATS = 10;
 
 const FRAMES_TO_LEARN_UNIT = 9;
+/** Fewer steps than this may all be pauses. */
+const MIN_STEPS_FOR_RATE = 3;
 
 type Stamps = readonly (Stamp | undefined)[];
 const NO_STAMPS: Stamps = [];
@@ -55,7 +65,11 @@ function firstRun(stamps: Stamps): number[] {
   return leap < 0 ? values : leap > 0 ? values.slice(0, leap + 1) : firstRun(stamps.slice(1));
 }
 
-const isLikelyStep = (seconds: number): boolean => seconds > LIKELY_STEPS[0] && seconds < LIKELY_STEPS[1];
+const isWithin = (value: number, [min, max]: readonly number[]): boolean => value > min && value < max;
+const isLikelyStep = (seconds: number): boolean => isWithin(seconds, LIKELY_STEPS);
+
+const unitName = (perSecond: number | undefined): TimeUnit | null =>
+  (Object.keys(UNITS_PER_SECOND) as TimeUnit[]).find((name) => UNITS_PER_SECOND[name] === perSecond) ?? null;
 
 function unitFromStep(step: number): number | undefined {
   const misfit = (unit: number): number => Math.abs(Math.log(step / unit / USUAL_STEP));
@@ -84,6 +98,9 @@ export class Clock {
   #learntUnit: number | undefined;
   #learntStep: number | undefined;
   #hasLearnt = false;
+  #hasJudgedRate = false;
+  /** The unit that the times' name gives, and the one that their steps show. */
+  #mendedUnit: { readonly stated: number; readonly actual: number } | undefined;
   #anchor: Anchor | undefined;
   /** The anchor before the last jump, for a clock that comes back. */
   #formerAnchor: Anchor | undefined;
@@ -100,14 +117,14 @@ export class Clock {
 
   /** The unit of the last time that was used. */
   get unit(): TimeUnit | null {
-    const names = Object.keys(UNITS_PER_SECOND) as TimeUnit[];
-    return names.find((name) => UNITS_PER_SECOND[name] === this.#anchor?.unit) ?? null;
+    return unitName(this.#anchor?.unit);
   }
 
   /** How many of the stamps that follow this one `next` must see, unless the input ends first. Usually none. */
   lookAhead(stamp: Stamp | undefined): number {
     if (this.#mustLearn(stamp)) return FRAMES_TO_LEARN_UNIT - 1;
     if (!this.#anchor || !this.canUse(stamp)) return 0;
+    if (this.#doubtsRate(stamp)) return FRAMES_TO_LEARN_UNIT - 1;
     const jump = Math.abs(this.#read(stamp, this.#anchor) - this.#last!);
     return jump <= MAX_REORDERING ? 0 : jump > MAX_PAUSE && !this.#statedUnit(stamp) ? FRAMES_TO_LEARN_UNIT - 1 : 1;
   }
@@ -133,6 +150,7 @@ export class Clock {
       if (last !== undefined) this.#untimedSince++;
       return this.#last = this.#lastTimed + this.#untimedSince / (this.#options.inputRate ?? SENSOR_RATE);
     }
+    if (this.#doubtsRate(stamp)) this.#judgeRate(stamp, frame, ahead);
     const origin = this.#keepOrigin ? stamp.value / this.#unitOf(stamp)! : 0;
     const time = this.#anchor
       ? this.#follow(stamp, frame, ahead)
@@ -143,6 +161,7 @@ export class Clock {
       this.#warn("stuck-clock", `Many frames up to frame ${frame} have the same time. ${remedy}.`);
     }
     this.#untimedSince = 0;
+    this.#hasJudgedRate ||= time > this.#anchor!.time;
     return this.#last = this.#lastTimed = time;
   }
 
@@ -152,14 +171,49 @@ export class Clock {
 
   /** Works out the unit of a field such as `timestamp`, from its size or else from its steps. */
   #learn(values: readonly number[], frame: number): void {
-    const step = this.#learntStep = medianStep(values), isCount = step === 1 && values.every(Number.isInteger);
+    const step = this.#learntStep = medianStep(values),
+      isCount = step! <= MAX_COUNT_STEP && values.every(Number.isInteger);
     this.#learntUnit = unitFromDate(values[0], step) ??
       (step === undefined || isCount ? undefined : this.#unitFromStep(step, frame));
     this.#hasLearnt = this.#learntUnit !== undefined || step !== undefined;
     if (this.#learntUnit !== undefined || values.length < 2) return;
-    const fault = step ? "The times go up by 1, like a count" : `Frames have the same timestamp, ${values[0]}`;
+    // A count that skips is the sensor's own, and the frames between were not recorded.
+    if (step! > 1) this.#learntUnit = SENSOR_RATE;
+    const fault = step
+      ? `The times go up by ${step}, like a count, so they were taken to count frames at ${SENSOR_RATE} Hz`
+      : `Frames have the same timestamp, ${values[0]}, so the frames were taken as ${SENSOR_RATE} Hz`;
     const remedy = `If that is wrong, write times in seconds${orGive(this.#options, "inputRate", "timeUnit")}`;
-    this.#warn("stuck-clock", `${fault}, so the frames were taken as ${SENSOR_RATE} Hz. ${remedy}.`);
+    this.#warn("stuck-clock", `${fault}. ${remedy}.`);
+  }
+
+  /** Whether this stamp ends a recording's first step, and no sensor takes such steps. */
+  #doubtsRate(stamp: Stamp): boolean {
+    if (this.#hasJudgedRate || !this.#anchor || this.#keepOrigin || stamp.isCertain || this.#options.timeUnit) {
+      return false;
+    }
+    const step = this.#read(stamp, this.#anchor) - this.#anchor.time;
+    return step > 0 && !isWithin(step, UNDOUBTED_STEPS);
+  }
+
+  /** If the steps that follow are as odd, takes the unit in which they are usual, or refuses them. */
+  #judgeRate(stamp: Stamp, frame: number, ahead: Stamps): void {
+    this.#hasJudgedRate = true;
+    const anchor = this.#anchor!, values = firstRun([{ ...stamp, value: anchor.value }, stamp, ...ahead]);
+    const steps = values[0] === anchor.value ? risingSteps(values) : [];
+    const step = steps[steps.length - 1 >> 1], seconds = step / anchor.unit;
+    if (steps.length < MIN_STEPS_FOR_RATE || isWithin(seconds, UNDOUBTED_STEPS)) return;
+    const fault = `From frame ${frame - 1} on, frames are ${rounded(seconds)} s apart, which is no sensor's rate`;
+    const actual = stamp.isClock || !this.#statedUnit(stamp) ? undefined : unitFromStep(step);
+    if (actual !== undefined && isWithin(step / actual, MENDED_STEPS)) {
+      this.#mendedUnit = { stated: anchor.unit, actual };
+      this.#anchor = { ...anchor, unit: actual };
+      const remedy = this.#options.offersOptions ? ` If that is wrong, give the option ${option("timeUnit")}.` : "";
+      const repair = `The times were read in ${unitName(actual)}, as ${rounded(actual / step)} Hz`;
+      return this.#warn("time-unit-mended", `${fault}. ${repair}.${remedy}`);
+    }
+    const message = `${fault}. Correct the times${orGive(this.#options, "inputRate", "timeUnit")}.`;
+    if (!isWithin(seconds, POSSIBLE_STEPS)) throw new PosewireError("ambiguous-time", message);
+    if (seconds > 1) this.#warn("slow-clock", message);
   }
 
   /** After a leap, as from seconds since the start to milliseconds since 1970. */
@@ -185,7 +239,8 @@ export class Clock {
   #statedUnit({ value, perSecond, isClock }: Stamp): number | undefined {
     const { timeUnit } = this.#options;
     if (timeUnit && !isClock) return UNITS_PER_SECOND[timeUnit];
-    return perSecond !== undefined && Math.abs(value) / perSecond < MAX_SECONDS ? perSecond : undefined;
+    if (perSecond === undefined || Math.abs(value) / perSecond >= MAX_SECONDS) return undefined;
+    return perSecond === this.#mendedUnit?.stated ? this.#mendedUnit.actual : perSecond;
   }
 
   #unitOf(stamp: Stamp): number | undefined {

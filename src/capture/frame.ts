@@ -60,6 +60,8 @@ export interface Stamp {
   readonly perSecond: number | undefined;
   /** Written as hours, minutes and seconds, so no option can change its unit. */
   readonly isClock?: boolean;
+  /** Written by Posewire, so its unit is right whatever rate that gives. */
+  readonly isCertain?: boolean;
 }
 
 /** What goes with a body that is still around its own hips, and not yet in camera space. */

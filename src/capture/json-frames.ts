@@ -45,6 +45,7 @@ export class JsonFrames implements RecordSink {
     const rest = this.#splitter.finish();
     if (rest === undefined) return;
     const { text, from } = rest;
+    this.#records.cutOff();
     const closed = from === "top" ? closedAfterLastFrame(text, (part) => this.#parse(part, from)) : undefined;
     if (closed) this.record(closed, from);
     // A recorder that was stopped leaves part of one frame. More than that would be whole frames lost.

@@ -3,11 +3,12 @@ import { PosewireError, quote } from "../errors.ts";
 import type { DecodedFrame } from "../kernels/json-decoder.ts";
 import type { ChunkBuilder } from "./chunk-builder.ts";
 import { describe, type Fields, invalidField, isAbsent, isFields } from "./fields.ts";
-import { MAX_SOURCE_LENGTH, type SensedBody, SENSOR_RATE, type Stamp, type WarnOnce } from "./frame.ts";
+import { BODY_SLOTS, MAX_SOURCE_LENGTH, type SensedBody, SENSOR_RATE, type Stamp, type WarnOnce } from "./frame.ts";
 import { layoutOfBody, readBody } from "./kinect2-body.ts";
-import { FrameAssembler } from "./layouts/frame-assembler.ts";
+import { FrameAssembler, type UnframedBody } from "./layouts/frame-assembler.ts";
 import { bodyOfJoints, components, isJoint, normalizeBody, normalizeKeys, unquoted } from "./layouts/json-shapes.ts";
 import { aliasLookup, frameField, timeField } from "./layouts/names.ts";
+import { SlotList } from "./layouts/slot-list.ts";
 import { stampOf } from "./layouts/stamp.ts";
 import { orGive } from "./options.ts";
 import { frameOfLandmarks } from "./sensors/landmark-frames.ts";
@@ -20,6 +21,7 @@ const rateField = aliasLookup({ fps: "frameRate rate" });
 export const MAX_WRAPPER_DEPTH = 4;
 
 const NO_FIELDS: Fields = {};
+const EMPTY_SLOT: UnframedBody = { body: undefined, stamp: undefined };
 /** What most frames have beside their bodies. */
 const LONE_TIME = /^\{"time":(?:0|[1-9]\d*)(?:\.\d+)?\}$/;
 
@@ -38,7 +40,9 @@ function plainExtras(text: string): Fields | undefined {
 
 function asBody(value: unknown): Fields | undefined {
   const body = isFields(value) ? normalizeBody(value) : bodyOfJoints(value);
-  return body && ("joints" in body || ("tracked" in body && ("bodyIndex" in body || "trackingId" in body)))
+  return body &&
+      ("joints" in body || body.tracked === false ||
+        ("tracked" in body && ("bodyIndex" in body || "trackingId" in body)))
     ? body
     : undefined;
 }
@@ -88,16 +92,19 @@ export class Kinect2Records {
   readonly #builder: ChunkBuilder;
   readonly #warn: WarnOnce;
   readonly #assembler: FrameAssembler;
+  readonly #slots: SlotList;
   /** The items so far of a list that is one frame's joints, or that has held only nulls. */
   #loose: unknown[] = [];
   #statedRate: unknown;
   #hasTimes = false;
+  #hasOurHeader = false;
   #timedWrappers = 0;
 
   constructor(builder: ChunkBuilder, warn: WarnOnce) {
     this.#builder = builder;
     this.#warn = warn;
     this.#assembler = new FrameAssembler(builder);
+    this.#slots = new SlotList(this.#assembler);
   }
 
   /** The index of the frame that the next record begins. */
@@ -125,26 +132,50 @@ export class Kinect2Records {
   /** An item of a list. Adds nothing if it throws. */
   addRecord(value: unknown): void {
     const record = findRecord(value);
+    if (value === null && this.#slots.isOpen) return this.#slots.add(EMPTY_SLOT);
     if (!record && this.#loose.length <= MAX_JOINTS && (value === null || isJoint(value))) {
       return void this.#loose.push(value);
     }
-    if (this.#loose.length > 0) this.endList();
-    this.#add(value, record);
+    if (!record || "bodies" in record) {
+      this.#endAsRun();
+      return this.#add(value, record);
+    }
+    if (!this.#isFromDevice(record)) return;
+    const item = this.#readBareBody(record);
+    if (!item.stamp && this.#loose.length < BODY_SLOTS && this.#loose.every((item) => item === null)) {
+      for (const _ of this.#loose.splice(0)) this.#slots.add(EMPTY_SLOT);
+    } else if (this.#loose.length > 0) this.#endAsRun();
+    this.#slots.add(item);
   }
 
   /** A frame from the WASM decoder. False, and nothing is added, if its other members need the general reading. */
   addDecoded({ bodies, floor, extras }: DecodedFrame): boolean {
     const record = extras === undefined ? NO_FIELDS : plainExtras(extras);
     if (!record) return false;
-    if (this.#loose.length > 0) this.endList();
+    if (this.#loose.length > 0 || this.#slots.isOpen) this.#endAsRun();
     if (bodies.length > 0) this.#builder.layout ??= "kinect2";
     this.#addSensed(record, bodies, floor);
     return true;
   }
 
   endList(): void {
+    const loose = this.#loose;
+    if (loose.length === BODY_SLOTS && loose.every((item) => item === null)) {
+      for (const _ of loose.splice(0)) this.#slots.add(EMPTY_SLOT);
+    } else if (loose.length > 0) this.#endAsRun();
+    this.#slots.end();
+  }
+
+  /** The input has ended inside a list. */
+  cutOff(): void {
+    this.#slots.cutOff();
+  }
+
+  /** Adds the items that were held while their list could still have been one frame. */
+  #endAsRun(): void {
+    this.#slots.endAsRun();
     const loose = this.#loose.splice(0);
-    if (loose.some((item) => item !== null)) return this.#addBareBody({ joints: loose });
+    if (loose.some((item) => item !== null)) return this.#assembler.add(this.#readBareBody({ joints: loose }));
     for (const _ of loose) {
       this.#warn("null-frame", `Frame ${this.frame} is null. Such frames count as having nobody in view.`);
       this.#addFrame({ bodies: [] });
@@ -160,8 +191,14 @@ export class Kinect2Records {
           "Give kinect2 body frames: one frame, an array of them, or one on each line.",
       );
     }
+    if (!this.#isFromDevice(record)) return;
     if ("bodies" in record) this.#addFrame(record);
-    else this.#addBareBody(record);
+    else this.#assembler.add(this.#readBareBody(record));
+  }
+
+  #isFromDevice({ deviceId }: Fields): boolean {
+    return (typeof deviceId !== "string" && typeof deviceId !== "number") ||
+      this.#builder.devices.accepts(`${deviceId}`);
   }
 
   /** Whether `value` heads one of our recordings. Refuses other files of ours, and versions that we cannot read. */
@@ -179,7 +216,7 @@ export class Kinect2Records {
       const message = `The input is a Posewire ${describe(posewire)} file. Give a recording of body frames.`;
       throw new PosewireError("not-a-recording", message);
     }
-    if (version === RECORDING_HEADER.version) return true;
+    if (version === RECORDING_HEADER.version) return this.#hasOurHeader = true;
     throw new PosewireError(
       "unsupported-version",
       `The recording's version is ${quote(version)}, and this Posewire reads version ${RECORDING_HEADER.version}. ` +
@@ -219,12 +256,12 @@ export class Kinect2Records {
     this.#builder.add({ stamp, floor, bodies, sensor, sequence, source });
   }
 
-  #addBareBody(record: Fields): void {
+  #readBareBody(record: Fields): UnframedBody {
     const place = `frame ${this.frame}`, body = this.#readBody(record, 0, this.frame, "kinectron");
     const [frameNumber, slot] = [record.frameNumber, record.bodyIndex].map(unquoted)
       .map((value) => typeof value === "number" ? value : undefined);
     const stamp = this.#readStamp(record, place), floor = readFloor(record.floorClipPlane, place);
-    this.#assembler.add({ body, stamp, frameNumber, slot, floor });
+    return { body, stamp, frameNumber, slot, floor };
   }
 
   /** `native` is the layout if the body is spelled as kinect2 spells it. */
@@ -245,7 +282,7 @@ export class Kinect2Records {
     const stamp = stampOf(record[key], isOurs ? 1 : timeField(key)!.perSecond);
     if (!stamp) throw invalidField(place, key, record[key], "Give a number, or an ISO 8601 date and time");
     this.#hasTimes = true;
-    return stamp;
+    return this.#hasOurHeader ? { ...stamp, isCertain: true } : stamp;
   }
 }
 

@@ -21,6 +21,9 @@ export const inputOptionsSchema = z.strictObject({
   columns: z.string().max(200)
     .refine((text) => COLUMNS.test(text) && namesEachOnce(text), "expected a list such as time,id:x,y,z,state")
     .optional().describe("A table's leading columns, then each joint's, such as `time,id:x,y,z,state`."),
+  device: z.string().min(1).max(200).optional().describe(
+    "Which sensor's frames to read, by its id, where a recording holds those of several.",
+  ),
   units: z.enum(["m", "cm", "mm"]).optional().describe("The unit of the recording's positions."),
   timeUnit: z.enum(["s", "ms", "us", "ticks", "ns"]).optional().describe("The unit of its times. A tick is 100 ns."),
   inputRate: z.number().min(0.1).max(1000).optional().describe("Its frames a second, in place of any times it has."),
@@ -42,8 +45,8 @@ export function orGive({ offersOptions }: Reading, ...names: (keyof InputOptions
 
 /** Parts a mixed set of options into the reader's, which are checked, and the rest. */
 export function splitInputOptions<T extends InputOptions>(options: T): [InputOptions, Omit<T, keyof InputOptions>] {
-  const { sensor, columns, units, timeUnit, inputRate, quaternions, ...rest } = options;
-  return [checkInputOptions({ sensor, columns, units, timeUnit, inputRate, quaternions }), rest];
+  const { sensor, columns, device, units, timeUnit, inputRate, quaternions, ...rest } = options;
+  return [checkInputOptions({ sensor, columns, device, units, timeUnit, inputRate, quaternions }), rest];
 }
 
 export function checkInputOptions(options: InputOptions): InputOptions {

@@ -184,7 +184,7 @@ export function buildProgram(): Command {
   addSimulate(program);
 
   const inspect = program.command("inspect").description("Show how a rig's bones map, or what a recording holds.")
-    .argument("<file>", "A rig file, a built-in rig's name, a recording, or - for a recording on stdin.")
+    .argument("<file>", "A rig file, a built-in rig's name, a recording, a folder of recordings, or - for stdin.")
     .option("--json", "Print JSON.");
   for (const flag of flagsOf(inputOptionsSchema)) inspect.addOption(flag);
   withBoneFlags(inspect)

@@ -41,6 +41,8 @@ export interface RetargetOptions extends LiveOptions {
   fps?: number;
   /** A table's leading columns, then each joint's, such as `time,id:x,y,z,state`. */
   columns?: string;
+  /** Which sensor's frames to read, by its id, where a recording holds those of several. */
+  device?: string;
   /** The unit of the recording's positions, where its content leaves doubt. */
   units?: "m" | "cm" | "mm";
   /** The unit of its times. A tick is 100 ns. */

@@ -1,5 +1,8 @@
+import type { Warning } from "../errors.ts";
 import { BODY_STRIDE } from "../kernels/body-layout.ts";
 import type { FrameChunk } from "../capture/chunk.ts";
+import { uprightness } from "../capture/layouts/anatomy.ts";
+import { FloorCheck } from "./floor-check.ts";
 import { FloorFit } from "./floor-fit.ts";
 import { type Person, PersonTracker } from "./person-tracker.ts";
 
@@ -8,6 +11,8 @@ export type FloorSource = "sensor" | "estimated" | "none";
 /** A sane plane has a normal within this of unit length, tilted by 70° at most, and a height in this range (metres). */
 const NORMAL_TOLERANCE = 0.1;
 const MIN_UP = 0.34;
+/** A steeper plane may be a wall. It is the floor of a sensor on its side if someone stands on it, within 45°. */
+const STANDING_COSINE = 0.7;
 const MIN_SENSOR_HEIGHT = 0.02;
 const MAX_SENSOR_HEIGHT = 10;
 /** Seconds between samples of the bodies, at first and once settled. Frames closer together say little that is new. */
@@ -32,6 +37,7 @@ export class FloorFinder {
   readonly #sensed = new Float64Array(4);
   #sensorGave: "nothing" | "normal" | "plane" = "nothing";
 
+  readonly #check = new FloorCheck();
   readonly #fit = new FloorFit();
   readonly #tracker = new PersonTracker();
   readonly #ankles = new WeakMap<Person, Float64Array>();
@@ -47,6 +53,11 @@ export class FloorFinder {
     return this.#source;
   }
 
+  /** What is wrong with the floor, or with the bodies on it, so far. */
+  get warnings(): Warning[] {
+    return this.#check.warnings(this.plane, this.#source);
+  }
+
   /** Takes in a frame ahead of `observe`, so that the first frames of a file already stand on a settled floor. */
   preview(chunk: FrameChunk, frame: number): void {
     this.#learn(chunk, frame);
@@ -57,6 +68,7 @@ export class FloorFinder {
   observe(chunk: FrameChunk, frame: number): void {
     const time = chunk.times[frame], before = this.#source;
     this.#learn(chunk, frame);
+    this.#check.observe(chunk, frame, this.#source === "sensor" ? this.#sensed : this.#fit.plane);
     const elapsed = time - this.#lastTime;
     this.#lastTime = time;
     if (before === "none" || Number.isNaN(elapsed)) return this.#lerpPlane(1);
@@ -68,7 +80,7 @@ export class FloorFinder {
   }
 
   #learn(chunk: FrameChunk, frame: number): void {
-    this.#readSensor(chunk.floors, 4 * frame);
+    this.#readSensor(chunk, frame);
     if (this.#sensorGave === "plane") {
       this.#source = "sensor";
       return;
@@ -83,20 +95,32 @@ export class FloorFinder {
     if (this.#fit.hasEvidence) this.#source = "estimated";
   }
 
-  #readSensor(floors: Float32Array, at: number): void {
+  #readSensor(chunk: FrameChunk, frame: number): void {
+    const { floors } = chunk, at = 4 * frame;
     const x = floors[at], y = floors[at + 1], z = floors[at + 2], w = floors[at + 3];
-    if (y === 0) return;
     const size = Math.sqrt(x * x + y * y + z * z);
+    if (Math.abs(size - 1) > NORMAL_TOLERANCE) return;
     // A plane is the same plane with all four signs flipped.
-    const scale = (y < 0 ? -1 : 1) / size, height = w * scale;
-    if (Math.abs(size - 1) > NORMAL_TOLERANCE || y * scale < MIN_UP) return;
+    const isSteep = Math.abs(y) < MIN_UP * size, scale = ((isSteep ? w : y) < 0 ? -1 : 1) / size, height = w * scale;
     const hasHeight = height >= MIN_SENSOR_HEIGHT && height <= MAX_SENSOR_HEIGHT;
+    if (isSteep && !(hasHeight && this.#isStoodOn(chunk, frame, [x * scale, y * scale, z * scale]))) return;
     if (!hasHeight && this.#sensorGave === "plane") return;
+    if (!hasHeight && Math.abs(height) >= MIN_SENSOR_HEIGHT) this.#check.droppedHeight = height;
     this.#sensed[0] = x * scale;
     this.#sensed[1] = y * scale;
     this.#sensed[2] = z * scale;
     this.#sensed[3] = height;
     this.#sensorGave = hasHeight ? "plane" : "normal";
+  }
+
+  /** Whether a plane with this normal is the one that was last believed, or someone in the frame stands on it. */
+  #isStoodOn({ bodies, firstBody }: FrameChunk, frame: number, normal: readonly number[]): boolean {
+    const [x, y, z] = this.#sensed;
+    if (this.#sensorGave === "plane") return normal[0] * x + normal[1] * y + normal[2] * z > STANDING_COSINE;
+    for (let body = firstBody[frame]; body < firstBody[frame + 1]; body++) {
+      if (uprightness(bodies.subarray(BODY_STRIDE * body), normal) > STANDING_COSINE) return true;
+    }
+    return false;
   }
 
   /** Bodies that never move may be furniture, so they count only until somebody does move. */

@@ -73,7 +73,7 @@ export class Solver {
   }
 
   get warnings(): Warning[] {
-    if (this.#frameCount === 0 || this.#poseCount > 0) return [];
+    if (this.#frameCount === 0 || this.#poseCount > 0) return this.floor.warnings;
     if (this.#bodyCount === 0) {
       return [{ code: "nobody-tracked", message: "Nobody is tracked in any frame, so there are no poses." }];
     }

@@ -37,6 +37,20 @@ const sdkJoint = (joint, i) => ({
 });
 const sdkOrientation = (joint, i) => ({ JointType: NAMES[i], Orientation: named("XYZW", xyzw(joint)) });
 
+/** As Json.NET writes the SDK's array: the empty slots have every joint too, as zeros. */
+export const bodyArray = ({ bodies }) =>
+  bareIds(json(bodies.map((body) => {
+    const joints = body.joints ?? NAMES.map(() => ({ cameraX: 0, cameraY: 0, cameraZ: 0, trackingState: 0 }));
+    return {
+      HandLeftState: body.leftHandState ?? 0,
+      HandRightState: body.rightHandState ?? 0,
+      IsTracked: body.tracked,
+      Joints: keyed({ joints }, (i) => NAMES[i], sdkJoint),
+      JointOrientations: keyed({ joints }, (i) => NAMES[i], sdkOrientation),
+      TrackingId: body.trackingId ?? 0,
+    };
+  })));
+
 function k2(frames, joint) {
   return frames.map(({ time, bodies }) => {
     const slots = bodies.flatMap((body) => body.tracked ? [1, body.trackingId, ...body.joints.flatMap(joint)] : [0]);
@@ -259,6 +273,36 @@ export const SAMPLES = {
         ),
         "\t",
       ),
+  ],
+  "named tuples after a version line": [
+    "bare-table",
+    "st",
+    (frames) =>
+      "Version0.1\n" + table(perBody(frames, (body, time, i) => [
+        51615 + i,
+        3,
+        Math.round(1000 * time),
+        ...body.joints.map((joint, j) => `(${[NAMES[j], STATES[joint.trackingState], ...xyz(joint), 277.9, 209.2]})`),
+      ])),
+  ],
+  "quoted tuples of x, y, z": [
+    "bare-table",
+    "",
+    (frames) => table(perBody(frames, (body) => body.joints.map((joint) => `"(${xyz(joint).join(", ")})"`)), ";"),
+  ],
+  "a table with lhandstate": ["table", "sh", (frames) =>
+    table([
+      [...columnNames(["x", "y", "z", "state"], "").map((name) => name.toLowerCase()), "lhandstate", "rhandstate"],
+      ...perBody(frames, (body) => [
+        ...body.joints.flatMap((joint) => [...xyz(joint), joint.trackingState]),
+        body.leftHandState,
+        body.rightHandState,
+      ]),
+    ])],
+  "C# with a Body[] on each line": [
+    "csharp",
+    "qshi2",
+    (frames) => frames.map((frame) => `${bodyArray(frame)}\n`).join(""),
   ],
   "NTU .skeleton": [
     "ntu",

@@ -8,7 +8,7 @@ import { toPoseFrame } from "../../src/retarget/solved.ts";
 import { builtInRig } from "../../src/rig/built-in.ts";
 import { needs, sharedPath } from "../support/needs.ts";
 import { clock, columnNames, reduced, SAMPLES, table } from "./layout-samples.ts";
-import { assertRefuses, bytesOf, flatten, positionOf, read, readChunks } from "./support.ts";
+import { assertClose, assertRefuses, bytesOf, flatten, positionOf, read, readChunks } from "./support.ts";
 
 const json = JSON.stringify;
 const take = (
@@ -27,12 +27,6 @@ function recognise(input, options) {
   const warnings = [], reader = new FrameReader({ ...options, onWarning: (text) => warnings.push(text) });
   const chunks = [...reader.push(typeof input === "string" ? bytesOf(input) : input), ...reader.finish()];
   return { ...reader.recognised, chunks, warnings };
-}
-
-function assertClose(actual, expected, tolerance) {
-  assert.equal(actual.length, expected.length);
-  const worst = actual.reduce((most, value, i) => Math.max(most, Math.abs(value - expected[i])), 0);
-  assert.ok(worst <= tolerance, `off by ${worst}`);
 }
 
 function assertSamePoses(actual, expected) {

@@ -37,6 +37,12 @@ export function read(input, options = {}) {
   };
 }
 
+export function assertClose(actual, expected, tolerance) {
+  assert.equal(actual.length, expected.length);
+  const worst = actual.reduce((most, value, i) => Math.max(most, Math.abs(value - expected[i])), 0);
+  assert.ok(worst <= tolerance, `off by ${worst}`);
+}
+
 export function assertRefuses(action, code, pattern) {
   assert.throws(action, (error) => {
     assert.ok(error instanceof PosewireError, error.stack);

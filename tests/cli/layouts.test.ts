@@ -1,7 +1,7 @@
 import assert from "node:assert/strict";
 import { gzipSync } from "node:zlib";
 import { simulateFrames } from "../../src/capture/simulator/simulator.ts";
-import { reduced, SAMPLES } from "../capture/layout-samples.ts";
+import { bodyArray, reduced, SAMPLES } from "../capture/layout-samples.ts";
 import { workspace } from "./support.ts";
 
 const frames = reduced([...simulateFrames({ action: "walk", duration: 0.4 })], "qshi");
@@ -17,6 +17,28 @@ Deno.test("a folder of one-frame files is one recording, in natural order", asyn
   const [parts, whole] = await Promise.all([folder.run("retarget take"), folder.run("retarget whole.json")]);
   assert.equal(JSON.parse(parts.stdout).frames.length, 12, parts.stderr);
   assert.equal(parts.stdout, whole.stdout);
+});
+
+Deno.test("inspect takes a folder of Body[] files as one recording, and any other folder as several", async () => {
+  await using folder = await workspace({});
+  await Deno.mkdir(folder.at("all/take"), { recursive: true });
+  for (const [i, frame] of frames.entries()) {
+    await Deno.writeTextFile(folder.at(`all/take/${i}.json`), bodyArray(frame));
+  }
+  await Deno.writeTextFile(folder.at("all/short.json"), JSON.stringify(frames.slice(0, 5)));
+  await Deno.writeTextFile(folder.at("all/notes.txt"), "Monday");
+  const [one, all, text] = await Promise.all(
+    ["all/take --json", "all --json", "all"].map((words) => folder.run(`inspect ${words}`)),
+  );
+  assert.equal(JSON.parse(one.stdout).frames, 12);
+  const { recordings, failures } = JSON.parse(all.stdout);
+  assert.deepEqual([recordings.map(({ frames }) => frames), failures[0].code, all.code], [
+    [5, 12],
+    "not-a-recording",
+    1,
+  ]);
+  assert.match(text.stdout, /short.json\nLayout[^]*take\nLayout/);
+  assert.match(text.stderr, /notes.txt.*\n.*Read 2 of 3/);
 });
 
 Deno.test("inspect names the layout, and the input options reach both commands", async () => {

@@ -18,7 +18,7 @@ import { isSensorName } from "../sensors/sensors.ts";
 /** A full record of six people is 1.3 MB. */
 const MAX_RECORD_BYTES = 2 << 20;
 /** What the format fixes. An option may repeat it, but not contradict it. */
-const FIXED = { units: "m", timeUnit: "s", quaternions: "xyzw", columns: undefined } as const;
+const FIXED = { units: "m", timeUnit: "s", quaternions: "xyzw", columns: undefined, device: undefined } as const;
 
 const isHandState = (value: number): boolean => Number.isInteger(value) && value >= 0 && value <= HandState.lasso;
 

@@ -1,6 +1,9 @@
 // Whether a row of numbers is a human body, and in what unit and quaternion order.
 import { BODY_ORIENTATIONS, BODY_POSITIONS } from "../../kernels/body-layout.ts";
+import * as vec3 from "../../math/vec3.ts";
+import type { Vec3 } from "../../math/vec3.ts";
 import { Joint, JOINT_NAMES, JOINT_PARENTS } from "../joints.ts";
+import { areOffsetsAlongBones, arePixels, type NotPositions } from "./not-positions.ts";
 
 /** Metres, for an adult as the sensor sees one, by the joint that ends the bone. Hands and feet vary too much. */
 const USUAL_LENGTHS = {
@@ -53,11 +56,69 @@ export function measureBody(row: Float32Array): BodyMeasures | undefined {
   return { size, isHuman: fitting.length >= FITTING_SHARE * ratios.length };
 }
 
-/** Whether a body of this `size` is as the sensor usually sees one: head up, and 0.3 to 12 m ahead. */
-export function isInCameraSpace(row: Float32Array, size: number): boolean {
-  const top = BODY_POSITIONS + 4 * Joint.spineShoulder, mid = BODY_POSITIONS + 4 * Joint.spineMid;
-  const length = jointDistance(row, Joint.spineShoulder, row, Joint.spineMid), depth = row[top + 2] / size;
-  return Number.isNaN(length) || (row[top + 1] - row[mid + 1] > 0.5 * length && depth > 0.3 && depth < 12);
+const positionOf = (row: Float32Array, joint: number): Vec3 => vec3.read(row, BODY_POSITIONS + 4 * joint);
+const isSeen = (row: Float32Array, joint: number): boolean => row[BODY_POSITIONS + 4 * joint + 3] > 0;
+
+/** The sum of the vectors between these pairs of joints, leaving out any with an end that is not seen. */
+function span(row: Float32Array, ...pairs: (readonly [from: number, to: number])[]): Vec3 {
+  return pairs.filter((pair) => pair.every((joint) => isSeen(row, joint)))
+    .reduce<Vec3>((sum, [from, to]) => vec3.add(sum, vec3.sub(positionOf(row, to), positionOf(row, from))), [0, 0, 0]);
+}
+
+/** Up the trunk, by whichever of its joints the sensor has. */
+const trunkOf = (row: Float32Array): Vec3 =>
+  span(row, [Joint.spineMid, Joint.spineShoulder], [Joint.hipLeft, Joint.shoulderLeft], [
+    Joint.hipRight,
+    Joint.shoulderRight,
+  ]);
+
+/** The cosine between the trunk and `up`, which is of unit length. NaN where there is no trunk. */
+export function uprightness(row: Float32Array, up: readonly number[] = [0, 1, 0]): number {
+  const trunk = trunkOf(row);
+  return vec3.dot(trunk, vec3.read(up)) / vec3.length(trunk);
+}
+
+/** Whether a body of this `size` is 0.3 to 12 m ahead of the sensor. */
+export function isInRange(row: Float32Array, size: number): boolean {
+  const joint = [Joint.spineShoulder, Joint.shoulderLeft].find((joint) => isSeen(row, joint));
+  const depth = joint === undefined ? 1 : positionOf(row, joint)[2] / size;
+  return depth > 0.3 && depth < 12;
+}
+
+/** Whether a body of this `size` is as the sensor usually sees one: head up, and in range. */
+export const isInCameraSpace = (row: Float32Array, size: number, up?: readonly number[]): boolean =>
+  !(uprightness(row, up) <= 0.5) && isInRange(row, size);
+
+/** Whether left and right are as in a mirror. The toes show the front; without them the body faces the sensor. */
+export function isMirrorImage(row: Float32Array): boolean {
+  const left = span(row, [Joint.shoulderRight, Joint.shoulderLeft], [Joint.hipRight, Joint.hipLeft]);
+  const toes = span(row, [Joint.ankleLeft, Joint.footLeft], [Joint.ankleRight, Joint.footRight]);
+  const front = vec3.cross(left, trunkOf(row)),
+    cosine = vec3.dot(front, toes) / (vec3.length(front) * vec3.length(toes));
+  return Math.abs(cosine) > 0.3 ? cosine < 0 : front[2] > 0;
+}
+
+/** What a row holds in place of positions, if that can be told. */
+export function kindOfBody(row: Float32Array): NotPositions | undefined {
+  const joints = JOINT_NAMES.map((_, joint) => joint).filter((joint) => isSeen(row, joint));
+  const points = joints.map((joint) => positionOf(row, joint)), measures = measureBody(row);
+  if (!measures) return undefined;
+  if (
+    arePixels(points) && uprightness(row) < 0 &&
+    !(measures.isHuman && isInRange(row, measures.size) && measures.size > 500)
+  ) {
+    return "pixels";
+  }
+  if (measures.isHuman) return undefined;
+  const summed = row.slice();
+  const sum = (joint: number): Vec3 =>
+    joint < 0 ? [0, 0, 0] : vec3.add(sum(JOINT_PARENTS[joint]), positionOf(row, joint));
+  for (const joint of joints) summed.set(sum(joint), BODY_POSITIONS + 4 * joint);
+  if (measureBody(summed)!.isHuman || areOffsetsAlongBones(points)) return "offsets";
+  return points.every((point) => vec3.length(point) <= 1.001) &&
+      points.filter((point) => vec3.length(point) > 0.6).length > 0.6 * points.length
+    ? "orientations"
+    : undefined;
 }
 
 /** Of eight limbs, how many have a quaternion that fails to take +Y along the bone; undefined if none has one. */

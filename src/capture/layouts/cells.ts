@@ -3,7 +3,7 @@ import { PosewireError, quote } from "../../errors.ts";
 import { BODY_HANDS, BODY_STRIDE, JOINT_COUNT } from "../../kernels/body-layout.ts";
 import type { Line } from "../../text/lines.ts";
 import { type DecimalMark, isMissing, parseNumber } from "../../text/number.ts";
-import { ALL_JOINTS, isId, MAX_ID_LENGTH, setJoint, setOrientation } from "../body-row.ts";
+import { ALL_JOINTS, isId, MAX_ID_LENGTH, MAX_STATE, MIN_STATE, setJoint, setOrientation } from "../body-row.ts";
 import { type SensedBody, SLOT_ID_PREFIX } from "../frame.ts";
 import { HandState } from "../joints.ts";
 import { handStateNamed, type JointField, trackingStateNamed } from "./names.ts";
@@ -46,21 +46,33 @@ export class Cells {
     throw this.refusal(column, "Give a number, or leave the cell empty if it is unknown");
   }
 
+  /** Whether every cell from `column` on is 0 or has no value. */
+  isBlankFrom(column: number): boolean {
+    return this.texts.slice(column).every((text) => isMissing(text) || parseNumber(text, this.decimal) === 0);
+  }
+
   integer(column: number, max: number, meaning: string): number {
     const value = parseNumber(this.text(column), this.decimal) ?? NaN;
     if (Number.isInteger(value) && value >= 0 && value <= max) return value;
     throw this.refusal(column, `Give ${meaning}`);
   }
 
+  /** From 0 to 2. It is a fraction where a filter has been run over the whole table. */
   trackingState(column: number | undefined): number {
     if (column === undefined || isMissing(this.text(column))) return 2;
-    return trackingStateNamed(this.text(column)) ??
-      this.integer(column, 2, "0 (not tracked), 1 (inferred) or 2 (tracked)");
+    const state = trackingStateNamed(this.text(column)) ?? parseNumber(this.text(column), this.decimal) ?? NaN;
+    if (state > -MIN_STATE && state < MAX_STATE) return state < MIN_STATE ? 0 : state;
+    throw this.refusal(column, "Give 0 (not tracked), 1 (inferred) or 2 (tracked)");
   }
 
   handState(column: number | undefined): number {
     if (column === undefined || isMissing(this.text(column))) return HandState.unknown;
-    return handStateNamed(this.text(column)) ?? this.integer(column, HandState.lasso, "a hand state from 0 to 4");
+    const state = handStateNamed(this.text(column)) ?? parseNumber(this.text(column), this.decimal) ?? NaN;
+    // Hand states are no scale, so what a filter leaves between two of them means nothing.
+    if (state > -0.5 && state < HandState.lasso + 0.5) {
+      return Math.abs(state - Math.round(state)) < 0.1 ? Math.abs(Math.round(state)) : HandState.unknown;
+    }
+    throw this.refusal(column, "Give a hand state from 0 to 4");
   }
 
   id(column: number | undefined): string | undefined {

@@ -22,7 +22,7 @@ export interface UnframedBody {
 }
 
 /** Whether two bodies are further apart than the lower spine is long, and so cannot be one person in one frame. */
-const standApart = (a: SensedBody, b: SensedBody): boolean =>
+export const standApart = (a: SensedBody, b: SensedBody): boolean =>
   jointDistance(a.row, Joint.spineMid, b.row, Joint.spineMid) >
     jointDistance(a.row, Joint.spineMid, a.row, Joint.spineBase);
 
@@ -53,6 +53,12 @@ export class FrameAssembler {
     if (!body) return;
     const isNameless = unframed.slot === undefined && body.id.startsWith(SLOT_ID_PREFIX);
     this.#bodies.push(isNameless ? { ...body, slot, id: SLOT_ID_PREFIX + slot } : body);
+  }
+
+  /** Bodies that are known to be a whole frame, with no time. */
+  addFrame(bodies: readonly SensedBody[], floor: readonly number[] | undefined): void {
+    this.flush();
+    this.#builder.add({ stamp: undefined, floor, bodies });
   }
 
   flush(): void {

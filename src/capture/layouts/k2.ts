@@ -44,14 +44,29 @@ function locate(cells: Cells, skipsLost: boolean): { slot: number; id: number; j
   return at === cells.texts.length ? bodies : cells.texts.length - at;
 }
 
+/** With a Kinect v2, the asset's ticks are 10,000 times the SDK's. */
+const LARGE_TICKS_PER_SECOND = 1e4 * UNITS_PER_SECOND.ticks;
+/** Seconds, and a share of the span, by which the game's clock may differ from the sensor's. */
+const JITTER = 0.05, DRIFT = 0.1;
+
+/** Undefined where the seconds are the better clock. The sensor's ticks are steadier, so they win if the two agree. */
+function ticksPerSecond(sample: readonly Line[]): number | undefined {
+  const lines = sample.flatMap(({ text, isOpen }) => !isOpen && split(text.trim()) || []);
+  const spanOf = (values: number[]): number => values.at(-1)! - values[0];
+  const ticks = spanOf(lines.map(({ texts }) => Number(texts[TICKS]))) / UNITS_PER_SECOND.ticks;
+  const seconds = spanOf(lines.map(({ seconds }) => Number(seconds?.replace(",", "."))));
+  if (!(ticks > 0)) return undefined;
+  if (seconds > 0) return Math.abs(ticks - seconds) < JITTER + DRIFT * seconds ? UNITS_PER_SECOND.ticks : undefined;
+  return ticks / lines.length > 10 ? LARGE_TICKS_PER_SECOND : UNITS_PER_SECOND.ticks;
+}
+
 export class K2Layout implements LineLayout {
   readonly #builder: ChunkBuilder;
-  /** The sensor's ticks are steadier than the game's seconds, where they run. */
-  readonly #hasTicks: boolean;
+  readonly #ticksPerSecond: number | undefined;
 
   constructor(builder: ChunkBuilder, sample: readonly Line[]) {
     this.#builder = builder;
-    this.#hasTicks = new Set(sample.flatMap(({ text }) => split(text.trim())?.texts[TICKS] ?? [])).size > 1;
+    this.#ticksPerSecond = ticksPerSecond(sample);
   }
 
   add({ line, text, isOpen }: Line): boolean {
@@ -79,8 +94,8 @@ export class K2Layout implements LineLayout {
       joints.forEach((at, joint) => body.setJoint(joint, cells, jointColumnsAt(at, JOINT_FIELDS)));
       return body.finish(cells.id(id), slot) ?? [];
     });
-    const stamp = this.#hasTicks
-      ? stampOf(cells.number(TICKS), UNITS_PER_SECOND.ticks)
+    const stamp = this.#ticksPerSecond
+      ? stampOf(cells.number(TICKS), this.#ticksPerSecond)
       : stampOf(parts.seconds?.replace(",", "."), 1);
     this.#builder.add({ stamp, floor: undefined, bodies });
     return true;

@@ -73,8 +73,8 @@ export const bodyField = aliasLookup({
   trackingId: "bodyId personId skeletonId userId playerId bodyTrackingId",
   id: "person",
   bodyIndex: "slot",
-  leftHandState: "handLeftState handStateLeft",
-  rightHandState: "handRightState handStateRight",
+  leftHandState: "handLeftState handStateLeft lHandState handLState handStateL",
+  rightHandState: "handRightState handStateRight rHandState handRState handStateR",
 });
 
 /** The fields of a frame, likewise. Its time is apart, in `timeField`. */
@@ -82,10 +82,17 @@ export const frameField = aliasLookup({
   bodies: "skeletons people persons users bodyData",
   floorClipPlane: "floorPlane",
   frameNumber: "frame frameIndex frameId frameNo frameNum frameCount",
+  deviceId:
+    "kinectId sensorId cameraId camId deviceIndex kinectIndex sensorIndex cameraIndex deviceSerial serialNumber",
 });
 
+/** Whether a column says which of several sensors a row is from. */
+export const isDeviceColumn = (name: string): boolean =>
+  /^((kinect|sensor|device|cam(era)?)(id|index|idx|no|num(ber)?|name|ip|serial(number)?)?|serial(no|number))$/
+    .test(columnKey(name));
+
 const TIME_NAME =
-  /^(?:(?:record|relative|rel|elapsed|frame|body|kinect|sensor|device|unix|system|date)?time(?:stamp|span|code)?|t|ts|elapsed)$/;
+  /^(?:(?:record|relative|rel|elapsed|frame|body|skeleton|tracker|capture|video|kinect|sensor|device|unix|system|date)?time(?:stamp|span|code)?|t|ts|elapsed)$/;
 const TIME_UNITS: readonly (readonly [RegExp, number])[] = [
   [/(in)?(ms|msecs?|millis(econds?)?)$/, 1e3],
   [/(in)?([uμ]s|usecs?|micros(econds?)?)$/, 1e6],

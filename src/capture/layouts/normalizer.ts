@@ -1,11 +1,13 @@
-// Brings bodies of every layout to metres and x, y, z, w, and refuses numbers that are not a body.
+// Brings bodies of every layout to metres, +Y up and x, y, z, w, and refuses numbers that are not a body.
 import { option, PosewireError } from "../../errors.ts";
 import { BODY_ORIENTATIONS, BODY_POSITIONS, JOINT_COUNT } from "../../kernels/body-layout.ts";
 import type { SensedFrame, WarnOnce } from "../frame.ts";
 import { JOINT_NAMES } from "../joints.ts";
 import { type InputOptions, orGive, type Reading, UNITS_PER_METRE } from "../options.ts";
 import type { Sensor } from "../sensors/sensor.ts";
-import { disagreeingLimbs, isInCameraSpace, measureBody } from "./anatomy.ts";
+import { disagreeingLimbs, isInCameraSpace, kindOfBody, measureBody } from "./anatomy.ts";
+import { type NotPositions, notPositions } from "./not-positions.ts";
+import { rightBody, rightFloor, type Righting, rightingFor } from "./upside-down.ts";
 
 type Units = keyof typeof UNITS_PER_METRE;
 
@@ -34,6 +36,9 @@ export class BodyNormalizer {
   readonly #held: SensedFrame[] = [];
   /** The size of the last held body that had a human shape. */
   #oddSize: number | undefined;
+  /** What the held bodies seem to be instead. */
+  #kind: NotPositions | undefined;
+  #righting: Righting | undefined;
   #released = 0;
   readonly #shapes = { judged: 0, misshapen: 0, first: 0 };
 
@@ -86,22 +91,36 @@ export class BodyNormalizer {
   }
 
   /** Returns whether the frame has a body that cannot be passed on as it is. */
-  #learnUnits({ bodies }: SensedFrame, trusted: boolean): boolean {
+  #learnUnits({ bodies, floor, sensor }: SensedFrame, trusted: boolean): boolean {
     let isDoubtful = false;
-    for (const { row } of bodies) {
+    for (const { row, sensor: own } of bodies) {
       const measures = measureBody(row);
       isDoubtful ||= measures !== undefined || row.some((value) => Math.abs(value) > MAX_JOINT_DISTANCE / 10);
-      if (!measures?.isHuman) continue;
+      const kind = trusted ? undefined : kindOfBody(row);
+      this.#kind ??= kind;
+      if (!measures?.isHuman || kind) continue;
       this.#oddSize = measures.size;
       this.#units = this.#options.units ??
         (["m", "cm", "mm"] as const).find((unit) => isAdultSized(measures.size / UNITS_PER_METRE[unit]));
       if (this.#units === undefined) continue;
       const size = measures.size / UNITS_PER_METRE[this.#units],
         place = `In frame ${this.#released + this.#held.length}`;
+      // The newer trackers follow a handstand, and a live frame has no others around it to show that it is one.
+      this.#righting = trusted && (own ?? sensor) ? undefined : rightingFor(row, floor);
+      if (this.#righting) {
+        const repair = this.#righting === "half-turn" ? "x and y were" : "y was";
+        this.#warn(
+          "upside-down",
+          `${place}, the body is upside down, as when +Y points down. So ${repair} negated in every frame.`,
+        );
+      }
       if (!isAdultSized(size)) {
         const fault = `${place}, the body is ${size.toPrecision(2)} times an adult's size`;
         this.#warn("odd-size", `${fault}. Check the option ${option("units")}.`);
-      } else if (!trusted && !isInCameraSpace(row, measures.size)) {
+      } else if (
+        !trusted && !this.#righting && !isInCameraSpace(row, measures.size) &&
+        !(floor && isInCameraSpace(row, measures.size, floor))
+      ) {
         this.#warn(
           "not-camera-space",
           `${place}, the body is not upright in front of the sensor. Unless that is so, the positions are not in ` +
@@ -115,13 +134,12 @@ export class BodyNormalizer {
 
   #refusal(): PosewireError {
     const place = `From frame ${this.#released} on`;
+    if (this.#kind) return notPositions(`${place}, the joints seem to be`, this.#kind);
     return this.#oddSize === undefined
       ? new PosewireError(
         "not-a-body",
-        `${place}, the joints do not have a person's proportions. Give camera-space positions of the Kinect v2's ` +
-          `joints, named or in the sensor's order. For a table, name them in a header${
-            orGive(this.#options, "columns")
-          }.`,
+        `${place}, the joints do not have a person's proportions. Give their 3D positions, and check that ` +
+          "their names or their order are the sensor's.",
       )
       : new PosewireError(
         "ambiguous-units",
@@ -131,17 +149,21 @@ export class BodyNormalizer {
   }
 
   #convert(frame: SensedFrame, trusted: boolean): SensedFrame {
-    const perMetre = UNITS_PER_METRE[this.units], { floor } = frame;
+    const perMetre = UNITS_PER_METRE[this.units], righting = this.#righting;
     for (const { row } of frame.bodies) {
       this.#toMetres(row, perMetre);
       this.#orderQuaternions(row, trusted);
+      if (righting) rightBody(row, righting);
       const measures = trusted ? undefined : measureBody(row);
       if (measures) this.#shapes.judged++;
       if (measures?.isHuman === false && this.#shapes.misshapen++ === 0) this.#shapes.first = this.#released;
     }
     this.#released++;
+    let { floor } = frame;
     // Some recorders scale the joints and leave the plane in metres.
-    return floor && perMetre > 1 && floor[3] > 10 ? { ...frame, floor: floor.with(3, floor[3] / perMetre) } : frame;
+    if (floor && perMetre > 1 && floor[3] > 10) floor = floor.with(3, floor[3] / perMetre);
+    if (floor && righting) floor = rightFloor(floor, righting);
+    return floor === frame.floor ? frame : { ...frame, floor };
   }
 
   #toMetres(row: Float32Array, perMetre: number): void {

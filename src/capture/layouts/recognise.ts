@@ -10,9 +10,10 @@ import { Cells, type LineLayout, widthOf } from "./cells.ts";
 import { isK2Line, K2Layout } from "./k2.ts";
 import { findNtuStart, NtuLayout } from "./ntu.ts";
 import { STACKED_DELIMITER, StackedLayout, stackedWidth } from "./stacked.ts";
-import { guessPlan, planFromOption } from "./table-guess.ts";
+import { guessPlan, planFromLabels, planFromOption } from "./table-guess.ts";
 import { joinHeaderRows, planFromHeader, type TablePlan } from "./table-header.ts";
 import { TableLayout } from "./table.ts";
+import { tupleLayout, tupleSeparator, withoutBrackets } from "./tuples.ts";
 
 const MAX_TITLE_ROWS = 64;
 /** 21 joints with a few missing. */
@@ -59,10 +60,16 @@ function findBareRows(sample: readonly Line[], dialect: Dialect, reading: Readin
   const judged = full.length > 0 ? full : data, widths = judged.map(({ texts }) => widthOf(texts));
   // The usual width, so that one faulty row is refused by its number. Of two, the shorter was cut off.
   const width = widths.sort((a, b) => a - b)[widths.length >> 1];
-  const plan = columns ? planFromOption(columns, judged, width) : guessPlan(judged, width, reading);
   let start = rows.indexOf(data[0]);
+  const header = rows.slice(0, start).find((cells) => 2 * (widthOf(cells.texts) - numbers(cells).length) > width);
+  const plan = columns
+    ? planFromOption(columns, judged, width)
+    : planFromLabels(judged, width) ?? guessPlan(judged, width, reading, header);
+  const leading = Math.min(...plan.joints.flatMap((joint) => joint?.x ?? []));
+  // A lone number above the rows is their count, unless they begin with a time.
   const isEmptyFrame = (cells: Cells): boolean =>
-    plan.time === 0 && widthOf(cells.texts) === 1 && numbers(cells).length > 0;
+    numbers(cells).length === widthOf(cells.texts) && cells.isBlankFrom(leading) &&
+    (widthOf(cells.texts) > leading + 1 || (plan.time !== undefined && widthOf(cells.texts) > plan.time));
   while (start > 0 && isEmptyFrame(rows[start - 1])) start--;
   return { plan, start };
 }
@@ -80,6 +87,13 @@ export function recognise(sample: readonly Line[], builder: ChunkBuilder, warn: 
       start: sample.findIndex((line) => isK2Line(line) || hasBodyDigits(line)),
     };
   }
+  const separator = tupleSeparator(sample.filter(hasBodyDigits).slice(0, MAX_TITLE_ROWS));
+  if (separator === undefined) return recogniseTable(sample, builder, warn);
+  const { layout, start } = recogniseTable(sample.map((line) => withoutBrackets(line, separator)), builder, warn);
+  return { layout: tupleLayout(layout, separator), start };
+}
+
+function recogniseTable(sample: readonly Line[], builder: ChunkBuilder, warn: WarnOnce): Recognition {
   const full = sample.filter(hasBodyDigits), wordy = sample.filter(({ text }) => /[^\d\s]/.test(text));
   const dialect = sniffDialect(full.length > 0 ? full : wordy.length > 0 ? wordy : sample);
   const header = builder.options.columns ? undefined : findHeader(sample, dialect);

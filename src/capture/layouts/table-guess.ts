@@ -1,11 +1,13 @@
 // What a table's columns are when nothing names them: the layout under which its rows are a human body.
-import { option, PosewireError } from "../../errors.ts";
+import { option, PosewireError, quote } from "../../errors.ts";
 import { JOINT_COUNT } from "../../kernels/body-layout.ts";
-import { isMissing } from "../../text/number.ts";
+import { isMissing, parseNumber } from "../../text/number.ts";
 import { JOINTS_WITHOUT_FINGERS } from "../joints.ts";
 import { orGive, type Reading } from "../options.ts";
-import { isInCameraSpace, measureBody } from "./anatomy.ts";
-import { bodyFromCells, type Cells, jointColumnsAt, widthOf } from "./cells.ts";
+import { isInRange, kindOfBody, measureBody, uprightness } from "./anatomy.ts";
+import { bodyFromCells, type Cells, type JointColumns, jointColumnsAt, widthOf } from "./cells.ts";
+import { jointNamed, trackingStateNamed } from "./names.ts";
+import { kindOfRow, type NotPositions, notPositions } from "./not-positions.ts";
 import { stampOf } from "./stamp.ts";
 import type { TablePlan } from "./table-header.ts";
 
@@ -24,6 +26,7 @@ export const JOINT_PATTERNS = [
 /** Before the joints, and again after them. */
 const MAX_OTHER_COLUMNS = 4;
 const MAX_JUDGED_ROWS = 24;
+const MIN_LABELS = 8;
 /** Tracking ids count up from 2^56. */
 const isSensorId = (value: number): boolean => Math.abs(value / 2 ** 56 - 1) < 1e-5;
 
@@ -48,12 +51,22 @@ function judge(guess: ColumnGuess, rows: readonly Cells[]): { isHuman: boolean; 
       const { qx, qy, qz, qw } = joints[1]!, size = Math.hypot(...[qx, qy, qz, qw].map((at) => cells.number(at)));
       if (size > 0 && Math.abs(size - 1) > 0.05) continue;
       human++;
-      if (isInCameraSpace(body!.row, measures.size)) upright++;
+      // Upside down will do, since that is mended later.
+      if (!(Math.abs(uprightness(body!.row)) <= 0.5) && isInRange(body!.row, measures.size)) upright++;
     } catch (error) {
       if (!(error instanceof PosewireError)) throw error;
     }
   }
   return { isHuman: 2 * human > judged, isUpright: 2 * upright > judged };
+}
+
+function kindUnder(guess: ColumnGuess, cells: Cells): NotPositions | undefined {
+  try {
+    const body = bodyFromCells(cells, jointsOf(guess)).finish(undefined);
+    return body && kindOfBody(body.row);
+  } catch (error) {
+    if (!(error instanceof PosewireError)) throw error;
+  }
 }
 
 /** Tells times, counts and ids apart by how they change from row to row. */
@@ -74,17 +87,35 @@ function otherColumns(columns: readonly number[], rows: readonly Cells[]): Parti
   return plan;
 }
 
-/** `rows` are the first that hold bodies, and have `width` cells. */
-export function guessPlan(rows: readonly Cells[], width: number, reading: Reading): TablePlan {
+/** The plan of rows that have each joint's name before its values. */
+export function planFromLabels(rows: readonly Cells[], width: number): TablePlan | undefined {
+  const { texts, decimal } = rows.find(({ texts }) => widthOf(texts) === width)!;
+  const labels = [...texts.entries()].filter(([, text]) => /^\D/.test(text) && jointNamed(text) !== undefined);
+  if (labels.length < MIN_LABELS) return undefined;
+  const joints: JointColumns[] = [], stride = labels[1][0] - labels[0][0];
+  const isState = (offset: number, test: (text: string) => boolean): boolean =>
+    offset < stride && labels.every(([column]) => test(texts[column + offset] ?? ""));
+  const isWord = (text: string): boolean => trackingStateNamed(text) !== undefined;
+  const isStateValue = (text: string): boolean => isWord(text) || [0, 1, 2].includes(parseNumber(text, decimal)!);
+  const state = [1, 4, stride - 1].find((offset) => isState(offset, isStateValue) && stride > 4);
+  for (const [column, label] of labels) {
+    const position = jointColumnsAt(column + (state === 1 ? 2 : 1), ["x", "y", "z"]);
+    joints[jointNamed(label)!] = { ...position, state: state && column + state };
+  }
+  return { width, joints, labels, ...otherColumns(Array.from({ length: labels[0][0] }, (_, i) => i), rows) };
+}
+
+/** `rows` are the first that hold bodies, and have `width` cells. `header` is a row of words above them. */
+export function guessPlan(rows: readonly Cells[], width: number, reading: Reading, header?: Cells): TablePlan {
   const judged = rows.filter((_, i) => i % Math.ceil(rows.length / MAX_JUDGED_ROWS) === 0);
-  const guesses = [JOINT_COUNT, JOINTS_WITHOUT_FINGERS].flatMap((count) =>
+  const tried = [JOINT_COUNT, JOINTS_WITHOUT_FINGERS].flatMap((count) =>
     JOINT_PATTERNS.flatMap((fields) =>
       Array.from({ length: MAX_OTHER_COLUMNS + 1 }, (_, leading) => {
         return { leading, fields, count, trailing: width - leading - count * fields.length };
       })
     )
-  ).filter(({ trailing }) => trailing >= 0 && trailing <= MAX_OTHER_COLUMNS)
-    .map((guess) => ({ ...guess, ...judge(guess, judged) })).filter((guess) => guess.isHuman);
+  ).filter(({ trailing }) => trailing >= 0 && trailing <= MAX_OTHER_COLUMNS);
+  const guesses = tried.map((guess) => ({ ...guess, ...judge(guess, judged) })).filter((guess) => guess.isHuman);
 
   // A slip of one column keeps most bones' lengths, but lays the body down. So someone who really lies down is
   // believed only where no column is left over.
@@ -95,8 +126,16 @@ export function guessPlan(rows: readonly Cells[], width: number, reading: Readin
   const [best, next] = fitting.sort((a, b) => a.trailing - b.trailing || a.leading - b.leading);
   const place = `From line ${rows[0].line} on, rows have ${width} values`;
   const example = reading.offersOptions ? ", such as time,id:x,y,z,state" : "";
-  const remedy = `Add a header with names like Head_x${orGive(reading, "columns")}${example}.`;
+  const naming = header
+    ? `Line ${header.line} has names such as ${quote(header.text(width >> 1))}, which are no sensor's: change them to`
+    : "Add a header with";
+  const remedy = `${naming} names like Head_x${orGive(reading, "columns")}${example}.`;
   if (!best) {
+    const { texts, decimal } = judged[judged.length >> 1];
+    const values = texts.slice(0, width).map((text) => parseNumber(text, decimal) ?? 0);
+    const kind = kindOfRow(values, MAX_OTHER_COLUMNS) ??
+      tried.values().map((guess) => kindUnder(guess, judged[judged.length >> 1])).find(Boolean);
+    if (kind) throw notPositions(`${place}, which seem to be`, kind);
     const message = `${place}, and no usual order of 25 or 21 joints makes them a person. ${remedy}`;
     throw new PosewireError("unknown-columns", message);
   }

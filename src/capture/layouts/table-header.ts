@@ -4,7 +4,8 @@ import { JOINT_COUNT } from "../../kernels/body-layout.ts";
 import { columnKey } from "../../text/table.ts";
 import { Joint, JOINT_NAMES } from "../joints.ts";
 import { type JointColumns, widthOf } from "./cells.ts";
-import { bodyField, frameField, jointColumn, jointField, timeField } from "./names.ts";
+import { bodyField, frameField, isDeviceColumn, jointColumn, type JointField, jointField, timeField } from "./names.ts";
+import { notPositions } from "./not-positions.ts";
 
 /** Where each thing is in a row, by column from 0. */
 export interface TablePlan {
@@ -14,9 +15,12 @@ export interface TablePlan {
   readonly joints: readonly (JointColumns | undefined)[];
   /** For a row that holds one joint: the column that names it, and its values. */
   readonly single?: { readonly name: number; readonly columns: JointColumns };
+  /** For a row that names its joints: the columns that do, and what each says. */
+  readonly labels?: readonly (readonly [column: number, text: string])[];
   readonly time?: number;
   readonly perSecond?: number;
   readonly frameNumber?: number;
+  readonly device?: number;
   readonly id?: number;
   readonly slot?: number;
   readonly tracked?: number;
@@ -31,13 +35,28 @@ const HANDS = [["leftHandState", Joint.handLeft], ["rightHandState", Joint.handR
 
 function jointsOf(names: readonly string[], line: number): JointColumns[] | undefined {
   const found = names.map((name) => jointColumn(name)), joints: JointColumns[] = [];
-  if (found.filter((column) => column?.field === "x").length < MIN_JOINTS) return undefined;
+  const count = (field: JointField): number => found.filter((column) => column?.field === field).length;
+  if (count("x") < MIN_JOINTS) {
+    if (count("qx") >= MIN_JOINTS) throw notPositions(`The header in line ${line} names`, "orientations");
+    return undefined;
+  }
+  if (count("z") === 0) {
+    throw notPositions(`The header in line ${line} names no z, so the table seems to hold`, "pixels");
+  }
+  // A w beside x, y and z makes the four a quaternion.
+  if (
+    count("qx") === 0 &&
+    names.filter((name) => jointColumn(name.replace(/w(\W*)$/i, "qw$1"))?.field === "qw").length >= MIN_JOINTS
+  ) {
+    throw notPositions(`The header in line ${line} names`, "orientations");
+  }
   const first = Number(!found.some((column) => column?.isNumbered && column.joint === 0));
   const refusal = (fault: string): PosewireError => new PosewireError("invalid-table", `In line ${line}, ${fault}.`);
   // "HandLeftState" is open or closed, unless it is spelled just as the other joints' tracking states are.
   const headState = names[found.findIndex((column) => column?.joint === Joint.head && column.field === "state")] ?? "";
   const isHandState = (name: string): boolean =>
-    bodyField(name) !== undefined && headState.replace(/head/i, "") !== name.replace(/hand.?(left|right)/i, "");
+    bodyField(name) !== undefined &&
+    headState.replace(/head/i, "") !== name.replace(/hand.?(left|right|[lr](?![a-z]))|(left|right|l|r).?hand/i, "");
 
   found.forEach((column, i) => {
     if (!column || isHandState(names[i])) return;
@@ -94,6 +113,7 @@ export function planFromHeader(names: readonly string[], line: number): TablePla
     time,
     perSecond: time === undefined ? undefined : timeField(names[time])!.perSecond,
     frameNumber: find((name) => frameField(name) === "frameNumber"),
+    device: find(isDeviceColumn),
     id: body("trackingId") ?? body("id") ?? find((name) => columnKey(name) === "body"),
     slot: body("bodyIndex"),
     tracked: single ? undefined : body("tracked"),

@@ -7,6 +7,7 @@ import { type Dialect, splitCells } from "../../text/table.ts";
 import type { ChunkBuilder } from "../chunk-builder.ts";
 import type { WarnOnce } from "../frame.ts";
 import { BodyBuilder, bodyFromCells, Cells, type LineLayout, widthOf } from "./cells.ts";
+import type { DeviceFilter } from "./devices.ts";
 import { FrameAssembler } from "./frame-assembler.ts";
 import { jointNamed } from "./names.ts";
 import { stampOf } from "./stamp.ts";
@@ -14,6 +15,7 @@ import { planFromHeader, type TablePlan } from "./table-header.ts";
 
 export class TableLayout implements LineLayout {
   readonly #assembler: FrameAssembler;
+  readonly #devices: DeviceFilter;
   readonly #dialect: Dialect;
   readonly #warn: WarnOnce;
   #plan: TablePlan;
@@ -24,6 +26,7 @@ export class TableLayout implements LineLayout {
 
   constructor(builder: ChunkBuilder, dialect: Dialect, plan: TablePlan, warn: WarnOnce) {
     this.#assembler = new FrameAssembler(builder);
+    this.#devices = builder.devices;
     this.#dialect = dialect;
     this.#warn = warn;
     this.#plan = this.#adopt(plan);
@@ -33,17 +36,21 @@ export class TableLayout implements LineLayout {
     const plan = this.#plan, texts = splitCells(text, this.#dialect.delimiter), width = widthOf(texts);
     const cells = new Cells(line, texts, this.#dialect.decimal, plan.names);
     if (this.#isWords(cells)) return this.#skip(cells, text);
-    if (width > plan.width) {
+    // A time with no joints after it, or with any number of zeros, is a frame with nobody in view.
+    const isEmpty = width !== plan.width && !isOpen && cells.isBlankFrom(this.#firstJointColumn);
+    if (width > plan.width && !isEmpty) {
       throw new PosewireError(
         "invalid-frame",
         `Line ${line} has ${width} values, and ${plan.names ? "the header names" : "the first rows have"} ` +
           `${plan.width}. Look for a stray separator, or for commas that mark both decimals and columns.`,
       );
     }
-    // A time with no joints after it is a frame with nobody in view.
-    const isEmpty = width <= this.#firstJointColumn && !isOpen;
     if (texts.length < plan.width && !isEmpty) return false;
     this.#hasRows = true;
+    if (!this.#devices.accepts(cells.text(plan.device))) return true;
+    for (const [column, label] of isEmpty ? [] : plan.labels ?? []) {
+      if (texts[column] !== label) throw cells.refusal(column, `Give ${quote(label)} here, as the first rows do`);
+    }
     if (plan.single) this.#addJoint(cells, plan.single);
     else this.#addBody(cells, bodyFromCells(cells, plan.joints));
     return true;

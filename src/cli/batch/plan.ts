@@ -69,6 +69,10 @@ function inputsIn(folder: string, output: string): Found[] {
   return recordings.length > 0 ? recordings : found(true);
 }
 
+/** The recordings in a folder, to any depth. */
+export const recordingsIn = (folder: string): string[] =>
+  search(folder, "", new Set(), false).map(({ input }) => input);
+
 function sizeOf(input: string): number {
   if (!isFolder(input)) return stat(input)?.size ?? 0;
   return namesIn(input).reduce((sum, name) => sum + (stat(join(input, name))?.size ?? 0), 0);

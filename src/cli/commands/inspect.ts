@@ -1,13 +1,15 @@
 import { type InputOptions, splitInputOptions } from "../../capture/options.ts";
+import { PosewireError } from "../../errors.ts";
 import { builtInRig } from "../../rig/built-in.ts";
 import { formatRigReport, MissingBonesError, rigReport } from "../../rig/load.ts";
 import type { RigReport } from "../../rig/load.ts";
 import { readFile } from "../../server/store/files.ts";
 import { identifyFile, looksLikeRig } from "../../text/file-kind.ts";
+import { isCollection, recordingsIn } from "../batch/plan.ts";
 import { naming, openInput, openRig, refuseBoneFlags, STDIN } from "../inputs.ts";
 import type { BoneFlags } from "../inputs.ts";
 import { formatRecordingReport, reportRecording } from "../recording-report.ts";
-import { print, printable, printJson } from "../terminal.ts";
+import { print, printable, printJson, tell } from "../terminal.ts";
 
 /** A damaged model is refused by the rig reader. */
 const MODEL_EXTENSION = /\.(glb|gltf|vrma?|fbx|bvh)$/i;
@@ -20,6 +22,29 @@ async function isRig(file: string): Promise<boolean> {
   return false;
 }
 
+/** Reports on all that it can, and then refuses if any could not be read. */
+async function inspectFolder(folder: string, options: InputOptions, asJson: boolean): Promise<void> {
+  const paths = recordingsIn(folder), recordings = [], failures = [];
+  if (paths.length === 0) {
+    throw new PosewireError("not-a-recording", `There are no recordings in "${folder}". For a rig, name its file.`);
+  }
+  for (const path of paths) {
+    try {
+      const report = await reportRecording(openInput(path), options);
+      if (asJson) recordings.push({ path, ...report });
+      else await print(printable(`${path}\n${formatRecordingReport(report)}\n\n`));
+    } catch (error) {
+      if (!(error instanceof PosewireError) || error.code === "unwritable-file") throw error;
+      failures.push({ path, code: error.code, message: error.message });
+      tell(`error: ${path}: ${error.message}`);
+    }
+  }
+  if (asJson) await printJson({ kind: "folder", recordings, failures });
+  if (failures.length === 0) return;
+  const tally = `Read ${paths.length - failures.length} of ${paths.length} recordings in "${folder}".`;
+  throw new PosewireError("batch-failed", `${tally} The others' faults are above.`);
+}
+
 export async function inspect(
   file: string,
   flags: BoneFlags & InputOptions & { readonly json?: boolean },
@@ -27,6 +52,7 @@ export async function inspect(
   if (!await isRig(file)) {
     refuseBoneFlags(flags, `"${file}" is not one`);
     const [options] = splitInputOptions(flags);
+    if (isCollection(file)) return inspectFolder(file, options, flags.json ?? false);
     const report = await naming(file, () => reportRecording(openInput(file), options));
     if (flags.json) return printJson({ kind: "recording", ...report });
     return print(`${printable(formatRecordingReport(report))}\n`);
