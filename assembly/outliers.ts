@@ -93,7 +93,10 @@ export function rejectOutliers(first: i32, count: i32, raw: bool): void {
       offset.sub(measured.xyz, estimate);
       step.sub(offset, step);
       const squaredResidual = min(offset.dot(offset), step.dot(step)), out = Quat.at(groupAt(sample, group));
-      const trust = pick(less(confidence, splat(TRACKED)), splat(T.INFERRED_WEIGHT), one);
+      const trust = max(
+        oneMinus(mul(sub(splat(TRACKED), confidence), splat(T.WEIGHT_SLOPE))),
+        splat(T.INFERRED_WEIGHT),
+      );
       const overlong = less(read(entry, L.SEGMENT_MAX_SQUARED), measured.xyz.dot(measured.xyz));
       const seconds = add(max(dt, splat(T.FRAME_SECONDS)), v128.andnot(doubt, overlong));
       const gate = mul(confidence, mulAdd(read(entry, L.SEGMENT_GATE_RATE), seconds, read(entry, L.SEGMENT_GATE)));

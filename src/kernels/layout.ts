@@ -25,7 +25,7 @@ export const ROW_CURLS = 4;
 // A root transform: a body row's clock, and what takes it from camera space to neutral space.
 /** The quaternion from camera space to neutral space. It is always a rotation by 180°: its w is 0. */
 export const TRANSFORM_LEVEL = 8;
-/** The root (between the hip joints), a spare, the left ankle and the right: x, y, z in neutral space, confidence. */
+/** The root (between the hip joints), the way that any face looks, and both ankles: x, y, z in neutral space, confidence. */
 export const TRANSFORM_POINTS = 12;
 export const TRANSFORM_STRIDE = 28;
 

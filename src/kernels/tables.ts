@@ -48,6 +48,7 @@ const THUMB: SegmentTuning = {
   noise: 0.4,
 };
 const ROOT: SegmentTuning = { gate: 0.1, gateRate: 5, minCutoff: 3.97887, beta: 7.95775, noise: 0.004 };
+const FACE: SegmentTuning = { gate: 0.3, gateRate: 6, minCutoff: 1.59155, beta: 1.06103, noise: 0.07 };
 const ANKLE: SegmentTuning = { gate: 0.04, gateRate: 2.5, minCutoff: 5.30516, beta: 5.30516, noise: 0.01 };
 
 /** Three of the sensor's frames. */
@@ -74,7 +75,7 @@ const SEGMENTS: readonly Segment[] = [
     [KNEE_L, ANKLE_L, DOWN, { ...LEG, limit: 160 }], [KNEE_R, ANKLE_R, DOWN, { ...LEG, limit: 160 }],
   [WRIST_L, HAND_L, X, HAND], [WRIST_R, HAND_R, RIGHT, HAND], [ANKLE_L, FOOT_L, FOOT, FEET], [ANKLE_R, FOOT_R, FOOT, FEET],
   [HAND_L, THUMB_L, Z, THUMB], [HAND_R, THUMB_R, Z, THUMB], SPARE, SPARE,
-  [BASE, BASE, ZERO, ROOT], SPARE, [BASE, BASE, ZERO, ANKLE], [BASE, BASE, ZERO, ANKLE],
+  [BASE, BASE, ZERO, ROOT], [BASE, BASE, ZERO, FACE], [BASE, BASE, ZERO, ANKLE], [BASE, BASE, ZERO, ANKLE],
 ];
 
 export function writeSegmentTable(table: Float32Array): void {

@@ -25,6 +25,8 @@ export const LOST_RETURN = 2.0;
 /** Weights in smoothing, where a tracked sample has 1: an inferred sample's, and the least that any has. */
 export const INFERRED_WEIGHT = 0.3;
 export const MIN_WEIGHT = 0.12;
+/** How fast the weight falls with the confidence, from a tracked sample's to an inferred one's. */
+export const WEIGHT_SLOPE = 1.5;
 
 // Smoothing.
 /** Live: the One Euro filter's cutoff for its estimate of speed, in Hz. */

@@ -6,6 +6,7 @@ import type { Buffers, Kernels } from "../kernels/kernels.ts";
 import * as L from "../kernels/layout.ts";
 import { DRIFT_REACH, WIDE_REACH } from "../kernels/tuning.ts";
 import type { Contacts, PoseRows } from "../pose/chunk.ts";
+import { senseFaces, turnHeads } from "./head-turn.ts";
 import type { SolverSettings } from "./options.ts";
 import { RestingLegs } from "./resting-legs.ts";
 import type { RootCalibration } from "./root-calibration.ts";
@@ -53,10 +54,11 @@ export class Performer {
   advance(kernels: Kernels, settings: FilterSettings, rows: BodyRows, last: boolean): PoseRows {
     const { solver, raw, live, mirror, smoothing } = settings, contacts = this.#contacts = raw ? "raw" : "sensed";
     const buffers = kernels.buffers(), held = this.#held, total = held + rows.count, first = this.#past;
-    const filtered = !raw || solver === "stable";
+    const seesFace = this.calibration.sensor.face !== undefined, filtered = !raw || solver === "stable" || seesFace;
     if (filtered) buffers.state.set(this.#state);
     if (held > 0) this.#restoreHeld(buffers);
     this.#load(buffers, rows, raw);
+    if (seesFace) senseFaces(buffers, rows.count);
     this.#tap?.sense(rows, buffers);
 
     if (solver === "orientation") kernels.solveOrientations(held, rows.count);
@@ -70,6 +72,7 @@ export class Performer {
 
     if (solver === "stable") kernels.solve(first, count, raw);
     else if (!raw) kernels.aim(first, count);
+    if (seesFace) turnHeads(raw ? buffers.samples : buffers.smoothed, buffers.poses, first, count);
     if (!raw) {
       buffers.stance.set(this.#stance);
       kernels.findContacts(first, count);

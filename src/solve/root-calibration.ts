@@ -1,5 +1,7 @@
 // Writes a body's root transform (see kernels/layout.ts): its clock, its fingers, and where it stands in neutral space.
 import { Joint } from "../capture/joints.ts";
+import { KINECT2 } from "../capture/sensors/kinect.ts";
+import type { Sensor } from "../capture/sensors/sensor.ts";
 import * as L from "../kernels/layout.ts";
 import type { Vec3 } from "../math/vec3.ts";
 import { EntryFinder } from "./entry.ts";
@@ -23,9 +25,10 @@ const MIN_SECONDS = 0.001;
 const FALSE_START_GAP = 1.1;
 
 export class RootCalibration {
+  readonly sensor: Sensor;
   readonly #stature: Stature;
   readonly #origin: Origin;
-  readonly #sides = new SideKeeper();
+  readonly #sides: SideKeeper;
   readonly #grip = new Grip();
   readonly #entryFinder = new EntryFinder();
   readonly #headBias = new HeadBias();
@@ -37,7 +40,9 @@ export class RootCalibration {
   /** The last root that was seen, in neutral space. */
   readonly #root = Float32Array.of(0, 1, 0, 0);
 
-  constructor(stature: Stature, origin: Origin) {
+  constructor(stature: Stature, origin: Origin, sensor: Sensor = KINECT2) {
+    this.sensor = sensor;
+    this.#sides = new SideKeeper(sensor.seesBacks);
     this.#stature = stature;
     this.#origin = origin;
   }
@@ -67,7 +72,7 @@ export class RootCalibration {
 
     transforms[at + ROW_CLOCK] = entry ? FALSE_START_GAP : dt;
     transforms[at + ROW_CLOCK + 1] = this.#fresh ? 1 : 0;
-    if (raw) transforms[at + ROW_HEAD_BIAS] = 0;
+    if (raw || this.sensor.face) transforms[at + ROW_HEAD_BIAS] = 0;
     else this.#headBias.write(bodies, body, plane, transforms, at);
     this.#grip.write(bodies, body, dt, raw || this.#fresh, transforms, at + ROW_CURLS);
     this.#fresh = false;

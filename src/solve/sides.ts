@@ -38,13 +38,14 @@ const AGAINST_LOOKS = 0.2;
 const CLEAR = 0.25;
 
 /**
- * How right a part's labels look, as a cosine. The sensor expects the shoulders and hips of someone who faces it, and
- * each limb on the side of its own shoulder or hip.
+ * How right a part's labels look, as a cosine. Each limb belongs on the side of its own shoulder or hip. A sensor that
+ * sees no backs expects the shoulders and hips of someone who faces it, and one that does expects them to agree.
  */
-function plausibility(bodies: Float32Array, body: number, index: number): number {
+function plausibility(bodies: Float32Array, body: number, index: number, seesBacks: boolean): number {
   const across = ({ pairs }: Part): vec3.Vec3 =>
     vec3.normalize(vec3.sub(vec3.read(bodies, body + 4 * pairs[1]), vec3.read(bodies, body + 4 * pairs[0])));
-  return vec3.dot(across(PARTS[index]), index % 2 === 0 ? vec3.X : across(PARTS[index - 1]));
+  const expected = index % 2 === 1 ? across(PARTS[index - 1]) : seesBacks ? across(PARTS[2 - index]) : vec3.X;
+  return vec3.dot(across(PARTS[index]), expected);
 }
 
 /** The joints' summed squared distance from where their opposites were. */
@@ -67,6 +68,8 @@ export class SideKeeper {
   /** Per part: the age at which its labels last changed sides for good. */
   readonly #establishedAt = new Float64Array(PARTS.length);
   #age = 0;
+
+  constructor(private readonly seesBacks: boolean) {}
 
   repair(bodies: Float32Array, body: number, dt: number): void {
     const last = this.#last, next = this.#next, swappedSeconds = this.#swappedSeconds;
@@ -98,7 +101,7 @@ export class SideKeeper {
 
   /** Seconds for which a part's swap is undone. */
   #patience(bodies: Float32Array, body: number, index: number): number {
-    const looks = plausibility(bodies, body, index);
+    const looks = plausibility(bodies, body, index, this.seesBacks);
     if (looks < -CLEAR) return BRIEF_SECONDS;
     const earned = Math.min(DEFENDED_SHARE * (this.#age - this.#establishedAt[index]), BRIEF_SECONDS);
     return looks > CLEAR ? AGAINST_LOOKS * earned : earned;

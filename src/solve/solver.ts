@@ -1,10 +1,13 @@
 import type { FrameChunk } from "../capture/chunk.ts";
+import type { Sensor } from "../capture/sensors/sensor.ts";
+import { sensorOf } from "../capture/sensors/sensors.ts";
 import { option, type Warning } from "../errors.ts";
 import { kernelsFor } from "../kernels/backend.ts";
 import { BODY_STRIDE } from "../kernels/body-layout.ts";
 import type { Kernels } from "../kernels/kernels.ts";
 import { BLOCK_ROWS } from "../kernels/layout.ts";
 import { FloorFinder } from "./floor.ts";
+import { Grounding } from "./grounding.ts";
 import type { SolverSettings } from "./options.ts";
 import { People } from "./people.ts";
 import { type Origin, RootCalibration } from "./root-calibration.ts";
@@ -31,6 +34,7 @@ export class Solver {
   #settings: SolverSettings;
   readonly #sink: PoseSink;
   readonly #people: People;
+  readonly #grounding = new Grounding();
   readonly #withSource: boolean;
   #survey: Survey | undefined;
   #statures = new Map<string, Stature>();
@@ -83,8 +87,8 @@ export class Solver {
   }
 
   /** With `live`, all the chunk's poses have reached the sink when this returns. */
-  push(chunk: FrameChunk): void {
-    const survey = this.#survey;
+  push(sensed: FrameChunk): void {
+    const survey = this.#survey, chunk = sensorOf(sensed).seesDepth ? sensed : this.#grounding.apply(sensed);
     if (!survey || (!survey.hasBegun && chunk.ids.length === 0)) this.#solve(chunk);
     else if (survey.add(chunk)) this.#concludeSurvey(survey);
   }
@@ -136,7 +140,7 @@ export class Solver {
 
     const sightings = this.#people.observe(chunk, frame, now);
     const people = sightings.map(({ id, body }) => {
-      const person = this.#person(id);
+      const person = this.#person(id, sensorOf(chunk));
       person.queue(body, time, this.#plane);
       return person;
     });
@@ -149,13 +153,16 @@ export class Solver {
     }
   }
 
-  #person(id: string): TrackedPerson {
-    for (const person of this.#tracked) if (person.id === id && !person.gone) return person;
+  #person(id: string, sensor: Sensor): TrackedPerson {
+    for (const person of this.#tracked) {
+      person.gone ||= person.performer.calibration.sensor !== sensor;
+      if (person.id === id && !person.gone) return person;
+    }
     // People in view together share an origin, and so keep their places among each other.
     if (this.#tracked.every((person) => person.gone)) {
       this.#origin = this.#settings.root === "sensor" ? { x: 0, z: 0 } : {};
     }
-    const calibration = new RootCalibration(this.#statures.get(id) ?? new Stature(), this.#origin);
+    const calibration = new RootCalibration(this.#statures.get(id) ?? new Stature(), this.#origin, sensor);
     const person = new TrackedPerson(id, calibration, this.#withSource ? new SourceTap() : undefined);
     this.#statures.delete(id);
     this.#tracked.push(person);

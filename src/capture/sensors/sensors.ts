@@ -14,6 +14,8 @@ export const SENSORS: Readonly<Record<SensorName, Sensor>> = {
 
 export const MAX_JOINTS: number = Math.max(...Object.values(SENSORS).map(({ joints }) => joints.length));
 
+export const sensorOf = ({ sensor = "kinect2" }: { readonly sensor?: SensorName }): Sensor => SENSORS[sensor];
+
 export const isSensorName = (value: unknown): value is SensorName =>
   typeof value === "string" && Object.hasOwn(SENSORS, value);
 

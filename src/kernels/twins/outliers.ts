@@ -14,7 +14,7 @@ const { SAMPLE_STRIDE, SEGMENT_FROM, SEGMENT_GATE, SEGMENT_GATE_RATE, SEGMENT_ST
 const { STATE_OUTLIERS, THUMBS, TRANSFORM_LEVEL, TRANSFORM_POINTS, TRANSFORM_STRIDE } = L;
 const { DOUBT_DRAIN, DOUBT_EASE, FRAME_SECONDS, INFERRED_WEIGHT, LOST_GONE, LOST_HOLD, LOST_RETURN, MAX_DOUBT } = T;
 const { OUTLIER_NEEDED, OUTLIER_RIVAL, OUTLIER_SUPPORT, SEGMENT_CONFIRM, SEGMENT_MAX_SQUARED } = L;
-const { CONFIRMED_DOUBT, INFERRED_CONFIRM, MIN_WEIGHT, OVERLONG_CONFIRM, RIVAL_GATES } = T;
+const { CONFIRMED_DOUBT, INFERRED_CONFIRM, MIN_WEIGHT, OVERLONG_CONFIRM, RIVAL_GATES, WEIGHT_SLOPE } = T;
 
 /** Writes the body's segments to a sample, in neutral space and metres, with their confidences as weights. */
 function measureSegments({ bodies, transforms, samples, segments }: Buffers, row: number, sample: number): void {
@@ -130,7 +130,10 @@ function gateGroup(buffers: Buffers, sample: number, group: number, raw: boolean
       const k = presence * inverseLength(x, y, z);
       storeLane(samples, at, x * k, y * k, z * k);
     }
-    samples[at + GROUP_WEIGHT] = max(confidence < TRACKED ? gain * INFERRED_WEIGHT : gain, MIN_WEIGHT);
+    samples[at + GROUP_WEIGHT] = max(
+      gain * max(1 - (TRACKED - confidence) * WEIGHT_SLOPE, INFERRED_WEIGHT),
+      MIN_WEIGHT,
+    );
   }
 }
 

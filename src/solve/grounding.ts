@@ -1,0 +1,194 @@
+// Stands the bodies of a camera that sees no depth on a level floor. Such a camera knows in which direction a joint is,
+// and only guesses how far. So what can be seen decides: a foot that stays put in the picture keeps its distance, a body
+// is balanced over its feet, and it leaves the floor only by a jump. Legs that are out of view stand at rest.
+import type { FrameChunk } from "../capture/chunk.ts";
+import { Joint, JOINT_NAMES } from "../capture/joints.ts";
+import { BODY_ORIENTATIONS, BODY_POSITIONS, BODY_STRIDE, TRACKED } from "../kernels/body-layout.ts";
+import * as quat from "../math/quat.ts";
+import type { Quat } from "../math/quat.ts";
+import { smoothstep } from "../math/scalar.ts";
+import * as vec3 from "../math/vec3.ts";
+import type { Vec3 } from "../math/vec3.ts";
+
+/** Metres: the camera's height over the floor that the bodies are put on, and an ankle's and a toe's on that floor. */
+const CAMERA_HEIGHT = 1, ANKLE_HEIGHT = 0.09, TOE_HEIGHT = 0.03;
+/** Seconds for which a person is remembered, and over which "up" is averaged. */
+const MEMORY = 1.2, UP_MEMORY = 20;
+/** Metres across the picture: a foot that moves less than the first is still, and the second renews its distance. */
+const STILL_RADIUS = 0.03, STEP_LENGTH = 0.04;
+/** Seconds in which a still foot's distance follows the camera's guesses all the same. */
+const DISTANCE_LAG = 4;
+/** A body that is this many metres up is in a jump, which lasts at most so many seconds. */
+const JUMP_HEIGHT = 0.035, JUMP_SECONDS = 0.8;
+/** Metres a second at which a body is brought down to the floor: in a jump, and otherwise. */
+const JUMP_SINK = 0.03, SINK = 0.4;
+/** Seconds in which legs come to rest, or leave it. */
+const REST_SECONDS = 0.4;
+/** The left leg at rest, from the base of the spine, for someone who faces the camera. */
+const RESTING_LEG: readonly Vec3[] = [[-0.09, 0, 0], [-0.09, -0.4, 0], [-0.09, -0.8, 0], [-0.09, -0.85, -0.137]];
+
+const LEGS = [Joint.hipLeft, Joint.hipRight].map((hip) => [hip, hip + 1, hip + 2, hip + 3]);
+const ANKLES = [Joint.ankleLeft, Joint.ankleRight];
+
+/** A body's joints. Those that are lost are undefined. */
+type Points = (Vec3 | undefined)[];
+
+const middle = ([a, b]: readonly Vec3[]): Vec3 => vec3.lerp(a, b, 0.5);
+
+/** A point whose distance from the camera changes only as it moves across the picture. */
+class SteadiedPoint {
+  #ray: Vec3 | undefined;
+  #distance = 0;
+  /** From 0 to 1. */
+  stillness = 0;
+
+  /** Returns the way from where the camera has the point to where it belongs. */
+  correct(point: Vec3, dt: number): Vec3 {
+    const distance = vec3.length(point), ray = vec3.normalize(point);
+    const gap = this.#ray ? distance * vec3.distance(ray, this.#ray) : Infinity,
+      moved = Math.max(gap - STILL_RADIUS, 0);
+    this.#ray = this.#ray ? vec3.lerp(this.#ray, ray, Math.max(moved / (gap || 1), dt / (dt + DISTANCE_LAG))) : ray;
+    const kept = Math.exp(-moved / STEP_LENGTH - dt / DISTANCE_LAG);
+    this.#distance = distance + kept * (this.#distance - distance);
+    this.stillness += (kept - this.stillness) * (kept < this.stillness ? 1 : dt / (dt + REST_SECONDS));
+    return vec3.scale(ray, this.#distance - distance);
+  }
+}
+
+class GroundedPerson {
+  lastSeen = NaN;
+  #feet = ANKLES.map(() => new SteadiedPoint());
+  /** Between the ankles: where that last was in camera space, and is on the floor. */
+  #lastAnchor: Vec3 | undefined;
+  #place: Vec3 | undefined;
+  /** The lower sole's last height over the anchor, its height over the floor, and for how long that has been a jump's. */
+  #lastSole = 0;
+  #height = 0;
+  #flight = 0;
+  /** How far the legs are at rest, and where they were last seen: level, from the base of the spine. */
+  #rest = NaN;
+  #legs: readonly Vec3[] | undefined;
+
+  /** Moves the feet, and the body with those that are still. Returns how still both are. */
+  steady(points: Points, dt: number): number {
+    const shifts = ANKLES.map((ankle, side) => this.#feet[side].correct(points[ankle]!, dt));
+    const [left, right] = this.#feet.map(({ stillness }) => stillness + 0.05);
+    const shared = vec3.lerp(shifts[0], shifts[1], right / (left + right));
+    points.forEach((point, joint) => points[joint] = point && vec3.add(point, shared));
+    LEGS.forEach(([, knee, ankle, foot], side) => {
+      const own = vec3.scale(vec3.sub(shifts[side], shared), this.#feet[side].stillness);
+      for (const joint of [knee, ankle, foot]) {
+        points[joint] &&= vec3.add(points[joint], vec3.scale(own, joint === knee ? 0.5 : 1));
+      }
+    });
+    return this.#feet[0].stillness * this.#feet[1].stillness;
+  }
+
+  /** Returns the body on the floor, in the space of a level camera. */
+  ground(points: Points, hasLegs: boolean, level: Quat, dt: number): Points {
+    const base = points[Joint.spineBase]!,
+      body = points.map((point) => point && quat.rotate(level, vec3.sub(point, base)));
+    if (hasLegs) this.#follow(middle(ANKLES.map((ankle) => points[ankle]!)), soleOf(body), level, dt);
+    else this.#lose(quat.rotate(level, base));
+    this.#blendLegs(body, hasLegs, dt);
+    const [x, y, z] = middle(ANKLES.map((ankle) => body[ankle]!)), [placeX, , placeZ] = this.#place!;
+    const shift: Vec3 = [placeX - x, this.#height - CAMERA_HEIGHT - y - soleOf(body), placeZ - z];
+    return body.map((point) => point && vec3.add(point, shift));
+  }
+
+  /** Adds up steps, so that a better idea of "up" does not move someone who stands still. */
+  #follow(anchor: Vec3, sole: number, level: Quat, dt: number): void {
+    const step = quat.rotate(level, vec3.sub(anchor, this.#lastAnchor ?? anchor));
+    this.#place = vec3.add(this.#place ?? quat.rotate(level, anchor), step);
+    const height = this.#lastAnchor ? this.#height + step[1] + sole - this.#lastSole : 0;
+    this.#flight = height > JUMP_HEIGHT ? this.#flight + dt : 0;
+    this.#height = Math.max(height - dt * (this.#flight > 0 && this.#flight < JUMP_SECONDS ? JUMP_SINK : SINK), 0);
+    this.#lastAnchor = anchor;
+    this.#lastSole = sole;
+  }
+
+  #lose(base: Vec3): void {
+    if (this.#lastAnchor) this.#feet = ANKLES.map(() => new SteadiedPoint());
+    this.#lastAnchor = undefined;
+    this.#place ??= base;
+    this.#height = 0;
+  }
+
+  #blendLegs(body: Points, hasLegs: boolean, dt: number): void {
+    const joints = LEGS.flat(),
+      resting = [1, -1].flatMap((x) => RESTING_LEG.map((at): Vec3 => [x * at[0], at[1], at[2]]));
+    if (hasLegs) {
+      this.#legs = joints.map((joint, i) =>
+        body[joint] ?? vec3.add(body[joint - 1]!, vec3.sub(resting[i], resting[i - 1]))
+      );
+    }
+    const goal = hasLegs ? 0 : 1, step = dt / REST_SECONDS;
+    this.#rest = Math.abs(goal - this.#rest) > step ? this.#rest + Math.sign(goal - this.#rest) * step : goal;
+    const share = smoothstep(0, 1, this.#rest);
+    joints.forEach((joint, i) => body[joint] = vec3.lerp((this.#legs ?? resting)[i], resting[i], share));
+  }
+}
+
+/** The height of the lower sole over the point between the ankles. */
+function soleOf(body: Points): number {
+  const heights = ANKLES.flatMap((
+    ankle,
+  ) => [body[ankle]![1] - ANKLE_HEIGHT, (body[ankle + 1]?.[1] ?? Infinity) - TOE_HEIGHT]);
+  return Math.min(...heights) - middle(ANKLES.map((ankle) => body[ankle]!))[1];
+}
+
+export class Grounding {
+  readonly #people = new Map<string, GroundedPerson>();
+  /** In camera space, and the seconds of evidence for it. */
+  #up: Vec3 = vec3.Y;
+  #evidence = 0;
+
+  apply(chunk: FrameChunk): FrameChunk {
+    const { times, firstBody, ids } = chunk, bodies = chunk.bodies.slice(), floors = new Float32Array(4 * times.length);
+    times.forEach((time, frame) => {
+      floors.set([0, 1, 0, CAMERA_HEIGHT], 4 * frame);
+      for (const [id, { lastSeen }] of this.#people) if (time - lastSeen > MEMORY) this.#people.delete(id);
+      for (let body = firstBody[frame]; body < firstBody[frame + 1]; body++) {
+        this.#ground(bodies.subarray(BODY_STRIDE * body, BODY_STRIDE * (body + 1)), ids[body], time);
+      }
+    });
+    return { ...chunk, bodies, floors };
+  }
+
+  #ground(row: Float32Array, id: string, time: number): void {
+    const at = (joint: number): number => BODY_POSITIONS + 4 * joint;
+    const points: Points = JOINT_NAMES.map((_, joint) =>
+      row[at(joint) + 3] > 0 ? vec3.read(row, at(joint)) : undefined
+    );
+    if (!points[Joint.spineBase] || !points[Joint.spineShoulder]) return void row.fill(0);
+    const person = this.#people.get(id) ?? new GroundedPerson(), dt = Math.max(time - person.lastSeen || 0, 1e-3);
+    this.#people.set(id, Object.assign(person, { lastSeen: time }));
+
+    const hasLegs = LEGS.every((leg) => leg.slice(0, 3).every((joint) => points[joint]));
+    const stillness = hasLegs ? person.steady(points, dt) : 0;
+    this.#learnUp(points, hasLegs, dt * (hasLegs ? 0.05 + stillness : 0.3));
+    const level = quat.fromTo(this.#up, vec3.Y);
+    person.ground(points, hasLegs, level, dt).forEach((point, joint) => {
+      if (point) {
+        row.set(
+          [...point, hasLegs || !LEGS.flat().includes(joint) ? row[at(joint) + 3] || TRACKED : TRACKED],
+          at(joint),
+        );
+      }
+    });
+    const head = BODY_ORIENTATIONS + 4 * Joint.head;
+    row.set(quat.multiply(level, quat.read(row, head)), head);
+  }
+
+  /** From the feet through the centre of mass, or along the trunk of someone who sits. Lying down teaches nothing. */
+  #learnUp(points: Points, hasLegs: boolean, weight: number): void {
+    const base = points[Joint.spineBase]!, top = points[Joint.spineShoulder]!;
+    const from = hasLegs ? middle(ANKLES.map((ankle) => points[ankle]!)) : base, trunk = vec3.sub(top, base);
+    const up = vec3.normalize(vec3.sub(vec3.lerp(base, top, 0.2), from));
+    const isStraight = smoothstep(0.8, 0.97, vec3.dot(up, vec3.normalize(trunk)));
+    const share = weight * smoothstep(0.6, 0.8, up[1]) * (0.02 + isStraight);
+    if (share === 0) return;
+    this.#evidence = Math.min(this.#evidence + share, UP_MEMORY);
+    this.#up = vec3.normalize(vec3.lerp(this.#up, up, Math.min(share / this.#evidence, 1)));
+  }
+}
