@@ -18,10 +18,14 @@ const MEMORY = 1.2, UP_MEMORY = 20;
 const STILL_RADIUS = 0.03, STEP_LENGTH = 0.04;
 /** Seconds in which a still foot's distance follows the camera's guesses all the same. */
 const DISTANCE_LAG = 4;
+/** The same for any joint's depth within the body. */
+const DEPTH_LAG = 0.04;
 /** A body that is this many metres up is in a jump, which lasts at most so many seconds. */
 const JUMP_HEIGHT = 0.035, JUMP_SECONDS = 0.8;
-/** Metres a second at which a body is brought down to the floor: in a jump, and otherwise. */
-const JUMP_SINK = 0.03, SINK = 0.4;
+/** Metres a second: at which a body that is not in a jump is brought down to the floor, and at which one surely falls. */
+const SINK = 0.4, FALLING_SPEED = 0.8;
+/** Seconds in which one that lands above the floor comes down to it. */
+const LANDING_LAG = 0.05;
 /** Seconds in which legs come to rest, or leave it. */
 const REST_SECONDS = 0.4;
 /** The left leg at rest, from the base of the spine, for someone who faces the camera. */
@@ -58,6 +62,8 @@ class SteadiedPoint {
 class GroundedPerson {
   lastSeen = NaN;
   #feet = ANKLES.map(() => new SteadiedPoint());
+  /** Per joint: how much further away it is than the base of the spine. */
+  readonly #depths: (number | undefined)[] = [];
   /** Between the ankles: where that last was in camera space, and is on the floor. */
   #lastAnchor: Vec3 | undefined;
   #place: Vec3 | undefined;
@@ -65,9 +71,22 @@ class GroundedPerson {
   #lastSole = 0;
   #height = 0;
   #flight = 0;
+  /** Upward, in metres a second. */
+  #speed = 0;
   /** How far the legs are at rest, and where they were last seen: level, from the base of the spine. */
   #rest = NaN;
   #legs: readonly Vec3[] | undefined;
+
+  /** Most of a tracker's shake is in depth, so that is smoothed more than the rest will be. */
+  smoothDepths(points: Points, dt: number): void {
+    const base = vec3.length(points[Joint.spineBase]!);
+    points.forEach((point, joint) => {
+      if (!point) return this.#depths[joint] = undefined;
+      const distance = vec3.length(point), depth = distance - base, last = this.#depths[joint] ?? depth;
+      this.#depths[joint] = last + (depth - last) * dt / (dt + DEPTH_LAG);
+      points[joint] = vec3.scale(point, (base + this.#depths[joint]) / distance);
+    });
+  }
 
   /** Moves the feet, and the body with those that are still. Returns how still both are. */
   steady(points: Points, dt: number): number {
@@ -100,9 +119,14 @@ class GroundedPerson {
   #follow(anchor: Vec3, sole: number, level: Quat, dt: number): void {
     const step = quat.rotate(level, vec3.sub(anchor, this.#lastAnchor ?? anchor));
     this.#place = vec3.add(this.#place ?? quat.rotate(level, anchor), step);
-    const height = this.#lastAnchor ? this.#height + step[1] + sole - this.#lastSole : 0;
-    this.#flight = height > JUMP_HEIGHT ? this.#flight + dt : 0;
-    this.#height = Math.max(height - dt * (this.#flight > 0 && this.#flight < JUMP_SECONDS ? JUMP_SINK : SINK), 0);
+    const rise = this.#lastAnchor ? step[1] + sole - this.#lastSole : 0, height = this.#height + rise;
+    // A fall that stops has met the floor.
+    const hasLanded = this.#speed < -FALLING_SPEED && rise / dt > this.#speed / 2;
+    this.#flight = height < JUMP_HEIGHT ? 0 : hasLanded ? JUMP_SECONDS : this.#flight + dt;
+    const isFlying = this.#flight > 0 && this.#flight < JUMP_SECONDS;
+    this.#height = isFlying ? height : Math.max(height * LANDING_LAG / (dt + LANDING_LAG) - dt * SINK, 0);
+    if (this.#flight === 0) this.#height = Math.max(height - dt * SINK, 0);
+    this.#speed = rise / dt;
     this.#lastAnchor = anchor;
     this.#lastSole = sole;
   }
@@ -165,6 +189,7 @@ export class Grounding {
     this.#people.set(id, Object.assign(person, { lastSeen: time }));
 
     const hasLegs = LEGS.every((leg) => leg.slice(0, 3).every((joint) => points[joint]));
+    person.smoothDepths(points, dt);
     const stillness = hasLegs ? person.steady(points, dt) : 0;
     this.#learnUp(points, hasLegs, dt * (hasLegs ? 0.05 + stillness : 0.3));
     const level = quat.fromTo(this.#up, vec3.Y);
@@ -183,7 +208,8 @@ export class Grounding {
   /** From the feet through the centre of mass, or along the trunk of someone who sits. Lying down teaches nothing. */
   #learnUp(points: Points, hasLegs: boolean, weight: number): void {
     const base = points[Joint.spineBase]!, top = points[Joint.spineShoulder]!;
-    const from = hasLegs ? middle(ANKLES.map((ankle) => points[ankle]!)) : base, trunk = vec3.sub(top, base);
+    const soles = hasLegs && ANKLES.map((ankle) => middle([points[ankle]!, points[ankle + 1] ?? points[ankle]!]));
+    const from = soles ? middle(soles) : base, trunk = vec3.sub(top, base);
     const up = vec3.normalize(vec3.sub(vec3.lerp(base, top, 0.2), from));
     const isStraight = smoothstep(0.8, 0.97, vec3.dot(up, vec3.normalize(trunk)));
     const share = weight * smoothstep(0.6, 0.8, up[1]) * (0.02 + isStraight);
