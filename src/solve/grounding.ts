@@ -19,7 +19,7 @@ const STILL_RADIUS = 0.03, STEP_LENGTH = 0.04;
 /** Seconds in which a still foot's distance follows the camera's guesses all the same. */
 const DISTANCE_LAG = 4;
 /** The same for any joint's depth within the body. */
-const DEPTH_LAG = 0.04;
+const DEPTH_LAG = 0.03;
 /** A body that is this many metres up is in a jump, which lasts at most so many seconds. */
 const JUMP_HEIGHT = 0.035, JUMP_SECONDS = 0.8;
 /** Metres a second: at which a body that is not in a jump is brought down to the floor, and at which one surely falls. */

@@ -242,3 +242,19 @@ Deno.test("sides named from the viewer's side are swapped, with a warning, unles
   assert.equal(namesOf(insisted.report).leftHand, "LeftHand");
   assert.match(insisted.warnings.join(), /toes point backward/);
 });
+
+Deno.test("a rig with one arm is refused, and its neck is not taken for the other", () => {
+  const { nodes, bones } = builtInRig("mannequin"), kept = [];
+  nodes.forEach((node, i) => {
+    const parent = kept.findIndex(({ was }) => was === node.parent);
+    if (i !== bones.leftShoulder && (parent >= 0 || node.parent < 0)) kept.push({ ...node, parent, was: i });
+  });
+  assert.deepEqual(refusal(() => loadNodes(kept.map(({ was: _, ...node }) => node))).report.missing, ["leftUpperArm"]);
+});
+
+Deno.test("limbs that the user maps are taken, however unlike a body they make", () => {
+  const { nodes } = sketch(BARE.map((line) => line.replace(/ > #Foot.*/, "")));
+  const tall = nodes.map((node) => node.name === "Spine" ? { ...node, translation: [0, 100, 0] } : node);
+  const limbs = Object.entries(namesOf(loadNodes(nodes).report)).filter(([bone]) => /Upper/.test(bone));
+  assert.equal(loadNodes(tall, Object.fromEntries(limbs)).bones.hips, 0);
+});

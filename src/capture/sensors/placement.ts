@@ -16,6 +16,7 @@ const USUAL_PLACE: Vec3 = [0, -1.7, 5.5];
 const MEASURED = JOINT_NAMES.flatMap((name, joint) =>
   /^(shoulder|elbow|wrist|hip|knee|ankle)|^neck/.test(name) ? joint : []
 );
+const IS_IN_LEG = JOINT_NAMES.map((name) => /^(hip|knee|ankle|foot)/.test(name));
 const ANKLES = [Joint.ankleLeft, Joint.ankleRight];
 
 const positionIn = (row: Float32Array, joint: number): Vec3 => vec3.read(row, BODY_POSITIONS + 4 * joint);
@@ -65,10 +66,10 @@ export class Placement {
     const rayOf = ([u, v]: Vec3): Vec3 => [shape * u / focal, v / focal, 1];
     const toward = rayOf(flatCentre), rotation = quat.fromTo(vec3.Z, vec3.normalize(toward));
     const shift = vec3.sub(vec3.scale(toward, focal / scale), quat.rotate(rotation, centre));
-    // The picture has each joint's direction far more exactly than the body has.
+    // The picture and the body each give a joint's direction. The legs take the picture's, in which a planted foot is still.
     const placed = (position: Vec3, joint: number): Vec3 => {
       const at = vec3.add(position, shift), ray = picture[joint] && vec3.normalize(rayOf(flat(joint)));
-      return ray ? vec3.scale(ray, vec3.dot(at, ray)) : at;
+      return ray ? vec3.lerp(at, vec3.scale(ray, vec3.dot(at, ray)), IS_IN_LEG[joint] ? 1 : 0.5) : at;
     };
     const head = vec3.sub(positionIn(row, Joint.head), positionIn(row, Joint.neck));
     move(row, rotation, placed);

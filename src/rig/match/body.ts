@@ -17,7 +17,7 @@ export interface Body extends Costed {
   readonly torso: Torso;
 }
 
-/** A body that costs more than this is no humanoid. */
+/** A body that costs more than this is no humanoid, unless the user or the file says where its limbs are. */
 const MAX_COST = 14;
 /** For a pair of limbs that does not hang from the trunk. */
 const LOOSE_COST = 2;
@@ -90,7 +90,7 @@ function awayFromHips({ tree, found }: MatchContext, legs: LimbPair, torso: Tors
 
 /** The likeliest body that has the bones found so far, if any is like a humanoid's. */
 export function findBody(context: MatchContext): Body | undefined {
-  const { tree } = context, limbs = new Limbs(context);
+  const { tree, found } = context, limbs = new Limbs(context);
   const [armPairs, legPairs] = (["arm", "leg"] as const).map((kind) =>
     limbPairs(tree, kind, limbs.candidates(kind, "left"), limbs.candidates(kind, "right"))
   );
@@ -98,7 +98,11 @@ export function findBody(context: MatchContext): Body | undefined {
     tree.parent(node) >= 0 && tree.keeps(node) && context.influence.weight(node) > 0
   );
   let best: Body | undefined;
-  const beatsBest = (body: Costed): boolean => body.cost < MAX_COST && (!best || totalCost(body) < totalCost(best));
+  const isGiven = SIDES.every((side) =>
+    found.node(`${side}UpperArm`) !== undefined && found.node(`${side}UpperLeg`) !== undefined
+  );
+  const beatsBest = (body: Costed): boolean =>
+    (isGiven || body.cost < MAX_COST) && (!best || totalCost(body) < totalCost(best));
   for (const legs of legPairs) {
     for (const arms of armPairs) {
       if (vec3.dot(arms.across, legs.across) <= 0) continue;

@@ -18,6 +18,7 @@ const SEGMENT_WORDS: ReadonlySet<string> = new Set(
   (["UpperArm", "LowerArm", "UpperLeg", "LowerLeg"] as const).flatMap((part) => PART_WORDS[part])
     .filter((word) => !Object.values(SECOND_MEANINGS).flat().includes(word)),
 );
+const MIDLINE: readonly BoneKind[] = ["Hips", "Spine", "Neck", "Head"];
 const SIDE_WORDS: ReadonlyMap<string, Side> = new Map([["left", "left"], ["right", "right"], ["l", "left"], [
   "r",
   "right",
@@ -31,6 +32,8 @@ const COSTS = {
   perRank: 0.02,
   secondMeaning: -1.2,
   otherPart: 2.5,
+  /** More, for a limb: rigs mix up the words for its parts, but none calls one a neck. */
+  midlinePart: 6,
   /** For the second half of a bone that is cut in two, as "upperleg02" is. */
   laterPiece: 2.5,
   side: -0.3,
@@ -125,7 +128,9 @@ export class Names {
   cost(node: number, part: BoneKind, side?: Side): number {
     const its = this.side(node), sideCost = its === undefined ? 0 : its === side ? COSTS.side : COSTS.otherSide;
     const isOrnament = this.isHelper(node) || (this.#isOnHead[node] && !this.word(node));
-    return this.#wordCost(node, part) + sideCost + (isOrnament ? COSTS.helper : 0) +
+    const isOnMidline = side !== undefined && its === undefined && MIDLINE.some((other) => this.is(node, other));
+    return this.#wordCost(node, part) + (isOnMidline && this.contradicts(node, part) ? COSTS.midlinePart : 0) +
+      sideCost + (isOrnament ? COSTS.helper : 0) +
       (this.#isLaterPiece[node] ? COSTS.laterPiece : 0);
   }
 
