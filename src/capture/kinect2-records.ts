@@ -11,7 +11,7 @@ import { aliasLookup, frameField, timeField } from "./layouts/names.ts";
 import { SlotList } from "./layouts/slot-list.ts";
 import { stampOf } from "./layouts/stamp.ts";
 import { orGive } from "./options.ts";
-import { frameOfLandmarks } from "./sensors/landmark-frames.ts";
+import { frameOfLandmarks, isEmptyResult } from "./sensors/landmark-frames.ts";
 import { isSensorName, MAX_JOINTS } from "./sensors/sensors.ts";
 import { RECORDING_HEADER } from "./write.ts";
 
@@ -20,6 +20,8 @@ const wrapperField = aliasLookup({ wrapper: "bodyFrame bodyFrames frames frame d
 const rateField = aliasLookup({ fps: "frameRate rate" });
 export const MAX_WRAPPER_DEPTH = 4;
 
+/** Five minutes of them. */
+const MAX_EMPTY_RESULTS = 9000;
 const NO_FIELDS: Fields = {};
 const EMPTY_SLOT: UnframedBody = { body: undefined, stamp: undefined };
 /** What most frames have beside their bodies. */
@@ -95,6 +97,9 @@ export class Kinect2Records {
   readonly #slots: SlotList;
   /** The items so far of a list that is one frame's joints, or that has held only nulls. */
   #loose: unknown[] = [];
+  /** Objects that are frames with nobody in view if the others turn out to have landmarks. */
+  readonly #emptyResults: Fields[] = [];
+  #hasLandmarks = false;
   #statedRate: unknown;
   #hasTimes = false;
   #hasOurHeader = false;
@@ -141,6 +146,7 @@ export class Kinect2Records {
       return this.#add(value, record);
     }
     if (!this.#isFromDevice(record)) return;
+    this.#addEmptyResults();
     const item = this.#readBareBody(record);
     if (!item.stamp && this.#loose.length < BODY_SLOTS && this.#loose.every((item) => item === null)) {
       for (const _ of this.#loose.splice(0)) this.#slots.add(EMPTY_SLOT);
@@ -151,7 +157,7 @@ export class Kinect2Records {
   /** A frame from the WASM decoder. False, and nothing is added, if its other members need the general reading. */
   addDecoded({ bodies, floor, extras }: DecodedFrame): boolean {
     const record = extras === undefined ? NO_FIELDS : plainExtras(extras);
-    if (!record) return false;
+    if (!record || this.#emptyResults.length > 0) return false;
     if (this.#loose.length > 0 || this.#slots.isOpen) this.#endAsRun();
     if (bodies.length > 0) this.#builder.layout ??= "kinect2";
     this.#addSensed(record, bodies, floor);
@@ -184,16 +190,31 @@ export class Kinect2Records {
 
   #add(value: unknown, record = findRecord(value)): void {
     if (isFields(value) && "posewire" in value && this.checkHeader(value) && !record) return;
-    if (!record) {
-      throw new PosewireError(
-        "not-a-recording",
-        `Cannot read frame ${this.frame}: ${describe(value)} has no "bodies" or "joints". ` +
-          "Give kinect2 body frames: one frame, an array of them, or one on each line.",
-      );
+    if (!record && isEmptyResult(value) && this.#emptyResults.length < MAX_EMPTY_RESULTS) {
+      this.#emptyResults.push(value);
+      return this.#hasLandmarks ? this.#addEmptyResults() : undefined;
     }
+    this.#hasLandmarks ||= record?.sensor === "mediapipe";
+    this.#addEmptyResults();
+    if (!record) throw this.#notAFrame(value);
     if (!this.#isFromDevice(record)) return;
     if ("bodies" in record) this.#addFrame(record);
     else this.#assembler.add(this.#readBareBody(record));
+  }
+
+  #addEmptyResults(): void {
+    for (const value of this.#emptyResults.splice(0)) {
+      if (!this.#hasLandmarks) throw this.#notAFrame(value);
+      this.#addFrame({ ...value, bodies: [] });
+    }
+  }
+
+  #notAFrame(value: unknown): PosewireError {
+    return new PosewireError(
+      "not-a-recording",
+      `Cannot read frame ${this.frame}: ${describe(value)} has no "bodies" or "joints". ` +
+        "Give kinect2 body frames: one frame, an array of them, or one on each line.",
+    );
   }
 
   #isFromDevice({ deviceId }: Fields): boolean {
@@ -226,6 +247,7 @@ export class Kinect2Records {
 
   /** Ends the frame that bare bodies were being gathered into. Call it when the input ends. */
   flush(): void {
+    this.#addEmptyResults();
     this.#assembler.flush();
     const rate = this.#statedRate, { options } = this.#builder;
     if (typeof rate !== "number" || rate === SENSOR_RATE || this.#hasTimes || options.inputRate) return;

@@ -46,8 +46,8 @@ class SteadiedPoint {
   /** From 0 to 1. */
   stillness = 0;
 
-  /** Returns the way from where the camera has the point to where it belongs. */
-  correct(point: Vec3, dt: number): Vec3 {
+  /** Returns the distance at which the point belongs, over that at which the camera has it. */
+  correct(point: Vec3, dt: number): number {
     const distance = vec3.length(point), ray = vec3.normalize(point);
     const gap = this.#ray ? distance * vec3.distance(ray, this.#ray) : Infinity,
       moved = Math.max(gap - STILL_RADIUS, 0);
@@ -55,7 +55,7 @@ class SteadiedPoint {
     const kept = Math.exp(-moved / STEP_LENGTH - dt / DISTANCE_LAG);
     this.#distance = distance + kept * (this.#distance - distance);
     this.stillness += (kept - this.stillness) * (kept < this.stillness ? 1 : dt / (dt + REST_SECONDS));
-    return vec3.scale(ray, this.#distance - distance);
+    return this.#distance / distance;
   }
 }
 
@@ -88,18 +88,16 @@ class GroundedPerson {
     });
   }
 
-  /** Moves the feet, and the body with those that are still. Returns how still both are. */
+  /** Scales the body about the camera, which leaves the picture as it is, to suit the feet. Returns how still both are. */
   steady(points: Points, dt: number): number {
-    const shifts = ANKLES.map((ankle, side) => this.#feet[side].correct(points[ankle]!, dt));
+    const scales = ANKLES.map((ankle, side) => this.#feet[side].correct(points[ankle]!, dt));
     const [left, right] = this.#feet.map(({ stillness }) => stillness + 0.05);
-    const shared = vec3.lerp(shifts[0], shifts[1], right / (left + right));
-    points.forEach((point, joint) => points[joint] = point && vec3.add(point, shared));
+    const shared = (left * scales[0] + right * scales[1]) / (left + right), byJoint = points.map(() => shared);
     LEGS.forEach(([, knee, ankle, foot], side) => {
-      const own = vec3.scale(vec3.sub(shifts[side], shared), this.#feet[side].stillness);
-      for (const joint of [knee, ankle, foot]) {
-        points[joint] &&= vec3.add(points[joint], vec3.scale(own, joint === knee ? 0.5 : 1));
-      }
+      const own = (scales[side] - shared) * this.#feet[side].stillness;
+      byJoint[knee] += own / 2, byJoint[ankle] += own, byJoint[foot] += own;
     });
+    points.forEach((point, joint) => points[joint] = point && vec3.scale(point, byJoint[joint]));
     return this.#feet[0].stillness * this.#feet[1].stillness;
   }
 

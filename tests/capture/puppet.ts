@@ -11,7 +11,8 @@ export function puppet({ x = 0, z = 0, lift = 0, heading = 0, squat = 0, look = 
   const joints = {},
     at = (a, b, c) => new Vector3(a, b, c),
     bent = (length, angle) => at(0, length, 0).applyAxisAngle(X, angle * DEGREE);
-  const knee = at(0, 0.09, 0).add(bent(0.41, squat / 2)), hips = knee.clone().add(bent(0.43, -squat));
+  // Like a person, it stands with its weight 5 cm ahead of its ankles.
+  const knee = at(0, 0.09, 0).add(bent(0.41, 3.4 + squat / 2)), hips = knee.clone().add(bent(0.43, 3.4 - squat));
   const onTrunk = (a, b, c) => at(a, b, c).applyAxisAngle(X, squat / 2 * DEGREE).add(hips);
   const onHead = (a, b, c) => at(a, b, c).applyAxisAngle(Y, look * DEGREE).add(onTrunk(0, 0.68, 0));
   Object.assign(joints, { pelvis: hips, nose: onHead(0, -0.02, 0.11), head: onHead(0, -0.04, 0) });

@@ -48,7 +48,9 @@ for (const [name, write] of Object.entries(WRITERS)) {
       near(degreesBetween(span(at(1.9).hips, at(1.9).neck), span(rest.hips, rest.neck)), 0, 4, "upright");
       near(degreesBetween(span(at(1.9).leftUpperArm, at(1.9).leftHand), new Vector3(1, 0, 0)), 0, 4, "arm");
       near(at(1.9).hips.p[1] - at(4).hips.p[1], pose(0).pelvis.y - pose(4).pelvis.y, 0.04, "depth");
-      for (const { leftFoot } of frames.slice(15)) near(span(at(0.5).leftFoot, leftFoot).length(), 0, 0.005, "slide");
+      for (const { leftFoot } of frames.slice(15)) {
+        near(span(at(0.5).leftFoot, leftFoot).setY(0).length(), 0, 0.005, "slide");
+      }
     });
   }
 }

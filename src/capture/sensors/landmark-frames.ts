@@ -1,6 +1,6 @@
 // A result of MediaPipe Pose, from any of its APIs, as a frame with bodies.
 import { type Fields, isAbsent, isFields } from "../fields.ts";
-import { aliasLookup } from "../layouts/names.ts";
+import { aliasLookup, frameField, timeField } from "../layouts/names.ts";
 
 export const landmarkField = aliasLookup({
   world: "poseWorldLandmarks worldLandmarks poseWorld keypoints3D landmarks3D",
@@ -34,3 +34,10 @@ export function frameOfLandmarks(value: Fields): Fields | undefined {
   const bodies = peopleOf(parts[key]).map((joints, i) => ({ joints, imageJoints: images[i], width, height }));
   return { sensor: "mediapipe", ...value, bodies };
 }
+
+/** With nobody in view, the older JavaScript API leaves the landmarks out: all that remains is a time or a picture. */
+export const isEmptyResult = (value: unknown): value is Fields =>
+  isFields(value) &&
+  Object.keys(value).every((key) =>
+    key === "image" || timeField(key) || frameField(key) === "frameNumber" || landmarkField(key)
+  );

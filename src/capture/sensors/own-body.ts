@@ -52,7 +52,9 @@ export class OwnBody {
   /** `confidence` is on the sensor's own scale. A position with NaN in it, or all zero, is none. */
   setJoint(joint: number, position: Vec3, confidence: number = this.sensor.maxConfidence): void {
     if (!position.every(Number.isFinite) || position.every((value) => value === 0)) return;
-    this.#positions[joint] = vec3.read(position.map((value, axis) => value * this.sensor.axes[axis]));
+    const { axes, seesDepth } = this.sensor, at = vec3.read(position.map((value, axis) => value * axes[axis]));
+    // Hips at the origin would count as lost.
+    this.#positions[joint] = seesDepth ? at : vec3.add(at, vec3.Z);
     this.#confidences[joint] = confidence;
   }
 
