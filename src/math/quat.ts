@@ -79,4 +79,12 @@ export function slerp(a: Quat, b: Quat, t: number): Quat {
   return product(a, fromAxisAngle(axis, angle(a, b) * t));
 }
 
+/** The middle of one rotation or more that are near each other. */
+export function mean(rotations: readonly Quat[]): Quat {
+  return normalize(rotations.reduce((sum, q) => {
+    const sign = dot(sum, q) < 0 ? -1 : 1;
+    return [sum[0] + sign * q[0], sum[1] + sign * q[1], sum[2] + sign * q[2], sum[3] + sign * q[3]];
+  }));
+}
+
 export const read = (from: ArrayLike<number>, at = 0): Quat => [from[at], from[at + 1], from[at + 2], from[at + 3]];

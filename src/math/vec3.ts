@@ -33,4 +33,10 @@ export function snapToAxis(direction: Vec3, within: number): Vec3 {
   return axes.find((axis) => angle(axis, direction) < within) ?? normalize(direction);
 }
 
+/** Whichever of ±X, ±Y and ±Z is nearest to a direction. */
+export function nearestAxis(a: Vec3): Vec3 {
+  const sizes = a.map(Math.abs), axis = sizes.indexOf(Math.max(...sizes));
+  return read(ZERO.with(axis, a[axis] < 0 ? -1 : 1));
+}
+
 export const read = (from: ArrayLike<number>, at = 0): Vec3 => [from[at], from[at + 1], from[at + 2]];

@@ -12,6 +12,7 @@ export class BvhWords {
   readonly #name = /[^\r\n{]*/y;
   readonly #cell = /[^\S\r\n]*(\S*)/y;
   #at = 0;
+  #newline: string | undefined;
 
   constructor(private readonly text: string) {}
 
@@ -80,6 +81,14 @@ export class BvhWords {
     }
     this.#at = i;
     return count;
+  }
+
+  /** Steps over the next line that is not blank. */
+  skipRow(): void {
+    const { text } = this;
+    while (text.charCodeAt(this.#at) <= SPACE) this.#at++;
+    const end = text.indexOf(this.#newline ??= text.includes("\n", this.#at) ? "\n" : "\r", this.#at);
+    this.#at = end < 0 ? text.length : end;
   }
 
   unexpected(word: string, wanted: string): PosewireError {

@@ -1,5 +1,6 @@
-import { quote } from "../errors.ts";
+import { PosewireError, quote } from "../errors.ts";
 import * as quat from "../math/quat.ts";
+import { DEGREE } from "../math/scalar.ts";
 import * as vec3 from "../math/vec3.ts";
 import { BvhWords } from "./bvh-words.ts";
 import type { RigNode } from "./rig.ts";
@@ -24,11 +25,13 @@ export interface Bvh extends BvhHierarchy {
   readonly frameCount: number;
   /** Seconds from one frame to the next. */
   readonly frameTime: number;
-  /** One value per channel, frame after frame. Angles are degrees. */
+  /** One value per channel, frame after frame. Angles are degrees, and a position takes the place of OFFSET. */
   readonly values: Float64Array;
 }
 
 const AXES = [vec3.X, vec3.Y, vec3.Z];
+/** A position under this share of its joint's OFFSET cannot be meant in place of it. */
+const COLLAPSED = 0.2;
 
 function readChannels(words: BvhWords, node: number): BvhChannel[] {
   const count = words.count("the number of channels", 9);
@@ -64,6 +67,19 @@ function readHierarchy(words: BvhWords): BvhHierarchy {
   return { nodes, endSites, channels };
 }
 
+/** The nodes in one frame, counted from 0. */
+export function bvhFrame({ nodes, channels, values }: Bvh, frame: number): RigNode[] {
+  const translations = nodes.map(({ translation }) => translation), rotations = nodes.map(() => quat.IDENTITY);
+  channels.forEach(({ node, kind, axis }, column) => {
+    const value = values[frame * channels.length + column];
+    if (kind === "position") translations[node] = vec3.read(translations[node].with(axis, value));
+    else rotations[node] = quat.multiply(rotations[node], quat.fromAxisAngle(AXES[axis], value * DEGREE));
+  });
+  return nodes.map(({ name, parent, scale }, i) => (
+    { name, parent, translation: translations[i], rotation: rotations[i], scale }
+  ));
+}
+
 /** The skeleton alone. What follows it is not read, so a damaged or absent MOTION section does no harm. */
 export function parseBvhHierarchy(text: string): BvhHierarchy {
   const words = new BvhWords(text), hierarchy = readHierarchy(words);
@@ -72,10 +88,8 @@ export function parseBvhHierarchy(text: string): BvhHierarchy {
   return hierarchy;
 }
 
-/** The skeleton and its motion. A file with no MOTION section has no frames. Refuses with `invalid-bvh`. */
-export function parseBvh(text: string): Bvh {
-  const words = new BvhWords(text), hierarchy = readHierarchy(words), width = hierarchy.channels.length;
-  if (words.peek() === "") return { ...hierarchy, frameCount: 0, frameTime: 0, values: new Float64Array() };
+function readTiming(words: BvhWords): Pick<Bvh, "frameCount" | "frameTime"> {
+  if (words.peek() === "") return { frameCount: 0, frameTime: 0 };
   words.expect("MOTION");
   words.expect("Frames");
   const frameCount = words.count("the number of frames", Number.MAX_SAFE_INTEGER);
@@ -83,7 +97,57 @@ export function parseBvh(text: string): Bvh {
   words.expect("Time");
   const frameTime = words.number("the seconds between frames");
   if (frameTime <= 0 && frameCount > 1) throw words.refuse(`Frame Time is ${frameTime}: give seconds, above zero`);
+  return { frameCount, frameTime };
+}
 
+/** Most files give a joint's whole translation in its position channels. Some give only what is added to its OFFSET. */
+function withWholeTranslations(bvh: Bvh): Bvh {
+  const { nodes, channels, values } = bvh, lengths = new Map<number, number>();
+  const columns = [...channels.keys()].filter((column) => channels[column].kind === "position");
+  for (const column of columns) {
+    const { node } = channels[column];
+    if (nodes[node].parent < 0 || vec3.length(nodes[node].translation) === 0) continue;
+    lengths.set(node, Math.hypot(lengths.get(node) ?? 0, values[column]));
+  }
+  const collapsed = [...lengths].filter(([node, length]) => length < COLLAPSED * vec3.length(nodes[node].translation));
+  if (collapsed.length < 2 || collapsed.length <= lengths.size / 2) return bvh;
+  for (const column of columns) {
+    const offset = nodes[channels[column].node].translation[channels[column].axis];
+    for (let at = column; at < values.length; at += channels.length) values[at] += offset;
+  }
+  return bvh;
+}
+
+/**
+ * Up to `most` frames, evenly spread from the first on, and no `frameTime`. The others are not parsed. A fault ends the
+ * frames there.
+ */
+export function sampleBvh(text: string, most: number): Bvh {
+  const words = new BvhWords(text), hierarchy = readHierarchy(words), width = hierarchy.channels.length;
+  const values = new Float64Array(Math.min(most * width, text.length));
+  let kept = 0;
+  try {
+    const { frameCount } = readTiming(words), step = Math.ceil(frameCount / most);
+    for (let frame = 0; frame < frameCount && words.peek() !== ""; frame++) {
+      if (frame % step !== 0) words.skipRow();
+      else if (words.row("a number", values, kept * width) === width) kept++;
+      else break;
+    }
+  } catch (error) {
+    if (!(error instanceof PosewireError)) throw error;
+  }
+  return withWholeTranslations({
+    ...hierarchy,
+    frameCount: kept,
+    frameTime: 0,
+    values: values.subarray(0, kept * width),
+  });
+}
+
+/** The skeleton and its motion. A file with no MOTION section has no frames. Refuses with `invalid-bvh`. */
+export function parseBvh(text: string): Bvh {
+  const words = new BvhWords(text), hierarchy = readHierarchy(words), width = hierarchy.channels.length;
+  const { frameCount, frameTime } = readTiming(words);
   // A value takes at least two characters, so a false frame count cannot claim more memory than the text does.
   const values = new Float64Array(Math.min(frameCount * width, text.length));
   for (let frame = 0; frame < frameCount && width > 0; frame++) {
@@ -100,5 +164,5 @@ export function parseBvh(text: string): Bvh {
   if (words.next() !== "") {
     throw words.refuse(`there are more than the ${frameCount} frames declared: correct "Frames:"`);
   }
-  return { ...hierarchy, frameCount, frameTime, values };
+  return withWholeTranslations({ ...hierarchy, frameCount, frameTime, values });
 }

@@ -3,6 +3,8 @@ import { byPlace, listWarnings, PosewireError, quote, type Warning, warningsOf }
 import type { GltfFile } from "../gltf/file.ts";
 import type { UriResolver } from "../gltf/uri.ts";
 import * as vec3 from "../math/vec3.ts";
+import { inBindPose } from "./bind-pose/rest.ts";
+import { matchStanding } from "./bvh-rest/rest.ts";
 import { checkSkin } from "./check-skin.ts";
 import { checkTransforms, withAncestors } from "./check-transforms.ts";
 import { CORE_BONES, HUMAN_BONES, type HumanBone } from "../pose/humanoid.ts";
@@ -76,7 +78,7 @@ function absenceWarning(found: Assignment): Warning[] {
 
 export function sourceOf(file: Uint8Array | GltfFile, { name, resolve }: SkeletonOptions): RigSource {
   try {
-    const source = readRigSource(file, resolve);
+    const source = inBindPose(readRigSource(file, resolve));
     return { ...source, skin: source.file && readSkin(source.file, source.nodes) };
   } catch (error) {
     if (error instanceof PosewireError) error.message = `Cannot load the rig ${quote(name)}. ${error.message}`;
@@ -109,9 +111,9 @@ export function withoutAttachments(rig: ReportedRig, { joints, props }: RigSourc
 }
 
 /** The rig with all of its file's nodes. */
-export function matchSkeleton(source: RigSource, { name, boneMap = {}, remedyFor }: SkeletonOptions): ReportedRig {
-  const { format, nodes } = source;
-  const match = matchBones(source, boneMap), { found, impliedJoints, missing } = match, { bones } = found;
+export function matchSkeleton(given: RigSource, { name, boneMap = {}, remedyFor }: SkeletonOptions): ReportedRig {
+  const match = given.format === "bvh" ? matchStanding(given, boneMap) : matchBones(given, boneMap);
+  const { source } = match, { format, nodes } = source, { found, impliedJoints, missing } = match, { bones } = found;
   // A flattened skeleton has no limbs to find, and its scale is then the fault to report.
   const relevant = missing.length > 0
     ? nodes.flatMap(({ parent }) => parent < 0 ? [] : [parent])

@@ -195,6 +195,7 @@ Deno.test("a BVH starts at the origin on the floor, whether it is Y-up, Z-up or 
     assert.ok(vec3.distance(sampleClip(clip, 0.1).root, [0, 0.25, 1]) < 1e-5);
     assert.ok(offBy(clip, 0.1, "hips", quat.IDENTITY) < 0.01 && offBy(clip, 0.1, "head", turn(vec3.X, 30)) < 0.01);
   }
+  refuses(bvhOf(Array(2).fill(Array(9).fill(0))).replace("Time: 0.1", "Time: 1e-300"), /Frame Time is 1e-300/);
   refuses(bvhOf([[1, 2, 3]]), /line \d+.*has 3 values/i);
 });
 

@@ -6,20 +6,31 @@ import * as quat from "../../math/quat.ts";
 import type { Quat } from "../../math/quat.ts";
 import { DEGREE } from "../../math/scalar.ts";
 import * as vec3 from "../../math/vec3.ts";
+import type { Vec3 } from "../../math/vec3.ts";
 import type { Bvh } from "../../rig/bvh.ts";
 import type { Channel } from "./channel.ts";
 import { MAX_KEYS } from "./clip.ts";
-import { invalidClip, type Motion, type Samples } from "./motion.ts";
+import { invalidClip, type Motion, type Samples, type Warn } from "./motion.ts";
 import type { ClipSource, Placement } from "./nodes.ts";
+import { withSavedPose } from "./saved-pose.ts";
 
 /** Seconds. Frames this close are a capture, of which nothing is known in between: they are kept as they are. */
 const MAX_CAPTURE_STEP = 0.0334;
+/** Seconds. Nothing captures faster, and the search for contacts takes time in proportion to the rate. */
+const MIN_STEP = 1e-4;
 /** Frames that are looked at to find the floor. */
 const SURVEYED_FRAMES = 200;
 /** The share of frames in which the lower ankle may be under its standing height. */
 const BELOW_FLOOR = 0.1;
+/** In legs: how high an ankle is above the floor, and how far from that it may be and still count as on it. */
+const USUAL_ANKLE = 0.08, ON_FLOOR = 0.1;
+/** The mean cosine between a body and an axis that it stays along. */
+const STEADY = 0.7;
 
-/** A position channel takes the place of that part of OFFSET, as in Blender; three.js adds the two. */
+const rowsOf = ({ length }: Float32Array): number[] =>
+  Array.from({ length: length / N.FOOTING_STRIDE }, (_, i) => i * N.FOOTING_STRIDE);
+
+/** A position channel takes the place of that part of OFFSET, as in Blender. */
 function translations({ nodes, channels, values, frameCount }: Bvh, columns: readonly number[]): Float32Array {
   const out = new Float32Array(3 * frameCount), { translation } = nodes[channels[columns[0]].node];
   for (let frame = 0; frame < frameCount; frame++) {
@@ -56,41 +67,68 @@ export function bvhChannels(bvh: Bvh): Channel[] {
   });
 }
 
-/** The floor is where the ankles mostly come down to. */
-function placementOf(
-  bvh: Bvh,
-  source: ClipSource,
-  sample: (toNeutral: Quat, times: Float64Array) => Samples,
-): Placement {
-  const count = Math.min(bvh.frameCount, SURVEYED_FRAMES), { rest } = source;
-  const times = Float64Array.from({ length: count }, (_, i) => Math.floor(i * bvh.frameCount / count) * bvh.frameTime);
-  const rows = Array.from(times, (_, i) => i * N.FOOTING_STRIDE),
-    asWritten = sample(quat.IDENTITY, times).feet!.footings;
-  // A skeleton that rests along Z, as Blender's do, may move Z-up too, or be stood up by its root's rotation.
-  const upright = rest.rotation("hips"), restUp = quat.rotate(quat.invert(upright), vec3.Y);
-  const up = rows.map((row) => quat.rotate(quat.read(asWritten, row + N.FOOTING_HIPS), vec3.Y)).reduce(vec3.add);
-  const toNeutral = restUp[1] < 0.5 && vec3.dot(up, restUp) > up[1] ? upright : quat.invert(rest.facing);
+/** Where the lower ankle mostly comes down to along `up`, in legs. */
+function floorAlong(up: Vec3, footings: Float32Array): number {
+  const heights = rowsOf(footings).map((row) =>
+    Math.min(...[0, N.FOOTING_SIDE].map((side) => vec3.dot(vec3.read(footings, row + side + N.FOOTING_ANKLE), up)))
+  );
+  return heights.sort((a, b) => a - b)[Math.floor(BELOW_FLOOR * heights.length)];
+}
 
-  const { keys, feet } = sample(toNeutral, times), height = N.FOOTING_ANKLE + 1, { footings } = feet!;
-  const ankles = rows.map((row) => Math.min(footings[row + height], footings[row + N.FOOTING_SIDE + height]));
-  const floor = ankles.sort((a, b) => a - b)[Math.floor(BELOW_FLOOR * count)];
-  return { toNeutral, origin: [keys[KEY_ROOT], floor, keys[KEY_ROOT + 2]] };
+/**
+ * From the file's space to neutral space. A body that stays along another axis than Y is either upright in a file with
+ * that axis up, or lying down. Only the floor that its feet are on tells which.
+ */
+function orientationOf({ rest, rig }: ClipSource, footings: Float32Array, warn: Warn): Quat {
+  const rows = rowsOf(footings), asWritten = quat.invert(rest.facing);
+  const ups = rows.map((row) => quat.rotate(quat.read(footings, row + N.FOOTING_HIPS), vec3.Y)),
+    up = ups.reduce(vec3.add);
+  // A skeleton that rests along Z, as Blender's do, may move Z-up too, or be stood up by its root's rotation.
+  const standUp = quat.multiply(rest.rotation("hips"), quat.invert(rest.rest[rig.bones.hips!].rotation));
+  const restUp = quat.rotate(quat.invert(standUp), vec3.Y), axis = vec3.nearestAxis(up);
+  if (restUp[1] < 0.5 && vec3.dot(up, restUp) > up[1]) return standUp;
+  // The first frame may be the offsets alone.
+  const everStands = ups.slice(1).some(([, y]) => y > STEADY);
+  if (axis[1] > 0 || everStands || vec3.dot(up, axis) < STEADY * rows.length) return asWritten;
+
+  const fromFloor = (direction: Vec3): number => Math.abs(floorAlong(direction, footings) - USUAL_ANKLE);
+  const [standing, lying] = [axis, vec3.Y].map(fromFloor), isUpright = standing < ON_FLOOR && standing < lying;
+  if (standing < ON_FLOOR === lying < ON_FLOOR) {
+    const name = `${axis.includes(-1) ? "-" : "+"}${"XYZ"[axis.findIndex((value) => value !== 0)]}`;
+    warn(
+      `The BVH's body stays along ${name}, and its floor does not show which way is up. It was taken to be ` +
+        `${isUpright ? "upright" : "lying down"}: if it is not, export it with Y up and the floor at 0.`,
+      "up-axis-guessed",
+    );
+  }
+  return isUpright ? quat.fromTo(axis, vec3.Y) : asWritten;
+}
+
+function placementOf(bvh: Bvh, source: ClipSource, name: string, channels: readonly Channel[], warn: Warn): Placement {
+  const count = Math.min(bvh.frameCount, SURVEYED_FRAMES);
+  const times = Float64Array.from({ length: count }, (_, i) => Math.floor(i * bvh.frameCount / count) * bvh.frameTime);
+  const sample = (toNeutral: Quat): Samples =>
+    source.motion(name, channels, { toNeutral, origin: vec3.ZERO }).sample(times);
+  const toNeutral = orientationOf(source, sample(quat.IDENTITY).feet!.footings, warn),
+    { keys, feet } = sample(toNeutral);
+  return { toNeutral, origin: [keys[KEY_ROOT], floorAlong(vec3.Y, feet!.footings), keys[KEY_ROOT + 2]] };
 }
 
 /** It starts over the origin, unless it `keepsOrigin` as the file has it. */
-export function bvhMotion(bvh: Bvh, source: ClipSource, name: string, keepsOrigin: boolean): Motion {
+export function bvhMotion(bvh: Bvh, source: ClipSource, name: string, keepsOrigin: boolean, warn: Warn): Motion {
   if (bvh.frameCount === 0 || bvh.channels.length === 0) {
     throw invalidClip("The BVH has a skeleton but no frames of motion: export it with its animation.");
   }
   if (bvh.frameCount > MAX_KEYS) {
     throw invalidClip(`The BVH has ${bvh.frameCount} frames, and the most is ${MAX_KEYS}: cut it into shorter clips.`);
   }
-  const channels = bvhChannels(bvh);
-  const { toNeutral, origin } = placementOf(
-    bvh,
-    source,
-    (toNeutral, times) => source.motion(name, channels, { toNeutral, origin: vec3.ZERO }).sample(times),
-  );
+  if (bvh.frameCount > 1 && bvh.frameTime < MIN_STEP) {
+    throw invalidClip(`The BVH's Frame Time is ${bvh.frameTime}: give seconds, at least ${MIN_STEP}.`);
+  }
+  const channels = withSavedPose(source.rig.nodes, bvhChannels(bvh));
+  const { toNeutral, origin } = placementOf(bvh, source, name, channels, warn);
   const motion = source.motion(name, channels, { toNeutral, origin: keepsOrigin ? [0, origin[1], 0] : origin });
-  return bvh.frameTime > 0 && bvh.frameTime <= MAX_CAPTURE_STEP ? { ...motion, rate: 1 / bvh.frameTime } : motion;
+  return bvh.frameTime >= MIN_STEP && bvh.frameTime <= MAX_CAPTURE_STEP
+    ? { ...motion, rate: 1 / bvh.frameTime }
+    : motion;
 }

@@ -9,6 +9,7 @@ import { MAX_VALUES } from "./clip.ts";
 import { component, readAnimations } from "./gltf-animations.ts";
 import { invalidClip, type Motion, motionOf, type Samples } from "./motion.ts";
 import type { ClipSource, Placement } from "./nodes.ts";
+import { withSavedPose } from "./saved-pose.ts";
 
 const expressionsSchema = z.record(z.string(), z.object({ node: z.int() })).default({});
 
@@ -59,7 +60,8 @@ export function gltfMotions(
       const node = rigPlaces.get(nodes[channel.node].node);
       return node === undefined ? [] : [{ ...channel, node }];
     });
-    const body = source?.motion(name, onRig, placementOf?.(onRig) ?? source.restPlacement()) ??
+    const channels = withSavedPose(source?.rig.nodes ?? [], onRig);
+    const body = source?.motion(name, channels, placementOf?.(channels) ?? source.restPlacement()) ??
       motionOf({ name, duration: 0, at: () => ({ rotations: {} }) });
     const sampleValue = (keys: Keys, times: Float64Array): Float32Array =>
       Float32Array.from(times, (time) => vrma ? clamp(sampleKeys(keys, time)[0], 0, 1) : sampleKeys(keys, time)[0]);

@@ -79,7 +79,8 @@ function motionsIn(bytes: Uint8Array, options: LoadClipsOptions): readonly Motio
   const isPackedRecording = isGzip(bytes) && identifyFile(bytes)?.kind === "recording";
   const text = isPackedRecording ? "" : decodeText(bytes), start = text.trimStart().slice(0, 40);
   if (/^HIERARCHY/i.test(start)) {
-    return [bvhMotion(parseBvh(text), sourceIn(new TextEncoder().encode(text)), stem, recording.root === "sensor")];
+    const bvh = parseBvh(text), source = sourceIn(new TextEncoder().encode(text));
+    return [bvhMotion(bvh, source, stem, recording.root === "sensor", warn)];
   }
   if (start.startsWith("{") && /"asset"\s*:\s*\{/.test(text)) {
     const file = new GltfFile(json(text), undefined, resolve);

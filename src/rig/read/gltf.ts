@@ -2,6 +2,7 @@
 import { quote } from "../../errors.ts";
 import type { GltfFile } from "../../gltf/file.ts";
 import type { GltfPart } from "../../gltf/schema.ts";
+import * as mat4 from "../../math/mat4.ts";
 import * as quat from "../../math/quat.ts";
 import * as vec3 from "../../math/vec3.ts";
 import type { RigNode } from "../rig.ts";
@@ -11,17 +12,8 @@ import { readVrmHumanoid } from "./vrm.ts";
 type FileNode = NonNullable<GltfPart<"skeleton">["nodes"]>[number];
 type Transform = Pick<RigNode, "translation" | "rotation" | "scale">;
 
-/** A reflection becomes a negative X scale, as in three.js. */
-function decompose(matrix: readonly number[]): Transform {
-  const columns = [0, 4, 8].map((at) => vec3.read(matrix, at));
-  const sign = vec3.dot(vec3.cross(columns[0], columns[1]), columns[2]) < 0 ? -1 : 1;
-  const scale = vec3.read(columns.map((column, axis) => vec3.length(column) * (axis === 0 ? sign : 1)));
-  const [x, y, z] = columns.map((column, axis) => vec3.scale(column, 1 / (scale[axis] || 1)));
-  return { translation: vec3.read(matrix, 12), rotation: quat.fromAxes(x, y, z), scale };
-}
-
 function transformOf(node: FileNode, owner: string): Transform {
-  if (node.matrix) return decompose(node.matrix);
+  if (node.matrix) return mat4.decompose(node.matrix);
   return {
     translation: vec3.read(node.translation ?? vec3.ZERO),
     rotation: unitRotation(quat.read(node.rotation ?? quat.IDENTITY), owner),

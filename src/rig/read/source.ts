@@ -25,6 +25,8 @@ export interface RigSource {
   readonly skin?: Skin;
   /** The glTF file that it came from. */
   readonly file?: GltfFile;
+  /** For a BVH: the nodes in up to `most` of its frames, evenly spread from the first on. */
+  readonly frames?: (most: number) => readonly (readonly RigNode[])[];
   readonly warnings?: readonly Warning[];
 }
 
