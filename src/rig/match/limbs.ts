@@ -175,7 +175,8 @@ export class Limbs {
     const { tree } = this.#context, first = tree.isBelow(end, before) ? tree.childToward(before, end) : end;
     const palms = tree.children[end].slice(0, 5).filter((child) => tree.distance(end, child) < PALM_OFFSET * length);
     const fan = kind === "arm" ? Math.max(...[end, ...palms].map((node) => tree.fan[node])) : 0;
-    return (this.#isOneOfFingers(end) || this.#isOneOfFingers(first) ? COSTS.finger : 0) - clamp(fan - 1, 0, 2);
+    const isInFinger = [end, first, ...kind === "arm" ? [before] : []].some((node) => this.#isOneOfFingers(node));
+    return (isInFinger ? COSTS.finger : 0) - clamp(fan - 1, 0, 2);
   }
 
   #overhangCost(end: number, kind: LimbKind, length: number): number {
