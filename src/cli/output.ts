@@ -3,7 +3,13 @@ import { fstatSync, type Stats } from "node:fs";
 import { basename, dirname, extname, join, parse } from "node:path";
 import { PosewireError, quote } from "../errors.ts";
 import { type Export, personLabels } from "../export/export.ts";
-import { type ExportOptions, type ExportSettings, FORMATS, resolveExportOptions } from "../export/formats.ts";
+import {
+  type ExportOptions,
+  type ExportSettings,
+  FORMATS,
+  resolveExportOptions,
+  splitExportOptions,
+} from "../export/formats.ts";
 import { isSystemError, reasonOf } from "../server/store/files.ts";
 import { isNullDevice, isStream, writeTo } from "./destination.ts";
 import { NOT_A_RECORDING } from "./frame-folder.ts";
@@ -61,9 +67,9 @@ export function refuseInput(output: string, inputs: ReadonlySet<string>): void {
 
 /** The settings for one output, whose extension gives the format. Refuses what it can before any work is done. */
 export function outputSettings(flags: OutputFlags, inputs: Paths, space?: string): ExportSettings {
-  const { output = STDOUT, format, from, to } = flags;
+  const { output = STDOUT, format } = flags;
   const named = FORMATS.find((name) => `.${name}` === extname(output).toLowerCase());
-  const settings = resolveExportOptions({ format: format ?? named, from, to }, space);
+  const settings = resolveExportOptions({ ...splitExportOptions(flags)[0], format: format ?? named }, space);
   if (output === STDOUT) {
     if (Deno.stdout.isTerminal() && (format === "glb" || format === "vrma" || format === "pwp")) {
       throw new UsageError(`${format.toUpperCase()} is binary and stdout is a terminal: add -o OUT.${format}.`);

@@ -22,9 +22,8 @@ function flagsOf(schema: z.ZodObject): Option[] {
     if (facts.type === "boolean") return new Option(`--${name}`, facts.description);
     const value = facts.enum?.join("|") ?? { number: "n", integer: "n", array: "list" }[facts.type!] ?? "value";
     const fallback = facts.default === undefined ? "" : ` (default: ${facts.default})`;
-    return new Option(`--${flagName(name)} <${value}>`, facts.description + fallback).argParser((text) =>
-      fromText(facts, text)
-    );
+    return new Option(`--${flagName(name)} ${facts.anyOf ? "[n]" : `<${value}>`}`, facts.description + fallback)
+      .argParser((text) => fromText(facts, text));
   });
 }
 

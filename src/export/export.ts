@@ -3,7 +3,13 @@ import { listWarnings, option, type WarningLists, WarningSet, warningsOf } from 
 import type { SolvedFrame } from "../retarget/solved.ts";
 import { writeAnglesCsv } from "./angles-csv.ts";
 import { writeBvh } from "./bvh.ts";
-import { type ExportOptions, type ExportSettings, type Format, resolveExportOptions } from "./formats.ts";
+import {
+  type ExportOptions,
+  type ExportSettings,
+  type Format,
+  resolveExportOptions,
+  USUAL_REDUCTION,
+} from "./formats.ts";
 import { writeGlb } from "./glb.ts";
 import { writeBinaryPoses } from "./pose-binary.ts";
 import { type PoseSource, writePoseJson, writePoseLines } from "./pose-json.ts";
@@ -94,7 +100,8 @@ export async function exportPoses(
     name,
     batches: trimmed(batches, settings, tally, warn),
   }));
-  const job = { source: warned, ...first, more, characters, stash, warn };
+  const reduce = settings.reduce === true ? USUAL_REDUCTION : settings.reduce || undefined;
+  const job = { source: warned, ...first, more, characters, stash, reduce, warn };
   return {
     tally,
     files: await WRITERS[settings.format](job),

@@ -25,16 +25,32 @@ export const MEDIA_TYPES: Readonly<Record<Format, string>> = {
 export const extrasFor = (format: Format = "json"): PoseExtras =>
   format === "vrma" || format === "bvh" ? { normalization: format } : { withSource: format === "csv" };
 
+/** Those whose tracks have times of their own. The others have every bone in every frame. */
+const KEYED_FORMATS: readonly Format[] = ["glb", "vrma"];
+export const USUAL_REDUCTION = 5;
+
 export const exportOptionsSchema = z.strictObject({
   format: z.enum(FORMATS).default("json").describe(
     "The pose document as JSON, JSON Lines or binary; the animated model, a VRM animation, BVH, or a table of joint angles.",
   ),
   from: z.number().min(0).optional().describe("Leave out the frames before this many seconds."),
   to: z.number().min(0).optional().describe("Leave out the frames after this many seconds."),
+  reduce: z.union([z.boolean(), z.number().min(0.01).max(100)], "expected true, or millimetres from 0.01 to 100")
+    .optional().describe(
+      `Drop keys while no joint moves further than this many millimetres, ${USUAL_REDUCTION} if none is given.`,
+    ),
 });
 
 export type ExportOptions = z.input<typeof exportOptionsSchema>;
 export type ExportSettings = z.output<typeof exportOptionsSchema>;
+
+/** Parts a mixed set of options into the export's and the rest. */
+export function splitExportOptions<T extends ExportOptions>(options: T): [ExportOptions, Omit<T, keyof ExportOptions>] {
+  const entries = Object.entries(options),
+    isOwn = ([name]: [string, unknown]): boolean => name in exportOptionsSchema.shape;
+  const rest = Object.fromEntries(entries.filter((entry) => !isOwn(entry))) as Omit<T, keyof ExportOptions>;
+  return [Object.fromEntries(entries.filter(isOwn)), rest];
+}
 
 /** Fills in the defaults, or refuses with `invalid-option`. `space` is that of the poses to be written. */
 export function resolveExportOptions(options: unknown, space = "gltf"): ExportSettings {
@@ -43,6 +59,15 @@ export function resolveExportOptions(options: unknown, space = "gltf"): ExportSe
   if (from > to) {
     const fault = `The option ${option("from")} is ${from}, later than ${option("to")} at ${to}`;
     throw new PosewireError("invalid-option", `${fault}: swap them.`);
+  }
+  if (settings.reduce && !KEYED_FORMATS.includes(format)) {
+    const fault = `The option ${
+      option("reduce")
+    } drops keys, but ${format.toUpperCase()} has every bone in every frame`;
+    throw new PosewireError(
+      "invalid-option",
+      `${fault}: write ${KEYED_FORMATS.join(" or ")}, or lower ${option("fps")}.`,
+    );
   }
   if (space !== "gltf" && !DOCUMENT_FORMATS.includes(format) && format !== "csv") {
     throw new PosewireError(

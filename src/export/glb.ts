@@ -8,6 +8,7 @@ import type { Gltf } from "../gltf/schema.ts";
 import { addAssets, addNodes } from "../gltf/merge.ts";
 import type { Model } from "../gltf/model.ts";
 import { mannequinModel, skeletonModel } from "./gltf/skeleton-models.ts";
+import { reduceKeys } from "./reduce.ts";
 import { gather, type Take } from "./take.ts";
 import type { KeyBuffer } from "./key-buffer.ts";
 import type { Character, ExportedFile, WriterJob } from "./writer.ts";
@@ -54,7 +55,7 @@ function animate(gltf: GltfBuilder, animation: Animation, take: Take, nodes: rea
     const node = gltf.json.nodes![nodes[entry]], { translation, rotation, scale } = skeleton[entry];
     // An animated node must not have a matrix.
     if (node.matrix) Object.assign(node, { matrix: undefined, translation, rotation, scale });
-    animation.add(nodes[entry], path, take.times, track);
+    animation.add(nodes[entry], path, take.keysOf(track));
   };
   // An item has no hips, and moves by its first node.
   const hips = Math.max(skeleton.findIndex(({ humanoid }) => humanoid === "hips"), 0);
@@ -114,17 +115,19 @@ export async function writeGlb(job: WriterJob): Promise<ExportedFile[]> {
     const first = i === 0 ? 0 : addNodes(gltf, originals.get(take.rig)!, `_${i + 1}`);
     const roots = rootsOf(rigModel, take).map((node) => first + node);
     gltf.scene.nodes = [...new Set([...gltf.scene.nodes ?? [], ...roots])];
+    reduceKeys(take, take.description, job);
     animate(gltf, animation, take, rigModel.nodes.map((node) => first + node));
     if (takes.length === 1 && !take.root) return;
 
     const wrapper = wrap(gltf, `Person ${take.id}`, roots), { root, presence } = take;
-    if (root) animation.add(wrapper, "translation", take.times, root.position);
-    if (root) animation.add(wrapper, "rotation", take.times, root.rotation);
+    if (root) animation.add(wrapper, "translation", take.keysOf(root.position));
+    if (root) animation.add(wrapper, "rotation", take.keysOf(root.rotation));
     if (takes.length > 1 && (presence.length !== 1 || presence[0] > 0)) animation.addPresence(wrapper, presence);
   });
   for (const clip of job.more) {
     const { takes: [take], times } = await gather({ ...job, ...clip }, "GLB");
     warnOfLosses(job, [take], rigModels);
+    reduceKeys(take, take.description, job);
     animate(gltf, new Animation(gltf, times.at(-1)!, clip.name), take, rigModels.get(take.rig)!.nodes);
   }
   return [{ bytes: gltf.toGlb() }];

@@ -13,6 +13,11 @@ const MAX_TAKES = 1000;
 /** People come and go this much before their frame, so that a player whose clock is rounded still shows them at it. */
 const EARLY_SECONDS = 0.001;
 
+export interface Keys {
+  readonly times: KeyBuffer;
+  readonly keys: KeyBuffer;
+}
+
 /** One person's motion on one rig. Every track has a key for each of `times`. */
 export class Take {
   readonly id: string;
@@ -29,6 +34,8 @@ export class Take {
   readonly translations = new Map<number, KeyBuffer>();
   readonly scales = new Map<number, KeyBuffer>();
   readonly values = new Map<string, KeyBuffer>();
+  /** The tracks that reduce.ts has thinned. */
+  readonly reduced = new Map<KeyBuffer, Keys>();
   readonly #stash: Stash;
 
   constructor({ id, bones }: SolvedPose, rig: string, description: RigDescription, stash: Stash) {
@@ -39,6 +46,11 @@ export class Take {
     this.times = new KeyBuffer(1, stash);
     this.hips = new KeyBuffer(3, stash);
     this.rotations = Array.from({ length: bones }, () => new KeyBuffer(4, stash));
+  }
+
+  /** One of its tracks as it is to be written. */
+  keysOf(track: KeyBuffer): Keys {
+    return this.reduced.get(track) ?? { times: this.times, keys: track };
   }
 
   /** False, and nothing is added, if the last key has this time already. */

@@ -1,10 +1,13 @@
 // VRM Animation 1.0: a glTF file of nodes in the VRM T-pose, always facing +Z, and one animation.
 import { quote } from "../errors.ts";
+import { IDENTITY } from "../math/quat.ts";
 import type { HumanBone } from "../pose/humanoid.ts";
 import type { NormalizedBone } from "../rig/normalized.ts";
+import type { SkeletonNode } from "../rig/skeleton.ts";
 import { Animation } from "./gltf/animation.ts";
 import { GltfBuilder } from "../gltf/builder.ts";
 import { gatherNormalized } from "./normalized-takes.ts";
+import { reduceKeys } from "./reduce.ts";
 import type { Take } from "./take.ts";
 import type { ExportedFile, WriterJob } from "./writer.ts";
 
@@ -48,8 +51,12 @@ function vrmaFile(
   const gltf = new GltfBuilder(), animation = new Animation(gltf, duration, job.name);
   const names = bones.map(({ bone }) => vrmName(bone, bones));
   gltf.addTree(bones.map(({ parent, offset }, i) => ({ parent, node: { name: names[i], translation: [...offset] } })));
-  animation.add(names.indexOf("hips"), "translation", take.times, take.hips);
-  take.rotations.forEach((track, node) => animation.add(node, "rotation", take.times, track));
+  const skeleton = bones.map(({ bone, parent, offset }): SkeletonNode => (
+    { name: bone, humanoid: bone, parent, translation: offset, rotation: IDENTITY, scale: [1, 1, 1] }
+  ));
+  reduceKeys(take, { skeleton, animated: [...bones.keys()] }, job);
+  animation.add(names.indexOf("hips"), "translation", take.keysOf(take.hips));
+  take.rotations.forEach((track, node) => animation.add(node, "rotation", take.keysOf(track)));
 
   const humanBones = Object.fromEntries(names.map((name, node) => [name, { node }]));
   const expressions = addExpressions(gltf, animation, take, job);

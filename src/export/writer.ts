@@ -35,6 +35,8 @@ export interface WriterJob extends NamedBatches {
   /** By rig name. */
   readonly characters: ReadonlyMap<string, Character>;
   readonly stash: Stash;
+  /** Millimetres by which dropping keys may move a joint. Without it, none is dropped. */
+  readonly reduce?: number;
   warn(code: string, message: string): void;
 }
 

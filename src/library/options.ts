@@ -68,6 +68,8 @@ export interface ConvertOptions extends RetargetOptions {
   from?: number;
   /** Leave out the frames after this many seconds. */
   to?: number;
+  /** Drop keys while no joint moves further than this many millimetres, or 5 for `true`. */
+  reduce?: boolean | number;
 }
 
 export interface BakeOptions extends Pick<LiveOptions, "contacts" | "space" | "backend"> {

@@ -1,7 +1,7 @@
 // Whole recordings and clips, to the pose document or to files.
 import { inFile, type WarningLists } from "../errors.ts";
 import { exportInput } from "../export/convert.ts";
-import { MEDIA_TYPES, resolveExportOptions } from "../export/formats.ts";
+import { MEDIA_TYPES, resolveExportOptions, splitExportOptions } from "../export/formats.ts";
 import type { PoseDocument, PoseFrame } from "../retarget/document.ts";
 import { openJobs } from "../retarget/job.ts";
 import { toPoseFrame } from "../retarget/solved.ts";
@@ -47,7 +47,7 @@ export async function retarget(input: Recording, options: RetargetOptions = {}):
 /** Turns a recording or a clip file into the files that `posewire retarget -o` writes. */
 export async function convert(input: Recording, options: ConvertOptions = {}): Promise<Converted> {
   const { rig: option, readFile: resolve, ...rest } = options, { rig, model } = resolveRig(option);
-  const { format } = resolveExportOptions({ format: rest.format, from: rest.from, to: rest.to }, rest.space);
+  const { format } = resolveExportOptions(splitExportOptions(rest)[0], rest.space);
   const character = { rig, model: format === "glb" ? model?.() : undefined };
   return await naming(input, async () => {
     const exported = await exportInput(await openRecording(input), character, { ...rest, resolve });

@@ -1,6 +1,6 @@
 import { extname } from "node:path";
 import { type InputOptions, splitInputOptions } from "../../capture/options.ts";
-import { FORMATS, resolveExportOptions } from "../../export/formats.ts";
+import { FORMATS, resolveExportOptions, splitExportOptions } from "../../export/formats.ts";
 import { type ClipOptions, resolveOptions, type RetargetSettings, splitClipOptions } from "../../retarget/options.ts";
 import { exportInput } from "../../export/convert.ts";
 import { isCollection, isFolder, planBatch } from "../batch/plan.ts";
@@ -28,12 +28,12 @@ async function retargetOne(input: string, flags: RetargetFlags, options: Retarge
 }
 
 async function retargetMany(names: string[], flags: RetargetFlags, options: RetargetSettings): Promise<void> {
-  const { output = STDOUT, format, from, to } = flags;
+  const { output = STDOUT } = flags;
   const looksLikeFile = identity(output) || FORMATS.some((name) => extname(output).toLowerCase() === `.${name}`);
   if (output === STDOUT || (looksLikeFile && !isFolder(output))) {
     throw new UsageError("Several recordings need a folder to go to: add -o FOLDER, and --format to choose a format.");
   }
-  const settings = resolveExportOptions({ format, from, to }, options.space);
+  const settings = resolveExportOptions(splitExportOptions(flags)[0], options.space);
   const jobs = planBatch(names, output, settings.format);
   const inputs = identities([...jobs.map(({ input }) => input), flags.rig, flags.boneMap]);
   for (const job of jobs) refuseInput(job.output, inputs);
@@ -42,7 +42,7 @@ async function retargetMany(names: string[], flags: RetargetFlags, options: Reta
 }
 
 export function retargetCommand(inputs: string[], flags: RetargetFlags): Promise<void> {
-  const { rig: _rig, bone: _bone, boneMap: _map, format: _format, from: _from, to: _to, output, ...given } = flags;
+  const { rig: _rig, bone: _bone, boneMap: _map, output, ...given } = splitExportOptions(flags)[1];
   const [reading, rest] = splitInputOptions(given), [choice, solving] = splitClipOptions(rest);
   const options = { ...resolveOptions(solving), ...reading, ...choice };
   const toFolder = output !== undefined && (/[/\\]$/.test(output) || isFolder(output));

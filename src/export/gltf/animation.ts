@@ -1,5 +1,6 @@
 import { clamp } from "../../math/scalar.ts";
 import type { KeyBuffer } from "../key-buffer.ts";
+import type { Keys } from "../take.ts";
 import type { GltfBuilder } from "../../gltf/builder.ts";
 
 const NAME = "Posewire";
@@ -33,7 +34,7 @@ export class Animation {
     this.#ends = duration > 0 ? [0, Math.fround(duration)] : [0];
   }
 
-  add(node: number, path: Path, times: KeyBuffer, keys: KeyBuffer): void {
+  add(node: number, path: Path, { times, keys }: Keys): void {
     this.#addKeys(node, path, times, keys, keys.width, (block) => block);
   }
 

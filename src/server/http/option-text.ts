@@ -5,6 +5,8 @@ import { refuseUnknown } from "../../stage/settings.ts";
 
 export interface OptionFacts {
   readonly type?: string;
+  /** For an option that is either switched on or given a number. */
+  readonly anyOf?: readonly unknown[];
   readonly enum?: readonly string[];
   readonly default?: unknown;
   readonly description?: string;
@@ -26,8 +28,9 @@ const numberOrText = (text: string): number | string =>
   text.trim() !== "" && Number.isFinite(Number(text)) ? Number(text) : text;
 
 /** The value that `text` stands for. Text that stands for none is passed on for the schema to refuse by name. */
-export function fromText({ type }: OptionFacts, text: string): unknown {
-  if (type === "boolean") return BOOLEANS.get(text.toLowerCase()) ?? text;
+export function fromText({ type, anyOf }: OptionFacts, text: string): unknown {
+  if (anyOf && typeof numberOrText(text) === "number") return Number(text);
+  if (type === "boolean" || anyOf) return BOOLEANS.get(text.toLowerCase()) ?? text;
   if (type === "number" || type === "integer") return numberOrText(text);
   return type === "array" ? text.split(",").map(numberOrText) : text;
 }
