@@ -1,12 +1,12 @@
 // A file's takes, as glTF's animations.
 import { quote } from "../errors.ts";
 import type { GltfBuilder } from "../gltf/builder.ts";
+import type { Trs } from "../math/mat4.ts";
 import * as quat from "../math/quat.ts";
 import type { BlendShape } from "./blend-shapes.ts";
 import type { Curve } from "./curve.ts";
 import type { FbxDocument } from "./document.ts";
 import { fbxTooLarge, invalidFbx } from "./limits.ts";
-import type { Transform } from "./matrix.ts";
 import type { FbxNode } from "./nodes.ts";
 import { sampleRateOf, sampleTimes } from "./sample-times.ts";
 import type { FileSpace } from "./space.ts";
@@ -24,7 +24,7 @@ export interface AnimatedScene {
   readonly document: FbxDocument;
   readonly space: FileSpace;
   /** Each node's transform in the glTF document. */
-  readonly written: ReadonlyMap<FbxNode, Transform>;
+  readonly written: ReadonlyMap<FbxNode, Trs>;
   /** For each node that is shielded from its parent's scale, the index of the one between them. */
   readonly shields: ReadonlyMap<FbxNode, number>;
   /** By the index of the glTF node that shows their mesh. */

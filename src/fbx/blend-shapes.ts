@@ -2,12 +2,12 @@
 import { quote } from "../errors.ts";
 import type { GltfBuilder } from "../gltf/builder.ts";
 import { COMPONENT_TYPES } from "../gltf/schema.ts";
+import * as mat4 from "../math/mat4.ts";
+import type { Mat4 } from "../math/mat4.ts";
 import * as vec3 from "../math/vec3.ts";
 import { boundsOf } from "./bounds.ts";
 import type { FbxDocument, FbxObject } from "./document.ts";
 import { type Budget, invalidFbx } from "./limits.ts";
-import * as matrix from "./matrix.ts";
-import type { Matrix } from "./matrix.ts";
 import type { Numbers } from "./record.ts";
 
 const TARGET_COST = 1000;
@@ -48,7 +48,7 @@ export function addMorphTarget(
   gltf: GltfBuilder,
   budget: Budget,
   { name, points, offsets }: BlendShape,
-  { count, verticesOf, bake }: { count: number; verticesOf: (point: number) => number[]; bake: Matrix },
+  { count, verticesOf, bake }: { count: number; verticesOf: (point: number) => number[]; bake: Mat4 },
 ): number {
   budget.spend(TARGET_COST + 4 * points.length, "its blend shapes");
   const entries = new Map<number, number>();
@@ -59,7 +59,7 @@ export function addMorphTarget(
   });
   const indices = Uint32Array.from(entries.keys()).sort(), values = new Float32Array(3 * indices.length);
   indices.forEach((vertex, i) =>
-    values.set(matrix.applyToVector(bake, vec3.read(offsets, 3 * entries.get(vertex)!)), 3 * i)
+    values.set(mat4.transformVector(bake, vec3.read(offsets, 3 * entries.get(vertex)!)), 3 * i)
   );
   const sparse = indices.length === 0 ? undefined : {
     count: indices.length,

@@ -1,13 +1,13 @@
 // A file's nodes, as glTF's.
 import type { GltfNode } from "../gltf/schema.ts";
+import type { Trs } from "../math/mat4.ts";
 import type { AnimatedScene } from "./animations.ts";
 import { localTransformsIn } from "./bind-pose.ts";
 import type { BlendShape } from "./blend-shapes.ts";
-import type { Transform } from "./matrix.ts";
 import type { AddedMesh, MeshContext } from "./meshes.ts";
 import type { FbxNode } from "./nodes.ts";
 
-function nodeOf(name: string, { translation, rotation, scale }: Transform): GltfNode {
+function nodeOf(name: string, { translation, rotation, scale }: Trs): GltfNode {
   const unless = (values: readonly number[], usual: readonly number[]): number[] | undefined =>
     values.every((value, i) => value === usual[i]) ? undefined : [...values];
   return {
@@ -28,7 +28,7 @@ export function addNodes(context: MeshContext, meshes: ReadonlyMap<FbxNode, Adde
   const needed = new Set([...joints, ...all.map(({ parent }) => parent?.index)]);
   // With a skin, the inverse bind matrices say how the character rests. Without one, only the nodes can.
   const bound = localTransformsIn(joints.length > 0 ? [] : poses, nodes);
-  const written = new Map<FbxNode, Transform>(), shields = new Map<FbxNode, number>();
+  const written = new Map<FbxNode, Trs>(), shields = new Map<FbxNode, number>();
   const shapes = new Map<number, readonly BlendShape[]>();
 
   gltf.addRoot(nodeOf("RootNode", { translation: [0, 0, 0], rotation: space.rotation, scale: [1, 1, 1] }));

@@ -1,13 +1,13 @@
 // A node's mesh, with its skin and blend shapes, as glTF's.
 import { quote, type Warning } from "../errors.ts";
 import type { GltfBuilder } from "../gltf/builder.ts";
+import * as mat4 from "../math/mat4.ts";
 import type { BindPose } from "./bind-pose.ts";
 import { type BlendShape, readBlendShapes } from "./blend-shapes.ts";
 import type { FbxDocument, FbxObject } from "./document.ts";
 import { COLORS, type Layer, MATERIALS, NORMALS, readLayer, UVS } from "./layers.ts";
 import { invalidFbx } from "./limits.ts";
 import type { Materials, UvMapping } from "./materials.ts";
-import * as matrix from "./matrix.ts";
 import { type FbxNode, type FbxNodes, toPivot } from "./nodes.ts";
 import { type Polygons, readPolygons } from "./polygons.ts";
 import { addPrimitive } from "./primitive.ts";
@@ -35,9 +35,9 @@ export interface AddedMesh {
 }
 
 function addSkin({ gltf, space }: MeshContext, { bound }: FbxSkin, place: string): number {
-  const fromWorld = matrix.invert(space.toWorld);
+  const fromWorld = mat4.invert(space.toWorld);
   const inverses = Float32Array.from([...bound].flatMap(([node, world]) => {
-    const inverse = matrix.multiply(space.toLocal, matrix.invert(world), fromWorld);
+    const inverse = mat4.multiply(space.toLocal, mat4.invert(world), fromWorld);
     const wrong = inverse.find((value) => !Number.isFinite(Math.fround(value)));
     if (wrong === undefined) return inverse;
     throw invalidFbx(`has ${wrong} in the matrix that binds ${place} to ${quote(node?.object.name ?? "the root")}`);
@@ -90,7 +90,7 @@ export function addMesh(context: MeshContext, node: FbxNode, geometry: FbxObject
 
   const skin = readSkin(context, node, geometry, Math.floor(positions.length / 3));
   const toTarget = skin ? [space.toWorld, skin.meshWorld] : [space.toLocal, toPivot(node)];
-  const bake = matrix.multiply(...toTarget, node.transform.geometric), shapes = readBlendShapes(document, geometry);
+  const bake = mat4.multiply(...toTarget, node.transform.geometric), shapes = readBlendShapes(document, geometry);
   if (skin && polygons.points.some((point) => skin.isUnweighted[point])) {
     const message = `Some vertices of ${place} have no skin weights, and will stay behind: weight them to a bone.`;
     context.warnings.push({ code: "unweighted-vertices", message });

@@ -1,11 +1,12 @@
 // The hierarchy of a file's nodes, which FBX calls models.
 import { quote } from "../errors.ts";
 import { groupBy } from "../math/group.ts";
+import * as mat4 from "../math/mat4.ts";
+import type { Mat4 } from "../math/mat4.ts";
 import * as vec3 from "../math/vec3.ts";
 import type { FbxDocument, FbxObject } from "./document.ts";
 import { fbxTooLarge, invalidFbx } from "./limits.ts";
 import * as matrix from "./matrix.ts";
-import type { Matrix } from "./matrix.ts";
 import { NodeTransform } from "./transform.ts";
 
 /** With the root that is added, as many as a rig may have. */
@@ -18,7 +19,7 @@ export interface FbxNode {
   readonly parent: FbxNode | undefined;
   readonly transform: NodeTransform;
   /** As the file was saved, in its unit and axes, with the origin at the pivot. */
-  readonly world: Matrix;
+  readonly world: Mat4;
   /** By its own setting, or as a lesser level of detail. */
   readonly isHidden: boolean;
 }
@@ -27,11 +28,11 @@ export interface FbxNode {
 export type FbxNodes = ReadonlyMap<FbxObject, FbxNode>;
 
 /** The matrix that takes a node's space as the file has it to the one whose origin is the pivot. */
-export const toPivot = ({ transform }: FbxNode): Matrix => matrix.translation(vec3.scale(transform.pivot, -1));
+export const toPivot = ({ transform }: FbxNode): Mat4 => matrix.translation(vec3.scale(transform.pivot, -1));
 
 /** At rest, what comes between a node and its parent. */
-export const shieldOf = ({ parent, transform }: Pick<FbxNode, "parent" | "transform">): Matrix =>
-  transform.isShielded ? matrix.compose(transform.shield(parent!.transform.saved.scale)) : matrix.IDENTITY;
+export const shieldOf = ({ parent, transform }: Pick<FbxNode, "parent" | "transform">): Mat4 =>
+  transform.isShielded ? mat4.compose(transform.shield(parent!.transform.saved.scale)) : mat4.IDENTITY;
 
 /** A node that is connected to several keeps the first. A connection to a property, such as a target, is no parent. */
 function parentsOf(models: readonly FbxObject[]): Map<FbxObject, FbxObject> {
@@ -54,8 +55,8 @@ export function readNodes(document: FbxDocument): FbxNodes {
   for (let object; (object = stack.pop());) {
     const parent = nodes.get(parents.get(object)!), properties = document.properties(object);
     const transform = new NodeTransform(properties, parent?.transform);
-    const above = matrix.multiply(parent?.world ?? matrix.IDENTITY, shieldOf({ parent, transform }));
-    const world = matrix.multiply(above, matrix.compose(transform.rest));
+    const above = mat4.multiply(parent?.world ?? mat4.IDENTITY, shieldOf({ parent, transform }));
+    const world = mat4.multiply(above, mat4.compose(transform.rest));
     const isLesser = lesser.has(parent) ||
       (parent?.object.subtype === "LodGroup" && children.get(parent.object)![0] !== object);
     const isHidden = isLesser || properties.number("Visibility", 1) === 0;

@@ -1,5 +1,7 @@
 // The triangles of one material, as an indexed glTF primitive. Corners that agree in everything share a vertex.
 import type { GltfBuilder } from "../gltf/builder.ts";
+import * as mat4 from "../math/mat4.ts";
+import type { Mat4 } from "../math/mat4.ts";
 import { clamp } from "../math/scalar.ts";
 import * as vec3 from "../math/vec3.ts";
 import type { Vec3 } from "../math/vec3.ts";
@@ -8,7 +10,6 @@ import { boundsOf } from "./bounds.ts";
 import type { Layer } from "./layers.ts";
 import type { Budget } from "./limits.ts";
 import * as matrix from "./matrix.ts";
-import type { Matrix } from "./matrix.ts";
 import type { Polygons } from "./polygons.ts";
 import type { Numbers } from "./record.ts";
 import { type FbxSkin, MAX_INFLUENCES } from "./skin.ts";
@@ -24,7 +25,7 @@ export interface Surface {
   readonly positions: Numbers;
   readonly polygons: Polygons;
   /** From the control points to the primitive's space. */
-  readonly bake: Matrix;
+  readonly bake: Mat4;
   readonly skin: FbxSkin | undefined;
   readonly shapes: readonly BlendShape[];
   readonly normals?: Layer;
@@ -94,7 +95,7 @@ export function addPrimitive(
   budget.spend(PRIMITIVE_COST + 24 * triangles.length, place);
   const { indices, corners, verticesOf } = weld(surface, triangles), count = corners.length;
   budget.spend(VERTEX_COST * count, place);
-  if (matrix.determinant(bake) < 0) {
+  if (mat4.determinant(bake) < 0) {
     for (let at = 0; at < indices.length; at += 3) indices.subarray(at, at + 3).reverse();
   }
 
@@ -107,7 +108,7 @@ export function addPrimitive(
     gltf.addArray(gather(width, valueAt), width, { target: VERTICES });
   const vectorOf = (layer: Layer, corner: number): Vec3 => [layer(corner, 0), layer(corner, 1), layer(corner, 2)];
 
-  const placed = gather(3, (corner) => matrix.applyToPoint(bake, vec3.read(positions, 3 * polygons.points[corner])));
+  const placed = gather(3, (corner) => mat4.transformPoint(bake, vec3.read(positions, 3 * polygons.points[corner])));
   const attributes: Record<string, number> = {
     POSITION: gltf.addArray(placed, 3, { target: VERTICES, ...boundsOf(placed, place) }),
     ...skin && addInfluences(gltf, skin, corners.map((corner) => polygons.points[corner])),
@@ -116,7 +117,7 @@ export function addPrimitive(
   if (normals && corners.some((corner) => vec3.length(vectorOf(normals, corner)) > 0)) {
     const turn = matrix.forNormals(bake);
     attributes.NORMAL = add(3, (corner) => {
-      const normal = vec3.normalize(matrix.applyToVector(turn, vectorOf(normals, corner)));
+      const normal = vec3.normalize(mat4.transformVector(turn, vectorOf(normals, corner)));
       return vec3.length(normal) > 0.5 ? normal : vec3.Y;
     });
   }

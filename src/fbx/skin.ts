@@ -1,10 +1,11 @@
 // A mesh's skin. FBX has a cluster for each bone, with the control points that it moves and the matrices of the binding.
 import { quote } from "../errors.ts";
+import * as mat4 from "../math/mat4.ts";
+import type { Mat4 } from "../math/mat4.ts";
 import type { BindPose } from "./bind-pose.ts";
 import type { FbxDocument, FbxObject } from "./document.ts";
 import { invalidFbx } from "./limits.ts";
 import * as matrix from "./matrix.ts";
-import type { Matrix } from "./matrix.ts";
 import { type FbxNode, type FbxNodes, toPivot } from "./nodes.ts";
 import type { Numbers } from "./record.ts";
 
@@ -15,9 +16,9 @@ const JOINT_COST = 600;
 /** Matrices are in the file's unit and axes. */
 export interface FbxSkin {
   /** From the mesh's node to the world, when it was bound. */
-  readonly meshWorld: Matrix;
+  readonly meshWorld: Mat4;
   /** Each joint's world matrix at that time. Undefined stands for the root. */
-  readonly bound: ReadonlyMap<FbxNode | undefined, Matrix>;
+  readonly bound: ReadonlyMap<FbxNode | undefined, Mat4>;
   /** `MAX_INFLUENCES` for each control point, heaviest first: places in `bound`, and weights that add up to 1. */
   readonly joints: Uint16Array;
   readonly weights: Float32Array;
@@ -29,8 +30,8 @@ interface Cluster {
   readonly bone: FbxNode;
   readonly points: Numbers;
   readonly weights: Numbers;
-  readonly boneWorld: Matrix;
-  readonly meshToBone: Matrix;
+  readonly boneWorld: Mat4;
+  readonly meshToBone: Mat4;
 }
 
 function readClusters(document: FbxDocument, nodes: FbxNodes, mesh: FbxNode, geometry: FbxObject): Cluster[] {
@@ -40,9 +41,9 @@ function readClusters(document: FbxDocument, nodes: FbxNodes, mesh: FbxNode, geo
     document.budget.spend(JOINT_COST, `the skin of ${quote(mesh.object.name)}`);
     const bone = nodes.get(document.inputs(object, "Model")[0]), fields = document.fields(object);
     if (!bone) return [];
-    const boneWorld = matrix.read(fields.numbers("TransformLink")) ?? matrix.multiply(bone.world, toPivot(bone));
+    const boneWorld = matrix.read(fields.numbers("TransformLink")) ?? mat4.multiply(bone.world, toPivot(bone));
     const meshToBone = matrix.read(fields.numbers("Transform")) ??
-      matrix.multiply(matrix.invert(boneWorld), mesh.world, toPivot(mesh));
+      mat4.multiply(mat4.invert(boneWorld), mesh.world, toPivot(mesh));
     return [{ bone, points: fields.numbers("Indexes"), weights: fields.numbers("Weights"), boneWorld, meshToBone }];
   });
   // Some writers store what the SDK's interface gives under that name: the mesh's world matrix, the same for every bone.
@@ -51,7 +52,7 @@ function readClusters(document: FbxDocument, nodes: FbxNodes, mesh: FbxNode, geo
   if (!isShared("meshToBone") || isShared("boneWorld")) return clusters;
   return clusters.map((cluster) => ({
     ...cluster,
-    meshToBone: matrix.multiply(matrix.invert(cluster.boneWorld), cluster.meshToBone),
+    meshToBone: mat4.multiply(mat4.invert(cluster.boneWorld), cluster.meshToBone),
   }));
 }
 
@@ -78,7 +79,7 @@ function normalize(weights: Float32Array, first: number): void {
 }
 
 /** Bones above the clusters' own, from a bind pose that agrees with the clusters. A stale one does not. */
-function addUnweightedBones(bound: Map<FbxNode | undefined, Matrix>, poses: readonly BindPose[]): void {
+function addUnweightedBones(bound: Map<FbxNode | undefined, Mat4>, poses: readonly BindPose[]): void {
   const bones = [...bound.keys()] as FbxNode[];
   const pose = poses.find((pose) =>
     bones.every((bone) => pose.has(bone) && matrix.isNear(pose.get(bone)!, bound.get(bone)!))
@@ -103,11 +104,11 @@ export function readSkin(
   if (weighted.length === 0) return undefined;
   document.budget.spend(6 * MAX_INFLUENCES * pointCount + 16 * poses.length * clusters.length, place);
 
-  const meshWorld = matrix.multiply(weighted[0].boneWorld, weighted[0].meshToBone);
-  const bound = new Map<FbxNode | undefined, Matrix>();
+  const meshWorld = mat4.multiply(weighted[0].boneWorld, weighted[0].meshToBone);
+  const bound = new Map<FbxNode | undefined, Mat4>();
   for (const { bone, meshToBone } of [...weighted, ...clusters]) {
     if (bound.has(bone)) continue;
-    bound.set(bone, matrix.multiply(meshWorld, matrix.invert(matrix.multiply(toPivot(bone), meshToBone))));
+    bound.set(bone, mat4.multiply(meshWorld, mat4.invert(mat4.multiply(toPivot(bone), meshToBone))));
   }
   addUnweightedBones(bound, poses);
   document.budget.spend(JOINT_COST * bound.size, place);
@@ -132,7 +133,7 @@ export function readSkin(
     normalize(weights, first);
   }
   if (isUnweighted.includes(1) && !bound.has(mesh.parent)) {
-    bound.set(mesh.parent, mesh.parent?.world ?? matrix.IDENTITY);
+    bound.set(mesh.parent, mesh.parent?.world ?? mat4.IDENTITY);
   }
   return { meshWorld, bound, joints, weights, isUnweighted };
 }

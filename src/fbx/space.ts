@@ -1,12 +1,13 @@
 // From a file's unit and axes to glTF's. The unit is multiplied into every length, so that no node is scaled for it.
 // The axes become the rotation of one root node, so that the other nodes keep the rotations that the file gives them.
+import * as mat4 from "../math/mat4.ts";
+import type { Mat4, Trs } from "../math/mat4.ts";
 import * as quat from "../math/quat.ts";
 import type { Quat } from "../math/quat.ts";
 import * as vec3 from "../math/vec3.ts";
 import type { Vec3 } from "../math/vec3.ts";
 import { invalidFbx } from "./limits.ts";
 import * as matrix from "./matrix.ts";
-import type { Matrix, Transform } from "./matrix.ts";
 import type { Properties } from "./properties.ts";
 
 /** In the order of glTF's X, Y and Z. */
@@ -16,9 +17,9 @@ export class FileSpace {
   /** Of the root node. */
   readonly rotation: Quat;
   /** From the file's coordinates to those below the root node: metres, and right-handed. */
-  readonly toLocal: Matrix;
+  readonly toLocal: Mat4;
   /** From the file's world to glTF's. */
-  readonly toWorld: Matrix;
+  readonly toWorld: Mat4;
   readonly #isMirrored: boolean;
 
   constructor(settings: Properties) {
@@ -33,14 +34,14 @@ export class FileSpace {
     this.#isMirrored = hand < 0;
     this.rotation = quat.invert(quat.fromAxes(mirror(x), mirror(y), mirror(z)));
     this.toLocal = matrix.scaling(mirror([metres, metres, metres]));
-    const root = matrix.compose({ translation: vec3.ZERO, rotation: this.rotation, scale: [1, 1, 1] });
-    this.toWorld = matrix.multiply(root, this.toLocal);
+    const root = mat4.compose({ translation: vec3.ZERO, rotation: this.rotation, scale: [1, 1, 1] });
+    this.toWorld = mat4.multiply(root, this.toLocal);
   }
 
   /** A node's local transform, as glTF has it. */
-  convert({ translation, rotation, scale }: Transform): Transform {
+  convert({ translation, rotation, scale }: Trs): Trs {
     return {
-      translation: matrix.applyToVector(this.toLocal, translation),
+      translation: mat4.transformVector(this.toLocal, translation),
       rotation: this.convertRotation(rotation),
       scale,
     };

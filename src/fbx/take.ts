@@ -1,5 +1,6 @@
 // A take, which FBX calls an animation stack: layers of curves, blended into the values of properties.
 import { quote } from "../errors.ts";
+import type { Trs } from "../math/mat4.ts";
 import * as quat from "../math/quat.ts";
 import type { Quat } from "../math/quat.ts";
 import { clamp } from "../math/scalar.ts";
@@ -7,7 +8,6 @@ import * as vec3 from "../math/vec3.ts";
 import type { Vec3 } from "../math/vec3.ts";
 import { Curve } from "./curve.ts";
 import type { FbxDocument, FbxObject } from "./document.ts";
-import type { Transform } from "./matrix.ts";
 import type { FbxNode } from "./nodes.ts";
 import { ONE, times } from "./transform.ts";
 
@@ -123,7 +123,7 @@ export class Take {
   }
 
   /** A node's three properties. */
-  poseAt(node: FbxNode, time: number): Transform {
+  poseAt(node: FbxNode, time: number): Trs {
     return {
       translation: this.#vectorAt(node.object, TRANSLATION, time, node.transform.saved.translation),
       rotation: this.#rotationAt(node, time),

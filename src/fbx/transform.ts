@@ -2,13 +2,13 @@
 //
 // A node's origin is moved to its rotation pivot. That is where the joint is, in a character made of rigid parts, and
 // the translation then stays the same as the node turns.
+import * as mat4 from "../math/mat4.ts";
+import type { Mat4, Trs } from "../math/mat4.ts";
 import * as quat from "../math/quat.ts";
 import type { Quat } from "../math/quat.ts";
 import { DEGREE } from "../math/scalar.ts";
 import * as vec3 from "../math/vec3.ts";
 import type { Vec3 } from "../math/vec3.ts";
-import * as matrix from "./matrix.ts";
-import type { Matrix, Transform } from "./matrix.ts";
 import type { Properties } from "./properties.ts";
 
 export const ONE: Vec3 = [1, 1, 1];
@@ -35,15 +35,15 @@ const isUneven = (scale: Vec3): boolean => scale.some((part) => Math.abs(part / 
 /** In the file's unit and axes. */
 export class NodeTransform {
   /** The three properties that a take can key, as the file was saved. */
-  readonly saved: Transform;
+  readonly saved: Trs;
   /** The same rotation, in degrees. */
   readonly savedAngles: Vec3;
   /** Where the new origin is, in the node's space as the file has it. */
   readonly pivot: Vec3;
   /** From a mesh's vertices to that space. Children do not inherit it. */
-  readonly geometric: Matrix;
+  readonly geometric: Mat4;
   /** As the file was saved: from the node to its parent, or to the node between them. */
-  readonly rest: Transform;
+  readonly rest: Trs;
   /**
    * Whether a node must come between it and its parent, to undo the parent's scale. In glTF an uneven scale shears a
    * child that is turned, and with two of FBX's three ways to inherit it does not.
@@ -77,7 +77,7 @@ export class NodeTransform {
       rotation: this.fromAngles(this.savedAngles),
       scale: properties.vector("Lcl Scaling", ONE),
     };
-    this.geometric = matrix.compose({
+    this.geometric = mat4.compose({
       translation: vector("GeometricTranslation"),
       rotation: fromEuler(vector("GeometricRotation")),
       scale: properties.vector("GeometricScaling", ONE),
@@ -99,7 +99,7 @@ export class NodeTransform {
   }
 
   /** As `rest`, given its three properties and its parent's "Lcl Scaling". */
-  local({ translation, rotation: own, scale }: Transform, parentScale: Vec3): Transform {
+  local({ translation, rotation: own, scale }: Trs, parentScale: Vec3): Trs {
     const rotation = quat.normalize(quat.multiply(this.#before, own, this.#after));
     const shift = vec3.add(this.#scalingOffset, times(vec3.sub(scale, ONE), this.#fromScalingPivot));
     const position = vec3.add(vec3.add(translation, this.#offset), quat.rotate(rotation, shift));
@@ -111,7 +111,7 @@ export class NodeTransform {
   }
 
   /** The node between it and its parent, given that one's "Lcl Scaling". */
-  shield(parentScale: Vec3): Transform {
+  shield(parentScale: Vec3): Trs {
     const scale = vec3.read(this.#wholeOf(parentScale).map((part) => 1 / (part || 1)));
     return { translation: vec3.ZERO, rotation: quat.IDENTITY, scale };
   }

@@ -33,6 +33,14 @@ for (const [name, options] of Object.entries(CLIPS)) {
   });
 }
 
+Deno.test("an FBX character that was saved mid-pose plays a clip from its bind pose", async () => {
+  await assertPlaysClip((await glbOf(mixamoClip(), mixamoCharacter({ savedAt: 0.7 }))).bytes);
+});
+
+Deno.test("an FBX clip with its skin, saved mid-take, plays from its bind pose", async () => {
+  await assertPlaysClip((await glbOf(mixamoCharacter({ moves: true, savedAt: SECONDS, orients: false }))).bytes);
+});
+
 Deno.test("an FBX clip whose rest pose cannot be known is warned of", async () => {
   const { warnings, warningCodes } = await retarget(mixamoClip({ savedAt: SECONDS, orients: false }).binary());
   assert.match(warnings[warningCodes.indexOf("no-rest-pose")], /no bind pose.*export it with its skin/);

@@ -10,6 +10,7 @@ import type { Vec3 } from "../../math/vec3.ts";
 import type { Bvh } from "../../rig/bvh.ts";
 import type { Channel } from "./channel.ts";
 import { MAX_KEYS } from "./clip.ts";
+import { floorAlong, rowsOf, SURVEYED_FRAMES } from "./floor.ts";
 import { invalidClip, type Motion, type Samples, type Warn } from "./motion.ts";
 import type { ClipSource, Placement } from "./nodes.ts";
 import { withSavedPose } from "./saved-pose.ts";
@@ -18,17 +19,10 @@ import { withSavedPose } from "./saved-pose.ts";
 const MAX_CAPTURE_STEP = 0.0334;
 /** Seconds. Nothing captures faster, and the search for contacts takes time in proportion to the rate. */
 const MIN_STEP = 1e-4;
-/** Frames that are looked at to find the floor. */
-const SURVEYED_FRAMES = 200;
-/** The share of frames in which the lower ankle may be under its standing height. */
-const BELOW_FLOOR = 0.1;
 /** In legs: how high an ankle is above the floor, and how far from that it may be and still count as on it. */
 const USUAL_ANKLE = 0.08, ON_FLOOR = 0.1;
 /** The mean cosine between a body and an axis that it stays along. */
 const STEADY = 0.7;
-
-const rowsOf = ({ length }: Float32Array): number[] =>
-  Array.from({ length: length / N.FOOTING_STRIDE }, (_, i) => i * N.FOOTING_STRIDE);
 
 /** A position channel takes the place of that part of OFFSET, as in Blender. */
 function translations({ nodes, channels, values, frameCount }: Bvh, columns: readonly number[]): Float32Array {
@@ -65,14 +59,6 @@ export function bvhChannels(bvh: Bvh): Channel[] {
       ? { ...keys, path: "translation", size: 3, values: translations(bvh, columns) }
       : { ...keys, path: "rotation", size: 4, values: rotations(bvh, columns) };
   });
-}
-
-/** Where the lower ankle mostly comes down to along `up`, in legs. */
-function floorAlong(up: Vec3, footings: Float32Array): number {
-  const heights = rowsOf(footings).map((row) =>
-    Math.min(...[0, N.FOOTING_SIDE].map((side) => vec3.dot(vec3.read(footings, row + side + N.FOOTING_ANKLE), up)))
-  );
-  return heights.sort((a, b) => a - b)[Math.floor(BELOW_FLOOR * heights.length)];
 }
 
 /**

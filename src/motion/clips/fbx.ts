@@ -2,7 +2,6 @@
 // whichever frame the editor showed.
 import { openFbxClips } from "../../fbx/open.ts";
 import type { GltfFile } from "../../gltf/file.ts";
-import * as N from "../../kernels/normalize-layout.ts";
 import * as quat from "../../math/quat.ts";
 import type { Quat } from "../../math/quat.ts";
 import { DEGREE } from "../../math/scalar.ts";
@@ -11,6 +10,7 @@ import type { Vec3 } from "../../math/vec3.ts";
 import { type HumanBone, SIDES } from "../../pose/humanoid.ts";
 import { type Rig, worldTransforms } from "../../rig/rig.ts";
 import type { Channel } from "./channel.ts";
+import { floorAlong, SURVEYED_FRAMES } from "./floor.ts";
 import { gltfMotions } from "./gltf.ts";
 import type { Motion, Warn } from "./motion.ts";
 import { ClipSource, type Placement } from "./nodes.ts";
@@ -22,8 +22,6 @@ import { ClipSource, type Placement } from "./nodes.ts";
 const MAX_LEAN = 25 * DEGREE, MAX_ASYMMETRY = 0.06;
 const SAME_ROTATION = DEGREE;
 const LIMB_JOINTS = ["UpperArm", "LowerArm", "Hand", "LowerLeg", "Foot"] as const;
-/** Frames that are looked at to find the floor, and the share of them in which the lower ankle may be under it. */
-const SURVEYED_FRAMES = 200, BELOW_FLOOR = 0.1;
 
 const NO_REST_POSE = "The FBX file has no bind pose, and its skeleton was not saved standing at rest, so the trunk, " +
   "head, hands and feet may be turned wrongly throughout: export it with its skin, or from a frame in its T-pose.";
@@ -68,12 +66,7 @@ function unposed(rig: Rig, orients: ReadonlyMap<number, Quat>): Rig | undefined 
 function surveyedPlacement(source: ClipSource, channels: readonly Channel[], toNeutral: Quat): Placement {
   const motion = source.motion("", channels, { toNeutral, origin: vec3.ZERO });
   const times = Float64Array.from({ length: SURVEYED_FRAMES }, (_, i) => i * motion.duration / SURVEYED_FRAMES);
-  const { footings } = motion.sample(times).feet!;
-  const ankles = times.map((_, i) => {
-    const height = i * N.FOOTING_STRIDE + N.FOOTING_ANKLE + 1;
-    return Math.min(footings[height], footings[height + N.FOOTING_SIDE]);
-  });
-  return { toNeutral, origin: [0, ankles.sort()[Math.floor(BELOW_FLOOR * SURVEYED_FRAMES)], 0] };
+  return { toNeutral, origin: [0, floorAlong(vec3.Y, motion.sample(times).feet!.footings), 0] };
 }
 
 export interface FbxClipOptions {
