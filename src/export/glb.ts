@@ -95,8 +95,9 @@ function freeNames(gltf: GltfBuilder, job: WriterJob): void {
   );
 }
 
-export async function writeGlb(job: WriterJob): Promise<ExportedFile[]> {
-  const gathered = await gather(job, "GLB"), rigModels = new Map<string, RigModel>();
+/** The finished document, for every format that holds models. `format` names that format in messages. */
+export async function animatedDocument(job: WriterJob, format: string): Promise<GltfBuilder> {
+  const gathered = await gather(job, format), rigModels = new Map<string, RigModel>();
   // The document is the first take's model, so a user's file goes before what we made, and a humanoid before an item.
   const rank = ({ rig }: Take): number => job.characters.get(rig)?.model && job.characters.get(rig)?.rig ? 0 : 1;
   const takes = gathered.takes.toSorted((a, b) => rank(a) - rank(b));
@@ -125,10 +126,14 @@ export async function writeGlb(job: WriterJob): Promise<ExportedFile[]> {
     if (takes.length > 1 && (presence.length !== 1 || presence[0] > 0)) animation.addPresence(wrapper, presence);
   });
   for (const clip of job.more) {
-    const { takes: [take], times } = await gather({ ...job, ...clip }, "GLB");
+    const { takes: [take], times } = await gather({ ...job, ...clip }, format);
     warnOfLosses(job, [take], rigModels);
     reduceKeys(take, take.description, job);
     animate(gltf, new Animation(gltf, times.at(-1)!, clip.name), take, rigModels.get(take.rig)!.nodes);
   }
-  return [{ bytes: gltf.toGlb() }];
+  return gltf;
+}
+
+export async function writeGlb(job: WriterJob): Promise<ExportedFile[]> {
+  return [{ bytes: (await animatedDocument(job, "GLB")).toGlb() }];
 }
