@@ -14,6 +14,7 @@ import { readRig } from "../src/rig/load.ts";
 import { decodeText } from "../src/text/decode.ts";
 import { readTable } from "../src/text/table.ts";
 import { SAMPLES } from "./capture/layout-samples.ts";
+import { imageWithDepth, SENSOR_SAMPLES } from "./capture/sensor-samples.ts";
 import { bytesOf, flatten, read } from "./capture/support.ts";
 import { floatsOf, glbParts } from "./export/support/peers.ts";
 import { mixamoCharacter, mixamoClip } from "./fbx/support/mixamo.ts";
@@ -95,6 +96,13 @@ for (const [name, [, , write]] of Object.entries(SAMPLES)) {
     await fuzz(values, 40, (text) => frameNumbers(read(text)));
     await fuzz(values, 20, (text) => frameNumbers(flatten([chunkFromFrames(JSON.parse(text))])));
   });
+}
+
+const imageOnly = imageWithDepth(4 / 3).map((joints) => `${joints}\n`).join("");
+for (
+  const [name, [, , text]] of Object.entries({ ...SENSOR_SAMPLES, "MediaPipe, image landmarks": [0, 0, imageOnly] })
+) {
+  Deno.test(`fuzz: ${name}`, () => fuzz(damagedText(text), 50, (text) => frameNumbers(read(text, { step: 997 }))));
 }
 
 const damagedBytes = (bytes) =>

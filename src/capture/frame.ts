@@ -85,7 +85,18 @@ export interface SensedBody {
 }
 
 /** `kinectron` is kinect2's bodies with no frames around them. A `bare-table` has no header. */
-export type Layout = "kinect2" | "kinectron" | "csharp" | "json" | "table" | "bare-table" | "ntu" | "k2" | "binary";
+export type Layout =
+  | "kinect2"
+  | "kinectron"
+  | "csharp"
+  | "json"
+  | "table"
+  | "bare-table"
+  | "ntu"
+  | "msr"
+  | "k2"
+  | "k4b"
+  | "binary";
 
 /** What every file layout is read into, in the file's own units. */
 export interface SensedFrame {

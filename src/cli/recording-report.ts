@@ -1,6 +1,7 @@
 import type { Layout } from "../capture/frame.ts";
 import type { InputOptions } from "../capture/options.ts";
 import { FrameReader, type Recognised } from "../capture/read.ts";
+import { SENSORS } from "../capture/sensors/sensors.ts";
 import { listWarnings, type Warning, type WarningLists, warningsOf } from "../errors.ts";
 import { frameDecoder } from "../kernels/json-decoder.ts";
 import { BODY_POSITIONS, BODY_STRIDE, INFERRED, JOINT_COUNT, NOT_TRACKED } from "../kernels/body-layout.ts";
@@ -78,12 +79,16 @@ const LAYOUT_NAMES: Readonly<Record<Layout, string>> = {
   "table": "table with a header",
   "bare-table": "table without a header",
   "ntu": "NTU .skeleton",
+  "msr": "MSR skeleton text",
   "k2": "K2 asset text",
+  "k4b": "K4A asset text",
 };
 
-function describeLayout({ layout, encoding, joints, units, quaternions, timeUnit }: Recognised): string {
+function describeLayout({ layout, sensor, encoding, joints, units, quaternions, timeUnit }: Recognised): string {
   const turns = quaternions === "none" ? "no quaternions" : `quaternions ${quaternions}`;
-  return `${LAYOUT_NAMES[layout]} (${encoding}); ${joints} joints in ${units}, ${turns}${
+  // The others' joints have been made into the solver's by now, so a count of those would mislead.
+  const count = sensor === "kinect2" ? `${joints} joints` : "joints";
+  return `${LAYOUT_NAMES[layout]} (${encoding}); ${count} in ${units}, ${turns}${
     timeUnit ? `, times in ${timeUnit}` : ""
   }`;
 }
@@ -98,6 +103,7 @@ export function formatRecordingReport(report: RecordingReport): string {
   const percent = (share: number): string => `${(100 * share).toFixed(1)}%`;
   const assumed = report.timed ? "" : " (not from the frames' own times: see --input-rate)";
   return [
+    `Sensor    ${report.people.length > 0 ? SENSORS[report.sensor].title : "unknown"}`,
     `Layout    ${describeLayout(report)}`,
     `Frames    ${report.frames} in ${report.seconds.toFixed(2)} s`,
     `Rate      ${report.rate === null ? "unknown" : `${report.rate.toFixed(1)} Hz${assumed}`}`,

@@ -155,7 +155,7 @@ Deno.test("numbers that are not a body are refused, with the option that would s
   const inches = table(rows.map((row) => row.map((value) => value / 0.0254)));
   const cases = [
     [table(byAxis), "unknown-columns", /line 1 on, rows have 75 values.*"columns"/],
-    [table(rows.map((row) => row.slice(0, 60))), "unknown-columns", /60 values/],
+    [table(rows.map((row) => row.slice(0, 57))), "unknown-columns", /57 values/],
     [table([header, ...byAxis]), "not-a-body", /proportions/],
     [json(reversed), "not-a-body", /frame 0 on/],
     [`// saved on Monday\n${json(whole)}`, "invalid-json", /JSON begins in line 2/],

@@ -37,7 +37,7 @@ Deno.test("inspect takes a folder of Body[] files as one recording, and any othe
     "not-a-recording",
     1,
   ]);
-  assert.match(text.stdout, /short.json\nLayout[^]*take\nLayout/);
+  assert.match(text.stdout, /short.json\nSensor +Kinect v2\n[^]*take\nSensor/);
   assert.match(text.stderr, /notes.txt.*\n.*Read 2 of 3/);
 });
 

@@ -43,6 +43,8 @@ export function jointDistance(a: Float32Array, jointA: number, b: Float32Array, 
 export interface BodyMeasures {
   /** Against a usual adult in metres: about 1, or 1,000 for millimetres. */
   readonly size: number;
+  /** The share of its bones that have their usual proportions. */
+  readonly fit: number;
   readonly isHuman: boolean;
 }
 
@@ -53,7 +55,7 @@ export function measureBody(row: Float32Array): BodyMeasures | undefined {
   if (ratios.length < MIN_BONES) return undefined;
   const size = ratios[ratios.length >> 1];
   const fitting = ratios.filter((ratio) => ratio > size / BONE_TOLERANCE && ratio < size * BONE_TOLERANCE);
-  return { size, isHuman: fitting.length >= FITTING_SHARE * ratios.length };
+  return { size, fit: fitting.length / ratios.length, isHuman: fitting.length >= FITTING_SHARE * ratios.length };
 }
 
 const positionOf = (row: Float32Array, joint: number): Vec3 => vec3.read(row, BODY_POSITIONS + 4 * joint);

@@ -1,12 +1,15 @@
-// What the text layouts share: cells to numbers, and numbers to a body.
+// What the text layouts share: cells to numbers.
 import { PosewireError, quote } from "../../errors.ts";
-import { BODY_HANDS, BODY_STRIDE, JOINT_COUNT } from "../../kernels/body-layout.ts";
 import type { Line } from "../../text/lines.ts";
 import { type DecimalMark, isMissing, parseNumber } from "../../text/number.ts";
-import { ALL_JOINTS, isId, MAX_ID_LENGTH, MAX_STATE, MIN_STATE, setJoint, setOrientation } from "../body-row.ts";
-import { type SensedBody, SLOT_ID_PREFIX } from "../frame.ts";
+import { isId, MAX_ID_LENGTH, MAX_STATE, MIN_STATE } from "../body-row.ts";
 import { HandState } from "../joints.ts";
-import { handStateNamed, type JointField, trackingStateNamed } from "./names.ts";
+import type { Sensor } from "../sensors/sensor.ts";
+import { handStateNamed, trackingStateNamed } from "./names.ts";
+
+const CONFIDENCE_WORDS = ["none", "low", "medium", "high"];
+/** How far past the ends of its scale a low-pass filter may swing a confidence. */
+const OVERSHOOT = 0.2;
 
 /** A layout that is read line by line. */
 export interface LineLayout {
@@ -14,13 +17,6 @@ export interface LineLayout {
   add(line: Line): boolean;
   finish(): void;
 }
-
-/** Which column holds each of a joint's values. */
-export type JointColumns = Partial<Record<JointField, number>>;
-
-/** The columns of a joint whose values are `fields`, from column `start` on. */
-export const jointColumnsAt = (start: number, fields: readonly string[]): JointColumns =>
-  Object.fromEntries(fields.map((field, i) => [field, start + i]));
 
 /** How many cells there are up to the last that is not empty. */
 export const widthOf = (cells: readonly string[]): number => cells.findLastIndex((cell) => cell !== "") + 1;
@@ -65,6 +61,17 @@ export class Cells {
     throw this.refusal(column, "Give 0 (not tracked), 1 (inferred) or 2 (tracked)");
   }
 
+  /** On the sensor's own scale. Undefined where there is none. */
+  confidence(column: number | undefined, { name, maxConfidence }: Sensor): number | undefined {
+    if (name === "kinect1") return this.trackingState(column);
+    if (column === undefined || isMissing(this.text(column))) return undefined;
+    const text = this.text(column);
+    const value = parseNumber(text, this.decimal) ??
+      CONFIDENCE_WORDS.findIndex((word) => text.toLowerCase().endsWith(word));
+    if (value > -OVERSHOOT && value < maxConfidence + OVERSHOOT) return Math.min(Math.max(value, 0), maxConfidence);
+    throw this.refusal(column, `Give a confidence from 0 to ${maxConfidence}`);
+  }
+
   handState(column: number | undefined): number {
     if (column === undefined || isMissing(this.text(column))) return HandState.unknown;
     const state = handStateNamed(this.text(column)) ?? parseNumber(this.text(column), this.decimal) ?? NaN;
@@ -86,38 +93,4 @@ export class Cells {
     const message = `In line ${this.line}, column ${column + 1}${name} is ${quote(this.text(column))}. ${remedy}.`;
     return new PosewireError("invalid-frame", message);
   }
-}
-
-/** A body that is filled in joint by joint. */
-export class BodyBuilder {
-  readonly #row = new Float32Array(BODY_STRIDE);
-  #missing = ALL_JOINTS;
-  #isSeen = false;
-
-  setJoint(joint: number, cells: Cells, columns: JointColumns): void {
-    const x = cells.number(columns.x), y = cells.number(columns.y), z = cells.number(columns.z);
-    const isInferred = /^(1|true|yes)$/i.test(cells.text(columns.inferred));
-    const state = isInferred ? 1 : cells.trackingState(columns.state);
-    if (state === 0 || !Number.isNaN(x + y + z)) this.#missing &= ~(1 << joint);
-    if (state === 0 || !setJoint(this.#row, joint, x, y, z, state)) return;
-    this.#isSeen = true;
-    if (columns.qw === undefined) return;
-    const { qx, qy, qz, qw } = columns;
-    setOrientation(this.#row, joint, cells.number(qx), cells.number(qy), cells.number(qz), cells.number(qw));
-  }
-
-  setHands(left: number, right: number): void {
-    this.#row.set([left, right], BODY_HANDS);
-  }
-
-  /** Undefined if no joint has a position: that is how tables say that nobody is there. */
-  finish(id: string | undefined, slot = 0): SensedBody | undefined {
-    return this.#isSeen ? { id: id ?? SLOT_ID_PREFIX + slot, slot, row: this.#row, missing: this.#missing } : undefined;
-  }
-}
-
-export function bodyFromCells(cells: Cells, joints: readonly (JointColumns | undefined)[]): BodyBuilder {
-  const body = new BodyBuilder();
-  for (let joint = 0; joint < JOINT_COUNT; joint++) if (joints[joint]) body.setJoint(joint, cells, joints[joint]!);
-  return body;
 }

@@ -1,20 +1,35 @@
 // Recordings of the Unity asset "Kinect v2 Examples with MS-SDK": `seconds|kb,ticks,6,25,` and then each slot.
+// Its Azure Kinect edition writes `seconds|k4b;ticks;bodies;32;-1;-1;1;` and then each body.
 import { PosewireError, quote } from "../../errors.ts";
-import { JOINT_COUNT } from "../../kernels/body-layout.ts";
+import * as vec3 from "../../math/vec3.ts";
+import type { Vec3 } from "../../math/vec3.ts";
 import type { Line } from "../../text/lines.ts";
 import { decimalMarkOf } from "../../text/number.ts";
 import type { ChunkBuilder } from "../chunk-builder.ts";
 import { BODY_SLOTS, type SensedBody } from "../frame.ts";
 import { JOINTS_WITHOUT_FINGERS } from "../joints.ts";
 import { UNITS_PER_SECOND } from "../options.ts";
-import { BodyBuilder, Cells, jointColumnsAt, type LineLayout, widthOf } from "./cells.ts";
+import type { Sensor } from "../sensors/sensor.ts";
+import { SENSORS, sensorWithCount } from "../sensors/sensors.ts";
+import { bodyBuilder } from "./body-builder.ts";
+import { Cells, type LineLayout, widthOf } from "./cells.ts";
 import { stampOf } from "./stamp.ts";
+import { jointColumnsAt } from "./table-plan.ts";
 
-const START = /^(?:" *)?(?:([\d.,]+)\|)?kb *"?([,;\t])/i;
+const START = /^(?:" *)?(?:([\d.,]+)\|)?k4?b *"?([,;\t])/i;
 /** The asset's other kinds of line, such as `kh` for hands. */
-const OTHER_KIND = /^(?:[\d.,]+\|)?k[a-z][,;]/i;
-const TICKS = 1, SLOTS = 2, JOINTS = 3, FIRST_SLOT = 4;
+const OTHER_KIND = /^(?:[\d.,]+\|)?k4?[a-z][,;]/i;
+const TICKS = 1, SLOTS = 2, JOINTS = 3, K4B_SIGNS = 4;
 const JOINT_FIELDS = ["state", "x", "y", "z"];
+
+const sided = (...parts: string[]): string[] => ["Left", "Right"].flatMap((side) => parts.map((part) => part + side));
+/** The asset has the SDK's 32 joints in an order of its own. */
+const K4B_ORDER = [
+  ...["pelvis", "spineNavel", "spineChest", "neck", "head"],
+  ...sided("clavicle", "shoulder", "elbow", "wrist", "hand"),
+  ...sided("hip", "knee", "ankle", "foot"),
+  ...["nose", ...sided("eye", "ear"), ...sided("handTip", "thumb")],
+].map((name) => SENSORS.azure.joints.indexOf(name));
 
 export const isK2Line = ({ text }: Line): boolean => START.test(text.trimStart());
 
@@ -25,23 +40,57 @@ function split(text: string): { seconds: string | undefined; texts: string[] } |
   return { seconds, texts: texts.slice(0, widthOf(texts)) };
 }
 
+/** What the counts at the start of a line say of the rest. */
+interface Edition {
+  readonly sensor: Sensor;
+  /** The sensor's own index of each joint, in the line's order. */
+  readonly order: readonly number[];
+  readonly firstSlot: number;
+  /** Values in a joint, from its state on. */
+  readonly jointWidth: number;
+}
+
+function editionOf(cells: Cells): Edition {
+  const count = cells.number(JOINTS);
+  if (/4/.test(cells.text(0))) {
+    if (count !== K4B_ORDER.length) throw cells.refusal(JOINTS, `Give ${K4B_ORDER.length} joints`);
+    // The three more values are Euler angles for an avatar, which the asset works out from the positions.
+    return { sensor: SENSORS.azure, order: K4B_ORDER, firstSlot: K4B_SIGNS + 3, jointWidth: JOINT_FIELDS.length + 3 };
+  }
+  const sensor = count === JOINTS_WITHOUT_FINGERS ? SENSORS.kinect2 : sensorWithCount(count);
+  if (sensor !== SENSORS.kinect2 && sensor !== SENSORS.kinect1) throw cells.refusal(JOINTS, "Give 25 joints, 21 or 20");
+  const order = Array.from({ length: count }, (_, joint) => joint);
+  return { sensor, order, firstSlot: JOINTS + 1, jointWidth: JOINT_FIELDS.length };
+}
+
 /** Where each tracked slot's id and joints are, if the cells come out even. Otherwise, how many are left over. */
-function locate(cells: Cells, skipsLost: boolean): { slot: number; id: number; joints: number[] }[] | number {
-  const slots = cells.integer(SLOTS, BODY_SLOTS, `the number of slots, up to ${BODY_SLOTS}`),
-    count = cells.number(JOINTS);
-  if (count !== JOINT_COUNT && count !== JOINTS_WITHOUT_FINGERS) throw cells.refusal(JOINTS, "Give 25 joints, or 21");
-  const bodies = [];
-  let at = FIRST_SLOT;
+function locate(
+  cells: Cells,
+  { order, firstSlot, jointWidth }: Edition,
+  skipsLost: boolean,
+): { slot: number; id: number; joints: number[] }[] | number {
+  const slots = cells.integer(SLOTS, BODY_SLOTS, `the number of slots, up to ${BODY_SLOTS}`), bodies = [];
+  let at = firstSlot;
   for (let slot = 0; slot < slots; slot++) {
     if (cells.number(at++) === 0) continue;
     const id = at++, joints: number[] = [];
-    while (joints.length < count) {
+    while (joints.length < order.length) {
       joints.push(at);
-      at += skipsLost && cells.number(at) === 0 ? 1 : JOINT_FIELDS.length;
+      at += skipsLost && cells.number(at) === 0 ? 1 : jointWidth;
     }
     bodies.push({ slot, id, joints });
   }
   return at === cells.texts.length ? bodies : cells.texts.length - at;
+}
+
+/** A `k4b` line has the signs that take its axes to camera space. They are not an Azure's if another sensor made it. */
+function axesOf(cells: Cells, { sensor }: Edition): Vec3 | undefined {
+  if (sensor !== SENSORS.azure) return undefined;
+  return vec3.read([0, 1, 2].map((axis) => {
+    const sign = cells.number(K4B_SIGNS + axis);
+    if (Math.abs(sign) !== 1) throw cells.refusal(K4B_SIGNS + axis, "Give the axis' sign, 1 or -1");
+    return sign;
+  }));
 }
 
 /** With a Kinect v2, the asset's ticks are 10,000 times the SDK's. */
@@ -76,10 +125,11 @@ export class K2Layout implements LineLayout {
       const message = `Line ${line} is ${quote(text)}, and the others begin like "0.033|kb,". Correct or remove it.`;
       throw new PosewireError("invalid-frame", message);
     }
-    if (parts.texts.length <= FIRST_SLOT) return false;
+    if (parts.texts.length <= JOINTS + 1) return false;
     const cells = new Cells(line, parts.texts, text.includes(";") && decimalMarkOf(parts.texts) || ".");
     // The asset writes no position for a joint that is not tracked. Other programs write zeros.
-    const skipping = locate(cells, true), found = typeof skipping === "number" ? locate(cells, false) : skipping;
+    const edition = editionOf(cells), skipping = locate(cells, edition, true);
+    const found = typeof skipping === "number" ? locate(cells, edition, false) : skipping;
     if (typeof found === "number") {
       if (found < 0) return false;
       throw new PosewireError(
@@ -89,9 +139,12 @@ export class K2Layout implements LineLayout {
       );
     }
     const bodies = found.flatMap(({ slot, id, joints }): SensedBody | [] => {
-      const body = new BodyBuilder();
+      const body = bodyBuilder({ sensor: edition.sensor, axes: axesOf(cells, edition) });
       cells.integer(id - 1, 1, "1 for a tracked slot, or 0");
-      joints.forEach((at, joint) => body.setJoint(joint, cells, jointColumnsAt(at, JOINT_FIELDS)));
+      joints.forEach((at, i) => {
+        const fields = cells.number(at) === 0 ? JOINT_FIELDS.slice(0, 1) : JOINT_FIELDS;
+        body.setJoint(edition.order[i], cells, jointColumnsAt(at, fields));
+      });
       return body.finish(cells.id(id), slot) ?? [];
     });
     const stamp = this.#ticksPerSecond

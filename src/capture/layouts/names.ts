@@ -70,7 +70,7 @@ export const bodyField = aliasLookup({
   joints: "jointPositions skeletonJoints",
   jointOrientations: "orientations jointRotations",
   tracked: "isTracked",
-  trackingId: "bodyId personId skeletonId userId playerId bodyTrackingId",
+  trackingId: "bodyId bodyIdx poseId personId skeletonId userId playerId bodyTrackingId",
   id: "person",
   bodyIndex: "slot",
   leftHandState: "handLeftState handStateLeft lHandState handLState handStateL",
@@ -81,7 +81,7 @@ export const bodyField = aliasLookup({
 export const frameField = aliasLookup({
   bodies: "skeletons people persons users bodyData",
   floorClipPlane: "floorPlane",
-  frameNumber: "frame frameIndex frameId frameNo frameNum frameCount",
+  frameNumber: "frame frameIdx frameIndex frameId frameNo frameNum frameCount",
   deviceId:
     "kinectId sensorId cameraId camId deviceIndex kinectIndex sensorIndex cameraIndex deviceSerial serialNumber",
 });
@@ -112,25 +112,4 @@ export const timeField = cachedLookup((key, name): { perSecond: number | undefin
     if (stem !== whole && (TIME_NAME.test(stem) || /^(ms|\w{3,})$/.test(stem ? "" : whole))) return { perSecond };
   }
   return TIME_NAME.test(key) ? { perSecond: undefined } : undefined;
-});
-
-export interface JointColumn {
-  /** As the name gives it: some files count from 1. */
-  readonly joint: number;
-  readonly isNumbered: boolean;
-  readonly field: JointField;
-}
-
-/** Reads names such as `SpineBase_x`, `Joints.HandLeft.Position.X`, `qw_head`, `joint7_y` and `z24`. */
-export const jointColumn = cachedLookup((key): JointColumn | undefined => {
-  const bare = key.replace(/^(kinect|skeleton|bod(y|ies)\d*(?=[a-z]{4}))?(joint(orientation)?s?(type)?|j(?=\d))?/, "");
-  for (let cut = 1; cut < bare.length; cut++) {
-    const head = bare.slice(0, cut), tail = bare.slice(cut);
-    for (const [name, rest] of [[head, tail], [tail, head]]) {
-      const isNumbered = /^\d\d?$/.test(name), joint = isNumbered ? Number(name) : JOINT_BY_NAME.get(name);
-      const field = joint === undefined ? undefined : jointField(rest);
-      if (field) return { joint: joint!, isNumbered, field };
-    }
-  }
-  return undefined;
 });

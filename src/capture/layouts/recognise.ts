@@ -7,11 +7,16 @@ import type { ChunkBuilder } from "../chunk-builder.ts";
 import type { WarnOnce } from "../frame.ts";
 import type { Reading } from "../options.ts";
 import { Cells, type LineLayout, widthOf } from "./cells.ts";
+import { CountedLayout } from "./counted.ts";
 import { isK2Line, K2Layout } from "./k2.ts";
-import { findNtuStart, NtuLayout } from "./ntu.ts";
-import { STACKED_DELIMITER, StackedLayout, stackedWidth } from "./stacked.ts";
-import { guessPlan, planFromLabels, planFromOption } from "./table-guess.ts";
-import { joinHeaderRows, planFromHeader, type TablePlan } from "./table-header.ts";
+import { planFromLabelColumn, planFromLabels } from "./labelled-rows.ts";
+import { MSR } from "./msr.ts";
+import { NTU } from "./ntu.ts";
+import { fitPlan } from "./plan-fit.ts";
+import { STACKED_COUNTS, STACKED_DELIMITER, StackedLayout, stackedWidth, type Stacking } from "./stacked.ts";
+import { guessPlan, planFromOption } from "./table-guess.ts";
+import { joinHeaderRows, planFromHeader } from "./table-header.ts";
+import type { TablePlan } from "./table-plan.ts";
 import { TableLayout } from "./table.ts";
 import { tupleLayout, tupleSeparator, withoutBrackets } from "./tuples.ts";
 
@@ -29,22 +34,31 @@ export interface Recognition {
   readonly start: number;
 }
 
-function findHeader(sample: readonly Line[], dialect: Dialect): { plan: TablePlan; start: number } | undefined {
-  const rows = sample.slice(0, MAX_TITLE_ROWS).map(({ text }) =>
+interface FoundPlan {
+  readonly plan: TablePlan;
+  readonly start: number;
+}
+
+const cellsOf = (lines: readonly Line[], { delimiter, decimal }: Dialect): Cells[] =>
+  lines.map(({ line, text }) => new Cells(line, splitCells(text, delimiter), decimal));
+
+function findHeader(sample: readonly Line[], dialect: Dialect, reading: Reading): FoundPlan | undefined {
+  const titles = sample.slice(0, MAX_TITLE_ROWS).map(({ text }) =>
     splitCells(text.replace(/^#\s+/, ""), dialect.delimiter)
   );
-  for (const [i, cells] of rows.entries()) {
-    const { line } = sample[i];
-    const plan = planFromHeader(cells, line) ?? (i > 0 && planFromHeader(joinHeaderRows(rows[i - 1], cells), line));
+  const rows = cellsOf(sample, dialect);
+  for (const [i, names] of titles.entries()) {
+    const planOf = (names: string[]): TablePlan | undefined =>
+      planFromHeader(names, sample[i].line, rows.slice(i + 1), reading);
+    const plan = planOf(names) ?? (i > 0 && planOf(joinHeaderRows(titles[i - 1], names)));
     if (plan) return { plan, start: i + 1 };
   }
   return undefined;
 }
 
-function findBareRows(sample: readonly Line[], dialect: Dialect, reading: Reading): { plan: TablePlan; start: number } {
-  const { delimiter, decimal } = dialect, { columns } = reading;
-  const rows = sample.map(({ line, text }) => new Cells(line, splitCells(text, delimiter), decimal));
-  const numbers = ({ texts }: Cells): number[] => texts.flatMap((text) => parseNumber(text, decimal) ?? []);
+function findBareRows(sample: readonly Line[], dialect: Dialect, reading: Reading, jointWidth?: number): FoundPlan {
+  const rows = cellsOf(sample, dialect);
+  const numbers = ({ texts }: Cells): number[] => texts.flatMap((text) => parseNumber(text, dialect.decimal) ?? []);
   // pandas heads unnamed columns 0, 1, 2 and so on.
   const isData = (values: number[]): boolean =>
     values.length >= MIN_NUMBERS && values.some((value, i) => value !== values[0] + i);
@@ -53,7 +67,7 @@ function findBareRows(sample: readonly Line[], dialect: Dialect, reading: Readin
     throw new PosewireError(
       "not-a-recording",
       `The input begins ${quote(sample[0].text)}, and has no row of joints. Give kinect2 body frames or other JSON, ` +
-        "a table with a body on each row or a header that names the joints, an NTU .skeleton file, or K2 asset text.",
+        "a table with a body or a named joint on each row, an NTU or MSR skeleton file, or the Unity asset's text.",
     );
   }
   const full = data.filter((cells) => numbers(cells).filter(Boolean).length >= MIN_NUMBERS);
@@ -62,9 +76,10 @@ function findBareRows(sample: readonly Line[], dialect: Dialect, reading: Readin
   const width = widths.sort((a, b) => a - b)[widths.length >> 1];
   let start = rows.indexOf(data[0]);
   const header = rows.slice(0, start).find((cells) => 2 * (widthOf(cells.texts) - numbers(cells).length) > width);
-  const plan = columns
-    ? planFromOption(columns, judged, width)
-    : planFromLabels(judged, width) ?? guessPlan(judged, width, reading, header);
+  const bare = { rows: judged, width, header, jointWidth };
+  const plan = reading.columns
+    ? planFromOption(reading.columns, bare, reading)
+    : planFromLabels(judged, width, reading) ?? guessPlan(bare, reading);
   const leading = Math.min(...plan.joints.flatMap((joint) => joint?.x ?? []));
   // A lone number above the rows is their count, unless they begin with a time.
   const isEmptyFrame = (cells: Cells): boolean =>
@@ -74,6 +89,32 @@ function findBareRows(sample: readonly Line[], dialect: Dialect, reading: Readin
   return { plan, start };
 }
 
+/** Tries each number of lines that a body may have, and first those that leave none over. */
+function findStacked(
+  sample: readonly Line[],
+  dialect: Dialect,
+  width: number,
+  reading: Reading,
+): { stacking: Stacking; plan: TablePlan; bodies: Line[] } {
+  const counts = STACKED_COUNTS.filter((count) => count <= sample.length)
+    .sort((a, b) => Math.sign(sample.length % a) - Math.sign(sample.length % b));
+  let refusal: unknown;
+  for (const count of counts) {
+    const stacking = { dialect, width, count }, bodies: Line[] = [], ignore = (): void => {};
+    const trial = new StackedLayout(stacking, { add: (line) => bodies.push(line) > 0, finish: ignore }, ignore);
+    for (const line of sample) trial.add(line);
+    if (bodies.length === 0) continue;
+    try {
+      const { plan } = findBareRows(bodies, { ...dialect, delimiter: STACKED_DELIMITER }, reading, width);
+      return { stacking, plan, bodies };
+    } catch (error) {
+      if (!(error instanceof PosewireError)) throw error;
+      refusal ??= error;
+    }
+  }
+  throw refusal;
+}
+
 export function recognise(sample: readonly Line[], builder: ChunkBuilder, warn: WarnOnce): Recognition {
   const json = sample.slice(0, MAX_TITLE_ROWS).find(({ text }) => /^\s*(\[\s*)?[[{]\s*("|$)/.test(text));
   if (json && !sample.some((line) => hasBodyDigits(line) && !/[[{]/.test(line.text))) {
@@ -81,7 +122,7 @@ export function recognise(sample: readonly Line[], builder: ChunkBuilder, warn: 
     throw new PosewireError("invalid-json", message);
   }
   if (sample.slice(0, MAX_TITLE_ROWS).some(isK2Line)) {
-    builder.layout = "k2";
+    builder.layout = sample.some(({ text }) => /k4b/i.test(text.slice(0, 32))) ? "k4b" : "k2";
     return {
       layout: new K2Layout(builder, sample),
       start: sample.findIndex((line) => isK2Line(line) || hasBodyDigits(line)),
@@ -94,28 +135,48 @@ export function recognise(sample: readonly Line[], builder: ChunkBuilder, warn: 
 }
 
 function recogniseTable(sample: readonly Line[], builder: ChunkBuilder, warn: WarnOnce): Recognition {
-  const full = sample.filter(hasBodyDigits), wordy = sample.filter(({ text }) => /[^\d\s]/.test(text));
+  const full = sample.filter(hasBodyDigits),
+    wordy = sample.filter(({ text }) => /[^\d\s]/.test(text)),
+    { options } = builder;
   const dialect = sniffDialect(full.length > 0 ? full : wordy.length > 0 ? wordy : sample);
-  const header = builder.options.columns ? undefined : findHeader(sample, dialect);
-  const ntu = header ? -1 : findNtuStart(sample.map(({ text }) => splitCells(text, dialect.delimiter)));
-  if (ntu >= 0) {
-    builder.layout = "ntu";
-    return { layout: new NtuLayout(builder, dialect, warn), start: ntu };
-  }
+  const tableOf = (plan: TablePlan, lines: readonly Line[], dialect: Dialect): TableLayout =>
+    new TableLayout(builder, dialect, fitPlan(plan, cellsOf(lines, dialect), warn), warn);
+  const header = options.columns ? undefined : findHeader(sample, dialect, options);
   builder.layout = header ? "table" : "bare-table";
-  const width = header ? undefined : stackedWidth(sample, dialect);
-  if (width === undefined) {
-    const { plan, start } = header ?? findBareRows(sample, dialect, builder.options);
-    return { layout: new TableLayout(builder, dialect, plan, warn), start };
+  if (header) return { layout: tableOf(header.plan, sample.slice(header.start), dialect), start: header.start };
+
+  const rows = cellsOf(sample, dialect);
+  for (const format of [NTU, MSR]) {
+    const start = format.findStart(rows.map(({ texts }) => texts));
+    if (start < 0) continue;
+    builder.layout = format.layout;
+    return { layout: new CountedLayout(format, builder, dialect, warn), start };
   }
-  const bodies: Line[] = [], joined = { ...dialect, delimiter: STACKED_DELIMITER } as const, ignore = (): void => {};
-  const trial = new StackedLayout(dialect, width, { add: (line) => bodies.push(line) > 0, finish: ignore }, ignore);
-  for (const line of sample) trial.add(line);
-  const table = new TableLayout(builder, joined, findBareRows(bodies, joined, builder.options).plan, warn);
+  // Rows with a joint each may have a title too.
+  const first = Math.max(
+    0,
+    rows.slice(0, MAX_TITLE_ROWS).findIndex(({ texts }, i) =>
+      !isCommentLine(sample[i]) && texts.filter((text) => parseNumber(text, dialect.decimal) !== undefined).length >= 3
+    ),
+  );
+  const labelled = options.columns ? undefined : planFromLabelColumn(rows.slice(first), options);
+  if (labelled) return { layout: tableOf(labelled, sample.slice(first), dialect), start: first };
+  const width = stackedWidth(sample.slice(first), dialect);
+  if (width === undefined) {
+    const { plan, start } = findBareRows(sample, dialect, options);
+    return { layout: tableOf(plan, sample.slice(start), dialect), start };
+  }
+  const { stacking, plan, bodies } = findStacked(
+    sample.slice(first).filter((line) => !isCommentLine(line)),
+    dialect,
+    width,
+    options,
+  );
+  const table = tableOf(plan, bodies, { ...dialect, delimiter: STACKED_DELIMITER });
   const onCut = (line: number): void =>
     warn(
       "cut-off",
       `The last body, from line ${line} on, is cut off and was left out. If it is whole, a line above is missing.`,
     );
-  return { layout: new StackedLayout(dialect, width, table, onCut), start: 0 };
+  return { layout: new StackedLayout(stacking, table, onCut), start: first };
 }

@@ -1,18 +1,23 @@
 // What a table's columns are when nothing names them: the layout under which its rows are a human body.
 import { option, PosewireError, quote } from "../../errors.ts";
-import { JOINT_COUNT } from "../../kernels/body-layout.ts";
-import { isMissing, parseNumber } from "../../text/number.ts";
+import { BODY_HANDS, BODY_ORIENTATIONS } from "../../kernels/body-layout.ts";
+import { parseNumber } from "../../text/number.ts";
 import { JOINTS_WITHOUT_FINGERS } from "../joints.ts";
 import { orGive, type Reading } from "../options.ts";
-import { isInRange, kindOfBody, measureBody, uprightness } from "./anatomy.ts";
-import { bodyFromCells, type Cells, type JointColumns, jointColumnsAt, widthOf } from "./cells.ts";
-import { jointNamed, trackingStateNamed } from "./names.ts";
-import { kindOfRow, type NotPositions, notPositions } from "./not-positions.ts";
-import { stampOf } from "./stamp.ts";
-import type { TablePlan } from "./table-header.ts";
+import type { Sensor } from "../sensors/sensor.ts";
+import { SENSORS } from "../sensors/sensors.ts";
+import { isInRange, isMirrorImage, kindOfBody, measureBody, uprightness } from "./anatomy.ts";
+import { bodyFromCells } from "./body-builder.ts";
+import { type Cells, widthOf } from "./cells.ts";
+import { kindOfRow, notPositions } from "./not-positions.ts";
+import { MAX_OTHER_COLUMNS, otherColumns } from "./other-columns.ts";
+import { landmarkSource, positionsIn } from "./plan-fit.ts";
+import { type JointColumns, jointColumnsAt, type TablePlan } from "./table-plan.ts";
+
+const patterns = (...lists: string[]): string[][] => lists.map((list) => list.split(","));
 
 /** Quaternions are taken in the order written. The bones show later whether w is first. */
-export const JOINT_PATTERNS = [
+const DEPTH_PATTERNS = patterns(
   "x,y,z",
   "x,y,z,state",
   "state,x,y,z",
@@ -22,100 +27,154 @@ export const JOINT_PATTERNS = [
   "x,y,z,qx,qy,qz,qw,state",
   "state,x,y,z,qx,qy,qz,qw",
   "x,y,z,skip,skip,skip,skip,qx,qy,qz,qw,state",
-].map((pattern) => pattern.split(","));
-/** Before the joints, and again after them. */
-const MAX_OTHER_COLUMNS = 4;
+);
+/** MediaPipe's newer API has a presence after the visibility. */
+const LANDMARK_PATTERNS = patterns("x,y,z", "x,y,z,state", "x,y,z,state,skip");
+export const JOINT_WIDTHS: ReadonlySet<number> = new Set(
+  [...DEPTH_PATTERNS, ...LANDMARK_PATTERNS].map(({ length }) => length),
+);
 const MAX_JUDGED_ROWS = 24;
-const MIN_LABELS = 8;
-/** Tracking ids count up from 2^56. */
-const isSensorId = (value: number): boolean => Math.abs(value / 2 ** 56 - 1) < 1e-5;
+/** About two bones. */
+const BETTER_FIT = 0.1;
 
-interface ColumnGuess {
+/** A sensor's joints as they come in a row, each as its index among the sensor's own. */
+interface JointOrder {
+  readonly sensor: Sensor;
+  readonly order: readonly number[];
+  /** Whether the sides are known only by the body's not being a mirror image. */
+  readonly hasUnknownSides?: boolean;
+}
+
+const inOrder = (sensor: Sensor, count = sensor.joints.length): JointOrder => (
+  { sensor, order: Array.from({ length: count }, (_, joint) => joint) }
+);
+
+/** The MSR Action3D set is older than the SDK's order. Those who use it disagree on which side comes first. */
+function action3dOrder(...sides: string[]): JointOrder {
+  const pairs = (...parts: string[]): string[] => parts.flatMap((part) => sides.map((side) => part + side));
+  const names = [
+    ...[...pairs("shoulder"), "shoulderCenter", "spine", ...pairs("hip"), "hipCenter"],
+    ...[...pairs("elbow", "wrist", "hand", "knee", "ankle", "foot"), "head"],
+  ];
+  return {
+    sensor: SENSORS.kinect1,
+    order: names.map((name) => SENSORS.kinect1.joints.indexOf(name)),
+    hasUnknownSides: true,
+  };
+}
+
+const ORDERS = [
+  inOrder(SENSORS.kinect2),
+  inOrder(SENSORS.kinect2, JOINTS_WITHOUT_FINGERS),
+  inOrder(SENSORS.kinect1),
+  inOrder(SENSORS.azure),
+  inOrder(SENSORS.mediapipe),
+  action3dOrder("Left", "Right"),
+  action3dOrder("Right", "Left"),
+];
+
+const ordersFor = ({ sensor }: Reading): JointOrder[] =>
+  ORDERS.filter((order) => !sensor || order.sensor.name === sensor);
+
+interface ColumnGuess extends JointOrder {
   readonly leading: number;
   readonly fields: readonly string[];
-  readonly count: number;
 }
 
-const jointsOf = ({ leading, fields, count }: ColumnGuess): TablePlan["joints"] =>
-  Array.from({ length: count }, (_, joint) => jointColumnsAt(leading + joint * fields.length, fields));
+type JointPlan = Pick<TablePlan, "sensor" | "joints" | "isImage" | "aspect">;
 
-/** Whether most of the rows are a body under this guess, and whether most stand before the sensor too. */
-function judge(guess: ColumnGuess, rows: readonly Cells[]): { isHuman: boolean; isUpright: boolean } {
-  const joints = jointsOf(guess);
-  let judged = 0, human = 0, upright = 0;
-  for (const cells of rows) {
+function jointsOf({ leading, fields, order }: ColumnGuess): JointColumns[] {
+  const joints: JointColumns[] = [];
+  order.forEach((joint, i) => joints[joint] = jointColumnsAt(leading + i * fields.length, fields));
+  return joints;
+}
+
+/** The body rows that these cells give, leaving out any with a cell that does not fit the plan. */
+const rowsUnder = (plan: JointPlan, rows: readonly Cells[]): { cells: Cells; row: Float32Array }[] =>
+  rows.flatMap((cells) => {
     try {
-      const body = bodyFromCells(cells, joints).finish(undefined), measures = body && measureBody(body.row);
-      if (measures) judged++;
-      if (!measures?.isHuman) continue;
-      const { qx, qy, qz, qw } = joints[1]!, size = Math.hypot(...[qx, qy, qz, qw].map((at) => cells.number(at)));
-      if (size > 0 && Math.abs(size - 1) > 0.05) continue;
-      human++;
-      // Upside down will do, since that is mended later.
-      if (!(Math.abs(uprightness(body!.row)) <= 0.5) && isInRange(body!.row, measures.size)) upright++;
+      const body = bodyFromCells(cells, plan).finish(undefined);
+      return body ? { cells, row: body.row } : [];
     } catch (error) {
       if (!(error instanceof PosewireError)) throw error;
+      return [];
     }
-  }
-  return { isHuman: 2 * human > judged, isUpright: 2 * upright > judged };
+  });
+
+function planOf(guess: ColumnGuess, rows: readonly Cells[]): JointPlan {
+  const { sensor } = guess, joints = jointsOf(guess);
+  if (!sensor.seesDepth) return { sensor, joints, ...landmarkSource(positionsIn({ joints }, rows)) };
+  const isShare = (cells: Cells, column?: number): boolean =>
+    Math.abs(parseNumber(cells.text(column), cells.decimal)! - 0.5) <= 0.5;
+  // The MSR sets have a confidence from 0 to 1 there, which their makers say is of no use.
+  const hasNoStates = sensor.name === "kinect1" &&
+    rows.every((cells) => joints.every(({ state }) => isShare(cells, state)));
+  return { sensor, joints: hasNoStates ? joints.map((joint) => ({ ...joint, state: undefined })) : joints };
 }
 
-function kindUnder(guess: ColumnGuess, cells: Cells): NotPositions | undefined {
-  try {
-    const body = bodyFromCells(cells, jointsOf(guess)).finish(undefined);
-    return body && kindOfBody(body.row);
-  } catch (error) {
-    if (!(error instanceof PosewireError)) throw error;
-  }
+/** Azure's quaternions are turned into the solver's as they are read, so their order cannot wait. */
+function withQuaternionOrder(plan: JointPlan, rows: readonly Cells[], { quaternions }: Reading): JointPlan {
+  if (!plan.sensor.bones || plan.joints[0]!.qw === undefined) return plan;
+  const joints = plan.joints.map((at) => ({ ...at, qw: at!.qx, qx: at!.qy, qy: at!.qz, qz: at!.qw })),
+    wFirst = { ...plan, joints };
+  const agreeing = (plan: JointPlan): number =>
+    rowsUnder(plan, rows).flatMap(({ row }) => [...row.subarray(BODY_ORIENTATIONS, BODY_HANDS)]).filter(Boolean).length;
+  return (quaternions ? quaternions === "wxyz" : agreeing(wFirst) > agreeing(plan)) ? wFirst : plan;
 }
 
-/** Tells times, counts and ids apart by how they change from row to row. */
-function otherColumns(columns: readonly number[], rows: readonly Cells[]): Partial<TablePlan> {
-  const plan: { time?: number; frameNumber?: number; id?: number } = {};
-  for (const column of columns) {
-    const texts = rows.map((cells) => cells.text(column)).filter((text) => !isMissing(text));
-    const values = texts.map((text) => stampOf(text, undefined, rows[0].decimal)?.value ?? NaN);
-    const steps = values.slice(1).map((value, i) => value - values[i]), distinct = new Set(texts).size;
-    const rising = steps.filter((step) => step > 0), falling = steps.filter((step) => step < 0);
-    const isWhole = values.every(Number.isInteger);
-    if (texts.length > 0 && values.every(isSensorId)) plan.id = column;
-    else if (isWhole && falling.length > 1 && distinct <= 6 && column < MAX_OTHER_COLUMNS) plan.id ??= column;
-    else if (rising.length <= 4 * falling.length || values.some(Number.isNaN) && distinct < 3) continue;
-    else if (isWhole && rising.filter((step) => step === 1).length > rising.length / 2) plan.frameNumber ??= column;
-    else if (column < MAX_OTHER_COLUMNS || column === columns.at(-1) && columns.length === 1) plan.time ??= column;
-  }
-  return plan;
+interface Verdict {
+  readonly plan: JointPlan;
+  /** Whether most of the rows are a body, and whether most stand before the sensor too. */
+  readonly isHuman: boolean;
+  readonly isUpright: boolean;
+  /** The mean share of bones with their usual proportions. */
+  readonly fit: number;
 }
 
-/** The plan of rows that have each joint's name before its values. */
-export function planFromLabels(rows: readonly Cells[], width: number): TablePlan | undefined {
-  const { texts, decimal } = rows.find(({ texts }) => widthOf(texts) === width)!;
-  const labels = [...texts.entries()].filter(([, text]) => /^\D/.test(text) && jointNamed(text) !== undefined);
-  if (labels.length < MIN_LABELS) return undefined;
-  const joints: JointColumns[] = [], stride = labels[1][0] - labels[0][0];
-  const isState = (offset: number, test: (text: string) => boolean): boolean =>
-    offset < stride && labels.every(([column]) => test(texts[column + offset] ?? ""));
-  const isWord = (text: string): boolean => trackingStateNamed(text) !== undefined;
-  const isStateValue = (text: string): boolean => isWord(text) || [0, 1, 2].includes(parseNumber(text, decimal)!);
-  const state = [1, 4, stride - 1].find((offset) => isState(offset, isStateValue) && stride > 4);
-  for (const [column, label] of labels) {
-    const position = jointColumnsAt(column + (state === 1 ? 2 : 1), ["x", "y", "z"]);
-    joints[jointNamed(label)!] = { ...position, state: state && column + state };
+function judge(guess: ColumnGuess, rows: readonly Cells[]): Verdict {
+  const plan = planOf(guess, rows), { qx, qy, qz, qw } = plan.joints[1]!;
+  let judged = 0, human = 0, upright = 0, fit = 0;
+  for (const { cells, row } of rowsUnder(plan, rows)) {
+    const measures = measureBody(row);
+    if (measures) judged++;
+    fit += measures?.fit ?? 0;
+    if (!measures?.isHuman || (guess.hasUnknownSides && isMirrorImage(row))) continue;
+    const size = Math.hypot(...[qx, qy, qz, qw].map((at) => parseNumber(cells.text(at), cells.decimal) ?? NaN));
+    if (size > 0 && Math.abs(size - 1) > 0.05) continue;
+    human++;
+    // Upside down will do, since that is mended later.
+    if (!(Math.abs(uprightness(row)) <= 0.5) && (!guess.sensor.seesDepth || isInRange(row, measures.size))) upright++;
   }
-  return { width, joints, labels, ...otherColumns(Array.from({ length: labels[0][0] }, (_, i) => i), rows) };
+  return { plan, isHuman: 2 * human > judged, isUpright: 2 * upright > judged, fit: fit / judged };
 }
 
-/** `rows` are the first that hold bodies, and have `width` cells. `header` is a row of words above them. */
-export function guessPlan(rows: readonly Cells[], width: number, reading: Reading, header?: Cells): TablePlan {
+export interface BareRows {
+  /** The first that hold bodies. */
+  readonly rows: readonly Cells[];
+  readonly width: number;
+  /** A row of words above them. */
+  readonly header?: Cells;
+  /** How many values a joint has, where the rows were made by joining lines. */
+  readonly jointWidth?: number;
+}
+
+export function guessPlan({ rows, width, header, jointWidth }: BareRows, reading: Reading): TablePlan {
   const judged = rows.filter((_, i) => i % Math.ceil(rows.length / MAX_JUDGED_ROWS) === 0);
-  const tried = [JOINT_COUNT, JOINTS_WITHOUT_FINGERS].flatMap((count) =>
-    JOINT_PATTERNS.flatMap((fields) =>
-      Array.from({ length: MAX_OTHER_COLUMNS + 1 }, (_, leading) => {
-        return { leading, fields, count, trailing: width - leading - count * fields.length };
+  const maxOthers = jointWidth ? 0 : MAX_OTHER_COLUMNS;
+  const tried = ordersFor(reading).flatMap((order) =>
+    (order.sensor.seesDepth ? DEPTH_PATTERNS : LANDMARK_PATTERNS).flatMap((fields) =>
+      Array.from({ length: maxOthers + 1 }, (_, leading) => {
+        return { ...order, leading, fields, trailing: width - leading - order.order.length * fields.length };
       })
     )
-  ).filter(({ trailing }) => trailing >= 0 && trailing <= MAX_OTHER_COLUMNS);
-  const guesses = tried.map((guess) => ({ ...guess, ...judge(guess, judged) })).filter((guess) => guess.isHuman);
+  ).filter(({ trailing, fields }) =>
+    trailing >= 0 && trailing <= maxOthers && fields.length === (jointWidth ?? fields.length)
+  );
+  const human = tried.map((guess) => ({ ...guess, ...judge(guess, judged) })).filter((guess) => guess.isHuman);
+  // Another sensor's order may pass for a person too, but with more bones out of proportion.
+  const guesses = human.filter(({ order, fit }) =>
+    !human.some((other) => other.order !== order && other.fit > fit + BETTER_FIT)
+  );
 
   // A slip of one column keeps most bones' lengths, but lays the body down. So someone who really lies down is
   // believed only where no column is left over.
@@ -124,43 +183,57 @@ export function guessPlan(rows: readonly Cells[], width: number, reading: Readin
   // Where joints have states, a guess that is off by one column gives the same positions. So the one that leaves the
   // fewest columns over wins.
   const [best, next] = fitting.sort((a, b) => a.trailing - b.trailing || a.leading - b.leading);
-  const place = `From line ${rows[0].line} on, rows have ${width} values`;
+  const place = `From line ${rows[0].line} on, ${
+    jointWidth ? `lines have ${jointWidth}` : `rows have ${width}`
+  } values`;
   const example = reading.offersOptions ? ", such as time,id:x,y,z,state" : "";
   const naming = header
     ? `Line ${header.line} has names such as ${quote(header.text(width >> 1))}, which are no sensor's: change them to`
     : "Add a header with";
   const remedy = `${naming} names like Head_x${orGive(reading, "columns")}${example}.`;
   if (!best) {
-    const { texts, decimal } = judged[judged.length >> 1];
-    const values = texts.slice(0, width).map((text) => parseNumber(text, decimal) ?? 0);
-    const kind = kindOfRow(values, MAX_OTHER_COLUMNS) ??
-      tried.values().map((guess) => kindUnder(guess, judged[judged.length >> 1])).find(Boolean);
+    const cells = judged[judged.length >> 1];
+    const values = cells.texts.slice(0, width).map((text) => parseNumber(text, cells.decimal) ?? 0);
+    const bodies = tried.filter(({ sensor }) => sensor.name === "kinect2")
+      .flatMap((guess) => rowsUnder(planOf(guess, judged), [cells]));
+    const kind = kindOfRow(values, maxOthers) ?? bodies.map(({ row }) => kindOfBody(row)).find(Boolean);
     if (kind) throw notPositions(`${place}, which seem to be`, kind);
-    const message = `${place}, and no usual order of 25 or 21 joints makes them a person. ${remedy}`;
-    throw new PosewireError("unknown-columns", message);
+    const joints = reading.sensor ? `${SENSORS[reading.sensor].title}'s` : "20, 21, 25, 32 or 33";
+    throw new PosewireError(
+      "unknown-columns",
+      `${place}, and no usual order of ${joints} joints makes them a person. ${remedy}`,
+    );
   }
-  if (next?.trailing === best.trailing) {
+  if (next?.trailing === best.trailing && next.order === best.order) {
     const message = `${place}, which fit both ${best.fields} and ${next.fields} for each joint. ${remedy}`;
     throw new PosewireError("unknown-columns", message);
   }
   const others = Array.from({ length: width }, (_, i) => i).filter((i) =>
     i < best.leading || i >= width - best.trailing
   );
-  return { width, joints: jointsOf(best), ...otherColumns(others, rows) };
+  return { width, ...withQuaternionOrder(best.plan, judged, reading), ...otherColumns(others, rows) };
 }
 
-/** The plan that the option `columns` describes. */
-export function planFromOption(columns: string, rows: readonly Cells[], width: number): TablePlan {
+/** The plan that the option `columns` describes. The sensor is the first whose joints then make a person. */
+export function planFromOption(columns: string, { rows, width }: BareRows, reading: Reading): TablePlan {
   const [fields, leading = []] = columns.split(":").reverse().map((part) => part.split(","));
-  const count = [JOINT_COUNT, JOINTS_WITHOUT_FINGERS].find((count) => leading.length + count * fields.length <= width);
-  if (!count) {
+  const orders = ordersFor(reading),
+    needs = ({ order }: JointOrder): number => leading.length + order.length * fields.length;
+  const guesses = orders.filter((order) => needs(order) <= width).map((order) => ({
+    ...order,
+    leading: leading.length,
+    fields,
+  }));
+  const judged = rows.slice(0, MAX_JUDGED_ROWS);
+  const guess = guesses.find((guess) => judge(guess, judged).isHuman) ?? guesses[0];
+  if (!guess) {
     throw new PosewireError(
       "unknown-columns",
       `Line ${rows[0].line} has ${widthOf(rows[0].texts)} values, and the columns ${columns} need ` +
-        `${leading.length + JOINT_COUNT * fields.length}. Correct the option ${option("columns")}, or leave it out.`,
+        `${needs(orders[0])}. Correct the option ${option("columns")}, or leave it out.`,
     );
   }
   const at = (name: string): number | undefined => leading.includes(name) ? leading.indexOf(name) : undefined;
-  const joints = jointsOf({ leading: leading.length, fields, count });
-  return { width, joints, time: at("time"), frameNumber: at("frame"), id: at("id") };
+  const plan = withQuaternionOrder(planOf(guess, judged), judged, reading);
+  return { width, ...plan, time: at("time"), frameNumber: at("frame"), id: at("id") };
 }

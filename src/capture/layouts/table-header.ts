@@ -1,75 +1,76 @@
 // What a table's columns are, from their names.
 import { PosewireError, quote } from "../../errors.ts";
-import { JOINT_COUNT } from "../../kernels/body-layout.ts";
 import { columnKey } from "../../text/table.ts";
-import { Joint, JOINT_NAMES } from "../joints.ts";
-import { type JointColumns, widthOf } from "./cells.ts";
-import { bodyField, frameField, isDeviceColumn, jointColumn, type JointField, jointField, timeField } from "./names.ts";
+import { Joint } from "../joints.ts";
+import type { Reading } from "../options.ts";
+import { landmarkField } from "../sensors/landmark-frames.ts";
+import type { Sensor } from "../sensors/sensor.ts";
+import { type Cells, widthOf } from "./cells.ts";
+import { type ColumnField, columnField, isJointName, isNumbered, jointColumn } from "./column-names.ts";
+import { identifyLabels, labelledJoint } from "./joint-labels.ts";
+import { bodyField, frameField, isDeviceColumn, timeField } from "./names.ts";
 import { notPositions } from "./not-positions.ts";
-
-/** Where each thing is in a row, by column from 0. */
-export interface TablePlan {
-  readonly width: number;
-  readonly names?: readonly string[];
-  /** By joint, for a row that holds a body. */
-  readonly joints: readonly (JointColumns | undefined)[];
-  /** For a row that holds one joint: the column that names it, and its values. */
-  readonly single?: { readonly name: number; readonly columns: JointColumns };
-  /** For a row that names its joints: the columns that do, and what each says. */
-  readonly labels?: readonly (readonly [column: number, text: string])[];
-  readonly time?: number;
-  readonly perSecond?: number;
-  readonly frameNumber?: number;
-  readonly device?: number;
-  readonly id?: number;
-  readonly slot?: number;
-  readonly tracked?: number;
-  readonly hands?: readonly (number | undefined)[];
-  readonly floor?: readonly number[];
-}
+import type { JointColumns, TablePlan } from "./table-plan.ts";
 
 /** Enough for an upper body. */
 const MIN_JOINTS = 8;
 const AXES = ["x", "y", "z"] as const;
 const HANDS = [["leftHandState", Joint.handLeft], ["rightHandState", Joint.handRight]] as const;
+const JOINT_LABEL = /^(joint|landmark|lm|keypoint|kp|point|bodypart)(type|name|id|index|idx|no|num(ber)?)?$/;
+const ANY_LABEL = /^(id|index|idx|name)$/;
 
-function jointsOf(names: readonly string[], line: number): JointColumns[] | undefined {
+type JointPlan = Pick<TablePlan, "sensor" | "joints" | "single">;
+
+const saysVisibility = (name: string): boolean => /vis|(?<![a-z])v(?![a-z])/i.test(name);
+
+/** What each of these columns is read as. Of two sets of x, y and z, one is the position and the other the picture's. */
+function rolesOf(columns: readonly (ColumnField | undefined)[], sensor: Sensor): (keyof JointColumns | undefined)[] {
+  const spaces = new Set(columns.flatMap((column) => column?.field === "x" ? [column.space] : []));
+  const position = (["world", undefined, "image"] as const).find((space) => spaces.has(space));
+  return columns.map((column) => {
+    if (!column) return undefined;
+    const { field, space } = column;
+    if (field === "visibility") return sensor.name === "azure" || sensor.name === "mediapipe" ? "state" : undefined;
+    if (!(field === "x" || field === "y" || field === "z") || space === position) return field;
+    return sensor.seesDepth ? undefined : ({ x: "u", y: "v", z: undefined } as const)[field];
+  });
+}
+
+function jointsOf(names: readonly string[], line: number, reading: Reading): JointPlan | undefined {
   const found = names.map((name) => jointColumn(name)), joints: JointColumns[] = [];
-  const count = (field: JointField): number => found.filter((column) => column?.field === field).length;
-  if (count("x") < MIN_JOINTS) {
-    if (count("qx") >= MIN_JOINTS) throw notPositions(`The header in line ${line} names`, "orientations");
+  const having = (field: string): string[] => found.flatMap((column) => column?.field === field ? column.label : []);
+  const header = `The header in line ${line} names`;
+  if (having("x").length < MIN_JOINTS) {
+    if (having("qx").length >= MIN_JOINTS) throw notPositions(header, "orientations");
     return undefined;
   }
-  if (count("z") === 0) {
-    throw notPositions(`The header in line ${line} names no z, so the table seems to hold`, "pixels");
-  }
-  // A w beside x, y and z makes the four a quaternion.
-  if (
-    count("qx") === 0 &&
-    names.filter((name) => jointColumn(name.replace(/w(\W*)$/i, "qw$1"))?.field === "qw").length >= MIN_JOINTS
-  ) {
-    throw notPositions(`The header in line ${line} names`, "orientations");
-  }
-  const first = Number(!found.some((column) => column?.isNumbered && column.joint === 0));
+  if (having("z").length === 0) throw notPositions(`${header} no z, so the table seems to hold`, "pixels");
+  const hasVisibility = names.some((name, i) => found[i]?.field === "visibility" && saysVisibility(name)) &&
+    !names.some((name) => /(?<![a-z])u(?![a-z])/i.test(name));
+  const labels = identifyLabels(having("x"), hasVisibility, reading.sensor), { sensor } = labels;
   const refusal = (fault: string): PosewireError => new PosewireError("invalid-table", `In line ${line}, ${fault}.`);
   // "HandLeftState" is open or closed, unless it is spelled just as the other joints' tracking states are.
-  const headState = names[found.findIndex((column) => column?.joint === Joint.head && column.field === "state")] ?? "";
+  const headState = names[found.findIndex((column) => column?.label === "head" && column.field === "state")] ?? "";
   const isHandState = (name: string): boolean =>
     bodyField(name) !== undefined &&
     headState.replace(/head/i, "") !== name.replace(/hand.?(left|right|[lr](?![a-z]))|(left|right|l|r).?hand/i, "");
 
-  found.forEach((column, i) => {
-    if (!column || isHandState(names[i])) return;
-    const joint = column.joint - (column.isNumbered ? first : 0), earlier = (joints[joint] ??= {})[column.field];
-    if (joint >= JOINT_COUNT) {
+  rolesOf(found, sensor).forEach((role, i) => {
+    const joint = role && !isHandState(names[i]) ? labelledJoint(labels, found[i]!.label) : undefined;
+    if (joint === undefined || (joint >= sensor.joints.length && labels.hasOthers)) return;
+    if (joint >= sensor.joints.length) {
       throw refusal(
-        `column ${quote(names[i])} is beyond a Kinect v2's ${JOINT_COUNT} joints. Give a Kinect v2 recording`,
+        `column ${quote(names[i])} is beyond the ${sensor.joints.length} joints of ${sensor.title}. ` +
+          "Give a Kinect v1's 20, a Kinect v2's 25, Azure Kinect's 32 or MediaPipe's 33",
       );
     }
-    if (earlier === undefined) joints[joint][column.field] = i;
-    else if (column.field !== "state") {
+    const earlier = (joints[joint] ??= {})[role!];
+    if (earlier === undefined) joints[joint][role!] = i;
+    else if (role !== "state") {
       throw refusal(
-        `columns ${earlier + 1} and ${i + 1} (${quote(names[i])}) are both ${column.field} of ${JOINT_NAMES[joint]}. ` +
+        `columns ${earlier + 1} and ${i + 1} (${quote(names[i])}) are both ${found[i]!.field} of ${
+          sensor.joints[joint]
+        }. ` +
           "Remove or rename one, and give each person a row of their own",
       );
     }
@@ -77,27 +78,46 @@ function jointsOf(names: readonly string[], line: number): JointColumns[] | unde
   joints.forEach((columns, joint) => {
     const lacking = AXES.find((axis) => columns[axis] === undefined);
     if (!lacking) return;
-    throw refusal(`no column is ${lacking} of ${JOINT_NAMES[joint]}. Name x, y and z for each joint, as in "Head_x"`);
+    throw refusal(`no column is ${lacking} of ${sensor.joints[joint]}. Name x, y and z for each joint, as in "Head_x"`);
   });
-  return joints;
+  return { sensor, joints };
 }
 
-function singleOf(names: readonly string[]): TablePlan["single"] {
-  const name = names.findIndex((name) => /^joint(type|name|id|index)?$/.test(columnKey(name))),
-    columns: JointColumns = {};
-  names.forEach((name, i) => {
-    const field = jointField(name);
-    if (field) columns[field] ??= i;
-  });
-  return name >= 0 && AXES.every((axis) => axis in columns) ? { name, columns } : undefined;
+function singleOf(
+  names: readonly string[],
+  line: number,
+  rows: readonly Cells[],
+  reading: Reading,
+): JointPlan | undefined {
+  const found = names.map(columnField),
+    has = (field: string): boolean => found.some((column) => column?.field === field);
+  if (!has("x") || !has("y")) return undefined;
+  const labelsIn = (column: number): string[] =>
+    [...new Set(rows.map((cells) => cells.text(column)))].filter((text) => isNumbered(text) || isJointName(text));
+  const named = names.findIndex((name) => JOINT_LABEL.test(columnKey(name)));
+  // An id that comes again and again, with many others between, is a joint's.
+  const isLabel = (name: string, i: number): boolean =>
+    ANY_LABEL.test(columnKey(name)) && labelsIn(i).length >= MIN_JOINTS && labelsIn(i).length <= 33;
+  const name = named >= 0 ? named : names.findIndex(isLabel), columns: JointColumns = {};
+  if (name < 0) return undefined;
+  if (!has("z")) throw notPositions(`The header in line ${line} names no z, so the table seems to hold`, "pixels");
+  const hasVisibility = names.some((name) => /^vis/i.test(name)) || /^l/i.test(names[name]);
+  const labels = identifyLabels(labelsIn(name), hasVisibility, reading.sensor);
+  rolesOf(found, labels.sensor).forEach((role, i) => role && (columns[role] ??= i));
+  return { sensor: labels.sensor, joints: [], single: { name, labels, columns } };
 }
 
-/** Undefined for a row that is no header. */
-export function planFromHeader(names: readonly string[], line: number): TablePlan | undefined {
-  const joints = jointsOf(names, line), single = joints ? undefined : singleOf(names);
-  if (!joints && !single) return undefined;
+/** Undefined for a row that is no header. `rows` gives the first below it, which show the joints if each has a row. */
+export function planFromHeader(
+  names: readonly string[],
+  line: number,
+  rows: readonly Cells[],
+  reading: Reading,
+): TablePlan | undefined {
+  const plan = jointsOf(names, line, reading) ?? singleOf(names, line, rows, reading);
+  if (!plan) return undefined;
   const find = (test: (name: string, i: number) => unknown): number | undefined => {
-    const column = names.findIndex(test);
+    const column = names.findIndex((name, i) => i !== plan.single?.name && test(name, i));
     return column < 0 ? undefined : column;
   };
   const body = (field: string): number | undefined => find((name) => bodyField(name) === field);
@@ -106,19 +126,21 @@ export function planFromHeader(names: readonly string[], line: number): TablePla
     find((name) => columnKey(name).replace(/clip|plane/g, "") === `floor${axis}`)
   );
   return {
+    ...plan,
     width: widthOf(names),
     names,
-    joints: joints ?? [],
-    single,
     time,
     perSecond: time === undefined ? undefined : timeField(names[time])!.perSecond,
     frameNumber: find((name) => frameField(name) === "frameNumber"),
     device: find(isDeviceColumn),
     id: body("trackingId") ?? body("id") ?? find((name) => columnKey(name) === "body"),
     slot: body("bodyIndex"),
-    tracked: single ? undefined : body("tracked"),
-    hands: HANDS.map(([field, joint]) => find((name, i) => bodyField(name) === field && joints?.[joint]?.state !== i)),
+    tracked: plan.single ? undefined : body("tracked"),
+    hands: HANDS.map(([field, joint]) =>
+      find((name, i) => bodyField(name) === field && plan.joints[joint]?.state !== i)
+    ),
     floor: floor.includes(undefined) ? undefined : floor as number[],
+    pictureSize: ["width", "height"].map((side) => find((name) => landmarkField(name) === side)),
   };
 }
 

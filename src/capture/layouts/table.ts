@@ -1,21 +1,27 @@
 // Tables with a body on each row, or a joint on each row.
 import { PosewireError, quote } from "../../errors.ts";
-import { JOINT_COUNT } from "../../kernels/body-layout.ts";
 import type { Line } from "../../text/lines.ts";
 import { isMissing, parseNumber } from "../../text/number.ts";
 import { type Dialect, splitCells } from "../../text/table.ts";
 import type { ChunkBuilder } from "../chunk-builder.ts";
 import type { WarnOnce } from "../frame.ts";
-import { BodyBuilder, bodyFromCells, Cells, type LineLayout, widthOf } from "./cells.ts";
+import type { Reading } from "../options.ts";
+import { type BodyBuilder, bodyBuilder, bodyFromCells } from "./body-builder.ts";
+import { Cells, type LineLayout, widthOf } from "./cells.ts";
 import type { DeviceFilter } from "./devices.ts";
 import { FrameAssembler } from "./frame-assembler.ts";
-import { jointNamed } from "./names.ts";
+import { labelledJoint } from "./joint-labels.ts";
 import { stampOf } from "./stamp.ts";
-import { planFromHeader, type TablePlan } from "./table-header.ts";
+import { planFromHeader } from "./table-header.ts";
+import type { TablePlan } from "./table-plan.ts";
+
+/** More people than this in one frame are an id column that is something else. */
+const MAX_PARTIAL_BODIES = 25;
 
 export class TableLayout implements LineLayout {
   readonly #assembler: FrameAssembler;
   readonly #devices: DeviceFilter;
+  readonly #options: Reading;
   readonly #dialect: Dialect;
   readonly #warn: WarnOnce;
   #plan: TablePlan;
@@ -27,6 +33,7 @@ export class TableLayout implements LineLayout {
   constructor(builder: ChunkBuilder, dialect: Dialect, plan: TablePlan, warn: WarnOnce) {
     this.#assembler = new FrameAssembler(builder);
     this.#devices = builder.devices;
+    this.#options = builder.options;
     this.#dialect = dialect;
     this.#warn = warn;
     this.#plan = this.#adopt(plan);
@@ -52,7 +59,7 @@ export class TableLayout implements LineLayout {
       if (texts[column] !== label) throw cells.refusal(column, `Give ${quote(label)} here, as the first rows do`);
     }
     if (plan.single) this.#addJoint(cells, plan.single);
-    else this.#addBody(cells, bodyFromCells(cells, plan.joints));
+    else this.#addBody(cells, bodyFromCells(cells, plan));
     return true;
   }
 
@@ -77,31 +84,51 @@ export class TableLayout implements LineLayout {
 
   /** Units under the header, a remark, or the header again where files were joined. */
   #skip({ texts, line }: Cells, text: string): true {
-    const plan = planFromHeader(texts, line);
+    const { sensor, single, isImage, aspect } = this.#plan;
+    const plan = planFromHeader(texts, line, [], { ...this.#options, sensor: sensor.name });
     if (plan) {
       this.#flushPartialBodies();
-      this.#plan = this.#adopt(plan);
+      // What the first rows showed still holds.
+      const labels = single?.labels ?? plan.single?.labels;
+      this.#plan = this.#adopt({
+        ...plan,
+        isImage,
+        aspect,
+        single: plan.single && { ...plan.single, labels: labels! },
+      });
     } else if (this.#hasRows) {
       this.#warn("row-without-numbers", `Line ${line} has no numbers and was left out: ${quote(text)}.`);
     }
     return true;
   }
 
-  #addJoint(cells: Cells, { name, columns }: NonNullable<TablePlan["single"]>): void {
-    const { id, slot, time, frameNumber } = this.#plan, joint = jointNamed(cells.text(name));
-    if (joint === undefined) {
-      throw cells.refusal(name, `Give a joint's name, such as SpineBase, or its number from 0 to ${JOINT_COUNT - 1}`);
+  #addJoint(cells: Cells, { name, labels, columns }: NonNullable<TablePlan["single"]>): void {
+    const { id, slot, time, frameNumber, sensor: { joints: names, title } } = this.#plan;
+    const joint = labelledJoint(labels, cells.text(name)) ?? NaN;
+    if (labels.hasOthers && joint >= names.length) return;
+    if (cells.text(name) === "" && cells.isBlankFrom(this.#firstJointColumn)) {
+      this.#flushPartialBodies();
+      return this.#addBody(cells, bodyBuilder(this.#plan));
+    }
+    if (!(joint >= 0 && joint < names.length)) {
+      const numbers = `from ${labels.first} to ${labels.first + names.length - 1}`;
+      throw cells.refusal(
+        name,
+        `Give the name of one of ${title}'s joints, such as ${names[0]}, or its number ${numbers}`,
+      );
     }
     const person = `${cells.text(id)} ${cells.text(slot)}`, moment = frameNumber ?? time;
     const [first] = this.#partialBodies.values();
     // Some recorders stamp each joint as they write it, so a new time ends a frame only at the frame's first joint.
     const hasMoved = first && cells.text(moment) !== first.cells.text(moment) &&
       (frameNumber !== undefined || joint === first.joints.values().next().value);
-    if (hasMoved || this.#partialBodies.get(person)?.joints.has(joint) || this.#partialBodies.size > JOINT_COUNT) {
+    if (
+      hasMoved || this.#partialBodies.get(person)?.joints.has(joint) || this.#partialBodies.size > MAX_PARTIAL_BODIES
+    ) {
       this.#flushPartialBodies();
     }
     if (!this.#partialBodies.has(person)) {
-      this.#partialBodies.set(person, { cells, partial: new BodyBuilder(), joints: new Set() });
+      this.#partialBodies.set(person, { cells, partial: bodyBuilder(this.#plan), joints: new Set() });
     }
     const { partial, joints } = this.#partialBodies.get(person)!;
     partial.setJoint(joint, cells, columns);
@@ -121,8 +148,11 @@ export class TableLayout implements LineLayout {
     const optional = (column: number | undefined): number | undefined => parseNumber(cells.text(column), cells.decimal);
     const slot = optional(plan.slot), floor = plan.floor?.map((column) => cells.number(column));
     partial.setHands(cells.handState(plan.hands?.[0]), cells.handState(plan.hands?.[1]));
+    const pictureSize = plan.pictureSize?.map((column) => optional(column) ?? NaN);
     this.#assembler.add({
-      body: /^(0|false)$/i.test(cells.text(plan.tracked)) ? undefined : partial.finish(cells.id(plan.id), slot),
+      body: /^(0|false)$/i.test(cells.text(plan.tracked))
+        ? undefined
+        : partial.finish(cells.id(plan.id), slot, pictureSize),
       stamp,
       slot,
       frameNumber: optional(plan.frameNumber),

@@ -1,0 +1,68 @@
+// What only a table's numbers can show, once its columns are known.
+import type { Vec3 } from "../../math/vec3.ts";
+import { parseNumber } from "../../text/number.ts";
+import type { WarnOnce } from "../frame.ts";
+import type { Cells } from "./cells.ts";
+import { areImageLandmarks, guessPictureShape, PICTURE_SHAPES } from "./image-landmarks.ts";
+import { labelledJoint } from "./joint-labels.ts";
+import { arePixels, kindOfRow, notPositions } from "./not-positions.ts";
+import type { JointColumns, TablePlan } from "./table-plan.ts";
+
+const MAX_BODIES = 48;
+
+function positionIn(cells: Cells, { x, y, z }: JointColumns): Vec3 | undefined {
+  const [a, b, c] = [x, y, z].map((column) => parseNumber(cells.text(column), cells.decimal) ?? NaN);
+  return Number.isNaN(a + b + c) || !(a || b || c) ? undefined : [a, b, c];
+}
+
+/** The first bodies' positions as they are written, by joint and with holes. */
+export function positionsIn(
+  { joints, single }: Pick<TablePlan, "joints" | "single">,
+  rows: readonly Cells[],
+): Vec3[][] {
+  const bodies: Vec3[][] = [];
+  for (const cells of rows) {
+    if (bodies.length > MAX_BODIES) break;
+    const joint = single && labelledJoint(single.labels, cells.text(single.name));
+    if (!single || bodies.length === 0 || bodies.at(-1)![joint!]) bodies.push([]);
+    const put = (columns: JointColumns | undefined, joint: number): void => {
+      const position = columns && positionIn(cells, columns);
+      if (position) bodies.at(-1)![joint] = position;
+    };
+    if (!single) joints.forEach(put);
+    else if (joint !== undefined) put(single.columns, joint);
+    if (bodies.at(-1)!.length === 0) bodies.pop();
+  }
+  return bodies;
+}
+
+/** Which of MediaPipe's two sets these are, and for image landmarks the picture's shape. */
+export function landmarkSource(bodies: readonly Vec3[][]): Pick<TablePlan, "isImage" | "aspect"> {
+  const isImage = 2 * bodies.filter(areImageLandmarks).length > bodies.length;
+  return isImage ? { isImage, aspect: PICTURE_SHAPES[guessPictureShape(bodies)] } : {};
+}
+
+/** `rows` are the first below the header. */
+export function fitPlan(plan: TablePlan, rows: readonly Cells[], warn: WarnOnce): TablePlan {
+  const bodies = positionsIn(plan, rows);
+  if (bodies.length === 0) return plan;
+  const place = `From line ${rows[0].line} on`;
+  if (!plan.single) {
+    const { texts, decimal } = rows[rows.length >> 1],
+      first = Math.min(...plan.joints.flatMap((joint) => joint?.x ?? []));
+    const values = texts.slice(Math.max(first - 1, 0)).map((text) => parseNumber(text, decimal) ?? 0);
+    if (kindOfRow(values, 1) === "orientations") throw notPositions(`${place}, the table holds`, "orientations");
+  }
+  if (plan.sensor.seesDepth) return plan;
+  const source = landmarkSource(bodies), hasSize = plan.pictureSize?.every((column) => column !== undefined);
+  if (!source.isImage) return plan;
+  if (!hasSize && arePixels(bodies[0].filter(Boolean))) throw notPositions(`${place}, the landmarks are`, "pixels");
+  const guess = hasSize
+    ? ""
+    : ` The picture was taken to be ${guessPictureShape(bodies)}; if it is not, add columns named width and height.`;
+  warn(
+    "image-landmarks",
+    `The table has only MediaPipe's image landmarks, so depth is approximate: record pose_world_landmarks too.${guess}`,
+  );
+  return { ...plan, ...source };
+}
