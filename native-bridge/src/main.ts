@@ -6,7 +6,7 @@ import { PosewireError } from "../../src/errors.ts";
 import { ServiceConnection } from "./connection.ts";
 import { BAD_USAGE, type BridgeOptions, HELP, parseOptions } from "./options.ts";
 import { pace, recordedFrames } from "./replay.ts";
-import { openSensor } from "./sensor.ts";
+import { openSensor, type SensorName } from "./sensor.ts";
 import { Uplink } from "./uplink.ts";
 
 /** How long a driver that will not close may hold up the exit. */
@@ -21,8 +21,8 @@ const interrupted = new Promise<void>((resolve) => {
   }
 });
 
-async function sendSensor(uplink: Uplink): Promise<void> {
-  const close = openSensor((frame, time) => uplink.offer(frame, time), log);
+async function sendSensor(uplink: Uplink, sensor: SensorName): Promise<void> {
+  const close = openSensor(sensor, (frame, time) => uplink.offer(frame, time), log);
   uplink.start();
   await interrupted;
   await Promise.race([
@@ -48,9 +48,11 @@ async function sendRecording(
   if (delivered === 0) process.exitCode = 1;
 }
 
-function run({ endpoint, token, replay, loop }: BridgeOptions): Promise<void> {
-  const uplink = new Uplink(new ServiceConnection(endpoint, token), log);
-  return replay === undefined ? sendSensor(uplink) : Promise.race([sendRecording(uplink, replay, loop), interrupted]);
+function run({ endpoint, token, sensor, replay, loop }: BridgeOptions): Promise<void> {
+  const uplink = new Uplink(new ServiceConnection(endpoint, token), log, sensor === "azure" ? "json" : "binary");
+  return replay === undefined
+    ? sendSensor(uplink, sensor)
+    : Promise.race([sendRecording(uplink, replay, loop), interrupted]);
 }
 
 try {

@@ -1,16 +1,18 @@
 import { parseArgs } from "node:util";
 import { PosewireError, quote } from "../../src/errors.ts";
+import { type SensorName, SENSORS } from "./sensor.ts";
 
 const DEFAULT_URL = "http://127.0.0.1:8787";
 const DEFAULT_STAGE = "main";
 
-export const HELP = `Sends a Kinect v2's body frames to a Posewire service.
+export const HELP = `Sends a Kinect's body frames to a Posewire service.
 
 Usage: posewire-bridge [options]      (in a checkout: node native-bridge [options])
 
   --url URL       the service (default: ${DEFAULT_URL})
   --stage NAME    the stage to perform on (default: ${DEFAULT_STAGE})
   --token TOKEN   the service's token, if it has one (default: $POSEWIRE_TOKEN)
+  --sensor NAME   kinect2 (the default), or azure if you have installed kinect-azure
   --replay FILE   send a recording at its own pace, instead of the sensor's frames
   --loop          start the recording again when it ends
   -h, --help      show this help
@@ -18,12 +20,14 @@ Usage: posewire-bridge [options]      (in a checkout: node native-bridge [option
 Examples:
   posewire-bridge
   posewire-bridge --url http://studio-pc:8787 --token "$TOKEN"
+  posewire-bridge --sensor azure
   posewire-bridge --replay dance.json --loop`;
 
 export interface BridgeOptions {
   /** The stage's `frames` route. */
   readonly endpoint: URL;
   readonly token: string | undefined;
+  readonly sensor: SensorName;
   readonly replay: string | undefined;
   readonly loop: boolean;
 }
@@ -34,6 +38,7 @@ const FLAGS = {
   url: { type: "string", default: DEFAULT_URL },
   stage: { type: "string", default: DEFAULT_STAGE },
   token: { type: "string" },
+  sensor: { type: "string" },
   replay: { type: "string" },
   loop: { type: "boolean", default: false },
   help: { type: "boolean", short: "h" },
@@ -88,6 +93,7 @@ export function parseOptions(
     url,
     stage,
     token = env.POSEWIRE_TOKEN || undefined,
+    sensor,
     replay,
     loop,
     help,
@@ -99,11 +105,17 @@ export function parseOptions(
       "--loop needs a recording: add --replay FILE.",
     );
   }
+  if (sensor !== undefined && !Object.hasOwn(SENSORS, sensor)) {
+    throw new PosewireError(BAD_USAGE, `--sensor is ${quote(sensor)}: give ${Object.keys(SENSORS).join(" or ")}.`);
+  }
+  if (sensor !== undefined && replay !== undefined) {
+    throw new PosewireError(BAD_USAGE, "--replay sends a recording in the sensor's place: leave out --sensor.");
+  }
   if (token !== undefined && !/^[ -~]+$/.test(token)) {
     throw new PosewireError(
       BAD_USAGE,
       "The token is empty or holds characters other than printable ASCII: retype it.",
     );
   }
-  return { endpoint: endpointOf(url, stage), token, replay, loop };
+  return { endpoint: endpointOf(url, stage), token, sensor: sensor as SensorName ?? "kinect2", replay, loop };
 }

@@ -1,74 +1,34 @@
-// The Kinect, through the `kinect2` package.
-import { createRequire } from "node:module";
-import process from "node:process";
-import { isDeepStrictEqual } from "node:util";
-import { PosewireError } from "../../src/errors.ts";
+// The sensors that the bridge can open, and the watch that it keeps on them.
+import { openAzure } from "./azure.ts";
+import { openKinect2 } from "./kinect2.ts";
 
-/** The part of kinect2 that the bridge uses. The package has no types of its own. */
-interface Kinect2 {
-  open(): boolean;
-  openBodyReader(): boolean;
-  on(event: "bodyFrame", listener: (frame: object) => void): void;
-  /** Given a callback instead, its promise would never settle. */
-  close(): Promise<boolean>;
-}
+/** It runs with the addon's lock held, so it must return at once and must not close the sensor. */
+export type FrameListener = (frame: object) => void;
+export type CloseSensor = () => Promise<unknown>;
 
-/** The sensor takes a few seconds to wake. */
+export const SENSORS = { kinect2: openKinect2, azure: openAzure } as const;
+export type SensorName = keyof typeof SENSORS;
+
+/** A sensor takes a few seconds to wake. */
 const SILENCE_MS = 5000;
-/** Well under the 33 ms between frames. */
-const REPEAT_MS = 10;
 
-function whyUnloadable(error: Error & { code?: string }): string {
-  if (process.platform !== "win32" || process.arch !== "x64") {
-    return `The Kinect v2 driver needs x64 Node on Windows, and this is ${process.arch} on ${process.platform}: ` +
-      "run the bridge on the sensor's PC, or send a recording with --replay FILE.";
-  }
-  if (error.code === "MODULE_NOT_FOUND") {
-    return "The kinect2 package is missing: install the Kinect for Windows SDK 2.0 and then Posewire again. In a " +
-      "checkout, delete native-bridge/node_modules and start again while online.";
-  }
-  return `The Kinect driver did not load (${error.message.split(/\r?\n/)[0]}): install the Kinect for Windows SDK 2.0.`;
-}
-
-/** Loading the package loads its addon, which throws wherever the sensor cannot run. */
-function loadKinect2(): Kinect2 {
-  try {
-    return new (createRequire(import.meta.url)("kinect2"))();
-  } catch (error) {
-    throw new PosewireError("no-driver", whyUnloadable(error as Error));
-  }
-}
-
-/**
- * Opens the sensor and returns what closes it. `onFrame` gets each frame with the seconds since opening. It runs with
- * the reader's lock held, so it must return at once and must not close the sensor.
- */
+/** `onFrame` is a `FrameListener` that also gets the seconds since opening. */
 export function openSensor(
+  name: SensorName,
   onFrame: (frame: object, time: number) => void,
   log: (message: string) => void,
-): () => Promise<unknown> {
-  const kinect = loadKinect2(), openedAt = performance.now();
-  let last: object | undefined, lastAt = openedAt;
-  kinect.on("bodyFrame", (frame) => {
-    const now = performance.now();
-    // After a stall the addon can hand over its one buffer twice running.
-    if (now - lastAt < REPEAT_MS && isDeepStrictEqual(frame, last)) return;
-    last = frame;
-    lastAt = now;
-    onFrame(frame, (now - openedAt) / 1000);
+): CloseSensor {
+  let lastAt: number | undefined;
+  const close = SENSORS[name]((frame) => {
+    lastAt = performance.now();
+    onFrame(frame, (lastAt - openedAt) / 1000);
   });
-  // In this order: opening the reader of a sensor that is not open crashes the process.
-  if (!kinect.open() || !kinect.openBodyReader()) {
-    throw new PosewireError(
-      "sensor-not-open",
-      "The Kinect SDK would not open the sensor: check it with the SDK's Kinect Configuration Verifier.",
-    );
-  }
+  const openedAt = performance.now();
 
-  // Opening succeeds with no sensor attached, and unplugging raises no event. Silence is the only sign of either.
+  // Unplugging raises no event, and a Kinect v2 opens even when none is attached. Silence is the only sign of either.
   let state: "waking" | "sending" | "silent" = "waking";
   const watchdog = setInterval(() => {
-    const next = performance.now() - lastAt > SILENCE_MS ? "silent" : last ? "sending" : "waking";
+    const next = performance.now() - (lastAt ?? openedAt) > SILENCE_MS ? "silent" : lastAt ? "sending" : "waking";
     if (next === state) return;
     state = next;
     log(
@@ -79,6 +39,6 @@ export function openSensor(
   }, 250);
   return () => {
     clearInterval(watchdog);
-    return kinect.close();
+    return close();
   };
 }

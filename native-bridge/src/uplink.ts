@@ -18,6 +18,7 @@ const MAX_RETRY_MS = 2000;
 export class Uplink {
   readonly #connection: ServiceConnection;
   readonly #log: (message: string) => void;
+  readonly #format: "binary" | "json";
   /** Tells the service that this run's clock and sequence have nothing to do with an earlier run's. */
   readonly #source = randomUUID();
   /** The kinds of failure that have been logged: of the link since it last worked, and of frames ever. */
@@ -33,7 +34,9 @@ export class Uplink {
   #onUp = (): void => {};
   #ended: Promise<void> | undefined;
 
-  constructor(connection: ServiceConnection, log: (message: string) => void) {
+  /** As `json`, frames go as they are, for the service to read. */
+  constructor(connection: ServiceConnection, log: (message: string) => void, format: "binary" | "json") {
+    this.#format = format;
     this.#connection = connection;
     this.#log = log;
   }
@@ -85,7 +88,7 @@ export class Uplink {
     }
   }
 
-  #takeFrame(): Uint8Array | undefined {
+  #takeFrame(): string | Uint8Array | undefined {
     const waiting = this.#waiting;
     this.#waiting = undefined;
     if (!waiting || performance.now() - waiting.since > STALE_MS) {
@@ -93,6 +96,7 @@ export class Uplink {
     }
     const { frame, time, sequence } = waiting;
     const stamped = { ...frame, time: Math.round(time * 1e6) / 1e6, sequence, source: this.#source };
+    if (this.#format === "json") return JSON.stringify(stamped);
     // The reader's warnings differ only in their numbers from frame to frame.
     const onWarning = (message: string): void =>
       this.#logOnce(this.#logged.frames, { kind: message.replace(/\d+|\(\w+\)|".*"/g, ""), message }, "Carrying on.");

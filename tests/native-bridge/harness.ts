@@ -17,7 +17,7 @@ export async function until(check, describe = () => String(check), seconds = 60)
 /** With `realAddon`, nothing at all is replaced. `await using` kills the process afterwards. */
 export function startBridge(args, { realAddon = false, env = {}, cwd = ROOT } = {}) {
   const child = new Deno.Command("node", {
-    args: [...(realAddon ? [] : ["--require", FAKE_ADDON]), "native-bridge", ...args],
+    args: [...(realAddon ? [] : ["--require", FAKE_ADDON]), `${ROOT}native-bridge`, ...args],
     cwd,
     env: { POSEWIRE_TOKEN: "", ...env },
     stdin: "piped",
