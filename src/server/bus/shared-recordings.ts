@@ -1,3 +1,4 @@
+import type { FrameChunk } from "../../capture/chunk.ts";
 import { PosewireError, quote } from "../../errors.ts";
 import type { Problem, RecordingInfo } from "../../stage/protocol.ts";
 import { containFault } from "../faults.ts";
@@ -44,6 +45,10 @@ export class SharedRecordings implements Recordings {
     const lists = await Promise.all([this.#own.list(), ...(await this.#others()).map(listOf)]);
     // Where a file has been copied to several, the one that is listed is the one that its name finds.
     return [...Map.groupBy(lists.flat(), ({ name }) => name).values()].map(([first]) => first).sort(newestFirst);
+  }
+
+  add(chunks: readonly FrameChunk[], simulated: boolean): Promise<RecordingInfo> {
+    return this.#own.add(chunks, simulated);
   }
 
   open(name: string): Promise<OpenRecording> {

@@ -1,15 +1,20 @@
 import { z } from "zod";
-import { parseOrRefuse, quote } from "../../errors.ts";
+import { readFrames } from "../../capture/read.ts";
+import { listWarnings, parseOrRefuse, PosewireError, quote, type Warning } from "../../errors.ts";
+import { frameDecoder } from "../../kernels/json-decoder.ts";
+import { warningCodesSchema } from "../../stage/protocol.ts";
 import { noContent } from "../http/api.ts";
 import type { Api } from "../http/api.ts";
-import { jsonBody } from "../http/body.ts";
+import { bodyBytes, jsonBody, pacedIfPacked } from "../http/body.ts";
 import type { Context } from "../context.ts";
 import { downloadHeaders } from "../http/file-response.ts";
 import { jsonResponse } from "../http/json-response.ts";
 import { HttpRefusal } from "../http/problem.ts";
+import { LIMITS } from "../limits.ts";
 import { replayOf } from "../stages/playback.ts";
+import { isMarkedSimulated } from "../store/recording-summary.ts";
 import { recordingNameSchema } from "../store/recordings.ts";
-import { recordingSchema, stageSchema } from "../schemas.ts";
+import { FRAMES_BODY, recordingSchema, stageSchema } from "../schemas.ts";
 import { now } from "../time.ts";
 import { stageParams } from "./stages.ts";
 
@@ -24,10 +29,11 @@ const FILE = {
 } as const;
 const MAX_TITLE_LENGTH = 200;
 
+const titleSchema = z.string().max(MAX_TITLE_LENGTH)
+  .refine((title) => !/[\p{Cc}\p{Cs}]/u.test(title), "expected one line of text, with no control characters");
+
 const recordingPatchSchema = z.strictObject({
-  title: z.string().max(MAX_TITLE_LENGTH)
-    .refine((title) => !/[\p{Cc}\p{Cs}]/u.test(title), "expected one line of text, with no control characters")
-    .nullable().optional().describe("Plain text. `null` or an empty one removes it."),
+  title: titleSchema.nullable().optional().describe("Plain text. `null` or an empty one removes it."),
 });
 
 const replaySchema = z.strictObject({
@@ -37,6 +43,7 @@ const replaySchema = z.strictObject({
 
 export function recordingRoutes(api: Api, context: Context): void {
   takeRoutes(api, context);
+  uploadRoute(api, context);
   fileRoutes(api, context);
 }
 
@@ -90,6 +97,42 @@ function takeRoutes(api: Api, { stages, recordings, preparer }: Context): void {
   }, async ({ params }) => {
     await stages.find(params.stage).replay(undefined);
     return noContent();
+  });
+}
+
+function uploadRoute(api: Api, { recordings }: Context): void {
+  api.route({
+    id: "addRecording",
+    method: "post",
+    path: "/v1/recordings",
+    tag: "Recordings",
+    summary: "Keep frames as a new recording",
+    description: "No stage plays them. Of a refused body, nothing is kept.",
+    query: z.strictObject({ title: titleSchema.optional().describe("Plain text.") }),
+    body: FRAMES_BODY,
+    answers: {
+      201: [
+        "The new recording.",
+        recordingSchema.extend({ warnings: z.array(z.string()), warningCodes: warningCodesSchema }),
+      ],
+    },
+  }, async ({ request, query: { title } }) => {
+    const warnings: Warning[] = [];
+    let simulated: boolean | undefined;
+    async function* body(): AsyncGenerator<Uint8Array> {
+      for await (const bytes of bodyBytes(request, LIMITS.frameBytes, "copy the file into the data folder")) {
+        simulated ??= isMarkedSimulated(bytes);
+        yield bytes;
+      }
+    }
+    const onWarning = (message: string, code: string): void => void warnings.push({ code, message });
+    const reading = { maxBytes: LIMITS.frameBytes, decoder: frameDecoder(), onWarning };
+    const chunks = await Array.fromAsync(readFrames(pacedIfPacked(body()), reading));
+    if (chunks.length === 0) throw new PosewireError("no-frames", "The body holds no frames: send at least one.");
+    const { name, url } = await recordings.add(chunks, simulated === true);
+    if (title) await recordings.setTitle(name, title);
+    const answer = { ...await recordings.info(name), ...listWarnings(warnings) };
+    return Response.json(answer, { status: 201, headers: { location: url } });
   });
 }
 

@@ -4,9 +4,11 @@ import { frameFromChunk, RECORDING_HEADER } from "../../capture/write.ts";
 import { writeAll } from "./files.ts";
 import { type RecordingSummary, Tally } from "./recording-summary.ts";
 import { SerialQueue } from "../serial-queue.ts";
+import { yieldToEventLoop } from "../time.ts";
 
 /** A crash may lose at most a second of frames, and this is well inside that. */
 const FLUSH_MS = 200;
+const FRAMES_PER_YIELD = 8;
 /** A minute or two of six people. A disk that hangs must not take the memory with it. */
 const MAX_WAITING_CHARACTERS = 128 * 1024 * 1024;
 
@@ -66,18 +68,30 @@ export class Recorder {
     if (this.hasFailed) return;
     this.#simulated = simulated;
     this.#tally.add(chunk);
-    for (let i = 0; i < chunk.times.length; i++) {
-      const frame = frameFromChunk(chunk, i);
-      frame.time = Math.round((frame.time - (this.#firstTime ??= frame.time)) * 1e6) / 1e6;
-      const line = `${JSON.stringify(frame)}\n`;
-      this.#lines.push(line);
-      this.#waitingCharacters += line.length;
+    for (let i = 0; i < chunk.times.length; i++) this.#addLine(chunk, i);
+  }
+
+  /** For frames that are all there at once: it goes at the disk's pace, and lets live stages run meanwhile. */
+  async addInTurns(chunk: FrameChunk): Promise<void> {
+    this.#tally.add(chunk);
+    for (let i = 0; i < chunk.times.length && !this.hasFailed; i++) {
+      this.#addLine(chunk, i);
+      if (i % FRAMES_PER_YIELD === 0) await yieldToEventLoop();
     }
+    await this.#flush();
   }
 
   close(): Promise<void> {
     clearInterval(this.#timer);
     return this.#closed ??= this.#flush().then(() => this.#file.close());
+  }
+
+  #addLine(chunk: FrameChunk, index: number): void {
+    const frame = frameFromChunk(chunk, index);
+    frame.time = Math.round((frame.time - (this.#firstTime ??= frame.time)) * 1e6) / 1e6;
+    const line = `${JSON.stringify(frame)}\n`;
+    this.#lines.push(line);
+    this.#waitingCharacters += line.length;
   }
 
   #flush(): Promise<void> {

@@ -1,4 +1,5 @@
 import { join } from "node:path";
+import type { FrameChunk } from "../../capture/chunk.ts";
 import { quote } from "../../errors.ts";
 import type { RecordingInfo } from "../../stage/protocol.ts";
 import { waitAtMost } from "../time.ts";
@@ -14,6 +15,8 @@ import { newestFirst, recordingNameSchema, unknownRecording } from "./recordings
 import type { OpenRecording, Recordings } from "./recordings.ts";
 
 const EXTENSION = ".jsonl";
+/** In the place of a stage's name, for a recording that came whole. */
+const UPLOAD_STEM = "upload";
 /** How long an answer waits for files to be read. The reading goes on, for a later answer. */
 const MEASURE_MS = 2000;
 /** More than a header and a frame of six people. */
@@ -91,6 +94,17 @@ export class RecordingStore implements Recordings {
     } finally {
       await this.#quota.settle();
     }
+  }
+
+  async add(chunks: readonly FrameChunk[], simulated: boolean): Promise<RecordingInfo> {
+    let failure: unknown;
+    const recorder = await this.start(UPLOAD_STEM, simulated, (error) => failure = error);
+    for (const chunk of chunks) await recorder.addInTurns(chunk);
+    const info = await this.finish(recorder);
+    if (!recorder.hasFailed) return info;
+    if (!info.discarded) await this.delete(info.name);
+    const detail = `Cannot keep the recording: ${reasonOf(failure)}. Delete some others, or free some space.`;
+    throw new HttpRefusal(507, "storage-failed", detail);
   }
 
   async list(): Promise<RecordingInfo[]> {

@@ -1,5 +1,6 @@
 // Recordings as the routes see them, whether they are in this instance's folder or, with a bus, in any.
 import { z } from "zod";
+import type { FrameChunk } from "../../capture/chunk.ts";
 import { quote } from "../../errors.ts";
 import type { RecordingInfo } from "../../stage/protocol.ts";
 import { HttpRefusal } from "../http/problem.ts";
@@ -20,6 +21,8 @@ export interface OpenRecording {
 export interface Recordings {
   /** Newest first. */
   list(): Promise<RecordingInfo[]>;
+  /** Keeps all of the frames as a new recording, or else none. */
+  add(chunks: readonly FrameChunk[], simulated: boolean): Promise<RecordingInfo>;
   open(name: string): Promise<OpenRecording>;
   info(name: string): Promise<RecordingInfo>;
   setTitle(name: string, title: string | null): Promise<void>;
