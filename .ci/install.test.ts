@@ -2,6 +2,8 @@
 import assert from "node:assert/strict";
 import { launchChromium } from "../scripts/chromium.ts";
 import * as source from "../src/mod.ts";
+import { instrument } from "../tests/dashboard/browser.ts";
+import { assertExportSquats, recordSquat, says, squattingCamera } from "../tests/dashboard/webcam-support.ts";
 import { assertPlaysClip, mixamoCharacter, mixamoClip } from "../tests/fbx/support/mixamo.ts";
 import { blockFigure, glbOf } from "../tests/rig/support/block-figure.ts";
 import { startNats } from "../tests/support/nats.ts";
@@ -148,6 +150,34 @@ async function tryCommands(t, cwd, bin) {
   });
 }
 
+async function tryWebcam(t, cwd) {
+  await using browser = await launchChromium(squattingCamera());
+  const context = await browser.newContext({ permissions: ["camera"] });
+  await context.addInitScript(instrument, false);
+  const serve = () => start("exec node_modules/.bin/posewire serve --port 0 --data webcam", { cwd });
+  const open = async (url) => {
+    const page = await context.newPage();
+    await page.goto(url);
+    return page;
+  };
+  await t.step("without the tracker, /webcam says how to add it, and that adds it", async () => {
+    await Deno.remove(`${cwd}/node_modules/@mediapipe`, { recursive: true });
+    await using service = serve();
+    const [, url] = await service.prints(LISTENING), page = await open(`${url}/webcam`);
+    await says(page, "#tracking-advice", "tracker is not installed");
+    const command = await page.locator("#tracking-advice code").first().innerText();
+    await page.close();
+    await run(`${command} --ignore-scripts`, { cwd });
+  });
+  await t.step("a camera's squat moves the avatar, and its take exports", async () => {
+    await using service = serve();
+    const [, url] = await service.prints(LISTENING), page = await open(`${url}/webcam`);
+    await recordSquat(page, await open(url), async () => (await (await fetch(`${url}/v1/stages/main`)).json()).status);
+    await page.click("#camera-toggle");
+    await assertExportSquats(page);
+  });
+}
+
 /** A PATH with Node and the system's tools but no Deno, which is what a new user has. */
 async function withoutDeno(folder) {
   await run(`mkdir tools; for name in node npm npx; do ln -s "$(command -v $name)" tools/; done`, { cwd: folder });
@@ -169,12 +199,14 @@ for (const [way, install] of Object.entries(WAYS)) {
     await t.step("it brings no build or test tools", () => {
       const names = [...Deno.readDirSync(`${cwd}/node_modules`)].map(({ name }) => name);
       assert.deepEqual(
-        names.filter((name) => !/^(\.|@?deno$|posewire$|kinect2$|node-(addon-api|gyp-build)$)/.test(name)),
+        names.filter((name) => !/^(\.|@?deno$|@mediapipe$|posewire$|kinect2$|node-(addon-api|gyp-build)$)/.test(name)),
         [],
       );
     });
     await tryLibrary(t, cwd);
     await tryCommands(t, cwd, `${cwd}/node_modules/.bin`);
+    await t.step("it brings the tracker", () => void Deno.statSync(`${cwd}/node_modules/@mediapipe/pose/pose.js`));
+    if (way === "a tarball") await tryWebcam(t, cwd);
   });
 }
 

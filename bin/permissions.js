@@ -1,7 +1,7 @@
 // What Deno lets each command do, worked out from its command line. No command may run programs or load native code.
 import { existsSync, statSync } from "node:fs";
 import { isIP } from "node:net";
-import { dirname, resolve } from "node:path";
+import { dirname, join, resolve } from "node:path";
 import { parseArgs } from "node:util";
 import { linksIn, realPath } from "./links.js";
 
@@ -41,6 +41,13 @@ function forConverting({ output }, { cwd, temp }) {
   return ["--allow-read", scoped("write", [...new Set([...folders, ...unmade]), temp])];
 }
 
+/** The webcam's tracker, in each folder from `root` up where npm has put one, and where that leads. */
+function trackersAbove(root) {
+  const folder = join(root, "node_modules/@mediapipe/pose"), parent = dirname(root);
+  const here = existsSync(folder) ? [folder, realPath(folder)] : [];
+  return [...new Set([...here, ...parent === root ? [] : trackersAbove(parent)])];
+}
+
 function forServing(flags, { cwd, env, root }) {
   const setting = (name) => typeof flags[name] === "string" ? flags[name] : env[`POSEWIRE_${name.toUpperCase()}`];
   const data = resolve(cwd, setting("data") ?? "posewire-data"), replay = setting("replay");
@@ -50,7 +57,7 @@ function forServing(flags, { cwd, env, root }) {
   const net = reachesOut || !(isIP(host) || host === "localhost") || host.includes("%")
     ? "--allow-net"
     : scoped("net", host === "localhost" ? [host, "127.0.0.1", "[::1]"] : [isIP(host) === 6 ? `[${host}]` : host]);
-  const readable = [root, data, ...replay === undefined ? [] : [resolve(cwd, replay)]];
+  const readable = [root, ...trackersAbove(root), data, ...replay === undefined ? [] : [resolve(cwd, replay)]];
   return [scoped("read", readable), scoped("write", [data]), net];
 }
 

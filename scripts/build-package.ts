@@ -1,5 +1,5 @@
 // Builds what the npm package ships: the CLI with its workers, the bridge, and the library with its declarations. Every
-// dependency is bundled, so an install downloads only Deno and, on Windows, kinect2.
+// dependency is bundled, so an install downloads only Deno, the webcam's tracker and, on Windows, kinect2.
 import { generateDtsBundle } from "dts-bundle-generator";
 import * as esbuild from "esbuild";
 import * as fs from "node:fs";

@@ -12,12 +12,12 @@ export function findChromium(): string | undefined {
 }
 
 /** A headless browser with software WebGL 2 that makes no connections of its own. */
-export async function launchChromium(): Promise<Browser> {
+export async function launchChromium(moreArgs: readonly string[] = []): Promise<Browser> {
   const executablePath = findChromium();
   if (!executablePath) throw new Error("Chromium is not on the PATH: install it, or set CHROMIUM to its path.");
   const { chromium } = await import("playwright-core");
   return await chromium.launch({
     executablePath,
-    args: ["--use-angle=swiftshader", "--enable-unsafe-swiftshader", "--disable-quic", "--disable-sync"],
+    args: ["--use-angle=swiftshader", "--enable-unsafe-swiftshader", "--disable-quic", "--disable-sync", ...moreArgs],
   });
 }

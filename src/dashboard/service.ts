@@ -9,6 +9,12 @@ export const stageName = new URLSearchParams(location.search).get("stage") || DE
 export const stagePath = `/v1/stages/${encodeURIComponent(stageName)}`;
 export const rigPath = (name: string): string => `/v1/rigs/${encodeURIComponent(name)}`;
 
+/** The address of another page for this page's stage. */
+export function pageOfStage(path: string, query: Record<string, string> = {}): string {
+  const all = new URLSearchParams({ ...stageName === DEFAULT_STAGE ? {} : { stage: stageName }, ...query });
+  return all.size > 0 ? `${path}?${all}` : path;
+}
+
 /**
  * OBS cannot be asked, so its address may end in `#token=…`. A fragment never reaches a server or its logs. A plus in it
  * is part of the token, not a space.

@@ -30,6 +30,7 @@ import { rigRoutes } from "./routes/rigs.ts";
 import { sceneRoutes } from "./routes/scenes.ts";
 import { serviceRoutes } from "./routes/service.ts";
 import { stageRoutes } from "./routes/stages.ts";
+import { trackerRoutes } from "./routes/tracker.ts";
 import { siteGuard } from "./http/sites.ts";
 import type { SiteOptions } from "./http/sites.ts";
 import { SettingsResolver } from "./stages/settings-resolver.ts";
@@ -53,6 +54,8 @@ export interface ServiceOptions extends TokenOptions, SiteOptions {
   readonly idleStageSeconds?: number;
   readonly pool?: PoolOptions;
   readonly dashboard?: string;
+  /** The folder of the webcam's tracker, in place of the installed one. */
+  readonly tracker?: string;
   /** Joins other instances, through NATS. */
   readonly bus?: BusAddress;
   /** These three act on the stage `main`. */
@@ -116,6 +119,7 @@ function buildApi({ context, cluster, loading }: Started, options: ServiceOption
     add(api, context);
   }
   dashboardRoutes(api, dashboard);
+  trackerRoutes(api, options.tracker);
   api.refuseOtherMethods();
   hono.all("*", async ({ req }) => {
     const asset = ["GET", "HEAD"].includes(req.method) && await dashboardAsset(dashboard, req.path);

@@ -16,7 +16,7 @@ pageTest("the API page shows every operation of /openapi.json, with its options"
 });
 
 pageTest("no page has inline code or styles, or is wider than a phone", {}, async ({ service, open }) => {
-  for (const path of ["/", "/api", "/bench", "/overlay"]) {
+  for (const path of ["/", "/api", "/bench", "/overlay", "/webcam"]) {
     const html = await (await fetch(service.url + path)).text();
     assert.match(html, /^<!DOCTYPE html>/);
     assert.doesNotMatch(html, /<style|\sstyle=|\son\w+=|<script(?![^>]* src=)/);

@@ -12,16 +12,16 @@ const PATIENCE_MS = 40_000;
 
 let launched;
 
-async function buildAndLaunch() {
+async function buildAndLaunch(flags) {
   const script = fileURLToPath(new URL("../../scripts/build-dashboard.ts", import.meta.url));
   const { success, stderr } = await new Deno.Command(Deno.execPath(), { args: ["run", "-A", script] }).output();
   assert.ok(success, new TextDecoder().decode(stderr));
-  return await launchChromium();
+  return await launchChromium(flags);
 }
 
 Deno.test.afterAll(async () => await (await launched)?.close());
 
-function instrument(draws) {
+export function instrument(draws) {
   addEventListener("securitypolicyviolation", ({ effectiveDirective, blockedURI, sourceFile }) => {
     reportError(new Error(`The policy's ${effectiveDirective} blocked ${blockedURI} in ${sourceFile}`));
   });
@@ -48,16 +48,18 @@ function instrument(draws) {
 
 /**
  * A test with a service and a browser profile of its own. It fails if a page throws, breaks its content security policy
- * or reaches for another site. A test that means to cause such a fault takes it out of `faults`.
+ * or reaches for another site. A test that means to cause such a fault takes it out of `faults`. With `flags`, a
+ * function that gives Chromium's, it has a whole browser of its own.
  */
-export function pageTest(name, { args = [], shared = false }, run) {
+export function pageTest(name, { args = [], shared = false, needing = [], flags }, run) {
   const options = {
-    ...shared ? needs("chromium", "shared") : needs("chromium"),
+    ...needs("chromium", ...shared ? ["shared"] : [], ...needing),
     sanitizeOps: false,
     sanitizeResources: false,
   };
   Deno.test(name, options, async () => {
-    const browser = await (launched ??= buildAndLaunch());
+    await using own = flags && await buildAndLaunch(flags());
+    const browser = own ?? await (launched ??= buildAndLaunch());
     await using service = await startService({ args });
     await using context = await browser.newContext({ viewport: { width: 800, height: 420 }, hasTouch: true });
     const faults = [];
@@ -87,8 +89,8 @@ export function pageTest(name, { args = [], shared = false }, run) {
 }
 
 /** Waits until `read()` passes `check`, which may throw, and gives that value. */
-export async function eventually(read, check = assert.ok) {
-  for (const deadline = performance.now() + PATIENCE_MS;;) {
+export async function eventually(read, check = assert.ok, patienceMs = PATIENCE_MS) {
+  for (const deadline = performance.now() + patienceMs;;) {
     const value = await read();
     try {
       check(value);

@@ -29,6 +29,7 @@ export function needs(...things) {
     chromium: () => findChromium() !== undefined,
     blender: () => spawnSync("blender", ["--version"]).status === 0,
     assimp: () => spawnSync("assimp", ["version"]).status === 0,
+    ffmpeg: () => spawnSync("ffmpeg", ["-version"]).status === 0,
     nats: () => findNatsServer() !== undefined,
     node: () => nodeFound ??= hasNode(),
   };

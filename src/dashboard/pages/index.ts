@@ -15,7 +15,7 @@ import { setUpTimeline } from "../panels/timeline.ts";
 import { showError } from "../panels/toast.ts";
 import { setUpWaypoints } from "../panels/waypoints.ts";
 import { Viewport } from "../scene/viewport.ts";
-import { stageName } from "../service.ts";
+import { pageOfStage, stageName } from "../service.ts";
 
 const feed = new FeedClient(), canvas = byId<HTMLCanvasElement>("view");
 const viewport = new Viewport(canvas, byId("paper"), "dashboard", feed), player = new RecordingPlayer(feed, viewport);
@@ -46,5 +46,6 @@ volumes.onchange = () => viewport.volumes.object.visible = volumes.checked;
 viewport.volumes.onError = (error) => showError(`The body volumes cannot be shown: ${messageOf(error)}`);
 
 setText(byId("stage-name"), stageName);
+byId<HTMLAnchorElement>("webcam-link").href = pageOfStage("/webcam");
 setUpOverlayAddress();
 feed.start();

@@ -9,21 +9,25 @@ import { attempt } from "./toast.ts";
 const sizeText = (bytes: number): string =>
   bytes < 1e6 ? `${Math.ceil(bytes / 1e3)} kB` : `${(bytes / 1e6).toFixed(1)} MB`;
 
+async function fetchRecording(name: string): Promise<File> {
+  return new File([await (await request(`/v1/recordings/${encodeURIComponent(name)}`)).blob()], name);
+}
+
 export function setUpRecordings(feed: FeedClient, player: RecordingPlayer): void {
   let status: StageStatus | undefined, listed = "";
 
-  function row({ name, url, bytes, active }: RecordingInfo): HTMLElement {
-    const fetchFile = async (): Promise<File> => new File([await (await request(url)).blob()], name);
-    const button = (text: string, title: string, work: () => unknown): HTMLElement =>
+  function row({ name, title, bytes, active }: RecordingInfo): HTMLElement {
+    const fetchFile = (): Promise<File> => fetchRecording(name);
+    const button = (text: string, hint: string, work: () => unknown): HTMLElement =>
       element(
         "button",
-        { title, ariaLabel: `${text} ${name}`, onclick: () => attempt(work, `Opening ${name}…`) },
+        { title: hint, ariaLabel: `${text} ${name}`, onclick: () => attempt(work, `Opening ${name}…`) },
         text,
       );
     return element(
       "li",
       {},
-      element("span", { className: "name" }, name),
+      element("span", { className: "name", title: name }, title ?? name),
       element("small", {}, active ? "recording…" : sizeText(bytes)),
       !active && element(
         "div",
@@ -49,6 +53,14 @@ export function setUpRecordings(feed: FeedClient, player: RecordingPlayer): void
   byId("record").onclick = () =>
     attempt(() => send(status?.recording ? "DELETE" : "POST", `${stagePath}/recording`).then(list));
   byId("replay-stop").onclick = () => attempt(() => send("DELETE", `${stagePath}/replay`));
+  let asked = new URLSearchParams(location.search).get("take");
+  feed.on("cast", () => {
+    const name = asked;
+    asked = null;
+    if (name) attempt(async () => await player.open(await fetchRecording(name)), `Opening ${name}…`);
+  });
+  // The webcam page may have kept a take in another window.
+  addEventListener("focus", list);
   feed.on("connection", () => listed = "");
   feed.on("status", (latest) => {
     status = latest;

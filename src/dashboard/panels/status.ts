@@ -21,7 +21,7 @@ function summarize(connection: FeedState, status: StageStatus | undefined, hasSc
   }
   if (state === "no-bridge") {
     const which = stageName === DEFAULT_STAGE ? "" : ` for the stage \`${stageName}\``;
-    const advice = `Start the bridge${which} on the sensor's PC, or drop a recording here.`;
+    const advice = `Start the bridge${which} on the sensor's PC, open Webcam, or drop a recording here.`;
     return ["waiting", "No bridge", `${advice} With no sensor, \`deno task start\` plays a simulated demo.`];
   }
   if (state === "no-frames") {

@@ -8,6 +8,7 @@ const PAGES = [
   { id: "getDashboard", path: "/", file: "index.html", summary: "The dashboard" },
   { id: "getBenchmarkPage", path: "/bench", file: "bench.html", summary: "The benchmark page" },
   { id: "getReferencePage", path: "/api", file: "api.html", summary: "The API reference page" },
+  { id: "getWebcamPage", path: "/webcam", file: "webcam.html", summary: "The page that tracks a camera or a video" },
   { id: "getOverlay", path: "/overlay", file: "overlay.html", summary: "The transparent view for OBS" },
 ];
 
@@ -32,7 +33,11 @@ const POLICY = [
  */
 const KTX2_WORKER_POLICY = "default-src 'none'; script-src 'unsafe-eval'";
 
+/** The tracker's scripts are fetched and evaluated, and make their bindings with `new Function`. */
+const TRACKER_WORKER_POLICY = "default-src 'none'; script-src 'self' 'unsafe-eval'; connect-src 'self'";
+
 function policyOf(name: string): string {
+  if (name === "tracker-worker.js") return TRACKER_WORKER_POLICY;
   if (name === "ktx2-worker.js") return KTX2_WORKER_POLICY;
   // The overlay has no controls to trick anyone into using, and streaming tools put it in frames.
   return name === "overlay.html" ? POLICY : `${POLICY}; frame-ancestors 'none'`;

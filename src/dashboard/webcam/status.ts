@@ -1,0 +1,78 @@
+// Shows the advice, over each of the two pictures, and a video's progress.
+import { byId, element, setText, withCode } from "../dom.ts";
+import type { FeedClient } from "../feed.ts";
+import { clockText } from "../panels/player.ts";
+import { attempt } from "../panels/toast.ts";
+import { pageOfStage, send, stageName, stagePath } from "../service.ts";
+import { type Advice, stageAdvice, type StageState, trackingAdvice } from "./advice.ts";
+import type { Session } from "./session.ts";
+import type { Sources } from "./sources.ts";
+
+const REFRESH_MS = 250;
+/** A stage says that it is being fed for a second after the last frame, and says so only once a second. */
+const AFTERGLOW_MS = 3000;
+
+function showProgress(session: Session | undefined): void {
+  byId("video-progress").hidden = !session?.file;
+  if (!session?.file) return;
+  const { file, duration, pace } = session, time = session.latest?.time ?? 0, left = (duration - time) / pace;
+  const wait = !Number.isFinite(left) ? "" : left < 90 ? `${Math.ceil(left)} s` : `${Math.round(left / 60)} min`;
+  setText(byId("video-name"), file.name);
+  setText(byId("video-time"), `${clockText(time)} of ${clockText(duration)}${wait && `, ${wait} to go`}`);
+  byId<HTMLProgressElement>("video-bar").value = duration > 0 ? time / duration : 0;
+}
+
+export function setUpStatus(feed: FeedClient, sources: Sources): void {
+  let stage: Omit<StageState, "isOurs"> = { connection: { state: "connecting" }, status: undefined, hasScene: false };
+  let playedAt = -Infinity;
+  const shown = new Map<string, string>();
+  const remedies: Record<NonNullable<Advice["remedy"]>, readonly [label: string, act: () => unknown]> = {
+    "stop-replay": ["Stop the replay", () => send("DELETE", `${stagePath}/replay`)],
+    "take-stage": ["Take the stage back", () => sources.session?.uplink.takeStage()],
+    "own-stage": [
+      "Use another stage",
+      () => location.assign(pageOfStage("/webcam", { stage: `${stageName.slice(0, 57)}-webcam` })),
+    ],
+  };
+
+  const isNews = (key: string, value: unknown): boolean =>
+    shown.get(key) !== shown.set(key, JSON.stringify(value)).get(key);
+
+  function show(pane: string, { tone, label, detail, remedy }: Advice): void {
+    byId(`${pane}-state`).className = `pill ${tone}`;
+    setText(byId(`${pane}-state`), label);
+    if (!isNews(pane, [detail, remedy])) return;
+    const [text, act] = remedy ? remedies[remedy] : [];
+    byId(`${pane}-advice`).hidden = !detail;
+    byId(`${pane}-advice`).replaceChildren(
+      element("p", {}, ...withCode(detail ?? "")),
+      ...act ? [element("button", { onclick: () => attempt(act) }, text)] : [],
+    );
+  }
+
+  function render(): void {
+    const { session, failure } = sources, now = performance.now();
+    if (session?.uplink.delivery?.outcome === "played") playedAt = now;
+    const tracking: Advice = failure
+      ? { tone: "bad", label: "Not tracking", detail: failure }
+      : trackingAdvice(session, now);
+    const staging = stageAdvice({ ...stage, isOurs: now - playedAt < AFTERGLOW_MS }, session);
+    show("tracking", tracking);
+    show("stage", staging);
+    showProgress(session);
+    // The tab's title is all that can be seen of this page from another.
+    const headline = staging.tone === "bad" ? staging.label : tracking.label.split(" · ")[0];
+    document.title = `${session || failure ? `${headline} · ` : ""}Posewire webcam`;
+    const notes = stage.status?.warnings.filter((_, i) => stage.status!.warningCodes[i] !== "two-senders") ?? [];
+    if (isNews("notes", notes)) byId("notes").replaceChildren(...notes.map((note) => element("li", {}, note)));
+  }
+
+  feed.on("connection", (connection) => {
+    stage = { ...stage, connection, status: connection.state === "open" ? stage.status : undefined };
+    render();
+  });
+  feed.on("cast", ({ scene }) => stage = { ...stage, hasScene: scene !== undefined });
+  feed.on("status", (status) => stage = { ...stage, status });
+  sources.addEventListener("change", render);
+  setInterval(render, REFRESH_MS);
+}

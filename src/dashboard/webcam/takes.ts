@@ -1,0 +1,96 @@
+// Takes made on the webcam page: the stage's recording of the camera, and the frames of a video.
+import type { RecordingInfo } from "../../stage/protocol.ts";
+import { byId, download, element, messageOf, setText } from "../dom.ts";
+import type { FeedClient } from "../feed.ts";
+import { clockText } from "../panels/player.ts";
+import { attempt } from "../panels/toast.ts";
+import { pageOfStage, request, stagePath } from "../service.ts";
+import type { TrackedVideo } from "./session.ts";
+import type { Sources } from "./sources.ts";
+
+const MAX_TITLE_LENGTH = 200;
+
+function addRow(): HTMLElement {
+  const row = element("li");
+  byId("takes").prepend(row);
+  return row;
+}
+
+function fill(row: HTMLElement, title: string, notes: readonly string[], ...actions: HTMLElement[]): void {
+  row.replaceChildren(
+    element("div", { className: "name" }, title),
+    ...notes.map((note) => element("p", { className: "help" }, note)),
+    element("div", { className: "buttons" }, ...actions),
+  );
+  row.scrollIntoView({ block: "nearest" });
+}
+
+function showKept(row: HTMLElement, { name, title, frames, duration }: RecordingInfo, notes: string[] = []): void {
+  const href = pageOfStage("/", { take: name });
+  // With an opener, the new tab starts with this one's token.
+  const link = element("a", { href, target: "_blank", rel: "opener" }, "Play and export it");
+  fill(row, title ?? name, [`Kept: ${frames} frames, ${clockText(duration ?? 0)}.`, ...notes], link);
+}
+
+export class Takes {
+  readonly #button = byId<HTMLButtonElement>("record");
+  readonly #unsaved = new Set<TrackedVideo>();
+  #isRecording = false;
+  #startedHere = false;
+
+  constructor(feed: FeedClient, sources: Sources) {
+    // Until the stage plays this page's frames, a recording would be of the demo or of someone else.
+    const render = (): void => {
+      const { session } = sources, isLive = !session?.file && session?.uplink.delivery?.outcome === "played";
+      this.#button.disabled = !this.#isRecording && !isLive;
+      this.#button.classList.toggle("active", this.#isRecording);
+      setText(this.#button, this.#isRecording ? "Stop recording" : "Record");
+    };
+    const record = (on: boolean): Promise<unknown> => attempt(() => this.#record(on)).then(render);
+    this.#button.onclick = () => record(!this.#isRecording);
+    feed.on("status", ({ recording }) => {
+      this.#isRecording = recording !== null;
+      render();
+    });
+    sources.addEventListener("change", () => this.#startedHere && this.#isRecording ? record(false) : render());
+  }
+
+  /** Whether leaving the page would lose a video's frames. */
+  get hasUnsaved(): boolean {
+    return this.#unsaved.size > 0;
+  }
+
+  /** If the service will not take them, the frames stay in the page, to send again or to download. */
+  async keep(file: File, video: TrackedVideo, row: HTMLElement = addRow()): Promise<void> {
+    const title = file.name.replace(/\p{Cc}/gu, " ").slice(0, MAX_TITLE_LENGTH).toWellFormed();
+    this.#unsaved.add(video);
+    fill(row, title, ["Saving…"]);
+    try {
+      const path = `/v1/recordings?${new URLSearchParams({ title })}`;
+      const kept = await (await request(path, { method: "POST", body: video.frames })).json();
+      this.#unsaved.delete(video);
+      showKept(row, kept, [...video.damage ? [video.damage] : [], ...kept.warnings]);
+    } catch (error) {
+      const save = (): void => {
+        download(video.frames, `${file.name.replace(/\.[^.]*$/, "")}.jsonl`);
+        this.#unsaved.delete(video);
+      };
+      fill(
+        row,
+        title,
+        [`Not kept yet. ${messageOf(error)}`],
+        element("button", { className: "primary", onclick: () => this.keep(file, video, row) }, "Try again"),
+        element("button", { onclick: save }, "Download the frames"),
+      );
+    }
+  }
+
+  async #record(on: boolean): Promise<void> {
+    this.#startedHere = on;
+    // Kept alive, so that closing the tab ends its recording too.
+    const response = await request(`${stagePath}/recording`, { method: on ? "POST" : "DELETE", keepalive: true });
+    const take: RecordingInfo = await response.json();
+    this.#isRecording = on;
+    if (!on && !take.discarded) showKept(addRow(), take);
+  }
+}
