@@ -2,7 +2,7 @@ import type { Input } from "../retarget/input.ts";
 import { type JobOptions, openJobs } from "../retarget/job.ts";
 import type { Rig } from "../rig/rig.ts";
 import { type Export, exportPoses, type Tally } from "./export.ts";
-import { type ExportOptions, extrasFor, splitExportOptions } from "./formats.ts";
+import { type ExportOptions, extrasFor, holdsClips, splitExportOptions } from "./formats.ts";
 import type { Stash } from "./key-buffer.ts";
 import type { Character } from "./writer.ts";
 
@@ -17,6 +17,6 @@ export async function exportInput(
 ): Promise<Export & { readonly tally: Tally }> {
   const [exporting, options] = splitExportOptions(given), { format } = exporting;
   const { rig } = character, characters = new Map([[rig.name, character]]);
-  const jobs = await openJobs(input, rig, options, { ...extrasFor(format), takesPacks: format === "glb" });
+  const jobs = await openJobs(input, rig, options, { ...extrasFor(format), takesPacks: holdsClips(format) });
   return exportPoses(jobs[0], jobs, { ...exporting, characters, stash });
 }

@@ -1,5 +1,5 @@
 // The one way out for poses: any source of solved frames, to the files of any format.
-import { listWarnings, option, type WarningLists, WarningSet, warningsOf } from "../errors.ts";
+import { listWarnings, option, PosewireError, quote, type WarningLists, WarningSet, warningsOf } from "../errors.ts";
 import type { SolvedFrame } from "../retarget/solved.ts";
 import { writeAnglesCsv } from "./angles-csv.ts";
 import { writeBvh } from "./bvh.ts";
@@ -7,6 +7,7 @@ import {
   type ExportOptions,
   type ExportSettings,
   type Format,
+  KEYED_FORMATS,
   resolveExportOptions,
   USUAL_REDUCTION,
 } from "./formats.ts";
@@ -77,6 +78,16 @@ async function* trimmed(
   }
 }
 
+function checkName({ name, format }: ExportSettings, clips: number, warn: WriterJob["warn"]): void {
+  if (name === undefined) return;
+  if (clips > 1) {
+    const fault = `The option ${option("name")} is ${quote(name)}, but there are ${clips} clips`;
+    throw new PosewireError("invalid-option", `${fault}: leave it out, and each has its own name or its file's.`);
+  }
+  if (KEYED_FORMATS.includes(format)) return;
+  warn("unused-option", `The option ${option("name")} does nothing, since ${format.toUpperCase()} names no clip.`);
+}
+
 /** The pose document and CSV take frames as their bytes are read. The other formats have taken them all when this resolves. */
 export async function exportPoses(
   source: PoseSource,
@@ -96,12 +107,13 @@ export async function exportPoses(
     },
   };
   const tally = { backend: source.header.backend, frames: 0 };
+  checkName(settings, animations.length, warn);
   const [first, ...more] = animations.map(({ name, batches }) => ({
-    name,
+    name: settings.name ?? name,
     batches: trimmed(batches, settings, tally, warn),
   }));
   const reduce = settings.reduce === true ? USUAL_REDUCTION : settings.reduce || undefined;
-  const job = { source: warned, ...first, more, characters, stash, reduce, warn };
+  const job = { source: warned, ...first, more, characters, stash, reduce, hasMesh: settings.mesh, warn };
   return {
     tally,
     files: await WRITERS[settings.format](job),

@@ -25,8 +25,11 @@ export const MEDIA_TYPES: Readonly<Record<Format, string>> = {
 export const extrasFor = (format: Format = "json"): PoseExtras =>
   format === "vrma" || format === "bvh" ? { normalization: format } : { withSource: format === "csv" };
 
-/** Those whose tracks have times of their own. The others have every bone in every frame. */
-const KEYED_FORMATS: readonly Format[] = ["glb", "vrma"];
+/** Those with named clips, whose tracks have times of their own. The others have every bone in every frame. */
+export const KEYED_FORMATS: readonly Format[] = ["glb", "vrma"];
+/** Those that hold a model with several clips. */
+export const PACK_FORMATS: readonly Format[] = ["glb"];
+export const holdsClips = (format: Format = "json"): boolean => PACK_FORMATS.includes(format);
 export const USUAL_REDUCTION = 5;
 
 export const exportOptionsSchema = z.strictObject({
@@ -39,6 +42,12 @@ export const exportOptionsSchema = z.strictObject({
     .optional().describe(
       `Drop keys while no joint moves further than this many millimetres, ${USUAL_REDUCTION} if none is given.`,
     ),
+  name: z.string().min(1).max(200).regex(/^\P{Cc}+$/u, "expected one line of text").optional().describe(
+    "What the clip is called. Without it, a clip keeps its own name, and a recording is called Posewire.",
+  ),
+  mesh: z.boolean().default(true).describe(
+    "With its mesh, a model is written whole. Without, only its skeleton and the new clips are.",
+  ),
 });
 
 export type ExportOptions = z.input<typeof exportOptionsSchema>;

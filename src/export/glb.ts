@@ -1,15 +1,16 @@
 // The characters' own models in one GLB, with an animation added, or a pack of them.
 import { quote } from "../errors.ts";
 import { builtInRig } from "../rig/built-in.ts";
-import { skeletonNodes } from "../rig/skeleton.ts";
+import type { Rig } from "../rig/rig.ts";
+import { skeletonNodes, withAncestors } from "../rig/skeleton.ts";
 import { Animation, freeAnimationName } from "./gltf/animation.ts";
 import { GltfBuilder } from "../gltf/builder.ts";
 import type { Gltf } from "../gltf/schema.ts";
 import { addAssets, addNodes } from "../gltf/merge.ts";
 import type { Model } from "../gltf/model.ts";
-import { mannequinModel, skeletonModel } from "./gltf/skeleton-models.ts";
+import { bareModel, mannequinModel, skeletonModel } from "./gltf/skeleton-models.ts";
 import { reduceKeys } from "./reduce.ts";
-import { gather, type Take } from "./take.ts";
+import { gather, type GatheredTakes, type Take } from "./take.ts";
 import type { KeyBuffer } from "./key-buffer.ts";
 import type { Character, ExportedFile, WriterJob } from "./writer.ts";
 
@@ -19,11 +20,19 @@ interface RigModel {
   readonly nodes: readonly number[];
 }
 
-function rigModelOf({ description }: Take, { rig, model }: Character = {}): RigModel {
+/** Every joint of its skins stays, so that an engine finds the same skeleton as in the whole model. */
+function withoutMeshes(rig: Rig, model: Model): RigModel {
+  const joints = new Set(model.json.skins?.flatMap(({ joints }) => joints)), animated = skeletonNodes(rig);
+  const kept = withAncestors(rig, [...animated, ...rig.nodes.flatMap(({ node }, i) => joints.has(node!) ? i : [])]);
+  return { model: bareModel(model, rig.nodes, kept), nodes: animated.map((node) => kept.indexOf(node)) };
+}
+
+function rigModelOf({ description }: Take, { rig, model }: Character = {}, hasMesh: boolean): RigModel {
   const { skeleton } = description;
-  if (model) return { model, nodes: skeleton.map(({ node }) => node!) };
+  if (model && hasMesh) return { model, nodes: skeleton.map(({ node }) => node!) };
   if (!rig) return { model: skeletonModel(skeleton), nodes: [...skeleton.keys()] };
-  const isMannequin = rig.format === "built-in" && rig.name === builtInRig("mannequin")!.name;
+  if (model) return withoutMeshes(rig, model);
+  const isMannequin = hasMesh && rig.format === "built-in" && rig.name === builtInRig("mannequin")!.name;
   return { model: (isMannequin ? mannequinModel : skeletonModel)(rig.nodes), nodes: skeletonNodes(rig) };
 }
 
@@ -81,9 +90,25 @@ function warnOfLosses(job: WriterJob, takes: readonly Take[], rigModels: Readonl
   }
 }
 
+interface Clip extends GatheredTakes {
+  readonly name?: string;
+}
+
+/** A model with several clips has one character, so each of several people then gets a clip. */
+async function gatherClips(job: WriterJob, format: string): Promise<Clip[]> {
+  if (job.more.length === 0) return [{ name: job.name, ...await gather(job, format) }];
+  const clips: Clip[] = [];
+  for (const { name, batches } of [job, ...job.more]) {
+    const { takes, times } = await gather({ ...job, name, batches }, format), isAlone = takes.length === 1;
+    clips.push(...takes.map((take) => ({ name: isAlone ? name : `${name} (${take.id})`, takes: [take], times })));
+    if (!isAlone) job.warn("clip-per-person", `${quote(name)} has ${takes.length} people, who get a clip each.`);
+  }
+  return clips;
+}
+
 /** The clips that are retargeted keep their names, so the model's own clips of those names give way. */
-function freeNames(gltf: GltfBuilder, job: WriterJob): void {
-  const wanted = new Set([job, ...job.more].flatMap(({ name }) => name ?? []));
+function freeNames(gltf: GltfBuilder, job: WriterJob, clips: readonly Clip[]): void {
+  const wanted = new Set(clips.flatMap(({ name }) => name ?? []));
   const clashing = gltf.json.animations?.filter(({ name }) => wanted.has(name as string)) ?? [],
     example = clashing[0]?.name;
   for (const animation of clashing) animation.name = freeAnimationName(gltf, `${animation.name} (original)`);
@@ -97,18 +122,18 @@ function freeNames(gltf: GltfBuilder, job: WriterJob): void {
 
 /** The finished document, for every format that holds models. `format` names that format in messages. */
 export async function animatedDocument(job: WriterJob, format: string): Promise<GltfBuilder> {
-  const gathered = await gather(job, format), rigModels = new Map<string, RigModel>();
+  const [gathered, ...more] = await gatherClips(job, format), rigModels = new Map<string, RigModel>();
   // The document is the first take's model, so a user's file goes before what we made, and a humanoid before an item.
   const rank = ({ rig }: Take): number => job.characters.get(rig)?.model && job.characters.get(rig)?.rig ? 0 : 1;
   const takes = gathered.takes.toSorted((a, b) => rank(a) - rank(b));
   for (const take of takes) {
-    if (!rigModels.has(take.rig)) rigModels.set(take.rig, rigModelOf(take, job.characters.get(take.rig)));
+    if (!rigModels.has(take.rig)) rigModels.set(take.rig, rigModelOf(take, job.characters.get(take.rig), job.hasMesh));
   }
   warnOfLosses(job, takes, rigModels);
 
   const base = rigModels.get(takes[0].rig)!.model, gltf = new GltfBuilder(base);
-  freeNames(gltf, job);
-  const animation = new Animation(gltf, gathered.times.at(-1)!, job.name);
+  freeNames(gltf, job, [gathered, ...more]);
+  const animation = new Animation(gltf, gathered.times.at(-1)!, gathered.name);
   const originals = new Map<string, Gltf>([[takes[0].rig, base.json]]);
   takes.forEach((take, i) => {
     const rigModel = rigModels.get(take.rig)!;
@@ -125,11 +150,10 @@ export async function animatedDocument(job: WriterJob, format: string): Promise<
     if (root) animation.add(wrapper, "rotation", take.keysOf(root.rotation));
     if (takes.length > 1 && (presence.length !== 1 || presence[0] > 0)) animation.addPresence(wrapper, presence);
   });
-  for (const clip of job.more) {
-    const { takes: [take], times } = await gather({ ...job, ...clip }, format);
+  for (const { name, takes: [take], times } of more) {
     warnOfLosses(job, [take], rigModels);
     reduceKeys(take, take.description, job);
-    animate(gltf, new Animation(gltf, times.at(-1)!, clip.name), take, rigModels.get(take.rig)!.nodes);
+    animate(gltf, new Animation(gltf, times.at(-1)!, name), take, rigModels.get(take.rig)!.nodes);
   }
   return gltf;
 }

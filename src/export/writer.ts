@@ -37,6 +37,8 @@ export interface WriterJob extends NamedBatches {
   readonly stash: Stash;
   /** Millimetres by which dropping keys may move a joint. Without it, none is dropped. */
   readonly reduce?: number;
+  /** False leaves a model's meshes out, and all else but its skeleton. */
+  readonly hasMesh: boolean;
   warn(code: string, message: string): void;
 }
 

@@ -70,6 +70,10 @@ export interface ConvertOptions extends RetargetOptions {
   to?: number;
   /** Drop keys while no joint moves further than this many millimetres, or 5 for `true`. */
   reduce?: boolean | number;
+  /** What the clip is called. */
+  name?: string;
+  /** False writes only the model's skeleton and the new clips. */
+  mesh?: boolean;
 }
 
 export interface BakeOptions extends Pick<LiveOptions, "contacts" | "space" | "backend"> {

@@ -2,6 +2,7 @@
 import { inFile, type WarningLists } from "../errors.ts";
 import { exportInput } from "../export/convert.ts";
 import { MEDIA_TYPES, resolveExportOptions, splitExportOptions } from "../export/formats.ts";
+import { exportPack, type PackInput } from "../export/pack.ts";
 import type { PoseDocument, PoseFrame } from "../retarget/document.ts";
 import { openJobs } from "../retarget/job.ts";
 import { toPoseFrame } from "../retarget/solved.ts";
@@ -44,13 +45,22 @@ export async function retarget(input: Recording, options: RetargetOptions = {}):
   });
 }
 
-/** Turns a recording or a clip file into the files that `posewire retarget -o` writes. */
+const areFiles = (input: Recording): input is File[] =>
+  Array.isArray(input) && input.length > 0 && input.every((each) => each instanceof File);
+
+/**
+ * Turns a recording or a clip file into the files that `posewire retarget -o` writes. An array of `File`s becomes one
+ * model, with a clip named after each.
+ */
 export async function convert(input: Recording, options: ConvertOptions = {}): Promise<Converted> {
   const { rig: option, readFile: resolve, ...rest } = options, { rig, model } = resolveRig(option);
   const { format } = resolveExportOptions(splitExportOptions(rest)[0], rest.space);
   const character = { rig, model: format === "glb" ? model?.() : undefined };
   return await naming(input, async () => {
-    const exported = await exportInput(await openRecording(input), character, { ...rest, resolve });
+    const packed = (file: File): PackInput => ({ file: file.name, open: () => openRecording(file), resolve });
+    const exported = areFiles(input)
+      ? await exportPack(input.map(packed), character, rest)
+      : await exportInput(await openRecording(input), character, { ...rest, resolve });
     const files: ConvertedFile[] = [];
     for (const file of exported.files) {
       const pieces: Uint8Array[] = [];

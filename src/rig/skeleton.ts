@@ -79,7 +79,7 @@ export function animatedNodes(rig: Rig): number[] {
   return [...new Set([...animatedBones(rig).map((bone) => rig.bones[bone]!), ...others.sort((a, b) => a - b)])];
 }
 
-function withAncestors({ nodes }: Rig, below: Iterable<number>): number[] {
+export function withAncestors({ nodes }: Rig, below: Iterable<number>): number[] {
   const found = new Set<number>();
   for (let node of below) for (; node >= 0 && !found.has(node); node = nodes[node].parent) found.add(node);
   return [...found].sort((a, b) => a - b);

@@ -3,6 +3,7 @@ import { readdirSync, statSync } from "node:fs";
 import { basename, dirname, join, resolve } from "node:path";
 import { PosewireError } from "../../errors.ts";
 import type { Format } from "../../export/formats.ts";
+import { stemOf } from "../../export/pack.ts";
 import { linkTarget } from "../destination.ts";
 import { isFrameFolder, NOT_A_RECORDING } from "../frame-folder.ts";
 import { STDIN } from "../inputs.ts";
@@ -65,8 +66,10 @@ function search(folder: string, within: string, seen: Set<string | undefined>, w
 
 function inputsIn(folder: string, output: string): Found[] {
   const found = (wantsClips: boolean): Found[] => search(folder, "", new Set([identity(output)]), wantsClips);
-  const recordings = found(false);
-  return recordings.length > 0 ? recordings : found(true);
+  const recordings = found(false), written = identity(output);
+  return recordings.length > 0
+    ? recordings
+    : found(true).filter(({ input }) => !written || identity(input) !== written);
 }
 
 /** The recordings in a folder, to any depth. */
@@ -80,8 +83,7 @@ function sizeOf(input: string): number {
 
 /** dance.json and dance.json.gz become dance.glb, unless that would make two one: then they keep their endings. */
 function withOutputs(found: readonly Found[], folder: string, format: Format): BatchJob[] {
-  const short = ({ input, name }: Found): string =>
-    isFolder(input) ? name : join(dirname(name), basename(name).replace(/(?<=.)(\.[^.]*)?\.gz$|(?<=.)\.[^.]*$/i, ""));
+  const short = ({ input, name }: Found): string => isFolder(input) ? name : join(dirname(name), stemOf(name));
   const rivals = Map.groupBy(found, (entry) => outputKey(short(entry)));
   return found.map((entry) => {
     const stem = rivals.get(outputKey(short(entry)))!.length > 1 ? entry.name : short(entry);
@@ -104,11 +106,11 @@ function refuseSharedOutput(jobs: readonly BatchJob[]): void {
   }
 }
 
-/** Folders are searched to any depth, and their shape is kept under `folder`. */
-export function planBatch(inputs: readonly string[], folder: string, format: Format): BatchJob[] {
+/** Folders are searched to any depth, except the `output`. */
+export function findInputs(inputs: readonly string[], output: string): Found[] {
   if (inputs.includes(STDIN)) throw new UsageError("A batch cannot read stdin: name its files.");
   const all = inputs.flatMap((input) =>
-    isCollection(input) ? inputsIn(input, folder) : [{ input, name: basename(resolve(input)) }]
+    isCollection(input) ? inputsIn(input, output) : [{ input, name: basename(resolve(input)) }]
   );
   const found = [...new Map(all.map((entry) => [resolve(entry.input), entry])).values()];
   if (found.length === 0) {
@@ -117,7 +119,12 @@ export function planBatch(inputs: readonly string[], folder: string, format: For
       `There are no recordings or clips in "${inputs.join('", "')}": check the path.`,
     );
   }
-  const jobs = withOutputs(found, folder, format);
+  return found;
+}
+
+/** The shape of the folders among the inputs is kept under `folder`. */
+export function planBatch(inputs: readonly string[], folder: string, format: Format): BatchJob[] {
+  const jobs = withOutputs(findInputs(inputs, folder), folder, format);
   refuseSharedOutput(jobs);
   return jobs;
 }

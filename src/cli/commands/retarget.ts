@@ -1,9 +1,10 @@
 import { extname } from "node:path";
 import { type InputOptions, splitInputOptions } from "../../capture/options.ts";
-import { FORMATS, resolveExportOptions, splitExportOptions } from "../../export/formats.ts";
+import { FORMATS, PACK_FORMATS, resolveExportOptions, splitExportOptions } from "../../export/formats.ts";
 import { type ClipOptions, resolveOptions, type RetargetSettings, splitClipOptions } from "../../retarget/options.ts";
 import { exportInput } from "../../export/convert.ts";
-import { isCollection, isFolder, planBatch } from "../batch/plan.ts";
+import { exportPack } from "../../export/pack.ts";
+import { findInputs, isCollection, isFolder, planBatch } from "../batch/plan.ts";
 import { runBatch } from "../batch/run.ts";
 import { type BoneFlags, naming, openCharacter, openInput, STDIN } from "../inputs.ts";
 import { filesBeside } from "../model-files.ts";
@@ -27,11 +28,24 @@ async function retargetOne(input: string, flags: RetargetFlags, options: Retarge
   });
 }
 
+async function retargetPack(names: string[], flags: RetargetFlags, options: RetargetSettings): Promise<void> {
+  const files = findInputs(names, flags.output!).map(({ input }) => input),
+    inputs = [...files, flags.rig, flags.boneMap];
+  const settings = outputSettings(flags, inputs, options.space);
+  const character = await openCharacter(flags.rig, flags, settings.format);
+  using spool = new Spool();
+  const pack = files.map((file) => ({ file, open: () => openInput(file), resolve: filesBeside(file) }));
+  await writeExport(await exportPack(pack, character, { ...options, ...settings }, spool.stash), flags.output, inputs);
+}
+
 async function retargetMany(names: string[], flags: RetargetFlags, options: RetargetSettings): Promise<void> {
   const { output = STDOUT } = flags;
   const looksLikeFile = identity(output) || FORMATS.some((name) => extname(output).toLowerCase() === `.${name}`);
   if (output === STDOUT || (looksLikeFile && !isFolder(output))) {
-    throw new UsageError("Several recordings need a folder to go to: add -o FOLDER, and --format to choose a format.");
+    throw new UsageError(
+      "Several recordings need a folder to go to: add -o FOLDER, and --format to choose a format. " +
+        "Or add -o NAME.glb, for one model with a clip each.",
+    );
   }
   const settings = resolveExportOptions(splitExportOptions(flags)[0], options.space);
   const jobs = planBatch(names, output, settings.format);
@@ -47,5 +61,7 @@ export function retargetCommand(inputs: string[], flags: RetargetFlags): Promise
   const options = { ...resolveOptions(solving), ...reading, ...choice };
   const toFolder = output !== undefined && (/[/\\]$/.test(output) || isFolder(output));
   const isBatch = inputs.length > 1 || toFolder || isCollection(inputs[0]);
-  return isBatch ? retargetMany(inputs, flags, options) : retargetOne(inputs[0], flags, options);
+  if (!isBatch) return retargetOne(inputs[0], flags, options);
+  const toModel = !toFolder && PACK_FORMATS.some((format) => output?.toLowerCase().endsWith(`.${format}`));
+  return (toModel ? retargetPack : retargetMany)(inputs, flags, options);
 }

@@ -25,6 +25,18 @@ export function skeletonModel(nodes: readonly RigNode[]): Model {
   return gltf.toModel();
 }
 
+/** A model without its meshes: the nodes that are `kept`, parents first, at rest and in the skins that it had. */
+export function bareModel({ json }: Model, nodes: readonly RigNode[], kept: readonly number[]): Model {
+  const own = kept.map((node) => ({ ...nodes[node], parent: kept.indexOf(nodes[node].parent) }));
+  if (!json.skins?.length) return withNodes(own).toModel();
+  const gltf = withNodes(own), indexOf = new Map(own.map(({ node }, i) => [node, i]));
+  for (const { name, joints } of json.skins) {
+    const found = joints.flatMap((joint) => indexOf.get(joint) ?? []);
+    if (found.length > 0) gltf.add("skins", { name, joints: found });
+  }
+  return gltf.toModel();
+}
+
 export function mannequinModel(nodes: readonly RigNode[]): Model {
   const gltf = withNodes(nodes), { positions, normals, joints, weights, indices, groups } = mannequinMesh();
   const bound = (pick: (a: number, b: number) => number): number[] =>

@@ -43,16 +43,25 @@ async function* piecesOf(body: ReadableStream<Uint8Array>): AsyncGenerator<Uint8
   }
 }
 
+/** The `Content-Type` of a multipart body, which says where its parts begin. */
+export const formTypeOf = ({ headers }: Request): string | undefined =>
+  /^multipart\/.*/is.exec(headers.get("content-type") ?? "")?.[0];
+
 /**
  * The body in slices, refused as soon as it is known to pass `limit` bytes. A slice may be overwritten once the next is
  * asked for, unless its buffer has been transferred.
  */
-export async function* bodyBytes(request: Request, limit: number, remedy: string): AsyncGenerator<Uint8Array> {
+export async function* bodyBytes(
+  request: Request,
+  limit: number,
+  remedy: string,
+  takesForms = false,
+): AsyncGenerator<Uint8Array> {
   const tooLarge = (): HttpRefusal =>
     new HttpRefusal(413, "body-too-large", `The body is over the limit of ${limit / MEGABYTE} MB: ${remedy}.`);
   const declared = Number(request.headers.get("content-length") ?? NaN);
   if (declared > limit) throw tooLarge();
-  if (/^multipart\//i.test(request.headers.get("content-type") ?? "")) {
+  if (!takesForms && formTypeOf(request)) {
     const remedy = "send the file itself as the body, as curl's --data-binary @FILE does";
     throw new HttpRefusal(415, "multipart-body", `The body is a multipart form: ${remedy}.`);
   }

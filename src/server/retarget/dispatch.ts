@@ -26,10 +26,11 @@ export class RetargetDispatch {
 
   async answer(request: Request, job: RetargetRequest, hooks: AnswerHooks): Promise<Response> {
     // A body that is refused by its headers, or that never begins, takes no worker.
-    const rest = bodyBytes(request, LIMITS.frameBytes, USE_THE_CLI), first = (await rest.next()).value || undefined;
+    const rest = bodyBytes(request, LIMITS.frameBytes, USE_THE_CLI, job.formType !== undefined),
+      first = (await rest.next()).value || undefined;
     const body = rejoined(first ? [first] : [], rest), isGzip = first?.[0] === GZIP_FIRST_BYTE;
     // A clip is loaded in one piece, and its size says little of its length.
-    const isRecording = !first || kindOf(first) === "recording";
+    const isRecording = !job.formType && (!first || kindOf(first) === "recording");
     const bytes = !isRecording
       ? Infinity
       : Number(request.headers.get("content-length") ?? Infinity) * (isGzip ? GZIP_RATIO : 1);

@@ -5,7 +5,9 @@ import type { ExportSettings } from "../../export/formats.ts";
 import { readModelFile } from "../../fbx/open.ts";
 import type { Rig } from "../../rig/rig.ts";
 import { exportInput, type ExportInputOptions } from "../../export/convert.ts";
+import { exportPack } from "../../export/pack.ts";
 import { limitedStash, wholeExport } from "./export-response.ts";
+import { filesOfForm } from "./form.ts";
 import { LIMITS } from "../limits.ts";
 
 /** Plain data, so it can go to a worker. */
@@ -13,6 +15,8 @@ export interface RetargetRequest {
   readonly rig: Rig;
   /** The rig's file, for a GLB. */
   readonly model?: Uint8Array;
+  /** The `Content-Type` of a body that is a form of files. */
+  readonly formType?: string;
   readonly options: ExportInputOptions & ExportSettings;
 }
 
@@ -25,7 +29,9 @@ const STREAMED = { "content-type": MEDIA_TYPES.jsonl, "x-accel-buffering": "no" 
 export async function* runRetarget(job: RetargetRequest, body: AsyncIterable<Uint8Array>): AsyncGenerator<AnswerPart> {
   const { rig, options } = job, model = job.model && readModelFile(job.model);
   const limited = { ...options, maxBytes: LIMITS.frameBytes };
-  const exported = await exportInput(body, { rig, model }, limited, limitedStash());
+  const exported = job.formType
+    ? await exportPack(await filesOfForm(body, job.formType), { rig, model }, limited, limitedStash())
+    : await exportInput(body, { rig, model }, limited, limitedStash());
   if (options.format === "jsonl") {
     let hasBegun = false;
     for await (const piece of exported.files[0].bytes) {

@@ -1,12 +1,19 @@
 import { z } from "zod";
 import { inputOptionsSchema } from "../../capture/options.ts";
 import { PosewireError } from "../../errors.ts";
-import { DOCUMENT_FORMATS, exportOptionsSchema, type Format, FORMATS, MEDIA_TYPES } from "../../export/formats.ts";
+import {
+  DOCUMENT_FORMATS,
+  exportOptionsSchema,
+  type Format,
+  FORMATS,
+  holdsClips,
+  MEDIA_TYPES,
+} from "../../export/formats.ts";
 import { hasModel } from "../../rig/rig.ts";
 import { clipOptionsSchema, retargetOptionsSchema } from "../../retarget/options.ts";
 import { stageSettingsSchema } from "../../stage/protocol.ts";
 import type { Api } from "../http/api.ts";
-import { discardBody } from "../http/body.ts";
+import { discardBody, formTypeOf } from "../http/body.ts";
 import type { Context } from "../context.ts";
 import { EXPORT_CONTENTS } from "../retarget/export-response.ts";
 import { containFault } from "../faults.ts";
@@ -55,7 +62,8 @@ export function retargetRoutes(api: Api, { rigs, pool, metrics, log }: Context):
     query: querySchema,
     body: {
       ...FRAMES_BODY,
-      description: `${FRAMES_BODY.description} Or a BVH, VRMA, FBX, GLB or self-contained glTF file.`,
+      description: `${FRAMES_BODY.description} Or a BVH, VRMA, FBX, GLB or self-contained glTF file. ` +
+        "For a GLB, also a multipart form of such files, which become a clip each.",
     },
     answers: {
       200: ["The pose document, or a file in the chosen format.", poseDocumentSchema, ...EXPORT_CONTENTS],
@@ -63,7 +71,8 @@ export function retargetRoutes(api: Api, { rigs, pool, metrics, log }: Context):
   }, async ({ request, query: { rig: name, format = acceptedFormat(request), ...options } }) => {
     const { rig } = rigs.find(name),
       model = format === "glb" && hasModel(rig) ? await inSlices(joinPieces(await rigs.read(name))) : undefined;
-    return await dispatch.answer(request, { rig, model, options: { ...options, format } }, {
+    const formType = holdsClips(format) ? formTypeOf(request) : undefined;
+    return await dispatch.answer(request, { rig, model, formType, options: { ...options, format } }, {
       onTally: ({ backend, frames }) => metrics.retargeted.inc({ backend }, frames),
       onLateFault(error): Promise<void> {
         if (!(error instanceof PosewireError)) containFault(error, log, { route: PATH });

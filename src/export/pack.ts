@@ -1,0 +1,89 @@
+// Several recordings and clip files to one model, with a clip for each.
+import { inFile, listWarnings, option, PosewireError, type Warning, warningsOf } from "../errors.ts";
+import type { UriResolver } from "../gltf/uri.ts";
+import type { Input } from "../retarget/input.ts";
+import { openJobs, type RetargetJob } from "../retarget/job.ts";
+import type { SolvedFrame } from "../retarget/solved.ts";
+import type { Rig } from "../rig/rig.ts";
+import type { ExportInputOptions } from "./convert.ts";
+import { type Export, exportPoses, type Tally } from "./export.ts";
+import { extrasFor, holdsClips, PACK_FORMATS, splitExportOptions } from "./formats.ts";
+import type { Stash } from "./key-buffer.ts";
+import type { PoseSource } from "./pose-json.ts";
+import type { Character, NamedBatches } from "./writer.ts";
+
+export interface PackInput {
+  /** The file's name or path, for messages and for its clip. */
+  readonly file: string;
+  readonly open: () => Input | Promise<Input>;
+  readonly resolve?: UriResolver;
+}
+
+/** Each keeps a file open and a clip in memory. */
+const MAX_INPUTS = 200;
+
+/** `takes/walk.json.gz` is `walk`. */
+export const stemOf = (file: string): string =>
+  file.replace(/[/\\]+$/, "").replace(/^.*[/\\]/s, "").replace(/(?<=.)(\.[^.]*)?\.gz$|(?<=.)\.[^.]*$/is, "") || "clip";
+
+async function* naming(file: string, { batches }: RetargetJob): AsyncGenerator<readonly SolvedFrame[]> {
+  try {
+    yield* batches;
+  } catch (error) {
+    throw inFile(file, error);
+  }
+}
+
+/** A file's only clip is named after the file, since Mixamo and others give all theirs one name. */
+function clipsOf(opened: readonly { file: string; jobs: RetargetJob[] }[]): NamedBatches[] {
+  const taken = new Set<string>();
+  return opened.flatMap(({ file, jobs }) =>
+    jobs.map((job) => {
+      const wanted = jobs.length > 1 && job.name || stemOf(file);
+      let name = wanted;
+      for (let n = 2; taken.has(name); n++) name = `${wanted} ${n}`;
+      taken.add(name);
+      return { name, batches: naming(file, job) };
+    })
+  );
+}
+
+export async function exportPack(
+  inputs: readonly PackInput[],
+  character: Character & { readonly rig: Rig },
+  given: ExportInputOptions,
+  stash?: Stash,
+): Promise<Export & { readonly tally: Tally }> {
+  const [exporting, options] = splitExportOptions(given), { format = "json" } = exporting, { rig } = character;
+  if (!holdsClips(format)) {
+    const remedy = `set the option ${option("format")} to ${PACK_FORMATS.join(" or ")}, or convert them one by one`;
+    throw new PosewireError("several-clips", `${format.toUpperCase()} cannot hold several files' clips: ${remedy}.`);
+  }
+  if (inputs.length > MAX_INPUTS) {
+    const fault = `There are ${inputs.length} files, and one model takes the clips of ${MAX_INPUTS} at most`;
+    throw new PosewireError("several-clips", `${fault}: make several models.`);
+  }
+  const opened: { file: string; jobs: RetargetJob[] }[] = [];
+  for (const { file, open, resolve } of inputs) {
+    try {
+      const jobs = await openJobs(await open(), rig, { ...options, resolve }, {
+        ...extrasFor(format),
+        takesPacks: true,
+      });
+      opened.push({ file, jobs });
+    } catch (error) {
+      throw inFile(file, error);
+    }
+  }
+  const [first] = opened[0].jobs, ofRig = new Set(rig.warnings);
+  const named = (file: string, warning: Warning): Warning =>
+    ofRig.has(warning.message) ? warning : { ...warning, message: `${file}: ${warning.message}` };
+  const source: PoseSource = {
+    header: first.header,
+    get summary() {
+      const all = opened.flatMap(({ file, jobs }) => warningsOf(jobs[0].summary).map((each) => named(file, each)));
+      return { ...first.summary, ...listWarnings([...new Map(all.map((each) => [each.message, each])).values()]) };
+    },
+  };
+  return exportPoses(source, clipsOf(opened), { ...exporting, characters: new Map([[rig.name, character]]), stash });
+}
