@@ -32,7 +32,8 @@ function rigModelOf({ description }: Take, { rig, model }: Character = {}, hasMe
   if (model && hasMesh) return { model, nodes: skeleton.map(({ node }) => node!) };
   if (!rig) return { model: skeletonModel(skeleton), nodes: [...skeleton.keys()] };
   if (model) return withoutMeshes(rig, model);
-  const isMannequin = hasMesh && rig.format === "built-in" && rig.name === builtInRig("mannequin")!.name;
+  // A crowd wears it without fingers, under a longer name.
+  const isMannequin = hasMesh && rig.format === "built-in" && rig.name.startsWith(builtInRig("mannequin")!.name);
   return { model: (isMannequin ? mannequinModel : skeletonModel)(rig.nodes), nodes: skeletonNodes(rig) };
 }
 

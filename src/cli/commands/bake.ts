@@ -45,11 +45,9 @@ function charactersOf(scene: Scene, usual: Character, folder: string, format: Fo
   const { rigs, items } = scene.compiled.files, characters = new Map<string, Character>();
   const modelIn = (file: string | undefined): Character["model"] =>
     format === "glb" && file ? readModelFiles(resolve(folder, file), readBeside(resolve(folder, file))) : undefined;
-  for (const [name, { source: rig }] of scene.sceneRigs) {
-    characters.set(
-      name,
-      rig === usual.rig ? usual : { rig, model: hasModel(rig) ? modelIn(rigs.get(rig.name)) : undefined },
-    );
+  for (const [name, { rig, source }] of scene.sceneRigs) {
+    const model = source === usual.rig ? usual.model : hasModel(rig) ? modelIn(rigs.get(source.name)) : undefined;
+    characters.set(name, { rig, model });
   }
   for (const [name, { nodes }] of scene.items) {
     characters.set(name, {
