@@ -28,6 +28,8 @@ const SINK = 0.4, FALLING_SPEED = 0.8;
 const LANDING_LAG = 0.05;
 /** Seconds in which legs come to rest, or leave it. */
 const REST_SECONDS = 0.4;
+/** The cosines of a knee's bend: 25° and 45°. */
+const STANDING_KNEE = 0.906, CROUCHING_KNEE = 0.707;
 /** The left leg at rest, from the base of the spine, for someone who faces the camera. */
 const RESTING_LEG: readonly Vec3[] = [[-0.09, 0, 0], [-0.09, -0.4, 0], [-0.09, -0.8, 0], [-0.09, -0.85, -0.137]];
 
@@ -159,6 +161,12 @@ function soleOf(body: Points): number {
   return Math.min(...heights) - middle(ANKLES.map((ankle) => body[ankle]!))[1];
 }
 
+/** The cosine of the bend of the knee that is more bent. */
+function kneeStraightness(points: Points): number {
+  const along = (joint: number): Vec3 => vec3.normalize(vec3.sub(points[joint + 1]!, points[joint]!));
+  return Math.min(...LEGS.map(([hip, knee]) => vec3.dot(along(hip), along(knee))));
+}
+
 export class Grounding {
   readonly #people = new Map<string, GroundedPerson>();
   /** In camera space, and the seconds of evidence for it. */
@@ -203,14 +211,18 @@ export class Grounding {
     row.set(quat.multiply(level, quat.read(row, head)), head);
   }
 
-  /** From the feet through the centre of mass, or along the trunk of someone who sits. Lying down teaches nothing. */
+  /**
+   * From the feet through the centre of mass, or along the trunk of someone who sits. Lying down teaches nothing, and a
+   * crouch little: someone about to jump is not balanced, and the tracker tips a crouch toward the camera.
+   */
   #learnUp(points: Points, hasLegs: boolean, weight: number): void {
     const base = points[Joint.spineBase]!, top = points[Joint.spineShoulder]!;
     const soles = hasLegs && ANKLES.map((ankle) => middle([points[ankle]!, points[ankle + 1] ?? points[ankle]!]));
     const from = soles ? middle(soles) : base, trunk = vec3.sub(top, base);
     const up = vec3.normalize(vec3.sub(vec3.lerp(base, top, 0.2), from));
     const isStraight = smoothstep(0.8, 0.97, vec3.dot(up, vec3.normalize(trunk)));
-    const share = weight * smoothstep(0.6, 0.8, up[1]) * (0.02 + isStraight);
+    const isStanding = hasLegs ? smoothstep(CROUCHING_KNEE, STANDING_KNEE, kneeStraightness(points)) : 1;
+    const share = weight * smoothstep(0.6, 0.8, up[1]) * (0.02 + isStraight * isStanding);
     if (share === 0) return;
     this.#evidence = Math.min(this.#evidence + share, UP_MEMORY);
     this.#up = vec3.normalize(vec3.lerp(this.#up, up, Math.min(share / this.#evidence, 1)));

@@ -100,6 +100,17 @@ Deno.test("a foot that stays put in the picture stays planted while the tracker'
   }
 });
 
+Deno.test("a crouch that leans forward, as before a jump, does not tilt a webcam's floor", async () => {
+  const { at } = await film(5, (time) => {
+    const crouch = ramp(time, 1.5, 1.8) - ramp(time, 4, 4.3), joints = puppet({ squat: 35 * crouch });
+    for (const [name, position] of Object.entries(joints)) {
+      if (!/^(ankle|foot|heel)/.test(name)) position.applyAxisAngle(new Vector3(1, 0, 0), 0.2 * crouch);
+    }
+    return WRITERS.mediapipe(joints, camera());
+  }, { live: true });
+  near(degreesBetween(span(at(1.4).hips, at(1.4).neck), span(at(5).hips, at(5).neck)), 0, 1.5);
+});
+
 Deno.test("legs that leave the view come to rest without a jump, and move again when they return", async () => {
   const hidden = (time) => (name) => time > 2 && time < 4 && /^(knee|ankle|heel|foot)/.test(name) ? 0.1 : 1;
   const pose = (time) => puppet({ squat: 50 * ramp(time, 1, 1.6) });
