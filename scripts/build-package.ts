@@ -53,7 +53,8 @@ async function bundle(folder: string, entries: Record<string, string>, more: esb
     plugins: [adaptSources(outdir)],
     ...more,
   });
-  return Object.keys(metafile!.inputs);
+  // A file that its package turns off for browsers is listed too, under a name that is no path.
+  return Object.keys(metafile!.inputs).filter((input) => !input.startsWith("(disabled):"));
 }
 
 /** The tsconfig names only what Node 20 has, so this also fails if the library uses anything newer. */
@@ -75,7 +76,11 @@ function writeNotices(inputs: string[]): void {
     const paths = files.length === 0 && license === "Apache-2.0"
       ? [at("node_modules/typescript/LICENSE.txt")]
       : files.map((file) => join(folder, file));
-    return [`${name} ${version} (${license})`, ...paths.map((path) => fs.readFileSync(path, "utf8"))];
+    // Mozilla's licence also asks that a copy say where the source is.
+    const source = license === "MPL-2.0"
+      ? [`It is unchanged. Its source is in the npm package ${name}@${version}.`]
+      : [];
+    return [`${name} ${version} (${license})`, ...source, ...paths.map((path) => fs.readFileSync(path, "utf8"))];
   });
   // three.js carries these in its own package, under their own licences.
   const apache = fs.readFileSync(at("node_modules/typescript/LICENSE.txt"), "utf8");
