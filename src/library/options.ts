@@ -5,6 +5,7 @@ import type { SimulatorOptions as SchemaSimulate } from "../capture/simulator/si
 import type { ExportOptions as SchemaExport } from "../export/formats.ts";
 import type { CurveRequest as SchemaPath } from "../motion/paths/path.ts";
 import type { ClipOptions, RetargetInput as SchemaRetarget } from "../retarget/options.ts";
+import type { RoomOptions as SchemaRoom } from "../solve/room/options.ts";
 import type { LoadedRig } from "./rigs.ts";
 
 export interface LiveOptions {
@@ -76,6 +77,30 @@ export interface ConvertOptions extends RetargetOptions {
   mesh?: boolean;
 }
 
+/** Where a sensor is in a room of your own. */
+export interface SensorPlacement {
+  /** Metres. A y of 0 leaves the sensor's height to be measured, and so puts the floor at 0. */
+  position?: [x: number, y: number, z: number];
+  /** Degrees by which it is turned from +Z toward +X. */
+  yaw?: number;
+  /** The floor's plane in camera space, in place of the sensor's own or an estimate. */
+  floor?: [x: number, y: number, z: number, w: number];
+}
+
+export interface LiveRoomOptions extends Pick<LiveOptions, "raw" | "smoothing" | "follow" | "zone"> {
+  sensor?: SensorPlacement;
+  /** Named rectangles on the room's floor, in metres. */
+  zones?: Record<string, [minX: number, maxX: number, minZ: number, maxZ: number]>;
+}
+
+export interface TrackPeopleOptions
+  extends
+    Omit<LiveRoomOptions, "sensor">,
+    Pick<RetargetOptions, "live" | "columns" | "device" | "units" | "timeUnit" | "inputRate" | "quaternions"> {
+  /** Where the sensor is, or else what it is, where the recording's joints leave doubt. */
+  sensor?: SensorPlacement | RetargetOptions["sensor"];
+}
+
 export interface BakeOptions extends Pick<LiveOptions, "contacts" | "space" | "backend"> {
   /** For the characters who have none from the scene. */
   rig?: string | LoadedRig;
@@ -137,6 +162,7 @@ type Same<A, B> = [Required<A>, Required<B>] extends [Required<B>, Required<A>] 
 type AllTrue<Checks extends true[]> = Checks;
 type _MatchTheSchemas = AllTrue<[
   Same<Omit<ConvertOptions, "rig" | "readFile">, ClipOptions & SchemaRetarget & SchemaInput & SchemaExport>,
+  Same<Pick<LiveRoomOptions, "sensor" | "zones">, SchemaRoom>,
   Same<PathRequest, SchemaPath>,
   Same<SimulateOptions, SchemaSimulate>,
 ]>;

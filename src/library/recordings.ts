@@ -24,7 +24,7 @@ export interface Converted extends WarningLists {
 }
 
 /** Only a `File` has a name for a refusal to begin with. */
-async function naming<T>(input: Recording, work: () => Promise<T>): Promise<T> {
+export async function naming<T>(input: Recording, work: () => Promise<T>): Promise<T> {
   try {
     return await work();
   } catch (error) {

@@ -1,6 +1,10 @@
 // Tells a clip file from a recording by its first bytes. A recording goes on streaming; a clip file is read whole.
-import { PosewireError } from "../errors.ts";
-import { ByteDecoder, joinBytes } from "../text/decode.ts";
+import type { FrameChunk } from "../capture/chunk.ts";
+import type { InputOptions } from "../capture/options.ts";
+import { chunkFromFrames, readFrames } from "../capture/read.ts";
+import { PosewireError, type Warning } from "../errors.ts";
+import { frameDecoder } from "../kernels/json-decoder.ts";
+import { ByteDecoder, type DecodeOptions, joinBytes } from "../text/decode.ts";
 import { FBX_START } from "../text/file-kind.ts";
 
 /** A stream of bytes, or a recording that is already JavaScript values. A piece may be overwritten by the next. */
@@ -83,4 +87,16 @@ export async function sortInput(
   if (kind === "json" && !hasAsset(clips)) return recording;
   decoder.refuseCutOff();
   return { clips };
+}
+
+/** A recording's frames, read as they are asked for. What is doubtful in them is added to `warnings`. */
+export async function* chunksOf(
+  recording: Input,
+  reading: InputOptions & DecodeOptions,
+  warnings: Warning[],
+): AsyncGenerator<FrameChunk> {
+  const onWarning = (message: string, code: string): unknown => warnings.push({ code, message });
+  const options = { ...reading, offersOptions: true, onWarning };
+  if ("parsed" in recording) yield chunkFromFrames(recording.parsed, options);
+  else yield* readFrames(recording, { ...options, role: "input", decoder: frameDecoder() });
 }

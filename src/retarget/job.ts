@@ -1,14 +1,12 @@
 // An input on its way to solved frames, for the library, POST and the CLI alike.
 import { type InputOptions, splitInputOptions } from "../capture/options.ts";
-import { chunkFromFrames, readFrames } from "../capture/read.ts";
 import { listWarnings, option, PosewireError, type Warning, warningsOf } from "../errors.ts";
 import type { UriResolver } from "../gltf/uri.ts";
-import { frameDecoder } from "../kernels/json-decoder.ts";
 import type { Rig } from "../rig/rig.ts";
 import type { DecodeOptions } from "../text/decode.ts";
 import { clipJobs } from "./clip-jobs.ts";
 import type { PoseHeader, PoseSummary } from "./document.ts";
-import { type Input, sortInput } from "./input.ts";
+import { chunksOf, type Input, sortInput } from "./input.ts";
 import { type ClipOptions, resolveOptions, type RetargetInput, splitClipOptions } from "./options.ts";
 import { Retargeter } from "./retargeter.ts";
 import type { PoseExtras, SolvedFrame } from "./solved.ts";
@@ -30,13 +28,8 @@ export interface RetargetJob {
 }
 
 function recordingJob(recording: Input, retargeter: Retargeter, reading: InputOptions & DecodeOptions): RetargetJob {
-  const warnings: Warning[] = [],
-    onWarning = (message: string, code: string): unknown => warnings.push({ code, message });
-  const options = { ...reading, offersOptions: true, onWarning };
+  const warnings: Warning[] = [], chunks = chunksOf(recording, reading, warnings);
   async function* batches(): AsyncGenerator<SolvedFrame[]> {
-    const chunks = "parsed" in recording
-      ? [chunkFromFrames(recording.parsed, options)]
-      : readFrames(recording, { ...options, role: "input", decoder: frameDecoder() });
     for await (const chunk of chunks) yield retargeter.push(chunk);
     yield retargeter.finish();
   }

@@ -78,9 +78,8 @@ export class Retargeter {
   /** The floor and the warnings so far. */
   get summary(): PoseSummary {
     const { floor, kernels, warnings } = this.#solver;
-    const [x, y, z, w] = Array.from(floor.plane, (value) => +value.toFixed(5));
     return {
-      floor: { source: floor.source, plane: [x, y, z, w] },
+      floor: floor.report,
       ...listWarnings([...warningsOf(this.#rig), ...backendWarnings(this.#settings, kernels), ...warnings]),
     };
   }

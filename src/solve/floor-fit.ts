@@ -13,6 +13,9 @@ const LEFT_ANKLE = offsetOf(Joint.ankleLeft), RIGHT_ANKLE = offsetOf(Joint.ankle
 /** Metres above the floor of the sensor's ankle joint, and of spineBase when the legs are out of view. */
 const ANKLE_HEIGHT = 0.1;
 const BASE_HEIGHT = 0.88;
+/** Metres: a short adult's spine, and thigh plus shin. */
+const SHORT_SPINE = 0.49;
+const SHORT_LEG = 0.72;
 /** Radians by which a balanced body leans forward from its ankles, its weight being over the middle of the feet. */
 const FORWARD_LEAN = 0.018;
 /** The variance of the foot points, in square metres, at which they count for as much as the body axis. */
@@ -41,6 +44,14 @@ function robustWeight(errorSquared: number, scale: number): number {
 }
 
 const length = (x: number, y: number, z: number): number => Math.sqrt(x * x + y * y + z * z);
+
+/** A body's size, up to 1 for any adult's: by its spine or by the leg that ends at `ankle`, whichever says more. */
+function shareOfAdult(b: Float32Array, row: number, ankle: number): number {
+  const gap = (from: number, to: number): number =>
+    b[from + 3] * b[to + 3] > 0 ? length(b[to] - b[from], b[to + 1] - b[from + 1], b[to + 2] - b[from + 2]) : Infinity;
+  const leg = gap(ankle - 8, ankle - 4) + gap(ankle - 4, ankle);
+  return Math.min(Math.max(gap(row + BASE, row + TOP) / SHORT_SPINE, leg / SHORT_LEG), 1);
+}
 
 export class FloorFit {
   /** The unit normal and the sensor's height, as of the last `solve`. */
@@ -94,8 +105,11 @@ export class FloorFit {
     const leftIsLower = plane[0] * (bodies[left] - bodies[right]) + plane[1] * (bodies[left + 1] - bodies[right + 1]) +
         plane[2] * (bodies[left + 2] - bodies[right + 2]) < 0;
     const at = leftIsLower ? left : right, was = leftIsLower ? 0 : 3;
-    const x = bodies[at], y = bodies[at + 1], z = bodies[at + 2];
-    const moved = (x - ankles[was]) ** 2 + (y - ankles[was + 1]) ** 2 + (z - ankles[was + 2]) ** 2;
+    const moved = (bodies[at] - ankles[was]) ** 2 + (bodies[at + 1] - ankles[was + 1]) ** 2 +
+      (bodies[at + 2] - ankles[was + 2]) ** 2;
+    // A child's ankle is lower, so it counts from where an adult's would be.
+    const lift = ANKLE_HEIGHT * (1 - shareOfAdult(bodies, row, at));
+    const x = bodies[at] + lift * plane[0], y = bodies[at + 1] + lift * plane[1], z = bodies[at + 2] + lift * plane[2];
     const planted = moved >= 0 ? robustWeight(moved, 0.08) : 0.1;
     const weight = seconds * planted * (bodies[at + 3] === TRACKED ? 1 : INFERRED_WEIGHT);
     if (isStanding && this.hasEvidence) {

@@ -2,6 +2,7 @@ import type { Warning } from "../errors.ts";
 import { BODY_STRIDE } from "../kernels/body-layout.ts";
 import type { FrameChunk } from "../capture/chunk.ts";
 import { uprightness } from "../capture/layouts/anatomy.ts";
+import { sensorOf } from "../capture/sensors/sensors.ts";
 import { FloorCheck } from "./floor-check.ts";
 import { FloorFit } from "./floor-fit.ts";
 import { type Person, PersonTracker } from "./person-tracker.ts";
@@ -13,8 +14,8 @@ const NORMAL_TOLERANCE = 0.1;
 const MIN_UP = 0.34;
 /** A steeper plane may be a wall. It is the floor of a sensor on its side if someone stands on it, within 45°. */
 const STANDING_COSINE = 0.7;
-const MIN_SENSOR_HEIGHT = 0.02;
-const MAX_SENSOR_HEIGHT = 10;
+export const MIN_SENSOR_HEIGHT = 0.02;
+export const MAX_SENSOR_HEIGHT = 10;
 /** Seconds between samples of the bodies, at first and once settled. Frames closer together say little that is new. */
 const INITIAL_INTERVAL = 0.09;
 const SETTLED_INTERVAL = 0.29;
@@ -37,6 +38,8 @@ export class FloorFinder {
   readonly #sensed = new Float64Array(4);
   #sensorGave: "nothing" | "normal" | "plane" = "nothing";
 
+  #fixed: readonly number[] | undefined;
+
   readonly #check = new FloorCheck();
   readonly #fit = new FloorFit();
   readonly #tracker = new PersonTracker();
@@ -53,9 +56,22 @@ export class FloorFinder {
     return this.#source;
   }
 
+  get report(): { source: FloorSource; plane: [x: number, y: number, z: number, w: number] } {
+    const [x, y, z, w] = Array.from(this.plane, (value) => +value.toFixed(5));
+    return { source: this.#source, plane: [x, y, z, w] };
+  }
+
   /** What is wrong with the floor, or with the bodies on it, so far. */
   get warnings(): Warning[] {
     return this.#check.warnings(this.plane, this.#source);
+  }
+
+  /** Believes this plane in place of the sensor's and the bodies', or with none, those again. */
+  fix(plane: readonly number[] | undefined): void {
+    if (String(plane) === String(this.#fixed)) return;
+    this.#fixed = plane;
+    this.#sensorGave = "nothing";
+    this.#source = "none";
   }
 
   /** Takes in a frame ahead of `observe`, so that the first frames of a file already stand on a settled floor. */
@@ -96,14 +112,16 @@ export class FloorFinder {
   }
 
   #readSensor(chunk: FrameChunk, frame: number): void {
-    const { floors } = chunk, at = 4 * frame;
+    // The bodies of a camera with no depth have been stood on a floor of their own.
+    const fixed = sensorOf(chunk).seesDepth ? this.#fixed : undefined;
+    const floors = fixed ?? chunk.floors, at = fixed ? 0 : 4 * frame;
     const x = floors[at], y = floors[at + 1], z = floors[at + 2], w = floors[at + 3];
     const size = Math.sqrt(x * x + y * y + z * z);
     if (Math.abs(size - 1) > NORMAL_TOLERANCE) return;
     // A plane is the same plane with all four signs flipped.
     const isSteep = Math.abs(y) < MIN_UP * size, scale = ((isSteep ? w : y) < 0 ? -1 : 1) / size, height = w * scale;
     const hasHeight = height >= MIN_SENSOR_HEIGHT && height <= MAX_SENSOR_HEIGHT;
-    if (isSteep && !(hasHeight && this.#isStoodOn(chunk, frame, [x * scale, y * scale, z * scale]))) return;
+    if (isSteep && !fixed && !(hasHeight && this.#isStoodOn(chunk, frame, [x * scale, y * scale, z * scale]))) return;
     if (!hasHeight && this.#sensorGave === "plane") return;
     if (!hasHeight && Math.abs(height) >= MIN_SENSOR_HEIGHT) this.#check.droppedHeight = height;
     this.#sensed[0] = x * scale;

@@ -3,7 +3,7 @@ import { BODY_HANDS } from "../kernels/body-layout.ts";
 
 const RELAXED = 0.22;
 /** The sensor often loses a hand's state for a few frames; fingers hold this long before they relax. No usual frame falls on it. */
-const HOLD_SECONDS = 0.61;
+export const HOLD_SECONDS = 0.61;
 const CURL_LAG = 0.06;
 
 /** Turns the sensor's hand states into the four finger curls of a pose. */

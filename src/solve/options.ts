@@ -1,6 +1,10 @@
 import { z } from "zod";
 
-const metres = z.number().min(-100).max(100);
+export const metres = z.number().min(-100).max(100);
+
+/** A rectangle on the floor. */
+export const zoneSchema = z.tuple([metres, metres, metres, metres])
+  .refine(([x0, x1, z0, z1]) => x0 < x1 && z0 < z1, "expected minX, maxX, minZ, maxZ, each least before greatest");
 
 /** How sensed bodies become neutral poses. retarget/options.ts adds what concerns the output. */
 export const solverOptionsSchema = z.strictObject({
@@ -20,11 +24,9 @@ export const solverOptionsSchema = z.strictObject({
   follow: z.string().min(1).max(64).default("all").describe(
     "Whom to pose: `all`, `nearest`, `first` or a person's id.",
   ),
-  zone: z.tuple([metres, metres, metres, metres])
-    .refine(([x0, x1, z0, z1]) => x0 < x1 && z0 < z1, "expected minX, maxX, minZ, maxZ, each least before greatest")
-    .optional().describe(
-      "Pose only people inside minX, maxX, minZ, maxZ: metres on the floor, along the sensor's axes.",
-    ),
+  zone: zoneSchema.optional().describe(
+    "Pose only people inside minX, maxX, minZ, maxZ: metres on the floor, along the sensor's axes.",
+  ),
   backend: z.enum(["wasm", "js"]).default("wasm").describe("Run the SIMD kernels or their TypeScript twins."),
 });
 

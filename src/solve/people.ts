@@ -87,6 +87,11 @@ export class People {
     return sightings;
   }
 
+  /** All who were in the last frame, chosen or not. */
+  get inView(): readonly Sighting[] {
+    return this.#tracker.people.filter(({ body }) => body >= 0);
+  }
+
   /** Whether this person is in view, or was so lately that they may come back under the same id. */
   isKnown(id: string): boolean {
     const { people } = this.#tracker;

@@ -5,7 +5,7 @@ import { BODY_SLOTS, SLOT_ID_PREFIX } from "../capture/frame.ts";
 import { MovementDetector } from "./movement.ts";
 
 /** How long someone may be out of view and still be the same person. */
-const MEMORY_SECONDS = 1.2;
+export const MEMORY_SECONDS = 1.2;
 /** A new id is an old person if it turns up within this many metres of them, plus a slow walk for the time lost. */
 const MATCH_RADIUS = 0.4;
 const WALKING_SPEED = 0.6;

@@ -13,15 +13,16 @@ const refusal = (code, message) => ({ name: "PosewireError", code, message });
 Deno.test("the library exports these names and no others", async () => {
   assert.equal(
     Object.keys(posewire).join(" "),
-    "LiveRetargeter MissingBonesError PoseReader PosewireError bakeScene convert framesToBinary loadRig " +
-      "posesFromBinary retarget samplePath simulate",
+    "LiveRetargeter LiveRoom MissingBonesError PoseReader PosewireError bakeScene convert framesToBinary " +
+      "loadRig posesFromBinary retarget samplePath simulate trackPeople",
   );
   const source = await Deno.readTextFile(new URL("../../src/mod.ts", import.meta.url));
   assert.equal(
     [...source.matchAll(/export type \{([^}]+)\}/g)].flatMap(([, names]) => names.match(/\w+/g)).sort().join(" "),
-    "BakeOptions ConvertOptions Converted ConvertedFile HumanBone Kinect2Frame LiveOptions LoadRigOptions LoadedRig " +
-      "PathRequest PathSamples Pose PoseDocument PoseFrame PoseHeader PoseSummary Recording RetargetOptions " +
-      "RigDescription RigReport SceneEvent SimulateOptions SkeletonNode",
+    "BakeOptions ConvertOptions Converted ConvertedFile HumanBone Kinect2Frame LiveOptions LiveRoomFrame " +
+      "LiveRoomOptions LoadRigOptions LoadedRig PathRequest PathSamples PeopleDocument PeopleFrame Pose " +
+      "PoseDocument PoseFrame PoseHeader PoseSummary Recording RetargetOptions RigDescription RigReport " +
+      "RoomEvent RoomPerson SceneEvent SensorPlacement SimulateOptions SkeletonNode TrackPeopleOptions",
   );
 });
 

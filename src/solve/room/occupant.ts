@@ -1,0 +1,109 @@
+import { Joint } from "../../capture/joints.ts";
+import type { Sensor } from "../../capture/sensors/sensor.ts";
+import { BODY_HANDS, BODY_ORIENTATIONS, BODY_STRIDE } from "../../kernels/body-layout.ts";
+import { FRAME_SECONDS } from "../../kernels/tuning.ts";
+import * as vec3 from "../../math/vec3.ts";
+import { SIDES } from "../../pose/humanoid.ts";
+import { SideKeeper } from "../sides.ts";
+import { departureOf, eventOf, type Happening, type RoomEvent } from "./document.ts";
+import { JointState, type LocatedPerson } from "./frame.ts";
+import { Hand } from "./hands.ts";
+import { JointGate, type JointSample } from "./joint-gate.ts";
+import { FIT_REACH, fitAround, LiveSmoother, VELOCITY_REACH, velocityAt } from "./joint-smoothing.ts";
+import { JUMP_SECONDS, JumpDetector } from "./jumps.ts";
+import type { RoomSettings } from "./options.ts";
+import type { RoomSpace } from "./space.ts";
+import { ZoneWatch } from "./zones.ts";
+
+/** Seconds in view before someone has entered. A sensor's false bodies are gone sooner. */
+const ENTER_SECONDS = 0.15;
+/** The most seconds that one frame is evidence for, however long the gap before it. */
+const MAX_EVIDENCE = 0.1;
+/** Bounds the history where times hardly advance. */
+export const MAX_HISTORY = 512;
+
+/** Seconds of later frames that a frame waits for. */
+export const lookAheadOf = ({ live, smoothing }: RoomSettings): number =>
+  live ? 0 : Math.max(smoothing * FIT_REACH, VELOCITY_REACH);
+
+/** One person in the room, from their first frame until they leave. */
+export class Occupant {
+  lastSeen = NaN;
+  hasEntered = false;
+  readonly #sides: SideKeeper;
+  readonly #gate = new JointGate();
+  readonly #smoother = new LiveSmoother();
+  readonly #hands = SIDES.map((side) => new Hand(side));
+  readonly #jumps = new JumpDetector();
+  readonly #zones = new ZoneWatch();
+  /** The latest samples, oldest first. */
+  readonly #history: JointSample[] = [];
+  /** The latest joints in camera space: as sensed and, if live, smoothed. */
+  #raw: Float32Array = new Float32Array(BODY_ORIENTATIONS);
+  #smoothed: Float32Array | undefined;
+  #seenSeconds = 0;
+
+  constructor(readonly id: string, readonly slot: number, readonly sensor: Sensor) {
+    this.#sides = new SideKeeper(sensor.seesBacks);
+  }
+
+  /** Takes their next body row. Events come from joints that are not smoothed, so no setting delays or hides one. */
+  see(body: Float32Array, time: number, space: RoomSpace, settings: RoomSettings): RoomEvent[] {
+    const row = body.slice(0, BODY_STRIDE), history = this.#history;
+    const elapsed = Number.isNaN(this.lastSeen) ? FRAME_SECONDS : time - this.lastSeen;
+    const dt = Math.min(elapsed, MAX_EVIDENCE);
+    this.lastSeen = time;
+    this.#raw = body.slice(0, BODY_ORIENTATIONS);
+    this.#sides.repair(row, 0, elapsed);
+    const sample = this.#gate.next(row, time, elapsed), kept = JUMP_SECONDS + 2 * lookAheadOf(settings);
+    while (history.length > 2 && (history[1].time < time - elapsed - kept || history.length > MAX_HISTORY)) {
+      history.shift();
+    }
+    history.push(sample);
+    this.#smoothed = settings.live ? this.#smoother.next(sample, settings.smoothing) : undefined;
+    this.#hands.forEach((hand, side) => hand.grip(row[BODY_HANDS + side], dt));
+
+    if ((this.#seenSeconds += dt) < ENTER_SECONDS) return [];
+    const happenings: Happening[] = this.hasEntered ? [] : [{ type: "enter" }];
+    this.hasEntered = true;
+    if (sample.states[Joint.spineBase] !== JointState.filled) {
+      happenings.push(...this.#zones.watch(settings.zones, space.point(vec3.read(sample.joints)), dt));
+    }
+    for (const hand of this.#hands) happenings.push(...[hand.watch(sample, space.up, dt) ?? []].flat());
+    if (this.#jumps.watch(history, space.up, dt)) happenings.push({ type: "jump" });
+    return happenings.map((each) => eventOf(each, time, this));
+  }
+
+  leave(time: number): RoomEvent[] {
+    return this.hasEntered ? departureOf(this.#standing, time) : [];
+  }
+
+  /** Notes how they are now. Call the result for the person, once any later frames that smoothing needs are in. */
+  note(isInView: boolean, space: RoomSpace, { raw: isRaw, smoothing }: RoomSettings): () => LocatedPerson {
+    const history = this.#history, sample = history.at(-1)!, sensed = this.#raw, smoothed = this.#smoothed;
+    const noted = { ...this.#standing, hands: { left: this.#hands[0].state, right: this.#hands[1].state }, isInView };
+    return () => {
+      const raw = space.joints(sensed), isFitted = !smoothed && smoothing > 0;
+      const joints = space.joints(
+        isFitted ? fitAround(sample, history, smoothing * FIT_REACH) : smoothed ?? sample.joints,
+      );
+      for (let at = 0; at < joints.length; at += 4) {
+        if (isRaw && raw[at + 3] > 0) joints.set(raw.subarray(at, at + 4), at);
+        if (!isInView) joints[at + 3] = raw[at + 3] = 0;
+      }
+      const velocity = isInView ? space.direction(velocityAt(sample, history)) : vec3.ZERO;
+      return {
+        ...noted,
+        joints,
+        raw,
+        velocity,
+        states: isInView ? sample.states : sample.states.map(() => JointState.lost),
+      };
+    };
+  }
+
+  get #standing(): Pick<LocatedPerson, "id" | "slot" | "raised" | "zones"> {
+    const raised = this.#hands.filter(({ isRaised }) => isRaised).map(({ side }) => side);
+    return { id: this.id, slot: this.slot, raised, zones: this.#zones.inside };
+  }
+}
