@@ -1,16 +1,12 @@
 // The bridge: frames from the sensor or a recording, to a stage of the service. Its messages go to stderr, because the
 // sensor's addon writes to stdout as it pleases.
 import process from "node:process";
-import { setTimeout as sleep } from "node:timers/promises";
 import { PosewireError } from "../../src/errors.ts";
 import { ServiceConnection } from "./connection.ts";
 import { BAD_USAGE, type BridgeOptions, HELP, parseOptions } from "./options.ts";
 import { pace, recordedFrames } from "./replay.ts";
 import { openSensor, type SensorName } from "./sensor.ts";
 import { Uplink } from "./uplink.ts";
-
-/** How long a driver that will not close may hold up the exit. */
-const CLOSE_MS = 1500;
 
 const log = (message: string): void => console.error(message);
 
@@ -21,14 +17,10 @@ const interrupted = new Promise<void>((resolve) => {
   }
 });
 
-async function sendSensor(uplink: Uplink, sensor: SensorName): Promise<void> {
-  const close = openSensor(sensor, (frame, time) => uplink.offer(frame, time), log);
+function sendSensor(uplink: Uplink, name: SensorName): Promise<void> {
+  const sensor = openSensor(name, (frame, time) => uplink.offer(frame, time), log);
   uplink.start();
-  await interrupted;
-  await Promise.race([
-    close().catch((error) => log(`The sensor did not close: ${error}`)),
-    sleep(CLOSE_MS),
-  ]);
+  return sensor.keepOpen(interrupted);
 }
 
 async function sendRecording(

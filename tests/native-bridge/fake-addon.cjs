@@ -6,7 +6,7 @@ const process = require("node:process");
 const { createInterface } = require("node:readline");
 
 const fault = process.env.FAKE_KINECT_FAULT;
-let isOpen = false, isLocked = false, reader;
+let isOpen = false, isLocked = false, isStuck = fault === "stuck-until-closed", reader;
 
 function crash(reason) {
   console.error(`The addon crashed: ${reason}`);
@@ -14,12 +14,15 @@ function crash(reason) {
 }
 
 const addon = {
-  open: () => isOpen = fault !== "will-not-open",
+  open() {
+    if (isOpen) crash("the sensor was opened twice");
+    return isOpen = fault !== "will-not-open";
+  },
   openBodyReader(callback) {
     if (!isOpen) crash("the reader was opened before the sensor");
     if (reader) throw new TypeError("Body thread already running");
     reader = createInterface({ input: process.stdin }).on("line", (line) => {
-      for (const frame of [JSON.parse(line)].flat()) {
+      for (const frame of isStuck ? [] : [JSON.parse(line)].flat()) {
         isLocked = true;
         callback(frame);
         isLocked = false;
@@ -31,11 +34,12 @@ const addon = {
     if (isLocked) crash("the reader was closed inside its listener");
     if (fault === "will-not-close") return;
     reader?.close();
+    reader = undefined;
     process.stdout.write("[addon] reader closed\n");
     setImmediate(callback, null, "OK");
   },
   close() {
-    isOpen = false;
+    isOpen = isStuck = false;
     process.stdout.write("[addon] sensor closed");
   },
 };

@@ -44,6 +44,21 @@ test("a stage tells apart a silent sensor, nobody in view and a dead bridge, and
   assert.equal(await second.stop(), 0);
 });
 
+test("a sensor that stays silent is opened again, and a driver that then hangs ends the bridge", async () => {
+  await using service = await startService();
+  await using feed = await feedOf(service);
+  const start = (fault, ...args) => startBridge(["--url", service.url, ...args], { env: { FAKE_KINECT_FAULT: fault } });
+  await using stuck = start("stuck-until-closed");
+  await using hung = start("will-not-close", "--stage", "other");
+  stuck.stream(waving);
+  await reaches(feed, "no-frames");
+  await reaches(feed, "tracking");
+  assert.equal(stuck.count(/Opening the sensor again/), 1);
+  assert.equal(await stuck.stop(), 0);
+  assert.equal(await hung.exited, 1);
+  assert.match(hung.lines().at(-1), /will not close: start the bridge again/);
+});
+
 test("poses flow again after the service is killed and restarted", async () => {
   await using first = await startService();
   await using bridge = startBridge(["--url", first.url]);
