@@ -16,9 +16,10 @@ function trimPadding(text: string): string {
 
 /** The separator inside the brackets, if the lines have a tuple for each joint. */
 export function tupleSeparator(lines: readonly Line[]): string | undefined {
-  const tuples = lines.values().map(({ text }) => text.slice(0, 8000).match(TUPLE) ?? [])
-    .find(({ length }) => length >= MIN_TUPLES);
-  return tuples && [";", "\t", ",", " "].find((separator) => tuples[0].includes(separator));
+  for (const { text } of lines) {
+    const tuples = text.slice(0, 8000).match(TUPLE) ?? [];
+    if (tuples.length >= MIN_TUPLES) return [";", "\t", ",", " "].find((separator) => tuples[0]!.includes(separator));
+  }
 }
 
 export function withoutBrackets(line: Line, separator: string): Line {
