@@ -5,6 +5,7 @@ import type { Normalization } from "../rig/normalized.ts";
 import { type Plan, planFor } from "../rig/plan.ts";
 import type { Rig } from "../rig/rig.ts";
 import { descriptionOf } from "../rig/skeleton.ts";
+import type { TrackedFrame } from "../solve/body-tracker.ts";
 import { Solver } from "../solve/solver.ts";
 import type { SensedPoses, TrackedPerson } from "../solve/tracked-person.ts";
 import { POSE_DOCUMENT_VERSION, type PoseHeader, type PoseSummary, type RigDescription } from "./document.ts";
@@ -75,6 +76,11 @@ export class Retargeter {
     };
   }
 
+  /** A live pipeline's last frame, as it was before anyone was posed. */
+  get lastTracked(): TrackedFrame | undefined {
+    return this.#solver.lastTracked;
+  }
+
   /** The floor and the warnings so far. */
   get summary(): PoseSummary {
     const { floor, kernels, warnings } = this.#solver;
@@ -140,6 +146,10 @@ export class Retargeter {
         character = { locks: newLocks(), corrections: newCorrections(), pending: [], slab: NO_POSES, slabUsed: 0 },
       );
     }
+    const own = this.#rigByPerson.get(person.id);
+    person.performer.calibration.characterSize = own
+      ? this.#plan(own).tPose.legLength / this.#plan(this.#rig).tPose.legLength
+      : 1;
     const pose = { id: person.id, rig: undefined, values: NO_POSES.values, at: 0, bones: 0, normalized: undefined };
     character.pending.push(pose);
     return pose;

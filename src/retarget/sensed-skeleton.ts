@@ -20,6 +20,10 @@ export function sensedJoints(
 ): number[] {
   const joints: number[] = [];
   for (let at = 0; at < neutral.length; at += 4) calibration.locate(body, at, plane, neutral, at);
+  // The floor may have another scale than the body.
+  for (let at = 4; at < neutral.length; at += 2) {
+    neutral[at] += (neutral[at] - neutral[at % 4]) * (calibration.spread - 1);
+  }
   const x0 = root === "in-place" ? neutral[0] : 0, z0 = root === "in-place" ? neutral[2] : 0;
   for (let joint = 0; joint < JOINT_NAMES.length; joint++) {
     const at = 4 * (mirror ? OPPOSITES[joint] : joint), confidence = neutral[at + 3];

@@ -3,6 +3,7 @@ import { Joint } from "../capture/joints.ts";
 import { KINECT2 } from "../capture/sensors/kinect.ts";
 import type { Sensor } from "../capture/sensors/sensor.ts";
 import * as L from "../kernels/layout.ts";
+import { clamp } from "../math/scalar.ts";
 import type { Vec3 } from "../math/vec3.ts";
 import { EntryFinder } from "./entry.ts";
 import { Grip } from "./grip.ts";
@@ -17,8 +18,14 @@ const { ankleLeft, ankleRight, hipLeft, hipRight } = Joint;
 export interface Origin {
   x?: number;
   z?: number;
+  /** It is under the sensor, and the floor has one scale for all. Otherwise each travels by their own legs. */
+  readonly isSensor?: boolean;
+  /** That scale: the leg of the first of them, in metres. */
+  leg?: number;
 }
 
+/** The share by which travel may leave a common scale, toward a person's own legs as they become better known. */
+const SCALE_PLAY = 0.02;
 /** Repeated frames still take a moment, so that no filter divides by zero. */
 const MIN_SECONDS = 0.001;
 /** Seconds by which a false start is set apart from the rows after it, which keeps it out of their look-ahead windows. */
@@ -26,6 +33,8 @@ const FALSE_START_GAP = 1.1;
 
 export class RootCalibration {
   readonly sensor: Sensor;
+  /** The legs of this person's character over those of the stage's own. A floor that all share is scaled by the latter. */
+  characterSize = 1;
   readonly #stature: Stature;
   readonly #origin: Origin;
   readonly #sides: SideKeeper;
@@ -45,6 +54,21 @@ export class RootCalibration {
     this.#sides = new SideKeeper(sensor.seesBacks);
     this.#stature = stature;
     this.#origin = origin;
+  }
+
+  /** What makes a level distance between two located joints one in the person's own legs. */
+  get spread(): number {
+    return this.#size * this.#floorLeg / this.#stature.leg;
+  }
+
+  get #size(): number {
+    return this.#origin.isSensor ? this.characterSize : 1;
+  }
+
+  /** The metres of travel that make a leg. */
+  get #floorLeg(): number {
+    const { leg } = this.#stature, shared = this.#origin.leg ?? leg;
+    return clamp(leg, (1 - SCALE_PLAY) * shared, (1 + SCALE_PLAY) * shared);
   }
 
   /** Makes the next row start every filter afresh. */
@@ -97,22 +121,25 @@ export class RootCalibration {
     const up = plane[0] * px + plane[1] * py + plane[2] * pz, lean = (up + py) / (1 + plane[1]);
     const x = plane[0] * lean - px, z = plane[2] * lean - pz, { leg, ground } = this.#stature;
     const entry = this.#entry ?? (confidence > 0 ? this.#enter(x, z) : undefined);
+    const floorLeg = this.#floorLeg, size = this.#size;
     // Measured from the entry, so that refining the leg's length does not move someone who is far from the origin.
-    to[at] = entry ? entry.legsX + (x - entry.x) / leg : 0;
+    to[at] = entry ? (entry.legsX + (x - entry.x) / floorLeg) / size : 0;
     to[at + 1] = (up + plane[3] - ground) / leg;
-    to[at + 2] = entry ? entry.legsZ + (z - entry.z) / leg : 0;
+    to[at + 2] = entry ? (entry.legsZ + (z - entry.z) / floorLeg) / size : 0;
     to[at + 3] = confidence;
   }
 
   #enter(x: number, z: number): { x: number; z: number; legsX: number; legsZ: number } {
     const origin = this.#origin, { leg } = this.#stature;
-    this.#setsOrigin = origin.x === undefined;
-    return this.#entry = { x, z, legsX: (x - (origin.x ??= x)) / leg, legsZ: (z - (origin.z ??= z)) / leg };
+    this.#setsOrigin = (origin.isSensor ? origin.leg : origin.x) === undefined;
+    const shared = origin.isSensor ? origin.leg ??= leg : leg;
+    const [x0, z0] = origin.isSensor ? [0, 0] : [origin.x ??= x, origin.z ??= z];
+    return this.#entry = { x, z, legsX: (x - x0) / shared, legsZ: (z - z0) / shared };
   }
 
   /** What was seen so far was a spike: starts over from the true `root`, in camera space. */
   #enterAgain(root: Vec3, plane: Float64Array): void {
-    if (this.#setsOrigin) this.#origin.x = this.#origin.z = undefined;
+    if (this.#setsOrigin) this.#origin.x = this.#origin.z = this.#origin.leg = undefined;
     this.#entry = undefined;
     this.locate(Float32Array.of(...root, 1), 0, plane, this.#root, 0);
     this.restart();

@@ -134,7 +134,7 @@ export class Solver {
     }
     // People in view together share an origin, and so keep their places among each other.
     if (this.#tracked.every((person) => person.gone)) {
-      this.#origin = this.#settings.root === "sensor" ? { x: 0, z: 0 } : {};
+      this.#origin = { isSensor: this.#settings.root === "sensor" };
     }
     const calibration = new RootCalibration(this.#tracker.statures.get(id) ?? new Stature(), this.#origin, sensor);
     const person = new TrackedPerson(id, calibration, this.#withSource ? new SourceTap() : undefined);
