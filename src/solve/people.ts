@@ -1,5 +1,6 @@
 // Chooses which of the people in view are posed.
 import type { FrameChunk } from "../capture/chunk.ts";
+import { option, quote, type Warning } from "../errors.ts";
 import { type Person, PersonTracker } from "./person-tracker.ts";
 
 export interface PeopleChoice {
@@ -27,6 +28,16 @@ const FURNITURE_SECONDS = 2;
 function rangeSquared({ x, y, z }: Person, plane: Float64Array): number {
   const up = plane[0] * x + plane[1] * y + plane[2] * z;
   return Math.max(0, x * x + y * y + z * z - up * up);
+}
+
+/** Says so if `follow` names someone who is not among those in view. */
+export function absenceWarnings(follow: string, inView: readonly string[]): Warning[] {
+  if (["all", "nearest", "first", ...inView].includes(follow)) return [];
+  const others = inView.length > 0 ? `In view: ${inView.map(quote).join(", ")}` : "Nobody else is in view";
+  const message =
+    `The person who is followed, ${quote(follow)}, has gone, and a sensor gives a new id at each return. ` +
+    `${others}. Set ${option("follow")} to another id, or to nearest or first.`;
+  return [{ code: "followed-person-gone", message }];
 }
 
 /** Keeps people's identities and picks those to pose. The same frames give the same answers, however chunked. */

@@ -65,6 +65,9 @@ export const stageStatusSchema = z.object({
   simulated: z.boolean().describe("The motion comes from the simulator, not from a person."),
   bridge: z.enum(["absent", "silent", "sending"]).describe("The bridge's own state, even while something else plays."),
   people: z.array(z.string()).describe("The ids of the people being posed."),
+  inView: z.array(z.string()).describe(
+    "The ids of all who are in view, whether or not `follow` and `zone` choose them.",
+  ),
   fps: z.number().describe("Frames played per second, lately."),
   floor: floorSchema,
   backend: z.enum(["wasm-simd", "js"]),

@@ -12,6 +12,7 @@ import { Feed } from "./feed.ts";
 import type { Subscription } from "./feed.ts";
 import { Presence } from "./presence.ts";
 import type { Source } from "./presence.ts";
+import { absenceWarnings } from "../solve/people.ts";
 import type { Cast, StageCamera, StageInfo, StageStatus } from "./protocol.ts";
 import { sceneCast } from "./scene/cast.ts";
 import { ScenePlayer } from "./scene/scene-player.ts";
@@ -49,6 +50,9 @@ export interface Replay {
 }
 
 /** Where a stage's events go, and how many are watching them. */
+/** Someone who is lost for no longer has not gone. */
+const DROPOUT_MS = 1000;
+
 type EventSink = Pick<Feed, "viewers" | "cast" | "status" | "camera" | "pose">;
 
 /** Stands between a stage and its feed, where several instances each have a copy of the stage and only one plays. */
@@ -102,6 +106,8 @@ export class Stage {
   /** The source that is playing now. */
   #source: Source | null = null;
   #people: string[] = [];
+  #inView: string[] = [];
+  #posedAt = -Infinity;
   #camera: StageCamera | undefined;
   #replay: Replay | undefined;
   #recording: string | null = null;
@@ -200,6 +206,8 @@ export class Stage {
     this.#source = source;
     this.#people = solved.poses.map((pose) => pose.id);
     this.#frames++;
+    this.#inView = this.#retargeter.lastTracked!.everyone.map(({ id }) => id);
+    if (this.#people.length > 0) this.#posedAt = now;
     this.#sendStatus(now);
     return { source, sender, simulated: this.#isSimulated(source), sensed, solved: sent };
   }
@@ -275,6 +283,9 @@ export class Stage {
     const bridge = this.#presence.bridge(now), source = this.#source, { summary } = this.#retargeter;
     const ofScene = this.#scenePlayer ? warningsOf(this.#scenePlayer.scene.summary) : [];
     const warnings = [...this.#warnings.values(), ...warningsOf(summary), ...ofScene];
+    if (source !== null && now - this.#posedAt > DROPOUT_MS) {
+      warnings.push(...absenceWarnings(this.#resolved.settings.follow, this.#inView));
+    }
     const idle = bridge === "absent" ? "no-bridge" : "no-frames";
     return {
       state: source === null ? idle : this.#people.length > 0 ? "tracking" : "nobody",
@@ -282,6 +293,7 @@ export class Stage {
       simulated: this.#isSimulated(source),
       bridge,
       people: this.#people,
+      inView: this.#inView,
       fps: source === null ? 0 : this.#presence.fps,
       floor: summary.floor,
       backend: this.#retargeter.header.backend,
@@ -360,7 +372,7 @@ export class Stage {
     if (this.#scenePlayer) this.#scenePlayer.people.see([]);
     else if (this.#people.length > 0) this.#send(frame, {}, now);
     this.#source = null;
-    this.#people = [];
+    this.#people = this.#inView = [];
   }
 
   #sendStatus(now: number): void {
@@ -368,6 +380,7 @@ export class Stage {
       this.#source,
       this.#presence.bridge(now),
       this.#people,
+      this.#inView,
       this.#recording,
       this.#replay,
     ]);

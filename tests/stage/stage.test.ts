@@ -94,3 +94,19 @@ Deno.test("a new source does not inherit the last one's floor or origin", () => 
   for (const { play } of [fresh, used]) play("live", tilted, 400);
   assert.deepEqual(used.heard("pose").at(-1).poses, fresh.heard("pose").at(-1).poses);
 });
+
+Deno.test("a stage that follows an id says when that person has gone, and who is there", () => {
+  const { stage, play } = watchedStage(), body = PERSON.bodies.find(({ tracked }) => tracked);
+  const as = (trackingId) => ({ ...PERSON, bodies: [{ ...body, trackingId }] });
+  stage.applySettings(resolveSettings(parseSettings({ follow: "ann" }), rigRegistry), 0);
+  const after = (frame, from, to) => {
+    for (let now = from; now <= to; now += 100) play("live", frame, now);
+    return stage.status(to);
+  };
+  assert.deepEqual(after(as("ann"), 100, 500).people, ["ann"]);
+  assert.deepEqual(after(EMPTY, 600, 900).warningCodes, []);
+  assert.match(after(EMPTY, 1000, 9000).warnings.join(), /"ann", has gone.*Nobody else/);
+  const { state, people, inView, warnings, warningCodes } = after(as("bob"), 9100, 9500);
+  assert.deepEqual([state, people, inView, warningCodes], ["nobody", [], ["bob"], ["followed-person-gone"]]);
+  assert.match(warnings[0], /In view: "bob". Set "follow"/);
+});

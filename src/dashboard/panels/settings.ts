@@ -80,8 +80,8 @@ export function setUpSettings(feed: FeedClient): void {
     listRigs();
   });
   feed.on("status", (status) => {
-    if (String(people) === String(status.people)) return;
-    people = status.people;
+    if (String(people) === String(status.inView)) return;
+    people = status.inView;
     renderChoices();
   });
 }

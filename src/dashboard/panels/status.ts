@@ -28,6 +28,15 @@ function summarize(connection: FeedState, status: StageStatus | undefined, hasSc
     const advice = "The bridge is running but its sensor is silent. Check the Kinect's power and its USB 3 port.";
     return ["waiting", "No frames", advice];
   }
+  const gone = status.warnings[status.warningCodes.indexOf("followed-person-gone")];
+  if (gone) return ["bad", "The chosen person has gone", gone];
+  if (state === "nobody" && status.inView.length > 0) {
+    return [
+      "waiting",
+      `${status.inView.length} in view, none chosen`,
+      "The stage's `follow` and `zone` leave them out.",
+    ];
+  }
   if (state === "nobody") {
     const advice = source === "live" ? "Stand 1.5 to 4 m from the sensor, with your whole body in view." : undefined;
     return ["waiting", "Nobody in view", advice];

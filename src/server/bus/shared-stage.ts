@@ -137,7 +137,7 @@ export class SharedStage implements StageLink {
     if (role === "alone") return { ...own, bus, ...listWarnings([WARNINGS.alone, ...warningsOf(own)]) };
     if (role === "waiting") {
       const warnings = !session ? [WARNINGS.down] : this.#ownerStatus && own.viewers > 0 ? [WARNINGS.vacant] : [];
-      return { ...own, ...IDLE, people: [], bus, ...listWarnings(warnings) };
+      return { ...own, ...IDLE, people: [], inView: [], bus, ...listWarnings(warnings) };
     }
     const { viewers, droppedPoses } = this.#remoteViewers;
     return { ...own, viewers: own.viewers + viewers, droppedPoses: own.droppedPoses + droppedPoses, bus };
