@@ -46,6 +46,13 @@ export function instrument(draws) {
   };
 }
 
+/** Shows every tab's controls at once, for the tests that are not about finding them. */
+function unfoldTabs() {
+  const sheet = new CSSStyleSheet();
+  sheet.replaceSync('[role="tabpanel"] { display: block !important }');
+  document.adoptedStyleSheets = [sheet];
+}
+
 /**
  * A test with a service and a browser profile of its own. It fails if a page throws, breaks its content security policy
  * or reaches for another site. A test that means to cause such a fault takes it out of `faults`. With `flags`, a
@@ -68,9 +75,10 @@ export function pageTest(name, { args = [], shared = false, needing = [], flags 
     context.on("request", (request) => {
       if (!request.url().replace(/^blob:/, "").startsWith(service.url)) faults.push(`Requested ${request.url()}`);
     });
-    const open = async (path = "/", { draws = false } = {}) => {
+    const open = async (path = "/", { draws = false, tabs = false } = {}) => {
       const page = await context.newPage();
       await page.addInitScript(instrument, draws);
+      if (!tabs) await page.addInitScript(unfoldTabs);
       await page.goto(service.url + path);
       return page;
     };

@@ -1,3 +1,4 @@
+import { DEFAULT_STAGE } from "../../stage/protocol.ts";
 import { byId, messageOf, setText } from "../dom.ts";
 import { SceneController } from "../scene-controller.ts";
 import { FeedClient } from "../feed.ts";
@@ -11,6 +12,7 @@ import { setUpRig } from "../panels/rig.ts";
 import { setUpScenes } from "../panels/scenes.ts";
 import { setUpSettings } from "../panels/settings.ts";
 import { setUpStatus } from "../panels/status.ts";
+import { setUpTabs } from "../panels/tabs.ts";
 import { setUpTimeline } from "../panels/timeline.ts";
 import { showError } from "../panels/toast.ts";
 import { setUpWaypoints } from "../panels/waypoints.ts";
@@ -23,6 +25,7 @@ if (!viewport.canDraw) {
   showError("This browser gives no WebGL 2, so no 3D: turn on its hardware acceleration, or view 2D cut-outs.");
 }
 
+setUpTabs();
 setUpStatus(feed, viewport);
 setUpSettings(feed);
 setUpCamera(canvas, feed, viewport);
@@ -46,6 +49,8 @@ volumes.onchange = () => viewport.volumes.object.visible = volumes.checked;
 viewport.volumes.onError = (error) => showError(`The body volumes cannot be shown: ${messageOf(error)}`);
 
 setText(byId("stage-name"), stageName);
-byId<HTMLAnchorElement>("webcam-link").href = pageOfStage("/webcam");
+for (const id of ["webcam-link", "choose-webcam"]) byId<HTMLAnchorElement>(id).href = pageOfStage("/webcam");
+const stageFlag = stageName === DEFAULT_STAGE ? "" : ` --stage ${stageName}`;
+setText(byId("bridge-command"), `posewire-bridge --url ${location.origin}${stageFlag}`);
 setUpOverlayAddress();
 feed.start();
