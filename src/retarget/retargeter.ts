@@ -6,6 +6,7 @@ import { type Plan, planFor } from "../rig/plan.ts";
 import type { Rig } from "../rig/rig.ts";
 import { descriptionOf } from "../rig/skeleton.ts";
 import type { TrackedFrame } from "../solve/body-tracker.ts";
+import type { FloorFinder } from "../solve/floor.ts";
 import { Solver } from "../solve/solver.ts";
 import type { SensedPoses, TrackedPerson } from "../solve/tracked-person.ts";
 import { POSE_DOCUMENT_VERSION, type PoseHeader, type PoseSummary, type RigDescription } from "./document.ts";
@@ -74,6 +75,10 @@ export class Retargeter {
       ...describe(this.#rig),
       ...(others.length > 0 ? { rigs: Object.fromEntries(others.map((rig) => [rig.name, describe(rig)])) } : {}),
     };
+  }
+
+  get floor(): FloorFinder {
+    return this.#solver.floor;
   }
 
   /** A live pipeline's last frame, as it was before anyone was posed. */

@@ -68,7 +68,7 @@ export class FloorFinder {
 
   /** Believes this plane in place of the sensor's and the bodies', or with none, those again. */
   fix(plane: readonly number[] | undefined): void {
-    if (String(plane) === String(this.#fixed)) return;
+    if (plane === this.#fixed || String(plane) === String(this.#fixed)) return;
     this.#fixed = plane;
     this.#sensorGave = "nothing";
     this.#source = "none";

@@ -1,6 +1,7 @@
 // The feed's events as server-sent event bytes. Each is encoded at most once per variant, however many viewers ask.
 import { framesToJson } from "../retarget/frame-json.ts";
 import { type SolvedFrame, tidy } from "../retarget/solved.ts";
+import type { RoomEvent } from "../solve/room/document.ts";
 import { joinBytes } from "../text/decode.ts";
 import { jsonPieces, type JsonText } from "../text/json-text.ts";
 import type { SensedSkeleton, StageCamera, StageEvents, StageFrame } from "./protocol.ts";
@@ -19,8 +20,9 @@ const RETRY_MS = 1000;
 export function stateEvent<Name extends StateEvent["name"]>(
   name: Name,
   data: StageEvents[Name] | JsonText,
+  opensFeed = name === "cast",
 ): StateEvent {
-  const retry = name === "cast" ? `retry: ${RETRY_MS}\n` : "";
+  const retry = opensFeed ? `retry: ${RETRY_MS}\n` : "";
   const pieces = [encoder.encode(`event: ${name}\ndata: `), ...jsonPieces(data), encoder.encode(`\n${retry}\n`)];
   return { name, bytes: joinBytes(pieces) };
 }
@@ -111,4 +113,25 @@ export function relayedPose(metadata: PoseMetadata, withSkeletons: Uint8Array): 
   return { ...metadata, name: "pose", bytes: (skeleton) => skeleton ? withSkeletons : plain ??= withoutSkeletons() };
 }
 
-export type FeedEvent = StateEvent | FeedPose;
+/** A frame of the room. */
+export interface FeedPeople extends PoseMetadata {
+  readonly name: "people";
+  readonly bytes: Uint8Array;
+}
+
+/** Something that happened in the room. Nothing replaces it. */
+export interface RoomNotice {
+  readonly name: "event";
+  readonly bytes: Uint8Array;
+}
+
+export function peopleEvent(metadata: PoseMetadata, json: Uint8Array): FeedPeople {
+  const bytes = joinBytes([encoder.encode("event: people\ndata: "), json, encoder.encode(endOf(metadata.id))]);
+  return { ...metadata, name: "people", bytes };
+}
+
+export function roomNotice(event: RoomEvent, id: string): RoomNotice {
+  return { name: "event", bytes: encoder.encode(`event: event\ndata: ${JSON.stringify(event)}${endOf(id)}`) };
+}
+
+export type FeedEvent = StateEvent | FeedPose | FeedPeople | RoomNotice;

@@ -5,6 +5,8 @@ import type { Cutout } from "../motion/parts.ts";
 import type { PoseFrame, PoseHeader } from "../retarget/document.ts";
 import { retargetOptionsSchema } from "../retarget/options.ts";
 import type { RigFormat } from "../rig/rig.ts";
+import type { PeopleFrame, RoomEvent } from "../solve/room/document.ts";
+import { roomOptionsSchema } from "../solve/room/options.ts";
 
 export const DEFAULT_STAGE = "main";
 export const DEFAULT_RIG = "mannequin";
@@ -26,6 +28,7 @@ export const rigNameSchema = z.string().refine(
 export const stageSettingsSchema = z.strictObject({
   rig: rigNameSchema.default(DEFAULT_RIG).describe("A built-in or uploaded rig."),
   ...retargetOptionsSchema.omit({ live: true, fps: true }).shape,
+  ...roomOptionsSchema.shape,
   rigByPerson: z.record(z.string().min(1).max(64), rigNameSchema)
     .refine((all) => Object.keys(all).length <= MAX_PERSON_RIGS, `expected at most ${MAX_PERSON_RIGS} people`).default(
       {},
@@ -37,10 +40,15 @@ export const stageSettingsSchema = z.strictObject({
 
 export type StageSettings = z.output<typeof stageSettingsSchema>;
 
-/** A JSON merge patch: `null` restores a default, or takes a person out of `rigByPerson`. */
+/** The settings whose members a patch changes one by one. */
+export const MERGED_SETTINGS = ["rigByPerson", "sensor", "zones"] as const;
+type Merged = typeof MERGED_SETTINGS[number];
+type Patch<T> = { readonly [Key in keyof T]?: T[Key] | null };
+
+/** A JSON merge patch: `null` restores a default, or takes a member out of `rigByPerson`, `sensor` or `zones`. */
 export type StageSettingsPatch =
-  & { readonly [Key in Exclude<keyof StageSettings, "rigByPerson">]?: StageSettings[Key] | null }
-  & { readonly rigByPerson?: Readonly<Record<string, string | null>> | null };
+  & Patch<Omit<StageSettings, Merged>>
+  & { readonly [Key in Merged]?: Patch<NonNullable<StageSettings[Key]>> | null };
 
 export const floorSchema = z.object({
   source: z.enum(["sensor", "estimated", "none"]),
@@ -76,7 +84,7 @@ export const stageStatusSchema = z.object({
   droppedFrames: z.int().describe(
     "Posted frames that were not played: repeated, late, a second sender's, or posted during a replay.",
   ),
-  droppedPoses: z.int().describe("Pose events that slow viewers skipped."),
+  droppedPoses: z.int().describe("Pose and people events that slow viewers skipped."),
   recording: z.string().nullable().describe("The name of the recording being written."),
   replay: z.string().nullable().describe("The name of the recording being replayed."),
   warnings: z.array(z.string()),
@@ -148,6 +156,13 @@ export interface StageEvents {
   readonly status: StageStatus;
   readonly camera: StageCamera | null;
   readonly pose: StageFrame;
+}
+
+/** The same for the feed of the room. */
+export interface RoomEvents {
+  readonly status: StageStatus;
+  readonly people: PeopleFrame;
+  readonly event: RoomEvent;
 }
 
 /** A humanoid bone to a node's name or index, or to `null` to leave the bone unmapped. */

@@ -26,7 +26,7 @@ export interface ResolvedSettings {
 
 /** Refuses settings that name what the registry lacks. `scene` is what their own has been made into. */
 export function resolveSettings(settings: StageSettings, rigRegistry: RigRegistry, scene?: Scene): ResolvedSettings {
-  const { rig, rigByPerson, scene: _, ...options } = settings;
+  const { rig, rigByPerson, scene: _, sensor: __, zones: ___, ...options } = settings;
   const others = Object.entries(rigByPerson).filter(([, name]) => name !== rig);
   const sourceRigs = new Map(rigsNamed(settings).map((name) => [name, name]));
   if (scene) sourceRigs.set(scene.header.rig, scene.header.rig);

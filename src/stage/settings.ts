@@ -1,6 +1,6 @@
 import type { z } from "zod";
 import { parseOrRefuse, PosewireError, quote } from "../errors.ts";
-import { stageSettingsSchema } from "./protocol.ts";
+import { MERGED_SETTINGS, stageSettingsSchema } from "./protocol.ts";
 import type { StageSettings } from "./protocol.ts";
 
 /** What GET adds to the settings. They are ignored on the way in, so that an answer can be edited and sent back. */
@@ -27,6 +27,12 @@ function merge(target: object, patch: Record<string, unknown>): Record<string, u
 /** Whole settings, with defaults for what `body` leaves out. */
 export function parseSettings(body: unknown): StageSettings {
   const { scene, ...fields } = writableFields(body);
+  // Left out when empty, so that a stage which uses neither is stored as earlier versions can read it.
+  for (const name of ["sensor", "zones"]) {
+    if (fields[name] === null || (isObject(fields[name]) && Object.keys(fields[name]).length === 0)) {
+      delete fields[name];
+    }
+  }
   return parseOrRefuse(
     stageSettingsSchema,
     scene === null || scene === undefined ? fields : { ...fields, scene },
@@ -37,7 +43,7 @@ export function parseSettings(body: unknown): StageSettings {
 
 export function patchSettings(settings: StageSettings, body: unknown): StageSettings {
   const patch = writableFields(body);
-  if (isObject(patch.rigByPerson)) patch.rigByPerson = merge(settings.rigByPerson, patch.rigByPerson);
+  for (const name of MERGED_SETTINGS) if (isObject(patch[name])) patch[name] = merge(settings[name] ?? {}, patch[name]);
   return parseSettings(merge(settings, patch));
 }
 

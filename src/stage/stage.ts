@@ -14,9 +14,11 @@ import { Presence } from "./presence.ts";
 import type { Source } from "./presence.ts";
 import { absenceWarnings } from "../solve/people.ts";
 import type { Cast, StageCamera, StageInfo, StageStatus } from "./protocol.ts";
+import { RoomFeed } from "./room-feed.ts";
 import { sceneCast } from "./scene/cast.ts";
 import { ScenePlayer } from "./scene/scene-player.ts";
 import { Senders } from "./senders.ts";
+import { placementFor, StageRoom } from "./stage-room.ts";
 import { Timeline } from "./timeline.ts";
 import type { Arrival } from "./timeline.ts";
 import type { Sender } from "./unnamed-senders.ts";
@@ -79,8 +81,10 @@ function retargeterFor({ rig, options, rigByPerson }: ResolvedSettings): Retarge
   return retargeter;
 }
 
-/** Live frames in, one feed out. It reads no clock: `now` is milliseconds since 1970, and never goes back. */
+/** Live frames in, feeds of poses and of the room out. It reads no clock: `now` is milliseconds since 1970, and never goes back. */
 export class Stage {
+  readonly roomFeed: RoomFeed = new RoomFeed();
+  readonly room: StageRoom = new StageRoom(this.roomFeed);
   readonly #feed: Feed;
   #sink: EventSink;
   #link: StageLink | undefined;
@@ -127,8 +131,9 @@ export class Stage {
     return this.#resolved;
   }
 
+  /** Of both feeds, on this instance. */
   get viewers(): number {
-    return this.#feed.viewers;
+    return this.#feed.viewers + this.roomFeed.listeners;
   }
 
   /** The viewers, on all instances, who would get a frame that this copy of the stage made. */
@@ -153,6 +158,7 @@ export class Stage {
   /** Makes the next frame follow `time`, in seconds, at which another copy of the stage left off. */
   resumeFrom(time: number): void {
     this.#sent = { time, offset: 0 };
+    this.room.resumeFrom(time);
   }
 
   /** Changes the settings or rigs between two frames. People and filters carry on, as does a scene that is the same. */
@@ -193,7 +199,9 @@ export class Stage {
       if (source === "live") this.#droppedFrames++;
       return undefined;
     }
+    const { settings } = this.#resolved;
     this.#retargeter.normalization = this.normalization;
+    this.#retargeter.floor.fix(placementFor(source, settings)?.floor);
     const sensed = { ...heard, times: Float64Array.of(time) },
       [solved] = this.#retargeter.push(sensed),
       scenePlayer = this.#scenePlayer;
@@ -202,6 +210,7 @@ export class Stage {
     const sent = scenePlayer
       ? finish(this.#sendSceneFrame(scenePlayer, { skeletons, receivedAt }, now))
       : this.#send(solved, { skeletons, receivedAt }, now);
+    this.room.see(this.#retargeter.lastTracked!, source, settings, scenePlayer ? 0 : this.#sent.offset, now);
     this.#presence.recordPlayed(time, now);
     this.#source = source;
     this.#people = solved.poses.map((pose) => pose.id);
@@ -253,8 +262,13 @@ export class Stage {
     return this.#feed.subscribe(subscription, () => this.status(now), now);
   }
 
+  subscribeToRoom(subscription: Subscription, now: number): Viewer {
+    return this.roomFeed.subscribe(subscription, () => this.status(now), now);
+  }
+
   unsubscribe(viewer: Viewer): void {
     this.#feed.unsubscribe(viewer);
+    this.roomFeed.unsubscribe(viewer);
   }
 
   /** Call after `play` or `tick` has thrown: the pipeline may hold half a frame, so people and filters start afresh. */
@@ -265,11 +279,13 @@ export class Stage {
   /** Ends every viewer's feed. */
   close(): void {
     this.#feed.end();
+    this.roomFeed.end();
   }
 
   /** Whether nobody would notice if the stage were closed now and made again on its next use, settings aside. */
   isUnused(now: number): boolean {
-    const quiet = this.#source === null && this.#presence.bridge(now) === "absent" && this.#feed.viewers === 0;
+    const quiet = this.#source === null && this.#presence.bridge(now) === "absent" &&
+      this.viewers + this.room.sink.listeners === 0;
     return quiet && this.totalViewers === 0 && !this.#recording && !this.#replay && !this.#camera;
   }
 
@@ -297,10 +313,10 @@ export class Stage {
       fps: source === null ? 0 : this.#presence.fps,
       floor: summary.floor,
       backend: this.#retargeter.header.backend,
-      viewers: this.#feed.viewers,
+      viewers: this.viewers,
       frames: this.#frames,
       droppedFrames: this.#droppedFrames,
-      droppedPoses: this.#feed.droppedPoses,
+      droppedPoses: this.#feed.droppedPoses + this.roomFeed.droppedFrames,
       recording: this.#recording,
       replay: this.#replay?.name ?? null,
       ...listWarnings([...new Map(warnings.map((warning) => [warning.message, warning])).values()]),
@@ -363,7 +379,7 @@ export class Stage {
   #switchSource(source: Source, now: number): void {
     if (this.#frames > 0) this.#retargeter = retargeterFor(this.#resolved);
     this.#retargeterSource = source;
-    this.#timeline.interrupt(now);
+    this.room.empty(now, this.#timeline.interrupt(now));
   }
 
   /** Tells viewers that nobody is there, or they would be left with a frozen person. */
@@ -371,6 +387,7 @@ export class Stage {
     const frame = { time: this.#timeline.interrupt(now), poses: [] };
     if (this.#scenePlayer) this.#scenePlayer.people.see([]);
     else if (this.#people.length > 0) this.#send(frame, {}, now);
+    this.room.empty(now, frame.time);
     this.#source = null;
     this.#people = this.#inView = [];
   }
@@ -386,6 +403,9 @@ export class Stage {
     ]);
     if (key === this.#lastStatus.key && now - this.#lastStatus.at < HEARTBEAT_MS) return;
     this.#lastStatus = { key, at: now };
-    if (this.#link || this.#feed.viewers > 0) this.#sink.status(this.status(now), now);
+    if (!this.#link && this.viewers === 0) return;
+    const status = this.status(now);
+    this.#sink.status(status, now);
+    if (!this.#link) this.roomFeed.status(status, now);
   }
 }

@@ -5,6 +5,8 @@ import type { FeedEvent, PoseMetadata } from "./events.ts";
  * a burst queues many poses for a quick viewer, and a pause of our own ages the few of a steady feed.
  */
 const LAG_LIMIT = { poses: 8, milliseconds: 250 } as const;
+/** The room's events are never skipped, so the feed of a viewer with this many unread ends instead. */
+const MAX_HELD_EVENTS = 10_000;
 
 export interface ViewerOptions {
   readonly skeleton?: boolean;
@@ -19,6 +21,8 @@ export class Viewer {
   readonly #options: ViewerOptions;
   readonly #onDrop: (poses: number) => void;
   #queue: FeedEvent[] = [];
+  /** The room's events, while the viewer is behind. They are older than all of the queue. */
+  readonly #held: FeedEvent[] = [];
   #waitingSince = 0;
   #behind = false;
   /** For thinning: the stage time at which the next pose is due, and how many people the last one held. */
@@ -36,7 +40,7 @@ export class Viewer {
   }
 
   offer(event: FeedEvent, now: number): void {
-    if (event.name === "pose" && !this.#wants(event)) return;
+    if (this.#ended || ("time" in event && !this.#wants(event))) return;
     if (this.#queue.length === 0) this.#waitingSince = now;
     this.#behind ||= this.#queue.length > LAG_LIMIT.poses && now - this.#waitingSince > LAG_LIMIT.milliseconds;
     this.#queue.push(event);
@@ -48,7 +52,8 @@ export class Viewer {
   take(): Uint8Array[] {
     const skeleton = this.#options.skeleton ?? false;
     this.#behind = false;
-    return this.#queue.splice(0).map((event) => event.name === "pose" ? event.bytes(skeleton) : event.bytes);
+    const events = this.#held.length > 0 ? [...this.#held.splice(0), ...this.#queue.splice(0)] : this.#queue.splice(0);
+    return events.map((event) => event.name === "pose" ? event.bytes(skeleton) : event.bytes);
   }
 
   end(): void {
@@ -67,14 +72,17 @@ export class Viewer {
     return true;
   }
 
-  /** Leaves the latest event of each name, but no pose that was made for an earlier cast. */
+  /** Leaves the latest event of each name, but no pose that was made for an earlier cast, and all of the room's. */
   #keepNewest(): void {
     const seen = new Set<FeedEvent["name"]>();
     const kept: FeedEvent[] = [];
     let dropped = 0;
+    for (const event of this.#queue) if (event.name === "event") this.#held.push(event);
+    this.#ended ||= this.#held.length >= MAX_HELD_EVENTS;
     for (const event of this.#queue.toReversed()) {
+      if (event.name === "event") continue;
       if (!seen.has(event.name)) kept.unshift(event);
-      else if (event.name === "pose") dropped++;
+      else if ("time" in event) dropped++;
       seen.add(event.name);
       if (event.name === "cast") seen.add("pose");
     }

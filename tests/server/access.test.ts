@@ -27,7 +27,7 @@ Deno.test("the view token opens what a viewer draws from, and no other route", a
       }
     }
   }
-  for (const path of ["stages/{stage}/poses", "rigs/{name}/model", "items/{name}"]) {
+  for (const path of ["stages/{stage}/poses", "stages/{stage}/people", "rigs/{name}/model", "items/{name}"]) {
     assert.ok(opened.includes(`GET /v1/${path}`), path);
   }
   assert.deepEqual(opened.filter((route) => !route.startsWith("GET ") || /recording|metrics/.test(route)), []);

@@ -77,7 +77,7 @@ export class Bus implements Cluster {
   };
 
   readonly dispatch: RouteDispatch = ({ id, path, tag }, handle) => {
-    if (id === "watchStage") return this.#watchHandler(handle);
+    if (id === "watchStage" || id === "watchPeople") return this.#watchHandler(handle);
     if (path.startsWith("/v1/stages/{stage}")) return this.#router.add(id, handle);
     return STORE_READING_TAGS.includes(tag) ? (call) => this.changes.catchUp().then(() => handle(call)) : handle;
   };

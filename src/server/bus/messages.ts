@@ -4,6 +4,7 @@ import { headers } from "@nats-io/transport-node";
 import type { Subscription } from "@nats-io/transport-node";
 import type { PoseMetadata } from "../../stage/events.ts";
 import type { StageCamera, StageStatus } from "../../stage/protocol.ts";
+import type { RoomUpdate } from "../../stage/room-feed.ts";
 import type { Session } from "./session.ts";
 
 /** The subjects' prefix. It has a version, so that incompatible instances never get each other's messages. */
@@ -29,11 +30,15 @@ interface Topics {
   };
   /** From the owner to the instances with viewers: a pose, or without `pose` a cast. `cast` is its digest. */
   readonly feed: FencingToken & { readonly cast: string; readonly pose?: PoseMetadata };
+  /** From the owner to the instances that have listeners to the room: a frame of it. */
+  readonly room: FencingToken & { readonly update: RoomUpdate };
   /** From each instance that has viewers or `StageTasks`, each second and on any change. */
   readonly audience: {
     readonly stage: string;
     readonly instance: string;
     readonly viewers: number;
+    /** Of the room. Earlier versions have none. */
+    readonly listeners?: number;
     readonly droppedPoses: number;
     /** It was started with `--demo`, `--replay` or `--vmc`, which work only on the owner. */
     readonly eager: boolean;

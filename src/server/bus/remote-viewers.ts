@@ -12,6 +12,10 @@ export class RemoteViewers {
     return this.#sum("viewers");
   }
 
+  get listeners(): number {
+    return this.#sum("listeners");
+  }
+
   get droppedPoses(): number {
     return this.#sum("droppedPoses");
   }
@@ -28,9 +32,9 @@ export class RemoteViewers {
     for (const [instance, { at }] of this.#reports) if (now() - at > REPORT_TTL_MS) this.#reports.delete(instance);
   }
 
-  #sum(field: "viewers" | "droppedPoses"): number {
+  #sum(field: "viewers" | "listeners" | "droppedPoses"): number {
     let sum = 0;
-    for (const report of this.#reports.values()) sum += report[field];
+    for (const report of this.#reports.values()) sum += report[field] ?? 0;
     return sum;
   }
 }

@@ -13,6 +13,7 @@ import type { StageHost } from "../stages/stage-host.ts";
 import { now } from "../time.ts";
 import { SerialQueue } from "../serial-queue.ts";
 import { RemoteViewers } from "./remote-viewers.ts";
+import { SharedRoom } from "./shared-room.ts";
 import type { Connection } from "./connection.ts";
 import { publish, subscribe } from "./messages.ts";
 import type { Message } from "./messages.ts";
@@ -54,6 +55,7 @@ export class SharedStage implements StageLink {
   readonly #connection: Connection;
   readonly #feed: Feed;
   readonly #output: ContinuousFeed;
+  readonly #room: SharedRoom;
   readonly #remoteViewers = new RemoteViewers();
   readonly #transitions = new SerialQueue();
   #ownCast: HashedCast;
@@ -64,7 +66,7 @@ export class SharedStage implements StageLink {
   #aloneUntil = -Infinity;
   #watchedAt = -Infinity;
   #subscription: Subscription | undefined;
-  #reported = { viewers: 0, at: -Infinity };
+  #reported = { viewers: 0, listeners: 0, at: -Infinity };
   tasks: StageTasks | undefined;
 
   constructor(host: StageHost, connection: Connection) {
@@ -75,6 +77,14 @@ export class SharedStage implements StageLink {
     this.#ownCast = hashCast(cast);
     this.#output = new ContinuousFeed(feed, this.#ownCast);
     this.ownership = new Ownership(connection, host.stage.name);
+    this.#room = host.stage.room.sink = new SharedRoom({
+      stage: host.stage.name,
+      feed: host.stage.roomFeed,
+      connection,
+      ownership: this.ownership,
+      remote: this.#remoteViewers,
+      isPlaying: () => this.#role === this.#appliedRole && (this.#role === "owner" || this.#role === "alone"),
+    });
   }
 
   get #name(): string {
@@ -110,8 +120,8 @@ export class SharedStage implements StageLink {
     if (this.#remoteViewers.viewers > 0) this.#publishCast();
   }
 
-  status(status: StageStatus, at: number): void {
-    if (this.#role !== "relay") this.#feed.status(status, at);
+  status(status: StageStatus): void {
+    if (this.#role !== "relay") this.#showStatus(status);
     this.#publishState(status);
   }
 
@@ -139,8 +149,8 @@ export class SharedStage implements StageLink {
       const warnings = !session ? [WARNINGS.down] : this.#ownerStatus && own.viewers > 0 ? [WARNINGS.vacant] : [];
       return { ...own, ...IDLE, people: [], inView: [], bus, ...listWarnings(warnings) };
     }
-    const { viewers, droppedPoses } = this.#remoteViewers;
-    return { ...own, viewers: own.viewers + viewers, droppedPoses: own.droppedPoses + droppedPoses, bus };
+    const { viewers, listeners, droppedPoses } = this.#remoteViewers;
+    return { ...own, viewers: own.viewers + viewers + listeners, droppedPoses: own.droppedPoses + droppedPoses, bus };
   }
 
   // Messages from the other instances.
@@ -154,7 +164,9 @@ export class SharedStage implements StageLink {
     this.#ownerStatus = { ...state.status, ...listWarnings(warningsOf(state.status)) };
     this.#host.stage.setCamera(state.camera, now());
     this.#output.sendCamera(state.camera);
-    this.#feed.status(this.#host.stage.status(now()), now());
+    // The room's last frame may have been lost, or have come from an owner before this one.
+    if (state.status.source === null) this.#host.stage.roomFeed.empty(now());
+    this.#showStatus(this.#host.stage.status(now()));
   }
 
   onAudience(report: Message<"audience">): void {
@@ -193,11 +205,12 @@ export class SharedStage implements StageLink {
   /** Call several times a second, and when a viewer has come. */
   tick(): void {
     this.#remoteViewers.dropExpired();
-    const shouldYield = this.#shouldYield, isNeeded = this.#feed.viewers > 0 || this.tasks !== undefined;
+    const shouldYield = this.#shouldYield, isNeeded = this.#host.stage.viewers > 0 || this.tasks !== undefined;
     if (shouldYield && this.ownership.fencingToken) this.resign();
     else this.ownership.tick({ wanted: !shouldYield && (isNeeded || this.#isPlaying), wasPlaying: this.#isPlaying });
     this.reconcile();
     this.#updateSubscription();
+    this.#room.tick();
     this.#publishAudience();
   }
 
@@ -210,6 +223,7 @@ export class SharedStage implements StageLink {
   close(): Promise<void> {
     this.#host.sendVmcTo(undefined);
     this.#subscription?.unsubscribe();
+    this.#room.close();
     return this.resign();
   }
 
@@ -221,12 +235,13 @@ export class SharedStage implements StageLink {
     const plays = role === "owner" || role === "alone", time = this.#output.extrapolatedTime;
     this.#host.sendVmcTo(plays ? this.tasks?.vmc : undefined);
     if (role === "waiting") this.#output.sendEmptyFrame();
+    if (was !== "waiting") stage.roomFeed.empty(now());
     if (plays) {
       if (time !== undefined) stage.resumeFrom(time);
       this.#output.sendCast(this.#ownCast);
       stage.setCamera(stage.camera, now());
     }
-    this.#feed.status(stage.status(now()), now());
+    this.#showStatus(stage.status(now()));
     this.#reported.at = -Infinity;
     if (role === "owner" || was === "owner") {
       const [event, verb] = role === "owner" ? ["stage-owned", "now owns"] : ["stage-lost", "no longer owns"];
@@ -241,6 +256,11 @@ export class SharedStage implements StageLink {
     this.#isPlaying = plays;
     return this.#transitions.run(() => plays ? startPlaying(this.#host, this.tasks ?? {}) : this.#host.stepDown())
       .catch((error) => void containFault(error, log, { stage: stage.name }));
+  }
+
+  #showStatus(status: StageStatus): void {
+    this.#feed.status(status, now());
+    this.#host.stage.roomFeed.status(status, now());
   }
 
   #updateSubscription(): void {
@@ -263,12 +283,24 @@ export class SharedStage implements StageLink {
   }
 
   #publishAudience(): void {
-    const { session, instance } = this.#connection, { viewers, droppedPoses } = this.#feed, last = this.#reported;
-    const eager = this.tasks !== undefined, isDue = (viewers > 0 || eager) && now() - last.at >= REPORT_MS;
-    if (!session || (viewers === last.viewers && !isDue)) return;
-    this.#reported = { viewers, at: now() };
+    const { session, instance } = this.#connection, { viewers } = this.#feed, last = this.#reported;
+    const { listeners, droppedFrames } = this.#host.stage.roomFeed,
+      droppedPoses = this.#feed.droppedPoses + droppedFrames;
+    const eager = this.tasks !== undefined, isDue = (viewers + listeners > 0 || eager) && now() - last.at >= REPORT_MS;
+    if (!session || (viewers === last.viewers && listeners === last.listeners && !isDue)) return;
+    this.#reported = { viewers, listeners, at: now() };
     const stage = this.#name, { castDigest: cast, time } = this.#output, { hasBeenLive } = this.#host.stage;
-    publish(session, "audience", stage, { stage, instance, viewers, droppedPoses, eager, cast, time, hasBeenLive });
+    publish(session, "audience", stage, {
+      stage,
+      instance,
+      viewers,
+      listeners,
+      droppedPoses,
+      eager,
+      cast,
+      time,
+      hasBeenLive,
+    });
   }
 
   #publishState(status: StageStatus | undefined): void {

@@ -18,18 +18,23 @@ export function feedResponse(
   stage: Stage,
   request: Request,
   options: Pick<Subscription, "skeleton" | "fps">,
+  feed: "poses" | "people" = "poses",
 ): Response {
   // Nobody reads or cancels the body of an answer to HEAD, so it must not subscribe.
   if (request.method === "HEAD") return new Response(null, { headers: HEADERS });
   let resume: (() => void) | undefined, cancelled = false;
   const lastEventId = request.headers.get("last-event-id") ?? undefined;
-  const viewer = stage.subscribe({ ...options, lastEventId, wake: () => resume?.() }, now());
+  const subscription = { ...options, lastEventId, wake: () => resume?.() };
+  const viewer = feed === "poses" ? stage.subscribe(subscription, now()) : stage.subscribeToRoom(subscription, now());
   const body = new ReadableStream<Uint8Array>({
     async pull(controller): Promise<void> {
       while (!cancelled) {
         const pieces = viewer.take();
         if (pieces.length > 0) return controller.enqueue(pieces.length === 1 ? pieces[0] : Buffer.concat(pieces));
-        if (viewer.ended) return controller.close();
+        if (viewer.ended) {
+          stage.unsubscribe(viewer);
+          return controller.close();
+        }
         await new Promise<void>((resolve) => resume = resolve);
       }
     },

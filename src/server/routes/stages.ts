@@ -71,7 +71,8 @@ function settingsRoutes(api: Api, { stages, settings, preparer }: Context): void
     summary: "Change some of a stage's settings",
     body: {
       type: "application/merge-patch+json",
-      description: "Any of the settings. `null` restores a default, or takes a person out of `rigByPerson`.",
+      description:
+        "Any of the settings. `null` restores a default, or takes a member out of `rigByPerson`, `sensor` or `zones`.",
     },
     answers,
   }, async ({ request, params }) => {
@@ -138,6 +139,36 @@ function liveRoutes(api: Api, { stages, metrics }: Context): void {
       }],
     },
   }, ({ request, params, query, role }) => feedResponse(stages.admit(params.stage, role).stage, request, query));
+
+  api.route(
+    {
+      ...STAGE,
+      id: "watchPeople",
+      viewable: true,
+      method: "get",
+      path: "/v1/stages/{stage}/people",
+      summary: "Watch the people in a stage's room",
+      description:
+        "Everyone in view, in metres, whatever the rig, the mirror, `follow` or `zone`. May be opened before " +
+        "any frame. With `Last-Event-ID`, up to 256 missed events are sent again.",
+      query: z.strictObject({
+        fps: z.number().min(0.1).max(240).optional().describe(
+          "Send no more frames than this in a second, but every event.",
+        ),
+      }),
+      answers: {
+        200: ["The feed.", {
+          type: "text/event-stream",
+          description:
+            "Events with JSON data: `status` (every second), `people` (each frame: `time`, and each person's " +
+            "`id`, `slot`, `position`, `velocity`, `hands`, `raised`, `zones` and `joints`), and `event` (`enter`, " +
+            "`leave`, `hand-up`, `hand-down`, `jump`, `zone-enter` or `zone-leave`).",
+        }],
+      },
+    },
+    ({ request, params, query, role }) =>
+      feedResponse(stages.admit(params.stage, role).stage, request, query, "people"),
+  );
 }
 
 function cameraRoutes(api: Api, { stages, cameras, preparer }: Context): void {

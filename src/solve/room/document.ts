@@ -27,29 +27,32 @@ export interface PeopleFrame {
   readonly people: readonly RoomPerson[];
 }
 
-/** What someone did. */
-export type Happening =
+type Happening =
   | { readonly type: "enter" | "leave" | "jump" }
   | { readonly type: "hand-up" | "hand-down"; readonly side: "left" | "right" }
   | { readonly type: "zone-enter" | "zone-leave"; readonly zone: string };
 
 export type RoomEvent = Happening & { readonly time: number; readonly id: string; readonly slot: number };
 
-type Standing = Pick<RoomPerson, "id" | "slot" | "raised" | "zones">;
+/** All that events say of someone who has entered. */
+export type Standing = Pick<RoomPerson, "id" | "slot" | "raised" | "zones">;
 
-export const eventOf = ({ type, ...rest }: Happening, time: number, { id, slot }: Pick<Standing, "id" | "slot">) =>
-  ({ type, time, id, slot, ...rest }) as RoomEvent;
-
-/** The events that lead from an empty room to this person as they are. */
-export function arrivalOf(person: Standing, time: number): RoomEvent[] {
-  const zones = person.zones.map((zone): Happening => ({ type: "zone-enter", zone }));
-  const hands = person.raised.map((side): Happening => ({ type: "hand-up", side }));
-  return [{ type: "enter" } as const, ...zones, ...hands].map((each) => eventOf(each, time, person));
+/** What a person has in `from` and not in `to`, as the events that begin or end it. */
+function differences(from: readonly Standing[], to: readonly Standing[], time: number, begin: boolean): RoomEvent[] {
+  return from.flatMap(({ id, slot, raised, zones }) => {
+    const other = to.find((each) => each.id === id && each.slot === slot), who = { time, id, slot };
+    const events: RoomEvent[] = other ? [] : [{ type: begin ? "enter" : "leave", ...who }];
+    for (const zone of zones) {
+      if (!other?.zones.includes(zone)) events.push({ type: begin ? "zone-enter" : "zone-leave", ...who, zone });
+    }
+    for (const side of raised) {
+      if (!other?.raised.includes(side)) events.push({ type: begin ? "hand-up" : "hand-down", ...who, side });
+    }
+    return begin ? events : events.reverse();
+  });
 }
 
-/** And those that lead back, so that whatever an event has turned on is turned off. */
-export function departureOf(person: Standing, time: number): RoomEvent[] {
-  const hands = person.raised.map((side): Happening => ({ type: "hand-down", side }));
-  const zones = person.zones.map((zone): Happening => ({ type: "zone-leave", zone }));
-  return [...hands, ...zones, { type: "leave" } as const].map((each) => eventOf(each, time, person));
+/** The events that lead from one state of the room to the next. Whatever one of them turns on, another turns off. */
+export function changesBetween(before: readonly Standing[], after: readonly Standing[], time: number): RoomEvent[] {
+  return [...differences(before, after, time, false), ...differences(after, before, time, true)];
 }

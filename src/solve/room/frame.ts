@@ -1,12 +1,14 @@
 // The room as the pipeline hands it to encoders.
 import { JOINT_NAMES } from "../../capture/joints.ts";
 import type { Vec3 } from "../../math/vec3.ts";
-import type { PeopleFrame, RoomEvent, RoomPerson } from "./document.ts";
+import type { PeopleFrame, RoomEvent, RoomPerson, Standing } from "./document.ts";
 
 /** What a cleaned joint owes its place to. */
 export const JointState = { lost: 0, filled: 1, inferred: 2, measured: 3 } as const;
 
 export interface LocatedPerson extends Omit<RoomPerson, "position" | "joints"> {
+  /** False for their first few frames. */
+  readonly hasEntered: boolean;
   /** False while they are lost for a moment, and are kept where they were. */
   readonly isInView: boolean;
   /** Per joint: x, y, z in room space, and a confidence. */
@@ -22,6 +24,9 @@ export interface RoomFrame {
   readonly people: readonly LocatedPerson[];
   readonly events: readonly RoomEvent[];
 }
+
+export const standingsOf = (people: readonly (Standing & { readonly hasEntered: boolean })[]): Standing[] =>
+  people.filter(({ hasEntered }) => hasEntered).map(({ id, slot, raised, zones }) => ({ id, slot, raised, zones }));
 
 /** A tenth of a millimetre is far below a sensor's noise. */
 export const roundMetres = (value: number): number => Math.round(value * 1e4) / 1e4 + 0;

@@ -5,7 +5,7 @@ import * as vec3 from "../../math/vec3.ts";
 import type { Vec3 } from "../../math/vec3.ts";
 import type { Side } from "../../pose/humanoid.ts";
 import { HOLD_SECONDS } from "../grip.ts";
-import type { HandName, Happening } from "./document.ts";
+import type { HandName } from "./document.ts";
 import { JointState } from "./frame.ts";
 import type { JointSample } from "./joint-gate.ts";
 
@@ -51,7 +51,7 @@ export class Hand {
     if (this.#sensedSeconds >= needed) this.state = name;
   }
 
-  watch({ joints, states }: JointSample, up: Vec3, dt: number): Happening | undefined {
+  watch({ joints, states }: JointSample, up: Vec3, dt: number): void {
     const [base, top] = [Joint.spineBase, Joint.spineShoulder].map((joint) => vec3.read(joints, 4 * joint));
     const spine = vec3.distance(base, top);
     // Someone who bends right over, or lies down, has their hips to pass too.
@@ -61,9 +61,8 @@ export class Hand {
     const isContrary = this.isRaised ? height < DOWN * spine : height > UP * spine;
     this.#contrarySeconds = isContrary ? this.#contrarySeconds + dt * EVIDENCE[state] : 0;
     this.#lostSeconds = state === JointState.lost ? this.#lostSeconds + dt : 0;
-    if (this.#contrarySeconds < DWELL && !(this.isRaised && this.#lostSeconds > LOST_SECONDS)) return undefined;
+    if (this.#contrarySeconds < DWELL && !(this.isRaised && this.#lostSeconds > LOST_SECONDS)) return;
     this.isRaised = !this.isRaised;
     this.#contrarySeconds = 0;
-    return { type: this.isRaised ? "hand-up" : "hand-down", side: this.side };
   }
 }

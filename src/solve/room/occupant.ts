@@ -3,9 +3,8 @@ import type { Sensor } from "../../capture/sensors/sensor.ts";
 import { BODY_HANDS, BODY_ORIENTATIONS, BODY_STRIDE } from "../../kernels/body-layout.ts";
 import { FRAME_SECONDS } from "../../kernels/tuning.ts";
 import * as vec3 from "../../math/vec3.ts";
-import { SIDES } from "../../pose/humanoid.ts";
+import { type Side, SIDES } from "../../pose/humanoid.ts";
 import { SideKeeper } from "../sides.ts";
-import { departureOf, eventOf, type Happening, type RoomEvent } from "./document.ts";
 import { JointState, type LocatedPerson } from "./frame.ts";
 import { Hand } from "./hands.ts";
 import { JointGate, type JointSample } from "./joint-gate.ts";
@@ -47,8 +46,19 @@ export class Occupant {
     this.#sides = new SideKeeper(sensor.seesBacks);
   }
 
-  /** Takes their next body row. Events come from joints that are not smoothed, so no setting delays or hides one. */
-  see(body: Float32Array, time: number, space: RoomSpace, settings: RoomSettings): RoomEvent[] {
+  get raised(): Side[] {
+    return this.#hands.filter(({ isRaised }) => isRaised).map(({ side }) => side);
+  }
+
+  get zones(): readonly string[] {
+    return this.#zones.inside;
+  }
+
+  /**
+   * Takes their next body row, and returns whether they have jumped. What they do is judged on joints that are not
+   * smoothed, so no setting delays or hides an event.
+   */
+  see(body: Float32Array, time: number, space: RoomSpace, settings: RoomSettings): boolean {
     const row = body.slice(0, BODY_STRIDE), history = this.#history;
     const elapsed = Number.isNaN(this.lastSeen) ? FRAME_SECONDS : time - this.lastSeen;
     const dt = Math.min(elapsed, MAX_EVIDENCE);
@@ -63,25 +73,28 @@ export class Occupant {
     this.#smoothed = settings.live ? this.#smoother.next(sample, settings.smoothing) : undefined;
     this.#hands.forEach((hand, side) => hand.grip(row[BODY_HANDS + side], dt));
 
-    if ((this.#seenSeconds += dt) < ENTER_SECONDS) return [];
-    const happenings: Happening[] = this.hasEntered ? [] : [{ type: "enter" }];
-    this.hasEntered = true;
+    this.hasEntered = (this.#seenSeconds += dt) > ENTER_SECONDS;
+    if (!this.hasEntered) return false;
     if (sample.states[Joint.spineBase] !== JointState.filled) {
-      happenings.push(...this.#zones.watch(settings.zones, space.point(vec3.read(sample.joints)), dt));
+      this.#zones.watch(settings.zones, space.point(vec3.read(sample.joints)), dt);
     }
-    for (const hand of this.#hands) happenings.push(...[hand.watch(sample, space.up, dt) ?? []].flat());
-    if (this.#jumps.watch(history, space.up, dt)) happenings.push({ type: "jump" });
-    return happenings.map((each) => eventOf(each, time, this));
-  }
-
-  leave(time: number): RoomEvent[] {
-    return this.hasEntered ? departureOf(this.#standing, time) : [];
+    for (const hand of this.#hands) hand.watch(sample, space.up, dt);
+    return this.#jumps.watch(history, space.up, dt);
   }
 
   /** Notes how they are now. Call the result for the person, once any later frames that smoothing needs are in. */
   note(isInView: boolean, space: RoomSpace, { raw: isRaw, smoothing }: RoomSettings): () => LocatedPerson {
     const history = this.#history, sample = history.at(-1)!, sensed = this.#raw, smoothed = this.#smoothed;
-    const noted = { ...this.#standing, hands: { left: this.#hands[0].state, right: this.#hands[1].state }, isInView };
+    const { id, slot, hasEntered, raised, zones } = this;
+    const noted = {
+      id,
+      slot,
+      hasEntered,
+      raised,
+      zones,
+      hands: { left: this.#hands[0].state, right: this.#hands[1].state },
+      isInView,
+    };
     return () => {
       const raw = space.joints(sensed), isFitted = !smoothed && smoothing > 0;
       const joints = space.joints(
@@ -100,10 +113,5 @@ export class Occupant {
         states: isInView ? sample.states : sample.states.map(() => JointState.lost),
       };
     };
-  }
-
-  get #standing(): Pick<LocatedPerson, "id" | "slot" | "raised" | "zones"> {
-    const raised = this.#hands.filter(({ isRaised }) => isRaised).map(({ side }) => side);
-    return { id: this.id, slot: this.slot, raised, zones: this.#zones.inside };
   }
 }

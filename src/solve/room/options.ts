@@ -16,6 +16,9 @@ export const placementSchema = z.strictObject({
   floor: z.tuple([z.number(), z.number(), z.number(), z.number()])
     .refine(isPlane, "expected a unit normal and the sensor's height in metres, as the status has in floor.plane")
     .optional().describe("The floor's plane in camera space, in place of the sensor's own or an estimate."),
+}, {
+  error: ({ code }) =>
+    code === "invalid_type" ? 'expected an object such as {"position": [2, 0, 5], "yaw": 180}' : undefined,
 });
 
 export type Placement = z.output<typeof placementSchema>;

@@ -4,8 +4,8 @@ import { BODY_STRIDE } from "../../kernels/body-layout.ts";
 import type { TrackedFrame } from "../body-tracker.ts";
 import type { Sighting } from "../people.ts";
 import { MEMORY_SECONDS } from "../person-tracker.ts";
-import type { RoomEvent } from "./document.ts";
-import type { LocatedPerson, RoomFrame } from "./frame.ts";
+import { changesBetween, type RoomEvent, type Standing } from "./document.ts";
+import { type LocatedPerson, type RoomFrame, standingsOf } from "./frame.ts";
 import { lookAheadOf, MAX_HISTORY, Occupant } from "./occupant.ts";
 import type { RoomSettings } from "./options.ts";
 import { RoomSpace } from "./space.ts";
@@ -23,6 +23,7 @@ export class Room {
   settings: RoomSettings;
   /** In order of slot. */
   #occupants: Occupant[] = [];
+  #standings: readonly Standing[] = [];
   #space: RoomSpace | undefined;
   readonly #waiting: WaitingFrame[] = [];
 
@@ -32,12 +33,11 @@ export class Room {
 
   /** Returns the frames that are finished. With `live`, that is this one. */
   push({ time, chunk, plane, everyone }: TrackedFrame, sightings: readonly Sighting[] = everyone): RoomFrame[] {
-    const { settings } = this, sensor = sensorOf(chunk), events: RoomEvent[] = [];
+    const { settings } = this, sensor = sensorOf(chunk), jumps: RoomEvent[] = [];
     const isSameSpace = this.#space?.plane === plane && this.#space.placement === settings.sensor;
     const space = this.#space = isSameSpace ? this.#space! : new RoomSpace(plane, settings.sensor);
     const isInView = (occupant: Occupant): boolean => sightings.some(({ id }) => id === occupant.id);
     const dismiss = (occupant: Occupant): void => {
-      events.push(...occupant.leave(time));
       this.#occupants = this.#occupants.filter((other) => other !== occupant);
     };
     for (const occupant of this.#occupants) {
@@ -55,10 +55,11 @@ export class Room {
           slot = gap < 0 ? this.#occupants.length : gap;
         this.#occupants.splice(slot, 0, occupant = new Occupant(id, slot, sensor));
       }
-      events.push(...occupant.see(chunk.bodies.subarray(BODY_STRIDE * body), time, space, settings));
+      const hasJumped = occupant.see(chunk.bodies.subarray(BODY_STRIDE * body), time, space, settings);
+      if (hasJumped) jumps.push({ type: "jump", time, id, slot: occupant.slot });
     }
     const people = this.#occupants.map((occupant) => occupant.note(isInView(occupant), space, settings));
-    this.#waiting.push({ time, people, events });
+    this.#waiting.push({ time, people, events: [...this.#changes(time), ...jumps] });
     return this.#finishUntil(time - lookAheadOf(settings));
   }
 
@@ -69,10 +70,12 @@ export class Room {
 
   /** Everyone leaves, as when frames have stopped. Undefined if nobody was there. */
   empty(time: number): RoomFrame | undefined {
-    const occupants = this.#occupants.splice(0);
-    return occupants.length > 0
-      ? { time, people: [], events: occupants.flatMap((each) => each.leave(time)) }
-      : undefined;
+    return this.#occupants.splice(0).length > 0 ? { time, people: [], events: this.#changes(time) } : undefined;
+  }
+
+  #changes(time: number): RoomEvent[] {
+    const before = this.#standings;
+    return changesBetween(before, this.#standings = standingsOf(this.#occupants), time);
   }
 
   #finishUntil(until: number): RoomFrame[] {

@@ -1,5 +1,4 @@
 import type { Vec3 } from "../../math/vec3.ts";
-import type { Happening } from "./document.ts";
 import type { RoomOptions } from "./options.ts";
 
 /** Metres: how far into a zone someone must go to enter it, and how far out to leave. Standing, people sway less. */
@@ -16,7 +15,7 @@ export class ZoneWatch {
   readonly #contrarySeconds = new Map<string, number>();
 
   /** `position` is in room space. */
-  watch(zones: RoomOptions["zones"] = {}, [x, , z]: Vec3, dt: number): Happening[] {
+  watch(zones: RoomOptions["zones"] = {}, [x, , z]: Vec3, dt: number): void {
     const crossed = this.inside.filter((name) => !Object.hasOwn(zones, name)), seconds = this.#contrarySeconds;
     for (const [name, [minX, maxX, minZ, maxZ]] of Object.entries(zones)) {
       const depth = Math.min(x - minX, maxX - x, z - minZ, maxZ - z);
@@ -28,13 +27,8 @@ export class ZoneWatch {
       if (contrary > 0 && contrary <= DWELL) seconds.set(name, contrary);
       else seconds.delete(name);
     }
-    if (crossed.length === 0) return [];
-    const left = crossed.filter((name) => this.inside.includes(name));
-    const entered = crossed.filter((name) => !left.includes(name));
-    this.inside = [...this.inside.filter((name) => !left.includes(name)), ...entered];
-    return [
-      ...left.map((zone): Happening => ({ type: "zone-leave", zone })),
-      ...entered.map((zone): Happening => ({ type: "zone-enter", zone })),
-    ];
+    if (crossed.length === 0) return;
+    const entered = crossed.filter((name) => !this.inside.includes(name));
+    this.inside = [...this.inside.filter((name) => !crossed.includes(name)), ...entered];
   }
 }
