@@ -5,7 +5,7 @@ import { dirname, join, resolve } from "node:path";
 import { parseArgs } from "node:util";
 import { linksIn, realPath } from "./links.js";
 
-const VALUE_FLAGS = ["host", "data", "replay", "vmc", "bus"];
+const VALUE_FLAGS = ["host", "data", "replay", "vmc", "osc", "bus"];
 const FLAGS = {
   output: { type: "string", short: "o" },
   ...Object.fromEntries(VALUE_FLAGS.map((name) => [name, { type: "string" }])),
@@ -52,8 +52,8 @@ function forServing(flags, { cwd, env, root }) {
   const setting = (name) => typeof flags[name] === "string" ? flags[name] : env[`POSEWIRE_${name.toUpperCase()}`];
   const data = resolve(cwd, setting("data") ?? "posewire-data"), replay = setting("replay");
   const host = setting("host") ?? "127.0.0.1";
-  // A VMC receiver's name may move to another address, and NATS announces further servers of its own.
-  const reachesOut = setting("vmc") !== undefined || setting("bus") !== undefined;
+  // A VMC or OSC receiver's name may move to another address, and NATS announces further servers of its own.
+  const reachesOut = ["vmc", "osc", "bus"].some((name) => setting(name) !== undefined);
   const net = reachesOut || !(isIP(host) || host === "localhost") || host.includes("%")
     ? "--allow-net"
     : scoped("net", host === "localhost" ? [host, "127.0.0.1", "[::1]"] : [isIP(host) === 6 ? `[${host}]` : host]);

@@ -71,7 +71,7 @@ function writeNotices(inputs: string[]): void {
   const notices = folders.map((folder) => fs.realpathSync(folder));
   const texts = [...new Set(notices)].sort().map((folder) => {
     const { name, version, license } = JSON.parse(fs.readFileSync(join(folder, "package.json"), "utf8"));
-    const files = fs.readdirSync(folder).filter((file) => /^(licen[cs]e|notice)/i.test(file));
+    const files = fs.readdirSync(folder).filter((file) => /^(licen[cs]e|copying|notice)/i.test(file));
     // Draco's package names the Apache licence and leaves out its text, which TypeScript's has unaltered.
     const paths = files.length === 0 && license === "Apache-2.0"
       ? [at("node_modules/typescript/LICENSE.txt")]

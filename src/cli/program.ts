@@ -141,6 +141,7 @@ function addServe(program: Command): void {
       )
         .choices(VMC_MODES).default(VMC_MODES[0]),
     )
+    .option("--osc <host:port>", "Send its people, in metres, and their events to an OSC receiver.", parseAddress)
     .addHelpText(
       "after",
       examples(

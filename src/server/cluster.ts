@@ -6,6 +6,7 @@ import type { Context } from "./context.ts";
 import type { SharedStore } from "./store/json-store.ts";
 import type { RecordingStore } from "./store/recording-store.ts";
 import type { Recordings } from "./store/recordings.ts";
+import type { OscSender } from "./stages/osc-sender.ts";
 import type { ReplaySource } from "./stages/playback.ts";
 import type { StageHost } from "./stages/stage-host.ts";
 import type { StageWatcher } from "./stages/stage-registry.ts";
@@ -15,11 +16,12 @@ import type { VmcSender } from "./stages/vmc-sender.ts";
 /** `true` fills every silence, and `until-live` only those before the first posted frame. */
 export type DemoMode = boolean | "until-live";
 
-/** What `--demo`, `--replay` and `--vmc` ask of the stage `main`. */
+/** What `--demo`, `--replay`, `--vmc` and `--osc` ask of the stage `main`. */
 export interface StageTasks {
   readonly demo?: DemoMode;
   readonly replay?: ReplaySource;
   readonly vmc?: VmcSender;
+  readonly osc?: OscSender;
 }
 
 export interface Cluster {
@@ -52,7 +54,7 @@ export function singleInstance(folder: string): Cluster {
     shareRecordings: (own) => own,
     start({ stages }, tasks): Promise<void> {
       const main = stages.open(DEFAULT_STAGE);
-      main.sendVmcTo(tasks.vmc);
+      main.sendTo(tasks);
       return startPlaying(main, tasks);
     },
     close: (closeStages) => closeStages().then(() => changes.run(() => {})),

@@ -37,6 +37,7 @@ import { SettingsResolver } from "./stages/settings-resolver.ts";
 import { SettingsStore } from "./stages/settings-store.ts";
 import { StageRegistry } from "./stages/stage-registry.ts";
 import { UploadStore } from "./store/upload-store.ts";
+import type { UdpTarget } from "./stages/udp-sender.ts";
 import { VmcSender } from "./stages/vmc-sender.ts";
 import type { VmcTarget } from "./stages/vmc-sender.ts";
 import { waitAtMost } from "./time.ts";
@@ -58,10 +59,11 @@ export interface ServiceOptions extends TokenOptions, SiteOptions {
   readonly tracker?: string;
   /** Joins other instances, through NATS. */
   readonly bus?: BusAddress;
-  /** These three act on the stage `main`. */
+  /** These four act on the stage `main`. */
   readonly demo?: DemoMode;
   readonly replay?: ReplaySource;
   readonly vmc?: VmcTarget;
+  readonly osc?: UdpTarget;
 }
 
 /** The whole service, as a fetch handler that listens on no port. */
@@ -138,10 +140,11 @@ export async function openService(options: ServiceOptions): Promise<Service> {
   await using starting = new AsyncDisposableStack();
   starting.use(await lockFolder(options.data, options.log));
   const vmc = options.vmc && await VmcSender.open(options.vmc);
+  const osc = options.osc && await (await import("./stages/osc-sender.ts")).OscSender.open(options.osc);
   const started = await loadContext(options), { context, cluster, loading } = started;
   const { hono } = buildApi(started, options);
   await waitAtMost(LOADING_WAIT_MS, loading.all);
-  await cluster.start(context, { vmc, replay: options.replay, demo: options.demo });
+  await cluster.start(context, { vmc, osc, replay: options.replay, demo: options.demo });
   const lock = starting.move();
   return {
     fetch: (request) => hono.fetch(request),

@@ -37,7 +37,6 @@ export class StageRoom {
 
   /** Gives each frame to `forward` too. Whoever had them before is told that everyone has left. */
   forwardTo(forward: ((frame: RoomFrame) => void) | undefined, now: number): void {
-    if (forward === this.#forward) return;
     this.empty(now);
     this.#forward = forward;
   }

@@ -37,6 +37,7 @@ Deno.test("each command gets the permissions that its command line calls for", p
     "--allow-read=/opt/posewire,/d,/home/ann/a.json --allow-write=/d --allow-net=[::1]",
   );
   assert.match(granted("serve --vmc 127.0.0.1:39539"), /--allow-net$/);
+  assert.match(granted("serve --osc 127.0.0.1:9000"), /--allow-net$/);
   assert.equal(granted("retarget \\\\nas\\takes\\a.json"), "--allow-all");
 });
 

@@ -30,6 +30,7 @@ export function needs(...things) {
     blender: () => spawnSync("blender", ["--version"]).status === 0,
     assimp: () => spawnSync("assimp", ["version"]).status === 0,
     ffmpeg: () => spawnSync("ffmpeg", ["-version"]).status === 0,
+    oscdump: () => spawnSync("oscdump", ["-h"]).error === undefined,
     nats: () => findNatsServer() !== undefined,
     node: () => nodeFound ??= hasNode(),
   };

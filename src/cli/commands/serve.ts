@@ -6,6 +6,7 @@ import { reasonOf } from "../../server/store/files.ts";
 import { MEGABYTE } from "../../server/limits.ts";
 import { createLog } from "../../server/log.ts";
 import { openReplay } from "../../server/stages/playback.ts";
+import type { UdpTarget } from "../../server/stages/udp-sender.ts";
 import { openService } from "../../server/service.ts";
 import type { Service } from "../../server/service.ts";
 import { sleep } from "../../server/time.ts";
@@ -26,7 +27,8 @@ interface ServeFlags extends SafetyFlags {
   readonly demo?: boolean;
   readonly demoUntilLive?: boolean;
   readonly replay?: string;
-  readonly vmc?: { readonly host: string; readonly port: number };
+  readonly vmc?: UdpTarget;
+  readonly osc?: UdpTarget;
   readonly vmcRotations: VmcMode;
 }
 
@@ -42,7 +44,7 @@ function listen(service: Service, { host, port }: ServeFlags): Deno.HttpServer<D
 }
 
 export async function serve(flags: ServeFlags): Promise<void> {
-  const { host, data, token, viewToken, cors, allowHost } = flags,
+  const { host, data, token, viewToken, cors, allowHost, osc } = flags,
     demo = flags.demoUntilLive ? "until-live" : flags.demo;
   checkSafety(host, flags);
   // Not parsed by commander, whose refusals would repeat the password.
@@ -56,7 +58,7 @@ export async function serve(flags: ServeFlags): Promise<void> {
   const guards = { token, viewToken, cors, allowHost, recordingBytes: flags.recordingLimit * MEGABYTE };
   const pool = { workers: flags.workers };
   await using running = new AsyncDisposableStack();
-  const service = running.use(await openService({ ...guards, pool, data, demo, replay, vmc, bus, log }));
+  const service = running.use(await openService({ ...guards, pool, data, demo, replay, vmc, osc, bus, log }));
 
   const server = listen(service, flags), interrupted = new Promise<void>((resolve) => onInterrupt(resolve));
   const shown = host === "0.0.0.0" ? "127.0.0.1" : host === "::" ? "[::1]" : host.includes(":") ? `[${host}]` : host;

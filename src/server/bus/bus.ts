@@ -95,7 +95,7 @@ export class Bus implements Cluster {
     this.#stages = context.stages;
     this.#tasks = tasks;
     this.changes.adapters = [...storeAdapters(context), cameraAdapter(context.cameras)];
-    if (tasks.demo || tasks.replay || tasks.vmc) this.#open(DEFAULT_STAGE).tasks = tasks;
+    if (tasks.demo || tasks.replay || tasks.vmc || tasks.osc) this.#open(DEFAULT_STAGE).tasks = tasks;
     context.metrics.gauge("posewire_bus_connected", "1 while NATS is in reach.", () => Number(this.health().connected));
     await this.#ledger.load((message) => context.log(message, { event: "stored-file-skipped" }));
     await this.#connection.open((session) => this.#subscribe(session));
@@ -110,7 +110,7 @@ export class Bus implements Cluster {
     this.#shared.clear();
     await this.#connection.close();
     await this.changes.idle();
-    await this.#tasks.vmc?.close();
+    await Promise.all([this.#tasks.vmc?.close(), this.#tasks.osc?.close()]);
   }
 
   async #keepUp(): Promise<void> {

@@ -40,7 +40,7 @@ interface Topics {
     /** Of the room. Earlier versions have none. */
     readonly listeners?: number;
     readonly droppedPoses: number;
-    /** It was started with `--demo`, `--replay` or `--vmc`, which work only on the owner. */
+    /** It was started with `--demo`, `--replay`, `--vmc` or `--osc`, which work only on the owner. */
     readonly eager: boolean;
     /**
      * The digest of its viewers' cast and their stage time, so that the owner can make up for a lost cast, and carry on

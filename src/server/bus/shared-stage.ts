@@ -221,7 +221,7 @@ export class SharedStage implements StageLink {
   }
 
   close(): Promise<void> {
-    this.#host.sendVmcTo(undefined);
+    this.#host.sendTo({});
     this.#subscription?.unsubscribe();
     this.#room.close();
     return this.resign();
@@ -233,7 +233,7 @@ export class SharedStage implements StageLink {
     if (role === was) return undefined;
     this.#appliedRole = role;
     const plays = role === "owner" || role === "alone", time = this.#output.extrapolatedTime;
-    this.#host.sendVmcTo(plays ? this.tasks?.vmc : undefined);
+    this.#host.sendTo(plays && this.tasks || {});
     if (role === "waiting") this.#output.sendEmptyFrame();
     if (was !== "waiting") stage.roomFeed.empty(now());
     if (plays) {

@@ -9,6 +9,7 @@ import { finish } from "../../steps.ts";
 import { containFault } from "../faults.ts";
 import { reasonOf } from "../store/files.ts";
 import type { Log } from "../log.ts";
+import type { OscSender } from "./osc-sender.ts";
 import { DEMO, playOnce } from "./playback.ts";
 import type { ReplaySource } from "./playback.ts";
 import { internalError } from "../http/problem.ts";
@@ -36,7 +37,7 @@ interface Playing {
   readonly done: Promise<void>;
 }
 
-/** A stage's I/O: posted frames, replays and the demo in; a recording and VMC out. */
+/** A stage's I/O: posted frames, replays and the demo in; a recording, VMC and OSC out. */
 export class StageHost {
   readonly recorder: StageRecorder;
   readonly #log: Log;
@@ -53,6 +54,7 @@ export class StageHost {
   /** A scene keeps its clips in a WASM memory of its own, which cannot be trusted after a trap. */
   #sceneDamage = { pending: false, rebuiltAt: -Infinity };
   #vmc: VmcSender | undefined;
+  #osc: OscSender | undefined;
   /** Builds the stage's scene again, and swaps it in. */
   rebuildScene: (() => Promise<void>) | undefined;
 
@@ -61,10 +63,13 @@ export class StageHost {
     this.#log = log;
   }
 
-  /** Sends its poses to a VMC receiver from now on, or to none. */
-  sendVmcTo(sender: VmcSender | undefined): void {
-    this.#vmc = sender;
-    this.stage.normalization = sender && "vmc";
+  /** Sends its poses to a VMC receiver and its room to an OSC receiver from now on, or to none. */
+  sendTo({ vmc, osc }: { vmc?: VmcSender; osc?: OscSender }): void {
+    const { stage } = this;
+    stage.normalization = vmc && "vmc";
+    if (osc !== this.#osc) stage.room.forwardTo(osc && ((frame) => osc.send(frame, stage.resolved.settings)), now());
+    this.#vmc = vmc;
+    this.#osc = osc;
   }
 
   /** Plays one POST's frames at once, after those of earlier POSTs. */
@@ -103,9 +108,12 @@ export class StageHost {
   tick(): void {
     const vmcFailure = this.#vmc?.failure;
     this.stage.warn("vmc", vmcFailure === undefined ? undefined : { code: "vmc-failed", message: vmcFailure });
+    const oscFailure = this.#osc?.failure;
+    this.stage.warn("osc", oscFailure === undefined ? undefined : { code: "osc-failed", message: oscFailure });
     try {
       this.#rebuildDamagedScene();
       this.stage.tick(now());
+      this.#osc?.tick(this.stage.resolved.settings);
       if (this.#sceneTimer === undefined) this.#advance();
     } catch (error) {
       this.#recover(error);
@@ -125,9 +133,11 @@ export class StageHost {
   async close(): Promise<void> {
     this.#closed = true;
     clearTimeout(this.#sceneTimer);
+    const vmc = this.#vmc, osc = this.#osc;
+    this.sendTo({});
     this.stage.close();
     await this.stepDown();
-    await this.#vmc?.close();
+    await Promise.all([vmc?.close(), osc?.close()]);
   }
 
   async #advance(): Promise<void> {
