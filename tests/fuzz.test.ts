@@ -14,6 +14,7 @@ import { readRig } from "../src/rig/load.ts";
 import { decodeText } from "../src/text/decode.ts";
 import { readTable } from "../src/text/table.ts";
 import { SAMPLES } from "./capture/layout-samples.ts";
+import { FILES } from "./capture/sensor-json-samples.ts";
 import { imageWithDepth, SENSOR_SAMPLES } from "./capture/sensor-samples.ts";
 import { bytesOf, flatten, read } from "./capture/support.ts";
 import { floatsOf, glbParts } from "./export/support/peers.ts";
@@ -86,23 +87,22 @@ function frameNumbers({ times, floors, bodies }) {
   return [...times, ...floors, ...bodies];
 }
 
-const frames = [...simulateFrames({ duration: 0.1, noise: 1 })];
-for (const [name, [, , write]] of Object.entries(SAMPLES)) {
+const frames = [...simulateFrames({ duration: 0.1, noise: 1 })], pictures = imageWithDepth(4 / 3);
+const RECORDINGS = [
+  ...Object.entries(SAMPLES).map(([name, [, , write]]) => [name, write(frames)]),
+  ...Object.entries(SENSOR_SAMPLES).map(([name, [, , text]]) => [name, text]),
+  ...Object.entries(FILES).map(([name, file]) => [name, typeof file === "string" ? file : json(file)]),
+  ["MediaPipe, image landmarks", pictures.join("\n")],
+  ["mediapipe, image landmarks", json(pictures.map((landmarks) => ({ landmarks })))],
+];
+for (const [name, text] of RECORDINGS) {
   Deno.test(`fuzz: ${name}`, async () => {
-    const text = write(frames);
     await fuzz(damagedText(text), 50, (text) => frameNumbers(read(text, { step: 997 })));
     if (!/^[[{].*$/.test(text)) return;
     const values = damagedValue(JSON.parse(text.replace(/:(\d{17})\b/g, ':"$1"')));
     await fuzz(values, 40, (text) => frameNumbers(read(text)));
     await fuzz(values, 20, (text) => frameNumbers(flatten([chunkFromFrames(JSON.parse(text))])));
   });
-}
-
-const imageOnly = imageWithDepth(4 / 3).map((joints) => `${joints}\n`).join("");
-for (
-  const [name, [, , text]] of Object.entries({ ...SENSOR_SAMPLES, "MediaPipe, image landmarks": [0, 0, imageOnly] })
-) {
-  Deno.test(`fuzz: ${name}`, () => fuzz(damagedText(text), 50, (text) => frameNumbers(read(text, { step: 997 }))));
 }
 
 const damagedBytes = (bytes) =>

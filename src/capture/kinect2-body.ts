@@ -16,7 +16,8 @@ import {
   unquoted,
 } from "./layouts/json-shapes.ts";
 import { handStateNamed, jointNamed } from "./layouts/names.ts";
-import { otherSensorOf, readOwnBody } from "./sensors/own-json.ts";
+import { bodyOfLandmarks } from "./sensors/landmark-frames.ts";
+import { otherSensorOf, type PictureGuess, readOwnBody } from "./sensors/own-json.ts";
 
 const ID_KEYS = ["trackingId", "id"] as const;
 /** A number that has been rounded on its way here. The JSON reader answers by parsing the ids as text. */
@@ -48,9 +49,10 @@ export function layoutOfBody(value: unknown): Layout {
 }
 
 /** Undefined for an empty slot. `index` is its position among the frame's bodies. */
-export function readBody(value: unknown, index: number, frame: number): SensedBody | undefined {
+export function readBody(value: unknown, index: number, frame: number, guess: PictureGuess): SensedBody | undefined {
   if (isAbsent(value) || (value as Fields).tracked === false) return undefined;
-  const body = isFields(value) ? normalizeBody(value) : bodyOfJoints(value);
+  const named = isFields(value) ? normalizeBody(value) : bodyOfJoints(value);
+  const body = named && !("joints" in named) ? bodyOfLandmarks(named) ?? named : named;
   if (!body) throw invalidField(`frame ${frame}`, `body ${index}`, value, 'Give an object with "joints"');
   const place = `frame ${frame}, body ${index}`, { tracked } = body, bodyIndex = unquoted(body.bodyIndex);
   if (isAbsent(tracked)) {
@@ -66,7 +68,9 @@ export function readBody(value: unknown, index: number, frame: number): SensedBo
   }
 
   const slot = (bodyIndex ?? index) as number, sensor = otherSensorOf(body.joints);
-  if (sensor) return readOwnBody(sensor, body, place).finish(readId(body, place) ?? `${SLOT_ID_PREFIX}${slot}`, slot);
+  if (sensor) {
+    return readOwnBody(sensor, body, place, guess).finish(readId(body, place) ?? `${SLOT_ID_PREFIX}${slot}`, slot);
+  }
 
   const row = new Float32Array(BODY_STRIDE), missing = readJoints(orderJoints(body.joints, place), row, place);
   // C# recorders write all six slots, the empty ones as zeros.

@@ -6,12 +6,14 @@ import { describe, type Fields, invalidField, isAbsent, isFields } from "./field
 import { BODY_SLOTS, MAX_SOURCE_LENGTH, type SensedBody, SENSOR_RATE, type Stamp, type WarnOnce } from "./frame.ts";
 import { layoutOfBody, readBody } from "./kinect2-body.ts";
 import { FrameAssembler, type UnframedBody } from "./layouts/frame-assembler.ts";
+import { PictureShape } from "./layouts/image-landmarks.ts";
 import { bodyOfJoints, components, isJoint, normalizeBody, normalizeKeys, unquoted } from "./layouts/json-shapes.ts";
 import { aliasLookup, frameField, timeField } from "./layouts/names.ts";
 import { SlotList } from "./layouts/slot-list.ts";
 import { stampOf } from "./layouts/stamp.ts";
 import { orGive } from "./options.ts";
 import { frameOfLandmarks, isEmptyResult } from "./sensors/landmark-frames.ts";
+import type { PictureGuess } from "./sensors/own-json.ts";
 import { isSensorName, MAX_JOINTS } from "./sensors/sensors.ts";
 import { RECORDING_HEADER } from "./write.ts";
 
@@ -95,6 +97,7 @@ export class Kinect2Records {
   readonly #warn: WarnOnce;
   readonly #assembler: FrameAssembler;
   readonly #slots: SlotList;
+  readonly #picture: PictureGuess;
   /** The items so far of a list that is one frame's joints, or that has held only nulls. */
   #loose: unknown[] = [];
   /** Objects that are frames with nobody in view if the others turn out to have landmarks. */
@@ -110,6 +113,7 @@ export class Kinect2Records {
     this.#warn = warn;
     this.#assembler = new FrameAssembler(builder);
     this.#slots = new SlotList(this.#assembler);
+    this.#picture = { shape: builder.keepsClock ? undefined : new PictureShape(), isUsed: false };
   }
 
   /** The index of the frame that the next record begins. */
@@ -249,6 +253,7 @@ export class Kinect2Records {
   flush(): void {
     this.#addEmptyResults();
     this.#assembler.flush();
+    if (this.#picture.isUsed) this.#warn("image-landmarks", (this.#picture.shape ?? new PictureShape()).warning);
     const rate = this.#statedRate, { options } = this.#builder;
     if (typeof rate !== "number" || rate === SENSOR_RATE || this.#hasTimes || options.inputRate) return;
     this.#warn(
@@ -288,7 +293,7 @@ export class Kinect2Records {
 
   /** `native` is the layout if the body is spelled as kinect2 spells it. */
   #readBody(value: unknown, index: number, frame: number, native: "kinect2" | "kinectron"): SensedBody | undefined {
-    const body = readBody(value, index, frame);
+    const body = readBody(value, index, frame, this.#picture);
     if (body && !this.#builder.layout) {
       const layout = layoutOfBody(value);
       this.#builder.layout = layout === "kinect2" ? native : layout;

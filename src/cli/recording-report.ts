@@ -93,8 +93,9 @@ function describeLayout({ layout, sensor, encoding, joints, units, quaternions, 
   }`;
 }
 
-function describeFloor({ source, plane: [, y, , height] }: FloorReport): string {
+function describeFloor({ sensor, floor: { source, plane: [, y, , height] } }: RecordingReport): string {
   if (source === "none") return "unknown";
+  if (!SENSORS[sensor].seesDepth) return "not seen; each body is stood on its feet";
   const origin = source === "sensor" ? "the sensor's own plane" : "estimated from the body";
   return `${origin}; sensor ${height.toFixed(2)} m high, tilted ${(Math.acos(Math.min(y, 1)) / DEGREE).toFixed(1)}°`;
 }
@@ -109,7 +110,7 @@ export function formatRecordingReport(report: RecordingReport): string {
     `Rate      ${report.rate === null ? "unknown" : `${report.rate.toFixed(1)} Hz${assumed}`}`,
     `People    ${report.people.length}`,
     ...report.people.map(({ id, frames }) => `          ${id}: ${frames} frames`),
-    `Floor     ${describeFloor(report.floor)}`,
+    `Floor     ${describeFloor(report)}`,
     `Joints    ${percent(report.inferred)} inferred, ${percent(report.notTracked)} not tracked`,
     ...report.warnings.map((warning) => `Warning: ${warning}`),
   ].join("\n");

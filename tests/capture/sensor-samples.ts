@@ -70,8 +70,15 @@ export const SENSOR_SAMPLES = {
     ["frame", "body_id", "joint_name", "pos_x", "pos_y", "pos_z", "confidence_level"],
     azure, (at, j, i) => [i, 1, `K4ABT_JOINT_${AZURE[j]}`, ...at, "K4ABT_JOINT_CONFIDENCE_MEDIUM"],
   )],
+  "Azure, pyKinectAzure's names": ["table", "azure", long(
+    ["Frame Number", "Body ID", "Joint Name", "X", "Y", "Z"],
+    azure, (at, j, i) => [i, 7, AZURE[j].toLowerCase().replace(/(.*)_(left|right)/, "$2 $1").replace("_", " - ").replace("right eye", "rigth eye"), ...at],
+  )],
   "Azure, bare": ["bare-table", "azure", wide(undefined, each(azure, (at) => [...at, 2]), (i) => [33333 * i])],
   "Azure, bare with a numbered joint on each row": ["bare-table", "azure", long(undefined, azure, (at, j, i) => [i, j, ...at, 2])],
+  "Azure, as NumPy saves it": ["bare-table", "azure", long(undefined, azure, (at, j, i) =>
+    [i, j, ...at].map((value) => value.toExponential(9).replace(/e(.)/, "e$10"))
+  )],
   "Azure, stacked": ["bare-table", "azure", table(azure.flat(), " ")],
   "Azure, the Unity asset": ["k4b", "azure", k4b(azure)],
   "Azure, the Unity asset with +Y up": ["k4b", "azure", k4b(each(azure, ([x, y, z]) => [-x, -y, z]), [1, 1, 1])],
@@ -96,14 +103,27 @@ export const SENSOR_SAMPLES = {
     world.map((joints) => [...joints, ...Array(87).fill([0.5, 0.25, 0.125, 0])]),
   )],
   "MediaPipe, both sets": ["table", "both", wide(
-    ["", "world_"].flatMap((set) => names(LANDMARKS, (_, j) => XYZV.map((field) => `${set}landmark_${j}_${field}`))),
+    ["", "world_"].flatMap((set) => names(LANDMARKS, (_, j) => XYZV.map((field) => set ? `${set}landmark_${j}_${field}` : `${field}_pose_${j}`))),
     world.map((joints, i) => [...image[i], ...joints]),
   )],
   "MediaPipe, both sets with a landmark on each row": ["table", "both", long(
     ["frame", "landmark_id", ...XYZV, "world_x", "world_y", "world_z"],
     image, (at, j, i) => [i, j, ...at, ...world[i][j].slice(0, 3)],
   )],
-  "MediaPipe, an id on each row": ["table", "world", long(["frame", "id", ...XYZV], world, (at, j, i) => [i, j, ...at])],
+  "MediaPipe, an id on each row": ["table", "world", long(["frame", "id", ...XYZV], world, (at, j, i) => [i, j.toFixed(1), ...at])],
+  "MediaPipe, wx beside x": ["table", "both", wide(
+    names(LANDMARKS, (name) => [...XYZV, "wx", "wy", "wz"].map((field) => `${name}_${field}`)),
+    each(image, (at, j, i) => [...at, ...world[i][j].slice(0, 3)]),
+  )],
+  "MediaPipe, 2D and 3D": ["table", "both", wide(
+    names(LANDMARKS, (_, j) => ["x_2d", "y_2d", "x_3d", "y_3d", "z_3d", "vis"].map((field) => `pose_${j}_${field}`)),
+    each(image, ([u, v], j, i) => [u, v, ...world[i][j]]),
+  )],
+  "MediaPipe, a hand's rows before the pose's": ["table", "world", long(
+    ["frame", "type", "landmark_index", ...XYZV],
+    world.map((joints) => [...Array(21).fill([0.5, 0.25, 0.125, 0]), ...joints]),
+    (at, j, i) => [i, ...j < 21 ? ["left_hand", j] : ["pose", j - 21], ...at],
+  )],
   "MediaPipe, bare": ["bare-table", "world", wide(undefined, world, (i) => [`squat${i}.jpg`])],
   "MediaPipe, stacked": ["bare-table", "world", table(world.flat())],
 };

@@ -67,6 +67,13 @@ Deno.test("the option sensor settles a choice of numbered joints, and columns ta
   assertClose(read(reversed, { columns: "z,y,x" }).bodies, read(json(azure)).bodies, 0);
 });
 
+Deno.test("with a joint on each row, a stray name or a missing axis is refused by its place", () => {
+  const named = SENSOR_SAMPLES["Kinect v1, bare with a named joint on each row"][2].replace("Head", "Kopf");
+  assertRefuses(() => read(named), "invalid-frame", /line 4, column 1 is "Kopf"/);
+  const flat = SENSOR_SAMPLES["MediaPipe, both sets with a landmark on each row"][2].replace("world_z", "note");
+  assertRefuses(() => read(flat), "invalid-table", /line 1, no column is the z that goes with "world_x"/);
+});
+
 Deno.test("the asset's lines may have nobody, or a lost joint with no values", () => {
   const [, ...later] = k4b(azure.map((joints, i) => i === 3 ? joints.with(7, undefined) : joints)).split("\n");
   const { counts, bodies, warnings } = read(["0.000|k4b;29123000110;0;32;-1;-1;1", ...later].join("\n"));

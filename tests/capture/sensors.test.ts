@@ -1,4 +1,4 @@
-// The JSON of sensors other than the Kinect v2. These files are simulated, after each program's source or manual.
+// The JSON of sensors other than the Kinect v2.
 import assert from "node:assert/strict";
 import { chunkToBinary } from "../../src/capture/binary/write.ts";
 import { Joint } from "../../src/capture/joints.ts";
@@ -6,12 +6,9 @@ import { FrameReader } from "../../src/capture/read.ts";
 import { SENSORS } from "../../src/capture/sensors/sensors.ts";
 import { frameFromChunk } from "../../src/capture/write.ts";
 import { BODY_STRIDE } from "../../src/kernels/body-layout.ts";
-import { dice } from "../rig/support/reroll.ts";
-import { AZURE_ORDER, azurePositions, kinect1Positions, landmarks, MEDIAPIPE_ORDER, puppet } from "./puppet.ts";
-
-const POSES = [0, 1, 2].map((i) => puppet({ x: 0.5, raise: 30 * i }));
-const snake = (name) => name.replace(/(.*)(Left|Right)/, "$2_$1").replace(/([a-z])([A-Z])/g, "$1_$2");
-const xyz = ([x, y, z]) => ({ x, y, z });
+import { azurePositions, landmarks } from "./puppet.ts";
+import { FILES, kinectAzure, lines, mediapipe, POSES } from "./sensor-json-samples.ts";
+import { imageWithDepth } from "./sensor-samples.ts";
 
 function read(value, options = {}) {
   const warnings = [], reader = new FrameReader({ ...options, onWarning: (message) => warnings.push(message) });
@@ -24,58 +21,6 @@ function read(value, options = {}) {
   );
   return { chunks, rows, warnings, times: chunks.flatMap(({ times }) => [...times]), sensor: reader.recognised.sensor };
 }
-
-const lines = (frames) => frames.map((frame) => JSON.stringify(frame)).join("\n");
-const each = (frame) => POSES.map((pose, i) => frame(pose, i));
-const mediapipe = (frame) => each((pose, i) => ({ time: i / 30, ...frame(landmarks(pose)) }));
-const kinectAzure = (pose, confidence = 2) => ({
-  id: 1,
-  skeleton: {
-    joints: azurePositions(pose).map(([cameraX, cameraY, cameraZ], index) => ({
-      index,
-      cameraX,
-      cameraY,
-      cameraZ,
-      confidence,
-    })),
-  },
-});
-
-// deno-fmt-ignore
-const FILES = {
-  "azure, offline_processor": {
-    bone_list: [["SPINE_CHEST", "SPINE_NAVEL"], ["SPINE_NAVEL", "PELVIS"]],
-    frames: each((pose, i) => ({
-      bodies: [{ body_id: 1, joint_orientations: AZURE_ORDER.map(() => [1, 0, 0, 0]), joint_positions: azurePositions(pose) }],
-      frame_id: i, num_bodies: 1, timestamp_usec: 200_000 + 33_333 * i,
-    })),
-    joint_names: AZURE_ORDER, k4abt_sdk_version: "1.1.2", source_file: "take.mkv",
-  },
-  "azure, kinect-azure": each((pose) => ({ bodyFrame: { numBodies: 1, bodies: [kinectAzure(pose)] } })),
-  "azure, keyed by name with confidence in words": each((pose) => ({ bodies: [{
-    joints: Object.fromEntries(azurePositions(pose).map((at, j) => [AZURE_ORDER[j], { Position: xyz(at), ConfidenceLevel: "Medium" }])),
-  }] })),
-  "kinect1, lists": each((pose) => kinect1Positions(pose)),
-  "kinect1, C# with numbered types": each((pose) => ({ Skeletons: [{
-    Joints: kinect1Positions(pose).map(([X, Y, Z], JointType) => ({ JointType, Position: { X, Y, Z }, TrackingState: 2 })),
-  }] })),
-  "kinect1, keyed by name": each((pose) => Object.fromEntries(kinect1Positions(pose).map((at, j) => [SENSORS.kinect1.joints[j], xyz(at)]))),
-  "mediapipe, JavaScript": mediapipe(({ world, image }) => ({ poseLandmarks: image, poseWorldLandmarks: world })),
-  "mediapipe, JavaScript tasks, as lines": lines(mediapipe(({ world, image }) => ({ landmarks: [image], worldLandmarks: [world] }))),
-  "mediapipe, Python protobuf": mediapipe(({ world, image }) => ({ pose_landmarks: { landmark: image }, pose_world_landmarks: { landmark: world } })),
-  "mediapipe, Python lists": { fps: 30, frames: mediapipe(({ world, image }) => ({
-    pose_world_landmarks: world.map(Object.values), pose_landmarks: image.map(Object.values),
-  })) },
-  "mediapipe, keyed by name": mediapipe(({ world, image }) => {
-    const keyed = (list) => Object.fromEntries(list.map((point, j) => [snake(MEDIAPIPE_ORDER[j]).toUpperCase(), point]));
-    return { world_landmarks: keyed(world), landmarks: keyed(image) };
-  }),
-  "mediapipe, TensorFlow.js in pixels": mediapipe(({ world, image }) => ({
-    width: 640, height: 480,
-    keypoints: image.map(({ x, y }, j) => ({ x: 640 * x, y: 480 * y, name: snake(MEDIAPIPE_ORDER[j]).toLowerCase() })),
-    keypoints3D: world.map(({ visibility: score, ...at }, j) => ({ ...at, score, name: snake(MEDIAPIPE_ORDER[j]).toLowerCase() })),
-  })),
-};
 
 for (const [name, file] of Object.entries(FILES)) {
   Deno.test(`${name}: joints come out in camera space`, () => {
@@ -101,21 +46,6 @@ for (const [name, file] of Object.entries(FILES)) {
     assert.deepEqual([read(take).sensor, read(take).rows, read(take).warnings], [sensor, rows, []]);
     const binary = read(chunkToBinary(chunks[0]));
     assert.deepEqual([binary.sensor, binary.rows], [sensor, rows.slice(0, chunks[0].ids.length)]);
-  });
-
-  Deno.test(`${name}: damaged, it is read as finite numbers or refused`, () => {
-    const text = typeof file === "string" ? file : JSON.stringify(file), roll = dice(name.length);
-    const values = [...text.matchAll(/-?\d[\d.e-]*|"\w+"/g)];
-    for (let round = 0; round < 60; round++) {
-      const { index, 0: { length } } = roll.pick(values);
-      const junk = roll.pick(["null", "1e30", "-1e308", '"x"', "[]", "{}", "0", "true", '"__proto__"', "[[1]]"]);
-      try {
-        const { rows } = read(text.slice(0, index) + junk + text.slice(index + length));
-        assert.ok(rows.every((row) => row.every(Number.isFinite)), `${junk} at ${index}`);
-      } catch (error) {
-        assert.equal(error.name, "PosewireError", `${junk} at ${index}: ${error.stack}`);
-      }
-    }
   });
 }
 
@@ -154,9 +84,41 @@ Deno.test("a result with nobody in it is an empty frame", () => {
   }
 });
 
+Deno.test("image landmarks alone give the bodies that a table of them does", () => {
+  const frames = imageWithDepth(4 / 3), table = read(frames.join("\n"));
+  const keyed = (joints) => Object.fromEntries(joints.map((joint, j) => [`landmark_${j}`, joint]));
+  for (
+    const file of [
+      frames,
+      frames.map(keyed),
+      frames.map((pose) => ({ pose })),
+      frames.map((landmarks) => ({ landmarks })),
+    ]
+  ) {
+    const { rows, warnings } = read(file);
+    assert.deepEqual([rows, warnings], [table.rows, table.warnings]);
+  }
+  const sized = read({ landmarks: frames[0], width: 640, height: 480 }, { keepClock: true });
+  assert.deepEqual(sized.rows[0], table.rows[0]);
+});
+
+Deno.test("confidences may be a list of their own", () => {
+  const confidence_levels = Array(32).fill(2).with(7, 1);
+  const [row] = read({ bodies: [{ joint_positions: azurePositions(POSES[0]), confidence_levels }] }).rows;
+  assert.deepEqual([Joint.wristLeft, Joint.wristRight].map((joint) => row[4 * joint + 3]), [0.5, 1]);
+});
+
+Deno.test("Azure's joints with only y negated, as Unity has them, keep the head above the neck", () => {
+  const positions = azurePositions(POSES[0]), [right] = read([positions]).rows;
+  const { rows: [row], warnings } = read([positions.map(([x, y, z]) => [x, -y, z])]);
+  assert.match(warnings.join(), /upside down/);
+  row.subarray(0, 100).forEach((value, i) => assert.ok(Math.abs(value - right[i]) < 1e-6, `${i}`));
+});
+
 // deno-fmt-ignore
 const REFUSALS = [
-  ["image landmarks alone", mediapipe(({ image }) => ({ poseLandmarks: image })), {}, /frame 0.*image landmarks.*pose_world_landmarks/],
+  ["joints with no position", { bodies: [{ joints: Array(32).fill({ at: [1, 2, 3] }) }] }, {}, /joint 14.*x, as in most of its joints, is missing/],
+  ["a live frame of image landmarks alone", mediapipe(({ image }) => ({ poseLandmarks: image })), { keepClock: true }, /frame 0.*image landmarks.*pose_world_landmarks/],
   ["two kinds of sensor", [FILES["azure, kinect-azure"][0], FILES["mediapipe, JavaScript"][0]], {}, /frame 1.*MediaPipe Pose's.*before are Azure/],
   ["a sensor that the joints contradict", FILES["azure, kinect-azure"], { sensor: "kinect1" }, /Azure Kinect's.*sensor.* is kinect1/],
   ["a confidence off the scale", { bodies: [kinectAzure(POSES[0], 7)] }, {}, /joint 0 \(pelvis\), confidence is 7.*0 to 3/],

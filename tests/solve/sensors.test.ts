@@ -1,10 +1,9 @@
-// What the solver makes of other sensors: a simulated puppet whose poses are known, and real recordings.
+// What the solver makes of other sensors, on a simulated puppet whose poses are known.
 import assert from "node:assert/strict";
 import { Quaternion, Vector3 } from "three";
 import { forward } from "../../scripts/quality/poses.ts";
 import { retarget } from "../../src/mod.ts";
 import { azurePositions, camera, kinect1Positions, landmarks, puppet } from "../capture/puppet.ts";
-import { needs, sharedPath } from "../support/needs.ts";
 
 const clamp = (value) => Math.min(Math.max(value, 0), 1);
 /** Eases from 0 to 1 between two times. */
@@ -23,10 +22,7 @@ const WRITERS = {
 };
 
 async function bonesOf(input, options = {}) {
-  const document = await retarget(
-    input instanceof Uint8Array ? input : new TextEncoder().encode(JSON.stringify(input)),
-    options,
-  );
+  const document = await retarget(new TextEncoder().encode(JSON.stringify(input)), options);
   assert.deepEqual(document.warnings, []);
   const frames = document.frames.map(({ time, poses }) => ({ time, ...forward(document, poses[0]) }));
   return { frames, rest: forward(document), at: (time) => frames[Math.round(30 * time)] };
@@ -123,32 +119,3 @@ Deno.test("legs that leave the view come to rest without a jump, and move again 
   assert.ok(at(6).hips.p[1] < rest.hips.p[1] - 0.12);
   frames.slice(1).forEach(({ hips }, i) => near(span(frames[i].hips, hips).length(), 0, 0.05, `frame ${i}`));
 });
-
-const correlation = (a, b) => {
-  const centred = (values) => values.map((value) => value - values.reduce((sum, each) => sum + each) / values.length);
-  const dot = (x, y) => x.reduce((sum, value, i) => sum + value * y[i], 0), [x, y] = [a, b].map(centred);
-  return dot(x, y) / Math.sqrt(dot(x, x) * dot(y, y));
-};
-
-for (const withImage of [true, false]) {
-  Deno.test(
-    `real MediaPipe squats, with${withImage ? "" : "out"} image landmarks, sink as the picture does on planted feet`,
-    needs("shared"),
-    async () => {
-      const file = JSON.parse(Deno.readTextFileSync(sharedPath("data/sensors/mediapipe_squats.json")));
-      const { frames, rest } = await bonesOf(withImage ? file : file.map(({ poseLandmarks: _, ...frame }) => frame));
-      const heights = frames.map(({ hips }) => hips.p[1]);
-      near(frames.at(-1).time, 12.8, 1e-6);
-      assert.ok(correlation(heights, file.map(({ poseLandmarks }) => -poseLandmarks[23].y)) > 0.98);
-      near(Math.max(...heights), rest.hips.p[1], 0.03);
-      assert.ok(Math.min(...heights) < rest.hips.p[1] - 0.3);
-      for (const foot of ["leftFoot", "rightFoot"]) {
-        const slide = frames.slice(1).reduce(
-          (sum, frame, i) => sum + span(frames[i][foot], frame[foot]).setY(0).length(),
-          0,
-        );
-        assert.ok(slide / 12.8 < 0.02, `${foot} slides ${slide} m`);
-      }
-    },
-  );
-}

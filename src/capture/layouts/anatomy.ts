@@ -80,6 +80,13 @@ export function uprightness(row: Float32Array, up: readonly number[] = [0, 1, 0]
   return vec3.dot(trunk, vec3.read(up)) / vec3.length(trunk);
 }
 
+/** The cosine between +Y and the line from the ankles up the trunk, which stays steep in a squat or a bow. */
+export function standingness(row: Float32Array): number {
+  const legs = span(row, [Joint.ankleLeft, Joint.hipLeft], [Joint.ankleRight, Joint.hipRight]);
+  const line = vec3.add(trunkOf(row), legs);
+  return line[1] / vec3.length(line);
+}
+
 /** Whether a body of this `size` is 0.3 to 12 m ahead of the sensor. */
 export function isInRange(row: Float32Array, size: number): boolean {
   const joint = [Joint.spineShoulder, Joint.shoulderLeft].find((joint) => isSeen(row, joint));
@@ -116,7 +123,7 @@ export function kindOfBody(row: Float32Array): NotPositions | undefined {
   const sum = (joint: number): Vec3 =>
     joint < 0 ? [0, 0, 0] : vec3.add(sum(JOINT_PARENTS[joint]), positionOf(row, joint));
   for (const joint of joints) summed.set(sum(joint), BODY_POSITIONS + 4 * joint);
-  if (measureBody(summed)!.isHuman || areOffsetsAlongBones(points)) return "offsets";
+  if (measureBody(summed)?.isHuman || areOffsetsAlongBones(points)) return "offsets";
   return points.every((point) => vec3.length(point) <= 1.001) &&
       points.filter((point) => vec3.length(point) > 0.6).length > 0.6 * points.length
     ? "orientations"

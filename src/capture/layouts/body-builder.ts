@@ -6,7 +6,7 @@ import { ALL_JOINTS, setJoint, setOrientation } from "../body-row.ts";
 import { type SensedBody, SLOT_ID_PREFIX } from "../frame.ts";
 import { OwnBody } from "../sensors/own-body.ts";
 import type { Cells } from "./cells.ts";
-import { liftLandmarks } from "./image-landmarks.ts";
+import { asShares, setFromPicture } from "./image-landmarks.ts";
 import type { BodySource, JointColumns, TablePlan } from "./table-plan.ts";
 
 export interface BodyBuilder {
@@ -44,8 +44,6 @@ class Kinect2Builder implements BodyBuilder {
 
 const isInferred = (cells: Cells, { inferred }: JointColumns): boolean => /^(1|true|yes)$/i.test(cells.text(inferred));
 
-/** A position beyond this is no share of the picture, and so is in pixels. */
-const MAX_SHARE = 20;
 /** Stands for the position of a lost joint whose layout leaves it out, so that it is not counted as a gap. */
 const ANYWHERE: Vec3 = [0, 0, 1];
 
@@ -78,20 +76,15 @@ class OtherSensorBuilder implements BodyBuilder {
   setHands(): void {}
 
   finish(id: string | undefined, slot = 0, [width, height]: readonly number[] = []): SensedBody | undefined {
-    const body = this.#body, inPixels = this.#picture.some(([u, v]) => Math.abs(u) + Math.abs(v) > MAX_SHARE);
-    // Python users scale z as they do x, or leave it.
-    const isDepthScaled = this.#picture.some(([, , z]) => Math.abs(z) > MAX_SHARE);
-    const picture = this.#picture.map(([u, v, z]): Vec3 =>
-      inPixels ? [u / width, v / height, isDepthScaled ? z / width : z] : [u, v, z]
-    );
-    body.aspect = width > 0 && height > 0 ? width / height : this.#source.aspect;
-    const positions = this.#source.isImage ? liftLandmarks(picture, body.aspect ?? 1) : this.#positions;
-    const { sensor, axes = sensor.axes } = this.#source;
-    positions.forEach((position, joint) => {
+    const body = this.#body, picture = asShares(this.#picture, width, height);
+    const { sensor, axes = sensor.axes, isImage, aspect } = this.#source;
+    body.aspect = width > 0 && height > 0 ? width / height : aspect;
+    if (isImage) setFromPicture(body, picture, this.#confidences, body.aspect ?? 1);
+    else picture.forEach(([u, v], joint) => body.setInPicture(joint, u, v));
+    this.#positions.forEach((position, joint) => {
       const own = vec3.read(position.map((value, axis) => value * axes[axis] * sensor.axes[axis]));
       body.setJoint(joint, own, this.#confidences[joint]);
     });
-    picture.forEach(([u, v], joint) => body.setInPicture(joint, u, v));
     return body.finish(id ?? SLOT_ID_PREFIX + slot, slot);
   }
 }

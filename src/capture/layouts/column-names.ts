@@ -17,13 +17,14 @@ export interface JointColumn extends ColumnField {
 }
 
 const VISIBILITY = /^(visibility|vis|v|c|score|confidencelevel)$/;
-const IMAGE = /image|img|norm(ali[sz]ed)?|pixels?|screen|(?<=[xy])px$/;
-const WORLD = /world|(?<=^|\d)w(?=[xyz]$)/;
+const IMAGE = /image|img|norm(ali[sz]ed)?|pixels?|screen|(?<=[xy])(px|2d)$/;
+const WORLD = /world|(?<=[xyz])(3d|m)$/;
 const PREFIX =
   /^(kinect|skeleton|bod(y|ies)\d*(?=[a-z]{4})|k4abt|mp)?(pose)?(joint(orientation)?s?(type|id)?|landmarks?|keypoints?|(j|lm|l|kp|point|p)(?=\d))?/;
 
 /** A key leaves out what is in brackets, as a unit. An axis or an index there must stay: `PELVIS (x)`, `x[3]`. */
-const keyOf = (name: string): string => columnKey(name.replace(/[([]\s*(q?[xyzw]|c|\d+)\s*[)\]]/gi, "$1"));
+const keyOf = (name: string): string =>
+  columnKey(name.replace(/[([]\s*(q?[xyzw]|c|\d+)\s*[)\]]/gi, "$1").replace(/(?<![a-z])w_?(?=[xyz]$)/i, "world"));
 
 function splitSpace(key: string): [rest: string, space: ColumnField["space"]] {
   if (IMAGE.test(key)) return [key.replace(IMAGE, ""), "image"];
@@ -33,7 +34,9 @@ function splitSpace(key: string): [rest: string, space: ColumnField["space"]] {
 const fieldOf = (key: string): ColumnField["field"] | undefined =>
   jointField(key) ?? (VISIBILITY.test(key) ? "visibility" : undefined);
 
-export const isNumbered = (label: string): boolean => /^\d{1,3}$/.test(label);
+/** NumPy and pandas may write a whole number as `7.0` or `7.000e+00`. */
+export const isNumbered = (label: string): boolean =>
+  /^\d{1,3}(\.0+)?$/.test(label) || (/^\d\.\d+e\+0[0-2]$/i.test(label) && Number.isInteger(Number(label)));
 
 /** The index among the sensor's joints of one that is given by name. */
 export const jointOf = (sensor: Sensor, label: string): number | undefined =>
@@ -50,7 +53,7 @@ export function columnField(name: string): ColumnField | undefined {
 
 /** Reads names such as `SpineBase_x`, `Joints.HandLeft.Position.X`, `qw_head`, `PELVIS (c)`, `lm_7_vis` and `z24`. */
 export const jointColumn = cachedLookup((_, name): JointColumn | undefined => {
-  const [key, space] = splitSpace(keyOf(name)), bare = key.replace(PREFIX, "");
+  const [key, space] = splitSpace(keyOf(name)), bare = key.replace(PREFIX, "").replace(/pose(?=\d+$)/, "");
   for (let cut = 1; cut < bare.length; cut++) {
     const head = bare.slice(0, cut), tail = bare.slice(cut);
     for (const [label, rest] of [[head, tail], [tail, head]]) {

@@ -1,8 +1,9 @@
-// World landmarks from MediaPipe's image landmarks, for the tables that have only those. Their x and y are shares of
+// World landmarks from MediaPipe's image landmarks, for the files that have only those. Their x and y are shares of
 // the picture's width and height, and their z is a depth from the hips that is not to scale.
 import * as vec3 from "../../math/vec3.ts";
 import type { Vec3 } from "../../math/vec3.ts";
 import { MEDIAPIPE } from "../sensors/mediapipe.ts";
+import type { OwnBody } from "../sensors/own-body.ts";
 
 /** By joint, with holes. */
 type Landmarks = readonly Vec3[];
@@ -24,7 +25,12 @@ const HIPS = BONES[1];
 /** In metres: world landmarks have the hips' middle at the origin. */
 const MAX_HIP_OFFSET = 0.15;
 
-export const PICTURE_SHAPES = { "9:16": 9 / 16, "3:4": 3 / 4, "1:1": 1, "4:3": 4 / 3, "16:9": 16 / 9 } as const;
+/** A position beyond this is no share of the picture, and so is in pixels. */
+const MAX_SHARE = 20;
+/** The picture's shape is guessed from this many bodies. */
+const MAX_JUDGED = 48;
+
+const PICTURE_SHAPES = { "9:16": 9 / 16, "3:4": 3 / 4, "1:1": 1, "4:3": 4 / 3, "16:9": 16 / 9 } as const;
 
 const hipsOf = (points: Landmarks): Vec3 | undefined =>
   points[HIPS.from] && points[HIPS.to] && vec3.lerp(points[HIPS.from], points[HIPS.to], 0.5);
@@ -47,18 +53,55 @@ const metresPerUnit = (bones: ReturnType<typeof bonesOf>): number =>
   bones.reduce((sum, { usual }) => sum + usual, 0) / bones.reduce((sum, { seen }) => sum + seen, 0);
 
 /** In metres from between the hips. None if the hips are not there. */
-export function liftLandmarks(picture: Landmarks, aspect: number): Vec3[] {
+function liftLandmarks(picture: Landmarks, aspect: number): Vec3[] {
   const points = squared(picture, aspect), hips = hipsOf(points), scale = metresPerUnit(bonesOf(points));
   return hips ? points.map((point) => vec3.scale(vec3.sub(point, hips), scale)) : [];
 }
 
-/** The usual shape of picture in which these bodies come nearest to a person's proportions. */
-export function guessPictureShape(bodies: readonly Landmarks[]): keyof typeof PICTURE_SHAPES {
-  const misfit = (aspect: number): number =>
-    bodies.reduce((total, picture) => {
-      const bones = bonesOf(squared(picture, aspect)), scale = metresPerUnit(bones);
-      return total + bones.reduce((sum, { seen, usual }) => sum + (Math.abs(scale * seen - usual) || 0), 0);
-    }, 0);
-  const shapes = Object.keys(PICTURE_SHAPES) as (keyof typeof PICTURE_SHAPES)[];
-  return shapes.reduce((best, shape) => misfit(PICTURE_SHAPES[shape]) < misfit(PICTURE_SHAPES[best]) ? shape : best);
+export const areInPixels = (points: Landmarks): boolean =>
+  2 * points.filter(([u, v]) => Math.abs(u) + Math.abs(v) > MAX_SHARE).length > points.filter(Boolean).length;
+
+/** As shares of the picture. Pixels without its size become NaN, since they say nothing of where its middle is. */
+export function asShares(points: Landmarks, width: number, height: number): Landmarks {
+  if (!areInPixels(points)) return points;
+  // Python users scale z as they do x, or leave it.
+  const isDepthScaled = points.some(([, , z]) => Math.abs(z) > MAX_SHARE);
+  return points.map(([u, v, z]) => [u / width, v / height, isDepthScaled ? z / width : z]);
+}
+
+/** Gives `body` the joints that image landmarks alone suggest, in a picture `aspect` times as wide as high. */
+export function setFromPicture(
+  body: OwnBody,
+  picture: Landmarks,
+  confidences: readonly (number | undefined)[],
+  aspect: number,
+): void {
+  body.aspect = aspect;
+  liftLandmarks(picture, aspect).forEach((position, joint) => body.setJoint(joint, position, confidences[joint]));
+  picture.forEach(([u, v], joint) => body.setInPicture(joint, u, v));
+}
+
+/** The usual shape of picture in which the first bodies come nearest to a person's proportions. */
+export class PictureShape {
+  readonly #shapes = Object.entries(PICTURE_SHAPES).map(([name, aspect]) => ({ name, aspect, misfit: 0 }));
+  #judged = 0;
+
+  get best(): { readonly name: string; readonly aspect: number } {
+    return this.#shapes.reduce((best, shape) => shape.misfit < best.misfit ? shape : best);
+  }
+
+  observe(picture: Landmarks): void {
+    if (this.#judged++ >= MAX_JUDGED) return;
+    for (const shape of this.#shapes) {
+      const bones = bonesOf(squared(picture, shape.aspect)), scale = metresPerUnit(bones);
+      shape.misfit += bones.reduce((sum, { seen, usual }) => sum + (Math.abs(scale * seen - usual) || 0), 0);
+    }
+  }
+
+  /** For a recording that has image landmarks alone. */
+  get warning(): string {
+    const guess = ` The picture was taken to be ${this.best.name}; if it is not, give each frame a width and a height.`;
+    return "There are only MediaPipe's image landmarks, so depth is approximate: record pose_world_landmarks too." +
+      (this.#judged > 0 ? guess : "");
+  }
 }

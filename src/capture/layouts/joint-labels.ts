@@ -1,6 +1,7 @@
 // Which sensor a table's joints are from, by the names or numbers that it gives them.
 import type { Sensor, SensorName } from "../sensors/sensor.ts";
-import { SENSORS, sensorWithCount } from "../sensors/sensors.ts";
+import { MAX_JOINTS, SENSORS, sensorWithCount } from "../sensors/sensors.ts";
+import type { Cells } from "./cells.ts";
 import { isNumbered, jointOf } from "./column-names.ts";
 
 /** MediaPipe Holistic's pose, followed by its face, and perhaps its hands. */
@@ -25,8 +26,8 @@ export function identifyLabels(labels: readonly string[], hasVisibility: boolean
   }
   const count = numbers.reduce((max, number) => Math.max(max, number)) + 1 - first;
   const hasOthers = preferred.name === "mediapipe" && count >= MIN_HOLISTIC_LANDMARKS;
-  // A choice of joints may end at any number, so only a whole set shows its sensor.
-  const counted = new Set(numbers).size === count ? sensorWithCount(count) : undefined;
+  // A choice of joints may end at any number, so only a whole set shows its sensor, or a number that no other has.
+  const counted = new Set(numbers).size === count || count === MAX_JOINTS ? sensorWithCount(count) : undefined;
   const isGiven = given !== undefined && count <= preferred.joints.length;
   return { sensor: isGiven || hasOthers ? preferred : counted ?? preferred, first, hasOthers };
 }
@@ -34,3 +35,7 @@ export function identifyLabels(labels: readonly string[], hasVisibility: boolean
 /** Undefined for a name that is not one of the sensor's. A number may be beyond its joints. */
 export const labelledJoint = ({ sensor, first }: JointLabels, label: string): number | undefined =>
   isNumbered(label) ? Number(label) - first : jointOf(sensor, label);
+
+/** Whether a row is of the body, where the column `part` tells that from the face and the hands. */
+export const isPoseRow = (cells: Cells, part: number | undefined): boolean =>
+  part === undefined || /^pose(.?landmarks?)?$/i.test(cells.text(part));

@@ -54,6 +54,9 @@ export function normalizeKeys(value: Fields, find: (name: string) => string | un
 export function components(value: unknown): unknown[] | undefined {
   if (Array.isArray(value)) return value.slice(0, 4).map(unquoted);
   if (!isFields(value)) return undefined;
+  // The unions of Azure's C structs.
+  const inner = value.xyz ?? value.wxyz ?? value.v;
+  if (typeof inner === "object" && inner !== null && !("x" in value)) return components(inner);
   return ["x", "y", "z", "w"].map((key) => unquoted(key in value ? value[key] : value[key.toUpperCase()]));
 }
 
@@ -109,14 +112,15 @@ export function isJoint(value: unknown): boolean {
   return isFields(joint) && POSITION.every((name) => joint[name] !== undefined);
 }
 
-/** A list's joints, whether it holds them one by one or as one run of x, y, z. */
+/** A list's joints, whether it holds them one by one or as one run of x, y, z, with MediaPipe's visibility or without. */
 export function jointsOfList(list: readonly unknown[]): readonly unknown[] {
   if (list.length < 3 * KINECT1.joints.length || list.length % 3 > 0 || list.some(isFields)) return list;
-  return Array.from({ length: list.length / 3 }, (_, i) => list.slice(3 * i, 3 * i + 3));
+  const width = list.length === 4 * SENSORS.mediapipe.joints.length ? 4 : 3;
+  return Array.from({ length: list.length / width }, (_, i) => list.slice(width * i, width * (i + 1)));
 }
 
 const isJointKey = cachedLookup((key, name) =>
-  jointNamed(name) !== undefined || /^(joint)?[23]\d$/.test(key) ||
+  jointNamed(name) !== undefined || /^(joint)?[23]\d$|^(landmark|lm|keypoint)\d\d?$/.test(key) ||
   Object.values(SENSORS).some((sensor) => ownJointNamed(sensor, name) !== undefined)
 );
 

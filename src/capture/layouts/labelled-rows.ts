@@ -56,7 +56,7 @@ export function planFromLabelColumn(rows: readonly Cells[], reading: Reading): T
     const labels = labelsIn(column), first = Number(labels[0]);
     const isCount = labels.length >= 20 && labels.length <= 33 && first <= 1 &&
       labels.every((label, i) => isNumbered(label) && Number(label) === first + i && whole[i].text(column) === label);
-    return isCount || (labels.length >= MIN_LABELS && labels.every(isJointName));
+    return isCount || labels.filter(isJointName).length >= Math.max(MIN_LABELS, labels.length / 2);
   };
   const name = range(width - 3).findLast(namesJoints);
   if (name === undefined) return undefined;

@@ -67,8 +67,9 @@ export const handStateNamed = cachedLookup((key) => HAND_STATES.get(key.replace(
 
 /** The fields of a body, under kinect2's names. */
 export const bodyField = aliasLookup({
-  joints: "jointPositions skeletonJoints",
+  joints: "jointPositions jointPositions3D skeletonJoints",
   jointOrientations: "orientations jointRotations",
+  jointConfidences: "confidences confidenceLevels jointConfidence jointConfidenceLevels jointPrecisions",
   tracked: "isTracked",
   trackingId: "bodyId bodyIdx poseId personId skeletonId userId playerId bodyTrackingId",
   id: "person",

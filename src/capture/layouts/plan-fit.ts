@@ -3,9 +3,9 @@ import type { Vec3 } from "../../math/vec3.ts";
 import { parseNumber } from "../../text/number.ts";
 import type { WarnOnce } from "../frame.ts";
 import type { Cells } from "./cells.ts";
-import { areImageLandmarks, guessPictureShape, PICTURE_SHAPES } from "./image-landmarks.ts";
-import { labelledJoint } from "./joint-labels.ts";
-import { arePixels, kindOfRow, notPositions } from "./not-positions.ts";
+import { areImageLandmarks, areInPixels, PictureShape } from "./image-landmarks.ts";
+import { isPoseRow, labelledJoint } from "./joint-labels.ts";
+import { kindOfRow, notPositions } from "./not-positions.ts";
 import type { JointColumns, TablePlan } from "./table-plan.ts";
 
 const MAX_BODIES = 48;
@@ -23,6 +23,7 @@ export function positionsIn(
   const bodies: Vec3[][] = [];
   for (const cells of rows) {
     if (bodies.length > MAX_BODIES) break;
+    if (!isPoseRow(cells, single?.part)) continue;
     const joint = single && labelledJoint(single.labels, cells.text(single.name));
     if (!single || bodies.length === 0 || bodies.at(-1)![joint!]) bodies.push([]);
     const put = (columns: JointColumns | undefined, joint: number): void => {
@@ -36,10 +37,16 @@ export function positionsIn(
   return bodies;
 }
 
+function shapeOf(bodies: readonly Vec3[][]): PictureShape {
+  const shape = new PictureShape();
+  for (const body of bodies) shape.observe(body);
+  return shape;
+}
+
 /** Which of MediaPipe's two sets these are, and for image landmarks the picture's shape. */
 export function landmarkSource(bodies: readonly Vec3[][]): Pick<TablePlan, "isImage" | "aspect"> {
   const isImage = 2 * bodies.filter(areImageLandmarks).length > bodies.length;
-  return isImage ? { isImage, aspect: PICTURE_SHAPES[guessPictureShape(bodies)] } : {};
+  return isImage ? { isImage, aspect: shapeOf(bodies).best.aspect } : {};
 }
 
 /** `rows` are the first below the header. */
@@ -56,13 +63,7 @@ export function fitPlan(plan: TablePlan, rows: readonly Cells[], warn: WarnOnce)
   if (plan.sensor.seesDepth) return plan;
   const source = landmarkSource(bodies), hasSize = plan.pictureSize?.every((column) => column !== undefined);
   if (!source.isImage) return plan;
-  if (!hasSize && arePixels(bodies[0].filter(Boolean))) throw notPositions(`${place}, the landmarks are`, "pixels");
-  const guess = hasSize
-    ? ""
-    : ` The picture was taken to be ${guessPictureShape(bodies)}; if it is not, add columns named width and height.`;
-  warn(
-    "image-landmarks",
-    `The table has only MediaPipe's image landmarks, so depth is approximate: record pose_world_landmarks too.${guess}`,
-  );
+  if (!hasSize && areInPixels(bodies[0])) throw notPositions(`${place}, the landmarks are`, "pixels");
+  warn("image-landmarks", shapeOf(hasSize ? [] : bodies).warning);
   return { ...plan, ...source };
 }

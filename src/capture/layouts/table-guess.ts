@@ -1,6 +1,5 @@
 // What a table's columns are when nothing names them: the layout under which its rows are a human body.
 import { option, PosewireError, quote } from "../../errors.ts";
-import { BODY_HANDS, BODY_ORIENTATIONS } from "../../kernels/body-layout.ts";
 import { parseNumber } from "../../text/number.ts";
 import { JOINTS_WITHOUT_FINGERS } from "../joints.ts";
 import { orGive, type Reading } from "../options.ts";
@@ -112,16 +111,6 @@ function planOf(guess: ColumnGuess, rows: readonly Cells[]): JointPlan {
   return { sensor, joints: hasNoStates ? joints.map((joint) => ({ ...joint, state: undefined })) : joints };
 }
 
-/** Azure's quaternions are turned into the solver's as they are read, so their order cannot wait. */
-function withQuaternionOrder(plan: JointPlan, rows: readonly Cells[], { quaternions }: Reading): JointPlan {
-  if (!plan.sensor.bones || plan.joints[0]!.qw === undefined) return plan;
-  const joints = plan.joints.map((at) => ({ ...at, qw: at!.qx, qx: at!.qy, qy: at!.qz, qz: at!.qw })),
-    wFirst = { ...plan, joints };
-  const agreeing = (plan: JointPlan): number =>
-    rowsUnder(plan, rows).flatMap(({ row }) => [...row.subarray(BODY_ORIENTATIONS, BODY_HANDS)]).filter(Boolean).length;
-  return (quaternions ? quaternions === "wxyz" : agreeing(wFirst) > agreeing(plan)) ? wFirst : plan;
-}
-
 interface Verdict {
   readonly plan: JointPlan;
   /** Whether most of the rows are a body, and whether most stand before the sensor too. */
@@ -211,7 +200,7 @@ export function guessPlan({ rows, width, header, jointWidth }: BareRows, reading
   const others = Array.from({ length: width }, (_, i) => i).filter((i) =>
     i < best.leading || i >= width - best.trailing
   );
-  return { width, ...withQuaternionOrder(best.plan, judged, reading), ...otherColumns(others, rows) };
+  return { width, ...best.plan, ...otherColumns(others, rows) };
 }
 
 /** The plan that the option `columns` describes. The sensor is the first whose joints then make a person. */
@@ -234,6 +223,5 @@ export function planFromOption(columns: string, { rows, width }: BareRows, readi
     );
   }
   const at = (name: string): number | undefined => leading.includes(name) ? leading.indexOf(name) : undefined;
-  const plan = withQuaternionOrder(planOf(guess, judged), judged, reading);
-  return { width, ...plan, time: at("time"), frameNumber: at("frame"), id: at("id") };
+  return { width, ...planOf(guess, judged), time: at("time"), frameNumber: at("frame"), id: at("id") };
 }

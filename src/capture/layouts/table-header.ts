@@ -7,13 +7,16 @@ import { landmarkField } from "../sensors/landmark-frames.ts";
 import type { Sensor } from "../sensors/sensor.ts";
 import { type Cells, widthOf } from "./cells.ts";
 import { type ColumnField, columnField, isJointName, isNumbered, jointColumn } from "./column-names.ts";
-import { identifyLabels, labelledJoint } from "./joint-labels.ts";
+import { identifyLabels, isPoseRow, labelledJoint } from "./joint-labels.ts";
 import { bodyField, frameField, isDeviceColumn, timeField } from "./names.ts";
 import { notPositions } from "./not-positions.ts";
+import { positionsIn } from "./plan-fit.ts";
 import type { JointColumns, TablePlan } from "./table-plan.ts";
 
 /** Enough for an upper body. */
 const MIN_JOINTS = 8;
+/** Of both hips together, in metres or in widths of the picture. */
+const MAX_HIP_DEPTH = 0.05;
 const AXES = ["x", "y", "z"] as const;
 const HANDS = [["leftHandState", Joint.handLeft], ["rightHandState", Joint.handRight]] as const;
 const JOINT_LABEL = /^(joint|landmark|lm|keypoint|kp|point|bodypart)(type|name|id|index|idx|no|num(ber)?)?$/;
@@ -92,9 +95,12 @@ function singleOf(
   const found = names.map(columnField),
     has = (field: string): boolean => found.some((column) => column?.field === field);
   if (!has("x") || !has("y")) return undefined;
+  // MediaPipe Holistic numbers the face, each hand and the pose from 0.
+  const part = names.findIndex((name, i) => /(type|part)$/i.test(name) && rows.some((cells) => isPoseRow(cells, i)));
+  const posed = part < 0 ? rows : rows.filter((cells) => isPoseRow(cells, part));
   const labelsIn = (column: number): string[] =>
-    [...new Set(rows.map((cells) => cells.text(column)))].filter((text) => isNumbered(text) || isJointName(text));
-  const named = names.findIndex((name) => JOINT_LABEL.test(columnKey(name)));
+    [...new Set(posed.map((cells) => cells.text(column)))].filter((text) => isNumbered(text) || isJointName(text));
+  const named = names.findIndex((name, i) => i !== part && JOINT_LABEL.test(columnKey(name)));
   // An id that comes again and again, with many others between, is a joint's.
   const isLabel = (name: string, i: number): boolean =>
     ANY_LABEL.test(columnKey(name)) && labelsIn(i).length >= MIN_JOINTS && labelsIn(i).length <= 33;
@@ -104,7 +110,22 @@ function singleOf(
   const hasVisibility = names.some((name) => /^vis/i.test(name)) || /^l/i.test(names[name]);
   const labels = identifyLabels(labelsIn(name), hasVisibility, reading.sensor);
   rolesOf(found, labels.sensor).forEach((role, i) => role && (columns[role] ??= i));
-  return { sensor: labels.sensor, joints: [], single: { name, labels, columns } };
+  const lacking = AXES.find((axis) => columns[axis] === undefined);
+  if (lacking) {
+    const message = `In line ${line}, no column is the ${lacking} that goes with ${quote(names[columns.x!])}. Add it.`;
+    throw new PosewireError("invalid-table", message);
+  }
+  return { sensor: labels.sensor, joints: [], single: { name, labels, columns, part: part < 0 ? undefined : part } };
+}
+
+/** Limbs have the same names for every sensor. MediaPipe's have the hips at no depth, and +Y down. */
+function areLandmarkLimbs(plan: JointPlan, rows: readonly Cells[]): boolean {
+  const bodies = plan.sensor.name === "kinect2" ? positionsIn(plan, rows) : [];
+  return bodies.length > 0 && bodies.every((points) => {
+    const [left, right, shoulder] = [Joint.hipLeft, Joint.hipRight, Joint.shoulderLeft].map((joint) => points[joint]);
+    return !points[Joint.spineBase] && !points[Joint.head] && left && right && shoulder && shoulder[1] < left[1] &&
+      Math.abs(left[2] + right[2]) < MAX_HIP_DEPTH;
+  });
 }
 
 /** Undefined for a row that is no header. `rows` gives the first below it, which show the joints if each has a row. */
@@ -114,8 +135,11 @@ export function planFromHeader(
   rows: readonly Cells[],
   reading: Reading,
 ): TablePlan | undefined {
-  const plan = jointsOf(names, line, reading) ?? singleOf(names, line, rows, reading);
+  const planFor = (reading: Reading): JointPlan | undefined =>
+    jointsOf(names, line, reading) ?? singleOf(names, line, rows, reading);
+  let plan = planFor(reading);
   if (!plan) return undefined;
+  if (!reading.sensor && areLandmarkLimbs(plan, rows)) plan = planFor({ ...reading, sensor: "mediapipe" })!;
   const find = (test: (name: string, i: number) => unknown): number | undefined => {
     const column = names.findIndex((name, i) => i !== plan.single?.name && test(name, i));
     return column < 0 ? undefined : column;

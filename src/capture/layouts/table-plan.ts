@@ -27,8 +27,13 @@ export interface TablePlan extends BodySource {
   readonly names?: readonly string[];
   /** By the sensor's own joint, for a row that holds a body. */
   readonly joints: readonly (JointColumns | undefined)[];
-  /** For a row that holds one joint: the column that names it, how it does, and the joint's values. */
-  readonly single?: { readonly name: number; readonly labels: JointLabels; readonly columns: JointColumns };
+  /** For a row that holds one joint: the column that names it, how it does, the joint's values, and any body part. */
+  readonly single?: {
+    readonly name: number;
+    readonly labels: JointLabels;
+    readonly columns: JointColumns;
+    readonly part?: number;
+  };
   /** For a row that names its joints: the columns that do, and what each says. */
   readonly labels?: readonly (readonly [column: number, text: string])[];
   readonly time?: number;

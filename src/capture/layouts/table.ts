@@ -10,7 +10,7 @@ import { type BodyBuilder, bodyBuilder, bodyFromCells } from "./body-builder.ts"
 import { Cells, type LineLayout, widthOf } from "./cells.ts";
 import type { DeviceFilter } from "./devices.ts";
 import { FrameAssembler } from "./frame-assembler.ts";
-import { labelledJoint } from "./joint-labels.ts";
+import { isPoseRow, labelledJoint } from "./joint-labels.ts";
 import { stampOf } from "./stamp.ts";
 import { planFromHeader } from "./table-header.ts";
 import type { TablePlan } from "./table-plan.ts";
@@ -94,7 +94,7 @@ export class TableLayout implements LineLayout {
         ...plan,
         isImage,
         aspect,
-        single: plan.single && { ...plan.single, labels: labels! },
+        single: plan.single && { ...plan.single, labels: labels!, part: single?.part },
       });
     } else if (this.#hasRows) {
       this.#warn("row-without-numbers", `Line ${line} has no numbers and was left out: ${quote(text)}.`);
@@ -102,7 +102,8 @@ export class TableLayout implements LineLayout {
     return true;
   }
 
-  #addJoint(cells: Cells, { name, labels, columns }: NonNullable<TablePlan["single"]>): void {
+  #addJoint(cells: Cells, { name, labels, columns, part }: NonNullable<TablePlan["single"]>): void {
+    if (!isPoseRow(cells, part)) return;
     const { id, slot, time, frameNumber, sensor: { joints: names, title } } = this.#plan;
     const joint = labelledJoint(labels, cells.text(name)) ?? NaN;
     if (labels.hasOthers && joint >= names.length) return;

@@ -24,6 +24,10 @@ export const AZURE: Sensor = {
     spineMid: { spineNavel: 0.35, spineChest: 0.65 },
     spineShoulder: { neck: 1 },
     neck: { head: 1 },
+    // Its hand joint strays far off the line to the fingertips, and the two err apart.
+    ...bothSides((side) => ({
+      [`hand${side}`]: { [`hand${side}`]: 0.5, [`handTip${side}`]: 0.25, [`wrist${side}`]: 0.25 },
+    })),
     // Its feet slope more steeply than a Kinect v2's, so the toes are raised along the shin.
     ...bothSides((side) => ({ [`foot${side}`]: { [`foot${side}`]: 1, [`knee${side}`]: 0.1, [`ankle${side}`]: -0.1 } })),
   },

@@ -58,7 +58,7 @@ export class OwnBody {
     this.#confidences[joint] = confidence;
   }
 
-  /** x, y, z, w in the sensor's own axes. */
+  /** In the sensor's own axes, with w last or first. */
   setOrientation(joint: number, orientation: Quat): void {
     if (Math.abs(Math.hypot(...orientation) - 1) < 0.1) this.#orientations[joint] = quat.normalize(orientation);
   }
@@ -71,6 +71,10 @@ export class OwnBody {
   /** Undefined if no joint has a position. */
   finish(id: string, slot: number): SensedBody | undefined {
     const { sensor } = this, row = new Float32Array(BODY_STRIDE), sources = sourcesOf(sensor);
+    // A recorder that has no visibility to give may write 0 for every landmark.
+    if (!sensor.seesDepth && !this.#confidences.some((value) => value > 0)) {
+      this.#confidences.fill(sensor.maxConfidence);
+    }
     const confidences = sensor.joints.map((_, joint) => this.#confidence(joint));
     const confidenceOf = (terms: Terms): number => Math.min(...terms.map(([joint]) => confidences[joint]));
     let missing = 0;
@@ -102,16 +106,28 @@ export class OwnBody {
     return sensor.confidence(this.#confidences[joint]);
   }
 
+  /** Files have w first or last and seldom say which, so the order is that in which more bones agree. */
   #orientBones(row: Float32Array): void {
+    if (this.#orientations.length === 0) return;
+    const wLast = this.#agreeingBones(row, (q) => q), wFirst = this.#agreeingBones(row, ([w, x, y, z]) => [x, y, z, w]);
+    for (const [joint, orientation] of wFirst.length > wLast.length ? wFirst : wLast) {
+      setOrientation(row, joint, ...orientation);
+    }
+  }
+
+  /** The solver's quaternion for each bone whose own points it as its joints do. */
+  #agreeingBones(row: Float32Array, inOrder: (written: Quat) => Quat): [joint: number, orientation: Quat][] {
     const { bones = {}, joints, axes } = this.sensor;
-    for (const [name, [own, y, z]] of Object.entries(bones)) {
-      const joint = Joint[name as JointName], orientation = this.#orientations[joints.indexOf(own)];
-      if (!orientation || row[BODY_POSITIONS + 4 * joint + 3] === 0) continue;
-      const [along, front] = [y, z].map((axis) => vec3.read(quat.rotate(orientation, axis).map((v, i) => v * axes[i])));
+    return Object.entries(bones).flatMap(([name, [own, y, z]]): [number, Quat][] => {
+      const joint = Joint[name as JointName], written = this.#orientations[joints.indexOf(own)];
+      if (!written || row[BODY_POSITIONS + 4 * joint + 3] === 0) return [];
+      const [along, front] = [y, z].map((axis) =>
+        vec3.read(quat.rotate(inOrder(written), axis).map((value, i) => value * axes[i]))
+      );
       const [from, to] = joint === Joint.spineBase ? [joint, Joint.spineMid] : [JOINT_PARENTS[joint], joint];
       const bone = vec3.normalize(vec3.sub(positionIn(row, to), positionIn(row, from)));
-      if (vec3.dot(along, bone) > AGREEING) setOrientation(row, joint, ...quat.fromYZ(along, front));
-    }
+      return vec3.dot(along, bone) > AGREEING ? [[joint, quat.fromYZ(along, front)]] : [];
+    });
   }
 }
 
@@ -119,11 +135,13 @@ const positionIn = (row: Float32Array, joint: number): Vec3 => vec3.read(row, BO
 
 /** Puts the head joint over the neck as the face is tilted, with a quaternion whose +Z is where it looks. */
 function turnHead(row: Float32Array, left: Vec3 | undefined, ahead: Vec3 | undefined, confidence: number): void {
-  const head = BODY_POSITIONS + 4 * Joint.head, up = left && ahead && vec3.normalize(vec3.cross(ahead, left));
+  const head = BODY_POSITIONS + 4 * Joint.head, normal = left && ahead && vec3.normalize(vec3.cross(ahead, left));
   row.fill(0, head, head + 4).fill(0, BODY_ORIENTATIONS + 4 * Joint.head, BODY_ORIENTATIONS + 4 * Joint.head + 4);
   const needed = [Joint.spineBase, Joint.spineShoulder, Joint.neck];
-  if (!up || needed.some((joint) => row[BODY_POSITIONS + 4 * joint + 3] === 0) || vec3.length(up) === 0) return;
+  if (!normal || needed.some((joint) => row[BODY_POSITIONS + 4 * joint + 3] === 0) || vec3.length(normal) === 0) return;
   const [base, top, neck] = needed.map((joint) => positionIn(row, joint));
+  // In a mirror image the cross product points down the neck.
+  const up = vec3.dot(normal, vec3.sub(neck, top)) < 0 ? vec3.scale(normal, -1) : normal;
   const at = vec3.add(neck, vec3.scale(up, HEAD_LENGTH * vec3.distance(base, top)));
   if (setJoint(row, Joint.head, ...at, 2 * confidence)) setOrientation(row, Joint.head, ...quat.fromYZ(up, ahead!));
 }

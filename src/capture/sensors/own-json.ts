@@ -2,9 +2,17 @@
 import { PosewireError } from "../../errors.ts";
 import * as quat from "../../math/quat.ts";
 import * as vec3 from "../../math/vec3.ts";
-import { type Fields, invalidField, isAbsent, isFields } from "../fields.ts";
-import { components, jointsOfList, normalizeJoint, unquoted } from "../layouts/json-shapes.ts";
+import { describe, type Fields, invalidField, isAbsent, isFields } from "../fields.ts";
+import {
+  areImageLandmarks,
+  areInPixels,
+  asShares,
+  type PictureShape,
+  setFromPicture,
+} from "../layouts/image-landmarks.ts";
+import { components, jointsOfList, MIN_JOINTS, normalizeJoint, unquoted } from "../layouts/json-shapes.ts";
 import { aliasLookup } from "../layouts/names.ts";
+import { notPositions } from "../layouts/not-positions.ts";
 import { OwnBody } from "./own-body.ts";
 import type { Sensor } from "./sensor.ts";
 import { ownJointNamed, SENSORS, sensorWithCount, sensorWithNames } from "./sensors.ts";
@@ -13,15 +21,13 @@ const CONFIDENCE_KEY = aliasLookup({ confidence: "confidenceLevel conf visibilit
 const CONFIDENCE_WORDS = ["none", "low", "medium", "high"];
 const POSITION = ["cameraX", "cameraY", "cameraZ"];
 const ORIENTATION = ["orientationX", "orientationY", "orientationZ", "orientationW"];
-/** In metres: MediaPipe's world landmarks have the hips' middle at the origin. */
-const MAX_HIP_OFFSET = 0.15;
 
 /** A body's joints, each with the key or label that it came under, or else its place in the list. */
 function entriesOf(joints: object): [label: string, joint: unknown][] {
   if (!Array.isArray(joints)) return Object.entries(joints);
   return jointsOfList(joints).map((joint, i) => {
-    const normal = isFields(joint) ? normalizeJoint(joint) as Fields : undefined;
-    return [String(normal?.jointType ?? i), joint];
+    const label = (isFields(joint) ? (normalizeJoint(joint) as Fields).jointType : undefined) ?? i;
+    return [typeof label === "object" ? describe(label) : String(label), joint];
   });
 }
 
@@ -77,42 +83,56 @@ function eachJoint(
   });
 }
 
-/** Takes `joints`, and any `jointOrientations` (w first in a list), `imageJoints`, `width` and `height`. */
-export function readOwnBody(sensor: Sensor, body: Fields, place: string): OwnBody {
-  const own = new OwnBody(sensor), hips: vec3.Vec3[] = [];
+/** What the bodies of one recording share, where they have only image landmarks. */
+export interface PictureGuess {
+  /** Undefined for a live frame, which has no others to show the picture's shape. */
+  readonly shape: PictureShape | undefined;
+  isUsed: boolean;
+}
+
+/** Takes `joints`, and any `jointOrientations`, `jointConfidences`, `imageJoints`, `width` and `height`. */
+export function readOwnBody(sensor: Sensor, body: Fields, place: string, guess: PictureGuess): OwnBody {
+  const own = new OwnBody(sensor), positions: vec3.Vec3[] = [], confidences: (number | undefined)[] = [];
+  const listed = (key: string): readonly unknown[] => Array.isArray(body[key]) ? body[key] : [];
+  let withoutPosition = 0;
   eachJoint(sensor, body.joints as object, place, (index, joint, given, at) => {
-    const position = vec3.read(numbersOf(joint, POSITION, at));
-    own.setJoint(index, position, confidenceOf(given, joint, sensor, at));
-    own.setOrientation(index, quat.read(numbersOf(joint, ORIENTATION, at)));
-    if (sensor.joints[index].startsWith("hip")) hips.push(position);
+    const position = vec3.read(numbersOf(joint, POSITION, at)), level = listed("jointConfidences")[index];
+    const lacking = POSITION.find((key) => joint[key] === undefined);
+    if (lacking && ++withoutPosition === MIN_JOINTS) {
+      const key = `${lacking.at(-1)!.toLowerCase()}, as in most of its joints,`;
+      throw invalidField(at, key, undefined, "Give each joint's position in 3D, as x, y and z");
+    }
+    if (position.every(Number.isFinite) && position.some(Boolean)) positions[index] = position;
+    confidences[index] = confidenceOf(isAbsent(level) ? given : { confidence: level }, joint, sensor, at);
+    const apart = components(listed("jointOrientations")[index])?.map((part) => typeof part === "number" ? part : NaN);
+    own.setOrientation(index, quat.read(apart ?? numbersOf(joint, ORIENTATION, at)));
   });
-  if (!sensor.seesDepth && hips.length === 2 && vec3.length(vec3.lerp(hips[0], hips[1], 0.5)) > MAX_HIP_OFFSET) {
-    throw imageLandmarksOnly(place);
-  }
-  if (Array.isArray(body.jointOrientations)) {
-    body.jointOrientations.slice(0, sensor.joints.length).forEach((given, index) => {
-      const [a, b, c, d] = components(given)?.map((value) => typeof value === "number" ? value : NaN) ?? [];
-      own.setOrientation(index, Array.isArray(given) ? [b, c, d, a] : [a, b, c, d]);
-    });
-  }
   const [width, height] = [body.width, body.height].map((size) => typeof size === "number" && size > 0 ? size : NaN);
   own.aspect = width / height || undefined;
+  if (!sensor.seesDepth && areImageLandmarks(positions)) {
+    if (!own.aspect && areInPixels(positions)) throw notPositions(`In ${place}, the landmarks are`, "pixels");
+    const picture = asShares(positions, width, height);
+    guess.isUsed = true;
+    setFromPicture(own, picture, confidences, own.aspect ?? guessAspect(picture, guess, place));
+    return own;
+  }
+  positions.forEach((position, index) => own.setJoint(index, position, confidences[index]));
   if (typeof body.imageJoints === "object" && body.imageJoints !== null) {
-    const points: [number, number, number][] = [];
+    const picture: vec3.Vec3[] = [];
     eachJoint(sensor, body.imageJoints, `${place}, image landmarks`, (index, joint, _, at) => {
-      const [u, v] = numbersOf(joint, POSITION.slice(0, 2), at);
-      points.push([index, u, v]);
+      picture[index] = vec3.read([...numbersOf(joint, POSITION.slice(0, 2), at), 0]);
     });
-    // Pixels without the picture's size say nothing of where its middle is.
-    const arePixels = points.filter(([, u, v]) => Math.abs(u) + Math.abs(v) > 20).length > points.length / 2;
-    for (const [index, u, v] of points) own.setInPicture(index, arePixels ? u / width : u, arePixels ? v / height : v);
+    asShares(picture, width, height).forEach(([u, v], index) => own.setInPicture(index, u, v));
   }
   return own;
 }
 
-export const imageLandmarksOnly = (place: string): PosewireError =>
-  new PosewireError(
+function guessAspect(picture: readonly vec3.Vec3[], { shape }: PictureGuess, place: string): number {
+  shape?.observe(picture);
+  if (shape) return shape.best.aspect;
+  throw new PosewireError(
     "not-a-body",
     `In ${place}, the landmarks appear to be MediaPipe's image landmarks, whose depth is not to scale. ` +
-      "Record its world landmarks (pose_world_landmarks) too.",
+      "Send its world landmarks (pose_world_landmarks) too, or else the picture's width and height.",
   );
+}

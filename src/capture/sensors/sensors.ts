@@ -25,6 +25,9 @@ export function spellingsOf(joint: string): string[] {
   return side ? [part + side, side + part, part + side[0], side[0] + part] : [part];
 }
 
+/** The first is an early Azure SDK's, and the second pyKinectAzure's. */
+const RESPELLINGS: Readonly<Record<string, string>> = { naval: "navel", rigth: "right", centre: "center" };
+
 const JOINTS_BY_KEY = new Map(
   Object.values(SENSORS).map((sensor) => [
     sensor,
@@ -35,7 +38,7 @@ const JOINTS_BY_KEY = new Map(
 /** The index of one of the sensor's joints, from a name such as `SPINE_NAVEL`, `K4ABT_JOINT_NECK` or `left_heel`. */
 export function ownJointNamed(sensor: Sensor, name: string): number | undefined {
   const key = columnKey(name).replace(/^(k4abtjoint|nuiskeletonposition|poselandmark|jointtype|jointid)/, "");
-  return JOINTS_BY_KEY.get(sensor)!.get(key.replace("naval", "navel").replace("centre", "center"));
+  return JOINTS_BY_KEY.get(sensor)!.get(key.replace(/naval|rigth|centre/, (word) => RESPELLINGS[word]));
 }
 
 export const sensorWithCount = (joints: number): Sensor | undefined =>
