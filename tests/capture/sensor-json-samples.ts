@@ -36,7 +36,7 @@ export const FILES = {
   "azure, keyed by name with confidence in words": each((pose) => ({ bodies: [{
     joints: Object.fromEntries(azurePositions(pose).map((at, j) => [AZURE_ORDER[j], { Position: xyz(at), ConfidenceLevel: "Medium" }])),
   }] })),
-  "azure, pyKinectAzure": each((pose) => ({ id: 1, skeleton: {
+  "azure, the C structs": each((pose) => ({ id: 1, skeleton: {
     joints: azurePositions(pose).map((v) => ({ position: { v }, orientation: { v: [0, 0, 0, 0] }, confidence_level: 2 })),
   } })),
   "azure, Microsoft's Unity sample": each((pose, i) => ({ TimestampInMs: 100 * i / 3, Bodies: [{

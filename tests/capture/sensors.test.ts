@@ -75,7 +75,10 @@ Deno.test("confidence is kept as a fraction, through a take and binary frames to
 Deno.test("a result with nobody in it is an empty frame", () => {
   const [seen] = FILES["mediapipe, JavaScript"];
   for (
-    const empty of [{ poseWorldLandmarks: [] }, { pose_world_landmarks: null }, { worldLandmarks: [], landmarks: [] }, {
+    const empty of [{ poseWorldLandmarks: [] }, { pose_world_landmarks: null }, { poses: [] }, {
+      worldLandmarks: [],
+      landmarks: [],
+    }, {
       time: 0,
     }]
   ) {

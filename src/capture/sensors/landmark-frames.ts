@@ -49,7 +49,9 @@ export function frameOfLandmarks(value: Fields): Fields | undefined {
 /** A frame with a result for each person. Without a time or a number, `poses` is a whole recording's list. */
 function frameOfPoses(value: Fields): Fields | undefined {
   const { poses } = value;
-  if (!Array.isArray(poses) || poses.length > BODY_SLOTS || !Object.keys(value).some(saysWhen)) return undefined;
+  if (!Array.isArray(poses) || poses.length === 0 || poses.length > BODY_SLOTS || !Object.keys(value).some(saysWhen)) {
+    return undefined;
+  }
   const people = poses.map((pose) => isFields(pose) ? bodyOfLandmarks(pose) : undefined);
   return people.every(Boolean) ? { sensor: "mediapipe", ...value, bodies: people } : undefined;
 }
@@ -63,4 +65,6 @@ export function bodyOfLandmarks(value: Fields): Fields | undefined {
 /** With nobody in view, the older JavaScript API leaves the landmarks out: all that remains is a time or a picture. */
 export const isEmptyResult = (value: unknown): value is Fields =>
   isFields(value) &&
-  Object.keys(value).every((key) => key === "image" || saysWhen(key) || landmarkField(key));
+  Object.entries(value).every(([key, part]) =>
+    key === "image" || saysWhen(key) || landmarkField(key) || (key === "poses" && Array.isArray(part) && !part.length)
+  );
