@@ -9,6 +9,8 @@ import { removeOnInterrupt } from "../src/cli/drafts.ts";
 import { type Format, FORMATS } from "../src/export/formats.ts";
 import { writeAtomically } from "../src/server/store/files.ts";
 
+/** MD3 holds half a minute. */
+const LONG_FORMATS = FORMATS.filter((format) => format !== "md3");
 const MAX_MEGABYTES = 500;
 /** Ten times the frames, with room for a noisy machine. */
 const MAX_RATIO = 12;
@@ -46,7 +48,7 @@ async function measure(folder: string, minutes: number): Promise<Map<Format, Run
   const input = join(folder, "recording.json"), frames = Math.round(60 * SENSOR_RATE * minutes), runs = new Map();
   await writeAtomically(input, recording(frames));
   console.error(`${minutes} min: ${frames} frames, ${((await Deno.stat(input)).size / 1e6).toFixed(0)} MB`);
-  for (const format of FORMATS) runs.set(format, await convert(input, join(folder, `out.${format}`)));
+  for (const format of LONG_FORMATS) runs.set(format, await convert(input, join(folder, `out.${format}`)));
   return runs;
 }
 
@@ -59,7 +61,7 @@ try {
   const short = await measure(folder, minutes / 10), long = await measure(folder, minutes);
   console.log("| Format | Short, s | Long, s | Ratio | Short peak, MB | Long peak, MB | Long output, MB |");
   console.log("| --- | --- | --- | --- | --- | --- | --- |");
-  for (const format of FORMATS) {
+  for (const format of LONG_FORMATS) {
     const a = short.get(format)!, b = long.get(format)!, ratio = b.seconds / a.seconds;
     const times = [a.seconds, b.seconds, ratio].map((value) => value.toFixed(1));
     const sizes = [a.peakMegabytes, b.peakMegabytes, b.outputMegabytes].map((value) => value.toFixed(0));

@@ -3,7 +3,7 @@ import { Buffer } from "node:buffer";
 import { existsSync } from "node:fs";
 import { parse } from "node:path";
 import { inFile, parseOrRefuse, PosewireError, quote } from "../errors.ts";
-import type { Format } from "../export/formats.ts";
+import { type Format, holdsClips } from "../export/formats.ts";
 import type { Character } from "../export/writer.ts";
 import { BUILT_IN_RIG_NAMES, builtInRig } from "../rig/built-in.ts";
 import { hasModel, type Rig } from "../rig/rig.ts";
@@ -91,7 +91,7 @@ export async function openCharacter(
   format: Format,
 ): Promise<Character & { rig: Rig }> {
   const rig = await openRig(nameOrPath, flags);
-  return format === "glb" && hasModel(rig)
+  return holdsClips(format) && hasModel(rig)
     ? { rig, model: await naming(nameOrPath, async () => readModelFiles(nameOrPath, await readWhole(nameOrPath))) }
     : { rig };
 }

@@ -7,6 +7,7 @@ import {
   type ExportOptions,
   type ExportSettings,
   FORMATS,
+  holdsClips,
   resolveExportOptions,
   splitExportOptions,
 } from "../export/formats.ts";
@@ -71,7 +72,7 @@ export function outputSettings(flags: OutputFlags, inputs: Paths, space?: string
   const named = FORMATS.find((name) => `.${name}` === extname(output).toLowerCase());
   const settings = resolveExportOptions({ ...splitExportOptions(flags)[0], format: format ?? named }, space);
   if (output === STDOUT) {
-    if (Deno.stdout.isTerminal() && (format === "glb" || format === "vrma" || format === "pwp")) {
+    if (Deno.stdout.isTerminal() && format && (holdsClips(format) || format === "vrma" || format === "pwp")) {
       throw new UsageError(`${format.toUpperCase()} is binary and stdout is a terminal: add -o OUT.${format}.`);
     }
     return settings;
@@ -105,6 +106,17 @@ export async function writing<T>(path: string, work: () => Promise<T>): Promise<
   }
 }
 
+/** Writes what belongs beside `output`, and returns the paths. */
+export async function writeCompanions({ files }: Export, output: string, drafts?: string): Promise<string[]> {
+  const paths: string[] = [];
+  for (const { name, bytes } of files.flatMap(({ companions = [] }) => companions)) {
+    const path = join(dirname(output), name);
+    await writing(path, () => writeTo(path, [bytes], drafts));
+    paths.push(path);
+  }
+  return paths;
+}
+
 function refuseSeveral({ files }: Export, place: string, remedy: string): void {
   if (files.length < 2) return;
   const people = files.slice(0, 6).map(({ person }) => quote(person)).join(", ");
@@ -129,6 +141,11 @@ export async function writeExport(exported: Export, output = STDOUT, inputs: Pat
       await writing(path, () => writeTo(path, exported.files[i].bytes));
       if (path !== output) tell(`wrote ${path}`);
     }
+  }
+  const hasFolder = output !== STDOUT && !isStream(output);
+  if (hasFolder) { for (const path of await writeCompanions(exported, output)) tell(`wrote ${path}`); }
+  else if (exported.files[0].companions && !isNullDevice(output)) {
+    tell("warning: The model's images are files of their own, and are left out: name a file with -o.");
   }
   for (const warning of exported.warnings) tell(`warning: ${warning}`);
 }

@@ -97,7 +97,7 @@ function addRetarget(program: Command): void {
 function addBake(program: Command): void {
   const command = program.command("bake").description("Play a scene from start to end, into poses or an animation.")
     .argument("<scene>", "A scene's JSON file, or - for stdin. The files that it names are found beside it.")
-    .option("-o, --output <file>", "A .json, .jsonl, .pwp, .glb, .vrma or .bvh file. Without it, stdout.")
+    .option("-o, --output <file>", "A .json, .jsonl, .pwp, .glb, .fbx, .md3, .vrma or .bvh file. Without it, stdout.")
     .option("--rig <name|file>", "For the characters who have none from the scene.", DEFAULT_RIG)
     .option("--fps <n>", "Frames a second. Without it, the scene's own rate.", Number)
     .option("--duration <seconds>", "Without it, the scene's own.", Number);

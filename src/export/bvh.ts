@@ -1,6 +1,5 @@
 // BVH as both three.js and Blender read it: only the root has position channels and its OFFSET is zero, every joint
 // has three rotations, and names are unique single words.
-import { option } from "../errors.ts";
 import { clamp, DEGREE } from "../math/scalar.ts";
 import * as vec3 from "../math/vec3.ts";
 import type { Vec3 } from "../math/vec3.ts";
@@ -93,17 +92,8 @@ function* bvhText(
 }
 
 export async function writeBvh(job: WriterJob): Promise<ExportedFile[]> {
-  const { people, times } = await gatherNormalized(job, "bvh"), rate = evenRate(times);
+  const { people, times } = await gatherNormalized(job, "bvh"), rate = evenRate(times, "BVH", job.warn);
   const timeOf = (frame: number): number => rate.resampled ? frame * rate.frameSeconds : times[frame];
-  if (rate.resampled) {
-    const perSecond = Math.round(1 / rate.frameSeconds);
-    job.warn(
-      "resampled",
-      `BVH needs an even rate, so the frames were resampled to ${perSecond} a second. Choose one with ${
-        option("fps")
-      }.`,
-    );
-  }
   if (people.some(({ take }) => take.values.size > 0)) {
     job.warn("values-left-out", "The BVH leaves out named values such as expressions. VRMA holds them.");
   }

@@ -1,4 +1,5 @@
 import { option, PosewireError } from "../errors.ts";
+import type { WriterJob } from "./writer.ts";
 
 /** Times that stray less than this from an even rate were only rounded. */
 const ROUNDING_SECONDS = 0.0011;
@@ -15,7 +16,7 @@ export interface EvenRate {
 }
 
 /** The given frames, if they are evenly spaced. Otherwise a whole rate near their usual one, that covers them all. */
-export function evenRate(times: readonly number[]): EvenRate {
+export function usualRate(times: readonly number[]): EvenRate {
   const duration = times.at(-1)!, step = times.length > 1 ? duration / (times.length - 1) : 1 / USUAL_RATE;
   if (times.every((time, frame) => Math.abs(time - frame * step) < ROUNDING_SECONDS)) {
     return { frames: times.length, frameSeconds: step, resampled: false };
@@ -28,15 +29,29 @@ export function evenRate(times: readonly number[]): EvenRate {
       gaps[Math.floor(0.9 * gaps.length)] > 3 * median;
   const gap = inBursts ? step : usual.reduce((sum, value) => sum + value) / usual.length;
   const rate = Math.min(Math.max(Math.round(1 / gap), 1), MAX_RATE);
-  const frames = Math.ceil((duration - ROUNDING_SECONDS) * rate) + 1;
-  if (frames - times.length > MAX_FILLED) {
+  return { frames: Math.ceil((duration - ROUNDING_SECONDS) * rate) + 1, frameSeconds: 1 / rate, resampled: true };
+}
+
+/** As `usualRate`, for a `format` that has to fill in the missing frames. Warns if it must resample. */
+export function evenRate(times: readonly number[], format: string, warn: WriterJob["warn"]): EvenRate {
+  const rate = usualRate(times);
+  if (rate.frames - times.length > MAX_FILLED) {
+    const gap = times.reduce((longest, time, i) => Math.max(longest, time - (times[i - 1] ?? time)), 0);
     throw new PosewireError(
       "time-gap",
-      `Frame times jump by ${+gaps.at(-1)!.toFixed(3)} s, too far to fill at the even rate that BVH needs: ` +
+      `Frame times jump by ${+gap.toFixed(3)} s, too far to fill at the even rate that ${format} needs: ` +
         `check that they are in seconds, or keep one side of the jump with the options ${option("from")} and ${
           option("to")
         }.`,
     );
   }
-  return { frames, frameSeconds: 1 / rate, resampled: true };
+  if (rate.resampled) {
+    const perSecond = Math.round(1 / rate.frameSeconds);
+    warn(
+      "resampled",
+      `${format} needs an even rate, so the frames were resampled to ${perSecond} a second. ` +
+        `Choose one with ${option("fps")}.`,
+    );
+  }
+  return rate;
 }

@@ -3,15 +3,18 @@ import { listWarnings, option, PosewireError, quote, type WarningLists, WarningS
 import type { SolvedFrame } from "../retarget/solved.ts";
 import { writeAnglesCsv } from "./angles-csv.ts";
 import { writeBvh } from "./bvh.ts";
+import { writeFbx } from "./fbx/fbx.ts";
 import {
   type ExportOptions,
   type ExportSettings,
   type Format,
+  holdsClips,
   KEYED_FORMATS,
   resolveExportOptions,
   USUAL_REDUCTION,
 } from "./formats.ts";
 import { writeGlb } from "./glb.ts";
+import { writeMd3 } from "./md3/md3.ts";
 import { writeBinaryPoses } from "./pose-binary.ts";
 import { type PoseSource, writePoseJson, writePoseLines } from "./pose-json.ts";
 import { inMemory, type Stash } from "./key-buffer.ts";
@@ -30,6 +33,8 @@ const WRITERS: Readonly<Record<Format, Writer>> = {
   jsonl: ({ source, batches }) => [{ bytes: writePoseLines(source, batches) }],
   pwp: ({ source, batches }) => [{ bytes: writeBinaryPoses(source, batches) }],
   glb: writeGlb,
+  fbx: writeFbx,
+  md3: writeMd3,
   vrma: writeVrma,
   bvh: writeBvh,
   csv: writeAnglesCsv,
@@ -84,7 +89,7 @@ function checkName({ name, format }: ExportSettings, clips: number, warn: Writer
     const fault = `The option ${option("name")} is ${quote(name)}, but there are ${clips} clips`;
     throw new PosewireError("invalid-option", `${fault}: leave it out, and each has its own name or its file's.`);
   }
-  if (KEYED_FORMATS.includes(format)) return;
+  if (KEYED_FORMATS.includes(format) || holdsClips(format)) return;
   warn("unused-option", `The option ${option("name")} does nothing, since ${format.toUpperCase()} names no clip.`);
 }
 

@@ -5,7 +5,7 @@ import { option, parseOrRefuse, PosewireError } from "../errors.ts";
 import type { PoseExtras } from "../retarget/solved.ts";
 
 /** Each name is also its files' extension. */
-export const FORMATS = ["json", "jsonl", "pwp", "glb", "vrma", "bvh", "csv"] as const;
+export const FORMATS = ["json", "jsonl", "pwp", "glb", "fbx", "md3", "vrma", "bvh", "csv"] as const;
 export type Format = typeof FORMATS[number];
 
 /** The pose document itself: as JSON, as JSON Lines, and in binary. */
@@ -16,6 +16,8 @@ export const MEDIA_TYPES: Readonly<Record<Format, string>> = {
   jsonl: "application/x-ndjson",
   pwp: BINARY_TYPES.poses,
   glb: "model/gltf-binary",
+  fbx: "application/octet-stream",
+  md3: "application/octet-stream",
   vrma: "model/gltf-binary",
   bvh: "text/plain; charset=utf-8",
   csv: "text/csv; charset=utf-8",
@@ -26,15 +28,16 @@ export const extrasFor = (format: Format = "json"): PoseExtras =>
   format === "vrma" || format === "bvh" ? { normalization: format } : { withSource: format === "csv" };
 
 /** Those with named clips, whose tracks have times of their own. The others have every bone in every frame. */
-export const KEYED_FORMATS: readonly Format[] = ["glb", "vrma"];
+export const KEYED_FORMATS: readonly Format[] = ["glb", "fbx", "vrma"];
 /** Those that hold a model with several clips. */
-export const PACK_FORMATS: readonly Format[] = ["glb"];
+export const PACK_FORMATS: readonly Format[] = ["glb", "fbx", "md3"];
 export const holdsClips = (format: Format = "json"): boolean => PACK_FORMATS.includes(format);
+export const anyOf = (formats: readonly Format[]): string => formats.join(", ").replace(/, (?=\w+$)/, " or ");
 export const USUAL_REDUCTION = 5;
 
 export const exportOptionsSchema = z.strictObject({
   format: z.enum(FORMATS).default("json").describe(
-    "The pose document as JSON, JSON Lines or binary; the animated model, a VRM animation, BVH, or a table of joint angles.",
+    "The pose document as JSON, JSON Lines or binary; the animated model as GLB, FBX or MD3; a VRM animation, BVH, or a table of joint angles.",
   ),
   from: z.number().min(0).optional().describe("Leave out the frames before this many seconds."),
   to: z.number().min(0).optional().describe("Leave out the frames after this many seconds."),
@@ -75,8 +78,12 @@ export function resolveExportOptions(options: unknown, space = "gltf"): ExportSe
     } drops keys, but ${format.toUpperCase()} has every bone in every frame`;
     throw new PosewireError(
       "invalid-option",
-      `${fault}: write ${KEYED_FORMATS.join(" or ")}, or lower ${option("fps")}.`,
+      `${fault}: write ${anyOf(KEYED_FORMATS)}, or lower ${option("fps")}.`,
     );
+  }
+  if (format === "md3" && !settings.mesh) {
+    const fault = `The option ${option("mesh")} is off, but MD3 holds nothing else`;
+    throw new PosewireError("invalid-option", `${fault}: write glb or fbx, or keep the mesh.`);
   }
   if (space !== "gltf" && !DOCUMENT_FORMATS.includes(format) && format !== "csv") {
     throw new PosewireError(

@@ -37,12 +37,14 @@ function rigModelOf({ description }: Take, { rig, model }: Character = {}, hasMe
   return { model: (isMannequin ? mannequinModel : skeletonModel)(rig.nodes), nodes: skeletonNodes(rig) };
 }
 
-/** What the model's own scene shows, and its skeleton even if that is in another scene or in none. */
+/** What the model's own scene shows, or all of it if it has none, and its skeleton wherever that is. */
 function rootsOf({ model: { json }, nodes }: RigModel, { description: { skeleton } }: Take): number[] {
   const tops = nodes.filter((_, entry) => skeleton[entry].parent < 0);
   const holds = (scene?: { nodes?: number[] }): boolean => scene?.nodes?.includes(tops[0]) ?? false;
   const shown = json.scenes?.[json.scene ?? 0], scene = holds(shown) ? shown : json.scenes?.find(holds) ?? shown;
-  return [...new Set([...scene?.nodes ?? [], ...tops])].filter((node) => json.nodes?.[node]);
+  const children = new Set(json.nodes?.flatMap(({ children = [] }) => children));
+  const roots = scene ? scene.nodes ?? [] : [...json.nodes!.keys()].filter((node) => !children.has(node));
+  return [...new Set([...roots, ...tops])].filter((node) => json.nodes?.[node]);
 }
 
 /** Puts a character under one new node, which can move and hide it, and returns that node. */
@@ -75,10 +77,15 @@ function animate(gltf: GltfBuilder, animation: Animation, take: Take, nodes: rea
   for (const [entry, track] of take.scales) key(entry, "scale", track);
 }
 
-function warnOfLosses(job: WriterJob, takes: readonly Take[], rigModels: ReadonlyMap<string, RigModel>): void {
+function warnOfLosses(
+  job: WriterJob,
+  format: string,
+  takes: readonly Take[],
+  rigModels: ReadonlyMap<string, RigModel>,
+): void {
   for (const { model } of rigModels.values()) for (const { code, message } of model.warnings) job.warn(code, message);
   if (takes.some(({ values }) => values.size > 0)) {
-    job.warn("values-left-out", "The GLB leaves out named values such as expressions. VRMA holds them.");
+    job.warn("values-left-out", `The ${format} leaves out named values such as expressions. VRMA holds them.`);
   }
   for (const { rig } of takes.slice(1)) {
     const { extensions = {}, animations } = rigModels.get(rig)!.model.json;
@@ -121,8 +128,14 @@ function freeNames(gltf: GltfBuilder, job: WriterJob, clips: readonly Clip[]): v
   );
 }
 
+export interface AnimatedDocument {
+  readonly gltf: GltfBuilder;
+  /** For each new animation: its frames' times, whatever keys were dropped. */
+  readonly frameTimes: readonly (readonly number[])[];
+}
+
 /** The finished document, for every format that holds models. `format` names that format in messages. */
-export async function animatedDocument(job: WriterJob, format: string): Promise<GltfBuilder> {
+export async function animatedDocument(job: WriterJob, format: string): Promise<AnimatedDocument> {
   const [gathered, ...more] = await gatherClips(job, format), rigModels = new Map<string, RigModel>();
   // The document is the first take's model, so a user's file goes before what we made, and a humanoid before an item.
   const rank = ({ rig }: Take): number => job.characters.get(rig)?.model && job.characters.get(rig)?.rig ? 0 : 1;
@@ -130,7 +143,7 @@ export async function animatedDocument(job: WriterJob, format: string): Promise<
   for (const take of takes) {
     if (!rigModels.has(take.rig)) rigModels.set(take.rig, rigModelOf(take, job.characters.get(take.rig), job.hasMesh));
   }
-  warnOfLosses(job, takes, rigModels);
+  warnOfLosses(job, format, takes, rigModels);
 
   const base = rigModels.get(takes[0].rig)!.model, gltf = new GltfBuilder(base);
   freeNames(gltf, job, [gathered, ...more]);
@@ -152,13 +165,13 @@ export async function animatedDocument(job: WriterJob, format: string): Promise<
     if (takes.length > 1 && (presence.length !== 1 || presence[0] > 0)) animation.addPresence(wrapper, presence);
   });
   for (const { name, takes: [take], times } of more) {
-    warnOfLosses(job, [take], rigModels);
+    warnOfLosses(job, format, [take], rigModels);
     reduceKeys(take, take.description, job);
     animate(gltf, new Animation(gltf, times.at(-1)!, name), take, rigModels.get(take.rig)!.nodes);
   }
-  return gltf;
+  return { gltf, frameTimes: [gathered, ...more].map(({ times }) => times) };
 }
 
 export async function writeGlb(job: WriterJob): Promise<ExportedFile[]> {
-  return [{ bytes: (await animatedDocument(job, "GLB")).toGlb() }];
+  return [{ bytes: (await animatedDocument(job, "GLB")).gltf.toGlb() }];
 }

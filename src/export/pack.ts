@@ -7,7 +7,7 @@ import type { SolvedFrame } from "../retarget/solved.ts";
 import type { Rig } from "../rig/rig.ts";
 import type { ExportInputOptions } from "./convert.ts";
 import { type Export, exportPoses, type Tally } from "./export.ts";
-import { extrasFor, holdsClips, PACK_FORMATS, splitExportOptions } from "./formats.ts";
+import { anyOf, extrasFor, holdsClips, PACK_FORMATS, splitExportOptions } from "./formats.ts";
 import type { Stash } from "./key-buffer.ts";
 import type { PoseSource } from "./pose-json.ts";
 import type { Character, NamedBatches } from "./writer.ts";
@@ -56,7 +56,7 @@ export async function exportPack(
 ): Promise<Export & { readonly tally: Tally }> {
   const [exporting, options] = splitExportOptions(given), { format = "json" } = exporting, { rig } = character;
   if (!holdsClips(format)) {
-    const remedy = `set the option ${option("format")} to ${PACK_FORMATS.join(" or ")}, or convert them one by one`;
+    const remedy = `set the option ${option("format")} to ${anyOf(PACK_FORMATS)}, or convert them one by one`;
     throw new PosewireError("several-clips", `${format.toUpperCase()} cannot hold several files' clips: ${remedy}.`);
   }
   if (inputs.length > MAX_INPUTS) {

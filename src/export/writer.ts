@@ -15,11 +15,19 @@ export interface Character {
   readonly model?: Model;
 }
 
+/** A file that another refers to by this name, which is safe on any file system. Its bytes are not its own. */
+export interface Companion {
+  readonly name: string;
+  readonly bytes: Uint8Array;
+}
+
 export interface ExportedFile {
   /** Whose it is, where the format holds one person and there are several. */
   readonly person?: string;
   /** Made as it is read, and readable once. */
   readonly bytes: AsyncIterable<Uint8Array> | Iterable<Uint8Array>;
+  /** What belongs in its folder: an MD3's images. */
+  readonly companions?: readonly Companion[];
 }
 
 /** The frames of one animation. */
@@ -30,7 +38,7 @@ export interface NamedBatches {
 
 export interface WriterJob extends NamedBatches {
   readonly source: PoseSource;
-  /** Only for a GLB: further animations of the same character. */
+  /** Only for a format that holds the model: further animations of the same character. */
   readonly more: readonly NamedBatches[];
   /** By rig name. */
   readonly characters: ReadonlyMap<string, Character>;

@@ -1,7 +1,7 @@
 // Reads accessors on demand. Only the buffers that they use are loaded, so compressed or missing meshes do no harm.
 // @gltf-transform/core is not used because it reads asynchronously, and decodes a whole file or none of it.
 import { PosewireError, quote } from "../errors.ts";
-import type { GltfFile } from "./file.ts";
+import type { ByteRanges, GltfFile } from "./file.ts";
 import { COMPONENT_TYPES, ELEMENT_SIZES, type GltfPart, type MeshoptView } from "./schema.ts";
 import { decodeDataUri, isDataUri, unescapeUri } from "./uri.ts";
 
@@ -39,7 +39,7 @@ export interface MeshReading {
 
 export class AccessorReader {
   readonly #json: GltfPart<"accessors">;
-  readonly #buffers = new Map<number, Uint8Array>();
+  readonly #buffers = new Map<number, ByteRanges>();
   readonly #decoded = new Map<number, Uint8Array>();
   readonly #accessors = new Map<number, Float32Array>();
   readonly #checkedTimes = new Set<number>();
@@ -118,6 +118,11 @@ export class AccessorReader {
     return normalized === true ? COMPONENTS.get(componentType)?.one ?? 1 : 1;
   }
 
+  /** How many numbers an accessor's elements have, or 0. */
+  size(index: number, referrer: string): number {
+    return ELEMENT_SIZES.get(this.entry(this.#json.accessors, index, referrer).type) ?? 0;
+  }
+
   bytes(bufferView: number, referrer: string): Uint8Array {
     return this.#bufferView(bufferView, referrer).bytes;
   }
@@ -193,7 +198,7 @@ export class AccessorReader {
     return buffer.subarray(byteOffset, end);
   }
 
-  #loadBuffer(index: number, referrer: string): Uint8Array {
+  #loadBuffer(index: number, referrer: string): ByteRanges {
     const { uri } = this.entry(this.#json.buffers, index, referrer), { binary, resolve } = this.file;
     const bytes = uri === undefined
       ? binary

@@ -1,5 +1,7 @@
 // Adds to a glTF document and writes it as a GLB. It only ever appends, so every index in the document keeps its
 // meaning, even inside unknown extensions.
+import { joinBytes } from "../text/decode.ts";
+import { GltfFile } from "./file.ts";
 import { alignedLength, glbHead } from "./glb.ts";
 import type { Model } from "./model.ts";
 import {
@@ -23,7 +25,7 @@ interface Piece {
 
 export class GltfBuilder {
   readonly json: Gltf;
-  readonly #pieces: Piece[] = [];
+  readonly #pieces: (Piece & { readonly start: number })[] = [];
   #length = 0;
 
   constructor(model?: Model) {
@@ -103,14 +105,29 @@ export class GltfBuilder {
   }
 
   toGlb(): Iterable<Uint8Array> {
+    return concatenated(glbHead(this.#finished(), this.#length), this.#pieces);
+  }
+
+  /** The document for glTF's readers. A buffer view's bytes are produced when it is read, and are not kept. */
+  toFile(): GltfFile {
+    const byStart = new Map(this.#pieces.map((piece) => [piece.start, piece]));
+    const subarray = (from: number, to: number): Uint8Array => {
+      const { start, blocks } = byStart.get(from) ?? this.#pieces.findLast(({ start }) => start <= from)!;
+      const parts = [...blocks()].map(bytesOf);
+      return (parts.length === 1 ? parts[0] : joinBytes(parts)).subarray(from - start, to - start);
+    };
+    return new GltfFile(this.#finished(), { length: this.#length, subarray });
+  }
+
+  #finished(): Gltf {
     const buffers = this.json.buffers ??= [];
     buffers[0] = { ...buffers[0], byteLength: this.#length };
-    return concatenated(glbHead(this.json, this.#length), this.#pieces);
+    return this.json;
   }
 
   #addPiece(piece: Piece): number {
     const offset = this.#length;
-    this.#pieces.push(piece);
+    this.#pieces.push({ ...piece, start: offset });
     this.#length += alignedLength(piece.length);
     return offset;
   }

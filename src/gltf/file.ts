@@ -10,11 +10,17 @@ import type { UriResolver } from "./uri.ts";
 /** Compiled on first use. On thousands of accessors and channels, that is several times quicker than parsing. */
 const validators: Partial<Record<GltfPartName, z.ZodType>> = {};
 
+/** Bytes that need not be in memory all at once. */
+export interface ByteRanges {
+  readonly length: number;
+  subarray(from: number, to: number): Uint8Array;
+}
+
 export class GltfFile {
   readonly #validated = new Set<GltfPartName>();
 
   /** `json` is not validated yet. `binary` is a GLB's binary chunk. */
-  constructor(readonly json: unknown, readonly binary?: Uint8Array, readonly resolve?: UriResolver) {}
+  constructor(readonly json: unknown, readonly binary?: ByteRanges, readonly resolve?: UriResolver) {}
 
   /** The file's JSON itself, with one part validated on first use. Refuses under `code`. */
   part<Name extends GltfPartName>(name: Name, code: string): GltfPart<Name> {

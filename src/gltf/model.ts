@@ -1,7 +1,7 @@
 // A user's glTF, GLB or VRM file, opened just far enough to be written out again as one GLB.
 import { byPlace, PosewireError, quote, type Warning } from "../errors.ts";
 import { GltfBuilder } from "./builder.ts";
-import { openGltf } from "./file.ts";
+import { type ByteRanges, openGltf } from "./file.ts";
 import { extensionsOf, type Gltf } from "./schema.ts";
 import { decodeDataUri, isDataUri, type UriResolver } from "./uri.ts";
 
@@ -22,8 +22,14 @@ const IMAGE_TYPES: readonly (readonly [start: RegExp, type: string])[] = [
   [/^.{4}ftypavi/s, "image/avif"],
 ];
 
+/** An image's media type, by how its bytes start. */
+export function imageType(bytes: Uint8Array): string | undefined {
+  const start = String.fromCharCode(...bytes.subarray(0, 12));
+  return IMAGE_TYPES.find(([pattern]) => pattern.test(start))?.[1];
+}
+
 /** Moves every buffer into the binary chunk, except meshopt's fallback buffers, which have a length and no bytes. */
-function joinBuffers(json: Gltf, read: (buffer: number) => Uint8Array, chunk: GltfBuilder): void {
+function joinBuffers(json: Gltf, read: (buffer: number) => ByteRanges, chunk: GltfBuilder): void {
   const buffers: NonNullable<Gltf["buffers"]> = [{ byteLength: 0 }];
   const locations = (json.buffers ?? []).map((buffer, i) => {
     const { uri, ...rest } = buffer;
@@ -57,15 +63,14 @@ export function readModel(bytes: Uint8Array, resolve?: UriResolver): Model {
     const beside = byPlace({ commandLine: ", or keep its files in the .gltf file's folder", elsewhere: "" });
     throw new PosewireError(
       "incomplete-model",
-      `The model's buffer ${quote(uri ?? buffer)} is ${content ? "cut off" : "missing"}, so no GLB can be made of ` +
-        `it: give the model as one .glb file${beside}.`,
+      `The model's buffer ${quote(uri ?? buffer)} is ${content ? "cut off" : "missing"}, so it cannot be written ` +
+        `out: give the model as one .glb file${beside}.`,
     );
   }, chunk);
 
   for (const image of json.images ?? []) {
     if (image.uri === undefined) continue;
-    const content = contentOf(image.uri), start = String.fromCharCode(...content?.subarray(0, 12) ?? []);
-    const type = IMAGE_TYPES.find(([pattern]) => pattern.test(start))?.[1];
+    const content = contentOf(image.uri), type = content && imageType(content);
     if (content && type) {
       const view = { buffer: 0, byteOffset: chunk.append(content), byteLength: content.length };
       Object.assign(image, { uri: undefined, mimeType: type, bufferView: (json.bufferViews ??= []).push(view) - 1 });

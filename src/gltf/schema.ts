@@ -48,6 +48,35 @@ const meshoptView = inBuffer.extend({
 });
 const named = object({ name: z.string().nullish() });
 
+const textureInfo = object({
+  index,
+  texCoord: optionalIndex,
+  extensions: object({
+    KHR_texture_transform: object({
+      offset: floats(2),
+      rotation: z.number().optional(),
+      scale: floats(2),
+      texCoord: optionalIndex,
+    }).optional(),
+  }).optional(),
+}).optional();
+
+const material = named.extend({
+  pbrMetallicRoughness: object({
+    baseColorFactor: floats(4),
+    baseColorTexture: textureInfo,
+    metallicFactor: z.number().optional(),
+    roughnessFactor: z.number().optional(),
+  }).optional(),
+  normalTexture: textureInfo,
+  emissiveTexture: textureInfo,
+  emissiveFactor: floats(3),
+  alphaMode: z.string().optional(),
+  extensions: object({
+    KHR_materials_pbrSpecularGlossiness: object({ diffuseFactor: floats(4), diffuseTexture: textureInfo }).optional(),
+  }).optional(),
+});
+
 const accessor = object({
   bufferView: optionalIndex,
   byteOffset: optionalIndex,
@@ -110,6 +139,17 @@ export const GLTF_PARTS = {
       }).optional(),
     })),
   }),
+  /** What meshes look like: their materials and images, and their morph targets. */
+  looks: object({
+    nodes: list(object({ weights: list(z.number()) })),
+    meshes: list(
+      object({ weights: list(z.number()), primitives: list(primitive.pick({ material: true, targets: true })) }),
+    ),
+    materials: list(material),
+    textures: list(object({ sampler: optionalIndex, source: optionalIndex, extensions })),
+    samplers: list(object({ wrapS: optionalIndex, wrapT: optionalIndex })),
+    images: list(named.extend({ uri: z.string().optional(), bufferView: optionalIndex })),
+  }),
   /** The indices and URIs that change when a model is packed into a GLB or merged with another. */
   model: object({
     asset,
@@ -147,6 +187,7 @@ export type GltfListName =
 
 export type GltfEntry<Name extends GltfListName> = NonNullable<Gltf[Name]>[number];
 export type GltfNode = GltfEntry<"nodes">;
+export type GltfTextureInfo = z.input<typeof textureInfo>;
 export type MeshoptView = z.input<typeof meshoptView>;
 export type GltfSampler = z.input<typeof animation>["samplers"][number];
 

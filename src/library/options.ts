@@ -54,7 +54,7 @@ export interface RetargetOptions extends LiveOptions {
   sensor?: "kinect2" | "kinect1" | "azure" | "mediapipe";
   /** The order of its quaternions. `none` drops them. */
   quaternions?: "xyzw" | "wxyz" | "none";
-  /** Which of a glTF's animations to retarget. Without it, `convert` to GLB takes them all. */
+  /** Which of a glTF's animations to retarget. Without it, `convert` to GLB, FBX or MD3 takes them all. */
   animation?: string;
   /** Corrections to the bones of a clip's own skeleton, such as `hips=Pelvis,neck=`. */
   clipBones?: string;
@@ -64,7 +64,7 @@ export interface RetargetOptions extends LiveOptions {
 
 export interface ConvertOptions extends RetargetOptions {
   /** Also the files' extension. `json`, `jsonl` and `pwp` (binary) hold the pose document; `csv` holds joint angles. */
-  format?: "json" | "jsonl" | "pwp" | "glb" | "vrma" | "bvh" | "csv";
+  format?: "json" | "jsonl" | "pwp" | "glb" | "fbx" | "md3" | "vrma" | "bvh" | "csv";
   /** Leave out the frames before this many seconds. */
   from?: number;
   /** Leave out the frames after this many seconds. */

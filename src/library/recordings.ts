@@ -1,7 +1,7 @@
 // Whole recordings and clips, to the pose document or to files.
 import { inFile, type WarningLists } from "../errors.ts";
 import { exportInput } from "../export/convert.ts";
-import { MEDIA_TYPES, resolveExportOptions, splitExportOptions } from "../export/formats.ts";
+import { holdsClips, MEDIA_TYPES, resolveExportOptions, splitExportOptions } from "../export/formats.ts";
 import { exportPack, type PackInput } from "../export/pack.ts";
 import type { PoseDocument, PoseFrame } from "../retarget/document.ts";
 import { openJobs } from "../retarget/job.ts";
@@ -16,6 +16,8 @@ export interface ConvertedFile {
   readonly person?: string;
   readonly mediaType: string;
   readonly bytes: Uint8Array<ArrayBuffer>;
+  /** An MD3's images, which belong in its folder under these names. */
+  readonly companions?: readonly { readonly name: string; readonly bytes: Uint8Array<ArrayBuffer> }[];
 }
 
 export interface Converted extends WarningLists {
@@ -55,7 +57,7 @@ const areFiles = (input: Recording): input is File[] =>
 export async function convert(input: Recording, options: ConvertOptions = {}): Promise<Converted> {
   const { rig: option, readFile: resolve, ...rest } = options, { rig, model } = resolveRig(option);
   const { format } = resolveExportOptions(splitExportOptions(rest)[0], rest.space);
-  const character = { rig, model: format === "glb" ? model?.() : undefined };
+  const character = { rig, model: holdsClips(format) ? model?.() : undefined };
   return await naming(input, async () => {
     const packed = (file: File): PackInput => ({ file: file.name, open: () => openRecording(file), resolve });
     const exported = areFiles(input)
@@ -66,7 +68,14 @@ export async function convert(input: Recording, options: ConvertOptions = {}): P
       const pieces: Uint8Array[] = [];
       for await (const piece of file.bytes) pieces.push(piece);
       const whose = file.person === undefined ? {} : { person: file.person };
-      files.push({ ...whose, mediaType: MEDIA_TYPES[format], bytes: joinBytes(pieces) as Uint8Array<ArrayBuffer> });
+      const beside = file.companions &&
+        { companions: file.companions.map(({ name, bytes }) => ({ name, bytes: new Uint8Array(bytes) })) };
+      files.push({
+        ...whose,
+        ...beside,
+        mediaType: MEDIA_TYPES[format],
+        bytes: joinBytes(pieces) as Uint8Array<ArrayBuffer>,
+      });
     }
     return { files, warnings: exported.warnings, warningCodes: exported.warningCodes };
   });

@@ -77,7 +77,7 @@ export function clipJobs(bytes: Uint8Array, rig: Rig, request: ClipRequest): Ret
   if (motions.length > 1 && !request.takesPacks) {
     throw new PosewireError(
       "several-clips",
-      `The input has ${motions.length} clips, and only a GLB holds them all: write one, or set the option ` +
+      `The input has ${motions.length} clips, and only GLB, FBX and MD3 hold several: write one, or set the option ` +
         `${option("animation")} to one of ${listNames(motions)}.`,
     );
   }

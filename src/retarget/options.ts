@@ -25,7 +25,7 @@ export type RetargetSettings = z.output<typeof retargetOptionsSchema>;
 /** For an input that is a BVH, a VRMA, an FBX or a glTF. */
 export const clipOptionsSchema = z.strictObject({
   animation: z.string().min(1).max(1000).optional().describe(
-    "Which of a glTF's animations or an FBX's takes to retarget. Without it, a GLB gets them all.",
+    "Which of a glTF's animations or an FBX's takes to retarget. Without it, a GLB, FBX or MD3 gets them all.",
   ),
   clipBones: z.string().max(10_000).regex(/^[^=,]+=[^,]*(,[^=,]+=[^,]*)*$/, "expected a list such as hips=Pelvis,neck=")
     .optional().describe("Corrections to the bones of a clip's own skeleton, such as `hips=Pelvis,neck=`."),

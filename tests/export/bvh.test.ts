@@ -51,7 +51,7 @@ Deno.test("uneven frames are resampled to their usual rate, with a warning", asy
 });
 
 Deno.test("evenRate() sees through rounding and bursts, and refuses a wild jump", () => {
-  const rateOf = (time) => 1 / evenRate(Array.from({ length: 301 }, (_, i) => time(i))).frameSeconds;
+  const rateOf = (time) => 1 / evenRate(Array.from({ length: 301 }, (_, i) => time(i)), "BVH", () => {}).frameSeconds;
   assert.equal(Math.round(rateOf((i) => Math.round(1000 * i / 30) / 1000) * 1000), 30_000);
   assert.equal(rateOf((i) => Math.round(1000 * (i + (i > 9) * 90) / 30) / 1000), 30);
   assert.equal(rateOf((i) => Math.floor(i / 3) / 10 + i % 3 * 0.005), 30);

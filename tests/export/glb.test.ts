@@ -10,19 +10,11 @@ import { gltfJson, readData, REAL_RIGS } from "../rig/support/real-rigs.ts";
 import { assertRising, frames } from "../server/support.ts";
 import { needs, sharedPath } from "../support/needs.ts";
 import { assertMotion, documentOf, exportOf, realCharacter, routine } from "./support/exports.ts";
+import { visit } from "./support/models.ts";
 import { assertValid, errorsIn, floatsOf, glbParts, readGlb } from "./support/peers.ts";
 
 const GLB = { format: "glb" };
 const boundsOf = (scene) => new Box3().setFromObject(scene, true);
-
-/** The second of two people comes at frame 10, goes at frame 20 and is back from frame 25. */
-function visit() {
-  const list = frames(31, { people: 2 });
-  for (const [i, { bodies }] of list.entries()) {
-    if (i < 10 || (i >= 20 && i < 25)) bodies[1] = { bodyIndex: 1, tracked: false };
-  }
-  return list;
-}
 
 /** The mannequin's GLB as a .gltf that a user might have, after `change`. */
 async function userModel(change, sideFiles) {

@@ -7,7 +7,7 @@ import { exportInput, type ExportInputOptions } from "../../export/convert.ts";
 import { writeTo } from "../destination.ts";
 import { openInput } from "../inputs.ts";
 import { filesBeside } from "../model-files.ts";
-import { pathsOf, refuseInput, writing } from "../output.ts";
+import { pathsOf, refuseInput, writeCompanions, writing } from "../output.ts";
 import { Spool } from "../spool.ts";
 import { type BatchJob, outputKey } from "./plan.ts";
 
@@ -58,6 +58,7 @@ async function run(
       await writeTo(path, exported.files[i].bytes, drafts);
     });
   }
+  await writeCompanions(exported, output, drafts);
   return { warnings: exported.warnings };
 }
 

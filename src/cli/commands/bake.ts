@@ -2,7 +2,7 @@ import { readFileSync, statSync } from "node:fs";
 import { dirname, resolve } from "node:path";
 import { parseOrRefuse, PosewireError } from "../../errors.ts";
 import { exportPoses } from "../../export/export.ts";
-import { extrasFor, type Format } from "../../export/formats.ts";
+import { extrasFor, type Format, holdsClips } from "../../export/formats.ts";
 import { hasModel } from "../../rig/rig.ts";
 import type { Character } from "../../export/writer.ts";
 import type { SolvedFrame } from "../../retarget/solved.ts";
@@ -44,7 +44,7 @@ function readBeside(path: string): Uint8Array {
 function charactersOf(scene: Scene, usual: Character, folder: string, format: Format): Map<string, Character> {
   const { rigs, items } = scene.compiled.files, characters = new Map<string, Character>();
   const modelIn = (file: string | undefined): Character["model"] =>
-    format === "glb" && file ? readModelFiles(resolve(folder, file), readBeside(resolve(folder, file))) : undefined;
+    holdsClips(format) && file ? readModelFiles(resolve(folder, file), readBeside(resolve(folder, file))) : undefined;
   for (const [name, { rig, source }] of scene.sceneRigs) {
     const model = source === usual.rig ? usual.model : hasModel(rig) ? modelIn(rigs.get(source.name)) : undefined;
     characters.set(name, { rig, model });

@@ -4,7 +4,8 @@ import { request } from "../service.ts";
 
 /** Has the service convert `file` with the options in `query`, saves the answer, and resolves with its warnings. */
 export async function saveExport(file: File, query: string, format: string): Promise<string[]> {
-  const response = await request(`/v1/retarget?${query}&format=${format}`, { method: "POST", body: file });
+  const headers = { accept: "application/zip, */*" };
+  const response = await request(`/v1/retarget?${query}&format=${format}`, { method: "POST", headers, body: file });
   const zip = response.headers.get("content-type") === "application/zip" ? ".zip" : "";
   download(await response.blob(), `${file.name.replace(/\.[^.]*$/, "")}.${format}${zip}`);
   return JSON.parse(response.headers.get("posewire-warnings") ?? "[]");

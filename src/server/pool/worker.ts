@@ -1,4 +1,5 @@
 // Runs one request after another, in a thread of its own.
+import { holdsClips } from "../../export/formats.ts";
 import { piecesOf } from "../pieces.ts";
 import { type RetargetRequest, runRetarget } from "../retarget/job.ts";
 import { type FromWorker, Inbox, SendWindow, toFault, type ToWorker, transferable } from "./messages.ts";
@@ -27,8 +28,8 @@ async function run(job: RetargetRequest): Promise<void> {
       send({ part });
       continue;
     }
-    // A GLB's pieces may be parts of the model, or constants, so only what was made for this answer is transferred.
-    const isShared = job.options.format === "glb" || job.options.format === "vrma";
+    // A file's pieces may be parts of the model, or constants, so only what was made for this answer is transferred.
+    const isShared = holdsClips(job.options.format) || job.options.format === "vrma";
     // The main thread copies each piece to its socket in one go.
     for (const piece of piecesOf(part)) {
       const bytes = isShared ? new Uint8Array(piece) : transferable(piece), room = jobWindow.reserve(bytes.length);

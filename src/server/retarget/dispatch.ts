@@ -1,5 +1,5 @@
 // Where a request to retarget runs: on the main thread, which is quicker for a small one, or in a worker.
-import { DOCUMENT_FORMATS } from "../../export/formats.ts";
+import { DOCUMENT_FORMATS, holdsClips } from "../../export/formats.ts";
 import { kindOf, rejoined } from "../../retarget/input.ts";
 import { type AnswerHooks, answerResponse } from "./answer-response.ts";
 import { bodyBytes, GZIP_FIRST_BYTE, pacedIfPacked } from "../http/body.ts";
@@ -34,7 +34,9 @@ export class RetargetDispatch {
     const bytes = !isRecording
       ? Infinity
       : Number(request.headers.get("content-length") ?? Infinity) * (isGzip ? GZIP_RATIO : 1);
-    const isTiny = bytes + (job.model?.length ?? 0) <= TINY_BYTES;
+    // A GLB only copies its meshes. The other formats that hold them work on every vertex.
+    const rewritesMeshes = holdsClips(job.options.format) && job.options.format !== "glb";
+    const isTiny = bytes + (job.model?.length ?? 0) <= TINY_BYTES && !rewritesMeshes;
     const here = (): Promise<Response> => answerResponse(runRetarget(job, isGzip ? pacedIfPacked(body) : body), hooks);
     if (isTiny || this.#pool.size === 0) return await here();
 

@@ -23,9 +23,10 @@ export const EXPORT_CONTENTS = [
   { type: MEDIA_TYPES.jsonl, description: "The header, a frame on each line, then the summary or an `error`." },
   { type: MEDIA_TYPES.pwp, description: "The pose document in binary." },
   { type: MEDIA_TYPES.glb, description: "GLB or VRMA." },
+  { type: MEDIA_TYPES.fbx, description: "FBX or MD3." },
   { type: MEDIA_TYPES.bvh, description: "BVH." },
   { type: MEDIA_TYPES.csv, description: "Joint angles." },
-  { type: ZIP, description: "A VRMA or BVH file for each of several people." },
+  { type: ZIP, description: "A VRMA or BVH file for each of several people, or an MD3 with its images." },
 ];
 
 function checkLength(length: number): void {
@@ -54,16 +55,29 @@ function warningHeaders(all: readonly Warning[]): Record<string, string> {
   }
 }
 
-/** `name` is a user's text that the download is called after. */
+const IMAGES_LEFT_OUT: Warning = {
+  code: "images-left-out",
+  message: `The model's images are files of their own, and are left out: send "Accept: ${ZIP}" to get them too.`,
+};
+
+export const acceptsZip = ({ headers }: Request): boolean =>
+  headers.get("accept")?.toLowerCase().includes(ZIP) ?? false;
+
+/** `name` is a user's text that the download is called after. A file's companions come only if the client `takesZip`. */
 export async function wholeExport(
   exported: Export,
   format: Format,
   name: string,
+  takesZip = false,
 ): Promise<{ headers: Record<string, string>; pieces: Uint8Array[] }> {
-  const { files } = exported, isZip = files.length > 1, labels = personLabels(files);
+  const { files } = exported, labels = personLabels(files), { companions = [] } = files[0];
+  const isZip = files.length > 1 || takesZip && companions.length > 0;
   const stem = name.replace(/[^\p{L}\p{N}_-]+/gu, "_");
   const bytes = isZip
-    ? zipped(files.map((file, i) => ({ ...file, name: `${stem}.${labels[i]}.${format}` })))
+    ? zipped([
+      ...files.map((file, i) => ({ ...file, name: [stem, ...labels[i] ? [labels[i]] : [], format].join(".") })),
+      ...companions.map(({ name, bytes }) => ({ name, bytes: [bytes] })),
+    ])
     : files[0].bytes;
 
   const pieces: Uint8Array[] = [];
@@ -80,7 +94,7 @@ export async function wholeExport(
     ? { "content-type": type, "content-length": String(length) }
     : {
       ...downloadHeaders({ bytes: length, type, fileName }),
-      ...warningHeaders(warningsOf(exported)),
+      ...warningHeaders([...warningsOf(exported), ...companions.length > 0 && !isZip ? [IMAGES_LEFT_OUT] : []]),
     };
   return { headers, pieces };
 }

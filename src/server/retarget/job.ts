@@ -13,10 +13,12 @@ import { LIMITS } from "../limits.ts";
 /** Plain data, so it can go to a worker. */
 export interface RetargetRequest {
   readonly rig: Rig;
-  /** The rig's file, for a GLB. */
+  /** The rig's file, for a format that holds the model. */
   readonly model?: Uint8Array;
   /** The `Content-Type` of a body that is a form of files. */
   readonly formType?: string;
+  /** Whether `Accept` names a zip. */
+  readonly takesZip?: boolean;
   readonly options: ExportInputOptions & ExportSettings;
 }
 
@@ -40,7 +42,7 @@ export async function* runRetarget(job: RetargetRequest, body: AsyncIterable<Uin
       yield piece;
     }
   } else {
-    const { headers, pieces } = await wholeExport(exported, options.format, rig.name);
+    const { headers, pieces } = await wholeExport(exported, options.format, rig.name, job.takesZip);
     yield { headers };
     yield* pieces;
   }

@@ -15,7 +15,7 @@ import { stageSettingsSchema } from "../../stage/protocol.ts";
 import type { Api } from "../http/api.ts";
 import { discardBody, formTypeOf } from "../http/body.ts";
 import type { Context } from "../context.ts";
-import { EXPORT_CONTENTS } from "../retarget/export-response.ts";
+import { acceptsZip, EXPORT_CONTENTS } from "../retarget/export-response.ts";
 import { containFault } from "../faults.ts";
 import { LIMITS, MEGABYTE } from "../limits.ts";
 import { joinPieces } from "../pieces.ts";
@@ -63,16 +63,17 @@ export function retargetRoutes(api: Api, { rigs, pool, metrics, log }: Context):
     body: {
       ...FRAMES_BODY,
       description: `${FRAMES_BODY.description} Or a BVH, VRMA, FBX, GLB or self-contained glTF file. ` +
-        "For a GLB, also a multipart form of such files, which become a clip each.",
+        "For GLB, FBX and MD3, also a multipart form of such files, which become a clip each.",
     },
     answers: {
       200: ["The pose document, or a file in the chosen format.", poseDocumentSchema, ...EXPORT_CONTENTS],
     },
   }, async ({ request, query: { rig: name, format = acceptedFormat(request), ...options } }) => {
     const { rig } = rigs.find(name),
-      model = format === "glb" && hasModel(rig) ? await inSlices(joinPieces(await rigs.read(name))) : undefined;
+      model = holdsClips(format) && hasModel(rig) ? await inSlices(joinPieces(await rigs.read(name))) : undefined;
     const formType = holdsClips(format) ? formTypeOf(request) : undefined;
-    return await dispatch.answer(request, { rig, model, formType, options: { ...options, format } }, {
+    const takesZip = acceptsZip(request);
+    return await dispatch.answer(request, { rig, model, formType, takesZip, options: { ...options, format } }, {
       onTally: ({ backend, frames }) => metrics.retargeted.inc({ backend }, frames),
       onLateFault(error): Promise<void> {
         if (!(error instanceof PosewireError)) containFault(error, log, { route: PATH });

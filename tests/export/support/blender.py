@@ -1,4 +1,7 @@
-"""Imports each file of a job list, and writes where its bones are at every frame, in glTF's space."""
+"""Imports each file of a job list, and writes where its bones are at every frame, in glTF's space.
+
+A job with `look` also gets the vertices at that frame, and what else the file brought.
+"""
 import json
 import sys
 
@@ -33,7 +36,20 @@ def transforms():
     return found
 
 
-def read(path, rate, frames):
+def contents():
+    graph = bpy.context.evaluated_depsgraph_get()
+    meshes = [thing.evaluated_get(graph) for thing in bpy.data.objects if thing.type == "MESH"]
+    return {
+        "vertices": [list(Y_UP @ mesh.matrix_world @ vertex.co) for mesh in meshes for vertex in mesh.data.vertices],
+        "armatures": len(bpy.data.armatures),
+        "actions": [action.name for action in bpy.data.actions],
+        "images": [list(image.size) for image in bpy.data.images],
+        "shapes": [block.name for key in bpy.data.shape_keys for block in key.key_blocks[1:]],
+        "rate": bpy.context.scene.render.fps,
+    }
+
+
+def read(path, rate, frames, look=None):
     bpy.ops.wm.read_homefile(use_empty=True)
     scene = bpy.context.scene
     scene.render.fps = rate
@@ -43,6 +59,9 @@ def read(path, rate, frames):
         import_bvh.open = lambda name, mode: open(name, mode.replace("U", ""))
         bpy.ops.import_anim.bvh(filepath=path)
         first = 1
+    elif path.endswith(".fbx"):
+        bpy.ops.import_scene.fbx(filepath=path, use_image_search=False)
+        first = 1
     else:
         bpy.ops.import_scene.gltf(filepath=path)
         play_only_ours()
@@ -51,7 +70,10 @@ def read(path, rate, frames):
     for frame in range(frames):
         scene.frame_set(first + frame)
         poses.append(transforms())
-    return poses
+    if look is None:
+        return {"poses": poses}
+    scene.frame_set(first + look)
+    return {"poses": poses, **contents()}
 
 
 jobs, answer = sys.argv[sys.argv.index("--") + 1:]

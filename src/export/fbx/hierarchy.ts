@@ -1,0 +1,129 @@
+// The model's nodes as FBX has them: in centimetres, facing +Z, and with no scale on a bone. Blender's bones cannot rest
+// with a scale, and engines' physics minds one, so it goes into the lengths below it and into the vertices.
+import { quote } from "../../errors.ts";
+import { groupBy } from "../../math/group.ts";
+import * as mat4 from "../../math/mat4.ts";
+import type { Mat4, Trs } from "../../math/mat4.ts";
+import * as quat from "../../math/quat.ts";
+import type { Quat } from "../../math/quat.ts";
+import * as vec3 from "../../math/vec3.ts";
+import type { Vec3 } from "../../math/vec3.ts";
+import type { AnimatedModel, ModelNode } from "../model/animated-model.ts";
+import type { Mesh } from "../model/meshes.ts";
+import type { WriterJob } from "../writer.ts";
+import { bindPose } from "./binding.ts";
+
+const CENTIMETRES = 100, ONE: Vec3 = [1, 1, 1];
+/** Shares by which a scale may be off 1, and off uniform, for rounding. */
+const ROUNDING = 1e-5, UNEVEN = 1e-3;
+/** Centimetres. Blender joins a bone that is bound right on its parent's Y axis to it, and then ignores its travel. */
+const OFF_AXIS = 0.002;
+
+const times = (a: Vec3, b: Vec3): Vec3 => [a[0] * b[0], a[1] * b[1], a[2] * b[2]];
+const inverse = (a: Vec3): Vec3 => [1 / a[0], 1 / a[1], 1 / a[2]];
+const signsOf = (a: Vec3): Vec3 => vec3.read(a.map((part) => part < 0 ? -1 : 1));
+export const scaling = (scale: Vec3): Mat4 => mat4.compose({ translation: vec3.ZERO, rotation: quat.IDENTITY, scale });
+
+export class Placement {
+  /** Local, at rest. */
+  readonly rest: Trs;
+  /** In the world, in the bind pose. */
+  bound: Mat4 = mat4.IDENTITY;
+  /** Mirrored axes turn the other way. */
+  readonly #turns: Vec3;
+
+  /** `stretch` takes a point from the glTF node's space to this one's, and `above` does that for its parent. */
+  constructor(node: ModelNode, readonly isBone: boolean, readonly stretch: Vec3, private readonly above: Vec3) {
+    const signs = signsOf(above);
+    this.#turns = vec3.scale(signs, signs[0] * signs[1] * signs[2]);
+    this.rest = {
+      translation: this.translation(node.translation),
+      rotation: this.rotation(node.rotation),
+      scale: this.scale(node.scale),
+    };
+  }
+
+  translation(translation: Vec3): Vec3 {
+    return times(this.above, translation);
+  }
+
+  rotation([x, y, z, w]: Quat): Quat {
+    return [this.#turns[0] * x, this.#turns[1] * y, this.#turns[2] * z, w];
+  }
+
+  scale(scale: Vec3): Vec3 {
+    const left = times(times(this.above, scale), inverse(this.stretch));
+    return vec3.read(left.map((part) => Math.abs(part - 1) < ROUNDING ? 1 : part));
+  }
+}
+
+/**
+ * The joints and the keyed nodes, with all that is above them. Blender makes an armature of each plain node that has
+ * bones for children, and a skin cannot span two, so only a node above a whole skeleton may stay plain.
+ */
+function skeletonOf({ nodes, clips }: AnimatedModel, meshes: readonly Mesh[]): Map<ModelNode, "bone" | "plain"> {
+  const keyed = new Set(clips.flatMap(({ tracks }) => [...tracks.keys()])), members = new Set<ModelNode>();
+  for (const node of [...nodes.values()].reverse()) {
+    if (node.isJoint || keyed.has(node) || members.has(node)) members.add(node).add(node.parent ?? node);
+  }
+  const topOf = (node: ModelNode): ModelNode => {
+    while (node.parent) node = node.parent;
+    return node;
+  };
+  const isSpanned = meshes.some(({ joints = [] }) => new Set(joints.map(({ node }) => topOf(node))).size > 1);
+  const siblings = groupBy(members, ({ parent }) => parent), kinds = new Map<ModelNode, "bone" | "plain">();
+  for (const node of nodes.values()) {
+    if (!members.has(node)) continue;
+    const { parent, isJoint } = node, isAlone = siblings.get(parent)!.length === 1;
+    // Several people each have a node above them, which is keyed to hide and to place them.
+    const isAbove = isAlone ? !keyed.has(node) && kinds.get(parent!) !== "bone" : !parent && !isSpanned;
+    kinds.set(node, isAbove && !isJoint && siblings.has(node) ? "plain" : "bone");
+  }
+  return kinds;
+}
+
+function offAxis(parent: Mat4, bound: Mat4): Mat4 {
+  const [x, , z] = mat4.transformPoint(mat4.invert(parent), mat4.originOf(bound));
+  if (!(Math.hypot(x, z) < OFF_AXIS / 2)) return bound;
+  const origin = vec3.add(mat4.originOf(bound), mat4.transformVector(parent, [OFF_AXIS, 0, OFF_AXIS]));
+  return [...bound.slice(0, 12), ...origin, 1];
+}
+
+/** Parents first. */
+export function placeNodes(
+  model: AnimatedModel,
+  meshes: readonly Mesh[],
+  warn: WriterJob["warn"],
+): Map<ModelNode, Placement> {
+  const { nodes, clips, facesBack } = model, kinds = skeletonOf(model, meshes), bind = bindPose(nodes, meshes);
+  const toFile = vec3.scale(facesBack ? [-1, 1, -1] : ONE, CENTIMETRES), placements = new Map<ModelNode, Placement>();
+  let sheared: ModelNode | undefined;
+  for (const node of nodes.values()) {
+    const parent = placements.get(node.parent!), above = parent?.stretch ?? toFile;
+    const world = mat4.multiply(scaling(toFile), bind.get(node)!);
+    const sizes = vec3.read([0, 4, 8].map((column) => vec3.length(vec3.read(world, column))));
+    const losesScale = kinds.has(node) && sizes.every((size) => size > 0);
+    const stretch = losesScale ? times(sizes, signsOf(times(above, node.scale))) : above;
+    const placement = new Placement(node, kinds.get(node) === "bone", stretch, above);
+    placements.set(node, placement);
+
+    const parentBound = parent?.bound ?? mat4.IDENTITY;
+    placement.bound = losesScale
+      ? mat4.compose({ ...mat4.decompose(mat4.multiply(world, scaling(inverse(stretch)))), scale: ONE })
+      : mat4.multiply(parentBound, mat4.compose(placement.rest));
+    if (parent?.isBone && clips.some(({ tracks }) => tracks.get(node)?.translation)) {
+      placement.bound = offAxis(parentBound, placement.bound);
+    }
+    if (placement.isBone && above.some((part) => Math.abs(Math.abs(part / above[0]) - 1) > UNEVEN)) {
+      sheared ??= node.parent;
+    }
+  }
+  if (sheared) {
+    warn(
+      "uneven-scale",
+      `The node ${quote(sheared.name)} is scaled unevenly, which shears the bones below it. The FBX has them without ` +
+        "the shear, so they move differently: apply the scale in the model, or write GLB.",
+    );
+  }
+  return placements;
+}
