@@ -127,6 +127,8 @@ export interface PathRequest extends Pick<LiveOptions, "space" | "backend"> {
   times?: number[];
   /** Move along `rounded`, `smooth` or `timed` at constant speed, not by the curve's own timing. */
   constantSpeed?: boolean;
+  /** `path`, the default, keeps +X level. `roll` rolls with the path, as through a vertical loop. */
+  facing?: "path" | "roll";
 }
 
 export interface SimulateOptions {

@@ -1,13 +1,15 @@
-// Which way a path's traveller faces. Up is always +Y, so the answer does not depend on earlier frames.
+// Which way a path's traveller faces. The answer does not depend on earlier frames.
 import * as quat from "../../math/quat.ts";
 import type { Quat } from "../../math/quat.ts";
 import * as vec3 from "../../math/vec3.ts";
+import type { Vec3 } from "../../math/vec3.ts";
 import { writeAngles } from "../mover.ts";
 import type { ArcLengthTable } from "./arc-length-table.ts";
+import { RollingFrames } from "./rolling-frames.ts";
 import type { Path } from "./schema.ts";
 
 /** A direction with less than this share across the floor is vertical: its heading would be rounding noise. */
-export const VERTICAL = 1e-6;
+const VERTICAL = 1e-6;
 /** Metres. A point ahead that is nearer than this gives no direction. */
 const MIN_LOOK_AHEAD = 1e-6;
 
@@ -23,12 +25,20 @@ const TO_FORWARD: Readonly<Record<Path["forward"], Quat>> = {
 
 export type FacingSettings = Pick<Path, "facing" | "forward" | "lookAhead" | "curve" | "closed">;
 
+/** Yaw, then pitch, so that +X stays level. Straight up or down, the yaw is `otherwise`. */
+export function uprightFacing([x, y, z]: Vec3, otherwise = 0): Quat {
+  const level = Math.hypot(x, z), rotation = new Float64Array(4);
+  writeAngles(level > VERTICAL * Math.abs(y) ? Math.atan2(x, z) : otherwise, Math.atan2(y, level), 0, rotation);
+  return quat.read(rotation);
+}
+
 export class Facing {
   readonly #path: FacingSettings;
   readonly #table: ArcLengthTable;
   readonly #startRotation: Quat;
   /** Radians: the heading kept while going straight up or down. */
   readonly #startYaw: number;
+  #frames: RollingFrames | undefined;
   readonly #direction = new Float64Array(3);
   readonly #end = new Float64Array(3);
 
@@ -47,11 +57,23 @@ export class Facing {
   write(u: number, sign: number, turn: number, position: Float64Array, out: Float64Array): void {
     const { facing, forward } = this.#path, direction = this.#direction;
     if (facing === "fixed" || this.#table.length === 0) return out.set(this.#startRotation);
+    if (facing === "roll") return out.set(quat.multiply(this.#rolled(u, sign, turn, position), TO_FORWARD[forward]));
     const about = turn === 0 ? 0 : turn * this.#aboutTurn(turn > 0 ? sign : -sign);
     const yaw = this.#aim(u, sign, position) + about;
     const pitch = facing === "path" ? Math.atan2(direction[1], Math.hypot(direction[0], direction[2])) : 0;
     writeAngles(yaw, pitch * (1 - 2 * Math.abs(turn)), 0, out);
     if (forward !== "+z") out.set(quat.multiply(quat.read(out), TO_FORWARD[forward]));
+  }
+
+  /** An about-turn is made about the traveller's own up, from the path's own direction. */
+  #rolled(u: number, sign: number, turn: number, position: Float64Array): Quat {
+    this.#frames ??= new RollingFrames(this.#table, this.#path.closed, (first) => uprightFacing(first, this.#startYaw));
+    const onward = (): Vec3 => vec3.scale(vec3.normalize(vec3.read(this.#direction)), sign);
+    this.#aim(u, sign, position);
+    const ahead = onward();
+    this.#table.writeDirection(u, sign, this.#direction);
+    const frame = this.#frames.at(u, vec3.lerp(ahead, onward(), 2 * Math.abs(turn)));
+    return quat.multiply(frame, quat.fromAxisAngle(vec3.Y, Math.PI * (turn + Number(sign < 0))));
   }
 
   /** Sets the direction, and gives its yaw. */

@@ -8,11 +8,11 @@ import type { Quat } from "../../math/quat.ts";
 import * as vec3 from "../../math/vec3.ts";
 import type { Vec3 } from "../../math/vec3.ts";
 import { SPACES } from "../../rig/skeleton.ts";
-import { writeAngles } from "../mover.ts";
 import { buildCurve, hasOwnTiming } from "./curves.ts";
-import { VERTICAL } from "./facing.ts";
+import { uprightFacing } from "./facing.ts";
 import { pathKnots } from "./knots.ts";
 import { ArcLengthTable, measureCurve } from "./arc-length-table.ts";
+import { RollingFrames } from "./rolling-frames.ts";
 import { addFault, checkShape, shapeFields } from "./schema.ts";
 
 const MAX_SAMPLES = 100_000;
@@ -21,6 +21,9 @@ export const curveRequestSchema = z.strictObject({
   ...shapeFields,
   samples: z.int().min(2).max(MAX_SAMPLES).describe(
     `How many samples to take, both ends included: 2 to ${MAX_SAMPLES}.`,
+  ),
+  facing: z.enum(["path", "roll"]).default("path").describe(
+    "`path` keeps +X level, and so flips at the vertical. `roll` rolls with the path, as through a loop.",
   ),
   space: z.enum(SPACES).default("gltf").describe(
     "The space of the points and of the results alike. All have +Y up and +Z forward, so the numbers are the same.",
@@ -40,19 +43,9 @@ export interface PathSamples {
   readonly length: number;
   /** From the start to the end, equally far apart along the curve, or in time where it keeps its own timing. */
   readonly positions: readonly Vec3[];
-  /** Each rotates +Z along the curve without rolling, and has the sign that is nearer to the one before. */
+  /** Each rotates +Z along the curve, and has the sign that is nearer to the one before. */
   readonly rotations: readonly Quat[];
   readonly backend: "wasm-simd" | "js";
-}
-
-const rotation = new Float64Array(4);
-
-/** Yaw, then pitch, so that +X stays level. Straight up or down, the yaw is 0. */
-function facing([x, y, z]: Vec3): Quat {
-  const level = Math.hypot(x, z);
-  const yaw = level > VERTICAL ? Math.atan2(x, z) : 0;
-  writeAngles(yaw, Math.atan2(y, level), 0, rotation);
-  return quat.read(rotation);
 }
 
 /** Samples a curve through points from end to end, or refuses with `invalid-path`. */
@@ -62,9 +55,11 @@ export function sampleCurve(request: CurveRequest): PathSamples {
   const curve = buildCurve(path.curve, pathKnots(path)), spline = prepareSpline(curve.cubics);
   const simd = path.backend === "wasm" ? wasmSplineKernel() : null;
 
-  const table = hasOwnTiming(path.curve) && !path.constantSpeed && new ArcLengthTable(measureCurve(curve));
+  const isTimed = hasOwnTiming(path.curve) && !path.constantSpeed, rolls = path.facing === "roll" && spline.length > 0;
+  const table = isTimed || rolls ? new ArcLengthTable(measureCurve(curve)) : undefined;
+  const frames = table && rolls && new RollingFrames(table, closed, uprightFacing);
   const distances = new Float32Array(samples).map((_, i) =>
-    table
+    table && isTimed
       ? table.distanceAt(table.uAtParameter(table.knots.at(-1)! * i / (samples - 1)))
       : spline.length * i / (samples - 1)
   );
@@ -74,7 +69,8 @@ export function sampleCurve(request: CurveRequest): PathSamples {
   const positions: Vec3[] = [], rotations: Quat[] = [];
   for (let i = 0; i < samples; i++) {
     positions.push(vec3.add(spline.origin, vec3.read(offsets, 3 * i)));
-    const q = facing(vec3.read(tangents, 3 * i));
+    const tangent = vec3.read(tangents, 3 * i);
+    const q = frames ? frames.at(table.uAtDistance(distances[i]), tangent) : uprightFacing(tangent);
     const sign = i > 0 && quat.dot(q, rotations[i - 1]) < 0 ? -1 : 1;
     // Adding 0 turns −0 into 0.
     rotations.push([sign * q[0] + 0, sign * q[1] + 0, sign * q[2] + 0, sign * q[3] + 0]);

@@ -124,8 +124,8 @@ export const pathSchema = z.strictObject({
   passes: z.int().min(1).max(1e9).optional().describe(
     "How many passes a loop makes; out and back is two. Endless if left out.",
   ),
-  facing: z.enum(["level", "path", "fixed"]).default("level").describe(
-    "`level` turns along the path and stays upright, `path` also pitches on slopes, and `fixed` does not turn.",
+  facing: z.enum(["level", "path", "roll", "fixed"]).default("level").describe(
+    "`level` turns along the path and stays upright, `path` also pitches on slopes, `roll` rolls with it, as through a loop, and `fixed` does not turn.",
   ),
   lookAhead: z.number().min(0).max(0.5).default(0).describe(
     "Face the point this share of the path further on. At 0, face along the curve.",
