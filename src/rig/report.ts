@@ -32,6 +32,13 @@ export interface RigReport extends WarningLists {
   readonly volumes?: BodyVolumes;
 }
 
+export const reportedNodes = (nodes: Rig["nodes"]): RigReport["nodes"] =>
+  nodes.map(({ name, parent }, i) => ({
+    index: fileIndex(nodes, i),
+    name,
+    parent: parent < 0 ? -1 : fileIndex(nodes, parent),
+  }));
+
 /** `account` says how each mapped bone was found. `missing` are the bones for want of which the rig is refused. */
 export function buildReport(
   rig: Rig,
@@ -51,11 +58,7 @@ export function buildReport(
     }),
     missing,
     unmapped: absent.filter((bone) => !missing.includes(bone)),
-    nodes: nodes.map(({ name, parent }, i) => ({
-      index: fileIndex(nodes, i),
-      name,
-      parent: parent < 0 ? -1 : fileIndex(nodes, parent),
-    })),
+    nodes: reportedNodes(nodes),
     warnings,
     warningCodes,
   };

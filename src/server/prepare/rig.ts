@@ -4,7 +4,7 @@ import { readRig, type ReportedRig, type RigReport } from "../../rig/load.ts";
 import { planFor } from "../../rig/plan.ts";
 import { readRigSource } from "../../rig/read/read.ts";
 import { readSkeleton } from "../../rig/read-skeleton.ts";
-import { fileIndex } from "../../rig/read/source.ts";
+import { reportedNodes } from "../../rig/report.ts";
 import type { BoneOverrides } from "../../stage/protocol.ts";
 import { joinBytes } from "../../text/decode.ts";
 import type { Pieces } from "../pieces.ts";
@@ -22,14 +22,23 @@ export interface PreparedRig {
   readonly boneMap: BoneOverrides;
 }
 
-type Nodes = readonly { readonly index: number; readonly name: string }[];
+type Nodes = RigReport["nodes"];
 
-/** An index may have shifted, so a node is known again by its name, and among namesakes by its place. */
+/** The names above a node, the nearest first. */
+function ancestorsOf({ parent }: Nodes[number], nodes: Nodes): string[] {
+  const byIndex = new Map(nodes.map((node) => [node.index, node])), names: string[] = [];
+  for (let above = byIndex.get(parent); above; above = byIndex.get(above.parent)) names.push(above.name);
+  return names;
+}
+
+/** An index may have shifted, so a node is known again by its name, and among namesakes by its place. One that has left its parent behind is another. */
 function counterpart(index: number, before: Nodes, after: Nodes): string | number | undefined {
-  const { name } = before.find((node) => node.index === index)!;
+  const old = before.find((node) => node.index === index)!, { name } = old;
   const [was, is] = [before, after].map((nodes) => nodes.filter((node) => node.name === name));
   if (was.length !== is.length) return undefined;
   const node = is[was.findIndex((node) => node.index === index)];
+  const [parent] = ancestorsOf(old, before);
+  if (after.some(({ name }) => name === parent) && !ancestorsOf(node, after).includes(parent)) return undefined;
   return is.length === 1 && name !== "" ? name : node.index;
 }
 
@@ -70,7 +79,7 @@ function readWithMost(bytes: Uint8Array, name: string, wanted: BoneOverrides): P
 function read({ name, file, boneMap, madeFor }: RigJob): PreparedRig {
   const bytes = joinBytes(file);
   if (!madeFor || Object.keys(boneMap).length === 0) return { rig: readRig(bytes, { name, boneMap }), boneMap };
-  const { nodes } = readRigSource(bytes), after = nodes.map(({ name }, i) => ({ name, index: fileIndex(nodes, i) }));
+  const { nodes } = readRigSource(bytes), after = reportedNodes(nodes);
   const prepared = readWithMost(bytes, name, carriedOver(boneMap, madeFor, after));
   const lost = Object.keys(boneMap).filter((bone) => !Object.hasOwn(prepared.boneMap, bone));
   if (lost.length === 0) return prepared;
