@@ -15,6 +15,8 @@ export interface BenchEntry {
 /** A piece of work that several contenders do alike. */
 export interface BenchCase {
   readonly name: string;
+  /** The work for each item, and what three.js does instead where that differs. */
+  readonly about: string;
   /** How many items to try it with. The last goes by the plain name. By default 1, 6 and 1,024. */
   readonly sizes?: readonly number[];
   prepare(items: number): { readonly js: BenchEntry } & Partial<Record<Contender, BenchEntry>>;

@@ -80,9 +80,11 @@ function three(rig: Rig, channels: readonly Channel[]): BenchEntry {
   };
 }
 
-function caseOn(name: string, rigOf: () => Rig): BenchCase {
+function caseOn(name: string, bones: number, rigOf: () => Rig): BenchCase {
   return {
     name,
+    about:
+      `A clip's frame of ${bones} bones is retargeted, with planted feet and a solid body. three.js only copies it.`,
     sizes: [1024],
     prepare(items) {
       const rig = rigOf(), channels = channelsOn(rig, items);
@@ -92,5 +94,5 @@ function caseOn(name: string, rigOf: () => Rig): BenchCase {
 }
 
 /** All 52 bones, as a game's clips have; and the 22 without fingers, where finding contacts weighs most. */
-export const clipCase: BenchCase = caseOn("clip", () => builtInRig("mannequin")!);
-export const bodyClipCase: BenchCase = caseOn("body-clip", () => fingerless("mannequin"));
+export const clipCase: BenchCase = caseOn("clip", 52, () => builtInRig("mannequin")!);
+export const bodyClipCase: BenchCase = caseOn("body-clip", 22, () => fingerless("mannequin"));

@@ -11,6 +11,7 @@ import { fingerless, placedBodies, withoutSigns } from "./workload.ts";
 
 export const convertCase: BenchCase = {
   name: "convert",
+  about: "A body's quaternions are converted, levelled, offset, mirrored and made local.",
   prepare(items: number): ReturnType<BenchCase["prepare"]> {
     // Unity-chan's bones have axes of their own, so every contender has real offsets to apply.
     const rig = fingerless("unity-chan"),

@@ -130,6 +130,8 @@ function threeEntry(scene: Scene): BenchEntry {
 
 export const crowdCase: BenchCase = {
   name: "crowd",
+  about:
+    "A walker follows a route, with two tracks sampled, blended and fitted. three.js is given clips already fitted.",
   sizes: [5000],
   prepare(items) {
     const json = crowdScene(items), twin = Scene.from(json, { backend: "js" });

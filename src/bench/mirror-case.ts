@@ -63,6 +63,7 @@ function mirrorWithThree(poses: Float32Array, out: Float32Array): void {
 
 export const mirrorCase: BenchCase = {
   name: "mirror",
+  about: "A pose is mirrored.",
   prepare(items: number): ReturnType<BenchCase["prepare"]> {
     const poses = new Float32Array(items * POSE_STRIDE);
     jsKernels({ ...placedBodies(items), poses }).solveOrientations(0, items);

@@ -73,9 +73,14 @@ function contenders(items: number, live: boolean): ReturnType<BenchCase["prepare
   return { wasm: ours("wasm", plan, items, live), js: ours("js", plan, items, live), three: three(plan, items, live) };
 }
 
-export const pipelineCase: BenchCase = { name: "pipeline", prepare: (items) => contenders(items, true) };
+export const pipelineCase: BenchCase = {
+  name: "pipeline",
+  about: "A live body is cleaned, solved, planted, kept solid and fitted. three.js only copies the finished pose.",
+  prepare: (items) => contenders(items, true),
+};
 export const lookAheadCase: BenchCase = {
   name: "look-ahead",
+  about: "The pipeline for a whole recording, whose filters also see later frames.",
   sizes: [1024],
   prepare: (items) => contenders(items, false),
 };

@@ -10,6 +10,7 @@ import { splineCase } from "./spline-case.ts";
 export interface BenchResult {
   /** The case's name, followed by `/` and the size for all but its largest. */
   readonly name: string;
+  readonly about: string;
   readonly items: number;
   readonly nsPerItem: Readonly<Partial<Record<Contender, number>>>;
 }
@@ -85,13 +86,13 @@ export async function runBench(
   { seconds = 0.2, cases = BENCH_CASES, onCase }: BenchOptions = {},
 ): Promise<BenchReport> {
   const results: BenchResult[] = [];
-  for (const { name: plainName, sizes = [1, 6, 1024], prepare } of cases) {
+  for (const { name: plainName, about, sizes = [1, 6, 1024], prepare } of cases) {
     // Largest first: the engine then optimises each loop for real work before the small sizes call it.
     for (const items of sizes.toReversed()) {
       const name = items === sizes.at(-1) ? plainName : `${plainName}/${items}`, prepared = prepare(items);
       const entries = Object.entries(prepared).filter(([contender]) => contender !== "wasm" || wasmMachine());
       checkAgreement(name, entries, prepared.js);
-      results.push({ name, items, nsPerItem: measure(entries, items, seconds) });
+      results.push({ name, about, items, nsPerItem: measure(entries, items, seconds) });
       onCase?.(results.at(-1)!);
       await new Promise((resolve) => setTimeout(resolve));
     }

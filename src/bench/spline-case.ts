@@ -70,6 +70,7 @@ function threeKernel(): SplineKernel {
 
 export const splineCase: BenchCase = {
   name: "spline",
+  about: "A position and a tangent are found on a curve, at constant speed.",
   prepare(items) {
     const spline = prepareSpline(centripetal(POINTS, false)), simd = wasmSplineKernel();
     const distances = new Float32Array(items).map((_, i) => spline.length * (i + 0.5) / items);

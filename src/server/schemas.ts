@@ -1,5 +1,7 @@
 // The shapes of answers, for the API description. Tests hold real answers against them.
 import { z } from "zod";
+import { performerPose } from "../capture/simulator/performer.ts";
+import { jointPositions } from "../capture/simulator/pose.ts";
 import { HUMAN_BONES } from "../pose/humanoid.ts";
 import { SPACES } from "../rig/skeleton.ts";
 import {
@@ -96,7 +98,16 @@ export const pathSamplesSchema = z.object({
   backend: backendSchema,
 });
 
+/** The simulated performer at rest, as a frame with no more than it needs. */
+function exampleFrame(): object {
+  const joints = jointPositions(performerPose("stand", 0)).map(([x, y, z]) => (
+    { cameraX: +(-x).toFixed(2), cameraY: +(y - 1).toFixed(2), cameraZ: +(2.5 - z).toFixed(2), trackingState: 2 }
+  ));
+  return { time: 0, floorClipPlane: { x: 0, y: 1, z: 0, w: 1 }, bodies: [{ tracked: true, trackingId: "1", joints }] };
+}
+
 export const FRAMES_BODY = {
+  example: exampleFrame(),
   type: "application/json",
   description: "Body frames, told by their content: JSON from kinect2, Kinectron or C#, a table, an NTU .skeleton " +
     "file, K2 asset text, or binary frames (application/vnd.posewire.frames). Gzip and UTF-16 are read too.",

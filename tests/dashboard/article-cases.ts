@@ -1,4 +1,5 @@
 import assert from "node:assert/strict";
+import { commandSchema } from "../../src/stage/scene/schema.ts";
 import { pageTest, shows } from "./browser.ts";
 
 pageTest("the API page shows every operation of /openapi.json, with its options", {}, async ({ open, call }) => {
@@ -13,6 +14,20 @@ pageTest("the API page shows every operation of /openapi.json, with its options"
     Object.keys(item).map((method) => `${method} ${path}`)
   );
   assert.deepEqual(shown.sort(), described.sort());
+});
+
+pageTest("the API page shows every command, and a frame that can be posted as it is", {}, async ({ open, call }) => {
+  const page = await open("/api");
+  await page.waitForSelector("#retarget");
+  const commands = await page.locator('.route:has(code:text("/commands")) summary:text-matches("^do: ")')
+    .allTextContents();
+  assert.deepEqual(
+    [...new Set(commands.map((text) => /"(\w+)"/.exec(text)[1]))],
+    commandSchema.options.map(({ shape }) => shape.do.value),
+  );
+  const { frames, warnings } = await call("POST", "/v1/retarget", JSON.parse(await page.textContent("#retarget pre")));
+  assert.deepEqual([frames[0].poses.length, warnings], [1, []]);
+  assert.ok(Math.abs(frames[0].poses[0].hips[1] - 1) < 0.1);
 });
 
 pageTest("no page has inline code or styles, or is wider than a phone", {}, async ({ service, open }) => {
@@ -32,6 +47,7 @@ pageTest("the benchmark page times WASM and JavaScript in a worker and draws bar
   await page.click("#run");
   // The first case shows that it works. The rest would only keep the machine busy.
   await shows(page, ".case h2", /^convert, 1,024 at a time[^]*× as fast as/);
+  await shows(page, ".case p", /quaternions are converted/);
   const [wasm, js] = await page.locator(".case").first().evaluate((chart) =>
     ["wasm", "js"].map((name) => {
       const [figure, unit] = chart.querySelector(`.${name} b`).textContent.split(" ");

@@ -7,6 +7,7 @@ interface Schema {
   readonly type?: string | string[];
   readonly description?: string;
   readonly enum?: unknown[];
+  readonly const?: unknown;
   readonly default?: unknown;
   readonly minimum?: number;
   readonly maximum?: number;
@@ -18,7 +19,7 @@ interface Schema {
   readonly required?: string[];
 }
 
-type Content = Record<string, { schema?: Schema }>;
+type Content = Record<string, { schema?: Schema; example?: unknown }>;
 
 interface Operation {
   readonly operationId?: string;
@@ -63,22 +64,33 @@ function entry(name: string, description: string | undefined, small: string, mor
 
 const list = (entries: HTMLElement[]): HTMLElement => element("dl", { className: "fields" }, ...entries);
 
-/** The object inside a schema, looking through arrays and alternatives. */
-function objectIn(unresolved: Schema): Schema | undefined {
+/** The objects inside a schema, looking through arrays and alternatives. */
+function objectsIn(unresolved: Schema): Schema[] {
   const schema = resolve(unresolved), inner = schema.items ? [schema.items] : schema.anyOf ?? schema.oneOf ?? [];
-  return schema.properties ? schema : inner.map(objectIn).find(Boolean);
+  return schema.properties ? [schema] : inner.flatMap(objectsIn);
+}
+
+function fields(schema: Schema = {}): Node {
+  const objects = objectsIn(schema), all = new DocumentFragment();
+  all.append(...objects.map((object) => fieldsOf(object, objects.length > 1)));
+  return all;
+}
+
+/** What tells an alternative from the others: a field that can have one value, or else the fields that it needs. */
+function signOf({ properties, required = [] }: Schema): string {
+  const signs = Object.entries(properties!).flatMap(([name, field]) => {
+    const values = resolve(field).enum ?? [resolve(field).const];
+    return values.length === 1 && values[0] !== undefined ? `${name}: ${JSON.stringify(values[0])}` : [];
+  });
+  return signs[0] ?? required.slice(0, 3).join(", ");
 }
 
 /** Filled when opened, so that a schema that holds itself does no harm. */
-function fields(schema: Schema = {}): HTMLElement | undefined {
-  const object = objectIn(schema);
-  if (!object) return undefined;
+function fieldsOf(object: Schema, isAlternative: boolean): HTMLElement {
   const properties = Object.entries(object.properties!);
-  const details = element(
-    "details",
-    {},
-    element("summary", {}, `${properties.length} field${properties.length === 1 ? "" : "s"}`),
-  );
+  const count = `${properties.length} field${properties.length === 1 ? "" : "s"}`;
+  const title = [isAlternative && signOf(object), count].filter(Boolean).join(" · ");
+  const details = element("details", {}, element("summary", {}, title));
   details.addEventListener("toggle", () => {
     details.append(list(properties.map(([name, unresolved]) => {
       const field = resolve(unresolved);
@@ -89,8 +101,14 @@ function fields(schema: Schema = {}): HTMLElement | undefined {
 }
 
 function contentEntry(name: string, description: string, content: Content = {}): HTMLElement {
-  const schema = resolve(Object.values(content)[0]?.schema);
-  return entry(name, `${description} ${schema.description ?? ""}`, Object.keys(content).join(", "), fields(schema));
+  const { schema: unresolved, example } = Object.values(content)[0] ?? {}, schema = resolve(unresolved);
+  const more = fields(schema);
+  if (example) {
+    // An innermost object, such as a joint, stays on one line.
+    const text = JSON.stringify(example, null, 2).replace(/\{[^{}]*\}/g, (flat) => flat.replace(/\s+/g, " "));
+    more.appendChild(element("details", {}, element("summary", {}, "An example"), element("pre", {}, text)));
+  }
+  return entry(name, `${description} ${schema.description ?? ""}`, Object.keys(content).join(", "), more);
 }
 
 function route(path: string, method: string, operation: Operation): HTMLElement {

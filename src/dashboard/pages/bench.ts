@@ -21,7 +21,7 @@ function verdict({ wasm, js }: BenchResult["nsPerItem"]): string {
     : `JavaScript is ${(wasm / js).toFixed(1)}× as fast as WASM`;
 }
 
-function chart({ name, items, nsPerItem }: BenchResult): HTMLElement {
+function chart({ name, about, items, nsPerItem }: BenchResult): HTMLElement {
   const slowest = Math.max(...Object.values(nsPerItem));
   const bars = Object.entries(TITLES).flatMap(([contender, title]) => {
     const ns = nsPerItem[contender as Contender], bar = element("i");
@@ -34,6 +34,7 @@ function chart({ name, items, nsPerItem }: BenchResult): HTMLElement {
     "section",
     { className: "case" },
     element("h2", {}, title, element("span", {}, verdict(nsPerItem))),
+    element("p", {}, about),
     ...bars,
   );
 }

@@ -9,7 +9,7 @@ import { parseQuery } from "./option-text.ts";
 import { HttpRefusal } from "./problem.ts";
 
 /** A JSON body's schema, or what there is to say of another media type. */
-type Content = z.ZodType | { readonly type: string; readonly description: string };
+type Content = z.ZodType | { readonly type: string; readonly description: string; readonly example?: unknown };
 
 export interface ApiRoute<Params extends z.ZodObject, Query extends z.ZodObject> {
   readonly id: string;
@@ -59,7 +59,7 @@ const minRole = ({ open, viewable }: { open?: boolean; viewable?: boolean }): Ro
 
 function media(content: Content): NonNullable<NonNullable<RouteConfig["request"]>["body"]>["content"] {
   if (content instanceof z.ZodType) return { "application/json": { schema: content } };
-  return { [content.type]: { schema: { description: content.description } } };
+  return { [content.type]: { schema: { description: content.description }, example: content.example } };
 }
 
 /** One declaration gives a route its checks, its guards and its entry in the API description. */
