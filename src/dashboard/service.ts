@@ -5,6 +5,8 @@ import { byId } from "./dom.ts";
 
 const TOKEN_KEY = "posewire-token";
 
+export const NO_ANSWER = "The service did not answer: check that it is running, then try again.";
+
 export const stageName = new URLSearchParams(location.search).get("stage") || DEFAULT_STAGE;
 export const stagePath = `/v1/stages/${encodeURIComponent(stageName)}`;
 export const rigPath = (name: string): string => `/v1/rigs/${encodeURIComponent(name)}`;
@@ -53,7 +55,7 @@ function fetchWith(bearer: string | null | undefined, path: string, init: Reques
   if (bearer) headers.set("Authorization", `Bearer ${bearer}`);
   return fetch(path, { ...init, headers }).catch((error) => {
     if (init.signal?.aborted) throw error;
-    throw new PosewireError("unreachable", "The service did not answer: check that it is running, then try again.");
+    throw new PosewireError("unreachable", NO_ANSWER);
   });
 }
 

@@ -6,6 +6,8 @@ export type Source = NonNullable<StageStatus["source"]>;
 const FRAMES_STOPPED_MS = 1000;
 /** Milliseconds: three of the bridge's heartbeats. The demo waits as long, so a hiccup does not bring it back. */
 const BRIDGE_GONE_MS = 3000;
+/** Milliseconds. A bridge sends its first heartbeat a second after its last frame. */
+const HEARTBEAT_LATE_MS = 2000;
 const RATE_WINDOW_FRAMES = 30;
 
 /** Tracks when each source last sent frames, and so which of them may play. `now` is in milliseconds. */
@@ -33,8 +35,10 @@ export class Presence {
   }
 
   bridge(now: number): StageStatus["bridge"] {
-    if (now - this.#liveAt < FRAMES_STOPPED_MS) return "sending";
-    return now - this.#bridgeAt < BRIDGE_GONE_MS ? "silent" : "absent";
+    const quiet = now - this.#bridgeAt;
+    // Only a heartbeat shows that the bridge has outlived its sensor.
+    if (this.#bridgeAt === this.#liveAt) return quiet < HEARTBEAT_LATE_MS ? "sending" : "absent";
+    return now - this.#liveAt < FRAMES_STOPPED_MS ? "sending" : quiet < BRIDGE_GONE_MS ? "silent" : "absent";
   }
 
   /** A replay was asked for, so it goes before the sensor. The demo only fills silence. */

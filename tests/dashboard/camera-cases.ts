@@ -95,6 +95,7 @@ pageTest("other viewers and the overlay follow the page that directs the camera"
   await agrees(viewer);
   const overlay = await open("/overlay");
   await agrees(overlay);
+  await overlay.waitForFunction((id) => placeOf(id, "Head"), PERSON);
   const head = await overlay.evaluate((id) => {
     eye().updateMatrixWorld();
     return eye().position.clone().fromArray(placeOf(id, "Head")).project(eye()).toArray();

@@ -4,5 +4,6 @@ import "./model-cases.ts";
 import "./model-file-cases.ts";
 import "./fbx-cases.ts";
 import "./camera-cases.ts";
+import "./status-cases.ts";
 import "./scene-cases.ts";
 import "./article-cases.ts";

@@ -6,38 +6,12 @@ import { byId, type Choice, setChoices, setText } from "../dom.ts";
 import type { FeedClient } from "../feed.ts";
 import { type CameraMove, listenToCameraInput } from "../scene/camera-input.ts";
 import type { Viewport } from "../scene/viewport.ts";
-import { send, stagePath } from "../service.ts";
+import { CameraPublisher } from "./camera-publisher.ts";
 import { personLabel } from "./settings.ts";
 import { attempt } from "./toast.ts";
 
 /** Viewers ease between states, so this rate looks continuous. */
 const PUBLISH_EVERY_MS = 66;
-const CAMERA_PATH = `${stagePath}/camera`;
-
-/** Sends the camera to the stage whenever it has changed, one request at a time. */
-class CameraPublisher {
-  #sent = "";
-  #sending: Promise<unknown> | undefined;
-
-  publish(state: CameraState): void {
-    // Each viewer follows a bone for itself, so the bone's movement need not be published.
-    const key = JSON.stringify(state.follow ? { ...state, target: null, targetRotation: null } : state);
-    if (this.#sending || key === this.#sent) return;
-    this.#sent = key;
-    // A failure shows as a lost feed, and the feed's return sends the camera again.
-    this.#sending = send("PUT", CAMERA_PATH, state).catch(() => {}).finally(() => this.#sending = undefined);
-  }
-
-  forget(): void {
-    this.#sent = "";
-  }
-
-  async withdraw(): Promise<void> {
-    await this.#sending;
-    this.forget();
-    await send("DELETE", CAMERA_PATH);
-  }
-}
 
 export function setUpCamera(canvas: HTMLCanvasElement, feed: FeedClient, viewport: Viewport): void {
   const [direct, obey, turn, lens, height] = ["direct", "obey", "camera-turn", "lens", "camera-height"]
@@ -75,7 +49,7 @@ export function setUpCamera(canvas: HTMLCanvasElement, feed: FeedClient, viewpor
   }
 
   function setFollow(): void {
-    if (!bone.value) return takeOver("reset");
+    if (!bone.value) return adjust({ follow: null });
     const follow = { bone: bone.value as BodyBone, person: person.value || undefined, turn: turn.checked };
     adjust({ follow, height: 0, pan: [0, 0], ...turn.checked ? {} : { targetRotation: [0, 0, 0, 1] } });
   }
@@ -89,18 +63,19 @@ export function setUpCamera(canvas: HTMLCanvasElement, feed: FeedClient, viewpor
   obey.onchange = () => obey.checked && viewport.followDirector(director);
   direct.onchange = () => {
     obey.checked = !direct.checked;
-    if (!direct.checked) attempt(() => publisher.withdraw());
+    if (direct.checked) publisher.begin();
+    else attempt(() => publisher.withdraw());
   };
 
   feed.on("camera", (state) => {
     const wasFollowing = obey.checked && director !== null;
     director = state;
+    if (state && direct.checked && publisher.hasLostTo(state)) [direct.checked, obey.checked] = [false, true];
     if (!state) direct.checked = false;
     if (obey.checked && (state || wasFollowing)) viewport.followDirector(state);
     if (!state) obey.checked = true;
   });
-  // The service may have restarted, and lost the camera's last move.
-  feed.on("connection", ({ state }) => state === "open" && publisher.forget());
+  feed.on("connection", ({ state }) => publisher.setConnected(state === "open"));
   feed.on("cast", ({ settings }) => {
     const scene = settings.scene as SceneInput | undefined;
     characters = scene && (scene.characters ?? []).map(({ id }) => id);
@@ -108,6 +83,7 @@ export function setUpCamera(canvas: HTMLCanvasElement, feed: FeedClient, viewpor
   feed.on("status", (status) => people = status.people);
   setInterval(() => {
     if (document.hidden) return;
+    viewport.directs = direct.checked;
     if (direct.checked) publisher.publish(viewport.sceneCamera);
     // A menu is left alone while it may be open.
     if (document.activeElement !== bone && document.activeElement !== person) render();

@@ -1,5 +1,6 @@
 // The toast, which shows work in progress and errors.
 import { byId, messageOf } from "../dom.ts";
+import { NO_ANSWER } from "../service.ts";
 
 let latest = 0;
 
@@ -16,12 +17,18 @@ export function showError(error: unknown): void {
   show(messageOf(error), "error");
 }
 
+/** Call once the service has answered. */
+export function withdrawNoAnswer(): void {
+  if (byId("toast-text").textContent!.includes(NO_ANSWER)) byId("toast").hidden = true;
+}
+
 /** Runs what a control asked for, showing `label` meanwhile. Resolves with whether it worked. */
 export async function attempt(work: () => unknown, label?: string): Promise<boolean> {
   const mine = label ? show(label, "busy") : undefined;
   try {
     await work();
     if (mine === latest) byId("toast").hidden = true;
+    else withdrawNoAnswer();
     return true;
   } catch (error) {
     showError(error);

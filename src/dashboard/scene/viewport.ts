@@ -60,6 +60,9 @@ export class Viewport {
   #live: Playback | undefined;
   #recording: Playback | undefined;
   #framed = false;
+  #directs = false;
+  /** Metres by which the last framing looked aside, to take in the sensed skeletons. */
+  #aside = 0;
   #scene: SceneInput | undefined;
   #director: CameraState | null = null;
   /** Unknown until a scene's first people appear. */
@@ -131,6 +134,15 @@ export class Viewport {
     return this.#scene !== undefined && !this.#recording;
   }
 
+  /** A director frames the characters alone, as the overlay shows them. */
+  set directs(directs: boolean) {
+    if (directs === this.#directs) return;
+    this.#directs = directs;
+    this.#framing.reset();
+    if (directs && !this.automatic) this.camera.set(moved(this.camera.state, [-this.#aside, 0, 0]));
+    this.#aside = 0;
+  }
+
   /** Shows a recording in the stage's place or, without one, the stage again. */
   play(recording: Playback | undefined): void {
     const switched = Boolean(recording) !== Boolean(this.#recording);
@@ -169,6 +181,7 @@ export class Viewport {
 
   #setCamera(state: CameraState): void {
     this.automatic = false;
+    this.#aside = 0;
     this.camera.set(moved(state, vec3.scale(this.origin, -1)));
     if (!this.#framed) this.camera.cut();
     this.#framed = true;
@@ -222,7 +235,8 @@ export class Viewport {
       seconds,
     );
     this.volumes.update(avatars, (avatar) => this.characters.rigNameOf(avatar));
-    const withSkeleton = this.#sensed.update(skeletons, avatars, seconds);
+    const drawn = this.#sensed.update(skeletons, avatars, seconds), withSkeleton = this.#directs ? [] : drawn;
+    if (this.automatic) this.#aside = withSkeleton.length > 0 ? this.#sensed.sideOffset / 2 : 0;
     const crowd = poses.filter((pose) => isInCrowd(pose) && !pose.attachedTo);
     if (avatars.length + crowd.length > 0) {
       const beside = withSkeleton.map((avatar) => vec3.add(avatar.position("hips"), [this.#sensed.sideOffset, 0, 0]));

@@ -1,0 +1,56 @@
+// Sends a director's camera to the stage, and notices when another page has taken the shot.
+import type { CameraState } from "../../motion/orbit-camera.ts";
+import { send, stagePath } from "../service.ts";
+
+const CAMERA_PATH = `${stagePath}/camera`;
+/** Milliseconds for which the last director's moves may still arrive, and for the feed to bring the stage's camera. */
+const HANDOVER_MS = 1500;
+/** A service that has restarted has a camera from some time ago. */
+const MAX_REMEMBERED = 2000;
+
+const signatureOf = ({ target, yaw, pitch, distance, height, pan, focalLength, follow }: CameraState): string =>
+  String([target, yaw, pitch, distance, height, pan, focalLength, follow?.bone, follow?.person, follow?.turn]);
+
+export class CameraPublisher {
+  #sent = "";
+  #sending: Promise<unknown> | undefined;
+  readonly #own: string[] = [];
+  #beganAt = -Infinity;
+  /** Before this, the shot may have been lost without our having heard. */
+  #sureAt = 0;
+
+  begin(): void {
+    this.#sent = "";
+    this.#beganAt = performance.now();
+    this.#sureAt = 0;
+  }
+
+  /** The service may have restarted meanwhile, and lost the camera's last move. */
+  setConnected(isConnected: boolean): void {
+    this.#sent = "";
+    this.#sureAt = isConnected ? performance.now() + HANDOVER_MS : Infinity;
+  }
+
+  /** Sends the camera if it has changed, one request at a time. */
+  publish(state: CameraState): void {
+    // Each viewer follows a bone for itself, so the bone's movement need not be published.
+    const key = JSON.stringify(state.follow ? { ...state, target: null, targetRotation: null } : state);
+    if (this.#sending || key === this.#sent || performance.now() < this.#sureAt) return;
+    this.#sent = key;
+    if (this.#own.push(signatureOf(state)) > MAX_REMEMBERED) this.#own.shift();
+    // A failure shows as a lost feed, and the feed's return sends the camera again.
+    this.#sending = send("PUT", CAMERA_PATH, state).catch(() => {}).finally(() => this.#sending = undefined);
+  }
+
+  /** Whether the stage's camera is that of a director who came later. */
+  hasLostTo(state: CameraState): boolean {
+    if (this.#own.includes(signatureOf(state))) return false;
+    this.#sent = "";
+    return performance.now() - this.#beganAt > HANDOVER_MS;
+  }
+
+  async withdraw(): Promise<void> {
+    await this.#sending;
+    await send("DELETE", CAMERA_PATH);
+  }
+}
