@@ -6,6 +6,8 @@ import { type Export, personLabels } from "../export/export.ts";
 import {
   type ExportOptions,
   type ExportSettings,
+  extensionOf,
+  type Format,
   FORMATS,
   holdsClips,
   resolveExportOptions,
@@ -66,10 +68,17 @@ export function refuseInput(output: string, inputs: ReadonlySet<string>): void {
   throw new UsageError(`The output "${output}" is also an input: choose another name.`);
 }
 
+/** Any .csv may hold joint positions, if that format is `asked` for. */
+function formatNamedBy(output: string, asked: Format | undefined): Format | undefined {
+  if (output.toLowerCase().endsWith(`.${extensionOf("joints")}`)) return asked === "csv" ? asked : "joints";
+  const named = FORMATS.find((name) => `.${name}` === extname(output).toLowerCase());
+  return named === "csv" && asked === "joints" ? asked : named;
+}
+
 /** The settings for one output, whose extension gives the format. Refuses what it can before any work is done. */
 export function outputSettings(flags: OutputFlags, inputs: Paths, space?: string): ExportSettings {
   const { output = STDOUT, format } = flags;
-  const named = FORMATS.find((name) => `.${name}` === extname(output).toLowerCase());
+  const named = formatNamedBy(output, format);
   const settings = resolveExportOptions({ ...splitExportOptions(flags)[0], format: format ?? named }, space);
   if (output === STDOUT) {
     if (Deno.stdout.isTerminal() && format && (holdsClips(format) || format === "vrma" || format === "pwp")) {
@@ -78,7 +87,7 @@ export function outputSettings(flags: OutputFlags, inputs: Paths, space?: string
     return settings;
   }
   if (!named && !format && !isStream(output)) {
-    const endings = FORMATS.map((name) => `.${name}`).join(", ");
+    const endings = FORMATS.map((name) => `.${extensionOf(name)}`).join(", ");
     throw new UsageError(`Cannot tell the format of "${output}": end the name in ${endings}, or add --format.`);
   }
   if (named && named !== settings.format) {

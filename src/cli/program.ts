@@ -88,6 +88,7 @@ function addRetarget(program: Command): void {
       "posewire retarget pack.glb --animation Idle --rig avatar.vrm -o idle.vrma",
       "posewire retarget takes/ --format bvh -o clips/",
       "posewire retarget dance.json --rig robot.glb --bone hips=Pelvis --bone neck= -o poses.json",
+      "posewire retarget dance.json --format joints -o positions.csv",
       "posewire retarget joints.csv.gz --input-rate 15 -o walk.bvh",
       "cat dance.json | posewire retarget - --rig unity-chan --space unity > poses.json",
     ),

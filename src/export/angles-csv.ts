@@ -4,10 +4,10 @@ import { INFERRED, TRACKED } from "../kernels/body-layout.ts";
 import * as vec3 from "../math/vec3.ts";
 import type { SolvedPose } from "../retarget/solved.ts";
 import { SOURCE_CLEANED, SOURCE_CONFIDENCE, SOURCE_HELD, SOURCE_RAW, sourceOffset } from "../solve/source-tap.ts";
+import { csvPieces, personCell } from "./csv.ts";
 import { ANGLE_GROUPS } from "./joint-angles.ts";
-import { type Batches, type ExportedFile, utf8, type WriterJob } from "./writer.ts";
+import { type ExportedFile, utf8, type WriterJob } from "./writer.ts";
 
-const FRAMES_PER_PIECE = 128;
 /** The filters shrink a direction as they give it up for lost. */
 const MIN_LENGTH = 0.5;
 /** Degrees. A cleaned angle that is further from the raw one owes more to other frames than to its own. */
@@ -20,15 +20,6 @@ const COLUMNS = GROUPS.flatMap(({ names }) => names).flatMap((
 const HEADING = `time,person,${COLUMNS.join(",")}\n`;
 
 const decimal = (value: number, scale: number): number => Math.round(value * scale) / scale + 0;
-
-/**
- * A spreadsheet would round a bare 17-digit id, and run one that starts with "=". With a prefix it is text, and with
- * all else escaped no delimiter can start a new cell inside it.
- */
-function personCell(id: string): string {
-  const escaped = encodeURIComponent(id.toWellFormed());
-  return `id_${escaped.replace(/[!'()*~]/g, (char) => `%${char.charCodeAt(0).toString(16).toUpperCase()}`)}`;
-}
 
 function stateOf(confidence: number, replaced: boolean, hasValue: boolean): string {
   if (confidence >= TRACKED && !replaced) return "measured";
@@ -61,20 +52,6 @@ function row(time: number, { id, source }: SolvedPose): string {
   return `${line}\n`;
 }
 
-/** Nothing comes before the first row, so a source that fails at once leaves no output. */
-async function* csvText(batches: Batches): AsyncGenerator<string> {
-  let heading = HEADING;
-  for await (const frames of batches) {
-    for (let at = 0; at < frames.length; at += FRAMES_PER_PIECE) {
-      const rows = frames.slice(at, at + FRAMES_PER_PIECE).flatMap(({ time, poses }) =>
-        poses.map((pose) => row(time, pose))
-      );
-      if (rows.length === 0) continue;
-      yield heading + rows.join("");
-      heading = "";
-    }
-  }
-  if (heading) yield heading;
+export function writeAnglesCsv({ batches }: WriterJob): ExportedFile[] {
+  return [{ bytes: utf8(csvPieces(HEADING, batches, ({ time, poses }) => poses.map((pose) => row(time, pose)))) }];
 }
-
-export const writeAnglesCsv = ({ batches }: WriterJob): ExportedFile[] => [{ bytes: utf8(csvText(batches)) }];

@@ -1,6 +1,5 @@
 // The one way out for poses: any source of solved frames, to the files of any format.
 import { listWarnings, option, PosewireError, quote, type WarningLists, WarningSet, warningsOf } from "../errors.ts";
-import type { SolvedFrame } from "../retarget/solved.ts";
 import { writeAnglesCsv } from "./angles-csv.ts";
 import { writeBvh } from "./bvh.ts";
 import { writeFbx } from "./fbx/fbx.ts";
@@ -9,6 +8,7 @@ import {
   type ExportSettings,
   type Format,
   holdsClips,
+  holdsJoints,
   KEYED_FORMATS,
   resolveExportOptions,
   USUAL_REDUCTION,
@@ -19,16 +19,9 @@ import { writeBinaryPoses } from "./pose-binary.ts";
 import { type PoseSource, writePoseJson, writePoseLines } from "./pose-json.ts";
 import { inMemory, type Stash } from "./key-buffer.ts";
 import { writeVrma } from "./vrma.ts";
-import {
-  type Batches,
-  type Character,
-  type ExportedFile,
-  type NamedBatches,
-  type Writer,
-  type WriterJob,
-} from "./writer.ts";
+import { type Character, type ExportedFile, type NamedBatches, type Writer, type WriterJob } from "./writer.ts";
 
-const WRITERS: Readonly<Record<Format, Writer>> = {
+const WRITERS: Readonly<Record<Exclude<Format, "joints" | "trc">, Writer>> = {
   json: ({ source, batches }) => [{ bytes: writePoseJson(source, batches) }],
   jsonl: ({ source, batches }) => [{ bytes: writePoseLines(source, batches) }],
   pwp: ({ source, batches }) => [{ bytes: writeBinaryPoses(source, batches) }],
@@ -63,12 +56,12 @@ export interface Tally {
 }
 
 /** Frames are cut after solving, so the poses that remain are those of the whole recording. */
-async function* trimmed(
-  batches: Batches,
+export async function* trimmed<Frame extends { readonly time: number }>(
+  batches: AsyncIterable<readonly Frame[]> | Iterable<readonly Frame[]>,
   { from = -Infinity, to = Infinity }: ExportSettings,
   tally: Tally,
   warn: WriterJob["warn"],
-): AsyncGenerator<readonly SolvedFrame[]> {
+): AsyncGenerator<readonly Frame[]> {
   let last: number | undefined, kept = 0;
   for await (const frames of batches) {
     const inside = frames.filter(({ time }) => time >= from - SAME_SECONDS && time <= to + SAME_SECONDS);
@@ -101,6 +94,10 @@ export async function exportPoses(
 ): Promise<Export & { readonly tally: Tally }> {
   const { characters = new Map(), stash = inMemory, ...options } = request;
   const settings = resolveExportOptions(options, source.header.space);
+  if (holdsJoints(settings.format)) {
+    const fault = "Joint positions are those that a sensor measured, and these poses carry none";
+    throw new PosewireError("no-source-skeleton", `${fault}: give a sensor's recording, or choose another format.`);
+  }
   const own = new WarningSet(), warn = (code: string, message: string): void => own.add({ code, message });
   const warned: PoseSource = {
     get header() {

@@ -4,9 +4,15 @@ import { BINARY_TYPES } from "../capture/binary/records.ts";
 import { option, parseOrRefuse, PosewireError } from "../errors.ts";
 import type { PoseExtras } from "../retarget/solved.ts";
 
-/** Each name is also its files' extension. */
-export const FORMATS = ["json", "jsonl", "pwp", "glb", "fbx", "md3", "vrma", "bvh", "csv"] as const;
+export const FORMATS = ["json", "jsonl", "pwp", "glb", "fbx", "md3", "vrma", "bvh", "csv", "joints", "trc"] as const;
 export type Format = typeof FORMATS[number];
+
+/** A format's name is its files' extension, but for the second kind of CSV. */
+export const extensionOf = (format: Format): string => format === "joints" ? "joints.csv" : format;
+
+/** Those that hold the positions of a sensor's own joints, and no poses. */
+export const holdsJoints = (format: Format = "json"): format is "joints" | "trc" =>
+  format === "joints" || format === "trc";
 
 /** The pose document itself: as JSON, as JSON Lines, and in binary. */
 export const DOCUMENT_FORMATS: readonly Format[] = ["json", "jsonl", "pwp"];
@@ -21,6 +27,8 @@ export const MEDIA_TYPES: Readonly<Record<Format, string>> = {
   vrma: "model/gltf-binary",
   bvh: "text/plain; charset=utf-8",
   csv: "text/csv; charset=utf-8",
+  joints: "text/csv; charset=utf-8",
+  trc: "text/tab-separated-values; charset=utf-8",
 };
 
 /** What a format's writer needs with each pose. */
@@ -37,7 +45,7 @@ export const USUAL_REDUCTION = 5;
 
 export const exportOptionsSchema = z.strictObject({
   format: z.enum(FORMATS).default("json").describe(
-    "The pose document as JSON, JSON Lines or binary; the animated model as GLB, FBX or MD3; a VRM animation, BVH, or a table of joint angles.",
+    "The pose document as JSON, JSON Lines or binary; the animated model as GLB, FBX or MD3; a VRM animation or BVH; a table of joint angles; or joint positions as CSV or TRC.",
   ),
   from: z.number().min(0).optional().describe("Leave out the frames before this many seconds."),
   to: z.number().min(0).optional().describe("Leave out the frames after this many seconds."),
@@ -85,7 +93,7 @@ export function resolveExportOptions(options: unknown, space = "gltf"): ExportSe
     const fault = `The option ${option("mesh")} is off, but MD3 holds nothing else`;
     throw new PosewireError("invalid-option", `${fault}: write glb or fbx, or keep the mesh.`);
   }
-  if (space !== "gltf" && !DOCUMENT_FORMATS.includes(format) && format !== "csv") {
+  if (space !== "gltf" && !DOCUMENT_FORMATS.includes(format) && format !== "csv" && !holdsJoints(format)) {
     throw new PosewireError(
       "invalid-option",
       `The option ${

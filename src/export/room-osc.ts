@@ -6,6 +6,7 @@ import { JOINT_NAMES } from "../capture/joints.ts";
 import { SIDES } from "../pose/humanoid.ts";
 import type { HandName, RoomEvent } from "../solve/room/document.ts";
 import type { LocatedPerson, RoomFrame } from "../solve/room/frame.ts";
+import { percentEncoded } from "../text/percent.ts";
 
 /** A datagram stays within an Ethernet frame, over IPv6 too. */
 const MAX_BUNDLE_BYTES = 1400;
@@ -24,9 +25,7 @@ const message = (path: string, type: "float" | "integer", values: Iterable<numbe
 const integer = (path: string, value: number | boolean): Message => message(path, "integer", [Number(value)]);
 
 /** An address is ASCII, and a slash, a space and most punctuation all mean something in it. */
-const pathOf = (zone: string): string =>
-  encodeURIComponent(zone.replaceAll(" ", "_"))
-    .replace(/[!'()*~.]/g, (char) => `%${char.charCodeAt(0).toString(16).toUpperCase()}`);
+const pathOf = (zone: string): string => percentEncoded(zone.replaceAll(" ", "_"));
 
 function eventPath(event: RoomEvent): string {
   const detail = "side" in event ? `/${event.side}` : "zone" in event ? `/${pathOf(event.zone)}` : "";

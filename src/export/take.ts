@@ -9,7 +9,7 @@ import { KeyBuffer, type Stash } from "./key-buffer.ts";
 import type { WriterJob } from "./writer.ts";
 
 /** Each costs a skeleton in the file, or a file. */
-const MAX_TAKES = 1000;
+export const MAX_TAKES = 1000;
 /** People come and go this much before their frame, so that a player whose clock is rounded still shows them at it. */
 const EARLY_SECONDS = 0.001;
 

@@ -63,8 +63,8 @@ export interface RetargetOptions extends LiveOptions {
 }
 
 export interface ConvertOptions extends RetargetOptions {
-  /** Also the files' extension. `json`, `jsonl` and `pwp` (binary) hold the pose document; `csv` holds joint angles. */
-  format?: "json" | "jsonl" | "pwp" | "glb" | "fbx" | "md3" | "vrma" | "bvh" | "csv";
+  /** `json`, `jsonl` and `pwp` (binary) hold the pose document; `csv` joint angles; `joints` and `trc` their positions. */
+  format?: "json" | "jsonl" | "pwp" | "glb" | "fbx" | "md3" | "vrma" | "bvh" | "csv" | "joints" | "trc";
   /** Leave out the frames before this many seconds. */
   from?: number;
   /** Leave out the frames after this many seconds. */

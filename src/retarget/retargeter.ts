@@ -18,7 +18,8 @@ import {
   type RetargetInput,
   type RetargetSettings,
 } from "./options.ts";
-import { Resampler } from "./resample.ts";
+import { poseBlend } from "./resample.ts";
+import { Resampler } from "./resampler.ts";
 import { sensedJoints } from "./sensed-skeleton.ts";
 import type { PoseExtras, SolvedFrame, SolvedPose } from "./solved.ts";
 
@@ -46,7 +47,7 @@ export class Retargeter {
   #rigByPerson: ReadonlyMap<string, Rig> = new Map();
   #settings: RetargetSettings;
   readonly #solver: Solver;
-  readonly #resampler: Resampler | undefined;
+  readonly #resampler: Resampler<SolvedFrame> | undefined;
   readonly #characters = new WeakMap<TrackedPerson, Character>();
   /** Frames whose poses are not all finished. */
   readonly #waiting: SolvedFrame[] = [];
@@ -60,7 +61,10 @@ export class Retargeter {
       poses: (chunk, person) => this.#fit(chunk, this.#characters.get(person)!),
     }, withSource);
     if (settings.fps) {
-      this.#resampler = new Resampler(settings.fps, ({ id }) => this.#plan(this.#rigOf(id)).translationDriver);
+      this.#resampler = new Resampler(
+        settings.fps,
+        poseBlend(({ id }) => this.#plan(this.#rigOf(id)).translationDriver),
+      );
     }
   }
 

@@ -2,7 +2,7 @@
 import { readdirSync, statSync } from "node:fs";
 import { basename, dirname, join, resolve } from "node:path";
 import { PosewireError } from "../../errors.ts";
-import type { Format } from "../../export/formats.ts";
+import { extensionOf, type Format } from "../../export/formats.ts";
 import { stemOf } from "../../export/pack.ts";
 import { linkTarget } from "../destination.ts";
 import { isFrameFolder, NOT_A_RECORDING } from "../frame-folder.ts";
@@ -87,7 +87,7 @@ function withOutputs(found: readonly Found[], folder: string, format: Format): B
   const rivals = Map.groupBy(found, (entry) => outputKey(short(entry)));
   return found.map((entry) => {
     const stem = rivals.get(outputKey(short(entry)))!.length > 1 ? entry.name : short(entry);
-    return { input: entry.input, output: join(folder, `${stem}.${format}`), bytes: sizeOf(entry.input) };
+    return { input: entry.input, output: join(folder, `${stem}.${extensionOf(format)}`), bytes: sizeOf(entry.input) };
   });
 }
 

@@ -1,4 +1,5 @@
 // Saving the player's recording in another format.
+import { extensionOf, type Format } from "../../export/formats.ts";
 import { download } from "../dom.ts";
 import { request } from "../service.ts";
 
@@ -7,6 +8,6 @@ export async function saveExport(file: File, query: string, format: string): Pro
   const headers = { accept: "application/zip, */*" };
   const response = await request(`/v1/retarget?${query}&format=${format}`, { method: "POST", headers, body: file });
   const zip = response.headers.get("content-type") === "application/zip" ? ".zip" : "";
-  download(await response.blob(), `${file.name.replace(/\.[^.]*$/, "")}.${format}${zip}`);
+  download(await response.blob(), `${file.name.replace(/\.[^.]*$/, "")}.${extensionOf(format as Format)}${zip}`);
   return JSON.parse(response.headers.get("posewire-warnings") ?? "[]");
 }

@@ -2,7 +2,7 @@
 // answer waits here until it is whole.
 import { listWarnings, type Warning, warningsOf } from "../../errors.ts";
 import { type Export, personLabels } from "../../export/export.ts";
-import { DOCUMENT_FORMATS, type Format, MEDIA_TYPES } from "../../export/formats.ts";
+import { DOCUMENT_FORMATS, extensionOf, type Format, MEDIA_TYPES } from "../../export/formats.ts";
 import type { Stash } from "../../export/key-buffer.ts";
 import { zipped } from "../../export/zip.ts";
 import { downloadHeaders } from "../http/file-response.ts";
@@ -25,8 +25,9 @@ export const EXPORT_CONTENTS = [
   { type: MEDIA_TYPES.glb, description: "GLB or VRMA." },
   { type: MEDIA_TYPES.fbx, description: "FBX or MD3." },
   { type: MEDIA_TYPES.bvh, description: "BVH." },
-  { type: MEDIA_TYPES.csv, description: "Joint angles." },
-  { type: ZIP, description: "A VRMA or BVH file for each of several people, or an MD3 with its images." },
+  { type: MEDIA_TYPES.csv, description: "Joint angles, or joint positions." },
+  { type: MEDIA_TYPES.trc, description: "Joint positions as TRC." },
+  { type: ZIP, description: "A VRMA, BVH or TRC file for each of several people, or an MD3 with its images." },
 ];
 
 function checkLength(length: number): void {
@@ -89,7 +90,9 @@ export async function wholeExport(
     breathedAt = length;
     await yieldToEventLoop();
   }
-  const [type, fileName] = isZip ? [ZIP, `${stem}.${format}.zip`] : [MEDIA_TYPES[format], `${stem}.${format}`];
+  const [type, fileName] = isZip
+    ? [ZIP, `${stem}.${format}.zip`]
+    : [MEDIA_TYPES[format], `${stem}.${extensionOf(format)}`];
   const headers: Record<string, string> = DOCUMENT_FORMATS.includes(format)
     ? { "content-type": type, "content-length": String(length) }
     : {
