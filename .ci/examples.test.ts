@@ -1,4 +1,4 @@
-// The three.js page and the Unity script, each against a real service. The manual's own blocks run examples/curl.sh.
+// The example pages and the Unity script, each against a real service. The manual's own blocks run examples/curl.sh.
 import assert from "node:assert/strict";
 import { launchChromium } from "../scripts/chromium.ts";
 import { unityBoneName } from "../src/export/vmc/bones.ts";
@@ -52,6 +52,27 @@ Deno.test("the three.js page poses the stage's model", async () => {
       height,
       part,
     ]);
+  }
+  assert.deepEqual(faults, []);
+});
+
+Deno.test("the page of under 30 lines lights up while a hand is raised", async () => {
+  assert.ok(Deno.readTextFileSync(`${root}examples/raised-hand.html`).split("\n").length < 30);
+  await using site = serveFolder(root);
+  await using service = await startService({ args: ["--cors", site.url] });
+  await using browser = await launchChromium();
+  const page = await browser.newPage({ viewport: { width: 480, height: 360 } }), faults = [];
+  page.on("pageerror", (error) => faults.push(error));
+  await page.goto(`${site.url}/examples/raised-hand.html?service=${service.url}`);
+  const wave = [...simulate({ action: "wave", duration: 2 })];
+  const shown = [[wave[50], "Hello, number 1", "rgb(255, 215, 0)"], [wave[0], "Raise a hand", "rgb(17, 17, 17)"]];
+  for (const [frame, ...look] of shown) {
+    await using _ = hold(service.url, frame);
+    await page.waitForFunction(
+      ([text, colour]) =>
+        document.body.innerText === text && getComputedStyle(document.body).backgroundColor === colour,
+      look,
+    );
   }
   assert.deepEqual(faults, []);
 });
