@@ -13,7 +13,7 @@ import { pages, root, run, start, tempFolder } from "./support.ts";
 
 const BLOCK = /(?:<!--\s*((?:(?!-->)[^])*?)\s*-->\s*)?^ *```(\w*)\n([^]*?)^ *```$/gm;
 const SERVES = /posewire serve|task (-q )?start/;
-const ENDLESS = new RegExp(`${SERVES.source}|curl .*/stages/.*/poses|--loop|^nats-server`);
+const ENDLESS = new RegExp(`${SERVES.source}|curl .*/stages/.*/poses|bridge .*--loop|^nats-server`);
 const HOSTS = /(?:\w+:\/\/(?:[^/\s@]*@)?|--vmc )([^\s/:'"`]+)/g;
 
 function blocksOf(text) {

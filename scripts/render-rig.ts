@@ -101,6 +101,11 @@ const program = new Command("render-rig")
   .option("--frames <list>", `frame numbers, such as 30,90 (default: ${DEFAULT_COLUMNS}, evenly spread)`)
   .addOption(new Option("--solver <name>", "as for posewire retarget").choices(["stable", "orientation"]))
   .option("--animation <name>", "as for posewire retarget")
+  .option("--loop", "as for posewire retarget")
+  .option("--root <name>", "as for posewire retarget")
+  .option("--recenter", "as for posewire retarget")
+  .option("--bridge <spans>", "as for posewire retarget")
+  .option("--offset <list>", "as for posewire retarget")
   .option("--raw", "turn off filtering and foot planting")
   .action(render);
 

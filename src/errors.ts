@@ -53,6 +53,9 @@ export class WarningSet {
   }
 }
 
+/** How a terminal introduces a warning. One of them only says what was done. */
+export const labelOf = (code: string): string => code === "loop-chosen" ? "note" : "warning";
+
 /** Puts a file's name before a refusal of its content. */
 export function inFile(name: string, error: unknown): unknown {
   if (error instanceof PosewireError) error.message = `${name}: ${error.message}`;

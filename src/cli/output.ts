@@ -1,7 +1,7 @@
 // Where an export goes: stdout, a pipe, or files that appear whole or not at all, and never over an input.
 import { fstatSync, type Stats } from "node:fs";
 import { basename, dirname, extname, join, parse } from "node:path";
-import { PosewireError, quote } from "../errors.ts";
+import { labelOf, PosewireError, quote, warningsOf } from "../errors.ts";
 import { type Export, personLabels } from "../export/export.ts";
 import {
   type ExportOptions,
@@ -156,5 +156,5 @@ export async function writeExport(exported: Export, output = STDOUT, inputs: Pat
   else if (exported.files[0].companions && !isNullDevice(output)) {
     tell("warning: The model's images are files of their own, and are left out: name a file with -o.");
   }
-  for (const warning of exported.warnings) tell(`warning: ${warning}`);
+  for (const { code, message } of warningsOf(exported)) tell(`${labelOf(code)}: ${message}`);
 }

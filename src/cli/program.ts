@@ -7,7 +7,7 @@ import { simulatorOptionsSchema } from "../capture/simulator/simulator.ts";
 import { flagName, useCommandLineWords } from "../errors.ts";
 import { exportOptionsSchema } from "../export/formats.ts";
 import { VMC_MODES } from "../export/vmc/bones.ts";
-import { clipOptionsSchema, retargetOptionsSchema } from "../retarget/options.ts";
+import { clipOptionsSchema, retargetOptionsSchema, takeOptionsSchema } from "../retarget/options.ts";
 import { fromText, optionFacts } from "../server/http/option-text.ts";
 import { DEFAULT_RIG, DEFAULT_STAGE } from "../stage/protocol.ts";
 import { EnvironmentCommand } from "./environment.ts";
@@ -73,7 +73,7 @@ function addRetarget(program: Command): void {
     )
     .option("--rig <name|file>", "A built-in rig, or a .glb, .gltf, .vrm, .fbx, .bvh or rig JSON file.", DEFAULT_RIG);
   for (
-    const flag of [exportOptionsSchema, retargetOptionsSchema, clipOptionsSchema, inputOptionsSchema].flatMap(flagsOf)
+    const flag of [exportOptionsSchema, takeOptionsSchema, clipOptionsSchema, inputOptionsSchema].flatMap(flagsOf)
   ) {
     command.addOption(flag);
   }
@@ -83,6 +83,7 @@ function addRetarget(program: Command): void {
       "posewire retarget dance.json -o poses.json",
       "posewire retarget dance.json --rig avatar.vrm --mirror --fps 60 -o dance.glb",
       "posewire retarget dance.json --from 2 --to 8.5 -o angles.csv",
+      "posewire retarget walker.json --rig hero.glb --loop --root motion -o walk.glb",
       "posewire retarget jump.bvh --rig avatar.vrm -o jump.glb",
       "posewire retarget walk.fbx --rig character.fbx -o walk.glb",
       "posewire retarget pack.glb --animation Idle --rig avatar.vrm -o idle.vrma",

@@ -16,9 +16,12 @@ export async function exportInput(
   given: ExportInputOptions,
   stash?: Stash,
 ): Promise<Export & { readonly tally: Tally }> {
-  const [exporting, options] = splitExportOptions(given), { format } = exporting;
+  const [exporting, options] = splitExportOptions(given), { format, from, to } = exporting;
   if (holdsJoints(format)) return exportJoints(input, exporting, options, stash);
   const { rig } = character, characters = new Map([[rig.name, character]]);
-  const jobs = await openJobs(input, rig, options, { ...extrasFor(format), takesPacks: holdsClips(format) });
+  const jobs = await openJobs(input, rig, { ...options, from, to }, {
+    ...extrasFor(format),
+    takesPacks: holdsClips(format),
+  });
   return exportPoses(jobs[0], jobs, { ...exporting, characters, stash });
 }

@@ -1,5 +1,7 @@
 // The one way out for poses: any source of solved frames, to the files of any format.
 import { listWarnings, option, PosewireError, quote, type WarningLists, WarningSet, warningsOf } from "../errors.ts";
+import { rangeOf } from "../retarget/edit/options.ts";
+import { trimmed } from "../retarget/trim.ts";
 import { writeAnglesCsv } from "./angles-csv.ts";
 import { writeBvh } from "./bvh.ts";
 import { writeFbx } from "./fbx/fbx.ts";
@@ -33,9 +35,6 @@ const WRITERS: Readonly<Record<Exclude<Format, "joints" | "trc">, Writer>> = {
   csv: writeAnglesCsv,
 };
 
-/** Files round their times to the millisecond or better, so a frame this near a cut is on it. */
-const SAME_SECONDS = 0.0005;
-
 export interface ExportRequest extends ExportOptions {
   /** The rigs that the poses name. GLB, VRMA and BVH need them. */
   readonly characters?: ReadonlyMap<string, Character>;
@@ -53,27 +52,6 @@ export interface Export extends WarningLists {
 export interface Tally {
   readonly backend: string;
   frames: number;
-}
-
-/** Frames are cut after solving, so the poses that remain are those of the whole recording. */
-export async function* trimmed<Frame extends { readonly time: number }>(
-  batches: AsyncIterable<readonly Frame[]> | Iterable<readonly Frame[]>,
-  { from = -Infinity, to = Infinity }: ExportSettings,
-  tally: Tally,
-  warn: WriterJob["warn"],
-): AsyncGenerator<readonly Frame[]> {
-  let last: number | undefined, kept = 0;
-  for await (const frames of batches) {
-    const inside = frames.filter(({ time }) => time >= from - SAME_SECONDS && time <= to + SAME_SECONDS);
-    last = frames.at(-1)?.time ?? last;
-    kept += inside.length;
-    tally.frames += frames.length;
-    yield inside;
-  }
-  if (kept === 0 && last !== undefined) {
-    const options = `${option("from")} and ${option("to")}`;
-    warn("empty-range", `The options ${options} leave no frame: the last one is at ${+last.toFixed(3)} s.`);
-  }
 }
 
 function checkName({ name, format }: ExportSettings, clips: number, warn: WriterJob["warn"]): void {
@@ -112,7 +90,7 @@ export async function exportPoses(
   checkName(settings, animations.length, warn);
   const [first, ...more] = animations.map(({ name, batches }) => ({
     name: settings.name ?? name,
-    batches: trimmed(batches, settings, tally, warn),
+    batches: trimmed(batches, rangeOf(settings), warn, tally),
   }));
   const reduce = settings.reduce === true ? USUAL_REDUCTION : settings.reduce || undefined;
   const job = { source: warned, ...first, more, characters, stash, reduce, hasMesh: settings.mesh, warn };

@@ -2,6 +2,7 @@
 import { z } from "zod";
 import { BINARY_TYPES } from "../capture/binary/records.ts";
 import { option, parseOrRefuse, PosewireError } from "../errors.ts";
+import { rangeOf, rangeSchema } from "../retarget/edit/options.ts";
 import type { PoseExtras } from "../retarget/solved.ts";
 
 export const FORMATS = ["json", "jsonl", "pwp", "glb", "fbx", "md3", "vrma", "bvh", "csv", "joints", "trc"] as const;
@@ -47,8 +48,7 @@ export const exportOptionsSchema = z.strictObject({
   format: z.enum(FORMATS).default("json").describe(
     "The pose document as JSON, JSON Lines or binary; the animated model as GLB, FBX or MD3; a VRM animation or BVH; a table of joint angles; or joint positions as CSV or TRC.",
   ),
-  from: z.number().min(0).optional().describe("Leave out the frames before this many seconds."),
-  to: z.number().min(0).optional().describe("Leave out the frames after this many seconds."),
+  ...rangeSchema.shape,
   reduce: z.union([z.boolean(), z.number().min(0.01).max(100)], "expected true, or millimetres from 0.01 to 100")
     .optional().describe(
       `Drop keys while no joint moves further than this many millimetres, ${USUAL_REDUCTION} if none is given.`,
@@ -75,11 +75,8 @@ export function splitExportOptions<T extends ExportOptions>(options: T): [Export
 /** Fills in the defaults, or refuses with `invalid-option`. `space` is that of the poses to be written. */
 export function resolveExportOptions(options: unknown, space = "gltf"): ExportSettings {
   const settings = parseOrRefuse(exportOptionsSchema, options, "invalid-option", "option");
-  const { format, from = 0, to = Infinity } = settings;
-  if (from > to) {
-    const fault = `The option ${option("from")} is ${from}, later than ${option("to")} at ${to}`;
-    throw new PosewireError("invalid-option", `${fault}: swap them.`);
-  }
+  const { format } = settings;
+  rangeOf(settings);
   if (settings.reduce && !KEYED_FORMATS.includes(format)) {
     const fault = `The option ${
       option("reduce")

@@ -1,41 +1,15 @@
 // The characters' own models in one GLB, with an animation added, or a pack of them.
 import { quote } from "../errors.ts";
-import { builtInRig } from "../rig/built-in.ts";
-import type { Rig } from "../rig/rig.ts";
-import { skeletonNodes, withAncestors } from "../rig/skeleton.ts";
 import { Animation, freeAnimationName } from "./gltf/animation.ts";
 import { GltfBuilder } from "../gltf/builder.ts";
 import type { Gltf } from "../gltf/schema.ts";
 import { addAssets, addNodes } from "../gltf/merge.ts";
-import type { Model } from "../gltf/model.ts";
-import { bareModel, mannequinModel, skeletonModel } from "./gltf/skeleton-models.ts";
+import { type RigModel, rigModelOf } from "./gltf/rig-model.ts";
+import { onRootBone } from "./root-motion.ts";
 import { reduceKeys } from "./reduce.ts";
 import { gather, type GatheredTakes, type Take } from "./take.ts";
 import type { KeyBuffer } from "./key-buffer.ts";
-import type { Character, ExportedFile, WriterJob } from "./writer.ts";
-
-/** A rig's model, and the model's node for each entry of the rig's skeleton. */
-interface RigModel {
-  readonly model: Model;
-  readonly nodes: readonly number[];
-}
-
-/** Every joint of its skins stays, so that an engine finds the same skeleton as in the whole model. */
-function withoutMeshes(rig: Rig, model: Model): RigModel {
-  const joints = new Set(model.json.skins?.flatMap(({ joints }) => joints)), animated = skeletonNodes(rig);
-  const kept = withAncestors(rig, [...animated, ...rig.nodes.flatMap(({ node }, i) => joints.has(node!) ? i : [])]);
-  return { model: bareModel(model, rig.nodes, kept), nodes: animated.map((node) => kept.indexOf(node)) };
-}
-
-function rigModelOf({ description }: Take, { rig, model }: Character = {}, hasMesh: boolean): RigModel {
-  const { skeleton } = description;
-  if (model && hasMesh) return { model, nodes: skeleton.map(({ node }) => node!) };
-  if (!rig) return { model: skeletonModel(skeleton), nodes: [...skeleton.keys()] };
-  if (model) return withoutMeshes(rig, model);
-  // A crowd wears it without fingers, under a longer name.
-  const isMannequin = hasMesh && rig.format === "built-in" && rig.name.startsWith(builtInRig("mannequin")!.name);
-  return { model: (isMannequin ? mannequinModel : skeletonModel)(rig.nodes), nodes: skeletonNodes(rig) };
-}
+import type { ExportedFile, WriterJob } from "./writer.ts";
 
 /** What the model's own scene shows, or all of it if it has none, and its skeleton wherever that is. */
 function rootsOf({ model: { json }, nodes }: RigModel, { description: { skeleton } }: Take): number[] {
@@ -135,13 +109,16 @@ export interface AnimatedDocument {
 }
 
 /** The finished document, for every format that holds models. `format` names that format in messages. */
-export async function animatedDocument(job: WriterJob, format: string): Promise<AnimatedDocument> {
+export async function animatedDocument(given: WriterJob, format: string): Promise<AnimatedDocument> {
+  const job = onRootBone(given);
   const [gathered, ...more] = await gatherClips(job, format), rigModels = new Map<string, RigModel>();
   // The document is the first take's model, so a user's file goes before what we made, and a humanoid before an item.
   const rank = ({ rig }: Take): number => job.characters.get(rig)?.model && job.characters.get(rig)?.rig ? 0 : 1;
   const takes = gathered.takes.toSorted((a, b) => rank(a) - rank(b));
   for (const take of takes) {
-    if (!rigModels.has(take.rig)) rigModels.set(take.rig, rigModelOf(take, job.characters.get(take.rig), job.hasMesh));
+    if (!rigModels.has(take.rig)) {
+      rigModels.set(take.rig, rigModelOf(take.description, job.characters.get(take.rig), job.hasMesh));
+    }
   }
   warnOfLosses(job, format, takes, rigModels);
 

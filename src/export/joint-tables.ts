@@ -1,11 +1,13 @@
 // A recording to the positions of its people's joints. No rig is posed on the way.
 import { splitInputOptions } from "../capture/options.ts";
 import { listWarnings, option, PosewireError, type Warning, warningsOf } from "../errors.ts";
+import { rangeOf } from "../retarget/edit/options.ts";
 import type { Input } from "../retarget/input.ts";
 import type { JobOptions } from "../retarget/job.ts";
-import { resolveOptions } from "../retarget/options.ts";
+import { resolveOptions, resolveTakeOptions } from "../retarget/options.ts";
 import { openRoomJob } from "../retarget/room-job.ts";
-import { type Export, type Tally, trimmed } from "./export.ts";
+import { trimmed } from "../retarget/trim.ts";
+import { type Export, type Tally } from "./export.ts";
 import { type ExportOptions, resolveExportOptions } from "./formats.ts";
 import { writeJointsCsv } from "./joints-csv.ts";
 import { inMemory, type Stash } from "./key-buffer.ts";
@@ -13,7 +15,7 @@ import { writeTrc } from "./trc.ts";
 
 /** Whatever else is given would pose, name or edit a character. */
 function unusedOptions(given: object): Warning[] {
-  const usual: Record<string, unknown> = { ...resolveOptions({}), mesh: true };
+  const usual: Record<string, unknown> = { ...resolveTakeOptions({}), mesh: true };
   const names = Object.entries(given).filter(([name, value]) => value !== undefined && value !== usual[name]);
   return names.map(([name]) => ({
     code: "unused-option",
@@ -32,7 +34,12 @@ export async function exportJoints(
   const exportSettings = resolveExportOptions(exporting), { format, name, mesh } = exportSettings;
   const job = await openRoomJob(input, { ...settings, raw: false }, { ...reading, maxBytes });
   const own = unusedOptions({ ...unused, name, mesh }), tally = { backend: "js", frames: 0 };
-  const batches = trimmed(job.batches, exportSettings, tally, (code, message) => void own.push({ code, message }));
+  const batches = trimmed(
+    job.batches,
+    rangeOf(exportSettings),
+    (code, message) => void own.push({ code, message }),
+    tally,
+  );
   const all = (): Warning[] => [...warningsOf(job.summary), ...own];
   const files = format === "trc" ? await writeTrc(batches, settings.raw, stash) : writeJointsCsv(batches);
   if (files.length === 0) {

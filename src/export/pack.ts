@@ -54,7 +54,9 @@ export async function exportPack(
   given: ExportInputOptions,
   stash?: Stash,
 ): Promise<Export & { readonly tally: Tally }> {
-  const [exporting, options] = splitExportOptions(given), { format = "json" } = exporting, { rig } = character;
+  const [exporting, options] = splitExportOptions(given),
+    { format = "json", from, to } = exporting,
+    { rig } = character;
   if (!holdsClips(format)) {
     const remedy = `set the option ${option("format")} to ${anyOf(PACK_FORMATS)}, or convert them one by one`;
     throw new PosewireError("several-clips", `${format.toUpperCase()} cannot hold several files' clips: ${remedy}.`);
@@ -66,7 +68,7 @@ export async function exportPack(
   const opened: { file: string; jobs: RetargetJob[] }[] = [];
   for (const { file, open, resolve } of inputs) {
     try {
-      const jobs = await openJobs(await open(), rig, { ...options, resolve }, {
+      const jobs = await openJobs(await open(), rig, { ...options, from, to, resolve }, {
         ...extrasFor(format),
         takesPacks: true,
       });

@@ -4,7 +4,7 @@ import type { InputOptions as SchemaInput } from "../capture/options.ts";
 import type { SimulatorOptions as SchemaSimulate } from "../capture/simulator/simulator.ts";
 import type { ExportOptions as SchemaExport } from "../export/formats.ts";
 import type { CurveRequest as SchemaPath } from "../motion/paths/path.ts";
-import type { ClipOptions, RetargetInput as SchemaRetarget } from "../retarget/options.ts";
+import type { ClipOptions, TakeInput as SchemaRetarget } from "../retarget/options.ts";
 import type { RoomOptions as SchemaRoom } from "../solve/room/options.ts";
 import type { LoadedRig } from "./rigs.ts";
 
@@ -23,7 +23,7 @@ export interface LiveOptions {
   smoothing?: number;
   /** `upper` rests the hips and legs, for someone at a desk. */
   body?: "full" | "upper";
-  /** Where the origin is: where the performance starts, under the sensor, or always under the hips. */
+  /** The origin is where the performance starts, or under the sensor. `in-place` takes the travel out. */
   root?: "start" | "sensor" | "in-place";
   /** Whom to pose: `all`, `nearest`, `first` or a person's id. */
   follow?: string;
@@ -35,7 +35,21 @@ export interface LiveOptions {
   backend?: "wasm" | "js";
 }
 
-export interface RetargetOptions extends LiveOptions {
+export interface RetargetOptions extends Omit<LiveOptions, "root"> {
+  /** As when live, or `motion`, which puts travel and heading on a root bone, or in each pose's `root`. */
+  root?: "start" | "sensor" | "in-place" | "motion";
+  /** Start at the origin, facing forward, as root motion always does. */
+  recenter?: boolean;
+  /** Keep only the best cycle between `from` and `to`, and close it. */
+  loop?: boolean;
+  /** Spans of seconds to replace with a blend of their two sides, such as `2.1-2.6,8-8.5`. */
+  bridge?: string;
+  /** Degrees about X, Y and Z to add to bones in every frame, such as `head=-10:0:0`. */
+  offset?: string;
+  /** Leave out the frames before this many seconds. */
+  from?: number;
+  /** Leave out the frames after this many seconds. */
+  to?: number;
   /** Never look ahead: each pose depends on earlier frames alone. */
   live?: boolean;
   /** Resample to this many frames a second. Without it, a frame in is a frame out. */
@@ -65,10 +79,6 @@ export interface RetargetOptions extends LiveOptions {
 export interface ConvertOptions extends RetargetOptions {
   /** `json`, `jsonl` and `pwp` (binary) hold the pose document; `csv` joint angles; `joints` and `trc` their positions. */
   format?: "json" | "jsonl" | "pwp" | "glb" | "fbx" | "md3" | "vrma" | "bvh" | "csv" | "joints" | "trc";
-  /** Leave out the frames before this many seconds. */
-  from?: number;
-  /** Leave out the frames after this many seconds. */
-  to?: number;
   /** Drop keys while no joint moves further than this many millimetres, or 5 for `true`. */
   reduce?: boolean | number;
   /** What the clip is called. */

@@ -1,11 +1,13 @@
 // Whole recordings and clips, to the pose document or to files.
-import { inFile, type WarningLists } from "../errors.ts";
+import { inFile, listWarnings, type Warning, type WarningLists, warningsOf } from "../errors.ts";
 import { exportInput } from "../export/convert.ts";
 import { holdsClips, MEDIA_TYPES, resolveExportOptions, splitExportOptions } from "../export/formats.ts";
 import { exportPack, type PackInput } from "../export/pack.ts";
 import type { PoseDocument, PoseFrame } from "../retarget/document.ts";
+import { rangeOf } from "../retarget/edit/options.ts";
 import { openJobs } from "../retarget/job.ts";
 import { toPoseFrame } from "../retarget/solved.ts";
+import { trimmed } from "../retarget/trim.ts";
 import { joinBytes } from "../text/decode.ts";
 import { openRecording, type Recording } from "./input.ts";
 import type { ConvertOptions, RetargetOptions } from "./options.ts";
@@ -39,11 +41,13 @@ export async function retarget(input: Recording, options: RetargetOptions = {}):
   const { rig: option, readFile: resolve, ...rest } = options, { rig } = resolveRig(option), frames: PoseFrame[] = [];
   return await naming(input, async () => {
     const [job] = await openJobs(await openRecording(input), rig, { ...rest, resolve });
-    for await (const batch of job.batches) {
+    const own: Warning[] = [], warn = (code: string, message: string): unknown => own.push({ code, message });
+    for await (const batch of trimmed(job.batches, rangeOf(rest), warn)) {
       for (const frame of batch) frames.push(toPoseFrame(frame));
     }
     // Skeletons are cached and shared between calls, and this document is the caller's to change.
-    return { ...structuredClone(job.header), frames, ...job.summary };
+    const { header, summary } = job;
+    return { ...structuredClone(header), frames, ...summary, ...listWarnings([...warningsOf(summary), ...own]) };
   });
 }
 

@@ -88,3 +88,10 @@ export function mean(rotations: readonly Quat[]): Quat {
 }
 
 export const read = (from: ArrayLike<number>, at = 0): Quat => [from[at], from[at + 1], from[at + 2], from[at + 3]];
+
+/** The axis times the angle, the short way round. */
+export function toRotationVector(q: Quat): Vec3 {
+  return vec3.scale(vec3.normalize(vec3.read(q)), (q[3] < 0 ? -1 : 1) * angle(IDENTITY, q));
+}
+
+export const fromRotationVector = (v: Vec3): Quat => fromAxisAngle(vec3.normalize(v), vec3.length(v));

@@ -9,11 +9,13 @@ import { mirrorClip } from "../motion/clips/mirror.ts";
 import { ClipSlots } from "../motion/tracks/clip-slots.ts";
 import { Layers } from "../motion/tracks/layers.ts";
 import { fadeOut, type Playing } from "../motion/tracks/track.ts";
+import type { PoseRows } from "../pose/chunk.ts";
 import { BODY_BONES } from "../pose/humanoid.ts";
 import { planFor } from "../rig/plan.ts";
 import type { Rig } from "../rig/rig.ts";
 import { sourceOfPose } from "../solve/source-tap.ts";
 import { Fitter } from "./fitter.ts";
+import { copyNeutral } from "./neutral.ts";
 import { keepsContacts, type RetargetSettings } from "./options.ts";
 import type { PoseExtras, SolvedFrame } from "./solved.ts";
 
@@ -49,7 +51,7 @@ export class ClipRetargeter {
   constructor(rig: Rig, settings: RetargetSettings, extras: PoseExtras = {}) {
     this.#settings = settings;
     this.#extras = extras;
-    this.fitter = new Fitter(kernelsFor(settings.backend), planFor(rig, settings.space, settings.root === "in-place"));
+    this.fitter = new Fitter(kernelsFor(settings.backend), planFor(rig, settings.space, false));
   }
 
   /** The clip's frames, a block at a time, each with one pose that has this `id`. */
@@ -71,7 +73,9 @@ export class ClipRetargeter {
 
   /** `places` are the frames' moments, counted in keys. */
   #block(clip: Clip, id: string, times: readonly number[], places: readonly number[]): SolvedFrame[] {
-    const { raw, backend } = this.#settings, { withSource, normalization } = this.#extras, { fitter } = this;
+    const { raw, backend } = this.#settings,
+      { withSource, normalization, withNeutral } = this.#extras,
+      { fitter } = this;
     const mixer = new PoseMixer(backend, "job"), layers = new Layers(), firstKey = Math.floor(places[0]);
     const slot = new ClipSlots(mixer).clip(excerpt(clip, firstKey, Math.ceil(places.at(-1)!)));
     const count = times.length, fitted = fitter.allocate(count, normalization), bones = fitter.plan.animated.length;
@@ -93,12 +97,13 @@ export class ClipRetargeter {
     if (withSource) {
       frames.forEach(({ poses }, row) => Object.assign(poses[0], { source: sourceOfPose(buffers, row * POSE_STRIDE) }));
     }
-    fitter.fit(
-      { rows: buffers.poses, first: 0, count, contacts: raw ? "none" : "goals", fingers: "rotations" },
-      { keepsContacts: keepsContacts(this.#settings) },
-      fitted,
-      0,
-    );
+    const contacts = raw ? "none" : "goals";
+    const poses: PoseRows = { rows: buffers.poses, first: 0, count, contacts, fingers: "rotations" };
+    fitter.fit(poses, { keepsContacts: keepsContacts(this.#settings) }, fitted, 0);
+    if (withNeutral) {
+      copyNeutral(poses, buffers, fitter.plan.fingers)
+        .forEach((neutral, row) => Object.assign(frames[row].poses[0], { neutral }));
+    }
     const driver = fitter.plan.translationDriver;
     if (driver) {
       for (const { poses: [pose] } of frames) {

@@ -74,6 +74,8 @@ export interface PoseHeader extends RigDescription {
   readonly rig: string;
   readonly space: Space;
   readonly backend: "wasm-simd" | "js";
+  /** With root motion: each pose's `root` has its travel and heading, in the model's own space and with no half turn. */
+  readonly rootMotion?: true;
   /** Rigs other than the default, by name. */
   readonly rigs?: Readonly<Record<string, RigDescription>>;
 }

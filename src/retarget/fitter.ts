@@ -4,6 +4,7 @@ import { LOCK_LENGTH } from "../kernels/feet-layout.ts";
 import { CORRECTIONS_LENGTH } from "../kernels/arms-layout.ts";
 import type { Kernels } from "../kernels/kernels.ts";
 import { FITTED_ROTATIONS, PLAN_COUNTS } from "../kernels/layout.ts";
+import type { Travel } from "../motion/travel.ts";
 import { inKernels, type PoseRows } from "../pose/chunk.ts";
 import type { Binding } from "../rig/binding.ts";
 import { builtInRig } from "../rig/built-in.ts";
@@ -25,6 +26,8 @@ export interface Body {
   readonly corrections?: Float32Array;
   /** Where its feet are locked, from `newLocks`. Only `sensed` contacts need them, and change them. */
   readonly locks?: Float32Array;
+  /** For capture that is to stay in place. */
+  readonly travel?: Travel;
 }
 
 /** Room for fitted poses, each `stride` floats: the hips' translation, padding, and a quaternion for each animated node. */
@@ -71,6 +74,7 @@ export class Fitter {
       if (movesHands) buffers.reference.set(plan.proportions.floats);
       kernels.reachGoals(poses.first, poses.count, movesHands);
     }
+    body.travel?.takeOut(poses, proportions);
     if (body.keepsContacts) this.#keepContacts(poses, proportions, body.corrections);
   }
 

@@ -1,17 +1,19 @@
 // An input on its way to solved frames, for the library, POST and the CLI alike.
 import { type InputOptions, splitInputOptions } from "../capture/options.ts";
-import { listWarnings, option, PosewireError, type Warning, warningsOf } from "../errors.ts";
+import { listWarnings, option, PosewireError, type Warning, WarningSet, warningsOf } from "../errors.ts";
 import type { UriResolver } from "../gltf/uri.ts";
 import type { Rig } from "../rig/rig.ts";
 import type { DecodeOptions } from "../text/decode.ts";
 import { clipJobs } from "./clip-jobs.ts";
 import type { PoseHeader, PoseSummary } from "./document.ts";
+import { editedJob, needsEditing, refuseMisfits } from "./edit/edit.ts";
+import { type EditOptions, splitEditOptions } from "./edit/options.ts";
 import { chunksOf, type Input, sortInput } from "./input.ts";
 import { type ClipOptions, resolveOptions, type RetargetInput, splitClipOptions } from "./options.ts";
 import { Retargeter } from "./retargeter.ts";
 import type { PoseExtras, SolvedFrame } from "./solved.ts";
 
-export type JobOptions = RetargetInput & InputOptions & ClipOptions & DecodeOptions & {
+export type JobOptions = Omit<RetargetInput, "root"> & EditOptions & InputOptions & ClipOptions & DecodeOptions & {
   /** Gives the buffers that a .gltf input keeps in other files. */
   readonly resolve?: UriResolver;
 };
@@ -45,18 +47,27 @@ function recordingJob(recording: Input, retargeter: Retargeter, reading: InputOp
 
 /**
  * One job for a recording, which is then read as it streams, or for a file with one clip or the option `animation`.
- * A file with more is refused unless the caller `takesPacks`, and then gives a job for each.
+ * Only edits heed `from` and `to`: other jobs are for the caller to trim. A file with more clips is refused unless the caller `takesPacks`, and then gives a job for each.
  */
 export async function openJobs(
   input: Input,
   rig: Rig,
   { maxBytes, resolve, ...given }: JobOptions,
-  { takesPacks = false, ...extras }: PoseExtras & { takesPacks?: boolean } = {},
+  { takesPacks = false, ...wanted }: PoseExtras & { takesPacks?: boolean } = {},
 ): Promise<RetargetJob[]> {
-  const [reading, rest] = splitInputOptions(given), [choice, options] = splitClipOptions(rest);
-  const settings = resolveOptions(options), sorted = await sortInput(input, maxBytes);
+  const [reading, rest] = splitInputOptions(given), [choice, others] = splitClipOptions(rest);
+  const [edits, options] = splitEditOptions(others), asked = resolveOptions(options);
+  refuseMisfits(edits, rig, wanted);
+  const sorted = await sortInput(input, maxBytes), isClip = "clips" in sorted, warnings = new WarningSet();
+  const isEdited = needsEditing(edits, wanted, asked.live && !isClip),
+    extras = isEdited ? { withNeutral: true } : wanted;
+  // Edits need the travel, and take it out themselves.
+  const root = edits.root === "motion" || (isEdited && edits.root === "in-place") ? "start" : edits.root;
+  const settings = { ...asked, root };
+  const edited = (job: RetargetJob): RetargetJob =>
+    isEdited ? editedJob(job, { edits, rig, settings, extras: wanted, isClip, warnings }) : job;
   if ("clips" in sorted) {
-    return clipJobs(sorted.clips, rig, { settings, reading, ...choice, resolve, takesPacks, extras });
+    return clipJobs(sorted.clips, rig, { settings, reading, ...choice, resolve, takesPacks, extras }).map(edited);
   }
 
   const misplaced = Object.entries(choice).find(([, value]) => value !== undefined);
@@ -65,6 +76,6 @@ export async function openJobs(
     throw new PosewireError("invalid-option", `${fault}: leave it out.`);
   }
   // The table of joint angles has raw and cleaned side by side, so it always needs the filters.
-  const retargeter = new Retargeter(rig, extras.withSource ? { ...settings, raw: false } : settings, extras);
-  return [recordingJob(sorted.recording, retargeter, { ...reading, maxBytes })];
+  const retargeter = new Retargeter(rig, wanted.withSource ? { ...settings, raw: false } : settings, extras);
+  return [edited(recordingJob(sorted.recording, retargeter, { ...reading, maxBytes }))];
 }

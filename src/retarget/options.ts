@@ -3,6 +3,7 @@ import { parseOrRefuse, type Warning } from "../errors.ts";
 import type { Kernels } from "../kernels/kernels.ts";
 import { SPACES } from "../rig/skeleton.ts";
 import { solverOptionsSchema } from "../solve/options.ts";
+import { editOptionsSchema, splitEditOptions } from "./edit/options.ts";
 
 const { backend, ...solving } = solverOptionsSchema.shape;
 
@@ -21,6 +22,11 @@ export const retargetOptionsSchema = z.strictObject({
 
 export type RetargetInput = z.input<typeof retargetOptionsSchema>;
 export type RetargetSettings = z.output<typeof retargetOptionsSchema>;
+
+/** For a whole recording or clip, which can also be edited. */
+export const takeOptionsSchema = retargetOptionsSchema.extend(editOptionsSchema.shape);
+export type TakeInput = z.input<typeof takeOptionsSchema>;
+export type TakeSettings = z.output<typeof takeOptionsSchema>;
 
 /** For an input that is a BVH, a VRMA, an FBX or a glTF. */
 export const clipOptionsSchema = z.strictObject({
@@ -42,6 +48,13 @@ export function splitClipOptions<T extends ClipOptions>(options: T): [ClipOption
 /** Fills in the defaults, or refuses with `invalid-option`. */
 export function resolveOptions(options: unknown): RetargetSettings {
   return parseOrRefuse(retargetOptionsSchema, options, "invalid-option", "option");
+}
+
+/** The same for a whole recording or clip. */
+export function resolveTakeOptions(options: unknown): TakeSettings {
+  const settings = parseOrRefuse(takeOptionsSchema, options, "invalid-option", "option");
+  splitEditOptions(settings);
+  return settings;
 }
 
 export const keepsContacts = ({ contacts, raw }: Pick<RetargetSettings, "contacts" | "raw">): boolean =>

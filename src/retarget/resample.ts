@@ -1,5 +1,5 @@
 // Poses between two frames, for resampling.
-import { FITTED_ROTATIONS } from "../kernels/layout.ts";
+import { FITTED_ROTATIONS, POSE_ROTATIONS } from "../kernels/layout.ts";
 import * as vec3 from "../math/vec3.ts";
 import type { TranslationDriver } from "../rig/drive/translations.ts";
 import type { SceneFields } from "./document.ts";
@@ -7,16 +7,22 @@ import type { FrameBlend } from "./resampler.ts";
 import type { SolvedFrame, SolvedPose } from "./solved.ts";
 import { blendSources } from "../solve/source-tap.ts";
 
-function blendFloats(a: SolvedPose, b: SolvedPose, field: "values" | "normalized", t: number): Float32Array {
-  const from = a[field]!, to = b[field]!, values = new Float32Array(FITTED_ROTATIONS + 4 * a.bones);
+/** Plain numbers up to `rotations`, and quaternions from there. */
+function mix(from: Float32Array, to: Float32Array, rotations: number, t: number): Float32Array {
+  const values = new Float32Array(from.length);
   for (let at = 0; at < values.length; at += 4) {
     let dot = 0, size = 0;
-    for (let c = at; c < at + 4; c++) dot += from[a.at + c] * to[b.at + c];
-    const isRotation = at >= FITTED_ROTATIONS, share = isRotation && dot < 0 ? -t : t;
-    for (let c = at; c < at + 4; c++) size += (values[c] = from[a.at + c] * (1 - t) + to[b.at + c] * share) ** 2;
+    for (let c = at; c < at + 4; c++) dot += from[c] * to[c];
+    const isRotation = at >= rotations, share = isRotation && dot < 0 ? -t : t;
+    for (let c = at; c < at + 4; c++) size += (values[c] = from[c] * (1 - t) + to[c] * share) ** 2;
     if (isRotation) { for (let c = at; c < at + 4; c++) values[c] /= Math.sqrt(size) || 1; }
   }
   return values;
+}
+
+function blendFloats(a: SolvedPose, b: SolvedPose, field: "values" | "normalized", t: number): Float32Array {
+  const [from, to] = [a, b].map((pose) => pose[field]!.subarray(pose.at, pose.at + FITTED_ROTATIONS + 4 * a.bones));
+  return mix(from, to, FITTED_ROTATIONS, t);
 }
 
 type DriverOf = (pose: SolvedPose) => TranslationDriver | undefined;
@@ -35,6 +41,7 @@ function blend(a: SolvedPose, b: SolvedPose, t: number, driver: TranslationDrive
     // A loose foot goes round with its shin, so it is placed afresh: a straight line would cut the corner.
     ...driver && { scene: driver.isRepeatable ? driver.place(values, 0) : blendTranslations(a, b, t) },
     normalized: a.normalized && blendFloats(a, b, "normalized", t),
+    neutral: a.neutral && mix(a.neutral, b.neutral!, POSE_ROTATIONS, t),
     at: 0,
     source: a.source && b.source && blendSources(a.source, b.source, t),
   };

@@ -1,5 +1,6 @@
 import type { FrameChunk } from "../capture/chunk.ts";
 import { listWarnings, warningsOf } from "../errors.ts";
+import { Travel } from "../motion/travel.ts";
 import type { PoseRows } from "../pose/chunk.ts";
 import type { Normalization } from "../rig/normalized.ts";
 import { type Plan, planFor } from "../rig/plan.ts";
@@ -11,6 +12,7 @@ import { Solver } from "../solve/solver.ts";
 import type { SensedPoses, TrackedPerson } from "../solve/tracked-person.ts";
 import { POSE_DOCUMENT_VERSION, type PoseHeader, type PoseSummary, type RigDescription } from "./document.ts";
 import { type FittedPoses, Fitter, newCorrections, newLocks } from "./fitter.ts";
+import { copyNeutral } from "./neutral.ts";
 import {
   backendWarnings,
   keepsContacts,
@@ -34,6 +36,7 @@ type PendingPose = { -readonly [Key in keyof SolvedPose]: SolvedPose[Key] };
 interface Character {
   readonly locks: Float32Array;
   readonly corrections: Float32Array;
+  readonly travel: Travel | undefined;
   readonly pending: PendingPose[];
   slab: FittedPoses;
   slabUsed: number;
@@ -47,15 +50,21 @@ export class Retargeter {
   #rigByPerson: ReadonlyMap<string, Rig> = new Map();
   #settings: RetargetSettings;
   readonly #solver: Solver;
+  readonly #withNeutral: boolean;
   readonly #resampler: Resampler<SolvedFrame> | undefined;
   readonly #characters = new WeakMap<TrackedPerson, Character>();
   /** Frames whose poses are not all finished. */
   readonly #waiting: SolvedFrame[] = [];
 
-  constructor(rig: Rig, options: RetargetInput = {}, { withSource, normalization }: PoseExtras = {}) {
+  constructor(
+    rig: Rig,
+    options: RetargetInput = {},
+    { withSource, normalization, withNeutral = false }: PoseExtras = {},
+  ) {
     const settings = this.#settings = resolveOptions(options);
     this.#rig = rig;
     this.normalization = normalization;
+    this.#withNeutral = withNeutral;
     this.#solver = new Solver(settings, {
       frame: (time, people) => this.#waiting.push({ time, poses: people.map((person) => this.#expect(person)) }),
       poses: (chunk, person) => this.#fit(chunk, this.#characters.get(person)!),
@@ -126,12 +135,11 @@ export class Retargeter {
   /** The sensor's own joints in a live pipeline's last frame, placed as the poses are. */
   sensedSkeletons(): { id: string; joints: number[] }[] {
     const { lastFrame, plane } = this.#solver;
-    return lastFrame.map(({ person: { id, performer }, body }) => (
-      {
-        id,
-        joints: sensedJoints(body, plane, performer.calibration, this.#plan(this.#rigOf(id)).tPose, this.#settings),
-      }
-    ));
+    return lastFrame.map(({ person, body }) => {
+      const { id, performer: { calibration } } = person, { tPose } = this.#plan(this.#rigOf(id));
+      const root = this.#characters.get(person)?.travel?.root;
+      return { id, joints: sensedJoints(body, plane, calibration, tPose, this.#settings.mirror, root) };
+    });
   }
 
   /** A live pipeline's last frame as neutral poses, for scenes to blend. The next push overwrites them. */
@@ -144,7 +152,7 @@ export class Retargeter {
   }
 
   #plan(rig: Rig): Plan {
-    return planFor(rig, this.#settings.space, this.#settings.root === "in-place");
+    return planFor(rig, this.#settings.space, false);
   }
 
   #expect(person: TrackedPerson): PendingPose {
@@ -152,7 +160,14 @@ export class Retargeter {
     if (!character) {
       this.#characters.set(
         person,
-        character = { locks: newLocks(), corrections: newCorrections(), pending: [], slab: NO_POSES, slabUsed: 0 },
+        character = {
+          locks: newLocks(),
+          corrections: newCorrections(),
+          travel: this.#settings.root === "in-place" ? new Travel(false) : undefined,
+          pending: [],
+          slab: NO_POSES,
+          slabUsed: 0,
+        },
       );
     }
     const own = this.#rigByPerson.get(person.id);
@@ -171,13 +186,9 @@ export class Retargeter {
       character.slab = fitter.allocate(Math.max(chunk.count, Math.floor(SLAB_LENGTH / stride)), this.normalization);
       character.slabUsed = 0;
     }
-    const { slab, slabUsed: start } = character;
-    fitter.fit(
-      chunk,
-      { locks: character.locks, corrections: character.corrections, keepsContacts: keepsContacts(this.#settings) },
-      slab,
-      start,
-    );
+    const { slab, slabUsed: start, locks, corrections, travel } = character;
+    fitter.fit(chunk, { locks, corrections, travel, keepsContacts: keepsContacts(this.#settings) }, slab, start);
+    const neutral = this.#withNeutral ? copyNeutral(chunk, fitter.kernels.buffers(), fitter.plan.fingers) : undefined;
     character.slabUsed += chunk.count * stride;
     character.pending.splice(0, chunk.count).forEach((pose, row) => {
       pose.rig = rig.name === this.#rig.name ? undefined : rig.name;
@@ -187,6 +198,7 @@ export class Retargeter {
       pose.bones = fitter.plan.animated.length;
       if (fitter.plan.translationDriver) pose.scene = fitter.plan.translationDriver.place(pose.values, pose.at);
       if (chunk.sources) pose.source = chunk.sources[row];
+      if (neutral) pose.neutral = neutral[row];
     });
   }
 

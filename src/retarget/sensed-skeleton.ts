@@ -1,6 +1,6 @@
 import { Joint, JOINT_NAMES, type JointName } from "../capture/joints.ts";
+import { ORIGIN, type Placement } from "../pose/placement.ts";
 import type { TPose } from "../rig/t-pose.ts";
-import type { RetargetSettings } from "./options.ts";
 import type { RootCalibration } from "../solve/root-calibration.ts";
 
 const OPPOSITES = JOINT_NAMES.map((name) =>
@@ -16,7 +16,8 @@ export function sensedJoints(
   plane: Float64Array,
   calibration: RootCalibration,
   { legLength, ankleHeight }: TPose,
-  { mirror, root }: RetargetSettings,
+  mirror: boolean,
+  travel: Placement = ORIGIN,
 ): number[] {
   const joints: number[] = [];
   for (let at = 0; at < neutral.length; at += 4) calibration.locate(body, at, plane, neutral, at);
@@ -24,11 +25,10 @@ export function sensedJoints(
   for (let at = 4; at < neutral.length; at += 2) {
     neutral[at] += (neutral[at] - neutral[at % 4]) * (calibration.spread - 1);
   }
-  const x0 = root === "in-place" ? neutral[0] : 0, z0 = root === "in-place" ? neutral[2] : 0;
   for (let joint = 0; joint < JOINT_NAMES.length; joint++) {
     const at = 4 * (mirror ? OPPOSITES[joint] : joint), confidence = neutral[at + 3];
-    const x = (mirror ? x0 - neutral[at] : neutral[at] - x0) * legLength;
-    const y = neutral[at + 1] * legLength + ankleHeight, z = (neutral[at + 2] - z0) * legLength;
+    const x = ((mirror ? -neutral[at] : neutral[at]) - travel.x) * legLength;
+    const y = neutral[at + 1] * legLength + ankleHeight, z = (neutral[at + 2] - travel.z) * legLength;
     if (confidence === 0) joints.push(0, 0, 0, 0);
     else joints.push(round(x), round(y), round(z), confidence);
   }

@@ -7,6 +7,7 @@ import type { Pose, PoseFrame, SceneEvent, SceneFields } from "./document.ts";
 export interface PoseExtras {
   readonly withSource?: boolean;
   readonly normalization?: Normalization;
+  readonly withNeutral?: boolean;
 }
 
 /** A pose as the pipeline hands it to encoders: a stretch of floats that is never written to again. */
@@ -26,6 +27,8 @@ export interface SolvedPose {
   readonly stretch?: Stretch;
   /** Only on request: the sensor's own skeleton, laid out as source-tap.ts says. */
   readonly source?: Float32Array;
+  /** Only on request: the adapted pose that it was fitted from, laid out as neutral.ts says. */
+  readonly neutral?: Float32Array;
 }
 
 export interface SolvedFrame {

@@ -60,6 +60,7 @@ export const poseDocumentSchema = z.object({
   space: z.enum(SPACES),
   backend: backendSchema,
   ...rigDescription.shape,
+  rootMotion: z.literal(true).optional().describe("Each pose's `root` has its travel and heading."),
   rigs: z.record(z.string(), rigDescription).optional(),
   frames: z.array(z.object({ time: z.number().describe("Seconds."), poses: z.array(pose) })),
   floor: floorSchema,

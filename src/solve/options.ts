@@ -19,7 +19,7 @@ export const solverOptionsSchema = z.strictObject({
     "`upper` rests the hips and legs, for someone at a desk.",
   ),
   root: z.enum(["start", "sensor", "in-place"]).default("start").describe(
-    "Where the origin is: where the performance starts, under the sensor, or always under the hips.",
+    "The origin is where the performance starts, or under the sensor. `in-place` takes the travel out.",
   ),
   follow: z.string().min(1).max(64).default("all").describe(
     "Whom to pose: `all`, `nearest`, `first` or a person's id.",

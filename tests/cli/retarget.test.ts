@@ -1,6 +1,6 @@
 import assert from "node:assert/strict";
 import { fileURLToPath } from "node:url";
-import { retargetOptionsSchema } from "../../src/retarget/options.ts";
+import { takeOptionsSchema } from "../../src/retarget/options.ts";
 import { eventually, frames, inProcess } from "../server/support.ts";
 import { finished, workspace } from "./support.ts";
 
@@ -100,7 +100,7 @@ Deno.test("--help and the manual have every option, and --help has examples", as
   const manual = await Deno.readTextFile(new URL("../../docs/cli.md", import.meta.url));
   assert.equal(code, 0);
   assert.match(stdout, /Examples:\n {2}posewire retarget/);
-  for (const name of Object.keys(retargetOptionsSchema.shape)) {
+  for (const name of Object.keys(takeOptionsSchema.shape)) {
     for (const text of [stdout, manual]) assert.ok(text.includes(`--${name}`) || text.includes(`--no-${name}`), name);
   }
 });

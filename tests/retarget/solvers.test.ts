@@ -121,7 +121,9 @@ for (const solver of ["stable", "orientation"]) {
     assertNear(path("start").at(-1).x, 0.58 * scale, 0.001, "travel in the rig's legs");
     assertNear(path("sensor")[0].x, 0.4 * scale, 0.001, "across the sensor");
     assertNear(path("sensor")[0].z, -3 * scale, 0.001, "from the sensor");
-    assertBelow(most(path("in-place"), ({ x, z }) => Math.hypot(x, z)), 1e-5, "in place");
+    const far = film(4, (t) => [movePose(atEase(), [0.6 * t - 1.2, 0, 0])], { distance: 3 });
+    const kept = perform(far, { ...raw, root: "in-place" }).map(({ hips }) => hips.at);
+    assertBelow(most(kept.slice(-30), ({ x, z }) => Math.hypot(x, z)), 0.005, "in place, once under way");
   });
 }
 

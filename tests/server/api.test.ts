@@ -4,7 +4,7 @@ import { join } from "node:path";
 import { Validator } from "@seriousme/openapi-schema-validator";
 import { inputOptionsSchema } from "../../src/capture/options.ts";
 import { exportOptionsSchema } from "../../src/export/formats.ts";
-import { clipOptionsSchema, retargetOptionsSchema } from "../../src/retarget/options.ts";
+import { clipOptionsSchema, takeOptionsSchema } from "../../src/retarget/options.ts";
 import { assertProblem, frames, inProcess, tempFolder } from "./support.ts";
 
 Deno.test("/openapi.json is valid, and has every option and every route that the manual has", async () => {
@@ -13,11 +13,11 @@ Deno.test("/openapi.json is valid, and has every option and every route that the
   assert.deepEqual(await new Validator().validate(structuredClone(description)), { valid: true });
 
   const names = description.paths["/v1/retarget"].post.parameters.map(({ name }) => name);
-  const schemas = [retargetOptionsSchema, clipOptionsSchema, inputOptionsSchema, exportOptionsSchema];
+  const schemas = [takeOptionsSchema, clipOptionsSchema, inputOptionsSchema, exportOptionsSchema];
   assert.deepEqual(names, ["rig", ...schemas.flatMap(({ shape }) => Object.keys(shape))]);
 
   const zone = description.paths["/v1/retarget"].post.parameters.find(({ name }) => name === "zone");
-  assert.deepEqual([zone.explode, zone.description], [false, retargetOptionsSchema.shape.zone.description]);
+  assert.deepEqual([zone.explode, zone.description], [false, takeOptionsSchema.shape.zone.description]);
 
   const manual = await Deno.readTextFile(new URL("../../docs/api.md", import.meta.url));
   const documented = [...manual.matchAll(/^\| `([A-Z]+ \/[^`]*)`/gm)].map(([, route]) => route);

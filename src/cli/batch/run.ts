@@ -1,5 +1,5 @@
 // Many recordings to a folder, on all cores.
-import { PosewireError } from "../../errors.ts";
+import { labelOf, PosewireError } from "../../errors.ts";
 import { DraftFolder } from "../drafts.ts";
 import { writing } from "../output.ts";
 import { tell } from "../terminal.ts";
@@ -40,7 +40,9 @@ async function runAll(jobs: readonly BatchJob[], setup: Setup): Promise<number> 
       if ("error" in outcome) {
         failures++;
         progress.tell(`error: ${job.input}: ${outcome.error}`);
-      } else for (const warning of outcome.warnings) progress.tell(`warning: ${job.input}: ${warning}`);
+      } else {for (const { code, message } of outcome.warnings) {
+          progress.tell(`${labelOf(code)}: ${job.input}: ${message}`);
+        }}
     }
     worker.terminate();
   }));

@@ -1,6 +1,6 @@
 // Converts one recording after another, in a thread of its own.
 import { dirname } from "node:path";
-import { PosewireError, useCommandLineWords } from "../../errors.ts";
+import { PosewireError, useCommandLineWords, type Warning, warningsOf } from "../../errors.ts";
 import type { Character } from "../../export/writer.ts";
 import type { Rig } from "../../rig/rig.ts";
 import { exportInput, type ExportInputOptions } from "../../export/convert.ts";
@@ -22,7 +22,7 @@ export interface Setup {
   readonly drafts: string;
 }
 
-export type Outcome = { readonly warnings: readonly string[] } | { readonly error: string };
+export type Outcome = { readonly warnings: readonly Warning[] } | { readonly error: string };
 /** How many more bytes have been read, or how the job ended. */
 export type Report = number | Outcome;
 
@@ -59,7 +59,7 @@ async function run(
     });
   }
   await writeCompanions(exported, output, drafts);
-  return { warnings: exported.warnings };
+  return { warnings: warningsOf(exported) };
 }
 
 useCommandLineWords();

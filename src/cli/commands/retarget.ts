@@ -1,7 +1,7 @@
 import { extname } from "node:path";
 import { type InputOptions, splitInputOptions } from "../../capture/options.ts";
 import { FORMATS, PACK_FORMATS, resolveExportOptions, splitExportOptions } from "../../export/formats.ts";
-import { type ClipOptions, resolveOptions, type RetargetSettings, splitClipOptions } from "../../retarget/options.ts";
+import { type ClipOptions, resolveTakeOptions, splitClipOptions, type TakeSettings } from "../../retarget/options.ts";
 import { exportInput } from "../../export/convert.ts";
 import { exportPack } from "../../export/pack.ts";
 import { findInputs, isCollection, isFolder, planBatch } from "../batch/plan.ts";
@@ -17,7 +17,7 @@ interface RetargetFlags extends BoneFlags, OutputFlags, InputOptions, ClipOption
   readonly rig: string;
 }
 
-async function retargetOne(input: string, flags: RetargetFlags, options: RetargetSettings): Promise<void> {
+async function retargetOne(input: string, flags: RetargetFlags, options: TakeSettings): Promise<void> {
   const inputs = [input, flags.rig, flags.boneMap], settings = outputSettings(flags, inputs, options.space);
   const character = await openCharacter(flags.rig, flags, settings.format);
   using spool = new Spool();
@@ -28,7 +28,7 @@ async function retargetOne(input: string, flags: RetargetFlags, options: Retarge
   });
 }
 
-async function retargetPack(names: string[], flags: RetargetFlags, options: RetargetSettings): Promise<void> {
+async function retargetPack(names: string[], flags: RetargetFlags, options: TakeSettings): Promise<void> {
   const files = findInputs(names, flags.output!).map(({ input }) => input),
     inputs = [...files, flags.rig, flags.boneMap];
   const settings = outputSettings(flags, inputs, options.space);
@@ -38,7 +38,7 @@ async function retargetPack(names: string[], flags: RetargetFlags, options: Reta
   await writeExport(await exportPack(pack, character, { ...options, ...settings }, spool.stash), flags.output, inputs);
 }
 
-async function retargetMany(names: string[], flags: RetargetFlags, options: RetargetSettings): Promise<void> {
+async function retargetMany(names: string[], flags: RetargetFlags, options: TakeSettings): Promise<void> {
   const { output = STDOUT } = flags;
   const looksLikeFile = identity(output) || FORMATS.some((name) => extname(output).toLowerCase() === `.${name}`);
   if (output === STDOUT || (looksLikeFile && !isFolder(output))) {
@@ -58,7 +58,7 @@ async function retargetMany(names: string[], flags: RetargetFlags, options: Reta
 export function retargetCommand(inputs: string[], flags: RetargetFlags): Promise<void> {
   const { rig: _rig, bone: _bone, boneMap: _map, output, ...given } = splitExportOptions(flags)[1];
   const [reading, rest] = splitInputOptions(given), [choice, solving] = splitClipOptions(rest);
-  const options = { ...resolveOptions(solving), ...reading, ...choice };
+  const options = { ...resolveTakeOptions(solving), ...reading, ...choice };
   const toFolder = output !== undefined && (/[/\\]$/.test(output) || isFolder(output));
   const isBatch = inputs.length > 1 || toFolder || isCollection(inputs[0]);
   if (!isBatch) return retargetOne(inputs[0], flags, options);

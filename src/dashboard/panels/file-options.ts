@@ -1,19 +1,26 @@
-// The options that the service's messages may name for a file that is played. Each file has its own.
+// The options that the service's messages may name for a file that is played, and its edits. Each file has its own.
 import { z } from "zod";
 import { inputOptionsSchema } from "../../capture/options.ts";
-import { exportOptionsSchema } from "../../export/formats.ts";
+import { editOptionsSchema, rangeSchema } from "../../retarget/edit/options.ts";
 import { clipOptionsSchema, retargetOptionsSchema } from "../../retarget/options.ts";
 import { byId, type Choice, element, setChoices, setText } from "../dom.ts";
 
-const { from, to } = exportOptionsSchema.shape, { fps } = retargetOptionsSchema.shape;
-const OPTIONS = { ...inputOptionsSchema.shape, ...clipOptionsSchema.shape, fps, from, to };
+const { fps } = retargetOptionsSchema.shape;
+const OPTIONS = {
+  ...inputOptionsSchema.shape,
+  ...clipOptionsSchema.shape,
+  fps,
+  ...rangeSchema.shape,
+  ...editOptionsSchema.shape,
+};
 
 function fieldFor(name: string, schema: z.ZodType): HTMLInputElement | HTMLSelectElement {
-  if (!(schema instanceof z.ZodEnum)) {
+  const choices = schema instanceof z.ZodEnum ? schema.options : schema instanceof z.ZodBoolean ? [true] : undefined;
+  if (!choices) {
     return element("input", { name, type: "text", autocomplete: "off", spellcheck: false });
   }
   const select = element("select", { name });
-  setChoices(select, ["", ...schema.options].map((value): Choice => [String(value), String(value)]), "");
+  setChoices(select, ["", ...choices].map((value): Choice => [String(value), String(value)]), "");
   return select;
 }
 

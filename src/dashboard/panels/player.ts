@@ -89,7 +89,10 @@ export class RecordingPlayer {
     this.#options.show(file);
     try {
       const init = { method: "POST", body: file, signal: stop.signal };
-      const result = await (await request(`/v1/retarget?${retargetQuery(cast, this.#options.of(file))}`, init)).blob();
+      // A root bone changes nothing that can be seen but the start.
+      const own = this.#options.of(file),
+        shown = own.root === "motion" ? { ...own, root: "start", recenter: true } : own;
+      const result = await (await request(`/v1/retarget?${retargetQuery(cast, shown)}`, init)).blob();
       const poses: PoseDocument = await new Response(result).json().catch(() => {
         throw new Error(`${file.name} is too long to play in a page: use the command “posewire retarget”.`);
       });

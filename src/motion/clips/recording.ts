@@ -1,10 +1,13 @@
 // Humanoid motion from a sensor recording: the solver's neutral poses, with the contacts that it found.
 import { FrameReader } from "../../capture/read.ts";
 import { parseOrRefuse } from "../../errors.ts";
-import { POSE_ROOT, POSE_STRIDE } from "../../kernels/layout.ts";
+import { POSE_STRIDE } from "../../kernels/layout.ts";
 import { copyPoses, type PoseChunk } from "../../pose/chunk.ts";
+import { builtInRig } from "../../rig/built-in.ts";
+import { planFor } from "../../rig/plan.ts";
 import { type SolverOptions, solverOptionsSchema } from "../../solve/options.ts";
 import { Solver } from "../../solve/solver.ts";
+import { takeOutTravel } from "../travel.ts";
 import { capturedMotion } from "./capture.ts";
 import { invalidClip, type Motion, type Warn } from "./motion.ts";
 
@@ -13,13 +16,17 @@ export type RecordingOptions = Omit<SolverOptions, "live">;
 const SLICE_BYTES = 1 << 20;
 
 /** One person's chunks, as one. */
-function joined(chunks: readonly PoseChunk[], inPlace: boolean): PoseChunk {
+function joined(chunks: readonly PoseChunk[]): PoseChunk {
   const times = chunks.flatMap((chunk) => Array.from(chunk.times)), rows = new Float32Array(times.length * POSE_STRIDE);
   chunks.reduce((at, chunk) => (rows.set(chunk.rows, at), at + chunk.rows.length), 0);
-  if (!inPlace) return { ...chunks[0], times, rows, count: times.length };
-  // Without the travel, feet that stood move backward, and cannot be locked.
-  for (let root = POSE_ROOT; root < rows.length; root += POSE_STRIDE) rows[root] = rows[root + 2] = 0;
-  return { ...chunks[0], times, rows, count: times.length, contacts: "none" };
+  return { ...chunks[0], times, rows, count: times.length };
+}
+
+/** No rig is known yet, so it is the mannequin's feet that show the travel. */
+function withoutTravel(capture: PoseChunk): PoseChunk {
+  const poses = copyPoses(capture);
+  takeOutTravel(poses, planFor(builtInRig("mannequin")!, "gltf", false).proportions);
+  return poses;
 }
 
 /** One motion per person. The one seen longest comes first and is called `name`. */
@@ -39,8 +46,9 @@ export function recordingMotions(bytes: Uint8Array, name: string, options: Recor
   solver.finish();
   if (people.size === 0) throw invalidClip("Nobody is tracked in the recording: give one with a person in view.");
 
-  const captures = [...people.values()].map((chunks) => joined(chunks, settings.root === "in-place"));
-  return captures.sort((a, b) => b.count - a.count).map((capture, i) => (
-    { ...capturedMotion(i === 0 ? name : `${name}-${i + 1}`, capture), capture }
-  ));
+  const captures = [...people.values()].map(joined), inPlace = settings.root === "in-place";
+  return captures.sort((a, b) => b.count - a.count).map((capture, i) => ({
+    ...capturedMotion(i === 0 ? name : `${name}-${i + 1}`, inPlace ? withoutTravel(capture) : capture),
+    capture: { ...capture, inPlace },
+  }));
 }

@@ -29,9 +29,9 @@ export class RetargetDispatch {
     const rest = bodyBytes(request, LIMITS.frameBytes, USE_THE_CLI, job.formType !== undefined),
       first = (await rest.next()).value || undefined;
     const body = rejoined(first ? [first] : [], rest), isGzip = first?.[0] === GZIP_FIRST_BYTE;
-    // A clip is loaded in one piece, and its size says little of its length.
+    // A clip is loaded in one piece, and its size says little of its length. A loop is searched for in one piece too.
     const isRecording = !job.formType && (!first || kindOf(first) === "recording");
-    const bytes = !isRecording
+    const bytes = !isRecording || job.options.loop
       ? Infinity
       : Number(request.headers.get("content-length") ?? Infinity) * (isGzip ? GZIP_RATIO : 1);
     // A GLB only copies its meshes. The other formats that hold them work on every vertex.

@@ -10,7 +10,7 @@ import {
   MEDIA_TYPES,
 } from "../../export/formats.ts";
 import { hasModel } from "../../rig/rig.ts";
-import { clipOptionsSchema, retargetOptionsSchema } from "../../retarget/options.ts";
+import { clipOptionsSchema, takeOptionsSchema } from "../../retarget/options.ts";
 import { stageSettingsSchema } from "../../stage/protocol.ts";
 import type { Api } from "../http/api.ts";
 import { discardBody, formTypeOf } from "../http/body.ts";
@@ -27,9 +27,9 @@ const PATH = "/v1/retarget";
 
 const querySchema = z.strictObject({
   rig: stageSettingsSchema.shape.rig,
-  ...retargetOptionsSchema.shape,
+  ...takeOptionsSchema.shape,
   // One parameter with commas, where OpenAPI's default for a list is to repeat the parameter.
-  zone: retargetOptionsSchema.shape.zone.meta({ param: { explode: false } }),
+  zone: takeOptionsSchema.shape.zone.meta({ param: { explode: false } }),
   ...clipOptionsSchema.shape,
   ...inputOptionsSchema.shape,
   ...exportOptionsSchema.shape,

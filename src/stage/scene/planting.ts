@@ -2,10 +2,11 @@
 // plants capture on the character's rig before it is mixed: a recording once, and a live person frame by frame.
 import { quote, type WarningSet } from "../../errors.ts";
 import { kernelsFor } from "../../kernels/backend.ts";
-import { POSE_ROOT, ROW_CLOCK } from "../../kernels/layout.ts";
+import { ROW_CLOCK } from "../../kernels/layout.ts";
 import { buildClips } from "../../motion/clips/build.ts";
 import { capturedMotion } from "../../motion/clips/capture.ts";
 import type { Clip } from "../../motion/clips/clip.ts";
+import { takeOutTravel, Travel } from "../../motion/travel.ts";
 import { copyPoses, type PoseRows } from "../../pose/chunk.ts";
 import { Fitter, newLocks } from "../../retarget/fitter.ts";
 import type { Proportions } from "../../rig/proportions.ts";
@@ -40,6 +41,7 @@ export function plantRecordings(
     spareKeys -= clip.keyCount;
     const poses = copyPoses(clip.capture!);
     new Fitter(kernelsFor(backend), plan).adapt(poses, { locks: newLocks() });
+    if (poses.inPlace) takeOutTravel(poses, plan.proportions);
     byRig.set(rig.name, { ...buildClips([capturedMotion(clip.name, poses, plan.fingers)])[0], speed: clip.speed });
   }
   return planted;
@@ -60,7 +62,7 @@ export function plantedOn(rig: string, clip: Clip, planted: PlantedRecordings, w
 /** The people whom one character follows. */
 export class LivePlanter {
   readonly #fitter: Fitter;
-  readonly #people = new WeakMap<LivePerson, { locks: Float32Array; frame: number; pose: PoseRows }>();
+  readonly #people = new WeakMap<LivePerson, { locks: Float32Array; travel?: Travel; frame: number; pose: PoseRows }>();
   #frame = 0;
 
   constructor(fitter: Fitter) {
@@ -79,10 +81,9 @@ export class LivePlanter {
     const pose: PoseRows = { rows, first: 0, count: 1, contacts: raw ? "raw" : "sensed", fingers: "curls" };
     rows[ROW_CLOCK] = Math.max(person.elapsed, 0.001);
     rows[ROW_CLOCK + 1] = +(person.fresh || last?.frame !== frame - 1);
-    this.#fitter.adapt(pose, { proportions, locks });
-    // Only now, because planting has to see the travel in order to hold a foot against it.
-    if (inPlace) rows[POSE_ROOT] = rows[POSE_ROOT + 2] = 0;
-    this.#people.set(person, { locks, frame, pose });
+    const travel = inPlace ? last?.travel ?? new Travel(false) : undefined;
+    this.#fitter.adapt(pose, { proportions, locks, travel });
+    this.#people.set(person, { locks, travel, frame, pose });
     return pose;
   }
 }

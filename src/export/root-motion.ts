@@ -1,0 +1,55 @@
+// Root motion in a model. The poses' `root` becomes the motion of a bone like any other, before any writer sees it.
+import { FITTED_ROTATIONS } from "../kernels/layout.ts";
+import * as quat from "../math/quat.ts";
+import * as vec3 from "../math/vec3.ts";
+import type { PoseHeader, PoseSummary } from "../retarget/document.ts";
+import type { SolvedFrame, SolvedPose } from "../retarget/solved.ts";
+import { worldTransforms } from "../rig/rig.ts";
+import { rigModelOf } from "./gltf/rig-model.ts";
+import { withRootBone } from "./gltf/root-bone.ts";
+import type { Batches, WriterJob } from "./writer.ts";
+
+const ORIGIN = { position: vec3.ZERO, rotation: quat.IDENTITY, scale: [1, 1, 1] } as const;
+
+/** A job with root motion, as one for a model that has a root bone. Any other job stays as it is. */
+export function onRootBone(job: WriterJob): WriterJob {
+  const { rootMotion, ...given } = job.source.header, character = job.characters.get(given.rig);
+  if (!rootMotion) return job;
+  const { model, skeleton, entry, addedAt } = withRootBone(rigModelOf(given, character, job.hasMesh), given);
+  const moved = (entry: number): number => entry + Number(entry >= addedAt);
+  const renumbered = <T>(byEntry: Readonly<Record<number, T>> = {}): Record<number, T> =>
+    Object.fromEntries(Object.entries(byEntry).map(([entry, value]) => [moved(+entry), value]));
+  const animated = [...new Set([...given.animated.map(moved), entry])], slot = animated.indexOf(entry);
+  const followers = given.followers?.map((follower) => ({ ...follower, entry: moved(follower.entry) }));
+  const header: PoseHeader = { ...given, skeleton, animated, followers };
+  const world = worldTransforms(skeleton), rest = world[entry], parent = world[skeleton[entry].parent] ?? ORIGIN;
+  const intoParent = quat.invert(parent.rotation);
+
+  const onBone = (pose: SolvedPose): SolvedPose => {
+    const { root = ORIGIN, translations, scales, ...scene } = pose.scene ?? {};
+    const values = new Float32Array(FITTED_ROTATIONS + 4 * animated.length);
+    values.set(pose.values.subarray(pose.at, pose.at + FITTED_ROTATIONS + 4 * pose.bones));
+    values.set(quat.multiply(intoParent, root.rotation, rest.rotation), FITTED_ROTATIONS + 4 * slot);
+    const position = vec3.add(root.position, quat.rotate(root.rotation, rest.position));
+    const translation = vec3.scale(quat.rotate(intoParent, vec3.sub(position, parent.position)), 1 / parent.scale[0]);
+    const offsets = { translations: { ...renumbered(translations), [entry]: translation }, scales: renumbered(scales) };
+    return { ...pose, values, at: 0, bones: animated.length, scene: { ...scene, ...offsets } };
+  };
+  async function* onBones(batches: Batches): AsyncGenerator<SolvedFrame[]> {
+    for await (const frames of batches) yield frames.map((frame) => ({ ...frame, poses: frame.poses.map(onBone) }));
+  }
+  return {
+    ...job,
+    source: {
+      header,
+      get summary(): PoseSummary {
+        return job.source.summary;
+      },
+    },
+    characters: new Map([[header.rig, { ...character, model }]]),
+    // It is as bare as it is to be already.
+    hasMesh: true,
+    batches: onBones(job.batches),
+    more: job.more.map((clip) => ({ ...clip, batches: onBones(clip.batches) })),
+  };
+}

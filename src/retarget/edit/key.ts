@@ -1,0 +1,68 @@
+// What edits work on: one person's adapted pose on the neutral humanoid, which is fitted to the rig again afterwards.
+import { BONE_COUNT, POSE_ROOT, POSE_ROTATIONS } from "../../kernels/layout.ts";
+import * as quat from "../../math/quat.ts";
+import type { Quat } from "../../math/quat.ts";
+import * as vec3 from "../../math/vec3.ts";
+import type { Vec3 } from "../../math/vec3.ts";
+import { BONE_PARENTS, HUMAN_BONES } from "../../pose/humanoid.ts";
+import type { Placement } from "../../pose/placement.ts";
+
+export interface Key {
+  readonly id: string;
+  readonly time: number;
+  /** As `SolvedPose.neutral`. Edits change it in place. */
+  readonly row: Float32Array;
+  /** Named values, such as expressions. */
+  values?: Readonly<Record<string, number>>;
+  /** With root motion: what was taken out of the row. */
+  root?: Placement;
+}
+
+export interface KeyFrame {
+  readonly time: number;
+  readonly keys: Key[];
+}
+
+/** Frames in batches. */
+export type KeyFrames = AsyncIterable<readonly KeyFrame[]>;
+export type Warn = (code: string, message: string) => void;
+
+/** Files round their times to the millisecond or better, so a frame this near a moment is on it. */
+export const SAME_SECONDS = 0.0005;
+export const seconds = (time: number): string => `${+time.toFixed(3)} s`;
+
+/** A pose in the form that blends well. */
+export interface LocalPose {
+  root: Vec3;
+  /** For each of `HUMAN_BONES`, against its parent. */
+  readonly rotations: Quat[];
+}
+
+const PARENTS = HUMAN_BONES.map((bone, i) => i < BONE_COUNT ? HUMAN_BONES.indexOf(BONE_PARENTS[bone]!) : -1);
+
+export const rootOf = (row: Float32Array): Vec3 => vec3.read(row, POSE_ROOT);
+export const rotationIn = (row: Float32Array, bone: number): Quat => quat.read(row, POSE_ROTATIONS + 4 * bone);
+
+export function toLocal(row: Float32Array): LocalPose {
+  const rotations = PARENTS.map((parent, bone) =>
+    parent < 0 ? rotationIn(row, bone) : quat.multiply(quat.invert(rotationIn(row, parent)), rotationIn(row, bone))
+  );
+  return { root: rootOf(row), rotations };
+}
+
+export function writeLocal(row: Float32Array, { root, rotations }: LocalPose): void {
+  row.set(root, POSE_ROOT);
+  PARENTS.forEach((parent, bone) => {
+    const rotation = parent < 0 ? rotations[bone] : quat.multiply(rotationIn(row, parent), rotations[bone]);
+    row.set(quat.normalize(rotation), POSE_ROTATIONS + 4 * bone);
+  });
+}
+
+/** Gives a bone a new rotation in the row. The bones below it go along. */
+export function turnBone(row: Float32Array, bone: number, rotation: Quat): void {
+  const change = quat.multiply(rotation, quat.invert(rotationIn(row, bone))), moved = [bone];
+  for (let below = bone + 1; below < BONE_COUNT; below++) if (moved.includes(PARENTS[below])) moved.push(below);
+  for (const each of moved) {
+    row.set(quat.normalize(quat.multiply(change, rotationIn(row, each))), POSE_ROTATIONS + 4 * each);
+  }
+}
