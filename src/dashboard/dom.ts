@@ -12,6 +12,17 @@ export function element<Tag extends keyof HTMLElementTagNameMap>(
   return made;
 }
 
+export function svgElement(
+  tag: string,
+  attributes: Record<string, string | number>,
+  ...children: (Node | string)[]
+): SVGElement {
+  const made = document.createElementNS("http://www.w3.org/2000/svg", tag);
+  for (const [name, value] of Object.entries(attributes)) made.setAttribute(name, String(value));
+  made.append(...children);
+  return made;
+}
+
 export const byId = <Found extends HTMLElement = HTMLElement>(id: string): Found =>
   document.getElementById(id) as Found;
 

@@ -5,5 +5,6 @@ import "./model-file-cases.ts";
 import "./fbx-cases.ts";
 import "./camera-cases.ts";
 import "./status-cases.ts";
+import "./room-cases.ts";
 import "./scene-cases.ts";
 import "./article-cases.ts";

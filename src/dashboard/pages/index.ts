@@ -9,6 +9,7 @@ import { setUpOverlayAddress } from "../panels/overlay-address.ts";
 import { RecordingPlayer } from "../panels/player.ts";
 import { setUpRecordings } from "../panels/recordings.ts";
 import { setUpRig } from "../panels/rig.ts";
+import { setUpRoom } from "../panels/room.ts";
 import { setUpScenes } from "../panels/scenes.ts";
 import { setUpSettings } from "../panels/settings.ts";
 import { setUpStatus } from "../panels/status.ts";
@@ -25,6 +26,7 @@ if (!viewport.canDraw) {
   showError("This browser gives no WebGL 2, so no 3D: turn on its hardware acceleration, or view 2D cut-outs.");
 }
 
+setUpRoom(feed);
 setUpTabs();
 setUpStatus(feed, viewport);
 setUpSettings(feed);

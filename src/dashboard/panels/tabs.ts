@@ -9,6 +9,11 @@ const STEPS: Readonly<Record<string, number>> = { ArrowLeft: -1, ArrowRight: 1 }
 const tabs = (): HTMLElement[] => [...document.querySelectorAll<HTMLElement>("[role=tab]")];
 const nameOf = (tab: HTMLElement): TabName => tab.id.replace("tab-", "") as TabName;
 
+const listeners: ((name: TabName) => void)[] = [];
+
+/** Call before `setUpTabs`, to hear of the first tab too. */
+export const onTab = (listener: (name: TabName) => void): void => void listeners.push(listener);
+
 export function showTab(name: TabName): void {
   for (const tab of tabs()) {
     const isChosen = nameOf(tab) === name;
@@ -17,6 +22,7 @@ export function showTab(name: TabName): void {
     byId(`panel-${nameOf(tab)}`).classList.toggle("chosen", isChosen);
   }
   sessionStorage.setItem(KEY, name);
+  for (const listener of listeners) listener(name);
 }
 
 export function setUpTabs(): void {
