@@ -11,7 +11,7 @@ const LEFT_KNEE = offsetOf(Joint.kneeLeft), RIGHT_KNEE = offsetOf(Joint.kneeRigh
 const LEFT_ANKLE = offsetOf(Joint.ankleLeft), RIGHT_ANKLE = offsetOf(Joint.ankleRight);
 
 /** Metres above the floor of the sensor's ankle joint, and of spineBase when the legs are out of view. */
-const ANKLE_HEIGHT = 0.1;
+export const ANKLE_HEIGHT = 0.1;
 const BASE_HEIGHT = 0.88;
 /** Metres: a short adult's spine, and thigh plus shin. */
 const SHORT_SPINE = 0.49;

@@ -63,7 +63,7 @@ export class FloorFinder {
 
   /** What is wrong with the floor, or with the bodies on it, so far. */
   get warnings(): Warning[] {
-    return this.#check.warnings(this.plane, this.#source);
+    return this.#check.warnings(this.plane, this.#source, this.#fixed !== undefined);
   }
 
   /** Believes this plane in place of the sensor's and the bodies', or with none, those again. */
@@ -72,6 +72,7 @@ export class FloorFinder {
     this.#fixed = plane;
     this.#sensorGave = "nothing";
     this.#source = "none";
+    this.#check.forgetFeet();
   }
 
   /** Takes in a frame ahead of `observe`, so that the first frames of a file already stand on a settled floor. */

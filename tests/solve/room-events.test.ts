@@ -7,6 +7,12 @@ import { live, told, visitor } from "./room-support.ts";
 
 const NOISY = { noise: 1, pitch: 15, height: 1.8 };
 const real = (name) => Deno.readFileSync(sharedPath(`data/${name}`));
+/** A kinect2 file's frames, which have no times of their own. */
+const timed = (bytes) =>
+  [JSON.parse(new TextDecoder().decode(bytes))].flatMap((file) =>
+    Array.isArray(file) ? file : Object.values(file).flat()
+  )
+    .map((frame, i) => ({ ...frame, time: i / 30 }));
 const jumpsIn = ({ events }) => events.filter(({ type }) => type === "jump").map(({ time }) => time);
 
 /** When the hips of a file's one person are at the top of a rise to 10 cm or more over `standing`, by the sensor alone. */
@@ -29,6 +35,19 @@ Deno.test("every jump of a real Kinect v2 recording is told once, on the way up"
     const jumps = jumpsIn(await trackPeople(bytes, options));
     assertJumpsAt(jumps, peaks);
     jumps.forEach((time, i) => assert.ok(time < peaks[i]));
+  }
+});
+
+Deno.test("so is each at 15 and at 10 frames a second", needs("shared"), () => {
+  const bytes = real("recordings/kinect2_jump.json"), peaks = peaksOf(bytes, (heights) => heights[44]);
+  for (const step of [2, 3]) assertJumpsAt(jumpsIn(live(timed(bytes).filter((_, i) => i % step === 0))), peaks);
+});
+
+Deno.test("a real walk has no event from a dropout of 14 frames, wherever it falls", needs("shared"), () => {
+  const frames = timed(real("recordings/kinect2_walker.json"));
+  for (let start = 10; start < 300; start += 29) {
+    const { events } = live(frames.map((frame, i) => i >= start && i < start + 14 ? { ...frame, bodies: [] } : frame));
+    assert.deepEqual(told(events), ["enter"], `from frame ${start}`);
   }
 });
 

@@ -74,6 +74,13 @@ Deno.test("a fixed floor takes the place of the sensor's own", () => {
   assert.ok(most(errorsOf(live(frames, { sensor: { floor: new VirtualSensor(TILTED).plane } }), cast, 0)) < 0.03);
 });
 
+Deno.test("a fixed floor that nobody stands on is warned of", async () => {
+  const frames = film(7, (t) => [visitor("jump", t)], { ...TILTED, noise: 1 });
+  const codesWith = async (pitch) =>
+    (await trackPeople(frames, { sensor: { floor: new VirtualSensor({ ...TILTED, pitch }).plane } })).warningCodes;
+  assert.deepEqual([await codesWith(20), await codesWith(30)], [[], ["floor-misfit"]]);
+});
+
 Deno.test("a person keeps their slot, and a newcomer gets the least that is free", () => {
   const frames = film(5, (t) => [
     t < 1 && visitor("stand", t, { id: "a", x: -1.5, slot: 3 }),

@@ -11,7 +11,9 @@ import type { JointSample } from "./joint-gate.ts";
 /** Seconds: from the bottom of a crouch to the air, and to just past the top. */
 const TAKE_OFF_SECONDS = 0.4;
 export const JUMP_SECONDS = 0.6;
-/** Lengths are in spines, about 0.53 m on an adult. Both ends of the spine rise this far, and the ankles this far. */
+/** Metres. Other lengths are in spines. */
+const ADULT_SPINE = 0.53;
+/** Both ends of the spine rise this far, and the ankles this far. */
 const TRUNK_RISE = 0.22;
 const ANKLE_RISE = 0.07;
 const TIPTOE = 0.17;
@@ -19,8 +21,8 @@ const TIPTOE = 0.17;
 const MIN_SPEED = 0.6;
 const MAX_SPEED = 5;
 const SPAN = 0.06;
-/** Free fall is judged over this many seconds on either side of the top. */
-const FALL_SECONDS = 0.12;
+/** Free fall is judged over about this many seconds on either side of the top. */
+const FALL_SECONDS = 0.13;
 /** Metres a second squared that count as it: with the feet seen to be up, and with no feet in sight. Then the most. */
 const FALL_WITH_FEET = 5.5;
 const FALL_WITHOUT_FEET = 7.5;
@@ -39,6 +41,12 @@ const BASE = Joint.spineBase, TRUNK = [BASE, Joint.spineShoulder], ANKLES = [Joi
 const isSeen = ({ states }: JointSample, joint: number): boolean => states[joint] >= JointState.inferred;
 const gap = ({ joints }: JointSample, a: number, b: number): number =>
   vec3.distance(vec3.read(joints, 4 * a), vec3.read(joints, 4 * b));
+
+function fallBefore(samples: readonly JointSample[], later: JointSample): JointSample | undefined {
+  const error = ({ time }: JointSample): number => Math.abs(later.time - FALL_SECONDS - time);
+  const nearest = samples.reduce((a, b) => error(b) < error(a) ? b : a);
+  return error(nearest) < FALL_SECONDS / 2 ? nearest : undefined;
+}
 
 export class JumpDetector {
   /** The floor's normal, and the length of the spine in metres. */
@@ -98,13 +106,17 @@ export class JumpDetector {
 
   /** The top of a free fall that the last of the samples is past, if there was one. */
   #topOfFall(samples: readonly JointSample[]): JointSample | undefined {
-    const now = samples.at(-1)!, top = samples.findLast(({ time }) => now.time - time > FALL_SECONDS);
-    const before = top && samples.findLast(({ time }) => top.time - time > FALL_SECONDS);
-    if (!before || now.time - before.time > 4 * FALL_SECONDS) return undefined;
-    const rising = this.#speed(before, top), falling = -this.#speed(top, now);
-    if (Math.min(rising, falling) < MIN_SPEED / 2) return undefined;
+    const now = samples.at(-1)!, top = fallBefore(samples, now);
+    if (!top || -this.#speed(top, now) < MIN_SPEED / 2) return undefined;
+    let rise = top, before = fallBefore(samples, top);
+    // Slow frames may have the top between two of them.
+    if (before && samples.at(-3) === before && this.#speed(before, top) < MIN_SPEED / 2) {
+      rise = before, before = fallBefore(samples, before);
+    }
+    if (!before || this.#speed(before, rise) < MIN_SPEED / 2) return undefined;
     const earlier = samples.filter(({ time }) => time <= top.time), feet = this.#feetAt(top, earlier);
-    const fall = 2 * (rising + falling) / (now.time - before.time);
+    const seconds = (now.time + top.time - rise.time - before.time) / 2;
+    const fall = (this.#speed(before, rise) - this.#speed(top, now)) / seconds;
     const isFree = fall < MAX_FALL && (feet ? feet.areUp && fall > FALL_WITH_FEET : fall > FALL_WITHOUT_FEET);
     // A body that the sensor has put too high for a moment did not rise before it.
     const start = samples.findLast(({ time }) => before.time - time > SPAN);
@@ -116,7 +128,9 @@ export class JumpDetector {
   }
 
   #isRising(from: JointSample, to: JointSample): boolean {
-    return this.#speed(from, to) > MIN_SPEED && this.#speed(from, to) < MAX_SPEED;
+    // A smaller body's jump of the same shape is slower, as the root of its size.
+    const speed = this.#speed(from, to);
+    return speed > MIN_SPEED * Math.sqrt(Math.min(this.#spine / ADULT_SPINE, 1)) && speed < MAX_SPEED;
   }
 
   #hasTrunkRisen(to: JointSample, earlier: readonly JointSample[]): boolean {

@@ -16,7 +16,7 @@ import { ZoneWatch } from "./zones.ts";
 
 /** Seconds in view before someone has entered. A sensor's false bodies are gone sooner. */
 const ENTER_SECONDS = 0.15;
-/** The most seconds that one frame is evidence for, however long the gap before it. */
+/** The most seconds that one frame is evidence for. */
 const MAX_EVIDENCE = 0.1;
 /** Bounds the history where times hardly advance. */
 export const MAX_HISTORY = 512;
@@ -41,6 +41,7 @@ export class Occupant {
   #raw: Float32Array = new Float32Array(BODY_ORIENTATIONS);
   #smoothed: Float32Array | undefined;
   #seenSeconds = 0;
+  #lastElapsed = MAX_EVIDENCE;
 
   constructor(readonly id: string, readonly slot: number, readonly sensor: Sensor) {
     this.#sides = new SideKeeper(sensor.seesBacks);
@@ -61,7 +62,9 @@ export class Occupant {
   see(body: Float32Array, time: number, space: RoomSpace, settings: RoomSettings): boolean {
     const row = body.slice(0, BODY_STRIDE), history = this.#history;
     const elapsed = Number.isNaN(this.lastSeen) ? FRAME_SECONDS : time - this.lastSeen;
-    const dt = Math.min(elapsed, MAX_EVIDENCE);
+    // A dropout is evidence of nothing, so the frame after it counts for no more than the one before.
+    const dt = Math.min(elapsed, Math.max(this.#lastElapsed, FRAME_SECONDS), MAX_EVIDENCE);
+    this.#lastElapsed = elapsed;
     this.lastSeen = time;
     this.#raw = body.slice(0, BODY_ORIENTATIONS);
     this.#sides.repair(row, 0, elapsed);
