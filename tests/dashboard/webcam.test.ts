@@ -58,6 +58,20 @@ pageTest(
 );
 
 pageTest(
+  "with WebGL in software, drawing the avatar does not starve the tracker",
+  CAMERA,
+  async ({ context, open }) => {
+    await context.grantPermissions(["camera"]);
+    const page = await open("/webcam", { draws: true });
+    await page.click("#camera-start");
+    await says(page, "#tracking-state", /Tracking · .* fps/);
+    const placeOfFoot = () => page.evaluate(() => scene.getObjectByName("LeftFoot")?.matrixWorld.elements.join());
+    const first = await eventually(placeOfFoot);
+    await eventually(placeOfFoot, (place) => assert.ok(place && place !== first));
+  },
+);
+
+pageTest(
   "with the camera on, the page says when it is not being played, and how to be",
   CAMERA,
   async ({ service, context, open, call }) => {

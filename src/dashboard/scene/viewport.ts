@@ -9,6 +9,7 @@ import type { SensedSkeleton } from "../../stage/protocol.ts";
 import type { SceneInput } from "../../stage/scene/schema.ts";
 import { LiveBlend } from "../blend.ts";
 import type { FeedClient } from "../feed.ts";
+import { FramePacer } from "../software-webgl.ts";
 import { CutoutView } from "./cutout.ts";
 import { Framing, type Group, MAX_SHOT_DISTANCE } from "./framing.ts";
 import { measuredFrom, originFor } from "./origin.ts";
@@ -96,11 +97,16 @@ export class Viewport {
     });
 
     let lastMs = performance.now();
-    const tick = (): void => {
-      requestAnimationFrame(tick);
+    const draw = (): void => {
       const nowMs = performance.now();
       this.#draw(nowMs, Math.min((nowMs - lastMs) / 1000, 0.5));
       lastMs = nowMs;
+    };
+    const gl = this.sceneRenderer.renderer?.getContext(), pacer = gl && new FramePacer(gl as WebGL2RenderingContext);
+    const tick = (): void => {
+      requestAnimationFrame(tick);
+      if (pacer) pacer.offer(performance.now(), draw);
+      else draw();
     };
     requestAnimationFrame(tick);
   }

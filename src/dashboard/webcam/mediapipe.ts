@@ -1,5 +1,6 @@
 // The adapter for `@mediapipe/pose`, which the service serves under /tracker/. It runs in a worker, so that tracking
 // neither holds up the page nor slows down with a hidden tab.
+import { isEmulated } from "../software-webgl.ts";
 import type { Landmark, Sighting } from "./landmarks.ts";
 
 /** The part of the package that is used. Its own types leave out `useCpuInference`. */
@@ -50,9 +51,9 @@ function standInForPage(onError: (error: unknown) => void): void {
 function hasSoftwareWebGl(): boolean {
   const gl = new OffscreenCanvas(1, 1).getContext("webgl2");
   if (!gl) throw new Error("this browser gives a worker no WebGL 2");
-  const name = gl.getParameter(gl.getExtension("WEBGL_debug_renderer_info")?.UNMASKED_RENDERER_WEBGL ?? gl.RENDERER);
+  const emulated = isEmulated(gl);
   gl.getExtension("WEBGL_lose_context")?.loseContext();
-  return /swiftshader|llvmpipe|software|basic render/i.test(name);
+  return emulated;
 }
 
 /** A hundredth of a millimetre, or of a pixel, at half the length in JSON. */

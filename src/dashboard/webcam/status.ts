@@ -4,6 +4,7 @@ import type { FeedClient } from "../feed.ts";
 import { clockText } from "../panels/player.ts";
 import { attempt } from "../panels/toast.ts";
 import { pageOfStage, send, stageName, stagePath } from "../service.ts";
+import { announceTracking } from "../software-webgl.ts";
 import { type Advice, stageAdvice, type StageState, trackingAdvice } from "./advice.ts";
 import type { Session } from "./session.ts";
 import type { Sources } from "./sources.ts";
@@ -11,6 +12,8 @@ import type { Sources } from "./sources.ts";
 const REFRESH_MS = 250;
 /** A stage says that it is being fed for a second after the last frame, and says so only once a second. */
 const AFTERGLOW_MS = 3000;
+/** The stage's warnings that the advice already covers. */
+const ADVISED = ["two-senders", "nobody-tracked"];
 
 function showProgress(session: Session | undefined): void {
   byId("video-progress").hidden = !session?.file;
@@ -52,6 +55,7 @@ export function setUpStatus(feed: FeedClient, sources: Sources): void {
 
   function render(): void {
     const { session, failure } = sources, now = performance.now();
+    if (session) announceTracking();
     if (session?.uplink.delivery?.outcome === "played") playedAt = now;
     const tracking: Advice = failure
       ? { tone: "bad", label: "Not tracking", detail: failure }
@@ -63,7 +67,7 @@ export function setUpStatus(feed: FeedClient, sources: Sources): void {
     // The tab's title is all that can be seen of this page from another.
     const headline = staging.tone === "bad" ? staging.label : tracking.label.split(" · ")[0];
     document.title = `${session || failure ? `${headline} · ` : ""}Posewire webcam`;
-    const notes = stage.status?.warnings.filter((_, i) => stage.status!.warningCodes[i] !== "two-senders") ?? [];
+    const notes = stage.status?.warnings.filter((_, i) => !ADVISED.includes(stage.status!.warningCodes[i])) ?? [];
     if (isNews("notes", notes)) byId("notes").replaceChildren(...notes.map((note) => element("li", {}, note)));
   }
 
