@@ -95,11 +95,14 @@ pageTest(
     await page.evaluate(() => setHidden(false));
     {
       await using _bridge = postAs("later");
-      await shows(page, "#stage-advice", /this page's frames are not played/);
-      await page.click("text=Take the stage back");
+      await shows(page, "#stage-advice", /this page's frames are not played[^]*Take the stage back/);
       const { trackingId } = _bridge.frame.bodies.find(({ tracked }) => tracked);
       await eventually(
-        () => call("GET", "/v1/stages/desk"),
+        async () => {
+          // A machine that takes over a second for a picture loses the stage again, and is offered it again.
+          await page.getByText("Take the stage back").evaluateAll(([button]) => button?.click());
+          return await call("GET", "/v1/stages/desk");
+        },
         ({ status: { people } }) => assert.ok(people.length === 1 && people[0] !== trackingId),
       );
     }
