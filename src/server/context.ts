@@ -6,6 +6,7 @@ import type { CameraStore } from "./store/camera-store.ts";
 import type { Recordings } from "./store/recordings.ts";
 import type { Preparer } from "./prepare/preparer.ts";
 import type { RigStore } from "./store/rig-store.ts";
+import type { SceneStore } from "./store/scene-store.ts";
 import type { SettingsStore } from "./stages/settings-store.ts";
 import type { StageRegistry } from "./stages/stage-registry.ts";
 import type { SerialQueue } from "./serial-queue.ts";
@@ -15,6 +16,7 @@ import type { Uploads } from "./store/upload-store.ts";
 export interface Context {
   readonly rigs: RigStore;
   readonly uploads: Uploads;
+  readonly scenes: SceneStore;
   readonly stages: StageRegistry;
   readonly cameras: CameraStore;
   readonly recordings: Recordings;

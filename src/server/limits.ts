@@ -23,6 +23,11 @@ export const LIMITS = {
   rigs: 256,
   /** Clip files, and as many item files. */
   uploads: 256,
+  /** Saved by name. */
+  scenes: 256,
+  /** For each stage: how many changes to its scene can be undone, and the size of the scenes that this keeps. */
+  undoSteps: 200,
+  undoBytes: 32 * MEGABYTE,
   /** Open feeds, on all stages together. */
   viewers: 4096,
   /** All recordings together: the default of --recording-limit. */

@@ -15,7 +15,7 @@ export class Loading {
 
   /** Reads the folder's lists. What is skipped, now or later, is logged and added to `warnings`. */
   static async begin(context: Context, recordings: RecordingStore, warnings: string[]): Promise<Loading> {
-    const { rigs, uploads, stages, settings, cameras, changes, preparer, log } = context;
+    const { rigs, uploads, scenes, stages, settings, cameras, changes, preparer, log } = context;
     const warn = (message: string): void => {
       // Nothing is wrong with a file whose turn never came.
       if (preparer.isClosed) return;
@@ -25,7 +25,7 @@ export class Loading {
     };
     stages.open(DEFAULT_STAGE);
     const { loaded } = await rigs.load(warn);
-    for (const store of [...Object.values(uploads), cameras, recordings]) await store.load(warn);
+    for (const store of [...Object.values(uploads), scenes, cameras, recordings]) await store.load(warn);
     const loading = new Loading(loaded, await settings.load(loaded, warn));
     // Until then, nobody knows which rigs and files are in use.
     changes.holdUntil(loading.all);

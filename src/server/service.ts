@@ -22,6 +22,7 @@ import { HttpRefusal, problemResponse } from "./http/problem.ts";
 import { RecordingStore } from "./store/recording-store.ts";
 import { requestLog } from "./http/request-log.ts";
 import { RigStore } from "./store/rig-store.ts";
+import { SceneStore } from "./store/scene-store.ts";
 import { dashboardAsset, dashboardRoutes } from "./routes/dashboard.ts";
 import { pathRoutes } from "./routes/paths.ts";
 import { recordingRoutes } from "./routes/recordings.ts";
@@ -98,6 +99,7 @@ async function loadContext(options: ServiceOptions): Promise<Started> {
   const cameras = new CameraStore(join(folder, "cameras"), stages, cluster), warnings: string[] = [];
   const context: Context = {
     ...{ pool, preparer, rigs, uploads, stages, settings, cameras, warnings, metrics, log, changes },
+    scenes: new SceneStore(join(folder, "scenes"), sharedStore),
     recordings: cluster.shareRecordings(recordings),
     bus: () => cluster.health?.(),
   };

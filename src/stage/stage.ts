@@ -161,13 +161,16 @@ export class Stage {
     this.room.resumeFrom(time);
   }
 
-  /** Changes the settings or rigs between two frames. People and filters carry on, as does a scene that is the same. */
-  applySettings(resolved: ResolvedSettings, now: number): void {
+  /**
+   * Changes the settings or rigs between two frames. People and filters carry on, and with `continues` so does the
+   * scene's clock: by default, if the scene is the same.
+   */
+  applySettings(resolved: ResolvedSettings, now: number, continues?: boolean): void {
     this.#retargeter.configure(resolved.rig, resolved.options, resolved.rigByPerson);
     const { scene, settings } = resolved, before = this.#scenePlayer;
+    continues ??= settings.scene === this.#resolved.settings.scene;
     if (scene !== before?.scene) {
-      this.#scenePlayer = scene &&
-        new ScenePlayer(scene, now, settings.scene === this.#resolved.settings.scene ? before : undefined);
+      this.#scenePlayer = scene && new ScenePlayer(scene, now, continues ? before : undefined);
     }
     this.#resolved = resolved;
     this.#sink.cast(this.#cast(), now);

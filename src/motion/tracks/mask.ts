@@ -7,6 +7,8 @@ export interface Mask {
   readonly root: number;
   /** 0 to 1 for each of the `HUMAN_BONES`. */
   readonly bones: Float32Array;
+  /** As it was written. */
+  readonly given: z.output<typeof maskSchema>;
 }
 
 const NAMES = ["upperBody", "lowerBody", "root", ...HUMAN_BONES] as const;
@@ -35,5 +37,5 @@ export function maskOf(given: z.output<typeof maskSchema>): Mask {
     if (name === "root" || covers(name, "hips")) root = weight;
     HUMAN_BONES.forEach((bone, i) => covers(name, bone) && (bones[i] = weight));
   }
-  return { root, bones };
+  return { root, bones, given };
 }

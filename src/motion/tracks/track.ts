@@ -137,6 +137,18 @@ export class Track {
     return track;
   }
 
+  /** A copy in which nothing more is ordered after `time`. */
+  until(time: number): Track {
+    const track = new Track(),
+      past = <Key extends { at: number }>(keys: readonly Key[]): Key[] => keys.slice(0, lastAt(keys, time) + 1);
+    track.#entries = past(this.#entries).map((each) => ({
+      ...each,
+      clock: past(each.clock),
+      alphas: past(each.alphas),
+    }));
+    return track;
+  }
+
   applyAll(orders: readonly Order[]): void {
     this.#unseen = new Set();
     for (const order of orders) this.apply(order);

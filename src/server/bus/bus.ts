@@ -78,8 +78,11 @@ export class Bus implements Cluster {
 
   readonly dispatch: RouteDispatch = ({ id, path, tag }, handle) => {
     if (id === "watchStage" || id === "watchPeople") return this.#watchHandler(handle);
+    const upToDate: Handler = (call) => this.changes.catchUp().then(() => handle(call));
+    // An instance that has just taken a stage over may not have its scene's last edit yet.
+    if (path.startsWith("/v1/stages/{stage}/scene")) return this.#router.add(id, upToDate);
     if (path.startsWith("/v1/stages/{stage}")) return this.#router.add(id, handle);
-    return STORE_READING_TAGS.includes(tag) ? (call) => this.changes.catchUp().then(() => handle(call)) : handle;
+    return STORE_READING_TAGS.includes(tag) ? upToDate : handle;
   };
 
   health(): BusHealth {

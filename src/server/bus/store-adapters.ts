@@ -1,7 +1,7 @@
 // This instance's stores, as the catalogue sees them.
 import type { Context } from "../context.ts";
 import { type Pieces, piecesOf } from "../pieces.ts";
-import { DEFAULT_SETTINGS, restoredFrom } from "../stages/kept-settings.ts";
+import { DEFAULT_SETTINGS, restoredFrom, SceneText } from "../stages/kept-settings.ts";
 import { manifestSchema } from "../store/rig-store.ts";
 import { uploadSchema } from "../store/upload-store.ts";
 
@@ -23,7 +23,7 @@ export interface StoreAdapter {
 export const parseValue = (json: Uint8Array): unknown => JSON.parse(new TextDecoder().decode(json));
 
 /** Stages come last, after all that they can name. */
-export function storeAdapters({ rigs, uploads, settings, preparer }: Context): StoreAdapter[] {
+export function storeAdapters({ rigs, uploads, scenes, settings, preparer }: Context): StoreAdapter[] {
   const rigAdapter: StoreAdapter = {
     kind: "rig",
     all: () =>
@@ -48,11 +48,17 @@ export function storeAdapters({ rigs, uploads, settings, preparer }: Context): S
     },
     remove: (name) => store.delete(name, []),
   }));
+  const sceneAdapter: StoreAdapter = {
+    kind: "scene",
+    all: () => scenes.all(),
+    put: async (name, json) => scenes.put(name, new SceneText(await preparer.run("readSavedScene", piecesOf(json)))),
+    remove: (name) => scenes.delete(name),
+  };
   const stageAdapter: StoreAdapter = {
     kind: "stage",
     all: () => settings.stored(),
     put: (name, json) => settings.configure(name, restoredFrom(piecesOf(json), preparer)),
     remove: (name) => settings.configure(name, () => DEFAULT_SETTINGS),
   };
-  return [rigAdapter, ...uploadAdapters, stageAdapter];
+  return [rigAdapter, ...uploadAdapters, sceneAdapter, stageAdapter];
 }

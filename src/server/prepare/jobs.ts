@@ -9,6 +9,7 @@ import { openClipFile } from "./clip-files.ts";
 import { parseJsonBody, readSmallJson } from "./json.ts";
 import { prepareRig } from "./rig.ts";
 import { compileStageScene } from "./scene.ts";
+import { editScene, packScene, readSavedScene, readScene } from "./scene-edits.ts";
 import { readSettings, readStoredStage } from "./settings.ts";
 
 function describeUpload(
@@ -31,6 +32,10 @@ const JOBS = {
   readSettings,
   readStoredStage,
   compileStageScene,
+  readScene,
+  readSavedScene,
+  editScene,
+  packScene,
   samplePath,
   readSmallJson,
 };

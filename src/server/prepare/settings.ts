@@ -15,6 +15,7 @@ export const storedStageSchema = z.object({ name: stageNameSchema, settings: sta
 export interface SceneSource {
   readonly bytes: Uint8Array;
   readonly digest: string;
+  readonly title: string | undefined;
   readonly names: Readonly<Record<"rig" | "clip" | "item", readonly string[]>>;
 }
 
@@ -35,16 +36,17 @@ function namesIn(owners: readonly unknown[], field: string): string[] {
   return [...new Set(names.filter((name) => typeof name === "string"))].slice(0, MAX_NAMES);
 }
 
-function split({ scene, ...options }: StageSettings): ReadSettings {
-  if (!scene) return { options, scene };
+export function sourceOf(scene: Record<string, unknown>): SceneSource {
   const bytes = new TextEncoder().encode(JSON.stringify(scene));
   const names = {
     rig: namesIn([scene, ...membersOf(scene.characters), ...membersOf(scene.crowds)], "rig"),
     clip: namesIn(membersOf(scene.clips), "file"),
     item: namesIn(membersOf(scene.items), "file"),
   };
-  return { options, scene: { bytes, digest: digest(bytes), names } };
+  return { bytes, digest: digest(bytes), title: namesIn([scene], "title")[0], names };
 }
+
+const split = ({ scene, ...options }: StageSettings): ReadSettings => ({ options, scene: scene && sourceOf(scene) });
 
 /** With `patched`, the body is a merge patch to those. */
 export function readSettings({ body, patched }: { body: Pieces; patched?: ReadSettings["options"] }): ReadSettings {

@@ -1,13 +1,7 @@
 import { z } from "zod";
-import evacuation from "../../../examples/scenes/evacuation.json" with { type: "json" };
-import highFive from "../../../examples/scenes/high-five.json" with { type: "json" };
-import lipSync from "../../../examples/scenes/lip-sync.json" with { type: "json" };
-import pathWalk from "../../../examples/scenes/path-walk.json" with { type: "json" };
-import swimRing from "../../../examples/scenes/swim-ring.json" with { type: "json" };
 import { quote } from "../../errors.ts";
 import { rigNameSchema } from "../../stage/protocol.ts";
 import { commandSchema, sceneSchema, sceneStateSchema } from "../../stage/scene/schema.ts";
-import type { ScenePlayer } from "../../stage/scene/scene-player.ts";
 import { type Api, noContent } from "../http/api.ts";
 import { bodyPieces, jsonBody } from "../http/body.ts";
 import type { Context } from "../context.ts";
@@ -17,15 +11,10 @@ import { HttpRefusal } from "../http/problem.ts";
 import { revisionOf } from "../pieces.ts";
 import { inSlices, now } from "../time.ts";
 import { uploadSchema, type UploadStore } from "../store/upload-store.ts";
+import { playerOf } from "../scenes/editor.ts";
+import { EXAMPLES } from "../scenes/examples.ts";
+import { savedSceneRoutes, sceneDocumentRoutes } from "./scene-document.ts";
 import { stageParams } from "./stages.ts";
-
-const EXAMPLES = Object.entries({
-  "path-walk": pathWalk,
-  "lip-sync": lipSync,
-  "high-five": highFive,
-  "swim-ring": swimRing,
-  evacuation,
-}).map(([name, scene]) => ({ name, scene }));
 
 const FILES = {
   clip: "A .glb, .gltf, .vrma, .fbx or .bvh file, keyframe JSON or a recording.",
@@ -44,7 +33,7 @@ export function sceneRoutes(api: Api, context: Context): void {
       200: ["The examples.", z.object({ scenes: z.array(z.object({ name: z.string(), scene: sceneSchema })) })],
     },
   }, () => Response.json({ scenes: EXAMPLES }));
-  commandRoutes(api, context);
+  for (const add of [commandRoutes, sceneDocumentRoutes, savedSceneRoutes]) add(api, context);
   for (const store of Object.values(context.uploads)) uploadRoutes(api, store, context);
 }
 
@@ -55,15 +44,12 @@ function commandRoutes(api: Api, { stages, preparer }: Context): void {
     path: "/v1/stages/{stage}/commands",
     answers: { 200: ["The scene's clock, and what each track is playing.", sceneStateSchema] },
   } as const;
-  const playerOf = (name: string): ScenePlayer => {
-    const { scenePlayer } = stages.find(name).stage;
-    if (scenePlayer) return scenePlayer;
-    throw new HttpRefusal(409, "no-scene", `The stage ${quote(name)} has no scene: PUT or PATCH one as "scene" first.`);
-  };
+  const TRIAL = { ...COMMANDS, path: "/v1/stages/{stage}/scene/trial" };
+  const body = z.union([commandSchema, z.array(commandSchema)]);
 
   api.route(
     { ...COMMANDS, id: "getSceneState", method: "get", summary: "Read where the commands have brought a scene" },
-    ({ params }) => Response.json(playerOf(params.stage).state(now())),
+    ({ params }) => Response.json(playerOf(stages.find(params.stage).stage).state(now())),
   );
 
   api.route({
@@ -72,12 +58,29 @@ function commandRoutes(api: Api, { stages, preparer }: Context): void {
     method: "post",
     summary: "Direct a stage's scene",
     description: "One command or a list. If any is refused, none is carried out. Commands are not stored.",
-    body: z.union([commandSchema, z.array(commandSchema)]),
-  }, async ({ request, params }) => {
-    const body = await jsonBody(request, preparer), scenePlayer = playerOf(params.stage), at = now();
-    scenePlayer.command(body, at);
-    return Response.json(scenePlayer.state(at));
+    body,
+  }, ({ request, params }) => direct(request, params.stage, "command"));
+
+  api.route({
+    ...TRIAL,
+    id: "tryCommands",
+    method: "post",
+    summary: "Try commands, apart from the timeline",
+    description: "Each track that they name runs on by itself, whatever the loops and seeks. Trials are not stored.",
+    body,
+  }, ({ request, params }) => direct(request, params.stage, "tryOut"));
+
+  api.route({ ...TRIAL, id: "endTrials", method: "delete", summary: "Go back to the timeline" }, ({ params }) => {
+    const scenePlayer = playerOf(stages.find(params.stage).stage);
+    scenePlayer.endTrials();
+    return Response.json(scenePlayer.state(now()));
   });
+
+  async function direct(request: Request, name: string, how: "command" | "tryOut"): Promise<Response> {
+    const commands = await jsonBody(request, preparer), scenePlayer = playerOf(stages.find(name).stage), at = now();
+    scenePlayer[how](commands, at);
+    return Response.json(scenePlayer.state(at));
+  }
 }
 
 function uploadRoutes(api: Api, store: UploadStore, { settings, changes, preparer }: Context): void {

@@ -10,11 +10,13 @@ export class SceneText extends JsonText {
   /** It stands where the scene's own fields would. */
   readonly [field: string]: unknown;
   readonly digest: string;
+  readonly title: string | undefined;
   readonly names: SceneSource["names"];
 
-  constructor({ bytes, digest, names }: SceneSource) {
+  constructor({ bytes, digest, title, names }: SceneSource) {
     super(bytes);
     this.digest = digest;
+    this.title = title;
     this.names = names;
   }
 }

@@ -31,13 +31,15 @@ export interface SettingsStoreOptions {
 }
 
 /** New settings with their scene, made ahead of their turn, and the settings that they were made from. */
-interface Draft {
+export interface Draft {
   readonly before: KeptSettings;
   readonly settings: KeptSettings;
   readonly scene: Scene | undefined;
+  /** Whether the scene's clock carries on. By default, if the scene is the same. */
+  readonly continues?: boolean;
 }
 
-const settingsOf = (stage: Stage | undefined): KeptSettings =>
+export const settingsOf = (stage: Stage | undefined): KeptSettings =>
   stage?.resolved.settings as KeptSettings ?? DEFAULT_SETTINGS;
 
 /** The stages' settings. Each change is prepared while the stage plays on, then stored, and then swapped in. */
@@ -92,10 +94,15 @@ export class SettingsStore {
   async configure(name: string, change: SettingsChange, draft?: Draft): Promise<Stage> {
     const { stages, resolver } = this.#options, stage = stages.get(name), before = settingsOf(stage);
     const settings = draft?.before === before ? draft.settings : await change(before);
-    const resolved = await resolver.resolve(settings, [stage?.resolved.scene, draft?.scene]);
+    const resolved = await resolver.resolve(settings, [draft?.scene, stage?.resolved.scene]);
     stages.makeRoomFor(name);
     await (areDefaults(settings) ? this.#store.delete(name) : this.#store.save({ name, settings }));
-    return this.#apply(name, resolved);
+    return this.#apply(name, resolved, draft?.continues);
+  }
+
+  /** The scene of these settings, made afresh. It may be refused, and changes nothing. */
+  compile(settings: KeptSettings): Promise<Scene | undefined> {
+    return this.#options.resolver.sceneOf(settings, []);
   }
 
   usingRig(rig: string): Stage[] {
@@ -131,9 +138,9 @@ export class SettingsStore {
     return { before, settings, scene: await this.#options.resolver.sceneOf(settings, [stage?.resolved.scene]) };
   }
 
-  #apply(name: string, resolved: ResolvedSettings): Stage {
+  #apply(name: string, resolved: ResolvedSettings, continues?: boolean): Stage {
     const host = this.#options.stages.open(name), { stage } = host;
-    stage.applySettings(resolved, now());
+    stage.applySettings(resolved, now(), continues);
     host.rebuildScene = async (): Promise<void> => {
       const scene = resolved.scene && await this.#options.resolver.rebuild(resolved);
       if (stage.resolved === resolved) this.#apply(name, { ...resolved, scene });

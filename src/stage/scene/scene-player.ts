@@ -8,7 +8,8 @@ import type { Normalization } from "../../rig/normalized.ts";
 import type { Steps } from "../../steps.ts";
 import { invalidScene, within } from "./assets.ts";
 import { LivePeople } from "./live.ts";
-import { type Command, commandSchema, SCENE_LIMITS, type SceneState } from "./schema.ts";
+import { SceneClock } from "./scene-clock.ts";
+import { type Command, type CommandInput, commandSchema, SCENE_LIMITS, type SceneState } from "./schema.ts";
 import type { Scene } from "./scene.ts";
 
 /** The most poses that a scene sends in a second. A larger crowd gets fewer frames, which viewers blend between. */
@@ -23,13 +24,15 @@ const MAX_SIZE_AT_ONCE = 64;
 
 const commandsSchema = z.array(commandSchema).max(SCENE_LIMITS.liveCommands);
 
+const parseCommands = (body: unknown): Command[] =>
+  Array.isArray(body)
+    ? parseOrRefuse(commandsSchema, body, "invalid-command", "command field")
+    : [parseOrRefuse(commandSchema, body, "invalid-command", "command field")];
+
 export class ScenePlayer {
   readonly scene: Scene;
   readonly people: LivePeople;
-  /** The clock read `time` at `now`. */
-  #clock: { time: number; now: number; paused: boolean };
-  /** The clock at the last frame or seek, loops included. */
-  #since = -Infinity;
+  readonly clock: SceneClock;
   #framedAt: number;
   #due: number;
   /** The soonest that another frame can be afforded. */
@@ -37,14 +40,16 @@ export class ScenePlayer {
   /** The latest commands, with their times. */
   readonly #recent: Command[] = [];
 
-  /** `before` is a show of the same scene on other rigs or files. Its clock and latest commands carry on. */
+  /** `before` played this scene before an edit, or on other rigs or files. Its clock, trials and commands carry on. */
   constructor(scene: Scene, now: number, before?: ScenePlayer) {
     this.scene = scene;
     this.people = before?.people ?? new LivePeople();
-    this.#clock = before ? before.#clock : { time: 0, now, paused: false };
+    const lap = scene.compiled.loop && scene.duration > 0 ? scene.duration : Infinity;
+    this.clock = before?.clock ?? new SceneClock(lap, now);
     this.#framedAt = this.#due = this.#affordable = now;
     if (!before) return;
-    this.#since = before.#since;
+    this.clock.setLap(lap, now);
+    for (const [id, sequencer] of before.scene.sequencers) scene.sequencers.get(id)?.adoptTrial(sequencer);
     for (const command of before.#recent) {
       try {
         scene.prepare(command, command.at!)();
@@ -71,27 +76,25 @@ export class ScenePlayer {
   }
 
   get paused(): boolean {
-    return this.#clock.paused;
+    return this.clock.paused;
   }
 
-  /** Seconds. */
+  /** Seconds. Trials are brought to the same moment. */
   time(now: number): number {
-    const elapsed = this.#elapsed(now), lap = this.#lap;
-    return lap < Infinity ? elapsed % lap : elapsed;
+    const ran = this.clock.ran(now);
+    for (const { trial } of this.scene.sequencers.values()) trial.now = ran;
+    return this.clock.time(now);
   }
 
   state(now: number): SceneState {
-    const time = this.time(now), { scene } = this;
-    return { time, paused: this.#clock.paused, duration: scene.duration, players: scene.players(time) };
+    const time = this.time(now), { scene, paused } = this, runsOnTo = this.clock.runsOnTo(now);
+    return { time, paused, duration: scene.duration, ...runsOnTo && { runsOnTo }, players: scene.players(time) };
   }
 
   /** Carries out a command or a list of them: all, or if one is refused, none. */
   command(body: unknown, now: number): void {
-    const commands = Array.isArray(body)
-      ? parseOrRefuse(commandsSchema, body, "invalid-command", "command field")
-      : [parseOrRefuse(commandSchema, body, "invalid-command", "command field")];
     let time = this.time(now);
-    const steps = commands.map((command, i): () => void =>
+    const steps = parseCommands(body).map((command, i): () => void =>
       within(`commands.${i}`, () => {
         if (command.id !== undefined || command.track !== undefined) {
           const add = this.scene.prepare(command, time), stamped = { ...command, at: command.at ?? time };
@@ -101,11 +104,34 @@ export class ScenePlayer {
           };
         }
         if (command.at !== undefined) throw invalidScene('The stage\'s clock is changed at once: leave out "at".');
-        if (command.do === "seek") time = command.time % this.#lap;
-        return () => this.#moveClock(command, now);
+        if (command.do !== "seek") return () => this.clock.setPaused(command.do === "pause", now);
+        time = this.clock.wrap(command.time);
+        return () => this.clock.seek(command.time, now);
       })
     );
     for (const step of steps) step();
+  }
+
+  /** As `command`, but at once and apart from the timeline. In a pause no fade could end, so each is a cut. */
+  tryOut(body: unknown, now: number): void {
+    const time = this.time(now);
+    const steps = parseCommands(body).map((command, i): () => void =>
+      within(`commands.${i}`, () => {
+        if (command.at !== undefined) throw invalidScene('A command is tried at once: leave out "at".');
+        return this.scene.prepareTrial(this.paused && "fade" in command ? { ...command, fade: 0 } : command, time);
+      })
+    );
+    for (const step of steps) step();
+  }
+
+  /** Gives what a command would change back to the timeline. */
+  endTrialOf(command: CommandInput): void {
+    const sequencer = this.scene.sequencers.get(command.id!);
+    for (const { track } of sequencer?.translate(commandSchema.parse(command), 0) ?? []) sequencer!.trial.end(track);
+  }
+
+  endTrials(): void {
+    for (const { trial } of this.scene.sequencers.values()) for (const track of trial.tracks) trial.end(track);
   }
 
   /** Whether a frame of capture should make a frame of the scene at once. */
@@ -140,30 +166,10 @@ export class ScenePlayer {
     return { ...frame, events };
   }
 
-  get #lap(): number {
-    const { duration, compiled } = this.scene;
-    return compiled.loop && duration > 0 ? duration : Infinity;
-  }
-
-  #elapsed(now: number): number {
-    const clock = this.#clock;
-    return clock.paused ? clock.time : clock.time + (now - clock.now) / 1000;
-  }
-
-  #moveClock(command: Command, now: number): void {
-    if (command.do !== "seek") this.#clock = { time: this.#elapsed(now), now, paused: command.do === "pause" };
-    else {
-      this.#clock = { ...this.#clock, time: command.time, now };
-      this.#since = command.time === 0 ? -Infinity : command.time;
-    }
-  }
-
   *#events(now: number): Steps<SceneEvent[]> {
-    const { scene } = this, since = this.#since, elapsed = this.#since = this.#elapsed(now), lap = this.#lap;
+    const spans = this.clock.takeSpans(now), events: SceneEvent[][] = [];
     if (now - this.#due > UNWATCHED_MS) return [];
-    if (lap === Infinity) return yield* scene.eventsBetween(since, elapsed);
-    const from = since < 0 ? since : since % lap, to = elapsed % lap;
-    if (Math.floor(Math.max(since, 0) / lap) === Math.floor(elapsed / lap)) return yield* scene.eventsBetween(from, to);
-    return [...yield* scene.eventsBetween(from, lap), ...yield* scene.eventsBetween(-Infinity, to)];
+    for (const [from, to] of spans) events.push(yield* this.scene.eventsBetween(from, to));
+    return events.flat();
   }
 }

@@ -61,6 +61,7 @@ export class Scene {
   readonly #meetings: Meetings;
   #header!: PoseHeader;
   #duration = 0;
+  #scriptEnd = 0;
 
   /** Compiles and assembles a scene at once. Refuses a broken one, with the path of the field at fault. */
   static from(json: unknown, options: SceneOptions = {}): Scene {
@@ -104,6 +105,16 @@ export class Scene {
     return this.compiled.duration ?? this.#duration;
   }
 
+  /** Seconds until every track has played out its script, with each loop round once. */
+  get scriptEnd(): number {
+    return this.#scriptEnd;
+  }
+
+  /** By the id of each character and crowd. */
+  get sequencers(): ReadonlyMap<string, Sequencer> {
+    return this.#sequencers;
+  }
+
   /** About how much work a frame is, in characters. An item's node is an eighth of one. */
   get size(): number {
     return this.batches.reduce((sum, { character: { instances, items } }) => {
@@ -140,6 +151,13 @@ export class Scene {
       placed: readonly Placed[] = sequencer.translate(command, command.at ?? now);
     for (const each of placed) sequencer.refuseIfFull(each, now);
     return () => placed.forEach((each) => sequencer.add(each, now));
+  }
+
+  /** As `prepare`, for a command that is only being tried. */
+  prepareTrial(command: Command, now: number): () => void {
+    const sequencer = this.#sequencerOf(command), placed = sequencer.translate(command, now);
+    for (const each of placed) sequencer.refuseIfFull(each, now);
+    return () => placed.forEach((each) => sequencer.tryOut(each, now));
   }
 
   players(time: number): SceneState["players"] {
@@ -216,10 +234,11 @@ export class Scene {
     }
     for (const { character: { sequencer, instances } } of this.batches) {
       sequencer.seal();
+      this.#scriptEnd = Math.max(this.#scriptEnd, sequencer.end);
       this.#duration = instances.reduce((end, { course, delay }) => {
         const { duration } = course.mover;
         return Math.max(end, delay + (duration < Infinity ? duration : course.end));
-      }, Math.max(this.#duration, sequencer.end));
+      }, Math.max(this.#duration, this.#scriptEnd));
       yield;
     }
   }

@@ -220,18 +220,31 @@ const playingSchema = z.object({
   blend: z.enum(["replace", "additive"]),
 });
 
+const cueStateSchema = playingSchema.omit({ time: true, share: true }).extend({
+  speed: z.number(),
+  mask: maskSchema.optional(),
+  age: z.number().describe("Seconds since it started."),
+  fade: z.number(),
+});
+
 /** What a mixer shows. */
 export const sceneStateSchema = z.object({
   time: z.number().describe("Seconds on the scene's clock."),
   paused: z.boolean(),
   duration: z.number(),
+  runsOnTo: z.number().optional().describe("When a loop that is being written into will start again."),
   players: z.array(z.object({
     id: z.string(),
     height: z.number(),
+    trying: z.literal(true).optional().describe("Its height or one of its tracks has left the timeline."),
     tracks: z.array(z.object({
       track: z.int(),
       name: z.enum(SIX_TRACKS).optional(),
       playing: z.array(playingSchema).describe("Oldest first."),
+      cue: cueStateSchema.optional().describe(
+        "The clip that `set` would change, even if its fade has only just begun.",
+      ),
+      trying: z.literal(true).optional(),
       queued: z.array(z.string().nullable()).describe("The next clips, scripted or queued. `null` is a fade out."),
     })),
   })).describe("The characters, then the crowds."),

@@ -4,7 +4,15 @@ import { groupBy } from "../../math/group.ts";
 import type { Clip } from "../../motion/clips/clip.ts";
 import { TrackLog } from "../../motion/tracks/log.ts";
 import { maskOf } from "../../motion/tracks/mask.ts";
-import { type Cue, fadeOut, type Order, type Playing, type Track, type TrackEntry } from "../../motion/tracks/track.ts";
+import {
+  alphaAt,
+  type Cue,
+  fadeOut,
+  type Order,
+  type Playing,
+  type Track,
+  type TrackEntry,
+} from "../../motion/tracks/track.ts";
 import { invalidScene, type SceneClips, within } from "./assets.ts";
 import type { SceneEventSource } from "./scene-events.ts";
 import {
@@ -17,6 +25,8 @@ import {
   type SceneState,
   SIX_TRACKS,
 } from "./schema.ts";
+import { trackState } from "./track-state.ts";
+import { type TrackAt, Trial } from "./trial.ts";
 
 type TrackName = number | typeof SIX_TRACKS[number];
 
@@ -44,6 +54,7 @@ export class Sequencer {
   /** The body's tracks that have a log, from the lowest up. */
   #used: number[] = [];
   #mayMeet = false;
+  #trial = new Trial();
 
   /** `place` is where the spec is in the scene. If it has a gait, that takes the first track. */
   constructor(spec: PlayerSpec, clips: SceneClips, place: string) {
@@ -117,7 +128,7 @@ export class Sequencer {
 
   refuseIfFull({ track, order }: Placed, now: number): void {
     const waits = order.at > now || order.kind === "queue", most = SCENE_LIMITS.liveCommands;
-    if (!waits || (this.#logs.get(track)?.ahead(now) ?? 0) < most) return;
+    if (!waits || (this.#logs.get(track)?.ahead(now) ?? 0) + this.#trial.queued(track) < most) return;
     throw invalidScene(`${most} commands are already waiting on that track: let some happen, or stop the track.`);
   }
 
@@ -125,9 +136,29 @@ export class Sequencer {
     (this.#logs.get(track) ?? this.#open(track, [])).add(order, now);
   }
 
+  get trial(): Trial {
+    return this.#trial;
+  }
+
+  /** Carries on with what the same character was trying in an earlier scene. */
+  adoptTrial(before: Sequencer): void {
+    this.#trial = before.#trial;
+    this.#mayMeet ||= before.#mayMeet;
+    for (const track of this.#trial.tracks) if (!this.#logs.has(track)) this.#open(track, []);
+  }
+
+  /** Carries out an order at once, apart from the log. A height that is tried holds for the whole scene. */
+  tryOut({ track, order }: Placed, time: number): void {
+    if (track === HEIGHT && order.kind === "alpha") return this.#trial.fix(HEIGHT, order.alpha);
+    this.#trial.add(track, order, [(this.#logs.get(track) ?? this.#open(track, [])).from(time), time]);
+  }
+
   /** For each track in use, from the lowest up. */
   playing(time: number): Playing[][] {
-    return this.#used.map((track) => this.#track(track, time).playing(time));
+    return this.#used.map((index) => {
+      const [track, at] = this.#heard(index, time);
+      return track.playing(at);
+    });
   }
 
   /** Whether it has ever been given a clip with a meeting. */
@@ -148,18 +179,18 @@ export class Sequencer {
   }
 
   height(time: number): number {
-    return this.#track(HEIGHT, time).playing(time)[0].alpha;
+    return alphaAt(this.heights(time), time);
   }
 
   /** Every change of height so far. */
   heights(time: number): TrackEntry["alphas"] {
-    return this.#track(HEIGHT, time).entryAt(time).alphas;
+    return this.#heard(HEIGHT, time)[0].entryAt(time).alphas;
   }
 
-  /** One for each track in use. */
+  /** One for each track in use. A track that is being tried has no events. */
   get eventSources(): SceneEventSource[] {
     return this.#used.map((track) => (from, to, most) =>
-      this.#track(track, to).eventsBetween(from, to, most)
+      this.#trial.get(track) ? [] : this.#track(track, to).eventsBetween(from, to, most)
         .map(({ time, type, clip }) => ({ time, type, id: this.id, track, clip }))
     );
   }
@@ -171,14 +202,14 @@ export class Sequencer {
 
   state(time: number): SceneState["players"][number] {
     const tracks = this.#used.map((index) => {
-      const track = this.#track(index, time);
-      const playing = track.playing(time).filter(({ cue }) => cue.source !== "nothing").map(({ cue, ...rest }) => (
-        { clip: cue.name, ...rest, loop: cue.loop, blend: cue.additive ? "additive" as const : "replace" as const }
-      ));
-      const queued = track.after(time).slice(0, 8).map(({ name }) => name || null);
-      return { track: index, name: this.#preset ? SIX_TRACKS[index] : undefined, playing, queued };
+      const trying = this.#trial.get(index) && true as const, name = this.#preset ? SIX_TRACKS[index] : undefined;
+      return { track: index, name, ...trackState(this.#heard(index, time)), ...trying && { trying } };
     });
-    return { id: this.id, height: this.height(time), tracks };
+    return { id: this.id, height: this.height(time), ...this.#trial.tracks.length > 0 && { trying: true }, tracks };
+  }
+
+  #heard(index: number, time: number): TrackAt {
+    return this.#trial.get(index) ?? [this.#track(index, time), time];
   }
 
   #track(index: number, time: number): Track {

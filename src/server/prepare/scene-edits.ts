@@ -1,0 +1,53 @@
+// Changes to a scene's text, which may be megabytes.
+import { PosewireError } from "../../errors.ts";
+import type { BoneOverrides } from "../../stage/protocol.ts";
+import { applyEdits } from "../../stage/scene/edit/apply.ts";
+import { endOfChanges } from "../../stage/scene/edit/commands.ts";
+import type { SceneEdit } from "../../stage/scene/edit/schema.ts";
+import type { SceneInput } from "../../stage/scene/schema.ts";
+import type { Pieces } from "../pieces.ts";
+import { parseJsonBody } from "./json.ts";
+import { type SceneSource, sourceOf } from "./settings.ts";
+
+export function readScene(body: Pieces): SceneSource {
+  const scene = parseJsonBody(body);
+  if (typeof scene === "object" && scene !== null && !Array.isArray(scene)) return sourceOf(scene as SceneInput);
+  throw new PosewireError("invalid-scene", "The body is not a scene: send one such as those of GET /v1/scenes.");
+}
+
+export const readSavedScene = (json: Pieces): SceneSource =>
+  sourceOf((parseJsonBody(json) as { scene: SceneInput }).scene);
+
+/** `writtenTo` is when the commands that it has added or moved have taken effect, in seconds. */
+export function editScene(
+  { json, edits, time }: { json: Pieces; edits: readonly SceneEdit[]; time: number },
+): { source: SceneSource; writtenTo: number } {
+  const before = parseJsonBody(json) as SceneInput, after = applyEdits(before, edits, time);
+  return { source: sourceOf(after), writtenTo: endOfChanges(before.commands ?? [], after.commands ?? []) };
+}
+
+export interface PackJob {
+  readonly json: Pieces;
+  /** The stage's own, unless that is the default. */
+  readonly rig: string | undefined;
+  /** The uploaded ones in use, with their corrections. */
+  readonly rigs: ReadonlyMap<string, BoneOverrides>;
+}
+
+/** The scene as a bake needs it, with each upload in the folder of its kind. */
+export function packScene({ json, rig, rigs }: PackJob): Uint8Array {
+  const scene = parseJsonBody(json) as SceneInput;
+  const inFolder = <Source extends { file?: string }>(folder: string, table?: Record<string, Source>): typeof table =>
+    table && Object.fromEntries(
+      Object.entries(table).map(([name, each]) => [name, { ...each, file: each.file && `${folder}/${each.file}` }]),
+    );
+  const listed = [...rigs].map(([name, boneMap]) => [name, { file: name, ...Object.keys(boneMap)[0] && { boneMap } }]);
+  const packed = {
+    ...scene,
+    rig: scene.rig ?? rig,
+    rigs: listed.length > 0 ? inFolder("rigs", Object.fromEntries(listed)) : undefined,
+    clips: inFolder("clips", scene.clips),
+    items: inFolder("items", scene.items),
+  };
+  return new TextEncoder().encode(`${JSON.stringify(packed, null, 2)}\n`);
+}
