@@ -21,19 +21,21 @@ async function importAll(recording, cases) {
     const { bytes } = await exportOf(recording, { fps, format, reduce, mesh, ...options }, character);
     const label = `${character.rig.name}.${format}`, turn = format === "glb" ? 0 : turnOf(character);
     const look = format === "fbx" ? LOOK : undefined;
-    files.push({ character, document, label, turn, bytes, format, rate: fps, frames: document.frames.length, look });
+    const job = { bytes, format, rate: fps, frames: document.frames.length, look };
+    files.push({ character, document, options, label, turn, ...job });
   }
   return (await inBlender(files)).map((found, i) => ({ ...files[i], ...found }));
 }
 
-async function assertPlays(recording, { character, document, label, turn, format, poses, vertices, armatures, rate }) {
+async function assertPlays(recording, file) {
+  const { character, document, options, label, turn, format, poses, vertices, armatures, rate } = file;
   const names = Object.keys(poses[0]);
   const nameOf = (entry) =>
     format === "bvh" ? bvhName(entry, names) : format === "glb" ? entry.name.replace(/^node_/, "Node_") : entry.name;
   assertMotion(document, readPoses(poses, nameOf), { turn, ownAxes: true, label });
   if (format !== "fbx") return;
   assert.deepEqual([armatures, rate], [1, RATE], label);
-  const [wanted] = await glbVertices(recording, { fps: RATE }, character, [LOOK / RATE]);
+  const [wanted] = await glbVertices(recording, { fps: RATE, ...options }, character, [LOOK / RATE]);
   if (wanted.length > 0) assertSameCloud(cloudOf(vertices), wanted, 1, label);
 }
 
@@ -61,7 +63,10 @@ Deno.test(
   needs("blender"),
   async () => {
     const recording = routine().slice(10, 40), characters = await madeUpCharacters();
-    const files = await importAll(recording, characters.map((character) => [character, "fbx"]));
+    const files = await importAll(recording, [
+      ...characters.map((character) => [character, "fbx"]),
+      ...[MANNEQUIN, ...characters.slice(2, 4)].map((character) => [character, "fbx", { root: "motion" }]),
+    ]);
     for (const file of files) await assertPlays(recording, file);
   },
 );

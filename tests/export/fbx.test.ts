@@ -10,12 +10,12 @@ import { fbxToGlb } from "../../src/fbx/convert.ts";
 import { FbxDocument } from "../../src/fbx/document.ts";
 import { convert, simulate } from "../../src/mod.ts";
 import { workspace } from "../cli/support.ts";
-import { assertSameCloud, converted, verticesIn } from "../fbx/support/played.ts";
+import { assertNear, assertSameCloud, converted, verticesIn } from "../fbx/support/played.ts";
 import { BODY } from "../rig/support/block-figure.ts";
 import { readData } from "../rig/support/real-rigs.ts";
 import { frames, inProcess } from "../server/support.ts";
 import { needs } from "../support/needs.ts";
-import { assertMotion, documentOf, exportOf, MANNEQUIN, routine, worldOf } from "./support/exports.ts";
+import { assertMotion, documentOf, exportDocument, exportOf, MANNEQUIN, routine, worldOf } from "./support/exports.ts";
 import {
   figureWith,
   glbVertices,
@@ -41,8 +41,8 @@ function inThree(bytes) {
 
 const reading = ({ seek, node }) => (time) => (seek(time), ({ name }) => worldOf(node(name)));
 
-async function assertReadBack(recording, character) {
-  const options = { fps: 3 }, document = await documentOf(recording, options, character);
+async function assertReadBack(recording, character, more = {}) {
+  const options = { fps: 3, ...more }, document = await documentOf(recording, options, character);
   const { bytes, warnings } = await exportOf(recording, { ...options, ...FBX }, character);
   const [vertices] = await glbVertices(recording, options, character, [2]);
   assert.deepEqual(warnings.filter((text) => /bind pose, so|shear/.test(text)), []);
@@ -61,6 +61,49 @@ Deno.test("three.js and our reader play the FBX of each real model as its pose d
 
 Deno.test("they do so for rigs that are scaled, turned, compressed, loose or saved mid-pose", async () => {
   for (const character of [MANNEQUIN, ...await madeUpCharacters()]) await assertReadBack(SHORT, character);
+});
+
+Deno.test("root motion is on a root bone, and still faces +Z", async () => {
+  const walk = frames(90, { action: "walk" });
+  for (
+    const character of [
+      MANNEQUIN,
+      ...(await madeUpCharacters()).filter(({ rig }) => /twice|back|root|loose/.test(rig.name)),
+    ]
+  ) {
+    await assertReadBack(walk, character, { root: "motion" });
+    const { seek, root: scene } = inThree((await exportOf(walk, { ...FBX, root: "motion" }, character)).bytes);
+    const { time, poses: [{ root }] } = (await documentOf(walk, { root: "motion" }, character)).frames.at(-1);
+    const wanted = new Vector3(...root.position).applyAxisAngle(new Vector3(0, 1, 0), turnOf(character));
+    seek(time);
+    assert.ok(wanted.length() > 0.2, `${character.rig.name}: ${[...wanted]}`);
+    assertNear(worldOf(scene.getObjectByProperty("isBone", true)).position, [...wanted], 1, character.rig.name);
+  }
+});
+
+Deno.test("a scene's places, heights and items are in its FBX", async () => {
+  const character = (await madeUpCharacters()).find(({ rig }) => rig.name === "facing back");
+  const document = await documentOf(SHORT, {}, character);
+  const shin = document.skeleton.findIndex(({ humanoid }) => humanoid === "leftFoot");
+  const ring = {
+    name: "Ring",
+    humanoid: null,
+    parent: -1,
+    translation: [0, 0, 0],
+    rotation: [0, 0, 0, 1],
+    scale: [2, 2, 2],
+  };
+  document.rigs = { ring: { skeleton: [ring], animated: [0] } };
+  document.frames.forEach(({ poses }, i) => {
+    const root = { position: [50 + i, 2, -i], rotation: [0, Math.sin(i / 4), 0, Math.cos(i / 4)] };
+    Object.assign(poses[0], { root, translations: { [shin]: [0, -0.3, 0] } });
+    poses.push({ id: "ring", rig: "ring", root, hips: [0, i / 10, 1], rotations: [0.6, 0, 0, 0.8] });
+  });
+  const { bytes } = await exportDocument(document, "fbx", { [character.rig.name]: character, ring: {} });
+  for (const { seek, node } of [inThree(bytes), await converted(bytes)]) {
+    assertMotion(document, reading({ seek, node }));
+    assertMotion(document, reading({ seek, node: (name) => node(`${name}_2`) }), { id: "ring" });
+  }
 });
 
 Deno.test("an FBX rests in its bind pose, in centimetres, facing +Z, with no scale on a bone", async () => {
@@ -108,16 +151,19 @@ Deno.test("Euler keys follow the arc through wide spans and past gimbal lock", (
   const wide = [rotationOf(0, 0, 0), rotationOf(0.3, 0.3, 0.3)];
   const past = [rotationOf(0, 1.3, 0), rotationOf(0, 1.8, 0).multiply(rotationOf(0.03, 0, 0.03))];
   const counts = [wide, past].map(([from, to]) => {
-    const { times, angles, slopes } = eulerKeys([0, 1], (key) => [from, to][key].toArray(), 2e-4);
+    const { times, angles, cubics, slopes } = eulerKeys([0, 1], (key) => [from, to][key].toArray(), 2e-4);
     for (let time = 0; time < 1; time += 1 / 97) {
       const key = times.findLastIndex((each) => each <= time), span = times[key + 1] - times[key];
-      const t = (time - times[key]) / span;
+      const t = (time - times[key]) / span, cubic = cubics.indexOf(key);
       const played = angles.map((axis, c) => {
         const rise = axis[key + 1] - axis[key],
-          [out, into] = slopes.get(key)?.map((end) => span * end[c]) ?? [rise, rise];
+          [out, into] = [0, 3].map((end) => cubic < 0 ? rise : span * slopes[6 * cubic + end + c]);
         return axis[key] + t * out + t * t * (3 * rise - 2 * out - into) + t ** 3 * (out + into - 2 * rise);
       });
-      assert.ok(rotationOf(...played).angleTo(from.clone().slerp(to, time)) < 2.5e-4, `at ${time}`);
+      assert.ok(
+        rotationOf(...played.map((angle) => angle * Math.PI / 180)).angleTo(from.clone().slerp(to, time)) < 2.5e-4,
+        `at ${time}`,
+      );
     }
     return times.length;
   });

@@ -3,6 +3,7 @@
 // the slopes of the arc, and only where that strays too, near gimbal lock, are keys added.
 import * as quat from "../../math/quat.ts";
 import type { Quat } from "../../math/quat.ts";
+import { DEGREE } from "../../math/scalar.ts";
 import * as vec3 from "../../math/vec3.ts";
 import type { Vec3 } from "../../math/vec3.ts";
 import { EulerCurve, type EulerOrder } from "../euler.ts";
@@ -15,11 +16,33 @@ const MIN_SPAN = 0.001;
 const SHARES = [0.5, 0.25, 0.75];
 
 export interface EulerKeys {
-  readonly times: number[];
-  /** Radians about X, Y and Z. */
-  readonly angles: readonly number[][];
-  /** By the first key of each span that is no straight line: radians a second, out of that key and into the next. */
-  readonly slopes: Map<number, readonly [Vec3, Vec3]>;
+  readonly times: Float64Array;
+  /** Degrees about X, Y and Z. */
+  readonly angles: readonly Float32Array[];
+  /** The first key of each span that is no straight line. */
+  readonly cubics: Int32Array;
+  /** Six for each of those, in degrees a second: three out of that key, and three into the next. */
+  readonly slopes: Float32Array;
+}
+
+/** A growing list outside the heap, where an hour's keys would wait long for the collector. */
+class List<Numbers extends Float64Array | Float32Array | Int32Array> {
+  length = 0;
+  #numbers: Numbers;
+
+  constructor(private readonly type: new (length: number) => Numbers, room: number) {
+    this.#numbers = new type(room + 64);
+  }
+
+  get all(): Numbers {
+    return this.#numbers.subarray(0, this.length) as Numbers;
+  }
+
+  push(value: number): void {
+    const old = this.#numbers;
+    if (this.length === old.length) (this.#numbers = new this.type(2 * old.length)).set(old);
+    this.#numbers[this.length++] = value;
+  }
 }
 
 interface Key {
@@ -63,24 +86,28 @@ function slopesOf(a: Key, b: Key, tolerance: number): [Vec3, Vec3] | undefined {
 
 /** `rotationAt` gives each key's, of unit length. Between keys, the angles stay within `tolerance` radians of the arc. */
 export function eulerKeys(times: ArrayLike<number>, rotationAt: (key: number) => Quat, tolerance: number): EulerKeys {
-  const keys: EulerKeys = { times: [], angles: [[], [], []], slopes: new Map() }, curve = new EulerCurve(XYZ);
+  const room = Math.ceil(1.1 * times.length), curve = new EulerCurve(XYZ);
+  const seconds = new List(Float64Array, room), angles = XYZ.map(() => new List(Float32Array, room));
+  const cubics = new List(Int32Array, 0), slopes = new List(Float32Array, 0);
   let last: Key | undefined;
   const reach = (time: number, rotation: Quat): void => {
     for (let c = 0; last && c < 3; c++) curve.angles[c] = last.angles[2 - c];
     curve.advance(rotation);
     const key: Key = { time, rotation, angles: [curve.angles[2], curve.angles[1], curve.angles[0]] };
     if (last && !isStraight(last.angles, key.angles, tolerance)) {
-      const slopes = slopesOf(last, key, tolerance);
-      if (slopes) keys.slopes.set(keys.times.length - 1, slopes);
-      else if (time - last.time > 2 * MIN_SPAN) {
+      const ends = slopesOf(last, key, tolerance);
+      if (ends) {
+        cubics.push(seconds.length - 1);
+        for (const end of ends) for (const slope of end) slopes.push(slope / DEGREE);
+      } else if (time - last.time > 2 * MIN_SPAN) {
         reach((last.time + time) / 2, quat.slerp(last.rotation, rotation, 0.5));
         return reach(time, rotation);
       }
     }
-    keys.times.push(time);
-    for (let c = 0; c < 3; c++) keys.angles[c].push(key.angles[c]);
+    seconds.push(time);
+    for (let c = 0; c < 3; c++) angles[c].push(key.angles[c] / DEGREE);
     last = key;
   };
   for (let key = 0; key < times.length; key++) reach(times[key], rotationAt(key));
-  return keys;
+  return { times: seconds.all, angles: angles.map(({ all }) => all), cubics: cubics.all, slopes: slopes.all };
 }

@@ -5,7 +5,6 @@ import { groupBy } from "../../math/group.ts";
 import * as mat4 from "../../math/mat4.ts";
 import type { Mat4, Trs } from "../../math/mat4.ts";
 import * as quat from "../../math/quat.ts";
-import type { Quat } from "../../math/quat.ts";
 import * as vec3 from "../../math/vec3.ts";
 import type { Vec3 } from "../../math/vec3.ts";
 import type { AnimatedModel, ModelNode } from "../model/animated-model.ts";
@@ -24,37 +23,32 @@ const inverse = (a: Vec3): Vec3 => [1 / a[0], 1 / a[1], 1 / a[2]];
 const signsOf = (a: Vec3): Vec3 => vec3.read(a.map((part) => part < 0 ? -1 : 1));
 export const scaling = (scale: Vec3): Mat4 => mat4.compose({ translation: vec3.ZERO, rotation: quat.IDENTITY, scale });
 
-export class Placement {
-  /** Local, at rest. */
+export interface Placement {
+  readonly isBone: boolean;
+  /** Takes a point from the glTF node's space to this one's. */
+  readonly stretch: Vec3;
+  /** What each part of the glTF node's local transform is multiplied by. */
+  readonly factors: Trs;
+  /** Local. */
   readonly rest: Trs;
   /** In the world, in the bind pose. */
-  bound: Mat4 = mat4.IDENTITY;
-  /** Mirrored axes turn the other way. */
-  readonly #turns: Vec3;
+  readonly bound: Mat4;
+}
 
-  /** `stretch` takes a point from the glTF node's space to this one's, and `above` does that for its parent. */
-  constructor(node: ModelNode, readonly isBone: boolean, readonly stretch: Vec3, private readonly above: Vec3) {
-    const signs = signsOf(above);
-    this.#turns = vec3.scale(signs, signs[0] * signs[1] * signs[2]);
-    this.rest = {
-      translation: this.translation(node.translation),
-      rotation: this.rotation(node.rotation),
-      scale: this.scale(node.scale),
-    };
-  }
-
-  translation(translation: Vec3): Vec3 {
-    return times(this.above, translation);
-  }
-
-  rotation([x, y, z, w]: Quat): Quat {
-    return [this.#turns[0] * x, this.#turns[1] * y, this.#turns[2] * z, w];
-  }
-
-  scale(scale: Vec3): Vec3 {
-    const left = times(times(this.above, scale), inverse(this.stretch));
-    return vec3.read(left.map((part) => Math.abs(part - 1) < ROUNDING ? 1 : part));
-  }
+/** `above` is the parent's stretch. A mirrored axis makes the other two turn the other way. */
+function localOf(node: ModelNode, above: Vec3, stretch: Vec3): Pick<Placement, "factors" | "rest"> {
+  const [x, y, z] = signsOf(above);
+  const factors: Trs = {
+    translation: above,
+    rotation: [y * z, z * x, x * y, 1],
+    scale: times(above, inverse(stretch)),
+  };
+  const rest = {
+    translation: times(above, node.translation),
+    rotation: quat.read(node.rotation.map((part, i) => part * factors.rotation[i])),
+    scale: vec3.read(times(factors.scale, node.scale).map((part) => Math.abs(part - 1) < ROUNDING ? 1 : part)),
+  };
+  return { factors, rest };
 }
 
 /**
@@ -104,17 +98,14 @@ export function placeNodes(
     const sizes = vec3.read([0, 4, 8].map((column) => vec3.length(vec3.read(world, column))));
     const losesScale = kinds.has(node) && sizes.every((size) => size > 0);
     const stretch = losesScale ? times(sizes, signsOf(times(above, node.scale))) : above;
-    const placement = new Placement(node, kinds.get(node) === "bone", stretch, above);
-    placements.set(node, placement);
-
+    const local = localOf(node, above, stretch), isBone = kinds.get(node) === "bone";
     const parentBound = parent?.bound ?? mat4.IDENTITY;
-    placement.bound = losesScale
+    const bound = losesScale
       ? mat4.compose({ ...mat4.decompose(mat4.multiply(world, scaling(inverse(stretch)))), scale: ONE })
-      : mat4.multiply(parentBound, mat4.compose(placement.rest));
-    if (parent?.isBone && clips.some(({ tracks }) => tracks.get(node)?.translation)) {
-      placement.bound = offAxis(parentBound, placement.bound);
-    }
-    if (placement.isBone && above.some((part) => Math.abs(Math.abs(part / above[0]) - 1) > UNEVEN)) {
+      : mat4.multiply(parentBound, mat4.compose(local.rest));
+    const travels = parent?.isBone && clips.some(({ tracks }) => tracks.get(node)?.translation);
+    placements.set(node, { isBone, stretch, ...local, bound: travels ? offAxis(parentBound, bound) : bound });
+    if (isBone && above.some((part) => Math.abs(Math.abs(part / above[0]) - 1) > UNEVEN)) {
       sheared ??= node.parent;
     }
   }

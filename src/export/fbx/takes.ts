@@ -1,10 +1,9 @@
 // Clips, which FBX calls takes or stacks: a curve for each axis of each node's translation, rotation and scale.
 import * as quat from "../../math/quat.ts";
 import type { Quat } from "../../math/quat.ts";
-import { DEGREE } from "../../math/scalar.ts";
-import * as vec3 from "../../math/vec3.ts";
 import type { Vec3 } from "../../math/vec3.ts";
 import { type Keys, sampleKeys, timesOf } from "../../motion/clips/channel.ts";
+import { multiply, newQuat } from "../../rig/drive/flat.ts";
 import type { ModelClip, ModelNode } from "../model/animated-model.ts";
 import { type FbxRecord, int, type Value } from "./binary.ts";
 import { type EulerKeys, eulerKeys } from "./euler-keys.ts";
@@ -20,6 +19,7 @@ const USUAL_WEIGHTS = new Float32Array(Uint16Array.of(3333, 3333).buffer)[0];
 const STEP_SECONDS = 0.001;
 /** A time's error as a float32, as a share of it. */
 const ROUNDING = 2 ** -23;
+const STRAIGHT = { cubics: new Int32Array(0), slopes: new Float32Array(0) };
 const AXES = ["d|X", "d|Y", "d|Z"];
 
 export interface Take {
@@ -33,6 +33,37 @@ function withoutSteps(keys: Keys): Keys {
     key === 0 ? [time] : [Math.max(time - STEP_SECONDS, (time + keys.times[key - 1]) / 2), time]
   );
   return { ...keys, times, values: times.flatMap((time) => sampleKeys(keys, time)), interpolation: "LINEAR" };
+}
+
+const axesOf = ({ times, values }: Keys, factors: Vec3): Float32Array[] =>
+  factors.map((factor, axis) => new Float32Array(times.length).map((_, key) => factor * values[3 * key + axis]));
+
+/**
+ * The rotation from `rest` at each of `moments`. It uses no helper that also makes lasting values: V8 would put an hour
+ * of its results in the old generation, which takes 70 MB more.
+ */
+function turnsOf(keys: Keys, moments: Float64Array, factors: Quat, rest: Quat): (moment: number) => Quat {
+  const fromRest = Float64Array.from(quat.invert(rest)), q = newQuat(), isOwn = isSame(moments, keys.times);
+  return (moment) => {
+    const values = isOwn ? keys.values : sampleKeys(keys, moments[moment]), at = isOwn ? 4 * moment : 0;
+    for (let c = 0; c < 4; c++) q[c] = factors[c] * values[at + c];
+    multiply(q, fromRest, q);
+    const size = Math.sqrt(q[0] ** 2 + q[1] ** 2 + q[2] ** 2 + q[3] ** 2);
+    return [q[0] / size, q[1] / size, q[2] / size, q[3] / size];
+  };
+}
+
+/** Keys that follow one another in straight lines share their flags. A cubic has its own. */
+function runsOf(keys: number, cubics: Int32Array): { flags: Int32Array; counts: Int32Array } {
+  const flags = new Int32Array(2 * cubics.length + 1), counts = flags.slice();
+  let runs = 0, covered = 0;
+  const add = (flag: number, end: number): void => {
+    if (end > covered) flags[runs] = flag, counts[runs++] = end - covered;
+    covered = end;
+  };
+  for (const key of cubics) add(LINEAR, key), add(CUBIC, key + 1);
+  add(LINEAR, keys);
+  return { flags: flags.subarray(0, runs), counts: counts.subarray(0, runs) };
 }
 
 const isSame = (a: ArrayLike<number>, b: ArrayLike<number>): boolean => {
@@ -67,24 +98,16 @@ export class Takes {
       const { id, placement } = this.nodes.get(node)!;
       const [translation, rotation, scale] = [readers.translation, readers.rotation, readers.scale]
         .map((read) => read && withoutSteps(read()));
-      const addVectors = (property: string, { times, values }: Keys, convert: (value: Vec3) => Vec3): void => {
-        const axes = AXES.map(() => new Float32Array(times.length));
-        for (let key = 0; key < times.length; key++) {
-          convert(vec3.read(values, 3 * key)).forEach((part, axis) => axes[axis][key] = part);
-        }
-        this.#addCurves(layer, id, property, times, axes);
-      };
-      if (translation) addVectors("Translation", translation, (value) => placement.translation(value));
-      if (scale) addVectors("Scaling", scale, (value) => placement.scale(value));
+      const { factors, rest } = placement;
+      if (translation) {
+        this.#addCurves(layer, id, "Translation", translation.times, axesOf(translation, factors.translation));
+      }
+      if (scale) this.#addCurves(layer, id, "Scaling", scale.times, axesOf(scale, factors.scale));
       if (!rotation) continue;
       // Blender keys a whole node wherever one of its curves has a key, and there it would blend the angles.
       const moments = timesOf([rotation, ...[translation, scale].flatMap((keys) => keys ?? [])]);
-      const fromRest = quat.invert(placement.rest.rotation);
-      const rotationAt = (key: number): Quat =>
-        quat.multiply(fromRest, placement.rotation(quat.read(sampleKeys(rotation, moments[key]))));
-      const { times, angles, slopes } = eulerKeys(moments, rotationAt, this.tolerance);
-      const degrees = angles.map((axis) => new Float32Array(axis).map((_, key) => axis[key] / DEGREE));
-      this.#addCurves(layer, id, "Rotation", times, degrees, slopes);
+      const keys = eulerKeys(moments, turnsOf(rotation, moments, factors.rotation, rest.rotation), this.tolerance);
+      this.#addCurves(layer, id, "Rotation", keys.times, keys.angles, keys);
     }
   }
 
@@ -122,7 +145,7 @@ export class Takes {
     property: string,
     times: ArrayLike<number>,
     axes: readonly Float32Array[],
-    slopes: EulerKeys["slopes"] = new Map(),
+    { cubics, slopes }: Pick<EulerKeys, "cubics" | "slopes"> = STRAIGHT,
   ): void {
     const { objects } = this, ticks = this.#keyTimes(times);
     const defaults = AXES.map((name, axis): Property => [name, "number", axes[axis][0]]);
@@ -130,27 +153,24 @@ export class Takes {
     objects.connect(group, layer);
     objects.connect(group, node, `Lcl ${property}`);
 
-    // A run of straight spans shares one entry.
-    const runs: number[] = [];
-    for (let key = 0; key < times.length; key++) {
-      if (key === 0 || slopes.has(key) || slopes.has(key - 1)) runs.push(key);
-    }
-    const flags = objects.array(Int32Array.from(runs, (key) => slopes.has(key) ? CUBIC : LINEAR));
-    const counts = objects.array(Int32Array.from(runs, (key, i) => (runs[i + 1] ?? times.length) - key));
+    const { flags, counts } = runsOf(times.length, cubics),
+      [flagArray, countArray] = [flags, counts].map((each) => objects.array(each));
     axes.forEach((values, axis) => {
-      const data = new Float32Array(4 * runs.length);
-      runs.forEach((key, i) => {
-        slopes.get(key)?.forEach((slope, end) => data[4 * i + end] = slope[axis] / DEGREE);
-        data[4 * i + 2] = USUAL_WEIGHTS;
-      });
+      const data = new Float32Array(4 * flags.length);
+      for (let run = 0, at = axis; run < flags.length; run++) {
+        data[4 * run + 2] = USUAL_WEIGHTS;
+        if (flags[run] === LINEAR) continue;
+        data[4 * run] = slopes[at], data[4 * run + 1] = slopes[at + 3];
+        at += 6;
+      }
       const curve = objects.add("AnimationCurve", "", "", [
         ["Default", [values[0]]],
         ["KeyVer", [int(4009)]],
         ["KeyTime", [ticks]],
         ["KeyValueFloat", [objects.array(values, false)]],
-        ["KeyAttrFlags", [flags]],
+        ["KeyAttrFlags", [flagArray]],
         ["KeyAttrDataFloat", [objects.array(data)]],
-        ["KeyAttrRefCount", [counts]],
+        ["KeyAttrRefCount", [countArray]],
       ]);
       objects.connect(curve, group, AXES[axis]);
     });

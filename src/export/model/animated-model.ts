@@ -135,11 +135,15 @@ function clipsOf(
 export async function animatedModel(job: WriterJob, format: string, limit: Limit): Promise<AnimatedModel> {
   const characters = new Map([...job.characters].map(([name, character]) => [name, bare(character)]));
   const placed = new Set<string>(), unplaced = new Set<string>();
+  // Root motion stays in the rig's own space, unlike a scene's root.
+  const { rootMotion } = job.source.header;
   async function* watched(batches: Batches): AsyncGenerator<readonly SolvedFrame[]> {
     for await (const frames of batches) {
       for (const frame of frames) {
         limit(frame);
-        for (const { rig = job.source.header.rig, scene } of frame.poses) (scene?.root ? placed : unplaced).add(rig);
+        for (const { rig = job.source.header.rig, scene } of frame.poses) {
+          (scene?.root && !rootMotion ? placed : unplaced).add(rig);
+        }
       }
       yield frames;
     }
