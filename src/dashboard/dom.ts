@@ -52,4 +52,10 @@ export function download(file: Blob, name: string): void {
   setTimeout(() => URL.revokeObjectURL(href), 60_000);
 }
 
+/** Minutes, seconds and tenths. */
+export function clockText(seconds: number): string {
+  const tenths = Math.round(10 * seconds);
+  return `${Math.floor(tenths / 600)}:${(tenths % 600 / 10).toFixed(1).padStart(4, "0")}`;
+}
+
 export const messageOf = (error: unknown): string => error instanceof Error ? error.message : String(error);

@@ -56,9 +56,10 @@ function unfoldTabs() {
 /**
  * A test with a service and a browser profile of its own. It fails if a page throws, breaks its content security policy
  * or reaches for another site. A test that means to cause such a fault takes it out of `faults`. With `flags`, a
- * function that gives Chromium's, it has a whole browser of its own.
+ * function that gives Chromium's, it has a whole browser of its own. `profile` has options for the context, such as a
+ * time zone.
  */
-export function pageTest(name, { args = [], shared = false, needing = [], flags }, run) {
+export function pageTest(name, { args = [], shared = false, needing = [], flags, profile }, run) {
   const options = {
     ...needs("chromium", ...shared ? ["shared"] : [], ...needing),
     sanitizeOps: false,
@@ -68,7 +69,11 @@ export function pageTest(name, { args = [], shared = false, needing = [], flags 
     await using own = flags && await buildAndLaunch(flags());
     const browser = own ?? await (launched ??= buildAndLaunch());
     await using service = await startService({ args });
-    await using context = await browser.newContext({ viewport: { width: 800, height: 420 }, hasTouch: true });
+    await using context = await browser.newContext({
+      viewport: { width: 800, height: 420 },
+      hasTouch: true,
+      ...profile,
+    });
     const faults = [];
     context.setDefaultTimeout(PATIENCE_MS);
     context.on("weberror", (fault) => faults.push(fault.error().stack));
@@ -112,6 +117,12 @@ export async function eventually(read, check = assert.ok, patienceMs = PATIENCE_
 
 export const shows = (page, selector, pattern) =>
   eventually(() => page.locator(selector).first().innerText(), (text) => assert.match(text, pattern));
+
+/** Answers the question that a page asks before something is lost. */
+export async function answer(page, question, choice) {
+  await shows(page, "dialog.question", question);
+  await page.locator("dialog.question").getByRole("button", { name: choice }).click();
+}
 
 export function assertClose(actual, expected, within) {
   assert.equal(actual?.length, expected.length);

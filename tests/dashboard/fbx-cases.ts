@@ -2,7 +2,7 @@
 import assert from "node:assert/strict";
 import { Buffer } from "node:buffer";
 import { mixamoCharacter, RED_PNG } from "../fbx/support/mixamo.ts";
-import { drop, eventually, frameAt, holdPose, idsIn, pageTest, shows } from "./browser.ts";
+import { answer, drop, eventually, frameAt, holdPose, idsIn, pageTest, shows } from "./browser.ts";
 
 /** The top of the part of the textured mesh that is on the character's right, in metres. */
 function topOfRightSide(id) {
@@ -41,5 +41,6 @@ pageTest("an FBX says that it lacks its texture, and has it when both are picked
     "#model-file",
     files.map(([name, bytes]) => ({ name, mimeType: "application/octet-stream", buffer: Buffer.from(bytes) })),
   );
+  await answer(page, /Replace “hero.fbx”/, "Replace");
   await page.waitForFunction(topOfRightSide, PERSON);
 });

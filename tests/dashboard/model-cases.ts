@@ -158,13 +158,19 @@ pageTest(
     await drop(page, "hairy.json", JSON.stringify({ version: 1, skeleton }));
     await shows(page, "#mapping .missing", /^Head\s+required/);
     await page.selectOption("#bone-head", String(BONES.head));
+    await page.click("#mapping-apply");
     await shows(page, "#mapping-summary", /Choose another node/);
     assert.equal((await call("GET", "/v1/stages/main")).rig, "hairy.json");
 
     await page.selectOption("#bone-leftToes", "none");
+    await page.click("#mapping-apply");
     await shows(page, "label:has(#bone-leftToes)", /optional/);
     await page.selectOption("#bone-leftHand", String(BONES.head));
+    await shows(page, "label:has(#bone-leftHand)", /same node as head/);
+    await page.click("#mapping-apply");
     await shows(page, "#mapping-error", /leftHand/);
+    assert.equal(await page.inputValue("#bone-leftHand"), String(BONES.head));
+    await page.click("#mapping-discard");
     assert.equal(await page.inputValue("#bone-leftHand"), String(BONES.leftHand));
     assert.deepEqual((await call("GET", "/v1/rigs/hairy.json")).boneMap, { head: BONES.head, leftToes: null });
   },

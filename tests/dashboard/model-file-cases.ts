@@ -4,7 +4,7 @@ import { dirname, join } from "node:path";
 import { validateBytes } from "gltf-validator";
 import { joinBytes } from "../../src/text/decode.ts";
 import { blockFigure, glbOf } from "../rig/support/block-figure.ts";
-import { drop, eventually, frameAt, holdPose, pageTest, shows } from "./browser.ts";
+import { answer, drop, eventually, frameAt, holdPose, pageTest, shows } from "./browser.ts";
 
 /** Eight by eight pixels of magenta. The KTX2 files are what `basisu -ktx2` makes of the PNG, and with `-uastc`. */
 const MAGENTA = {
@@ -175,6 +175,7 @@ pageTest("a .gltf's missing or cut-off file is named, and so are a folder's seve
   await give("hero.gltf", "my textures");
   await shows(page, "#notes", /its mesh is in another file, “hero data.bin”\. Drop them together/);
   await give("hero.gltf", "hero data.bin");
+  await answer(page, /Replace “hero.gltf”/, "Replace");
   await shows(page, "#notes", /“hero.gltf” is drawn without some textures: it lacks “my textures\/skín#1.png”/);
   await folder.write("hero data.bin", folder.binary.subarray(0, 100));
   await give("");

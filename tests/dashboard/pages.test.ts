@@ -3,6 +3,8 @@ import "./stage-cases.ts";
 import "./model-cases.ts";
 import "./model-file-cases.ts";
 import "./fbx-cases.ts";
+import "./bone-cases.ts";
+import "./take-cases.ts";
 import "./camera-cases.ts";
 import "./status-cases.ts";
 import "./room-cases.ts";

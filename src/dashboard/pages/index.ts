@@ -32,7 +32,7 @@ setUpStatus(feed, viewport);
 setUpSettings(feed);
 setUpCamera(canvas, feed, viewport);
 setUpRecordings(feed, player);
-setUpRig(feed);
+setUpRig(feed, viewport.boneLight);
 setUpFiles(player);
 
 const controller = new SceneController(feed);

@@ -22,7 +22,7 @@ listenToCameraInput(canvas, viewport, (move) => {
 });
 setUpStatus(feed, sources);
 setUpCharacter(feed);
-setUpRig(feed);
+setUpRig(feed, viewport.boneLight);
 
 /** Resolves at once, since a video shows its own progress. */
 function trackVideo(file: File): Promise<void> {

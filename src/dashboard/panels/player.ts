@@ -1,12 +1,13 @@
 // Plays a recording in this page alone, retargeted with the stage's settings.
 import { inFile } from "../../errors.ts";
 import type { PoseDocument } from "../../retarget/document.ts";
-import type { Cast } from "../../stage/protocol.ts";
+import type { Cast, RecordingInfo } from "../../stage/protocol.ts";
 import { snapshotAt } from "../blend.ts";
-import { byId, download, element, setText } from "../dom.ts";
+import { byId, clockText, download, element, setText } from "../dom.ts";
 import type { FeedClient } from "../feed.ts";
 import type { Viewport } from "../scene/viewport.ts";
 import { request } from "../service.ts";
+import { titleOf } from "../take-names.ts";
 import { saveExport } from "./export.ts";
 import { FileOptions } from "./file-options.ts";
 import { attempt } from "./toast.ts";
@@ -16,11 +17,6 @@ interface LoadedRecording {
   /** The service's answer, byte for byte. */
   readonly result: Blob;
   readonly duration: number;
-}
-
-export function clockText(seconds: number): string {
-  const tenths = Math.round(10 * seconds);
-  return `${Math.floor(tenths / 600)}:${(tenths % 600 / 10).toFixed(1).padStart(4, "0")}`;
 }
 
 function showNotes(warnings: readonly string[]): void {
@@ -58,6 +54,10 @@ export class RecordingPlayer {
   #opening: { file: File; stop: AbortController } | undefined;
   #seconds = 0;
   #playing = false;
+  /** The stored take that is open. */
+  take: RecordingInfo | undefined;
+  /** Called when it opens or closes. */
+  onChange: (() => void) | undefined;
 
   constructor(feed: FeedClient, viewport: Viewport) {
     this.#viewport = viewport;
@@ -68,7 +68,7 @@ export class RecordingPlayer {
       if (changed && file) this.#reopen(file);
     });
     byId("play").onclick = () => this.#setPlaying(!this.#playing);
-    byId("player-close").onclick = () => this.#close();
+    byId("player-close").onclick = () => this.close();
     byId("player-download").onclick = () => {
       const { file, result } = this.#recording!, format = byId<HTMLSelectElement>("player-format").value;
       if (format === "json") return download(result, `${file.name.replace(/\.[^.]*$/, "")}.poses.json`);
@@ -81,7 +81,19 @@ export class RecordingPlayer {
     };
   }
 
-  async open(file: File): Promise<void> {
+  async open(file: File | Promise<File>, take?: RecordingInfo): Promise<void> {
+    this.take = take;
+    this.onChange?.();
+    await this.#load(await file);
+  }
+
+  /** Takes the open take's title from a list of them. */
+  retitle(takes: readonly RecordingInfo[]): void {
+    this.take = takes.find(({ name }) => name === this.take?.name) ?? this.take;
+    if (this.take) setText(byId("player-name"), titleOf(this.take));
+  }
+
+  async #load(file: File): Promise<void> {
     const cast = this.#cast, stop = new AbortController();
     if (!cast) throw new Error("The service has not answered yet: wait until the page has connected, then try again.");
     this.#opening?.stop.abort();
@@ -105,7 +117,7 @@ export class RecordingPlayer {
   }
 
   #reopen(file: File): void {
-    attempt(() => this.open(file), `Retargeting ${file.name}…`);
+    attempt(() => this.#load(file), `Retargeting ${file.name}…`);
   }
 
   #start(file: File, result: Blob, header: PoseDocument, { models }: Cast): void {
@@ -143,11 +155,13 @@ export class RecordingPlayer {
     setText(byId("play"), playing ? "Pause" : "Play");
   }
 
-  #close(): void {
+  close(): void {
     this.#opening?.stop.abort();
     this.#recording = this.#opening = undefined;
     this.#options.show(undefined);
     byId("player").hidden = true;
     this.#viewport.play(undefined);
+    this.take = undefined;
+    this.onChange?.();
   }
 }

@@ -1,72 +1,107 @@
-// Recording the stage, and the recordings that the service keeps.
+// The takes that the service keeps: all of them in their tab, and the one just made under the Record button.
+import { PosewireError } from "../../errors.ts";
 import type { RecordingInfo, StageStatus } from "../../stage/protocol.ts";
-import { byId, download, element, setText } from "../dom.ts";
+import { byId, download } from "../dom.ts";
 import type { FeedClient } from "../feed.ts";
 import { getJson, request, send, stagePath } from "../service.ts";
+import { fileStemOf, titleOf } from "../take-names.ts";
+import { confirmLoss } from "./confirm.ts";
 import type { RecordingPlayer } from "./player.ts";
+import { setUpRecordButton } from "./record-button.ts";
+import { showTab } from "./tabs.ts";
+import { type TakeActions, takeList } from "./take-row.ts";
 import { attempt } from "./toast.ts";
 
-const sizeText = (bytes: number): string =>
-  bytes < 1e6 ? `${Math.ceil(bytes / 1e3)} kB` : `${(bytes / 1e6).toFixed(1)} MB`;
+/** No feed tells of a take that another page has added, renamed or deleted. */
+const POLL_MS = 2000;
 
-async function fetchRecording(name: string): Promise<File> {
-  return new File([await (await request(`/v1/recordings/${encodeURIComponent(name)}`)).blob()], name);
+const fetchFile = async (take: RecordingInfo): Promise<File> =>
+  new File([await (await request(take.url)).blob()], `${fileStemOf(titleOf(take))}.jsonl`);
+
+function unlessGone(error: unknown): void {
+  if (!(error instanceof PosewireError && error.code === "unknown-recording")) throw error;
 }
 
 export function setUpRecordings(feed: FeedClient, player: RecordingPlayer): void {
-  let status: StageStatus | undefined, listed = "";
+  let status: StageStatus | undefined, takes: RecordingInfo[] = [], justMade: string | undefined;
+  let asked = 0, answered = 0;
 
-  function row({ name, title, bytes, active }: RecordingInfo): HTMLElement {
-    const fetchFile = (): Promise<File> => fetchRecording(name);
-    const button = (text: string, hint: string, work: () => unknown): HTMLElement =>
-      element(
-        "button",
-        { title: hint, ariaLabel: `${text} ${name}`, onclick: () => attempt(work, `Opening ${name}…`) },
-        text,
-      );
-    return element(
-      "li",
-      {},
-      element("span", { className: "name", title: name }, title ?? name),
-      element("small", {}, active ? "recording…" : sizeText(bytes)),
-      !active && element(
-        "div",
-        { className: "buttons" },
-        button("Play", "Play and scrub it in this page", async () => await player.open(await fetchFile())),
-        button(
-          "Replay",
-          "Loop it on the stage, for every viewer",
-          () => send("PUT", `${stagePath}/replay`, { recording: name, loop: true }),
-        ),
-        button("Download", "Save its raw frames", async () => download(await fetchFile(), `${name}.jsonl`)),
-      ),
-    );
+  const change = (work: () => Promise<unknown>, label?: string): Promise<boolean> => attempt(work, label).finally(list);
+  const actions: TakeActions = {
+    Play: (take) => change(() => player.open(fetchFile(take), take), `Opening ${titleOf(take)}…`),
+    Replay: ({ name }) =>
+      change(() => send("PUT", `${stagePath}/replay`, { recording: name, loop: true }).then(() => player.close())),
+    Download: (take) =>
+      change(() => fetchFile(take).then((file) => download(file, file.name)), `Fetching ${titleOf(take)}…`),
+    Delete: (take) => change(() => remove(take)),
+    rename: ({ url }, title) => change(() => send("PATCH", url, { title })),
+  };
+  const showAll = takeList(byId("recordings"), actions), showNew = takeList(byId("new-take"), actions);
+
+  async function remove(take: RecordingInfo): Promise<void> {
+    const isReplayed = (): boolean => status?.replay === take.name;
+    const detail = `Its frames are removed from the service for good.${isReplayed() ? " Its replay will stop." : ""}`;
+    if (!await confirmLoss({ title: `Delete “${titleOf(take)}”?`, detail, action: "Delete" })) return;
+    if (isReplayed()) await send("DELETE", `${stagePath}/replay`);
+    await send("DELETE", take.url).catch(unlessGone);
+    if (player.take?.name === take.name) player.close();
+  }
+
+  function render(): void {
+    const open = player.take?.name, fresh = takes.filter(({ name }) => name === (status?.recording ?? justMade));
+    showAll(takes, open);
+    showNew(fresh, open);
+    byId("no-recordings").hidden = takes.length > 0;
+    byId("all-takes").hidden = takes.length === 0;
   }
 
   async function list(): Promise<void> {
+    const mine = ++asked;
     const answer = await getJson<{ recordings: RecordingInfo[] }>("/v1/recordings").catch(() => undefined);
-    if (!answer) return;
-    byId("recordings").replaceChildren(...answer.recordings.map(row));
-    byId("no-recordings").hidden = answer.recordings.length > 0;
+    if (mine < answered) return;
+    answered = mine;
+    takes = answer?.recordings ?? takes;
+    player.retitle(takes);
+    render();
   }
 
-  byId("record").onclick = () =>
-    attempt(() => send(status?.recording ? "DELETE" : "POST", `${stagePath}/recording`).then(list));
+  /** Opens the take that the page's address names. */
+  async function resume(): Promise<void> {
+    const name = new URLSearchParams(location.search).get("take");
+    if (name === null) return;
+    await list();
+    const take = takes.find((each) => each.name === name);
+    if (take) return void actions.Play(take);
+    player.close();
+    throw new Error(`There is no take named “${name}”: choose one under Takes.`);
+  }
+
+  setUpRecordButton(feed, async ({ name, active }) => {
+    justMade = name;
+    // Whoever records wants to see the stage.
+    if (active) player.close();
+    await list();
+    if (!active) byId("new-take").scrollIntoView({ block: "nearest" });
+  });
+  byId("all-takes").onclick = () => showTab("takes");
   byId("replay-stop").onclick = () => attempt(() => send("DELETE", `${stagePath}/replay`));
-  let asked = new URLSearchParams(location.search).get("take");
+  player.onChange = render;
+
+  let isFirstCast = true;
   feed.on("cast", () => {
-    const name = asked;
-    asked = null;
-    if (name) attempt(async () => await player.open(await fetchRecording(name)), `Opening ${name}…`);
+    if (isFirstCast) attempt(resume);
+    isFirstCast = false;
   });
-  // The webcam page may have kept a take in another window.
-  addEventListener("focus", list);
-  feed.on("connection", () => listed = "");
+  feed.on("connection", () => status = undefined);
   feed.on("status", (latest) => {
+    if (latest.recording !== status?.recording) list();
     status = latest;
-    setText(byId("record"), latest.recording ? "Stop recording" : "Record");
-    byId("record").classList.toggle("active", latest.recording !== null);
     byId("replay-stop").hidden = latest.replay === null;
-    if (listed !== (listed = JSON.stringify(latest.recording))) list();
   });
+  byId("tab-takes").addEventListener("focus", list);
+  addEventListener("focus", list);
+  setInterval(() => {
+    const isWatched = byId("panel-takes").offsetParent || status?.recording || justMade || player.take;
+    if (status && isWatched && answered === asked) list();
+  }, POLL_MS);
 }

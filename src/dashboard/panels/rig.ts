@@ -1,20 +1,21 @@
 // Putting a model on the stage, and correcting how its bones were found.
 import { PosewireError } from "../../errors.ts";
-import type { HumanBone } from "../../pose/humanoid.ts";
 import type { RigReport } from "../../rig/report.ts";
-import { type BoneOverrides, DEFAULT_RIG, type ModelLink } from "../../stage/protocol.ts";
-import { byId, messageOf, setText } from "../dom.ts";
+import { type BoneOverrides, DEFAULT_RIG, type RigSummary } from "../../stage/protocol.ts";
+import { byId, setText } from "../dom.ts";
 import type { FeedClient } from "../feed.ts";
+import type { BoneLight } from "../scene/bone-light.ts";
 import { getJson, request, rigPath, send, stagePath } from "../service.ts";
-import { type BonePickerOptions, type Correction, showBonePicker } from "./bone-picker.ts";
+import { BonePicker, type PickedRig } from "./bone-picker.ts";
+import { mayReplace } from "./models.ts";
 import { attempt } from "./toast.ts";
 
-interface StoredRig {
-  readonly name: string;
-  readonly model: ModelLink | null;
+interface StoredRig extends RigSummary {
   readonly boneMap: BoneOverrides;
   readonly report: RigReport;
 }
+
+let picker: BonePicker, boneLight: BoneLight;
 
 /** The file's own name, ending included, so that it never takes a built-in rig's. */
 function rigNameOf(file: File): string {
@@ -22,63 +23,60 @@ function rigNameOf(file: File): string {
   return (name.length > 64 ? `${name.slice(0, 53)}…${name.slice(-10)}` : name).toWellFormed();
 }
 
-function withCorrection(boneMap: BoneOverrides, bone: HumanBone, node: Correction): BoneOverrides {
-  const { [bone]: _replaced, ...others } = boneMap;
-  return node === undefined ? others : { ...others, [bone]: node };
-}
-
-/** Shows the picker. A correction that is refused leaves the map as it was, with the reason on top. */
-function pick(report: RigReport, boneMap: BoneOverrides, apply?: (boneMap: BoneOverrides) => Promise<void>): void {
-  const options: BonePickerOptions = {
-    report,
-    corrected: Object.keys(boneMap),
-    correct: apply &&
-      ((bone, node) =>
-        apply(withCorrection(boneMap, bone, node)).catch((error) => showBonePicker(options, messageOf(error)))),
-  };
-  showBonePicker(options);
-}
-
-function pickForStored({ name, model, boneMap, report }: StoredRig): void {
-  const remap = async (corrected: BoneOverrides): Promise<void> =>
-    pickForStored(await send("PUT", `${rigPath(name)}/bone-map`, corrected));
-  pick(report, boneMap, model ? remap : undefined);
+function stored({ name, model, boneMap, report }: StoredRig): PickedRig {
+  const apply = async (corrected: BoneOverrides): Promise<PickedRig> =>
+    stored(await send("PUT", `${rigPath(name)}/bone-map`, corrected));
+  const light = (node: number | undefined): unknown => boneLight.lit = node === undefined ? node : { report, node };
+  return { report, boneMap, light, ...model && { revision: model.revision, apply } };
 }
 
 /** The service keeps nothing of a rig that it refuses, so the page reads the file for itself to list its nodes. */
-async function reportOfRefused(file: File, boneMap: BoneOverrides): Promise<RigReport> {
-  const { readSkeleton, MissingBonesError } = await import("../../rig/read-skeleton.ts");
+async function refused(file: File, boneMap: BoneOverrides): Promise<PickedRig> {
+  const { matchSkeleton, MissingBonesError, sourceOf } = await import("../../rig/read-skeleton.ts");
+  const { skeletonDiagram } = await import("./skeleton-diagram.ts");
+  const options = { name: rigNameOf(file), boneMap },
+    source = sourceOf(new Uint8Array(await file.arrayBuffer()), options);
+  let report: RigReport;
   try {
-    return readSkeleton(new Uint8Array(await file.arrayBuffer()), { name: rigNameOf(file), boneMap }).report;
+    report = matchSkeleton(source, options).report;
   } catch (error) {
-    if (error instanceof MissingBonesError) return error.report;
-    throw error;
+    if (!(error instanceof MissingBonesError)) throw error;
+    report = error.report;
   }
+  return { report, boneMap, ...skeletonDiagram(source.nodes), apply: (corrected) => upload(file, corrected) };
 }
 
-/** Uploads a rig and puts it on the stage, or opens the picker if it lacks bones. Without `boneMap`, earlier corrections stay. */
-export async function uploadAndUseRig(file: File, boneMap?: BoneOverrides): Promise<void> {
+/** The stage wears it, unless it lacks bones. Without `boneMap`, earlier corrections stay. */
+async function upload(file: File, boneMap?: BoneOverrides): Promise<PickedRig> {
   const query = new URLSearchParams(boneMap && { boneMap: JSON.stringify(boneMap) });
   try {
     const response = await request(`${rigPath(rigNameOf(file))}?${query}`, { method: "PUT", body: file });
     const rig: StoredRig = await response.json();
     await send("PATCH", stagePath, { rig: rig.name });
-    if (byId<HTMLDialogElement>("mapping").open) pickForStored(rig);
+    return stored(rig);
   } catch (error) {
     if (!(error instanceof PosewireError && error.code === "missing-bones")) throw error;
-    const tried = boneMap ?? {};
-    pick(await reportOfRefused(file, tried), tried, (corrected) => uploadAndUseRig(file, corrected));
+    return await refused(file, boneMap ?? {});
   }
 }
 
-export function setUpRig(feed: FeedClient): void {
-  let stageRig = DEFAULT_RIG;
-  byId("mapping-open").onclick = () => attempt(async () => pickForStored(await getJson(rigPath(stageRig))));
-  feed.on("cast", async ({ rig }) => {
-    stageRig = rig;
-    const report = (await getJson<StoredRig>(rigPath(rig)).catch(() => undefined))?.report;
-    if (!report || stageRig !== rig) return;
-    const { bones, warnings: { length: doubts } } = report;
+/** Uploads a rig and puts it on the stage, or opens the bone map if it lacks bones. */
+export async function uploadAndUseRig(file: File): Promise<void> {
+  if (!await picker.mayDiscard() || !await mayReplace(rigNameOf(file), file)) return;
+  const rig = await upload(file);
+  if (!rig.revision || picker.rig) picker.show(rig);
+}
+
+export function setUpRig(feed: FeedClient, light: BoneLight): void {
+  let stageRig = DEFAULT_RIG, casts = 0;
+  [picker, boneLight] = [new BonePicker(), light];
+  byId("mapping-open").onclick = () => attempt(async () => picker.show(stored(await getJson(rigPath(stageRig)))));
+  feed.on("cast", async ({ rig: name }) => {
+    stageRig = name;
+    const mine = ++casts, rig = await getJson<StoredRig>(rigPath(name)).catch(() => undefined);
+    if (!rig || mine !== casts) return;
+    const { bones, warnings: { length: doubts } } = rig.report;
     setText(byId("mapping-open"), doubts > 0 ? `Bones: ${doubts} to check…` : `${bones.length} bones…`);
+    if (picker.rig?.revision) picker.update(stored(rig));
   });
 }

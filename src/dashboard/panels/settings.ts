@@ -3,6 +3,7 @@ import type { RigSummary, StageSettings, StageSettingsPatch } from "../../stage/
 import { byId, type Choice, element, setChoices, setText } from "../dom.ts";
 import type { FeedClient } from "../feed.ts";
 import { getJson, send, stagePath } from "../service.ts";
+import { showModels } from "./models.ts";
 import { attempt } from "./toast.ts";
 
 /** Tracking ids have 17 digits and differ only in the last few. */
@@ -22,6 +23,7 @@ export function setUpSettings(feed: FeedClient): void {
   async function listRigs(): Promise<void> {
     const answer = await getJson<{ rigs: RigSummary[] }>("/v1/rigs").catch(() => undefined);
     rigs = answer?.rigs.map(({ name }) => name) ?? rigs;
+    if (answer) showModels(answer.rigs, listRigs);
     renderChoices();
   }
 
@@ -73,6 +75,7 @@ export function setUpSettings(feed: FeedClient): void {
   for (const select of [rig, solver, body, root, follow]) select.onchange = () => change({ [select.id]: select.value });
   // Another client may have uploaded a rig since the last cast.
   rig.onfocus = listRigs;
+  addEventListener("focus", listRigs);
 
   feed.on("cast", (cast) => {
     settings = cast.settings;

@@ -2,9 +2,8 @@
 import type { SceneEvent } from "../../retarget/document.ts";
 import type { CommandInput } from "../../stage/scene/schema.ts";
 import { latestOnly, type SceneController } from "../scene-controller.ts";
-import { byId, element, setText } from "../dom.ts";
+import { byId, clockText, element, setText } from "../dom.ts";
 import type { FeedClient } from "../feed.ts";
-import { clockText } from "./player.ts";
 import { attempt } from "./toast.ts";
 
 /** Seconds that the timeline spans, for a scene in which nothing is scripted. */

@@ -8,6 +8,8 @@ export interface CharacterMesh {
   readonly root: THREE.Object3D;
   /** The object for each entry of the skeleton. */
   readonly nodes: readonly THREE.Object3D[];
+  /** The object for each node of a model's file, by its index there. */
+  readonly fileNodes?: ReadonlyMap<number, THREE.Object3D>;
   /** The height of the top of its mesh at rest, in the file's units, where that is more than a guess. */
   readonly top?: number;
   /** Takes a scene's named values, such as a mouth's opening. */

@@ -22,8 +22,10 @@ export async function loadModel(
   while (root.parent) root = root.parent;
   if (root === nodes[0]) root = (gltf.scene ?? new THREE.Group()).add(root);
 
-  const meshes: THREE.Mesh[] = [];
+  const meshes: THREE.Mesh[] = [], fileNodes = new Map<number, THREE.Object3D>();
   root.traverse((object) => {
+    const index = gltf.parser.associations.get(object)?.nodes;
+    if (index !== undefined) fileNodes.set(index, object);
     if (object instanceof THREE.Mesh) meshes.push(object);
     if (object instanceof THREE.Light) object.intensity = 0;
   });
@@ -35,6 +37,7 @@ export async function loadModel(
   return {
     root,
     nodes,
+    fileNodes,
     flaw,
     top: new THREE.Box3().setFromObject(root).max.y,
     /** A name is one of a VRM's expressions, or in a plain glTF file a morph target. */

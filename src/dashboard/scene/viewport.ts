@@ -10,6 +10,7 @@ import type { SceneInput } from "../../stage/scene/schema.ts";
 import { LiveBlend } from "../blend.ts";
 import type { FeedClient } from "../feed.ts";
 import { FramePacer } from "../software-webgl.ts";
+import { BoneLight } from "./bone-light.ts";
 import { CutoutView } from "./cutout.ts";
 import { Framing, type Group, MAX_SHOT_DISTANCE } from "./framing.ts";
 import { measuredFrom, originFor } from "./origin.ts";
@@ -44,6 +45,7 @@ export class Viewport {
   readonly camera = new OrbitCamera({}, { distance: [0.2, MAX_SHOT_DISTANCE] });
   readonly characters = new CharacterViews();
   readonly volumes = new VolumeViews();
+  readonly boneLight = new BoneLight();
   /** How much of the step that has just passed the camera's keys were down for. */
   keysHeld: ((seconds: number) => CameraStep["held"]) | undefined;
   /** Frames drawn so far. */
@@ -76,7 +78,12 @@ export class Viewport {
     feed: FeedClient,
   ) {
     this.sceneRenderer = new SceneRenderer(canvas, kind === "overlay" ? "shadow" : "tiles");
-    this.sceneRenderer.scene.add(this.characters.object, this.volumes.object, this.#sensed.object);
+    this.sceneRenderer.scene.add(
+      this.characters.object,
+      this.volumes.object,
+      this.boneLight.object,
+      this.#sensed.object,
+    );
 
     this.#cutout = new CutoutView(cutoutCanvas, kind === "dashboard");
     this.flat = ASKED_VIEW === "cutout";
@@ -240,7 +247,7 @@ export class Viewport {
       this.kind === "dashboard" && !this.#recording && !this.#scene,
       seconds,
     );
-    this.volumes.update(avatars, (avatar) => this.characters.rigNameOf(avatar));
+    for (const marks of [this.volumes, this.boneLight]) marks.update(avatars, (one) => this.characters.rigNameOf(one));
     const drawn = this.#sensed.update(skeletons, avatars, seconds), withSkeleton = this.#directs ? [] : drawn;
     if (this.automatic) this.#aside = withSkeleton.length > 0 ? this.#sensed.sideOffset / 2 : 0;
     const crowd = poses.filter((pose) => isInCrowd(pose) && !pose.attachedTo);

@@ -1,7 +1,6 @@
 // Shows the advice, over each of the two pictures, and a video's progress.
-import { byId, element, setText, withCode } from "../dom.ts";
+import { byId, clockText, element, setText, withCode } from "../dom.ts";
 import type { FeedClient } from "../feed.ts";
-import { clockText } from "../panels/player.ts";
 import { attempt } from "../panels/toast.ts";
 import { pageOfStage, send, stageName, stagePath } from "../service.ts";
 import { announceTracking } from "../software-webgl.ts";

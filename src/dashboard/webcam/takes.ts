@@ -1,14 +1,12 @@
 // Takes made on the webcam page: the stage's recording of the camera, and the frames of a video.
 import type { RecordingInfo } from "../../stage/protocol.ts";
-import { byId, download, element, messageOf, setText } from "../dom.ts";
+import { byId, clockText, download, element, messageOf, setText } from "../dom.ts";
 import type { FeedClient } from "../feed.ts";
-import { clockText } from "../panels/player.ts";
 import { attempt } from "../panels/toast.ts";
 import { pageOfStage, request, stagePath } from "../service.ts";
+import { MAX_TITLE_LENGTH, titleOf } from "../take-names.ts";
 import type { TrackedVideo } from "./session.ts";
 import type { Sources } from "./sources.ts";
-
-const MAX_TITLE_LENGTH = 200;
 
 function addRow(): HTMLElement {
   const row = element("li");
@@ -25,11 +23,11 @@ function fill(row: HTMLElement, title: string, notes: readonly string[], ...acti
   row.scrollIntoView({ block: "nearest" });
 }
 
-function showKept(row: HTMLElement, { name, title, frames, duration }: RecordingInfo, notes: string[] = []): void {
-  const href = pageOfStage("/", { take: name });
+function showKept(row: HTMLElement, take: RecordingInfo, notes: string[] = []): void {
+  const { name, frames, duration } = take, href = pageOfStage("/", { take: name });
   // With an opener, the new tab starts with this one's token.
   const link = element("a", { href, target: "_blank", rel: "opener" }, "Play and export it");
-  fill(row, title ?? name, [`Kept: ${frames} frames, ${clockText(duration ?? 0)}.`, ...notes], link);
+  fill(row, titleOf(take), [`Kept: ${frames} frames, ${clockText(duration ?? 0)}.`, ...notes], link);
 }
 
 export class Takes {
@@ -47,7 +45,7 @@ export class Takes {
       setText(this.#button, this.#isRecording ? "Stop recording" : "Record");
     };
     const record = (on: boolean): Promise<unknown> => attempt(() => this.#record(on)).then(render);
-    this.#button.onclick = () => record(!this.#isRecording);
+    this.#button.onclick = ({ detail: clicks }) => clicks > 1 || record(!this.#isRecording);
     feed.on("status", ({ recording }) => {
       this.#isRecording = recording !== null;
       render();
