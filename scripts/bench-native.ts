@@ -16,7 +16,7 @@ import { planFor } from "../src/rig/plan.ts";
 const ITEMS = 1024, ROUNDS = 7;
 
 function runNative(): { nsPerItem: number; poses: Float32Array } {
-  const plan = planFor(fingerless("unity-chan"), "gltf", false), { bodies, transforms } = placedBodies(ITEMS);
+  const plan = planFor(fingerless("unity-chan"), "gltf"), { bodies, transforms } = placedBodies(ITEMS);
   const constants = { ...body, ...L, ITEMS, FITTED_STRIDE: L.FITTED_ROTATIONS + 4 * plan.animated.length };
   const folder = Deno.makeTempDirSync(), program = join(folder, "convert");
   try {

@@ -44,7 +44,7 @@ function figureOf(bones: Bone[], parents: readonly number[]): SkinnedMesh {
   return figure;
 }
 
-const { skeleton, animated } = planFor(fingerless("mannequin"), "gltf", false);
+const { skeleton, animated } = planFor(fingerless("mannequin"), "gltf");
 const targetBones = skeleton.map(({ name, humanoid, translation, rotation }) => {
   const bone = Object.assign(new Bone(), { name: humanoid ?? name });
   bone.position.fromArray(translation);

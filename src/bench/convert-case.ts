@@ -15,7 +15,7 @@ export const convertCase: BenchCase = {
   prepare(items: number): ReturnType<BenchCase["prepare"]> {
     // Unity-chan's bones have axes of their own, so every contender has real offsets to apply.
     const rig = fingerless("unity-chan"),
-      plan = planFor(rig, "gltf", false),
+      plan = planFor(rig, "gltf"),
       { bodies, transforms } = placedBodies(items);
     const stride = L.FITTED_ROTATIONS + 4 * plan.animated.length;
     const entry = (prepareRun: (out: Float32Array) => () => void): BenchEntry => {

@@ -69,7 +69,7 @@ function three(plan: Plan, items: number, live: boolean): BenchEntry {
 }
 
 function contenders(items: number, live: boolean): ReturnType<BenchCase["prepare"]> {
-  const plan = planFor(fingerless("mannequin"), "gltf", false);
+  const plan = planFor(fingerless("mannequin"), "gltf");
   return { wasm: ours("wasm", plan, items, live), js: ours("js", plan, items, live), three: three(plan, items, live) };
 }
 

@@ -153,8 +153,8 @@ export class Travel {
       };
     }
     this.#goal = goal;
-    samples.splice(0, first);
-    this.#cursor += 1 - first;
+    // Only once half are spent, since a whole take may have been seen at once.
+    this.#cursor += 1 - (2 * first > samples.length ? samples.splice(0, first).length : 0);
     return this.root;
   }
 

@@ -51,7 +51,7 @@ export class ClipRetargeter {
   constructor(rig: Rig, settings: RetargetSettings, extras: PoseExtras = {}) {
     this.#settings = settings;
     this.#extras = extras;
-    this.fitter = new Fitter(kernelsFor(settings.backend), planFor(rig, settings.space, false));
+    this.fitter = new Fitter(kernelsFor(settings.backend), planFor(rig, settings.space));
   }
 
   /** The clip's frames, a block at a time, each with one pose that has this `id`. */

@@ -40,7 +40,7 @@ export interface FittedPoses {
 let reference: Plan | undefined;
 
 /** A neutral pose means what it shows on the mannequin, who has an ordinary adult's build. */
-const referencePlan = (): Plan => reference ??= planFor(builtInRig("mannequin")!, "gltf", false);
+const referencePlan = (): Plan => reference ??= planFor(builtInRig("mannequin")!, "gltf");
 
 export const newLocks = (): Float32Array => new Float32Array(LOCK_LENGTH);
 export const newCorrections = (): Float32Array => new Float32Array(CORRECTIONS_LENGTH).map((_, i) => +(i % 16 >= 12));

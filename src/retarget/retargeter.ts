@@ -152,7 +152,7 @@ export class Retargeter {
   }
 
   #plan(rig: Rig): Plan {
-    return planFor(rig, this.#settings.space, false);
+    return planFor(rig, this.#settings.space);
   }
 
   #expect(person: TrackedPerson): PendingPose {

@@ -1,7 +1,7 @@
 import { option } from "../errors.ts";
 
 /** Files round their times to the millisecond or better, so a frame this near a cut is on it. */
-const SAME_SECONDS = 0.0005;
+export const SAME_SECONDS = 0.0005;
 
 /** The frames from one moment to another. They are cut after solving, so they are solved as in the whole recording. */
 export async function* trimmed<Frame extends { readonly time: number }>(

@@ -29,8 +29,7 @@ export interface Binding {
 
 const UNIT_QUATERNIONS: readonly Quat[] = [[1, 0, 0, 0], [0, 1, 0, 0], [0, 0, 1, 0], [0, 0, 0, 1]];
 
-/** With `inPlace` the hips rise and sink but do not travel. */
-export function bind(pose: TPose, target: TargetSkeleton, inPlace: boolean): Binding {
+export function bind(pose: TPose, target: TargetSkeleton): Binding {
   const floats = new Float32Array(L.PLAN_LENGTH), hands = new Float32Array(B.HANDS_LENGTH).fill(-1);
   const matrixOf = (bone: HumanBone): number[] => UNIT_QUATERNIONS.flatMap((unit) => target.rotation(bone, unit));
 
@@ -54,8 +53,10 @@ export function bind(pose: TPose, target: TargetSkeleton, inPlace: boolean): Bin
   const hipsHeight = -proportionsOf(pose).pelvis[1];
   floats.set([bones.length, fingers.length, hipsHeight], L.PLAN_COUNTS);
   [vec3.X, vec3.Y, vec3.Z].forEach((axis, column) => {
-    const travel = inPlace && axis !== vec3.Y ? 0 : pose.legLength;
-    floats.set(vec3.sub(target.hips(vec3.scale(axis, travel)), target.hips(vec3.ZERO)), L.PLAN_HIPS + 4 * column);
+    floats.set(
+      vec3.sub(target.hips(vec3.scale(axis, pose.legLength)), target.hips(vec3.ZERO)),
+      L.PLAN_HIPS + 4 * column,
+    );
   });
   floats.set(target.hips([0, pose.ankleHeight + hipsHeight * pose.legLength, 0]), L.PLAN_HIPS + 12);
   return { floats, hands };

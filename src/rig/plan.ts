@@ -65,7 +65,7 @@ function driversOf(
   };
 }
 
-function compile(rig: Rig, space: Space, inPlace: boolean): Plan {
+function compile(rig: Rig, space: Space): Plan {
   const tPose = new TPose(rig), bindings: Partial<Record<Normalization, Binding>> = {};
   const description = describeRig(rig, space);
   const stiffLimbs = BODY_BONES.slice(4 * LOWER, 4 * END).map((bone) => !tPose.has(bone));
@@ -73,20 +73,20 @@ function compile(rig: Rig, space: Space, inPlace: boolean): Plan {
     ...description,
     ...driversOf(rig, tPose, description, space),
     stiffLimbs: stiffLimbs.includes(true) ? stiffLimbs : undefined,
-    ...bind(tPose, ownSkeleton(rig, tPose, space), inPlace),
+    ...bind(tPose, ownSkeleton(rig, tPose, space)),
     tPose,
     proportions: proportionsOf(tPose),
     volumes: volumesOf(rig, tPose),
     fingers: fingerRanges(tPose),
-    normalized: (kind) => bindings[kind] ??= bind(tPose, new NormalizedSkeleton(rig, kind), inPlace),
+    normalized: (kind) => bindings[kind] ??= bind(tPose, new NormalizedSkeleton(rig, kind)),
   };
 }
 
-const plans = new WeakMap<Rig, Map<string, Plan>>();
+const plans = new WeakMap<Rig, Map<Space, Plan>>();
 
-/** The rig's plan, compiled on first use. With `inPlace` the hips rise and sink but do not travel. */
-export function planFor(rig: Rig, space: Space, inPlace: boolean): Plan {
-  const known = plans.get(rig) ?? new Map<string, Plan>(), key = `${space} ${inPlace}`;
-  if (!known.has(key)) plans.set(rig, known.set(key, compile(rig, space, inPlace)));
-  return known.get(key)!;
+/** The rig's plan, compiled on first use. */
+export function planFor(rig: Rig, space: Space): Plan {
+  const known = plans.get(rig) ?? new Map<Space, Plan>();
+  if (!known.has(space)) plans.set(rig, known.set(space, compile(rig, space)));
+  return known.get(space)!;
 }

@@ -256,3 +256,17 @@ pageTest("an option that a refusal names is on the page, and holds for that file
   await shows(page, "#player-name", /next\.json/);
   assert.equal(await page.getByLabel("columns").inputValue(), "");
 });
+
+pageTest("a take's export has the loop and the root motion that its options ask for", {}, async ({ open, call }) => {
+  const page = await open(), frames = [...simulateFrames({ action: "walk", duration: 8 })];
+  await shows(page, "#mapping-open", /\d+ bones/);
+  await drop(page, "walk.json", JSON.stringify(frames));
+  await shows(page, "#player-name", /walk\.json/);
+  await page.getByText("Options for walk.json").click();
+  await page.selectOption("#file-options [name=root]", "motion");
+  await page.selectOption("#file-options [name=loop]", "true");
+  await page.getByText(/The loop is from/).first().waitFor();
+  const [saved] = await Promise.all([page.waitForEvent("download"), page.click("#player-download")]);
+  const expected = await call("POST", "/v1/retarget?loop&root=motion", frames);
+  assert.deepEqual(JSON.parse(await Deno.readTextFile(await saved.path())), expected);
+});

@@ -71,6 +71,28 @@ Deno.test(
   },
 );
 
+Deno.test(
+  "Blender has root motion on the one top bone, the model's own or an added one",
+  needs("shared", "blender"),
+  async () => {
+    const characters = [MANNEQUIN, ...modelCharacters(/unreal_names|rocketbox/)], options = { root: "motion", from: 4 };
+    const cases = characters.flatMap((character) => ["glb", "fbx"].map((format) => [character, format, options]));
+    for (
+      const { document, poses, label, turn, armatures } of await importAll(
+        readData("recordings/kinect2_walker.json"),
+        cases,
+      )
+    ) {
+      assertMotion(document, readPoses(poses, ({ name }) => name), { turn, ownAxes: true, label });
+      if (label.endsWith(".fbx")) assert.equal(armatures, 1, label);
+      document.frames.forEach(({ poses: [{ root }] }, frame) => {
+        const bone = poses[frame].Root ?? poses[frame].root;
+        assert.ok(new Vector3(...bone).distanceTo(new Vector3(...root.position)) < 1e-3, `${label} in frame ${frame}`);
+      });
+    }
+  },
+);
+
 Deno.test("Blender plays a reduced FBX within 5 mm at every frame", needs("shared", "blender"), async () => {
   const characters = [MANNEQUIN, ...modelCharacters(/businessman|rocketbox/)];
   const cases = characters.map((character) => [character, "fbx", { fps: 30, reduce: true, mesh: false }]);

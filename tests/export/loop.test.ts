@@ -154,3 +154,10 @@ Deno.test("half a stride does not repeat, several people give one loop, and a ra
   await assert.rejects(retarget(endless(), LOOP), { code: "loop-too-long", message: /300 s.*"from" and "to"/ });
   assert.ok(read < 4 * 400, `${read} frames were read`);
 });
+
+Deno.test("root motion keeps a cycle's turn, and any other root straightens it", needs("shared"), async () => {
+  const turning = readData("clips/cmu_91_48.fbx"), { frames } = await playedClip(turning, LOOP);
+  assertSeamless(frames);
+  assert.ok(Math.abs(facingOf(frames.at(-1)) - facingOf(frames[0])) > 45);
+  assertSeamless((await playedClip(turning, { loop: true })).frames);
+});

@@ -2,6 +2,8 @@
 import assert from "node:assert/strict";
 import { Matrix4, Quaternion, Vector3 } from "three";
 import { convert, LiveRetargeter, loadRig, posesFromBinary, retarget, simulate } from "../../src/mod.ts";
+import { sampleClip } from "../../src/motion/clips/clip.ts";
+import { loadClips } from "../../src/motion/clips/load.ts";
 import { workspace } from "../cli/support.ts";
 import { readData } from "../rig/support/real-rigs.ts";
 import { toGlb, toGltf } from "../rig/support/rigs.ts";
@@ -213,4 +215,15 @@ Deno.test("the command line and POST take the options, a pack applies them to ea
   assert.deepEqual([await response.bytes(), JSON.parse(response.headers.get("posewire-warnings"))], [bytes, warnings]);
   await assertProblem(api.send("POST", "/v1/retarget?loop&format=csv", WALK), 400, "invalid-option", /measurements/);
   await assertProblem(api.send("PATCH", "/v1/stages/main", { root: "motion" }), 400, "invalid-option", /in-place/);
+});
+
+Deno.test("a recording that is loaded as a clip in place keeps its sway too", () => {
+  const rootsOf = (take) => {
+    const [clip] = loadClips(new TextEncoder().encode(JSON.stringify(take)), {
+      name: "a",
+      recording: { root: "in-place" },
+    });
+    return Array.from({ length: 80 }, (_, i) => overFloor(new Vector3(...sampleClip(clip, i / 10).root)));
+  };
+  assert.ok(largest(rootsOf(WALK)) < 0.15 && largest(rootsOf(simulated({ action: "squat" }))) > 0.1);
 });

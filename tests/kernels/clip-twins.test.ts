@@ -61,7 +61,7 @@ function mix(backend, count) {
 }
 
 Deno.test("blend, reachGoals and fitFingers agree with their twins", () => {
-  const plan = planFor(builtInRig("unity-chan"), "gltf", false);
+  const plan = planFor(builtInRig("unity-chan"), "gltf");
   const stretched = proportionsOf(plan.tPose, (bone) => bone === "hips" ? 2 : /UpperLeg/.test(bone) ? 0.7 : 0.9);
   for (const count of SIZES) {
     const [ours, twin] = ["wasm", "js"].map((backend) => mix(backend, count));

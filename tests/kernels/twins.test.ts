@@ -34,7 +34,7 @@ function load(count, rig) {
       row * L.TRANSFORM_STRIDE,
     );
   }
-  const compiled = planFor(builtInRig(rig), "gltf", false);
+  const compiled = planFor(builtInRig(rig), "gltf");
   plan.set(compiled.floats);
   proportions.set(compiled.proportions.floats);
   state.fill(0);

@@ -53,7 +53,7 @@ function bonesOn(rig, bones, contacts = true) {
   return assign(scene.header, frameAt(scene, 0, { contacts }).poses[0]);
 }
 
-const volumesOf = (rig) => planFor(rig, "gltf", false).volumes.parts;
+const volumesOf = (rig) => planFor(rig, "gltf").volumes.parts;
 const palmOf = (rig, bones, side) =>
   bones[`${side}Hand`].localToWorld(new Vector3(...volumesOf(rig)[`${side}Hand`].centre));
 

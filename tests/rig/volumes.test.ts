@@ -72,7 +72,7 @@ Deno.test("volumes have the sizes of the shapes that a figure is made of, within
 Deno.test("the trunk's boxes make one solid, with no groove between them", () => {
   for (
     const [parts, front, deepest] of [[PLAIN, 0.17, 0.005], [
-      planFor(MANNEQUIN, "gltf", false).volumes.parts,
+      planFor(MANNEQUIN, "gltf").volumes.parts,
       0.09,
       0.005,
     ]]
@@ -183,7 +183,7 @@ Deno.test("whatever bytes a mesh holds, the rig loads with well-formed volumes",
 
 Deno.test("volumes survive a structured clone, are in the plan and the report, and are not fitted for clips", async () => {
   const bytes = glbOf(await blockFigure()), rig = structuredClone(readRig(bytes, { name: "figure" }));
-  assert.deepEqual(planFor(rig, "gltf", false).volumes, { source: "mesh", parts: PLAIN });
+  assert.deepEqual(planFor(rig, "gltf").volumes, { source: "mesh", parts: PLAIN });
   assert.match(formatRigReport(rig.report), /from the mesh[^]*\nleftHand +0\.1[56]\d x 0\.04\d x 0\.10\d /);
   assert.match(formatRigReport(rigReport(MANNEQUIN)), /from the proportions/);
   assert.equal(readSkeleton(bytes, { name: "clip" }).volumes, undefined);

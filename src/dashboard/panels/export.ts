@@ -8,6 +8,7 @@ export async function saveExport(file: File, query: string, format: string): Pro
   const headers = { accept: "application/zip, */*" };
   const response = await request(`/v1/retarget?${query}&format=${format}`, { method: "POST", headers, body: file });
   const zip = response.headers.get("content-type") === "application/zip" ? ".zip" : "";
-  download(await response.blob(), `${file.name.replace(/\.[^.]*$/, "")}.${extensionOf(format as Format)}${zip}`);
+  const extension = format === "json" ? "poses.json" : extensionOf(format as Format);
+  download(await response.blob(), `${file.name.replace(/\.[^.]*$/, "")}.${extension}${zip}`);
   return JSON.parse(response.headers.get("posewire-warnings") ?? "[]");
 }

@@ -71,7 +71,8 @@ export class RecordingPlayer {
     byId("player-close").onclick = () => this.close();
     byId("player-download").onclick = () => {
       const { file, result } = this.#recording!, format = byId<HTMLSelectElement>("player-format").value;
-      if (format === "json") return download(result, `${file.name.replace(/\.[^.]*$/, "")}.poses.json`);
+      const isShown = format === "json" && this.#options.of(file).root !== "motion";
+      if (isShown) return download(result, `${file.name.replace(/\.[^.]*$/, "")}.poses.json`);
       const query = retargetQuery(this.#cast!, this.#options.of(file));
       attempt(async () => showNotes(await saveExport(file, query, format)), `Exporting ${file.name}…`);
     };

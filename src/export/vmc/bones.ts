@@ -95,7 +95,7 @@ function fromNormalized(rig: Rig): (bone: HumanBone, sent: VmcBone) => VmcBone {
 export function vmcSkeleton(rig: Rig, mode: VmcMode): VmcSkeleton {
   if (mode !== "original") return normalized(rig);
 
-  const { tPose: pose, rotationDriver } = planFor(rig, "gltf", false), unity = spaceOf(rig, "unity");
+  const { tPose: pose, rotationDriver } = planFor(rig, "gltf"), unity = spaceOf(rig, "unity");
   const facesAway = unity.position(quat.rotate(pose.facing, vec3.Z))[2] < 0;
   const convert = rotationDriver && fromNormalized(rig);
   const bones = HUMAN_BONES.filter((bone) => pose.has(bone)).map((bone): [HumanBone, VmcBone] => {

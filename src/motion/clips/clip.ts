@@ -75,9 +75,9 @@ export interface Clip {
   readonly proportions?: Float32Array;
   /**
    * For a recording: the poses that its keys were made from. Their contacts are sensed, so the keys have none, nor any
-   * fingers: a scene plants the poses on each rig and makes keys of those. They keep their travel, which planting needs.
+   * fingers: a scene plants the poses on each rig and makes keys of those.
    */
-  readonly capture?: PoseChunk & { readonly inPlace: boolean };
+  readonly capture?: PoseChunk;
 }
 
 /** One moment of a clip, for set-up code. What is absent is not keyed. */

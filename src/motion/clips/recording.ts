@@ -23,10 +23,10 @@ function joined(chunks: readonly PoseChunk[]): PoseChunk {
 }
 
 /** No rig is known yet, so it is the mannequin's feet that show the travel. */
-function withoutTravel(capture: PoseChunk): PoseChunk {
-  const poses = copyPoses(capture);
-  takeOutTravel(poses, planFor(builtInRig("mannequin")!, "gltf", false).proportions);
-  return poses;
+function inPlace(capture: PoseChunk): PoseChunk {
+  takeOutTravel(capture, planFor(builtInRig("mannequin")!, "gltf").proportions);
+  // Without the travel, feet that stood move backward, and cannot be locked.
+  return { ...capture, contacts: "none" };
 }
 
 /** One motion per person. The one seen longest comes first and is called `name`. */
@@ -46,9 +46,10 @@ export function recordingMotions(bytes: Uint8Array, name: string, options: Recor
   solver.finish();
   if (people.size === 0) throw invalidClip("Nobody is tracked in the recording: give one with a person in view.");
 
-  const captures = [...people.values()].map(joined), inPlace = settings.root === "in-place";
-  return captures.sort((a, b) => b.count - a.count).map((capture, i) => ({
-    ...capturedMotion(i === 0 ? name : `${name}-${i + 1}`, inPlace ? withoutTravel(capture) : capture),
-    capture: { ...capture, inPlace },
-  }));
+  const captures = [...people.values()].map(joined).map((poses) =>
+    settings.root === "in-place" ? inPlace(poses) : poses
+  );
+  return captures.sort((a, b) => b.count - a.count).map((capture, i) => (
+    { ...capturedMotion(i === 0 ? name : `${name}-${i + 1}`, capture), capture }
+  ));
 }

@@ -3,9 +3,10 @@ import { option, quote } from "../../errors.ts";
 import { smoothstep } from "../../math/scalar.ts";
 import * as vec3 from "../../math/vec3.ts";
 import type { Proportions } from "../../rig/proportions.ts";
+import { SAME_SECONDS } from "../trim.ts";
 import { across, type Edges, POSITIONS, ROTATIONS } from "./curves.ts";
 import { feetOf, type Foot, overFloor, putFeet, STANDING_SPEED } from "./feet.ts";
-import { type Key, type KeyFrame, type KeyFrames, SAME_SECONDS, toLocal, type Warn, writeLocal } from "./key.ts";
+import { type Key, type KeyFrame, type KeyFrames, toLocal, type Warn, writeLocal } from "./key.ts";
 import type { Span } from "./options.ts";
 
 /** Seconds for which a limb keeps the speed that it had. Any longer and it would overshoot. */

@@ -102,9 +102,15 @@ async function rooted(
   const { root, recenter, loop, bridges, range } = edits;
   const needsRoots = recenter || root === "motion" || root === "in-place";
   const inRange = trimmed(bridged(keysOf(job), bridges, body, warn), range, warn);
-  const clip = isClip ? job.name ?? "clip" : undefined;
   const take = loop
-    ? await loopOf(inRange, { body, mayTurn: root === "motion", isPlanted: !isClip && !settings.raw, clip, warn }) ??
+    ? await loopOf(inRange, {
+      body,
+      mayTurn: root === "motion",
+      isPlanted: !isClip && !settings.raw,
+      isClip,
+      name: job.name,
+      warn,
+    }) ??
       framesOf([])
     : isClip && needsRoots
     ? await madeLoop(inRange, body)
@@ -120,7 +126,7 @@ async function rooted(
 export function editedJob(job: RetargetJob, request: EditRequest): RetargetJob {
   const { edits, rig, settings, extras: { normalization }, isClip, warnings } = request;
   const warn: Warn = (code, message) => warnings.add({ code, message });
-  const fitter = new Fitter(kernelsFor(settings.backend), planFor(rig, settings.space, false));
+  const fitter = new Fitter(kernelsFor(settings.backend), planFor(rig, settings.space));
   const refit = { fitter, space: spaceOf(rig, settings.space), normalization, isRaw: settings.raw && !isClip };
   const rootMotion = edits.root === "motion" && !normalization, recenters = edits.recenter || edits.root === "motion";
   if (edits.root === "motion" && normalization) {

@@ -27,8 +27,6 @@ export interface KeyFrame {
 export type KeyFrames = AsyncIterable<readonly KeyFrame[]>;
 export type Warn = (code: string, message: string) => void;
 
-/** Files round their times to the millisecond or better, so a frame this near a moment is on it. */
-export const SAME_SECONDS = 0.0005;
 export const seconds = (time: number): string => `${+time.toFixed(3)} s`;
 
 /** A pose in the form that blends well. */

@@ -4,9 +4,10 @@ import { groupBy } from "../../math/group.ts";
 import { DEGREE } from "../../math/scalar.ts";
 import type { Placement } from "../../pose/placement.ts";
 import type { Proportions } from "../../rig/proportions.ts";
+import { SAME_SECONDS } from "../trim.ts";
 import { closeCycle, strideOf } from "./cycle-close.ts";
 import { findCycle, isClosed, MEANT_TURN, MIN_CYCLE, SAME_ANGLE } from "./cycle-search.ts";
-import { type Key, type KeyFrames, SAME_SECONDS, seconds, type Warn } from "./key.ts";
+import { type Key, type KeyFrames, seconds, type Warn } from "./key.ts";
 
 /** The range is held in memory, at about 1 kB a pose. */
 export const MAX_LOOP_SECONDS = 300, MAX_LOOP_POSES = 40_000;
@@ -32,8 +33,8 @@ export interface LoopRequest {
   readonly mayTurn: boolean;
   /** The input is a recording, and not raw. */
   readonly isPlanted: boolean;
-  /** The clip's name, if the input is a clip. */
-  readonly clip: string | undefined;
+  readonly isClip: boolean;
+  readonly name: string | undefined;
   readonly warn: Warn;
 }
 
@@ -73,14 +74,14 @@ export function asMade(keys: readonly Key[], body: Proportions): Loop | undefine
 /** Undefined if there is nobody to loop. */
 export async function loopOf(
   batches: KeyFrames,
-  { body, mayTurn, isPlanted, clip, warn }: LoopRequest,
+  { body, mayTurn, isPlanted, isClip, name, warn }: LoopRequest,
 ): Promise<Loop | undefined> {
   const people = groupBy(await readKeys(batches), ({ id }) => id), runs = [...people.values()].flatMap(runsOf);
   if (runs.length === 0) return undefined;
-  const subject = clip === undefined ? "The loop" : `The loop of ${quote(clip)}`;
+  const subject = name === undefined ? "The loop" : `The loop of ${quote(name)}`;
   const tell = (keys: readonly Key[], remark = ""): void =>
     warn("loop-chosen", `${subject} is from ${seconds(keys[0].time)} to ${seconds(keys.at(-1)!.time)}${remark}.`);
-  const [whole] = runs, made = clip === undefined ? undefined : asMade(whole, body);
+  const [whole] = runs, made = isClip ? asMade(whole, body) : undefined;
   if (made && (mayTurn || made.stride!.heading === 0)) {
     closeCycle(whole, made.stride!, body, "made");
     tell(whole, ", which ended as it began already");
@@ -95,7 +96,7 @@ export async function loopOf(
     const fault = `${subject} needs ${MIN_CYCLE} s and four frames of one person, unbroken`;
     const remedy = `give more with ${option("from")} and ${option("to")}, or leave out ${option("loop")}`;
     // One pose in a pack of clips is no reason to refuse them all.
-    if (clip === undefined) throw new PosewireError("loop-too-short", `${fault}: ${remedy}.`);
+    if (!isClip) throw new PosewireError("loop-too-short", `${fault}: ${remedy}.`);
     warn("no-cycle", `${fault}, so the clip is left open: ${remedy}.`);
     return { keys: whole, stride: undefined };
   }
@@ -110,7 +111,7 @@ export async function loopOf(
     warn(
       "no-cycle",
       `Nothing repeats${
-        clip === undefined ? "" : ` in ${quote(clip)}`
+        name === undefined ? "" : ` in ${quote(name)}`
       }. The loop joins the two moments that are most ` +
         `alike, whose joints differ by ${Math.round(100 * mismatch)}% of a leg: look at it, or choose a part that ` +
         `repeats with ${option("from")} and ${option("to")}.`,

@@ -92,6 +92,6 @@ function read({ name, file, boneMap, madeFor }: RigJob): PreparedRig {
 export function prepareRig(job: RigJob): PreparedRig {
   const prepared = read(job);
   // A rig that cannot be posed is refused now, not when a stage first uses it.
-  planFor(prepared.rig, "gltf", false);
+  planFor(prepared.rig, "gltf");
   return prepared;
 }

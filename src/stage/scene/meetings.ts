@@ -40,7 +40,7 @@ interface Match {
 
 /** The mannequin, whom clips with a meeting are made for, at a moment of one. */
 function mannequinIn(clip: Clip, time: number): Partner {
-  const plan = planFor(builtInRig("mannequin")!, "gltf", false),
+  const plan = planFor(builtInRig("mannequin")!, "gltf"),
     pose = sampleClip(clip, time),
     world = worldRotations(pose);
   const pelvis = vec3.scale(pose.root ?? vec3.ZERO, plan.tPose.legLength),

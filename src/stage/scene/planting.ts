@@ -6,7 +6,7 @@ import { ROW_CLOCK } from "../../kernels/layout.ts";
 import { buildClips } from "../../motion/clips/build.ts";
 import { capturedMotion } from "../../motion/clips/capture.ts";
 import type { Clip } from "../../motion/clips/clip.ts";
-import { takeOutTravel, Travel } from "../../motion/travel.ts";
+import { Travel } from "../../motion/travel.ts";
 import { copyPoses, type PoseRows } from "../../pose/chunk.ts";
 import { Fitter, newLocks } from "../../retarget/fitter.ts";
 import type { Proportions } from "../../rig/proportions.ts";
@@ -41,7 +41,6 @@ export function plantRecordings(
     spareKeys -= clip.keyCount;
     const poses = copyPoses(clip.capture!);
     new Fitter(kernelsFor(backend), plan).adapt(poses, { locks: newLocks() });
-    if (poses.inPlace) takeOutTravel(poses, plan.proportions);
     byRig.set(rig.name, { ...buildClips([capturedMotion(clip.name, poses, plan.fingers)])[0], speed: clip.speed });
   }
   return planted;

@@ -22,7 +22,7 @@ export class SceneRig {
 
   /** `source` is the rig whose file it comes from. */
   constructor(readonly rig: Rig, readonly source: Rig = rig) {
-    const plan = this.plan = planFor(rig, "gltf", false);
+    const plan = this.plan = planFor(rig, "gltf");
     this.groups = plan.fingers.length > 0 ? ALL_GROUPS : BODY_GROUPS;
     this.#entries = new Map(plan.skeleton.map(({ humanoid }, entry) => [humanoid, entry]));
     this.#slots = new Map(plan.animated.map((entry, slot) => [entry, slot]));
