@@ -45,7 +45,7 @@ Deno.test("every source file that the manual names exists", () => {
 Deno.test("docs/cli.md lists every flag of serve, and no other", () => {
   const { options } = buildProgram().commands.find((command) => command.name() === "serve");
   const [section] = /^## serve$[^]*?(?=^## )/m.exec(read("docs/cli.md"));
-  assert.deepEqual(section.match(/(?<=^\| `)--[\w-]+/gm).sort(), options.map(({ long }) => long).sort());
+  assert.deepEqual(section.match(/(?<=`)--[\w-]+/g).sort(), options.map(({ long }) => long).sort());
 });
 
 Deno.test("a page that runs curl says what PowerShell needs, and quotes the @ that PowerShell would refuse", () => {
