@@ -22,7 +22,9 @@ function codesIn(node) {
   // Zod has codes of its own.
   if (ts.isCallExpression(node) && node.expression.getText().endsWith("addIssue")) return [];
   const isCode = (ts.isPropertyAssignment(node) || ts.isVariableDeclaration(node)) && node.name.getText() === "code";
-  const isWarn = ts.isCallExpression(node) && /^(job\.|this\.#)?warn$/.test(node.expression.getText());
+  const callee = ts.isCallExpression(node) ? node.expression.getText() : "";
+  const isStagesOwn = callee === "this.warn" && /^stage[\\/]stage\.ts$/.test(node.getSourceFile().fileName);
+  const isWarn = /^(job\.|this\.#?)?warn$/.test(callee) && !isStagesOwn;
   const written = isCode ? [node.initializer ?? node.name] : isWarn ? [...node.arguments] : [];
   const codes = written.flatMap(literalsIn).filter((text) => !text.includes(" "));
   node.forEachChild((child) => void codes.push(...codesIn(child)));
