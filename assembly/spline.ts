@@ -7,8 +7,11 @@ import {
   PIECE_B,
   PIECE_C,
   PIECE_D,
+  PIECE_RATE,
+  PIECE_SKEW,
   PIECE_START,
   PIECE_STRIDE,
+  PIECE_WARP,
   STILL_SQUARED,
 } from "../src/kernels/spline-layout";
 import { add, div, less, max, min, mul, oneMinus, only, pick, splat, sqrt, sub, zipHigh, zipLow } from "./lanes";
@@ -63,6 +66,16 @@ function storeTangents(tangents: usize, d0: v128, d1: v128, d2: v128, d3: v128):
   v128.store(tangents, zipHigh(xz23, yy23), 36);
 }
 
+/** A sample by itself needs no transposing. */
+function evaluateOne(piece: usize, distance: f32, position: usize, tangent: usize): void {
+  const u = (distance - load<f32>(piece, 4 * PIECE_START)) * load<f32>(piece, 4 * PIECE_RATE);
+  const t = u + u * (1 - u) * (load<f32>(piece, 4 * PIECE_WARP) + load<f32>(piece, 4 * PIECE_SKEW) * u);
+  const derivative = evaluatePiece(piece, f32x4.splat(t), position), squares = mul(derivative, derivative);
+  const squared = f32x4.extract_lane(squares, 0) + f32x4.extract_lane(squares, 1) + f32x4.extract_lane(squares, 2);
+  if (squared > <f32> STILL_SQUARED) v128.store(tangent, mul(derivative, f32x4.splat(1 / Mathf.sqrt(squared))));
+  else v128.store(tangent, f32x4(0, 0, 1, 0));
+}
+
 /**
  * Works in whole groups of four, whatever the spare lanes of `distances` hold. Each store of x, y, z spills a fourth
  * float that the next overwrites, so `positions` and `tangents` need room for one float after the last group.
@@ -83,6 +96,10 @@ export function evaluateSpline(
     const distance = min(end, max(zero, v128.load(distances + 4 * i)));
     const cell = i32x4.trunc_sat_f32x4_s(mul(distance, density));
     const piece0 = findPiece(pieces, cells, i32x4.extract_lane(cell, 0), f32x4.extract_lane(distance, 0));
+    if (i + 1 == count) {
+      evaluateOne(piece0, f32x4.extract_lane(distance, 0), positions + 12 * i, tangents + 12 * i);
+      break;
+    }
     const piece1 = findPiece(pieces, cells, i32x4.extract_lane(cell, 1), f32x4.extract_lane(distance, 1));
     const piece2 = findPiece(pieces, cells, i32x4.extract_lane(cell, 2), f32x4.extract_lane(distance, 2));
     const piece3 = findPiece(pieces, cells, i32x4.extract_lane(cell, 3), f32x4.extract_lane(distance, 3));

@@ -1,5 +1,5 @@
 // Positions and unit tangents at evenly spaced distances along one centripetal Catmull-Rom curve. Every contender
-// prepares its curve beforehand; WASM also copies the prepared table in on every run.
+// prepares its curve beforehand.
 import { vec3 } from "gl-matrix";
 import { CatmullRomCurve3, Vector3 } from "three";
 import * as L from "../kernels/spline-layout.ts";
