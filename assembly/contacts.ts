@@ -3,7 +3,7 @@
 import * as F from "../src/kernels/feet-layout";
 import * as T from "../src/kernels/feet-tuning";
 import * as L from "../src/kernels/layout";
-import { LOST_GONE, LOST_RETURN, MIN_WEIGHT } from "../src/kernels/tuning";
+import { DRIFT_REACH, LOST_GONE, LOST_RETURN, MIN_WEIGHT } from "../src/kernels/tuning";
 import { groupAt, isFresh, poses, samples, smoothed, stance } from "./buffers";
 import { add, address, clamp, div, less, max, min, mix, mul, mulAdd, oneMinus, only, otherSide, pick } from "./lanes";
 import { read, readSplat, saturate, share, splat, sqrt, sub, write } from "./lanes";
@@ -51,7 +51,8 @@ function judgeFeet(points: usize, weight: v128, dt: v128, fresh: bool): v128 {
   const doubt = mulAdd(splat(T.DOUBT_SLACK), oneMinus(weight), only(bears, splat(T.BEARING_SLACK)));
   const slack = add(read(stance, F.STANCE_SLACK), doubt);
   const far = less(add(splat(T.RELEASE_TRAVEL), slack), travel);
-  const steps = only(only(moving, far), less(splat(T.RELEASE_DRIFT), ankles.w));
+  const drifts = v128.or(less(splat(T.RELEASE_DRIFT), ankles.w), f32x4.ge(dt, splat(DRIFT_REACH)));
+  const steps = only(only(moving, far), drifts);
   const ceiling = pick(flying, splat(T.FLIGHT_HEIGHT), mulAdd(slack, splat(0.5), splat(T.RELEASE_HEIGHT)));
   const stays = v128.andnot(less(height, ceiling), steps);
 

@@ -1,5 +1,5 @@
 /**
- * Kinect v2 body frames in, poses for any humanoid character out. Runs in Deno, Node 20 and later, and browsers.
+ * Body frames and clips in, poses for any humanoid character out. Runs in Deno, Node 20 and later, and browsers.
  *
  * ```ts
  * import { retarget, simulate } from "posewire";

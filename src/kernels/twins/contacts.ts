@@ -63,7 +63,8 @@ function judgeFeet({ samples, smoothed, stance }: Buffers, sample: number, fresh
       const rise = max(height, 0) - (stance[print + 4] = min(stance[print + 4], max(height, 0)));
       const travel = across(x - stance[print], z - stance[print + 8]) + rise;
       const slack = stance[STANCE_SLACK] + DOUBT_SLACK * (1 - weight) + (bears ? BEARING_SLACK : 0);
-      const steps = moving && drift > RELEASE_DRIFT && travel > RELEASE_TRAVEL + slack;
+      // Frames that are far apart have no neighbours to show a drift.
+      const steps = moving && (drift > RELEASE_DRIFT || dt >= filters.DRIFT_REACH) && travel > RELEASE_TRAVEL + slack;
       down = !steps && height < (flying ? FLIGHT_HEIGHT : RELEASE_HEIGHT + slack / 2);
     }
     // Someone who is first seen with a foot down is taken to have been standing.
