@@ -195,6 +195,12 @@ pageTest("a dropped recording plays, scrubs and downloads as the API's own resul
     await Deno.readTextFile(await bvh.path()),
     new RegExp(`^HIERARCHY[^]*Frames: ${expected.frames.length}\n`),
   );
+  for (const [format, name, start] of [["fbx", "squat.fbx", /^Kaydara FBX/], ["md3", "squat.md3.zip", /^PK.*IDP3/s]]) {
+    await page.selectOption("#player-format", format);
+    const [file] = await Promise.all([page.waitForEvent("download"), page.click("#player-download")]);
+    assert.equal(file.suggestedFilename(), name);
+    assert.match(String.fromCharCode(...(await Deno.readFile(await file.path())).subarray(0, 200)), start);
+  }
 
   await page.selectOption("#rig", "unity-chan");
   await page.waitForFunction((id) => boneOf(id, "Character1_Hips"), PERSON);

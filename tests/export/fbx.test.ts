@@ -271,6 +271,13 @@ Deno.test("several files become takes, with their keys on whole frames of the fi
   assert.ok(fbxToGlb((await exportOf(frames(1), FBX)).bytes, "model").glb.length > 0);
 });
 
+Deno.test("any number of clips share one character", async () => {
+  const { bytes: bvh } = await exportOf(frames(2), { format: "bvh" });
+  const clips = Array.from({ length: 65 }, (_, i) => new File([bvh], `${i}.bvh`));
+  const { files: [{ bytes }] } = await convert(clips, { ...FBX, mesh: false });
+  assert.equal(new FbxDocument(bytes).objects("AnimationStack").length, 65);
+});
+
 Deno.test("a crowd too large for FBX is refused as soon as it is seen", async () => {
   const [frame] = simulateFrames({ duration: 0.1 }), body = frame.bodies.find(({ tracked }) => tracked);
   let read = 0;

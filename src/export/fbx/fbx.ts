@@ -22,7 +22,9 @@ const LEVERS = 5000;
 /** By how much a rotation may stray between two frames that both have keys. */
 const BETWEEN_FRAMES = 0.25 * DEGREE;
 
-function characterLimit(): Limit {
+function characterLimit({ more }: WriterJob): Limit {
+  // Several clips share one character, whoever is in them.
+  if (more.length > 0) return () => {};
   const seen = new Set<string>();
   return ({ time, poses }) => {
     for (const { id, rig } of poses) {
@@ -47,7 +49,7 @@ export async function writeFbx(job: WriterJob): Promise<ExportedFile[]> {
   const model = await animatedModel(
     { ...job, reduce: reduce && (1 - BLENDING_SHARE) * reduce },
     "FBX",
-    characterLimit(),
+    characterLimit(job),
   );
   const objects = new FbxObjects(stash), { nodes } = new FbxScene(objects, model, warn);
   const rate = rateOf(model.clips[0].times), tolerance = reduce ? BLENDING_SHARE * reduce / LEVERS : BETWEEN_FRAMES;
