@@ -1,3 +1,4 @@
+import process from "node:process";
 import { Command } from "commander";
 import type { Option } from "commander";
 
@@ -11,7 +12,7 @@ export class EnvironmentCommand extends Command {
     if (!option.isBoolean()) return this;
     // To commander a switch is on if its variable exists at all, even as POSEWIRE_DEMO=0.
     return this.on(`optionEnv:${option.name()}`, () => {
-      const text = Deno.env.get(variable)!;
+      const text = process.env[variable]!;
       if (!ON.test(text) && !OFF.test(text)) this.error(`error: ${variable} is ${JSON.stringify(text)}: give 1 or 0.`);
       this.setOptionValueWithSource(option.attributeName(), ON.test(text), "env");
     });

@@ -1,4 +1,5 @@
 import assert from "node:assert/strict";
+import process from "node:process";
 import { buildProgram } from "../../src/cli/program.ts";
 import { eventually, frames } from "../server/support.ts";
 import { spawnCli, startService } from "../support/service.ts";
@@ -9,11 +10,13 @@ const serveCommand = (program = buildProgram()) => program.commands.find((comman
 /** The flags that `serve` would run with. */
 function flagsFrom(variables, ...args) {
   const command = serveCommand().action(() => {}).configureOutput({ writeErr: () => {} });
-  for (const [name, value] of Object.entries(variables)) Deno.env.set(name, value);
+  // The real environment is shared with the test files that run meanwhile.
+  const { env } = process;
+  process.env = variables;
   try {
     return command.parse(args, { from: "user" }).opts();
   } finally {
-    for (const name of Object.keys(variables)) Deno.env.delete(name);
+    process.env = env;
   }
 }
 

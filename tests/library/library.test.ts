@@ -63,7 +63,7 @@ Deno.test("faults are refused by name", async () => {
   await assert.rejects(retarget(frames, { rig: "robot" }), refusal("unknown-rig", /"robot".*loadRig/));
   await assert.rejects(retarget(frames, { rig: { name: "x" } }), refusal("unknown-rig", /not what loadRig/));
   await assert.rejects(retarget(frames, { miror: true }), refusal("invalid-option", /"miror"/));
-  await assert.rejects(convert(frames, { format: "fbx" }), refusal("invalid-option", /"fbx"/));
+  await assert.rejects(convert(frames, { format: "dae" }), refusal("invalid-option", /"dae"/));
   await assert.rejects(retarget(undefined), refusal("not-a-recording", /undefined/));
   await assert.rejects(retarget(Promise.resolve(text)), refusal("not-a-recording", /awaited/));
   await assert.rejects(retarget([text, frames[0]]), refusal("not-a-recording", /something else/));

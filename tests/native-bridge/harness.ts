@@ -14,8 +14,19 @@ export async function until(check, describe = () => String(check), seconds = 60)
   throw new Error(`Gave up waiting for ${describe()}`);
 }
 
+let isInstalled = false;
+
+/** Has the bridge install its packages. Test files run at once, and take turns at this. */
+export function installBridge() {
+  if (isInstalled) return;
+  using lock = Deno.openSync(`${ROOT}native-bridge/package.json`);
+  lock.lockSync(true);
+  isInstalled = new Deno.Command("node", { args: [`${ROOT}native-bridge`, "--help"] }).outputSync().success;
+}
+
 /** With `realAddon`, nothing at all is replaced. `await using` kills the process afterwards. */
 export function startBridge(args, { realAddon = false, env = {}, cwd = ROOT } = {}) {
+  installBridge();
   const child = new Deno.Command("node", {
     args: [...(realAddon ? [] : ["--require", FAKE_ADDON]), `${ROOT}native-bridge`, ...args],
     cwd,

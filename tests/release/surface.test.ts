@@ -5,6 +5,7 @@ import * as library from "../../src/mod.ts";
 import { needs } from "../support/needs.ts";
 import { startService } from "../support/service.ts";
 import { COMMANDS, helpOf, runBridge } from "./observe.ts";
+import { installBridge } from "../native-bridge/harness.ts";
 import { ask, assertNoBreaks, v1 } from "./support.ts";
 import { breaksBetween, helpSurface, httpSurface, librarySurfaces } from "./surface.ts";
 
@@ -36,6 +37,7 @@ Deno.test("the release's commands keep their flags, choices, defaults and variab
 Deno.test("the bridge keeps the release's flags", needs("node"), async () => {
   // Its help is not made from its parser, which refuses an unknown flag even beside --help.
   const flags = "--url http://127.0.0.1:1 --stage side --token sesame --replay take.json --loop -h --help";
+  installBridge();
   assertNoBreaks(helpBreaks("bridge", await runBridge(...flags.split(" "))));
 });
 
