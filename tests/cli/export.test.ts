@@ -96,7 +96,7 @@ Deno.test("what would overwrite an input, or send two things to one place, is re
     ["in -o in", /also an input/],
     ["take.json in/TAKE.json -o out", /would both be written/],
     ["take.json pair.json", /need a folder/],
-    ["take.json pair.json -o out.glb", /need a folder/],
+    ["take.json pair.json -o out.bvh", /need a folder/],
     ["pair.json --format bvh", /stdout takes one.*--follow/],
     ["take.json --format bvh -o out.glb", /does not go with/],
   ];

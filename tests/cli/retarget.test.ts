@@ -67,7 +67,7 @@ Deno.test("bad input exits with 1 and bad usage with 2, each saying what is wron
     ["retarget take.json --solver best", 2, /"best".*stable/],
     ["retarget take.json --miror", 2, /--miror[^]*--mirror/],
     ["retarget take.json --bone hips=0", 2, /built in/],
-    ["retarget take.json -o out.fbx", 2, /\.json/],
+    ["retarget take.json -o out.dae", 2, /\.json/],
     ["retarget take.json -o link.json", 2, /also an input/],
     ["retarget take.json --rig giant.json -o ./giant.json", 2, /also an input/],
     ["", 2, /Usage: posewire/],
