@@ -1,5 +1,6 @@
-// The stage's scene as this page knows it, and the ways to change it.
+// The stage's scene as the service last gave it, and the requests that change it. The page keeps no edit of its own.
 import type { SceneCast } from "../stage/protocol.ts";
+import { isNumbered, renumbers, type SceneDocument, type SceneEdit } from "../stage/scene/edit/schema.ts";
 import {
   type CommandInput,
   type SceneInput,
@@ -8,20 +9,15 @@ import {
   type SceneState,
 } from "../stage/scene/schema.ts";
 import type { FeedClient } from "./feed.ts";
+import { attempt } from "./panels/toast.ts";
 import { getJson, send, stagePath } from "./service.ts";
 
-const COMMANDS_PATH = `${stagePath}/commands`;
+export const SCENE_PATH = `${stagePath}/scene`;
+const COMMANDS_PATH = `${stagePath}/commands`, TRIAL_PATH = `${SCENE_PATH}/trial`;
 /** The feed does not say what each track plays, so the page polls. */
 const POLL_MS = 400;
 
-export interface StagedScene extends SceneCast {
-  /** As it was sent, and with its defaults filled in. */
-  readonly source: SceneInput;
-  readonly spec: SceneSpec;
-}
-
-/** `null` goes back to plain capture. */
-export const putScene = (scene: unknown): Promise<unknown> => send("PATCH", stagePath, { scene });
+export type Revision = SceneDocument["revision"];
 
 /** Runs one call of `work` at a time. Of those that come meanwhile, only the last is made. */
 export function latestOnly<Value>(work: (value: Value) => Promise<unknown>): (value: Value) => Promise<void> {
@@ -38,74 +34,121 @@ export function latestOnly<Value>(work: (value: Value) => Promise<unknown>): (va
   };
 }
 
+/** Make each request inside `act` or `inTurn`, so that the service gets them in the order of the user's gestures. */
 export class SceneController {
-  scene: StagedScene | undefined;
+  document: SceneDocument = { revision: null, scene: null, saved: null, example: null, undo: null, redo: null };
+  /** The document's scene, with its defaults filled in. */
+  spec: SceneSpec | undefined;
+  cast: SceneCast | undefined;
   state: SceneState | undefined;
-  /** What this page has told the characters to do, with the times. The stage keeps commands only while it runs. */
-  sentCommands: CommandInput[] = [];
   readonly #events = new EventTarget();
-  /** Counts changes, so that an answer from before one is dropped. */
-  #changes = 0;
-  #editing = Promise.resolve();
+  #lastTurn: Promise<unknown> = Promise.resolve();
+  #turns = 0;
+  /** Counts the states that changes have brought, so that a poll from before one is dropped. */
+  #answers = 0;
+  /** Earlier revisions whose commands and waypoints have the present one's numbers, as only this page has edited since. */
+  readonly #numberedAlike = new Set<Revision>();
 
   constructor(feed: FeedClient) {
-    feed.on("cast", ({ scene, settings }) => {
-      const source = settings.scene as SceneInput | undefined;
-      if (JSON.stringify(source) !== JSON.stringify(this.scene?.source)) this.sentCommands = [];
-      this.scene = scene && source && { ...scene, source, spec: sceneSchema.parse(source) };
-      if (!this.scene) this.state = undefined;
-      this.#changes++;
-      this.#events.dispatchEvent(new Event("scene"));
+    const poll = latestOnly(() => document.hidden ? Promise.resolve() : this.#readState());
+    const read = latestOnly(async () => {
+      // An answer that crosses a change may be older than that change's own.
+      for (let turn; turn !== this.#lastTurn;) {
+        await (turn = this.#lastTurn);
+        // A failure shows as a lost feed.
+        const answer = await getJson<SceneDocument>(SCENE_PATH).catch(() => undefined);
+        if (answer && turn === this.#lastTurn) this.#show(answer);
+      }
       poll(undefined);
     });
-    const poll = latestOnly(async () => {
-      if (!this.scene || document.hidden) return;
-      // A failure shows as a lost feed.
-      const asked = this.#changes, state = await getJson<SceneState>(COMMANDS_PATH).catch(() => undefined);
-      if (state && asked === this.#changes) this.#setState(state);
+    feed.on("cast", ({ scene }) => {
+      this.cast = scene;
+      read(undefined);
     });
     setInterval(poll, POLL_MS);
+    addEventListener("beforeunload", (event) => this.isBusy && event.preventDefault());
+  }
+
+  /** Whether the service has yet to answer something that was asked here. */
+  get isBusy(): boolean {
+    return this.#turns > 0;
   }
 
   on(name: "scene" | "state", listener: () => void): void {
     this.#events.addEventListener(name, listener);
   }
 
-  /** The scene with this page's commands written into its script. */
-  get sceneWithCommands(): SceneInput {
-    const { source } = this.scene!;
-    return structuredClone(
-      this.sentCommands.length ? { ...source, commands: [...source.commands ?? [], ...this.sentCommands] } : source,
-    );
+  inTurn(work: () => Promise<unknown>): Promise<unknown> {
+    this.#turns++;
+    const done = this.#lastTurn.then(work).finally(() => this.#turns--);
+    this.#lastTurn = done.catch(() => {});
+    return done;
   }
 
-  async command(...commands: CommandInput[]): Promise<void> {
-    this.#changes++;
-    const state = await send<SceneState>("POST", COMMANDS_PATH, commands);
-    this.#changes++;
-    for (const command of commands.filter(({ id }) => id !== undefined)) {
-      const stamped = { at: Math.floor(1000 * state.time) / 1000, ...command }, last = this.sentCommands.at(-1);
-      // A slider that moves while the clock stands still needs only its last value.
-      const keyOf = (of: CommandInput): string => JSON.stringify([of.at, of.do, of.id, of.track, Object.keys(of)]);
-      if (last?.do === "set" && keyOf(last) === keyOf(stamped)) this.sentCommands.pop();
-      this.sentCommands.push(stamped);
-    }
+  /** As `attempt`, in turn. */
+  act(work: () => Promise<unknown>, label?: string): Promise<boolean> {
+    return attempt(() => this.inTurn(work), label);
+  }
+
+  command(...commands: CommandInput[]): Promise<void> {
+    return this.#direct("POST", COMMANDS_PATH, commands);
+  }
+
+  tryOut(command: CommandInput): Promise<void> {
+    return this.#direct("POST", TRIAL_PATH, command);
+  }
+
+  endTrials(): Promise<void> {
+    return this.#direct("DELETE", TRIAL_PATH);
+  }
+
+  /** `null` goes back to plain capture. */
+  open(scene: SceneInput | null): Promise<void> {
+    return scene ? this.#change("PUT", "", scene) : this.#change("DELETE", "");
+  }
+
+  /** `seen` is the revision in which the user chose a command or a waypoint. */
+  edit(edits: readonly SceneEdit[], seen = this.document.revision): Promise<void> {
+    const present = this.document.revision, revision = this.#numberedAlike.has(seen) ? present : seen;
+    const alike = edits.some(renumbers) ? [] : [...this.#numberedAlike, present];
+    return this.#change("POST", "/edits", { edits, ...edits.some(isNumbered) && { revision } }, alike);
+  }
+
+  step(direction: "undo" | "redo"): Promise<void> {
+    const { revision } = this.document;
+    return this.#change("POST", `/${direction}${revision ? `?revision=${revision}` : ""}`);
+  }
+
+  save(name: string, replace: boolean): Promise<void> {
+    return this.#change("POST", "/save", { name, replace, revision: this.document.revision });
+  }
+
+  async #change(method: string, path: string, body?: unknown, numberedAlike: readonly Revision[] = []): Promise<void> {
+    this.#show(await send(method, SCENE_PATH + path, body), numberedAlike);
+    this.#answers++;
+    await this.#readState();
+  }
+
+  async #direct(method: string, path: string, body?: unknown): Promise<void> {
+    const state = await send<SceneState>(method, path, body);
+    this.#answers++;
     this.#setState(state);
   }
 
-  /** Edits are made in turn, each to the result of the last. A changed scene starts from 0, so the clock is put back. */
-  edit(change: (scene: SceneInput) => void): Promise<void> {
-    const done = this.#editing.then(async () => {
-      const { time, paused } = await getJson<SceneState>(COMMANDS_PATH), source = this.sceneWithCommands;
-      change(source);
-      await putScene(source);
-      // The feed may bring the new scene only after the next edit has begun.
-      this.scene &&= { ...this.scene, source };
-      this.sentCommands = [];
-      await this.command({ do: paused ? "pause" : "resume" }, { do: "seek", time });
-    });
-    this.#editing = done.catch(() => {});
-    return done;
+  async #readState(): Promise<void> {
+    const asked = this.#answers, state = this.spec && await getJson<SceneState>(COMMANDS_PATH).catch(() => undefined);
+    if (state && this.spec && asked === this.#answers) this.#setState(state);
+  }
+
+  #show(document: SceneDocument, numberedAlike: readonly Revision[] = []): void {
+    if (document.revision !== this.document.revision) {
+      this.spec = document.scene ? sceneSchema.parse(document.scene) : undefined;
+      this.#numberedAlike.clear();
+      for (const revision of numberedAlike) this.#numberedAlike.add(revision);
+    }
+    this.document = document;
+    if (!this.spec) this.state = undefined;
+    this.#events.dispatchEvent(new Event("scene"));
   }
 
   #setState(state: SceneState): void {

@@ -9,4 +9,5 @@ import "./camera-cases.ts";
 import "./status-cases.ts";
 import "./room-cases.ts";
 import "./scene-cases.ts";
+import "./editing-cases.ts";
 import "./article-cases.ts";

@@ -60,7 +60,7 @@ pageTest("the examples play with their roots, heights and mouths, and capture co
   await page.selectOption("#scene-choice", "");
   await shows(page, "#state", /Tracking/);
   await page.waitForFunction((id) => placeOf(id, "Head") && !scene.getObjectByName("speaker"), idsIn(frame)[0]);
-  assert.ok(await page.isHidden("#timeline") && await page.isHidden("#mixer"));
+  assert.ok(await page.isHidden("#timeline") && await page.isHidden("#script"));
 });
 
 pageTest(
@@ -116,7 +116,7 @@ pageTest(
     await page.click("#mixer-play");
     await eventually(async () => await heightOf("RightHand") > 1.4);
     await page.fill("#mixer-alpha", "-0.25");
-    await eventually(async () => (await playing())[0].alpha === -0.25);
+    await eventually(async () => (await playing())[0]?.alpha === -0.25);
     await page.click("#mixer-stop");
     await eventually(playing, (found) => assert.deepEqual(found, []));
     await page.fill("#mixer-height", "-1");
@@ -132,8 +132,11 @@ pageTest(
     await page.click("#scene-play");
     await page.waitForSelector("#scene-marks .track");
     await shows(page, "#scene-event", /<b>solo (starts|ends|completes)/);
-    await page.click("#scene-restart");
+    await page.selectOption("#mixer-mode", "try");
+    await page.fill("#mixer-height", "0.5");
     await eventually(async () => await heightOf("Head") > 1.5);
+    await page.click("#scene-restart");
+    await eventually(async () => await heightOf("Head") < 1.35);
   },
 );
 

@@ -81,12 +81,13 @@ Deno.test("edits that race are all made, and undo and redo go over each of them 
   assert.equal((await api.json("POST", EDITS, WAVE)).redo, null);
 });
 
-Deno.test("a scene that is replaced is kept as a draft, once, unless it is saved or an example", async () => {
+Deno.test("a scene that is replaced is kept as a draft, once, if it has changes that are not saved", async () => {
   await using api = await inProcess();
   const [{ scene: example }] = (await api.json("GET", "/v1/scenes")).scenes;
   assert.equal((await api.json("PUT", SCENE, example)).example, "path-walk");
-  await api.json("PUT", SCENE, one({ title: "a/b" }));
+  for (const title of ["Untouched", "a/b"]) await api.json("PUT", SCENE, one({ title }));
   const { scene } = await api.json("POST", EDITS, WAVE);
+  await api.json("PUT", SCENE, scene);
   for (const step of ["DELETE", "undo", "DELETE", "undo"]) {
     await (step === "undo" ? api.json("POST", `${SCENE}/undo`) : api.json(step, SCENE));
   }

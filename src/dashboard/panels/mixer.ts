@@ -1,112 +1,125 @@
-// One character's tracks: what each is playing, and the controls that cue and adjust the chosen one.
-import { type CommandInput, GAIT, LIVE, SCENE_LIMITS, type SceneState, SIX_TRACKS } from "../../stage/scene/schema.ts";
-import { latestOnly, type SceneController } from "../scene-controller.ts";
-import { byId, type Choice, element, setChoices, setText } from "../dom.ts";
-import { attempt } from "./toast.ts";
+// The controls that cue and adjust one track of one character.
+import { type CommandInput, GAIT, LIVE, SCENE_LIMITS, SIX_TRACKS } from "../../stage/scene/schema.ts";
+import { byId, type Choice, setChoices, setText } from "../dom.ts";
+import type { FeedClient } from "../feed.ts";
+import type { SceneController } from "../scene-controller.ts";
+import type { ClipLibrary } from "./clip-library.ts";
+import { MixerActions, type MixerMode, type Target } from "./mixer-actions.ts";
+import { showTracks, trackLabel, type TrackState } from "./mixer-tracks.ts";
+import { onSweep } from "./sweep.ts";
 
-type Track = SceneState["players"][number]["tracks"][number];
+type Cue = NonNullable<TrackState["cue"]>;
 
-const MASKS = {
-  upperBody: "Upper body",
-  lowerBody: "Lower body",
-  neck: "Head and neck",
-  leftShoulder: "Left arm",
-  rightShoulder: "Right arm",
-  leftUpperLeg: "Left leg",
-  rightUpperLeg: "Right leg",
-} as const;
+const MASKS: readonly Choice[] = [
+  ["", "Whole body"],
+  ["upperBody", "Upper body"],
+  ["lowerBody", "Lower body"],
+  ["neck", "Head and neck"],
+  ["leftShoulder", "Left arm"],
+  ["rightShoulder", "Right arm"],
+  ["leftUpperLeg", "Left leg"],
+  ["rightUpperLeg", "Right leg"],
+];
 const UNITS = { height: "", alpha: "", speed: "×", fade: " s" };
+const MODE_KEY = "posewire-mixer-mode";
+const HELP = {
+  write: "What you do here is written into the timeline, at the playhead.",
+  paused: "Written at the playhead. To see a clip fade in, scrub on or move Alpha.",
+  try: "Viewers see what you do here, but the timeline is left as it is.",
+  capture: "Play layers a clip over the live performer, in a new scene.",
+};
 
-const trackLabel = (track: number, preset: boolean): string =>
-  preset && SIX_TRACKS[track] ? `${track} ${SIX_TRACKS[track].replace(/[A-Z]/, " $&").toLowerCase()}` : String(track);
+/** A list or a table of weights is chosen as its JSON. */
+const maskValue = ({ mask }: Partial<Cue>): string => typeof mask === "object" ? JSON.stringify(mask) : mask ?? "";
+const maskFrom = (value: string): Cue["mask"] =>
+  /^[[{]/.test(value) ? JSON.parse(value) : value as Cue["mask"] || undefined;
 
-function summary({ playing, queued }: Track): string {
-  const now = playing.map(({ clip }) => clip).join(" → ") || "empty";
-  return queued.length > 0 ? `${now}, then ${queued[0] ?? "empty"}` : now;
+/** A scene may hold a value beyond a slider's usual range. */
+function slideTo(slider: HTMLInputElement, value: number): void {
+  slider.min = String(Math.min(Number(slider.min), Math.floor(2 * value) / 2));
+  slider.max = String(Math.max(Number(slider.max), value));
+  slider.valueAsNumber = value;
 }
 
-export function setUpMixer(controller: SceneController): void {
-  const [player, track, clip, mask, blend] = ["player", "track", "clip", "mask", "blend"]
+function showValues(): void {
+  for (const [name, unit] of Object.entries(UNITS)) {
+    setText(byId(`mixer-${name}-value`), byId<HTMLInputElement>(`mixer-${name}`).valueAsNumber.toFixed(2) + unit);
+  }
+}
+
+export function setUpMixer(feed: FeedClient, controller: SceneController, clips: ClipLibrary): void {
+  const [mode, player, track, clip, mask, blend] = ["mode", "player", "track", "clip", "mask", "blend"]
     .map((name) => byId<HTMLSelectElement>(`mixer-${name}`));
   const [height, alpha, speed, fade, loop] = ["height", "alpha", "speed", "fade", "loop"]
     .map((name) => byId<HTMLInputElement>(`mixer-${name}`));
-  const list = byId("mixer-tracks");
-  /** Whether the controls have yet to take the chosen track's values. After that they are the user's. */
-  let stale = true, adjustedMs = -Infinity;
+  const actions = new MixerActions(feed, controller, clips);
+  /** The cue that the controls last took, if they have for this track; and whether they hold the user's next one. */
+  let taken: string | undefined, isPreparing = false;
 
-  const chosen = (): SceneState["players"][number] | undefined =>
-    controller.state?.players.find(({ id }) => id === player.value);
-  const playing = (): Track["playing"][number] | undefined =>
-    chosen()?.tracks.find((each) => String(each.track) === track.value)?.playing.at(-1);
-  const target = (): { id: string; track: number } => ({ id: player.value, track: Number(track.value) });
-  const sendCommand = (command: CommandInput): Promise<boolean> => attempt(() => controller.command(command));
-
-  function showValues(): void {
-    for (const [name, unit] of Object.entries(UNITS)) {
-      setText(byId(`mixer-${name}-value`), byId<HTMLInputElement>(`mixer-${name}`).valueAsNumber.toFixed(2) + unit);
-    }
-  }
-
-  /** A scene may hold a value beyond a slider's usual range. */
-  function slideTo(slider: HTMLInputElement, value: number): void {
-    slider.min = String(Math.min(Number(slider.min), Math.floor(2 * value) / 2));
-    slider.max = String(Math.max(Number(slider.max), value));
-    slider.valueAsNumber = value;
-  }
+  const target = (): Target => ({ id: player.value, track: Number(track.value) });
+  const inMode = (work: (mode: MixerMode) => Promise<void>): void => {
+    const chosen = mode.value as MixerMode;
+    controller.act(() => work(chosen));
+  };
 
   function choose(index: string): void {
-    track.value = index;
-    stale = true;
+    [track.value, taken, isPreparing] = [index, undefined, false];
     render();
   }
 
-  /** Rows are kept and rewritten, so that a click or the focus is not lost to an update. */
-  function renderTracks(tracks: readonly Track[], preset: boolean): void {
-    while (list.children.length > tracks.length) list.lastChild!.remove();
-    while (list.children.length < tracks.length) {
-      list.append(
-        element(
-          "li",
-          {},
-          element("button", {}, element("small"), element("span", { className: "name" }), element("small")),
-        ),
-      );
-    }
-    tracks.toReversed().forEach((each, i) => {
-      const row = list.children[i].firstChild as HTMLElement, top = each.playing.at(-1);
-      const texts = [trackLabel(each.track, preset), summary(each), top ? top.alpha.toFixed(2) : ""];
-      texts.forEach((text, cell) => setText(row.children[cell] as HTMLElement, text));
-      const length = controller.scene!.clips.find(({ name }) => name === top?.clip)?.duration;
-      const done = !top ? 0 : !length ? 1 : top.loop ? top.time / length % 1 : Math.min(top.time / length, 1);
-      row.style.setProperty("--done", `${100 * done}%`);
-      row.ariaPressed = String(String(each.track) === track.value);
-      row.onclick = () => choose(String(each.track));
-    });
+  /** Capture and a gait have no end, so whether they loop says nothing of the next clip. */
+  function take(cue: Partial<Cue>): void {
+    const value = maskValue(cue), isListed = MASKS.some(([listed]) => listed === value);
+    setChoices(
+      mask,
+      isListed ? MASKS : [...MASKS, [value, value.replace(/["[\]{}]/g, "").replaceAll(",", ", ")]],
+      value,
+    );
+    clip.value = cue.clip ?? clip.value;
+    blend.value = cue.blend ?? "replace";
+    loop.checked = cue.loop !== false || cue.clip === LIVE || cue.clip === GAIT;
+    slideTo(alpha, cue.alpha ?? 1);
+    slideTo(speed, cue.speed ?? 1);
   }
 
   function render(): void {
-    const { scene } = controller, state = chosen();
-    if (!scene || !state) return;
-    const preset = [...scene.spec.characters, ...scene.spec.crowds].some((spec) => spec.id === state.id && spec.preset);
-    const indices = [...Array(SCENE_LIMITS.tracks).keys()].slice(preset ? 1 : 0);
-    const usual = preset ? SIX_TRACKS.indexOf("main") : 0, kept = track.value && indices.includes(Number(track.value));
-    setChoices(track, indices.map((i) => [String(i), trackLabel(i, preset)]), kept ? track.value : String(usual));
-    renderTracks(state.tracks, preset);
+    const { spec, cast, state } = controller, specs = [...spec?.characters ?? [], ...spec?.crowds ?? []];
+    const ids = spec ? specs.map(({ id }) => id) : actions.performers, isKept = ids.includes(player.value);
+    setChoices(player, ids.map((id) => [id, id]), isKept ? player.value : ids[0] ?? "");
+    byId("mixer").hidden = ids.length === 0;
+    byId("mixer").classList.toggle("capture", !spec);
+    const help = !spec ? "capture" : mode.value === "try" ? "try" : state?.paused ? "paused" : "write";
+    setText(byId("mixer-help"), HELP[help]);
+    byId<HTMLButtonElement>("mixer-back").disabled = !state?.players.some(({ trying }) => trying);
+    if (!isKept && ids.length > 0) return void player.dispatchEvent(new Event("change"));
 
-    const now = playing();
-    if (stale) {
-      if (now) [clip.value, blend.value, loop.checked] = [now.clip, now.blend, now.loop];
-      slideTo(alpha, now?.alpha ?? 1);
-      slideTo(speed, now?.speed ?? 1);
-      mask.value = "";
+    const chosen = state?.players.find(({ id }) => id === player.value), tracks = chosen?.tracks ?? [];
+    if (spec && !chosen) return;
+    const preset = specs.some((each) => each.id === player.value && each.preset);
+    const indices = [...Array(SCENE_LIMITS.tracks).keys()].slice(preset || !spec ? 1 : 0);
+    // Above capture, so that a first Play layers a clip over the performer and does not replace them.
+    const live = spec ? tracks.find(({ cue }) => cue?.clip === LIVE)?.track : 0;
+    const usual = live === undefined ? preset ? SIX_TRACKS.indexOf("main") : 0 : Math.min(live + 1, indices.at(-1)!);
+    const index = track.value && indices.includes(Number(track.value)) ? Number(track.value) : usual;
+    setChoices(track, indices.map((i) => [String(i), trackLabel(i, preset)]), String(index));
+    showTracks({ tracks, preset, clips: cast?.clips ?? [], chosen: index, choose: (i) => choose(String(i)) });
+
+    const cue = tracks.find((each) => each.track === index)?.cue;
+    const key = JSON.stringify([cue?.clip, cue?.mask, cue?.blend, cue?.loop]);
+    if (!isPreparing && (taken === undefined || cue && key !== taken && !controller.isBusy)) {
+      take(cue ?? (spec ? {} : { mask: "upperBody" }));
+      taken = key;
     }
-    if (stale || performance.now() - adjustedMs > 1000) slideTo(height, state.height);
-    stale = false;
+    if (chosen && !controller.isBusy) {
+      slideTo(height, chosen.height);
+      slideTo(alpha, cue?.alpha ?? alpha.valueAsNumber);
+      slideTo(speed, cue?.speed ?? speed.valueAsNumber);
+    }
     showValues();
   }
 
   function cue(verb: "play" | "queue"): void {
-    sendCommand({
+    const command: CommandInput = {
       do: verb,
       ...target(),
       clip: clip.value,
@@ -114,44 +127,44 @@ export function setUpMixer(controller: SceneController): void {
       alpha: alpha.valueAsNumber,
       speed: speed.valueAsNumber,
       fade: fade.valueAsNumber,
-      blend: blend.value as "replace" | "additive",
-      mask: mask.value as keyof typeof MASKS || undefined,
-    });
+      blend: blend.value as Cue["blend"],
+      mask: maskFrom(mask.value),
+    };
+    if (verb === "play") isPreparing = false;
+    inMode((mode) => actions.cue(command, mode));
   }
 
-  const setHeight = latestOnly(sendCommand);
-  height.oninput = () => {
-    adjustedMs = performance.now();
-    // From the start, so that it outlasts a loop or a seek, unless the script changes this height too.
-    const scripted = controller.scene!.spec.commands.some((command) =>
-      command.id === player.value && command.do === "set" && command.height !== undefined && command.at
-    );
-    setHeight({ do: "set", id: player.value, height: height.valueAsNumber, ...!scripted && { at: 0 } });
+  byId("mixer-play").onclick = () => cue("play");
+  byId("mixer-queue").onclick = () => cue("queue");
+  byId("mixer-stop").onclick = () => {
+    const command = { do: "stop", ...target(), fade: fade.valueAsNumber } as const;
+    inMode((mode) => actions.cue(command, mode));
   };
-  for (const [name, slider] of Object.entries({ alpha, speed })) {
-    const set = latestOnly(sendCommand);
-    slider.oninput = () => playing() && set({ do: "set", ...target(), [name]: slider.valueAsNumber });
+  byId("mixer-back").onclick = () => controller.act(() => controller.endTrials());
+  onSweep(height, (sweep) => {
+    const { id } = target();
+    inMode((mode) => actions.sweepHeight(id, sweep, mode));
+  });
+  for (const [field, slider] of [["alpha", alpha], ["speed", speed]] as const) {
+    onSweep(slider, (sweep) => {
+      const aimedAt = target();
+      inMode((mode) => actions.sweepTrack(field, aimedAt, sweep, mode));
+    });
   }
+  mode.value = sessionStorage.getItem(MODE_KEY) ?? "write";
+  mode.onchange = () => {
+    sessionStorage.setItem(MODE_KEY, mode.value);
+    // What is written goes with what the timeline plays, so that has to be what is seen.
+    if (mode.value === "write" && controller.spec) controller.act(() => controller.endTrials());
+    render();
+  };
+  for (const control of [clip, mask, blend, loop]) control.addEventListener("input", () => isPreparing = true);
   byId("mixer").addEventListener("input", showValues);
   player.addEventListener("change", () => choose(""));
   track.onchange = () => choose(track.value);
-  byId("mixer-play").onclick = () => cue("play");
-  byId("mixer-queue").onclick = () => cue("queue");
-  byId("mixer-stop").onclick = () => sendCommand({ do: "stop", ...target(), fade: fade.valueAsNumber });
-  setChoices(mask, [["", "Whole body"], ...Object.entries(MASKS)], "");
 
   controller.on("state", render);
-  controller.on("scene", () => {
-    const { scene } = controller,
-      ids = scene ? [...scene.spec.characters, ...scene.spec.crowds].map(({ id }) => id) : [];
-    byId("mixer").hidden = ids.length === 0;
-    if (!ids.includes(player.value)) [track.value, stale] = ["", true];
-    setChoices(player, ids.map((id) => [id, id]), ids.includes(player.value) ? player.value : ids[0] ?? "");
-    const clips: Choice[] = [
-      ...(scene?.clips ?? []).map(({ name }): Choice => [name, name]),
-      [LIVE, "live capture"],
-      [GAIT, "gait along the path"],
-    ];
-    setChoices(clip, clips, clips.some(([name]) => name === clip.value) ? clip.value : clips[0][0]);
-  });
+  controller.on("scene", render);
+  feed.on("status", () => controller.spec || render());
+  feed.on("cast", () => clips.refresh());
 }

@@ -1,20 +1,27 @@
-// The scene's clock, with a mark for each command and for each event that has been seen.
+// The scene's clock, with a mark for each command, which can be dragged, and for each event that has been seen.
+import { clamp } from "../../math/scalar.ts";
 import type { SceneEvent } from "../../retarget/document.ts";
-import type { CommandInput } from "../../stage/scene/schema.ts";
-import { latestOnly, type SceneController } from "../scene-controller.ts";
 import { byId, clockText, element, setText } from "../dom.ts";
 import type { FeedClient } from "../feed.ts";
-import { attempt } from "./toast.ts";
+import { latestOnly, type SceneController } from "../scene-controller.ts";
+import { describeCommand } from "./script.ts";
 
-/** Seconds that the timeline spans, for a scene in which nothing is scripted. */
+/** Seconds that the timeline spans at least, for a scene in which nothing is scripted. */
 const DEFAULT_SPAN = 10;
 /** A kind of mark is drawn at most once in each of this many equal parts of the timeline. */
 const MARK_BUCKETS = 200;
+/** A mark that has moved less than this many pixels was clicked. */
+const DRAG_PIXELS = 4;
 
 interface Mark {
   readonly time: number;
   readonly kind: "command" | "track" | "move";
   readonly text: string;
+}
+
+interface CommandMark extends Mark {
+  readonly index: number;
+  readonly isChosen: boolean;
 }
 
 function eventMark({ time, type, id, clip, waypoint = 0, name }: SceneEvent): Mark {
@@ -30,52 +37,122 @@ function eventMark({ time, type, id, clip, waypoint = 0, name }: SceneEvent): Ma
   return { time, kind: clip === undefined ? "move" : "track", text: `${id} ${did}` };
 }
 
-function commandMark(command: CommandInput): Mark {
-  const what = "clip" in command ? command.clip ?? "a fade out" : `track ${command.track ?? "height"}`;
-  return { time: command.at ?? 0, kind: "command", text: `${command.id}: ${command.do} ${what}` };
-}
-
 export function setUpTimeline(feed: FeedClient, controller: SceneController): void {
-  const scrub = byId<HTMLInputElement>("scene-scrub"), seen = new Map<string, Mark>();
-  let paused = false, held = false, start = 0, span = DEFAULT_SPAN, drawn = "";
-  const bucketOf = ({ time, kind }: Mark): string => `${kind} ${Math.round(MARK_BUCKETS * (time - start) / span)}`;
-  const seek = latestOnly((time: number) => attempt(() => controller.command({ do: "pause" }, { do: "seek", time })));
+  const scrub = byId<HTMLInputElement>("scene-scrub"), player = byId<HTMLSelectElement>("mixer-player");
+  const [commandLane, eventLane] = byId("scene-marks").children;
+  /** `furthest` is how far the clock has been since the scene last changed, which may be past its duration. */
+  let paused = false, held = false, furthest = 0, span = DEFAULT_SPAN, seen: Mark[] = [];
+  let revision = controller.document.revision, drawnCommands = "", drawnEvents = "";
+  const seek = latestOnly((time: number) =>
+    controller.act(() => controller.command({ do: "pause" }, { do: "seek", time }))
+  );
 
-  function drawMarks(): void {
-    const commands = [...controller.scene?.spec.commands ?? [], ...controller.sentCommands].map(commandMark);
-    const marks = [...new Map([...commands.map((mark) => [bucketOf(mark), mark] as const), ...seen]).values()]
-      .filter(({ time }) => time >= start && time <= start + span);
-    if (drawn === (drawn = JSON.stringify([start, span, marks]))) return;
-    byId("scene-marks").replaceChildren(...marks.map(({ time, kind, text }) => {
-      const mark = element("i", { className: kind, title: `${clockText(time)} ${text}`, onclick: () => seek(time) });
-      mark.style.left = `${100 * (time - start) / span}%`;
-      return mark;
-    }));
+  /** Of those that would lie on each other, the last. */
+  const thinned = <Each extends Mark>(marks: Each[]): Each[] => [
+    ...new Map(
+      marks.filter(({ time }) => time <= span).map((
+        mark,
+      ) => [mark.kind + Math.round(MARK_BUCKETS * mark.time / span), mark]),
+    ).values(),
+  ];
+
+  function markElement({ time, kind, text }: Mark): HTMLElement {
+    const mark = element("i", { className: kind, title: `${clockText(time)} ${text}`, onclick: () => seek(time) });
+    mark.style.left = `${100 * time / span}%`;
+    return mark;
   }
 
-  byId("scene-play").onclick = () => attempt(() => controller.command({ do: paused ? "resume" : "pause" }));
+  function commandElement(mark: CommandMark): HTMLElement {
+    const made = markElement(mark), seenIn = revision;
+    made.classList.toggle("chosen", mark.isChosen);
+    made.onpointerdown = ({ clientX: from, pointerId }) => {
+      let at: number | undefined;
+      held = true;
+      made.setPointerCapture(pointerId);
+      made.onpointermove = ({ clientX }) => {
+        if (at === undefined && Math.abs(clientX - from) < DRAG_PIXELS) return;
+        at = Number(clamp(mark.time + span * (clientX - from) / commandLane.clientWidth, 0, span).toFixed(2));
+        made.style.left = `${100 * at / span}%`;
+        setText(byId("scene-event"), `${clockText(at)} ${mark.text}`);
+      };
+      made.onpointerup = made.onpointercancel = ({ type }) => {
+        made.onpointermove = null;
+        if (at === undefined) return;
+        [made.onclick, drawnCommands] = [null, ""];
+        const edit = { edit: "move-command", index: mark.index, at } as const;
+        if (type === "pointerup") controller.act(() => controller.edit([edit], seenIn));
+      };
+    };
+    return made;
+  }
+
+  /** The chosen character's come last, and so lie on top. */
+  const commandMarks = (): CommandMark[] =>
+    (controller.spec?.commands ?? []).map((command, index): CommandMark => {
+      const { at: time = 0, id } = command;
+      return {
+        time,
+        kind: "command",
+        text: `${id}: ${describeCommand(command)}`,
+        index,
+        isChosen: id === player.value,
+      };
+    }).sort((a, b) => Number(a.isChosen) - Number(b.isChosen));
+
+  function drawMarks(): void {
+    if (held || controller.isBusy) return;
+    if (drawnCommands !== (drawnCommands = JSON.stringify([span, revision, player.value]))) {
+      commandLane.replaceChildren(...thinned(commandMarks()).map(commandElement));
+    }
+    if (drawnEvents !== (drawnEvents = JSON.stringify([span, seen]))) {
+      eventLane.replaceChildren(...thinned(seen).map(markElement));
+    }
+  }
+
+  /** The ruler always starts at 0. Past the scene's duration, it doubles whenever the clock reaches its end. */
+  function fitRuler(): void {
+    const { spec, cast } = controller, duration = cast?.duration ?? 0;
+    const length = spec?.duration ?? (spec?.loop && duration || Math.max(duration, DEFAULT_SPAN));
+    if (!held) scrub.max = String(span = length * 2 ** Math.max(Math.ceil(Math.log2(furthest / length)), 0));
+    byId("scene-marks").style.setProperty("--end", `${100 * (duration || span) / span}%`);
+  }
+
+  byId("scene-play").onclick = () => {
+    const command = { do: paused ? "resume" : "pause" } as const;
+    controller.act(() => controller.command(command));
+  };
+  byId("scene-rewind").onclick = () => controller.act(() => controller.command({ do: "seek", time: 0 }));
   // The very end of a loop is its start again.
-  scrub.oninput = () => seek(start + Math.min(scrub.valueAsNumber, span - 0.001));
+  scrub.oninput = () =>
+    seek(Math.min(scrub.valueAsNumber, (controller.spec?.loop && controller.cast?.duration || span) - 0.001));
   scrub.onpointerdown = () => held = true;
   for (const name of ["pointerup", "pointercancel"]) addEventListener(name, () => held = false);
 
   controller.on("scene", () => {
-    byId("timeline").hidden = !controller.scene;
-    scrub.max = String(span = controller.scene?.duration || DEFAULT_SPAN);
-    seen.clear();
+    byId("timeline").hidden = !controller.spec;
+    if (revision === (revision = controller.document.revision)) return;
+    [seen, furthest] = [[], 0];
     setText(byId("scene-event"), "");
+    fitRuler();
   });
-  controller.on("state", drawMarks);
+  controller.on("state", () => {
+    const { runsOnTo } = controller.state!, rewind = byId("scene-rewind");
+    rewind.hidden = runsOnTo === undefined;
+    rewind.title = `While you write, the loop waits until ${clockText(runsOnTo ?? 0)}`;
+    drawMarks();
+  });
   feed.on("pose", ({ scene, events = [] }) => {
     if (!scene) return;
     paused = scene.paused;
-    // A scene that does not loop runs on past its duration, and the timeline moves on to the next span.
-    if (start !== (start = span * Math.floor(scene.time / span))) seen.clear();
-    if (!held) scrub.valueAsNumber = scene.time - start;
+    // The ruler does not shrink under a scrub, but does when the scene starts again.
+    furthest = scene.time < 0.1 && !held || controller.spec?.loop ? scene.time : Math.max(furthest, scene.time);
+    fitRuler();
+    if (!held) scrub.valueAsNumber = scene.time;
     setText(byId("scene-play"), paused ? "Play" : "Pause");
-    setText(byId("scene-time"), `${clockText(scene.time)} / ${clockText(start + span)}`);
+    setText(byId("scene-time"), `${clockText(scene.time)} / ${clockText(controller.cast?.duration || span)}`);
     const marks = events.map(eventMark), last = marks.at(-1);
-    for (const mark of marks) seen.set(bucketOf(mark), mark);
-    if (last) setText(byId("scene-event"), `${clockText(last.time)} ${last.text}`);
+    if (!last) return;
+    seen = thinned([...seen, ...marks]);
+    setText(byId("scene-event"), `${clockText(last.time)} ${last.text}`);
   });
 }

@@ -1,13 +1,13 @@
-// Handles over the picture that move a path's points along the ground, and the choice of its curve.
+// Handles over the picture that move a path's points along the ground, and the controls that add and remove them.
 import * as vec3 from "../../math/vec3.ts";
 import type { Vec3 } from "../../math/vec3.ts";
 import { CURVE_NAMES, type CurveName } from "../../motion/paths/curves.ts";
 import type { Path } from "../../motion/paths/schema.ts";
-import type { SceneController } from "../scene-controller.ts";
-import { byId, element, setChoices } from "../dom.ts";
+import { renumbers, type SceneEdit } from "../../stage/scene/edit/schema.ts";
+import { latestOnly, type Revision, type SceneController } from "../scene-controller.ts";
+import { byId, type Choice, element, setChoices } from "../dom.ts";
 import { PathLine } from "../scene/path-line.ts";
 import type { Viewport } from "../scene/viewport.ts";
-import { attempt } from "./toast.ts";
 
 /** Metres that an arrow key moves a waypoint. */
 const NUDGES: Readonly<Record<string, Vec3>> = {
@@ -19,31 +19,56 @@ const NUDGES: Readonly<Record<string, Vec3>> = {
 /** With more waypoints than this in a scene, only the first of the mixer's character have handles. */
 const MAX_HANDLES = 200;
 
-/** Catmull-Rom's, so that a path that turns `hermite` keeps much of its shape. */
-function tangentsOf({ points, closed }: Path): [number, number, number][] {
-  return points.map((point, i) => {
-    const near = (by: number): Vec3 => points[closed ? (i + by + points.length) % points.length : i + by] ?? point;
-    return [...vec3.scale(vec3.sub(near(1), near(-1)), 0.5)];
-  });
+/** Half way along the leg after a waypoint, by Catmull-Rom's rule; or beyond the end of an open path. */
+function pointAfter({ points, closed }: Path, index: number): Path["points"][number] {
+  const near = (by: number): Vec3 =>
+    (closed ? points.at((index + by) % points.length) : points[index + by]) ?? points[index];
+  const weights = closed || index < points.length - 1 ? [-1 / 16, 9 / 16, 9 / 16, -1 / 16] : [-0.5, 1.5, 0, 0];
+  const sum = weights.reduce((sum, weight, i) => vec3.add(sum, vec3.scale(near(i - 1), weight)), vec3.ZERO);
+  const [x, y, z] = sum.map((value) => Number(value.toFixed(2)));
+  return [points.length === 1 ? x + 1 : x, y, z];
 }
 
 export function setUpWaypoints(controller: SceneController, viewport: Viewport): void {
   const layer = byId("waypoints"), curve = byId<HTMLSelectElement>("path-curve");
   const player = byId<HTMLSelectElement>("mixer-player"), { sceneRenderer } = viewport;
+  const waypoint = byId<HTMLSelectElement>("path-waypoint");
   const pathLines = new Map<string, PathLine>();
-  let handles: { button: HTMLElement; id: string; index: number }[] = [], listed = "", dragging = false;
+  let handles: { button: HTMLElement; id: string; index: number }[] = [], listed = "", dragging = false, chosen = 0;
 
-  async function edit(id: string, change: (path: { points: unknown[] }) => void): Promise<void> {
-    const saved = await attempt(() =>
-      controller.edit((scene) => change(scene.characters!.find((each) => each.id === id)!.path!))
-    );
-    if (!saved) rebuild();
+  /** The revision that is drawn. Edits to it wait in `outbox` for those before them, and it stays until all are answered. */
+  let drawn: Revision = null, outbox: SceneEdit[] = [], unanswered: SceneEdit[] = [];
+
+  const flush = latestOnly(async () => {
+    const edits = outbox.splice(0), seen = drawn;
+    if (edits.length > 0 && !await controller.act(() => controller.edit(edits, seen))) outbox = [];
+    unanswered = [...outbox];
+    rebuild();
+  });
+
+  function edit(change: SceneEdit): void {
+    // Until then, the numbers on the handles are not the service's.
+    if (unanswered.some(renumbers)) return;
+    outbox.push(change);
+    unanswered.push(change);
+    flush(undefined);
   }
 
-  /** Only the one point: the others that are drawn may be from before an edit that is still on its way. */
-  function save(id: string, index: number): void {
-    const pathLine = pathLines.get(id)!, point = pathLine.path.points[index], moved = pathLine.movesWith(index);
-    edit(id, ({ points }) => moved.forEach((i) => points[i] = point));
+  const save = (id: string, index: number): void =>
+    edit({ edit: "move-waypoint", id, index, point: pathLines.get(id)!.path.points[index] });
+  const remove = (id: string, index: number): void => edit({ edit: "remove-waypoint", id, index });
+
+  function addAfter(id: string, index: number): void {
+    const pathLine = pathLines.get(id)!, [first] = pathLine.movesWith(index);
+    edit({ edit: "add-waypoint", id, index: first + 1, point: pointAfter(pathLine.path, first) });
+    chosen = first + 1;
+  }
+
+  function choose(id: string, index: number): void {
+    chosen = index;
+    if (player.value === id) return showChoice();
+    player.value = id;
+    player.dispatchEvent(new Event("change"));
   }
 
   function groundUnder({ clientX, clientY }: PointerEvent, height: number): Vec3 | undefined {
@@ -62,10 +87,9 @@ export function setUpWaypoints(controller: SceneController, viewport: Viewport):
       drag = { offset: under ? vec3.sub(position(), under) : vec3.ZERO, from: position() };
       dragging = true;
       button.setPointerCapture(event.pointerId);
-      if (player.value === id) return;
-      player.value = id;
-      player.dispatchEvent(new Event("change"));
+      choose(id, index);
     };
+    button.onfocus = () => choose(id, index);
     button.onpointermove = (event) => {
       const under = drag && groundUnder(event, position()[1]);
       if (under) pathLines.get(id)!.move(index, vec3.add(under, drag!.offset));
@@ -77,6 +101,8 @@ export function setUpWaypoints(controller: SceneController, viewport: Viewport):
       else rebuild();
     };
     button.onkeydown = (event) => {
+      if (event.key === "Delete" || event.key === "Backspace") return remove(id, index);
+      if (event.key === "Insert" || event.key === "+") return addAfter(id, index);
       if (!Object.hasOwn(NUDGES, event.code)) return;
       event.preventDefault();
       event.stopPropagation();
@@ -95,22 +121,31 @@ export function setUpWaypoints(controller: SceneController, viewport: Viewport):
     const path = pathLines.get(player.value)?.path;
     byId("path-row").hidden = !path;
     setChoices(curve, CURVE_NAMES.map((name) => [name, name]), path?.curve ?? "");
+    const numbers = path?.points.map((_, i): Choice => [String(i + 1), String(i + 1)]) ?? [];
+    if (unanswered.length === 0) chosen = Math.max(Math.min(chosen, numbers.length - 1), 0);
+    setChoices(waypoint, numbers, String(chosen + 1));
     for (const [id, pathLine] of pathLines) pathLine.chosen = id === player.value;
 
     const all = [...pathLines].flatMap(([id, { waypoints }]) => waypoints.map((_, index) => ({ id, index })));
     const shown = all.filter(({ id }) => all.length <= MAX_HANDLES || id === player.value).slice(0, MAX_HANDLES);
     if (listed !== (listed = JSON.stringify(shown))) {
       handles = shown.map(({ id, index }) => ({ id, index, button: handle(id, index) }));
+      const hadFocus = layer.contains(document.activeElement);
       layer.replaceChildren(...handles.map(({ button }) => button));
+      if (hadFocus) handles.find(({ id, index }) => id === player.value && index === chosen)?.button.focus();
     }
-    for (const { button, id } of handles) button.classList.toggle("chosen", id === player.value);
+    for (const { button, id, index } of handles) {
+      button.classList.toggle("chosen", id === player.value);
+      button.ariaCurrent = String(id === player.value && index === chosen);
+    }
   }
 
   function rebuild(): void {
-    const walkers = controller.scene?.spec.characters.filter(({ path }) => path) ?? [];
-    // An update of the scene, such as the answer to an earlier edit, must not undo a drag.
-    if (dragging && walkers.length === pathLines.size && walkers.every(({ id }) => pathLines.has(id))) return;
-    dragging = false;
+    const walkers = controller.spec?.characters.filter(({ path }) => path) ?? [];
+    // An update of the scene, such as the answer to an earlier edit, must not undo a drag or a nudge.
+    const isAhead = dragging || unanswered.length > 0;
+    if (isAhead && walkers.length === pathLines.size && walkers.every(({ id }) => pathLines.has(id))) return;
+    [dragging, drawn] = [false, controller.document.revision];
     for (const pathLine of pathLines.values()) pathLine.dispose();
     pathLines.clear();
     for (const spec of walkers) sceneRenderer.scene.add(pathLines.set(spec.id, new PathLine(spec)).get(spec.id)!.line);
@@ -130,11 +165,10 @@ export function setUpWaypoints(controller: SceneController, viewport: Viewport):
       if (seen) Object.assign(button.style, { left: `${50 + 50 * seen.x}%`, top: `${50 - 50 * seen.y}%` });
     }
   };
-  curve.onchange = () => {
-    const tangents = curve.value === "hermite" ? tangentsOf(pathLines.get(player.value)!.path) : undefined;
-    const changes = { curve: curve.value as CurveName, tangents };
-    edit(player.value, (path) => Object.assign(path, changes));
-  };
+  curve.onchange = () => edit({ edit: "set-curve", id: player.value, curve: curve.value as CurveName });
+  waypoint.onchange = () => choose(player.value, waypoint.selectedIndex);
+  byId("path-add").onclick = () => addAfter(player.value, chosen);
+  byId("path-remove").onclick = () => remove(player.value, chosen);
   player.addEventListener("change", showChoice);
   controller.on("scene", rebuild);
 }

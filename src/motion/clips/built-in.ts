@@ -11,6 +11,9 @@ const MOTIONS = [idle, walk, run, wave, highFive, ...mouths, height, costumeLong
 
 export const BUILT_IN_CLIP_NAMES: readonly string[] = MOTIONS.map(({ name }) => name);
 
+/** Those that a track can play: all but the one of proportions. */
+export const PLAYABLE_CLIP_NAMES: readonly string[] = BUILT_IN_CLIP_NAMES.filter((name) => name !== height.name);
+
 const clips = new Map<string, Clip>();
 
 /** Made on first use, and the same object on every call after, so it can key a cache. */

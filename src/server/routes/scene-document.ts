@@ -45,7 +45,7 @@ export function sceneDocumentRoutes(api: Api, context: Context): void {
     method: "put",
     path,
     summary: "Play a scene from its start",
-    description: "The scene that it replaces is saved as `TITLE (draft)`, unless it is saved already or an example.",
+    description: "The scene that it replaces is saved as `TITLE (draft)`, if it has changes that are not saved.",
     body: sceneSchema,
   }, async ({ request, params }) => {
     const body = await unparsedJson(request), text = new SceneText(await preparer.run("readScene", body, isTiny(body)));

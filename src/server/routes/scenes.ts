@@ -1,5 +1,6 @@
 import { z } from "zod";
 import { quote } from "../../errors.ts";
+import { PLAYABLE_CLIP_NAMES } from "../../motion/clips/built-in.ts";
 import { rigNameSchema } from "../../stage/protocol.ts";
 import { commandSchema, sceneSchema, sceneStateSchema } from "../../stage/scene/schema.ts";
 import { type Api, noContent } from "../http/api.ts";
@@ -33,6 +34,14 @@ export function sceneRoutes(api: Api, context: Context): void {
       200: ["The examples.", z.object({ scenes: z.array(z.object({ name: z.string(), scene: sceneSchema })) })],
     },
   }, () => Response.json({ scenes: EXAMPLES }));
+  api.route({
+    id: "listBuiltInClips",
+    method: "get",
+    path: "/v1/built-in-clips",
+    tag: "Scenes",
+    summary: "List the clips that every scene can play",
+    answers: { 200: ["Their names.", z.object({ names: z.array(z.string()) })] },
+  }, () => Response.json({ names: PLAYABLE_CLIP_NAMES }));
   for (const add of [commandRoutes, sceneDocumentRoutes, savedSceneRoutes]) add(api, context);
   for (const store of Object.values(context.uploads)) uploadRoutes(api, store, context);
 }

@@ -31,6 +31,8 @@ export class SceneEditor {
   readonly #context: Context;
   readonly #history: SceneHistory;
   readonly #queue = new SerialQueue();
+  /** The digest of the last scene that was opened. Whoever sent it has a copy. */
+  #opened: string | undefined;
 
   constructor(stage: Stage, context: Context) {
     this.#stage = stage;
@@ -48,9 +50,11 @@ export class SceneEditor {
     return this.#run(undefined, async () => {
       const { scenes } = this.#context, old = this.#text, draft = await this.#draft(text, false);
       await this.#commit(draft, async () => {
-        if (!old || old.digest === text?.digest || exampleWith(old.digest) || scenes.nameWith(old.digest)) return;
-        await scenes.put(scenes.draftName(old.title), old);
+        if (old && old.digest !== text?.digest && this.#isOnlyCopy(old)) {
+          await scenes.put(scenes.draftName(old.title), old);
+        }
       });
+      if (text?.digest !== old?.digest) this.#opened = text?.digest;
       this.#history.record(text, OPENING);
     });
   }
@@ -116,6 +120,10 @@ export class SceneEditor {
         redo: this.#history.next("redo")?.change ?? null,
       };
     });
+  }
+
+  #isOnlyCopy({ digest }: SceneText): boolean {
+    return digest !== this.#opened && !exampleWith(digest) && !this.#context.scenes.nameWith(digest);
   }
 
   #refuseUnless(revision: string | null): void {
