@@ -11,6 +11,12 @@ export const stageName = new URLSearchParams(location.search).get("stage") || DE
 export const stagePath = `/v1/stages/${encodeURIComponent(stageName)}`;
 export const rigPath = (name: string): string => `/v1/rigs/${encodeURIComponent(name)}`;
 
+/** The file's own name, ending included, so that it never takes a built-in rig's. */
+export function uploadName(file: File): string {
+  const name = file.name.replace(/[/\\\p{Cc}]/gu, "_");
+  return (name.length > 64 ? `${name.slice(0, 53)}…${name.slice(-10)}` : name).toWellFormed();
+}
+
 /** The address of another page for this page's stage. */
 export function pageOfStage(path: string, query: Record<string, string> = {}): string {
   const all = new URLSearchParams({ ...stageName === DEFAULT_STAGE ? {} : { stage: stageName }, ...query });

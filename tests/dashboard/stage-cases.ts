@@ -230,12 +230,12 @@ pageTest("a wrong file is named and described, whichever way it comes", {}, asyn
   await shows(page, "#mapping-open", /\d+ bones/);
   const pick = (...names) => WRONG_FILES.filter(({ name }) => names.includes(name));
   const says = ({ name, looks }) => shows(page, "#toast-text", new RegExp(`${name}.*${looks.source}`));
-  for (const file of pick("photo.png", "hero.blend", "miku.pmx", "pointer.glb", "bow.json", "empty.json")) {
+  for (const file of pick("photo.png", "hero.blend", "miku.pmx", "pointer.glb", "empty.json")) {
     await drop(page, file.name, file.bytes);
     await says(file);
   }
   for (
-    const [input, name] of [["#model-file", "take.json"], ["#scene-file", "dance.mp4"], [
+    const [input, name] of [["#model-file", "take.json"], ["#model-file", "bow.json"], ["#scene-file", "dance.mp4"], [
       "#recording-file",
       "show.json",
     ]]

@@ -1,6 +1,7 @@
 import assert from "node:assert/strict";
 import { unzipSync } from "fflate";
 import { bakeScene } from "../../src/mod.ts";
+import { builtInClip } from "../../src/motion/clips/built-in.ts";
 import { needs } from "../support/needs.ts";
 import { busInProcess, pause } from "./bus/support.ts";
 import { assertProblem, inProcess, rigFile } from "./support.ts";
@@ -36,6 +37,22 @@ Deno.test("an edit keeps the clock, lengthens the scene, reaches viewers and sur
     undo: null,
     redo: null,
   });
+});
+
+Deno.test("a scene grows for the clip that ends its track, and for nothing that was cut off before", async () => {
+  await using api = await inProcess();
+  await api.json(
+    "PUT",
+    SCENE,
+    one({ duration: 4, commands: [{ at: 3, do: "play", id: "a", track: 1, clip: "idle" }] }),
+  );
+  const durationAfter = async (command) => (await api.json("POST", EDITS, write(command))).scene.duration;
+  const idle = builtInClip("idle").duration, wave = builtInClip("wave").duration;
+  assert.equal(await durationAfter({ at: 1, do: "play", clip: "idle" }), 4);
+  assert.equal(await durationAfter({ at: 3.5, do: "set", speed: 0.1 }), 4);
+  const played = await durationAfter({ at: 3.9, do: "play", clip: "wave" });
+  const queued = await durationAfter({ at: 3.9, do: "queue", clip: "idle" });
+  assert.ok(Math.abs(played - 3.9 - wave) < 0.11 && Math.abs(queued - played - idle) < 0.11, `${played} ${queued}`);
 });
 
 Deno.test("commands that are written across the end of a loop keep their order", async () => {

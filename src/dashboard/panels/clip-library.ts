@@ -3,7 +3,7 @@ import type { EditOf } from "../../stage/scene/edit/schema.ts";
 import { GAIT, LIVE } from "../../stage/scene/schema.ts";
 import { byId, type Choice, setChoices } from "../dom.ts";
 import type { SceneController } from "../scene-controller.ts";
-import { getJson } from "../service.ts";
+import { getJson, uploadName } from "../service.ts";
 import { uploadAll } from "./scene-files.ts";
 import { showTab } from "./tabs.ts";
 
@@ -20,9 +20,6 @@ interface Entry {
 }
 
 const MAX_NAME = 190;
-
-/** The file's own name, less what an upload's cannot have. */
-const uploadName = ({ name }: File): string => name.replace(/[/\\\p{Cc}]/gu, "_").slice(-64).toWellFormed();
 
 export class ClipLibrary {
   readonly #controller: SceneController;

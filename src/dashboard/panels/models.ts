@@ -33,7 +33,7 @@ async function deleteModel(name: string): Promise<void> {
   });
 }
 
-async function isSameFile(a: Blob, b: Blob): Promise<boolean> {
+export async function isSameFile(a: Blob, b: Blob): Promise<boolean> {
   if (a.size !== b.size) return false;
   const [these, those] = await Promise.all([a, b].map(async (blob) => new Uint8Array(await blob.arrayBuffer())));
   return these.every((byte, i) => byte === those[i]);

@@ -5,7 +5,7 @@ import { type BoneOverrides, DEFAULT_RIG, type RigSummary } from "../../stage/pr
 import { byId, setText } from "../dom.ts";
 import type { FeedClient } from "../feed.ts";
 import type { BoneLight } from "../scene/bone-light.ts";
-import { getJson, request, rigPath, send, stagePath } from "../service.ts";
+import { getJson, request, rigPath, send, stagePath, uploadName } from "../service.ts";
 import { BonePicker, type PickedRig } from "./bone-picker.ts";
 import { mayReplace } from "./models.ts";
 import { attempt } from "./toast.ts";
@@ -16,12 +16,6 @@ interface StoredRig extends RigSummary {
 }
 
 let picker: BonePicker, boneLight: BoneLight;
-
-/** The file's own name, ending included, so that it never takes a built-in rig's. */
-function rigNameOf(file: File): string {
-  const name = file.name.replace(/[/\\\p{Cc}]/gu, "_");
-  return (name.length > 64 ? `${name.slice(0, 53)}…${name.slice(-10)}` : name).toWellFormed();
-}
 
 function stored({ name, model, boneMap, report }: StoredRig): PickedRig {
   const apply = async (corrected: BoneOverrides): Promise<PickedRig> =>
@@ -34,7 +28,7 @@ function stored({ name, model, boneMap, report }: StoredRig): PickedRig {
 async function refused(file: File, boneMap: BoneOverrides): Promise<PickedRig> {
   const { matchSkeleton, MissingBonesError, sourceOf } = await import("../../rig/read-skeleton.ts");
   const { skeletonDiagram } = await import("./skeleton-diagram.ts");
-  const options = { name: rigNameOf(file), boneMap },
+  const options = { name: uploadName(file), boneMap },
     source = sourceOf(new Uint8Array(await file.arrayBuffer()), options);
   let report: RigReport;
   try {
@@ -50,7 +44,7 @@ async function refused(file: File, boneMap: BoneOverrides): Promise<PickedRig> {
 async function upload(file: File, boneMap?: BoneOverrides): Promise<PickedRig> {
   const query = new URLSearchParams(boneMap && { boneMap: JSON.stringify(boneMap) });
   try {
-    const response = await request(`${rigPath(rigNameOf(file))}?${query}`, { method: "PUT", body: file });
+    const response = await request(`${rigPath(uploadName(file))}?${query}`, { method: "PUT", body: file });
     const rig: StoredRig = await response.json();
     await send("PATCH", stagePath, { rig: rig.name });
     return stored(rig);
@@ -62,7 +56,7 @@ async function upload(file: File, boneMap?: BoneOverrides): Promise<PickedRig> {
 
 /** Uploads a rig and puts it on the stage, or opens the bone map if it lacks bones. */
 export async function uploadAndUseRig(file: File): Promise<void> {
-  if (!await picker.mayDiscard() || !await mayReplace(rigNameOf(file), file)) return;
+  if (!await picker.mayDiscard() || !await mayReplace(uploadName(file), file)) return;
   const rig = await upload(file);
   if (!rig.revision || picker.rig) picker.show(rig);
 }

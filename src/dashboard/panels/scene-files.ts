@@ -4,6 +4,7 @@ import { download, messageOf } from "../dom.ts";
 import { SCENE_PATH, type SceneController } from "../scene-controller.ts";
 import { getJson, request } from "../service.ts";
 import { confirmLoss } from "./confirm.ts";
+import { isSameFile } from "./models.ts";
 
 const KINDS = ["rigs", "clips", "items"] as const;
 /** Unpacked. Well above what a service takes, and below what a page can hold. */
@@ -57,8 +58,7 @@ async function wouldReplace({ kind, name, bytes }: Upload): Promise<boolean> {
   const { rigs, files } = await getJson<Record<string, { name: string }[]>>(`/v1/${kind}`);
   if (!(rigs ?? files).some((each) => each.name === name)) return false;
   const path = `/v1/${kind}/${encodeURIComponent(name)}${kind === "rigs" ? "/model" : ""}`;
-  const stored = await (await request(path)).bytes();
-  return stored.length !== bytes.length || stored.some((byte, i) => byte !== bytes[i]);
+  return !await isSameFile(new Blob([bytes]), await (await request(path)).blob());
 }
 
 /** Asks before it replaces other files of the same names, and resolves with whether it went ahead. */

@@ -208,7 +208,15 @@ export class Viewport {
   /** Says whether it is another scene. One that was only edited keeps the view as it is. */
   #setScene(scene: SceneInput | undefined): boolean {
     const keyOf = (of: SceneInput | undefined): string =>
-      JSON.stringify(of ? [of.title, of.camera, of.crowds, of.characters?.map(({ id, flat }) => [id, flat])] : null);
+      JSON.stringify(
+        of
+          ? [
+            of.camera,
+            of.crowds?.map(({ id, routes }) => [id, routes]),
+            of.characters?.map(({ id, flat, position, route }) => [id, flat, position, route]),
+          ]
+          : null,
+      );
     const isNew = keyOf(scene) !== keyOf(this.#scene);
     this.#scene = scene;
     if (!isNew) return false;

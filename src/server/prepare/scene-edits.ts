@@ -2,9 +2,8 @@
 import { PosewireError } from "../../errors.ts";
 import type { BoneOverrides } from "../../stage/protocol.ts";
 import { applyEdits } from "../../stage/scene/edit/apply.ts";
-import { endOfChanges } from "../../stage/scene/edit/commands.ts";
 import type { SceneEdit } from "../../stage/scene/edit/schema.ts";
-import type { SceneInput } from "../../stage/scene/schema.ts";
+import type { CommandInput, SceneInput } from "../../stage/scene/schema.ts";
 import type { Pieces } from "../pieces.ts";
 import { parseJsonBody } from "./json.ts";
 import { type SceneSource, sourceOf } from "./settings.ts";
@@ -18,12 +17,13 @@ export function readScene(body: Pieces): SceneSource {
 export const readSavedScene = (json: Pieces): SceneSource =>
   sourceOf((parseJsonBody(json) as { scene: SceneInput }).scene);
 
-/** `writtenTo` is when the commands that it has added or moved have taken effect, in seconds. */
+/** `written` are the commands that it has added, moved or corrected. */
 export function editScene(
   { json, edits, time }: { json: Pieces; edits: readonly SceneEdit[]; time: number },
-): { source: SceneSource; writtenTo: number } {
+): { source: SceneSource; written: CommandInput[] } {
   const before = parseJsonBody(json) as SceneInput, after = applyEdits(before, edits, time);
-  return { source: sourceOf(after), writtenTo: endOfChanges(before.commands ?? [], after.commands ?? []) };
+  const old = new Set(before.commands);
+  return { source: sourceOf(after), written: after.commands?.filter((command) => !old.has(command)) ?? [] };
 }
 
 export interface PackJob {

@@ -1,9 +1,10 @@
 // One stage's scene as a document: opened, edited, saved, undone and redone. The stage's settings hold and store it.
 import { quote } from "../../errors.ts";
 import { EDIT_NAMES } from "../../stage/scene/edit/apply.ts";
+import { longerDuration } from "../../stage/scene/edit/duration.ts";
 import type { SceneDocument, SceneEdit } from "../../stage/scene/edit/schema.ts";
 import type { ScenePlayer } from "../../stage/scene/scene-player.ts";
-import type { Scene } from "../../stage/scene/scene.ts";
+import type { CommandInput } from "../../stage/scene/schema.ts";
 import type { Stage } from "../../stage/stage.ts";
 import type { Context } from "../context.ts";
 import { HttpRefusal } from "../http/problem.ts";
@@ -138,16 +139,15 @@ export class SceneEditor {
     return { before, settings, scene: await this.#context.settings.compile(settings), continues };
   }
 
-  /** A scene that states its duration grows to hold what is written past its end. */
   async #draftEdits(edits: readonly SceneEdit[], time: number): Promise<Draft> {
-    const { scene: old } = playerOf(this.#stage),
-      before = settingsOf(this.#stage),
-      json = piecesOf(before.scene!.bytes);
-    const draftOf = async (edits: readonly SceneEdit[]): Promise<[Draft, number]> => {
-      const { source, writtenTo } = await this.#context.preparer.run("editScene", { json, edits, time }, isTiny(json));
-      return [await this.#draft(new SceneText(source), true, before), writtenTo];
+    playerOf(this.#stage);
+    const before = settingsOf(this.#stage), json = piecesOf(before.scene!.bytes);
+    const draftOf = async (edits: readonly SceneEdit[]): Promise<[Draft, CommandInput[]]> => {
+      const { source, written } = await this.#context.preparer.run("editScene", { json, edits, time }, isTiny(json));
+      return [await this.#draft(new SceneText(source), true, before), written];
     };
-    const [draft, writtenTo] = await draftOf(edits), duration = longerDuration(old, draft.scene!, writtenTo);
+    // Only a compiled scene knows how long its clips are.
+    const [draft, written] = await draftOf(edits), duration = longerDuration(draft.scene!, written);
     return duration ? (await draftOf([...edits, { edit: "set-scene", duration }]))[0] : draft;
   }
 
@@ -160,11 +160,4 @@ export class SceneEditor {
       await settings.configure(this.#stage.name, ({ scene: _, ...rest }) => scene ? { ...rest, scene } : rest, draft);
     });
   }
-}
-
-/** The next tenth of a second after what was written has played out, if that is past the stated end. */
-function longerDuration(before: Scene, after: Scene, writtenTo: number): number | undefined {
-  if (after.compiled.duration === undefined || writtenTo < 0) return undefined;
-  const end = Math.max(writtenTo, after.scriptEnd > before.scriptEnd ? after.scriptEnd : 0);
-  return end >= after.duration ? Math.floor(10 * end + 1) / 10 : undefined;
 }

@@ -61,7 +61,6 @@ export class Scene {
   readonly #meetings: Meetings;
   #header!: PoseHeader;
   #duration = 0;
-  #scriptEnd = 0;
 
   /** Compiles and assembles a scene at once. Refuses a broken one, with the path of the field at fault. */
   static from(json: unknown, options: SceneOptions = {}): Scene {
@@ -103,11 +102,6 @@ export class Scene {
   /** Seconds: the scene's own, or else until its script has run out and every loop has been round once. */
   get duration(): number {
     return this.compiled.duration ?? this.#duration;
-  }
-
-  /** Seconds until every track has played out its script, with each loop round once. */
-  get scriptEnd(): number {
-    return this.#scriptEnd;
   }
 
   /** By the id of each character and crowd. */
@@ -234,11 +228,10 @@ export class Scene {
     }
     for (const { character: { sequencer, instances } } of this.batches) {
       sequencer.seal();
-      this.#scriptEnd = Math.max(this.#scriptEnd, sequencer.end);
       this.#duration = instances.reduce((end, { course, delay }) => {
         const { duration } = course.mover;
         return Math.max(end, delay + (duration < Infinity ? duration : course.end));
-      }, Math.max(this.#duration, this.#scriptEnd));
+      }, Math.max(this.#duration, sequencer.end));
       yield;
     }
   }

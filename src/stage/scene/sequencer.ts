@@ -200,6 +200,11 @@ export class Sequencer {
     return Math.max(...[HEIGHT, ...this.#used].map((track) => this.#track(track, 0).end));
   }
 
+  /** Likewise, for one track. */
+  endOf(name: TrackName): number {
+    return this.#logs.get(this.#bodyTrack(name))?.from(0).end ?? 0;
+  }
+
   state(time: number): SceneState["players"][number] {
     const tracks = this.#used.map((index) => {
       const trying = this.#trial.get(index) && true as const, name = this.#preset ? SIX_TRACKS[index] : undefined;

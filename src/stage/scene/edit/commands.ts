@@ -9,6 +9,8 @@ const trackOf = ({ track }: CommandInput): number | undefined =>
   typeof track === "string" ? SIX_TRACKS.indexOf(track) : track;
 const startOf = ({ at = 0 }: CommandInput): number => at;
 
+export const onSameTrack = (a: CommandInput, b: CommandInput): boolean => a.id === b.id && trackOf(a) === trackOf(b);
+
 /** As a person would write it: without the fields that only repeat a default. */
 function withoutDefaults(command: CommandInput): CommandInput {
   const { at, do: verb, id, track } = command, clip = "clip" in command ? { clip: command.clip } : {};
@@ -24,7 +26,7 @@ function withoutDefaults(command: CommandInput): CommandInput {
  */
 function correctedBy(set: SetCommand, commands: readonly CommandInput[]): CommandInput | undefined {
   const at = startOf(set);
-  const last = commands.filter((each) => each.id === set.id && trackOf(each) === trackOf(set) && startOf(each) <= at)
+  const last = commands.filter((each) => onSameTrack(each, set) && startOf(each) <= at)
     .sort((a, b) => startOf(a) - startOf(b)).at(-1);
   if (set.fade) return undefined;
   if (last?.do === "set") return startOf(last) === at && !last.fade ? last : undefined;
@@ -45,11 +47,4 @@ export function addCommand(
   if (!corrected) return [...commands, added];
   const { at: _at, do: _do, track: _track, ...values } = added;
   return commands.map((each) => each === corrected ? { ...each, ...values } as CommandInput : each);
-}
-
-/** When the last fade ends of the commands that are in `after` and not in `before`. */
-export function endOfChanges(before: readonly CommandInput[], after: readonly CommandInput[]): number {
-  const old = new Set(before),
-    endOf = (each: CommandInput): number => startOf(each) + ("fade" in each && each.fade || 0);
-  return Math.max(-Infinity, ...after.filter((each) => !old.has(each)).map(endOf));
 }
