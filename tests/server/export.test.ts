@@ -17,7 +17,7 @@ Deno.test("format= answers with the file, its type and a name to save it under",
     assert.ok(headers.get("content-disposition").startsWith(`attachment; filename="mannequin.${format}"`));
     assert.deepEqual([headers.get("x-content-type-options"), headers.get("posewire-warnings")], ["nosniff", "[]"]);
   }
-  await assertProblem(post(api, "format=fbx", frames(2)), 400, "invalid-option", /glb/);
+  await assertProblem(post(api, "format=dae", frames(2)), 400, "invalid-option", /glb/);
   await assertProblem(post(api, "format=bvh&space=unity", frames(2)), 400, "invalid-option", /space/);
   await assertProblem(post(api, "format=glb", []), 400, "no-poses");
 });

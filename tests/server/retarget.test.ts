@@ -61,7 +61,7 @@ Deno.test("an unknown or faulty option is refused by name, with the choices", as
   await refused("fps=", "invalid-option", /"fps" is ""/);
   await refused("fps=0", "invalid-option", /"fps" is 0/);
   await refused("raw=1&raw=0", "invalid-option", /"raw" is given twice/);
-  await refused("format=fbx", "invalid-option", /"format" is "fbx".*json/);
+  await refused("format=dae", "invalid-option", /"format" is "dae".*json/);
   await refused("rig=robot", "unknown-rig", /"robot".*"mannequin", "unity-chan"/);
 });
 
