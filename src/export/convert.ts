@@ -9,19 +9,24 @@ import type { Character } from "./writer.ts";
 
 export type ExportInputOptions = JobOptions & ExportOptions;
 
-/** One recording or clip file to files, for the library, POST and the CLI alike. */
+type Humanoid = Character & { readonly rig: Rig };
+
+/** One recording or clip file to files, for the library, POST and the CLI alike. `byPerson` wear other characters. */
 export async function exportInput(
   input: Input,
-  character: Character & { readonly rig: Rig },
+  character: Humanoid,
   given: ExportInputOptions,
   stash?: Stash,
+  byPerson: ReadonlyMap<string, Humanoid> = new Map(),
 ): Promise<Export & { readonly tally: Tally }> {
   const [exporting, options] = splitExportOptions(given), { format, from, to } = exporting;
   if (holdsJoints(format)) return exportJoints(input, exporting, options, stash);
-  const { rig } = character, characters = new Map([[rig.name, character]]);
+  const { rig } = character,
+    characters = new Map([...byPerson.values(), character].map((each) => [each.rig.name, each]));
   const jobs = await openJobs(input, rig, { ...options, from, to }, {
     ...extrasFor(format),
     takesPacks: holdsClips(format),
+    rigByPerson: new Map([...byPerson].map(([id, { rig }]) => [id, rig])),
   });
   return exportPoses(jobs[0], jobs, { ...exporting, characters, stash });
 }

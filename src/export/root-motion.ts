@@ -5,23 +5,26 @@ import * as vec3 from "../math/vec3.ts";
 import type { PoseHeader, PoseSummary } from "../retarget/document.ts";
 import type { SolvedFrame, SolvedPose } from "../retarget/solved.ts";
 import { worldTransforms } from "../rig/rig.ts";
+import { descriptionOf, type RigDescription } from "../rig/skeleton.ts";
 import { rigModelOf } from "./gltf/rig-model.ts";
 import { withRootBone } from "./gltf/root-bone.ts";
-import type { Batches, WriterJob } from "./writer.ts";
+import type { Batches, Character, WriterJob } from "./writer.ts";
 
 const ORIGIN = { position: vec3.ZERO, rotation: quat.IDENTITY, scale: [1, 1, 1] } as const;
 
-/** A job with root motion, as one for a model that has a root bone. Any other job stays as it is. */
-export function onRootBone(job: WriterJob): WriterJob {
-  const { rootMotion, ...given } = job.source.header, character = job.characters.get(given.rig);
-  if (!rootMotion) return job;
-  const { model, skeleton, entry, addedAt } = withRootBone(rigModelOf(given, character, job.hasMesh), given);
+interface RootedRig {
+  readonly description: RigDescription;
+  readonly character: Character;
+  onBone(pose: SolvedPose): SolvedPose;
+}
+
+function rooted(given: RigDescription, character: Character | undefined, hasMesh: boolean): RootedRig {
+  const { model, skeleton, entry, addedAt } = withRootBone(rigModelOf(given, character, hasMesh), given);
   const moved = (entry: number): number => entry + Number(entry >= addedAt);
   const renumbered = <T>(byEntry: Readonly<Record<number, T>> = {}): Record<number, T> =>
     Object.fromEntries(Object.entries(byEntry).map(([entry, value]) => [moved(+entry), value]));
   const animated = [...new Set([...given.animated.map(moved), entry])], slot = animated.indexOf(entry);
   const followers = given.followers?.map((follower) => ({ ...follower, entry: moved(follower.entry) }));
-  const header: PoseHeader = { ...given, skeleton, animated, followers };
   const world = worldTransforms(skeleton), rest = world[entry], parent = world[skeleton[entry].parent] ?? ORIGIN;
   const intoParent = quat.invert(parent.rotation);
 
@@ -35,6 +38,20 @@ export function onRootBone(job: WriterJob): WriterJob {
     const offsets = { translations: { ...renumbered(translations), [entry]: translation }, scales: renumbered(scales) };
     return { ...pose, values, at: 0, bones: animated.length, scene: { ...scene, ...offsets } };
   };
+  return { description: { ...given, skeleton, animated, followers }, character: { ...character, model }, onBone };
+}
+
+/** A job with root motion, as one for models that have a root bone. Any other job stays as it is. */
+export function onRootBone(job: WriterJob): WriterJob {
+  const { rootMotion, rigs: others, ...given } = job.source.header;
+  if (!rootMotion) return job;
+  const rigs = new Map(
+    Object.entries({ ...others, [given.rig]: descriptionOf(given) })
+      .map(([name, description]) => [name, rooted(description, job.characters.get(name), job.hasMesh)]),
+  );
+  const described = Object.keys(others ?? {}).map((name) => [name, rigs.get(name)!.description]);
+  const header: PoseHeader = { ...given, ...rigs.get(given.rig)!.description, rigs: Object.fromEntries(described) };
+  const onBone = (pose: SolvedPose): SolvedPose => rigs.get(pose.rig ?? given.rig)!.onBone(pose);
   async function* onBones(batches: Batches): AsyncGenerator<SolvedFrame[]> {
     for await (const frames of batches) yield frames.map((frame) => ({ ...frame, poses: frame.poses.map(onBone) }));
   }
@@ -46,7 +63,7 @@ export function onRootBone(job: WriterJob): WriterJob {
         return job.source.summary;
       },
     },
-    characters: new Map([[header.rig, { ...character, model }]]),
+    characters: new Map([...rigs].map(([name, { character }]) => [name, character])),
     // It is as bare as it is to be already.
     hasMesh: true,
     batches: onBones(job.batches),

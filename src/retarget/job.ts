@@ -18,6 +18,12 @@ export type JobOptions = Omit<RetargetInput, "root"> & EditOptions & InputOption
   readonly resolve?: UriResolver;
 };
 
+interface JobRequest extends PoseExtras {
+  readonly takesPacks?: boolean;
+  /** For the people of a recording who wear another rig. */
+  readonly rigByPerson?: ReadonlyMap<string, Rig>;
+}
+
 /** A recording or one clip, and the rig that it is to move. */
 export interface RetargetJob {
   /** A glTF animation's own name. */
@@ -28,6 +34,12 @@ export interface RetargetJob {
   /** Readable once. */
   readonly batches: AsyncIterable<readonly SolvedFrame[]> | Iterable<readonly SolvedFrame[]>;
 }
+
+export const oneRigOnly = (input: string): PosewireError =>
+  new PosewireError(
+    "invalid-option",
+    `The option "rigByPerson" is for one recording, and the input is ${input}: use "rig".`,
+  );
 
 function recordingJob(recording: Input, retargeter: Retargeter, reading: InputOptions & DecodeOptions): RetargetJob {
   const warnings: Warning[] = [], chunks = chunksOf(recording, reading, warnings);
@@ -53,11 +65,11 @@ export async function openJobs(
   input: Input,
   rig: Rig,
   { maxBytes, resolve, ...given }: JobOptions,
-  { takesPacks = false, ...wanted }: PoseExtras & { takesPacks?: boolean } = {},
+  { takesPacks = false, rigByPerson = new Map(), ...wanted }: JobRequest = {},
 ): Promise<RetargetJob[]> {
   const [reading, rest] = splitInputOptions(given), [choice, others] = splitClipOptions(rest);
   const [edits, options] = splitEditOptions(others), asked = resolveOptions(options);
-  refuseMisfits(edits, rig, wanted);
+  for (const each of [rig, ...rigByPerson.values()]) refuseMisfits(edits, each, wanted);
   const sorted = await sortInput(input, maxBytes), isClip = "clips" in sorted, warnings = new WarningSet();
   const isEdited = needsEditing(edits, wanted, asked.live && !isClip),
     extras = isEdited ? { withNeutral: true } : wanted;
@@ -65,8 +77,9 @@ export async function openJobs(
   const root = edits.root === "motion" || (isEdited && edits.root === "in-place") ? "start" : edits.root;
   const settings = { ...asked, root };
   const edited = (job: RetargetJob): RetargetJob =>
-    isEdited ? editedJob(job, { edits, rig, settings, extras: wanted, isClip, warnings }) : job;
+    isEdited ? editedJob(job, { edits, rig, rigByPerson, settings, extras: wanted, isClip, warnings }) : job;
   if ("clips" in sorted) {
+    if (rigByPerson.size > 0) throw oneRigOnly("a clip");
     return clipJobs(sorted.clips, rig, { settings, reading, ...choice, resolve, takesPacks, extras }).map(edited);
   }
 
@@ -76,6 +89,11 @@ export async function openJobs(
     throw new PosewireError("invalid-option", `${fault}: leave it out.`);
   }
   // The table of joint angles has raw and cleaned side by side, so it always needs the filters.
-  const retargeter = new Retargeter(rig, wanted.withSource ? { ...settings, raw: false } : settings, extras);
+  const retargeter = new Retargeter(
+    rig,
+    wanted.withSource ? { ...settings, raw: false } : settings,
+    extras,
+    rigByPerson,
+  );
   return [edited(recordingJob(sorted.recording, retargeter, { ...reading, maxBytes }))];
 }

@@ -47,7 +47,7 @@ export class Retargeter {
   /** The normalized skeleton that poses are also fitted to, from the next on. */
   normalization: Normalization | undefined;
   #rig: Rig;
-  #rigByPerson: ReadonlyMap<string, Rig> = new Map();
+  #rigByPerson: ReadonlyMap<string, Rig>;
   #settings: RetargetSettings;
   readonly #solver: Solver;
   readonly #withNeutral: boolean;
@@ -60,9 +60,11 @@ export class Retargeter {
     rig: Rig,
     options: RetargetInput = {},
     { withSource, normalization, withNeutral = false }: PoseExtras = {},
+    rigByPerson: ReadonlyMap<string, Rig> = new Map(),
   ) {
     const settings = this.#settings = resolveOptions(options);
     this.#rig = rig;
+    this.#rigByPerson = rigByPerson;
     this.normalization = normalization;
     this.#withNeutral = withNeutral;
     this.#solver = new Solver(settings, {

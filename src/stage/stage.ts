@@ -76,9 +76,7 @@ function oneFrame(chunk: FrameChunk, frame: number): FrameChunk {
 }
 
 function retargeterFor({ rig, options, rigByPerson }: ResolvedSettings): Retargeter {
-  const retargeter = new Retargeter(rig, options);
-  if (rigByPerson.size > 0) retargeter.configure(rig, options, rigByPerson);
-  return retargeter;
+  return new Retargeter(rig, options, {}, rigByPerson);
 }
 
 /** Live frames in, feeds of poses and of the room out. It reads no clock: `now` is milliseconds since 1970, and never goes back. */

@@ -14,7 +14,7 @@ Deno.test("/openapi.json is valid, and has every option and every route that the
 
   const names = description.paths["/v1/retarget"].post.parameters.map(({ name }) => name);
   const schemas = [takeOptionsSchema, clipOptionsSchema, inputOptionsSchema, exportOptionsSchema];
-  assert.deepEqual(names, ["rig", ...schemas.flatMap(({ shape }) => Object.keys(shape))]);
+  assert.deepEqual(names, ["rig", "rigByPerson", ...schemas.flatMap(({ shape }) => Object.keys(shape))]);
 
   const zone = description.paths["/v1/retarget"].post.parameters.find(({ name }) => name === "zone");
   assert.deepEqual([zone.explode, zone.description], [false, takeOptionsSchema.shape.zone.description]);

@@ -6,7 +6,7 @@ import type { Proportions } from "../../rig/proportions.ts";
 import { SAME_SECONDS } from "../trim.ts";
 import { across, type Edges, POSITIONS, ROTATIONS } from "./curves.ts";
 import { feetOf, type Foot, overFloor, putFeet, STANDING_SPEED } from "./feet.ts";
-import { type Key, type KeyFrame, type KeyFrames, toLocal, type Warn, writeLocal } from "./key.ts";
+import { type BodyOf, type Key, type KeyFrame, type KeyFrames, toLocal, type Warn, writeLocal } from "./key.ts";
 import type { Span } from "./options.ts";
 
 /** Seconds for which a limb keeps the speed that it had. Any longer and it would overshoot. */
@@ -69,7 +69,7 @@ const about = ([from, to]: Span): string => `The span ${from}-${to} of the optio
 function bridge(
   span: Span,
   [before, inside, after]: readonly (readonly KeyFrame[])[],
-  body: Proportions,
+  bodyOf: BodyOf,
   warn: Warn,
 ): void {
   const leave = (reason: string): void => warn("not-bridged", `${about(span)} ${reason}.`);
@@ -78,7 +78,7 @@ function bridge(
   const ids = new Set([...before.slice(-1), ...inside].flatMap(({ keys }) => keys.map(({ id }) => id)));
   if (ids.size === 0) leave("has nobody in it or just before it, so nothing was bridged: widen it");
   for (const id of ids) {
-    const from = find(before.at(-1), id), to = find(after[0], id);
+    const from = find(before.at(-1), id), to = find(after[0], id), body = bodyOf(id);
     if (!from || !to) {
       const remedy = `widen it, or cut it off with ${option(from ? "to" : "from")}`;
       leave(
@@ -99,7 +99,7 @@ function bridge(
 }
 
 /** A span's frames wait until the two after it are in. */
-export async function* bridged(batches: KeyFrames, spans: readonly Span[], body: Proportions, warn: Warn): KeyFrames {
+export async function* bridged(batches: KeyFrames, spans: readonly Span[], bodyOf: BodyOf, warn: Warn): KeyFrames {
   const left = [...spans], waiting: KeyFrame[] = [];
   let before: KeyFrame[] = [];
   const release = (count: number): KeyFrame[] => {
@@ -123,7 +123,7 @@ export async function* bridged(batches: KeyFrames, spans: readonly Span[], body:
         continue;
       }
       const after = waiting.slice(count, count + 2).filter(({ time }) => !(time >= left[1]?.[0] - SAME_SECONDS));
-      bridge(left[0], [before, waiting.slice(0, count), after], body, warn);
+      bridge(left[0], [before, waiting.slice(0, count), after], bodyOf, warn);
     }
     yield release(waiting.length);
   }

@@ -8,7 +8,7 @@ import type { Quat } from "../../math/quat.ts";
 import { HUMAN_BONES } from "../../pose/humanoid.ts";
 import { compose, invert, ORIGIN, type Placement, placePose } from "../../pose/placement.ts";
 import { planFor } from "../../rig/plan.ts";
-import { neutralBoneOf, type Proportions } from "../../rig/proportions.ts";
+import { neutralBoneOf } from "../../rig/proportions.ts";
 import type { Rig } from "../../rig/rig.ts";
 import { spaceOf } from "../../rig/skeleton.ts";
 import type { PoseSummary } from "../document.ts";
@@ -18,10 +18,10 @@ import type { RetargetSettings } from "../options.ts";
 import type { PoseExtras, SolvedFrame } from "../solved.ts";
 import { trimmed } from "../trim.ts";
 import { bridged } from "./bridge.ts";
-import { type Key, type KeyFrame, type KeyFrames, rotationIn, turnBone, type Warn } from "./key.ts";
+import { type BodyOf, type Key, type KeyFrame, type KeyFrames, rotationIn, turnBone, type Warn } from "./key.ts";
 import { asMade, type Loop, loopOf } from "./loop.ts";
 import type { Edits } from "./options.ts";
-import { refitted } from "./refit.ts";
+import { type Refit, refitted } from "./refit.ts";
 import { findCycleRoots, withRoots } from "./roots.ts";
 import { startOf } from "./start.ts";
 
@@ -31,6 +31,8 @@ const MAX_MADE_LOOP = 4000;
 export interface EditRequest {
   readonly edits: Edits;
   readonly rig: Rig;
+  /** Those who wear another. */
+  readonly rigByPerson: ReadonlyMap<string, Rig>;
   readonly settings: RetargetSettings;
   readonly extras: PoseExtras;
   readonly isClip: boolean;
@@ -76,13 +78,13 @@ async function* framesOf(keys: readonly Key[]): KeyFrames {
 }
 
 /** Holds back a short clip to see whether it is a loop, whose root must then close too. */
-async function madeLoop(batches: KeyFrames, body: Proportions): Promise<Loop | KeyFrames> {
+async function madeLoop(batches: KeyFrames, bodyOf: BodyOf): Promise<Loop | KeyFrames> {
   const rest = batches[Symbol.asyncIterator](), taken: KeyFrame[] = [];
   while (taken.length <= MAX_MADE_LOOP) {
     const { done, value } = await rest.next();
     if (done) {
       const keys = taken.flatMap(({ keys }) => keys);
-      return asMade(keys, body) ?? framesOf(keys);
+      return asMade(keys, bodyOf(keys[0]?.id)) ?? framesOf(keys);
     }
     taken.push(...value);
   }
@@ -96,15 +98,15 @@ async function madeLoop(batches: KeyFrames, body: Proportions): Promise<Loop | K
 async function rooted(
   job: RetargetJob,
   { edits, settings, isClip }: EditRequest,
-  body: Proportions,
+  bodyOf: BodyOf,
   warn: Warn,
 ): Promise<{ batches: KeyFrames; stride?: Placement }> {
   const { root, recenter, loop, bridges, range } = edits;
   const needsRoots = recenter || root === "motion" || root === "in-place";
-  const inRange = trimmed(bridged(keysOf(job), bridges, body, warn), range, warn);
+  const inRange = trimmed(bridged(keysOf(job), bridges, bodyOf, warn), range, warn);
   const take = loop
     ? await loopOf(inRange, {
-      body,
+      bodyOf,
       mayTurn: root === "motion",
       isPlanted: !isClip && !settings.raw,
       isClip,
@@ -113,55 +115,74 @@ async function rooted(
     }) ??
       framesOf([])
     : isClip && needsRoots
-    ? await madeLoop(inRange, body)
+    ? await madeLoop(inRange, bodyOf)
     : inRange;
   if ("keys" in take && take.stride) {
-    if (needsRoots) findCycleRoots(take.keys, take.stride, body);
+    if (needsRoots) findCycleRoots(take.keys, take.stride, bodyOf(take.keys[0].id));
     return { batches: framesOf(take.keys), stride: take.stride };
   }
   const batches = "keys" in take ? framesOf(take.keys) : take;
-  return { batches: needsRoots ? withRoots(batches, body, isClip || !settings.live) : batches };
+  return { batches: needsRoots ? withRoots(batches, bodyOf, isClip || !settings.live) : batches };
+}
+
+/** What it takes to edit the poses of those who wear one rig. */
+function wearing(
+  own: Rig,
+  { edits, rig, settings, extras, isClip }: EditRequest,
+): Refit & { offsets: [number, Quat][] } {
+  const fitter = new Fitter(kernelsFor(settings.backend), planFor(own, settings.space));
+  return {
+    rig: own.name === rig.name ? undefined : own.name,
+    fitter,
+    space: spaceOf(own, settings.space),
+    normalization: extras.normalization,
+    isRaw: settings.raw && !isClip,
+    offsets: edits.offsets.map(([bone, offset]) => {
+      const index = HUMAN_BONES.indexOf(bone);
+      return [index < BONE_COUNT ? neutralBoneOf(fitter.plan.tPose, bone) : index, offset];
+    }),
+  };
 }
 
 export function editedJob(job: RetargetJob, request: EditRequest): RetargetJob {
-  const { edits, rig, settings, extras: { normalization }, isClip, warnings } = request;
+  const { edits, rig, rigByPerson, settings, extras: { normalization }, isClip, warnings } = request;
   const warn: Warn = (code, message) => warnings.add({ code, message });
-  const fitter = new Fitter(kernelsFor(settings.backend), planFor(rig, settings.space));
-  const refit = { fitter, space: spaceOf(rig, settings.space), normalization, isRaw: settings.raw && !isClip };
+  const refits = new Map([rig, ...rigByPerson.values()].map((own) => [own, wearing(own, request)]));
+  const refitOf = (id: string): ReturnType<typeof wearing> => refits.get(rigByPerson.get(id) ?? rig)!;
+  const bodyOf: BodyOf = (id) => refitOf(id).fitter.plan.proportions;
+  /** A floor that all share is measured in each character's own legs. */
+  const unitOf = (id: string): number => settings.root === "sensor" ? refitOf(id).fitter.plan.tPose.legLength : 1;
   const rootMotion = edits.root === "motion" && !normalization, recenters = edits.recenter || edits.root === "motion";
   if (edits.root === "motion" && normalization) {
     const format = normalization.toUpperCase();
     warn("no-root-bone", `${format} has no root bone, so the travel stays on the hips. GLB has one.`);
   }
 
-  const offsets = edits.offsets.map(([bone, offset]): [number, Quat] => {
-    const index = HUMAN_BONES.indexOf(bone);
-    return [index < BONE_COUNT ? neutralBoneOf(fitter.plan.tPose, bone) : index, offset];
-  });
-
   async function* batches(): AsyncGenerator<SolvedFrame[]> {
-    const { batches, stride } = await rooted(job, request, fitter.plan.proportions, warn);
+    const { batches, stride } = await rooted(job, request, bodyOf, warn);
     /** From the room to the clip, which everyone shares; and per person, from their root to the one that they start on. */
     let toClip: Placement | undefined, first: { id: string; toStart: Placement } | undefined;
     const place = (key: Key): void => {
       if (!first) {
-        const start = startOf(key, fitter.plan.proportions, isClip, stride);
+        const start = startOf(key, bodyOf(key.id), isClip, stride);
         first = { id: key.id, toStart: compose(invert(key.root!), start) };
         toClip = recenters ? invert(start) : ORIGIN;
       }
-      const own = key.id === first.id ? compose(key.root!, first.toStart) : key.root!, root = compose(toClip!, own);
+      const scale = unitOf(first.id) / unitOf(key.id),
+        move = { ...toClip!, x: scale * toClip!.x, z: scale * toClip!.z };
+      const own = key.id === first.id ? compose(key.root!, first.toStart) : key.root!, root = compose(move, own);
       const takenOut = rootMotion ? root : edits.root === "in-place" ? { ...root, heading: 0 } : ORIGIN;
-      placePose(compose(invert(takenOut), toClip!), key.row);
+      placePose(compose(invert(takenOut), move), key.row);
       key.root = rootMotion ? root : undefined;
     };
     for await (const frames of batches) {
       for (const key of frames.flatMap(({ keys }) => keys)) {
         if (key.root) place(key);
-        for (const [bone, offset] of offsets) {
+        for (const [bone, offset] of refitOf(key.id).offsets) {
           turnBone(key.row, bone, quat.multiply(rotationIn(key.row, bone), offset));
         }
       }
-      yield refitted(frames, refit);
+      yield refitted(frames, refitOf);
     }
   }
   return {

@@ -6,6 +6,7 @@ import * as vec3 from "../../math/vec3.ts";
 import type { Vec3 } from "../../math/vec3.ts";
 import { BONE_PARENTS, HUMAN_BONES } from "../../pose/humanoid.ts";
 import type { Placement } from "../../pose/placement.ts";
+import type { Proportions } from "../../rig/proportions.ts";
 
 export interface Key {
   readonly id: string;
@@ -25,6 +26,8 @@ export interface KeyFrame {
 
 /** Frames in batches. */
 export type KeyFrames = AsyncIterable<readonly KeyFrame[]>;
+/** The body that a person's poses were adapted to. */
+export type BodyOf = (id: string) => Proportions;
 export type Warn = (code: string, message: string) => void;
 
 export const seconds = (time: number): string => `${+time.toFixed(3)} s`;

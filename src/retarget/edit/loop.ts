@@ -7,7 +7,7 @@ import type { Proportions } from "../../rig/proportions.ts";
 import { SAME_SECONDS } from "../trim.ts";
 import { closeCycle, strideOf } from "./cycle-close.ts";
 import { findCycle, isClosed, MEANT_TURN, MIN_CYCLE, SAME_ANGLE } from "./cycle-search.ts";
-import { type Key, type KeyFrames, seconds, type Warn } from "./key.ts";
+import { type BodyOf, type Key, type KeyFrames, seconds, type Warn } from "./key.ts";
 
 /** The range is held in memory, at about 1 kB a pose. */
 export const MAX_LOOP_SECONDS = 300, MAX_LOOP_POSES = 40_000;
@@ -28,7 +28,7 @@ export interface Loop {
 }
 
 export interface LoopRequest {
-  readonly body: Proportions;
+  readonly bodyOf: BodyOf;
   /** Only root motion can carry a turn from one cycle to the next. */
   readonly mayTurn: boolean;
   /** The input is a recording, and not raw. */
@@ -74,22 +74,22 @@ export function asMade(keys: readonly Key[], body: Proportions): Loop | undefine
 /** Undefined if there is nobody to loop. */
 export async function loopOf(
   batches: KeyFrames,
-  { body, mayTurn, isPlanted, isClip, name, warn }: LoopRequest,
+  { bodyOf, mayTurn, isPlanted, isClip, name, warn }: LoopRequest,
 ): Promise<Loop | undefined> {
   const people = groupBy(await readKeys(batches), ({ id }) => id), runs = [...people.values()].flatMap(runsOf);
   if (runs.length === 0) return undefined;
   const subject = name === undefined ? "The loop" : `The loop of ${quote(name)}`;
   const tell = (keys: readonly Key[], remark = ""): void =>
     warn("loop-chosen", `${subject} is from ${seconds(keys[0].time)} to ${seconds(keys.at(-1)!.time)}${remark}.`);
-  const [whole] = runs, made = isClip ? asMade(whole, body) : undefined;
+  const [whole] = runs, made = isClip ? asMade(whole, bodyOf(whole[0].id)) : undefined;
   if (made && (mayTurn || made.stride!.heading === 0)) {
-    closeCycle(whole, made.stride!, body, "made");
+    closeCycle(whole, made.stride!, bodyOf(whole[0].id), "made");
     tell(whole, ", which ended as it began already");
     return made;
   }
 
   const [best] = runs.flatMap((run) => {
-    const cycle = findCycle(run, body, mayTurn);
+    const cycle = findCycle(run, bodyOf(run[0].id), mayTurn);
     return cycle ? { ...cycle, keys: run.slice(cycle.first, cycle.last + 1) } : [];
   }).sort((a, b) => a.score - b.score);
   if (!best) {
@@ -100,7 +100,7 @@ export async function loopOf(
     warn("no-cycle", `${fault}, so the clip is left open: ${remedy}.`);
     return { keys: whole, stride: undefined };
   }
-  const { keys, repeats, mismatch } = best;
+  const { keys, repeats, mismatch } = best, body = bodyOf(keys[0].id);
   const stride = strideOf(keys, body, mayTurn ? MEANT_TURN : Infinity, LEAST_TRAVEL);
   const degrees = Math.round(Math.abs(closeCycle(keys, stride, body, isPlanted ? "sensed" : "clip")) / DEGREE);
   tell(

@@ -1,6 +1,7 @@
 // Edited keys back onto the rig.
 import { BLOCK_ROWS } from "../../kernels/layout.ts";
 import * as quat from "../../math/quat.ts";
+import { groupBy } from "../../math/group.ts";
 import { type Placement, rotationOf } from "../../pose/placement.ts";
 import type { Normalization } from "../../rig/normalized.ts";
 import type { SpaceMap } from "../../rig/skeleton.ts";
@@ -8,9 +9,11 @@ import type { Root } from "../document.ts";
 import type { Fitter } from "../fitter.ts";
 import { loadNeutral } from "../neutral.ts";
 import type { SolvedFrame, SolvedPose } from "../solved.ts";
-import type { KeyFrame } from "./key.ts";
+import type { Key, KeyFrame } from "./key.ts";
 
 export interface Refit {
+  /** As `SolvedPose.rig`. */
+  readonly rig: string | undefined;
   readonly fitter: Fitter;
   /** From the model's file to the document. */
   readonly space: SpaceMap;
@@ -24,8 +27,8 @@ function modelRoot(root: Placement, { fitter: { plan: { tPose } }, space }: Refi
   return { position: space.position(position), rotation: space.rotation(rotationOf(root)) };
 }
 
-export function refitted(frames: readonly KeyFrame[], refit: Refit): SolvedFrame[] {
-  const { fitter, normalization, isRaw } = refit, { plan, stride } = fitter, keys = frames.flatMap(({ keys }) => keys);
+function posesOf(keys: readonly Key[], refit: Refit): SolvedPose[] {
+  const { rig, fitter, normalization, isRaw } = refit, { plan, stride } = fitter;
   const fitted = fitter.allocate(keys.length, normalization), { values } = fitted;
   for (let first = 0; first < keys.length; first += BLOCK_ROWS) {
     const block = keys.slice(first, first + BLOCK_ROWS), buffers = fitter.kernels.buffers();
@@ -38,14 +41,18 @@ export function refitted(frames: readonly KeyFrame[], refit: Refit): SolvedFrame
       first * stride,
     );
   }
-  let next = 0;
-  return frames.map(({ time, keys }) => ({
-    time,
-    poses: keys.map(({ id, root, values: named }): SolvedPose => {
-      const at = stride * next++, offsets = plan.translationDriver?.place(values, at);
-      const scene = (root || named || offsets) && { root: root && modelRoot(root, refit), values: named, ...offsets };
-      const normalized = fitted.normalized?.values;
-      return { id, rig: undefined, values, at, bones: plan.animated.length, normalized, scene };
-    }),
-  }));
+  return keys.map(({ id, root, values: named }, i) => {
+    const at = stride * i, offsets = plan.translationDriver?.place(values, at);
+    const scene = (root || named || offsets) && { root: root && modelRoot(root, refit), values: named, ...offsets };
+    return { id, rig, values, at, bones: plan.animated.length, normalized: fitted.normalized?.values, scene };
+  });
+}
+
+/** `refitOf` gives the same value for all who wear one rig. */
+export function refitted(frames: readonly KeyFrame[], refitOf: (id: string) => Refit): SolvedFrame[] {
+  const poses = new Map<Key, SolvedPose>();
+  for (const [refit, keys] of groupBy(frames.flatMap(({ keys }) => keys), ({ id }) => refitOf(id))) {
+    posesOf(keys, refit).forEach((pose, i) => poses.set(keys[i], pose));
+  }
+  return frames.map(({ time, keys }) => ({ time, poses: keys.map((key) => poses.get(key)!) }));
 }

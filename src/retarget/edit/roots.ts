@@ -3,7 +3,7 @@ import { wrapAngle } from "../../math/scalar.ts";
 import { Travel, TRAVEL_AHEAD, TRAVEL_AHEAD_POSES } from "../../motion/travel.ts";
 import { compose, headingOf, invert, ORIGIN, partOf, type Placement, placePose } from "../../pose/placement.ts";
 import type { Proportions } from "../../rig/proportions.ts";
-import { type Key, type KeyFrame, type KeyFrames, rootOf, rotationIn } from "./key.ts";
+import { type BodyOf, type Key, type KeyFrame, type KeyFrames, rootOf, rotationIn } from "./key.ts";
 
 /** Seconds for which someone who is away keeps their root. */
 const FORGET_SECONDS = 60;
@@ -13,7 +13,7 @@ const WARM_UP = 3;
 const STEADY_REACH = 0.25, STEADY_TURN = 0.7;
 
 /** Sets each key's `root`. Looking ahead, frames wait for those that their roots depend on. */
-export async function* withRoots(batches: KeyFrames, body: Proportions, looksAhead: boolean): KeyFrames {
+export async function* withRoots(batches: KeyFrames, bodyOf: BodyOf, looksAhead: boolean): KeyFrames {
   const people = new Map<string, { travel: Travel; seen: number }>(), waiting: KeyFrame[] = [];
   const release = (count: number): KeyFrame[] => {
     const frames = waiting.splice(0, count);
@@ -27,7 +27,7 @@ export async function* withRoots(batches: KeyFrames, body: Proportions, looksAhe
       for (const { id, time, row } of frame.keys) {
         const travel = people.get(id)?.travel ?? new Travel(looksAhead);
         people.set(id, { travel, seen: time });
-        travel.see(time, row, 0, body);
+        travel.see(time, row, 0, bodyOf(id));
       }
     }
     const unsure = waiting.findIndex(({ time }) => time > waiting.at(-1)!.time - TRAVEL_AHEAD);

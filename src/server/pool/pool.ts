@@ -46,7 +46,7 @@ export class WorkerPool {
     return { busy: this.#running.size, idle: this.#idle.size, queued: this.#queue.size };
   }
 
-  /** Resolves once a worker has the job. The buffers of `body` and of the job's model are transferred. */
+  /** Resolves once a worker has the job. The buffers of `body` and of the job's models are transferred. */
   run(job: RetargetRequest, body: AsyncIterable<Uint8Array>): Promise<AsyncIterableIterator<AnswerPart>> {
     const { queuePerWorker = LIMITS.queuePerWorker, queueSeconds = LIMITS.queueSeconds } = this.#options;
     return new Promise((resolve, reject) => {

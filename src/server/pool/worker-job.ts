@@ -59,7 +59,9 @@ export class WorkerJob implements AsyncIterableIterator<AnswerPart> {
 
   async #sendBody(job: RetargetRequest, body: AsyncIterable<Uint8Array>): Promise<void> {
     const model = job.model && transferable(job.model);
-    this.#send({ job: { ...job, model } }, model && [model.buffer]);
+    const others = job.others?.map((other) => ({ ...other, model: other.model && transferable(other.model) }));
+    const buffers = [{ model }, ...others ?? []].flatMap((each) => each.model?.buffer ?? []);
+    this.#send({ job: { ...job, model, others } }, buffers);
     for await (const piece of body) {
       if (this.#isOver) return;
       const bytes = transferable(piece), room = this.#window.reserve(bytes.length);

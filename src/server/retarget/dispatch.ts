@@ -36,7 +36,8 @@ export class RetargetDispatch {
       : Number(request.headers.get("content-length") ?? Infinity) * (isGzip ? GZIP_RATIO : 1);
     // A GLB only copies its meshes. The other formats that hold them work on every vertex.
     const rewritesMeshes = holdsClips(job.options.format) && job.options.format !== "glb";
-    const isTiny = bytes + (job.model?.length ?? 0) <= TINY_BYTES && !rewritesMeshes;
+    const modelBytes = [job, ...job.others ?? []].reduce((sum, { model }) => sum + (model?.length ?? 0), 0);
+    const isTiny = bytes + modelBytes <= TINY_BYTES && !rewritesMeshes;
     const here = (): Promise<Response> => answerResponse(runRetarget(job, isGzip ? pacedIfPacked(body) : body), hooks);
     if (isTiny || this.#pool.size === 0) return await here();
 

@@ -3,6 +3,7 @@ import type { Tally } from "../../export/export.ts";
 import { MEDIA_TYPES } from "../../export/formats.ts";
 import type { ExportSettings } from "../../export/formats.ts";
 import { readModelFile } from "../../fbx/open.ts";
+import { oneRigOnly } from "../../retarget/job.ts";
 import type { Rig } from "../../rig/rig.ts";
 import { exportInput, type ExportInputOptions } from "../../export/convert.ts";
 import { exportPack } from "../../export/pack.ts";
@@ -10,11 +11,16 @@ import { limitedStash, wholeExport } from "./export-response.ts";
 import { filesOfForm } from "./form.ts";
 import { LIMITS } from "../limits.ts";
 
-/** Plain data, so it can go to a worker. */
-export interface RetargetRequest {
+export interface RigWithFile {
   readonly rig: Rig;
   /** The rig's file, for a format that holds the model. */
   readonly model?: Uint8Array;
+}
+
+/** Plain data, so it can go to a worker. */
+export interface RetargetRequest extends RigWithFile {
+  /** The other rigs, each with the ids of the people who wear it. */
+  readonly others?: readonly (RigWithFile & { readonly people: readonly string[] })[];
   /** The `Content-Type` of a body that is a form of files. */
   readonly formType?: string;
   /** Whether `Accept` names a zip. */
@@ -29,11 +35,16 @@ export type AnswerPart = { readonly headers: Record<string, string> } | Uint8Arr
 const STREAMED = { "content-type": MEDIA_TYPES.jsonl, "x-accel-buffering": "no" };
 
 export async function* runRetarget(job: RetargetRequest, body: AsyncIterable<Uint8Array>): AsyncGenerator<AnswerPart> {
-  const { rig, options } = job, model = job.model && readModelFile(job.model);
+  const { rig, options, others = [] } = job, model = job.model && readModelFile(job.model);
+  if (job.formType && others.length > 0) throw oneRigOnly("a form");
+  const byPerson = others.flatMap(({ rig, model, people }) => {
+    const character = { rig, model: model && readModelFile(model) };
+    return people.map((id) => [id, character] as const);
+  });
   const limited = { ...options, maxBytes: LIMITS.frameBytes };
   const exported = job.formType
     ? await exportPack(await filesOfForm(body, job.formType), { rig, model }, limited, limitedStash())
-    : await exportInput(body, { rig, model }, limited, limitedStash());
+    : await exportInput(body, { rig, model }, limited, limitedStash(), new Map(byPerson));
   if (options.format === "jsonl") {
     let hasBegun = false;
     for await (const piece of exported.files[0].bytes) {

@@ -1,5 +1,5 @@
 import { z } from "zod";
-import { parseOrRefuse, PosewireError, quote } from "../../errors.ts";
+import { parseOrRefuse, quote } from "../../errors.ts";
 import { rigReport } from "../../rig/report.ts";
 import { describeRig } from "../../rig/skeleton.ts";
 import { boneMapSchema, rigNameSchema } from "../../stage/protocol.ts";
@@ -7,7 +7,7 @@ import type { BoneOverrides, RigSummary } from "../../stage/protocol.ts";
 import { noContent } from "../http/api.ts";
 import type { Api } from "../http/api.ts";
 import { bodyPieces, jsonBody } from "../http/body.ts";
-import { refuseDeepNesting } from "../prepare/json.ts";
+import { jsonOption } from "../http/json-option.ts";
 import type { Context } from "../context.ts";
 import { downloadResponse } from "../http/file-response.ts";
 import { LIMITS, MEGABYTE } from "../limits.ts";
@@ -30,16 +30,8 @@ function rigResponse(stored: StoredRig, status = 200): Response {
 const parseBoneMap = (value: unknown): BoneOverrides =>
   parseOrRefuse(boneMapSchema, value, "invalid-bone-map", "bone map");
 
-function boneMapFromText(text: string): BoneOverrides {
-  refuseDeepNesting(text, 'The query option "boneMap"');
-  try {
-    return parseBoneMap(JSON.parse(text));
-  } catch (error) {
-    if (!(error instanceof SyntaxError)) throw error;
-    const remedy = 'give URL-encoded JSON such as {"hips":"Pelvis"}';
-    throw new PosewireError("invalid-bone-map", `The query option "boneMap" is ${quote(text)}: ${remedy}.`);
-  }
-}
+const boneMapFromText = (text: string): BoneOverrides =>
+  parseBoneMap(jsonOption(text, "boneMap", '{"hips":"Pelvis"}', "invalid-bone-map"));
 
 export function rigRoutes(api: Api, { rigs, settings, changes, preparer }: Context): void {
   api.route({
