@@ -76,15 +76,20 @@ export function interpolateSnapshots(from: PoseSnapshot, to: PoseSnapshot, t: nu
   };
 }
 
-/** A recording at `time` seconds. It holds its first and last frames. */
-export function snapshotAt(frames: readonly PoseFrame[], time: number): PoseSnapshot {
+/** The index of the last frame that is no later than `time`, or else of the first. */
+export function frameAt(frames: readonly PoseFrame[], time: number): number {
   let low = 0, high = frames.length - 1;
   while (low < high) {
     const middle = (low + high + 1) >> 1;
     if (frames[middle].time <= time) low = middle;
     else high = middle - 1;
   }
-  const before = frames[low], after = frames[low + 1];
+  return low;
+}
+
+/** A recording at `time` seconds. It holds its first and last frames. */
+export function snapshotAt(frames: readonly PoseFrame[], time: number): PoseSnapshot {
+  const at = frameAt(frames, time), before = frames[at], after = frames[at + 1];
   if (!after || time <= before.time) return before ?? EMPTY_SNAPSHOT;
   return interpolateSnapshots(before, after, (time - before.time) / (after.time - before.time));
 }

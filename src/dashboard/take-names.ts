@@ -14,6 +14,10 @@ function startOf(name: string): Date | undefined {
   return year && !isNaN(+date) ? date : undefined;
 }
 
+/** The name of the stage that recorded it. Absent for a file that was copied in. */
+export const stageOf = ({ name }: RecordingInfo): string | undefined =>
+  STAMP.test(name) ? name.split(STAMP)[0] : undefined;
+
 /** For a file that was copied in, its date. */
 export const timeOf = ({ name, modifiedAt }: RecordingInfo): Date => startOf(name) ?? new Date(modifiedAt);
 

@@ -136,7 +136,7 @@ pageTest("a model that cannot be worn yet is drawn in the bone map, with the cho
     await page.selectOption("#bone-head", String(node));
     return page.locator("#mapping canvas").evaluate((canvas) => {
       const { data } = canvas.getContext("2d").getImageData(0, 0, canvas.width, canvas.height);
-      const at = data.findIndex((red, i) => i % 4 === 0 && red === 255 && data[i + 2] < 100);
+      const at = data.findIndex((red, i) => i % 4 === 0 && red === 255 && data[i + 1] < 100);
       return at < 0 ? NaN : 1 - at / data.length;
     });
   };

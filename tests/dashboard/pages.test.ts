@@ -5,6 +5,7 @@ import "./model-file-cases.ts";
 import "./fbx-cases.ts";
 import "./bone-cases.ts";
 import "./take-cases.ts";
+import "./player-cases.ts";
 import "./camera-cases.ts";
 import "./status-cases.ts";
 import "./room-cases.ts";

@@ -254,7 +254,6 @@ pageTest("an option that a refusal names is on the page, and holds for that file
   await shows(page, "#mapping-open", /\d+ bones/);
   await drop(page, "odd.csv", rows.map((row, i) => [i, ...row].join()).join("\n"));
   await shows(page, "#toast-text", /^odd\.csv: .*the option "columns"/);
-  await page.getByText("Options for odd.csv").click();
   await page.getByLabel("columns").fill("frame:x,skip,y,skip,z");
   await page.getByLabel("columns").press("Enter");
   await shows(page, "#player-name", /odd\.csv/);
@@ -268,9 +267,8 @@ pageTest("a take's export has the loop and the root motion that its options ask 
   await shows(page, "#mapping-open", /\d+ bones/);
   await drop(page, "walk.json", JSON.stringify(frames));
   await shows(page, "#player-name", /walk\.json/);
-  await page.getByText("Options for walk.json").click();
-  await page.selectOption("#file-options [name=root]", "motion");
-  await page.selectOption("#file-options [name=loop]", "true");
+  await page.selectOption("#edit-root", "motion");
+  await page.getByLabel("Make a loop").check();
   await page.getByText(/The loop is from/).first().waitFor();
   const [saved] = await Promise.all([page.waitForEvent("download"), page.click("#player-download")]);
   const expected = await call("POST", "/v1/retarget?loop&root=motion", frames);

@@ -23,8 +23,9 @@ pageTest("a double click on Record makes one take, and stopping leads to it", {}
   const play = page.locator("#new-take").getByRole("button", { name: /^Play/ });
   await eventually(() => play.boundingBox(), ({ y, height }) => assert.ok(y > 0 && y + height <= 420));
   await play.click();
-  await page.waitForSelector("#player");
+  await page.getByLabel("Make a loop").waitFor();
 
+  await page.click("#tab-start");
   await page.click("#record");
   await page.waitForSelector("#player", { state: "hidden" });
   await page.click("#all-takes");

@@ -1,168 +1,190 @@
-// Plays a recording in this page alone, retargeted with the stage's settings.
+// Plays a recording in this page alone, as it will be downloaded: with the stage's settings, and the user's choices.
 import { inFile } from "../../errors.ts";
 import type { PoseDocument } from "../../retarget/document.ts";
-import type { Cast, RecordingInfo } from "../../stage/protocol.ts";
-import { snapshotAt } from "../blend.ts";
-import { byId, clockText, download, element, setText } from "../dom.ts";
+import type { Cast, RecordingInfo, RigSummary } from "../../stage/protocol.ts";
+import { byId, element, messageOf, setText } from "../dom.ts";
 import type { FeedClient } from "../feed.ts";
+import { ChoicesForm } from "../player/choices-form.ts";
+import { type Choices, clipQuery, downloadQuery, type Subject, surveyQuery, wholeQuery } from "../player/queries.ts";
+import { OpenRecording } from "../player/recording.ts";
+import { Transport } from "../player/transport.ts";
+import { withRootsOnStage } from "../scene/playback.ts";
 import type { Viewport } from "../scene/viewport.ts";
-import { request } from "../service.ts";
-import { titleOf } from "../take-names.ts";
-import { saveExport } from "./export.ts";
-import { FileOptions } from "./file-options.ts";
+import { getJson, stageName } from "../service.ts";
+import { stageOf } from "../take-names.ts";
+import { showTab } from "./tabs.ts";
 import { attempt } from "./toast.ts";
 
-interface LoadedRecording {
-  readonly file: File;
-  /** The service's answer, byte for byte. */
-  readonly result: Blob;
-  readonly duration: number;
+const peopleIn = (
+  { frames }: PoseDocument,
+): string[] => [...new Set(frames.flatMap(({ poses }) => poses.map(({ id }) => id)))];
+
+/** What the poses depend on, of all that a cast tells. */
+const inputsOf = ({ settings: { scene: _, ...settings }, skeleton, rigs, models }: Cast): string =>
+  JSON.stringify([settings, skeleton, rigs, models]);
+
+function showNotes(warnings: readonly string[], fault = ""): void {
+  const notes = [...new Set(warnings)].map((warning) => element("li", {}, warning));
+  byId("player-notes").replaceChildren(...fault ? [element("li", { role: "alert" }, fault)] : [], ...notes);
+  byId<HTMLButtonElement>("player-download").disabled = fault !== "";
 }
 
-function showNotes(warnings: readonly string[]): void {
-  byId("player-notes").replaceChildren(...warnings.map((warning) => element("li", {}, warning)));
-}
-
-/** A person's id on the stage means nothing in a recording. */
-function retargetQuery(
-  { settings: { rig, mirror, solver, raw, contacts, smoothing, body, root, backend, follow } }: Cast,
-  own = {},
-): string {
-  const options = {
-    rig,
-    mirror,
-    solver,
-    raw,
-    contacts,
-    smoothing,
-    body,
-    root,
-    backend,
-    follow: /^(nearest|first)$/.test(follow) ? follow : "all",
-    ...own,
-  };
-  return String(new URLSearchParams(Object.entries(options).map(([name, value]) => [name, String(value)])));
-}
+const hasFault = (): boolean => byId<HTMLButtonElement>("player-download").disabled;
 
 export class RecordingPlayer {
-  readonly #viewport: Viewport;
-  readonly #scrub = byId<HTMLInputElement>("scrub");
-  readonly #options = new FileOptions((file) => this.#reopen(file));
-  #cast: Cast | undefined;
-  #recording: LoadedRecording | undefined;
-  /** The file being retargeted or shown, and the request that is out for it. */
-  #opening: { file: File; stop: AbortController } | undefined;
-  #seconds = 0;
-  #playing = false;
-  /** The stored take that is open. */
-  take: RecordingInfo | undefined;
   /** Called when it opens or closes. */
   onChange: (() => void) | undefined;
+  readonly #viewport: Viewport;
+  readonly #form = new ChoicesForm((change) => this.#choose(change));
+  readonly #transport = new Transport((change) => this.#choose(change));
+  #cast: Cast | undefined;
+  #recording: OpenRecording | undefined;
+  /** The recording in the picture. The open one may still be loading, or have been refused. */
+  #shown: OpenRecording | undefined;
+  #rigs: readonly RigSummary[] = [];
+  #warnings: readonly string[] = [];
+  #loading: AbortController | undefined;
 
   constructor(feed: FeedClient, viewport: Viewport) {
     this.#viewport = viewport;
     feed.on("cast", (cast) => {
-      const inputs = (of?: Cast): string => of ? JSON.stringify([retargetQuery(of), of.skeleton, of.models]) : "";
-      const changed = inputs(cast) !== inputs(this.#cast), file = this.#opening?.file ?? this.#recording?.file;
+      const isSame = this.#cast && inputsOf(cast) === inputsOf(this.#cast);
       this.#cast = cast;
-      if (changed && file) this.#reopen(file);
+      // The service may be back after a fault that was its absence.
+      if (isSame && !hasFault() || !(this.#shown || this.#loading)) return;
+      this.#recording!.keepOnly();
+      attempt(() => this.#load());
     });
-    byId("play").onclick = () => this.#setPlaying(!this.#playing);
-    byId("player-close").onclick = () => this.close();
-    byId("player-download").onclick = () => {
-      const { file, result } = this.#recording!, format = byId<HTMLSelectElement>("player-format").value;
-      const isShown = format === "json" && this.#options.of(file).root !== "motion";
-      if (isShown) return download(result, `${file.name.replace(/\.[^.]*$/, "")}.poses.json`);
-      const query = retargetQuery(this.#cast!, this.#options.of(file));
-      attempt(async () => showNotes(await saveExport(file, query, format)), `Exporting ${file.name}…`);
-    };
-    this.#scrub.oninput = () => {
-      this.#setPlaying(false);
-      this.#seconds = this.#scrub.valueAsNumber / Number(this.#scrub.max) * this.#recording!.duration;
-    };
+    byId("player-close").onclick = byId("edit-close").onclick = () => this.close();
+    byId("player-download").onclick = ({ detail: clicks }) =>
+      clicks > 1 || attempt(() => this.#download(), `Exporting ${this.#recording!.title}…`);
   }
 
-  async open(file: File | Promise<File>, take?: RecordingInfo): Promise<void> {
-    this.take = take;
-    this.onChange?.();
-    await this.#load(await file);
+  /** The stored take that is open. */
+  get take(): RecordingInfo | undefined {
+    return this.#recording?.take;
+  }
+
+  /** A take's file may still be on its way. */
+  async open(...[file, take]: [File] | [Promise<File>, RecordingInfo]): Promise<void> {
+    if (!this.#cast) {
+      throw new Error("The service has not answered yet: wait until the page has connected, then try again.");
+    }
+    this.#setRecording(new OpenRecording(file, take));
+    await this.#load();
+  }
+
+  close(): void {
+    this.#setRecording(undefined);
+    this.#show(undefined);
   }
 
   /** Takes the open take's title from a list of them. */
   retitle(takes: readonly RecordingInfo[]): void {
-    this.take = takes.find(({ name }) => name === this.take?.name) ?? this.take;
-    if (this.take) setText(byId("player-name"), titleOf(this.take));
+    const recording = this.#recording;
+    if (!recording) return;
+    recording.take = takes.find(({ name }) => name === recording.take?.name) ?? recording.take;
+    for (const id of ["player-name", "edit-name"]) setText(byId(id), recording.title);
   }
 
-  async #load(file: File): Promise<void> {
-    const cast = this.#cast, stop = new AbortController();
-    if (!cast) throw new Error("The service has not answered yet: wait until the page has connected, then try again.");
-    this.#opening?.stop.abort();
-    this.#opening = { file, stop };
-    this.#options.show(file);
-    try {
-      const init = { method: "POST", body: file, signal: stop.signal };
-      // A root bone changes nothing that can be seen but the start.
-      const own = this.#options.of(file),
-        shown = own.root === "motion" ? { ...own, root: "start", recenter: true } : own;
-      const result = await (await request(`/v1/retarget?${retargetQuery(cast, shown)}`, init)).blob();
-      const poses: PoseDocument = await new Response(result).json().catch(() => {
-        throw new Error(`${file.name} is too long to play in a page: use the command “posewire retarget”.`);
-      });
-      if (!stop.signal.aborted) this.#start(file, result, poses, cast);
-    } catch (error) {
-      if (!stop.signal.aborted) throw inFile(file.name, error);
-    } finally {
-      if (!stop.signal.aborted) this.#opening = undefined;
-    }
+  get #subject(): Subject {
+    const { choices, people, take } = this.#recording!, isOwn = take !== undefined && stageOf(take) === stageName;
+    return { settings: this.#cast!.settings, choices: { format: this.#form.format, ...choices }, people, isOwn };
   }
 
-  #reopen(file: File): void {
-    attempt(() => this.#load(file), `Retargeting ${file.name}…`);
-  }
-
-  #start(file: File, result: Blob, header: PoseDocument, { models }: Cast): void {
-    const { frames, warnings } = header;
-    if (!frames.some(({ poses }) => poses.length > 0)) {
-      throw new Error(`Nobody is in view in ${file.name}: choose a recording with a tracked body in it.`);
-    }
-    const start = frames[0].time, duration = frames.at(-1)!.time - start;
-    if (file !== this.#recording?.file) {
-      this.#seconds = 0;
-      this.#setPlaying(true);
-    }
-    this.#recording = { file, result, duration };
-    this.#scrub.max = String(Math.max(1, frames.length - 1));
-    setText(byId("player-name"), file.name);
-    showNotes(warnings);
-    byId("player").hidden = false;
-
-    let lastMs = performance.now();
-    this.#viewport.play({
-      header,
-      models,
-      at: (nowMs) => {
-        if (this.#playing && duration > 0) this.#seconds = (this.#seconds + (nowMs - lastMs) / 1000) % duration;
-        lastMs = nowMs;
-        if (this.#playing) this.#scrub.valueAsNumber = this.#seconds / (duration || 1) * Number(this.#scrub.max);
-        setText(byId("player-time"), `${clockText(this.#seconds)} / ${clockText(duration)}`);
-        return snapshotAt(frames, start + this.#seconds);
-      },
-    });
-  }
-
-  #setPlaying(playing: boolean): void {
-    this.#playing = playing;
-    setText(byId("play"), playing ? "Pause" : "Play");
-  }
-
-  close(): void {
-    this.#opening?.stop.abort();
-    this.#recording = this.#opening = undefined;
-    this.#options.show(undefined);
-    byId("player").hidden = true;
-    this.#viewport.play(undefined);
-    this.take = undefined;
+  /** The page's address names an open take, so that a reload comes back to it. */
+  #setRecording(recording: OpenRecording | undefined): void {
+    this.#loading?.abort();
+    this.#loading = undefined;
+    this.#recording = recording;
+    const address = new URL(location.href);
+    if (this.take) address.searchParams.set("take", this.take.name);
+    else address.searchParams.delete("take");
+    history.replaceState(null, "", address);
+    byId("edit").hidden = !recording;
+    byId("player").inert = true;
+    this.retitle([]);
     this.onChange?.();
+  }
+
+  #show(recording: OpenRecording | undefined): void {
+    if (recording && recording !== this.#shown) {
+      this.#transport.restart();
+      showTab("takes");
+      byId("edit").scrollIntoView({ block: "nearest" });
+    }
+    this.#shown = recording;
+    byId("player").hidden = byId("player").inert = byId("edit-choices").hidden = !recording;
+    if (!recording) this.#viewport.play(undefined);
+  }
+
+  #choose(change: Choices): void {
+    const recording = this.#recording!, all = Object.entries({ ...recording.choices, ...change });
+    recording.choices = Object.fromEntries(all.filter(([, value]) => value !== ""));
+    attempt(() => this.#load(), recording === this.#shown ? undefined : `Opening ${recording.title}…`);
+  }
+
+  /** Rejects if the recording cannot be shown at all. A fault in what is chosen of it is shown in the player. */
+  async #load(): Promise<void> {
+    this.#loading?.abort();
+    const recording = this.#recording!, { signal } = this.#loading = new AbortController();
+    this.#showChoices();
+    byId("player").ariaBusy = "true";
+    try {
+      await this.#preview(recording, signal);
+    } catch (error) {
+      if (signal.aborted) return;
+      if (recording === this.#shown) return showNotes([], messageOf(error));
+      this.#show(undefined);
+      if (/\boptions? "/.test(messageOf(error))) {
+        showTab("takes");
+        byId<HTMLDetailsElement>("file-options").open = true;
+      }
+      throw inFile(recording.title, error);
+    } finally {
+      if (!signal.aborted) [this.#loading, byId("player").ariaBusy] = [undefined, "false"];
+    }
+  }
+
+  /** Finds who is in it, shows those who are chosen from start to end, and then puts the clip itself in its place. */
+  async #preview(recording: OpenRecording, signal: AbortSignal): Promise<void> {
+    this.#rigs = (await getJson<{ rigs: RigSummary[] }>("/v1/rigs")).rigs;
+    signal.throwIfAborted();
+    const everyone = await recording.poses(surveyQuery(this.#subject), signal);
+    recording.people = peopleIn(everyone);
+    if (recording.people.length === 0) {
+      throw new Error(`Nobody is in view in ${recording.title}: choose a recording with a tracked body in it.`);
+    }
+    this.#showChoices();
+    const subject = this.#subject, queries = [wholeQuery(subject), clipQuery(subject)];
+    recording.keepOnly(surveyQuery(subject), ...queries);
+    const whole = await recording.poses(queries[0], signal).catch((error) => {
+      if (!signal.aborted) this.#play(everyone);
+      throw error;
+    });
+    this.#play(whole);
+    const clip = await recording.poses(queries[1], signal);
+    if (peopleIn(clip).length === 0) {
+      throw new Error("Nobody is posed in what is kept: change the trim, or whom to pose.");
+    }
+    this.#play(whole, clip);
+    showNotes(this.#warnings = clip.warnings);
+  }
+
+  #play(whole: PoseDocument, clip?: PoseDocument): void {
+    const models = Object.fromEntries(this.#rigs.flatMap(({ name, model }) => model ? [[name, model]] : []));
+    this.#transport.show(whole.frames, clip?.frames, this.#recording!.choices);
+    this.#viewport.play(withRootsOnStage({ header: whole, models, at: (nowMs) => this.#transport.at(nowMs) }));
+    this.#show(this.#recording);
+  }
+
+  #showChoices(): void {
+    this.#form.show(this.#subject, this.#rigs.map(({ name }) => name));
+  }
+
+  async #download(): Promise<void> {
+    const recording = this.#recording!;
+    const warnings = await recording.save(downloadQuery(this.#subject, recording.take && recording.title));
+    if (recording === this.#shown && warnings.length > 0) showNotes([...warnings, ...this.#warnings]);
   }
 }

@@ -3,6 +3,7 @@ import { PosewireError } from "../../errors.ts";
 import type { RecordingInfo, StageStatus } from "../../stage/protocol.ts";
 import { byId, download } from "../dom.ts";
 import type { FeedClient } from "../feed.ts";
+import { forgetChoices } from "../player/recording.ts";
 import { getJson, request, send, stagePath } from "../service.ts";
 import { fileStemOf, titleOf } from "../take-names.ts";
 import { confirmLoss } from "./confirm.ts";
@@ -44,6 +45,7 @@ export function setUpRecordings(feed: FeedClient, player: RecordingPlayer): void
     if (!await confirmLoss({ title: `Delete “${titleOf(take)}”?`, detail, action: "Delete" })) return;
     if (isReplayed()) await send("DELETE", `${stagePath}/replay`);
     await send("DELETE", take.url).catch(unlessGone);
+    forgetChoices(take);
     if (player.take?.name === take.name) player.close();
   }
 

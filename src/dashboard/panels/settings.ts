@@ -9,6 +9,13 @@ import { attempt } from "./toast.ts";
 /** Tracking ids have 17 digits and differ only in the last few. */
 export const personLabel = (id: string): string => `Person ${id.length > 8 ? `…${id.slice(-4)}` : id}`;
 
+/** The values of `follow`, with these among them. */
+export function followChoices(ids: readonly string[]): Choice[] {
+  const followed = new Map([["all", "Everyone"], ["nearest", "The nearest"], ["first", "The first to arrive"]]);
+  for (const id of ids) if (!followed.has(id)) followed.set(id, personLabel(id));
+  return [...followed];
+}
+
 export function setUpSettings(feed: FeedClient): void {
   const mirror = byId<HTMLInputElement>("mirror"), raw = byId<HTMLInputElement>("raw");
   const contacts = byId<HTMLInputElement>("contacts");
@@ -39,9 +46,7 @@ export function setUpSettings(feed: FeedClient): void {
     if (!settings) return;
     const rigChoices = [...new Set([...rigs, settings.rig])].map((name): Choice => [name, name]);
     setChoices(rig, rigChoices, settings.rig);
-    const followed = new Map([["all", "Everyone"], ["nearest", "The nearest"], ["first", "The first to arrive"]]);
-    for (const id of [...people, settings.follow]) if (!followed.has(id)) followed.set(id, personLabel(id));
-    setChoices(follow, [...followed], settings.follow);
+    setChoices(follow, followChoices([...people, settings.follow]), settings.follow);
 
     const own = new Map(Object.entries(settings.rigByPerson)), ids = [...new Set([...people, ...own.keys()])];
     if (listed !== (listed = JSON.stringify([ids, people, rigChoices]))) {

@@ -38,7 +38,7 @@ export function skeletonDiagram(nodes: Rig["nodes"]): { diagram: Element; light(
   function light(lit: number | undefined): void {
     pen.clearRect(0, 0, WIDTH, HEIGHT);
     draw(() => true, "#9aa4b6", 2);
-    draw((node) => fileIndex(nodes, node) === lit, "#ffc247", 7);
+    draw((node) => fileIndex(nodes, node) === lit, "#ff3df2", 7);
   }
 
   light(undefined);

@@ -4,7 +4,7 @@ import type { RigReport } from "../../rig/report.ts";
 import type { Avatar } from "./avatar.ts";
 
 const MATERIAL = new THREE.MeshBasicMaterial({
-  color: 0xffa200,
+  color: 0xff3df2,
   transparent: true,
   depthTest: false,
   toneMapped: false,
@@ -13,7 +13,7 @@ const BALL = new THREE.SphereGeometry(1, 16, 12);
 /** From the origin to a point, one unit along Z. */
 const ROD = new THREE.ConeGeometry(0.7, 1, 12).translate(0, 0.5, 0).rotateX(Math.PI / 2);
 /** Of the ball, in the character's heights. */
-const RADIUS = 0.016;
+const RADIUS = 0.02;
 
 /** Each node of a report that is in the avatar's skeleton, by its index: the bones, and all above them. */
 function skeletonObjects(

@@ -5,6 +5,7 @@ import type { Rig } from "../../rig/rig.ts";
 import { descriptionIn, importRotation, type SpaceMap, spaceOf, worldSpaceOf } from "../../rig/skeleton.ts";
 import type { ModelLink, SceneCast } from "../../stage/protocol.ts";
 import type { PoseSnapshot } from "../blend.ts";
+import { measureRig } from "./rig-size.ts";
 
 /** Something to watch: the stage, or a recording. */
 export interface Playback {
@@ -46,4 +47,21 @@ export function inGltfSpace(playback: Playback): Playback {
       return { ...snapshot, poses: snapshot.poses.map(convertPose) };
     },
   };
+}
+
+/** Root motion is in each model's own space and units, and an avatar's root is in the stage's. */
+export function withRootsOnStage(playback: Playback): Playback {
+  const { header } = playback;
+  if (!header.rootMotion) return playback;
+  const rigs = Object.entries({ ...header.rigs, [header.rig]: header });
+  const sizes = new Map(rigs.map(([name, rig]) => [name, measureRig(rig)]));
+  const onStage = (pose: Pose): Pose => {
+    const { facing, unit } = sizes.get(pose.rig ?? header.rig)!, { position, rotation } = pose.root!;
+    const root = {
+      position: vec3.scale(quat.rotate(facing, position), unit),
+      rotation: quat.multiply(facing, rotation),
+    };
+    return { ...pose, root };
+  };
+  return { ...playback, at: (nowMs) => ({ poses: playback.at(nowMs).poses.map(onStage) }) };
 }
