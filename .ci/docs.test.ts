@@ -2,7 +2,8 @@
 // block changes that:
 //   <!-- not run: REASON -->   leaves it out
 //   <!-- saved as NAME -->     writes it to a file, for the page's later blocks
-// The examples use the default ports, so 8787, 8788, 4222 and 39539 must be free.
+//   <!-- printed -->           says that it is what the block before prints
+// The examples use the default ports, so 8787, 8788, 4222, 9000 and 39539 must be free.
 import assert from "node:assert/strict";
 import { createSocket } from "node:dgram";
 import { once } from "node:events";
@@ -22,6 +23,7 @@ function blocksOf(text) {
     language,
     code,
     isLeftOut: /^not run: \S/.test(note),
+    isOutput: note === "printed",
     file: /^saved as (\S+)$/.exec(note)?.[1],
   }));
 }
@@ -61,6 +63,7 @@ async function waitForFreePort(port, tries = 50) {
   }
 }
 
+/** Gives what it printed. */
 async function runBlock({ language, code }, cwd) {
   for (const port of [8787, ...code.match(/(?<=127\.0\.0\.1:)\d+/g) ?? []]) await waitForFreePort(Number(port));
   for (const [, host] of code.matchAll(HOSTS)) {
@@ -73,7 +76,7 @@ async function runBlock({ language, code }, cwd) {
   if (language === "sh") return await run(shellScript(code), options);
   const library = JSON.stringify(pathToFileURL(`${root}src/mod.ts`));
   await Deno.writeTextFile(`${cwd}/example.${language}`, code.replaceAll('from "posewire"', `from ${library}`));
-  await run(`${PRELUDE} deno run -A --check example.${language}`, options);
+  return await run(`${PRELUDE} deno run -A --check example.${language}`, options);
 }
 
 for (const page of pages) {
@@ -82,16 +85,20 @@ for (const page of pages) {
   if (!blocks.some(runs)) continue;
 
   Deno.test(`the examples in ${page}`, async (t) => {
-    await using receiver = createSocket("udp4").bind(39539, "127.0.0.1");
-    await once(receiver, "listening");
+    await using vmc = createSocket("udp4").bind(39539, "127.0.0.1");
+    await using osc = createSocket("udp4").bind(9000, "127.0.0.1");
+    await Promise.all([once(vmc, "listening"), once(osc, "listening")]);
     await using temp = await tempFolder();
     await writeSamples(temp.path);
     for (const name of ["src", "build", "scripts", "examples", "native-bridge"]) {
       await Deno.symlink(root + name, `${temp.path}/${name}`);
     }
+    let printed;
     for (const block of blocks) {
+      const step = (check) => t.step(`line ${block.line}`, check);
       if (block.file) await Deno.writeTextFile(`${temp.path}/${block.file}`, block.code);
-      else if (runs(block)) await t.step(`line ${block.line}`, () => runBlock(block, temp.path));
+      else if (block.isOutput) await step(() => assert.equal(printed, block.code));
+      else if (runs(block)) await step(async () => printed = await runBlock(block, temp.path));
     }
   });
 }

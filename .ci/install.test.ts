@@ -7,7 +7,7 @@ import { assertExportSquats, recordSquat, says, squattingCamera } from "../tests
 import { assertPlaysClip, mixamoCharacter, mixamoClip } from "../tests/fbx/support/mixamo.ts";
 import { blockFigure, glbOf } from "../tests/rig/support/block-figure.ts";
 import { startNats } from "../tests/support/nats.ts";
-import { root, run, serveFolder, start, tempFolder } from "./support.ts";
+import { pages, root, run, serveFolder, start, tempFolder } from "./support.ts";
 
 const LISTENING = /listening on (http:\S+:\d+)/;
 
@@ -202,6 +202,9 @@ for (const [way, install] of Object.entries(WAYS)) {
         names.filter((name) => !/^(\.|@?deno$|@mediapipe$|posewire$|kinect2$|node-(addon-api|gyp-build)$)/.test(name)),
         [],
       );
+    });
+    await t.step("it brings the manual, with its guides", () => {
+      for (const page of pages) Deno.statSync(`${cwd}/node_modules/posewire/${page}`);
     });
     await tryLibrary(t, cwd);
     await tryCommands(t, cwd, `${cwd}/node_modules/.bin`);

@@ -2,6 +2,7 @@
 import { Buffer } from "node:buffer";
 import { gzipSync } from "node:zlib";
 import { convert, framesToBinary, loadRig, simulate } from "../src/mod.ts";
+import { mixamoCharacter, mixamoClip } from "../tests/fbx/support/mixamo.ts";
 
 function withJson(glb, change) {
   const bytes = Buffer.from(glb), end = 20 + bytes.readUInt32LE(12), json = JSON.parse(bytes.subarray(20, end));
@@ -15,6 +16,7 @@ function withJson(glb, change) {
 
 const frames = [...simulate({ duration: 9, noise: 1 })], recording = JSON.stringify(frames);
 const [{ bytes: mannequin }] = (await convert(frames.slice(0, 30), { format: "glb" })).files;
+const [{ bytes: jump }] = (await convert(simulate({ action: "jump", duration: 4 }), { format: "bvh" })).files;
 const humanBones = Object.fromEntries(
   loadRig(mannequin).report.bones.map(({ bone, index }) => [bone, { node: index }]),
 );
@@ -27,6 +29,9 @@ const FILES = {
   "take.json": recording,
   "takes/first.json": recording,
   "takes/second.json": recording,
+  "jump.bvh": jump,
+  "mixamo.fbx": mixamoClip().binary(),
+  "character.fbx": mixamoCharacter().binary(),
   "hero.glb": mannequin,
   "mage.glb": withJson(mannequin, (json) => json.animations[0].name = "Idle"),
   "avatar.vrm": withJson(mannequin, (json) => {

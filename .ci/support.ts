@@ -1,6 +1,7 @@
 // For the checks that try Posewire from outside, as its users do.
 import assert from "node:assert/strict";
 import { spawn } from "node:child_process";
+import { readdirSync } from "node:fs";
 import { fileURLToPath } from "node:url";
 
 export const root = fileURLToPath(new URL("../", import.meta.url));
@@ -8,7 +9,8 @@ export const root = fileURLToPath(new URL("../", import.meta.url));
 /** The manual, by paths from the root. */
 export const pages = [
   "README.md",
-  ...[...Deno.readDirSync(`${root}docs`)].map(({ name }) => `docs/${name}`).filter((name) => /\.md$/.test(name)).sort(),
+  ...readdirSync(`${root}docs`, { recursive: true }).filter((name) => /\.md$/.test(name)).sort()
+    .map((name) => `docs/${name}`),
 ];
 
 /** Ours, without what a task or npm has put in it. */
