@@ -1,5 +1,4 @@
 // A window of a take, and whether its joints are still where they were once its tracks have been changed.
-import { multiply, newQuat, rotate } from "../rig/drive/flat.ts";
 import type { LocalTransform } from "../rig/rig.ts";
 
 /** Its tracks are flat, a frame after a frame, and are read anew for every check. */
@@ -23,12 +22,50 @@ const PLANTED_SPEED = 0.03, MAX_SLIDE = 0.01;
 /** A node's transform in model space: a position, a rotation and a scale. */
 const WORLD = 10, ROTATION = 3, SCALE = 7;
 
+const ORIGIN = Float64Array.of(0, 0, 0, 0, 0, 0, 1, 1, 1, 1);
+
+/** A track, or a value that stays. */
+interface Values {
+  readonly values: Float64Array;
+  readonly stride: number;
+}
+
+const valuesOf = (track: Float64Array | undefined, rest: readonly number[]): Values =>
+  track ? { values: track, stride: rest.length } : { values: Float64Array.from(rest), stride: 0 };
+
 interface Joint {
-  readonly node: MeasuredNode;
+  readonly reach: number;
+  readonly mayStand: boolean;
   readonly parent: Joint | undefined;
+  readonly translations: Values;
+  readonly rotations: Values;
+  readonly scales: Values;
   /** In model space, frame by frame. */
   readonly now: Float64Array;
   readonly was: Float64Array;
+}
+
+/** Nearly all the time goes here, so it is written out in scalars. */
+function place({ parent, translations, rotations, scales, now }: Joint, frame: number): void {
+  const at = WORLD * frame, outer = parent ? parent.now : ORIGIN, o = parent ? at : 0;
+  const { values: ts } = translations, { values: qs } = rotations, { values: ss } = scales;
+  const t = translations.stride * frame, q = rotations.stride * frame, s = scales.stride * frame;
+  const ax = outer[o + 3], ay = outer[o + 4], az = outer[o + 5], aw = outer[o + 6];
+  const vx = outer[o + 7] * ts[t], vy = outer[o + 8] * ts[t + 1], vz = outer[o + 9] * ts[t + 2];
+  const cx = 2 * (ay * vz - az * vy), cy = 2 * (az * vx - ax * vz), cz = 2 * (ax * vy - ay * vx);
+  now[at] = outer[o] + vx + aw * cx + ay * cz - az * cy;
+  now[at + 1] = outer[o + 1] + vy + aw * cy + az * cx - ax * cz;
+  now[at + 2] = outer[o + 2] + vz + aw * cz + ax * cy - ay * cx;
+  const bx = qs[q], by = qs[q + 1], bz = qs[q + 2], bw = qs[q + 3];
+  // One step of Newton's method, for a length that is nearly 1.
+  const k = 1.5 - 0.5 * (bx * bx + by * by + bz * bz + bw * bw);
+  now[at + 3] = k * (aw * bx + ax * bw + ay * bz - az * by);
+  now[at + 4] = k * (aw * by + ay * bw + az * bx - ax * bz);
+  now[at + 5] = k * (aw * bz + az * bw + ax * by - ay * bx);
+  now[at + 6] = k * (aw * bw - ax * bx - ay * by - az * bz);
+  now[at + 7] = outer[o + 7] * ss[s];
+  now[at + 8] = outer[o + 8] * ss[s + 1];
+  now[at + 9] = outer[o + 9] * ss[s + 2];
 }
 
 const isUnder = (joint: Joint | undefined, top: Joint): boolean =>
@@ -39,7 +76,6 @@ export class MeasuredWindow {
   readonly #times: Float64Array;
   readonly #tolerance: number;
   readonly #metre: number;
-  readonly #work = { v: new Float64Array(3), q: newQuat(), above: newQuat() };
 
   constructor(nodes: readonly MeasuredNode[], times: Float64Array, tolerance: number, metre: number) {
     this.#tolerance = tolerance;
@@ -47,8 +83,17 @@ export class MeasuredWindow {
     this.#metre = metre;
     for (const node of nodes) {
       const now = new Float64Array(WORLD * times.length);
-      const joint = { node, parent: this.#joints[node.parent], now, was: now.slice() };
-      times.forEach((_, frame) => this.#place(joint, frame));
+      const joint = {
+        reach: node.reach,
+        mayStand: node.mayStand,
+        parent: this.#joints[node.parent],
+        translations: valuesOf(node.translations, node.translation),
+        rotations: valuesOf(node.rotations, node.rotation),
+        scales: valuesOf(node.scales, node.scale),
+        now,
+        was: now.slice(),
+      };
+      times.forEach((_, frame) => place(joint, frame));
       joint.was.set(now);
       this.#joints.push(joint);
     }
@@ -57,26 +102,26 @@ export class MeasuredWindow {
   /** For changes to the tracks of a node and of those under it. */
   checkUnder(index: number): Check {
     const times = this.#times, top = this.#joints[index], moved = this.#joints.filter((joint) => isUnder(joint, top));
-    for (const joint of this.#joints) if (isUnder(top, joint)) times.forEach((_, frame) => this.#place(joint, frame));
+    for (const joint of this.#joints) if (isUnder(top, joint)) times.forEach((_, frame) => place(joint, frame));
     const limit = this.#tolerance, planted = PLANTED_SPEED * this.#metre, slide = MAX_SLIDE * this.#metre;
-    const minDots = moved.map(({ node }) => Math.cos(Math.min(limit / node.reach, 1) / 2));
+    const minDots = moved.map(({ reach }) => Math.cos(Math.min(limit / reach, 1) / 2));
 
     /** Per joint: how much further it may yet slide. */
     const spare = new Float64Array(moved.length);
 
     return (from, to) => {
       spare.fill(0);
-      for (const joint of moved) this.#place(joint, from);
+      for (const joint of moved) place(joint, from);
       for (let frame = from + 1; frame <= to; frame++) {
         const at = WORLD * frame, seconds = times[frame] - times[frame - 1];
         for (let i = 0; i < moved.length; i++) {
-          this.#place(moved[i], frame);
-          const { node, now, was } = moved[i];
+          place(moved[i], frame);
+          const { mayStand, now, was } = moved[i];
           const x = now[at] - was[at], y = now[at + 1] - was[at + 1], z = now[at + 2] - was[at + 2];
           let dot = 0;
           for (let c = at + ROTATION; c < at + SCALE; c++) dot += now[c] * was[c];
           if (x * x + y * y + z * z > limit * limit || Math.abs(dot) < minDots[i]) return false;
-          if (!node.mayStand) continue;
+          if (!mayStand) continue;
           const before = at - WORLD, stepX = was[at] - was[before], stepZ = was[at + 2] - was[before + 2];
           const slideX = now[at] - now[before] - stepX, slideZ = now[at + 2] - now[before + 2] - stepZ;
           if (stepX ** 2 + stepZ ** 2 < (planted * seconds) ** 2) {
@@ -86,24 +131,5 @@ export class MeasuredWindow {
       }
       return spare.every((distance) => distance >= 0);
     };
-  }
-
-  #place({ node, parent, now }: Joint, frame: number): void {
-    const { translations, rotations, scales } = node, { v, q, above } = this.#work;
-    const at = WORLD * frame, outer = parent?.now;
-    for (let c = 0; c < 4; c++) {
-      above[c] = outer ? outer[at + ROTATION + c] : +(c === 3);
-      q[c] = rotations ? rotations[4 * frame + c] : node.rotation[c];
-    }
-    for (let c = 0; c < 3; c++) {
-      const scale = outer ? outer[at + SCALE + c] : 1;
-      v[c] = scale * (translations ? translations[3 * frame + c] : node.translation[c]);
-      now[at + SCALE + c] = scale * (scales ? scales[3 * frame + c] : node.scale[c]);
-    }
-    rotate(v, above, v);
-    multiply(q, above, q);
-    const size = Math.sqrt(q[0] * q[0] + q[1] * q[1] + q[2] * q[2] + q[3] * q[3]);
-    for (let c = 0; c < 3; c++) now[at + c] = v[c] + (outer ? outer[at + c] : 0);
-    for (let c = 0; c < 4; c++) now[at + ROTATION + c] = q[c] / size;
   }
 }

@@ -19,6 +19,8 @@ const USED = 0.98;
 const PASSES = 2;
 /** Metres from a joint to the skin that shows its turning. At 5 mm, a bone may turn by 5° and a finger by 11°. */
 const REACH = 0.06, FINGER_REACH = 0.025;
+/** The same for a limb's bone with no joint at its end, as where the foot is loose or absent. */
+const LIMB_REACH = 0.4;
 /** A rig whose legs are longer than the first is not in metres, and is taken to have legs of the second. */
 const MAX_LEG = 3, USUAL_LEG = 0.85;
 
@@ -26,6 +28,12 @@ function unitsPerMetre({ skeleton }: RigDescription, positions: readonly Vec3[])
   const at = (bone: string): Vec3 | undefined => positions[skeleton.findIndex(({ humanoid }) => humanoid === bone)];
   const hip = at("leftUpperLeg"), end = at("leftFoot") ?? at("head"), leg = hip && end ? vec3.distance(hip, end) : 0;
   return leg > MAX_LEG ? leg / USUAL_LEG : 1;
+}
+
+function reachOf(skeleton: RigDescription["skeleton"], entry: number): number {
+  const bone = skeleton[entry].humanoid ?? "";
+  if (/Thumb|Index|Middle|Ring|Little/.test(bone)) return FINGER_REACH;
+  return /Arm|Leg/.test(bone) && !skeleton.some(({ parent }) => parent === entry) ? LIMB_REACH : REACH;
 }
 
 /** Some frames of a take, with the tracks that vary as they are being thinned. */
@@ -58,7 +66,7 @@ function windowOf(take: Take, { skeleton, animated }: RigDescription, first: num
   const nodes = skeleton.map((node, entry): MeasuredNode => ({
     ...node,
     parent: node.parent + 1,
-    reach: (/Thumb|Index|Middle|Ring|Little/.test(node.humanoid ?? "") ? FINGER_REACH : REACH) * metre,
+    reach: reachOf(skeleton, entry) * metre,
     mayStand: /Foot|Toes/.test(node.humanoid ?? ""),
     translations: open(entry + 1, entry === hips ? take.hips : take.translations.get(entry)),
     rotations: open(entry + 1, take.rotations[animated.indexOf(entry)]),
