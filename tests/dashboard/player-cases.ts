@@ -1,4 +1,5 @@
 import assert from "node:assert/strict";
+import { unzipSync } from "fflate";
 import { Quaternion, Vector3 } from "three";
 import { simulateFrames } from "../../src/capture/simulator/simulator.ts";
 import { FORMATS } from "../../src/export/formats.ts";
@@ -124,13 +125,19 @@ pageTest(
   {},
   async (t) => {
     await t.call("PATCH", MAIN, { follow: B, rigByPerson: { [B]: "unity-chan" } });
-    const page = await openTake(t, PAIR);
+    const page = await openTake(t, PAIR, "Pair");
     await poses(page, [B]);
     await page.waitForFunction((id) => boneOf(id, "Character1_Hips"), B);
     assert.match((await downloaded(page, "bvh")).text, /ROOT Character1_Hips/);
 
     await t.call("PATCH", MAIN, { follow: "someone else" });
     await poses(page, [A, B]);
+    const zip = await downloaded(page, "bvh");
+    assert.deepEqual([zip.name, ...Object.keys(unzipSync(zip.bytes))], [
+      "Pair.bvh.zip",
+      `Pair.${A}.bvh`,
+      `Pair.${B}.bvh`,
+    ]);
     await page.selectOption("#edit-follow", A);
     await poses(page, [A]);
     await page.selectOption("#edit-follow", "all");

@@ -15,6 +15,14 @@ export const forgetChoices = (take: RecordingInfo): void => localStorage.removeI
 /** Sorted, so that the same options make the same text. */
 const textOf = (query: Query): string => String(new URLSearchParams(Object.entries(query).sort()));
 
+/** The service names a zip's files after the rig, so those of two takes would overwrite each other. Images keep theirs. */
+async function renamedIn(zip: ArrayBuffer, format: Format, stem: string): Promise<Blob> {
+  const { unzipSync, zipSync } = await import("fflate");
+  const files = Object.entries(unzipSync(new Uint8Array(zip)))
+    .map(([name, bytes]) => [name.endsWith(`.${format}`) ? stem + name.slice(name.indexOf(".")) : name, bytes]);
+  return new Blob([zipSync(Object.fromEntries(files), { level: 0 }) as Uint8Array<ArrayBuffer>]);
+}
+
 export class OpenRecording {
   /** The ids of everyone in it. Empty until it has been read. */
   people: readonly string[] = [];
@@ -62,9 +70,9 @@ export class OpenRecording {
   async save(query: Query): Promise<string[]> {
     const format = query.format as Format, response = await this.#retarget(query);
     const stem = this.take ? fileStemOf(this.title) : this.title.replace(/(?<=.)\.[^.]*(\.gz)?$/i, "");
-    const zip = response.headers.get("content-type") === "application/zip" ? ".zip" : "";
-    const kind = DOCUMENT_FORMATS.includes(format) ? ".poses" : "";
-    download(await response.blob(), `${stem}${kind}.${extensionOf(format)}${zip}`);
+    const name = `${stem}${DOCUMENT_FORMATS.includes(format) ? ".poses" : ""}.${extensionOf(format)}`;
+    if (response.headers.get("content-type") !== "application/zip") download(await response.blob(), name);
+    else download(await renamedIn(await response.arrayBuffer(), format, stem), `${name}.zip`);
     return JSON.parse(response.headers.get("posewire-warnings") ?? "[]");
   }
 

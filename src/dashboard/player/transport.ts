@@ -95,7 +95,7 @@ export class Transport {
       Object.assign(byId(id).style, { left: percent(first), width: percent(last - first) });
     }
     for (const input of this.#handles) input.ariaValueText = clockText(this.#timeAt(input));
-    setText(byId("player-kept"), `keeps ${(end - start).toFixed(1)} s`);
+    setText(byId("player-kept"), `keeps ${Math.max(0, end - start).toFixed(1)} s`);
   }
 
   #setPlaying(isPlaying: boolean): void {
