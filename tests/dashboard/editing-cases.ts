@@ -137,7 +137,9 @@ pageTest("a change of Show can be undone, and scenes are saved, found again and 
 pageTest("in a pause, Alpha changes the clip that was just played, and shows it", {}, async (test) => {
   const page = await editing(test, solo({ tracks: [{ clip: "idle" }] }, { duration: 30 }), 2);
   await eventually(async () => await handHeight(page, "a") < 1);
-  await play(page, "wave", "1");
+  await page.selectOption("#mixer-track", "1");
+  await page.selectOption("#mixer-clip", "wave");
+  await page.dblclick("#mixer-play");
   await page.fill("#mixer-alpha", "0.9");
   await becomes(async () => (await stored(test.call)).commands?.map(({ at, alpha }) => [at, alpha]), [[2, 0.9]]);
   await eventually(async () => await handHeight(page, "a") > 1.3);

@@ -134,12 +134,15 @@ export function setUpMixer(feed: FeedClient, controller: SceneController, clips:
     inMode((mode) => actions.cue(command, mode));
   }
 
-  byId("mixer-play").onclick = () => cue("play");
-  byId("mixer-queue").onclick = () => cue("queue");
-  byId("mixer-stop").onclick = () => {
+  function stop(): void {
     const command = { do: "stop", ...target(), fade: fade.valueAsNumber } as const;
     inMode((mode) => actions.cue(command, mode));
-  };
+  }
+
+  // A double click is one command.
+  for (const verb of ["play", "queue", "stop"] as const) {
+    byId(`mixer-${verb}`).onclick = ({ detail: clicks }) => clicks > 1 || (verb === "stop" ? stop() : cue(verb));
+  }
   byId("mixer-back").onclick = () => controller.act(() => controller.endTrials());
   onSweep(height, (sweep) => {
     const { id } = target();
