@@ -7,7 +7,7 @@ import { BodyNormalizer } from "./layouts/normalizer.ts";
 import { DeviceFilter } from "./layouts/devices.ts";
 import { Gaps } from "./layouts/gaps.ts";
 import type { InputOptions, Reading } from "./options.ts";
-import { Placement } from "./sensors/placement.ts";
+import { ImagePlacer } from "./sensors/placement.ts";
 import type { SensorName } from "./sensors/sensor.ts";
 import { SENSORS } from "./sensors/sensors.ts";
 
@@ -54,7 +54,7 @@ export class ChunkBuilder {
   readonly #clock: Clock;
   readonly #warn: WarnOnce;
   readonly #waiting: SensedFrame[] = [];
-  readonly #placement = new Placement();
+  readonly #placement = new ImagePlacer();
   /** That of the first body. */
   #sensor: SensorName | undefined;
   #added = 0;

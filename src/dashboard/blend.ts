@@ -13,7 +13,7 @@ export interface PoseSnapshot {
   readonly scene?: StageFrame["scene"];
 }
 
-export const EMPTY_SNAPSHOT: PoseSnapshot = { poses: [] };
+const EMPTY_SNAPSHOT: PoseSnapshot = { poses: [] };
 
 const lerp = (a: number, b: number, t: number): number => a + (b - a) * t;
 
@@ -66,7 +66,7 @@ function blendSkeleton(from: SensedSkeleton | undefined, to: SensedSkeleton, t: 
 }
 
 /** Matches people by id. Those in `to` are the ones present. */
-export function interpolateSnapshots(from: PoseSnapshot, to: PoseSnapshot, t: number): PoseSnapshot {
+function interpolateSnapshots(from: PoseSnapshot, to: PoseSnapshot, t: number): PoseSnapshot {
   if (t >= 1) return to;
   const earlier = new Map(from.poses.map((pose) => [pose.id, pose]));
   return {

@@ -1,6 +1,7 @@
 // Several recordings and clip files to one model, with a clip for each.
 import { inFile, listWarnings, option, PosewireError, type Warning, warningsOf } from "../errors.ts";
 import type { UriResolver } from "../gltf/uri.ts";
+import { stemOf } from "../motion/clips/load.ts";
 import type { Input } from "../retarget/input.ts";
 import { openJobs, type RetargetJob } from "../retarget/job.ts";
 import type { SolvedFrame } from "../retarget/solved.ts";
@@ -22,10 +23,6 @@ export interface PackInput {
 /** Each keeps a file open and a clip in memory. */
 const MAX_INPUTS = 200;
 
-/** `takes/walk.json.gz` is `walk`. */
-export const stemOf = (file: string): string =>
-  file.replace(/[/\\]+$/, "").replace(/^.*[/\\]/s, "").replace(/(?<=.)(\.[^.]*)?\.gz$|(?<=.)\.[^.]*$/is, "") || "clip";
-
 async function* naming(file: string, { batches }: RetargetJob): AsyncGenerator<readonly SolvedFrame[]> {
   try {
     yield* batches;
@@ -39,7 +36,7 @@ function clipsOf(opened: readonly { file: string; jobs: RetargetJob[] }[]): Name
   const taken = new Set<string>();
   return opened.flatMap(({ file, jobs }) =>
     jobs.map((job) => {
-      const wanted = jobs.length > 1 && job.name || stemOf(file);
+      const wanted = jobs.length > 1 && job.name || stemOf(file.replace(/[/\\]+$/, "")) || "clip";
       let name = wanted;
       for (let n = 2; taken.has(name); n++) name = `${wanted} ${n}`;
       taken.add(name);

@@ -13,7 +13,7 @@ export const MAX_TAKES = 1000;
 /** People come and go this much before their frame, so that a player whose clock is rounded still shows them at it. */
 const EARLY_SECONDS = 0.001;
 
-export interface Keys {
+export interface TimedKeys {
   readonly times: KeyBuffer;
   readonly keys: KeyBuffer;
 }
@@ -35,7 +35,7 @@ export class Take {
   readonly scales = new Map<number, KeyBuffer>();
   readonly values = new Map<string, KeyBuffer>();
   /** The tracks that reduce.ts has thinned. */
-  readonly reduced = new Map<KeyBuffer, Keys>();
+  readonly reduced = new Map<KeyBuffer, TimedKeys>();
   readonly #stash: Stash;
 
   constructor({ id, bones }: SolvedPose, rig: string, description: RigDescription, stash: Stash) {
@@ -49,7 +49,7 @@ export class Take {
   }
 
   /** One of its tracks as it is to be written. */
-  keysOf(track: KeyBuffer): Keys {
+  keysOf(track: KeyBuffer): TimedKeys {
     return this.reduced.get(track) ?? { times: this.times, keys: track };
   }
 

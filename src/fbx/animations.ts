@@ -10,13 +10,13 @@ import { fbxTooLarge, invalidFbx } from "./limits.ts";
 import type { FbxNode } from "./nodes.ts";
 import { sampleRateOf, sampleTimes } from "./sample-times.ts";
 import type { FileSpace } from "./space.ts";
-import { findTargets, PERCENT, ROTATION, SCALE, Take, TRANSLATION } from "./take.ts";
+import { FbxTake, findTargets, PERCENT, ROTATION, SCALE, TRANSLATION } from "./take.ts";
 import { ONE } from "./transform.ts";
 
 /** As many, and as long, as clips may be. */
 const MAX_TAKES = 1000, MAX_TAKE_SECONDS = 20 * 60;
 /** What editors and Mixamo call the take that they write whether or not anything moves. */
-const DEFAULT_NAME = /^(Take ?0*1|Default Take|mixamo\.com|Scene)$/i;
+const DEFAULT_NAME = /^(FbxTake ?0*1|Default FbxTake|mixamo\.com|Scene)$/i;
 const SAMPLE_COST = 44, CHANNEL_COST = 600;
 const PATHS = ["translation", "rotation", "scale"] as const;
 
@@ -52,10 +52,10 @@ function holds(values: Float32Array, value: ArrayLike<number>): boolean {
 
 class TakeBaker {
   readonly #scene: AnimatedScene;
-  readonly #take: Take;
+  readonly #take: FbxTake;
   readonly #place: string;
 
-  constructor(scene: AnimatedScene, take: Take) {
+  constructor(scene: AnimatedScene, take: FbxTake) {
     this.#scene = scene;
     this.#take = take;
     this.#place = `the take ${quote(take.name)}`;
@@ -153,7 +153,7 @@ export function bakeTakes(scene: AnimatedScene, keepsPose: boolean): BakedTake[]
   if (stacks.length > MAX_TAKES) {
     throw fbxTooLarge(`has ${stacks.length} takes, and the most is ${MAX_TAKES}`, "export fewer");
   }
-  const keyed = stacks.map((stack) => new Take(document, stack, targets)).filter(({ curves }) => curves.length > 0);
+  const keyed = stacks.map((stack) => new FbxTake(document, stack, targets)).filter(({ curves }) => curves.length > 0);
   const meant = keyed.filter(({ name, curves }) =>
     !DEFAULT_NAME.test(name) || curves.some(({ isConstant }) => !isConstant)
   );

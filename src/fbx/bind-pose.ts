@@ -4,7 +4,7 @@ import type { Mat4, Trs } from "../math/mat4.ts";
 import type { FbxDocument } from "./document.ts";
 import * as matrix from "./matrix.ts";
 import { type FbxNode, type FbxNodes, shieldOf, toPivot } from "./nodes.ts";
-import { Fields } from "./record.ts";
+import { FbxFields } from "./record.ts";
 
 /** World matrices in the file's unit and axes, with the origins at the pivots. */
 export type BindPose = ReadonlyMap<FbxNode, Mat4>;
@@ -17,7 +17,7 @@ export function readBindPoses(document: FbxDocument, nodes: FbxNodes): BindPose[
     new Map(
       document.fields(pose).all("PoseNode").flatMap((record): [FbxNode, Mat4][] => {
         document.budget.spend(ENTRY_COST, "its bind poses");
-        const entry = new Fields(record), node = byId.get(entry.first("Node")?.values[0] ?? 0);
+        const entry = new FbxFields(record), node = byId.get(entry.first("Node")?.values[0] ?? 0);
         const world = matrix.read(entry.numbers("Matrix"));
         return node && world ? [[node, mat4.multiply(world, mat4.invert(toPivot(node)))]] : [];
       }),

@@ -5,7 +5,7 @@ import { COMPONENT_TYPES } from "../gltf/schema.ts";
 import * as mat4 from "../math/mat4.ts";
 import type { Mat4 } from "../math/mat4.ts";
 import * as vec3 from "../math/vec3.ts";
-import { boundsOf } from "./bounds.ts";
+import { accessorBounds } from "./bounds.ts";
 import type { FbxDocument, FbxObject } from "./document.ts";
 import { type Budget, invalidFbx } from "./limits.ts";
 import type { Numbers } from "./record.ts";
@@ -66,6 +66,6 @@ export function addMorphTarget(
     indices: { bufferView: gltf.addView(indices), componentType: COMPONENT_TYPES.Uint32Array },
     values: { bufferView: gltf.addView(values) },
   };
-  const bounds = boundsOf(values, `the blend shape ${quote(name)}`, indices.length < count);
+  const bounds = accessorBounds(values, `the blend shape ${quote(name)}`, indices.length < count);
   return gltf.add("accessors", { componentType: COMPONENT_TYPES.Float32Array, count, type: "VEC3", sparse, ...bounds });
 }

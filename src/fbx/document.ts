@@ -5,7 +5,7 @@ import { openAscii } from "./ascii.ts";
 import { openBinary } from "./binary.ts";
 import { Budget, cutOff, invalidFbx } from "./limits.ts";
 import { Properties } from "./properties.ts";
-import { type FbxRecord, Fields, textOf, type Value } from "./record.ts";
+import { FbxFields, type FbxRecord, textOf, type Value } from "./record.ts";
 import { isBinaryFbx } from "./signature.ts";
 
 const FIRST_VERSION = 7000;
@@ -16,7 +16,7 @@ const OBJECT_COST = 600, CONNECTION_COST = 100;
 const MAX_NAME_LENGTH = 256;
 
 /** An object that is connected to another, or to one of that one's properties. */
-export interface Connection {
+export interface FbxConnection {
   readonly source: FbxObject;
   readonly property: string;
 }
@@ -30,7 +30,7 @@ export interface FbxObject {
   readonly name: string;
   readonly record: FbxRecord;
   /** What is connected to it, in the file's order. */
-  readonly inputs: Connection[];
+  readonly inputs: FbxConnection[];
 }
 
 /** Binary has "Name\0\x01Class", and ASCII "Class::Name". Some writers spell a space or a dot as FBXASC and its code. */
@@ -76,7 +76,7 @@ export class FbxDocument {
   /** Refuses with `invalid-fbx` or `fbx-too-large`, as does whatever is later read of it. */
   constructor(bytes: Uint8Array) {
     this.budget = new Budget(bytes.length);
-    const sections = new Fields(rootOf(bytes, this.budget)), header = sections.within("FBXHeaderExtension");
+    const sections = new FbxFields(rootOf(bytes, this.budget)), header = sections.within("FBXHeaderExtension");
     refuseOldVersion(header.number("FBXVersion"));
     const objects = sections.first("Objects"), connections = sections.first("Connections");
     if (!objects || !connections) throw cutOff(bytes.length);
@@ -84,7 +84,7 @@ export class FbxDocument {
     this.ticksPerSecond = ticksFlag === USUAL_TICKS_FLAG ? USUAL_TICKS : NEWER_TICKS;
     this.settings = new Properties("its settings", sections.within("GlobalSettings"));
     for (const definition of sections.within("Definitions").all("ObjectType")) {
-      const template = new Fields(definition).within("PropertyTemplate");
+      const template = new FbxFields(definition).within("PropertyTemplate");
       this.#templates.set(textOf(definition.values[0]), new Properties("its templates", template));
     }
     this.#readObjects(objects);
@@ -105,16 +105,16 @@ export class FbxDocument {
   }
 
   /** Objects may be shared at every level, so each visit is charged for. */
-  connections(target: FbxObject): readonly Connection[] {
+  connections(target: FbxObject): readonly FbxConnection[] {
     this.budget.spend(16 * (1 + target.inputs.length), "its connections");
     return target.inputs;
   }
 
-  fields({ record }: FbxObject): Fields {
-    return new Fields(record);
+  fields({ record }: FbxObject): FbxFields {
+    return new FbxFields(record);
   }
 
-  properties(object: FbxObject, fields: Fields = this.fields(object)): Properties {
+  properties(object: FbxObject, fields: FbxFields = this.fields(object)): Properties {
     return new Properties(quote(object.name), fields, this.#templates.get(object.type));
   }
 

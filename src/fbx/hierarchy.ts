@@ -22,7 +22,7 @@ function nodeOf(name: string, { translation, rotation, scale }: Trs): GltfNode {
  * glTF wants a skinned mesh at the top of the scene. Its node moves there if nothing depends on where it is, and
  * otherwise a new one is added. Added nodes come after the file's own.
  */
-export function addNodes(context: MeshContext, meshes: ReadonlyMap<FbxNode, AddedMesh>): AnimatedScene {
+export function addFbxNodes(context: MeshContext, meshes: ReadonlyMap<FbxNode, AddedMesh>): AnimatedScene {
   const { gltf, document, space, nodes, poses } = context, all = [...nodes.values()];
   const joints = gltf.json.skins?.flatMap(({ joints }) => joints) ?? [];
   const needed = new Set([...joints, ...all.map(({ parent }) => parent?.index)]);

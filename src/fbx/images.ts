@@ -9,7 +9,7 @@ const MAX_PIXELS = 4096 ** 2, MAX_TOTAL_PIXELS = 6 * MAX_PIXELS;
 const PNG_COLOR_TYPE_AT = 25, PNG_ALPHA_BIT = 4;
 const TGA_HEADER = 18, TGA_RUN_LENGTH_BIT = 8, BMP_HEADER = 54;
 
-export interface Image {
+export interface FbxImage {
   readonly bytes: Uint8Array;
   readonly mimeType: string;
   readonly hasAlpha: boolean;
@@ -31,7 +31,7 @@ export class ImageConverter {
   #pixelsLeft = MAX_TOTAL_PIXELS;
 
   /** Undefined for any other format, and for an image that is damaged or too large. TGA is known only by its name. */
-  convert(bytes: Uint8Array, name: string): Image | undefined {
+  convert(bytes: Uint8Array, name: string): FbxImage | undefined {
     const start = String.fromCharCode(...bytes.subarray(0, 2048));
     if (start.startsWith("\x89PNG")) {
       const hasAlpha = (bytes[PNG_COLOR_TYPE_AT] & PNG_ALPHA_BIT) !== 0 || start.includes("tRNS");

@@ -1,9 +1,9 @@
 // A mesh's layer elements: normals, texture coordinates, colours and materials, each mapped in its own way.
 import type { Polygons } from "./polygons.ts";
-import { type FbxRecord, Fields } from "./record.ts";
+import { FbxFields, type FbxRecord } from "./record.ts";
 
 /** One component of a corner's value. What the file lacks, or is no float32, reads as 0. */
-export type Layer = (corner: number, component: number) => number;
+export type LayerElement = (corner: number, component: number) => number;
 
 export interface LayerKind {
   readonly values: string;
@@ -23,8 +23,12 @@ function mappingOf(name: string, { points, owners }: Polygons): ((corner: number
   return name === "AllSame" ? () => 0 : undefined;
 }
 
-export function readLayer(element: FbxRecord | undefined, kind: LayerKind, polygons: Polygons): Layer | undefined {
-  const fields = new Fields(element), entryOf = mappingOf(fields.text("MappingInformationType"), polygons);
+export function readLayer(
+  element: FbxRecord | undefined,
+  kind: LayerKind,
+  polygons: Polygons,
+): LayerElement | undefined {
+  const fields = new FbxFields(element), entryOf = mappingOf(fields.text("MappingInformationType"), polygons);
   const values = fields.numbers(kind.values), { width } = kind;
   if (!entryOf || values.length === 0) return undefined;
   const indexName = fields.text("ReferenceInformationType") !== "Direct" &&

@@ -6,7 +6,7 @@ import * as vec3 from "../math/vec3.ts";
 import type { Vec3 } from "../math/vec3.ts";
 import type { FbxDocument, FbxObject } from "./document.ts";
 import type { Properties } from "./properties.ts";
-import type { Texture, Textures } from "./textures.ts";
+import type { FbxTexture, Textures } from "./textures.ts";
 import { ONE } from "./transform.ts";
 
 /** The properties that a texture may be connected to, by what it is for. */
@@ -45,7 +45,7 @@ function opacityOf(properties: Properties): number {
   return opacity > 0 && opacity < 1 ? opacity : 1;
 }
 
-export class Materials {
+export class FbxMaterials {
   readonly #gltf: GltfBuilder;
   readonly #document: FbxDocument;
   readonly #textures: Textures | undefined;
@@ -76,7 +76,7 @@ export class Materials {
     const properties = this.#document.properties(material), connections = this.#document.connections(material);
     const sourceOf = (slot: RegExp): FbxObject | undefined =>
       connections.find(({ source, property }) => source.type.endsWith("Texture") && slot.test(property))?.source;
-    const textureOf = (source: FbxObject | undefined): Texture | undefined => source && this.#textures?.add(source);
+    const textureOf = (source: FbxObject | undefined): FbxTexture | undefined => source && this.#textures?.add(source);
     const color = textureOf(sourceOf(SLOTS.color)), emissive = textureOf(sourceOf(SLOTS.emissive));
     // The bump slot takes heights too, and only the file's name tells them from normals.
     const bump = sourceOf(SLOTS.bump),

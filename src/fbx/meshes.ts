@@ -5,14 +5,14 @@ import * as mat4 from "../math/mat4.ts";
 import type { BindPose } from "./bind-pose.ts";
 import { type BlendShape, readBlendShapes } from "./blend-shapes.ts";
 import type { FbxDocument, FbxObject } from "./document.ts";
-import { COLORS, type Layer, MATERIALS, NORMALS, readLayer, UVS } from "./layers.ts";
+import { COLORS, type LayerElement, MATERIALS, NORMALS, readLayer, UVS } from "./layers.ts";
 import { invalidFbx } from "./limits.ts";
-import type { Materials, UvMapping } from "./materials.ts";
+import type { FbxMaterials, UvMapping } from "./materials.ts";
 import { type FbxNode, type FbxNodes, toPivot } from "./nodes.ts";
 import { type Polygons, readPolygons } from "./polygons.ts";
 import { addPrimitive } from "./primitive.ts";
-import { Fields } from "./record.ts";
-import { type FbxSkin, readSkin } from "./skin.ts";
+import { FbxFields } from "./record.ts";
+import { type FbxSkin, readFbxSkin } from "./skin.ts";
 import type { FileSpace } from "./space.ts";
 
 export interface MeshContext {
@@ -21,7 +21,7 @@ export interface MeshContext {
   readonly space: FileSpace;
   readonly nodes: FbxNodes;
   readonly poses: readonly BindPose[];
-  readonly materials: Materials;
+  readonly materials: FbxMaterials;
   /** Whether the mesh is to be drawn. If not, it has no normals, texture coordinates or colours. */
   readonly isDrawn: boolean;
   readonly warnings: Warning[];
@@ -49,7 +49,11 @@ function addSkin({ gltf, space }: MeshContext, { bound }: FbxSkin, place: string
 }
 
 /** By the place of their material among the node's. */
-function trianglesByMaterial(triangles: Int32Array, layer: Layer | undefined, count: number): Map<number, Int32Array> {
+function trianglesByMaterial(
+  triangles: Int32Array,
+  layer: LayerElement | undefined,
+  count: number,
+): Map<number, Int32Array> {
   const slotAt = (at: number): number => {
     const slot = layer?.(triangles[at - at % 3], 0) ?? 0;
     return slot > 0 && slot < count ? Math.floor(slot) : 0;
@@ -66,9 +70,9 @@ function trianglesByMaterial(triangles: Int32Array, layer: Layer | undefined, co
 }
 
 /** Gives the coordinates for a material's textures, with their placement applied. Each set is read once. */
-function uvReader(fields: Fields, polygons: Polygons): (mapping: UvMapping | undefined) => Layer | undefined {
-  const elements = fields.all("LayerElementUV"), layers = new Map<number, Layer | undefined>();
-  const places = new Map(elements.map((element, i) => [new Fields(element).text("Name"), i] as const).reverse());
+function uvReader(fields: FbxFields, polygons: Polygons): (mapping: UvMapping | undefined) => LayerElement | undefined {
+  const elements = fields.all("LayerElementUV"), layers = new Map<number, LayerElement | undefined>();
+  const places = new Map(elements.map((element, i) => [new FbxFields(element).text("Name"), i] as const).reverse());
   return (mapping) => {
     const set = mapping?.set && places.get(mapping.set) || 0, { scale = [1, 1], offset = [0, 0] } = mapping ?? {};
     if (!layers.has(set)) layers.set(set, readLayer(elements[set], UVS, polygons));
@@ -88,7 +92,7 @@ export function addMesh(context: MeshContext, node: FbxNode, geometry: FbxObject
   const polygons = readPolygons(fields.numbers("PolygonVertexIndex"), positions, budget, place);
   if (polygons.triangles.length === 0) return undefined;
 
-  const skin = readSkin(context, node, geometry, Math.floor(positions.length / 3));
+  const skin = readFbxSkin(context, node, geometry, Math.floor(positions.length / 3));
   const toTarget = skin ? [space.toWorld, skin.meshWorld] : [space.toLocal, toPivot(node)];
   const bake = mat4.multiply(...toTarget, node.transform.geometric), shapes = readBlendShapes(document, geometry);
   if (skin && polygons.points.some((point) => skin.isUnweighted[point])) {

@@ -6,8 +6,8 @@ import { clamp } from "../math/scalar.ts";
 import * as vec3 from "../math/vec3.ts";
 import type { Vec3 } from "../math/vec3.ts";
 import { addMorphTarget, type BlendShape } from "./blend-shapes.ts";
-import { boundsOf } from "./bounds.ts";
-import type { Layer } from "./layers.ts";
+import { accessorBounds } from "./bounds.ts";
+import type { LayerElement } from "./layers.ts";
 import type { Budget } from "./limits.ts";
 import * as matrix from "./matrix.ts";
 import type { Polygons } from "./polygons.ts";
@@ -19,7 +19,7 @@ const VERTICES = 34962, INDICES = 34963;
 const MAX_TRIES = 24;
 const PRIMITIVE_COST = 4000, VERTEX_COST = 100;
 
-export interface Surface {
+export interface FbxGeometry {
   /** For messages. */
   readonly place: string;
   readonly positions: Numbers;
@@ -28,10 +28,10 @@ export interface Surface {
   readonly bake: Mat4;
   readonly skin: FbxSkin | undefined;
   readonly shapes: readonly BlendShape[];
-  readonly normals?: Layer;
+  readonly normals?: LayerElement;
   /** As glTF has them, with V downward. */
-  readonly uvs?: Layer;
-  readonly colors?: Layer;
+  readonly uvs?: LayerElement;
+  readonly colors?: LayerElement;
 }
 
 interface Welded {
@@ -41,8 +41,8 @@ interface Welded {
   readonly verticesOf: (point: number) => number[];
 }
 
-function weld({ polygons: { points }, normals, uvs, colors }: Surface, triangles: Int32Array): Welded {
-  const agree = (layer: Layer | undefined, width: number, a: number, b: number): boolean => {
+function weld({ polygons: { points }, normals, uvs, colors }: FbxGeometry, triangles: Int32Array): Welded {
+  const agree = (layer: LayerElement | undefined, width: number, a: number, b: number): boolean => {
     for (let i = 0; layer && i < width; i++) if (Math.abs(layer(a, i) - layer(b, i)) > 1e-6) return false;
     return true;
   };
@@ -88,7 +88,7 @@ function addInfluences(gltf: GltfBuilder, skin: FbxSkin, points: readonly number
 export function addPrimitive(
   gltf: GltfBuilder,
   budget: Budget,
-  surface: Surface,
+  surface: FbxGeometry,
   triangles: Int32Array,
 ): { attributes: Record<string, number>; indices: number; targets?: Record<string, number>[] } {
   const { place, positions, polygons, bake, skin, shapes, normals, uvs, colors } = surface;
@@ -106,11 +106,14 @@ export function addPrimitive(
   };
   const add = (width: number, valueAt: (corner: number) => readonly number[]): number =>
     gltf.addArray(gather(width, valueAt), width, { target: VERTICES });
-  const vectorOf = (layer: Layer, corner: number): Vec3 => [layer(corner, 0), layer(corner, 1), layer(corner, 2)];
+  const vectorOf = (
+    layer: LayerElement,
+    corner: number,
+  ): Vec3 => [layer(corner, 0), layer(corner, 1), layer(corner, 2)];
 
   const placed = gather(3, (corner) => mat4.transformPoint(bake, vec3.read(positions, 3 * polygons.points[corner])));
   const attributes: Record<string, number> = {
-    POSITION: gltf.addArray(placed, 3, { target: VERTICES, ...boundsOf(placed, place) }),
+    POSITION: gltf.addArray(placed, 3, { target: VERTICES, ...accessorBounds(placed, place) }),
     ...skin && addInfluences(gltf, skin, corners.map((corner) => polygons.points[corner])),
   };
   // Without normals, a viewer shades each triangle flat.

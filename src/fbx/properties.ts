@@ -1,7 +1,7 @@
 import { quote } from "../errors.ts";
 import type { Vec3 } from "../math/vec3.ts";
 import { invalidFbx } from "./limits.ts";
-import { type Fields, numberOf, textOf, type Value } from "./record.ts";
+import { type FbxFields, numberOf, textOf, type Value } from "./record.ts";
 
 /** A property's record has its name, two names of its type and its flags before its value. */
 const VALUE_AT = 4;
@@ -15,7 +15,7 @@ export class Properties {
   readonly #template: Properties | undefined;
 
   /** `owner` is for messages. */
-  constructor(owner: string, fields: Fields, template?: Properties) {
+  constructor(owner: string, fields: FbxFields, template?: Properties) {
     this.#owner = owner;
     this.#own = new Map(fields.within("Properties70").all("P").map(({ values }) => [textOf(values[0]), values]));
     this.#template = template;

@@ -44,7 +44,7 @@ export const numberOf = (value: Value | undefined): number | undefined =>
 export const textOf = (value: Value | undefined): string => typeof value === "string" ? value : "";
 
 /** A record's children, by name. What is absent reads as empty. */
-export class Fields {
+export class FbxFields {
   readonly #byName: ReadonlyMap<string, FbxRecord[]>;
 
   constructor(parent: FbxRecord | undefined) {
@@ -65,8 +65,8 @@ export class Fields {
     return this.all(name)[0];
   }
 
-  within(name: string): Fields {
-    return new Fields(this.first(name));
+  within(name: string): FbxFields {
+    return new FbxFields(this.first(name));
   }
 
   text(name: string): string {

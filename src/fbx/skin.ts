@@ -93,7 +93,7 @@ function addUnweightedBones(bound: Map<FbxNode | undefined, Mat4>, poses: readon
 }
 
 /** Undefined if no bone moves the mesh. */
-export function readSkin(
+export function readFbxSkin(
   { document, nodes, poses }: { document: FbxDocument; nodes: FbxNodes; poses: readonly BindPose[] },
   mesh: FbxNode,
   geometry: FbxObject,

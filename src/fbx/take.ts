@@ -90,7 +90,7 @@ function valueOf({ components }: Track, time: number, own: Vec3): Vec3 {
   return [at(0), at(1), at(2)];
 }
 
-export class Take {
+export class FbxTake {
   readonly name: string;
   /** Seconds: the part of the take's own span that has keys, or all the keys if none is in it. */
   readonly start: number;

@@ -8,7 +8,7 @@ import { joinBytes } from "../text/decode.ts";
 import type { FbxDocument, FbxObject } from "./document.ts";
 import { ImageConverter } from "./images.ts";
 import type { UvMapping } from "./materials.ts";
-import type { Fields } from "./record.ts";
+import type { FbxFields } from "./record.ts";
 import { ONE } from "./transform.ts";
 
 const REPEAT = 10497, CLAMP = 33071;
@@ -16,7 +16,7 @@ const MAX_PATH_LENGTH = 1024, LISTED_NAMES = 4;
 /** Each may take several looks for a file. */
 const IMAGE_COST = 50_000;
 
-export interface Texture {
+export interface FbxTexture {
   readonly index: number;
   /** Its file's, without folders. */
   readonly name: string;
@@ -24,17 +24,17 @@ export interface Texture {
   readonly mapping: UvMapping;
 }
 
-type AddedImage = Pick<Texture, "index" | "hasAlpha">;
+type AddedImage = Pick<FbxTexture, "index" | "hasAlpha">;
 
 /** With forward slashes. */
-const pathIn = (fields: Fields): string =>
+const pathIn = (fields: FbxFields): string =>
   (fields.text("RelativeFilename") || fields.text("FileName") || fields.text("Filename"))
     .slice(-MAX_PATH_LENGTH).replaceAll("\\", "/");
 
 const baseName = (path: string): string => path.slice(path.lastIndexOf("/") + 1);
 
 /** ASCII has it in base64, in pieces that are each complete. */
-function contentIn(fields: Fields): Uint8Array | undefined {
+function contentIn(fields: FbxFields): Uint8Array | undefined {
   const pieces = (fields.first("Content")?.values ?? []).flatMap((value) => {
     const piece = typeof value === "string" ? decodeDataUri(value) : value;
     return piece instanceof Uint8Array && piece.length > 0 ? [piece] : [];
@@ -85,7 +85,7 @@ export class Textures {
   }
 
   /** Undefined if its image cannot be had. */
-  add(source: FbxObject): Texture | undefined {
+  add(source: FbxObject): FbxTexture | undefined {
     const texture = this.#bottomLayer(source), { video, path } = this.#fileOf(texture), key = path || video;
     if (!key) return undefined;
     if (!this.#images.has(key)) this.#images.set(key, this.#addImage(path, video));

@@ -80,7 +80,7 @@ export function toSceneFields({ root, attachedTo, translations, scales, values, 
   };
 }
 
-export function toPose(solved: SolvedPose): Pose {
+function toPose(solved: SolvedPose): Pose {
   const { id, rig, values, at, bones, scene } = solved;
   const hips = hipsOf(solved), rotations = numbers(values, at + 4, 4 * bones);
   const pose = rig === undefined ? { id, hips, rotations } : { id, rig, hips, rotations };

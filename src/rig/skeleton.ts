@@ -3,6 +3,7 @@ import { HALF_TURN_Y, IDENTITY, type Quat } from "../math/quat.ts";
 import type { Vec3 } from "../math/vec3.ts";
 import type { HumanBone } from "../pose/humanoid.ts";
 import { Anatomy, type Skeletal } from "./anatomy.ts";
+import { withAncestors } from "./check-transforms.ts";
 import type { Rig } from "./rig.ts";
 
 /** `unity` and `univrm` are both Unity's space. They differ in the axis that the model's importer negated. */
@@ -66,10 +67,10 @@ export const animatedBones = ({ bones }: Rig): HumanBone[] =>
   (Object.keys(bones) as HumanBone[]).sort((a, b) => bones[a]! - bones[b]!);
 
 /** The nodes that a pose has to put at rest, since their file has them elsewhere and they move with the body. */
-export function restoredNodes(rig: Rig): number[] {
+function restoredNodes(rig: Rig): number[] {
   const saved = [...rig.nodes.keys()].filter((node) => rig.nodes[node].saved);
   if (saved.length === 0) return [];
-  const anatomy = new Anatomy(rig), isAbove = new Set(withAncestors(rig, anatomy.anchors.keys()));
+  const anatomy = new Anatomy(rig), isAbove = new Set(lineageOf(rig, anatomy.anchors.keys()));
   return saved.filter((node) => isAbove.has(node) || anatomy.boneOf(node));
 }
 
@@ -79,14 +80,12 @@ export function animatedNodes(rig: Rig): number[] {
   return [...new Set([...animatedBones(rig).map((bone) => rig.bones[bone]!), ...others.sort((a, b) => a - b)])];
 }
 
-export function withAncestors({ nodes }: Rig, below: Iterable<number>): number[] {
-  const found = new Set<number>();
-  for (let node of below) for (; node >= 0 && !found.has(node); node = nodes[node].parent) found.add(node);
-  return [...found].sort((a, b) => a - b);
-}
+/** These nodes and all above them, parents first. */
+export const lineageOf = ({ nodes }: Rig, below: Iterable<number>): number[] =>
+  withAncestors(nodes, below).flatMap((isKept, node) => isKept ? node : []);
 
 /** For each entry of a rig's skeleton, its index among the rig's nodes. */
-export const skeletonNodes = (rig: Rig): number[] => withAncestors(rig, animatedNodes(rig));
+export const skeletonNodes = (rig: Rig): number[] => lineageOf(rig, animatedNodes(rig));
 
 /** A description with its transforms in another space. */
 export function descriptionIn(map: SpaceMap, description: RigDescription): RigDescription {

@@ -1,4 +1,4 @@
-import { changesBetween, type RoomEvent, type Standing } from "../solve/room/document.ts";
+import { changesBetween, type PersonState, type RoomEvent } from "../solve/room/document.ts";
 import { type FeedPeople, peopleEvent, type RoomNotice, roomNotice, stateEvent } from "./events.ts";
 import type { FeedEvent } from "./events.ts";
 import type { Subscription } from "./feed.ts";
@@ -18,7 +18,7 @@ export interface RoomUpdate {
   /** Stage time, in seconds. */
   readonly time: number;
   readonly people: number;
-  readonly standings: readonly Standing[];
+  readonly standings: readonly PersonState[];
   readonly jumps: readonly RoomEvent[];
 }
 
@@ -29,7 +29,7 @@ export class RoomFeed {
   readonly #idPrefix = `${crypto.randomUUID().slice(0, 8)}-`;
   #eventCount = 0;
   readonly #backlog: RoomNotice[] = [];
-  #standings: readonly Standing[] = [];
+  #standings: readonly PersonState[] = [];
   #latest: FeedPeople | undefined;
   #dropped = 0;
 

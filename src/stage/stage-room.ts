@@ -1,6 +1,6 @@
 import type { TrackedFrame } from "../solve/body-tracker.ts";
 import { type RoomFrame, standingsOf, toEvents, toPeopleFrame } from "../solve/room/frame.ts";
-import type { Placement } from "../solve/room/options.ts";
+import type { SensorPose } from "../solve/room/options.ts";
 import { Room } from "../solve/room/room.ts";
 import type { Source } from "./presence.ts";
 import type { StageSettings } from "./protocol.ts";
@@ -15,7 +15,7 @@ export interface RoomSink {
 const encoder = new TextEncoder();
 
 /** The demo's sensor has a height and a tilt of its own, so it only stands where the real one does. */
-export function placementFor(source: Source, { sensor }: StageSettings): Placement | undefined {
+export function placementFor(source: Source, { sensor }: StageSettings): SensorPose | undefined {
   if (source !== "demo" || !sensor) return sensor;
   return { position: sensor.position && [sensor.position[0], 0, sensor.position[2]], yaw: sensor.yaw };
 }

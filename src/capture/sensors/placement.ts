@@ -42,7 +42,7 @@ function standOnFeet(row: Float32Array): void {
   move(row, quat.IDENTITY, (position) => vec3.add(position, shift));
 }
 
-export class Placement {
+export class ImagePlacer {
   /** Per axis of the picture, over all frames: Σ body · picture, and Σ body². They give its shape where nobody says. */
   readonly #products = [0, 0];
   readonly #squares = [0, 0];

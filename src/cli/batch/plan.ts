@@ -3,7 +3,6 @@ import { readdirSync, statSync } from "node:fs";
 import { basename, dirname, join, resolve } from "node:path";
 import { PosewireError } from "../../errors.ts";
 import { extensionOf, type Format } from "../../export/formats.ts";
-import { stemOf } from "../../export/pack.ts";
 import { linkTarget } from "../destination.ts";
 import { isFrameFolder, NOT_A_RECORDING } from "../frame-folder.ts";
 import { STDIN } from "../inputs.ts";
@@ -83,7 +82,8 @@ function sizeOf(input: string): number {
 
 /** dance.json and dance.json.gz become dance.glb, unless that would make two one: then they keep their endings. */
 function withOutputs(found: readonly Found[], folder: string, format: Format): BatchJob[] {
-  const short = ({ input, name }: Found): string => isFolder(input) ? name : join(dirname(name), stemOf(name));
+  const short = ({ input, name }: Found): string =>
+    isFolder(input) ? name : join(dirname(name), basename(name).replace(/(?<=.)(\.[^.]*)?\.gz$|(?<=.)\.[^.]*$/i, ""));
   const rivals = Map.groupBy(found, (entry) => outputKey(short(entry)));
   return found.map((entry) => {
     const stem = rivals.get(outputKey(short(entry)))!.length > 1 ? entry.name : short(entry);

@@ -8,7 +8,7 @@ import { pageOfStage, stageName } from "../service.ts";
 import { tracksWhileHidden } from "../webcam/camera.ts";
 import { setUpCharacter } from "../webcam/character.ts";
 import { Sources } from "../webcam/sources.ts";
-import { setUpStatus } from "../webcam/status.ts";
+import { setUpWebcamStatus } from "../webcam/status.ts";
 import { Takes } from "../webcam/takes.ts";
 
 const feed = new FeedClient(), canvas = byId<HTMLCanvasElement>("view");
@@ -20,7 +20,7 @@ listenToCameraInput(canvas, viewport, (move) => {
   if (move === "reset") viewport.resetCamera();
   if (move === "reframe") viewport.automatic = false;
 });
-setUpStatus(feed, sources);
+setUpWebcamStatus(feed, sources);
 setUpCharacter(feed);
 setUpRig(feed, viewport.boneLight);
 

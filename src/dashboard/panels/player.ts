@@ -6,7 +6,7 @@ import { byId, element, messageOf, setText } from "../dom.ts";
 import type { FeedClient } from "../feed.ts";
 import { ChoicesForm } from "../player/choices-form.ts";
 import { type Choices, clipQuery, downloadQuery, type Subject, surveyQuery, wholeQuery } from "../player/queries.ts";
-import { OpenRecording } from "../player/recording.ts";
+import { PlayedRecording } from "../player/recording.ts";
 import { Transport } from "../player/transport.ts";
 import { withRootsOnStage } from "../scene/playback.ts";
 import type { Viewport } from "../scene/viewport.ts";
@@ -38,9 +38,9 @@ export class RecordingPlayer {
   readonly #form = new ChoicesForm((change) => this.#choose(change));
   readonly #transport = new Transport((change) => this.#choose(change));
   #cast: Cast | undefined;
-  #recording: OpenRecording | undefined;
+  #recording: PlayedRecording | undefined;
   /** The recording in the picture. The open one may still be loading, or have been refused. */
-  #shown: OpenRecording | undefined;
+  #shown: PlayedRecording | undefined;
   #rigs: readonly RigSummary[] = [];
   #warnings: readonly string[] = [];
   #loading: AbortController | undefined;
@@ -70,7 +70,7 @@ export class RecordingPlayer {
     if (!this.#cast) {
       throw new Error("The service has not answered yet: wait until the page has connected, then try again.");
     }
-    this.#setRecording(new OpenRecording(file, take));
+    this.#setRecording(new PlayedRecording(file, take));
     await this.#load();
   }
 
@@ -93,7 +93,7 @@ export class RecordingPlayer {
   }
 
   /** The page's address names an open take, so that a reload comes back to it. */
-  #setRecording(recording: OpenRecording | undefined): void {
+  #setRecording(recording: PlayedRecording | undefined): void {
     this.#loading?.abort();
     this.#loading = undefined;
     this.#recording = recording;
@@ -107,7 +107,7 @@ export class RecordingPlayer {
     this.onChange?.();
   }
 
-  #show(recording: OpenRecording | undefined): void {
+  #show(recording: PlayedRecording | undefined): void {
     if (recording && recording !== this.#shown) {
       this.#transport.restart();
       showTab("takes");
@@ -147,7 +147,7 @@ export class RecordingPlayer {
   }
 
   /** Finds who is in it, shows those who are chosen from start to end, and then puts the clip itself in its place. */
-  async #preview(recording: OpenRecording, signal: AbortSignal): Promise<void> {
+  async #preview(recording: PlayedRecording, signal: AbortSignal): Promise<void> {
     this.#rigs = (await getJson<{ rigs: RigSummary[] }>("/v1/rigs")).rigs;
     signal.throwIfAborted();
     const everyone = await recording.poses(surveyQuery(this.#subject), signal);

@@ -1,5 +1,5 @@
 // The Room tab: the plan, its zones, the sensor's place and the events. It listens to the room only while it is open.
-import type { Placement } from "../../solve/room/options.ts";
+import type { SensorPose } from "../../solve/room/options.ts";
 import type { RoomEvents, StageStatus } from "../../stage/protocol.ts";
 import { byId, element } from "../dom.ts";
 import { EventStream } from "../event-stream.ts";
@@ -16,7 +16,7 @@ const LISTED_EVENTS = 8;
 export function setUpRoom(feed: FeedClient): void {
   const plan = new PlanView(document.querySelector("#plan")!), room = new EventStream<RoomEvents>();
   const [x, z, yaw, fixed] = ["x", "z", "yaw", "floor"].map((id) => byId<HTMLInputElement>(`sensor-${id}`));
-  let zones = new Map<string, Zone>(), sensor: Placement = {}, status: StageStatus | undefined, listed = "";
+  let zones = new Map<string, Zone>(), sensor: SensorPose = {}, status: StageStatus | undefined, listed = "";
   /** A zone that was just made here, whose name is to be typed once it is listed. */
   let toName: string | undefined;
 

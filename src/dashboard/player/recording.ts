@@ -23,7 +23,7 @@ async function renamedIn(zip: ArrayBuffer, format: Format, stem: string): Promis
   return new Blob([zipSync(Object.fromEntries(files), { level: 0 }) as Uint8Array<ArrayBuffer>]);
 }
 
-export class OpenRecording {
+export class PlayedRecording {
   /** The ids of everyone in it. Empty until it has been read. */
   people: readonly string[] = [];
   #choices: Choices;

@@ -1,7 +1,7 @@
 // The room from above, with +Z up the page and so +X to its left. The drawing's unit is the metre.
 import { DEGREE } from "../../math/scalar.ts";
 import type { RoomEvent, RoomPerson } from "../../solve/room/document.ts";
-import type { Placement } from "../../solve/room/options.ts";
+import type { SensorPose } from "../../solve/room/options.ts";
 import { svgElement } from "../dom.ts";
 
 export type Zone = readonly [minX: number, maxX: number, minZ: number, maxZ: number];
@@ -21,7 +21,7 @@ const floorPoint = ([x, , z]: readonly number[]): FloorPoint => [x, z];
 export const eventText = (event: RoomEvent): string =>
   "side" in event ? `${event.type} ${event.side}` : "zone" in event ? `${event.type} ${event.zone}` : event.type;
 
-function fieldOf({ position: [x, , z] = [0, 0, 0], yaw = 0 }: Placement): FloorPoint[] {
+function fieldOf({ position: [x, , z] = [0, 0, 0], yaw = 0 }: SensorPose): FloorPoint[] {
   return [[NEAREST, -1], [FURTHEST, -1], [FURTHEST, 1], [NEAREST, 1]].map(([depth, side]) => {
     const angle = yaw * DEGREE + side * HALF_ANGLE, range = depth / Math.cos(HALF_ANGLE);
     return [x + range * Math.sin(angle), z + range * Math.cos(angle)];
@@ -67,7 +67,7 @@ export class PlanView {
   }
 
   /** Fits the drawing to the sensor's field and the zones. */
-  showRoom(sensor: Placement, zones: ReadonlyMap<string, Zone>): void {
+  showRoom(sensor: SensorPose, zones: ReadonlyMap<string, Zone>): void {
     const field = fieldOf(sensor), place = floorPoint(sensor.position ?? [0, 0, 0]);
     const all = [place, ...field, ...[...zones.values()].flatMap(([x0, x1, z0, z1]) => [[x0, z0], [x1, z1]])];
     const [[x0, x1], [z0, z1]] = [0, 1].map((axis) => {

@@ -3,7 +3,7 @@ import type { StageStatus } from "../../stage/protocol.ts";
 import type { FeedState } from "../feed.ts";
 import { tracksWhileHidden } from "./camera.ts";
 import { isSeen } from "./preview.ts";
-import type { Session } from "./session.ts";
+import type { WebcamSession } from "./session.ts";
 
 export interface Advice {
   readonly tone: "good" | "waiting" | "bad";
@@ -30,7 +30,7 @@ const SILENCE_MS = 8000;
 const MIN_RATE = 10;
 const KNEES = [25, 26];
 
-export function trackingAdvice(session: Session | undefined, now: number): Advice {
+export function trackingAdvice(session: WebcamSession | undefined, now: number): Advice {
   if (!session) return { tone: "waiting", label: "Camera off" };
   const { phase, file, latest, rate } = session;
   if (phase === "opening") {
@@ -58,7 +58,7 @@ export function trackingAdvice(session: Session | undefined, now: number): Advic
   return { tone: "good", label, detail: details.filter(Boolean).join(" ") || undefined };
 }
 
-export function stageAdvice({ connection, status, hasScene, isOurs }: StageState, session?: Session): Advice {
+export function stageAdvice({ connection, status, hasScene, isOurs }: StageState, session?: WebcamSession): Advice {
   const delivery = session?.uplink.delivery;
   const meanwhile = session?.file ? " The video's take is not affected." : "";
   if (delivery?.outcome === "refused") return { tone: "bad", label: "Frames refused", detail: delivery.detail };

@@ -17,7 +17,7 @@ interface Results {
   readonly poseWorldLandmarks?: readonly Landmark[];
 }
 
-export type Track = (picture: ImageBitmap, seconds: number) => Promise<Sighting>;
+export type TrackPicture = (picture: ImageBitmap, seconds: number) => Promise<Sighting>;
 
 const locateFile = (name: string): string => `/tracker/${name}`;
 
@@ -68,7 +68,7 @@ const plain = (landmarks: readonly Landmark[] = []): Landmark[] =>
   }));
 
 /** Call once in a worker. The tracker follows one person from picture to picture, so give it one stream. */
-export async function openMediaPipe(): Promise<Track> {
+export async function openMediaPipe(): Promise<TrackPicture> {
   // The package itself keeps iOS and iPadOS off the GPU, but tells them by a page's touch events.
   const useCpuInference = hasSoftwareWebGl() || navigator.userAgent.includes("AppleWebKit/605");
   const failed = new Promise<never>((_, reject) => standInForPage(reject));

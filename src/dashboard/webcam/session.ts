@@ -30,7 +30,7 @@ export async function checkCanTrack(): Promise<void> {
   await (await request("/tracker/pose_web.binarypb")).arrayBuffer();
 }
 
-export class Session {
+export class WebcamSession {
   readonly uplink = new Uplink();
   readonly #stop = new AbortController();
   readonly #preview: Preview;

@@ -2,13 +2,13 @@
 import { byId, messageOf, setChoices, setText } from "../dom.ts";
 import { listCameras } from "./camera.ts";
 import { Preview } from "./preview.ts";
-import { checkCanTrack, Session, type TrackedVideo } from "./session.ts";
+import { checkCanTrack, type TrackedVideo, WebcamSession } from "./session.ts";
 
 const CAMERA_KEY = "posewire-camera";
 
 /** Sends `change` when a session starts or ends. */
 export class Sources extends EventTarget {
-  session: Session | undefined;
+  session: WebcamSession | undefined;
   /** Why the last session ended or could not begin, with what to do. */
   failure: string | undefined;
   readonly #preview = new Preview(byId("preview"));
@@ -43,11 +43,14 @@ export class Sources extends EventTarget {
       }));
   }
 
-  async #run<Result>(file: File | undefined, work: (session: Session) => Promise<Result>): Promise<Result | undefined> {
+  async #run<Result>(
+    file: File | undefined,
+    work: (session: WebcamSession) => Promise<Result>,
+  ): Promise<Result | undefined> {
     const busyWith = this.session?.file;
     if (busyWith && !confirm(`${busyWith.name} is still being tracked. Give it up?`)) return;
     this.#stop();
-    const session = new Session(this.#preview, file);
+    const session = new WebcamSession(this.#preview, file);
     this.#set(session);
     try {
       await checkCanTrack();
@@ -66,7 +69,7 @@ export class Sources extends EventTarget {
     this.#set(undefined, failure);
   }
 
-  #set(session: Session | undefined, failure?: string): void {
+  #set(session: WebcamSession | undefined, failure?: string): void {
     this.session = session;
     this.failure = failure;
     byId("welcome").hidden = session !== undefined;

@@ -5,7 +5,7 @@ import { attempt } from "../panels/toast.ts";
 import { pageOfStage, send, stageName, stagePath } from "../service.ts";
 import { announceTracking } from "../software-webgl.ts";
 import { type Advice, stageAdvice, type StageState, trackingAdvice } from "./advice.ts";
-import type { Session } from "./session.ts";
+import type { WebcamSession } from "./session.ts";
 import type { Sources } from "./sources.ts";
 
 const REFRESH_MS = 250;
@@ -14,7 +14,7 @@ const AFTERGLOW_MS = 3000;
 /** The stage's warnings that the advice already covers. */
 const ADVISED = ["two-senders", "nobody-tracked"];
 
-function showProgress(session: Session | undefined): void {
+function showProgress(session: WebcamSession | undefined): void {
   byId("video-progress").hidden = !session?.file;
   if (!session?.file) return;
   const { file, duration, pace } = session, time = session.latest?.time ?? 0, left = (duration - time) / pace;
@@ -24,7 +24,7 @@ function showProgress(session: Session | undefined): void {
   byId<HTMLProgressElement>("video-bar").value = duration > 0 ? time / duration : 0;
 }
 
-export function setUpStatus(feed: FeedClient, sources: Sources): void {
+export function setUpWebcamStatus(feed: FeedClient, sources: Sources): void {
   let stage: Omit<StageState, "isOurs"> = { connection: { state: "connecting" }, status: undefined, hasScene: false };
   let playedAt = -Infinity;
   const shown = new Map<string, string>();

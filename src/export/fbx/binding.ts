@@ -2,12 +2,12 @@
 import * as mat4 from "../../math/mat4.ts";
 import type { Mat4 } from "../../math/mat4.ts";
 import { type AnimatedModel, type ModelNode, worldMatrices } from "../model/animated-model.ts";
-import type { Joint, Mesh } from "../model/meshes.ts";
+import type { Mesh, SkinJoint } from "../model/meshes.ts";
 
 const isInvertible = (matrix: Mat4): boolean => mat4.invert(matrix).every(Number.isFinite);
 
 /** Those that move a vertex. The matrices of the others may be anything. */
-function weightedJoints({ surfaces, joints = [] }: Mesh): Joint[] {
+function weightedJoints({ surfaces, joints = [] }: Mesh): SkinJoint[] {
   const isUsed = new Uint8Array(joints.length);
   for (const surface of surfaces) surface.weights.forEach((weight, i) => weight > 0 && (isUsed[surface.joints[i]] = 1));
   return joints.filter((_, i) => isUsed[i]);
@@ -24,7 +24,7 @@ export function bindPose(nodes: AnimatedModel["nodes"], meshes: readonly Mesh[])
     weightedJoints(mesh).filter(({ inverseBind }) => isInvertible(inverseBind))
       .sort((a, b) => order.get(a.node)! - order.get(b.node)!)
   ).filter(({ length }) => length > 0).sort((a, b) => b.length - a.length);
-  const sharedOf = (joints: readonly Joint[]): Joint | undefined => joints.find(({ node }) => bound.has(node));
+  const sharedOf = (joints: readonly SkinJoint[]): SkinJoint | undefined => joints.find(({ node }) => bound.has(node));
   while (skins.length > 0) {
     const [joints] = skins.splice(Math.max(skins.findIndex(sharedOf), 0), 1);
     const anchor = sharedOf(joints) ?? joints[0];

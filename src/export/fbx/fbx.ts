@@ -11,7 +11,7 @@ import { binaryFbx } from "./binary.ts";
 import { header } from "./header.ts";
 import { FbxObjects } from "./objects.ts";
 import { FbxScene } from "./scene.ts";
-import { Takes } from "./takes.ts";
+import { AnimationStacks } from "./takes.ts";
 
 /** Each has a copy of the meshes, since a skin belongs to its geometry. */
 const MAX_CHARACTERS = 64;
@@ -53,7 +53,7 @@ export async function writeFbx(job: WriterJob): Promise<ExportedFile[]> {
   );
   const objects = new FbxObjects(stash), { nodes } = new FbxScene(objects, model, warn);
   const rate = rateOf(model.clips[0].times), tolerance = reduce ? BLENDING_SHARE * reduce / LEVERS : BETWEEN_FRAMES;
-  const takes = new Takes(objects, nodes, rate, tolerance);
+  const takes = new AnimationStacks(objects, nodes, rate, tolerance);
   for (const clip of model.clips) takes.add(clip);
   return [{ bytes: binaryFbx([...header(rate, takes.all[0]), ...objects.records(), takes.record()]) }];
 }

@@ -6,10 +6,10 @@ import { VertexMatrix } from "../model/skinning.ts";
 import type { Surface } from "../model/surface.ts";
 import { type FbxRecord, int } from "./binary.ts";
 import { UV_SET } from "./materials.ts";
-import { type FbxObjects, Names, properties, version } from "./objects.ts";
+import { type FbxObjects, properties, UniqueNames, version } from "./objects.ts";
 
 /** A surface in its geometry. */
-export interface Part {
+export interface MeshPart {
   readonly surface: Surface;
   /** Its vertices' first place, and how many they are. */
   readonly first: number;
@@ -18,7 +18,7 @@ export interface Part {
 }
 
 /** `matrices` take vertices to the geometry's space: one for each joint, or just one. */
-export function partsOf({ surfaces }: Mesh, matrices: readonly Mat4[]): Part[] {
+export function meshPartsOf({ surfaces }: Mesh, matrices: readonly Mat4[]): MeshPart[] {
   let end = 0;
   return surfaces.map((surface) => {
     const first = end, count = surface.positions.length / 3;
@@ -40,7 +40,7 @@ function layer(type: string, name: string, mapping: string, isIndexed: boolean, 
 export function addGeometry(
   objects: FbxObjects,
   name: string,
-  parts: readonly Part[],
+  parts: readonly MeshPart[],
   materials: readonly Material[],
 ): bigint {
   const vertices = parts.at(-1)!.first + parts.at(-1)!.count;
@@ -90,7 +90,7 @@ export function addGeometry(
   ]);
 }
 
-function addShape(objects: FbxObjects, name: string, parts: readonly Part[], target: number): bigint {
+function addShape(objects: FbxObjects, name: string, parts: readonly MeshPart[], target: number): bigint {
   const moved: number[] = [], offsets: number[] = [], offset = new Float64Array(3);
   for (const { surface, first, count, matrix } of parts) {
     const all = surface.morph(target);
@@ -115,11 +115,11 @@ export function addBlendShapes(
   objects: FbxObjects,
   name: string,
   { morphs }: Mesh,
-  parts: readonly Part[],
+  parts: readonly MeshPart[],
   geometry: bigint,
 ): void {
   if (morphs.length === 0) return;
-  const deformer = objects.add("Deformer", name, "BlendShape", [version(100)]), names = new Names();
+  const deformer = objects.add("Deformer", name, "BlendShape", [version(100)]), names = new UniqueNames();
   objects.connect(deformer, geometry);
   morphs.forEach(({ name: wanted, weight }, target) => {
     const name = names.take(wanted), shape = addShape(objects, name, parts, target);

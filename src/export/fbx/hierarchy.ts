@@ -23,7 +23,7 @@ const inverse = (a: Vec3): Vec3 => [1 / a[0], 1 / a[1], 1 / a[2]];
 const signsOf = (a: Vec3): Vec3 => vec3.read(a.map((part) => part < 0 ? -1 : 1));
 export const scaling = (scale: Vec3): Mat4 => mat4.compose({ translation: vec3.ZERO, rotation: quat.IDENTITY, scale });
 
-export interface Placement {
+export interface NodeConversion {
   readonly isBone: boolean;
   /** Takes a point from the glTF node's space to this one's. */
   readonly stretch: Vec3;
@@ -36,7 +36,7 @@ export interface Placement {
 }
 
 /** `above` is the parent's stretch. A mirrored axis makes the other two turn the other way. */
-function localOf(node: ModelNode, above: Vec3, stretch: Vec3): Pick<Placement, "factors" | "rest"> {
+function localOf(node: ModelNode, above: Vec3, stretch: Vec3): Pick<NodeConversion, "factors" | "rest"> {
   const [x, y, z] = signsOf(above);
   const factors: Trs = {
     translation: above,
@@ -88,9 +88,10 @@ export function placeNodes(
   model: AnimatedModel,
   meshes: readonly Mesh[],
   warn: WriterJob["warn"],
-): Map<ModelNode, Placement> {
+): Map<ModelNode, NodeConversion> {
   const { nodes, clips, facesBack } = model, kinds = skeletonOf(model, meshes), bind = bindPose(nodes, meshes);
-  const toFile = vec3.scale(facesBack ? [-1, 1, -1] : ONE, CENTIMETRES), placements = new Map<ModelNode, Placement>();
+  const toFile = vec3.scale(facesBack ? [-1, 1, -1] : ONE, CENTIMETRES),
+    placements = new Map<ModelNode, NodeConversion>();
   let sheared: ModelNode | undefined;
   for (const node of nodes.values()) {
     const parent = placements.get(node.parent!), above = parent?.stretch ?? toFile;

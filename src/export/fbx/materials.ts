@@ -1,13 +1,13 @@
 // Phong materials, and their textures with the images embedded.
 import type { Image, Material, Texture } from "../model/materials.ts";
 import { int, raw } from "./binary.ts";
-import { type FbxObjects, Names, properties, version } from "./objects.ts";
+import { type FbxObjects, properties, UniqueNames, version } from "./objects.ts";
 
 export const UV_SET = "UVMap";
 const SLOTS = { color: "DiffuseColor", normal: "NormalMap", emissive: "EmissiveColor" } as const;
 
 export class FbxMaterials {
-  readonly #names = new Names();
+  readonly #names = new UniqueNames();
   readonly #materials = new Map<Material, bigint>();
   readonly #videos = new Map<Image, { readonly id: bigint; readonly file: string }>();
 

@@ -4,7 +4,7 @@ import { DEGREE } from "../../math/scalar.ts";
 import { EulerCurve } from "../euler.ts";
 import { type FbxRecord, int, TRUE } from "./binary.ts";
 import { XYZ } from "./euler-keys.ts";
-import type { Placement } from "./hierarchy.ts";
+import type { NodeConversion } from "./hierarchy.ts";
 import { type FbxObjects, properties, version } from "./objects.ts";
 
 /** A child takes its parent's whole matrix, as in glTF. */
@@ -15,7 +15,7 @@ type NodeType = "LimbNode" | "Null" | "Mesh";
 export interface AddedNode {
   readonly id: bigint;
   readonly name: string;
-  readonly placement: Placement;
+  readonly placement: NodeConversion;
 }
 
 /** The rotation at rest is the node's pre-rotation, as a joint's is in Maya, so its keyed angles start from zero. */

@@ -49,7 +49,7 @@ export function properties(...all: readonly Property[]): FbxRecord {
 export const version = (number: number): FbxRecord => ["Version", [int(number)]];
 
 /** Readers find things by name, so each must be their own, even to those that drop its punctuation. */
-export class Names {
+export class UniqueNames {
   readonly #taken = new Set<string>();
 
   /** A control character or `::` would part the name from its class. */

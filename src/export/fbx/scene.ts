@@ -5,11 +5,11 @@ import type { Mat4 } from "../../math/mat4.ts";
 import type { AnimatedModel, ModelNode } from "../model/animated-model.ts";
 import { type Mesh, meshesOf } from "../model/meshes.ts";
 import type { WriterJob } from "../writer.ts";
-import { addBlendShapes, addGeometry, partsOf } from "./geometry.ts";
+import { addBlendShapes, addGeometry, meshPartsOf } from "./geometry.ts";
 import { placeNodes, scaling } from "./hierarchy.ts";
 import { FbxMaterials } from "./materials.ts";
 import { type AddedNode, addNode } from "./nodes.ts";
-import { type FbxObjects, Names, SCENE_ROOT } from "./objects.ts";
+import { type FbxObjects, SCENE_ROOT, UniqueNames } from "./objects.ts";
 import { addBindPose, addSkin, disagreement } from "./skin.ts";
 
 const UNMOVED = mat4.decompose(mat4.IDENTITY);
@@ -18,7 +18,7 @@ const MAX_DISAGREEMENT = 0.1;
 
 export class FbxScene {
   readonly nodes = new Map<ModelNode, AddedNode>();
-  readonly #names = new Names();
+  readonly #names = new UniqueNames();
   readonly #materials: FbxMaterials;
   readonly #bound = new Map<bigint, Mat4>();
 
@@ -59,7 +59,7 @@ export class FbxScene {
   }
 
   #addMesh(mesh: Mesh, name: string, id: bigint, matrices: readonly Mat4[]): void {
-    const { objects } = this, parts = partsOf(mesh, matrices);
+    const { objects } = this, parts = meshPartsOf(mesh, matrices);
     const materials = [...new Set(mesh.surfaces.map(({ material }) => material))];
     const geometry = addGeometry(objects, name, parts, materials);
     objects.connect(geometry, id);

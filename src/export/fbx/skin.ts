@@ -3,9 +3,9 @@ import * as mat4 from "../../math/mat4.ts";
 import type { Mat4 } from "../../math/mat4.ts";
 import * as vec3 from "../../math/vec3.ts";
 import type { ModelNode } from "../model/animated-model.ts";
-import type { Joint } from "../model/meshes.ts";
+import type { SkinJoint } from "../model/meshes.ts";
 import { type FbxRecord, int } from "./binary.ts";
-import type { Part } from "./geometry.ts";
+import type { MeshPart } from "./geometry.ts";
 import type { AddedNode } from "./nodes.ts";
 import { type FbxObjects, version } from "./objects.ts";
 
@@ -14,7 +14,7 @@ const matrixRecord = (objects: FbxObjects, name: string, matrix: Mat4): FbxRecor
 ]];
 
 /** Centimetres by which two joints of one vertex disagree at most on where it was bound. `matrices` are as its parts'. */
-export function disagreement(parts: readonly Part[], matrices: readonly Mat4[]): number {
+export function disagreement(parts: readonly MeshPart[], matrices: readonly Mat4[]): number {
   const blended = new Float64Array(3);
   let worst = 0;
   for (const { surface: { positions, joints, weights }, count, matrix } of parts) {
@@ -36,8 +36,8 @@ export function addSkin(
   objects: FbxObjects,
   name: string,
   geometry: bigint,
-  parts: readonly Part[],
-  joints: readonly Joint[],
+  parts: readonly MeshPart[],
+  joints: readonly SkinJoint[],
   nodes: ReadonlyMap<ModelNode, AddedNode>,
 ): void {
   const clusters = new Map(joints.map(({ node }) => [node, { points: [] as number[], weights: [] as number[] }]));

@@ -8,7 +8,7 @@ import type { ModelClip, ModelNode } from "../model/animated-model.ts";
 import { type FbxRecord, int, type Value } from "./binary.ts";
 import { type EulerKeys, eulerKeys } from "./euler-keys.ts";
 import type { AddedNode } from "./nodes.ts";
-import { type FbxObjects, Names, properties, type Property } from "./objects.ts";
+import { type FbxObjects, properties, type Property, UniqueNames } from "./objects.ts";
 
 const TICKS_PER_SECOND = 46_186_158_000;
 /** A key's flags: a line to the next, or a cubic whose slopes are given on each side. */
@@ -71,9 +71,9 @@ const isSame = (a: ArrayLike<number>, b: ArrayLike<number>): boolean => {
   return a.length === b.length;
 };
 
-export class Takes {
+export class AnimationStacks {
   readonly all: Take[] = [];
-  readonly #names = new Names();
+  readonly #names = new UniqueNames();
   /** Most curves have the times of the one before. */
   #lastTimes: { seconds: ArrayLike<number>; ticks: Value } | undefined;
 

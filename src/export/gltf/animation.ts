@@ -1,6 +1,6 @@
 import { clamp } from "../../math/scalar.ts";
 import type { KeyBuffer } from "../key-buffer.ts";
-import type { Keys } from "../take.ts";
+import type { TimedKeys } from "../take.ts";
 import type { GltfBuilder } from "../../gltf/builder.ts";
 
 const NAME = "Posewire";
@@ -34,7 +34,7 @@ export class Animation {
     this.#ends = duration > 0 ? [0, Math.fround(duration)] : [0];
   }
 
-  add(node: number, path: Path, { times, keys }: Keys): void {
+  add(node: number, path: Path, { times, keys }: TimedKeys): void {
     this.#addKeys(node, path, times, keys, keys.width, (block) => block);
   }
 

@@ -2,7 +2,7 @@
 import type { Model } from "../../gltf/model.ts";
 import { builtInRig } from "../../rig/built-in.ts";
 import type { Rig } from "../../rig/rig.ts";
-import { type RigDescription, skeletonNodes, withAncestors } from "../../rig/skeleton.ts";
+import { lineageOf, type RigDescription, skeletonNodes } from "../../rig/skeleton.ts";
 import type { Character } from "../writer.ts";
 import { bareModel, mannequinModel, skeletonModel } from "./skeleton-models.ts";
 
@@ -15,7 +15,7 @@ export interface RigModel {
 /** Every joint of its skins stays, so that an engine finds the same skeleton as in the whole model. */
 function withoutMeshes(rig: Rig, model: Model): RigModel {
   const joints = new Set(model.json.skins?.flatMap(({ joints }) => joints)), animated = skeletonNodes(rig);
-  const kept = withAncestors(rig, [...animated, ...rig.nodes.flatMap(({ node }, i) => joints.has(node!) ? i : [])]);
+  const kept = lineageOf(rig, [...animated, ...rig.nodes.flatMap(({ node }, i) => joints.has(node!) ? i : [])]);
   return { model: bareModel(model, rig.nodes, kept), nodes: animated.map((node) => kept.indexOf(node)) };
 }
 

@@ -8,7 +8,7 @@ import { type AnimatedModel, DAMAGED, type ModelNode } from "./animated-model.ts
 import { Materials } from "./materials.ts";
 import { readSurface, type Surface } from "./surface.ts";
 
-export interface Joint {
+export interface SkinJoint {
   readonly node: ModelNode;
   /** From the mesh to the joint. */
   readonly inverseBind: Mat4;
@@ -19,7 +19,7 @@ export interface Mesh {
   /** Never empty. Several people's meshes share them. */
   readonly surfaces: readonly Surface[];
   /** Without them, it moves with its node. */
-  readonly joints: readonly Joint[] | undefined;
+  readonly joints: readonly SkinJoint[] | undefined;
   /** Its morph targets, and their weights at rest. */
   readonly morphs: readonly { readonly name: string; readonly weight: number }[];
 }
@@ -41,7 +41,7 @@ export function meshesOf({ file, nodes }: AnimatedModel, format: string, warn: W
     if (!known.has(key)) known.set(key, readSurface(primitive, materials.at(material), morphs, accessors));
     return known.get(key)!;
   };
-  const jointsOf = ({ node, skin }: Primitive): Joint[] | undefined =>
+  const jointsOf = ({ node, skin }: Primitive): SkinJoint[] | undefined =>
     skin?.joints.map((joint, i) => {
       if (!nodes.has(joint)) throw accessors.damaged(`nodes.${node}.skin`, `has the joint ${joint}, which is no node`);
       const inverseBind = skin.inverseBinds ? [...skin.inverseBinds.subarray(16 * i, 16 * i + 16)] : mat4.IDENTITY;

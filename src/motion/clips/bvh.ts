@@ -12,7 +12,7 @@ import type { Channel } from "./channel.ts";
 import { MAX_KEYS } from "./clip.ts";
 import { floorAlong, rowsOf, SURVEYED_FRAMES } from "./floor.ts";
 import { invalidClip, type Motion, type Samples, type Warn } from "./motion.ts";
-import type { ClipSource, Placement } from "./nodes.ts";
+import type { ClipSource, ClipSpace } from "./nodes.ts";
 import { withSavedPose } from "./saved-pose.ts";
 
 /** Seconds. Frames this close are a capture, of which nothing is known in between: they are kept as they are. */
@@ -90,7 +90,7 @@ function orientationOf({ rest, rig }: ClipSource, footings: Float32Array, warn: 
   return isUpright ? quat.fromTo(axis, vec3.Y) : asWritten;
 }
 
-function placementOf(bvh: Bvh, source: ClipSource, name: string, channels: readonly Channel[], warn: Warn): Placement {
+function placementOf(bvh: Bvh, source: ClipSource, name: string, channels: readonly Channel[], warn: Warn): ClipSpace {
   const count = Math.min(bvh.frameCount, SURVEYED_FRAMES);
   const times = Float64Array.from({ length: count }, (_, i) => Math.floor(i * bvh.frameCount / count) * bvh.frameTime);
   const sample = (toNeutral: Quat): Samples =>

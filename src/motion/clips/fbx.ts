@@ -13,7 +13,7 @@ import type { Channel } from "./channel.ts";
 import { floorAlong, SURVEYED_FRAMES } from "./floor.ts";
 import { gltfMotions } from "./gltf.ts";
 import type { Motion, Warn } from "./motion.ts";
-import { ClipSource, type Placement } from "./nodes.ts";
+import { ClipSource, type ClipSpace } from "./nodes.ts";
 
 /**
  * In a rest pose: how far the trunk and each part of a leg lean, and how unlike the two sides are, in heights. An actor
@@ -63,7 +63,7 @@ function unposed(rig: Rig, orients: ReadonlyMap<number, Quat>): Rig | undefined 
 }
 
 /** The file's own origin, with the floor where the ankles mostly come down to. */
-function surveyedPlacement(source: ClipSource, channels: readonly Channel[], toNeutral: Quat): Placement {
+function surveyedPlacement(source: ClipSource, channels: readonly Channel[], toNeutral: Quat): ClipSpace {
   const motion = source.motion("", channels, { toNeutral, origin: vec3.ZERO });
   const times = Float64Array.from({ length: SURVEYED_FRAMES }, (_, i) => i * motion.duration / SURVEYED_FRAMES);
   return { toNeutral, origin: [0, floorAlong(vec3.Y, motion.sample(times).feet!.footings), 0] };

@@ -8,7 +8,7 @@ import { type Channel, type Keys, lastTime, sampleKeys, timesOf } from "./channe
 import { MAX_VALUES } from "./clip.ts";
 import { component, readAnimations } from "./gltf-animations.ts";
 import { invalidClip, type Motion, motionOf, type Samples } from "./motion.ts";
-import type { ClipSource, Placement } from "./nodes.ts";
+import type { ClipSource, ClipSpace } from "./nodes.ts";
 import { withSavedPose } from "./saved-pose.ts";
 
 const expressionsSchema = z.record(z.string(), z.object({ node: z.int() })).default({});
@@ -39,7 +39,7 @@ export function gltfMotions(
   file: GltfFile,
   findSource: () => ClipSource,
   stem: string,
-  placementOf?: (channels: readonly Channel[]) => Placement,
+  placementOf?: (channels: readonly Channel[]) => ClipSpace,
 ): Motion[] {
   const { animations, extensions } = parseOrRefuse(vrmaSchema, file.json, "invalid-clip", "glTF field");
   if (animations.length === 0) {

@@ -16,7 +16,7 @@ import { boneCountOf, keyStride } from "./clip.ts";
 import { type Motion, type Samples, tooLarge } from "./motion.ts";
 
 /** How a file's space lies against neutral space. */
-export interface Placement {
+export interface ClipSpace {
   readonly toNeutral: Quat;
   /** The point between the ankles of a character who stands at the clip's origin: neutral axes, in legs. */
   readonly origin: Vec3;
@@ -86,7 +86,7 @@ export class ClipSource {
   }
 
   /** For files whose motion happens where the rig rests, as glTF's does. */
-  restPlacement(): Placement {
+  restPlacement(): ClipSpace {
     const { rest } = this, toNeutral = quat.invert(rest.facing);
     const at = (bone: HumanBone): Vec3 =>
       vec3.scale(quat.rotate(toNeutral, rest.restOf(bone).position), 1 / rest.legLength);
@@ -95,7 +95,7 @@ export class ClipSource {
   }
 
   /** Channels that move no humanoid bone are left out. */
-  motion(name: string, all: readonly Channel[], placement: Placement): Motion {
+  motion(name: string, all: readonly Channel[], placement: ClipSpace): Motion {
     const { nodes, bones } = this.rig, channels = all.filter(({ node }) => this.#places.has(node));
     const keyedBones = this.#keyedBones(channels), thighs = [bones.leftUpperLeg!, bones.rightUpperLeg!];
     // The root is between the thighs, which need not hang from the hips.
@@ -134,7 +134,7 @@ export class ClipSource {
   }
 
   /** Fills in the kernel's tables. The channels' tracks follow the nodes' rest values; this returns where each starts. */
-  #describe({ nodes, boneFloats, tracks }: NormalizeJob, channels: readonly Channel[], placement: Placement): number[] {
+  #describe({ nodes, boneFloats, tracks }: NormalizeJob, channels: readonly Channel[], placement: ClipSpace): number[] {
     const describe = (place: number, parent: number, translation: Vec3, rotation: Quat, scale: Vec3): void => {
       const at = place * REST_LENGTH;
       nodes.set([parent, at, 0, at + 3, 0, at + 7, 0], place * N.NODE_STRIDE);
@@ -157,7 +157,7 @@ export class ClipSource {
   #sample(
     name: string,
     channels: readonly Channel[],
-    placement: Placement,
+    placement: ClipSpace,
     boneCount: number,
     times: Float64Array,
   ): Samples {

@@ -6,7 +6,7 @@ import type { Proportions } from "../../rig/proportions.ts";
 import { SAME_SECONDS } from "../trim.ts";
 import { across, type Edges, POSITIONS, ROTATIONS } from "./curves.ts";
 import { feetOf, type Foot, overFloor, putFeet, STANDING_SPEED } from "./feet.ts";
-import { type BodyOf, type Key, type KeyFrame, type KeyFrames, toLocal, type Warn, writeLocal } from "./key.ts";
+import { type BodyOf, type Key, type KeyFrame, type KeyFrames, toLocal, type WarnByCode, writeLocal } from "./key.ts";
 import type { Span } from "./options.ts";
 
 /** Seconds for which a limb keeps the speed that it had. Any longer and it would overshoot. */
@@ -70,7 +70,7 @@ function bridge(
   span: Span,
   [before, inside, after]: readonly (readonly KeyFrame[])[],
   bodyOf: BodyOf,
-  warn: Warn,
+  warn: WarnByCode,
 ): void {
   const leave = (reason: string): void => warn("not-bridged", `${about(span)} ${reason}.`);
   if (inside.length === 0) return leave("has no frame in it, so nothing was bridged: check its seconds");
@@ -99,7 +99,12 @@ function bridge(
 }
 
 /** A span's frames wait until the two after it are in. */
-export async function* bridged(batches: KeyFrames, spans: readonly Span[], bodyOf: BodyOf, warn: Warn): KeyFrames {
+export async function* bridged(
+  batches: KeyFrames,
+  spans: readonly Span[],
+  bodyOf: BodyOf,
+  warn: WarnByCode,
+): KeyFrames {
   const left = [...spans], waiting: KeyFrame[] = [];
   let before: KeyFrame[] = [];
   const release = (count: number): KeyFrame[] => {

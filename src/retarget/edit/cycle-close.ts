@@ -109,10 +109,10 @@ function closeValues(keys: readonly Key[], shares: readonly number[]): void {
 }
 
 /** A loop that someone `made` keeps its own speeds and facing, and only `sensed` footfalls are cleaned. */
-export type Source = "made" | "clip" | "sensed";
+export type CycleSource = "made" | "clip" | "sensed";
 
 /** Changes the keys so that the last is the first, moved by `stride`. Returns the radians by which it turned the hips. */
-export function closeCycle(keys: readonly Key[], stride: Placement, body: Proportions, source: Source): number {
+export function closeCycle(keys: readonly Key[], stride: Placement, body: Proportions, source: CycleSource): number {
   const isMade = source === "made", cleans = source === "sensed";
   const times = keys.map(({ time }) => time), duration = times.at(-1)! - times[0];
   const shares = times.map((time) => (time - times[0]) / duration), steady = shares.map((at) => partOf(stride, at));

@@ -18,7 +18,7 @@ import type { RetargetSettings } from "../options.ts";
 import type { PoseExtras, SolvedFrame } from "../solved.ts";
 import { trimmed } from "../trim.ts";
 import { bridged } from "./bridge.ts";
-import { type BodyOf, type Key, type KeyFrame, type KeyFrames, rotationIn, turnBone, type Warn } from "./key.ts";
+import { type BodyOf, type Key, type KeyFrame, type KeyFrames, rotationIn, turnBone, type WarnByCode } from "./key.ts";
 import { asMade, type Loop, loopOf } from "./loop.ts";
 import type { Edits } from "./options.ts";
 import { type Refit, refitted } from "./refit.ts";
@@ -99,7 +99,7 @@ async function rooted(
   job: RetargetJob,
   { edits, settings, isClip }: EditRequest,
   bodyOf: BodyOf,
-  warn: Warn,
+  warn: WarnByCode,
 ): Promise<{ batches: KeyFrames; stride?: Placement }> {
   const { root, recenter, loop, bridges, range } = edits;
   const needsRoots = recenter || root === "motion" || root === "in-place";
@@ -146,7 +146,7 @@ function wearing(
 
 export function editedJob(job: RetargetJob, request: EditRequest): RetargetJob {
   const { edits, rig, rigByPerson, settings, extras: { normalization }, isClip, warnings } = request;
-  const warn: Warn = (code, message) => warnings.add({ code, message });
+  const warn: WarnByCode = (code, message) => warnings.add({ code, message });
   const refits = new Map([rig, ...rigByPerson.values()].map((own) => [own, wearing(own, request)]));
   const refitOf = (id: string): ReturnType<typeof wearing> => refits.get(rigByPerson.get(id) ?? rig)!;
   const bodyOf: BodyOf = (id) => refitOf(id).fitter.plan.proportions;

@@ -28,7 +28,7 @@ export interface KeyFrame {
 export type KeyFrames = AsyncIterable<readonly KeyFrame[]>;
 /** The body that a person's poses were adapted to. */
 export type BodyOf = (id: string) => Proportions;
-export type Warn = (code: string, message: string) => void;
+export type WarnByCode = (code: string, message: string) => void;
 
 export const seconds = (time: number): string => `${+time.toFixed(3)} s`;
 

@@ -7,10 +7,10 @@ import type { Proportions } from "../../rig/proportions.ts";
 import { SAME_SECONDS } from "../trim.ts";
 import { closeCycle, strideOf } from "./cycle-close.ts";
 import { findCycle, isClosed, MEANT_TURN, MIN_CYCLE, SAME_ANGLE } from "./cycle-search.ts";
-import { type BodyOf, type Key, type KeyFrames, seconds, type Warn } from "./key.ts";
+import { type BodyOf, type Key, type KeyFrames, seconds, type WarnByCode } from "./key.ts";
 
 /** The range is held in memory, at about 1 kB a pose. */
-export const MAX_LOOP_SECONDS = 300, MAX_LOOP_POSES = 40_000;
+const MAX_LOOP_SECONDS = 300, MAX_LOOP_POSES = 40_000;
 /** A cycle does not span a longer absence. */
 const MAX_GAP = 0.5;
 /** In legs. A cycle in which a foot ends this near to where it began goes nowhere. */
@@ -35,7 +35,7 @@ export interface LoopRequest {
   readonly isPlanted: boolean;
   readonly isClip: boolean;
   readonly name: string | undefined;
-  readonly warn: Warn;
+  readonly warn: WarnByCode;
 }
 
 async function readKeys(batches: KeyFrames): Promise<Key[]> {

@@ -9,7 +9,7 @@ import { HUMAN_BONES, type HumanBone } from "../../pose/humanoid.ts";
 import { solverOptionsSchema } from "../../solve/options.ts";
 
 /** A longer span is a part of the performance, which no curve can make up. */
-export const MAX_BRIDGE_SECONDS = 10;
+const MAX_BRIDGE_SECONDS = 10;
 
 const NUMBER = String.raw`\s*(?:\d+(?:\.\d*)?|\.\d+)\s*`, SIGNED = String.raw`\s*[-+]?(?:\d+(?:\.\d*)?|\.\d+)\s*`;
 const listOf = (item: string): RegExp => new RegExp(`^${item}(?:,${item})*$`);

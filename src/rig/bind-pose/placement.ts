@@ -11,7 +11,7 @@ import type { Vec3 } from "../../math/vec3.ts";
 import { type BoundSkeleton, RIGID } from "./skeletons.ts";
 import type { SavedPose } from "./skins.ts";
 
-export interface Placement {
+export interface RestTransform {
   /** Moves the skeleton as it was pieced together to where it rests. */
   readonly matrix: Mat4;
   /** Little in the file says which way is up. */
@@ -48,10 +48,10 @@ function levelled(space: Mat4): Quat {
   return quat.fromTo(vec3.scale(nearest, Math.sign(nearest[1])), vec3.Y);
 }
 
-export function placementOf({ nodes, world }: SavedPose, { skin, unposing, spaces }: BoundSkeleton): Placement {
+export function placementOf({ nodes, world }: SavedPose, { skin, unposing, spaces }: BoundSkeleton): RestTransform {
   // Everything below is relative to the skeleton with its top joint left as saved.
   const top = Math.min(...unposing.keys()), asSaved = mat4.invert(unposing.get(top)!), at = mat4.originOf(world[top]);
-  const placed = (move: Mat4, isGuess = false): Placement => ({ matrix: mat4.multiply(move, asSaved), isGuess });
+  const placed = (move: Mat4, isGuess = false): RestTransform => ({ matrix: mat4.multiply(move, asSaved), isGuess });
   const saved = [...unposing.keys()].map((node) => mat4.originOf(world[node]));
   const joints = moved(asSaved, [...unposing.values()].map((matrix, i) => mat4.transformPoint(matrix, saved[i])));
   const lowestJoint = (move: Mat4): number => boundsOf(moved(move, joints)).low[1];

@@ -11,10 +11,10 @@ import { flat, multiply, newQuat } from "./flat.ts";
 
 const ORIGIN: WorldTransform = { position: vec3.ZERO, rotation: quat.IDENTITY, scale: [1, 1, 1] };
 
-export class Mover {
+export class DrivenNode {
   /** The mover above it in the hierarchy, and the one that it has to move with. Either may be `still`. */
-  above: Mover = this;
-  carrier: Mover = this;
+  above: DrivenNode = this;
+  carrier: DrivenNode = this;
   readonly parentRotation: Float64Array;
   readonly inverseRest: Float64Array;
 
@@ -43,18 +43,18 @@ export class Mover {
 
 export class Movers {
   /** Stands for all that no bone moves. */
-  readonly still: Mover = new Mover(-1, -1, -1, "hips", false, ORIGIN, ORIGIN);
-  readonly byNode = new Map<number, Mover>();
+  readonly still: DrivenNode = new DrivenNode(-1, -1, -1, "hips", false, ORIGIN, ORIGIN);
+  readonly byNode = new Map<number, DrivenNode>();
 
   constructor(readonly rig: Rig, readonly anatomy: Anatomy, space: Space) {
     const { skeleton } = describeRig(rig, space), world = worldTransforms(skeleton), { byNode, still } = this;
     const twisting = new Set(rig.twists?.map(({ node }) => node));
-    const slots = new Map(animatedNodes(rig).map((node, slot) => [node, slot])), nearest: Mover[] = [];
+    const slots = new Map(animatedNodes(rig).map((node, slot) => [node, slot])), nearest: DrivenNode[] = [];
     skeletonNodes(rig).forEach((node, entry) => {
       const { parent, humanoid } = skeleton[entry], above = nearest[entry] = nearest[parent] ?? still;
       if (!anatomy.anchors.has(node) && !twisting.has(node)) return;
       const floats = FITTED_ROTATIONS + 4 * slots.get(node)!, bone = anatomy.boneOf(node)!;
-      const mover = new Mover(node, entry, floats, bone, humanoid !== null, world[entry], world[parent] ?? ORIGIN);
+      const mover = new DrivenNode(node, entry, floats, bone, humanoid !== null, world[entry], world[parent] ?? ORIGIN);
       byNode.set(node, nearest[entry] = Object.assign(mover, { above, carrier: above }));
     });
     for (const [node, mover] of byNode) {
@@ -63,15 +63,15 @@ export class Movers {
   }
 
   /** The mover of a bone, or of the bone that an implied one is part of. Without a bone, `still`. */
-  of(bone: HumanBone | undefined): Mover {
+  of(bone: HumanBone | undefined): DrivenNode {
     return bone ? this.byNode.get(this.anatomy.nodeOf(bone))! : this.still;
   }
 
   /** `wanted` and all that they depend on, each after what `needs` gives for it. `still` is left out. */
-  ordered(wanted: Iterable<Mover>, needs: (mover: Mover) => Mover): Mover[] {
+  ordered(wanted: Iterable<DrivenNode>, needs: (mover: DrivenNode) => DrivenNode): DrivenNode[] {
     const found = new Set([this.still]);
     for (let mover of wanted) {
-      const chain: Mover[] = [];
+      const chain: DrivenNode[] = [];
       for (; !found.has(mover); mover = needs(mover)) chain.unshift(mover);
       for (const each of chain) found.add(each);
     }
@@ -80,7 +80,7 @@ export class Movers {
 }
 
 /** A quaternion of scratch for each mover, which starts as the identity. */
-export function scratchFor(): (mover: Mover) => Float64Array {
-  const made = new Map<Mover, Float64Array>();
+export function scratchFor(): (mover: DrivenNode) => Float64Array {
+  const made = new Map<DrivenNode, Float64Array>();
   return (mover) => made.get(mover) ?? made.set(mover, newQuat()).get(mover)!;
 }

@@ -8,7 +8,7 @@ import type { Vec3 } from "../../math/vec3.ts";
 import { FAR_ENDS } from "../../pose/humanoid.ts";
 import type { RigDescription } from "../skeleton.ts";
 import { flat, invert, multiply, newQuat } from "./flat.ts";
-import { type Mover, type Movers, scratchFor } from "./movers.ts";
+import { type DrivenNode, type Movers, scratchFor } from "./movers.ts";
 
 /** A roll is ambiguous at a half turn, where a share of it would jump. So from here on, less of it is shared. */
 const MAX_ROLL = 150 * DEGREE;
@@ -49,7 +49,7 @@ function rollAbout(axis: Float64Array, q: Float64Array): number {
 }
 
 export class RotationDriver {
-  readonly #bones: readonly { mover: Mover; turn: Float64Array; base: Float64Array }[];
+  readonly #bones: readonly { mover: DrivenNode; turn: Float64Array; base: Float64Array }[];
   readonly #segments: readonly Segment[];
   readonly #steps: readonly Step[];
   readonly #outputs: readonly Output[];
@@ -61,19 +61,20 @@ export class RotationDriver {
   constructor(movers: Movers, { skeleton, animated }: RigDescription) {
     const { anatomy, rig, byNode } = movers, solved = scratchFor(), turned = scratchFor();
     const twists = new Map(rig.twists?.map((twist) => [byNode.get(twist.node)!, twist]));
-    const parentOf = ({ bone }: Mover): Mover => movers.of(anatomy.parent(bone));
-    const farOf = ({ bone }: Mover): Mover => movers.of(FAR_ENDS.get(bone));
-    const toFarEnd = (mover: Mover): Vec3 => vec3.normalize(vec3.sub(farOf(mover).rest.position, mover.rest.position));
+    const parentOf = ({ bone }: DrivenNode): DrivenNode => movers.of(anatomy.parent(bone));
+    const farOf = ({ bone }: DrivenNode): DrivenNode => movers.of(FAR_ENDS.get(bone));
+    const toFarEnd = (mover: DrivenNode): Vec3 =>
+      vec3.normalize(vec3.sub(farOf(mover).rest.position, mover.rest.position));
 
     const limbs = [...new Set([...twists.keys()].map(({ bone }) => movers.of(bone)))];
-    const segments = new Map(limbs.map((limb): [Mover, Segment] => [limb, {
+    const segments = new Map(limbs.map((limb): [DrivenNode, Segment] => [limb, {
       axis: flat(toFarEnd(limb)),
       turns: [parentOf(limb), limb, farOf(limb)].map(solved),
       rolls: new Float64Array(2),
     }]));
-    const sharesOf = (mover: Mover): { near: number; far: number } =>
+    const sharesOf = (mover: DrivenNode): { near: number; far: number } =>
       twists.get(mover) ?? (mover.isBone ? { near: 0, far: 0 } : sharesOf(mover.carrier));
-    const twistOf = (mover: Mover): Step["twist"] => {
+    const twistOf = (mover: DrivenNode): Step["twist"] => {
       if (!twists.has(mover)) return undefined;
       const { axis, rolls } = segments.get(movers.of(mover.bone))!, { near, far } = twists.get(mover)!;
       const carried = mover.isBone ? { near: 0, far: 0 } : sharesOf(mover.carrier);

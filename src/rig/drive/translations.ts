@@ -7,7 +7,7 @@ import type { HumanBone } from "../../pose/humanoid.ts";
 import type { Stretch } from "../proportions.ts";
 import { type RigDescription, skeletonNodes } from "../skeleton.ts";
 import { flat, invert, newQuat, rotate } from "./flat.ts";
-import { type Mover, type Movers, scratchFor } from "./movers.ts";
+import { type DrivenNode, type Movers, scratchFor } from "./movers.ts";
 
 /** By entry of the skeleton. */
 type ByEntry = Readonly<Record<number, Vec3>>;
@@ -31,7 +31,7 @@ interface Point {
 }
 
 interface Output {
-  readonly mover: Mover;
+  readonly mover: DrivenNode;
   readonly position: Float64Array;
   readonly parent: Point;
   readonly intoParent: Float64Array;
@@ -44,7 +44,7 @@ function locate(out: Float64Array, { position, turn, offset, bone }: Point, stre
 }
 
 /** A follower that hangs from a copy of its bone, or at its bone's joint from a copy of the bone before, stays in place. */
-function keepsPlace(mover: Mover, movers: Movers): boolean {
+function keepsPlace(mover: DrivenNode, movers: Movers): boolean {
   const { above, carrier, bone } = mover;
   if (above === carrier) return true;
   if (mover.isBone || above === movers.still) return false;
@@ -60,7 +60,7 @@ export class TranslationDriver {
   readonly isRepeatable: boolean;
   /** Whether any pose has offsets. */
   readonly isNeeded: boolean;
-  readonly #turns: readonly { mover: Mover; turn: Float64Array; base: Float64Array }[];
+  readonly #turns: readonly { mover: DrivenNode; turn: Float64Array; base: Float64Array }[];
   readonly #hips: { position: Float64Array; scale: Vec3; parent: Point };
   readonly #positions: readonly { position: Float64Array; point: Point }[];
   readonly #outputs: readonly Output[];
@@ -71,7 +71,7 @@ export class TranslationDriver {
 
   constructor(movers: Movers, { skeleton }: RigDescription) {
     const { rig, anatomy, still } = movers, hips = movers.of("hips"), turnOf = scratchFor(), placeOf = scratchFor();
-    const pointOn = (mover: Mover, rest: Vec3): Point => ({
+    const pointOn = (mover: DrivenNode, rest: Vec3): Point => ({
       position: placeOf(mover),
       turn: turnOf(mover),
       offset: flat(vec3.sub(rest, mover.rest.position)),

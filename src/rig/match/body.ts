@@ -11,7 +11,7 @@ import { LENGTH_REWARD, type Limb, Limbs } from "./limbs.ts";
 import { Torso } from "./torso.ts";
 import type { Tree } from "./tree.ts";
 
-export interface Body extends Costed {
+export interface BodyCandidate extends Costed {
   readonly arms: LimbPair;
   readonly legs: LimbPair;
   readonly torso: Torso;
@@ -23,7 +23,7 @@ const MAX_COST = 14;
 const LOOSE_COST = 2;
 
 /** Collarbones and the halves of a pelvis start on the midline too, but what they move lies to one side. */
-export function hasMeshAside({ influence }: MatchContext, { torso }: Body, node: number): boolean {
+export function hasMeshAside({ influence }: MatchContext, { torso }: BodyCandidate, node: number): boolean {
   const centre = influence.centre(node);
   return centre !== undefined && Math.abs(torso.aside(centre)) > 0.1;
 }
@@ -89,7 +89,7 @@ function awayFromHips({ tree, found }: MatchContext, legs: LimbPair, torso: Tors
 }
 
 /** The likeliest body that has the bones found so far, if any is like a humanoid's. */
-export function findBody(context: MatchContext): Body | undefined {
+export function findBody(context: MatchContext): BodyCandidate | undefined {
   const { tree, found } = context, limbs = new Limbs(context);
   const [armPairs, legPairs] = (["arm", "leg"] as const).map((kind) =>
     limbPairs(tree, kind, limbs.candidates(kind, "left"), limbs.candidates(kind, "right"))
@@ -97,7 +97,7 @@ export function findBody(context: MatchContext): Body | undefined {
   const others = tree.positions.filter((_, node) =>
     tree.parent(node) >= 0 && tree.keeps(node) && context.influence.weight(node) > 0
   );
-  let best: Body | undefined;
+  let best: BodyCandidate | undefined;
   const isGiven = SIDES.every((side) =>
     found.node(`${side}UpperArm`) !== undefined && found.node(`${side}UpperLeg`) !== undefined
   );

@@ -12,7 +12,7 @@ export type LimbJoints = Pick<Limb, "chain" | "joints">;
 export const CLEAR_FACING = 0.01, BACKWARD_FEET = -0.08;
 
 /** How far each points forward, in legs. Below 0, the sides are the wrong way round. */
-export interface Facing {
+export interface RestFacing {
   readonly feet: number;
   /** A weaker sign: a bird's and a goat's seem to bend backward. */
   readonly knees: number;
@@ -36,7 +36,11 @@ function kneeAhead({ chain, joints: [hip, knee, ankle] }: LimbJoints, forward: V
   return vec3.dot(vec3.reject(vec3.sub(knee, hip), vec3.normalize(vec3.sub(ankle, hip))), forward);
 }
 
-export function facingOf(context: MatchContext, { left, right }: Record<Side, LimbJoints>, { forward }: Torso): Facing {
+export function facingOf(
+  context: MatchContext,
+  { left, right }: Record<Side, LimbJoints>,
+  { forward }: Torso,
+): RestFacing {
   const [hip, knee, ankle] = left.joints, length = vec3.distance(hip, knee) + vec3.distance(knee, ankle);
   return {
     feet: (footAhead(context, left, forward) + footAhead(context, right, forward)) / 2 / length,

@@ -1,7 +1,7 @@
 // The head: by its name if that is where a head can be, or else by following the nodes that rise from the shoulders.
 import * as vec3 from "../../math/vec3.ts";
 import { SIDES } from "../../pose/humanoid.ts";
-import { type Body, hasMeshAside } from "./body.ts";
+import { type BodyCandidate, hasMeshAside } from "./body.ts";
 import { type MatchContext, nodesNamedLike } from "./context.ts";
 import { maxBy } from "./tree.ts";
 
@@ -9,19 +9,19 @@ import { maxBy } from "./tree.ts";
 const CROWN_HEIGHT = 0.5, MAX_HEAD_HEIGHT = 0.75;
 
 /** Whether the node could be a neck or a head: high up, near the midline, and carrying no limb. */
-function isAboveShoulders({ tree, found }: MatchContext, { arms, legs, torso }: Body, node: number): boolean {
+function isAboveShoulders({ tree, found }: MatchContext, { arms, legs, torso }: BodyCandidate, node: number): boolean {
   const at = tree.positions[node], roots = [arms, legs].flatMap((pair) => SIDES.map((side) => pair[side].chain[0]));
   return torso.height(at) > 0.6 && torso.fromAxis(at) < 1.5 && Math.abs(torso.aside(at)) < 0.4 &&
     roots.every((root) => !tree.isBelow(root, node) && !tree.isBelow(node, root)) && found.fits("head", node);
 }
 
 /** Whether the rig ends its chains with leaves that move nothing, going by its feet. */
-function hasEndMarkers({ tree }: MatchContext, { legs }: Body): boolean {
+function hasEndMarkers({ tree }: MatchContext, { legs }: BodyCandidate): boolean {
   const foot = legs.left.chain[2];
   return foot !== undefined && tree.distinct(tree.mainLine(foot)).length > 2;
 }
 
-function risingLine({ tree }: MatchContext, { torso }: Body, start: number): number[] {
+function risingLine({ tree }: MatchContext, { torso }: BodyCandidate, start: number): number[] {
   for (const line = [start];;) {
     const at = line.at(-1)!;
     const rising = tree.children[at].filter((child) =>
@@ -34,7 +34,7 @@ function risingLine({ tree }: MatchContext, { torso }: Body, start: number): num
 }
 
 /** Picks the head among neck joints, crown and hair. */
-function headByShape(context: MatchContext, body: Body): number | undefined {
+function headByShape(context: MatchContext, body: BodyCandidate): number | undefined {
   const { source: { tips }, tree, names, influence } = context, { torso } = body, arm = body.arms.left.chain[0];
   const height = (node: number): number => torso.height(tree.positions[node]) - 1;
   const hangsDown = (node: number): boolean => torso.height(influence.centre(node) ?? torso.at(1)) < 0.8;
@@ -80,7 +80,7 @@ function headByShape(context: MatchContext, body: Body): number | undefined {
   return isCrown ? before : last;
 }
 
-export function findHead(context: MatchContext, body: Body): number | undefined {
+export function findHead(context: MatchContext, body: BodyCandidate): number | undefined {
   const { tree, names, influence } = context, arm = body.arms.left.chain[0], byShape = headByShape(context, body);
   const named = nodesNamedLike(context, "Head").filter((node) =>
     names.is(node, "Head") && isAboveShoulders(context, body, node) && (byShape === undefined || influence.moves(node))

@@ -3,7 +3,7 @@ import type { Vec3 } from "../../math/vec3.ts";
 import { CORE_BONES, HUMAN_BONES, type HumanBone, type Side, SIDES } from "../../pose/humanoid.ts";
 import type { RigSource } from "../read/source.ts";
 import { Assignment } from "./assignment.ts";
-import { type Body, findBody } from "./body.ts";
+import { type BodyCandidate, findBody } from "./body.ts";
 import { type MatchContext, nodesNamedLike, take } from "./context.ts";
 import { matchFingers, matchToes } from "./digits.ts";
 import { addDoubts } from "./doubts.ts";
@@ -46,7 +46,7 @@ function contextOf(source: RigSource, boneMap: UserBoneMap, names: Names, influe
     : { source, tree, names, influence, found };
 }
 
-function matchBody(context: MatchContext, body: Body): Match["impliedJoints"] {
+function matchBody(context: MatchContext, body: BodyCandidate): Match["impliedJoints"] {
   const { found } = context, joints: Match["impliedJoints"] = {};
   for (const { kind, side } of LIMBS) {
     const limb = body[`${kind}s`][side];

@@ -1,7 +1,7 @@
 // The bones between the limbs. The body says where each must be; names only choose among the nodes there.
 import * as vec3 from "../../math/vec3.ts";
 import { type HumanBone, otherSide, type Side, SIDES } from "../../pose/humanoid.ts";
-import { type Body, hasMeshAside } from "./body.ts";
+import { type BodyCandidate, hasMeshAside } from "./body.ts";
 import { type MatchContext, nodesNamedLike, take } from "./context.ts";
 import { findHead } from "./head.ts";
 import type { BoneKind } from "./name-tables.ts";
@@ -25,13 +25,13 @@ function choices(context: MatchContext, line: readonly number[], bone: HumanBone
 const isDeforming = ({ names, influence }: MatchContext, node: number): boolean =>
   influence.isKnown ? influence.weight(node) > 0 : !names.isHelper(node);
 
-const isInTrunk = ({ tree }: MatchContext, { torso }: Body, node: number): boolean => {
+const isInTrunk = ({ tree }: MatchContext, { torso }: BodyCandidate, node: number): boolean => {
   const at = tree.positions[node];
   return torso.height(at) > -NEAR_HIPS && torso.fromAxis(at) < (torso.height(at) > 1 ? 1.5 : NEAR_HIPS);
 };
 
 /** For a rig whose trunk is not one chain: the nodes on its midline that move the mesh, from the lowest up. */
-function midline(context: MatchContext, body: Body, head: number | undefined): number[] {
+function midline(context: MatchContext, body: BodyCandidate, head: number | undefined): number[] {
   const { tree, names } = context, { torso } = body, arm = body.arms.left.chain[0];
   const height = (node: number): number => torso.height(tree.positions[node]);
   const nodes = [...tree.nodes.keys()].filter((node) =>
@@ -45,7 +45,7 @@ function midline(context: MatchContext, body: Body, head: number | undefined): n
 }
 
 /** The nodes from the pelvis up to the head, without the head: what it or the arms hang from, if they hang from a spine. */
-function spinalColumn(context: MatchContext, body: Body, head: number | undefined): number[] {
+function spinalColumn(context: MatchContext, body: BodyCandidate, head: number | undefined): number[] {
   const { tree, influence } = context, height = (node: number): number => body.torso.height(tree.positions[node]);
   const lineTo = (top: number): number[] => {
     const line = top < 0 ? [] : tree.path(-1, top);
@@ -60,7 +60,7 @@ function spinalColumn(context: MatchContext, body: Body, head: number | undefine
 }
 
 /** The hips carry the legs if anything near them does. A root on the floor serves only where nothing else can. */
-function findHips(context: MatchContext, body: Body, column: readonly number[]): number | undefined {
+function findHips(context: MatchContext, body: BodyCandidate, column: readonly number[]): number | undefined {
   const { tree, names, influence, found } = context, { legs, torso } = body;
   const distance = (node: number): number => vec3.distance(tree.positions[node], legs.centre) / torso.length;
   const fork = tree.commonAncestor(legs.fork, column.at(-1) ?? body.arms.fork),
@@ -105,7 +105,7 @@ function matchSpine(context: MatchContext, line: readonly number[]): void {
   take(context, "chest", "Spine", maxBy(fitting, (node) => -vec3.distance(tree.positions[node], middle)));
 }
 
-function matchCollarbone(context: MatchContext, { arms, torso }: Body, side: Side): void {
+function matchCollarbone(context: MatchContext, { arms, torso }: BodyCandidate, side: Side): void {
   const { tree, names, influence } = context, bone: HumanBone = `${side}Shoulder`, arm = arms[side].chain[0];
   const isNear = (node: number): boolean =>
     tree.distance(node, arm) < vec3.distance(arms[side].joints[0], arms[otherSide(side)].joints[0]) &&
@@ -119,7 +119,7 @@ function matchCollarbone(context: MatchContext, { arms, torso }: Body, side: Sid
   take(context, bone, "Shoulder", isSound ? inLine : weighted ?? inLine);
 }
 
-export function matchTrunk(context: MatchContext, body: Body): void {
+export function matchTrunk(context: MatchContext, body: BodyCandidate): void {
   const { tree, names, found } = context, height = (node: number): number => body.torso.height(tree.positions[node]);
   take(context, "head", "Head", findHead(context, body));
   const column = spinalColumn(context, body, found.node("head"));

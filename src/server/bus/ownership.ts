@@ -8,7 +8,7 @@ import type { FencingToken } from "./messages.ts";
 import { LEASE_MS } from "./session.ts";
 
 /** An owner publishes every second. After this long without a message, the others begin to try for its lease. */
-export const OWNER_TIMEOUT_MS = 1500;
+const OWNER_TIMEOUT_MS = 1500;
 const CLAIM_MS = 200;
 /** After an outage, whoever was playing the stage gets this long to take it back, with its recording and its scene. */
 const HEAD_START_MS = 750;

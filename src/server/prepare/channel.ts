@@ -9,7 +9,7 @@ export interface Port {
 }
 
 /** Values of any size between two threads, which take turns: one sends while the other receives. */
-export class Channel {
+export class WorkerChannel {
   readonly #port: Port;
   readonly #inbox = new Inbox<Part | "more" | Error>();
 

@@ -3,7 +3,7 @@
 import { HttpRefusal } from "../http/problem.ts";
 import { lengthOfPieces, type Pieces } from "../pieces.ts";
 import { type Fault, fromFault } from "../pool/messages.ts";
-import { Channel } from "./channel.ts";
+import { WorkerChannel } from "./channel.ts";
 import { type JobInput, type JobName, type JobResult, runJob } from "./jobs.ts";
 
 /** So that a small job need not wait for a long one. */
@@ -17,7 +17,7 @@ export const isTiny = (json: Pieces): boolean => lengthOfPieces(json) <= TINY_BY
 
 interface Thread {
   readonly worker: Worker;
-  readonly channel: Channel;
+  readonly channel: WorkerChannel;
   /** While it is idle: the timer that will end it. */
   timer?: ReturnType<typeof setTimeout>;
 }
@@ -77,7 +77,7 @@ export class Preparer {
 
   #start(): Thread {
     const worker = new Worker(new URL("worker.ts", import.meta.url), { type: "module" });
-    const thread = { worker, channel: new Channel(worker) };
+    const thread = { worker, channel: new WorkerChannel(worker) };
     worker.onerror = (event) => {
       event.preventDefault();
       this.#end(thread, new Error(`A worker crashed: ${event.message}`));

@@ -1,10 +1,10 @@
 // Prepares one thing after another, in a thread of its own.
 import { recoverFromTrap } from "../../kernels/wasm.ts";
 import { toFault } from "../pool/messages.ts";
-import { Channel, type Port } from "./channel.ts";
+import { type Port, WorkerChannel } from "./channel.ts";
 import { type JobRequest, runJob } from "./jobs.ts";
 
-async function serve(channel: Channel): Promise<never> {
+async function serve(channel: WorkerChannel): Promise<never> {
   while (true) await channel.send(outcomeOf(await channel.receive() as JobRequest));
 }
 
@@ -17,4 +17,4 @@ function outcomeOf(request: JobRequest): object {
   }
 }
 
-serve(new Channel(self as unknown as Port));
+serve(new WorkerChannel(self as unknown as Port));

@@ -27,7 +27,7 @@ export async function writeAtomically(
 }
 
 /** Where `path` is written before it is whole. */
-export function temporaryPath(path: string): string {
+function temporaryPath(path: string): string {
   return join(dirname(path), `.${basename(path).slice(0, 60)}.${crypto.randomUUID().slice(0, 8)}.tmp`);
 }
 

@@ -35,10 +35,15 @@ type Happening =
 export type RoomEvent = Happening & { readonly time: number; readonly id: string; readonly slot: number };
 
 /** All that events say of someone who has entered. */
-export type Standing = Pick<RoomPerson, "id" | "slot" | "raised" | "zones">;
+export type PersonState = Pick<RoomPerson, "id" | "slot" | "raised" | "zones">;
 
 /** What a person has in `from` and not in `to`, as the events that begin or end it. */
-function differences(from: readonly Standing[], to: readonly Standing[], time: number, begin: boolean): RoomEvent[] {
+function differences(
+  from: readonly PersonState[],
+  to: readonly PersonState[],
+  time: number,
+  begin: boolean,
+): RoomEvent[] {
   return from.flatMap(({ id, slot, raised, zones }) => {
     const other = to.find((each) => each.id === id && each.slot === slot), who = { time, id, slot };
     const events: RoomEvent[] = other ? [] : [{ type: begin ? "enter" : "leave", ...who }];
@@ -53,6 +58,10 @@ function differences(from: readonly Standing[], to: readonly Standing[], time: n
 }
 
 /** The events that lead from one state of the room to the next. Whatever one of them turns on, another turns off. */
-export function changesBetween(before: readonly Standing[], after: readonly Standing[], time: number): RoomEvent[] {
+export function changesBetween(
+  before: readonly PersonState[],
+  after: readonly PersonState[],
+  time: number,
+): RoomEvent[] {
   return [...differences(before, after, time, false), ...differences(after, before, time, true)];
 }

@@ -1,7 +1,7 @@
 // The room as the pipeline hands it to encoders.
 import { JOINT_NAMES } from "../../capture/joints.ts";
 import type { Vec3 } from "../../math/vec3.ts";
-import type { PeopleFrame, RoomEvent, RoomPerson, Standing } from "./document.ts";
+import type { PeopleFrame, PersonState, RoomEvent, RoomPerson } from "./document.ts";
 
 /** What a cleaned joint owes its place to. */
 export const JointState = { lost: 0, filled: 1, inferred: 2, measured: 3 } as const;
@@ -25,7 +25,7 @@ export interface RoomFrame {
   readonly events: readonly RoomEvent[];
 }
 
-export const standingsOf = (people: readonly (Standing & { readonly hasEntered: boolean })[]): Standing[] =>
+export const standingsOf = (people: readonly (PersonState & { readonly hasEntered: boolean })[]): PersonState[] =>
   people.filter(({ hasEntered }) => hasEntered).map(({ id, slot, raised, zones }) => ({ id, slot, raised, zones }));
 
 /** A tenth of a millimetre is far below a sensor's noise. */

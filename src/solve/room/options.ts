@@ -2,13 +2,13 @@ import { z } from "zod";
 import { MAX_SENSOR_HEIGHT, MIN_SENSOR_HEIGHT } from "../floor.ts";
 import { metres, type SolverSettings, zoneSchema } from "../options.ts";
 
-export const MAX_ZONES = 64;
+const MAX_ZONES = 64;
 
 const isPlane = ([x, y, z, w]: readonly number[]): boolean =>
   Math.abs(Math.hypot(x, y, z) - 1) < 0.02 && y >= 0 && w > MIN_SENSOR_HEIGHT && w < MAX_SENSOR_HEIGHT;
 
 /** Where the sensor is in the user's own room. */
-export const placementSchema = z.strictObject({
+const placementSchema = z.strictObject({
   position: z.tuple([metres, metres, metres], "expected [x, y, z] in metres").optional().describe(
     "Metres. A y of 0 leaves the sensor's height to be measured, and so puts the floor at 0.",
   ),
@@ -21,7 +21,7 @@ export const placementSchema = z.strictObject({
     code === "invalid_type" ? 'expected an object such as {"position": [2, 0, 5], "yaw": 180}' : undefined,
 });
 
-export type Placement = z.output<typeof placementSchema>;
+export type SensorPose = z.output<typeof placementSchema>;
 
 // A refinement, since an API description's patterns have no Unicode classes.
 const isZoneName = (name: string): boolean => /^[^\p{Cc}\p{Cs}]{1,64}$/u.test(name);

@@ -4,7 +4,7 @@ import { BODY_STRIDE } from "../../kernels/body-layout.ts";
 import type { TrackedFrame } from "../body-tracker.ts";
 import type { Sighting } from "../people.ts";
 import { MEMORY_SECONDS } from "../person-tracker.ts";
-import { changesBetween, type RoomEvent, type Standing } from "./document.ts";
+import { changesBetween, type PersonState, type RoomEvent } from "./document.ts";
 import { type LocatedPerson, type RoomFrame, standingsOf } from "./frame.ts";
 import { lookAheadOf, MAX_HISTORY, Occupant } from "./occupant.ts";
 import type { RoomSettings } from "./options.ts";
@@ -23,7 +23,7 @@ export class Room {
   settings: RoomSettings;
   /** In order of slot. */
   #occupants: Occupant[] = [];
-  #standings: readonly Standing[] = [];
+  #standings: readonly PersonState[] = [];
   #space: RoomSpace | undefined;
   readonly #waiting: WaitingFrame[] = [];
 

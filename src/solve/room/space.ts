@@ -2,7 +2,7 @@ import * as quat from "../../math/quat.ts";
 import { DEGREE } from "../../math/scalar.ts";
 import * as vec3 from "../../math/vec3.ts";
 import type { Vec3 } from "../../math/vec3.ts";
-import type { Placement } from "./options.ts";
+import type { SensorPose } from "./options.ts";
 
 const STRAIGHT_DOWN = Math.cos(5 * DEGREE);
 
@@ -14,7 +14,7 @@ export class RoomSpace {
   readonly #axes: readonly Vec3[];
   readonly #origin: Vec3;
 
-  constructor(readonly plane: Float64Array, readonly placement: Placement | undefined) {
+  constructor(readonly plane: Float64Array, readonly placement: SensorPose | undefined) {
     const { position: [x, y, z] = vec3.ZERO, yaw = 0 } = placement ?? {};
     this.up = vec3.read(plane);
     // Ahead is where the sensor looks or, if that is straight down, the top of its picture.
