@@ -1,4 +1,4 @@
-// What the service and its clients say to each other. Safe to import in a browser. docs/api.md has the routes.
+// What the service and its clients say to each other. Safe to import in a browser. docs/api.md describes the feed.
 import { z } from "zod";
 import { cameraSchema } from "../motion/orbit-camera.ts";
 import type { Cutout } from "../motion/parts.ts";

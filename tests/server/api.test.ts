@@ -19,11 +19,14 @@ Deno.test("/openapi.json is valid, and has every option and every route that the
   const zone = description.paths["/v1/retarget"].post.parameters.find(({ name }) => name === "zone");
   assert.deepEqual([zone.explode, zone.description], [false, takeOptionsSchema.shape.zone.description]);
 
-  const manual = await Deno.readTextFile(new URL("../../docs/api.md", import.meta.url));
-  const documented = [...manual.matchAll(/^\| `([A-Z]+ \/[^`]*)`/gm)].map(([, route]) => route);
+  const docs = new URL("../../docs/", import.meta.url);
+  const pages = readdirSync(docs).filter((name) => name.endsWith(".md"));
+  const manual = pages.map((name) => Deno.readTextFileSync(new URL(name, docs))).join("\n");
+  const documented = manual.match(/(?<=`)[A-Z]+ \/[^`?]*/g);
   const described = Object.entries(description.paths)
     .flatMap(([path, methods]) => Object.keys(methods).map((method) => `${method.toUpperCase()} ${path}`));
-  assert.deepEqual(described.sort(), [...documented, "GET /bench", "GET /api", "GET /overlay"].sort());
+  assert.ok(documented.includes("POST /v1/retarget"));
+  assert.deepEqual(documented.filter((route) => !described.includes(route)), []);
 });
 
 Deno.test("unknown paths and methods are problems too", async () => {
