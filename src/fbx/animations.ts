@@ -16,7 +16,7 @@ import { ONE } from "./transform.ts";
 /** As many, and as long, as clips may be. */
 const MAX_TAKES = 1000, MAX_TAKE_SECONDS = 20 * 60;
 /** What editors and Mixamo call the take that they write whether or not anything moves. */
-const DEFAULT_NAME = /^(FbxTake ?0*1|Default FbxTake|mixamo\.com|Scene)$/i;
+const DEFAULT_NAME = /^(Take ?0*1|Default Take|mixamo\.com|Scene)$/i;
 const SAMPLE_COST = 44, CHANNEL_COST = 600;
 const PATHS = ["translation", "rotation", "scale"] as const;
 
