@@ -42,7 +42,7 @@ namespace UnityEngine
         public static readonly List<Transform> all = new List<Transform>();
         public string name = "";
         public Transform parent;
-        public Vector3 localPosition;
+        public Vector3 localScale, localPosition;
         public Quaternion localRotation = Quaternion.identity;
 
         public Transform() { all.Add(this); }
