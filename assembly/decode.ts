@@ -2,20 +2,8 @@
 // and stops at the first frame that is anything else. Its twin is the general reader in src/capture, which words errors.
 import * as B from "../src/kernels/body-layout";
 import * as J from "../src/kernels/json-layout";
-import {
-  ALSE,
-  byteAt,
-  COLON,
-  COMMA,
-  digitAt,
-  expect,
-  NULL,
-  QUOTE,
-  readKey,
-  readNumber,
-  skipDigits,
-} from "./json-tokens";
-import { jsonText, skipScalar, skipSpace, tokenFloat, tokenKey, TRUE } from "./json-tokens";
+import { ALSE, byteAt, COLON, COMMA, digitAt, expect, jsonText, QUOTE, readFloatTo, readKey } from "./json-tokens";
+import { skipDigits, skipNumberOrNull, skipScalar, skipSpace, tokenKey, TRUE } from "./json-tokens";
 import { address, read, readFloat, splat, write } from "./lanes";
 
 export const decodedFrames = memory.data(4 * J.DECODED_FRAMES * J.FRAME_STRIDE, 16);
@@ -47,7 +35,8 @@ function storeWord(base: usize, word: i32, value: usize): void {
 }
 
 /** Writes the joint as the general reader does, or refuses one so near the origin that rounding might decide. */
-function writeJoint(row: usize, joint: i32, state: u32, turned: bool): bool {
+function writeJoint(row: usize, joint: i32, turned: bool): bool {
+  const state = load<u32>(address(JOINT, J.KEY_TRACKING_STATE));
   const position = address(row, B.BODY_POSITIONS + 4 * joint),
     orientation = address(row, B.BODY_ORIENTATIONS + 4 * joint);
   const sizes = f32x4.abs(f32x4.replace_lane(read(JOINT, 0), 3, 0));
@@ -66,31 +55,76 @@ function writeJoint(row: usize, joint: i32, state: u32, turned: bool): bool {
   return true;
 }
 
-function readJoint(at: usize, row: usize, joint: i32): usize {
-  let seen = 0, state: u32 = 2;
-  for (at = expect(at, OPEN_OBJECT); at > 1; at = next(at)) {
-    at = readKey(at);
-    const key = tokenKey;
-    seen |= 1 << key;
-    if (key == J.KEY_TRACKING_STATE) {
-      if ((state = digitAt(at++)) > 2) return 0;
-    } else if (key < J.KEY_JOINT_TYPE) {
-      at = readNumber(at, true);
-      store<f32>(address(JOINT, key), tokenFloat);
-    } else if (key == J.KEY_JOINT_TYPE) {
-      if (joint >= 10 && digitAt(at++) != u32(joint / 10)) return 0;
-      if (digitAt(at++) != u32(joint % 10)) return 0;
-    } else if (key < J.KEY_BODY_INDEX) at = load<u32>(at) == NULL ? at + 4 : readNumber(at, false);
-    else return 0;
+/** A member of the last joint that was read key by key. */
+@unmanaged
+// deno-lint-ignore no-unused-vars -- only a class gives memory a layout, though none is ever constructed
+class Member {
+  /** From its key to its value. */
+  text: v128;
+  /** A bit for each byte that `text` does not use. */
+  spare: i32;
+  length: i32;
+  key: i32;
+}
+
+const MAX_MEMBERS = 16, MEMBER_BYTES = 32;
+const MEMBERS = memory.data(MEMBER_BYTES * MAX_MEMBERS, 16);
+/** Where the members end, or 0 if they could not all be kept; and whether they have an orientation. */
+let membersEnd: usize = 0, membersTurn = false;
+
+/** The value of a joint's member, into JOINT. */
+function readMember(at: usize, key: i32, joint: i32): usize {
+  if (key < J.KEY_JOINT_TYPE && key != J.KEY_TRACKING_STATE) return readFloatTo(at, address(JOINT, key));
+  if (key > J.KEY_JOINT_TYPE) return key < J.KEY_BODY_INDEX ? skipNumberOrNull(at) : 0;
+  if (key == J.KEY_TRACKING_STATE) {
+    storeWord(JOINT, J.KEY_TRACKING_STATE, digitAt(at));
+    return digitAt(at) > 2 ? 0 : at + 1;
   }
-  const placed = (seen & 7 << J.KEY_CAMERA) == 7 << J.KEY_CAMERA,
-    turned = (seen & 15 << J.KEY_ORIENTATION) == 15 << J.KEY_ORIENTATION;
-  return placed && writeJoint(row, joint, state, turned) ? close(at, CLOSE_OBJECT) : 0;
+  if (joint >= 10 && digitAt(at++) != u32(joint / 10)) return 0;
+  return digitAt(at) == u32(joint % 10) ? at + 1 : 0;
+}
+
+function readJoint(at: usize, row: usize, joint: i32): usize {
+  let seen = 0, count = 0, fits = true;
+  membersEnd = 0;
+  storeWord(JOINT, J.KEY_TRACKING_STATE, 2);
+  for (at = expect(at, OPEN_OBJECT); at > 1; at = next(readMember(at, tokenKey, joint))) {
+    const start = at, member = changetype<Member>(MEMBERS + MEMBER_BYTES * (count++ % MAX_MEMBERS));
+    at = readKey(at);
+    seen |= 1 << tokenKey;
+    member.text = v128.load(start);
+    member.length = i32(at - start);
+    member.spare = -1 << member.length;
+    member.key = tokenKey;
+    fits = fits && u32(member.length) <= 16 && count <= MAX_MEMBERS;
+  }
+  const placed = (seen & 7 << J.KEY_CAMERA) == 7 << J.KEY_CAMERA;
+  membersTurn = (seen & 15 << J.KEY_ORIENTATION) == 15 << J.KEY_ORIENTATION;
+  at = placed && writeJoint(row, joint, membersTurn) ? close(at, CLOSE_OBJECT) : 0;
+  if (at != 0 && fits) membersEnd = MEMBERS + MEMBER_BYTES * count;
+  return at;
+}
+
+/** A joint that differs from the last in its values alone, as nearly all do. It leaves any other to `readJoint`. */
+function readJointAsBefore(at: usize, row: usize, joint: i32): usize {
+  const end = membersEnd;
+  if (end == 0 || byteAt(at) != OPEN_OBJECT) return 0;
+  for (let entry = MEMBERS;;) {
+    const member = changetype<Member>(entry);
+    if ((i8x16.bitmask(i8x16.eq(v128.load(at, 1), member.text)) | member.spare) != -1) return 0;
+    at = readMember(at + 1 + member.length, member.key, joint);
+    if ((entry += MEMBER_BYTES) == end) break;
+    if (byteAt(at) != COMMA) return 0;
+  }
+  return byteAt(at) == CLOSE_OBJECT && writeJoint(row, joint, membersTurn) ? at + 1 : 0;
 }
 
 function readJoints(at: usize, row: usize): usize {
   let joint = 0;
-  for (at = expect(at, OPEN_LIST); at > 1 && joint < B.JOINT_COUNT; joint++) at = next(readJoint(at, row, joint));
+  for (at = expect(at, OPEN_LIST); at > 1 && joint < B.JOINT_COUNT; joint++) {
+    const end = readJointAsBefore(at, row, joint);
+    at = next(end != 0 ? end : readJoint(at, row, joint));
+  }
   return joint == B.JOINT_COUNT ? close(at, CLOSE_LIST) : 0;
 }
 
@@ -137,8 +171,7 @@ function readFloor(at: usize, frame: usize): usize {
     at = readKey(at);
     const axis = tokenKey - J.KEY_PLANE;
     if (u32(axis) > 3) return 0;
-    at = readNumber(at, true);
-    store<f32>(address(frame, J.FRAME_FLOOR + axis), tokenFloat);
+    at = readFloatTo(at, address(frame, J.FRAME_FLOOR + axis));
     seen |= 1 << axis;
   }
   return seen == 15 ? close(at, CLOSE_OBJECT) : 0;

@@ -7,12 +7,13 @@ export const jsonKeys = memory.data(16 * J.KEY_COUNT, 16);
 /** Per key: its length in bytes, and the key that followed it last time. */
 const KEY_LENGTHS = memory.data(J.KEY_COUNT + 1), NEXT_KEYS = memory.data(J.KEY_COUNT + 1);
 
-/** What the last token held. */
-export let tokenKey: i32 = J.KEY_COUNT, tokenFloat: f32 = 0;
+/** The last key that was read. */
+export let tokenKey: i32 = J.KEY_COUNT;
 
 export const QUOTE = 0x22, COMMA = 0x2c, COLON = 0x3a;
 const ZERO = 0x30, MINUS = 0x2d, PLUS = 0x2b, DOT = 0x2e, BACKSLASH = 0x5c, LETTER_E = 0x65;
-export const NULL = 0x6c6c756e, TRUE = 0x65757274, ALSE = 0x65736c61;
+const NULL = 0x6c6c756e;
+export const TRUE = 0x65757274, ALSE = 0x65736c61;
 
 export function byteAt(at: usize): i32 {
   return load<u8>(at);
@@ -91,17 +92,20 @@ function fractionOf(all: v128, count: i32): f64 {
 }
 
 /**
- * Sets `tokenFloat` to the float32 that `Math.fround(JSON.parse(…))` gives for a size between `low` and `high`. In the
+ * Stores at `out` the float32 that `Math.fround(JSON.parse(…))` gives for a size between `low` and `high`. In the
  * rare case that a rounding boundary lies between them it fails, and the general reader takes over.
  */
-function setFloat(low: f64, high: f64, negative: bool): bool {
+function setFloat(low: f64, high: f64, negative: bool, out: usize): bool {
   // Wider than all the rounding on the way here can add up to.
   const size = f32(low * (1 - 1e-13));
-  tokenFloat = reinterpret<f32>(reinterpret<u32>(size) | (u32(negative) << 31));
+  store<u32>(out, reinterpret<u32>(size) | (u32(negative) << 31));
   return size == f32(high * (1 + 1e-13));
 }
 
-function readAnyNumber(at: usize, negative: bool, wanted: bool): usize {
+/** With 0 for `out`, it is only stepped over. */
+function readAnyNumber(at: usize, out: usize): usize {
+  const negative = byteAt(at) == MINUS;
+  at += usize(negative);
   let whole = digitAt(at++);
   if (whole > 9) return 0;
   for (; whole > 0 && digitAt(at) <= 9; at++) {
@@ -123,23 +127,39 @@ function readAnyNumber(at: usize, negative: bool, wanted: bool): usize {
     if (digitAt(at) <= 9) exponent = 10 * exponent + digitAt(at++);
     for (; exponent > 0; exponent--) low *= factor, high *= factor;
   }
-  return !wanted || (low < 1e30 && setFloat(low, high, negative)) ? at : 0;
+  return out == 0 || (low < 1e30 && setFloat(low, high, negative, out)) ? at : 0;
 }
 
-/** A number, into `tokenFloat` if it is `wanted`. */
-export function readNumber(at: usize, wanted: bool): usize {
-  // Nearly all are a digit, a point and decimals. Their end is the first byte from the fourth on that is no digit,
-  // whatever their sign, so the processor can start on the next member while it is still checking this one.
+/**
+ * Nearly all numbers are a digit, a point and decimals: gives the end of such a one, or else 0. That is the first byte
+ * from the fourth on that is no digit, whatever the sign, so the processor can start on the next member while it is
+ * still checking this one.
+ */
+function plainEnd(at: usize): usize {
   const digits = digitBits(digitsAt(at)) | digitBits(digitsAt(at + 16)) << 16, length = ctz(~(digits | 7));
-  const negative = byteAt(at) == MINUS, first = at + usize(negative), end = at + length;
-  if (
-    (digits >> i32(negative) & 5) != 5 || byteAt(first + 1) != DOT || length == 32 || (byteAt(end) | 32) == LETTER_E
-  ) {
-    return readAnyNumber(first, negative, wanted);
-  }
-  if (!wanted) return end;
+  const sign = i32(byteAt(at) == MINUS), end = at + length;
+  if ((digits >> sign & 5) != 5) return 0;
+  if (byteAt(at + sign + 1) != DOT) return 0;
+  if (length == 32) return 0;
+  if ((byteAt(end) | 32) == LETTER_E) return 0;
+  return end;
+}
+
+/** A number, as a float32 at `out`. */
+export function readFloatTo(at: usize, out: usize): usize {
+  const end = plainEnd(at), negative = byteAt(at) == MINUS, first = at + usize(negative);
+  if (end == 0) return readAnyNumber(at, out);
   const count = i32(end - first) - 2, low = f64(i32(digitAt(first))) + fractionOf(digitsAt(first + 2), count);
-  return setFloat(low, low + f64(i32(count > 16)) * 1e-16, negative) ? end : 0;
+  // Digits past the sixteenth add less than the margin for rounding does to any size from 0.01.
+  if (low < 1e-2 && count > 16) return readAnyNumber(at, out);
+  if (!setFloat(low, low, negative, out)) return 0;
+  return end;
+}
+
+export function skipNumberOrNull(at: usize): usize {
+  const end = plainEnd(at);
+  if (end != 0) return end;
+  return load<u32>(at) == NULL ? at + 4 : readAnyNumber(at, 0);
 }
 
 /** A string without escapes, a number or a word. It is not checked: JavaScript parses it afterwards. */
