@@ -17,4 +17,9 @@ function exitCode(error: unknown): number {
   return error instanceof UsageError || error.code === "invalid-option" ? BAD_USAGE : BAD_INPUT;
 }
 
-Deno.exit(await buildProgram().parseAsync(Deno.args, { from: "user" }).then(() => 0, exitCode));
+/** The value of `--reduce` may be left out, and commander would then take a file after it for that. */
+const args = Deno.args.map((arg, i) =>
+  arg === "--reduce" && Number.isNaN(Number(Deno.args[i + 1])) ? "--reduce=true" : arg
+);
+
+Deno.exit(await buildProgram().parseAsync(args, { from: "user" }).then(() => 0, exitCode));

@@ -87,7 +87,7 @@ export function resolveExportOptions(options: unknown, space = "gltf"): ExportSe
     );
   }
   if (format === "md3" && !settings.mesh) {
-    const fault = `The option ${option("mesh")} is off, but MD3 holds nothing else`;
+    const fault = "The mesh is to be left out, but MD3 holds nothing else";
     throw new PosewireError("invalid-option", `${fault}: write glb or fbx, or keep the mesh.`);
   }
   if (space !== "gltf" && !DOCUMENT_FORMATS.includes(format) && format !== "csv" && !holdsJoints(format)) {

@@ -23,11 +23,15 @@ export interface PackInput {
 /** Each keeps a file open and a clip in memory. */
 const MAX_INPUTS = 200;
 
+/** A file that cannot be opened is named already. */
+const withName = (file: string, error: unknown): unknown =>
+  error instanceof PosewireError && error.code === "unreadable-file" ? error : inFile(file, error);
+
 async function* naming(file: string, { batches }: RetargetJob): AsyncGenerator<readonly SolvedFrame[]> {
   try {
     yield* batches;
   } catch (error) {
-    throw inFile(file, error);
+    throw withName(file, error);
   }
 }
 
@@ -71,7 +75,7 @@ export async function exportPack(
       });
       opened.push({ file, jobs });
     } catch (error) {
-      throw inFile(file, error);
+      throw withName(file, error);
     }
   }
   const [first] = opened[0].jobs, ofRig = new Set(rig.warnings);

@@ -88,7 +88,7 @@ Deno.test("the command line and a form over HTTP give the library's pack", async
   await Deno.mkdir(folder.at("takes"));
   for (const file of files) await Deno.writeFile(folder.at(`takes/${file.name}`), await file.bytes());
   for (const inputs of ["takes/squat.json takes/wave.json", "takes"]) {
-    const { code, stderr } = await folder.run(`retarget ${inputs} --no-mesh -o all.glb --reduce`);
+    const { code, stderr } = await folder.run(`retarget --reduce ${inputs} --no-mesh -o all.glb`);
     assert.deepEqual([code, stderr], [0, ""]);
     assert.deepEqual(await Deno.readFile(folder.at("all.glb")), wanted);
   }
