@@ -22,6 +22,7 @@ import { type PoseSource, writePoseJson, writePoseLines } from "./pose-json.ts";
 import { inMemory, type Stash } from "./key-buffer.ts";
 import { writeVrma } from "./vrma.ts";
 import { type Character, type ExportedFile, type NamedBatches, type Writer, type WriterJob } from "./writer.ts";
+import { freeName } from "../text/free-name.ts";
 
 const WRITERS: Readonly<Record<Exclude<Format, "joints" | "trc">, Writer>> = {
   json: ({ source, batches }) => [{ bytes: writePoseJson(source, batches) }],
@@ -112,8 +113,7 @@ export function personLabels(files: readonly ExportedFile[]): (string | undefine
   return files.map(({ person }) => {
     if (person === undefined) return undefined;
     const plain = person.replace(/[^\w-]/g, "_").slice(0, 40) || "_";
-    let label = plain;
-    for (let n = 2; taken.has(label.toLowerCase()); n++) label = `${plain}-${n}`;
+    const label = freeName(plain, (name) => taken.has(name.toLowerCase()), "-");
     taken.add(label.toLowerCase());
     return label;
   });

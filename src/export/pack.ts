@@ -1,5 +1,5 @@
 // Several recordings and clip files to one model, with a clip for each.
-import { inFile, listWarnings, option, PosewireError, type Warning, warningsOf } from "../errors.ts";
+import { inFile, listWarnings, option, PosewireError, type Warning, WarningSet, warningsOf } from "../errors.ts";
 import type { UriResolver } from "../gltf/uri.ts";
 import { stemOf } from "../motion/clips/load.ts";
 import type { Input } from "../retarget/input.ts";
@@ -12,6 +12,7 @@ import { anyOf, extrasFor, holdsClips, PACK_FORMATS, splitExportOptions } from "
 import type { Stash } from "./key-buffer.ts";
 import type { PoseSource } from "./pose-json.ts";
 import type { Character, NamedBatches } from "./writer.ts";
+import { freeName } from "../text/free-name.ts";
 
 export interface PackInput {
   /** The file's name or path, for messages and for its clip. */
@@ -41,8 +42,7 @@ function clipsOf(opened: readonly { file: string; jobs: RetargetJob[] }[]): Name
   return opened.flatMap(({ file, jobs }) =>
     jobs.map((job) => {
       const wanted = jobs.length > 1 && job.name || stemOf(file.replace(/[/\\]+$/, "")) || "clip";
-      let name = wanted;
-      for (let n = 2; taken.has(name); n++) name = `${wanted} ${n}`;
+      const name = freeName(wanted, (name) => taken.has(name));
       taken.add(name);
       return { name, batches: naming(file, job) };
     })
@@ -85,7 +85,7 @@ export async function exportPack(
     header: first.header,
     get summary() {
       const all = opened.flatMap(({ file, jobs }) => warningsOf(jobs[0].summary).map((each) => named(file, each)));
-      return { ...first.summary, ...listWarnings([...new Map(all.map((each) => [each.message, each])).values()]) };
+      return { ...first.summary, ...listWarnings(new WarningSet(all).all) };
     },
   };
   return exportPoses(source, clipsOf(opened), { ...exporting, characters: new Map([[rig.name, character]]), stash });

@@ -4,13 +4,11 @@ import * as quat from "../math/quat.ts";
 import * as vec3 from "../math/vec3.ts";
 import type { PoseHeader, PoseSummary } from "../retarget/document.ts";
 import type { SolvedFrame, SolvedPose } from "../retarget/solved.ts";
-import { worldTransforms } from "../rig/rig.ts";
+import { ORIGIN, worldTransforms } from "../rig/rig.ts";
 import { descriptionOf, type RigDescription } from "../rig/skeleton.ts";
 import { rigModelOf } from "./gltf/rig-model.ts";
 import { withRootBone } from "./gltf/root-bone.ts";
 import type { Batches, Character, WriterJob } from "./writer.ts";
-
-const ORIGIN = { position: vec3.ZERO, rotation: quat.IDENTITY, scale: [1, 1, 1] } as const;
 
 interface RootedRig {
   readonly description: RigDescription;

@@ -13,7 +13,7 @@ const WIDTH = 1 + 3 * JOINT_NAMES.length;
 const ROWS_PER_PIECE = 128;
 
 /** The mean of the gaps near the median: a clock that counts milliseconds has 33, 33, 34 for 30 Hz, and frames drop out. */
-function usualRate(times: readonly number[]): number {
+function meanRate(times: readonly number[]): number {
   const gaps = Float64Array.from(times.slice(1), (time, i) => time - times[i]).sort(), median = gaps[gaps.length >> 1];
   const usual = gaps.filter((gap) => Math.abs(gap - median) <= median / 2);
   return usual.length > 0 ? +(usual.length / usual.reduce((sum, gap) => sum + gap)).toFixed(3) : SENSOR_RATE;
@@ -84,7 +84,7 @@ export async function writeTrc(
       }
     }
   }
-  const rate = usualRate(times);
+  const rate = meanRate(times);
   return [...takes].map(([id, keys]) => ({
     ...takes.size > 1 && { person: id },
     bytes: utf8(trcText(keys, times, rate)),

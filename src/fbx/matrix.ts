@@ -1,12 +1,10 @@
 // What reading FBX needs of matrices besides the usual. FBX stores them as glTF does.
 import * as mat4 from "../math/mat4.ts";
 import type { Mat4 } from "../math/mat4.ts";
-import * as quat from "../math/quat.ts";
 import * as vec3 from "../math/vec3.ts";
 import type { Vec3 } from "../math/vec3.ts";
 
 export const translation = (by: Vec3): Mat4 => [...mat4.IDENTITY.slice(0, 12), ...by, 1];
-export const scaling = (scale: Vec3): Mat4 => mat4.compose({ translation: vec3.ZERO, rotation: quat.IDENTITY, scale });
 
 /** The inverse transpose, which keeps normals at right angles to a surface. Only for vectors. */
 export const forNormals = (m: Mat4): Mat4 => mat4.invert(m).map((_, i, inverse) => inverse[4 * (i % 4) + (i >> 2)]);

@@ -7,7 +7,6 @@ import type { Quat } from "../math/quat.ts";
 import * as vec3 from "../math/vec3.ts";
 import type { Vec3 } from "../math/vec3.ts";
 import { invalidFbx } from "./limits.ts";
-import * as matrix from "./matrix.ts";
 import type { Properties } from "./properties.ts";
 
 /** In the order of glTF's X, Y and Z. */
@@ -33,7 +32,7 @@ export class FileSpace {
     const hand = vec3.dot(vec3.cross(x, y), z), mirror = (v: Vec3): Vec3 => [hand * v[0], v[1], v[2]];
     this.#isMirrored = hand < 0;
     this.rotation = quat.invert(quat.fromAxes(mirror(x), mirror(y), mirror(z)));
-    this.toLocal = matrix.scaling(mirror([metres, metres, metres]));
+    this.toLocal = mat4.scaling(mirror([metres, metres, metres]));
     const root = mat4.compose({ translation: vec3.ZERO, rotation: this.rotation, scale: [1, 1, 1] });
     this.toWorld = mat4.multiply(root, this.toLocal);
   }

@@ -62,3 +62,5 @@ export function rigid(rotation: Quat, from: Vec3, to: Vec3): Mat4 {
 
 /** Radians, 0 to π, by which it rotates. */
 export const angleOf = (m: Mat4): number => quat.angle(quat.IDENTITY, decompose(m).rotation);
+
+export const scaling = (scale: Vec3): Mat4 => compose({ translation: vec3.ZERO, rotation: quat.IDENTITY, scale });

@@ -72,7 +72,7 @@ export interface WorldTransform {
   readonly scale: Vec3;
 }
 
-const ORIGIN: WorldTransform = { position: vec3.ZERO, rotation: quat.IDENTITY, scale: [1, 1, 1] };
+export const ORIGIN: WorldTransform = { position: vec3.ZERO, rotation: quat.IDENTITY, scale: [1, 1, 1] };
 const stretch = (a: Vec3, b: Vec3): Vec3 => [a[0] * b[0], a[1] * b[1], a[2] * b[2]];
 
 /** Each node's transform in the file's space. Exact where scales are uniform; shear is not modelled. */

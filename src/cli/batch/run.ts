@@ -40,9 +40,9 @@ async function runAll(jobs: readonly BatchJob[], setup: Setup): Promise<number> 
       if ("error" in outcome) {
         failures++;
         progress.tell(`error: ${job.input}: ${outcome.error}`);
-      } else {for (const { code, message } of outcome.warnings) {
-          progress.tell(`${labelOf(code)}: ${job.input}: ${message}`);
-        }}
+      } else {
+        for (const { code, message } of outcome.warnings) progress.tell(`${labelOf(code)}: ${job.input}: ${message}`);
+      }
     }
     worker.terminate();
   }));

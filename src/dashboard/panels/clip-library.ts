@@ -6,6 +6,7 @@ import type { SceneController } from "../scene-controller.ts";
 import { getJson, uploadName } from "../service.ts";
 import { uploadAll } from "./scene-files.ts";
 import { showTab } from "./tabs.ts";
+import { freeName } from "../../text/free-name.ts";
 
 interface ClipFile {
   readonly name: string;
@@ -73,8 +74,7 @@ export class ClipLibrary {
         }
         // A file's only clip is often called "mixamo.com" or "Take 001".
         const stem = (isAlone ? file.replace(/(?<=.)\.\w+$/, "") : own).slice(0, MAX_NAME);
-        let name = stem;
-        for (let count = 2; taken.has(name); count++) name = `${stem} ${count}`;
+        const name = freeName(stem, (name) => taken.has(name));
         taken.add(name);
         entries.push({ name, source: isAlone ? { file } : { file, animation: own }, isListed: false });
       }

@@ -21,7 +21,6 @@ const OFF_AXIS = 0.002;
 const times = (a: Vec3, b: Vec3): Vec3 => [a[0] * b[0], a[1] * b[1], a[2] * b[2]];
 const inverse = (a: Vec3): Vec3 => [1 / a[0], 1 / a[1], 1 / a[2]];
 const signsOf = (a: Vec3): Vec3 => vec3.read(a.map((part) => part < 0 ? -1 : 1));
-export const scaling = (scale: Vec3): Mat4 => mat4.compose({ translation: vec3.ZERO, rotation: quat.IDENTITY, scale });
 
 export interface NodeConversion {
   readonly isBone: boolean;
@@ -95,14 +94,14 @@ export function placeNodes(
   let sheared: ModelNode | undefined;
   for (const node of nodes.values()) {
     const parent = placements.get(node.parent!), above = parent?.stretch ?? toFile;
-    const world = mat4.multiply(scaling(toFile), bind.get(node)!);
+    const world = mat4.multiply(mat4.scaling(toFile), bind.get(node)!);
     const sizes = vec3.read([0, 4, 8].map((column) => vec3.length(vec3.read(world, column))));
     const losesScale = kinds.has(node) && sizes.every((size) => size > 0);
     const stretch = losesScale ? times(sizes, signsOf(times(above, node.scale))) : above;
     const local = localOf(node, above, stretch), isBone = kinds.get(node) === "bone";
     const parentBound = parent?.bound ?? mat4.IDENTITY;
     const bound = losesScale
-      ? mat4.compose({ ...mat4.decompose(mat4.multiply(world, scaling(inverse(stretch)))), scale: ONE })
+      ? mat4.compose({ ...mat4.decompose(mat4.multiply(world, mat4.scaling(inverse(stretch)))), scale: ONE })
       : mat4.multiply(parentBound, mat4.compose(local.rest));
     const travels = parent?.isBone && clips.some(({ tracks }) => tracks.get(node)?.translation);
     placements.set(node, { isBone, stretch, ...local, bound: travels ? offAxis(parentBound, bound) : bound });

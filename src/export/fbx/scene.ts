@@ -6,7 +6,7 @@ import type { AnimatedModel, ModelNode } from "../model/animated-model.ts";
 import { type Mesh, meshesOf } from "../model/meshes.ts";
 import type { WriterJob } from "../writer.ts";
 import { addBlendShapes, addGeometry, meshPartsOf } from "./geometry.ts";
-import { placeNodes, scaling } from "./hierarchy.ts";
+import { placeNodes } from "./hierarchy.ts";
 import { FbxMaterials } from "./materials.ts";
 import { type AddedNode, addNode } from "./nodes.ts";
 import { type FbxObjects, SCENE_ROOT, UniqueNames } from "./objects.ts";
@@ -51,9 +51,9 @@ export class FbxScene {
         : [UNMOVED, this.nodes.get(node)!.id];
       const matrices = joints?.map(({ node, inverseBind }) => {
         const { bound, stretch } = placements.get(node)!;
-        return mat4.multiply(bound, scaling(stretch), inverseBind);
+        return mat4.multiply(bound, mat4.scaling(stretch), inverseBind);
       });
-      this.#addMesh(mesh, name, addNode(objects, name, "Mesh", place, parent), matrices ?? [scaling(stretch)]);
+      this.#addMesh(mesh, name, addNode(objects, name, "Mesh", place, parent), matrices ?? [mat4.scaling(stretch)]);
     }
     addBindPose(objects, this.#bound);
   }

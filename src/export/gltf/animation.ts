@@ -2,6 +2,7 @@ import { clamp } from "../../math/scalar.ts";
 import type { KeyBuffer } from "../key-buffer.ts";
 import type { TimedKeys } from "../take.ts";
 import type { GltfBuilder } from "../../gltf/builder.ts";
+import { freeName } from "../../text/free-name.ts";
 
 const NAME = "Posewire";
 
@@ -10,9 +11,7 @@ type Path = "translation" | "rotation" | "scale";
 /** `wanted`, or that with the lowest number that no animation has. */
 export function freeAnimationName({ json }: GltfBuilder, wanted: string): string {
   const taken = new Set(json.animations?.map(({ name }) => name));
-  let name = wanted;
-  for (let n = 2; taken.has(name); n++) name = `${wanted} ${n}`;
-  return name;
+  return freeName(wanted, (name) => taken.has(name));
 }
 
 /** One new animation, after any that the document has. */

@@ -14,6 +14,7 @@ import { describedRig, type RigDescription, type SkeletonNode } from "../../rig/
 import { TPose } from "../../rig/t-pose.ts";
 import { joinBytes } from "../../text/decode.ts";
 import type { RigModel } from "./rig-model.ts";
+import { freeName } from "../../text/free-name.ts";
 
 /** In legs: how far above the origin and beside it a root bone may rest. A Biped's top bone is at its hips, and is none. */
 const MAX_HEIGHT = 0.1, MAX_ASIDE = 0.3;
@@ -43,16 +44,14 @@ function trunkOf(description: RigDescription): number[] {
   return trunk;
 }
 
-function freeName({ json }: GltfBuilder): string {
+function freeRootName({ json }: GltfBuilder): string {
   const taken = new Set(json.nodes!.map(({ name }) => name?.toLowerCase()));
-  let name = "Root";
-  for (let n = 2; taken.has(name.toLowerCase()); n++) name = `Root${n}`;
-  return name;
+  return freeName("Root", (name) => taken.has(name.toLowerCase()), "");
 }
 
 /** Puts a node with no transform of its own between `parent`, or the scene, and `children`. */
 function insertNode(gltf: GltfBuilder, parent: number | undefined, children: number[]): number {
-  const node = gltf.add("nodes", { name: freeName(gltf), children }), { nodes, scenes = [] } = gltf.json;
+  const node = gltf.add("nodes", { name: freeRootName(gltf), children }), { nodes, scenes = [] } = gltf.json;
   const adopt = (list: number[]): number[] => [...new Set(list.map((each) => children.includes(each) ? node : each))];
   if (parent !== undefined) nodes![parent].children = adopt(nodes![parent].children!);
   else for (const scene of scenes) scene.nodes &&= adopt(scene.nodes);

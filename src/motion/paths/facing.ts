@@ -25,9 +25,11 @@ const TO_FORWARD: Readonly<Record<Path["forward"], Quat>> = {
 
 export type FacingSettings = Pick<Path, "facing" | "forward" | "lookAhead" | "curve" | "closed">;
 
+const rotation = new Float64Array(4);
+
 /** Yaw, then pitch, so that +X stays level. Straight up or down, the yaw is `otherwise`. */
 export function uprightFacing([x, y, z]: Vec3, otherwise = 0): Quat {
-  const level = Math.hypot(x, z), rotation = new Float64Array(4);
+  const level = Math.hypot(x, z);
   writeAngles(level > VERTICAL * Math.abs(y) ? Math.atan2(x, z) : otherwise, Math.atan2(y, level), 0, rotation);
   return quat.read(rotation);
 }
