@@ -54,7 +54,7 @@ export class BonePicker {
     byId("mapping-close").onclick = () => this.#close();
     // Not `oncancel`, which a browser lets a page refuse only once.
     addEventListener("keydown", (event) => {
-      if (event.key !== "Escape" || !this.#dialog.open || document.querySelector("dialog.question")) return;
+      if (event.key !== "Escape" || !this.#dialog.open || document.querySelector("dialog.question[open]")) return;
       event.preventDefault();
       this.#close();
     });
