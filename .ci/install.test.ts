@@ -7,9 +7,7 @@ import { assertExportSquats, recordSquat, says, squattingCamera } from "../tests
 import { assertPlaysClip, mixamoCharacter, mixamoClip } from "../tests/fbx/support/mixamo.ts";
 import { blockFigure, glbOf } from "../tests/rig/support/block-figure.ts";
 import { startNats } from "../tests/support/nats.ts";
-import { pages, root, run, serveFolder, start, tempFolder } from "./support.ts";
-
-const LISTENING = /listening on (http:\S+:\d+)/;
+import { LISTENING, pages, root, run, serveFolder, start, tempFolder } from "./support.ts";
 
 /** Uses every export. It runs from its text in each runtime, so it names nothing outside itself. */
 async function exercise(posewire, scenes, models) {

@@ -13,7 +13,10 @@ export const pages = [
     .map((name) => `docs/${name}`),
 ];
 
-/** Ours, without what a task or npm has put in it. */
+/** What a service prints once it is ready, with its address. */
+export const LISTENING = /listening on (http:\S+:\d+)/;
+
+/** This process's environment, without what a task or npm has put in it. */
 function cleanEnvironment() {
   const kept = Object.entries(Deno.env.toObject()).filter(([name]) =>
     !/^(INIT_CWD$|POSEWIRE_|npm_(?!config))/.test(name)

@@ -8,13 +8,12 @@ import { finished } from "../tests/cli/support.ts";
 import { eventually } from "../tests/server/support.ts";
 import { spawnCli, startService } from "../tests/support/service.ts";
 import { decodeVmc, receivedBones } from "../tests/support/vmc-receiver.ts";
-import { root, run } from "./support.ts";
+import { LISTENING, root, run } from "./support.ts";
 import { startWindows } from "./wine.ts";
 
 const NODE_VERSION = "20.20.2";
 const HOME = "Zoë's takes";
 const NODE = "C:\\app\\node.exe", BIN = "C:\\app\\node_modules\\posewire\\bin";
-const LISTENING = /listening on (http:\S+:\d+)/;
 
 const frames = [...simulate({ action: "wave", duration: 2, noise: 1 })];
 const asLines = (frames) => frames.map((frame) => `${JSON.stringify(frame)}\n`).join("");

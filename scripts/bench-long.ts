@@ -6,8 +6,9 @@ import { Command } from "commander";
 import { SENSOR_RATE } from "../src/capture/frame.ts";
 import { simulateFrames } from "../src/capture/simulator/simulator.ts";
 import { removeOnInterrupt } from "../src/cli/drafts.ts";
-import { type Format, FORMATS } from "../src/export/formats.ts";
+import { extensionOf, type Format, FORMATS } from "../src/export/formats.ts";
 import { writeAtomically } from "../src/server/store/files.ts";
+import { markdownTable } from "./markdown.ts";
 
 /** MD3 holds half a minute. */
 const LONG_FORMATS = FORMATS.filter((format) => format !== "md3");
@@ -27,13 +28,13 @@ function* recording(frames: number): Generator<Uint8Array> {
   yield encoder.encode("]");
 }
 
-interface Run {
+interface Conversion {
   readonly seconds: number;
   readonly peakMegabytes: number;
   readonly outputMegabytes: number;
 }
 
-async function convert(input: string, output: string): Promise<Run> {
+async function convert(input: string, output: string): Promise<Conversion> {
   const runtime = ["run", "-A", "--config", here("../deno.json"), "--preload", here("peak-memory.ts")];
   const args = [...runtime, here("../src/cli/main.ts"), "retarget", input, "-o", output], start = performance.now();
   const { success, stdout } = await new Deno.Command(Deno.execPath(), { args, stderr: "inherit" }).output();
@@ -44,11 +45,11 @@ async function convert(input: string, output: string): Promise<Run> {
   return { seconds, peakMegabytes: kilobytes * 1024 / 1e6, outputMegabytes: size / 1e6 };
 }
 
-async function measure(folder: string, minutes: number): Promise<Map<Format, Run>> {
+async function measure(folder: string, minutes: number): Promise<Map<Format, Conversion>> {
   const input = join(folder, "recording.json"), frames = Math.round(60 * SENSOR_RATE * minutes), runs = new Map();
   await writeAtomically(input, recording(frames));
   console.error(`${minutes} min: ${frames} frames, ${((await Deno.stat(input)).size / 1e6).toFixed(0)} MB`);
-  for (const format of LONG_FORMATS) runs.set(format, await convert(input, join(folder, `out.${format}`)));
+  for (const format of LONG_FORMATS) runs.set(format, await convert(input, join(folder, `out.${extensionOf(format)}`)));
   return runs;
 }
 
@@ -59,15 +60,15 @@ const folder = await Deno.makeTempDir({ prefix: "posewire-" });
 removeOnInterrupt([folder]);
 try {
   const short = await measure(folder, minutes / 10), long = await measure(folder, minutes);
-  console.log("| Format | Short, s | Long, s | Ratio | Short peak, MB | Long peak, MB | Long output, MB |");
-  console.log("| --- | --- | --- | --- | --- | --- | --- |");
-  for (const format of LONG_FORMATS) {
+  const rows = LONG_FORMATS.map((format) => {
     const a = short.get(format)!, b = long.get(format)!, ratio = b.seconds / a.seconds;
     const times = [a.seconds, b.seconds, ratio].map((value) => value.toFixed(1));
     const sizes = [a.peakMegabytes, b.peakMegabytes, b.outputMegabytes].map((value) => value.toFixed(0));
-    console.log(`| ${[format, ...times, ...sizes].join(" | ")} |`);
     if (b.peakMegabytes >= MAX_MEGABYTES || ratio > MAX_RATIO) Deno.exitCode = 1;
-  }
+    return [format, ...times, ...sizes];
+  });
+  const head = ["Format", "Short, s", "Long, s", "Ratio", "Short peak, MB", "Long peak, MB", "Long output, MB"];
+  console.log(markdownTable(head, rows));
 } finally {
   await Deno.remove(folder, { recursive: true });
 }

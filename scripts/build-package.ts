@@ -23,7 +23,10 @@ function workersIn(folder: string): string[] {
   ).filter((path) => path.endsWith(".ts"));
 }
 
-/** Keeps those names true from `outdir`. Imported as a namespace, zod leaves out its unused parts, which are most. */
+/**
+ * Rewrites each `OWN_URL` to lead to the same worker or folder from `outdir`. It also imports zod as a namespace, which
+ * lets the bundler leave out its unused parts, and those are most.
+ */
 const adaptSources = (outdir: string): esbuild.Plugin => ({
   name: "adapt-sources",
   setup: (build) =>
@@ -67,23 +70,23 @@ function writeDeclarations(): void {
 
 /** The bundled packages' licences ask for their notices to go with every copy. */
 function writeNotices(inputs: string[]): void {
-  const folders = inputs.flatMap((input) => /^.*node_modules\/(@[^/]+\/)?[^/]+/.exec(input)?.[0] ?? []).map(at);
-  const notices = folders.map((folder) => fs.realpathSync(folder));
-  const texts = [...new Set(notices)].sort().map((folder) => {
+  const folders = inputs.flatMap((input) => /^.*node_modules\/(@[^/]+\/)?[^/]+/.exec(input)?.[0] ?? [])
+    .map((folder) => fs.realpathSync(at(folder)));
+  // Draco's package names the Apache licence and leaves out its text, which TypeScript's has unaltered.
+  const apache = fs.readFileSync(at("node_modules/typescript/LICENSE.txt"), "utf8");
+  const texts = [...new Set(folders)].sort().map((folder) => {
     const { name, version, license } = JSON.parse(fs.readFileSync(join(folder, "package.json"), "utf8"));
     const files = fs.readdirSync(folder).filter((file) => /^(licen[cs]e|copying|notice)/i.test(file));
-    // Draco's package names the Apache licence and leaves out its text, which TypeScript's has unaltered.
-    const paths = files.length === 0 && license === "Apache-2.0"
-      ? [at("node_modules/typescript/LICENSE.txt")]
-      : files.map((file) => join(folder, file));
+    const notices = files.length === 0 && license === "Apache-2.0"
+      ? [apache]
+      : files.map((file) => fs.readFileSync(join(folder, file), "utf8"));
     // Mozilla's licence also asks that a copy say where the source is.
     const source = license === "MPL-2.0"
       ? [`It is unchanged. Its source is in the npm package ${name}@${version}.`]
       : [];
-    return [`${name} ${version} (${license})`, ...source, ...paths.map((path) => fs.readFileSync(path, "utf8"))];
+    return [`${name} ${version} (${license})`, ...source, ...notices];
   });
   // three.js carries these in its own package, under their own licences.
-  const apache = fs.readFileSync(at("node_modules/typescript/LICENSE.txt"), "utf8");
   texts.push(["Basis Universal transcoder, by Binomial LLC, and Draco decoder, by Google (Apache-2.0)", apache]);
   fs.writeFileSync(at("build/NOTICES.txt"), texts.map((parts) => parts.join("\n\n")).join(`\n${"-".repeat(80)}\n`));
 }

@@ -38,11 +38,11 @@ function buildOf(rest: TPose, metresPerUnit: number): Build {
 }
 
 /**
- * Straight limbs at rest do not show which way they fold, but the motion does. Each limb is turned about its length,
+ * Straight limbs at rest do not show which way they fold, but the motion does. Each limb is twisted about its length,
  * by one angle for the whole clip, so that it folds the way a neutral pose's does. No joint moves.
  */
 function alignHinges(poses: readonly BodyPose[]): BodyPose[] {
-  const turns = new Map<PoseBone, Quat>();
+  const twists = new Map<PoseBone, Quat>();
   for (const side of SIDES) {
     const limbs: [PoseBone, PoseBone, along: Vec3, fold: Vec3][] = [
       [`${side}UpperArm`, `${side}LowerArm`, onSide(side, vec3.X), vec3.Z],
@@ -52,13 +52,13 @@ function alignHinges(poses: readonly BodyPose[]): BodyPose[] {
       const folds = poses.map(({ rotations }) =>
         vec3.reject(quat.rotate(quat.multiply(quat.invert(rotations[upper]), rotations[lower]), along), along)
       );
-      const turn = quat.fromTo(fold, folds.reduce(vec3.add));
-      turns.set(upper, turn).set(lower, turn);
+      const twist = quat.fromTo(fold, folds.reduce(vec3.add));
+      twists.set(upper, twist).set(lower, twist);
     }
   }
   return poses.map((pose) => {
     const rotations = { ...pose.rotations };
-    for (const [bone, turn] of turns) rotations[bone] = quat.multiply(rotations[bone], turn);
+    for (const [bone, twist] of twists) rotations[bone] = quat.multiply(rotations[bone], twist);
     return { ...pose, rotations };
   });
 }

@@ -4,7 +4,7 @@
 //   deno run -A scripts/ground-truth.ts CLIP.bvh
 import { SENSOR_RATE } from "../src/capture/frame.ts";
 import { chunkFromFrames } from "../src/capture/read.ts";
-import { type BodyPose } from "../src/capture/simulator/pose.ts";
+import type { BodyPose } from "../src/capture/simulator/pose.ts";
 import { type SensorOptions, VirtualSensor } from "../src/capture/simulator/sensor.ts";
 import * as quat from "../src/math/quat.ts";
 import type { Quat } from "../src/math/quat.ts";
@@ -20,6 +20,7 @@ import { readRig } from "../src/rig/load.ts";
 import { type Rig, worldTransforms } from "../src/rig/rig.ts";
 import { TPose } from "../src/rig/t-pose.ts";
 import { posesFromBvh } from "./ground-truth-clip.ts";
+import { markdownTable } from "./markdown.ts";
 
 const CASES: Readonly<Record<string, RetargetInput>> = {
   "orientation --raw": { solver: "orientation", raw: true },
@@ -33,16 +34,16 @@ const AXES = { UpperArm: vec3.X, LowerArm: vec3.X, Hand: vec3.X, UpperLeg: vec3.
 type Limb = keyof typeof AXES;
 
 /** Degrees. */
-export interface Spread {
+interface Spread {
   readonly mean: number;
   readonly median: number;
   readonly p95: number;
 }
 
-export interface SolverErrors {
+interface SolverErrors {
   /** Where upper arms, forearms, thighs and shins point. */
   readonly direction: Spread;
-  /** The turn about the bone, over the three kinds that follow. The hand shows the forearm's roll. */
+  /** The twist about the bone, over the three kinds that follow. The hand shows the forearm's roll. */
   readonly roll: Spread;
   readonly upperArmRoll: Spread;
   readonly handRoll: Spread;
@@ -111,13 +112,12 @@ if (import.meta.main) {
     console.error("Usage: deno run -A scripts/ground-truth.ts CLIP.bvh");
     Deno.exit(2);
   }
-  console.log("Degrees from the truth: mean, median, 95th percentile.\n");
-  console.log("| Solver | Limb direction | Roll | Upper arm roll | Hand roll | Thigh roll |");
-  console.log("| --- | --- | --- | --- | --- | --- |");
-  for (const [name, errors] of Object.entries(groundTruth(Deno.readTextFileSync(Deno.args[0])))) {
-    const cells = Object.values(errors).map(({ mean, median, p95 }: Spread) =>
+  const rows = Object.entries(groundTruth(Deno.readTextFileSync(Deno.args[0]))).map(([name, errors]) => [
+    `\`${name}\``,
+    ...Object.values(errors).map(({ mean, median, p95 }: Spread) =>
       [mean, median, p95].map((value) => value.toFixed(1)).join(", ")
-    );
-    console.log(`| \`${name}\` | ${cells.join(" | ")} |`);
-  }
+    ),
+  ]);
+  console.log("Degrees from the truth: mean, median, 95th percentile.\n");
+  console.log(markdownTable(["Solver", "Limb direction", "Roll", "Upper arm roll", "Hand roll", "Thigh roll"], rows));
 }

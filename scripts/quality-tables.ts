@@ -11,11 +11,13 @@ import { toPoseFrame } from "../src/retarget/solved.ts";
 import { builtInRig } from "../src/rig/built-in.ts";
 import { readRig } from "../src/rig/load.ts";
 import type { Rig } from "../src/rig/rig.ts";
+import { markdownTable } from "./markdown.ts";
 import { angleErrors } from "./quality/angles.ts";
 import { clearance } from "./quality/clearance.ts";
+import { type Goal, type Goals, isWithin, MARKER_GOALS, SENSOR_GOALS, upTo } from "./quality/goals.ts";
 import { type Figures, mean } from "./quality/math.ts";
 import type { PoseDocument } from "./quality/poses.ts";
-import { type Frame, framesOf, type Recording } from "./quality/recording.ts";
+import { framesOf, type KinectFrame, type KinectRecording } from "./quality/recording.ts";
 import { score } from "./quality/score.ts";
 import { type MarkedTake, truth } from "./quality/truth.ts";
 
@@ -25,39 +27,6 @@ export interface Measured {
   /** The goals that were missed. */
   readonly misses: string[];
 }
-
-type Range = readonly [min: number, max: number];
-/** Each figure's meaning, and its goal live and for a whole file. */
-type Goals = Readonly<Record<string, readonly [meaning: string, live: Range, whole?: Range]>>;
-const upTo = (max: number): Range => [0, max];
-
-const SENSOR_GOALS: Goals = {
-  covered: ["share of frames with a person that got a pose", [0.99, 1]],
-  armDeg: ["arm direction against the sensor's, median", upTo(2.5), upTo(2)],
-  armDeg95: ["the same, 95th percentile", upTo(9), upTo(8)],
-  legDeg: ["leg direction against the sensor's, median", upTo(6.5)],
-  legDeg95: ["the same, 95th percentile", upTo(22)],
-  lagMs: ["delay added", upTo(25), [-6, 6]],
-  jitter: ["shake left, as a share of the sensor's", upTo(0.55), upTo(0.25)],
-  popsPct: ["steps in which a limb or hand twists over 45°", upTo(0.3), upTo(0.1)],
-  hingeDeg: ["elbows and knees folding off their hinge", upTo(5)],
-  trunkDeg: ["worst of hip turn, chest turn and lean, median", upTo(8)],
-  wrungPct: ["frames with a joint twisted past a body's range", upTo(1)],
-  slideCmS: ["speed of a planted foot", upTo(0.5), upTo(0.3)],
-  hoverCm: ["a planted foot's distance from the floor, median", upTo(0.5)],
-  sunkPct: ["frames with a foot over 1 cm into the floor", upTo(0)],
-  travelX: ["the hips' sideways travel, as a share of the person's", [0.9, 1.1]],
-  travelY: ["their rising and sinking", [0.85, 1.1]],
-  travelZ: ["their travel in depth", [0.9, 1.1]],
-};
-
-const MARKER_GOALS: Goals = {
-  slideCmS: ["speed of a foot that truly stands still", upTo(0.5), upTo(0.3)],
-  offFloorPct: ["such feet over 2.5 cm from the floor", upTo(3), upTo(2)],
-  stuckPct: ["truly lifted feet that stay down", upTo(1)],
-  hipsCm95: ["error in how far the hips have sunk, 95th percentile", upTo(9)],
-  limbDeg: ["limb direction against the markers, median", upTo(10)],
-};
 
 /** The skinned models in rigs/, and whether each is of a human build. */
 const MODELS = {
@@ -81,7 +50,7 @@ function readAll<T>(folder: string, names: RegExp): T[] {
   return readdirSync(folder).filter((name) => names.test(name)).sort().map((name) => readJson<T>(join(folder, name)));
 }
 
-const readRecordings = (data: string): Recording[] => readAll(join(data, "recordings"), /^kinect2_.*\.json$/);
+const readRecordings = (data: string): KinectRecording[] => readAll(join(data, "recordings"), /^kinect2_.*\.json$/);
 
 /** The takes with optical markers, of everyone or of the subjects named, such as `s04`. */
 export function readMarkedTakes(data: string, subjects: readonly string[] = []): MarkedTake[] {
@@ -89,7 +58,7 @@ export function readMarkedTakes(data: string, subjects: readonly string[] = []):
 }
 
 export function posesOf(
-  recording: Recording,
+  recording: KinectRecording,
   options: RetargetInput,
   rig: Rig = builtInRig("mannequin")!,
 ): PoseDocument & PoseSummary {
@@ -97,13 +66,6 @@ export function posesOf(
   const solved = [...retargeter.push(chunkFromFrames(framesOf(recording))), ...retargeter.finish()];
   return { ...retargeter.header, frames: solved.map(toPoseFrame), ...retargeter.summary };
 }
-
-export function markdown(head: readonly string[], rows: readonly (readonly (string | number)[])[]): string {
-  const cell = (value: string | number): string | number => typeof value === "number" ? +value.toFixed(2) : value;
-  return [head, head.map(() => "---"), ...rows].map((row) => `| ${row.map(cell).join(" | ")} |`).join("\n");
-}
-
-const isWithin = (value: number, [min, max]: Range): boolean => value >= min && value <= max;
 
 function againstGoals(goals: Goals, baseline: readonly [name: string, Figures], byMode: readonly Figures[]): Measured {
   const misses: string[] = [];
@@ -115,7 +77,10 @@ function againstGoals(goals: Goals, baseline: readonly [name: string, Figures], 
     });
     return [`\`${figure}\``, meaning, baseline[1][figure], ...cells];
   });
-  return { table: markdown(["Figure", "Meaning", baseline[0], "Live", "Goal", "Whole file", "Goal"], rows), misses };
+  return {
+    table: markdownTable(["Figure", "Meaning", baseline[0], "Live", "Goal", "Whole file", "Goal"], rows),
+    misses,
+  };
 }
 
 /** A take has no figure for what it does not show, such as a bent elbow. */
@@ -140,14 +105,14 @@ export function measureAgainstSensor(data: string): Measured {
 }
 
 /** The scorer levels by the sensor's floor plane. A recording that has none is given Posewire's estimate. */
-function withFloor(frames: readonly Frame[]): Frame[] {
+function withFloor(frames: readonly KinectFrame[]): KinectFrame[] {
   const [x, y, z, w] = posesOf(frames, { raw: true }).floor.plane;
   return frames.map((frame) => ({ ...frame, floorClipPlane: { x, y, z, w } }));
 }
 
 /** The same figures for performers whom nothing was tuned on. Each performer's takes count as one. */
 export function measureHeldOut(data: string): Measured {
-  const bodies = readJson<Frame["bodies"]>(join(data, "recordings/kinectron_demo.json"));
+  const bodies = readJson<KinectFrame["bodies"]>(join(data, "recordings/kinectron_demo.json"));
   const performers = [
     [bodies.map((body) => ({ bodies: [{ ...body, tracked: true }] }))],
     ...HELD_OUT.map((subject) => readMarkedTakes(data, [subject]).map(({ frames }) => frames)),
@@ -176,7 +141,7 @@ export async function measureAngles(data: string): Promise<Measured> {
   }
   const rows = Object.entries(angleErrors(pairs)).map(([name, figures]) => [`\`${name}\``, ...Object.values(figures)]);
   return {
-    table: markdown(["Angle", "Bias", "Median", "95th percentile", "Spread", "`measured`, %"], rows),
+    table: markdownTable(["Angle", "Bias", "Median", "95th percentile", "Spread", "`measured`, %"], rows),
     misses: [],
   };
 }
@@ -191,11 +156,11 @@ export function measureAgainstMarkers(data: string, subjects?: readonly string[]
 /** Per model and mode: the worst of the kinect2 recordings and the simulated clap, and the recordings' mean scores. */
 export function measureOnMeshes(data: string): Measured {
   const recordings = readRecordings(data), misses: string[] = [];
-  const clap = readJson<Recording>(join(data, "cases/clap_then_hands_on_hips.json"));
+  const clap = readJson<KinectRecording>(join(data, "cases/clap_then_hands_on_hips.json"));
   const names = ["insidePct", "handGapCm", "palmsApartCm", "armDeg", "jitter", "popsPct"];
   const rows = Object.entries(MODELS).flatMap(([file, isHuman]) => {
     const model = readFileSync(join(data, "rigs", file)), rig = readRig(model, { name: file });
-    const goals: Record<string, Range> = {
+    const goals: Record<string, Goal> = {
       insidePct: upTo(isHuman ? 2 : 10),
       palmsApartCm: [1, Infinity],
       ...isHuman && { handGapCm: upTo(2), armDeg: upTo(6), jitter: upTo(0.6), popsPct: upTo(0.5) },
@@ -215,5 +180,5 @@ export function measureOnMeshes(data: string): Measured {
       return [`\`${file}\``, mode, ...names.map((name) => figures[name])];
     });
   });
-  return { table: markdown(["Model", "Mode", ...names.map((name) => `\`${name}\``)], rows), misses };
+  return { table: markdownTable(["Model", "Mode", ...names.map((name) => `\`${name}\``)], rows), misses };
 }

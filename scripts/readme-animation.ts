@@ -4,6 +4,7 @@ import { Buffer } from "node:buffer";
 import { execFileSync } from "node:child_process";
 import { fileURLToPath } from "node:url";
 import type { Page } from "playwright-core";
+import { SENSOR_RATE } from "../src/capture/frame.ts";
 import { simulate } from "../src/mod.ts";
 import { launchChromium } from "./chromium.ts";
 import { startPosewire } from "./load/servers.ts";
@@ -12,8 +13,8 @@ const OUTPUT = fileURLToPath(new URL("../docs/demo.webp", import.meta.url));
 const MAX_BYTES = 600_000;
 /** Pixels. */
 const SIZE = { width: 640, height: 320 };
-/** Frames a second. */
-const SENSOR_RATE = 30, PICTURE_RATE = 20;
+/** Pictures a second. */
+const PICTURE_RATE = 20;
 /** In this time one performer waves, one squats and one jumps. They begin and end at ease, so the picture loops. */
 const PEOPLE = 3, SECONDS = 4;
 const BACKGROUND = "#1b202b";

@@ -6,6 +6,7 @@ import { placeAtRest } from "../src/dashboard/scene/character-mesh.ts";
 import type { Pose } from "../src/retarget/document.ts";
 import { BONE_PARENTS, type HumanBone } from "../src/pose/humanoid.ts";
 import type { RigDescription } from "../src/rig/skeleton.ts";
+import { litScene } from "./browser/lit-scene.ts";
 
 export interface Sheet extends RigDescription {
   /** Data URLs: the model, and the files it refers to by their URIs. */
@@ -34,20 +35,6 @@ const VIEWS: readonly View[] = [
 /** Pixels. */
 const TILE = 280;
 
-function setScene(model: THREE.Object3D, height: number): THREE.Scene {
-  const scene = new THREE.Scene(), sun = new THREE.DirectionalLight(0xffffff, 2);
-  scene.background = new THREE.Color(0xdde3ea);
-  sun.position.set(1, 2, 2);
-  // A skinned mesh's bounds are those of its rest pose.
-  model.traverse((object) => object.frustumCulled = false);
-  return scene.add(
-    model,
-    sun,
-    new THREE.HemisphereLight(0xffffff, 0x555566, 1.5),
-    new THREE.GridHelper(8 * height, 64),
-  );
-}
-
 /** Returns a PNG as a data URL. The first column is the model at rest. */
 async function renderSheet(
   { model, sideFiles, skeleton, animated, impliedJoints = {}, columns }: Sheet,
@@ -62,6 +49,7 @@ async function renderSheet(
   const objectOf = (bone: HumanBone): THREE.Object3D =>
     objects[skeleton.findIndex(({ humanoid }) => humanoid === bone)] ?? objectOf(BONE_PARENTS[bone]!);
   gltf.scene.updateMatrixWorld(true);
+  // A bone that has no node of its own starts at a point of the nearest one above it.
   const onOwner = new Map(
     Object.entries(impliedJoints).map(([bone, joint]) => [
       bone,
@@ -73,7 +61,8 @@ async function renderSheet(
   if (positionOf("leftUpperLeg").x < positionOf("rightUpperLeg").x) gltf.scene.rotateY(Math.PI);
   gltf.scene.updateMatrixWorld(true);
   if (!gltf.scene.getObjectByProperty("isMesh", true)) throw new Error("The model has no mesh to draw.");
-  const height = new THREE.Box3().setFromObject(gltf.scene, true).max.y, scene = setScene(gltf.scene, height);
+  const height = new THREE.Box3().setFromObject(gltf.scene, true).max.y;
+  const scene = litScene(gltf.scene).add(new THREE.GridHelper(8 * height, 64));
 
   const renderer = new THREE.WebGLRenderer({ antialias: true });
   renderer.setSize(TILE, TILE);

@@ -1,18 +1,19 @@
-// Renders a model, posed from a recording or a clip, to a contact sheet: a column per frame, a row per view. three.js loads and
-// skins the model, so the picture shows what a client that assigns our poses would see.
+// Renders a model, posed from a recording or a clip, to a contact sheet: a column per frame, a row per view.
+// three.js loads and skins the model, so the picture shows what a client that assigns our poses would see.
 import { Buffer } from "node:buffer";
-import { createReadStream, existsSync, readFileSync, writeFileSync } from "node:fs";
-import { basename, dirname, resolve, sep } from "node:path";
-import { fileURLToPath } from "node:url";
+import { createReadStream, readFileSync, writeFileSync } from "node:fs";
+import { basename } from "node:path";
 import { Command, Option } from "commander";
 import { filesBeside } from "../src/cli/model-files.ts";
 import { PosewireError } from "../src/errors.ts";
 import { fbxToGlb } from "../src/fbx/convert.ts";
+import { isDataUri } from "../src/gltf/uri.ts";
 import type { PoseFrame } from "../src/retarget/document.ts";
 import { type JobOptions, openJobs } from "../src/retarget/job.ts";
 import { toPoseFrame } from "../src/retarget/solved.ts";
 import { readRig } from "../src/rig/load.ts";
 import { descriptionOf } from "../src/rig/skeleton.ts";
+import { bundleForPage } from "./browser/bundle.ts";
 import { launchChromium } from "./chromium.ts";
 import type { Sheet } from "./render-rig-page.ts";
 
@@ -24,12 +25,10 @@ const dataUrl = (bytes: Uint8Array): string =>
 /** The buffers and images of a .gltf file, by URI, where they lie in its own folder. */
 function sideFiles(modelPath: string): Record<string, string> {
   if (!modelPath.endsWith(".gltf")) return {};
-  const { buffers = [], images = [] } = JSON.parse(readFileSync(modelPath, "utf8")),
-    folder = resolve(dirname(modelPath));
+  const { buffers = [], images = [] } = JSON.parse(readFileSync(modelPath, "utf8")), read = filesBeside(modelPath);
   return Object.fromEntries([...buffers, ...images].flatMap(({ uri }: { uri?: string }) => {
-    if (!uri || uri.startsWith("data:")) return [];
-    const path = resolve(folder, decodeURIComponent(uri));
-    return path.startsWith(folder + sep) && existsSync(path) ? [[uri, dataUrl(readFileSync(path))]] : [];
+    const bytes = uri && !isDataUri(uri) && read(uri);
+    return bytes ? [[uri, dataUrl(bytes)]] : [];
   }));
 }
 
@@ -47,24 +46,13 @@ function chooseColumns(frames: readonly PoseFrame[], list: string | undefined): 
   });
 }
 
-async function bundlePage(): Promise<string> {
-  const entry = fileURLToPath(new URL("render-rig-page.ts", import.meta.url));
-  const args = ["bundle", "--quiet", "--platform", "browser", "--format", "iife", entry], cwd = dirname(entry);
-  const { success, stdout, stderr } = await new Deno.Command(Deno.execPath(), { args, cwd }).output();
-  if (!success) throw new Error(`The page did not build:\n${new TextDecoder().decode(stderr)}`);
-  return new TextDecoder().decode(stdout);
-}
-
 async function draw(sheet: Sheet): Promise<Uint8Array> {
-  const content = await bundlePage(), browser = await launchChromium();
-  try {
-    const page = await browser.newPage({ offline: true });
-    await page.addScriptTag({ content });
-    const url = await page.evaluate((given) => Reflect.get(globalThis, "renderSheet")(given) as Promise<string>, sheet);
-    return Buffer.from(url.slice(url.indexOf(",") + 1), "base64");
-  } finally {
-    await browser.close();
-  }
+  const content = await bundleForPage(new URL("render-rig-page.ts", import.meta.url));
+  await using browser = await launchChromium();
+  const page = await browser.newPage({ offline: true });
+  await page.addScriptTag({ content });
+  const url = await page.evaluate((given) => Reflect.get(globalThis, "renderSheet")(given) as Promise<string>, sheet);
+  return Buffer.from(url.slice(url.indexOf(",") + 1), "base64");
 }
 
 interface Flags extends Pick<JobOptions, "animation" | "solver" | "raw"> {

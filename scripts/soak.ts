@@ -8,8 +8,8 @@ import { parseArgs } from "node:util";
 import { MEGABYTE } from "../src/server/limits.ts";
 import { sleep } from "../src/server/time.ts";
 import { postFrames, record, swapRigs, swapScenes } from "./soak/writers.ts";
-import { judgeMemory, TOLERANCE } from "./soak/memory.ts";
-import { type Run, startRun } from "./soak/run.ts";
+import { judgeMemory, MAX_DRIFT } from "./soak/memory.ts";
+import { type SoakRun, startRun } from "./soak/run.ts";
 import { comeAndGo, watchThroughout } from "./soak/viewers.ts";
 
 const SAMPLE_MS = 1000;
@@ -25,7 +25,7 @@ if (!(minutes >= 0.5 && minutes < Infinity)) {
 const megabytes = (bytes: number): string => (bytes / MEGABYTE).toFixed(1);
 
 /** Resident bytes, once a second until the time is up. */
-async function sampleMemory(run: Run): Promise<number[]> {
+async function sampleMemory(run: SoakRun): Promise<number[]> {
   const samples: number[] = [], end = performance.now() + 60_000 * minutes;
   while (performance.now() < end && !run.signal.aborted) {
     samples.push(await run.metric("process_resident_memory_bytes"));
@@ -35,7 +35,7 @@ async function sampleMemory(run: Run): Promise<number[]> {
   return samples;
 }
 
-async function checkEnd(run: Run): Promise<void> {
+async function checkEnd(run: SoakRun): Promise<void> {
   for (let tries = 0; tries < 50 && await run.metric("posewire_stage_viewers") > 0; tries++) await sleep(100);
   const left = await run.metric("posewire_stage_viewers");
   if (left > 0) run.fail(`${left} viewers that have gone are still counted.`);
@@ -55,7 +55,7 @@ for (const [what, count] of [...run.counts].sort()) console.log(`${String(count)
 if (run.errors.length === 0) {
   const { medians, drift, isFlat } = judgeMemory(samples);
   console.log(`Resident MB after warm-up: ${medians.map(megabytes).join(", ")}. Drift: ${(100 * drift).toFixed(1)}%.`);
-  if (!isFlat) run.fail(`Memory moved by more than ${100 * TOLERANCE}%.`);
+  if (!isFlat) run.fail(`Memory moved by more than ${100 * MAX_DRIFT}%.`);
 }
 console.log(run.errors.length === 0 ? `Passed, after ${minutes} minutes.` : `Failed:\n${run.errors.join("\n")}`);
 Deno.exit(run.errors.length === 0 ? 0 : 1);

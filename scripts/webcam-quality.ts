@@ -7,12 +7,13 @@ import { existsSync } from "node:fs";
 import { join } from "node:path";
 import { Argument, Command } from "commander";
 import { loadRig, retarget } from "../src/mod.ts";
-import { type Figures, rounded } from "./quality/math.ts";
+import { markdownTable } from "./markdown.ts";
+import type { Figures } from "./quality/math.ts";
 import { type Film, film } from "./webcam-quality/film.ts";
 import { landmarkBodies, posedBodies, scoreLimbs, scoreTravel, trueBodies } from "./webcam-quality/score.ts";
 import { MODEL, SHOTS } from "./webcam-quality/shots.ts";
 
-/** Of the landmarks' own. */
+/** The poses' shake, as a share of the landmarks' own. */
 const MAX_SHAKE_SHARE = 0.5;
 
 interface Folders {
@@ -47,10 +48,10 @@ async function measure({ tracked, truth }: Film, data: string): Promise<Record<s
 }
 
 function table(columns: Record<string, Figures>): string {
-  const shown = Object.values(columns).map((figures) => rounded(figures, 2));
-  const rows = Object.keys(columns.Live).map((name) => [`\`${name}\``, ...shown.map((column) => column[name] ?? "")]);
-  const header = ["Figure", ...Object.keys(columns)];
-  return [header, header.map(() => "---"), ...rows].map((cells) => `| ${cells.join(" | ")} |`).join("\n");
+  const row = (
+    name: string,
+  ): (string | number)[] => [`\`${name}\``, ...Object.values(columns).map((column) => column[name] ?? "")];
+  return markdownTable(["Figure", ...Object.keys(columns)], Object.keys(columns.Live).map(row));
 }
 
 function misses({ Landmarks: raw, Truth: _, ...posed }: Record<string, Figures>): string[] {

@@ -20,7 +20,8 @@ import type { MarkedTake, Markers } from "./truth.ts";
 /** No marker is on a hip joint. It is taken to be this many metres to the side of the pelvis's centre, and below it. */
 const [HIP_ASIDE, HIP_BELOW] = [0.09, 0.08];
 
-const squareTo = (axis: Vector, v: Vector): Vector => unit(sub(v, scale(axis, dot(v, axis))));
+/** The part of `v` that is perpendicular to a unit axis, at unit length. */
+const orthonormalized = (axis: Vector, v: Vector): Vector => unit(sub(v, scale(axis, dot(v, axis))));
 
 /** A segment's swing from `rest`, split between two axes. */
 function swing(segment: Vector, rest: Vector, first: Vector, second: Vector): Vector {
@@ -32,7 +33,10 @@ function swing(segment: Vector, rest: Vector, first: Vector, second: Vector): Ve
 function anglesOf(markers: Markers): Figures {
   const { pelvis, leftShoulder, rightShoulder } = markers, across = sub(leftShoulder, rightShoulder);
   const trunk = unit(sub(scale(add(leftShoulder, rightShoulder), 0.5), pelvis)), down = scale(trunk, -1);
-  const up = [0, 1, 0], levelLeft = squareTo(up, across), left = squareTo(trunk, across), ahead = cross(left, trunk);
+  const up = [0, 1, 0],
+    levelLeft = orthonormalized(up, across),
+    left = orthonormalized(trunk, across),
+    ahead = cross(left, trunk);
   const angles: Record<string, number> = {};
   [angles.trunk_flexion, angles.trunk_side_bend] = swing(trunk, up, cross(levelLeft, up), levelLeft);
   for (const side of SIDES) {

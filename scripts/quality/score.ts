@@ -16,14 +16,15 @@ import {
   rounded,
   scale,
   sub,
+  thirdDifference,
   twistDegrees,
   unit,
   type Vector,
 } from "./math.ts";
 import { type Bones, forward, type PoseDocument, SIDES } from "./poses.ts";
-import { readSource, type Recording, type SensedBody } from "./recording.ts";
+import { FPS, type KinectRecording, levelledBodies, type LevelledBody } from "./recording.ts";
 
-const FPS = 30;
+/** The sensor's joints. */
 const [SPINE_BASE, SPINE_SHOULDER] = [0, 20];
 /** The sensor's joint at which each bone starts. */
 const JOINTS: Readonly<Record<string, number>> = {
@@ -52,24 +53,24 @@ const LEGS = SEGMENTS.filter(([bone]) => bone.endsWith("Leg"));
 
 /** The performer and the character, frame by frame. Only the frames that `frames` lists may be read. */
 class Comparison {
-  readonly source: readonly SensedBody[];
+  readonly source: readonly LevelledBody[];
   readonly posed: readonly Bones[];
   readonly rest: Bones;
-  /** The bone that carries the arms. */
+  /** The bone that the arms hang from. */
   readonly chest: string;
 
-  constructor(source: readonly (SensedBody | null)[], document: PoseDocument) {
+  constructor(source: readonly (LevelledBody | null)[], document: PoseDocument) {
     if ((document.space ?? "gltf") !== "gltf") throw new Error("Scoring needs poses in glTF's space.");
     if (document.frames.length !== source.length) {
       throw new Error(`Scoring needs a frame out for a frame in: ${source.length} in, ${document.frames.length} out.`);
     }
     const rest = forward(document);
-    const turn = rest.leftUpperLeg.p[0] < rest.rightUpperLeg.p[0] ? [0, 1, 0, 0] : [0, 0, 0, 1];
+    const toFaceZ = rest.leftUpperLeg.p[0] < rest.rightUpperLeg.p[0] ? [0, 1, 0, 0] : [0, 0, 0, 1];
     const facingZ = (bones: Bones): Bones =>
       Object.fromEntries(
-        Object.entries(bones).map(([bone, { p, q }]) => [bone, { p: rotate(turn, p), q: mul(turn, q) }]),
+        Object.entries(bones).map(([bone, { p, q }]) => [bone, { p: rotate(toFaceZ, p), q: mul(toFaceZ, q) }]),
       );
-    this.source = source as SensedBody[];
+    this.source = source as LevelledBody[];
     this.rest = facingZ(rest);
     this.chest = ["upperChest", "chest", "spine"].find((bone) => rest[bone])!;
     this.posed = document.frames.map(({ poses }, i) => {
@@ -94,7 +95,7 @@ class Comparison {
 
 type Direction = (frame: number, segment: Segment) => Vector;
 
-function mirrored({ id, ...body }: SensedBody): SensedBody {
+function mirrored({ id, ...body }: LevelledBody): LevelledBody {
   const at = body.at.map(([x, y, z]) => [-x, y, z]), seen = [...body.seen];
   for (const bone of Object.keys(JOINTS).filter((name) => name.startsWith("left"))) {
     const left = JOINTS[bone], right = JOINTS[bone.replace("left", "right")];
@@ -116,29 +117,35 @@ function aimErrors(take: Comparison, segments: readonly Segment[]): number[] {
  * frames first, or interpolating the source would pass for smoothing it.
  */
 function lagMs(take: Comparison): number {
-  const averaged = (direction: Direction, i: number, arm: Segment): Vector =>
-    add(add(direction(i - 1, arm), direction(i + 1, arm)), direction(i, arm));
+  const averaged = (direction: Direction): Vector[][] => {
+    const byFrame: Vector[][] = [];
+    for (const i of take.frames(1, 1)) {
+      byFrame[i] = ARMS.map((arm) => add(add(direction(i - 1, arm), direction(i + 1, arm)), direction(i, arm)));
+    }
+    return byFrame;
+  };
+  const sensed = averaged(take.sensed), shown = averaged(take.shown);
+  // From a frame early to six frames late.
   const frames = take.frames(8, 3), delays = Array.from({ length: 57 }, (_, k) => k / 8 - 1);
   const misfits = delays.map((delay) => {
     const whole = Math.floor(delay), part = delay - whole;
-    return mean(frames.flatMap((i) =>
-      ARMS.map((arm) => {
-        const later = averaged(take.sensed, i - whole, arm), earlier = averaged(take.sensed, i - whole - 1, arm);
-        return degrees(add(scale(later, 1 - part), scale(earlier, part)), averaged(take.shown, i, arm));
-      })
-    ));
+    let sum = 0;
+    for (const i of frames) {
+      shown[i].forEach((direction, arm) => {
+        const later = sensed[i - whole][arm], earlier = sensed[i - whole - 1][arm];
+        sum += degrees(later.map((value, axis) => value * (1 - part) + earlier[axis] * part), direction);
+      });
+    }
+    return sum / frames.length;
   });
   return delays[misfits.indexOf(Math.min(...misfits))] * 1000 / FPS;
 }
 
-/** The mean third difference of the segments' directions, in which deliberate motion counts for little. */
+/** The mean third difference of the segments' directions. */
 function shake(take: Comparison, direction: Direction): number {
   return mean(
     take.frames(3).flatMap((i) =>
-      SEGMENTS.map((segment) => {
-        const [a, b, c, d] = [0, 1, 2, 3].map((back) => direction(i - back, segment));
-        return len(add(sub(a, d), scale(sub(c, b), 3)));
-      })
+      SEGMENTS.map((segment) => len(thirdDifference([0, 1, 2, 3].map((back) => direction(i - back, segment)))))
     ),
   );
 }
@@ -171,14 +178,14 @@ function hingeErrors(take: Comparison): number[] {
 function trunkErrors(take: Comparison): number[] {
   return take.frames().map((i) => {
     const { at } = take.source[i], { hips, leftUpperArm, rightUpperArm } = take.posed[i];
-    const turnError = (bone: string, limb: string): number =>
+    const yawError = (bone: string, limb: string): number =>
       degrees(
         rotate(take.rotation(i, bone), [1, 0, 0]),
         sub(take.joint(i, `left${limb}`), take.joint(i, `right${limb}`)),
       );
     const spine = sub(scale(add(leftUpperArm.p, rightUpperArm.p), 0.5), hips.p);
     const leanError = degrees(spine, sub(at[SPINE_SHOULDER], at[SPINE_BASE]));
-    return Math.max(turnError("hips", "UpperLeg"), turnError(take.chest, "UpperArm"), leanError);
+    return Math.max(yawError("hips", "UpperLeg"), yawError(take.chest, "UpperArm"), leanError);
   });
 }
 
@@ -232,8 +239,8 @@ function travel(take: Comparison, axis: number): number {
 }
 
 /** Compares the first tracked person of a 30 Hz recording with its poses, for a rig that rests on y = 0. */
-export function score(recording: Recording, document: PoseDocument, { mirror = false } = {}): Figures {
-  const source = readSource(recording).map((body) => body && mirror ? mirrored(body) : body);
+export function score(recording: KinectRecording, document: PoseDocument, { mirror = false } = {}): Figures {
+  const source = levelledBodies(recording).map((body) => body && mirror ? mirrored(body) : body);
   const take = new Comparison(source, document), arms = aimErrors(take, ARMS), legs = aimErrors(take, LEGS);
   return rounded({
     covered: take.frames().length / source.filter(Boolean).length,

@@ -26,7 +26,7 @@ interface Vertex {
   readonly bone: string;
 }
 
-export interface PosedMesh {
+interface PosedMesh {
   /** x, y, z of each vertex. */
   readonly points: Float64Array;
   /** Where a humanoid bone starts. */
@@ -47,15 +47,18 @@ const WIDTHS: Readonly<Record<string, number>> = { SCALAR: 1, VEC3: 3, VEC4: 4, 
 /** A column-major matrix from a translation, a rotation and a scale. */
 function compose(t: Vector = [0, 0, 0], [x, y, z, w]: Vector = [0, 0, 0, 1], [a, b, c]: Vector = [1, 1, 1]): Vector {
   return [
-    [a * (1 - 2 * (y * y + z * z)), a * 2 * (x * y + z * w), a * 2 * (x * z - y * w), 0],
-    [b * 2 * (x * y - z * w), b * (1 - 2 * (x * x + z * z)), b * 2 * (y * z + x * w), 0],
-    [c * 2 * (x * z + y * w), c * 2 * (y * z - x * w), c * (1 - 2 * (x * x + y * y)), 0],
-    [...t, 1],
-  ].flat();
+    ...[a * (1 - 2 * (y * y + z * z)), a * 2 * (x * y + z * w), a * 2 * (x * z - y * w), 0],
+    ...[b * 2 * (x * y - z * w), b * (1 - 2 * (x * x + z * z)), b * 2 * (y * z + x * w), 0],
+    ...[c * 2 * (x * z + y * w), c * 2 * (y * z - x * w), c * (1 - 2 * (x * x + y * y)), 0],
+    ...[...t, 1],
+  ];
 }
 
 function multiply(a: Vector, b: Vector): Vector {
-  return b.map((_, i) => [0, 1, 2, 3].reduce((sum, k) => sum + a[k * 4 + i % 4] * b[i - i % 4 + k], 0));
+  return b.map((_, i) => {
+    const row = i % 4, column = i - row;
+    return a[row] * b[column] + a[4 + row] * b[column + 1] + a[8 + row] * b[column + 2] + a[12 + row] * b[column + 3];
+  });
 }
 
 export class SkinnedMesh {
@@ -98,12 +101,12 @@ export class SkinnedMesh {
       world[node] ??= node in this.#parents ? multiply(worldOf(this.#parents[node]), local[node]) : local[node];
     const matrices = this.#joints.map(({ node, inverseBind }) => multiply(worldOf(node), inverseBind));
     const points = new Float64Array(this.vertices.length * 3);
-    this.vertices.forEach(({ at: [x, y, z], joints, weights }, v) => {
+    this.vertices.forEach(({ at, joints, weights }, v) => {
       for (let k = 0; k < 4; k++) {
         if (!weights[k]) continue;
         const m = matrices[joints[k]];
         for (let c = 0; c < 3; c++) {
-          points[v * 3 + c] += weights[k] * (m[c] * x + m[4 + c] * y + m[8 + c] * z + m[12 + c]);
+          points[v * 3 + c] += weights[k] * (m[c] * at[0] + m[4 + c] * at[1] + m[8 + c] * at[2] + m[12 + c]);
         }
       }
     });

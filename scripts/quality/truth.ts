@@ -1,17 +1,16 @@
 // Scores retargeted motion against optical capture of the same instants. docs/quality.md says what the figures mean.
 import { degrees, distance, type Figures, mean, percent, quantile, rounded, sub, type Vector } from "./math.ts";
 import { type Bones, forward, type PoseDocument, SIDES } from "./poses.ts";
-import type { Frame } from "./recording.ts";
+import { FPS, type KinectFrame } from "./recording.ts";
 
 /** By name, such as `pelvis` or `leftKnee`: metres in glTF's space. */
 export type Markers = Readonly<Record<string, Vector>>;
 
 /** kinect2 frames at 30 Hz, each with the markers of its instant. */
 export interface MarkedTake {
-  readonly frames: readonly (Frame & { readonly truth?: Markers | null })[];
+  readonly frames: readonly (KinectFrame & { readonly truth?: Markers | null })[];
 }
 
-const FPS = 30;
 /** A bone and its child, and the markers at the two. */
 const SEGMENTS = [
   ["UpperArm", "LowerArm", "Shoulder", "Elbow"],

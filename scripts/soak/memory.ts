@@ -1,7 +1,8 @@
 /** The share of a run in which code is still being compiled and the heap is finding its size. */
 const WARM_UP = 0.25;
 const WINDOWS = 5;
-export const TOLERANCE = 0.1;
+/** As a share of the first window's median. */
+export const MAX_DRIFT = 0.1;
 
 const median = (values: number[]): number => values.toSorted((a, b) => a - b)[values.length >> 1];
 
@@ -10,5 +11,5 @@ export function judgeMemory(samples: readonly number[]): { medians: number[]; dr
   const settled = samples.slice(Math.ceil(WARM_UP * samples.length)), step = settled.length / WINDOWS;
   const medians = Array.from({ length: WINDOWS }, (_, i) => median(settled.slice(i * step, (i + 1) * step)));
   const drift = Math.max(...medians.map((value) => Math.abs(value / medians[0] - 1)));
-  return { medians, drift, isFlat: drift <= TOLERANCE };
+  return { medians, drift, isFlat: drift <= MAX_DRIFT };
 }

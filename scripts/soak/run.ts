@@ -8,7 +8,7 @@ const MAIN = fileURLToPath(new URL("../../src/cli/main.ts", import.meta.url));
 const TIMEOUT_MS = 20_000;
 export const STAGE = "/v1/stages/main";
 
-export interface Run {
+export interface SoakRun {
   readonly url: string;
   readonly data: string;
   readonly viewToken: string;
@@ -35,7 +35,7 @@ export function seededRandom(seed: number): (min: number, max: number) => number
   };
 }
 
-export async function startRun(): Promise<Run> {
+export async function startRun(): Promise<SoakRun> {
   const data = await Deno.makeTempDir({ prefix: "posewire-soak-" });
   const token = crypto.randomUUID(), viewToken = crypto.randomUUID();
   const child = new Deno.Command(Deno.execPath(), {

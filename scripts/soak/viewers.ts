@@ -4,7 +4,7 @@ import { createParser } from "eventsource-parser";
 import type { RigDescription } from "../../src/retarget/document.ts";
 import { sleep } from "../../src/server/time.ts";
 import type { Cast, StageFrame } from "../../src/stage/protocol.ts";
-import { type Run, seededRandom, STAGE } from "./run.ts";
+import { seededRandom, type SoakRun, STAGE } from "./run.ts";
 
 interface Visit {
   readonly query: string;
@@ -16,7 +16,7 @@ interface Visit {
 /** A status comes every second. */
 const SILENCE_MS = 15_000;
 
-function checker(run: Run): (bytes: Uint8Array) => void {
+function checker(run: SoakRun): (bytes: Uint8Array) => void {
   const decoder = new TextDecoder();
   let cast: Cast | undefined, time = -Infinity;
   const parser = createParser({
@@ -38,7 +38,7 @@ function checker(run: Run): (bytes: Uint8Array) => void {
   return (bytes) => parser.feed(decoder.decode(bytes, { stream: true }));
 }
 
-async function visit(run: Run, { query, stall, watch }: Visit): Promise<void> {
+async function visit(run: SoakRun, { query, stall, watch }: Visit): Promise<void> {
   const response = await fetch(`${run.url}${STAGE}/poses?token=${run.viewToken}&${query}`);
   assert.equal(response.status, 200);
   const reader = response.body!.getReader(), check = checker(run);
@@ -52,11 +52,11 @@ async function visit(run: Run, { query, stall, watch }: Visit): Promise<void> {
   await reader.cancel();
 }
 
-export function watchThroughout(run: Run): Promise<void> {
+export function watchThroughout(run: SoakRun): Promise<void> {
   return visit(run, { query: "", stall: 0, watch: Infinity });
 }
 
-export async function comeAndGo(run: Run, seed: number): Promise<void> {
+export async function comeAndGo(run: SoakRun, seed: number): Promise<void> {
   const random = seededRandom(seed);
   while (!run.signal.aborted) {
     await sleep(random(0, 1500), run.signal);

@@ -5,13 +5,13 @@ import { BODY_SLOTS, SENSOR_RATE } from "../../src/capture/frame.ts";
 import { simulateFrames } from "../../src/capture/simulator/simulator.ts";
 import { builtInRig } from "../../src/rig/built-in.ts";
 import { sleep } from "../../src/server/time.ts";
-import { type Run, seededRandom, STAGE } from "./run.ts";
+import { seededRandom, type SoakRun, STAGE } from "./run.ts";
 
 const FRAMES_PER_BRIDGE_RUN = 45 * SENSOR_RATE;
 const FRAMES_PER_REPEAT = 100;
 
 /** Each of the sensor's slots is filled for a while by a person with a new id, then empty for a while. */
-export async function postFrames(run: Run, seed: number): Promise<void> {
+export async function postFrames(run: SoakRun, seed: number): Promise<void> {
   const random = seededRandom(seed), slots = Array.from({ length: BODY_SLOTS }, () => ({ id: "", until: 0 }));
   let due = performance.now(), frames = 0, lastId = 72057594037928000n;
   for (const frame of simulateFrames({ people: BODY_SLOTS, duration: Infinity, noise: 1 })) {
@@ -50,7 +50,7 @@ function rigFile(size: number): object {
 }
 
 /** Every rig is new and the last is deleted, so whatever clings to an old one shows as growth. */
-export async function swapRigs(run: Run, seed: number): Promise<void> {
+export async function swapRigs(run: SoakRun, seed: number): Promise<void> {
   const random = seededRandom(seed);
   for (let round = 0; !run.signal.aborted; round++) {
     const name = `rig-${round}`, [first] = JSON.parse(await run.call("GET", STAGE)).status.people;
@@ -64,7 +64,7 @@ export async function swapRigs(run: Run, seed: number): Promise<void> {
 }
 
 /** On a stage of its own, and watched, since a scene runs only then. */
-export async function swapScenes(run: Run): Promise<void> {
+export async function swapScenes(run: SoakRun): Promise<void> {
   const { scenes } = JSON.parse(await run.call("GET", "/v1/scenes")), stage = "/v1/stages/scenes";
   const feed = await fetch(`${run.url}${stage}/poses?token=${run.viewToken}&fps=2`);
   const watching = feed.body!.pipeTo(new WritableStream(), { signal: run.signal })
@@ -77,7 +77,7 @@ export async function swapScenes(run: Run): Promise<void> {
   await watching;
 }
 
-export async function record(run: Run): Promise<void> {
+export async function record(run: SoakRun): Promise<void> {
   while (!run.signal.aborted) {
     await run.call("POST", `${STAGE}/recording`);
     await sleep(3000, run.signal);

@@ -1,10 +1,10 @@
 // Renders a shot in Chromium and tracks it, through the service's own worker and tracker.
 import { Buffer } from "node:buffer";
 import { join } from "node:path";
-import { fileURLToPath } from "node:url";
 import type { LandmarkFrame } from "../../src/dashboard/webcam/landmarks.ts";
 import { loadRig, retarget } from "../../src/mod.ts";
 import { openService } from "../../src/server/service.ts";
+import { bundleForPage } from "../browser/bundle.ts";
 import { launchChromium } from "../chromium.ts";
 import type { Vector } from "../quality/math.ts";
 import { forward } from "../quality/poses.ts";
@@ -24,14 +24,6 @@ export interface Film {
 
 declare const studio: Studio;
 
-async function bundlePage(): Promise<string> {
-  const entry = fileURLToPath(new URL("page.ts", import.meta.url));
-  const args = ["bundle", "--quiet", "--platform", "browser", "--format", "iife", entry];
-  const { success, stdout, stderr } = await new Deno.Command(Deno.execPath(), { args }).output();
-  if (!success) throw new Error(`The page did not build:\n${new TextDecoder().decode(stderr)}`);
-  return new TextDecoder().decode(stdout);
-}
-
 /** `still` is where to leave a picture of the middle frame. */
 export async function film(data: string, { clip, from, to, camera }: Shot, still: string): Promise<Film> {
   const model = Deno.readFileSync(join(data, MODEL));
@@ -41,14 +33,14 @@ export async function film(data: string, { clip, from, to, camera }: Shot, still
 
   await using held = new AsyncDisposableStack();
   const folder = held.adopt(await Deno.makeTempDir(), (path) => Deno.remove(path, { recursive: true }));
-  const service = held.use(await openService({ data: folder, log: () => {} })), script = await bundlePage();
+  const service = held.use(await openService({ data: folder, log: () => {} }));
   const server = held.use(Deno.serve({ hostname: "127.0.0.1", port: 0, onListen: () => {} }, (request) => {
     const isStudio = new URL(request.url).pathname === "/studio";
     return isStudio ? new Response("<body>", { headers: { "content-type": "text/html" } }) : service.fetch(request);
   }));
   const page = await held.adopt(await launchChromium(), (browser) => browser.close()).newPage();
   await page.goto(`http://127.0.0.1:${server.addr.port}/studio`);
-  await page.addScriptTag({ content: script });
+  await page.addScriptTag({ content: await bundleForPage(new URL("page.ts", import.meta.url)) });
   const { skeleton, animated } = posed;
   await page.evaluate(
     ({ model, rig, camera }) => studio.prepare(model, rig, camera),

@@ -3,6 +3,7 @@ import * as THREE from "three";
 import { GLTFLoader } from "three/addons/loaders/GLTFLoader.js";
 import type { LandmarkFrame } from "../../src/dashboard/webcam/landmarks.ts";
 import { Tracker } from "../../src/dashboard/webcam/tracker.ts";
+import { litScene } from "../browser/lit-scene.ts";
 import type { Pose, PoseDocument } from "../quality/poses.ts";
 import type { Camera } from "./shots.ts";
 
@@ -13,13 +14,8 @@ export interface Studio {
 }
 
 function sceneAround(model: THREE.Object3D): THREE.Scene {
-  const scene = new THREE.Scene(), sun = new THREE.DirectionalLight(0xffffff, 2);
   const floor = new THREE.Mesh(new THREE.PlaneGeometry(20, 20), new THREE.MeshBasicMaterial({ color: 0x9a9488 }));
-  scene.background = new THREE.Color(0xdde3ea);
-  sun.position.set(1, 2, 2);
-  // A skinned mesh's bounds are those of its rest pose.
-  model.traverse((object) => object.frustumCulled = false);
-  return scene.add(model, sun, floor.rotateX(-Math.PI / 2), new THREE.HemisphereLight(0xffffff, 0x555566, 1.5));
+  return litScene(model).add(floor.rotateX(-Math.PI / 2));
 }
 
 const studio: Partial<Studio> = {

@@ -1,13 +1,13 @@
 // Compares the tracker's landmarks, and the poses made from them, with the truth of a rendered clip.
 import type { LandmarkFrame } from "../../src/dashboard/webcam/landmarks.ts";
-import { add, cross, degrees, dot, type Figures, len, mean, quantile, scale, sub, unit } from "../quality/math.ts";
+import { cross, degrees, dot, type Figures, len, mean, quantile, sub, thirdDifference, unit } from "../quality/math.ts";
 import type { Vector } from "../quality/math.ts";
 import { forward, type PoseDocument, SIDES } from "../quality/poses.ts";
 import type { Truth } from "./film.ts";
 import type { Camera } from "./shots.ts";
 
 /** By humanoid bone: metres, +Y up, +Z toward the camera. Undefined where nobody was found. */
-export type Body = Readonly<Record<string, Vector>> | undefined;
+type Body = Readonly<Record<string, Vector>> | undefined;
 
 /** The left landmark at each bone's root. The right one follows it. */
 const LANDMARKS = { UpperArm: 11, LowerArm: 13, Hand: 15, UpperLeg: 23, LowerLeg: 25, Foot: 27 };
@@ -55,15 +55,14 @@ export function posedBodies(document: PoseDocument): Body[] {
 
 const direction = (body: Body, [from, to]: [string, string]): Vector => unit(sub(body![to], body![from]));
 
-/** The mean third difference of the limbs' directions, in degrees. Deliberate motion counts for little in it. */
+/** The mean third difference of the limbs' directions, in degrees. */
 function shake(bodies: readonly Body[]): number {
   const runs = bodies.slice(3).map((_, i) => bodies.slice(i, i + 4)).filter((run) => run.every(Boolean));
-  return mean(runs.flatMap((run) =>
-    LIMBS.map((limb) => {
-      const [a, b, c, d] = run.map((body) => direction(body, limb));
-      return len(add(sub(a, d), scale(sub(c, b), 3))) * 180 / Math.PI;
-    })
-  ));
+  return mean(
+    runs.flatMap((run) =>
+      LIMBS.map((limb) => len(thirdDifference(run.map((body) => direction(body, limb)))) * 180 / Math.PI)
+    ),
+  );
 }
 
 export function scoreLimbs(bodies: readonly Body[], truth: readonly Body[]): Figures {
