@@ -2,10 +2,11 @@
 // Unlike a shell, it leaves a file as it was until the new content is whole.
 import { dirname, join, parse, resolve, sep } from "node:path";
 import { writeAll } from "../server/store/files.ts";
-import { DraftFolder, draftIn, unlessRefused } from "./drafts.ts";
+import { unlessRefused } from "../server/system-errors.ts";
+import { DraftFolder, draftIn } from "./drafts.ts";
 import { print, UsageError } from "./terminal.ts";
 
-type Pieces = Iterable<Uint8Array> | AsyncIterable<Uint8Array>;
+type ByteSource = Iterable<Uint8Array> | AsyncIterable<Uint8Array>;
 
 const MAX_LINKS = 40;
 /** Below this, a descriptor is the runtime's own and not the shell's. Bash numbers `>(…)` down from 63. */
@@ -43,7 +44,7 @@ export function isStream(path: string): boolean {
   return info !== undefined && !info.isFile && !info.isDirectory;
 }
 
-async function writeStream(path: string, pieces: Pieces): Promise<void> {
+async function writeStream(path: string, pieces: ByteSource): Promise<void> {
   const target = linkTarget(path), descriptor = Number(/^\/(?:dev|proc\/self)\/fd\/(\d+)$/.exec(target)?.[1]);
   if (descriptor > 2 && descriptor < MIN_SHELL_DESCRIPTOR) {
     throw new UsageError(
@@ -68,7 +69,7 @@ function writableFile(path: string): Deno.FileInfo | undefined {
   }
 }
 
-async function writeDraft(draft: string, pieces: Pieces): Promise<void> {
+async function writeDraft(draft: string, pieces: ByteSource): Promise<void> {
   using file = await Deno.open(draft, { write: true, createNew: true });
   for await (const piece of pieces) await writeAll(file, piece);
   await file.sync();
@@ -113,7 +114,7 @@ function draftFolderFor(target: string, exists: boolean): DraftFolder {
 }
 
 /** `drafts` is the path of a `DraftFolder`, which a worker must be given. The system's refusals are thrown as they are. */
-export async function writeTo(path: string, pieces: Pieces, drafts?: string): Promise<void> {
+export async function writeTo(path: string, pieces: ByteSource, drafts?: string): Promise<void> {
   if (isStream(path)) return await writeStream(path, pieces);
   const target = linkTarget(path), old = writableFile(path);
   using own = drafts === undefined ? draftFolderFor(target, old !== undefined) : undefined;

@@ -2,7 +2,7 @@
 // system's and ends with the process, so a folder that nobody holds was left by a run that was killed.
 import { existsSync, rmSync } from "node:fs";
 import { join } from "node:path";
-import { isSystemError } from "../server/store/files.ts";
+import { unlessRefused } from "../server/system-errors.ts";
 import { onInterrupt } from "./terminal.ts";
 
 const FOLDER_NAME = /^\.posewire-drafts-[0-9a-f]{8}$/;
@@ -27,15 +27,6 @@ export function removeOnInterrupt(paths: Iterable<string>): void {
   };
   onInterrupt(() => exit(INTERRUPTED));
   Deno.addSignalListener("SIGHUP", () => exit(HUNG_UP));
-}
-
-/** Undefined where the system refuses, as it does for a file that is not there. */
-export function unlessRefused<T>(work: () => T): T | undefined {
-  try {
-    return work();
-  } catch (error) {
-    if (!isSystemError(error)) throw error;
-  }
 }
 
 /** The lock goes last, so that a folder without one has no drafts. Anything that we did not write stays. */

@@ -3,7 +3,8 @@ import { readdirSync, readFileSync, statSync } from "node:fs";
 import { join } from "node:path";
 import { FrameReader } from "../capture/read.ts";
 import { PosewireError } from "../errors.ts";
-import { isSystemError, readFile } from "../server/store/files.ts";
+import { readFile } from "../server/store/files.ts";
+import { isSystemError } from "../server/system-errors.ts";
 import { ByteDecoder } from "../text/decode.ts";
 
 /** What lies beside recordings and is plainly none. Anything else is tried, since content decides. */
@@ -17,8 +18,9 @@ const LINE_BREAK = Uint8Array.of(10);
 
 /** In natural order: frame2 before frame10. */
 function filesIn(folder: string): string[] {
-  const { compare } = new Intl.Collator("en", { numeric: true });
   const names = readdirSync(folder).filter((name) => !NOT_A_RECORDING.test(name));
+  // Made only for a folder, since the first collator takes 10 ms.
+  const { compare } = new Intl.Collator("en", { numeric: true });
   return names.sort().sort(compare).map((name) => join(folder, name));
 }
 

@@ -1,5 +1,4 @@
-// What the command line's names stand for.
-import { Buffer } from "node:buffer";
+// Opens the recordings and rigs that a command line names.
 import { existsSync } from "node:fs";
 import { parse } from "node:path";
 import { inFile, parseOrRefuse, PosewireError, quote } from "../errors.ts";
@@ -7,15 +6,14 @@ import { type Format, holdsClips } from "../export/formats.ts";
 import type { Character } from "../export/writer.ts";
 import { BUILT_IN_RIG_NAMES, builtInRig } from "../rig/built-in.ts";
 import { hasModel, type Rig } from "../rig/rig.ts";
-import { readFile, reasonOf } from "../server/store/files.ts";
-import { boneMapSchema } from "../stage/protocol.ts";
-import type { BoneOverrides } from "../stage/protocol.ts";
+import { readFile } from "../server/store/files.ts";
+import { reasonOf } from "../server/system-errors.ts";
+import { boneMapSchema, type BoneOverrides } from "../stage/protocol.ts";
+import { joinBytes } from "../text/decode.ts";
 import { describeWrongFile, ROLES } from "../text/file-kind.ts";
 import { isFrameFolder, readFrameFolder } from "./frame-folder.ts";
 import { filesBeside, readModelFiles } from "./model-files.ts";
-import { UsageError } from "./terminal.ts";
-
-export const STDIN = "-";
+import { STDIN, UsageError } from "./terminal.ts";
 
 export interface BoneFlags {
   readonly boneMap?: string;
@@ -30,8 +28,8 @@ export function openInput(path: string): AsyncIterable<Uint8Array> {
   return Deno.stdin.readable;
 }
 
-/** Has refusals of a file's content begin with its name. Those that are about a path or a flag name their own. */
-export async function naming<T>(path: string, work: () => T | Promise<T>): Promise<T> {
+/** Runs `work`, and puts the file's name before a refusal of its content. One of a path or a flag names its own. */
+export async function aboutFile<T>(path: string, work: () => T | Promise<T>): Promise<T> {
   try {
     return await work();
   } catch (error) {
@@ -41,7 +39,7 @@ export async function naming<T>(path: string, work: () => T | Promise<T>): Promi
 }
 
 async function readWhole(path: string): Promise<Uint8Array> {
-  return new Uint8Array(Buffer.concat(await Array.fromAsync(readFile(path))));
+  return joinBytes(await Array.fromAsync(readFile(path)));
 }
 
 async function readBoneMapFile(path: string): Promise<BoneOverrides> {
@@ -65,7 +63,7 @@ export function refuseBoneFlags({ boneMap, bone }: BoneFlags, subject: string): 
   throw new UsageError(`--bone and --bone-map correct a rig file, and ${subject}: leave them out.`);
 }
 
-/** A built-in rig, or a file's. `--bone` goes before `--bone-map`. */
+/** A built-in rig, or a file's. `--bone` overrides `--bone-map`. */
 export async function openRig(nameOrPath: string, flags: BoneFlags): Promise<Rig> {
   const builtIn = builtInRig(nameOrPath);
   if (builtIn) {
@@ -81,7 +79,7 @@ export async function openRig(nameOrPath: string, flags: BoneFlags): Promise<Rig
   const { readRig } = await import("../rig/load.ts");
   const remedyFor = (bone: string): string => `Assign each with --bone ${bone}=NODE or --bone-map FILE.json.`;
   const bytes = await readWhole(nameOrPath), { name } = parse(nameOrPath);
-  return naming(nameOrPath, () => readRig(bytes, { name, boneMap, remedyFor, resolve: filesBeside(nameOrPath) }));
+  return aboutFile(nameOrPath, () => readRig(bytes, { name, boneMap, remedyFor, resolve: filesBeside(nameOrPath) }));
 }
 
 /** A rig, and its model if the format shows one. */
@@ -92,6 +90,6 @@ export async function openCharacter(
 ): Promise<Character & { rig: Rig }> {
   const rig = await openRig(nameOrPath, flags);
   return holdsClips(format) && hasModel(rig)
-    ? { rig, model: await naming(nameOrPath, async () => readModelFiles(nameOrPath, await readWhole(nameOrPath))) }
+    ? { rig, model: await aboutFile(nameOrPath, async () => readModelFiles(nameOrPath, await readWhole(nameOrPath))) }
     : { rig };
 }

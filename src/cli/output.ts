@@ -1,6 +1,5 @@
 // Where an export goes: stdout, a pipe, or files that appear whole or not at all, and never over an input.
-import { fstatSync, type Stats } from "node:fs";
-import { basename, dirname, extname, join, parse } from "node:path";
+import { dirname, extname, join, parse } from "node:path";
 import { labelOf, PosewireError, quote, warningsOf } from "../errors.ts";
 import { type Export, personLabels } from "../export/export.ts";
 import {
@@ -13,59 +12,13 @@ import {
   resolveExportOptions,
   splitExportOptions,
 } from "../export/formats.ts";
-import { isSystemError, reasonOf } from "../server/store/files.ts";
+import { isSystemError, reasonOf } from "../server/system-errors.ts";
 import { isNullDevice, isStream, writeTo } from "./destination.ts";
-import { NOT_A_RECORDING } from "./frame-folder.ts";
-import { STDIN } from "./inputs.ts";
-import { print, tell, UsageError } from "./terminal.ts";
-
-export const STDOUT = "-";
+import { identities, type InputPaths, refuseInput } from "./file-identity.ts";
+import { print, STDOUT, tell, UsageError } from "./terminal.ts";
 
 export interface OutputFlags extends ExportOptions {
   readonly output?: string;
-}
-
-/**
- * A 64-bit id, as NTFS has, reaches us rounded to a double, and neighbours then share one. Size and times tell those
- * files apart. Folders are made in a row and have no size, so they go by their real paths, as does anything with no id.
- */
-function fileId({ dev, ino, size, mtime, birthtime }: Stats | Deno.FileInfo, isFolder = false): string | undefined {
-  if (!ino) return undefined;
-  if (Number.isSafeInteger(ino)) return `${dev} ${ino}`;
-  return isFolder ? undefined : `${dev} ${ino} ${size} ${mtime?.getTime()} ${birthtime?.getTime()}`;
-}
-
-/** The same for every name and link that one file has; undefined if there is no such file. */
-export function identity(path: string): string | undefined {
-  try {
-    const info = Deno.statSync(path);
-    return fileId(info, info.isDirectory) ?? Deno.realPathSync(path);
-  } catch {
-    return undefined;
-  }
-}
-
-/** By its descriptor, since only a Deno with every permission may look into /dev. */
-function stdinIdentity(): string | undefined {
-  try {
-    return fileId(fstatSync(0));
-  } catch {
-    return undefined;
-  }
-}
-
-type Paths = readonly (string | undefined)[];
-
-export function identities(inputs: Paths): Set<string> {
-  return new Set(inputs.flatMap((input) => input && (input === STDIN ? stdinIdentity() : identity(input)) || []));
-}
-
-export function refuseInput(output: string, inputs: ReadonlySet<string>): void {
-  const file = identity(output);
-  // A folder among the inputs is a recording with a file for each frame.
-  const isFrame = inputs.has(identity(dirname(output))!) && !NOT_A_RECORDING.test(basename(output));
-  if (!file || !(isFrame || inputs.has(file))) return;
-  throw new UsageError(`The output "${output}" is also an input: choose another name.`);
 }
 
 /** Any .csv may hold joint positions, if that format is `asked` for. */
@@ -76,7 +29,7 @@ function formatNamedBy(output: string, asked: Format | undefined): Format | unde
 }
 
 /** The settings for one output, whose extension gives the format. Refuses what it can before any work is done. */
-export function outputSettings(flags: OutputFlags, inputs: Paths, space?: string): ExportSettings {
+export function outputSettings(flags: OutputFlags, inputs: InputPaths, space?: string): ExportSettings {
   const { output = STDOUT, format } = flags;
   const named = formatNamedBy(output, format);
   const settings = resolveExportOptions({ ...splitExportOptions(flags)[0], format: format ?? named }, space);
@@ -140,7 +93,7 @@ async function printExport(exported: Export): Promise<void> {
 }
 
 /** Writes the files, then prints the warnings. */
-export async function writeExport(exported: Export, output = STDOUT, inputs: Paths = []): Promise<void> {
+export async function writeExport(exported: Export, output = STDOUT, inputs: InputPaths = []): Promise<void> {
   if (output === STDOUT) await printExport(exported);
   else {
     if (isStream(output) && !isNullDevice(output)) refuseSeveral(exported, `"${output}"`, "name a file with -o");

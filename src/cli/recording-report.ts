@@ -3,8 +3,8 @@ import type { InputOptions } from "../capture/options.ts";
 import { FrameReader, type Recognised } from "../capture/read.ts";
 import { SENSORS } from "../capture/sensors/sensors.ts";
 import { listWarnings, type Warning, type WarningLists, warningsOf } from "../errors.ts";
-import { frameDecoder } from "../kernels/json-decoder.ts";
 import { BODY_POSITIONS, BODY_STRIDE, INFERRED, JOINT_COUNT, NOT_TRACKED } from "../kernels/body-layout.ts";
+import { frameDecoder } from "../kernels/json-decoder.ts";
 import { DEGREE } from "../math/scalar.ts";
 import type { FloorReport } from "../retarget/document.ts";
 import { Retargeter } from "../retarget/retargeter.ts";
@@ -35,8 +35,8 @@ export async function reportRecording(
   options: InputOptions,
 ): Promise<RecordingReport> {
   const retargeter = new Retargeter(builtInRig(DEFAULT_RIG)!), people = new Map<string, number>();
-  const warnings: Warning[] = [],
-    onWarning = (message: string, code: string): unknown => warnings.push({ code, message });
+  const warnings: Warning[] = [];
+  const onWarning = (message: string, code: string): unknown => warnings.push({ code, message });
   const reader = new FrameReader({ ...options, offersOptions: true, decoder: frameDecoder(), onWarning });
   const count = (solved: readonly SolvedFrame[]): void => {
     for (const { id } of solved.flatMap((frame) => frame.poses)) people.set(id, (people.get(id) ?? 0) + 1);
@@ -85,10 +85,10 @@ const LAYOUT_NAMES: Readonly<Record<Layout, string>> = {
 };
 
 function describeLayout({ layout, sensor, encoding, joints, units, quaternions, timeUnit }: Recognised): string {
-  const turns = quaternions === "none" ? "no quaternions" : `quaternions ${quaternions}`;
+  const rotations = quaternions === "none" ? "no quaternions" : `quaternions ${quaternions}`;
   // The others' joints have been made into the solver's by now, so a count of those would mislead.
   const count = sensor === "kinect2" ? `${joints} joints` : "joints";
-  return `${LAYOUT_NAMES[layout]} (${encoding}); ${count} in ${units}, ${turns}${
+  return `${LAYOUT_NAMES[layout]} (${encoding}); ${count} in ${units}, ${rotations}${
     timeUnit ? `, times in ${timeUnit}` : ""
   }`;
 }

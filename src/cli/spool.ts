@@ -1,6 +1,6 @@
 import { PosewireError } from "../errors.ts";
 import type { Stash } from "../export/key-buffer.ts";
-import { isSystemError, reasonOf } from "../server/store/files.ts";
+import { isSystemError, reasonOf } from "../server/system-errors.ts";
 
 /** About 20 minutes of one person. */
 const MEMORY_BYTES = 32 * 1024 * 1024;
@@ -25,8 +25,8 @@ export class Spool implements Disposable {
   }
 
   #open(): Deno.FsFile {
-    const path = Deno.makeTempFileSync({ prefix: "posewire-" }),
-      file = Deno.openSync(path, { read: true, write: true });
+    const path = Deno.makeTempFileSync({ prefix: "posewire-" });
+    const file = Deno.openSync(path, { read: true, write: true });
     // A removed file goes with the process, however that ends. Windows lists the name until then.
     Deno.removeSync(path);
     return file;

@@ -1,6 +1,10 @@
 // Results go to stdout and all else to stderr.
 import { PosewireError } from "../errors.ts";
-import { isSystemError, reasonOf, writeAll } from "../server/store/files.ts";
+import { writeAll } from "../server/store/files.ts";
+import { isSystemError, reasonOf } from "../server/system-errors.ts";
+
+/** What stands for these in the place of a path. */
+export const STDIN = "-", STDOUT = "-";
 
 /** A fault in the command line rather than in a file. It exits with 2. */
 export class UsageError extends PosewireError {

@@ -1,6 +1,6 @@
 import { recoverFromTrap } from "../kernels/wasm.ts";
 import type { Log, LogFields } from "./log.ts";
-import { reasonOf } from "./store/files.ts";
+import { reasonOf } from "./system-errors.ts";
 
 /**
  * Call, before anything else runs, with an error that is a defect of ours. It is logged, and the shared kernels are

@@ -1,5 +1,4 @@
 // A large file as a list of small arrays. Copying or hashing one array of 100 MB would hold up every live stage.
-import { createHash } from "node:crypto";
 import type { Steps } from "../steps.ts";
 
 export type Pieces = readonly Uint8Array[];
@@ -24,11 +23,4 @@ export function* joinPieces(pieces: Pieces): Steps<Uint8Array<ArrayBuffer>> {
     yield;
   }
   return bytes;
-}
-
-/** The digest that names a stored file. */
-export function* revisionOf(pieces: Pieces): Steps<string> {
-  const hash = createHash("sha256");
-  for (const piece of pieces) yield void hash.update(piece);
-  return hash.digest("hex").slice(0, 16);
 }

@@ -2,15 +2,16 @@
 import assert from "node:assert/strict";
 import { execFileSync, spawnSync } from "node:child_process";
 import { setTimeout as delay } from "node:timers/promises";
-import { fileURLToPath } from "node:url";
 import { planBatch } from "../../src/cli/batch/plan.ts";
-import { identities, refuseInput } from "../../src/cli/output.ts";
-import { simulate } from "../../src/mod.ts";
+import { identities, refuseInput } from "../../src/cli/file-identity.ts";
+import { frames } from "../server/support.ts";
+import { denoArgs } from "../support/service.ts";
 import { finished, workspace } from "./support.ts";
 
 const posix = { ignore: Deno.build.os === "windows" };
 const isRoot = Deno.uid() === 0;
 const SCENE = JSON.stringify({ version: 1, duration: 0.2, characters: [{ id: "a" }] });
+const LINES = frames(360).map((frame) => JSON.stringify(frame));
 const COMMANDS = ["retarget take.json", "bake scene.json", "simulate --duration 0.2"];
 
 async function succeeds(folder, line) {
@@ -21,9 +22,8 @@ async function succeeds(folder, line) {
 
 /** Root may write anywhere, unless it gives up its capabilities. */
 function runAsUser(folder, line) {
-  const main = fileURLToPath(new URL("../../src/cli/main.ts", import.meta.url));
   const prefix = isRoot ? ["setpriv", "--bounding-set=-all", "--inh-caps=-all"] : [];
-  const [command, ...args] = [...prefix, Deno.execPath(), "run", "-A", main, ...line.split(" ")];
+  const [command, ...args] = [...prefix, Deno.execPath(), ...denoArgs(), ...line.split(" ")];
   return spawnSync(command, args, { cwd: folder.path, encoding: "utf8" });
 }
 
@@ -33,8 +33,7 @@ const hidden = (path) => [...Deno.readDirSync(path)].map(({ name }) => name).fil
 /** A run that has begun its draft in `path`, and waits for the rest of its input. */
 async function stalled(folder, line, path = folder.path) {
   const before = hidden(path), child = folder.spawn(line), input = child.stdin.getWriter();
-  const frames = [...simulate({ duration: 12 })].map((frame) => `${JSON.stringify(frame)}\n`);
-  await input.write(new TextEncoder().encode(frames.join("")));
+  await input.write(new TextEncoder().encode(`${LINES.join("\n")}\n`));
   const hasDraft = (name) => !before.includes(name) && [...Deno.readDirSync(`${path}/${name}`)].length > 1;
   while (!hidden(path).some(hasDraft)) await delay(20);
   return {
@@ -81,8 +80,7 @@ Deno.test("-o follows links to a file that is not there yet, and refuses a loop"
 Deno.test("-o changes a file under all its names, and not at all if the input fails", async () => {
   await using folder = await workspace({ "a.json": "old".repeat(1e5) });
   await Deno.link(folder.at("a.json"), folder.at("b.json"));
-  const frames = [...simulate({ duration: 12 })].map((frame) => JSON.stringify(frame));
-  await Deno.writeTextFile(folder.at("bad.jsonl"), [...frames, '{"bodies": 7}', ...frames].join("\n"));
+  await Deno.writeTextFile(folder.at("bad.jsonl"), [...LINES, '{"bodies": 7}', ...LINES].join("\n"));
   assert.equal((await folder.run("retarget bad.jsonl --live -o a.json")).code, 1);
   assert.equal(await folder.read("b.json"), "old".repeat(1e5));
   await succeeds(folder, "retarget take.json -o a.json");

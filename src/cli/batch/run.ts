@@ -5,16 +5,16 @@ import { writing } from "../output.ts";
 import { tell } from "../terminal.ts";
 import { type BatchJob, outputKey } from "./plan.ts";
 import { ProgressBar } from "./progress.ts";
-import type { Outcome, Report, Setup } from "./worker.ts";
+import type { BatchSetup, JobOutcome, JobReport } from "./worker.ts";
 
-function ask(worker: Worker, job: BatchJob, progress: ProgressBar): Promise<Outcome> {
+function runOn(worker: Worker, job: BatchJob, progress: ProgressBar): Promise<JobOutcome> {
   return new Promise((resolve, reject) => {
     let read = 0;
     worker.onerror = (event) => {
       event.preventDefault();
       reject(new Error(event.message));
     };
-    worker.onmessage = ({ data }: MessageEvent<Report>) => {
+    worker.onmessage = ({ data }: MessageEvent<JobReport>) => {
       if (typeof data === "number") {
         read += data;
         return progress.advance(data);
@@ -27,7 +27,7 @@ function ask(worker: Worker, job: BatchJob, progress: ProgressBar): Promise<Outc
 }
 
 /** Returns how many jobs failed. */
-async function runAll(jobs: readonly BatchJob[], setup: Setup): Promise<number> {
+async function runAll(jobs: readonly BatchJob[], setup: BatchSetup): Promise<number> {
   using progress = new ProgressBar(jobs.length, jobs.reduce((sum, { bytes }) => sum + bytes, 0));
   // The largest go first, so that no core is left alone with one at the end.
   const waiting = jobs.toSorted((a, b) => a.bytes - b.bytes);
@@ -36,7 +36,7 @@ async function runAll(jobs: readonly BatchJob[], setup: Setup): Promise<number> 
     const worker = new Worker(new URL("worker.ts", import.meta.url), { type: "module" });
     worker.postMessage(setup);
     for (let job; (job = waiting.pop());) {
-      const outcome = await ask(worker, job, progress);
+      const outcome = await runOn(worker, job, progress);
       if ("error" in outcome) {
         failures++;
         progress.tell(`error: ${job.input}: ${outcome.error}`);
@@ -53,7 +53,7 @@ async function runAll(jobs: readonly BatchJob[], setup: Setup): Promise<number> 
 export async function runBatch(
   jobs: readonly BatchJob[],
   folder: string,
-  setup: Omit<Setup, "outputs" | "drafts">,
+  setup: Omit<BatchSetup, "outputs" | "drafts">,
 ): Promise<void> {
   const outputs = new Set(jobs.map(({ output }) => outputKey(output)));
   using drafts = await writing(folder, async () => {

@@ -1,18 +1,19 @@
 // Converts one recording after another, in a thread of its own.
 import { dirname } from "node:path";
 import { PosewireError, useCommandLineWords, type Warning, warningsOf } from "../../errors.ts";
+import { exportInput, type ExportInputOptions } from "../../export/convert.ts";
 import type { Character } from "../../export/writer.ts";
 import type { Rig } from "../../rig/rig.ts";
-import { exportInput, type ExportInputOptions } from "../../export/convert.ts";
 import { writeTo } from "../destination.ts";
+import { refuseInput } from "../file-identity.ts";
 import { openInput } from "../inputs.ts";
 import { filesBeside } from "../model-files.ts";
-import { pathsOf, refuseInput, writeCompanions, writing } from "../output.ts";
+import { pathsOf, writeCompanions, writing } from "../output.ts";
 import { Spool } from "../spool.ts";
 import { type BatchJob, outputKey } from "./plan.ts";
 
 /** A worker's first message. Each later one is a job. */
-export interface Setup {
+export interface BatchSetup {
   readonly character: Character & { readonly rig: Rig };
   readonly options: ExportInputOptions;
   /** The identities of the inputs, and the keys of all the jobs' outputs. */
@@ -22,11 +23,11 @@ export interface Setup {
   readonly drafts: string;
 }
 
-export type Outcome = { readonly warnings: readonly Warning[] } | { readonly error: string };
+export type JobOutcome = { readonly warnings: readonly Warning[] } | { readonly error: string };
 /** How many more bytes have been read, or how the job ended. */
-export type Report = number | Outcome;
+export type JobReport = number | JobOutcome;
 
-const report = (message: Report): void => self.postMessage(message);
+const report = (message: JobReport): void => self.postMessage(message);
 
 async function* counted(pieces: AsyncIterable<Uint8Array>): AsyncGenerator<Uint8Array> {
   for await (const piece of pieces) {
@@ -36,9 +37,9 @@ async function* counted(pieces: AsyncIterable<Uint8Array>): AsyncGenerator<Uint8
 }
 
 async function run(
-  { character, options, inputs, outputs, drafts }: Setup,
+  { character, options, inputs, outputs, drafts }: BatchSetup,
   { input, output }: BatchJob,
-): Promise<Outcome> {
+): Promise<JobOutcome> {
   using spool = new Spool();
   const exported = await exportInput(
     counted(openInput(input)),
@@ -63,11 +64,13 @@ async function run(
 }
 
 useCommandLineWords();
-let setup: Setup | undefined;
+let setup: BatchSetup | undefined;
 
 self.onmessage = async ({ data }: MessageEvent): Promise<void> => {
   if (!setup) return void (setup = data);
   // A defect of ours is reported with its stack, and the other files still get their turn.
-  const failure = (error: Error): Outcome => ({ error: error instanceof PosewireError ? error.message : error.stack! });
+  const failure = (error: Error): JobOutcome => ({
+    error: error instanceof PosewireError ? error.message : error.stack!,
+  });
   report(await run(setup, data).catch(failure));
 };

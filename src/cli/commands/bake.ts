@@ -3,10 +3,10 @@ import { dirname, resolve } from "node:path";
 import { parseOrRefuse, PosewireError } from "../../errors.ts";
 import { exportPoses } from "../../export/export.ts";
 import { extrasFor, type Format, holdsClips } from "../../export/formats.ts";
-import { hasModel } from "../../rig/rig.ts";
 import type { Character } from "../../export/writer.ts";
 import type { SolvedFrame } from "../../retarget/solved.ts";
-import { reasonOf } from "../../server/store/files.ts";
+import { hasModel } from "../../rig/rig.ts";
+import { reasonOf } from "../../server/system-errors.ts";
 import { yieldToEventLoop } from "../../server/time.ts";
 import type { SceneFiles } from "../../stage/scene/assets.ts";
 import { bakeOptionsSchema, framesToBake } from "../../stage/scene/bake.ts";
@@ -15,7 +15,7 @@ import { Scene } from "../../stage/scene/scene.ts";
 import { decodeText, joinBytes } from "../../text/decode.ts";
 import { readAs } from "../../text/file-kind.ts";
 import { parseJsonText } from "../../text/json.ts";
-import { type BoneFlags, naming, openCharacter, openInput } from "../inputs.ts";
+import { aboutFile, type BoneFlags, openCharacter, openInput } from "../inputs.ts";
 import { filesBeside, readModelFiles } from "../model-files.ts";
 import { type OutputFlags, outputSettings, writeExport } from "../output.ts";
 import { Spool } from "../spool.ts";
@@ -41,12 +41,17 @@ function readBeside(path: string): Uint8Array {
   }
 }
 
-function charactersOf(scene: Scene, usual: Character, folder: string, format: Format): Map<string, Character> {
+/** Each rig and item of the scene, with its model if the format shows one. `byDefault` is that of `--rig`. */
+function charactersOf(scene: Scene, byDefault: Character, folder: string, format: Format): Map<string, Character> {
   const { rigs, items } = scene.compiled.files, characters = new Map<string, Character>();
   const modelIn = (file: string | undefined): Character["model"] =>
     holdsClips(format) && file ? readModelFiles(resolve(folder, file), readBeside(resolve(folder, file))) : undefined;
   for (const [name, { rig, source }] of scene.sceneRigs) {
-    const model = source === usual.rig ? usual.model : hasModel(rig) ? modelIn(rigs.get(source.name)) : undefined;
+    const model = source === byDefault.rig
+      ? byDefault.model
+      : hasModel(rig)
+      ? modelIn(rigs.get(source.name))
+      : undefined;
     characters.set(name, { rig, model });
   }
   for (const [name, { nodes }] of scene.items) {
@@ -70,16 +75,15 @@ async function* batched(frames: Iterable<SolvedFrame>): AsyncGenerator<SolvedFra
   yield batch;
 }
 
-export async function bake(path: string, flags: BakeFlags): Promise<void> {
+export async function bakeCommand(path: string, flags: BakeFlags): Promise<void> {
   const { contacts, fps, duration, space, backend } = parseOrRefuse(
     bakeOptionsSchema,
     flags,
     "invalid-option",
     "option",
   );
-  const inputs = [path, flags.rig, flags.boneMap],
-    settings = outputSettings(flags, inputs, space),
-    folder = dirname(path);
+  const inputs = [path, flags.rig, flags.boneMap], settings = outputSettings(flags, inputs, space);
+  const folder = dirname(path);
   if (settings.format === "csv") {
     throw new UsageError("CSV holds a performer's measured joint angles, and a scene has none: choose another format.");
   }
@@ -90,10 +94,11 @@ export async function bake(path: string, flags: BakeFlags): Promise<void> {
       return { bytes: readBeside(found), resolve: filesBeside(found) };
     },
   };
-  const usual = await openCharacter(flags.rig, flags, settings.format);
-  const bytes = joinBytes(await Array.fromAsync(openInput(path))), context = { files, rig: usual.rig, space, backend };
+  const byDefault = await openCharacter(flags.rig, flags, settings.format);
+  const bytes = joinBytes(await Array.fromAsync(openInput(path))),
+    context = { files, rig: byDefault.rig, space, backend };
   const open = (): Scene => Scene.from(parseJsonText(decodeText(bytes), "invalid-scene"), context);
-  const scene = await naming(path, () => readAs("scene", bytes, open));
+  const scene = await aboutFile(path, () => readAs("scene", bytes, open));
   const frames = framesToBake(
     scene,
     { contacts, fps, duration, to: settings.to },
@@ -101,6 +106,10 @@ export async function bake(path: string, flags: BakeFlags): Promise<void> {
   );
 
   using spool = new Spool();
-  const request = { ...settings, characters: charactersOf(scene, usual, folder, settings.format), stash: spool.stash };
+  const request = {
+    ...settings,
+    characters: charactersOf(scene, byDefault, folder, settings.format),
+    stash: spool.stash,
+  };
   await writeExport(await exportPoses(scene, [{ batches: batched(frames) }], request), flags.output, inputs);
 }

@@ -1,15 +1,13 @@
 import { type InputOptions, splitInputOptions } from "../../capture/options.ts";
 import { PosewireError } from "../../errors.ts";
 import { builtInRig } from "../../rig/built-in.ts";
-import { formatRigReport, MissingBonesError, rigReport } from "../../rig/load.ts";
-import type { RigReport } from "../../rig/load.ts";
+import { formatRigReport, MissingBonesError, type RigReport, rigReport } from "../../rig/load.ts";
 import { readFile } from "../../server/store/files.ts";
 import { identifyFile, looksLikeRig } from "../../text/file-kind.ts";
-import { isCollection, recordingsIn } from "../batch/plan.ts";
-import { naming, openInput, openRig, refuseBoneFlags, STDIN } from "../inputs.ts";
-import type { BoneFlags } from "../inputs.ts";
+import { isCollection, recordingsIn } from "../find-inputs.ts";
+import { aboutFile, type BoneFlags, openInput, openRig, refuseBoneFlags } from "../inputs.ts";
 import { formatRecordingReport, reportRecording } from "../recording-report.ts";
-import { print, printable, printJson, tell } from "../terminal.ts";
+import { print, printable, printJson, STDIN, tell } from "../terminal.ts";
 
 /** A damaged model is refused by the rig reader. */
 const MODEL_EXTENSION = /\.(glb|gltf|vrma?|fbx|bvh)$/i;
@@ -45,7 +43,7 @@ async function inspectFolder(folder: string, options: InputOptions, asJson: bool
   throw new PosewireError("batch-failed", `${tally} The others' faults are above.`);
 }
 
-export async function inspect(
+export async function inspectCommand(
   file: string,
   flags: BoneFlags & InputOptions & { readonly json?: boolean },
 ): Promise<void> {
@@ -53,7 +51,7 @@ export async function inspect(
     refuseBoneFlags(flags, `"${file}" is not one`);
     const [options] = splitInputOptions(flags);
     if (isCollection(file)) return inspectFolder(file, options, flags.json ?? false);
-    const report = await naming(file, () => reportRecording(openInput(file), options));
+    const report = await aboutFile(file, () => reportRecording(openInput(file), options));
     if (flags.json) return printJson({ kind: "recording", ...report });
     return print(`${printable(formatRecordingReport(report))}\n`);
   }

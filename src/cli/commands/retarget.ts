@@ -1,16 +1,18 @@
 import { extname } from "node:path";
 import { type InputOptions, splitInputOptions } from "../../capture/options.ts";
-import { FORMATS, PACK_FORMATS, resolveExportOptions, splitExportOptions } from "../../export/formats.ts";
-import { type ClipOptions, resolveTakeOptions, splitClipOptions, type TakeSettings } from "../../retarget/options.ts";
 import { exportInput } from "../../export/convert.ts";
+import { FORMATS, PACK_FORMATS, resolveExportOptions, splitExportOptions } from "../../export/formats.ts";
 import { exportPack } from "../../export/pack.ts";
-import { findInputs, isCollection, isFolder, planBatch } from "../batch/plan.ts";
+import { type ClipOptions, resolveTakeOptions, splitClipOptions, type TakeSettings } from "../../retarget/options.ts";
+import { planBatch } from "../batch/plan.ts";
 import { runBatch } from "../batch/run.ts";
-import { type BoneFlags, naming, openCharacter, openInput, STDIN } from "../inputs.ts";
+import { identities, identity, refuseInput } from "../file-identity.ts";
+import { findInputs, isCollection, isFolder } from "../find-inputs.ts";
+import { aboutFile, type BoneFlags, openCharacter, openInput } from "../inputs.ts";
 import { filesBeside } from "../model-files.ts";
-import { identities, identity, type OutputFlags, outputSettings, refuseInput, STDOUT, writeExport } from "../output.ts";
+import { type OutputFlags, outputSettings, writeExport } from "../output.ts";
 import { Spool } from "../spool.ts";
-import { UsageError } from "../terminal.ts";
+import { STDIN, STDOUT, UsageError } from "../terminal.ts";
 
 /** Any other flag is a retarget option. */
 interface RetargetFlags extends BoneFlags, OutputFlags, InputOptions, ClipOptions {
@@ -22,15 +24,16 @@ async function retargetOne(input: string, flags: RetargetFlags, options: TakeSet
   const character = await openCharacter(flags.rig, flags, settings.format);
   using spool = new Spool();
   const resolve = input === STDIN ? undefined : filesBeside(input);
-  await naming(input, async () => {
+  await aboutFile(input, async () => {
     const exported = await exportInput(openInput(input), character, { ...options, ...settings, resolve }, spool.stash);
     await writeExport(exported, flags.output, inputs);
   });
 }
 
+/** Several inputs become the clips of one model. */
 async function retargetPack(names: string[], flags: RetargetFlags, options: TakeSettings): Promise<void> {
-  const files = findInputs(names, flags.output!).map(({ input }) => input),
-    inputs = [...files, flags.rig, flags.boneMap];
+  const files = findInputs(names, flags.output!).map(({ input }) => input);
+  const inputs = [...files, flags.rig, flags.boneMap];
   const settings = outputSettings(flags, inputs, options.space);
   const character = await openCharacter(flags.rig, flags, settings.format);
   using spool = new Spool();
@@ -38,7 +41,8 @@ async function retargetPack(names: string[], flags: RetargetFlags, options: Take
   await writeExport(await exportPack(pack, character, { ...options, ...settings }, spool.stash), flags.output, inputs);
 }
 
-async function retargetMany(names: string[], flags: RetargetFlags, options: TakeSettings): Promise<void> {
+/** Several inputs become a file each, in a folder. */
+async function retargetBatch(names: string[], flags: RetargetFlags, options: TakeSettings): Promise<void> {
   const { output = STDOUT } = flags;
   const looksLikeFile = identity(output) || FORMATS.some((name) => extname(output).toLowerCase() === `.${name}`);
   if (output === STDOUT || (looksLikeFile && !isFolder(output))) {
@@ -60,8 +64,8 @@ export function retargetCommand(inputs: string[], flags: RetargetFlags): Promise
   const [reading, rest] = splitInputOptions(given), [choice, solving] = splitClipOptions(rest);
   const options = { ...resolveTakeOptions(solving), ...reading, ...choice };
   const toFolder = output !== undefined && (/[/\\]$/.test(output) || isFolder(output));
-  const isBatch = inputs.length > 1 || toFolder || isCollection(inputs[0]);
-  if (!isBatch) return retargetOne(inputs[0], flags, options);
+  const isSeveral = inputs.length > 1 || toFolder || isCollection(inputs[0]);
+  if (!isSeveral) return retargetOne(inputs[0], flags, options);
   const toModel = !toFolder && PACK_FORMATS.some((format) => output?.toLowerCase().endsWith(`.${format}`));
-  return (toModel ? retargetPack : retargetMany)(inputs, flags, options);
+  return (toModel ? retargetPack : retargetBatch)(inputs, flags, options);
 }

@@ -1,36 +1,19 @@
 import { basename } from "node:path";
 import { PosewireError, quote } from "../../errors.ts";
-import type { VmcMode } from "../../export/vmc/vmc.ts";
 import { parseBusAddress } from "../../server/bus/address.ts";
-import { reasonOf } from "../../server/store/files.ts";
 import { MEGABYTE } from "../../server/limits.ts";
 import { createLog } from "../../server/log.ts";
+import { openService, type Service } from "../../server/service.ts";
 import { openReplay } from "../../server/stages/playback.ts";
-import type { UdpTarget } from "../../server/stages/udp-sender.ts";
-import { openService } from "../../server/service.ts";
-import type { Service } from "../../server/service.ts";
-import { sleep } from "../../server/time.ts";
-import { naming } from "../inputs.ts";
-import { checkSafety } from "../safety-flags.ts";
-import type { SafetyFlags } from "../safety-flags.ts";
+import { reasonOf } from "../../server/system-errors.ts";
+import { waitAtMost } from "../../server/time.ts";
+import { aboutFile } from "../inputs.ts";
+import type { ServeFlags } from "../serve-flags.ts";
+import { checkSafety } from "../serve-safety.ts";
 import { onInterrupt, tell } from "../terminal.ts";
 
 /** Milliseconds for requests to finish. A viewer that has stopped reading would otherwise keep us for ever. */
 const GRACE_MS = 500;
-
-interface ServeFlags extends SafetyFlags {
-  readonly port: number;
-  readonly host: string;
-  readonly data: string;
-  readonly workers: number;
-  readonly bus?: string;
-  readonly demo?: boolean;
-  readonly demoUntilLive?: boolean;
-  readonly replay?: string;
-  readonly vmc?: UdpTarget;
-  readonly osc?: UdpTarget;
-  readonly vmcRotations: VmcMode;
-}
 
 function listen(service: Service, { host, port }: ServeFlags): Deno.HttpServer<Deno.NetAddr> {
   try {
@@ -43,17 +26,17 @@ function listen(service: Service, { host, port }: ServeFlags): Deno.HttpServer<D
   }
 }
 
-export async function serve(flags: ServeFlags): Promise<void> {
-  const { host, data, token, viewToken, cors, allowHost, osc } = flags,
-    demo = flags.demoUntilLive ? "until-live" : flags.demo;
-  checkSafety(host, flags);
+export async function serveCommand(flags: ServeFlags): Promise<void> {
+  const { host, data, token, viewToken, cors, allowHost, osc } = flags;
+  const demo = flags.demoUntilLive ? "until-live" : flags.demo;
+  checkSafety(flags);
   // Not parsed by commander, whose refusals would repeat the password.
   const bus = flags.bus === undefined ? undefined : parseBusAddress(flags.bus);
   const format = flags.logFormat ?? (Deno.stderr.isTerminal() ? "text" : "json");
   const log = createLog({ level: flags.logLevel, format, write: tell });
   const replay = flags.replay === undefined
     ? undefined
-    : await naming(flags.replay, () => openReplay(flags.replay!, basename(flags.replay!)));
+    : await aboutFile(flags.replay, () => openReplay(flags.replay!, basename(flags.replay!)));
   const vmc = flags.vmc && { ...flags.vmc, mode: flags.vmcRotations };
   const guards = { token, viewToken, cors, allowHost, recordingBytes: flags.recordingLimit * MEGABYTE };
   const pool = { workers: flags.workers };
@@ -72,5 +55,5 @@ export async function serve(flags: ServeFlags): Promise<void> {
   await interrupted;
   log("Stopping.", { level: "info", event: "stopping" });
   await running.disposeAsync();
-  await Promise.race([server.shutdown(), sleep(GRACE_MS)]);
+  await waitAtMost(GRACE_MS, server.shutdown());
 }

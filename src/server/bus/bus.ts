@@ -1,15 +1,14 @@
 import { join } from "node:path";
-import { DEFAULT_STAGE, stageNameSchema } from "../../stage/protocol.ts";
-import type { BusHealth } from "../../stage/protocol.ts";
-import type { Handler, RouteDispatch } from "../http/api.ts";
+import { type BusHealth, DEFAULT_STAGE, stageNameSchema } from "../../stage/protocol.ts";
 import type { Cluster, StageTasks } from "../cluster.ts";
 import type { Context } from "../context.ts";
 import { containFault } from "../faults.ts";
-import { reasonOf } from "../store/files.ts";
-import type { RecordingStore } from "../store/recording-store.ts";
-import type { Recordings } from "../store/recordings.ts";
+import type { Handler, RouteDispatch } from "../http/api.ts";
 import type { Log } from "../log.ts";
 import type { StageRegistry, StageWatcher } from "../stages/stage-registry.ts";
+import type { RecordingStore } from "../store/recording-store.ts";
+import type { Recordings } from "../store/recordings.ts";
+import { reasonOf } from "../system-errors.ts";
 import { waitAtMost } from "../time.ts";
 import type { BusAddress } from "./address.ts";
 import { type ForwardedCall, serveCalls } from "./calls.ts";
@@ -22,8 +21,8 @@ import { subscribe } from "./messages.ts";
 import type { Session } from "./session.ts";
 import { type RecordingCall, SharedRecordings } from "./shared-recordings.ts";
 import { SharedStage } from "./shared-stage.ts";
-import { storeAdapters } from "./store-adapters.ts";
 import { StageRouter } from "./stage-router.ts";
+import { storeAdapters } from "./store-adapters.ts";
 
 const TICK_MS = 100;
 /**

@@ -1,13 +1,11 @@
 import { PosewireError } from "../../errors.ts";
-import { reasonOf } from "../store/files.ts";
-import type { SharedStore } from "../store/json-store.ts";
 import type { Pieces } from "../pieces.ts";
-import { now, sleep } from "../time.ts";
 import { SerialQueue } from "../serial-queue.ts";
-import { busRefusal } from "./connection.ts";
-import type { Connection } from "./connection.ts";
-import { keyOf, writeEntry } from "./entries.ts";
-import type { Change } from "./entries.ts";
+import type { SharedStore } from "../store/json-store.ts";
+import { reasonOf } from "../system-errors.ts";
+import { now, sleep } from "../time.ts";
+import { busRefusal, type Connection } from "./connection.ts";
+import { type Change, keyOf, writeEntry } from "./entries.ts";
 import { Lease, RENEW_MS } from "./lease.ts";
 import type { LastChange, Ledger } from "./ledger.ts";
 import { Replica } from "./replica.ts";

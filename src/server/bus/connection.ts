@@ -1,6 +1,6 @@
-import { reasonOf } from "../store/files.ts";
-import type { Log } from "../log.ts";
 import { HttpRefusal } from "../http/problem.ts";
+import type { Log } from "../log.ts";
+import { reasonOf } from "../system-errors.ts";
 import { now, sleep } from "../time.ts";
 import type { BusAddress } from "./address.ts";
 import { Session } from "./session.ts";

@@ -1,10 +1,9 @@
-import { PoseEvent } from "../../stage/events.ts";
-import type { FeedPose } from "../../stage/events.ts";
+import { type FeedPose, PoseEvent } from "../../stage/events.ts";
 import type { Feed } from "../../stage/feed.ts";
 import type { Cast, StageCamera } from "../../stage/protocol.ts";
 import { joinBytes } from "../../text/decode.ts";
 import { jsonPieces, JsonText } from "../../text/json-text.ts";
-import { digest } from "../store/files.ts";
+import { digest } from "../digest.ts";
 import { now } from "../time.ts";
 
 /** Seconds from the last pose to the one that empties the stage. */

@@ -1,10 +1,9 @@
 import { quote } from "../../errors.ts";
-import { reasonOf } from "../store/files.ts";
+import { reasonOf } from "../system-errors.ts";
 import { now } from "../time.ts";
 import type { Connection } from "./connection.ts";
 import { Lease, RENEW_MS } from "./lease.ts";
-import { tokenOf } from "./messages.ts";
-import type { FencingToken } from "./messages.ts";
+import { type FencingToken, tokenOf } from "./messages.ts";
 import { LEASE_MS } from "./session.ts";
 
 /** An owner publishes every second. After this long without a message, the others begin to try for its lease. */

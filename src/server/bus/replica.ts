@@ -2,7 +2,7 @@ import { Buffer } from "node:buffer";
 import type { StreamState } from "@nats-io/jetstream";
 import { quote } from "../../errors.ts";
 import type { Log } from "../log.ts";
-import { reasonOf } from "../store/files.ts";
+import { reasonOf } from "../system-errors.ts";
 import { now } from "../time.ts";
 import { jsonOf, keyOf, nameOf, readEntry, valueOf, writeEntry } from "./entries.ts";
 import { lostRace } from "./lease.ts";

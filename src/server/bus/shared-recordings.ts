@@ -2,14 +2,12 @@ import type { FrameChunk } from "../../capture/chunk.ts";
 import { PosewireError, quote } from "../../errors.ts";
 import type { Problem, RecordingInfo } from "../../stage/protocol.ts";
 import { containFault } from "../faults.ts";
-import { HttpRefusal, problemResponse } from "../http/problem.ts";
-import { reasonOf } from "../store/files.ts";
+import { HttpRefusal, problemResponse, type ProblemStatus } from "../http/problem.ts";
 import type { RecordingStore } from "../store/recording-store.ts";
-import { newestFirst, unknownRecording } from "../store/recordings.ts";
-import type { OpenRecording, Recordings } from "../store/recordings.ts";
+import { newestFirst, type OpenRecording, type Recordings, unknownRecording } from "../store/recordings.ts";
+import { reasonOf } from "../system-errors.ts";
 import { forwardCall } from "./calls.ts";
-import { busRefusal } from "./connection.ts";
-import type { Connection } from "./connection.ts";
+import { busRefusal, type Connection } from "./connection.ts";
 import { otherInstances } from "./members.ts";
 
 /** A file crosses the bus in pieces, each asked for as the last is used, so that none is ever held whole. */
@@ -156,6 +154,6 @@ export class SharedRecordings implements Recordings {
       });
     if (!answer || answer.ok) return answer;
     const { status, code, detail }: Problem = await answer.json();
-    throw new HttpRefusal(status, code, detail);
+    throw new HttpRefusal(status as ProblemStatus, code, detail);
   }
 }

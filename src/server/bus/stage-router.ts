@@ -1,16 +1,14 @@
 import { PosewireError, quote } from "../../errors.ts";
+import { containFault } from "../faults.ts";
 import type { Call, Handler } from "../http/api.ts";
 import { bodyPieces } from "../http/body.ts";
-import { containFault } from "../faults.ts";
-import { reasonOf } from "../store/files.ts";
-import { LIMITS } from "../limits.ts";
 import { problemResponse } from "../http/problem.ts";
+import { LIMITS } from "../limits.ts";
 import { joinPieces } from "../pieces.ts";
+import { reasonOf } from "../system-errors.ts";
 import { inSlices, now, sleep } from "../time.ts";
-import { forwardCall } from "./calls.ts";
-import type { ForwardedCall } from "./calls.ts";
-import { busRefusal } from "./connection.ts";
-import type { Connection } from "./connection.ts";
+import { forwardCall, type ForwardedCall } from "./calls.ts";
+import { busRefusal, type Connection } from "./connection.ts";
 import { LEASE_MS } from "./session.ts";
 import type { SharedStage } from "./shared-stage.ts";
 

@@ -24,12 +24,12 @@ export function optionFacts(schema: z.ZodObject): ReadonlyMap<string, OptionFact
 }
 
 const BOOLEANS = new Map([["", true], ["true", true], ["1", true], ["false", false], ["0", false]]);
-const numberOrText = (text: string): number | string =>
-  text.trim() !== "" && Number.isFinite(Number(text)) ? Number(text) : text;
+export const isNumber = (text: string): boolean => text.trim() !== "" && Number.isFinite(Number(text));
+const numberOrText = (text: string): number | string => isNumber(text) ? Number(text) : text;
 
 /** The value that `text` stands for. Text that stands for none is passed on for the schema to refuse by name. */
 export function fromText({ type, anyOf }: OptionFacts, text: string): unknown {
-  if (anyOf && typeof numberOrText(text) === "number") return Number(text);
+  if (anyOf && isNumber(text)) return Number(text);
   if (type === "boolean" || anyOf) return BOOLEANS.get(text.toLowerCase()) ?? text;
   if (type === "number" || type === "integer") return numberOrText(text);
   return type === "array" ? text.split(",").map(numberOrText) : text;

@@ -1,8 +1,5 @@
 // What passes between the main thread and a worker. Bytes go both ways, and neither side runs far ahead of the other.
-import { PosewireError } from "../../errors.ts";
-import { MissingBonesError } from "../../rig/read-skeleton.ts";
-import type { RigReport } from "../../rig/report.ts";
-import { HttpRefusal } from "../http/problem.ts";
+import type { PlainError } from "../plain-error.ts";
 import type { AnswerPart, RetargetRequest } from "../retarget/job.ts";
 
 /** Bytes that may be on their way to the other side, or waiting there. */
@@ -11,28 +8,7 @@ const WINDOW_BYTES = 1 << 20;
 /** `taken` says that the other side has used this many more bytes. */
 export type ToWorker = { job: RetargetRequest } | { bytes: Uint8Array | undefined } | { taken: number };
 /** A job ends with a tally or a fault. */
-export type FromWorker = { part: AnswerPart } | { taken: number } | { fault: Fault };
-
-/** An error as plain data: a refusal, or else a defect of ours. */
-export type Fault = { message: string; code: string; status: number; report?: RigReport } | {
-  message: string;
-  stack: string | undefined;
-};
-
-export function toFault(error: unknown): Fault {
-  const { message, stack } = error instanceof Error ? error : new Error(String(error));
-  if (!(error instanceof PosewireError)) return { message, stack };
-  const report = error instanceof MissingBonesError ? error.report : undefined;
-  return { message, code: error.code, status: error instanceof HttpRefusal ? error.status : 400, report };
-}
-
-export function fromFault(fault: Fault): Error {
-  if (!("code" in fault)) return Object.assign(new Error(fault.message), { stack: fault.stack });
-  const { status, code, message, report } = fault;
-  return report
-    ? Object.assign(new MissingBonesError(report, []), { message })
-    : new HttpRefusal(status, code, message);
-}
+export type FromWorker = { part: AnswerPart } | { taken: number } | { fault: PlainError };
 
 /** Bytes whose whole buffer can be transferred. A part of a larger buffer is copied. */
 export const transferable = (bytes: Uint8Array): Uint8Array<ArrayBuffer> =>
@@ -50,21 +26,5 @@ export class SendWindow {
   /** Infinity unblocks the sender permanently. */
   acknowledge(bytes: number): void {
     if ((this.#unacknowledged -= bytes) < WINDOW_BYTES) this.#wake?.();
-  }
-}
-
-/** Messages for one reader, in order. */
-export class Inbox<T> {
-  readonly #waiting: T[] = [];
-  #wake: (() => void) | undefined;
-
-  put(message: T): void {
-    this.#waiting.push(message);
-    this.#wake?.();
-  }
-
-  async take(): Promise<T> {
-    if (this.#waiting.length === 0) await new Promise<void>((resolve) => this.#wake = resolve);
-    return this.#waiting.shift()!;
   }
 }

@@ -1,7 +1,9 @@
 import { HttpRefusal } from "../http/problem.ts";
+import { Inbox } from "../inbox.ts";
+import { fromPlainError } from "../plain-error.ts";
 import type { AnswerPart, RetargetRequest } from "../retarget/job.ts";
-import { sleep } from "../time.ts";
-import { fromFault, type FromWorker, Inbox, SendWindow, type ToWorker, transferable } from "./messages.ts";
+import { waitAtMost } from "../time.ts";
+import { type FromWorker, SendWindow, type ToWorker, transferable } from "./messages.ts";
 
 /** A refusal waits this long for the read of the body that is under way, so that the rest can be discarded. */
 const LAST_READ_MS = 100;
@@ -40,7 +42,7 @@ export class WorkerJob implements AsyncIterableIterator<AnswerPart> {
     const part = await this.#inbox.take();
     if (part === undefined) return { done: true, value: undefined };
     if ("error" in part) {
-      await Promise.race([this.#bodySent, sleep(LAST_READ_MS)]);
+      await waitAtMost(LAST_READ_MS, this.#bodySent);
       throw part.error;
     }
     if (part instanceof Uint8Array) this.#send({ taken: part.length });
@@ -80,7 +82,7 @@ export class WorkerJob implements AsyncIterableIterator<AnswerPart> {
   #receive(message: FromWorker): void {
     this.#hasProgressed = true;
     if ("taken" in message) this.#window.acknowledge(message.taken);
-    else if ("fault" in message) this.#end({ error: fromFault(message.fault) }, "code" in message.fault);
+    else if ("fault" in message) this.#end({ error: fromPlainError(message.fault) }, "code" in message.fault);
     else {
       this.#inbox.put(message.part);
       if ("tally" in message.part) this.#end(undefined, true);

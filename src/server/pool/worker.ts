@@ -1,8 +1,10 @@
 // Runs one request after another, in a thread of its own.
 import { holdsClips } from "../../export/formats.ts";
+import { Inbox } from "../inbox.ts";
 import { piecesOf } from "../pieces.ts";
+import { toPlainError } from "../plain-error.ts";
 import { type RetargetRequest, runRetarget } from "../retarget/job.ts";
-import { type FromWorker, Inbox, SendWindow, toFault, type ToWorker, transferable } from "./messages.ts";
+import { type FromWorker, SendWindow, type ToWorker, transferable } from "./messages.ts";
 
 /** Small pieces are acknowledged together. Well under the sender's window, or both sides would wait. */
 const ACKNOWLEDGED_BYTES = 1 << 18;
@@ -45,7 +47,7 @@ self.onmessage = ({ data }: MessageEvent<ToWorker>): void => {
   else {
     run(data.job).catch((error) => {
       inbox = undefined;
-      send({ fault: toFault(error) });
+      send({ fault: toPlainError(error) });
     });
   }
 };

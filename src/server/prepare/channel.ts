@@ -1,4 +1,4 @@
-import { Inbox } from "../pool/messages.ts";
+import { Inbox } from "../inbox.ts";
 import { yieldToEventLoop } from "../time.ts";
 import { type Part, partsOf, withPart } from "./parts.ts";
 

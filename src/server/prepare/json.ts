@@ -4,7 +4,7 @@ import { joinBytes } from "../../text/decode.ts";
 import { describeWrongFile } from "../../text/file-kind.ts";
 import { LIMITS } from "../limits.ts";
 import type { Pieces } from "../pieces.ts";
-import { reasonOf } from "../store/files.ts";
+import { reasonOf } from "../system-errors.ts";
 import { weightOf } from "./parts.ts";
 
 /** Over twice what the longest list of commands weighs, with a mask of every bone in each. */

@@ -1,8 +1,8 @@
 // Threads that parse and compile, so that no live stage waits for it. They are not the pool's, whose requests may
 // take minutes.
-import { HttpRefusal } from "../http/problem.ts";
+import { shuttingDown } from "../http/problem.ts";
 import { lengthOfPieces, type Pieces } from "../pieces.ts";
-import { type Fault, fromFault } from "../pool/messages.ts";
+import { fromPlainError, type PlainError } from "../plain-error.ts";
 import { WorkerChannel } from "./channel.ts";
 import { type JobInput, type JobName, type JobResult, runJob } from "./jobs.ts";
 
@@ -21,8 +21,6 @@ interface Thread {
   /** While it is idle: the timer that will end it. */
   timer?: ReturnType<typeof setTimeout>;
 }
-
-const stopping = (): HttpRefusal => new HttpRefusal(503, "shutting-down", "The service is stopping: try again later.");
 
 export class Preparer {
   readonly #hasThreads: boolean;
@@ -45,11 +43,13 @@ export class Preparer {
     const thread = await this.#take();
     try {
       await thread.channel.send({ name, input });
-      const { result, fault } = await thread.channel.receive() as { result: JobResult<Name>; fault?: Fault };
-      if (fault) throw fromFault(fault);
+      const { result, fault } = await thread.channel.receive() as { result: JobResult<Name>; fault?: PlainError };
+      if (fault) throw fromPlainError(fault);
       return result;
     } finally {
-      if (this.#threads.has(thread)) thread.timer = setTimeout(() => this.#end(thread, stopping()), IDLE_TIMEOUT_MS);
+      if (this.#threads.has(thread)) {
+        thread.timer = setTimeout(() => this.#end(thread, shuttingDown()), IDLE_TIMEOUT_MS);
+      }
       this.#waiting.shift()?.();
     }
   }
@@ -57,7 +57,7 @@ export class Preparer {
   /** Refuses every job that is waiting or under way. */
   close(): void {
     this.#isClosed = true;
-    for (const thread of this.#threads) this.#end(thread, stopping());
+    for (const thread of this.#threads) this.#end(thread, shuttingDown());
     for (const wake of this.#waiting.splice(0)) wake();
   }
 
@@ -72,7 +72,7 @@ export class Preparer {
       if (this.#threads.size < MAX_THREADS) return this.#start();
       await new Promise<void>((resolve) => this.#waiting.push(resolve));
     }
-    throw stopping();
+    throw shuttingDown();
   }
 
   #start(): Thread {

@@ -6,11 +6,11 @@ import { invalidScene, type SceneFiles } from "../../stage/scene/assets.ts";
 import { type CompiledScene, compileScene, parseScene } from "../../stage/scene/compile.ts";
 import { joinBytes } from "../../text/decode.ts";
 import type { Pieces } from "../pieces.ts";
-import { type Fault, fromFault } from "../pool/messages.ts";
+import { fromPlainError, type PlainError } from "../plain-error.ts";
 import { openClipFile } from "./clip-files.ts";
 
 /** What a name stands for, or the refusal to give if the scene turns out to need it. */
-export type LookedUp<Value> = ReadonlyMap<string, { readonly value: Value } | { readonly fault: Fault }>;
+export type LookedUp<Value> = ReadonlyMap<string, { readonly value: Value } | { readonly fault: PlainError }>;
 
 /** An upload: where it is stored, or its bytes while it is being tried. */
 export type UploadSource = { readonly revision: string } & ({ readonly path: string } | { readonly file: Pieces });
@@ -25,7 +25,7 @@ export interface SceneJob extends Readonly<Record<"clip" | "item", LookedUp<Uplo
 
 function found<Value>(all: LookedUp<Value>, name: string): Value {
   const entry = all.get(name)!;
-  if ("fault" in entry) throw fromFault(entry.fault);
+  if ("fault" in entry) throw fromPlainError(entry.fault);
   return entry.value;
 }
 

@@ -5,8 +5,8 @@ import { stageNameSchema, type StageSettings, stageSettingsSchema } from "../../
 import { SCENE_LIMITS } from "../../stage/scene/schema.ts";
 import { parseSettings, patchSettings } from "../../stage/settings.ts";
 import { joinBytes } from "../../text/decode.ts";
+import { digest } from "../digest.ts";
 import type { Pieces } from "../pieces.ts";
-import { digest } from "../store/files.ts";
 import { parseJsonBody } from "./json.ts";
 
 export const storedStageSchema = z.object({ name: stageNameSchema, settings: stageSettingsSchema });

@@ -1,6 +1,6 @@
 // Prepares one thing after another, in a thread of its own.
 import { recoverFromTrap } from "../../kernels/wasm.ts";
-import { toFault } from "../pool/messages.ts";
+import { toPlainError } from "../plain-error.ts";
 import { type Port, WorkerChannel } from "./channel.ts";
 import { type JobRequest, runJob } from "./jobs.ts";
 
@@ -13,7 +13,7 @@ function outcomeOf(request: JobRequest): object {
     return { result: runJob(request) };
   } catch (error) {
     recoverFromTrap(error);
-    return { fault: toFault(error) };
+    return { fault: toPlainError(error) };
   }
 }
 

@@ -2,7 +2,7 @@ import { PosewireError } from "../../errors.ts";
 import { type ResolvedSettings, resolveSettings } from "../../stage/resolved-settings.ts";
 import { Scene } from "../../stage/scene/scene.ts";
 import { type Pieces, piecesOf } from "../pieces.ts";
-import { toFault } from "../pool/messages.ts";
+import { toPlainError } from "../plain-error.ts";
 import type { Preparer } from "../prepare/preparer.ts";
 import type { LookedUp, SceneJob, UploadSource } from "../prepare/scene.ts";
 import type { RigStore } from "../store/rig-store.ts";
@@ -23,7 +23,7 @@ function lookUp<Value>(names: readonly string[], find: (name: string) => Value):
     try {
       return [name, { value: find(name) }];
     } catch (error) {
-      if (error instanceof PosewireError) return [name, { fault: toFault(error) }];
+      if (error instanceof PosewireError) return [name, { fault: toPlainError(error) }];
       throw error;
     }
   }));

@@ -1,21 +1,19 @@
 import type { FrameChunk } from "../../capture/chunk.ts";
 import type { ReadChunk } from "../../capture/read.ts";
-import { PosewireError, quote } from "../../errors.ts";
-import type { Warning } from "../../errors.ts";
+import { PosewireError, quote, type Warning } from "../../errors.ts";
 import type { Source } from "../../stage/presence.ts";
 import type { StageStatus } from "../../stage/protocol.ts";
 import type { IncomingFrame, Stage } from "../../stage/stage.ts";
 import { finish } from "../../steps.ts";
 import { containFault } from "../faults.ts";
-import { reasonOf } from "../store/files.ts";
-import type { Log } from "../log.ts";
-import type { OscSender } from "./osc-sender.ts";
-import { DEMO, playOnce } from "./playback.ts";
-import type { ReplaySource } from "./playback.ts";
 import { internalError } from "../http/problem.ts";
-import type { RecordingStore } from "../store/recording-store.ts";
-import { inSlices, now, yieldToEventLoop } from "../time.ts";
+import type { Log } from "../log.ts";
 import { SerialQueue } from "../serial-queue.ts";
+import type { RecordingStore } from "../store/recording-store.ts";
+import { reasonOf } from "../system-errors.ts";
+import { inSlices, now, yieldToEventLoop } from "../time.ts";
+import type { OscSender } from "./osc-sender.ts";
+import { DEMO, playOnce, type ReplaySource } from "./playback.ts";
 import { StageRecorder } from "./stage-recorder.ts";
 import type { VmcSender } from "./vmc-sender.ts";
 

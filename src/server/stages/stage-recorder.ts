@@ -1,14 +1,13 @@
-import { quote } from "../../errors.ts";
-import type { Warning } from "../../errors.ts";
+import { quote, type Warning } from "../../errors.ts";
 import type { RecordingInfo } from "../../stage/protocol.ts";
 import type { PlayResult, Stage } from "../../stage/stage.ts";
 import { containFault } from "../faults.ts";
 import { HttpRefusal } from "../http/problem.ts";
 import type { Log } from "../log.ts";
 import { SerialQueue } from "../serial-queue.ts";
-import { reasonOf } from "../store/files.ts";
 import type { Recorder } from "../store/recorder.ts";
 import type { RecordingStore } from "../store/recording-store.ts";
+import { reasonOf } from "../system-errors.ts";
 import { now, sleep, yieldToEventLoop } from "../time.ts";
 
 const FRAMES_PER_YIELD = 8;

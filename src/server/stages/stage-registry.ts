@@ -1,16 +1,15 @@
 import { quote } from "../../errors.ts";
 import { DEFAULT_STAGE } from "../../stage/protocol.ts";
+import { resolveSettings, type RigRegistry } from "../../stage/resolved-settings.ts";
 import { Stage } from "../../stage/stage.ts";
-import { resolveSettings } from "../../stage/resolved-settings.ts";
-import type { RigRegistry } from "../../stage/resolved-settings.ts";
 import type { Role } from "../http/access.ts";
+import { HttpRefusal, shuttingDown } from "../http/problem.ts";
 import { LIMITS, VIEW_TOKEN_SHARE } from "../limits.ts";
 import type { Log } from "../log.ts";
-import { HttpRefusal } from "../http/problem.ts";
 import type { RecordingStore } from "../store/recording-store.ts";
+import { now } from "../time.ts";
 import { areDefaults, DEFAULT_SETTINGS } from "./kept-settings.ts";
 import { StageHost } from "./stage-host.ts";
-import { now } from "../time.ts";
 
 const TICK_MS = 100;
 
@@ -50,7 +49,7 @@ export class StageRegistry {
 
   /** The stage, made if this is its first use. */
   open(name: string): StageHost {
-    if (this.#closed) throw new HttpRefusal(503, "shutting-down", "The service is stopping: try again later.");
+    if (this.#closed) throw shuttingDown();
     const host = this.#hosts.get(name) ?? this.#create(name);
     this.#usedAt.set(host, now());
     return host;

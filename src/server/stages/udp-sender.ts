@@ -1,8 +1,7 @@
-import { createSocket } from "node:dgram";
-import type { Socket } from "node:dgram";
+import { createSocket, type Socket } from "node:dgram";
 import { lookup } from "node:dns/promises";
 import { PosewireError, quote } from "../../errors.ts";
-import { reasonOf } from "../store/files.ts";
+import { reasonOf } from "../system-errors.ts";
 import { waitAtMost } from "../time.ts";
 
 const CLOSE_WAIT_MS = 200;

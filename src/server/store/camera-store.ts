@@ -5,8 +5,8 @@ import { type StageCamera, stageNameSchema } from "../../stage/protocol.ts";
 import type { Stage } from "../../stage/stage.ts";
 import type { Cluster } from "../cluster.ts";
 import type { StageRegistry } from "../stages/stage-registry.ts";
+import { reasonOf } from "../system-errors.ts";
 import { now, sleep, waitAtMost } from "../time.ts";
-import { reasonOf } from "./files.ts";
 import { JsonStore } from "./json-store.ts";
 
 /** A director moves the camera many times a second. It is stored no oftener than this, and tried again as often. */

@@ -3,7 +3,7 @@ import { existsSync } from "node:fs";
 import { join } from "node:path";
 import { PosewireError } from "../../errors.ts";
 import type { Log } from "../log.ts";
-import { isSystemError, reasonOf } from "./files.ts";
+import { isSystemError, reasonOf } from "../system-errors.ts";
 
 /** It is empty, and means nothing unless a process has it locked. */
 const LOCK_FILE = "posewire.lock";

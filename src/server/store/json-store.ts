@@ -2,9 +2,11 @@ import { join } from "node:path";
 import { z } from "zod";
 import { parseOrRefuse, quote } from "../../errors.ts";
 import { jsonPieces } from "../../text/json-text.ts";
-import type { Pieces } from "../pieces.ts";
-import { fileStem, listFiles, reasonOf, writeAtomically } from "./files.ts";
+import { digest } from "../digest.ts";
 import { HttpRefusal } from "../http/problem.ts";
+import type { Pieces } from "../pieces.ts";
+import { reasonOf } from "../system-errors.ts";
+import { listFiles, writeAtomically } from "./files.ts";
 
 const VERSION = 1;
 
@@ -80,6 +82,15 @@ export class JsonStore<Value extends { readonly name: string }> {
   #pathOf(name: string): string {
     return join(this.folder, `${fileStem(name)}.json`);
   }
+}
+
+/**
+ * A file name for a user's name: recognisable, yet safe on every file system. The digest keeps apart names that differ
+ * only in case or in the characters left out, and keeps `con` and `nul` from meaning devices on Windows.
+ */
+export function fileStem(name: string): string {
+  const plain = name.toLowerCase().replace(/[^a-z0-9]+/g, "-").replace(/^-|-$/g, "").slice(0, 32);
+  return `${plain || "x"}-${digest(name)}`;
 }
 
 function unlessMissing(error: unknown): void {

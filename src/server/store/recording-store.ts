@@ -2,17 +2,23 @@ import { join } from "node:path";
 import type { FrameChunk } from "../../capture/chunk.ts";
 import { quote } from "../../errors.ts";
 import type { RecordingInfo } from "../../stage/protocol.ts";
-import { waitAtMost } from "../time.ts";
 import { joinBytes } from "../../text/decode.ts";
 import { HttpRefusal } from "../http/problem.ts";
 import { LIMITS } from "../limits.ts";
-import { listFiles, readFile, reasonOf, writeAll } from "./files.ts";
+import { reasonOf } from "../system-errors.ts";
+import { waitAtMost } from "../time.ts";
+import { listFiles, readFile, writeAll } from "./files.ts";
 import { storing } from "./json-store.ts";
 import { headerLine, Recorder } from "./recorder.ts";
 import { type FileVersion, type Measurement, RecordingDetails } from "./recording-details.ts";
 import { RecordingQuota } from "./recording-quota.ts";
-import { newestFirst, recordingNameSchema, unknownRecording } from "./recordings.ts";
-import type { OpenRecording, Recordings } from "./recordings.ts";
+import {
+  newestFirst,
+  type OpenRecording,
+  recordingNameSchema,
+  type Recordings,
+  unknownRecording,
+} from "./recordings.ts";
 
 const EXTENSION = ".jsonl";
 /** In the place of a stage's name, for a recording that came whole. */

@@ -4,17 +4,17 @@ import { PosewireError, quote } from "../../errors.ts";
 import { BUILT_IN_RIG_NAMES, builtInRig } from "../../rig/built-in.ts";
 import { rigReport } from "../../rig/report.ts";
 import type { Rig } from "../../rig/rig.ts";
-import { boneMapSchema, rigNameSchema } from "../../stage/protocol.ts";
-import type { BoneOverrides, ModelLink } from "../../stage/protocol.ts";
+import { boneMapSchema, type BoneOverrides, type ModelLink, rigNameSchema } from "../../stage/protocol.ts";
 import type { RigRegistry } from "../../stage/resolved-settings.ts";
-import { type Pieces, revisionOf } from "../pieces.ts";
+import { revisionOf } from "../digest.ts";
+import { HttpRefusal } from "../http/problem.ts";
+import { LIMITS } from "../limits.ts";
+import type { Pieces } from "../pieces.ts";
 import type { Preparer } from "../prepare/preparer.ts";
 import type { RigJob } from "../prepare/rig.ts";
 import { inSlices } from "../time.ts";
-import { fileStem, readFile, writeAtomically } from "./files.ts";
-import { JsonStore, type SharedStore, storing } from "./json-store.ts";
-import { LIMITS } from "../limits.ts";
-import { HttpRefusal } from "../http/problem.ts";
+import { readFile, writeAtomically } from "./files.ts";
+import { fileStem, JsonStore, type SharedStore, storing } from "./json-store.ts";
 
 export interface StoredRig {
   readonly rig: Rig;
@@ -69,7 +69,7 @@ export class RigStore implements RigRegistry {
   }
 
   /** `status` is 404 where the rig is what the URL names, and 400 where it is an option. */
-  find(name: string, status = 400): StoredRig {
+  find(name: string, status: 400 | 404 = 400): StoredRig {
     const found = builtIn(name) ?? this.#uploaded.get(name);
     if (found) return found;
     const remedy = `choose ${this.names().map(quote).join(", ")}, or upload it with PUT /v1/rigs/{name}`;

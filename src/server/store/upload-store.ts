@@ -2,11 +2,11 @@ import { join } from "node:path";
 import { z } from "zod";
 import { PosewireError, quote } from "../../errors.ts";
 import { rigNameSchema } from "../../stage/protocol.ts";
-import type { Pieces } from "../pieces.ts";
-import { fileStem, readFile, writeAtomically } from "./files.ts";
-import { JsonStore, type SharedStore, storing } from "./json-store.ts";
-import { LIMITS } from "../limits.ts";
 import { HttpRefusal } from "../http/problem.ts";
+import { LIMITS } from "../limits.ts";
+import type { Pieces } from "../pieces.ts";
+import { readFile, writeAtomically } from "./files.ts";
+import { fileStem, JsonStore, type SharedStore, storing } from "./json-store.ts";
 
 export const uploadSchema = z.object({
   name: rigNameSchema,
@@ -38,7 +38,7 @@ export class UploadStore {
   }
 
   /** `status` is 404 where the upload is what the URL names, and 400 where a scene names it. */
-  find(name: string, status = 400): Upload {
+  find(name: string, status: 400 | 404 = 400): Upload {
     const found = this.#uploads.get(name);
     if (found) return found;
     const remedy = `a stage reads no paths or URLs, so upload the file with PUT /v1/${this.kind}s/{name}`;
