@@ -44,6 +44,20 @@ Deno.test("retarget - writes poses while stdin is still open, and warnings go to
   assert.equal((await child.status).code, 0);
 });
 
+Deno.test("a flag whose number may be left out takes only a number, and only where it is a flag", async () => {
+  await using folder = await workspace({ "--reduce": JSON.stringify(frames(31)) });
+  const glbOf = async (line) => {
+    const { code, stderr } = await folder.run(`retarget -o out.glb ${line}`);
+    assert.equal(code, 0, stderr);
+    return await folder.read("out.glb");
+  };
+  const whole = await glbOf("take.json"), reduced = await glbOf("--reduce 5 take.json");
+  assert.ok(reduced.length < whole.length && (await glbOf("--reduce 50 take.json")).length < reduced.length);
+  assert.ok(await glbOf("--reduce take.json") === reduced && await glbOf("take.json --reduce") === reduced);
+  assert.ok(await glbOf("-- --reduce") === whole, "after --, it is a file");
+  assert.ok((await glbOf("--name --reduce take.json")).includes('"name":"--reduce"'), "after --name, it is the name");
+});
+
 Deno.test("a closed pipe ends retarget quietly", async () => {
   await using folder = await workspace({ "long.json": JSON.stringify(frames(600)) });
   const child = folder.spawn("retarget long.json");

@@ -1,6 +1,8 @@
 import assert from "node:assert/strict";
 import process from "node:process";
 import { buildProgram } from "../../src/cli/program.ts";
+import { checkSafety } from "../../src/cli/serve-safety.ts";
+import { UsageError } from "../../src/cli/terminal.ts";
 import { eventually, frames } from "../server/support.ts";
 import { spawnCli, startService } from "../support/service.ts";
 import { finished, workspace } from "./support.ts";
@@ -30,14 +32,17 @@ Deno.test("serve will not start less safe than its flags suggest", async () => {
     [["--token", "secret", "--view-token", "a secret"], /--view-token is empty, or has spaces/],
     [[], /--token is empty/, { POSEWIRE_TOKEN: "" }],
   ];
-  for (const [args, message, env] of cases) {
-    const child = spawnCli(["serve", "--port", "0", ...args], { cwd: folder.path, stdin: "null", env });
-    const watchdog = setTimeout(() => child.kill(), 20_000), { code, stderr } = await finished(child);
-    clearTimeout(watchdog);
-    assert.equal(code, 2, stderr);
-    assert.match(stderr, message);
-    assert.doesNotMatch(stderr, /secret/);
+  for (const [args, message, env = {}] of cases) {
+    const isRefusal = (error) =>
+      error instanceof UsageError && message.test(error.message) && !/secret/.test(error.message);
+    assert.throws(() => checkSafety(flagsFrom(env, ...args)), isRefusal);
   }
+  const child = spawnCli(["serve", "--port", "0", "--view-token", "secret"], { cwd: folder.path, stdin: "null" });
+  const watchdog = setTimeout(() => child.kill(), 20_000), { code, stderr } = await finished(child);
+  clearTimeout(watchdog);
+  assert.equal(code, 2, stderr);
+  assert.match(stderr, /set --token too/);
+  assert.doesNotMatch(stderr, /secret/);
 });
 
 Deno.test("every serve flag has a variable, which --help names and the flag overrides", () => {

@@ -3,7 +3,6 @@ import assert from "node:assert/strict";
 import { join } from "node:path";
 import { simulateFrames } from "../../src/capture/simulator/simulator.ts";
 import { builtInRig } from "../../src/rig/built-in.ts";
-import { openService } from "../../src/server/service.ts";
 import { FeedReader } from "../support/service.ts";
 
 export async function tempFolder() {
@@ -17,6 +16,8 @@ const isRaw = (body) => typeof body === "string" || body instanceof Uint8Array |
 export async function inProcess(options = {}) {
   const temp = await tempFolder(), data = options.data ?? join(temp.path, "data"), log = [];
   const warningsOnly = (line, { level = "warn" } = {}) => ["warn", "error"].includes(level) && log.push(line);
+  // Many test files want only the frames and rigs below, and the service takes a third of a second to load.
+  const { openService } = await import("../../src/server/service.ts");
   const service = await openService({ ...options, data, log: warningsOnly });
   const send = async (method, path, body, headers) =>
     await service.fetch(

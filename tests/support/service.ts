@@ -1,13 +1,18 @@
 // The real service and the real CLI, as processes. `await using service = await startService()` stops it afterwards.
 import { fileURLToPath } from "node:url";
 
-const MAIN = fileURLToPath(new URL("../../src/cli/main.ts", import.meta.url));
+const MAIN = new URL("../../src/cli/main.ts", import.meta.url);
 const CONFIG = fileURLToPath(new URL("../../deno.json", import.meta.url));
 
-/** Starts `posewire ...args` with all three streams piped. */
-export function spawnCli(args: string[], options: Deno.CommandOptions = {}): Deno.ChildProcess {
+/** Deno's arguments for a script. The test run has set up `node_modules`, and checking it again would take 0.15 s. */
+export const denoArgs = (
+  script = MAIN,
+): string[] => ["run", "-A", "--config", CONFIG, "--node-modules-dir=manual", fileURLToPath(script)];
+
+/** Starts a script with all three streams piped. */
+export function spawnScript(script: URL, args: string[], options: Deno.CommandOptions = {}): Deno.ChildProcess {
   return new Deno.Command(Deno.execPath(), {
-    args: ["run", "-A", "--config", CONFIG, MAIN, ...args],
+    args: [...denoArgs(script), ...args],
     stdin: "piped",
     stdout: "piped",
     stderr: "piped",
@@ -15,6 +20,10 @@ export function spawnCli(args: string[], options: Deno.CommandOptions = {}): Den
     env: { NO_COLOR: "1", ...options.env },
   }).spawn();
 }
+
+/** Starts `posewire ...args`. */
+export const spawnCli = (args: string[], options?: Deno.CommandOptions): Deno.ChildProcess =>
+  spawnScript(MAIN, args, options);
 
 export interface RunningService extends AsyncDisposable {
   /** Such as `http://127.0.0.1:40123`, with no slash at the end. */
