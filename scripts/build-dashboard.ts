@@ -1,7 +1,7 @@
 // Bundles src/dashboard/ into build/dashboard/, unless that is up to date. The kernels must have been built.
 import { createHash } from "node:crypto";
 import * as fs from "node:fs";
-import { dirname, join, relative } from "node:path";
+import { basename, dirname, join, relative } from "node:path";
 import { fileURLToPath } from "node:url";
 
 const root = fileURLToPath(new URL("../", import.meta.url));
@@ -9,6 +9,7 @@ const target = join(root, "build/dashboard"), stampFile = join(root, "build/dash
 
 const filesIn = (folder: string): string[] => fs.readdirSync(folder).sort().map((name) => join(folder, name));
 const entries = filesIn(join(root, "src/dashboard/pages")), assets = filesIn(join(root, "src/dashboard/static"));
+const partsFolder = join(root, "src/dashboard/html");
 const recipes = ["deno.json", "scripts/build-dashboard.ts", "scripts/decoder-workers.ts"].map((path) =>
   join(root, path)
 );
@@ -26,7 +27,7 @@ function modules(): Set<string> {
 
 function sourceStamp(): string {
   const hash = createHash("sha256");
-  for (const file of [...modules(), ...assets, ...recipes]) {
+  for (const file of [...modules(), ...assets, ...filesIn(partsFolder), ...recipes]) {
     hash.update(relative(root, file)).update(fs.readFileSync(file));
   }
   return hash.digest("hex");
@@ -39,12 +40,23 @@ function isFresh(stamp: string): boolean {
   return built === stamp && names.every((name) => fs.existsSync(join(target, name)));
 }
 
+/** A page's markup, with a file of src/dashboard/html/ in the place of each `<!-- include NAME -->`. */
+function withParts(file: string): string {
+  return fs.readFileSync(file, "utf8")
+    .replace(/<!-- include (\S+) -->/g, (_, name: string) => withParts(join(partsFolder, name)).trimEnd());
+}
+
 async function build(stamp: string, scratch: string): Promise<void> {
   const flags = ["--quiet", "--platform", "browser", "--minify", "--code-splitting", "--outdir", scratch];
   const bundle = new Deno.Command(Deno.execPath(), { args: ["bundle", ...flags, ...entries], cwd: root });
   const { success, stderr } = await bundle.output();
   if (!success) throw new Error(`The dashboard did not build:\n${new TextDecoder().decode(stderr)}`);
-  for (const asset of assets) fs.copyFileSync(asset, join(scratch, relative(dirname(asset), asset)));
+  for (const asset of assets) {
+    fs.writeFileSync(
+      join(scratch, basename(asset)),
+      asset.endsWith(".html") ? withParts(asset) : fs.readFileSync(asset),
+    );
+  }
   const { decoderWorkerFiles } = await import("./decoder-workers.ts");
   for (const [name, content] of Object.entries(decoderWorkerFiles())) fs.writeFileSync(join(scratch, name), content);
 

@@ -1,7 +1,7 @@
 // Poses between frames, so that a 30 Hz sensor looks smooth at any display's rate.
 import { Quaternion } from "three";
-import { clamp } from "../math/scalar.ts";
 import * as quat from "../math/quat.ts";
+import { clamp } from "../math/scalar.ts";
 import * as vec3 from "../math/vec3.ts";
 import type { Pose, PoseFrame, Root } from "../retarget/document.ts";
 import type { SensedSkeleton, StageFrame } from "../stage/protocol.ts";
@@ -101,10 +101,13 @@ const MAX_GAP_MS = 250;
 /** The same for a scene, which sends a large crowd less often. */
 const MAX_SCENE_GAP_MS = 3000;
 
+/** Seconds by which a scene's clock may gain on the page's between two frames. */
+const MAX_CLOCK_GAIN = 0.5;
+
 /** Whether a scene's clock went back, or further on than `seconds` account for: a loop or a seek. */
 function isCut({ scene: from }: PoseSnapshot, { scene: to }: PoseSnapshot, seconds: number): boolean {
   if (!from || !to) return Boolean(from) !== Boolean(to);
-  return to.time < from.time || to.time - from.time > seconds + 0.5;
+  return to.time < from.time || to.time - from.time > seconds + MAX_CLOCK_GAIN;
 }
 
 /** Blends from the snapshot being drawn to the newest frame. It queues nothing, so it cannot fall behind. */

@@ -31,6 +31,12 @@ export function setText(target: HTMLElement, text: string): void {
   if (target.textContent !== text) target.textContent = text;
 }
 
+/** A click handler for which a double click is one click. */
+export const singleClick = (act: () => unknown) => ({ detail: clicks }: MouseEvent): void => {
+  if (clicks < 2) act();
+};
+
+/** An option of a menu. */
 export type Choice = readonly [value: string, label: string];
 
 /** Leaves unchanged options alone, so that an open menu stays open. */

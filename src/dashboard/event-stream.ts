@@ -10,7 +10,7 @@ export type FeedState =
 
 type WithConnection<Events> = Events & { readonly connection: FeedState };
 
-const FIRST_RETRY_MS = 250, LAST_RETRY_MS = 3000;
+const FIRST_RETRY_MS = 250, MAX_RETRY_MS = 3000;
 /** A status comes every second, so this much silence is a connection that died without saying so. */
 const SILENCE_MS = 8000;
 
@@ -33,7 +33,9 @@ export class EventStream<Events> {
 
   /** Reads the stream at `path` from now on, or none. */
   listenTo(path: string | undefined): void {
-    if (this.#path !== (this.#path = path)) this.#restart();
+    if (path === this.#path) return;
+    this.#path = path;
+    this.#restart();
   }
 
   protected emit(name: string, detail: unknown): void {
@@ -49,7 +51,7 @@ export class EventStream<Events> {
   }
 
   async #keepOpen(path: string, stop: AbortSignal): Promise<void> {
-    for (let wait = FIRST_RETRY_MS; !stop.aborted; wait = Math.min(2 * wait, LAST_RETRY_MS)) {
+    for (let wait = FIRST_RETRY_MS; !stop.aborted; wait = Math.min(2 * wait, MAX_RETRY_MS)) {
       let ended: FeedState = { state: "lost" };
       try {
         await this.#read(path, stop, () => wait = FIRST_RETRY_MS);

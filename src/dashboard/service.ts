@@ -1,6 +1,13 @@
 // Requests to the service that served the page.
 import { PosewireError } from "../errors.ts";
-import { DEFAULT_STAGE, type Health, type Problem } from "../stage/protocol.ts";
+import {
+  DEFAULT_STAGE,
+  type Health,
+  type Problem,
+  type RigSummary,
+  type StageInfo,
+  type StageSettingsPatch,
+} from "../stage/protocol.ts";
 import { byId } from "./dom.ts";
 
 const TOKEN_KEY = "posewire-token";
@@ -10,12 +17,6 @@ export const NO_ANSWER = "The service did not answer: check that it is running, 
 export const stageName = new URLSearchParams(location.search).get("stage") || DEFAULT_STAGE;
 export const stagePath = `/v1/stages/${encodeURIComponent(stageName)}`;
 export const rigPath = (name: string): string => `/v1/rigs/${encodeURIComponent(name)}`;
-
-/** The file's own name, ending included, so that it never takes a built-in rig's. */
-export function uploadName(file: File): string {
-  const name = file.name.replace(/[/\\\p{Cc}]/gu, "_");
-  return (name.length > 64 ? `${name.slice(0, 53)}…${name.slice(-10)}` : name).toWellFormed();
-}
 
 /** The address of another page for this page's stage. */
 export function pageOfStage(path: string, query: Record<string, string> = {}): string {
@@ -95,6 +96,10 @@ export async function send<Answer = undefined>(method: string, path: string, val
   const response = await request(path, { method, headers, body: JSON.stringify(value) });
   return (response.status === 204 ? undefined : await response.json()) as Answer;
 }
+
+export const listRigs = async (): Promise<RigSummary[]> => (await getJson<{ rigs: RigSummary[] }>("/v1/rigs")).rigs;
+
+export const patchStage = (patch: StageSettingsPatch): Promise<StageInfo> => send("PATCH", stagePath, patch);
 
 /** Milliseconds by which the service's clock is ahead of ours, judged from the quickest of a few round trips. */
 export async function measureClockOffset(): Promise<number> {

@@ -1,5 +1,6 @@
 // The API reference, drawn from the service's own OpenAPI description.
 import { byId, element, messageOf, withCode } from "../dom.ts";
+import { setUpHeader } from "../header.ts";
 import { getJson } from "../service.ts";
 
 interface Schema {
@@ -36,6 +37,7 @@ interface Description {
   readonly components?: { schemas?: Record<string, Schema> };
 }
 
+/** The schemas that a `$ref` can name. */
 let named: Record<string, Schema> = {};
 
 const resolve = (schema: Schema = {}): Schema => ({ ...named[schema.$ref?.split("/").at(-1) ?? ""], ...schema });
@@ -77,7 +79,7 @@ function fields(schema: Schema = {}): Node {
 }
 
 /** What tells an alternative from the others: a field that can have one value, or else the fields that it needs. */
-function signOf({ properties, required = [] }: Schema): string {
+function discriminatorOf({ properties, required = [] }: Schema): string {
   const signs = Object.entries(properties!).flatMap(([name, field]) => {
     const values = resolve(field).enum ?? [resolve(field).const];
     return values.length === 1 && values[0] !== undefined ? `${name}: ${JSON.stringify(values[0])}` : [];
@@ -89,7 +91,7 @@ function signOf({ properties, required = [] }: Schema): string {
 function fieldsOf(object: Schema, isAlternative: boolean): HTMLElement {
   const properties = Object.entries(object.properties!);
   const count = `${properties.length} field${properties.length === 1 ? "" : "s"}`;
-  const title = [isAlternative && signOf(object), count].filter(Boolean).join(" · ");
+  const title = [isAlternative && discriminatorOf(object), count].filter(Boolean).join(" · ");
   const details = element("details", {}, element("summary", {}, title));
   details.addEventListener("toggle", () => {
     details.append(list(properties.map(([name, unresolved]) => {
@@ -138,6 +140,7 @@ function route(path: string, method: string, operation: Operation): HTMLElement 
   return element("details", properties, element("summary", {}, ...heading), element("div", {}, ...body));
 }
 
+setUpHeader();
 try {
   const { paths, components } = await getJson<Description>("/openapi.json");
   named = components?.schemas ?? {};

@@ -2,6 +2,7 @@
 import type { Contender } from "../../bench/case.ts";
 import type { BenchResult } from "../../bench/run.ts";
 import { byId, download, element, setText } from "../dom.ts";
+import { setUpHeader } from "../header.ts";
 import type { BenchMessage } from "./bench-worker.ts";
 
 const TITLES: Readonly<Record<Contender, string>> = {
@@ -39,6 +40,7 @@ function chart({ name, about, items, nsPerItem }: BenchResult): HTMLElement {
   );
 }
 
+setUpHeader();
 const run = byId<HTMLButtonElement>("run"), save = byId("save"), progress = byId("progress");
 
 run.onclick = (): void => {

@@ -1,10 +1,11 @@
+// The webcam page, which tracks a camera or a video and sends the joints to the stage.
 import { byId, setText } from "../dom.ts";
 import { FeedClient } from "../feed.ts";
-import { chooser, isVideo, onDrop } from "../panels/file-inputs.ts";
-import { setUpRig, uploadAndUseRig } from "../panels/rig.ts";
+import { isVideo, onFilesChosen, onFilesDropped } from "../files/file-inputs.ts";
+import { setUpHeader } from "../header.ts";
+import { RigPanel } from "../panels/rig.ts";
 import { listenToCameraInput } from "../scene/camera-input.ts";
 import { Viewport } from "../scene/viewport.ts";
-import { pageOfStage, stageName } from "../service.ts";
 import { tracksWhileHidden } from "../webcam/camera.ts";
 import { setUpCharacter } from "../webcam/character.ts";
 import { Sources } from "../webcam/sources.ts";
@@ -22,7 +23,7 @@ listenToCameraInput(canvas, viewport, (move) => {
 });
 setUpWebcamStatus(feed, sources);
 setUpCharacter(feed);
-setUpRig(feed, viewport.boneLight);
+const rigs = new RigPanel(feed, viewport.boneLight);
 
 /** Resolves at once, since a video shows its own progress. */
 function trackVideo(file: File): Promise<void> {
@@ -31,17 +32,15 @@ function trackVideo(file: File): Promise<void> {
 }
 
 const isModel = ({ name }: File): boolean => /\.(vrm|glb|gltf|fbx)$/i.test(name);
-chooser("choose-video", "video-file", trackVideo);
-chooser("choose-model", "model-file", uploadAndUseRig);
-onDrop(async (file) => {
+onFilesChosen("choose-video", "video-file", trackVideo);
+onFilesChosen("choose-model", "model-file", (file) => rigs.wear(file));
+onFilesDropped(async (file) => {
   if (isVideo(file)) return await trackVideo(file);
-  if (isModel(file)) return await uploadAndUseRig(file);
+  if (isModel(file)) return await rigs.wear(file);
   throw new Error(`${file.name} is neither a video nor a model. Recordings and scenes go on the Stage page.`);
 });
 
-byId<HTMLAnchorElement>("stage-link").href = pageOfStage("/");
-byId<HTMLAnchorElement>("overlay-link").href = `${pageOfStage("/")}#overlay`;
-byId<HTMLAnchorElement>("webcam-link").href = pageOfStage("/webcam");
+setUpHeader();
 // Leaving the page would end the tracking. With an opener, the new tab starts with this one's token.
 sources.addEventListener("change", () => {
   for (const link of document.querySelectorAll("header a")) {
@@ -56,5 +55,4 @@ setText(
     ? "It keeps tracking while you look at another tab."
     : "This browser pauses the camera while its tab is hidden. Keep this page in view, in a window of its own.",
 );
-setText(byId("stage-name"), stageName);
 feed.start();

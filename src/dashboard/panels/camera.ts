@@ -4,10 +4,10 @@ import type { BodyBone } from "../../pose/humanoid.ts";
 import type { SceneInput } from "../../stage/scene/schema.ts";
 import { byId, type Choice, setChoices, setText } from "../dom.ts";
 import type { FeedClient } from "../feed.ts";
+import { personLabel } from "../people-labels.ts";
 import { type CameraMove, listenToCameraInput } from "../scene/camera-input.ts";
 import type { Viewport } from "../scene/viewport.ts";
 import { CameraPublisher } from "./camera-publisher.ts";
-import { personLabel } from "./settings.ts";
 import { attempt } from "./toast.ts";
 
 /** Viewers ease between states, so this rate looks continuous. */

@@ -1,7 +1,7 @@
 // The button that starts and stops the stage's recording.
 import { PosewireError } from "../../errors.ts";
 import type { RecordingInfo } from "../../stage/protocol.ts";
-import { byId, setText } from "../dom.ts";
+import { byId, setText, singleClick } from "../dom.ts";
 import type { FeedClient } from "../feed.ts";
 import { send, stagePath } from "../service.ts";
 import { attempt } from "./toast.ts";
@@ -30,11 +30,11 @@ export function setUpRecordButton(feed: FeedClient, onTake: (take: RecordingInfo
     if (take) onTake(take);
   }
 
-  button.onclick = async ({ detail: clicks }) => {
-    if (clicks > 1 || isWaiting) return;
+  button.onclick = singleClick(async () => {
+    if (isWaiting) return;
     isWaiting = true;
     await attempt(() => record(!isRecording));
     isWaiting = false;
-  };
+  });
   feed.on("status", ({ recording }) => show(recording !== null));
 }

@@ -1,13 +1,13 @@
 // The takes that the service keeps: all of them in their tab, and the one just made under the Record button.
 import { PosewireError } from "../../errors.ts";
 import type { RecordingInfo, StageStatus } from "../../stage/protocol.ts";
+import { confirmLoss } from "../confirm.ts";
 import { byId, download } from "../dom.ts";
 import type { FeedClient } from "../feed.ts";
+import type { RecordingPlayer } from "../player/player.ts";
 import { forgetChoices } from "../player/recording.ts";
 import { getJson, request, send, stagePath } from "../service.ts";
 import { fileStemOf, titleOf } from "../take-names.ts";
-import { confirmLoss } from "./confirm.ts";
-import type { RecordingPlayer } from "./player.ts";
 import { setUpRecordButton } from "./record-button.ts";
 import { showTab } from "./tabs.ts";
 import { type TakeActions, takeList } from "./take-row.ts";

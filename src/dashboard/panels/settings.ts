@@ -1,36 +1,29 @@
 // The stage's settings. The controls show what the service last said, so every open dashboard agrees.
-import type { RigSummary, StageSettings, StageSettingsPatch } from "../../stage/protocol.ts";
+import type { StageSettings, StageSettingsPatch } from "../../stage/protocol.ts";
+import { ChangeDetector } from "../change-detector.ts";
 import { byId, type Choice, element, setChoices, setText } from "../dom.ts";
 import type { FeedClient } from "../feed.ts";
-import { getJson, send, stagePath } from "../service.ts";
+import { followChoices, personLabel } from "../people-labels.ts";
+import { listRigs, patchStage } from "../service.ts";
 import { showModels } from "./models.ts";
 import { attempt } from "./toast.ts";
-
-/** Tracking ids have 17 digits and differ only in the last few. */
-export const personLabel = (id: string): string => `Person ${id.length > 8 ? `…${id.slice(-4)}` : id}`;
-
-/** The values of `follow`, with these among them. */
-export function followChoices(ids: readonly string[]): Choice[] {
-  const followed = new Map([["all", "Everyone"], ["nearest", "The nearest"], ["first", "The first to arrive"]]);
-  for (const id of ids) if (!followed.has(id)) followed.set(id, personLabel(id));
-  return [...followed];
-}
 
 export function setUpSettings(feed: FeedClient): void {
   const mirror = byId<HTMLInputElement>("mirror"), raw = byId<HTMLInputElement>("raw");
   const contacts = byId<HTMLInputElement>("contacts");
   const smoothing = byId<HTMLInputElement>("smoothing"), rig = byId<HTMLSelectElement>("rig");
   const [solver, body, root, follow] = ["solver", "body", "root", "follow"].map((id) => byId<HTMLSelectElement>(id));
-  let settings: StageSettings | undefined, rigs: string[] = [], people: readonly string[] = [], listed = "";
+  let settings: StageSettings | undefined, rigs: string[] = [], people: readonly string[] = [];
+  const personRows = new ChangeDetector();
 
   async function change(patch: StageSettingsPatch): Promise<void> {
-    if (!await attempt(() => send("PATCH", stagePath, patch))) render();
+    if (!await attempt(() => patchStage(patch))) render();
   }
 
-  async function listRigs(): Promise<void> {
-    const answer = await getJson<{ rigs: RigSummary[] }>("/v1/rigs").catch(() => undefined);
-    rigs = answer?.rigs.map(({ name }) => name) ?? rigs;
-    if (answer) showModels(answer.rigs, listRigs);
+  async function refreshRigs(): Promise<void> {
+    const answer = await listRigs().catch(() => undefined);
+    rigs = answer?.map(({ name }) => name) ?? rigs;
+    if (answer) showModels(answer, refreshRigs);
     renderChoices();
   }
 
@@ -49,7 +42,7 @@ export function setUpSettings(feed: FeedClient): void {
     setChoices(follow, followChoices([...people, settings.follow]), settings.follow);
 
     const own = new Map(Object.entries(settings.rigByPerson)), ids = [...new Set([...people, ...own.keys()])];
-    if (listed !== (listed = JSON.stringify([ids, people, rigChoices]))) {
+    if (personRows.hasChanged(ids, people, rigChoices)) {
       byId("people").replaceChildren(...ids.map((id) => personRow(id, rigChoices)));
     }
     for (const select of byId("people").querySelectorAll("select")) {
@@ -79,13 +72,13 @@ export function setUpSettings(feed: FeedClient): void {
   smoothing.onchange = () => change({ smoothing: smoothing.valueAsNumber });
   for (const select of [rig, solver, body, root, follow]) select.onchange = () => change({ [select.id]: select.value });
   // Another client may have uploaded a rig since the last cast.
-  rig.onfocus = listRigs;
-  addEventListener("focus", listRigs);
+  rig.onfocus = refreshRigs;
+  addEventListener("focus", refreshRigs);
 
   feed.on("cast", (cast) => {
     settings = cast.settings;
     render();
-    listRigs();
+    refreshRigs();
   });
   feed.on("status", (status) => {
     if (String(people) === String(status.inView)) return;

@@ -1,5 +1,6 @@
 // What the stage is doing, how fast, and what to do when it is doing nothing.
 import { DEFAULT_STAGE, type StageStatus } from "../../stage/protocol.ts";
+import { ChangeDetector } from "../change-detector.ts";
 import { byId, element, setText, withCode } from "../dom.ts";
 import type { FeedClient, FeedState } from "../feed.ts";
 import type { Viewport } from "../scene/viewport.ts";
@@ -64,7 +65,8 @@ function describeFloor({ source, plane }: StageStatus["floor"]): string {
 
 export function setUpStatus(feed: FeedClient, viewport: Viewport): void {
   let connection: FeedState = { state: "connecting" }, status: StageStatus | undefined;
-  let clockOffset = 0, delays: number[] = [], shown = "", hasScene = false;
+  let clockOffset = 0, delays: number[] = [], hasScene = false;
+  const messages = new ChangeDetector();
 
   function render(): void {
     const summary = summarize(connection, status, hasScene), [, label, advice] = summary;
@@ -78,7 +80,7 @@ export function setUpStatus(feed: FeedClient, viewport: Viewport): void {
     if (bridge) showPill("bridge", bridge);
     byId("bridge").hidden = !bridge || bridge[1] === label;
     setText(byId("source"), bridge?.[2] ?? "");
-    if (shown === (shown = JSON.stringify([label, advice, notes]))) return;
+    if (!messages.hasChanged(label, advice, notes)) return;
     byId("warnings").hidden = notes.length === 0;
     setText(byId("warning-count"), `${notes.length} ${notes.length === 1 ? "warning" : "warnings"}`);
     byId("advice").hidden = !advice;

@@ -1,7 +1,7 @@
 // The controls, in a tab for each thing that people come to do. A browser tab keeps its choice over a reload.
 import { byId } from "../dom.ts";
 
-export type TabName = "start" | "motion" | "takes" | "scene" | "room" | "camera";
+type TabName = "start" | "motion" | "takes" | "scene" | "room" | "camera";
 
 const KEY = "posewire-tab";
 const STEPS: Readonly<Record<string, number>> = { ArrowLeft: -1, ArrowRight: 1 };

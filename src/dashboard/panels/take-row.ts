@@ -1,9 +1,9 @@
 // One take in a list. The row is kept while the take changes, so that focus and half-typed titles survive.
 import type { RecordingInfo } from "../../stage/protocol.ts";
-import { clockText, element, setText } from "../dom.ts";
+import { clockText, element, setText, singleClick } from "../dom.ts";
 import { MAX_TITLE_LENGTH, timeOf, titleOf } from "../take-names.ts";
 
-export type TakeAction = "Play" | "Replay" | "Download" | "Delete";
+type TakeAction = "Play" | "Replay" | "Download" | "Delete";
 
 export interface TakeActions extends Record<TakeAction, (take: RecordingInfo) => unknown> {
   /** Resolves with whether the title was kept. */
@@ -34,7 +34,7 @@ function factsOf(take: RecordingInfo): string {
   ].filter(Boolean).join(" · ");
 }
 
-export class TakeRow {
+class TakeRow {
   readonly element: HTMLElement;
   readonly #title = element("b", { className: "name" });
   readonly #field = element("input", { type: "text", ariaLabel: "Title", maxLength: MAX_TITLE_LENGTH, hidden: true });
@@ -46,7 +46,7 @@ export class TakeRow {
 
   constructor(actions: TakeActions) {
     for (const action of Object.keys(HINTS) as TakeAction[]) {
-      const onclick = ({ detail: clicks }: MouseEvent): unknown => clicks > 1 || actions[action](this.#take);
+      const onclick = singleClick(() => actions[action](this.#take));
       this.#buttons.append(element("button", { title: HINTS[action], onclick }, action));
     }
     const heading = element("div", { className: "title" }, this.#title, this.#field, this.#rename);

@@ -17,7 +17,7 @@ export function showError(error: unknown): void {
   show(messageOf(error), "error");
 }
 
-/** Call once the service has answered. */
+/** Takes down an error that says that the service did not answer. Call it once the service has. */
 export function withdrawNoAnswer(): void {
   if (byId("toast-text").textContent!.includes(NO_ANSWER)) byId("toast").hidden = true;
 }

@@ -4,9 +4,10 @@ import { inputOptionsSchema } from "../../capture/options.ts";
 import { type Format, FORMATS } from "../../export/formats.ts";
 import { editOptionsSchema, type Edits } from "../../retarget/edit/options.ts";
 import { clipOptionsSchema, retargetOptionsSchema } from "../../retarget/options.ts";
+import { ChangeDetector } from "../change-detector.ts";
 import { byId, type Choice, element, setChoices } from "../dom.ts";
-import { followChoices, personLabel } from "../panels/settings.ts";
-import { type Choices, rigKeyOf, stageRigOf, type Subject, unusedBy } from "./queries.ts";
+import { followChoices, personLabel } from "../people-labels.ts";
+import { type ChosenOptions, type QuerySource, rigKeyOf, stageRigOf, unusedBy } from "./queries.ts";
 
 type Field = HTMLInputElement | HTMLSelectElement;
 
@@ -34,8 +35,8 @@ const ROOT_LABELS: Readonly<Record<Edits["root"], string>> = {
 const AS_STAGED: Choice = ["", "As on the stage"];
 
 const { bridge, offset } = editOptionsSchema.shape, { fps } = retargetOptionsSchema.shape;
-/** Those that have no control in the page's markup. The service's messages may name any of them. */
-const MORE = { fps, bridge, offset, ...inputOptionsSchema.shape, ...clipOptionsSchema.shape };
+/** The options that have no control in the page's markup. The service's messages may name any of them. */
+const MORE_OPTIONS = { fps, bridge, offset, ...inputOptionsSchema.shape, ...clipOptionsSchema.shape };
 
 function rowFor(name: string, schema: z.ZodOptional): HTMLElement {
   const kind = schema.unwrap(),
@@ -50,14 +51,14 @@ const isSwitch = (field: Field): field is HTMLInputElement => field.type === "ch
 
 export class ChoicesForm {
   readonly #format = byId<HTMLSelectElement>("player-format");
-  #shown: Choices = {};
-  #listed = "";
+  #shown: ChosenOptions = {};
+  readonly #peopleRows = new ChangeDetector();
 
   /** `onChange` is given the one option that was set. */
-  constructor(onChange: (change: Choices) => void) {
+  constructor(onChange: (change: ChosenOptions) => void) {
     setChoices(this.#format, FORMATS.map((format) => [format, FORMAT_LABELS[format]]), FORMATS[0]);
     setChoices(byId("edit-root"), [AS_STAGED, ...Object.entries(ROOT_LABELS)], "");
-    byId("file-options").append(...Object.entries(MORE).map(([name, schema]) => rowFor(name, schema)));
+    byId("file-options").append(...Object.entries(MORE_OPTIONS).map(([name, schema]) => rowFor(name, schema)));
     byId("edit").onchange = this.#format.onchange = ({ target }) => {
       const field = target as Field;
       onChange({ [field.name]: isSwitch(field) && !field.checked ? "" : field.value.trim() });
@@ -70,11 +71,11 @@ export class ChoicesForm {
   }
 
   /** `rigs` are the names that a person's can be chosen from. Text that is being typed is left alone. */
-  show({ settings, choices, people }: Subject, rigs: readonly string[]): void {
+  show({ settings, choices, people }: QuerySource, rigs: readonly string[]): void {
     const followed = followChoices([...people, ...choices.follow ? [choices.follow] : []]);
     setChoices(byId("edit-follow"), [AS_STAGED, ...followed], choices.follow ?? "");
     const staged = people.map((id) => stageRigOf(settings, id));
-    if (this.#listed !== (this.#listed = JSON.stringify([people, staged, rigs]))) {
+    if (this.#peopleRows.hasChanged(people, staged, rigs)) {
       byId("edit-people").replaceChildren(...people.map((id, i) => {
         const select = element("select", { name: rigKeyOf(id) }), own = choices[select.name];
         const names = [...new Set([...rigs, ...own ? [own] : []])].map((name): Choice => [name, name]);

@@ -5,7 +5,7 @@ import type { RecordingInfo } from "../../stage/protocol.ts";
 import { download } from "../dom.ts";
 import { request } from "../service.ts";
 import { fileStemOf, titleOf } from "../take-names.ts";
-import type { Choices, Query } from "./queries.ts";
+import type { ChosenOptions, Query } from "./queries.ts";
 
 /** The number is the version of what is stored: a query string. */
 const storageKeyOf = (take: RecordingInfo): string => `posewire-take-1:${take.name}`;
@@ -26,7 +26,7 @@ async function renamedIn(zip: ArrayBuffer, format: Format, stem: string): Promis
 export class PlayedRecording {
   /** The ids of everyone in it. Empty until it has been read. */
   people: readonly string[] = [];
-  #choices: Choices;
+  #choices: ChosenOptions;
   readonly #poses = new Map<string, PoseDocument>();
 
   /** `take` is what the service says of it, unless it is a file of the user's. */
@@ -38,31 +38,24 @@ export class PlayedRecording {
     return this.take ? titleOf(this.take) : (this.file as File).name;
   }
 
-  get choices(): Choices {
+  get choices(): ChosenOptions {
     return this.#choices;
   }
 
-  /** This browser keeps a take's. */
-  set choices(choices: Choices) {
+  /** Those of a stored take are also kept in this browser, for when it is next opened. */
+  set choices(choices: ChosenOptions) {
     this.#choices = choices;
     if (this.take) localStorage.setItem(storageKeyOf(this.take), textOf(choices));
   }
 
   async poses(query: Query, signal: AbortSignal): Promise<PoseDocument> {
-    const key = textOf(query);
-    const poses: PoseDocument = this.#poses.get(key) ?? await (await this.#retarget(query, signal)).blob()
-      .then((answer) =>
-        new Response(answer).json().catch(() => {
-          throw new Error(`${this.title} is too long to play in a page: use the command “posewire retarget”.`);
-        })
-      );
+    const key = textOf(query), poses = this.#poses.get(key) ?? await this.#fetchPoses(query, signal);
     signal.throwIfAborted();
     this.#poses.set(key, poses);
     return poses;
   }
 
-  /** Lets go of the poses of all other queries. */
-  keepOnly(...queries: Query[]): void {
+  forgetPosesExcept(...queries: Query[]): void {
     for (const key of this.#poses.keys()) if (!queries.map(textOf).includes(key)) this.#poses.delete(key);
   }
 
@@ -74,6 +67,14 @@ export class PlayedRecording {
     if (response.headers.get("content-type") !== "application/zip") download(await response.blob(), name);
     else download(await renamedIn(await response.arrayBuffer(), format, stem), `${name}.zip`);
     return JSON.parse(response.headers.get("posewire-warnings") ?? "[]");
+  }
+
+  async #fetchPoses(query: Query, signal: AbortSignal): Promise<PoseDocument> {
+    // Read whole first, so that a broken connection is not taken for a document too long to parse.
+    const answer = await (await this.#retarget(query, signal)).blob();
+    return await new Response(answer).json().catch(() => {
+      throw new Error(`${this.title} is too long to play in a page: use the command “posewire retarget”.`);
+    });
   }
 
   async #retarget(query: Query, signal?: AbortSignal): Promise<Response> {

@@ -1,11 +1,11 @@
 // The player's clock and its track: play, scrub, and the two handles that trim. The track counts frames.
 import { clamp } from "../../math/scalar.ts";
 import type { PoseFrame } from "../../retarget/document.ts";
-import { SAME_SECONDS } from "../../retarget/trim.ts";
 import type { Span } from "../../retarget/edit/options.ts";
+import { SAME_SECONDS } from "../../retarget/trim.ts";
 import { frameAt, type PoseSnapshot, snapshotAt } from "../blend.ts";
 import { byId, clockText, setText } from "../dom.ts";
-import type { Choices } from "./queries.ts";
+import type { ChosenOptions } from "./queries.ts";
 
 const spanOf = (frames: readonly PoseFrame[]): Span => [frames[0].time, frames.at(-1)!.time];
 
@@ -18,11 +18,11 @@ export class Transport {
   #seconds = 0;
   #lastMs = 0;
   #isPlaying = false;
-  /** It goes on playing when a handle is let go. */
+  /** A handle is being dragged, which holds the clock until it is let go. */
   #isTrimming = false;
 
   /** `onTrim` is given `from` or `to`, which is empty at the recording's own end. */
-  constructor(onTrim: (change: Choices) => void) {
+  constructor(onTrim: (change: ChosenOptions) => void) {
     byId("play").onclick = () => this.#setPlaying(!this.#isPlaying);
     this.#scrub.oninput = () => {
       this.#setPlaying(false);
@@ -38,7 +38,7 @@ export class Transport {
         this.#seconds = this.#timeAt(handle);
         this.#showSpans();
       };
-      // A handle that is let go where it began tells of no change.
+      // A handle that is let go where it began fires no `change` event.
       handle.onchange = handle.onpointerup = handle.onblur = () => {
         if (!this.#isTrimming) return;
         this.#isTrimming = false;
@@ -54,7 +54,7 @@ export class Transport {
     this.#setPlaying(true);
   }
 
-  show(whole: readonly PoseFrame[], clip: readonly PoseFrame[] | undefined, { from, to }: Choices): void {
+  show(whole: readonly PoseFrame[], clip: readonly PoseFrame[] | undefined, { from, to }: ChosenOptions): void {
     if (this.#isTrimming) return;
     [this.#whole, this.#clip] = [whole, clip];
     for (const input of [this.#scrub, ...this.#handles]) input.max = String(whole.length - 1);
@@ -78,7 +78,7 @@ export class Transport {
     return snapshotAt(isKept() && this.#clip || this.#whole, seconds);
   }
 
-  /** A loop keeps less than the handles do. */
+  /** The seconds that will be downloaded. A loop keeps only part of what lies between the handles. */
   get #kept(): Span {
     return this.#clip ? spanOf(this.#clip) : [this.#timeAt(this.#handles[0]), this.#timeAt(this.#handles[1])];
   }

@@ -4,7 +4,8 @@ import type { RoomEvent, RoomPerson } from "../../solve/room/document.ts";
 import type { SensorPose } from "../../solve/room/options.ts";
 import { svgElement } from "../dom.ts";
 
-export type Zone = readonly [minX: number, maxX: number, minZ: number, maxZ: number];
+/** Metres. */
+export type Zone = [minX: number, maxX: number, minZ: number, maxZ: number];
 export type FloorPoint = readonly [x: number, z: number];
 
 /** Where a Kinect v2 tracks bodies. */
@@ -54,6 +55,7 @@ export class PlanView {
   readonly #flashes = svgElement("g", { class: "flashes" });
   /** By slot, and kept for the event that says that they have left. */
   readonly #places = new Map<number, FloorPoint>();
+  /** The height of a line of text, in metres. */
   #line = 0;
 
   constructor(readonly svg: SVGSVGElement) {
@@ -98,7 +100,7 @@ export class PlanView {
     this.showZones(zones);
   }
 
-  /** Each has its name as `data-zone`, and a corner has the places in the zone of its x and z as `data-corner`. */
+  /** Each has its name as `data-zone`, and a corner has the indices in the `Zone` of its x and z as `data-corner`. */
   showZones(zones: ReadonlyMap<string, Zone>): void {
     this.#zones.replaceChildren(...[...zones].map(([name, zone]) => {
       const [x0, x1, z0, z1] = zone, corners = [[0, 2], [0, 3], [1, 2], [1, 3]];

@@ -1,7 +1,7 @@
 // Drawing a zone on the plan, moving it, and pulling its corners.
 import type { FloorPoint, PlanView, Zone } from "./plan-view.ts";
 
-/** Metres. A smaller zone was a click. */
+/** Metres: the grid that a drag snaps to, and the side below which a new zone is taken for a click. */
 const SNAP = 0.05, MIN_SIDE = 0.1;
 
 const snapped = (value: number): number => +(SNAP * Math.round(value / SNAP)).toFixed(2);
@@ -12,7 +12,7 @@ export function freeZoneName(zones: ReadonlyMap<string, Zone>): string {
   return `zone${n}`;
 }
 
-/** `zone` with the sides at the places `moved` shifted by a drag. */
+/** `zone` after a drag. `moved` has a digit for the index of each side that goes with the pointer. */
 function dragged(zone: Zone, moved: string, [x0, z0]: FloorPoint, [x, z]: FloorPoint): Zone {
   const [a, b, c, d] = zone.map((side, i) =>
     moved.includes(String(i)) ? +(side + snapped(i < 2 ? x - x0 : z - z0)).toFixed(3) : side

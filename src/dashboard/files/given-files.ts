@@ -1,6 +1,6 @@
 // The files that a drop or a file picker gives, with those inside dropped folders.
 
-export interface Given {
+export interface GivenFile {
   readonly file: File;
   /** From where it was dropped, with `/` between folders. */
   readonly path: string;
@@ -9,7 +9,7 @@ export interface Given {
 
 const MAX_ENTRIES = 5000;
 
-export const filesPicked = (files: FileList | null): Given[] =>
+export const filesPicked = (files: FileList | null): GivenFile[] =>
   [...files ?? []].map((file) => ({ file, path: file.name, inFolder: false }));
 
 async function* entriesOf(folder: FileSystemDirectoryEntry): AsyncGenerator<FileSystemEntry> {
@@ -22,8 +22,8 @@ async function* entriesOf(folder: FileSystemDirectoryEntry): AsyncGenerator<File
   }
 }
 
-async function filesIn(top: FileSystemDirectoryEntry): Promise<Given[]> {
-  const folders = [top], found: Given[] = [];
+async function filesIn(top: FileSystemDirectoryEntry): Promise<GivenFile[]> {
+  const folders = [top], found: GivenFile[] = [];
   for (const folder of folders) {
     for await (const entry of entriesOf(folder)) {
       if (found.length + folders.length > MAX_ENTRIES) {
@@ -42,8 +42,8 @@ async function filesIn(top: FileSystemDirectoryEntry): Promise<Given[]> {
 }
 
 /** Call it while the drop is being handled: afterwards the browser empties `dataTransfer`. */
-export async function filesDropped(dataTransfer: DataTransfer): Promise<Given[]> {
-  const lists = [...dataTransfer.items].map((item): Given[] | Promise<Given[]> => {
+export async function filesDropped(dataTransfer: DataTransfer): Promise<GivenFile[]> {
+  const lists = [...dataTransfer.items].map((item): GivenFile[] | Promise<GivenFile[]> => {
     const entry = item.webkitGetAsEntry(), file = item.getAsFile();
     if (entry?.isDirectory) return filesIn(entry as FileSystemDirectoryEntry);
     return file ? [{ file, path: file.name, inFolder: false }] : [];

@@ -1,12 +1,12 @@
 // Corrections to a rig's bone map that have not been applied yet. Only the whole has to make sense, not each step.
-import { HUMAN_BONES, type HumanBone, otherSide, type Side } from "../pose/humanoid.ts";
-import type { RigReport } from "../rig/report.ts";
-import type { BoneOverrides } from "../stage/protocol.ts";
+import { HUMAN_BONES, type HumanBone, otherSide, type Side } from "../../pose/humanoid.ts";
+import type { RigReport } from "../../rig/report.ts";
+import type { BoneOverrides } from "../../stage/protocol.ts";
 
 /** A node's index, `null` for no node, or `auto` to leave the bone to be found. */
 export type Correction = number | null | "auto";
 
-const twinOf = (bone: HumanBone): HumanBone =>
+const oppositeOf = (bone: HumanBone): HumanBone =>
   bone.replace(/^(left|right)/, (side) => otherSide(side as Side)) as HumanBone;
 
 export class BoneDraft {
@@ -41,9 +41,9 @@ export class BoneDraft {
   }
 
   swapSides(): void {
-    const sided = HUMAN_BONES.filter((bone) => twinOf(bone) !== bone);
-    const nodes = sided.map(twinOf).map((twin) =>
-      this.nodeOf(twin) === "auto" ? this.#reported(twin) : this.nodeOf(twin)
+    const sided = HUMAN_BONES.filter((bone) => oppositeOf(bone) !== bone);
+    const nodes = sided.map(oppositeOf).map((opposite) =>
+      this.nodeOf(opposite) === "auto" ? this.#reported(opposite) : this.nodeOf(opposite)
     );
     sided.forEach((bone, i) => {
       const absent = this.#reported(bone) === "auto" ? "auto" : null;

@@ -4,10 +4,12 @@ import type { Vec3 } from "../../math/vec3.ts";
 import { CURVE_NAMES, type CurveName } from "../../motion/paths/curves.ts";
 import type { Path } from "../../motion/paths/schema.ts";
 import { renumbers, type SceneEdit } from "../../stage/scene/edit/schema.ts";
-import { latestOnly, type Revision, type SceneController } from "../scene-controller.ts";
+import { ChangeDetector } from "../change-detector.ts";
 import { byId, type Choice, element, setChoices } from "../dom.ts";
 import { PathLine } from "../scene/path-line.ts";
 import type { Viewport } from "../scene/viewport.ts";
+import { latestOnly } from "./latest-only.ts";
+import type { Revision, SceneController } from "./scene-controller.ts";
 
 /** Metres that an arrow key moves a waypoint. */
 const NUDGES: Readonly<Record<string, Vec3>> = {
@@ -34,7 +36,8 @@ export function setUpWaypoints(controller: SceneController, viewport: Viewport):
   const player = byId<HTMLSelectElement>("mixer-player"), { sceneRenderer } = viewport;
   const waypoint = byId<HTMLSelectElement>("path-waypoint");
   const pathLines = new Map<string, PathLine>();
-  let handles: { button: HTMLElement; id: string; index: number }[] = [], listed = "", dragging = false, chosen = 0;
+  let handles: { button: HTMLElement; id: string; index: number }[] = [], dragging = false, chosen = 0;
+  const drawnHandles = new ChangeDetector();
 
   /** The revision that is drawn. Edits to it wait in `outbox` for those before them, and it stays until all are answered. */
   let drawn: Revision = null, outbox: SceneEdit[] = [], unanswered: SceneEdit[] = [];
@@ -51,7 +54,7 @@ export function setUpWaypoints(controller: SceneController, viewport: Viewport):
     if (unanswered.some(renumbers)) return;
     outbox.push(change);
     unanswered.push(change);
-    flush(undefined);
+    flush();
   }
 
   const save = (id: string, index: number): void =>
@@ -128,7 +131,7 @@ export function setUpWaypoints(controller: SceneController, viewport: Viewport):
 
     const all = [...pathLines].flatMap(([id, { waypoints }]) => waypoints.map((_, index) => ({ id, index })));
     const shown = all.filter(({ id }) => all.length <= MAX_HANDLES || id === player.value).slice(0, MAX_HANDLES);
-    if (listed !== (listed = JSON.stringify(shown))) {
+    if (drawnHandles.hasChanged(shown)) {
       handles = shown.map(({ id, index }) => ({ id, index, button: handle(id, index) }));
       const hadFocus = layer.contains(document.activeElement);
       layer.replaceChildren(...handles.map(({ button }) => button));
@@ -148,7 +151,11 @@ export function setUpWaypoints(controller: SceneController, viewport: Viewport):
     [dragging, drawn] = [false, controller.document.revision];
     for (const pathLine of pathLines.values()) pathLine.dispose();
     pathLines.clear();
-    for (const spec of walkers) sceneRenderer.scene.add(pathLines.set(spec.id, new PathLine(spec)).get(spec.id)!.line);
+    for (const spec of walkers) {
+      const pathLine = new PathLine(spec);
+      pathLines.set(spec.id, pathLine);
+      sceneRenderer.scene.add(pathLine.line);
+    }
     viewport.landmarks = [...pathLines.values()].flatMap(({ waypoints }) => waypoints).slice(0, 10 * MAX_HANDLES);
     showChoice();
   }

@@ -1,8 +1,9 @@
 // The scene's script: its length and loop, and one character's commands, to be moved and removed.
 import type { SceneEdit } from "../../stage/scene/edit/schema.ts";
 import { type Command, SCENE_LIMITS } from "../../stage/scene/schema.ts";
-import { byId, element, setText } from "../dom.ts";
-import type { SceneController } from "../scene-controller.ts";
+import { ChangeDetector } from "../change-detector.ts";
+import { byId, element, setText, singleClick } from "../dom.ts";
+import type { SceneController } from "./scene-controller.ts";
 
 /** Of more than this, those nearest to the playhead are listed. */
 const MAX_ROWS = 100;
@@ -21,11 +22,11 @@ export function describeCommand(command: Command): string {
 export function setUpScript(controller: SceneController): void {
   const list = byId("scene-commands"), player = byId<HTMLSelectElement>("mixer-player");
   const duration = byId<HTMLInputElement>("scene-duration"), loop = byId<HTMLInputElement>("scene-loop");
-  let listed = "";
+  const rows = new ChangeDetector();
 
   async function edit(change: SceneEdit, seen = controller.document.revision): Promise<void> {
     if (await controller.act(() => controller.edit([change], seen))) return;
-    listed = "";
+    rows.reset();
     render();
   }
 
@@ -41,7 +42,7 @@ export function setUpScript(controller: SceneController): void {
     time.onchange = () =>
       time.reportValidity() && edit({ edit: "move-command", index, at: time.valueAsNumber }, revision);
     const remove = element("button", { ariaLabel: `Remove ${text}`, title: "Remove" }, "×");
-    remove.onclick = ({ detail: clicks }) => clicks < 2 && edit({ edit: "remove-command", index }, revision);
+    remove.onclick = singleClick(() => edit({ edit: "remove-command", index }, revision));
     return element("li", {}, time, element("span", { className: "name", title: text }, text), remove);
   }
 
@@ -58,7 +59,7 @@ export function setUpScript(controller: SceneController): void {
       .sort(([, a], [, b]) => (a.at ?? 0) - (b.at ?? 0));
     const past = all.filter(([, { at = 0 }]) => at <= (state?.time ?? 0)).length;
     const first = MAX_ROWS * Math.floor(Math.max(past - 1, 0) / MAX_ROWS), shown = all.slice(first, first + MAX_ROWS);
-    if (listed === (listed = JSON.stringify([revision, player.value, first]))) return;
+    if (!rows.hasChanged(revision, player.value, first)) return;
     const focused = list.contains(document.activeElement) && document.activeElement!.id;
     list.replaceChildren(...shown.map(([index, command]) => row(command, index)));
     if (focused) document.getElementById(focused)?.focus();

@@ -2,18 +2,19 @@
 import type { SceneEdit } from "../../stage/scene/edit/schema.ts";
 import { type CommandInput, LIVE, type SceneInput } from "../../stage/scene/schema.ts";
 import type { FeedClient } from "../feed.ts";
-import type { SceneController } from "../scene-controller.ts";
 import type { ClipLibrary } from "./clip-library.ts";
+import type { SceneController } from "./scene-controller.ts";
 import type { Sweep } from "./sweep.ts";
 
 export type MixerMode = "write" | "try";
 
-export interface Target {
+/** One track of one character. */
+export interface TrackAddress {
   readonly id: string;
   readonly track: number;
 }
 
-const performerId = (seat: number): string => seat === 0 ? "performer" : `performer ${seat + 1}`;
+const performerId = (slot: number): string => slot === 0 ? "performer" : `performer ${slot + 1}`;
 
 export class MixerActions {
   readonly #controller: SceneController;
@@ -30,20 +31,20 @@ export class MixerActions {
 
   /** In plain capture: the characters that the people in view would become. There is always one. */
   get performers(): string[] {
-    return Array.from({ length: Math.max(this.#people.length, 1) }, (_, seat) => performerId(seat));
+    return Array.from({ length: Math.max(this.#people.length, 1) }, (_, slot) => performerId(slot));
   }
 
   /** From plain capture, it first makes a scene of the people in view. */
   async cue(command: CommandInput, mode: MixerMode): Promise<void> {
     const controller = this.#controller;
     if (!controller.spec) await controller.open(this.#liveScene());
-    const listing = "clip" in command && command.clip ? this.#clips.listing(command.clip) : [];
+    const listing = "clip" in command && command.clip ? this.#clips.editsToList(command.clip) : [];
     if (mode === "write") return await controller.edit([...listing, { edit: "add-command", command }]);
     if (listing.length > 0) await controller.edit(listing);
     await controller.tryOut(command);
   }
 
-  async sweepTrack(field: "alpha" | "speed", target: Target, sweep: Sweep, mode: MixerMode): Promise<void> {
+  async sweepTrack(field: "alpha" | "speed", target: TrackAddress, sweep: Sweep, mode: MixerMode): Promise<void> {
     const controller = this.#controller, { state } = controller;
     const { cue } = state?.players.find(({ id }) => id === target.id)?.tracks
       .find(({ track }) => track === target.track) ?? {};
@@ -67,8 +68,8 @@ export class MixerActions {
   }
 
   /** Shows each value on the stage, and gives the last one's command. */
-  async #tryOut<Set extends CommandInput>(sweep: Sweep, setTo: (value: number) => Set): Promise<Set> {
-    let set: Set | undefined;
+  async #tryOut<Command extends CommandInput>(sweep: Sweep, setTo: (value: number) => Command): Promise<Command> {
+    let set: Command | undefined;
     for await (const value of sweep) await this.#controller.tryOut(set = setTo(value));
     return set!;
   }

@@ -1,26 +1,27 @@
 // What the mixer can play: the scene's clips, the built-in ones, and those of every uploaded file.
 import type { EditOf } from "../../stage/scene/edit/schema.ts";
 import { GAIT, LIVE } from "../../stage/scene/schema.ts";
-import { byId, type Choice, setChoices } from "../dom.ts";
-import type { SceneController } from "../scene-controller.ts";
-import { getJson, uploadName } from "../service.ts";
-import { uploadAll } from "./scene-files.ts";
-import { showTab } from "./tabs.ts";
 import { freeName } from "../../text/free-name.ts";
+import { byId, type Choice, setChoices } from "../dom.ts";
+import { uploadAll, uploadName } from "../files/uploads.ts";
+import { showTab } from "../panels/tabs.ts";
+import { getJson } from "../service.ts";
+import type { SceneController } from "./scene-controller.ts";
 
 interface ClipFile {
   readonly name: string;
   readonly clips: readonly { readonly name: string }[];
 }
 
-/** A clip by the name that it has in the scene, or will have once `listing` has put it there. */
+/** A clip by the name that it has in the scene, or will have once `editsToList` has put it there. */
 interface Entry {
   readonly name: string;
   readonly source?: EditOf<"add-clip">["clip"];
   readonly isListed: boolean;
 }
 
-const MAX_NAME = 190;
+/** Characters, which leaves room for the number that makes a name free. */
+const MAX_STEM_LENGTH = 190;
 
 export class ClipLibrary {
   readonly #controller: SceneController;
@@ -56,8 +57,8 @@ export class ClipLibrary {
     this.#select.focus();
   }
 
-  /** What the scene needs before it can play the clip. */
-  listing(name: string): EditOf<"add-clip">[] {
+  /** The edits that the scene needs before it can play the clip. */
+  editsToList(name: string): EditOf<"add-clip">[] {
     const { source, isListed } = this.#entries().find((entry) => entry.name === name) ?? {};
     return source && !isListed ? [{ edit: "add-clip", name, clip: source }] : [];
   }
@@ -73,7 +74,7 @@ export class ClipLibrary {
           continue;
         }
         // A file's only clip is often called "mixamo.com" or "Take 001".
-        const stem = (isAlone ? file.replace(/(?<=.)\.\w+$/, "") : own).slice(0, MAX_NAME);
+        const stem = (isAlone ? file.replace(/(?<=.)\.\w+$/, "") : own).slice(0, MAX_STEM_LENGTH);
         const name = freeName(stem, (name) => taken.has(name));
         taken.add(name);
         entries.push({ name, source: isAlone ? { file } : { file, animation: own }, isListed: false });

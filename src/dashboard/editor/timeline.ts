@@ -1,9 +1,11 @@
 // The scene's clock, with a mark for each command, which can be dragged, and for each event that has been seen.
 import { clamp } from "../../math/scalar.ts";
 import type { SceneEvent } from "../../retarget/document.ts";
+import { ChangeDetector } from "../change-detector.ts";
 import { byId, clockText, element, setText } from "../dom.ts";
 import type { FeedClient } from "../feed.ts";
-import { latestOnly, type SceneController } from "../scene-controller.ts";
+import { latestOnly } from "./latest-only.ts";
+import type { SceneController } from "./scene-controller.ts";
 import { describeCommand } from "./script.ts";
 
 /** Seconds that the timeline spans at least, for a scene in which nothing is scripted. */
@@ -40,21 +42,21 @@ function eventMark({ time, type, id, clip, waypoint = 0, name }: SceneEvent): Ma
 export function setUpTimeline(feed: FeedClient, controller: SceneController): void {
   const scrub = byId<HTMLInputElement>("scene-scrub"), player = byId<HTMLSelectElement>("mixer-player");
   const [commandLane, eventLane] = byId("scene-marks").children;
-  /** `furthest` is how far the clock has been since the scene last changed, which may be past its duration. */
-  let paused = false, held = false, furthest = 0, span = DEFAULT_SPAN, seen: Mark[] = [];
-  let revision = controller.document.revision, drawnCommands = "", drawnEvents = "";
+  /** Seconds: what the ruler spans, and how far the clock has been since the scene changed, even past its duration. */
+  let span = DEFAULT_SPAN, furthest = 0;
+  /** `isHeld` says that a pointer is down on the ruler or on a mark. */
+  let isPaused = false, isHeld = false, eventMarks: Mark[] = [];
+  let revision = controller.document.revision;
+  const drawnCommands = new ChangeDetector(), drawnEvents = new ChangeDetector();
   const seek = latestOnly((time: number) =>
     controller.act(() => controller.command({ do: "pause" }, { do: "seek", time }))
   );
 
-  /** Of those that would lie on each other, the last. */
-  const thinned = <Each extends Mark>(marks: Each[]): Each[] => [
-    ...new Map(
-      marks.filter(({ time }) => time <= span).map((
-        mark,
-      ) => [mark.kind + Math.round(MARK_BUCKETS * mark.time / span), mark]),
-    ).values(),
-  ];
+  /** Of the marks that would lie on each other, keeps the last. */
+  function thinned<Each extends Mark>(marks: Each[]): Each[] {
+    const bucketOf = ({ kind, time }: Mark): string => `${kind} ${Math.round(MARK_BUCKETS * time / span)}`;
+    return [...new Map(marks.filter(({ time }) => time <= span).map((mark) => [bucketOf(mark), mark])).values()];
+  }
 
   function markElement({ time, kind, text }: Mark): HTMLElement {
     const mark = element("i", { className: kind, title: `${clockText(time)} ${text}`, onclick: () => seek(time) });
@@ -67,7 +69,7 @@ export function setUpTimeline(feed: FeedClient, controller: SceneController): vo
     made.classList.toggle("chosen", mark.isChosen);
     made.onpointerdown = ({ clientX: from, pointerId }) => {
       let at: number | undefined;
-      held = true;
+      isHeld = true;
       made.setPointerCapture(pointerId);
       made.onpointermove = ({ clientX }) => {
         if (at === undefined && Math.abs(clientX - from) < DRAG_PIXELS) return;
@@ -78,7 +80,8 @@ export function setUpTimeline(feed: FeedClient, controller: SceneController): vo
       made.onpointerup = made.onpointercancel = ({ type }) => {
         made.onpointermove = null;
         if (at === undefined) return;
-        [made.onclick, drawnCommands] = [null, ""];
+        made.onclick = null;
+        drawnCommands.reset();
         const edit = { edit: "move-command", index: mark.index, at } as const;
         if (type === "pointerup") controller.act(() => controller.edit([edit], seenIn));
       };
@@ -100,12 +103,12 @@ export function setUpTimeline(feed: FeedClient, controller: SceneController): vo
     }).sort((a, b) => Number(a.isChosen) - Number(b.isChosen));
 
   function drawMarks(): void {
-    if (held || controller.isBusy) return;
-    if (drawnCommands !== (drawnCommands = JSON.stringify([span, revision, player.value]))) {
+    if (isHeld || controller.isBusy) return;
+    if (drawnCommands.hasChanged(span, revision, player.value)) {
       commandLane.replaceChildren(...thinned(commandMarks()).map(commandElement));
     }
-    if (drawnEvents !== (drawnEvents = JSON.stringify([span, seen]))) {
-      eventLane.replaceChildren(...thinned(seen).map(markElement));
+    if (drawnEvents.hasChanged(span, eventMarks)) {
+      eventLane.replaceChildren(...thinned(eventMarks).map(markElement));
     }
   }
 
@@ -113,25 +116,26 @@ export function setUpTimeline(feed: FeedClient, controller: SceneController): vo
   function fitRuler(): void {
     const { spec, cast } = controller, duration = cast?.duration ?? 0;
     const length = spec?.duration ?? (spec?.loop && duration || Math.max(duration, DEFAULT_SPAN));
-    if (!held) scrub.max = String(span = length * 2 ** Math.max(Math.ceil(Math.log2(furthest / length)), 0));
+    if (!isHeld) scrub.max = String(span = length * 2 ** Math.max(Math.ceil(Math.log2(furthest / length)), 0));
     byId("scene-marks").style.setProperty("--end", `${100 * (duration || span) / span}%`);
   }
 
   byId("scene-play").onclick = () => {
-    const command = { do: paused ? "resume" : "pause" } as const;
+    const command = { do: isPaused ? "resume" : "pause" } as const;
     controller.act(() => controller.command(command));
   };
   byId("scene-rewind").onclick = () => controller.act(() => controller.command({ do: "seek", time: 0 }));
   // The very end of a loop is its start again.
   scrub.oninput = () =>
     seek(Math.min(scrub.valueAsNumber, (controller.spec?.loop && controller.cast?.duration || span) - 0.001));
-  scrub.onpointerdown = () => held = true;
-  for (const name of ["pointerup", "pointercancel"]) addEventListener(name, () => held = false);
+  scrub.onpointerdown = () => isHeld = true;
+  for (const name of ["pointerup", "pointercancel"]) addEventListener(name, () => isHeld = false);
 
   controller.on("scene", () => {
     byId("timeline").hidden = !controller.spec;
-    if (revision === (revision = controller.document.revision)) return;
-    [seen, furthest] = [[], 0];
+    if (revision === controller.document.revision) return;
+    revision = controller.document.revision;
+    [eventMarks, furthest] = [[], 0];
     setText(byId("scene-event"), "");
     fitRuler();
   });
@@ -143,16 +147,16 @@ export function setUpTimeline(feed: FeedClient, controller: SceneController): vo
   });
   feed.on("pose", ({ scene, events = [] }) => {
     if (!scene) return;
-    paused = scene.paused;
+    isPaused = scene.paused;
     // The ruler does not shrink under a scrub, but does when the scene starts again.
-    furthest = scene.time < 0.1 && !held || controller.spec?.loop ? scene.time : Math.max(furthest, scene.time);
+    furthest = scene.time < 0.1 && !isHeld || controller.spec?.loop ? scene.time : Math.max(furthest, scene.time);
     fitRuler();
-    if (!held) scrub.valueAsNumber = scene.time;
-    setText(byId("scene-play"), paused ? "Play" : "Pause");
+    if (!isHeld) scrub.valueAsNumber = scene.time;
+    setText(byId("scene-play"), isPaused ? "Play" : "Pause");
     setText(byId("scene-time"), `${clockText(scene.time)} / ${clockText(controller.cast?.duration || span)}`);
     const marks = events.map(eventMark), last = marks.at(-1);
     if (!last) return;
-    seen = thinned([...seen, ...marks]);
+    eventMarks = thinned([...eventMarks, ...marks]);
     setText(byId("scene-event"), `${clockText(last.time)} ${last.text}`);
   });
 }

@@ -2,11 +2,10 @@
 import { HUMAN_BONES, type HumanBone } from "../../pose/humanoid.ts";
 import type { RigReport } from "../../rig/report.ts";
 import type { BoneOverrides } from "../../stage/protocol.ts";
-import { BoneDraft } from "../bone-draft.ts";
-import { byId, element, messageOf, setText } from "../dom.ts";
-import { addBoneDialog } from "./bone-dialog.ts";
-import { BoneRow } from "./bone-row.ts";
-import { confirmLoss } from "./confirm.ts";
+import { confirmLoss } from "../confirm.ts";
+import { byId, element, messageOf, setText, singleClick } from "../dom.ts";
+import { BoneDraft } from "./draft.ts";
+import { BoneRow } from "./row.ts";
 
 export interface PickedRig {
   readonly report: RigReport;
@@ -39,7 +38,7 @@ function summaryOf({ report: { bones, nodes, missing }, apply }: PickedRig): str
 }
 
 export class BonePicker {
-  readonly #dialog = addBoneDialog();
+  readonly #dialog = byId<HTMLDialogElement>("mapping");
   #rig: PickedRig | undefined;
   #draft!: BoneDraft;
   #rows: BoneRow[] = [];
@@ -47,7 +46,7 @@ export class BonePicker {
   #isApplying = false;
 
   constructor() {
-    byId("mapping-swap").onclick = ({ detail: clicks }) => clicks > 1 || this.#edit((draft) => draft.swapSides());
+    byId("mapping-swap").onclick = singleClick(() => this.#edit((draft) => draft.swapSides()));
     byId("mapping-reset").onclick = () => this.#edit((draft) => draft.reset());
     byId("mapping-discard").onclick = () => this.#edit(({ changes }) => changes.clear());
     byId("mapping-apply").onclick = () => this.#apply();

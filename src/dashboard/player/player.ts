@@ -2,26 +2,30 @@
 import { inFile } from "../../errors.ts";
 import type { PoseDocument } from "../../retarget/document.ts";
 import type { Cast, RecordingInfo, RigSummary } from "../../stage/protocol.ts";
-import { byId, element, messageOf, setText } from "../dom.ts";
+import { byId, element, messageOf, setText, singleClick } from "../dom.ts";
 import type { FeedClient } from "../feed.ts";
-import { ChoicesForm } from "../player/choices-form.ts";
-import { type Choices, clipQuery, downloadQuery, type Subject, surveyQuery, wholeQuery } from "../player/queries.ts";
-import { PlayedRecording } from "../player/recording.ts";
-import { Transport } from "../player/transport.ts";
+import { showTab } from "../panels/tabs.ts";
+import { attempt } from "../panels/toast.ts";
 import { withRootsOnStage } from "../scene/playback.ts";
 import type { Viewport } from "../scene/viewport.ts";
-import { getJson, stageName } from "../service.ts";
+import { listRigs, stageName } from "../service.ts";
 import { stageOf } from "../take-names.ts";
-import { showTab } from "./tabs.ts";
-import { attempt } from "./toast.ts";
+import { ChoicesForm } from "./choices-form.ts";
+import { type ChosenOptions, clipQuery, downloadQuery, type QuerySource, surveyQuery, wholeQuery } from "./queries.ts";
+import { PlayedRecording } from "./recording.ts";
+import { Transport } from "./transport.ts";
 
-const peopleIn = (
-  { frames }: PoseDocument,
-): string[] => [...new Set(frames.flatMap(({ poses }) => poses.map(({ id }) => id)))];
+function peopleIn({ frames }: PoseDocument): string[] {
+  return [...new Set(frames.flatMap(({ poses }) => poses.map(({ id }) => id)))];
+}
 
 /** What the poses depend on, of all that a cast tells. */
 const inputsOf = ({ settings: { scene: _, ...settings }, skeleton, rigs, models }: Cast): string =>
   JSON.stringify([settings, skeleton, rigs, models]);
+
+function showTitle({ title }: PlayedRecording): void {
+  for (const id of ["player-name", "edit-name"]) setText(byId(id), title);
+}
 
 function showNotes(warnings: readonly string[], fault = ""): void {
   const notes = [...new Set(warnings)].map((warning) => element("li", {}, warning));
@@ -52,12 +56,13 @@ export class RecordingPlayer {
       this.#cast = cast;
       // The service may be back after a fault that was its absence.
       if (isSame && !hasFault() || !(this.#shown || this.#loading)) return;
-      this.#recording!.keepOnly();
+      this.#recording!.forgetPosesExcept();
       attempt(() => this.#load());
     });
     byId("player-close").onclick = byId("edit-close").onclick = () => this.close();
-    byId("player-download").onclick = ({ detail: clicks }) =>
-      clicks > 1 || attempt(() => this.#download(), `Exporting ${this.#recording!.title}…`);
+    byId("player-download").onclick = singleClick(() =>
+      attempt(() => this.#download(), `Exporting ${this.#recording!.title}…`)
+    );
   }
 
   /** The stored take that is open. */
@@ -84,10 +89,10 @@ export class RecordingPlayer {
     const recording = this.#recording;
     if (!recording) return;
     recording.take = takes.find(({ name }) => name === recording.take?.name) ?? recording.take;
-    for (const id of ["player-name", "edit-name"]) setText(byId(id), recording.title);
+    showTitle(recording);
   }
 
-  get #subject(): Subject {
+  get #source(): QuerySource {
     const { choices, people, take } = this.#recording!, isOwn = take !== undefined && stageOf(take) === stageName;
     return { settings: this.#cast!.settings, choices: { format: this.#form.format, ...choices }, people, isOwn };
   }
@@ -103,7 +108,7 @@ export class RecordingPlayer {
     history.replaceState(null, "", address);
     byId("edit").hidden = !recording;
     byId("player").inert = true;
-    this.retitle([]);
+    if (recording) showTitle(recording);
     this.onChange?.();
   }
 
@@ -118,7 +123,7 @@ export class RecordingPlayer {
     if (!recording) this.#viewport.play(undefined);
   }
 
-  #choose(change: Choices): void {
+  #choose(change: ChosenOptions): void {
     const recording = this.#recording!, all = Object.entries({ ...recording.choices, ...change });
     recording.choices = Object.fromEntries(all.filter(([, value]) => value !== ""));
     attempt(() => this.#load(), recording === this.#shown ? undefined : `Opening ${recording.title}…`);
@@ -148,16 +153,16 @@ export class RecordingPlayer {
 
   /** Finds who is in it, shows those who are chosen from start to end, and then puts the clip itself in its place. */
   async #preview(recording: PlayedRecording, signal: AbortSignal): Promise<void> {
-    this.#rigs = (await getJson<{ rigs: RigSummary[] }>("/v1/rigs")).rigs;
+    this.#rigs = await listRigs();
     signal.throwIfAborted();
-    const everyone = await recording.poses(surveyQuery(this.#subject), signal);
+    const everyone = await recording.poses(surveyQuery(this.#source), signal);
     recording.people = peopleIn(everyone);
     if (recording.people.length === 0) {
       throw new Error(`Nobody is in view in ${recording.title}: choose a recording with a tracked body in it.`);
     }
     this.#showChoices();
-    const subject = this.#subject, queries = [wholeQuery(subject), clipQuery(subject)];
-    recording.keepOnly(surveyQuery(subject), ...queries);
+    const source = this.#source, queries = [wholeQuery(source), clipQuery(source)];
+    recording.forgetPosesExcept(surveyQuery(source), ...queries);
     const whole = await recording.poses(queries[0], signal).catch((error) => {
       if (!signal.aborted) this.#play(everyone);
       throw error;
@@ -179,12 +184,12 @@ export class RecordingPlayer {
   }
 
   #showChoices(): void {
-    this.#form.show(this.#subject, this.#rigs.map(({ name }) => name));
+    this.#form.show(this.#source, this.#rigs.map(({ name }) => name));
   }
 
   async #download(): Promise<void> {
     const recording = this.#recording!;
-    const warnings = await recording.save(downloadQuery(this.#subject, recording.take && recording.title));
+    const warnings = await recording.save(downloadQuery(this.#source, recording.take && recording.title));
     if (recording === this.#shown && warnings.length > 0) showNotes([...warnings, ...this.#warnings]);
   }
 }

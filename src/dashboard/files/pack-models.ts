@@ -5,15 +5,13 @@ import { GltfBuilder } from "../../gltf/builder.ts";
 import { openGltf } from "../../gltf/file.ts";
 import { readModel } from "../../gltf/model.ts";
 import { isDataUri } from "../../gltf/uri.ts";
-import type { Given } from "./given-files.ts";
-import { findSideFiles } from "./side-files.ts";
+import { findSideFiles } from "../panels/side-files.ts";
+import type { GivenFile } from "./given-files.ts";
 
 const MODEL = /\.(gltf|glb|vrm|fbx)$/i;
 /** What lies beside a model and is not to be opened for itself. */
 const COMPANION = /\.(bin|png|jpe?g|webp|avif|ktx2|tga|bmp)$|^(licen[cs]e|readme|credits)\b/i;
 const MAX_LISTED = 4;
-
-const bytesOf = async (file: File): Promise<Uint8Array> => new Uint8Array(await file.arrayBuffer());
 
 /** None for a file that is not sound glTF, which the service will say more about. */
 function externalUris(bytes: Uint8Array): { buffers: string[]; images: string[] } {
@@ -28,8 +26,8 @@ function externalUris(bytes: Uint8Array): { buffers: string[]; images: string[] 
 }
 
 /** Keeps the model's name. Adds the paths that it takes to `used`. */
-async function pack({ file, path }: Given, all: readonly Given[], used: Set<string>): Promise<File> {
-  const bytes = await bytesOf(file);
+async function pack({ file, path }: GivenFile, all: readonly GivenFile[], used: Set<string>): Promise<File> {
+  const bytes = await file.bytes();
   if (isFbx(bytes)) return await (await import("./pack-fbx.ts")).packFbx({ file, path }, bytes, all, used);
   const { buffers, images } = externalUris(bytes);
   const paths = findSideFiles(path, [...buffers, ...images], all.map((given) => given.path));
@@ -38,7 +36,7 @@ async function pack({ file, path }: Given, all: readonly Given[], used: Set<stri
   if (paths.size === 0 || !buffers.every((uri) => paths.has(uri))) return file;
 
   const contents = new Map<string, Uint8Array>();
-  for (const [uri, side] of paths) contents.set(uri, await bytesOf(all.find((given) => given.path === side)!.file));
+  for (const [uri, side] of paths) contents.set(uri, await all.find((given) => given.path === side)!.file.bytes());
   try {
     const pieces = new GltfBuilder(readModel(bytes, (uri) => contents.get(uri))).toGlb();
     return new File([...pieces] as Uint8Array<ArrayBuffer>[], file.name);
@@ -48,7 +46,7 @@ async function pack({ file, path }: Given, all: readonly Given[], used: Set<stri
 }
 
 /** With no model among the loose files, the dropped folders must hold exactly one. */
-function modelInFolders(all: readonly Given[]): Given {
+function modelInFolders(all: readonly GivenFile[]): GivenFile {
   const models = all.filter(({ file }) => MODEL.test(file.name));
   if (models.length === 1) return models[0];
   if (models.length === 0) {
@@ -62,13 +60,13 @@ function modelInFolders(all: readonly Given[]): Given {
 }
 
 /** The files to open, in the order given. */
-export async function packModels(all: readonly Given[]): Promise<File[]> {
+export async function packModels(all: readonly GivenFile[]): Promise<File[]> {
   const loose = all.filter(({ inFolder }) => !inFolder), models = loose.filter(({ file }) => MODEL.test(file.name));
   if (models.length === 0 && loose.length < all.length) models.push(modelInFolders(all));
   if (models.length === 0) return loose.map(({ file }) => file);
 
   const used = new Set<string>(), files: File[] = [];
-  const packed = new Map<Given, File>();
+  const packed = new Map<GivenFile, File>();
   for (const model of models) packed.set(model, await pack(model, all, used));
   for (const given of all) {
     const standsAlone = !given.inFolder && !used.has(given.path) && !COMPANION.test(given.file.name);

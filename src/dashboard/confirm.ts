@@ -1,7 +1,7 @@
 // Asks before something is lost.
-import { element } from "../dom.ts";
+import { element } from "./dom.ts";
 
-export interface Question {
+interface Question {
   readonly title: string;
   /** What will be lost. */
   readonly detail: string;

@@ -1,14 +1,14 @@
 // An FBX file that comes with its textures is turned into one GLB in the page, since the service takes only one file.
 import { inFile } from "../../errors.ts";
 import { fbxToGlb } from "../../fbx/convert.ts";
-import type { Given } from "./given-files.ts";
-import { findSideFiles } from "./side-files.ts";
+import { findSideFiles } from "../panels/side-files.ts";
+import type { GivenFile } from "./given-files.ts";
 
 /** Keeps the model's name, and the file itself if none of its textures came. Adds the paths that it takes to `used`. */
 export async function packFbx(
-  { file, path }: Pick<Given, "file" | "path">,
+  { file, path }: Pick<GivenFile, "file" | "path">,
   bytes: Uint8Array,
-  all: readonly Given[],
+  all: readonly GivenFile[],
   used: Set<string>,
 ): Promise<File> {
   try {
@@ -23,7 +23,7 @@ export async function packFbx(
     const contents = new Map<string | undefined, Uint8Array>();
     for (const side of new Set(sides.values())) {
       used.add(side);
-      contents.set(side, new Uint8Array(await all[paths.indexOf(side)].file.arrayBuffer()));
+      contents.set(side, await all[paths.indexOf(side)].file.bytes());
     }
     const { glb } = fbxToGlb(bytes, "model", (uri) => contents.get(sides.get(uri)));
     return new File([glb as Uint8Array<ArrayBuffer>], file.name);

@@ -1,15 +1,16 @@
 // Choosing, saving and downloading a scene, undoing changes to it, and the way that it is shown.
 import { PosewireError } from "../../errors.ts";
 import type { SceneInput } from "../../stage/scene/schema.ts";
+import { confirmLoss } from "../confirm.ts";
 import { byId, type Choice, setChoices, setText } from "../dom.ts";
 import type { FeedClient } from "../feed.ts";
-import { latestOnly, type SceneController } from "../scene-controller.ts";
+import { downloadScene } from "../files/scene-files.ts";
 import type { Viewport } from "../scene/viewport.ts";
 import { getJson, send } from "../service.ts";
-import { confirmLoss } from "./confirm.ts";
-import { downloadScene } from "./scene-files.ts";
+import { latestOnly } from "./latest-only.ts";
+import type { SceneController } from "./scene-controller.ts";
 
-/** The choices for a scene that is only on the stage, and before a saved one's name. No example's name has a slash. */
+/** The menu's value for a scene that is only on the stage, and its prefix for saved ones. No example has a slash. */
 const OTHER = "/other", SAVED = "saved/";
 
 const savedPath = (name: string): string => `/v1/saved-scenes/${encodeURIComponent(name)}`;
@@ -87,10 +88,10 @@ export function setUpScenes(feed: FeedClient, controller: SceneController, viewp
         ? await getJson(savedPath(value.slice(SAVED.length)))
         : examples.find(({ name }) => name === value)?.scene ?? null;
     await controller.act(async () => controller.open(await chosen()), "Setting the stage…");
-    list(undefined);
+    list();
   };
   // Another page may have saved or deleted one.
-  choice.onfocus = () => list(undefined);
+  choice.onfocus = () => list();
   view.onchange = () => viewport.flat = view.value === "cutout";
   byId("scene-saving").onsubmit = (event) => {
     event.preventDefault();
@@ -101,12 +102,12 @@ export function setUpScenes(feed: FeedClient, controller: SceneController, viewp
     const saved = controller.document.saved!, detail = "The stage goes back to plain capture.";
     if (!await confirmLoss({ title: `Delete “${saved}”?`, detail, action: "Delete" })) return;
     await controller.act(() => controller.open(null).then(() => send("DELETE", savedPath(saved))));
-    list(undefined);
+    list();
   };
   byId("scene-download").onclick = () => controller.act(downloadScene, "Packing the scene…");
   byId("scene-restart").onclick = () => controller.act(() => controller.open(controller.document.scene as SceneInput));
 
   setUpUndo(controller);
   controller.on("scene", render);
-  feed.on("cast", () => list(undefined));
+  feed.on("cast", () => list());
 }

@@ -1,8 +1,8 @@
 // One humanoid bone in the bone map: a menu of the rig's nodes, and how its own was found.
 import type { HumanBone } from "../../pose/humanoid.ts";
 import type { FoundBy } from "../../rig/report.ts";
-import type { BoneDraft, Correction } from "../bone-draft.ts";
 import { type Choice, element, setChoices, setText } from "../dom.ts";
+import type { BoneDraft, Correction } from "./draft.ts";
 
 const FOUND_BY: Readonly<Record<FoundBy, string>> = {
   user: "your choice",

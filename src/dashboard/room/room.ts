@@ -1,14 +1,15 @@
 // The Room tab: the plan, its zones, the sensor's place and the events. It listens to the room only while it is open.
 import type { SensorPose } from "../../solve/room/options.ts";
-import type { RoomEvents, StageStatus } from "../../stage/protocol.ts";
+import type { RoomEvents, StageSettingsPatch, StageStatus } from "../../stage/protocol.ts";
+import { ChangeDetector } from "../change-detector.ts";
 import { byId, element } from "../dom.ts";
 import { EventStream } from "../event-stream.ts";
 import type { FeedClient } from "../feed.ts";
-import { eventText, PlanView, type Zone } from "../room/plan-view.ts";
-import { freeZoneName, listenToZoneDrags } from "../room/zone-drag.ts";
-import { send, stagePath } from "../service.ts";
-import { onTab } from "./tabs.ts";
-import { attempt, showError } from "./toast.ts";
+import { onTab } from "../panels/tabs.ts";
+import { attempt, showError } from "../panels/toast.ts";
+import { patchStage, stagePath } from "../service.ts";
+import { eventText, PlanView, type Zone } from "./plan-view.ts";
+import { freeZoneName, listenToZoneDrags } from "./zone-drag.ts";
 
 const SIDES = ["least x", "greatest x", "least z", "greatest z"];
 const LISTED_EVENTS = 8;
@@ -16,13 +17,14 @@ const LISTED_EVENTS = 8;
 export function setUpRoom(feed: FeedClient): void {
   const plan = new PlanView(document.querySelector("#plan")!), room = new EventStream<RoomEvents>();
   const [x, z, yaw, fixed] = ["x", "z", "yaw", "floor"].map((id) => byId<HTMLInputElement>(`sensor-${id}`));
-  let zones = new Map<string, Zone>(), sensor: SensorPose = {}, status: StageStatus | undefined, listed = "";
+  let zones = new Map<string, Zone>(), sensor: SensorPose = {}, status: StageStatus | undefined;
+  const drawn = new ChangeDetector();
   /** A zone that was just made here, whose name is to be typed once it is listed. */
   let toName: string | undefined;
 
-  async function change(patch: { zones?: Record<string, Zone | null>; sensor?: object }): Promise<void> {
-    if (await attempt(() => send("PATCH", stagePath, patch))) return;
-    listed = "";
+  async function change(patch: StageSettingsPatch): Promise<void> {
+    if (await attempt(() => patchStage(patch))) return;
+    drawn.reset();
     render();
   }
 
@@ -42,7 +44,7 @@ export function setUpRoom(feed: FeedClient): void {
         ariaLabel: `${name}, ${SIDES[i]}`,
       })
     );
-    const typed = (): Zone => sides.map(({ valueAsNumber }) => valueAsNumber) as unknown as Zone;
+    const typed = (): Zone => sides.map(({ valueAsNumber }) => valueAsNumber) as Zone;
     title.onchange = () => {
       if (!zones.has(title.value)) return change({ zones: { [name]: null, [title.value]: typed() } });
       showError(`There is a zone "${title.value}" already: choose another name.`);
@@ -54,7 +56,7 @@ export function setUpRoom(feed: FeedClient): void {
   }
 
   function render(): void {
-    if (listed === (listed = JSON.stringify([[...zones], sensor]))) return;
+    if (!drawn.hasChanged([...zones], sensor)) return;
     plan.showRoom(sensor, zones);
     const inputs = (): HTMLInputElement[] => [...byId("zones").querySelectorAll("input")];
     const focused = toName ? `Name of ${toName}` : document.activeElement?.ariaLabel;
@@ -68,7 +70,7 @@ export function setUpRoom(feed: FeedClient): void {
 
   x.onchange = z.onchange = yaw.onchange = () =>
     change({ sensor: { position: [+x.value, sensor.position?.[1] ?? 0, +z.value], yaw: +yaw.value } });
-  fixed.onchange = () => change({ sensor: { floor: fixed.checked ? status!.floor.plane : null } });
+  fixed.onchange = () => change({ sensor: { floor: fixed.checked ? [...status!.floor.plane] : null } });
   byId("zone-add").onclick = () => add(freeZoneName(zones), [-0.5, 0.5, 2, 3]);
   listenToZoneDrags(plan, () => zones, (changed) => changed ? add(...changed) : plan.showZones(zones));
 

@@ -1,16 +1,17 @@
 // The stage's scene as the service last gave it, and the requests that change it. The page keeps no edit of its own.
-import type { SceneCast } from "../stage/protocol.ts";
-import { isNumbered, renumbers, type SceneDocument, type SceneEdit } from "../stage/scene/edit/schema.ts";
+import type { SceneCast } from "../../stage/protocol.ts";
+import { isNumbered, renumbers, type SceneDocument, type SceneEdit } from "../../stage/scene/edit/schema.ts";
 import {
   type CommandInput,
   type SceneInput,
   sceneSchema,
   type SceneSpec,
   type SceneState,
-} from "../stage/scene/schema.ts";
-import type { FeedClient } from "./feed.ts";
-import { attempt } from "./panels/toast.ts";
-import { getJson, send, stagePath } from "./service.ts";
+} from "../../stage/scene/schema.ts";
+import type { FeedClient } from "../feed.ts";
+import { attempt } from "../panels/toast.ts";
+import { getJson, send, stagePath } from "../service.ts";
+import { latestOnly } from "./latest-only.ts";
 
 export const SCENE_PATH = `${stagePath}/scene`;
 const COMMANDS_PATH = `${stagePath}/commands`, TRIAL_PATH = `${SCENE_PATH}/trial`;
@@ -19,22 +20,7 @@ const POLL_MS = 400;
 
 export type Revision = SceneDocument["revision"];
 
-/** Runs one call of `work` at a time. Of those that come meanwhile, only the last is made. */
-export function latestOnly<Value>(work: (value: Value) => Promise<unknown>): (value: Value) => Promise<void> {
-  let waiting: Value[] = [], busy = false;
-  return async (value) => {
-    waiting = [value];
-    if (busy) return;
-    busy = true;
-    try {
-      while (waiting.length > 0) await work(waiting.pop()!);
-    } finally {
-      busy = false;
-    }
-  };
-}
-
-/** Make each request inside `act` or `inTurn`, so that the service gets them in the order of the user's gestures. */
+/** Make each request inside `act` or `enqueue`, so that the service gets them in the order of the user's gestures. */
 export class SceneController {
   document: SceneDocument = { revision: null, scene: null, saved: null, example: null, undo: null, redo: null };
   /** The document's scene, with its defaults filled in. */
@@ -42,28 +28,28 @@ export class SceneController {
   cast: SceneCast | undefined;
   state: SceneState | undefined;
   readonly #events = new EventTarget();
-  #lastTurn: Promise<unknown> = Promise.resolve();
-  #turns = 0;
+  #lastQueued: Promise<unknown> = Promise.resolve();
+  #queueLength = 0;
   /** Counts the states that changes have brought, so that a poll from before one is dropped. */
   #answers = 0;
-  /** Earlier revisions whose commands and waypoints have the present one's numbers, as only this page has edited since. */
+  /** Earlier revisions in which an index means the same command or waypoint as now, going by this page's own edits. */
   readonly #numberedAlike = new Set<Revision>();
 
   constructor(feed: FeedClient) {
     const poll = latestOnly(() => document.hidden ? Promise.resolve() : this.#readState());
     const read = latestOnly(async () => {
       // An answer that crosses a change may be older than that change's own.
-      for (let turn; turn !== this.#lastTurn;) {
-        await (turn = this.#lastTurn);
+      for (let awaited; awaited !== this.#lastQueued;) {
+        await (awaited = this.#lastQueued);
         // A failure shows as a lost feed.
         const answer = await getJson<SceneDocument>(SCENE_PATH).catch(() => undefined);
-        if (answer && turn === this.#lastTurn) this.#show(answer);
+        if (answer && awaited === this.#lastQueued) this.#show(answer);
       }
-      poll(undefined);
+      poll();
     });
     feed.on("cast", ({ scene }) => {
       this.cast = scene;
-      read(undefined);
+      read();
     });
     setInterval(poll, POLL_MS);
     addEventListener("beforeunload", (event) => this.isBusy && event.preventDefault());
@@ -71,35 +57,36 @@ export class SceneController {
 
   /** Whether the service has yet to answer something that was asked here. */
   get isBusy(): boolean {
-    return this.#turns > 0;
+    return this.#queueLength > 0;
   }
 
   on(name: "scene" | "state", listener: () => void): void {
     this.#events.addEventListener(name, listener);
   }
 
-  inTurn(work: () => Promise<unknown>): Promise<unknown> {
-    this.#turns++;
-    const done = this.#lastTurn.then(work).finally(() => this.#turns--);
-    this.#lastTurn = done.catch(() => {});
+  /** Runs the work once all that was enqueued before it has ended. */
+  enqueue(work: () => Promise<unknown>): Promise<unknown> {
+    this.#queueLength++;
+    const done = this.#lastQueued.then(work).finally(() => this.#queueLength--);
+    this.#lastQueued = done.catch(() => {});
     return done;
   }
 
-  /** As `attempt`, in turn. */
+  /** Enqueues the work, and shows its label and its failure as `attempt` does. */
   act(work: () => Promise<unknown>, label?: string): Promise<boolean> {
-    return attempt(() => this.inTurn(work), label);
+    return attempt(() => this.enqueue(work), label);
   }
 
   command(...commands: CommandInput[]): Promise<void> {
-    return this.#direct("POST", COMMANDS_PATH, commands);
+    return this.#control("POST", COMMANDS_PATH, commands);
   }
 
   tryOut(command: CommandInput): Promise<void> {
-    return this.#direct("POST", TRIAL_PATH, command);
+    return this.#control("POST", TRIAL_PATH, command);
   }
 
   endTrials(): Promise<void> {
-    return this.#direct("DELETE", TRIAL_PATH);
+    return this.#control("DELETE", TRIAL_PATH);
   }
 
   /** `null` goes back to plain capture. */
@@ -123,13 +110,15 @@ export class SceneController {
     return this.#change("POST", "/save", { name, replace, revision: this.document.revision });
   }
 
+  /** A request that changes the scene's document. */
   async #change(method: string, path: string, body?: unknown, numberedAlike: readonly Revision[] = []): Promise<void> {
     this.#show(await send(method, SCENE_PATH + path, body), numberedAlike);
     this.#answers++;
     await this.#readState();
   }
 
-  async #direct(method: string, path: string, body?: unknown): Promise<void> {
+  /** A request that changes only how the scene is playing. */
+  async #control(method: string, path: string, body?: unknown): Promise<void> {
     const state = await send<SceneState>(method, path, body);
     this.#answers++;
     this.#setState(state);

@@ -1,11 +1,11 @@
 // The controls that cue and adjust one track of one character.
 import { type CommandInput, GAIT, LIVE, SCENE_LIMITS, SIX_TRACKS } from "../../stage/scene/schema.ts";
-import { byId, type Choice, setChoices, setText } from "../dom.ts";
+import { byId, type Choice, setChoices, setText, singleClick } from "../dom.ts";
 import type { FeedClient } from "../feed.ts";
-import type { SceneController } from "../scene-controller.ts";
 import type { ClipLibrary } from "./clip-library.ts";
-import { MixerActions, type MixerMode, type Target } from "./mixer-actions.ts";
+import { MixerActions, type MixerMode, type TrackAddress } from "./mixer-actions.ts";
 import { showTracks, trackLabel, type TrackState } from "./mixer-tracks.ts";
+import type { SceneController } from "./scene-controller.ts";
 import { onSweep } from "./sweep.ts";
 
 type Cue = NonNullable<TrackState["cue"]>;
@@ -53,22 +53,23 @@ export function setUpMixer(feed: FeedClient, controller: SceneController, clips:
   const [height, alpha, speed, fade, loop] = ["height", "alpha", "speed", "fade", "loop"]
     .map((name) => byId<HTMLInputElement>(`mixer-${name}`));
   const actions = new MixerActions(feed, controller, clips);
-  /** The cue that the controls last took, if they have for this track; and whether they hold the user's next one. */
-  let taken: string | undefined, isPreparing = false;
+  /** The key of the cue that the controls were last set from. Undefined until they have been for this track. */
+  let shownCue: string | undefined;
+  /** The controls hold the user's next cue, so the one that plays must not overwrite them. */
+  let isPreparing = false;
 
-  const target = (): Target => ({ id: player.value, track: Number(track.value) });
+  const target = (): TrackAddress => ({ id: player.value, track: Number(track.value) });
   const inMode = (work: (mode: MixerMode) => Promise<void>): void => {
     const chosen = mode.value as MixerMode;
     controller.act(() => work(chosen));
   };
 
   function choose(index: string): void {
-    [track.value, taken, isPreparing] = [index, undefined, false];
+    [track.value, shownCue, isPreparing] = [index, undefined, false];
     render();
   }
 
-  /** Capture and a gait have no end, so whether they loop says nothing of the next clip. */
-  function take(cue: Partial<Cue>): void {
+  function showCue(cue: Partial<Cue>): void {
     const value = maskValue(cue), isListed = MASKS.some(([listed]) => listed === value);
     setChoices(
       mask,
@@ -77,6 +78,7 @@ export function setUpMixer(feed: FeedClient, controller: SceneController, clips:
     );
     clip.value = cue.clip ?? clip.value;
     blend.value = cue.blend ?? "replace";
+    // Capture and a gait have no end, so whether they loop says nothing of the next clip.
     loop.checked = cue.loop !== false || cue.clip === LIVE || cue.clip === GAIT;
     slideTo(alpha, cue.alpha ?? 1);
     slideTo(speed, cue.speed ?? 1);
@@ -106,9 +108,9 @@ export function setUpMixer(feed: FeedClient, controller: SceneController, clips:
 
     const cue = tracks.find((each) => each.track === index)?.cue;
     const key = JSON.stringify([cue?.clip, cue?.mask, cue?.blend, cue?.loop]);
-    if (!isPreparing && (taken === undefined || cue && key !== taken && !controller.isBusy)) {
-      take(cue ?? (spec ? {} : { mask: "upperBody" }));
-      taken = key;
+    if (!isPreparing && (shownCue === undefined || cue && key !== shownCue && !controller.isBusy)) {
+      showCue(cue ?? (spec ? {} : { mask: "upperBody" }));
+      shownCue = key;
     }
     if (chosen && !controller.isBusy) {
       slideTo(height, chosen.height);
@@ -118,7 +120,7 @@ export function setUpMixer(feed: FeedClient, controller: SceneController, clips:
     showValues();
   }
 
-  function cue(verb: "play" | "queue"): void {
+  function cueClip(verb: "play" | "queue"): void {
     const command: CommandInput = {
       do: verb,
       ...target(),
@@ -139,9 +141,8 @@ export function setUpMixer(feed: FeedClient, controller: SceneController, clips:
     inMode((mode) => actions.cue(command, mode));
   }
 
-  // A double click is one command.
   for (const verb of ["play", "queue", "stop"] as const) {
-    byId(`mixer-${verb}`).onclick = ({ detail: clicks }) => clicks > 1 || (verb === "stop" ? stop() : cue(verb));
+    byId(`mixer-${verb}`).onclick = singleClick(() => verb === "stop" ? stop() : cueClip(verb));
   }
   byId("mixer-back").onclick = () => controller.act(() => controller.endTrials());
   onSweep(height, (sweep) => {

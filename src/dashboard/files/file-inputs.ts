@@ -1,13 +1,16 @@
 // The two ways to give a page files: a button, and a drop.
 import { byId } from "../dom.ts";
-import { filesDropped, filesPicked, type Given } from "./given-files.ts";
-import { attempt } from "./toast.ts";
+import { attempt } from "../panels/toast.ts";
+import { filesDropped, filesPicked, type GivenFile } from "./given-files.ts";
 
 export const isVideo = ({ type, name }: File): boolean =>
   type.startsWith("video/") || /\.(mp4|m4v|mov|webm|mkv)$/i.test(name);
 
 /** Opens each file in turn, a model with the files that it names, and stops at the first that fails. */
-async function openAll(given: () => Given[] | Promise<Given[]>, use: (file: File) => Promise<void>): Promise<void> {
+async function openAll(
+  given: () => GivenFile[] | Promise<GivenFile[]>,
+  use: (file: File) => Promise<void>,
+): Promise<void> {
   let files: File[] = [];
   const gather = async (): Promise<void> => {
     const all = await given();
@@ -20,7 +23,8 @@ async function openAll(given: () => Given[] | Promise<Given[]>, use: (file: File
   }
 }
 
-export function chooser(buttonId: string, inputId: string, use: (file: File) => Promise<void>): void {
+/** Has a button open a hidden file input. */
+export function onFilesChosen(buttonId: string, inputId: string, use: (file: File) => Promise<void>): void {
   const input = byId<HTMLInputElement>(inputId);
   byId(buttonId).onclick = () => input.click();
   input.onchange = () => {
@@ -31,7 +35,7 @@ export function chooser(buttonId: string, inputId: string, use: (file: File) => 
   };
 }
 
-export function onDrop(use: (file: File) => Promise<void>): void {
+export function onFilesDropped(use: (file: File) => Promise<void>): void {
   addEventListener("dragover", (event) => {
     if (!event.dataTransfer?.types.includes("Files")) return;
     event.preventDefault();

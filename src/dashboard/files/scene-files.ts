@@ -1,21 +1,12 @@
 // A scene as a file: its JSON, or a zip of that and the uploads that it uses.
 import type { SceneInput } from "../../stage/scene/schema.ts";
 import { download, messageOf } from "../dom.ts";
-import { SCENE_PATH, type SceneController } from "../scene-controller.ts";
-import { getJson, request } from "../service.ts";
-import { confirmLoss } from "./confirm.ts";
-import { isSameFile } from "./models.ts";
+import { SCENE_PATH, type SceneController } from "../editor/scene-controller.ts";
+import { request } from "../service.ts";
+import { type Upload, UPLOAD_KINDS, uploadAll } from "./uploads.ts";
 
-const KINDS = ["rigs", "clips", "items"] as const;
 /** Unpacked. Well above what a service takes, and below what a page can hold. */
 const MAX_ZIP_BYTES = 1 << 30;
-
-interface Upload {
-  readonly kind: typeof KINDS[number];
-  readonly name: string;
-  readonly bytes: Uint8Array<ArrayBuffer>;
-  readonly boneMap?: unknown;
-}
 
 const baseName = (path: string): string => path.replace(/^.*[\\/]/s, "");
 /** The scene has not been checked yet, so anything may be anywhere. */
@@ -40,7 +31,7 @@ async function unpack(zip: Uint8Array): Promise<{ scene: SceneInput; uploads: Up
     .find((bytes) => identifyFile(bytes)?.kind === "scene");
   if (!json) return undefined;
   const scene: SceneInput = JSON.parse(new TextDecoder().decode(json));
-  const uploads = KINDS.flatMap((kind) => {
+  const uploads = UPLOAD_KINDS.flatMap((kind) => {
     const named = filesIn(scene[kind]), files = read((path) => named.some(([, { file }]) => file === path));
     return named.filter(([, { file }]) => Object.hasOwn(files, file)).map(([name, { file, boneMap }]): Upload => (
       { kind, name: kind === "rigs" ? name : baseName(file), bytes: files[file], boneMap }
@@ -53,29 +44,6 @@ export async function holdsScene(file: File): Promise<boolean> {
   return await unpack(await file.bytes()).catch(() => undefined) !== undefined;
 }
 
-/** Whether the service has another file of that name. */
-async function wouldReplace({ kind, name, bytes }: Upload): Promise<boolean> {
-  const { rigs, files } = await getJson<Record<string, { name: string }[]>>(`/v1/${kind}`);
-  if (!(rigs ?? files).some((each) => each.name === name)) return false;
-  const path = `/v1/${kind}/${encodeURIComponent(name)}${kind === "rigs" ? "/model" : ""}`;
-  return !await isSameFile(new Blob([bytes]), await (await request(path)).blob());
-}
-
-/** Asks before it replaces other files of the same names, and resolves with whether it went ahead. */
-export async function uploadAll(uploads: readonly Upload[]): Promise<boolean> {
-  const replaced = new Set<string>();
-  for (const upload of uploads) if (await wouldReplace(upload)) replaced.add(`“${upload.name}”`);
-  const detail = `The service has another ${[...replaced].join(", ")}. Every scene that uses it will get this one.`;
-  if (replaced.size > 0 && !await confirmLoss({ title: "Replace the upload?", detail, action: "Replace" })) {
-    return false;
-  }
-  for (const { kind, name, bytes, boneMap } of uploads) {
-    const query = boneMap ? `?${new URLSearchParams({ boneMap: JSON.stringify(boneMap) })}` : "";
-    await request(`/v1/${kind}/${encodeURIComponent(name)}${query}`, { method: "PUT", body: bytes });
-  }
-  return true;
-}
-
 export async function openScene(file: File, controller: SceneController): Promise<void> {
   const bytes = await file.bytes();
   try {
@@ -84,7 +52,7 @@ export async function openScene(file: File, controller: SceneController): Promis
     if (!scene) throw new Error("It holds no scene: choose a scene's JSON.");
     // A stage knows a file by the name of its upload, which has no folder.
     for (const [, source] of [...filesIn(scene.clips), ...filesIn(scene.items)]) source.file = baseName(source.file);
-    if (await uploadAll(uploads)) await controller.inTurn(() => controller.open(scene));
+    if (await uploadAll(uploads)) await controller.enqueue(() => controller.open(scene));
   } catch (error) {
     const { describeWrongFile } = await import("../../text/file-kind.ts");
     const wrongKind = (error instanceof SyntaxError || !isZip(bytes)) && describeWrongFile(bytes, "scene");
