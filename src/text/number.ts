@@ -4,6 +4,8 @@ export type DecimalMark = "." | ",";
 
 const PLAIN = /^[+-]?(\d+(\.\d*)?|\.\d+)(e[+-]?\d+)?$/i;
 const GROUPED = { ".": /^[+-]?[1-9]\d{0,2}([, ']\d{3})+(\.\d*)?$/, ",": /^[+-]?[1-9]\d{0,2}([. ']\d{3})+(,\d*)?$/ };
+/** What `tidy` may change. */
+const UNTIDY = /[^\w.,+-]|-$/;
 const MISSING =
   /^(|-+|\?|[+-]?(nan|nan\(ind\)|inf|infinity|∞)|-?1\.#(inf|ind|qnan)\d*|null|none|n\/?a|#[a-z/0]+[!?]?)$/i;
 
@@ -18,7 +20,7 @@ const tidy = (cell: string): string =>
 export function parseNumber(cell: string, decimal: DecimalMark = "."): number | undefined {
   let text = cell;
   if (decimal === "," || !PLAIN.test(text)) {
-    text = tidy(cell);
+    if (UNTIDY.test(cell)) text = tidy(cell);
     if (GROUPED[decimal].test(text)) text = text.replace(decimal === "." ? /[, ']/g : /[. ']/g, "");
     if (decimal === ",") text = text.replace(",", ".");
     if (!PLAIN.test(text)) return undefined;

@@ -28,7 +28,7 @@ export const isCommentLine = ({ text }: Line): boolean => /^\s*#(?![a-z/0]+[!?]?
 /** Whether a line has enough digits to be a whole body, and not a title or the zeros of an empty room. */
 export const hasBodyDigits = ({ text }: Line): boolean => /^(?:[^1-9]*[1-9]){100}/.test(text);
 
-export interface Recognition {
+interface Recognition {
   readonly layout: LineLayout;
   /** The index of the first line that is the layout's to read. */
   readonly start: number;
@@ -42,27 +42,42 @@ interface FoundPlan {
 const cellsOf = (lines: readonly Line[], { delimiter, decimal }: Dialect): Cells[] =>
   lines.map(({ line, text }) => new Cells(line, splitCells(text, delimiter), decimal));
 
-function findHeader(sample: readonly Line[], dialect: Dialect, reading: Reading): FoundPlan | undefined {
-  const titles = sample.slice(0, MAX_TITLE_ROWS).map(({ text }) =>
-    splitCells(text.replace(/^#\s+/, ""), dialect.delimiter)
-  );
-  const rows = cellsOf(sample, dialect);
-  for (const [i, names] of titles.entries()) {
+const numbersIn = ({ texts, decimal }: Cells): number[] =>
+  texts.map((text) => parseNumber(text, decimal)).filter((value) => value !== undefined);
+
+/** Every header names an x. Looking for one first spares reading each number of a bare table as a column's name. */
+const mayBeHeader = ({ text }: Line): boolean => /x/i.test(text.normalize("NFKC"));
+
+/** `rows` are the sample's cells. The header may be on one row, or on two. */
+function findHeader(
+  sample: readonly Line[],
+  rows: readonly Cells[],
+  { delimiter }: Dialect,
+  reading: Reading,
+): FoundPlan | undefined {
+  const namesAt = (i: number): string[] => splitCells(sample[i].text.replace(/^#\s+/, ""), delimiter);
+  const candidates = sample.slice(0, MAX_TITLE_ROWS).map(mayBeHeader);
+  for (let i = 0; i < candidates.length; i++) {
+    if (!candidates[i] && !candidates[i - 1]) continue;
     const planOf = (names: string[]): TablePlan | undefined =>
       planFromHeader(names, sample[i].line, rows.slice(i + 1), reading);
-    const plan = planOf(names) ?? (i > 0 && planOf(joinHeaderRows(titles[i - 1], names)));
+    const plan = planOf(namesAt(i)) ?? (i > 0 && planOf(joinHeaderRows(namesAt(i - 1), namesAt(i))));
     if (plan) return { plan, start: i + 1 };
   }
   return undefined;
 }
 
-function findBareRows(sample: readonly Line[], dialect: Dialect, reading: Reading, jointWidth?: number): FoundPlan {
-  const rows = cellsOf(sample, dialect);
-  const numbers = ({ texts }: Cells): number[] => texts.flatMap((text) => parseNumber(text, dialect.decimal) ?? []);
+/** For a table with no header and a body on each row. `rows` are the sample's cells. */
+function findBareRows(
+  sample: readonly Line[],
+  rows: readonly Cells[],
+  reading: Reading,
+  jointWidth?: number,
+): FoundPlan {
   // pandas heads unnamed columns 0, 1, 2 and so on.
   const isData = (values: number[]): boolean =>
     values.length >= MIN_NUMBERS && values.some((value, i) => value !== values[0] + i);
-  const data = rows.filter((cells, i) => !isCommentLine(sample[i]) && isData(numbers(cells)));
+  const data = rows.filter((cells, i) => !isCommentLine(sample[i]) && isData(numbersIn(cells)));
   if (data.length === 0) {
     throw new PosewireError(
       "not-a-recording",
@@ -70,12 +85,12 @@ function findBareRows(sample: readonly Line[], dialect: Dialect, reading: Readin
         "a table with a body or a named joint on each row, an NTU or MSR skeleton file, or the Unity asset's text.",
     );
   }
-  const full = data.filter((cells) => numbers(cells).filter(Boolean).length >= MIN_NUMBERS);
+  const full = data.filter((cells) => numbersIn(cells).filter(Boolean).length >= MIN_NUMBERS);
   const judged = full.length > 0 ? full : data, widths = judged.map(({ texts }) => widthOf(texts));
   // The usual width, so that one faulty row is refused by its number. Of two, the shorter was cut off.
   const width = widths.sort((a, b) => a - b)[widths.length >> 1];
   let start = rows.indexOf(data[0]);
-  const header = rows.slice(0, start).find((cells) => 2 * (widthOf(cells.texts) - numbers(cells).length) > width);
+  const header = rows.slice(0, start).find((cells) => 2 * (widthOf(cells.texts) - numbersIn(cells).length) > width);
   const bare = { rows: judged, width, header, jointWidth };
   const plan = reading.columns
     ? planFromOption(reading.columns, bare, reading)
@@ -83,7 +98,7 @@ function findBareRows(sample: readonly Line[], dialect: Dialect, reading: Readin
   const leading = Math.min(...plan.joints.flatMap((joint) => joint?.x ?? []));
   // A lone number above the rows is their count, unless they begin with a time.
   const isEmptyFrame = (cells: Cells): boolean =>
-    numbers(cells).length === widthOf(cells.texts) && cells.isBlankFrom(leading) &&
+    numbersIn(cells).length === widthOf(cells.texts) && cells.isBlankFrom(leading) &&
     (widthOf(cells.texts) > leading + 1 || (plan.time !== undefined && widthOf(cells.texts) > plan.time));
   while (start > 0 && isEmptyFrame(rows[start - 1])) start--;
   return { plan, start };
@@ -95,7 +110,7 @@ function findStacked(
   dialect: Dialect,
   width: number,
   reading: Reading,
-): { stacking: Stacking; plan: TablePlan; bodies: Line[] } {
+): { stacking: Stacking; plan: TablePlan; bodies: Cells[] } {
   const counts = STACKED_COUNTS.filter((count) => count <= sample.length)
     .sort((a, b) => Math.sign(sample.length % a) - Math.sign(sample.length % b));
   let refusal: unknown;
@@ -105,8 +120,8 @@ function findStacked(
     for (const line of sample) trial.add(line);
     if (bodies.length === 0) continue;
     try {
-      const { plan } = findBareRows(bodies, { ...dialect, delimiter: STACKED_DELIMITER }, reading, width);
-      return { stacking, plan, bodies };
+      const rows = cellsOf(bodies, { ...dialect, delimiter: STACKED_DELIMITER });
+      return { stacking, plan: findBareRows(bodies, rows, reading, width).plan, bodies: rows };
     } catch (error) {
       if (!(error instanceof PosewireError)) throw error;
       refusal ??= error;
@@ -115,6 +130,7 @@ function findStacked(
   throw refusal;
 }
 
+/** Chooses the layout that reads a recording whose first lines are `sample`, and tells `builder` its name. */
 export function recognise(sample: readonly Line[], builder: ChunkBuilder, warn: WarnOnce): Recognition {
   const json = sample.slice(0, MAX_TITLE_ROWS).find(({ text }) => /^\s*(\[\s*)?[[{]\s*("|$)/.test(text));
   if (json && !sample.some((line) => hasBodyDigits(line) && !/[[{]/.test(line.text))) {
@@ -139,13 +155,13 @@ function recogniseTable(sample: readonly Line[], builder: ChunkBuilder, warn: Wa
     wordy = sample.filter(({ text }) => /[^\d\s]/.test(text)),
     { options } = builder;
   const dialect = sniffDialect(full.length > 0 ? full : wordy.length > 0 ? wordy : sample);
-  const tableOf = (plan: TablePlan, lines: readonly Line[], dialect: Dialect): TableLayout =>
-    new TableLayout(builder, dialect, fitPlan(plan, cellsOf(lines, dialect), warn), warn);
-  const header = options.columns ? undefined : findHeader(sample, dialect, options);
-  builder.layout = header ? "table" : "bare-table";
-  if (header) return { layout: tableOf(header.plan, sample.slice(header.start), dialect), start: header.start };
-
   const rows = cellsOf(sample, dialect);
+  const tableOf = (plan: TablePlan, firstRows: readonly Cells[], delimiter = dialect.delimiter): TableLayout =>
+    new TableLayout(builder, { ...dialect, delimiter }, fitPlan(plan, firstRows, warn), warn);
+  const header = options.columns ? undefined : findHeader(sample, rows, dialect, options);
+  builder.layout = header ? "table" : "bare-table";
+  if (header) return { layout: tableOf(header.plan, rows.slice(header.start)), start: header.start };
+
   for (const format of [NTU, MSR]) {
     const start = format.findStart(rows.map(({ texts }) => texts));
     if (start < 0) continue;
@@ -155,28 +171,16 @@ function recogniseTable(sample: readonly Line[], builder: ChunkBuilder, warn: Wa
   // Rows with a joint each may have a title too.
   const first = Math.max(
     0,
-    rows.slice(0, MAX_TITLE_ROWS).findIndex(({ texts }, i) =>
-      !isCommentLine(sample[i]) && texts.filter((text) => parseNumber(text, dialect.decimal) !== undefined).length >= 3
-    ),
+    rows.slice(0, MAX_TITLE_ROWS).findIndex((cells, i) => !isCommentLine(sample[i]) && numbersIn(cells).length >= 3),
   );
   const labelled = options.columns ? undefined : planFromLabelColumn(rows.slice(first), options);
-  if (labelled) return { layout: tableOf(labelled, sample.slice(first), dialect), start: first };
+  if (labelled) return { layout: tableOf(labelled, rows.slice(first)), start: first };
   const width = stackedWidth(sample.slice(first), dialect);
   if (width === undefined) {
-    const { plan, start } = findBareRows(sample, dialect, options);
-    return { layout: tableOf(plan, sample.slice(start), dialect), start };
+    const { plan, start } = findBareRows(sample, rows, options);
+    return { layout: tableOf(plan, rows.slice(start)), start };
   }
-  const { stacking, plan, bodies } = findStacked(
-    sample.slice(first).filter((line) => !isCommentLine(line)),
-    dialect,
-    width,
-    options,
-  );
-  const table = tableOf(plan, bodies, { ...dialect, delimiter: STACKED_DELIMITER });
-  const onCut = (line: number): void =>
-    warn(
-      "cut-off",
-      `The last body, from line ${line} on, is cut off and was left out. If it is whole, a line above is missing.`,
-    );
-  return { layout: new StackedLayout(stacking, table, onCut), start: first };
+  const jointLines = sample.slice(first).filter((line) => !isCommentLine(line));
+  const { stacking, plan, bodies } = findStacked(jointLines, dialect, width, options);
+  return { layout: new StackedLayout(stacking, tableOf(plan, bodies, STACKED_DELIMITER), warn), start: first };
 }

@@ -1,6 +1,8 @@
 // A table with no header and a joint on each line, read as one with a body on each line.
 import type { Line } from "../../text/lines.ts";
-import { type Dialect, parseNumber, splitCells } from "../../text/table.ts";
+import { parseNumber } from "../../text/number.ts";
+import { type Dialect, splitCells } from "../../text/table.ts";
+import type { WarnOnce } from "../frame.ts";
 import { type LineLayout, widthOf } from "./cells.ts";
 import { JOINT_WIDTHS } from "./table-guess.ts";
 
@@ -29,32 +31,30 @@ export interface Stacking {
 
 /** Hands each body's lines to `body` as one, under the number of the first. */
 export class StackedLayout implements LineLayout {
-  readonly #dialect: Dialect;
-  readonly #width: number;
-  readonly #count: number;
+  readonly #stacking: Stacking;
   readonly #body: LineLayout;
-  readonly #onCut: (line: number) => void;
-  #lines: Line[] = [];
+  readonly #warn: WarnOnce;
+  readonly #lines: Line[] = [];
 
-  constructor({ dialect, width, count }: Stacking, body: LineLayout, onCut: (line: number) => void) {
-    this.#dialect = dialect;
-    this.#width = width;
-    this.#count = count;
+  constructor(stacking: Stacking, body: LineLayout, warn: WarnOnce) {
+    this.#stacking = stacking;
     this.#body = body;
-    this.#onCut = onCut;
+    this.#warn = warn;
   }
 
   add(line: Line): boolean {
-    const cells = splitCells(line.text, this.#dialect.delimiter);
-    if (cells.length < this.#width) return false;
-    const text = cells.slice(0, Math.max(this.#width, widthOf(cells))).join(STACKED_DELIMITER);
-    if (this.#lines.push({ ...line, text }) < this.#count) return true;
+    const { dialect, width, count } = this.#stacking, cells = splitCells(line.text, dialect.delimiter);
+    if (cells.length < width) return false;
+    const text = cells.slice(0, Math.max(width, widthOf(cells))).join(STACKED_DELIMITER);
+    if (this.#lines.push({ ...line, text }) < count) return true;
     const lines = this.#lines.splice(0);
     return this.#body.add({ ...lines[0], text: lines.map(({ text }) => text).join(STACKED_DELIMITER) });
   }
 
   finish(): void {
     this.#body.finish();
-    if (this.#lines.length > 0) this.#onCut(this.#lines[0].line);
+    if (this.#lines.length === 0) return;
+    const fault = `The last body, from line ${this.#lines[0].line} on, is cut off and was left out`;
+    this.#warn("cut-off", `${fault}. If it is whole, a line above is missing.`);
   }
 }

@@ -49,7 +49,21 @@ class CorrelatedNoise {
   }
 }
 
-/** Spells that last `length` seconds on average and fill `share` of the time. */
+/** Three independent draws of such noise. */
+class CorrelatedVector {
+  readonly #axes: readonly CorrelatedNoise[];
+
+  constructor(random: Random, timeConstant: number) {
+    this.#axes = [0, 1, 2].map(() => new CorrelatedNoise(random, timeConstant));
+  }
+
+  next(seconds: number, deviation: number): Vec3 {
+    const axes = this.#axes;
+    return [deviation * axes[0].next(seconds), deviation * axes[1].next(seconds), deviation * axes[2].next(seconds)];
+  }
+}
+
+/** Bursts that last `length` seconds on average and fill `share` of the time. */
 class Bursts {
   /** Drawn from 0 up to 1 as a burst begins; undefined between bursts. */
   #draw: number | undefined;
@@ -93,40 +107,46 @@ const WRIST_FLIP_SHARE = 0.15;
 const SIGN_FLIP_CHANCE = 0.04;
 
 /** One frame's joints as the sensor believes them to be. */
-export interface Measurement {
-  readonly positions: Vec3[];
-  /** Tracking states. */
-  readonly states: number[];
+export interface MeasuredJoints {
+  /** Metres, in glTF space. */
+  readonly positions: readonly Vec3[];
+  /** 0 not tracked, 1 inferred, 2 tracked. */
+  readonly states: readonly number[];
   /** Radians by which each joint's quaternion is turned about its bone, where positions do not settle that. */
-  readonly rolls: number[];
+  readonly rolls: readonly number[];
   /** 1 or −1 for each quaternion. */
-  readonly signs: number[];
+  readonly signs: readonly number[];
 }
+
+const perJoint = (value: number): number[] => JOINT_NAMES.map(() => value);
+const EXACT = { states: perJoint(2), rolls: perJoint(0), signs: perJoint(1) };
+
+/** What a sensor with no noise and nothing in its way measures. */
+export const measureExactly = (truth: Vec3[]): MeasuredJoints => ({ positions: truth, ...EXACT });
 
 /** The errors on one body over time. */
 export class BodyNoise {
   readonly #random: Random;
   readonly #level: number;
   readonly #joints: {
-    drift: CorrelatedNoise[];
-    guess: CorrelatedNoise[];
+    drift: CorrelatedVector;
+    /** Added while the joint is inferred. */
+    guess: CorrelatedVector;
     stretch: CorrelatedNoise;
     roll: CorrelatedNoise;
   }[];
   readonly #inferred: Bursts[];
   readonly #hidden: Bursts[];
   readonly #flips: Bursts[];
-  readonly #signs = JOINT_NAMES.map(() => 1);
+  readonly #signs = perJoint(1);
 
   /** `level` 1 is like real recordings. `occlusion` is the share of time for which each limb is not tracked at all. */
   constructor(random: Random, level: number, occlusion: number) {
     this.#random = random;
     this.#level = level;
-    const noise3 = (timeConstant: number): CorrelatedNoise[] =>
-      [0, 1, 2].map(() => new CorrelatedNoise(random, timeConstant));
     this.#joints = JOINT_NAMES.map(() => ({
-      drift: noise3(0.4),
-      guess: noise3(0.12),
+      drift: new CorrelatedVector(random, 0.4),
+      guess: new CorrelatedVector(random, 0.12),
       stretch: new CorrelatedNoise(random, 0.8),
       roll: new CorrelatedNoise(random, 0.15),
     }));
@@ -136,17 +156,15 @@ export class BodyNoise {
   }
 
   /** `seconds` have passed since the last call. */
-  measure(truth: readonly Vec3[], seconds: number): Measurement {
+  measure(truth: readonly Vec3[], seconds: number): MeasuredJoints {
     const random = this.#random, level = this.#level, states = this.#trackingStates(seconds);
     const positions = truth.map((position, j) => {
       const { drift, guess, stretch } = this.#joints[j];
-      const sample = (axes: CorrelatedNoise[], size: number): Vec3 =>
-        vec3.read(axes.map((axis) => size * axis.next(seconds)));
       const along = vec3.normalize(vec3.sub(position, truth[JOINT_PARENTS[j]] ?? position));
-      let error = vec3.add(random.vector(SHAKE), sample(drift, DRIFT));
+      let error = vec3.add(random.vector(SHAKE), drift.next(seconds, DRIFT));
       error = vec3.scale(vec3.add(error, vec3.scale(along, STRETCH * stretch.next(seconds))), ERROR_SCALES[j]);
       if (states[j] === 1) {
-        error = vec3.add(error, sample(guess, INFERRED_DRIFT));
+        error = vec3.add(error, guess.next(seconds, INFERRED_DRIFT));
         if (random.uniform() < SPIKE_CHANCE) error = vec3.add(error, random.vector(SPIKE));
       }
       return vec3.add(position, vec3.scale(error, level));
@@ -168,7 +186,7 @@ export class BodyNoise {
   }
 
   #trackingStates(seconds: number): number[] {
-    const states = JOINT_NAMES.map(() => 2);
+    const states = perJoint(2);
     LIMBS.forEach((limb, i) => {
       const depth = this.#inferred[i].next(seconds) ?? Infinity, isHidden = this.#hidden[i].next(seconds) !== undefined;
       for (const { joint, reach } of limb) states[joint] = isHidden ? 0 : depth < reach ? 1 : 2;

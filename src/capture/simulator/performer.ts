@@ -3,13 +3,13 @@ import { smoothstep } from "../../math/scalar.ts";
 import * as vec3 from "../../math/vec3.ts";
 import { SIDES } from "../../pose/humanoid.ts";
 import { HandState } from "../joints.ts";
-import { type BodyPose } from "./pose.ts";
+import type { BodyPose } from "./pose.ts";
 import { keyed, poseOf, type Stance, standing } from "./stance.ts";
 import { applyWalk, WALK_SECONDS } from "./walk.ts";
 
 export const ACTIONS = ["all", "stand", "wave", "walk", "squat", "jump"] as const;
 export type Action = typeof ACTIONS[number];
-type Single = Exclude<Action, "all">;
+type SingleAction = Exclude<Action, "all">;
 
 /** The length of every action but the walk, and of one slow breath. */
 const ACTION_SECONDS = 4;
@@ -88,7 +88,7 @@ function jump(stance: Stance, time: number): void {
   }
 }
 
-const MOVES: Readonly<Record<Single, (stance: Stance, time: number) => void>> = {
+const MOVES: Readonly<Record<SingleAction, (stance: Stance, time: number) => void>> = {
   stand: () => {},
   wave,
   walk: applyWalk,
@@ -96,10 +96,10 @@ const MOVES: Readonly<Record<Single, (stance: Stance, time: number) => void>> = 
   jump,
 };
 
-const secondsOf = (action: Single): number => action === "walk" ? WALK_SECONDS : ACTION_SECONDS;
+const secondsOf = (action: SingleAction): number => action === "walk" ? WALK_SECONDS : ACTION_SECONDS;
 
 /** Several performers take the other actions in different orders, but walk together, so that they never collide. */
-function actionSequence(action: Action, performer: number): Single[] {
+function actionSequence(action: Action, performer: number): SingleAction[] {
   if (action !== "all") return [action];
   const [first, ...rest] = [0, 1, 2].map((i) => (["wave", "squat", "jump"] as const)[(i + performer) % 3]);
   return [first, "walk", ...rest];
@@ -112,11 +112,11 @@ const loopSeconds = (action: Action): number =>
 /** The true pose at any time, around the origin. */
 export function performerPose(action: Action, time: number, performer = 0): BodyPose {
   const loop = loopSeconds(action), stance = standing();
-  let left = time - loop * Math.floor(time / loop);
-  addIdleMotion(stance, left);
+  let elapsed = time - loop * Math.floor(time / loop);
+  addIdleMotion(stance, elapsed);
   for (const single of actionSequence(action, performer)) {
-    if (left >= 0 && left < secondsOf(single)) MOVES[single](stance, left);
-    left -= secondsOf(single);
+    if (elapsed >= 0 && elapsed < secondsOf(single)) MOVES[single](stance, elapsed);
+    elapsed -= secondsOf(single);
   }
   return poseOf(stance);
 }

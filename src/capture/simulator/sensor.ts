@@ -9,7 +9,7 @@ import type { Vec3 } from "../../math/vec3.ts";
 import { SIDES } from "../../pose/humanoid.ts";
 import { BODY_SLOTS, type Kinect2Body, type Kinect2Frame, type Kinect2Joint, SENSOR_RATE } from "../frame.ts";
 import { HandState, Joint, JOINT_NAMES, JOINT_PARENTS } from "../joints.ts";
-import { BodyNoise, type Measurement, Random } from "./noise.ts";
+import { BodyNoise, type MeasuredJoints, measureExactly, Random } from "./noise.ts";
 import { type BodyPose, JOINT_BONES, jointOn, jointPositions, rotationX, rotationZ } from "./pose.ts";
 
 export const sensorOptionsSchema = z.strictObject({
@@ -27,7 +27,7 @@ export const sensorOptionsSchema = z.strictObject({
 export type SensorOptions = z.input<typeof sensorOptionsSchema>;
 
 /** A pose with the id and slot that the sensor is to report it under. */
-export type SimulatedBody = BodyPose & { readonly id?: string; readonly slot?: number };
+type SimulatedBody = BodyPose & { readonly id?: string; readonly slot?: number };
 
 /** Neighbouring ids of this size are one and the same double, as real ones are. */
 const FIRST_ID = 72057594037928241n;
@@ -55,7 +55,7 @@ const HINGES = new Map(SIDES.flatMap((side) => {
 }));
 
 /** A joint's quaternion in world space, rebuilt from the measured positions as the sensor does it. */
-function orientationOf(joint: number, pose: BodyPose, { positions, rolls }: Measurement): Quat {
+function orientationOf(joint: number, pose: BodyPose, { positions, rolls }: MeasuredJoints): Quat {
   const restZ = REST_Z[joint];
   if (!restZ) return NO_ORIENTATION;
   const between = (from: number, to: number): Vec3 => vec3.normalize(vec3.sub(positions[to], positions[from]));
@@ -85,12 +85,8 @@ export class VirtualSensor {
   #lastTime: number | undefined;
 
   constructor(options: SensorOptions = {}) {
-    const { pitch, roll, height, seed } = this.#settings = parseOrRefuse(
-      sensorOptionsSchema,
-      options,
-      "invalid-option",
-      "simulator option",
-    );
+    this.#settings = parseOrRefuse(sensorOptionsSchema, options, "invalid-option", "simulator option");
+    const { pitch, roll, height, seed } = this.#settings;
     this.#toCamera = quat.invert(quat.multiply(quat.HALF_TURN_Y, rotationX(pitch), rotationZ(roll)));
     this.#random = new Random(seed);
     this.plane = [...quat.rotate(this.#toCamera, vec3.Y), height];
@@ -110,19 +106,22 @@ export class VirtualSensor {
       const slot = performer.slot ?? i;
       bodies[slot] = this.#senseBody(performer, performer.id ?? simulatedId(i), slot, seconds);
     });
-    const [x, y, z, w] = this.plane.map(single);
+    const [x, y, z, w] = this.plane.map(toFloat32);
     return this.#settings.plane ? { time, bodies, floorClipPlane: { x, y, z, w } } : { time, bodies };
   }
 
   #senseBody(pose: BodyPose, trackingId: string, bodyIndex: number, seconds: number): Kinect2Body {
     const { noise, occlusion, orientations } = this.#settings;
-    const errors = this.#noiseBySlot[bodyIndex] ??= new BodyNoise(this.#random, noise, occlusion);
-    const measured = errors.measure(jointPositions(pose), seconds), { positions, states, signs } = measured;
+    const truth = jointPositions(pose);
+    const measured = noise === 0 && occlusion === 0
+      ? measureExactly(truth)
+      : (this.#noiseBySlot[bodyIndex] ??= new BodyNoise(this.#random, noise, occlusion)).measure(truth, seconds);
+    const { positions, states, signs } = measured;
     const joints = states.map((state, j) => {
       if (state === 0) return kinect2Joint(j, state, vec3.ZERO, NO_ORIENTATION);
       const world = orientations ? orientationOf(j, pose, measured) : NO_ORIENTATION;
-      const orientation = quat.read(quat.multiply(this.#toCamera, world).map((part) => part * signs[j]));
-      return kinect2Joint(j, state, this.toCamera(positions[j]), orientation);
+      const q = quat.multiply(this.#toCamera, world), sign = signs[j];
+      return kinect2Joint(j, state, this.toCamera(positions[j]), [sign * q[0], sign * q[1], sign * q[2], sign * q[3]]);
     });
     const [leftHandState, rightHandState] = [Joint.handLeft, Joint.handRight]
       .map((hand, side) => [HandState.notTracked, HandState.unknown, pose.hands[side]][states[hand]]);
@@ -131,22 +130,22 @@ export class VirtualSensor {
 }
 
 /** The sensor's numbers are float32. Adding 0 turns −0 into 0, as JSON would. */
-const single = (value: number): number => Math.fround(value) + 0;
+const toFloat32 = (value: number): number => Math.fround(value) + 0;
 
 function kinect2Joint(jointType: number, trackingState: number, [x, y, z]: Vec3, q: Quat): Kinect2Joint {
-  const inPicture = (offset: number, view: number): number => z > 0 ? single(0.5 + offset / (2 * view * z)) : 0;
+  const inPicture = (offset: number, view: number): number => z > 0 ? toFloat32(0.5 + offset / (2 * view * z)) : 0;
   return {
     depthX: inPicture(x, DEPTH_VIEW[0]),
     depthY: inPicture(-y, DEPTH_VIEW[1]),
     colorX: inPicture(x, COLOR_VIEW[0]),
     colorY: inPicture(-y, COLOR_VIEW[1]),
-    cameraX: single(x),
-    cameraY: single(y),
-    cameraZ: single(z),
-    orientationX: single(q[0]),
-    orientationY: single(q[1]),
-    orientationZ: single(q[2]),
-    orientationW: single(q[3]),
+    cameraX: toFloat32(x),
+    cameraY: toFloat32(y),
+    cameraZ: toFloat32(z),
+    orientationX: toFloat32(q[0]),
+    orientationY: toFloat32(q[1]),
+    orientationZ: toFloat32(q[2]),
+    orientationW: toFloat32(q[3]),
     jointType,
     trackingState,
   };

@@ -29,15 +29,17 @@ export interface Arm {
   raise: number;
   /** Outward about the upper arm: at 90, a raised arm's elbow folds upward. */
   twist: number;
+  /** Bent from straight. */
   elbow: number;
   /** About the forearm, toward a palm that faces backward. */
   pronate: number;
   /** Toward the thumb. */
   wrist: number;
+  /** The hand's, as in `HandState`. */
   state: number;
 }
 
-export interface Foot {
+export interface FootStance {
   /** The point of the floor under the ankle when the foot is flat, raised by any lift. */
   place: Vec3;
   yaw: number;
@@ -45,6 +47,7 @@ export interface Foot {
   pitch: number;
 }
 
+/** Places are in glTF space and metres, and angles are degrees. */
 export interface Stance {
   /** The point of the floor under the body, and the way that it faces. */
   place: Vec3;
@@ -61,16 +64,17 @@ export interface Stance {
   headPitch: number;
   headRoll: number;
   readonly arms: Record<Side, Arm>;
-  readonly feet: Record<Side, Foot>;
+  readonly feet: Record<Side, FootStance>;
 }
 
 const LEG_LENGTH = HIPS_HEIGHT - ANKLE_HEIGHT;
 /** Knees are never quite locked. */
 const MAX_LEG_REACH = LEG_LENGTH - 0.002;
+/** Degrees. */
 const TOE_OUT = 7;
 
 /** A foot flat on the floor beside a body that stands at `place`. */
-export function footBeside(side: Side, place: Vec3, yaw: number, halfWidth = 0.1): Foot {
+export function footBeside(side: Side, place: Vec3, yaw: number, halfWidth = 0.1): FootStance {
   const offset = quat.rotate(rotationY(yaw), onSide(side, [halfWidth, 0, -0.01]));
   return { place: vec3.add(place, offset), yaw: yaw + (side === "left" ? TOE_OUT : -TOE_OUT), pitch: 0 };
 }
@@ -114,7 +118,7 @@ function armRotations(side: Side, chest: Quat, arm: Arm): Partial<Record<PoseBon
   };
 }
 
-function footGoal({ place, yaw, pitch }: Foot): { ankle: Vec3; rotation: Quat } {
+function footGoal({ place, yaw, pitch }: FootStance): { ankle: Vec3; rotation: Quat } {
   const rotation = quat.multiply(rotationY(yaw), rotationX(pitch)), ball = ADULT_BUILD.footLeft;
   const heelRise = pitch > 0 ? vec3.sub(quat.rotate(rotationY(yaw), ball), quat.rotate(rotation, ball)) : vec3.ZERO;
   return { ankle: vec3.add(vec3.add(place, [0, ANKLE_HEIGHT, 0]), heelRise), rotation };
@@ -126,6 +130,7 @@ function softMin(heights: readonly number[]): number {
   return min - softness * Math.log(heights.reduce((sum, height) => sum + Math.exp((min - height) / softness), 0));
 }
 
+/** Turns the trunk and arms as the controls say, and reaches for the feet by two-bone IK. */
 export function poseOf(stance: Stance): BodyPose {
   const { lean, hipYaw, hipRoll, arms } = stance, facing = rotationY(stance.yaw);
   const trunk = (hipShare: number, leanShare: number): Quat =>

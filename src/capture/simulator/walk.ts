@@ -3,7 +3,7 @@ import { clamp, DEGREE, smoothstep } from "../../math/scalar.ts";
 import * as vec3 from "../../math/vec3.ts";
 import type { Vec3 } from "../../math/vec3.ts";
 import { type Side, SIDES } from "../../pose/humanoid.ts";
-import { type Foot, footBeside, keyed, type Stance } from "./stance.ts";
+import { footBeside, type FootStance, keyed, type Stance } from "./stance.ts";
 
 export const WALK_SECONDS = 12;
 
@@ -46,15 +46,16 @@ function route(time: number): { place: Vec3; yaw: number; pace: number } {
 /** The cycles that a foot has been through. Its heel comes down at each whole number. */
 const cyclesAt = (side: Side, time: number): number => (time - FIRST_CYCLE) / CYCLE - (side === "left" ? 0 : 0.5);
 
-function footprint(side: Side, cycle: number): Foot {
+function footprint(side: Side, cycle: number): FootStance {
   const { place, yaw, pace } = route((cycle + PASSING - cyclesAt(side, 0)) * CYCLE);
   return footBeside(side, place, yaw, 0.1 - 0.025 * pace);
 }
 
-function footAt(side: Side, time: number): Foot {
+function footAt(side: Side, time: number): FootStance {
   const cycle = Math.floor(cyclesAt(side, time)), phase = cyclesAt(side, time) - cycle;
   const [last, here, next] = [-1, 0, 1].map((step) => footprint(side, cycle + step));
-  const vigour = (from: Foot, to: Foot): number => Math.min(1, vec3.distance(from.place, to.place) / FULL_STRIDE);
+  const vigour = (from: FootStance, to: FootStance): number =>
+    Math.min(1, vec3.distance(from.place, to.place) / FULL_STRIDE);
   const arriving = vigour(last, here), leaving = vigour(here, next);
 
   const swing = clamp((phase - TOE_OFF) / (1 - TOE_OFF), 0, 1), along = smoothstep(0, 1, swing);
