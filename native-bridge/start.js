@@ -13,8 +13,7 @@ function fail(message) {
 }
 
 function install() {
-  const lock = readFileSync(here("package-lock.json"), "utf8"),
-    installed = here("node_modules/.installed-lock");
+  const lock = readFileSync(here("package-lock.json"), "utf8"), installed = here("node_modules/.installed-lock");
   if (existsSync(installed) && readFileSync(installed, "utf8") === lock) return;
   console.error("Installing the bridge's packages…");
   // On Windows npm is a batch file, which only a shell can start.
@@ -27,14 +26,12 @@ function install() {
     },
   );
   if (npm.status !== 0) {
-    fail(
-      "npm could not install the bridge's packages. The first start needs the internet.",
-    );
+    fail("npm could not install the bridge's packages. The first start needs the internet.");
   }
   writeFileSync(installed, lock);
 }
 
-/** Takes a few hundredths of a second, so it is done at every start and can never be stale. */
+/** Takes a fraction of a second, so it is done at every start and can never be stale. */
 async function compile() {
   const esbuild = await import("esbuild");
   const { outputFiles } = await esbuild.build({
@@ -49,9 +46,7 @@ async function compile() {
   });
   await esbuild.stop();
   const target = here("build/main.js"), draft = `${target}.${process.pid}`;
-  if (
-    existsSync(target) && readFileSync(target, "utf8") === outputFiles[0].text
-  ) return target;
+  if (existsSync(target) && readFileSync(target, "utf8") === outputFiles[0].text) return target;
   mkdirSync(here("build"), { recursive: true });
   // Renamed into place, so that a bridge started meanwhile never reads half a file.
   writeFileSync(draft, outputFiles[0].text);
@@ -63,8 +58,6 @@ if (parseInt(process.versions.node) < 20) {
   fail(`The bridge needs Node 20 or later, and this is ${process.version}.`);
 }
 // `npm start --prefix` moves into this folder, but the user's paths are relative to where they typed it.
-if (
-  process.env.npm_package_name === "posewire-bridge" && process.env.INIT_CWD
-) process.chdir(process.env.INIT_CWD);
+if (process.env.npm_package_name === "posewire-bridge" && process.env.INIT_CWD) process.chdir(process.env.INIT_CWD);
 install();
 await import(pathToFileURL(await compile()).href);

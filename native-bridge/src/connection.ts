@@ -43,11 +43,7 @@ export class ServiceConnection {
     this.endpoint = endpoint;
     this.#headers = token ? { authorization: `Bearer ${token}` } : {};
     this.#transport = endpoint.protocol === "https:" ? https : http;
-    this.#agent = new this.#transport.Agent({
-      keepAlive: true,
-      maxSockets: 1,
-      noDelay: true,
-    });
+    this.#agent = new this.#transport.Agent({ keepAlive: true, maxSockets: 1, noDelay: true });
   }
 
   /** Posts JSON text or binary frames. Resolves to nothing if the service took them. Never rejects. */
@@ -58,10 +54,7 @@ export class ServiceConnection {
     } catch (error) {
       const { code = "", message } = error as Error & { code?: string };
       const cause = NETWORK_ADVICE[code] ?? (code || message);
-      return {
-        kind: `network ${cause}`,
-        message: `Cannot reach the service at ${this.endpoint.origin}: ${cause}.`,
-      };
+      return { kind: `network ${cause}`, message: `Cannot reach the service at ${this.endpoint.origin}: ${cause}.` };
     }
   }
 
@@ -74,12 +67,7 @@ export class ServiceConnection {
     const signal = AbortSignal.timeout(TIMEOUT_MS);
     const response = await new Promise<http.IncomingMessage>(
       (resolve, reject) => {
-        this.#transport.request(this.endpoint, {
-          method: "POST",
-          agent: this.#agent,
-          headers,
-          signal,
-        }, resolve)
+        this.#transport.request(this.endpoint, { method: "POST", agent: this.#agent, headers, signal }, resolve)
           .on("error", reject).end(body);
       },
     );
@@ -90,18 +78,12 @@ export class ServiceConnection {
     return { status: response.statusCode!, text };
   }
 
-  #failureOf(
-    status: number,
-    { accepted, code, detail }: Record<string, unknown>,
-  ): Failure | undefined {
+  #failureOf(status: number, { accepted, code, detail }: Record<string, unknown>): Failure | undefined {
     if (status < 300 && typeof accepted === "number") return undefined;
     const kind = `${status} ${code}`;
     if (status === 401) {
       const fault = this.#headers.authorization ? "refused the token" : "needs a token";
-      return {
-        kind,
-        message: `The service ${fault}: give --token the value that the service was started with.`,
-      };
+      return { kind, message: `The service ${fault}: give --token the value that the service was started with.` };
     }
     const message = typeof detail === "string"
       ? `The service refused: ${detail.replace(/\p{Cc}+/gu, " ")}`

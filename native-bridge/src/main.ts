@@ -5,8 +5,8 @@ import { PosewireError } from "../../src/errors.ts";
 import { ServiceConnection } from "./connection.ts";
 import { BAD_USAGE, type BridgeOptions, HELP, parseOptions } from "./options.ts";
 import { pace, recordedFrames } from "./replay.ts";
-import { openSensor, type SensorName } from "./sensor.ts";
-import { Uplink } from "./uplink.ts";
+import { type DriverName, openSensor } from "./sensor.ts";
+import { BridgeUplink } from "./uplink.ts";
 
 const log = (message: string): void => console.error(message);
 
@@ -17,31 +17,21 @@ const interrupted = new Promise<void>((resolve) => {
   }
 });
 
-function sendSensor(uplink: Uplink, name: SensorName): Promise<void> {
+function sendSensor(uplink: BridgeUplink, name: DriverName): Promise<void> {
   const sensor = openSensor(name, (frame, time) => uplink.offer(frame, time), log);
   uplink.start();
   return sensor.keepOpen(interrupted);
 }
 
-async function sendRecording(
-  uplink: Uplink,
-  path: string,
-  loop: boolean,
-): Promise<void> {
-  await pace(
-    recordedFrames(path, loop, log),
-    () => uplink.start(),
-    (frame, time) => uplink.offer(frame, time),
-  );
+async function sendRecording(uplink: BridgeUplink, path: string, loop: boolean): Promise<void> {
+  await pace(recordedFrames(path, loop, log), () => uplink.start(), (frame, time) => uplink.offer(frame, time));
   const { offered, delivered } = await uplink.finish();
-  log(
-    `The recording has ended: ${delivered} of ${offered} frames reached the service.`,
-  );
+  log(`The recording has ended: ${delivered} of ${offered} frames reached the service.`);
   if (delivered === 0) process.exitCode = 1;
 }
 
 function run({ endpoint, token, sensor, replay, loop }: BridgeOptions): Promise<void> {
-  const uplink = new Uplink(new ServiceConnection(endpoint, token), log, sensor === "azure" ? "json" : "binary");
+  const uplink = new BridgeUplink(new ServiceConnection(endpoint, token), log, sensor === "azure" ? "json" : "binary");
   return replay === undefined
     ? sendSensor(uplink, sensor)
     : Promise.race([sendRecording(uplink, replay, loop), interrupted]);

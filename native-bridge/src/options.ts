@@ -1,6 +1,6 @@
 import { parseArgs } from "node:util";
 import { PosewireError, quote } from "../../src/errors.ts";
-import { type SensorName, SENSORS } from "./sensor.ts";
+import { type DriverName, DRIVERS } from "./sensor.ts";
 
 const DEFAULT_URL = "http://127.0.0.1:8787";
 const DEFAULT_STAGE = "main";
@@ -27,12 +27,13 @@ export interface BridgeOptions {
   /** The stage's `frames` route. */
   readonly endpoint: URL;
   readonly token: string | undefined;
-  readonly sensor: SensorName;
+  readonly sensor: DriverName;
   readonly replay: string | undefined;
   readonly loop: boolean;
 }
 
 export const BAD_USAGE = "bad-usage";
+const badUsage = (message: string): PosewireError => new PosewireError(BAD_USAGE, message);
 
 const FLAGS = {
   url: { type: "string", default: DEFAULT_URL },
@@ -44,17 +45,12 @@ const FLAGS = {
   help: { type: "boolean", short: "h" },
 } as const;
 
-function readFlags(
-  args: string[],
-): ReturnType<typeof parseArgs<{ options: typeof FLAGS }>>["values"] {
+function readFlags(args: string[]): ReturnType<typeof parseArgs<{ options: typeof FLAGS }>>["values"] {
   try {
     return parseArgs({ args, options: FLAGS }).values;
   } catch (error) {
     const fault = (error as Error).message.split(/\.\s/)[0];
-    throw new PosewireError(
-      BAD_USAGE,
-      `${fault}. Run with --help to see the options.`,
-    );
+    throw badUsage(`${fault}. Run with --help to see the options.`);
   }
 }
 
@@ -62,60 +58,28 @@ function readFlags(
 function endpointOf(url: string, stage: string): URL {
   const base = URL.canParse(url) ? new URL(url) : undefined;
   if (base?.username || base?.password) {
-    throw new PosewireError(
-      BAD_USAGE,
-      "--url holds a user name or a password: leave it out and use --token.",
-    );
+    throw badUsage("--url holds a user name or a password: leave it out and use --token.");
   }
   if (base?.protocol !== "http:" && base?.protocol !== "https:") {
-    throw new PosewireError(
-      BAD_USAGE,
-      `--url is ${quote(url)}: give an address such as ${DEFAULT_URL}.`,
-    );
+    throw badUsage(`--url is ${quote(url)}: give an address such as ${DEFAULT_URL}.`);
   }
-  if (/^\.*$/.test(stage)) {
-    throw new PosewireError(
-      BAD_USAGE,
-      `--stage is ${quote(stage)}: give the stage's name.`,
-    );
-  }
-  return new URL(
-    `${base.origin}${base.pathname.replace(/\/+$/, "")}/v1/stages/${encodeURIComponent(stage)}/frames`,
-  );
+  if (/^\.*$/.test(stage)) throw badUsage(`--stage is ${quote(stage)}: give the stage's name.`);
+  return new URL(`${base.origin}${base.pathname.replace(/\/+$/, "")}/v1/stages/${encodeURIComponent(stage)}/frames`);
 }
 
 /** The options, or undefined if the user asked for help. */
-export function parseOptions(
-  args: string[],
-  env: Record<string, string | undefined>,
-): BridgeOptions | undefined {
-  const {
-    url,
-    stage,
-    token = env.POSEWIRE_TOKEN || undefined,
-    sensor,
-    replay,
-    loop,
-    help,
-  } = readFlags(args);
+export function parseOptions(args: string[], env: Record<string, string | undefined>): BridgeOptions | undefined {
+  const { url, stage, token = env.POSEWIRE_TOKEN || undefined, sensor, replay, loop, help } = readFlags(args);
   if (help) return undefined;
-  if (loop && replay === undefined) {
-    throw new PosewireError(
-      BAD_USAGE,
-      "--loop needs a recording: add --replay FILE.",
-    );
-  }
-  if (sensor !== undefined && !Object.hasOwn(SENSORS, sensor)) {
-    throw new PosewireError(BAD_USAGE, `--sensor is ${quote(sensor)}: give ${Object.keys(SENSORS).join(" or ")}.`);
+  if (loop && replay === undefined) throw badUsage("--loop needs a recording: add --replay FILE.");
+  if (sensor !== undefined && !Object.hasOwn(DRIVERS, sensor)) {
+    throw badUsage(`--sensor is ${quote(sensor)}: give ${Object.keys(DRIVERS).join(" or ")}.`);
   }
   if (sensor !== undefined && replay !== undefined) {
-    throw new PosewireError(BAD_USAGE, "--replay sends a recording in the sensor's place: leave out --sensor.");
+    throw badUsage("--replay sends a recording in the sensor's place: leave out --sensor.");
   }
   if (token !== undefined && !/^[ -~]+$/.test(token)) {
-    throw new PosewireError(
-      BAD_USAGE,
-      "The token is empty or holds characters other than printable ASCII: retype it.",
-    );
+    throw badUsage("The token is empty or holds characters other than printable ASCII: retype it.");
   }
-  return { endpoint: endpointOf(url, stage), token, sensor: sensor as SensorName ?? "kinect2", replay, loop };
+  return { endpoint: endpointOf(url, stage), token, sensor: sensor as DriverName ?? "kinect2", replay, loop };
 }

@@ -25,30 +25,19 @@ export async function* recordedFrames(
   do {
     let lastTime: number | undefined;
     try {
-      for await (
-        const chunk of readFrames(
-          createReadStream(path),
-          lapStart === 0 ? { onWarning: warn } : {},
-        )
-      ) {
+      for await (const chunk of readFrames(createReadStream(path), lapStart === 0 ? { onWarning: warn } : {})) {
         for (let i = 0; i < chunk.times.length; i++) {
           lastTime = lapStart + chunk.times[i];
           yield { ...frameFromChunk(chunk, i), time: lastTime };
         }
       }
       if (lastTime === undefined) {
-        throw new PosewireError(
-          "no-frames",
-          "it holds no frames. Choose another recording.",
-        );
+        throw new PosewireError("no-frames", "it holds no frames. Choose another recording.");
       }
     } catch (error) {
       const { code, message } = error as Error & { code?: string };
       if (code === undefined) throw error;
-      throw new PosewireError(
-        "bad-recording",
-        `Cannot replay "${path}": ${FILE_FAULTS[code] ?? message}`,
-      );
+      throw new PosewireError("bad-recording", `Cannot replay "${path}": ${FILE_FAULTS[code] ?? message}`);
     }
     lapStart = lastTime + 1 / SENSOR_RATE;
   } while (loop);

@@ -8,8 +8,8 @@ import { openKinect2 } from "./kinect2.ts";
 export type FrameListener = (frame: object) => void;
 export type CloseSensor = () => Promise<unknown>;
 
-export const SENSORS = { kinect2: openKinect2, azure: openAzure } as const;
-export type SensorName = keyof typeof SENSORS;
+export const DRIVERS = { kinect2: openKinect2, azure: openAzure } as const;
+export type DriverName = keyof typeof DRIVERS;
 
 /** A sensor takes a few seconds to wake. */
 const SILENCE_MS = 5000;
@@ -19,7 +19,7 @@ const MIN_REOPEN_MS = 8000, MAX_REOPEN_MS = 60_000;
 const REOPEN_CLOSE_MS = 5000, EXIT_CLOSE_MS = 1500;
 const WATCH_MS = 250;
 
-/** False if it is still at it after `ms`. */
+/** Closes a sensor. False if its driver has not finished after `ms`. */
 const closes = (close: CloseSensor, ms: number, log: (message: string) => void): Promise<boolean> =>
   Promise.race([
     close().catch((error) => log(`The sensor did not close: ${error}`)).then(() => true),
@@ -31,13 +31,16 @@ const closes = (close: CloseSensor, ms: number, log: (message: string) => void):
  * `FrameListener` that also gets the seconds since the first opening.
  */
 export function openSensor(
-  name: SensorName,
+  name: DriverName,
   onFrame: (frame: object, time: number) => void,
   log: (message: string) => void,
 ): { keepOpen(stopped: Promise<void>): Promise<void> } {
   let heardAt = -Infinity;
   const open = (): CloseSensor =>
-    SENSORS[name]((frame) => onFrame(frame, ((heardAt = performance.now()) - start) / 1000));
+    DRIVERS[name]((frame) => {
+      heardAt = performance.now();
+      onFrame(frame, (heardAt - start) / 1000);
+    });
   let close: CloseSensor | undefined = open(), openedAt = performance.now(), refusal: string | undefined;
   const start = openedAt;
 
@@ -51,7 +54,8 @@ export function openSensor(
       close = open();
     } catch (error) {
       if (!(error instanceof PosewireError)) throw error;
-      if (refusal !== (refusal = error.message)) log(`${refusal} The bridge keeps trying.`);
+      if (error.message !== refusal) log(`${error.message} The bridge keeps trying.`);
+      refusal = error.message;
     }
     openedAt = performance.now();
   }

@@ -15,7 +15,7 @@ const STALE_MS = 250;
 const FIRST_RETRY_MS = 100;
 const MAX_RETRY_MS = 2000;
 
-export class Uplink {
+export class BridgeUplink {
   readonly #connection: ServiceConnection;
   readonly #log: (message: string) => void;
   readonly #format: "binary" | "json";
@@ -23,9 +23,7 @@ export class Uplink {
   readonly #source = randomUUID();
   /** The kinds of failure that have been logged: of the link since it last worked, and of frames ever. */
   readonly #logged = { link: new Set<string>(), frames: new Set<string>() };
-  #waiting:
-    | { frame: object; time: number; sequence: number; since: number }
-    | undefined;
+  #waiting: { frame: object; time: number; sequence: number; since: number } | undefined;
   #sequence = 0;
   #delivered = 0;
   #isUp = false;
@@ -49,12 +47,7 @@ export class Uplink {
 
   /** Stamps a frame and returns: nothing is encoded or sent on the caller's stack. `time` is in seconds. */
   offer(frame: object, time: number): void {
-    this.#waiting = {
-      frame,
-      time,
-      sequence: this.#sequence++,
-      since: performance.now(),
-    };
+    this.#waiting = { frame, time, sequence: this.#sequence++, since: performance.now() };
     this.#wake();
   }
 
@@ -79,9 +72,8 @@ export class Uplink {
         retryMs = Math.min(2 * retryMs, MAX_RETRY_MS);
         continue;
       }
-      if (failure) {
-        this.#logOnce(this.#logged.frames, failure, "Such frames are skipped.");
-      } else if (frame) this.#delivered++;
+      if (failure) this.#logOnce(this.#logged.frames, failure, "Such frames are skipped.");
+      else if (frame) this.#delivered++;
       if (!this.#isUp) this.#markUp();
       retryMs = FIRST_RETRY_MS;
       await this.#nextFrameOrHeartbeat();
@@ -91,9 +83,7 @@ export class Uplink {
   #takeFrame(): string | Uint8Array | undefined {
     const waiting = this.#waiting;
     this.#waiting = undefined;
-    if (!waiting || performance.now() - waiting.since > STALE_MS) {
-      return undefined;
-    }
+    if (!waiting || performance.now() - waiting.since > STALE_MS) return undefined;
     const { frame, time, sequence } = waiting;
     const stamped = { ...frame, time: Math.round(time * 1e6) / 1e6, sequence, source: this.#source };
     if (this.#format === "json") return JSON.stringify(stamped);
