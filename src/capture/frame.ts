@@ -3,9 +3,9 @@
 import type { Vec3 } from "../math/vec3.ts";
 import type { SensorName } from "./sensors/sensor.ts";
 
-/** The sensor's frame rate in hertz, and the rate assumed for frames without times. */
+/** A Kinect v2's frame rate in hertz, and the rate assumed for frames without times. */
 export const SENSOR_RATE = 30;
-/** The most people that the sensor tracks at once. */
+/** The most people that a Kinect v2 tracks at once, and so that a frame may hold. */
 export const BODY_SLOTS = 6;
 /** Begins the id of a body that came without one. The slot number follows. */
 export const SLOT_ID_PREFIX = "slot-";
@@ -64,7 +64,7 @@ export interface Stamp {
   readonly isCertain?: boolean;
 }
 
-/** What goes with a body that is still around its own hips, and not yet in camera space. */
+/** What places a body in camera space, where its sensor sees no depth and gives it relative to its hips. */
 export interface Unplaced {
   /** Per joint, if known: shares of the picture's width from the left and of its height from the top. */
   readonly picture: readonly (Vec3 | undefined)[];
@@ -72,6 +72,7 @@ export interface Unplaced {
   readonly aspect: number | undefined;
 }
 
+/** A body with the solver's 25 joints, whatever sensor and layout it came from. */
 export interface SensedBody {
   readonly id: string;
   readonly slot: number;
@@ -101,6 +102,7 @@ export type Layout =
 /** What every file layout is read into, in the file's own units. */
 export interface SensedFrame {
   readonly stamp: Stamp | undefined;
+  /** The floor plane x, y, z, w in camera space. */
   readonly floor: readonly number[] | undefined;
   readonly bodies: readonly SensedBody[];
   /** What the frame says that it is from. */
@@ -109,5 +111,5 @@ export interface SensedFrame {
   readonly source?: string;
 }
 
-/** Reports something doubtful. Only the first message of each `kind` reaches the user. */
+/** Reports something doubtful. Only the first message of each `code` reaches the user. */
 export type WarnOnce = (code: string, message: string) => void;

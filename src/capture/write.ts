@@ -7,20 +7,20 @@ import { BODY_SLOTS, type Kinect2Body, type Kinect2Frame, type Kinect2Joint } fr
 export const RECORDING_HEADER = { posewire: "recording", version: 1 } as const;
 
 /** Nine digits name any float32 exactly, in half the characters that its double would print as. */
-const short = (value: number): number => Number(value.toPrecision(9));
+const shortened = (value: number): number => Number(value.toPrecision(9));
 
 function jointFromRow(row: Float32Array, joint: number): Kinect2Joint {
   const p = BODY_POSITIONS + 4 * joint, q = BODY_ORIENTATIONS + 4 * joint;
   return {
-    cameraX: short(row[p]),
-    cameraY: short(row[p + 1]),
-    cameraZ: short(row[p + 2]),
-    orientationX: short(row[q]),
-    orientationY: short(row[q + 1]),
-    orientationZ: short(row[q + 2]),
-    orientationW: short(row[q + 3]),
+    cameraX: shortened(row[p]),
+    cameraY: shortened(row[p + 1]),
+    cameraZ: shortened(row[p + 2]),
+    orientationX: shortened(row[q]),
+    orientationY: shortened(row[q + 1]),
+    orientationZ: shortened(row[q + 2]),
+    orientationW: shortened(row[q + 3]),
     jointType: joint,
-    trackingState: short(2 * row[p + 3]),
+    trackingState: shortened(2 * row[p + 3]),
   };
 }
 
@@ -39,7 +39,8 @@ export function frameFromChunk(chunk: FrameChunk, frame: number): Kinect2Frame {
       joints: Array.from({ length: JOINT_COUNT }, (_, joint) => jointFromRow(row, joint)),
     };
   });
-  const time = chunk.times[frame], [x, y, z, w] = Array.from(chunk.floors.subarray(4 * frame, 4 * frame + 4), short);
+  const time = chunk.times[frame],
+    [x, y, z, w] = Array.from(chunk.floors.subarray(4 * frame, 4 * frame + 4), shortened);
   const { sensor } = chunk;
   return { time, ...sensor && { sensor }, bodies, ...(x || y || z || w) ? { floorClipPlane: { x, y, z, w } } : {} };
 }

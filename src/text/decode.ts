@@ -7,7 +7,7 @@ export interface DecodeOptions {
   readonly maxBytes?: number;
 }
 
-/** Of text that is held whole. */
+/** The default limit on text that is held whole. */
 const MAX_TEXT_BYTES = 128 << 20;
 /** Enough to tell every encoding, and few enough that a live frame is never held back. */
 const HEAD_BYTES = 4;
@@ -16,16 +16,20 @@ const HEAD_BYTES = 4;
 export function joinBytes(pieces: readonly Uint8Array[], buffer?: Uint8Array): Uint8Array {
   const length = pieces.reduce((sum, piece) => sum + piece.length, 0);
   const joined = buffer?.subarray(0, length) ?? new Uint8Array(length);
-  pieces.reduce((at, piece) => (joined.set(piece, at), at + piece.length), 0);
+  let at = 0;
+  for (const piece of pieces) {
+    joined.set(piece, at);
+    at += piece.length;
+  }
   return joined;
 }
 
-type Encoding = "gzip" | "utf-8" | "utf-8-marked" | "utf-16le" | "utf-16be";
+type Encoding = "gzip" | "utf-8" | "utf-8-bom" | "utf-16le" | "utf-16be";
 
 function encodingOf(bytes: Uint8Array): Encoding {
   const [a, b, c, d] = bytes;
   if (isGzip(bytes)) return "gzip";
-  if (a === 0xef && b === 0xbb && c === 0xbf) return "utf-8-marked";
+  if (a === 0xef && b === 0xbb && c === 0xbf) return "utf-8-bom";
   if (a === 0x50 && b === 0x4b && c === 3 && d === 4) {
     const message = "The input is a zip archive or a workbook. Unpack it, or save the sheet as CSV.";
     throw new PosewireError("unsupported-encoding", message);
@@ -47,9 +51,9 @@ export class ByteDecoder {
   readonly #maxBytes: number;
   /** The first bytes, until there are enough to tell the encoding. */
   #head: Uint8Array | undefined = new Uint8Array(0);
-  #packed: { gunzip: Gunzip; content: ByteDecoder } | undefined;
-  #isContent = false;
-  #wide: TextDecoder | undefined;
+  #gzip: { gunzip: Gunzip; content: ByteDecoder } | undefined;
+  #isInsideGzip = false;
+  #utf16: TextDecoder | undefined;
 
   constructor({ maxBytes = Infinity }: DecodeOptions = {}) {
     this.#maxBytes = maxBytes;
@@ -57,12 +61,12 @@ export class ByteDecoder {
 
   /** Such as "UTF-8" or "gzip, UTF-16". */
   get encoding(): string {
-    return this.#packed ? `gzip, ${this.#packed.content.encoding}` : this.#wide ? "UTF-16" : "UTF-8";
+    return this.#gzip ? `gzip, ${this.#gzip.content.encoding}` : this.#utf16 ? "UTF-16" : "UTF-8";
   }
 
   /** Whether the bytes so far stop in the middle of gzip data, which `finish` refuses. */
   get isCutOff(): boolean {
-    return this.#packed?.gunzip.isWhole === false;
+    return this.#gzip?.gunzip.isWhole === false;
   }
 
   *push(bytes: Uint8Array): Generator<Uint8Array> {
@@ -74,11 +78,11 @@ export class ByteDecoder {
   *finish(): Generator<Uint8Array> {
     if (this.#head) yield* this.#begin(this.#head);
     this.refuseCutOff();
-    if (this.#packed) yield* this.#packed.content.finish();
+    if (this.#gzip) yield* this.#gzip.content.finish();
   }
 
   refuseCutOff(): void {
-    this.#packed?.gunzip.finish();
+    this.#gzip?.gunzip.finish();
   }
 
   #begin(bytes: Uint8Array): Generator<Uint8Array> {
@@ -86,17 +90,19 @@ export class ByteDecoder {
     const encoding = encodingOf(bytes);
     if (encoding === "gzip") {
       // Each layer would multiply the limit on expansion.
-      if (this.#isContent) throw new PosewireError("invalid-gzip", "The input is compressed twice. Unpack it first.");
-      this.#packed = { gunzip: new Gunzip(this.#maxBytes), content: new ByteDecoder() };
-      this.#packed.content.#isContent = true;
-    } else if (encoding.startsWith("utf-16")) this.#wide = new TextDecoder(encoding);
-    return this.#convert(encoding === "utf-8-marked" ? bytes.subarray(3) : bytes);
+      if (this.#isInsideGzip) {
+        throw new PosewireError("invalid-gzip", "The input is compressed twice. Unpack it first.");
+      }
+      this.#gzip = { gunzip: new Gunzip(this.#maxBytes), content: new ByteDecoder() };
+      this.#gzip.content.#isInsideGzip = true;
+    } else if (encoding.startsWith("utf-16")) this.#utf16 = new TextDecoder(encoding);
+    return this.#convert(encoding === "utf-8-bom" ? bytes.subarray(3) : bytes);
   }
 
   *#convert(bytes: Uint8Array): Generator<Uint8Array> {
-    if (this.#packed) {
-      for (const piece of this.#packed.gunzip.push(bytes)) yield* this.#packed.content.push(piece);
-    } else yield this.#wide ? new TextEncoder().encode(this.#wide.decode(bytes, { stream: true })) : bytes;
+    if (this.#gzip) {
+      for (const piece of this.#gzip.gunzip.push(bytes)) yield* this.#gzip.content.push(piece);
+    } else yield this.#utf16 ? new TextEncoder().encode(this.#utf16.decode(bytes, { stream: true })) : bytes;
   }
 }
 

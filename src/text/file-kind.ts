@@ -19,9 +19,10 @@ export type FileKind =
   | "other-model"
   | "other";
 
-/** Every pattern that it has must match. */
+/** A file has this signature if all of `magic`, `text` and `key` that are given match it. */
 interface Signature {
   readonly kind: FileKind;
+  /** Completes "The file looks like". */
   readonly looks: string;
   /** The first bytes, a character each. */
   readonly magic?: RegExp;
@@ -114,26 +115,30 @@ export const ROLES = {
   },
 } satisfies Record<string, { use: string; takes: FileKind[]; formats: string }>;
 
-export type FileRole = keyof typeof ROLES;
+type FileRole = keyof typeof ROLES;
 
-/** A scene's own clips may come before its characters. */
+/** How much of a file is looked at. A scene's own clips may come before its characters. */
 export const JUDGED_BYTES = 8 << 20;
 const MAGIC_BYTES = 512;
-/** A few bytes of gzip must not cost a live stage its frame. */
+/** How much gzip is unpacked. A few bytes of it must not cost a live stage its frame. */
 const UNPACKED_BYTES = 1 << 16;
 
-/** What a decoder gives before it has given enough, or refuses. */
+/** A decoder's output until there are `enough` bytes or it refuses the rest. Undefined if there is none. */
 function startOf(pieces: Iterable<Uint8Array>, enough: number): Uint8Array | undefined {
   const taken: Uint8Array[] = [];
   try {
     let length = 0;
-    for (const piece of pieces) if (taken.push(piece) && (length += piece.length) >= enough) break;
+    for (const piece of pieces) {
+      taken.push(piece);
+      if ((length += piece.length) >= enough) break;
+    }
   } catch (error) {
     if (!(error instanceof PosewireError)) throw error;
   }
   return taken.length > 0 ? joinBytes(taken) : undefined;
 }
 
+/** The top-level keys of text that begins with a JSON object. */
 function ownKeys(text: string): string[] {
   const keys: string[] = [];
   let depth = 0;
@@ -174,6 +179,7 @@ export function describeWrongFile(bytes: Uint8Array, role: FileRole): string | u
     const needsUnpacking = isGzip(bytes) && (role === "rig" || role === "json" || isModel);
     return needsUnpacking && role !== "input" ? `${subject} is compressed with gzip. ${UNPACK}.` : undefined;
   }
+  // Converting a model or a workbook helps only where the result would be taken.
   const helps = found.kind === "other-model"
     ? takes.includes("gltf")
     : found.remedy !== TO_CSV || takes.includes("recording");

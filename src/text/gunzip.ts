@@ -71,13 +71,12 @@ export class Gunzip {
   #count(packed: number, unpacked: number): void {
     this.#packed += packed;
     this.#unpacked += unpacked;
-    const excess = this.#unpacked > this.#maxBytes
-      ? `${Math.round(this.#maxBytes / 2 ** 20)} MB`
-      : this.#unpacked > FREE_BYTES + MAX_EXPANSION * this.#packed && `${MAX_EXPANSION} times its size`;
-    if (!excess) return;
+    const isTooLarge = this.#unpacked > this.#maxBytes;
+    if (!isTooLarge && this.#unpacked <= FREE_BYTES + MAX_EXPANSION * this.#packed) return;
+    const limit = isTooLarge ? `${Math.round(this.#maxBytes / 2 ** 20)} MB` : `${MAX_EXPANSION} times its size`;
     throw new PosewireError(
       "gzip-too-large",
-      `The gzip data unpacks to more than ${excess}. If it is what you meant to give, unpack it first.`,
+      `The gzip data unpacks to more than ${limit}. If it is what you meant to give, unpack it first.`,
     );
   }
 }

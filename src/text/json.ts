@@ -7,7 +7,7 @@ const SEARCHED_TEXT = 1 << 20;
 const TOKEN = /("[^"\\]*(?:\\.[^"\\]*)*")(\s*:|\w)?|[[\]{}"]/g;
 
 /** `text` is a bracket, or a key with its quotes. `end` is the offset after it. */
-export interface JsonMark {
+interface JsonMark {
   readonly kind: "open" | "close" | "key" | "stray-quote";
   readonly text: string;
   readonly end: number;

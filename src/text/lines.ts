@@ -24,10 +24,8 @@ export class LineSplitter {
     pieces[0] = this.#rest + pieces[0];
     pieces.forEach((text, i) => {
       if (text.length > MAX_LINE_LENGTH) {
-        const message = `Line ${this.#count + 1} is longer than ${
-          MAX_LINE_LENGTH >> 20
-        } MB. Give one row on each line.`;
-        throw new PosewireError("line-too-long", message);
+        const fault = `Line ${this.#count + 1} is longer than ${MAX_LINE_LENGTH >> 20} MB`;
+        throw new PosewireError("line-too-long", `${fault}. Give one row on each line.`);
       }
       if (i === pieces.length - 1) return void (this.#rest = text);
       this.#count++;

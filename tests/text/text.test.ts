@@ -2,7 +2,8 @@ import assert from "node:assert/strict";
 import { gzipSync } from "node:zlib";
 import { ByteDecoder, decodeText, joinBytes } from "../../src/text/decode.ts";
 import { LineSplitter } from "../../src/text/lines.ts";
-import { parseNumber, readTable } from "../../src/text/table.ts";
+import { parseNumber } from "../../src/text/number.ts";
+import { readTable } from "../../src/text/table.ts";
 import { assertRefuses, bytesOf, read } from "../capture/support.ts";
 
 const TEXT = "x;y\né;𝄞 日本\n".repeat(9);

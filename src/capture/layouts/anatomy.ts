@@ -40,7 +40,7 @@ export function jointDistance(a: Float32Array, jointA: number, b: Float32Array, 
   return a[p + 3] > 0 && b[q + 3] > 0 ? Math.sqrt(x * x + y * y + z * z) : NaN;
 }
 
-export interface BodyMeasures {
+interface BodyMeasures {
   /** Against a usual adult in metres: about 1, or 1,000 for millimetres. */
   readonly size: number;
   /** The share of its bones that have their usual proportions. */
@@ -58,21 +58,23 @@ export function measureBody(row: Float32Array): BodyMeasures | undefined {
   return { size, fit: fitting.length / ratios.length, isHuman: fitting.length >= FITTING_SHARE * ratios.length };
 }
 
-const positionOf = (row: Float32Array, joint: number): Vec3 => vec3.read(row, BODY_POSITIONS + 4 * joint);
-const isSeen = (row: Float32Array, joint: number): boolean => row[BODY_POSITIONS + 4 * joint + 3] > 0;
+export const positionIn = (row: Float32Array, joint: number): Vec3 => vec3.read(row, BODY_POSITIONS + 4 * joint);
+export const isSeen = (row: Float32Array, joint: number): boolean => row[BODY_POSITIONS + 4 * joint + 3] > 0;
 
 /** The sum of the vectors between these pairs of joints, leaving out any with an end that is not seen. */
 function span(row: Float32Array, ...pairs: (readonly [from: number, to: number])[]): Vec3 {
   return pairs.filter((pair) => pair.every((joint) => isSeen(row, joint)))
-    .reduce<Vec3>((sum, [from, to]) => vec3.add(sum, vec3.sub(positionOf(row, to), positionOf(row, from))), [0, 0, 0]);
+    .reduce<Vec3>((sum, [from, to]) => vec3.add(sum, vec3.sub(positionIn(row, to), positionIn(row, from))), [0, 0, 0]);
 }
 
 /** Up the trunk, by whichever of its joints the sensor has. */
 const trunkOf = (row: Float32Array): Vec3 =>
-  span(row, [Joint.spineMid, Joint.spineShoulder], [Joint.hipLeft, Joint.shoulderLeft], [
-    Joint.hipRight,
-    Joint.shoulderRight,
-  ]);
+  span(
+    row,
+    [Joint.spineMid, Joint.spineShoulder],
+    [Joint.hipLeft, Joint.shoulderLeft],
+    [Joint.hipRight, Joint.shoulderRight],
+  );
 
 /** The cosine between the trunk and `up`, which is of unit length. NaN where there is no trunk. */
 export function uprightness(row: Float32Array, up: readonly number[] = [0, 1, 0]): number {
@@ -81,7 +83,7 @@ export function uprightness(row: Float32Array, up: readonly number[] = [0, 1, 0]
 }
 
 /** The cosine between +Y and the line from the ankles up the trunk, which stays steep in a squat or a bow. */
-export function standingness(row: Float32Array): number {
+export function overallUprightness(row: Float32Array): number {
   const legs = span(row, [Joint.ankleLeft, Joint.hipLeft], [Joint.ankleRight, Joint.hipRight]);
   const line = vec3.add(trunkOf(row), legs);
   return line[1] / vec3.length(line);
@@ -90,7 +92,7 @@ export function standingness(row: Float32Array): number {
 /** Whether a body of this `size` is 0.3 to 12 m ahead of the sensor. */
 export function isInRange(row: Float32Array, size: number): boolean {
   const joint = [Joint.spineShoulder, Joint.shoulderLeft].find((joint) => isSeen(row, joint));
-  const depth = joint === undefined ? 1 : positionOf(row, joint)[2] / size;
+  const depth = joint === undefined ? 1 : positionIn(row, joint)[2] / size;
   return depth > 0.3 && depth < 12;
 }
 
@@ -110,24 +112,20 @@ export function isMirrorImage(row: Float32Array): boolean {
 /** What a row holds in place of positions, if that can be told. */
 export function kindOfBody(row: Float32Array): NotPositions | undefined {
   const joints = JOINT_NAMES.map((_, joint) => joint).filter((joint) => isSeen(row, joint));
-  const points = joints.map((joint) => positionOf(row, joint)), measures = measureBody(row);
+  const points = joints.map((joint) => positionIn(row, joint)), measures = measureBody(row);
   if (!measures) return undefined;
-  if (
-    arePixels(points) && uprightness(row) < 0 &&
-    !(measures.isHuman && isInRange(row, measures.size) && measures.size > 500)
-  ) {
-    return "pixels";
-  }
+  // A person in millimetres with +Y down may lie wholly to one side of the sensor's axes, as pixels do.
+  const isInMillimetres = measures.isHuman && measures.size > 500 && isInRange(row, measures.size);
+  if (arePixels(points) && uprightness(row) < 0 && !isInMillimetres) return "pixels";
   if (measures.isHuman) return undefined;
   const summed = row.slice();
   const sum = (joint: number): Vec3 =>
-    joint < 0 ? [0, 0, 0] : vec3.add(sum(JOINT_PARENTS[joint]), positionOf(row, joint));
+    joint < 0 ? [0, 0, 0] : vec3.add(sum(JOINT_PARENTS[joint]), positionIn(row, joint));
   for (const joint of joints) summed.set(sum(joint), BODY_POSITIONS + 4 * joint);
   if (measureBody(summed)?.isHuman || areOffsetsAlongBones(points)) return "offsets";
-  return points.every((point) => vec3.length(point) <= 1.001) &&
-      points.filter((point) => vec3.length(point) > 0.6).length > 0.6 * points.length
-    ? "orientations"
-    : undefined;
+  // Three parts of a unit quaternion are never longer than 1, and seldom much shorter.
+  const lengths = points.map(vec3.length), long = lengths.filter((length) => length > 0.6);
+  return lengths.every((length) => length <= 1.001) && long.length > 0.6 * lengths.length ? "orientations" : undefined;
 }
 
 /** Of eight limbs, how many have a quaternion that fails to take +Y along the bone; undefined if none has one. */

@@ -1,13 +1,13 @@
 // What the text layouts share: cells to numbers.
 import { PosewireError, quote } from "../../errors.ts";
+import { clamp } from "../../math/scalar.ts";
 import type { Line } from "../../text/lines.ts";
 import { type DecimalMark, isMissing, parseNumber } from "../../text/number.ts";
 import { isId, MAX_ID_LENGTH, MAX_STATE, MIN_STATE } from "../body-row.ts";
 import { HandState } from "../joints.ts";
 import type { Sensor } from "../sensors/sensor.ts";
-import { handStateNamed, trackingStateNamed } from "./names.ts";
+import { confidenceNamed, handStateNamed, trackingStateNamed } from "./names.ts";
 
-const CONFIDENCE_WORDS = ["none", "low", "medium", "high"];
 /** How far past the ends of its scale a low-pass filter may swing a confidence. */
 const OVERSHOOT = 0.2;
 
@@ -34,11 +34,16 @@ export class Cells {
     return this.texts[column!] ?? "";
   }
 
+  /** Undefined for a cell that is no number, whatever it is. */
+  numberOrNone(column: number | undefined): number | undefined {
+    return parseNumber(this.text(column), this.decimal);
+  }
+
   /** NaN where there is no value. */
   number(column: number | undefined): number {
     if (column === undefined) return NaN;
-    const text = this.text(column), value = parseNumber(text, this.decimal);
-    if (value !== undefined || isMissing(text)) return value ?? NaN;
+    const value = this.numberOrNone(column);
+    if (value !== undefined || isMissing(this.text(column))) return value ?? NaN;
     throw this.refusal(column, "Give a number, or leave the cell empty if it is unknown");
   }
 
@@ -48,7 +53,7 @@ export class Cells {
   }
 
   integer(column: number, max: number, meaning: string): number {
-    const value = parseNumber(this.text(column), this.decimal) ?? NaN;
+    const value = this.numberOrNone(column) ?? NaN;
     if (Number.isInteger(value) && value >= 0 && value <= max) return value;
     throw this.refusal(column, `Give ${meaning}`);
   }
@@ -56,7 +61,7 @@ export class Cells {
   /** From 0 to 2. It is a fraction where a filter has been run over the whole table. */
   trackingState(column: number | undefined): number {
     if (column === undefined || isMissing(this.text(column))) return 2;
-    const state = trackingStateNamed(this.text(column)) ?? parseNumber(this.text(column), this.decimal) ?? NaN;
+    const state = trackingStateNamed(this.text(column)) ?? this.numberOrNone(column) ?? NaN;
     if (state > -MIN_STATE && state < MAX_STATE) return state < MIN_STATE ? 0 : state;
     throw this.refusal(column, "Give 0 (not tracked), 1 (inferred) or 2 (tracked)");
   }
@@ -65,16 +70,14 @@ export class Cells {
   confidence(column: number | undefined, { name, maxConfidence }: Sensor): number | undefined {
     if (name === "kinect1") return this.trackingState(column);
     if (column === undefined || isMissing(this.text(column))) return undefined;
-    const text = this.text(column);
-    const value = parseNumber(text, this.decimal) ??
-      CONFIDENCE_WORDS.findIndex((word) => text.toLowerCase().endsWith(word));
-    if (value > -OVERSHOOT && value < maxConfidence + OVERSHOOT) return Math.min(Math.max(value, 0), maxConfidence);
+    const value = this.numberOrNone(column) ?? confidenceNamed(this.text(column)) ?? NaN;
+    if (value > -OVERSHOOT && value < maxConfidence + OVERSHOOT) return clamp(value, 0, maxConfidence);
     throw this.refusal(column, `Give a confidence from 0 to ${maxConfidence}`);
   }
 
   handState(column: number | undefined): number {
     if (column === undefined || isMissing(this.text(column))) return HandState.unknown;
-    const state = handStateNamed(this.text(column)) ?? parseNumber(this.text(column), this.decimal) ?? NaN;
+    const state = handStateNamed(this.text(column)) ?? this.numberOrNone(column) ?? NaN;
     // Hand states are no scale, so what a filter leaves between two of them means nothing.
     if (state > -0.5 && state < HandState.lasso + 0.5) {
       return Math.abs(state - Math.round(state)) < 0.1 ? Math.abs(Math.round(state)) : HandState.unknown;
@@ -92,5 +95,15 @@ export class Cells {
     const name = this.names?.[column] ? ` (${quote(this.names[column])})` : "";
     const message = `In line ${this.line}, column ${column + 1}${name} is ${quote(this.text(column))}. ${remedy}.`;
     return new PosewireError("invalid-frame", message);
+  }
+}
+
+/** One of a table's first lines, which are read under many guesses. Each cell is parsed once. */
+export class SampleCells extends Cells {
+  #numbers: readonly (number | undefined)[] | undefined;
+
+  override numberOrNone(column: number | undefined): number | undefined {
+    this.#numbers ??= this.texts.map((text) => parseNumber(text, this.decimal));
+    return column === undefined ? undefined : this.#numbers[column];
   }
 }

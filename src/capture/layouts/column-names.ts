@@ -11,7 +11,7 @@ export interface ColumnField {
   readonly space: "world" | "image" | undefined;
 }
 
-export interface JointColumn extends ColumnField {
+interface JointColumn extends ColumnField {
   /** The joint's name, or its number as the file counts. */
   readonly label: string;
 }
@@ -35,15 +35,15 @@ const fieldOf = (key: string): ColumnField["field"] | undefined =>
   jointField(key) ?? (VISIBILITY.test(key) ? "visibility" : undefined);
 
 /** NumPy and pandas may write a whole number as `7.0` or `7.000e+00`. */
-export const isNumbered = (label: string): boolean =>
+export const isJointNumber = (label: string): boolean =>
   /^\d{1,3}(\.0+)?$/.test(label) || (/^\d\.\d+e\+0[0-2]$/i.test(label) && Number.isInteger(Number(label)));
 
 /** The index among the sensor's joints of one that is given by name. */
-export const jointOf = (sensor: Sensor, label: string): number | undefined =>
+export const sensorJointNamed = (sensor: Sensor, label: string): number | undefined =>
   sensor.name === "kinect2" ? jointNamed(label) : ownJointNamed(sensor, label);
 
 export const isJointName = (label: string): boolean =>
-  /^\D/.test(label) && Object.values(SENSORS).some((sensor) => jointOf(sensor, label) !== undefined);
+  /^\D/.test(label) && Object.values(SENSORS).some((sensor) => sensorJointNamed(sensor, label) !== undefined);
 
 /** Reads names such as `x`, `world_z` and `visibility`, as a table with a joint on each row has them. */
 export function columnField(name: string): ColumnField | undefined {
@@ -57,7 +57,7 @@ export const jointColumn = cachedLookup((_, name): JointColumn | undefined => {
   for (let cut = 1; cut < bare.length; cut++) {
     const head = bare.slice(0, cut), tail = bare.slice(cut);
     for (const [label, rest] of [[head, tail], [tail, head]]) {
-      const field = isNumbered(label) || (!/\d/.test(label.slice(-1)) && isJointName(label))
+      const field = isJointNumber(label) || (!/\d/.test(label.slice(-1)) && isJointName(label))
         ? fieldOf(rest)
         : undefined;
       if (field) return { label, field, space };

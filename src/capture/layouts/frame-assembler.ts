@@ -21,6 +21,9 @@ export interface UnframedBody {
   readonly floor?: readonly number[];
 }
 
+/** Whether a body came with no id, and so has one made from its slot. */
+export const isNameless = ({ id }: SensedBody): boolean => id.startsWith(SLOT_ID_PREFIX);
+
 /** Whether two bodies are further apart than the lower spine is long, and so cannot be one person in one frame. */
 export const standApart = (a: SensedBody, b: SensedBody): boolean =>
   jointDistance(a.row, Joint.spineMid, b.row, Joint.spineMid) >
@@ -31,6 +34,7 @@ export class FrameAssembler {
   readonly #builder: ChunkBuilder;
   #first: UnframedBody | undefined;
   #bodies: SensedBody[] = [];
+  /** Between the last two frames, in the stamps' own unit. */
   #step = 0;
 
   constructor(builder: ChunkBuilder) {
@@ -51,8 +55,8 @@ export class FrameAssembler {
     this.#first ??= unframed;
     const { body } = unframed, slot = this.#bodies.length;
     if (!body) return;
-    const isNameless = unframed.slot === undefined && body.id.startsWith(SLOT_ID_PREFIX);
-    this.#bodies.push(isNameless ? { ...body, slot, id: SLOT_ID_PREFIX + slot } : body);
+    const isAnonymous = unframed.slot === undefined && isNameless(body);
+    this.#bodies.push(isAnonymous ? { ...body, slot, id: SLOT_ID_PREFIX + slot } : body);
   }
 
   /** Bodies that are known to be a whole frame, with no time. */
@@ -67,21 +71,22 @@ export class FrameAssembler {
     this.#bodies = [];
   }
 
+  /** Whether a body is of the frame that is being gathered. */
   #belongs({ body, stamp, frameNumber, slot }: UnframedBody): boolean {
     const first = this.#first, others = this.#bodies;
     if (!first) return false;
-    const isNameless = slot === undefined && (!body || body.id.startsWith(SLOT_ID_PREFIX));
+    const isAnonymous = slot === undefined && (!body || isNameless(body));
     const isRepeat = (other: SensedBody): boolean =>
-      isNameless ? !standApart(other, body!) : other.id === body!.id && other.slot === body!.slot;
+      isAnonymous ? !standApart(other, body!) : other.id === body!.id && other.slot === body!.slot;
     if (body && others.some(isRepeat)) return false;
     if (stamp && first.stamp) {
       const tolerance = stamp.perSecond ? SAME_FRAME_SECONDS * stamp.perSecond : SAME_FRAME_SHARE * this.#step;
-      if (Math.abs(stamp.value - first.stamp.value) <= (isNameless ? 0 : Math.max(tolerance, 0))) return true;
+      if (Math.abs(stamp.value - first.stamp.value) <= (isAnonymous ? 0 : Math.max(tolerance, 0))) return true;
       if (frameNumber === undefined) return false;
     }
     if (frameNumber !== undefined) return frameNumber === first.frameNumber;
     // Without times, only the order tells: the sensor lists a frame's bodies by slot.
     if (slot !== undefined) return slot > first.slot! && others.every((other) => other.slot < slot);
-    return !isNameless && others.length > 0;
+    return !isAnonymous && others.length > 0;
   }
 }

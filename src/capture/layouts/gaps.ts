@@ -22,7 +22,7 @@ export class Gaps {
 
   /** How many times one of those is missing from a body. */
   get count(): number {
-    return this.#missing.reduce((sum, { count }) => sum + count % this.#bodies, 0);
+    return this.#missing.reduce((sum, { count }) => count < this.#bodies ? sum + count : sum, 0);
   }
 
   report(warn: WarnOnce): void {

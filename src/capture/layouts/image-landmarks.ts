@@ -35,14 +35,14 @@ const PICTURE_SHAPES = { "9:16": 9 / 16, "3:4": 3 / 4, "1:1": 1, "4:3": 4 / 3, "
 const hipsOf = (points: Landmarks): Vec3 | undefined =>
   points[HIPS.from] && points[HIPS.to] && vec3.lerp(points[HIPS.from], points[HIPS.to], 0.5);
 
-/** World landmarks have the head above the origin and the feet below, wherever they have been moved to the side. */
+/** Whether the hips are where a picture would have them. In world landmarks they are at the origin. */
 export function areImageLandmarks(points: Landmarks): boolean {
   const hips = hipsOf(points);
   return hips !== undefined && Math.hypot(hips[0], hips[1]) > MAX_HIP_OFFSET && hips[1] > 0 && hips[0] > -0.2;
 }
 
-/** In the picture's heights, along every axis. */
-const squared = (points: Landmarks, aspect: number): Vec3[] =>
+/** With one unit along every axis. */
+const inPictureHeights = (points: Landmarks, aspect: number): Vec3[] =>
   points.map(([u, v, z]) => [aspect * u, v, aspect * DEPTH_SCALE * z]);
 
 const bonesOf = (points: Landmarks): { seen: number; usual: number }[] =>
@@ -54,7 +54,7 @@ const metresPerUnit = (bones: ReturnType<typeof bonesOf>): number =>
 
 /** In metres from between the hips. None if the hips are not there. */
 function liftLandmarks(picture: Landmarks, aspect: number): Vec3[] {
-  const points = squared(picture, aspect), hips = hipsOf(points), scale = metresPerUnit(bonesOf(points));
+  const points = inPictureHeights(picture, aspect), hips = hipsOf(points), scale = metresPerUnit(bonesOf(points));
   return hips ? points.map((point) => vec3.scale(vec3.sub(point, hips), scale)) : [];
 }
 
@@ -93,7 +93,7 @@ export class PictureShape {
   observe(picture: Landmarks): void {
     if (this.#judged++ >= MAX_JUDGED) return;
     for (const shape of this.#shapes) {
-      const bones = bonesOf(squared(picture, shape.aspect)), scale = metresPerUnit(bones);
+      const bones = bonesOf(inPictureHeights(picture, shape.aspect)), scale = metresPerUnit(bones);
       shape.misfit += bones.reduce((sum, { seen, usual }) => sum + (Math.abs(scale * seen - usual) || 0), 0);
     }
   }

@@ -2,7 +2,7 @@
 import type { Sensor, SensorName } from "../sensors/sensor.ts";
 import { MAX_JOINTS, SENSORS, sensorWithCount } from "../sensors/sensors.ts";
 import type { Cells } from "./cells.ts";
-import { isNumbered, jointOf } from "./column-names.ts";
+import { isJointNumber, sensorJointNamed } from "./column-names.ts";
 
 /** MediaPipe Holistic's pose, followed by its face, and perhaps its hands. */
 const MIN_HOLISTIC_LANDMARKS = 33 + 21;
@@ -18,9 +18,10 @@ export interface JointLabels {
 /** `hasVisibility` settles a tie for MediaPipe, and `given` settles any. */
 export function identifyLabels(labels: readonly string[], hasVisibility: boolean, given?: SensorName): JointLabels {
   const preferred = SENSORS[given ?? (hasVisibility ? "mediapipe" : "kinect2")];
-  const numbers = labels.filter(isNumbered).map(Number), first = Number(numbers.includes(1) && !numbers.includes(0));
+  const numbers = labels.filter(isJointNumber).map(Number), first = Number(numbers.includes(1) && !numbers.includes(0));
   if (2 * numbers.length <= labels.length) {
-    const known = (sensor: Sensor): number => labels.filter((label) => jointOf(sensor, label) !== undefined).length;
+    const known = (sensor: Sensor): number =>
+      labels.filter((label) => sensorJointNamed(sensor, label) !== undefined).length;
     const sensor = Object.values(SENSORS).reduce((best, each) => known(each) > known(best) ? each : best, preferred);
     return { sensor, first, hasOthers: false };
   }
@@ -34,7 +35,7 @@ export function identifyLabels(labels: readonly string[], hasVisibility: boolean
 
 /** Undefined for a name that is not one of the sensor's. A number may be beyond its joints. */
 export const labelledJoint = ({ sensor, first }: JointLabels, label: string): number | undefined =>
-  isNumbered(label) ? Number(label) - first : jointOf(sensor, label);
+  isJointNumber(label) ? Number(label) - first : sensorJointNamed(sensor, label);
 
 /** Whether a row is of the body, where the column `part` tells that from the face and the hands. */
 export const isPoseRow = (cells: Cells, part: number | undefined): boolean =>

@@ -32,8 +32,8 @@ const KINECT2_NAMES = {
   qx: "orientationX", qy: "orientationY", qz: "orientationZ", qw: "orientationW",
   state: "trackingState", inferred: "inferred",
 } as const;
-const POSITION = ["cameraX", "cameraY", "cameraZ"];
-const ORIENTATION = ["orientationX", "orientationY", "orientationZ", "orientationW"];
+export const POSITION_KEYS = ["cameraX", "cameraY", "cameraZ"];
+export const ORIENTATION_KEYS = ["orientationX", "orientationY", "orientationZ", "orientationW"];
 
 /** A number or null for text that is one, and anything else as it is. */
 export function unquoted(value: unknown): unknown {
@@ -60,6 +60,7 @@ export function components(value: unknown): unknown[] | undefined {
   return ["x", "y", "z", "w"].map((key) => unquoted(key in value ? value[key] : value[key.toUpperCase()]));
 }
 
+/** Sets `names` to the components of `value`. A value of the wrong shape goes under the first, to be refused there. */
 function assign(joint: Record<string, unknown>, names: readonly string[], value: unknown): void {
   const parts = components(value);
   if (!parts || (Array.isArray(value) && value.length !== names.length)) joint[names[0]] = value;
@@ -70,11 +71,12 @@ function assign(joint: Record<string, unknown>, names: readonly string[], value:
 function jointFromList(list: readonly unknown[]): unknown {
   if (![3, 4, 7, 8].includes(list.length)) return list;
   const joint: Record<string, unknown> = { trackingState: list.length % 4 === 0 ? unquoted(list.at(-1)) : undefined };
-  assign(joint, POSITION, list.slice(0, 3));
-  if (list.length > 4) assign(joint, ORIENTATION, list.slice(3, 7));
+  assign(joint, POSITION_KEYS, list.slice(0, 3));
+  if (list.length > 4) assign(joint, ORIENTATION_KEYS, list.slice(3, 7));
   return joint;
 }
 
+/** A joint of any shape under kinect2's keys. What is no joint comes back as it is. */
 export function normalizeJoint(value: unknown): unknown {
   if (Array.isArray(value)) return jointFromList(value);
   if (!isFields(value)) return value;
@@ -82,10 +84,10 @@ export function normalizeJoint(value: unknown): unknown {
     fields = isFields(parts.value) ? normalizeKeys(parts.value, jointPart) : parts;
   const joint: Record<string, unknown> = { jointType: fields.jointType ?? parts.key };
   // A position of its own comes first: beside one, a bare x and y are pixels.
-  if (fields.position !== undefined) assign(joint, POSITION, fields.position);
+  if (fields.position !== undefined) assign(joint, POSITION_KEYS, fields.position);
   if (!isAbsent(fields.orientation)) {
     const { orientation } = fields, inner = isFields(orientation) && normalizeKeys(orientation, jointPart).orientation;
-    assign(joint, ORIENTATION, inner || orientation);
+    assign(joint, ORIENTATION_KEYS, inner || orientation);
   }
   for (const key of Object.keys(fields).sort((a, b) => b.length - a.length)) {
     const field = jointField(key), name = field && KINECT2_NAMES[field];
@@ -109,7 +111,7 @@ export function normalizeOrientation(value: unknown): unknown {
 export function isJoint(value: unknown): boolean {
   if (Array.isArray(value) && value.some((item) => typeof item === "object" && item !== null)) return false;
   const joint = normalizeJoint(value);
-  return isFields(joint) && POSITION.every((name) => joint[name] !== undefined);
+  return isFields(joint) && POSITION_KEYS.every((name) => joint[name] !== undefined);
 }
 
 /** A list's joints, whether it holds them one by one or as one run of x, y, z, with MediaPipe's visibility or without. */

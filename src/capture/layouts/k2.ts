@@ -9,7 +9,7 @@ import type { ChunkBuilder } from "../chunk-builder.ts";
 import { BODY_SLOTS, type SensedBody } from "../frame.ts";
 import { JOINTS_WITHOUT_FINGERS } from "../joints.ts";
 import { UNITS_PER_SECOND } from "../options.ts";
-import type { Sensor } from "../sensors/sensor.ts";
+import { leftThenRight, type Sensor } from "../sensors/sensor.ts";
 import { SENSORS, sensorWithCount } from "../sensors/sensors.ts";
 import { bodyBuilder } from "./body-builder.ts";
 import { Cells, type LineLayout, widthOf } from "./cells.ts";
@@ -19,16 +19,16 @@ import { jointColumnsAt } from "./table-plan.ts";
 const START = /^(?:" *)?(?:([\d.,]+)\|)?k4?b *"?([,;\t])/i;
 /** The asset's other kinds of line, such as `kh` for hands. */
 const OTHER_KIND = /^(?:[\d.,]+\|)?k4?[a-z][,;]/i;
+/** Columns. */
 const TICKS = 1, SLOTS = 2, JOINTS = 3, K4B_SIGNS = 4;
 const JOINT_FIELDS = ["state", "x", "y", "z"];
 
-const sided = (...parts: string[]): string[] => ["Left", "Right"].flatMap((side) => parts.map((part) => part + side));
 /** The asset has the SDK's 32 joints in an order of its own. */
 const K4B_ORDER = [
   ...["pelvis", "spineNavel", "spineChest", "neck", "head"],
-  ...sided("clavicle", "shoulder", "elbow", "wrist", "hand"),
-  ...sided("hip", "knee", "ankle", "foot"),
-  ...["nose", ...sided("eye", "ear"), ...sided("handTip", "thumb")],
+  ...leftThenRight("clavicle", "shoulder", "elbow", "wrist", "hand"),
+  ...leftThenRight("hip", "knee", "ankle", "foot"),
+  ...["nose", ...leftThenRight("eye", "ear"), ...leftThenRight("handTip", "thumb")],
 ].map((name) => SENSORS.azure.joints.indexOf(name));
 
 export const isK2Line = ({ text }: Line): boolean => START.test(text.trimStart());
@@ -63,11 +63,14 @@ function editionOf(cells: Cells): Edition {
   return { sensor, order, firstSlot: JOINTS + 1, jointWidth: JOINT_FIELDS.length };
 }
 
-/** Where each tracked slot's id and joints are, if the cells come out even. Otherwise, how many are left over. */
+/**
+ * The columns of each tracked slot's id and joints, if the cells come out even. Otherwise, how many are left over, or
+ * below zero how many are lacking. With `omitsLost`, a joint that is not tracked has only its state.
+ */
 function locate(
   cells: Cells,
   { order, firstSlot, jointWidth }: Edition,
-  skipsLost: boolean,
+  omitsLost: boolean,
 ): { slot: number; id: number; joints: number[] }[] | number {
   const slots = cells.integer(SLOTS, BODY_SLOTS, `the number of slots, up to ${BODY_SLOTS}`), bodies = [];
   let at = firstSlot;
@@ -76,7 +79,7 @@ function locate(
     const id = at++, joints: number[] = [];
     while (joints.length < order.length) {
       joints.push(at);
-      at += skipsLost && cells.number(at) === 0 ? 1 : jointWidth;
+      at += omitsLost && cells.number(at) === 0 ? 1 : jointWidth;
     }
     bodies.push({ slot, id, joints });
   }

@@ -2,13 +2,14 @@
 // each row, by a column of names or numbers.
 import { parseNumber } from "../../text/number.ts";
 import type { Reading } from "../options.ts";
+import type { Sensor } from "../sensors/sensor.ts";
+import { MAX_JOINTS } from "../sensors/sensors.ts";
 import { type Cells, widthOf } from "./cells.ts";
-import { isJointName, isNumbered } from "./column-names.ts";
+import { isJointName, isJointNumber } from "./column-names.ts";
 import { identifyLabels, labelledJoint } from "./joint-labels.ts";
 import { trackingStateNamed } from "./names.ts";
 import { otherColumns } from "./other-columns.ts";
 import type { JointColumns, TablePlan } from "./table-plan.ts";
-import type { Sensor } from "../sensors/sensor.ts";
 
 const MIN_LABELS = 8;
 /** Values in a row that holds one joint. */
@@ -54,8 +55,10 @@ export function planFromLabelColumn(rows: readonly Cells[], reading: Reading): T
   const labelsIn = (column: number): string[] => [...new Set(whole.map((cells) => cells.text(column)))];
   const namesJoints = (column: number): boolean => {
     const labels = labelsIn(column), first = Number(labels[0]);
-    const isCount = labels.length >= 20 && labels.length <= 33 && first <= 1 &&
-      labels.every((label, i) => isNumbered(label) && Number(label) === first + i && whole[i].text(column) === label);
+    const isCount = labels.length >= 20 && labels.length <= MAX_JOINTS && first <= 1 &&
+      labels.every((label, i) =>
+        isJointNumber(label) && Number(label) === first + i && whole[i].text(column) === label
+      );
     return isCount || labels.filter(isJointName).length >= Math.max(MIN_LABELS, labels.length / 2);
   };
   const name = range(width - 3).findLast(namesJoints);
@@ -63,6 +66,6 @@ export function planFromLabelColumn(rows: readonly Cells[], reading: Reading): T
   const labels = identifyLabels(labelsIn(name), false, reading.sensor), { sensor } = labels;
   const offsets = offsetsOf(whole.slice(0, 200).map(({ texts }) => texts.slice(name + 1, width)), whole[0], sensor);
   const firsts = whole.filter((cells) => cells.text(name) === whole[0].text(name));
-  const single = { name, labels, columns: shifted(offsets, name) };
-  return { sensor, width, joints: [], single, ...otherColumns(range(name), firsts) };
+  const long = { label: name, labels, columns: shifted(offsets, name) };
+  return { sensor, width, joints: [], long, ...otherColumns(range(name), firsts) };
 }

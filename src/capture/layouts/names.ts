@@ -1,6 +1,7 @@
 // What people call joints, their fields, states and times, in JSON keys and column names alike.
 import { columnKey } from "../../text/table.ts";
 import { HandState, Joint, JOINT_NAMES } from "../joints.ts";
+import { UNITS_PER_SECOND } from "../options.ts";
 import { spellingsOf } from "../sensors/sensors.ts";
 
 const MAX_CACHED = 4096;
@@ -65,6 +66,14 @@ const HAND_STATES = new Map(Object.entries(HandState).map(([word, state]) => [wo
 export const trackingStateNamed = cachedLookup((key) => STATES.get(key.replace(/^trackingstate/, "")));
 export const handStateNamed = cachedLookup((key) => HAND_STATES.get(key.replace(/^handstate/, "")));
 
+const CONFIDENCE_WORDS = ["none", "low", "medium", "high"];
+
+/** An Azure Kinect's level from 0 to 3, from a word such as `low` or `K4ABT_JOINT_CONFIDENCE_MEDIUM`. */
+export function confidenceNamed(text: string): number | undefined {
+  const level = CONFIDENCE_WORDS.findIndex((word) => text.toLowerCase().endsWith(word));
+  return level < 0 ? undefined : level;
+}
+
 /** The fields of a body, under kinect2's names. */
 export const bodyField = aliasLookup({
   joints: "jointPositions jointPositions3D skeletonJoints",
@@ -95,22 +104,24 @@ export const isDeviceColumn = (name: string): boolean =>
 const TIME_NAME =
   /^(?:(?:record|relative|rel|elapsed|frame|body|skeleton|tracker|capture|video|kinect|sensor|device|unix|system|date)?time(?:stamp|span|code)?|t|ts|elapsed)$/;
 const TIME_UNITS: readonly (readonly [RegExp, number])[] = [
-  [/(in)?(ms|msecs?|millis(econds?)?)$/, 1e3],
-  [/(in)?([uμ]s|usecs?|micros(econds?)?)$/, 1e6],
-  [/(ticks|100ns)$/, 1e7],
-  [/(in)?(ns|nanos(econds?)?)$/, 1e9],
-  [/(in)?(s|secs?|seconds?)$/, 1],
+  [/(in)?(ms|msecs?|millis(econds?)?)$/, UNITS_PER_SECOND.ms],
+  [/(in)?([uμ]s|usecs?|micros(econds?)?)$/, UNITS_PER_SECOND.us],
+  [/(ticks|100ns)$/, UNITS_PER_SECOND.ticks],
+  [/(in)?(ns|nanos(econds?)?)$/, UNITS_PER_SECOND.ns],
+  [/(in)?(s|secs?|seconds?)$/, UNITS_PER_SECOND.s],
 ];
 
 /** For the name of a time, its units in a second if the name says: `Time (ms)` does, and `timestamp` does not. */
 export const timeField = cachedLookup((key, name): { perSecond: number | undefined } | undefined => {
-  if (key === "recordtimestamp") return { perSecond: 1e3 };
+  // Kinectron's.
+  if (key === "recordtimestamp") return { perSecond: UNITS_PER_SECOND.ms };
   const whole = columnKey(name.replace(/[()[\]]/g, ""));
   if (TIME_NAME.test(whole)) return { perSecond: undefined };
   for (const [unit, perSecond] of TIME_UNITS) {
     const stem = whole.replace(unit, "");
-    // Alone, "s" and "ns" could be anything.
-    if (stem !== whole && (TIME_NAME.test(stem) || /^(ms|\w{3,})$/.test(stem ? "" : whole))) return { perSecond };
+    if (stem === whole) continue;
+    // A unit alone names a time too, but for "s", "us" and "ns", which could be anything.
+    if (stem ? TIME_NAME.test(stem) : /^(ms|\w{3,})$/.test(whole)) return { perSecond };
   }
   return TIME_NAME.test(key) ? { perSecond: undefined } : undefined;
 });

@@ -13,6 +13,7 @@ type Units = keyof typeof UNITS_PER_METRE;
 
 /** Metres. The sensor sees 8 m at best. */
 export const MAX_JOINT_DISTANCE = 100;
+/** A body with more joints than this beyond that distance is in another unit. */
 const MAX_FAR_JOINTS = 14;
 /** A small child and a giant, against a usual adult. Inches and feet fall outside in every unit. */
 const SIZES = [0.5, 1.7];
@@ -39,6 +40,7 @@ export class BodyNormalizer {
   /** What the held bodies seem to be instead. */
   #kind: NotPositions | undefined;
   #righting: Righting | undefined;
+  /** How many frames have been passed on. */
   #released = 0;
   readonly #shapes = { judged: 0, misshapen: 0, first: 0 };
 
@@ -90,7 +92,7 @@ export class BodyNormalizer {
     );
   }
 
-  /** Returns whether the frame has a body that cannot be passed on as it is. */
+  /** Takes the unit and the way up from the first human body. Returns whether the frame must wait for one. */
   #learnUnits({ bodies, floor, sensor }: SensedFrame, trusted: boolean): boolean {
     let isDoubtful = false;
     for (const { row, sensor: own } of bodies) {
@@ -103,33 +105,35 @@ export class BodyNormalizer {
       this.#units = this.#options.units ??
         (["m", "cm", "mm"] as const).find((unit) => isAdultSized(measures.size / UNITS_PER_METRE[unit]));
       if (this.#units === undefined) continue;
-      const size = measures.size / UNITS_PER_METRE[this.#units],
-        place = `In frame ${this.#released + this.#held.length}`;
       // The newer trackers follow a handstand, and a live frame has no others around it to show that it is one.
       this.#righting = trusted && (own ?? sensor) ? undefined : rightingFor(row, floor);
-      if (this.#righting) {
-        const repair = this.#righting === "half-turn" ? "x and y were" : "y was";
-        this.#warn(
-          "upside-down",
-          `${place}, the body is upside down, as when +Y points down. So ${repair} negated in every frame.`,
-        );
-      }
-      if (!isAdultSized(size)) {
-        const fault = `${place}, the body is ${size.toPrecision(2)} times an adult's size`;
-        this.#warn("odd-size", `${fault}. Check the option ${option("units")}.`);
-      } else if (
-        !trusted && !this.#righting && !isInCameraSpace(row, measures.size) &&
-        !(floor && isInCameraSpace(row, measures.size, floor))
-      ) {
-        this.#warn(
-          "not-camera-space",
-          `${place}, the body is not upright in front of the sensor. Unless that is so, the positions are not in ` +
-            "camera space: give them with +Y up and +Z away from the sensor, not as pixels.",
-        );
-      }
+      const isInView = isInCameraSpace(row, measures.size) || (floor && isInCameraSpace(row, measures.size, floor));
+      this.#warnOfFirstBody(measures.size / UNITS_PER_METRE[this.#units], !trusted && !isInView);
       return false;
     }
     return isDoubtful;
+  }
+
+  /** `size` is against a usual adult's. */
+  #warnOfFirstBody(size: number, isMisplaced: boolean): void {
+    const subject = `In frame ${this.#released + this.#held.length}, the body`;
+    if (this.#righting) {
+      const axes = this.#righting === "half-turn" ? "x and y were" : "y was";
+      this.#warn(
+        "upside-down",
+        `${subject} is upside down, as when +Y points down. So ${axes} negated in every frame.`,
+      );
+    }
+    if (!isAdultSized(size)) {
+      const fault = `${subject} is ${size.toPrecision(2)} times an adult's size`;
+      this.#warn("odd-size", `${fault}. Check the option ${option("units")}.`);
+    } else if (isMisplaced && !this.#righting) {
+      this.#warn(
+        "not-camera-space",
+        `${subject} is not upright in front of the sensor. Unless that is so, the positions are not in ` +
+          "camera space: give them with +Y up and +Z away from the sensor, not as pixels.",
+      );
+    }
   }
 
   #refusal(): PosewireError {
@@ -172,14 +176,10 @@ export class BodyNormalizer {
       if (perMetre !== 1) { for (let axis = 0; axis < 3; axis++) row[at + axis] /= perMetre; }
       const reach = Math.max(Math.abs(row[at]), Math.abs(row[at + 1]), Math.abs(row[at + 2]));
       if (reach <= MAX_JOINT_DISTANCE) continue;
-      const fault = `In frame ${this.#released}, joint ${joint} (${
-        JOINT_NAMES[joint]
-      }) is over ${MAX_JOINT_DISTANCE} m away.`;
+      const place = `In frame ${this.#released}, joint ${joint} (${JOINT_NAMES[joint]})`;
+      const fault = `${place} is over ${MAX_JOINT_DISTANCE} m away.`;
       if (++far > MAX_FAR_JOINTS) {
-        throw new PosewireError(
-          "invalid-frame",
-          `${fault} Write metres throughout${orGive(this.#options, "units")}.`,
-        );
+        throw new PosewireError("invalid-frame", `${fault} Write metres throughout${orGive(this.#options, "units")}.`);
       }
       this.#warn("far-joint", `${fault} Such joints count as not tracked.`);
       row.fill(0, at, at + 4).fill(0, BODY_ORIENTATIONS + 4 * joint, BODY_ORIENTATIONS + 4 * joint + 4);
@@ -208,12 +208,11 @@ export class BodyNormalizer {
       row.copyWithin(at, at + 1, at + 4)[at + 3] = w;
     }
     if ((disagreeingLimbs(row) ?? 0) < MANY_LIMBS) return;
+    const how = this.#options.offersOptions ? ` by setting the option ${option("quaternions")} to none` : "";
     this.#warn(
       "quaternions-disagree",
       `In frame ${this.#released}, the joint quaternions disagree with the joint positions. Check that they are ` +
-        `absolute and in camera space, or leave them out${
-          this.#options.offersOptions ? ` by setting the option ${option("quaternions")} to none` : ""
-        }.`,
+        `absolute and in camera space, or leave them out${how}.`,
     );
   }
 }

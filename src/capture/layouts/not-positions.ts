@@ -18,14 +18,14 @@ export const notPositions = (subject: string, kind: NotPositions): PosewireError
 const MIN_HEIGHT = 40;
 const MAX_PICTURE = 4096;
 /** Joints just outside the picture have negative coordinates, and lost ones have any. */
-const MOST = 0.85;
+const CLEAR_MAJORITY = 0.85;
 
 const share = <T>(items: readonly T[], test: (item: T) => boolean): number => items.filter(test).length / items.length;
 const extent = (values: readonly number[]): number => Math.max(...values) - Math.min(...values);
 
 /** Positions from a sensor lie on both sides of its axis, or are small numbers of metres. */
 export function arePixels(points: readonly (readonly number[])[]): boolean {
-  return share(points, ([x, y]) => x > 1 && y > 1 && x < MAX_PICTURE && y < MAX_PICTURE) > MOST &&
+  return share(points, ([x, y]) => x > 1 && y > 1 && x < MAX_PICTURE && y < MAX_PICTURE) > CLEAR_MAJORITY &&
     extent(points.map(([, y]) => y)) > MIN_HEIGHT;
 }
 
@@ -41,7 +41,7 @@ const groupsOf = (values: readonly number[], size: number): number[][] =>
 export function kindOfRow(values: readonly number[], maxLeading: number): NotPositions | undefined {
   const rows = Array.from({ length: maxLeading + 1 }, (_, leading) => values.slice(leading));
   const isUnit = (group: number[]): boolean => Math.abs(Math.hypot(...group) - 1) < 0.01;
-  if (rows.some((row) => share(groupsOf(row, 4), isUnit) > MOST)) return "orientations";
+  if (rows.some((row) => share(groupsOf(row, 4), isUnit) > CLEAR_MAJORITY)) return "orientations";
   if (rows.some((row) => areOffsetsAlongBones(groupsOf(row, 3) as unknown as Vec3[]))) return "offsets";
   const isPicture = (row: number[], size: number): boolean => row.length % size === 0 && arePixels(groupsOf(row, size));
   return rows.some((row) => [2, 3, 4].some((size) => isPicture(row, size))) ? "pixels" : undefined;

@@ -1,5 +1,6 @@
 // The columns beside a table's joints, when nothing names them.
 import { isMissing } from "../../text/number.ts";
+import { BODY_SLOTS } from "../frame.ts";
 import type { Cells } from "./cells.ts";
 import { stampOf } from "./stamp.ts";
 import type { TablePlan } from "./table-plan.ts";
@@ -17,12 +18,14 @@ export function otherColumns(columns: readonly number[], rows: readonly Cells[])
     const values = texts.map((text) => stampOf(text, undefined, rows[0].decimal)?.value ?? NaN);
     const steps = values.slice(1).map((value, i) => value - values[i]), distinct = new Set(texts).size;
     const rising = steps.filter((step) => step > 0), falling = steps.filter((step) => step < 0);
-    const isWhole = values.every(Number.isInteger);
+    const isWhole = values.every(Number.isInteger), isLeading = column < MAX_OTHER_COLUMNS;
+    const takesTurns = isWhole && falling.length > 1 && distinct <= BODY_SLOTS;
+    const rises = rising.length > 4 * falling.length && (distinct >= 3 || !values.some(Number.isNaN));
+    const counts = isWhole && rising.filter((step) => step === 1).length > rising.length / 2;
     if (texts.length > 0 && values.every(isSensorId)) plan.id = column;
-    else if (isWhole && falling.length > 1 && distinct <= 6 && column < MAX_OTHER_COLUMNS) plan.id ??= column;
-    else if (rising.length <= 4 * falling.length || values.some(Number.isNaN) && distinct < 3) continue;
-    else if (isWhole && rising.filter((step) => step === 1).length > rising.length / 2) plan.frameNumber ??= column;
-    else if (column < MAX_OTHER_COLUMNS || column === columns.at(-1) && columns.length === 1) plan.time ??= column;
+    else if (takesTurns && isLeading) plan.id ??= column;
+    else if (rises && counts) plan.frameNumber ??= column;
+    else if (rises && (isLeading || columns.length === 1)) plan.time ??= column;
   }
   return plan;
 }

@@ -1,6 +1,5 @@
 // What only a table's numbers can show, once its columns are known.
 import type { Vec3 } from "../../math/vec3.ts";
-import { parseNumber } from "../../text/number.ts";
 import type { WarnOnce } from "../frame.ts";
 import type { Cells } from "./cells.ts";
 import { areImageLandmarks, areInPixels, PictureShape } from "./image-landmarks.ts";
@@ -10,28 +9,28 @@ import type { JointColumns, TablePlan } from "./table-plan.ts";
 
 const MAX_BODIES = 48;
 
-function positionIn(cells: Cells, { x, y, z }: JointColumns): Vec3 | undefined {
-  const [a, b, c] = [x, y, z].map((column) => parseNumber(cells.text(column), cells.decimal) ?? NaN);
+function writtenPosition(cells: Cells, { x, y, z }: JointColumns): Vec3 | undefined {
+  const [a, b, c] = [x, y, z].map((column) => cells.numberOrNone(column) ?? NaN);
   return Number.isNaN(a + b + c) || !(a || b || c) ? undefined : [a, b, c];
 }
 
 /** The first bodies' positions as they are written, by joint and with holes. */
 export function positionsIn(
-  { joints, single }: Pick<TablePlan, "joints" | "single">,
+  { joints, long }: Pick<TablePlan, "joints" | "long">,
   rows: readonly Cells[],
 ): Vec3[][] {
   const bodies: Vec3[][] = [];
   for (const cells of rows) {
     if (bodies.length > MAX_BODIES) break;
-    if (!isPoseRow(cells, single?.part)) continue;
-    const joint = single && labelledJoint(single.labels, cells.text(single.name));
-    if (!single || bodies.length === 0 || bodies.at(-1)![joint!]) bodies.push([]);
+    if (!isPoseRow(cells, long?.part)) continue;
+    const joint = long && labelledJoint(long.labels, cells.text(long.label));
+    if (!long || bodies.length === 0 || bodies.at(-1)![joint!]) bodies.push([]);
     const put = (columns: JointColumns | undefined, joint: number): void => {
-      const position = columns && positionIn(cells, columns);
+      const position = columns && writtenPosition(cells, columns);
       if (position) bodies.at(-1)![joint] = position;
     };
-    if (!single) joints.forEach(put);
-    else if (joint !== undefined) put(single.columns, joint);
+    if (!long) joints.forEach(put);
+    else if (joint !== undefined) put(long.columns, joint);
     if (bodies.at(-1)!.length === 0) bodies.pop();
   }
   return bodies;
@@ -54,10 +53,9 @@ export function fitPlan(plan: TablePlan, rows: readonly Cells[], warn: WarnOnce)
   const bodies = positionsIn(plan, rows);
   if (bodies.length === 0) return plan;
   const place = `From line ${rows[0].line} on`;
-  if (!plan.single) {
-    const { texts, decimal } = rows[rows.length >> 1],
-      first = Math.min(...plan.joints.flatMap((joint) => joint?.x ?? []));
-    const values = texts.slice(Math.max(first - 1, 0)).map((text) => parseNumber(text, decimal) ?? 0);
+  if (!plan.long) {
+    const cells = rows[rows.length >> 1], first = Math.min(...plan.joints.flatMap((joint) => joint?.x ?? []));
+    const values = cells.texts.map((_, column) => cells.numberOrNone(column) ?? 0).slice(Math.max(first - 1, 0));
     if (kindOfRow(values, 1) === "orientations") throw notPositions(`${place}, the table holds`, "orientations");
   }
   if (plan.sensor.seesDepth) return plan;

@@ -1,12 +1,11 @@
 // Tells the text layouts apart from their first lines.
 import { PosewireError, quote } from "../../errors.ts";
 import type { Line } from "../../text/lines.ts";
-import { parseNumber } from "../../text/number.ts";
 import { type Dialect, sniffDialect, splitCells } from "../../text/table.ts";
 import type { ChunkBuilder } from "../chunk-builder.ts";
 import type { WarnOnce } from "../frame.ts";
 import type { Reading } from "../options.ts";
-import { Cells, type LineLayout, widthOf } from "./cells.ts";
+import { type Cells, type LineLayout, SampleCells, widthOf } from "./cells.ts";
 import { CountedLayout } from "./counted.ts";
 import { isK2Line, K2Layout } from "./k2.ts";
 import { planFromLabelColumn, planFromLabels } from "./labelled-rows.ts";
@@ -40,10 +39,10 @@ interface FoundPlan {
 }
 
 const cellsOf = (lines: readonly Line[], { delimiter, decimal }: Dialect): Cells[] =>
-  lines.map(({ line, text }) => new Cells(line, splitCells(text, delimiter), decimal));
+  lines.map(({ line, text }) => new SampleCells(line, splitCells(text, delimiter), decimal));
 
-const numbersIn = ({ texts, decimal }: Cells): number[] =>
-  texts.map((text) => parseNumber(text, decimal)).filter((value) => value !== undefined);
+const numbersIn = (cells: Cells): number[] =>
+  cells.texts.map((_, column) => cells.numberOrNone(column)).filter((value) => value !== undefined);
 
 /** Every header names an x. Looking for one first spares reading each number of a bare table as a column's name. */
 const mayBeHeader = ({ text }: Line): boolean => /x/i.test(text.normalize("NFKC"));

@@ -1,7 +1,5 @@
-import { BODY_SLOTS, type SensedBody, SLOT_ID_PREFIX } from "../frame.ts";
-import { type FrameAssembler, standApart, type UnframedBody } from "./frame-assembler.ts";
-
-const isNameless = ({ id }: SensedBody): boolean => id.startsWith(SLOT_ID_PREFIX);
+import { BODY_SLOTS, SLOT_ID_PREFIX } from "../frame.ts";
+import { type FrameAssembler, isNameless, standApart, type UnframedBody } from "./frame-assembler.ts";
 
 function isSamePerson(a: UnframedBody, b: UnframedBody): boolean {
   if (a.slot !== undefined) return a.slot === b.slot;
@@ -57,13 +55,10 @@ export class SlotList {
     if (slots.length === 0 && !this.#hasBeenFrame) return void this.#emptyLists++;
     this.#hasBeenFrame = true;
     for (; this.#emptyLists > 0; this.#emptyLists--) this.#assembler.addFrame([], undefined);
-    const bodies = slots.flatMap(({ body, slot }, index) =>
-      !body
-        ? []
-        : slot !== undefined
-        ? body
-        : { ...body, slot: index, id: isNameless(body) ? SLOT_ID_PREFIX + index : body.id }
-    );
+    const bodies = slots.flatMap(({ body, slot }, index) => {
+      if (!body || slot !== undefined) return body ?? [];
+      return { ...body, slot: index, id: isNameless(body) ? SLOT_ID_PREFIX + index : body.id };
+    });
     this.#assembler.addFrame(bodies, slots.find(({ floor }) => floor)?.floor);
   }
 }

@@ -1,6 +1,5 @@
 // What a table's columns are when nothing names them: the layout under which its rows are a human body.
 import { option, PosewireError, quote } from "../../errors.ts";
-import { parseNumber } from "../../text/number.ts";
 import { JOINTS_WITHOUT_FINGERS } from "../joints.ts";
 import { orGive, type Reading } from "../options.ts";
 import type { Sensor } from "../sensors/sensor.ts";
@@ -33,7 +32,7 @@ export const JOINT_WIDTHS: ReadonlySet<number> = new Set(
   [...DEPTH_PATTERNS, ...LANDMARK_PATTERNS].map(({ length }) => length),
 );
 const MAX_JUDGED_ROWS = 24;
-/** About two bones. */
+/** A lead in the share of fitting bones that rules out another order of joints: about two bones. */
 const BETTER_FIT = 0.1;
 
 /** A sensor's joints as they come in a row, each as its index among the sensor's own. */
@@ -76,6 +75,7 @@ const ordersFor = ({ sensor }: Reading): JointOrder[] =>
   ORDERS.filter((order) => !sensor || order.sensor.name === sensor);
 
 interface ColumnGuess extends JointOrder {
+  /** How many columns come before the joints, and the values that each joint has. */
   readonly leading: number;
   readonly fields: readonly string[];
 }
@@ -103,11 +103,10 @@ const rowsUnder = (plan: JointPlan, rows: readonly Cells[]): { cells: Cells; row
 function planOf(guess: ColumnGuess, rows: readonly Cells[]): JointPlan {
   const { sensor } = guess, joints = jointsOf(guess);
   if (!sensor.seesDepth) return { sensor, joints, ...landmarkSource(positionsIn({ joints }, rows)) };
-  const isShare = (cells: Cells, column?: number): boolean =>
-    Math.abs(parseNumber(cells.text(column), cells.decimal)! - 0.5) <= 0.5;
+  const isFraction = (cells: Cells, column?: number): boolean => Math.abs(cells.numberOrNone(column)! - 0.5) <= 0.5;
   // The MSR sets have a confidence from 0 to 1 there, which their makers say is of no use.
   const hasNoStates = sensor.name === "kinect1" &&
-    rows.every((cells) => joints.every(({ state }) => isShare(cells, state)));
+    rows.every((cells) => joints.every(({ state }) => isFraction(cells, state)));
   return { sensor, joints: hasNoStates ? joints.map((joint) => ({ ...joint, state: undefined })) : joints };
 }
 
@@ -128,7 +127,7 @@ function judge(guess: ColumnGuess, rows: readonly Cells[]): Verdict {
     if (measures) judged++;
     fit += measures?.fit ?? 0;
     if (!measures?.isHuman || (guess.hasUnknownSides && isMirrorImage(row))) continue;
-    const size = Math.hypot(...[qx, qy, qz, qw].map((at) => parseNumber(cells.text(at), cells.decimal) ?? NaN));
+    const size = Math.hypot(...[qx, qy, qz, qw].map((at) => cells.numberOrNone(at) ?? NaN));
     if (size > 0 && Math.abs(size - 1) > 0.05) continue;
     human++;
     // Upside down will do, since that is mended later.
@@ -137,7 +136,7 @@ function judge(guess: ColumnGuess, rows: readonly Cells[]): Verdict {
   return { plan, isHuman: 2 * human > judged, isUpright: 2 * upright > judged, fit: fit / judged };
 }
 
-export interface BareRows {
+interface BareRows {
   /** The first that hold bodies. */
   readonly rows: readonly Cells[];
   readonly width: number;
@@ -147,14 +146,23 @@ export interface BareRows {
   readonly jointWidth?: number;
 }
 
+function namingRemedy(header: Cells | undefined, width: number, reading: Reading): string {
+  const naming = header
+    ? `Line ${header.line} has names such as ${quote(header.text(width >> 1))}, which are no sensor's: change them to`
+    : "Add a header with";
+  const example = reading.offersOptions ? ", such as time,id:x,y,z,state" : "";
+  return `${naming} names like Head_x${orGive(reading, "columns")}${example}.`;
+}
+
+/** Tries every sensor's order with every pattern of values, and a few other columns before and after the joints. */
 export function guessPlan({ rows, width, header, jointWidth }: BareRows, reading: Reading): TablePlan {
   const judged = rows.filter((_, i) => i % Math.ceil(rows.length / MAX_JUDGED_ROWS) === 0);
   const maxOthers = jointWidth ? 0 : MAX_OTHER_COLUMNS;
   const tried = ordersFor(reading).flatMap((order) =>
     (order.sensor.seesDepth ? DEPTH_PATTERNS : LANDMARK_PATTERNS).flatMap((fields) =>
-      Array.from({ length: maxOthers + 1 }, (_, leading) => {
-        return { ...order, leading, fields, trailing: width - leading - order.order.length * fields.length };
-      })
+      Array.from({ length: maxOthers + 1 }, (_, leading) => (
+        { ...order, leading, fields, trailing: width - leading - order.order.length * fields.length }
+      ))
     )
   ).filter(({ trailing, fields }) =>
     trailing >= 0 && trailing <= maxOthers && fields.length === (jointWidth ?? fields.length)
@@ -172,17 +180,11 @@ export function guessPlan({ rows, width, header, jointWidth }: BareRows, reading
   // Where joints have states, a guess that is off by one column gives the same positions. So the one that leaves the
   // fewest columns over wins.
   const [best, next] = fitting.sort((a, b) => a.trailing - b.trailing || a.leading - b.leading);
-  const place = `From line ${rows[0].line} on, ${
-    jointWidth ? `lines have ${jointWidth}` : `rows have ${width}`
-  } values`;
-  const example = reading.offersOptions ? ", such as time,id:x,y,z,state" : "";
-  const naming = header
-    ? `Line ${header.line} has names such as ${quote(header.text(width >> 1))}, which are no sensor's: change them to`
-    : "Add a header with";
-  const remedy = `${naming} names like Head_x${orGive(reading, "columns")}${example}.`;
+  const size = jointWidth ? `lines have ${jointWidth}` : `rows have ${width}`;
+  const place = `From line ${rows[0].line} on, ${size} values`, remedy = namingRemedy(header, width, reading);
   if (!best) {
     const cells = judged[judged.length >> 1];
-    const values = cells.texts.slice(0, width).map((text) => parseNumber(text, cells.decimal) ?? 0);
+    const values = cells.texts.slice(0, width).map((_, column) => cells.numberOrNone(column) ?? 0);
     const bodies = tried.filter(({ sensor }) => sensor.name === "kinect2")
       .flatMap((guess) => rowsUnder(planOf(guess, judged), [cells]));
     const kind = kindOfRow(values, maxOthers) ?? bodies.map(({ row }) => kindOfBody(row)).find(Boolean);

@@ -5,8 +5,9 @@ import { Joint } from "../joints.ts";
 import type { Reading } from "../options.ts";
 import { landmarkField } from "../sensors/landmark-frames.ts";
 import type { Sensor } from "../sensors/sensor.ts";
+import { MAX_JOINTS } from "../sensors/sensors.ts";
 import { type Cells, widthOf } from "./cells.ts";
-import { type ColumnField, columnField, isJointName, isNumbered, jointColumn } from "./column-names.ts";
+import { type ColumnField, columnField, isJointName, isJointNumber, jointColumn } from "./column-names.ts";
 import { identifyLabels, isPoseRow, labelledJoint } from "./joint-labels.ts";
 import { bodyField, frameField, isDeviceColumn, timeField } from "./names.ts";
 import { notPositions } from "./not-positions.ts";
@@ -22,7 +23,7 @@ const HANDS = [["leftHandState", Joint.handLeft], ["rightHandState", Joint.handR
 const JOINT_LABEL = /^(joint|landmark|lm|keypoint|kp|point|bodypart)(type|name|id|index|idx|no|num(ber)?)?$/;
 const ANY_LABEL = /^(id|index|idx|name)$/;
 
-type JointPlan = Pick<TablePlan, "sensor" | "joints" | "single">;
+type JointPlan = Pick<TablePlan, "sensor" | "joints" | "long">;
 
 const saysVisibility = (name: string): boolean => /vis|(?<![a-z])v(?![a-z])/i.test(name);
 
@@ -39,7 +40,8 @@ function rolesOf(columns: readonly (ColumnField | undefined)[], sensor: Sensor):
   });
 }
 
-function jointsOf(names: readonly string[], line: number, reading: Reading): JointPlan | undefined {
+/** For a body on each row. Undefined if the names are not of joints. */
+function widePlanOf(names: readonly string[], line: number, reading: Reading): JointPlan | undefined {
   const found = names.map((name) => jointColumn(name)), joints: JointColumns[] = [];
   const having = (field: string): string[] => found.flatMap((column) => column?.field === field ? column.label : []);
   const header = `The header in line ${line} names`;
@@ -70,10 +72,9 @@ function jointsOf(names: readonly string[], line: number, reading: Reading): Joi
     const earlier = (joints[joint] ??= {})[role!];
     if (earlier === undefined) joints[joint][role!] = i;
     else if (role !== "state") {
+      const value = `${found[i]!.field} of ${sensor.joints[joint]}`;
       throw refusal(
-        `columns ${earlier + 1} and ${i + 1} (${quote(names[i])}) are both ${found[i]!.field} of ${
-          sensor.joints[joint]
-        }. ` +
+        `columns ${earlier + 1} and ${i + 1} (${quote(names[i])}) are both ${value}. ` +
           "Remove or rename one, and give each person a row of their own",
       );
     }
@@ -86,7 +87,8 @@ function jointsOf(names: readonly string[], line: number, reading: Reading): Joi
   return { sensor, joints };
 }
 
-function singleOf(
+/** For a joint on each row. Undefined unless the names are of x, y and a column that labels the joint. */
+function longPlanOf(
   names: readonly string[],
   line: number,
   rows: readonly Cells[],
@@ -99,11 +101,11 @@ function singleOf(
   const part = names.findIndex((name, i) => /(type|part)$/i.test(name) && rows.some((cells) => isPoseRow(cells, i)));
   const posed = part < 0 ? rows : rows.filter((cells) => isPoseRow(cells, part));
   const labelsIn = (column: number): string[] =>
-    [...new Set(posed.map((cells) => cells.text(column)))].filter((text) => isNumbered(text) || isJointName(text));
+    [...new Set(posed.map((cells) => cells.text(column)))].filter((text) => isJointNumber(text) || isJointName(text));
   const named = names.findIndex((name, i) => i !== part && JOINT_LABEL.test(columnKey(name)));
   // An id that comes again and again, with many others between, is a joint's.
   const isLabel = (name: string, i: number): boolean =>
-    ANY_LABEL.test(columnKey(name)) && labelsIn(i).length >= MIN_JOINTS && labelsIn(i).length <= 33;
+    ANY_LABEL.test(columnKey(name)) && labelsIn(i).length >= MIN_JOINTS && labelsIn(i).length <= MAX_JOINTS;
   const name = named >= 0 ? named : names.findIndex(isLabel), columns: JointColumns = {};
   if (name < 0) return undefined;
   if (!has("z")) throw notPositions(`The header in line ${line} names no z, so the table seems to hold`, "pixels");
@@ -115,7 +117,11 @@ function singleOf(
     const message = `In line ${line}, no column is the ${lacking} that goes with ${quote(names[columns.x!])}. Add it.`;
     throw new PosewireError("invalid-table", message);
   }
-  return { sensor: labels.sensor, joints: [], single: { name, labels, columns, part: part < 0 ? undefined : part } };
+  return {
+    sensor: labels.sensor,
+    joints: [],
+    long: { label: name, labels, columns, part: part < 0 ? undefined : part },
+  };
 }
 
 /** Limbs have the same names for every sensor. MediaPipe's have the hips at no depth, and +Y down. */
@@ -136,12 +142,12 @@ export function planFromHeader(
   reading: Reading,
 ): TablePlan | undefined {
   const planFor = (reading: Reading): JointPlan | undefined =>
-    jointsOf(names, line, reading) ?? singleOf(names, line, rows, reading);
+    widePlanOf(names, line, reading) ?? longPlanOf(names, line, rows, reading);
   let plan = planFor(reading);
   if (!plan) return undefined;
   if (!reading.sensor && areLandmarkLimbs(plan, rows)) plan = planFor({ ...reading, sensor: "mediapipe" })!;
   const find = (test: (name: string, i: number) => unknown): number | undefined => {
-    const column = names.findIndex((name, i) => i !== plan.single?.name && test(name, i));
+    const column = names.findIndex((name, i) => i !== plan.long?.label && test(name, i));
     return column < 0 ? undefined : column;
   };
   const body = (field: string): number | undefined => find((name) => bodyField(name) === field);
@@ -159,7 +165,7 @@ export function planFromHeader(
     device: find(isDeviceColumn),
     id: body("trackingId") ?? body("id") ?? find((name) => columnKey(name) === "body"),
     slot: body("bodyIndex"),
-    tracked: plan.single ? undefined : body("tracked"),
+    tracked: plan.long ? undefined : body("tracked"),
     hands: HANDS.map(([field, joint]) =>
       find((name, i) => bodyField(name) === field && plan.joints[joint]?.state !== i)
     ),

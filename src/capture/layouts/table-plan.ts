@@ -21,22 +21,28 @@ export interface BodySource {
   readonly aspect?: number;
 }
 
+/** A table with a joint on each row. One with a body on each row is wide. */
+export interface LongFormat {
+  /** The column that names or numbers the joint. */
+  readonly label: number;
+  readonly labels: JointLabels;
+  readonly columns: JointColumns;
+  /** The column that tells MediaPipe Holistic's pose from its face and hands. */
+  readonly part?: number;
+}
+
 /** Where each thing is in a row, by column from 0. */
 export interface TablePlan extends BodySource {
   readonly width: number;
+  /** The header's. */
   readonly names?: readonly string[];
-  /** By the sensor's own joint, for a row that holds a body. */
+  /** By the sensor's own joint, for a wide table. Empty for a long one. */
   readonly joints: readonly (JointColumns | undefined)[];
-  /** For a row that holds one joint: the column that names it, how it does, the joint's values, and any body part. */
-  readonly single?: {
-    readonly name: number;
-    readonly labels: JointLabels;
-    readonly columns: JointColumns;
-    readonly part?: number;
-  };
+  readonly long?: LongFormat;
   /** For a row that names its joints: the columns that do, and what each says. */
   readonly labels?: readonly (readonly [column: number, text: string])[];
   readonly time?: number;
+  /** The time's units in a second, if its name says. */
   readonly perSecond?: number;
   readonly frameNumber?: number;
   readonly device?: number;

@@ -13,7 +13,7 @@ import { FrameAssembler } from "./frame-assembler.ts";
 import { isPoseRow, labelledJoint } from "./joint-labels.ts";
 import { stampOf } from "./stamp.ts";
 import { planFromHeader } from "./table-header.ts";
-import type { TablePlan } from "./table-plan.ts";
+import type { LongFormat, TablePlan } from "./table-plan.ts";
 
 /** More people than this in one frame are an id column that is something else. */
 const MAX_PARTIAL_BODIES = 25;
@@ -42,7 +42,7 @@ export class TableLayout implements LineLayout {
   add({ line, text, isOpen }: Line): boolean {
     const plan = this.#plan, texts = splitCells(text, this.#dialect.delimiter), width = widthOf(texts);
     const cells = new Cells(line, texts, this.#dialect.decimal, plan.names);
-    if (this.#isWords(cells)) return this.#skip(cells, text);
+    if (this.#hasOnlyWords(cells)) return this.#addWords(cells, text);
     // A time with no joints after it, or with any number of zeros, is a frame with nobody in view.
     const isEmpty = width !== plan.width && !isOpen && cells.isBlankFrom(this.#firstJointColumn);
     if (width > plan.width && !isEmpty) {
@@ -58,7 +58,7 @@ export class TableLayout implements LineLayout {
     for (const [column, label] of isEmpty ? [] : plan.labels ?? []) {
       if (texts[column] !== label) throw cells.refusal(column, `Give ${quote(label)} here, as the first rows do`);
     }
-    if (plan.single) this.#addJoint(cells, plan.single);
+    if (plan.long) this.#addJoint(cells, plan.long);
     else this.#addBody(cells, bodyFromCells(cells, plan));
     return true;
   }
@@ -70,51 +70,46 @@ export class TableLayout implements LineLayout {
   }
 
   #adopt(plan: TablePlan): TablePlan {
-    const joints = plan.single ? [plan.single.columns] : plan.joints;
+    const joints = plan.long ? [plan.long.columns] : plan.joints;
     this.#firstJointColumn = Math.min(
       ...joints.flatMap((columns) => columns ? [columns.x!, columns.y!, columns.z!] : []),
     );
     return plan;
   }
 
-  #isWords({ texts, decimal }: Cells): boolean {
+  #hasOnlyWords({ texts, decimal }: Cells): boolean {
     const isValue = (text: string): boolean => (parseNumber(text, decimal) ?? stampOf(text, undefined)) !== undefined;
     return !texts.some(isValue) && !texts.every(isMissing);
   }
 
   /** Units under the header, a remark, or the header again where files were joined. */
-  #skip({ texts, line }: Cells, text: string): true {
-    const { sensor, single, isImage, aspect } = this.#plan;
+  #addWords({ texts, line }: Cells, text: string): true {
+    const { sensor, long, isImage, aspect } = this.#plan;
     const plan = planFromHeader(texts, line, [], { ...this.#options, sensor: sensor.name });
     if (plan) {
       this.#flushPartialBodies();
       // What the first rows showed still holds.
-      const labels = single?.labels ?? plan.single?.labels;
-      this.#plan = this.#adopt({
-        ...plan,
-        isImage,
-        aspect,
-        single: plan.single && { ...plan.single, labels: labels!, part: single?.part },
-      });
+      const shown = plan.long && { ...plan.long, labels: (long ?? plan.long).labels, part: long?.part };
+      this.#plan = this.#adopt({ ...plan, isImage, aspect, long: shown });
     } else if (this.#hasRows) {
       this.#warn("row-without-numbers", `Line ${line} has no numbers and was left out: ${quote(text)}.`);
     }
     return true;
   }
 
-  #addJoint(cells: Cells, { name, labels, columns, part }: NonNullable<TablePlan["single"]>): void {
+  #addJoint(cells: Cells, { label, labels, columns, part }: LongFormat): void {
     if (!isPoseRow(cells, part)) return;
     const { id, slot, time, frameNumber, sensor: { joints: names, title } } = this.#plan;
-    const joint = labelledJoint(labels, cells.text(name)) ?? NaN;
+    const joint = labelledJoint(labels, cells.text(label)) ?? NaN;
     if (labels.hasOthers && joint >= names.length) return;
-    if (cells.text(name) === "" && cells.isBlankFrom(this.#firstJointColumn)) {
+    if (cells.text(label) === "" && cells.isBlankFrom(this.#firstJointColumn)) {
       this.#flushPartialBodies();
       return this.#addBody(cells, bodyBuilder(this.#plan));
     }
     if (!(joint >= 0 && joint < names.length)) {
       const numbers = `from ${labels.first} to ${labels.first + names.length - 1}`;
       throw cells.refusal(
-        name,
+        label,
         `Give the name of one of ${title}'s joints, such as ${names[0]}, or its number ${numbers}`,
       );
     }
@@ -146,17 +141,16 @@ export class TableLayout implements LineLayout {
     if (!stamp && !isMissing(time)) {
       throw cells.refusal(plan.time!, "Give a number, an ISO 8601 date and time, or a time such as 00:00:40.129");
     }
-    const optional = (column: number | undefined): number | undefined => parseNumber(cells.text(column), cells.decimal);
-    const slot = optional(plan.slot), floor = plan.floor?.map((column) => cells.number(column));
+    const slot = cells.numberOrNone(plan.slot), floor = plan.floor?.map((column) => cells.number(column));
     partial.setHands(cells.handState(plan.hands?.[0]), cells.handState(plan.hands?.[1]));
-    const pictureSize = plan.pictureSize?.map((column) => optional(column) ?? NaN);
+    const pictureSize = plan.pictureSize?.map((column) => cells.numberOrNone(column) ?? NaN);
     this.#assembler.add({
       body: /^(0|false)$/i.test(cells.text(plan.tracked))
         ? undefined
         : partial.finish(cells.id(plan.id), slot, pictureSize),
       stamp,
       slot,
-      frameNumber: optional(plan.frameNumber),
+      frameNumber: cells.numberOrNone(plan.frameNumber),
       floor: floor?.every((value) => Number.isFinite(Math.fround(value))) ? floor : undefined,
     });
   }

@@ -1,6 +1,6 @@
 // Recordings whose +Y points down, as an Azure Kinect's and a picture's do, under the names of a sensor whose +Y is up.
 import { BODY_ORIENTATIONS, BODY_POSITIONS, JOINT_COUNT } from "../../kernels/body-layout.ts";
-import { isMirrorImage, standingness, uprightness } from "./anatomy.ts";
+import { isMirrorImage, overallUprightness, uprightness } from "./anatomy.ts";
 
 /** A half turn about Z negates x and y. Where only y was negated, a half turn would leave a mirror image. */
 export type Righting = "half-turn" | "negate-y";
@@ -11,7 +11,7 @@ const MAX_UPRIGHTNESS = -0.7;
 /** Undefined for a body that is not upside down, or is so over a floor that is below it: that is a handstand. */
 export function rightingFor(row: Float32Array, floor: readonly number[] | undefined): Righting | undefined {
   const isInverted = uprightness(row) < MAX_UPRIGHTNESS ||
-    (uprightness(row) < 0 && standingness(row) < MAX_UPRIGHTNESS);
+    (uprightness(row) < 0 && overallUprightness(row) < MAX_UPRIGHTNESS);
   if (!isInverted || (floor && floor[1] > 0.5 && floor[3] > 0)) return undefined;
   return isMirrorImage(row) ? "negate-y" : "half-turn";
 }

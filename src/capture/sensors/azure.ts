@@ -1,17 +1,16 @@
 // Azure Kinect's body tracker, which the Orbbec Femto Bolt runs too.
 import { type Vec3, X, Y, Z } from "../../math/vec3.ts";
-import { bothSides, type Sensor } from "./sensor.ts";
+import { bothSides, leftThenRight, type Sensor } from "./sensor.ts";
 
 const MINUS_X: Vec3 = [-1, 0, 0], MINUS_Y: Vec3 = [0, -1, 0], MINUS_Z: Vec3 = [0, 0, -1];
-const ARM = ["clavicle", "shoulder", "elbow", "wrist", "hand", "handTip", "thumb"],
-  LEG = ["hip", "knee", "ankle", "foot"];
 
 export const AZURE: Sensor = {
   name: "azure",
   title: "Azure Kinect",
   joints: [
     ...["pelvis", "spineNavel", "spineChest", "neck"],
-    ...[ARM, LEG].flatMap((limb) => ["Left", "Right"].flatMap((side) => limb.map((part) => part + side))),
+    ...leftThenRight("clavicle", "shoulder", "elbow", "wrist", "hand", "handTip", "thumb"),
+    ...leftThenRight("hip", "knee", "ankle", "foot"),
     ...["head", "nose", "eyeLeft", "earLeft", "eyeRight", "earRight"],
   ],
   axes: [-1, -1, 1],
@@ -24,7 +23,7 @@ export const AZURE: Sensor = {
     spineMid: { spineNavel: 0.35, spineChest: 0.65 },
     spineShoulder: { neck: 1 },
     neck: { head: 1 },
-    // Its hand joint strays far off the line to the fingertips, and the two err apart.
+    // Its hand joint strays far off the line to the fingertips, and their errors differ, so both are mixed in.
     ...bothSides((side) => ({
       [`hand${side}`]: { [`hand${side}`]: 0.5, [`handTip${side}`]: 0.25, [`wrist${side}`]: 0.25 },
     })),

@@ -1,8 +1,6 @@
 // MediaPipe Pose's world landmarks. It has no spine, so that is a line from the hips to the shoulders.
 import { smoothstep } from "../../math/scalar.ts";
-import { type Blend, bothSides, type Sensor } from "./sensor.ts";
-
-const pairs = (...parts: string[]): string[] => parts.flatMap((part) => [`${part}Left`, `${part}Right`]);
+import { type Blend, bothSides, inPairs, type Sensor } from "./sensor.ts";
 
 /** A point on the trunk's midline: 0 at the hip joints, and 1 at the shoulders. */
 const onTrunk = (height: number): Blend =>
@@ -13,8 +11,8 @@ export const MEDIAPIPE: Sensor = {
   title: "MediaPipe Pose",
   joints: [
     ...["nose", "eyeInnerLeft", "eyeLeft", "eyeOuterLeft", "eyeInnerRight", "eyeRight", "eyeOuterRight"],
-    ...pairs("ear", "mouth", "shoulder", "elbow", "wrist", "pinky", "index", "thumb"),
-    ...pairs("hip", "knee", "ankle", "heel", "footIndex"),
+    ...inPairs("ear", "mouth", "shoulder", "elbow", "wrist", "pinky", "index", "thumb"),
+    ...inPairs("hip", "knee", "ankle", "heel", "footIndex"),
   ],
   axes: [-1, -1, 1],
   units: "m",

@@ -7,6 +7,7 @@ import type { Vec3 } from "../../math/vec3.ts";
 import { setJoint, setOrientation } from "../body-row.ts";
 import type { SensedBody } from "../frame.ts";
 import { Joint, JOINT_NAMES, JOINT_PARENTS, type JointName } from "../joints.ts";
+import { isSeen, positionIn } from "../layouts/anatomy.ts";
 import type { Blend, Sensor } from "./sensor.ts";
 
 /** From the neck joint to the head's, over the length of the spine. */
@@ -15,8 +16,9 @@ const HEAD_LENGTH = 0.25;
 const HIDDEN = 0.5;
 const LIMB_JOINT = /^(elbow|wrist|pinky|index|thumb|knee|ankle|heel|foot)/;
 /** The cosine of the furthest that a quaternion may point a bone from where its joints have it. */
-const AGREEING = 0.8;
+const AGREEING_COSINE = 0.8;
 
+/** A blend, with its joints as indices among the sensor's own. */
 type Terms = readonly (readonly [joint: number, weight: number])[];
 
 const termsOf = ({ joints }: Sensor, blend: Blend): Terms =>
@@ -81,6 +83,7 @@ export class OwnBody {
     sources.forEach((terms, joint) => {
       const at = terms && sum(terms, this.#positions);
       if (at) setJoint(row, joint, ...at, 2 * confidenceOf(terms));
+      // A head that is made from the face is no gap.
       else if (terms || joint !== Joint.head) missing |= 1 << joint;
     });
     this.#orientBones(row);
@@ -115,30 +118,28 @@ export class OwnBody {
     }
   }
 
-  /** The solver's quaternion for each bone whose own points it as its joints do. */
+  /** The solver's quaternion for each bone that the sensor's quaternion points the way its joints do. */
   #agreeingBones(row: Float32Array, inOrder: (written: Quat) => Quat): [joint: number, orientation: Quat][] {
     const { bones = {}, joints, axes } = this.sensor;
     return Object.entries(bones).flatMap(([name, [own, y, z]]): [number, Quat][] => {
       const joint = Joint[name as JointName], written = this.#orientations[joints.indexOf(own)];
-      if (!written || row[BODY_POSITIONS + 4 * joint + 3] === 0) return [];
+      if (!written || !isSeen(row, joint)) return [];
       const [along, front] = [y, z].map((axis) =>
         vec3.read(quat.rotate(inOrder(written), axis).map((value, i) => value * axes[i]))
       );
       const [from, to] = joint === Joint.spineBase ? [joint, Joint.spineMid] : [JOINT_PARENTS[joint], joint];
       const bone = vec3.normalize(vec3.sub(positionIn(row, to), positionIn(row, from)));
-      return vec3.dot(along, bone) > AGREEING ? [[joint, quat.fromYZ(along, front)]] : [];
+      return vec3.dot(along, bone) > AGREEING_COSINE ? [[joint, quat.fromYZ(along, front)]] : [];
     });
   }
 }
-
-const positionIn = (row: Float32Array, joint: number): Vec3 => vec3.read(row, BODY_POSITIONS + 4 * joint);
 
 /** Puts the head joint over the neck as the face is tilted, with a quaternion whose +Z is where it looks. */
 function turnHead(row: Float32Array, left: Vec3 | undefined, ahead: Vec3 | undefined, confidence: number): void {
   const head = BODY_POSITIONS + 4 * Joint.head, normal = left && ahead && vec3.normalize(vec3.cross(ahead, left));
   row.fill(0, head, head + 4).fill(0, BODY_ORIENTATIONS + 4 * Joint.head, BODY_ORIENTATIONS + 4 * Joint.head + 4);
   const needed = [Joint.spineBase, Joint.spineShoulder, Joint.neck];
-  if (!normal || needed.some((joint) => row[BODY_POSITIONS + 4 * joint + 3] === 0) || vec3.length(normal) === 0) return;
+  if (!normal || needed.some((joint) => !isSeen(row, joint)) || vec3.length(normal) === 0) return;
   const [base, top, neck] = needed.map((joint) => positionIn(row, joint));
   // In a mirror image the cross product points down the neck.
   const up = vec3.dot(normal, vec3.sub(neck, top)) < 0 ? vec3.scale(normal, -1) : normal;

@@ -10,17 +10,24 @@ import {
   type PictureShape,
   setFromPicture,
 } from "../layouts/image-landmarks.ts";
-import { components, jointsOfList, MIN_JOINTS, normalizeJoint, unquoted } from "../layouts/json-shapes.ts";
-import { aliasLookup } from "../layouts/names.ts";
+import {
+  components,
+  jointsOfList,
+  MIN_JOINTS,
+  normalizeJoint,
+  ORIENTATION_KEYS,
+  POSITION_KEYS,
+  unquoted,
+} from "../layouts/json-shapes.ts";
+import { aliasLookup, confidenceNamed } from "../layouts/names.ts";
 import { notPositions } from "../layouts/not-positions.ts";
 import { OwnBody } from "./own-body.ts";
 import type { Sensor } from "./sensor.ts";
 import { ownJointNamed, SENSORS, sensorWithCount, sensorWithNames } from "./sensors.ts";
 
-const CONFIDENCE_KEY = aliasLookup({ confidence: "confidenceLevel conf visibility score" });
-const CONFIDENCE_WORDS = ["none", "low", "medium", "high"];
-const POSITION = ["cameraX", "cameraY", "cameraZ"];
-const ORIENTATION = ["orientationX", "orientationY", "orientationZ", "orientationW"];
+const confidenceField = aliasLookup({ confidence: "confidenceLevel conf visibility score" });
+
+const numberAtEnd = (label: string): number | undefined => /\d$/.test(label) ? Number(/\d+$/.exec(label)) : undefined;
 
 /** A body's joints, each with the key or label that it came under, or else its place in the list. */
 function entriesOf(joints: object): [label: string, joint: unknown][] {
@@ -36,10 +43,12 @@ export function otherSensorOf(joints: unknown): Sensor | undefined {
   if (typeof joints !== "object" || joints === null) return undefined;
   const count = Array.isArray(joints) ? jointsOfList(joints).length : Object.keys(joints).length;
   if (count === SENSORS.kinect2.joints.length) return undefined;
-  const labels = entriesOf(joints).map(([label]) => label), isNumbered = labels.every((label) => /\d$/.test(label));
-  const inOrder = isNumbered && labels.every((label) => Number(/\d+$/.exec(label)) < count);
-  const sensor = isNumbered ? inOrder ? sensorWithCount(count) : undefined : sensorWithNames(labels);
-  return sensor?.name === "kinect2" ? undefined : sensor;
+  const labels = entriesOf(joints).map(([label]) => label), numbers = labels.map(numberAtEnd);
+  if (numbers.every((number) => number !== undefined)) {
+    return numbers.every((number) => number < count) ? sensorWithCount(count) : undefined;
+  }
+  const sensor = sensorWithNames(labels);
+  return sensor.name === "kinect2" ? undefined : sensor;
 }
 
 function numbersOf(joint: Fields, keys: readonly string[], place: string): number[] {
@@ -51,12 +60,9 @@ function numbersOf(joint: Fields, keys: readonly string[], place: string): numbe
 }
 
 function confidenceOf(given: unknown, joint: Fields, { maxConfidence }: Sensor, place: string): number | undefined {
-  const key = isFields(given) ? Object.keys(given).find(CONFIDENCE_KEY) : undefined;
+  const key = isFields(given) ? Object.keys(given).find(confidenceField) : undefined;
   const written = key === undefined ? joint.trackingState : unquoted((given as Fields)[key]);
-  const word = typeof written === "string"
-    ? CONFIDENCE_WORDS.findIndex((it) => written.toLowerCase().endsWith(it))
-    : -1;
-  const value = word >= 0 ? word : written;
+  const value = (typeof written === "string" ? confidenceNamed(written) : undefined) ?? written;
   if (isAbsent(value) || (typeof value === "number" && value >= 0 && value <= maxConfidence)) return value ?? undefined;
   throw invalidField(place, key ?? "the confidence", written, `Give a number from 0 to ${maxConfidence}`);
 }
@@ -70,7 +76,7 @@ function eachJoint(
 ): void {
   const seen = new Set<number>();
   entriesOf(joints).forEach(([label, given], i) => {
-    const index = /\d$/.test(label) ? Number(/\d+$/.exec(label)) : ownJointNamed(sensor, label);
+    const index = numberAtEnd(label) ?? ownJointNamed(sensor, label);
     if (index === undefined || index >= sensor.joints.length || seen.has(index)) {
       const remedy = `Name each of ${sensor.title}'s joints once, or give them in its order`;
       throw invalidField(`${place}, joint ${i}`, "the name", label, remedy);
@@ -96,8 +102,8 @@ export function readOwnBody(sensor: Sensor, body: Fields, place: string, guess: 
   const listed = (key: string): readonly unknown[] => Array.isArray(body[key]) ? body[key] : [];
   let withoutPosition = 0;
   eachJoint(sensor, body.joints as object, place, (index, joint, given, at) => {
-    const position = vec3.read(numbersOf(joint, POSITION, at)), level = listed("jointConfidences")[index];
-    const lacking = POSITION.find((key) => joint[key] === undefined);
+    const position = vec3.read(numbersOf(joint, POSITION_KEYS, at)), level = listed("jointConfidences")[index];
+    const lacking = POSITION_KEYS.find((key) => joint[key] === undefined);
     if (lacking && ++withoutPosition === MIN_JOINTS) {
       const key = `${lacking.at(-1)!.toLowerCase()}, as in most of its joints,`;
       throw invalidField(at, key, undefined, "Give each joint's position in 3D, as x, y and z");
@@ -105,7 +111,7 @@ export function readOwnBody(sensor: Sensor, body: Fields, place: string, guess: 
     if (position.every(Number.isFinite) && position.some(Boolean)) positions[index] = position;
     confidences[index] = confidenceOf(isAbsent(level) ? given : { confidence: level }, joint, sensor, at);
     const apart = components(listed("jointOrientations")[index])?.map((part) => typeof part === "number" ? part : NaN);
-    own.setOrientation(index, quat.read(apart ?? numbersOf(joint, ORIENTATION, at)));
+    own.setOrientation(index, quat.read(apart ?? numbersOf(joint, ORIENTATION_KEYS, at)));
   });
   const [width, height] = [body.width, body.height].map((size) => typeof size === "number" && size > 0 ? size : NaN);
   own.aspect = width / height || undefined;
@@ -120,7 +126,7 @@ export function readOwnBody(sensor: Sensor, body: Fields, place: string, guess: 
   if (typeof body.imageJoints === "object" && body.imageJoints !== null) {
     const picture: vec3.Vec3[] = [];
     eachJoint(sensor, body.imageJoints, `${place}, image landmarks`, (index, joint, _, at) => {
-      picture[index] = vec3.read([...numbersOf(joint, POSITION.slice(0, 2), at), 0]);
+      picture[index] = vec3.read([...numbersOf(joint, POSITION_KEYS.slice(0, 2), at), 0]);
     });
     asShares(picture, width, height).forEach(([u, v], index) => own.setInPicture(index, u, v));
   }

@@ -7,6 +7,7 @@ import * as vec3 from "../../math/vec3.ts";
 import type { Vec3 } from "../../math/vec3.ts";
 import type { Unplaced } from "../frame.ts";
 import { Joint, JOINT_NAMES } from "../joints.ts";
+import { isSeen, positionIn } from "../layouts/anatomy.ts";
 
 /** In lengths of the picture's longer side: a lens that sees 65° across it, as webcams and phones do. */
 const FOCAL_LENGTH = 0.785;
@@ -19,10 +20,9 @@ const MEASURED = JOINT_NAMES.flatMap((name, joint) =>
 const IS_IN_LEG = JOINT_NAMES.map((name) => /^(hip|knee|ankle|foot)/.test(name));
 const ANKLES = [Joint.ankleLeft, Joint.ankleRight];
 
-const positionIn = (row: Float32Array, joint: number): Vec3 => vec3.read(row, BODY_POSITIONS + 4 * joint);
-const isSeen = (row: Float32Array, joint: number): boolean => row[BODY_POSITIONS + 4 * joint + 3] > 0;
 const mean = (points: readonly Vec3[]): Vec3 => vec3.scale(points.reduce(vec3.add), 1 / points.length);
 
+/** Turns each seen joint and its quaternion by `rotation`, then puts it where `to` says. */
 function move(row: Float32Array, rotation: Quat, to: (position: Vec3, joint: number) => Vec3): void {
   JOINT_NAMES.forEach((_, joint) => {
     if (!isSeen(row, joint)) return;
@@ -47,6 +47,7 @@ export class ImagePlacer {
   readonly #products = [0, 0];
   readonly #squares = [0, 0];
 
+  /** Moves the body in `row`, by weak perspective: one scale for all its joints. */
   place(row: Float32Array, { picture, aspect }: Unplaced): void {
     const joints = MEASURED.filter((joint) => isSeen(row, joint) && picture[joint]);
     if (joints.length < 3) return standOnFeet(row);

@@ -6,8 +6,6 @@ import { type Action, ACTIONS, performerPose } from "./performer.ts";
 import { type BodyPose, movePose } from "./pose.ts";
 import { sensorOptionsSchema, VirtualSensor } from "./sensor.ts";
 
-export type { Kinect2Frame } from "../frame.ts";
-
 export const simulatorOptionsSchema = sensorOptionsSchema.extend({
   action: z.enum(ACTIONS).default("all").describe("`all` waves, walks, squats and jumps in a loop of 24 s."),
   people: z.int().min(1).max(BODY_SLOTS).default(1).describe("How many perform."),
