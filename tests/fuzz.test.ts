@@ -84,7 +84,7 @@ async function fuzz(inputs, runs, numbersOf) {
 
 function frameNumbers({ times, floors, bodies }) {
   assert.ok(times.every((time, i) => i === 0 || time >= times[i - 1]));
-  return [...times, ...floors, ...bodies];
+  return times.concat(floors, bodies);
 }
 
 const frames = [...simulateFrames({ duration: 0.1, noise: 1 })], pictures = imageWithDepth(4 / 3);

@@ -11,7 +11,7 @@ const readTimes = (key, values, options) =>
 
 function assertTimes(actual, expected) {
   assert.equal(actual.length, expected.length);
-  actual.forEach((time, i) => assert.ok(Math.abs(time - expected[i]) < 1e-5, `${actual} is not ${expected}`));
+  assert.ok(actual.every((time, i) => Math.abs(time - expected[i]) < 1e-5), `${actual} is not ${expected}`);
 }
 
 Deno.test("frames without times are 30 Hz: 31 of them span exactly 1 s", () => {
@@ -76,6 +76,7 @@ const FAULTS = {
   "three stray times in a row": [(i) => i >= 12 && i < 15 ? EPOCH : 0, "time-leap", 12],
 };
 const take = (people) => [...simulateFrames({ action: "walk", rate: 25, duration: 1, people })].slice(0, COUNT);
+const solo = take(1), duo = take(2);
 const shifted = (frames, offset) => frames.map((frame, i) => ({ ...frame, time: frame.time + offset(i) }));
 
 function readCoded(input, options) {
@@ -100,7 +101,7 @@ async function binaryOf(frames, size) {
 
 for (const [name, fault] of Object.entries(FAULTS)) {
   Deno.test(`${name} is mended in every layout, wherever the input is split`, async () => {
-    const [offset] = fault, solo = take(1), duo = take(2);
+    const [offset] = fault;
     for (const [layout, [, holds, write]] of Object.entries(SAMPLES)) {
       if (!holds.includes("t")) continue;
       const frames = holds.includes("2") ? duo : solo, text = write(shifted(frames, offset));
@@ -142,7 +143,7 @@ Deno.test("a clock that is 0 for a few frames comes back with no pause", () => {
 
 Deno.test("a pause is kept as it is, with a warning from an hour on", () => {
   for (const [pause, codes] of [[0.5, []], [7, []], [1800, []], [3600, ["long-pause"]], [80_000, ["long-pause"]]]) {
-    const frames = shifted(take(1), (i) => i < 12 ? 0 : pause),
+    const frames = shifted(solo, (i) => i < 12 ? 0 : pause),
       result = readCoded(JSON.stringify(frames), { step: 99 });
     assert.deepEqual(result.times, frames.map(({ time }) => time));
     assert.deepEqual(result.warnings.map(({ code }) => code), codes);
@@ -150,7 +151,7 @@ Deno.test("a pause is kept as it is, with a warning from an hour on", () => {
 });
 
 Deno.test("two people whose rows are a tick apart share each frame after a leap", () => {
-  const rows = take(2).flatMap(({ time, bodies }, i) =>
+  const rows = duo.flatMap(({ time, bodies }, i) =>
     bodies.slice(0, 2).map((body, b) => ({
       ...body,
       timestamp: 1000 * (time + (i < 12 ? EPOCH : 0)) + (i > 1 ? b : 0),

@@ -52,7 +52,7 @@ function write(file, items, indent) {
 Deno.test("JSON of any shape that is cut at any byte gives its whole frames and a warning, or is refused", async () => {
   const cases = Object.entries(FILES).flatMap(([name, file]) =>
     ITEMS.filter((items) => isRead(name, items)).flatMap((items) => [0, 1].map((indent) => write(file, items, indent)))
-  );
+  ).map(({ bytes, ends }) => ({ bytes, ends, packed: gzipSync(bytes), whole: read(bytes) }));
   const share = fc.nat(9999).map((n) => n / 1e4), near = fc.option(fc.integer({ min: -3, max: 30 }), { freq: 2 });
   const choices = [
     fc.constantFrom(...cases.keys()),
@@ -63,7 +63,7 @@ Deno.test("JSON of any shape that is cut at any byte gives its whole frames and 
     fc.constantFrom(61, Infinity),
   ];
   const property = fc.property(...choices, (index, share, near, isPacked, isFast, step) => {
-    const { bytes, ends } = cases[index], whole = read(bytes), all = isPacked ? gzipSync(bytes) : bytes;
+    const { bytes, packed, ends, whole } = cases[index], all = isPacked ? packed : bytes;
     const at = near === null || isPacked
       ? Math.floor(share * all.length)
       : ends[Math.floor(share * ends.length)] + near;

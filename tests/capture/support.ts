@@ -11,7 +11,11 @@ export const positionOf = (joint) => [joint.cameraX, joint.cameraY, joint.camera
 
 /** Several chunks as plain arrays, with the number of bodies in each frame. */
 export function flatten(chunks) {
-  const all = (pick) => chunks.flatMap((chunk) => [...pick(chunk)]);
+  const all = (pick) => {
+    const values = [];
+    for (const part of chunks.map(pick)) for (let i = 0; i < part.length; i++) values.push(part[i]);
+    return values;
+  };
   return {
     times: all((chunk) => chunk.times),
     floors: all((chunk) => chunk.floors),

@@ -3,16 +3,16 @@ import assert from "node:assert/strict";
 import { cpSync, readFileSync } from "node:fs";
 import { gunzipSync } from "node:zlib";
 import { forward } from "../../scripts/quality/poses.ts";
-import { tempFolder } from "../server/support.ts";
 import { needs, sharedPath } from "../support/needs.ts";
 import { openFeed, startService } from "../support/service.ts";
 import { startBridge, until } from "./harness.ts";
 
-/** A user's folder, in which the package is installed. */
-async function project() {
-  const folder = await tempFolder();
-  cpSync(new URL("fake-kinect-azure.cjs", import.meta.url), `${folder.path}/node_modules/kinect-azure/index.js`);
-  return folder;
+/** A user's folder, in which the package may be installed. */
+async function project({ isInstalled = true } = {}) {
+  const path = await Deno.makeTempDir({ prefix: "posewire-" }),
+    fake = new URL("fake-kinect-azure.cjs", import.meta.url);
+  if (isInstalled) cpSync(fake, `${path}/node_modules/kinect-azure/index.js`);
+  return { path, [Symbol.asyncDispose]: () => Deno.remove(path, { recursive: true }) };
 }
 
 const startAzure = ({ path }, args = [], env = {}) => startBridge(["--sensor", "azure", ...args], { cwd: path, env });
@@ -78,7 +78,7 @@ Deno.test("the bridge posts an Azure Kinect's bodies as they are, and each resul
 });
 
 Deno.test("the bridge says what to do when it cannot use an Azure Kinect", needs("node"), async () => {
-  await using empty = await tempFolder();
+  await using empty = await project({ isInstalled: false });
   await using folder = await project();
   const cases = [
     [() => startAzure(empty), 1, /package is missing.*"npm install kinect-azure"/],

@@ -1,8 +1,9 @@
-// The bridge as a real Node process, started as a user starts it. Its first start installs its own packages.
+// The bridge as a real Node process.
 import { setTimeout as sleep } from "node:timers/promises";
 import { fileURLToPath } from "node:url";
 
 export const ROOT = fileURLToPath(new URL("../../", import.meta.url));
+const COMPILED = `${ROOT}native-bridge/build/main.js`;
 const FAKE_ADDON = fileURLToPath(new URL("fake-addon.cjs", import.meta.url));
 
 /** Waits until `check` gives something truthy, and returns it. */
@@ -14,9 +15,23 @@ export async function until(check, describe = () => String(check), seconds = 60)
   throw new Error(`Gave up waiting for ${describe()}`);
 }
 
+/**
+ * One test whose steps run at once, since they mostly wait for the bridge's timers. Returns a function that adds a
+ * step. Each step is given what `share` makes, which is disposed of after them all.
+ */
+export function concurrentTests(name, options, share = () => undefined) {
+  const steps = [];
+  Deno.test(name, options, async (t) => {
+    await using shared = await share();
+    const unchecked = { sanitizeOps: false, sanitizeResources: false, sanitizeExit: false };
+    await Promise.all(steps.map(({ body, ...step }) => t.step({ ...step, ...unchecked, fn: () => body(shared) })));
+  });
+  return (name, body, options) => void steps.push({ name, body, ...options });
+}
+
 let isInstalled = false;
 
-/** Has the bridge install its packages. Test files run at once, and take turns at this. */
+/** Has the launcher install the packages and compile the bridge. Test files run at once, and take turns at this. */
 export function installBridge() {
   if (isInstalled) return;
   using lock = Deno.openSync(`${ROOT}native-bridge/package.json`);
@@ -24,11 +39,14 @@ export function installBridge() {
   isInstalled = new Deno.Command("node", { args: [`${ROOT}native-bridge`, "--help"] }).outputSync().success;
 }
 
-/** With `realAddon`, nothing at all is replaced. `await using` kills the process afterwards. */
-export function startBridge(args, { realAddon = false, env = {}, cwd = ROOT } = {}) {
+/**
+ * Runs `script`, which by default is what the launcher has compiled. With `realAddon`, nothing at all is replaced.
+ * `await using` kills the process afterwards.
+ */
+export function startBridge(args, { realAddon = false, env = {}, cwd = ROOT, script = COMPILED } = {}) {
   installBridge();
   const child = new Deno.Command("node", {
-    args: [...(realAddon ? [] : ["--require", FAKE_ADDON]), `${ROOT}native-bridge`, ...args],
+    args: [...(realAddon ? [] : ["--require", FAKE_ADDON]), script, ...args],
     cwd,
     env: { POSEWIRE_TOKEN: "", ...env },
     stdin: "piped",

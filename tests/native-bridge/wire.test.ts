@@ -1,12 +1,12 @@
 // What the bridge puts on the wire, seen by a listener that can stall and refuse at will.
 import assert from "node:assert/strict";
-import { cpSync } from "node:fs";
+import { cpSync, existsSync } from "node:fs";
 import { setTimeout as sleep } from "node:timers/promises";
 import { simulateFrames } from "../../src/capture/simulator/simulator.ts";
 import { frameFromChunk } from "../../src/capture/write.ts";
 import { flatten, read, readChunks } from "../capture/support.ts";
 import { needs } from "../support/needs.ts";
-import { ROOT, startBridge, tempFile, until } from "./harness.ts";
+import { concurrentTests, ROOT, startBridge, tempFile, until } from "./harness.ts";
 
 const accept = () => Response.json({ accepted: 1, dropped: 0 });
 const refuse = (status, code, detail) => Response.json({ status, code, detail }, { status });
@@ -41,7 +41,7 @@ function listen(answer = accept) {
   };
 }
 
-const test = (name, body) => Deno.test(`the bridge ${name}`, needs("node"), body);
+const test = concurrentTests("the bridge", needs("node"));
 
 test("stamps the sensor's frames and sends their floats in binary, on one connection", async () => {
   await using server = listen();
@@ -64,21 +64,6 @@ test("stamps the sensor's frames and sends their floats in binary, on one connec
   assert.deepEqual([...new Set(server.requests.map(({ url, token, port }) => `${url} ${token} ${port}`))], [
     `${server.url}/behind/proxy/v1/stages/hall/frames Bearer sesame ${server.requests[0].port}`,
   ]);
-});
-
-test("keeps only the newest frame while the service is slow, and skips the addon's repeats", async () => {
-  const slow = Promise.withResolvers();
-  await using server = listen((body) => body.sequence === 0 ? slow.promise.then(accept) : accept());
-  await using bridge = startBridge(["--url", server.url]);
-  await bridge.said(/Connected/);
-  bridge.sense(marked(0));
-  await until(() => server.frames().length === 1);
-  bridge.sense(marked(1), marked(2), marked(2), marked(3));
-  await sleep(30);
-  slow.resolve();
-  await until(() => Array.isArray(server.requests.at(-1).body), () => "a heartbeat");
-  assert.deepEqual(server.marks(), [0, 3]);
-  assert.deepEqual(server.frames().map(({ sequence }) => sequence), [0, 3]);
 });
 
 test("gives up on a request that hangs, and never sends the frame that went stale meanwhile", async () => {
@@ -186,6 +171,26 @@ test("refuses in one line what it cannot use, before it sends anything", async (
   assert.deepEqual(server.requests, []);
 });
 
+// Alone, since it must answer before the waiting frame is stale.
+Deno.test(
+  "the bridge keeps only the newest frame while the service is slow, and skips repeats",
+  needs("node"),
+  async () => {
+    const slow = Promise.withResolvers();
+    await using server = listen((body) => body.sequence === 0 ? slow.promise.then(accept) : accept());
+    await using bridge = startBridge(["--url", server.url]);
+    await bridge.said(/Connected/);
+    bridge.sense(marked(0));
+    await until(() => server.frames().length === 1);
+    bridge.sense(marked(1), marked(2), marked(2), marked(3));
+    await sleep(30);
+    slow.resolve();
+    await until(() => Array.isArray(server.requests.at(-1).body), () => "a heartbeat");
+    assert.deepEqual(server.marks(), [0, 3]);
+    assert.deepEqual(server.frames().map(({ sequence }) => sequence), [0, 3]);
+  },
+);
+
 Deno.test("the bridge installs itself in a fresh clone, and off Windows says why not in one line", {
   ignore: needs("node").ignore || Deno.build.os === "windows",
 }, async () => {
@@ -196,10 +201,11 @@ Deno.test("the bridge installs itself in a fresh clone, and off Windows says why
       cpSync(ROOT + folder, `${clone}/${folder}`, { recursive: true, filter });
     }
     await using server = listen();
-    await using bridge = startBridge(["--url", server.url], { realAddon: true, cwd: clone });
+    await using bridge = startBridge(["--url", server.url], { realAddon: true, cwd: clone, script: "native-bridge" });
     assert.equal(await bridge.exited, 1);
     assert.equal(bridge.lines().length, 1);
     assert.match(bridge.lines()[0], /needs x64 Node on Windows.*--replay FILE/);
+    assert(existsSync(`${clone}/native-bridge/node_modules/esbuild`));
   } finally {
     await Deno.remove(clone, { recursive: true });
   }
