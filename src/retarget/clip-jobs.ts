@@ -38,10 +38,10 @@ const UNNAMED = "clip";
 const MAX_FRAMES = 2 * MAX_KEYS;
 const FOR_SENSORS = ["solver", "live", "smoothing", "body", "follow", "zone"] as const;
 
-function idleOptionWarnings({ settings, reading }: ClipRequest): Warning[] {
-  const usual = resolveOptions({}),
-    given = Object.entries(reading).flatMap(([name, value]) => value === undefined ? [] : name);
-  return [...FOR_SENSORS.filter((name) => settings[name] !== usual[name]), ...given].map((name) => ({
+function unusedOptionWarnings({ settings, reading }: ClipRequest): Warning[] {
+  const defaults = resolveOptions({});
+  const given = Object.entries(reading).flatMap(([name, value]) => value === undefined ? [] : name);
+  return [...FOR_SENSORS.filter((name) => settings[name] !== defaults[name]), ...given].map((name) => ({
     code: "unused-option",
     message: `The option ${option(name)} is for a sensor's recordings, and does nothing to a clip.`,
   }));
@@ -71,7 +71,7 @@ function motionsIn(
 
 export function clipJobs(bytes: Uint8Array, rig: Rig, request: ClipRequest): RetargetJob[] {
   const { settings, animation, extras } = request, { fps, space } = settings;
-  const warnings = new WarningSet([...warningsOf(rig), ...idleOptionWarnings(request)]);
+  const warnings = new WarningSet([...warningsOf(rig), ...unusedOptionWarnings(request)]);
   const warn = (code: string, message: string): void => warnings.add({ code, message });
   const motions = chooseMotions(motionsIn(bytes, request, warn), animation);
   if (motions.length > 1 && !request.takesPacks) {
@@ -95,8 +95,7 @@ export function clipJobs(bytes: Uint8Array, rig: Rig, request: ClipRequest): Ret
     }
   }
 
-  const retargeter = new ClipRetargeter(rig, settings, extras),
-    { kernels, plan } = retargeter.fitter;
+  const retargeter = new ClipRetargeter(rig, settings, extras), { kernels, plan } = retargeter.fitter;
   const header: PoseHeader = {
     version: POSE_DOCUMENT_VERSION,
     rig: rig.name,
@@ -108,12 +107,8 @@ export function clipJobs(bytes: Uint8Array, rig: Rig, request: ClipRequest): Ret
     floor: { source: "none", plane: [0, 1, 0, 0] },
     ...listWarnings([...warnings.all, ...backendWarnings(settings, kernels)]),
   };
-  return clips.map((clip) => (
-    {
-      name: clip.name === UNNAMED ? undefined : clip.name,
-      header,
-      summary,
-      batches: retargeter.frames(clip, clip.name),
-    }
-  ));
+  return clips.map((clip) => {
+    const name = clip.name === UNNAMED ? undefined : clip.name;
+    return { name, header, summary, batches: retargeter.frames(clip, clip.name) };
+  });
 }

@@ -4,6 +4,7 @@ import { ALL_GROUPS, BODY_GROUPS } from "../kernels/blend-layout.ts";
 import { BLOCK_ROWS, POSE_STRIDE } from "../kernels/layout.ts";
 import { PoseMixer } from "../kernels/pose-mixer.ts";
 import { clamp } from "../math/scalar.ts";
+import { SAME_SECONDS } from "../math/time.ts";
 import { type Clip, keyStride } from "../motion/clips/clip.ts";
 import { mirrorClip } from "../motion/clips/mirror.ts";
 import { ClipSlots } from "../motion/tracks/clip-slots.ts";
@@ -19,8 +20,6 @@ import { copyNeutral } from "./neutral.ts";
 import { keepsContacts, type RetargetSettings } from "./options.ts";
 import type { PoseExtras, SolvedFrame } from "./solved.ts";
 
-/** Times this close are the same instant: files round theirs to the millisecond or better. */
-const SAME_SECONDS = 0.0005;
 /** The most keys that a block of frames may span, which bounds the scratch space. */
 const MAX_BLOCK_KEYS = 512;
 const AT_FULL_WEIGHT: Playing = { cue: fadeOut(0), time: 0, speed: 1, alpha: 1, share: 1 };
@@ -73,9 +72,8 @@ export class ClipRetargeter {
 
   /** `places` are the frames' moments, counted in keys. */
   #block(clip: Clip, id: string, times: readonly number[], places: readonly number[]): SolvedFrame[] {
-    const { raw, backend } = this.#settings,
-      { withSource, normalization, withNeutral } = this.#extras,
-      { fitter } = this;
+    const { fitter } = this, { raw, backend } = this.#settings;
+    const { withSource, normalization, withNeutral } = this.#extras;
     const mixer = new PoseMixer(backend, "job"), layers = new Layers(), firstKey = Math.floor(places[0]);
     const slot = new ClipSlots(mixer).clip(excerpt(clip, firstKey, Math.ceil(places.at(-1)!)));
     const count = times.length, fitted = fitter.allocate(count, normalization), bones = fitter.plan.animated.length;

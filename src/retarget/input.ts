@@ -54,8 +54,12 @@ export async function* rejoined(taken: Uint8Array[], rest: AsyncGenerator<Uint8A
   }
 }
 
-const hasAsset = (json: Uint8Array): boolean => /"asset"\s*:\s*\{[^]*?"version"/.test(new TextDecoder().decode(json));
+function hasAsset(json: Uint8Array): boolean {
+  const text = new TextDecoder().decode(json), asset = text.search(/"asset"\s*:\s*\{/);
+  return asset >= 0 && text.includes('"version"', asset);
+}
 
+/** A clip file's bytes, unpacked and whole, or else the same input as a recording that has yet to be read. */
 export async function sortInput(
   input: Input,
   maxBytes = MAX_BYTES,

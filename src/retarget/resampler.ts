@@ -1,7 +1,6 @@
 import { option, PosewireError } from "../errors.ts";
+import { SAME_SECONDS } from "../math/time.ts";
 
-/** Times this close are the same instant: files round theirs to the millisecond or better. */
-const SAME_SECONDS = 0.0005;
 /** Across a longer gap in the input, nobody is in view. */
 const BRIDGED_SECONDS = 1;
 /** The most frames to fill in for one call, so that a wrong timestamp cannot exhaust memory. */

@@ -10,7 +10,7 @@ import type { PoseSummary } from "./document.ts";
 import { chunksOf, type Input, sortInput } from "./input.ts";
 import { type FrameBlend, Resampler } from "./resampler.ts";
 
-export interface RoomJob {
+interface RoomJob {
   /** Complete once the batches have been read. */
   readonly summary: PoseSummary;
   /** Readable once. */
@@ -25,7 +25,7 @@ function blend(a: LocatedPerson, b: LocatedPerson, share: number): LocatedPerson
   return { ...a, joints: mix(a.joints, b.joints), raw: mix(a.raw, b.raw), states };
 }
 
-/** It is for tables, which have no events. So near to a frame as 2% of the way, the next has no say. */
+/** For tables, which have no events. Within 2% of the way from a frame, that frame is taken as it is. */
 const ROOM_BLEND: FrameBlend<RoomFrame> = {
   empty: (time) => ({ time, people: [], events: [] }),
   mix: (near, far, share, time) => ({

@@ -8,7 +8,6 @@ const OPPOSITES = JOINT_NAMES.map((name) =>
 );
 
 const neutral = new Float32Array(4 * JOINT_NAMES.length);
-const round = (value: number): number => Math.round(value * 1e4) / 1e4;
 
 /** The sensor's own joints, scaled and placed as the pose is: x, y, z in glTF space and a confidence for each. */
 export function sensedJoints(
@@ -21,7 +20,7 @@ export function sensedJoints(
 ): number[] {
   const joints: number[] = [];
   for (let at = 0; at < neutral.length; at += 4) calibration.locate(body, at, plane, neutral, at);
-  // The floor may have another scale than the body.
+  // The floor may have another scale than the body, so each x and z is scaled about the base of the spine.
   for (let at = 4; at < neutral.length; at += 2) {
     neutral[at] += (neutral[at] - neutral[at % 4]) * (calibration.spread - 1);
   }
@@ -30,7 +29,7 @@ export function sensedJoints(
     const x = ((mirror ? -neutral[at] : neutral[at]) - travel.x) * legLength;
     const y = neutral[at + 1] * legLength + ankleHeight, z = (neutral[at + 2] - travel.z) * legLength;
     if (confidence === 0) joints.push(0, 0, 0, 0);
-    else joints.push(round(x), round(y), round(z), confidence);
+    else joints.push(x, y, z, confidence);
   }
   return joints;
 }

@@ -1,9 +1,12 @@
 import { option } from "../errors.ts";
+import { SAME_SECONDS } from "../math/time.ts";
 
-/** Files round their times to the millisecond or better, so a frame this near a cut is on it. */
-export const SAME_SECONDS = 0.0005;
+export { SAME_SECONDS };
 
-/** The frames from one moment to another. They are cut after solving, so they are solved as in the whole recording. */
+/**
+ * The frames from one moment to another, in seconds. They are cut after solving, so they are solved as in the whole
+ * recording. `tally` counts every frame, kept or not.
+ */
 export async function* trimmed<Frame extends { readonly time: number }>(
   batches: AsyncIterable<readonly Frame[]> | Iterable<readonly Frame[]>,
   [from, to]: readonly [number, number],

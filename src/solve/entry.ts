@@ -4,15 +4,17 @@ import { FRAME_SECONDS } from "../kernels/tuning.ts";
 import * as vec3 from "../math/vec3.ts";
 import type { Vec3 } from "../math/vec3.ts";
 
-/** A person can get this many metres, plus a run, from where they were. A step within the first is surely theirs. */
+/** Metres. A step this short is surely the same body's. A longer one may be, if running would cover the rest. */
 const SLACK = 0.08;
+/** Metres a second. */
 const RUNNING_SPEED = 3.6;
 /** A track with fewer samples ends at its first gap. */
 const MIN_SAMPLES = 3;
 /** Another track takes over once it is longer than the chosen one, or has gone this long without a gap. */
 const TAKEOVER_SECONDS = 0.41;
-/** The choice is final when the chosen track has lasted for the first time, or the person has for the second. */
+/** The choice is final once the chosen track has lasted this long. */
 const SETTLED_SECONDS = 1.11;
+/** It is final anyway this long after the person was first seen. */
 const OPEN_SECONDS = 2.51;
 /** Metres. No hip joint is this far from the base of the spine. */
 const MAX_HIP_DISTANCE = 0.16;
@@ -21,24 +23,24 @@ const LONGEST_BONE = 0.65;
 const MAX_BONE_RATIO = 1.8;
 
 /** A position in camera space, and the seconds since the person was first seen. */
-interface Sighting {
+interface Sample {
   readonly at: Vec3;
   readonly age: number;
 }
 
-/** Sightings that could be of one moving body. */
+/** Samples that could be of one moving body. */
 interface Track {
-  start: Sighting;
-  end: Sighting;
+  start: Sample;
+  end: Sample;
   /** The last one that a small step led to. */
-  sure?: Sighting;
+  sure?: Sample;
   samples: number;
   /** For how long it has been seen, in all and since its last gap. */
   seconds: number;
   unbroken: number;
 }
 
-function canReach(from: Sighting, to: Sighting): boolean {
+function canReach(from: Sample, to: Sample): boolean {
   return vec3.distance(from.at, to.at) < SLACK + RUNNING_SPEED * Math.max(to.age - from.age, FRAME_SECONDS);
 }
 
@@ -64,7 +66,7 @@ function hasImpossibleLeg(bodies: Float32Array, body: number): boolean {
 }
 
 export class EntryFinder {
-  /** Once it is, there is no need to call `revise`. */
+  /** The entry is settled, and there is no more need to call `revise`. */
   isFinal = false;
   /** The most recently seen first. */
   #tracks: Track[] = [];
@@ -103,7 +105,7 @@ export class EntryFinder {
     return undefined;
   }
 
-  #extend(now: Sighting, dt: number): Track {
+  #extend(now: Sample, dt: number): Track {
     const tracks = this.#tracks, found = tracks.find(({ end }) => canReach(end, now));
     const track = found ?? { start: now, end: now, samples: 0, seconds: 0, unbroken: 0 };
     const isUnbroken = track === tracks[0], seconds = isUnbroken ? dt : FRAME_SECONDS;

@@ -3,7 +3,7 @@ import { Joint } from "../capture/joints.ts";
 import { uprightness } from "../capture/layouts/anatomy.ts";
 import type { Warning } from "../errors.ts";
 import { BODY_STRIDE, TRACKED } from "../kernels/body-layout.ts";
-import { ANKLE_HEIGHT } from "./floor-fit.ts";
+import { SENSED_ANKLE_HEIGHT } from "./floor-fit.ts";
 import type { FloorSource } from "./floor.ts";
 
 /** Seconds between the frames that are looked at. */
@@ -62,12 +62,11 @@ export class FloorCheck {
     }
     const isPossible = plane[3] > POSSIBLE_HEIGHTS[0] && plane[3] < POSSIBLE_HEIGHTS[1];
     if (isPossible && this.droppedHeight === undefined) return [];
+    const height = (isPossible ? this.droppedHeight! : plane[3]).toFixed(2);
     const message = isPossible
-      ? `The floor plane puts the sensor ${
-        this.droppedHeight!.toFixed(2)
-      } m above the floor, so the height was taken ` +
-        "from the feet. Check the sign and the unit of the plane's w."
-      : `The feet put the sensor ${plane[3].toFixed(2)} m above the floor, which cannot be. ` +
+      ? `The floor plane puts the sensor ${height} m above the floor, so the height was taken from the feet. ` +
+        "Check the sign and the unit of the plane's w."
+      : `The feet put the sensor ${height} m above the floor, which cannot be. ` +
         "Check that the positions are measured from the sensor, with +Y up.";
     return [{ code: "odd-sensor-height", message }];
   }
@@ -76,7 +75,7 @@ export class FloorCheck {
     const ankles = [4 * Joint.ankleLeft, 4 * Joint.ankleRight];
     if (ankles.some((at) => row[at + 3] < TRACKED)) return;
     const heights = ankles.map((at) => plane[0] * row[at] + plane[1] * row[at + 1] + plane[2] * row[at + 2] + plane[3]);
-    const metres = Math.min(...heights) - ANKLE_HEIGHT;
+    const metres = Math.min(...heights) - SENSED_ANKLE_HEIGHT;
     this.#misfit = { looks: Math.abs(metres) > MISFIT ? this.#misfit.looks + 1 : 0, metres };
   }
 }

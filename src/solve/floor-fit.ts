@@ -11,7 +11,7 @@ const LEFT_KNEE = offsetOf(Joint.kneeLeft), RIGHT_KNEE = offsetOf(Joint.kneeRigh
 const LEFT_ANKLE = offsetOf(Joint.ankleLeft), RIGHT_ANKLE = offsetOf(Joint.ankleRight);
 
 /** Metres above the floor of the sensor's ankle joint, and of spineBase when the legs are out of view. */
-export const ANKLE_HEIGHT = 0.1;
+export const SENSED_ANKLE_HEIGHT = 0.1;
 const BASE_HEIGHT = 0.88;
 /** Metres: a short adult's spine, and thigh plus shin. */
 const SHORT_SPINE = 0.49;
@@ -105,16 +105,16 @@ export class FloorFit {
     const leftIsLower = plane[0] * (bodies[left] - bodies[right]) + plane[1] * (bodies[left + 1] - bodies[right + 1]) +
         plane[2] * (bodies[left + 2] - bodies[right + 2]) < 0;
     const at = leftIsLower ? left : right, was = leftIsLower ? 0 : 3;
-    const moved = (bodies[at] - ankles[was]) ** 2 + (bodies[at + 1] - ankles[was + 1]) ** 2 +
+    const movedSquared = (bodies[at] - ankles[was]) ** 2 + (bodies[at + 1] - ankles[was + 1]) ** 2 +
       (bodies[at + 2] - ankles[was + 2]) ** 2;
     // A child's ankle is lower, so it counts from where an adult's would be.
-    const lift = ANKLE_HEIGHT * (1 - shareOfAdult(bodies, row, at));
+    const lift = SENSED_ANKLE_HEIGHT * (1 - shareOfAdult(bodies, row, at));
     const x = bodies[at] + lift * plane[0], y = bodies[at + 1] + lift * plane[1], z = bodies[at + 2] + lift * plane[2];
-    const planted = moved >= 0 ? robustWeight(moved, 0.08) : 0.1;
+    const planted = Number.isNaN(movedSquared) ? 0.1 : robustWeight(movedSquared, 0.08);
     const weight = seconds * planted * (bodies[at + 3] === TRACKED ? 1 : INFERRED_WEIGHT);
     if (isStanding && this.hasEvidence) {
       this.#misfitSeconds = Math.abs(this.#heightOfSole(x, y, z)) > MISFIT ? this.#misfitSeconds + weight : 0;
-      // So do any who outweigh all the evidence so far, which may have been a spike.
+      // A misfit also wins as soon as it outweighs all the evidence so far, which may have been a spike.
       if (this.#misfitSeconds > Math.min(MISFIT_SECONDS, this.#feet[0])) return this.clear();
     }
     this.#addFoot(x, y, z, weight);
@@ -129,8 +129,9 @@ export class FloorFit {
     const axes = this.#axes, feet = this.#feet, { plane } = this;
     if (feet[0] === 0) return;
     const share = 1 / feet[0], x = feet[1] * share, y = feet[2] * share, z = feet[3] * share;
-    if (normal) { for (let k = 0; k < 3; k++) plane[k] = normal[k]; }
-    else {
+    if (normal) {
+      for (let k = 0; k < 3; k++) plane[k] = normal[k];
+    } else {
       // With the normal along (p, 1, q), minimise the variance of y + p·x + q·z plus the pull of the mean body axis.
       // Until anyone has stood straight, the pull is weak and toward a level sensor.
       const axisShare = 1 / (axes[0] + LEVEL_WEIGHT), pull = EVEN_SPREAD * (axes[0] + 0.05) / (axes[0] + 0.5);
@@ -145,12 +146,12 @@ export class FloorFit {
         plane[2] = q * scale;
       }
     }
-    plane[3] = ANKLE_HEIGHT - (plane[0] * x + plane[1] * y + plane[2] * z);
+    plane[3] = SENSED_ANKLE_HEIGHT - (plane[0] * x + plane[1] * y + plane[2] * z);
   }
 
   #heightOfSole(ankleX: number, ankleY: number, ankleZ: number): number {
     const { plane } = this;
-    return plane[0] * ankleX + plane[1] * ankleY + plane[2] * ankleZ + plane[3] - ANKLE_HEIGHT;
+    return plane[0] * ankleX + plane[1] * ankleY + plane[2] * ankleZ + plane[3] - SENSED_ANKLE_HEIGHT;
   }
 
   /** Returns whether the body is standing. */
@@ -183,7 +184,7 @@ export class FloorFit {
     if (b[base + 3] * b[top + 3] === 0 || this.#feet[0] > FEET_MEMORY * GUESS_WEIGHT) return;
     this.#addAxis(b[top] - b[base], b[top + 1] - b[base + 1], b[top + 2] - b[base + 2], weight * 10);
     const axes = this.#axes, p = axes[1] / (axes[0] + LEVEL_WEIGHT), q = axes[2] / (axes[0] + LEVEL_WEIGHT);
-    const drop = (BASE_HEIGHT - ANKLE_HEIGHT) * (this.hasEvidence ? plane[1] : 1 / length(p, 1, q));
+    const drop = (BASE_HEIGHT - SENSED_ANKLE_HEIGHT) * (this.hasEvidence ? plane[1] : 1 / length(p, 1, q));
     this.#addFoot(b[base] - drop * p, b[base + 1] - drop, b[base + 2] - drop * q, weight);
   }
 

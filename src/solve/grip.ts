@@ -1,9 +1,14 @@
 import { HandState } from "../capture/joints.ts";
 import { BODY_HANDS } from "../kernels/body-layout.ts";
 
+/** A curl, from 0 for an open hand to 1 for a fist. */
 const RELAXED = 0.22;
-/** The sensor often loses a hand's state for a few frames; fingers hold this long before they relax. No usual frame falls on it. */
+/**
+ * The sensor often loses a hand's state for a few frames, so the last one is kept this long. It is no multiple of a usual
+ * frame interval, so that rounding cannot decide on which frame it ends.
+ */
 export const HOLD_SECONDS = 0.61;
+/** Seconds: the time constant with which fingers follow their state. */
 const CURL_LAG = 0.06;
 
 /** Turns the sensor's hand states into the four finger curls of a pose. */

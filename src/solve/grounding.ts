@@ -9,16 +9,17 @@ import type { Quat } from "../math/quat.ts";
 import { smoothstep } from "../math/scalar.ts";
 import * as vec3 from "../math/vec3.ts";
 import type { Vec3 } from "../math/vec3.ts";
+import { MEMORY_SECONDS } from "./person-tracker.ts";
 
 /** Metres: the camera's height over the floor that the bodies are put on, and an ankle's and a toe's on that floor. */
 const CAMERA_HEIGHT = 1, ANKLE_HEIGHT = 0.09, TOE_HEIGHT = 0.03;
-/** Seconds for which a person is remembered, and over which "up" is averaged. */
-const MEMORY = 1.2, UP_MEMORY = 20;
+/** Seconds over which "up" is averaged. */
+const UP_MEMORY = 20;
 /** Metres across the picture: a foot that moves less than the first is still, and the second renews its distance. */
 const STILL_RADIUS = 0.03, STEP_LENGTH = 0.04;
 /** Seconds in which a still foot's distance follows the camera's guesses all the same. */
 const DISTANCE_LAG = 4;
-/** The same for any joint's depth within the body. */
+/** Seconds in which a joint's depth within the body follows them. */
 const DEPTH_LAG = 0.03;
 /** A body that is this many metres up is in a jump, which lasts at most so many seconds. */
 const JUMP_HEIGHT = 0.035, JUMP_SECONDS = 0.8;
@@ -34,6 +35,9 @@ const STANDING_KNEE = 0.906, CROUCHING_KNEE = 0.707;
 const RESTING_LEG: readonly Vec3[] = [[-0.09, 0, 0], [-0.09, -0.4, 0], [-0.09, -0.8, 0], [-0.09, -0.85, -0.137]];
 
 const LEGS = [Joint.hipLeft, Joint.hipRight].map((hip) => [hip, hip + 1, hip + 2, hip + 3]);
+const LEG_JOINTS = LEGS.flat();
+/** For each of `LEG_JOINTS`. */
+const RESTING_LEGS = [1, -1].flatMap((side) => RESTING_LEG.map(([x, y, z]): Vec3 => [side * x, y, z]));
 const ANKLES = [Joint.ankleLeft, Joint.ankleRight];
 
 /** A body's joints. Those that are lost are undefined. */
@@ -123,9 +127,9 @@ class GroundedPerson {
     // A fall that stops has met the floor.
     const hasLanded = this.#speed < -FALLING_SPEED && rise / dt > this.#speed / 2;
     this.#flight = height < JUMP_HEIGHT ? 0 : hasLanded ? JUMP_SECONDS : this.#flight + dt;
-    const isFlying = this.#flight > 0 && this.#flight < JUMP_SECONDS;
-    this.#height = isFlying ? height : Math.max(height * LANDING_LAG / (dt + LANDING_LAG) - dt * SINK, 0);
     if (this.#flight === 0) this.#height = Math.max(height - dt * SINK, 0);
+    else if (this.#flight < JUMP_SECONDS) this.#height = height;
+    else this.#height = Math.max(height * LANDING_LAG / (dt + LANDING_LAG) - dt * SINK, 0);
     this.#speed = rise / dt;
     this.#lastAnchor = anchor;
     this.#lastSole = sole;
@@ -139,25 +143,23 @@ class GroundedPerson {
   }
 
   #blendLegs(body: Points, hasLegs: boolean, dt: number): void {
-    const joints = LEGS.flat(),
-      resting = [1, -1].flatMap((x) => RESTING_LEG.map((at): Vec3 => [x * at[0], at[1], at[2]]));
     if (hasLegs) {
-      this.#legs = joints.map((joint, i) =>
-        body[joint] ?? vec3.add(body[joint - 1]!, vec3.sub(resting[i], resting[i - 1]))
+      this.#legs = LEG_JOINTS.map((joint, i) =>
+        body[joint] ?? vec3.add(body[joint - 1]!, vec3.sub(RESTING_LEGS[i], RESTING_LEGS[i - 1]))
       );
     }
     const goal = hasLegs ? 0 : 1, step = dt / REST_SECONDS;
     this.#rest = Math.abs(goal - this.#rest) > step ? this.#rest + Math.sign(goal - this.#rest) * step : goal;
-    const share = smoothstep(0, 1, this.#rest);
-    joints.forEach((joint, i) => body[joint] = vec3.lerp((this.#legs ?? resting)[i], resting[i], share));
+    const share = smoothstep(0, 1, this.#rest), seen = this.#legs ?? RESTING_LEGS;
+    LEG_JOINTS.forEach((joint, i) => body[joint] = vec3.lerp(seen[i], RESTING_LEGS[i], share));
   }
 }
 
 /** The height of the lower sole over the point between the ankles. */
 function soleOf(body: Points): number {
-  const heights = ANKLES.flatMap((
-    ankle,
-  ) => [body[ankle]![1] - ANKLE_HEIGHT, (body[ankle + 1]?.[1] ?? Infinity) - TOE_HEIGHT]);
+  const heights = ANKLES.map((ankle) =>
+    Math.min(body[ankle]![1] - ANKLE_HEIGHT, (body[ankle + 1]?.[1] ?? Infinity) - TOE_HEIGHT)
+  );
   return Math.min(...heights) - middle(ANKLES.map((ankle) => body[ankle]!))[1];
 }
 
@@ -177,7 +179,7 @@ export class Grounding {
     const { times, firstBody, ids } = chunk, bodies = chunk.bodies.slice(), floors = new Float32Array(4 * times.length);
     times.forEach((time, frame) => {
       floors.set([0, 1, 0, CAMERA_HEIGHT], 4 * frame);
-      for (const [id, { lastSeen }] of this.#people) if (time - lastSeen > MEMORY) this.#people.delete(id);
+      for (const [id, { lastSeen }] of this.#people) if (time - lastSeen > MEMORY_SECONDS) this.#people.delete(id);
       for (let body = firstBody[frame]; body < firstBody[frame + 1]; body++) {
         this.#ground(bodies.subarray(BODY_STRIDE * body, BODY_STRIDE * (body + 1)), ids[body], time);
       }
@@ -192,7 +194,8 @@ export class Grounding {
     );
     if (!points[Joint.spineBase] || !points[Joint.spineShoulder]) return void row.fill(0);
     const person = this.#people.get(id) ?? new GroundedPerson(), dt = Math.max(time - person.lastSeen || 0, 1e-3);
-    this.#people.set(id, Object.assign(person, { lastSeen: time }));
+    person.lastSeen = time;
+    this.#people.set(id, person);
 
     const hasLegs = LEGS.every((leg) => leg.slice(0, 3).every((joint) => points[joint]));
     person.smoothDepths(points, dt);
@@ -200,12 +203,11 @@ export class Grounding {
     this.#learnUp(points, hasLegs, dt * (hasLegs ? 0.05 + stillness : 0.3));
     const level = quat.fromTo(this.#up, vec3.Y);
     person.ground(points, hasLegs, level, dt).forEach((point, joint) => {
-      if (point) {
-        row.set(
-          [...point, hasLegs || !LEGS.flat().includes(joint) ? row[at(joint) + 3] || TRACKED : TRACKED],
-          at(joint),
-        );
-      }
+      if (!point) return;
+      // Joints that were made up here count as tracked, so that the solver follows them.
+      const isMadeUp = row[at(joint) + 3] === 0 || (!hasLegs && LEG_JOINTS.includes(joint));
+      row.set(point, at(joint));
+      if (isMadeUp) row[at(joint) + 3] = TRACKED;
     });
     const head = BODY_ORIENTATIONS + 4 * Joint.head;
     row.set(quat.multiply(level, quat.read(row, head)), head);

@@ -8,20 +8,23 @@ import { clamp, DEGREE } from "../math/scalar.ts";
 const { ROW_CLOCK, ROW_HEAD_BIAS } = L;
 const BASE = 4 * Joint.spineBase, TOP = 4 * Joint.spineShoulder, NECK = 4 * Joint.neck, HEAD = 4 * Joint.head;
 const LEFT = 4 * Joint.shoulderLeft, RIGHT = 4 * Joint.shoulderRight;
-/** Metres along the floor that both ends of the spine travel between samples. Beyond the second, it was a spike. */
+/** Metres along the floor that both ends of the spine must travel between samples. */
 const MIN_TRAVEL = 0.03;
+/** Any further, and it was a spike. */
 const MAX_TRAVEL = 0.25;
-/** Seconds between looks at how far they have. */
+/** Seconds between checks of the travel. */
 const LOOK_SECONDS = 0.12;
 /** The cosine of the furthest that the spine leans in a sample. */
 const UPRIGHT = Math.cos(20 * DEGREE);
 /** The sine of the furthest that it tilts toward a shoulder. */
 const MAX_SKEW = Math.sin(20 * DEGREE);
-/** The mean starts as if it had the first number of samples of no bias, and remembers the second. */
+/** The mean starts as if it had this many samples of no bias. */
 const PRIOR_SAMPLES = 0.5;
+/** Beyond this many, old samples fade. */
 const MAX_SAMPLES = 16;
-/** Once there are several, a sample further than the first from the mean is a nod, and counts as only the second away. */
+/** Once there are several samples, one that is further than this from their mean is a nod. */
 const NOD = Math.sin(22 * DEGREE);
+/** A nod counts as being only this far from the mean. */
 const NOD_PULL = Math.sin(5 * DEGREE);
 const MAX_BIAS = Math.sin(30 * DEGREE);
 /** The time constant with which the correction follows the mean. */

@@ -12,11 +12,8 @@ export class OpeningMedian {
 
   /** Takes a sample. Returns `mean` or, while it is young and too far from the samples' median, that median. */
   check(mean: number, sample: number): number {
-    return this.#sorted.length < SAMPLES ? this.#compare(mean, sample) : mean;
-  }
-
-  #compare(mean: number, sample: number): number {
     const sorted = this.#sorted;
+    if (sorted.length >= SAMPLES) return mean;
     let at = sorted.length;
     for (; at > 0 && sorted[at - 1] > sample; at--) sorted[at] = sorted[at - 1];
     sorted[at] = sample;

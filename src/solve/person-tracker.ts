@@ -2,6 +2,7 @@
 import { BODY_POSITIONS, BODY_STRIDE, JOINT_COUNT } from "../kernels/body-layout.ts";
 import type { FrameChunk } from "../capture/chunk.ts";
 import { BODY_SLOTS, SLOT_ID_PREFIX } from "../capture/frame.ts";
+import { freeName } from "../text/free-name.ts";
 import { MovementDetector } from "./movement.ts";
 
 /** How long someone may be out of view and still be the same person. */
@@ -108,8 +109,7 @@ export class PersonTracker {
 
   #addPerson(sensorId: string, time: number): Person {
     const { people } = this;
-    let id = sensorId;
-    for (let n = 2; people.some((person) => person.id === id); n++) id = `${sensorId}-${n}`;
+    const id = freeName(sensorId, (name) => people.some((person) => person.id === name), "-");
     const lost = people.findIndex((person) => person.body < 0);
     if (people.length >= MAX_REMEMBERED && lost >= 0) people.splice(lost, 1);
     const person = new Person(id, sensorId, time);

@@ -56,7 +56,7 @@ export class RootCalibration {
     this.#origin = origin;
   }
 
-  /** What makes a level distance between two located joints one in the person's own legs. */
+  /** Multiplies a horizontal distance between two joints from `locate`, to give it in the person's own legs. */
   get spread(): number {
     return this.#size * this.#floorLeg / this.#stature.leg;
   }

@@ -25,14 +25,14 @@ const PARTS = [
 ];
 /** Square metres of movement in one frame below which nothing is suspected. */
 const SUSPECT = 0.01;
-/** How much better the swapped labels must fit. Legs that really pass each other stay a hip's width apart. */
+/** Swapping the labels must leave under this share of the movement. Legs that really pass each other stay a hip's width apart. */
 const BETTER = 0.15;
 /** A swap that lasts longer is taken as the sensor correcting itself. */
 const BRIEF_SECONDS = 0.51;
 
 /** The frames before a swap may be the wrong ones, so labels are defended for only this share of the time they stood. */
 const DEFENDED_SHARE = 0.2;
-/** Against labels that look right as they are, it is this share of that. */
+/** Where the new labels look right, the old are defended for only this share of that again. */
 const AGAINST_LOOKS = 0.2;
 /** The cosine beyond which labels look clearly right or wrong. */
 const CLEAR = 0.25;
@@ -69,7 +69,7 @@ export class SideKeeper {
   readonly #establishedAt = new Float64Array(PARTS.length);
   #age = 0;
 
-  constructor(private readonly seesBacks: boolean) {}
+  constructor(readonly seesBacks: boolean) {}
 
   repair(bodies: Float32Array, body: number, dt: number): void {
     const last = this.#last, next = this.#next, swappedSeconds = this.#swappedSeconds;

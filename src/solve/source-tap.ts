@@ -104,7 +104,7 @@ export class SourceTap {
 /** The bone that each of the trunk's segments lies along or across. */
 const TRUNK_BONES = [1, L.CHEST_BONE, L.HIPS_BONE, L.CHEST_BONE];
 
-/** The same row for the neutral pose at `pose`, which is clean and sure as it is. */
+/** A source row for the neutral pose at `pose`. Its raw and cleaned directions are the same, and fully tracked. */
 export function sourceOfPose({ poses, segments }: Buffers, pose: number): Float32Array {
   const source = new Float32Array(SOURCE_STRIDE * SEGMENTS.length);
   SEGMENTS.forEach(([group, lane], i) => {

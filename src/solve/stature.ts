@@ -12,12 +12,14 @@ const HIGHEST_ANKLE = 0.15;
 /** Seconds over which each measure is averaged. The ground's is short, to follow an uneven or misjudged floor. */
 const LEG_MEMORY = 30;
 const GROUND_MEMORY = 3;
+/** The samples that a first guess counts for. */
 const GUESS_SAMPLES = 10;
 /** Feet that stay this far from the ground, for longer than any jump, have found another one. */
 const OFF_GROUND = 0.07;
 const OFF_GROUND_SECONDS = 1.21;
-/** No thigh or shin is longer, and a young mean that is further than this from its samples' median began with a spike. */
+/** Metres. No thigh or shin is longer. */
 const LONGEST_BONE = 0.7;
+/** Metres. A young mean that is further than this from its samples' median began with a spike. */
 const FALSE_START = 0.1;
 
 function gap(bodies: Float32Array, a: number, b: number): number {

@@ -19,13 +19,13 @@ export interface HeardFrame {
   readonly at: number;
 }
 
-export interface Continuity {
+interface Continuity {
   /** How many of the clock, the floor and the people are not the same ones. */
   readonly contradictions: number;
   /** The frame is out of turn, or its people have come or gone. One sensor does that too, now and then. */
   readonly isAbrupt: boolean;
   /** The mean metres that the joints have moved. */
-  readonly stride: number;
+  readonly movement: number;
   /** Metres moved plus seconds passed, for choosing between frames that it could follow. */
   readonly distance: number;
 }
@@ -35,12 +35,13 @@ export function continuity(before: HeardFrame, after: HeardFrame): Continuity {
   const gain = step === undefined ? 0 : step - (after.at - before.at) / 1000;
   const otherClock = before.timed !== after.timed || (step ?? 0) < -MAX_CLOCK_ERROR || gain > MAX_CLOCK_ERROR;
   const outOfTurn = step !== undefined && (step <= 0 || gain > MAX_CLOCK_GAIN);
-  const moved = stride(before.chunk, after.chunk), occupied = [before, after].filter(({ chunk }) => chunk.ids.length);
+  const moved = meanMovement(before.chunk, after.chunk),
+    occupied = [before, after].filter(({ chunk }) => chunk.ids.length);
   const otherPeople = occupied.length === 2 && (moved === undefined || before.chunk.sensor !== after.chunk.sensor);
   return {
     contradictions: Number(otherClock) + Number(otherPeople) + Number(isOtherFloor(before.chunk, after.chunk)),
     isAbrupt: outOfTurn || occupied.length === 1,
-    stride: moved ?? 0,
+    movement: moved ?? 0,
     distance: (moved ?? 0) + Math.abs(step ?? 0),
   };
 }
@@ -51,7 +52,7 @@ function isOtherFloor({ floors: before }: FrameChunk, { floors: after }: FrameCh
 }
 
 /** The mean distance in metres between the joints that both frames have. Undefined if they have nobody in common. */
-function stride(before: FrameChunk, after: FrameChunk): number | undefined {
+function meanMovement(before: FrameChunk, after: FrameChunk): number | undefined {
   const from = before.bodies, to = after.bodies;
   let shared = false, sum = 0, joints = 0;
   for (const [body, id] of after.ids.entries()) {

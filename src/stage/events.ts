@@ -2,6 +2,7 @@
 import { framesToJson } from "../retarget/frame-json.ts";
 import { type SolvedFrame, tidy } from "../retarget/solved.ts";
 import type { RoomEvent } from "../solve/room/document.ts";
+import { roundMetres } from "../solve/room/frame.ts";
 import { joinBytes } from "../text/decode.ts";
 import { jsonPieces, type JsonText } from "../text/json-text.ts";
 import type { SensedSkeleton, StageCamera, StageEvents, StageFrame } from "./protocol.ts";
@@ -38,11 +39,7 @@ export interface PlayedFrame {
   readonly json?: readonly Uint8Array[];
 }
 
-/** A tenth of a millimetre is far below the sensor's noise. */
-const roundSkeleton = ({ id, joints }: SensedSkeleton): SensedSkeleton => ({
-  id,
-  joints: joints.map((value) => Math.round(value * 1e4) / 1e4),
-});
+const roundSkeleton = ({ id, joints }: SensedSkeleton): SensedSkeleton => ({ id, joints: joints.map(roundMetres) });
 
 /** All that a feed and its viewers need to know of a pose event, besides its bytes. */
 export interface PoseMetadata {

@@ -24,10 +24,11 @@ export interface ResolvedSettings {
   readonly scene?: Scene;
 }
 
-/** Refuses settings that name what the registry lacks. `scene` is what their own has been made into. */
+/** Refuses settings that name what the registry lacks. `scene` is `settings.scene`, compiled. */
 export function resolveSettings(settings: StageSettings, rigRegistry: RigRegistry, scene?: Scene): ResolvedSettings {
   const { rig, rigByPerson, scene: _, sensor: __, zones: ___, ...options } = settings;
   const others = Object.entries(rigByPerson).filter(([, name]) => name !== rig);
+  // From each rig that poses may name to the registry's rig whose model it uses.
   const sourceRigs = new Map(rigsNamed(settings).map((name) => [name, name]));
   if (scene) sourceRigs.set(scene.header.rig, scene.header.rig);
   for (const [name, { source }] of scene?.sceneRigs ?? []) {

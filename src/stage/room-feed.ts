@@ -18,6 +18,7 @@ export interface RoomUpdate {
   /** Stage time, in seconds. */
   readonly time: number;
   readonly people: number;
+  /** Of those who have entered. */
   readonly standings: readonly PersonState[];
   readonly jumps: readonly RoomEvent[];
 }
@@ -29,7 +30,7 @@ export class RoomFeed {
   readonly #idPrefix = `${crypto.randomUUID().slice(0, 8)}-`;
   #eventCount = 0;
   readonly #backlog: RoomNotice[] = [];
-  #standings: readonly PersonState[] = [];
+  #states: readonly PersonState[] = [];
   #latest: FeedPeople | undefined;
   #dropped = 0;
 
@@ -67,8 +68,8 @@ export class RoomFeed {
 
   /** `json` is the frame's. Its events go first. */
   update({ time, people, standings, jumps }: RoomUpdate, json: Uint8Array, now: number): void {
-    const events = [...changesBetween(this.#standings, standings, time), ...jumps];
-    this.#standings = standings;
+    const events = [...changesBetween(this.#states, standings, time), ...jumps];
+    this.#states = standings;
     for (const event of events) {
       const notice = roomNotice(event, this.#idPrefix + ++this.#eventCount);
       if (this.#backlog.push(notice) > BACKLOG_EVENTS) this.#backlog.shift();

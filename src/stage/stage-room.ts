@@ -1,5 +1,5 @@
 import type { TrackedFrame } from "../solve/body-tracker.ts";
-import { type RoomFrame, standingsOf, toEvents, toPeopleFrame } from "../solve/room/frame.ts";
+import { personStatesOf, type RoomFrame, toEvents, toPeopleFrame } from "../solve/room/frame.ts";
 import type { SensorPose } from "../solve/room/options.ts";
 import { Room } from "../solve/room/room.ts";
 import type { Source } from "./presence.ts";
@@ -15,7 +15,7 @@ export interface RoomSink {
 const encoder = new TextEncoder();
 
 /** The demo's sensor has a height and a tilt of its own, so it only stands where the real one does. */
-export function placementFor(source: Source, { sensor }: StageSettings): SensorPose | undefined {
+export function sensorPoseFor(source: Source, { sensor }: StageSettings): SensorPose | undefined {
   if (source !== "demo" || !sensor) return sensor;
   return { position: sensor.position && [sensor.position[0], 0, sensor.position[2]], yaw: sensor.yaw };
 }
@@ -51,7 +51,7 @@ export class StageRoom {
     if (this.sink.listeners > 0) this.#heardAt = now;
     if (!this.#forward && now - this.#heardAt > ROOM_LINGER_MS) return this.empty(now);
     const { raw, smoothing, zones } = settings;
-    const roomSettings = { raw, smoothing, zones, sensor: placementFor(source, settings), live: true };
+    const roomSettings = { raw, smoothing, zones, sensor: sensorPoseFor(source, settings), live: true };
     const room = this.#room ??= new Room(roomSettings);
     room.settings = roomSettings;
     this.#offset = Math.max(this.#offset, offset, this.#time - tracked.time);
@@ -74,7 +74,7 @@ export class StageRoom {
     const heard = isHeard ? frame : { ...frame, people: [], events: [] }, peopleFrame = toPeopleFrame(heard);
     const jumps = toEvents(heard).filter(({ type }) => type === "jump"), people = heard.people.length;
     this.#feedHasPeople = people > 0;
-    const update = { time: peopleFrame.time, people, standings: standingsOf(heard.people), jumps };
+    const update = { time: peopleFrame.time, people, standings: personStatesOf(heard.people), jumps };
     this.sink.update(update, encoder.encode(JSON.stringify(peopleFrame)), now);
   }
 }

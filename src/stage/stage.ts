@@ -1,60 +1,36 @@
-import type { FrameChunk } from "../capture/chunk.ts";
 import { SENSOR_RATE } from "../capture/frame.ts";
-import { listWarnings, type Warning, warningsOf } from "../errors.ts";
-import { BODY_STRIDE } from "../kernels/body-layout.ts";
+import { listWarnings, type Warning, WarningSet, warningsOf } from "../errors.ts";
 import { frameMembersToJson } from "../retarget/frame-json.ts";
 import { Retargeter } from "../retarget/retargeter.ts";
-import type { Normalization } from "../rig/normalized.ts";
 import type { SolvedFrame } from "../retarget/solved.ts";
+import type { Normalization } from "../rig/normalized.ts";
+import { absenceWarnings } from "../solve/people.ts";
 import { finish, type Steps } from "../steps.ts";
 import type { PlayedFrame } from "./events.ts";
-import { Feed } from "./feed.ts";
-import type { Subscription } from "./feed.ts";
-import { Presence } from "./presence.ts";
-import type { Source } from "./presence.ts";
-import { absenceWarnings } from "../solve/people.ts";
+import { Feed, type Subscription } from "./feed.ts";
+import { type AdmittedFrame, type IncomingFrame, Intake, type Replay } from "./intake.ts";
 import type { Cast, StageCamera, StageInfo, StageStatus } from "./protocol.ts";
+import type { ResolvedSettings } from "./resolved-settings.ts";
 import { RoomFeed } from "./room-feed.ts";
 import { sceneCast } from "./scene/cast.ts";
 import { ScenePlayer } from "./scene/scene-player.ts";
-import { Senders } from "./senders.ts";
-import { placementFor, StageRoom } from "./stage-room.ts";
-import { Timeline } from "./timeline.ts";
-import type { Arrival } from "./timeline.ts";
-import type { Sender } from "./unnamed-senders.ts";
+import { sensorPoseFor, StageRoom } from "./stage-room.ts";
 import type { Viewer } from "./viewer.ts";
-import type { ResolvedSettings } from "./resolved-settings.ts";
 
+export type { IncomingFrame };
+
+/** An unchanged status is sent again this often. */
 const HEARTBEAT_MS = 1000;
-
-/** One frame of a chunk, on its way to a stage. */
-export interface IncomingFrame extends Omit<Arrival, "time"> {
-  readonly source: Source;
-  readonly chunk: FrameChunk;
-  readonly frame: number;
-  /** Milliseconds since 1970. */
-  readonly receivedAt: number;
-}
+/** The person who is followed may be lost this long before the status warns of it. */
+const DROPOUT_MS = 1000;
 
 /** A frame that was played, for whatever records or forwards the stage. Its times are the stage's. */
-export interface PlayResult {
-  readonly source: Source;
-  readonly sender: Sender;
-  readonly simulated: boolean;
-  readonly sensed: FrameChunk;
+export interface PlayResult extends AdmittedFrame {
   /** Absent if a scene is on, and had no use for the frame. */
   readonly solved: SolvedFrame | undefined;
 }
 
-export interface Replay {
-  readonly name: string;
-  readonly simulated: boolean;
-}
-
 /** Where a stage's events go, and how many are watching them. */
-/** Someone who is lost for no longer has not gone. */
-const DROPOUT_MS = 1000;
-
 type EventSink = Pick<Feed, "viewers" | "cast" | "status" | "camera" | "pose">;
 
 /** Stands between a stage and its feed, where several instances each have a copy of the stage and only one plays. */
@@ -63,58 +39,41 @@ export interface StageLink extends EventSink {
   report(own: StageStatus): StageStatus;
 }
 
-function oneFrame(chunk: FrameChunk, frame: number): FrameChunk {
-  const first = chunk.firstBody[frame], end = chunk.firstBody[frame + 1];
-  return {
-    times: chunk.times.subarray(frame, frame + 1),
-    floors: chunk.floors.subarray(4 * frame, 4 * frame + 4),
-    firstBody: Uint32Array.of(0, end - first),
-    ids: chunk.ids.slice(first, end),
-    bodies: chunk.bodies.subarray(BODY_STRIDE * first, BODY_STRIDE * end),
-    sensor: chunk.sensor,
-  };
-}
-
 function retargeterFor({ rig, options, rigByPerson }: ResolvedSettings): Retargeter {
   return new Retargeter(rig, options, {}, rigByPerson);
 }
 
-/** Live frames in, feeds of poses and of the room out. It reads no clock: `now` is milliseconds since 1970, and never goes back. */
+/**
+ * Live frames in, feeds of poses and of the room out. It reads no clock: `now` is milliseconds since 1970, and never goes
+ * back.
+ */
 export class Stage {
   readonly roomFeed: RoomFeed = new RoomFeed();
   readonly room: StageRoom = new StageRoom(this.roomFeed);
-  readonly #feed: Feed;
-  #sink: EventSink;
-  #link: StageLink | undefined;
-  readonly #timeline = new Timeline();
-  readonly #presence = new Presence();
-  readonly #senders = new Senders();
-  /** The latest warning on each topic. */
-  readonly #warnings = new Map<string, Warning>();
-  #resolved: ResolvedSettings;
   /** The normalized skeleton that its poses are also fitted to, for whoever forwards them. */
   normalization: Normalization | undefined;
   /** Frames have been posted to it, on this instance or another. */
   hasBeenLive = false;
+
+  readonly #intake = new Intake((time, now) => this.#switchSource(time, now));
+  readonly #feed: Feed;
+  #sink: EventSink;
+  #link: StageLink | undefined;
+  /** The latest warning on each topic. */
+  readonly #warnings = new Map<string, Warning>();
+  #resolved: ResolvedSettings;
   #retargeter: Retargeter;
   #scenePlayer: ScenePlayer | undefined;
   /**
-   * A scene's frames go by `now` and capture's by the timeline. `offset`, in seconds, joins the two, so that time never
-   * goes back.
+   * The last frame that was sent. A scene's frames go by `now` and capture's by the timeline: `offset`, in seconds, joins
+   * the two, so that time never goes back. `ofScene` is undefined if another copy of the stage sent it.
    */
   #sent: { time: number; offset: number; ofScene?: boolean } = { time: 0, offset: 0, ofScene: false };
-  /** The source whose people and floor the retargeter has learnt. */
-  #retargeterSource: Source | undefined;
-  /** The source that is playing now. */
-  #source: Source | null = null;
   #people: string[] = [];
   #inView: string[] = [];
   #posedAt = -Infinity;
   #camera: StageCamera | undefined;
-  #replay: Replay | undefined;
   #recording: string | null = null;
-  #frames = 0;
-  #droppedFrames = 0;
   #lastStatus = { key: "", at: -Infinity };
 
   constructor(readonly name: string, resolved: ResolvedSettings, now: number) {
@@ -172,7 +131,7 @@ export class Stage {
     }
     this.#resolved = resolved;
     this.#sink.cast(this.#cast(), now);
-    if (before && !scene) this.#send({ time: this.#timeline.interrupt(now), poses: [] }, {}, now);
+    if (before && !scene) this.#send({ time: this.#intake.interrupt(now), poses: [] }, {}, now);
   }
 
   setCamera(camera: StageCamera | undefined, now: number): void {
@@ -181,45 +140,31 @@ export class Stage {
   }
 
   heartbeat(now: number): void {
-    this.#presence.recordPost(now, false);
+    this.#intake.heartbeat(now);
     this.#sendStatus(now);
   }
 
   /** Plays one frame, unless it is stale or another source or sender has the stage. */
-  play({ source, chunk, frame, origin, continues, receivedAt }: IncomingFrame, now: number): PlayResult | undefined {
-    if (source === "live") {
-      this.hasBeenLive = true;
-      this.#presence.recordPost(now, true);
-    }
-    const mayPlay = this.#presence.mayPlay(source, this.#replay !== undefined, now);
-    if (mayPlay && source !== this.#retargeterSource) this.#switchSource(source, now);
-    const heard = oneFrame(chunk, frame), arrival = { time: chunk.times[frame], origin, continues };
-    const sender = mayPlay ? this.#senderOf(source, heard, arrival, now) : undefined;
-    const time = sender && this.#timeline.assignTime(arrival, now);
-    if (!sender || time === undefined) {
-      if (source === "live") this.#droppedFrames++;
-      return undefined;
-    }
-    const { settings } = this.#resolved;
-    this.#retargeter.normalization = this.normalization;
-    this.#retargeter.floor.fix(placementFor(source, settings)?.floor);
-    const sensed = { ...heard, times: Float64Array.of(time) },
-      [solved] = this.#retargeter.push(sensed),
-      scenePlayer = this.#scenePlayer;
-    const skeletons = this.#retargeter.sensedSkeletons();
-    scenePlayer?.people.see(this.#retargeter.neutralPoses());
-    const sent = scenePlayer
-      ? finish(this.#sendSceneFrame(scenePlayer, { skeletons, receivedAt }, now))
-      : this.#send(solved, { skeletons, receivedAt }, now);
-    this.room.see(this.#retargeter.lastTracked!, source, settings, scenePlayer ? 0 : this.#sent.offset, now);
-    this.#presence.recordPlayed(time, now);
-    this.#source = source;
-    this.#people = solved.poses.map((pose) => pose.id);
-    this.#frames++;
-    this.#inView = this.#retargeter.lastTracked!.everyone.map(({ id }) => id);
+  play(incoming: IncomingFrame, now: number): PlayResult | undefined {
+    this.hasBeenLive ||= incoming.source === "live";
+    const admitted = this.#intake.admit(incoming, now);
+    if (!admitted) return undefined;
+    const { source, sensed } = admitted, { settings } = this.#resolved;
+    const retargeter = this.#retargeter, scenePlayer = this.#scenePlayer;
+    retargeter.normalization = this.normalization;
+    retargeter.floor.fix(sensorPoseFor(source, settings)?.floor);
+    const [solved] = retargeter.push(sensed), tracked = retargeter.lastTracked!;
+    const extras = { skeletons: retargeter.sensedSkeletons(), receivedAt: incoming.receivedAt };
+    scenePlayer?.people.see(retargeter.neutralPoses());
+    const sent = scenePlayer ? finish(this.#sendSceneFrame(scenePlayer, extras, now)) : this.#send(solved, extras, now);
+    this.room.see(tracked, source, settings, scenePlayer ? 0 : this.#sent.offset, now);
+
+    this.#intake.recordPlayed(admitted, now);
+    this.#people = solved.poses.map(({ id }) => id);
+    this.#inView = tracked.everyone.map(({ id }) => id);
     if (this.#people.length > 0) this.#posedAt = now;
     this.#sendStatus(now);
-    return { source, sender, simulated: this.#isSimulated(source), sensed, solved: sent };
+    return { ...admitted, solved: sent };
   }
 
   /** Makes the scene's next frame, if one is due. Call it at `scenePlayer.due` for as long as anyone is watching. */
@@ -229,9 +174,9 @@ export class Stage {
 
   /** Call as a replay begins, each time that it starts again, and with undefined when it is over. */
   setReplay(replay: Replay | undefined, now: number): void {
-    if (this.#source !== null && (replay === undefined || this.#replay === undefined)) this.#clearPeople(now);
-    this.#replay = replay;
-    this.#retargeterSource = undefined;
+    const startsAgain = replay !== undefined && this.#intake.replay !== undefined;
+    if (this.#intake.playing !== null && !startsAgain) this.#clearPeople(now);
+    this.#intake.setReplay(replay);
     this.#sendStatus(now);
   }
 
@@ -248,14 +193,14 @@ export class Stage {
 
   /** What is wrong with the way that frames are being posted. */
   senderWarning(now: number): Warning | undefined {
-    return this.#senders.warning(now);
+    return this.#intake.senderWarning(now);
   }
 
   /** Call several times a second: notices that frames have stopped, and keeps the heartbeat. */
   tick(now: number): void {
-    this.#senders.tick(now);
+    this.#intake.tick(now);
     this.warn("senders", this.senderWarning(now));
-    if (this.#source !== null && !this.#presence.isPlaying(now)) this.#clearPeople(now);
+    if (this.#intake.hasStalled(now)) this.#clearPeople(now);
     this.#sendStatus(now);
   }
 
@@ -285,9 +230,9 @@ export class Stage {
 
   /** Whether nobody would notice if the stage were closed now and made again on its next use, settings aside. */
   isUnused(now: number): boolean {
-    const quiet = this.#source === null && this.#presence.bridge(now) === "absent" &&
-      this.viewers + this.room.sink.listeners === 0;
-    return quiet && this.totalViewers === 0 && !this.#recording && !this.#replay && !this.#camera;
+    const isSilent = this.#intake.playing === null && this.#intake.bridge(now) === "absent" && !this.#intake.replay;
+    const isWatched = this.viewers + this.totalViewers + this.room.sink.listeners > 0;
+    return isSilent && !isWatched && !this.#recording && !this.#camera;
   }
 
   status(now: number): StageStatus {
@@ -297,7 +242,8 @@ export class Stage {
 
   /** The status of this copy of the stage, counting only this instance's viewers. */
   ownStatus(now: number): StageStatus {
-    const bridge = this.#presence.bridge(now), source = this.#source, { summary } = this.#retargeter;
+    const { source, simulated, bridge, fps, frames, droppedFrames, replay } = this.#intake.status(now);
+    const { summary } = this.#retargeter;
     const ofScene = this.#scenePlayer ? warningsOf(this.#scenePlayer.scene.summary) : [];
     const warnings = [...this.#warnings.values(), ...warningsOf(summary), ...ofScene];
     if (source !== null && now - this.#posedAt > DROPOUT_MS) {
@@ -307,36 +253,25 @@ export class Stage {
     return {
       state: source === null ? idle : this.#people.length > 0 ? "tracking" : "nobody",
       source,
-      simulated: this.#isSimulated(source),
+      simulated,
       bridge,
       people: this.#people,
       inView: this.#inView,
-      fps: source === null ? 0 : this.#presence.fps,
+      fps,
       floor: summary.floor,
       backend: this.#retargeter.header.backend,
       viewers: this.viewers,
-      frames: this.#frames,
-      droppedFrames: this.#droppedFrames,
+      frames,
+      droppedFrames,
       droppedPoses: this.#feed.droppedPoses + this.roomFeed.droppedFrames,
       recording: this.#recording,
-      replay: this.#replay?.name ?? null,
-      ...listWarnings([...new Map(warnings.map((warning) => [warning.message, warning])).values()]),
+      replay,
+      ...listWarnings(new WarningSet(warnings).all),
     };
   }
 
   info(now: number): StageInfo {
     return { name: this.name, ...this.#resolved.settings, status: this.status(now) };
-  }
-
-  #isSimulated(source: Source | null): boolean {
-    return source === "demo" || (source === "replay" && this.#replay?.simulated === true);
-  }
-
-  #senderOf(source: Source, chunk: FrameChunk, { origin, continues }: Arrival, now: number): Sender | undefined {
-    if (source === "live") {
-      return this.#senders.admit({ chunk, timed: origin.timed, continues, at: now }, origin.source);
-    }
-    return { id: source === "replay" ? `replay ${this.#replay?.name}` : source, standing: "accepted" };
   }
 
   #cast(): Cast {
@@ -377,30 +312,29 @@ export class Stage {
   }
 
   /** Another source is another sensor: its floor, origin and people have nothing to do with the last one's. */
-  #switchSource(source: Source, now: number): void {
-    if (this.#frames > 0) this.#retargeter = retargeterFor(this.#resolved);
-    this.#retargeterSource = source;
-    this.room.empty(now, this.#timeline.interrupt(now));
+  #switchSource(time: number, now: number): void {
+    if (this.#intake.frames > 0) this.#retargeter = retargeterFor(this.#resolved);
+    this.room.empty(now, time);
   }
 
   /** Tells viewers that nobody is there, or they would be left with a frozen person. */
   #clearPeople(now: number): void {
-    const frame = { time: this.#timeline.interrupt(now), poses: [] };
+    const frame = { time: this.#intake.stop(now), poses: [] };
     if (this.#scenePlayer) this.#scenePlayer.people.see([]);
     else if (this.#people.length > 0) this.#send(frame, {}, now);
     this.room.empty(now, frame.time);
-    this.#source = null;
     this.#people = this.#inView = [];
   }
 
   #sendStatus(now: number): void {
+    const { playing, replay } = this.#intake;
     const key = JSON.stringify([
-      this.#source,
-      this.#presence.bridge(now),
+      playing,
+      this.#intake.bridge(now),
       this.#people,
       this.#inView,
       this.#recording,
-      this.#replay,
+      replay,
     ]);
     if (key === this.#lastStatus.key && now - this.#lastStatus.at < HEARTBEAT_MS) return;
     this.#lastStatus = { key, at: now };

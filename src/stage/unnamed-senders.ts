@@ -6,10 +6,10 @@ const MAX_STREAMS = 8;
 /** A stream that this many posts have passed over, none contradicting it, is where their own sender was before a jump. */
 const MAX_PASSES = 3;
 /**
- * Metres that a stream's joints may move in a frame, on average: `least` and `growth` times its recent stride, up to
- * `most`, which is 3 m/s. `kept` is how much of a stride still counts as recent a frame later.
+ * Metres that a stream's joints may move in a frame, on average: `min` plus `growth` times its recent movement, up to
+ * `max`, which is 3 m/s. `kept` is how much of a frame's movement still counts as recent a frame later.
  */
-const STRIDE = { least: 0.02, growth: 2, most: 0.1, kept: 0.8 };
+const MOVEMENT = { min: 0.02, growth: 2, max: 0.1, kept: 0.8 };
 /**
  * Each return to an earlier stream adds to the evidence for two senders, which fades with every frame. It takes 4
  * returns in a row across a contradiction, or 18 without one, since a single sensor can flicker between two poses.
@@ -28,7 +28,7 @@ export interface Sender {
 interface Stream {
   sender: Sender;
   last: HeardFrame;
-  stride: number;
+  movement: number;
   /** Posts since its last frame. */
   passes: number;
 }
@@ -49,7 +49,7 @@ export class UnnamedSenders {
     const latest = this.#latest, known = this.#streamOf(frame), stream = known ?? this.#begin(frame);
     this.#evidence *= EVIDENCE.kept;
     if (known && latest && known !== latest && this.#streams.includes(latest)) this.#weigh(known, latest, frame);
-    stream.stride = Math.max(STRIDE.kept * stream.stride, continuity(stream.last, frame).stride);
+    stream.movement = Math.max(MOVEMENT.kept * stream.movement, continuity(stream.last, frame).movement);
     stream.last = frame;
     this.#latest = stream;
     if (!frame.continues) this.#passOverOthers(stream);
@@ -75,9 +75,9 @@ export class UnnamedSenders {
       .sort((a, b) => a.distance - b.distance || b.stream.last.at - a.stream.last.at);
     // Between known rivals, a frame that only one of them can have sent is that one's, however abrupt.
     if (this.#isContested && possible.length === 1) return possible[0].stream;
-    const reach = ({ stride }: Stream): number =>
-      this.#isContested ? STRIDE.most : Math.min(STRIDE.least + STRIDE.growth * stride, STRIDE.most);
-    return possible.find(({ stream, isAbrupt, stride }) => !isAbrupt && stride <= reach(stream))?.stream;
+    const reach = ({ movement }: Stream): number =>
+      this.#isContested ? MOVEMENT.max : Math.min(MOVEMENT.min + MOVEMENT.growth * movement, MOVEMENT.max);
+    return possible.find(({ stream, isAbrupt, movement }) => !isAbrupt && movement <= reach(stream))?.stream;
   }
 
   #begin(frame: HeardFrame): Stream {
@@ -89,7 +89,7 @@ export class UnnamedSenders {
       sender: isSame ? { id: latest.sender.id, standing } : this.#newSender(standing),
       last: frame,
       // Unknown as yet.
-      stride: STRIDE.most,
+      movement: MOVEMENT.max,
       passes: 0,
     };
     if (this.#streams.length === MAX_STREAMS) {

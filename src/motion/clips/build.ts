@@ -1,6 +1,6 @@
 // Turns motion that is a function of time into a clip, at the lowest rate that keeps it.
 import { quote } from "../../errors.ts";
-import { KEY_GROUPS, KEY_ROOT } from "../../kernels/blend-layout.ts";
+import { KEY_CONTACTS, KEY_GROUPS, KEY_ROOT } from "../../kernels/blend-layout.ts";
 import { DEGREE } from "../../math/scalar.ts";
 import { HUMAN_BONES } from "../../pose/humanoid.ts";
 import { boneCountOf, type Clip, keyStride, MAX_CLIP_SECONDS, MAX_KEYS, MAX_VALUES, rotationAt } from "./clip.ts";
@@ -81,11 +81,15 @@ function faultAt(motion: Motion, kept: Samples, place: number, truth: Samples, p
   }
 }
 
+/** Whether the root and the rotations hardly change from `key` to the next. */
 function isSmallStep(keys: Float32Array, key: number, stride: number): boolean {
-  for (let at = key * stride; at < (key + 1) * stride; at += at === key * stride + 3 ? KEY_GROUPS - 3 : 1) {
-    if (Math.abs(keys[at + stride] - keys[at]) > SMALL_STEP) return false;
-  }
-  return true;
+  const isSmall = (from: number, to: number): boolean => {
+    for (let at = key * stride + from; at < key * stride + to; at++) {
+      if (Math.abs(keys[at + stride] - keys[at]) > SMALL_STEP) return false;
+    }
+    return true;
+  };
+  return isSmall(KEY_ROOT, KEY_CONTACTS) && isSmall(KEY_GROUPS, stride);
 }
 
 /** Probes the source's own keys that fall between ours, and the thirds of every step: the middle of an S is exact. */
@@ -137,8 +141,8 @@ export function buildClips(motions: readonly Motion[], warn: Warn = () => {}): C
   }
   return plans.map(({ motion, cost, steps }) => {
     for (;; steps *= 2) {
-      const samples = sampleEvenly(motion, steps),
-        fault = steps > 0 && !motion.rate && firstFault(motion, samples, steps);
+      const samples = sampleEvenly(motion, steps);
+      const fault = steps > 0 && !motion.rate && firstFault(motion, samples, steps);
       if (!fault) return clipOf(motion, samples, steps);
       const rate = steps / motion.duration;
       if (2 * rate > 1.001 * MAX_RATE || steps * cost > spare) {

@@ -10,7 +10,7 @@ import type { Vec3 } from "../../math/vec3.ts";
 import type { Bvh } from "../../rig/bvh.ts";
 import type { Channel } from "./channel.ts";
 import { MAX_KEYS } from "./clip.ts";
-import { floorAlong, rowsOf, SURVEYED_FRAMES } from "./floor.ts";
+import { floorAlong, footingOffsets, SURVEYED_FRAMES } from "./floor.ts";
 import { invalidClip, type Motion, type Samples, type Warn } from "./motion.ts";
 import type { ClipSource, ClipSpace } from "./nodes.ts";
 import { withSavedPose } from "./saved-pose.ts";
@@ -66,9 +66,9 @@ export function bvhChannels(bvh: Bvh): Channel[] {
  * that axis up, or lying down. Only the floor that its feet are on tells which.
  */
 function orientationOf({ rest, rig }: ClipSource, footings: Float32Array, warn: Warn): Quat {
-  const rows = rowsOf(footings), asWritten = quat.invert(rest.facing);
-  const ups = rows.map((row) => quat.rotate(quat.read(footings, row + N.FOOTING_HIPS), vec3.Y)),
-    up = ups.reduce(vec3.add);
+  const rows = footingOffsets(footings), asWritten = quat.invert(rest.facing);
+  const ups = rows.map((row) => quat.rotate(quat.read(footings, row + N.FOOTING_HIPS), vec3.Y));
+  const up = ups.reduce(vec3.add);
   // A skeleton that rests along Z, as Blender's do, may move Z-up too, or be stood up by its root's rotation.
   const standUp = quat.multiply(rest.rotation("hips"), quat.invert(rest.rest[rig.bones.hips!].rotation));
   const restUp = quat.rotate(quat.invert(standUp), vec3.Y), axis = vec3.nearestAxis(up);
@@ -79,7 +79,7 @@ function orientationOf({ rest, rig }: ClipSource, footings: Float32Array, warn: 
 
   const fromFloor = (direction: Vec3): number => Math.abs(floorAlong(direction, footings) - USUAL_ANKLE);
   const [standing, lying] = [axis, vec3.Y].map(fromFloor), isUpright = standing < ON_FLOOR && standing < lying;
-  if (standing < ON_FLOOR === lying < ON_FLOOR) {
+  if ((standing < ON_FLOOR) === (lying < ON_FLOOR)) {
     const name = `${axis.includes(-1) ? "-" : "+"}${"XYZ"[axis.findIndex((value) => value !== 0)]}`;
     warn(
       `The BVH's body stays along ${name}, and its floor does not show which way is up. It was taken to be ` +
@@ -90,13 +90,13 @@ function orientationOf({ rest, rig }: ClipSource, footings: Float32Array, warn: 
   return isUpright ? quat.fromTo(axis, vec3.Y) : asWritten;
 }
 
-function placementOf(bvh: Bvh, source: ClipSource, name: string, channels: readonly Channel[], warn: Warn): ClipSpace {
+function spaceOf(bvh: Bvh, source: ClipSource, name: string, channels: readonly Channel[], warn: Warn): ClipSpace {
   const count = Math.min(bvh.frameCount, SURVEYED_FRAMES);
   const times = Float64Array.from({ length: count }, (_, i) => Math.floor(i * bvh.frameCount / count) * bvh.frameTime);
   const sample = (toNeutral: Quat): Samples =>
     source.motion(name, channels, { toNeutral, origin: vec3.ZERO }).sample(times);
-  const toNeutral = orientationOf(source, sample(quat.IDENTITY).feet!.footings, warn),
-    { keys, feet } = sample(toNeutral);
+  const toNeutral = orientationOf(source, sample(quat.IDENTITY).feet!.footings, warn);
+  const { keys, feet } = sample(toNeutral);
   return { toNeutral, origin: [keys[KEY_ROOT], floorAlong(vec3.Y, feet!.footings), keys[KEY_ROOT + 2]] };
 }
 
@@ -112,7 +112,7 @@ export function bvhMotion(bvh: Bvh, source: ClipSource, name: string, keepsOrigi
     throw invalidClip(`The BVH's Frame Time is ${bvh.frameTime}: give seconds, at least ${MIN_STEP}.`);
   }
   const channels = withSavedPose(source.rig.nodes, bvhChannels(bvh));
-  const { toNeutral, origin } = placementOf(bvh, source, name, channels, warn);
+  const { toNeutral, origin } = spaceOf(bvh, source, name, channels, warn);
   const motion = source.motion(name, channels, { toNeutral, origin: keepsOrigin ? [0, origin[1], 0] : origin });
   return bvh.frameTime >= MIN_STEP && bvh.frameTime <= MAX_CAPTURE_STEP
     ? { ...motion, rate: 1 / bvh.frameTime }

@@ -3,6 +3,7 @@ import * as B from "../../kernels/blend-layout.ts";
 import * as L from "../../kernels/layout.ts";
 import * as quat from "../../math/quat.ts";
 import { clamp } from "../../math/scalar.ts";
+import { SAME_SECONDS } from "../../math/time.ts";
 import { type PoseChunk, poseFloats } from "../../pose/chunk.ts";
 import { BODY_BONES, BONE_PARENTS, HUMAN_BONES } from "../../pose/humanoid.ts";
 import type { FingerRange } from "../../rig/fingers.ts";
@@ -12,8 +13,6 @@ import type { Motion, Samples } from "./motion.ts";
 
 /** The sensor's own rate. Its frames come unevenly, and a clip's keys may not. */
 const RATE = 30;
-/** Times this close are the same instant: files round theirs to the millisecond or better. */
-const SAME_SECONDS = 0.0005;
 const PARENTS = BODY_BONES.map((bone) => HUMAN_BONES.indexOf(BONE_PARENTS[bone]!));
 
 /**

@@ -24,7 +24,7 @@ export interface Channel extends Keys {
 }
 
 /** A time this near a key is on it: files keep theirs as float32, or to a few decimals. */
-const SAME_SECONDS = 2e-5;
+const ON_KEY_SECONDS = 2e-5;
 
 /** The last key at or before `time`, or the first key. */
 export function keyAt(times: ArrayLike<number>, time: number): number {
@@ -70,8 +70,9 @@ function writeValue(
   at: number,
 ): void {
   const cubic = interpolation === "CUBICSPLINE", from = (cubic ? 3 * key + 1 : key) * size;
-  if (t === 0 || interpolation === "STEP") { for (let c = 0; c < size; c++) out[at + c] = values[from + c]; }
-  else if (cubic) {
+  if (t === 0 || interpolation === "STEP") {
+    for (let c = 0; c < size; c++) out[at + c] = values[from + c];
+  } else if (cubic) {
     const span = times[key + 1] - times[key], s = 1 - t;
     for (let c = 0, i = from; c < size; c++, i++) {
       const start = values[i], leaving = values[i + size], arriving = values[i + 2 * size], end = values[i + 3 * size];
@@ -80,10 +81,11 @@ function writeValue(
     }
   } else {
     const ease = eases?.[key], progress = !ease ? t : ease === "step" ? 0 : EASES[ease](t);
-    if (size === 4) writeSlerp(values, from, progress, out, at);
-    else {for (let i = from; i < from + size; i++) {
-        out[at + i - from] = values[i] + (values[i + size] - values[i]) * progress;
-      }}
+    if (size === 4) {
+      writeSlerp(values, from, progress, out, at);
+    } else {
+      for (let c = 0, i = from; c < size; c++, i++) out[at + c] = values[i] + (values[i + size] - values[i]) * progress;
+    }
   }
   if (size === 4) normalizeAt(out, at);
 }
@@ -119,9 +121,9 @@ export class KeyCursor {
   #find(keyTimes: ArrayLike<number>, times: Float64Array): void {
     let onEveryKey = true;
     for (let i = 0, key = -1; i < times.length; i++) {
-      const latest = times[i] + SAME_SECONDS, isNext = keyTimes[key + 1] <= latest && !(keyTimes[key + 2] <= latest);
+      const latest = times[i] + ON_KEY_SECONDS, isNext = keyTimes[key + 1] <= latest && !(keyTimes[key + 2] <= latest);
       key = this.#keys[i] = isNext ? key + 1 : keyAt(keyTimes, latest);
-      this.#progress[i] = times[i] - keyTimes[key] < SAME_SECONDS ? 0 : progressAt(keyTimes, key, times[i]);
+      this.#progress[i] = times[i] - keyTimes[key] < ON_KEY_SECONDS ? 0 : progressAt(keyTimes, key, times[i]);
       onEveryKey &&= this.#progress[i] === 0 && key === this.#keys[0] + i;
     }
     this.#found = { keyTimes, times, onEveryKey };

@@ -1,7 +1,6 @@
-import { PosewireError, quote } from "../../errors.ts";
 import { buildClips } from "./build.ts";
 import type { Clip } from "./clip.ts";
-import { chooseMotions, type LoadClipsOptions, readMotions } from "./load.ts";
+import { chooseMotions, type LoadClipsOptions, namingClipFile, readMotions } from "./load.ts";
 import type { Motion, Warn } from "./motion.ts";
 
 /** What a step gave, and what it warned of. */
@@ -35,17 +34,12 @@ export class ClipFile {
 
   /** As `loadClips` gives them. */
   clips(only?: string, warn: Warn = () => {}): Clip[] {
-    try {
+    return namingClipFile(this.#options.name, () => {
       const motions = this.#motions ??= keep((onWarning) => readMotions(this.#bytes, { ...this.#options, onWarning }));
       const clips = this.#clips.get(only) ?? keep((warn) => buildClips(chooseMotions(motions.result, only), warn));
       this.#clips.set(only, clips);
       for (const warning of [...motions.warnings, ...clips.warnings]) warn(...warning);
       return clips.result;
-    } catch (error) {
-      if (error instanceof PosewireError) {
-        error.message = `Cannot load clips from ${quote(this.#options.name)}. ${error.message}`;
-      }
-      throw error;
-    }
+    });
   }
 }

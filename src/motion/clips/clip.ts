@@ -36,7 +36,7 @@ export const MAX_KEYS = 150_000;
 export const MAX_VALUES = 128;
 
 /** Where a clip's hand is to meet, palm to palm, that of a partner who plays the same clip. Times are seconds. */
-export interface Meeting {
+interface Meeting {
   readonly hand: Side;
   readonly time: number;
   /** Over these spans the hand takes aim at its partner's, and gives that up. */

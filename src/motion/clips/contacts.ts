@@ -7,14 +7,16 @@ import * as B from "../../kernels/blend-layout.ts";
 import * as N from "../../kernels/normalize-layout.ts";
 import { smoothstep } from "../../math/scalar.ts";
 import type { FootMeasures } from "../../rig/proportions.ts";
-import { type Clip, keyStride } from "./clip.ts";
+import { type Clip, keyStride, STANDING_ROOT } from "./clip.ts";
 import { FootCurves } from "./foot-curves.ts";
-import { fadeBetween, falloff, holdDuring, type Span, spansOf } from "./spans.ts";
+import { fadeBetween, falloff, holdDuring, type KeySpan, spansOf } from "./spans.ts";
 
 const { KEY_CONTACTS, KEY_GOALS, KEY_ROOT } = B, { FOOTING_HIPS, FOOTING_STRIDE } = N;
 
-/** Legs a second. A foot stands from when it is slower than the first, and for a moment either side under the second. */
-const STILL_SPEED = 0.12, SETTLING_SPEED = 0.3, SETTLING_SECONDS = 0.1;
+/** Legs a second. A slower foot stands. */
+const STILL_SPEED = 0.12;
+/** So does one that is slower than this, for so many seconds before and after. */
+const SETTLING_SPEED = 0.3, SETTLING_SECONDS = 0.1;
 /** Speeds are taken over this long either way, which is under a key at 30 Hz and quiets faster capture. */
 const SPEED_SECONDS = 0.018;
 /** A foot this near the floor is on it. One that pauses higher up stands on something only if it stays. */
@@ -32,14 +34,14 @@ const FADE_SECONDS = 0.25;
 /** A foot keeps its clearance below the first height, and is left to its leg above the second. */
 const NEAR_FLOOR = 0.15, CLEAR_OF_FLOOR = 0.6;
 
-function meanOver(values: ArrayLike<number>, [first, last]: Span): number {
+function meanOver(values: ArrayLike<number>, [first, last]: KeySpan): number {
   let sum = 0;
   for (let key = first; key <= last; key++) sum += values[key];
   return sum / (last - first + 1);
 }
 
 /** When a point of the foot, whose speed in each step is given, stands still: on the floor or on anything else. */
-function stillSpans({ count, clearance }: FootCurves, speeds: Float32Array, rate: number): Span[] {
+function stillSpans({ count, clearance }: FootCurves, speeds: Float32Array, rate: number): KeySpan[] {
   if (count === 1) return [[0, 0]];
   const marked = new Uint8Array(count), settling = Math.round(SETTLING_SECONDS * rate);
   for (let direction = 1; direction >= -1; direction -= 2) {
@@ -55,7 +57,7 @@ function stillSpans({ count, clearance }: FootCurves, speeds: Float32Array, rate
 }
 
 /** When it bears weight: it stands, or goes along the floor with hardly a stop, as on a treadmill. */
-function downSpans({ count, clearance }: FootCurves, still: readonly Span[], rate: number): Span[] {
+function downSpans({ count, clearance }: FootCurves, still: readonly KeySpan[], rate: number): KeySpan[] {
   const low = new Uint8Array(count), marked = new Uint8Array(count), gap = Math.floor(GAP_SECONDS * rate);
   for (let step = 1; step < count; step++) {
     low[step] = +(clearance[step - 1] < ON_FLOOR / 3 && clearance[step] < ON_FLOOR / 3);
@@ -67,8 +69,8 @@ function downSpans({ count, clearance }: FootCurves, still: readonly Span[], rat
 
 interface Stillness {
   /** When the ankle or the ball stands, and when both do. */
-  readonly still: readonly Span[];
-  readonly flat: readonly Span[];
+  readonly still: readonly KeySpan[];
+  readonly flat: readonly KeySpan[];
   /** For each step: what the foot pivots about, from 0 at the ankle to 1 at the ball. */
   readonly pivots: Float32Array;
 }
@@ -130,7 +132,7 @@ function goalCurves(foot: FootCurves, { still, flat, pivots }: Stillness, rate: 
 }
 
 /** 1 while the foot stands or is near the floor, and 0 well away from both. */
-function contactWeights({ count, clearance }: FootCurves, still: readonly Span[], rate: number): Float32Array {
+function contactWeights({ count, clearance }: FootCurves, still: readonly KeySpan[], rate: number): Float32Array {
   const weights = new Float32Array(count), fade = FADE_SECONDS * rate;
   for (let key = 0; key < count; key++) weights[key] = smoothstep(CLEAR_OF_FLOOR, NEAR_FLOOR, clearance[key]);
   for (const [first, last] of still) {
@@ -150,16 +152,13 @@ export function findFootContacts(clip: Clip, footings: Float32Array, measures: F
   const rate = duration > 0 ? (keyCount - 1) / duration : 0;
   for (let side = 0; side < 2; side++) {
     const foot = new FootCurves(clip, footings, side, measures), stillness = stillnessOf(foot, rate);
-    const terms = goalCurves(foot, stillness, rate),
-      weights = contactWeights(foot, stillness.still, rate),
-      [base] = terms;
+    const terms = goalCurves(foot, stillness, rate), [base] = terms;
+    const weights = contactWeights(foot, stillness.still, rate);
     for (let key = 0; key < keyCount; key++) {
       const row = key * stride, hips = key * FOOTING_STRIDE + FOOTING_HIPS, at = 3 * (foot.start + key);
       const weight = keys[row + KEY_CONTACTS + 2 + side] = weights[foot.start + key];
       if (weight === 0) continue;
-      base[at] -= keys[row + KEY_ROOT],
-        base[at + 1] -= keys[row + KEY_ROOT + 1] + 1,
-        base[at + 2] -= keys[row + KEY_ROOT + 2];
+      for (let c = 0; c < 3; c++) base[at + c] -= keys[row + KEY_ROOT + c] + STANDING_ROOT[c];
       // The hips' axes, weighted.
       const x = footings[hips], y = footings[hips + 1], z = footings[hips + 2], w = footings[hips + 3], k = 2 * weight;
       const xx = weight - k * (y * y + z * z), xy = k * (x * y + w * z), xz = k * (x * z - w * y);

@@ -63,13 +63,13 @@ function unposed(rig: Rig, orients: ReadonlyMap<number, Quat>): Rig | undefined 
 }
 
 /** The file's own origin, with the floor where the ankles mostly come down to. */
-function surveyedPlacement(source: ClipSource, channels: readonly Channel[], toNeutral: Quat): ClipSpace {
+function surveyedSpace(source: ClipSource, channels: readonly Channel[], toNeutral: Quat): ClipSpace {
   const motion = source.motion("", channels, { toNeutral, origin: vec3.ZERO });
   const times = Float64Array.from({ length: SURVEYED_FRAMES }, (_, i) => i * motion.duration / SURVEYED_FRAMES);
   return { toNeutral, origin: [0, floorAlong(vec3.Y, motion.sample(times).feet!.footings), 0] };
 }
 
-export interface FbxClipOptions {
+interface FbxClipOptions {
   readonly stem: string;
   readonly backend: "wasm" | "js" | undefined;
   readonly skeletonIn: (file: GltfFile) => Rig;
@@ -86,5 +86,5 @@ export function fbxMotions(bytes: Uint8Array, { stem, backend, skeletonIn, warn 
   if (rest === saved) return gltfMotions(file, () => source, stem);
   if (!rest) warn(NO_REST_POSE, "no-rest-pose");
   const toNeutral = rest ? source.restPlacement().toNeutral : quat.IDENTITY;
-  return gltfMotions(file, () => source, stem, (channels) => surveyedPlacement(source, channels, toNeutral));
+  return gltfMotions(file, () => source, stem, (channels) => surveyedSpace(source, channels, toNeutral));
 }

@@ -25,7 +25,7 @@ function isLoop({ keys, keyCount, boneCount }: Clip, footings: Float32Array, sid
 /** A loop is laid out three times over, so that a contact across its seam is one contact. */
 export class FootCurves {
   readonly count: number;
-  /** Which of them is the clip's first key. */
+  /** Where the clip's own first key is among these `count`. */
   readonly start: number;
   /** x, y, z for each key: the ankle, and the hips' axis toward this foot with its y dropped. */
   readonly ankle: Float32Array;
@@ -62,7 +62,7 @@ export class FootCurves {
     this.rotate(new Float32Array(3 * count));
   }
 
-  /** Writes, for each step, the foot's rotation in it as the axis times half the angle. */
+  /** For each step, the foot's rotation in it as the axis times half the angle. */
   rotationSteps(): Float32Array {
     const { rotation, count } = this, steps = new Float32Array(3 * count);
     for (let step = 1, at = 4; step < count; step++, at += 4) {

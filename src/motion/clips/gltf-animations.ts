@@ -5,12 +5,13 @@ import { AccessorReader } from "../../gltf/accessors.ts";
 import type { GltfFile } from "../../gltf/file.ts";
 import type { GltfSampler } from "../../gltf/schema.ts";
 import type { RigNode } from "../../rig/rig.ts";
+import { freeName } from "../../text/free-name.ts";
 import type { Channel, Keys } from "./channel.ts";
 
 /** By convention, exporters name a mesh's morph targets here. Anything else in `extras` is ignored. */
 const namedTargetsSchema = z.object({ extras: z.object({ targetNames: z.array(z.string()) }) });
 
-export interface GltfAnimation {
+interface GltfAnimation {
   /** Unique in the file. */
   readonly name: string;
   readonly channels: readonly Channel[];
@@ -67,8 +68,7 @@ export function readAnimations(file: GltfFile, nodes: readonly RigNode[], defaul
       }
     });
     const given = animation.name || (animations.length > 1 ? `${defaultName}-${a}` : defaultName);
-    let name = given;
-    for (let copy = 2; names.has(name); copy++) name = `${given}-${copy}`;
+    const name = freeName(given, (taken) => names.has(taken), "-");
     names.add(name);
     return { name, channels: [...channels.values()], weights };
   });

@@ -33,13 +33,13 @@ function fewEnough(weights: ReadonlyMap<string, Keys>): [string, Keys][] {
 
 /**
  * `findSource` is not called for a VRMA of expressions alone. A VRMA's animation is named after its file, `stem`.
- * Without `placementOf`, the motion happens where the skeleton rests.
+ * Without `spaceOf`, the motion happens where the skeleton rests.
  */
 export function gltfMotions(
   file: GltfFile,
   findSource: () => ClipSource,
   stem: string,
-  placementOf?: (channels: readonly Channel[]) => ClipSpace,
+  spaceOf?: (channels: readonly Channel[]) => ClipSpace,
 ): Motion[] {
   const { animations, extensions } = parseOrRefuse(vrmaSchema, file.json, "invalid-clip", "glTF field");
   if (animations.length === 0) {
@@ -61,7 +61,7 @@ export function gltfMotions(
       return node === undefined ? [] : [{ ...channel, node }];
     });
     const channels = withSavedPose(source?.rig.nodes ?? [], onRig);
-    const body = source?.motion(name, channels, placementOf?.(channels) ?? source.restPlacement()) ??
+    const body = source?.motion(name, channels, spaceOf?.(channels) ?? source.restPlacement()) ??
       motionOf({ name, duration: 0, at: () => ({ rotations: {} }) });
     const sampleValue = (keys: Keys, times: Float64Array): Float32Array =>
       Float32Array.from(times, (time) => vrma ? clamp(sampleKeys(keys, time)[0], 0, 1) : sampleKeys(keys, time)[0]);

@@ -56,7 +56,7 @@ export function chooseMotions(all: readonly Motion[], only: string | undefined):
   throw new PosewireError("unknown-clip", `There is no clip ${quote(only)}: choose from ${names}.`);
 }
 
-/** A clip in a scene or an upload has no bone map. */
+/** The remedy for missing bones. A clip in a scene or an upload has no bone map to correct them with. */
 const byRenaming = (): string => "Name the bones as Mixamo or VRM does, and export the clip again.";
 
 function motionsIn(bytes: Uint8Array, options: LoadClipsOptions): readonly Motion[] {
@@ -107,12 +107,16 @@ export const readMotions = (bytes: Uint8Array, options: LoadClipsOptions): reado
  * `invalid-clip`, `unknown-clip`, `missing-buffer`, or as the readers of rigs, FBX and frames do.
  */
 export function loadClips(bytes: Uint8Array, options: LoadClipsOptions): Clip[] {
+  const { name, only, onWarning } = options;
+  return namingClipFile(name, () => buildClips(chooseMotions(readMotions(bytes, options), only), onWarning));
+}
+
+/** Puts the file's name before whatever `load` refuses. */
+export function namingClipFile(name: string, load: () => Clip[]): Clip[] {
   try {
-    return buildClips(chooseMotions(readMotions(bytes, options), options.only), options.onWarning);
+    return load();
   } catch (error) {
-    if (error instanceof PosewireError) {
-      error.message = `Cannot load clips from ${quote(options.name)}. ${error.message}`;
-    }
+    if (error instanceof PosewireError) error.message = `Cannot load clips from ${quote(name)}. ${error.message}`;
     throw error;
   }
 }

@@ -19,8 +19,8 @@ export function mirrorClip(clip: Clip): Clip {
     for (let i = 0; i < 4; i++) keys[key + B.KEY_CONTACTS + i] = from[key + B.KEY_CONTACTS + (i ^ 1)];
     for (let i = 0; i < GOAL_STRIDE; i++) {
       // A position's x changes sign, and an axis's y and z.
-      const isX = i % 6 < 2;
-      keys[key + B.KEY_GOALS + i] = (isX === i < GOAL_ROTATION ? -1 : 1) * from[key + B.KEY_GOALS + (i ^ 1)];
+      const isX = i % 6 < 2, isPosition = i < GOAL_ROTATION;
+      keys[key + B.KEY_GOALS + i] = (isX === isPosition ? -1 : 1) * from[key + B.KEY_GOALS + (i ^ 1)];
     }
     for (let bone = 0; bone < boneCount; bone++) {
       const to = key + rotationAt(bone), at = key + rotationAt(OPPOSITES[bone]);

@@ -95,7 +95,7 @@ export class ClipSource {
   }
 
   /** Channels that move no humanoid bone are left out. */
-  motion(name: string, all: readonly Channel[], placement: ClipSpace): Motion {
+  motion(name: string, all: readonly Channel[], space: ClipSpace): Motion {
     const { nodes, bones } = this.rig, channels = all.filter(({ node }) => this.#places.has(node));
     const keyedBones = this.#keyedBones(channels), thighs = [bones.leftUpperLeg!, bones.rightUpperLeg!];
     // The root is between the thighs, which need not hang from the hips.
@@ -111,14 +111,14 @@ export class ClipSource {
       keysRoot: channels.some(({ node, path }) =>
         aboveRoot[node] && (path === "translation" || !movers.includes(node))
       ),
-      sample: (times) => this.#sample(name, channels, placement, boneCountOf(keyedBones), times),
+      sample: (times) => this.#sample(name, channels, space, boneCountOf(keyedBones), times),
     };
   }
 
   /** A bone is keyed if any node turns on the way to it from its humanoid parent, or its loose far end moves. */
   #keyedBones(channels: readonly Channel[]): Uint8Array {
-    const { nodes, bones } = this.rig,
-      turning = new Set(channels.flatMap(({ node, path }) => path === "rotation" ? node : []));
+    const { nodes, bones } = this.rig;
+    const turning = new Set(channels.flatMap(({ node, path }) => path === "rotation" ? node : []));
     // For each node, the nearest one at or above it that turns.
     const turnedBy: number[] = [];
     nodes.forEach(({ parent }, node) => turnedBy[node] = turning.has(node) ? node : turnedBy[parent]);
@@ -134,14 +134,14 @@ export class ClipSource {
   }
 
   /** Fills in the kernel's tables. The channels' tracks follow the nodes' rest values; this returns where each starts. */
-  #describe({ nodes, boneFloats, tracks }: NormalizeJob, channels: readonly Channel[], placement: ClipSpace): number[] {
+  #describe({ nodes, boneFloats, tracks }: NormalizeJob, channels: readonly Channel[], space: ClipSpace): number[] {
     const describe = (place: number, parent: number, translation: Vec3, rotation: Quat, scale: Vec3): void => {
       const at = place * REST_LENGTH;
       nodes.set([parent, at, 0, at + 3, 0, at + 7, 0], place * N.NODE_STRIDE);
       tracks.set(translation, at), tracks.set(rotation, at + 3), tracks.set(scale, at + 7);
     };
     const perLeg = 1 / this.rest.legLength;
-    describe(0, -1, vec3.scale(placement.origin, -1), placement.toNeutral, [perLeg, perLeg, perLeg]);
+    describe(0, -1, vec3.scale(space.origin, -1), space.toNeutral, [perLeg, perLeg, perLeg]);
     for (const [node, place] of this.#places) {
       const { parent, translation, rotation, scale } = this.#skeleton.nodes[node];
       describe(place, this.#places.get(parent) ?? 0, translation, rotation, scale);
@@ -157,7 +157,7 @@ export class ClipSource {
   #sample(
     name: string,
     channels: readonly Channel[],
-    placement: ClipSpace,
+    space: ClipSpace,
     boneCount: number,
     times: Float64Array,
   ): Samples {
@@ -166,16 +166,14 @@ export class ClipSource {
     const trackLength = nodeCount * REST_LENGTH + 4 * N.NORMALIZE_FRAMES * channels.length;
     const groups = boneCount > BODY_BONES.length ? ALL_GROUPS : BODY_GROUPS;
     const job = startNormalizing(this.#backend, nodeCount, trackLength, groups);
-    const starts = this.#describe(job, channels, placement), cursor = new KeyCursor(N.NORMALIZE_FRAMES);
+    const starts = this.#describe(job, channels, space), cursor = new KeyCursor(N.NORMALIZE_FRAMES);
     for (let from = 0; from < times.length; from += N.NORMALIZE_FRAMES) {
       const block = times.subarray(from, from + N.NORMALIZE_FRAMES), count = block.length;
       for (let i = 0; i < channels.length; i++) cursor.write(channels[i], block, job.tracks, starts[i]);
       const isFinite = job.run(count), made = job.keys.subarray(stride, (count + 1) * stride);
       if (!isFinite) {
-        throw tooLarge(
-          name,
-          block[Math.floor(made.findIndex((n) => !Number.isFinite(n)) / stride)] ?? block[0],
-        );
+        const frame = Math.floor(made.findIndex((n) => !Number.isFinite(n)) / stride);
+        throw tooLarge(name, block[frame] ?? block[0]);
       }
       keys.set(made, from * stride);
       footings.set(job.footings.subarray(0, count * N.FOOTING_STRIDE), from * N.FOOTING_STRIDE);

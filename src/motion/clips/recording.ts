@@ -18,7 +18,11 @@ const SLICE_BYTES = 1 << 20;
 /** One person's chunks, as one. */
 function joined(chunks: readonly PoseChunk[]): PoseChunk {
   const times = chunks.flatMap((chunk) => Array.from(chunk.times)), rows = new Float32Array(times.length * POSE_STRIDE);
-  chunks.reduce((at, chunk) => (rows.set(chunk.rows, at), at + chunk.rows.length), 0);
+  let at = 0;
+  for (const chunk of chunks) {
+    rows.set(chunk.rows, at);
+    at += chunk.rows.length;
+  }
   return { ...chunks[0], times, rows, count: times.length };
 }
 

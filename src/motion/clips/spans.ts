@@ -1,11 +1,11 @@
 // Stretches of a clip's keys, and offsets that hold a curve still during them. Curves are x, y, z for each key.
 
 /** Its first and last key. Spans in a list are in order and apart. */
-export type Span = readonly [first: number, last: number];
+export type KeySpan = readonly [first: number, last: number];
 
 /** The runs of keys that marked steps join, bridging up to `gap` steps. Step k leads from key k − 1 to key k. */
-export function spansOf(marked: Uint8Array, gap: number): Span[] {
-  const spans: Span[] = [];
+export function spansOf(marked: Uint8Array, gap: number): KeySpan[] {
+  const spans: KeySpan[] = [];
   for (let step = marked.indexOf(1, 1); step > 0;) {
     const first = step - 1;
     let last: number;
@@ -23,7 +23,7 @@ export function spansOf(marked: Uint8Array, gap: number): Span[] {
  * Turns a curve's steps, in place, into the offsets that cancel them during each span. They average zero there, so the
  * curve is held where it mostly was. One that strays further than `leash` drags the hold along.
  */
-export function holdDuring(curve: Float32Array, spans: readonly Span[], leash: number): void {
+export function holdDuring(curve: Float32Array, spans: readonly KeySpan[], leash: number): void {
   for (const [first, last] of spans) {
     let x = 0, y = 0, z = 0, sumX = 0, sumY = 0, sumZ = 0;
     curve[3 * first] = curve[3 * first + 1] = curve[3 * first + 2] = 0;
@@ -50,7 +50,7 @@ export function falloff(distance: number, keys: number): number {
 }
 
 /** Fills the curve between the spans: each one's edge fades out over `keys`, or across to the next if that is nearer. */
-export function fadeBetween(curve: Float32Array, spans: readonly Span[], keys: number): void {
+export function fadeBetween(curve: Float32Array, spans: readonly KeySpan[], keys: number): void {
   const count = curve.length / 3;
   for (let i = 0; i <= spans.length; i++) {
     const before = i > 0 ? spans[i - 1][1] : -Infinity, after = i < spans.length ? spans[i][0] : Infinity;

@@ -1,26 +1,29 @@
 // Replaces a bad span of a take with a curve from the pose before it to the pose after it.
 import { option, quote } from "../../errors.ts";
 import { smoothstep } from "../../math/scalar.ts";
+import { SAME_SECONDS } from "../../math/time.ts";
 import * as vec3 from "../../math/vec3.ts";
 import type { Proportions } from "../../rig/proportions.ts";
-import { SAME_SECONDS } from "../trim.ts";
 import { across, type Edges, POSITIONS, ROTATIONS } from "./curves.ts";
-import { feetOf, type Foot, overFloor, putFeet, STANDING_SPEED } from "./feet.ts";
+import { feetOf, floorDistance, type PlacedFoot, putFeet, STANDING_SPEED } from "./feet.ts";
 import { type BodyOf, type Key, type KeyFrame, type KeyFrames, toLocal, type WarnByCode, writeLocal } from "./key.ts";
 import type { Span } from "./options.ts";
 
 /** Seconds for which a limb keeps the speed that it had. Any longer and it would overshoot. */
 const COASTING = 0.4;
-/** In legs. A foot that goes further than the first is lifted by the second, and no one step is as long as the third. */
-const STEP = 0.15, STEP_HEIGHT = 0.08, LONGEST_STEP = 1.8;
+/** In legs. A foot that has to go further than `STEP` is lifted by `STEP_HEIGHT` on the way. */
+const STEP = 0.15, STEP_HEIGHT = 0.08;
+/** In legs. A foot that has to go further glides, which is warned of. */
+const LONGEST_STEP = 1.8;
 /** Seconds over which the pelvis is let go at each side. */
 const EDGE_SECONDS = 0.1;
 
 const mapEdges = <A, B>(edges: Edges<A>, change: (edge: A) => B): Edges<B> => edges.map(change) as unknown as Edges<B>;
 
 /** A foot that is in the same place on both sides stays there. If both have to step, they take turns. */
-function footPaths(edges: Edges<Foot[]>, times: Edges<number>): ((time: number) => Foot)[] {
-  const moved = (edge: number, side: number): number => overFloor(edges[edge][side].ankle, edges[edge + 1][side].ankle);
+function footPaths(edges: Edges<PlacedFoot[]>, times: Edges<number>): ((time: number) => PlacedFoot)[] {
+  const moved = (edge: number, side: number): number =>
+    floorDistance(edges[edge][side].ankle, edges[edge + 1][side].ankle);
   const speed = (edge: number, side: number): number => moved(edge, side) / (times[edge + 1] - times[edge] || Infinity);
   const leads = speed(0, 0) - speed(2, 0) >= speed(0, 1) - speed(2, 1) ? 0 : 1;
   const bothStep = Math.min(moved(1, 0), moved(1, 1)) > STEP;
@@ -92,7 +95,7 @@ function bridge(
       keys[at < 0 ? keys.length : at] = key;
     });
     const landed = feetOf(to.row, body);
-    if (feetOf(from.row, body).some(({ ankle }, side) => overFloor(ankle, landed[side].ankle) > LONGEST_STEP)) {
+    if (feetOf(from.row, body).some(({ ankle }, side) => floorDistance(ankle, landed[side].ankle) > LONGEST_STEP)) {
       warn("bridge-glides", `${about(span)} covers more than a stride, so the feet glide across it: shorten it.`);
     }
   }

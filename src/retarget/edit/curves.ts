@@ -6,7 +6,7 @@ import * as vec3 from "../../math/vec3.ts";
 import type { Vec3 } from "../../math/vec3.ts";
 
 /** `add(from, step(from, to))` is `to`. */
-export interface CurveSpace<Value> {
+interface CurveSpace<Value> {
   step(from: Value, to: Value): Vec3;
   add(value: Value, step: Vec3): Value;
 }
@@ -53,7 +53,7 @@ export function matchSpeeds<Value>(
   });
 }
 
-/** The times of two keys before a gap and two after it. At either end the two may be the same key. */
+/** A value for each of the two keys before a gap and the two after it. At either end the two may be the same key. */
 export type Edges<Value> = readonly [Value, Value, Value, Value];
 
 /**

@@ -9,19 +9,22 @@ import type { Vec3 } from "../../math/vec3.ts";
 import { BODY_BONES } from "../../pose/humanoid.ts";
 import { headingOf, invert, placePoint } from "../../pose/placement.ts";
 import type { Proportions } from "../../rig/proportions.ts";
-import { overFloor, STANDING_SPEED, SWINGING_SPEED } from "./feet.ts";
+import { floorDistance, STANDING_SPEED, SWINGING_SPEED } from "./feet.ts";
 import { type Key, rootOf, rotationIn, toLocal } from "./key.ts";
 
 /** Seconds: from a sprinter's stride to two bars of a slow dance. */
-export const MIN_CYCLE = 0.5, MAX_CYCLE = 8;
+export const MIN_CYCLE = 0.5;
+const MAX_CYCLE = 8;
 /** With root motion, a cycle that turns by more than this is meant to. Any other is straightened. */
-export const MEANT_TURN = 25 * DEGREE;
+export const MIN_INTENDED_TURN = 25 * DEGREE;
 /** Moments closer than this are not both tried. */
 const SEARCH_STEP = 0.024;
-/** A speed counts as the way that it goes in this long, and is taken over half as long either way. */
+/** A velocity counts as the distance that it covers in this long. It is measured over half as long. */
 const SPEED_SECONDS = 0.1;
-/** In legs, as all mismatches are: what no two poses match better than, what a radian of turn adds, and a wrong contact. */
-const NOISE = 0.015, PER_TURN = 0.1, WRONG_CONTACT = 0.1;
+/** In legs, as all mismatches are. No two poses count as matching better. */
+const NOISE = 0.015;
+/** The mismatch that a radian of turn adds, and a foot that stands at one end and swings at the other. */
+const PER_TURN = 0.1, WRONG_CONTACT = 0.1;
 /** Each second adds this share to a cycle's score, so that of one stride and two alike, it is one. */
 const PER_SECOND = 0.15;
 /** And this share is added for an end at which a foot lands or lifts, where speeds change too quickly to match. */
@@ -34,7 +37,7 @@ const STRIDE_SHARE = 0.4;
 const MIN_STRIDE = 0.5;
 const HEAD = BODY_BONES.indexOf("head"), ANKLES = [0, 1];
 
-export interface Cycle {
+interface Cycle {
   /** Indices of keys. */
   readonly first: number;
   readonly last: number;
@@ -117,9 +120,9 @@ export function findCycle(keys: readonly Key[], body: Proportions, mayTurn: bool
       if (duration < MIN_CYCLE - 1e-6 || count < 3) continue;
       // How far the points stray from their means in the cycle.
       const spread = Math.sqrt(Math.max(squares / count - mean / count ** 2, 0) / points) + 1e-6;
-      const turn = Math.min(Math.abs(wrapAngle(b.heading - a.heading)), mayTurn ? 2 * MEANT_TURN : Infinity);
+      const turn = Math.min(Math.abs(wrapAngle(b.heading - a.heading)), mayTurn ? 2 * MIN_INTENDED_TURN : Infinity);
       const wrong = +(a.contacts[0] * b.contacts[0] < 0) + +(a.contacts[1] * b.contacts[1] < 0);
-      const isStride = leftSteps && rightSteps && overFloor(a.root, b.root) > MIN_STRIDE;
+      const isStride = leftSteps && rightSteps && floorDistance(a.root, b.root) > MIN_STRIDE;
       const gap = (isStride ? STRIDE_SHARE : 1) * Math.sqrt((inPlace + inSpeed) / points + (PER_TURN * turn) ** 2) +
         WRONG_CONTACT * wrong;
       const score = (gap + NOISE) / spread *
@@ -133,7 +136,8 @@ export function findCycle(keys: readonly Key[], body: Proportions, mayTurn: bool
 }
 
 /** Radians, and legs, within which a clip's ends are the same pose. */
-export const SAME_ANGLE = 5 * DEGREE, SAME_HEIGHT = 0.04;
+export const SAME_ANGLE = 5 * DEGREE;
+const SAME_HEIGHT = 0.04;
 
 /** Whether a clip was made as a loop: it ends in its first pose, though perhaps elsewhere on the floor. */
 export function isClosed(keys: readonly Key[]): boolean {

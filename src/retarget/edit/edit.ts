@@ -18,7 +18,15 @@ import type { RetargetSettings } from "../options.ts";
 import type { PoseExtras, SolvedFrame } from "../solved.ts";
 import { trimmed } from "../trim.ts";
 import { bridged } from "./bridge.ts";
-import { type BodyOf, type Key, type KeyFrame, type KeyFrames, rotationIn, turnBone, type WarnByCode } from "./key.ts";
+import {
+  type BodyOf,
+  type Key,
+  type KeyFrame,
+  type KeyFrames,
+  rotationIn,
+  setBoneRotation,
+  type WarnByCode,
+} from "./key.ts";
 import { asMade, type Loop, loopOf } from "./loop.ts";
 import type { Edits } from "./options.ts";
 import { type Refit, refitted } from "./refit.ts";
@@ -28,10 +36,10 @@ import { startOf } from "./start.ts";
 /** A clip of up to this many frames is looked at whole, in case it is a loop. */
 const MAX_MADE_LOOP = 4000;
 
-export interface EditRequest {
+interface EditRequest {
   readonly edits: Edits;
   readonly rig: Rig;
-  /** Those who wear another. */
+  /** For the people who have another rig. */
   readonly rigByPerson: ReadonlyMap<string, Rig>;
   readonly settings: RetargetSettings;
   readonly extras: PoseExtras;
@@ -57,8 +65,9 @@ export function refuseMisfits(edits: Edits, rig: Rig, { withSource }: PoseExtras
     const fault = `The option ${option(asked)}${asked === "root" ? ' is "motion", which' : ""} edits an animation`;
     throw new PosewireError("invalid-option", `${fault}, and this format holds measurements: leave it out.`);
   }
-  for (const [bone] of edits.offsets.filter(([bone]) => rig.bones[bone] === undefined)) {
-    const fault = `The option ${option("offset")} names ${bone}, and the rig has no such bone`;
+  const missing = edits.offsets.map(([bone]) => bone).find((bone) => rig.bones[bone] === undefined);
+  if (missing) {
+    const fault = `The option ${option("offset")} names ${missing}, and the rig has no such bone`;
     throw new PosewireError("invalid-option", `${fault}: choose one that \`posewire inspect\` lists for it.`);
   }
 }
@@ -104,19 +113,11 @@ async function rooted(
   const { root, recenter, loop, bridges, range } = edits;
   const needsRoots = recenter || root === "motion" || root === "in-place";
   const inRange = trimmed(bridged(keysOf(job), bridges, bodyOf, warn), range, warn);
-  const take = loop
-    ? await loopOf(inRange, {
-      bodyOf,
-      mayTurn: root === "motion",
-      isPlanted: !isClip && !settings.raw,
-      isClip,
-      name: job.name,
-      warn,
-    }) ??
-      framesOf([])
-    : isClip && needsRoots
-    ? await madeLoop(inRange, bodyOf)
-    : inRange;
+  let take: Loop | KeyFrames = inRange;
+  if (loop) {
+    const mayTurn = root === "motion", isPlanted = !isClip && !settings.raw;
+    take = await loopOf(inRange, { bodyOf, mayTurn, isPlanted, isClip, name: job.name, warn }) ?? framesOf([]);
+  } else if (isClip && needsRoots) take = await madeLoop(inRange, bodyOf);
   if ("keys" in take && take.stride) {
     if (needsRoots) findCycleRoots(take.keys, take.stride, bodyOf(take.keys[0].id));
     return { batches: framesOf(take.keys), stride: take.stride };
@@ -125,11 +126,13 @@ async function rooted(
   return { batches: needsRoots ? withRoots(batches, bodyOf, isClip || !settings.live) : batches };
 }
 
-/** What it takes to edit the poses of those who wear one rig. */
-function wearing(
-  own: Rig,
-  { edits, rig, settings, extras, isClip }: EditRequest,
-): Refit & { offsets: [number, Quat][] } {
+/** What it takes to edit the poses of those who have one rig. */
+interface RigEdit extends Refit {
+  /** The option `offset`, by index into `HUMAN_BONES`. */
+  readonly offsets: readonly (readonly [bone: number, rotation: Quat])[];
+}
+
+function refitFor(own: Rig, { edits, rig, settings, extras, isClip }: EditRequest): RigEdit {
   const fitter = new Fitter(kernelsFor(settings.backend), planFor(own, settings.space));
   return {
     rig: own.name === rig.name ? undefined : own.name,
@@ -147,8 +150,8 @@ function wearing(
 export function editedJob(job: RetargetJob, request: EditRequest): RetargetJob {
   const { edits, rig, rigByPerson, settings, extras: { normalization }, isClip, warnings } = request;
   const warn: WarnByCode = (code, message) => warnings.add({ code, message });
-  const refits = new Map([rig, ...rigByPerson.values()].map((own) => [own, wearing(own, request)]));
-  const refitOf = (id: string): ReturnType<typeof wearing> => refits.get(rigByPerson.get(id) ?? rig)!;
+  const refits = new Map([rig, ...rigByPerson.values()].map((own) => [own, refitFor(own, request)]));
+  const refitOf = (id: string): RigEdit => refits.get(rigByPerson.get(id) ?? rig)!;
   const bodyOf: BodyOf = (id) => refitOf(id).fitter.plan.proportions;
   /** A floor that all share is measured in each character's own legs. */
   const unitOf = (id: string): number => settings.root === "sensor" ? refitOf(id).fitter.plan.tPose.legLength : 1;
@@ -160,17 +163,17 @@ export function editedJob(job: RetargetJob, request: EditRequest): RetargetJob {
 
   async function* batches(): AsyncGenerator<SolvedFrame[]> {
     const { batches, stride } = await rooted(job, request, bodyOf, warn);
-    /** From the room to the clip, which everyone shares; and per person, from their root to the one that they start on. */
-    let toClip: Placement | undefined, first: { id: string; toStart: Placement } | undefined;
+    /** The first person seen. `toStart` corrects their own root, and `toOrigin` moves everyone. */
+    let first: { id: string; toStart: Placement; toOrigin: Placement } | undefined;
     const place = (key: Key): void => {
       if (!first) {
         const start = startOf(key, bodyOf(key.id), isClip, stride);
-        first = { id: key.id, toStart: compose(invert(key.root!), start) };
-        toClip = recenters ? invert(start) : ORIGIN;
+        const toOrigin = recenters ? invert(start) : ORIGIN;
+        first = { id: key.id, toStart: compose(invert(key.root!), start), toOrigin };
       }
-      const scale = unitOf(first.id) / unitOf(key.id),
-        move = { ...toClip!, x: scale * toClip!.x, z: scale * toClip!.z };
-      const own = key.id === first.id ? compose(key.root!, first.toStart) : key.root!, root = compose(move, own);
+      const { toStart, toOrigin } = first, scale = unitOf(first.id) / unitOf(key.id);
+      const move = { ...toOrigin, x: scale * toOrigin.x, z: scale * toOrigin.z };
+      const own = key.id === first.id ? compose(key.root!, toStart) : key.root!, root = compose(move, own);
       const takenOut = rootMotion ? root : edits.root === "in-place" ? { ...root, heading: 0 } : ORIGIN;
       placePose(compose(invert(takenOut), move), key.row);
       key.root = rootMotion ? root : undefined;
@@ -179,7 +182,7 @@ export function editedJob(job: RetargetJob, request: EditRequest): RetargetJob {
       for (const key of frames.flatMap(({ keys }) => keys)) {
         if (key.root) place(key);
         for (const [bone, offset] of refitOf(key.id).offsets) {
-          turnBone(key.row, bone, quat.multiply(rotationIn(key.row, bone), offset));
+          setBoneRotation(key.row, bone, quat.multiply(rotationIn(key.row, bone), offset));
         }
       }
       yield refitted(frames, refitOf);

@@ -8,10 +8,10 @@ import { smoothstep } from "../../math/scalar.ts";
 import * as vec3 from "../../math/vec3.ts";
 import type { Vec3 } from "../../math/vec3.ts";
 import type { Proportions } from "../../rig/proportions.ts";
-import { type Key, rotationIn, turnBone } from "./key.ts";
+import { type Key, rotationIn, setBoneRotation } from "./key.ts";
 
 /** In neutral space. */
-export interface Foot {
+export interface PlacedFoot {
   readonly ankle: Vec3;
   readonly rotation: Quat;
 }
@@ -24,17 +24,19 @@ const LEG_LANES = [2, 3];
 
 const limbs = new Float64Array(4 * LIMB_STRIDE);
 
-export const overFloor = (a: Vec3, b: Vec3): number => Math.hypot(a[0] - b[0], a[2] - b[2]);
+/** Between two points, with their heights left out. */
+export const floorDistance = (a: Vec3, b: Vec3): number => Math.hypot(a[0] - b[0], a[2] - b[2]);
 
 /** The left and the right. */
-export function feetOf(row: Float32Array, body: Proportions): Foot[] {
+export function feetOf(row: Float32Array, body: Proportions): PlacedFoot[] {
   locateLimbs(row, 0, body.floats, limbs);
   return LEG_LANES.map((lane) => (
     { ankle: vec3.read(limbs, lane * LIMB_STRIDE + LIMB_END), rotation: rotationIn(row, 4 * END + lane) }
   ));
 }
 
-function aim(row: Float32Array, feet: readonly Foot[], body: Proportions): void {
+/** Fills `limbs` for this row, with the ankles of `feet` as the legs' goals. */
+function setGoals(row: Float32Array, feet: readonly PlacedFoot[], body: Proportions): void {
   locateLimbs(row, 0, body.floats, limbs);
   LEG_LANES.forEach((lane, side) => limbs.set(feet[side].ankle, lane * LIMB_STRIDE + LIMB_GOAL));
 }
@@ -45,25 +47,25 @@ function aim(row: Float32Array, feet: readonly Foot[], body: Proportions): void 
  */
 export function putFeet(
   keys: readonly Key[],
-  goals: readonly (readonly Foot[])[],
+  goals: readonly (readonly PlacedFoot[])[],
   body: Proportions,
   nearness: (a: number, b: number) => number,
   freedom: (time: number) => number = () => 1,
 ): void {
   const drops = keys.flatMap(({ row, time }, i) => {
-    aim(row, goals[i], body);
+    setGoals(row, goals[i], body);
     const drop = Math.max(...LEG_LANES.map((lane) => overreach(body.floats, lane, limbs, GOAL_SLACK)));
     return drop > 1e-5 ? { time, drop: Math.min(drop, MAX_PELVIS_DROP) } : [];
   });
   keys.forEach(({ row, time }, i) => {
     row[POSE_ROOT + 1] -= freedom(time) *
       drops.reduce((most, at) => Math.max(most, at.drop * smoothstep(SINK_SECONDS, 0, nearness(at.time, time))), 0);
-    aim(row, goals[i], body);
+    setGoals(row, goals[i], body);
     LEG_LANES.forEach((lane, side) => {
       keepWithinReach(body.floats, lane, limbs);
       useBendPlane(limbs, lane * LIMB_STRIDE);
       solveTwoBone(row, 0, body.floats, lane, limbs);
-      turnBone(row, 4 * END + lane, goals[i][side].rotation);
+      setBoneRotation(row, 4 * END + lane, goals[i][side].rotation);
     });
   });
 }

@@ -5,12 +5,15 @@ import { clamp, DEGREE, smoothstep, wrapAngle } from "../../math/scalar.ts";
 import * as vec3 from "../../math/vec3.ts";
 import { BODY_BONES, type BodyBone } from "../../pose/humanoid.ts";
 import { headingOf, ORIGIN, type Placement, rotationOf } from "../../pose/placement.ts";
-import { type Foot, overFloor } from "./feet.ts";
+import { floorDistance, type PlacedFoot } from "./feet.ts";
 import { type Key, rotationIn } from "./key.ts";
 
-/** In legs: a stride that has a direction. */
-const GOES_SOMEWHERE = 0.3;
-/** A clip whose hips, chest and feet are all more askew than this means to be. A sensor reads bodies as turned to it. */
+/** In legs. A shorter stride has no direction. */
+const MIN_DIRECTED_STRIDE = 0.3;
+/**
+ * A clip whose hips, chest and feet are all more askew than this is meant to be so, and is left. A recording is squared
+ * all the same, since a sensor reads bodies as turned toward it.
+ */
 const MAX_CRABBING = 25 * DEGREE;
 /** Legs a second: an ankle only creeps below the first, and is on its way above the second. */
 const CREEPING = 0.1, STEPPING = 0.35;
@@ -19,7 +22,7 @@ export const CLEARANCE = 0.03;
 
 /** Radians from `heading` to the stride's direction, or to the nearest right angle with it. 0 if it has none. */
 export function askew(stride: Placement, heading: number): number {
-  if (stride.heading !== 0 || Math.hypot(stride.x, stride.z) < GOES_SOMEWHERE) return 0;
+  if (stride.heading !== 0 || Math.hypot(stride.x, stride.z) < MIN_DIRECTED_STRIDE) return 0;
   return wrapAngle(4 * (Math.atan2(stride.x, stride.z) - heading)) / 4;
 }
 
@@ -46,11 +49,11 @@ export function squareUp(keys: readonly Key[], stride: Placement, isSensed: bool
   return hips;
 }
 
-const speedsOf = (path: readonly Foot[], times: readonly number[]): number[] =>
-  path.slice(1).map(({ ankle }, i) => overFloor(ankle, path[i].ankle) / (times[i + 1] - times[i]));
+const speedsOf = (path: readonly PlacedFoot[], times: readonly number[]): number[] =>
+  path.slice(1).map(({ ankle }, i) => floorDistance(ankle, path[i].ankle) / (times[i + 1] - times[i]));
 
 /** A sensed foot eases into its lock and out of it, along the floor. This one stops. */
-export function withoutCreep(path: readonly Foot[], times: readonly number[]): Foot[] {
+export function withoutCreep(path: readonly PlacedFoot[], times: readonly number[]): PlacedFoot[] {
   const speeds = speedsOf(path, times);
   let lost = vec3.ZERO;
   return path.map((foot, i) => {
@@ -62,7 +65,7 @@ export function withoutCreep(path: readonly Foot[], times: readonly number[]): F
 }
 
 /** A sensor often misses how a walker's foot lifts. On this closed path, it is off the floor whenever it moves. */
-export function clearOfFloor(path: readonly Foot[], times: readonly number[]): Foot[] {
+export function clearOfFloor(path: readonly PlacedFoot[], times: readonly number[]): PlacedFoot[] {
   const speeds = speedsOf(path, times);
   return path.map((foot, i) => {
     const before = speeds.at(i - 1)!, after = speeds[i % speeds.length];

@@ -30,10 +30,8 @@ export type KeyFrames = AsyncIterable<readonly KeyFrame[]>;
 export type BodyOf = (id: string) => Proportions;
 export type WarnByCode = (code: string, message: string) => void;
 
-export const seconds = (time: number): string => `${+time.toFixed(3)} s`;
-
 /** A pose in the form that blends well. */
-export interface LocalPose {
+interface LocalPose {
   root: Vec3;
   /** For each of `HUMAN_BONES`, against its parent. */
   readonly rotations: Quat[];
@@ -60,7 +58,7 @@ export function writeLocal(row: Float32Array, { root, rotations }: LocalPose): v
 }
 
 /** Gives a bone a new rotation in the row. The bones below it go along. */
-export function turnBone(row: Float32Array, bone: number, rotation: Quat): void {
+export function setBoneRotation(row: Float32Array, bone: number, rotation: Quat): void {
   const change = quat.multiply(rotation, quat.invert(rotationIn(row, bone))), moved = [bone];
   for (let below = bone + 1; below < BONE_COUNT; below++) if (moved.includes(PARENTS[below])) moved.push(below);
   for (const each of moved) {

@@ -2,23 +2,23 @@
 import { option, PosewireError, quote } from "../../errors.ts";
 import { groupBy } from "../../math/group.ts";
 import { DEGREE } from "../../math/scalar.ts";
+import { SAME_SECONDS } from "../../math/time.ts";
 import type { Placement } from "../../pose/placement.ts";
 import type { Proportions } from "../../rig/proportions.ts";
-import { SAME_SECONDS } from "../trim.ts";
 import { closeCycle, strideOf } from "./cycle-close.ts";
-import { findCycle, isClosed, MEANT_TURN, MIN_CYCLE, SAME_ANGLE } from "./cycle-search.ts";
-import { type BodyOf, type Key, type KeyFrames, seconds, type WarnByCode } from "./key.ts";
+import { findCycle, isClosed, MIN_CYCLE, MIN_INTENDED_TURN, SAME_ANGLE } from "./cycle-search.ts";
+import { type BodyOf, type Key, type KeyFrames, type WarnByCode } from "./key.ts";
 
 /** The range is held in memory, at about 1 kB a pose. */
 const MAX_LOOP_SECONDS = 300, MAX_LOOP_POSES = 40_000;
 /** A cycle does not span a longer absence. */
 const MAX_GAP = 0.5;
 /** In legs. A cycle in which a foot ends this near to where it began goes nowhere. */
-const LEAST_TRAVEL = 0.1;
-/** Of a loop that someone made, a shorter move is an error of its ends. */
+const MIN_TRAVEL = 0.1;
+/** In legs. A clip that was made as a loop travels if it moves further than this. Less is a rounding error. */
 const ROUNDING = 0.03;
 /** Squaring the hips by more than this is worth a mention. */
-const TOLD_DEGREES = 10;
+const REPORTED_DEGREES = 10;
 
 /** One person's keys, of which the last is the first moved by `stride`. */
 export interface Loop {
@@ -27,7 +27,7 @@ export interface Loop {
   readonly stride: Placement | undefined;
 }
 
-export interface LoopRequest {
+interface LoopRequest {
   readonly bodyOf: BodyOf;
   /** Only root motion can carry a turn from one cycle to the next. */
   readonly mayTurn: boolean;
@@ -38,17 +38,18 @@ export interface LoopRequest {
   readonly warn: WarnByCode;
 }
 
+const seconds = (time: number): string => `${+time.toFixed(3)} s`;
+
 async function readKeys(batches: KeyFrames): Promise<Key[]> {
   const all: Key[] = [];
   for await (const frames of batches) {
     for (const { keys } of frames) all.push(...keys);
     if (all.length > MAX_LOOP_POSES || (all.at(-1)?.time ?? 0) - all[0]?.time > MAX_LOOP_SECONDS + SAME_SECONDS) {
+      const limit = `The option ${option("loop")} searches at most ${MAX_LOOP_SECONDS} s and ${MAX_LOOP_POSES} poses`;
+      const remedy = `choose a part with ${option("from")} and ${option("to")}`;
       throw new PosewireError(
         "loop-too-long",
-        `The option ${
-          option("loop")
-        } searches at most ${MAX_LOOP_SECONDS} s and ${MAX_LOOP_POSES} poses, and there are ` +
-          `more from ${seconds(all[0].time)} on: choose a part with ${option("from")} and ${option("to")}.`,
+        `${limit}, and there are more from ${seconds(all[0].time)} on: ${remedy}.`,
       );
     }
   }
@@ -101,30 +102,24 @@ export async function loopOf(
     return { keys: whole, stride: undefined };
   }
   const { keys, repeats, mismatch } = best, body = bodyOf(keys[0].id);
-  const stride = strideOf(keys, body, mayTurn ? MEANT_TURN : Infinity, LEAST_TRAVEL);
+  const stride = strideOf(keys, body, mayTurn ? MIN_INTENDED_TURN : Infinity, MIN_TRAVEL);
   const degrees = Math.round(Math.abs(closeCycle(keys, stride, body, isPlanted ? "sensed" : "clip")) / DEGREE);
   tell(
     keys,
-    degrees > TOLD_DEGREES ? `, with the hips turned ${degrees}° to square them with the way that it goes` : "",
+    degrees > REPORTED_DEGREES ? `, with the hips turned ${degrees}° to square them with the way that it goes` : "",
   );
   if (!repeats) {
+    const where = name === undefined ? "" : ` in ${quote(name)}`;
     warn(
       "no-cycle",
-      `Nothing repeats${
-        name === undefined ? "" : ` in ${quote(name)}`
-      }. The loop joins the two moments that are most ` +
+      `Nothing repeats${where}. The loop joins the two moments that are most ` +
         `alike, whose joints differ by ${Math.round(100 * mismatch)}% of a leg: look at it, or choose a part that ` +
         `repeats with ${option("from")} and ${option("to")}.`,
     );
   }
   if (people.size > 1) {
-    warn(
-      "loop-of-one",
-      `A loop holds one person, and of ${people.size} it has ${
-        quote(keys[0].id)
-      }, whose cycle is the best. Choose with ` +
-        `${option("follow")}.`,
-    );
+    const fault = `A loop holds one person, and of ${people.size} it has ${quote(keys[0].id)}, whose cycle is the best`;
+    warn("loop-of-one", `${fault}. Choose with ${option("follow")}.`);
   }
   return { keys, stride };
 }

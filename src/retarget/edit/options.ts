@@ -38,6 +38,7 @@ export const editOptionsSchema = z.strictObject({
 });
 
 export type EditOptions = z.input<typeof editOptionsSchema> & z.input<typeof rangeSchema>;
+/** Seconds. */
 export type Span = readonly [from: number, to: number];
 
 export interface Edits extends Pick<z.output<typeof editOptionsSchema>, "root" | "recenter" | "loop"> {
@@ -54,11 +55,12 @@ export function rangeOf({ from = -Infinity, to = Infinity }: z.output<typeof ran
   throw refusal(`The option ${option("from")} is ${from}, later than ${option("to")} at ${to}: swap them.`);
 }
 
+/** Spans that overlap or touch become one. */
 function spansIn(text: string | undefined): Span[] {
   const given = text?.split(",").map((span) => span.split("-").map(Number)) ?? [], spans: Span[] = [];
   for (const [from, to] of given.sort((a, b) => a[0] - b[0])) {
-    const start = from <= (spans.at(-1)?.[1] ?? -1) ? spans.at(-1)![0] : from;
-    const end = start < from || start === spans.at(-1)?.[0] ? Math.max(to, spans.pop()![1]) : to;
+    const overlapped = from <= (spans.at(-1)?.[1] ?? -Infinity) ? spans.pop() : undefined;
+    const start = overlapped?.[0] ?? from, end = Math.max(to, overlapped?.[1] ?? to);
     const fault = `The option ${option("bridge")} has the span`;
     if (from > to) throw refusal(`${fault} ${from}-${to}, which ends before it starts: swap the two.`);
     if (end - start > MAX_BRIDGE_SECONDS) {

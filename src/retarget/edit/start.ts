@@ -5,14 +5,16 @@ import * as vec3 from "../../math/vec3.ts";
 import { BODY_BONES, type BodyBone } from "../../pose/humanoid.ts";
 import { headingOf, ORIGIN, type Placement } from "../../pose/placement.ts";
 import type { Proportions } from "../../rig/proportions.ts";
-import { feetOf, overFloor } from "./feet.ts";
+import { feetOf, floorDistance } from "./feet.ts";
 import { askew } from "./gait.ts";
 import { type Key, rootOf, rotationIn } from "./key.ts";
 
 /** In legs: a clip was placed if its origin is this near to its hips, its feet, or midway between. */
 const AT_ORIGIN = 0.15;
-/** Forward is among the ways that a body's parts face, give or take the first. For a loop on the spot, the second. */
-const AHEAD = 3 * DEGREE, ROUGHLY_AHEAD = 50 * DEGREE;
+/** A body faces forward if +Z is among the headings of its hips, chest, head and feet, give or take this. */
+const AHEAD = 3 * DEGREE;
+/** The same for a loop on the spot. */
+const ROUGHLY_AHEAD = 50 * DEGREE;
 /** A cycle that goes this nearly forward, backward or sideways is made to go exactly so. */
 const NEARLY_ALONG = 15 * DEGREE;
 
@@ -26,7 +28,7 @@ function facesForward({ row }: Key, slack: number): boolean {
 
 function placedStart(first: Key, body: Proportions, isOnTheSpot: boolean): Placement {
   const root = first.root!, [left, right] = feetOf(first.row, body), feet = vec3.lerp(left.ankle, right.ankle, 0.5);
-  const isPlaced = [0, 0.5, 1].some((t) => overFloor(vec3.lerp(rootOf(first.row), feet, t), vec3.ZERO) < AT_ORIGIN);
+  const isPlaced = [0, 0.5, 1].some((t) => floorDistance(vec3.lerp(rootOf(first.row), feet, t), vec3.ZERO) < AT_ORIGIN);
   const heading = facesForward(first, isOnTheSpot ? ROUGHLY_AHEAD : AHEAD) ? 0 : root.heading;
   return { ...isPlaced ? ORIGIN : root, heading };
 }

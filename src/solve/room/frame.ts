@@ -3,7 +3,7 @@ import { JOINT_NAMES } from "../../capture/joints.ts";
 import type { Vec3 } from "../../math/vec3.ts";
 import type { PeopleFrame, PersonState, RoomEvent, RoomPerson } from "./document.ts";
 
-/** What a cleaned joint owes its place to. */
+/** Where a cleaned joint's position comes from. `filled` is carried along by its parent, for a moment before it is `lost`. */
 export const JointState = { lost: 0, filled: 1, inferred: 2, measured: 3 } as const;
 
 export interface LocatedPerson extends Omit<RoomPerson, "position" | "joints"> {
@@ -25,14 +25,15 @@ export interface RoomFrame {
   readonly events: readonly RoomEvent[];
 }
 
-export const standingsOf = (people: readonly (PersonState & { readonly hasEntered: boolean })[]): PersonState[] =>
+/** Of those who have entered. */
+export const personStatesOf = (people: readonly (PersonState & { readonly hasEntered: boolean })[]): PersonState[] =>
   people.filter(({ hasEntered }) => hasEntered).map(({ id, slot, raised, zones }) => ({ id, slot, raised, zones }));
 
 /** A tenth of a millimetre is far below a sensor's noise. */
 export const roundMetres = (value: number): number => Math.round(value * 1e4) / 1e4 + 0;
 export const roundSeconds = (value: number): number => Math.round(value * 1e6) / 1e6 + 0;
 
-const rounded = (values: ArrayLike<number>): Vec3 => [0, 1, 2].map((axis) => roundMetres(values[axis])) as never;
+const rounded = (xyz: ArrayLike<number>): Vec3 => [roundMetres(xyz[0]), roundMetres(xyz[1]), roundMetres(xyz[2])];
 
 function toRoomPerson({ id, slot, velocity, hands, raised, zones, joints: row }: LocatedPerson): RoomPerson {
   const joints = {} as Record<keyof RoomPerson["joints"], [number, number, number, number]>;

@@ -45,9 +45,9 @@ export class JointGate {
       const at = 4 * joint, parent = 4 * JOINT_PARENTS[joint], confidence = row[at + 3];
       const isNew = doubt[joint] === Infinity, isCarried = parent >= 0 || confidence === 0;
       for (let k = 0; k < 3; k++) {
-        const carrier = parent >= 0 ? joints[parent + k] : row[anchor + k],
-          was = last[(parent >= 0 ? parent : anchor) + k];
-        joints[at + k] = isNew ? carrier : last[at + k] + (isCarried ? carrier - was : 0);
+        const parentNow = parent >= 0 ? joints[parent + k] : row[anchor + k];
+        const parentBefore = last[(parent >= 0 ? parent : anchor) + k];
+        joints[at + k] = isNew ? parentNow : last[at + k] + (isCarried ? parentNow - parentBefore : 0);
       }
       const isAccepted = confidence > 0 && (doubt[joint] > LOST_HOLD || this.#accepts(row, joints, joint, dt));
       for (let k = at; k < at + 3 && isAccepted; k++) {

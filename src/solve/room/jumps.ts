@@ -8,22 +8,25 @@ import type { Vec3 } from "../../math/vec3.ts";
 import { JointState } from "./frame.ts";
 import type { JointSample } from "./joint-gate.ts";
 
-/** Seconds: from the bottom of a crouch to the air, and to just past the top. */
+/** From the bottom of a crouch to leaving the floor. */
 const TAKE_OFF_SECONDS = 0.4;
+/** From the bottom of a crouch to just past the top, which is all the history that is needed. */
 export const JUMP_SECONDS = 0.6;
 /** Metres. Other lengths are in spines. */
 const ADULT_SPINE = 0.53;
 /** Both ends of the spine rise this far, and the ankles this far. */
 const TRUNK_RISE = 0.22;
 const ANKLE_RISE = 0.07;
+/** Standing on tiptoe raises the hips by no more. */
 const TIPTOE = 0.17;
-/** Metres a second, over each of two spans of so many seconds. Beyond the second speed, the sensor is at fault. */
+/** Metres a second at which the hips rise in a take-off. Any faster, and the sensor is at fault. */
 const MIN_SPEED = 0.6;
 const MAX_SPEED = 5;
+/** Seconds. The hips must rise so over two spans of this length in a row. */
 const SPAN = 0.06;
 /** Free fall is judged over about this many seconds on either side of the top. */
 const FALL_SECONDS = 0.13;
-/** Metres a second squared that count as it: with the feet seen to be up, and with no feet in sight. Then the most. */
+/** The downward accelerations, in m/s², that count as free fall. Feet that are seen to be up lower the bar. */
 const FALL_WITH_FEET = 5.5;
 const FALL_WITHOUT_FEET = 7.5;
 const MAX_FALL = 18;
@@ -42,6 +45,7 @@ const isSeen = ({ states }: JointSample, joint: number): boolean => states[joint
 const gap = ({ joints }: JointSample, a: number, b: number): number =>
   vec3.distance(vec3.read(joints, 4 * a), vec3.read(joints, 4 * b));
 
+/** The sample nearest to `FALL_SECONDS` before `later`, if one is near. */
 function fallBefore(samples: readonly JointSample[], later: JointSample): JointSample | undefined {
   const error = ({ time }: JointSample): number => Math.abs(later.time - FALL_SECONDS - time);
   const nearest = samples.reduce((a, b) => error(b) < error(a) ? b : a);

@@ -85,19 +85,11 @@ export class Occupant {
     return this.#jumps.watch(history, space.up, dt);
   }
 
-  /** Notes how they are now. Call the result for the person, once any later frames that smoothing needs are in. */
-  note(isInView: boolean, space: RoomSpace, { raw: isRaw, smoothing }: RoomSettings): () => LocatedPerson {
+  /** How they are now. Call the result once any later frames that smoothing needs are in. */
+  snapshot(isInView: boolean, space: RoomSpace, { raw: isRaw, smoothing }: RoomSettings): () => LocatedPerson {
     const history = this.#history, sample = history.at(-1)!, sensed = this.#raw, smoothed = this.#smoothed;
     const { id, slot, hasEntered, raised, zones } = this;
-    const noted = {
-      id,
-      slot,
-      hasEntered,
-      raised,
-      zones,
-      hands: { left: this.#hands[0].state, right: this.#hands[1].state },
-      isInView,
-    };
+    const hands = { left: this.#hands[0].state, right: this.#hands[1].state };
     return () => {
       const raw = space.joints(sensed), isFitted = !smoothed && smoothing > 0;
       const joints = space.joints(
@@ -108,13 +100,8 @@ export class Occupant {
         if (!isInView) joints[at + 3] = raw[at + 3] = 0;
       }
       const velocity = isInView ? space.direction(velocityAt(sample, history)) : vec3.ZERO;
-      return {
-        ...noted,
-        joints,
-        raw,
-        velocity,
-        states: isInView ? sample.states : sample.states.map(() => JointState.lost),
-      };
+      const states = isInView ? sample.states : sample.states.map(() => JointState.lost);
+      return { id, slot, hasEntered, raised, zones, hands, isInView, joints, raw, velocity, states };
     };
   }
 }

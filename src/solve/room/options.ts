@@ -8,7 +8,7 @@ const isPlane = ([x, y, z, w]: readonly number[]): boolean =>
   Math.abs(Math.hypot(x, y, z) - 1) < 0.02 && y >= 0 && w > MIN_SENSOR_HEIGHT && w < MAX_SENSOR_HEIGHT;
 
 /** Where the sensor is in the user's own room. */
-const placementSchema = z.strictObject({
+const sensorPoseSchema = z.strictObject({
   position: z.tuple([metres, metres, metres], "expected [x, y, z] in metres").optional().describe(
     "Metres. A y of 0 leaves the sensor's height to be measured, and so puts the floor at 0.",
   ),
@@ -21,13 +21,13 @@ const placementSchema = z.strictObject({
     code === "invalid_type" ? 'expected an object such as {"position": [2, 0, 5], "yaw": 180}' : undefined,
 });
 
-export type SensorPose = z.output<typeof placementSchema>;
+export type SensorPose = z.output<typeof sensorPoseSchema>;
 
 // A refinement, since an API description's patterns have no Unicode classes.
 const isZoneName = (name: string): boolean => /^[^\p{Cc}\p{Cs}]{1,64}$/u.test(name);
 
 export const roomOptionsSchema = z.strictObject({
-  sensor: placementSchema.optional().describe("Places the sensor in your own room, and can fix its floor."),
+  sensor: sensorPoseSchema.optional().describe("Places the sensor in your own room, and can fix its floor."),
   zones: z.record(z.string(), zoneSchema, 'expected names with rectangles, such as {"door": [-1, 1, 2, 3]}')
     .refine((all) => Object.keys(all).every(isZoneName), "expected names of 1 to 64 characters, on one line")
     .refine((all) => Object.keys(all).length <= MAX_ZONES, `expected at most ${MAX_ZONES} zones`)

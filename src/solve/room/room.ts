@@ -5,13 +5,15 @@ import type { TrackedFrame } from "../body-tracker.ts";
 import type { Sighting } from "../people.ts";
 import { MEMORY_SECONDS } from "../person-tracker.ts";
 import { changesBetween, type PersonState, type RoomEvent } from "./document.ts";
-import { type LocatedPerson, type RoomFrame, standingsOf } from "./frame.ts";
+import { type LocatedPerson, personStatesOf, type RoomFrame } from "./frame.ts";
 import { lookAheadOf, MAX_HISTORY, Occupant } from "./occupant.ts";
 import type { RoomSettings } from "./options.ts";
 import { RoomSpace } from "./space.ts";
 
-/** Seconds out of view after which someone has left. No usual frame falls on it. */
+/** Seconds out of view after which someone has left. It is no multiple of a usual frame interval. */
 const LEAVE_SECONDS = 0.71;
+/** The same for a body that has not yet entered, and may be a false one. */
+const UNENTERED_SECONDS = 0.1;
 
 interface WaitingFrame extends Omit<RoomFrame, "people"> {
   readonly people: readonly (() => LocatedPerson)[];
@@ -23,7 +25,7 @@ export class Room {
   settings: RoomSettings;
   /** In order of slot. */
   #occupants: Occupant[] = [];
-  #standings: readonly PersonState[] = [];
+  #states: readonly PersonState[] = [];
   #space: RoomSpace | undefined;
   readonly #waiting: WaitingFrame[] = [];
 
@@ -34,7 +36,7 @@ export class Room {
   /** Returns the frames that are finished. With `live`, that is this one. */
   push({ time, chunk, plane, everyone }: TrackedFrame, sightings: readonly Sighting[] = everyone): RoomFrame[] {
     const { settings } = this, sensor = sensorOf(chunk), jumps: RoomEvent[] = [];
-    const isSameSpace = this.#space?.plane === plane && this.#space.placement === settings.sensor;
+    const isSameSpace = this.#space?.plane === plane && this.#space.sensorPose === settings.sensor;
     const space = this.#space = isSameSpace ? this.#space! : new RoomSpace(plane, settings.sensor);
     const isInView = (occupant: Occupant): boolean => sightings.some(({ id }) => id === occupant.id);
     const dismiss = (occupant: Occupant): void => {
@@ -42,7 +44,7 @@ export class Room {
     };
     for (const occupant of this.#occupants) {
       // A gap in the frames themselves does not say that anyone was away, unless it is too long to know them by.
-      const patience = isInView(occupant) ? MEMORY_SECONDS : occupant.hasEntered ? LEAVE_SECONDS : 0.1;
+      const patience = isInView(occupant) ? MEMORY_SECONDS : occupant.hasEntered ? LEAVE_SECONDS : UNENTERED_SECONDS;
       if (time - occupant.lastSeen > patience || occupant.sensor !== sensor) dismiss(occupant);
     }
     for (const { id, body } of sightings) {
@@ -51,14 +53,14 @@ export class Room {
         // In a full room, someone who is out of view has been replaced.
         const lost = this.#occupants.filter((each) => !isInView(each)).sort((a, b) => a.lastSeen - b.lastSeen);
         if (this.#occupants.length >= BODY_SLOTS && lost.length > 0) dismiss(lost[0]);
-        const gap = this.#occupants.findIndex(({ slot }, i) => slot !== i),
-          slot = gap < 0 ? this.#occupants.length : gap;
+        const free = this.#occupants.findIndex(({ slot }, i) => slot !== i);
+        const slot = free < 0 ? this.#occupants.length : free;
         this.#occupants.splice(slot, 0, occupant = new Occupant(id, slot, sensor));
       }
       const hasJumped = occupant.see(chunk.bodies.subarray(BODY_STRIDE * body), time, space, settings);
       if (hasJumped) jumps.push({ type: "jump", time, id, slot: occupant.slot });
     }
-    const people = this.#occupants.map((occupant) => occupant.note(isInView(occupant), space, settings));
+    const people = this.#occupants.map((occupant) => occupant.snapshot(isInView(occupant), space, settings));
     this.#waiting.push({ time, people, events: [...this.#changes(time), ...jumps] });
     return this.#finishUntil(time - lookAheadOf(settings));
   }
@@ -74,8 +76,8 @@ export class Room {
   }
 
   #changes(time: number): RoomEvent[] {
-    const before = this.#standings;
-    return changesBetween(before, this.#standings = standingsOf(this.#occupants), time);
+    const before = this.#states;
+    return changesBetween(before, this.#states = personStatesOf(this.#occupants), time);
   }
 
   #finishUntil(until: number): RoomFrame[] {

@@ -14,8 +14,8 @@ export class RoomSpace {
   readonly #axes: readonly Vec3[];
   readonly #origin: Vec3;
 
-  constructor(readonly plane: Float64Array, readonly placement: SensorPose | undefined) {
-    const { position: [x, y, z] = vec3.ZERO, yaw = 0 } = placement ?? {};
+  constructor(readonly plane: Float64Array, readonly sensorPose: SensorPose | undefined) {
+    const { position: [x, y, z] = vec3.ZERO, yaw = 0 } = sensorPose ?? {};
     this.up = vec3.read(plane);
     // Ahead is where the sensor looks or, if that is straight down, the top of its picture.
     const level = quat.invert(quat.fromYZ(this.up, Math.abs(this.up[2]) < STRAIGHT_DOWN ? vec3.Z : vec3.Y));

@@ -52,7 +52,7 @@ export function plantedFoot(x: number, z: number, yaw: number, pitch = 0): FootP
 }
 
 /**
- * The trunk and arms of `stance`, with the root moved by its `shift`, standing on `feet`. The collarbones are not keyed,
+ * The trunk and arms of `stance`, with the root moved by its `hipOffset`, standing on `feet`. The collarbones are not keyed,
  * which leaves them to the breathing loop on a lower track.
  */
 export function bodyPose(stance: Stance, feet: Record<Side, FootPose>): ClipPose {
