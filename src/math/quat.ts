@@ -31,13 +31,15 @@ export function normalize(q: Quat): Quat {
 }
 
 export function rotate(q: Quat, v: Vec3): Vec3 {
-  const axis = vec3.read(q);
-  const twice = vec3.scale(vec3.cross(axis, v), 2);
-  return vec3.add(vec3.add(v, vec3.scale(twice, q[3])), vec3.cross(axis, twice));
+  // v + w t + axis × t, where t = 2 axis × v.
+  const x = q[0], y = q[1], z = q[2], w = q[3];
+  const tx = 2 * (y * v[2] - z * v[1]), ty = 2 * (z * v[0] - x * v[2]), tz = 2 * (x * v[1] - y * v[0]);
+  return [v[0] + tx * w + (y * tz - z * ty), v[1] + ty * w + (z * tx - x * tz), v[2] + tz * w + (x * ty - y * tx)];
 }
 
 export function fromAxisAngle(unitAxis: Vec3, radians: number): Quat {
-  return [...vec3.scale(unitAxis, Math.sin(radians / 2)), Math.cos(radians / 2)];
+  const sin = Math.sin(radians / 2);
+  return [unitAxis[0] * sin, unitAxis[1] * sin, unitAxis[2] * sin, Math.cos(radians / 2)];
 }
 
 /** The shortest rotation between two directions. Zero input gives the identity; opposites turn about a normal. */
