@@ -1,6 +1,6 @@
 // Fits tracks with few keys. A key is not a sample of the motion: it is set by least squares, so that the line to it
 // cuts through a curve where a chord would stay inside it.
-import type { Check } from "./reduce-error.ts";
+import type { SpanCheck } from "./reduce-error.ts";
 
 /** A window of one track. Its arrays are flat, with a value for every frame. */
 export interface DenseTrack {
@@ -19,17 +19,23 @@ const MIN_DOT = 0.966;
 const dot = (values: Float64Array, a: number, b: number): number =>
   values[a] * values[b] + values[a + 1] * values[b + 1] + values[a + 2] * values[b + 2] + values[a + 3] * values[b + 3];
 
-/** Fills the frames between two keys as glTF does: along a line, or for quaternions an arc. False if that is too wide. */
+/** The sine, exact to 1e-13 for the angles that `MIN_DOT` lets through, and several times quicker than `Math.sin`. */
+function smallSine(x: number): number {
+  const xx = x * x;
+  return x * (1 + xx * (-1 / 6 + xx * (1 / 120 + xx * (-1 / 5040 + xx * (1 / 362880)))));
+}
+
+/** Fills the frames between two keys as glTF does: by lerp, or for quaternions by slerp. False if that arc is too wide. */
 function interpolate({ width, values }: DenseTrack, times: Float64Array, from: number, to: number): boolean {
-  const cosine = width === 4 ? dot(values, 4 * from, 4 * to) : 1;
-  if (cosine < MIN_DOT && to > from + 1) return false;
-  const angle = Math.acos(Math.min(cosine, 1)), sine = Math.sin(angle), isArc = angle > 1e-3;
-  for (let frame = from + 1; frame < to; frame++) {
-    const t = (times[frame] - times[from]) / (times[to] - times[from]);
-    const a = isArc ? Math.sin((1 - t) * angle) / sine : 1 - t, b = isArc ? Math.sin(t * angle) / sine : t;
-    for (let c = 0; c < width; c++) {
-      values[width * frame + c] = a * values[width * from + c] + b * values[width * to + c];
-    }
+  if (to <= from + 1) return true;
+  const first = width * from, last = width * to, cosine = width === 4 ? dot(values, first, last) : 1;
+  if (cosine < MIN_DOT) return false;
+  const angle = Math.acos(Math.min(cosine, 1)), isArc = angle > 1e-3;
+  const overSine = 1 / smallSine(angle), overSpan = 1 / (times[to] - times[from]);
+  for (let frame = from + 1, at = first + width; frame < to; frame++, at += width) {
+    const t = (times[frame] - times[from]) * overSpan;
+    const a = isArc ? smallSine((1 - t) * angle) * overSine : 1 - t, b = isArc ? smallSine(t * angle) * overSine : t;
+    for (let c = 0; c < width; c++) values[at + c] = a * values[first + c] + b * values[last + c];
   }
   return true;
 }
@@ -51,7 +57,7 @@ function fitKey(track: DenseTrack, times: Float64Array, before: number, key: num
 }
 
 /** Moves each key of tracks that share their keys as far on as `check` allows, and drops those that it passes. The ends stay. */
-export function thin(tracks: readonly DenseTrack[], times: Float64Array, check: Check): void {
+export function thin(tracks: readonly DenseTrack[], times: Float64Array, check: SpanCheck): void {
   const { keys } = tracks[0], end = times.length - 1, accepted = tracks.map(({ values }) => values.slice());
   const following = new Int32Array(end + 1).fill(end);
   keys.forEach((key, i) => following.fill(key, keys[i - 1] ?? 0, key));

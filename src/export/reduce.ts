@@ -37,7 +37,7 @@ function reachOf(skeleton: RigDescription["skeleton"], entry: number): number {
 }
 
 /** Some frames of a take, with the tracks that vary as they are being thinned. */
-interface Window {
+interface TakeWindow {
   readonly times: Float64Array;
   /** The skeleton, under a first node for the take's root. */
   readonly nodes: readonly MeasuredNode[];
@@ -45,10 +45,15 @@ interface Window {
   readonly tracks: readonly (DenseTrack & { readonly node: number; readonly source: KeyBuffer })[];
 }
 
-function windowOf(take: Take, { skeleton, animated }: RigDescription, first: number, metre: number): Window {
-  const frames = Math.min(WINDOW + 1, take.times.count - first), tracks: Window["tracks"][number][] = [];
-  const read = (keys: KeyBuffer): Float64Array =>
-    new Float64Array(keys.width * frames).map((_, i) => keys.value(first + Math.floor(i / keys.width), i % keys.width));
+function windowOf(take: Take, { skeleton, animated }: RigDescription, first: number, metre: number): TakeWindow {
+  const frames = Math.min(WINDOW + 1, take.times.count - first), tracks: TakeWindow["tracks"][number][] = [];
+  const read = (keys: KeyBuffer): Float64Array => {
+    const { width } = keys, values = new Float64Array(width * frames);
+    for (let frame = 0; frame < frames; frame++) {
+      for (let c = 0; c < width; c++) values[width * frame + c] = keys.value(first + frame, c);
+    }
+    return values;
+  };
   const open = (node: number, source: KeyBuffer | undefined): Float64Array | undefined => {
     if (!source?.varies) return source && read(source);
     const values = read(source), keys = [...Array(frames).keys()];
@@ -59,7 +64,7 @@ function windowOf(take: Take, { skeleton, animated }: RigDescription, first: num
   const root: MeasuredNode = {
     ...{ parent: -1, translation: vec3.ZERO, rotation: quat.IDENTITY, scale: [1, 1, 1] },
     reach: REACH * metre,
-    mayStand: false,
+    isFoot: false,
     translations: open(0, take.root?.position),
     rotations: open(0, take.root?.rotation),
   };
@@ -67,7 +72,7 @@ function windowOf(take: Take, { skeleton, animated }: RigDescription, first: num
     ...node,
     parent: node.parent + 1,
     reach: reachOf(skeleton, entry) * metre,
-    mayStand: /Foot|Toes/.test(node.humanoid ?? ""),
+    isFoot: /Foot|Toes/.test(node.humanoid ?? ""),
     translations: open(entry + 1, entry === hips ? take.hips : take.translations.get(entry)),
     rotations: open(entry + 1, take.rotations[animated.indexOf(entry)]),
     scales: take.scales.has(entry) ? read(take.scales.get(entry)!) : undefined,
@@ -75,15 +80,16 @@ function windowOf(take: Take, { skeleton, animated }: RigDescription, first: num
   return { times: read(take.times), nodes: [root, ...nodes], tracks };
 }
 
-function reduceWindow({ times, nodes, tracks }: Window, tolerance: number, metre: number): void {
-  const measured = new MeasuredWindow(nodes, times, tolerance, metre), aboveFeet = new Set<number>();
-  nodes.forEach(({ mayStand }, node) => {
-    for (let above = node; mayStand && above >= 0; above = nodes[above].parent) aboveFeet.add(above);
-  });
+function reduceWindow({ times, nodes, tracks }: TakeWindow, tolerance: number, metre: number): void {
+  const measured = new MeasuredWindow(nodes, times, tolerance, metre);
   // Over a planted foot the hips and the leg undo each other's motion, which they still do if they lose the same keys.
-  const legs = tracks.filter(({ node }) => aboveFeet.has(node));
-  if (legs.length > 0) thin(legs, times, measured.checkUnder(0));
+  const legs = tracks.filter(({ node }) => measured.legNodes.has(node));
+  if (legs.length > 0) {
+    measured.startPass();
+    thin(legs, times, measured.checkUnder(0));
+  }
   for (let pass = 0; pass < PASSES; pass++) {
+    measured.startPass();
     for (const track of tracks) thin([track], times, measured.checkUnder(track.node));
   }
 }
