@@ -1,6 +1,7 @@
 import assert from "node:assert/strict";
 import { Quaternion } from "three";
-import { VMC_MODES, VmcEncoder } from "../../src/export/vmc/vmc.ts";
+import { VMC_MODES } from "../../src/export/vmc/bones.ts";
+import { VmcEncoder } from "../../src/export/vmc/vmc.ts";
 import { builtInRig } from "../../src/rig/built-in.ts";
 import { readRig } from "../../src/rig/load.ts";
 import { readData, REAL_RIGS } from "../rig/support/real-rigs.ts";
@@ -44,6 +45,13 @@ Deno.test("values go out under VRM 0.x names, then Apply, and return to 0 when t
   };
   assert.deepEqual(sent(0), { A: 0.5, Joy: 1, Blink_L: 1, Custom: 0.25 });
   assert.deepEqual(sent(2), { A: 0, Joy: 0, Blink_L: 0, Custom: 0 });
+});
+
+Deno.test("a value whose name OSC cannot carry is left out, and the rest are sent", () => {
+  const [pose] = solo({}).frame(0).poses, values = { ["n".repeat(2000)]: 1, "a\0bcdef": 1, aa: 0.5 };
+  const messages = decodeVmc(new VmcEncoder(builtInRig("mannequin")).encode({ ...pose, scene: { values } }, 0));
+  const sent = messages.filter(({ address }) => address === "/VMC/Ext/Blend/Val").map(({ values }) => values);
+  assert.deepEqual(sent, [["A", 0.5]]);
 });
 
 /** Godot's tracker reads bones alone, and takes each to have the world's axes in the T-pose. */

@@ -28,7 +28,7 @@ function word(setter: "setInt32" | "setFloat32", value: number): number[] {
 /** The time tag 1 means "immediately". */
 const BUNDLE_HEAD = [...text("#bundle"), ...word("setInt32", 0), ...word("setInt32", 1)];
 
-function bytesOf({ address, text: name, integer, floats = [] }: OscMessage): number[] {
+function encodeMessage({ address, text: name, integer, floats = [] }: OscMessage): number[] {
   const tags = `,${name === undefined ? "" : "s"}${integer === undefined ? "" : "i"}${"f".repeat(floats.length)}`;
   return [
     ...text(address),
@@ -59,11 +59,13 @@ export function packBundles(
   messages: readonly OscMessage[],
   maxBytes: number,
 ): { bundles: Uint8Array[]; places: FloatPlace[] } {
-  const elements = messages.map(bytesOf).map((bytes) => [...word("setInt32", bytes.length), ...bytes]);
+  const elements = messages.map(encodeMessage).map((bytes) => [...word("setInt32", bytes.length), ...bytes]);
+  const room = maxBytes - BUNDLE_HEAD.length;
+  if (elements.some(({ length }) => length > room)) throw new RangeError("An OSC message is larger than a bundle.");
   const bundles: Uint8Array[] = [], places: FloatPlace[] = [];
   for (const left = new Set(elements); left.size > 0;) {
     const bytes = [...BUNDLE_HEAD];
-    for (const element of fullest(left, maxBytes - BUNDLE_HEAD.length)) {
+    for (const element of fullest(left, room)) {
       const i = elements.indexOf(element), end = bytes.push(...element);
       places[i] = { bundle: bundles.length, byte: end - 4 * (messages[i].floats?.length ?? 0) };
       left.delete(element);

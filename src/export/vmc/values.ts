@@ -33,6 +33,9 @@ export const vrm0Names: ShapeNames = (value) => [VRM0_NAMES.get(value) ?? value]
 export const arkitNames: ShapeNames = (value) =>
   ARKIT_NAMES.get(value) ?? [value.charAt(0).toUpperCase() + value.slice(1)];
 
+/** A clip's file may call a value anything, but an OSC string ends at a zero, and a message must fit in a datagram. */
+const isSendable = (shape: string): boolean => shape.length <= 256 && !shape.includes("\0");
+
 const APPLY: OscMessage = { address: "/VMC/Ext/Blend/Apply" };
 
 export class VmcValues {
@@ -49,7 +52,9 @@ export class VmcValues {
     const weights = this.#weights;
     for (const shape of weights.keys()) weights.set(shape, 0);
     for (const [name, value] of Object.entries(values)) {
-      for (const shape of this.#shapesOf(name)) weights.set(shape, clamp(value, weights.get(shape) ?? 0, 1));
+      for (const shape of this.#shapesOf(name)) {
+        if (isSendable(shape)) weights.set(shape, clamp(value, weights.get(shape) ?? 0, 1));
+      }
     }
     if (weights.size === 0) return [];
     const messages = [...weights].map(([text, weight]) => ({ address: "/VMC/Ext/Blend/Val", text, floats: [weight] }));
