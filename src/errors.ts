@@ -18,6 +18,9 @@ export interface Warning {
   readonly message: string;
 }
 
+/** Takes each warning as it arises. */
+export type Warn = (code: string, message: string) => void;
+
 /** Warnings as results carry them: two lists of the same length and order. */
 export interface WarningLists {
   /** Sentences for the user. */
@@ -31,10 +34,16 @@ export const listWarnings = (all: readonly Warning[]): { warnings: string[]; war
   warningCodes: all.map(({ code }) => code),
 });
 
-/** A result's warnings, one by one. What the first release made has no codes. */
+/** The reverse of `listWarnings`. Files that the first release wrote have no codes. */
 export const warningsOf = (
   { warnings, warningCodes }: Pick<WarningLists, "warnings"> & Partial<WarningLists>,
 ): Warning[] => warnings.map((message, i) => ({ code: warningCodes?.[i] ?? "unknown", message }));
+
+/** A result with more warnings, after its own. */
+export const withWarnings = <T extends WarningLists>(result: T, more: readonly Warning[]): T => ({
+  ...result,
+  ...listWarnings([...warningsOf(result), ...more]),
+});
 
 /** Warnings in order, each sentence once. */
 export class WarningSet {
@@ -51,14 +60,21 @@ export class WarningSet {
   add(warning: Warning): void {
     this.#byMessage.set(warning.message, warning);
   }
+
+  readonly warn: Warn = (code, message) => this.add({ code, message });
 }
 
-/** How a terminal introduces a warning. One of them only says what was done. */
+/** The word before a warning in a terminal. Which loop was chosen is only a note. */
 export const labelOf = (code: string): string => code === "loop-chosen" ? "note" : "warning";
 
-/** Puts a file's name before a refusal of its content. */
+/** Refusals that are about a path or a flag, which they name themselves. */
+const NOT_ABOUT_CONTENT = ["unreadable-file", "unwritable-file", "bad-usage"];
+
+/** Puts a file's name before a refusal of its content. Any other error is returned as it is. */
 export function inFile(name: string, error: unknown): unknown {
-  if (error instanceof PosewireError) error.message = `${name}: ${error.message}`;
+  if (error instanceof PosewireError && !NOT_ABOUT_CONTENT.includes(error.code)) {
+    error.message = `${name}: ${error.message}`;
+  }
   return error;
 }
 
@@ -70,7 +86,7 @@ export function useCommandLineWords(): void {
   isCommandLine = true;
 }
 
-/** Whichever of two phrases suits the place where messages appear. */
+/** One of two phrases: that for the command line, or that for the library and HTTP. */
 export const byPlace = (phrases: { readonly commandLine: string; readonly elsewhere: string }): string =>
   isCommandLine ? phrases.commandLine : phrases.elsewhere;
 

@@ -6,20 +6,17 @@ import type { SolvedPose } from "../retarget/solved.ts";
 import { SOURCE_CLEANED, SOURCE_CONFIDENCE, SOURCE_HELD, SOURCE_RAW, sourceOffset } from "../solve/source-tap.ts";
 import { csvPieces, personCell } from "./csv.ts";
 import { ANGLE_GROUPS } from "./joint-angles.ts";
-import { type ExportedFile, utf8, type WriterJob } from "./writer.ts";
+import { type ExportedFile, rounded, utf8, type WriterJob } from "./writer.ts";
 
-/** The filters shrink a direction as they give it up for lost. */
+/** A shorter direction counts as missing: the filters shrink one that has been lost for a while. */
 const MIN_LENGTH = 0.5;
 /** Degrees. A cleaned angle that is further from the raw one owes more to other frames than to its own. */
 const MAX_CORRECTION = 10;
 
 const GROUPS = ANGLE_GROUPS.map((group) => ({ ...group, offsets: group.segments.map(sourceOffset) }));
-const COLUMNS = GROUPS.flatMap(({ names }) => names).flatMap((
-  name,
-) => [`${name}_raw`, `${name}_clean`, `${name}_state`]);
+const ANGLES = GROUPS.flatMap(({ names }) => names);
+const COLUMNS = ANGLES.flatMap((name) => [`${name}_raw`, `${name}_clean`, `${name}_state`]);
 const HEADING = `time,person,${COLUMNS.join(",")}\n`;
-
-const decimal = (value: number, scale: number): number => Math.round(value * scale) / scale + 0;
 
 function stateOf(confidence: number, replaced: boolean, hasValue: boolean): string {
   if (confidence >= TRACKED && !replaced) return "measured";
@@ -35,12 +32,12 @@ function row(time: number, { id, source }: SolvedPose): string {
         "give a sensor's recording, or choose another format.",
     );
   }
-  let line = `${decimal(time, 1e6)},${personCell(id)}`;
+  let line = `${rounded(time, 1e6)},${personCell(id)}`;
   for (const { names, offsets, measure } of GROUPS) {
     const [raw, clean] = [SOURCE_RAW, SOURCE_CLEANED].map((field) => {
       const directions = offsets.map((offset) => vec3.read(source, offset + field));
       if (directions.some((direction) => vec3.length(direction) < MIN_LENGTH)) return undefined;
-      return measure(...directions.map(vec3.normalize)).map((angle) => decimal(angle, 100));
+      return measure(...directions.map(vec3.normalize)).map((angle) => rounded(angle, 100));
     });
     const confidence = raw ? Math.min(...offsets.map((offset) => source[offset + SOURCE_CONFIDENCE])) : 0;
     const held = offsets.some((offset) => source[offset + SOURCE_HELD] > 0);

@@ -8,8 +8,8 @@ import type { NormalizedBone } from "../rig/normalized.ts";
 import { EulerCurve, type EulerOrder } from "./euler.ts";
 import { type EvenRate, evenRate } from "./even-rate.ts";
 import { gatherNormalized } from "./normalized-takes.ts";
-import type { Take } from "./take.ts";
-import { type ExportedFile, utf8, type WriterJob } from "./writer.ts";
+import { type Take, warnOfValues } from "./take.ts";
+import { type ExportedFile, rounded, utf8, type WriterJob } from "./writer.ts";
 
 const FRAMES_PER_PIECE = 128;
 const [X, Y, Z] = [0, 1, 2];
@@ -22,8 +22,7 @@ function orderOf(bone: HumanBone): EulerOrder {
   return /left|right/.test(bone) ? [Z, X, Y] : [Y, Z, X];
 }
 
-const decimal = (value: number, scale: number): number => Math.round(value * scale) / scale + 0;
-const lengths = (offset: Vec3): string => offset.map((value) => decimal(value, 1e6).toFixed(6)).join(" ");
+const lengths = (offset: Vec3): string => offset.map((value) => rounded(value, 1e6).toFixed(6)).join(" ");
 
 /** The rig's own names, where they can be made plain words that differ. Blender cuts names at 63 characters. */
 function jointNames(bones: readonly NormalizedBone[]): string[] {
@@ -75,14 +74,14 @@ function* bvhText(
     while (key + 1 < times.count && times.value(key + 1) <= time) key++;
     const next = Math.min(key + 1, times.count - 1), from = times.value(key);
     const t = next === key ? 0 : clamp((time - from) / (times.value(next) - from), 0, 1);
-    // A track's quaternions are on one side already, and the curve does not mind their length.
+    // Neighbouring keys are in one hemisphere already, and the curve needs no unit length, so a lerp will do.
     const at = (track: Take["hips"], part: number): number =>
       t === 0 ? track.value(key, part) : (1 - t) * track.value(key, part) + t * track.value(next, part);
 
-    const numbers = [X, Y, Z].map((axis) => decimal(at(take.hips, axis), 1e5));
+    const numbers = [X, Y, Z].map((axis) => rounded(at(take.hips, axis), 1e5));
     for (const { track, curve } of joints) {
       curve.advance([at(track, 0), at(track, 1), at(track, 2), at(track, 3)]);
-      for (const angle of curve.angles) numbers.push(decimal(angle / DEGREE, 1e3));
+      for (const angle of curve.angles) numbers.push(rounded(angle / DEGREE, 1e3));
     }
     lines += `${numbers.join(" ")}\n`;
     if ((frame + 1) % FRAMES_PER_PIECE > 0 && frame + 1 < frames) continue;
@@ -94,8 +93,6 @@ function* bvhText(
 export async function writeBvh(job: WriterJob): Promise<ExportedFile[]> {
   const { people, times } = await gatherNormalized(job, "bvh"), rate = evenRate(times, "BVH", job.warn);
   const timeOf = (frame: number): number => rate.resampled ? frame * rate.frameSeconds : times[frame];
-  if (people.some(({ take }) => take.values.size > 0)) {
-    job.warn("values-left-out", "The BVH leaves out named values such as expressions. VRMA holds them.");
-  }
+  warnOfValues(job, "BVH", people.map(({ take }) => take));
   return people.map(({ person, take, bones }) => ({ person, bytes: utf8(bvhText(take, bones, rate, timeOf)) }));
 }

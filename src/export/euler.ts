@@ -3,15 +3,15 @@ import type { Quat } from "../math/quat.ts";
 /** Three different axes, 0 to 2 for X to Z. The rotation is their product in this order, so the last acts first. */
 export type EulerOrder = readonly [number, number, number];
 
-const TURN = 2 * Math.PI;
+const FULL_TURN = 2 * Math.PI;
 /** Below this cosine of the middle angle, the first and last axes are as good as one. */
 const LOCKED = 1e-6;
 
-const nearest = (angle: number, to: number): number => angle + TURN * Math.round((to - angle) / TURN);
+const nearest = (angle: number, to: number): number => angle + FULL_TURN * Math.round((to - angle) / FULL_TURN);
 
 /** Euler angles for one rotation after another. Of all the triples that give each, it takes the nearest to the last. */
 export class EulerCurve {
-  /** Radians, in the order's order. */
+  /** Radians, about the order's first, middle and last axis. */
   readonly angles = [0, 0, 0];
   readonly #order: EulerOrder;
 

@@ -1,11 +1,13 @@
 // The one way out for poses: any source of solved frames, to the files of any format.
-import { listWarnings, option, PosewireError, quote, type WarningLists, WarningSet, warningsOf } from "../errors.ts";
+import { option, PosewireError, quote, type Warn, type WarningLists, WarningSet, withWarnings } from "../errors.ts";
 import { rangeOf } from "../retarget/edit/options.ts";
 import { trimmed } from "../retarget/trim.ts";
+import { freeName } from "../text/free-name.ts";
 import { writeAnglesCsv } from "./angles-csv.ts";
 import { writeBvh } from "./bvh.ts";
 import { writeFbx } from "./fbx/fbx.ts";
 import {
+  DEFAULT_REDUCTION,
   type ExportOptions,
   type ExportSettings,
   type Format,
@@ -13,16 +15,14 @@ import {
   holdsJoints,
   KEYED_FORMATS,
   resolveExportOptions,
-  USUAL_REDUCTION,
 } from "./formats.ts";
 import { writeGlb } from "./glb.ts";
 import { writeMd3 } from "./md3/md3.ts";
 import { writeBinaryPoses } from "./pose-binary.ts";
-import { type PoseSource, writePoseJson, writePoseLines } from "./pose-json.ts";
+import { writePoseJson, writePoseLines } from "./pose-json.ts";
 import { inMemory, type Stash } from "./key-buffer.ts";
 import { writeVrma } from "./vrma.ts";
-import { type Character, type ExportedFile, type NamedBatches, type Writer, type WriterJob } from "./writer.ts";
-import { freeName } from "../text/free-name.ts";
+import type { Character, ExportedFile, NamedBatches, PoseSource, Writer } from "./writer.ts";
 
 const WRITERS: Readonly<Record<Exclude<Format, "joints" | "trc">, Writer>> = {
   json: ({ source, batches }) => [{ bytes: writePoseJson(source, batches) }],
@@ -36,8 +36,8 @@ const WRITERS: Readonly<Record<Exclude<Format, "joints" | "trc">, Writer>> = {
   csv: writeAnglesCsv,
 };
 
-export interface ExportRequest extends ExportOptions {
-  /** The rigs that the poses name. GLB, VRMA and BVH need them. */
+interface ExportRequest extends ExportOptions {
+  /** The rigs that the poses name. The pose document and CSV need none. */
   readonly characters?: ReadonlyMap<string, Character>;
   /** Where keys wait until the last frame is in. By default in memory, at up to 90 MB per person and hour. */
   readonly stash?: Stash;
@@ -55,7 +55,27 @@ export interface Tally {
   frames: number;
 }
 
-function checkName({ name, format }: ExportSettings, clips: number, warn: WriterJob["warn"]): void {
+export interface TalliedExport extends Export {
+  readonly tally: Tally;
+}
+
+/** `warningsSoFar` is asked anew at each reading. */
+export const makeExport = (
+  files: readonly ExportedFile[],
+  tally: Tally,
+  warningsSoFar: () => WarningLists,
+): TalliedExport => ({
+  files,
+  tally,
+  get warnings(): readonly string[] {
+    return warningsSoFar().warnings;
+  },
+  get warningCodes(): readonly string[] {
+    return warningsSoFar().warningCodes;
+  },
+});
+
+function checkName({ name, format }: ExportSettings, clips: number, warn: Warn): void {
   if (name === undefined) return;
   if (clips > 1) {
     const fault = `The option ${option("name")} is ${quote(name)}, but there are ${clips} clips`;
@@ -70,21 +90,20 @@ export async function exportPoses(
   source: PoseSource,
   animations: readonly NamedBatches[],
   request: ExportRequest = {},
-): Promise<Export & { readonly tally: Tally }> {
+): Promise<TalliedExport> {
   const { characters = new Map(), stash = inMemory, ...options } = request;
   const settings = resolveExportOptions(options, source.header.space);
   if (holdsJoints(settings.format)) {
     const fault = "Joint positions are those that a sensor measured, and these poses carry none";
     throw new PosewireError("no-source-skeleton", `${fault}: give a sensor's recording, or choose another format.`);
   }
-  const own = new WarningSet(), warn = (code: string, message: string): void => own.add({ code, message });
+  const own = new WarningSet(), { warn } = own;
   const warned: PoseSource = {
     get header() {
       return source.header;
     },
     get summary() {
-      const { summary } = source;
-      return { ...summary, ...listWarnings([...warningsOf(summary), ...own.all]) };
+      return withWarnings(source.summary, own.all);
     },
   };
   const tally = { backend: source.header.backend, frames: 0 };
@@ -93,18 +112,9 @@ export async function exportPoses(
     name: settings.name ?? name,
     batches: trimmed(batches, rangeOf(settings), warn, tally),
   }));
-  const reduce = settings.reduce === true ? USUAL_REDUCTION : settings.reduce || undefined;
+  const reduce = settings.reduce === true ? DEFAULT_REDUCTION : settings.reduce || undefined;
   const job = { source: warned, ...first, more, characters, stash, reduce, hasMesh: settings.mesh, warn };
-  return {
-    tally,
-    files: await WRITERS[settings.format](job),
-    get warnings(): readonly string[] {
-      return warned.summary.warnings;
-    },
-    get warningCodes(): readonly string[] {
-      return warned.summary.warningCodes;
-    },
-  };
+  return makeExport(await WRITERS[settings.format](job), tally, () => warned.summary);
 }
 
 /** What tells each person's file from the others: their id, made safe and distinct on any file system. No dots. */

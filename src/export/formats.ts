@@ -41,8 +41,10 @@ export const KEYED_FORMATS: readonly Format[] = ["glb", "fbx", "vrma"];
 /** Those that hold a model with several clips. */
 export const PACK_FORMATS: readonly Format[] = ["glb", "fbx", "md3"];
 export const holdsClips = (format: Format = "json"): boolean => PACK_FORMATS.includes(format);
+/** For a message: "glb, fbx or md3". */
 export const anyOf = (formats: readonly Format[]): string => formats.join(", ").replace(/, (?=\w+$)/, " or ");
-export const USUAL_REDUCTION = 5;
+/** Millimetres, for `reduce: true`. */
+export const DEFAULT_REDUCTION = 5;
 
 export const exportOptionsSchema = z.strictObject({
   format: z.enum(FORMATS).default("json").describe(
@@ -51,7 +53,7 @@ export const exportOptionsSchema = z.strictObject({
   ...rangeSchema.shape,
   reduce: z.union([z.boolean(), z.number().min(0.01).max(100)], "expected true, or millimetres from 0.01 to 100")
     .optional().describe(
-      `Drop keys while no joint moves further than this many millimetres, ${USUAL_REDUCTION} if none is given.`,
+      `Drop keys while no joint moves further than this many millimetres, ${DEFAULT_REDUCTION} if none is given.`,
     ),
   name: z.string().min(1).max(200).regex(/^\P{Cc}+$/u, "expected one line of text").optional().describe(
     "What the clip is called. Without it, a clip keeps its own name, and a recording is called Posewire.",
@@ -64,7 +66,7 @@ export const exportOptionsSchema = z.strictObject({
 export type ExportOptions = z.input<typeof exportOptionsSchema>;
 export type ExportSettings = z.output<typeof exportOptionsSchema>;
 
-/** Parts a mixed set of options into the export's and the rest. */
+/** Splits a mixed set of options into the export's and the rest. */
 export function splitExportOptions<T extends ExportOptions>(options: T): [ExportOptions, Omit<T, keyof ExportOptions>] {
   const entries = Object.entries(options),
     isOwn = ([name]: [string, unknown]): boolean => name in exportOptionsSchema.shape;
@@ -75,29 +77,20 @@ export function splitExportOptions<T extends ExportOptions>(options: T): [Export
 /** Fills in the defaults, or refuses with `invalid-option`. `space` is that of the poses to be written. */
 export function resolveExportOptions(options: unknown, space = "gltf"): ExportSettings {
   const settings = parseOrRefuse(exportOptionsSchema, options, "invalid-option", "option");
-  const { format } = settings;
+  const { format } = settings, name = format.toUpperCase();
+  // Refuses a range that ends before it starts.
   rangeOf(settings);
   if (settings.reduce && !KEYED_FORMATS.includes(format)) {
-    const fault = `The option ${
-      option("reduce")
-    } drops keys, but ${format.toUpperCase()} has every bone in every frame`;
-    throw new PosewireError(
-      "invalid-option",
-      `${fault}: write ${anyOf(KEYED_FORMATS)}, or lower ${option("fps")}.`,
-    );
+    const fault = `The option ${option("reduce")} drops keys, but ${name} has every bone in every frame`;
+    throw new PosewireError("invalid-option", `${fault}: write ${anyOf(KEYED_FORMATS)}, or lower ${option("fps")}.`);
   }
   if (format === "md3" && !settings.mesh) {
     const fault = "The mesh is to be left out, but MD3 holds nothing else";
     throw new PosewireError("invalid-option", `${fault}: write glb or fbx, or keep the mesh.`);
   }
   if (space !== "gltf" && !DOCUMENT_FORMATS.includes(format) && format !== "csv" && !holdsJoints(format)) {
-    throw new PosewireError(
-      "invalid-option",
-      `The option ${
-        option("space")
-      } is "${space}", but ${format.toUpperCase()} has axes of its own, which importers convert: ` +
-        "leave the option out.",
-    );
+    const fault = `The option ${option("space")} is "${space}", but ${name} has axes of its own`;
+    throw new PosewireError("invalid-option", `${fault}, which importers convert: leave the option out.`);
   }
   return settings;
 }

@@ -1,17 +1,17 @@
 // The characters' own models in one GLB, with an animation added, or a pack of them.
 import { quote } from "../errors.ts";
-import { Animation, freeAnimationName } from "./gltf/animation.ts";
+import { AnimationBuilder, freeAnimationName } from "./gltf/animation.ts";
 import { GltfBuilder } from "../gltf/builder.ts";
 import type { Gltf } from "../gltf/schema.ts";
 import { addAssets, addNodes } from "../gltf/merge.ts";
 import { type RigModel, rigModelOf } from "./gltf/rig-model.ts";
 import { onRootBone } from "./root-motion.ts";
 import { reduceKeys } from "./reduce.ts";
-import { gather, type GatheredTakes, type Take } from "./take.ts";
+import { gather, type GatheredTakes, hipsEntry, type Take, warnOfValues } from "./take.ts";
 import type { KeyBuffer } from "./key-buffer.ts";
 import type { ExportedFile, WriterJob } from "./writer.ts";
 
-/** What the model's own scene shows, or all of it if it has none, and its skeleton wherever that is. */
+/** The model's top nodes: those of its scene, or all of them if it has none, and those of its skeleton in any case. */
 function rootsOf({ model: { json }, nodes }: RigModel, { description: { skeleton } }: Take): number[] {
   const tops = nodes.filter((_, entry) => skeleton[entry].parent < 0);
   const holds = (scene?: { nodes?: number[] }): boolean => scene?.nodes?.includes(tops[0]) ?? false;
@@ -22,7 +22,7 @@ function rootsOf({ model: { json }, nodes }: RigModel, { description: { skeleton
 }
 
 /** Puts a character under one new node, which can move and hide it, and returns that node. */
-function wrap(gltf: GltfBuilder, name: string, roots: readonly number[]): number {
+function addWrapper(gltf: GltfBuilder, name: string, roots: readonly number[]): number {
   // A skinned mesh follows its joints wherever it hangs, and glTF prefers it at the root.
   const children = roots.filter((root) => {
     const { skin, children } = gltf.json.nodes![root];
@@ -35,7 +35,7 @@ function wrap(gltf: GltfBuilder, name: string, roots: readonly number[]): number
   return wrapper;
 }
 
-function animate(gltf: GltfBuilder, animation: Animation, take: Take, nodes: readonly number[]): void {
+function animate(gltf: GltfBuilder, animation: AnimationBuilder, take: Take, nodes: readonly number[]): void {
   const { skeleton, animated } = take.description;
   const key = (entry: number, path: "translation" | "rotation" | "scale", track: KeyBuffer): void => {
     const node = gltf.json.nodes![nodes[entry]], { translation, rotation, scale } = skeleton[entry];
@@ -43,8 +43,7 @@ function animate(gltf: GltfBuilder, animation: Animation, take: Take, nodes: rea
     if (node.matrix) Object.assign(node, { matrix: undefined, translation, rotation, scale });
     animation.add(nodes[entry], path, take.keysOf(track));
   };
-  // An item has no hips, and moves by its first node.
-  const hips = Math.max(skeleton.findIndex(({ humanoid }) => humanoid === "hips"), 0);
+  const hips = hipsEntry(take.description);
   key(hips, "translation", take.hips);
   take.rotations.forEach((track, bone) => key(animated[bone], "rotation", track));
   for (const [entry, track] of take.translations) if (entry !== hips) key(entry, "translation", track);
@@ -58,9 +57,7 @@ function warnOfLosses(
   rigModels: ReadonlyMap<string, RigModel>,
 ): void {
   for (const { model } of rigModels.values()) for (const { code, message } of model.warnings) job.warn(code, message);
-  if (takes.some(({ values }) => values.size > 0)) {
-    job.warn("values-left-out", `The ${format} leaves out named values such as expressions. VRMA holds them.`);
-  }
+  warnOfValues(job, format, takes);
   for (const { rig } of takes.slice(1)) {
     const { extensions = {}, animations } = rigModels.get(rig)!.model.json;
     if (Object.keys(extensions).length === 0 && !animations?.length) continue;
@@ -89,7 +86,7 @@ async function gatherClips(job: WriterJob, format: string): Promise<Clip[]> {
 }
 
 /** The clips that are retargeted keep their names, so the model's own clips of those names give way. */
-function freeNames(gltf: GltfBuilder, job: WriterJob, clips: readonly Clip[]): void {
+function renameClashingClips(gltf: GltfBuilder, job: WriterJob, clips: readonly Clip[]): void {
   const wanted = new Set(clips.flatMap(({ name }) => name ?? []));
   const clashing = gltf.json.animations?.filter(({ name }) => wanted.has(name as string)) ?? [],
     example = clashing[0]?.name;
@@ -123,8 +120,8 @@ export async function animatedDocument(given: WriterJob, format: string): Promis
   warnOfLosses(job, format, takes, rigModels);
 
   const base = rigModels.get(takes[0].rig)!.model, gltf = new GltfBuilder(base);
-  freeNames(gltf, job, [gathered, ...more]);
-  const animation = new Animation(gltf, gathered.times.at(-1)!, gathered.name);
+  renameClashingClips(gltf, job, [gathered, ...more]);
+  const animation = new AnimationBuilder(gltf, gathered.times.at(-1)!, gathered.name);
   const originals = new Map<string, Gltf>([[takes[0].rig, base.json]]);
   takes.forEach((take, i) => {
     const rigModel = rigModels.get(take.rig)!;
@@ -136,15 +133,15 @@ export async function animatedDocument(given: WriterJob, format: string): Promis
     animate(gltf, animation, take, rigModel.nodes.map((node) => first + node));
     if (takes.length === 1 && !take.root) return;
 
-    const wrapper = wrap(gltf, `Person ${take.id}`, roots), { root, presence } = take;
+    const wrapper = addWrapper(gltf, `Person ${take.id}`, roots), { root, presence } = take;
     if (root) animation.add(wrapper, "translation", take.keysOf(root.position));
     if (root) animation.add(wrapper, "rotation", take.keysOf(root.rotation));
-    if (takes.length > 1 && (presence.length !== 1 || presence[0] > 0)) animation.addPresence(wrapper, presence);
+    if (takes.length > 1 && !take.isAlwaysPresent) animation.addPresence(wrapper, presence);
   });
   for (const { name, takes: [take], times } of more) {
     warnOfLosses(job, format, [take], rigModels);
     reduceKeys(take, take.description, job);
-    animate(gltf, new Animation(gltf, times.at(-1)!, name), take, rigModels.get(take.rig)!.nodes);
+    animate(gltf, new AnimationBuilder(gltf, times.at(-1)!, name), take, rigModels.get(take.rig)!.nodes);
   }
   return { gltf, frameTimes: [gathered, ...more].map(({ times }) => times) };
 }

@@ -6,7 +6,7 @@ import type { SourceSegment } from "../solve/source-tap.ts";
 import { SIDES } from "../pose/humanoid.ts";
 
 /** One or two angles that come from the same segments. */
-export interface AngleGroup {
+interface AngleGroup {
   readonly names: readonly string[];
   readonly segments: readonly SourceSegment[];
   /** Degrees, from a unit direction for each of `segments`, in a space with +Y up. */

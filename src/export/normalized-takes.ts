@@ -9,7 +9,7 @@ import type { Stretch } from "../rig/proportions.ts";
 import { gather, type GatheredTakes, type Take } from "./take.ts";
 import type { WriterJob } from "./writer.ts";
 
-export interface NormalizedTakes extends Pick<GatheredTakes, "times"> {
+interface NormalizedTakes extends Pick<GatheredTakes, "times"> {
   /** `person` is set where there are several. The bones are in the order of the take's rotations. */
   readonly people: readonly { person: string | undefined; take: Take; bones: readonly NormalizedBone[] }[];
 }
@@ -19,7 +19,7 @@ function inWorld(pose: SolvedPose, { bones, tPose }: NormalizedSkeleton): Solved
   const { root, values: named } = pose.scene ?? {}, count = bones.length + tPose.anatomy.implied.length;
   const values = new Float32Array(FITTED_ROTATIONS + 4 * count);
   values.set(pose.normalized!.subarray(pose.at, pose.at + FITTED_ROTATIONS + 4 * bones.length));
-  // Made unit, a bone that never turns has the same key in every frame, which a file need hold only once.
+  // Once normalized, a bone that never turns has the same key in every frame, which a file need hold only once.
   // The implied bones' zeros become the identity.
   for (let at = FITTED_ROTATIONS; at < values.length; at += 4) values.set(quat.normalize(quat.read(values, at)), at);
   if (root) {
@@ -61,7 +61,7 @@ export async function gatherNormalized(job: WriterJob, kind: "vrma" | "bvh"): Pr
     return inWorld(pose, skeleton);
   });
   const people = takes.map((take) => {
-    if (take.presence.length !== 1 || take.presence[0] > 0) {
+    if (!take.isAlwaysPresent) {
       job.warn(
         "cannot-hide",
         `${format} cannot hide people, so whoever is out of view waits in, or moves to, their nearest pose.`,

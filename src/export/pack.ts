@@ -5,14 +5,12 @@ import { stemOf } from "../motion/clips/load.ts";
 import type { Input } from "../retarget/input.ts";
 import { openJobs, type RetargetJob } from "../retarget/job.ts";
 import type { SolvedFrame } from "../retarget/solved.ts";
-import type { Rig } from "../rig/rig.ts";
+import { freeName } from "../text/free-name.ts";
 import type { ExportInputOptions } from "./convert.ts";
-import { type Export, exportPoses, type Tally } from "./export.ts";
+import { exportPoses, type TalliedExport } from "./export.ts";
 import { anyOf, extrasFor, holdsClips, PACK_FORMATS, splitExportOptions } from "./formats.ts";
 import type { Stash } from "./key-buffer.ts";
-import type { PoseSource } from "./pose-json.ts";
-import type { Character, NamedBatches } from "./writer.ts";
-import { freeName } from "../text/free-name.ts";
+import type { HumanoidCharacter, NamedBatches, PoseSource } from "./writer.ts";
 
 export interface PackInput {
   /** The file's name or path, for messages and for its clip. */
@@ -24,15 +22,11 @@ export interface PackInput {
 /** Each keeps a file open and a clip in memory. */
 const MAX_INPUTS = 200;
 
-/** A file that cannot be opened is named already. */
-const withName = (file: string, error: unknown): unknown =>
-  error instanceof PosewireError && error.code === "unreadable-file" ? error : inFile(file, error);
-
-async function* naming(file: string, { batches }: RetargetJob): AsyncGenerator<readonly SolvedFrame[]> {
+async function* batchesOf(file: string, { batches }: RetargetJob): AsyncGenerator<readonly SolvedFrame[]> {
   try {
     yield* batches;
   } catch (error) {
-    throw withName(file, error);
+    throw inFile(file, error);
   }
 }
 
@@ -44,17 +38,17 @@ function clipsOf(opened: readonly { file: string; jobs: RetargetJob[] }[]): Name
       const wanted = jobs.length > 1 && job.name || stemOf(file.replace(/[/\\]+$/, "")) || "clip";
       const name = freeName(wanted, (name) => taken.has(name));
       taken.add(name);
-      return { name, batches: naming(file, job) };
+      return { name, batches: batchesOf(file, job) };
     })
   );
 }
 
 export async function exportPack(
   inputs: readonly PackInput[],
-  character: Character & { readonly rig: Rig },
+  character: HumanoidCharacter,
   given: ExportInputOptions,
   stash?: Stash,
-): Promise<Export & { readonly tally: Tally }> {
+): Promise<TalliedExport> {
   const [exporting, options] = splitExportOptions(given),
     { format = "json", from, to } = exporting,
     { rig } = character;
@@ -75,7 +69,7 @@ export async function exportPack(
       });
       opened.push({ file, jobs });
     } catch (error) {
-      throw withName(file, error);
+      throw inFile(file, error);
     }
   }
   const [first] = opened[0].jobs, ofRig = new Set(rig.warnings);

@@ -3,13 +3,14 @@ import { BLOCK_FRAMES, END_TAG, newRecord, PREFIX_BYTES, streamHeader } from "..
 import { FITTED_ROTATIONS } from "../kernels/layout.ts";
 import { type SolvedFrame, type SolvedPose, toPoseFrame, toSceneFields } from "../retarget/solved.ts";
 import { joinBytes } from "../text/decode.ts";
-import { headerJson, type PoseSource } from "./pose-json.ts";
-import type { Batches } from "./writer.ts";
+import { headerJson } from "./pose-json.ts";
+import type { Batches, PoseSource } from "./writer.ts";
 
 export const HEADER_TAG = "HEAD", POSES_TAG = "POSE";
 /** A record takes no further frame once it has this many poses, so that a crowd's stay small. */
 const BLOCK_POSES = 1024;
 
+/** The floats of one pose. */
 export const floatsOf = ({ bones }: { readonly bones: number }): number => FITTED_ROTATIONS + 4 * bones;
 
 /** One person's poses lie back to back in the pipeline's arrays, and are copied in one go. */
@@ -21,6 +22,7 @@ function copyValues(poses: readonly SolvedPose[], out: Float32Array): void {
     out.set(values.subarray(at, end), written);
     written += end - at;
   }
+  // The float after the hips' position is padding, which the format defines as 0.
   for (let i = 0, at = 0; i < poses.length; at += floatsOf(poses[i++])) out[at + 3] = 0;
 }
 

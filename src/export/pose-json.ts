@@ -1,15 +1,9 @@
 // The pose document as JSON, in pieces: a long recording's is larger than a string can be.
-import type { PoseHeader, PoseSummary } from "../retarget/document.ts";
+import type { PoseHeader } from "../retarget/document.ts";
 import { framesToJson } from "../retarget/frame-json.ts";
-import type { SolvedFrame } from "../retarget/solved.ts";
+import type { Batches, PoseSource } from "./writer.ts";
 
 const FRAMES_PER_PIECE = 96;
-
-/** Whatever makes the frames. Its header is read once the first batch is in, and its summary after the last. */
-export interface PoseSource {
-  readonly header: PoseHeader;
-  readonly summary: PoseSummary;
-}
 
 const skeletonTexts = new WeakMap<PoseHeader["skeleton"], string>();
 
@@ -25,10 +19,7 @@ export function headerJson(header: PoseHeader): string {
  * Yields the document with a line per frame. Nothing comes before the first batch, so a source that fails at once
  * leaves no output.
  */
-export async function* writePoseJson(
-  source: PoseSource,
-  batches: AsyncIterable<readonly SolvedFrame[]> | Iterable<readonly SolvedFrame[]>,
-): AsyncGenerator<Uint8Array> {
+export async function* writePoseJson(source: PoseSource, batches: Batches): AsyncGenerator<Uint8Array> {
   const opening = (): string => `${headerJson(source.header).slice(0, -1)},"frames":[`;
   let started = false;
   for await (const frames of batches) {
@@ -42,10 +33,7 @@ export async function* writePoseJson(
 }
 
 /** Yields the document as JSON Lines: the header as soon as the first batch is in, a line per frame, then the summary. */
-export async function* writePoseLines(
-  source: PoseSource,
-  batches: AsyncIterable<readonly SolvedFrame[]> | Iterable<readonly SolvedFrame[]>,
-): AsyncGenerator<Uint8Array> {
+export async function* writePoseLines(source: PoseSource, batches: Batches): AsyncGenerator<Uint8Array> {
   const line = (json: string): Uint8Array => new TextEncoder().encode(`${json}\n`);
   let started = false;
   for await (const frames of batches) {

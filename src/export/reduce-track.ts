@@ -59,9 +59,11 @@ function fitKey(track: DenseTrack, times: Float64Array, before: number, key: num
 /** Moves each key of tracks that share their keys as far on as `check` allows, and drops those that it passes. The ends stay. */
 export function thin(tracks: readonly DenseTrack[], times: Float64Array, check: SpanCheck): void {
   const { keys } = tracks[0], end = times.length - 1, accepted = tracks.map(({ values }) => values.slice());
+  /** For each frame, the next that had a key when this began. */
   const following = new Int32Array(end + 1).fill(end);
   keys.forEach((key, i) => following.fill(key, keys[i - 1] ?? 0, key));
 
+  /** Whether a key at `to` can follow the one at `from`. The tracks are put back, unless it can and `keeps` is set. */
   const attempt = (from: number, to: number, refits: boolean, keeps: boolean): boolean => {
     const next = following[to];
     const isGood = tracks.every((track) => {

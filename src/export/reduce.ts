@@ -8,24 +8,26 @@ import { worldTransforms } from "../rig/rig.ts";
 import { KeyBuffer } from "./key-buffer.ts";
 import { type MeasuredNode, MeasuredWindow } from "./reduce-error.ts";
 import { type DenseTrack, thin } from "./reduce-track.ts";
-import type { Take } from "./take.ts";
+import { hipsEntry, type Take } from "./take.ts";
 import type { WriterJob } from "./writer.ts";
 
 /** Frames that are in memory at once. Every track keeps a key where two windows meet. */
 const WINDOW = 512;
-/** Of the tolerance. The rest is for rounding to float32. */
-const USED = 0.98;
+/** The share of the tolerance that is used. The rest is for rounding to float32. */
+const USED_SHARE = 0.98;
 /** A track that has lost keys may leave room for one that came before it. */
 const PASSES = 2;
 /** Metres from a joint to the skin that shows its turning. At 5 mm, a bone may turn by 5° and a finger by 11°. */
 const REACH = 0.06, FINGER_REACH = 0.025;
 /** The same for a limb's bone with no joint at its end, as where the foot is loose or absent. */
 const LIMB_REACH = 0.4;
-/** A rig whose legs are longer than the first is not in metres, and is taken to have legs of the second. */
+/** Metres. A rig with legs longer than `MAX_LEG` is in another unit, which is found by taking them to be `USUAL_LEG`. */
 const MAX_LEG = 3, USUAL_LEG = 0.85;
 
-function unitsPerMetre({ skeleton }: RigDescription, positions: readonly Vec3[]): number {
-  const at = (bone: string): Vec3 | undefined => positions[skeleton.findIndex(({ humanoid }) => humanoid === bone)];
+function unitsPerMetre({ skeleton }: RigDescription): number {
+  const world = worldTransforms(skeleton);
+  const at = (bone: string): Vec3 | undefined =>
+    world[skeleton.findIndex(({ humanoid }) => humanoid === bone)]?.position;
   const hip = at("leftUpperLeg"), end = at("leftFoot") ?? at("head"), leg = hip && end ? vec3.distance(hip, end) : 0;
   return leg > MAX_LEG ? leg / USUAL_LEG : 1;
 }
@@ -45,7 +47,8 @@ interface TakeWindow {
   readonly tracks: readonly (DenseTrack & { readonly node: number; readonly source: KeyBuffer })[];
 }
 
-function windowOf(take: Take, { skeleton, animated }: RigDescription, first: number, metre: number): TakeWindow {
+function windowOf(take: Take, description: RigDescription, first: number, metre: number): TakeWindow {
+  const { skeleton, animated } = description;
   const frames = Math.min(WINDOW + 1, take.times.count - first), tracks: TakeWindow["tracks"][number][] = [];
   const read = (keys: KeyBuffer): Float64Array => {
     const { width } = keys, values = new Float64Array(width * frames);
@@ -60,9 +63,12 @@ function windowOf(take: Take, { skeleton, animated }: RigDescription, first: num
     tracks.push({ node, source, width: source.width, original: values.slice(), values, keys });
     return values;
   };
-  const hips = Math.max(skeleton.findIndex(({ humanoid }) => humanoid === "hips"), 0);
+  const hips = hipsEntry(description);
   const root: MeasuredNode = {
-    ...{ parent: -1, translation: vec3.ZERO, rotation: quat.IDENTITY, scale: [1, 1, 1] },
+    parent: -1,
+    translation: vec3.ZERO,
+    rotation: quat.IDENTITY,
+    scale: [1, 1, 1],
     reach: REACH * metre,
     isFoot: false,
     translations: open(0, take.root?.position),
@@ -97,10 +103,10 @@ function reduceWindow({ times, nodes, tracks }: TakeWindow, tolerance: number, m
 /** Gives each of the take's tracks its own times, if the job asks for that. `description` has the skeleton that the tracks are for. */
 export function reduceKeys(take: Take, description: RigDescription, { reduce: millimetres, stash }: WriterJob): void {
   if (millimetres === undefined || take.times.count < 3) return;
-  const metre = unitsPerMetre(description, worldTransforms(description.skeleton).map(({ position }) => position));
+  const metre = unitsPerMetre(description);
   for (let first = 0; first < take.times.count - 1; first += WINDOW) {
     const window = windowOf(take, description, first, metre);
-    reduceWindow(window, USED * millimetres / 1000 * metre, metre);
+    reduceWindow(window, USED_SHARE * millimetres / 1000 * metre, metre);
     for (const { source, width, values, keys } of window.tracks) {
       if (first === 0) take.reduced.set(source, { times: new KeyBuffer(1, stash), keys: new KeyBuffer(width, stash) });
       const reduced = take.reduced.get(source)!;

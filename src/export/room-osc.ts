@@ -44,16 +44,20 @@ function personMessages({ slot, joints, velocity, hands, raised }: LocatedPerson
   ];
 }
 
-/** In a bundle: its size, its address and tags with their padding, and its arguments. */
-const bytesOf = ({ address, args }: Message): number =>
+/** A message's bytes in a bundle: its length, its address and tags with their padding, and its arguments. */
+const sizeOf = ({ address, args }: Message): number =>
   4 + 4 * ((address.length >> 2) + 1) + 4 * ((args.length + 1 >> 2) + 1) + 4 * args.length;
 
 function bundlesOf(messages: readonly Message[]): Uint8Array[] {
   const groups: Message[][] = [];
   let room = 0;
   for (const each of messages) {
-    if (bytesOf(each) > room) groups.push([]), room = MAX_BUNDLE_BYTES - BUNDLE_HEAD_BYTES;
-    groups.at(-1)!.push(each), room -= bytesOf(each);
+    if (sizeOf(each) > room) {
+      groups.push([]);
+      room = MAX_BUNDLE_BYTES - BUNDLE_HEAD_BYTES;
+    }
+    groups.at(-1)!.push(each);
+    room -= sizeOf(each);
   }
   // The time tag 1 means "immediately".
   return groups.map((elements) => toBuffer({ timetag: [0, 1], elements }))

@@ -13,10 +13,11 @@ import type { Batches, Character, WriterJob } from "./writer.ts";
 interface RootedRig {
   readonly description: RigDescription;
   readonly character: Character;
+  /** The pose, with its `root` as the root bone's rotation and translation. */
   onBone(pose: SolvedPose): SolvedPose;
 }
 
-function rooted(given: RigDescription, character: Character | undefined, hasMesh: boolean): RootedRig {
+function rootedRig(given: RigDescription, character: Character | undefined, hasMesh: boolean): RootedRig {
   const { model, skeleton, entry, addedAt } = withRootBone(rigModelOf(given, character, hasMesh), given);
   const moved = (entry: number): number => entry + Number(entry >= addedAt);
   const renumbered = <T>(byEntry: Readonly<Record<number, T>> = {}): Record<number, T> =>
@@ -45,7 +46,7 @@ export function onRootBone(job: WriterJob): WriterJob {
   if (!rootMotion) return job;
   const rigs = new Map(
     Object.entries({ ...others, [given.rig]: descriptionOf(given) })
-      .map(([name, description]) => [name, rooted(description, job.characters.get(name), job.hasMesh)]),
+      .map(([name, description]) => [name, rootedRig(description, job.characters.get(name), job.hasMesh)]),
   );
   const described = Object.keys(others ?? {}).map((name) => [name, rigs.get(name)!.description]);
   const header: PoseHeader = { ...given, ...rigs.get(given.rig)!.description, rigs: Object.fromEntries(described) };
@@ -62,7 +63,7 @@ export function onRootBone(job: WriterJob): WriterJob {
       },
     },
     characters: new Map([...rigs].map(([name, { character }]) => [name, character])),
-    // It is as bare as it is to be already.
+    // `rootedRig` has left the meshes out already, if that was asked for.
     hasMesh: true,
     batches: onBones(job.batches),
     more: job.more.map((clip) => ({ ...clip, batches: onBones(clip.batches) })),

@@ -1,15 +1,14 @@
 // Turns frames of everybody into tracks of each person, which is how animation files hold them.
-import { option, PosewireError, quote } from "../errors.ts";
+import { quote } from "../errors.ts";
 import { FITTED_ROTATIONS } from "../kernels/layout.ts";
 import * as quat from "../math/quat.ts";
 import * as vec3 from "../math/vec3.ts";
 import type { RigDescription, SceneFields } from "../retarget/document.ts";
 import type { SolvedPose } from "../retarget/solved.ts";
 import { KeyBuffer, type Stash } from "./key-buffer.ts";
+import { MAX_PEOPLE, noMotion, tooManyPeople } from "./refusals.ts";
 import type { WriterJob } from "./writer.ts";
 
-/** Each costs a skeleton in the file, or a file. */
-export const MAX_TAKES = 1000;
 /** People come and go this much before their frame, so that a player whose clock is rounded still shows them at it. */
 const EARLY_SECONDS = 0.001;
 
@@ -18,6 +17,10 @@ export interface TimedKeys {
   readonly keys: KeyBuffer;
 }
 
+/** The entry that a pose's `hips` moves. An item has no hips, and moves by its first node. */
+export const hipsEntry = ({ skeleton }: RigDescription): number =>
+  Math.max(skeleton.findIndex(({ humanoid }) => humanoid === "hips"), 0);
+
 /** One person's motion on one rig. Every track has a key for each of `times`. */
 export class Take {
   readonly id: string;
@@ -25,14 +28,17 @@ export class Take {
   readonly description: RigDescription;
   /** Seconds from the first frame, strictly increasing. */
   readonly times: KeyBuffer;
-  /** The moments of coming and of going, by turns. */
+  /** Seconds at which the person appears and disappears, alternately. */
   readonly presence: number[] = [];
+  /** The local translation of `hipsEntry`. */
   readonly hips: KeyBuffer;
+  /** Local, one for each of the description's `animated`. */
   readonly rotations: readonly KeyBuffer[];
   root: { readonly position: KeyBuffer; readonly rotation: KeyBuffer } | undefined;
-  /** By entry of the skeleton. */
+  /** By entry of the skeleton, as are `scales`. */
   readonly translations = new Map<number, KeyBuffer>();
   readonly scales = new Map<number, KeyBuffer>();
+  /** Named values, such as expressions. */
   readonly values = new Map<string, KeyBuffer>();
   /** The tracks that reduce.ts has thinned. */
   readonly reduced = new Map<KeyBuffer, TimedKeys>();
@@ -46,6 +52,10 @@ export class Take {
     this.times = new KeyBuffer(1, stash);
     this.hips = new KeyBuffer(3, stash);
     this.rotations = Array.from({ length: bones }, () => new KeyBuffer(4, stash));
+  }
+
+  get isAlwaysPresent(): boolean {
+    return this.presence.length === 1 && this.presence[0] === 0;
   }
 
   /** One of its tracks as it is to be written. */
@@ -86,6 +96,7 @@ export class Take {
     for (const [entry, track] of tracks) track.add(given[entry] ?? skeleton[entry][path]);
   }
 
+  /** A new track, which has had the value `rest` at every key so far. */
   #restingSoFar(rest: readonly number[]): KeyBuffer {
     const track = new KeyBuffer(rest.length, this.#stash);
     while (track.count < this.times.count) track.add(rest);
@@ -101,24 +112,25 @@ export interface GatheredTakes {
 }
 
 /** Changes a pose on its way into a take, or leaves it out. */
-export type Adapt = (pose: SolvedPose, rig: string) => SolvedPose | undefined;
+type Adapt = (pose: SolvedPose, rig: string) => SolvedPose | undefined;
+
+export function warnOfValues({ warn }: WriterJob, format: string, takes: readonly Take[]): void {
+  if (takes.every(({ values }) => values.size === 0)) return;
+  warn("values-left-out", `The ${format} leaves out named values such as expressions. VRMA holds them.`);
+}
 
 /** Reads all the job's frames, and warns of what none of the animation formats holds. */
 export async function gather(job: WriterJob, format: string, adapt: Adapt = (pose) => pose): Promise<GatheredTakes> {
   const takes = new Map<string, Take>(), times: number[] = [], lost = new Set<string>();
-  let start: number | undefined, defaultRig: string | undefined, present = new Set<Take>(), edge = 0;
+  let start: number | undefined, defaultRig: string | undefined, present = new Set<Take>();
+  /** The moment at which those who come or go with this frame do so. */
+  let edge = 0;
   const merged = { frames: 0, first: 0 };
 
   const takeOf = (pose: SolvedPose, rig: string): Take => {
     const { id } = pose, key = JSON.stringify([id, rig]);
     if (takes.has(key)) return takes.get(key)!;
-    if (takes.size === MAX_TAKES) {
-      throw new PosewireError(
-        "too-many-people",
-        `With ${quote(id)} there are over ${MAX_TAKES} people, too many for ${format}: ` +
-          `keep fewer, as with the options ${option("from")} and ${option("to")}, or write JSON.`,
-      );
-    }
+    if (takes.size === MAX_PEOPLE) throw tooManyPeople(quote(id), MAX_PEOPLE, format, "JSON");
     const { header } = job.source, description = rig === header.rig ? header : header.rigs![rig];
     return takes.set(key, new Take(pose, rig, description, job.stash)).get(key)!;
   };
@@ -147,13 +159,7 @@ export async function gather(job: WriterJob, format: string, adapt: Adapt = (pos
       present = now;
     }
   }
-  if (takes.size === 0) {
-    const reason = job.source.summary.warnings.at(-1) ?? "No frame has a person in it.";
-    throw new PosewireError(
-      "no-poses",
-      `There is no motion${job.name === undefined ? "" : ` in ${quote(job.name)}`} to write as ${format}. ${reason}`,
-    );
-  }
+  if (takes.size === 0) throw noMotion(format, job.source.summary.warnings.at(-1), job.name);
   if (merged.frames > 0) {
     const which = merged.frames === 1 ? "the frame" : `${merged.frames} frames, the first`;
     job.warn(

@@ -2,36 +2,21 @@
 // so the rows wait in a stash until the last is in.
 import { SENSOR_RATE } from "../capture/frame.ts";
 import { JOINT_NAMES } from "../capture/joints.ts";
-import { option, PosewireError, quote } from "../errors.ts";
+import { quote } from "../errors.ts";
 import { JointState, type RoomFrame, roundMetres, roundSeconds } from "../solve/room/frame.ts";
+import { frameGaps } from "./even-rate.ts";
 import { KeyBuffer, type Stash } from "./key-buffer.ts";
-import { MAX_TAKES } from "./take.ts";
+import { MAX_PEOPLE, tooManyPeople } from "./refusals.ts";
 import { type ExportedFile, utf8 } from "./writer.ts";
 
 /** A key is a frame's index, then each marker's x, y, z. */
 const WIDTH = 1 + 3 * JOINT_NAMES.length;
 const ROWS_PER_PIECE = 128;
 
-/** The mean of the gaps near the median: a clock that counts milliseconds has 33, 33, 34 for 30 Hz, and frames drop out. */
-function meanRate(times: readonly number[]): number {
-  const gaps = Float64Array.from(times.slice(1), (time, i) => time - times[i]).sort(), median = gaps[gaps.length >> 1];
-  const usual = gaps.filter((gap) => Math.abs(gap - median) <= median / 2);
-  return usual.length > 0 ? +(usual.length / usual.reduce((sum, gap) => sum + gap)).toFixed(3) : SENSOR_RATE;
-}
-
 function headerOf(frames: number, rate: number): string {
   const lines = [
     ["PathFileType", 4, "(X/Y/Z)", "posewire.trc"],
-    [
-      "DataRate",
-      "CameraRate",
-      "NumFrames",
-      "NumMarkers",
-      "Units",
-      "OrigDataRate",
-      "OrigDataStartFrame",
-      "OrigNumFrames",
-    ],
+    "DataRate CameraRate NumFrames NumMarkers Units OrigDataRate OrigDataStartFrame OrigNumFrames".split(" "),
     [rate, rate, frames, JOINT_NAMES.length, "m", rate, 1, frames],
     ["Frame#", "Time", ...JOINT_NAMES.flatMap((name) => [name, "", ""])],
     ["", "", ...JOINT_NAMES.flatMap((_, i) => ["X", "Y", "Z"].map((axis) => axis + (i + 1)))],
@@ -75,16 +60,11 @@ export async function writeTrc(
         });
         if (!takes.has(id)) takes.set(id, new KeyBuffer(WIDTH, stash));
         takes.get(id)!.add(key);
-        if (takes.size <= MAX_TAKES) continue;
-        throw new PosewireError(
-          "too-many-people",
-          `With ${quote(id)} there are over ${MAX_TAKES} people, too many for TRC: ` +
-            `keep fewer, as with the options ${option("from")} and ${option("to")}, or write joints.`,
-        );
+        if (takes.size > MAX_PEOPLE) throw tooManyPeople(quote(id), MAX_PEOPLE, "TRC", "joints");
       }
     }
   }
-  const rate = meanRate(times);
+  const rate = times.length > 1 ? +(1 / frameGaps(times).usualMean).toFixed(3) : SENSOR_RATE;
   return [...takes].map(([id, keys]) => ({
     ...takes.size > 1 && { person: id },
     bytes: utf8(trcText(keys, times, rate)),

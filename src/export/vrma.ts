@@ -4,7 +4,7 @@ import { IDENTITY } from "../math/quat.ts";
 import type { HumanBone } from "../pose/humanoid.ts";
 import type { NormalizedBone } from "../rig/normalized.ts";
 import type { SkeletonNode } from "../rig/skeleton.ts";
-import { Animation } from "./gltf/animation.ts";
+import { AnimationBuilder } from "./gltf/animation.ts";
 import { GltfBuilder } from "../gltf/builder.ts";
 import { gatherNormalized } from "./normalized-takes.ts";
 import { reduceKeys } from "./reduce.ts";
@@ -22,7 +22,12 @@ function vrmName(bone: HumanBone, bones: readonly NormalizedBone[]): HumanBone {
 }
 
 /** An expression's weight is the X translation of a node of its own. */
-function addExpressions(gltf: GltfBuilder, animation: Animation, take: Take, job: WriterJob): object | undefined {
+function addExpressions(
+  gltf: GltfBuilder,
+  animation: AnimationBuilder,
+  take: Take,
+  job: WriterJob,
+): object | undefined {
   const nodes = [...take.values].flatMap(([name, weights]): [string, { node: number }][] => {
     if (GAZE.test(name)) {
       job.warn(
@@ -48,7 +53,7 @@ function vrmaFile(
   duration: number,
   job: WriterJob,
 ): Iterable<Uint8Array> {
-  const gltf = new GltfBuilder(), animation = new Animation(gltf, duration, job.name);
+  const gltf = new GltfBuilder(), animation = new AnimationBuilder(gltf, duration, job.name);
   const names = bones.map(({ bone }) => vrmName(bone, bones));
   gltf.addTree(bones.map(({ parent, offset }, i) => ({ parent, node: { name: names[i], translation: [...offset] } })));
   const skeleton = bones.map(({ bone, parent, offset }): SkeletonNode => (

@@ -1,11 +1,18 @@
 // What every format's writer is given, and what it gives back.
+import type { Warn } from "../errors.ts";
+import type { PoseHeader, PoseSummary } from "../retarget/document.ts";
 import type { SolvedFrame } from "../retarget/solved.ts";
 import type { Rig } from "../rig/rig.ts";
 import type { Model } from "../gltf/model.ts";
-import type { PoseSource } from "./pose-json.ts";
 import type { Stash } from "./key-buffer.ts";
 
 export type Batches = AsyncIterable<readonly SolvedFrame[]> | Iterable<readonly SolvedFrame[]>;
+
+/** Whatever makes the frames. Its header is read once the first batch is in, and its summary after the last. */
+export interface PoseSource {
+  readonly header: PoseHeader;
+  readonly summary: PoseSummary;
+}
 
 /** What stands behind a rig's name in a pose document. */
 export interface Character {
@@ -15,7 +22,11 @@ export interface Character {
   readonly model?: Model;
 }
 
-/** A file that another refers to by this name, which is safe on any file system. Its bytes are not its own. */
+export interface HumanoidCharacter extends Character {
+  readonly rig: Rig;
+}
+
+/** A file that another refers to by this name, which is safe on any file system. `bytes` may be a view of the model's. */
 export interface Companion {
   readonly name: string;
   readonly bytes: Uint8Array;
@@ -47,10 +58,13 @@ export interface WriterJob extends NamedBatches {
   readonly reduce?: number;
   /** False leaves a model's meshes out, and all else but its skeleton. */
   readonly hasMesh: boolean;
-  warn(code: string, message: string): void;
+  readonly warn: Warn;
 }
 
 export type Writer = (job: WriterJob) => ExportedFile[] | Promise<ExportedFile[]>;
+
+/** For a number in a text file: to the nearest `1 / scale`, and never −0. */
+export const rounded = (value: number, scale: number): number => Math.round(value * scale) / scale + 0;
 
 const encoder = new TextEncoder();
 

@@ -1,5 +1,5 @@
 // The many shapes in which a program may hold a recording, brought down to two: a stream of bytes, or parsed JSON.
-import { PosewireError, quote } from "../errors.ts";
+import { inFile, PosewireError, quote } from "../errors.ts";
 import type { Input } from "../retarget/input.ts";
 
 /**
@@ -11,7 +11,7 @@ export type Recording = string | Uint8Array | ArrayBuffer | Blob | AsyncIterable
 const encoder = new TextEncoder();
 
 /** Undefined for anything but text and bytes. */
-export function bytesOf(value: unknown): Uint8Array | undefined {
+export function contentBytes(value: unknown): Uint8Array | undefined {
   if (typeof value === "string") return encoder.encode(value);
   if (ArrayBuffer.isView(value)) return new Uint8Array(value.buffer, value.byteOffset, value.byteLength);
   return value instanceof ArrayBuffer ? new Uint8Array(value) : undefined;
@@ -34,12 +34,12 @@ async function* piecesOfStream(stream: ReadableStream<unknown>): AsyncGenerator<
 async function* piecesOf(input: Recording): AsyncGenerator<unknown> {
   if (input instanceof Blob) yield* piecesOfStream(input.stream());
   else if (input instanceof ReadableStream) yield* piecesOfStream(input);
-  else if (typeof input === "string" || bytesOf(input)) yield input;
+  else if (typeof input === "string" || contentBytes(input)) yield input;
   else yield* input as AsyncIterable<unknown>;
 }
 
 function isParsedWhole(input: object): boolean {
-  if (Array.isArray(input)) return !bytesOf(input[0]);
+  if (Array.isArray(input)) return !contentBytes(input[0]);
   return !(input instanceof Blob || input instanceof ReadableStream || input instanceof ArrayBuffer ||
     Symbol.iterator in input || Symbol.asyncIterator in input);
 }
@@ -49,12 +49,21 @@ async function* bytesFrom(first: Uint8Array, rest: AsyncGenerator<unknown>): Asy
   try {
     yield first;
     for await (const piece of rest) {
-      const bytes = bytesOf(piece);
+      const bytes = contentBytes(piece);
       if (!bytes) throw refusal("The input starts as text or bytes and goes on as something else");
       yield bytes;
     }
   } finally {
     await rest.return(undefined);
+  }
+}
+
+/** Has refusals begin with the input's name, if it is a `File`. */
+export async function withFileName<T>(input: Recording, work: () => Promise<T>): Promise<T> {
+  try {
+    return await work();
+  } catch (error) {
+    throw input instanceof File ? inFile(input.name, error) : error;
   }
 }
 
@@ -65,7 +74,7 @@ export async function openRecording(input: Recording): Promise<Input> {
     if (isParsedWhole(input)) return { parsed: input };
   }
   const pieces = piecesOf(input), { done, value: first } = await pieces.next();
-  const bytes = done ? new Uint8Array() : bytesOf(first);
+  const bytes = done ? new Uint8Array() : contentBytes(first);
   if (bytes) return bytesFrom(bytes, pieces);
   const parsed = [first];
   for await (const frame of pieces) parsed.push(frame);

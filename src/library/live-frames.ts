@@ -2,7 +2,8 @@ import type { FrameChunk } from "../capture/chunk.ts";
 import { leapWarning, MAX_PAUSE } from "../capture/clock.ts";
 import { SENSOR_RATE } from "../capture/frame.ts";
 import { chunkFromFrames } from "../capture/read.ts";
-import { PosewireError, type Warning, WarningSet } from "../errors.ts";
+import { listWarnings, PosewireError, WarningSet, warningsOf } from "../errors.ts";
+import type { PoseSummary } from "../retarget/document.ts";
 
 /** A show may run for weeks, and its warnings must not pile up. */
 const MAX_WARNINGS = 20;
@@ -15,13 +16,14 @@ export class LiveFrames {
   /** Our time minus the frames' own; undefined after a frame that had none. */
   #offset: number | undefined;
 
-  get warnings(): readonly Warning[] {
-    return this.#warnings.all;
-  }
-
-  /** That of the last frame. */
+  /** Seconds: that of the last frame. */
   get time(): number {
     return this.#time ?? 0;
+  }
+
+  /** The solver's summary, with the warnings from reading before its own. */
+  addWarnings(summary: PoseSummary): PoseSummary {
+    return { ...summary, ...listWarnings([...this.#warnings.all, ...warningsOf(summary)]) };
   }
 
   /** A refused frame changes nothing. */

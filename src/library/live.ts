@@ -1,4 +1,4 @@
-import { listWarnings, parseOrRefuse, warningsOf } from "../errors.ts";
+import { parseOrRefuse } from "../errors.ts";
 import type { PoseFrame, PoseHeader, PoseSummary } from "../retarget/document.ts";
 import { retargetOptionsSchema } from "../retarget/options.ts";
 import { Retargeter } from "../retarget/retargeter.ts";
@@ -24,8 +24,7 @@ export class LiveRetargeter {
 
   /** The floor and the warnings so far. */
   get summary(): PoseSummary {
-    const { summary } = this.#retargeter;
-    return { ...summary, ...listWarnings([...this.#frames.warnings, ...warningsOf(summary)]) };
+    return this.#frames.addWarnings(this.#retargeter.summary);
   }
 
   /**

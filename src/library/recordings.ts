@@ -1,5 +1,5 @@
 // Whole recordings and clips, to the pose document or to files.
-import { inFile, listWarnings, type Warning, type WarningLists, warningsOf } from "../errors.ts";
+import { type WarningLists, WarningSet, withWarnings } from "../errors.ts";
 import { exportInput } from "../export/convert.ts";
 import { holdsClips, MEDIA_TYPES, resolveExportOptions, splitExportOptions } from "../export/formats.ts";
 import { exportPack, type PackInput } from "../export/pack.ts";
@@ -9,7 +9,7 @@ import { openJobs } from "../retarget/job.ts";
 import { toPoseFrame } from "../retarget/solved.ts";
 import { trimmed } from "../retarget/trim.ts";
 import { joinBytes } from "../text/decode.ts";
-import { openRecording, type Recording } from "./input.ts";
+import { openRecording, type Recording, withFileName } from "./input.ts";
 import type { ConvertOptions, RetargetOptions } from "./options.ts";
 import { resolveRig } from "./rigs.ts";
 
@@ -23,31 +23,21 @@ export interface ConvertedFile {
 }
 
 export interface Converted extends WarningLists {
-  /** One, or for VRMA and BVH one per person. */
+  /** One, or for VRMA, BVH and TRC one per person. */
   readonly files: readonly ConvertedFile[];
-}
-
-/** Only a `File` has a name for a refusal to begin with. */
-export async function naming<T>(input: Recording, work: () => Promise<T>): Promise<T> {
-  try {
-    return await work();
-  } catch (error) {
-    throw input instanceof File ? inFile(input.name, error) : error;
-  }
 }
 
 /** Poses a character for every frame of a recording or a clip. A recording's stream is solved piece by piece. */
 export async function retarget(input: Recording, options: RetargetOptions = {}): Promise<PoseDocument> {
   const { rig: option, readFile: resolve, ...rest } = options, { rig } = resolveRig(option), frames: PoseFrame[] = [];
-  return await naming(input, async () => {
+  return await withFileName(input, async () => {
     const [job] = await openJobs(await openRecording(input), rig, { ...rest, resolve });
-    const own: Warning[] = [], warn = (code: string, message: string): unknown => own.push({ code, message });
-    for await (const batch of trimmed(job.batches, rangeOf(rest), warn)) {
+    const own = new WarningSet();
+    for await (const batch of trimmed(job.batches, rangeOf(rest), own.warn)) {
       for (const frame of batch) frames.push(toPoseFrame(frame));
     }
     // Skeletons are cached and shared between calls, and this document is the caller's to change.
-    const { header, summary } = job;
-    return { ...structuredClone(header), frames, ...summary, ...listWarnings([...warningsOf(summary), ...own]) };
+    return { ...structuredClone(job.header), frames, ...withWarnings(job.summary, own.all) };
   });
 }
 
@@ -62,7 +52,7 @@ export async function convert(input: Recording, options: ConvertOptions = {}): P
   const { rig: option, readFile: resolve, ...rest } = options, { rig, model } = resolveRig(option);
   const { format } = resolveExportOptions(splitExportOptions(rest)[0], rest.space);
   const character = { rig, model: holdsClips(format) ? model?.() : undefined };
-  return await naming(input, async () => {
+  return await withFileName(input, async () => {
     const packed = (file: File): PackInput => ({ file: file.name, open: () => openRecording(file), resolve });
     const exported = areFiles(input)
       ? await exportPack(input.map(packed), character, rest)

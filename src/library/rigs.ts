@@ -1,13 +1,13 @@
 // Rigs as the library's users hold them: a name and a report. What the pipeline needs of one stays private.
 import { PosewireError, quote } from "../errors.ts";
-import type { Character } from "../export/writer.ts";
 import { readModelFile } from "../fbx/open.ts";
+import type { Model } from "../gltf/model.ts";
 import { BUILT_IN_RIG_NAMES, builtInRig } from "../rig/built-in.ts";
 import { readRig } from "../rig/load.ts";
 import type { RigReport } from "../rig/report.ts";
 import { hasModel, type Rig } from "../rig/rig.ts";
 import { DEFAULT_RIG } from "../stage/protocol.ts";
-import { bytesOf } from "./input.ts";
+import { contentBytes } from "./input.ts";
 
 export interface LoadRigOptions {
   /** What pose documents call it. The default is `"rig"`. */
@@ -30,14 +30,14 @@ export interface LoadedRig {
 
 interface RigFile {
   readonly rig: Rig;
-  readonly model?: () => Character["model"];
+  readonly model?: () => Model;
 }
 
 const loaded = new WeakMap<LoadedRig, RigFile>();
 
 /** Reads the content of a GLB, glTF, VRM, FBX, BVH or rig JSON file, finds its humanoid bones and measures its body. */
 export function loadRig(file: Uint8Array | ArrayBuffer | string, options: LoadRigOptions = {}): LoadedRig {
-  const { name = "rig", boneMap, readFile, ...unknown } = options, bytes = bytesOf(file);
+  const { name = "rig", boneMap, readFile, ...unknown } = options, bytes = contentBytes(file);
   for (const key of Object.keys(unknown)) {
     throw new PosewireError("invalid-option", `Unknown option ${quote(key)}: check the spelling or leave it out.`);
   }
@@ -45,7 +45,7 @@ export function loadRig(file: Uint8Array | ArrayBuffer | string, options: LoadRi
     const remedy = "give the file's content as a Uint8Array, an ArrayBuffer or text";
     throw new PosewireError("invalid-rig", `The rig is ${Object.prototype.toString.call(file)}: ${remedy}.`);
   }
-  const resolve = readFile && ((uri: string): Uint8Array | undefined => bytesOf(readFile(uri)));
+  const resolve = readFile && ((uri: string): Uint8Array | undefined => contentBytes(readFile(uri)));
   const rig = readRig(bytes, { name, boneMap, resolve }), handle = Object.freeze({ name, report: rig.report });
   loaded.set(handle, { rig, model: hasModel(rig) ? () => readModelFile(bytes, resolve) : undefined });
   return handle;

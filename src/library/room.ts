@@ -1,6 +1,6 @@
 // People in metres, and their events, from a recording or from live frames.
 import { splitInputOptions } from "../capture/options.ts";
-import { listWarnings, parseOrRefuse, warningsOf } from "../errors.ts";
+import { parseOrRefuse } from "../errors.ts";
 import type { PoseSummary } from "../retarget/document.ts";
 import { openRoomJob, summaryOf } from "../retarget/room-job.ts";
 import { solverOptionsSchema } from "../solve/options.ts";
@@ -8,10 +8,9 @@ import type { PeopleFrame, RoomEvent } from "../solve/room/document.ts";
 import { type RoomFrame, toEvents, toPeopleFrame } from "../solve/room/frame.ts";
 import { roomOptionsSchema } from "../solve/room/options.ts";
 import { RoomTracker } from "../solve/room/room-tracker.ts";
-import { openRecording, type Recording } from "./input.ts";
+import { openRecording, type Recording, withFileName } from "./input.ts";
 import { LiveFrames } from "./live-frames.ts";
 import type { LiveRoomOptions, TrackPeopleOptions } from "./options.ts";
-import { naming } from "./recordings.ts";
 
 export interface PeopleDocument extends PoseSummary {
   readonly frames: readonly PeopleFrame[];
@@ -35,7 +34,7 @@ export async function trackPeople(input: Recording, options: TrackPeopleOptions 
   const { sensor, ...others } = options, isKind = typeof sensor === "string";
   const [reading, rest] = splitInputOptions({ ...others, sensor: isKind ? sensor : undefined });
   const settings = parseOrRefuse(optionsSchema, isKind ? rest : { ...rest, sensor }, "invalid-option", "option");
-  return await naming(input, async () => {
+  return await withFileName(input, async () => {
     const job = await openRoomJob(await openRecording(input), { ...settings, body: "full" }, reading);
     const frames: PeopleFrame[] = [], events: RoomEvent[] = [];
     for await (const batch of job.batches) {
@@ -57,8 +56,7 @@ export class LiveRoom {
 
   /** The floor and the warnings so far. */
   get summary(): PoseSummary {
-    const summary = summaryOf(this.#tracker.bodies);
-    return { ...summary, ...listWarnings([...this.#frames.warnings, ...warningsOf(summary)]) };
+    return this.#frames.addWarnings(summaryOf(this.#tracker.bodies));
   }
 
   /** Takes one parsed frame, as `LiveRetargeter` does. */

@@ -7,7 +7,7 @@ import { Scene } from "../stage/scene/scene.ts";
 import { decodeText } from "../text/decode.ts";
 import { readAs } from "../text/file-kind.ts";
 import { parseJsonText } from "../text/json.ts";
-import { bytesOf } from "./input.ts";
+import { contentBytes } from "./input.ts";
 import type { BakeOptions } from "./options.ts";
 import { resolveRig } from "./rigs.ts";
 
@@ -24,7 +24,7 @@ function filesThrough(readFile: BakeOptions["readFile"]): SceneFiles {
 
 /** Plays a scene from start to end. It is given as parsed JSON, or as its file's text or bytes. */
 export function bakeScene(scene: object | string | Uint8Array, options: BakeOptions = {}): PoseDocument {
-  const { rig, readFile, ...rest } = options, bytes = bytesOf(scene);
+  const { rig, readFile, ...rest } = options, bytes = contentBytes(scene);
   const { space, backend, ...span } = parseOrRefuse(bakeOptionsSchema.strict(), rest, "invalid-option", "option");
   const context = { files: filesThrough(readFile), rig: resolveRig(rig).rig, space, backend };
   const ready = bytes

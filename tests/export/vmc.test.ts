@@ -1,6 +1,7 @@
 import assert from "node:assert/strict";
 import { Euler, Matrix4, Object3D, Quaternion, Vector3 } from "three";
-import { VMC_MODES, VmcEncoder } from "../../src/export/vmc/vmc.ts";
+import { VMC_MODES } from "../../src/export/vmc/bones.ts";
+import { VmcEncoder } from "../../src/export/vmc/vmc.ts";
 import { builtInRig } from "../../src/rig/built-in.ts";
 import { describeRig } from "../../src/rig/skeleton.ts";
 import { decodeVmc, receivedBones, worldPosition } from "../support/vmc-receiver.ts";

@@ -1,7 +1,7 @@
 // Records as a binary FBX file of version 7.5, whose offsets have 64 bits. A record starts with where it ends, so every
 // size must be known before a byte is written. Long arrays therefore wait, compressed, in the job's stash.
 import { zlibSync } from "fflate";
-import type { Stash } from "../key-buffer.ts";
+import { inMemory, type Stash } from "../key-buffer.ts";
 
 export const VERSION = 7500;
 /** Autodesk's SDK checks a file's id, its time of creation and the start of its footer against each other. */
@@ -14,7 +14,7 @@ const RECORD_HEAD = 25;
 const MIN_DEFLATED = 512, MIN_STASHED = 4096;
 const PIECE_BYTES = 1 << 16;
 
-/** A value of a type other than the three that JavaScript has. `read` gives its bytes, which follow `words`. */
+/** Any value but a string, a double or a 64-bit integer: its type code, some 32-bit `words`, then `length` bytes. */
 interface Typed {
   readonly type: string;
   readonly words: readonly number[];
@@ -23,59 +23,57 @@ interface Typed {
 }
 
 /** A number is a double, and a bigint has 64 bits. */
-export type Value = string | number | bigint | Typed;
+export type OutputValue = string | number | bigint | Typed;
 /** Readers expect a list of children, if only an empty one, in an object and in a record with no values. */
-export type FbxRecord = readonly [name: string, values: readonly Value[], children?: readonly FbxRecord[]];
+export type OutputRecord = readonly [name: string, values: readonly OutputValue[], children?: readonly OutputRecord[]];
 
 const encoder = new TextEncoder(), NOTHING = new Uint8Array(0), nothing = (): Uint8Array => NOTHING;
 const fromHex = (text: string): Uint8Array => Uint8Array.from(text.match(/../g)!, (pair) => parseInt(pair, 16));
 const bytesOf = (array: ArrayBufferView): Uint8Array =>
   new Uint8Array(array.buffer, array.byteOffset, array.byteLength);
 
-export const int = (value: number): Value => ({ type: "I", words: [value], length: 0, read: nothing });
-export const TRUE: Value = { type: "C", words: [], length: 1, read: () => Uint8Array.of(1) };
+export const int = (value: number): OutputValue => ({ type: "I", words: [value], length: 0, read: nothing });
+export const TRUE: OutputValue = { type: "C", words: [], length: 1, read: () => Uint8Array.of(1) };
 export const raw = (bytes: Uint8Array): Typed => ({
   type: "R",
   words: [bytes.length],
   length: bytes.length,
   read: () => bytes,
 });
-export const fileId = (): Value => raw(fromHex(FILE_ID));
+export const fileId = (): OutputValue => raw(fromHex(FILE_ID));
 
 const ARRAY_TYPES = { Float64Array: "d", Float32Array: "f", Int32Array: "i", BigInt64Array: "l" };
 
-/** A function of its own, so that the closure cannot keep the bytes alive. */
+/** Not written inside `stashed`, where the closure would keep the bytes in memory. */
 const reader = (read: () => Float32Array, length: number) => (): Uint8Array => bytesOf(read()).subarray(0, length);
 
 function stashed(bytes: Uint8Array, stash: Stash): () => Uint8Array {
   const block = new Float32Array(Math.ceil(bytes.length / 4));
   bytesOf(block).set(bytes);
-  return reader(bytes.length < MIN_STASHED ? constant(block) : stash(block), bytes.length);
+  return reader(bytes.length < MIN_STASHED ? inMemory(block) : stash(block), bytes.length);
 }
 
-const constant = (block: Float32Array) => (): Float32Array => block;
-
-/** Many records may hold the one value. */
+/** An array of numbers. Any number of records may share the result. */
 export function array(
   numbers: Float64Array | Float32Array | Int32Array | BigInt64Array,
   stash: Stash,
   deflates = true,
-): Value {
+): OutputValue {
   deflates &&= numbers.byteLength >= MIN_DEFLATED;
   const bytes = deflates ? zlibSync(bytesOf(numbers), { level: 1 }) : bytesOf(numbers), { length } = bytes;
   const type = ARRAY_TYPES[numbers[Symbol.toStringTag]];
   return { type, words: [numbers.length, +deflates, length], length, read: stashed(bytes, stash) };
 }
 
-function sizeOfValue(value: Value): number {
+function sizeOfValue(value: OutputValue): number {
   if (typeof value === "string") return 5 + (/^[\0-\x7f]*$/.test(value) ? value : encoder.encode(value)).length;
   return typeof value === "object" ? 1 + 4 * value.words.length + value.length : 9;
 }
 
-const sizeOfValues = (values: readonly Value[]): number =>
+const sizeOfValues = (values: readonly OutputValue[]): number =>
   values.reduce((sum: number, value) => sum + sizeOfValue(value), 0);
 
-function sizeOf([name, values, children]: FbxRecord): number {
+function sizeOf([name, values, children]: OutputRecord): number {
   const below = children?.reduce((sum, child) => sum + sizeOf(child), RECORD_HEAD) ?? 0;
   return RECORD_HEAD + name.length + sizeOfValues(values) + below;
 }
@@ -109,7 +107,7 @@ class Output {
     this.#view.setBigInt64(this.#reserve(8), BigInt(value), true);
   }
 
-  value(value: Value): void {
+  value(value: OutputValue): void {
     const typed = typeof value === "string" ? { ...raw(encoder.encode(value)), type: "S" } : value;
     this.ascii(typeof typed === "object" ? typed.type : typeof typed === "number" ? "D" : "L");
     if (typeof typed === "number") return this.#view.setFloat64(this.#reserve(8), typed, true);
@@ -130,7 +128,7 @@ class Output {
   }
 }
 
-function* writeList(out: Output, records: readonly FbxRecord[]): Generator<Uint8Array> {
+function* writeList(out: Output, records: readonly OutputRecord[]): Generator<Uint8Array> {
   for (const record of records) {
     const [name, values, children] = record;
     for (const count of [out.offset + sizeOf(record), values.length, sizeOfValues(values)]) out.long(count);
@@ -142,7 +140,7 @@ function* writeList(out: Output, records: readonly FbxRecord[]): Generator<Uint8
   out.ascii("\0".repeat(RECORD_HEAD));
 }
 
-export function* binaryFbx(records: readonly FbxRecord[]): Generator<Uint8Array> {
+export function* binaryFbx(records: readonly OutputRecord[]): Generator<Uint8Array> {
   const out = new Output();
   out.ascii(SIGNATURE);
   out.word(VERSION);

@@ -1,5 +1,5 @@
 // A rotation's keys as Euler angles. Blender and three.js make quaternions of the keys and blend those, as glTF does,
-// but Autodesk's SDK blends the angles, which takes another way. So a span whose angles would stray becomes a cubic with
+// but Autodesk's SDK blends the angles, which follows another path. So a span whose angles would stray becomes a cubic with
 // the slopes of the arc, and only where that strays too, near gimbal lock, are keys added.
 import * as quat from "../../math/quat.ts";
 import type { Quat } from "../../math/quat.ts";
@@ -12,7 +12,7 @@ import { EulerCurve, type EulerOrder } from "../euler.ts";
 export const XYZ: EulerOrder = [2, 1, 0];
 /** Seconds. Editors merge keys that are much nearer. */
 const MIN_SPAN = 0.001;
-/** Where a cubic is held against the arc. */
+/** The shares of a span at which a cubic is compared with the arc. */
 const SHARES = [0.5, 0.25, 0.75];
 
 export interface EulerKeys {
@@ -70,8 +70,7 @@ function isStraight(a: Vec3, b: Vec3, tolerance: number): boolean {
 /** Undefined if the cubic with these slopes strays. */
 function slopesOf(a: Key, b: Key, tolerance: number): [Vec3, Vec3] | undefined {
   const span = b.time - a.time, step = quat.multiply(quat.invert(a.rotation), b.rotation);
-  const speed = (step[3] < 0 ? -1 : 1) * quat.angle(a.rotation, b.rotation) / span;
-  const spin = vec3.scale(vec3.normalize(vec3.read(step)), speed);
+  const spin = vec3.scale(quat.toRotationVector(step), 1 / span);
   const out = ratesAt(a.angles, spin), into = ratesAt(b.angles, spin);
   const fits = SHARES.every((t) => {
     const s = 1 - t;

@@ -3,22 +3,22 @@ import type { Mat4 } from "../../math/mat4.ts";
 import type { Material } from "../model/materials.ts";
 import type { Mesh } from "../model/meshes.ts";
 import { VertexMatrix } from "../model/skinning.ts";
-import type { Surface } from "../model/surface.ts";
-import { type FbxRecord, int } from "./binary.ts";
+import type { MeshSurface } from "../model/surface.ts";
+import { int, type OutputRecord } from "./binary.ts";
 import { UV_SET } from "./materials.ts";
 import { type FbxObjects, properties, UniqueNames, version } from "./objects.ts";
 
 /** A surface in its geometry. */
-export interface MeshPart {
-  readonly surface: Surface;
-  /** Its vertices' first place, and how many they are. */
+export interface GeometryPart {
+  readonly surface: MeshSurface;
+  /** The index of its first vertex in the geometry, and how many it has. */
   readonly first: number;
   readonly count: number;
   readonly matrix: VertexMatrix;
 }
 
 /** `matrices` take vertices to the geometry's space: one for each joint, or just one. */
-export function meshPartsOf({ surfaces }: Mesh, matrices: readonly Mat4[]): MeshPart[] {
+export function geometryPartsOf({ surfaces }: Mesh, matrices: readonly Mat4[]): GeometryPart[] {
   let end = 0;
   return surfaces.map((surface) => {
     const first = end, count = surface.positions.length / 3;
@@ -27,7 +27,13 @@ export function meshPartsOf({ surfaces }: Mesh, matrices: readonly Mat4[]): Mesh
   });
 }
 
-function layer(type: string, name: string, mapping: string, isIndexed: boolean, ...arrays: FbxRecord[]): FbxRecord {
+function layer(
+  type: string,
+  name: string,
+  mapping: string,
+  isIndexed: boolean,
+  ...arrays: OutputRecord[]
+): OutputRecord {
   return [`LayerElement${type}`, [int(0)], [
     version(101),
     ["Name", [name]],
@@ -40,7 +46,7 @@ function layer(type: string, name: string, mapping: string, isIndexed: boolean, 
 export function addGeometry(
   objects: FbxObjects,
   name: string,
-  parts: readonly MeshPart[],
+  parts: readonly GeometryPart[],
   materials: readonly Material[],
 ): bigint {
   const vertices = parts.at(-1)!.first + parts.at(-1)!.count;
@@ -52,8 +58,8 @@ export function addGeometry(
   for (const { surface, first, count, matrix } of parts) {
     const { triangles } = surface, slot = materials.indexOf(surface.material);
     for (let vertex = 0; vertex < count; vertex++) {
-      matrix.blend(vertex).move(surface.positions, 3 * vertex, 1, positions, 3 * (first + vertex));
-      matrix.turn(surface.normals, 3 * vertex, normals, 3 * (first + vertex));
+      matrix.blend(vertex).transform(surface.positions, 3 * vertex, 1, positions, 3 * (first + vertex));
+      matrix.transformNormal(surface.normals, 3 * vertex, normals, 3 * (first + vertex));
     }
     // FBX's V runs up.
     surface.uvs?.forEach((value, i) => uvs[2 * first + i] = i % 2 === 1 ? 1 - value : value);
@@ -64,7 +70,7 @@ export function addGeometry(
       slots[corner / 3] = slot;
     }
   }
-  const array = (name: string, numbers: Float64Array | Int32Array): FbxRecord => [name, [objects.array(numbers)]];
+  const array = (name: string, numbers: Float64Array | Int32Array): OutputRecord => [name, [objects.array(numbers)]];
   const has = (key: "uvs" | "colors"): boolean => parts.some(({ surface }) => surface[key]);
   const byCorner = new Float64Array(3 * corners.length).map((_, i) => normals[3 * corners[Math.floor(i / 3)] + i % 3]);
   const layers = [
@@ -79,7 +85,9 @@ export function addGeometry(
       layer("Color", "Color", "ByPolygonVertex", true, array("Colors", colors), array("ColorIndex", corners)),
     );
   }
-  const listed = layers.map(([type]): FbxRecord => ["LayerElement", [], [["Type", [type]], ["TypedIndex", [int(0)]]]]);
+  const listed = layers.map((
+    [type],
+  ): OutputRecord => ["LayerElement", [], [["Type", [type]], ["TypedIndex", [int(0)]]]]);
   return objects.add("Geometry", name, "Mesh", [
     ["GeometryVersion", [int(124)]],
     array("Vertices", positions),
@@ -90,13 +98,13 @@ export function addGeometry(
   ]);
 }
 
-function addShape(objects: FbxObjects, name: string, parts: readonly MeshPart[], target: number): bigint {
+function addShape(objects: FbxObjects, name: string, parts: readonly GeometryPart[], target: number): bigint {
   const moved: number[] = [], offsets: number[] = [], offset = new Float64Array(3);
   for (const { surface, first, count, matrix } of parts) {
     const all = surface.morph(target);
     for (let vertex = 0, at = 0; all && vertex < count; vertex++, at += 3) {
       if (all[at] === 0 && all[at + 1] === 0 && all[at + 2] === 0) continue;
-      matrix.blend(vertex).move(all, at, 0, offset, 0);
+      matrix.blend(vertex).transform(all, at, 0, offset, 0);
       moved.push(first + vertex);
       offsets.push(offset[0], offset[1], offset[2]);
     }
@@ -115,7 +123,7 @@ export function addBlendShapes(
   objects: FbxObjects,
   name: string,
   { morphs }: Mesh,
-  parts: readonly MeshPart[],
+  parts: readonly GeometryPart[],
   geometry: bigint,
 ): void {
   if (morphs.length === 0) return;

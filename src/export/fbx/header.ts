@@ -1,5 +1,5 @@
 // What an FBX file says of itself: its version, axes, unit and frame rate.
-import { CREATION_TIME, type FbxRecord, fileId, int, VERSION } from "./binary.ts";
+import { CREATION_TIME, fileId, int, type OutputRecord, VERSION } from "./binary.ts";
 import { properties, type Property, SCENE_ROOT, version } from "./objects.ts";
 
 const CREATOR = "Posewire", DOCUMENT_ID = 1n;
@@ -11,19 +11,19 @@ const STAMP = { Year: 1970, Month: 1, Day: 1, Hour: 10, Minute: 0, Second: 0, Mi
 /** Y is up, a character faces +Z, and the axes are right-handed: as in glTF, and in Maya. */
 const AXES = { UpAxis: 1, FrontAxis: 2, CoordAxis: 0, OriginalUpAxis: 1 };
 
-/** `take` is the one that an editor opens with. Lengths are in centimetres. */
-export function header(rate: number, take: { readonly name: string; readonly stop: bigint }): FbxRecord[] {
-  const stamp = Object.entries(STAMP).map(([name, value]): FbxRecord => [name, [int(value)]]);
+/** `stack` is the one that an editor opens with. Lengths are in centimetres. */
+export function header(rate: number, stack: { readonly name: string; readonly stop: bigint }): OutputRecord[] {
+  const stamp = Object.entries(STAMP).map(([name, value]): OutputRecord => [name, [int(value)]]);
   const settings = properties(
     ...Object.entries(AXES).flatMap(([name, axis]): Property[] => [[name, "int", axis], [`${name}Sign`, "int", 1]]),
     ["UnitScaleFactor", "double", 1],
     ["OriginalUnitScaleFactor", "double", 1],
     ["TimeMode", "enum", TIME_MODES.get(rate) ?? CUSTOM_RATE],
     ["TimeSpanStart", "time", 0n],
-    ["TimeSpanStop", "time", take.stop],
+    ["TimeSpanStop", "time", stack.stop],
     ["CustomFrameRate", "double", rate],
   );
-  const document = [properties(["ActiveAnimStackName", "text", take.name]), ["RootNode", [SCENE_ROOT]] as const];
+  const document = [properties(["ActiveAnimStackName", "text", stack.name]), ["RootNode", [SCENE_ROOT]] as const];
   return [
     ["FBXHeaderExtension", [], [
       ["FBXHeaderVersion", [int(1003)]],

@@ -1,6 +1,6 @@
 // The model's nodes as FBX has them: in centimetres, facing +Z, and with no scale on a bone. Blender's bones cannot rest
 // with a scale, and engines' physics minds one, so it goes into the lengths below it and into the vertices.
-import { quote } from "../../errors.ts";
+import { quote, type Warn } from "../../errors.ts";
 import { groupBy } from "../../math/group.ts";
 import * as mat4 from "../../math/mat4.ts";
 import type { Mat4, Trs } from "../../math/mat4.ts";
@@ -9,19 +9,19 @@ import * as vec3 from "../../math/vec3.ts";
 import type { Vec3 } from "../../math/vec3.ts";
 import type { AnimatedModel, ModelNode } from "../model/animated-model.ts";
 import type { Mesh } from "../model/meshes.ts";
-import type { WriterJob } from "../writer.ts";
 import { bindPose } from "./binding.ts";
 
 const CENTIMETRES = 100, ONE: Vec3 = [1, 1, 1];
-/** Shares by which a scale may be off 1, and off uniform, for rounding. */
+/** A scale within `ROUNDING` of 1 is 1, and one whose parts differ by less than the share `UNEVEN` is uniform. */
 const ROUNDING = 1e-5, UNEVEN = 1e-3;
 /** Centimetres. Blender joins a bone that is bound right on its parent's Y axis to it, and then ignores its travel. */
 const OFF_AXIS = 0.002;
 
-const times = (a: Vec3, b: Vec3): Vec3 => [a[0] * b[0], a[1] * b[1], a[2] * b[2]];
+const product = (a: Vec3, b: Vec3): Vec3 => [a[0] * b[0], a[1] * b[1], a[2] * b[2]];
 const inverse = (a: Vec3): Vec3 => [1 / a[0], 1 / a[1], 1 / a[2]];
 const signsOf = (a: Vec3): Vec3 => vec3.read(a.map((part) => part < 0 ? -1 : 1));
 
+/** How a glTF node becomes an FBX one. */
 export interface NodeConversion {
   readonly isBone: boolean;
   /** Takes a point from the glTF node's space to this one's. */
@@ -40,12 +40,12 @@ function localOf(node: ModelNode, above: Vec3, stretch: Vec3): Pick<NodeConversi
   const factors: Trs = {
     translation: above,
     rotation: [y * z, z * x, x * y, 1],
-    scale: times(above, inverse(stretch)),
+    scale: product(above, inverse(stretch)),
   };
   const rest = {
-    translation: times(above, node.translation),
+    translation: product(above, node.translation),
     rotation: quat.read(node.rotation.map((part, i) => part * factors.rotation[i])),
-    scale: vec3.read(times(factors.scale, node.scale).map((part) => Math.abs(part - 1) < ROUNDING ? 1 : part)),
+    scale: vec3.read(product(factors.scale, node.scale).map((part) => Math.abs(part - 1) < ROUNDING ? 1 : part)),
   };
   return { factors, rest };
 }
@@ -83,28 +83,28 @@ function offAxis(parent: Mat4, bound: Mat4): Mat4 {
 }
 
 /** Parents first. */
-export function placeNodes(
+export function convertNodes(
   model: AnimatedModel,
   meshes: readonly Mesh[],
-  warn: WriterJob["warn"],
+  warn: Warn,
 ): Map<ModelNode, NodeConversion> {
   const { nodes, clips, facesBack } = model, kinds = skeletonOf(model, meshes), bind = bindPose(nodes, meshes);
   const toFile = vec3.scale(facesBack ? [-1, 1, -1] : ONE, CENTIMETRES),
-    placements = new Map<ModelNode, NodeConversion>();
+    conversions = new Map<ModelNode, NodeConversion>();
   let sheared: ModelNode | undefined;
   for (const node of nodes.values()) {
-    const parent = placements.get(node.parent!), above = parent?.stretch ?? toFile;
+    const parent = conversions.get(node.parent!), above = parent?.stretch ?? toFile;
     const world = mat4.multiply(mat4.scaling(toFile), bind.get(node)!);
     const sizes = vec3.read([0, 4, 8].map((column) => vec3.length(vec3.read(world, column))));
     const losesScale = kinds.has(node) && sizes.every((size) => size > 0);
-    const stretch = losesScale ? times(sizes, signsOf(times(above, node.scale))) : above;
+    const stretch = losesScale ? product(sizes, signsOf(product(above, node.scale))) : above;
     const local = localOf(node, above, stretch), isBone = kinds.get(node) === "bone";
     const parentBound = parent?.bound ?? mat4.IDENTITY;
     const bound = losesScale
       ? mat4.compose({ ...mat4.decompose(mat4.multiply(world, mat4.scaling(inverse(stretch)))), scale: ONE })
       : mat4.multiply(parentBound, mat4.compose(local.rest));
     const travels = parent?.isBone && clips.some(({ tracks }) => tracks.get(node)?.translation);
-    placements.set(node, { isBone, stretch, ...local, bound: travels ? offAxis(parentBound, bound) : bound });
+    conversions.set(node, { isBone, stretch, ...local, bound: travels ? offAxis(parentBound, bound) : bound });
     if (isBone && above.some((part) => Math.abs(Math.abs(part / above[0]) - 1) > UNEVEN)) {
       sheared ??= node.parent;
     }
@@ -116,5 +116,5 @@ export function placeNodes(
         "the shear, so they move differently: apply the scale in the model, or write GLB.",
     );
   }
-  return placements;
+  return conversions;
 }

@@ -6,7 +6,7 @@ import { type FbxObjects, properties, UniqueNames, version } from "./objects.ts"
 export const UV_SET = "UVMap";
 const SLOTS = { color: "DiffuseColor", normal: "NormalMap", emissive: "EmissiveColor" } as const;
 
-export class FbxMaterials {
+export class MaterialWriter {
   readonly #names = new UniqueNames();
   readonly #materials = new Map<Material, bigint>();
   readonly #videos = new Map<Image, { readonly id: bigint; readonly file: string }>();
@@ -72,8 +72,8 @@ export class FbxMaterials {
   }
 
   /** Importers unpack an image to a file of this name, so it must be safe and distinct on any file system. */
-  #addVideo({ name, ending, bytes }: Image): { id: bigint; file: string } {
-    const file = `${name.replace(/[^\w-]+/g, "_").slice(0, 40)}_${this.#videos.size + 1}.${ending}`;
+  #addVideo({ name, extension, bytes }: Image): { id: bigint; file: string } {
+    const file = `${name.replace(/[^\w-]+/g, "_").slice(0, 40)}_${this.#videos.size + 1}.${extension}`;
     const id = this.objects.add("Video", file, "Clip", [
       ["Type", ["Clip"]],
       properties(["Path", "path", file]),

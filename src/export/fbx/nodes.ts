@@ -2,7 +2,7 @@
 import type { Trs } from "../../math/mat4.ts";
 import { DEGREE } from "../../math/scalar.ts";
 import { EulerCurve } from "../euler.ts";
-import { type FbxRecord, int, TRUE } from "./binary.ts";
+import { int, type OutputRecord, TRUE } from "./binary.ts";
 import { XYZ } from "./euler-keys.ts";
 import type { NodeConversion } from "./hierarchy.ts";
 import { type FbxObjects, properties, version } from "./objects.ts";
@@ -15,7 +15,7 @@ type NodeType = "LimbNode" | "Null" | "Mesh";
 export interface AddedNode {
   readonly id: bigint;
   readonly name: string;
-  readonly placement: NodeConversion;
+  readonly conversion: NodeConversion;
 }
 
 /** The rotation at rest is the node's pre-rotation, as a joint's is in Maya, so its keyed angles start from zero. */
@@ -40,7 +40,7 @@ export function addNode(objects: FbxObjects, name: string, type: NodeType, rest:
   ]);
   objects.connect(id, parent);
   if (type === "Mesh") return id;
-  const flags: FbxRecord = ["TypeFlags", [type === "Null" ? "Null" : "Skeleton"]];
+  const flags: OutputRecord = ["TypeFlags", [type === "Null" ? "Null" : "Skeleton"]];
   objects.connect(objects.add("NodeAttribute", name, type, [flags]), id);
   return id;
 }

@@ -1,7 +1,7 @@
 // An FBX scene is a flat list of objects, and connections between their ids.
 import { groupBy } from "../../math/group.ts";
 import type { Stash } from "../key-buffer.ts";
-import { array, type FbxRecord, int, type Value } from "./binary.ts";
+import { array, int, type OutputRecord, type OutputValue } from "./binary.ts";
 
 export const SCENE_ROOT = 0n;
 const FIRST_ID = 1_000_000;
@@ -32,10 +32,10 @@ const TYPES = {
 } as const;
 
 /** The type `own` is that of a node's three transforms, which is named as they are. */
-export type Property = readonly [name: string, type: keyof typeof TYPES | "own", ...values: Value[]];
+export type Property = readonly [name: string, type: keyof typeof TYPES | "own", ...values: OutputValue[]];
 
-export function properties(...all: readonly Property[]): FbxRecord {
-  const records = all.map(([name, type, ...values]): FbxRecord => {
+export function properties(...all: readonly Property[]): OutputRecord {
+  const records = all.map(([name, type, ...values]): OutputRecord => {
     const isWhole = type === "int" || type === "enum" || type === "bool";
     return ["P", [
       name,
@@ -46,7 +46,7 @@ export function properties(...all: readonly Property[]): FbxRecord {
   return ["Properties70", [], records];
 }
 
-export const version = (number: number): FbxRecord => ["Version", [int(number)]];
+export const version = (number: number): OutputRecord => ["Version", [int(number)]];
 
 /** Readers find things by name, so each must be their own, even to those that drop its punctuation. */
 export class UniqueNames {
@@ -64,17 +64,17 @@ export class UniqueNames {
 }
 
 export class FbxObjects {
-  readonly #objects: FbxRecord[] = [];
-  readonly #connections: FbxRecord[] = [];
+  readonly #objects: OutputRecord[] = [];
+  readonly #connections: OutputRecord[] = [];
 
   constructor(private readonly stash: Stash) {}
 
-  array(numbers: Parameters<typeof array>[0], deflates?: boolean): Value {
+  array(numbers: Parameters<typeof array>[0], deflates?: boolean): OutputValue {
     return array(numbers, this.stash, deflates);
   }
 
   /** Returns its id. */
-  add(type: string, name: string, subtype: string, children: readonly FbxRecord[]): bigint {
+  add(type: string, name: string, subtype: string, children: readonly OutputRecord[]): bigint {
     const id = BigInt(FIRST_ID + this.#objects.length);
     this.#objects.push([type, [id, `${name}\0\x01${CLASSES[subtype] ?? CLASSES[type] ?? type}`, subtype], children]);
     return id;
@@ -85,10 +85,10 @@ export class FbxObjects {
     this.#connections.push(["C", property ? ["OP", from, to, property] : ["OO", from, to]]);
   }
 
-  records(): FbxRecord[] {
+  records(): OutputRecord[] {
     const counts = [...groupBy(this.#objects, ([type]) => type)].map(([type, all]) => [type, all.length] as const);
     const types = [["GlobalSettings", 1] as const, ...counts]
-      .map(([type, count]): FbxRecord => ["ObjectType", [type], [["Count", [int(count)]]]]);
+      .map(([type, count]): OutputRecord => ["ObjectType", [type], [["Count", [int(count)]]]]);
     return [
       ["Definitions", [], [version(100), ["Count", [int(this.#objects.length + 1)]], ...types]],
       ["Objects", [], this.#objects],

@@ -5,7 +5,7 @@ import type { Vec3 } from "../../math/vec3.ts";
 import { type Keys, sampleKeys, timesOf } from "../../motion/clips/channel.ts";
 import { multiply, newQuat } from "../../rig/drive/flat.ts";
 import type { ModelClip, ModelNode } from "../model/animated-model.ts";
-import { type FbxRecord, int, type Value } from "./binary.ts";
+import { int, type OutputRecord, type OutputValue } from "./binary.ts";
 import { type EulerKeys, eulerKeys } from "./euler-keys.ts";
 import type { AddedNode } from "./nodes.ts";
 import { type FbxObjects, properties, type Property, UniqueNames } from "./objects.ts";
@@ -14,7 +14,7 @@ const TICKS_PER_SECOND = 46_186_158_000;
 /** A key's flags: a line to the next, or a cubic whose slopes are given on each side. */
 const LINEAR = 0x104, CUBIC = 0xc08;
 /** Two handles' weights of a third, in the bits of one float. */
-const USUAL_WEIGHTS = new Float32Array(Uint16Array.of(3333, 3333).buffer)[0];
+const DEFAULT_WEIGHTS = new Float32Array(Uint16Array.of(3333, 3333).buffer)[0];
 /** Seconds that a step takes. Blender and three.js play every key as a line. */
 const STEP_SECONDS = 0.001;
 /** A time's error as a float32, as a share of it. */
@@ -22,8 +22,9 @@ const ROUNDING = 2 ** -23;
 const STRAIGHT = { cubics: new Int32Array(0), slopes: new Float32Array(0) };
 const AXES = ["d|X", "d|Y", "d|Z"];
 
-export interface Take {
+interface AnimationStack {
   readonly name: string;
+  /** In ticks. */
   readonly stop: bigint;
 }
 
@@ -42,7 +43,7 @@ const axesOf = ({ times, values }: Keys, factors: Vec3): Float32Array[] =>
  * The rotation from `rest` at each of `moments`. It uses no helper that also makes lasting values: V8 would put an hour
  * of its results in the old generation, which takes 70 MB more.
  */
-function turnsOf(keys: Keys, moments: Float64Array, factors: Quat, rest: Quat): (moment: number) => Quat {
+function rotationsOf(keys: Keys, moments: Float64Array, factors: Quat, rest: Quat): (moment: number) => Quat {
   const fromRest = Float64Array.from(quat.invert(rest)), q = newQuat(), isOwn = isSame(moments, keys.times);
   return (moment) => {
     const values = isOwn ? keys.values : sampleKeys(keys, moments[moment]), at = isOwn ? 4 * moment : 0;
@@ -58,7 +59,10 @@ function runsOf(keys: number, cubics: Int32Array): { flags: Int32Array; counts: 
   const flags = new Int32Array(2 * cubics.length + 1), counts = flags.slice();
   let runs = 0, covered = 0;
   const add = (flag: number, end: number): void => {
-    if (end > covered) flags[runs] = flag, counts[runs++] = end - covered;
+    if (end > covered) {
+      flags[runs] = flag;
+      counts[runs++] = end - covered;
+    }
     covered = end;
   };
   for (const key of cubics) add(LINEAR, key), add(CUBIC, key + 1);
@@ -72,10 +76,10 @@ const isSame = (a: ArrayLike<number>, b: ArrayLike<number>): boolean => {
 };
 
 export class AnimationStacks {
-  readonly all: Take[] = [];
+  readonly all: AnimationStack[] = [];
   readonly #names = new UniqueNames();
   /** Most curves have the times of the one before. */
-  #lastTimes: { seconds: ArrayLike<number>; ticks: Value } | undefined;
+  #lastTimes: { seconds: ArrayLike<number>; ticks: OutputValue } | undefined;
 
   /** `rate` is in frames a second, and `tolerance` the radians by which a rotation may stray between keys. */
   constructor(
@@ -95,10 +99,10 @@ export class AnimationStacks {
     this.all.push({ name, stop });
 
     for (const [node, readers] of tracks) {
-      const { id, placement } = this.nodes.get(node)!;
+      const { id, conversion } = this.nodes.get(node)!;
       const [translation, rotation, scale] = [readers.translation, readers.rotation, readers.scale]
         .map((read) => read && withoutSteps(read()));
-      const { factors, rest } = placement;
+      const { factors, rest } = conversion;
       if (translation) {
         this.#addCurves(layer, id, "Translation", translation.times, axesOf(translation, factors.translation));
       }
@@ -106,14 +110,14 @@ export class AnimationStacks {
       if (!rotation) continue;
       // Blender keys a whole node wherever one of its curves has a key, and there it would blend the angles.
       const moments = timesOf([rotation, ...[translation, scale].flatMap((keys) => keys ?? [])]);
-      const keys = eulerKeys(moments, turnsOf(rotation, moments, factors.rotation, rest.rotation), this.tolerance);
+      const keys = eulerKeys(moments, rotationsOf(rotation, moments, factors.rotation, rest.rotation), this.tolerance);
       this.#addCurves(layer, id, "Rotation", keys.times, keys.angles, keys);
     }
   }
 
   /** The list that older readers go by. */
-  record(): FbxRecord {
-    const takes = this.all.map(({ name, stop }, i): FbxRecord => ["Take", [name], [
+  record(): OutputRecord {
+    const takes = this.all.map(({ name, stop }, i): OutputRecord => ["Take", [name], [
       ["FileName", [`take_${i + 1}.tak`]],
       ["LocalTime", [0n, stop]],
       ["ReferenceTime", [0n, stop]],
@@ -129,7 +133,7 @@ export class AnimationStacks {
     );
   }
 
-  #keyTimes(seconds: ArrayLike<number>): Value {
+  #keyTimes(seconds: ArrayLike<number>): OutputValue {
     if (this.#lastTimes && isSame(seconds, this.#lastTimes.seconds)) return this.#lastTimes.ticks;
     const ticks = new BigInt64Array(seconds.length);
     for (let key = 0; key < ticks.length; key++) {
@@ -158,7 +162,7 @@ export class AnimationStacks {
     axes.forEach((values, axis) => {
       const data = new Float32Array(4 * flags.length);
       for (let run = 0, at = axis; run < flags.length; run++) {
-        data[4 * run + 2] = USUAL_WEIGHTS;
+        data[4 * run + 2] = DEFAULT_WEIGHTS;
         if (flags[run] === LINEAR) continue;
         data[4 * run] = slopes[at], data[4 * run + 1] = slopes[at + 3];
         at += 6;

@@ -15,7 +15,7 @@ export function freeAnimationName({ json }: GltfBuilder, wanted: string): string
 }
 
 /** One new animation, after any that the document has. */
-export class Animation {
+export class AnimationBuilder {
   readonly #gltf: GltfBuilder;
   readonly #channels: object[] = [];
   readonly #samplers: object[] = [];
@@ -46,7 +46,7 @@ export class Animation {
     });
   }
 
-  /** Core glTF has no visibility, so the node has no size while away. `presence` is comings and goings by turns. */
+  /** Core glTF has no visibility, so the node has no size while away. `presence` is as in a `Take`. */
   addPresence(node: number, presence: readonly number[]): void {
     const times = presence[0] === 0 ? presence : [0, ...presence], away = times.length - presence.length;
     const scales = Float32Array.from({ length: 3 * times.length }, (_, i) => (Math.floor(i / 3) + away + 1) % 2);

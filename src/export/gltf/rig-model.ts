@@ -23,7 +23,7 @@ export function rigModelOf({ skeleton }: RigDescription, { rig, model }: Charact
   if (model && hasMesh) return { model, nodes: skeleton.map(({ node }) => node!) };
   if (!rig) return { model: skeletonModel(skeleton), nodes: [...skeleton.keys()] };
   if (model) return withoutMeshes(rig, model);
-  // A crowd wears it without fingers, under a longer name.
+  // A crowd's mannequin has no fingers, and a longer name.
   const isMannequin = hasMesh && rig.format === "built-in" && rig.name.startsWith(builtInRig("mannequin")!.name);
   return { model: (isMannequin ? mannequinModel : skeletonModel)(rig.nodes), nodes: skeletonNodes(rig) };
 }

@@ -21,12 +21,13 @@ const MAX_HEIGHT = 0.1, MAX_ASIDE = 0.3;
 /** `RootNode` is what FBX calls its whole scene. */
 const ROOT_NAME = /^(?!RootNode$|.*Scene_?Root$).*(root|reference)$/i;
 
-export interface RootBone {
+interface RootBone {
   readonly model: Model;
   /** Every entry has its `node` in that model. */
   readonly skeleton: readonly SkeletonNode[];
+  /** The root bone's. */
   readonly entry: number;
-  /** The entries from here on have moved up by one, to make room for it. Infinity if it was there. */
+  /** The entries from here on have moved up by one, to make room for it. Infinity if the model had it already. */
   readonly addedAt: number;
 }
 
@@ -58,8 +59,8 @@ function insertNode(gltf: GltfBuilder, parent: number | undefined, children: num
   return node;
 }
 
-/** Importers make bones of joints alone. It comes last in each skin, so the vertices' indices hold. */
-function joinSkins(gltf: GltfBuilder, model: Model, skeleton: readonly SkeletonNode[], entry: number): void {
+/** Adds the root bone to the skins below it, since importers make bones of joints alone. It comes last, so indices hold. */
+function addToSkins(gltf: GltfBuilder, model: Model, skeleton: readonly SkeletonNode[], entry: number): void {
   const root = skeleton[entry].node!, matrices: Mat4[] = [], isBelow: boolean[] = [];
   skeleton.forEach((node) => {
     matrices.push(mat4.multiply(matrices[node.parent] ?? mat4.IDENTITY, mat4.compose(node)));
@@ -119,6 +120,6 @@ export function withRootBone({ model, nodes }: RigModel, description: RigDescrip
       { name, humanoid: null, parent, translation: vec3.ZERO, rotation: IDENTITY, scale: [1, 1, 1], node },
     );
   }
-  joinSkins(gltf, model, skeleton, entry);
+  addToSkins(gltf, model, skeleton, entry);
   return { model: { ...gltf.toModel(), warnings: model.warnings }, skeleton, entry, addedAt };
 }

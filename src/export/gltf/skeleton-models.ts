@@ -5,6 +5,7 @@ import { groupBy } from "../../math/group.ts";
 import { mannequinMesh } from "../../rig/mannequin-mesh/mesh.ts";
 import { type RigNode, worldTransforms } from "../../rig/rig.ts";
 
+/** glTF's ARRAY_BUFFER and ELEMENT_ARRAY_BUFFER. */
 const VERTICES = { target: 34962 }, INDICES = { target: 34963 };
 
 function withNodes(nodes: readonly RigNode[]): GltfBuilder {
@@ -39,10 +40,13 @@ export function bareModel({ json }: Model, nodes: readonly RigNode[], kept: read
 
 export function mannequinModel(nodes: readonly RigNode[]): Model {
   const gltf = withNodes(nodes), { positions, normals, joints, weights, indices, groups } = mannequinMesh();
-  const bound = (pick: (a: number, b: number) => number): number[] =>
-    [0, 1, 2].map((axis) => positions.filter((_, i) => i % 3 === axis).reduce((a, b) => pick(a, b)));
+  const min = [Infinity, Infinity, Infinity], max = [-Infinity, -Infinity, -Infinity];
+  for (let i = 0; i < positions.length; i++) {
+    min[i % 3] = Math.min(min[i % 3], positions[i]);
+    max[i % 3] = Math.max(max[i % 3], positions[i]);
+  }
   const attributes = {
-    POSITION: gltf.addArray(positions, 3, { ...VERTICES, min: bound(Math.min), max: bound(Math.max) }),
+    POSITION: gltf.addArray(positions, 3, { ...VERTICES, min, max }),
     NORMAL: gltf.addArray(normals, 3, VERTICES),
     JOINTS_0: gltf.addArray(joints, 4, VERTICES),
     WEIGHTS_0: gltf.addArray(weights, 4, VERTICES),
@@ -57,9 +61,9 @@ export function mannequinModel(nodes: readonly RigNode[]): Model {
     }),
   }));
   // The mannequin rests with no rotation or scale on any node.
-  const unbind = worldTransforms(nodes)
+  const inverseBinds = worldTransforms(nodes)
     .flatMap(({ position: [x, y, z] }) => [1, 0, 0, 0, 0, 1, 0, 0, 0, 0, 1, 0, -x, -y, -z, 1]);
-  const inverseBindMatrices = gltf.addArray(Float32Array.from(unbind), 16);
+  const inverseBindMatrices = gltf.addArray(Float32Array.from(inverseBinds), 16);
   gltf.addRoot({
     name: "Mannequin",
     mesh: gltf.add("meshes", { name: "Mannequin", primitives }),

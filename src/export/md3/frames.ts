@@ -14,7 +14,7 @@ import type { Md3Surface, Patch } from "./surfaces.ts";
 const UNITS_PER_METRE = 1 / 0.0254, STEPS = 64, MAX_STEPS = 32767;
 
 /** Its box and its radius about the origin are in units. */
-export interface Frame {
+interface Frame {
   readonly name: string;
   readonly low: number[];
   readonly high: number[];
@@ -106,14 +106,14 @@ export class BakedFrames {
         if (!matrices.has(mesh)) matrices.set(mesh, this.#matricesOf(mesh, world));
         const matrix = new VertexMatrix(surface, matrices.get(mesh)!);
         for (let i = 0, at = 4 * first; i < vertices.length; i++, at += 4) {
-          matrix.blend(vertices[i]).move(positions, 3 * i, 1, v, 0);
+          matrix.blend(vertices[i]).transform(positions, 3 * i, 1, v, 0);
           for (let c = 0; c < 3; c++) {
             v[c] = Math.round(STEPS * v[c]) / STEPS;
             out[at + c] = STEPS * v[c];
             low[c] = Math.min(low[c], v[c]), high[c] = Math.max(high[c], v[c]);
           }
           radius = Math.max(radius, Math.sqrt(v[0] * v[0] + v[1] * v[1] + v[2] * v[2]));
-          matrix.turn(surface.normals, 3 * vertices[i], v, 0);
+          matrix.transformNormal(surface.normals, 3 * vertices[i], v, 0);
           out[at + 3] = packed(v);
         }
       }

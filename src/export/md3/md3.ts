@@ -2,7 +2,7 @@
 import { option, PosewireError, quote } from "../../errors.ts";
 import { joinBytes } from "../../text/decode.ts";
 import { evenRate } from "../even-rate.ts";
-import { animatedModel, type Limit } from "../model/animated-model.ts";
+import { animatedModel, type FrameGuard } from "../model/animated-model.ts";
 import { meshesOf } from "../model/meshes.ts";
 import type { ExportedFile, WriterJob } from "../writer.ts";
 import { BakedFrames } from "./frames.ts";
@@ -29,7 +29,7 @@ function tooManyFrames(where: string): PosewireError {
   );
 }
 
-function frameLimit(): Limit {
+function frameLimit(): FrameGuard {
   let count = 0, last: number | undefined;
   return ({ time }) => {
     if (time !== last && ++count > MAX_FRAMES) throw tooManyFrames(`from ${+time.toFixed(3)} s on`);
@@ -75,9 +75,10 @@ function* md3Bytes(
     field(name, PATH),
     // No flags, tags or skins.
     ints([0, frames.length, 0, surfaces.length, 0, HEADER, surfacesAt, surfacesAt, end]),
-    ...frames.flatMap((
-      { name, low, high, radius },
-    ) => [floats([...low, ...high, 0, 0, 0, radius]), field(name, FRAME_NAME)]),
+    ...frames.flatMap(({ name, low, high, radius }) => [
+      floats([...low, ...high, 0, 0, 0, radius]),
+      field(name, FRAME_NAME),
+    ]),
   ]);
   for (const [i, head] of heads.entries()) {
     yield head;

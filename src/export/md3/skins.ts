@@ -13,7 +13,11 @@ function swatchOf({ name, color, emissive, textures }: Material): Image {
   const glow = textures.emissive ? 0 : 1;
   const pixel = color.map((part, i) => Math.round(255 * toSrgb(clamp(part + glow * emissive[i], 0, 1))));
   const data = new Uint8Array(3 * SWATCH_PIXELS ** 2).map((_, i) => pixel[i % 3]);
-  return { name, ending: "png", bytes: encodePng({ width: SWATCH_PIXELS, height: SWATCH_PIXELS, channels: 3, data }) };
+  return {
+    name,
+    extension: "png",
+    bytes: encodePng({ width: SWATCH_PIXELS, height: SWATCH_PIXELS, channels: 3, data }),
+  };
 }
 
 /** FNV-1a. */
@@ -24,6 +28,6 @@ function checksum(bytes: Uint8Array): string {
 
 /** Its name has a checksum of its bytes, so that models can share a folder, and it replaces nobody's own image. */
 export function skinOf(material: Material): Companion {
-  const { name, ending, bytes } = material.textures.color?.image ?? swatchOf(material);
-  return { name: `${name.replace(/\W+/g, "_").slice(0, 40).toLowerCase()}_${checksum(bytes)}.${ending}`, bytes };
+  const { name, extension, bytes } = material.textures.color?.image ?? swatchOf(material);
+  return { name: `${name.replace(/\W+/g, "_").slice(0, 40).toLowerCase()}_${checksum(bytes)}.${extension}`, bytes };
 }

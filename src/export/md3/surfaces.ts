@@ -3,17 +3,17 @@ import { PosewireError, quote } from "../../errors.ts";
 import { groupBy } from "../../math/group.ts";
 import type { Material } from "../model/materials.ts";
 import type { Mesh } from "../model/meshes.ts";
-import type { Surface } from "../model/surface.ts";
+import type { MeshSurface } from "../model/surface.ts";
 
 const MAX_SURFACES = 32, MAX_VERTICES = 4096, MAX_TRIANGLES = 8192;
 
 /** A run of the triangles of one of a mesh's surfaces. */
 export interface Patch {
   readonly mesh: Mesh;
-  readonly surface: Surface;
+  readonly surface: MeshSurface;
   /** The place of its first vertex in the MD3's surface. */
   readonly first: number;
-  /** The surface's. */
+  /** The vertices of `surface` that it uses. */
   readonly vertices: number[];
   /** Three places in `vertices` each. */
   readonly triangles: number[];

@@ -12,10 +12,11 @@ import { TPose } from "../../rig/t-pose.ts";
 import { type AnimatedDocument, animatedDocument } from "../glb.ts";
 import type { Batches, Character, WriterJob } from "../writer.ts";
 
+/** The code under which a damaged model is refused. */
 export const DAMAGED = "invalid-rig";
 
 export interface ModelNode extends Trs {
-  /** As the document counts. */
+  /** Among the document's nodes. */
   readonly index: number;
   readonly name: string;
   readonly parent: ModelNode | undefined;
@@ -43,9 +44,9 @@ export interface AnimatedModel {
 }
 
 /** Is told of each frame as soon as it is solved, so that it can refuse before the rest are. */
-export type Limit = (frame: SolvedFrame) => void;
+export type FrameGuard = (frame: SolvedFrame) => void;
 
-/** Each node's: the one that is `given`, or else that of its local transform, by default its rest, below its parent. */
+/** Every node's world matrix: the `given` one, or else its parent's times `localOf` it, which by default is its rest. */
 export function worldMatrices(
   nodes: AnimatedModel["nodes"],
   { given, localOf }: { given?: ReadonlyMap<ModelNode, Mat4>; localOf?: (node: ModelNode) => Trs } = {},
@@ -59,7 +60,7 @@ export function worldMatrices(
 }
 
 /** The character in its rest pose, without its own clips and its extensions. */
-function bare(character: Character): Character {
+function atRest(character: Character): Character {
   const { rig, model } = character;
   if (!model) return character;
   const nodes = model.json.nodes?.slice();
@@ -132,15 +133,16 @@ function clipsOf(
 }
 
 /** Reads all the job's frames. `format` is the name that messages give. */
-export async function animatedModel(job: WriterJob, format: string, limit: Limit): Promise<AnimatedModel> {
-  const characters = new Map([...job.characters].map(([name, character]) => [name, bare(character)]));
+export async function animatedModel(job: WriterJob, format: string, guard: FrameGuard): Promise<AnimatedModel> {
+  const characters = new Map([...job.characters].map(([name, character]) => [name, atRest(character)]));
+  /** The rigs that a scene's root has placed, and those that have been seen without one. */
   const placed = new Set<string>(), unplaced = new Set<string>();
   // Root motion stays in the rig's own space, unlike a scene's root.
   const { rootMotion } = job.source.header;
   async function* watched(batches: Batches): AsyncGenerator<readonly SolvedFrame[]> {
     for await (const frames of batches) {
       for (const frame of frames) {
-        limit(frame);
+        guard(frame);
         for (const { rig = job.source.header.rig, scene } of frame.poses) {
           (scene?.root && !rootMotion ? placed : unplaced).add(rig);
         }
@@ -154,9 +156,9 @@ export async function animatedModel(job: WriterJob, format: string, limit: Limit
     format,
   );
   const file = gltf.toFile(), nodes = nodesOf(gltf.json);
-  const rigsOf = (names: Set<string>): TPose[] =>
+  const tPosesOf = (names: Set<string>): TPose[] =>
     [...names].flatMap((name) => characters.get(name)?.rig ?? []).map((rig) => new TPose(rig));
-  const facings = rigsOf(placed).length > 0 ? [] : rigsOf(unplaced).map(({ facing }) => facing);
+  const facings = tPosesOf(placed).length > 0 ? [] : tPosesOf(unplaced).map(({ facing }) => facing);
   const facesBack = facings.length > 0 && facings.every((facing) => facing === quat.HALF_TURN_Y);
   return { file, nodes, clips: clipsOf(file, nodes, frameTimes), facesBack };
 }

@@ -1,21 +1,20 @@
 // A model's materials, down to what formats older than glTF can say.
-import { quote } from "../../errors.ts";
+import { quote, type Warn } from "../../errors.ts";
 import type { AccessorReader } from "../../gltf/accessors.ts";
 import type { GltfFile } from "../../gltf/file.ts";
 import { imageType } from "../../gltf/model.ts";
 import { extensionsOf, type GltfPart, type GltfTextureInfo } from "../../gltf/schema.ts";
 import * as vec3 from "../../math/vec3.ts";
 import type { Vec3 } from "../../math/vec3.ts";
-import type { WriterJob } from "../writer.ts";
 import { DAMAGED } from "./animated-model.ts";
 
-const ENDINGS = new Map([["image/png", "png"], ["image/jpeg", "jpg"], ["image/webp", "webp"]]);
-const CLAMP = 33071;
+const EXTENSIONS = new Map([["image/png", "png"], ["image/jpeg", "jpg"], ["image/webp", "webp"]]);
+const CLAMP_TO_EDGE = 33071;
 
 export interface Image {
   readonly name: string;
-  /** For a file's name. */
-  readonly ending: string;
+  /** Of a file's name, without the dot. */
+  readonly extension: string;
   readonly bytes: Uint8Array;
 }
 
@@ -36,12 +35,12 @@ export interface Material {
   readonly metallic: number;
   readonly roughness: number;
   readonly textures: Partial<Record<"color" | "normal" | "emissive", Texture>>;
-  /** The set of coordinates that its first texture uses, and how that is placed on them. */
+  /** The set of coordinates that its first texture uses, and its KHR_texture_transform. */
   readonly mapping: {
     readonly set: number;
     readonly offset: number[];
     readonly scale: number[];
-    readonly turn: number;
+    readonly rotation: number;
   };
 }
 
@@ -55,7 +54,7 @@ export class Materials {
     file: GltfFile,
     private readonly accessors: AccessorReader,
     private readonly format: string,
-    private readonly warn: WriterJob["warn"],
+    private readonly warn: Warn,
   ) {
     this.#json = file.part("looks", DAMAGED);
   }
@@ -89,7 +88,7 @@ export class Materials {
         normal: this.#texture(normalTexture),
         emissive: this.#texture(emissiveTexture),
       },
-      mapping: { set: texCoord ?? first?.texCoord ?? 0, offset, scale, turn: rotation },
+      mapping: { set: texCoord ?? first?.texCoord ?? 0, offset, scale, rotation },
     };
   }
 
@@ -100,14 +99,14 @@ export class Materials {
     const source = [texture, ...extensionsOf(texture)].map(({ source }) => source).find(Number.isInteger) as number;
     if (!this.#images.has(source)) this.#images.set(source, this.#image(source));
     const image = this.#images.get(source), { wrapS, wrapT } = this.#json.samplers?.[texture.sampler ?? -1] ?? {};
-    return image && { image, clamps: [wrapS === CLAMP, wrapT === CLAMP] };
+    return image && { image, clamps: [wrapS === CLAMP_TO_EDGE, wrapT === CLAMP_TO_EDGE] };
   }
 
   #image(index: number): Image | undefined {
     const { name, uri, bufferView } = this.#json.images?.[index] ?? {}, { format } = this;
     const bytes = bufferView === undefined ? undefined : this.accessors.bytes(bufferView, `images.${index}.bufferView`);
-    const ending = bytes && ENDINGS.get(imageType(bytes)!);
-    if (!ending) {
+    const extension = bytes && EXTENSIONS.get(imageType(bytes)!);
+    if (!extension) {
       const fault = bytes ? "is not PNG, JPEG or WebP" : "is missing";
       const remedy = "embed it in the model as PNG or JPEG";
       this.warn(
@@ -116,12 +115,12 @@ export class Materials {
       );
       return undefined;
     }
-    if (ending === "webp") {
+    if (extension === "webp") {
       this.warn(
         "webp-texture",
         `The model's textures are WebP, which many readers of ${format} cannot show: give it PNG or JPEG ones.`,
       );
     }
-    return { name: name?.replace(/\.(png|jpe?g|webp|tga|bmp)$/i, "") || `image_${index}`, ending, bytes };
+    return { name: name?.replace(/\.(png|jpe?g|webp|tga|bmp)$/i, "") || `image_${index}`, extension, bytes };
   }
 }

@@ -1,12 +1,12 @@
 // The meshes that a model shows.
+import type { Warn } from "../../errors.ts";
 import { MeshReader, type Primitive } from "../../gltf/meshes.ts";
 import { groupBy } from "../../math/group.ts";
 import * as mat4 from "../../math/mat4.ts";
 import type { Mat4 } from "../../math/mat4.ts";
-import type { WriterJob } from "../writer.ts";
 import { type AnimatedModel, DAMAGED, type ModelNode } from "./animated-model.ts";
 import { Materials } from "./materials.ts";
-import { readSurface, type Surface } from "./surface.ts";
+import { type MeshSurface, readMeshSurface } from "./surface.ts";
 
 export interface SkinJoint {
   readonly node: ModelNode;
@@ -17,7 +17,7 @@ export interface SkinJoint {
 export interface Mesh {
   readonly node: ModelNode;
   /** Never empty. Several people's meshes share them. */
-  readonly surfaces: readonly Surface[];
+  readonly surfaces: readonly MeshSurface[];
   /** Without them, it moves with its node. */
   readonly joints: readonly SkinJoint[] | undefined;
   /** Its morph targets, and their weights at rest. */
@@ -31,14 +31,14 @@ function targetName(owners: readonly (Record<string, unknown> | undefined)[], ta
 }
 
 /** `format` is the name that messages give. Points and lines are left out. */
-export function meshesOf({ file, nodes }: AnimatedModel, format: string, warn: WriterJob["warn"]): Mesh[] {
+export function meshesOf({ file, nodes }: AnimatedModel, format: string, warn: Warn): Mesh[] {
   const reader = new MeshReader(file), { accessors } = reader, json = file.part("looks", DAMAGED);
-  const materials = new Materials(file, accessors, format, warn), known = new Map<string, Surface>();
-  const surfaceOf = (primitive: Primitive): Surface => {
+  const materials = new Materials(file, accessors, format, warn), known = new Map<string, MeshSurface>();
+  const surfaceOf = (primitive: Primitive): MeshSurface => {
     const { place: [mesh, i], skin } = primitive, key = `${mesh} ${i} ${skin?.joints.length}`;
     const { material, targets = [] } = json.meshes![mesh].primitives![i];
     const morphs = targets.map(({ POSITION }) => POSITION);
-    if (!known.has(key)) known.set(key, readSurface(primitive, materials.at(material), morphs, accessors));
+    if (!known.has(key)) known.set(key, readMeshSurface(primitive, materials.at(material), morphs, accessors));
     return known.get(key)!;
   };
   const jointsOf = ({ node, skin }: Primitive): SkinJoint[] | undefined =>

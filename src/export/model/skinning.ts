@@ -1,18 +1,19 @@
 // Moves vertices by their joints' matrices, blended by weight.
 import type { Mat4 } from "../../math/mat4.ts";
-import type { Surface } from "./surface.ts";
+import type { MeshSurface } from "./surface.ts";
 
 type Floats = Float32Array | Float64Array;
 
 /** One vertex's blend of the matrices. A surface without a skin takes the first. */
 export class VertexMatrix {
   readonly #m = new Float64Array(16);
-  readonly #surface: Surface;
+  readonly #surface: MeshSurface;
   readonly #matrices: Float64Array;
+  /** Influences for each vertex. */
   readonly #count: number;
 
   /** `matrices` has one for each of the skin's joints. */
-  constructor(surface: Surface, matrices: readonly Mat4[]) {
+  constructor(surface: MeshSurface, matrices: readonly Mat4[]) {
     this.#surface = surface;
     this.#matrices = new Float64Array(16 * matrices.length);
     matrices.forEach((matrix, i) => this.#matrices.set(matrix, 16 * i));
@@ -37,14 +38,14 @@ export class VertexMatrix {
     return this;
   }
 
-  /** Writes the vector at `from[at]` to `out[to]`. `w` is 1 for a point, and 0 for an offset. */
-  move(from: Floats, at: number, w: number, out: Floats, to: number): void {
+  /** Transforms the vector at `from[at]` into `out[to]`. `w` is 1 for a point, and 0 for an offset. */
+  transform(from: Floats, at: number, w: number, out: Floats, to: number): void {
     const m = this.#m, x = from[at], y = from[at + 1], z = from[at + 2];
     for (let c = 0; c < 3; c++) out[to + c] = m[c] * x + m[4 + c] * y + m[8 + c] * z + m[12 + c] * w;
   }
 
-  /** As `move`, for a normal: by the cofactors, and to unit length. One with no direction points along +Y. */
-  turn(from: Floats, at: number, out: Floats, to: number): void {
+  /** As `transform`, for a normal: by the cofactors, and to unit length. One with no direction points along +Y. */
+  transformNormal(from: Floats, at: number, out: Floats, to: number): void {
     const m = this.#m, x = from[at], y = from[at + 1], z = from[at + 2];
     let square = 0;
     for (let c = 0; c < 3; c++) {

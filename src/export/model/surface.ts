@@ -3,7 +3,7 @@ import type { AccessorReader } from "../../gltf/accessors.ts";
 import type { Primitive } from "../../gltf/meshes.ts";
 import type { Material } from "./materials.ts";
 
-export interface Surface {
+export interface MeshSurface {
   readonly material: Material;
   /** Three vertices each, anticlockwise. */
   readonly triangles: Uint32Array;
@@ -22,13 +22,15 @@ export interface Surface {
 
 /** Leaves out triangles that name a vertex twice. `used` has the primitive's vertex for each of the surface's. */
 function compact({ triangles: all, positions }: Primitive): { triangles: Uint32Array; used: number[] } {
-  const places = new Int32Array(positions.length / 3).fill(-1), used: number[] = [], kept: number[] = [];
+  const places = new Uint32Array(positions.length / 3), used: number[] = [], kept: number[] = [];
   for (let at = 0; at + 2 < all.length; at += 3) {
     if (all[at] === all[at + 1] || all[at + 1] === all[at + 2] || all[at + 2] === all[at]) continue;
-    for (let corner = at; corner < at + 3; corner++) places[kept[kept.push(all[corner]) - 1]] = 0;
+    kept.push(all[at], all[at + 1], all[at + 2]);
   }
-  places.forEach((place, vertex) => place === 0 && (places[vertex] = used.push(vertex) - 1));
-  return { triangles: Uint32Array.from(kept, (vertex) => places[vertex]), used };
+  const isUsed = new Uint8Array(places.length);
+  for (const vertex of kept) isUsed[vertex] = 1;
+  for (let vertex = 0; vertex < places.length; vertex++) if (isUsed[vertex]) places[vertex] = used.push(vertex) - 1;
+  return { triangles: new Uint32Array(kept.map((vertex) => places[vertex])), used };
 }
 
 /** Each vertex's triangles' normals, summed by area. */
@@ -45,8 +47,8 @@ function smoothNormals(positions: Float32Array, triangles: Uint32Array): Float32
   return normals;
 }
 
-function placed(uvs: Float32Array, { offset, scale, turn }: Material["mapping"]): Float32Array {
-  const cos = Math.cos(turn), sin = Math.sin(turn);
+function transformUvs(uvs: Float32Array, { offset, scale, rotation }: Material["mapping"]): Float32Array {
+  const cos = Math.cos(rotation), sin = Math.sin(rotation);
   for (let at = 0; at < uvs.length; at += 2) {
     const u = scale[0] * uvs[at], v = scale[1] * uvs[at + 1];
     uvs[at] = offset[0] + cos * u + sin * v;
@@ -60,7 +62,7 @@ function influencesOf(
   { skin }: Primitive,
   used: readonly number[],
   damaged: (fault: string) => Error,
-): Pick<Surface, "joints" | "weights"> {
+): Pick<MeshSurface, "joints" | "weights"> {
   const sets = skin?.influences ?? [], count = 4 * sets.length;
   const joints = new Uint32Array(count * used.length), weights = new Float32Array(joints.length);
   for (let first = 0; first < joints.length; first += count) {
@@ -80,12 +82,12 @@ function influencesOf(
 }
 
 /** `targets` has the accessor of each morph target's positions. */
-export function readSurface(
+export function readMeshSurface(
   primitive: Primitive,
   material: Material,
   targets: readonly (number | undefined)[],
   accessors: AccessorReader,
-): Surface {
+): MeshSurface {
   const { triangles, used } = compact(primitive), count = primitive.positions.length / 3;
   const path = `meshes.${primitive.place[0]}.primitives.${primitive.place[1]}`;
   const damaged = (fault: string): Error => accessors.damaged(path, fault);
@@ -107,7 +109,7 @@ export function readSurface(
     triangles,
     positions,
     normals: pick(primitive.attribute("NORMAL"), 3) ?? smoothNormals(positions, triangles),
-    uvs: uvs && placed(uvs, material.mapping),
+    uvs: uvs && transformUvs(uvs, material.mapping),
     colors: pick(primitive.attribute("COLOR_0"), 4),
     ...influencesOf(primitive, used, damaged),
     morph: (target) =>

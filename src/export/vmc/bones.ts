@@ -26,7 +26,7 @@ export interface VmcBone {
   rotation(local: Quat): Quat;
 }
 
-export interface VmcSkeleton {
+interface VmcSkeleton {
   /** The rotation of the whole model that makes it face +Z. */
   readonly root: Quat;
   /** Which of a pose's floats its bones take. */
@@ -44,14 +44,14 @@ export function unityBoneName(bone: HumanBone): string {
 const isVrm = (rig: Rig): boolean => rig.format === "vrm0" || rig.format === "vrm1";
 
 /** Where a bone with this local translation is, in the file's space, while the rest of the rig is at rest. */
-function placed(rig: Rig, bone: HumanBone, translation: Vec3): Vec3 {
+function modelPosition(rig: Rig, bone: HumanBone, translation: Vec3): Vec3 {
   const chain = [{ ...rig.nodes[rig.bones[bone]!], translation }];
   while (chain[0].parent >= 0) chain.unshift(rig.nodes[chain[0].parent]);
   return worldTransforms(chain.map((node, i) => ({ ...node, parent: i - 1 })))[chain.length - 1].position;
 }
 
 /** For a receiver that has only the humanoid bones, with the rig's axes. */
-function folded(rig: Rig, pose: TPose, bone: HumanBone): VmcBone {
+function foldedBone(rig: Rig, pose: TPose, bone: HumanBone): VmcBone {
   const unity = spaceOf(rig, "unity"), humanoidParent = pose.humanoidParent(bone);
   const above = humanoidParent
     ? pose.restOf(pose.anatomy.owner(humanoidParent))
@@ -60,7 +60,7 @@ function folded(rig: Rig, pose: TPose, bone: HumanBone): VmcBone {
   const parent = pose.rest[rig.nodes[rig.bones[bone]!].parent]?.rotation ?? quat.IDENTITY;
   const between = quat.multiply(intoParent, parent);
   const position = (local: Vec3): Vec3 =>
-    unity.position(quat.rotate(intoParent, vec3.sub(placed(rig, bone, local), above.position)));
+    unity.position(quat.rotate(intoParent, vec3.sub(modelPosition(rig, bone, local), above.position)));
   return {
     offset: position(rig.nodes[rig.bones[bone]!].translation),
     hips: position,
@@ -69,7 +69,7 @@ function folded(rig: Rig, pose: TPose, bone: HumanBone): VmcBone {
 }
 
 /** For a receiver that has only the humanoid bones, all with the world's axes in the T-pose. */
-function normalized(rig: Rig): VmcSkeleton {
+function normalizedSkeleton(rig: Rig): VmcSkeleton {
   // The T-pose faces +Z whatever the file does, so it converts as VRM 1.0 does.
   const { position, rotation } = spaceOf({ format: "vrm1" }, "unity"), rest = new NormalizedSkeleton(rig, "vmc").rest();
   const bones = HUMAN_BONES.flatMap((bone): [HumanBone, VmcBone][] => {
@@ -93,7 +93,7 @@ function fromNormalized(rig: Rig): (bone: HumanBone, sent: VmcBone) => VmcBone {
 }
 
 export function vmcSkeleton(rig: Rig, mode: VmcMode): VmcSkeleton {
-  if (mode !== "original") return normalized(rig);
+  if (mode !== "original") return normalizedSkeleton(rig);
 
   const { tPose: pose, rotationDriver } = planFor(rig, "gltf"), unity = spaceOf(rig, "unity");
   const facesAway = unity.position(quat.rotate(pose.facing, vec3.Z))[2] < 0;
@@ -101,7 +101,7 @@ export function vmcSkeleton(rig: Rig, mode: VmcMode): VmcSkeleton {
   const bones = HUMAN_BONES.filter((bone) => pose.has(bone)).map((bone): [HumanBone, VmcBone] => {
     const offset = unity.position(rig.nodes[rig.bones[bone]!].translation);
     // The receiver of a VRM has loaded the same file. It has the nodes in between, and would apply them twice.
-    const sent = isVrm(rig) ? { offset, hips: unity.position, rotation: unity.rotation } : folded(rig, pose, bone);
+    const sent = isVrm(rig) ? { offset, hips: unity.position, rotation: unity.rotation } : foldedBone(rig, pose, bone);
     return [bone, convert?.(bone, sent) ?? sent];
   });
   return {

@@ -10,11 +10,11 @@ import type { HumanBone } from "../../pose/humanoid.ts";
 import type { Rig } from "../../rig/rig.ts";
 import { animatedBones, importRotation, type Space, type SpaceMap, spaceOf, worldSpaceOf } from "../../rig/skeleton.ts";
 import { TPose } from "../../rig/t-pose.ts";
-import { unityBoneName, VMC_MODES, type VmcBone, type VmcMode, vmcSkeleton } from "./bones.ts";
+import { unityBoneName, type VmcBone, type VmcMode, vmcSkeleton } from "./bones.ts";
 import { type FloatPlace, type OscMessage, packBundles } from "./osc.ts";
 import { arkitNames, VmcValues, vrm0Names } from "./values.ts";
 
-export { VMC_MODES, type VmcMode };
+export type { VmcMode };
 
 const MAX_BUNDLE_BYTES = 1500;
 const UNITY = worldSpaceOf("unity");
@@ -31,7 +31,7 @@ const inWorld = (root: Root, position: Vec3, rotation: Quat): number[] => [
   ...quat.multiply(root.rotation, rotation),
 ];
 
-export interface VmcOptions {
+interface VmcOptions {
   /** Default `original`. */
   readonly mode?: VmcMode;
   /** The space that the poses were made in, as their header says. Default `gltf`. The packets are the same in each. */
