@@ -38,6 +38,7 @@ export class Loading {
     this.all = Promise.all([rigs, ...stages.values()]).then(() => stages.clear());
   }
 
+  /** Holds each request until what it reads has been loaded. */
   readonly guard: RouteDispatch = ({ id, tag }, handle) => (call) => {
     const { stage = "" } = call.params as { stage?: string };
     const needed = id === "listStages"

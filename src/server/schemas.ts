@@ -1,5 +1,6 @@
 // The shapes of answers, for the API description. Tests hold real answers against them.
 import { z } from "zod";
+import { JOINT_NAMES } from "../capture/joints.ts";
 import { performerPose } from "../capture/simulator/performer.ts";
 import { jointPositions } from "../capture/simulator/pose.ts";
 import { HUMAN_BONES } from "../pose/humanoid.ts";
@@ -15,6 +16,7 @@ import {
 
 const numbers = (count: number): z.ZodArray<z.ZodNumber> => z.array(z.number()).length(count);
 export const backendSchema = stageStatusSchema.shape.backend;
+export const WARNING_FIELDS = { warnings: z.array(z.string()), warningCodes: warningCodesSchema };
 
 const rigDescription = z.object({
   skeleton: z.array(
@@ -64,8 +66,7 @@ export const poseDocumentSchema = z.object({
   rigs: z.record(z.string(), rigDescription).optional(),
   frames: z.array(z.object({ time: z.number().describe("Seconds."), poses: z.array(pose) })),
   floor: floorSchema,
-  warnings: z.array(z.string()),
-  warningCodes: warningCodesSchema,
+  ...WARNING_FIELDS,
 }).meta({ id: "PoseDocument" });
 
 export const stageSchema = z.object({
@@ -73,6 +74,37 @@ export const stageSchema = z.object({
   ...stageSettingsSchema.shape,
   status: stageStatusSchema,
 }).meta({ id: "Stage" });
+
+const side = z.enum(["left", "right"]), hand = z.enum(["open", "closed", "lasso", "unknown"]);
+const seconds = z.number().describe("The stage's time, in seconds.");
+const who = {
+  id: z.string().describe("The same as their pose's."),
+  slot: z.int().describe("The least number that was free when they came. They keep it until they leave."),
+};
+
+const person = z.object({
+  ...who,
+  position: numbers(3).describe("The base of the spine: x, y, z in the room, in metres."),
+  velocity: numbers(3).describe("Metres a second."),
+  hands: z.object({ left: hand, right: hand }),
+  raised: z.array(side).describe("The hands that are up."),
+  zones: z.array(z.string()).describe("The stage's `zones` that they are in."),
+  joints: z.object(Object.fromEntries(JOINT_NAMES.map((name) => [name, numbers(4)]))).describe(
+    "For any sensor, each has x, y, z and a confidence. A confidence of 0 is a joint that is out of sight.",
+  ),
+}).meta({ id: "Person" });
+
+const roomEvent = z.union([
+  z.object({ type: z.enum(["enter", "leave", "jump"]), time: seconds, ...who }),
+  z.object({ type: z.enum(["hand-up", "hand-down"]), side, time: seconds, ...who }),
+  z.object({ type: z.enum(["zone-enter", "zone-leave"]), zone: z.string(), time: seconds, ...who }),
+]).meta({ id: "RoomEvent" });
+
+export const peopleFeedSchema = z.object({
+  status: stageStatusSchema.describe("Every second."),
+  people: z.object({ time: seconds, people: z.array(person).describe("In order of slot.") }).describe("Each frame."),
+  event: roomEvent.describe("Something that a person has done."),
+}).partial().describe("Server-sent events. Each has one of these names, and that field's JSON as its data.");
 
 const rigFormat = z.enum(["built-in", "gltf", "vrm0", "vrm1", "fbx", "bvh", "json"]);
 

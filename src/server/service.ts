@@ -25,6 +25,7 @@ import { sceneRoutes } from "./routes/scenes.ts";
 import { serviceRoutes } from "./routes/service.ts";
 import { stageRoutes } from "./routes/stages.ts";
 import { trackerRoutes } from "./routes/tracker.ts";
+import { uploadRoutes } from "./routes/uploads.ts";
 import type { ReplaySource } from "./stages/playback.ts";
 import { SettingsResolver } from "./stages/settings-resolver.ts";
 import { SettingsStore } from "./stages/settings-store.ts";
@@ -43,6 +44,18 @@ import { waitAtMost } from "./time.ts";
 /** A usual data folder is ready within this, and then the service starts with nothing to wait for. */
 const LOADING_WAIT_MS = 500;
 const DASHBOARD_FOLDER = fileURLToPath(new URL("../../build/dashboard", import.meta.url));
+
+/** In the order of the API's description. */
+const ROUTES = [
+  retargetRoutes,
+  stageRoutes,
+  sceneRoutes,
+  uploadRoutes,
+  recordingRoutes,
+  rigRoutes,
+  pathRoutes,
+  serviceRoutes,
+];
 
 export interface ServiceOptions extends TokenOptions, SiteOptions {
   /** Where rigs, settings and recordings are kept. No other service may be using it. */
@@ -84,8 +97,8 @@ async function loadContext(options: ServiceOptions): Promise<Started> {
   const metrics: Metrics = new Metrics(() => stages.all()), log = metrics.counting(options.log);
   const cluster = await openCluster(options, log), { folder, sharedStore, watcher, changes } = cluster;
   const pool = new WorkerPool(options.pool), preparer = new Preparer(pool.size > 0);
-  const rigs = new RigStore(join(folder, "rigs"), preparer, sharedStore),
-    recordings = new RecordingStore(join(data, "recordings"), recordingBytes);
+  const rigs = new RigStore(join(folder, "rigs"), preparer, sharedStore);
+  const recordings = new RecordingStore(join(data, "recordings"), recordingBytes);
   const uploads = {
     clip: new UploadStore(join(folder, "clips"), "clip", sharedStore),
     item: new UploadStore(join(folder, "items"), "item", sharedStore),
@@ -116,9 +129,7 @@ function buildApi({ context, cluster, loading }: Started, options: ServiceOption
   const api = new Api(options, (route, handle) => loading.guard(route, cluster.dispatch?.(route, handle) ?? handle));
   const { hono } = api, { dashboard = DASHBOARD_FOLDER } = options;
   hono.use(requestLog(context.metrics, context.log), siteGuard(options, options.token !== undefined));
-  for (const add of [retargetRoutes, stageRoutes, sceneRoutes, recordingRoutes, rigRoutes, pathRoutes, serviceRoutes]) {
-    add(api, context);
-  }
+  for (const add of ROUTES) add(api, context);
   dashboardRoutes(api, dashboard);
   trackerRoutes(api, options.tracker);
   api.refuseOtherMethods();

@@ -12,7 +12,6 @@ import { reasonOf } from "../system-errors.ts";
 import { waitAtMost } from "../time.ts";
 import type { BusAddress } from "./address.ts";
 import { type ForwardedCall, serveCalls } from "./calls.ts";
-import { cameraAdapter } from "./camera-adapter.ts";
 import { Catalogue } from "./catalogue.ts";
 import { Connection } from "./connection.ts";
 import { Ledger } from "./ledger.ts";
@@ -96,7 +95,7 @@ export class Bus implements Cluster {
   async start(context: Context, tasks: StageTasks): Promise<void> {
     this.#stages = context.stages;
     this.#tasks = tasks;
-    this.changes.adapters = [...storeAdapters(context), cameraAdapter(context.cameras)];
+    this.changes.adapters = storeAdapters(context);
     if (tasks.demo || tasks.replay || tasks.vmc || tasks.osc) this.#open(DEFAULT_STAGE).tasks = tasks;
     context.metrics.gauge("posewire_bus_connected", "1 while NATS is in reach.", () => Number(this.health().connected));
     await this.#ledger.load((message) => context.log(message, { event: "stored-file-skipped" }));

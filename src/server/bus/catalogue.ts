@@ -5,7 +5,7 @@ import type { SharedStore } from "../store/json-store.ts";
 import { reasonOf } from "../system-errors.ts";
 import { now, sleep } from "../time.ts";
 import { busRefusal, type Connection } from "./connection.ts";
-import { type Change, keyOf, writeEntry } from "./entries.ts";
+import { type EntryChange, keyOf, writeEntry } from "./entries.ts";
 import { Lease, RENEW_MS } from "./lease.ts";
 import type { LastChange, Ledger } from "./ledger.ts";
 import { Replica } from "./replica.ts";
@@ -96,7 +96,7 @@ export class Catalogue extends SerialQueue implements SharedStore {
     throw busRefusal("Another instance is busy with a change: try again.", "bus-busy");
   }
 
-  async #change(change: Omit<Change, "mayReplace">): Promise<void> {
+  async #change(change: Omit<EntryChange, "mayReplace">): Promise<void> {
     if (!this.#turn) return;
     const { term, written } = this.#turn;
     // Reading a large model can hold this process up for longer than the lock lasts.

@@ -2,11 +2,9 @@
 import { Buffer } from "node:buffer";
 import { z } from "zod";
 import { parseOrRefuse } from "../../errors.ts";
-import { jsonPieces } from "../../text/json-text.ts";
-import { joinPieces, type Pieces, piecesOf } from "../pieces.ts";
-import { inSlices } from "../time.ts";
+import { jsonBytesOf, type Pieces, piecesOf } from "../pieces.ts";
 import { lostRace } from "./lease.ts";
-import { tokenOf } from "./messages.ts";
+import { subjectToken } from "./messages.ts";
 import type { Session } from "./session.ts";
 import type { Named } from "./store-adapters.ts";
 
@@ -26,7 +24,7 @@ const entrySchema = z.object({
 
 export type BusEntry = z.output<typeof entrySchema>;
 
-export const keyOf = (kind: string, name: string): string => `${kind}.${tokenOf(name)}`;
+export const keyOf = (kind: string, name: string): string => `${kind}.${subjectToken(name)}`;
 export const nameOf = (key: string): string => Buffer.from(key.split(".")[1], "base64url").toString();
 
 const parseEntry = (text: string): BusEntry => parseOrRefuse(entrySchema, JSON.parse(text), "invalid-file", "field");
@@ -47,14 +45,12 @@ export async function readEntry(session: Session, key: string): Promise<StoredEn
   return { revision, changedAt: entry?.changedAt ?? created.getTime(), entry: operation === "PUT" ? entry : undefined };
 }
 
-export const jsonOf = (value: unknown): Promise<Uint8Array> => inSlices(joinPieces(jsonPieces(value)));
-
 /** As JSON, since a stage's may be too large to parse here. */
-export function valueOf(session: Session, { value, valueObject }: BusEntry): Promise<Uint8Array> {
-  return value ? jsonOf(value) : session.get("files", valueObject!);
+export function valueJsonOf(session: Session, { value, valueObject }: BusEntry): Promise<Uint8Array> {
+  return value ? jsonBytesOf(value) : session.get("files", valueObject!);
 }
 
-export interface Change {
+export interface EntryChange {
   readonly kind: string;
   readonly name: string;
   /** Absent to delete the entry. */
@@ -71,12 +67,15 @@ export interface Change {
  * Objects first and then the key, so that a reader never finds a key without its objects. Undefined if it may not
  * replace the entry.
  */
-export async function writeEntry(session: Session, change: Change): Promise<Omit<StoredEntry, "entry"> | undefined> {
+export async function writeEntry(
+  session: Session,
+  change: EntryChange,
+): Promise<Omit<StoredEntry, "entry"> | undefined> {
   const { kind, name, value, file, mayReplace } = change, key = keyOf(kind, name);
   const { revision: previousSeq, changedAt: previousAt, entry: before } = await readEntry(session, key);
   // Later than what it replaces, even if the clock that dated that is ahead of ours.
   const changedAt = change.changedAt ?? Math.max(Date.now(), previousAt + 1);
-  const bytes = await jsonOf(value ?? null);
+  const bytes = await jsonBytesOf(value ?? null);
   const valueObject = bytes.length > INLINE_BYTES ? await session.put("files", piecesOf(bytes)) : undefined;
   const newFile = file && await session.put("files", file), fileObject = value && (newFile ?? before?.fileObject);
   const discardNew = (): Promise<unknown> =>

@@ -1,7 +1,6 @@
 // What instances say to each other. A message is a line of JSON and then, for some, bytes.
 import { Buffer } from "node:buffer";
-import { headers } from "@nats-io/transport-node";
-import type { Subscription } from "@nats-io/transport-node";
+import { headers, type Subscription } from "@nats-io/transport-node";
 import type { PoseMetadata } from "../../stage/events.ts";
 import type { StageCamera, StageStatus } from "../../stage/protocol.ts";
 import type { RoomUpdate } from "../../stage/room-feed.ts";
@@ -55,7 +54,7 @@ interface Topics {
 export type Message<Topic extends keyof Topics> = Topics[Topic];
 
 /** A name as one token of a subject or key, in which dots, spaces, `*` and `>` all mean something. */
-export const tokenOf = (name: string): string => Buffer.from(name).toString("base64url");
+export const subjectToken = (name: string): string => Buffer.from(name).toString("base64url");
 
 export const callSubject = (instance: string): string => `${ROOT}.call.${instance}`;
 
@@ -77,7 +76,7 @@ export function publish<Topic extends keyof Topics>(
   head: Message<Topic>,
   body?: Uint8Array,
 ): void {
-  const subject = `${ROOT}.${topic}.${tokenOf(stage)}`, bytes = pack(head, body), size = session.maxBytes;
+  const subject = `${ROOT}.${topic}.${subjectToken(stage)}`, bytes = pack(head, body), size = session.maxBytes;
   if (bytes.length <= size) return session.nats.publish(subject, bytes);
   const id = crypto.randomUUID(), count = Math.ceil(bytes.length / size);
   for (let index = 0; index < count; index++) {
@@ -103,7 +102,7 @@ export function subscribe<Topic extends keyof Topics>(
     unfinished.delete(subject);
     return Buffer.concat(message.parts);
   };
-  return session.nats.subscribe(`${ROOT}.${topic}.${stage === undefined ? "*" : tokenOf(stage)}`, {
+  return session.nats.subscribe(`${ROOT}.${topic}.${stage === undefined ? "*" : subjectToken(stage)}`, {
     callback(error, message): void {
       if (error) return onError(error);
       try {

@@ -3,7 +3,7 @@ import { reasonOf } from "../system-errors.ts";
 import { now } from "../time.ts";
 import type { Connection } from "./connection.ts";
 import { Lease, RENEW_MS } from "./lease.ts";
-import { type FencingToken, tokenOf } from "./messages.ts";
+import { type FencingToken, subjectToken } from "./messages.ts";
 import { LEASE_MS } from "./session.ts";
 
 /** An owner publishes every second. After this long without a message, the others begin to try for its lease. */
@@ -27,7 +27,7 @@ export class Ownership {
   constructor(connection: Connection, stage: string) {
     this.#connection = connection;
     this.#stage = stage;
-    this.#lease = new Lease(connection, `stage.${tokenOf(stage)}`);
+    this.#lease = new Lease(connection, `stage.${subjectToken(stage)}`);
   }
 
   /** The token that goes on this instance's messages. Undefined from the moment that it may not publish. */

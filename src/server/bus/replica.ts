@@ -2,9 +2,10 @@ import { Buffer } from "node:buffer";
 import type { StreamState } from "@nats-io/jetstream";
 import { quote } from "../../errors.ts";
 import type { Log } from "../log.ts";
+import { jsonBytesOf } from "../pieces.ts";
 import { reasonOf } from "../system-errors.ts";
 import { now } from "../time.ts";
-import { jsonOf, keyOf, nameOf, readEntry, valueOf, writeEntry } from "./entries.ts";
+import { keyOf, nameOf, readEntry, valueJsonOf, writeEntry } from "./entries.ts";
 import { lostRace } from "./lease.ts";
 import type { Ledger } from "./ledger.ts";
 import type { Session } from "./session.ts";
@@ -71,8 +72,8 @@ export class Replica {
       const message = `The bus had an older version of the ${kind} ${quote(name)}: this instance's has replaced it.`;
       return this.#log(message, { event: "bus-entry-restored" });
     }
-    const { entry } = stored, value = entry && await valueOf(session, entry);
-    if (value && own ? Buffer.compare(value, await jsonOf(own)) !== 0 : value || own) {
+    const { entry } = stored, value = entry && await valueJsonOf(session, entry);
+    if (value && own ? Buffer.compare(value, await jsonBytesOf(own)) !== 0 : value || own) {
       await (entry ? adapter.put(name, value!, () => session.get("files", entry.fileObject!)) : adapter.remove(name));
       if (changedAt === 0 && stored.changedAt === 0) {
         const message = `Two undated copies of the ${kind} ${quote(name)} differ: check the bus's, which was kept.`;

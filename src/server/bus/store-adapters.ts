@@ -2,7 +2,8 @@
 import type { Context } from "../context.ts";
 import { type Pieces, piecesOf } from "../pieces.ts";
 import { DEFAULT_SETTINGS, restoredFrom, SceneText } from "../stages/kept-settings.ts";
-import { manifestSchema } from "../store/rig-store.ts";
+import { storedCameraSchema } from "../store/camera-store.ts";
+import { rigManifestSchema } from "../store/rig-store.ts";
 import { uploadSchema } from "../store/upload-store.ts";
 
 export interface Named {
@@ -20,10 +21,10 @@ export interface StoreAdapter {
   remove(name: string): Promise<unknown>;
 }
 
-export const parseValue = (json: Uint8Array): unknown => JSON.parse(new TextDecoder().decode(json));
+const parseValue = (json: Uint8Array): unknown => JSON.parse(new TextDecoder().decode(json));
 
-/** Stages come last, after all that they can name. */
-export function storeAdapters({ rigs, uploads, scenes, settings, preparer }: Context): StoreAdapter[] {
+/** In the order in which they are synced: a stage comes after all that it can name. */
+export function storeAdapters({ rigs, uploads, scenes, settings, cameras, preparer }: Context): StoreAdapter[] {
   const rigAdapter: StoreAdapter = {
     kind: "rig",
     all: () =>
@@ -31,7 +32,7 @@ export function storeAdapters({ rigs, uploads, scenes, settings, preparer }: Con
         .flatMap(({ name, model, boneMap }) => model ? [{ name, revision: model.revision, boneMap }] : []),
     file: (name) => rigs.read(name),
     async put(name, json, file): Promise<void> {
-      const { revision, boneMap } = manifestSchema.parse(parseValue(json));
+      const { revision, boneMap } = rigManifestSchema.parse(parseValue(json));
       const hasFile = rigs.names().includes(name) && rigs.find(name).model?.revision === revision;
       await (hasFile ? rigs.remap(name, boneMap) : rigs.put(await rigs.draft(name, piecesOf(await file()), boneMap)));
       await settings.reload(settings.usingRig(name));
@@ -60,5 +61,11 @@ export function storeAdapters({ rigs, uploads, scenes, settings, preparer }: Con
     put: (name, json) => settings.configure(name, restoredFrom(piecesOf(json), preparer)),
     remove: (name) => settings.configure(name, () => DEFAULT_SETTINGS),
   };
-  return [rigAdapter, ...uploadAdapters, sceneAdapter, stageAdapter];
+  const cameraAdapter: StoreAdapter = {
+    kind: "camera",
+    all: () => cameras.stored(),
+    put: (name, json) => cameras.adopt(name, storedCameraSchema.parse(parseValue(json)).camera),
+    remove: (name) => cameras.adopt(name, undefined),
+  };
+  return [rigAdapter, ...uploadAdapters, sceneAdapter, stageAdapter, cameraAdapter];
 }

@@ -1,15 +1,16 @@
-import { OpenAPIHono } from "@hono/zod-openapi";
-import type { RouteConfig } from "@hono/zod-openapi";
+import { OpenAPIHono, type RouteConfig } from "@hono/zod-openapi";
 import { z } from "zod";
 import { parseOrRefuse, quote } from "../../errors.ts";
 import { problemSchema } from "../../stage/protocol.ts";
-import { TOKEN_PARAMETER, Tokens } from "./access.ts";
-import type { Role, TokenOptions } from "./access.ts";
+import { type Role, TOKEN_PARAMETER, type TokenOptions, Tokens } from "./access.ts";
 import { parseQuery } from "./option-text.ts";
 import { HttpRefusal } from "./problem.ts";
 
 /** A JSON body's schema, or what there is to say of another media type. */
-type Content = z.ZodType | { readonly type: string; readonly description: string; readonly example?: unknown };
+type Content =
+  | z.ZodType
+  | { readonly type: string; readonly schema: z.ZodType }
+  | { readonly type: string; readonly description: string; readonly example?: unknown };
 
 export interface ApiRoute<Params extends z.ZodObject, Query extends z.ZodObject> {
   readonly id: string;
@@ -59,6 +60,7 @@ const minRole = ({ open, viewable }: { open?: boolean; viewable?: boolean }): Ro
 
 function media(content: Content): NonNullable<NonNullable<RouteConfig["request"]>["body"]>["content"] {
   if (content instanceof z.ZodType) return { "application/json": { schema: content } };
+  if ("schema" in content) return { [content.type]: { schema: content.schema } };
   return { [content.type]: { schema: { description: content.description }, example: content.example } };
 }
 
@@ -69,7 +71,7 @@ export class Api {
   readonly #dispatch: RouteDispatch;
   readonly #methods = new Map<string, string[]>();
 
-  constructor(tokens: TokenOptions, dispatch: RouteDispatch = (_, handle) => handle) {
+  constructor(tokens: TokenOptions, dispatch: RouteDispatch) {
     this.#dispatch = dispatch;
     this.#tokens = new Tokens(tokens);
     this.hono.openAPIRegistry.registerComponent("securitySchemes", "token", { type: "http", scheme: "bearer" });

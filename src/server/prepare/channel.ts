@@ -1,6 +1,6 @@
 import { Inbox } from "../inbox.ts";
 import { yieldToEventLoop } from "../time.ts";
-import { type Part, partsOf, withPart } from "./parts.ts";
+import { type MessagePart, partsOf, withPart } from "./parts.ts";
 
 /** Either end of a worker. */
 export interface Port {
@@ -11,7 +11,7 @@ export interface Port {
 /** Values of any size between two threads, which take turns: one sends while the other receives. */
 export class WorkerChannel {
   readonly #port: Port;
-  readonly #inbox = new Inbox<Part | "more" | Error>();
+  readonly #inbox = new Inbox<MessagePart | "more" | Error>();
 
   constructor(port: Port) {
     this.#port = port;
@@ -28,7 +28,7 @@ export class WorkerChannel {
   async receive(): Promise<unknown> {
     let whole: unknown;
     while (true) {
-      const part = await this.#take() as Part;
+      const part = await this.#take() as MessagePart;
       whole = withPart(whole, part);
       if (part.isLast) return whole;
       this.#port.postMessage("more", { transfer: [] });
@@ -40,7 +40,7 @@ export class WorkerChannel {
     this.#inbox.put(error);
   }
 
-  async #take(): Promise<Part | "more"> {
+  async #take(): Promise<MessagePart | "more"> {
     const message = await this.#inbox.take();
     if (message instanceof Error) throw message;
     // Messages that follow each other closely would otherwise keep the sockets waiting.

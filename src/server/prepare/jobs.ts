@@ -4,17 +4,15 @@ import { loadItem } from "../../motion/items/load.ts";
 import { type CurveRequest, sampleCurve } from "../../motion/paths/path.ts";
 import { joinBytes } from "../../text/decode.ts";
 import type { Pieces } from "../pieces.ts";
-import type { Upload } from "../store/upload-store.ts";
+import type { Upload, UploadCandidate } from "../store/upload-store.ts";
 import { openClipFile } from "./clip-files.ts";
 import { parseJsonBody, readSmallJson } from "./json.ts";
 import { prepareRig } from "./rig.ts";
-import { compileStageScene } from "./scene.ts";
 import { editScene, packScene, readSavedScene, readScene } from "./scene-edits.ts";
+import { compileStageScene } from "./scene.ts";
 import { readSettings, readStoredStage } from "./settings.ts";
 
-function describeUpload(
-  { kind, name, revision, file }: { kind: "clip" | "item"; name: string; revision: string; file: Pieces },
-): Pick<Upload, "clips" | "format"> {
+function describeUpload({ kind, name, revision, file }: UploadCandidate): Pick<Upload, "clips" | "format"> {
   const bytes = joinBytes(file);
   const clips = kind === "clip"
     ? openClipFile(name, revision, () => bytes).clips()

@@ -5,12 +5,12 @@ type Key = string | number;
 type Container = Record<Key, unknown> | Map<Key, unknown>;
 
 /** Values, each with the keys that lead to it from the whole. A container that is too large comes empty, and first. */
-export interface Part {
+export interface MessagePart {
   readonly entries: readonly (readonly [path: readonly Key[], value: unknown])[];
   readonly isLast: boolean;
 }
 
-/** In numbers and short strings: about half a millisecond's cloning. */
+/** About half a millisecond's cloning. */
 const PART_WEIGHT = 2000;
 const OBJECT_WEIGHT = 4, ARRAY_BUFFER_WEIGHT = 20, BYTES_PER_WEIGHT = 256;
 /** A typed array that is shorter than this is quicker to clone than to transfer. */
@@ -31,12 +31,12 @@ function put(container: Container, key: Key, value: unknown): void {
   else Object.defineProperty(container, key, { value, enumerable: true, writable: true, configurable: true });
 }
 
-/** It stops counting once past `most`. */
-export function weightOf(value: unknown, most: number): number {
+/** What it costs to clone, where a number costs 1. It stops counting once past `limit`. */
+export function weightOf(value: unknown, limit: number): number {
   if (ArrayBuffer.isView(value)) return ARRAY_BUFFER_WEIGHT + value.byteLength / BYTES_PER_WEIGHT;
   if (!isContainer(value)) return typeof value === "string" ? 1 + value.length / BYTES_PER_WEIGHT : 1;
   let weight = OBJECT_WEIGHT;
-  for (const [, child] of entriesOf(value)) if ((weight += weightOf(child, most - weight)) > most) break;
+  for (const [, child] of entriesOf(value)) if ((weight += weightOf(child, limit - weight)) > limit) break;
   return weight;
 }
 
@@ -61,7 +61,7 @@ function* leavesOf(value: unknown, path: Key[]): Generator<{ path: Key[]; value:
 }
 
 /** `whole` is made of objects, arrays, maps, typed arrays and primitives. What it holds twice arrives as two copies. */
-export function* partsOf(whole: unknown): Generator<{ part: Part; transfer: ArrayBuffer[] }> {
+export function* partsOf(whole: unknown): Generator<{ part: MessagePart; transfer: ArrayBuffer[] }> {
   let entries: [Key[], unknown][] = [], transfer: ArrayBuffer[] = [], total = 0;
   for (const { path, value, weight } of leavesOf(whole, [])) {
     if (total >= PART_WEIGHT) {
@@ -75,7 +75,7 @@ export function* partsOf(whole: unknown): Generator<{ part: Part; transfer: Arra
 }
 
 /** Adds a part to what the earlier ones gave. */
-export function withPart(whole: unknown, { entries }: Part): unknown {
+export function withPart(whole: unknown, { entries }: MessagePart): unknown {
   for (const [path, value] of entries) {
     let parent = whole as Container;
     for (const key of path.slice(0, -1)) parent = (parent instanceof Map ? parent.get(key) : parent[key]) as Container;

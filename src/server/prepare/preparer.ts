@@ -38,6 +38,7 @@ export class Preparer {
     return this.#isClosed;
   }
 
+  /** `atOnce` runs it on the main thread, for input that `isTiny`. */
   async run<Name extends JobName>(name: Name, input: JobInput<Name>, atOnce = false): Promise<JobResult<Name>> {
     if (atOnce || !this.#hasThreads) return runJob({ name, input }) as JobResult<Name>;
     const thread = await this.#take();

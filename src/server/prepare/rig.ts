@@ -2,8 +2,8 @@
 import { listWarnings, PosewireError, quote, warningsOf } from "../../errors.ts";
 import { readRig, type ReportedRig, type RigReport } from "../../rig/load.ts";
 import { planFor } from "../../rig/plan.ts";
-import { readRigSource } from "../../rig/read/read.ts";
 import { readSkeleton } from "../../rig/read-skeleton.ts";
+import { readRigSource } from "../../rig/read/read.ts";
 import { reportedNodes } from "../../rig/report.ts";
 import type { BoneOverrides } from "../../stage/protocol.ts";
 import { joinBytes } from "../../text/decode.ts";
@@ -31,7 +31,10 @@ function ancestorsOf({ parent }: Nodes[number], nodes: Nodes): string[] {
   return names;
 }
 
-/** An index may have shifted, so a node is known again by its name, and among namesakes by its place. One that has left its parent behind is another. */
+/**
+ * The same node in the new file, as a bone map would name it. An index may have shifted, so a node is matched by its
+ * name, and among namesakes by their order. One that is no longer under its old parent does not count.
+ */
 function counterpart(index: number, before: Nodes, after: Nodes): string | number | undefined {
   const old = before.find((node) => node.index === index)!, { name } = old;
   const [was, is] = [before, after].map((nodes) => nodes.filter((node) => node.name === name));
@@ -55,7 +58,7 @@ function carriedOver(boneMap: BoneOverrides, { nodes: before, bones }: RigReport
 }
 
 /** Corrections are added one at a time, as long as the new hierarchy allows them. */
-function readWithMost(bytes: Uint8Array, name: string, wanted: BoneOverrides): PreparedRig {
+function readWithThoseThatFit(bytes: Uint8Array, name: string, wanted: BoneOverrides): PreparedRig {
   const refusalOf = (boneMap: BoneOverrides): string | undefined => {
     try {
       readSkeleton(bytes, { name, boneMap });
@@ -80,7 +83,7 @@ function read({ name, file, boneMap, madeFor }: RigJob): PreparedRig {
   const bytes = joinBytes(file);
   if (!madeFor || Object.keys(boneMap).length === 0) return { rig: readRig(bytes, { name, boneMap }), boneMap };
   const { nodes } = readRigSource(bytes), after = reportedNodes(nodes);
-  const prepared = readWithMost(bytes, name, carriedOver(boneMap, madeFor, after));
+  const prepared = readWithThoseThatFit(bytes, name, carriedOver(boneMap, madeFor, after));
   const lost = Object.keys(boneMap).filter((bone) => !Object.hasOwn(prepared.boneMap, bone));
   if (lost.length === 0) return prepared;
   const { rig } = prepared, fault = `The corrections to ${lost.join(", ")} do not fit the new file of ${quote(name)}`;

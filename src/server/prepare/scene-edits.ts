@@ -6,16 +6,16 @@ import type { SceneEdit } from "../../stage/scene/edit/schema.ts";
 import type { CommandInput, SceneInput } from "../../stage/scene/schema.ts";
 import type { Pieces } from "../pieces.ts";
 import { parseJsonBody } from "./json.ts";
-import { type SceneSource, sourceOf } from "./settings.ts";
+import { type SceneSource, sceneSourceOf } from "./settings.ts";
 
 export function readScene(body: Pieces): SceneSource {
   const scene = parseJsonBody(body);
-  if (typeof scene === "object" && scene !== null && !Array.isArray(scene)) return sourceOf(scene as SceneInput);
+  if (typeof scene === "object" && scene !== null && !Array.isArray(scene)) return sceneSourceOf(scene as SceneInput);
   throw new PosewireError("invalid-scene", "The body is not a scene: send one such as those of GET /v1/scenes.");
 }
 
 export const readSavedScene = (json: Pieces): SceneSource =>
-  sourceOf((parseJsonBody(json) as { scene: SceneInput }).scene);
+  sceneSourceOf((parseJsonBody(json) as { scene: SceneInput }).scene);
 
 /** `written` are the commands that it has added, moved or corrected. */
 export function editScene(
@@ -23,7 +23,7 @@ export function editScene(
 ): { source: SceneSource; written: CommandInput[] } {
   const before = parseJsonBody(json) as SceneInput, after = applyEdits(before, edits, time);
   const old = new Set(before.commands);
-  return { source: sourceOf(after), written: after.commands?.filter((command) => !old.has(command)) ?? [] };
+  return { source: sceneSourceOf(after), written: after.commands?.filter((command) => !old.has(command)) ?? [] };
 }
 
 export interface PackJob {

@@ -1,12 +1,15 @@
 // A stage's scene, compiled. All that it can reach is rigs and uploads by name, and never a path or a URL of its own.
-import { PosewireError, quote } from "../../errors.ts";
+import { quote } from "../../errors.ts";
 import { BUILT_IN_CLIP_NAMES, builtInClip } from "../../motion/clips/built-in.ts";
 import type { Rig } from "../../rig/rig.ts";
 import { invalidScene, type SceneFiles } from "../../stage/scene/assets.ts";
 import { type CompiledScene, compileScene, parseScene } from "../../stage/scene/compile.ts";
 import { joinBytes } from "../../text/decode.ts";
+import { digest } from "../digest.ts";
 import type { Pieces } from "../pieces.ts";
 import { fromPlainError, type PlainError } from "../plain-error.ts";
+import { lostUpload, type UploadKind } from "../store/upload-store.ts";
+import { unlessRefused } from "../system-errors.ts";
 import { openClipFile } from "./clip-files.ts";
 
 /** What a name stands for, or the refusal to give if the scene turns out to need it. */
@@ -15,10 +18,10 @@ export type LookedUp<Value> = ReadonlyMap<string, { readonly value: Value } | { 
 /** An upload: where it is stored, or its bytes while it is being tried. */
 export type UploadSource = { readonly revision: string } & ({ readonly path: string } | { readonly file: Pieces });
 
-export interface SceneJob extends Readonly<Record<"clip" | "item", LookedUp<UploadSource>>> {
+export interface SceneJob extends Readonly<Record<UploadKind, LookedUp<UploadSource>>> {
   readonly json: Pieces;
   /** The stage's own rig, by name. */
-  readonly usual: string;
+  readonly stageRig: string;
   readonly rig: LookedUp<Rig>;
   readonly backend: "wasm" | "js";
 }
@@ -30,13 +33,12 @@ function found<Value>(all: LookedUp<Value>, name: string): Value {
 }
 
 function filesOf(job: SceneJob): SceneFiles {
-  const read = (kind: "clip" | "item", name: string): Uint8Array => {
+  const read = (kind: UploadKind, name: string): Uint8Array => {
     const upload = found(job[kind], name);
-    try {
-      return "file" in upload ? joinBytes(upload.file) : Deno.readFileSync(upload.path);
-    } catch {
-      throw new PosewireError("invalid-file", `The ${kind} file ${quote(name)} is lost: upload it again.`);
-    }
+    if ("file" in upload) return joinBytes(upload.file);
+    const bytes = unlessRefused(() => Deno.readFileSync(upload.path));
+    if (bytes && digest(bytes) === upload.revision) return bytes;
+    throw lostUpload(kind, name);
   };
   return {
     rig: (name) => found(job.rig, name),
@@ -52,9 +54,10 @@ function filesOf(job: SceneJob): SceneFiles {
 
 /** Its rigs come back by name, since the sender has them. */
 export function compileStageScene(job: SceneJob): Omit<CompiledScene, "rigs"> & { readonly rigs: string[] } {
-  const rig = found(job.rig, job.usual), spec = parseScene(JSON.parse(new TextDecoder().decode(joinBytes(job.json))));
-  const compiled = compileScene(spec, { files: filesOf(job), rig, backend: job.backend }),
-    clips = new Map(compiled.clips);
+  const rig = found(job.rig, job.stageRig),
+    spec = parseScene(JSON.parse(new TextDecoder().decode(joinBytes(job.json))));
+  const compiled = compileScene(spec, { files: filesOf(job), rig, backend: job.backend });
+  const clips = new Map(compiled.clips);
   // A built-in clip is made on first use, which must not be on the main thread.
   for (const name of BUILT_IN_CLIP_NAMES) if (!clips.has(name)) clips.set(name, builtInClip(name)!);
   return { ...compiled, clips, rigs: [...compiled.rigs.keys()] };

@@ -7,6 +7,7 @@ import { parseSettings, patchSettings } from "../../stage/settings.ts";
 import { joinBytes } from "../../text/decode.ts";
 import { digest } from "../digest.ts";
 import type { Pieces } from "../pieces.ts";
+import type { UploadKind } from "../store/upload-store.ts";
 import { parseJsonBody } from "./json.ts";
 
 export const storedStageSchema = z.object({ name: stageNameSchema, settings: stageSettingsSchema });
@@ -16,7 +17,7 @@ export interface SceneSource {
   readonly bytes: Uint8Array;
   readonly digest: string;
   readonly title: string | undefined;
-  readonly names: Readonly<Record<"rig" | "clip" | "item", readonly string[]>>;
+  readonly names: Readonly<Record<"rig" | UploadKind, readonly string[]>>;
 }
 
 export interface ReadSettings {
@@ -36,7 +37,7 @@ function namesIn(owners: readonly unknown[], field: string): string[] {
   return [...new Set(names.filter((name) => typeof name === "string"))].slice(0, MAX_NAMES);
 }
 
-export function sourceOf(scene: Record<string, unknown>): SceneSource {
+export function sceneSourceOf(scene: Record<string, unknown>): SceneSource {
   const bytes = new TextEncoder().encode(JSON.stringify(scene));
   const names = {
     rig: namesIn([scene, ...membersOf(scene.characters), ...membersOf(scene.crowds)], "rig"),
@@ -46,7 +47,10 @@ export function sourceOf(scene: Record<string, unknown>): SceneSource {
   return { bytes, digest: digest(bytes), title: namesIn([scene], "title")[0], names };
 }
 
-const split = ({ scene, ...options }: StageSettings): ReadSettings => ({ options, scene: scene && sourceOf(scene) });
+const split = ({ scene, ...options }: StageSettings): ReadSettings => ({
+  options,
+  scene: scene && sceneSourceOf(scene),
+});
 
 /** With `patched`, the body is a merge patch to those. */
 export function readSettings({ body, patched }: { body: Pieces; patched?: ReadSettings["options"] }): ReadSettings {

@@ -2,6 +2,7 @@ import { join } from "node:path";
 import { getMimeType } from "hono/utils/mime";
 import { TOKEN_PARAMETER, tokenInQuery } from "../http/access.ts";
 import type { Api } from "../http/api.ts";
+import { OCTET_STREAM } from "../http/file-response.ts";
 import { HttpRefusal } from "../http/problem.ts";
 
 const PAGES = [
@@ -57,7 +58,7 @@ export async function dashboardAsset(folder: string, path: string): Promise<Resp
   const name = ASSET_PATH.exec(path)?.[1];
   const bytes = name && await Deno.readFile(join(folder, name)).catch(() => undefined);
   if (!bytes) return undefined;
-  const type = getMimeType(name) ?? "application/octet-stream";
+  const type = getMimeType(name) ?? OCTET_STREAM;
   return new Response(bytes, { headers: { "content-type": type, "cache-control": "no-cache", ...pageHeaders(name) } });
 }
 

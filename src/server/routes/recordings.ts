@@ -1,20 +1,17 @@
 import { z } from "zod";
-import { readFrames } from "../../capture/read.ts";
-import { listWarnings, parseOrRefuse, PosewireError, quote, type Warning } from "../../errors.ts";
-import { frameDecoder } from "../../kernels/json-decoder.ts";
-import { warningCodesSchema } from "../../stage/protocol.ts";
-import { noContent } from "../http/api.ts";
-import type { Api } from "../http/api.ts";
-import { bodyBytes, jsonBody, pacedIfPacked } from "../http/body.ts";
+import { listWarnings, parseOrRefuse, PosewireError, quote } from "../../errors.ts";
 import type { Context } from "../context.ts";
+import { type Api, noContent } from "../http/api.ts";
+import { bodyBytes, jsonBody } from "../http/body.ts";
 import { downloadHeaders } from "../http/file-response.ts";
+import { readAllFrames } from "../http/frames-body.ts";
 import { jsonResponse } from "../http/json-response.ts";
 import { HttpRefusal } from "../http/problem.ts";
 import { LIMITS } from "../limits.ts";
+import { FRAMES_BODY, recordingSchema, stageSchema, WARNING_FIELDS } from "../schemas.ts";
 import { replayOf } from "../stages/playback.ts";
 import { isMarkedSimulated } from "../store/recording-summary.ts";
 import { recordingNameSchema } from "../store/recordings.ts";
-import { FRAMES_BODY, recordingSchema, stageSchema } from "../schemas.ts";
 import { now } from "../time.ts";
 import { stageParams } from "./stages.ts";
 
@@ -110,14 +107,8 @@ function uploadRoute(api: Api, { recordings }: Context): void {
     description: "No stage plays them. Of a refused body, nothing is kept.",
     query: z.strictObject({ title: titleSchema.optional().describe("Plain text.") }),
     body: FRAMES_BODY,
-    answers: {
-      201: [
-        "The new recording.",
-        recordingSchema.extend({ warnings: z.array(z.string()), warningCodes: warningCodesSchema }),
-      ],
-    },
+    answers: { 201: ["The new recording.", recordingSchema.extend(WARNING_FIELDS)] },
   }, async ({ request, query: { title } }) => {
-    const warnings: Warning[] = [];
     let simulated: boolean | undefined;
     async function* body(): AsyncGenerator<Uint8Array> {
       for await (const bytes of bodyBytes(request, LIMITS.frameBytes, "copy the file into the data folder")) {
@@ -125,9 +116,7 @@ function uploadRoute(api: Api, { recordings }: Context): void {
         yield bytes;
       }
     }
-    const onWarning = (message: string, code: string): void => void warnings.push({ code, message });
-    const reading = { maxBytes: LIMITS.frameBytes, decoder: frameDecoder(), onWarning };
-    const chunks = await Array.fromAsync(readFrames(pacedIfPacked(body()), reading));
+    const { chunks, warnings } = await readAllFrames(body());
     if (chunks.length === 0) throw new PosewireError("no-frames", "The body holds no frames: send at least one.");
     const { name, url } = await recordings.add(chunks, simulated === true);
     if (title) await recordings.setTitle(name, title);

@@ -2,21 +2,18 @@ import { z } from "zod";
 import { parseOrRefuse, quote } from "../../errors.ts";
 import { rigReport } from "../../rig/report.ts";
 import { describeRig } from "../../rig/skeleton.ts";
-import { boneMapSchema, rigNameSchema } from "../../stage/protocol.ts";
-import type { BoneOverrides, RigSummary } from "../../stage/protocol.ts";
-import { noContent } from "../http/api.ts";
-import type { Api } from "../http/api.ts";
-import { bodyPieces, jsonBody } from "../http/body.ts";
-import { jsonOption } from "../http/json-option.ts";
+import { boneMapSchema, type BoneOverrides, rigNameSchema, type RigSummary } from "../../stage/protocol.ts";
 import type { Context } from "../context.ts";
-import { downloadResponse } from "../http/file-response.ts";
+import { type Api, noContent } from "../http/api.ts";
+import { bodyPieces, jsonBody } from "../http/body.ts";
+import { OCTET_STREAM, revisionQuery, uploadResponse } from "../http/file-response.ts";
+import { jsonOption } from "../http/json-option.ts";
 import { LIMITS, MEGABYTE } from "../limits.ts";
-import { HttpRefusal } from "../http/problem.ts";
-import type { StoredRig } from "../store/rig-store.ts";
 import { rigSchema, rigSummarySchema } from "../schemas.ts";
+import type { StoredRig } from "../store/rig-store.ts";
 
 const RIG = { tag: "Rigs", path: "/v1/rigs/{name}", params: z.object({ name: rigNameSchema }) } as const;
-const FILE = { type: "application/octet-stream", description: "A .glb, .gltf, .vrm, .fbx, .bvh or rig JSON file." };
+const FILE = { type: OCTET_STREAM, description: "A .glb, .gltf, .vrm, .fbx, .bvh or rig JSON file." };
 
 const summary = ({ rig, model }: StoredRig): RigSummary => ({ name: rig.name, format: rig.format, model });
 
@@ -113,14 +110,10 @@ export function rigRoutes(api: Api, { rigs, settings, changes, preparer }: Conte
     method: "get",
     path: "/v1/rigs/{name}/model",
     summary: "Download an uploaded rig's file",
-    query: z.strictObject({ revision: z.string().optional().describe("Answer 404 unless this is still the file.") }),
+    query: revisionQuery,
     answers: { 200: ["The file, byte for byte.", FILE] },
-  }, async ({ params: { name }, query: { revision } }) => {
-    const { path, model } = rigs.modelFile(name), stat = await Deno.stat(path).catch(() => undefined);
-    if (!stat || (revision ?? model.revision) !== model.revision) {
-      const detail = `The rig ${quote(name)} no longer has that file: read the rig again, or upload it again.`;
-      throw new HttpRefusal(404, "unknown-revision", detail);
-    }
-    return downloadResponse({ path, bytes: stat.size, type: FILE.type, fileName: name });
+  }, ({ params: { name }, query }) => {
+    const gone = `The rig ${quote(name)} no longer has that file: read the rig again, or upload it again.`;
+    return uploadResponse({ name, ...rigs.modelFile(name) }, query.revision, gone);
   });
 }

@@ -1,26 +1,14 @@
 import { z } from "zod";
-import { quote } from "../../errors.ts";
 import { PLAYABLE_CLIP_NAMES } from "../../motion/clips/built-in.ts";
-import { rigNameSchema } from "../../stage/protocol.ts";
 import { commandSchema, sceneSchema, sceneStateSchema } from "../../stage/scene/schema.ts";
 import type { Context } from "../context.ts";
-import { revisionOf } from "../digest.ts";
-import { type Api, noContent } from "../http/api.ts";
-import { bodyPieces, jsonBody } from "../http/body.ts";
-import { downloadResponse } from "../http/file-response.ts";
-import { HttpRefusal } from "../http/problem.ts";
-import { LIMITS, MEGABYTE } from "../limits.ts";
+import type { Api } from "../http/api.ts";
+import { jsonBody } from "../http/body.ts";
 import { playerOf } from "../scenes/editor.ts";
 import { EXAMPLES } from "../scenes/examples.ts";
-import { uploadSchema, type UploadStore } from "../store/upload-store.ts";
-import { inSlices, now } from "../time.ts";
+import { now } from "../time.ts";
 import { savedSceneRoutes, sceneDocumentRoutes } from "./scene-document.ts";
 import { stageParams } from "./stages.ts";
-
-const FILES = {
-  clip: "A .glb, .gltf, .vrma, .fbx or .bvh file, keyframe JSON or a recording.",
-  item: "A .glb, .gltf or .fbx file, or item JSON.",
-};
 
 export function sceneRoutes(api: Api, context: Context): void {
   api.route({
@@ -43,7 +31,6 @@ export function sceneRoutes(api: Api, context: Context): void {
     answers: { 200: ["Their names.", z.object({ names: z.array(z.string()) })] },
   }, () => Response.json({ names: PLAYABLE_CLIP_NAMES }));
   for (const add of [commandRoutes, sceneDocumentRoutes, savedSceneRoutes]) add(api, context);
-  for (const store of Object.values(context.uploads)) uploadRoutes(api, store, context);
 }
 
 function commandRoutes(api: Api, { stages, preparer }: Context): void {
@@ -90,68 +77,4 @@ function commandRoutes(api: Api, { stages, preparer }: Context): void {
     scenePlayer[how](commands, at);
     return Response.json(scenePlayer.state(at));
   }
-}
-
-function uploadRoutes(api: Api, store: UploadStore, { settings, changes, preparer }: Context): void {
-  const { kind } = store, title = kind === "clip" ? "Clip" : "Item";
-  const ONE = { tag: "Scenes", path: `/v1/${kind}s/{name}`, params: z.object({ name: rigNameSchema }) } as const;
-  const content = { type: "application/octet-stream", description: FILES[kind] };
-
-  api.route({
-    id: `list${title}s`,
-    method: "get",
-    path: `/v1/${kind}s`,
-    tag: "Scenes",
-    summary: `List the uploaded ${kind} files`,
-    answers: { 200: ["Every file.", z.object({ files: z.array(uploadSchema) })] },
-  }, () => Response.json({ files: store.all() }));
-
-  api.route({
-    ...ONE,
-    id: `put${title}`,
-    method: "put",
-    summary: `Upload a file of ${kind === "clip" ? "clips" : "an item"}`,
-    description: `Up to ${LIMITS.uploadBytes / MEGABYTE} MB. A scene then names it as "file". Files and URLs that it ` +
-      "refers to are never read. A replacement that a running scene could not use is refused.",
-    body: content,
-    answers: { 200: ["The file, replaced.", uploadSchema], 201: ["The new file.", uploadSchema] },
-  }, async ({ request, params: { name } }) => {
-    const file = await bodyPieces(request, LIMITS.uploadBytes, "export only what the scene needs");
-    const revision = await inSlices(revisionOf(file)), trial = { kind, name, revision, file };
-    const described = await preparer.run("describeUpload", trial);
-    return changes.run(async () => {
-      const users = settings.usingFile(kind, name), scenes = await settings.tryWith(users, trial);
-      const isNew = await store.put({ name, revision, ...described }, file);
-      await settings.reload(users, scenes);
-      return Response.json(store.find(name), { status: isNew ? 201 : 200 });
-    });
-  });
-
-  api.route({
-    ...ONE,
-    id: `download${title}`,
-    viewable: kind === "item",
-    method: "get",
-    summary: `Download an uploaded ${kind} file`,
-    query: z.strictObject({ revision: z.string().optional().describe("Answer 404 unless this is still the file.") }),
-    answers: { 200: ["The file, byte for byte.", content] },
-  }, async ({ params: { name }, query: { revision } }) => {
-    const upload = store.find(name, 404), path = store.pathOf(upload), stat = await Deno.stat(path).catch(() => {});
-    if (!stat || (revision ?? upload.revision) !== upload.revision) {
-      throw new HttpRefusal(404, "unknown-revision", `${quote(name)} is no longer that file: list the files again.`);
-    }
-    return downloadResponse({ path, bytes: stat.size, type: content.type, fileName: name });
-  });
-
-  api.route({
-    ...ONE,
-    id: `delete${title}`,
-    method: "delete",
-    summary: `Delete an uploaded ${kind} file`,
-    description: "Refused with 409 while a stage's scene uses it.",
-    answers: { 204: ["It is gone."] },
-  }, async ({ params: { name } }) => {
-    await changes.run(() => store.delete(name, settings.usingFile(kind, name).map((stage) => stage.name)));
-    return noContent();
-  });
 }

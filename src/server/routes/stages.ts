@@ -1,22 +1,21 @@
 import { z } from "zod";
-import { readFrames } from "../../capture/read.ts";
-import { frameDecoder } from "../../kernels/json-decoder.ts";
-import { listWarnings, parseOrRefuse, type Warning } from "../../errors.ts";
+import { listWarnings, parseOrRefuse } from "../../errors.ts";
 import { cameraSchema } from "../../motion/orbit-camera.ts";
-import { stageNameSchema, stageSettingsSchema, warningCodesSchema } from "../../stage/protocol.ts";
-import { noContent } from "../http/api.ts";
-import type { Api } from "../http/api.ts";
-import { bodyBytes, jsonBody, pacedIfPacked, unparsedJson } from "../http/body.ts";
+import { stageNameSchema, stageSettingsSchema } from "../../stage/protocol.ts";
 import type { Context } from "../context.ts";
+import { type Api, noContent } from "../http/api.ts";
+import { bodyBytes, jsonBody, unparsedJson } from "../http/body.ts";
 import { feedResponse } from "../http/feed-response.ts";
+import { readAllFrames } from "../http/frames-body.ts";
 import { jsonResponse } from "../http/json-response.ts";
-import { patchedBy, replacedBy } from "../stages/kept-settings.ts";
 import { LIMITS } from "../limits.ts";
-import { backendSchema, FRAMES_BODY, stageSchema } from "../schemas.ts";
+import { backendSchema, FRAMES_BODY, peopleFeedSchema, stageSchema, WARNING_FIELDS } from "../schemas.ts";
+import { patchedBy, replacedBy } from "../stages/kept-settings.ts";
 import { now } from "../time.ts";
 
 export const stageParams = z.object({ stage: stageNameSchema });
 const STAGE = { tag: "Stages", params: stageParams } as const;
+const feedRate = z.number().min(0.1).max(240).optional();
 
 export function stageRoutes(api: Api, context: Context): void {
   settingsRoutes(api, context);
@@ -93,22 +92,12 @@ function liveRoutes(api: Api, { stages, metrics }: Context): void {
     answers: {
       200: [
         "The frames have been played, but for any that were repeated, late, a second sender's or sent during a replay.",
-        z.object({
-          accepted: z.int(),
-          dropped: z.int(),
-          backend: backendSchema,
-          warnings: z.array(z.string()),
-          warningCodes: warningCodesSchema,
-        }),
+        z.object({ accepted: z.int(), dropped: z.int(), backend: backendSchema, ...WARNING_FIELDS }),
       ],
     },
   }, async ({ request, params }) => {
-    const receivedAt = now(), warnings: Warning[] = [];
-    const onWarning = (message: string, code: string): void => void warnings.push({ code, message });
-    const bytes = pacedIfPacked(bodyBytes(request, LIMITS.frameBytes, "send the frames in several posts"));
-    // All of it is read before the stage sees any, so that a fault in the last frame leaves the stage as it was.
-    const reading = { keepClock: true, maxBytes: LIMITS.frameBytes, decoder: frameDecoder(), onWarning };
-    const chunks = await Array.fromAsync(readFrames(bytes, reading));
+    const receivedAt = now(), body = bodyBytes(request, LIMITS.frameBytes, "send the frames in several posts");
+    const { chunks, warnings } = await readAllFrames(body, { keepClock: true });
     const host = stages.open(params.stage), counts = await host.post(chunks, receivedAt);
     if (chunks.length > 0) {
       host.stage.warn("frames", warnings[0]);
@@ -129,7 +118,7 @@ function liveRoutes(api: Api, { stages, metrics }: Context): void {
     description: "May be opened before any frame. With `Last-Event-ID`, up to 90 missed poses are sent again.",
     query: z.strictObject({
       skeleton: z.boolean().default(false).describe("Add the sensor's own joints to each pose event."),
-      fps: z.number().min(0.1).max(240).optional().describe("Send no more poses than this in a second."),
+      fps: feedRate.describe("Send no more poses than this in a second."),
     }),
     answers: {
       200: ["The feed.", {
@@ -140,35 +129,21 @@ function liveRoutes(api: Api, { stages, metrics }: Context): void {
     },
   }, ({ request, params, query, role }) => feedResponse(stages.admit(params.stage, role).stage, request, query));
 
-  api.route(
-    {
-      ...STAGE,
-      id: "watchPeople",
-      viewable: true,
-      method: "get",
-      path: "/v1/stages/{stage}/people",
-      summary: "Watch the people in a stage's room",
-      description:
-        "Everyone in view, in metres, whatever the rig, the mirror, `follow` or `zone`. May be opened before " +
-        "any frame. With `Last-Event-ID`, up to 256 missed events are sent again.",
-      query: z.strictObject({
-        fps: z.number().min(0.1).max(240).optional().describe(
-          "Send no more frames than this in a second, but every event.",
-        ),
-      }),
-      answers: {
-        200: ["The feed.", {
-          type: "text/event-stream",
-          description:
-            "Events with JSON data: `status` (every second), `people` (each frame: `time`, and each person's " +
-            "`id`, `slot`, `position`, `velocity`, `hands`, `raised`, `zones` and `joints`), and `event` (`enter`, " +
-            "`leave`, `hand-up`, `hand-down`, `jump`, `zone-enter` or `zone-leave`).",
-        }],
-      },
-    },
-    ({ request, params, query, role }) =>
-      feedResponse(stages.admit(params.stage, role).stage, request, query, "people"),
-  );
+  api.route({
+    ...STAGE,
+    id: "watchPeople",
+    viewable: true,
+    method: "get",
+    path: "/v1/stages/{stage}/people",
+    summary: "Watch the people in a stage's room",
+    description:
+      "Everyone in view, in metres, whatever the rig, the mirror, `follow` or `zone`. May be opened before " +
+      "any frame. With `Last-Event-ID`, up to 256 missed events are sent again.",
+    query: z.strictObject({ fps: feedRate.describe("Send no more frames than this in a second, but every event.") }),
+    answers: { 200: ["The feed.", { type: "text/event-stream", schema: peopleFeedSchema }] },
+  }, ({ request, params, query, role }) => {
+    return feedResponse(stages.admit(params.stage, role).stage, request, query, "people");
+  });
 }
 
 function cameraRoutes(api: Api, { stages, cameras, preparer }: Context): void {

@@ -5,11 +5,12 @@ import { getMimeType } from "hono/utils/mime";
 import { z } from "zod";
 import manifest from "../../../package.json" with { type: "json" };
 import type { Api } from "../http/api.ts";
+import { OCTET_STREAM } from "../http/file-response.ts";
 import { HttpRefusal } from "../http/problem.ts";
 import { readFile } from "../store/files.ts";
 
 const PACKAGE = "@mediapipe/pose", VERSION = manifest.optionalDependencies[PACKAGE];
-const ROOT = fileURLToPath(new URL("../../../build/", import.meta.url));
+const BUILD_FOLDER = fileURLToPath(new URL("../../../build/", import.meta.url));
 
 /** All that the page loads. Nothing else in the package is served. */
 const FILES = [
@@ -44,7 +45,7 @@ async function findTracker(places: readonly string[]): Promise<string> {
 
 /** `folder` is the package's, in place of the installed one. */
 export function trackerRoutes(api: Api, folder: string | undefined): void {
-  const places = folder === undefined ? placesFrom(dirname(ROOT)) : [folder];
+  const places = folder === undefined ? placesFrom(dirname(BUILD_FOLDER)) : [folder];
   api.route({
     id: "getTrackerFile",
     method: "get",
@@ -54,7 +55,7 @@ export function trackerRoutes(api: Api, folder: string | undefined): void {
     summary: "A file of the webcam page's tracker",
     params: z.object({ file: z.enum(FILES) }),
     answers: {
-      200: ["The file.", { type: "application/octet-stream", description: "A script, WebAssembly or weights." }],
+      200: ["The file.", { type: OCTET_STREAM, description: "A script, WebAssembly or weights." }],
       304: ["The browser's copy is current."],
     },
   }, async ({ request, params: { file } }) => {
@@ -64,7 +65,7 @@ export function trackerRoutes(api: Api, folder: string | undefined): void {
     const { size } = await Deno.stat(path).catch(() => {
       throw new HttpRefusal(404, "tracker-not-installed", ADVICE);
     });
-    const type = getMimeType(file) ?? "application/octet-stream";
+    const type = getMimeType(file) ?? OCTET_STREAM;
     return new Response(ReadableStream.from(readFile(path)), {
       headers: { ...headers, "content-type": type, "content-length": String(size) },
     });

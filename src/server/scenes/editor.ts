@@ -12,7 +12,7 @@ import { piecesOf } from "../pieces.ts";
 import { isTiny } from "../prepare/preparer.ts";
 import { SerialQueue } from "../serial-queue.ts";
 import { SceneText } from "../stages/kept-settings.ts";
-import { type Draft, settingsOf } from "../stages/settings-store.ts";
+import { type SettingsDraft, settingsOf } from "../stages/settings-store.ts";
 import { now } from "../time.ts";
 import { exampleWith } from "./examples.ts";
 import { type Direction, SceneHistory } from "./history.ts";
@@ -134,15 +134,20 @@ export class SceneEditor {
   }
 
   /** Compiles the stage's next scene, which may be refused. */
-  async #draft(text: SceneText | undefined, continues: boolean, before = settingsOf(this.#stage)): Promise<Draft> {
+  async #draft(
+    text: SceneText | undefined,
+    continues: boolean,
+    before = settingsOf(this.#stage),
+  ): Promise<SettingsDraft> {
     const { scene: _, ...others } = before, settings = text ? { ...others, scene: text } : others;
     return { before, settings, scene: await this.#context.settings.compile(settings), continues };
   }
 
-  async #draftEdits(edits: readonly SceneEdit[], time: number): Promise<Draft> {
+  async #draftEdits(edits: readonly SceneEdit[], time: number): Promise<SettingsDraft> {
+    // Refuses a stage that has no scene.
     playerOf(this.#stage);
     const before = settingsOf(this.#stage), json = piecesOf(before.scene!.bytes);
-    const draftOf = async (edits: readonly SceneEdit[]): Promise<[Draft, CommandInput[]]> => {
+    const draftOf = async (edits: readonly SceneEdit[]): Promise<[SettingsDraft, CommandInput[]]> => {
       const { source, written } = await this.#context.preparer.run("editScene", { json, edits, time }, isTiny(json));
       return [await this.#draft(new SceneText(source), true, before), written];
     };
@@ -152,7 +157,7 @@ export class SceneEditor {
   }
 
   /** `first` runs in the same turn, and may refuse. */
-  async #commit(draft: Draft, first?: () => Promise<void>): Promise<void> {
+  async #commit(draft: SettingsDraft, first?: () => Promise<void>): Promise<void> {
     const { changes, settings } = this.#context, { scene } = draft.settings;
     await changes.run(async () => {
       this.#refuseUnless(draft.before.scene?.digest ?? null);

@@ -3,7 +3,7 @@ import highFive from "../../../examples/scenes/high-five.json" with { type: "jso
 import lipSync from "../../../examples/scenes/lip-sync.json" with { type: "json" };
 import pathWalk from "../../../examples/scenes/path-walk.json" with { type: "json" };
 import swimRing from "../../../examples/scenes/swim-ring.json" with { type: "json" };
-import { sourceOf } from "../prepare/settings.ts";
+import { sceneSourceOf } from "../prepare/settings.ts";
 
 export const EXAMPLES = Object.entries({
   "path-walk": pathWalk,
@@ -13,6 +13,6 @@ export const EXAMPLES = Object.entries({
   evacuation,
 }).map(([name, scene]) => ({ name, scene }));
 
-const BY_DIGEST = new Map(EXAMPLES.map(({ name, scene }) => [sourceOf(scene).digest, name]));
+const BY_DIGEST = new Map(EXAMPLES.map(({ name, scene }) => [sceneSourceOf(scene).digest, name]));
 
 export const exampleWith = (digest: string): string | undefined => BY_DIGEST.get(digest);

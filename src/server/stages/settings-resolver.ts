@@ -1,22 +1,14 @@
 import { PosewireError } from "../../errors.ts";
 import { type ResolvedSettings, resolveSettings } from "../../stage/resolved-settings.ts";
 import { Scene } from "../../stage/scene/scene.ts";
-import { type Pieces, piecesOf } from "../pieces.ts";
+import { piecesOf } from "../pieces.ts";
 import { toPlainError } from "../plain-error.ts";
 import type { Preparer } from "../prepare/preparer.ts";
 import type { LookedUp, SceneJob, UploadSource } from "../prepare/scene.ts";
 import type { RigStore } from "../store/rig-store.ts";
-import { type Uploads, uploadUrl } from "../store/upload-store.ts";
+import { type UploadCandidate, type UploadKind, type Uploads, uploadUrl } from "../store/upload-store.ts";
 import { inSlices } from "../time.ts";
 import type { KeptSettings } from "./kept-settings.ts";
-
-/** An upload that is not stored yet, to be used in place of the one of its name. */
-export interface Trial {
-  readonly kind: "clip" | "item";
-  readonly name: string;
-  readonly revision: string;
-  readonly file: Pieces;
-}
 
 function lookUp<Value>(names: readonly string[], find: (name: string) => Value): LookedUp<Value> {
   return new Map(names.map((name): [string, NonNullable<ReturnType<LookedUp<Value>["get"]>>] => {
@@ -55,17 +47,18 @@ export class SettingsResolver {
     }, scene);
   }
 
+  /** One of `scenes` if it is still good, or else a new one. A `candidate` stands in for the upload of its name. */
   async sceneOf(
     settings: KeptSettings,
     scenes: readonly (Scene | undefined)[],
-    trial?: Trial,
+    candidate?: UploadCandidate,
   ): Promise<Scene | undefined> {
-    const { scene: text, rig: usual, space, backend } = settings;
+    const { scene: text, rig: stageRig, space, backend } = settings;
     if (!text) return undefined;
     const [clip, item] = (["clip", "item"] as const).map((kind) =>
-      lookUp(text.names[kind], (name) => this.#sourceOf(kind, name, trial))
+      lookUp(text.names[kind], (name) => this.#sourceOf(kind, name, candidate))
     );
-    const rig = lookUp([usual, ...text.names.rig], (name) => this.#rigs.find(name).rig);
+    const rig = lookUp([stageRig, ...text.names.rig], (name) => this.#rigs.find(name).rig);
     const valuesOf = <Value>(all: LookedUp<Value>): (Value | undefined)[] =>
       [...all.values()].map((entry) => "value" in entry ? entry.value : undefined);
     const revisions = [...valuesOf(clip), ...valuesOf(item)].map((upload) => upload?.revision);
@@ -73,7 +66,7 @@ export class SettingsResolver {
     const good = scenes.find((scene) => scene && this.#sources.get(scene)!.every((source, i) => source === sources[i]));
     if (good) return good;
 
-    const job: SceneJob = { json: piecesOf(text.bytes), usual, rig, clip, item, backend };
+    const job: SceneJob = { json: piecesOf(text.bytes), stageRig, rig, clip, item, backend };
     const compiled = await this.#preparer.run("compileStageScene", job), given = valuesOf(rig);
     const rigs = new Map(compiled.rigs.map((name) => [name, given.find((rig) => rig?.name === name)!]));
     const scene = await inSlices(Scene.assemble({ ...compiled, rigs }, settings));
@@ -88,8 +81,8 @@ export class SettingsResolver {
     return rebuilt;
   }
 
-  #sourceOf(kind: "clip" | "item", name: string, trial: Trial | undefined): UploadSource {
-    if (trial?.kind === kind && trial.name === name) return trial;
+  #sourceOf(kind: UploadKind, name: string, candidate: UploadCandidate | undefined): UploadSource {
+    if (candidate?.kind === kind && candidate.name === name) return candidate;
     const store = this.#uploads[kind], upload = store.find(name);
     return { revision: upload.revision, path: store.pathOf(upload) };
   }

@@ -9,6 +9,7 @@ import type { Preparer } from "../prepare/preparer.ts";
 import { storedStageSchema } from "../prepare/settings.ts";
 import { SerialQueue } from "../serial-queue.ts";
 import { JsonStore, type SharedStore } from "../store/json-store.ts";
+import type { UploadCandidate, UploadKind } from "../store/upload-store.ts";
 import { now } from "../time.ts";
 import {
   areDefaults,
@@ -17,7 +18,7 @@ import {
   restoredFrom,
   type SettingsChange,
 } from "./kept-settings.ts";
-import type { SettingsResolver, Trial } from "./settings-resolver.ts";
+import type { SettingsResolver } from "./settings-resolver.ts";
 import type { StageRegistry } from "./stage-registry.ts";
 
 type StoredStage = z.output<typeof storedStageSchema>;
@@ -31,7 +32,7 @@ export interface SettingsStoreOptions {
 }
 
 /** New settings with their scene, made ahead of their turn, and the settings that they were made from. */
-export interface Draft {
+export interface SettingsDraft {
   readonly before: KeptSettings;
   readonly settings: KeptSettings;
   readonly scene: Scene | undefined;
@@ -91,7 +92,7 @@ export class SettingsStore {
   }
 
   /** Checks, stores, then applies, so that a refusal leaves the stage as it was. Make one change at a time. */
-  async configure(name: string, change: SettingsChange, draft?: Draft): Promise<Stage> {
+  async configure(name: string, change: SettingsChange, draft?: SettingsDraft): Promise<Stage> {
     const { stages, resolver } = this.#options, stage = stages.get(name), before = settingsOf(stage);
     const settings = draft?.before === before ? draft.settings : await change(before);
     const resolved = await resolver.resolve(settings, [draft?.scene, stage?.resolved.scene]);
@@ -110,15 +111,15 @@ export class SettingsStore {
   }
 
   /** The stages whose scenes name an uploaded file. */
-  usingFile(kind: "clip" | "item", file: string): Stage[] {
+  usingFile(kind: UploadKind, file: string): Stage[] {
     return this.#options.stages.all().filter((stage) => settingsOf(stage).scene?.names[kind].includes(file));
   }
 
   /** The scenes that these stages would have with that upload, which may be refused. It changes nothing. */
-  async tryWith(stages: readonly Stage[], trial: Trial): Promise<(Scene | undefined)[]> {
+  async tryWith(stages: readonly Stage[], candidate: UploadCandidate): Promise<(Scene | undefined)[]> {
     const scenes: (Scene | undefined)[] = [];
     for (const stage of stages) {
-      scenes.push(await this.#options.resolver.sceneOf(settingsOf(stage), [stage.resolved.scene], trial));
+      scenes.push(await this.#options.resolver.sceneOf(settingsOf(stage), [stage.resolved.scene], candidate));
     }
     return scenes;
   }
@@ -133,7 +134,7 @@ export class SettingsStore {
     }
   }
 
-  async #draft(name: string, change: SettingsChange): Promise<Draft> {
+  async #draft(name: string, change: SettingsChange): Promise<SettingsDraft> {
     const stage = this.#options.stages.get(name), before = settingsOf(stage), settings = await change(before);
     return { before, settings, scene: await this.#options.resolver.sceneOf(settings, [stage?.resolved.scene]) };
   }

@@ -46,7 +46,7 @@ export class StageHost {
   #closed = false;
   /** Runs only while a scene is on and someone is watching. */
   #sceneTimer: ReturnType<typeof setTimeout> | undefined;
-  #isFraming = false;
+  #isAdvancing = false;
   #bridge: StageStatus["bridge"] = "absent";
   #senderWarning: Warning | undefined;
   /** A scene keeps its clips in a WASM memory of its own, which cannot be trusted after a trap. */
@@ -118,7 +118,8 @@ export class StageHost {
     }
     const { bridge } = this.stage.ownStatus(now());
     if (bridge !== this.#bridge) {
-      this.#logInfo(`bridge-${bridge}`, `${BRIDGE_MESSAGES[bridge]} on ${quote(this.stage.name)}.`);
+      const stage = this.stage.name;
+      this.#log(`${BRIDGE_MESSAGES[bridge]} on ${quote(stage)}.`, { level: "info", event: `bridge-${bridge}`, stage });
     }
     this.#bridge = bridge;
     const warning = this.stage.senderWarning(now());
@@ -138,20 +139,21 @@ export class StageHost {
     await Promise.all([vmc?.close(), osc?.close()]);
   }
 
+  /** Plays the scene's next frame, and sets the timer for the one after it. */
   async #advance(): Promise<void> {
     const { stage } = this;
     this.#sceneTimer = undefined;
     const isWatched = stage.totalViewers > 0 || this.#vmc;
-    if (!stage.scenePlayer || !isWatched || this.#closed || this.#sceneDamage.pending || this.#isFraming) return;
+    if (!stage.scenePlayer || !isWatched || this.#closed || this.#sceneDamage.pending || this.#isAdvancing) return;
     try {
-      this.#isFraming = true;
+      this.#isAdvancing = true;
       const steps = stage.advance(now()), frame = stage.scenePlayer.isLarge ? await inSlices(steps) : finish(steps);
       if (frame && !this.#closed) this.#vmc?.send(frame, stage.resolved);
     } catch (error) {
       // The next tick tries again.
       return this.#recover(error);
     } finally {
-      this.#isFraming = false;
+      this.#isAdvancing = false;
     }
     if (!stage.scenePlayer || this.#closed) return;
     const wait = Math.min(Math.max(Math.ceil(stage.scenePlayer.due - now()), 0), MAX_SCENE_WAIT_MS);
@@ -210,10 +212,6 @@ export class StageHost {
       if (source === "replay") stage.setReplay(undefined, now());
     };
     return { stop, done: run() };
-  }
-
-  #logInfo(event: string, message: string): void {
-    this.#log(message, { level: "info", event, stage: this.stage.name });
   }
 }
 

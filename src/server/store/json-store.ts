@@ -42,13 +42,11 @@ export class JsonStore<Value extends { readonly name: string }> {
   ): Promise<void> {
     for (const file of await listFiles(this.folder)) {
       if (!file.endsWith(".json")) continue;
-      const path = join(this.folder, file),
-        skip = (error: unknown): void => {
-          this.#unreadable.add(path);
-          warn(
-            `Skipped the stored ${this.kind} ${file}, which is kept for you to repair or delete: ${reasonOf(error)}.`,
-          );
-        };
+      const path = join(this.folder, file);
+      const skip = (error: unknown): void => {
+        this.#unreadable.add(path);
+        warn(`Skipped the stored ${this.kind} ${file}, which is kept for you to repair or delete: ${reasonOf(error)}.`);
+      };
       try {
         const stored = JSON.parse(await Deno.readTextFile(path));
         parseOrRefuse(this.#envelope, stored, "invalid-file", "field");

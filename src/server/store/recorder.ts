@@ -1,10 +1,10 @@
 import { Buffer } from "node:buffer";
 import type { FrameChunk } from "../../capture/chunk.ts";
 import { frameFromChunk, RECORDING_HEADER } from "../../capture/write.ts";
-import { writeAll } from "./files.ts";
-import { type RecordingSummary, Tally } from "./recording-summary.ts";
 import { SerialQueue } from "../serial-queue.ts";
 import { yieldToEventLoop } from "../time.ts";
+import { writeAll } from "./files.ts";
+import { FrameCounter, type RecordingSummary } from "./recording-summary.ts";
 
 /** A crash may lose at most a second of frames, and this is well inside that. */
 const FLUSH_MS = 200;
@@ -33,14 +33,14 @@ export class Recorder {
   readonly #onFailure: (error: unknown) => void;
   readonly #writes = new SerialQueue();
   readonly #timer = setInterval(() => this.#flush(), FLUSH_MS);
-  readonly #tally = new Tally();
+  readonly #counter = new FrameCounter();
   #header: TakeHeader;
   #simulated: boolean;
   #lines: string[] = [];
   #waitingCharacters = 0;
   #firstTime: number | undefined;
   #closed: Promise<void> | undefined;
-  /** Counts the whole lines in the file. */
+  /** The length of the file, up to the end of its last whole line. */
   bytes: number;
   hasFailed = false;
 
@@ -55,7 +55,7 @@ export class Recorder {
 
   /** Of the frames that it has been given, which after a failure are more than the file has. */
   get summary(): RecordingSummary {
-    return this.#tally.summary(this.#simulated);
+    return this.#counter.summary(this.#simulated);
   }
 
   get isEmpty(): boolean {
@@ -67,13 +67,13 @@ export class Recorder {
     if (this.#waitingCharacters > MAX_WAITING_CHARACTERS) this.#fail(new Error("The disk is not keeping up"));
     if (this.hasFailed) return;
     this.#simulated = simulated;
-    this.#tally.add(chunk);
+    this.#counter.add(chunk);
     for (let i = 0; i < chunk.times.length; i++) this.#addLine(chunk, i);
   }
 
   /** For frames that are all there at once: it goes at the disk's pace, and lets live stages run meanwhile. */
   async addInTurns(chunk: FrameChunk): Promise<void> {
-    this.#tally.add(chunk);
+    this.#counter.add(chunk);
     for (let i = 0; i < chunk.times.length && !this.hasFailed; i++) {
       this.#addLine(chunk, i);
       if (i % FRAMES_PER_YIELD === 0) await yieldToEventLoop();

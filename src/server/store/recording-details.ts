@@ -22,8 +22,7 @@ export interface FileVersion {
   readonly modifiedAt: string;
 }
 
-/** A summary, or why the file has none. */
-export type Measurement = RecordingSummary | { readonly fault: string };
+export type SummaryOrFault = RecordingSummary | { readonly fault: string };
 
 const isSame = (a: FileVersion, b: Pick<FileVersion, "bytes" | "modifiedAt"> | undefined): boolean =>
   a.bytes === b?.bytes && a.modifiedAt === b.modifiedAt;
@@ -32,7 +31,7 @@ const isSame = (a: FileVersion, b: Pick<FileVersion, "bytes" | "modifiedAt"> | u
 export class RecordingDetails {
   readonly #store: JsonStore<Details>;
   readonly #details = new Map<string, Details>();
-  readonly #readings = new Map<string, { file: FileVersion; result: Promise<Measurement>; stop: AbortController }>();
+  readonly #readings = new Map<string, { file: FileVersion; result: Promise<SummaryOrFault>; stop: AbortController }>();
   readonly #reads = new SerialQueue();
   readonly #writes = new SerialQueue();
 
@@ -53,7 +52,7 @@ export class RecordingDetails {
   }
 
   /** Reads the file unless this version is known. Files are read one at a time. */
-  measure(file: FileVersion): Measurement | Promise<Measurement> {
+  measure(file: FileVersion): SummaryOrFault | Promise<SummaryOrFault> {
     const measured = this.#details.get(file.name)?.measured, earlier = this.#readings.get(file.name);
     if (measured && isSame(file, measured)) return measured.summary;
     if (earlier && isSame(file, earlier.file)) return earlier.result;
@@ -88,7 +87,7 @@ export class RecordingDetails {
     await this.#reads.run(() => {});
   }
 
-  async #read(file: FileVersion, signal: AbortSignal): Promise<Measurement> {
+  async #read(file: FileVersion, signal: AbortSignal): Promise<SummaryOrFault> {
     try {
       const summary = await summarise(readFile(file.path), signal);
       signal.throwIfAborted();

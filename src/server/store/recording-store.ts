@@ -10,7 +10,7 @@ import { waitAtMost } from "../time.ts";
 import { listFiles, readFile, writeAll } from "./files.ts";
 import { storing } from "./json-store.ts";
 import { headerLine, Recorder } from "./recorder.ts";
-import { type FileVersion, type Measurement, RecordingDetails } from "./recording-details.ts";
+import { type FileVersion, RecordingDetails, type SummaryOrFault } from "./recording-details.ts";
 import { RecordingQuota } from "./recording-quota.ts";
 import {
   newestFirst,
@@ -162,7 +162,7 @@ export class RecordingStore implements Recordings {
     return this.#describe(file, await waitAtMost(MEASURE_MS, measurement));
   }
 
-  #describe({ name, bytes, modifiedAt }: FileVersion, measurement: Measurement | undefined): RecordingInfo {
+  #describe({ name, bytes, modifiedAt }: FileVersion, measurement: SummaryOrFault | undefined): RecordingInfo {
     const url = `/v1/recordings/${encodeURIComponent(name)}`, title = this.#details.titleOf(name);
     return { name, title, url, bytes, modifiedAt, active: this.#active.has(name), ...UNMEASURED, ...measurement };
   }

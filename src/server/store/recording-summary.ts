@@ -18,7 +18,7 @@ export const summarySchema = z.object({
 
 export type RecordingSummary = z.output<typeof summarySchema>;
 
-export class Tally {
+export class FrameCounter {
   #frames = 0;
   #people = 0;
   #firstTime = 0;
@@ -44,7 +44,7 @@ export const isMarkedSimulated = (start: Uint8Array): boolean =>
 
 /** Reads a recording of any size without holding up the stages. Refuses one that a replay could not finish. */
 export async function summarise(file: AsyncIterable<Uint8Array>, signal: AbortSignal): Promise<RecordingSummary> {
-  const tally = new Tally();
+  const counter = new FrameCounter();
   let simulated: boolean | undefined;
   async function* slices(): AsyncGenerator<Uint8Array> {
     for await (const bytes of file) {
@@ -57,9 +57,9 @@ export async function summarise(file: AsyncIterable<Uint8Array>, signal: AbortSi
     }
   }
   for await (const chunk of readFrames(slices(), { decoder: frameDecoder() })) {
-    tally.add(chunk);
+    counter.add(chunk);
     // One slice of gzip may hold many chunks.
     await yieldToEventLoop();
   }
-  return tally.summary(simulated === true);
+  return counter.summary(simulated === true);
 }

@@ -1,4 +1,3 @@
-import { join } from "node:path";
 import { z } from "zod";
 import { PosewireError, quote } from "../../errors.ts";
 import { BUILT_IN_RIG_NAMES, builtInRig } from "../../rig/built-in.ts";
@@ -13,8 +12,8 @@ import type { Pieces } from "../pieces.ts";
 import type { Preparer } from "../prepare/preparer.ts";
 import type { RigJob } from "../prepare/rig.ts";
 import { inSlices } from "../time.ts";
-import { readFile, writeAtomically } from "./files.ts";
-import { fileStem, JsonStore, type SharedStore, storing } from "./json-store.ts";
+import { fileRevisionSchema, FileStore } from "./file-store.ts";
+import { JsonStore, type SharedStore } from "./json-store.ts";
 
 export interface StoredRig {
   readonly rig: Rig;
@@ -22,9 +21,9 @@ export interface StoredRig {
   readonly boneMap: BoneOverrides;
 }
 
-export const manifestSchema = z.object({
+export const rigManifestSchema = z.object({
   name: rigNameSchema,
-  revision: z.string().regex(/^[0-9a-f]{16}$/),
+  revision: fileRevisionSchema,
   boneMap: boneMapSchema,
 });
 
@@ -41,24 +40,21 @@ export interface RigDraft extends StoredRig {
   readonly replaces: StoredRig | undefined;
 }
 
-/**
- * The built-in rigs and the uploaded ones. An upload is two files: the model, named by its digest, then a manifest
- * that names it. Replacing the manifest is the one step that changes the rig. Make one change at a time.
- */
+/** The built-in rigs and the uploaded ones. Make one change at a time. */
 export class RigStore implements RigRegistry {
-  readonly #manifests: JsonStore<z.output<typeof manifestSchema>>;
+  readonly #files: FileStore<z.output<typeof rigManifestSchema>>;
   readonly #uploaded = new Map<string, StoredRig>();
   readonly #preparer: Preparer;
 
   constructor(folder: string, preparer: Preparer, sharedStore?: SharedStore) {
-    this.#manifests = new JsonStore(folder, "rig", manifestSchema, sharedStore);
+    this.#files = new FileStore(new JsonStore(folder, "rig", rigManifestSchema, sharedStore), "model");
     this.#preparer = preparer;
   }
 
   /** Reads the manifests. The models are read after that, and `loaded` resolves once they all are. */
   async load(warn: (message: string) => void): Promise<{ loaded: Promise<void> }> {
     let loaded = Promise.resolve();
-    await this.#manifests.load(({ name, revision, boneMap }, skip) => {
+    await this.#files.manifests.load(({ name, revision, boneMap }, skip) => {
       loaded = loaded.then(async () => this.#use(await this.#draftStored(name, revision, boneMap))).catch(skip);
     }, warn);
     return { loaded };
@@ -95,19 +91,15 @@ export class RigStore implements RigRegistry {
   /** Stores a draft, and says whether its name is new. */
   async put(draft: RigDraft): Promise<boolean> {
     const { rig: { name }, model: { revision }, boneMap, file } = draft, before = this.#uploaded.get(name)?.model;
-    await storing(`rig ${quote(name)}`, async () => {
-      await Deno.mkdir(this.#manifests.folder, { recursive: true });
-      await writeAtomically(this.#modelPath(name, revision), file);
-    });
-    await this.#manifests.save({ name, revision, boneMap }, file);
+    await this.#files.save({ name, revision, boneMap }, file);
     this.#use(draft);
-    if (before && before.revision !== revision) await this.#discard(name, before.revision);
+    if (before && before.revision !== revision) await this.#files.discard({ name, revision: before.revision });
     return !before;
   }
 
   async remap(name: string, boneMap: BoneOverrides): Promise<void> {
     const { revision } = this.#modelOf(name), draft = await this.#draftStored(name, revision, boneMap);
-    await this.#manifests.save({ name, revision, boneMap });
+    await this.#files.manifests.save({ name, revision, boneMap });
     this.#use(draft);
   }
 
@@ -118,9 +110,9 @@ export class RigStore implements RigRegistry {
       const detail = `The rig ${quote(name)} is worn on the stage ${quote(users[0])}: give that stage another first.`;
       throw new HttpRefusal(409, "rig-in-use", detail);
     }
-    await this.#manifests.delete(name);
+    await this.#files.manifests.delete(name);
     this.#uploaded.delete(name);
-    await this.#discard(name, revision);
+    await this.#files.discard({ name, revision });
   }
 
   /** An uploaded rig's file. */
@@ -128,9 +120,9 @@ export class RigStore implements RigRegistry {
     return this.#read(name, this.#modelOf(name).revision);
   }
 
-  modelFile(name: string): { path: string; model: ModelLink } {
-    const { model } = this.find(name, 404);
-    if (model) return { path: this.#modelPath(name, model.revision), model };
+  modelFile(name: string): { path: string; revision: string } {
+    const revision = this.find(name, 404).model?.revision;
+    if (revision) return { path: this.#files.pathOf({ name, revision }), revision };
     throw new HttpRefusal(404, "built-in-rig", `The rig ${quote(name)} is built in and has no file: use its skeleton.`);
   }
 
@@ -143,9 +135,8 @@ export class RigStore implements RigRegistry {
   }
 
   async #prepare(job: RigJob, revision: string): Promise<RigDraft> {
-    const { name, file } = job,
-      replaces = this.#uploaded.get(name),
-      prepared = await this.#preparer.run("prepareRig", job);
+    const { name, file } = job, replaces = this.#uploaded.get(name);
+    const prepared = await this.#preparer.run("prepareRig", job);
     const url = `/v1/rigs/${encodeURIComponent(name)}/model?revision=${revision}`;
     return { ...prepared, model: { url, revision, format: prepared.rig.format }, file, replaces };
   }
@@ -156,19 +147,10 @@ export class RigStore implements RigRegistry {
     return model;
   }
 
-  #modelPath(name: string, revision: string): string {
-    return join(this.#manifests.folder, `${fileStem(name)}.${revision}.model`);
-  }
-
   async #read(name: string, revision: string): Promise<Pieces> {
-    const file = await Array.fromAsync(readFile(this.#modelPath(name, revision))).catch(() => undefined);
-    if (file && await inSlices(revisionOf(file)) === revision) return file;
+    const file = await this.#files.read({ name, revision });
+    if (file) return file;
     throw new PosewireError("invalid-file", `The model of the rig ${quote(name)} is lost or damaged: upload it again.`);
-  }
-
-  /** No manifest names the file any more, so failing to remove it costs only space. */
-  #discard(name: string, revision: string): Promise<void> {
-    return Deno.remove(this.#modelPath(name, revision)).catch(() => {});
   }
 }
 

@@ -3,7 +3,7 @@ import { quote } from "../../errors.ts";
 import { rigNameSchema } from "../../stage/protocol.ts";
 import { HttpRefusal } from "../http/problem.ts";
 import { LIMITS } from "../limits.ts";
-import { sourceOf } from "../prepare/settings.ts";
+import { sceneSourceOf } from "../prepare/settings.ts";
 import { SceneText } from "../stages/kept-settings.ts";
 import { JsonStore, type SharedStore } from "./json-store.ts";
 
@@ -19,7 +19,10 @@ export class SceneStore {
   }
 
   load(warn: (message: string) => void): Promise<void> {
-    return this.#files.load(({ name, scene }) => void this.#scenes.set(name, new SceneText(sourceOf(scene))), warn);
+    return this.#files.load(
+      ({ name, scene }) => void this.#scenes.set(name, new SceneText(sceneSourceOf(scene))),
+      warn,
+    );
   }
 
   all(): { name: string; scene: SceneText }[] {

@@ -1,36 +1,41 @@
-import { join } from "node:path";
 import { z } from "zod";
 import { PosewireError, quote } from "../../errors.ts";
 import { rigNameSchema } from "../../stage/protocol.ts";
 import { HttpRefusal } from "../http/problem.ts";
 import { LIMITS } from "../limits.ts";
 import type { Pieces } from "../pieces.ts";
-import { readFile, writeAtomically } from "./files.ts";
-import { fileStem, JsonStore, type SharedStore, storing } from "./json-store.ts";
+import { fileRevisionSchema, FileStore } from "./file-store.ts";
+import { JsonStore, type SharedStore } from "./json-store.ts";
 
 export const uploadSchema = z.object({
   name: rigNameSchema,
-  revision: z.string().regex(/^[0-9a-f]{16}$/),
+  revision: fileRevisionSchema,
   clips: z.array(z.object({ name: z.string(), duration: z.number() })).describe("The clips in the file."),
   format: z.literal("fbx").optional().describe("Present for an FBX file."),
 });
 
+export type UploadKind = "clip" | "item";
 export type Upload = z.output<typeof uploadSchema>;
 
-/**
- * Uploaded clip or item files, which a stage's scene names in place of paths. As with rigs, an upload is the file, named
- * by its digest, and then a manifest. Make one change at a time.
- */
+/** A file that has been sent, and is not stored yet. */
+export interface UploadCandidate {
+  readonly kind: UploadKind;
+  readonly name: string;
+  readonly revision: string;
+  readonly file: Pieces;
+}
+
+/** Uploaded clip or item files, which a stage's scene names in place of paths. Make one change at a time. */
 export class UploadStore {
-  readonly #manifests: JsonStore<Upload>;
+  readonly #files: FileStore<Upload>;
   readonly #uploads = new Map<string, Upload>();
 
-  constructor(folder: string, readonly kind: "clip" | "item", sharedStore?: SharedStore) {
-    this.#manifests = new JsonStore(folder, kind, uploadSchema, sharedStore);
+  constructor(folder: string, readonly kind: UploadKind, sharedStore?: SharedStore) {
+    this.#files = new FileStore(new JsonStore(folder, kind, uploadSchema, sharedStore), kind);
   }
 
   load(warn: (message: string) => void): Promise<void> {
-    return this.#manifests.load((upload) => void this.#uploads.set(upload.name, upload), warn);
+    return this.#files.manifests.load((upload) => void this.#uploads.set(upload.name, upload), warn);
   }
 
   all(): Upload[] {
@@ -50,13 +55,13 @@ export class UploadStore {
   }
 
   async read(name: string): Promise<Pieces> {
-    return await Array.fromAsync(readFile(this.pathOf(this.find(name)))).catch(() => {
-      throw new PosewireError("invalid-file", `The ${this.kind} file ${quote(name)} is lost: upload it again.`);
-    });
+    const file = await this.#files.read(this.find(name));
+    if (file) return file;
+    throw lostUpload(this.kind, name);
   }
 
-  pathOf({ name, revision }: Upload): string {
-    return join(this.#manifests.folder, `${fileStem(name)}.${revision}.${this.kind}`);
+  pathOf(upload: Upload): string {
+    return this.#files.pathOf(upload);
   }
 
   /** Stores a file, and says whether its name is new. */
@@ -66,13 +71,9 @@ export class UploadStore {
       const detail = `There are already ${LIMITS.uploads} ${this.kind} files: delete one first.`;
       throw new HttpRefusal(409, `too-many-${this.kind}s`, detail);
     }
-    await storing(`${this.kind} ${quote(name)}`, async () => {
-      await Deno.mkdir(this.#manifests.folder, { recursive: true });
-      await writeAtomically(this.pathOf(upload), file);
-    });
-    await this.#manifests.save(upload, file);
+    await this.#files.save(upload, file);
     this.#uploads.set(name, upload);
-    if (before && before.revision !== upload.revision) await this.#discard(before);
+    if (before && before.revision !== upload.revision) await this.#files.discard(before);
     return !before;
   }
 
@@ -83,18 +84,16 @@ export class UploadStore {
       const detail = `The scene on the stage ${quote(users[0])} names ${quote(name)}: change that scene first.`;
       throw new HttpRefusal(409, `${this.kind}-in-use`, detail);
     }
-    await this.#manifests.delete(name);
+    await this.#files.manifests.delete(name);
     this.#uploads.delete(name);
-    await this.#discard(upload);
-  }
-
-  /** No manifest names the file any more, so failing to remove it costs only space. */
-  #discard(upload: Upload): Promise<void> {
-    return Deno.remove(this.pathOf(upload)).catch(() => {});
+    await this.#files.discard(upload);
   }
 }
 
-export type Uploads = Readonly<Record<UploadStore["kind"], UploadStore>>;
+export type Uploads = Readonly<Record<UploadKind, UploadStore>>;
 
-export const uploadUrl = (kind: string, { name, revision }: Upload): string =>
+export const uploadUrl = (kind: UploadKind, { name, revision }: Upload): string =>
   `/v1/${kind}s/${encodeURIComponent(name)}?revision=${revision}`;
+
+export const lostUpload = (kind: UploadKind, name: string): PosewireError =>
+  new PosewireError("invalid-file", `The ${kind} file ${quote(name)} is lost or damaged: upload it again.`);
