@@ -99,7 +99,11 @@ for (const mode of ["original", "normalized"]) {
     for (const space of ["gltf", "unity"]) {
       await call(service, "PUT", MAIN, { rig: "unity-chan", raw: true, space });
       await call(service, "POST", `${MAIN}/frames`, { bodies, floorClipPlane });
-      await eventually(() => messages.some(({ address }) => address === "/VMC/Ext/T"));
+      // A frame ends with its time. One without a person is sent whenever a second passes with no other.
+      await eventually(() => {
+        const hand = messages.findIndex(({ values }) => values[0] === "LeftHand");
+        return hand >= 0 && messages.slice(hand).some(({ address }) => address === "/VMC/Ext/T");
+      });
       const bones = receivedBones(messages.splice(0));
       const [left, right] = ["LeftHand", "RightHand"].map((name) => worldPosition(bones.get(name)));
       // In Unity, a character's right is +X.

@@ -19,6 +19,9 @@ Deno.test("/openapi.json is valid, and has every option and every route that the
   const zone = description.paths["/v1/retarget"].post.parameters.find(({ name }) => name === "zone");
   assert.deepEqual([zone.explode, zone.description], [false, takeOptionsSchema.shape.zone.description]);
 
+  const { content } = description.paths["/v1/stages/{stage}/people"].get.responses[200];
+  assert.deepEqual(Object.keys(content["text/event-stream"].schema.properties), ["status", "people", "event"]);
+
   const docs = new URL("../../docs/", import.meta.url);
   const pages = readdirSync(docs).filter((name) => name.endsWith(".md"));
   const manual = pages.map((name) => Deno.readTextFileSync(new URL(name, docs))).join("\n");

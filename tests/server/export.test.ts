@@ -59,7 +59,7 @@ Deno.test("an uploaded model comes back animated, under a harmless name, and wha
 Deno.test("a clip is retargeted as a recording is, on the main thread or in a worker", async () => {
   const { bytes } = await exportOf(frames(31), { format: "vrma" });
   for (const workers of [0, 1]) {
-    await using api = await inProcess({ workers });
+    await using api = await inProcess({ pool: { workers } });
     for (const format of ["json", "glb"]) {
       const response = await post(api, `format=${format}&mirror=true&animation=clip`, bytes);
       assert.deepEqual(await response.bytes(), (await exportOf(bytes, { format, mirror: true })).bytes);

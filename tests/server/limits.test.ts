@@ -3,13 +3,13 @@ import { readdirSync, statSync } from "node:fs";
 import { dirname, join, sep } from "node:path";
 import { LIMITS, MEGABYTE, VIEW_TOKEN_SHARE } from "../../src/server/limits.ts";
 import { openFeed, startService } from "../support/service.ts";
-import { assertProblem, eventually, frames, inProcess, rigFile } from "./support.ts";
+import { assertProblem, eventually, frames, inProcess, onPort, rigFile } from "./support.ts";
 
 const MAIN = "/v1/stages/main";
 const OPERATOR = { authorization: "Bearer t" };
 
 Deno.test("a body that is declared too large is refused before any of it is sent", async () => {
-  await using service = await startService();
+  await using service = await onPort();
   const cases = [
     ["POST /v1/retarget", LIMITS.frameBytes],
     [`POST ${MAIN}/frames`, LIMITS.frameBytes],
@@ -57,7 +57,11 @@ Deno.test("deep nesting is a 400 on every route that takes a body, and brackets 
 
 Deno.test("at the limit on rigs, a new one is refused and an old one can be replaced", async () => {
   await using api = await inProcess();
-  const file = rigFile();
+  // Fingers take most of the time that a rig takes to read.
+  const skeleton = JSON.parse(rigFile()).skeleton.filter(({ name }) =>
+    !/Thumb|Index|Middle|Ring|Pinky|Little/.test(name)
+  );
+  const file = JSON.stringify({ version: 1, skeleton });
   for (let i = 0; i < LIMITS.rigs; i++) await api.json("PUT", `/v1/rigs/r${i}`, file);
   await assertProblem(api.send("PUT", "/v1/rigs/extra", file), 409, "too-many-rigs", /256.*delete/);
   await api.json("PUT", "/v1/rigs/r0", rigFile({ size: 2 }));

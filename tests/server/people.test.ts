@@ -1,6 +1,7 @@
-import { connect } from "@nats-io/transport-node";
 import assert from "node:assert/strict";
 import { join } from "node:path";
+import { connect } from "@nats-io/transport-node";
+import { peopleFeedSchema } from "../../src/server/schemas.ts";
 import { assertClose, film } from "../capture/support.ts";
 import { live, told, visitor } from "../solve/room-support.ts";
 import { needs } from "../support/needs.ts";
@@ -15,10 +16,11 @@ const FRAMES = film(2, (t) => [
 const ARRIVALS = ["enter", "enter", "zone-enter the door", "hand-up right"];
 const DEPARTURES = ["hand-down right", "zone-leave the door", "leave", "leave"];
 
-/** The events up to the first frame that passes `test`, and that frame. */
+/** The events up to the first frame that passes `test`, and that frame. All are held against the API's description. */
 async function readUntil(feed, test) {
   for (const events = [];;) {
     const { event, data } = await feed.next();
+    assert.deepEqual(peopleFeedSchema.parse({ [event]: data }), { [event]: data });
     if (event === "event") events.push(data);
     if (event === "people" && test(data)) return { events, frame: data };
   }

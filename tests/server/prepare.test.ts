@@ -11,14 +11,28 @@ const THREADS = { pool: { workers: 1 } };
 const encode = (value) => new TextEncoder().encode(JSON.stringify(value));
 const one = (character, more) => ({ version: 1, characters: [{ id: "a", ...character }], ...more });
 
-/** Some seconds' work. */
-const slowScene = {
+/** Its text and its compiled paths each cross to a thread in many parts. */
+const largeScene = {
   version: 1,
   characters: Array.from({ length: 12 }, (_, c) => ({
     id: `c${c}`,
-    path: { points: Array.from({ length: 2000 }, (_, i) => [i * i * 7 % 23, 0, (i * 13 + c) % 17]) },
+    path: { points: Array.from({ length: 400 }, (_, i) => [i * i * 7 % 23, 0, (i * 13 + c) % 17]) },
   })),
 };
+
+/** Keeps the next scene that is sent to a thread from arriving, as if it took that long to compile. */
+function holdNextCompile() {
+  const { postMessage } = Worker.prototype, held = Promise.withResolvers(), released = Promise.withResolvers();
+  const release = () => (Worker.prototype.postMessage = postMessage, released.resolve());
+  Worker.prototype.postMessage = function (part, options) {
+    const isScene = part.entries?.some(([, value]) => (value?.name ?? value) === "compileStageScene");
+    if (!isScene) return postMessage.call(this, part, options);
+    Worker.prototype.postMessage = postMessage;
+    held.resolve();
+    released.promise.then(() => postMessage.call(this, part, options));
+  };
+  return { isHeld: held.promise, release, [Symbol.dispose]: release };
+}
 
 function watched(promise) {
   const state = { isSettled: false, promise: promise.finally(() => state.isSettled = true) };
@@ -80,7 +94,9 @@ Deno.test("a scene that a thread compiled gives the poses of the library's bake"
 Deno.test("while a scene is compiled, its stage and the others play and change, and a later change comes after it", async () => {
   await using api = await inProcess(THREADS);
   await api.json("PUT", "/v1/stages/show", { scene: one({}) });
-  const slow = watched(api.json("PUT", "/v1/stages/show", { scene: slowScene }));
+  using compile = holdNextCompile();
+  const slow = watched(api.json("PUT", "/v1/stages/show", { scene: largeScene }));
+  await compile.isHeld;
 
   assert.equal((await api.json("POST", "/v1/stages/main/frames", frames(3))).accepted, 3);
   assert.equal((await api.json("PATCH", "/v1/stages/main", { mirror: true })).mirror, true);
@@ -88,28 +104,37 @@ Deno.test("while a scene is compiled, its stage and the others play and change, 
   assert.deepEqual((await feed.next("pose")).data.poses.map(({ id }) => id), ["a"]);
   assert.ok(!slow.isSettled);
 
-  const later = await api.json("PATCH", "/v1/stages/show", { mirror: true });
-  assert.deepEqual([slow.isSettled, later.mirror, later.scene], [true, true, slowScene]);
+  const patching = watched(api.json("PATCH", "/v1/stages/show", { mirror: true }));
+  await api.json("PATCH", "/v1/stages/main", { mirror: false });
+  assert.ok(!patching.isSettled);
+  compile.release();
+  const later = await patching.promise;
+  assert.deepEqual([slow.isSettled, later.mirror, later.scene], [true, true, largeScene]);
 });
 
 Deno.test("at start-up the service answers first, and only a stage that is being compiled makes requests wait", async () => {
   await using folder = await tempFolder();
   await using first = await inProcess({ ...THREADS, data: folder.path });
   await first.json("PUT", "/v1/rigs/mine", rigFile());
-  await first.json("PUT", "/v1/stages/show", { scene: slowScene, rig: "mine" });
+  await first.json("PUT", "/v1/stages/show", { scene: largeScene, rig: "mine" });
   await first.stop();
 
   // One that is stopped before it has loaded finds no fault with its files.
+  using unfinished = holdNextCompile();
   await using brief = await inProcess({ ...THREADS, data: folder.path });
   await brief.stop();
   assert.deepEqual(brief.log, []);
+  unfinished.release();
 
+  using compile = holdNextCompile();
   await using api = await inProcess({ ...THREADS, data: folder.path });
   const show = watched(api.json("GET", "/v1/stages/show/commands")), deletion = api.send("DELETE", "/v1/rigs/mine");
   assert.equal((await api.json("GET", "/healthz")).status, "ok");
   assert.equal((await api.json("POST", "/v1/stages/main/frames", frames(3))).accepted, 3);
   assert.equal((await api.json("GET", "/v1/rigs/mine")).name, "mine");
+  await compile.isHeld;
   assert.ok(!show.isSettled);
+  compile.release();
   assert.equal((await show.promise).players.length, 12);
   await assertProblem(deletion, 409, "rig-in-use");
 });

@@ -3,8 +3,7 @@ import { score } from "../../scripts/quality/score.ts";
 import { LIMITS } from "../../src/server/limits.ts";
 import { poseDocumentSchema } from "../../src/server/schemas.ts";
 import { needs, sharedPath } from "../support/needs.ts";
-import { startService } from "../support/service.ts";
-import { assertProblem, frames, inProcess } from "./support.ts";
+import { assertProblem, frames, inProcess, onPort } from "./support.ts";
 
 Deno.test(
   "a real recording, POSTed unedited as curl does, is answered with correct poses",
@@ -12,7 +11,7 @@ Deno.test(
   async () => {
     const body = await Deno.readFile(sharedPath("data/recordings/kinect2_dance.json"));
     const recording = JSON.parse(new TextDecoder().decode(body));
-    await using service = await startService();
+    await using service = await onPort({ pool: { workers: 1 } });
     for (const [rig, mirror] of [["mannequin", false], ["unity-chan", true]]) {
       const response = await fetch(
         `${service.url}/v1/retarget?solver=orientation&raw=true&rig=${rig}&mirror=${mirror}`,
@@ -66,7 +65,7 @@ Deno.test("an unknown or faulty option is refused by name, with the choices", as
 });
 
 Deno.test("a fault anywhere in the body gives a 400 that names it, never a cut-off 200", async () => {
-  await using service = await startService();
+  await using service = await onPort({ pool: { workers: 1 } });
   const post = (body) => fetch(`${service.url}/v1/retarget`, { method: "POST", body });
   for (const at of [0, 599]) {
     const list = frames(600);

@@ -9,7 +9,8 @@ import { assertProblem, inProcess } from "./support.ts";
 const PAIR = [...simulateFrames({ action: "walk", people: 2, duration: 6 })], [A, B] = [0, 1].map(simulatedId);
 const RIG = "unity-chan", mixed = (rig = RIG) => `rigByPerson=${encodeURIComponent(JSON.stringify({ [B]: rig }))}`;
 
-const post = (api, query, body = PAIR) => api.send("POST", `/v1/retarget?${query}`, body);
+const PAIR_JSON = JSON.stringify(PAIR);
+const post = (api, query, body = PAIR_JSON) => api.send("POST", `/v1/retarget?${query}`, body);
 const numbersOf = ({ frames }, person) =>
   frames.flatMap(({ poses }) => poses.filter(({ id }) => id === person))
     .flatMap(({ hips, rotations, root }) => [...hips, ...rotations, ...root?.position ?? []]);
@@ -26,7 +27,8 @@ Deno.test("with rigByPerson, each person moves as if all wore their rig, whateve
     assert.deepEqual(numbersOf(both, A), numbersOf(first, A), edit);
     const [found, alone] = [both, second].map((document) => numbersOf(document, B));
     assert.ok(found.length > 0 && found.length === alone.length, edit);
-    found.forEach((value, i) => assert.ok(Math.abs(value - alone[i]) < 0.01, `${edit}: ${value} is not ${alone[i]}`));
+    const at = found.findIndex((value, i) => !(Math.abs(value - alone[i]) < 0.01));
+    assert.equal(at, -1, `${edit}: ${found[at]} is not ${alone[at]}`);
   }
 });
 
@@ -40,7 +42,7 @@ Deno.test("recentring keeps people of different sizes as far apart as they stood
 });
 
 Deno.test("exports hold each person's own model, and root motion for each", async () => {
-  await using api = await inProcess({ workers: 1 });
+  await using api = await inProcess({ pool: { workers: 1 } });
   const { bytes: model } = await exportOf(PAIR.slice(0, 2), { format: "glb", follow: A });
   const { json, binary } = glbParts(model), uri = `data:application/octet-stream;base64,${binary.toBase64()}`;
   const nodes = json.nodes.map((node) => ({ ...node, name: `guest:${node.name}` }));

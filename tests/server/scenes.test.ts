@@ -104,3 +104,19 @@ Deno.test("a scene and its uploads survive a restart, and what it uses cannot be
   await api.json("DELETE", "/v1/clips/nod.json");
   assert.deepEqual(await api.json("GET", "/v1/clips"), { files: [] });
 });
+
+Deno.test("an upload that has changed on disk is refused, and neither played nor handed on", async () => {
+  await using api = await inProcess();
+  const scene = one({ tracks: [{ clip: "nod" }] }, { clips: { nod: { file: "changed" } } });
+  const { revision } = await api.json("PUT", "/v1/clips/changed", nod("nod"));
+  await api.json("PUT", STAGE, { scene });
+  const folder = join(api.data, "clips"),
+    { name } = Deno.readDirSync(folder).find(({ name }) => name.includes(revision));
+  await Deno.writeTextFile(join(folder, name), JSON.stringify(nod("nod")).replace("0.5", "0.9"));
+  await assertProblem(api.send("GET", `${STAGE}/scene/download`), 400, "invalid-file", /"changed" is lost or damaged/);
+  await api.stop();
+  // A new thread has no copy of the clip from its upload.
+  await using again = await inProcess({ data: api.data, pool: { workers: 1 } });
+  await again.json("GET", "/v1/stages");
+  assert.match(again.log.join(), /"changed" is lost or damaged/);
+});

@@ -1,10 +1,10 @@
-// The feed over real sockets, against a real process.
+// The feed over real sockets, and against a real process where its log or its exit counts.
 import assert from "node:assert/strict";
 import { openFeed, startService } from "../support/service.ts";
-import { assertRising, eventually, frames, nextPoses } from "./support.ts";
+import { assertRising, eventually, frames, nextPoses, onPort } from "./support.ts";
 
-async function stageOn(args) {
-  const service = await startService({ args }), url = `${service.url}/v1/stages/main`;
+async function stageOn(starting) {
+  const service = await starting, url = `${service.url}/v1/stages/main`;
   return {
     ...service,
     feed: (query = "", headers) => openFeed(`${url}/poses${query}`, headers),
@@ -14,7 +14,7 @@ async function stageOn(args) {
 }
 
 Deno.test("200 streams that are opened and dropped leave no viewer behind", async () => {
-  await using stage = await stageOn();
+  await using stage = await stageOn(onPort());
   const feeds = await Promise.all(Array.from({ length: 200 }, () => stage.feed()));
   assert.equal((await stage.status()).viewers, 200);
   await Promise.all(feeds.map((feed) => feed.close()));
@@ -22,7 +22,7 @@ Deno.test("200 streams that are opened and dropped leave no viewer behind", asyn
 });
 
 Deno.test("closing one of two clients during a broadcast costs the other nothing", async () => {
-  await using stage = await stageOn();
+  await using stage = await stageOn(startService());
   await using staying = await stage.feed();
   const leaving = await stage.feed();
   const [, got] = await Promise.all([
@@ -37,7 +37,7 @@ Deno.test("closing one of two clients during a broadcast costs the other nothing
 });
 
 Deno.test("with compression accepted, one frame's event still arrives by itself", async () => {
-  await using stage = await stageOn();
+  await using stage = await stageOn(onPort());
   await using feed = await stage.feed("", { "accept-encoding": "gzip, br" });
   const { headers } = feed.response;
   assert.deepEqual([headers.get("content-encoding"), headers.get("x-accel-buffering")], [null, "no"]);
@@ -48,7 +48,7 @@ Deno.test("with compression accepted, one frame's event still arrives by itself"
 });
 
 Deno.test("one stream carries six people, and a control request completes with seven open", async () => {
-  await using stage = await stageOn();
+  await using stage = await stageOn(onPort());
   const tabs = await Promise.all(Array.from({ length: 7 }, () => stage.feed()));
   await stage.post(frames(1, { people: 6 }));
   await (await fetch(`${stage.url}/v1/stages/main`, { method: "PATCH", body: '{"mirror": true}' })).json();
@@ -60,7 +60,7 @@ Deno.test("one stream carries six people, and a control request completes with s
 });
 
 Deno.test("a client that stops reading has poses dropped, holds nobody up, and does not stop Ctrl-C", async () => {
-  await using stage = await stageOn();
+  await using stage = await stageOn(startService());
   const stalled = await Deno.connect({ hostname: "127.0.0.1", port: stage.port });
   using _ = stalled;
   await stalled.write(

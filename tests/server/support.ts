@@ -12,6 +12,21 @@ export async function tempFolder() {
 
 const isRaw = (body) => typeof body === "string" || body instanceof Uint8Array || body instanceof ReadableStream;
 
+/** Takes a feed's bytes as they come, as a socket does. A viewer that left them for 250 ms would have poses dropped. */
+function buffered({ body, status, headers }) {
+  const reader = body.getReader();
+  let isCancelled = false;
+  const all = new ReadableStream({
+    async pull(controller) {
+      const { done, value } = await reader.read();
+      if (!done) controller.enqueue(value);
+      else if (!isCancelled) controller.close();
+    },
+    cancel: () => (isCancelled = true, reader.cancel()),
+  }, { highWaterMark: Infinity });
+  return new Response(all, { status, headers });
+}
+
 /** Bodies that are not text, bytes or a stream are sent as JSON. Without `data`, the folder does not exist at first. */
 export async function inProcess(options = {}) {
   const temp = await tempFolder(), data = options.data ?? join(temp.path, "data"), log = [];
@@ -40,15 +55,29 @@ export async function inProcess(options = {}) {
     log,
     /** The data folder stays, for a restart. */
     stop,
+    fetch: service.fetch,
     send,
     json,
     feed: async (path = "/v1/stages/main/poses", headers) =>
-      new FeedReader(await send("GET", path, undefined, headers)),
+      new FeedReader(buffered(await send("GET", path, undefined, headers))),
     status: async (stage = "main") => (await json("GET", `/v1/stages/${stage}`)).status,
     async [Symbol.asyncDispose]() {
       await stop();
       await temp[Symbol.asyncDispose]();
     },
+  };
+}
+
+/** The same on a free loopback port, for a test of what sockets do. */
+export async function onPort(options) {
+  const api = await inProcess(options);
+  const server = Deno.serve({ hostname: "127.0.0.1", port: 0, onListen() {} }, (request) => api.fetch(request));
+  const { port } = server.addr;
+  return {
+    ...api,
+    port,
+    url: `http://127.0.0.1:${port}`,
+    [Symbol.asyncDispose]: () => api[Symbol.asyncDispose]().then(() => server.shutdown()),
   };
 }
 

@@ -2,6 +2,7 @@
 // makes it run, and so fail, instead.
 import { spawnSync } from "node:child_process";
 import { existsSync } from "node:fs";
+import { delimiter, join } from "node:path";
 import { fileURLToPath } from "node:url";
 import { findChromium } from "../../scripts/chromium.ts";
 
@@ -18,21 +19,25 @@ function hasNode() {
 }
 let nodeFound;
 
+const FOLDERS = (Deno.env.get("PATH") ?? "").split(delimiter), ENDING = Deno.build.os === "windows" ? ".exe" : "";
+
+/** Looked for rather than run, since Blender takes a good part of a second just to give its version. */
+const findProgram = (name, folders = FOLDERS) =>
+  folders.map((folder) => join(folder, name + ENDING)).find((path) => existsSync(path));
+
 /** Debian installs it in /usr/sbin, which is not on every user's PATH. */
-export const findNatsServer = () =>
-  ["nats-server", "/usr/sbin/nats-server"].find((command) => spawnSync(command, ["--version"]).status === 0);
+export const findNatsServer = () => findProgram("nats-server", [...FOLDERS, "/usr/sbin"]);
+
+const FINDERS = {
+  shared: () => existsSync(sharedPath("data")),
+  chromium: findChromium,
+  blender: () => findProgram("blender"),
+  assimp: () => findProgram("assimp"),
+  ffmpeg: () => findProgram("ffmpeg"),
+  oscdump: () => findProgram("oscdump"),
+  nats: findNatsServer,
+  node: () => nodeFound ??= hasNode(),
+};
 
 /** Options for `Deno.test`: `Deno.test("…", needs("shared", "chromium"), () => …)`. */
-export function needs(...things) {
-  const present = {
-    shared: () => existsSync(sharedPath("data")),
-    chromium: () => findChromium() !== undefined,
-    blender: () => spawnSync("blender", ["--version"]).status === 0,
-    assimp: () => spawnSync("assimp", ["version"]).status === 0,
-    ffmpeg: () => spawnSync("ffmpeg", ["-version"]).status === 0,
-    oscdump: () => spawnSync("oscdump", ["-h"]).error === undefined,
-    nats: () => findNatsServer() !== undefined,
-    node: () => nodeFound ??= hasNode(),
-  };
-  return { ignore: !mustRun && !things.every((thing) => present[thing]()) };
-}
+export const needs = (...things) => ({ ignore: !mustRun && !things.every((thing) => FINDERS[thing]()) });

@@ -3,6 +3,7 @@ import { createSocket } from "node:dgram";
 import { Kvm } from "@nats-io/kv";
 import { connect } from "@nats-io/transport-node";
 import { needs } from "../../support/needs.ts";
+import { FeedReader } from "../../support/service.ts";
 import { assertProblem, eventually, frames, inProcess, nextPoses, rigFile, tempFolder } from "../support.ts";
 import { busInProcess, MAIN, pause } from "./support.ts";
 
@@ -40,7 +41,7 @@ test("a viewer that stops reading on a relay skips to the newest pose", async ()
   await using bus = await busInProcess();
   const owner = await bus.join(), relay = await bus.join(), all = frames(40);
   await owner.status();
-  await using stalled = await relay.feed();
+  await using stalled = new FeedReader(await relay.send("GET", `${MAIN}/poses`));
   await awaitViewers(owner, 1);
   await owner.json("POST", `${MAIN}/frames`, all.slice(0, 38));
   await pause(400);
