@@ -11,7 +11,7 @@ import { loadClips } from "../src/motion/clips/load.ts";
 import { builtInRig } from "../src/rig/built-in.ts";
 import { parseBvh } from "../src/rig/bvh.ts";
 import { readRig } from "../src/rig/load.ts";
-import { decodeText } from "../src/text/decode.ts";
+import { decodeText, joinBytes } from "../src/text/decode.ts";
 import { readTable } from "../src/text/table.ts";
 import { SAMPLES } from "./capture/layout-samples.ts";
 import { FILES } from "./capture/sensor-json-samples.ts";
@@ -40,9 +40,12 @@ const place = fc.noBias(fc.nat());
 
 /** Characters replaced, a line or a number changed, or the end lost. */
 function damagedText(text) {
-  const splice = (pattern) => (text, at, _, scrap) => {
-    const parts = text.split(pattern);
-    return parts.with(at % parts.length, scrap).join("");
+  const splice = (pattern) => {
+    const intact = text.split(pattern);
+    return (damaged, at, _, scrap) => {
+      const parts = damaged === text ? intact : damaged.split(pattern);
+      return parts.with(at % parts.length, scrap).join("");
+    };
   };
   const damage = fc.constantFrom(
     (text, at, cut, scrap) => text.slice(0, at % (text.length + 1)) + scrap + text.slice(at % (text.length + 1) + cut),
@@ -123,8 +126,8 @@ Deno.test("fuzz: binary frames and poses", async () => {
   const damaged = (bytes) =>
     fc.oneof(
       damagedBytes(bytes),
-      damagedBytes(bytes.subarray(0, 130)).map((start) => new Uint8Array([...start, ...bytes.subarray(130)])),
-      damagedBytes(bytes.subarray(-230)).map((end) => new Uint8Array([...bytes.subarray(0, -230), ...end])),
+      damagedBytes(bytes.subarray(0, 130)).map((start) => joinBytes([start, bytes.subarray(130)])),
+      damagedBytes(bytes.subarray(-230)).map((end) => joinBytes([bytes.subarray(0, -230), end])),
     );
   await fuzz(damaged(framesToBinary(frames)), 600, (bytes) => frameNumbers(read(bytes, { step: 997 })));
   const poseNumbers = ({ time, poses }) => [time, ...poses.flatMap(({ hips, rotations }) => [...hips, ...rotations])];

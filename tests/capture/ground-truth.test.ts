@@ -31,9 +31,12 @@ Deno.test("with a perfect sensor, copied orientations are the truth", needs("sha
   assert.ok(direction.p95 < 0.1 && roll.p95 < 1, JSON.stringify({ direction, roll }));
 });
 
+let noisyErrors;
 for (const kind of ["direction", "roll"]) {
   Deno.test(`through a noisy sensor, stable has less ${kind} error than orientation`, needs("shared"), () => {
-    const errors = groundTruth(clip()), stable = errors.stable[kind], orientation = errors.orientation[kind];
+    const errors = noisyErrors ??= groundTruth(clip()),
+      stable = errors.stable[kind],
+      orientation = errors.orientation[kind];
     assert.ok(
       stable.median < orientation.median && stable.p95 < orientation.p95,
       JSON.stringify({ stable, orientation }),

@@ -1,6 +1,7 @@
 import assert from "node:assert/strict";
 import { readFileSync } from "node:fs";
 import { gzipSync } from "node:zlib";
+import { Joint } from "../../src/capture/joints.ts";
 import { FrameReader } from "../../src/capture/read.ts";
 import { simulateFrames } from "../../src/capture/simulator/simulator.ts";
 import { Retargeter } from "../../src/retarget/retargeter.ts";
@@ -140,6 +141,15 @@ Deno.test("rows of zeros, or a time alone, are frames with nobody in view", () =
   const nobody = Array.from({ length: 70 }, (_, i) => i % 2 ? Array(75).fill(0) : []);
   const { counts, times } = read(table([...nobody, ...rows].map((row, i) => [40 * i + 2, ...row])));
   assert.deepEqual([counts, times[70]], [[...nobody.map(() => 0), ...rows.map(() => 1)], 2.8]);
+});
+
+Deno.test("a column of yes or no is read in words, and in numbers however they are written", () => {
+  const confidenceAt = 4 * Joint.head + 3;
+  for (const [no, yes] of [["0", "1"], ["0.0", "1.0"], ["0.000e+00", "1.000e+00"], ["False", "True"], ["no", "yes"]]) {
+    const flagged = rows.slice(0, 3).map((row, i) => [i === 0 ? no : yes, i === 1 ? no : yes, ...row]);
+    const { counts, bodies } = read(table([["IsTracked", "Head_inferred", ...header], ...flagged]));
+    assert.deepEqual([counts, bodies[confidenceAt], bodies[204 + confidenceAt]], [[0, 1, 1], 1, 0.5], no);
+  }
 });
 
 Deno.test("Python's NaN and Infinity are null, and orientation columns of zeros are none", () => {

@@ -24,7 +24,7 @@ class Kinect2Builder implements BodyBuilder {
 
   setJoint(joint: number, cells: Cells, columns: JointColumns): void {
     const x = cells.number(columns.x), y = cells.number(columns.y), z = cells.number(columns.z);
-    const state = isInferred(cells, columns) ? 1 : cells.trackingState(columns.state);
+    const state = cells.flag(columns.inferred) ? 1 : cells.trackingState(columns.state);
     if (state === 0 || !Number.isNaN(x + y + z)) this.#missing &= ~(1 << joint);
     if (state === 0 || !setJoint(this.#row, joint, x, y, z, state)) return;
     this.#isSeen = true;
@@ -41,8 +41,6 @@ class Kinect2Builder implements BodyBuilder {
     return this.#isSeen ? { id: id ?? SLOT_ID_PREFIX + slot, slot, row: this.#row, missing: this.#missing } : undefined;
   }
 }
-
-const isInferred = (cells: Cells, { inferred }: JointColumns): boolean => /^(1|true|yes)$/i.test(cells.text(inferred));
 
 /** Stands for the position of a lost joint whose layout leaves it out, so that it is not counted as a gap. */
 const ANYWHERE: Vec3 = [0, 0, 1];
@@ -62,7 +60,7 @@ class OtherSensorBuilder implements BodyBuilder {
   setJoint(joint: number, cells: Cells, columns: JointColumns): void {
     const { sensor, isImage } = this.#source;
     const [x, y, z, u, v] = [columns.x, columns.y, columns.z, columns.u, columns.v].map((at) => cells.number(at));
-    const confidence = isInferred(cells, columns) ? 1 : cells.confidence(columns.state, sensor);
+    const confidence = cells.flag(columns.inferred) ? 1 : cells.confidence(columns.state, sensor);
     const hasPosition = !Number.isNaN(x + y + z) && (x !== 0 || y !== 0 || z !== 0);
     this.#confidences[joint] = confidence;
     if (hasPosition) (isImage ? this.#picture : this.#positions)[joint] = [x, y, z];

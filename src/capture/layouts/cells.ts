@@ -10,6 +10,11 @@ import { confidenceNamed, handStateNamed, trackingStateNamed } from "./names.ts"
 
 /** How far past the ends of its scale a low-pass filter may swing a confidence. */
 const OVERSHOOT = 0.2;
+// deno-fmt-ignore
+const FLAGS = new Map<number | string, boolean>([
+  [0, false], ["false", false], ["no", false],
+  [1, true], ["true", true], ["yes", true],
+]);
 
 /** A layout that is read line by line. */
 export interface LineLayout {
@@ -56,6 +61,12 @@ export class Cells {
     const value = this.numberOrNone(column) ?? NaN;
     if (Number.isInteger(value) && value >= 0 && value <= max) return value;
     throw this.refusal(column, `Give ${meaning}`);
+  }
+
+  /** A yes or no, as a word or as 1 or 0. Undefined for anything else. */
+  flag(column: number | undefined): boolean | undefined {
+    if (column === undefined) return undefined;
+    return FLAGS.get(this.numberOrNone(column) ?? this.text(column).toLowerCase());
   }
 
   /** From 0 to 2. It is a fraction where a filter has been run over the whole table. */

@@ -1,8 +1,9 @@
 // Which joint a table's column is of, and which of its values, for any sensor.
 import { columnKey } from "../../text/table.ts";
+import { cachedLookup } from "../cached-lookup.ts";
 import type { Sensor } from "../sensors/sensor.ts";
 import { ownJointNamed, SENSORS } from "../sensors/sensors.ts";
-import { cachedLookup, type JointField, jointField, jointNamed } from "./names.ts";
+import { type JointField, jointField, jointNamed } from "./names.ts";
 
 export interface ColumnField {
   /** A `visibility` is a confidence under a name that means something else beside a Kinect v2's joints. */

@@ -1,18 +1,11 @@
 // Other people's JSON, normalised to kinect2's keys. Nothing is checked here: a wrong value is passed on as it is.
 import { isMissing, parseNumber } from "../../text/number.ts";
+import { cachedLookup } from "../cached-lookup.ts";
 import { type Fields, isAbsent, isFields } from "../fields.ts";
 import { KINECT1 } from "../sensors/kinect.ts";
 import { landmarkField } from "../sensors/landmark-frames.ts";
 import { ownJointNamed, SENSORS } from "../sensors/sensors.ts";
-import {
-  aliasLookup,
-  bodyField,
-  cachedLookup,
-  frameField,
-  jointField,
-  jointNamed,
-  trackingStateNamed,
-} from "./names.ts";
+import { aliasLookup, bodyField, frameField, jointField, jointNamed, trackingStateNamed } from "./names.ts";
 
 /** With fewer entries than this, a body is a mistake and not a person with gaps. */
 export const MIN_JOINTS = 15;

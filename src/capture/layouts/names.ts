@@ -1,24 +1,9 @@
 // What people call joints, their fields, states and times, in JSON keys and column names alike.
 import { columnKey } from "../../text/table.ts";
+import { cachedLookup } from "../cached-lookup.ts";
 import { HandState, Joint, JOINT_NAMES } from "../joints.ts";
 import { UNITS_PER_SECOND } from "../options.ts";
 import { spellingsOf } from "../sensors/sensors.ts";
-
-const MAX_CACHED = 4096;
-const MAX_NAME_LENGTH = 100;
-
-/** A lookup by `columnKey`. It remembers each spelling, since every frame repeats them. */
-export function cachedLookup<T>(find: (key: string, name: string) => T | undefined): (name: string) => T | undefined {
-  const known = new Map<string, T | null>();
-  return (name) => {
-    let found = known.get(name);
-    if (found === undefined && name.length <= MAX_NAME_LENGTH) {
-      if (known.size === MAX_CACHED) known.clear();
-      known.set(name, found = find(columnKey(name), name) ?? null);
-    }
-    return found ?? undefined;
-  };
-}
 
 /** A lookup from a name, or any of its space-separated aliases, to the name. */
 export function aliasLookup<K extends string>(aliases: Record<K, string>): (name: string) => K | undefined {

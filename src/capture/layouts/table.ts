@@ -145,9 +145,7 @@ export class TableLayout implements LineLayout {
     partial.setHands(cells.handState(plan.hands?.[0]), cells.handState(plan.hands?.[1]));
     const pictureSize = plan.pictureSize?.map((column) => cells.numberOrNone(column) ?? NaN);
     this.#assembler.add({
-      body: /^(0|false)$/i.test(cells.text(plan.tracked))
-        ? undefined
-        : partial.finish(cells.id(plan.id), slot, pictureSize),
+      body: cells.flag(plan.tracked) === false ? undefined : partial.finish(cells.id(plan.id), slot, pictureSize),
       stamp,
       slot,
       frameNumber: cells.numberOrNone(plan.frameNumber),

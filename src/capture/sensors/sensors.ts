@@ -1,5 +1,5 @@
 // Every sensor's table, and which of them a recording's joints are from.
-import { columnKey } from "../../text/table.ts";
+import { cachedLookup } from "../cached-lookup.ts";
 import { AZURE } from "./azure.ts";
 import { KINECT1, KINECT2 } from "./kinect.ts";
 import { MEDIAPIPE } from "./mediapipe.ts";
@@ -28,18 +28,18 @@ export function spellingsOf(joint: string): string[] {
 /** The first is an early Azure SDK's, and the second pyKinectAzure's. */
 const RESPELLINGS: Readonly<Record<string, string>> = { naval: "navel", rigth: "right", centre: "center" };
 
-const JOINTS_BY_KEY = new Map(
-  Object.values(SENSORS).map((sensor) => [
-    sensor,
-    new Map(sensor.joints.flatMap((joint, i) => spellingsOf(joint).map((spelling) => [spelling, i] as const))),
-  ]),
-);
+function jointLookup({ joints }: Sensor): (name: string) => number | undefined {
+  const bySpelling = new Map(joints.flatMap((joint, i) => spellingsOf(joint).map((spelling) => [spelling, i])));
+  return cachedLookup((key) => {
+    const bare = key.replace(/^(k4abtjoint|nuiskeletonposition|poselandmark|jointtype|jointid)/, "");
+    return bySpelling.get(bare.replace(/naval|rigth|centre/, (word) => RESPELLINGS[word]));
+  });
+}
+
+const JOINT_LOOKUPS = new Map(Object.values(SENSORS).map((sensor) => [sensor, jointLookup(sensor)]));
 
 /** The index of one of the sensor's joints, from a name such as `SPINE_NAVEL`, `K4ABT_JOINT_NECK` or `left_heel`. */
-export function ownJointNamed(sensor: Sensor, name: string): number | undefined {
-  const key = columnKey(name).replace(/^(k4abtjoint|nuiskeletonposition|poselandmark|jointtype|jointid)/, "");
-  return JOINTS_BY_KEY.get(sensor)!.get(key.replace(/naval|rigth|centre/, (word) => RESPELLINGS[word]));
-}
+export const ownJointNamed = (sensor: Sensor, name: string): number | undefined => JOINT_LOOKUPS.get(sensor)!(name);
 
 export const sensorWithCount = (joints: number): Sensor | undefined =>
   Object.values(SENSORS).find((sensor) => sensor.joints.length === joints);
