@@ -1,13 +1,12 @@
 // Clips as three.js plays them, on their own skeletons and on ours, and what is measured between the two.
 import { readFileSync } from "node:fs";
-import { AnimationMixer, LoopOnce, Vector3 } from "three";
+import { AnimationMixer, LoopOnce, Object3D, Vector3 } from "three";
 import { BVHLoader } from "three/addons/loaders/BVHLoader.js";
 import { GLTFLoader } from "three/addons/loaders/GLTFLoader.js";
 import { glbChunks, isGlb } from "../../src/gltf/glb.ts";
 import { builtInRig } from "../../src/rig/built-in.ts";
 import { readRig } from "../../src/rig/load.ts";
 import { glbOf } from "../motion/clip-support.ts";
-import { assign } from "../stage/scene-support.ts";
 import { sharedPath } from "../support/needs.ts";
 
 export const RIGIFY = "rigs/rigify_quaternius/AnimationLibrary_Godot_Standard.gltf";
@@ -58,11 +57,26 @@ export function played({ scene, objectOf }, animation, times) {
 }
 
 /** The same for a pose document's first pose. */
-export const jointsIn = (document) =>
-  document.frames.map(({ poses }) => {
-    const bones = assign(document, poses[0]);
+export function jointsIn(document) {
+  const { rig } = document.frames[0].poses[0], { skeleton, animated } = rig ? document.rigs[rig] : document;
+  const model = new Object3D(), nodes = skeleton.map(() => new Object3D());
+  skeleton.forEach(({ parent, rotation }, entry) => {
+    nodes[entry].quaternion.fromArray(rotation);
+    (nodes[parent] ?? model).add(nodes[entry]);
+  });
+  const bones = Object.fromEntries(skeleton.map(({ humanoid }, entry) => [humanoid, nodes[entry]]));
+  return document.frames.map(({ poses: [{ root, hips, rotations, translations, scales }] }) => {
+    model.position.fromArray(root?.position ?? [0, 0, 0]);
+    model.quaternion.fromArray(root?.rotation ?? [0, 0, 0, 1]);
+    skeleton.forEach(({ translation, scale }, entry) => {
+      nodes[entry].position.fromArray(translations?.[entry] ?? translation);
+      nodes[entry].scale.fromArray(scales?.[entry] ?? scale);
+    });
+    animated.forEach((entry, slot) => nodes[entry].quaternion.fromArray(rotations, 4 * slot));
+    bones.hips.position.fromArray(hips);
     return jointsOf((bone) => bones[bone]);
   });
+}
 
 export const legOf = ({ leftUpperLeg, leftLowerLeg, leftFoot }) =>
   leftUpperLeg.distanceTo(leftLowerLeg) + leftLowerLeg.distanceTo(leftFoot);

@@ -9,7 +9,8 @@ import { anglesOff, besideRigify, inThree, jointsIn, legOf, mean, played, readSh
 import { RIGIFY, SKINNED_RIGS, slides } from "./clip-support.ts";
 
 const LEG_JOINTS = ["left", "right"].flatMap((side) => ["UpperLeg", "LowerLeg", "Foot"].map((part) => side + part));
-const rigAt = (path) => loadRig(readShared(path), { readFile: besideRigify });
+const rigs = {};
+const rigAt = (path) => rigs[path] ??= loadRig(readShared(path), { readFile: besideRigify });
 
 for (const path of ["clips/cmu_01_01.bvh", "rigs/awkward/cmu_jumping_jacks.bvh", "clips/idle_loop.vrma"]) {
   Deno.test(`${path}: standing feet slide under 1 cm/s, and forearms keep within 5°`, needs("shared"), async () => {
@@ -45,8 +46,8 @@ for (
         format: "glb",
         readFile: besideRigify,
       });
-      const known = await errorsIn(readShared(to));
-      assert.deepEqual((await errorsIn(file.bytes)).filter((error) => !known.includes(error)), []);
+      const errors = await errorsIn(file.bytes), known = errors.length > 0 ? await errorsIn(readShared(to)) : [];
+      assert.deepEqual(errors.filter((error) => !known.includes(error)), []);
       const made = await inThree(file.bytes), added = made.animations.slice(-count), speeds = [];
       assert.deepEqual(added.map(({ name }) => name), pack.animations.map(({ name }) => name));
       pack.animations.forEach((animation, i) => {

@@ -16,12 +16,12 @@ const bvh = await fileOf(take, { format: "bvh" }), source = jointsIn(await retar
 const stocky = loadRig(stockyRig(), { name: "stocky" });
 const refusal = (code, message) => ({ name: "PosewireError", code, message });
 
+const waving = loadRig(await fileOf(simulate({ action: "wave", duration: 1 }), { format: "glb" }));
+const wavingAndSquatting = await fileOf(simulate({ action: "squat", duration: 2 }), { format: "glb", rig: waving });
+
 /** The mannequin with two animations, as `Wave` and `Squat`. */
-async function pack(names = ["Wave", "Squat"]) {
-  const waving = loadRig(await fileOf(simulate({ action: "wave", duration: 1 }), { format: "glb" }));
-  const { json, binary } = glbParts(
-    await fileOf(simulate({ action: "squat", duration: 2 }), { format: "glb", rig: waving }),
-  );
+function pack(names = ["Wave", "Squat"]) {
+  const { json, binary } = glbParts(wavingAndSquatting);
   json.animations.forEach((animation, i) => animation.name = names[i]);
   return glbOf(json, binary);
 }
@@ -172,7 +172,7 @@ Deno.test("a clip goes out in every format, and its joint angles are its own", a
 });
 
 Deno.test("a pack goes into one GLB with its names, and the model's own clips of those names give way", async () => {
-  const bytes = await pack(), model = loadRig(await pack(["Squat", "Nod"]));
+  const bytes = pack(), model = loadRig(pack(["Squat", "Nod"]));
   const { files: [file], warnings } = await convert(bytes, { rig: model, format: "glb" });
   await assertValid(file.bytes);
   const { animations, scene } = await loadGltf(file.bytes);
@@ -219,7 +219,7 @@ Deno.test("a clip file is known by its content, however it is packed or cut", as
 });
 
 Deno.test("what does not suit a clip is refused or warned of, by name", async () => {
-  const bytes = await pack(), text = new TextDecoder().decode(bvh);
+  const bytes = pack(), text = new TextDecoder().decode(bvh);
   await assert.rejects(retarget(bytes), refusal("several-clips", /2 clips.*"animation".*"Wave", "Squat"/));
   await assert.rejects(convert(bytes, { format: "vrma" }), refusal("several-clips", /GLB/));
   await assert.rejects(retarget(bytes, { animation: "Jump" }), refusal("unknown-clip", /"Jump".*"Wave"/));

@@ -29,26 +29,28 @@ export function play({ skeleton, animated, frames }, person = 0) {
     return object;
   });
   skeleton.forEach(({ parent }, i) => objects[parent]?.add(objects[i]));
-  const worldRotation = (i) => objects[i].getWorldQuaternion(new Quaternion()).normalize();
-  const rest = animated.map((i) => ({
-    at: objects[i].getWorldPosition(new Vector3()),
-    undo: worldRotation(i).invert(),
-  }));
+  const roots = objects.filter(({ parent }) => !parent), scale = new Vector3();
+  const inWorld = () => {
+    for (const root of roots) root.updateMatrixWorld();
+    return animated.map((i) => {
+      const at = new Vector3(), rotation = new Quaternion();
+      objects[i].matrixWorld.decompose(at, rotation, scale);
+      return { at, rotation: rotation.normalize() };
+    });
+  };
+  const rest = inWorld().map(({ at, rotation }) => ({ at, undo: rotation.invert() }));
   return frames.map(({ poses: { [person]: pose } }) => {
     if (!pose) return null;
     animated.forEach((i, slot) => {
       objects[i].quaternion.fromArray(pose.rotations, 4 * slot).normalize();
       if (skeleton[i].humanoid === "hips") objects[i].position.fromArray(pose.hips);
     });
-    return Object.fromEntries(animated.map((i, slot) => {
-      const at = objects[i].getWorldPosition(new Vector3()), rotation = worldRotation(i);
-      return [skeleton[i].humanoid, {
-        at,
-        rest: rest[slot].at,
-        rotation,
-        turn: rotation.clone().multiply(rest[slot].undo),
-      }];
-    }));
+    const bones = {};
+    inWorld().forEach(({ at, rotation }, slot) => {
+      const turn = rotation.clone().multiply(rest[slot].undo);
+      bones[skeleton[animated[slot]].humanoid] = { at, rest: rest[slot].at, rotation, turn };
+    });
+    return bones;
   });
 }
 
@@ -66,14 +68,12 @@ export const spread = (list, measure) => most(list, measure) + most(list, (item,
 export const largestStep = (list, measure) => most(list.slice(1), (item, i) => measure(item, list[i]));
 
 export function assertBelow(value, limit, what) {
-  assert.ok(value < limit, `${what}: ${value.toPrecision(3)} is not below ${limit}`);
+  if (!(value < limit)) assert.fail(`${what}: ${value.toPrecision(3)} is not below ${limit}`);
 }
 
 export function assertNear(value, expected, tolerance, what) {
-  assert.ok(
-    Math.abs(value - expected) <= tolerance,
-    `${what}: ${value.toPrecision(4)} is not ${expected} ± ${tolerance}`,
-  );
+  if (Math.abs(value - expected) <= tolerance) return;
+  assert.fail(`${what}: ${value.toPrecision(4)} is not ${expected} ± ${tolerance}`);
 }
 
 /** Standing with the arms hanging, but for the given world rotations. */

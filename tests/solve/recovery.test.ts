@@ -7,6 +7,8 @@ import { chunkFromFrames } from "../../src/capture/read.ts";
 import { Random } from "../../src/capture/simulator/noise.ts";
 import { simulateFrames } from "../../src/capture/simulator/simulator.ts";
 import * as L from "../../src/kernels/layout.ts";
+import * as quat from "../../src/math/quat.ts";
+import * as vec3 from "../../src/math/vec3.ts";
 import { solverOptionsSchema } from "../../src/solve/options.ts";
 import { Solver } from "../../src/solve/solver.ts";
 import { assertBelow, degreesApart, jointsOf, most, perform } from "../retarget/support.ts";
@@ -17,20 +19,31 @@ const [REJOIN, LENGTH] = [18, 110];
 const AXES = ["cameraX", "cameraY", "cameraZ"];
 /** By neutral bone: the axis along it, and one across it. */
 const UP = [[0, 1, 0], [1, 0, 0]], SIDEWAYS = UP.toReversed();
-const TRUNK_AND_LIMBS = { 0: UP, 1: UP, 2: UP, 3: UP, 8: SIDEWAYS, 9: SIDEWAYS, 10: UP, 11: UP };
-Object.assign(TRUNK_AND_LIMBS, { 12: SIDEWAYS, 13: SIDEWAYS, 14: UP, 15: UP });
+const TRUNK_AND_LIMBS = [
+  ...[0, 1, 2, 3, 10, 11, 14, 15].map((bone) => [bone, UP]),
+  ...[8, 9, 12, 13].map((bone) => [bone, SIDEWAYS]),
+];
 
-const recording = (name) => {
+const recordings = {};
+const recording = (name) => recordings[name] ??= readRecording(name);
+
+function readRecording(name) {
   const file = JSON.parse(Deno.readTextFileSync(sharedPath(`data/recordings/kinect2_${name}.json`)));
   return (file.bodyFrame ?? file.frames ?? file).map(({ floorClipPlane, bodies }) => (
     { floorClipPlane, bodies: bodies.filter(({ tracked }) => tracked) }
   ));
-};
+}
+
+/** A copy whose joints may be changed. */
+const copyFrame = (frame) => ({
+  ...frame,
+  bodies: frame.bodies.map((body) => ({ ...body, joints: body.joints?.map((joint) => ({ ...joint })) })),
+});
 
 /** Each frame's neutral pose, from chunks of `size` frames. */
 function solve(frames, options, size = frames.length) {
-  const poses = [],
-    rowOf = ({ rows, first }, i) => [...rows.subarray((first + i) * L.POSE_STRIDE).slice(0, L.POSE_STRIDE)];
+  const poses = [];
+  const rowOf = ({ rows, first }, i) => rows.slice((first + i) * L.POSE_STRIDE, (first + i + 1) * L.POSE_STRIDE);
   const solver = new Solver(solverOptionsSchema.parse(options), {
     poses: (chunk) => chunk.times.forEach((time, i) => poses[Math.round(30 * time)] = rowOf(chunk, i)),
   });
@@ -42,8 +55,8 @@ function solve(frames, options, size = frames.length) {
   return poses;
 }
 
-const rootOf = (pose) => pose.slice(L.POSE_ROOT, L.POSE_ROOT + 3);
-const carried = (pose, bone, axis) => rotate(pose.slice(L.POSE_ROTATIONS + 4 * bone).slice(0, 4), axis);
+const rootOf = (pose) => vec3.read(pose, L.POSE_ROOT);
+const carried = (pose, bone, axis) => rotate(quat.read(pose, L.POSE_ROTATIONS + 4 * bone), axis);
 
 function swapSides(joints) {
   const before = [...joints];
@@ -67,7 +80,8 @@ const bursts = fc.record({
 });
 
 function spoil(clean, { kind, start, length, joints, metres, state, seed }) {
-  const frames = structuredClone(clean), random = new Random(seed), offset = random.vector(metres);
+  const frames = clean.map((frame, i) => i >= start && i < start + length ? copyFrame(frame) : frame);
+  const random = new Random(seed), offset = random.vector(metres);
   frames.slice(start, start + length).forEach((frame, i) => {
     for (const joint of joints.map((index) => jointsOf(frame)[index])) {
       const error = kind === "scatter" ? random.vector(metres) : offset;
@@ -86,7 +100,7 @@ async function assertComesBack(takes, live) {
     const back = burst.start + burst.length + REJOIN;
     for (let i = back; i < LENGTH; i++) {
       const error = (bone, axis) => degrees(carried(actual[i], bone, axis), carried(expected[i], bone, axis));
-      for (const [bone, [along, across]] of Object.entries(TRUNK_AND_LIMBS)) {
+      for (const [bone, [along, across]] of TRUNK_AND_LIMBS) {
         assertBelow(error(bone, along), 5, `the direction of bone ${bone} in frame ${i}`);
         // Nothing shows how a straight limb is rolled, so it turns back at its own pace.
         if (bone < 4 || i >= back + 30) assertBelow(error(bone, across), 5, `the roll of bone ${bone} in frame ${i}`);
@@ -105,7 +119,7 @@ function assertShrugsOff(clean, options, names, metres, degrees) {
   const bones = Object.keys(expected[0]).filter((name) => names.test(name));
   for (const joints of [[Joint.spineBase], [Joint.kneeLeft], [Joint.ankleRight], [...JOINT_NAMES.keys()]]) {
     for (const [axis, spike] of [["cameraX", 2], ["cameraY", -2], ["cameraZ", 2]]) {
-      const frames = clean.with(0, structuredClone(clean[0]));
+      const frames = clean.with(0, copyFrame(clean[0]));
       for (const joint of joints) jointsOf(frames[0])[joint][axis] += spike;
       const take = perform(frames, options).slice(1 + REJOIN), what = `joints ${joints} along ${axis}`;
       const worst = (measure) => most(take, (pose, i) => most(bones, (bone) => measure(pose[bone], expected[i][bone])));
@@ -137,7 +151,7 @@ for (const live of [false, true]) {
 
   Deno.test(`${mode}: a first frame that is 2 m out does not set the estimated floor`, () => {
     const clean = [...simulateFrames({ action: "wave", duration: 3, plane: false, pitch: 10 })];
-    const frames = structuredClone(clean);
+    const frames = clean.with(0, copyFrame(clean[0]));
     for (const joint of jointsOf(frames[0])) joint.cameraY -= 2;
     const [expected, actual] = [clean, frames].map((take) => solve(take, { live }).slice(1 + REJOIN));
     assertBelow(most(actual, (pose, i) => distance(rootOf(pose), rootOf(expected[i]))), 0.03, "legs");
@@ -146,10 +160,10 @@ for (const live of [false, true]) {
   Deno.test(`${mode}: sides that are swapped from the first frame, or for long, are not kept`, () => {
     const clean = [...simulateFrames({ action: "wave", duration: 4 })], expected = solve(clean, { live });
     for (const [start, length] of [[0, 1], [0, 12], [20, 20], [20, 45]]) {
-      const frames = structuredClone(clean);
+      const frames = clean.map(copyFrame);
       for (const frame of frames.slice(start, start + length)) swapSides(jointsOf(frame));
       const back = start + length + REJOIN, actual = solve(frames, { live }).slice(back);
-      for (const [bone, axes] of Object.entries(TRUNK_AND_LIMBS)) {
+      for (const [bone, axes] of TRUNK_AND_LIMBS) {
         for (const axis of bone < 4 ? axes : [axes[0]]) {
           const error = (pose, i) => degrees(carried(pose, bone, axis), carried(expected[back + i], bone, axis));
           assertBelow(most(actual, error), 5, `bone ${bone}, after ${length} frames from ${start}`);
@@ -165,11 +179,7 @@ for (const live of [false, true]) {
         whole = solve(frames, { live }),
         twin = solve(frames, { live, backend: "js" });
       for (const size of [1, 7]) assert.deepEqual(solve(frames, { live }, size), whole);
-      assertBelow(
-        most(whole.flat(), (value, i) => Math.abs(value - twin[Math.floor(i / L.POSE_STRIDE)][i % L.POSE_STRIDE])),
-        1e-3,
-        "twin",
-      );
+      assertBelow(most(whole, (pose, i) => most(pose, (value, at) => Math.abs(value - twin[i][at]))), 1e-3, "twin");
     }
   });
 }

@@ -1,7 +1,8 @@
 import assert from "node:assert/strict";
 import { Joint } from "../../src/capture/joints.ts";
+import { BODY_STRIDE } from "../../src/kernels/body-layout.ts";
 import { LiveRoom, trackPeople } from "../../src/mod.ts";
-import { film, read } from "../capture/support.ts";
+import { film, readChunks } from "../capture/support.ts";
 import { needs, sharedPath } from "../support/needs.ts";
 import { live, told, visitor } from "./room-support.ts";
 
@@ -17,7 +18,8 @@ const jumpsIn = ({ events }) => events.filter(({ type }) => type === "jump").map
 
 /** When the hips of a file's one person are at the top of a rise to 10 cm or more over `standing`, by the sensor alone. */
 function peaksOf(bytes, standing) {
-  const { times, bodies } = read(bytes), heights = times.map((_, i) => bodies[204 * i + 1]);
+  const chunks = readChunks(bytes), times = chunks.flatMap(({ times }) => [...times]);
+  const heights = chunks.flatMap(({ ids, bodies }) => ids.map((_, body) => bodies[BODY_STRIDE * body + 1]));
   return times.filter((_, i) =>
     heights[i] > standing(heights) + 0.1 && heights.slice(Math.max(i - 6, 0), i + 7).every((y) => y <= heights[i])
   );

@@ -8,10 +8,12 @@ import { needs, sharedPath } from "../support/needs.ts";
 import { live, told, trueJoints, visitor } from "./room-support.ts";
 
 const TILTED = { pitch: 20, roll: 4, height: 2.2 };
-const family = (t) => [
-  visitor("all", t, { id: "child", height: 1.1, x: -0.7, z: 3 }),
-  visitor("all", t, { id: "adult", height: 1.9, x: 0.7, z: 3 }),
-];
+const familyByFrame = [];
+const family = (t) =>
+  familyByFrame[Math.round(30 * t)] ??= [
+    visitor("all", t, { id: "child", height: 1.1, x: -0.7, z: 3 }),
+    visitor("all", t, { id: "adult", height: 1.9, x: 0.7, z: 3 }),
+  ];
 const mean = (values) => values.reduce((sum, value) => sum + value) / values.length;
 const most = (values) => values.reduce((a, b) => Math.max(a, b));
 

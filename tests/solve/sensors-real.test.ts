@@ -9,7 +9,9 @@ import { needs, sharedPath } from "../support/needs.ts";
 
 const { conj, degrees, distance, dot, mean, mul, quantile, rotate, sub, twistDegrees, unit } = math;
 const real = (name) => readFileSync(sharedPath(`data/sensors/${name}`));
-const rowsOf = (name) => gunzipSync(real(name)).toString().trim().split("\n").map((line) => line.trim().split(";"));
+const tables = {};
+const rowsOf = (name) =>
+  tables[name] ??= gunzipSync(real(name)).toString().trim().split("\n").map((line) => line.trim().split(";"));
 const within = (value, low, high, label) => assert.ok(value >= low && value <= high, `${label} is ${value}`);
 
 /** By frame: its time, and some joints in metres with +Y up. */
@@ -61,10 +63,10 @@ function pops({ frames, rest }) {
 /** Where the hips are highest they are at their height at rest, and the trunk leans as much as `leanAt` says. */
 function assertStandsUpright({ frames, rest }, leanAt) {
   const trunk = ({ hips, neck }) => sub(neck.p, hips.p), heights = frames.map(({ hips }) => hips.p[1]);
-  const standing = [...frames.keys()].filter((i) => heights[i] >= quantile(heights, 0.9));
+  const high = quantile(heights, 0.9), standing = [...frames.keys()].filter((i) => heights[i] >= high);
   const errors = standing.map((i) => Math.abs(degrees(trunk(frames[i]), trunk(rest)) - leanAt(i)));
   within(quantile(errors, 0.5), 0, 10, "the lean's error");
-  within(quantile(heights, 0.9) - rest.hips.p[1], -0.06, 0.02, "the hips' height");
+  within(high - rest.hips.p[1], -0.06, 0.02, "the hips' height");
 }
 
 const legLength = (at) => distance(at("UpperLeg"), at("LowerLeg")) + distance(at("LowerLeg"), at("Foot"));
@@ -90,12 +92,14 @@ const AZURE_TAKES = [
 ];
 
 for (const [title, name, input] of AZURE_TAKES) {
+  let source, bytes;
   for (const options of [{}, { solver: "orientation" }]) {
     Deno.test(
       `real Azure ${title}, ${JSON.stringify(options)}: upright, on time and planted`,
       needs("shared"),
       async () => {
-        const source = azureSource(name), take = await posesOf(input(), options), { frames } = take;
+        source ??= azureSource(name), bytes ??= input();
+        const take = await posesOf(bytes, options), { frames } = take;
         assert.equal(frames.length, source.length);
         within(Math.max(...frames.map(({ time }, i) => Math.abs(time - source[i].time))), 0, 1e-5, "the time's error");
         // The sensors are within 8° of level. The squatter never straightens up to less than 15°.
