@@ -1,11 +1,22 @@
 // A rig as a body: what hangs from what, whatever the hierarchy of its nodes says.
-import { BONE_PARENTS, CORE_BONES, HUMAN_BONES, type HumanBone } from "../pose/humanoid.ts";
+import { BONE_PARENTS, CORE_BONES, HUMAN_BONES, type HumanBone, type Side } from "../pose/humanoid.ts";
 import type { Rig } from "./rig.ts";
+
+export const LIMB_PARTS = {
+  arm: ["UpperArm", "LowerArm", "Hand"],
+  leg: ["UpperLeg", "LowerLeg", "Foot"],
+} as const;
+export type LimbKind = keyof typeof LIMB_PARTS;
+
+/** A limb's three bones, from the trunk outward. */
+export const limbBones = (kind: LimbKind, side: Side): HumanBone[] =>
+  LIMB_PARTS[kind].map((part): HumanBone => `${side}${part}`);
 
 /** Biped hangs thighs from the spine and collarbones from the neck, and a body can move that way. */
 const LIMB_ROOT = /Shoulder|UpperArm|UpperLeg/;
 const BACKBONE: readonly HumanBone[] = ["hips", "spine", "chest", "upperChest", "neck"];
 
+/** As much of a rig as says where its bones are. */
 export type Skeletal = Pick<Rig, "nodes" | "bones" | "impliedJoints" | "followers">;
 
 export class Anatomy {

@@ -5,10 +5,8 @@ import { DEGREE } from "../../math/scalar.ts";
 import * as vec3 from "../../math/vec3.ts";
 import type { Vec3 } from "../../math/vec3.ts";
 import { type HumanBone, type Side, SIDES } from "../../pose/humanoid.ts";
+import { LIMB_PARTS, type LimbKind } from "../anatomy.ts";
 import { type BoneMap, type RigNode, type WorldTransform, worldTransforms } from "../rig.ts";
-
-export const LIMBS = { arm: ["UpperArm", "LowerArm", "Hand"], leg: ["UpperLeg", "LowerLeg", "Foot"] } as const;
-export type Limb = keyof typeof LIMBS;
 
 /** At rest: how far a leg may be from hanging down, a limb from its twin's mirror image, and an arm from the head. */
 const MAX_SPLAY = 55 * DEGREE, MAX_UNLIKE = 45 * DEGREE, MIN_ARM_DROP = 35 * DEGREE;
@@ -17,7 +15,7 @@ const T_POSE = { unlike: 8 * DEGREE, lean: 15 * DEGREE, splay: 25 * DEGREE, bend
 /** From the shin to the line from ankle to toes: on a foot with no bend at all, and on one that stands. */
 const POINTED_FOOT = 10 * DEGREE, STANDING_FOOT = 45 * DEGREE;
 
-export class Figure {
+export class BvhFigure {
   readonly world: readonly WorldTransform[];
   /** From neutral space to the trunk's: +Y from between the hip joints to between the shoulders, +X to its left. */
   readonly trunk: Quat;
@@ -47,9 +45,9 @@ export class Figure {
   }
 
   /** The nodes of a limb's joints. Where the last has no bone, it is whatever ends the one before. */
-  chain(side: Side, limb: Limb): number[] {
-    const nodes = LIMBS[limb].flatMap((part) => this.bones[`${side}${part}`] ?? []);
-    const end = this.bones[`${side}${LIMBS[limb][2]}`] === undefined ? this.tipOf(nodes.at(-1)!) : undefined;
+  chain(side: Side, limb: LimbKind): number[] {
+    const nodes = LIMB_PARTS[limb].flatMap((part) => this.bones[`${side}${part}`] ?? []);
+    const end = this.bones[`${side}${LIMB_PARTS[limb][2]}`] === undefined ? this.tipOf(nodes.at(-1)!) : undefined;
     return end === undefined ? nodes : [...nodes, end];
   }
 
@@ -68,7 +66,7 @@ export class Figure {
 
   /** What keeps this from being a pose to rest in, as a clause. It may lie along any axis. */
   get fault(): string | undefined {
-    const some = (limb: Limb, test: (reach: Vec3) => boolean): boolean =>
+    const some = (limb: LimbKind, test: (reach: Vec3) => boolean): boolean =>
       SIDES.some((side) => test(this.#reach(side, limb)));
     if (some("leg", (leg) => vec3.angle(leg, vec3.Y) < Math.PI - MAX_SPLAY)) {
       return "the legs do not hang from the trunk";
@@ -86,11 +84,11 @@ export class Figure {
 
   /** Whether it stands along an axis, with its limbs straight and its arms out. */
   get isTPose(): boolean {
-    const isStraight = (side: Side, limb: Limb): boolean => {
+    const isStraight = (side: Side, limb: LimbKind): boolean => {
       const [root, middle, end] = this.chain(side, limb);
       return end === undefined || vec3.angle(this.span(root, middle), this.span(middle, end)) < T_POSE.bend;
     };
-    const fromDown = (side: Side, limb: Limb): number => Math.PI - vec3.angle(this.#reach(side, limb), vec3.Y);
+    const fromDown = (side: Side, limb: LimbKind): number => Math.PI - vec3.angle(this.#reach(side, limb), vec3.Y);
     const isOut = (side: Side): boolean =>
       fromDown(side, "arm") > T_POSE.spread && Math.abs(this.#reach(side, "arm")[2]) < Math.sin(T_POSE.spread);
     return !this.fault && this.#unlikeness() < T_POSE.unlike &&
@@ -107,7 +105,7 @@ export class Figure {
   }
 
   /** The direction of a whole limb, in the trunk's space. */
-  #reach(side: Side, limb: Limb): Vec3 {
+  #reach(side: Side, limb: LimbKind): Vec3 {
     const chain = this.chain(side, limb);
     return vec3.normalize(quat.rotate(quat.invert(this.trunk), this.span(chain[0], chain.at(-1)!)));
   }

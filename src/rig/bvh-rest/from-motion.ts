@@ -6,9 +6,10 @@ import { clamp, DEGREE } from "../../math/scalar.ts";
 import * as vec3 from "../../math/vec3.ts";
 import type { Vec3 } from "../../math/vec3.ts";
 import { fingerBones, FINGERS, type Side, SIDES } from "../../pose/humanoid.ts";
+import type { LimbKind } from "../anatomy.ts";
 import { withAncestors } from "../check-transforms.ts";
 import type { RigNode } from "../rig.ts";
-import { Figure, type Limb } from "./figure.ts";
+import { BvhFigure } from "./figure.ts";
 import { Poser } from "./poser.ts";
 
 const DOWN: Vec3 = [0, -1, 0], BACK: Vec3 = [0, 0, -1];
@@ -32,7 +33,7 @@ const outwardOf = (side: Side): Vec3 => [side === "left" ? 1 : -1, 0, 0];
 const aligning = (main: Vec3, side: Vec3, toMain: Vec3, toSide: Vec3): Quat =>
   quat.multiply(quat.fromYZ(toMain, toSide), quat.invert(quat.fromYZ(main, side)));
 
-function highest(frames: readonly Figure[], score: (frame: Figure) => number): Figure[] {
+function highest(frames: readonly BvhFigure[], score: (frame: BvhFigure) => number): BvhFigure[] {
   const scored = frames.map((frame) => ({ frame, score: score(frame) })).sort((a, b) => b.score - a.score);
   return scored.slice(0, Math.ceil(CHOSEN * frames.length)).map(({ frame }) => frame);
 }
@@ -41,7 +42,7 @@ function highest(frames: readonly Figure[], score: (frame: Figure) => number): F
 export const meanPose = (poses: readonly (readonly RigNode[])[]): RigNode[] =>
   poses[0].map((node, i) => ({ ...node, rotation: quat.mean(poses.map((pose) => pose[i].rotation)) }));
 
-function standTrunk(poser: Poser, tallest: readonly Figure[], up: Vec3): void {
+function standTrunk(poser: Poser, tallest: readonly BvhFigure[], up: Vec3): void {
   const [first] = tallest, { nodes, bones } = first, neck = bones.neck ?? bones.head;
   const limbRoots = SIDES.flatMap((side) => [bones[`${side}UpperLeg`]!, bones[`${side}UpperArm`]!]);
   const isTrunk = withAncestors(nodes, [...limbRoots.map((node) => nodes[node].parent), bones.head ?? -1]);
@@ -53,12 +54,12 @@ function standTrunk(poser: Poser, tallest: readonly Figure[], up: Vec3): void {
   const hasAxes = [pelvisLeft, poser.offset(hip, knee)].every((line) =>
     vec3.angle(line, vec3.nearestAxis(line)) < ON_AXIS
   );
-  const level = ({ trunk, up: own }: Figure): Quat =>
+  const level = ({ trunk, up: own }: BvhFigure): Quat =>
     vec3.angle(own, up) < MAX_LEAN ? quat.multiply(quat.fromTo(own, up), trunk) : trunk;
 
   const leans = tallest.map((frame) => Math.asin(inSpaceOf(level(frame), frame.up)[2]));
   const lean = clamp(leans.reduce((a, b) => a + b) / leans.length, ...STANDING_LEAN);
-  const upright = ({ trunk }: Figure): Quat => quat.multiply(trunk, quat.fromAxisAngle(vec3.X, -lean));
+  const upright = ({ trunk }: BvhFigure): Quat => quat.multiply(trunk, quat.fromAxisAngle(vec3.X, -lean));
 
   for (let node = poser.base; node < nodes.length; node++) {
     if (!isTrunk[node]) continue;
@@ -75,7 +76,7 @@ function standTrunk(poser: Poser, tallest: readonly Figure[], up: Vec3): void {
   }
 }
 
-function straightenLimb(poser: Poser, frames: readonly Figure[], side: Side, limb: Limb): void {
+function straightenLimb(poser: Poser, frames: readonly BvhFigure[], side: Side, limb: LimbKind): void {
   const [root, middle, end] = frames[0].chain(side, limb);
   const [along, fold] = limb === "arm" ? [outwardOf(side), vec3.Z] : [DOWN, BACK];
   if (middle === undefined) return;
@@ -88,7 +89,7 @@ function straightenLimb(poser: Poser, frames: readonly Figure[], side: Side, lim
   poser.aim(middle, poser.offset(middle, end), along);
 }
 
-function openHand(poser: Poser, figure: Figure, side: Side): void {
+function openHand(poser: Poser, figure: BvhFigure, side: Side): void {
   const { bones } = figure, hand = bones[`${side}Hand`];
   if (hand === undefined) return;
   const fingers = FINGERS.slice(1).map((finger) => fingerBones(side, finger).flatMap((bone) => bones[bone] ?? []));
@@ -103,7 +104,7 @@ function openHand(poser: Poser, figure: Figure, side: Side): void {
   }
 }
 
-function flattenFoot(poser: Poser, frames: readonly Figure[], side: Side, up: Vec3): void {
+function flattenFoot(poser: Poser, frames: readonly BvhFigure[], side: Side, up: Vec3): void {
   const foot = frames[0].bones[`${side}Foot`], toes = frames[0].bones[`${side}Toes`];
   if (foot === undefined) return;
   const lowest = highest(frames, ({ world }) => -vec3.dot(world[foot].position, up));
@@ -117,12 +118,12 @@ function flattenFoot(poser: Poser, frames: readonly Figure[], side: Side, up: Ve
 }
 
 /** Upright along +Y, facing +Z. There must be a frame. */
-export function tPoseFromMotion(frames: readonly Figure[]): RigNode[] {
-  const rise = (frame: Figure, side: Side): Vec3 =>
+export function tPoseFromMotion(frames: readonly BvhFigure[]): RigNode[] {
+  const rise = (frame: BvhFigure, side: Side): Vec3 =>
     vec3.sub(frame.between("UpperArm"), frame.world[frame.chain(side, "leg").at(-1)!].position);
   const up = vec3.nearestAxis(frames.flatMap((frame) => SIDES.map((side) => rise(frame, side))).reduce(vec3.add));
   const tallest = highest(frames, (frame) => Math.max(...SIDES.map((side) => vec3.dot(rise(frame, side), up))));
-  const poser = new Poser(new Figure(meanPose(tallest.map(({ nodes }) => nodes)), frames[0].bones));
+  const poser = new Poser(new BvhFigure(meanPose(tallest.map(({ nodes }) => nodes)), frames[0].bones));
   standTrunk(poser, tallest, up);
   for (const side of SIDES) {
     straightenLimb(poser, frames, side, "arm");

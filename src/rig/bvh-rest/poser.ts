@@ -6,7 +6,7 @@ import type { Vec3 } from "../../math/vec3.ts";
 import { SIDES } from "../../pose/humanoid.ts";
 import { withAncestors } from "../check-transforms.ts";
 import type { BoneMap, RigNode } from "../rig.ts";
-import { Figure } from "./figure.ts";
+import { BvhFigure } from "./figure.ts";
 
 export class Poser {
   /** The lowest node that carries the whole body. Those above it only place the body, and are left unturned. */
@@ -14,7 +14,7 @@ export class Poser {
   readonly #nodes: RigNode[];
   readonly #bones: BoneMap;
 
-  constructor({ nodes, bones }: Figure) {
+  constructor({ nodes, bones }: BvhFigure) {
     const carriers = (["hips", "leftUpperLeg", "rightUpperLeg", "leftUpperArm"] as const)
       .map((bone) => withAncestors(nodes, [bones[bone]!]));
     const common = [...nodes.keys()].filter((node) => carriers.every((isAbove) => isAbove[node]));
@@ -54,7 +54,7 @@ export class Poser {
 
   /** The nodes, over the origin and with the lowest joint of the feet on the floor. */
   standing(): RigNode[] {
-    const figure = new Figure(this.#nodes, this.#bones), [x, , z] = figure.between("UpperLeg");
+    const figure = new BvhFigure(this.#nodes, this.#bones), [x, , z] = figure.between("UpperLeg");
     const inFoot = new Set(SIDES.map((side) => figure.chain(side, "leg").at(-1)!));
     this.#nodes.forEach(({ parent }, node) => inFoot.has(parent) && inFoot.add(node));
     const floor = Math.min(...[...inFoot].map((node) => figure.world[node].position[1])), base = this.#nodes[this.base];

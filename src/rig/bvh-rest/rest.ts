@@ -8,7 +8,7 @@ import { type Match, matchBones } from "../match/match.ts";
 import type { UserBoneMap } from "../match/user-map.ts";
 import type { RigSource } from "../read/source.ts";
 import type { RigNode } from "../rig.ts";
-import { Figure } from "./figure.ts";
+import { BvhFigure } from "./figure.ts";
 import { meanPose, tPoseFromMotion } from "./from-motion.ts";
 import { Poser } from "./poser.ts";
 
@@ -26,8 +26,8 @@ const ESTIMATED: Warning = {
     "estimated from its motion. The back, head, hands and feet may be tilted: export it with a T-pose as its first frame.",
 };
 
-const figureOf = ({ source, found, missing }: Match): Figure | undefined =>
-  missing.length > 0 ? undefined : new Figure(source.nodes, found.bones);
+const figureOf = ({ source, found, missing }: Match): BvhFigure | undefined =>
+  missing.length > 0 ? undefined : new BvhFigure(source.nodes, found.bones);
 
 /** The source at rest in another pose. Each node that this changes keeps its offset in `saved`. */
 function restingIn(source: RigSource, pose: Pose, warnings: readonly Warning[] = []): RigSource {
@@ -52,7 +52,7 @@ function withKeyedLengths(source: RigSource, first: Pose | undefined): RigSource
 }
 
 /** Upright along +Y, facing +Z. */
-function stoodUp(figure: Figure): Pose {
+function stoodUp(figure: BvhFigure): Pose {
   const poser = new Poser(figure), up = vec3.nearestAxis(figure.up);
   const toNeutral = quat.invert(quat.fromYZ(up, vec3.cross(figure.across("UpperLeg"), up)));
   poser.orient(poser.base, quat.multiply(toNeutral, figure.world[poser.base].rotation));
@@ -67,10 +67,11 @@ function restFromFrames(source: RigSource, boneMap: UserBoneMap): RigSource | un
   // The mean of a motion is nearer to standing, and more alike on its two sides, than most of its frames are.
   const inMean = matchIn(meanPose(frames)), mean = figureOf(inMean);
   const isNamed = mean && CORE_BONES.every((bone) => inMean.found.foundBy(bone) !== "shape");
-  const first = isNamed ? new Figure(frames[0], mean.bones) : figureOf(matchIn(frames[0]));
+  const first = isNamed ? new BvhFigure(frames[0], mean.bones) : figureOf(matchIn(frames[0]));
   if (first?.isTPose) return restingIn(source, stoodUp(first));
   const body = mean ?? first ?? figureOf(matchIn(frames[frames.length >> 1]));
-  return body && restingIn(source, tPoseFromMotion(frames.map((nodes) => new Figure(nodes, body.bones))), [ESTIMATED]);
+  return body &&
+    restingIn(source, tPoseFromMotion(frames.map((nodes) => new BvhFigure(nodes, body.bones))), [ESTIMATED]);
 }
 
 /**

@@ -7,7 +7,7 @@ import type { MatchContext } from "./context.ts";
 import { type Costed, ratioCost, totalCost } from "./costs.ts";
 import { CLEAR_FACING, facingOf } from "./facing.ts";
 import { type LimbPair, limbPairs } from "./limb-pairs.ts";
-import { LENGTH_REWARD, type Limb, Limbs } from "./limbs.ts";
+import { LENGTH_REWARD, type LimbCandidate, LimbSearch } from "./limbs.ts";
 import { Torso } from "./torso.ts";
 import type { Tree } from "./tree.ts";
 
@@ -33,7 +33,7 @@ const nodesOf = (pair: LimbPair): number[] =>
 
 function overlap(tree: Tree, arms: LimbPair, legs: LimbPair): boolean {
   const holds = (pair: LimbPair, other: LimbPair): boolean =>
-    SIDES.some((side) => nodesOf(other).some((node) => tree.stepsUpTo(pair[side].chain[0], node) === 0));
+    SIDES.some((side) => nodesOf(other).some((node) => tree.contains(pair[side].chain[0], node)));
   return holds(arms, legs) || holds(legs, arms) || nodesOf(arms).some((node) => nodesOf(legs).includes(node));
 }
 
@@ -58,19 +58,20 @@ function hierarchyCost({ tree, influence }: MatchContext, arms: LimbPair, legs: 
     Math.min(hanging, 10);
 }
 
-/** What sizes and directions say against them, whichever way the body faces. */
+/** The limbs' costs reward length in world units. This takes the unit back out, by the body's own size. */
+const sizeCost = (arms: LimbPair, legs: LimbPair, trunk: number): number =>
+  2 * LENGTH_REWARD * Math.log((arms.length + legs.length + trunk) / 3);
+
+/** What proportions and directions say against them, whichever way the body faces. */
 function geometryCost(arms: LimbPair, legs: LimbPair, { length: trunk, up }: Torso): number {
   const alignment = vec3.dot(arms.across, legs.across);
-
-  const lift = ({ joints }: Limb): number => 1 + vec3.dot(vec3.normalize(vec3.sub(joints[2], joints[0])), up);
+  const lift = ({ joints }: LimbCandidate): number => 1 + vec3.dot(vec3.normalize(vec3.sub(joints[2], joints[0])), up);
   const tilt = (line: Vec3): number => Math.abs(vec3.dot(line, up));
 
-  // The limbs' costs reward length in world units. This takes the unit back out, by the body's own size.
-  const size = 2 * LENGTH_REWARD * Math.log((arms.length + legs.length + trunk) / 3);
   const proportions = ratioCost(legs.length / trunk, 1.6, 0.45) + ratioCost(arms.length / trunk, 1.1, 0.4) +
     ratioCost(vec3.distance(arms.left.joints[0], arms.right.joints[0]) / trunk, 0.68, 0.45);
   const askew = 6 * (1 - alignment + tilt(arms.across) + tilt(legs.across));
-  return size + proportions + askew + 2 * (lift(legs.left) + lift(legs.right));
+  return proportions + askew + 2 * (lift(legs.left) + lift(legs.right));
 }
 
 /** What the other joints say: a head rises between the shoulders, and little reaches further down than the feet. */
@@ -90,7 +91,7 @@ function awayFromHips({ tree, found }: MatchContext, legs: LimbPair, torso: Tors
 
 /** The likeliest body that has the bones found so far, if any is like a humanoid's. */
 export function findBody(context: MatchContext): BodyCandidate | undefined {
-  const { tree, found } = context, limbs = new Limbs(context);
+  const { tree, found } = context, limbs = new LimbSearch(context);
   const [armPairs, legPairs] = (["arm", "leg"] as const).map((kind) =>
     limbPairs(tree, kind, limbs.candidates(kind, "left"), limbs.candidates(kind, "right"))
   );
@@ -101,21 +102,24 @@ export function findBody(context: MatchContext): BodyCandidate | undefined {
   const isGiven = SIDES.every((side) =>
     found.node(`${side}UpperArm`) !== undefined && found.node(`${side}UpperLeg`) !== undefined
   );
-  const beatsBest = (body: Costed): boolean =>
-    (isGiven || body.cost < MAX_COST) && (!best || totalCost(body) < totalCost(best));
+  const beatsBest = (cost: number, handicap: number): boolean =>
+    (isGiven || cost < MAX_COST) && (!best || cost + handicap < totalCost(best));
   for (const legs of legPairs) {
     for (const arms of armPairs) {
       if (vec3.dot(arms.across, legs.across) <= 0) continue;
+      // Every other cost only adds to these, so most bodies go no further.
+      const least = arms.cost + legs.cost + sizeCost(arms, legs, vec3.distance(arms.centre, legs.centre));
+      if (!beatsBest(least, arms.handicap + legs.handicap)) continue;
       const torso = new Torso(arms, legs);
       const apart = 0.05 * Math.min(tree.stepsUpTo(legs.left.chain[0], arms.left.chain[0]), 10);
       const handicap = arms.handicap + legs.handicap + apart + awayFromHips(context, legs, torso);
-      const shape = arms.cost + legs.cost + geometryCost(arms, legs, torso) + hierarchyCost(context, arms, legs, torso);
-      if (!beatsBest({ cost: shape, handicap }) || overlap(tree, arms, legs)) continue;
+      const shape = least + geometryCost(arms, legs, torso) + hierarchyCost(context, arms, legs, torso);
+      if (!beatsBest(shape, handicap) || overlap(tree, arms, legs)) continue;
       // With no sign either way, glTF's own convention decides: a character's left is +X.
       const { feet, knees } = facingOf(context, legs, torso);
       const facing = feet + knees + CLEAR_FACING / 4 * legs.across[0] > 0 ? 0 : 1;
       const cost = shape + facing + surroundingsCost(others, legs, torso);
-      if (beatsBest({ cost, handicap })) best = { arms, legs, torso, cost, handicap };
+      if (beatsBest(cost, handicap)) best = { arms, legs, torso, cost, handicap };
     }
   }
   return best;

@@ -15,10 +15,23 @@ export function ratioCost(ratio: number, typical: number, spread: number): numbe
 }
 
 /** Keeps the `maxPerGroup` cheapest items of each group, cheapest first. */
-export function cheapest<T extends Costed>(items: T[], maxPerGroup: number, groupOf: (item: T) => unknown): T[] {
-  const counts = new Map<unknown, number>();
-  return items.sort((a, b) => totalCost(a) - totalCost(b)).filter((item) => {
-    const group = groupOf(item);
-    return counts.set(group, (counts.get(group) ?? 0) + 1).get(group)! <= maxPerGroup;
-  });
+export function cheapest<T extends Costed>(items: T[], maxPerGroup: number, groupOf: (item: T) => number): T[] {
+  const costs = items.map(totalCost), counts = new Map<number, number>(), kept: T[] = [];
+  for (const i of [...items.keys()].sort((a, b) => costs[a] < costs[b] ? -1 : +(costs[a] > costs[b]))) {
+    const group = groupOf(items[i]), count = counts.get(group) ?? 0;
+    if (count === maxPerGroup) continue;
+    counts.set(group, count + 1);
+    kept.push(items[i]);
+  }
+  return kept;
+}
+
+/** The first item with the highest score. */
+export function maxBy<T>(items: readonly T[], score: (item: T) => number): T | undefined {
+  let best: T | undefined, highest = -Infinity;
+  for (const item of items) {
+    const value = score(item);
+    if (value > highest) best = item, highest = value;
+  }
+  return best;
 }

@@ -4,8 +4,10 @@ import type { Vec3 } from "../../math/vec3.ts";
 import { type Finger, fingerBones, FINGERS, otherSide, type Side } from "../../pose/humanoid.ts";
 import type { FoundBy } from "../report.ts";
 import { type MatchContext, nodesNamedLike, take } from "./context.ts";
-import type { Limb } from "./limbs.ts";
-import { maxBy, type Tree } from "./tree.ts";
+import { lastNodeOf } from "./limb-chains.ts";
+import type { LimbCandidate } from "./limbs.ts";
+import { maxBy } from "./costs.ts";
+import type { Tree } from "./tree.ts";
 
 /** Whatever branches more than this is not a hand. */
 const MAX_LINES = 40;
@@ -49,7 +51,7 @@ function digitByName({ tree, names, influence }: MatchContext, hand: Hand, finge
     names.side(node) === hand.side && influence.weight(node) > 0 && tree.stepsUpTo(hand.node, node) < 12
   );
   const pool = below.some((node) => influence.moves(node)) || loose.length === 0 ? below : loose;
-  const lineTo = (last: number): Digit => pool.filter((node) => tree.stepsUpTo(node, last) === 0);
+  const lineTo = (last: number): Digit => pool.filter((node) => tree.contains(node, last));
   const line = maxBy(pool.slice(0, MAX_LINES).map(lineTo), (each) => each.length) ?? [];
   if (pool === below || line.length > 1) return line;
   return tree.distinct(pool.toSorted((a, b) => fromWrist(tree, hand, a) - fromWrist(tree, hand, b)));
@@ -113,8 +115,8 @@ function digitsByShape(context: MatchContext, hand: Hand): Digit[] {
   return [thumb, ...fingers.sort((a, b) => direction * (place(knuckle(a)) - place(knuckle(b))))];
 }
 
-export function matchFingers(context: MatchContext, { chain, joints, lower }: Limb, side: Side): void {
-  const node = chain.findLast((each) => each !== undefined)!;
+export function matchFingers(context: MatchContext, { chain, joints, lower }: LimbCandidate, side: Side): void {
+  const node = lastNodeOf(chain);
   const hand: Hand = { node, wrist: joints[2], side, reach: 2 * lower };
   const named = FINGERS.map((finger) => digitByName(context, hand, finger));
   FINGERS.forEach((finger, i) => takeDigit(context, hand, finger, named[i], "name"));
@@ -123,7 +125,7 @@ export function matchFingers(context: MatchContext, { chain, joints, lower }: Li
   digitsByShape(context, hand).forEach((digit, i) => takeDigit(context, hand, FINGERS[i], digit, "shape"));
 }
 
-export function matchToes(context: MatchContext, { chain: [, , foot], upper, lower }: Limb, side: Side): void {
+export function matchToes(context: MatchContext, { chain: [, , foot], upper, lower }: LimbCandidate, side: Side): void {
   const { tree, names, influence, found } = context, bone = `${side}Toes` as const;
   if (foot === undefined) return;
   const isNear = (node: number): boolean => tree.distance(foot, node) < 0.6 * (upper + lower) && found.fits(bone, node);

@@ -3,10 +3,9 @@ import { DEGREE } from "../../math/scalar.ts";
 import * as vec3 from "../../math/vec3.ts";
 import type { Vec3 } from "../../math/vec3.ts";
 import { type HumanBone, type Side, SIDES } from "../../pose/humanoid.ts";
+import { limbBones, type LimbKind } from "../anatomy.ts";
 import type { MatchContext } from "./context.ts";
 import { BACKWARD_FEET, CLEAR_FACING, facingOf, type LimbJoints } from "./facing.ts";
-import type { LimbKind } from "./limb-chains.ts";
-import { limbBones } from "./limbs.ts";
 import { Torso } from "./torso.ts";
 
 type Pair = Readonly<Record<Side, LimbJoints>>;

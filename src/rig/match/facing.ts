@@ -3,10 +3,11 @@ import * as vec3 from "../../math/vec3.ts";
 import type { Vec3 } from "../../math/vec3.ts";
 import type { Side } from "../../pose/humanoid.ts";
 import type { MatchContext } from "./context.ts";
-import type { Limb } from "./limbs.ts";
+import { lastNodeOf } from "./limb-chains.ts";
+import type { LimbCandidate } from "./limbs.ts";
 import type { Torso } from "./torso.ts";
 
-export type LimbJoints = Pick<Limb, "chain" | "joints">;
+export type LimbJoints = Pick<LimbCandidate, "chain" | "joints">;
 
 /** In legs: with less than the first, nothing shows which way a body faces; the second outweighs its nodes' names. */
 export const CLEAR_FACING = 0.01, BACKWARD_FEET = -0.08;
@@ -20,7 +21,7 @@ export interface RestFacing {
 
 /** Toes reach further ahead of the ankle than a heel does behind it, in the mesh and in the joints. */
 function footAhead({ tree, influence }: MatchContext, { chain, joints }: LimbJoints, forward: Vec3): number {
-  const last = chain.findLast((node) => node !== undefined)!, nodes = tree.size[last] > 100 ? [] : tree.subtree(last);
+  const last = lastNodeOf(chain), nodes = tree.size[last] > 100 ? [] : tree.subtree(last);
   // Without a foot bone, the foot is the part of the leg's mesh that lies beyond the ankle.
   const shin = vec3.sub(joints[2], joints[1]),
     isFoot = (point: Vec3): boolean => vec3.dot(vec3.sub(point, joints[2]), shin) > 0;

@@ -6,7 +6,7 @@ import type { Vec3 } from "../../math/vec3.ts";
 import { BONE_PARENTS, HUMAN_BONES, type HumanBone } from "../../pose/humanoid.ts";
 import type { Follower } from "../rig.ts";
 import type { Match } from "./match.ts";
-import { maxBy } from "./tree.ts";
+import { maxBy } from "./costs.ts";
 
 /** In the distance from the hip joints to the shoulders: a joint that is another's copy, and a part that is on the body. */
 const SAME_JOINT = 0.02, ON_BODY = 0.5, NECK_RADIUS = 0.08;

@@ -3,7 +3,7 @@ import * as vec3 from "../../math/vec3.ts";
 import { SIDES } from "../../pose/humanoid.ts";
 import { type BodyCandidate, hasMeshAside } from "./body.ts";
 import { type MatchContext, nodesNamedLike } from "./context.ts";
-import { maxBy } from "./tree.ts";
+import { maxBy } from "./costs.ts";
 
 /** Heights over the shoulders, as shares of the torso: above the first, a joint is more likely a crown than a head. */
 const CROWN_HEIGHT = 0.5, MAX_HEAD_HEIGHT = 0.75;

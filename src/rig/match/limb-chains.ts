@@ -1,13 +1,15 @@
 // Which nodes could make a limb together, and where its joints then are. Nothing here is ruled out by being unlikely.
 import * as vec3 from "../../math/vec3.ts";
 import type { Vec3 } from "../../math/vec3.ts";
+import type { LimbKind } from "../anatomy.ts";
 import type { MatchContext } from "./context.ts";
-import { maxBy, type Tree } from "./tree.ts";
-
-export type LimbKind = "arm" | "leg";
+import { maxBy } from "./costs.ts";
+import type { Tree } from "./tree.ts";
 
 /** The nodes at the shoulder, elbow and wrist, or hip, knee and ankle. A limb may lack either of the last two. */
-export type Chain = readonly [root: number, middle: number | undefined, end: number | undefined];
+export type LimbChain = readonly [root: number, middle: number | undefined, end: number | undefined];
+
+export const lastNodeOf = (chain: LimbChain): number => chain[2] ?? chain[1] ?? chain[0];
 
 /** The most twist or helper joints within one segment, and the most nodes that a limb's last bone may carry. */
 const MAX_SKIPPED = 3, MAX_CARRIED = 40;
@@ -40,8 +42,8 @@ function weightedAt({ tree, influence }: MatchContext, place: number): number {
 }
 
 /** The chains that the hierarchy suggests, with their last node hanging from the one before or loose. */
-export function chainsByShape(context: MatchContext, ends: BoneEnds): Chain[] {
-  const { tree, influence } = context, { places, above } = placesAbove(tree), chains: Chain[] = [];
+export function chainsByShape(context: MatchContext, ends: BoneEnds): LimbChain[] {
+  const { tree, influence } = context, { places, above } = placesAbove(tree), chains: LimbChain[] = [];
   const level = (node: number): number => above[node].length + tree.depth(node) / 1e5;
   const looseEnds = places.filter((node) => influence.moves(node) && tree.size[node] <= MAX_CARRIED)
     .sort((a, b) => level(a) - level(b)).slice(0, MAX_LOOSE_ENDS);
@@ -64,13 +66,18 @@ export function chainsByShape(context: MatchContext, ends: BoneEnds): Chain[] {
     }
   }
   const nodes = tree.nodes.map((_, node) => weightedAt(context, node));
-  return chains.map(([root, middle, end]) => [nodes[root], nodes[middle ?? -1], nodes[end ?? -1]]);
+  const weighted = (node: number | undefined): number | undefined => node === undefined ? node : nodes[node];
+  return chains.map((chain) => [nodes[chain[0]], weighted(chain[1]), weighted(chain[2])]);
 }
 
 /** Every way to take one node, or none, from each list, however they hang. */
-export function chainsAmong(roots: readonly number[], middles: readonly number[], ends: readonly number[]): Chain[] {
+export function chainsAmong(
+  roots: readonly number[],
+  middles: readonly number[],
+  ends: readonly number[],
+): LimbChain[] {
   return roots.flatMap((root) =>
-    [...middles, undefined].flatMap((middle) => [...ends, undefined].map((end): Chain => [root, middle, end]))
+    [...middles, undefined].flatMap((middle) => [...ends, undefined].map((end): LimbChain => [root, middle, end]))
   );
 }
 
@@ -80,6 +87,8 @@ export class BoneEnds {
   /** With the end markers that the tree leaves out. */
   readonly #children: number[][];
   readonly #extents = new Map<number, Vec3 | undefined>();
+  /** By node: the places where its bone may end. */
+  readonly #tips = new Map<number, Vec3[]>();
 
   constructor(context: MatchContext) {
     const { nodes, props } = context.source;
@@ -102,15 +111,12 @@ export class BoneEnds {
    * neither a mesh nor a node shows where that is.
    */
   gap(from: number, loose: number): number | undefined {
-    const { positions } = this.#context.tree, extent = this.extent(from);
-    const tips = this.#children[from].slice(0, MAX_CARRIED).flatMap((child) =>
-      [child, ...this.#children[child]].slice(0, MAX_SKIPPED)
-    );
-    const ends = [...tips.map((tip) => positions[tip]), ...extent ? [vec3.add(positions[from], extent)] : []];
-    const gap = Math.min(...ends.map((end) => vec3.distance(end, positions[loose])));
-    const share = gap / vec3.distance(positions[from], positions[loose]);
+    const { tree } = this.#context;
+    let gap = Infinity;
+    for (const tip of this.#tipsOf(from)) gap = Math.min(gap, vec3.distance(tip, tree.positions[loose]));
+    const share = gap / tree.distance(from, loose);
     // A node below the bone may be a twist joint, so only a mesh can speak against the loose one.
-    return extent || share < 0.1 ? share : undefined;
+    return share < 0.1 || this.extent(from) ? share : undefined;
   }
 
   /** Where the wrist or ankle is, if `node` is the last bone of a limb: at its farthest child, or by its mesh. */
@@ -124,7 +130,7 @@ export class BoneEnds {
   }
 
   /** The chain's three joints, with those that have no node put where they would be. */
-  joints([root, middle, end]: Chain, kind: LimbKind): [Vec3, Vec3, Vec3] | undefined {
+  joints([root, middle, end]: LimbChain, kind: LimbKind): [Vec3, Vec3, Vec3] | undefined {
     const { positions } = this.#context.tree, start = positions[root];
     if (middle !== undefined) {
       const beyond = end === undefined ? this.of(middle, kind, false) : positions[end];
@@ -132,5 +138,15 @@ export class BoneEnds {
     }
     const last = end === undefined ? this.of(root, kind, true) : positions[end];
     return last && [start, vec3.lerp(start, last, 0.5), last];
+  }
+
+  #tipsOf(node: number): Vec3[] {
+    if (!this.#tips.has(node)) {
+      const { positions } = this.#context.tree, extent = this.extent(node);
+      const tips = this.#children[node].slice(0, MAX_CARRIED)
+        .flatMap((child) => [child, ...this.#children[child]].slice(0, MAX_SKIPPED)).map((tip) => positions[tip]);
+      this.#tips.set(node, extent ? [...tips, vec3.add(positions[node], extent)] : tips);
+    }
+    return this.#tips.get(node)!;
   }
 }

@@ -3,30 +3,23 @@
 import { clamp } from "../../math/scalar.ts";
 import * as vec3 from "../../math/vec3.ts";
 import type { Vec3 } from "../../math/vec3.ts";
-import type { HumanBone, Side } from "../../pose/humanoid.ts";
+import type { Side } from "../../pose/humanoid.ts";
+import { LIMB_PARTS, limbBones, type LimbKind } from "../anatomy.ts";
 import { type MatchContext, nodesNamedLike } from "./context.ts";
 import { cheapest, type Costed, ratioCost, totalCost } from "./costs.ts";
-import { BoneEnds, type Chain, chainsAmong, chainsByShape, type LimbKind } from "./limb-chains.ts";
+import { BoneEnds, chainsAmong, chainsByShape, type LimbChain } from "./limb-chains.ts";
 import type { Tree } from "./tree.ts";
 
-export interface Limb extends Costed {
-  readonly chain: Chain;
+export interface LimbCandidate extends Costed {
+  readonly chain: LimbChain;
   /** Where its three joints are, with or without nodes. */
   readonly joints: readonly [Vec3, Vec3, Vec3];
+  /** The lengths of its two segments, in world units. */
   readonly upper: number;
   readonly lower: number;
   /** For what reaches far beyond its end. It counts only if the other limb has it too, since a hand may hold a sword. */
   readonly overhangCost: number;
 }
-
-export const LIMB_PARTS = {
-  arm: ["UpperArm", "LowerArm", "Hand"],
-  leg: ["UpperLeg", "LowerLeg", "Foot"],
-} as const;
-
-/** A limb's three bones, from the trunk outward. */
-export const limbBones = (kind: LimbKind, side: Side): HumanBone[] =>
-  LIMB_PARTS[kind].map((part): HumanBone => `${side}${part}`);
 
 /** Lower over upper segment, and what lies beyond the limb over its length. */
 const TYPICAL = { arm: { taper: 0.93, beyond: 0.45 }, leg: { taper: 1, beyond: 0.4 } };
@@ -53,9 +46,12 @@ const COSTS = {
   given: -5,
 };
 const MAX_NAMED = 8, KEPT_PER_JOINT = 4, KEPT_LIMBS = 300, KEPT_MARGIN = 12;
+/** Of the cost of lacking bones, the share that only ranks a limb whose mesh is known. */
 const EXCUSED_SHARE = 0.8;
 /** In arms: how near to the wrist a palm bone starts that holds the fingers in the hand's place. */
 const PALM_OFFSET = 0.1;
+/** The children of a wrist that are tried as such a bone. */
+const MAX_PALMS = 5;
 
 /** Twist joints lie on the line of their segment and divide it evenly. Any other joint costs more to pass over. */
 function skipCost(tree: Tree, from: number, to: number): number {
@@ -70,29 +66,34 @@ function skipCost(tree: Tree, from: number, to: number): number {
   }, 0);
 }
 
-function lackCost([, middle, end]: Chain): number {
+function lackCost(middle: number | undefined, end: number | undefined): number {
   if (middle === undefined) return end === undefined ? COSTS.oneBone : COSTS.noMiddle;
   return end === undefined ? COSTS.noEnd : 0;
 }
 
-export class Limbs {
+export class LimbSearch {
   readonly #context: MatchContext;
   readonly #ends: BoneEnds;
-  readonly #byShape: Readonly<Record<LimbKind, readonly Limb[]>>;
+  readonly #byShape: Readonly<Record<LimbKind, readonly LimbCandidate[]>>;
   /** Some of the nodes that the user or the file gives, which say which skeleton is meant. */
   readonly #chosen: readonly number[];
+  /** Thousands of chains share a few hundred links and nodes, so what those cost is worked out once. */
+  readonly #linkCosts = new Map<number, number>();
+  readonly #fingerLike: readonly boolean[];
 
   constructor(context: MatchContext) {
     this.#context = context;
     this.#ends = new BoneEnds(context);
     this.#chosen = Object.values(context.found.bones).slice(0, 4);
+    this.#fingerLike = context.tree.nodes.map((_, node) => this.#isOneOfFingers(node));
     const chains = chainsByShape(context, this.#ends);
-    const measured = (kind: LimbKind): Limb[] => chains.flatMap((chain) => this.#measure(chain, kind) ?? []);
+    const measured = (kind: LimbKind): LimbCandidate[] =>
+      chains.map((chain) => this.#measure(chain, kind)).filter((limb) => limb !== undefined);
     this.#byShape = { arm: measured("arm"), leg: measured("leg") };
   }
 
   /** The likely limbs that have the bones that are already given, cheapest first. */
-  candidates(kind: LimbKind, side: Side): Limb[] {
+  candidates(kind: LimbKind, side: Side): LimbCandidate[] {
     const { tree, names, found } = this.#context, bones = limbBones(kind, side);
     const given = bones.map((bone) => found.node(bone));
     const [roots, middles, ends] = LIMB_PARTS[kind].map((part, i) =>
@@ -100,59 +101,76 @@ export class Limbs {
     );
     const isGiven = (node: number | undefined, i: number): boolean =>
       given[i] === undefined || (node !== undefined && tree.coincide(node, given[i]));
-    const limbs: Limb[] = [],
-      nameCosts = LIMB_PARTS[kind].map((part, i) =>
-        tree.nodes.map((_, node) => node === given[i] ? COSTS.given : names.cost(node, part, side))
-      );
-    const add = (limb: Limb | undefined): void => {
+    const nameCosts = LIMB_PARTS[kind].map((part, i) =>
+      tree.nodes.map((_, node) => node === given[i] ? COSTS.given : names.cost(node, part, side))
+    );
+    const nameCost = (chain: LimbChain, i: number): number => chain[i] === undefined ? 0 : nameCosts[i][chain[i]];
+    const limbs: LimbCandidate[] = [];
+    let least = Infinity;
+    const add = (limb: LimbCandidate | undefined): void => {
       if (!limb) return;
-      limbs.push({
-        ...limb,
-        cost: limb.chain.reduce((sum: number, node, i) => sum + (nameCosts[i][node!] ?? 0), limb.cost),
-      });
+      const { chain, joints, upper, lower, overhangCost, handicap } = limb;
+      const cost = limb.cost + nameCost(chain, 0) + nameCost(chain, 1) + nameCost(chain, 2);
+      least = Math.min(least, cost + handicap);
+      if (cost + handicap < least + KEPT_MARGIN) {
+        limbs.push({ chain, joints, upper, lower, overhangCost, cost, handicap });
+      }
     };
     for (const chain of chainsAmong(roots, middles, ends)) if (chain.every(isGiven)) add(this.#measure(chain, kind));
+    const isFree = given.every((node) => node === undefined);
     for (const limb of this.#byShape[kind]) {
       const { chain } = limb;
-      if (given.every((node, i) => node === undefined || node === chain[i])) add(limb);
+      if (isFree || given.every((node, i) => node === undefined || node === chain[i])) add(limb);
       else if (chain.every(isGiven)) {
         add(this.#measure([given[0] ?? chain[0], given[1] ?? chain[1], given[2] ?? chain[2]], kind));
       }
     }
-    const least = limbs.reduce((cost, limb) => Math.min(cost, totalCost(limb)), Infinity);
     const likely = cheapest(
       limbs.filter((limb) => totalCost(limb) < least + KEPT_MARGIN),
       1,
-      ({ chain }) => chain.join(),
+      ({ chain }) => tree.keyOf(tree.keyOf(chain[0], chain[1] ?? -1), chain[2] ?? -1),
     );
     return cheapest(likely, KEPT_PER_JOINT, ({ chain }) => chain[0]).slice(0, KEPT_LIMBS)
       .filter(({ chain }) => chain.every((node, i) => node === undefined || found.fits(bones[i], node)));
   }
 
   /** Costed without its names, and so for either side. */
-  #measure(chain: Chain, kind: LimbKind): Limb | undefined {
-    const { tree, influence } = this.#context, nodes = chain.filter((node) => node !== undefined);
-    const isInOrder = (node: number, i: number): boolean =>
-      nodes.slice(0, i).every((before) => !tree.coincide(before, node) && !tree.isBelow(before, node));
-    const joints = nodes.every(isInOrder) ? this.#ends.joints(chain, kind) : undefined;
+  #measure(chain: LimbChain, kind: LimbKind): LimbCandidate | undefined {
+    const root = chain[0], middle = chain[1], end = chain[2], beforeEnd = middle ?? root;
+    const isInOrder = this.#mayFollow(root, middle) && this.#mayFollow(root, end) && this.#mayFollow(beforeEnd, end);
+    const joints = isInOrder ? this.#ends.joints(chain, kind) : undefined;
     if (!joints) return;
     const upper = vec3.distance(joints[0], joints[1]), lower = vec3.distance(joints[1], joints[2]);
-    const end = chain[2], last = nodes.at(-1)!;
     const overhangCost = end === undefined ? 0 : this.#overhangCost(end, kind, upper + lower);
     const shape = ratioCost(lower / upper, TYPICAL[kind].taper, 0.22) - LENGTH_REWARD * Math.log(upper + lower) +
-      nodes.slice(1).reduce((sum, node, i) => sum + this.#linkCost(nodes[i], node), 0) +
-      (end === undefined ? this.#earlyEndCost(last, kind) : this.#endCost(nodes.at(-2)!, end, kind, upper + lower));
+      (this.#linkCost(root, middle) + this.#linkCost(beforeEnd, end)) +
+      (end === undefined ? this.#earlyEndCost(beforeEnd, kind) : this.#endCost(beforeEnd, end, kind, upper + lower));
     if (!Number.isFinite(shape)) return;
     // Where the mesh shows a whole limb, having few bones in it says little against its being one.
-    const lack = lackCost(chain), excused = influence.isMeasured ? EXCUSED_SHARE * lack : 0;
-    const cost = shape + lack - excused, handicap = this.#handicap(nodes) + excused;
+    const lack = lackCost(middle, end), excused = this.#context.influence.isMeasured ? EXCUSED_SHARE * lack : 0;
+    const cost = shape + lack - excused, handicap = this.#handicap(chain) + excused;
     return { chain, joints, upper, lower, overhangCost, cost, handicap };
   }
 
-  #linkCost(from: number, to: number): number {
+  #mayFollow(before: number, node: number | undefined): boolean {
+    const { tree } = this.#context;
+    return node === undefined || (!tree.coincide(before, node) && !tree.isBelow(before, node));
+  }
+
+  #linkCost(from: number, to: number | undefined): number {
+    if (to === undefined) return 0;
+    const { tree } = this.#context, key = tree.keyOf(from, to);
+    let cost = this.#linkCosts.get(key);
+    if (cost === undefined) {
+      cost = tree.isBelow(to, from) ? Math.min(6, skipCost(tree, from, to)) : this.#looseCost(from, to);
+      this.#linkCosts.set(key, cost);
+    }
+    return cost;
+  }
+
+  /** A loose bone starts where the one before it ends, and in the same armature. */
+  #looseCost(from: number, to: number): number {
     const { tree, influence } = this.#context;
-    if (tree.isBelow(to, from)) return Math.min(6, skipCost(tree, from, to));
-    // A loose bone starts where the one before it ends, and in the same armature.
     const gap = this.#ends.gap(from, to), isPassedOver = !influence.isMeasured && tree.height[from] > 1;
     const elsewhere = 0.1 * Math.min(tree.stepsUpTo(to, from), 10) + (isPassedOver ? COSTS.passedOver : 0);
     if (gap === undefined) return COSTS.loose + elsewhere;
@@ -173,9 +191,12 @@ export class Limbs {
   /** A hand has fingers, and is not part of one. */
   #endCost(before: number, end: number, kind: LimbKind, length: number): number {
     const { tree } = this.#context, first = tree.isBelow(end, before) ? tree.childToward(before, end) : end;
-    const palms = tree.children[end].slice(0, 5).filter((child) => tree.distance(end, child) < PALM_OFFSET * length);
-    const fan = kind === "arm" ? Math.max(...[end, ...palms].map((node) => tree.fan[node])) : 0;
-    const isInFinger = [end, first, ...kind === "arm" ? [before] : []].some((node) => this.#isOneOfFingers(node));
+    const fingerLike = this.#fingerLike, isArm = kind === "arm", children = tree.children[end];
+    let fan = isArm ? tree.fan[end] : 0;
+    for (let i = 0; isArm && i < Math.min(children.length, MAX_PALMS); i++) {
+      if (tree.distance(end, children[i]) < PALM_OFFSET * length) fan = Math.max(fan, tree.fan[children[i]]);
+    }
+    const isInFinger = fingerLike[end] || fingerLike[first] || (isArm && fingerLike[before]);
     return (isInFinger ? COSTS.finger : 0) - clamp(fan - 1, 0, 2);
   }
 
@@ -195,13 +216,18 @@ export class Limbs {
     return tree.children[parent].filter(isBeside).length > 2;
   }
 
-  #handicap(nodes: readonly number[]): number {
-    const { tree, influence } = this.#context, chosen = this.#chosen;
-    const still = nodes.filter((node, i) => {
-      const next = nodes[i + 1];
-      return !influence.moves(node, next !== undefined && tree.isBelow(next, node) ? next : undefined);
-    });
-    const away = chosen.reduce((sum, node) => sum + tree.stepsUpTo(node, nodes[0]) / chosen.length, 0);
-    return COSTS.movesNothing * still.length + COSTS.perLevelAway * Math.min(away, 12);
+  #handicap(chain: LimbChain): number {
+    const root = chain[0], middle = chain[1], end = chain[2], { tree } = this.#context, chosen = this.#chosen;
+    const still = +this.#isStill(root, middle ?? end) + +this.#isStill(middle, end) + +this.#isStill(end, undefined);
+    let away = 0;
+    for (const node of chosen) away += tree.stepsUpTo(node, root) / chosen.length;
+    return COSTS.movesNothing * still + COSTS.perLevelAway * Math.min(away, 12);
+  }
+
+  /** Whether a node of a chain moves nothing, apart from what the next one does. */
+  #isStill(node: number | undefined, next: number | undefined): boolean {
+    const { tree, influence } = this.#context;
+    return node !== undefined &&
+      !influence.moves(node, next !== undefined && tree.isBelow(next, node) ? next : undefined);
   }
 }

@@ -1,6 +1,7 @@
 // Finds a rig's humanoid bones: the user's map first, then the file's own, and then the likeliest body that has those.
 import type { Vec3 } from "../../math/vec3.ts";
 import { CORE_BONES, HUMAN_BONES, type HumanBone, type Side, SIDES } from "../../pose/humanoid.ts";
+import { LIMB_PARTS, limbBones } from "../anatomy.ts";
 import type { RigSource } from "../read/source.ts";
 import { Assignment } from "./assignment.ts";
 import { type BodyCandidate, findBody } from "./body.ts";
@@ -9,7 +10,6 @@ import { matchFingers, matchToes } from "./digits.ts";
 import { addDoubts } from "./doubts.ts";
 import { BACKWARD_FEET, CLEAR_FACING, facingOf } from "./facing.ts";
 import { Influence } from "./influence.ts";
-import { LIMB_PARTS, limbBones } from "./limbs.ts";
 import type { BoneKind } from "./name-tables.ts";
 import { Names } from "./names.ts";
 import { Tree } from "./tree.ts";

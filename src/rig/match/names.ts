@@ -13,16 +13,14 @@ export interface ParsedName {
 }
 
 const KNOWN_WORDS: ReadonlySet<string> = new Set(Object.values(PART_WORDS).flat());
+const AMBIGUOUS_WORDS: ReadonlySet<string> = new Set(Object.values(SECOND_MEANINGS).flat());
 /** Words for one segment of a limb, and never for the whole of it. */
 const SEGMENT_WORDS: ReadonlySet<string> = new Set(
   (["UpperArm", "LowerArm", "UpperLeg", "LowerLeg"] as const).flatMap((part) => PART_WORDS[part])
-    .filter((word) => !Object.values(SECOND_MEANINGS).flat().includes(word)),
+    .filter((word) => !AMBIGUOUS_WORDS.has(word)),
 );
 const MIDLINE: readonly BoneKind[] = ["Hips", "Spine", "Neck", "Head"];
-const SIDE_WORDS: ReadonlyMap<string, Side> = new Map([["left", "left"], ["right", "right"], ["l", "left"], [
-  "r",
-  "right",
-]]);
+const SIDE_WORDS = new Map(Object.entries<Side>({ left: "left", l: "left", right: "right", r: "right" }));
 /** Characters. What tells the bone is at the end of a name. */
 const MAX_NAME_LENGTH = 100;
 

@@ -1,9 +1,22 @@
 import * as vec3 from "../../math/vec3.ts";
 import type { Vec3 } from "../../math/vec3.ts";
 import { type RigNode, worldTransforms } from "../rig.ts";
+import { maxBy } from "./costs.ts";
 
 /** Two joints are at one place if they are nearer than this share of the skeleton's typical long bone. */
 const SAME_PLACE = 2e-3;
+
+/** Each node's subtree as a range of places in a depth-first order. Parents must come first. */
+function depthFirstRanges(parents: Int32Array): [starts: Int32Array, ends: Int32Array] {
+  const sizes = new Int32Array(parents.length).fill(1), starts = sizes.slice(), ends = sizes.slice();
+  for (let node = parents.length - 1; node >= 0; node--) if (parents[node] >= 0) sizes[parents[node]] += sizes[node];
+  let nextRoot = 0;
+  parents.forEach((parent, node) => {
+    starts[node] = (parent < 0 ? nextRoot += sizes[node] : ends[parent] += sizes[node]) - sizes[node];
+    ends[node] = starts[node] + 1;
+  });
+  return [starts, ends];
+}
 
 /**
  * A hierarchy at rest, with quick answers about ancestry and size. Node −1 stands for the scene, above every root.
@@ -21,18 +34,29 @@ export class Tree {
   /** Per node: how many lines of two or more joints spread from it, as fingers do from a wrist. */
   readonly fan: readonly number[];
 
-  readonly #depth: number[] = [];
+  /** x, y, z per node. */
+  readonly #coordinates: Float64Array;
+  readonly #parents: Int32Array;
+  readonly #depths: Int32Array;
   /** Skew-binary jump pointers (Myers 1983), which reach any ancestor in logarithmic time. */
-  readonly #jump: number[] = [];
+  readonly #jumps: Int32Array;
+  /** Per node: its place in a depth-first order, and the place after its last descendant. */
+  readonly #starts: Int32Array;
+  readonly #ends: Int32Array;
   readonly #tolerance: number;
 
   /** `wanted` narrows the tree to those nodes and their ancestors. The others keep their indices but are nobody's child. */
-  constructor(readonly nodes: readonly RigNode[], wanted: (node: number) => boolean = () => true) {
+  constructor(readonly nodes: readonly RigNode[], wanted: (node: number) => boolean) {
     this.positions = worldTransforms(nodes).map(({ position }) => position);
+    this.#coordinates = new Float64Array(this.positions.flat());
+    this.#parents = new Int32Array(nodes.map(({ parent }) => parent));
+    this.#depths = new Int32Array(nodes.length);
+    this.#jumps = new Int32Array(nodes.length);
+    [this.#starts, this.#ends] = depthFirstRanges(this.#parents);
     nodes.forEach(({ parent }, node) => {
       const hop = this.#hop(parent), further = this.#hop(hop);
-      this.#depth[node] = this.depth(parent) + 1;
-      this.#jump[node] = this.depth(parent) - this.depth(hop) === this.depth(hop) - this.depth(further)
+      this.#depths[node] = this.depth(parent) + 1;
+      this.#jumps[node] = this.depth(parent) - this.depth(hop) === this.depth(hop) - this.depth(further)
         ? further
         : parent;
     });
@@ -57,16 +81,21 @@ export class Tree {
     this.#tolerance = SAME_PLACE * (lengths.sort((a, b) => a - b)[Math.floor(0.8 * lengths.length)] ?? 0);
   }
 
+  /** One number for two nodes in order, to key a map. Either may be −1. */
+  keyOf(a: number, b: number): number {
+    return (a + 1) * (this.nodes.length + 1) + b + 1;
+  }
+
   keeps(node: number): boolean {
     return this.size[node] > 0;
   }
 
   parent(node: number): number {
-    return this.nodes[node].parent;
+    return this.#parents[node];
   }
 
   depth(node: number): number {
-    return node < 0 ? 0 : this.#depth[node];
+    return node < 0 ? 0 : this.#depths[node];
   }
 
   span(from: number, to: number): Vec3 {
@@ -74,7 +103,9 @@ export class Tree {
   }
 
   distance(a: number, b: number): number {
-    return vec3.length(this.span(a, b));
+    const at = this.#coordinates;
+    const x = at[3 * b] - at[3 * a], y = at[3 * b + 1] - at[3 * a + 1], z = at[3 * b + 2] - at[3 * a + 2];
+    return Math.sqrt(x * x + y * y + z * z);
   }
 
   coincide(a: number, b: number): boolean {
@@ -83,19 +114,18 @@ export class Tree {
 
   /** Whether `node` is a descendant of `ancestor`, and not that node itself. */
   isBelow(node: number, ancestor: number): boolean {
-    return this.depth(node) > this.depth(ancestor) && this.#ancestorAt(node, this.depth(ancestor)) === ancestor;
+    return node !== ancestor && this.contains(ancestor, node);
   }
 
-  /** The lowest node that has all of these at or below it. */
-  commonAncestor(first: number, ...others: number[]): number {
-    return others.reduce((a, b) => {
-      const depth = Math.min(this.depth(a), this.depth(b));
-      [a, b] = [this.#ancestorAt(a, depth), this.#ancestorAt(b, depth)];
-      while (a !== b) {
-        [a, b] = this.#hop(a) === this.#hop(b) ? [this.parent(a), this.parent(b)] : [this.#hop(a), this.#hop(b)];
-      }
-      return a;
-    }, first);
+  /** Whether `node` is `top` or a descendant of it. */
+  contains(top: number, node: number): boolean {
+    return top < 0 || (node >= 0 && this.#starts[top] <= this.#starts[node] && this.#starts[node] < this.#ends[top]);
+  }
+
+  /** The lowest node that contains both. */
+  commonAncestor(a: number, b: number): number {
+    while (!this.contains(a, b)) a = this.contains(this.#hop(a), b) ? this.parent(a) : this.#hop(a);
+    return a;
   }
 
   /** How many steps `node` has to climb until it has `other` at or below it. */
@@ -112,7 +142,9 @@ export class Tree {
 
   /** The child of `ancestor` that leads to `node`. */
   childToward(ancestor: number, node: number): number {
-    return this.#ancestorAt(node, this.depth(ancestor) + 1);
+    const depth = this.depth(ancestor) + 1;
+    while (this.depth(node) > depth) node = this.depth(this.#hop(node)) >= depth ? this.#hop(node) : this.parent(node);
+    return node;
   }
 
   /** The nodes after `ancestor`, down to and including `node`. Empty unless `node` is below it. */
@@ -135,21 +167,6 @@ export class Tree {
   }
 
   #hop(node: number): number {
-    return node < 0 ? -1 : this.#jump[node];
+    return node < 0 ? -1 : this.#jumps[node];
   }
-
-  #ancestorAt(node: number, depth: number): number {
-    while (this.depth(node) > depth) node = this.depth(this.#hop(node)) >= depth ? this.#hop(node) : this.parent(node);
-    return node;
-  }
-}
-
-/** The first item with the highest score. */
-export function maxBy<T>(items: readonly T[], score: (item: T) => number): T | undefined {
-  let best: T | undefined, highest = -Infinity;
-  for (const item of items) {
-    const value = score(item);
-    if (value > highest) [best, highest] = [item, value];
-  }
-  return best;
 }

@@ -5,7 +5,7 @@ import { type BodyCandidate, hasMeshAside } from "./body.ts";
 import { type MatchContext, nodesNamedLike, take } from "./context.ts";
 import { findHead } from "./head.ts";
 import type { BoneKind } from "./name-tables.ts";
-import { maxBy } from "./tree.ts";
+import { maxBy } from "./costs.ts";
 
 /** In torsos: how far the hips' node may be from between the hip joints, unless it is named as the hips. */
 const NEAR_HIPS = 0.6;
@@ -127,7 +127,7 @@ export function matchTrunk(context: MatchContext, body: BodyCandidate): void {
   const line = column.slice(column.indexOf(found.node("hips") ?? -1) + 1);
 
   // The spine ends where the arms leave it, or else at their height.
-  const { fork } = body.arms, chest = line.findLastIndex((node) => tree.stepsUpTo(node, fork) === 0);
+  const { fork } = body.arms, chest = line.findLastIndex((node) => tree.contains(node, fork));
   const end = 1 + (fork >= 0 && chest >= 0 ? chest : line.findLastIndex((node) => height(node) < 0.95));
   const above = line.slice(end).filter((node) => names.is(node, "Spine") && height(node) < 0.95).length;
   matchSpine(context, line.slice(0, end + above));
