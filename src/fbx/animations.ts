@@ -4,7 +4,7 @@ import type { GltfBuilder } from "../gltf/builder.ts";
 import type { Trs } from "../math/mat4.ts";
 import * as quat from "../math/quat.ts";
 import type { BlendShape } from "./blend-shapes.ts";
-import type { Curve } from "./curve.ts";
+import type { FbxCurve } from "./curve.ts";
 import type { FbxDocument } from "./document.ts";
 import { fbxTooLarge, invalidFbx } from "./limits.ts";
 import type { FbxNode } from "./nodes.ts";
@@ -17,6 +17,7 @@ import { ONE } from "./transform.ts";
 const MAX_TAKES = 1000, MAX_TAKE_SECONDS = 20 * 60;
 /** What editors and Mixamo call the take that they write whether or not anything moves. */
 const DEFAULT_NAME = /^(Take ?0*1|Default Take|mixamo\.com|Scene)$/i;
+/** Of one node at one time, and of one glTF channel. */
 const SAMPLE_COST = 44, CHANNEL_COST = 600;
 const PATHS = ["translation", "rotation", "scale"] as const;
 
@@ -25,8 +26,8 @@ export interface AnimatedScene {
   readonly space: FileSpace;
   /** Each node's transform in the glTF document. */
   readonly written: ReadonlyMap<FbxNode, Trs>;
-  /** For each node that is shielded from its parent's scale, the index of the one between them. */
-  readonly shields: ReadonlyMap<FbxNode, number>;
+  /** For each node that has one, the index of the "InverseScale" node between it and its parent. */
+  readonly inverseScales: ReadonlyMap<FbxNode, number>;
   /** By the index of the glTF node that shows their mesh. */
   readonly shapes: ReadonlyMap<number, readonly BlendShape[]>;
 }
@@ -63,7 +64,9 @@ class TakeBaker {
 
   /** Finds every channel's times, and is charged for them. The function that it returns does the sampling. */
   plan(): () => BakedTake {
-    const take = this.#take, { written, shields, shapes, document } = this.#scene, seconds = take.end - take.start;
+    const take = this.#take,
+      { written, inverseScales, shapes, document } = this.#scene,
+      seconds = take.end - take.start;
     if (seconds > MAX_TAKE_SECONDS) {
       const fault = `has ${Math.round(seconds)} s in ${this.#place}, and the most is ${MAX_TAKE_SECONDS} s`;
       throw fbxTooLarge(fault, "cut it into shorter takes");
@@ -75,9 +78,9 @@ class TakeBaker {
       const times = this.#times([...curves, ...above], 1);
       return () => this.#nodeChannels(node, times);
     });
-    for (const [node, shield] of shields) {
+    for (const [node, inverseScale] of inverseScales) {
       const curves = take.curvesOf(node.parent!.object, SCALE), times = curves.length > 0 && this.#times(curves, 1);
-      if (times) steps.push(() => [this.#shieldChannel(node, shield, times)]);
+      if (times) steps.push(() => [this.#inverseScaleChannel(node, inverseScale, times)]);
     }
     for (const [node, targets] of shapes) {
       document.budget.spend(SAMPLE_COST * targets.length, this.#place);
@@ -89,14 +92,14 @@ class TakeBaker {
   }
 
   /** `size` is the cost of a sample against a node's. Layers add to it. */
-  #times(curves: readonly Curve[], size: number): Float64Array {
+  #times(curves: readonly FbxCurve[], size: number): Float64Array {
     const { budget, settings } = this.#scene.document, { start, end } = this.#take;
     const cost = SAMPLE_COST * Math.max(size, curves.length / 12, 1);
     const spend = (count: number): void => budget.spend(cost * count, this.#place);
     return sampleTimes(curves, { start, end, rate: sampleRateOf(settings) }, spend);
   }
 
-  /** A translation or a scale that stays as the node has it is left out. So is such a rotation, unless it has keys. */
+  /** A translation or a scale that stays at rest is left out. So is such a rotation, unless it has keys. */
   #nodeChannels(node: FbxNode, times: Float64Array): Channel[] {
     const take = this.#take, { space, written } = this.#scene, rest = written.get(node)!;
     const sampled = PATHS.map((path) => new Float32Array(rest[path].length * times.length));
@@ -115,10 +118,10 @@ class TakeBaker {
     });
   }
 
-  #shieldChannel({ parent, transform }: FbxNode, shield: number, times: Float64Array): Channel {
+  #inverseScaleChannel({ parent, transform }: FbxNode, inverseScale: number, times: Float64Array): Channel {
     const values = new Float32Array(3 * times.length);
-    times.forEach((time, i) => values.set(transform.shield(this.#take.scaleAt(parent!, time)).scale, 3 * i));
-    return this.#channel(shield, "scale", times, values);
+    times.forEach((time, i) => values.set(transform.inverseScale(this.#take.scaleAt(parent!, time)).scale, 3 * i));
+    return this.#channel(inverseScale, "scale", times, values);
   }
 
   #weightChannel(node: number, shapes: readonly BlendShape[], times: Float64Array): Channel {

@@ -1,7 +1,15 @@
 // The records of an ASCII FBX file: `Name: value, value { children }`, with an array as `Name: *3 { a: 1,2,3 }`.
 import { type PosewireError, quote } from "../errors.ts";
 import { type Budget, cutOff, invalidFbx } from "./limits.ts";
-import { exactInteger, type FbxRecord, MAX_ENTRIES, RECORD_COST, textAt, type Value, VALUE_COST } from "./record.ts";
+import {
+  exactInteger,
+  type FbxRecord,
+  MAX_ENTRIES,
+  RECORD_COST,
+  type RecordValue,
+  textAt,
+  VALUE_COST,
+} from "./record.ts";
 
 const [NEWLINE, RETURN, SPACE, QUOTE, STAR, COMMA, COLON, COMMENT, OPEN, CLOSE] = new TextEncoder().encode(
   '\n\r "*,:;{}',
@@ -19,7 +27,7 @@ const FLAGS: Readonly<Record<string, number>> = { T: 1, Y: 1, F: 0, N: 0 };
 /** What C libraries print for numbers that are none. */
 const NOT_FINITE = /^[-+]?(1\.#|nan|inf)/i;
 
-function valueOf(word: string): Value {
+function valueOf(word: string): RecordValue {
   if (/^-?\d{16,19}$/.test(word)) return exactInteger(BigInt(word));
   const number = Number(word);
   return !Number.isNaN(number) || NOT_FINITE.test(word) ? number : word.length === 1 ? FLAGS[word] ?? word : word;
@@ -73,8 +81,8 @@ class Scanner {
   }
 
   /** They end where no comma follows. An embedded file's list starts with a comma. */
-  #values(name: string): Value[] {
-    const values: Value[] = [];
+  #values(name: string): RecordValue[] {
+    const values: RecordValue[] = [];
     do {
       const next = this.#peek(), start = this.#at;
       if (next === COMMA) continue;

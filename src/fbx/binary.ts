@@ -8,8 +8,8 @@ import {
   MAX_ENTRIES,
   type Numbers,
   RECORD_COST,
+  type RecordValue,
   textAt,
-  type Value,
   VALUE_COST,
 } from "./record.ts";
 
@@ -17,7 +17,7 @@ const VERSION_AT = 23, FIRST_RECORD = 27;
 /** From this version on, a record's counts have 64 bits. */
 const WIDE_VERSION = 7500;
 
-const SCALARS: Readonly<Record<string, readonly [size: number, read: (view: DataView, at: number) => Value]>> = {
+const SCALARS: Readonly<Record<string, readonly [size: number, read: (view: DataView, at: number) => RecordValue]>> = {
   B: [1, (view, at) => view.getUint8(at) & 1],
   C: [1, (view, at) => view.getUint8(at) & 1],
   Z: [1, (view, at) => view.getInt8(at)],
@@ -89,8 +89,8 @@ class BinaryReader {
     }
   }
 
-  #values(name: string, count: number, from: number, to: number): Value[] {
-    const bytes = this.#bytes, view = this.#view, values: Value[] = [];
+  #values(name: string, count: number, from: number, to: number): RecordValue[] {
+    const bytes = this.#bytes, view = this.#view, values: RecordValue[] = [];
     let at = from;
     const take = (length: number): number => {
       if ((at += length) > to) throw damaged(from, `the values of ${quote(name)} run past their end`);

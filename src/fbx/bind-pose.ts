@@ -3,7 +3,7 @@ import * as mat4 from "../math/mat4.ts";
 import type { Mat4, Trs } from "../math/mat4.ts";
 import type { FbxDocument } from "./document.ts";
 import * as matrix from "./matrix.ts";
-import { type FbxNode, type FbxNodes, shieldOf, toPivot } from "./nodes.ts";
+import { type FbxNode, type FbxNodes, inverseScaleOf, toPivot } from "./nodes.ts";
 import { FbxFields } from "./record.ts";
 
 /** World matrices in the file's unit and axes, with the origins at the pivots. */
@@ -31,7 +31,7 @@ export function localTransformsIn(poses: readonly BindPose[], nodes: FbxNodes): 
   const worlds = new Map<FbxNode | undefined, Mat4>([[undefined, mat4.IDENTITY]]);
   const locals = new Map<FbxNode, Trs>();
   for (const node of nodes.values()) {
-    const above = mat4.multiply(worlds.get(node.parent)!, shieldOf(node)), world = bound.get(node);
+    const above = mat4.multiply(worlds.get(node.parent)!, inverseScaleOf(node)), world = bound.get(node);
     const local = world && matrix.read(above) && mat4.decompose(mat4.multiply(mat4.invert(above), world));
     if (local) locals.set(node, local);
     worlds.set(node, mat4.multiply(above, mat4.compose(local ?? node.transform.rest)));

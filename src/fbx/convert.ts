@@ -12,11 +12,11 @@ import { addAnimation, type AnimatedScene, type BakedTake, bakeTakes } from "./a
 import { readBindPoses } from "./bind-pose.ts";
 import { FbxDocument } from "./document.ts";
 import { addFbxNodes } from "./hierarchy.ts";
-import { FbxMaterials } from "./materials.ts";
+import { MaterialConverter } from "./materials.ts";
 import { type AddedMesh, addMesh, type MeshContext } from "./meshes.ts";
 import { type FbxNode, readNodes } from "./nodes.ts";
 import { FileSpace } from "./space.ts";
-import { Textures } from "./textures.ts";
+import { TextureConverter } from "./textures.ts";
 
 /**
  * What is wanted of a file. Nodes have the same indices in all three.
@@ -24,7 +24,7 @@ import { Textures } from "./textures.ts";
  * - `clips`: those and the takes.
  * - `model`: those, and all that it takes to draw the meshes.
  */
-export type FbxUse = "rig" | "clips" | "model";
+type FbxUse = "rig" | "clips" | "model";
 
 export interface ConvertedFbx {
   readonly glb: Uint8Array;
@@ -74,8 +74,8 @@ function orientsOf({ written, space }: AnimatedScene, takes: readonly BakedTake[
 export function fbxToGlb(bytes: Uint8Array, use: FbxUse, resolve?: UriResolver): ConvertedFbx {
   const document = new FbxDocument(bytes), space = new FileSpace(document.settings), nodes = readNodes(document);
   const gltf = new GltfBuilder(), warnings: Warning[] = [], isDrawn = use === "model";
-  const textures = isDrawn ? new Textures(gltf, document, resolve) : undefined;
-  const materials = new FbxMaterials(gltf, document, textures, warnings), poses = readBindPoses(document, nodes);
+  const textures = isDrawn ? new TextureConverter(gltf, document, resolve) : undefined;
+  const materials = new MaterialConverter(gltf, document, textures, warnings), poses = readBindPoses(document, nodes);
   const context = { gltf, document, space, nodes, poses, materials, isDrawn, warnings };
   const scene = addFbxNodes(context, addMeshes(context));
   warnings.push(...textures?.warnings ?? []);

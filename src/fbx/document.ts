@@ -5,7 +5,7 @@ import { openAscii } from "./ascii.ts";
 import { openBinary } from "./binary.ts";
 import { Budget, cutOff, invalidFbx } from "./limits.ts";
 import { Properties } from "./properties.ts";
-import { FbxFields, type FbxRecord, textOf, type Value } from "./record.ts";
+import { FbxFields, type FbxRecord, type RecordValue, textOf } from "./record.ts";
 import { isBinaryFbx } from "./signature.ts";
 
 const FIRST_VERSION = 7000;
@@ -16,13 +16,13 @@ const OBJECT_COST = 600, CONNECTION_COST = 100;
 const MAX_NAME_LENGTH = 256;
 
 /** An object that is connected to another, or to one of that one's properties. */
-export interface FbxConnection {
+interface FbxConnection {
   readonly source: FbxObject;
   readonly property: string;
 }
 
 export interface FbxObject {
-  readonly id: Value;
+  readonly id: RecordValue;
   /** Such as "Model" or "Deformer". */
   readonly type: string;
   /** Such as "LimbNode" or "Skin". */
@@ -70,7 +70,7 @@ export class FbxDocument {
   /** The unit, the axes and the frame rate. */
   readonly settings: Properties;
   readonly ticksPerSecond: number;
-  readonly #objects = new Map<Value, FbxObject>();
+  readonly #objects = new Map<RecordValue, FbxObject>();
   readonly #templates = new Map<string, Properties>();
 
   /** Refuses with `invalid-fbx` or `fbx-too-large`, as does whatever is later read of it. */

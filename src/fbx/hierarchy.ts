@@ -28,7 +28,7 @@ export function addFbxNodes(context: MeshContext, meshes: ReadonlyMap<FbxNode, A
   const needed = new Set([...joints, ...all.map(({ parent }) => parent?.index)]);
   // With a skin, the inverse bind matrices say how the character rests. Without one, only the nodes can.
   const bound = localTransformsIn(joints.length > 0 ? [] : poses, nodes);
-  const written = new Map<FbxNode, Trs>(), shields = new Map<FbxNode, number>();
+  const written = new Map<FbxNode, Trs>(), inverseScales = new Map<FbxNode, number>();
   const shapes = new Map<number, readonly BlendShape[]>();
 
   gltf.addRoot(nodeOf("RootNode", { translation: [0, 0, 0], rotation: space.rotation, scale: [1, 1, 1] }));
@@ -42,11 +42,11 @@ export function addFbxNodes(context: MeshContext, meshes: ReadonlyMap<FbxNode, A
   }
   for (const node of written.keys()) {
     const { index, parent, transform } = node;
-    if (transform.isShielded) {
-      const shield = nodeOf("InverseScale", transform.shield(parent!.transform.saved.scale));
-      shields.set(node, gltf.add("nodes", { ...shield, children: [index] }));
+    if (transform.hasInverseScale) {
+      const inverseScale = nodeOf("InverseScale", transform.inverseScale(parent!.transform.saved.scale));
+      inverseScales.set(node, gltf.add("nodes", { ...inverseScale, children: [index] }));
     }
-    (gltf.json.nodes![parent?.index ?? 0].children ??= []).push(shields.get(node) ?? index);
+    (gltf.json.nodes![parent?.index ?? 0].children ??= []).push(inverseScales.get(node) ?? index);
   }
   for (const [node, { mesh, skin, shapes: targets }] of meshes) {
     const index = skin !== undefined && written.has(node)
@@ -55,5 +55,5 @@ export function addFbxNodes(context: MeshContext, meshes: ReadonlyMap<FbxNode, A
     Object.assign(gltf.json.nodes![index], { mesh, skin });
     if (targets.length > 0) shapes.set(index, targets);
   }
-  return { document, space, written, shields, shapes };
+  return { document, space, written, inverseScales, shapes };
 }

@@ -3,13 +3,14 @@ import { decode as decodeBmp } from "fast-bmp";
 import { encode as encodePng } from "fast-png";
 // @ts-ignore: the package has no types, which only the build of the declarations minds. `Tga` has those that are used.
 import TgaLoader from "tga-js";
+import { imageType } from "../gltf/model.ts";
 
 /** Of one image that is converted, and of all those of one file. A few bytes of run lengths can claim any size. */
 const MAX_PIXELS = 4096 ** 2, MAX_TOTAL_PIXELS = 6 * MAX_PIXELS;
 const PNG_COLOR_TYPE_AT = 25, PNG_ALPHA_BIT = 4;
 const TGA_HEADER = 18, TGA_RUN_LENGTH_BIT = 8, BMP_HEADER = 54;
 
-export interface FbxImage {
+interface FbxImage {
   readonly bytes: Uint8Array;
   readonly mimeType: string;
   readonly hasAlpha: boolean;
@@ -32,12 +33,12 @@ export class ImageConverter {
 
   /** Undefined for any other format, and for an image that is damaged or too large. TGA is known only by its name. */
   convert(bytes: Uint8Array, name: string): FbxImage | undefined {
-    const start = String.fromCharCode(...bytes.subarray(0, 2048));
-    if (start.startsWith("\x89PNG")) {
+    const start = String.fromCharCode(...bytes.subarray(0, 2048)), mimeType = imageType(bytes);
+    if (mimeType === "image/png") {
       const hasAlpha = (bytes[PNG_COLOR_TYPE_AT] & PNG_ALPHA_BIT) !== 0 || start.includes("tRNS");
-      return { bytes, mimeType: "image/png", hasAlpha };
+      return { bytes, mimeType, hasAlpha };
     }
-    if (start.startsWith("\xff\xd8\xff")) return { bytes, mimeType: "image/jpeg", hasAlpha: false };
+    if (mimeType === "image/jpeg") return { bytes, mimeType, hasAlpha: false };
     try {
       const pixels = start.startsWith("BM") ? this.#readBmp(bytes) : /\.tga$/i.test(name) && this.#readTga(bytes);
       if (!pixels) return undefined;

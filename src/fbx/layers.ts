@@ -1,20 +1,21 @@
 // A mesh's layer elements: normals, texture coordinates, colours and materials, each mapped in its own way.
+import { isInRange } from "./limits.ts";
 import type { Polygons } from "./polygons.ts";
 import { FbxFields, type FbxRecord } from "./record.ts";
 
-/** One component of a corner's value. What the file lacks, or is no float32, reads as 0. */
+/** One component of a corner's value. What the file lacks, or has out of range, reads as 0. */
 export type LayerElement = (corner: number, component: number) => number;
 
-export interface LayerKind {
+interface LayerKind {
   readonly values: string;
   readonly indices: readonly string[];
   readonly width: number;
 }
 
-export const NORMALS: LayerKind = { values: "Normals", indices: ["NormalsIndex", "NormalIndex"], width: 3 };
-export const UVS: LayerKind = { values: "UV", indices: ["UVIndex"], width: 2 };
-export const COLORS: LayerKind = { values: "Colors", indices: ["ColorIndex"], width: 4 };
-export const MATERIALS: LayerKind = { values: "Materials", indices: [], width: 1 };
+export const NORMAL_LAYER: LayerKind = { values: "Normals", indices: ["NormalsIndex", "NormalIndex"], width: 3 };
+export const UV_LAYER: LayerKind = { values: "UV", indices: ["UVIndex"], width: 2 };
+export const COLOR_LAYER: LayerKind = { values: "Colors", indices: ["ColorIndex"], width: 4 };
+export const MATERIAL_LAYER: LayerKind = { values: "Materials", indices: [], width: 1 };
 
 function mappingOf(name: string, { points, owners }: Polygons): ((corner: number) => number) | undefined {
   if (name === "ByPolygonVertex") return (corner) => corner;
@@ -36,6 +37,6 @@ export function readLayer(
   const indices = indexName ? fields.numbers(indexName) : undefined;
   return (corner, component) => {
     const entry = entryOf(corner), value = values[width * (indices ? indices[entry] : entry) + component];
-    return Math.abs(value) < 1e19 ? value : 0;
+    return isInRange(value) ? value : 0;
   };
 }

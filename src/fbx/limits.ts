@@ -7,6 +7,9 @@ const FREE_BYTES = 64 * MEGABYTE, MAX_EXPANSION = 50;
 /** Beyond this, only the file's own size earns more. */
 const MAX_BYTES = 512 * MEGABYTE, MIN_EXPANSION = 4;
 
+/** Whether a number from a file can be used. Beyond this size, a product of two is no float32. */
+export const isInRange = (value: number): boolean => Math.abs(value) < 1e19;
+
 /** `fault` continues "The FBX file". */
 export const invalidFbx = (fault: string, remedy = "export it again"): PosewireError =>
   new PosewireError("invalid-fbx", `The FBX file ${fault}: ${remedy}.`);
@@ -17,7 +20,10 @@ export const fbxTooLarge = (fault: string, remedy = "export the character alone"
 export const cutOff = (length: number): PosewireError =>
   invalidFbx(`is cut off after ${length} bytes`, "copy or export it again");
 
-/** Is charged before each allocation, and for work that allocates nothing, so it bounds both memory and time. */
+/**
+ * Is charged in bytes before each allocation, and as if in bytes for work that allocates nothing, so it bounds both
+ * memory and time. The constants in this folder that end in `_COST` are such charges.
+ */
 export class Budget {
   readonly #allowed: number;
   #spent = 0;

@@ -6,7 +6,7 @@ import * as vec3 from "../math/vec3.ts";
 import type { Vec3 } from "../math/vec3.ts";
 import type { FbxDocument, FbxObject } from "./document.ts";
 import type { Properties } from "./properties.ts";
-import type { FbxTexture, Textures } from "./textures.ts";
+import type { FbxTexture, TextureConverter } from "./textures.ts";
 import { ONE } from "./transform.ts";
 
 /** The properties that a texture may be connected to, by what it is for. */
@@ -30,13 +30,13 @@ export interface UvMapping {
   readonly offset: Vec3;
 }
 
-export interface AddedMaterial {
+interface AddedMaterial {
   readonly index: number;
   /** If it has a texture. */
   readonly mapping?: UvMapping;
 }
 
-const unit = (color: Vec3): number[] => color.map((part) => clamp(part, 0, 1));
+const clamped = (color: Vec3): number[] => color.map((part) => clamp(part, 0, 1));
 
 /** Writers disagree on what the three properties mean, and none of them means a mesh that cannot be seen. */
 function opacityOf(properties: Properties): number {
@@ -45,15 +45,15 @@ function opacityOf(properties: Properties): number {
   return opacity > 0 && opacity < 1 ? opacity : 1;
 }
 
-export class FbxMaterials {
+export class MaterialConverter {
   readonly #gltf: GltfBuilder;
   readonly #document: FbxDocument;
-  readonly #textures: Textures | undefined;
+  readonly #textures: TextureConverter | undefined;
   readonly #warnings: Warning[];
   readonly #added = new Map<FbxObject | undefined, AddedMaterial>();
 
   /** Without `textures`, materials have only their colours. */
-  constructor(gltf: GltfBuilder, document: FbxDocument, textures: Textures | undefined, warnings: Warning[]) {
+  constructor(gltf: GltfBuilder, document: FbxDocument, textures: TextureConverter | undefined, warnings: Warning[]) {
     this.#gltf = gltf;
     this.#document = document;
     this.#textures = textures;
@@ -79,8 +79,8 @@ export class FbxMaterials {
     const textureOf = (source: FbxObject | undefined): FbxTexture | undefined => source && this.#textures?.add(source);
     const color = textureOf(sourceOf(SLOTS.color)), emissive = textureOf(sourceOf(SLOTS.emissive));
     // The bump slot takes heights too, and only the file's name tells them from normals.
-    const bump = sourceOf(SLOTS.bump),
-      isNormals = bump && /norm|nrm|_n\.\w+$/i.test(this.#textures?.nameOf(bump) ?? "");
+    const bump = sourceOf(SLOTS.bump);
+    const isNormals = bump && /norm|nrm|_n\.\w+$/i.test(this.#textures?.nameOf(bump) ?? "");
     const normal = textureOf(sourceOf(SLOTS.normal) ?? (isNormals ? bump : undefined));
 
     const cutOut = sourceOf(SLOTS.opacity), opacity = cutOut ? 1 : opacityOf(properties);
@@ -96,14 +96,14 @@ export class FbxMaterials {
     const index = this.#gltf.add("materials", {
       name: material.name,
       pbrMetallicRoughness: {
-        baseColorFactor: [...unit(color ? ONE : paint), opacity],
+        baseColorFactor: [...clamped(color ? ONE : paint), opacity],
         baseColorTexture: color && { index: color.index },
         metallicFactor: 0,
         roughnessFactor: Math.max((2 / (shininess + 2)) ** 0.25, MIN_ROUGHNESS),
       },
       normalTexture: normal && { index: normal.index },
       emissiveTexture: emissive && { index: emissive.index },
-      emissiveFactor: unit(emissive ? ONE : sourceOf(SLOTS.emissive) ? vec3.ZERO : glow),
+      emissiveFactor: clamped(emissive ? ONE : sourceOf(SLOTS.emissive) ? vec3.ZERO : glow),
       ...opacity < 1 && { alphaMode: "BLEND" },
       ...cutOut && color?.hasAlpha && { alphaMode: "MASK", alphaCutoff: ALPHA_CUTOFF },
       doubleSided: true,

@@ -5,9 +5,9 @@ import * as mat4 from "../math/mat4.ts";
 import type { BindPose } from "./bind-pose.ts";
 import { type BlendShape, readBlendShapes } from "./blend-shapes.ts";
 import type { FbxDocument, FbxObject } from "./document.ts";
-import { COLORS, type LayerElement, MATERIALS, NORMALS, readLayer, UVS } from "./layers.ts";
+import { COLOR_LAYER, type LayerElement, MATERIAL_LAYER, NORMAL_LAYER, readLayer, UV_LAYER } from "./layers.ts";
 import { invalidFbx } from "./limits.ts";
-import type { FbxMaterials, UvMapping } from "./materials.ts";
+import type { MaterialConverter, UvMapping } from "./materials.ts";
 import { type FbxNode, type FbxNodes, toPivot } from "./nodes.ts";
 import { type Polygons, readPolygons } from "./polygons.ts";
 import { addPrimitive } from "./primitive.ts";
@@ -21,7 +21,7 @@ export interface MeshContext {
   readonly space: FileSpace;
   readonly nodes: FbxNodes;
   readonly poses: readonly BindPose[];
-  readonly materials: FbxMaterials;
+  readonly materials: MaterialConverter;
   /** Whether the mesh is to be drawn. If not, it has no normals, texture coordinates or colours. */
   readonly isDrawn: boolean;
   readonly warnings: Warning[];
@@ -75,7 +75,7 @@ function uvReader(fields: FbxFields, polygons: Polygons): (mapping: UvMapping | 
   const places = new Map(elements.map((element, i) => [new FbxFields(element).text("Name"), i] as const).reverse());
   return (mapping) => {
     const set = mapping?.set && places.get(mapping.set) || 0, { scale = [1, 1], offset = [0, 0] } = mapping ?? {};
-    if (!layers.has(set)) layers.set(set, readLayer(elements[set], UVS, polygons));
+    if (!layers.has(set)) layers.set(set, readLayer(elements[set], UV_LAYER, polygons));
     const layer = layers.get(set);
     if (!layer) return mapping && (() => 0);
     return (corner, axis) => {
@@ -100,17 +100,17 @@ export function addMesh(context: MeshContext, node: FbxNode, geometry: FbxObject
     context.warnings.push({ code: "unweighted-vertices", message });
   }
 
-  const normals = isDrawn ? readLayer(fields.first("LayerElementNormal"), NORMALS, polygons) : undefined;
-  const colors = isDrawn ? readLayer(fields.first("LayerElementColor"), COLORS, polygons) : undefined;
+  const normals = isDrawn ? readLayer(fields.first("LayerElementNormal"), NORMAL_LAYER, polygons) : undefined;
+  const colors = isDrawn ? readLayer(fields.first("LayerElementColor"), COLOR_LAYER, polygons) : undefined;
   const uvsFor = isDrawn ? uvReader(fields, polygons) : () => undefined;
   const slots = document.connections(node.object).flatMap(({ source }) => source.type === "Material" ? source : []);
-  const slotLayer = readLayer(fields.first("LayerElementMaterial"), MATERIALS, polygons);
+  const slotLayer = readLayer(fields.first("LayerElementMaterial"), MATERIAL_LAYER, polygons);
   const primitives = [...trianglesByMaterial(polygons.triangles, slotLayer, slots.length)].map(([slot, triangles]) => {
     const { index, mapping } = context.materials.add(slots[slot]);
     // Beside a texture, vertex colours are mostly masks for a game's shader, and glTF would paint with them.
     const layers = { normals, uvs: uvsFor(mapping), colors: mapping ? undefined : colors };
-    const surface = { place, positions, polygons, bake, skin, shapes, ...layers };
-    return { ...addPrimitive(gltf, budget, surface, triangles), material: index };
+    const whole = { place, positions, polygons, bake, skin, shapes, ...layers };
+    return { ...addPrimitive(gltf, budget, whole, triangles), material: index };
   });
   const morphs = shapes.length > 0 &&
     { weights: shapes.map(({ weight }) => weight), extras: { targetNames: shapes.map(({ name }) => name) } };

@@ -31,8 +31,8 @@ export type FbxNodes = ReadonlyMap<FbxObject, FbxNode>;
 export const toPivot = ({ transform }: FbxNode): Mat4 => matrix.translation(vec3.scale(transform.pivot, -1));
 
 /** At rest, what comes between a node and its parent. */
-export const shieldOf = ({ parent, transform }: Pick<FbxNode, "parent" | "transform">): Mat4 =>
-  transform.isShielded ? mat4.compose(transform.shield(parent!.transform.saved.scale)) : mat4.IDENTITY;
+export const inverseScaleOf = ({ parent, transform }: Pick<FbxNode, "parent" | "transform">): Mat4 =>
+  transform.hasInverseScale ? mat4.compose(transform.inverseScale(parent!.transform.saved.scale)) : mat4.IDENTITY;
 
 /** A node that is connected to several keeps the first. A connection to a property, such as a target, is no parent. */
 function parentsOf(models: readonly FbxObject[]): Map<FbxObject, FbxObject> {
@@ -55,7 +55,7 @@ export function readNodes(document: FbxDocument): FbxNodes {
   for (let object; (object = stack.pop());) {
     const parent = nodes.get(parents.get(object)!), properties = document.properties(object);
     const transform = new NodeTransform(properties, parent?.transform);
-    const above = mat4.multiply(parent?.world ?? mat4.IDENTITY, shieldOf({ parent, transform }));
+    const above = mat4.multiply(parent?.world ?? mat4.IDENTITY, inverseScaleOf({ parent, transform }));
     const world = mat4.multiply(above, mat4.compose(transform.rest));
     const isLesser = lesser.has(parent) ||
       (parent?.object.subtype === "LodGroup" && children.get(parent.object)![0] !== object);

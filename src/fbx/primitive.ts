@@ -14,12 +14,13 @@ import type { Polygons } from "./polygons.ts";
 import type { Numbers } from "./record.ts";
 import { type FbxSkin, MAX_INFLUENCES } from "./skin.ts";
 
+/** Values of a buffer view's `target`. */
 const VERTICES = 34962, INDICES = 34963;
 /** Of one control point's vertices, only the latest so many are tried for a corner. */
 const MAX_TRIES = 24;
 const PRIMITIVE_COST = 4000, VERTEX_COST = 100;
 
-export interface FbxGeometry {
+interface FbxGeometry {
   /** For messages. */
   readonly place: string;
   readonly positions: Numbers;
@@ -88,12 +89,12 @@ function addInfluences(gltf: GltfBuilder, skin: FbxSkin, points: readonly number
 export function addPrimitive(
   gltf: GltfBuilder,
   budget: Budget,
-  surface: FbxGeometry,
+  geometry: FbxGeometry,
   triangles: Int32Array,
 ): { attributes: Record<string, number>; indices: number; targets?: Record<string, number>[] } {
-  const { place, positions, polygons, bake, skin, shapes, normals, uvs, colors } = surface;
+  const { place, positions, polygons, bake, skin, shapes, normals, uvs, colors } = geometry;
   budget.spend(PRIMITIVE_COST + 24 * triangles.length, place);
-  const { indices, corners, verticesOf } = weld(surface, triangles), count = corners.length;
+  const { indices, corners, verticesOf } = weld(geometry, triangles), count = corners.length;
   budget.spend(VERTEX_COST * count, place);
   if (mat4.determinant(bake) < 0) {
     for (let at = 0; at < indices.length; at += 3) indices.subarray(at, at + 3).reverse();
@@ -118,9 +119,9 @@ export function addPrimitive(
   };
   // Without normals, a viewer shades each triangle flat.
   if (normals && corners.some((corner) => vec3.length(vectorOf(normals, corner)) > 0)) {
-    const turn = matrix.forNormals(bake);
+    const bakeNormal = matrix.forNormals(bake);
     attributes.NORMAL = add(3, (corner) => {
-      const normal = vec3.normalize(mat4.transformVector(turn, vectorOf(normals, corner)));
+      const normal = vec3.normalize(mat4.transformVector(bakeNormal, vectorOf(normals, corner)));
       return vec3.length(normal) > 0.5 ? normal : vec3.Y;
     });
   }

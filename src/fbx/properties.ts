@@ -1,17 +1,15 @@
 import { quote } from "../errors.ts";
 import type { Vec3 } from "../math/vec3.ts";
-import { invalidFbx } from "./limits.ts";
-import { type FbxFields, numberOf, textOf, type Value } from "./record.ts";
+import { invalidFbx, isInRange } from "./limits.ts";
+import { type FbxFields, numberOf, type RecordValue, textOf } from "./record.ts";
 
 /** A property's record has its name, two names of its type and its flags before its value. */
 const VALUE_AT = 4;
-/** Beyond this, a product of a few of them is no float32. */
-const MAX_MAGNITUDE = 1e19;
 
 /** An object's named settings. Those that it leaves out come from the file's template for its class. */
 export class Properties {
   readonly #owner: string;
-  readonly #own: ReadonlyMap<string, readonly Value[]>;
+  readonly #own: ReadonlyMap<string, readonly RecordValue[]>;
   readonly #template: Properties | undefined;
 
   /** `owner` is for messages. */
@@ -38,13 +36,13 @@ export class Properties {
     return textOf(this.#values(name)?.[VALUE_AT]);
   }
 
-  #values(name: string): readonly Value[] | undefined {
+  #values(name: string): readonly RecordValue[] | undefined {
     return this.#own.get(name) ?? (this.#template && this.#template.#values(name));
   }
 
   #component(name: string, index: number): number | undefined {
     const value = numberOf(this.#values(name)?.[VALUE_AT + index]);
-    if (value === undefined || Math.abs(value) < MAX_MAGNITUDE) return value;
+    if (value === undefined || isInRange(value)) return value;
     throw invalidFbx(`has ${value} in ${quote(name)} of ${this.#owner}`);
   }
 }

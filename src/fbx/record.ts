@@ -8,11 +8,11 @@ import { fbxTooLarge } from "./limits.ts";
 export type Numbers = Float64Array | Float32Array | Int32Array | Uint8Array;
 
 /** An integer is a bigint only where a number cannot hold it. A function unpacks an array. */
-export type Value = number | bigint | string | Uint8Array | (() => Numbers);
+export type RecordValue = number | bigint | string | Uint8Array | (() => Numbers);
 
 export interface FbxRecord {
   readonly name: string;
-  readonly values: readonly Value[];
+  readonly values: readonly RecordValue[];
   /** Parses them anew at each call. */
   children(): Iterable<FbxRecord>;
 }
@@ -38,10 +38,10 @@ export function textAt(bytes: Uint8Array, from: number, to: number): string {
 export const exactInteger = (value: bigint): number | bigint =>
   Number.isSafeInteger(Number(value)) ? Number(value) : value;
 
-export const numberOf = (value: Value | undefined): number | undefined =>
+export const numberOf = (value: RecordValue | undefined): number | undefined =>
   typeof value === "number" || typeof value === "bigint" ? Number(value) : undefined;
 
-export const textOf = (value: Value | undefined): string => typeof value === "string" ? value : "";
+export const textOf = (value: RecordValue | undefined): string => typeof value === "string" ? value : "";
 
 /** A record's children, by name. What is absent reads as empty. */
 export class FbxFields {

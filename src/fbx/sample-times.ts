@@ -1,9 +1,9 @@
 // When a take's curves are sampled. glTF has no Euler angles and no weighted tangents, so what lies between keys that
 // are frames apart is sampled at every frame.
-import { type Curve, SAME_TIME } from "./curve.ts";
+import { type FbxCurve, SAME_TIME } from "./curve.ts";
 import type { Properties } from "./properties.ts";
 
-/** Frames a second, by the value of `TimeMode`. Milliseconds are no frames, and 0 stands for `CustomFrameRate`. */
+/** Frames a second, by the value of `TimeMode`. Milliseconds get 30, and 0 stands for `CustomFrameRate`. */
 // deno-fmt-ignore
 const FRAME_RATES = [
   30, 120, 100, 60, 50, 48, 30, 30, 30 / 1.001, 30 / 1.001, 25, 24, 30, 24 / 1.001, 0, 96, 72, 60 / 1.001, 120 / 1.001,
@@ -18,16 +18,13 @@ export function sampleRateOf(settings: Properties): number {
   return rate >= 1 && rate <= MAX_RATE ? rate * Math.ceil(MIN_RATE / rate) : FRAME_RATES[0];
 }
 
-export interface Span {
-  readonly start: number;
-  readonly end: number;
-  readonly rate: number;
-}
-
-/** The span's ends, the keys between them, and frames in the gaps. `spend` is told of each batch before it is made. */
+/**
+ * Seconds: `start`, `end`, the keys between them, and `rate` frames a second in the gaps. `spend` is told of each batch
+ * before it is made.
+ */
 export function sampleTimes(
-  curves: readonly Curve[],
-  { start, end, rate }: Span,
+  curves: readonly FbxCurve[],
+  { start, end, rate }: { start: number; end: number; rate: number },
   spend: (count: number) => void,
 ): Float64Array {
   const moving = curves.filter(({ isConstant }) => !isConstant);
@@ -43,13 +40,8 @@ export function sampleTimes(
     const gap = Math.max(SAME_TIME, 1e-6 * (key - start));
     if (key - previous < gap || (key > end - gap && key !== end)) continue;
     const isGap = (key - previous) * rate > 1 + 2 * NEAR;
-    for (
-      let frame = Math.ceil((previous - start) * rate + NEAR);
-      isGap && frame < (key - start) * rate - NEAR;
-      frame++
-    ) {
-      samples.push(start + frame / rate);
-    }
+    const from = Math.ceil((previous - start) * rate + NEAR), to = (key - start) * rate - NEAR;
+    for (let frame = from; isGap && frame < to; frame++) samples.push(start + frame / rate);
     samples.push(key);
   }
   spend(Math.max(samples.length - frames, 0));

@@ -6,10 +6,10 @@ import type { Quat } from "../math/quat.ts";
 import { clamp } from "../math/scalar.ts";
 import * as vec3 from "../math/vec3.ts";
 import type { Vec3 } from "../math/vec3.ts";
-import { Curve } from "./curve.ts";
+import { FbxCurve } from "./curve.ts";
 import type { FbxDocument, FbxObject } from "./document.ts";
 import type { FbxNode } from "./nodes.ts";
-import { ONE, times } from "./transform.ts";
+import { ONE, scaledBy } from "./transform.ts";
 
 export const TRANSLATION = "Lcl Translation", ROTATION = "Lcl Rotation", SCALE = "Lcl Scaling";
 export const PERCENT = "DeformPercent";
@@ -43,11 +43,11 @@ interface Layer {
 /** One property in one layer. A component without a curve has a value, or else the property's own. */
 interface Track {
   readonly layer: Layer;
-  readonly components: readonly (Curve | number | undefined)[];
+  readonly components: readonly (FbxCurve | number | undefined)[];
 }
 
 /** For each curve node, the properties that it drives. */
-export type Targets = ReadonlyMap<FbxObject, readonly { object: FbxObject; property: string }[]>;
+type Targets = ReadonlyMap<FbxObject, readonly { object: FbxObject; property: string }[]>;
 
 export function findTargets(document: FbxDocument): Targets {
   const targets = new Map<FbxObject, { object: FbxObject; property: string }[]>();
@@ -78,14 +78,14 @@ function readLayers(document: FbxDocument, stack: FbxObject): Layer[] {
   });
 }
 
-/** Keeps each part's sign, unless nothing of it is left. */
+/** A scale raised to a power, with each part's sign kept. */
 const power = (scale: Vec3, exponent: number): Vec3 =>
   exponent === 0 ? ONE : vec3.read(scale.map((part) => Math.sign(part) * Math.abs(part) ** exponent));
 
 function valueOf({ components }: Track, time: number, own: Vec3): Vec3 {
   const at = (axis: number): number => {
     const component = components[axis];
-    return component instanceof Curve ? component.at(time) : component ?? own[axis];
+    return component instanceof FbxCurve ? component.at(time) : component ?? own[axis];
   };
   return [at(0), at(1), at(2)];
 }
@@ -96,7 +96,7 @@ export class FbxTake {
   readonly start: number;
   readonly end: number;
   /** Of nodes and blend shapes. */
-  readonly curves: Curve[] = [];
+  readonly curves: FbxCurve[] = [];
   readonly #tracks = new Map<FbxObject, Map<string, Track[]>>();
 
   constructor(document: FbxDocument, stack: FbxObject, targets: Targets) {
@@ -117,9 +117,9 @@ export class FbxTake {
   }
 
   /** Those that decide a property's value. */
-  curvesOf(object: FbxObject, property: string): Curve[] {
+  curvesOf(object: FbxObject, property: string): FbxCurve[] {
     return this.#tracksOf(object, property).flatMap((track) => [track, ...this.#tracksOf(track.layer.object, "Weight")])
-      .flatMap(({ components }) => components.filter((component) => component instanceof Curve));
+      .flatMap(({ components }) => components.filter((component) => component instanceof FbxCurve));
   }
 
   /** A node's three properties. */
@@ -149,7 +149,7 @@ export class FbxTake {
     document.budget.spend(CURVE_COST, place);
     const components = COMPONENTS.get(property)!.map((name) => {
       const source = document.connections(curveNode).find((connection) => connection.property === name)?.source;
-      const curve = source?.type === "AnimationCurve" ? new Curve(document, source, place) : undefined;
+      const curve = source?.type === "AnimationCurve" ? new FbxCurve(document, source, place) : undefined;
       if (!curve?.times.length) return defaults.has(name) ? defaults.number(name, 0) : undefined;
       document.budget.spend(CURVE_COST, place);
       if (object.type !== "AnimationLayer") this.curves.push(curve);
@@ -170,10 +170,10 @@ export class FbxTake {
     let value = saved;
     for (const track of this.#tracksOf(object, property)) {
       const { adds, hides, addsScales } = track.layer, share = this.#shareOf(track.layer, time);
-      const multiplies = property === SCALE && !addsScales, nothing = multiplies ? ONE : vec3.ZERO;
-      const own = valueOf(track, time, adds ? nothing : value), kept = adds ? 1 : hides ? 0 : 1 - share;
+      const multiplies = property === SCALE && !addsScales, identity = multiplies ? ONE : vec3.ZERO;
+      const own = valueOf(track, time, adds ? identity : value), kept = adds ? 1 : hides ? 0 : 1 - share;
       value = multiplies
-        ? times(power(value, kept), power(own, share))
+        ? scaledBy(power(value, kept), power(own, share))
         : vec3.add(vec3.scale(value, kept), vec3.scale(own, share));
     }
     return value;

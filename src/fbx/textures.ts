@@ -1,7 +1,7 @@
 // A file's textures: those that it embeds, and those that lie beside it.
 import { byPlace, quote, type Warning } from "../errors.ts";
 import type { GltfBuilder } from "../gltf/builder.ts";
-import { decodeDataUri, type UriResolver } from "../gltf/uri.ts";
+import { decodeBase64, type UriResolver } from "../gltf/uri.ts";
 import { groupBy } from "../math/group.ts";
 import * as vec3 from "../math/vec3.ts";
 import { joinBytes } from "../text/decode.ts";
@@ -13,7 +13,7 @@ import { ONE } from "./transform.ts";
 
 const REPEAT = 10497, CLAMP = 33071;
 const MAX_PATH_LENGTH = 1024, LISTED_NAMES = 4;
-/** Each may take several looks for a file. */
+/** High, since finding one may take several looks at the disk. */
 const IMAGE_COST = 50_000;
 
 export interface FbxTexture {
@@ -36,7 +36,7 @@ const baseName = (path: string): string => path.slice(path.lastIndexOf("/") + 1)
 /** ASCII has it in base64, in pieces that are each complete. */
 function contentIn(fields: FbxFields): Uint8Array | undefined {
   const pieces = (fields.first("Content")?.values ?? []).flatMap((value) => {
-    const piece = typeof value === "string" ? decodeDataUri(value) : value;
+    const piece = typeof value === "string" ? decodeBase64(value) : value;
     return piece instanceof Uint8Array && piece.length > 0 ? [piece] : [];
   });
   return pieces.length > 1 ? joinBytes(pieces) : pieces[0];
@@ -49,7 +49,7 @@ function placesFor(path: string): string[] {
   return parts.length === 0 ? [] : [...new Set([...ends, `textures/${parts.at(-1)}`, `Textures/${parts.at(-1)}`])];
 }
 
-export class Textures {
+export class TextureConverter {
   readonly #gltf: GltfBuilder;
   readonly #document: FbxDocument;
   readonly #resolve: UriResolver | undefined;

@@ -29,7 +29,7 @@ function fromEuler(degrees: Vec3, order: readonly number[] = EULER_ORDERS[0]): Q
 /** A scale whose parts differ by less than this share counts as uniform. */
 const UNEVEN = 1e-4;
 
-export const times = (a: Vec3, b: Vec3): Vec3 => [a[0] * b[0], a[1] * b[1], a[2] * b[2]];
+export const scaledBy = (a: Vec3, b: Vec3): Vec3 => [a[0] * b[0], a[1] * b[1], a[2] * b[2]];
 const isUneven = (scale: Vec3): boolean => scale.some((part) => Math.abs(part / scale[0] - 1) > UNEVEN);
 
 /** In the file's unit and axes. */
@@ -45,10 +45,10 @@ export class NodeTransform {
   /** As the file was saved: from the node to its parent, or to the node between them. */
   readonly rest: Trs;
   /**
-   * Whether a node must come between it and its parent, to undo the parent's scale. In glTF an uneven scale shears a
-   * child that is turned, and with two of FBX's three ways to inherit it does not.
+   * Whether an "InverseScale" node must come between it and its parent, to undo the parent's scale. In glTF an uneven
+   * scale shears a child that is rotated, and with two of FBX's three ways to inherit it does not.
    */
-  readonly isShielded: boolean;
+  readonly hasInverseScale: boolean;
   readonly #parent: NodeTransform | undefined;
   /** What its scale at rest has from above, besides its own. */
   readonly #inherited: Vec3;
@@ -84,7 +84,7 @@ export class NodeTransform {
     });
     const above = parent?.rest.scale ?? ONE, parentScale = parent?.saved.scale ?? ONE;
     this.#parent = parent;
-    this.isShielded = this.#differsFromGltf && !above.includes(0) && isUneven(above);
+    this.hasInverseScale = this.#differsFromGltf && !above.includes(0) && isUneven(above);
     this.rest = this.local(this.saved, parentScale);
     this.#inherited = this.#scaleFromAbove(this.rest.rotation, parentScale);
   }
@@ -101,17 +101,17 @@ export class NodeTransform {
   /** As `rest`, given its three properties and its parent's "Lcl Scaling". */
   local({ translation, rotation: own, scale }: Trs, parentScale: Vec3): Trs {
     const rotation = quat.normalize(quat.multiply(this.#before, own, this.#after));
-    const shift = vec3.add(this.#scalingOffset, times(vec3.sub(scale, ONE), this.#fromScalingPivot));
+    const shift = vec3.add(this.#scalingOffset, scaledBy(vec3.sub(scale, ONE), this.#fromScalingPivot));
     const position = vec3.add(vec3.add(translation, this.#offset), quat.rotate(rotation, shift));
     return {
-      translation: this.isShielded ? times(position, this.#wholeOf(parentScale)) : position,
+      translation: this.hasInverseScale ? scaledBy(position, this.#wholeOf(parentScale)) : position,
       rotation,
-      scale: times(scale, this.#scaleFromAbove(rotation, parentScale)),
+      scale: scaledBy(scale, this.#scaleFromAbove(rotation, parentScale)),
     };
   }
 
   /** The node between it and its parent, given that one's "Lcl Scaling". */
-  shield(parentScale: Vec3): Trs {
+  inverseScale(parentScale: Vec3): Trs {
     const scale = vec3.read(this.#wholeOf(parentScale).map((part) => 1 / (part || 1)));
     return { translation: vec3.ZERO, rotation: quat.IDENTITY, scale };
   }
@@ -122,17 +122,17 @@ export class NodeTransform {
 
   /** The scale that the parent has in glTF. */
   #wholeOf(parentScale: Vec3): Vec3 {
-    return times(parentScale, this.#parent!.#inherited);
+    return scaledBy(parentScale, this.#parent!.#inherited);
   }
 
-  /** Without a shield, a scale that only a take makes uneven keeps the node's lengths right, but shears it. */
+  /** Without that node, a scale that only a take makes uneven keeps the node's lengths right, but shears it. */
   #scaleFromAbove(rotation: Quat, parentScale: Vec3): Vec3 {
     if (!this.#parent || !this.#differsFromGltf || parentScale.includes(0)) return ONE;
     const whole = this.#wholeOf(parentScale);
     const wanted = this.#inheritance === SCALE_COMPENSATED ? this.#parent.#inherited : whole;
-    if (this.isShielded) return wanted;
+    if (this.hasInverseScale) return wanted;
     return vec3.read(AXES.map((axis, i) => {
-      const stretch = isUneven(whole) ? vec3.length(times(whole, quat.rotate(rotation, axis))) : Math.abs(whole[i]);
+      const stretch = isUneven(whole) ? vec3.length(scaledBy(whole, quat.rotate(rotation, axis))) : Math.abs(whole[i]);
       return wanted[i] * Math.sign(whole[i]) / (stretch || 1);
     }));
   }

@@ -1,24 +1,24 @@
 // Reads accessors on demand. Only the buffers that they use are loaded, so compressed or missing meshes do no harm.
 // @gltf-transform/core is not used because it reads asynchronously, and decodes a whole file or none of it.
 import { PosewireError, quote } from "../errors.ts";
+import type { MeshDecoders } from "./decoders.ts";
 import type { ByteRanges, GltfFile } from "./file.ts";
 import { COMPONENT_TYPES, ELEMENT_SIZES, type GltfPart, type MeshoptView } from "./schema.ts";
 import { decodeDataUri, isDataUri, unescapeUri } from "./uri.ts";
 
 interface Component {
-  readonly bytes: number;
+  readonly array: { readonly BYTES_PER_ELEMENT: number; new (buffer: ArrayBuffer): ArrayLike<number> };
   /** The integer that stands for 1 when normalised. */
   readonly one: number;
-  read(view: DataView, at: number): number;
 }
 
 const COMPONENTS = new Map<number, Component>([
-  [COMPONENT_TYPES.Int8Array, { bytes: 1, one: 127, read: (view, at) => Math.max(view.getInt8(at), -127) }],
-  [COMPONENT_TYPES.Uint8Array, { bytes: 1, one: 255, read: (view, at) => view.getUint8(at) }],
-  [COMPONENT_TYPES.Int16Array, { bytes: 2, one: 32767, read: (view, at) => Math.max(view.getInt16(at, true), -32767) }],
-  [COMPONENT_TYPES.Uint16Array, { bytes: 2, one: 65535, read: (view, at) => view.getUint16(at, true) }],
-  [COMPONENT_TYPES.Uint32Array, { bytes: 4, one: 1, read: (view, at) => view.getUint32(at, true) }],
-  [COMPONENT_TYPES.Float32Array, { bytes: 4, one: 1, read: (view, at) => view.getFloat32(at, true) }],
+  [COMPONENT_TYPES.Int8Array, { array: Int8Array, one: 127 }],
+  [COMPONENT_TYPES.Uint8Array, { array: Uint8Array, one: 255 }],
+  [COMPONENT_TYPES.Int16Array, { array: Int16Array, one: 32767 }],
+  [COMPONENT_TYPES.Uint16Array, { array: Uint16Array, one: 65535 }],
+  [COMPONENT_TYPES.Uint32Array, { array: Uint32Array, one: 1 }],
+  [COMPONENT_TYPES.Float32Array, { array: Float32Array, one: 1 }],
 ]);
 
 /** Summed over every use of an accessor. Accessors may be shared, overlap or have no bytes, so file size is no bound. */
@@ -32,9 +32,26 @@ interface Elements {
   readonly count: number;
 }
 
-/** Makes a reader one of meshes, whose integers are normalised only where the accessor says so. */
-export interface MeshReading {
-  meshopt(compressed: Uint8Array, view: MeshoptView): Uint8Array;
+/** An aligned copy of `count` elements of `width` bytes, without what is interleaved with them. */
+function packElements(bytes: Uint8Array, count: number, width: number, stride: number): ArrayBuffer {
+  const packed = new Uint8Array(count * width);
+  if (stride === width) packed.set(bytes.subarray(0, packed.length));
+  else {
+    for (let to = 0, from = 0; to < packed.length; from += stride) {
+      for (let i = 0; i < width; i++) packed[to++] = bytes[from + i];
+    }
+  }
+  return packed.buffer;
+}
+
+/** In place. The most negative integer is −1, as the one after it is. */
+function normaliseIntegers(values: Float32Array, one: number): void {
+  for (let i = 0; i < values.length; i++) values[i] = Math.max(values[i] / one, -1);
+}
+
+function firstNotFinite(values: Float32Array): number {
+  for (let i = 0; i < values.length; i++) if (!Number.isFinite(values[i])) return i;
+  return -1;
 }
 
 export class AccessorReader {
@@ -43,13 +60,13 @@ export class AccessorReader {
   readonly #decoded = new Map<number, Uint8Array>();
   readonly #accessors = new Map<number, Float32Array>();
   readonly #checkedTimes = new Set<number>();
-  #floatsRead = 0;
+  #numbersRead = 0;
 
   /**
-   * Refuses a damaged file under `code`. The file's resolver is given an animation's URIs with their percent-encoding
-   * undone, and a mesh's as the file spells them, as `readModel` gives them.
+   * With `meshes` it reads meshes, and without them animations. Refuses a damaged file under `code`. The file's
+   * resolver is given an animation's URIs with their percent-encoding undone, and a mesh's as the file spells them.
    */
-  constructor(private readonly file: GltfFile, private readonly code: string, private readonly meshes?: MeshReading) {
+  constructor(private readonly file: GltfFile, private readonly code: string, private readonly meshes?: MeshDecoders) {
     this.#json = file.part("accessors", code);
   }
 
@@ -65,8 +82,9 @@ export class AccessorReader {
   }
 
   /**
-   * An accessor's elements of `size` floats each, all finite, with integers normalised as in an animation. Every call
-   * for one accessor returns the same array, which shares no memory with the file.
+   * An accessor's elements of `size` floats each, all finite. An animation's integers are always normalised, and a
+   * mesh's where the accessor says so. Every call for one accessor returns the same array, which shares no memory with
+   * the file.
    */
   floats(index: number, size: number, referrer: string): Float32Array {
     const accessor = this.entry(this.#json.accessors, index, referrer), path = `accessors.${index}`;
@@ -79,8 +97,8 @@ export class AccessorReader {
     if (!(known && this.meshes)) this.spend((count + (sparse?.count ?? 0)) * size, `${path}.count is ${count}, which`);
     if (known) return known;
 
-    const normalise = !this.meshes || accessor.normalized === true,
-      floats = this.#read(accessor, size, normalise, path);
+    const normalise = !this.meshes || accessor.normalized === true;
+    const floats = this.#read(accessor, size, normalise, path);
     if (sparse) {
       const { indices, values, count: replaced } = sparse;
       const changes = this.#read(
@@ -96,18 +114,15 @@ export class AccessorReader {
         floats.set(changes.subarray(i * size, (i + 1) * size), element * size);
       });
     }
-    for (let i = 0; i < floats.length; i++) {
-      if (!Number.isFinite(floats[i])) {
-        throw this.damaged(path, `holds ${floats[i]} in element ${Math.floor(i / size)}`);
-      }
-    }
+    const wrong = firstNotFinite(floats);
+    if (wrong >= 0) throw this.damaged(path, `holds ${floats[wrong]} in element ${Math.floor(wrong / size)}`);
     this.#accessors.set(index, floats);
     return floats;
   }
 
   /** Counts numbers that are about to be made, and refuses too many. `cause` begins with a path. */
   spend(numbers: number, cause: string): void {
-    if ((this.#floatsRead += numbers) <= MAX_FLOATS) return;
+    if ((this.#numbersRead += numbers) <= MAX_FLOATS) return;
     const [what, remedy] = this.meshes ? ["meshes", "decimate them"] : ["animations", "export fewer keys"];
     throw new PosewireError(this.code, `glTF ${cause} takes the ${what} past ${MAX_FLOATS} numbers: ${remedy}.`);
   }
@@ -153,21 +168,13 @@ export class AccessorReader {
     const component = COMPONENTS.get(componentType);
     if (!component) throw this.damaged(`${path}.componentType`, `is ${componentType}, which glTF does not have`);
     const { bytes, byteStride } = this.#bufferView(bufferView, `${path}.bufferView`);
-    const width = size * component.bytes, stride = byteStride || width;
+    const width = size * component.array.BYTES_PER_ELEMENT, stride = byteStride || width;
     const needed = byteOffset + (count - 1) * stride + width;
     if (needed > bytes.length) throw this.damaged(path, `needs ${needed} bytes, but its view has ${bytes.length}`);
 
-    const start = bytes.byteOffset + byteOffset;
-    if (componentType === COMPONENT_TYPES.Float32Array && stride === width && start % 4 === 0) {
-      // A copy, so that keys which outlive the load do not keep the whole file in memory.
-      return new Float32Array(bytes.buffer, start, count * size).slice();
-    }
-    const view = new DataView(bytes.buffer, bytes.byteOffset, bytes.length);
-    const floats = new Float32Array(count * size), one = normalise ? component.one : 1;
-    for (let element = 0; element < count; element++) {
-      const at = byteOffset + element * stride;
-      for (let i = 0; i < size; i++) floats[element * size + i] = component.read(view, at + i * component.bytes) / one;
-    }
+    const stored = new component.array(packElements(bytes.subarray(byteOffset), count, width, stride));
+    const floats = stored instanceof Float32Array ? stored : new Float32Array(stored);
+    if (normalise && component.one > 1) normaliseIntegers(floats, component.one);
     return floats;
   }
 

@@ -97,11 +97,7 @@ export class GltfBuilder {
 
   /** The document so far, for another builder to start from or to merge. */
   toModel(): Model {
-    return {
-      json: this.json,
-      binary: [...this.#pieces.flatMap((piece) => [...piece.blocks()].map(bytesOf))],
-      warnings: [],
-    };
+    return { json: this.json, binary: this.#pieces.flatMap((piece) => [...piece.blocks()].map(bytesOf)), warnings: [] };
   }
 
   toGlb(): Iterable<Uint8Array> {

@@ -2,6 +2,7 @@
 import { inflateSync } from "fflate";
 import { createDraco, createMeshopt, dracoDeflatedBase64 } from "../../build/decoders.js";
 import type { MeshoptView } from "./schema.ts";
+import { decodeBase64 } from "./uri.ts";
 
 interface Meshopt {
   decodeGltfBuffer(to: Uint8Array, count: number, size: number, from: Uint8Array, mode: string, filter?: string): void;
@@ -38,7 +39,7 @@ interface Draco {
   destroy(object: object): void;
 }
 
-export interface DecodedPrimitive {
+interface DecodedPrimitive {
   readonly indices: Uint32Array;
   /** In the order asked for. Integers are not normalised. */
   readonly attributes: readonly Float32Array[];
@@ -58,9 +59,7 @@ function startMeshopt(): Meshopt {
 }
 
 function startDraco(): Draco {
-  dracoModule ??= new WebAssembly.Module(
-    inflateSync(Uint8Array.from(atob(dracoDeflatedBase64), (char) => char.charCodeAt(0))) as Uint8Array<ArrayBuffer>,
-  );
+  dracoModule ??= new WebAssembly.Module(inflateSync(decodeBase64(dracoDeflatedBase64)!) as Uint8Array<ArrayBuffer>);
   const instantiateWasm = (imports: WebAssembly.Imports, use: (instance: WebAssembly.Instance) => void): object => {
     const instance = new WebAssembly.Instance(dracoModule!, imports);
     const memory = Object.values(instance.exports).find((value) => value instanceof WebAssembly.Memory)!;

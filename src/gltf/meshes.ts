@@ -10,7 +10,7 @@ type Json = GltfPart<"meshes">;
 type FilePrimitive = NonNullable<NonNullable<Json["meshes"]>[number]["primitives"]>[number];
 
 /** Four joints of the skin for each vertex, and their weights, which may add up to anything. */
-export interface Influences {
+interface Influences {
   readonly joints: Float32Array;
   readonly weights: Float32Array;
 }
@@ -64,7 +64,7 @@ export class MeshReader {
 
   constructor(file: GltfFile) {
     this.#json = file.part("meshes", CODE);
-    this.accessors = new AccessorReader(file, CODE, { meshopt: (bytes, view) => this.#decoders.meshopt(bytes, view) });
+    this.accessors = new AccessorReader(file, CODE, this.#decoders);
   }
 
   *primitives(isWanted: (node: number, joints: readonly number[] | undefined) => boolean): Generator<Primitive> {

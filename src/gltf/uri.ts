@@ -6,9 +6,12 @@ export type UriResolver = (uri: string) => Uint8Array | undefined;
 export const isDataUri = (uri: string): boolean => /^data:/i.test(uri);
 
 /** The bytes of a data URI, or undefined if they are not valid base64. */
-export function decodeDataUri(uri: string): Uint8Array | undefined {
+export const decodeDataUri = (uri: string): Uint8Array | undefined => decodeBase64(uri.slice(uri.indexOf(",") + 1));
+
+/** Undefined if the text is not valid base64. */
+export function decodeBase64(base64: string): Uint8Array | undefined {
   try {
-    const text = atob(uri.slice(uri.indexOf(",") + 1)), bytes = new Uint8Array(text.length);
+    const text = atob(base64), bytes = new Uint8Array(text.length);
     for (let i = 0; i < text.length; i++) bytes[i] = text.charCodeAt(i);
     return bytes;
   } catch {

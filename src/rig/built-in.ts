@@ -4,9 +4,11 @@ import type { Rig } from "./rig.ts";
 
 export const BUILT_IN_RIG_NAMES = ["mannequin", "unity-chan"] as const;
 
-const RIGS: ReadonlyMap<string, Rig> = new Map([mannequin(), unityChan()].map((rig) => [rig.name, rig]));
+const BUILDERS = new Map([["mannequin", mannequin], ["unity-chan", unityChan]]);
+const built = new Map<string, Rig>();
 
-/** The same object on every call, so it can key a cache. */
+/** Built on first use, and the same object on every call, so it can key a cache. */
 export function builtInRig(name: string): Rig | undefined {
-  return RIGS.get(name);
+  if (BUILDERS.has(name) && !built.has(name)) built.set(name, BUILDERS.get(name)!());
+  return built.get(name);
 }

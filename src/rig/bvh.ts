@@ -1,3 +1,4 @@
+// Parses BVH text: the hierarchy alone, a sample of the frames, or all of them.
 import { PosewireError, quote } from "../errors.ts";
 import * as quat from "../math/quat.ts";
 import { DEGREE } from "../math/scalar.ts";
@@ -5,14 +6,14 @@ import * as vec3 from "../math/vec3.ts";
 import { BvhWords } from "./bvh-words.ts";
 import type { RigNode } from "./rig.ts";
 
-export interface BvhChannel {
+interface BvhChannel {
   /** An index into `nodes`. */
   readonly node: number;
   readonly kind: "position" | "rotation";
   readonly axis: 0 | 1 | 2;
 }
 
-export interface BvhHierarchy {
+interface BvhHierarchy {
   /** Parents first, in the file's own unit. An End Site is a leaf named after its parent, with `_End`. */
   readonly nodes: readonly RigNode[];
   /** The nodes that are End Sites. */

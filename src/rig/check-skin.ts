@@ -5,6 +5,7 @@ import { DEGREE } from "../math/scalar.ts";
 import * as vec3 from "../math/vec3.ts";
 import type { Vec3 } from "../math/vec3.ts";
 import { BODY_BONES, type HumanBone, isAnatomicallyBelow, SIDES } from "../pose/humanoid.ts";
+import { Anatomy } from "./anatomy.ts";
 import { nodeLabel, type RigSource } from "./read/source.ts";
 import { type Rig, worldTransforms } from "./rig.ts";
 import type { Skin, SkinPoint } from "./skin.ts";
@@ -12,7 +13,9 @@ import type { Skin, SkinPoint } from "./skin.ts";
 const TEST_ANGLE = 60 * DEGREE;
 /** A tear is this many edges that each grow by this share of the distance from the hip joints to the shoulders. */
 const TORN_EDGES = 4, TORN_GAP = 0.6;
-/** In the same distance. */
+/** An edge is tried if its two ends differ by more than this in how much they follow the bone. */
+const SEAM_WEIGHT = 0.3;
+/** A joint nearer than this share of the same distance to the middle of its mesh is at that middle. */
 const CENTRED = 0.03;
 /** Fewer joints than this that stay behind are no second character. */
 const CHARACTER_JOINTS = 6;
@@ -27,17 +30,21 @@ class SkinTrial {
   readonly #joints: readonly Vec3[];
   readonly #size: number;
   /** Per node: the bone that moves it. */
-  readonly #carriers: (HumanBone | undefined)[] = [];
+  readonly #carriers: readonly (HumanBone | undefined)[];
+  /** The sampled triangles whose corners are not all moved by one bone alone. Only they can tear. */
+  readonly #seams: Skin["triangles"];
 
   constructor(rig: Rig, skin: Skin) {
-    const { nodes, bones, followers = [] } = rig;
+    const { nodes } = rig, anatomy = new Anatomy(rig);
     this.#rig = rig;
     this.#skin = skin;
     this.#joints = worldTransforms(nodes).map(({ position }) => position);
     this.#size = vec3.distance(this.#joint("leftUpperLeg"), this.#joint("leftUpperArm"));
-    const driven = new Map(followers.map(({ node, bone }) => [node, bone]));
-    for (const [bone, node] of Object.entries(bones)) driven.set(node, bone as HumanBone);
-    nodes.forEach(({ parent }, node) => this.#carriers[node] = driven.get(node) ?? this.#carriers[parent]);
+    const carriers = this.#carriers = nodes.map((_, node) => anatomy.boneOf(node));
+    this.#seams = skin.triangles.filter((corners) => {
+      const bone = carriers[corners[0].influences[0].node];
+      return corners.some(({ influences }) => influences.some(({ node }) => carriers[node] !== bone));
+    });
   }
 
   /** The nodes with weight that no pose moves, heaviest first. */
@@ -72,18 +79,24 @@ class SkinTrial {
   /** Turns the bone about each axis. A joint in the wrong place, or a piece left out of the limb, opens a wide gap. */
   tears(bone: HumanBone): boolean {
     const pivot = this.#joint(bone), turns = this.#carriers.map((_, node) => this.#turnsWith(node, bone));
-    const share = ({ influences }: SkinPoint): number =>
-      influences.reduce((sum, { node, weight }) => sum + (turns[node] ? weight : 0), 0);
-    const edges = this.#skin.triangles.flatMap((corners) => corners.map((corner, i) => [corner, corners[(i + 1) % 3]]))
-      .filter(([a, b]) => Math.abs(share(a) - share(b)) > 0.3);
+    const share = ({ influences }: SkinPoint): number => {
+      let sum = 0;
+      for (const { node, weight } of influences) if (turns[node]) sum += weight;
+      return sum;
+    };
+    const edges: SkinPoint[][] = [];
+    for (const corners of this.#seams) {
+      for (let i = 0; i < 3; i++) {
+        const a = corners[i], b = corners[(i + 1) % 3];
+        if (Math.abs(share(a) - share(b)) > SEAM_WEIGHT) edges.push([a, b]);
+      }
+    }
     return [vec3.X, vec3.Y, vec3.Z].some((axis) => {
       const rotation = quat.fromAxisAngle(axis, TEST_ANGLE);
-      const posed = (point: SkinPoint): Vec3 =>
-        vec3.lerp(
-          point.position,
-          vec3.add(pivot, quat.rotate(rotation, vec3.sub(point.position, pivot))),
-          share(point),
-        );
+      const posed = (point: SkinPoint): Vec3 => {
+        const turned = vec3.add(pivot, quat.rotate(rotation, vec3.sub(point.position, pivot)));
+        return vec3.lerp(point.position, turned, share(point));
+      };
       const growth = ([a, b]: SkinPoint[]): number =>
         vec3.distance(posed(a), posed(b)) - vec3.distance(a.position, b.position);
       return edges.filter((edge) => growth(edge) > TORN_GAP * this.#size).length >= TORN_EDGES;

@@ -1,3 +1,4 @@
+// Refuses scales and places that a pose cannot be fitted through, and finds the nodes that this matters for.
 import { quote, type Warning } from "../errors.ts";
 import { invalidRig, nodeLabel } from "./read/source.ts";
 import { type RigNode, worldTransforms } from "./rig.ts";

@@ -14,9 +14,9 @@ import { withTwists } from "./twists.ts";
 import { volumesFromProportions } from "./volumes.ts";
 
 export { MissingBonesError, type ReportedRig } from "./read-skeleton.ts";
-export { formatRigReport, rigReport } from "./report.ts";
-export type { BoneReport, FoundBy, RigReport } from "./report.ts";
-export type { UserBoneMap } from "./match/user-map.ts";
+export { formatRigReport } from "./report-text.ts";
+export { rigReport } from "./report.ts";
+export type { RigReport } from "./report.ts";
 
 /** Reads and refuses as `readSkeleton` does, and fits volumes to the file's meshes if it has any. */
 export function readRig(file: Uint8Array | GltfFile, options: SkeletonOptions): ReportedRig {

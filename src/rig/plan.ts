@@ -5,7 +5,7 @@ import * as vec3 from "../math/vec3.ts";
 import type { Vec3 } from "../math/vec3.ts";
 import { BODY_BONES } from "../pose/humanoid.ts";
 import { bind, type Binding, type TargetSkeleton } from "./binding.ts";
-import { Movers } from "./drive/movers.ts";
+import { DrivenNodes } from "./drive/driven-nodes.ts";
 import { RotationDriver } from "./drive/rotations.ts";
 import { TranslationDriver } from "./drive/translations.ts";
 import { type FingerRange, fingerRanges } from "./fingers.ts";
@@ -58,9 +58,9 @@ function driversOf(
   const isTidy = description.animated.length === bones.length &&
     bones.every((node) => !anatomy.isLoose(node) && !rig.nodes[node].saved);
   if (isTidy) return {};
-  const movers = new Movers(rig, anatomy, space), translations = new TranslationDriver(movers, description);
+  const nodes = new DrivenNodes(rig, anatomy, space), translations = new TranslationDriver(nodes, description);
   return {
-    rotationDriver: new RotationDriver(movers, description),
+    rotationDriver: new RotationDriver(nodes, description),
     translationDriver: translations.isNeeded ? translations : undefined,
   };
 }

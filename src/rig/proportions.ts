@@ -4,6 +4,7 @@ import * as vec3 from "../math/vec3.ts";
 import type { Vec3 } from "../math/vec3.ts";
 import { BODY_BONES, type BodyBone, type HumanBone, SIDES } from "../pose/humanoid.ts";
 import type { TPose } from "./t-pose.ts";
+import { TRUNK_BONES } from "./volumes.ts";
 
 /** The three measures that say where a body's ankle belongs for a footprint, in its legs. */
 export interface FootMeasures {
@@ -26,7 +27,6 @@ export interface Proportions extends FootMeasures {
   readonly stretch: Stretch;
 }
 
-const TRUNK_BONES = BODY_BONES.slice(0, 4);
 /** A hand's length as a share of the forearm's. A wrist stays this far over the floor, whichever way the hand points. */
 const HAND_SHARE = 0.6;
 /** In legs: how far behind a planted foot may be left, where a hip joint is no further than this from the midline. */

@@ -67,7 +67,7 @@ function guessWarning(found: Assignment): Warning[] {
   return [{ code: "bones-by-shape", message }];
 }
 
-/** A bone that the user left out is no news. */
+/** About the core bones without a node, except those that the user mapped to null. */
 function absenceWarning(found: Assignment): Warning[] {
   const absent = CORE_BONES.filter((bone) => found.isOpen(bone));
   if (absent.length === 0) return [];
@@ -76,6 +76,7 @@ function absenceWarning(found: Assignment): Warning[] {
   return [{ code: "bones-absent", message }];
 }
 
+/** A file's nodes in their bind pose, with a summary of its skin. */
 export function sourceOf(file: Uint8Array | GltfFile, { name, resolve }: SkeletonOptions): RigSource {
   try {
     const source = inBindPose(readRigSource(file, resolve));
@@ -113,7 +114,7 @@ export function withoutAttachments(rig: ReportedRig, { joints, props }: RigSourc
 /** The rig with all of its file's nodes. */
 export function matchSkeleton(given: RigSource, { name, boneMap = {}, remedyFor }: SkeletonOptions): ReportedRig {
   const match = given.format === "bvh" ? matchStanding(given, boneMap) : matchBones(given, boneMap);
-  const { source } = match, { format, nodes } = source, { found, impliedJoints, missing } = match, { bones } = found;
+  const { source, found, impliedJoints, missing } = match, { format, nodes } = source, { bones } = found;
   // A flattened skeleton has no limbs to find, and its scale is then the fault to report.
   const relevant = missing.length > 0
     ? nodes.flatMap(({ parent }) => parent < 0 ? [] : [parent])
@@ -149,9 +150,9 @@ export function matchSkeleton(given: RigSource, { name, boneMap = {}, remedyFor 
 }
 
 /**
- * Reads a GLB, glTF, VRM, BVH or rig JSON file and finds its humanoid bones.
- * A glTF file that is already open is not parsed again. Refuses with `invalid-rig`, `invalid-bvh`,
- * `invalid-bone-map` or a {@link MissingBonesError}.
+ * Reads a GLB, glTF, VRM, FBX, BVH or rig JSON file and finds its humanoid bones.
+ * A glTF file that is already open is not parsed again. Refuses with `invalid-rig`, `invalid-bvh`, `invalid-fbx`,
+ * `fbx-too-large`, `invalid-bone-map` or a {@link MissingBonesError}.
  */
 export function readSkeleton(file: Uint8Array | GltfFile, options: SkeletonOptions): ReportedRig {
   const source = sourceOf(file, options);

@@ -1,4 +1,5 @@
 import type { WarningLists } from "../errors.ts";
+import type { Trs } from "../math/mat4.ts";
 import * as quat from "../math/quat.ts";
 import type { Quat } from "../math/quat.ts";
 import * as vec3 from "../math/vec3.ts";
@@ -6,20 +7,15 @@ import type { Vec3 } from "../math/vec3.ts";
 import type { HumanBone } from "../pose/humanoid.ts";
 import type { BodyVolumes } from "./volumes.ts";
 
-/** Local to a node's parent, in its file's own units. */
-export interface LocalTransform {
-  readonly translation: Vec3;
-  readonly rotation: Quat;
-  readonly scale: Vec3;
-}
+export type LocalTransform = Trs;
 
-/** A node at rest. */
-export interface RigNode extends LocalTransform {
+/** A node at rest: local to its parent, in its file's own units. */
+export interface RigNode extends Trs {
   readonly name: string;
   /** An earlier node, or −1. */
   readonly parent: number;
   /** Where the file has the node, if that is not at rest. Whoever loads the file finds it so, until a pose moves it. */
-  readonly saved?: LocalTransform;
+  readonly saved?: Trs;
   /** Its index among a glTF file's nodes, whose names may be absent or repeated. */
   readonly node?: number;
 }

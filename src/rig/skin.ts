@@ -44,11 +44,10 @@ interface Piece {
 function jointOf(node: number, { position, rotation, scale }: WorldTransform, bind?: Float32Array): Joint {
   return {
     node,
-    place([x, y, z]: Vec3): Vec3 {
-      const local = bind
-        ? [0, 1, 2].map((i) => bind[i] * x + bind[4 + i] * y + bind[8 + i] * z + bind[12 + i])
-        : [x, y, z];
-      return vec3.add(position, quat.rotate(rotation, vec3.read(local.map((value, i) => value * scale[i]))));
+    place(v: Vec3): Vec3 {
+      const along = (i: number): number =>
+        (bind ? bind[i] * v[0] + bind[4 + i] * v[1] + bind[8 + i] * v[2] + bind[12 + i] : v[i]) * scale[i];
+      return vec3.add(position, quat.rotate(rotation, [along(0), along(1), along(2)]));
     },
   };
 }
@@ -62,13 +61,12 @@ function eachInfluence({ skin }: Primitive, vertex: number, visit: (joint: numbe
 }
 
 function pointOf({ primitive, joints }: Piece, vertex: number): SkinPoint {
-  const found: [Joint, number][] = [], raw = vec3.read(primitive.positions, 3 * vertex);
-  eachInfluence(primitive, vertex, (joint, weight) => joints[joint] && found.push([joints[joint], weight]));
-  const total = found.sort((a, b) => b[1] - a[1]).reduce((sum, [, weight]) => sum + weight, 0);
-  return {
-    position: found.map(([joint, weight]) => vec3.scale(joint.place(raw), weight / total)).reduce(vec3.add),
-    influences: found.map(([{ node }, weight]) => ({ node, weight: weight / total })),
-  };
+  const found: { joint: Joint; weight: number }[] = [], raw = vec3.read(primitive.positions, 3 * vertex);
+  eachInfluence(primitive, vertex, (at, weight) => joints[at] && found.push({ joint: joints[at], weight }));
+  let total = 0, position = vec3.ZERO;
+  for (const { weight } of found.sort((a, b) => b.weight - a.weight)) total += weight;
+  for (const { joint, weight } of found) position = vec3.add(position, vec3.scale(joint.place(raw), weight / total));
+  return { position, influences: found.map(({ joint, weight }) => ({ node: joint.node, weight: weight / total })) };
 }
 
 class SkinSummary {
@@ -82,7 +80,7 @@ class SkinSummary {
     this.#moments = Array(nodes).fill(vec3.ZERO);
   }
 
-  /** Returns the node that moves each vertex most, or −1. */
+  /** Adds up the weights, and returns the node that moves each vertex most, or −1. */
   weigh({ primitive, joints }: Piece): Int32Array {
     const { positions } = primitive, heaviest = new Int32Array(positions.length / 3).fill(-1);
     const sums = new Float64Array(4 * joints.length);
@@ -111,9 +109,10 @@ class SkinSummary {
     for (let at = 0; at + 2 < triangles.length; at += 3) {
       const a = heaviest[triangles[at]], b = heaviest[triangles[at + 1]], c = heaviest[triangles[at + 2]];
       const low = Math.min(a, b, c), high = Math.max(a, b, c), key = low * this.#weights.length + high;
-      if (low < 0 || (!this.#groups.has(key) && this.#groups.size === MAX_GROUPS)) continue;
-      if (!this.#groups.has(key)) this.#groups.set(key, { seen: 0, kept: [] });
-      const group = this.#groups.get(key)!, room = low === high ? TRIANGLES_PER_PART : TRIANGLES_PER_BORDER;
+      let group = this.#groups.get(key);
+      if (low < 0 || (!group && this.#groups.size === MAX_GROUPS)) continue;
+      if (!group) this.#groups.set(key, group = { seen: 0, kept: [] });
+      const room = low === high ? TRIANGLES_PER_PART : TRIANGLES_PER_BORDER;
       const seen = group.seen++, slot = seen < room ? seen : (Math.imul(seen, 0x9e3779b1) >>> 8) % (seen + 1);
       if (slot < room) group.kept[slot] = [piece, at];
     }

@@ -184,8 +184,8 @@ export class TPose {
   }
 
   #belowAnkle(side: Side): Vec3[] {
-    const { anatomy } = this,
-      isOfFoot = (bone?: HumanBone): boolean => bone === `${side}Foot` || bone === `${side}Toes`;
+    const { anatomy } = this;
+    const isOfFoot = (bone?: HumanBone): boolean => bone === `${side}Foot` || bone === `${side}Toes`;
     return this.rest.flatMap(({ position }, node) => {
       const anchor = anatomy.anchors.has(node) ? node : anatomy.anchorAbove[node];
       const isAnkle = node === this.#rig.bones[`${side}Foot`];

@@ -1,6 +1,7 @@
 import assert from "node:assert/strict";
 import { Buffer } from "node:buffer";
 import { AccessorReader } from "../../src/gltf/accessors.ts";
+import { MeshDecoders } from "../../src/gltf/decoders.ts";
 import { GltfFile, openGltf } from "../../src/gltf/file.ts";
 import { loadGltf } from "../export/support/peers.ts";
 import { glbOf } from "../motion/clip-support.ts";
@@ -52,6 +53,14 @@ Deno.test("normalised integers are read as three.js reads them, to the ends of t
   ) {
     const accessor = { bufferView: 0, componentType, normalized: true, type: "VEC4", count: 1 };
     await assertAsInThree(documentOf([array], [accessor]).glb);
+  }
+});
+
+Deno.test("a quantized mesh's integers that are not normalised keep their whole range", () => {
+  for (const [componentType, array] of [[5120, Int8Array.of(-128, 0, 127)], [5122, Int16Array.of(-32768, 0, 32767)]]) {
+    const { json, binary } = documentOf([array], [{ bufferView: 0, componentType, type: "VEC3", count: 1 }]);
+    const reader = new AccessorReader(new GltfFile(json, binary), "test", new MeshDecoders());
+    assert.deepEqual([...reader.floats(0, 3, "test")], [...array]);
   }
 });
 

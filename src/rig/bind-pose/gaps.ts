@@ -5,7 +5,7 @@ import type { Mat4 } from "../../math/mat4.ts";
 import * as quat from "../../math/quat.ts";
 import * as vec3 from "../../math/vec3.ts";
 import type { Vec3 } from "../../math/vec3.ts";
-import { type BoundSkeleton, RIGID } from "./skeletons.ts";
+import { type BoundSkeleton, RIGID_TOLERANCE } from "./skeletons.ts";
 import type { SavedPose } from "./skins.ts";
 
 /** A node at the top with children further away than this share of the size is a root on the floor, and no pelvis. */
@@ -44,8 +44,8 @@ export function fillGaps({ nodes, world }: SavedPose, { unposing, skin: { size }
     const isNear = ({ saved }: Landmark): boolean =>
       vec3.distance(saved, mat4.originOf(world[node])) < PELVIS_REACH * size;
     const found = unposing.has(parent)
-      ? through([landmark(node, parent), ...below], unposing.get(parent)!, RIGID * size)
-      : below.length > 2 && below.every(isNear) && through(below, unposing.get(children[0])!, RIGID * size);
+      ? through([landmark(node, parent), ...below], unposing.get(parent)!, RIGID_TOLERANCE * size)
+      : below.length > 2 && below.every(isNear) && through(below, unposing.get(children[0])!, RIGID_TOLERANCE * size);
     if (found) unposing.set(node, found);
   }
 }

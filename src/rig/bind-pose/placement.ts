@@ -8,10 +8,10 @@ import type { Quat } from "../../math/quat.ts";
 import { DEGREE } from "../../math/scalar.ts";
 import * as vec3 from "../../math/vec3.ts";
 import type { Vec3 } from "../../math/vec3.ts";
-import { type BoundSkeleton, RIGID } from "./skeletons.ts";
+import { type BoundSkeleton, RIGID_TOLERANCE } from "./skeletons.ts";
 import type { SavedPose } from "./skins.ts";
 
-export interface RestTransform {
+interface RestTransform {
   /** Moves the skeleton as it was pieced together to where it rests. */
   readonly matrix: Mat4;
   /** Little in the file says which way is up. */
@@ -73,7 +73,8 @@ export function placementOf({ nodes, world }: SavedPose, { skin, unposing, space
   const byRoot = mat4.multiply(skinning, toMesh);
   const isByRoot = (move: Mat4): boolean =>
     joints.every((joint) =>
-      vec3.distance(mat4.transformPoint(move, joint), mat4.transformPoint(byRoot, joint)) < RIGID / 10 * skin.size
+      vec3.distance(mat4.transformPoint(move, joint), mat4.transformPoint(byRoot, joint)) <
+        RIGID_TOLERANCE / 10 * skin.size
     );
   // A root that moves no vertex is seldom tilted.
   const standing = declared.find(isByRoot) ?? [...declared, ...skin.weighted.has(root) ? [] : [byRoot]].find(stands);

@@ -45,16 +45,15 @@ function hangsFrom(nodes: readonly RigNode[], node: number, others: ReadonlySet<
   return above >= 0;
 }
 
-/** From side to side, which is along X or Z. */
+/** What `LOPSIDED` limits. The mirror is across X or Z, whichever the joints are wider along. */
 function asymmetry(joints: readonly Vec3[]): number {
   const some = joints.slice(0, MAX_MIRRORED), { low, high, extent } = boundsOf(some);
-  const about = (axis: number): number =>
-    some.reduce((sum, joint) => {
-      const image = vec3.read(joint.with(axis, low[axis] + high[axis] - joint[axis]));
-      return sum + Math.min(...some.map((other) => vec3.distance(other, image)));
-    }, 0);
-  const widest = extent[0] >= extent[2] ? 0 : 2;
-  return about(widest) / some.length / vec3.length(extent);
+  const axis = extent[0] >= extent[2] ? 0 : 2;
+  const total = some.reduce((sum, joint) => {
+    const image = vec3.read(joint.with(axis, low[axis] + high[axis] - joint[axis]));
+    return sum + Math.min(...some.map((other) => vec3.distance(other, image)));
+  }, 0);
+  return total / some.length / vec3.length(extent);
 }
 
 /** Whether the nodes' bone lengths are the author's choice, and no part of a pose. */

@@ -8,7 +8,7 @@ import * as vec3 from "../../math/vec3.ts";
 import type { SavedPose, WeightedSkin } from "./skins.ts";
 
 /** The share of a skin's size by which two matrices may disagree on a joint that is rigid. */
-export const RIGID = 0.005;
+export const RIGID_TOLERANCE = 0.005;
 /** The same where IK or a stretch may have moved the joint: if its matrix is in doubt, and if it is not. */
 const NEAR = 0.03, SLACK = 0.1;
 /** Two skins that differ by more at a joint were bound in different poses. */
@@ -31,7 +31,7 @@ export function keepsOffset(
   { nodes, world }: SavedPose,
   { joints, size }: WeightedSkin,
   node: number,
-  share: number = RIGID,
+  share: number = RIGID_TOLERANCE,
 ): boolean {
   const at = mat4.originOf(world[node]), bound = mat4.transformPoint(joints.get(node)!.unskinning, at);
   return vec3.distance(mat4.transformPoint(joints.get(nodes[node].parent)!.skinning, bound), at) <= share * size;
@@ -41,8 +41,8 @@ function piecesOf(pose: SavedPose, skin: WeightedSkin): Piece[] {
   const parentOf = (node: number): number => pose.nodes[node].parent, all = [...skin.joints.keys()];
   const children = all.filter((node) => skin.joints.has(parentOf(node)));
   const attached = new Set(children.filter((node) => keepsOffset(pose, skin, node)));
-  const parents = new Set(children.map(parentOf)),
-    confirmed = new Set(children.filter((node) => keepsOffset(pose, skin, node, NEAR)).map(parentOf));
+  const parents = new Set(children.map(parentOf));
+  const confirmed = new Set(children.filter((node) => keepsOffset(pose, skin, node, NEAR)).map(parentOf));
   const pieces = new Map<number, Piece>();
   for (const node of all) {
     // Only its vertices or its children vouch for a joint's rotation.
@@ -93,8 +93,8 @@ export class BoundSkeleton {
   /** Another skin's meshes may be in the same space, or each in its own node's. */
   #likelySpaces(skin: WeightedSkin): Mat4[] {
     if (this.spaces.has(skin)) return [this.spaces.get(skin)!];
-    const same = this.spaces.get(this.skin)!,
-      [from, to] = [skin, this.skin].map(({ meshNode = -1 }) => this.#pose.world[meshNode]);
+    const same = this.spaces.get(this.skin)!;
+    const [from, to] = [skin, this.skin].map(({ meshNode = -1 }) => this.#pose.world[meshNode]);
     return from && to ? [same, mat4.multiply(same, mat4.invert(to), from)] : [same];
   }
 
@@ -106,7 +106,11 @@ export class BoundSkeleton {
   #meets(piece: Piece, space: Mat4): boolean {
     const { skin, joints } = piece, { world } = this.#pose;
     const isWeighted = weightOf(piece) > 0;
-    const share = isWeighted && this.spaces.has(skin) ? SLACK : isWeighted || joints.length > 1 ? NEAR : RIGID;
+    const share = isWeighted && this.spaces.has(skin)
+      ? SLACK
+      : isWeighted || joints.length > 1
+      ? NEAR
+      : RIGID_TOLERANCE;
     const within = share * Math.max(skin.size, this.skin.size);
     const own = joints.map((node) => mat4.multiply(space, skin.joints.get(node)!.unskinning));
     const agree = (node: number, unposing: Mat4, others: readonly Mat4[]): boolean => {

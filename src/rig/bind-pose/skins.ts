@@ -1,8 +1,6 @@
 // A glTF file's skins, as evidence of where its joints were when its meshes were bound.
-import { AccessorReader } from "../../gltf/accessors.ts";
-import { MeshDecoders } from "../../gltf/decoders.ts";
 import type { GltfFile } from "../../gltf/file.ts";
-import { readPrimitives } from "../../gltf/meshes.ts";
+import { MeshReader, readPrimitives } from "../../gltf/meshes.ts";
 import { boundsOf } from "../../math/bounds.ts";
 import * as mat4 from "../../math/mat4.ts";
 import type { Mat4 } from "../../math/mat4.ts";
@@ -16,7 +14,7 @@ export interface SavedPose {
   readonly world: readonly Mat4[];
 }
 
-export interface BoundJoint {
+interface BoundJoint {
   /** From the mesh's space to the world, as saved. All of a skin's are alike if it was saved as it was bound. */
   readonly skinning: Mat4;
   readonly unskinning: Mat4;
@@ -24,7 +22,7 @@ export interface BoundJoint {
   readonly isBlank: boolean;
 }
 
-export interface BoundSkin {
+interface BoundSkin {
   /** The file's own list, by which a primitive refers to it. */
   readonly fileJoints: readonly number[];
   /** The rig's node for each of those. */
@@ -61,8 +59,7 @@ function boundJoint(world: Mat4, inverseBind: Mat4): BoundJoint | undefined {
 
 /** The skins that have inverse bind matrices. Reads no mesh. Refuses with `invalid-rig` or `missing-buffer`. */
 export function readBoundSkins(file: GltfFile, { nodes, world }: SavedPose): BoundSkin[] {
-  const { skins = [] } = file.part("meshes", "invalid-rig"), decoders = new MeshDecoders();
-  const accessors = new AccessorReader(file, "invalid-rig", { meshopt: (...view) => decoders.meshopt(...view) });
+  const { skins = [] } = file.part("meshes", "invalid-rig"), { accessors } = new MeshReader(file);
   const indexOf = new Map(nodes.map(({ node }, i) => [node, i]));
   let count = 0;
   return skins.flatMap(({ joints: fileJoints, inverseBindMatrices }, s) => {

@@ -15,7 +15,7 @@ export interface RestNode {
 }
 
 /** Joints that each hang from the one before. The first hangs from the joint named `from`, or is the root. */
-export interface Chain {
+export interface JointChain {
   readonly from?: string;
   readonly joints: readonly RestNode[];
 }
@@ -23,7 +23,7 @@ export interface Chain {
 /** Drops the rounding errors, and the negative zeros, that would otherwise show in every pose document. */
 const roundOff = (value: number): number => Math.round(value * 1e12) / 1e12 + 0;
 
-export function buildRig(name: string, chains: readonly Chain[]): Rig {
+export function buildRig(name: string, chains: readonly JointChain[]): Rig {
   const joints: RestNode[] = [], nodes: RigNode[] = [], bones: Partial<Record<HumanBone, number>> = {};
   for (const chain of chains) {
     let parent = joints.findIndex((joint) => joint.name === chain.from);

@@ -3,7 +3,7 @@
 import type { Vec3 } from "../../math/vec3.ts";
 import { type Finger, fingerBones, FINGERS, type HumanBone, type Side, SIDES } from "../../pose/humanoid.ts";
 import type { Rig } from "../rig.ts";
-import { buildRig, capitalize, type Chain, digitPoints, type RestNode } from "./builder.ts";
+import { buildRig, capitalize, digitPoints, type JointChain, type RestNode } from "./builder.ts";
 
 const ARM_HEIGHT = 1.43;
 
@@ -21,10 +21,10 @@ const UNITY_DIGIT_PARTS = ["Proximal", "Intermediate", "Distal", "Tip"];
 
 const joint = (bone: HumanBone, position: Vec3): RestNode => ({ name: capitalize(bone), bone, position });
 
-function limbs(side: Side): Chain[] {
+function limbs(side: Side): JointChain[] {
   const at = (x: number, y: number, z: number): Vec3 => [side === "left" ? x : -x, y, z];
   const prefix = capitalize(side);
-  const digits = FINGERS.map((finger): Chain => {
+  const digits = FINGERS.map((finger): JointChain => {
     const [start, lengths] = DIGITS[finger], bones = fingerBones(side, finger);
     const points = digitPoints(at(...start), at(1, 0, finger === "Thumb" ? 1 : 0), lengths);
     return {

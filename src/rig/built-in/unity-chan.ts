@@ -8,7 +8,7 @@ import * as vec3 from "../../math/vec3.ts";
 import type { Vec3 } from "../../math/vec3.ts";
 import { type Finger, fingerBones, FINGERS, type HumanBone, type Side, SIDES } from "../../pose/humanoid.ts";
 import type { Rig } from "../rig.ts";
-import { buildRig, capitalize, type Chain, digitPoints, type RestNode } from "./builder.ts";
+import { buildRig, capitalize, digitPoints, type JointChain, type RestNode } from "./builder.ts";
 
 const PREFIX = "Character1_";
 const ARM_HEIGHT = 1.22;
@@ -36,11 +36,11 @@ function joint(name: string, bone: HumanBone | undefined, position: Vec3, rotati
   return { name: PREFIX + name, bone, position, rotation };
 }
 
-function limbs(side: Side): Chain[] {
+function limbs(side: Side): JointChain[] {
   const sign = side === "left" ? 1 : -1, prefix = capitalize(side);
   const at = (x: number, y: number, z: number): Vec3 => [sign * x, y, z];
   const arm = axes(at(1, 0, 0), vec3.Z), leg = axes(DOWN, vec3.Z);
-  const digits = FINGERS.map((finger): Chain => {
+  const digits = FINGERS.map((finger): JointChain => {
     const [start, direction, yHint, lengths] = DIGITS[finger], bones = fingerBones(side, finger);
     const along = at(...direction);
     // Unlike her arms, the digits of her right hand are rolled half a turn from those of her left.

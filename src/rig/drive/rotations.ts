@@ -8,7 +8,7 @@ import type { Vec3 } from "../../math/vec3.ts";
 import { FAR_ENDS } from "../../pose/humanoid.ts";
 import type { RigDescription } from "../skeleton.ts";
 import { flat, invert, multiply, newQuat } from "./flat.ts";
-import { type DrivenNode, type Movers, scratchFor } from "./movers.ts";
+import { type DrivenNode, type DrivenNodes, scratchFor } from "./driven-nodes.ts";
 
 /** A roll is ambiguous at a half turn, where a share of it would jump. So from here on, less of it is shared. */
 const MAX_ROLL = 150 * DEGREE;
@@ -18,25 +18,25 @@ const NO_ROLL = 0.05, WHOLE_ROLL = 0.25;
 /** A limb's bone that has twist bones. */
 interface Segment {
   readonly axis: Float64Array;
-  /** The turns of the bone before it, itself and the next, as solved. */
-  readonly turns: readonly Float64Array[];
+  /** The deltas of the bone before it, itself and the next, as solved. */
+  readonly deltas: readonly Float64Array[];
   /** Radians: its roll against the bone before, and the next bone's against it. */
   readonly rolls: Float64Array;
 }
 
-/** A mover turns as `base` does, and then perhaps about an axis by shares of a segment's two rolls. */
+/** A driven node turns as `base` does, and then perhaps about an axis by shares of a segment's two rolls. */
 interface Step {
-  readonly turn: Float64Array;
+  readonly delta: Float64Array;
   readonly base: Float64Array;
   readonly twist: { axis: Float64Array; rolls: Float64Array; near: number; far: number } | undefined;
 }
 
-/** A local rotation is `before` · the inverse of `above` · `turn` · `after`. */
+/** A local rotation is `before` · the inverse of `above` · `delta` · `after`. */
 interface Output {
   readonly floats: number;
   readonly before: Float64Array;
   readonly above: Float64Array;
-  readonly turn: Float64Array;
+  readonly delta: Float64Array;
   readonly after: Float64Array;
 }
 
@@ -49,7 +49,7 @@ function rollAbout(axis: Float64Array, q: Float64Array): number {
 }
 
 export class RotationDriver {
-  readonly #bones: readonly { mover: DrivenNode; turn: Float64Array; base: Float64Array }[];
+  readonly #bones: readonly { driven: DrivenNode; delta: Float64Array; base: Float64Array }[];
   readonly #segments: readonly Segment[];
   readonly #steps: readonly Step[];
   readonly #outputs: readonly Output[];
@@ -58,52 +58,56 @@ export class RotationDriver {
   readonly #restAt: number;
   readonly #scratch = newQuat();
 
-  constructor(movers: Movers, { skeleton, animated }: RigDescription) {
-    const { anatomy, rig, byNode } = movers, solved = scratchFor(), turned = scratchFor();
+  constructor(nodes: DrivenNodes, { skeleton, animated }: RigDescription) {
+    const { anatomy, rig, byNode } = nodes, solved = scratchFor(), finished = scratchFor();
     const twists = new Map(rig.twists?.map((twist) => [byNode.get(twist.node)!, twist]));
-    const parentOf = ({ bone }: DrivenNode): DrivenNode => movers.of(anatomy.parent(bone));
-    const farOf = ({ bone }: DrivenNode): DrivenNode => movers.of(FAR_ENDS.get(bone));
-    const toFarEnd = (mover: DrivenNode): Vec3 =>
-      vec3.normalize(vec3.sub(farOf(mover).rest.position, mover.rest.position));
+    const parentOf = ({ bone }: DrivenNode): DrivenNode => nodes.of(anatomy.parent(bone));
+    const farOf = ({ bone }: DrivenNode): DrivenNode => nodes.of(FAR_ENDS.get(bone));
+    const toFarEnd = (driven: DrivenNode): Vec3 =>
+      vec3.normalize(vec3.sub(farOf(driven).rest.position, driven.rest.position));
 
-    const limbs = [...new Set([...twists.keys()].map(({ bone }) => movers.of(bone)))];
+    const limbs = [...new Set([...twists.keys()].map(({ bone }) => nodes.of(bone)))];
     const segments = new Map(limbs.map((limb): [DrivenNode, Segment] => [limb, {
       axis: flat(toFarEnd(limb)),
-      turns: [parentOf(limb), limb, farOf(limb)].map(solved),
+      deltas: [parentOf(limb), limb, farOf(limb)].map(solved),
       rolls: new Float64Array(2),
     }]));
-    const sharesOf = (mover: DrivenNode): { near: number; far: number } =>
-      twists.get(mover) ?? (mover.isBone ? { near: 0, far: 0 } : sharesOf(mover.carrier));
-    const twistOf = (mover: DrivenNode): Step["twist"] => {
-      if (!twists.has(mover)) return undefined;
-      const { axis, rolls } = segments.get(movers.of(mover.bone))!, { near, far } = twists.get(mover)!;
-      const carried = mover.isBone ? { near: 0, far: 0 } : sharesOf(mover.carrier);
+    const sharesOf = (driven: DrivenNode): { near: number; far: number } =>
+      twists.get(driven) ?? (driven.isBone ? { near: 0, far: 0 } : sharesOf(driven.carrier));
+    const twistOf = (driven: DrivenNode): Step["twist"] => {
+      if (!twists.has(driven)) return undefined;
+      const { axis, rolls } = segments.get(nodes.of(driven.bone))!, { near, far } = twists.get(driven)!;
+      const carried = driven.isBone ? { near: 0, far: 0 } : sharesOf(driven.carrier);
       // One that the next joint hangs from turns about the line to that joint, and so leaves it in its place.
-      const isInLine = movers.ordered([farOf(mover)], ({ carrier }) => carrier).includes(mover);
-      const apart = vec3.distance(farOf(mover).rest.position, mover.rest.position) >
-        1e-3 * vec3.distance(farOf(mover).rest.position, movers.of(mover.bone).rest.position);
-      const line = isInLine && apart ? flat(toFarEnd(mover)) : axis;
+      const isInLine = nodes.ordered([farOf(driven)], ({ carrier }) => carrier).includes(driven);
+      const apart = vec3.distance(farOf(driven).rest.position, driven.rest.position) >
+        1e-3 * vec3.distance(farOf(driven).rest.position, nodes.of(driven.bone).rest.position);
+      const line = isInLine && apart ? flat(toFarEnd(driven)) : axis;
       return { axis: line, rolls, near: near - carried.near, far: far - carried.far };
     };
 
-    const changed = [...byNode.values()].filter((mover) =>
-      !mover.isBone || twists.has(mover) || twists.has(mover.above) || mover.above !== parentOf(mover)
+    const changed = [...byNode.values()].filter((driven) =>
+      !driven.isBone || twists.has(driven) || twists.has(driven.above) || driven.above !== parentOf(driven)
     );
-    const involved = changed.flatMap((mover) => [mover, mover.above]);
-    const steps = movers.ordered(involved, (mover) => mover.isBone ? movers.still : mover.carrier);
-    const bones = movers.ordered([...steps.filter(({ isBone }) => isBone), ...limbs.map(farOf)], parentOf);
+    const involved = changed.flatMap((driven) => [driven, driven.above]);
+    const steps = nodes.ordered(involved, (driven) => driven.isBone ? nodes.still : driven.carrier);
+    const bones = nodes.ordered([...steps.filter(({ isBone }) => isBone), ...limbs.map(farOf)], parentOf);
 
-    this.#bones = bones.map((mover) => ({ mover, turn: solved(mover), base: solved(parentOf(mover)) }));
+    this.#bones = bones.map((driven) => ({ driven, delta: solved(driven), base: solved(parentOf(driven)) }));
     this.#segments = [...segments.values()];
-    this.#steps = steps.map((mover) => (
-      { turn: turned(mover), base: mover.isBone ? solved(mover) : turned(mover.carrier), twist: twistOf(mover) }
+    this.#steps = steps.map((driven) => (
+      {
+        delta: finished(driven),
+        base: driven.isBone ? solved(driven) : finished(driven.carrier),
+        twist: twistOf(driven),
+      }
     ));
-    this.#outputs = changed.map((mover) => ({
-      floats: mover.floats,
-      before: flat(quat.invert(mover.parent.rotation)),
-      above: turned(mover.above),
-      turn: turned(mover),
-      after: flat(mover.rest.rotation),
+    this.#outputs = changed.map((driven) => ({
+      floats: driven.floats,
+      before: flat(quat.invert(driven.parent.rotation)),
+      above: finished(driven.above),
+      delta: finished(driven),
+      after: flat(driven.rest.rotation),
     }));
     const others = animated.map((entry) => skeleton[entry]).filter(({ humanoid }) => !humanoid);
     this.#rest = Float32Array.from(others.flatMap(({ rotation }) => rotation));
@@ -113,26 +117,26 @@ export class RotationDriver {
   /** Finishes the fitted pose at `at`, which has room for every animated node and holds the bones alone. */
   drive(values: Float32Array, at: number): void {
     const q = this.#scratch;
-    for (const { mover, turn, base } of this.#bones) mover.turnIn(turn, base, values, at);
-    for (const { axis, turns, rolls } of this.#segments) {
+    for (const { driven, delta, base } of this.#bones) driven.deltaIn(delta, base, values, at);
+    for (const { axis, deltas, rolls } of this.#segments) {
       for (let joint = 0; joint < 2; joint++) {
-        invert(q, turns[joint]);
-        multiply(q, q, turns[joint + 1]);
+        invert(q, deltas[joint]);
+        multiply(q, q, deltas[joint + 1]);
         rolls[joint] = rollAbout(axis, q);
       }
     }
-    for (const { turn, base, twist } of this.#steps) {
+    for (const { delta, base, twist } of this.#steps) {
       q[0] = q[1] = q[2] = 0, q[3] = 1;
       if (twist) {
         const { axis, rolls, near, far } = twist, half = (near * rolls[0] + far * rolls[1]) / 2, sin = Math.sin(half);
         q[0] = sin * axis[0], q[1] = sin * axis[1], q[2] = sin * axis[2], q[3] = Math.cos(half);
       }
-      multiply(turn, base, q);
+      multiply(delta, base, q);
     }
     values.set(this.#rest, at + this.#restAt);
-    for (const { floats, before, above, turn, after } of this.#outputs) {
+    for (const { floats, before, above, delta, after } of this.#outputs) {
       invert(q, above);
-      multiply(q, q, turn);
+      multiply(q, q, delta);
       const sign = q[3] < 0 ? -1 : 1;
       multiply(q, before, q);
       multiply(q, q, after);

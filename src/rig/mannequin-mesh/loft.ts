@@ -98,7 +98,7 @@ export function ball(centre: Vec3, radius: number, around = 20): RingMesh {
   return lofted({ origin: centre, axis: vec3.X, front: vec3.Z, sections, caps, detail: [around, 0] });
 }
 
-export interface Inlay {
+interface Inlay {
   /** Its middle and its reach each way, as metres along the loft and radians round it. */
   readonly centre: readonly [at: number, angle: number];
   readonly reach: readonly [at: number, angle: number];

@@ -4,11 +4,11 @@ import type { Vec3 } from "../../math/vec3.ts";
 import { builtInRig } from "../built-in.ts";
 import type { HumanBone } from "../../pose/humanoid.ts";
 import type { RingMesh } from "./loft.ts";
-import { limbParts, type MaterialName, type MeshPart, reflected, trunkParts } from "./parts.ts";
+import { limbParts, type MannequinPart, type MaterialName, reflected, trunkParts } from "./parts.ts";
 import { type Rig, worldTransforms } from "../rig.ts";
 
 /** A glTF metallic-roughness material. Colours are linear RGB. */
-export interface MeshMaterial {
+interface MeshMaterial {
   readonly name: MaterialName;
   readonly color: Vec3;
   readonly emissive: Vec3;
@@ -16,7 +16,7 @@ export interface MeshMaterial {
   readonly metalness: number;
 }
 
-export interface MannequinMesh {
+interface MannequinMesh {
   /** x, y, z per vertex: the rig's rest pose in model space, metres. */
   readonly positions: Float32Array;
   readonly normals: Float32Array;
@@ -64,7 +64,7 @@ function smoothNormals(points: readonly Vec3[], indices: readonly number[]): Vec
   return sums.map(vec3.normalize);
 }
 
-function meshParts(rig: Rig): MeshPart[] {
+function meshParts(rig: Rig): MannequinPart[] {
   const world = worldTransforms(rig.nodes);
   const landmarks = {
     start: (bone: HumanBone): Vec3 => world[rig.bones[bone]!].position,

@@ -9,7 +9,7 @@ import { ball, type Bulge, inlaid, type Loft, lofted, type RingMesh, type Sectio
 export type MaterialName = "shell" | "core" | "visor" | "accent";
 export type Weights = readonly (readonly [bone: HumanBone, weight: number])[];
 
-export interface MeshPart {
+export interface MannequinPart {
   readonly shape: RingMesh;
   readonly material: MaterialName;
   readonly weigh: (point: Vec3) => Weights;
@@ -23,7 +23,7 @@ export interface Landmarks {
 
 const DOWN: Vec3 = [0, -1, 0];
 
-const rigid = (bone: HumanBone, material: MaterialName, shape: RingMesh): MeshPart => ({
+const rigid = (bone: HumanBone, material: MaterialName, shape: RingMesh): MannequinPart => ({
   shape,
   material,
   weigh: () => [[bone, 1]],
@@ -34,7 +34,7 @@ function blendWeights(
   axis: number,
   first: HumanBone,
   ...next: [from: number, to: number, HumanBone][]
-): MeshPart["weigh"] {
+): MannequinPart["weigh"] {
   return (point) =>
     next.reduce<Weights>((weights, [from, to, bone]) => {
       const share = smoothstep(from, to, point[axis]);
@@ -46,7 +46,7 @@ const flipX = ([x, y, z]: Vec3): Vec3 => [-x, y, z];
 const paired = (...bulges: Bulge[]): Bulge[] =>
   bulges.flatMap((left) => [left, { centre: flipX(left.centre), spread: left.spread, by: flipX(left.by) }]);
 
-export function trunkParts({ start }: Landmarks): MeshPart[] {
+export function trunkParts({ start }: Landmarks): MannequinPart[] {
   const upright = (bone: HumanBone): Pick<Loft, "origin" | "axis" | "front"> => (
     { origin: start(bone), axis: vec3.Y, front: vec3.Z }
   );
@@ -116,13 +116,11 @@ export function trunkParts({ start }: Landmarks): MeshPart[] {
   };
   const neck = lofted({
     ...upright("neck"),
-    sections: [[-0.04, 0.06, 0.05, 0.058, -0.008], [0.04, 0.043, 0.043, 0.044, -0.004], [
-      0.15,
-      0.046,
-      0.046,
-      0.046,
-      0.006,
-    ]],
+    sections: [
+      [-0.04, 0.06, 0.05, 0.058, -0.008],
+      [0.04, 0.043, 0.043, 0.044, -0.004],
+      [0.15, 0.046, 0.046, 0.046, 0.006],
+    ],
     caps: [0.02, 0.02],
     detail: [20, 8],
   });
@@ -176,7 +174,7 @@ const DIGIT_RADII: Record<Finger, number> = {
   Little: 0.0088,
 };
 
-function digitParts({ start, end }: Landmarks, finger: Finger): MeshPart[] {
+function digitParts({ start, end }: Landmarks, finger: Finger): MannequinPart[] {
   return fingerBones("left", finger).flatMap((bone, i) => {
     const length = vec3.distance(start(bone), end(bone)), axis = vec3.normalize(vec3.sub(end(bone), start(bone)));
     const [root, tip] = [i, i + 1].map((joint) =>
@@ -192,11 +190,17 @@ function digitParts({ start, end }: Landmarks, finger: Finger): MeshPart[] {
 }
 
 /** The left arm and leg. The right ones are their reflection. */
-export function limbParts(landmarks: Landmarks): MeshPart[] {
+export function limbParts(landmarks: Landmarks): MannequinPart[] {
   const { start, end } = landmarks;
   const length = (bone: HumanBone): number => vec3.distance(start(bone), end(bone));
-  const joint = (bone: HumanBone, radius: number): MeshPart => rigid(bone, "core", ball(start(bone), radius));
-  const shell = (bone: HumanBone, axis: Vec3, caps: Loft["caps"], sections: Section[], squareness = 2): MeshPart => {
+  const joint = (bone: HumanBone, radius: number): MannequinPart => rigid(bone, "core", ball(start(bone), radius));
+  const shell = (
+    bone: HumanBone,
+    axis: Vec3,
+    caps: Loft["caps"],
+    sections: Section[],
+    squareness = 2,
+  ): MannequinPart => {
     const loft: Loft = { origin: start(bone), axis, front: vec3.Z, sections, caps, squareness, detail: [24, 9] };
     return rigid(bone, "shell", lofted(loft));
   };
@@ -269,7 +273,7 @@ export function limbParts(landmarks: Landmarks): MeshPart[] {
   ];
 }
 
-export function reflected({ shape, material, weigh }: MeshPart): MeshPart {
+export function reflected({ shape, material, weigh }: MannequinPart): MannequinPart {
   return {
     material,
     shape: {

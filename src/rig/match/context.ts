@@ -16,7 +16,12 @@ export interface MatchContext {
 }
 
 /** Offers a node for a bone, and records whether its name or only its shape spoke for it. */
-export function take({ names, found }: MatchContext, bone: HumanBone, part: BoneKind, node: number | undefined): void {
+export function offerNode(
+  { names, found }: MatchContext,
+  bone: HumanBone,
+  part: BoneKind,
+  node: number | undefined,
+): void {
   if (node !== undefined) found.offer(bone, node, names.mayBe(node, part) ? "name" : "shape");
 }
 

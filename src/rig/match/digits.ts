@@ -3,7 +3,7 @@ import * as vec3 from "../../math/vec3.ts";
 import type { Vec3 } from "../../math/vec3.ts";
 import { type Finger, fingerBones, FINGERS, otherSide, type Side } from "../../pose/humanoid.ts";
 import type { FoundBy } from "../report.ts";
-import { type MatchContext, nodesNamedLike, take } from "./context.ts";
+import { type MatchContext, nodesNamedLike, offerNode } from "./context.ts";
 import { lastNodeOf } from "./limb-chains.ts";
 import type { LimbCandidate } from "./limbs.ts";
 import { maxBy } from "./costs.ts";
@@ -104,10 +104,10 @@ function digitsByShape(context: MatchContext, hand: Hand): Digit[] {
   const thumb = thumbOf(context, hand, digits), fingers = digits.filter((digit) => digit !== thumb);
   const knuckle = (digit: Digit): number => withoutMetacarpal(tree, hand, digit)[0];
   const farthestFrom = (node: number): number => maxBy(fingers.map(knuckle), (other) => tree.distance(node, other))!;
-  const edge = farthestFrom(knuckle(fingers[0])),
-    along = vec3.normalize(
-      fingers.map((digit) => vec3.sub(tree.positions[knuckle(digit)], hand.wrist)).reduce(vec3.add),
-    );
+  const edge = farthestFrom(knuckle(fingers[0]));
+  const along = vec3.normalize(
+    fingers.map((digit) => vec3.sub(tree.positions[knuckle(digit)], hand.wrist)).reduce(vec3.add),
+  );
   // The row of knuckles slants toward the wrist at the little finger, which must not count as being near the thumb.
   const across = vec3.reject(tree.span(edge, farthestFrom(edge)), along);
   const place = (node: number): number => vec3.dot(tree.span(edge, node), across);
@@ -133,7 +133,12 @@ export function matchToes(context: MatchContext, { chain: [, , foot], upper, low
     names.is(node, "Toes") && !names.isHelper(node) && influence.weight(node) > 0 && tree.stepsUpTo(node, foot) < 3;
   const named = nodesNamedLike(context, "Toes", side).filter((node) => !tree.coincide(node, foot) && isNear(node));
   const below = named.find((node) => tree.isBelow(node, foot));
-  take(context, bone, "Toes", below !== undefined && influence.moves(below) ? below : named.find(isLoose) ?? below);
+  offerNode(
+    context,
+    bone,
+    "Toes",
+    below !== undefined && influence.moves(below) ? below : named.find(isLoose) ?? below,
+  );
 
   const candidates = tree.children[foot]
     .flatMap((child) => tree.mainLine(child).find((node) => !tree.coincide(node, foot)) ?? [])

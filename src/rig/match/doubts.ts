@@ -10,6 +10,7 @@ import { Torso } from "./torso.ts";
 
 type Pair = Readonly<Record<Side, LimbJoints>>;
 
+/** The ratio between a bone and its twin from which one of them is in doubt. */
 const UNEQUAL = 1.25;
 /** The most that one segment of a limb is longer than the other on any body. */
 const MAX_TAPER = 3;

@@ -13,7 +13,7 @@ export type LimbJoints = Pick<LimbCandidate, "chain" | "joints">;
 export const CLEAR_FACING = 0.01, BACKWARD_FEET = -0.08;
 
 /** How far each points forward, in legs. Below 0, the sides are the wrong way round. */
-export interface RestFacing {
+interface RestFacing {
   readonly feet: number;
   /** A weaker sign: a bird's and a goat's seem to bend backward. */
   readonly knees: number;
@@ -23,8 +23,8 @@ export interface RestFacing {
 function footAhead({ tree, influence }: MatchContext, { chain, joints }: LimbJoints, forward: Vec3): number {
   const last = lastNodeOf(chain), nodes = tree.size[last] > 100 ? [] : tree.subtree(last);
   // Without a foot bone, the foot is the part of the leg's mesh that lies beyond the ankle.
-  const shin = vec3.sub(joints[2], joints[1]),
-    isFoot = (point: Vec3): boolean => vec3.dot(vec3.sub(point, joints[2]), shin) > 0;
+  const shin = vec3.sub(joints[2], joints[1]);
+  const isFoot = (point: Vec3): boolean => vec3.dot(vec3.sub(point, joints[2]), shin) > 0;
   const mesh = influence.points(nodes).filter((point) => chain[2] !== undefined || isFoot(point));
   const points = mesh.length > 0 || chain[2] === undefined ? mesh : nodes.map((node) => tree.positions[node]);
   const ahead = points.map((point) => vec3.dot(vec3.sub(point, joints[2]), forward));

@@ -8,7 +8,10 @@ import type { Follower } from "../rig.ts";
 import type { Match } from "./match.ts";
 import { maxBy } from "./costs.ts";
 
-/** In the distance from the hip joints to the shoulders: a joint that is another's copy, and a part that is on the body. */
+/**
+ * As shares of the distance from the hip joints to the shoulders: how near a joint is to one that it copies, a part of
+ * the mesh to the body that it is on, and such a part to the neck's axis if it is the neck's.
+ */
 const SAME_JOINT = 0.02, ON_BODY = 0.5, NECK_RADIUS = 0.08;
 /** A second skeleton is the character's own if this share of its joints are copies. */
 const COPIED_SHARE = 0.6;
@@ -111,8 +114,8 @@ class FollowerSearch {
 
   /** Tells the character's own nodes from those of other characters and of the scenery. */
   #belonging(): (node: number) => boolean {
-    const { source: { skin, joints, props }, tree, influence } = this.#match,
-      mapped = this.#segments.map(({ node }) => node);
+    const { source: { skin, joints, props }, tree, influence } = this.#match;
+    const mapped = this.#segments.map(({ node }) => node);
     const isOwn = (all: readonly number[]): boolean => {
       if (mapped.some((node) => all.includes(node))) return true;
       const weighted = all.filter((node) => influence.weight(node) > 0);

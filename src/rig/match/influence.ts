@@ -37,12 +37,12 @@ export class Influence {
   /** Per node: the weight that it has itself, with that of the meshes that hang on it. */
   readonly #own: readonly number[];
   /** Per node: how many nodes at or below it have any. */
-  readonly #movers: number[];
+  readonly #weightedBelow: number[];
   readonly #isCarried: boolean[] = [];
   readonly #points: Vec3[][];
   readonly #centres: (Vec3 | undefined)[] = [];
 
-  /** Where the meshes cannot be read, being a skin's joint counts as having weight. */
+  /** Where the meshes cannot be read, being a skin's joint counts as having weight. Untrusted, all is a bare skeleton. */
   constructor(source: RigSource, isTrusted: boolean = true) {
     const { nodes, joints = new Set(), skin } = source;
     this.isAttachment = attachmentsOf(source);
@@ -53,9 +53,9 @@ export class Influence {
     this.isKnown = isTrusted && weights.filter((weight) => weight > stray).length >= MIN_JOINTS;
     this.isMeasured = this.isKnown && skin !== undefined;
     this.#own = weights.map((weight) => !this.isKnown ? 1 : weight > stray ? weight : 0);
-    this.#movers = this.#own.map((weight) => +(weight > 0));
+    this.#weightedBelow = this.#own.map((weight) => +(weight > 0));
     for (let node = nodes.length - 1; node >= 0; node--) {
-      if (nodes[node].parent >= 0) this.#movers[nodes[node].parent] += this.#movers[node];
+      if (nodes[node].parent >= 0) this.#weightedBelow[nodes[node].parent] += this.#weightedBelow[node];
     }
     nodes.forEach(({ parent }, node) => this.#isCarried[node] = this.#isCarried[parent] || this.#own[parent] > 0);
     skin?.centres.forEach((centre, node) => {
@@ -64,8 +64,8 @@ export class Influence {
       this.#centres[holder(node)] = vec3.add(this.#centres[holder(node)] ?? vec3.ZERO, share);
     });
     this.#points = nodes.map(() => []);
-    for (const { position, influences } of skin?.triangles.flat() ?? []) {
-      this.#points[holder(influences[0].node)].push(position);
+    for (const corners of skin?.triangles ?? []) {
+      for (const { position, influences } of corners) this.#points[holder(influences[0].node)].push(position);
     }
   }
 
@@ -80,7 +80,7 @@ export class Influence {
 
   /** Whether turning the node moves anything, apart from what hangs from `except`, a node below it. */
   moves(node: number, except?: number): boolean {
-    return this.#movers[node] > (except === undefined ? 0 : this.#movers[except]);
+    return this.#weightedBelow[node] > (except === undefined ? 0 : this.#weightedBelow[except]);
   }
 
   /** Whether a node above it has weight. */
@@ -90,19 +90,19 @@ export class Influence {
 
   /** Some of the vertices that these nodes move most. */
   points(nodes: readonly number[]): Vec3[] {
-    return nodes.flatMap((node) => this.#points[node]);
+    return ([] as Vec3[]).concat(...nodes.map((node) => this.#points[node]));
   }
 
   /** From `joint` to the far end of what these nodes move, along its length. */
   extent(joint: Vec3, nodes: readonly number[]): Vec3 | undefined {
     const offsets = this.points(nodes).map((point) => vec3.sub(point, joint));
     if (offsets.length === 0) return;
-    const outward = vec3.normalize(mean(offsets)), along = (offset: Vec3): number => vec3.dot(offset, outward);
-    const places = offsets.map(along), near = Math.min(...places), far = Math.max(...places);
+    const outward = vec3.normalize(mean(offsets)), places = offsets.map((offset) => vec3.dot(offset, outward));
+    const near = Math.min(...places), far = Math.max(...places);
     const margin = END_SHARE * (far - near);
     const axis = vec3.sub(
-      mean(offsets.filter((offset) => along(offset) >= far - margin)),
-      mean(offsets.filter((offset) => along(offset) <= near + margin)),
+      mean(offsets.filter((_, i) => places[i] >= far - margin)),
+      mean(offsets.filter((_, i) => places[i] <= near + margin)),
     );
     // A toecap or a thumb pulls the axis aside, and most such limbs are modelled straight.
     return vec3.scale(vec3.snapToAxis(axis, 15 * DEGREE), far);

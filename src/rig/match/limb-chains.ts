@@ -17,7 +17,7 @@ const MAX_SKIPPED = 3, MAX_CARRIED = 40;
 const MAX_TAPER = 2.5, MAX_GAP = 0.4;
 /** Nodes near the top of the hierarchy that are tried as a loose hand or foot. */
 const MAX_LOOSE_ENDS = 48;
-/** How far along a part of the mesh the wrist or ankle is, if it includes the hand or foot: of a lower bone, of a whole limb. */
+/** The wrist or ankle, as a share of a mesh that includes the hand or foot: a lower bone's, and a whole limb's. */
 const END_IN_PART = { arm: [0.65, 0.8], leg: [0.85, 0.9] };
 
 /** Each node's nearest ancestors, counting nodes at one place once, as the topmost of them. */
@@ -130,7 +130,8 @@ export class BoneEnds {
   }
 
   /** The chain's three joints, with those that have no node put where they would be. */
-  joints([root, middle, end]: LimbChain, kind: LimbKind): [Vec3, Vec3, Vec3] | undefined {
+  joints(chain: LimbChain, kind: LimbKind): [Vec3, Vec3, Vec3] | undefined {
+    const root = chain[0], middle = chain[1], end = chain[2];
     const { positions } = this.#context.tree, start = positions[root];
     if (middle !== undefined) {
       const beyond = end === undefined ? this.of(middle, kind, false) : positions[end];

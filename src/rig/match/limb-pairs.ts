@@ -23,7 +23,7 @@ export interface LimbPair extends Costed {
 const TYPICAL_GAP = { arm: { gap: 0.7, spread: 0.5 }, leg: { gap: 0.26, spread: 0.7 } };
 const KEPT_PER_BRANCHES = 5, KEPT_PAIRS = 120, KEPT_MARGIN = 10;
 
-/** A limb with what is compared between the two sides, which is worked out once for the many pairs that it is tried in. */
+/** One side of a pair, with what the two are compared by. That is worked out once for all the pairs it is tried in. */
 interface Half {
   readonly limb: LimbCandidate;
   readonly total: number;
@@ -92,10 +92,10 @@ export function limbPairs(
   let limit = Infinity;
   for (const left of lefts.map((limb) => halfOf(tree, limb))) {
     for (const right of others) {
-      const apart = (left.total + right.total) / 2;
-      if (apart > limit) break;
+      const mean = (left.total + right.total) / 2;
+      if (mean > limit) break;
       const mismatch = mismatchCost(left, right);
-      const pair = apart + mismatch > limit ? undefined : pairOf(tree, kind, left.limb, right.limb, mismatch, limit);
+      const pair = mean + mismatch > limit ? undefined : pairOf(tree, kind, left.limb, right.limb, mismatch, limit);
       if (!pair) continue;
       pairs.push(pair);
       limit = Math.min(limit, totalCost(pair) + KEPT_MARGIN);

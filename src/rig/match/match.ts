@@ -5,7 +5,7 @@ import { LIMB_PARTS, limbBones } from "../anatomy.ts";
 import type { RigSource } from "../read/source.ts";
 import { Assignment } from "./assignment.ts";
 import { type BodyCandidate, findBody } from "./body.ts";
-import { type MatchContext, nodesNamedLike, take } from "./context.ts";
+import { type MatchContext, nodesNamedLike, offerNode } from "./context.ts";
 import { matchFingers, matchToes } from "./digits.ts";
 import { addDoubts } from "./doubts.ts";
 import { BACKWARD_FEET, CLEAR_FACING, facingOf } from "./facing.ts";
@@ -38,9 +38,9 @@ function contextOf(source: RigSource, boneMap: UserBoneMap, names: Names, influe
   applyUserMap(nodes, boneMap, found);
   // Where two bones of the file's map clash, the core one stays.
   for (const bone of new Set([...CORE_BONES, ...HUMAN_BONES])) found.offer(bone, declared[bone], "file");
-  // Whoever picks a skeleton that moves no mesh means it.
-  const hips = found.node("hips"),
-    isBare = influence.isKnown && hips !== undefined && tree.size[hips] > 10 && !influence.moves(hips);
+  // If the given hips are those of a skeleton that moves no mesh, the skin is no guide to the rest of it.
+  const hips = found.node("hips");
+  const isBare = influence.isKnown && hips !== undefined && tree.size[hips] > 10 && !influence.moves(hips);
   return isBare
     ? contextOf(source, boneMap, names, new Influence(source, false))
     : { source, tree, names, influence, found };
@@ -51,7 +51,7 @@ function matchBody(context: MatchContext, body: BodyCandidate): Match["impliedJo
   for (const { kind, side } of LIMBS) {
     const limb = body[`${kind}s`][side];
     limbBones(kind, side).forEach((bone, i) => {
-      take(context, bone, LIMB_PARTS[kind][i], limb.chain[i]);
+      offerNode(context, bone, LIMB_PARTS[kind][i], limb.chain[i]);
       if (i > 0) joints[bone] = limb.joints[i];
     });
   }

@@ -3,7 +3,7 @@ import type { RigNode } from "../rig.ts";
 import { type BoneKind, FILLER_WORDS, HELPER_WORDS, PART_WORDS, SECOND_MEANINGS } from "./name-tables.ts";
 
 /** What a node's name says about it. */
-export interface ParsedName {
+interface ParsedName {
   readonly side?: Side;
   /** A word of the name tables. */
   readonly word?: string;

@@ -2,7 +2,7 @@
 import * as vec3 from "../../math/vec3.ts";
 import { type HumanBone, otherSide, type Side, SIDES } from "../../pose/humanoid.ts";
 import { type BodyCandidate, hasMeshAside } from "./body.ts";
-import { type MatchContext, nodesNamedLike, take } from "./context.ts";
+import { type MatchContext, nodesNamedLike, offerNode } from "./context.ts";
 import { findHead } from "./head.ts";
 import type { BoneKind } from "./name-tables.ts";
 import { maxBy } from "./costs.ts";
@@ -63,8 +63,8 @@ function spinalColumn(context: MatchContext, body: BodyCandidate, head: number |
 function findHips(context: MatchContext, body: BodyCandidate, column: readonly number[]): number | undefined {
   const { tree, names, influence, found } = context, { legs, torso } = body;
   const distance = (node: number): number => vec3.distance(tree.positions[node], legs.centre) / torso.length;
-  const fork = tree.commonAncestor(legs.fork, column.at(-1) ?? body.arms.fork),
-    low = column.filter((node) => distance(node) < NEAR_HIPS);
+  const fork = tree.commonAncestor(legs.fork, column.at(-1) ?? body.arms.fork);
+  const low = column.filter((node) => distance(node) < NEAR_HIPS);
   const aboveAll = fork < 0 ? [] : tree.path(-1, fork), isNamed = (node: number): boolean => names.is(node, "Hips");
   const first = low.find((node) => !influence.isKnown || influence.weight(node) > 0) ?? low[0];
   return [
@@ -90,19 +90,19 @@ function findHips(context: MatchContext, body: BodyCandidate, column: readonly n
 /** Of more than three spine bones the first, the middle and the last are driven. The rest keep their rest rotations. */
 function matchSpine(context: MatchContext, line: readonly number[]): void {
   const { tree, found } = context;
-  take(context, "spine", "Spine", choices(context, line, "spine", "Spine")[0]);
+  offerNode(context, "spine", "Spine", choices(context, line, "spine", "Spine")[0]);
   const spine = found.node("spine");
   if (spine === undefined) return;
   const rest = choices(context, line.slice(line.indexOf(spine) + 1), "chest", "Spine")
     .filter((node) => !tree.coincide(node, spine));
   if (found.node("chest") !== undefined) {
-    take(context, "upperChest", "Spine", choices(context, line, "upperChest", "Spine").at(-1));
-  } else if (rest.length > 1) take(context, "upperChest", "Spine", rest.at(-1));
+    offerNode(context, "upperChest", "Spine", choices(context, line, "upperChest", "Spine").at(-1));
+  } else if (rest.length > 1) offerNode(context, "upperChest", "Spine", rest.at(-1));
   const top = found.node("upperChest") ?? rest.at(-1);
   if (top === undefined) return;
   const middle = vec3.lerp(tree.positions[spine], tree.positions[top], 0.5);
   const fitting = rest.filter((node) => found.fits("chest", node));
-  take(context, "chest", "Spine", maxBy(fitting, (node) => -vec3.distance(tree.positions[node], middle)));
+  offerNode(context, "chest", "Spine", maxBy(fitting, (node) => -vec3.distance(tree.positions[node], middle)));
 }
 
 function matchCollarbone(context: MatchContext, { arms, torso }: BodyCandidate, side: Side): void {
@@ -116,14 +116,14 @@ function matchCollarbone(context: MatchContext, { arms, torso }: BodyCandidate, 
     !tree.coincide(node, arm) && context.found.fits(bone, node)
   );
   const isSound = inLine !== undefined && influence.weight(inLine) > 0 && !names.isHelper(inLine);
-  take(context, bone, "Shoulder", isSound ? inLine : weighted ?? inLine);
+  offerNode(context, bone, "Shoulder", isSound ? inLine : weighted ?? inLine);
 }
 
 export function matchTrunk(context: MatchContext, body: BodyCandidate): void {
   const { tree, names, found } = context, height = (node: number): number => body.torso.height(tree.positions[node]);
-  take(context, "head", "Head", findHead(context, body));
+  offerNode(context, "head", "Head", findHead(context, body));
   const column = spinalColumn(context, body, found.node("head"));
-  take(context, "hips", "Hips", findHips(context, body, column));
+  offerNode(context, "hips", "Hips", findHips(context, body, column));
   const line = column.slice(column.indexOf(found.node("hips") ?? -1) + 1);
 
   // The spine ends where the arms leave it, or else at their height.
@@ -133,7 +133,7 @@ export function matchTrunk(context: MatchContext, body: BodyCandidate): void {
   matchSpine(context, line.slice(0, end + above));
   const named = line.find((node) => names.is(node, "Neck") && height(node) > 0.5 && found.fits("neck", node));
   if (found.node("head") !== undefined) {
-    take(context, "neck", "Neck", named ?? choices(context, line.slice(end + above), "neck", "Neck")[0]);
+    offerNode(context, "neck", "Neck", named ?? choices(context, line.slice(end + above), "neck", "Neck")[0]);
   }
   for (const side of SIDES) matchCollarbone(context, body, side);
 }

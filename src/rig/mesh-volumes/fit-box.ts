@@ -17,7 +17,7 @@ const ROUNDNESS = 6;
 
 type Range = readonly [least: number, most: number];
 
-export interface FitOptions {
+interface FitOptions {
   /** Where the two faces across one axis may lie. Each starts in the middle of its range. */
   readonly ends?: { readonly axis: number; readonly low: Range; readonly high: Range };
   /** Points that other boxes contain. This one need not, and should not stand out beyond them. */

@@ -6,7 +6,7 @@ import type { Rig } from "../rig.ts";
 import type { TPose } from "../t-pose.ts";
 import { type BodyVolumes, volumesFromProportions } from "../volumes.ts";
 import { measureParts } from "./parts.ts";
-import { readSurface } from "./surface.ts";
+import { readBodySurface } from "./surface.ts";
 
 /** `rig` must have all the nodes of `file`. A mesh that cannot be used is never a reason to refuse the rig. */
 export function fitVolumes(file: GltfFile, rig: Rig, pose: TPose): { volumes: BodyVolumes; warnings: Warning[] } {
@@ -16,10 +16,10 @@ export function fitVolumes(file: GltfFile, rig: Rig, pose: TPose): { volumes: Bo
     message: `The ${which} of ${quote(rig.name)} come from its proportions, so hands may miss or enter it. ${reason}`,
   }];
   try {
-    const surface = readSurface(file, rig, pose);
+    const surface = readBodySurface(file, rig, pose);
     if (surface.corners.length === 0) return { volumes: usual, warnings: [] };
-    const measured = measureParts(surface, pose),
-      lacking = Object.keys(usual.parts).filter((bone) => !(bone in measured) && pose.has(bone as HumanBone));
+    const measured = measureParts(surface, pose);
+    const lacking = Object.keys(usual.parts).filter((bone) => !(bone in measured) && pose.has(bone as HumanBone));
     const reason = "No mesh surrounds those bones: check the bone map and the skin's bind pose.";
     if (!measured.hips) {
       return { volumes: usual, warnings: warning("body volumes", reason.replace("those bones", "its spine")) };

@@ -7,7 +7,7 @@ import type { TPose } from "../t-pose.ts";
 import { type BodyVolumes, distanceToVolume, jointOf, midwayBetween, TRUNK_BONES, type Volume } from "../volumes.ts";
 import { fitBox } from "./fit-box.ts";
 import { outlineIn, type OutlinePoint, RAYS } from "./sections.ts";
-import { ACCESSORY, SKINNED, type Surface } from "./surface.ts";
+import { ACCESSORY, type BodySurface, SKINNED } from "./surface.ts";
 
 type Parts = BodyVolumes["parts"];
 
@@ -15,6 +15,7 @@ type Parts = BodyVolumes["parts"];
 const TRUNK_SECTIONS = 12, BELOW_HIPS = 7, ABOVE_SHOULDERS = 5;
 /** The least and the most that a box reaches into the next, as shares of half the trunk's or the limb's thickness. */
 const TRUNK_OVERLAP = [0.45, 1], LIMB_OVERLAP = 0.75;
+/** The share of the chest's section below which a section is the neck's. */
 const NECK_AREA = 0.4;
 /** How far off the midline a box of the trunk may be, as a share of its half width. */
 const LOPSIDED = 0.4;
@@ -39,7 +40,7 @@ function fitColumn(points: readonly Vec3[], axis: number, low: number, high: num
 
 /** Measures the skin alone. Only where that is no body do rigid meshes count, and after them accessories. */
 function onBody<T>(
-  { bones, layers }: Surface,
+  { bones, layers }: BodySurface,
   wanted: readonly boolean[],
   measure: (triangles: Uint32Array) => T | undefined,
 ): T | undefined {
@@ -58,10 +59,10 @@ interface Section {
 }
 
 /** From the crotch up to the root of the neck, `step` apart. */
-function trunkSections(surface: Surface, pose: TPose, step: number): Section[] | undefined {
+function trunkSections(surface: BodySurface, pose: TPose, step: number): Section[] | undefined {
   const pelvis = midwayBetween(pose, "UpperLeg"), shoulders = midwayBetween(pose, "UpperArm");
-  const trunk = bonesLike(/hips|spine|chest|neck|Shoulder/i),
-    withThighs = bonesLike(/hips|spine|chest|neck|Shoulder|UpperLeg/i);
+  const trunk = bonesLike(/hips|spine|chest|neck|Shoulder/i);
+  const withThighs = bonesLike(/hips|spine|chest|neck|Shoulder|UpperLeg/i);
   // Thighs, upper arms and a low chin close the outline where they join it.
   return onBody(surface, bonesLike(/hips|spine|chest|neck|head|Shoulder|Upper/i), (triangles) => {
     const at = (index: number): Section => {
@@ -97,7 +98,7 @@ function lidOf({ points }: Section, height: number): Vec3[] {
 }
 
 /** What lies in one of `arms` is not the trunk's, however it is weighted. */
-function trunkOf(surface: Surface, pose: TPose, arms: readonly Volume[]): Parts {
+function trunkOf(surface: BodySurface, pose: TPose, arms: readonly Volume[]): Parts {
   const step = (midwayBetween(pose, "UpperArm")[1] - midwayBetween(pose, "UpperLeg")[1]) / TRUNK_SECTIONS;
   const shoulder = Math.abs(jointOf(pose, "leftUpperArm")[0] - jointOf(pose, "rightUpperArm")[0]) / 2;
   const midline = midwayBetween(pose, "UpperLeg")[0];
@@ -132,7 +133,7 @@ function trunkOf(surface: Surface, pose: TPose, arms: readonly Volume[]): Parts 
   return Object.fromEntries(bones.map((bone, i) => [bone, boxes[i]]));
 }
 
-function headOf(surface: Surface, pose: TPose): Volume | undefined {
+function headOf(surface: BodySurface, pose: TPose): Volume | undefined {
   const joint = jointOf(pose, "head"), owner = pose.anatomy.owner("head"), head = HUMAN_BONES.indexOf("head");
   // Jowls and the back of a thick neck follow the neck, but stand beside the head.
   const headIn = (outline: readonly OutlinePoint[]): Vec3[] =>
@@ -161,7 +162,7 @@ function headOf(surface: Surface, pose: TPose): Volume | undefined {
 }
 
 /** A limb's bone, which lies along an axis from its own joint to that of `end`. */
-function limbOf(surface: Surface, pose: TPose, bone: BodyBone, end: BodyBone, joined: RegExp): Volume | undefined {
+function limbOf(surface: BodySurface, pose: TPose, bone: BodyBone, end: BodyBone, joined: RegExp): Volume | undefined {
   const from = jointOf(pose, bone), to = jointOf(pose, end), length = vec3.distance(from, to);
   const axis = bone.endsWith("Arm") ? 0 : 1, u = axis === 0 ? vec3.Y : vec3.X;
   const limb = bonesLike(new RegExp(`^${bone.replace(/Upper|Lower/, "(Upper|Lower)")}|${end}`));
@@ -176,7 +177,7 @@ function limbOf(surface: Surface, pose: TPose, bone: BodyBone, end: BodyBone, jo
   });
 }
 
-function handOf(surface: Surface, pose: TPose, side: Side): Volume | undefined {
+function handOf(surface: BodySurface, pose: TPose, side: Side): Volume | undefined {
   const wrist = jointOf(pose, `${side}Hand`), outward = side === "left" ? 1 : -1;
   const forearm = vec3.length(pose.offset(`${side}Hand`)), step = 0.08 * forearm;
   const fingers = bonesLike(new RegExp(`^${side}(Index|Middle|Ring|Little)`));
@@ -209,7 +210,7 @@ function handOf(surface: Surface, pose: TPose, side: Side): Volume | undefined {
 }
 
 /** The volumes of those parts that the surface has, each from its own joint. */
-export function measureParts(surface: Surface, pose: TPose): Parts {
+export function measureParts(surface: BodySurface, pose: TPose): Parts {
   const parts: Parts = { head: headOf(surface, pose) };
   for (const side of SIDES) {
     const limbs = [

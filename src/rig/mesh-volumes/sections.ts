@@ -4,7 +4,7 @@ import { PosewireError } from "../../errors.ts";
 import { groupBy } from "../../math/group.ts";
 import * as vec3 from "../../math/vec3.ts";
 import type { Vec3 } from "../../math/vec3.ts";
-import type { Surface } from "./surface.ts";
+import type { BodySurface } from "./surface.ts";
 
 export const RAYS = 32;
 /** The share of the rays that a shell must stop in order to surround their origin. */
@@ -47,7 +47,7 @@ interface Hit {
 const tooTangled = (): PosewireError =>
   new PosewireError("invalid-rig", "The meshes overlap too often to tell a body in them: export the character alone.");
 
-function segmentsIn({ points, corners }: Surface, triangles: Uint32Array, { origin, u, v }: Plane): Segment[] {
+function segmentsIn({ points, corners }: BodySurface, triangles: Uint32Array, { origin, u, v }: Plane): Segment[] {
   const [nx, ny, nz] = vec3.cross(u, v), level = vec3.dot(origin, [nx, ny, nz]), segments: Segment[] = [];
   const heightOf = (at: number): number => nx * points[at] + ny * points[at + 1] + nz * points[at + 2] - level;
   const cross = (from: number, to: number, ends: number[]): void => {
@@ -121,7 +121,7 @@ function middleOf(segments: readonly Segment[], axis: number): number {
  * The outline of those `triangles` round the plane's origin, or nothing if they do not surround it. A bone may lie on
  * the skin or outside it, so the middle of the section is tried too, if that is no further than `stray` from the origin.
  */
-export function outlineIn(surface: Surface, triangles: Uint32Array, plane: Plane, stray = 0): OutlinePoint[] {
+export function outlineIn(surface: BodySurface, triangles: Uint32Array, plane: Plane, stray = 0): OutlinePoint[] {
   const segments = segmentsIn(surface, triangles, plane), { origin, u, v } = plane;
   const from = (x: number, y: number): OutlinePoint[] =>
     outermost(hitsFrom(segments, x, y), surface.shells).map(({ triangle, ray, distance }) => {

@@ -17,7 +17,7 @@ import { isAccessoryName } from "./accessories.ts";
 /** What a triangle is most likely to be, from the body itself to what it wears or holds. */
 export const SKINNED = 0, RIGID = 1, ACCESSORY = 2;
 
-export interface Surface {
+export interface BodySurface {
   /** x, y, z per vertex, from the hips bone. */
   readonly points: Float32Array;
   /** Three vertices per triangle. */
@@ -30,8 +30,8 @@ export interface Surface {
 
 const NO_BONE = 255;
 
-/** What a node does to the vertices that it moves. */
-interface Mover {
+/** What a node does to the vertices that it moves, as a joint of a skin or as the holder of a rigid mesh. */
+interface SkinJoint {
   readonly bone: number;
   readonly isAccessory: boolean;
   /** From its own space to the T-pose: the images of X, Y, Z and the origin. */
@@ -56,11 +56,11 @@ function stretchedPose(pose: TPose): (bone: HumanBone) => { position: Vec3; rota
 }
 
 /** By the file's node indices. Nodes that no humanoid bone carries have none. */
-function moversOf(rig: Rig, pose: TPose): Map<number, Mover> {
+function skinJointsOf(rig: Rig, pose: TPose): Map<number, SkinJoint> {
   const { nodes, bones } = rig, anatomy = new Anatomy(rig);
-  const world = worldTransforms(nodes), jointAt = stretchedPose(pose), movers = new Map<number, Mover>();
+  const world = worldTransforms(nodes), jointAt = stretchedPose(pose), skinJoints = new Map<number, SkinJoint>();
   nodes.forEach(({ name, parent, node }, i) => {
-    const above = movers.get(nodes[parent]?.node ?? -1), bone = anatomy.boneOf(i);
+    const above = skinJoints.get(nodes[parent]?.node ?? -1), bone = anatomy.boneOf(i);
     if (!bone) return;
     const rest = world[bones[bone]!], joint = jointAt(bone), own = world[i];
     const turn = quat.multiply(joint.rotation, pose.rotation(bone), quat.invert(rest.rotation));
@@ -68,20 +68,20 @@ function moversOf(rig: Rig, pose: TPose): Map<number, Mover> {
     const axes = [vec3.X, vec3.Y, vec3.Z].flatMap((axis, k) => quat.rotate(rotation, vec3.scale(axis, own.scale[k])));
     const origin = vec3.add(joint.position, quat.rotate(turn, vec3.sub(own.position, rest.position)));
     const isAccessory = !anatomy.anchors.has(i) && (above!.isAccessory || isAccessoryName(name));
-    movers.set(node!, { bone: HUMAN_BONES.indexOf(bone), isAccessory, matrix: [...axes, ...origin] });
+    skinJoints.set(node!, { bone: HUMAN_BONES.indexOf(bone), isAccessory, matrix: [...axes, ...origin] });
   });
-  return movers;
+  return skinJoints;
 }
 
-/** A joint's mover for vertices in the bind pose. */
-function bound(mover: Mover, inverseBinds: Float32Array, at: number): Mover {
-  const m = mover.matrix;
+/** The same joint, for vertices in the mesh's own space. */
+function bound(skinJoint: SkinJoint, inverseBinds: Float32Array, at: number): SkinJoint {
+  const m = skinJoint.matrix;
   const matrix = m.map((value, i) => {
     const row = i % 3, column = at + 4 * (i - row) / 3;
     return m[row] * inverseBinds[column] + m[3 + row] * inverseBinds[column + 1] +
       m[6 + row] * inverseBinds[column + 2] + (i >= 9 ? value : 0);
   });
-  return { ...mover, matrix };
+  return { ...skinJoint, matrix };
 }
 
 interface Vertices {
@@ -90,21 +90,21 @@ interface Vertices {
   readonly isAccessory: Uint8Array;
 }
 
-/** `movers` are the skin's joints, or the one node that holds a rigid mesh. */
-function skinVertices({ positions, skin }: Primitive, movers: readonly (Mover | undefined)[]): Vertices {
+/** `skinJoints` are the skin's joints, or the one node that holds a rigid mesh. */
+function skinVertices({ positions, skin }: Primitive, skinJoints: readonly (SkinJoint | undefined)[]): Vertices {
   const count = positions.length / 3, points = new Float32Array(3 * count);
   const bones = new Uint8Array(count).fill(NO_BONE), isAccessory = new Uint8Array(count);
   const influences = skin?.influences ?? [undefined], slots = skin ? 4 : 1;
   for (let v = 0; v < count; v++) {
     const x = positions[3 * v], y = positions[3 * v + 1], z = positions[3 * v + 2];
-    let px = 0, py = 0, pz = 0, total = 0, most = 0, heaviest: Mover | undefined;
+    let px = 0, py = 0, pz = 0, total = 0, most = 0, heaviest: SkinJoint | undefined;
     for (const set of influences) {
       for (let at = 4 * v; at < 4 * v + slots; at++) {
-        const weight = set ? set.weights[at] : 1, mover = movers[set ? set.joints[at] : 0];
+        const weight = set ? set.weights[at] : 1, skinJoint = skinJoints[set ? set.joints[at] : 0];
         if (!(weight > 0)) continue;
-        if (weight > most) most = weight, heaviest = mover;
-        if (!mover) continue;
-        const m = mover.matrix;
+        if (weight > most) most = weight, heaviest = skinJoint;
+        if (!skinJoint) continue;
+        const m = skinJoint.matrix;
         px += weight * (m[0] * x + m[3] * y + m[6] * z + m[9]);
         py += weight * (m[1] * x + m[4] * y + m[7] * z + m[10]);
         pz += weight * (m[2] * x + m[5] * y + m[8] * z + m[11]);
@@ -146,12 +146,12 @@ function shellsOf(points: Float32Array, corners: Uint32Array, cell: number): Uin
 }
 
 /** `rig` must have all the file's nodes. Refuses as `readPrimitives` does, and a mesh that is too large. */
-export function readSurface(file: GltfFile, rig: Rig, pose: TPose): Surface {
-  const movers = moversOf(rig, pose);
+export function readBodySurface(file: GltfFile, rig: Rig, pose: TPose): BodySurface {
+  const skinJoints = skinJointsOf(rig, pose);
   const isCarried = (node: number, joints: readonly number[] | undefined): boolean =>
-    (joints ?? [node]).some((joint) => movers.has(joint));
+    (joints ?? [node]).some((joint) => skinJoints.has(joint));
   const pieces: { primitive: Primitive; vertices: Vertices; first: number }[] = [];
-  const skins = new Map<object, (Mover | undefined)[]>();
+  const skins = new Map<object, (SkinJoint | undefined)[]>();
   let vertexCount = 0, triangleCount = 0;
   for (const primitive of readPrimitives(file, isCarried)) {
     const { node, positions, triangles, skin } = primitive, last = pieces.at(-1);
@@ -166,13 +166,13 @@ export function readSurface(file: GltfFile, rig: Rig, pose: TPose): Surface {
     }
     if (skin && !skins.has(skin.joints)) {
       const { joints, inverseBinds } = skin;
-      const bind = (mover: Mover | undefined, i: number): Mover | undefined =>
-        mover && inverseBinds ? bound(mover, inverseBinds, 16 * i) : mover;
-      skins.set(joints, joints.map((joint) => movers.get(joint)).map(bind));
+      const bind = (skinJoint: SkinJoint | undefined, i: number): SkinJoint | undefined =>
+        skinJoint && inverseBinds ? bound(skinJoint, inverseBinds, 16 * i) : skinJoint;
+      skins.set(joints, joints.map((joint) => skinJoints.get(joint)).map(bind));
     }
     const vertices = isShared
       ? last.vertices
-      : skinVertices(primitive, skin ? skins.get(skin.joints)! : [movers.get(node)]);
+      : skinVertices(primitive, skin ? skins.get(skin.joints)! : [skinJoints.get(node)]);
     pieces.push({ primitive, vertices, first });
   }
 

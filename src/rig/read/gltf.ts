@@ -10,9 +10,8 @@ import { invalidRig, type RigSource, unitRotation } from "./source.ts";
 import { readVrmHumanoid } from "./vrm.ts";
 
 type FileNode = NonNullable<GltfPart<"skeleton">["nodes"]>[number];
-type Transform = Pick<RigNode, "translation" | "rotation" | "scale">;
 
-function transformOf(node: FileNode, owner: string): Transform {
+function transformOf(node: FileNode, owner: string): mat4.Trs {
   if (node.matrix) return mat4.decompose(node.matrix);
   return {
     translation: vec3.read(node.translation ?? vec3.ZERO),

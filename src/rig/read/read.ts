@@ -14,7 +14,10 @@ import { invalidRig, MAX_NODES, type RigSource } from "./source.ts";
 
 const FORMATS = ROLES.rig.formats;
 
-/** UTF-8, or the UTF-16 that PowerShell and Notepad write. Every text format here starts with an ASCII character. */
+/**
+ * UTF-8, or the UTF-16 that PowerShell and Notepad write. Every text format here starts with an ASCII character. Unlike
+ * `decodeText`, it keeps to UTF-8 after an invalid byte, and so keeps Japanese bone names.
+ */
 function decode(bytes: Uint8Array): string {
   const little = (bytes[0] === 0xff && bytes[1] === 0xfe) || (bytes[0] > 0 && bytes[1] === 0);
   const big = (bytes[0] === 0xfe && bytes[1] === 0xff) || (bytes[0] === 0 && bytes[1] > 0);

@@ -1,24 +1,24 @@
 // The nodes that a pose moves on their own account: bones, followers and twist bones. Any other node is a rigid part of
-// the mover above it, so the drivers never visit it. A "turn" is a rotation from rest, about the file's axes.
+// the one above it, so the drivers never visit it. A "delta" is a world rotation from rest, about the file's axes.
 import { FITTED_ROTATIONS } from "../../kernels/layout.ts";
 import * as quat from "../../math/quat.ts";
-import * as vec3 from "../../math/vec3.ts";
 import type { HumanBone } from "../../pose/humanoid.ts";
 import type { Anatomy } from "../anatomy.ts";
-import { type Rig, type WorldTransform, worldTransforms } from "../rig.ts";
+import { ORIGIN, type Rig, type WorldTransform, worldTransforms } from "../rig.ts";
 import { animatedNodes, describeRig, skeletonNodes, type Space } from "../skeleton.ts";
 import { flat, multiply, newQuat } from "./flat.ts";
 
-const ORIGIN: WorldTransform = { position: vec3.ZERO, rotation: quat.IDENTITY, scale: [1, 1, 1] };
-
 export class DrivenNode {
-  /** The mover above it in the hierarchy, and the one that it has to move with. Either may be `still`. */
+  /** The driven node above it in the hierarchy, and the one that it has to move with. Either may be `still`. */
   above: DrivenNode = this;
   carrier: DrivenNode = this;
   readonly parentRotation: Float64Array;
   readonly inverseRest: Float64Array;
 
-  /** `floats` is where its rotation is in a fitted pose. `rest` and `parent` are in the world, at rest. */
+  /**
+   * `node` is its index in the rig, `entry` that in the described skeleton, and `floats` where its rotation is in a
+   * fitted pose. It is `bone` or moves with it. `rest` and `parent` are in the world, at rest.
+   */
   constructor(
     readonly node: number,
     readonly entry: number,
@@ -32,8 +32,8 @@ export class DrivenNode {
     this.inverseRest = flat(quat.invert(rest.rotation));
   }
 
-  /** Its turn, if its parent node has turned by `base` and it has the local rotation that the pose at `at` gives it. */
-  turnIn(out: Float64Array, base: Float64Array, values: Float32Array, at: number): void {
+  /** Its delta, if its parent node has turned by `base` and it has the local rotation that the pose at `at` gives it. */
+  deltaIn(out: Float64Array, base: Float64Array, values: Float32Array, at: number): void {
     for (let c = 0; c < 4; c++) out[c] = values[at + this.floats + c];
     multiply(out, out, this.inverseRest);
     multiply(out, this.parentRotation, out);
@@ -41,7 +41,7 @@ export class DrivenNode {
   }
 }
 
-export class Movers {
+export class DrivenNodes {
   /** Stands for all that no bone moves. */
   readonly still: DrivenNode = new DrivenNode(-1, -1, -1, "hips", false, ORIGIN, ORIGIN);
   readonly byNode = new Map<number, DrivenNode>();
@@ -54,33 +54,41 @@ export class Movers {
       const { parent, humanoid } = skeleton[entry], above = nearest[entry] = nearest[parent] ?? still;
       if (!anatomy.anchors.has(node) && !twisting.has(node)) return;
       const floats = FITTED_ROTATIONS + 4 * slots.get(node)!, bone = anatomy.boneOf(node)!;
-      const mover = new DrivenNode(node, entry, floats, bone, humanoid !== null, world[entry], world[parent] ?? ORIGIN);
-      byNode.set(node, nearest[entry] = Object.assign(mover, { above, carrier: above }));
+      const driven = new DrivenNode(
+        node,
+        entry,
+        floats,
+        bone,
+        humanoid !== null,
+        world[entry],
+        world[parent] ?? ORIGIN,
+      );
+      byNode.set(node, nearest[entry] = Object.assign(driven, { above, carrier: above }));
     });
-    for (const [node, mover] of byNode) {
-      if (anatomy.isLoose(node)) mover.carrier = byNode.get(anatomy.carrierOf(node)) ?? still;
+    for (const [node, driven] of byNode) {
+      if (anatomy.isLoose(node)) driven.carrier = byNode.get(anatomy.carrierOf(node)) ?? still;
     }
   }
 
-  /** The mover of a bone, or of the bone that an implied one is part of. Without a bone, `still`. */
+  /** The driven node of a bone, or of the bone that an implied one is part of. Without a bone, `still`. */
   of(bone: HumanBone | undefined): DrivenNode {
     return bone ? this.byNode.get(this.anatomy.nodeOf(bone))! : this.still;
   }
 
   /** `wanted` and all that they depend on, each after what `needs` gives for it. `still` is left out. */
-  ordered(wanted: Iterable<DrivenNode>, needs: (mover: DrivenNode) => DrivenNode): DrivenNode[] {
+  ordered(wanted: Iterable<DrivenNode>, needs: (driven: DrivenNode) => DrivenNode): DrivenNode[] {
     const found = new Set([this.still]);
-    for (let mover of wanted) {
+    for (let driven of wanted) {
       const chain: DrivenNode[] = [];
-      for (; !found.has(mover); mover = needs(mover)) chain.unshift(mover);
+      for (; !found.has(driven); driven = needs(driven)) chain.unshift(driven);
       for (const each of chain) found.add(each);
     }
     return [...found].slice(1);
   }
 }
 
-/** A quaternion of scratch for each mover, which starts as the identity. */
-export function scratchFor(): (mover: DrivenNode) => Float64Array {
+/** A quaternion of scratch for each driven node, which starts as the identity. */
+export function scratchFor(): (driven: DrivenNode) => Float64Array {
   const made = new Map<DrivenNode, Float64Array>();
-  return (mover) => made.get(mover) ?? made.set(mover, newQuat()).get(mover)!;
+  return (driven) => made.get(driven) ?? made.set(driven, newQuat()).get(driven)!;
 }
