@@ -143,7 +143,8 @@ class Scanner {
   }
 
   #lineEnd(at: number): number {
-    while (at < this.#end && this.#bytes[at] !== NEWLINE && this.#bytes[at] !== RETURN) at++;
+    const bytes = this.#bytes, end = this.#end;
+    while (at < end && bytes[at] !== NEWLINE && bytes[at] !== RETURN) at++;
     return at;
   }
 

@@ -10,5 +10,5 @@ export const isBinaryFbx = (bytes: Uint8Array): boolean =>
 export function isFbx(bytes: Uint8Array): boolean {
   // Without its zeros and its byte order mark, the ASCII part of UTF-16 reads as that of UTF-8 does.
   const ascii = bytes.subarray(0, HEAD_BYTES).filter((byte) => byte > 0 && byte < 0x80);
-  return FBX_START.test(String.fromCharCode(...ascii).trimStart());
+  return FBX_START.test(new TextDecoder().decode(ascii).trimStart());
 }

@@ -14,16 +14,23 @@ export function ratioCost(ratio: number, typical: number, spread: number): numbe
   return 2.5 * Math.log1p((Math.log(Math.max(ratio, 1e-3) / typical) / spread) ** 2 / 4);
 }
 
-/** Keeps the `maxPerGroup` cheapest items of each group, cheapest first. */
-export function cheapest<T extends Costed>(items: T[], maxPerGroup: number, groupOf: (item: T) => number): T[] {
-  const costs = items.map(totalCost), counts = new Map<number, number>(), kept: T[] = [];
-  for (const i of [...items.keys()].sort((a, b) => costs[a] < costs[b] ? -1 : +(costs[a] > costs[b]))) {
-    const group = groupOf(items[i]), count = counts.get(group) ?? 0;
-    if (count === maxPerGroup) continue;
-    counts.set(group, count + 1);
-    kept.push(items[i]);
-  }
-  return kept;
+/** Keeps the `maxPerGroup` cheapest items of each group, cheapest first. Of equals, the earlier comes first. */
+export function cheapest<T extends Costed>(
+  items: readonly T[],
+  maxPerGroup: number,
+  groupOf: (item: T) => number,
+): T[] {
+  const costs = items.map(totalCost), groups = new Map<number, number[]>();
+  items.forEach((item, i) => {
+    const key = groupOf(item), group = groups.get(key);
+    if (!group) return groups.set(key, [i]);
+    let at = group.length;
+    while (at > 0 && costs[i] < costs[group[at - 1]]) at--;
+    if (at === maxPerGroup) return;
+    group.splice(at, 0, i);
+    if (group.length > maxPerGroup) group.pop();
+  });
+  return [...groups.values()].flat().sort((a, b) => costs[a] - costs[b] || a - b).map((i) => items[i]);
 }
 
 /** The first item with the highest score. */

@@ -105,16 +105,17 @@ export class LimbSearch {
       tree.nodes.map((_, node) => node === given[i] ? COSTS.given : names.cost(node, part, side))
     );
     const nameCost = (chain: LimbChain, i: number): number => chain[i] === undefined ? 0 : nameCosts[i][chain[i]];
-    const limbs: LimbCandidate[] = [];
+    const limbs = new Map<number, LimbCandidate>();
     let least = Infinity;
     const add = (limb: LimbCandidate | undefined): void => {
       if (!limb) return;
       const { chain, joints, upper, lower, overhangCost, handicap } = limb;
       const cost = limb.cost + nameCost(chain, 0) + nameCost(chain, 1) + nameCost(chain, 2);
       least = Math.min(least, cost + handicap);
-      if (cost + handicap < least + KEPT_MARGIN) {
-        limbs.push({ chain, joints, upper, lower, overhangCost, cost, handicap });
-      }
+      if (cost + handicap >= least + KEPT_MARGIN) return;
+      // A chain may be suggested several times.
+      const key = tree.keyOf(tree.keyOf(chain[0], chain[1] ?? -1), chain[2] ?? -1);
+      limbs.set(key, { chain, joints, upper, lower, overhangCost, cost, handicap });
     };
     for (const chain of chainsAmong(roots, middles, ends)) if (chain.every(isGiven)) add(this.#measure(chain, kind));
     const isFree = given.every((node) => node === undefined);
@@ -125,11 +126,7 @@ export class LimbSearch {
         add(this.#measure([given[0] ?? chain[0], given[1] ?? chain[1], given[2] ?? chain[2]], kind));
       }
     }
-    const likely = cheapest(
-      limbs.filter((limb) => totalCost(limb) < least + KEPT_MARGIN),
-      1,
-      ({ chain }) => tree.keyOf(tree.keyOf(chain[0], chain[1] ?? -1), chain[2] ?? -1),
-    );
+    const likely = [...limbs.values()].filter((limb) => totalCost(limb) < least + KEPT_MARGIN);
     return cheapest(likely, KEPT_PER_JOINT, ({ chain }) => chain[0]).slice(0, KEPT_LIMBS)
       .filter(({ chain }) => chain.every((node, i) => node === undefined || found.fits(bones[i], node)));
   }

@@ -13,6 +13,10 @@ interface ParsedName {
 }
 
 const KNOWN_WORDS: ReadonlySet<string> = new Set(Object.values(PART_WORDS).flat());
+/** By part: each of its words' place among them. */
+const RANKS = new Map(
+  Object.entries(PART_WORDS).map(([part, words]) => [part, new Map<string, number>(words.map((word, i) => [word, i]))]),
+);
 const AMBIGUOUS_WORDS: ReadonlySet<string> = new Set(Object.values(SECOND_MEANINGS).flat());
 /** Words for one segment of a limb, and never for the whole of it. */
 const SEGMENT_WORDS: ReadonlySet<string> = new Set(
@@ -133,7 +137,8 @@ export class Names {
   }
 
   #rank(node: number, part: BoneKind): number {
-    return (PART_WORDS[part] as readonly string[]).indexOf(this.word(node) ?? "");
+    const word = this.word(node);
+    return word === undefined ? -1 : RANKS.get(part)!.get(word) ?? -1;
   }
 
   #wordCost(node: number, part: BoneKind): number {
