@@ -7,12 +7,10 @@ import { readData } from "../rig/support/real-rigs.ts";
 import { needs } from "../support/needs.ts";
 import { assertPlaysClip, mixamoCharacter, mixamoClip, SECONDS } from "./support/mixamo.ts";
 
-const glbOf = async (clip, character = mixamoCharacter()) => {
-  const { files: [{ bytes }], warningCodes } = await convert(clip.binary(), {
-    rig: loadRig(character.binary()),
-    format: "glb",
-    raw: true,
-  });
+const CHARACTER = loadRig(mixamoCharacter().binary());
+
+const glbOf = async (clip, rig = CHARACTER) => {
+  const { files: [{ bytes }], warningCodes } = await convert(clip.binary(), { rig, format: "glb", raw: true });
   return { bytes, warningCodes };
 };
 
@@ -34,7 +32,7 @@ for (const [name, options] of Object.entries(CLIPS)) {
 }
 
 Deno.test("an FBX character that was saved mid-pose plays a clip from its bind pose", async () => {
-  await assertPlaysClip((await glbOf(mixamoClip(), mixamoCharacter({ savedAt: 0.7 }))).bytes);
+  await assertPlaysClip((await glbOf(mixamoClip(), loadRig(mixamoCharacter({ savedAt: 0.7 }).binary()))).bytes);
 });
 
 Deno.test("an FBX clip with its skin, saved mid-take, plays from its bind pose", async () => {

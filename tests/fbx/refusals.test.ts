@@ -100,10 +100,10 @@ Deno.test("text that is passed over, and an image that is embedded again, are ch
   const commented = new TextDecoder().decode(padded.ascii()).replace("GeometryVersion", `;${"-".repeat(1e6)}\n$&`);
   refuses(encode(commented), "fbx-too-large", /needs over \d+ MB/);
 
+  const image = new Uint8Array(1e6);
+  image.set(RED_PNG);
   const repainted = sceneWith(({ scene, geometry }) => {
-    const video = scene.add("Video", "", "Clip", [["Content", [
-      Uint8Array.from({ length: 1e6 }, (_, i) => RED_PNG[i]),
-    ]]]);
+    const video = scene.add("Video", "", "Clip", [["Content", [image]]]);
     for (let i = 0; i < 200; i++) {
       const node = scene.node(`copy${i}`), texture = scene.add("Texture", "", "", [["FileName", [`${i}.png`]]]);
       scene.connect(geometry, node);

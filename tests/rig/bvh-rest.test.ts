@@ -22,13 +22,25 @@ const decode = (bytes) => new TextDecoder().decode(bytes);
 const range = (from, count, step = 1) => Array.from({ length: count }, (_, i) => from + i * step);
 const rigOf = (text) => readRig(encode(text), { name: "rig" });
 const walk = decode((await convert([...simulate({ action: "walk", duration: 3 })], { format: "bvh" })).files[0].bytes);
-const STEPS = range(10, 64);
+const STEPS = range(10, 64), CALIBRATED = ["rest", ...STEPS];
+const PLAIN = reframeBvh(walk, UNCHANGED, STEPS), PLAIN_CALIBRATED = reframeBvh(walk, UNCHANGED, CALIBRATED);
 
-function clipOf(text) {
-  const warnings = [],
-    [clip] = loadClips(encode(text), { name: "clip", onWarning: (message) => warnings.push(message) });
-  return { clip, warnings: warnings.join() };
+/** Many tests compare with the same plain file, which is read once. */
+function byText(read) {
+  const known = new Map();
+  return (text) => known.get(text) ?? known.set(text, read(text)).get(text);
 }
+
+const clipOf = byText((text) => {
+  const warnings = [];
+  const [clip] = loadClips(encode(text), { name: "clip", onWarning: (message) => warnings.push(message) });
+  return { clip, warnings: warnings.join() };
+});
+
+const jointsInThree = byText(async (text) => {
+  const theirs = await inThree(encode(text));
+  return played(theirs, theirs.animations[0], range(0, STEPS.length, 1 / RATE));
+});
 
 const worldRotation = (pose, bone) =>
   bone
@@ -49,8 +61,8 @@ function assertSameMotion(actual, expected, bones, degrees) {
 
 /** On the mannequin, the limbs point within 0.1° of where three.js has them in `plain`. */
 async function assertSameLimbs(text, plain) {
-  const ours = jointsIn(await retarget(encode(text), { raw: true })), theirs = await inThree(encode(plain));
-  const expected = played(theirs, theirs.animations[0], ours.map((_, frame) => frame / RATE));
+  const ours = jointsIn(await retarget(encode(text), { raw: true })), expected = await jointsInThree(plain);
+  assert.equal(ours.length, expected.length);
   for (const limb of LIMBS) assert.ok(Math.max(...anglesOff(expected, ours, limb)) < 0.1, limb[0]);
 }
 
@@ -65,19 +77,19 @@ const STYLES = [
 
 for (const [style, frameOf, options] of STYLES) {
   Deno.test(`a BVH with joint axes ${style} plays as the plain one does`, async () => {
-    const calibrated = ["rest", ...STEPS], exact = clipOf(reframeBvh(walk, frameOf, calibrated, options));
-    assertSameMotion(exact.clip, clipOf(reframeBvh(walk, UNCHANGED, calibrated)).clip, [...TRUNK, ...ENDS], 0.1);
+    const exact = clipOf(reframeBvh(walk, frameOf, CALIBRATED, options));
+    assertSameMotion(exact.clip, clipOf(PLAIN_CALIBRATED).clip, [...TRUNK, ...ENDS], 0.1);
     assert.doesNotMatch(exact.warnings, /offsets/);
 
-    const [text, plain] = [reframeBvh(walk, frameOf, STEPS, options), reframeBvh(walk, UNCHANGED, STEPS)];
-    await assertSameLimbs(text, plain);
-    assertSameMotion(clipOf(text).clip, clipOf(plain).clip, [...TRUNK, "leftFoot"], 6);
+    const text = reframeBvh(walk, frameOf, STEPS, options);
+    await assertSameLimbs(text, PLAIN);
+    assertSameMotion(clipOf(text).clip, clipOf(PLAIN).clip, [...TRUNK, "leftFoot"], 6);
     assert.match(clipOf(text).warnings, /offsets are not a standing pose.*estimated from its motion/);
   });
 }
 
 Deno.test("a BVH with standing offsets plays alike in any space, and with any kind of position channels", () => {
-  const { clip: expected } = clipOf(reframeBvh(walk, UNCHANGED, STEPS)), lying = JOINT_FRAMES["lying along Z"];
+  const { clip: expected } = clipOf(PLAIN), lying = JOINT_FRAMES["lying along Z"];
   for (
     const [frameOf, options] of [
       [lying],
@@ -94,14 +106,13 @@ Deno.test("a BVH with standing offsets plays alike in any space, and with any ki
 });
 
 Deno.test("a root above the hips may carry the travel, or have no channels", async () => {
-  const plain = reframeBvh(walk, UNCHANGED, STEPS),
-    [head, rows] = reframeBvh(walk, ALONG_X, STEPS).split(/(?<=Frame Time.*\n)/);
+  const [head, rows] = reframeBvh(walk, ALONG_X, STEPS).split(/(?<=Frame Time.*\n)/);
   const under = (lines) => head.replace("ROOT", `ROOT Reference\n{\n${lines}\nJOINT`).replace("MOTION", "}\nMOTION");
   const travelling = under("OFFSET 0 0 0\nCHANNELS 3 Xposition Yposition Zposition") +
     rows.replace(/^(\S+) (\S+) (\S+)/gm, "$1 0 $3 0 $2 0");
   for (const text of [travelling, under("OFFSET 5 0 5\nCHANNELS 0") + rows]) {
-    await assertSameLimbs(text, plain);
-    assertSameMotion(clipOf(text).clip, clipOf(plain).clip, TRUNK, 6);
+    await assertSameLimbs(text, PLAIN);
+    assertSameMotion(clipOf(text).clip, clipOf(PLAIN).clip, TRUNK, 6);
   }
 });
 
@@ -115,16 +126,16 @@ bpy.ops.object.transform_apply()
 bpy.ops.export_anim.bvh(filepath=sys.argv[-1], frame_start=1, frame_end=${STEPS.length})`;
 
 Deno.test("Blender's Z-up copy of a BVH plays as the original does", needs("blender"), async () => {
-  const path = await Deno.makeTempFile({ suffix: ".bvh" }), plain = reframeBvh(walk, UNCHANGED, STEPS);
+  const path = await Deno.makeTempFile({ suffix: ".bvh" });
   try {
-    await Deno.writeTextFile(path, plain);
-    const args = ["-b", "--python-exit-code", "1", "--python-expr", THROUGH_BLENDER, "--", path];
+    await Deno.writeTextFile(path, PLAIN);
+    const args = ["-b", "--factory-startup", "--python-exit-code", "1", "--python-expr", THROUGH_BLENDER, "--", path];
     const { success, stderr } = await new Deno.Command("blender", { args }).output();
     assert.ok(success, decode(stderr));
     const text = await Deno.readTextFile(path);
-    assert.notEqual(text, plain);
-    await assertSameLimbs(text, plain);
-    assertSameMotion(clipOf(text).clip, clipOf(plain).clip, [...TRUNK, ...ENDS], 0.1);
+    assert.notEqual(text, PLAIN);
+    await assertSameLimbs(text, PLAIN);
+    assertSameMotion(clipOf(text).clip, clipOf(PLAIN).clip, [...TRUNK, ...ENDS], 0.1);
   } finally {
     await Deno.remove(path);
   }

@@ -29,8 +29,9 @@ Deno.test("GLB, glTF and rig JSON are told apart by content, in UTF-8 or UTF-16"
   const utf16 = (from) => new Uint8Array(Uint16Array.from(from, (letter) => letter.charCodeAt(0)).buffer);
   const offset = Uint8Array.of(0, ...toGlb(gltf())).subarray(1);
   for (const file of [toGlb(gltf()), offset, text, `\ufeff\r\n${text}`, utf16(`\ufeff${text}`), utf16(text)]) {
-    assert.deepEqual(namesOf(load(file).report), namesOf(rigReport(builtInRig("mannequin"))));
-    assert.equal(load(file).format, "gltf");
+    const { report, format } = load(file);
+    assert.deepEqual(namesOf(report), namesOf(rigReport(builtInRig("mannequin"))));
+    assert.equal(format, "gltf");
   }
   assert.equal(loadNodes(NODES).format, "json");
 });

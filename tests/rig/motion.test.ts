@@ -40,21 +40,22 @@ function play({ skeleton, animated, frames }, nodes = skeleton) {
   nodes.forEach(({ parent }, i) => objects[parent]?.add(objects[i]));
   const objectOf = (i) => nodes === skeleton ? objects[i] : objects.find(({ name }) => name === skeleton[i].name);
   const bones = animated.map((i) => [skeleton[i].humanoid, objectOf(i)]);
+  const roots = objects.filter(({ parent }) => !parent), scale = new Vector3();
   return frames.map(({ poses: [pose] }) => {
     bones.forEach(([bone, object], slot) => {
       object.quaternion.fromArray(pose.rotations, 4 * slot).normalize();
       if (bone === "hips") object.position.fromArray(pose.hips);
     });
     for (const entry in pose.translations) objectOf(entry).position.fromArray(pose.translations[entry]);
-    return Object.fromEntries(
-      bones.filter(([bone]) => bone).map(([bone, object]) => [
-        bone,
-        {
-          position: object.getWorldPosition(new Vector3()),
-          rotation: object.getWorldQuaternion(new Quaternion()).normalize(),
-        },
-      ]),
-    );
+    for (const root of roots) root.updateMatrixWorld();
+    const frame = {};
+    for (const [bone, { matrixWorld }] of bones) {
+      if (!bone) continue;
+      const { position, rotation } = frame[bone] = { position: new Vector3(), rotation: new Quaternion() };
+      matrixWorld.decompose(position, rotation, scale);
+      rotation.normalize();
+    }
+    return frame;
   });
 }
 
@@ -65,19 +66,20 @@ function assertSameAim(actual, expected, degrees, limbs = LIMBS) {
   actual.forEach((frame, i) => {
     for (const limb of limbs) {
       const off = aim(frame, limb).angleTo(aim(expected[i], limb)) / DEGREE;
-      assert.ok(off <= degrees, `${limb[0]} is ${off.toFixed(2)}° off in frame ${i}`);
+      if (!(off <= degrees)) assert.fail(`${limb[0]} is ${off.toFixed(2)}° off in frame ${i}`);
     }
   });
 }
 
-const recording = (name) => {
-  const file = JSON.parse(new TextDecoder().decode(readData(`recordings/${name}.json`)));
-  return file.bodyFrame ?? file.frames ?? file;
-};
+let danceFile;
+function danceFrames() {
+  danceFile ??= JSON.parse(new TextDecoder().decode(readData("recordings/kinect2_dance.json")));
+  return danceFile.bodyFrame ?? danceFile.frames ?? danceFile;
+}
 
 for (const path of Object.values(REAL_RIGS)) {
   Deno.test(`${path} aims its limbs within 1° of a real dancer's`, needs("shared"), () => {
-    const dance = recording("kinect2_dance"), rig = readRig(readData(path), { name: "real" });
+    const dance = danceFrames(), rig = readRig(readData(path), { name: "real" });
     const { covered, armDeg95, legDeg95, hingeDeg } = score(dance, retarget(dance, rig));
     assert.equal(covered, 1);
     assert.ok(armDeg95 <= 1 && legDeg95 <= 1 && hingeDeg <= 10, JSON.stringify({ armDeg95, legDeg95, hingeDeg }));
@@ -94,7 +96,7 @@ Deno.test(
       translation: node.position,
       parent: nodes.findIndex(({ name }) => name === node.parent),
     }));
-    const dance = recording("kinect2_dance"), rig = builtInRig("unity-chan");
+    const dance = danceFrames(), rig = builtInRig("unity-chan");
     const hers = play(retarget(dance, rig, { space: "unity", solver: "orientation" }), real);
     for (const frame of hers) for (const { position } of Object.values(frame)) position.x *= -1;
     assertSameAim(hers, play(retarget(dance, rig, { solver: "orientation" })), 4);
@@ -114,14 +116,14 @@ function motionOf({ nodes, bones, axes }, { unit = 1, facing = new Quaternion(),
 }
 
 function motionOfRig(rig, axes, unit = 1, facing = new Quaternion()) {
-  return play(retarget(PERFORMANCE, rig)).map((frame) =>
-    Object.fromEntries(
-      Object.entries(frame).map(([bone, { position, rotation }]) => [bone, {
-        position: position.divideScalar(unit).applyQuaternion(facing),
-        rotation: rotation.multiply(axes[bone]).premultiply(facing),
-      }]),
-    )
-  );
+  const frames = play(retarget(PERFORMANCE, rig));
+  for (const frame of frames) {
+    for (const bone in frame) {
+      frame[bone].position.divideScalar(unit).applyQuaternion(facing);
+      frame[bone].rotation.multiply(axes[bone]).premultiply(facing);
+    }
+  }
+  return frames;
 }
 
 function assertSameMotion(actual, expected, label = "") {
@@ -130,10 +132,8 @@ function assertSameMotion(actual, expected, label = "") {
     for (const [bone, { position, rotation }] of Object.entries(frame)) {
       const degrees = rotation.angleTo(expected[i][bone].rotation) / DEGREE,
         metres = position.distanceTo(expected[i][bone].position);
-      assert.ok(
-        degrees < 0.5 && metres < 0.005,
-        `${label} ${bone} is ${degrees.toFixed(2)}° and ${metres.toFixed(3)} m off in frame ${i}`,
-      );
+      if (degrees < 0.5 && metres < 0.005) continue;
+      assert.fail(`${label} ${bone} is ${degrees.toFixed(2)}° and ${metres.toFixed(3)} m off in frame ${i}`);
     }
   });
 }

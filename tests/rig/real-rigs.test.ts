@@ -9,6 +9,8 @@ import { gltfJson, readData, readRealRig, REAL_RIGS, realUnityChan } from "./sup
 import { anonymous, assertKeepsContract, encode, loadNodes, namesOf } from "./support/rigs.ts";
 
 const load = (bytes) => readRig(bytes, { name: "real" });
+const loaded = new Map();
+const loadData = (path) => loaded.get(path) ?? loaded.set(path, load(readData(path))).get(path);
 const indicesOf = ({ report }) => Object.fromEntries(report.bones.map(({ bone, index }) => [bone, index]));
 
 const CENTRE = ["hips", "spine", "chest", "upperChest", "neck", "head"];
@@ -62,14 +64,14 @@ for (const [file, right] of Object.entries(AWKWARD_MAPS)) {
 }
 
 Deno.test("the VRM files map as their authors say, with the 0.x thumb renamed", needs("shared"), () => {
-  const old = load(readData(REAL_RIGS.vrm0)), names = namesOf(old.report);
+  const old = loadData(REAL_RIGS.vrm0), names = namesOf(old.report);
   assert.equal(old.format, "vrm0");
   assert.deepEqual(
     [names.leftThumbMetacarpal, names.leftThumbProximal, names.leftThumbDistal],
     [1, 2, 3].map((n) => `mixamorig:LeftHandThumb${n}`),
   );
   for (const path of [REAL_RIGS.vrm1, REAL_RIGS.vrm1beta]) {
-    const rig = load(readData(path)), { humanBones } = gltfJson(path).extensions.VRMC_vrm.humanoid;
+    const rig = loadData(path), { humanBones } = gltfJson(path).extensions.VRMC_vrm.humanoid;
     const written = Object.entries(humanBones).filter(([bone]) => !/Eye/.test(bone)).map((
       [bone, { node }],
     ) => [bone, node]);
@@ -85,12 +87,12 @@ for (const path of Object.values(REAL_RIGS)) {
     const found = indicesOf(rig);
     // This one has toe bones that its VRM map leaves out.
     if (path === REAL_RIGS.vrm0) { for (const bone of ["leftToes", "rightToes"]) delete found[bone]; }
-    assert.deepEqual(found, indicesOf(load(readData(path))));
+    assert.deepEqual(found, indicesOf(loadData(path)));
     assertKeepsContract(rig);
   });
 
   Deno.test(`${path} rests where three.js puts it`, needs("shared"), async () => {
-    const { asset, scenes, nodes } = gltfJson(path), rig = load(readData(path));
+    const { asset, scenes, nodes } = gltfJson(path), rig = loadData(path);
     const bare = nodes.map(({ mesh: _mesh, skin: _skin, camera: _camera, extensions: _extensions, ...node }) => node);
     const { parser } = await new GLTFLoader().parseAsync(JSON.stringify({ asset, scenes, nodes: bare }), "");
     const objects = await parser.getDependencies("node");

@@ -18,7 +18,7 @@ Deno.test(
   async () => {
     const folder = await Deno.makeTempDir(), script = fileURLToPath(new URL("support/rigify.py", import.meta.url));
     try {
-      const args = ["-b", "--python-exit-code", "1", "-P", script, "--", folder];
+      const args = ["-b", "--factory-startup", "--python-exit-code", "1", "-P", script, "--", folder];
       const { success, stderr } = await new Deno.Command("blender", { args }).output();
       assert.ok(success, new TextDecoder().decode(stderr));
       for (const name of ["all", "deform"]) {

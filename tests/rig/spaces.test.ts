@@ -63,10 +63,10 @@ Deno.test("univrm poses a model that had Z negated, and unity one that had X", a
 
 Deno.test("they differ for a real GLB, and agree for each version of VRM", needs("shared"), async () => {
   for (const [key, unity, univrm] of [["unreal", X, Z], ["kaykit", X, Z], ["vrm0", Z, Z], ["vrm1", X, X]]) {
-    const bytes = readData(REAL_RIGS[key]);
+    const bytes = readData(REAL_RIGS[key]), loaded = loadRig(bytes), rig = readRig(bytes, { name: key });
     for (const [space, axis, itemAxis] of [["unity", unity, X], ["univrm", univrm, Z]]) {
-      await assertRecordingFits(loadRig(bytes), space, axis);
-      assertSceneFits(readRig(bytes, { name: key }), space, axis, itemAxis);
+      await assertRecordingFits(loaded, space, axis);
+      assertSceneFits(rig, space, axis, itemAxis);
     }
   }
 });

@@ -46,6 +46,9 @@ function assertSame(parts, expected, within, size = 1) {
 
 const PLAIN = await partsOf();
 
+const realRigs = new Map();
+const realRig = (path) => realRigs.get(path) ?? realRigs.set(path, readRealRig(path)).get(path);
+
 Deno.test("volumes have the sizes of the shapes that a figure is made of, within 5 mm", () => {
   for (const bone of TRUNK) {
     const { centre, half } = PLAIN[bone];
@@ -209,7 +212,7 @@ Deno.test("the mannequin's volumes lie on the mesh that draws it", () => {
 Deno.test("every real mesh with a body gives all its volumes, alike on both sides", needs("shared"), () => {
   const { vrm1: gizmos, ...others } = REAL_RIGS;
   for (const path of [...Object.values(others), "rigs/bunny.glb", "rigs/awkward/valid_meshopt.glb"]) {
-    const { volumes: { source, parts }, warnings } = readRealRig(path);
+    const { volumes: { source, parts }, warnings } = realRig(path);
     assert.deepEqual([source, warnings], ["mesh", []], path);
     for (const part of ["UpperArm", "LowerArm", "Hand", "UpperLeg", "LowerLeg"]) {
       const [left, right] = [parts[`left${part}`].half, parts[`right${part}`].half];
@@ -229,7 +232,7 @@ const SKINNED = [
 
 for (const [path, allowed] of SKINNED) {
   Deno.test(`on ${path}, an arm that is outside the volumes is outside the skin`, needs("shared"), async () => {
-    const bytes = readData(path), model = await skinned(bytes, readRealRig(path)), rest = model.posed();
+    const bytes = readData(path), model = await skinned(bytes, realRig(path)), rest = model.posed();
     const heights = rest.points.map(({ y }) => y), cm = (Math.max(...heights) - Math.min(...heights)) / 170;
     const where = (pattern) => model.vertices.flatMap(({ bone }, v) => pattern.test(bone) ? [v] : []);
     const hands = ["left", "right"].map((side) => where(new RegExp(`^${side}(Hand|Thumb|Index|Middle|Ring|Little)`)));
@@ -241,7 +244,7 @@ for (const [path, allowed] of SKINNED) {
     );
     assert.ok(trunk[trunk.length >> 1] > -2.5, `the skin is ${-trunk[trunk.length >> 1]} cm under the volumes`);
 
-    const leaks = [];
+    const leaks = [], rig = loadRig(bytes);
     for (
       const take of [
         "recordings/kinect2_dance.json",
@@ -249,7 +252,7 @@ for (const [path, allowed] of SKINNED) {
         "cases/clap_then_hands_on_hips.json",
       ]
     ) {
-      const document = await retarget(readData(take), { rig: loadRig(bytes), raw: true });
+      const document = await retarget(readData(take), { rig, raw: true });
       for (const { poses: [pose] } of document.frames.filter(({ poses }, i) => poses[0] && i % 6 === 0)) {
         const { points, joint, distance } = model.posed(document, pose);
         const probes = ["left", "right"].flatMap((side, i) => {

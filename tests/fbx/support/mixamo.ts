@@ -98,8 +98,9 @@ function addTakes(scene, joints, times) {
   scene.layer(scene.take("Take 001", 3));
   const layer = scene.layer(scene.take("mixamo.com", times.length > 2 ? SECONDS : 1 / 30));
   for (const { id, parent, localAt } of joints) {
+    const locals = times.map(localAt);
     for (const property of parent ? ["Lcl Rotation"] : ["Lcl Translation", "Lcl Rotation"]) {
-      const keys = (axis) => times.map((time, frame) => [frame / 30, localAt(time)[property][axis]]);
+      const keys = (axis) => locals.map((local, frame) => [frame / 30, local[property][axis]]);
       scene.animate(layer, id, property, { X: keys(0), Y: keys(1), Z: keys(2) });
     }
   }

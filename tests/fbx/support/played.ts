@@ -8,8 +8,9 @@ import { errorsIn, loadGltf, play } from "../../export/support/peers.ts";
 export function verticesIn(root) {
   const vertices = [];
   root.traverse((mesh) => {
+    if (mesh.isMesh) mesh.updateWorldMatrix(true, false);
     for (let i = 0; mesh.isMesh && i < mesh.geometry.attributes.position.count; i++) {
-      vertices.push(mesh.localToWorld(mesh.getVertexPosition(i, new Vector3())));
+      vertices.push(mesh.getVertexPosition(i, new Vector3()).applyMatrix4(mesh.matrixWorld));
     }
   });
   return vertices;

@@ -5,7 +5,13 @@ import { BONE_PARENTS } from "../../../src/pose/humanoid.ts";
 import { encode, toGltf } from "./rigs.ts";
 
 const SIDES = ["left", "right"];
-export const below = (joint) => [joint, ...joint.children.flatMap(below)];
+
+/** The joint and all that hang from it, depth first. */
+export function below(joint, found = []) {
+  found.push(joint);
+  for (const child of joint.children) below(child, found);
+  return found;
+}
 
 export function hang(joint, parent) {
   joint.parent.children.splice(joint.parent.children.indexOf(joint), 1);
@@ -14,8 +20,7 @@ export function hang(joint, parent) {
 
 /** Gives each joint that is no end marker a tube of mesh: to its next joint, or a stub if it has none. */
 export function addFlesh(figure) {
-  for (const joint of below(figure.root).filter((joint) => joint.bone || joint.children.length > 0)) {
-    if (!below(figure.bones.hips).includes(joint)) continue;
+  for (const joint of below(figure.bones.hips).filter((joint) => joint.bone || joint.children.length > 0)) {
     const { bone = "", position, parent } = joint, onward = position.clone().sub(parent.position).setLength(1);
     const next = joint.children.find((child) => below(child).some((it) => BONE_PARENTS[it.bone] === bone)) ??
       joint.children[0];
@@ -120,7 +125,7 @@ export function toSkinned(figure, roll, { isNamed = false, world = new Quaternio
   const arrays = [
     [new Float32Array(positions), "VEC3", 3, 5126],
     [new Uint16Array(influences), "VEC4", 4, 5123],
-    [Float32Array.from(influences, (_, i) => +(i % 4 === 0)), "VEC4", 4, 5126],
+    [new Float32Array(influences.map((_, i) => +(i % 4 === 0))), "VEC4", 4, 5126],
     [new Uint32Array(indices), "SCALAR", 1, 5125],
     [new Float32Array(joints.flatMap(({ matrix }) => new Matrix4().copy(matrix).invert().elements)), "MAT4", 16, 5126],
   ];

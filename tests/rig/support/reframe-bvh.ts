@@ -25,14 +25,19 @@ export const JOINT_FRAMES = {
   "lying along Z": () => new Quaternion().setFromAxisAngle(X, -Math.PI / 2),
 };
 
+/** By text. Nothing here changes what was parsed. */
+const parsed = new Map();
+
 /**
  * `frames` are indices, and "rest" is the pose of the offsets. `up` is the file's vertical. `positions` gives every joint
  * position channels: `whole` translations, the same with `only` zeros for offsets, or what is `added` to the offset.
  */
 export function reframeBvh(text, frameOf, frames, { up = Y, positions, named = true } = {}) {
-  const { skeleton: { bones }, clip } = new BVHLoader().parse(text), [root] = bones;
+  if (!parsed.has(text)) parsed.set(text, new BVHLoader().parse(text));
+  const { skeleton: { bones }, clip } = parsed.get(text), [root] = bones;
   const track = (bone, path) => clip.tracks.find(({ name }) => name === `${bone.name}.${path}`);
-  const placeOf = (bone) => bone.getWorldPosition(new Vector3());
+  root.updateMatrixWorld();
+  const placeOf = (bone) => new Vector3().setFromMatrixPosition(bone.matrixWorld);
   const boneOf = (bone) => {
     const ends = [];
     bone.traverse((below) => ends.push(placeOf(below).sub(placeOf(bone))));

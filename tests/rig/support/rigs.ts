@@ -27,11 +27,12 @@ export function refusal(action) {
 }
 
 export function toGltf(nodes) {
+  const children = Map.groupBy(nodes.keys(), (i) => nodes[i].parent);
   return {
     asset: { version: "2.0" },
     scenes: [{ nodes: [...nodes.keys()].filter((i) => nodes[i].parent < 0) }],
     nodes: nodes.map(({ name, translation, rotation, scale }, i) => (
-      { name, translation, rotation, scale, children: [...nodes.keys()].filter((k) => nodes[k].parent === i) }
+      { name, translation, rotation, scale, children: children.get(i) ?? [] }
     )),
   };
 }

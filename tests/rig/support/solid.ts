@@ -54,7 +54,9 @@ export async function skinned(bytes, rig) {
     });
     return {
       joint,
-      points: vertices.map(({ mesh, index }) => mesh.localToWorld(mesh.getVertexPosition(index, new Vector3()))),
+      points: vertices.map(({ mesh, index }) =>
+        mesh.getVertexPosition(index, new Vector3()).applyMatrix4(mesh.matrixWorld)
+      ),
       /** To the nearest volume among those bones'. */
       distance: (point, bones) =>
         Math.min(...placed.filter(({ bone }) => bones.test(bone)).map((each) => each.distance(point))),
@@ -65,12 +67,15 @@ export async function skinned(bytes, rig) {
 
 /** By the winding number. */
 export function isInside(point, points, triangles) {
-  const [a, b, c, normal] = [0, 1, 2, 3].map(() => new Vector3());
+  const u = new Float64Array(3 * points.length), toward = new Vector3();
+  points.forEach((each, i) => toward.subVectors(each, point).normalize().toArray(u, 3 * i));
   let angle = 0;
-  for (const [i, j, k] of triangles) {
-    a.subVectors(points[i], point).normalize(), b.subVectors(points[j], point).normalize();
-    c.subVectors(points[k], point).normalize();
-    angle += 2 * Math.atan2(a.dot(normal.crossVectors(b, c)), 1 + a.dot(b) + b.dot(c) + c.dot(a));
+  for (const corners of triangles) {
+    const a = 3 * corners[0], b = 3 * corners[1], c = 3 * corners[2];
+    const ax = u[a], ay = u[a + 1], az = u[a + 2], bx = u[b], by = u[b + 1], bz = u[b + 2];
+    const cx = u[c], cy = u[c + 1], cz = u[c + 2];
+    const volume = ax * (by * cz - bz * cy) + ay * (bz * cx - bx * cz) + az * (bx * cy - by * cx);
+    angle += 2 * Math.atan2(volume, 1 + ax * (bx + cx) + ay * (by + cy) + az * (bz + cz) + bx * cx + by * cy + bz * cz);
   }
   return Math.abs(angle) > 2 * Math.PI;
 }
