@@ -4,6 +4,30 @@ import type { Browser } from "playwright-core";
 
 const PROGRAM_NAMES = ["chromium", "chromium-browser", "google-chrome", "chrome.exe"];
 
+/** Chromium reads only the last list that it is given, so this one takes the place of Playwright's. */
+const DISABLED_FEATURES = [
+  // Those of Playwright's that pages on this machine can meet, or that call other hosts.
+  "AvoidUnnecessaryBeforeUnloadCheckSync,DestroyProfileOnBrowserClose,PaintHolding,ThirdPartyStoragePartitioning",
+  "AvoidCorsURLLoaderRestartOnRedirect,HttpsUpgrades,HttpsFirstBalancedModeAutoEnable,LensOverlay,MediaRouter",
+  "AimEnabled,NetworkTimeServiceQuerying,OptimizationHints,PreconnectToSearch",
+  // Each of these starts a process for every window, to draw a toolbar that nobody sees or to stand by.
+  "InitialWebUI,PreloadTopChromeWebUI,WebUIOmniboxAimPopup,WebUIOmniboxFullPopup,WebUIOmniboxPopup,WebUIReloadButton",
+  "SpareRendererForSitePerProcess",
+];
+
+const FLAGS = [
+  "--use-angle=swiftshader",
+  "--enable-unsafe-swiftshader",
+  // SwiftShader is for WebGL alone. Chromium's own software paints the rest of a page for far less.
+  "--disable-gpu-compositing",
+  "--disable-gpu-rasterization",
+  "--disable-accelerated-2d-canvas",
+  "--disable-quic",
+  "--disable-sync",
+  "--host-resolver-rules=MAP *.test 127.0.0.1, MAP * ~NOTFOUND, EXCLUDE 127.0.0.1, EXCLUDE localhost",
+  `--disable-features=${DISABLED_FEATURES.join()}`,
+];
+
 /** The browser named by CHROMIUM, or else the first on the PATH. */
 export function findChromium(): string | undefined {
   const folders = (Deno.env.get("PATH") ?? "").split(delimiter);
@@ -11,13 +35,10 @@ export function findChromium(): string | undefined {
     PROGRAM_NAMES.flatMap((name) => folders.map((folder) => join(folder, name))).find((path) => existsSync(path));
 }
 
-/** A headless browser with software WebGL 2 that makes no connections of its own. */
-export async function launchChromium(moreArgs: readonly string[] = []): Promise<Browser> {
+/** A headless browser with software WebGL 2 that reaches only this machine, where names in `.test` lead too. */
+export async function launchChromium(moreFlags: readonly string[] = []): Promise<Browser> {
   const executablePath = findChromium();
   if (!executablePath) throw new Error("Chromium is not on the PATH: install it, or set CHROMIUM to its path.");
   const { chromium } = await import("playwright-core");
-  return await chromium.launch({
-    executablePath,
-    args: ["--use-angle=swiftshader", "--enable-unsafe-swiftshader", "--disable-quic", "--disable-sync", ...moreArgs],
-  });
+  return await chromium.launch({ executablePath, args: [...FLAGS, ...moreFlags] });
 }

@@ -35,8 +35,7 @@ pageTest("no page has inline code or styles, or is wider than a phone", {}, asyn
     const html = await (await fetch(service.url + path)).text();
     assert.match(html, /^<!DOCTYPE html>/);
     assert.doesNotMatch(html, /<style|\sstyle=|\son\w+=|<script(?![^>]* src=)/);
-    const page = await open(path);
-    await page.setViewportSize({ width: 360, height: 640 });
+    const page = await open(path, { size: [360, 640] });
     assert.equal(await page.evaluate(() => document.documentElement.scrollWidth), 360);
     await page.close();
   }

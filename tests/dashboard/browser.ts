@@ -5,21 +5,45 @@ import { Buffer } from "node:buffer";
 import { fileURLToPath } from "node:url";
 import { launchChromium } from "../../scripts/chromium.ts";
 import { simulateFrames } from "../../src/capture/simulator/simulator.ts";
+import { openService } from "../../src/server/service.ts";
 import { needs } from "../support/needs.ts";
 import { startService } from "../support/service.ts";
 
 const PATIENCE_MS = 40_000;
+/** The pause between frames. At the display's rate, a page that waits costs a sixth of a core, or all if it draws. */
+const FRAME_GAP_MS = 60, DRAWN_FRAME_GAP_MS = 250;
 
-let launched;
+/** This file's browsers, by the function that gave their flags. */
+const browsers = new Map();
+let built;
 
-async function buildAndLaunch(flags) {
+async function buildDashboard() {
   const script = fileURLToPath(new URL("../../scripts/build-dashboard.ts", import.meta.url));
   const { success, stderr } = await new Deno.Command(Deno.execPath(), { args: ["run", "-A", script] }).output();
   assert.ok(success, new TextDecoder().decode(stderr));
-  return await launchChromium(flags);
 }
 
-Deno.test.afterAll(async () => await (await launched)?.close());
+function browserWith(flags) {
+  if (!browsers.has(flags)) browsers.set(flags, launchChromium(flags?.()));
+  return browsers.get(flags);
+}
+
+Deno.test.afterAll(() => Promise.all(browsers.values().map(async (browser) => await (await browser).close())));
+
+/** The service on a free port of this process, with no worker threads. */
+async function serveHere() {
+  await using stack = new AsyncDisposableStack();
+  const data = stack.adopt(
+    await Deno.makeTempDir({ prefix: "posewire-" }),
+    (at) => Deno.remove(at, { recursive: true }),
+  );
+  const service = await openService({ data, log() {} });
+  const server = stack.use(Deno.serve({ hostname: "127.0.0.1", port: 0, onListen() {} }, service.fetch));
+  // It stops first, since the server waits for its feeds to end.
+  stack.use(service);
+  const { port } = server.addr, running = stack.move();
+  return { url: `http://127.0.0.1:${port}`, port, data, [Symbol.asyncDispose]: () => running.disposeAsync() };
+}
 
 export function instrument(draws) {
   addEventListener("securitypolicyviolation", ({ effectiveDirective, blockedURI, sourceFile }) => {
@@ -46,6 +70,12 @@ export function instrument(draws) {
   };
 }
 
+/** A page that draws also waits for a real frame, so that it cannot run ahead of the GPU. */
+function spaceFrames({ gapMs, draws }) {
+  const next = draws ? requestAnimationFrame : (callback) => callback(performance.now());
+  globalThis.requestAnimationFrame = (callback) => setTimeout(next, gapMs, callback);
+}
+
 /** Shows every tab's controls at once, for the tests that are not about finding them. */
 function unfoldTabs() {
   const sheet = new CSSStyleSheet();
@@ -55,20 +85,19 @@ function unfoldTabs() {
 
 /**
  * A test with a service and a browser profile of its own. It fails if a page throws, breaks its content security policy
- * or reaches for another site. A test that means to cause such a fault takes it out of `faults`. With `flags`, a
- * function that gives Chromium's, it has a whole browser of its own. `profile` has options for the context, such as a
- * time zone.
+ * or reaches for another site. A test that means to cause such a fault takes it out of `faults`. With `args`,
+ * the service is a process of `posewire serve`, which can be stopped. `flags` is a function that gives Chromium's, and
+ * tests with the same one share a browser. `profile` has options for the context, such as a time zone.
  */
-export function pageTest(name, { args = [], shared = false, needing = [], flags, profile }, run) {
+export function pageTest(name, { args, shared = false, needing = [], flags, profile }, run) {
   const options = {
     ...needs("chromium", ...shared ? ["shared"] : [], ...needing),
     sanitizeOps: false,
     sanitizeResources: false,
   };
   Deno.test(name, options, async () => {
-    await using own = flags && await buildAndLaunch(flags());
-    const browser = own ?? await (launched ??= buildAndLaunch());
-    await using service = await startService({ args });
+    const [browser] = await Promise.all([browserWith(flags), built ??= buildDashboard()]);
+    await using service = await (args ? startService({ args }) : serveHere());
     await using context = await browser.newContext({
       viewport: { width: 800, height: 420 },
       hasTouch: true,
@@ -80,9 +109,12 @@ export function pageTest(name, { args = [], shared = false, needing = [], flags,
     context.on("request", (request) => {
       if (!request.url().replace(/^blob:/, "").startsWith(service.url)) faults.push(`Requested ${request.url()}`);
     });
-    const open = async (path = "/", { draws = false, tabs = false } = {}) => {
+    const open = async (path = "/", { draws = false, tabs = false, size, gapMs } = {}) => {
       const page = await context.newPage();
+      gapMs ??= draws ? DRAWN_FRAME_GAP_MS : FRAME_GAP_MS;
+      if (size) await page.setViewportSize({ width: size[0], height: size[1] });
       await page.addInitScript(instrument, draws);
+      if (gapMs > 0) await page.addInitScript(spaceFrames, { gapMs, draws });
       if (!tabs) await page.addInitScript(unfoldTabs);
       await page.goto(service.url + path);
       return page;
@@ -159,7 +191,7 @@ export function holdPose(service, frame, stage = "main") {
 export async function drop(page, name, contents) {
   await page.evaluate(([name, base64]) => {
     const dataTransfer = new DataTransfer();
-    dataTransfer.items.add(new File([Uint8Array.from(atob(base64), (char) => char.charCodeAt(0))], name));
+    dataTransfer.items.add(new File([Uint8Array.fromBase64(base64)], name));
     document.querySelector("canvas").dispatchEvent(
       new DragEvent("drop", { dataTransfer, bubbles: true, cancelable: true }),
     );

@@ -46,7 +46,7 @@ async function downloaded(page) {
 
 const downloadedJson = async (page) => JSON.parse(new TextDecoder().decode((await downloaded(page))[0]));
 
-pageTest("a mix outlasts a reload, another tab's waypoint and a restart of the service", {}, async (test) => {
+pageTest("a mix outlasts a reload, another tab's waypoint and a restart of the service", { args: [] }, async (test) => {
   const { open, call, service } = test, page = await editing(test, solo({ path: { points: POINTS } }), 1);
   const other = await open();
   await other.getByLabel("Waypoint 2 of a").waitFor();

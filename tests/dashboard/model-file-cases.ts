@@ -84,7 +84,7 @@ for (const [storage, texture] of [["draco", "etc1s"], ["meshopt", "uastc"]]) {
     await showsMagenta(page);
     await eventually(() => page.workers().length === 0);
     await page.close();
-    await showsMagenta(await t.open("/overlay", { draws: true }));
+    await showsMagenta(await t.open("/overlay", { draws: true, size: [240, 200] }));
   });
 }
 

@@ -31,13 +31,12 @@ pageTest(
   {},
   async (test) => {
     await using bridge = holdPose(test.service, standingAt(-1, 3));
-    const page = await test.open("/", { tabs: true }), name = "<b>door</b>";
+    const page = await test.open("/", { tabs: true, size: [1000, 640] }), name = "<b>door</b>";
     const zoneIs = (name, wanted) =>
       eventually(
         () => test.call("GET", "/v1/stages/main"),
         ({ zones = {} }) => assertClose(zones[name] ?? [], wanted, 0.06),
       );
-    await page.setViewportSize({ width: 1000, height: 640 });
     await page.click("#toast-close");
     await page.click("#tab-room");
     await shows(page, "#room-events", /slot 0: enter/);

@@ -218,9 +218,10 @@ pageTest("in the cut-out view the ring passes in front of the body and behind it
   const read = () => {
     const canvas = document.querySelector("#paper"), { width, height } = canvas;
     const { data } = canvas.getContext("2d").getImageData(0, 0, width, height);
-    const at = (x, y) =>
-      [...data.subarray(4 * (y * width + x)).slice(0, 3)].map((c) => c.toString(16).padStart(2, "0")).join("");
-    const runs = (colours) => colours.filter((c, i) => c !== colours[i - 1] && c === colours[i + 3] && c !== "000000");
+    const pixels = new DataView(data.buffer), at = (x, y) => pixels.getUint32(4 * (y * width + x)) >>> 8;
+    const runs = (colours) =>
+      colours.filter((c, i) => c !== colours[i - 1] && c === colours[i + 3] && c !== 0)
+        .map((c) => c.toString(16).padStart(6, "0"));
     const rows = Array.from(
       { length: height },
       (_, y) => runs(Array.from({ length: width }, (_, x) => at(x, y))).join(),
@@ -229,8 +230,7 @@ pageTest("in the cut-out view the ring passes in front of the body and behind it
   };
   const [SHIRT, FRONT, BACK] = ["2f8fcf", "fbf8f1", "c8402f"];
   for (const path of ["/", "/overlay"]) {
-    const page = await open(path);
-    await page.setViewportSize({ width: 500, height: 900 });
+    const page = await open(path, { size: [500, 900] });
     await eventually(() => page.evaluate(read), ({ down, rows, corner }) => {
       assert.ok(down.includes(`${SHIRT},${FRONT}`) && !down.includes(BACK), down);
       assert.ok(rows.some((row) => row.includes(`${BACK},${SHIRT},${BACK}`)));
@@ -281,8 +281,7 @@ pageTest("a crowd of 200, far from the origin, is framed and drawn in one call",
   const routes = { rows: [[0, 500_000, 120, -5000], [20, 500_020, 120, -5000]] };
   await stage(call, { crowds: [{ id: "many", routes, copies: 200, every: 0.05, spread: 2, heightSpread: 0.5 }] });
   await holdAt(call, 15);
-  const page = await open("/overlay", { draws: true });
-  await page.setViewportSize({ width: 240, height: 160 });
+  const page = await open("/overlay", { draws: true, size: [240, 160] });
   await page.waitForFunction(() => scene.getObjectByName("crowd")?.children[0].geometry.instanceCount === 200);
   const nextFrame = () =>
     new Promise((resolve) =>

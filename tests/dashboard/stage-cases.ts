@@ -89,7 +89,7 @@ pageTest("the controls change the stage, and follow changes made elsewhere", {},
 
 pageTest(
   "the page says what to do in each empty state, and recovers after a restart",
-  {},
+  { args: [] },
   async ({ service, open }) => {
     const page = await open();
     await shows(page, "#advice", /No bridge[^]*Start the bridge/);
@@ -210,8 +210,7 @@ pageTest("a dropped recording plays, scrubs and downloads as the API's own resul
 
 pageTest("the overlay draws the character and leaves the rest transparent", {}, async ({ service, open }) => {
   await using _bridge = holdPose(service, frameAt("stand", 0));
-  const page = await open("/overlay", { draws: true });
-  await page.setViewportSize({ width: 240, height: 200 });
+  const page = await open("/overlay", { draws: true, size: [240, 200] });
   const alphas = async (base64) => {
     const image = await createImageBitmap(new Blob([Uint8Array.from(atob(base64), (char) => char.charCodeAt(0))]));
     const pen = new OffscreenCanvas(240, 200).getContext("2d");

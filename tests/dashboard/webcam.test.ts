@@ -4,7 +4,7 @@ import { startService } from "../support/service.ts";
 import { assertClose, drop, eventually, frameAt, holdPose, instrument, pageTest, shows } from "./browser.ts";
 import { assertExportSquats, ffmpeg, recordSquat, says, SQUATS, squattingCamera } from "./webcam-support.ts";
 
-const TRACKING = { shared: true, needing: ["ffmpeg"] }, CAMERA = { ...TRACKING, flags: squattingCamera };
+const CAMERA = { shared: true, needing: ["ffmpeg"], flags: squattingCamera };
 
 function watchCameras() {
   if (!navigator.mediaDevices) return;
@@ -62,7 +62,7 @@ pageTest(
   CAMERA,
   async ({ context, open }) => {
     await context.grantPermissions(["camera"]);
-    const page = await open("/webcam", { draws: true });
+    const page = await open("/webcam", { draws: true, gapMs: 0 });
     await page.click("#camera-start");
     await says(page, "#tracking-state", /Tracking · .* fps/);
     const placeOfFoot = () => page.evaluate(() => scene.getObjectByName("LeftFoot")?.matrixWorld.elements.join());
@@ -73,7 +73,7 @@ pageTest(
 
 pageTest(
   "with the camera on, the page says when it is not being played, and how to be",
-  CAMERA,
+  { ...CAMERA, args: [] },
   async ({ service, context, open, call }) => {
     await context.grantPermissions(["camera"]);
     await context.addInitScript(watchCameras);
@@ -132,7 +132,7 @@ pageTest(
 
 pageTest(
   "a video is kept whole, upright and with its own times, even if the service is away when it ends",
-  TRACKING,
+  { ...CAMERA, args: [] },
   async ({ service, context, open, call }) => {
     await context.addInitScript(instrument, false);
     // Uneven times, and stored on its side with a note to turn it, as a phone's video is.
@@ -163,7 +163,7 @@ pageTest(
   },
 );
 
-pageTest("a video that is not one, is cut short or shows nobody is explained", TRACKING, async ({ open, call }) => {
+pageTest("a video that is not one, is cut short or shows nobody is explained", CAMERA, async ({ open, call }) => {
   const page = await open("/webcam"), few = ["-i", SQUATS, "-s", "360x640", "-frames:v", "6"];
   await drop(page, "notes.mp4", "not a video");
   await shows(page, "#tracking-advice", /not a whole MP4[^]*ffmpeg/);
@@ -188,7 +188,7 @@ pageTest(
   "a refused camera, a missing one and a page that is not secure are explained",
   {
     args: ["--allow-host", "studio.test"],
-    flags: () => ["--host-resolver-rules=MAP studio.test 127.0.0.1", "--use-fake-device-for-media-stream"],
+    flags: () => ["--use-fake-device-for-media-stream"],
   },
   async ({ service, open, faults }) => {
     const page = await open("/webcam");
