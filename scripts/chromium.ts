@@ -2,7 +2,8 @@ import { existsSync } from "node:fs";
 import { delimiter, join } from "node:path";
 import type { Browser } from "playwright-core";
 
-const PROGRAM_NAMES = ["chromium", "chromium-browser", "google-chrome", "chrome.exe"];
+/** The headless shell comes first: it has no windows, and does not parse every form for autofill. */
+const PROGRAM_NAMES = ["chromium-headless-shell", "chromium", "chromium-browser", "google-chrome", "chrome.exe"];
 
 /** Chromium reads only the last list that it is given, so this one takes the place of Playwright's. */
 const DISABLED_FEATURES = [

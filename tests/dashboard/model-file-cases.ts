@@ -74,8 +74,11 @@ function hasTexture() {
   return found;
 }
 
+/** A quarter of the pixels to draw. */
+const COARSE = { profile: { deviceScaleFactor: 0.5 } };
+
 for (const [storage, texture] of [["draco", "etc1s"], ["meshopt", "uastc"]]) {
-  pageTest(`a ${storage} mesh with a KTX2 texture in ${texture} is drawn, in the overlay too`, {}, async (t) => {
+  pageTest(`a ${storage} mesh with a KTX2 texture in ${texture} is drawn, in the overlay too`, COARSE, async (t) => {
     await using _bridge = holdPose(t.service, frameAt("stand", 0));
     const page = await t.open("/", { draws: true });
     await shows(page, "#state", /Tracking/);
@@ -84,7 +87,7 @@ for (const [storage, texture] of [["draco", "etc1s"], ["meshopt", "uastc"]]) {
     await showsMagenta(page);
     await eventually(() => page.workers().length === 0);
     await page.close();
-    await showsMagenta(await t.open("/overlay", { draws: true, size: [240, 200] }));
+    await showsMagenta(await t.open("/overlay", { draws: true }));
   });
 }
 

@@ -7,7 +7,7 @@ import { sharedPath } from "../support/needs.ts";
 import { eventually } from "./browser.ts";
 
 /** The tracker takes many seconds to load on a busy machine with software WebGL. */
-export const TRACKER_MS = 180_000;
+const TRACKER_MS = 180_000;
 export const SQUATS = sharedPath("data/video/squats.mp4");
 
 let folder;
@@ -21,11 +21,15 @@ export function ffmpeg(name, ...args) {
   return path;
 }
 
-/** Chromium's flags for a camera that sees one squat, over and over. */
+/** Chromium's flags for a camera that is allowed, and sees one squat, over and over. */
 export function squattingCamera() {
   const filter = "trim=start_frame=20:end_frame=48,setpts=PTS-STARTPTS,scale=360:640";
   const path = ffmpeg("camera.y4m", "-i", SQUATS, "-vf", filter, "-pix_fmt", "yuv420p");
-  return ["--use-fake-device-for-media-stream", `--use-file-for-fake-video-capture=${path}`];
+  return [
+    "--use-fake-ui-for-media-stream",
+    "--use-fake-device-for-media-stream",
+    `--use-file-for-fake-video-capture=${path}`,
+  ];
 }
 
 export const says = (page, selector, hasText) => page.locator(selector, { hasText }).waitFor({ timeout: TRACKER_MS });
