@@ -237,10 +237,14 @@ pageTest("in the cut-out view the ring passes in front of the body and behind it
       assert.equal(corner, 0);
     });
     if (path === "/") {
+      // A key that is held over the cut-outs does not turn the 3D view afterwards.
+      await page.keyboard.press("ArrowLeft", { delay: 200 });
+      await page.evaluate(() => new Promise(requestAnimationFrame));
       await page.selectOption("#scene-view", "3d");
       await page.waitForFunction(() => boneOf("adult/swim-ring", "front_1"));
       const [ring, hips] = await page.evaluate(() => [placeOf("adult/swim-ring", "ring"), placeOf("adult", "Hips")]);
       assert.ok(distance(ring, hips) < 0.07 && await page.isHidden("#paper"));
+      assertClose([await page.evaluate(() => eye().quaternion.y)], [0], 1e-6);
     }
     await page.close();
   }

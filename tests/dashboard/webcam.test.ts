@@ -24,7 +24,6 @@ pageTest(
   "a camera's squat moves the avatar in the dashboard and exports, and only landmarks leave the page",
   { ...CAMERA, args: ["--token", "secret", "--demo"] },
   async ({ service, context, open }) => {
-    await context.grantPermissions(["camera"]);
     await context.addInitScript(instrument, false);
     await context.addInitScript(watchCameras);
     const headers = { authorization: "Bearer secret" }, sent = [];
@@ -45,9 +44,22 @@ pageTest(
       return new Uint32Array(data.buffer).includes(0xffc0dc45);
     });
     assert.ok(hasSkeleton);
+
+    // Someone else's recording follows this page's, and does not end with its camera.
+    const recording = async (method) =>
+      await (await fetch(`${service.url}/v1/stages/main/recording`, { method, headers })).json();
+    await page.click("#record");
+    await shows(page, "#record", /Stop recording/);
+    const { frames } = await status();
+    await eventually(async () => (await status()).frames > frames);
+    await recording("DELETE");
+    await shows(page, "#record", /^Record/);
+    const { name } = await recording("POST");
+    await shows(page, "#record", /Stop recording/);
     await page.click("#camera-toggle");
     assert.deepEqual(await cameraStates(page), ["ended"]);
     await assertExportSquats(page);
+    assert.equal((await status()).recording, name);
 
     assert.ok(sent.length > 4);
     for (const { poseLandmarks, poseWorldLandmarks, source, time, sequence, ...rest } of sent) {
@@ -60,8 +72,7 @@ pageTest(
 pageTest(
   "with WebGL in software, drawing the avatar does not starve the tracker",
   CAMERA,
-  async ({ context, open }) => {
-    await context.grantPermissions(["camera"]);
+  async ({ open }) => {
     const page = await open("/webcam", { draws: true, gapMs: 0 });
     await page.click("#camera-start");
     await says(page, "#tracking-state", /Tracking · .* fps/);
@@ -75,7 +86,6 @@ pageTest(
   "with the camera on, the page says when it is not being played, and how to be",
   { ...CAMERA, args: [] },
   async ({ service, context, open, call }) => {
-    await context.grantPermissions(["camera"]);
     await context.addInitScript(watchCameras);
     // As in a browser that can read a camera only through a video element.
     await context.addInitScript(() => delete globalThis.MediaStreamTrackProcessor);
@@ -188,7 +198,7 @@ pageTest(
   "a refused camera, a missing one and a page that is not secure are explained",
   {
     args: ["--allow-host", "studio.test"],
-    flags: () => ["--use-fake-device-for-media-stream"],
+    flags: () => ["--use-fake-ui-for-media-stream=deny", "--use-fake-device-for-media-stream"],
   },
   async ({ service, open, faults }) => {
     const page = await open("/webcam");

@@ -25,7 +25,7 @@ const COLLISION_CAPSULES: readonly (readonly [HumanBone, HumanBone, number])[] =
   ),
 ];
 
-/** From a bone to one that it carries, with the metres between them at rest. */
+/** From a bone's joint to a child's, with the metres between them at rest. */
 interface Span {
   readonly from: HumanBone;
   readonly to: HumanBone;
@@ -54,7 +54,8 @@ export class Avatar implements Actor {
   /** The middle of the head, in the head bone's space, and its radius in metres. */
   readonly #skull: { centre: THREE.Vector3; radius: number };
   readonly #spans: ReadonlyMap<HumanBone, Span>;
-  #wasMoved = false;
+  /** Whether the last pose had translations, which the next must undo if it has none. */
+  #hadTranslations = false;
 
   constructor(readonly rig: RigDescription, readonly rigSize: RigSize, readonly body: CharacterMesh) {
     rig.skeleton.forEach(({ humanoid }, i) => humanoid && this.#bones.set(humanoid, body.nodes[i]));
@@ -84,9 +85,9 @@ export class Avatar implements Actor {
     this.object.name = pose?.id ?? "";
     this.object.quaternion.fromArray(pose ? pose.root?.rotation ?? this.rigSize.facing : this.rigSize.upright);
     this.object.position.fromArray(pose?.root?.position ?? [0, pose ? 0 : -this.rigSize.floor, 0]);
-    const isMoved = pose?.translations !== undefined || this.#wasMoved;
-    this.#wasMoved = pose?.translations !== undefined;
-    if (isMoved) {
+    const setsTranslations = pose?.translations !== undefined || this.#hadTranslations;
+    this.#hadTranslations = pose?.translations !== undefined;
+    if (setsTranslations) {
       skeleton.forEach(({ translation }, i) => nodes[i].position.fromArray(pose?.translations?.[i] ?? translation));
     }
     hips.position.fromArray(pose?.hips ?? skeleton[nodes.indexOf(hips)].translation);
@@ -95,7 +96,7 @@ export class Avatar implements Actor {
       else nodes[entry].quaternion.set(...skeleton[entry].rotation);
     });
     this.object.updateMatrixWorld(true);
-    if (isMoved) this.body.fitBoneLengths?.(this.stretch);
+    if (setsTranslations) this.body.fitBoneLengths?.(this.stretch);
     if (seconds === undefined) return;
     this.body.setExpressions?.(pose?.values);
     this.body.updateSprings?.(seconds);

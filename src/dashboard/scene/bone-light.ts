@@ -1,4 +1,4 @@
-// Points out a node of a rig, through whoever wears it: a ball at its joint, and a rod to each joint that it carries.
+// Points out a node of a rig, on each avatar that has the rig: a ball at its joint, and a rod to each child's.
 import * as THREE from "three";
 import type { RigReport } from "../../rig/report.ts";
 import type { Avatar } from "./avatar.ts";
@@ -12,7 +12,7 @@ const MATERIAL = new THREE.MeshBasicMaterial({
 const BALL = new THREE.SphereGeometry(1, 16, 12);
 /** From the origin to a point, one unit along Z. */
 const ROD = new THREE.ConeGeometry(0.7, 1, 12).translate(0, 0.5, 0).rotateX(Math.PI / 2);
-/** Of the ball, in the character's heights. */
+/** The ball's, as a share of the character's height. */
 const RADIUS = 0.02;
 
 /** Each node of a report that is in the avatar's skeleton, by its index: the bones, and all above them. */

@@ -1,4 +1,5 @@
 // Keys, mouse, wheel and touch, turned into moves of the orbit camera.
+import { clamp } from "../../math/scalar.ts";
 import type { Viewport } from "./viewport.ts";
 
 /** Degrees of orbit for a drag as long as the picture is high. */
@@ -85,7 +86,7 @@ function listenToPointers(canvas: HTMLCanvasElement, { camera }: Viewport, onMov
     onMove("reframe");
     // A pinch on a trackpad arrives as small turns of the wheel with Ctrl held.
     const pixels = event.deltaY * WHEEL_UNITS[event.deltaMode] * (event.ctrlKey ? 8 : 1);
-    camera.zoom(Math.exp(Math.max(-1, Math.min(1, pixels / WHEEL_PIXELS))));
+    camera.zoom(Math.exp(clamp(pixels / WHEEL_PIXELS, -1, 1)));
   }, { passive: false });
   canvas.addEventListener("dblclick", () => onMove("reset"));
   canvas.addEventListener("contextmenu", (event) => event.preventDefault());

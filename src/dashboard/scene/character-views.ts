@@ -11,10 +11,10 @@ import { request } from "../service.ts";
 import { Avatar } from "./avatar.ts";
 import type { Actor, CharacterMesh } from "./character-mesh.ts";
 import type { ModelFile } from "./fbx-model.ts";
-import { detailedMesh, lowPolyMesh } from "./figure-meshes.ts";
+import { detailedMesh, type FigureMesh, lowPolyMesh } from "./figure-meshes.ts";
 import { buildFigure } from "./figure.ts";
 import { buildShapes, Prop } from "./prop.ts";
-import type { Playback } from "./playback.ts";
+import { type Playback, rigsOf } from "./playback.ts";
 import { measureRig } from "./rig-size.ts";
 import { InstancedSkinnedMesh } from "./instanced-skinned-mesh.ts";
 
@@ -37,9 +37,11 @@ async function fetchModel({ url, format }: ModelLink): Promise<ModelFile> {
 /** The actors of one rig. */
 class ActorPool {
   readonly #free: Actor[] = [];
+  /** By pose id. The avatar at rest has none. */
   readonly #inUse = new Map<string | undefined, Actor>();
   #instanced: InstancedSkinnedMesh | "making" | undefined;
   #file: Promise<ModelFile> | undefined;
+  /** Actors are made one at a time, in the background. */
   #making = false;
   #disposed = false;
   /** Why a figure stands in for the rig's own mesh. */
@@ -49,7 +51,7 @@ class ActorPool {
   /** The fault was in getting the file, so another try may do better. */
   worthRetrying = false;
 
-  constructor(readonly assets: RigAssets, readonly stage: THREE.Object3D) {}
+  constructor(readonly assets: RigAssets, readonly parent: THREE.Object3D) {}
 
   get loading(): boolean {
     return this.#making && this.#inUse.size === 0 || this.#instanced === "making";
@@ -69,7 +71,7 @@ class ActorPool {
         if (!this.#making) this.#makeFreeActor();
         return [];
       }
-      if (!actor.object.parent) this.stage.add(actor.object);
+      if (!actor.object.parent) this.parent.add(actor.object);
       this.#inUse.set(pose?.id, actor);
       actor.setPose(pose, seconds);
       return [actor];
@@ -101,10 +103,10 @@ class ActorPool {
     const actor = await this.#makeActor(lowPolyMesh);
     if (this.#disposed) return actor.dispose();
     this.#instanced = new InstancedSkinnedMesh(actor);
-    this.stage.add(this.#instanced.object);
+    this.parent.add(this.#instanced.object);
   }
 
-  async #makeActor(figureMesh: typeof detailedMesh): Promise<Actor> {
+  async #makeActor(figureMesh: () => FigureMesh): Promise<Actor> {
     const { rig, item } = this.assets, body = await this.#loadModel();
     if (item) return new Prop(rig, body ?? buildShapes(rig.skeleton, item.slots));
     const rigSize = measureRig(rig);
@@ -140,7 +142,7 @@ export class CharacterViews {
     const earlier = this.#pools;
     this.#pools = new Map();
     this.#defaultRig = header.rig;
-    for (const [name, description] of Object.entries({ ...header.rigs, [header.rig]: header })) {
+    for (const [name, description] of rigsOf(header)) {
       const rig = descriptionOf(description), model = Object.hasOwn(models, name) ? models[name] : undefined;
       const item = scene && Object.hasOwn(scene.items, name) ? scene.items[name] : undefined;
       const old = earlier.get(name), assets = { rig, model, item };

@@ -3,23 +3,25 @@ import * as THREE from "three";
 import { clamp, DEGREE } from "../../math/scalar.ts";
 import type { Vec3 } from "../../math/vec3.ts";
 import { HUMANOID_CUTOUT } from "../../motion/parts-humanoid.ts";
-import { type Cutout, type Shape, type Slot, splitParts } from "../../motion/parts.ts";
-import type { Part } from "../../motion/parts.ts";
+import { type Cutout, type Part, type Shape, type Slot, splitParts } from "../../motion/parts.ts";
 import type { Pose } from "../../retarget/document.ts";
 import type { HumanBone } from "../../pose/humanoid.ts";
 import { Avatar } from "./avatar.ts";
+import { bufferSize } from "./canvas-size.ts";
 import { lowPolyMesh } from "./figure-meshes.ts";
 import { buildFigure } from "./figure.ts";
 import { lips } from "./mouth.ts";
 import { buildShapes, DEFAULT_COLOR, Prop } from "./prop.ts";
-import type { Playback } from "./playback.ts";
+import { type Playback, rigsOf } from "./playback.ts";
 import { measureRig } from "./rig-size.ts";
 
-/** Metres. */
+/** Metres: the width of the ink round a part, and the room that a character is given above its root and to each side. */
 const OUTLINE = 0.007, HEADROOM = 2.15, SIDE_MARGIN = 1;
 /** Metres by which one shoulder is nearer than the other, in someone who counts as seen from the side. */
 const SIDE_ON = 0.18;
-const INK = "#1b1f28", FEATURES = /_eye$|^mouth$/;
+const INK = "#1b1f28";
+/** The slots of a face, which have no outline and follow the expressions. */
+const FEATURES = /_eye$|^mouth$/;
 
 /** A line with round ends, in metres. A closed one is filled too. */
 interface Stroke {
@@ -37,23 +39,28 @@ interface CutoutRig {
 }
 
 function cutoutRigsOf({ header, scene }: Playback): Map<string, CutoutRig> {
-  const rigs = Object.entries({ ...header.rigs, [header.rig]: header });
-  return new Map(rigs.map(([name, rig]): [string, CutoutRig] => {
-    if (scene && Object.hasOwn(scene.items, name)) {
-      const prop = new Prop(rig, buildShapes(rig.skeleton, [])), { nodes } = prop.body;
-      const slotMatrix = ({ bone }: Slot): THREE.Matrix4 =>
-        (nodes.find(({ name }) => name === bone) ?? nodes[0]).matrixWorld;
-      return [name, { cutout: scene.items[name], pose: (pose) => (prop.setPose(pose), slotMatrix) }];
-    }
-    const rigSize = measureRig(rig), figure = buildFigure(rig, rigSize, lowPolyMesh);
-    const avatar = new Avatar(rig, rigSize, figure);
-    const slotMatrix = ({ bone }: Slot): THREE.Matrix4 => figure.partMatrix(bone as HumanBone);
-    return [name, { cutout: scene?.cutout ?? HUMANOID_CUTOUT, pose: (pose) => (avatar.setPose(pose), slotMatrix) }];
-  }));
+  return new Map(
+    rigsOf(header).map(([name, rig]): [string, CutoutRig] => {
+      if (scene && Object.hasOwn(scene.items, name)) {
+        const prop = new Prop(rig, buildShapes(rig.skeleton, [])), { nodes } = prop.body;
+        const slotMatrix = ({ bone }: Slot): THREE.Matrix4 =>
+          (nodes.find(({ name }) => name === bone) ?? nodes[0]).matrixWorld;
+        return [name, { cutout: scene.items[name], pose: (pose) => (prop.setPose(pose), slotMatrix) }];
+      }
+      const rigSize = measureRig(rig), figure = buildFigure(rig, rigSize, lowPolyMesh);
+      const avatar = new Avatar(rig, rigSize, figure);
+      const slotMatrix = ({ bone }: Slot): THREE.Matrix4 => figure.partMatrix(bone as HumanBone);
+      return [name, { cutout: scene?.cutout ?? HUMANOID_CUTOUT, pose: (pose) => (avatar.setPose(pose), slotMatrix) }];
+    }),
+  );
 }
 
-/** Closed outlines, or one open line, in the slot's space. */
-function linesOf(name: string, shape: Shape, values: Pose["values"]): { lines: Vec3[][]; radius: number } {
+/** Closed outlines, or one open line, in the slot's space. `feature` is the slot's name, if it is part of a face. */
+function linesOf(
+  feature: string | undefined,
+  shape: Shape,
+  values: Pose["values"],
+): { lines: Vec3[][]; radius: number } {
   if (shape.kind === "box") {
     const corner = (bits: number): Vec3 =>
       shape.centre.map((middle, axis) => middle + ((bits >> axis & 1) - 0.5) * shape.size[axis]) as unknown as Vec3;
@@ -66,11 +73,11 @@ function linesOf(name: string, shape: Shape, values: Pose["values"]): { lines: V
     return { lines: [angles.map((a) => [x + radius * Math.sin(a), y, z + radius * Math.cos(a)])], radius: shape.tube };
   }
   const [, y, z] = shape.from;
-  if (name === "mouth") {
+  if (feature === "mouth") {
     const edge = lips(values), lip = (side: "upper" | "lower"): Vec3[] => edge.map((at) => [at.x, y + at[side], z]);
     return { lines: [[...lip("upper"), ...lip("lower").reverse()]], radius: 0.002 };
   }
-  if (name.endsWith("_eye") && (values?.blink ?? 0) > 0.5) {
+  if (feature?.endsWith("_eye") && (values?.blink ?? 0) > 0.5) {
     return { lines: [[-0.01, 0.01].map((aside) => [shape.from[0] + aside, y - 0.008, z])], radius: 0.003 };
   }
   return { lines: [[shape.from, shape.to]], radius: shape.radius };
@@ -79,7 +86,7 @@ function linesOf(name: string, shape: Shape, values: Pose["values"]): { lines: V
 function strokesOf({ name, shape, color = DEFAULT_COLOR }: Slot, matrix: THREE.Matrix4, pose: Pose): Stroke[] {
   const isFeature = !pose.attachedTo && FEATURES.test(name), facesAway = matrix.elements[10] < -0.2;
   if (!shape || isFeature && facesAway) return [];
-  const { lines, radius } = linesOf(isFeature ? name : "", shape, pose.values), point = new THREE.Vector3();
+  const { lines, radius } = linesOf(isFeature ? name : undefined, shape, pose.values), point = new THREE.Vector3();
   const width = 2 * radius * Math.cbrt(Math.abs(matrix.determinant()));
   return lines.map((line) => {
     const path = new Path2D(), closed = shape.kind === "box" || isFeature && name === "mouth";
@@ -108,7 +115,7 @@ export class CutoutView {
   /** The area in view, in metres. It only ever grows, so that the picture holds still. */
   readonly #bounds = new THREE.Box2();
 
-  constructor(readonly canvas: HTMLCanvasElement, readonly floor: boolean) {
+  constructor(readonly canvas: HTMLCanvasElement, readonly hasFloor: boolean) {
     this.#context = canvas.getContext("2d")!;
   }
 
@@ -120,10 +127,10 @@ export class CutoutView {
     if (playback && playback !== this.#playback) this.#rigs = cutoutRigsOf(this.#playback = playback);
     const parts = this.#parts(poses), context = this.#context;
     this.#beginFrame();
-    for (const marks of parts) {
+    for (const strokes of parts) {
       // One outline round a whole part, so that its pieces read as one sheet of paper.
-      for (const { path, width, outlined } of marks) if (outlined) this.#stroke(path, width + 2 * OUTLINE, INK);
-      for (const { path, width, color, closed } of marks) {
+      for (const { path, width, outlined } of strokes) if (outlined) this.#stroke(path, width + 2 * OUTLINE, INK);
+      for (const { path, width, color, closed } of strokes) {
         if (width > 0) this.#stroke(path, width, color);
         context.fillStyle = color;
         if (closed) context.fill(path);
@@ -147,25 +154,22 @@ export class CutoutView {
       }
       return (pose.parts ?? partsOf(cutout, pose, slotMatrix)).map(({ order, slots }) => {
         const found = slots.flatMap((name) => cutout.slots.find((slot) => slot.name === name) ?? []);
-        return { depth, order, marks: found.flatMap((slot) => strokesOf(slot, slotMatrix(slot), pose)) };
+        return { depth, order, strokes: found.flatMap((slot) => strokesOf(slot, slotMatrix(slot), pose)) };
       });
-    }).sort((a, b) => a.depth - b.depth || a.order - b.order).map(({ marks }) => marks);
+    }).sort((a, b) => a.depth - b.depth || a.order - b.order).map(({ strokes }) => strokes);
   }
 
   /** Clears the canvas, and leaves the context's transform in metres with +Y up. */
   #beginFrame(): void {
-    const { canvas } = this,
-      context = this.#context,
-      density = Math.min(devicePixelRatio, 2),
-      { min, max } = this.#bounds;
-    const width = Math.round(canvas.clientWidth * density), height = Math.round(canvas.clientHeight * density);
+    const { canvas } = this, { width, height } = bufferSize(canvas);
+    const context = this.#context, { min, max } = this.#bounds;
     if (canvas.width !== width || canvas.height !== height) Object.assign(canvas, { width, height });
     context.reset();
     if (this.#bounds.isEmpty()) return;
     const scale = Math.min(width / (max.x - min.x), 0.84 * height / (max.y - min.y));
     const ground = Math.min(0.88 * height, 0.6 * height + scale * (max.y - min.y) / 2);
     context.fillStyle = "#565c6955";
-    if (this.floor) context.fillRect(0, ground - 0.12 * scale, width, height);
+    if (this.hasFloor) context.fillRect(0, ground - 0.12 * scale, width, height);
     context.setTransform(scale, 0, 0, -scale, (width - scale * (min.x + max.x)) / 2, ground + scale * min.y);
     context.lineCap = context.lineJoin = "round";
   }

@@ -14,7 +14,7 @@ const mannequinWorld = worldTransforms(MANNEQUIN_RIG.nodes);
 /** A joint's position in the mannequin's rest pose: model space, metres. */
 export const mannequinJoint = (bone: HumanBone): Vec3 => mannequinWorld[MANNEQUIN_RIG.bones[bone]!].position;
 
-type FigureMesh = readonly [THREE.BufferGeometry, THREE.Material | THREE.Material[]];
+export type FigureMesh = readonly [THREE.BufferGeometry, THREE.Material | THREE.Material[]];
 let detailed: FigureMesh | undefined, lowPoly: FigureMesh | undefined;
 
 export function detailedMesh(): FigureMesh {

@@ -1,5 +1,6 @@
 // The mannequin, scaled to fit any skeleton: the body of every rig that brings no mesh of its own.
 import * as THREE from "three";
+import { clamp } from "../../math/scalar.ts";
 import * as vec3 from "../../math/vec3.ts";
 import type { Vec3 } from "../../math/vec3.ts";
 import type { RigDescription, SkeletonNode } from "../../retarget/document.ts";
@@ -29,8 +30,8 @@ function pivotTransform(from: Vec3, to: Vec3, linear: THREE.Matrix4): THREE.Matr
 }
 
 /**
- * The matrix that maps one segment onto another. `width` and `girth` scale it across: along X for an upright segment,
- * and otherwise.
+ * The matrix that maps one segment onto another. With the segment stood along Y, `width` scales it along X and
+ * `girth` along Z.
  */
 function alignSegment(from: Segment, to: Segment, girth: number, width = girth): THREE.Matrix4 {
   const [source, target] = [from, to].map(([start, end]) => vector(end).sub(vector(start)));
@@ -69,7 +70,7 @@ function boneFits({ joints, height, floor }: RigSize): Map<HumanBone, THREE.Matr
     if (bone.endsWith("Foot")) {
       // Feet rest flat whatever the slope from ankle to toes, so only their heading and length are taken from it.
       const [x, , z] = joints[next!] ? vec3.sub(rigJoint(next!), rigJoint(bone)) : vec3.ZERO;
-      const length = THREE.MathUtils.clamp(Math.hypot(x, z) / mannequinJoint(next!)[2], 0.8 * girth, 1.2 * girth);
+      const length = clamp(Math.hypot(x, z) / mannequinJoint(next!)[2], 0.8 * girth, 1.2 * girth);
       const size = new THREE.Vector3(slim, (rigJoint(bone)[1] - floor) / ADULT.ankle, length);
       return pivotTransform(
         mannequinJoint(bone),
@@ -116,7 +117,7 @@ function inverseBinds(skeleton: readonly SkeletonNode[], rigSize: RigSize, stret
   return inverses;
 }
 
-export interface Figure extends CharacterMesh {
+interface Figure extends CharacterMesh {
   /** From metres about the mannequin's joint, along its axes at rest, to the stage. */
   partMatrix(bone: HumanBone): THREE.Matrix4;
 }
@@ -135,6 +136,7 @@ export function buildFigure({ skeleton }: RigDescription, rigSize: RigSize, figu
   root.add(mesh);
   const mouth = figureMesh === detailedMesh ? new Mouth() : undefined;
   if (mouth) nodes[anatomy.nodeOf("head")].add(mouth.mesh);
+  /** From metres about the mannequin's joint to the space of the rig's bone. */
   const inBone = (bone: HumanBone): THREE.Matrix4 =>
     new THREE.Matrix4().makeTranslation(...mannequinJoint(bone)).premultiply(inverses[MANNEQUIN_RIG.bones[bone]!]);
 
@@ -147,7 +149,8 @@ export function buildFigure({ skeleton }: RigDescription, rigSize: RigSize, figu
     if (key === currentKey) return;
     if (fitCache.size > MAX_FITS) fitCache.clear();
     if (!fitCache.has(key)) fitCache.set(key, inverseBinds(skeleton, rigSize, stretch));
-    fitCache.get(currentKey = key)!.forEach((inverse, joint) => inverses[joint].copy(inverse));
+    currentKey = key;
+    fitCache.get(key)!.forEach((inverse, joint) => inverses[joint].copy(inverse));
     mouth?.mesh.matrix.copy(inBone("head"));
   }
   fitBoneLengths(() => 1);

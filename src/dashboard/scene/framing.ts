@@ -1,4 +1,5 @@
 // Keeps everyone in the picture until somebody takes over the camera.
+import { DEGREE } from "../../math/scalar.ts";
 import type { Vec3 } from "../../math/vec3.ts";
 import type { CameraState } from "../../motion/orbit-camera.ts";
 import { FRAME_HEIGHT_MM } from "../../motion/orbit-view.ts";
@@ -9,7 +10,8 @@ export interface Group {
   readonly height: number;
 }
 
-type Shot = readonly [x: number, z: number, height: number, distance: number];
+/** Metres: where on the floor the camera looks, at what height, and from how far. */
+type Shot = Readonly<Record<"x" | "z" | "height" | "distance", number>>;
 
 /** Metres. */
 export const MAX_SHOT_DISTANCE = 1000;
@@ -26,7 +28,7 @@ function fittingDistance(
   camera: CameraState,
   aspect: number,
 ): number {
-  const tangent = FRAME_HEIGHT_MM / 2 / camera.focalLength, yaw = camera.yaw * Math.PI / 180;
+  const tangent = FRAME_HEIGHT_MM / 2 / camera.focalLength, yaw = camera.yaw * DEGREE;
   return Math.max(...positions.map(([px, , pz]) => {
     const nearer = (px - x) * Math.sin(yaw) - (pz - z) * Math.cos(yaw);
     const aside = Math.abs((px - x) * Math.cos(yaw) + (pz - z) * Math.sin(yaw));
@@ -35,7 +37,7 @@ function fittingDistance(
 }
 
 /** Whether two shots are of characters of about one size. */
-const alike = (a: Shot, b: Shot): boolean => Math.abs(Math.log(a[2] / b[2])) < 0.05;
+const alike = (a: Shot, b: Shot): boolean => Math.abs(Math.log(a.height / b.height)) < 0.05;
 
 export class Framing {
   #goal: Shot | undefined;
@@ -53,17 +55,22 @@ export class Framing {
       return (Math.min(...values) + Math.max(...values)) / 2;
     };
     const x = middle(0), z = middle(2);
-    const ideal: Shot = [x, z, 0.54 * group.height, MARGIN * fittingDistance(group, x, z, camera, aspect)];
+    const distance = MARGIN * fittingDistance(group, x, z, camera, aspect);
+    const ideal: Shot = { x, z, height: 0.54 * group.height, distance };
     const held = this.#goal;
-    const stillGood = held && alike(held, ideal) && held[3] < 1.3 * ideal[3] &&
-      Math.hypot(x - held[0], z - held[1]) < 0.22 * ideal[3] &&
-      fittingDistance(group, held[0], held[1], camera, aspect) < held[3];
+    const stillGood = held && alike(held, ideal) && held.distance < 1.3 * ideal.distance &&
+      Math.hypot(x - held.x, z - held.z) < 0.22 * ideal.distance &&
+      fittingDistance(group, held.x, held.z, camera, aspect) < held.distance;
     const goal = this.#goal = stillGood ? held : ideal;
 
     // A character of another size is a new shot, not a slow zoom.
     const from = this.#shown && held && alike(held, goal) ? this.#shown : goal;
-    const eased = (i: number): number => goal[i] + (from[i] - goal[i]) * 0.5 ** (seconds / HALF_LIFE);
-    const shown = this.#shown = [eased(0), eased(1), eased(2), eased(3)];
-    return { target: [shown[0], 0, shown[1]], height: shown[2], distance: Math.min(shown[3], MAX_SHOT_DISTANCE) };
+    const eased = (key: keyof Shot): number => goal[key] + (from[key] - goal[key]) * 0.5 ** (seconds / HALF_LIFE);
+    const shown = this.#shown = { x: eased("x"), z: eased("z"), height: eased("height"), distance: eased("distance") };
+    return {
+      target: [shown.x, 0, shown.z],
+      height: shown.height,
+      distance: Math.min(shown.distance, MAX_SHOT_DISTANCE),
+    };
   }
 }

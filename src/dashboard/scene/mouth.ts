@@ -16,7 +16,10 @@ const SHAPES = {
   angry: [-0.003, 0, -0.01],
   surprised: [-0.01, 0.028, 0],
 };
-const CLOSED = [0.024, 0.004, 0], STEPS = 12;
+/** The same three, with every value at 0. */
+const CLOSED = [0.024, 0.004, 0];
+/** Segments along each lip. */
+const STEPS = 12;
 
 /** From corner to corner, in metres from the mouth's middle. */
 export function lips(values: Pose["values"]): { x: number; upper: number; lower: number }[] {

@@ -6,7 +6,7 @@ import { type GLTF, GLTFLoader, type GLTFParser } from "three/addons/loaders/GLT
 import { glbChunks, isGlb } from "../../gltf/glb.ts";
 import { isDataUri, unescapeUri } from "../../gltf/uri.ts";
 
-export interface ParsedGltf {
+interface ParsedGltf {
   readonly gltf: GLTF;
   readonly nodes: THREE.Object3D[];
   /** A clause about the images that the model is drawn without, if there are any. */

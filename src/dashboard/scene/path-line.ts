@@ -52,7 +52,7 @@ export class PathLine {
     this.#rebuild();
   }
 
-  /** A closed path may end with its first point again, and the two must stay one. */
+  /** The waypoints that move with one, itself included: a closed path may end with its first point again. */
   movesWith(index: number): number[] {
     const { points, closed } = this.#path, ends = [0, points.length - 1];
     return closed && vec3.distance(points[0], points[ends[1]]) === 0 && ends.includes(index) ? ends : [index];

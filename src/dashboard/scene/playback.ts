@@ -1,6 +1,6 @@
 import * as quat from "../../math/quat.ts";
 import * as vec3 from "../../math/vec3.ts";
-import type { Pose, PoseHeader } from "../../retarget/document.ts";
+import type { Pose, PoseHeader, RigDescription } from "../../retarget/document.ts";
 import type { Rig } from "../../rig/rig.ts";
 import { descriptionIn, importRotation, type SpaceMap, spaceOf, worldSpaceOf } from "../../rig/skeleton.ts";
 import type { ModelLink, SceneCast } from "../../stage/protocol.ts";
@@ -15,6 +15,10 @@ export interface Playback {
   at(nowMs: number): PoseSnapshot;
 }
 
+/** Every rig of a header by its name, the default one included. */
+export const rigsOf = (header: PoseHeader): [name: string, rig: RigDescription][] =>
+  Object.entries({ ...header.rigs, [header.rig]: header });
+
 /** A stage may be set to Unity's space for the sake of another client. The conversion is its own inverse. */
 export function inGltfSpace(playback: Playback): Playback {
   const { header, models, scene } = playback;
@@ -23,10 +27,10 @@ export function inGltfSpace(playback: Playback): Playback {
   const mapOf = (rig: string): SpaceMap => spaceOf(modelOf(rig), header.space);
 
   const convertPose = (pose: Pose): Pose => {
-    const map = mapOf(pose.rig ?? header.rig);
+    const rig = pose.rig ?? header.rig, map = mapOf(rig);
     const rotations = pose.rotations.flatMap((_, at, all) => at % 4 ? [] : map.rotation(quat.read(all, at)));
     const { root, translations } = pose, world = worldSpaceOf(header.space);
-    const facing = importRotation(modelOf(pose.rig ?? header.rig), header.space);
+    const facing = importRotation(modelOf(rig), header.space);
     return {
       ...pose,
       hips: map.position(vec3.read(pose.hips)),
@@ -53,8 +57,7 @@ export function inGltfSpace(playback: Playback): Playback {
 export function withRootsOnStage(playback: Playback): Playback {
   const { header } = playback;
   if (!header.rootMotion) return playback;
-  const rigs = Object.entries({ ...header.rigs, [header.rig]: header });
-  const sizes = new Map(rigs.map(([name, rig]) => [name, measureRig(rig)]));
+  const sizes = new Map(rigsOf(header).map(([name, rig]) => [name, measureRig(rig)]));
   const onStage = (pose: Pose): Pose => {
     const { facing, unit } = sizes.get(pose.rig ?? header.rig)!, { position, rotation } = pose.root!;
     const root = {

@@ -3,7 +3,9 @@ import * as THREE from "three";
 import * as vec3 from "../../math/vec3.ts";
 import type { Vec3 } from "../../math/vec3.ts";
 import type { CameraView } from "../../motion/orbit-camera.ts";
+import { bufferSize } from "./canvas-size.ts";
 
+/** Metres. */
 const FLOOR_RADIUS = 9;
 const KEY_LIGHT_DIRECTION = new THREE.Vector3(0.45, 0.8, 0.55).normalize();
 
@@ -110,14 +112,13 @@ export class SceneRenderer {
     this.#placeFloor(floorFollows ? view.lookAt : vec3.ZERO, Math.max(FLOOR_RADIUS, floorFollows ? 1.3 * distance : 0));
     this.#camera.near = Math.max(0.04, distance / 200);
     this.#camera.far = Math.max(400, 10 * distance);
-    const density = Math.min(devicePixelRatio, 2), { canvas } = this;
-    const width = Math.round(canvas.clientWidth * density), height = Math.round(canvas.clientHeight * density);
     this.#camera.position.set(...view.position);
     this.#camera.quaternion.set(...view.rotation);
     this.#camera.fov = view.fieldOfView;
     this.#camera.aspect = this.aspect;
     this.#camera.updateProjectionMatrix();
     this.#camera.updateMatrixWorld();
+    const { canvas } = this, { width, height } = bufferSize(canvas);
     if (!this.renderer || width === 0 || height === 0) return;
     if (canvas.width !== width || canvas.height !== height) this.renderer.setSize(width, height, false);
     this.renderer.render(this.scene, this.#camera);

@@ -1,4 +1,4 @@
-// The sensor's own joints, coloured by confidence.
+// The sensor's own joints, coloured by confidence. A skeleton has four numbers for each: x, y, z and confidence.
 import * as THREE from "three";
 import { Joint, JOINT_PARENTS } from "../../capture/joints.ts";
 import type { SensedSkeleton } from "../../stage/protocol.ts";

@@ -10,6 +10,7 @@ import type { SceneInput } from "../../stage/scene/schema.ts";
 import { LiveBlend } from "../blend.ts";
 import type { FeedClient } from "../feed.ts";
 import { FramePacer } from "../software-webgl.ts";
+import type { Avatar } from "./avatar.ts";
 import { BoneLight } from "./bone-light.ts";
 import { CutoutView } from "./cutout.ts";
 import { Framing, type Group, MAX_SHOT_DISTANCE } from "./framing.ts";
@@ -31,15 +32,21 @@ const MAX_TARGET_DISTANCE = 1e6;
 /** `cutout` or `3d`. Without it, a scene with flat characters is shown as cut-outs. */
 const ASKED_VIEW = new URLSearchParams(location.search).get("view");
 
-/** Keeps the target within reach too. */
-const moved = (state: CameraState, by: Vec3): CameraState => (
-  {
-    ...state,
-    target: vec3.read(
-      vec3.add(state.target, by).map((value) => clamp(value, -MAX_TARGET_DISTANCE, MAX_TARGET_DISTANCE)),
-    ),
-  }
-);
+function withTargetInRange(state: CameraState): CameraState {
+  const target = state.target.map((value) => clamp(value, -MAX_TARGET_DISTANCE, MAX_TARGET_DISTANCE));
+  return { ...state, target: vec3.read(target) };
+}
+
+const moved = (state: CameraState, by: Vec3): CameraState =>
+  withTargetInRange({ ...state, target: vec3.add(state.target, by) });
+
+/** What of a scene decides where the camera starts. A scene that was only edited keeps its key, and so its view. */
+const layoutKey = (scene: SceneInput | undefined): string | undefined =>
+  scene && JSON.stringify([
+    scene.camera,
+    scene.crowds?.map(({ id, routes }) => [id, routes]),
+    scene.characters?.map(({ id, flat, position, route }) => [id, flat, position, route]),
+  ]);
 
 export class Viewport {
   readonly camera = new OrbitCamera({}, { distance: [0.2, MAX_SHOT_DISTANCE] });
@@ -62,11 +69,14 @@ export class Viewport {
   readonly #framing = new Framing();
   #live: Playback | undefined;
   #recording: Playback | undefined;
+  /** Whether the camera has had its first shot of what is shown. */
   #framed = false;
+  /** Whether other viewers follow this camera. */
   #directs = false;
   /** Metres by which the last framing looked aside, to take in the sensed skeletons. */
   #aside = 0;
   #scene: SceneInput | undefined;
+  /** The camera that another page directs, while this one follows it. */
   #director: CameraState | null = null;
   /** Unknown until a scene's first people appear. */
   #origin: Vec3 | undefined = vec3.ZERO;
@@ -169,7 +179,7 @@ export class Viewport {
   followDirector(director: CameraState | null): void {
     if (!director) return this.resetCamera();
     this.#director = director;
-    this.#setCamera(director);
+    this.#holdCamera(director);
   }
 
   /** Keeps the camera where it is, but does not go back to the director's for a new scene. */
@@ -185,17 +195,23 @@ export class Viewport {
     this.#framing.reset();
     if (scene?.camera) {
       const state = cameraSchema.parse(scene.camera), back = Math.max(1, AUTHORED_ASPECT / this.sceneRenderer.aspect);
-      return this.#setCamera({ ...state, distance: Math.min(state.distance * back, MAX_SHOT_DISTANCE) });
+      return this.#holdCamera({ ...state, distance: Math.min(state.distance * back, MAX_SHOT_DISTANCE) });
     }
     const roams = scene?.crowds?.length || scene?.characters?.some(({ path, route }) => path ?? route);
     this.camera.set(cameraSchema.parse(roams ? { pitch: OVERVIEW_PITCH } : {}));
     this.automatic = true;
   }
 
-  #setCamera(state: CameraState): void {
+  /** Ends automatic framing. `state` is in the scene's coordinates. */
+  #holdCamera(state: CameraState): void {
     this.automatic = false;
     this.#aside = 0;
-    this.camera.set(moved(state, vec3.scale(this.origin, -1)));
+    this.#moveCamera(moved(state, vec3.scale(this.origin, -1)));
+  }
+
+  /** Cuts to the first shot, and glides to later ones. */
+  #moveCamera(state: CameraState): void {
+    this.camera.set(state);
     if (!this.#framed) this.camera.cut();
     this.#framed = true;
   }
@@ -205,19 +221,9 @@ export class Viewport {
     this.followDirector(this.#director);
   }
 
-  /** Says whether it is another scene. One that was only edited keeps the view as it is. */
+  /** Says whether it is another scene, and then starts its view afresh. */
   #setScene(scene: SceneInput | undefined): boolean {
-    const keyOf = (of: SceneInput | undefined): string =>
-      JSON.stringify(
-        of
-          ? [
-            of.camera,
-            of.crowds?.map(({ id, routes }) => [id, routes]),
-            of.characters?.map(({ id, flat, position, route }) => [id, flat, position, route]),
-          ]
-          : null,
-      );
-    const isNew = keyOf(scene) !== keyOf(this.#scene);
+    const isNew = layoutKey(scene) !== layoutKey(this.#scene);
     this.#scene = scene;
     if (!isNew) return false;
     this.flat = ASKED_VIEW ? ASKED_VIEW === "cutout" : scene?.characters?.some(({ flat }) => flat) ?? false;
@@ -243,55 +249,60 @@ export class Viewport {
     const playback = this.#recording ?? this.#live,
       snapshot = playback?.at(nowMs),
       poses = this.#localPoses(snapshot?.poses ?? []);
+    // Read in either view, or keys that were held over the cut-outs would move the camera once it is back.
+    const held = this.keysHeld?.(seconds);
     if (this.flat) this.#cutout.draw(playback, poses);
-    else this.#draw3d(poses, snapshot?.skeletons ?? [], seconds);
+    else this.#draw3d(poses, snapshot?.skeletons ?? [], seconds, held);
     this.drawn++;
     this.onDrawn?.();
   }
 
-  #draw3d(poses: readonly Pose[], skeletons: readonly SensedSkeleton[], seconds: number): void {
-    const avatars = this.characters.update(
-      poses,
-      this.kind === "dashboard" && !this.#recording && !this.#scene,
-      seconds,
-    );
+  #draw3d(
+    poses: readonly Pose[],
+    skeletons: readonly SensedSkeleton[],
+    seconds: number,
+    held: CameraStep["held"],
+  ): void {
+    const standIn = this.kind === "dashboard" && !this.#recording && !this.#scene;
+    const avatars = this.characters.update(poses, standIn, seconds);
     for (const marks of [this.volumes, this.boneLight]) marks.update(avatars, (one) => this.characters.rigNameOf(one));
     const drawn = this.#sensed.update(skeletons, avatars, seconds), withSkeleton = this.#directs ? [] : drawn;
     if (this.automatic) this.#aside = withSkeleton.length > 0 ? this.#sensed.sideOffset / 2 : 0;
-    const crowd = poses.filter((pose) => isInCrowd(pose) && !pose.attachedTo);
-    if (avatars.length + crowd.length > 0) {
-      const beside = withSkeleton.map((avatar) => vec3.add(avatar.position("hips"), [this.#sensed.sideOffset, 0, 0]));
-      const heights = [
-        ...avatars.map(({ height }) => height),
-        ...withSkeleton.map((one) => sensedSize(one) * ADULT.height),
-      ];
-      const positions = [
-        ...avatars.map((avatar) => avatar.position("hips")),
-        ...beside,
-        ...crowd.map(({ root }) => root!.position),
-        ...this.showsScene ? this.landmarks.map((position) => vec3.sub(position, this.origin)) : [],
-      ];
-      this.#frameGroup({ positions, height: Math.max(...heights, crowd.length > 0 ? ADULT.height : 0) }, seconds);
-    }
+    const group = this.#groupOf(poses, avatars, withSkeleton);
+    if (group) this.#frameGroup(group, seconds);
     const { follow } = this.camera.state, followed = follow?.person ?? poses[0]?.id ?? "";
     const subject = avatars.find(({ object }) => object.name === followed);
     const view = this.camera.advance(seconds, {
-      held: this.keysHeld?.(seconds),
+      held,
       followed: follow ? subject?.followed(follow.bone) : undefined,
       obstacles: avatars.flatMap((avatar) => avatar.capsules()),
     });
     this.sceneRenderer.render(view, this.showsScene);
   }
 
+  /** All that the picture should hold, if anyone is in view. `withSkeleton` have a sensed skeleton beside them. */
+  #groupOf(poses: readonly Pose[], avatars: readonly Avatar[], withSkeleton: readonly Avatar[]): Group | undefined {
+    const crowd = poses.filter((pose) => isInCrowd(pose) && !pose.attachedTo);
+    if (avatars.length + crowd.length === 0) return undefined;
+    const positions = [
+      ...avatars.map((avatar) => avatar.position("hips")),
+      ...withSkeleton.map((avatar) => vec3.add(avatar.position("hips"), [this.#sensed.sideOffset, 0, 0])),
+      ...crowd.map(({ root }) => root!.position),
+      ...this.showsScene ? this.landmarks.map((position) => vec3.sub(position, this.origin)) : [],
+    ];
+    const height = Math.max(
+      ...avatars.map(({ height }) => height),
+      ...withSkeleton.map((avatar) => sensedSize(avatar) * ADULT.height),
+      crowd.length > 0 ? ADULT.height : 0,
+    );
+    return { positions, height };
+  }
+
   #frameGroup(group: Group, seconds: number): void {
     const bounds = new THREE.Box3().setFromArray(group.positions.flat()).getBoundingSphere(new THREE.Sphere());
     this.sceneRenderer.fitShadowMap(bounds.center.setY(group.height / 2), bounds.radius + 0.9 * group.height);
     if (!this.automatic) return;
-    const { state } = this.camera;
-    this.camera.set(
-      moved({ ...state, ...this.#framing.step(group, state, this.sceneRenderer.aspect, seconds) }, vec3.ZERO),
-    );
-    if (!this.#framed) this.camera.cut();
-    this.#framed = true;
+    const { state } = this.camera, shot = this.#framing.step(group, state, this.sceneRenderer.aspect, seconds);
+    this.#moveCamera(withTargetInRange({ ...state, ...shot }));
   }
 }

@@ -11,12 +11,12 @@ import { type BodyVolumes, jointOf } from "../../rig/volumes.ts";
 import { getJson, rigPath } from "../service.ts";
 import type { Avatar } from "./avatar.ts";
 
-const material = (color: number): THREE.Material =>
+const translucent = (color: number): THREE.Material =>
   new THREE.MeshLambertMaterial({ color, transparent: true, opacity: 0.35, depthTest: false, depthWrite: false });
-const BODY = material(0x45dcc0), ARMS = material(0xffc247);
+const BODY = translucent(0x45dcc0), ARMS = translucent(0xffc247);
 
 /** One volume of a rig, which all its avatars share. */
-interface Part {
+interface Volume {
   readonly bone: BodyBone;
   /** The entry of the skeleton that carries it. */
   readonly entry: number;
@@ -25,7 +25,7 @@ interface Part {
   readonly toBone: THREE.Matrix4;
 }
 
-function partsOf(rig: RigDescription, { parts }: BodyVolumes): Part[] {
+function volumesOf(rig: RigDescription, { parts }: BodyVolumes): Volume[] {
   const pose = new TPose(describedRig(rig)), { anatomy } = pose;
   const own = Object.entries(parts).filter(([bone]) => anatomy.hasJoint(bone as BodyBone));
   return own.map(([name, { centre, half, radius }]) => {
@@ -43,7 +43,7 @@ function partsOf(rig: RigDescription, { parts }: BodyVolumes): Part[] {
 export class VolumeViews {
   readonly object = Object.assign(new THREE.Group(), { name: "volumes", visible: false });
   /** By the descriptions of the rigs in view, which are new whenever a file or a bone map is. Empty until loaded. */
-  readonly #parts = new Map<RigDescription, Part[]>();
+  readonly #volumes = new Map<RigDescription, Volume[]>();
   readonly #meshes: THREE.Mesh[] = [];
   /** Told why a rig's volumes could not be fetched. */
   onError: ((error: unknown) => void) | undefined;
@@ -51,16 +51,16 @@ export class VolumeViews {
   /** `rigNameOf` gives the name by which the service knows an avatar's rig. */
   update(avatars: readonly Avatar[], rigNameOf: (avatar: Avatar) => string): void {
     const shown = this.object.visible ? avatars : [], stretch = new THREE.Matrix4();
-    for (const [rig, parts] of this.#parts) {
+    for (const [rig, volumes] of this.#volumes) {
       if (shown.some((avatar) => avatar.rig === rig)) continue;
-      for (const { geometry } of parts) geometry.dispose();
-      this.#parts.delete(rig);
+      for (const { geometry } of volumes) geometry.dispose();
+      this.#volumes.delete(rig);
     }
     this.object.clear();
     for (const avatar of shown) {
       const { rig, body: { nodes } } = avatar;
-      if (!this.#parts.has(rig)) this.#load(rig, rigNameOf(avatar));
-      for (const { bone, entry, geometry, toBone } of this.#parts.get(rig)!) {
+      if (!this.#volumes.has(rig)) this.#load(rig, rigNameOf(avatar));
+      for (const { bone, entry, geometry, toBone } of this.#volumes.get(rig)!) {
         const isArm = /Arm|Hand/.test(bone), mesh = this.#meshes[this.object.children.length] ??= new THREE.Mesh();
         const length = avatar.stretch(bone);
         stretch.makeScale(isArm ? length : 1, isArm ? 1 : length, 1);
@@ -73,11 +73,11 @@ export class VolumeViews {
   }
 
   async #load(rig: RigDescription, name: string): Promise<void> {
-    const parts: Part[] = [];
-    this.#parts.set(rig, parts);
+    const volumes: Volume[] = [];
+    this.#volumes.set(rig, volumes);
     try {
       const { report } = await getJson<{ report: RigReport }>(rigPath(name));
-      parts.push(...partsOf(rig, report.volumes!));
+      volumes.push(...volumesOf(rig, report.volumes!));
     } catch (error) {
       this.onError?.(error);
     }

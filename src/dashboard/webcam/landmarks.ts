@@ -9,7 +9,7 @@ export interface Landmark {
 }
 
 /** MediaPipe Pose's 33 landmarks, unmirrored and unfiltered. Both lists are empty when nobody is in view. */
-export interface Sighting {
+export interface Detection {
   /** Pixels. */
   readonly width: number;
   readonly height: number;
@@ -20,7 +20,7 @@ export interface Sighting {
 }
 
 /** As a stage and the readers take it. */
-export interface LandmarkFrame extends Sighting {
+export interface LandmarkFrame extends Detection {
   readonly sensor: "mediapipe";
   /** Seconds. */
   readonly time: number;
@@ -35,5 +35,5 @@ export interface Picture {
 /** The worker says once that it is ready, and then answers each picture in turn. */
 export type TrackerAnswer =
   | { readonly ready: true }
-  | { readonly sighting: Sighting }
+  | { readonly sighting: Detection }
   | { readonly failure: string };

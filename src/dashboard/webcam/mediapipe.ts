@@ -1,7 +1,7 @@
 // The adapter for `@mediapipe/pose`, which the service serves under /tracker/. It runs in a worker, so that tracking
 // neither holds up the page nor slows down with a hidden tab.
 import { isEmulated } from "../software-webgl.ts";
-import type { Landmark, Sighting } from "./landmarks.ts";
+import type { Detection, Landmark } from "./landmarks.ts";
 
 /** The part of the package that is used. Its own types leave out `useCpuInference`. */
 interface Pose {
@@ -17,7 +17,7 @@ interface Results {
   readonly poseWorldLandmarks?: readonly Landmark[];
 }
 
-export type TrackPicture = (picture: ImageBitmap, seconds: number) => Promise<Sighting>;
+type TrackPicture = (picture: ImageBitmap, seconds: number) => Promise<Detection>;
 
 const locateFile = (name: string): string => `/tracker/${name}`;
 

@@ -1,4 +1,4 @@
-// One spell of tracking, of a camera or of a video: pictures to the tracker, landmarks to the preview and the stage.
+// Tracks one camera or one video: pictures to the tracker, landmarks to the preview and the stage.
 import { PosewireError } from "../../errors.ts";
 import { request } from "../service.ts";
 import { cameraPictures, openCamera } from "./camera.ts";
@@ -42,7 +42,7 @@ export class WebcamSession {
   foundAt = 0;
   /** Of a video: seconds. */
   duration = 0;
-  /** Of a video: how many of its seconds are tracked in one of ours. */
+  /** Of a video: seconds of it that are tracked in a second. */
   pace = 0;
 
   /** Without a file, it is the camera's. */
@@ -50,6 +50,7 @@ export class WebcamSession {
     this.#preview = preview;
   }
 
+  /** When the latest frame was tracked, or else tracking began. */
   get trackedAt(): number {
     return this.#trackedAt.at(-1) ?? this.foundAt;
   }

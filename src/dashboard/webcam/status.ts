@@ -10,7 +10,7 @@ import type { Sources } from "./sources.ts";
 
 const REFRESH_MS = 250;
 /** A stage says that it is being fed for a second after the last frame, and says so only once a second. */
-const AFTERGLOW_MS = 3000;
+const STATUS_LAG_MS = 3000;
 /** The stage's warnings that the advice already covers. */
 const ADVISED = ["two-senders", "nobody-tracked"];
 
@@ -37,13 +37,17 @@ export function setUpWebcamStatus(feed: FeedClient, sources: Sources): void {
     ],
   };
 
-  const isNews = (key: string, value: unknown): boolean =>
-    shown.get(key) !== shown.set(key, JSON.stringify(value)).get(key);
+  /** Whether a value differs from the last one under its key. A button must not be replaced under the pointer. */
+  function hasChanged(key: string, value: unknown): boolean {
+    const before = shown.get(key), now = JSON.stringify(value);
+    shown.set(key, now);
+    return now !== before;
+  }
 
   function show(pane: string, { tone, label, detail, remedy }: Advice): void {
     byId(`${pane}-state`).className = `pill ${tone}`;
     setText(byId(`${pane}-state`), label);
-    if (!isNews(pane, [detail, remedy])) return;
+    if (!hasChanged(pane, [detail, remedy])) return;
     const [text, act] = remedy ? remedies[remedy] : [];
     byId(`${pane}-advice`).hidden = !detail;
     byId(`${pane}-advice`).replaceChildren(
@@ -59,15 +63,15 @@ export function setUpWebcamStatus(feed: FeedClient, sources: Sources): void {
     const tracking: Advice = failure
       ? { tone: "bad", label: "Not tracking", detail: failure }
       : trackingAdvice(session, now);
-    const staging = stageAdvice({ ...stage, isOurs: now - playedAt < AFTERGLOW_MS }, session);
+    const onStage = stageAdvice({ ...stage, isOurs: now - playedAt < STATUS_LAG_MS }, session);
     show("tracking", tracking);
-    show("stage", staging);
+    show("stage", onStage);
     showProgress(session);
     // The tab's title is all that can be seen of this page from another.
-    const headline = staging.tone === "bad" ? staging.label : tracking.label.split(" · ")[0];
+    const headline = onStage.tone === "bad" ? onStage.label : tracking.label.split(" · ")[0];
     document.title = `${session || failure ? `${headline} · ` : ""}Posewire webcam`;
     const notes = stage.status?.warnings.filter((_, i) => !ADVISED.includes(stage.status!.warningCodes[i])) ?? [];
-    if (isNews("notes", notes)) byId("notes").replaceChildren(...notes.map((note) => element("li", {}, note)));
+    if (hasChanged("notes", notes)) byId("notes").replaceChildren(...notes.map((note) => element("li", {}, note)));
   }
 
   feed.on("connection", (connection) => {

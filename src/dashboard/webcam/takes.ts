@@ -33,24 +33,27 @@ function showKept(row: HTMLElement, take: RecordingInfo, notes: string[] = []): 
 export class Takes {
   readonly #button = byId<HTMLButtonElement>("record");
   readonly #unsaved = new Set<TrackedVideo>();
-  #isRecording = false;
-  #startedHere = false;
+  /** The name of the stage's recording, while it makes one. */
+  #recording: string | null = null;
+  /** The name of the last recording that this page started, which ends when its camera does. */
+  #startedHere: string | undefined;
 
   constructor(feed: FeedClient, sources: Sources) {
     // Until the stage plays this page's frames, a recording would be of the demo or of someone else.
     const render = (): void => {
       const { session } = sources, isLive = !session?.file && session?.uplink.delivery?.outcome === "played";
-      this.#button.disabled = !this.#isRecording && !isLive;
-      this.#button.classList.toggle("active", this.#isRecording);
-      setText(this.#button, this.#isRecording ? "Stop recording" : "Record");
+      const isRecording = this.#recording !== null;
+      this.#button.disabled = !isRecording && !isLive;
+      this.#button.classList.toggle("active", isRecording);
+      setText(this.#button, isRecording ? "Stop recording" : "Record");
     };
     const record = (on: boolean): Promise<unknown> => attempt(() => this.#record(on)).then(render);
-    this.#button.onclick = ({ detail: clicks }) => clicks > 1 || record(!this.#isRecording);
+    this.#button.onclick = ({ detail: clicks }) => clicks > 1 || record(this.#recording === null);
     feed.on("status", ({ recording }) => {
-      this.#isRecording = recording !== null;
+      this.#recording = recording;
       render();
     });
-    sources.addEventListener("change", () => this.#startedHere && this.#isRecording ? record(false) : render());
+    sources.addEventListener("change", () => this.#recording === this.#startedHere ? record(false) : render());
   }
 
   /** Whether leaving the page would lose a video's frames. */
@@ -84,11 +87,12 @@ export class Takes {
   }
 
   async #record(on: boolean): Promise<void> {
-    this.#startedHere = on;
+    this.#startedHere = undefined;
     // Kept alive, so that closing the tab ends its recording too.
     const response = await request(`${stagePath}/recording`, { method: on ? "POST" : "DELETE", keepalive: true });
     const take: RecordingInfo = await response.json();
-    this.#isRecording = on;
-    if (!on && !take.discarded) showKept(addRow(), take);
+    this.#recording = on ? take.name : null;
+    if (on) this.#startedHere = take.name;
+    else if (!take.discarded) showKept(addRow(), take);
   }
 }

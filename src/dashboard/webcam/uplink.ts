@@ -7,7 +7,7 @@ import type { LandmarkFrame } from "./landmarks.ts";
 const TIMEOUT_MS = 3000;
 
 /** What became of the latest frame. One is `dropped` while a replay or another sender has the stage. */
-export type Delivery =
+type Delivery =
   | { readonly outcome: "played" | "dropped" | "unreachable" }
   | { readonly outcome: "refused"; readonly detail: string };
 

@@ -6,13 +6,13 @@ import type { Picture } from "./landmarks.ts";
 
 /** Pixels on the longer side. The model looks at 256 of the person. */
 const MAX_SIDE = 1280;
-/** Their landmarks must fit in one request to the service. */
+/** A video's landmarks must fit in one request to the service. */
 const MAX_FRAMES = 54_000;
 /** Seconds by which the pictures may end early before the file counts as damaged. */
 const MAX_SHORTFALL = 0.1;
 const CONVERT = "Convert it to H.264, as with `ffmpeg -i INPUT -pix_fmt yuv420p OUTPUT.mp4`.";
 
-export interface Video {
+interface Video {
   /** Seconds. */
   readonly duration: number;
   /** Upright, from 0 s. After the last that it can decode, a damaged file throws `damaged-video`. */
