@@ -109,6 +109,7 @@ pageTest("a change of Show can be undone, and scenes are saved, found again and 
   await shows(page, "#scene-about", /spline/);
   await page.click("#scene-undo");
   await becomes(() => stored(call), edited);
+  await page.waitForSelector("#scene-redo:enabled");
   await page.keyboard.press("Control+Shift+z");
   await shows(page, "#scene-about", /spline/);
 
