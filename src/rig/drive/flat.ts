@@ -9,12 +9,12 @@ export function multiply(out: Float64Array, a: Float64Array, b: Float64Array): v
   out[3] = aw * bw - ax * bx - ay * by - az * bz;
 }
 
-export function invert(out: Float64Array, q: Float64Array): void {
+export function invertInto(out: Float64Array, q: Float64Array): void {
   out[0] = -q[0], out[1] = -q[1], out[2] = -q[2], out[3] = q[3];
 }
 
 /** `out` may be `v`. */
-export function rotate(out: Float64Array, q: Float64Array, v: Float64Array): void {
+export function rotateInto(out: Float64Array, q: Float64Array, v: Float64Array): void {
   const x = q[0], y = q[1], z = q[2], w = q[3], vx = v[0], vy = v[1], vz = v[2];
   const tx = 2 * (y * vz - z * vy), ty = 2 * (z * vx - x * vz), tz = 2 * (x * vy - y * vx);
   out[0] = vx + w * tx + y * tz - z * ty;

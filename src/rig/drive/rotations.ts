@@ -7,7 +7,7 @@ import * as vec3 from "../../math/vec3.ts";
 import type { Vec3 } from "../../math/vec3.ts";
 import { FAR_ENDS } from "../../pose/humanoid.ts";
 import type { RigDescription } from "../skeleton.ts";
-import { flat, invert, multiply, newQuat } from "./flat.ts";
+import { flat, invertInto, multiply, newQuat } from "./flat.ts";
 import { type DrivenNode, type DrivenNodes, scratchFor } from "./driven-nodes.ts";
 
 /** A roll is ambiguous at a half turn, where a share of it would jump. So from here on, less of it is shared. */
@@ -120,7 +120,7 @@ export class RotationDriver {
     for (const { driven, delta, base } of this.#bones) driven.deltaIn(delta, base, values, at);
     for (const { axis, deltas, rolls } of this.#segments) {
       for (let joint = 0; joint < 2; joint++) {
-        invert(q, deltas[joint]);
+        invertInto(q, deltas[joint]);
         multiply(q, q, deltas[joint + 1]);
         rolls[joint] = rollAbout(axis, q);
       }
@@ -135,7 +135,7 @@ export class RotationDriver {
     }
     values.set(this.#rest, at + this.#restAt);
     for (const { floats, before, above, delta, after } of this.#outputs) {
-      invert(q, above);
+      invertInto(q, above);
       multiply(q, q, delta);
       const sign = q[3] < 0 ? -1 : 1;
       multiply(q, before, q);

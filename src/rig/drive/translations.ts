@@ -6,7 +6,7 @@ import type { Vec3 } from "../../math/vec3.ts";
 import type { HumanBone } from "../../pose/humanoid.ts";
 import type { Stretch } from "../proportions.ts";
 import { type RigDescription, skeletonNodes } from "../skeleton.ts";
-import { flat, invert, newQuat, rotate } from "./flat.ts";
+import { flat, invertInto, newQuat, rotateInto } from "./flat.ts";
 import { type DrivenNode, type DrivenNodes, scratchFor } from "./driven-nodes.ts";
 
 /** By entry of the skeleton. */
@@ -39,7 +39,7 @@ interface Output {
 
 function locate(out: Float64Array, { position, delta, offset, bone }: Point, stretch: Stretch | undefined): void {
   const length = stretch && bone ? stretch(bone) : 1;
-  rotate(out, delta, offset);
+  rotateInto(out, delta, offset);
   for (let c = 0; c < 3; c++) out[c] = position[c] + length * out[c];
 }
 
@@ -120,9 +120,9 @@ export class TranslationDriver {
     for (const { driven, position, parent, intoParent } of this.#outputs) {
       locate(v, parent, stretch);
       for (let c = 0; c < 3; c++) v[c] = position[c] - v[c];
-      invert(q, parent.delta);
-      rotate(v, q, v);
-      rotate(v, intoParent, v);
+      invertInto(q, parent.delta);
+      rotateInto(v, q, v);
+      rotateInto(v, intoParent, v);
       const { scale } = driven.parent, translation: Vec3 = [v[0] / scale[0], v[1] / scale[1], v[2] / scale[2]];
       if (position === hips.position) values.set(translation, at);
       else translations[driven.entry] = translation;
