@@ -67,8 +67,12 @@ export async function skinned(bytes, rig) {
 
 /** By the winding number. */
 export function isInside(point, points, triangles) {
-  const u = new Float64Array(3 * points.length), toward = new Vector3();
-  points.forEach((each, i) => toward.subVectors(each, point).normalize().toArray(u, 3 * i));
+  const u = new Float64Array(3 * points.length);
+  for (let i = 0; i < points.length; i++) {
+    const x = points[i].x - point.x, y = points[i].y - point.y, z = points[i].z - point.z;
+    const length = Math.sqrt(x * x + y * y + z * z) || 1;
+    u[3 * i] = x / length, u[3 * i + 1] = y / length, u[3 * i + 2] = z / length;
+  }
   let angle = 0;
   for (const corners of triangles) {
     const a = 3 * corners[0], b = 3 * corners[1], c = 3 * corners[2];
