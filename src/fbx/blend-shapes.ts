@@ -7,7 +7,7 @@ import type { Mat4 } from "../math/mat4.ts";
 import * as vec3 from "../math/vec3.ts";
 import { accessorBounds } from "./bounds.ts";
 import type { FbxDocument, FbxObject } from "./document.ts";
-import { type Budget, invalidFbx, isInRange } from "./limits.ts";
+import { type Budget, invalidFbx, isUsableNumber } from "./limits.ts";
 import type { Numbers } from "./record.ts";
 
 const TARGET_COST = 1000;
@@ -33,7 +33,7 @@ export function readBlendShapes(document: FbxDocument, geometry: FbxObject): Ble
       const own = document.fields(channel), fields = document.fields(shape), prefix = `${deformer.name}.`;
       const percent = document.properties(channel, own).number("DeformPercent", 0) || own.number("DeformPercent") || 0;
       const points = fields.numbers("Indexes"), offsets = fields.numbers("Vertices");
-      if (offsets.length < 3 * points.length || !offsets.every(isInRange)) {
+      if (offsets.length < 3 * points.length || !offsets.every(isUsableNumber)) {
         throw invalidFbx(`lacks offsets in the blend shape ${quote(channel.name)}`);
       }
       // Maya puts the deformer's name before the channel's.

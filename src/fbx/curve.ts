@@ -1,7 +1,7 @@
 // One animation curve: keys that are each joined to the next by a step, a line or a cubic.
 import { clamp } from "../math/scalar.ts";
 import type { FbxDocument, FbxObject } from "./document.ts";
-import { invalidFbx, isInRange } from "./limits.ts";
+import { invalidFbx, isUsableNumber } from "./limits.ts";
 import type { Numbers } from "./record.ts";
 
 /** Bits of a key's flags. Those for tangents have another meaning on a step. */
@@ -47,7 +47,7 @@ export class FbxCurve {
     }
     for (let key = 0; key < times.length; key++) {
       times[key] /= document.ticksPerSecond;
-      if (!(isInRange(values[key]) && Number.isFinite(times[key]))) {
+      if (!(isUsableNumber(values[key]) && Number.isFinite(times[key]))) {
         throw invalidFbx(`has the key ${values[key]} at ${times[key]} s in ${place}`);
       }
       if (times[key] < times[key - 1]) throw invalidFbx(`has keys out of order at ${times[key]} s in ${place}`);

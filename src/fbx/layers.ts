@@ -1,5 +1,5 @@
 // A mesh's layer elements: normals, texture coordinates, colours and materials, each mapped in its own way.
-import { isInRange } from "./limits.ts";
+import { isUsableNumber } from "./limits.ts";
 import type { Polygons } from "./polygons.ts";
 import { FbxFields, type FbxRecord } from "./record.ts";
 
@@ -37,6 +37,6 @@ export function readLayer(
   const indices = indexName ? fields.numbers(indexName) : undefined;
   return (corner, component) => {
     const entry = entryOf(corner), value = values[width * (indices ? indices[entry] : entry) + component];
-    return isInRange(value) ? value : 0;
+    return isUsableNumber(value) ? value : 0;
   };
 }

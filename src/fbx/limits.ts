@@ -8,7 +8,7 @@ const FREE_BYTES = 64 * MEGABYTE, MAX_EXPANSION = 50;
 const MAX_BYTES = 512 * MEGABYTE, MIN_EXPANSION = 4;
 
 /** Whether a number from a file can be used. Beyond this size, a product of two is no float32. */
-export const isInRange = (value: number): boolean => Math.abs(value) < 1e19;
+export const isUsableNumber = (value: number): boolean => Math.abs(value) < 1e19;
 
 /** `fault` continues "The FBX file". */
 export const invalidFbx = (fault: string, remedy = "export it again"): PosewireError =>

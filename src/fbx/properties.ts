@@ -1,6 +1,6 @@
 import { quote } from "../errors.ts";
 import type { Vec3 } from "../math/vec3.ts";
-import { invalidFbx, isInRange } from "./limits.ts";
+import { invalidFbx, isUsableNumber } from "./limits.ts";
 import { type FbxFields, numberOf, type RecordValue, textOf } from "./record.ts";
 
 /** A property's record has its name, two names of its type and its flags before its value. */
@@ -42,7 +42,7 @@ export class Properties {
 
   #component(name: string, index: number): number | undefined {
     const value = numberOf(this.#values(name)?.[VALUE_AT + index]);
-    if (value === undefined || isInRange(value)) return value;
+    if (value === undefined || isUsableNumber(value)) return value;
     throw invalidFbx(`has ${value} in ${quote(name)} of ${this.#owner}`);
   }
 }

@@ -4,7 +4,7 @@ import * as mat4 from "../math/mat4.ts";
 import type { Mat4 } from "../math/mat4.ts";
 import type { BindPose } from "./bind-pose.ts";
 import type { FbxDocument, FbxObject } from "./document.ts";
-import { invalidFbx, isInRange } from "./limits.ts";
+import { invalidFbx, isUsableNumber } from "./limits.ts";
 import * as matrix from "./matrix.ts";
 import { type FbxNode, type FbxNodes, toPivot } from "./nodes.ts";
 import type { Numbers } from "./record.ts";
@@ -119,7 +119,7 @@ export function readFbxSkin(
     const joint = places.get(cluster.bone)!;
     cluster.points.forEach((point, i) => {
       const weight = cluster.weights[i];
-      if (!isInRange(weight)) throw invalidFbx(`has the weight ${weight} in ${place}`);
+      if (!isUsableNumber(weight)) throw invalidFbx(`has the weight ${weight} in ${place}`);
       // An editor leaves the weights of points that were deleted.
       if (point >= 0 && point < pointCount) addInfluence(joints, weights, MAX_INFLUENCES * point, joint, weight);
     });
