@@ -2,12 +2,9 @@
 import assert from "node:assert/strict";
 import { existsSync, readdirSync } from "node:fs";
 import { Vector3 } from "three";
-import { readModelFiles } from "../../src/cli/model-files.ts";
 import { BONE_PARENTS, CORE_BONES, SIDES } from "../../src/pose/humanoid.ts";
-import { hasModel } from "../../src/rig/rig.ts";
-import { readData, readRealRig } from "../rig/support/real-rigs.ts";
 import { needs, sharedPath } from "../support/needs.ts";
-import { exportOf, MANNEQUIN, routine } from "./support/exports.ts";
+import { characterAt, exportOf, MANNEQUIN, routine } from "./support/exports.ts";
 import { loadGltf, play } from "./support/peers.ts";
 
 const DEGREE = Math.PI / 180;
@@ -21,11 +18,6 @@ const rigsIn = (folder) =>
     ? readdirSync(sharedPath(`data/${folder}`), { recursive: true }).map((name) => `${folder}/${name}`)
       .filter((path) => /\.(glb|gltf|vrm|bvh|fbx)$/.test(path))
     : [];
-
-function characterOf(path) {
-  const rig = readRealRig(path);
-  return { rig, model: hasModel(rig) ? readModelFiles(sharedPath(`data/${path}`), readData(path)) : undefined };
-}
 
 /** The core joints at rest and in each frame, with the character facing +Z. An implied joint rides on its bone. */
 async function jointsOf(character) {
@@ -62,7 +54,7 @@ for (const path of [...rigsIn("rigs"), ...rigsIn("cases")]) {
     `${path} aims its limbs within 2° of the mannequin's, and keeps their lengths`,
     needs("shared"),
     async () => {
-      const character = characterOf(path), { rest, frames } = await jointsOf(character);
+      const character = characterAt(path), { rest, frames } = await jointsOf(character);
       const expected = (mannequin ??= await jointsOf(MANNEQUIN)).frames;
       const spans = LIMBS.flatMap(([root, middle, end]) =>
         middle in character.rig.bones ? [[root, middle], [middle, end]] : [[root, end]]
@@ -72,8 +64,8 @@ for (const path of [...rigsIn("rigs"), ...rigsIn("cases")]) {
           const span = (of) => of[to].clone().sub(of[from]);
           const off = span(joints).angleTo(span(expected[frame])) / DEGREE;
           const stretch = span(joints).length() / span(rest).length();
-          assert.ok(off < 2, `${from} is ${off}° off in frame ${frame}`);
-          assert.ok(Math.abs(stretch - 1) < 1e-3, `${from} is ${stretch} times as long in frame ${frame}`);
+          if (!(off < 2)) assert.fail(`${from} is ${off}° off in frame ${frame}`);
+          if (!(Math.abs(stretch - 1) < 1e-3)) assert.fail(`${from} is ${stretch} times as long in frame ${frame}`);
         }
       });
     },

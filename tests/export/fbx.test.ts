@@ -272,8 +272,8 @@ Deno.test("several files become takes, with their keys on whole frames of the fi
 });
 
 Deno.test("any number of clips share one character", async () => {
-  const { bytes: bvh } = await exportOf(frames(2), { format: "bvh" });
-  const clips = Array.from({ length: 65 }, (_, i) => new File([bvh], `${i}.bvh`));
+  const { bytes: vrma } = await exportOf(frames(2), { format: "vrma" });
+  const clips = Array.from({ length: 65 }, (_, i) => new File([vrma], `${i}.vrma`));
   const { files: [{ bytes }] } = await convert(clips, { ...FBX, mesh: false });
   assert.equal(new FbxDocument(bytes).objects("AnimationStack").length, 65);
 });

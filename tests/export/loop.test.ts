@@ -11,6 +11,7 @@ import { repeated, seamOf, slidesOf } from "./support/game.ts";
 const LOOP = { loop: true, root: "motion" };
 const WALKER = "recordings/kinect2_walker.json";
 const simulated = (options) => [...simulate({ noise: 1, duration: 10, ...options })];
+const WALK = simulated({ action: "walk" });
 const endOf = (frames) => new Vector3().setFromMatrixPosition(frames.at(-1).root);
 const secondsIn = ({ warnings, warningCodes }) =>
   /from ([\d.]+) s to ([\d.]+) s/.exec(warnings[warningCodes.indexOf("loop-chosen")]).slice(1).map(Number);
@@ -77,7 +78,7 @@ Deno.test(
 
 Deno.test("a simulated walk gives the simulator's own cycle of 1.14 s, on a root of constant speed", async () => {
   for (const options of [{}, { mirror: true, fps: 50 }, { rig: "unity-chan", backend: "js" }]) {
-    const clip = await playedClip(simulated({ action: "walk" }), { ...LOOP, ...options }), { frames } = clip;
+    const clip = await playedClip(WALK, { ...LOOP, ...options }), { frames } = clip;
     const duration = frames.at(-1).time;
     assertWalks(clip);
     assert.ok(Math.abs(duration - 1.14) < 0.05, `${duration} s`);
@@ -90,7 +91,7 @@ Deno.test("a simulated walk gives the simulator's own cycle of 1.14 s, on a root
 });
 
 Deno.test("in place, the loop ends where it began, in every format", async () => {
-  const take = simulated({ action: "walk" }), options = { loop: true, root: "in-place", recenter: true };
+  const take = WALK, options = { loop: true, root: "in-place", recenter: true };
   const { frames } = await playedClip(take, options);
   assertSeamless(frames);
   assert.ok(frames[0].at.hips.distanceTo(frames.at(-1).at.hips) < 1e-5 && rangeOf(frames, "hips") < 0.1);
@@ -137,7 +138,7 @@ Deno.test("an animator's loops stay as they are, and what does not repeat is war
 });
 
 Deno.test("half a stride does not repeat, several people give one loop, and a range has its limits", async () => {
-  const take = simulated({ action: "walk" });
+  const take = WALK;
   assert.deepEqual((await retarget(take, { loop: true, from: 5, to: 5.7 })).warningCodes, ["loop-chosen", "no-cycle"]);
   const pair = await retarget(simulated({ action: "walk", people: 2 }), LOOP);
   assert.ok(pair.warningCodes.includes("loop-of-one"));

@@ -7,6 +7,8 @@ import { needs } from "../support/needs.ts";
 import { routine } from "./support/exports.ts";
 import { loadGltf, play } from "./support/peers.ts";
 
+const ROUTINE = routine();
+
 /** Every node's place in each frame, for the nodes that are animated. */
 async function played(input, options, times?) {
   const { files: [{ bytes }] } = await convert(input, { format: "glb", ...options });
@@ -15,7 +17,9 @@ async function played(input, options, times?) {
     gltf.scene.getObjectByName(name)
   );
   times ??= [...clip.tracks[0].times];
-  const frames = times.map((time) => (seek(time), nodes.map((node) => node.getWorldPosition(new Vector3()))));
+  const frames = times.map((
+    time,
+  ) => (seek(time), nodes.map((node) => new Vector3().setFromMatrixPosition(node.matrixWorld))));
   return {
     frames,
     times,
@@ -38,19 +42,18 @@ async function compare(input, options) {
       ? whole.times.flatMap((_, i) => i > 0 && speed(whole, i, node) < 0.001 ? speed(reduced, i, node) : [])
       : []
   );
-  const found = {
+  return {
     share: reduced.keys / whole.keys,
     millimetres: 1000 * Math.max(...errors),
     planted: slides.length,
     slide: slides.reduce((sum, each) => sum + each, 0) / slides.length,
   };
-  return found;
 }
 
 for (const format of ["glb", "vrma"]) {
   for (const [reduce, limit] of [[true, 5], [1, 1], [20, 20]]) {
     Deno.test(`${format} reduced by ${reduce} keeps every joint within ${limit} mm, and uses that room`, async () => {
-      const { share, millimetres } = await compare(routine(), { format, reduce });
+      const { share, millimetres } = await compare(ROUTINE, { format, reduce });
       assert.ok(millimetres <= limit && millimetres > limit / 2, `${millimetres} mm`);
       assert.ok(share < 0.7, `${share}`);
     });
@@ -82,6 +85,6 @@ for (const [path, model] of REAL) {
 }
 
 Deno.test("a format with every bone in every frame refuses to be reduced", async () => {
-  await assert.rejects(convert(routine(), { format: "bvh", reduce: true }), /"reduce" drops keys, but BVH.*write glb/);
-  await assert.rejects(convert(routine(), { format: "glb", reduce: -1 }), /reduce.*-1|-1.*reduce/s);
+  await assert.rejects(convert(ROUTINE, { format: "bvh", reduce: true }), /"reduce" drops keys, but BVH.*write glb/);
+  await assert.rejects(convert(ROUTINE, { format: "glb", reduce: -1 }), /reduce.*-1|-1.*reduce/s);
 });

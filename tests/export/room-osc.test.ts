@@ -15,6 +15,11 @@ const FRAMES = film(1.5, cast, { pitch: 15 });
 const EVENT = /\/(enter|leave|jump|hand-\w+\/\w+|zone-\w+\/.+)$/;
 const eventsIn = (messages) => messages.filter(({ address }) => EVENT.test(address)).map(({ address }) => address);
 
+function messagesTo(path, messages) {
+  const wanted = `/posewire/${path}`;
+  return messages.filter(({ address }) => address === wanted);
+}
+
 async function receiver() {
   const socket = createSocket("udp4").bind(0, "127.0.0.1"), messages = [], sizes = [];
   await once(socket, "listening");
@@ -30,13 +35,16 @@ async function receiver() {
 async function oscdump() {
   const port = await receiver().then(async (probe) => (await probe[Symbol.asyncDispose](), probe.target.port));
   const child = new Deno.Command("oscdump", { args: ["-L", `${port}`], stdout: "piped" }).spawn();
-  let text = "";
-  const done = child.stdout.pipeThrough(new TextDecoderStream()).pipeTo(
-    new WritableStream({ write: (more) => void (text += more) }),
-  );
-  const messages = () =>
-    text.split("\n").slice(0, -1).map((line) => line.trim().split(" "))
-      .map(([, address, tags, ...values]) => ({ address, tags, values: values.map(Number) }));
+  const messages = [];
+  let rest = "";
+  const write = (text) => {
+    const lines = (rest + text).split("\n");
+    rest = lines.pop();
+    for (const [, address, tags, ...values] of lines.map((line) => line.trim().split(" "))) {
+      messages.push({ address, tags, values: values.map(Number) });
+    }
+  };
+  const done = child.stdout.pipeThrough(new TextDecoderStream()).pipeTo(new WritableStream({ write }));
   return { port, messages, [Symbol.asyncDispose]: () => (child.kill(), Promise.all([done, child.status])) };
 }
 
@@ -56,7 +64,7 @@ Deno.test("oscdump gets people, zones and events from serve --osc, to the last g
     const response = await fetch(service.url + MAIN + path, { method, body: JSON.stringify(body) });
     assert.ok(response.ok, await response.text());
   };
-  const all = (path) => dump.messages().filter(({ address }) => address === `/posewire/${path}`);
+  const all = (path) => messagesTo(path, dump.messages);
   const last = (path) => all(path).map(({ tags, values }) => [tags, ...values]).at(-1);
   await eventually(() => last("count"));
   assert.deepEqual([last("count"), last("person5/present")], [["i", 0], ["i", 0]]);
@@ -82,7 +90,7 @@ Deno.test("oscdump gets people, zones and events from serve --osc, to the last g
     ].map(story),
     [[0, 2, 0], [0, 1, 0], [0, 1, 0], [1], [0, 1, 0], [0]],
   );
-  const events = dump.messages().filter(({ address }) => EVENT.test(address));
+  const events = dump.messages.filter(({ address }) => EVENT.test(address));
   assert.deepEqual(events.map(({ address, values }) => `${address.slice(10)} ${values}`), [
     "person0/enter 1",
     "person1/enter 2",
@@ -99,7 +107,7 @@ Deno.test("six people and the longest zone names fit datagrams, and a removed zo
   await using osc = await receiver();
   await using api = await inProcess({ osc: osc.target });
   const crowd = film(0.3, (t) => [0, 1, 2, 3, 4, 5].map((i) => visitor("stand", t, { id: `${i}`, x: i - 2.5 })));
-  const all = (path) => osc.messages.filter(({ address }) => address === `/posewire/${path}`).map(({ value }) => value);
+  const all = (path) => messagesTo(path, osc.messages).map(({ value }) => value);
   const post = (frame) => api.json("POST", `${MAIN}/frames`, frame);
   await api.json("PUT", MAIN, { zones: { all: [-9, 9, 0, 9], ["🚪".repeat(64)]: [0, 1, 2, 3] } });
   await play(post, crowd.slice(0, -1), () => all("count").length);
@@ -116,7 +124,7 @@ Deno.test("on a bus, the instance with --osc sends frames that were posted to an
   const other = await bus.join(), sender = await bus.join({ osc: osc.target });
   const { instance } = (await sender.json("GET", "/healthz")).bus;
   await eventually(async () => (await other.status()).bus.owner === instance);
-  const count = () => osc.messages.filter(({ address }) => address === "/posewire/count").length;
+  const count = () => messagesTo("count", osc.messages).length;
   await play((frame) => other.json("POST", `${MAIN}/frames`, frame), FRAMES.slice(0, 8), count);
   await sender.stop();
   await eventually(() => eventsIn(osc.messages).length === 4);

@@ -22,11 +22,11 @@ const roughness = (path) =>
 /** The same motion, but for one move along the floor. Distances from three points of the first frame show that. */
 function assertSameMotion(frames, plain) {
   assert.equal(frames.length, plain.length);
-  const marks = ({ at }) => [at.hips, at.leftUpperArm, at.rightUpperArm];
+  const [marks, plainMarks] = [frames, plain].map(([{ at }]) => [at.hips, at.leftUpperArm, at.rightUpperArm]);
   frames.forEach(({ at }, i) => {
     for (const bone of Object.keys(at)) {
-      const errors = marks(frames[0]).map((mark, k) =>
-        Math.abs(mark.distanceTo(at[bone]) - marks(plain[0])[k].distanceTo(plain[i].at[bone]))
+      const errors = marks.map((mark, k) =>
+        Math.abs(mark.distanceTo(at[bone]) - plainMarks[k].distanceTo(plain[i].at[bone]))
       );
       assert.ok(largest([...errors, Math.abs(at[bone].y - plain[i].at[bone].y)]) < 1e-3, `${bone} in frame ${i}`);
     }
@@ -147,7 +147,8 @@ Deno.test("several people each get a root bone, and keep their places around the
   const pair = simulated({ action: "walk", people: 2 }), options = { ...MOTION, fps: 3 };
   const [document, plain] = [await retarget(pair, options), await retarget(pair, { ...options, root: "start" })];
   const gaps = (of) => of.frames.map(({ poses }) => overFloor(...poses.map((pose) => truthOf(of, pose)[0].position)));
-  gaps(document).forEach((gap, i) => assert.ok(Math.abs(gap - gaps(plain)[i]) < 1e-4));
+  const wanted = gaps(plain);
+  gaps(document).forEach((gap, i) => assert.ok(Math.abs(gap - wanted[i]) < 1e-4));
   const { files: [{ bytes }] } = await convert(pair, { ...options, format: "glb" });
   await assertValid(bytes);
   const second = await readGlb(bytes, ({ name }, nodes) => nodes.find((node) => node.name === `${name}_2`));

@@ -29,42 +29,43 @@ function reaching() {
   return { bodies: frame.bodies, floorClipPlane: frame.floorClipPlane };
 }
 
-async function assertReaches(args, rigs) {
-  const socket = createSocket("udp4").bind(0, "127.0.0.1");
+/** A service that sends VMC to a socket of the test's. */
+async function startSender(args) {
+  await using stack = new AsyncDisposableStack();
+  const socket = stack.use(createSocket("udp4").bind(0, "127.0.0.1"));
   await once(socket, "listening");
-  const datagrams = on(socket, "message");
-  try {
-    await using service = await startService({ args: ["--vmc", `127.0.0.1:${socket.address().port}`, ...args] });
-    const send = async (method, path, body) => {
-      const response = await fetch(`${service.url}/v1/${path}`, { method, body }), text = await response.text();
-      assert(response.ok, text);
-      return JSON.parse(text);
-    };
-    for (const { file, ...settings } of rigs) {
-      if (file) await send("PUT", `rigs/${settings.rig}`, await Deno.readFile(sharedPath(`data/rigs/${file}`)));
-      await send("PUT", "stages/main", JSON.stringify({ raw: true, ...settings }));
-      await send("POST", "stages/main/frames", JSON.stringify(reaching()));
+  const datagrams = stack.adopt(on(socket, "message"), (each) => each.return());
+  const { url } = stack.use(await startService({ args: ["--vmc", `127.0.0.1:${socket.address().port}`, ...args] }));
+  return Object.assign(stack.move(), { socket, datagrams, url });
+}
 
-      // Datagrams may overtake one another, so the frame is whole when every bone has come.
-      const { animated } = await send("GET", `rigs/${settings.rig}`), messages = [];
-      const timer = setTimeout(() => socket.emit("error", new Error("No whole frame came.")), 20000);
-      while (receivedBones(messages).size < animated.length + 1) {
-        messages.push(...decodeVmc([(await datagrams.next()).value[0]]));
-      }
-      clearTimeout(timer);
+async function assertReaches({ socket, datagrams, url }, rigs) {
+  const send = async (method, path, body) => {
+    const response = await fetch(`${url}/v1/${path}`, { method, body }), text = await response.text();
+    assert(response.ok, text);
+    return JSON.parse(text);
+  };
+  for (const { file, ...settings } of rigs) {
+    if (file) await send("PUT", `rigs/${settings.rig}`, await Deno.readFile(sharedPath(`data/rigs/${file}`)));
+    await send("PUT", "stages/main", JSON.stringify({ raw: true, ...settings }));
+    await send("POST", "stages/main/frames", JSON.stringify(reaching()));
 
-      const bones = receivedBones(messages), place = (name) => worldPosition(bones.get(name));
-      for (const [side, direction] of [["Right", new Vector3(0, 0, 1)], ["Left", new Vector3(-1, 0, 0)]]) {
-        const arm = place(`${side}Hand`).sub(place(`${side}UpperArm`));
-        assert(arm.angleTo(direction) < Math.PI / 90, `${settings.rig}: the ${side} arm lies along ${arm.toArray()}`);
-      }
-      assert(place("RightUpperLeg").x > place("LeftUpperLeg").x);
-      const head = place("Head").y, foot = place("LeftFoot").y;
-      assert(head > 0.8 && head < 2.2 && foot > 0 && foot < 0.3, `${settings.rig}: head at ${head}, foot at ${foot}`);
+    // Datagrams may overtake one another, so the frame is whole when every bone has come.
+    const { animated } = await send("GET", `rigs/${settings.rig}`), messages = [];
+    const timer = setTimeout(() => socket.emit("error", new Error("No whole frame came.")), 20000);
+    while (receivedBones(messages).size < animated.length + 1) {
+      messages.push(...decodeVmc([(await datagrams.next()).value[0]]));
     }
-  } finally {
-    await datagrams.return();
-    await new Promise((resolve) => socket.close(resolve));
+    clearTimeout(timer);
+
+    const bones = receivedBones(messages), place = (name) => worldPosition(bones.get(name));
+    for (const [side, direction] of [["Right", new Vector3(0, 0, 1)], ["Left", new Vector3(-1, 0, 0)]]) {
+      const arm = place(`${side}Hand`).sub(place(`${side}UpperArm`));
+      assert(arm.angleTo(direction) < Math.PI / 90, `${settings.rig}: the ${side} arm lies along ${arm.toArray()}`);
+    }
+    assert(place("RightUpperLeg").x > place("LeftUpperLeg").x);
+    const head = place("Head").y, foot = place("LeftFoot").y;
+    assert(head > 0.8 && head < 2.2 && foot > 0 && foot < 0.3, `${settings.rig}: head at ${head}, foot at ${foot}`);
   }
 }
 
@@ -73,14 +74,12 @@ const REAL = ["vrm0_cool_loops.vrm", "vrm1_debug_robot.vrm", "vrm1beta_human_mal
   .map((file) => ({ rig: file.split(".")[0], file }));
 
 for (const mode of ["original", "normalized", "godot"]) {
-  const args = mode === "original" ? [] : ["--vmc-rotations", mode];
-  Deno.test(`--vmc, ${mode}: a right hand held forward arrives forward, in Unity's axes`, () =>
-    assertReaches(args, BUILT_IN));
-  Deno.test(
-    `--vmc, ${mode}: so it does on real VRM 0.x, VRM 1.0 and GLB rigs`,
-    needs("shared"),
-    () => assertReaches(args, REAL),
-  );
+  Deno.test(`--vmc, ${mode}: a right hand held forward arrives forward, in Unity's axes`, async (t) => {
+    await using sender = await startSender(mode === "original" ? [] : ["--vmc-rotations", mode]);
+    await assertReaches(sender, BUILT_IN);
+    const name = "so it does on real VRM 0.x, VRM 1.0 and GLB rigs";
+    await t.step({ name, ...needs("shared"), fn: () => assertReaches(sender, REAL) });
+  });
 }
 
 Deno.test("a closed port, as Windows reports it, is no failure, and a network that is down is one", async () => {

@@ -1,6 +1,7 @@
 // Recordings give the motion that they gave in the release.
 import { BVHLoader } from "three/addons/loaders/BVHLoader.js";
 import { GLTFLoader } from "three/addons/loaders/GLTFLoader.js";
+import { inProcess } from "../server/support.ts";
 import { assign, place } from "../stage/scene-support.ts";
 import { CLEANINGS, exportOf, OPTION_SETS, posesOf, RIGS, VMC_MODES, vmcOf } from "./observe.ts";
 import { assertKeeps, v1 } from "./support.ts";
@@ -97,7 +98,9 @@ for (const rig of RIGS) {
 
     Deno.test(`${subject} gives the release's VMC messages, in both modes`, async () => {
       const released = v1.json(`${stem}.vmc.json.gz`);
-      const today = await Promise.all(VMC_MODES.map((mode) => vmcOf(v1, rig, mode, raw)));
+      // Each needs a new service. One pair are processes, for the sake of the flags.
+      const start = rig === RIGS[0] && raw ? undefined : (vmc) => inProcess({ vmc });
+      const today = await Promise.all(VMC_MODES.map((mode) => vmcOf(v1, rig, mode, raw, start)));
       VMC_MODES.forEach((mode, i) => assertKeeps(today[i], released[mode], mode, { cleaned }));
     });
   }

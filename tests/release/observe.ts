@@ -5,6 +5,7 @@ import { createSocket } from "node:dgram";
 import { on, once } from "node:events";
 import { fileURLToPath } from "node:url";
 import { bakeScene, convert, loadRig, retarget } from "../../src/mod.ts";
+import { finished, workspace } from "../cli/support.ts";
 import { openFeed, spawnCli, startService } from "../support/service.ts";
 import { decodeVmc } from "../support/vmc-receiver.ts";
 import { ask, send } from "./support.ts";
@@ -33,9 +34,15 @@ const entriesOf = async (names, valueOf) => {
   return found;
 };
 
+const loadedRigs = new Map();
+
 export function rigOf(release, name) {
   if (BUILT_IN_RIGS.includes(name)) return name;
-  return loadRig(release.bytes(`files/${name}.rig.json`), { name, boneMap: release.json(`files/${name}.bones.json`) });
+  const file = `files/${name}.rig.json`, key = release.at(file);
+  if (!loadedRigs.has(key)) {
+    loadedRigs.set(key, loadRig(release.bytes(file), { name, boneMap: release.json(`files/${name}.bones.json`) }));
+  }
+  return loadedRigs.get(key);
 }
 
 export function uploadRig(release, service, name) {
@@ -98,14 +105,15 @@ function recordedFrames(release) {
   return release.text(`data/recordings/${file}`).trim().split("\n").slice(1).map((line) => JSON.parse(line));
 }
 
-/** For each recorded frame, what a VMC receiver is told, by address and bone. */
-export async function vmcOf(release, rig, mode, raw) {
+const vmcProcess = ({ host, port, mode }) =>
+  startService({ args: ["--vmc", `${host}:${port}`, "--vmc-rotations", mode] });
+
+/** For each recorded frame, what a VMC receiver is told, by address and bone. `start` gives a new service. */
+export async function vmcOf(release, rig, mode, raw, start = vmcProcess) {
   const socket = createSocket("udp4");
   using _ = { [Symbol.dispose]: () => socket.close() };
   await once(socket.bind(0, "127.0.0.1"), "listening");
-  await using service = await startService({
-    args: ["--vmc", `127.0.0.1:${socket.address().port}`, "--vmc-rotations", mode],
-  });
+  await using service = await start({ host: "127.0.0.1", port: socket.address().port, mode });
   if (!BUILT_IN_RIGS.includes(rig)) await uploadRig(release, service, rig);
   await send(service, "PUT", "/v1/stages/main", { rig, raw });
   const { animated } = await ask(service, "GET", `/v1/rigs/${rig}`), received = [];
@@ -187,16 +195,22 @@ export async function recordingsOf(service) {
   }));
 }
 
-async function stdoutOf(child) {
-  const { code, stdout, stderr } = await child.output(), decoder = new TextDecoder();
-  assert.equal(code, 0, decoder.decode(stderr));
-  return decoder.decode(stdout);
+async function stdoutOf(running) {
+  const { code, stdout, stderr } = await running;
+  assert.equal(code, 0, stderr);
+  return stdout;
 }
 
-export const runCli = (...args) => stdoutOf(spawnCli(args, { stdin: "null" }));
-export const helpOf = (command) => command === "posewire" ? runCli("--help") : runCli(command, "--help");
+export const runCli = (...args) => stdoutOf(finished(spawnCli(args, { stdin: "null" })));
+
+export async function helpOf(command) {
+  await using folder = await workspace();
+  return await stdoutOf(folder.run(command === "posewire" ? "--help" : `${command} --help`));
+}
 
 export function runBridge(...args) {
   const bridge = fileURLToPath(new URL("../../native-bridge", import.meta.url));
-  return stdoutOf(new Deno.Command("node", { args: [bridge, ...args], stdout: "piped", stderr: "piped" }).spawn());
+  return stdoutOf(
+    finished(new Deno.Command("node", { args: [bridge, ...args], stdout: "piped", stderr: "piped" }).spawn()),
+  );
 }

@@ -6,11 +6,12 @@ import { connect, nanos } from "@nats-io/transport-node";
 import assert from "node:assert/strict";
 import { cpSync } from "node:fs";
 import { loadRig, PoseReader, posesFromBinary, retarget } from "../../src/mod.ts";
+import { eventually } from "../server/support.ts";
 import { startNats } from "../support/nats.ts";
 import { needs } from "../support/needs.ts";
 import { openFeed, startService } from "../support/service.ts";
 import { bake, CLIP_SCENE, contentsOf, recordingsOf, reportOf, rigOf, runCli, structureOf } from "./observe.ts";
-import { assertKeeps, send, tempFolder, v1 } from "./support.ts";
+import { ask, assertKeeps, send, tempFolder, v1 } from "./support.ts";
 
 const files = v1.json("expected/files.json.gz");
 
@@ -35,15 +36,11 @@ async function seed(nats) {
   }
 }
 
-Deno.test("the release's data folder opens with its rig, clip, item, stages and scene", async () => {
+Deno.test("the release's data folder opens with all it holds, and its recording is served, solved and replayed", async () => {
   await using data = await copyOfData();
   await using service = await startService({ data: data.path });
   assertKeeps(await contentsOf(v1, service), v1.json("expected/data.json.gz"), "data", { cleaned: true });
-});
 
-Deno.test("the release's recording is listed, served, solved and replayed", async () => {
-  await using data = await copyOfData();
-  await using service = await startService({ data: data.path });
   const released = v1.json("expected/recordings.json.gz"), [{ name, poses: { frames } }] = released;
   assertKeeps(await recordingsOf(service), released, "recordings", { cleaned: true });
 
@@ -64,7 +61,14 @@ Deno.test("the release's copy under bus/ fills an empty NATS again", needs("nats
   await using data = await copyOfData();
   await using _first = await startService({ data: data.path, args: ["--bus", nats.url] });
   await using second = await startService({ args: ["--bus", nats.url] });
-  assertKeeps(await contentsOf(v1, second), v1.json("expected/bus.json.gz"), "bus", { cleaned: true });
+  const released = v1.json("expected/bus.json.gz"), get = (kind) => ask(second, "GET", `/v1/${kind}`);
+  // On a slow machine, the first may listen before it has put everything back.
+  await eventually(async () => {
+    const [{ stages }, { rigs }, clips, items] = await Promise.all(["stages", "rigs", "clips", "items"].map(get));
+    return stages.length === released.stageNames.length && rigs.some(({ model }) => model) &&
+      clips.files.length > 0 && items.files.length > 0;
+  });
+  assertKeeps(await contentsOf(v1, second), released, "bus", { cleaned: true });
 });
 
 Deno.test("the release's binary frames open with every frame and person", async () => {

@@ -25,10 +25,11 @@ export async function tempFolder() {
   return { path, [Symbol.asyncDispose]: () => Deno.remove(path, { recursive: true }) };
 }
 
-/** Gives the answer's bytes, and fails on a refusal. */
+/** Gives the answer's bytes, and fails on a refusal. The service is a process, or one that `inProcess` gave. */
 export async function send(service, method, path, body) {
   const isJson = typeof body === "object" && !(body instanceof Uint8Array);
-  const response = await fetch(service.url + path, { method, body: isJson ? JSON.stringify(body) : body });
+  const response = await (service.send?.(method, path, body) ??
+    fetch(service.url + path, { method, body: isJson ? JSON.stringify(body) : body }));
   if (!response.ok) assert.fail(`${method} ${path} answered ${response.status}: ${await response.text()}`);
   return await response.bytes();
 }
@@ -50,6 +51,9 @@ function signedLike(rotations, others) {
   });
 }
 
+/** Nearly all that is compared is such numbers, and they need no path. */
+const isClose = (a, b) => a === b || (typeof a === "number" && typeof b === "number" && Math.abs(a - b) <= TOLERANCE);
+
 function* differences(today, released, path, cleaned) {
   if (typeof released === "number" && typeof today === "number") {
     const tolerance = cleaned && MOTION.test(path) ? CORRECTED : TOLERANCE;
@@ -59,7 +63,9 @@ function* differences(today, released, path, cleaned) {
       return yield `${path} has ${today.length} entries, and had ${released.length}`;
     }
     const entries = /\.rotations?$/.test(path) ? signedLike(today, released) : today;
-    for (const [i, entry] of released.entries()) yield* differences(entries[i], entry, `${path}[${i}]`, cleaned);
+    for (let i = 0; i < released.length; i++) {
+      if (!isClose(entries[i], released[i])) yield* differences(entries[i], released[i], `${path}[${i}]`, cleaned);
+    }
   } else if (released && today && typeof released === "object" && typeof today === "object") {
     for (const [key, value] of Object.entries(released)) {
       yield* differences(today[key], value, `${path}.${key}`, cleaned);

@@ -24,6 +24,13 @@ def play_only_ours():
                 data.action = track.strips[0].action
 
 
+def show_meshes(shown):
+    """Blender skins every mesh that is shown at every frame, which would take most of the time."""
+    for thing in bpy.data.objects:
+        for modifier in thing.modifiers:
+            modifier.show_viewport = shown
+
+
 def transforms():
     matrices = {thing.name: thing.matrix_world for thing in bpy.data.objects}
     for thing in bpy.data.objects:
@@ -36,11 +43,18 @@ def transforms():
     return found
 
 
+def vertices_of(mesh):
+    local = numpy.empty(3 * len(mesh.data.vertices), numpy.float32)
+    mesh.data.vertices.foreach_get("co", local)
+    matrix = numpy.array(Y_UP @ mesh.matrix_world)
+    return (local.reshape(-1, 3) @ matrix[:3, :3].T + matrix[:3, 3]).tolist()
+
+
 def contents():
     graph = bpy.context.evaluated_depsgraph_get()
     meshes = [thing.evaluated_get(graph) for thing in bpy.data.objects if thing.type == "MESH"]
     return {
-        "vertices": [list(Y_UP @ mesh.matrix_world @ vertex.co) for mesh in meshes for vertex in mesh.data.vertices],
+        "vertices": [vertex for mesh in meshes for vertex in vertices_of(mesh)],
         "armatures": len(bpy.data.armatures),
         "actions": [action.name for action in bpy.data.actions],
         "images": [list(image.size) for image in bpy.data.images],
@@ -67,15 +81,17 @@ def read(path, rate, frames, look=None):
         play_only_ours()
         first = 0
     poses = []
+    show_meshes(False)
     for frame in range(frames):
         scene.frame_set(first + frame)
         poses.append(transforms())
     if look is None:
         return {"poses": poses}
+    show_meshes(True)
     scene.frame_set(first + look)
     return {"poses": poses, **contents()}
 
 
 jobs, answer = sys.argv[sys.argv.index("--") + 1:]
 with open(jobs) as given, open(answer, "w") as out:
-    json.dump([read(**job) for job in json.load(given)], out)
+    out.write(json.dumps([read(**job) for job in json.load(given)]))

@@ -6,6 +6,7 @@ import { Quaternion, Vector3 } from "three";
 import { tempFolder } from "../../server/support.ts";
 
 const SCRIPT = fileURLToPath(new URL("blender.py", import.meta.url));
+const FLAGS = "--background --factory-startup -noaudio --threads 1 --python-exit-code 1".split(" ");
 
 /** One process for all the files, each `{ bytes, format, rate, frames, look }`. See blender.py for what comes back. */
 export async function inBlender(files) {
@@ -17,7 +18,7 @@ export async function inBlender(files) {
     return { path, rate, frames, look };
   });
   await Deno.writeTextFile(jobs, JSON.stringify(list));
-  const args = ["--background", "--factory-startup", "--python-exit-code", "1", "--python", SCRIPT, "--", jobs, answer];
+  const args = [...FLAGS, "--python", SCRIPT, "--", jobs, answer];
   const { success, stderr } = await new Deno.Command("blender", { args }).output();
   assert.ok(success, new TextDecoder().decode(stderr));
   return JSON.parse(await Deno.readTextFile(answer));

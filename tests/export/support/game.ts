@@ -13,10 +13,23 @@ const angleBetween = (a, b) => {
   return 2 * Math.atan2(Math.hypot(x, y, z), Math.abs(w)) * DEGREES;
 };
 
+function mapValues(object, change) {
+  const changed = { ...object };
+  for (const key in changed) changed[key] = change(changed[key]);
+  return changed;
+}
+
+const skeletons = new Map();
+
+async function skeletonOf(rig) {
+  if (!skeletons.has(rig)) skeletons.set(rig, (await retarget(simulate({ duration: 0.1 }), { rig })).skeleton);
+  return skeletons.get(rig);
+}
+
 /** Each frame has the bones' places by humanoid name, their local rotations, and the root bone's world matrix. */
 export async function playedClip(input, options = {}) {
   const { files: [{ bytes }], warnings, warningCodes } = await convert(input, { ...options, format: "glb" });
-  const { skeleton } = await retarget(simulate({ duration: 0.1 }), { rig: options.rig });
+  const skeleton = await skeletonOf(options.rig);
   const gltf = await loadGltf(bytes), nodes = await gltf.parser.getDependencies("node"), clip = gltf.animations.at(-1);
   const bones = Object.fromEntries(
     skeleton.flatMap(({ humanoid, node, name }) =>
@@ -29,13 +42,12 @@ export async function playedClip(input, options = {}) {
   gltf.scene.updateMatrixWorld(true);
   const unrest = root?.matrixWorld.clone().invert(), seek = play(gltf.scene, clip);
   const times = [...clip.tracks.map(({ times }) => times).reduce((a, b) => b.length > a.length ? b : a)];
-  const each = (value) => Object.fromEntries(Object.entries(bones).map(([bone, node]) => [bone, value(node)]));
   const frameAt = (time) => {
     seek(time);
     return {
       time,
-      at: each((node) => node.getWorldPosition(new Vector3())),
-      local: each((node) => node.quaternion.clone().normalize()),
+      at: mapValues(bones, (node) => new Vector3().setFromMatrixPosition(node.matrixWorld)),
+      local: mapValues(bones, (node) => node.quaternion.clone().normalize()),
       root: root?.matrixWorld.clone().multiply(unrest),
     };
   };
@@ -47,8 +59,7 @@ export function repeated(frames, laps) {
   const { time: duration, root: end } = frames.at(-1), move = end.clone().identity(), all = [];
   for (let lap = 0; lap < laps; lap++, move.multiply(end)) {
     for (const { time, at, local } of frames.slice(0, -1)) {
-      const moved = Object.entries(at).map(([bone, place]) => [bone, place.clone().applyMatrix4(move)]);
-      all.push({ time: time + lap * duration, at: Object.fromEntries(moved), local });
+      all.push({ time: time + lap * duration, at: mapValues(at, (place) => place.clone().applyMatrix4(move)), local });
     }
   }
   return all;
@@ -67,7 +78,7 @@ export function joltsOf(frames) {
   };
   return Object.keys(frames[0].local).flatMap((bone) => {
     const turning = (step) => {
-      const [a, b] = frames.slice(step % count),
+      const [a, b] = frames.slice(step % count, step % count + 2),
         { x, y, z, w } = new Quaternion().copy(b.local[bone])
           .multiply(a.local[bone].clone().invert());
       return new Vector3(x, y, z).multiplyScalar(2 * Math.sign(w) * DEGREES / (b.time - a.time));

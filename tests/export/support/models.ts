@@ -1,16 +1,14 @@
 // Characters with meshes, and where three.js has their vertices in the GLB, to hold FBX and MD3 against.
 import { Vector3 } from "three";
-import { readModelFiles } from "../../../src/cli/model-files.ts";
 import { readModel } from "../../../src/gltf/model.ts";
 import { readRig } from "../../../src/rig/load.ts";
 import { verticesIn } from "../../fbx/support/played.ts";
 import { blockFigure, BODY, glbOf, PROPS } from "../../rig/support/block-figure.ts";
 import { addCoat, addTwistBones, characterWith, detachLimbs } from "../../rig/support/characters.ts";
 import { posedFigure } from "../../rig/support/posed-figure.ts";
-import { readData, readRealRig, REAL_RIGS } from "../../rig/support/real-rigs.ts";
+import { REAL_RIGS } from "../../rig/support/real-rigs.ts";
 import { frames } from "../../server/support.ts";
-import { sharedPath } from "../../support/needs.ts";
-import { exportOf, truthOf } from "./exports.ts";
+import { characterAt, exportOf, truthOf } from "./exports.ts";
 import { loadGltf, play } from "./peers.ts";
 
 const MODELS = [
@@ -22,9 +20,7 @@ const MODELS = [
 ];
 
 /** Every real rig that has a mesh, or those whose paths match. */
-export const modelCharacters = (pattern = /./) =>
-  MODELS.filter((path) => pattern.test(path))
-    .map((path) => ({ rig: readRealRig(path), model: readModelFiles(sharedPath(`data/${path}`), readData(path)) }));
+export const modelCharacters = (pattern = /./) => MODELS.filter((path) => pattern.test(path)).map(characterAt);
 
 export const characterOf = (bytes, name = "figure") => ({ rig: readRig(bytes, { name }), model: readModel(bytes) });
 
@@ -42,7 +38,12 @@ export async function figureWith(
   return characterOf(glbOf(figure), name);
 }
 
-export async function madeUpCharacters() {
+let madeUp;
+
+/** A test file makes them once, so its tests must not change them. */
+export const madeUpCharacters = () => madeUp ??= makeUpCharacters();
+
+async function makeUpCharacters() {
   const named = (name, { rig, model }) => ({ rig: { ...rig, name }, model });
   const above = (...added) => ({ nodes }) =>
     added.reduce((child, node) => nodes.push({ ...node, children: [child] }) - 1, 0);

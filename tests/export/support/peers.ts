@@ -27,12 +27,12 @@ export async function errorsIn(bytes, externalResourceFunction = undefined) {
 
 export const assertValid = async (bytes) => assert.deepEqual(await errorsIn(bytes), []);
 
-/** There is nothing here to decode images with. */
+/** Textures are left blank, since no test looks at their pixels. */
 export function loadGltf(bytes, { vrm = false } = {}) {
-  const loader = new GLTFLoader().setMeshoptDecoder(MeshoptDecoder).register(() => ({
-    name: "blank",
-    loadTexture: () => Promise.resolve(new Texture()),
-  }));
+  const loader = new GLTFLoader().setMeshoptDecoder(MeshoptDecoder).register((parser) => {
+    parser.loadTextureImage = () => Promise.resolve(new Texture());
+    return { name: "blank" };
+  });
   if (vrm) {
     loader.register((parser) =>
       new VRMLoaderPlugin(parser, {
