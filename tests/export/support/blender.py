@@ -2,26 +2,37 @@
 
 A job with `look` also gets the vertices at that frame, and what else the file brought.
 """
+import gc
 import json
 import sys
 
 import bpy
 import numpy
+from io_scene_gltf2.blender.imp.gltf2_blender_animation import BlenderAnimation
 from mathutils import Matrix
 
 # Blender 3.4's glTF importer uses an alias that NumPy 1.24 removed.
 numpy.bool = bool
 
+# The importers make millions of small objects, and the process is short.
+gc.disable()
+
 Y_UP = Matrix(((1, 0, 0, 0), (0, 0, 1, 0), (0, -1, 0, 0), (0, 0, 0, 1)))
 
 
-def play_only_ours():
-    """The importer puts each of a file's animations on a track of its own, and plays the first."""
+def import_glb(path):
+    """Makes an action of our animation alone, and plays it. A model may have dozens of its own."""
+    BlenderAnimation.anim = anim_if_ours
+    bpy.ops.import_scene.gltf(filepath=path)
     for thing in bpy.data.objects:
         data = thing.animation_data
         for track in data.nla_tracks if data else []:
-            if track.name == "Posewire":
-                data.action = track.strips[0].action
+            data.action = track.strips[0].action
+
+
+def anim_if_ours(gltf, index, anim=BlenderAnimation.anim):
+    if gltf.data.animations[index].name == "Posewire":
+        anim(gltf, index)
 
 
 def show_meshes(shown):
@@ -77,8 +88,7 @@ def read(path, rate, frames, look=None):
         bpy.ops.import_scene.fbx(filepath=path, use_image_search=False)
         first = 1
     else:
-        bpy.ops.import_scene.gltf(filepath=path)
-        play_only_ours()
+        import_glb(path)
         first = 0
     poses = []
     show_meshes(False)
