@@ -6,6 +6,7 @@ import {
   option,
   PosewireError,
   quote,
+  type Warn,
   type Warning,
   WarningSet,
   warningsOf,
@@ -47,11 +48,7 @@ function unusedOptionWarnings({ settings, reading }: ClipRequest): Warning[] {
   }));
 }
 
-function motionsIn(
-  bytes: Uint8Array,
-  request: ClipRequest,
-  warn: (code: string, message: string) => void,
-): readonly Motion[] {
+function motionsIn(bytes: Uint8Array, request: ClipRequest, warn: Warn): readonly Motion[] {
   const { settings: { root, backend }, clipBones = "", resolve } = request;
   const pairs = clipBones.split(",").filter(Boolean).map((pair) => /^([^=]*)=(.*)$/s.exec(pair)!);
   const boneMap = Object.fromEntries(pairs.map(([, bone, node]) => [bone.trim(), node || null]));
@@ -71,8 +68,7 @@ function motionsIn(
 
 export function clipJobs(bytes: Uint8Array, rig: Rig, request: ClipRequest): RetargetJob[] {
   const { settings, animation, extras } = request, { fps, space } = settings;
-  const warnings = new WarningSet([...warningsOf(rig), ...unusedOptionWarnings(request)]);
-  const warn = (code: string, message: string): void => warnings.add({ code, message });
+  const warnings = new WarningSet([...warningsOf(rig), ...unusedOptionWarnings(request)]), { warn } = warnings;
   const motions = chooseMotions(motionsIn(bytes, request, warn), animation);
   if (motions.length > 1 && !request.takesPacks) {
     throw new PosewireError(

@@ -1,4 +1,4 @@
-import { option } from "../errors.ts";
+import { option, type Warn } from "../errors.ts";
 import { SAME_SECONDS } from "../math/time.ts";
 
 export { SAME_SECONDS };
@@ -10,7 +10,7 @@ export { SAME_SECONDS };
 export async function* trimmed<Frame extends { readonly time: number }>(
   batches: AsyncIterable<readonly Frame[]> | Iterable<readonly Frame[]>,
   [from, to]: readonly [number, number],
-  warn: (code: string, message: string) => void,
+  warn: Warn,
   tally: { frames: number } = { frames: 0 },
 ): AsyncGenerator<readonly Frame[]> {
   let last: number | undefined, kept = 0;

@@ -5,17 +5,16 @@ import { uprightness } from "../capture/layouts/anatomy.ts";
 import { sensorOf } from "../capture/sensors/sensors.ts";
 import { FloorCheck } from "./floor-check.ts";
 import { FloorFit } from "./floor-fit.ts";
+import { MAX_SENSOR_HEIGHT, MIN_SENSOR_HEIGHT } from "./options.ts";
 import { type Person, PersonTracker } from "./person-tracker.ts";
 
 export type FloorSource = "sensor" | "estimated" | "none";
 
-/** A sane plane has a normal within this of unit length, tilted by 70° at most, and a height in this range (metres). */
+/** A sane plane has a normal within this of unit length, tilted by 70° at most. */
 const NORMAL_TOLERANCE = 0.1;
 const MIN_UP = 0.34;
 /** A steeper plane may be a wall. It is the floor of a sensor on its side if someone stands on it, within 45°. */
 const STANDING_COSINE = 0.7;
-export const MIN_SENSOR_HEIGHT = 0.02;
-export const MAX_SENSOR_HEIGHT = 10;
 /** Seconds between samples of the bodies, at first and once settled. Frames closer together say little that is new. */
 const INITIAL_INTERVAL = 0.09;
 const SETTLED_INTERVAL = 0.29;

@@ -1,5 +1,8 @@
 import { z } from "zod";
 
+/** Metres over the floor. A plane that puts the sensor elsewhere is not believed. */
+export const MIN_SENSOR_HEIGHT = 0.02, MAX_SENSOR_HEIGHT = 10;
+
 export const metres = z.number().min(-100).max(100);
 
 /** A rectangle on the floor. */

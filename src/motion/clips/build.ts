@@ -5,7 +5,7 @@ import { DEGREE } from "../../math/scalar.ts";
 import { HUMAN_BONES } from "../../pose/humanoid.ts";
 import { boneCountOf, type Clip, keyStride, MAX_CLIP_SECONDS, MAX_KEYS, MAX_VALUES, rotationAt } from "./clip.ts";
 import { findFootContacts } from "./contacts.ts";
-import { invalidClip, type Motion, type Samples, type Warn } from "./motion.ts";
+import { invalidClip, type Motion, type OnWarning, type Samples } from "./motion.ts";
 
 /** Keys a second. The rate doubles until the motion is kept, or would pass the most. */
 const MIN_RATE = 30;
@@ -120,7 +120,7 @@ function clipOf(motion: Motion, { keys, values, feet }: Samples, steps: number):
 }
 
 /** Builds the clips of one file, which share `MAX_KEYS`: a small file cannot ask for unbounded time or memory. */
-export function buildClips(motions: readonly Motion[], warn: Warn = () => {}): Clip[] {
+export function buildClips(motions: readonly Motion[], warn: OnWarning = () => {}): Clip[] {
   const plans = motions.map((motion) => {
     const { name, duration, cost = 1 } = motion;
     if (!(duration <= MAX_CLIP_SECONDS)) {

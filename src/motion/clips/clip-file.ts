@@ -1,16 +1,16 @@
 import { buildClips } from "./build.ts";
 import type { Clip } from "./clip.ts";
 import { chooseMotions, type LoadClipsOptions, namingClipFile, readMotions } from "./load.ts";
-import type { Motion, Warn } from "./motion.ts";
+import type { Motion, OnWarning } from "./motion.ts";
 
 /** What a step gave, and what it warned of. */
 interface Kept<Result> {
   readonly result: Result;
-  readonly warnings: readonly Parameters<Warn>[];
+  readonly warnings: readonly Parameters<OnWarning>[];
 }
 
-function keep<Result>(step: (warn: Warn) => Result): Kept<Result> {
-  const warnings: Parameters<Warn>[] = [];
+function keep<Result>(step: (warn: OnWarning) => Result): Kept<Result> {
+  const warnings: Parameters<OnWarning>[] = [];
   return { result: step((...warning) => void warnings.push(warning)), warnings };
 }
 
@@ -33,7 +33,7 @@ export class ClipFile {
   }
 
   /** As `loadClips` gives them. */
-  clips(only?: string, warn: Warn = () => {}): Clip[] {
+  clips(only?: string, warn: OnWarning = () => {}): Clip[] {
     return namingClipFile(this.#options.name, () => {
       const motions = this.#motions ??= keep((onWarning) => readMotions(this.#bytes, { ...this.#options, onWarning }));
       const clips = this.#clips.get(only) ?? keep((warn) => buildClips(chooseMotions(motions.result, only), warn));

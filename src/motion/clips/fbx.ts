@@ -12,7 +12,7 @@ import { type Rig, worldTransforms } from "../../rig/rig.ts";
 import type { Channel } from "./channel.ts";
 import { floorAlong, SURVEYED_FRAMES } from "./floor.ts";
 import { gltfMotions } from "./gltf.ts";
-import type { Motion, Warn } from "./motion.ts";
+import type { Motion, OnWarning } from "./motion.ts";
 import { ClipSource, type ClipSpace } from "./nodes.ts";
 
 /**
@@ -73,7 +73,7 @@ interface FbxClipOptions {
   readonly stem: string;
   readonly backend: "wasm" | "js" | undefined;
   readonly skeletonIn: (file: GltfFile) => Rig;
-  readonly warn: Warn;
+  readonly warn: OnWarning;
 }
 
 export function fbxMotions(bytes: Uint8Array, { stem, backend, skeletonIn, warn }: FbxClipOptions): Motion[] {

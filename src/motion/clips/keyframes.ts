@@ -20,7 +20,7 @@ import {
   vectorSchema,
 } from "./json.ts";
 import type { Clip, ClipPose } from "./clip.ts";
-import { invalidClip, type Motion, motionOf, type Warn } from "./motion.ts";
+import { invalidClip, type Motion, motionOf, type OnWarning } from "./motion.ts";
 
 const KEYFRAME_VERSION = 1;
 
@@ -82,5 +82,5 @@ export function keyframeMotion(json: unknown, name: string): Motion {
   });
 }
 
-export const clipFromKeyframes = (json: unknown, name: string, warn?: Warn): Clip =>
+export const clipFromKeyframes = (json: unknown, name: string, warn?: OnWarning): Clip =>
   buildClips([keyframeMotion(json, name)], warn)[0];

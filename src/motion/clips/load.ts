@@ -17,7 +17,7 @@ import { bvhMotion } from "./bvh.ts";
 import { fbxMotions } from "./fbx.ts";
 import { gltfMotions } from "./gltf.ts";
 import { keyframeMotion } from "./keyframes.ts";
-import { invalidClip, type Motion, type Warn } from "./motion.ts";
+import { invalidClip, type Motion, type OnWarning } from "./motion.ts";
 import { ClipSource } from "./nodes.ts";
 import { recordingMotions, type RecordingOptions } from "./recording.ts";
 import type { Clip } from "./clip.ts";
@@ -34,7 +34,7 @@ export interface LoadClipsOptions {
   /** How a sensor recording is solved. */
   readonly recording?: RecordingOptions;
   /** Hears of what was doubtful, or could not be kept exactly. */
-  readonly onWarning?: Warn;
+  readonly onWarning?: OnWarning;
 }
 
 const LISTED_NAMES = 12;

@@ -35,7 +35,8 @@ export interface PoseFunction
   at(time: number): ClipPose;
 }
 
-export type Warn = (message: string, code: string) => void;
+/** As the frame reader's `onWarning`: the message comes first. */
+export type OnWarning = (message: string, code: string) => void;
 
 export const invalidClip = (message: string): PosewireError => new PosewireError("invalid-clip", message);
 

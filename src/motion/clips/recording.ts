@@ -9,7 +9,7 @@ import { type SolverOptions, solverOptionsSchema } from "../../solve/options.ts"
 import { Solver } from "../../solve/solver.ts";
 import { takeOutTravel } from "../travel.ts";
 import { capturedMotion } from "./capture.ts";
-import { invalidClip, type Motion, type Warn } from "./motion.ts";
+import { invalidClip, type Motion, type OnWarning } from "./motion.ts";
 
 export type RecordingOptions = Omit<SolverOptions, "live">;
 
@@ -34,7 +34,12 @@ function inPlace(capture: PoseChunk): PoseChunk {
 }
 
 /** One motion per person. The one seen longest comes first and is called `name`. */
-export function recordingMotions(bytes: Uint8Array, name: string, options: RecordingOptions, warn: Warn): Motion[] {
+export function recordingMotions(
+  bytes: Uint8Array,
+  name: string,
+  options: RecordingOptions,
+  warn: OnWarning,
+): Motion[] {
   const settings = parseOrRefuse(solverOptionsSchema, options, "invalid-option", "option");
   const reader = new FrameReader({ onWarning: warn }), people = new Map<string, PoseChunk[]>();
   const solver = new Solver(settings, {

@@ -1,12 +1,12 @@
 // Replaces a bad span of a take with a curve from the pose before it to the pose after it.
-import { option, quote } from "../../errors.ts";
+import { option, quote, type Warn } from "../../errors.ts";
 import { smoothstep } from "../../math/scalar.ts";
 import { SAME_SECONDS } from "../../math/time.ts";
 import * as vec3 from "../../math/vec3.ts";
 import type { Proportions } from "../../rig/proportions.ts";
 import { across, type Edges, POSITIONS, ROTATIONS } from "./curves.ts";
 import { feetOf, floorDistance, type PlacedFoot, putFeet, STANDING_SPEED } from "./feet.ts";
-import { type BodyOf, type Key, type KeyFrame, type KeyFrames, toLocal, type WarnByCode, writeLocal } from "./key.ts";
+import { type BodyOf, type Key, type KeyFrame, type KeyFrames, toLocal, writeLocal } from "./key.ts";
 import type { Span } from "./options.ts";
 
 /** Seconds for which a limb keeps the speed that it had. Any longer and it would overshoot. */
@@ -73,7 +73,7 @@ function bridge(
   span: Span,
   [before, inside, after]: readonly (readonly KeyFrame[])[],
   bodyOf: BodyOf,
-  warn: WarnByCode,
+  warn: Warn,
 ): void {
   const leave = (reason: string): void => warn("not-bridged", `${about(span)} ${reason}.`);
   if (inside.length === 0) return leave("has no frame in it, so nothing was bridged: check its seconds");
@@ -106,7 +106,7 @@ export async function* bridged(
   batches: KeyFrames,
   spans: readonly Span[],
   bodyOf: BodyOf,
-  warn: WarnByCode,
+  warn: Warn,
 ): KeyFrames {
   const left = [...spans], waiting: KeyFrame[] = [];
   let before: KeyFrame[] = [];

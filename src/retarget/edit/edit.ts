@@ -1,6 +1,6 @@
 // A job's poses, edited: bridged, trimmed, looped, given a root and offset, in that order. It all happens on the neutral
 // humanoid, between adapting and fitting, so every rig and every format gets the same result.
-import { listWarnings, option, PosewireError, type WarningSet, warningsOf } from "../../errors.ts";
+import { option, PosewireError, type Warn, type WarningSet, withWarnings } from "../../errors.ts";
 import { kernelsFor } from "../../kernels/backend.ts";
 import { BONE_COUNT } from "../../kernels/layout.ts";
 import * as quat from "../../math/quat.ts";
@@ -18,15 +18,7 @@ import type { RetargetSettings } from "../options.ts";
 import type { PoseExtras, SolvedFrame } from "../solved.ts";
 import { trimmed } from "../trim.ts";
 import { bridged } from "./bridge.ts";
-import {
-  type BodyOf,
-  type Key,
-  type KeyFrame,
-  type KeyFrames,
-  rotationIn,
-  setBoneRotation,
-  type WarnByCode,
-} from "./key.ts";
+import { type BodyOf, type Key, type KeyFrame, type KeyFrames, rotationIn, setBoneRotation } from "./key.ts";
 import { asMade, type Loop, loopOf } from "./loop.ts";
 import type { Edits } from "./options.ts";
 import { type Refit, refitted } from "./refit.ts";
@@ -108,7 +100,7 @@ async function rooted(
   job: RetargetJob,
   { edits, settings, isClip }: EditRequest,
   bodyOf: BodyOf,
-  warn: WarnByCode,
+  warn: Warn,
 ): Promise<{ batches: KeyFrames; stride?: Placement }> {
   const { root, recenter, loop, bridges, range } = edits;
   const needsRoots = recenter || root === "motion" || root === "in-place";
@@ -149,7 +141,7 @@ function refitFor(own: Rig, { edits, rig, settings, extras, isClip }: EditReques
 
 export function editedJob(job: RetargetJob, request: EditRequest): RetargetJob {
   const { edits, rig, rigByPerson, settings, extras: { normalization }, isClip, warnings } = request;
-  const warn: WarnByCode = (code, message) => warnings.add({ code, message });
+  const { warn } = warnings;
   const refits = new Map([rig, ...rigByPerson.values()].map((own) => [own, refitFor(own, request)]));
   const refitOf = (id: string): RigEdit => refits.get(rigByPerson.get(id) ?? rig)!;
   const bodyOf: BodyOf = (id) => refitOf(id).fitter.plan.proportions;
@@ -192,8 +184,7 @@ export function editedJob(job: RetargetJob, request: EditRequest): RetargetJob {
     name: job.name,
     header: rootMotion ? { ...job.header, rootMotion } : job.header,
     get summary(): PoseSummary {
-      const { summary } = job;
-      return { ...summary, ...listWarnings([...warningsOf(summary), ...warnings.all]) };
+      return withWarnings(job.summary, warnings.all);
     },
     batches: batches(),
   };

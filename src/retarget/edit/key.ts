@@ -28,7 +28,6 @@ export interface KeyFrame {
 export type KeyFrames = AsyncIterable<readonly KeyFrame[]>;
 /** The body that a person's poses were adapted to. */
 export type BodyOf = (id: string) => Proportions;
-export type WarnByCode = (code: string, message: string) => void;
 
 /** A pose in the form that blends well. */
 interface LocalPose {

@@ -1,5 +1,5 @@
 // The option `loop`: reads the whole range, and gives back its best cycle, closed.
-import { option, PosewireError, quote } from "../../errors.ts";
+import { option, PosewireError, quote, type Warn } from "../../errors.ts";
 import { groupBy } from "../../math/group.ts";
 import { DEGREE } from "../../math/scalar.ts";
 import { SAME_SECONDS } from "../../math/time.ts";
@@ -7,7 +7,7 @@ import type { Placement } from "../../pose/placement.ts";
 import type { Proportions } from "../../rig/proportions.ts";
 import { closeCycle, strideOf } from "./cycle-close.ts";
 import { findCycle, isClosed, MIN_CYCLE, MIN_INTENDED_TURN, SAME_ANGLE } from "./cycle-search.ts";
-import { type BodyOf, type Key, type KeyFrames, type WarnByCode } from "./key.ts";
+import { type BodyOf, type Key, type KeyFrames } from "./key.ts";
 
 /** The range is held in memory, at about 1 kB a pose. */
 const MAX_LOOP_SECONDS = 300, MAX_LOOP_POSES = 40_000;
@@ -35,7 +35,7 @@ interface LoopRequest {
   readonly isPlanted: boolean;
   readonly isClip: boolean;
   readonly name: string | undefined;
-  readonly warn: WarnByCode;
+  readonly warn: Warn;
 }
 
 const seconds = (time: number): string => `${+time.toFixed(3)} s`;

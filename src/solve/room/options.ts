@@ -1,6 +1,5 @@
 import { z } from "zod";
-import { MAX_SENSOR_HEIGHT, MIN_SENSOR_HEIGHT } from "../floor.ts";
-import { metres, type SolverSettings, zoneSchema } from "../options.ts";
+import { MAX_SENSOR_HEIGHT, metres, MIN_SENSOR_HEIGHT, type SolverSettings, zoneSchema } from "../options.ts";
 
 const MAX_ZONES = 64;
 
