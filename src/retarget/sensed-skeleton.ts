@@ -20,9 +20,12 @@ export function sensedJoints(
 ): number[] {
   const joints: number[] = [];
   for (let at = 0; at < neutral.length; at += 4) calibration.locate(body, at, plane, neutral, at);
-  // The floor may have another scale than the body, so each x and z is scaled about the base of the spine.
-  for (let at = 4; at < neutral.length; at += 2) {
-    neutral[at] += (neutral[at] - neutral[at % 4]) * (calibration.spread - 1);
+  // The floor may have another scale than the body, so the body is scaled along it, about its first tracked joint.
+  const pivot = neutral.findIndex((value, at) => at % 4 === 3 && value > 0) - 3, { spread } = calibration;
+  const pivotX = neutral[pivot], pivotZ = neutral[pivot + 2];
+  for (let at = 0; at < neutral.length; at += 4) {
+    neutral[at] += (neutral[at] - pivotX) * (spread - 1);
+    neutral[at + 2] += (neutral[at + 2] - pivotZ) * (spread - 1);
   }
   for (let joint = 0; joint < JOINT_NAMES.length; joint++) {
     const at = 4 * (mirror ? OPPOSITES[joint] : joint), confidence = neutral[at + 3];

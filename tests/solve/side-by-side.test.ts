@@ -2,6 +2,7 @@
 import assert from "node:assert/strict";
 import { chunkFromFrames } from "../../src/capture/read.ts";
 import { VirtualSensor } from "../../src/capture/simulator/sensor.ts";
+import * as vec3 from "../../src/math/vec3.ts";
 import { retarget } from "../../src/mod.ts";
 import { Retargeter } from "../../src/retarget/retargeter.ts";
 import { toPoseFrame } from "../../src/retarget/solved.ts";
@@ -42,4 +43,15 @@ Deno.test("from the sensor, people stay side by side on rigs of different sizes,
   assertAbreast(retargeter.push(chunkFromFrames(approach())).map(toPoseFrame));
   const [adult, child] = retargeter.sensedSkeletons().map(({ joints }) => Math.abs(joints[4 * 4] - joints[4 * 8]));
   assert.ok(Math.abs(child / adult - 0.6) < 0.02, `Their shoulders are ${adult} and ${child} wide`);
+});
+
+Deno.test("a sensed skeleton stays where it is when the base of its spine is lost", () => {
+  const headOfChild = (trackingState) => {
+    const frames = approach(), retargeter = new Retargeter(builtInRig("mannequin"), { root: "sensor", live: true });
+    frames.at(-1).bodies.find(({ trackingId }) => trackingId === "child").joints[0].trackingState = trackingState;
+    retargeter.push(chunkFromFrames(frames));
+    return retargeter.sensedSkeletons()[1].joints.slice(4 * 3, 4 * 3 + 3);
+  };
+  const [seen, lost] = [2, 0].map(headOfChild);
+  assert.ok(vec3.distance(seen, lost) < 0.05, `${seen} and ${lost}`);
 });
