@@ -49,12 +49,14 @@ Deno.test("under those permissions, the awkward paths still work", posix, async 
     folder,
     `set -e
     posewire simulate --duration 0.2 --no-plane -o a,b/walk.jsonl
+    posewire simulate --duration 0.2 > printed.json
     posewire retarget a,b/walk.jsonl take.json --format bvh -o link/new/
     posewire retarget <(cat take.json) -o link/piped.json
     posewire retarget /dev/stdin -o link/stdin.json < take.json`,
   );
   assert.equal(code, 0, stderr);
   assert.equal((await folder.read("a,b/walk.jsonl")).trim().split("\n").map((line) => JSON.parse(line)).length, 6);
+  assert.equal(JSON.parse(await folder.read("printed.json")).length, 6);
   assert.match(await folder.read("a,b/new/walk.bvh"), /Frames: 6\n/);
   assert.equal(await folder.read("a,b/piped.json"), await folder.read("a,b/stdin.json"));
   assert.equal((await shell(folder, "posewire retarget - -o take.json < take.json")).code, 2);

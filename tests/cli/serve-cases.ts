@@ -99,7 +99,7 @@ for (const mode of ["original", "normalized"]) {
     for (const space of ["gltf", "unity"]) {
       await call(service, "PUT", MAIN, { rig: "unity-chan", raw: true, space });
       await call(service, "POST", `${MAIN}/frames`, { bodies, floorClipPlane });
-      // A frame ends with its time. One without a person is sent whenever a second passes with no other.
+      // A frame ends with its time. So does the empty one that follows a second of silence.
       await eventually(() => {
         const hand = messages.findIndex(({ values }) => values[0] === "LeftHand");
         return hand >= 0 && messages.slice(hand).some(({ address }) => address === "/VMC/Ext/T");

@@ -57,10 +57,8 @@ Deno.test("deep nesting is a 400 on every route that takes a body, and brackets 
 
 Deno.test("at the limit on rigs, a new one is refused and an old one can be replaced", async () => {
   await using api = await inProcess();
-  // Fingers take most of the time that a rig takes to read.
-  const skeleton = JSON.parse(rigFile()).skeleton.filter(({ name }) =>
-    !/Thumb|Index|Middle|Ring|Pinky|Little/.test(name)
-  );
+  // A skeleton that names its bones is read ten times as fast as one whose bones must be found.
+  const { skeleton } = await api.json("GET", "/v1/rigs/mannequin");
   const file = JSON.stringify({ version: 1, skeleton });
   for (let i = 0; i < LIMITS.rigs; i++) await api.json("PUT", `/v1/rigs/r${i}`, file);
   await assertProblem(api.send("PUT", "/v1/rigs/extra", file), 409, "too-many-rigs", /256.*delete/);

@@ -16,7 +16,7 @@ const largeScene = {
   version: 1,
   characters: Array.from({ length: 12 }, (_, c) => ({
     id: `c${c}`,
-    path: { points: Array.from({ length: 400 }, (_, i) => [i * i * 7 % 23, 0, (i * 13 + c) % 17]) },
+    path: { points: Array.from({ length: 100 }, (_, i) => [i / 7, 0, c + Math.sin(1 + i / 9)]) },
   })),
 };
 
