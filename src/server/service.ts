@@ -151,7 +151,11 @@ export async function openService(options: ServiceOptions): Promise<Service> {
   starting.use(await lockFolder(options.data, options.log));
   const vmc = options.vmc && await VmcSender.open(options.vmc);
   const osc = options.osc && await (await import("./stages/osc-sender.ts")).OscSender.open(options.osc);
-  const started = await loadContext(options), { context, cluster, loading } = started;
+  const started = await loadContext(options).catch(async (error) => {
+    await Promise.all([vmc?.close(), osc?.close()]);
+    throw error;
+  });
+  const { context, cluster, loading } = started;
   const { hono } = buildApi(started, options);
   await waitAtMost(LOADING_WAIT_MS, loading.all);
   await cluster.start(context, { vmc, osc, replay: options.replay, demo: options.demo });

@@ -2,7 +2,7 @@ import { createSocket, type Socket } from "node:dgram";
 import { lookup } from "node:dns/promises";
 import { PosewireError, quote } from "../../errors.ts";
 import { reasonOf } from "../system-errors.ts";
-import { waitAtMost } from "../time.ts";
+import { sleep, waitAtMost } from "../time.ts";
 
 const CLOSE_WAIT_MS = 200;
 
@@ -29,9 +29,15 @@ export class UdpSender {
   static async open(target: UdpTarget, protocol: "VMC" | "OSC"): Promise<UdpSender> {
     const found = await lookup(target.host, { all: true }).catch(() => []);
     const chosen = found.find(({ family }) => family === 4) ?? found[0];
-    if (chosen) return new UdpSender(target, protocol, chosen);
-    const fault = `The ${protocol} host ${quote(target.host)} was not found`;
-    throw new PosewireError("unknown-host", `${fault}: give its IP address.`);
+    if (!chosen) {
+      const fault = `The ${protocol} host ${quote(target.host)} was not found`;
+      throw new PosewireError("unknown-host", `${fault}: give its IP address.`);
+    }
+    const sender = new UdpSender(target, protocol, chosen);
+    // Packets that wait for a new socket leave in reverse, so it is bound now, and the timer has Deno see it is ready.
+    await new Promise<void>((resolve) => sender.#socket.once("error", () => resolve()).bind(0, resolve));
+    await sleep(1);
+    return sender;
   }
 
   private constructor(target: UdpTarget, protocol: string, { address, family }: { address: string; family: number }) {
