@@ -1,8 +1,7 @@
-// FBX out, as three.js and our own reader play it. blender.test.ts has Blender.
+// FBX out, as three.js and our own reader play it. model-readers.test.ts tries every model, and Blender.
 import assert from "node:assert/strict";
 import { encode as encodePng } from "fast-png";
-import { Euler, LoadingManager, Quaternion, Texture, Vector3 } from "three";
-import { FBXLoader } from "three/addons/loaders/FBXLoader.js";
+import { Euler, Quaternion, Vector3 } from "three";
 import { simulateFrames } from "../../src/capture/simulator/simulator.ts";
 import { exportInput } from "../../src/export/convert.ts";
 import { eulerKeys } from "../../src/export/fbx/euler-keys.ts";
@@ -10,79 +9,20 @@ import { fbxToGlb } from "../../src/fbx/convert.ts";
 import { FbxDocument } from "../../src/fbx/document.ts";
 import { convert, simulate } from "../../src/mod.ts";
 import { workspace } from "../cli/support.ts";
-import { assertNear, assertSameCloud, converted, verticesIn } from "../fbx/support/played.ts";
+import { converted } from "../fbx/support/played.ts";
 import { BODY } from "../rig/support/block-figure.ts";
 import { readData } from "../rig/support/real-rigs.ts";
 import { frames, inProcess } from "../server/support.ts";
 import { needs } from "../support/needs.ts";
 import { assertMotion, documentOf, exportDocument, exportOf, MANNEQUIN, routine, worldOf } from "./support/exports.ts";
-import {
-  figureWith,
-  glbVertices,
-  madeUpCharacters,
-  modelCharacters,
-  paintedFigure,
-  turnOf,
-  worstJoint,
-} from "./support/models.ts";
-import { glbParts, loadGltf, play } from "./support/peers.ts";
+import { figureWith, madeUpCharacters, modelCharacters, paintedFigure, worstJoint } from "./support/models.ts";
+import { glbParts, loadGltf } from "./support/peers.ts";
+import { inThree, reading } from "./support/three-fbx.ts";
 
 const FBX = { format: "fbx" }, SHORT = routine().slice(10, 25);
 
-/** In metres. There is nothing here to decode images with. */
-function inThree(bytes) {
-  const loader = { path: "", setPath: () => loader, load: () => new Texture() };
-  const root = new FBXLoader(new LoadingManager().addHandler(/./, loader)).parse(bytes.buffer, "");
-  root.scale.multiplyScalar(root.userData.unitScaleFactor / 100);
-  const seek = play(root, root.animations[0]), byName = new Map();
-  root.traverse((node) => byName.has(node.userData.originalName) || byName.set(node.userData.originalName, node));
-  return { root, seek, node: (name) => byName.get(name), vertices: () => verticesIn(root) };
-}
-
-const reading = ({ seek, node }) => (time) => (seek(time), ({ name }) => worldOf(node(name)));
-
-async function assertReadBack(recording, character, more = {}) {
-  const options = { fps: 3, ...more }, document = await documentOf(recording, options, character);
-  const { bytes, warnings } = await exportOf(recording, { ...options, ...FBX }, character);
-  const [vertices] = await glbVertices(recording, options, character, [2]);
-  assert.deepEqual(warnings.filter((text) => /bind pose, so|shear/.test(text)), []);
-  for (const [reader, model] of [["three.js", inThree(bytes)], ["ours", await converted(bytes)]]) {
-    const label = `${character.rig.name} in ${reader}`;
-    assertMotion(document, reading(model), { turn: turnOf(character), ownAxes: true, label });
-    model.seek(2);
-    assertSameCloud(model.vertices(), vertices, 1, label);
-  }
-}
-
-Deno.test("three.js and our reader play the FBX of each real model as its pose document", needs("shared"), async () => {
-  const recording = readData("recordings/kinect2_jump.json");
-  for (const character of modelCharacters()) await assertReadBack(recording, character);
-});
-
-Deno.test("they do so for rigs that are scaled, turned, compressed, loose or saved mid-pose", async () => {
-  for (const character of [MANNEQUIN, ...await madeUpCharacters()]) await assertReadBack(SHORT, character);
-});
-
-Deno.test("root motion is on a root bone, and still faces +Z", async () => {
-  const walk = frames(90, { action: "walk" });
-  for (
-    const character of [
-      MANNEQUIN,
-      ...(await madeUpCharacters()).filter(({ rig }) => /twice|back|root|loose/.test(rig.name)),
-    ]
-  ) {
-    await assertReadBack(walk, character, { root: "motion" });
-    const { seek, root: scene } = inThree((await exportOf(walk, { ...FBX, root: "motion" }, character)).bytes);
-    const { time, poses: [{ root }] } = (await documentOf(walk, { root: "motion" }, character)).frames.at(-1);
-    const wanted = new Vector3(...root.position).applyAxisAngle(new Vector3(0, 1, 0), turnOf(character));
-    seek(time);
-    assert.ok(wanted.length() > 0.2, `${character.rig.name}: ${[...wanted]}`);
-    assertNear(worldOf(scene.getObjectByProperty("isBone", true)).position, [...wanted], 1, character.rig.name);
-  }
-});
-
 Deno.test("a scene's places, heights and items are in its FBX", async () => {
-  const character = (await madeUpCharacters()).find(({ rig }) => rig.name === "facing back");
+  const [character] = await madeUpCharacters(/facing back/);
   const document = await documentOf(SHORT, {}, character);
   const shin = document.skeleton.findIndex(({ humanoid }) => humanoid === "leftFoot");
   const ring = {
@@ -107,7 +47,7 @@ Deno.test("a scene's places, heights and items are in its FBX", async () => {
 });
 
 Deno.test("an FBX rests in its bind pose, in centimetres, facing +Z, with no scale on a bone", async () => {
-  for (const character of (await madeUpCharacters()).filter(({ rig }) => /twice|back|mid-pose/.test(rig.name))) {
+  for (const character of await madeUpCharacters(/twice|back|mid-pose/)) {
     const { root, node } = inThree((await exportOf(SHORT, FBX, character)).bytes), { nodes, bones } = character.rig;
     root.updateMatrixWorld(true);
     const [hand, toes, foot] = ["leftHand", "leftToes", "leftFoot"].map((bone) =>

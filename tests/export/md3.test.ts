@@ -1,6 +1,5 @@
-// MD3 out, as assimp reads it.
+// MD3 out, as assimp reads it. model-readers.test.ts tries every model.
 import assert from "node:assert/strict";
-import { join } from "node:path";
 import { decode as decodePng, encode as encodePng } from "fast-png";
 import { unzipSync } from "fflate";
 import { SphereGeometry, Triangle, Vector3 } from "three";
@@ -9,84 +8,15 @@ import { exportInput } from "../../src/export/convert.ts";
 import { convert, simulate } from "../../src/mod.ts";
 import { builtInRig } from "../../src/rig/built-in.ts";
 import { workspace } from "../cli/support.ts";
-import { assertSameCloud, playGlb } from "../fbx/support/played.ts";
+import { assertSameCloud } from "../fbx/support/played.ts";
 import { BODY } from "../rig/support/block-figure.ts";
-import { readData } from "../rig/support/real-rigs.ts";
-import { assertProblem, frames, inProcess, tempFolder } from "../server/support.ts";
+import { assertProblem, frames, inProcess } from "../server/support.ts";
 import { needs } from "../support/needs.ts";
-import { documentOf, exportDocument, exportOf, MANNEQUIN, routine } from "./support/exports.ts";
-import { figureWith, glbVertices, madeUpCharacters, modelCharacters, paintedFigure, visit } from "./support/models.ts";
+import { documentOf, exportDocument, exportOf, routine } from "./support/exports.ts";
+import { inAssimp, INCH, layoutOf } from "./support/md3.ts";
+import { figureWith, glbVerticesAt, paintedFigure, visit } from "./support/models.ts";
 
-const MD3 = { format: "md3" }, SHORT = routine().slice(10, 25), INCH = 0.0254;
-
-/** The fields of a file, by the layout that Quake III's qfiles.h gives. `verticesField` is where that offset is. */
-function layoutOf(bytes) {
-  const view = new DataView(bytes.buffer, bytes.byteOffset), int = (at) => view.getInt32(at, true);
-  const text = (at, length) => new TextDecoder().decode(bytes.subarray(at, at + length)).split("\0")[0];
-  const floats = (at, count) => Array.from({ length: count }, (_, i) => view.getFloat32(at + 4 * i, true) + 0);
-  assert.deepEqual([text(0, 4), int(4), int(104)], ["IDP3", 15, bytes.length]);
-  const frames = Array.from({ length: int(76) }, (_, i) => int(92) + 56 * i)
-    .map((at) => ({
-      low: floats(at, 3),
-      high: floats(at + 12, 3),
-      radius: floats(at + 36, 1)[0],
-      name: text(at + 40, 16),
-    }));
-  const surfaces = [];
-  for (let at = int(100); at < bytes.length; at += int(at + 104)) {
-    const start = at, count = int(at + 80), triangles = int(at + 84);
-    assert.ok(text(at, 4) === "IDP3" && int(at + 72) === frames.length && count <= 4096 && triangles <= 8192);
-    const vertices = (frame) =>
-      Array.from({ length: count }, (_, i) => start + int(start + 100) + 8 * (frame * count + i))
-        .map((from) => new Vector3(...[0, 2, 4].map((c) => view.getInt16(from + c, true) / 64)));
-    const uvs = floats(at + int(at + 96), 2 * count);
-    surfaces.push({ skin: text(at + int(at + 92), 64), count, uvs, vertices, verticesField: at + 100 });
-  }
-  assert.equal(surfaces.length, int(84));
-  return { frames, surfaces };
-}
-
-/** assimp reads only a file's first frame, so the surfaces are pointed at the one that is wanted. */
-async function inAssimp(bytes, frame) {
-  await using temp = await tempFolder();
-  const copy = bytes.slice(),
-    view = new DataView(copy.buffer),
-    [from, to] = ["a.md3", "a.glb"].map((name) => join(temp.path, name));
-  for (const { count, verticesField } of layoutOf(bytes).surfaces) {
-    view.setInt32(verticesField, view.getInt32(verticesField, true) + 8 * count * frame, true);
-  }
-  await Deno.writeFile(from, copy);
-  const { success, stdout } = await new Deno.Command("assimp", { args: ["export", from, to, "-fglb2"] }).output();
-  assert.ok(success, new TextDecoder().decode(stdout));
-  return await playGlb(await Deno.readFile(to));
-}
-
-/** assimp stands it on Y, where it faces +X. */
-const toGltf = (vertex) => new Vector3(-vertex.z, vertex.y, vertex.x).multiplyScalar(INCH);
-
-async function assertBaked(recording, character, shown) {
-  const { bytes } = await exportOf(recording, { fps: 3, ...MD3 }, character);
-  const wanted = await glbVertices(recording, { fps: 3 }, character, shown.map((frame) => frame / 3));
-  for (const [i, frame] of shown.entries()) {
-    assertSameCloud(
-      (await inAssimp(bytes, frame)).vertices().map(toGltf),
-      wanted[i],
-      0.5,
-      `${character.rig.name}, ${frame}`,
-    );
-  }
-}
-
-Deno.test("assimp has each real model's vertices where three.js skins them", needs("shared", "assimp"), async () => {
-  for (const character of modelCharacters()) {
-    await assertBaked(readData("recordings/kinect2_jump.json"), character, [9]);
-  }
-});
-
-Deno.test("it does so from the first frame to the last, and for awkward rigs", needs("assimp"), async () => {
-  await assertBaked(SHORT, MANNEQUIN, [0, 7, 14]);
-  for (const character of await madeUpCharacters()) await assertBaked(SHORT, character, [7]);
-});
+const MD3 = { format: "md3" }, SHORT = routine().slice(10, 25);
 
 Deno.test("triangles and normals face outwards, on a mirrored mesh too", needs("assimp"), async () => {
   for (const scale of [[1, 1, 1], [-1, 1, 1]]) {
@@ -154,7 +84,7 @@ Deno.test("a surface names its texture, or an image of its colour, and morph tar
   const baked = surfaces.flatMap(({ vertices }) => vertices(3)).map(({ x, y, z }) =>
     new Vector3(y, z, x).multiplyScalar(INCH)
   );
-  assertSameCloud(baked, (await glbVertices(SHORT, {}, character, [1]))[0], 0.5);
+  assertSameCloud(baked, (await glbVerticesAt(SHORT, {}, character))(1), 0.5);
 });
 
 Deno.test("what MD3 cannot hold is refused by name, and too many frames before the rest is read", async () => {

@@ -1,4 +1,4 @@
-"""Imports each file of a job list, and writes where its bones are at every frame, in glTF's space.
+"""For each line of stdin, imports the files of its jobs and writes where their bones are at every frame, in glTF's space.
 
 A job with `look` also gets the vertices at that frame, and what else the file brought.
 """
@@ -102,6 +102,8 @@ def read(path, rate, frames, look=None):
     return {"poses": poses, **contents()}
 
 
-jobs, answer = sys.argv[sys.argv.index("--") + 1:]
-with open(jobs) as given, open(answer, "w") as out:
-    out.write(json.dumps([read(**job) for job in json.load(given)]))
+for line in sys.stdin:
+    request = json.loads(line)
+    with open(request["answer"], "w") as out:
+        out.write(json.dumps([read(**job) for job in request["jobs"]]))
+    print("\nANSWERED", flush=True)

@@ -38,57 +38,61 @@ export async function figureWith(
   return characterOf(glbOf(figure), name);
 }
 
-let madeUp;
+const withNodesAbove = (...added) => ({ nodes }) =>
+  added.reduce((child, node) => nodes.push({ ...node, children: [child] }) - 1, 0);
+const WITH_PROPS = [{ shapes: BODY }, { shapes: PROPS.slice(0, 2), on: "head" }, {
+  shapes: PROPS.slice(4),
+  on: "rightHand",
+}];
+const stretchProps = ({ nodes }) => [nodes.at(-1).scale, nodes.at(-2).scale] = [[-1, 2, 0.5], [1.2, 1, 1]];
+const named = (name, { rig, model }) => ({ rig: { ...rig, name }, model });
 
-/** A test file makes them once, so its tests must not change them. */
-export const madeUpCharacters = () => madeUp ??= makeUpCharacters();
-
-async function makeUpCharacters() {
-  const named = (name, { rig, model }) => ({ rig: { ...rig, name }, model });
-  const above = (...added) => ({ nodes }) =>
-    added.reduce((child, node) => nodes.push({ ...node, children: [child] }) - 1, 0);
-  const props = [{ shapes: BODY }, { shapes: PROPS.slice(0, 2), on: "head" }, {
-    shapes: PROPS.slice(4),
-    on: "rightHand",
-  }];
-  const stretchProps = ({ nodes }) => [nodes.at(-1).scale, nodes.at(-2).scale] = [[-1, 2, 0.5], [1.2, 1, 1]];
-  const rootBone = (json) => json.skins[0].joints.push(above({ name: "Root" })(json));
-  const [plain, draco] = await Promise.all(
-    ["plain", "draco"].map((storage) => figureWith(undefined, storage, undefined, { storage })),
-  );
-  return [
-    await figureWith(undefined, "small", props, { size: 0.5, armsDown: 0.7 }),
-    await figureWith(stretchProps, "stretched props", props),
-    await figureWith(above({ scale: [0.01, 0.01, 0.01] }, { scale: [100, 100, 100] }), "scaled twice"),
-    await figureWith(above({ rotation: [0, 1, 0, 0] }), "facing back"),
-    await figureWith(undefined, "quantized", undefined, { storage: "quantized" }),
-    // The hips are right above the root bone, where Blender would join the two.
-    await figureWith((json, figure) => {
-      const { bufferView } = json.accessors[json.skins[0].inverseBindMatrices], view = json.bufferViews[bufferView];
-      const identity = new Uint8Array(Float32Array.from({ length: 16 }, (_, i) => +(i % 5 === 0)).buffer);
-      figure.binary = Uint8Array.from([...figure.binary, ...identity]);
-      view.byteLength += 64,
-        json.buffers[0].byteLength += 64,
-        json.accessors[json.skins[0].inverseBindMatrices].count++;
-      rootBone(json);
-    }, "root bone"),
-    // three.js decodes Draco only in a browser.
-    { ...draco, twin: { rig: draco.rig, model: plain.model } },
-    characterOf(glbOf(posedFigure()), "mid-pose"),
-    named("loose", characterWith(detachLimbs, addTwistBones("beside"))),
-    named("coat", characterWith(addCoat)),
-  ];
+/** The hips are right above it, where Blender would join the two. */
+function addRootBone(json, figure) {
+  const inverseBinds = json.accessors[json.skins[0].inverseBindMatrices];
+  const identity = new Uint8Array(Float32Array.from({ length: 16 }, (_, i) => +(i % 5 === 0)).buffer);
+  figure.binary = Uint8Array.from([...figure.binary, ...identity]);
+  json.bufferViews[inverseBinds.bufferView].byteLength += 64;
+  json.buffers[0].byteLength += 64;
+  inverseBinds.count++;
+  json.skins[0].joints.push(withNodesAbove({ name: "Root" })(json));
 }
+
+const MADE_UP = {
+  "small": (name) => figureWith(undefined, name, WITH_PROPS, { size: 0.5, armsDown: 0.7 }),
+  "stretched props": (name) => figureWith(stretchProps, name, WITH_PROPS),
+  "scaled twice": (name) => figureWith(withNodesAbove({ scale: [0.01, 0.01, 0.01] }, { scale: [100, 100, 100] }), name),
+  "facing back": (name) => figureWith(withNodesAbove({ rotation: [0, 1, 0, 0] }), name),
+  "quantized": (name) => figureWith(undefined, name, undefined, { storage: "quantized" }),
+  "root bone": (name) => figureWith(addRootBone, name),
+  async draco(name) {
+    const [plain, draco] = await Promise.all(
+      ["plain", "draco"].map((storage) => figureWith(undefined, name, undefined, { storage })),
+    );
+    // three.js decodes Draco only in a browser.
+    return { ...draco, twin: { rig: draco.rig, model: plain.model } };
+  },
+  "mid-pose": (name) => characterOf(glbOf(posedFigure()), name),
+  "loose": (name) => named(name, characterWith(detachLimbs, addTwistBones("beside"))),
+  "coat": (name) => named(name, characterWith(addCoat)),
+};
+const madeUp = {};
+
+/** Awkward figures, or those whose names match. A test file makes each once, so its tests must not change it. */
+export const madeUpCharacters = (pattern = /./) =>
+  Promise.all(
+    Object.keys(MADE_UP).filter((name) => pattern.test(name)).map((name) => madeUp[name] ??= MADE_UP[name](name)),
+  );
 
 /** Radians by which a format that faces +Z turns the character. */
 export const turnOf = ({ rig }) => rig.format === "vrm0" || rig.name === "facing back" ? Math.PI : 0;
 
-/** For each of `times`, facing +Z. */
-export async function glbVertices(recording, options, character, times) {
+/** Gives a function from a time to the vertices then, facing +Z. */
+export async function glbVerticesAt(recording, options, character) {
   const { bytes } = await exportOf(recording, { ...options, format: "glb" }, character.twin ?? character);
   const { scene, animations } = await loadGltf(bytes), seek = play(scene, animations.at(-1));
   const up = new Vector3(0, 1, 0);
-  return times.map((time) => (seek(time), verticesIn(scene).map((at) => at.applyAxisAngle(up, turnOf(character)))));
+  return (time) => (seek(time), verticesIn(scene).map((at) => at.applyAxisAngle(up, turnOf(character))));
 }
 
 /** Millimetres. `read` is as for `assertMotion`. */
