@@ -131,8 +131,8 @@ Deno.test("different models share one GLB, each with its own meshes and textures
 });
 
 Deno.test("a VRM 0.x model, which its root turns round, keeps its place in the scene", needs("shared"), async () => {
-  const vrm0 = realCharacter("vrm0"), document = await documentOf(walk, {}, vrm0);
+  const vrm0 = realCharacter("vrm0"), document = await documentOf(walk, {}, vrm0), cast = { [document.rig]: vrm0 };
   document.frames.forEach(({ poses }, i) => poses[0].root = { position: [3, 0, i / 10], rotation: rotationY(180 + i) });
-  assertMotion(document, readBvh((await exportDocument(document, "bvh", { vrm0 })).text), { ownAxes: true });
-  assertMotion(document, await readGlb((await exportDocument(document, "glb", { vrm0 })).bytes));
+  assertMotion(document, readBvh((await exportDocument(document, "bvh", cast)).text), { ownAxes: true });
+  assertMotion(document, await readGlb((await exportDocument(document, "glb", cast)).bytes));
 });

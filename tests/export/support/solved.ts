@@ -4,8 +4,11 @@ import { NormalizedSkeleton } from "../../../src/rig/normalized.ts";
 import { worldTransforms } from "../../../src/rig/rig.ts";
 import { describeRig } from "../../../src/rig/skeleton.ts";
 
+const skeletons = new WeakMap();
+
 function normalizedOf(rig, kind, hips, rotations) {
-  const skeleton = new NormalizedSkeleton(rig, kind), { bones, tPose } = skeleton;
+  if (!skeletons.has(rig)) skeletons.set(rig, {});
+  const skeleton = skeletons.get(rig)[kind] ??= new NormalizedSkeleton(rig, kind), { bones, tPose } = skeleton;
   const nodes = rig.nodes.map((node) => ({ ...node }));
   nodes[rig.bones.hips].translation = hips;
   bones.forEach((bone, slot) => nodes[rig.bones[bone]].rotation = quat.read(rotations, 4 * slot));
