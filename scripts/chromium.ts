@@ -2,19 +2,8 @@ import { existsSync } from "node:fs";
 import { delimiter, join } from "node:path";
 import type { Browser } from "playwright-core";
 
-/** The headless shell comes first: it has no windows, and does not parse every form for autofill. */
+/** The headless shell comes first: it starts no processes for toolbars, and parses no forms for autofill. */
 const PROGRAM_NAMES = ["chromium-headless-shell", "chromium", "chromium-browser", "google-chrome", "chrome.exe"];
-
-/** Chromium reads only the last list that it is given, so this one takes the place of Playwright's. */
-const DISABLED_FEATURES = [
-  // Those of Playwright's that pages on this machine can meet, or that call other hosts.
-  "AvoidUnnecessaryBeforeUnloadCheckSync,DestroyProfileOnBrowserClose,PaintHolding,ThirdPartyStoragePartitioning",
-  "AvoidCorsURLLoaderRestartOnRedirect,HttpsUpgrades,HttpsFirstBalancedModeAutoEnable,LensOverlay,MediaRouter",
-  "AimEnabled,NetworkTimeServiceQuerying,OptimizationHints,PreconnectToSearch",
-  // Each of these starts a process for every window, to draw a toolbar that nobody sees or to stand by.
-  "InitialWebUI,PreloadTopChromeWebUI,WebUIOmniboxAimPopup,WebUIOmniboxFullPopup,WebUIOmniboxPopup,WebUIReloadButton",
-  "SpareRendererForSitePerProcess",
-];
 
 const FLAGS = [
   "--use-angle=swiftshader",
@@ -26,7 +15,6 @@ const FLAGS = [
   "--disable-quic",
   "--disable-sync",
   "--host-resolver-rules=MAP *.test 127.0.0.1, MAP * ~NOTFOUND, EXCLUDE 127.0.0.1, EXCLUDE localhost",
-  `--disable-features=${DISABLED_FEATURES.join()}`,
 ];
 
 /** The browser named by CHROMIUM, or else the first on the PATH. */

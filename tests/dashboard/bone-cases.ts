@@ -73,6 +73,10 @@ pageTest("a draft outlasts a change from elsewhere, and is not dropped unasked",
   await page.selectOption("#bone-leftToes", "none");
   await call("PUT", "/v1/rigs/own/bone-map", { rightToes: null });
   await shows(page, "#bone-rightToes option:checked", /None/);
+  // A dialog's `close` event waits for a frame, so on a slow page the next Escape comes before it.
+  await page.evaluate(() =>
+    addEventListener("close", (event) => event.stopPropagation(), { capture: true, once: true })
+  );
   for (let i = 0; i < 3; i++) {
     await page.keyboard.press("Escape");
     await answer(page, /1 bone/, "Cancel");

@@ -2,7 +2,6 @@
 // event that three.js sends to its developer tools.
 import assert from "node:assert/strict";
 import { Buffer } from "node:buffer";
-import { fileURLToPath } from "node:url";
 import { launchChromium } from "../../scripts/chromium.ts";
 import { simulateFrames } from "../../src/capture/simulator/simulator.ts";
 import { openService } from "../../src/server/service.ts";
@@ -15,13 +14,6 @@ const FRAME_GAP_MS = 60, DRAWN_FRAME_GAP_MS = 250;
 
 /** This file's browsers, by the function that gave their flags. */
 const browsers = new Map();
-let built;
-
-async function buildDashboard() {
-  const script = fileURLToPath(new URL("../../scripts/build-dashboard.ts", import.meta.url));
-  const { success, stderr } = await new Deno.Command(Deno.execPath(), { args: ["run", "-A", script] }).output();
-  assert.ok(success, new TextDecoder().decode(stderr));
-}
 
 function browserWith(flags) {
   if (!browsers.has(flags)) browsers.set(flags, launchChromium(flags?.()));
@@ -96,7 +88,7 @@ export function pageTest(name, { args, shared = false, needing = [], flags, prof
     sanitizeResources: false,
   };
   Deno.test(name, options, async () => {
-    const [browser] = await Promise.all([browserWith(flags), built ??= buildDashboard()]);
+    const [browser] = await Promise.all([browserWith(flags), import("../../scripts/build-dashboard.ts")]);
     await using service = await (args ? startService({ args }) : serveHere());
     await using context = await browser.newContext({
       viewport: { width: 800, height: 420 },
@@ -109,6 +101,7 @@ export function pageTest(name, { args, shared = false, needing = [], flags, prof
     context.on("request", (request) => {
       if (!request.url().replace(/^blob:/, "").startsWith(service.url)) faults.push(`Requested ${request.url()}`);
     });
+    /** `tabs` leaves the side bar's tabs folded. `size` is in CSS pixels. A `gapMs` of 0 is the display's rate. */
     const open = async (path = "/", { draws = false, tabs = false, size, gapMs } = {}) => {
       const page = await context.newPage();
       gapMs ??= draws ? DRAWN_FRAME_GAP_MS : FRAME_GAP_MS;
@@ -152,8 +145,8 @@ export const shows = (page, selector, pattern) =>
 
 /** Answers the question that a page asks before something is lost. */
 export async function answer(page, question, choice) {
-  await shows(page, "dialog.question", question);
-  await page.locator("dialog.question").getByRole("button", { name: choice }).click();
+  await shows(page, "dialog.question[open]", question);
+  await page.locator("dialog.question[open]").getByRole("button", { name: choice }).click();
 }
 
 export function assertClose(actual, expected, within) {
