@@ -143,6 +143,9 @@ export async function eventually(read, check = assert.ok, patienceMs = PATIENCE_
 export const shows = (page, selector, pattern) =>
   eventually(() => page.locator(selector).first().innerText(), (text) => assert.match(text, pattern));
 
+/** Resolves once the page has drawn, and so shows what it was last told. */
+export const nextFrame = (page) => page.evaluate(() => new Promise(requestAnimationFrame));
+
 /** Answers the question that a page asks before something is lost. */
 export async function answer(page, question, choice) {
   await shows(page, "dialog.question[open]", question);

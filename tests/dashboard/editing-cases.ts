@@ -6,7 +6,7 @@ import { builtInClip } from "../../src/motion/clips/built-in.ts";
 import { rigFile } from "../server/support.ts";
 import { sharedPath } from "../support/needs.ts";
 import { startService } from "../support/service.ts";
-import { assertClose, drop, eventually, frameAt, holdPose, pageTest, shows } from "./browser.ts";
+import { assertClose, drop, eventually, frameAt, holdPose, nextFrame, pageTest, shows } from "./browser.ts";
 
 const STAGE = "/v1/stages/main", COMMANDS = `${STAGE}/commands`;
 const WAVE_SECONDS = builtInClip("wave").duration;
@@ -30,6 +30,7 @@ async function editing({ open, call }, scene, time = 0) {
   // The notice that there is no WebGL lies over the handles.
   await page.click("#toast-close");
   await page.waitForFunction(() => document.querySelector("#scene-duration").value !== "");
+  await nextFrame(page);
   return page;
 }
 

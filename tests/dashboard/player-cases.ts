@@ -5,7 +5,7 @@ import { simulateFrames } from "../../src/capture/simulator/simulator.ts";
 import { FORMATS } from "../../src/export/formats.ts";
 import { floatsOf, glbParts } from "../export/support/peers.ts";
 import { sharedPath } from "../support/needs.ts";
-import { assertClose, eventually, holdPose, idsIn, pageTest, shows } from "./browser.ts";
+import { assertClose, eventually, holdPose, idsIn, nextFrame, pageTest, shows } from "./browser.ts";
 
 const MAIN = "/v1/stages/main";
 const WALK = [...simulateFrames({ action: "walk", duration: 6 })];
@@ -46,6 +46,7 @@ pageTest("the handles trim what is played and downloaded, and a reload keeps the
   await dragHandle(page, "from", 1 / 3);
   await dragHandle(page, "to", 0.5);
   await shows(page, "#player-kept", /^keeps 1\.0 s/);
+  await nextFrame(page);
   const played = [];
   const wraps = () => played.filter((frame, i) => frame < played[i - 1]).length;
   await eventually(async () => played.push(+await page.inputValue("#scrub")), () => assert.ok(wraps() >= 2));

@@ -3,7 +3,7 @@ import { gzipSync } from "node:zlib";
 import { simulateFrames } from "../../src/capture/simulator/simulator.ts";
 import { Scene } from "../../src/stage/scene/scene.ts";
 import { sharedPath } from "../support/needs.ts";
-import { assertClose, drop, eventually, frameAt, holdPose, idsIn, pageTest, shows } from "./browser.ts";
+import { assertClose, drop, eventually, frameAt, holdPose, idsIn, nextFrame, pageTest, shows } from "./browser.ts";
 
 const STAGE = "/v1/stages/main", COMMANDS = `${STAGE}/commands`;
 
@@ -154,6 +154,7 @@ pageTest(
     const page = await open(), stored = async () => (await call("GET", STAGE)).scene.characters[0].path;
     // The notice that there is no WebGL lies over the handles.
     await page.click("#toast-close");
+    await page.getByLabel("Waypoint 2 of a").waitFor();
     const middleOf = async (number) => {
       const { x, y, width, height } = await page.getByLabel(`Waypoint ${number} of a`).boundingBox();
       return [x + width / 2, y + height / 2];
@@ -239,7 +240,7 @@ pageTest("in the cut-out view the ring passes in front of the body and behind it
     if (path === "/") {
       // A key that is held over the cut-outs does not turn the 3D view afterwards.
       await page.keyboard.press("ArrowLeft", { delay: 200 });
-      await page.evaluate(() => new Promise(requestAnimationFrame));
+      await nextFrame(page);
       await page.selectOption("#scene-view", "3d");
       await page.waitForFunction(() => boneOf("adult/swim-ring", "front_1"));
       const [ring, hips] = await page.evaluate(() => [placeOf("adult/swim-ring", "ring"), placeOf("adult", "Hips")]);
@@ -287,7 +288,7 @@ pageTest("a crowd of 200, far from the origin, is framed and drawn in one call",
   await holdAt(call, 15);
   const page = await open("/overlay", { draws: true, size: [240, 160] });
   await page.waitForFunction(() => scene.getObjectByName("crowd")?.children[0].geometry.instanceCount === 200);
-  const nextFrame = () =>
+  const nextRender = () =>
     new Promise((resolve) =>
       scene.onAfterRender = (renderer) => {
         const pen = new OffscreenCanvas(240, 160).getContext("2d");
@@ -298,7 +299,7 @@ pageTest("a crowd of 200, far from the origin, is framed and drawn in one call",
         resolve({ calls: renderer.info.render.calls, left: Math.min(...solid), right: Math.max(...solid) });
       }
     );
-  await eventually(() => page.evaluate(nextFrame), ({ calls, left, right }) => {
+  await eventually(() => page.evaluate(nextRender), ({ calls, left, right }) => {
     assert.ok(calls <= 3, `${calls} draw calls, for the crowd, its shadow and the floor`);
     assert.ok(left > 0 && right < 239 && right - left > 120, `the crowd spans ${left} to ${right}`);
   });
