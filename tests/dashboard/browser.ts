@@ -10,7 +10,7 @@ import { startService } from "../support/service.ts";
 
 const PATIENCE_MS = 40_000;
 /** The pause between frames. At the display's rate, a page that waits costs a sixth of a core, or all if it draws. */
-const FRAME_GAP_MS = 60, DRAWN_FRAME_GAP_MS = 250;
+const FRAME_GAP_MS = 60, DRAWN_FRAME_GAP_MS = 500;
 
 /** This file's browsers, by the function that gave their flags. */
 const browsers = new Map();
