@@ -24,7 +24,7 @@ export { reachGoals } from "./reach";
 export { rejectOutliers } from "./outliers";
 export { smoothAhead, smoothLive } from "./smooth";
 export { solve } from "./solve";
-export { evaluateSpline } from "./spline";
+export { evaluateSpline, evaluateSplines } from "./spline";
 export { decodedBodies, decodedFrames, decodedLabels, decodedUpTo, decodeFrames } from "./decode";
 export { encodeNumbers, numbersIn } from "./encode";
 export { jsonKeys, jsonText } from "./json-tokens";

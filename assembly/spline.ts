@@ -12,9 +12,14 @@ import {
   PIECE_START,
   PIECE_STRIDE,
   PIECE_WARP,
+  SPLINE_CELLS,
+  SPLINE_CELLS_PER_METRE,
+  SPLINE_LENGTH,
+  SPLINE_PIECES,
   STILL_SQUARED,
 } from "../src/kernels/spline-layout";
 import { add, div, less, max, min, mul, oneMinus, only, pick, splat, sqrt, sub, zipHigh, zipLow } from "./lanes";
+import { address, readSplat, word } from "./lanes";
 
 /** The address of the piece at a distance. Most cells lie within one piece; where pieces crowd into one, bisect. */
 function findPiece(pieces: usize, cells: usize, cell: i32, distance: f32): usize {
@@ -66,13 +71,32 @@ function storeTangents(tangents: usize, d0: v128, d1: v128, d2: v128, d3: v128):
   v128.store(tangents, zipHigh(xz23, yy23), 36);
 }
 
-/** A sample by itself needs no transposing. */
-function evaluateOne(piece: usize, distance: f32, position: usize, tangent: usize): void {
-  const u = (distance - load<f32>(piece, 4 * PIECE_START)) * load<f32>(piece, 4 * PIECE_RATE);
-  const t = u + u * (1 - u) * (load<f32>(piece, 4 * PIECE_WARP) + load<f32>(piece, 4 * PIECE_SKEW) * u);
-  const derivative = evaluatePiece(piece, f32x4.splat(t), position), squares = mul(derivative, derivative);
+function cellsOf(spline: usize): usize {
+  return address(spline, word(spline, SPLINE_CELLS));
+}
+
+/** `max` keeps its first operand when the second is NaN. */
+function onSpline(spline: usize, distance: v128): v128 {
+  return min(readSplat(spline, SPLINE_LENGTH), max(splat(0), distance));
+}
+
+/** Adding 2²³ leaves a whole number in the low bits, far sooner than a conversion does. */
+function cellAt(spline: usize, distance: v128): v128 {
+  const cell = f32x4.floor(mul(distance, readSplat(spline, SPLINE_CELLS_PER_METRE)));
+  return i32x4.sub(add(cell, splat(8388608)), splat(8388608));
+}
+
+/** A sample by itself needs no transposing. It spills as `evaluateSpline` does. */
+function evaluatePoint(spline: usize, wanted: f32, position: usize, tangent: usize): void {
+  const distance = onSpline(spline, f32x4.splat(wanted)), cell = i32x4.extract_lane(cellAt(spline, distance), 0);
+  const piece = findPiece(address(spline, SPLINE_PIECES), cellsOf(spline), cell, f32x4.extract_lane(distance, 0));
+  const u = mul(sub(distance, readSplat(piece, PIECE_START)), readSplat(piece, PIECE_RATE));
+  const t = add(u, mul(mul(u, oneMinus(u)), add(readSplat(piece, PIECE_WARP), mul(readSplat(piece, PIECE_SKEW), u))));
+  const derivative = evaluatePiece(piece, t, position), squares = mul(derivative, derivative);
   const squared = f32x4.extract_lane(squares, 0) + f32x4.extract_lane(squares, 1) + f32x4.extract_lane(squares, 2);
-  if (squared > <f32> STILL_SQUARED) v128.store(tangent, mul(derivative, f32x4.splat(1 / Mathf.sqrt(squared))));
+  // The root and the quotient do not wait for each other.
+  const size = f32x4.splat(squared);
+  if (squared > <f32> STILL_SQUARED) v128.store(tangent, mul(div(derivative, size), sqrt(size)));
   else v128.store(tangent, f32x4(0, 0, 1, 0));
 }
 
@@ -80,26 +104,11 @@ function evaluateOne(piece: usize, distance: f32, position: usize, tangent: usiz
  * Works in whole groups of four, whatever the spare lanes of `distances` hold. Each store of x, y, z spills a fourth
  * float that the next overwrites, so `positions` and `tangents` need room for one float after the last group.
  */
-export function evaluateSpline(
-  pieces: usize,
-  cells: usize,
-  length: f32,
-  cellsPerMetre: f32,
-  distances: usize,
-  count: i32,
-  positions: usize,
-  tangents: usize,
-): void {
-  const zero = splat(0), end = f32x4.splat(length), density = f32x4.splat(cellsPerMetre);
+export function evaluateSpline(spline: usize, distances: usize, count: i32, positions: usize, tangents: usize): void {
+  const pieces = address(spline, SPLINE_PIECES), cells = cellsOf(spline);
   for (let i = 0; i < count; i += 4) {
-    // `max` keeps its first operand when the second is NaN.
-    const distance = min(end, max(zero, v128.load(distances + 4 * i)));
-    const cell = i32x4.trunc_sat_f32x4_s(mul(distance, density));
+    const distance = onSpline(spline, v128.load(distances + 4 * i)), cell = cellAt(spline, distance);
     const piece0 = findPiece(pieces, cells, i32x4.extract_lane(cell, 0), f32x4.extract_lane(distance, 0));
-    if (i + 1 == count) {
-      evaluateOne(piece0, f32x4.extract_lane(distance, 0), positions + 12 * i, tangents + 12 * i);
-      break;
-    }
     const piece1 = findPiece(pieces, cells, i32x4.extract_lane(cell, 1), f32x4.extract_lane(distance, 1));
     const piece2 = findPiece(pieces, cells, i32x4.extract_lane(cell, 2), f32x4.extract_lane(distance, 2));
     const piece3 = findPiece(pieces, cells, i32x4.extract_lane(cell, 3), f32x4.extract_lane(distance, 3));
@@ -111,5 +120,12 @@ export function evaluateSpline(
     const d2 = evaluatePiece(piece2, v128.shuffle<f32>(t, t, 2, 2, 2, 2), position + 24);
     const d3 = evaluatePiece(piece3, v128.shuffle<f32>(t, t, 3, 3, 3, 3), position + 36);
     storeTangents(tangents + 12 * i, d0, d1, d2, d3);
+  }
+}
+
+/** `splines` holds the address of each distance's own spline. */
+export function evaluateSplines(splines: usize, distances: usize, count: i32, positions: usize, tangents: usize): void {
+  for (let i = 0; i < count; i++) {
+    evaluatePoint(word(splines, i), load<f32>(distances + 4 * i), positions + 12 * i, tangents + 12 * i);
   }
 }

@@ -4,7 +4,7 @@ import { vec3 } from "gl-matrix";
 import { CatmullRomCurve3, Vector3 } from "three";
 import * as L from "../kernels/spline-layout.ts";
 import { prepareSpline } from "../kernels/spline-prepare.ts";
-import { wasmSplineKernel } from "../kernels/spline-wasm.ts";
+import { wasmSplineKernels } from "../kernels/spline-wasm.ts";
 import { evaluateSpline, type Spline, type SplineKernel } from "../kernels/twins/spline.ts";
 import { type Vec3, ZERO } from "../math/vec3.ts";
 import { centripetal } from "../motion/paths/curves.ts";
@@ -27,7 +27,7 @@ const KERNEL_TOLERANCE = 1e-5;
 /** The twin's method, written as a user of gl-matrix would: vectors made once, and reused. */
 function glMatrixKernel({ table, cells }: Spline): SplineKernel {
   const pieces = Array.from({ length: cells[cells.length - 1] + 1 }, (_, i) => {
-    const row = table.subarray(i * L.PIECE_STRIDE);
+    const row = table.subarray(L.SPLINE_PIECES + i * L.PIECE_STRIDE);
     const [a, b, c, d] = [L.PIECE_A, L.PIECE_B, L.PIECE_C, L.PIECE_D].map((at) => doubles(row.slice(at, at + 3)));
     const [start, rate, warp, skew] = row.subarray(L.PIECE_START);
     return { a, b, c, d, start, rate, warp, skew };
@@ -72,7 +72,7 @@ export const splineCase: BenchCase = {
   name: "spline",
   about: "A position and a tangent are found on a curve, at constant speed.",
   prepare(items) {
-    const spline = prepareSpline(centripetal(POINTS, false)), simd = wasmSplineKernel();
+    const spline = prepareSpline(centripetal(POINTS, false)), simd = wasmSplineKernels()?.evaluateSpline;
     const distances = new Float32Array(items).map((_, i) => spline.length * (i + 0.5) / items);
     const entry = (kernel: SplineKernel, tolerance: number, origin = spline.origin): BenchEntry => {
       const positions = new Float32Array(3 * items), tangents = new Float32Array(3 * items);

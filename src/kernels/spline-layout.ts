@@ -1,5 +1,11 @@
-// One piece of a prepared spline as a row of float32s. Plain constants only: the AssemblyScript kernel imports this
-// file too.
+// A prepared spline as a table of 32-bit words: a header, a row for each piece, then the cells. Plain constants only:
+// the AssemblyScript kernel imports this file too.
+
+/** Floats: the `length` and `cellsPerMetre` of `Spline`. An integer: the word at which its `cells` start. */
+export const SPLINE_LENGTH = 0;
+export const SPLINE_CELLS_PER_METRE = 1;
+export const SPLINE_CELLS = 2;
+export const SPLINE_PIECES = 4;
 
 /** The piece is a + b·t + c·t² + d·t³ for t from 0 to 1. Each is x, y, z in metres; a is from the spline's origin. */
 export const PIECE_A = 0;

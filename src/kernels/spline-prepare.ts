@@ -43,9 +43,13 @@ export function prepareSpline(cubics: readonly Cubic[]): Spline {
 
   const cellsPerMetre = length > 0 ? 2 ** Math.ceil(Math.log2(CELLS_PER_PIECE * rows.length / length)) : 1;
   const cellCount = Math.floor(Math.fround(length) * cellsPerMetre) + 2;
-  const table = new Float32Array(rows.length * L.PIECE_STRIDE + cellCount);
+  const cellsAt = L.SPLINE_PIECES + rows.length * L.PIECE_STRIDE;
+  const table = new Float32Array(cellsAt + cellCount), words = new Uint32Array(table.buffer);
+  table[L.SPLINE_LENGTH] = length;
+  table[L.SPLINE_CELLS_PER_METRE] = cellsPerMetre;
+  words[L.SPLINE_CELLS] = cellsAt;
   rows.forEach((piece, i) => {
-    const row = i * L.PIECE_STRIDE;
+    const row = L.SPLINE_PIECES + i * L.PIECE_STRIDE;
     writeCubic(cubics[piece.leg], piece, origin, table, row);
     table[row + L.PIECE_START] = piece.start;
     table[row + L.PIECE_RATE] = length > 0 ? 1 / reach(piece) : 0;
@@ -53,7 +57,7 @@ export function prepareSpline(cubics: readonly Cubic[]): Spline {
     table[row + L.PIECE_SKEW] = piece.skew;
   });
 
-  const cells = new Uint32Array(table.buffer, rows.length * L.PIECE_STRIDE * table.BYTES_PER_ELEMENT);
+  const cells = words.subarray(cellsAt);
   for (let cell = 0, row = 0; cell < cellCount; cell++) {
     while (row + 1 < rows.length && Math.fround(rows[row + 1].start) <= cell / cellsPerMetre) row++;
     cells[cell] = row;

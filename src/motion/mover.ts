@@ -14,6 +14,9 @@ export class RootState {
   speed = 0;
 }
 
+/** What a character needs of that to be posed. */
+export type Root = Readonly<Pick<RootState, "present" | "position" | "rotation">>;
+
 export interface MoveEvent {
   /** Seconds, on the clock that `at` takes. */
   readonly time: number;
@@ -29,6 +32,8 @@ export interface Mover {
   at(time: number, out: RootState): RootState;
   /** The `distance` that `at` gives, for less work. */
   distanceAt(time: number): number;
+  /** Metres a second over the ground, between two times of which `to` is the later. */
+  meanSpeed(from: number, to: number): number;
   /**
    * The events with `from < time ≤ to`, in order, so ticks of any size give one sequence. Pass −Infinity as `from` for
    * the first tick. Of more than `most`, by default `MAX_EVENTS`, only the latest are given.

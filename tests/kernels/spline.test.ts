@@ -1,12 +1,12 @@
 import assert from "node:assert/strict";
 import * as fc from "fast-check";
 import { prepareSpline } from "../../src/kernels/spline-prepare.ts";
-import { wasmSplineKernel } from "../../src/kernels/spline-wasm.ts";
-import { evaluateSpline } from "../../src/kernels/twins/spline.ts";
+import { wasmSplineKernels } from "../../src/kernels/spline-wasm.ts";
+import { evaluateSpline, evaluateSplines } from "../../src/kernels/twins/spline.ts";
 import { wasmMachine } from "../../src/kernels/wasm.ts";
 import { centripetal } from "../../src/motion/paths/curves.ts";
 
-const simd = wasmSplineKernel();
+const simd = wasmSplineKernels()?.evaluateSpline;
 const ZERO = [0, 0, 0];
 const winding = prepareSpline(centripetal([ZERO, [3, 1, 0], [3.01, 1, 0.02], [-4, 0, 6], [2, -2, 9]], false));
 
@@ -32,6 +32,24 @@ const scattered = (spline, count) => Array.from({ length: count }, (_, i) => spl
 
 Deno.test("the spline kernel agrees with its twin at every batch size", () => {
   for (const count of [0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 1023, 1024, 1025]) assertAgree(winding, scattered(winding, count));
+});
+
+Deno.test("a batch gives each distance its own spline's point, as the splines and their number change", () => {
+  const all = Array.from(
+    { length: 11 },
+    (_, i) => prepareSpline(centripetal([[i, 0, 0], [0, i, 1], [2, 3, -i]], false)),
+  );
+  for (const kernel of [wasmSplineKernels().evaluateSplines, evaluateSplines]) {
+    for (const splines of [all, all.toReversed(), all.slice(0, 3), all.slice(0, 1), [winding], all]) {
+      const distances = Float32Array.from(splines, ({ length }, i) => length * ((i + 1) * 0.618034 % 1));
+      const positions = new Float32Array(3 * splines.length), tangents = new Float32Array(positions.length);
+      kernel(splines, distances, positions, tangents);
+      const alone = splines.map((spline, i) => run(evaluateSpline, { ...spline, origin: ZERO }, [distances[i]]));
+      assertNear([...positions], alone.flatMap(({ positions }) => positions), 1e-5);
+      assertNear([...tangents], alone.flatMap(({ tangents }) => tangents), 1e-5);
+    }
+  }
+  assertAgree(all[0], scattered(all[0], all.length));
 });
 
 Deno.test("the spline kernel agrees with its twin after another job grows and overwrites the memory", () => {

@@ -10,6 +10,7 @@ import {
   PIECE_START,
   PIECE_STRIDE,
   PIECE_WARP,
+  SPLINE_PIECES,
   STILL_SQUARED,
 } from "../spline-layout.ts";
 
@@ -19,7 +20,7 @@ export interface Spline {
   readonly length: number;
   /** What the kernel's positions are measured from, so that float32 is as exact far from zero as near it. */
   readonly origin: Vec3;
-  /** The pieces as `spline-layout.ts` says, followed by the bytes of `cells`: one copy takes both into WASM. */
+  /** All that WASM needs, as `spline-layout.ts` says. */
   readonly table: Float32Array;
   /** Cell `i` holds the piece at distance `i / cellsPerMetre`. */
   readonly cells: Uint32Array;
@@ -38,6 +39,14 @@ export type SplineKernel = (
   tangents: Float32Array,
 ) => void;
 
+/** As `SplineKernel`, with a spline for each distance. */
+export type SplinesKernel = (
+  splines: readonly Spline[],
+  distances: Float32Array,
+  positions: Float32Array,
+  tangents: Float32Array,
+) => void;
+
 export const evaluateSpline: SplineKernel = (spline, distances, positions, tangents): void => {
   const { table, cells, cellsPerMetre } = spline;
   const length = Math.fround(spline.length);
@@ -50,10 +59,10 @@ export const evaluateSpline: SplineKernel = (spline, distances, positions, tange
     let low = cells[cell] | 0, high = cells[cell + 1] | 0;
     while (low < high) {
       const middle = (low + high + 1) >> 1;
-      if (table[middle * PIECE_STRIDE + PIECE_START] <= distance) low = middle;
+      if (table[SPLINE_PIECES + middle * PIECE_STRIDE + PIECE_START] <= distance) low = middle;
       else high = middle - 1;
     }
-    const piece = low * PIECE_STRIDE;
+    const piece = SPLINE_PIECES + low * PIECE_STRIDE;
 
     const u = (distance - table[piece + PIECE_START]) * table[piece + PIECE_RATE];
     const t = u + u * (1 - u) * (table[piece + PIECE_WARP] + table[piece + PIECE_SKEW] * u);
@@ -75,3 +84,8 @@ export const evaluateSpline: SplineKernel = (spline, distances, positions, tange
     tangents[3 * i + 2] = moving ? dz * scale : 1;
   }
 };
+
+export const evaluateSplines: SplinesKernel = (splines, distances, positions, tangents): void =>
+  splines.forEach((spline, i) =>
+    evaluateSpline(spline, distances.subarray(i, i + 1), positions.subarray(3 * i), tangents.subarray(3 * i))
+  );

@@ -128,6 +128,11 @@ export class ArcLengthTable {
     return Math.min(Math.floor(u), this.legCount - 1);
   }
 
+  cubicOf(leg: number): Cubic {
+    const term = (i: number): Cubic[0] => vec3.read(this.#curve.cubics, CUBIC_STRIDE * leg + 3 * i);
+    return [term(0), term(1), term(2), term(3)];
+  }
+
   slopeOf(leg: number): Slope {
     return this.#cut(leg).slope;
   }
@@ -169,9 +174,7 @@ export class ArcLengthTable {
   }
 
   #cutAfresh(leg: number): CutLeg {
-    const { cubics, distances } = this.#curve,
-      term = (i: number): Cubic[0] => vec3.read(cubics, CUBIC_STRIDE * leg + 3 * i);
-    const slope = slopeOf([term(0), term(1), term(2), term(3)]), pieces = cutLeg(leg, slope, distances[leg]);
+    const slope = slopeOf(this.cubicOf(leg)), pieces = cutLeg(leg, slope, this.distances[leg]);
     return {
       leg,
       slope,

@@ -57,13 +57,31 @@ export class Facing {
    * about-turn at the end ahead that is done, up to 0.5, or minus the share of one at the end behind that is left.
    */
   write(u: number, sign: number, turn: number, position: Float64Array, out: Float64Array): void {
-    const { facing, forward } = this.#path, direction = this.#direction;
+    const { facing, forward } = this.#path;
     if (facing === "fixed" || this.#table.length === 0) return out.set(this.#startRotation);
     if (facing === "roll") return out.set(quat.multiply(this.#rolled(u, sign, turn, position), TO_FORWARD[forward]));
     const about = turn === 0 ? 0 : turn * this.#aboutTurn(turn > 0 ? sign : -sign);
-    const yaw = this.#aim(u, sign, position) + about;
+    this.#writeUpright(this.#aim(u, sign, position) + about, 1 - 2 * Math.abs(turn), out);
+  }
+
+  /** Whether the curve's tangent says all, outside an about-turn. */
+  get followsTangent(): boolean {
+    const { facing, lookAhead } = this.#path;
+    return facing === "fixed" || facing !== "roll" && lookAhead === 0;
+  }
+
+  /** `write` for a facing that `followsTangent`. */
+  writeAlong(tangent: Vec3, sign: number, out: Float64Array): void {
+    if (this.#path.facing === "fixed") return out.set(this.#startRotation);
+    this.#direction.set(vec3.scale(tangent, sign));
+    this.#writeUpright(this.#yaw(), 1, out);
+  }
+
+  /** Pitches by `share` of the direction's slope, if the facing does at all. */
+  #writeUpright(yaw: number, share: number, out: Float64Array): void {
+    const { facing, forward } = this.#path, direction = this.#direction;
     const pitch = facing === "path" ? Math.atan2(direction[1], Math.hypot(direction[0], direction[2])) : 0;
-    writeAngles(yaw, pitch * (1 - 2 * Math.abs(turn)), 0, out);
+    writeAngles(yaw, pitch * share, 0, out);
     if (forward !== "+z") out.set(quat.multiply(quat.read(out), TO_FORWARD[forward]));
   }
 
@@ -80,11 +98,14 @@ export class Facing {
 
   /** Sets the direction, and gives its yaw. */
   #aim(u: number, sign: number, position: Float64Array): number {
-    const direction = this.#direction;
     if (this.#path.lookAhead === 0 || !this.#aimAhead(u, sign, position)) {
-      this.#table.writeDirection(u, sign, direction);
+      this.#table.writeDirection(u, sign, this.#direction);
     }
-    const level = Math.sqrt(direction[0] ** 2 + direction[2] ** 2);
+    return this.#yaw();
+  }
+
+  #yaw(): number {
+    const direction = this.#direction, level = Math.sqrt(direction[0] ** 2 + direction[2] ** 2);
     return level > VERTICAL * Math.abs(direction[1]) ? Math.atan2(direction[0], direction[2]) : this.#startYaw;
   }
 

@@ -1,7 +1,7 @@
 import { z } from "zod";
 import { parseOrRefuse } from "../../errors.ts";
 import { prepareSpline } from "../../kernels/spline-prepare.ts";
-import { wasmSplineKernel } from "../../kernels/spline-wasm.ts";
+import { wasmSplineKernels } from "../../kernels/spline-wasm.ts";
 import { evaluateSpline } from "../../kernels/twins/spline.ts";
 import * as quat from "../../math/quat.ts";
 import type { Quat } from "../../math/quat.ts";
@@ -53,7 +53,7 @@ export function sampleCurve(request: CurveRequest): PathSamples {
   const path = parseOrRefuse(curveRequestSchema, request, "invalid-path", "path field");
   const { points, closed, samples } = path;
   const curve = buildCurve(path.curve, pathKnots(path)), spline = prepareSpline(curve.cubics);
-  const simd = path.backend === "wasm" ? wasmSplineKernel() : null;
+  const simd = path.backend === "wasm" ? wasmSplineKernels()?.evaluateSpline : null;
 
   const isTimed = hasOwnTiming(path.curve) && !path.constantSpeed, rolls = path.facing === "roll" && spline.length > 0;
   const table = isTimed || rolls ? new ArcLengthTable(measureCurve(curve)) : undefined;

@@ -96,14 +96,28 @@ export function planPass(
   return { timetable: { ...pacing, ...tables, seconds: arrivals[end], travelled }, arrivals, departures };
 }
 
+const spanAt = ({ spanStarts }: Timetable, time: number): number => SPAN_STRIDE * lastAtMost(spanStarts, time);
+
+/** The share of its run's seconds that lies behind. */
+function shareAt({ spans }: Timetable, span: number, time: number): number {
+  const start = spans[span + START], seconds = spans[span + SECONDS];
+  return time < start ? 0 : time < start + seconds ? (time - start) / seconds : 1;
+}
+
+/** Metres along the curve at a time in the pass. */
+export function arcLengthAt(timetable: Timetable, table: ArcLengthTable, time: number): number {
+  const { spans, marks, byParameter } = timetable, at = spanAt(timetable, time);
+  const first = spans[at + FIRST], last = spans[at + LAST], share = shareAt(timetable, at, time);
+  if (byParameter) return table.distanceAt(uAt(timetable, table, first, last, share));
+  return marks[first] + eased(timetable, share) * (marks[last] - marks[first]);
+}
+
 /** Times beyond the pass give its ends, at rest. */
 export function writeProgress(timetable: Timetable, table: ArcLengthTable, time: number, out: Progress): void {
-  const { spans } = timetable, at = SPAN_STRIDE * lastAtMost(timetable.spanStarts, time);
-  const start = spans[at + START], seconds = spans[at + SECONDS];
-  const share = time < start ? 0 : time < start + seconds ? (time - start) / seconds : 1;
+  const { spans } = timetable, at = spanAt(timetable, time), share = shareAt(timetable, at, time);
   out.u = uAt(timetable, table, spans[at + FIRST], spans[at + LAST], share);
   out.travelled = spans[at + TRAVELLED] + Math.abs(table.groundDistanceAt(out.u) - spans[at + GROUND]);
-  out.speed = time < start || share === 1 ? 0 : speedIn(timetable, table, at, share, out.u);
+  out.speed = time < spans[at + START] || share === 1 ? 0 : speedIn(timetable, table, at, share, out.u);
 }
 
 function speedIn(timetable: Timetable, table: ArcLengthTable, span: number, share: number, u: number): number {

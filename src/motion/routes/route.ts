@@ -1,8 +1,8 @@
-// A timed route: straight lines between rows of time, position and angles, as a pure function of time. A crowd asks
-// thousands of routes each frame, so all that `at` reads lies together in memory, and next to the route made before.
+// A timed route: straight lines between rows of time, position and angles, as a pure function of time.
 import { clamp } from "../../math/scalar.ts";
 import { EventSequence } from "../mover-events.ts";
 import { type MoveEvent, type Mover, type RootState, writeAngles, writeYaw } from "../mover.ts";
+import { poolTable } from "../table-pool.ts";
 import { unwrappedRows } from "./angles.ts";
 import type { RouteSettings } from "./schema.ts";
 
@@ -13,19 +13,6 @@ const START = 0, END = 1, LEG_RATE = 2, ROWS = 3;
 // A row is the seven columns, then the metres travelled over the ground.
 const TIME = 0, X = 1, Y = 2, Z = 3, YAW = 4, PITCH = 5, ROLL = 6, GROUND = 7, STRIDE = 8;
 const NO_EVENTS: readonly MoveEvent[] = Object.freeze([]);
-
-/** Small tables share an array of this many numbers, which is freed with the last of its routes. */
-const POOL_LENGTH = 1 << 15;
-let pool = new Float64Array(0), pooled = 0;
-
-/** Where a route's table is kept: a small one is copied into the pool. */
-function place(table: Float64Array): [home: Float64Array, at: number] {
-  const { length } = table;
-  if (length > POOL_LENGTH / 4) return [table, 0];
-  if (pooled + length > pool.length) [pool, pooled] = [new Float64Array(POOL_LENGTH), 0];
-  pool.set(table, pooled);
-  return [pool, (pooled += length) - length];
-}
 
 /** A route as plain data. */
 export interface CompiledRoute extends Pick<RouteSettings, "before" | "after"> {
@@ -61,7 +48,7 @@ export class Route implements Mover {
   #events?: EventSequence;
 
   constructor({ table, level, before, after }: CompiledRoute) {
-    [this.#table, this.#at] = place(table);
+    [this.#table, this.#at] = poolTable(table);
     this.#legs = (table.length - ROWS) / STRIDE - 1;
     this.#level = level;
     this.#holdsBefore = before === "hold";
@@ -114,6 +101,15 @@ export class Route implements Mover {
     const t = (now - table[a + TIME]) / (table[b + TIME] - table[a + TIME]);
     const earlier = laps > 0 ? laps * table[at + ROWS + this.#legs * STRIDE + GROUND] : 0;
     return table[a + GROUND] + t * (table[b + GROUND] - table[a + GROUND]) + earlier;
+  }
+
+  meanSpeed(from: number, to: number): number {
+    const table = this.#table, at = this.#at;
+    if (from >= table[at + START] && to <= table[at + END]) {
+      const a = this.#rowAt(from), b = a + STRIDE;
+      if (to <= table[b + TIME]) return (table[b + GROUND] - table[a + GROUND]) / (table[b + TIME] - table[a + TIME]);
+    }
+    return (this.distanceAt(to) - this.distanceAt(from)) / (to - from);
   }
 
   eventsBetween(from: number, to: number, most?: number): readonly MoveEvent[] {

@@ -8,6 +8,7 @@ import * as vec3 from "../../math/vec3.ts";
 import type { Vec3 } from "../../math/vec3.ts";
 import type { Clip } from "../../motion/clips/clip.ts";
 import { RootState } from "../../motion/mover.ts";
+import type { PathBatch } from "../../motion/paths/batch.ts";
 import type { ClipSlot, ClipSlots } from "../../motion/tracks/clip-slots.ts";
 import { Layers } from "../../motion/tracks/layers.ts";
 import { type AlphaKey, MAX_FADING, type Playing } from "../../motion/tracks/track.ts";
@@ -31,6 +32,8 @@ export const ROOT_STRIDE = 7;
 export interface SceneMixer {
   readonly mixer: PoseMixer;
   readonly slots: ClipSlots;
+  /** Located before a frame is posed. */
+  readonly paths: PathBatch;
   /** The clip as the rig of that name plays it. */
   plantedOn(rig: string, clip: Clip): Clip;
 }
@@ -99,10 +102,12 @@ export class CharacterBatch {
       { present, roots } = this,
       { buffers } = this.#shared.mixer;
     const layers = this.#layers, root = this.#root, hasGait = this.#cues.some(({ isGait }) => isGait);
+    const onPath = this.#shared.paths.rootOf(instances[0].course.mover);
     let count = 0, rows = 0, layerCount = 0;
     for (let index = first; index < end; index++) {
-      const instance = instances[index], { position, rotation } = instance.course.mover.at(time - instance.delay, root);
-      if (!root.present) continue;
+      const instance = instances[index], found = onPath ?? instance.course.mover.at(time - instance.delay, root);
+      if (!found.present) continue;
+      const { position, rotation } = found;
       const at = ROOT_STRIDE * count;
       roots[at] = position[0] + instance.offsetX + this.shift[0];
       roots[at + 1] = position[1];

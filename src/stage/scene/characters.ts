@@ -2,7 +2,8 @@
 import { quote } from "../../errors.ts";
 import { HUMANOID_CUTOUT } from "../../motion/parts-humanoid.ts";
 import { type Part, splitParts } from "../../motion/parts.ts";
-import { FULL_STRIDE, Gait, Pace } from "../../motion/tracks/gait.ts";
+import { FULL_STRIDE, Gait } from "../../motion/tracks/gait.ts";
+import { Pace } from "../../motion/tracks/pace.ts";
 import type { Steps } from "../../steps.ts";
 import { invalidScene, type SceneClips, within } from "./assets.ts";
 import type { CompiledPlayer, CompiledScene } from "./compile.ts";

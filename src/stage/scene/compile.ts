@@ -3,7 +3,7 @@
 import { parseOrRefuse, quote, type Warning, warningsOf } from "../../errors.ts";
 import type { Clip } from "../../motion/clips/clip.ts";
 import type { Item } from "../../motion/items/item.ts";
-import { integratePace, PACE_STEP } from "../../motion/tracks/gait.ts";
+import { integratePace, PACE_STEP } from "../../motion/tracks/pace.ts";
 import { builtInRig } from "../../rig/built-in.ts";
 import type { Rig } from "../../rig/rig.ts";
 import { invalidScene, NO_FILES, SceneAssets, type SceneFiles, within } from "./assets.ts";

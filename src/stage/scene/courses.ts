@@ -9,7 +9,7 @@ import { PathFollower } from "../../motion/paths/follow.ts";
 import type { StartTransform } from "../../motion/paths/knots.ts";
 import { readRoutes, type RouteFile } from "../../motion/routes/csv.ts";
 import { type CompiledRoute, compileRoute, Route } from "../../motion/routes/route.ts";
-import type { Course } from "../../motion/tracks/gait.ts";
+import type { Course } from "../../motion/tracks/pace.ts";
 import { invalidScene, type SceneAssets, unknownName, within } from "./assets.ts";
 import { type CharacterSpec, type CrowdSpec, SCENE_LIMITS } from "./schema.ts";
 
@@ -65,6 +65,7 @@ function standing({ position, rotation }: StartTransform): Mover {
       return out;
     },
     distanceAt: () => 0,
+    meanSpeed: () => 0,
     eventsBetween: () => [],
   };
 }

@@ -1,5 +1,5 @@
 // Who stands where: a character is one instance, and a crowd is an instance for each copy of each route.
-import type { Course } from "../../motion/tracks/gait.ts";
+import type { Course } from "../../motion/tracks/pace.ts";
 import type { PlayerSpec } from "./schema.ts";
 
 export interface Instance {

@@ -5,6 +5,8 @@ import * as quat from "../../math/quat.ts";
 import * as vec3 from "../../math/vec3.ts";
 import type { Item } from "../../motion/items/item.ts";
 import { MAX_EVENTS } from "../../motion/mover-events.ts";
+import { PathBatch } from "../../motion/paths/batch.ts";
+import { PathFollower } from "../../motion/paths/follow.ts";
 import { ClipSlots } from "../../motion/tracks/clip-slots.ts";
 import {
   POSE_DOCUMENT_VERSION,
@@ -59,6 +61,7 @@ export class Scene {
   readonly #sequencers = new Map<string, Sequencer>();
   readonly #courseEvents: SceneEventSource[][] = [];
   readonly #meetings: Meetings;
+  readonly #paths: PathBatch;
   #header!: PoseHeader;
   #duration = 0;
 
@@ -69,11 +72,12 @@ export class Scene {
 
   /** Refuses tracks and commands that make no sense. */
   static *assemble(compiled: CompiledScene, options: Pick<SceneOptions, "space" | "backend">): Steps<Scene> {
-    const scene = new Scene(compiled), { space = "gltf", backend = "wasm" } = options;
+    const { space = "gltf", backend = "wasm" } = options, scene = new Scene(compiled, new PathBatch(backend));
     const mixer = new PoseMixer(backend, "scene"), slots = new ClipSlots(mixer);
     yield* scene.#addPlayers({
       mixer,
       slots,
+      paths: scene.#paths,
       plantedOn: (rig, clip) => plantedOn(rig, clip, compiled.planted, scene.warnings),
     });
     yield* scene.#runScript();
@@ -88,7 +92,8 @@ export class Scene {
     return scene;
   }
 
-  private constructor(compiled: CompiledScene) {
+  private constructor(compiled: CompiledScene, paths: PathBatch) {
+    this.#paths = paths;
     this.compiled = compiled;
     this.clips = new SceneClips(compiled.clips);
     this.warnings = new WarningSet(compiled.warnings);
@@ -167,6 +172,7 @@ export class Scene {
   *frameInSteps(time: number, options: FrameOptions = {}): Steps<SolvedFrame> {
     const { since = time, capture, normalization, contacts = true } = options, poses: SolvedPose[] = [];
     for (const batch of this.batches) batch.nextFrame(contacts);
+    yield* this.#paths.locate(time);
     const reaches = yield* this.#meetings.at(time, capture);
     for (const batch of this.batches) {
       const { instances, items } = batch.character, step = items.length > 0 ? 1 : INSTANCES_PER_STEP;
@@ -211,6 +217,8 @@ export class Scene {
     for (const player of this.compiled.players) {
       const character = yield* characterOf(player, this.compiled, this.clips), { sequencer, sceneRig } = character;
       this.batches.push(new CharacterBatch(character, shared));
+      const [{ course: { mover }, delay }] = character.instances;
+      if (mover instanceof PathFollower) this.#paths.add(mover, delay);
       this.#sequencers.set(sequencer.id, sequencer);
       this.#courseEvents.push(character.instances.map(courseEvents));
       this.sceneRigs.set(sceneRig.rig.name, sceneRig);

@@ -1,5 +1,5 @@
 // One instance's gait over time: how fast it goes, and how far through its steps it is.
-import type { Pace } from "../../motion/tracks/gait.ts";
+import type { Pace } from "../../motion/tracks/pace.ts";
 import { type AlphaKey, lastAt } from "../../motion/tracks/track.ts";
 import type { HeightCorrection } from "./height.ts";
 import type { Instance } from "./instances.ts";
@@ -21,7 +21,7 @@ export class Walker {
 
   /** Legs a second, for the reference character. */
   speed(time: number): number {
-    return this.#pace.speed(time - this.#instance.delay);
+    return this.#pace.speed.at(time - this.#instance.delay);
   }
 
   /** Shorter legs take more steps. A change of height alters the pace from then on, and so never jumps the phase. */
