@@ -2,17 +2,18 @@
 // and stops at the first frame that is anything else. Its twin is the general reader in src/capture, which words errors.
 import * as B from "../src/kernels/body-layout";
 import * as J from "../src/kernels/json-layout";
-import { ALSE, byteAt, COLON, COMMA, digitAt, expect, jsonText, QUOTE, readFloatTo, readKey } from "./json-tokens";
-import { skipDigits, skipNumberOrNull, skipScalar, skipSpace, tokenKey, TRUE } from "./json-tokens";
-import { address, read, readFloat, splat, write } from "./lanes";
+import { convertFour, NOTE_BYTES, noteWord, readNumber, skipDigits } from "./json-numbers";
+import { ALSE, byteAt, COLON, COMMA, digitAt, expect, jsonText, QUOTE, readKey } from "./json-tokens";
+import { skipScalar, skipSpace, tokenKey, TRUE } from "./json-tokens";
+import { address, splat, write } from "./lanes";
 
 export const decodedFrames = memory.data(4 * J.DECODED_FRAMES * J.FRAME_STRIDE, 16);
 export const decodedLabels = memory.data(4 * J.DECODED_BODIES * J.LABEL_STRIDE, 16);
 export const decodedBodies = memory.data(4 * J.DECODED_BODIES * B.BODY_STRIDE, 16);
 
 const OPEN_OBJECT = 0x7b, CLOSE_OBJECT = 0x7d, OPEN_LIST = 0x5b, CLOSE_LIST = 0x5d;
-/** One joint's numbers, by key. */
-const JOINT = memory.data(32, 16);
+/** The notes of one joint's numbers, by key, and of a floor's. */
+const NOTES = memory.data(8 * NOTE_BYTES, 16), FLOOR_NOTES = memory.data(4 * NOTE_BYTES, 16);
 
 let bodyCount = 0;
 /** The start of the last member or item that was begun. If a frame is refused, the trouble is after this. */
@@ -34,24 +35,38 @@ function storeWord(base: usize, word: i32, value: usize): void {
   store<u32>(address(base, word), u32(value));
 }
 
+function noteOf(key: i32): usize {
+  return NOTES + usize(key * NOTE_BYTES);
+}
+
+function areSure(values: v128): bool {
+  return i32x4.all_true(f32x4.eq(values, values));
+}
+
+/** As the general reader has it: of unit length, or zero if it is too short to have a direction. */
+function normalized(q: v128): v128 {
+  const xy = f64x2.promote_low_f32x4(q), zw = f64x2.promote_low_f32x4(v128.shuffle<f32>(q, q, 2, 3, 2, 3));
+  const x = f64x2.extract_lane(xy, 0), y = f64x2.extract_lane(xy, 1);
+  const z = f64x2.extract_lane(zw, 0), w = f64x2.extract_lane(zw, 1), square = x * x + y * y + z * z + w * w;
+  if (abs(square - 1) < 9e-7) return q;
+  const size = sqrt(square), k = abs(size - 1) < 5e-7 ? 1.0 : 1 / size;
+  return size > 1e-3 ? f32x4(f32(x * k), f32(y * k), f32(z * k), f32(w * k)) : splat(0);
+}
+
 /** Writes the joint as the general reader does, or refuses one so near the origin that rounding might decide. */
 function writeJoint(row: usize, joint: i32, turned: bool): bool {
-  const state = load<u32>(address(JOINT, J.KEY_TRACKING_STATE));
-  const position = address(row, B.BODY_POSITIONS + 4 * joint),
-    orientation = address(row, B.BODY_ORIENTATIONS + 4 * joint);
-  const sizes = f32x4.abs(f32x4.replace_lane(read(JOINT, 0), 3, 0));
-  write(position, 0, splat(0));
-  write(orientation, 0, splat(0));
-  if (state == 0 || !v128.any_true(f32x4.ne(sizes, splat(0)))) return true;
-  if (!v128.any_true(f32x4.gt(sizes, splat(1e-5)))) return false;
-  write(position, 0, f32x4.replace_lane(read(JOINT, 0), 3, f32(state == 2 ? B.TRACKED : B.INFERRED)));
-
-  const x = f64(readFloat(JOINT, 4)),
-    y = f64(readFloat(JOINT, 5)),
-    z = f64(readFloat(JOINT, 6)),
-    w = f64(readFloat(JOINT, 7));
-  const size = sqrt(x * x + y * y + z * z + w * w), k = abs(size - 1) < 5e-7 ? 1.0 : 1 / size;
-  if (turned && size > 1e-3) write(orientation, 0, f32x4(f32(x * k), f32(y * k), f32(z * k), f32(w * k)));
+  const noted = convertFour(noteOf(J.KEY_CAMERA)), state = load<u32>(noteOf(J.KEY_TRACKING_STATE), 4);
+  const sizes = v128.and(noted, i32x4(0x7fffffff, 0x7fffffff, 0x7fffffff, 0));
+  let position = splat(0), orientation = splat(0);
+  if (state != 0 && v128.any_true(sizes)) {
+    if (!v128.any_true(f32x4.gt(sizes, splat(1e-5)))) return false;
+    position = f32x4.replace_lane(noted, 3, f32(state == 2 ? B.TRACKED : B.INFERRED));
+    if (turned) orientation = convertFour(noteOf(J.KEY_ORIENTATION));
+    if (!areSure(f32x4.add(position, orientation))) return false;
+    orientation = normalized(orientation);
+  }
+  write(row, B.BODY_POSITIONS + 4 * joint, position);
+  write(row, B.BODY_ORIENTATIONS + 4 * joint, orientation);
   return true;
 }
 
@@ -72,12 +87,12 @@ const MEMBERS = memory.data(MEMBER_BYTES * MAX_MEMBERS, 16);
 /** Where the members end, or 0 if they could not all be kept; and whether they have an orientation. */
 let membersEnd: usize = 0, membersTurn = false;
 
-/** The value of a joint's member, into JOINT. */
+/** The value of a joint's member, into NOTES. */
 function readMember(at: usize, key: i32, joint: i32): usize {
-  if (key < J.KEY_JOINT_TYPE && key != J.KEY_TRACKING_STATE) return readFloatTo(at, address(JOINT, key));
-  if (key > J.KEY_JOINT_TYPE) return key < J.KEY_BODY_INDEX ? skipNumberOrNull(at) : 0;
+  if (key < J.KEY_JOINT_TYPE && key != J.KEY_TRACKING_STATE) return readNumber(at, noteOf(key));
+  if (key > J.KEY_JOINT_TYPE) return key < J.KEY_BODY_INDEX ? readNumber(at, 0) : 0;
   if (key == J.KEY_TRACKING_STATE) {
-    storeWord(JOINT, J.KEY_TRACKING_STATE, digitAt(at));
+    noteWord(noteOf(J.KEY_TRACKING_STATE), digitAt(at));
     return digitAt(at) > 2 ? 0 : at + 1;
   }
   if (joint >= 10 && digitAt(at++) != u32(joint / 10)) return 0;
@@ -87,7 +102,7 @@ function readMember(at: usize, key: i32, joint: i32): usize {
 function readJoint(at: usize, row: usize, joint: i32): usize {
   let seen = 0, count = 0, fits = true;
   membersEnd = 0;
-  storeWord(JOINT, J.KEY_TRACKING_STATE, 2);
+  noteWord(noteOf(J.KEY_TRACKING_STATE), 2);
   for (at = expect(at, OPEN_OBJECT); at > 1; at = next(readMember(at, tokenKey, joint))) {
     const start = at, member = changetype<Member>(MEMBERS + MEMBER_BYTES * (count++ % MAX_MEMBERS));
     at = readKey(at);
@@ -171,10 +186,12 @@ function readFloor(at: usize, frame: usize): usize {
     at = readKey(at);
     const axis = tokenKey - J.KEY_PLANE;
     if (u32(axis) > 3) return 0;
-    at = readFloatTo(at, address(frame, J.FRAME_FLOOR + axis));
+    at = readNumber(at, FLOOR_NOTES + usize(axis * NOTE_BYTES));
     seen |= 1 << axis;
   }
-  return seen == 15 ? close(at, CLOSE_OBJECT) : 0;
+  const plane = convertFour(FLOOR_NOTES);
+  write(frame, J.FRAME_FLOOR, plane);
+  return seen == 15 && areSure(plane) ? close(at, CLOSE_OBJECT) : 0;
 }
 
 function readFrame(at: usize, frame: usize): usize {

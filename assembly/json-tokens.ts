@@ -11,8 +11,8 @@ const KEY_LENGTHS = memory.data(J.KEY_COUNT + 1), NEXT_KEYS = memory.data(J.KEY_
 export let tokenKey: i32 = J.KEY_COUNT;
 
 export const QUOTE = 0x22, COMMA = 0x2c, COLON = 0x3a;
-const ZERO = 0x30, MINUS = 0x2d, PLUS = 0x2b, DOT = 0x2e, BACKSLASH = 0x5c, LETTER_E = 0x65;
-const NULL = 0x6c6c756e;
+export const ZERO = 0x30, MINUS = 0x2d, PLUS = 0x2b, DOT = 0x2e;
+const BACKSLASH = 0x5c;
 export const TRUE = 0x65757274, ALSE = 0x65736c61;
 
 export function byteAt(at: usize): i32 {
@@ -59,107 +59,6 @@ export function readKey(at: usize): usize {
   }
   tokenKey = key;
   return length == 0 ? 0 : expect(skipSpace(at + length), COLON);
-}
-
-function digitsAt(at: usize): v128 {
-  return i8x16.sub(v128.load(at), i8x16.splat(i8(ZERO)));
-}
-
-/** A bit for each byte that is a digit. */
-function digitBits(digits: v128): i32 {
-  return i8x16.bitmask(i8x16.eq(i8x16.min_u(digits, i8x16.splat(9)), digits));
-}
-
-/** How many of the next 16 bytes are digits, before any that is not. */
-function countDigits(digits: v128): i32 {
-  return ctz(~digitBits(digits));
-}
-
-export function skipDigits(at: usize): usize {
-  let count = 16;
-  while (count == 16) at += count = countDigits(digitsAt(at));
-  return at;
-}
-
-/** The first `count` digits as a fraction of 1, by three rounds of multiplying and adding neighbours. */
-function fractionOf(all: v128, count: i32): f64 {
-  const lanes = i8x16(0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15);
-  const digits = v128.and(all, i8x16.lt_s(lanes, i8x16.splat(i8(count))));
-  const twos = i16x8.shr_u(i16x8.mul(digits, i16x8.splat(0x0a01)), 8);
-  const fours = i32x4.dot_i16x8_s(twos, i32x4.splat(0x00010064));
-  const eights = i32x4.dot_i16x8_s(i16x8.narrow_i32x4_s(fours, fours), i32x4.splat(0x00012710));
-  return f64(i32x4.extract_lane(eights, 0)) * 1e-8 + f64(i32x4.extract_lane(eights, 1)) * 1e-16;
-}
-
-/**
- * Stores at `out` the float32 that `Math.fround(JSON.parse(…))` gives for a size between `low` and `high`. In the
- * rare case that a rounding boundary lies between them it fails, and the general reader takes over.
- */
-function setFloat(low: f64, high: f64, negative: bool, out: usize): bool {
-  // Wider than all the rounding on the way here can add up to.
-  const size = f32(low * (1 - 1e-13));
-  store<u32>(out, reinterpret<u32>(size) | (u32(negative) << 31));
-  return size == f32(high * (1 + 1e-13));
-}
-
-/** With 0 for `out`, it is only stepped over. */
-function readAnyNumber(at: usize, out: usize): usize {
-  const negative = byteAt(at) == MINUS;
-  at += usize(negative);
-  let whole = digitAt(at++);
-  if (whole > 9) return 0;
-  for (; whole > 0 && digitAt(at) <= 9; at++) {
-    if (whole > 99_999_999) return 0;
-    whole = 10 * whole + digitAt(at);
-  }
-  let low = f64(whole), high = low;
-  if (byteAt(at) == DOT) {
-    const start = ++at, count = i32((at = skipDigits(start)) - start);
-    if (count == 0) return 0;
-    low += fractionOf(digitsAt(start), min(count, 16));
-    high = count > 16 ? low + 1e-16 : low;
-  }
-  if ((byteAt(at) | 32) == LETTER_E) {
-    const sign = byteAt(++at), factor = sign == MINUS ? 0.1 : 10.0;
-    at += usize(sign == MINUS || sign == PLUS);
-    let exponent = digitAt(at++);
-    if (exponent > 9) return 0;
-    if (digitAt(at) <= 9) exponent = 10 * exponent + digitAt(at++);
-    for (; exponent > 0; exponent--) low *= factor, high *= factor;
-  }
-  return out == 0 || (low < 1e30 && setFloat(low, high, negative, out)) ? at : 0;
-}
-
-/**
- * Nearly all numbers are a digit, a point and decimals: gives the end of such a one, or else 0. That is the first byte
- * from the fourth on that is no digit, whatever the sign, so the processor can start on the next member while it is
- * still checking this one.
- */
-function plainEnd(at: usize): usize {
-  const digits = digitBits(digitsAt(at)) | digitBits(digitsAt(at + 16)) << 16, length = ctz(~(digits | 7));
-  const sign = i32(byteAt(at) == MINUS), end = at + length;
-  if ((digits >> sign & 5) != 5) return 0;
-  if (byteAt(at + sign + 1) != DOT) return 0;
-  if (length == 32) return 0;
-  if ((byteAt(end) | 32) == LETTER_E) return 0;
-  return end;
-}
-
-/** A number, as a float32 at `out`. */
-export function readFloatTo(at: usize, out: usize): usize {
-  const end = plainEnd(at), negative = byteAt(at) == MINUS, first = at + usize(negative);
-  if (end == 0) return readAnyNumber(at, out);
-  const count = i32(end - first) - 2, low = f64(i32(digitAt(first))) + fractionOf(digitsAt(first + 2), count);
-  // Digits past the sixteenth add less than the margin for rounding does to any size from 0.01.
-  if (low < 1e-2 && count > 16) return readAnyNumber(at, out);
-  if (!setFloat(low, low, negative, out)) return 0;
-  return end;
-}
-
-export function skipNumberOrNull(at: usize): usize {
-  const end = plainEnd(at);
-  if (end != 0) return end;
-  return load<u32>(at) == NULL ? at + 4 : readAnyNumber(at, 0);
 }
 
 /** A string without escapes, a number or a word. It is not checked: JavaScript parses it afterwards. */
