@@ -30,6 +30,15 @@ export const sensor = memory.data(4 * L.BONE_COUNT * L.SENSOR_STRIDE, 16);
 /** Takes what a lane without a bone would store. */
 export const NOWHERE = memory.data(16, 16);
 
+export function poseAt(row: i32): usize {
+  return address(poses, row * L.POSE_STRIDE);
+}
+
+/** `rows` is `samples` or `smoothed`. */
+export function sampleAt(rows: usize, row: i32): usize {
+  return address(rows, row * L.SAMPLE_STRIDE);
+}
+
 export function groupAt(sample: usize, group: i32): usize {
   return address(sample, L.SAMPLE_GROUPS + group * L.GROUP_STRIDE);
 }

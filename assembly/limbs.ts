@@ -89,12 +89,9 @@ export function ownHinges(): Vec {
   return hinge.set(f32x4(0, 0, 1, 1), f32x4(-1, 1, 0, 0), splat(0)).rotate(Quat.at(UPPER_ROTATION));
 }
 
-/** Changes the two rotations of the limbs in the mask. */
-export function solveTwoBone(hinge: Vec, mask: v128): void {
-  const upper = Vec.at(UPPER), lower = Vec.at(LOWER), zero = splat(0);
-  const axis = Vec.at(L.LOCAL + memory.data(48, 16)), bent = Vec.at(L.LOCAL + memory.data(48, 16));
-  const line = Vec.at(L.LOCAL + memory.data(48, 16));
-  const swing = Quat.at(L.LOCAL + memory.data(64, 16)), rotation = Quat.at(L.LOCAL + memory.data(64, 16));
+/** Two-bone IK: writes the unit directions in which the upper and lower bones reach the goal. */
+export function aimTwoBone(hinge: Vec, bent: Vec, line: Vec): void {
+  const zero = splat(0), axis = Vec.at(L.LOCAL + memory.data(48, 16));
   const first = read(proportions, L.SIZE_UPPER), second = read(proportions, L.SIZE_LOWER), whole = add(first, second);
   const shortest = add(f32x4.abs(sub(first, second)), splat(0.01));
   const span = clamp(axis.sub(Vec.at(GOAL), Vec.at(LIMB_ROOT)).length(), shortest, whole);
@@ -102,15 +99,20 @@ export function solveTwoBone(hinge: Vec, mask: v128): void {
 
   const sag = div(mul(sub(whole, span), add(sub(second, first), span)), mul(add(first, first), span));
   const sin2 = mul(sag, sub(splat(2), sag)), widest = mul(splat(0.8), sqrt(max(sin2, zero)));
-  const sideways = line.copy(upper).scale(first).addScaled(lower, second).normalize().dot(hinge);
+  const sideways = line.copy(Vec.at(UPPER)).scale(first).addScaled(Vec.at(LOWER), second).normalize().dot(hinge);
   const offset = clamp(neg(sideways), neg(widest), widest);
   bent.cross(axis, hinge.orthonormalize(axis)).scale(sqrt(max(sub(sin2, mul(offset, offset)), zero)));
   bent.addScaled(hinge, offset).addScaled(axis, oneMinus(sag)).normalize();
-  Quat.at(UPPER_ROTATION).take(mask, rotation.multiply(swing.fromTo(upper, bent), Quat.at(UPPER_ROTATION)));
-
-  rotation.multiply(swing, Quat.at(LOWER_ROTATION));
   line.copy(axis).scale(span).addScaled(bent, neg(first)).normalize();
-  Quat.at(LOWER_ROTATION).take(mask, rotation.multiply(swing.fromTo(lower.rotate(swing), line), rotation));
+}
+
+/** Swings the two rotations of the limbs in the mask onto those directions. */
+export function swingLimbs(bent: Vec, line: Vec, mask: v128): void {
+  const swing = Quat.at(L.LOCAL + memory.data(64, 16)).fromTo(Vec.at(UPPER), bent),
+    rotation = Quat.at(L.LOCAL + memory.data(64, 16));
+  Quat.at(UPPER_ROTATION).take(mask, rotation.multiply(swing, Quat.at(UPPER_ROTATION)));
+  rotation.multiply(swing, Quat.at(LOWER_ROTATION));
+  Quat.at(LOWER_ROTATION).take(mask, rotation.multiply(swing.fromTo(Vec.at(LOWER).rotate(swing), line), rotation));
 }
 
 export function keepWithinReach(): void {
@@ -134,11 +136,13 @@ function keepShare(solved: Quat, was: Quat, weight: v128): void {
   solved.normalize();
 }
 
-/** `solveTwoBone`, of which each limb keeps its `weight`. */
+/** Both steps of the IK, of which each limb keeps its `weight`. */
 export function solveTwoBoneBy(hinge: Vec, weight: v128): void {
   const upper = Quat.at(L.LOCAL + memory.data(64, 16)).copy(Quat.at(UPPER_ROTATION));
   const lower = Quat.at(L.LOCAL + memory.data(64, 16)).copy(Quat.at(LOWER_ROTATION));
-  solveTwoBone(hinge, less(splat(0), weight));
+  const bent = Vec.at(L.LOCAL + memory.data(48, 16)), line = Vec.at(L.LOCAL + memory.data(48, 16));
+  aimTwoBone(hinge, bent, line);
+  swingLimbs(bent, line, less(splat(0), weight));
   if (!v128.any_true(only(less(splat(0), weight), less(weight, splat(1))))) return;
   keepShare(Quat.at(UPPER_ROTATION), upper, weight);
   keepShare(Quat.at(LOWER_ROTATION), lower, weight);

@@ -2,14 +2,17 @@
 import * as F from "../src/kernels/feet-layout";
 import * as T from "../src/kernels/feet-tuning";
 import * as L from "../src/kernels/layout";
-import { boneAt, isFresh, locks, poses, proportions, toesFollowFeet } from "./buffers";
-import { add, address, div, flipIfNegative, less, max, min, mul, mulAdd, neg, oneMinus, only, pick } from "./lanes";
+import { boneAt, isFresh, locks, poseAt, proportions, toesFollowFeet } from "./buffers";
+import { add, div, flipIfNegative, less, max, min, mul, mulAdd, neg, oneMinus, only, pick } from "./lanes";
 import { otherSide, read, readSplat, share, splat, sqrt, sub, write } from "./lanes";
-import { END, GOAL, greatest, legs, LIMB_ROOT, locateLimbs, LOWER_ROTATION, overreach, UPPER } from "./limbs";
-import { ownHinges, raiseLimbs, solveTwoBone, storeLimbs } from "./limbs";
+import { END, GOAL, greatest, legs, LIMB_ROOT, loadLimbs, locateLimbs, LOWER, overreach, UPPER } from "./limbs";
+import { aimTwoBone, ownHinges, raiseLimbs, storeLimbs, swingLimbs } from "./limbs";
 import { Quat, TINY, Vec } from "./registers";
+import { BATCH_ROWS, batchEnd, handedOn } from "./stages";
 
-const A = L.LOCAL + memory.data(48, 16), B = L.LOCAL + memory.data(48, 16);
+/** Where the stages hand on the limbs' lane vectors, the IK's, the way that each foot faces, and two sets of lanes. */
+const AT_ROOT = 0, AT_UPPER = 12, AT_LOWER = 24, AT_END = 36, AT_GOAL = 48;
+const AT_HINGE = 60, AT_BENT = 72, AT_LINE = 84, AT_HEADING = 96, AT_CONTACT = 108, AT_HEEL_LIFT = 112;
 
 function betweenLegs(lanes: v128): v128 {
   return mul(add(v128.shuffle<f32>(lanes, lanes, 2, 2, 2, 2), v128.shuffle<f32>(lanes, lanes, 3, 3, 3, 3)), splat(0.5));
@@ -76,44 +79,103 @@ function facing(out: Vec, q: Quat): Vec {
   return out.set(neg(out.z), splat(0), out.x).normalize();
 }
 
-function layFeet(pose: usize, contact: v128, lift: v128, dt: v128, fresh: bool): void {
-  const heading = Vec.at(locks, F.LOCK_HEADING), trend = Vec.at(locks, F.LOCK_TREND), loose = oneMinus(contact);
-  const foot = Quat.at(L.LOCAL + memory.data(64, 16)).load(boneAt(pose, 4 * L.END)),
-    leg = facing(Vec.at(A), Quat.at(LOWER_ROTATION));
-  if (fresh) heading.copy(trend.copy(leg));
-  trend.lerp(facing(Vec.at(B), foot), share(dt, mul(contact, splat(T.TREND_LAG))));
-  leash(heading, trend, T.PIVOT_SLACK, loose);
-  leash(heading, leg, T.MAX_PIVOT, splat(0));
+/** Copies one of the limbs' scratch vectors to a later stage, or from an earlier one. */
+function handOn(handed: usize, at: i32, scratch: usize): void {
+  Vec.at(handed, at).copy(Vec.at(scratch));
+}
 
-  const flat = Quat.at(L.LOCAL + memory.data(64, 16)).fromTo(Vec.at(A).fill(0, 0, 1), heading.normalize()),
+function takeUp(handed: usize, at: i32, scratch: usize): void {
+  Vec.at(scratch).copy(Vec.at(handed, at));
+}
+
+function locate(pose: usize, handed: usize): void {
+  locateLimbs(pose, proportions);
+  handOn(handed, AT_ROOT, LIMB_ROOT), handOn(handed, AT_END, END);
+  handOn(handed, AT_UPPER, UPPER), handOn(handed, AT_LOWER, LOWER);
+  Vec.at(handed, AT_HINGE).copy(ownHinges());
+}
+
+function lockFeet(pose: usize, handed: usize): void {
+  const dt = readSplat(pose, L.ROW_CLOCK), fresh = isFresh(pose), sensed = only(legs(), read(pose, L.POSE_CONTACTS));
+  takeUp(handed, AT_ROOT, LIMB_ROOT), takeUp(handed, AT_END, END);
+  raiseLimbs(pose, settle(sensed, readSplat(pose, F.POSE_STANDING), dt, fresh));
+  write(handed, AT_CONTACT, lockAnkles(pose, sensed, dt, fresh));
+  handOn(handed, AT_ROOT, LIMB_ROOT), handOn(handed, AT_END, END), handOn(handed, AT_GOAL, GOAL);
+}
+
+function sinkPelvis(pose: usize, handed: usize): void {
+  const goal = Vec.at(GOAL), sensed = only(legs(), read(pose, L.POSE_CONTACTS));
+  takeUp(handed, AT_ROOT, LIMB_ROOT), takeUp(handed, AT_END, END), takeUp(handed, AT_GOAL, GOAL);
+  const depth = sink(sensed, readSplat(pose, F.POSE_STANDING), readSplat(pose, L.ROW_CLOCK), isFresh(pose));
+  const middle = min(mul(Vec.at(handed, AT_UPPER).y, read(proportions, L.SIZE_UPPER)), splat(0));
+  raiseLimbs(pose, max(neg(depth), greatest(neg(add(Vec.at(LIMB_ROOT).y, middle)))));
+  goal.y = add(goal.y, only(legs(), mul(max(Vec.at(END).y, splat(0)), oneMinus(read(handed, AT_CONTACT)))));
+
+  const heelLift = overreach(proportions, T.SLACK_KEPT);
+  write(handed, AT_HEEL_LIFT, heelLift);
+  goal.y = add(goal.y, heelLift);
+  handOn(handed, AT_ROOT, LIMB_ROOT), handOn(handed, AT_END, END), handOn(handed, AT_GOAL, GOAL);
+}
+
+function aimLimbs(handed: usize): void {
+  const bent = Vec.at(L.LOCAL + memory.data(48, 16)), line = Vec.at(L.LOCAL + memory.data(48, 16));
+  takeUp(handed, AT_ROOT, LIMB_ROOT), takeUp(handed, AT_GOAL, GOAL);
+  takeUp(handed, AT_UPPER, UPPER), takeUp(handed, AT_LOWER, LOWER);
+  aimTwoBone(Vec.at(L.LOCAL + memory.data(48, 16)).copy(Vec.at(handed, AT_HINGE)), bent, line);
+  Vec.at(handed, AT_BENT).copy(bent);
+  Vec.at(handed, AT_LINE).copy(line);
+}
+
+/** Moves the legs, and any arm whose wrist is under the floor. */
+function moveLimbs(pose: usize, handed: usize): void {
+  const isLow = less(Vec.at(handed, AT_END).y, Vec.at(handed, AT_GOAL).y);
+  takeUp(handed, AT_UPPER, UPPER), takeUp(handed, AT_LOWER, LOWER);
+  loadLimbs(pose);
+  swingLimbs(Vec.at(handed, AT_BENT), Vec.at(handed, AT_LINE), v128.or(legs(), isLow));
+  storeLimbs(pose);
+}
+
+function turnFeet(pose: usize, handed: usize): void {
+  const heading = Vec.at(L.LOCAL + memory.data(48, 16)),
+    trend = Vec.at(locks, F.LOCK_TREND),
+    kept = Vec.at(locks, F.LOCK_HEADING),
+    q = Quat.at(L.LOCAL + memory.data(64, 16));
+  const contact = read(handed, AT_CONTACT),
+    leg = facing(Vec.at(L.LOCAL + memory.data(48, 16)), q.load(boneAt(pose, 4 * L.LOWER)));
+  if (isFresh(pose)) kept.copy(trend.copy(leg));
+  const foot = facing(Vec.at(L.LOCAL + memory.data(48, 16)), q.load(boneAt(pose, 4 * L.END)));
+  trend.lerp(foot, share(readSplat(pose, L.ROW_CLOCK), mul(contact, splat(T.TREND_LAG))));
+  leash(heading.copy(kept), trend, T.PIVOT_SLACK, oneMinus(contact));
+  leash(heading, leg, T.MAX_PIVOT, splat(0));
+  Vec.at(handed, AT_HEADING).copy(kept.copy(heading.normalize()));
+}
+
+function layFeet(pose: usize, handed: usize): void {
+  const contact = read(handed, AT_CONTACT), lift = read(handed, AT_HEEL_LIFT), size = read(proportions, L.SIZE_FOOT);
+  const foot = Quat.at(L.LOCAL + memory.data(64, 16)).load(boneAt(pose, 4 * L.END));
+  const flat = Quat.at(L.LOCAL + memory.data(64, 16)).fromTo(
+      Vec.at(L.LOCAL + memory.data(48, 16)).fill(0, 0, 1),
+      Vec.at(handed, AT_HEADING),
+    ),
     cos = flat.dot(foot);
   const tilt = mul(splat(2.2), sqrt(add(max(oneMinus(mul(cos, cos)), splat(0)), splat(TINY))));
-  const t = mul(loose, min(div(sub(Vec.at(GOAL).y, lift), mul(read(proportions, L.SIZE_FOOT), tilt)), splat(1)));
+  const t = mul(oneMinus(contact), min(div(sub(Vec.at(handed, AT_GOAL).y, lift), mul(size, tilt)), splat(1)));
   const k = flipIfNegative(t, cos), rest = oneMinus(t);
   flat.set(mul(foot.x, k), mulAdd(flat.y, rest, mul(foot.y, k)), mul(foot.z, k), mulAdd(flat.w, rest, mul(foot.w, k)));
-  const pitch = mul(contact, min(div(lift, mul(splat(2), read(proportions, L.SIZE_FOOT))), splat(T.MAX_TIPTOE)));
-  flat.multiply(flat, Quat.at(L.LOCAL + memory.data(64, 16)).set(pitch, splat(0), splat(0), splat(1)));
+  flat.roll(mul(contact, min(div(lift, add(size, size)), splat(T.MAX_TIPTOE))), splat(1));
   foot.take(legs(), flat.normalize()).store(boneAt(pose, 4 * L.END));
+  toesFollowFeet(pose);
 }
 
 export function plant(first: i32, count: i32): void {
-  const goal = Vec.at(GOAL);
-  for (let row = first; row < first + count; row++) {
-    const pose = address(poses, row * L.POSE_STRIDE), dt = readSplat(pose, L.ROW_CLOCK), fresh = isFresh(pose);
-    locateLimbs(pose, proportions);
-
-    const sensed = only(legs(), read(pose, L.POSE_CONTACTS)), standing = readSplat(pose, F.POSE_STANDING);
-    raiseLimbs(pose, settle(sensed, standing, dt, fresh));
-    const contact = lockAnkles(pose, sensed, dt, fresh);
-    const middle = min(mul(Vec.at(UPPER).y, read(proportions, L.SIZE_UPPER)), splat(0));
-    raiseLimbs(pose, max(neg(sink(sensed, standing, dt, fresh)), greatest(neg(add(Vec.at(LIMB_ROOT).y, middle)))));
-    goal.y = add(goal.y, only(legs(), mul(max(Vec.at(END).y, splat(0)), oneMinus(contact))));
-
-    const heelLift = overreach(proportions, T.SLACK_KEPT);
-    goal.y = add(goal.y, heelLift);
-    solveTwoBone(ownHinges(), v128.or(legs(), less(Vec.at(END).y, goal.y)));
-    storeLimbs(pose);
-    layFeet(pose, contact, heelLift, dt, fresh);
-    toesFollowFeet(pose);
+  for (let from = first; from < first + count; from += BATCH_ROWS) {
+    const end = batchEnd(from, first + count);
+    for (let row = from; row < end; row++) locate(poseAt(row), handedOn(row));
+    for (let row = from; row < end; row++) lockFeet(poseAt(row), handedOn(row));
+    for (let row = from; row < end; row++) sinkPelvis(poseAt(row), handedOn(row));
+    for (let row = from; row < end; row++) aimLimbs(handedOn(row));
+    for (let row = from; row < end; row++) moveLimbs(poseAt(row), handedOn(row));
+    for (let row = from; row < end; row++) turnFeet(poseAt(row), handedOn(row));
+    for (let row = from; row < end; row++) layFeet(poseAt(row), handedOn(row));
   }
 }

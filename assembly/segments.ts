@@ -2,13 +2,15 @@
 import * as L from "../src/kernels/layout";
 import * as T from "../src/kernels/tuning";
 import { copyHead, groupAt } from "./buffers";
-import { max, mul, mulAdd, oneMinus, read, readFloat, readSplat, splat, sqrt, sub, write } from "./lanes";
+import { less, max, mul, oneMinus, read, readFloat, readSplat, splat, sqrt, write } from "./lanes";
 import { Quat, Vec } from "./registers";
 
 /** Normalises a sensed direction, blending in `fallback` as far as the segment has faded out. */
 export function withFallback(direction: Vec, fallback: Vec): Vec {
-  const missing = max(oneMinus(mul(direction.length(), splat(1 / T.FULL_PRESENCE))), splat(0));
-  return direction.addScaled(fallback, missing).normalize();
+  if (v128.any_true(less(direction.dot(direction), splat(T.FULL_PRESENCE * T.FULL_PRESENCE)))) {
+    direction.addScaled(fallback, max(oneMinus(mul(direction.length(), splat(1 / T.FULL_PRESENCE))), splat(0)));
+  }
+  return direction.normalize();
 }
 
 /** Swings `rotation` the short way until it takes `rest` along `segment`, by at most 2·acos(`minW`). */
@@ -32,14 +34,7 @@ export function spineOf(out: Vec, trunk: Vec): Vec {
 /** Pitches the neck and the head among the girdle's rotations back by the sensor's bias. */
 export function raiseHead(girdle: Quat, sample: usize): Quat {
   const sin = mul(readSplat(sample, L.ROW_HEAD_BIAS), f32x4(0, 0, f32(-0.5 * T.NECK_BIAS_SHARE), -0.5));
-  const cos = sqrt(oneMinus(mul(sin, sin)));
-  const x = girdle.x, y = girdle.y, z = girdle.z, w = girdle.w;
-  return girdle.set(
-    mulAdd(x, cos, mul(w, sin)),
-    mulAdd(y, cos, mul(z, sin)),
-    sub(mul(z, cos), mul(y, sin)),
-    sub(mul(w, cos), mul(x, sin)),
-  );
+  return girdle.roll(sin, sqrt(oneMinus(mul(sin, sin))));
 }
 
 export function startPose(sample: usize, pose: usize): void {
