@@ -1,5 +1,6 @@
-// The default pipeline per body: calibrate, reject outliers, smooth, solve, find contacts, plant, keep the arms' contacts, fit. three.js has nothing like it, so
-// its entry does only the last step: `SkeletonUtils.retarget` copies our finished poses from one skeleton to another.
+// The pipeline per body: calibrate, reject outliers, smooth, solve, plant the feet, keep the arms' contacts, fit. three.js
+// has nothing like it, so its entry does only the last step: `SkeletonUtils.retarget` copies our finished poses from one
+// skeleton to another.
 import { retarget } from "three/addons/utils/SkeletonUtils.js";
 import { kernelsFor } from "../kernels/backend.ts";
 import * as L from "../kernels/layout.ts";
@@ -17,7 +18,13 @@ const MAX_PEOPLE = 6;
 /** Filters and IK feed float32 rounding back on itself; this is 0.1°. */
 const TOLERANCE = 1e-3;
 
-function ours(backend: "wasm" | "js", plan: Plan, items: number, live: boolean): BenchEntry {
+/** As the retargeting options. */
+interface Variant {
+  readonly live: boolean;
+  readonly contacts: boolean;
+}
+
+function ours(backend: "wasm" | "js", plan: Plan, items: number, { live, contacts }: Variant): BenchEntry {
   const take = simulatedTake(), frames = take.times.length, stride = L.FITTED_ROTATIONS + 4 * plan.animated.length;
   const people = items <= MAX_PEOPLE ? items : 1, each = items / people, out = new Float32Array(items * stride);
   const performers = Array.from({ length: people }, () => new Performer(new RootCalibration(new Stature(), {})));
@@ -25,7 +32,7 @@ function ours(backend: "wasm" | "js", plan: Plan, items: number, live: boolean):
   const rows = { bodies: take.bodies, count: 0, indices, times, planes: Array(L.BLOCK_ROWS).fill(floorOf(take)) };
   let clock = 0, written = 0;
   const fitter = new Fitter(kernelsFor(backend), plan),
-    bodies = performers.map(() => ({ locks: newLocks(), corrections: newCorrections(), keepsContacts: true }));
+    bodies = performers.map(() => ({ locks: newLocks(), corrections: newCorrections(), keepsContacts: contacts }));
   const settings = { solver: "stable", raw: false, live, mirror: false, smoothing: 1, body: "full" } as const,
     fitted = { values: out };
   const run = (): void => {
@@ -48,8 +55,8 @@ function ours(backend: "wasm" | "js", plan: Plan, items: number, live: boolean):
   return { run, result: () => withoutSigns(out), tolerance: TOLERANCE };
 }
 
-function three(plan: Plan, items: number, live: boolean): BenchEntry {
-  const solver = ours("js", plan, items, live);
+function three(plan: Plan, items: number, variant: Variant): BenchEntry {
+  const solver = ours("js", plan, items, variant);
   solver.run();
   const poses = Float32Array.from(solver.result()), out = new Float32Array(poses.length), stride = poses.length / items;
   const source = figureOf(plan), target = figureOf(plan);
@@ -68,19 +75,30 @@ function three(plan: Plan, items: number, live: boolean): BenchEntry {
   return { run, result: () => withoutSigns(out), tolerance: TOLERANCE };
 }
 
-function contenders(items: number, live: boolean): ReturnType<BenchCase["prepare"]> {
+function contenders(items: number, variant: Variant): ReturnType<BenchCase["prepare"]> {
   const plan = planFor(fingerless("mannequin"), "gltf");
-  return { wasm: ours("wasm", plan, items, live), js: ours("js", plan, items, live), three: three(plan, items, live) };
+  return {
+    wasm: ours("wasm", plan, items, variant),
+    js: ours("js", plan, items, variant),
+    three: three(plan, items, variant),
+  };
 }
 
 export const pipelineCase: BenchCase = {
   name: "pipeline",
   about: "A live body is cleaned, solved, planted, kept solid and fitted. three.js only copies the finished pose.",
-  prepare: (items) => contenders(items, true),
+  prepare: (items) => contenders(items, { live: true, contacts: true }),
+};
+export const noContactsCase: BenchCase = {
+  name: "no-contacts",
+  about:
+    "The live pipeline with the option `contacts` off: the feet are planted, and the arms left as they were solved.",
+  sizes: [1024],
+  prepare: (items) => contenders(items, { live: true, contacts: false }),
 };
 export const lookAheadCase: BenchCase = {
   name: "look-ahead",
   about: "The pipeline for a whole recording, whose filters also see later frames.",
   sizes: [1024],
-  prepare: (items) => contenders(items, false),
+  prepare: (items) => contenders(items, { live: false, contacts: true }),
 };

@@ -4,7 +4,7 @@ import { bodyClipCase, clipCase } from "./clip-case.ts";
 import { convertCase } from "./convert-case.ts";
 import { crowdCase } from "./crowd-case.ts";
 import { mirrorCase } from "./mirror-case.ts";
-import { lookAheadCase, pipelineCase } from "./pipeline-case.ts";
+import { lookAheadCase, noContactsCase, pipelineCase } from "./pipeline-case.ts";
 import { splineCase } from "./spline-case.ts";
 
 export interface BenchResult {
@@ -31,6 +31,7 @@ const BENCH_CASES: readonly BenchCase[] = [
   mirrorCase,
   splineCase,
   pipelineCase,
+  noContactsCase,
   lookAheadCase,
   clipCase,
   bodyClipCase,
