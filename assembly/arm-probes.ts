@@ -1,7 +1,7 @@
 // Twin: src/kernels/twins/arm-work.ts. The lanes are the left arm, the right arm, and the same again.
 import * as A from "../src/kernels/arms-layout";
 import * as L from "../src/kernels/layout";
-import { read } from "./lanes";
+import { firstPair, otherSide, read, secondPair } from "./lanes";
 import { END, LIMB_ROOT, placeEnds, UPPER } from "./limbs";
 import { Quat, Vec } from "./registers";
 
@@ -13,19 +13,6 @@ export const END_ROTATION = L.LOCAL + memory.data(64, 16);
 /** How firmly each hand rests on the body, and how firmly the two meet. */
 export const WEIGHTS = memory.data(32, 16);
 export const RESTING = 0, MEETING = 4;
-
-/** The first two lanes, twice. */
-export function firstPair(a: v128): v128 {
-  return v128.shuffle<f32>(a, a, 0, 1, 0, 1);
-}
-
-export function secondPair(a: v128): v128 {
-  return v128.shuffle<f32>(a, a, 2, 3, 2, 3);
-}
-
-export function otherSide(a: v128): v128 {
-  return v128.shuffle<f32>(a, a, 1, 0, 3, 2);
-}
 
 export function armsOf(out: Vec, a: Vec): Vec {
   return out.set(firstPair(a.x), firstPair(a.y), firstPair(a.z));

@@ -5,8 +5,8 @@ import { END_ROTATION, placeProbes, PROBES, SOURCE_PROBES } from "./arm-probes";
 import { boneAt, corrections, isFresh, NOWHERE, poses, proportions, reference, referenceShape, shape } from "./buffers";
 import { pushArms } from "./clearance";
 import { findHandContacts, nearKnees, pullHands } from "./hand-contacts";
-import { address, div, flipIfNegative, less, max, mul, neg, oneMinus, readSplat, splat, sqrt } from "./lanes";
-import { followRotations, legs, loadLimbs, LOWER_ROTATION, UPPER_ROTATION } from "./limbs";
+import { address, div, flipIfNegative, legs, less, max, mul, neg, oneMinus, readSplat, splat, sqrt } from "./lanes";
+import { followRotations, loadLimbs, LOWER_ROTATION, UPPER_ROTATION } from "./limbs";
 import { Quat, Vec } from "./registers";
 import { placeBodyVolumes, placeLimbRoots, turnVolumes } from "./volumes";
 

@@ -2,12 +2,12 @@
 import * as A from "../src/kernels/arms-layout";
 import * as T from "../src/kernels/arms-tuning";
 import * as L from "../src/kernels/layout";
-import { armsOf, END_ROTATION, firstPair, MEETING, otherSide, PROBES, RESTING, secondPair } from "./arm-probes";
+import { armsOf, END_ROTATION, MEETING, PROBES, RESTING } from "./arm-probes";
 import { SOURCE_PROBES, swapped, WEIGHTS } from "./arm-probes";
 import { proportions, shape } from "./buffers";
-import { add, clamp, div, less, max, min, mul, mulAdd, oneMinus, only, read, saturate, splat } from "./lanes";
-import { neg, sqrt, sub } from "./lanes";
-import { bendAxes, legs, LIMB_ROOT, LOWER, LOWER_ROTATION, UPPER, UPPER_ROTATION } from "./limbs";
+import { add, clamp, div, firstPair, legs, less, max, min, mul, mulAdd, neg, oneMinus, only, otherSide } from "./lanes";
+import { read, saturate, secondPair, splat, sqrt, sub } from "./lanes";
+import { bendAxes, LIMB_ROOT, LOWER, LOWER_ROTATION, UPPER, UPPER_ROTATION } from "./limbs";
 import { Quat, TINY, Vec } from "./registers";
 import { addAlong, CENTRE, distanceTo, entryIn, localize, placedOf, SOURCE_CENTRE, withSigns } from "./volumes";
 import { placeSourceVolumes, volumesNear } from "./volumes";

@@ -5,8 +5,8 @@ import * as T from "../src/kernels/feet-tuning";
 import * as L from "../src/kernels/layout";
 import { DRIFT_REACH, LOST_GONE, LOST_RETURN, MIN_WEIGHT } from "../src/kernels/tuning";
 import { groupAt, isFresh, poses, samples, smoothed, stance } from "./buffers";
-import { add, address, clamp, div, less, max, min, mix, mul, mulAdd, oneMinus, only, otherSide, pick } from "./lanes";
-import { read, readSplat, saturate, share, splat, sqrt, sub, write } from "./lanes";
+import { add, address, clamp, div, legs, less, max, min, mix, mul, mulAdd, oneMinus, only, otherSide } from "./lanes";
+import { pick, read, readSplat, saturate, share, splat, sqrt, sub, write } from "./lanes";
 import { Quat, Vec } from "./registers";
 
 function across(x: v128, z: v128): v128 {
@@ -61,7 +61,7 @@ function judgeFeet(points: usize, weight: v128, dt: v128, fresh: bool): v128 {
   print.z = pick(wasUp, ankles.z, print.z);
   last.copy(ankles.xyz);
   write(stance, F.STANCE_UNSEEN, clamp(unseen, zero, splat(LOST_GONE)));
-  const down = only(i32x4(0, 0, -1, -1), pick(wasUp, lands, pick(hidden, waits, stays)));
+  const down = only(legs(), pick(wasUp, lands, pick(hidden, waits, stays)));
   return only(down, fresh ? splat(T.STANDING_FROM + T.STANDING_SECONDS) : add(v128.andnot(age, flying), dt));
 }
 

@@ -5,7 +5,7 @@ import * as J from "../src/kernels/json-layout";
 import { convertFour, NOTE_BYTES, noteWord, readNumber, skipDigits } from "./json-numbers";
 import { ALSE, byteAt, COLON, COMMA, digitAt, expect, jsonText, QUOTE, readKey } from "./json-tokens";
 import { skipScalar, skipSpace, tokenKey, TRUE } from "./json-tokens";
-import { address, splat, write } from "./lanes";
+import { address, secondPair, splat, write } from "./lanes";
 
 export const decodedFrames = memory.data(4 * J.DECODED_FRAMES * J.FRAME_STRIDE, 16);
 export const decodedLabels = memory.data(4 * J.DECODED_BODIES * J.LABEL_STRIDE, 16);
@@ -45,7 +45,7 @@ function areSure(values: v128): bool {
 
 /** As the general reader has it: of unit length, or zero if it is too short to have a direction. */
 function normalized(q: v128): v128 {
-  const xy = f64x2.promote_low_f32x4(q), zw = f64x2.promote_low_f32x4(v128.shuffle<f32>(q, q, 2, 3, 2, 3));
+  const xy = f64x2.promote_low_f32x4(q), zw = f64x2.promote_low_f32x4(secondPair(q));
   const x = f64x2.extract_lane(xy, 0), y = f64x2.extract_lane(xy, 1);
   const z = f64x2.extract_lane(zw, 0), w = f64x2.extract_lane(zw, 1), square = x * x + y * y + z * z + w * w;
   if (abs(square - 1) < 9e-7) return q;

@@ -1,7 +1,7 @@
 // Quaternions to JSON text. Its twin is `JSON.stringify` of the rounded numbers, which gives the same bytes.
 import * as J from "../src/kernels/json-layout";
 import { jsonText } from "./json-tokens";
-import { read, zipHigh, zipLow } from "./lanes";
+import { read, secondPair, zipHigh, zipLow } from "./lanes";
 
 export const numbersIn = memory.data(4 * J.ENCODED_NUMBERS, 16);
 
@@ -50,7 +50,7 @@ export function encodeNumbers(count: i32, at: i32): i32 {
   for (let i = 0; i < count; i += 4) {
     const four = read(numbersIn, i),
       low = millionths(four),
-      high = millionths(v128.shuffle<f32>(four, four, 2, 3, 2, 3));
+      high = millionths(secondPair(four));
     const scaled = toIntegers(low, high), front = toIntegers(tenThousands(low), tenThousands(high));
     const first = digitsOf(front),
       last = digitsOf(i32x4.sub(i32x4.abs(scaled), i32x4.dot_i16x8_s(front, i32x4.splat(10_000))));

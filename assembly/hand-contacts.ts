@@ -2,13 +2,13 @@
 import * as A from "../src/kernels/arms-layout";
 import * as T from "../src/kernels/arms-tuning";
 import * as L from "../src/kernels/layout";
-import { END_ROTATION, firstPair, MEETING, otherSide, palmsOf, PROBES, RESTING } from "./arm-probes";
-import { secondPair, SOURCE_PROBES, swapped, WEIGHTS } from "./arm-probes";
+import { END_ROTATION, MEETING, palmsOf, PROBES, RESTING } from "./arm-probes";
+import { SOURCE_PROBES, swapped, WEIGHTS } from "./arm-probes";
 import { referenceShape, shape } from "./buffers";
-import { add, clamp, div, less, max, min, mul, neg, oneMinus, only, read, readSplat } from "./lanes";
-import { smoothstep, splat, sqrt, sub, write } from "./lanes";
+import { add, clamp, div, firstPair, legs, less, max, min, mul, neg, oneMinus, only, otherSide, read } from "./lanes";
+import { readSplat, secondPair, smoothstep, splat, sqrt, sub, write } from "./lanes";
 import { bendAxes, END, GOAL, keepWithinReach, LOWER, solveTwoBoneBy, UPPER } from "./limbs";
-import { legs, LIMB_ROOT } from "./limbs";
+import { LIMB_ROOT } from "./limbs";
 import { Quat, TINY, Vec } from "./registers";
 import {
   addAlong,

@@ -2,7 +2,7 @@
 // Nearly all numbers are plain: a digit, a point and decimals. Those are only noted as they go by, and converted four at
 // a time afterwards. In the rare case that float64 is too coarse to say how one rounds, the general reader takes over.
 import { byteAt, digitAt, DOT, jsonText, MINUS, PLUS, ZERO } from "./json-tokens";
-import { zipHigh, zipLow } from "./lanes";
+import { secondPair, zipHigh, zipLow } from "./lanes";
 
 const LETTER_E = 0x65, NULL = 0x6c6c756e;
 /** A share wider than all the rounding on the way to a float64 can add up to. */
@@ -121,10 +121,6 @@ function notePair(notes: usize): v128 {
 function sizesOf(front: v128, back: v128): v128 {
   const units = f64x2.mul(f64x2.convert_low_i32x4_s(front), f64x2.splat(1e-8));
   return f64x2.add(units, f64x2.mul(f64x2.convert_low_i32x4_s(back), f64x2.splat(1e-16)));
-}
-
-function secondPair(a: v128): v128 {
-  return v128.shuffle<i32>(a, a, 2, 3, 2, 3);
 }
 
 function toFloats(first: v128, second: v128): v128 {

@@ -85,6 +85,20 @@ export function flipIfNegative(a: v128, sign: v128): v128 {
   return v128.xor(a, only(less(sign, splat(0)), splat(-0.0)));
 }
 
+/** The mask of the legs, in limb lanes. */
+export function legs(): v128 {
+  return i32x4(0, 0, -1, -1);
+}
+
+/** The first two lanes, twice. */
+export function firstPair(a: v128): v128 {
+  return v128.shuffle<f32>(a, a, 0, 1, 0, 1);
+}
+
+export function secondPair(a: v128): v128 {
+  return v128.shuffle<f32>(a, a, 2, 3, 2, 3);
+}
+
 /** In limb lanes: the other arm's value, or the other leg's. */
 export function otherSide(a: v128): v128 {
   return v128.shuffle<f32>(a, a, 1, 0, 3, 2);

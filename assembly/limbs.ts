@@ -2,8 +2,8 @@
 import * as L from "../src/kernels/layout";
 import * as T from "../src/kernels/tuning";
 import { boneAt, proportions } from "./buffers";
-import { add, address, clamp, div, max, mul, mulAdd, neg, oneMinus, only, read, readSplat, splat } from "./lanes";
-import { flipIfNegative, less, sqrt, sub, write } from "./lanes";
+import { add, address, clamp, div, flipIfNegative, legs, less, max, mul, mulAdd, neg, oneMinus, only } from "./lanes";
+import { read, readSplat, splat, sqrt, sub, write } from "./lanes";
 import { Quat, Vec } from "./registers";
 
 export const LIMB_ROOT = L.LOCAL + memory.data(48, 16);
@@ -13,10 +13,6 @@ export const END = L.LOCAL + memory.data(48, 16);
 export const GOAL = L.LOCAL + memory.data(48, 16);
 export const UPPER_ROTATION = L.LOCAL + memory.data(64, 16);
 export const LOWER_ROTATION = L.LOCAL + memory.data(64, 16);
-
-export function legs(): v128 {
-  return i32x4(0, 0, -1, -1);
-}
 
 /** The greatest of the four lanes, in all of them. */
 export function greatest(lanes: v128): v128 {

@@ -2,7 +2,7 @@
 import * as B from "../src/kernels/blend-layout";
 import * as L from "../src/kernels/layout";
 import { boneAt, NOWHERE } from "./buffers";
-import { splat } from "./lanes";
+import { secondPair, splat } from "./lanes";
 import { Quat } from "./registers";
 import { groupOf } from "./slerp";
 
@@ -31,7 +31,7 @@ function limbParentsOf(girdle: v128, trunk: v128): v128 {
 }
 
 function feetOf(ends: v128): v128 {
-  return v128.shuffle<f32>(ends, ends, 2, 3, 2, 3);
+  return secondPair(ends);
 }
 
 /** From local rotations to neutral space. The spine's running product takes two steps rather than three. */

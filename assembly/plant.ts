@@ -3,9 +3,9 @@ import * as F from "../src/kernels/feet-layout";
 import * as T from "../src/kernels/feet-tuning";
 import * as L from "../src/kernels/layout";
 import { boneAt, isFresh, locks, poseAt, proportions, toesFollowFeet } from "./buffers";
-import { add, div, flipIfNegative, less, max, min, mul, mulAdd, neg, oneMinus, only, pick } from "./lanes";
-import { otherSide, read, readSplat, share, splat, sqrt, sub, write } from "./lanes";
-import { END, GOAL, greatest, legs, LIMB_ROOT, loadLimbs, locateLimbs, LOWER, overreach, UPPER } from "./limbs";
+import { add, div, flipIfNegative, legs, less, max, min, mul, mulAdd, neg, oneMinus, only, otherSide } from "./lanes";
+import { pick, read, readSplat, share, splat, sqrt, sub, write } from "./lanes";
+import { END, GOAL, greatest, LIMB_ROOT, loadLimbs, locateLimbs, LOWER, overreach, UPPER } from "./limbs";
 import { aimTwoBone, ownHinges, raiseLimbs, storeLimbs, swingLimbs } from "./limbs";
 import { Quat, TINY, Vec } from "./registers";
 import { BATCH_ROWS, batchEnd, handedOn } from "./stages";
@@ -162,7 +162,7 @@ function layFeet(pose: usize, handed: usize): void {
   const t = mul(oneMinus(contact), min(div(sub(Vec.at(handed, AT_GOAL).y, lift), mul(size, tilt)), splat(1)));
   const k = flipIfNegative(t, cos), rest = oneMinus(t);
   flat.set(mul(foot.x, k), mulAdd(flat.y, rest, mul(foot.y, k)), mul(foot.z, k), mulAdd(flat.w, rest, mul(foot.w, k)));
-  flat.roll(mul(contact, min(div(lift, add(size, size)), splat(T.MAX_TIPTOE))), splat(1));
+  flat.twist(mul(contact, min(div(lift, add(size, size)), splat(T.MAX_TIPTOE))), splat(1));
   foot.take(legs(), flat.normalize()).store(boneAt(pose, 4 * L.END));
   toesFollowFeet(pose);
 }

@@ -2,8 +2,9 @@
 import * as L from "../src/kernels/layout";
 import * as T from "../src/kernels/tuning";
 import { boneAt, goals, poses, proportions, reference } from "./buffers";
-import { add, address, div, max, min, mul, neg, oneMinus, pick, read, readSplat, saturate, splat, sub } from "./lanes";
-import { bendAxes, END, GOAL, greatest, keepWithinReach, legs, locateLimbs, overreach, raiseLimbs } from "./limbs";
+import { add, address, div, legs, max, min, mul, neg, oneMinus, pick, read, readSplat, saturate, splat } from "./lanes";
+import { sub } from "./lanes";
+import { bendAxes, END, GOAL, greatest, keepWithinReach, locateLimbs, overreach, raiseLimbs } from "./limbs";
 import { rootOf, solveTwoBoneBy, storeLimbs } from "./limbs";
 import { Quat, Vec } from "./registers";
 

@@ -259,7 +259,7 @@ export class Quat {
 
   /** Becomes this · (`sin`, 0, 0, `cos`): it first turns about +X, by twice that angle. */
   @inline
-  roll(sin: v128, cos: v128): Quat {
+  twist(sin: v128, cos: v128): Quat {
     const x = this.x, y = this.y, z = this.z, w = this.w;
     return this.set(sum(x, cos, w, sin), sum(y, cos, z, sin), det(z, cos, y, sin), det(w, cos, x, sin));
   }

@@ -34,7 +34,7 @@ export function spineOf(out: Vec, trunk: Vec): Vec {
 /** Pitches the neck and the head among the girdle's rotations back by the sensor's bias. */
 export function raiseHead(girdle: Quat, sample: usize): Quat {
   const sin = mul(readSplat(sample, L.ROW_HEAD_BIAS), f32x4(0, 0, f32(-0.5 * T.NECK_BIAS_SHARE), -0.5));
-  return girdle.roll(sin, sqrt(oneMinus(mul(sin, sin))));
+  return girdle.twist(sin, sqrt(oneMinus(mul(sin, sin))));
 }
 
 export function startPose(sample: usize, pose: usize): void {

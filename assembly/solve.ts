@@ -13,24 +13,8 @@ import {
   state,
   toesFollowFeet,
 } from "./buffers";
-import {
-  add,
-  address,
-  clamp,
-  div,
-  flipIfNegative,
-  less,
-  max,
-  min,
-  mix,
-  mul,
-  mulAdd,
-  neg,
-  oneMinus,
-  only,
-  pick,
-} from "./lanes";
-import { read, readSplat, share, smoothstep, splat, sqrt, sub, write } from "./lanes";
+import { add, clamp, div, flipIfNegative, legs, less, max, min, mix, mul, mulAdd, neg } from "./lanes";
+import { oneMinus, only, pick, read, readSplat, share, smoothstep, splat, sqrt, sub, write } from "./lanes";
 import { Quat, TINY, Vec } from "./registers";
 import { BATCH_ROWS, batchEnd, handedOn } from "./stages";
 import { limitOf, raiseHead, spineOf, startPose, swingAlong, withFallback } from "./segments";
@@ -39,10 +23,6 @@ import { limitOf, raiseHead, spineOf, startPose, swingAlong, withFallback } from
 const ALONG = 0, LOWER = 12, NATURAL = 24, SIDE = 36;
 /** Then the sine of half of each forearm's roll, and the lower bones' rotations before it. */
 const TWIST = 48, ROTATION = 52;
-
-function legs(): v128 {
-  return i32x4(0, 0, -1, -1);
-}
 
 function byLimb(arm: f64, leg: f64): v128 {
   return f32x4(f32(arm), f32(arm), f32(leg), f32(leg));
@@ -218,8 +198,8 @@ function twistLowerBones(pose: usize, handed: usize): void {
     sin = read(handed, TWIST),
     cos = sqrt(oneMinus(mul(sin, sin)));
   const whole = add(splat(1), cos), k = div(splat(1), sqrt(add(whole, whole)));
-  q.copy(rotation).roll(mul(sin, k), mul(whole, k)).store(boneAt(pose, 4 * L.LOWER));
-  rotation.roll(sin, cos);
+  q.copy(rotation).twist(mul(sin, k), mul(whole, k)).store(boneAt(pose, 4 * L.LOWER));
+  rotation.twist(sin, cos);
 }
 
 function solveEnds(sample: usize, pose: usize, handed: usize, raw: bool): void {

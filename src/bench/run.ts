@@ -22,6 +22,8 @@ export interface BenchReport {
 export interface BenchOptions {
   /** About how long to time each contender at each size. */
   readonly seconds?: number;
+  /** How many turns the contenders take. */
+  readonly rounds?: number;
   readonly cases?: readonly BenchCase[];
   readonly onCase?: (result: BenchResult) => void;
 }
@@ -37,7 +39,6 @@ const BENCH_CASES: readonly BenchCase[] = [
   bodyClipCase,
   crowdCase,
 ];
-const ROUNDS = 15;
 
 /** Runs each entry once, and refuses to time contenders that compute different things. */
 function checkAgreement(name: string, entries: readonly (readonly [string, BenchEntry])[], twin: BenchEntry): void {
@@ -60,13 +61,13 @@ function millisecondsFor(entry: BenchEntry, runs: number): number {
 }
 
 /** Warms an entry up for a third of its time, and returns how many runs fill a round. */
-function calibrate(entry: BenchEntry, milliseconds: number): number {
+function calibrate(entry: BenchEntry, milliseconds: number, rounds: number): number {
   let runs = 1, took = 0;
   for (let spent = 0; spent < milliseconds / 3; spent += took) {
-    if (took < milliseconds / ROUNDS / 2 && spent > 0) runs *= 2;
+    if (took < milliseconds / rounds / 2 && spent > 0) runs *= 2;
     took = Math.max(millisecondsFor(entry, runs), 0.001);
   }
-  return Math.ceil(runs * milliseconds / ROUNDS / took);
+  return Math.ceil(runs * milliseconds / rounds / took);
 }
 
 /** The contenders take turns, so that a busy spell falls on all alike, and each is given its fastest round. */
@@ -74,9 +75,10 @@ function measure(
   entries: readonly (readonly [string, BenchEntry])[],
   items: number,
   seconds: number,
+  rounds: number,
 ): BenchResult["nsPerItem"] {
-  const runs = entries.map(([, entry]) => calibrate(entry, 1000 * seconds)), best = entries.map(() => Infinity);
-  for (let round = 0; round < ROUNDS; round++) {
+  const runs = entries.map(([, entry]) => calibrate(entry, 1000 * seconds, rounds)), best = entries.map(() => Infinity);
+  for (let round = 0; round < rounds; round++) {
     entries.forEach(([, entry], i) => best[i] = Math.min(best[i], millisecondsFor(entry, runs[i]) / runs[i]));
   }
   return Object.fromEntries(entries.map(([contender], i) => [contender, +(best[i] * 1e6 / items).toPrecision(4)]));
@@ -84,7 +86,7 @@ function measure(
 
 /** Times every contender on the same work. It blocks for a case at a time, so give it a thread of its own. */
 export async function runBench(
-  { seconds = 0.2, cases = BENCH_CASES, onCase }: BenchOptions = {},
+  { seconds = 0.2, rounds = 15, cases = BENCH_CASES, onCase }: BenchOptions = {},
 ): Promise<BenchReport> {
   const results: BenchResult[] = [];
   for (const { name: plainName, about, sizes = [1, 6, 1024], prepare } of cases) {
@@ -93,7 +95,7 @@ export async function runBench(
       const name = items === sizes.at(-1) ? plainName : `${plainName}/${items}`, prepared = prepare(items);
       const entries = Object.entries(prepared).filter(([contender]) => contender !== "wasm" || wasmMachine());
       checkAgreement(name, entries, prepared.js);
-      results.push({ name, about, items, nsPerItem: measure(entries, items, seconds) });
+      results.push({ name, about, items, nsPerItem: measure(entries, items, seconds, rounds) });
       onCase?.(results.at(-1)!);
       await new Promise((resolve) => setTimeout(resolve));
     }

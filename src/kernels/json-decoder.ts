@@ -1,7 +1,7 @@
 // Runs assembly/decode.ts: plain kinect2 frames, from bytes to body rows, without `JSON.parse`.
 import { BODY_STRIDE } from "./body-layout.ts";
 import * as J from "./json-layout.ts";
-import { type WasmMachine, wasmMachine } from "./wasm.ts";
+import { asIntegers, type WasmMachine, wasmMachine } from "./wasm.ts";
 
 export interface DecodedFrame {
   /** The offset after its closing brace. */
@@ -40,8 +40,6 @@ const utf8 = new TextDecoder();
 
 const asBytes = ({ buffer, byteOffset, byteLength }: Float32Array): Uint8Array =>
   new Uint8Array(buffer, byteOffset, byteLength);
-const asWords = ({ buffer, byteOffset, length }: Float32Array): Int32Array =>
-  new Int32Array(buffer, byteOffset, length);
 
 /** A call to the decoder costs more than a short run of ASCII does. */
 function textBetween(text: Uint8Array, start: number, end: number): string {
@@ -63,7 +61,7 @@ interface Views {
 function viewsOf(machine: WasmMachine): Views {
   const { jsonText, jsonKeys, decodedFrames: floors, decodedLabels, decodedBodies: bodies } = machine.view(LENGTHS);
   KEYS.forEach((key, i) => asBytes(jsonKeys).set(new TextEncoder().encode(`"${key}"`), 16 * i));
-  return { text: asBytes(jsonText), frames: asWords(floors), floors, labels: asWords(decodedLabels), bodies };
+  return { text: asBytes(jsonText), frames: asIntegers(floors), floors, labels: asIntegers(decodedLabels), bodies };
 }
 
 class WasmFrameDecoder implements FrameDecoder {

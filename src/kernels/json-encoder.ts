@@ -1,3 +1,4 @@
+import { joinBytes } from "../text/decode.ts";
 import { ENCODED_NUMBER_BYTES, ENCODED_NUMBERS, TEXT_BYTES } from "./json-layout.ts";
 import { type WasmMachine, wasmMachine } from "./wasm.ts";
 
@@ -60,11 +61,7 @@ export class JsonEncoder {
 
   take(): Uint8Array {
     if (this.#full.length === 0) return this.#text.slice(0, this.#length);
-    const pieces = [...this.#full, this.#text.subarray(0, this.#length)];
-    const whole = new Uint8Array(pieces.reduce((sum, piece) => sum + piece.length, 0));
-    pieces.reduce((at, piece) => (whole.set(piece, at), at + piece.length), 0);
-    this.#full = [];
-    return whole;
+    return joinBytes([...this.#full.splice(0), this.#text.subarray(0, this.#length)]);
   }
 
   #flush(): void {

@@ -14,9 +14,6 @@ export class RootState {
   speed = 0;
 }
 
-/** What a character needs of that to be posed. */
-export type Root = Readonly<Pick<RootState, "present" | "position" | "rotation">>;
-
 export interface MoveEvent {
   /** Seconds, on the clock that `at` takes. */
   readonly time: number;

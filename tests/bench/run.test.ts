@@ -3,14 +3,14 @@ import { formatBench } from "../../src/bench/format.ts";
 import { runBench } from "../../src/bench/run.ts";
 
 Deno.test("all contenders agree on every case, and each gets a time", async () => {
-  const report = await runBench({ seconds: 0.001 }), names = report.cases.map(({ name }) => name);
+  const report = await runBench({ seconds: 0.001, rounds: 1 }), names = report.cases.map(({ name }) => name);
   for (const name of ["convert", "mirror", "spline", "pipeline"]) {
     assert.ok(names.includes(`${name}/1`) && names.includes(`${name}/6`), name);
     const { items, nsPerItem } = report.cases[names.indexOf(name)];
     assert.equal(items, 1024);
     assert.ok(nsPerItem.wasm > 0 && nsPerItem.js > 0 && nsPerItem.three > 0, name);
   }
-  for (const name of ["clip", "crowd"]) assert.ok(report.cases[names.indexOf(name)].nsPerItem.three > 0, name);
+  for (const name of ["no-contacts", "clip", "crowd"]) assert.ok(report.cases[names.indexOf(name)].nsPerItem.three > 0, name);
 });
 
 Deno.test("a contender that computes something else is not timed", async () => {

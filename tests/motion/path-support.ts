@@ -1,6 +1,9 @@
 import assert from "node:assert/strict";
 import { Quaternion, Vector3 } from "three";
 import { RootState } from "../../src/motion/mover.ts";
+import { routeOptionsSchema, routeRowsSchema } from "../../src/motion/routes/schema.ts";
+
+export const routeSchema = routeOptionsSchema.extend({ rows: routeRowsSchema });
 
 export const near = (actual, expected, within) =>
   assert(Math.abs(actual - expected) <= within, `${actual} ≠ ${expected}`);

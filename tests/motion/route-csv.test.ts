@@ -3,8 +3,8 @@ import { Buffer } from "node:buffer";
 import { gzipSync } from "node:zlib";
 import * as fc from "fast-check";
 import { readRoutes } from "../../src/motion/routes/csv.ts";
-import { compileRoute, Route, routeSchema } from "../../src/motion/routes/route.ts";
-import { near, stateAt } from "./path-support.ts";
+import { compileRoute, Route } from "../../src/motion/routes/route.ts";
+import { near, routeSchema, stateAt } from "./path-support.ts";
 
 const ROWS = [[0, 5000.5, 2, 5000, 1.5, 0, 0], [5, 5005, 3, 5000, 0, 0.1, 0], [10, 5005, 4, 5005.25, -2.25, 0, 0.2]];
 const HEADER = "time,x,y,z,yaw,pitch,roll", BODY = ROWS.join("\n"), CLEAN = `${HEADER}\n${BODY}\n`;

@@ -2,8 +2,8 @@ import assert from "node:assert/strict";
 import * as fc from "fast-check";
 import { Euler, Quaternion } from "three";
 import { parseOrRefuse } from "../../src/errors.ts";
-import { compileRoute, Route, routeSchema } from "../../src/motion/routes/route.ts";
-import { assertOdometer, at, forward, near, stateAt, ticked } from "./path-support.ts";
+import { compileRoute, Route } from "../../src/motion/routes/route.ts";
+import { assertOdometer, at, forward, near, routeSchema, stateAt, ticked } from "./path-support.ts";
 
 const { PI } = Math;
 const route = (rows, more) =>

@@ -5,7 +5,7 @@ import { wasmSplineKernels } from "../../kernels/spline-wasm.ts";
 import { evaluateSplines, type Spline, type SplinesKernel } from "../../kernels/twins/spline.ts";
 import * as vec3 from "../../math/vec3.ts";
 import type { Steps } from "../../steps.ts";
-import { type Mover, type Root, RootState } from "../mover.ts";
+import { type Mover, RootState } from "../mover.ts";
 import { lastAtMost } from "./arc-length-table.ts";
 import type { PathFollower } from "./follow.ts";
 
@@ -36,7 +36,7 @@ export class PathBatch {
   }
 
   /** A member's root at the last `locate`. */
-  rootOf(mover: Mover): Root | undefined {
+  rootOf(mover: Mover): Pick<RootState, "present" | "position" | "rotation"> | undefined {
     return this.#members.get(mover)?.root;
   }
 

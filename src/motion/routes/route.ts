@@ -6,8 +6,6 @@ import { poolTable } from "../table-pool.ts";
 import { unwrappedRows } from "./angles.ts";
 import type { RouteSettings } from "./schema.ts";
 
-export * from "./schema.ts";
-
 // A route's table opens with its first and last times, and its mean legs per second.
 const START = 0, END = 1, LEG_RATE = 2, ROWS = 3;
 // A row is the seven columns, then the metres travelled over the ground.
@@ -21,7 +19,7 @@ export interface CompiledRoute extends Pick<RouteSettings, "before" | "after"> {
   readonly level: boolean;
 }
 
-/** `settings` comes from `routeSchema`, or is `routeOptionsSchema`'s result with rows from `readRoutes`. */
+/** The rows come from `routeRowsSchema` or `readRoutes`. */
 export function compileRoute(settings: RouteSettings): CompiledRoute {
   const { before, after } = settings, rows = unwrappedRows(settings), start = rows[0][TIME], end = rows.at(-1)![TIME];
   // A single row is a leg that goes nowhere.

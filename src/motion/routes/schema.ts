@@ -56,7 +56,5 @@ export const routeRowsSchema = z.array(z.array(z.number())).min(1).superRefine((
   else addFault(context, [row, column], rows[row][column], remedy);
 }).describe("Rows [time, x, y, z, yaw, pitch, roll] in order of time. The last two or three may be left out.");
 
-export const routeSchema = routeOptionsSchema.extend({ rows: routeRowsSchema });
-
 export type RouteOptions = z.output<typeof routeOptionsSchema>;
 export type RouteSettings = RouteOptions & { readonly rows: readonly RouteRow[] };

@@ -29,7 +29,7 @@ const MAX_LAYERS_EACH = 2 * MAX_FADING * SCENE_LIMITS.tracks;
 export const ROOT_STRIDE = 7;
 
 /** What all the batches of a scene share. */
-export interface SceneMixer {
+export interface BatchContext {
   readonly mixer: PoseMixer;
   readonly slots: ClipSlots;
   /** Located before a frame is posed. */
@@ -63,7 +63,7 @@ export class CharacterBatch {
   readonly roots: Float64Array;
   /** Added to where the scene puts it, to give it room for a meeting. */
   shift: Vec3 = vec3.ZERO;
-  readonly #shared: SceneMixer;
+  readonly #shared: BatchContext;
   readonly #live: LivePlanter;
   readonly #layers = new Layers();
   readonly #root = new RootState();
@@ -78,7 +78,7 @@ export class CharacterBatch {
   #time = 0.5;
   #keepsContacts = false;
 
-  constructor(character: SceneCharacter, shared: SceneMixer) {
+  constructor(character: SceneCharacter, shared: BatchContext) {
     this.character = character;
     this.fitter = new Fitter(shared.mixer.kernels, character.sceneRig.plan);
     this.present = new Int32Array(character.instances.length);

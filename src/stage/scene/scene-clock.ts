@@ -4,7 +4,7 @@
 export const RUN_ON_SECONDS = 30;
 
 /** The times `from < time ≤ to`. */
-export type Span = readonly [from: number, to: number];
+export type PlayedSpan = readonly [from: number, to: number];
 
 export class SceneClock {
   /** The loop's length, or Infinity. */
@@ -18,7 +18,7 @@ export class SceneClock {
   #runsOnTo = 0;
   /** Where the last span ended, and the end of a lap that has passed since. */
   #since = -Infinity;
-  #lapEnd: Span | undefined;
+  #lapEnd: PlayedSpan | undefined;
 
   constructor(lap: number, now: number) {
     this.#lap = lap;
@@ -75,8 +75,8 @@ export class SceneClock {
   }
 
   /** What has been played since the last call. */
-  takeSpans(now: number): Span[] {
-    const time = this.time(now), spans: Span[] = [...this.#lapEnd ? [this.#lapEnd] : [], [this.#since, time]];
+  takeSpans(now: number): PlayedSpan[] {
+    const time = this.time(now), spans: PlayedSpan[] = [...this.#lapEnd ? [this.#lapEnd] : [], [this.#since, time]];
     [this.#since, this.#lapEnd] = [time, undefined];
     return spans;
   }

@@ -1,8 +1,6 @@
 // A scene, ready to be posed at any time. Where nothing is live, a frame depends on its time and the commands alone.
 import { listWarnings, WarningSet } from "../../errors.ts";
 import { PoseMixer } from "../../kernels/pose-mixer.ts";
-import * as quat from "../../math/quat.ts";
-import * as vec3 from "../../math/vec3.ts";
 import type { Item } from "../../motion/items/item.ts";
 import { MAX_EVENTS } from "../../motion/mover-events.ts";
 import { PathBatch } from "../../motion/paths/batch.ts";
@@ -26,9 +24,10 @@ import type { SceneRig } from "./scene-rig.ts";
 import { describeItem } from "./items.ts";
 import { characterOf } from "./characters.ts";
 import { type Command, LIVE, type SceneState } from "./schema.ts";
-import type { Placed, Sequencer } from "./sequencer.ts";
-import { itemInSpace, poseInSpace } from "./space.ts";
-import { CharacterBatch, ROOT_STRIDE, type SceneMixer } from "./character-batch.ts";
+import type { Sequencer } from "./sequencer.ts";
+import { itemInSpace } from "./space.ts";
+import { posesOf } from "./batch-poses.ts";
+import { type BatchContext, CharacterBatch } from "./character-batch.ts";
 import type { Capture } from "./live.ts";
 import { Meetings } from "./meetings.ts";
 import { plantedOn } from "./planting.ts";
@@ -147,16 +146,16 @@ export class Scene {
    */
   prepare(command: Command, now: number): () => void {
     const sequencer = this.#sequencerOf(command),
-      placed: readonly Placed[] = sequencer.translate(command, command.at ?? now);
-    for (const each of placed) sequencer.refuseIfFull(each, now);
-    return () => placed.forEach((each) => sequencer.add(each, now));
+      orders = sequencer.translate(command, command.at ?? now);
+    for (const each of orders) sequencer.refuseIfFull(each, now);
+    return () => orders.forEach((each) => sequencer.add(each, now));
   }
 
   /** As `prepare`, for a command that is only being tried. */
   prepareTrial(command: Command, now: number): () => void {
-    const sequencer = this.#sequencerOf(command), placed = sequencer.translate(command, now);
-    for (const each of placed) sequencer.refuseIfFull(each, now);
-    return () => placed.forEach((each) => sequencer.tryOut(each, now));
+    const sequencer = this.#sequencerOf(command), orders = sequencer.translate(command, now);
+    for (const each of orders) sequencer.refuseIfFull(each, now);
+    return () => orders.forEach((each) => sequencer.tryOut(each, now));
   }
 
   players(time: number): SceneState["players"] {
@@ -178,7 +177,7 @@ export class Scene {
       const { instances, items } = batch.character, step = items.length > 0 ? 1 : INSTANCES_PER_STEP;
       batch.prepare(time, capture, reaches.get(batch));
       for (let first = 0; first < instances.length; first += step) {
-        poses.push(...this.#pose(batch, first, Math.min(first + step, instances.length), normalization));
+        poses.push(...posesOf(batch, [first, Math.min(first + step, instances.length)], this.header, normalization));
         yield;
       }
     }
@@ -213,7 +212,7 @@ export class Scene {
     }
   }
 
-  *#addPlayers(shared: SceneMixer): Steps<void> {
+  *#addPlayers(shared: BatchContext): Steps<void> {
     for (const player of this.compiled.players) {
       const character = yield* characterOf(player, this.compiled, this.clips), { sequencer, sceneRig } = character;
       this.batches.push(new CharacterBatch(character, shared));
@@ -268,34 +267,5 @@ export class Scene {
     throw invalidScene(
       `The command "${command.do}" needs an "id" and a "track": only a stage's own clock goes without.`,
     );
-  }
-
-  #pose(batch: CharacterBatch, first: number, end: number, normalization: Normalization | undefined): SolvedPose[] {
-    const { sceneRig, instances, items, cutout } = batch.character, { stride, plan } = batch.fitter;
-    const fitted = batch.fitter.allocate(end - first, normalization), count = batch.pose(fitted, first, end);
-    const { values } = fitted,
-      normalized = fitted.normalized?.values,
-      { roots, hasValues } = batch,
-      poses: SolvedPose[] = [];
-    const rig = sceneRig.rig.name === this.header.rig ? undefined : sceneRig.rig.name;
-    const turnRound = quat.invert(plan.tPose.facing), { space } = this.header;
-
-    for (let row = 0, at = 0; row < count; row++, at += stride) {
-      const index = batch.present[row], { id } = instances[index], stretched = batch.stretchedOf(index);
-      const { height } = stretched, stretch = stretched.translations && stretched.proportions.stretch;
-      const driven = plan.translationDriver?.place(values, at, stretch);
-      const translations = driven ? { ...stretched.translations, ...driven.translations } : stretched.translations;
-      const rotation = quat.multiply(quat.read(roots, ROOT_STRIDE * row + 3), turnRound);
-      const root = { position: vec3.read(roots, ROOT_STRIDE * row), rotation };
-      const layers = hasValues || items.length > 0 ? batch.layersOf(index) : undefined;
-      const held = items.map((item) =>
-        item.pose({ id, root, pose: values.subarray(at, at + stride), translations, height, layers: layers! })
-      );
-      const scene = { root, translations, scales: driven?.scales, values: layers?.values(), parts: cutout };
-      const own = { id, rig, values, at, bones: plan.animated.length, normalized, scene, stretch };
-      if (space === "gltf") poses.push(own, ...held);
-      else poses.push(poseInSpace(own, space, sceneRig.rig), ...held.map((item) => poseInSpace(item, space)));
-    }
-    return poses;
   }
 }

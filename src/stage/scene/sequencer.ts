@@ -1,138 +1,68 @@
-// The tracks of one character or crowd: from the words of a scene, or of a live command, to orders in their logs.
+// The tracks of one character or crowd: their logs, what is being tried on them, and what plays at any time.
 import { quote } from "../../errors.ts";
 import { groupBy } from "../../math/group.ts";
 import type { Clip } from "../../motion/clips/clip.ts";
 import { TrackLog } from "../../motion/tracks/log.ts";
-import { maskOf } from "../../motion/tracks/mask.ts";
-import {
-  alphaAt,
-  type Cue,
-  fadeOut,
-  type Order,
-  type Playing,
-  type Track,
-  type TrackEntry,
-} from "../../motion/tracks/track.ts";
+import { alphaAt, type Cue, type Order, type Playing, type Track, type TrackEntry } from "../../motion/tracks/track.ts";
 import { invalidScene, type SceneClips, within } from "./assets.ts";
+import { HEIGHT, OrderTranslator, type TrackName, type TrackOrder } from "./orders.ts";
 import type { SceneEventSource } from "./scene-events.ts";
-import {
-  type Command,
-  type CueSpec,
-  GAIT,
-  LIVE,
-  type PlayerSpec,
-  SCENE_LIMITS,
-  type SceneState,
-  SIX_TRACKS,
-} from "./schema.ts";
+import { type Command, type PlayerSpec, SCENE_LIMITS, type SceneState, SIX_TRACKS } from "./schema.ts";
 import { trackState } from "./track-state.ts";
 import { type TrackAt, Trial } from "./trial.ts";
 
-type TrackName = number | typeof SIX_TRACKS[number];
-
-/** The proportions channel. It is kept like a track, but only `height` can reach it. */
-const HEIGHT = -1;
-const MAIN = SIX_TRACKS.indexOf("main"), POSE_LOCK = SIX_TRACKS.indexOf("poseLock");
-const PLAIN = { speed: 1, alpha: 1, blend: "replace", from: 0, fade: 0 } as const;
-
-const meetingOf = ({ source }: Pick<Cue, "source">): Clip["meeting"] =>
-  typeof source === "string" ? undefined : source.meeting;
-
-export interface Placed {
-  readonly track: number;
-  readonly order: Order;
-}
+const meetingOf = ({ source }: Cue): Clip["meeting"] => typeof source === "string" ? undefined : source.meeting;
 
 export class Sequencer {
   readonly id: string;
   readonly heightClip: Clip;
   readonly #preset: boolean;
-  readonly #clips: SceneClips;
+  readonly #translator: OrderTranslator;
   /** What `seal` turns into logs. */
-  #script: Placed[] = [];
+  #script: TrackOrder[] = [];
   readonly #logs = new Map<number, TrackLog>();
   /** The body's tracks that have a log, from the lowest up. */
   #used: number[] = [];
   #mayMeet = false;
   #trial = new Trial();
 
-  /** `place` is where the spec is in the scene. If it has a gait, that takes the first track. */
+  /** `place` is where the spec is in the scene. */
   constructor(spec: PlayerSpec, clips: SceneClips, place: string) {
     this.id = spec.id;
     this.#preset = spec.preset !== undefined;
-    this.#clips = clips;
+    this.#translator = new OrderTranslator(spec, clips);
     this.heightClip = within(`${place}.heightClip`, () => {
       const clip = clips.get(spec.heightClip);
       if (clip.proportions) return clip;
       throw invalidScene(`The clip ${quote(clip.name)} has no "proportions": name one that has.`);
     });
-    const begin = (track: number, cue: Cue): number =>
-      this.#script.push({ track, order: { kind: "play", at: 0, cue } });
-    begin(HEIGHT, { ...fadeOut(0), alpha: spec.height });
-
-    let next = this.#preset ? MAIN : 0;
-    const hasGait = spec.tracks.some(({ clip }) => clip === GAIT);
-    if (this.#preset) {
-      ["costume-long", "costume-short"].forEach((clip, i) => begin(i + 1, this.#cue({ ...PLAIN, clip }, i + 1)));
-    }
-    if (spec.gait && !hasGait) begin(next, this.#cue({ ...PLAIN, clip: GAIT }, next++));
-    const taken = new Set<number>();
-    spec.tracks.forEach((entry, i) =>
-      within(`${place}.tracks.${i}`, () => {
-        const track = this.#bodyTrack(entry.track ?? next);
-        if (taken.has(track)) throw invalidScene(`Track ${track} is given twice: use a command to queue the second.`);
-        taken.add(track);
-        begin(track, this.#cue(entry, track));
-        next = track + 1;
-      })
-    );
+    this.script(this.#noteMeetings(this.#translator.opening(place)));
   }
 
-  /** What a command comes to. It changes nothing, so several can be checked before any is carried out. */
-  translate(command: Command, at: number): Placed[] {
-    if (command.do === "set") return this.#translateSet(command, at);
-    if (command.track === undefined) throw invalidScene(`The command "${command.do}" has an "id": give a "track" too.`);
-    const track = this.#bodyTrack(command.track), only = (order: Order): Placed[] => [{ track, order }];
-    switch (command.do) {
-      case "play":
-        return only({ kind: "play", at, cue: this.#cue(command, track) });
-      case "queue": {
-        const { clip, delay, fade } = command;
-        return only({
-          kind: "queue",
-          at,
-          delay,
-          cue: clip === null ? fadeOut(fade) : this.#cue({ ...command, clip }, track),
-        });
-      }
-      case "stop":
-        return only({ kind: "play", at, cue: fadeOut(command.fade) });
-      case "seek":
-        return only({ kind: "clock", at, time: command.time });
-      default:
-        return only({ kind: "clock", at, paused: command.do === "pause" });
-    }
+  /** What a command comes to. It changes no track, so several can be checked before any is carried out. */
+  translate(command: Command, at: number): TrackOrder[] {
+    return this.#noteMeetings(this.#translator.translate(command, at));
   }
 
-  script(placed: readonly Placed[]): void {
-    this.#script.push(...placed);
+  script(orders: readonly TrackOrder[]): void {
+    this.#script.push(...orders);
   }
 
   /** Call once the script is whole. */
   seal(): void {
-    for (const [track, placed] of groupBy(this.#script, ({ track }) => track)) {
-      this.#open(track, placed.map(({ order }) => order));
+    for (const [track, orders] of groupBy(this.#script, ({ track }) => track)) {
+      this.#open(track, orders.map(({ order }) => order));
     }
     this.#script = [];
   }
 
-  refuseIfFull({ track, order }: Placed, now: number): void {
+  refuseIfFull({ track, order }: TrackOrder, now: number): void {
     const waits = order.at > now || order.kind === "queue", most = SCENE_LIMITS.liveCommands;
     if (!waits || (this.#logs.get(track)?.ahead(now) ?? 0) + this.#trial.queued(track) < most) return;
     throw invalidScene(`${most} commands are already waiting on that track: let some happen, or stop the track.`);
   }
 
-  add({ track, order }: Placed, now: number): void {
+  add({ track, order }: TrackOrder, now: number): void {
     (this.#logs.get(track) ?? this.#open(track, [])).add(order, now);
   }
 
@@ -148,7 +78,7 @@ export class Sequencer {
   }
 
   /** Carries out an order at once, apart from the log. A height that is tried holds for the whole scene. */
-  tryOut({ track, order }: Placed, time: number): void {
+  tryOut({ track, order }: TrackOrder, time: number): void {
     if (track === HEIGHT && order.kind === "alpha") return this.#trial.fix(HEIGHT, order.alpha);
     this.#trial.add(track, order, [(this.#logs.get(track) ?? this.#open(track, [])).from(time), time]);
   }
@@ -202,7 +132,7 @@ export class Sequencer {
 
   /** Likewise, for one track. */
   endOf(name: TrackName): number {
-    return this.#logs.get(this.#bodyTrack(name))?.from(0).end ?? 0;
+    return this.#logs.get(this.#translator.trackNumber(name))?.from(0).end ?? 0;
   }
 
   state(time: number): SceneState["players"][number] {
@@ -211,6 +141,11 @@ export class Sequencer {
       return { track: index, name, ...trackState(this.#heard(index, time)), ...trying && { trying } };
     });
     return { id: this.id, height: this.height(time), ...this.#trial.tracks.length > 0 && { trying: true }, tracks };
+  }
+
+  #noteMeetings(orders: TrackOrder[]): TrackOrder[] {
+    this.#mayMeet ||= orders.some(({ order }) => "cue" in order && meetingOf(order.cue));
+    return orders;
   }
 
   #heard(index: number, time: number): TrackAt {
@@ -225,63 +160,5 @@ export class Sequencer {
     const log = new TrackLog(script);
     this.#used = [...this.#logs.set(track, log).keys()].filter((index) => index !== HEIGHT).sort((a, b) => a - b);
     return log;
-  }
-
-  #translateSet({ track: name, alpha, speed, height, fade }: Command & { do: "set" }, at: number): Placed[] {
-    if (this.#preset && (name === 0 || name === "height") && alpha !== undefined && speed === undefined) {
-      if (Math.abs(alpha) > 3) throw invalidScene(`The height track's alpha is ${alpha}: give −3 to 3.`);
-      [height, alpha] = [alpha, undefined];
-    }
-    const placed: Placed[] = [];
-    if (height !== undefined) placed.push({ track: HEIGHT, order: { kind: "alpha", at, alpha: height, fade } });
-    if (alpha === undefined && speed === undefined) {
-      if (placed.length > 0) return placed;
-      throw invalidScene('The command "set" sets nothing: give "alpha", "speed" or "height".');
-    }
-    if (name === undefined) throw invalidScene('"alpha" and "speed" belong to a track: give "track" too.');
-    const track = this.#bodyTrack(name);
-    if (alpha !== undefined) placed.push({ track, order: { kind: "alpha", at, alpha, fade } });
-    if (speed !== undefined) placed.push({ track, order: { kind: "clock", at, speed } });
-    return placed;
-  }
-
-  #bodyTrack(name: TrackName): number {
-    if (typeof name === "string" && !this.#preset) {
-      throw invalidScene(
-        `The track ${quote(name)} is the preset's: give ${quote(this.id)} "preset": "six-track", or use a number.`,
-      );
-    }
-    const track = typeof name === "string" ? SIX_TRACKS.indexOf(name) : name;
-    if (this.#preset && track === 0) {
-      throw invalidScene('Track 0 of the preset plays the height clip: set "height", or use another track.');
-    }
-    if (track < SCENE_LIMITS.tracks) return track;
-    throw invalidScene(`There is no room above track ${track - 1}: give a "track" from 0 to ${track - 1}.`);
-  }
-
-  #cue({ clip, loop, speed, alpha, blend, mask, from, fade, person, standIn }: CueSpec, track: number): Cue {
-    const source = clip === LIVE || clip === GAIT ? clip : this.#clips.get(clip);
-    if (source !== LIVE && (person !== undefined || standIn !== undefined)) {
-      throw invalidScene(`"person" and "standIn" go with the clip "${LIVE}", not ${quote(clip)}: leave them out.`);
-    }
-    if (typeof source !== "string" && source.proportions && !source.keyedBones.includes(1)) {
-      throw invalidScene(
-        `The clip ${quote(clip)} holds proportions, which no track can key: use "height" and "heightClip".`,
-      );
-    }
-    this.#mayMeet ||= meetingOf({ source }) !== undefined;
-    return {
-      name: clip,
-      source,
-      loop: loop ?? (this.#preset && track < POSE_LOCK),
-      speed,
-      alpha,
-      from,
-      fade,
-      additive: blend === "additive",
-      mask: mask === undefined ? undefined : maskOf(mask),
-      person,
-      standIn: standIn === undefined ? undefined : this.#clips.get(standIn),
-    };
   }
 }
