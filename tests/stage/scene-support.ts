@@ -1,8 +1,9 @@
 // Scenes as a client sees them: poses assigned to three.js nodes, which do their own forward kinematics.
 import assert from "node:assert/strict";
-import { Object3D, Quaternion, Vector3 } from "three";
+import { Quaternion, Vector3 } from "three";
 import { toPoseFrame } from "../../src/retarget/solved.ts";
 import { Scene } from "../../src/stage/scene/scene.ts";
+import { threeNode } from "../support/three-node.ts";
 
 export const example = (name) =>
   JSON.parse(Deno.readTextFileSync(new URL(`../../examples/scenes/${name}.json`, import.meta.url)));
@@ -23,13 +24,13 @@ export const frameAt = (scene, time, options) => toPoseFrame(scene.frame(time, o
 
 /** The pose's nodes by humanoid bone, or by name where they have none. */
 export function assign(header, pose) {
-  const { skeleton, animated } = pose.rig ? header.rigs[pose.rig] : header, model = new Object3D(), nodes = [];
+  const { skeleton, animated } = pose.rig ? header.rigs[pose.rig] : header, model = threeNode(), nodes = [];
   if (pose.root) {
     model.position.fromArray(pose.root.position);
     model.quaternion.fromArray(pose.root.rotation);
   }
   skeleton.forEach(({ parent, translation, rotation, scale }, entry) => {
-    const node = new Object3D();
+    const node = threeNode();
     node.position.fromArray(pose.translations?.[entry] ?? translation);
     node.quaternion.fromArray(rotation);
     node.scale.fromArray(pose.scales?.[entry] ?? scale);
