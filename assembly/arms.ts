@@ -8,7 +8,7 @@ import { findHandContacts, nearKnees, pullHands } from "./hand-contacts";
 import { address, div, flipIfNegative, legs, less, max, mul, neg, oneMinus, readSplat, splat, sqrt } from "./lanes";
 import { followRotations, loadLimbs, LOWER_ROTATION, UPPER_ROTATION } from "./limbs";
 import { Quat, Vec } from "./registers";
-import { placeBodyVolumes, placeLimbRoots, turnVolumes } from "./volumes";
+import { orientVolumes, placeBodyVolumes, placeLimbRoots } from "./volumes";
 
 function locateArms(): void {
   followRotations();
@@ -52,7 +52,7 @@ function wasCorrected(): bool {
 export function keepContacts(first: i32, count: i32, isSensed: bool): void {
   for (let row = first; row < first + count; row++) {
     const pose = address(poses, row * L.POSE_STRIDE);
-    turnVolumes(pose);
+    orientVolumes(pose);
     placeBodyVolumes(pose);
     loadLimbs(pose);
     Quat.at(END_ROTATION).load(boneAt(pose, 4 * L.END));

@@ -54,14 +54,14 @@ function normalized(q: v128): v128 {
 }
 
 /** Writes the joint as the general reader does, or refuses one so near the origin that rounding might decide. */
-function writeJoint(row: usize, joint: i32, turned: bool): bool {
+function writeJoint(row: usize, joint: i32, hasOrientation: bool): bool {
   const noted = convertFour(noteOf(J.KEY_CAMERA)), state = load<u32>(noteOf(J.KEY_TRACKING_STATE), 4);
   const sizes = v128.and(noted, i32x4(0x7fffffff, 0x7fffffff, 0x7fffffff, 0));
   let position = splat(0), orientation = splat(0);
   if (state != 0 && v128.any_true(sizes)) {
     if (!v128.any_true(f32x4.gt(sizes, splat(1e-5)))) return false;
     position = f32x4.replace_lane(noted, 3, f32(state == 2 ? B.TRACKED : B.INFERRED));
-    if (turned) orientation = convertFour(noteOf(J.KEY_ORIENTATION));
+    if (hasOrientation) orientation = convertFour(noteOf(J.KEY_ORIENTATION));
     if (!areSure(f32x4.add(position, orientation))) return false;
     orientation = normalized(orientation);
   }
@@ -85,7 +85,7 @@ class Member {
 const MAX_MEMBERS = 16, MEMBER_BYTES = 32;
 const MEMBERS = memory.data(MEMBER_BYTES * MAX_MEMBERS, 16);
 /** Where the members end, or 0 if they could not all be kept; and whether they have an orientation. */
-let membersEnd: usize = 0, membersTurn = false;
+let membersEnd: usize = 0, membersHaveOrientation = false;
 
 /** The value of a joint's member, into NOTES. */
 function readMember(at: usize, key: i32, joint: i32): usize {
@@ -114,8 +114,8 @@ function readJoint(at: usize, row: usize, joint: i32): usize {
     fits = fits && u32(member.length) <= 16 && count <= MAX_MEMBERS;
   }
   const placed = (seen & 7 << J.KEY_CAMERA) == 7 << J.KEY_CAMERA;
-  membersTurn = (seen & 15 << J.KEY_ORIENTATION) == 15 << J.KEY_ORIENTATION;
-  at = placed && writeJoint(row, joint, membersTurn) ? close(at, CLOSE_OBJECT) : 0;
+  membersHaveOrientation = (seen & 15 << J.KEY_ORIENTATION) == 15 << J.KEY_ORIENTATION;
+  at = placed && writeJoint(row, joint, membersHaveOrientation) ? close(at, CLOSE_OBJECT) : 0;
   if (at != 0 && fits) membersEnd = MEMBERS + MEMBER_BYTES * count;
   return at;
 }
@@ -131,7 +131,7 @@ function readJointAsBefore(at: usize, row: usize, joint: i32): usize {
     if ((entry += MEMBER_BYTES) == end) break;
     if (byteAt(at) != COMMA) return 0;
   }
-  return byteAt(at) == CLOSE_OBJECT && writeJoint(row, joint, membersTurn) ? at + 1 : 0;
+  return byteAt(at) == CLOSE_OBJECT && writeJoint(row, joint, membersHaveOrientation) ? at + 1 : 0;
 }
 
 function readJoints(at: usize, row: usize): usize {

@@ -37,7 +37,7 @@ export function addAlong(out: Vec, placed: usize, local: Vec): Vec {
 }
 
 /** The same with each lane's own axes. */
-function addTurned(out: Vec, group: i32, local: Vec): Vec {
+function addRotated(out: Vec, group: i32, local: Vec): Vec {
   const placed = placedOf(4 * group);
   out.addScaled(Vec.at(placed, AXIS_X), local.x).addScaled(Vec.at(placed, AXIS_Y), local.y);
   return out.addScaled(Vec.at(placed, AXIS_Z), local.z);
@@ -50,7 +50,7 @@ function writeAxes(group: i32, rotation: Quat): void {
   Vec.at(placed, AXIS_Z).axisZ(rotation);
 }
 
-export function turnVolumes(pose: usize): void {
+export function orientVolumes(pose: usize): void {
   const q = Quat.at(L.LOCAL + memory.data(64, 16));
   writeAxes(0, q.load(boneAt(pose, 0)));
   for (let group = 1; group < 3; group++) {
@@ -59,7 +59,7 @@ export function turnVolumes(pose: usize): void {
   }
 }
 
-/** After `turnVolumes`: where a body's shoulders and hip joints are. It is `locateLimbs`, with the trunk's axes to hand. */
+/** After `orientVolumes`: where a body's shoulders and hip joints are. It is `locateLimbs`, with the trunk's axes to hand. */
 export function placeLimbRoots(pose: usize, body: usize): void {
   const root = rootOf(Vec.at(LIMB_ROOT), pose), collar = Vec.at(L.LOCAL + memory.data(48, 16));
   for (let part = 0; part < 4; part++) addAlong(root, placedOf(part), Vec.at(body, L.SIZE_LIMB_ROOTS + 12 * part));
@@ -69,7 +69,7 @@ export function placeLimbRoots(pose: usize, body: usize): void {
   root.addScaled(collar, splat(1));
 }
 
-/** After `turnVolumes`. `centres` is `CENTRE` or `SOURCE_CENTRE`. */
+/** After `orientVolumes`. `centres` is `CENTRE` or `SOURCE_CENTRE`. */
 function placeVolumes(pose: usize, centres: i32): void {
   const table = centres == CENTRE ? shape : referenceShape;
   const trunk = rootOf(Vec.at(L.LOCAL + memory.data(48, 16)), pose), limbs = Vec.at(L.LOCAL + memory.data(48, 16));
@@ -79,10 +79,10 @@ function placeVolumes(pose: usize, centres: i32): void {
     addAlong(trunk, placedOf(part), Vec.at(table, A.SHAPE_JOINTS + 12 * part));
     addAlong(limbs, placedOf(part), Vec.at(table, A.SHAPE_JOINTS + A.SHAPE_JOINTS_STRIDE + 12 * part));
   }
-  Vec.at(placedOf(0), centres).copy(addTurned(trunk, 0, Vec.at(entryIn(table, 0), A.VOLUME_CENTRE)));
-  Vec.at(placedOf(4), centres).copy(addTurned(centre.copy(limbs), 1, Vec.at(entryIn(table, 4), A.VOLUME_CENTRE)));
-  addTurned(limbs, 1, Vec.at(table, A.SHAPE_LINKS));
-  Vec.at(placedOf(8), centres).copy(addTurned(limbs, 2, Vec.at(entryIn(table, 8), A.VOLUME_CENTRE)));
+  Vec.at(placedOf(0), centres).copy(addRotated(trunk, 0, Vec.at(entryIn(table, 0), A.VOLUME_CENTRE)));
+  Vec.at(placedOf(4), centres).copy(addRotated(centre.copy(limbs), 1, Vec.at(entryIn(table, 4), A.VOLUME_CENTRE)));
+  addRotated(limbs, 1, Vec.at(table, A.SHAPE_LINKS));
+  Vec.at(placedOf(8), centres).copy(addRotated(limbs, 2, Vec.at(entryIn(table, 8), A.VOLUME_CENTRE)));
 }
 
 /** The pose whose volumes are not yet placed on the reference body, which many frames never ask for; or 0. */

@@ -2,7 +2,7 @@
 import type { Buffers, Kernels } from "../kernels/kernels.ts";
 import { BLOCK_ROWS } from "../kernels/layout.ts";
 
-export const rowsOf = (array: Float32Array, stride: number, from: number, count: number): Float32Array =>
+export const rowsView = (array: Float32Array, stride: number, from: number, count: number): Float32Array =>
   array.subarray(from * stride, (from + count) * stride);
 
 /** Gives what `prepare` made of each block, which it makes again only if the kernels' memory has moved. */

@@ -14,7 +14,7 @@ import { builtInRig } from "../rig/built-in.ts";
 import type { Rig } from "../rig/rig.ts";
 import { animatedBones, describeRig } from "../rig/skeleton.ts";
 import type { BenchCase, BenchEntry } from "./case.ts";
-import { figureOf } from "./three-figure.ts";
+import { skinnedMeshOf } from "./three-mesh.ts";
 import { fingerless, RATE, simulatedTake, withoutSigns } from "./workload.ts";
 
 /** IK magnifies float32 rounding; this is 0.1°. */
@@ -53,7 +53,7 @@ function ours(backend: "wasm" | "js", rig: Rig, channels: readonly Channel[]): B
 }
 
 function three(rig: Rig, channels: readonly Channel[]): BenchEntry {
-  const description = describeRig(rig, "gltf"), [source, target] = [0, 1].map(() => figureOf(description));
+  const description = describeRig(rig, "gltf"), [source, target] = [0, 1].map(() => skinnedMeshOf(description));
   const bones = animatedBones(rig), names = bones.map((bone) => rig.nodes[rig.bones[bone]!].name);
   const tracks = channels.map(({ node, path, times, values }) =>
     path === "rotation"

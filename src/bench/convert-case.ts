@@ -4,7 +4,7 @@ import { BODY_STRIDE } from "../kernels/body-layout.ts";
 import { jsKernels } from "../kernels/js-backend.ts";
 import * as L from "../kernels/layout.ts";
 import { planFor } from "../rig/plan.ts";
-import { blockViews, rowsOf } from "./blocks.ts";
+import { blockViews, rowsView } from "./blocks.ts";
 import type { BenchCase, BenchEntry } from "./case.ts";
 import { convertWithGlMatrix, convertWithThree, peerBones } from "./convert-peers.ts";
 import { fingerless, placedBodies, withoutSigns } from "./workload.ts";
@@ -29,9 +29,9 @@ export const convertCase: BenchCase = {
         const kernels = kernelsFor("wasm");
         const blocks = blockViews(kernels, items, ({ fitted }, from, count) => ({
           count,
-          bodyRows: rowsOf(bodies, BODY_STRIDE, from, count),
-          transformRows: rowsOf(transforms, L.TRANSFORM_STRIDE, from, count),
-          fitted: rowsOf(fitted, stride, 0, count),
+          bodyRows: rowsView(bodies, BODY_STRIDE, from, count),
+          transformRows: rowsView(transforms, L.TRANSFORM_STRIDE, from, count),
+          fitted: rowsView(fitted, stride, 0, count),
           at: from * stride,
         }));
         return (): void => {

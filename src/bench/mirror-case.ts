@@ -4,7 +4,7 @@ import { Quaternion } from "three";
 import { kernelsFor } from "../kernels/backend.ts";
 import { jsKernels } from "../kernels/js-backend.ts";
 import * as L from "../kernels/layout.ts";
-import { blockViews, rowsOf } from "./blocks.ts";
+import { blockViews, rowsView } from "./blocks.ts";
 import type { BenchCase, BenchEntry } from "./case.ts";
 import { OPPOSITES } from "./convert-peers.ts";
 import { placedBodies } from "./workload.ts";
@@ -76,8 +76,8 @@ export const mirrorCase: BenchCase = {
         const kernels = kernelsFor("wasm");
         const blocks = blockViews(kernels, items, (buffers, from, count) => ({
           count,
-          input: rowsOf(poses, POSE_STRIDE, from, count),
-          scratch: rowsOf(buffers.poses, POSE_STRIDE, 0, count),
+          input: rowsView(poses, POSE_STRIDE, from, count),
+          scratch: rowsView(buffers.poses, POSE_STRIDE, 0, count),
           at: from * POSE_STRIDE,
         }));
         return (): void => {

@@ -10,7 +10,7 @@ import { RootCalibration } from "../solve/root-calibration.ts";
 import { Stature } from "../solve/stature.ts";
 import { type Plan, planFor } from "../rig/plan.ts";
 import type { BenchCase, BenchEntry } from "./case.ts";
-import { figureOf } from "./three-figure.ts";
+import { skinnedMeshOf } from "./three-mesh.ts";
 import { fingerless, floorOf, RATE, simulatedTake, withoutSigns } from "./workload.ts";
 
 /** A sensor sees six people at most: up to that, the items are one frame of as many people, and beyond it one take. */
@@ -59,7 +59,7 @@ function three(plan: Plan, items: number, variant: Variant): BenchEntry {
   const solver = ours("js", plan, items, variant);
   solver.run();
   const poses = Float32Array.from(solver.result()), out = new Float32Array(poses.length), stride = poses.length / items;
-  const source = figureOf(plan), target = figureOf(plan);
+  const source = skinnedMeshOf(plan), target = skinnedMeshOf(plan);
   const [from, to] = [source, target].map((figure) => plan.animated.map((i) => figure.skeleton.bones[i]));
   const options = { hip: from[0].name, names: Object.fromEntries(plan.skeleton.map(({ name }) => [name, name])) };
   const run = (): void => {

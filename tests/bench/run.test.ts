@@ -10,7 +10,9 @@ Deno.test("all contenders agree on every case, and each gets a time", async () =
     assert.equal(items, 1024);
     assert.ok(nsPerItem.wasm > 0 && nsPerItem.js > 0 && nsPerItem.three > 0, name);
   }
-  for (const name of ["no-contacts", "clip", "crowd"]) assert.ok(report.cases[names.indexOf(name)].nsPerItem.three > 0, name);
+  for (const name of ["no-contacts", "clip", "crowd"]) {
+    assert.ok(report.cases[names.indexOf(name)].nsPerItem.three > 0, name);
+  }
 });
 
 Deno.test("a contender that computes something else is not timed", async () => {

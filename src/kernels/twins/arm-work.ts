@@ -4,7 +4,7 @@ import * as L from "../layout.ts";
 import { inverseLength } from "./arithmetic.ts";
 import { LIMB_END, LIMB_ROOT, LIMB_STRIDE, LIMB_UPPER } from "./limbs.ts";
 import { boneAt } from "./segments.ts";
-import { addTurned } from "./volumes.ts";
+import { addRotated } from "./volumes.ts";
 
 const { SHAPE_PALM, VOLUME_COUNT } = A;
 const { END, SIZE_UPPER } = L;
@@ -56,6 +56,6 @@ export function placeProbes(
       values[at + ELBOW + 6 + c] = (elbow + wrist) / 2;
       values[at + WRIST + c] = values[at + PALM + c] = wrist;
     }
-    addTurned(poses, boneAt(pose, END, side), shape, SHAPE_PALM + side, values, at + PALM);
+    addRotated(poses, boneAt(pose, END, side), shape, SHAPE_PALM + side, values, at + PALM);
   }
 }

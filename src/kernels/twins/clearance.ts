@@ -30,7 +30,7 @@ import {
 import { LIMB_HINGE, LIMB_LOWER, LIMB_ROOT, LIMB_STRIDE, LIMB_UPPER } from "./limbs.ts";
 import { useBendPlane } from "./reach.ts";
 import { boneAt } from "./segments.ts";
-import { boneOf, distanceTo, localize, turn, VOLUMES } from "./volumes.ts";
+import { distanceTo, localize, rotateAt, volumeBone, VOLUMES } from "./volumes.ts";
 
 const { HEAD_VOLUME, SHAPE_PROBES } = A;
 const { END, LOWER, SIZE_LOWER, SIZE_UPPER, UPPER } = L;
@@ -73,7 +73,7 @@ function pressByBody({ poses, shape }: Buffers, pose: number, probe: number, wor
     normalizeAt(values, W);
     for (let c = 0; c < 3; c++) values[V + c] += depth * values[W + c];
     normalizeAt(values, V);
-    turn(poses, boneOf(pose, volume), 1, values, V);
+    rotateAt(poses, volumeBone(pose, volume), 1, values, V);
     press(values, probe, depth);
   }
 }
@@ -121,10 +121,7 @@ function pressByOtherArm({ shape }: Buffers, probe: number, { values }: ArmWork,
   if (depth === 0) return;
   fromOtherForearm(values, SOURCE_PROBES, probe, W);
   for (let c = 0; c < 3; c++) values[V + c] += values[W + c];
-  const sure = min(
-    lengthAt(values, V) / thickness,
-    1,
-  );
+  const sure = min(lengthAt(values, V) / thickness, 1);
   normalizeAt(values, V);
   press(values, probe, sure * depth);
 }

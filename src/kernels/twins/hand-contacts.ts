@@ -23,7 +23,7 @@ import {
 import { LIMB_END, LIMB_GOAL, LIMB_LOWER, LIMB_STRIDE, LIMB_UPPER } from "./limbs.ts";
 import { keepWithinReach, reach } from "./reach.ts";
 import { boneAt } from "./segments.ts";
-import { boneOf, distanceTo, entryOf, localize, turn, volumesIn } from "./volumes.ts";
+import { distanceTo, localize, rotateAt, volumeBone, volumeEntry, volumesIn } from "./volumes.ts";
 
 const { HEAD_VOLUME, SHAPE_HAND, SHAPE_PROBES, VOLUME_CORE, VOLUME_RADIUS } = A;
 const { CHEST_BONE, END, TRUNK } = L;
@@ -38,7 +38,7 @@ const RESTED_ON = volumesIn(A.RESTED_ON);
  * the same share of each half extent, `gap` off the surface.
  */
 function matchPlace({ shape, referenceShape }: Buffers, volume: number, values: Float64Array, gap: number): void {
-  const entry = entryOf(volume), was = referenceShape[entry + VOLUME_RADIUS], radius = shape[entry + VOLUME_RADIUS];
+  const entry = volumeEntry(volume), was = referenceShape[entry + VOLUME_RADIUS], radius = shape[entry + VOLUME_RADIUS];
   for (let c = 0; c < 3; c++) values[V + c] += CENTRE_SHARE * values[U + c] * (c === 1 ? AXIAL_SHARE : 1);
   normalizeAt(values, V);
   for (let c = 0; c < 3; c++) {
@@ -64,19 +64,19 @@ function findRest(buffers: Buffers, pose: number, side: number, work: ArmWork): 
   );
   const bent = smoothstep(HANGING_BEND, RESTING_BEND, straight), rest = RESTS + 3 * side;
   values[U] = limbs[lower], values[U + 1] = limbs[lower + 1], values[U + 2] = limbs[lower + 2];
-  turn(poses, boneAt(pose, TRUNK, CHEST_BONE), -1, values, U);
+  rotateAt(poses, boneAt(pose, TRUNK, CHEST_BONE), -1, values, U);
   const across = bent * smoothstep(PASSING_INWARD, RESTING_INWARD, (2 * side - 1) * values[U]);
   let total = TINY, most = 0;
   values.fill(0, rest, rest + 3);
   for (const volume of RESTED_ON) {
     localize(poses, pose, sourceCentres, volume, values, SOURCE_PROBES + palm, U);
-    const distance = distanceTo(referenceShape, volume, values, U, V), entry = entryOf(volume);
+    const distance = distanceTo(referenceShape, volume, values, U, V), entry = volumeEntry(volume);
     const down = -values[U + 1] / (referenceShape[entry + VOLUME_CORE + 4] + referenceShape[entry + VOLUME_RADIUS]);
     const gate = volume < 4 ? across : volume === HEAD_VOLUME ? bent : smoothstep(KNEE_FROM, KNEE_TO, down);
     const weight = gate * smoothstep(TOUCH_FAR, TOUCH_NEAR, distance) ** 2;
     if (weight === 0) continue;
     matchPlace(buffers, volume, values, shape[SHAPE_PROBES + 6 + side] + max(distance - TOUCH_NEAR, 0));
-    turn(poses, boneOf(pose, volume), 1, values, U);
+    rotateAt(poses, volumeBone(pose, volume), 1, values, U);
     // The nearest volume has most of the say.
     const share = weight * (TOUCH_FAR - distance) ** 4;
     for (let c = 0; c < 3; c++) values[rest + c] += share * (centres[3 * volume + c] + values[U + c]);
@@ -92,7 +92,7 @@ function findRest(buffers: Buffers, pose: number, side: number, work: ArmWork): 
 /** From the middle of a hand to its surface, along the unit vector at V. */
 function handReach({ poses, shape }: Buffers, pose: number, side: number, values: Float64Array): number {
   values.copyWithin(W, V, V + 3);
-  turn(poses, boneAt(pose, END, side), -1, values, W);
+  rotateAt(poses, boneAt(pose, END, side), -1, values, W);
   let square = TINY;
   for (let c = 0; c < 3; c++) square += (values[W + c] / shape[SHAPE_HAND + 4 * c + side]) ** 2;
   return 1 / Math.sqrt(square);
@@ -105,13 +105,10 @@ function findMeeting(buffers: Buffers, pose: number, { values }: ArmWork): void 
   const weight = values[MEETING] = smoothstep(MEET_FAR, MEET_NEAR, distance) ** 2;
   if (weight === 0) return;
   values[V] = MEET_BIAS, values[V + 1] = values[V + 2] = 0;
-  turn(buffers.poses, boneAt(pose, TRUNK, CHEST_BONE), 1, values, V);
+  rotateAt(buffers.poses, boneAt(pose, TRUNK, CHEST_BONE), 1, values, V);
   for (let c = 0; c < 3; c++) values[V + c] += values[U + c];
   // Hands that pass through each other have no side, and for that moment are let in.
-  const sure = min(
-    lengthAt(values, V) / MEET_BIAS,
-    1,
-  );
+  const sure = min(lengthAt(values, V) / MEET_BIAS, 1);
   normalizeAt(values, V);
   const touching = handReach(buffers, pose, 0, values) + handReach(buffers, pose, 1, values);
   const length = sure * (touching + max(distance - MEET_NEAR, 0));

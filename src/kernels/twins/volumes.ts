@@ -10,18 +10,18 @@ export const volumesIn = (bits: number): number[] => [...Array(A.VOLUME_COUNT).k
 export const VOLUMES = volumesIn(A.ALL_VOLUMES);
 
 /** Where a volume's floats are in a body's table. */
-export const entryOf = (volume: number): number => (volume >> 2) * VOLUME_STRIDE + (volume & 3);
+export const volumeEntry = (volume: number): number => (volume >> 2) * VOLUME_STRIDE + (volume & 3);
 
-/** The bone that turns it. */
-export function boneOf(pose: number, volume: number): number {
+/** The bone that it moves with. */
+export function volumeBone(pose: number, volume: number): number {
   const group = volume >> 2, lane = volume & 3;
   if (group === 0) return boneAt(pose, TRUNK, lane);
   return lane < 2 ? boneAt(pose, GIRDLE, 1 + group) : boneAt(pose, group === 1 ? UPPER : LOWER, lane);
 }
 
-/** Adds to the vector at `to` the lane vector at `at` of `table`, turned by the bone. */
+/** Adds to the vector at `to` the lane vector at `at` of `table`, rotated by the bone. */
 // deno-fmt-ignore
-export function addTurned(
+export function addRotated(
   poses: Float32Array, bone: number, table: Float32Array, at: number, out: Float64Array, to: number,
 ): void {
   const x = poses[bone], y = poses[bone + 1], z = poses[bone + 2], w = poses[bone + 3];
@@ -32,8 +32,8 @@ export function addTurned(
   out[to + 2] += vz + w * tz + x * ty - y * tx;
 }
 
-/** Turns the vector at `at` by the bone, or with `sign` −1 by its inverse. */
-export function turn(poses: Float32Array, bone: number, sign: number, values: Float64Array, at: number): void {
+/** Rotates the vector at `at` by the bone, or with `sign` −1 by its inverse. */
+export function rotateAt(poses: Float32Array, bone: number, sign: number, values: Float64Array, at: number): void {
   const x = poses[bone], y = poses[bone + 1], z = poses[bone + 2], w = sign * poses[bone + 3];
   const vx = values[at], vy = values[at + 1], vz = values[at + 2];
   const tx = 2 * (y * vz - z * vy), ty = 2 * (z * vx - x * vz), tz = 2 * (x * vy - y * vx);
@@ -49,10 +49,10 @@ export function placeVolumes(poses: Float32Array, pose: number, shape: Float32Ar
     const joints = SHAPE_JOINTS + (group > 0 ? SHAPE_JOINTS_STRIDE : 0) + lane;
     for (let c = 0; c < 3; c++) centres[to + c] = poses[pose + POSE_ROOT + c];
     for (let part = 0; part < 4; part++) {
-      addTurned(poses, boneAt(pose, TRUNK, part), shape, joints + 12 * part, centres, to);
+      addRotated(poses, boneAt(pose, TRUNK, part), shape, joints + 12 * part, centres, to);
     }
-    if (group === 2) addTurned(poses, boneOf(pose, volume - 4), shape, SHAPE_LINKS + lane, centres, to);
-    addTurned(poses, boneOf(pose, volume), shape, entryOf(volume) + VOLUME_CENTRE, centres, to);
+    if (group === 2) addRotated(poses, volumeBone(pose, volume - 4), shape, SHAPE_LINKS + lane, centres, to);
+    addRotated(poses, volumeBone(pose, volume), shape, volumeEntry(volume) + VOLUME_CENTRE, centres, to);
   }
 }
 
@@ -62,7 +62,7 @@ export function localize(
   poses: Float32Array, pose: number, centres: Float64Array, volume: number, work: Float64Array, from: number, to: number,
 ): void {
   for (let c = 0; c < 3; c++) work[to + c] = work[from + c] - centres[3 * volume + c];
-  turn(poses, boneOf(pose, volume), -1, work, to);
+  rotateAt(poses, volumeBone(pose, volume), -1, work, to);
 }
 
 /**
@@ -70,7 +70,7 @@ export function localize(
  * distance from the volume's surface, negative inside.
  */
 export function distanceTo(shape: Float32Array, volume: number, work: Float64Array, from: number, to: number): number {
-  const entry = entryOf(volume);
+  const entry = volumeEntry(volume);
   let square = 0, within = -Infinity;
   for (let c = 0; c < 3; c++) {
     const value = work[from + c], beyond = Math.abs(value) - shape[entry + VOLUME_CORE + 4 * c];

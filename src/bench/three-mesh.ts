@@ -2,7 +2,7 @@ import { Bone, Skeleton, SkinnedMesh } from "three";
 import type { RigDescription } from "../rig/skeleton.ts";
 
 /** A rig's skeleton as three.js's retargeter takes it. */
-export function figureOf({ skeleton }: RigDescription): SkinnedMesh {
+export function skinnedMeshOf({ skeleton }: RigDescription): SkinnedMesh {
   const figure = new SkinnedMesh(), bones: Bone[] = [];
   for (const { name, parent, translation, rotation } of skeleton) {
     const bone = new Bone();
