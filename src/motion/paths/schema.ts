@@ -27,7 +27,8 @@ export const shapeFields = {
   points: pointsField(2),
   curve: z.enum(CURVE_NAMES).default("centripetal").describe(
     "`centripetal` makes no loops or kinks between unevenly spaced points. `dotween` is DOTween's Catmull-Rom, " +
-      "`hermite` takes `tangents`, and `rounded`, `smooth` and `timed` are the non-uniform splines.",
+      "`hermite` takes `tangents`, and `rounded` passes each point along the bisector of its legs. `smooth` is that, " +
+      "smoothed toward continuous acceleration, and `timed` is like it, but reaches the points at their `times`.",
   ),
   closed: z.boolean().default(false).describe("Return to the first point."),
   tangents: z.array(vector).optional().describe("For `hermite`: one [x, y, z] a point, in metres per leg."),

@@ -104,7 +104,11 @@ const routeFields = {
 const playerFields = {
   id,
   rig: name.optional(),
-  preset: z.literal("six-track").optional().describe(`Names tracks 0 to 5: ${SIX_TRACKS.join(", ")}.`),
+  preset: z.literal("six-track").optional().describe(
+    `Names tracks 0 to 5: ${
+      SIX_TRACKS.join(", ")
+    }. It starts the costume loops, puts the gait on main, and loops tracks 1 to 4.`,
+  ),
   tracks: z.array(z.strictObject({ track: track.optional(), ...cueFields })).max(SCENE_LIMITS.tracks).default([])
     .describe("What plays from the start. Without `track`, each is on the track above the one before."),
   gait: z.union([z.boolean(), z.array(name).min(2).max(8)]).optional().describe(
@@ -158,7 +162,9 @@ const clocked = {
 };
 
 export const commandSchema = z.discriminatedUnion("do", [
-  z.strictObject({ do: z.literal("play"), ...aimed, ...cueFields }),
+  z.strictObject({ do: z.literal("play"), ...aimed, ...cueFields }).describe(
+    "Crossfades to the clip, and drops the queue.",
+  ),
   z.strictObject({
     do: z.literal("queue"),
     ...aimed,
@@ -167,8 +173,8 @@ export const commandSchema = z.discriminatedUnion("do", [
     delay: z.number().min(-SCENE_LIMITS.seconds).max(SCENE_LIMITS.seconds).default(0).describe(
       "Above 0: seconds after the previous clip's start. Otherwise the fade ends this long before that clip or loop does.",
     ),
-  }),
-  z.strictObject({ do: z.literal("stop"), ...aimed, fade: cueFields.fade }),
+  }).describe("Fades in as the previous clip or loop ends."),
+  z.strictObject({ do: z.literal("stop"), ...aimed, fade: cueFields.fade }).describe("Fades the track out."),
   z.strictObject({
     do: z.literal("set"),
     ...aimed,
@@ -177,7 +183,7 @@ export const commandSchema = z.discriminatedUnion("do", [
     speed: speed.optional(),
     height: height.optional(),
     fade: seconds.default(0).describe("Seconds that alpha and height take to get there."),
-  }),
+  }).describe("Changes the playing clip, or the height."),
   z.strictObject({ do: z.literal("seek"), ...clocked, time: seconds }),
   z.strictObject({ do: z.literal("pause"), ...clocked }),
   z.strictObject({ do: z.literal("resume"), ...clocked }),
@@ -191,7 +197,7 @@ export const sceneSchema = z.strictObject({
   loop: z.boolean().default(false).describe("On a stage, start again after `duration`."),
   fps: z.number().min(1).max(240).default(30),
   rig: name.optional().describe("For those who name none. By default the stage's, or `--rig`."),
-  rigs: table(rigSource),
+  rigs: table(rigSource).describe("By name. A stage uses the service's own instead."),
   clips: table(clipSource),
   items: table(itemSource),
   characters: z.array(characterSchema).max(SCENE_LIMITS.characters).default([]),
