@@ -78,7 +78,8 @@ let machine: WasmMachine | null | undefined;
 /** The shared machine, or null where the runtime has no WASM SIMD. */
 export function wasmMachine(): WasmMachine | null {
   if (machine === undefined) {
-    const bytes = Uint8Array.from(atob(wasmBase64), (char) => char.charCodeAt(0));
+    const text = atob(wasmBase64), bytes = new Uint8Array(text.length);
+    for (let i = 0; i < text.length; i++) bytes[i] = text.charCodeAt(i);
     const supported = typeof WebAssembly === "object" && WebAssembly.validate(bytes);
     machine = supported ? new WasmMachine(new WebAssembly.Module(bytes)) : null;
   }

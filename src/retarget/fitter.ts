@@ -43,6 +43,7 @@ let reference: Plan | undefined;
 const referencePlan = (): Plan => reference ??= planFor(builtInRig("mannequin")!, "gltf");
 
 export const newLocks = (): Float32Array => new Float32Array(LOCK_LENGTH);
+/** The identity for every bone: the last four floats of each sixteen are the w of four quaternions. */
 export const newCorrections = (): Float32Array => new Float32Array(CORRECTIONS_LENGTH).map((_, i) => +(i % 16 >= 12));
 
 export class Fitter {

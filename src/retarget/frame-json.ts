@@ -5,7 +5,7 @@ import type { Steps } from "../steps.ts";
 import { hipsOf, type SolvedFrame, type SolvedPose, tidy, toPoseFrame, toSceneFields } from "./solved.ts";
 
 /** Text around the frames. */
-export interface JsonDelimiters {
+interface JsonDelimiters {
   readonly before?: string;
   readonly between?: string;
   readonly after?: string;

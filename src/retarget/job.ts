@@ -20,7 +20,7 @@ export type JobOptions = Omit<RetargetInput, "root"> & EditOptions & InputOption
 
 interface JobRequest extends PoseExtras {
   readonly takesPacks?: boolean;
-  /** For the people of a recording who wear another rig. */
+  /** For the people of a recording who have another rig. */
   readonly rigByPerson?: ReadonlyMap<string, Rig>;
 }
 
@@ -59,7 +59,8 @@ function recordingJob(recording: Input, retargeter: Retargeter, reading: InputOp
 
 /**
  * One job for a recording, which is then read as it streams, or for a file with one clip or the option `animation`.
- * Only edits heed `from` and `to`: other jobs are for the caller to trim. A file with more clips is refused unless the caller `takesPacks`, and then gives a job for each.
+ * A file with more clips is refused unless the caller `takesPacks`, and then gives a job for each. Only edits heed `from`
+ * and `to`: other jobs are for the caller to trim.
  */
 export async function openJobs(
   input: Input,

@@ -1,3 +1,4 @@
+import { FITTED_ROTATIONS } from "../kernels/layout.ts";
 import type { Vec3 } from "../math/vec3.ts";
 import type { Normalization } from "../rig/normalized.ts";
 import type { Stretch } from "../rig/proportions.ts";
@@ -82,7 +83,7 @@ export function toSceneFields({ root, attachedTo, translations, scales, values, 
 
 function toPose(solved: SolvedPose): Pose {
   const { id, rig, values, at, bones, scene } = solved;
-  const hips = hipsOf(solved), rotations = numbers(values, at + 4, 4 * bones);
+  const hips = hipsOf(solved), rotations = numbers(values, at + FITTED_ROTATIONS, 4 * bones);
   const pose = rig === undefined ? { id, hips, rotations } : { id, rig, hips, rotations };
   return scene ? Object.assign(pose, toSceneFields(scene)) : pose;
 }

@@ -3,7 +3,7 @@ import type { FrameChunk } from "../capture/chunk.ts";
 import { option, quote, type Warning } from "../errors.ts";
 import { type Person, PersonTracker } from "./person-tracker.ts";
 
-export interface PeopleChoice {
+interface PeopleChoice {
   /** `all`, `nearest`, `first` or a person's id. */
   readonly follow: string;
   /** Metres on the floor, along the levelled sensor's axes. */
@@ -64,7 +64,7 @@ export class People {
       this.#followed = this.#challenger = undefined;
       this.#lastFollowedMover = -Infinity;
     }
-    if (String(choice.zone) !== String(zone)) { for (const person of this.#tracker.people) person.isInZone = false; }
+    if (String(choice.zone) !== String(zone)) this.#tracker.people.forEach((person) => person.isInZone = false);
     this.#choice = choice;
   }
 
@@ -101,13 +101,6 @@ export class People {
   /** All who were in the last frame, chosen or not. */
   get inView(): readonly Sighting[] {
     return this.#tracker.people.filter(({ body }) => body >= 0);
-  }
-
-  /** Whether this person is in view, or was so lately that they may come back under the same id. */
-  isKnown(id: string): boolean {
-    const { people } = this.#tracker;
-    for (let i = 0; i < people.length; i++) if (people[i].id === id) return true;
-    return false;
   }
 
   #applyLookAhead({ movers, until }: { movers: Set<string>; until: number }, time: number): void {

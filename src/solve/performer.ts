@@ -12,7 +12,7 @@ import { RestingLegs } from "./resting-legs.ts";
 import type { RootCalibration } from "./root-calibration.ts";
 import type { SourceTap } from "./source-tap.ts";
 
-export type FilterSettings = Pick<SolverSettings, "solver" | "raw" | "live" | "mirror" | "smoothing" | "body">;
+type FilterSettings = Pick<SolverSettings, "solver" | "raw" | "live" | "mirror" | "smoothing" | "body">;
 
 /** Up to a block of one person's rows, in time order. */
 export interface BodyRows {
@@ -123,11 +123,11 @@ export class Performer {
   }
 }
 
-/** Returns `room` with `values` at its start, or a new array if they do not fit. */
-function copyInto(room: Float32Array<ArrayBuffer>, values: Float32Array): Float32Array<ArrayBuffer> {
-  if (values.length > room.length) return values.slice();
-  room.set(values);
-  return room;
+/** Returns `buffer` with `values` at its start, or a new array if they do not fit. */
+function copyInto(buffer: Float32Array<ArrayBuffer>, values: Float32Array): Float32Array<ArrayBuffer> {
+  if (values.length > buffer.length) return values.slice();
+  buffer.set(values);
+  return buffer;
 }
 
 /** The latest row that is `seconds`, or a whole reach of rows, before `row`; −1 if there is none. */

@@ -19,7 +19,7 @@ const GONE_SECONDS = 1.2;
 const NO_BODIES = new Float32Array(0);
 
 /** Where a solver's results go. */
-export interface PoseSink {
+interface PoseSink {
   /** Hears of each frame, in order, before its poses are finished. */
   frame?(time: number, people: readonly TrackedPerson[]): void;
   /** Takes a person's next poses. They are in the kernels' buffer: use or copy them before returning. */

@@ -55,9 +55,9 @@ Deno.test("two bodies seen at once are never merged, however close", () => {
 });
 
 Deno.test("people who have left are forgotten", () => {
-  const people = new People(ALL);
-  watch(ALL, film(3, (t) => [t < 1 && still("a", 0, 0), t < 2.5 && still("b", 2, 0)]), { people });
-  assert.deepEqual(["a", "b", "c"].map((id) => people.isKnown(id)), [false, true, false]);
+  // Someone who is still remembered would be taken for the newcomer in their place.
+  const after = (gap) => story(ALL, film(2 + gap, (t) => [t < 1 && still("a", 0, 0), t > 1 + gap && still("b", 0, 0)]));
+  assert.deepEqual([after(0.5), after(2)], [["a", "", "a"], ["a", "", "b"]]);
 });
 
 Deno.test("a body with no tracked joint is nobody", () => {

@@ -19,7 +19,7 @@ const DISCARD_MS = 2000;
 /** A buffer that the last request has finished with. A fresh one for each piece would cost more than decoding it. */
 let spareBuffer: ArrayBuffer | undefined;
 
-async function* piecesOf(body: ReadableStream<Uint8Array>): AsyncGenerator<Uint8Array> {
+async function* readsOf(body: ReadableStream<Uint8Array>): AsyncGenerator<Uint8Array> {
   let reader: ReadableStreamBYOBReader, buffer = spareBuffer;
   try {
     reader = body.getReader({ mode: "byob" });
@@ -62,13 +62,13 @@ export async function* bodyBytes(
   const declared = Number(request.headers.get("content-length") ?? NaN);
   if (declared > limit) throw tooLarge();
   if (!takesForms && formTypeOf(request)) {
-    const remedy = "send the file itself as the body, as curl's --data-binary @FILE does";
-    throw new HttpRefusal(415, "multipart-body", `The body is a multipart form: ${remedy}.`);
+    const instead = "send the file itself as the body, as curl's --data-binary @FILE does";
+    throw new HttpRefusal(415, "multipart-body", `The body is a multipart form: ${instead}.`);
   }
   let total = 0, yieldedAt = 0;
   try {
     // A live frame is read in one call: a stream would cost it more than solving does.
-    const pieces = declared <= SLICE_BYTES ? [await request.bytes()] : request.body && piecesOf(request.body);
+    const pieces = declared <= SLICE_BYTES ? [await request.bytes()] : request.body && readsOf(request.body);
     for await (const bytes of pieces ?? []) {
       if (total + bytes.length > limit) throw tooLarge();
       for (let at = 0; at < bytes.length; at += SLICE_BYTES) {

@@ -6,10 +6,10 @@ import { bodyBytes, GZIP_FIRST_BYTE, pacedIfPacked } from "../http/body.ts";
 import { USE_THE_CLI } from "./export-response.ts";
 import { LIMITS, MEGABYTE } from "../limits.ts";
 import type { WorkerPool } from "../pool/pool.ts";
-import { type RetargetRequest, runRetarget } from "./job.ts";
+import { type AnswerPart, type RetargetRequest, runRetarget } from "./job.ts";
 
 /** Less work than a trip to a worker. */
-const TINY_BYTES = 128 * 1024;
+const INLINE_BYTES = 128 * 1024;
 /** A pose document is made in slices, with turns for live stages between them. A few such requests may run at once. */
 const SLICED_BYTES = 4 * MEGABYTE;
 const MAX_SLICED = 2;
@@ -37,18 +37,27 @@ export class RetargetDispatch {
     // A GLB only copies its meshes. The other formats that hold them work on every vertex.
     const rewritesMeshes = holdsClips(job.options.format) && job.options.format !== "glb";
     const modelBytes = [job, ...job.others ?? []].reduce((sum, { model }) => sum + (model?.length ?? 0), 0);
-    const isTiny = bytes + modelBytes <= TINY_BYTES && !rewritesMeshes;
-    const here = (): Promise<Response> => answerResponse(runRetarget(job, isGzip ? pacedIfPacked(body) : body), hooks);
-    if (isTiny || this.#pool.size === 0) return await here();
+    const isInline = bytes + modelBytes <= INLINE_BYTES && !rewritesMeshes;
+    const here = (): AsyncGenerator<AnswerPart> => runRetarget(job, isGzip ? pacedIfPacked(body) : body);
+    if (isInline || this.#pool.size === 0) return await answerResponse(here(), hooks);
 
     if (bytes <= SLICED_BYTES && DOCUMENT_FORMATS.includes(job.options.format) && this.#sliced < MAX_SLICED) {
-      this.#sliced++;
-      return await here().finally(() => this.#sliced--);
+      return await answerResponse(this.#counted(here()), hooks);
     }
     const parts = await this.#pool.run(job, body).catch(async (refusal) => {
       await rest.return(undefined);
       throw refusal;
     });
     return await answerResponse(parts, hooks);
+  }
+
+  /** JSON Lines are still being solved long after their answer has begun. */
+  async *#counted(parts: AsyncGenerator<AnswerPart>): AsyncGenerator<AnswerPart> {
+    this.#sliced++;
+    try {
+      yield* parts;
+    } finally {
+      this.#sliced--;
+    }
   }
 }

@@ -82,12 +82,12 @@ export async function wholeExport(
     : files[0].bytes;
 
   const pieces: Uint8Array[] = [];
-  let length = 0, breathedAt = 0;
+  let length = 0, yieldedAt = 0;
   for await (const piece of bytes) {
     pieces.push(piece);
     checkLength(length += piece.length);
-    if (length - breathedAt < SLICE_BYTES) continue;
-    breathedAt = length;
+    if (length - yieldedAt < SLICE_BYTES) continue;
+    yieldedAt = length;
     await yieldToEventLoop();
   }
   const [type, fileName] = isZip
