@@ -10,7 +10,7 @@ if (Deno.args[0] === "serve") {
 
 launch({
   deno: Deno.execPath(),
-  flags: ["--config", fileURLToPath(new URL("../deno.json", import.meta.url))],
+  flags: ["--node-modules-dir=manual", "--config", fileURLToPath(new URL("../deno.json", import.meta.url))],
   main: new URL("../src/cli/main.ts", import.meta.url),
   // A task runs in the repository's root, but users' paths are relative to where they typed it.
   cwd: Deno.env.get("INIT_CWD") ?? Deno.cwd(),

@@ -19,7 +19,7 @@ import { type Figures, mean } from "./quality/math.ts";
 import type { PoseDocument } from "./quality/poses.ts";
 import { framesOf, type KinectFrame, type KinectRecording } from "./quality/recording.ts";
 import { score } from "./quality/score.ts";
-import { type MarkedTake, truth } from "./quality/truth.ts";
+import { type MarkedTake, scoreAgainstMarkers } from "./quality/truth.ts";
 
 export interface Measured {
   /** In Markdown. */
@@ -149,7 +149,8 @@ export async function measureAngles(data: string): Promise<Measured> {
 /** The marked takes, pooled, on the mannequin. */
 export function measureAgainstMarkers(data: string, subjects?: readonly string[]): Measured {
   const takes = readMarkedTakes(data, subjects);
-  const pooled = (options: RetargetInput): Figures => truth(takes.map((take) => [take, posesOf(take, options)]));
+  const pooled = (options: RetargetInput): Figures =>
+    scoreAgainstMarkers(takes.map((take) => [take, posesOf(take, options)]));
   return againstGoals(MARKER_GOALS, ["`--raw`", pooled({ raw: true })], MODES.map(([, options]) => pooled(options)));
 }
 

@@ -21,11 +21,12 @@ export async function* recordedFrames(
   loop: boolean,
   warn: (message: string) => void,
 ): AsyncGenerator<Kinect2Frame, void> {
+  const onWarning = (_code: string, message: string): void => warn(message);
   let lapStart = 0;
   do {
     let lastTime: number | undefined;
     try {
-      for await (const chunk of readFrames(createReadStream(path), lapStart === 0 ? { onWarning: warn } : {})) {
+      for await (const chunk of readFrames(createReadStream(path), lapStart === 0 ? { onWarning } : {})) {
         for (let i = 0; i < chunk.times.length; i++) {
           lastTime = lapStart + chunk.times[i];
           yield { ...frameFromChunk(chunk, i), time: lastTime };

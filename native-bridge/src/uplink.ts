@@ -88,7 +88,7 @@ export class BridgeUplink {
     const stamped = { ...frame, time: Math.round(time * 1e6) / 1e6, sequence, source: this.#source };
     if (this.#format === "json") return JSON.stringify(stamped);
     // The reader's warnings differ only in their numbers from frame to frame.
-    const onWarning = (message: string): void =>
+    const onWarning = (_code: string, message: string): void =>
       this.#logOnce(this.#logged.frames, { kind: message.replace(/\d+|\(\w+\)|".*"/g, ""), message }, "Carrying on.");
     try {
       return chunkToBinary(chunkFromFrames(stamped, { keepClock: true, onWarning }));

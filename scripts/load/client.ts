@@ -1,5 +1,5 @@
 // HTTP/1.1 over plain sockets, and no more of it than the rows need: the client shares its cores with the server.
-import { joinBytes } from "../../src/text/decode.ts";
+import { joinBytes } from "../../src/text/bytes.ts";
 
 /** In a pose event that has people in it, this comes once, a few bytes before the end. */
 export const POSE_END = '}],"receivedAt"';

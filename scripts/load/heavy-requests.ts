@@ -7,7 +7,7 @@ import { chunkFromFrames } from "../../src/capture/read.ts";
 import { convert } from "../../src/mod.ts";
 import { builtInRig } from "../../src/rig/built-in.ts";
 import { LIMITS } from "../../src/server/limits.ts";
-import { joinBytes } from "../../src/text/decode.ts";
+import { joinBytes } from "../../src/text/bytes.ts";
 import { asJson, framesOf } from "./frames.ts";
 
 /** Makes a request, and fails unless it gets `status`, or without that a success. */

@@ -19,7 +19,7 @@ const SEGMENTS = [
 ];
 
 /** Pools takes, each with its poses for a rig that faces +Z and rests on y = 0. Centimetres are the performer's. */
-export function truth(pairs: readonly (readonly [MarkedTake, PoseDocument])[]): Figures {
+export function scoreAgainstMarkers(pairs: readonly (readonly [MarkedTake, PoseDocument])[]): Figures {
   const limbErrors = [], hipsErrors = [], slides = [], offFloor = [], stuck = [];
   for (const [take, document] of pairs) {
     const rest = forward(document), real = take.frames.map((frame) => frame.truth) as Markers[];

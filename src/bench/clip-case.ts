@@ -39,12 +39,12 @@ function channelsOn(rig: Rig, items: number): Channel[] {
 
 function ours(backend: "wasm" | "js", rig: Rig, channels: readonly Channel[]): BenchEntry {
   const source = new ClipSource(rig, backend),
-    placement = source.restPlacement(),
+    space = source.restSpace(),
     settings = resolveOptions({ backend });
   let blocks: SolvedFrame[][] = [];
   return {
     run(): void {
-      const [clip] = buildClips([atOwnRate(source.motion("take", channels, placement))]);
+      const [clip] = buildClips([atOwnRate(source.motion("take", channels, space))]);
       blocks = [...new ClipRetargeter(rig, settings).frames(clip, "take")];
     },
     result: () => withoutSigns(Float32Array.from(blocks.flatMap(([{ poses }]) => [...poses[0].values]))),

@@ -1,9 +1,14 @@
-// Writing a body's row, for every layout. Positions are still in the file's own unit.
+// Reading and writing a body's row, for every layout. Positions are still in the file's own unit.
 import { BODY_ORIENTATIONS, BODY_POSITIONS, JOINT_COUNT, TRACKED } from "../kernels/body-layout.ts";
+import * as vec3 from "../math/vec3.ts";
+import type { Vec3 } from "../math/vec3.ts";
 
 /** A bit for each joint. */
 export const ALL_JOINTS = (1 << JOINT_COUNT) - 1;
 export const MAX_ID_LENGTH = 64;
+
+export const positionIn = (row: Float32Array, joint: number): Vec3 => vec3.read(row, BODY_POSITIONS + 4 * joint);
+export const isSeen = (row: Float32Array, joint: number): boolean => row[BODY_POSITIONS + 4 * joint + 3] > 0;
 
 export const isId = (text: string): boolean => text.length <= MAX_ID_LENGTH && !/\p{Cc}/u.test(text);
 

@@ -76,7 +76,7 @@ export class ChunkBuilder {
     return this.#added;
   }
 
-  /** How many of them are ready to be taken. */
+  /** How many of them have not been taken. */
   get waiting(): number {
     return this.#waiting.length;
   }

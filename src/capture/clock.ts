@@ -1,8 +1,6 @@
 import { SENSOR_RATE, type Stamp, type WarnOnce } from "./frame.ts";
 import { orGive, type Reading } from "./options.ts";
-import { isDoubtfulStep, isLikelyStep, rounded, type Stamps, type TimeUnit, TimeUnits, unitName } from "./time-unit.ts";
-
-export { MAX_SECONDS } from "./time-unit.ts";
+import { isDoubtfulStep, isLikelyStep, roughly, type Stamps, type TimeUnit, TimeUnits, unitName } from "./time-unit.ts";
 
 /** Seconds. A smaller step back is a frame out of order; a larger one is a clock that started again. */
 const MAX_REORDERING = 0.25;
@@ -27,7 +25,7 @@ interface Anchor {
 }
 
 export const leapWarning = (seconds: number, frame: number): string =>
-  `Time leaps by ${rounded(seconds)} s at frame ${frame}, as when a clock is set. ` +
+  `Time leaps by ${roughly(seconds)} s at frame ${frame}, as when a clock is set. ` +
   "This and any later leap were closed, so the motion goes on with no pause.";
 
 /** Turns the times that a source wrote into seconds that never decrease, and never leap. */
@@ -168,7 +166,7 @@ export class Clock {
     if (!(span >= 0 && span < Math.min(Math.abs(step) / 2, MAX_PAUSE))) return undefined;
     this.#warn(
       "stray-time",
-      `The time of frame ${frame} is ${rounded(step)} s away from its neighbours'. Such frames were put between them.`,
+      `The time of frame ${frame} is ${roughly(step)} s away from its neighbours'. Such frames were put between them.`,
     );
     return last + span / 2;
   }
@@ -181,7 +179,7 @@ export class Clock {
   }
 
   #warnOfStep(step: number, frame: number): void {
-    const seconds = rounded(step);
+    const seconds = roughly(step);
     if (step < 0) {
       const repair = "The frames were kept in their order and their times repaired";
       this.#warn("time-backward", `Time goes back by ${seconds} s at frame ${frame}. ${repair}.`);

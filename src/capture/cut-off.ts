@@ -1,7 +1,7 @@
 // What there is to know of a JSON value whose brackets never close.
 import { outlineJson } from "../text/json.ts";
 import { isFields } from "./fields.ts";
-import { framesInside, MAX_WRAPPER_DEPTH } from "./kinect2-records.ts";
+import { framesInside, MAX_WRAPPER_DEPTH } from "./layouts/json-wrappers.ts";
 
 /** An object or list that is still open where the text ends. */
 interface Container {

@@ -22,7 +22,3 @@ export function invalidField(place: string, field: string, value: unknown, remed
   const found = value === undefined ? "missing" : describe(value);
   return new PosewireError("invalid-frame", `In ${place}, ${field} is ${found}. ${remedy}.`);
 }
-
-/** The first of several spellings that has a value. */
-export const firstKey = (fields: Fields, keys: readonly string[]): string | undefined =>
-  keys.find((key) => !isAbsent(fields[key]));

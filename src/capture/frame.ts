@@ -1,5 +1,6 @@
 // A frame in the two forms it has before it joins a chunk: as the `kinect2` package shapes it, and as we read it.
 
+import type { Warn } from "../errors.ts";
 import type { Vec3 } from "../math/vec3.ts";
 import type { SensorName } from "./sensors/sensor.ts";
 
@@ -112,4 +113,4 @@ export interface SensedFrame {
 }
 
 /** Reports something doubtful. Only the first message of each `code` reaches the user. */
-export type WarnOnce = (code: string, message: string) => void;
+export type WarnOnce = Warn;

@@ -24,3 +24,6 @@ export const JOINT_PARENTS: readonly number[] = [
 ];
 
 export const HandState = { unknown: 0, notTracked: 1, open: 2, closed: 3, lasso: 4 } as const;
+
+export const isHandState = (value: number): boolean =>
+  Number.isInteger(value) && value >= 0 && value <= HandState.lasso;

@@ -4,9 +4,10 @@ import { closedAfterLastFrame, hasSwallowedRecords } from "./cut-off.ts";
 import type { Fields } from "./fields.ts";
 import type { WarnOnce } from "./frame.ts";
 import { JsonSplitter, type RecordSink, type RecordSite } from "./json-splitter.ts";
-import { ROUNDED_ID } from "./kinect2-body.ts";
-import { beginsFrames, type Kinect2Records } from "./kinect2-records.ts";
+import { ROUNDED_ID } from "./json-body.ts";
+import type { JsonRecords } from "./json-records.ts";
 import { isFramePart } from "./layouts/json-shapes.ts";
+import { beginsFrames } from "./layouts/json-wrappers.ts";
 
 /** An id written as a number that a double may not hold. */
 const LONG_BARE_ID =
@@ -23,7 +24,7 @@ const MAX_DECODER_MISSES = 16;
 /** Reads UTF-8 JSON, split anywhere, into records. */
 export class JsonFrames implements RecordSink {
   readonly #splitter = new JsonSplitter(this);
-  readonly #records: Kinect2Records;
+  readonly #records: JsonRecords;
   readonly #warn: WarnOnce;
   readonly #decoder: FrameDecoder | undefined;
   #hasLongIds = false;
@@ -31,7 +32,7 @@ export class JsonFrames implements RecordSink {
   /** Records in a row that the WASM decoder has declined. */
   #decoderMisses = 0;
 
-  constructor(records: Kinect2Records, warn: WarnOnce, decoder?: FrameDecoder) {
+  constructor(records: JsonRecords, warn: WarnOnce, decoder?: FrameDecoder) {
     this.#decoder = decoder;
     this.#records = records;
     this.#warn = warn;

@@ -9,6 +9,8 @@ const MAX_WAITS = 8;
 const QUOTE = 0x22, BACKSLASH = 0x5c, COMMA = 0x2c;
 const OPEN_OBJECT = 0x7b, CLOSE_OBJECT = 0x7d, OPEN_LIST = 0x5b, CLOSE_LIST = 0x5d;
 
+export const opensJson = (byte: number): boolean => byte === OPEN_OBJECT || byte === OPEN_LIST;
+
 const byteSet = (...bytes: number[]): Uint8Array => new Uint8Array(256).map((_, byte) => Number(bytes.includes(byte)));
 /** The bytes that matter inside a string, and outside one. */
 const STOPS_STRING = byteSet(QUOTE, BACKSLASH);
@@ -24,6 +26,9 @@ const NULL = [0x6e, 0x75, 0x6c, 0x6c];
 
 const isSpace = (byte: number): boolean => byte === 32 || byte === 10 || byte === 13 || byte === 9;
 const decoder = new TextDecoder();
+
+export const severalLists = (): PosewireError =>
+  new PosewireError("not-a-recording", "The input holds more than one list of frames. Give one at a time.");
 
 /** An object comes from a `list` of frames or from the `top` level, or is the emptied `wrapper` of such a list. */
 export type RecordSite = "list" | "top" | "wrapper";
@@ -254,9 +259,7 @@ export class JsonSplitter {
     this.#mayBeFrames = false;
     const item = this.#text(this.#listStart);
     if (!this.#sink.beginsFrames(item)) return;
-    if (this.#wrapper) {
-      throw new PosewireError("not-a-recording", "The input holds more than one list of frames. Give one at a time.");
-    }
+    if (this.#wrapper) throw severalLists();
     this.#wrapper = { text: this.#text(0, this.#listStart), depth: this.#depth - 1 };
     this.#depth = this.#listDepth = 0;
     this.#between = "after-item";

@@ -1,4 +1,4 @@
-import { z } from "zod";
+import * as z from "zod";
 import { option, parseOrRefuse } from "../errors.ts";
 import { SENSOR_NAMES } from "./sensors/sensor.ts";
 

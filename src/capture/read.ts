@@ -1,14 +1,16 @@
 // The way in for frames: bytes or parsed objects to chunks.
-import { PosewireError } from "../errors.ts";
+import { PosewireError, type Warn } from "../errors.ts";
 import type { FrameDecoder } from "../kernels/json-decoder.ts";
-import { ByteDecoder, type DecodeOptions, joinBytes } from "../text/decode.ts";
+import { joinBytes } from "../text/bytes.ts";
+import { ByteDecoder, type DecodeOptions } from "../text/decode.ts";
 import { describeWrongFile } from "../text/file-kind.ts";
 import { BinaryFrames } from "./binary/read.ts";
 import { binaryKindOf } from "./binary/records.ts";
 import { ChunkBuilder, type ReadChunk, type Recognised } from "./chunk-builder.ts";
 import type { WarnOnce } from "./frame.ts";
 import { JsonFrames } from "./json-frames.ts";
-import { Kinect2Records } from "./kinect2-records.ts";
+import { JsonRecords } from "./json-records.ts";
+import { opensJson } from "./json-splitter.ts";
 import { TextFrames } from "./layouts/text-frames.ts";
 import { checkInputOptions, type Reading } from "./options.ts";
 
@@ -22,7 +24,7 @@ export interface ReadOptions extends Reading, DecodeOptions {
   /** `input` where a clip would have done too, for the words with which a file of another kind is refused. */
   readonly role?: "recording" | "input";
   /** Hears of what was doubtful or repaired, once for each code. */
-  readonly onWarning?: (message: string, code: string) => void;
+  readonly onWarning?: Warn;
 }
 
 const CHUNK_FRAMES = 256;
@@ -31,12 +33,10 @@ const SLICE_BYTES = 1 << 18;
 /** Kept until there is a frame, to say what else the input looks like. */
 const HEAD_BYTES = 1 << 16;
 
-const OPEN_OBJECT = 0x7b, OPEN_LIST = 0x5b;
-
-function warnOnce(report: ReadOptions["onWarning"]): WarnOnce {
+function warnOnce(report: Warn | undefined): WarnOnce {
   const codes = new Set<string>();
   return (code, message) => {
-    if (!codes.has(code)) report?.(message, code);
+    if (!codes.has(code)) report?.(code, message);
     codes.add(code);
   };
 }
@@ -49,8 +49,8 @@ export class FrameReader {
   readonly #role: NonNullable<ReadOptions["role"]>;
   readonly #warn: WarnOnce;
   readonly #builder: ChunkBuilder;
-  readonly #records: Kinect2Records;
-  readonly #decoder: ByteDecoder;
+  readonly #records: JsonRecords;
+  readonly #bytes: ByteDecoder;
   readonly #json: JsonFrames;
   readonly #openText: () => TextFrames;
   readonly #openBinary: () => BinaryFrames;
@@ -66,9 +66,9 @@ export class FrameReader {
     const options = { ...checkInputOptions(given), offersOptions }, warn = warnOnce(onWarning);
     this.#role = role ?? "recording";
     this.#warn = warn;
-    this.#decoder = new ByteDecoder({ maxBytes });
+    this.#bytes = new ByteDecoder({ maxBytes });
     this.#builder = new ChunkBuilder(keepClock, warn, options);
-    this.#records = new Kinect2Records(this.#builder, warn);
+    this.#records = new JsonRecords(this.#builder, warn);
     this.#json = new JsonFrames(this.#records, warn, decoder);
     this.#openText = () => this.#text ??= new TextFrames(this.#builder, warn);
     this.#openBinary = () => new BinaryFrames(keepClock, warn, options);
@@ -76,7 +76,7 @@ export class FrameReader {
 
   /** What the input has turned out to be so far. It is final after `finish`. */
   get recognised(): Recognised {
-    const { encoding } = this.#decoder;
+    const { encoding } = this.#bytes;
     if (this.#binary) return { ...this.#binary.recognised, encoding: encoding.replace("UTF-8", "little-endian") };
     return { ...this.#builder.recognised, encoding };
   }
@@ -89,9 +89,9 @@ export class FrameReader {
   /** The last frames. Refuses input that is empty, or ends before its first frame does. */
   finish(): ReadChunk[] {
     try {
-      if (this.#decoder.isCutOff && !this.#binary) this.#finishCutGzip();
+      if (this.#bytes.isCutOff && !this.#binary) this.#finishCutGzip();
       else {
-        for (const plain of this.#decoder.finish()) this.#read(plain);
+        for (const plain of this.#bytes.finish()) this.#read(plain);
         this.#finishLayout();
       }
       return this.#drain(1, true);
@@ -109,7 +109,7 @@ export class FrameReader {
   *#chunksOf(bytes: Uint8Array): Generator<ReadChunk> {
     try {
       for (let at = 0; at < bytes.length; at += SLICE_BYTES) {
-        for (const plain of this.#decoder.push(bytes.subarray(at, at + SLICE_BYTES))) {
+        for (const plain of this.#bytes.push(bytes.subarray(at, at + SLICE_BYTES))) {
           if (this.#isJson === undefined && !this.#text && binaryKindOf(plain)) this.#binary ??= this.#openBinary();
           if (this.#binary) yield* this.#binary.push(plain);
           else this.#read(plain);
@@ -145,7 +145,7 @@ export class FrameReader {
   #finishLayout(): void {
     if (this.#binary) return this.#binary.finish();
     if (this.#isJson) this.#json.finish();
-    else this.#openText().finish(this.#decoder.isCutOff);
+    else this.#openText().finish(this.#bytes.isCutOff);
     this.#records.flush();
     this.#builder.finish();
   }
@@ -161,13 +161,13 @@ export class FrameReader {
     } catch (error) {
       if (!(error instanceof PosewireError)) throw error;
     }
-    this.#decoder.refuseCutOff();
+    this.#bytes.refuseCutOff();
   }
 
   #read(bytes: Uint8Array): void {
     if (this.#isJson === undefined) {
       const first = bytes.find((byte) => byte > 32);
-      if (first !== undefined) this.#isJson = first === OPEN_OBJECT || first === OPEN_LIST;
+      if (first !== undefined) this.#isJson = opensJson(first);
     }
     if (this.#isJson) this.#json.push(bytes);
     else this.#openText().push(bytes);
@@ -197,7 +197,7 @@ export function chunkFromFrames(value: unknown, options: ReadOptions = {}): Read
   const { keepClock = false, onWarning, offersOptions, maxBytes: _, decoder: __, role: ___, ...given } = options;
   const warn = warnOnce(onWarning);
   const builder = new ChunkBuilder(keepClock, warn, { ...checkInputOptions(given), offersOptions }),
-    records = new Kinect2Records(builder, warn);
+    records = new JsonRecords(builder, warn);
   records.addDocument(value);
   records.flush();
   builder.finish();

@@ -35,7 +35,7 @@ export const isLikelyStep = (seconds: number): boolean => isWithin(seconds, LIKE
 export const isDoubtfulStep = (seconds: number): boolean => seconds > 0 && !isWithin(seconds, UNDOUBTED_STEPS);
 
 /** The size of a number to three figures, for a message. */
-export const rounded = (value: number): number => Number(Math.abs(value).toPrecision(3));
+export const roughly = (value: number): number => Number(Math.abs(value).toPrecision(3));
 
 export const unitName = (perSecond: number | undefined): TimeUnit | null =>
   (Object.keys(UNITS_PER_SECOND) as TimeUnit[]).find((name) => UNITS_PER_SECOND[name] === perSecond) ?? null;
@@ -138,12 +138,12 @@ export class TimeUnits {
     const steps = values[0] === start.value ? risingSteps(values) : [];
     const step = lowerMedian(steps), seconds = step / start.unit;
     if (steps.length < MIN_STEPS_FOR_RATE || !isDoubtfulStep(seconds)) return start.unit;
-    const fault = `From frame ${frame - 1} on, frames are ${rounded(seconds)} s apart, which is no sensor's rate`;
+    const fault = `From frame ${frame - 1} on, frames are ${roughly(seconds)} s apart, which is no sensor's rate`;
     const actual = stamp.isClock || !this.stated(stamp) ? undefined : unitFromStep(step);
     if (actual !== undefined && isWithin(step / actual, MENDED_STEPS)) {
       this.#mended = { stated: start.unit, actual };
       const remedy = this.#options.offersOptions ? ` If that is wrong, give the option ${option("timeUnit")}.` : "";
-      const repair = `The times were read in ${unitName(actual)}, as ${rounded(actual / step)} Hz`;
+      const repair = `The times were read in ${unitName(actual)}, as ${roughly(actual / step)} Hz`;
       this.#warn("time-unit-mended", `${fault}. ${repair}.${remedy}`);
       return actual;
     }

@@ -9,7 +9,7 @@ import { hasModel, type Rig } from "../rig/rig.ts";
 import { readFile } from "../server/store/files.ts";
 import { reasonOf } from "../server/system-errors.ts";
 import { boneMapSchema, type BoneOverrides } from "../stage/protocol.ts";
-import { joinBytes } from "../text/decode.ts";
+import { joinBytes } from "../text/bytes.ts";
 import { describeWrongFile, ROLES } from "../text/file-kind.ts";
 import { isFrameFolder, readFrameFolder } from "./frame-folder.ts";
 import { filesBeside, readModelFiles } from "./model-files.ts";
@@ -33,8 +33,7 @@ export async function aboutFile<T>(path: string, work: () => T | Promise<T>): Pr
   try {
     return await work();
   } catch (error) {
-    const namesItsOwn = error instanceof PosewireError && /^(bad-usage|un(read|writ)able-file)$/.test(error.code);
-    throw namesItsOwn ? error : inFile(path === STDIN ? "stdin" : path, error);
+    throw inFile(path === STDIN ? "stdin" : path, error);
   }
 }
 

@@ -1,6 +1,6 @@
 // The commands, their flags and their help. Each command's work is imported only when it runs, so that all start fast.
 import type { Command } from "commander";
-import { z } from "zod";
+import * as z from "zod";
 import manifest from "../../package.json" with { type: "json" };
 import { inputOptionsSchema } from "../capture/options.ts";
 import { simulatorOptionsSchema } from "../capture/simulator/simulator.ts";

@@ -36,7 +36,7 @@ export async function reportRecording(
 ): Promise<RecordingReport> {
   const retargeter = new Retargeter(builtInRig(DEFAULT_RIG)!), people = new Map<string, number>();
   const warnings: Warning[] = [];
-  const onWarning = (message: string, code: string): unknown => warnings.push({ code, message });
+  const onWarning = (code: string, message: string): unknown => warnings.push({ code, message });
   const reader = new FrameReader({ ...options, offersOptions: true, decoder: frameDecoder(), onWarning });
   const count = (solved: readonly SolvedFrame[]): void => {
     for (const { id } of solved.flatMap((frame) => frame.poses)) people.set(id, (people.get(id) ?? 0) + 1);

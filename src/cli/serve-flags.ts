@@ -1,7 +1,6 @@
 // The flags of `serve`.
 import { InvalidArgumentError, Option } from "commander";
-import { VMC_MODES } from "../export/vmc/bones.ts";
-import type { VmcMode } from "../export/vmc/vmc.ts";
+import { VMC_MODES, type VmcMode } from "../export/vmc/modes.ts";
 import { LIMITS, MEGABYTE } from "../server/limits.ts";
 import { LOG_FORMATS, LOG_LEVELS, type LogFormat, type LogLevel } from "../server/log.ts";
 import type { UdpTarget } from "../server/stages/udp-sender.ts";

@@ -1,6 +1,7 @@
 import { PosewireError } from "../errors.ts";
 import type { Stash } from "../export/key-buffer.ts";
 import { isSystemError, reasonOf } from "../server/system-errors.ts";
+import { bytesOf } from "../text/bytes.ts";
 
 /** About 20 minutes of one person. */
 const MEMORY_BYTES = 32 * 1024 * 1024;
@@ -34,7 +35,7 @@ export class Spool implements Disposable {
 
   /** Returns where the block starts. */
   #write(block: Float32Array): number {
-    const bytes = new Uint8Array(block.buffer, block.byteOffset, block.byteLength), start = this.#length;
+    const bytes = bytesOf(block), start = this.#length;
     try {
       const file = this.#file ??= this.#open();
       file.seekSync(start, Deno.SeekMode.Start);

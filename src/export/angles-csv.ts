@@ -1,12 +1,13 @@
 // Joint angles as a table: a row per person and frame, and for each angle its raw value, its cleaned value and its state.
 import { PosewireError } from "../errors.ts";
 import { INFERRED, TRACKED } from "../kernels/body-layout.ts";
+import { rounded } from "../math/scalar.ts";
 import * as vec3 from "../math/vec3.ts";
 import type { SolvedPose } from "../retarget/solved.ts";
 import { SOURCE_CLEANED, SOURCE_CONFIDENCE, SOURCE_HELD, SOURCE_RAW, sourceOffset } from "../solve/source-tap.ts";
 import { csvPieces, personCell } from "./csv.ts";
 import { ANGLE_GROUPS } from "./joint-angles.ts";
-import { type ExportedFile, rounded, utf8, type WriterJob } from "./writer.ts";
+import { type ExportedFile, utf8, type WriterJob } from "./writer.ts";
 
 /** A shorter direction counts as missing: the filters shrink one that has been lost for a while. */
 const MIN_LENGTH = 0.5;

@@ -1,6 +1,6 @@
 // BVH as both three.js and Blender read it: only the root has position channels and its OFFSET is zero, every joint
 // has three rotations, and names are unique single words.
-import { clamp, DEGREE } from "../math/scalar.ts";
+import { clamp, DEGREE, rounded } from "../math/scalar.ts";
 import * as vec3 from "../math/vec3.ts";
 import type { Vec3 } from "../math/vec3.ts";
 import type { HumanBone } from "../pose/humanoid.ts";
@@ -9,7 +9,7 @@ import { EulerCurve, type EulerOrder } from "./euler.ts";
 import { type EvenRate, evenRate } from "./even-rate.ts";
 import { gatherNormalized } from "./normalized-takes.ts";
 import { type Take, warnOfValues } from "./take.ts";
-import { type ExportedFile, rounded, utf8, type WriterJob } from "./writer.ts";
+import { type ExportedFile, utf8, type WriterJob } from "./writer.ts";
 
 const FRAMES_PER_PIECE = 128;
 const [X, Y, Z] = [0, 1, 2];

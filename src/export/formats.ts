@@ -1,5 +1,5 @@
 // The export formats and their options. The library, the CLI and POST take types, defaults and words from here.
-import { z } from "zod";
+import * as z from "zod";
 import { BINARY_TYPES } from "../capture/binary/records.ts";
 import { option, parseOrRefuse, PosewireError } from "../errors.ts";
 import { rangeOf, rangeSchema } from "../retarget/edit/options.ts";

@@ -1,5 +1,5 @@
 // Binary poses back to the pose document, whole or as they arrive.
-import { z } from "zod";
+import * as z from "zod";
 import { listWarnings, warningsOf } from "../errors.ts";
 import {
   BLOCK_FRAMES,
@@ -11,7 +11,7 @@ import {
 import { describe } from "../capture/fields.ts";
 import type { PoseDocument, PoseFrame, PoseHeader, PoseSummary } from "../retarget/document.ts";
 import { type SolvedFrame, type SolvedPose, toPoseFrame } from "../retarget/solved.ts";
-import { SPACES } from "../rig/skeleton.ts";
+import { SPACES } from "../rig/space.ts";
 import { HUMAN_BONES } from "../pose/humanoid.ts";
 import { floatsOf, HEADER_TAG, POSES_TAG } from "./pose-binary.ts";
 

@@ -2,7 +2,7 @@
 import { BLOCK_FRAMES, END_TAG, newRecord, PREFIX_BYTES, streamHeader } from "../capture/binary/records.ts";
 import { FITTED_ROTATIONS } from "../kernels/layout.ts";
 import { type SolvedFrame, type SolvedPose, toPoseFrame, toSceneFields } from "../retarget/solved.ts";
-import { joinBytes } from "../text/decode.ts";
+import { joinBytes } from "../text/bytes.ts";
 import { headerJson } from "./pose-json.ts";
 import type { Batches, PoseSource } from "./writer.ts";
 

@@ -1,8 +1,8 @@
 // Measures how far a window's joints have moved in model space, as its tracks lose keys.
-import type { LocalTransform } from "../rig/rig.ts";
+import type { Trs } from "../math/mat4.ts";
 
 /** A track has a value for every frame, and is read anew for every check. */
-export interface MeasuredNode extends LocalTransform {
+export interface MeasuredNode extends Trs {
   /** An earlier node, or −1. */
   readonly parent: number;
   /** It may turn by the angle that moves a point this far from it by the tolerance. */

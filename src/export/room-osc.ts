@@ -6,6 +6,7 @@ import { JOINT_NAMES } from "../capture/joints.ts";
 import { SIDES } from "../pose/humanoid.ts";
 import type { HandName, RoomEvent } from "../solve/room/document.ts";
 import type { LocatedPerson, RoomFrame } from "../solve/room/frame.ts";
+import { bytesOf } from "../text/bytes.ts";
 import { percentEncoded } from "../text/percent.ts";
 
 /** A datagram stays within an Ethernet frame, over IPv6 too. */
@@ -61,7 +62,7 @@ function bundlesOf(messages: readonly Message[]): Uint8Array[] {
   }
   // The time tag 1 means "immediately".
   return groups.map((elements) => toBuffer({ timetag: [0, 1], elements }))
-    .map(({ buffer, byteOffset, byteLength }) => new Uint8Array(buffer, byteOffset, byteLength));
+    .map(bytesOf);
 }
 
 export class RoomOscEncoder {

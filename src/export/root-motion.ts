@@ -4,7 +4,7 @@ import * as quat from "../math/quat.ts";
 import * as vec3 from "../math/vec3.ts";
 import type { PoseHeader, PoseSummary } from "../retarget/document.ts";
 import type { SolvedFrame, SolvedPose } from "../retarget/solved.ts";
-import { ORIGIN, worldTransforms } from "../rig/rig.ts";
+import { IDENTITY_TRANSFORM, worldTransforms } from "../rig/rig.ts";
 import { descriptionOf, type RigDescription } from "../rig/skeleton.ts";
 import { rigModelOf } from "./gltf/rig-model.ts";
 import { withRootBone } from "./gltf/root-bone.ts";
@@ -24,11 +24,13 @@ function rootedRig(given: RigDescription, character: Character | undefined, hasM
     Object.fromEntries(Object.entries(byEntry).map(([entry, value]) => [moved(+entry), value]));
   const animated = [...new Set([...given.animated.map(moved), entry])], slot = animated.indexOf(entry);
   const followers = given.followers?.map((follower) => ({ ...follower, entry: moved(follower.entry) }));
-  const world = worldTransforms(skeleton), rest = world[entry], parent = world[skeleton[entry].parent] ?? ORIGIN;
+  const world = worldTransforms(skeleton),
+    rest = world[entry],
+    parent = world[skeleton[entry].parent] ?? IDENTITY_TRANSFORM;
   const intoParent = quat.invert(parent.rotation);
 
   const onBone = (pose: SolvedPose): SolvedPose => {
-    const { root = ORIGIN, translations, scales, ...scene } = pose.scene ?? {};
+    const { root = IDENTITY_TRANSFORM, translations, scales, ...scene } = pose.scene ?? {};
     const values = new Float32Array(FITTED_ROTATIONS + 4 * animated.length);
     values.set(pose.values.subarray(pose.at, pose.at + FITTED_ROTATIONS + 4 * pose.bones));
     values.set(quat.multiply(intoParent, root.rotation, rest.rotation), FITTED_ROTATIONS + 4 * slot);

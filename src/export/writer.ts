@@ -63,9 +63,6 @@ export interface WriterJob extends NamedBatches {
 
 export type Writer = (job: WriterJob) => ExportedFile[] | Promise<ExportedFile[]>;
 
-/** For a number in a text file: to the nearest `1 / scale`, and never −0. */
-export const rounded = (value: number, scale: number): number => Math.round(value * scale) / scale + 0;
-
 const encoder = new TextEncoder();
 
 export async function* utf8(texts: AsyncIterable<string> | Iterable<string>): AsyncGenerator<Uint8Array> {

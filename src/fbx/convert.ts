@@ -7,7 +7,7 @@ import { PosewireError, type Warning } from "../errors.ts";
 import { GltfBuilder } from "../gltf/builder.ts";
 import type { UriResolver } from "../gltf/uri.ts";
 import type { Quat } from "../math/quat.ts";
-import { joinBytes } from "../text/decode.ts";
+import { joinBytes } from "../text/bytes.ts";
 import { addAnimation, type AnimatedScene, type BakedTake, bakeTakes } from "./animations.ts";
 import { readBindPoses } from "./bind-pose.ts";
 import { FbxDocument } from "./document.ts";

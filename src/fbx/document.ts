@@ -1,6 +1,7 @@
 // An FBX file as objects and the connections between them.
 import { quote } from "../errors.ts";
-import { ByteDecoder, joinBytes } from "../text/decode.ts";
+import { joinBytes } from "../text/bytes.ts";
+import { ByteDecoder } from "../text/decode.ts";
 import { openAscii } from "./ascii.ts";
 import { openBinary } from "./binary.ts";
 import { Budget, cutOff, invalidFbx } from "./limits.ts";

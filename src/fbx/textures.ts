@@ -4,7 +4,7 @@ import type { GltfBuilder } from "../gltf/builder.ts";
 import { decodeBase64, type UriResolver } from "../gltf/uri.ts";
 import { groupBy } from "../math/group.ts";
 import * as vec3 from "../math/vec3.ts";
-import { joinBytes } from "../text/decode.ts";
+import { joinBytes } from "../text/bytes.ts";
 import type { FbxDocument, FbxObject } from "./document.ts";
 import { ImageConverter } from "./images.ts";
 import type { UvMapping } from "./materials.ts";

@@ -1,6 +1,6 @@
 // Adds to a glTF document and writes it as a GLB. It only ever appends, so every index in the document keeps its
 // meaning, even inside unknown extensions.
-import { joinBytes } from "../text/decode.ts";
+import { bytesOf, joinBytes } from "../text/bytes.ts";
 import { GltfFile } from "./file.ts";
 import { alignedLength, glbHead } from "./glb.ts";
 import type { Model } from "./model.ts";
@@ -132,8 +132,6 @@ export class GltfBuilder {
     return this.add("bufferViews", { buffer: 0, byteOffset: this.#addPiece(piece), byteLength: piece.length, target });
   }
 }
-
-const bytesOf = (array: Numbers): Uint8Array => new Uint8Array(array.buffer, array.byteOffset, array.byteLength);
 
 function* concatenated(head: readonly Uint8Array[], pieces: readonly Piece[]): Generator<Uint8Array> {
   yield* head;

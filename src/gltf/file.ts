@@ -1,5 +1,5 @@
 // A glTF, GLB, VRM or VRMA file, parsed once and shared by its readers.
-import { z } from "zod";
+import * as z from "zod";
 import { parseOrRefuse } from "../errors.ts";
 import { decodeText } from "../text/decode.ts";
 import { parseJsonText } from "../text/json.ts";

@@ -1,6 +1,6 @@
 // The fields of glTF's JSON that Posewire reads or writes. All others pass through unchecked. The JSON is validated in
 // place and never copied, so schemas here have no defaults or transforms: readers apply glTF's defaults.
-import { z } from "zod";
+import * as z from "zod";
 
 const MAX_ANIMATIONS = 1000;
 

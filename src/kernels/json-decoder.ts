@@ -1,4 +1,5 @@
 // Runs assembly/decode.ts: plain kinect2 frames, from bytes to body rows, without `JSON.parse`.
+import { bytesOf } from "../text/bytes.ts";
 import { BODY_STRIDE } from "./body-layout.ts";
 import * as J from "./json-layout.ts";
 import { asIntegers, type WasmMachine, wasmMachine } from "./wasm.ts";
@@ -38,9 +39,6 @@ const LENGTHS = {
 const CLOSE_OBJECT = 0x7d;
 const utf8 = new TextDecoder();
 
-const asBytes = ({ buffer, byteOffset, byteLength }: Float32Array): Uint8Array =>
-  new Uint8Array(buffer, byteOffset, byteLength);
-
 /** A call to the decoder costs more than a short run of ASCII does. */
 function textBetween(text: Uint8Array, start: number, end: number): string {
   const codes: number[] = [];
@@ -60,8 +58,8 @@ interface Views {
 
 function viewsOf(machine: WasmMachine): Views {
   const { jsonText, jsonKeys, decodedFrames: floors, decodedLabels, decodedBodies: bodies } = machine.view(LENGTHS);
-  KEYS.forEach((key, i) => asBytes(jsonKeys).set(new TextEncoder().encode(`"${key}"`), 16 * i));
-  return { text: asBytes(jsonText), frames: asIntegers(floors), floors, labels: asIntegers(decodedLabels), bodies };
+  KEYS.forEach((key, i) => bytesOf(jsonKeys).set(new TextEncoder().encode(`"${key}"`), 16 * i));
+  return { text: bytesOf(jsonText), frames: asIntegers(floors), floors, labels: asIntegers(decodedLabels), bodies };
 }
 
 class WasmFrameDecoder implements FrameDecoder {

@@ -1,4 +1,4 @@
-import { joinBytes } from "../text/decode.ts";
+import { joinBytes } from "../text/bytes.ts";
 import { ENCODED_NUMBER_BYTES, ENCODED_NUMBERS, TEXT_BYTES } from "./json-layout.ts";
 import { type WasmMachine, wasmMachine } from "./wasm.ts";
 

@@ -1,6 +1,7 @@
 // The many shapes in which a program may hold a recording, brought down to two: a stream of bytes, or parsed JSON.
 import { inFile, PosewireError, quote } from "../errors.ts";
 import type { Input } from "../retarget/input.ts";
+import { bytesOf } from "../text/bytes.ts";
 
 /**
  * A recording's content in any layout that Posewire reads: text, bytes, a Blob or File, or a stream of text or bytes.
@@ -13,7 +14,7 @@ const encoder = new TextEncoder();
 /** Undefined for anything but text and bytes. */
 export function contentBytes(value: unknown): Uint8Array | undefined {
   if (typeof value === "string") return encoder.encode(value);
-  if (ArrayBuffer.isView(value)) return new Uint8Array(value.buffer, value.byteOffset, value.byteLength);
+  if (ArrayBuffer.isView(value)) return bytesOf(value);
   return value instanceof ArrayBuffer ? new Uint8Array(value) : undefined;
 }
 

@@ -28,7 +28,7 @@ export class LiveFrames {
 
   /** A refused frame changes nothing. */
   read(frame: object): FrameChunk {
-    const onWarning = (message: string, code: string): void => this.#warn(code, message);
+    const onWarning = (code: string, message: string): void => this.#warn(code, message);
     const chunk = chunkFromFrames(frame, { keepClock: true, onWarning }), { length } = chunk.times;
     if (length !== 1) {
       throw new PosewireError("invalid-frame", `push() takes one frame and was given ${length}: call it for each.`);

@@ -8,7 +8,7 @@ import { rangeOf } from "../retarget/edit/options.ts";
 import { openJobs } from "../retarget/job.ts";
 import { toPoseFrame } from "../retarget/solved.ts";
 import { trimmed } from "../retarget/trim.ts";
-import { joinBytes } from "../text/decode.ts";
+import { joinBytes } from "../text/bytes.ts";
 import { openRecording, type Recording, withFileName } from "./input.ts";
 import type { ConvertOptions, RetargetOptions } from "./options.ts";
 import { resolveRig } from "./rigs.ts";

@@ -12,3 +12,6 @@ export function smoothstep(from: number, to: number, value: number): number {
 
 /** The same direction, from −π to π. */
 export const wrapAngle = (radians: number): number => radians - 2 * Math.PI * Math.round(radians / (2 * Math.PI));
+
+/** For a number that is to be printed: to the nearest `1 / scale`, and never −0. */
+export const rounded = (value: number, scale: number): number => Math.round(value * scale) / scale + 0;

@@ -1,5 +1,5 @@
 // Where an orbit camera stands for a given state: no time, no input.
-import { z } from "zod";
+import * as z from "zod";
 import * as quat from "../math/quat.ts";
 import type { Quat } from "../math/quat.ts";
 import { clamp, DEGREE } from "../math/scalar.ts";

@@ -53,7 +53,7 @@ function motionsIn(bytes: Uint8Array, request: ClipRequest, warn: Warn): readonl
   const pairs = clipBones.split(",").filter(Boolean).map((pair) => /^([^=]*)=(.*)$/s.exec(pair)!);
   const boneMap = Object.fromEntries(pairs.map(([, bone, node]) => [bone.trim(), node || null]));
   try {
-    const onWarning = (text: string, code: string): void => warn(code, `In the clip's own skeleton: ${text}`);
+    const onWarning = (code: string, text: string): void => warn(code, `In the clip's own skeleton: ${text}`);
     return readMotions(bytes, { name: UNNAMED, boneMap, resolve, recording: { root, backend }, onWarning });
   } catch (error) {
     if (error instanceof MissingBonesError) {
@@ -78,7 +78,7 @@ export function clipJobs(bytes: Uint8Array, rig: Rig, request: ClipRequest): Ret
     );
   }
   // Frames that fall between the source's own need what lies between them.
-  const clips = buildClips(fps ? motions : motions.map(atOwnRate), (text, code) => warn(code, text));
+  const clips = buildClips(fps ? motions : motions.map(atOwnRate), warn);
   const frames = clips.reduce((sum, clip) => sum + frameCountOf(clip, fps), 0);
   if (frames > MAX_FRAMES) {
     const fault = `At ${fps} frames a second the clips have ${frames} frames, and the most is ${MAX_FRAMES}`;

@@ -2,7 +2,8 @@ import type { WarningLists } from "../errors.ts";
 import type { Quat } from "../math/quat.ts";
 import type { Vec3 } from "../math/vec3.ts";
 import type { Part } from "../motion/parts.ts";
-import type { RigDescription, SkeletonNode, Space } from "../rig/skeleton.ts";
+import type { RigDescription, SkeletonNode } from "../rig/skeleton.ts";
+import type { Space } from "../rig/space.ts";
 
 export type { RigDescription, SkeletonNode };
 

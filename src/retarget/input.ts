@@ -4,7 +4,8 @@ import type { InputOptions } from "../capture/options.ts";
 import { chunkFromFrames, readFrames } from "../capture/read.ts";
 import { PosewireError, type Warning } from "../errors.ts";
 import { frameDecoder } from "../kernels/json-decoder.ts";
-import { ByteDecoder, type DecodeOptions, joinBytes } from "../text/decode.ts";
+import { joinBytes } from "../text/bytes.ts";
+import { ByteDecoder, type DecodeOptions } from "../text/decode.ts";
 import { FBX_START } from "../text/file-kind.ts";
 
 /** A stream of bytes, or a recording that is already JavaScript values. A piece may be overwritten by the next. */
@@ -35,7 +36,7 @@ function textOf(head: Uint8Array): string {
 }
 
 /** What a file that starts so is: a clip file, JSON that may be a glTF, a recording, or undefined if it is too soon. */
-export function kindOf(head: Uint8Array): "clips" | "json" | "recording" | undefined {
+export function inputKindOf(head: Uint8Array): "clips" | "json" | "recording" | undefined {
   const text = textOf(head).trimStart(), start = text.slice(0, 16).toLowerCase();
   if (SIGNATURES.some((signature) => start.startsWith(signature)) || FBX_START.test(text)) return "clips";
   const member = /^\{\s*"(\w*)"/.exec(text)?.[1];
@@ -72,9 +73,9 @@ export async function sortInput(
     yield* input;
   })();
   const taken: Uint8Array[] = [], recording = { recording: rejoined(taken, rest) };
-  let kind: ReturnType<typeof kindOf>, length = 0;
+  let kind: ReturnType<typeof inputKindOf>, length = 0;
   for (let next; !(next = await rest.next()).done;) {
-    kind ??= kindOf(taken.length > 0 ? joinBytes([...taken, next.value]) : next.value);
+    kind ??= inputKindOf(taken.length > 0 ? joinBytes([...taken, next.value]) : next.value);
     taken.push(kind === "recording" ? next.value : new Uint8Array(next.value));
     length += next.value.length;
     if (kind === "recording" || (kind === "json" && length > MAX_DOUBTFUL_BYTES)) return recording;
@@ -99,7 +100,7 @@ export async function* chunksOf(
   reading: InputOptions & DecodeOptions,
   warnings: Warning[],
 ): AsyncGenerator<FrameChunk> {
-  const onWarning = (message: string, code: string): unknown => warnings.push({ code, message });
+  const onWarning = (code: string, message: string): unknown => warnings.push({ code, message });
   const options = { ...reading, offersOptions: true, onWarning };
   if ("parsed" in recording) yield chunkFromFrames(recording.parsed, options);
   else yield* readFrames(recording, { ...options, role: "input", decoder: frameDecoder() });

@@ -6,7 +6,7 @@ import type { Rig } from "../rig/rig.ts";
 import type { DecodeOptions } from "../text/decode.ts";
 import { clipJobs } from "./clip-jobs.ts";
 import type { PoseHeader, PoseSummary } from "./document.ts";
-import { editedJob, needsEditing, refuseMisfits } from "./edit/edit.ts";
+import { editedJob, needsEditing, refuseUnsuitedEdits } from "./edit/edit.ts";
 import { type EditOptions, splitEditOptions } from "./edit/options.ts";
 import { chunksOf, type Input, sortInput } from "./input.ts";
 import { type ClipOptions, resolveOptions, type RetargetInput, splitClipOptions } from "./options.ts";
@@ -70,7 +70,7 @@ export async function openJobs(
 ): Promise<RetargetJob[]> {
   const [reading, rest] = splitInputOptions(given), [choice, others] = splitClipOptions(rest);
   const [edits, options] = splitEditOptions(others), asked = resolveOptions(options);
-  for (const each of [rig, ...rigByPerson.values()]) refuseMisfits(edits, each, wanted);
+  for (const each of [rig, ...rigByPerson.values()]) refuseUnsuitedEdits(edits, each, wanted);
   const sorted = await sortInput(input, maxBytes), isClip = "clips" in sorted, warnings = new WarningSet();
   const isEdited = needsEditing(edits, wanted, asked.live && !isClip),
     extras = isEdited ? { withNeutral: true } : wanted;

@@ -1,7 +1,7 @@
-import { z } from "zod";
+import * as z from "zod";
 import { parseOrRefuse, type Warning } from "../errors.ts";
 import type { Kernels } from "../kernels/kernels.ts";
-import { SPACES } from "../rig/skeleton.ts";
+import { SPACES } from "../rig/space.ts";
 import { solverOptionsSchema } from "../solve/options.ts";
 import { editOptionsSchema, splitEditOptions } from "./edit/options.ts";
 

@@ -20,7 +20,7 @@ import {
   type RetargetInput,
   type RetargetSettings,
 } from "./options.ts";
-import { poseBlend } from "./resample.ts";
+import { poseBlend } from "./pose-blend.ts";
 import { Resampler } from "./resampler.ts";
 import { sensedJoints } from "./sensed-skeleton.ts";
 import type { PoseExtras, SolvedFrame, SolvedPose } from "./solved.ts";

@@ -1,4 +1,5 @@
 import { FITTED_ROTATIONS } from "../kernels/layout.ts";
+import { rounded } from "../math/scalar.ts";
 import type { Vec3 } from "../math/vec3.ts";
 import type { Normalization } from "../rig/normalized.ts";
 import type { Stretch } from "../rig/proportions.ts";
@@ -40,7 +41,7 @@ export interface SolvedFrame {
 }
 
 /** Six decimals hold all that a float32 quaternion does, in half the characters. */
-export const tidy = (value: number): number => Math.round(value * 1e6) / 1e6 + 0;
+export const tidy = (value: number): number => rounded(value, 1e6);
 
 function numbers(values: Float32Array, at: number, count: number): number[] {
   const list: number[] = [];
@@ -52,7 +53,7 @@ function numbers(values: Float32Array, at: number, count: number): number[] {
 export function hipsOf({ values, at }: SolvedPose): number[] {
   const largest = Math.max(Math.abs(values[at]), Math.abs(values[at + 1]), Math.abs(values[at + 2]));
   const scale = largest >= 0.1 ? 1e6 : largest >= 1e-4 ? 1e9 : 1e12;
-  return [0, 1, 2].map((axis) => Math.round(values[at + axis] * scale) / scale + 0);
+  return [0, 1, 2].map((axis) => rounded(values[at + axis], scale));
 }
 
 const tidyAll = <List extends readonly number[]>(list: List): List => list.map(tidy) as unknown as List;
@@ -62,7 +63,7 @@ function tidyTranslation(translation: Vec3): Vec3 {
   const x = translation[0], y = translation[1], z = translation[2];
   const largest = Math.max(Math.abs(x), Math.abs(y), Math.abs(z));
   const scale = largest >= 0.005 ? 1e6 : largest >= 5e-6 ? 1e9 : 1e12;
-  return [Math.round(x * scale) / scale + 0, Math.round(y * scale) / scale + 0, Math.round(z * scale) / scale + 0];
+  return [rounded(x, scale), rounded(y, scale), rounded(z, scale)];
 }
 
 function mapValues<T>(record: Readonly<Record<string, T>>, change: (value: T) => T): Record<string, T> {

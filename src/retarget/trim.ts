@@ -1,8 +1,6 @@
 import { option, type Warn } from "../errors.ts";
 import { SAME_SECONDS } from "../math/time.ts";
 
-export { SAME_SECONDS };
-
 /**
  * The frames from one moment to another, in seconds. They are cut after solving, so they are solved as in the whole
  * recording. `tally` counts every frame, kept or not.

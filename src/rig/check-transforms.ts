@@ -1,4 +1,4 @@
-// Refuses scales and places that a pose cannot be fitted through, and finds the nodes that this matters for.
+// Refuses scales and places that a pose cannot be fitted through.
 import { quote, type Warning } from "../errors.ts";
 import { invalidRig, nodeLabel } from "./read/source.ts";
 import { type RigNode, worldTransforms } from "./rig.ts";
@@ -7,13 +7,6 @@ import { type RigNode, worldTransforms } from "./rig.ts";
 const SMALLEST = 1e-9, LARGEST = 1e9;
 /** Exporters leave scales a little uneven. Up to this share, the error stays under 0.3°. */
 const UNEVEN = 0.01;
-
-/** Per node: whether it is one of `below` or an ancestor of one. */
-export function withAncestors(nodes: readonly RigNode[], below: Iterable<number>): boolean[] {
-  const marked = nodes.map(() => false);
-  for (let node of below) for (; node >= 0 && !marked[node]; node = nodes[node].parent) marked[node] = true;
-  return marked;
-}
 
 /** Refuses transforms that cannot be posed among the `relevant` nodes, and returns warnings about doubtful ones. */
 export function checkTransforms(nodes: readonly RigNode[], relevant: readonly boolean[]): Warning[] {

@@ -12,7 +12,8 @@ import { type FingerRange, fingerRanges } from "./fingers.ts";
 import { type Normalization, NormalizedSkeleton } from "./normalized.ts";
 import { type Proportions, proportionsOf } from "./proportions.ts";
 import type { Rig } from "./rig.ts";
-import { animatedBones, describeRig, type RigDescription, type Space, spaceOf } from "./skeleton.ts";
+import { animatedBones, describeRig, type RigDescription } from "./skeleton.ts";
+import { type Space, spaceOf } from "./space.ts";
 import { TPose } from "./t-pose.ts";
 import { type BodyVolumes, volumesOf } from "./volumes.ts";
 

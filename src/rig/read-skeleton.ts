@@ -6,7 +6,7 @@ import * as vec3 from "../math/vec3.ts";
 import { inBindPose } from "./bind-pose/rest.ts";
 import { matchStanding } from "./bvh-rest/rest.ts";
 import { checkSkin } from "./check-skin.ts";
-import { checkTransforms, withAncestors } from "./check-transforms.ts";
+import { checkTransforms } from "./check-transforms.ts";
 import { CORE_BONES, HUMAN_BONES, type HumanBone } from "../pose/humanoid.ts";
 import type { Assignment } from "./match/assignment.ts";
 import { findFollowers } from "./match/followers.ts";
@@ -15,7 +15,7 @@ import { type UserBoneMap, whereNodesAreListed } from "./match/user-map.ts";
 import { readRigSource } from "./read/read.ts";
 import type { RigSource } from "./read/source.ts";
 import { buildReport, type RigReport } from "./report.ts";
-import { type Rig, worldTransforms } from "./rig.ts";
+import { type Rig, withAncestors, worldTransforms } from "./rig.ts";
 import { readSkin } from "./skin.ts";
 
 export interface SkeletonOptions {

@@ -7,8 +7,6 @@ import type { Vec3 } from "../math/vec3.ts";
 import type { HumanBone } from "../pose/humanoid.ts";
 import type { BodyVolumes } from "./volumes.ts";
 
-export type LocalTransform = Trs;
-
 /** A node at rest: local to its parent, in its file's own units. */
 export interface RigNode extends Trs {
   readonly name: string;
@@ -68,14 +66,14 @@ export interface WorldTransform {
   readonly scale: Vec3;
 }
 
-export const ORIGIN: WorldTransform = { position: vec3.ZERO, rotation: quat.IDENTITY, scale: [1, 1, 1] };
+export const IDENTITY_TRANSFORM: WorldTransform = { position: vec3.ZERO, rotation: quat.IDENTITY, scale: [1, 1, 1] };
 const stretch = (a: Vec3, b: Vec3): Vec3 => [a[0] * b[0], a[1] * b[1], a[2] * b[2]];
 
 /** Each node's transform in the file's space. Exact where scales are uniform; shear is not modelled. */
 export function worldTransforms(nodes: readonly RigNode[]): WorldTransform[] {
   const world: WorldTransform[] = [];
   for (const node of nodes) {
-    const above = world[node.parent] ?? ORIGIN;
+    const above = world[node.parent] ?? IDENTITY_TRANSFORM;
     world.push({
       position: vec3.add(above.position, quat.rotate(above.rotation, stretch(above.scale, node.translation))),
       rotation: quat.normalize(quat.multiply(above.rotation, node.rotation)),
@@ -83,4 +81,11 @@ export function worldTransforms(nodes: readonly RigNode[]): WorldTransform[] {
     });
   }
   return world;
+}
+
+/** Per node: whether it is one of `below` or an ancestor of one. */
+export function withAncestors(nodes: readonly RigNode[], below: Iterable<number>): boolean[] {
+  const marked = nodes.map(() => false);
+  for (let node of below) for (; node >= 0 && !marked[node]; node = nodes[node].parent) marked[node] = true;
+  return marked;
 }

@@ -1,14 +1,10 @@
 // A rig as the pose document shows it to clients.
-import { HALF_TURN_Y, IDENTITY, type Quat } from "../math/quat.ts";
+import type { Quat } from "../math/quat.ts";
 import type { Vec3 } from "../math/vec3.ts";
 import type { HumanBone } from "../pose/humanoid.ts";
 import { Anatomy, type Skeletal } from "./anatomy.ts";
-import { withAncestors } from "./check-transforms.ts";
-import type { Rig } from "./rig.ts";
-
-/** `unity` and `univrm` are both Unity's space. They differ in the axis that the model's importer negated. */
-export const SPACES = ["gltf", "unity", "univrm"] as const;
-export type Space = typeof SPACES[number];
+import { type Rig, withAncestors } from "./rig.ts";
+import { type Space, type SpaceMap, spaceOf } from "./space.ts";
 
 export interface SkeletonNode {
   readonly name: string;
@@ -33,34 +29,6 @@ export interface RigDescription {
   /** Entries that move as if they hung from a humanoid bone, although they do not. */
   readonly followers?: readonly { readonly entry: number; readonly bone: HumanBone }[];
 }
-
-export interface SpaceMap {
-  position(p: Vec3): Vec3;
-  rotation(q: Quat): Quat;
-}
-
-const UNCHANGED: SpaceMap = { position: (p) => p, rotation: (q) => q };
-const X_NEGATED: SpaceMap = {
-  position: ([x, y, z]) => [0 - x, y, z],
-  rotation: ([x, y, z, w]) => [x, 0 - y, 0 - z, w],
-};
-const Z_NEGATED: SpaceMap = {
-  position: ([x, y, z]) => [x, y, 0 - z],
-  rotation: ([x, y, z, w]) => [0 - x, 0 - y, z, w],
-};
-
-/** From a model's file to `space`. VRM 0.x has Z negated and VRM 1.0 has X. The rest have X, or Z under UniVRM. */
-export function spaceOf({ format }: Pick<Rig, "format">, space: Space): SpaceMap {
-  if (space === "gltf") return UNCHANGED;
-  return format === "vrm0" || (space === "univrm" && format !== "vrm1") ? Z_NEGATED : X_NEGATED;
-}
-
-/** From a scene's world to `space`. Every model shares it, whichever axis its importer negated. */
-export const worldSpaceOf = (space: Space): SpaceMap => space === "gltf" ? UNCHANGED : X_NEGATED;
-
-/** Negating Z in a world that has X negated turns a model round, which a scene's root must allow for. */
-export const importRotation = (model: Pick<Rig, "format">, space: Space): Quat =>
-  spaceOf(model, space) === Z_NEGATED ? HALF_TURN_Y : IDENTITY;
 
 /** A rig's humanoid bones in the order of a pose's rotations, which is that of its nodes. */
 export const animatedBones = ({ bones }: Rig): HumanBone[] =>

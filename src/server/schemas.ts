@@ -1,10 +1,10 @@
 // The shapes of answers, for the API description. Tests hold real answers against them.
-import { z } from "zod";
+import * as z from "zod";
 import { JOINT_NAMES } from "../capture/joints.ts";
 import { performerPose } from "../capture/simulator/performer.ts";
 import { jointPositions } from "../capture/simulator/pose.ts";
 import { HUMAN_BONES } from "../pose/humanoid.ts";
-import { SPACES } from "../rig/skeleton.ts";
+import { SPACES } from "../rig/space.ts";
 import {
   boneMapSchema,
   floorSchema,

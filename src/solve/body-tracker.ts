@@ -5,7 +5,7 @@ import { option, type Warning } from "../errors.ts";
 import { FloorFinder } from "./floor.ts";
 import { Grounding } from "./grounding.ts";
 import type { SolverSettings } from "./options.ts";
-import { People, type Sighting } from "./people.ts";
+import { People, type PersonInView } from "./people.ts";
 import type { Stature } from "./stature.ts";
 import { Survey } from "./survey.ts";
 
@@ -18,8 +18,8 @@ export interface TrackedFrame {
   /** As `FloorFinder` has it, but never written to again. */
   readonly plane: Float64Array;
   /** In order of arrival: all who are in view, and those of them whom `follow` and `zone` choose. */
-  readonly everyone: readonly Sighting[];
-  readonly chosen: readonly Sighting[];
+  readonly everyone: readonly PersonInView[];
+  readonly chosen: readonly PersonInView[];
 }
 
 /** Give it each chunk, then have it `observe` every frame of the chunks that it gives back. */

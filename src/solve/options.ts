@@ -1,4 +1,4 @@
-import { z } from "zod";
+import * as z from "zod";
 
 /** Metres over the floor. A plane that puts the sensor elsewhere is not believed. */
 export const MIN_SENSOR_HEIGHT = 0.02, MAX_SENSOR_HEIGHT = 10;

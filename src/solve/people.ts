@@ -10,7 +10,7 @@ interface PeopleChoice {
   readonly zone?: readonly [minX: number, maxX: number, minZ: number, maxZ: number];
 }
 
-export interface Sighting {
+export interface PersonInView {
   readonly id: string;
   /** The person's row in the chunk. */
   readonly body: number;
@@ -69,7 +69,7 @@ export class People {
   }
 
   /** Looks at a frame ahead of `observe`, so that furniture is not followed while waiting for a person to move. */
-  preview(chunk: FrameChunk, frame: number, _plane: Float64Array): void {
+  preview(chunk: FrameChunk, frame: number): void {
     const ahead = this.#ahead ??= { tracker: new PersonTracker(), movers: new Set<string>(), until: 0 };
     ahead.tracker.update(chunk, frame);
     ahead.until = chunk.times[frame];
@@ -77,7 +77,7 @@ export class People {
   }
 
   /** The people to pose in this frame, in order of arrival. The array and its entries change at the next call. */
-  observe(chunk: FrameChunk, frame: number, plane: Float64Array): readonly Sighting[] {
+  observe(chunk: FrameChunk, frame: number, plane: Float64Array): readonly PersonInView[] {
     const time = chunk.times[frame], { people } = this.#tracker, { follow } = this.#choice, sightings = this.#sightings;
     this.#tracker.update(chunk, frame);
     if (this.#ahead) this.#applyLookAhead(this.#ahead, time);
@@ -99,7 +99,7 @@ export class People {
   }
 
   /** All who were in the last frame, chosen or not. */
-  get inView(): readonly Sighting[] {
+  get inView(): readonly PersonInView[] {
     return this.#tracker.people.filter(({ body }) => body >= 0);
   }
 

@@ -9,13 +9,12 @@ import { BLOCK_ROWS } from "../kernels/layout.ts";
 import { BodyTracker, type TrackedFrame } from "./body-tracker.ts";
 import type { FloorFinder } from "./floor.ts";
 import type { SolverSettings } from "./options.ts";
+import { MEMORY_SECONDS } from "./person-tracker.ts";
 import { type Origin, RootCalibration } from "./root-calibration.ts";
 import { SourceTap } from "./source-tap.ts";
 import { Stature } from "./stature.ts";
 import { type SensedPoses, TrackedPerson } from "./tracked-person.ts";
 
-/** Someone unseen for longer starts afresh when they return. */
-const GONE_SECONDS = 1.2;
 const NO_BODIES = new Float32Array(0);
 
 /** Where a solver's results go. */
@@ -112,7 +111,7 @@ export class Solver {
   /** Finds the floor and the people in one frame, and queues their rows. */
   #admit(chunk: FrameChunk, frame: number): void {
     const { time, plane, chosen: sightings } = this.#lastTracked = this.#tracker.observe(chunk, frame);
-    for (const person of this.#tracked) person.gone ||= time - person.lastSeen > GONE_SECONDS;
+    for (const person of this.#tracked) person.gone ||= time - person.lastSeen > MEMORY_SECONDS;
 
     const people = sightings.map(({ id, body }) => {
       const person = this.#person(id, sensorOf(chunk));

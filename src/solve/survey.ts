@@ -45,7 +45,7 @@ export class Survey {
     const statures = new Map<string, Stature>(), floor = this.#floor;
     for (const [chunk, frame] of this.#frames) floor.preview(chunk, frame);
     for (const [chunk, frame] of this.#frames) {
-      this.#people.preview(chunk, frame, floor.plane);
+      this.#people.preview(chunk, frame);
       for (let body = chunk.firstBody[frame]; body < chunk.firstBody[frame + 1]; body++) {
         const stature = statures.get(chunk.ids[body]) ?? new Stature();
         statures.set(chunk.ids[body], stature);

@@ -3,7 +3,7 @@ import { framesToJson } from "../retarget/frame-json.ts";
 import { type SolvedFrame, tidy } from "../retarget/solved.ts";
 import type { RoomEvent } from "../solve/room/document.ts";
 import { roundMetres } from "../solve/room/frame.ts";
-import { joinBytes } from "../text/decode.ts";
+import { joinBytes } from "../text/bytes.ts";
 import { jsonPieces, type JsonText } from "../text/json-text.ts";
 import type { SensedSkeleton, StageCamera, StageEvents, StageFrame } from "./protocol.ts";
 

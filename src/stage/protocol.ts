@@ -1,5 +1,5 @@
 // What the service and its clients say to each other. Safe to import in a browser. docs/api.md describes the feed.
-import { z } from "zod";
+import * as z from "zod";
 import { cameraSchema } from "../motion/orbit-camera.ts";
 import type { Cutout } from "../motion/parts.ts";
 import type { PoseFrame, PoseHeader } from "../retarget/document.ts";
@@ -19,17 +19,17 @@ export const stageNameSchema = z.string().regex(
 );
 
 // A refinement, since an API description's patterns have no Unicode classes.
-export const rigNameSchema = z.string().refine(
+export const storedNameSchema = z.string().refine(
   (name) => /^(?!\.\.?$)[^/\\\p{Cc}\p{Cs}]{1,64}$/u.test(name),
   "expected 1 to 64 characters with no slashes or control characters",
 );
 
 /** A stage is always live and gives one pose frame per sensor frame, so it has neither `live` nor `fps`. */
 export const stageSettingsSchema = z.strictObject({
-  rig: rigNameSchema.default(DEFAULT_RIG).describe("A built-in or uploaded rig."),
+  rig: storedNameSchema.default(DEFAULT_RIG).describe("A built-in or uploaded rig."),
   ...retargetOptionsSchema.omit({ live: true, fps: true }).shape,
   ...roomOptionsSchema.shape,
-  rigByPerson: z.record(z.string().min(1).max(64), rigNameSchema)
+  rigByPerson: z.record(z.string().min(1).max(64), storedNameSchema)
     .refine((all) => Object.keys(all).length <= MAX_PERSON_RIGS, `expected at most ${MAX_PERSON_RIGS} people`).default(
       {},
     )

@@ -17,8 +17,6 @@ import { ScenePlayer } from "./scene/scene-player.ts";
 import { sensorPoseFor, StageRoom } from "./stage-room.ts";
 import type { Viewer } from "./viewer.ts";
 
-export type { IncomingFrame };
-
 /** An unchanged status is sent again this often. */
 const HEARTBEAT_MS = 1000;
 /** The person who is followed may be lost this long before the status warns of it. */

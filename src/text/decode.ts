@@ -1,5 +1,6 @@
 // Bytes as people save them to plain UTF-8: gzip, byte order marks and UTF-16 are all told from the content.
 import { PosewireError } from "../errors.ts";
+import { joinBytes } from "./bytes.ts";
 import { Gunzip, isGzip } from "./gunzip.ts";
 
 export interface DecodeOptions {
@@ -11,18 +12,6 @@ export interface DecodeOptions {
 const MAX_TEXT_BYTES = 128 << 20;
 /** Enough to tell every encoding, and few enough that a live frame is never held back. */
 const HEAD_BYTES = 4;
-
-/** In a new array, or at the start of `buffer`, which must hold them all. */
-export function joinBytes(pieces: readonly Uint8Array[], buffer?: Uint8Array): Uint8Array {
-  const length = pieces.reduce((sum, piece) => sum + piece.length, 0);
-  const joined = buffer?.subarray(0, length) ?? new Uint8Array(length);
-  let at = 0;
-  for (const piece of pieces) {
-    joined.set(piece, at);
-    at += piece.length;
-  }
-  return joined;
-}
 
 type Encoding = "gzip" | "utf-8" | "utf-8-bom" | "utf-16le" | "utf-16be";
 

@@ -1,7 +1,8 @@
 // What a file looks like, to choose a reader for it or to say why one has refused it.
 // deno-lint-ignore-file no-control-regex
 import { PosewireError } from "../errors.ts";
-import { ByteDecoder, joinBytes } from "./decode.ts";
+import { joinBytes } from "./bytes.ts";
+import { ByteDecoder } from "./decode.ts";
 import { Gunzip, isGzip } from "./gunzip.ts";
 import { outlineJson } from "./json.ts";
 

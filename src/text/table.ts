@@ -3,8 +3,6 @@ import { PosewireError, quote } from "../errors.ts";
 import { type Line, splitLines } from "./lines.ts";
 import { type DecimalMark, decimalMarkOf, isMissing, parseNumber } from "./number.ts";
 
-export { isMissing, parseNumber } from "./number.ts";
-
 export interface Dialect {
   /** A space stands for any run of spaces and tabs. */
   readonly delimiter: typeof DELIMITERS[number];

@@ -2,7 +2,7 @@ import assert from "node:assert/strict";
 import { writeBinaryFrames } from "../../src/capture/binary/write.ts";
 import { chunkFromFrames } from "../../src/capture/read.ts";
 import { simulateFrames } from "../../src/capture/simulator/simulator.ts";
-import { joinBytes } from "../../src/text/decode.ts";
+import { joinBytes } from "../../src/text/bytes.ts";
 import { SAMPLES } from "./layout-samples.ts";
 import { read } from "./support.ts";
 
@@ -81,7 +81,7 @@ const shifted = (frames, offset) => frames.map((frame, i) => ({ ...frame, time: 
 
 function readCoded(input, options) {
   const warnings = [];
-  return { ...read(input, { ...options, onWarning: (message, code) => warnings.push({ code, message }) }), warnings };
+  return { ...read(input, { ...options, onWarning: (code, message) => warnings.push({ code, message }) }), warnings };
 }
 
 function assertMended(result, frames, [, code, frame]) {

@@ -25,7 +25,7 @@ function solve(chunks) {
 }
 
 function recognise(input, options) {
-  const warnings = [], reader = new FrameReader({ ...options, onWarning: (text) => warnings.push(text) });
+  const warnings = [], reader = new FrameReader({ ...options, onWarning: (_code, text) => warnings.push(text) });
   const chunks = [...reader.push(typeof input === "string" ? bytesOf(input) : input), ...reader.finish()];
   return { ...reader.recognised, chunks, warnings };
 }

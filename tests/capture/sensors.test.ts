@@ -11,7 +11,7 @@ import { FILES, kinectAzure, lines, mediapipe, POSES } from "./sensor-json-sampl
 import { imageWithDepth } from "./sensor-samples.ts";
 
 function read(value, options = {}) {
-  const warnings = [], reader = new FrameReader({ ...options, onWarning: (message) => warnings.push(message) });
+  const warnings = [], reader = new FrameReader({ ...options, onWarning: (_code, message) => warnings.push(message) });
   const bytes = value instanceof Uint8Array
     ? value
     : new TextEncoder().encode(typeof value === "string" ? value : JSON.stringify(value));

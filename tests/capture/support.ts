@@ -36,7 +36,7 @@ export function readChunks(input, { step = Infinity, ...options } = {}) {
 export function read(input, options = {}) {
   const warnings = [];
   return {
-    ...flatten(readChunks(input, { offersOptions: true, onWarning: (text) => warnings.push(text), ...options })),
+    ...flatten(readChunks(input, { offersOptions: true, onWarning: (_code, text) => warnings.push(text), ...options })),
     warnings,
   };
 }

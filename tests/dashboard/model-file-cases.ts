@@ -2,7 +2,7 @@
 import assert from "node:assert/strict";
 import { dirname, join } from "node:path";
 import { validateBytes } from "gltf-validator";
-import { joinBytes } from "../../src/text/decode.ts";
+import { joinBytes } from "../../src/text/bytes.ts";
 import { blockFigure, glbOf } from "../rig/support/block-figure.ts";
 import { answer, drop, eventually, frameAt, holdPose, pageTest, shows } from "./browser.ts";
 

@@ -1,5 +1,5 @@
 import assert from "node:assert/strict";
-import { findSideFiles } from "../../src/dashboard/panels/side-files.ts";
+import { findSideFiles } from "../../src/dashboard/files/side-files.ts";
 
 const find = (uris, paths) => Object.fromEntries(findSideFiles("pack/gltf/hero.gltf", uris, paths));
 

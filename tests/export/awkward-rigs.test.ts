@@ -1,7 +1,7 @@
 // Loose bones, absent bones, followers and twist bones, in each output.
 import assert from "node:assert/strict";
 import { Quaternion, Vector3 } from "three";
-import { VMC_MODES } from "../../src/export/vmc/bones.ts";
+import { VMC_MODES } from "../../src/export/vmc/modes.ts";
 import { VmcEncoder } from "../../src/export/vmc/vmc.ts";
 import { readModel } from "../../src/gltf/model.ts";
 import { posesFromBinary } from "../../src/mod.ts";

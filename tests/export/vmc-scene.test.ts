@@ -1,6 +1,6 @@
 import assert from "node:assert/strict";
 import { Quaternion } from "three";
-import { VMC_MODES } from "../../src/export/vmc/bones.ts";
+import { VMC_MODES } from "../../src/export/vmc/modes.ts";
 import { VmcEncoder } from "../../src/export/vmc/vmc.ts";
 import { builtInRig } from "../../src/rig/built-in.ts";
 import { readRig } from "../../src/rig/load.ts";

@@ -1,6 +1,6 @@
 import assert from "node:assert/strict";
 import { Euler, Matrix4, Object3D, Quaternion, Vector3 } from "three";
-import { VMC_MODES } from "../../src/export/vmc/bones.ts";
+import { VMC_MODES } from "../../src/export/vmc/modes.ts";
 import { VmcEncoder } from "../../src/export/vmc/vmc.ts";
 import { builtInRig } from "../../src/rig/built-in.ts";
 import { describeRig } from "../../src/rig/skeleton.ts";

@@ -29,7 +29,7 @@ Deno.test("normalizePoses agrees with its twin, with every node turning, moving 
   for (const count of [...SIZES, 130]) {
     const [ours, twin] = ["wasm", "js"].map((backend) => {
       const source = new ClipSource(rig, backend);
-      return source.motion("a", channels, source.restPlacement()).sample(
+      return source.motion("a", channels, source.restSpace()).sample(
         Float64Array.from({ length: count }, (_, i) => 2 * i / count),
       );
     });

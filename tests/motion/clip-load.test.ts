@@ -87,7 +87,9 @@ Deno.test("CUBICSPLINE follows its tangents within 0.5°, however quick", () => 
 
 Deno.test("STEP holds until 2 ms before its next key, and a warning says so", () => {
   const warnings = [], track = { ...NOD, times: [0, 0.5, 1], values: [...NOD.values, NOD.values[1]] };
-  const [clip] = load(gltfOf([{ ...track, interpolation: "STEP" }]).glb(), { onWarning: (w) => warnings.push(w) });
+  const [clip] = load(gltfOf([{ ...track, interpolation: "STEP" }]).glb(), {
+    onWarning: (_code, w) => warnings.push(w),
+  });
   assert.ok(offBy(clip, 0.498, "head", quat.IDENTITY) < 0.01 && offBy(clip, 0.5, "head", NOD.values[1]) < 0.01);
   assert.match(warnings.join(), /head at 0.5 s .* 1 ms/);
 });

@@ -1,9 +1,10 @@
 // Recordings give the motion that they gave in the release.
 import { BVHLoader } from "three/addons/loaders/BVHLoader.js";
 import { GLTFLoader } from "three/addons/loaders/GLTFLoader.js";
+import { VMC_MODES } from "../../src/export/vmc/modes.ts";
 import { inProcess } from "../server/support.ts";
 import { assign, place } from "../stage/scene-support.ts";
-import { CLEANINGS, exportOf, OPTION_SETS, posesOf, RIGS, VMC_MODES, vmcOf } from "./observe.ts";
+import { CLEANINGS, exportOf, OPTION_SETS, posesOf, RIGS, vmcOf } from "./observe.ts";
 import { assertKeeps, v1 } from "./support.ts";
 
 /** A bone's place at rest, and its keys. */

@@ -1,7 +1,7 @@
 // The feet against optical capture. The contacts were tuned on the first three people.
 import assert from "node:assert/strict";
 import { measureAgainstMarkers, posesOf, readJson, readMarkedTakes } from "../../scripts/quality-tables.ts";
-import { truth } from "../../scripts/quality/truth.ts";
+import { scoreAgainstMarkers } from "../../scripts/quality/truth.ts";
 import { builtInRig } from "../../src/rig/built-in.ts";
 import { readRig } from "../../src/rig/load.ts";
 import { needs, sharedPath } from "../support/needs.ts";
@@ -16,7 +16,7 @@ for (const name of ["mannequin", "unity-chan", "unreal_names_male.glb", "bunny.g
     const rig = builtInRig(name) ?? readRig(Deno.readFileSync(sharedPath(`data/rigs/${name}`)), { name });
     const takes = readMarkedTakes(sharedPath("data"), ["s04", "s05"]);
     for (const [live, slide, offFloor] of [[true, 0.5, 3], [false, 0.3, 2]]) {
-      const figures = truth(takes.map((take) => [take, posesOf(take, { live }, rig)]));
+      const figures = scoreAgainstMarkers(takes.map((take) => [take, posesOf(take, { live }, rig)]));
       const { slideCmS, offFloorPct, stuckPct, hipsCm95 } = figures;
       assert.ok(
         slideCmS <= slide && offFloorPct <= offFloor && stuckPct <= 1 && hipsCm95 <= 9,

@@ -6,7 +6,7 @@ import { inBindPose } from "../../src/rig/bind-pose/rest.ts";
 import { readRig } from "../../src/rig/load.ts";
 import { readRigSource } from "../../src/rig/read/read.ts";
 import { worldTransforms } from "../../src/rig/rig.ts";
-import { joinBytes } from "../../src/text/decode.ts";
+import { joinBytes } from "../../src/text/bytes.ts";
 import { loadGltf, play } from "../export/support/peers.ts";
 import {
   anglesOff,

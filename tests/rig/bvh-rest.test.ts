@@ -33,7 +33,7 @@ function byText(read) {
 
 const clipOf = byText((text) => {
   const warnings = [];
-  const [clip] = loadClips(encode(text), { name: "clip", onWarning: (message) => warnings.push(message) });
+  const [clip] = loadClips(encode(text), { name: "clip", onWarning: (_code, message) => warnings.push(message) });
   return { clip, warnings: warnings.join() };
 });
 

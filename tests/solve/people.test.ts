@@ -11,7 +11,7 @@ const mover = (id, x, z, time, slot) => ({ ...movePose(performerPose("squat", ti
 /** Who is posed in each frame, as ids joined by "+". */
 function watch(choice, frames, { previewed = 0, people = new People(choice) } = {}) {
   const chunk = chunkFromFrames(frames), plane = Float64Array.from(chunk.floors.subarray(0, 4));
-  for (let i = 0; i < previewed; i++) people.preview(chunk, i, plane);
+  for (let i = 0; i < previewed; i++) people.preview(chunk, i);
   return frames.map((_, i) => people.observe(chunk, i, plane).map(({ id }) => id).join("+"));
 }
 

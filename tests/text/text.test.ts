@@ -1,6 +1,7 @@
 import assert from "node:assert/strict";
 import { gzipSync } from "node:zlib";
-import { ByteDecoder, decodeText, joinBytes } from "../../src/text/decode.ts";
+import { joinBytes } from "../../src/text/bytes.ts";
+import { ByteDecoder, decodeText } from "../../src/text/decode.ts";
 import { LineSplitter } from "../../src/text/lines.ts";
 import { parseNumber } from "../../src/text/number.ts";
 import { readTable } from "../../src/text/table.ts";

@@ -1,15 +1,16 @@
 // Binary frames to chunks: a copy and a check. Programs write these, so what is out of range is refused, not mended.
 import { option, PosewireError, quote } from "../../errors.ts";
 import * as B from "../../kernels/body-layout.ts";
+import { MAX_SECONDS } from "../time-unit.ts";
 import { BLOCK_FRAMES, checkFrameCount, END_TAG, type RecordReader, RecordSplitter } from "./records.ts";
 import { FRAMES_TAG } from "./write.ts";
 import { isId, MAX_ID_LENGTH, setOrientation } from "../body-row.ts";
 import type { FrameOrigin, ReadChunk, Recognised } from "../chunk-builder.ts";
 import { sensorField } from "../chunk.ts";
-import { Clock, MAX_SECONDS } from "../clock.ts";
+import { Clock } from "../clock.ts";
 import { describe } from "../fields.ts";
 import { BODY_SLOTS, MAX_SOURCE_LENGTH, type Stamp, type WarnOnce } from "../frame.ts";
-import { HandState, JOINT_NAMES } from "../joints.ts";
+import { isHandState, JOINT_NAMES } from "../joints.ts";
 import { MAX_JOINT_DISTANCE } from "../layouts/normalizer.ts";
 import type { Reading } from "../options.ts";
 import { SENSOR_NAMES, type SensorName } from "../sensors/sensor.ts";
@@ -19,8 +20,6 @@ import { isSensorName } from "../sensors/sensors.ts";
 const MAX_RECORD_BYTES = 2 << 20;
 /** What the format fixes. An option may repeat it, but not contradict it. */
 const FIXED = { units: "m", timeUnit: "s", quaternions: "xyzw", columns: undefined, device: undefined } as const;
-
-const isHandState = (value: number): boolean => Number.isInteger(value) && value >= 0 && value <= HandState.lasso;
 
 /** Normalises the row at `at` as `FrameChunk` requires, or returns what is wrong with it. */
 function checkRow(rows: Float32Array, at: number): string | undefined {

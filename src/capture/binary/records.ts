@@ -7,7 +7,7 @@ export const BINARY_TYPES = {
   frames: "application/vnd.posewire.frames",
   poses: "application/vnd.posewire.poses",
 } as const;
-export type BinaryKind = keyof typeof BINARY_TYPES;
+type BinaryKind = keyof typeof BINARY_TYPES;
 
 /** The first byte begins no UTF-8 text. */
 const SIGNATURES: Readonly<Record<BinaryKind, string>> = { frames: "\x89PWF", poses: "\x89PWP" };

@@ -1,6 +1,6 @@
 // Chunks to binary frames. docs/binary.md has the layout.
 import { BODY_STRIDE } from "../../kernels/body-layout.ts";
-import { joinBytes } from "../../text/decode.ts";
+import { joinBytes } from "../../text/bytes.ts";
 import { BLOCK_FRAMES, END_TAG, newRecord, PREFIX_BYTES, streamHeader } from "./records.ts";
 import type { FrameOrigin } from "../chunk-builder.ts";
 import type { FrameChunk } from "../chunk.ts";
@@ -47,7 +47,10 @@ function framesRecord(chunk: Chunk, from: number, to: number): Uint8Array {
 }
 
 function* recordsOf(chunk: Chunk): Generator<Uint8Array> {
-  for (let from = 0; from < chunk.times.length;) yield framesRecord(chunk, from, from = endOfRun(chunk, from));
+  for (let from = 0, to = 0; from < chunk.times.length; from = to) {
+    to = endOfRun(chunk, from);
+    yield framesRecord(chunk, from, to);
+  }
 }
 
 /** One chunk as a whole stream: a file, or the body of a POST. */

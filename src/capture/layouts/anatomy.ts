@@ -2,6 +2,7 @@
 import { BODY_ORIENTATIONS, BODY_POSITIONS } from "../../kernels/body-layout.ts";
 import * as vec3 from "../../math/vec3.ts";
 import type { Vec3 } from "../../math/vec3.ts";
+import { isSeen, positionIn } from "../body-row.ts";
 import { Joint, JOINT_NAMES, JOINT_PARENTS } from "../joints.ts";
 import { areOffsetsAlongBones, arePixels, type NotPositions } from "./not-positions.ts";
 
@@ -57,9 +58,6 @@ export function measureBody(row: Float32Array): BodyMeasures | undefined {
   const fitting = ratios.filter((ratio) => ratio > size / BONE_TOLERANCE && ratio < size * BONE_TOLERANCE);
   return { size, fit: fitting.length / ratios.length, isHuman: fitting.length >= FITTING_SHARE * ratios.length };
 }
-
-export const positionIn = (row: Float32Array, joint: number): Vec3 => vec3.read(row, BODY_POSITIONS + 4 * joint);
-export const isSeen = (row: Float32Array, joint: number): boolean => row[BODY_POSITIONS + 4 * joint + 3] > 0;
 
 /** The sum of the vectors between these pairs of joints, leaving out any with an end that is not seen. */
 function span(row: Float32Array, ...pairs: (readonly [from: number, to: number])[]): Vec3 {

@@ -4,10 +4,9 @@ import * as quat from "../../math/quat.ts";
 import type { Quat } from "../../math/quat.ts";
 import * as vec3 from "../../math/vec3.ts";
 import type { Vec3 } from "../../math/vec3.ts";
-import { setJoint, setOrientation } from "../body-row.ts";
+import { isSeen, positionIn, setJoint, setOrientation } from "../body-row.ts";
 import type { SensedBody } from "../frame.ts";
 import { Joint, JOINT_NAMES, JOINT_PARENTS, type JointName } from "../joints.ts";
-import { isSeen, positionIn } from "../layouts/anatomy.ts";
 import type { Blend, Sensor } from "./sensor.ts";
 
 /** From the neck joint to the head's, over the length of the spine. */

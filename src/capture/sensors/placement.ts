@@ -5,9 +5,9 @@ import * as quat from "../../math/quat.ts";
 import type { Quat } from "../../math/quat.ts";
 import * as vec3 from "../../math/vec3.ts";
 import type { Vec3 } from "../../math/vec3.ts";
+import { isSeen, positionIn } from "../body-row.ts";
 import type { Unplaced } from "../frame.ts";
 import { Joint, JOINT_NAMES } from "../joints.ts";
-import { isSeen, positionIn } from "../layouts/anatomy.ts";
 
 /** In lengths of the picture's longer side: a lens that sees 65° across it, as webcams and phones do. */
 const FOCAL_LENGTH = 0.785;

@@ -1,5 +1,5 @@
 // A Kinect v2 in software: known poses in, frames in the sensor's own conventions out.
-import { z } from "zod";
+import * as z from "zod";
 import { parseOrRefuse } from "../../errors.ts";
 import * as quat from "../../math/quat.ts";
 import type { Quat } from "../../math/quat.ts";

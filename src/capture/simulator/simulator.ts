@@ -1,5 +1,5 @@
 // Simulated Kinect v2 frames, for the demo and for tests: a performer in known poses, seen by a virtual sensor.
-import { z } from "zod";
+import * as z from "zod";
 import { parseOrRefuse } from "../../errors.ts";
 import { BODY_SLOTS, type Kinect2Frame, SENSOR_RATE } from "../frame.ts";
 import { type Action, ACTIONS, performerPose } from "./performer.ts";

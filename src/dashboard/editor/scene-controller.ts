@@ -9,7 +9,7 @@ import {
   type SceneState,
 } from "../../stage/scene/schema.ts";
 import type { FeedClient } from "../feed.ts";
-import { attempt } from "../panels/toast.ts";
+import { attempt } from "../toast.ts";
 import { getJson, send, stagePath } from "../service.ts";
 import { latestOnly } from "./latest-only.ts";
 

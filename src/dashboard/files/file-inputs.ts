@@ -1,6 +1,6 @@
 // The two ways to give a page files: a button, and a drop.
 import { byId } from "../dom.ts";
-import { attempt } from "../panels/toast.ts";
+import { attempt } from "../toast.ts";
 import { filesDropped, filesPicked, type GivenFile } from "./given-files.ts";
 
 export const isVideo = ({ type, name }: File): boolean =>

@@ -1,7 +1,7 @@
 // An FBX file that comes with its textures is turned into one GLB in the page, since the service takes only one file.
 import { inFile } from "../../errors.ts";
 import { fbxToGlb } from "../../fbx/convert.ts";
-import { findSideFiles } from "../panels/side-files.ts";
+import { findSideFiles } from "./side-files.ts";
 import type { GivenFile } from "./given-files.ts";
 
 /** Keeps the model's name, and the file itself if none of its textures came. Adds the paths that it takes to `used`. */

@@ -5,7 +5,7 @@ import { GltfBuilder } from "../../gltf/builder.ts";
 import { openGltf } from "../../gltf/file.ts";
 import { readModel } from "../../gltf/model.ts";
 import { isDataUri } from "../../gltf/uri.ts";
-import { findSideFiles } from "../panels/side-files.ts";
+import { findSideFiles } from "./side-files.ts";
 import type { GivenFile } from "./given-files.ts";
 
 const MODEL = /\.(gltf|glb|vrm|fbx)$/i;

@@ -18,7 +18,7 @@ import { RigPanel } from "../panels/rig.ts";
 import { setUpSettings } from "../panels/settings.ts";
 import { setUpStatus } from "../panels/status.ts";
 import { setUpTabs } from "../panels/tabs.ts";
-import { showError } from "../panels/toast.ts";
+import { showError } from "../toast.ts";
 import { RecordingPlayer } from "../player/player.ts";
 import { setUpRoom } from "../room/room.ts";
 import { Viewport } from "../scene/viewport.ts";

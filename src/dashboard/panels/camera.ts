@@ -8,7 +8,7 @@ import { personLabel } from "../people-labels.ts";
 import { type CameraMove, listenToCameraInput } from "../scene/camera-input.ts";
 import type { Viewport } from "../scene/viewport.ts";
 import { CameraPublisher } from "./camera-publisher.ts";
-import { attempt } from "./toast.ts";
+import { attempt } from "../toast.ts";
 
 /** Viewers ease between states, so this rate looks continuous. */
 const PUBLISH_EVERY_MS = 66;

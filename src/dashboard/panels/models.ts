@@ -4,7 +4,7 @@ import { ChangeDetector } from "../change-detector.ts";
 import { confirmLoss } from "../confirm.ts";
 import { byId, element, setText, singleClick } from "../dom.ts";
 import { getJson, patchStage, rigPath, send, stagePath } from "../service.ts";
-import { attempt } from "./toast.ts";
+import { attempt } from "../toast.ts";
 
 /** The patch that puts `replacement` wherever the stage wears a rig. Empty if it does not. */
 function replacing({ rig, rigByPerson }: StageInfo, name: string, replacement: string | null): StageSettingsPatch {

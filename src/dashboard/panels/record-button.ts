@@ -4,7 +4,7 @@ import type { RecordingInfo } from "../../stage/protocol.ts";
 import { byId, setText, singleClick } from "../dom.ts";
 import type { FeedClient } from "../feed.ts";
 import { send, stagePath } from "../service.ts";
-import { attempt } from "./toast.ts";
+import { attempt } from "../toast.ts";
 
 /** Another page was quicker to do what was asked. */
 const isDoneAlready = (error: unknown): boolean =>

@@ -11,7 +11,7 @@ import { fileStemOf, titleOf } from "../take-names.ts";
 import { setUpRecordButton } from "./record-button.ts";
 import { showTab } from "./tabs.ts";
 import { type TakeActions, takeList } from "./take-row.ts";
-import { attempt } from "./toast.ts";
+import { attempt } from "../toast.ts";
 
 /** No feed tells of a take that another page has added, renamed or deleted. */
 const POLL_MS = 2000;

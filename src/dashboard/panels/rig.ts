@@ -9,7 +9,7 @@ import type { FeedClient } from "../feed.ts";
 import { putUpload, type Upload, uploadName, wouldReplace } from "../files/uploads.ts";
 import type { BoneLight } from "../scene/bone-light.ts";
 import { getJson, patchStage, rigPath, send } from "../service.ts";
-import { attempt } from "./toast.ts";
+import { attempt } from "../toast.ts";
 
 interface StoredRig extends RigSummary {
   readonly boneMap: BoneOverrides;

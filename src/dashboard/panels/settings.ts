@@ -6,7 +6,7 @@ import type { FeedClient } from "../feed.ts";
 import { followChoices, personLabel } from "../people-labels.ts";
 import { listRigs, patchStage } from "../service.ts";
 import { showModels } from "./models.ts";
-import { attempt } from "./toast.ts";
+import { attempt } from "../toast.ts";
 
 export function setUpSettings(feed: FeedClient): void {
   const mirror = byId<HTMLInputElement>("mirror"), raw = byId<HTMLInputElement>("raw");

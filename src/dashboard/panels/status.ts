@@ -5,7 +5,7 @@ import { byId, element, setText, withCode } from "../dom.ts";
 import type { FeedClient, FeedState } from "../feed.ts";
 import type { Viewport } from "../scene/viewport.ts";
 import { measureClockOffset, stageName } from "../service.ts";
-import { withdrawNoAnswer } from "./toast.ts";
+import { withdrawNoAnswer } from "../toast.ts";
 
 type Summary = readonly [tone: "good" | "waiting" | "bad", label: string, advice?: string];
 
@@ -31,7 +31,7 @@ function summarizeNobody({ source, inView, warnings, warningCodes }: StageStatus
 function summarize(connection: FeedState, status: StageStatus | undefined, hasScene: boolean): Summary {
   if (connection.state === "refused") return ["bad", "Refused", connection.detail];
   if (connection.state === "lost") {
-    return ["bad", "Service unreachable", "Start it again with `deno task start`. This page reconnects by itself."];
+    return ["bad", "Service unreachable", "Start it again. This page reconnects by itself."];
   }
   if (connection.state === "paused") return ["waiting", "Paused while hidden"];
   if (!status) return ["waiting", "Connecting…"];
@@ -43,7 +43,7 @@ function summarize(connection: FeedState, status: StageStatus | undefined, hasSc
   if (state === "no-bridge") {
     const which = stageName === DEFAULT_STAGE ? "" : ` for the stage \`${stageName}\``;
     const advice = `Start the bridge${which} on the sensor's PC, open Webcam, or drop a recording here.`;
-    return ["waiting", "No bridge", `${advice} With no sensor, \`deno task start\` plays a simulated demo.`];
+    return ["waiting", "No bridge", `${advice} With no sensor, \`posewire serve --demo\` plays a simulated demo.`];
   }
   if (state === "no-frames") return ["waiting", "No frames", advice];
   if (state === "nobody") return summarizeNobody(status);

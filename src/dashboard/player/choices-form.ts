@@ -1,5 +1,5 @@
 // The controls for what is chosen of the open recording. Each is named after its option, and an empty one sets nothing.
-import { z } from "zod";
+import * as z from "zod";
 import { inputOptionsSchema } from "../../capture/options.ts";
 import { type Format, FORMATS } from "../../export/formats.ts";
 import { editOptionsSchema, type Edits } from "../../retarget/edit/options.ts";

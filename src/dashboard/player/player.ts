@@ -5,7 +5,7 @@ import type { Cast, RecordingInfo, RigSummary } from "../../stage/protocol.ts";
 import { byId, element, messageOf, setText, singleClick } from "../dom.ts";
 import type { FeedClient } from "../feed.ts";
 import { showTab } from "../panels/tabs.ts";
-import { attempt } from "../panels/toast.ts";
+import { attempt } from "../toast.ts";
 import { withRootsOnStage } from "../scene/playback.ts";
 import type { Viewport } from "../scene/viewport.ts";
 import { listRigs, stageName } from "../service.ts";

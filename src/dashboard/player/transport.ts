@@ -1,13 +1,13 @@
 // The player's clock and its track: play, scrub, and the two handles that trim. The track counts frames.
 import { clamp } from "../../math/scalar.ts";
+import { SAME_SECONDS } from "../../math/time.ts";
 import type { PoseFrame } from "../../retarget/document.ts";
-import type { Span } from "../../retarget/edit/options.ts";
-import { SAME_SECONDS } from "../../retarget/trim.ts";
+import type { TimeSpan } from "../../retarget/edit/options.ts";
 import { frameAt, type PoseSnapshot, snapshotAt } from "../blend.ts";
 import { byId, clockText, setText } from "../dom.ts";
 import type { ChosenOptions } from "./queries.ts";
 
-const spanOf = (frames: readonly PoseFrame[]): Span => [frames[0].time, frames.at(-1)!.time];
+const spanOf = (frames: readonly PoseFrame[]): TimeSpan => [frames[0].time, frames.at(-1)!.time];
 
 export class Transport {
   readonly #scrub = byId<HTMLInputElement>("scrub");
@@ -79,7 +79,7 @@ export class Transport {
   }
 
   /** The seconds that will be downloaded. A loop keeps only part of what lies between the handles. */
-  get #kept(): Span {
+  get #kept(): TimeSpan {
     return this.#clip ? spanOf(this.#clip) : [this.#timeAt(this.#handles[0]), this.#timeAt(this.#handles[1])];
   }
 

@@ -6,7 +6,7 @@ import { byId, element } from "../dom.ts";
 import { EventStream } from "../event-stream.ts";
 import type { FeedClient } from "../feed.ts";
 import { onTab } from "../panels/tabs.ts";
-import { attempt, showError } from "../panels/toast.ts";
+import { attempt, showError } from "../toast.ts";
 import { patchStage, stagePath } from "../service.ts";
 import { eventText, PlanView, type Zone } from "./plan-view.ts";
 import { freeZoneName, listenToZoneDrags } from "./zone-drag.ts";

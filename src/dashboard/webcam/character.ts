@@ -2,7 +2,7 @@
 import type { RigSummary, StageSettings, StageSettingsPatch } from "../../stage/protocol.ts";
 import { byId, setChoices } from "../dom.ts";
 import type { FeedClient } from "../feed.ts";
-import { attempt } from "../panels/toast.ts";
+import { attempt } from "../toast.ts";
 import { getJson, send, stagePath } from "../service.ts";
 
 export function setUpCharacter(feed: FeedClient): void {

@@ -1,7 +1,7 @@
 // Shows the advice, over each of the two pictures, and a video's progress.
 import { byId, clockText, element, setText, withCode } from "../dom.ts";
 import type { FeedClient } from "../feed.ts";
-import { attempt } from "../panels/toast.ts";
+import { attempt } from "../toast.ts";
 import { pageOfStage, send, stageName, stagePath } from "../service.ts";
 import { announceTracking } from "../software-webgl.ts";
 import { type Advice, stageAdvice, type StageState, trackingAdvice } from "./advice.ts";

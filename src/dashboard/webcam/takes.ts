@@ -2,7 +2,7 @@
 import type { RecordingInfo } from "../../stage/protocol.ts";
 import { byId, clockText, download, element, messageOf, setText } from "../dom.ts";
 import type { FeedClient } from "../feed.ts";
-import { attempt } from "../panels/toast.ts";
+import { attempt } from "../toast.ts";
 import { pageOfStage, request, stagePath } from "../service.ts";
 import { MAX_TITLE_LENGTH, titleOf } from "../take-names.ts";
 import type { TrackedVideo } from "./session.ts";

@@ -1,6 +1,7 @@
 // Records as a binary FBX file of version 7.5, whose offsets have 64 bits. A record starts with where it ends, so every
 // size must be known before a byte is written. Long arrays therefore wait, compressed, in the job's stash.
 import { zlibSync } from "fflate";
+import { bytesOf } from "../../text/bytes.ts";
 import { inMemory, type Stash } from "../key-buffer.ts";
 
 export const VERSION = 7500;
@@ -29,8 +30,6 @@ export type OutputRecord = readonly [name: string, values: readonly OutputValue[
 
 const encoder = new TextEncoder(), NOTHING = new Uint8Array(0), nothing = (): Uint8Array => NOTHING;
 const fromHex = (text: string): Uint8Array => Uint8Array.from(text.match(/../g)!, (pair) => parseInt(pair, 16));
-const bytesOf = (array: ArrayBufferView): Uint8Array =>
-  new Uint8Array(array.buffer, array.byteOffset, array.byteLength);
 
 export const int = (value: number): OutputValue => ({ type: "I", words: [value], length: 0, read: nothing });
 export const TRUE: OutputValue = { type: "C", words: [], length: 1, read: () => Uint8Array.of(1) };

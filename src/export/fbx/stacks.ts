@@ -3,7 +3,7 @@ import * as quat from "../../math/quat.ts";
 import type { Quat } from "../../math/quat.ts";
 import type { Vec3 } from "../../math/vec3.ts";
 import { type Keys, sampleKeys, timesOf } from "../../motion/clips/channel.ts";
-import { multiply, newQuat } from "../../rig/drive/flat.ts";
+import { multiplyInto, newQuat } from "../../rig/drive/flat.ts";
 import type { ModelClip, ModelNode } from "../model/animated-model.ts";
 import { int, type OutputRecord, type OutputValue } from "./binary.ts";
 import { type EulerKeys, eulerKeys } from "./euler-keys.ts";
@@ -48,7 +48,7 @@ function rotationsOf(keys: Keys, moments: Float64Array, factors: Quat, rest: Qua
   return (moment) => {
     const values = isOwn ? keys.values : sampleKeys(keys, moments[moment]), at = isOwn ? 4 * moment : 0;
     for (let c = 0; c < 4; c++) q[c] = factors[c] * values[at + c];
-    multiply(q, fromRest, q);
+    multiplyInto(q, fromRest, q);
     const size = Math.sqrt(q[0] ** 2 + q[1] ** 2 + q[2] ** 2 + q[3] ** 2);
     return [q[0] / size, q[1] / size, q[2] / size, q[3] / size];
   };

@@ -12,7 +12,7 @@ import * as vec3 from "../../math/vec3.ts";
 import { worldTransforms } from "../../rig/rig.ts";
 import { describedRig, type RigDescription, type SkeletonNode } from "../../rig/skeleton.ts";
 import { TPose } from "../../rig/t-pose.ts";
-import { joinBytes } from "../../text/decode.ts";
+import { joinBytes } from "../../text/bytes.ts";
 import type { RigModel } from "./rig-model.ts";
 import { freeName } from "../../text/free-name.ts";
 

@@ -1,6 +1,6 @@
 // Quake III's vertex animation: no skeleton, and every vertex in every frame.
 import { option, PosewireError, quote } from "../../errors.ts";
-import { joinBytes } from "../../text/decode.ts";
+import { joinBytes } from "../../text/bytes.ts";
 import { evenRate } from "../even-rate.ts";
 import { animatedModel, type FrameGuard } from "../model/animated-model.ts";
 import { meshesOf } from "../model/meshes.ts";

@@ -8,15 +8,9 @@ import { HUMAN_BONES, type HumanBone } from "../../pose/humanoid.ts";
 import { NormalizedSkeleton } from "../../rig/normalized.ts";
 import { ownSkeleton, planFor } from "../../rig/plan.ts";
 import { type Rig, worldTransforms } from "../../rig/rig.ts";
-import { spaceOf } from "../../rig/skeleton.ts";
+import { spaceOf } from "../../rig/space.ts";
 import type { TPose } from "../../rig/t-pose.ts";
-
-/**
- * `original`: in the model's own bone axes. `normalized`: as if every bone were unrotated in the T-pose. `godot`: the
- * same, for Godot's tracker, which ignores the root and knows only ARKit's blend shapes.
- */
-export const VMC_MODES = ["original", "normalized", "godot"] as const;
-export type VmcMode = typeof VMC_MODES[number];
+import type { VmcMode } from "./modes.ts";
 
 /** Takes a pose's local values to the values that are sent, in Unity's space. */
 export interface VmcBone {

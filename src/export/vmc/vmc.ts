@@ -8,13 +8,13 @@ import type { Root } from "../../retarget/document.ts";
 import type { SolvedPose } from "../../retarget/solved.ts";
 import type { HumanBone } from "../../pose/humanoid.ts";
 import type { Rig } from "../../rig/rig.ts";
-import { animatedBones, importRotation, type Space, type SpaceMap, spaceOf, worldSpaceOf } from "../../rig/skeleton.ts";
+import { animatedBones } from "../../rig/skeleton.ts";
+import { importRotation, type Space, type SpaceMap, spaceOf, worldSpaceOf } from "../../rig/space.ts";
 import { TPose } from "../../rig/t-pose.ts";
-import { unityBoneName, type VmcBone, type VmcMode, vmcSkeleton } from "./bones.ts";
+import { unityBoneName, type VmcBone, vmcSkeleton } from "./bones.ts";
+import type { VmcMode } from "./modes.ts";
 import { type FloatPlace, type OscMessage, packBundles } from "./osc.ts";
 import { arkitNames, VmcValues, vrm0Names } from "./values.ts";
-
-export type { VmcMode };
 
 const MAX_BUNDLE_BYTES = 1500;
 const UNITY = worldSpaceOf("unity");

@@ -1,11 +1,11 @@
 // Turns motion that is a function of time into a clip, at the lowest rate that keeps it.
-import { quote } from "../../errors.ts";
+import { quote, type Warn } from "../../errors.ts";
 import { KEY_CONTACTS, KEY_GROUPS, KEY_ROOT } from "../../kernels/blend-layout.ts";
 import { DEGREE } from "../../math/scalar.ts";
 import { HUMAN_BONES } from "../../pose/humanoid.ts";
 import { boneCountOf, type Clip, keyStride, MAX_CLIP_SECONDS, MAX_KEYS, MAX_VALUES, rotationAt } from "./clip.ts";
 import { findFootContacts } from "./contacts.ts";
-import { invalidClip, type Motion, type OnWarning, type Samples } from "./motion.ts";
+import { invalidClip, type Motion, type Samples } from "./motion.ts";
 
 /** Keys a second. The rate doubles until the motion is kept, or would pass the most. */
 const MIN_RATE = 30;
@@ -120,7 +120,7 @@ function clipOf(motion: Motion, { keys, values, feet }: Samples, steps: number):
 }
 
 /** Builds the clips of one file, which share `MAX_KEYS`: a small file cannot ask for unbounded time or memory. */
-export function buildClips(motions: readonly Motion[], warn: OnWarning = () => {}): Clip[] {
+export function buildClips(motions: readonly Motion[], warn: Warn = () => {}): Clip[] {
   const plans = motions.map((motion) => {
     const { name, duration, cost = 1 } = motion;
     if (!(duration <= MAX_CLIP_SECONDS)) {
@@ -148,8 +148,8 @@ export function buildClips(motions: readonly Motion[], warn: OnWarning = () => {
       if (2 * rate > 1.001 * MAX_RATE || steps * cost > spare) {
         const over = `${+(1000 / rate).toPrecision(2)} ms`;
         warn(
-          `In clip ${quote(motion.name)}, ${fault} changes too suddenly to keep exactly, and is spread over ${over}.`,
           "clip-approximated",
+          `In clip ${quote(motion.name)}, ${fault} changes too suddenly to keep exactly, and is spread over ${over}.`,
         );
         return clipOf(motion, samples, steps);
       }

@@ -1,4 +1,5 @@
 // Humanoid motion from BVH, which says nothing of its units, its floor or which way is up.
+import type { Warn } from "../../errors.ts";
 import { KEY_ROOT } from "../../kernels/blend-layout.ts";
 import * as N from "../../kernels/normalize-layout.ts";
 import { groupBy } from "../../math/group.ts";
@@ -11,7 +12,7 @@ import type { Bvh } from "../../rig/bvh.ts";
 import type { Channel } from "./channel.ts";
 import { MAX_KEYS } from "./clip.ts";
 import { floorAlong, footingOffsets, SURVEYED_FRAMES } from "./floor.ts";
-import { invalidClip, type Motion, type OnWarning, type Samples } from "./motion.ts";
+import { invalidClip, type Motion, type Samples } from "./motion.ts";
 import type { ClipSource, ClipSpace } from "./nodes.ts";
 import { withSavedPose } from "./saved-pose.ts";
 
@@ -65,7 +66,7 @@ export function bvhChannels(bvh: Bvh): Channel[] {
  * From the file's space to neutral space. A body that stays along another axis than Y is either upright in a file with
  * that axis up, or lying down. Only the floor that its feet are on tells which.
  */
-function orientationOf({ rest, rig }: ClipSource, footings: Float32Array, warn: OnWarning): Quat {
+function orientationOf({ rest, rig }: ClipSource, footings: Float32Array, warn: Warn): Quat {
   const rows = footingOffsets(footings), asWritten = quat.invert(rest.facing);
   const ups = rows.map((row) => quat.rotate(quat.read(footings, row + N.FOOTING_HIPS), vec3.Y));
   const up = ups.reduce(vec3.add);
@@ -82,15 +83,15 @@ function orientationOf({ rest, rig }: ClipSource, footings: Float32Array, warn: 
   if ((standing < ON_FLOOR) === (lying < ON_FLOOR)) {
     const name = `${axis.includes(-1) ? "-" : "+"}${"XYZ"[axis.findIndex((value) => value !== 0)]}`;
     warn(
+      "up-axis-guessed",
       `The BVH's body stays along ${name}, and its floor does not show which way is up. It was taken to be ` +
         `${isUpright ? "upright" : "lying down"}: if it is not, export it with Y up and the floor at 0.`,
-      "up-axis-guessed",
     );
   }
   return isUpright ? quat.fromTo(axis, vec3.Y) : asWritten;
 }
 
-function spaceOf(bvh: Bvh, source: ClipSource, name: string, channels: readonly Channel[], warn: OnWarning): ClipSpace {
+function spaceOf(bvh: Bvh, source: ClipSource, name: string, channels: readonly Channel[], warn: Warn): ClipSpace {
   const count = Math.min(bvh.frameCount, SURVEYED_FRAMES);
   const times = Float64Array.from({ length: count }, (_, i) => Math.floor(i * bvh.frameCount / count) * bvh.frameTime);
   const sample = (toNeutral: Quat): Samples =>
@@ -101,7 +102,7 @@ function spaceOf(bvh: Bvh, source: ClipSource, name: string, channels: readonly 
 }
 
 /** It starts over the origin, unless it `keepsOrigin` as the file has it. */
-export function bvhMotion(bvh: Bvh, source: ClipSource, name: string, keepsOrigin: boolean, warn: OnWarning): Motion {
+export function bvhMotion(bvh: Bvh, source: ClipSource, name: string, keepsOrigin: boolean, warn: Warn): Motion {
   if (bvh.frameCount === 0 || bvh.channels.length === 0) {
     throw invalidClip("The BVH has a skeleton but no frames of motion: export it with its animation.");
   }

@@ -1,16 +1,17 @@
+import type { Warn } from "../../errors.ts";
 import { buildClips } from "./build.ts";
 import type { Clip } from "./clip.ts";
 import { chooseMotions, type LoadClipsOptions, namingClipFile, readMotions } from "./load.ts";
-import type { Motion, OnWarning } from "./motion.ts";
+import type { Motion } from "./motion.ts";
 
 /** What a step gave, and what it warned of. */
 interface Kept<Result> {
   readonly result: Result;
-  readonly warnings: readonly Parameters<OnWarning>[];
+  readonly warnings: readonly Parameters<Warn>[];
 }
 
-function keep<Result>(step: (warn: OnWarning) => Result): Kept<Result> {
-  const warnings: Parameters<OnWarning>[] = [];
+function keep<Result>(step: (warn: Warn) => Result): Kept<Result> {
+  const warnings: Parameters<Warn>[] = [];
   return { result: step((...warning) => void warnings.push(warning)), warnings };
 }
 
@@ -33,7 +34,7 @@ export class ClipFile {
   }
 
   /** As `loadClips` gives them. */
-  clips(only?: string, warn: OnWarning = () => {}): Clip[] {
+  clips(only?: string, warn: Warn = () => {}): Clip[] {
     return namingClipFile(this.#options.name, () => {
       const motions = this.#motions ??= keep((onWarning) => readMotions(this.#bytes, { ...this.#options, onWarning }));
       const clips = this.#clips.get(only) ?? keep((warn) => buildClips(chooseMotions(motions.result, only), warn));

@@ -1,5 +1,6 @@
 // Humanoid motion from FBX. A file of takes alone need not have a rest pose: its nodes are then as they were saved, on
 // whichever frame the editor showed.
+import type { Warn } from "../../errors.ts";
 import { openFbxClips } from "../../fbx/open.ts";
 import type { GltfFile } from "../../gltf/file.ts";
 import * as quat from "../../math/quat.ts";
@@ -12,7 +13,7 @@ import { type Rig, worldTransforms } from "../../rig/rig.ts";
 import type { Channel } from "./channel.ts";
 import { floorAlong, SURVEYED_FRAMES } from "./floor.ts";
 import { gltfMotions } from "./gltf.ts";
-import type { Motion, OnWarning } from "./motion.ts";
+import type { Motion } from "./motion.ts";
 import { ClipSource, type ClipSpace } from "./nodes.ts";
 
 /**
@@ -73,7 +74,7 @@ interface FbxClipOptions {
   readonly stem: string;
   readonly backend: "wasm" | "js" | undefined;
   readonly skeletonIn: (file: GltfFile) => Rig;
-  readonly warn: OnWarning;
+  readonly warn: Warn;
 }
 
 export function fbxMotions(bytes: Uint8Array, { stem, backend, skeletonIn, warn }: FbxClipOptions): Motion[] {
@@ -84,7 +85,7 @@ export function fbxMotions(bytes: Uint8Array, { stem, backend, skeletonIn, warn 
   const saved = skeletonIn(file), zeroed = unposed(saved, orients);
   const rest = [zeroed, saved].find((rig) => rig && isStanding(rig)), source = new ClipSource(rest ?? saved, backend);
   if (rest === saved) return gltfMotions(file, () => source, stem);
-  if (!rest) warn(NO_REST_POSE, "no-rest-pose");
-  const toNeutral = rest ? source.restPlacement().toNeutral : quat.IDENTITY;
+  if (!rest) warn("no-rest-pose", NO_REST_POSE);
+  const toNeutral = rest ? source.restSpace().toNeutral : quat.IDENTITY;
   return gltfMotions(file, () => source, stem, (channels) => surveyedSpace(source, channels, toNeutral));
 }

@@ -1,5 +1,5 @@
 // A glTF file's animations as channels on its own nodes, for humanoid clips and for items.
-import { z } from "zod";
+import * as z from "zod";
 import { quote } from "../../errors.ts";
 import { AccessorReader } from "../../gltf/accessors.ts";
 import type { GltfFile } from "../../gltf/file.ts";

@@ -1,5 +1,5 @@
 // Humanoid motion from glTF, GLB, VRM and VRMA files.
-import { z } from "zod";
+import * as z from "zod";
 import { parseOrRefuse } from "../../errors.ts";
 import type { GltfFile } from "../../gltf/file.ts";
 import { clamp } from "../../math/scalar.ts";
@@ -61,7 +61,7 @@ export function gltfMotions(
       return node === undefined ? [] : [{ ...channel, node }];
     });
     const channels = withSavedPose(source?.rig.nodes ?? [], onRig);
-    const body = source?.motion(name, channels, spaceOf?.(channels) ?? source.restPlacement()) ??
+    const body = source?.motion(name, channels, spaceOf?.(channels) ?? source.restSpace()) ??
       motionOf({ name, duration: 0, at: () => ({ rotations: {} }) });
     const sampleValue = (keys: Keys, times: Float64Array): Float32Array =>
       Float32Array.from(times, (time) => vrma ? clamp(sampleKeys(keys, time)[0], 0, 1) : sampleKeys(keys, time)[0]);

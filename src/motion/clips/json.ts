@@ -1,5 +1,5 @@
 // What the keyframe files of clips and of items share.
-import { z } from "zod";
+import * as z from "zod";
 import * as quat from "../../math/quat.ts";
 import type { Quat } from "../../math/quat.ts";
 import { DEGREE } from "../../math/scalar.ts";

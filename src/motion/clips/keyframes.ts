@@ -1,6 +1,6 @@
 // Clips written by hand: a few keys on the neutral humanoid, as JSON.
-import { z } from "zod";
-import { parseOrRefuse } from "../../errors.ts";
+import * as z from "zod";
+import { parseOrRefuse, type Warn } from "../../errors.ts";
 import * as quat from "../../math/quat.ts";
 import * as vec3 from "../../math/vec3.ts";
 import { BODY_BONES, HUMAN_BONES } from "../../pose/humanoid.ts";
@@ -20,7 +20,7 @@ import {
   vectorSchema,
 } from "./json.ts";
 import type { Clip, ClipPose } from "./clip.ts";
-import { invalidClip, type Motion, motionOf, type OnWarning } from "./motion.ts";
+import { invalidClip, type Motion, motionOf } from "./motion.ts";
 
 const KEYFRAME_VERSION = 1;
 
@@ -82,5 +82,5 @@ export function keyframeMotion(json: unknown, name: string): Motion {
   });
 }
 
-export const clipFromKeyframes = (json: unknown, name: string, warn?: OnWarning): Clip =>
+export const clipFromKeyframes = (json: unknown, name: string, warn?: Warn): Clip =>
   buildClips([keyframeMotion(json, name)], warn)[0];

@@ -1,5 +1,5 @@
 // Tells a clip file's format from its content. Its name only names the clips.
-import { PosewireError, quote } from "../../errors.ts";
+import { PosewireError, quote, type Warn } from "../../errors.ts";
 import { isFbx } from "../../fbx/signature.ts";
 import { GltfFile, openGltf } from "../../gltf/file.ts";
 import { glbChunks, isGlb } from "../../gltf/glb.ts";
@@ -17,7 +17,7 @@ import { bvhMotion } from "./bvh.ts";
 import { fbxMotions } from "./fbx.ts";
 import { gltfMotions } from "./gltf.ts";
 import { keyframeMotion } from "./keyframes.ts";
-import { invalidClip, type Motion, type OnWarning } from "./motion.ts";
+import { invalidClip, type Motion } from "./motion.ts";
 import { ClipSource } from "./nodes.ts";
 import { recordingMotions, type RecordingOptions } from "./recording.ts";
 import type { Clip } from "./clip.ts";
@@ -34,7 +34,7 @@ export interface LoadClipsOptions {
   /** How a sensor recording is solved. */
   readonly recording?: RecordingOptions;
   /** Hears of what was doubtful, or could not be kept exactly. */
-  readonly onWarning?: OnWarning;
+  readonly onWarning?: Warn;
 }
 
 const LISTED_NAMES = 12;
@@ -63,7 +63,7 @@ function motionsIn(bytes: Uint8Array, options: LoadClipsOptions): readonly Motio
   const { name, boneMap, resolve, recording = {}, onWarning: warn = () => {} } = options, stem = stemOf(name);
   const skeletonIn = (file: Uint8Array | GltfFile): Rig => {
     const rig = readSkeleton(file, { name, boneMap, remedyFor: byRenaming });
-    rig.warnings.forEach((warning) => warn(warning, "clip-skeleton"));
+    rig.warnings.forEach((warning) => warn("clip-skeleton", warning));
     return rig;
   };
   const sourceIn = (file: Uint8Array | GltfFile): ClipSource => new ClipSource(skeletonIn(file), recording.backend);

@@ -35,9 +35,6 @@ export interface PoseFunction
   at(time: number): ClipPose;
 }
 
-/** As the frame reader's `onWarning`: the message comes first. */
-export type OnWarning = (message: string, code: string) => void;
-
 export const invalidClip = (message: string): PosewireError => new PosewireError("invalid-clip", message);
 
 export const tooLarge = (name: string, time: number): PosewireError =>

@@ -7,9 +7,8 @@ import type { Quat } from "../../math/quat.ts";
 import * as vec3 from "../../math/vec3.ts";
 import type { Vec3 } from "../../math/vec3.ts";
 import { BODY_BONES, FAR_ENDS, HUMAN_BONES, type HumanBone, SIDES } from "../../pose/humanoid.ts";
-import { withAncestors } from "../../rig/check-transforms.ts";
 import { type FootMeasures, proportionsOf } from "../../rig/proportions.ts";
-import type { Rig, RigNode } from "../../rig/rig.ts";
+import { type Rig, type RigNode, withAncestors } from "../../rig/rig.ts";
 import { TPose } from "../../rig/t-pose.ts";
 import { type Channel, KeyCursor, lastTime, type NodePath, timesOf } from "./channel.ts";
 import { boneCountOf, keyStride } from "./clip.ts";
@@ -86,7 +85,7 @@ export class ClipSource {
   }
 
   /** For files whose motion happens where the rig rests, as glTF's does. */
-  restPlacement(): ClipSpace {
+  restSpace(): ClipSpace {
     const { rest } = this, toNeutral = quat.invert(rest.facing);
     const at = (bone: HumanBone): Vec3 =>
       vec3.scale(quat.rotate(toNeutral, rest.restOf(bone).position), 1 / rest.legLength);

@@ -1,6 +1,6 @@
 // Humanoid motion from a sensor recording: the solver's neutral poses, with the contacts that it found.
 import { FrameReader } from "../../capture/read.ts";
-import { parseOrRefuse } from "../../errors.ts";
+import { parseOrRefuse, type Warn } from "../../errors.ts";
 import { POSE_STRIDE } from "../../kernels/layout.ts";
 import { copyPoses, type PoseChunk } from "../../pose/chunk.ts";
 import { builtInRig } from "../../rig/built-in.ts";
@@ -9,7 +9,7 @@ import { type SolverOptions, solverOptionsSchema } from "../../solve/options.ts"
 import { Solver } from "../../solve/solver.ts";
 import { takeOutTravel } from "../travel.ts";
 import { capturedMotion } from "./capture.ts";
-import { invalidClip, type Motion, type OnWarning } from "./motion.ts";
+import { invalidClip, type Motion } from "./motion.ts";
 
 export type RecordingOptions = Omit<SolverOptions, "live">;
 
@@ -38,7 +38,7 @@ export function recordingMotions(
   bytes: Uint8Array,
   name: string,
   options: RecordingOptions,
-  warn: OnWarning,
+  warn: Warn,
 ): Motion[] {
   const settings = parseOrRefuse(solverOptionsSchema, options, "invalid-option", "option");
   const reader = new FrameReader({ onWarning: warn }), people = new Map<string, PoseChunk[]>();

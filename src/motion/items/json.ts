@@ -1,5 +1,5 @@
 // Items written by hand: nodes, simple shapes in draw order, and keyframes.
-import { z } from "zod";
+import * as z from "zod";
 import { parseOrRefuse } from "../../errors.ts";
 import { HUMAN_BONES } from "../../pose/humanoid.ts";
 import type { RigNode } from "../../rig/rig.ts";

@@ -1,4 +1,4 @@
-import { z } from "zod";
+import * as z from "zod";
 import { parseOrRefuse } from "../../errors.ts";
 import { prepareSpline } from "../../kernels/spline-prepare.ts";
 import { wasmSplineKernels } from "../../kernels/spline-wasm.ts";
@@ -7,7 +7,7 @@ import * as quat from "../../math/quat.ts";
 import type { Quat } from "../../math/quat.ts";
 import * as vec3 from "../../math/vec3.ts";
 import type { Vec3 } from "../../math/vec3.ts";
-import { SPACES } from "../../rig/skeleton.ts";
+import { SPACES } from "../../rig/space.ts";
 import { buildCurve, hasOwnTiming } from "./curves.ts";
 import { uprightFacing } from "./facing.ts";
 import { pathKnots } from "./knots.ts";

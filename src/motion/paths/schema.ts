@@ -1,5 +1,5 @@
 // The fields of a path: those of its shape, which sampling shares, and those of following it in a scene.
-import { z } from "zod";
+import * as z from "zod";
 import * as vec3 from "../../math/vec3.ts";
 import type { Vec3 } from "../../math/vec3.ts";
 import { EASE_NAMES } from "../ease.ts";

@@ -2,7 +2,8 @@
 import { PosewireError, quote, type Warning } from "../../errors.ts";
 import { groupBy } from "../../math/group.ts";
 import { DEGREE } from "../../math/scalar.ts";
-import { columnKey, isMissing, parseNumber, type Table, type TableRow } from "../../text/table.ts";
+import { isMissing, parseNumber } from "../../text/number.ts";
+import { columnKey, type Table, type TableRow } from "../../text/table.ts";
 import { ROUTE_COLUMNS } from "./schema.ts";
 
 export interface Column {

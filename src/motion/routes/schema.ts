@@ -1,5 +1,5 @@
 // A timed route as a scene gives it.
-import { z } from "zod";
+import * as z from "zod";
 import { addFault, MAX_COORDINATE, MIN_LEG_SECONDS } from "../paths/schema.ts";
 
 /** Seconds: enough for a Unix time. */

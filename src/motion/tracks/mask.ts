@@ -1,5 +1,5 @@
 // Which parts of the body a track may move.
-import { z } from "zod";
+import * as z from "zod";
 import { BONE_PARENTS, HUMAN_BONES, type HumanBone } from "../../pose/humanoid.ts";
 
 export interface Mask {

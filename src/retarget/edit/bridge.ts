@@ -7,7 +7,7 @@ import type { Proportions } from "../../rig/proportions.ts";
 import { across, type Edges, POSITIONS, ROTATIONS } from "./curves.ts";
 import { feetOf, floorDistance, type PlacedFoot, putFeet, STANDING_SPEED } from "./feet.ts";
 import { type BodyOf, type Key, type KeyFrame, type KeyFrames, toLocal, writeLocal } from "./key.ts";
-import type { Span } from "./options.ts";
+import type { TimeSpan } from "./options.ts";
 
 /** Seconds for which a limb keeps the speed that it had. Any longer and it would overshoot. */
 const COASTING = 0.4;
@@ -66,11 +66,11 @@ function keysAcross(edges: Edges<Key>, moments: readonly number[], body: Proport
   return keys;
 }
 
-const about = ([from, to]: Span): string => `The span ${from}-${to} of the option ${option("bridge")}`;
+const about = ([from, to]: TimeSpan): string => `The span ${from}-${to} of the option ${option("bridge")}`;
 
 /** Whoever is on both sides gets a key in every frame inside, even where they were lost. */
 function bridge(
-  span: Span,
+  span: TimeSpan,
   [before, inside, after]: readonly (readonly KeyFrame[])[],
   bodyOf: BodyOf,
   warn: Warn,
@@ -104,7 +104,7 @@ function bridge(
 /** A span's frames wait until the two after it are in. */
 export async function* bridged(
   batches: KeyFrames,
-  spans: readonly Span[],
+  spans: readonly TimeSpan[],
   bodyOf: BodyOf,
   warn: Warn,
 ): KeyFrames {

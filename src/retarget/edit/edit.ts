@@ -10,7 +10,7 @@ import { compose, invert, ORIGIN, type Placement, placePose } from "../../pose/p
 import { planFor } from "../../rig/plan.ts";
 import { neutralBoneOf } from "../../rig/proportions.ts";
 import type { Rig } from "../../rig/rig.ts";
-import { spaceOf } from "../../rig/skeleton.ts";
+import { spaceOf } from "../../rig/space.ts";
 import type { PoseSummary } from "../document.ts";
 import { Fitter } from "../fitter.ts";
 import type { RetargetJob } from "../job.ts";
@@ -51,7 +51,7 @@ export const needsEditing = (edits: Edits, { withSource }: PoseExtras, isLive: b
   editAsked(edits) !== undefined || (edits.root === "in-place" && !withSource && !isLive);
 
 /** Refuses what cannot be done to this rig, or in this format. */
-export function refuseMisfits(edits: Edits, rig: Rig, { withSource }: PoseExtras): void {
+export function refuseUnsuitedEdits(edits: Edits, rig: Rig, { withSource }: PoseExtras): void {
   const asked = editAsked(edits);
   if (asked && withSource) {
     const fault = `The option ${option(asked)}${asked === "root" ? ' is "motion", which' : ""} edits an animation`;

@@ -1,5 +1,5 @@
 // The options that edit a whole take, and so have no meaning on a stage.
-import { z } from "zod";
+import * as z from "zod";
 import { option, parseOrRefuse, PosewireError, quote } from "../../errors.ts";
 import * as quat from "../../math/quat.ts";
 import type { Quat } from "../../math/quat.ts";
@@ -39,25 +39,25 @@ export const editOptionsSchema = z.strictObject({
 
 export type EditOptions = z.input<typeof editOptionsSchema> & z.input<typeof rangeSchema>;
 /** Seconds. */
-export type Span = readonly [from: number, to: number];
+export type TimeSpan = readonly [from: number, to: number];
 
 export interface Edits extends Pick<z.output<typeof editOptionsSchema>, "root" | "recenter" | "loop"> {
-  readonly range: Span;
+  readonly range: TimeSpan;
   /** In order, and apart. */
-  readonly bridges: readonly Span[];
+  readonly bridges: readonly TimeSpan[];
   readonly offsets: readonly (readonly [HumanBone, Quat])[];
 }
 
 const refusal = (message: string): PosewireError => new PosewireError("invalid-option", message);
 
-export function rangeOf({ from = -Infinity, to = Infinity }: z.output<typeof rangeSchema>): Span {
+export function rangeOf({ from = -Infinity, to = Infinity }: z.output<typeof rangeSchema>): TimeSpan {
   if (from <= to) return [from, to];
   throw refusal(`The option ${option("from")} is ${from}, later than ${option("to")} at ${to}: swap them.`);
 }
 
 /** Spans that overlap or touch become one. */
-function spansIn(text: string | undefined): Span[] {
-  const given = text?.split(",").map((span) => span.split("-").map(Number)) ?? [], spans: Span[] = [];
+function spansIn(text: string | undefined): TimeSpan[] {
+  const given = text?.split(",").map((span) => span.split("-").map(Number)) ?? [], spans: TimeSpan[] = [];
   for (const [from, to] of given.sort((a, b) => a[0] - b[0])) {
     const overlapped = from <= (spans.at(-1)?.[1] ?? -Infinity) ? spans.pop() : undefined;
     const start = overlapped?.[0] ?? from, end = Math.max(to, overlapped?.[1] ?? to);

@@ -4,7 +4,7 @@ import * as quat from "../../math/quat.ts";
 import { groupBy } from "../../math/group.ts";
 import { type Placement, rotationOf } from "../../pose/placement.ts";
 import type { Normalization } from "../../rig/normalized.ts";
-import type { SpaceMap } from "../../rig/skeleton.ts";
+import type { SpaceMap } from "../../rig/space.ts";
 import type { Root } from "../document.ts";
 import type { Fitter } from "../fitter.ts";
 import { loadNeutral } from "../neutral.ts";

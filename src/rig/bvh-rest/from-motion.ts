@@ -7,8 +7,7 @@ import * as vec3 from "../../math/vec3.ts";
 import type { Vec3 } from "../../math/vec3.ts";
 import { fingerBones, FINGERS, type Side, SIDES } from "../../pose/humanoid.ts";
 import type { LimbKind } from "../anatomy.ts";
-import { withAncestors } from "../check-transforms.ts";
-import type { RigNode } from "../rig.ts";
+import { type RigNode, withAncestors } from "../rig.ts";
 import { BvhFigure } from "./figure.ts";
 import { Poser } from "./poser.ts";
 

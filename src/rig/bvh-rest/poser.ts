@@ -4,8 +4,7 @@ import type { Quat } from "../../math/quat.ts";
 import * as vec3 from "../../math/vec3.ts";
 import type { Vec3 } from "../../math/vec3.ts";
 import { SIDES } from "../../pose/humanoid.ts";
-import { withAncestors } from "../check-transforms.ts";
-import type { BoneMap, RigNode } from "../rig.ts";
+import { type BoneMap, type RigNode, withAncestors } from "../rig.ts";
 import { BvhFigure } from "./figure.ts";
 
 export class Poser {

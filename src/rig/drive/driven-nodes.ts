@@ -4,9 +4,10 @@ import { FITTED_ROTATIONS } from "../../kernels/layout.ts";
 import * as quat from "../../math/quat.ts";
 import type { HumanBone } from "../../pose/humanoid.ts";
 import type { Anatomy } from "../anatomy.ts";
-import { ORIGIN, type Rig, type WorldTransform, worldTransforms } from "../rig.ts";
-import { animatedNodes, describeRig, skeletonNodes, type Space } from "../skeleton.ts";
-import { flat, multiply, newQuat } from "./flat.ts";
+import { IDENTITY_TRANSFORM, type Rig, type WorldTransform, worldTransforms } from "../rig.ts";
+import { animatedNodes, describeRig, skeletonNodes } from "../skeleton.ts";
+import type { Space } from "../space.ts";
+import { flat, multiplyInto, newQuat } from "./flat.ts";
 
 export class DrivenNode {
   /** The driven node above it in the hierarchy, and the one that it has to move with. Either may be `still`. */
@@ -35,15 +36,15 @@ export class DrivenNode {
   /** Its delta, if its parent node has turned by `base` and it has the local rotation that the pose at `at` gives it. */
   deltaIn(out: Float64Array, base: Float64Array, values: Float32Array, at: number): void {
     for (let c = 0; c < 4; c++) out[c] = values[at + this.floats + c];
-    multiply(out, out, this.inverseRest);
-    multiply(out, this.parentRotation, out);
-    multiply(out, base, out);
+    multiplyInto(out, out, this.inverseRest);
+    multiplyInto(out, this.parentRotation, out);
+    multiplyInto(out, base, out);
   }
 }
 
 export class DrivenNodes {
   /** Stands for all that no bone moves. */
-  readonly still: DrivenNode = new DrivenNode(-1, -1, -1, "hips", false, ORIGIN, ORIGIN);
+  readonly still: DrivenNode = new DrivenNode(-1, -1, -1, "hips", false, IDENTITY_TRANSFORM, IDENTITY_TRANSFORM);
   readonly byNode = new Map<number, DrivenNode>();
 
   constructor(readonly rig: Rig, readonly anatomy: Anatomy, space: Space) {
@@ -61,7 +62,7 @@ export class DrivenNodes {
         bone,
         humanoid !== null,
         world[entry],
-        world[parent] ?? ORIGIN,
+        world[parent] ?? IDENTITY_TRANSFORM,
       );
       byNode.set(node, nearest[entry] = Object.assign(driven, { above, carrier: above }));
     });

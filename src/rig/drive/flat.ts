@@ -1,7 +1,7 @@
 // Quaternions and vectors that are changed in place, for work on every frame.
 
 /** a · b. `out` may be either. */
-export function multiply(out: Float64Array, a: Float64Array, b: Float64Array): void {
+export function multiplyInto(out: Float64Array, a: Float64Array, b: Float64Array): void {
   const ax = a[0], ay = a[1], az = a[2], aw = a[3], bx = b[0], by = b[1], bz = b[2], bw = b[3];
   out[0] = aw * bx + ax * bw + ay * bz - az * by;
   out[1] = aw * by + ay * bw + az * bx - ax * bz;

@@ -7,7 +7,7 @@ import * as vec3 from "../../math/vec3.ts";
 import type { Vec3 } from "../../math/vec3.ts";
 import { FAR_ENDS } from "../../pose/humanoid.ts";
 import type { RigDescription } from "../skeleton.ts";
-import { flat, invertInto, multiply, newQuat } from "./flat.ts";
+import { flat, invertInto, multiplyInto, newQuat } from "./flat.ts";
 import { type DrivenNode, type DrivenNodes, scratchFor } from "./driven-nodes.ts";
 
 /** A roll is ambiguous at a half turn, where a share of it would jump. So from here on, less of it is shared. */
@@ -121,7 +121,7 @@ export class RotationDriver {
     for (const { axis, deltas, rolls } of this.#segments) {
       for (let joint = 0; joint < 2; joint++) {
         invertInto(q, deltas[joint]);
-        multiply(q, q, deltas[joint + 1]);
+        multiplyInto(q, q, deltas[joint + 1]);
         rolls[joint] = rollAbout(axis, q);
       }
     }
@@ -131,15 +131,15 @@ export class RotationDriver {
         const { axis, rolls, near, far } = twist, half = (near * rolls[0] + far * rolls[1]) / 2, sin = Math.sin(half);
         q[0] = sin * axis[0], q[1] = sin * axis[1], q[2] = sin * axis[2], q[3] = Math.cos(half);
       }
-      multiply(delta, base, q);
+      multiplyInto(delta, base, q);
     }
     values.set(this.#rest, at + this.#restAt);
     for (const { floats, before, above, delta, after } of this.#outputs) {
       invertInto(q, above);
-      multiply(q, q, delta);
+      multiplyInto(q, q, delta);
       const sign = q[3] < 0 ? -1 : 1;
-      multiply(q, before, q);
-      multiply(q, q, after);
+      multiplyInto(q, before, q);
+      multiplyInto(q, q, after);
       const k = sign / Math.sqrt(q[0] * q[0] + q[1] * q[1] + q[2] * q[2] + q[3] * q[3]);
       for (let c = 0; c < 4; c++) values[at + floats + c] = k * q[c];
     }

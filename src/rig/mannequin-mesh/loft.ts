@@ -1,4 +1,5 @@
 // The shapes from which the mannequin is modelled: closed lofts, balls, and inlays that lie on a loft.
+import { clamp } from "../../math/scalar.ts";
 import * as vec3 from "../../math/vec3.ts";
 import type { Vec3 } from "../../math/vec3.ts";
 
@@ -43,7 +44,7 @@ function measure(sections: readonly Section[], column: number, at: number): numb
     const before = Math.max(i - 1, 0), after = Math.min(i + 1, sections.length - 1);
     return (value(after) - value(before)) / (sections[after][0] - sections[before][0]);
   };
-  const i = Math.max(0, sections.slice(0, -1).findLastIndex(([start]) => start <= at));
+  const i = clamp(sections.findLastIndex((section) => section[0] <= at), 0, sections.length - 2);
   const span = sections[i + 1][0] - sections[i][0], t = (at - sections[i][0]) / span;
   return value(i) + (value(i + 1) - value(i)) * t * t * (3 - 2 * t) +
     span * t * (1 - t) * (slope(i) * (1 - t) - slope(i + 1) * t);

@@ -4,7 +4,7 @@ import type { Vec3 } from "../../math/vec3.ts";
 import { builtInRig } from "../built-in.ts";
 import type { HumanBone } from "../../pose/humanoid.ts";
 import type { RingMesh } from "./loft.ts";
-import { limbParts, type MannequinPart, type MaterialName, reflected, trunkParts } from "./parts.ts";
+import { limbParts, type MannequinPart, type MaterialName, reflected, trunkParts, type Weights } from "./parts.ts";
 import { type Rig, worldTransforms } from "../rig.ts";
 
 /** A glTF metallic-roughness material. Colours are linear RGB. */
@@ -54,14 +54,22 @@ function triangles({ rings }: RingMesh, base: number): number[] {
 }
 
 /** Weighted by each corner's angle, which does not depend on how the quads were cut. */
-function smoothNormals(points: readonly Vec3[], indices: readonly number[]): Vec3[] {
-  const sums = points.map(() => vec3.ZERO);
-  indices.forEach((vertex, i) => {
-    const edge = (step: number): Vec3 => vec3.sub(points[indices[i - i % 3 + (i + step) % 3]], points[vertex]);
-    const a = edge(1), b = edge(2);
-    sums[vertex] = vec3.add(sums[vertex], vec3.scale(vec3.normalize(vec3.cross(a, b)), vec3.angle(a, b)));
-  });
-  return sums.map(vec3.normalize);
+function smoothNormals(points: readonly Vec3[], indices: readonly number[]): Float32Array {
+  const sums = new Float64Array(3 * points.length), normals = new Float32Array(sums.length);
+  for (let i = 0; i < indices.length; i++) {
+    const corner = points[indices[i]], first = i - i % 3, at = 3 * indices[i];
+    const next = points[indices[first + (i + 1) % 3]], last = points[indices[first + (i + 2) % 3]];
+    // In scalars, since every page and process that shows the mannequin waits for these 100,000 corners.
+    const ax = next[0] - corner[0], ay = next[1] - corner[1], az = next[2] - corner[2];
+    const bx = last[0] - corner[0], by = last[1] - corner[1], bz = last[2] - corner[2];
+    const x = ay * bz - az * by, y = az * bx - ax * bz, z = ax * by - ay * bx, area = Math.sqrt(x * x + y * y + z * z);
+    const weight = Math.atan2(area, ax * bx + ay * by + az * bz) / (area || 1);
+    sums[at] += weight * x;
+    sums[at + 1] += weight * y;
+    sums[at + 2] += weight * z;
+  }
+  for (let at = 0; at < sums.length; at += 3) normals.set(vec3.normalize(vec3.read(sums, at)), at);
+  return normals;
 }
 
 function meshParts(rig: Rig): MannequinPart[] {
@@ -76,31 +84,35 @@ function meshParts(rig: Rig): MannequinPart[] {
 
 function build(rig: Rig): MannequinMesh {
   const parts = meshParts(rig);
-  const points: Vec3[] = [], joints: number[] = [], weights: number[] = [], indices: number[] = [];
+  const count = parts.reduce((sum, { shape: { rings } }) => sum + 2 + rings.length * rings[0].length, 0);
+  const positions = new Float32Array(3 * count), joints = new Uint8Array(4 * count);
+  const weights = new Float32Array(4 * count), points: Vec3[] = [], indices: number[] = [];
+
+  function addVertex(point: Vec3, all: Weights): void {
+    const vertex = points.push(point) - 1;
+    const heaviest = all.length === 1
+      ? all
+      : all.filter((each) => each[1] > 1e-3).sort((a, b) => b[1] - a[1]).slice(0, 4);
+    const total = heaviest.reduce((sum, each) => sum + each[1], 0);
+    positions.set(point, 3 * vertex);
+    for (let i = 0; i < heaviest.length; i++) {
+      joints[4 * vertex + i] = rig.bones[heaviest[i][0]]!;
+      weights[4 * vertex + i] = heaviest[i][1] / total;
+    }
+  }
+
   const groups = MATERIALS.map((material) => {
     const start = indices.length;
     for (const { shape, weigh } of parts.filter((part) => part.material === material.name)) {
       indices.push(...triangles(shape, points.length));
-      for (const point of [shape.first, ...shape.rings.flat(), shape.last]) {
-        const heaviest = weigh(point).filter(([, weight]) => weight > 1e-3).sort((a, b) => b[1] - a[1]).slice(0, 4);
-        const total = heaviest.reduce((sum, [, weight]) => sum + weight, 0);
-        points.push(point);
-        for (let i = 0; i < 4; i++) {
-          joints.push(i < heaviest.length ? rig.bones[heaviest[i][0]]! : 0);
-          weights.push(i < heaviest.length ? heaviest[i][1] / total : 0);
-        }
+      for (const ring of [[shape.first], ...shape.rings, [shape.last]]) {
+        for (const point of ring) addVertex(point, weigh(point));
       }
     }
     return { start, count: indices.length - start, material };
   });
-  return {
-    positions: new Float32Array(points.flat()),
-    normals: new Float32Array(smoothNormals(points, indices).flat()),
-    joints: new Uint8Array(joints),
-    weights: new Float32Array(weights),
-    indices: new Uint16Array(indices),
-    groups,
-  };
+  const normals = smoothNormals(points, indices);
+  return { positions, normals, joints, weights, indices: new Uint16Array(indices), groups };
 }
 
 let mesh: MannequinMesh | undefined;

@@ -42,7 +42,7 @@ function blendWeights(
     }, [[first, 1]]);
 }
 
-const flipX = ([x, y, z]: Vec3): Vec3 => [-x, y, z];
+const flipX = (point: Vec3): Vec3 => [-point[0], point[1], point[2]];
 const paired = (...bulges: Bulge[]): Bulge[] =>
   bulges.flatMap((left) => [left, { centre: flipX(left.centre), spread: left.spread, by: flipX(left.by) }]);
 

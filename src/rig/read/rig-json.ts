@@ -1,9 +1,9 @@
 // Our own rig format. It is the head of a pose document, so any pose document also serves as a rig.
-import { z } from "zod";
+import * as z from "zod";
 import { parseOrRefuse, quote } from "../../errors.ts";
 import { HUMAN_BONES, type HumanBone } from "../../pose/humanoid.ts";
 import type { RigNode } from "../rig.ts";
-import { spaceOf, SPACES } from "../skeleton.ts";
+import { spaceOf, SPACES } from "../space.ts";
 import { invalidRig, type RigSource, unitRotation } from "./source.ts";
 
 const RIG_JSON_VERSION = 1;

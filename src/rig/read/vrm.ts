@@ -1,4 +1,4 @@
-import { z } from "zod";
+import * as z from "zod";
 import { parseOrRefuse, type Warning } from "../../errors.ts";
 import { HUMAN_BONES, type HumanBone } from "../../pose/humanoid.ts";
 import type { RigSource } from "./source.ts";

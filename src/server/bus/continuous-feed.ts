@@ -1,7 +1,7 @@
 import { type FeedPose, PoseEvent } from "../../stage/events.ts";
 import type { Feed } from "../../stage/feed.ts";
 import type { Cast, StageCamera } from "../../stage/protocol.ts";
-import { joinBytes } from "../../text/decode.ts";
+import { joinBytes } from "../../text/bytes.ts";
 import { jsonPieces, JsonText } from "../../text/json-text.ts";
 import { digest } from "../digest.ts";
 import { now } from "../time.ts";

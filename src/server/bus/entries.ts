@@ -1,6 +1,6 @@
 // How the catalogue is stored: a small versioned value in the key-value store, and its files in the object store.
 import { Buffer } from "node:buffer";
-import { z } from "zod";
+import * as z from "zod";
 import { parseOrRefuse } from "../../errors.ts";
 import { jsonBytesOf, type Pieces, piecesOf } from "../pieces.ts";
 import { lostRace } from "./lease.ts";

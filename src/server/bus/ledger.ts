@@ -1,4 +1,4 @@
-import { z } from "zod";
+import * as z from "zod";
 import { JsonStore } from "../store/json-store.ts";
 
 const lastChangeSchema = z.object({ name: z.string(), changedAt: z.number(), deleted: z.boolean() });

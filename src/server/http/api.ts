@@ -1,5 +1,5 @@
 import { OpenAPIHono, type RouteConfig } from "@hono/zod-openapi";
-import { z } from "zod";
+import * as z from "zod";
 import { parseOrRefuse, quote } from "../../errors.ts";
 import { problemSchema } from "../../stage/protocol.ts";
 import { type Role, TOKEN_PARAMETER, type TokenOptions, Tokens } from "./access.ts";

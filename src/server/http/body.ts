@@ -1,6 +1,5 @@
 // Request bodies. They are read by their content, since curl's Content-Type calls everything a form.
 import { PosewireError } from "../../errors.ts";
-import { clamp } from "../../math/scalar.ts";
 import { LIMITS, MEGABYTE } from "../limits.ts";
 import type { Pieces } from "../pieces.ts";
 import { isTiny, type Preparer } from "../prepare/preparer.ts";
@@ -11,9 +10,6 @@ import { yieldToEventLoop } from "../time.ts";
  * The reader yields to live stages after this much of a large body, which takes a millisecond or two to read and solve.
  */
 const SLICE_BYTES = 256 * 1024;
-/** Bytes. Between these, a slice of gzip is kept to about a quarter of a millisecond. */
-const MIN_PACKED_SLICE = 64, MAX_PACKED_SLICE = 4096;
-export const GZIP_FIRST_BYTE = 0x1f;
 const DISCARD_MS = 2000;
 
 /** A buffer that the last request has finished with. A fresh one for each piece would cost more than decoding it. */
@@ -84,23 +80,6 @@ export async function* bodyBytes(
   } catch (error) {
     if (error instanceof PosewireError) throw error;
     throw new PosewireError("incomplete-body", `The body broke off after ${total} bytes: send it again.`);
-  }
-}
-
-/** For a body that the main thread unpacks: a slice of gzip may stand for a thousand times as much work. */
-export async function* pacedIfPacked(body: AsyncIterable<Uint8Array>): AsyncGenerator<Uint8Array> {
-  let isPacked: boolean | undefined, size = MIN_PACKED_SLICE, yieldedAt = performance.now();
-  for await (const bytes of body) {
-    if (!(isPacked ??= bytes[0] === GZIP_FIRST_BYTE)) yield bytes;
-    for (let at = 0; isPacked && at < bytes.length;) {
-      const began = performance.now();
-      yield bytes.subarray(at, at += size);
-      const now = performance.now();
-      size = clamp(now - began < 0.25 ? 2 * size : size >> 1, MIN_PACKED_SLICE, MAX_PACKED_SLICE);
-      if (now - yieldedAt < 1) continue;
-      await yieldToEventLoop();
-      yieldedAt = performance.now();
-    }
   }
 }
 

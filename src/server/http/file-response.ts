@@ -1,4 +1,4 @@
-import { z } from "zod";
+import * as z from "zod";
 import { readFile } from "../store/files.ts";
 import { HttpRefusal } from "./problem.ts";
 

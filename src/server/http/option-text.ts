@@ -1,5 +1,5 @@
 // Options as people type them, in a query or on a command line, read by the schema that defines them.
-import { z } from "zod";
+import * as z from "zod";
 import { parseOrRefuse, PosewireError, quote } from "../../errors.ts";
 import { refuseUnknown } from "../../stage/settings.ts";
 

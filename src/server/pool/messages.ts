@@ -1,12 +1,12 @@
 // What passes between the main thread and a worker. Bytes go both ways, and neither side runs far ahead of the other.
 import type { PlainError } from "../plain-error.ts";
-import type { AnswerPart, RetargetRequest } from "../retarget/job.ts";
+import type { AnswerPart, RetargetTask } from "../retarget/task.ts";
 
 /** Bytes that may be on their way to the other side, or waiting there. */
 const WINDOW_BYTES = 1 << 20;
 
 /** `taken` says that the other side has used this many more bytes. */
-export type ToWorker = { job: RetargetRequest } | { bytes: Uint8Array | undefined } | { taken: number };
+export type ToWorker = { job: RetargetTask } | { bytes: Uint8Array | undefined } | { taken: number };
 /** A job ends with a tally or a fault. */
 export type FromWorker = { part: AnswerPart } | { taken: number } | { fault: PlainError };
 

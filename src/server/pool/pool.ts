@@ -1,7 +1,7 @@
 // Threads for big requests, so that live stages never wait for one.
 import { LIMITS } from "../limits.ts";
 import { HttpRefusal } from "../http/problem.ts";
-import type { AnswerPart, RetargetRequest } from "../retarget/job.ts";
+import type { AnswerPart, RetargetTask } from "../retarget/task.ts";
 import { WorkerJob } from "./worker-job.ts";
 
 export interface PoolOptions {
@@ -47,7 +47,7 @@ export class WorkerPool {
   }
 
   /** Resolves once a worker has the job. The buffers of `body` and of the job's models are transferred. */
-  run(job: RetargetRequest, body: AsyncIterable<Uint8Array>): Promise<AsyncIterableIterator<AnswerPart>> {
+  run(job: RetargetTask, body: AsyncIterable<Uint8Array>): Promise<AsyncIterableIterator<AnswerPart>> {
     const { queuePerWorker = LIMITS.queuePerWorker, queueSeconds = LIMITS.queueSeconds } = this.#options;
     return new Promise((resolve, reject) => {
       if (this.#isClosed) throw stopping();
@@ -72,7 +72,7 @@ export class WorkerPool {
     for (const worker of this.#idle.keys()) this.#terminate(worker);
   }
 
-  #begin(job: RetargetRequest, body: AsyncIterable<Uint8Array>): WorkerJob {
+  #begin(job: RetargetTask, body: AsyncIterable<Uint8Array>): WorkerJob {
     // The most recently used, so that the others can time out.
     const worker = [...this.#idle.keys()].at(-1) ?? this.#start();
     this.#removeFromIdle(worker);

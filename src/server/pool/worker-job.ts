@@ -1,7 +1,7 @@
 import { HttpRefusal } from "../http/problem.ts";
 import { Inbox } from "../inbox.ts";
 import { fromPlainError } from "../plain-error.ts";
-import type { AnswerPart, RetargetRequest } from "../retarget/job.ts";
+import type { AnswerPart, RetargetTask } from "../retarget/task.ts";
 import { waitAtMost } from "../time.ts";
 import { type FromWorker, SendWindow, type ToWorker, transferable } from "./messages.ts";
 
@@ -26,7 +26,7 @@ export class WorkerJob implements AsyncIterableIterator<AnswerPart> {
   #hasProgressed = false;
   #isOver = false;
 
-  constructor(worker: Worker, job: RetargetRequest, body: AsyncIterable<Uint8Array>, options: WorkerJobOptions) {
+  constructor(worker: Worker, job: RetargetTask, body: AsyncIterable<Uint8Array>, options: WorkerJobOptions) {
     this.#worker = worker;
     this.#options = options;
     worker.onmessage = ({ data }: MessageEvent<FromWorker>) => this.#receive(data);
@@ -59,7 +59,7 @@ export class WorkerJob implements AsyncIterableIterator<AnswerPart> {
     this.#end({ error }, false);
   }
 
-  async #sendBody(job: RetargetRequest, body: AsyncIterable<Uint8Array>): Promise<void> {
+  async #sendBody(job: RetargetTask, body: AsyncIterable<Uint8Array>): Promise<void> {
     const model = job.model && transferable(job.model);
     const others = job.others?.map((other) => ({ ...other, model: other.model && transferable(other.model) }));
     const buffers = [{ model }, ...others ?? []].flatMap((each) => each.model?.buffer ?? []);

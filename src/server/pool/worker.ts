@@ -3,7 +3,7 @@ import { holdsClips } from "../../export/formats.ts";
 import { Inbox } from "../inbox.ts";
 import { piecesOf } from "../pieces.ts";
 import { toPlainError } from "../plain-error.ts";
-import { type RetargetRequest, runRetarget } from "../retarget/job.ts";
+import { type RetargetTask, runRetarget } from "../retarget/task.ts";
 import { type FromWorker, SendWindow, type ToWorker, transferable } from "./messages.ts";
 
 /** Small pieces are acknowledged together. Well under the sender's window, or both sides would wait. */
@@ -23,7 +23,7 @@ async function* received(from: Inbox<Uint8Array | undefined>): AsyncGenerator<Ui
   }
 }
 
-async function run(job: RetargetRequest): Promise<void> {
+async function run(job: RetargetTask): Promise<void> {
   const jobWindow = sendWindow = new SendWindow();
   for await (const part of runRetarget(job, received(inbox = new Inbox()))) {
     if (!(part instanceof Uint8Array)) {

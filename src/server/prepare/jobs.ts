@@ -2,7 +2,7 @@
 import { isFbx } from "../../fbx/signature.ts";
 import { loadItem } from "../../motion/items/load.ts";
 import { type CurveRequest, sampleCurve } from "../../motion/paths/path.ts";
-import { joinBytes } from "../../text/decode.ts";
+import { joinBytes } from "../../text/bytes.ts";
 import type { Pieces } from "../pieces.ts";
 import type { Upload, UploadCandidate } from "../store/upload-store.ts";
 import { openClipFile } from "./clip-files.ts";

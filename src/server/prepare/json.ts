@@ -1,6 +1,6 @@
 // Request bodies as JSON.
 import { PosewireError } from "../../errors.ts";
-import { joinBytes } from "../../text/decode.ts";
+import { joinBytes } from "../../text/bytes.ts";
 import { describeWrongFile } from "../../text/file-kind.ts";
 import { LIMITS } from "../limits.ts";
 import type { Pieces } from "../pieces.ts";

@@ -6,7 +6,7 @@ import { readSkeleton } from "../../rig/read-skeleton.ts";
 import { readRigSource } from "../../rig/read/read.ts";
 import { reportedNodes } from "../../rig/report.ts";
 import type { BoneOverrides } from "../../stage/protocol.ts";
-import { joinBytes } from "../../text/decode.ts";
+import { joinBytes } from "../../text/bytes.ts";
 import type { Pieces } from "../pieces.ts";
 
 export interface RigJob {

@@ -4,7 +4,7 @@ import { BUILT_IN_CLIP_NAMES, builtInClip } from "../../motion/clips/built-in.ts
 import type { Rig } from "../../rig/rig.ts";
 import { invalidScene, type SceneFiles } from "../../stage/scene/assets.ts";
 import { type CompiledScene, compileScene, parseScene } from "../../stage/scene/compile.ts";
-import { joinBytes } from "../../text/decode.ts";
+import { joinBytes } from "../../text/bytes.ts";
 import { digest } from "../digest.ts";
 import type { Pieces } from "../pieces.ts";
 import { fromPlainError, type PlainError } from "../plain-error.ts";

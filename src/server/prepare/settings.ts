@@ -1,10 +1,10 @@
 // A stage's settings from JSON. Their scene may be megabytes, so it leaves here as text.
-import { z } from "zod";
+import * as z from "zod";
 import { parseOrRefuse } from "../../errors.ts";
 import { stageNameSchema, type StageSettings, stageSettingsSchema } from "../../stage/protocol.ts";
 import { SCENE_LIMITS } from "../../stage/scene/schema.ts";
 import { parseSettings, patchSettings } from "../../stage/settings.ts";
-import { joinBytes } from "../../text/decode.ts";
+import { joinBytes } from "../../text/bytes.ts";
 import { digest } from "../digest.ts";
 import type { Pieces } from "../pieces.ts";
 import type { UploadKind } from "../store/upload-store.ts";

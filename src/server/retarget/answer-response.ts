@@ -1,10 +1,10 @@
 // The parts of an answer as an HTTP response, taken no faster than the client reads.
 import { PosewireError } from "../../errors.ts";
-import { joinBytes } from "../../text/decode.ts";
+import { joinBytes } from "../../text/bytes.ts";
 import { LIMITS } from "../limits.ts";
 import { problemResponse } from "../http/problem.ts";
 import type { Tally } from "../../export/export.ts";
-import type { AnswerPart } from "./job.ts";
+import type { AnswerPart } from "./task.ts";
 
 export interface AnswerHooks {
   onTally(tally: Tally): void;

@@ -1,4 +1,4 @@
-import { z } from "zod";
+import * as z from "zod";
 import { listWarnings, parseOrRefuse, PosewireError, quote } from "../../errors.ts";
 import type { Context } from "../context.ts";
 import { type Api, noContent } from "../http/api.ts";

@@ -1,4 +1,4 @@
-import { z } from "zod";
+import * as z from "zod";
 import { inputOptionsSchema } from "../../capture/options.ts";
 import { parseOrRefuse, PosewireError } from "../../errors.ts";
 import {
@@ -16,12 +16,12 @@ import type { Api } from "../http/api.ts";
 import { discardBody, formTypeOf } from "../http/body.ts";
 import { jsonOption } from "../http/json-option.ts";
 import type { Context } from "../context.ts";
-import { acceptsZip, EXPORT_CONTENTS } from "../retarget/export-response.ts";
+import { acceptsZip, EXPORT_CONTENTS } from "../retarget/whole-export.ts";
 import { containFault } from "../faults.ts";
 import { LIMITS, MEGABYTE } from "../limits.ts";
 import { joinPieces } from "../pieces.ts";
 import { RetargetDispatch } from "../retarget/dispatch.ts";
-import type { RigWithFile } from "../retarget/job.ts";
+import type { RigWithFile } from "../retarget/task.ts";
 import { FRAMES_BODY, poseDocumentSchema } from "../schemas.ts";
 import { inSlices } from "../time.ts";
 

@@ -1,8 +1,8 @@
-import { z } from "zod";
+import * as z from "zod";
 import { parseOrRefuse, quote } from "../../errors.ts";
 import { rigReport } from "../../rig/report.ts";
 import { describeRig } from "../../rig/skeleton.ts";
-import { boneMapSchema, type BoneOverrides, rigNameSchema, type RigSummary } from "../../stage/protocol.ts";
+import { boneMapSchema, type BoneOverrides, type RigSummary, storedNameSchema } from "../../stage/protocol.ts";
 import type { Context } from "../context.ts";
 import { type Api, noContent } from "../http/api.ts";
 import { bodyPieces, jsonBody } from "../http/body.ts";
@@ -12,7 +12,7 @@ import { LIMITS, MEGABYTE } from "../limits.ts";
 import { rigSchema, rigSummarySchema } from "../schemas.ts";
 import type { StoredRig } from "../store/rig-store.ts";
 
-const RIG = { tag: "Rigs", path: "/v1/rigs/{name}", params: z.object({ name: rigNameSchema }) } as const;
+const RIG = { tag: "Rigs", path: "/v1/rigs/{name}", params: z.object({ name: storedNameSchema }) } as const;
 const FILE = { type: OCTET_STREAM, description: "A .glb, .gltf, .vrm, .fbx, .bvh or rig JSON file." };
 
 const summary = ({ rig, model }: StoredRig): RigSummary => ({ name: rig.name, format: rig.format, model });

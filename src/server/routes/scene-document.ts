@@ -1,6 +1,6 @@
-import { z } from "zod";
+import * as z from "zod";
 import { parseOrRefuse } from "../../errors.ts";
-import { rigNameSchema } from "../../stage/protocol.ts";
+import { storedNameSchema } from "../../stage/protocol.ts";
 import { editRequestSchema, revisionSchema, sceneDocumentSchema } from "../../stage/scene/edit/schema.ts";
 import { sceneSchema } from "../../stage/scene/schema.ts";
 import type { Stage } from "../../stage/stage.ts";
@@ -22,7 +22,7 @@ const DOCUMENT = {
 } as const;
 
 const saveSchema = z.strictObject({
-  name: rigNameSchema.describe("It becomes the scene's title too."),
+  name: storedNameSchema.describe("It becomes the scene's title too."),
   replace: z.boolean().default(false).describe("Otherwise a name that is taken is refused with 409."),
   revision: editRequestSchema.shape.revision,
 });
@@ -116,7 +116,7 @@ export function sceneDocumentRoutes(api: Api, context: Context): void {
 }
 
 export function savedSceneRoutes(api: Api, { scenes, changes }: Context): void {
-  const ONE = { tag: "Scenes", path: "/v1/saved-scenes/{name}", params: z.object({ name: rigNameSchema }) } as const;
+  const ONE = { tag: "Scenes", path: "/v1/saved-scenes/{name}", params: z.object({ name: storedNameSchema }) } as const;
   const listSchema = z.object({ scenes: z.array(z.object({ name: z.string(), revision: z.string() })) });
 
   api.route({

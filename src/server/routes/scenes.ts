@@ -1,4 +1,4 @@
-import { z } from "zod";
+import * as z from "zod";
 import { PLAYABLE_CLIP_NAMES } from "../../motion/clips/built-in.ts";
 import { commandSchema, sceneSchema, sceneStateSchema } from "../../stage/scene/schema.ts";
 import type { Context } from "../context.ts";

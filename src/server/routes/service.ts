@@ -1,4 +1,4 @@
-import { z } from "zod";
+import * as z from "zod";
 import { listWarnings } from "../../errors.ts";
 import { wasmMachine } from "../../kernels/wasm.ts";
 import { healthSchema } from "../../stage/protocol.ts";

@@ -1,4 +1,4 @@
-import { z } from "zod";
+import * as z from "zod";
 import { listWarnings, parseOrRefuse } from "../../errors.ts";
 import { cameraSchema } from "../../motion/orbit-camera.ts";
 import { stageNameSchema, stageSettingsSchema } from "../../stage/protocol.ts";

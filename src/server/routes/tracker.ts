@@ -2,7 +2,7 @@
 import { dirname, join } from "node:path";
 import { fileURLToPath } from "node:url";
 import { getMimeType } from "hono/utils/mime";
-import { z } from "zod";
+import * as z from "zod";
 import manifest from "../../../package.json" with { type: "json" };
 import type { Api } from "../http/api.ts";
 import { OCTET_STREAM } from "../http/file-response.ts";

@@ -1,7 +1,7 @@
 // The files of clips and items, which scenes name.
-import { z } from "zod";
+import * as z from "zod";
 import { quote } from "../../errors.ts";
-import { rigNameSchema } from "../../stage/protocol.ts";
+import { storedNameSchema } from "../../stage/protocol.ts";
 import type { Context } from "../context.ts";
 import { revisionOf } from "../digest.ts";
 import { type Api, noContent } from "../http/api.ts";
@@ -22,7 +22,7 @@ export function uploadRoutes(api: Api, context: Context): void {
 
 function routesOf(api: Api, store: UploadStore, { settings, changes, preparer }: Context): void {
   const { kind } = store, title = kind === "clip" ? "Clip" : "Item";
-  const ONE = { tag: "Scenes", path: `/v1/${kind}s/{name}`, params: z.object({ name: rigNameSchema }) } as const;
+  const ONE = { tag: "Scenes", path: `/v1/${kind}s/{name}`, params: z.object({ name: storedNameSchema }) } as const;
   const content = { type: OCTET_STREAM, description: FILES[kind] };
 
   api.route({

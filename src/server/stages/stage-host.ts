@@ -1,9 +1,10 @@
 import type { FrameChunk } from "../../capture/chunk.ts";
 import type { ReadChunk } from "../../capture/read.ts";
 import { PosewireError, quote, type Warning } from "../../errors.ts";
+import type { IncomingFrame } from "../../stage/intake.ts";
 import type { Source } from "../../stage/presence.ts";
 import type { StageStatus } from "../../stage/protocol.ts";
-import type { IncomingFrame, Stage } from "../../stage/stage.ts";
+import type { Stage } from "../../stage/stage.ts";
 import { finish } from "../../steps.ts";
 import { containFault } from "../faults.ts";
 import { internalError } from "../http/problem.ts";

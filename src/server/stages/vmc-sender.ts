@@ -1,5 +1,5 @@
+import type { VmcMode } from "../../export/vmc/modes.ts";
 import { VmcEncoder } from "../../export/vmc/vmc.ts";
-import type { VmcMode } from "../../export/vmc/vmc.ts";
 import type { SolvedFrame } from "../../retarget/solved.ts";
 import type { Rig } from "../../rig/rig.ts";
 import type { ResolvedSettings } from "../../stage/resolved-settings.ts";

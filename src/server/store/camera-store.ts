@@ -1,4 +1,4 @@
-import { z } from "zod";
+import * as z from "zod";
 import { quote } from "../../errors.ts";
 import { cameraSchema } from "../../motion/orbit-camera.ts";
 import { type StageCamera, stageNameSchema } from "../../stage/protocol.ts";

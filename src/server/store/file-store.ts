@@ -1,5 +1,5 @@
 import { join } from "node:path";
-import { z } from "zod";
+import * as z from "zod";
 import { quote } from "../../errors.ts";
 import { DIGEST_PATTERN, revisionOf } from "../digest.ts";
 import type { Pieces } from "../pieces.ts";

@@ -1,5 +1,5 @@
 import { join } from "node:path";
-import { z } from "zod";
+import * as z from "zod";
 import { parseOrRefuse, quote } from "../../errors.ts";
 import { jsonPieces } from "../../text/json-text.ts";
 import { digest } from "../digest.ts";

@@ -1,4 +1,4 @@
-import { z } from "zod";
+import * as z from "zod";
 import { PosewireError } from "../../errors.ts";
 import { SerialQueue } from "../serial-queue.ts";
 import { readFile } from "./files.ts";

@@ -2,7 +2,7 @@ import { join } from "node:path";
 import type { FrameChunk } from "../../capture/chunk.ts";
 import { quote } from "../../errors.ts";
 import type { RecordingInfo } from "../../stage/protocol.ts";
-import { joinBytes } from "../../text/decode.ts";
+import { joinBytes } from "../../text/bytes.ts";
 import { HttpRefusal } from "../http/problem.ts";
 import { LIMITS } from "../limits.ts";
 import { reasonOf } from "../system-errors.ts";

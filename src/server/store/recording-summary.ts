@@ -1,5 +1,5 @@
 // What a recording holds: counted as it is written, or by reading it.
-import { z } from "zod";
+import * as z from "zod";
 import type { FrameChunk } from "../../capture/chunk.ts";
 import { readFrames } from "../../capture/read.ts";
 import { frameDecoder } from "../../kernels/json-decoder.ts";

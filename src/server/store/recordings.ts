@@ -1,5 +1,5 @@
 // Recordings as the routes see them, whether they are in this instance's folder or, with a bus, in any.
-import { z } from "zod";
+import * as z from "zod";
 import type { FrameChunk } from "../../capture/chunk.ts";
 import { quote } from "../../errors.ts";
 import type { RecordingInfo } from "../../stage/protocol.ts";

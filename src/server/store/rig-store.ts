@@ -1,9 +1,9 @@
-import { z } from "zod";
+import * as z from "zod";
 import { PosewireError, quote } from "../../errors.ts";
 import { BUILT_IN_RIG_NAMES, builtInRig } from "../../rig/built-in.ts";
 import { rigReport } from "../../rig/report.ts";
 import type { Rig } from "../../rig/rig.ts";
-import { boneMapSchema, type BoneOverrides, type ModelLink, rigNameSchema } from "../../stage/protocol.ts";
+import { boneMapSchema, type BoneOverrides, type ModelLink, storedNameSchema } from "../../stage/protocol.ts";
 import type { RigRegistry } from "../../stage/resolved-settings.ts";
 import { revisionOf } from "../digest.ts";
 import { HttpRefusal } from "../http/problem.ts";
@@ -22,7 +22,7 @@ export interface StoredRig {
 }
 
 export const rigManifestSchema = z.object({
-  name: rigNameSchema,
+  name: storedNameSchema,
   revision: fileRevisionSchema,
   boneMap: boneMapSchema,
 });

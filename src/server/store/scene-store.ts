@@ -1,13 +1,13 @@
-import { z } from "zod";
+import * as z from "zod";
 import { quote } from "../../errors.ts";
-import { rigNameSchema } from "../../stage/protocol.ts";
+import { storedNameSchema } from "../../stage/protocol.ts";
 import { HttpRefusal } from "../http/problem.ts";
 import { LIMITS } from "../limits.ts";
 import { sceneSourceOf } from "../prepare/settings.ts";
 import { SceneText } from "../stages/kept-settings.ts";
 import { JsonStore, type SharedStore } from "./json-store.ts";
 
-const savedSceneSchema = z.object({ name: rigNameSchema, scene: z.record(z.string(), z.unknown()) });
+const savedSceneSchema = z.object({ name: storedNameSchema, scene: z.record(z.string(), z.unknown()) });
 
 /** The scenes that are saved by name, for any stage. Make one change at a time. */
 export class SceneStore {

@@ -1,6 +1,6 @@
-import { z } from "zod";
+import * as z from "zod";
 import { PosewireError, quote } from "../../errors.ts";
-import { rigNameSchema } from "../../stage/protocol.ts";
+import { storedNameSchema } from "../../stage/protocol.ts";
 import { HttpRefusal } from "../http/problem.ts";
 import { LIMITS } from "../limits.ts";
 import type { Pieces } from "../pieces.ts";
@@ -8,7 +8,7 @@ import { fileRevisionSchema, FileStore } from "./file-store.ts";
 import { JsonStore, type SharedStore } from "./json-store.ts";
 
 export const uploadSchema = z.object({
-  name: rigNameSchema,
+  name: storedNameSchema,
   revision: fileRevisionSchema,
   clips: z.array(z.object({ name: z.string(), duration: z.number() })).describe("The clips in the file."),
   format: z.literal("fbx").optional().describe("Present for an FBX file."),

@@ -1,5 +1,6 @@
 // The room as the pipeline hands it to encoders.
 import { JOINT_NAMES } from "../../capture/joints.ts";
+import { rounded } from "../../math/scalar.ts";
 import type { Vec3 } from "../../math/vec3.ts";
 import type { PeopleFrame, PersonState, RoomEvent, RoomPerson } from "./document.ts";
 
@@ -30,10 +31,10 @@ export const personStatesOf = (people: readonly (PersonState & { readonly hasEnt
   people.filter(({ hasEntered }) => hasEntered).map(({ id, slot, raised, zones }) => ({ id, slot, raised, zones }));
 
 /** A tenth of a millimetre is far below a sensor's noise. */
-export const roundMetres = (value: number): number => Math.round(value * 1e4) / 1e4 + 0;
-export const roundSeconds = (value: number): number => Math.round(value * 1e6) / 1e6 + 0;
+export const roundMetres = (value: number): number => rounded(value, 1e4);
+export const roundSeconds = (value: number): number => rounded(value, 1e6);
 
-const rounded = (xyz: ArrayLike<number>): Vec3 => [roundMetres(xyz[0]), roundMetres(xyz[1]), roundMetres(xyz[2])];
+const roundedVector = (xyz: ArrayLike<number>): Vec3 => [roundMetres(xyz[0]), roundMetres(xyz[1]), roundMetres(xyz[2])];
 
 function toRoomPerson({ id, slot, velocity, hands, raised, zones, joints: row }: LocatedPerson): RoomPerson {
   const joints = {} as Record<keyof RoomPerson["joints"], [number, number, number, number]>;
@@ -41,7 +42,7 @@ function toRoomPerson({ id, slot, velocity, hands, raised, zones, joints: row }:
     const at = 4 * joint;
     joints[name] = [roundMetres(row[at]), roundMetres(row[at + 1]), roundMetres(row[at + 2]), roundMetres(row[at + 3])];
   });
-  return { id, slot, position: rounded(row), velocity: rounded(velocity), hands, raised, zones, joints };
+  return { id, slot, position: roundedVector(row), velocity: roundedVector(velocity), hands, raised, zones, joints };
 }
 
 export const toPeopleFrame = ({ time, people }: RoomFrame): PeopleFrame => ({

@@ -1,4 +1,4 @@
-import { z } from "zod";
+import * as z from "zod";
 import { MAX_SENSOR_HEIGHT, metres, MIN_SENSOR_HEIGHT, type SolverSettings, zoneSchema } from "../options.ts";
 
 const MAX_ZONES = 64;

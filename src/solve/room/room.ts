@@ -2,7 +2,7 @@ import { BODY_SLOTS } from "../../capture/frame.ts";
 import { sensorOf } from "../../capture/sensors/sensors.ts";
 import { BODY_STRIDE } from "../../kernels/body-layout.ts";
 import type { TrackedFrame } from "../body-tracker.ts";
-import type { Sighting } from "../people.ts";
+import type { PersonInView } from "../people.ts";
 import { MEMORY_SECONDS } from "../person-tracker.ts";
 import { changesBetween, type PersonState, type RoomEvent } from "./document.ts";
 import { type LocatedPerson, personStatesOf, type RoomFrame } from "./frame.ts";
@@ -34,7 +34,7 @@ export class Room {
   }
 
   /** Returns the frames that are finished. With `live`, that is this one. */
-  push({ time, chunk, plane, everyone }: TrackedFrame, sightings: readonly Sighting[] = everyone): RoomFrame[] {
+  push({ time, chunk, plane, everyone }: TrackedFrame, sightings: readonly PersonInView[] = everyone): RoomFrame[] {
     const { settings } = this, sensor = sensorOf(chunk), jumps: RoomEvent[] = [];
     const isSameSpace = this.#space?.plane === plane && this.#space.sensorPose === settings.sensor;
     const space = this.#space = isSameSpace ? this.#space! : new RoomSpace(plane, settings.sensor);

@@ -155,7 +155,7 @@ export class SceneAssets {
   #loadClip(name: string): Clip {
     const { file, inline, simulate, animation, speed } = this.#spec.clips[name];
     if (name === LIVE || name === GAIT) throw invalidScene(`The name ${quote(name)} is reserved: choose another.`);
-    const onWarning = (message: string, code: string): void =>
+    const onWarning = (code: string, message: string): void =>
       this.warnings.add({ code, message: `Clip ${quote(name)}: ${message}` });
     let clip: Clip;
     if (simulate) clip = simulatedClip(simulate);

@@ -1,5 +1,5 @@
 // A scene played from start to end, for the CLI and the library alike.
-import { z } from "zod";
+import * as z from "zod";
 import { option, PosewireError } from "../../errors.ts";
 import { retargetOptionsSchema } from "../../retarget/options.ts";
 import type { SolvedFrame } from "../../retarget/solved.ts";

@@ -1,5 +1,5 @@
 // A scene on a stage: its clock, the commands that arrive, and the people in view. `now` is in milliseconds.
-import { z } from "zod";
+import * as z from "zod";
 import { parseOrRefuse, PosewireError } from "../../errors.ts";
 import type { SceneEvent } from "../../retarget/document.ts";
 import { keepsContacts, type RetargetSettings } from "../../retarget/options.ts";

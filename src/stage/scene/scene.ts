@@ -15,7 +15,8 @@ import {
 } from "../../retarget/document.ts";
 import type { SolvedFrame, SolvedPose } from "../../retarget/solved.ts";
 import type { Normalization } from "../../rig/normalized.ts";
-import { describeRig, type Space } from "../../rig/skeleton.ts";
+import { describeRig } from "../../rig/skeleton.ts";
+import type { Space } from "../../rig/space.ts";
 import { finish, type Steps } from "../../steps.ts";
 import { invalidScene, SceneClips, unknownName, within } from "./assets.ts";
 import { type CompiledScene, type CompileOptions, compileScene, parseScene } from "./compile.ts";

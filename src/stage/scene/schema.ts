@@ -1,5 +1,5 @@
 // A scene as JSON, and the commands that direct it. Safe to import in a browser. docs/scenes.md is the manual.
-import { z } from "zod";
+import * as z from "zod";
 import { ACTIONS } from "../../capture/simulator/performer.ts";
 import { cameraSchema } from "../../motion/orbit-view.ts";
 import { MAX_COORDINATE, pathSchema } from "../../motion/paths/schema.ts";

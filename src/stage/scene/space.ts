@@ -5,7 +5,8 @@ import * as vec3 from "../../math/vec3.ts";
 import type { RigDescription } from "../../retarget/document.ts";
 import type { SolvedPose } from "../../retarget/solved.ts";
 import type { Rig } from "../../rig/rig.ts";
-import { descriptionIn, importRotation, type Space, spaceOf, worldSpaceOf } from "../../rig/skeleton.ts";
+import { descriptionIn } from "../../rig/skeleton.ts";
+import { importRotation, type Space, spaceOf, worldSpaceOf } from "../../rig/space.ts";
 
 const ITEM: Pick<Rig, "format"> = { format: "gltf" };
 

@@ -4,7 +4,7 @@ import { MeshoptEncoder } from "meshoptimizer/encoder";
 import { BoxGeometry, ConeGeometry, CylinderGeometry, Matrix4, Object3D, SphereGeometry, Vector3 } from "three";
 import { glbHead } from "../../../src/gltf/glb.ts";
 import { builtInRig } from "../../../src/rig/built-in.ts";
-import { joinBytes } from "../../../src/text/decode.ts";
+import { joinBytes } from "../../../src/text/bytes.ts";
 
 const { nodes: NODES, bones: BONES } = builtInRig("mannequin");
 

@@ -1,7 +1,7 @@
 // The mannequin's skeleton with a speck of mesh on each joint, bound at rest and saved in a pose, as exporters write it.
 import { Euler, Matrix4, Object3D, Quaternion, Vector3 } from "three";
 import { builtInRig } from "../../../src/rig/built-in.ts";
-import { joinBytes } from "../../../src/text/decode.ts";
+import { joinBytes } from "../../../src/text/bytes.ts";
 
 const { nodes: NODES, bones: BONES } = builtInRig("mannequin");
 const ABOVE_FLOOR = new Vector3(-Infinity, 0, -Infinity);

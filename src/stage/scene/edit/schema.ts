@@ -1,5 +1,5 @@
 // The changes that can be asked of a stage's scene, and what the service says of it. Safe to import in a browser.
-import { z } from "zod";
+import * as z from "zod";
 import { CURVE_NAMES } from "../../../motion/paths/curves.ts";
 import { shapeFields } from "../../../motion/paths/schema.ts";
 import { commandSchema, SCENE_LIMITS, sceneSchema } from "../schema.ts";

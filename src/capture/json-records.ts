@@ -1,26 +1,25 @@
-// What a parsed JSON object means: a frame, a bare body, a recording's header, or something wrapped around frames.
+// Parsed JSON objects to frames: each may be a frame, a bare body, one of a body's joints, or a recording's header.
 import { PosewireError, quote } from "../errors.ts";
 import type { DecodedFrame } from "../kernels/json-decoder.ts";
 import type { ChunkBuilder } from "./chunk-builder.ts";
 import { describe, type Fields, invalidField, isAbsent, isFields } from "./fields.ts";
 import { BODY_SLOTS, MAX_SOURCE_LENGTH, type SensedBody, SENSOR_RATE, type Stamp, type WarnOnce } from "./frame.ts";
-import { layoutOfBody, readBody } from "./kinect2-body.ts";
+import { layoutOfBody, readBody } from "./json-body.ts";
+import { severalLists } from "./json-splitter.ts";
 import { FrameAssembler, type UnframedBody } from "./layouts/frame-assembler.ts";
 import { PictureShape } from "./layouts/image-landmarks.ts";
-import { bodyOfJoints, components, isJoint, normalizeBody, normalizeKeys, unquoted } from "./layouts/json-shapes.ts";
-import { aliasLookup, frameField, timeField } from "./layouts/names.ts";
+import { components, isJoint, normalizeKeys, unquoted } from "./layouts/json-shapes.ts";
+import { findFrameLists, findRecord, listOfBodies } from "./layouts/json-wrappers.ts";
+import { aliasLookup, timeField } from "./layouts/names.ts";
 import { SlotList } from "./layouts/slot-list.ts";
 import { stampOf } from "./layouts/stamp.ts";
 import { orGive } from "./options.ts";
-import { frameOfLandmarks, isEmptyResult } from "./sensors/landmark-frames.ts";
+import { isEmptyResult } from "./sensors/landmark-frames.ts";
 import type { PictureGuess } from "./sensors/own-json.ts";
 import { isSensorName, MAX_JOINTS } from "./sensors/sensors.ts";
 import { RECORDING_HEADER } from "./write.ts";
 
-/** Where Kinectron's messages and kinect2's multi-source frames keep a frame, and where recorders keep their lists. */
-const wrapperField = aliasLookup({ wrapper: "bodyFrame bodyFrames frames frame data body recording" });
 const rateField = aliasLookup({ fps: "frameRate rate" });
-export const MAX_WRAPPER_DEPTH = 4;
 
 /** Five minutes of them. */
 const MAX_EMPTY_RESULTS = 9000;
@@ -42,57 +41,8 @@ function plainExtras(text: string): Fields | undefined {
   }
 }
 
-function asBody(value: unknown): Fields | undefined {
-  const body = isFields(value) ? normalizeBody(value) : bodyOfJoints(value);
-  return body &&
-      ("joints" in body || body.tracked === false ||
-        ("tracked" in body && ("bodyIndex" in body || "trackingId" in body)))
-    ? body
-    : undefined;
-}
-
-function asFrameOrBody(value: unknown): Fields | undefined {
-  if (Array.isArray(value)) return value.length === 0 || value.some(asBody) ? { bodies: value } : asBody(value);
-  if (!isFields(value)) return undefined;
-  const frame = normalizeKeys(value, frameField);
-  return "bodies" in frame ? frame : asBody(frame) ?? frameOfLandmarks(frame);
-}
-
-/** The frame or bare body that `value` is, or that it carries as a message does, under kinect2's names. */
-function findRecord(value: unknown): Fields | undefined {
-  const record = asFrameOrBody(value);
-  if (record || !isFields(value)) return record;
-  for (const [key, part] of Object.entries(value)) {
-    const inner = wrapperField(key) && (isFields(part) ? asFrameOrBody(part) : bodyOfJoints(part));
-    if (inner) return { ...value, ...inner };
-  }
-  return undefined;
-}
-
-/** Whether a list that begins with `item` is one of frames. */
-export const beginsFrames = (item: unknown): boolean =>
-  !(Array.isArray(item) && item.length === 0) && findRecord(item) !== undefined;
-
-function findFrameLists(value: Fields, depth: number): unknown[][] {
-  const entries = Object.entries(value);
-  // Frames keyed by their numbers.
-  if (entries.length > 0 && entries.every(([key, inner]) => /\d$/.test(key) && findRecord(inner))) {
-    return [entries.sort(([a], [b]) => a.localeCompare(b, "en", { numeric: true })).map(([, inner]) => inner)];
-  }
-  return entries.flatMap(([key, inner]) => {
-    if (Array.isArray(inner)) return wrapperField(key) || beginsFrames(inner[0]) ? [inner] : [];
-    return isFields(inner) && depth < MAX_WRAPPER_DEPTH ? findFrameLists(inner, depth + 1) : [];
-  });
-}
-
-/** The frames that an object is wrapped around. None if it is a frame itself. */
-export function framesInside(value: unknown): unknown[] {
-  const items = isFields(value) && !findRecord(value) ? findFrameLists(value, 1).flat() : [];
-  return items.some(beginsFrames) ? items : [];
-}
-
 /** Reads parsed objects into a builder, in order. */
-export class Kinect2Records {
+export class JsonRecords {
   readonly #builder: ChunkBuilder;
   readonly #warn: WarnOnce;
   readonly #assembler: FrameAssembler;
@@ -131,9 +81,7 @@ export class Kinect2Records {
     if (lists.length === 0) return this.#add(value);
     if (isFields(value)) this.checkHeader(value);
     const filled = lists.filter((list) => list.length > 0);
-    if (filled.length > 1) {
-      throw new PosewireError("not-a-recording", "The input holds more than one list of frames. Give one at a time.");
-    }
+    if (filled.length > 1) throw severalLists();
     for (const item of filled[0] ?? []) this.addRecord(item);
     this.endList();
   }
@@ -311,14 +259,6 @@ export class Kinect2Records {
     this.#hasTimes = true;
     return this.#hasOurHeader ? { ...stamp, isCertain: true } : stamp;
   }
-}
-
-/** Bodies may be keyed by their ids. */
-function listOfBodies(bodies: unknown): readonly unknown[] | undefined {
-  if (Array.isArray(bodies)) return bodies;
-  if (!isFields(bodies)) return undefined;
-  const list = Object.entries(bodies).map(([id, body]) => ({ id, ...asBody(body) }));
-  return list.every((body) => Object.keys(body).length > 1) ? list : undefined;
 }
 
 /** Of several times, `time` comes first, and then one whose name gives its unit. */

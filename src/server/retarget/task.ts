@@ -7,7 +7,7 @@ import { oneRigOnly } from "../../retarget/job.ts";
 import type { Rig } from "../../rig/rig.ts";
 import { exportInput, type ExportInputOptions } from "../../export/convert.ts";
 import { exportPack } from "../../export/pack.ts";
-import { limitedStash, wholeExport } from "./export-response.ts";
+import { limitedStash, wholeExport } from "./whole-export.ts";
 import { filesOfForm } from "./form.ts";
 import { LIMITS } from "../limits.ts";
 
@@ -18,7 +18,7 @@ export interface RigWithFile {
 }
 
 /** Plain data, so it can go to a worker. */
-export interface RetargetRequest extends RigWithFile {
+export interface RetargetTask extends RigWithFile {
   /** The other rigs, each with the ids of the people who wear it. */
   readonly others?: readonly (RigWithFile & { readonly people: readonly string[] })[];
   /** The `Content-Type` of a body that is a form of files. */
@@ -34,16 +34,16 @@ export type AnswerPart = { readonly headers: Record<string, string> } | Uint8Arr
 /** Proxies must pass the lines on as they come. */
 const STREAMED = { "content-type": MEDIA_TYPES.jsonl, "x-accel-buffering": "no" };
 
-export async function* runRetarget(job: RetargetRequest, body: AsyncIterable<Uint8Array>): AsyncGenerator<AnswerPart> {
-  const { rig, options, others = [] } = job, model = job.model && readModelFile(job.model);
-  if (job.formType && others.length > 0) throw oneRigOnly("a form");
+export async function* runRetarget(task: RetargetTask, body: AsyncIterable<Uint8Array>): AsyncGenerator<AnswerPart> {
+  const { rig, options, others = [] } = task, model = task.model && readModelFile(task.model);
+  if (task.formType && others.length > 0) throw oneRigOnly("a form");
   const byPerson = others.flatMap(({ rig, model, people }) => {
     const character = { rig, model: model && readModelFile(model) };
     return people.map((id) => [id, character] as const);
   });
   const limited = { ...options, maxBytes: LIMITS.frameBytes };
-  const exported = job.formType
-    ? await exportPack(await filesOfForm(body, job.formType), { rig, model }, limited, limitedStash())
+  const exported = task.formType
+    ? await exportPack(await filesOfForm(body, task.formType), { rig, model }, limited, limitedStash())
     : await exportInput(body, { rig, model }, limited, limitedStash(), new Map(byPerson));
   if (options.format === "jsonl") {
     let hasBegun = false;
@@ -53,7 +53,7 @@ export async function* runRetarget(job: RetargetRequest, body: AsyncIterable<Uin
       yield piece;
     }
   } else {
-    const { headers, pieces } = await wholeExport(exported, options.format, rig.name, job.takesZip);
+    const { headers, pieces } = await wholeExport(exported, options.format, rig.name, task.takesZip);
     yield { headers };
     yield* pieces;
   }

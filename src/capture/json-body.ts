@@ -3,9 +3,9 @@
 import { PosewireError } from "../errors.ts";
 import { BODY_HANDS, BODY_POSITIONS, BODY_STRIDE, JOINT_COUNT } from "../kernels/body-layout.ts";
 import { ALL_JOINTS, isId, MAX_ID_LENGTH, MAX_STATE, MIN_STATE, setJoint, setOrientation } from "./body-row.ts";
-import { type Fields, firstKey, invalidField, isAbsent, isFields } from "./fields.ts";
+import { type Fields, invalidField, isAbsent, isFields } from "./fields.ts";
 import { type Layout, type SensedBody, SLOT_ID_PREFIX } from "./frame.ts";
-import { HandState, JOINT_NAMES, JOINTS_WITHOUT_FINGERS } from "./joints.ts";
+import { HandState, isHandState, JOINT_NAMES, JOINTS_WITHOUT_FINGERS } from "./joints.ts";
 import {
   bodyOfJoints,
   jointsOfList,
@@ -13,6 +13,8 @@ import {
   normalizeBody,
   normalizeJoint,
   normalizeOrientation,
+  ORIENTATION_KEYS,
+  POSITION_KEYS,
   unquoted,
 } from "./layouts/json-shapes.ts";
 import { handStateNamed, jointNamed } from "./layouts/names.ts";
@@ -23,11 +25,11 @@ const ID_KEYS = ["trackingId", "id"] as const;
 /** A number that has been rounded on its way here. The JSON reader answers by parsing the ids as text. */
 export const ROUNDED_ID = "rounded-id";
 
-const BOOLEANS = new Map<unknown, boolean>([[true, true], [1, true], ["true", true], [false, false], [0, false], [
-  "false",
-  false,
-]]);
-const NUMBER_KEYS = ["cameraX", "cameraY", "cameraZ", "orientationX", "orientationY", "orientationZ", "orientationW"];
+// deno-fmt-ignore
+const BOOLEANS = new Map<unknown, boolean>([
+  [true, true], [1, true], ["true", true], [false, false], [0, false], ["false", false],
+]);
+const NUMBER_KEYS = [...POSITION_KEYS, ...ORIENTATION_KEYS];
 
 const jointPlace = (place: string, joint: number): string => `${place}, joint ${joint} (${JOINT_NAMES[joint]})`;
 const isNumberOrAbsent = (value: unknown): value is number | null | undefined =>
@@ -84,7 +86,7 @@ export function readBody(value: unknown, index: number, frame: number, guess: Pi
 const isEmpty = (value: unknown): boolean => typeof value === "object" && Object.keys(value!).length === 0;
 
 function readId(body: Fields, place: string): string | undefined {
-  const key = firstKey(body, ID_KEYS);
+  const key = ID_KEYS.find((key) => !isAbsent(body[key]));
   if (key === undefined) return undefined;
   const value = body[key];
   if (typeof value === "number" && Math.abs(value) > Number.MAX_SAFE_INTEGER) {
@@ -104,7 +106,7 @@ function readId(body: Fields, place: string): string | undefined {
 function readHandState(body: Fields, key: string, place: string): number {
   const value = unquoted(body[key]) ?? HandState.unknown;
   const state = typeof value === "string" ? handStateNamed(value) : value;
-  if (typeof state === "number" && Number.isInteger(state) && state >= 0 && state <= HandState.lasso) return state;
+  if (typeof state === "number" && isHandState(state)) return state;
   throw invalidField(place, key, value, "Give 0 (unknown), 1 (not tracked), 2 (open), 3 (closed) or 4 (lasso)");
 }
 
@@ -190,7 +192,7 @@ function readOrientations(orientations: unknown, row: Float32Array, place: strin
   if (isEmpty(orientations)) return;
   orderJoints(orientations, `${place}, JointOrientations`, normalizeOrientation).forEach((joint, j) => {
     if (!isFields(joint) || row[BODY_POSITIONS + 4 * j + 3] === 0) return;
-    const [x, y, z, w] = NUMBER_KEYS.slice(3).map((key) => {
+    const [x, y, z, w] = ORIENTATION_KEYS.map((key) => {
       const value = joint[key];
       if (isNumberOrAbsent(value)) return value ?? NaN;
       throw invalidField(jointPlace(place, j), key, value, "Give a number, or null if unknown");

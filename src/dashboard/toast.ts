@@ -1,6 +1,6 @@
 // The toast, which shows work in progress and errors.
-import { byId, messageOf } from "../dom.ts";
-import { NO_ANSWER } from "../service.ts";
+import { byId, messageOf } from "./dom.ts";
+import { NO_ANSWER } from "./service.ts";
 
 let latest = 0;
 
