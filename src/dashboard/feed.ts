@@ -3,8 +3,6 @@ import type { StageEvents } from "../stage/protocol.ts";
 import { EventStream } from "./event-stream.ts";
 import { stagePath } from "./service.ts";
 
-export type { FeedState } from "./event-stream.ts";
-
 /** A stage sends its camera on connecting. If none has come by this time, it was withdrawn while we were away. */
 const CAMERA_WAIT_MS = 2000;
 

@@ -44,7 +44,7 @@ export function absenceWarnings(follow: string, inView: readonly string[]): Warn
 export class People {
   #choice: PeopleChoice;
   readonly #tracker = new PersonTracker();
-  readonly #sightings: Person[] = [];
+  readonly #chosen: Person[] = [];
   #followed: Person | undefined;
   /** When a person who had moved was last followed. */
   #lastFollowedMover = -Infinity;
@@ -78,7 +78,7 @@ export class People {
 
   /** The people to pose in this frame, in order of arrival. The array and its entries change at the next call. */
   observe(chunk: FrameChunk, frame: number, plane: Float64Array): readonly PersonInView[] {
-    const time = chunk.times[frame], { people } = this.#tracker, { follow } = this.#choice, sightings = this.#sightings;
+    const time = chunk.times[frame], { people } = this.#tracker, { follow } = this.#choice, chosen = this.#chosen;
     this.#tracker.update(chunk, frame);
     if (this.#ahead) this.#applyLookAhead(this.#ahead, time);
     for (let i = 0; i < people.length; i++) if (people[i].body >= 0) this.#placeInZone(people[i], plane);
@@ -92,10 +92,10 @@ export class People {
       const isWanted = picksOne
         ? person === this.#followed
         : follow === "all" || follow === person.id || follow === person.sensorId;
-      if (isWanted) sightings[count++] = person;
+      if (isWanted) chosen[count++] = person;
     }
-    if (sightings.length !== count) sightings.length = count;
-    return sightings;
+    if (chosen.length !== count) chosen.length = count;
+    return chosen;
   }
 
   /** All who were in the last frame, chosen or not. */

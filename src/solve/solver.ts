@@ -110,17 +110,17 @@ export class Solver {
 
   /** Finds the floor and the people in one frame, and queues their rows. */
   #admit(chunk: FrameChunk, frame: number): void {
-    const { time, plane, chosen: sightings } = this.#lastTracked = this.#tracker.observe(chunk, frame);
+    const { time, plane, chosen } = this.#lastTracked = this.#tracker.observe(chunk, frame);
     for (const person of this.#tracked) person.gone ||= time - person.lastSeen > MEMORY_SECONDS;
 
-    const people = sightings.map(({ id, body }) => {
+    const people = chosen.map(({ id, body }) => {
       const person = this.#person(id, sensorOf(chunk));
       person.queue(body, time, plane);
       return person;
     });
     this.#sink.frame?.(time, people);
     if (this.#settings.live && frame + 1 === chunk.times.length) {
-      this.#lastFrame = sightings.map(({ body }, i) => (
+      this.#lastFrame = chosen.map(({ body }, i) => (
         { person: people[i], body: chunk.bodies.subarray(body * BODY_STRIDE) }
       ));
     }

@@ -25,6 +25,7 @@ pageTest("the API page shows every command, and a frame that can be posted as it
     [...new Set(commands.map((text) => /"(\w+)"/.exec(text)[1]))],
     commandSchema.options.map(({ shape }) => shape.do.value),
   );
+  assert.ok(commands.some((text) => /"stop".*Fades the track out/.test(text)));
   const { frames, warnings } = await call("POST", "/v1/retarget", JSON.parse(await page.textContent("#retarget pre")));
   assert.deepEqual([frames[0].poses.length, warnings], [1, []]);
   assert.ok(Math.abs(frames[0].poses[0].hips[1] - 1) < 0.1);
@@ -57,4 +58,14 @@ pageTest("the benchmark page times WASM and JavaScript in a worker and draws bar
     })
   );
   assert.ok(Math.abs(wasm.width - js.width * wasm.ns / js.ns) < 3);
+});
+
+pageTest("every link in a page's header keeps its stage, and the page's own is marked", {}, async ({ open }) => {
+  for (const path of ["/", "/webcam", "/bench", "/api"]) {
+    const page = await open(`${path}?stage=desk`);
+    assert.equal(await page.getAttribute("nav [aria-current]", "href"), `${path}?stage=desk`);
+    const searches = await page.$$eval("header a", (links) => links.map(({ search }) => search));
+    assert.deepEqual([...new Set(searches)], ["?stage=desk"]);
+    await page.close();
+  }
 });

@@ -1,6 +1,6 @@
 import { VirtualSensor } from "../../src/capture/simulator/sensor.ts";
 import { visitor } from "../solve/room-support.ts";
-import { assertClose, eventually, holdPose, pageTest, shows } from "./browser.ts";
+import { answer, assertClose, eventually, holdPose, pageTest, shows } from "./browser.ts";
 
 function standingAt(x, z, action = "stand", seconds = 0) {
   const { time: _time, ...frame } = new VirtualSensor().sense([visitor(action, seconds, { x, z })], 0);
@@ -68,11 +68,11 @@ pageTest(
     await page.fill("#sensor-x", "3");
     await page.keyboard.press("Enter");
     await shows(page, "#room-events", /zone-leave/);
-    page.once("dialog", (dialog) => dialog.dismiss());
     await page.click("#zones button");
+    await answer(page, /Delete/, "Cancel");
     await zoneIs(name, [-1.5, 0, 2, 3.5]);
-    page.once("dialog", (dialog) => dialog.accept());
     await page.click("#zones button");
+    await answer(page, /Delete/, "Delete");
     await zoneIs(name, []);
   },
 );

@@ -17,10 +17,12 @@ const savedPath = (name: string): string => `/v1/saved-scenes/${encodeURICompone
 
 function setUpUndo(controller: SceneController): void {
   const buttons = { undo: byId<HTMLButtonElement>("scene-undo"), redo: byId<HTMLButtonElement>("scene-redo") };
+  // Whether there is a step is asked only in its turn, since a key may come before the answer to the last.
+  const step = (direction: "undo" | "redo"): unknown =>
+    controller.act(async () => controller.document[direction] && await controller.step(direction));
   for (const direction of ["undo", "redo"] as const) {
     const button = buttons[direction];
-    button.onclick = () =>
-      controller.act(async () => controller.document[direction] && await controller.step(direction));
+    button.onclick = () => step(direction);
     controller.on("scene", () => {
       const change = controller.document[direction];
       button.disabled = !change;
@@ -32,7 +34,7 @@ function setUpUndo(controller: SceneController): void {
     if (!(event.ctrlKey || event.metaKey) || !["z", "y"].includes(key) || isTyping) return;
     if (!buttons.undo.checkVisibility() || document.querySelector("dialog[open]")) return;
     event.preventDefault();
-    buttons[key === "y" || event.shiftKey ? "redo" : "undo"].click();
+    step(key === "y" || event.shiftKey ? "redo" : "undo");
   });
 }
 

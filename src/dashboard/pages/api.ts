@@ -17,6 +17,7 @@ interface Schema {
   readonly anyOf?: Schema[];
   readonly oneOf?: Schema[];
   readonly properties?: Record<string, Schema>;
+  readonly additionalProperties?: Schema | boolean;
   readonly required?: string[];
 }
 
@@ -66,9 +67,10 @@ function entry(name: string, description: string | undefined, small: string, mor
 
 const list = (entries: HTMLElement[]): HTMLElement => element("dl", { className: "fields" }, ...entries);
 
-/** The objects inside a schema, looking through arrays and alternatives. */
+/** The objects inside a schema, looking through arrays, tables by name, and alternatives. */
 function objectsIn(unresolved: Schema): Schema[] {
-  const schema = resolve(unresolved), inner = schema.items ? [schema.items] : schema.anyOf ?? schema.oneOf ?? [];
+  const schema = resolve(unresolved), each = schema.items ?? schema.additionalProperties;
+  const inner = typeof each === "object" ? [each] : schema.anyOf ?? schema.oneOf ?? [];
   return schema.properties ? [schema] : inner.flatMap(objectsIn);
 }
 
@@ -91,7 +93,8 @@ function discriminatorOf({ properties, required = [] }: Schema): string {
 function fieldsOf(object: Schema, isAlternative: boolean): HTMLElement {
   const properties = Object.entries(object.properties!);
   const count = `${properties.length} field${properties.length === 1 ? "" : "s"}`;
-  const title = [isAlternative && discriminatorOf(object), count].filter(Boolean).join(" · ");
+  const title = [isAlternative && discriminatorOf(object), count, isAlternative && object.description].filter(Boolean)
+    .join(" · ");
   const details = element("details", {}, element("summary", {}, title));
   details.addEventListener("toggle", () => {
     details.append(list(properties.map(([name, unresolved]) => {

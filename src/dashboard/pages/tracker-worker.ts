@@ -11,7 +11,7 @@ addEventListener("unhandledrejection", ({ reason }) => fail(reason));
 
 openMediaPipe().then((track) => {
   addEventListener("message", ({ data: { image, time } }: MessageEvent<Picture>) => {
-    track(image, time).then((sighting) => answer({ sighting }), fail).finally(() => image.close());
+    track(image, time).then((detection) => answer({ detection }), fail).finally(() => image.close());
   });
   answer({ ready: true });
 }, fail);

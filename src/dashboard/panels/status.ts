@@ -2,7 +2,8 @@
 import { DEFAULT_STAGE, type StageStatus } from "../../stage/protocol.ts";
 import { ChangeDetector } from "../change-detector.ts";
 import { byId, element, setText, withCode } from "../dom.ts";
-import type { FeedClient, FeedState } from "../feed.ts";
+import type { FeedState } from "../event-stream.ts";
+import type { FeedClient } from "../feed.ts";
 import type { Viewport } from "../scene/viewport.ts";
 import { measureClockOffset, stageName } from "../service.ts";
 import { withdrawNoAnswer } from "../toast.ts";

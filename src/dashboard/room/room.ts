@@ -2,7 +2,8 @@
 import type { SensorPose } from "../../solve/room/options.ts";
 import type { RoomEvents, StageSettingsPatch, StageStatus } from "../../stage/protocol.ts";
 import { ChangeDetector } from "../change-detector.ts";
-import { byId, element } from "../dom.ts";
+import { confirmLoss } from "../confirm.ts";
+import { byId, element, singleClick } from "../dom.ts";
 import { EventStream } from "../event-stream.ts";
 import type { FeedClient } from "../feed.ts";
 import { onTab } from "../panels/tabs.ts";
@@ -51,7 +52,8 @@ export function setUpRoom(feed: FeedClient): void {
       title.value = name;
     };
     for (const side of sides) side.onchange = () => change({ zones: { [name]: typed() } });
-    const onclick = (): unknown => confirm(`Delete the zone "${name}"?`) && change({ zones: { [name]: null } });
+    const loss = { title: `Delete “${name}”?`, detail: "The zone is taken off the plan.", action: "Delete" };
+    const onclick = singleClick(async () => await confirmLoss(loss) && change({ zones: { [name]: null } }));
     return element("li", {}, title, element("button", { ariaLabel: `Delete ${name}`, onclick }, "Delete"), ...sides);
   }
 

@@ -1,6 +1,6 @@
 // What the webcam page says about its tracking and about the stage.
 import type { StageStatus } from "../../stage/protocol.ts";
-import type { FeedState } from "../feed.ts";
+import type { FeedState } from "../event-stream.ts";
 import { tracksWhileHidden } from "./camera.ts";
 import { isSeen } from "./preview.ts";
 import type { WebcamSession } from "./session.ts";

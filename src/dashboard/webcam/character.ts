@@ -1,9 +1,9 @@
 // The few of the stage's settings that someone at a webcam wants first. The dashboard has the rest.
-import type { RigSummary, StageSettings, StageSettingsPatch } from "../../stage/protocol.ts";
+import type { StageSettings, StageSettingsPatch } from "../../stage/protocol.ts";
 import { byId, setChoices } from "../dom.ts";
 import type { FeedClient } from "../feed.ts";
 import { attempt } from "../toast.ts";
-import { getJson, send, stagePath } from "../service.ts";
+import { listRigs, patchStage } from "../service.ts";
 
 export function setUpCharacter(feed: FeedClient): void {
   const rig = byId<HTMLSelectElement>("rig"), mirror = byId<HTMLInputElement>("mirror");
@@ -18,7 +18,7 @@ export function setUpCharacter(feed: FeedClient): void {
   }
 
   async function change(patch: StageSettingsPatch): Promise<void> {
-    if (!await attempt(() => send("PATCH", stagePath, patch))) render();
+    if (!await attempt(() => patchStage(patch))) render();
   }
 
   rig.onchange = () => change({ rig: rig.value });
@@ -26,8 +26,8 @@ export function setUpCharacter(feed: FeedClient): void {
   feed.on("cast", async (cast) => {
     settings = cast.settings;
     render();
-    const answer = await getJson<{ rigs: RigSummary[] }>("/v1/rigs").catch(() => undefined);
-    rigs = answer?.rigs.map(({ name }) => name) ?? rigs;
+    const listed = await listRigs().catch(() => undefined);
+    rigs = listed?.map(({ name }) => name) ?? rigs;
     render();
   });
 }

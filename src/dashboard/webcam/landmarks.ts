@@ -35,5 +35,5 @@ export interface Picture {
 /** The worker says once that it is ready, and then answers each picture in turn. */
 export type TrackerAnswer =
   | { readonly ready: true }
-  | { readonly sighting: Detection }
+  | { readonly detection: Detection }
   | { readonly failure: string };

@@ -1,6 +1,6 @@
 // Takes made on the webcam page: the stage's recording of the camera, and the frames of a video.
 import type { RecordingInfo } from "../../stage/protocol.ts";
-import { byId, clockText, download, element, messageOf, setText } from "../dom.ts";
+import { byId, clockText, download, element, messageOf, setText, singleClick } from "../dom.ts";
 import type { FeedClient } from "../feed.ts";
 import { attempt } from "../toast.ts";
 import { pageOfStage, request, stagePath } from "../service.ts";
@@ -48,7 +48,7 @@ export class Takes {
       setText(this.#button, isRecording ? "Stop recording" : "Record");
     };
     const record = (on: boolean): Promise<unknown> => attempt(() => this.#record(on)).then(render);
-    this.#button.onclick = ({ detail: clicks }) => clicks > 1 || record(this.#recording === null);
+    this.#button.onclick = singleClick(() => record(this.#recording === null));
     feed.on("status", ({ recording }) => {
       this.#recording = recording;
       render();

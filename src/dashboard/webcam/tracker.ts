@@ -34,8 +34,8 @@ export class Tracker {
   /** One picture at a time, each later than the last. It takes the image over and closes it. */
   async track(picture: Picture): Promise<LandmarkFrame> {
     this.#worker.postMessage(picture, [picture.image]);
-    const { sighting } = await this.#nextAnswer() as Extract<TrackerAnswer, { sighting: unknown }>;
-    return { time: Math.round(picture.time * 1e6) / 1e6, sensor: "mediapipe", ...sighting };
+    const { detection } = await this.#nextAnswer() as Extract<TrackerAnswer, { detection: unknown }>;
+    return { time: Math.round(picture.time * 1e6) / 1e6, sensor: "mediapipe", ...detection };
   }
 
   #nextAnswer(): Promise<TrackerAnswer> {

@@ -34,11 +34,11 @@ export class Room {
   }
 
   /** Returns the frames that are finished. With `live`, that is this one. */
-  push({ time, chunk, plane, everyone }: TrackedFrame, sightings: readonly PersonInView[] = everyone): RoomFrame[] {
+  push({ time, chunk, plane, everyone }: TrackedFrame, seen: readonly PersonInView[] = everyone): RoomFrame[] {
     const { settings } = this, sensor = sensorOf(chunk), jumps: RoomEvent[] = [];
     const isSameSpace = this.#space?.plane === plane && this.#space.sensorPose === settings.sensor;
     const space = this.#space = isSameSpace ? this.#space! : new RoomSpace(plane, settings.sensor);
-    const isInView = (occupant: Occupant): boolean => sightings.some(({ id }) => id === occupant.id);
+    const isInView = (occupant: Occupant): boolean => seen.some(({ id }) => id === occupant.id);
     const dismiss = (occupant: Occupant): void => {
       this.#occupants = this.#occupants.filter((other) => other !== occupant);
     };
@@ -47,7 +47,7 @@ export class Room {
       const patience = isInView(occupant) ? MEMORY_SECONDS : occupant.hasEntered ? LEAVE_SECONDS : UNENTERED_SECONDS;
       if (time - occupant.lastSeen > patience || occupant.sensor !== sensor) dismiss(occupant);
     }
-    for (const { id, body } of sightings) {
+    for (const { id, body } of seen) {
       let occupant = this.#occupants.find((each) => each.id === id);
       if (!occupant) {
         // In a full room, someone who is out of view has been replaced.
