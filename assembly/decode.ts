@@ -2,7 +2,7 @@
 // and stops at the first frame that is anything else. Its twin is the general reader in src/capture, which words errors.
 import * as B from "../src/kernels/body-layout";
 import * as J from "../src/kernels/json-layout";
-import { convertFour, NOTE_BYTES, noteWord, readNumber, skipDigits } from "./json-numbers";
+import { convertFour, NOTE_BYTES, noteWord, readNumber, readPlainPart, skipDigits } from "./json-numbers";
 import { ALSE, byteAt, COLON, COMMA, digitAt, expect, jsonText, QUOTE, readKey } from "./json-tokens";
 import { skipScalar, skipSpace, tokenKey, TRUE } from "./json-tokens";
 import { address, secondPair, splat, write } from "./lanes";
@@ -76,20 +76,22 @@ function writeJoint(row: usize, joint: i32, hasOrientation: bool): bool {
 class Member {
   /** From its key to its value. */
   text: v128;
-  /** A bit for each byte that `text` does not use. */
-  spare: i32;
-  length: i32;
-  key: i32;
+  /** In one word, which is one load: a bit for each byte that `text` does not use, then its length, then the key. */
+  facts: i32;
 }
 
+const LENGTH_BIT = 16, KEY_BIT = 24;
 const MAX_MEMBERS = 16, MEMBER_BYTES = 32;
 const MEMBERS = memory.data(MEMBER_BYTES * MAX_MEMBERS, 16);
 /** Where the members end, or 0 if they could not all be kept; and whether they have an orientation. */
 let membersEnd: usize = 0, membersHaveOrientation = false;
 
+/** A bit for each key whose value is a float that is kept. */
+const NOTED_KEYS = 7 << J.KEY_CAMERA | 15 << J.KEY_ORIENTATION;
+
 /** The value of a joint's member, into NOTES. */
 function readMember(at: usize, key: i32, joint: i32): usize {
-  if (key < J.KEY_JOINT_TYPE && key != J.KEY_TRACKING_STATE) return readNumber(at, noteOf(key));
+  if (NOTED_KEYS >> key & 1) return readNumber(at, noteOf(key));
   if (key > J.KEY_JOINT_TYPE) return key < J.KEY_BODY_INDEX ? readNumber(at, 0) : 0;
   if (key == J.KEY_TRACKING_STATE) {
     noteWord(noteOf(J.KEY_TRACKING_STATE), digitAt(at));
@@ -108,10 +110,9 @@ function readJoint(at: usize, row: usize, joint: i32): usize {
     at = readKey(at);
     seen |= 1 << tokenKey;
     member.text = v128.load(start);
-    member.length = i32(at - start);
-    member.spare = -1 << member.length;
-    member.key = tokenKey;
-    fits = fits && u32(member.length) <= 16 && count <= MAX_MEMBERS;
+    const length = i32(at - start);
+    member.facts = -1 << length & 0xffff | length << LENGTH_BIT | tokenKey << KEY_BIT;
+    fits = fits && u32(length) <= 16 && count <= MAX_MEMBERS;
   }
   const placed = (seen & 7 << J.KEY_CAMERA) == 7 << J.KEY_CAMERA;
   membersHaveOrientation = (seen & 15 << J.KEY_ORIENTATION) == 15 << J.KEY_ORIENTATION;
@@ -125,9 +126,14 @@ function readJointAsBefore(at: usize, row: usize, joint: i32): usize {
   const end = membersEnd;
   if (end == 0 || byteAt(at) != OPEN_OBJECT) return 0;
   for (let entry = MEMBERS;;) {
-    const member = changetype<Member>(entry);
-    if ((i8x16.bitmask(i8x16.eq(v128.load(at, 1), member.text)) | member.spare) != -1) return 0;
-    at = readMember(at + 1 + member.length, member.key, joint);
+    const member = changetype<Member>(entry), facts = member.facts, key = facts >> KEY_BIT;
+    if (u16(i8x16.bitmask(i8x16.eq(v128.load(at, 1), member.text)) | facts) != 0xffff) return 0;
+    const value = at + 1 + u8(facts >> LENGTH_BIT);
+    // A number that goes on after its plain part is not followed by the comma or brace that comes next.
+    at = 0;
+    if (NOTED_KEYS >> key & 1) at = readPlainPart(value, noteOf(key));
+    else if (key > J.KEY_JOINT_TYPE) at = readPlainPart(value, 0);
+    if (at == 0) at = readMember(value, key, joint);
     if ((entry += MEMBER_BYTES) == end) break;
     if (byteAt(at) != COMMA) return 0;
   }

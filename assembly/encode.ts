@@ -1,6 +1,6 @@
 // Quaternions to JSON text. Its twin is `JSON.stringify` of the rounded numbers, which gives the same bytes.
 import * as J from "../src/kernels/json-layout";
-import { jsonText } from "./json-tokens";
+import { COMMA, jsonText, MINUS } from "./json-tokens";
 import { read, secondPair, zipHigh, zipLow } from "./lanes";
 
 export const numbersIn = memory.data(4 * J.ENCODED_NUMBERS, 16);
@@ -28,13 +28,15 @@ function digitsOf(fours: v128): v128 {
   return v128.or(tens, i16x8.shl(i16x8.sub(twos, i16x8.mul(tens, i16x8.splat(10))), 8));
 }
 
-/** `text` is a digit, a point and six decimals; `kept` has a bit for each of those that is not a 0. */
+/**
+ * `text` is a digit, a point and six decimals; `kept` has a bit for each of those that is not a 0. A minus is at `out`
+ * already, for a negative number to keep, and it leaves one after its comma likewise.
+ */
 function writeNumber(out: usize, negative: i32, text: i64, kept: i32): usize {
-  store<u8>(out, 0x2d);
   out += negative & 1;
   store<i64>(out, text);
   out += 32 - clz(kept & 0xff | 1);
-  store<u8>(out, 0x2c);
+  store<u16>(out, COMMA | MINUS << 8);
   return out + 1;
 }
 
@@ -47,6 +49,7 @@ function withGap(digits: v128): v128 {
 export function encodeNumbers(count: i32, at: i32): i32 {
   const characters = i64x2.splat(0x3030_3030_3030_2e30), zero = i8x16.splat(0);
   let out = jsonText + at;
+  store<u8>(out, MINUS);
   for (let i = 0; i < count; i += 4) {
     const four = read(numbersIn, i),
       low = millionths(four),

@@ -81,31 +81,32 @@ function readAnyNumber(at: usize, note: usize): usize {
   return note == 0 || (low < 1e30 && noteFloat(low, high, negative, note)) ? at : 0;
 }
 
+/** A bit for each value that the first four of a plain number's `otherBits` can have: as in 0.12, 0.1, and -0.1. */
+const PLAIN_HEADS = 1 << 0b0010 | 1 << 0b1010 | 1 << 0b0101;
+
 /**
- * With 0 for `note`, it is only stepped over, and may be null. A plain number ends at the first byte from its fourth on that is no digit,
- * whatever its sign, so the processor can start on what follows while it is still checking this.
+ * Reads a plain number, or as much of another as looks plain, and gives 0 for the rest. It ends at the first byte from the
+ * fourth on that is no digit, whatever the sign, so the processor can start on what follows while it still checks this.
  */
-export function readNumber(at: usize, note: usize): usize {
-  const head = load<u32>(at), sign = u32((head & 0xff) == MINUS), others = otherBits(at);
-  const whole = (head >> 8 * sign & 0xffff) - (DOT << 8 | ZERO);
-  if (whole <= 9 && (others >> sign & 4) == 0) {
-    let end = at + 16;
-    if (others > 7) end = at + ctz(others & ~7);
-    else end += ctz(otherBits(end) | 1 << 16);
-    if (isEnd(byteAt(end))) {
-      const decimals = u32(at + 2 + sign), offset = decimals - u32(jsonText);
-      if (note != 0) {
-        store<u64>(note, u32(end) - decimals | whole << WHOLE_BIT | sign << SIGN_BIT | offset << OFFSET_BIT);
-      }
-      return end;
-    }
-  }
-  return note == 0 && head == NULL ? at + 4 : readAnyNumber(at, note);
+export function readPlainPart(at: usize, note: usize): usize {
+  const others = otherBits(at),
+    marks = i8x16.bitmask(i8x16.eq(v128.load(at), i32x4(MINUS | DOT << 8 | DOT << 16, 0, 0, 0)));
+  if ((PLAIN_HEADS >> (others & 15) & 1) == 0) return 0;
+  if ((others & ~marks & 7) != 0) return 0;
+  let end = at + 16;
+  if (others > 7) end = at + ctz(others & ~7);
+  else end += ctz(otherBits(end) | 1 << 16);
+  if (note == 0) return end;
+  const sign = others & 1, whole = at + sign, count = u32(end - whole) - 2, offset = u32(whole + 2 - jsonText);
+  store<u64>(note, count | digitAt(whole) << WHOLE_BIT | sign << SIGN_BIT | offset << OFFSET_BIT);
+  return end;
 }
 
-/** Neither an exponent nor a digit. Whether it may follow a number is for the caller to see. */
-function isEnd(byte: i32): bool {
-  return byte < ZERO || byte == 0x7d;
+/** With 0 for `note`, it is only stepped over, and may be null. */
+export function readNumber(at: usize, note: usize): usize {
+  const end = readPlainPart(at, note);
+  if (end != 0 && digitAt(end) > 9 && (byteAt(end) | 32) != LETTER_E) return end;
+  return note == 0 && load<u32>(at) == NULL ? at + 4 : readAnyNumber(at, note);
 }
 
 function notedFours(note: usize): v128 {
