@@ -21,6 +21,8 @@ export interface ReadOptions extends Reading, DecodeOptions {
   readonly keepClock?: boolean;
   /** The fast path for plain kinect2 JSON. It is passed in so that the bridge can read files without the WASM. */
   readonly decoder?: FrameDecoder;
+  /** After a large piece of input, a few frames may wait for the next, since small chunks cost more to solve. */
+  readonly gathers?: boolean;
   /** `input` where a clip would have done too, for the words with which a file of another kind is refused. */
   readonly role?: "recording" | "input";
   /** Hears of what was doubtful or repaired, once for each code. */
@@ -28,6 +30,8 @@ export interface ReadOptions extends Reading, DecodeOptions {
 }
 
 const CHUNK_FRAMES = 256;
+/** With `gathers`: a piece of this many bytes gives a chunk only once it has this many frames. */
+const GATHERED_BYTES = 1 << 16, GATHERED_FRAMES = 100;
 /** Input is taken this many bytes at a time, so that one huge push is never copied whole. */
 const SLICE_BYTES = 1 << 18;
 /** Kept until there is a frame, to say what else the input looks like. */
@@ -47,6 +51,7 @@ function warnOnce(report: Warn | undefined): WarnOnce {
  */
 export class FrameReader {
   readonly #role: NonNullable<ReadOptions["role"]>;
+  readonly #gathers: boolean;
   readonly #warn: WarnOnce;
   readonly #builder: ChunkBuilder;
   readonly #records: JsonRecords;
@@ -62,7 +67,11 @@ export class FrameReader {
   /** Told by the first byte that is not blank. */
   #isJson: boolean | undefined;
 
-  constructor({ keepClock = false, onWarning, maxBytes, decoder, offersOptions, role, ...given }: ReadOptions = {}) {
+  constructor(
+    { keepClock = false, onWarning, maxBytes, decoder, offersOptions, role, gathers = false, ...given }: ReadOptions =
+      {},
+  ) {
+    this.#gathers = gathers;
     const options = { ...checkInputOptions(given), offersOptions }, warn = warnOnce(onWarning);
     this.#role = role ?? "recording";
     this.#warn = warn;
@@ -116,7 +125,7 @@ export class FrameReader {
           yield* this.#drain(CHUNK_FRAMES, false);
         }
       }
-      yield* this.#drain(1, false);
+      yield* this.#drain(this.#gathers && bytes.length >= GATHERED_BYTES ? GATHERED_FRAMES : 1, false);
     } catch (error) {
       this.#keepHead(bytes);
       throw this.#explained(error);

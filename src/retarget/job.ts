@@ -1,5 +1,6 @@
 // An input on its way to solved frames, for the library, POST and the CLI alike.
 import { type InputOptions, splitInputOptions } from "../capture/options.ts";
+import type { ReadOptions } from "../capture/read.ts";
 import { listWarnings, option, PosewireError, type Warning, WarningSet, warningsOf } from "../errors.ts";
 import type { UriResolver } from "../gltf/uri.ts";
 import type { Rig } from "../rig/rig.ts";
@@ -41,7 +42,7 @@ export const oneRigOnly = (input: string): PosewireError =>
     `The option "rigByPerson" is for one recording, and the input is ${input}: use "rig".`,
   );
 
-function recordingJob(recording: Input, retargeter: Retargeter, reading: InputOptions & DecodeOptions): RetargetJob {
+function recordingJob(recording: Input, retargeter: Retargeter, reading: ReadOptions): RetargetJob {
   const warnings: Warning[] = [], chunks = chunksOf(recording, reading, warnings);
   async function* batches(): AsyncGenerator<SolvedFrame[]> {
     for await (const chunk of chunks) yield retargeter.push(chunk);
@@ -96,5 +97,5 @@ export async function openJobs(
     extras,
     rigByPerson,
   );
-  return [edited(recordingJob(sorted.recording, retargeter, { ...reading, maxBytes }))];
+  return [edited(recordingJob(sorted.recording, retargeter, { ...reading, maxBytes, gathers: !settings.live }))];
 }

@@ -20,23 +20,36 @@ export function now(): number {
  */
 const ITERATIONS_PER_YIELD = 16;
 
+/** Milliseconds that work may hold the thread for. */
+const SLICE_MS = 1;
+
+let yieldedAt = 0;
+
 /** Lets sockets and timers run in the middle of long work. Call it about once a millisecond. */
 export function yieldToEventLoop(): Promise<void> {
   return new Promise((resolve) => {
     let iterations = ITERATIONS_PER_YIELD;
-    const iterate = (): void => iterations-- > 0 ? void setImmediate(iterate) : resolve();
+    const iterate = (): void => {
+      if (iterations-- > 0) return void setImmediate(iterate);
+      yieldedAt = performance.now();
+      resolve();
+    };
     iterate();
   });
 }
 
+/** For work that begins now. It says whether that has held the thread for long enough since anything last yielded. */
+export function sliceTimer(): () => boolean {
+  const began = performance.now();
+  return () => performance.now() - Math.max(began, yieldedAt) >= SLICE_MS;
+}
+
 /** Takes all the steps, and lets sockets and timers run after each millisecond of them. */
 export async function inSlices<Result>(steps: Steps<Result>): Promise<Result> {
-  for (let until = performance.now() + 1;;) {
+  for (const isDue = sliceTimer();;) {
     const { done, value } = steps.next();
     if (done) return value;
-    if (performance.now() < until) continue;
-    await yieldToEventLoop();
-    until = performance.now() + 1;
+    if (isDue()) await yieldToEventLoop();
   }
 }
 

@@ -174,8 +174,8 @@ export class BodyNormalizer {
     for (let joint = 0, far = 0; joint < JOINT_COUNT; joint++) {
       const at = BODY_POSITIONS + 4 * joint;
       if (perMetre !== 1) { for (let axis = 0; axis < 3; axis++) row[at + axis] /= perMetre; }
-      const reach = Math.max(Math.abs(row[at]), Math.abs(row[at + 1]), Math.abs(row[at + 2]));
-      if (reach <= MAX_JOINT_DISTANCE) continue;
+      const x = Math.abs(row[at]), y = Math.abs(row[at + 1]), z = Math.abs(row[at + 2]);
+      if (x <= MAX_JOINT_DISTANCE && y <= MAX_JOINT_DISTANCE && z <= MAX_JOINT_DISTANCE) continue;
       const place = `In frame ${this.#released}, joint ${joint} (${JOINT_NAMES[joint]})`;
       const fault = `${place} is over ${MAX_JOINT_DISTANCE} m away.`;
       if (++far > MAX_FAR_JOINTS) {

@@ -4,11 +4,9 @@ import { LIMITS, MEGABYTE } from "../limits.ts";
 import type { Pieces } from "../pieces.ts";
 import { isTiny, type Preparer } from "../prepare/preparer.ts";
 import { HttpRefusal } from "./problem.ts";
-import { yieldToEventLoop } from "../time.ts";
+import { sliceTimer, yieldToEventLoop } from "../time.ts";
 
-/**
- * The reader yields to live stages after this much of a large body, which takes a millisecond or two to read and solve.
- */
+/** Reading and solving this much takes a millisecond or two at most. Live stages may run between slices. */
 const SLICE_BYTES = 256 * 1024;
 const DISCARD_MS = 2000;
 
@@ -61,17 +59,15 @@ export async function* bodyBytes(
     const instead = "send the file itself as the body, as curl's --data-binary @FILE does";
     throw new HttpRefusal(415, "multipart-body", `The body is a multipart form: ${instead}.`);
   }
-  let total = 0, yieldedAt = 0;
+  const isDue = sliceTimer();
+  let total = 0;
   try {
     // A live frame is read in one call: a stream would cost it more than solving does.
     const pieces = declared <= SLICE_BYTES ? [await request.bytes()] : request.body && readsOf(request.body);
     for await (const bytes of pieces ?? []) {
       if (total + bytes.length > limit) throw tooLarge();
       for (let at = 0; at < bytes.length; at += SLICE_BYTES) {
-        if (total - yieldedAt >= SLICE_BYTES) {
-          yieldedAt = total;
-          await yieldToEventLoop();
-        }
+        if (total > 0 && isDue()) await yieldToEventLoop();
         const slice = bytes.subarray(at, at + SLICE_BYTES);
         total += slice.length;
         yield slice;

@@ -1,5 +1,5 @@
 import { clamp } from "../../math/scalar.ts";
-import { yieldToEventLoop } from "../time.ts";
+import { sliceTimer, yieldToEventLoop } from "../time.ts";
 
 /** Bytes. Between these, a slice of gzip is kept to about a quarter of a millisecond. */
 const MIN_PACKED_SLICE = 64, MAX_PACKED_SLICE = 4096;
@@ -9,17 +9,15 @@ export const beginsGzip = (bytes: Uint8Array | undefined): boolean => bytes?.[0]
 
 /** For a body that the main thread unpacks: a slice of gzip may stand for a thousand times as much work. */
 export async function* pacedIfPacked(body: AsyncIterable<Uint8Array>): AsyncGenerator<Uint8Array> {
-  let isPacked: boolean | undefined, size = MIN_PACKED_SLICE, yieldedAt = performance.now();
+  let isPacked: boolean | undefined, size = MIN_PACKED_SLICE;
+  const isDue = sliceTimer();
   for await (const bytes of body) {
     if (!(isPacked ??= beginsGzip(bytes))) yield bytes;
     for (let at = 0; isPacked && at < bytes.length;) {
       const began = performance.now();
       yield bytes.subarray(at, at += size);
-      const now = performance.now();
-      size = clamp(now - began < 0.25 ? 2 * size : size >> 1, MIN_PACKED_SLICE, MAX_PACKED_SLICE);
-      if (now - yieldedAt < 1) continue;
-      await yieldToEventLoop();
-      yieldedAt = performance.now();
+      size = clamp(performance.now() - began < 0.25 ? 2 * size : size >> 1, MIN_PACKED_SLICE, MAX_PACKED_SLICE);
+      if (isDue()) await yieldToEventLoop();
     }
   }
 }

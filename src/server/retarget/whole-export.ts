@@ -8,15 +8,13 @@ import { zipped } from "../../export/zip.ts";
 import { downloadHeaders } from "../http/file-response.ts";
 import { LIMITS, MEGABYTE } from "../limits.ts";
 import { HttpRefusal } from "../http/problem.ts";
-import { yieldToEventLoop } from "../time.ts";
+import { sliceTimer, yieldToEventLoop } from "../time.ts";
 
 export const USE_THE_CLI = "split the recording, or use `posewire retarget`, which has no limit";
 
 const ZIP = "application/zip";
 /** Proxies refuse an answer whose headers pass 4 kB. */
 const MAX_WARNING_CHARACTERS = 2500, MAX_WARNINGS = 30;
-/** Live stages get a turn after this much of an answer. */
-const SLICE_BYTES = 128 * 1024;
 
 /** For the API description. */
 export const EXPORT_CONTENTS = [
@@ -82,13 +80,12 @@ export async function wholeExport(
     : files[0].bytes;
 
   const pieces: Uint8Array[] = [];
-  let length = 0, yieldedAt = 0;
+  const isDue = sliceTimer();
+  let length = 0;
   for await (const piece of bytes) {
     pieces.push(piece);
     checkLength(length += piece.length);
-    if (length - yieldedAt < SLICE_BYTES) continue;
-    yieldedAt = length;
-    await yieldToEventLoop();
+    if (isDue()) await yieldToEventLoop();
   }
   const [type, fileName] = isZip
     ? [ZIP, `${stem}.${format}.zip`]
