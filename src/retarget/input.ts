@@ -99,9 +99,10 @@ export async function* chunksOf(
   recording: Input,
   reading: InputOptions & DecodeOptions,
   warnings: Warning[],
+  gathers = false,
 ): AsyncGenerator<FrameChunk> {
   const onWarning = (code: string, message: string): unknown => warnings.push({ code, message });
   const options = { ...reading, offersOptions: true, onWarning };
   if ("parsed" in recording) yield chunkFromFrames(recording.parsed, options);
-  else yield* readFrames(recording, { ...options, role: "input", decoder: frameDecoder() });
+  else yield* readFrames(recording, { ...options, gathers, role: "input", decoder: frameDecoder() });
 }

@@ -1,6 +1,5 @@
 // An input on its way to solved frames, for the library, POST and the CLI alike.
 import { type InputOptions, splitInputOptions } from "../capture/options.ts";
-import type { ReadOptions } from "../capture/read.ts";
 import { listWarnings, option, PosewireError, type Warning, WarningSet, warningsOf } from "../errors.ts";
 import type { UriResolver } from "../gltf/uri.ts";
 import type { Rig } from "../rig/rig.ts";
@@ -42,8 +41,13 @@ export const oneRigOnly = (input: string): PosewireError =>
     `The option "rigByPerson" is for one recording, and the input is ${input}: use "rig".`,
   );
 
-function recordingJob(recording: Input, retargeter: Retargeter, reading: ReadOptions): RetargetJob {
-  const warnings: Warning[] = [], chunks = chunksOf(recording, reading, warnings);
+function recordingJob(
+  recording: Input,
+  retargeter: Retargeter,
+  reading: InputOptions & DecodeOptions,
+  live: boolean,
+): RetargetJob {
+  const warnings: Warning[] = [], chunks = chunksOf(recording, reading, warnings, !live);
   async function* batches(): AsyncGenerator<SolvedFrame[]> {
     for await (const chunk of chunks) yield retargeter.push(chunk);
     yield retargeter.finish();
@@ -97,5 +101,5 @@ export async function openJobs(
     extras,
     rigByPerson,
   );
-  return [edited(recordingJob(sorted.recording, retargeter, { ...reading, maxBytes, gathers: !settings.live }))];
+  return [edited(recordingJob(sorted.recording, retargeter, { ...reading, maxBytes }, settings.live))];
 }
