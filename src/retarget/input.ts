@@ -1,4 +1,5 @@
 // Tells a clip file from a recording by its first bytes. A recording goes on streaming; a clip file is read whole.
+import { binaryKindOf } from "../capture/binary/records.ts";
 import type { FrameChunk } from "../capture/chunk.ts";
 import type { InputOptions } from "../capture/options.ts";
 import { chunkFromFrames, readFrames } from "../capture/read.ts";
@@ -29,7 +30,7 @@ function textOf(head: Uint8Array): string {
       joinBytes([...new ByteDecoder().push(head.subarray(0, HEAD_BYTES))]).subarray(0, HEAD_BYTES),
     );
   } catch (error) {
-    // The frame reader has the words for it, or knows it as binary frames.
+    // The frame reader has the words for it.
     if (error instanceof PosewireError) return "\0";
     throw error;
   }
@@ -37,6 +38,7 @@ function textOf(head: Uint8Array): string {
 
 /** What a file that starts so is: a clip file, JSON that may be a glTF, a recording, or undefined if it is too soon. */
 export function inputKindOf(head: Uint8Array): "clips" | "json" | "recording" | undefined {
+  if (binaryKindOf(head)) return "recording";
   const text = textOf(head).trimStart(), start = text.slice(0, 16).toLowerCase();
   if (SIGNATURES.some((signature) => start.startsWith(signature)) || FBX_START.test(text)) return "clips";
   const member = /^\{\s*"(\w*)"/.exec(text)?.[1];

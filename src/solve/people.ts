@@ -44,6 +44,7 @@ export function absenceWarnings(follow: string, inView: readonly string[]): Warn
 export class People {
   #choice: PeopleChoice;
   readonly #tracker = new PersonTracker();
+  readonly #inView: Person[] = [];
   readonly #chosen: Person[] = [];
   #followed: Person | undefined;
   /** When a person who had moved was last followed. */
@@ -81,7 +82,11 @@ export class People {
     const time = chunk.times[frame], { people } = this.#tracker, { follow } = this.#choice, chosen = this.#chosen;
     this.#tracker.update(chunk, frame);
     if (this.#ahead) this.#applyLookAhead(this.#ahead, time);
-    for (let i = 0; i < people.length; i++) if (people[i].body >= 0) this.#placeInZone(people[i], plane);
+    let seen = 0;
+    for (let i = 0; i < people.length; i++) {
+      if (people[i].body >= 0) this.#placeInZone(this.#inView[seen++] = people[i], plane);
+    }
+    if (this.#inView.length !== seen) this.#inView.length = seen;
 
     const picksOne = follow === "nearest" || follow === "first";
     if (picksOne) this.#pick(time, plane, follow === "nearest");
@@ -98,9 +103,9 @@ export class People {
     return chosen;
   }
 
-  /** All who were in the last frame, chosen or not. */
+  /** All who were in the last frame, chosen or not. It changes as `observe`'s array does. */
   get inView(): readonly PersonInView[] {
-    return this.#tracker.people.filter(({ body }) => body >= 0);
+    return this.#inView;
   }
 
   #applyLookAhead({ movers, until }: { movers: Set<string>; until: number }, time: number): void {

@@ -21,26 +21,47 @@ const MAX_RECORD_BYTES = 2 << 20;
 /** What the format fixes. An option may repeat it, but not contradict it. */
 const FIXED = { units: "m", timeUnit: "s", quaternions: "xyzw", columns: undefined, device: undefined } as const;
 
-/** Normalises the row at `at` as `FrameChunk` requires, or returns what is wrong with it. */
-function checkRow(rows: Float32Array, at: number): string | undefined {
-  for (let joint = 0; joint < B.JOINT_COUNT; joint++) {
-    const p = at + B.BODY_POSITIONS + 4 * joint, q = at + B.BODY_ORIENTATIONS + 4 * joint, confidence = rows[p + 3];
-    const x = Math.abs(rows[p]), y = Math.abs(rows[p + 1]), z = Math.abs(rows[p + 2]);
-    const square = rows[q] * rows[q] + rows[q + 1] * rows[q + 1] + rows[q + 2] * rows[q + 2] +
-      rows[q + 3] * rows[q + 3];
-    const isSeen = confidence > B.NOT_TRACKED && confidence <= B.TRACKED && x + y + z > 1e-6;
-    const isNear = x <= MAX_JOINT_DISTANCE && y <= MAX_JOINT_DISTANCE && z <= MAX_JOINT_DISTANCE;
-    if (isSeen && isNear && (square === 0 || Math.abs(square - 1) < 9e-7)) continue;
+const { BODY_ORIENTATIONS, BODY_POSITIONS, JOINT_COUNT, NOT_TRACKED, TRACKED } = B;
+const MAX_SQUARED = MAX_JOINT_DISTANCE ** 2;
 
-    const fault = !isNear
-      ? `is at ${rows.subarray(p, p + 3).join(", ")}, not within ${MAX_JOINT_DISTANCE} m`
-      : !(confidence >= B.NOT_TRACKED && confidence <= B.TRACKED)
-      ? `has the confidence ${confidence}, not one from 0 to 1`
-      : !(square === 0 || Math.abs(square - 1) < 0.1) &&
-        `has the quaternion ${rows.subarray(q, q + 4).join(", ")}, neither of unit length nor zero`;
+/** Normalises a joint as `FrameChunk` requires, or returns what is wrong with it. */
+function checkJoint(row: Float32Array, joint: number): string | undefined {
+  const p = BODY_POSITIONS + 4 * joint, q = BODY_ORIENTATIONS + 4 * joint, confidence = row[p + 3];
+  const x = Math.abs(row[p]), y = Math.abs(row[p + 1]), z = Math.abs(row[p + 2]);
+  const square = row[q] ** 2 + row[q + 1] ** 2 + row[q + 2] ** 2 + row[q + 3] ** 2;
+  if (!(Math.max(x, y, z) <= MAX_JOINT_DISTANCE)) {
+    return `is at ${row.subarray(p, p + 3).join(", ")}, not within ${MAX_JOINT_DISTANCE} m`;
+  }
+  if (!(confidence >= NOT_TRACKED && confidence <= TRACKED)) {
+    return `has the confidence ${confidence}, not one from 0 to 1`;
+  }
+  if (!(square === 0 || Math.abs(square - 1) < 0.1)) {
+    return `has the quaternion ${row.subarray(q, q + 4).join(", ")}, neither of unit length nor zero`;
+  }
+  if (confidence > NOT_TRACKED && x + y + z > 1e-6) {
+    setOrientation(row, joint, row[q], row[q + 1], row[q + 2], row[q + 3]);
+  } else row.fill(0, p, p + 4).fill(0, q, q + 4);
+}
+
+/** The same for the row at `at`. Most joints are plainly as they should be. */
+function checkRow(rows: Float32Array, at: number): string | undefined {
+  for (
+    let joint = 0, p = at + BODY_POSITIONS, q = at + BODY_ORIENTATIONS;
+    joint < JOINT_COUNT;
+    joint++, p += 4, q += 4
+  ) {
+    const x = rows[p], y = rows[p + 1], z = rows[p + 2], confidence = rows[p + 3], reach = x * x + y * y + z * z;
+    const qx = rows[q],
+      qy = rows[q + 1],
+      qz = rows[q + 2],
+      qw = rows[q + 3],
+      square = qx * qx + qy * qy + qz * qz + qw * qw;
+    if (Math.abs(square - 1) < 9e-7 || square === 0) {
+      if (confidence > NOT_TRACKED && confidence <= TRACKED && reach > 1e-11 && reach <= MAX_SQUARED) continue;
+      if (confidence === NOT_TRACKED && reach + square === 0) continue;
+    }
+    const fault = checkJoint(rows.subarray(at), joint);
     if (fault) return `joint ${joint} (${JOINT_NAMES[joint]}) ${fault}`;
-    if (isSeen) setOrientation(rows.subarray(at), joint, rows[q], rows[q + 1], rows[q + 2], rows[q + 3]);
-    else rows.fill(0, p, p + 4).fill(0, q, q + 4);
   }
   const hands = at + B.BODY_HANDS;
   if (isHandState(rows[hands]) && isHandState(rows[hands + 1]) && rows[hands + 2] === 0 && rows[hands + 3] === 0) {

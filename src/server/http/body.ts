@@ -22,18 +22,21 @@ async function* readsOf(body: ReadableStream<Uint8Array>): AsyncGenerator<Uint8A
     return yield* body.values({ preventCancel: true });
   }
   spareBuffer = undefined;
+  let hasEnded = false;
   try {
     while (true) {
       const { done, value } = await reader.read(
         new Uint8Array(buffer?.byteLength ? buffer : new ArrayBuffer(SLICE_BYTES)),
       );
       buffer = value?.buffer;
+      hasEnded = done;
       if (done) return;
       yield value;
     }
   } finally {
     spareBuffer = buffer;
-    reader.releaseLock();
+    // Only the rest of a refused body needs another reader, and letting go builds an error, stack and all.
+    if (!hasEnded) reader.releaseLock();
   }
 }
 
