@@ -1,10 +1,9 @@
 // Recordings give the motion that they gave in the release.
 import { BVHLoader } from "three/addons/loaders/BVHLoader.js";
 import { GLTFLoader } from "three/addons/loaders/GLTFLoader.js";
-import { VMC_MODES } from "../../src/export/vmc/modes.ts";
 import { inProcess } from "../server/support.ts";
 import { assign, place } from "../stage/scene-support.ts";
-import { CLEANINGS, exportOf, OPTION_SETS, posesOf, RIGS, vmcOf } from "./observe.ts";
+import { CLEANINGS, exportOf, OPTION_SETS, posesOf, RELEASED_VMC_MODES, RIGS, vmcOf } from "./observe.ts";
 import { assertKeeps, v1 } from "./support.ts";
 
 /** A bone's place at rest, and its keys. */
@@ -101,8 +100,8 @@ for (const rig of RIGS) {
       const released = v1.json(`${stem}.vmc.json.gz`);
       // Each needs a new service. One pair are processes, for the sake of the flags.
       const start = rig === RIGS[0] && raw ? undefined : (vmc) => inProcess({ vmc });
-      const today = await Promise.all(VMC_MODES.map((mode) => vmcOf(v1, rig, mode, raw, start)));
-      VMC_MODES.forEach((mode, i) => assertKeeps(today[i], released[mode], mode, { cleaned }));
+      const today = await Promise.all(RELEASED_VMC_MODES.map((mode) => vmcOf(v1, rig, mode, raw, start)));
+      RELEASED_VMC_MODES.forEach((mode, i) => assertKeeps(today[i], released[mode], mode, { cleaned }));
     });
   }
 }

@@ -12,7 +12,7 @@ import { ask, send } from "./support.ts";
 
 export const BUILT_IN_RIGS = ["mannequin", "unity-chan"];
 export const RIGS = [...BUILT_IN_RIGS, "a-pose"];
-export const VMC_MODES = ["original", "normalized"];
+export const RELEASED_VMC_MODES = ["original", "normalized"];
 export const COMMANDS = ["posewire", "retarget", "bake", "serve", "simulate", "inspect", "bench"];
 /** Each fixture of motion is there with the filters and without, under this ending of its rig's name. */
 export const CLEANINGS = [["", false], [".raw", true]];

@@ -123,7 +123,7 @@ for (const rig of observe.RIGS) {
     for (const [name, options] of Object.entries(observe.OPTION_SETS)) {
       poses[name] = await observe.posesOf(release, rig, { raw, ...options });
     }
-    for (const mode of observe.VMC_MODES) vmc[mode] = await observe.vmcOf(release, rig, mode, raw);
+    for (const mode of observe.RELEASED_VMC_MODES) vmc[mode] = await observe.vmcOf(release, rig, mode, raw);
     write(`${stem}.poses.json.gz`, poses);
     write(`${stem}.vmc.json.gz`, vmc);
     for (const format of ["vrma", "bvh"]) {
