@@ -22,7 +22,7 @@ import {
 } from "./lanes";
 import { smoothstep, splat, sqrt, sub, write } from "./lanes";
 import { Quat, Vec } from "./registers";
-import { BATCH_ROWS, batchEnd } from "./stages";
+import { BATCH_ROWS, batchEnd } from "./passes";
 
 /** A group's segments in neutral space, in metres (legs for points), with their confidences in w. */
 const MEASURED = L.LOCAL + memory.data(64, 16);

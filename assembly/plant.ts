@@ -8,9 +8,9 @@ import { pick, read, readSplat, share, splat, sqrt, sub, write } from "./lanes";
 import { END, GOAL, greatest, LIMB_ROOT, loadLimbs, locateLimbs, LOWER, overreach, UPPER } from "./limbs";
 import { aimTwoBone, ownHinges, raiseLimbs, storeLimbs, swingLimbs } from "./limbs";
 import { Quat, TINY, Vec } from "./registers";
-import { BATCH_ROWS, batchEnd, handedOn } from "./stages";
+import { BATCH_ROWS, batchEnd, handedOn } from "./passes";
 
-/** Where the stages hand on the limbs' lane vectors, the IK's, the way that each foot faces, and two sets of lanes. */
+/** Where the passes hand on the limbs' lane vectors, the IK's, the way that each foot faces, and two sets of lanes. */
 const AT_ROOT = 0, AT_UPPER = 12, AT_LOWER = 24, AT_END = 36, AT_GOAL = 48;
 const AT_HINGE = 60, AT_BENT = 72, AT_LINE = 84, AT_HEADING = 96, AT_CONTACT = 108, AT_HEEL_LIFT = 112;
 
@@ -79,7 +79,7 @@ function facing(out: Vec, q: Quat): Vec {
   return out.set(neg(out.z), splat(0), out.x).normalize();
 }
 
-/** Copies one of the limbs' scratch vectors to a later stage, or from an earlier one. */
+/** Copies one of the limbs' scratch vectors to a later pass, or from an earlier one. */
 function handOn(handed: usize, at: i32, scratch: usize): void {
   Vec.at(handed, at).copy(Vec.at(scratch));
 }

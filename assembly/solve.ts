@@ -16,10 +16,10 @@ import {
 import { add, clamp, div, flipIfNegative, legs, less, max, min, mix, mul, mulAdd, neg } from "./lanes";
 import { oneMinus, only, pick, read, readSplat, share, smoothstep, splat, sqrt, sub, write } from "./lanes";
 import { Quat, TINY, Vec } from "./registers";
-import { BATCH_ROWS, batchEnd, handedOn } from "./stages";
+import { BATCH_ROWS, batchEnd, handedOn } from "./passes";
 import { limitOf, raiseHead, spineOf, startPose, swingAlong, withFallback } from "./segments";
 
-/** Lane vectors that the stages hand on: the upper bones' directions, the lower ones', and hinges at rest and in use. */
+/** Lane vectors that the passes hand on: the upper bones' directions, the lower ones', and hinges at rest and in use. */
 const ALONG = 0, LOWER = 12, NATURAL = 24, SIDE = 36;
 /** Then the sine of half of each forearm's roll, and the lower bones' rotations before it. */
 const TWIST = 48, ROTATION = 52;

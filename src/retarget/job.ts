@@ -45,9 +45,10 @@ function recordingJob(
   recording: Input,
   retargeter: Retargeter,
   reading: InputOptions & DecodeOptions,
-  live: boolean,
+  { live, raw }: { live: boolean; raw: boolean },
 ): RetargetJob {
-  const warnings: Warning[] = [], chunks = chunksOf(recording, reading, warnings, !live);
+  // Frames are gathered only where their poses would wait for later ones anyway.
+  const warnings: Warning[] = [], chunks = chunksOf(recording, reading, warnings, !live && !raw);
   async function* batches(): AsyncGenerator<SolvedFrame[]> {
     for await (const chunk of chunks) yield retargeter.push(chunk);
     yield retargeter.finish();
@@ -101,5 +102,5 @@ export async function openJobs(
     extras,
     rigByPerson,
   );
-  return [edited(recordingJob(sorted.recording, retargeter, { ...reading, maxBytes }, settings.live))];
+  return [edited(recordingJob(sorted.recording, retargeter, { ...reading, maxBytes }, settings))];
 }

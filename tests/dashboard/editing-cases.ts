@@ -108,10 +108,18 @@ pageTest("a change of Show can be undone, and scenes are saved, found again and 
   const edited = await stored(call);
   await page.selectOption("#scene-choice", "path-walk");
   await shows(page, "#scene-about", /spline/);
+  const shown = await stored(call), { promise: answered, resolve: answer } = Promise.withResolvers();
+  await page.route("**/scene/undo", async (route) => {
+    const response = await route.fetch();
+    await answered;
+    await route.fulfill({ response });
+  });
   await page.click("#scene-undo");
   await becomes(() => stored(call), edited);
-  await page.waitForSelector("#scene-redo:enabled");
+  // The key comes before the page knows that there is anything to redo.
   await page.keyboard.press("Control+Shift+z");
+  answer();
+  await becomes(() => stored(call), shown);
   await shows(page, "#scene-about", /spline/);
 
   await page.reload();

@@ -2,7 +2,7 @@
 //
 // A twin is the benchmark's JavaScript, so a slow one overstates WASM's lead. V8 boxes a double that crosses a call which
 // it has not inlined, and inlines up to 460 bytes of bytecode a function and about 920 a caller (--trace-turbo-inlining).
-// So functions that take doubles are short, and stages pass arrays and integers. It checks an imported binding at every
+// So functions that take doubles are short, and steps exchange arrays and integers. It checks an imported binding at every
 // use but folds a module's own constant, so each twin destructures its layout at the top.
 
 /** Keeps a zero length from dividing by zero, and is too small to change any other. */

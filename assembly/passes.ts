@@ -1,6 +1,6 @@
 // A row's arithmetic is one long chain, in which each result waits for the last, and the processor cannot look far
-// enough ahead to start on the next row. So a kernel is cut into short stages, and each stage runs over a batch of rows
-// before the next does. What a stage leaves for a later one, if the pose has no place for it, is handed on here.
+// enough ahead to start on the next row. So a kernel is cut into short passes, and each pass runs over a batch of rows
+// before the next does. What a pass leaves for a later one, if the pose has no place for it, is handed on here.
 import { address } from "./lanes";
 
 /** Few enough for a batch to stay in the nearest cache. */
