@@ -45,7 +45,8 @@ export async function postRow(seconds: number): Promise<RowResult> {
     "HTTP alone, binary": () => toBare.send(bareBinary),
   }, seconds);
   type Name = keyof typeof samples;
-  const ratio = (slow: Name, fast: Name): number => median(samples[slow]) / median(samples[fast]);
+  const ratio = (slow: Name, fast: Name, share = 0.5): number =>
+    percentile(samples[slow], share) / percentile(samples[fast], share);
   const kilobytes = (...lists: Uint8Array[]): string =>
     lists.map(({ length }) => Math.round(length / 1000)).join(" → ");
   return {
@@ -57,7 +58,8 @@ export async function postRow(seconds: number): Promise<RowResult> {
       }),
     ),
     checks: [
-      { name: "JSON, against JSON.parse", value: ratio("JSON.parse", "Posewire, JSON"), unit: "×", least: 1 },
+      { name: "JSON, against JSON.parse", value: ratio("JSON.parse", "Posewire, JSON"), unit: "×", least: 1.6 },
+      { name: "the same at p10", value: ratio("JSON.parse", "Posewire, JSON", 0.1), unit: "×", least: 1.6 },
       { name: "JSON, against the baseline", value: ratio("baseline", "Posewire, JSON"), unit: "×", least: 3 },
       { name: "binary, against the baseline", value: ratio("baseline", "Posewire, binary"), unit: "×", least: 15 },
     ],
