@@ -6,18 +6,12 @@ import { setImmediate } from "node:timers";
 import { gzipSync } from "node:zlib";
 import { recordingSchema } from "../../src/server/schemas.ts";
 import { summarise } from "../../src/server/store/recording-summary.ts";
-import { assertProblem, frames, inProcess, tempFolder } from "./support.ts";
+import { assertProblem, frames, inProcess, record, tempFolder } from "./support.ts";
 
 const MAIN = "/v1/stages/main";
 const header = (simulated) => JSON.stringify({ posewire: "recording", version: 1, stage: "main", simulated });
 const lines = (list) => list.map((frame) => `${JSON.stringify({ time: frame.time, ...frame })}\n`).join("");
 const gist = ({ frames, duration, people, simulated }) => [frames, duration, people, simulated];
-
-async function record(api, list) {
-  await api.json("POST", `${MAIN}/recording`);
-  await api.json("POST", `${MAIN}/frames`, list);
-  return api.json("DELETE", `${MAIN}/recording`);
-}
 
 async function folderWith(files) {
   const folder = await tempFolder();

@@ -2,15 +2,9 @@ import assert from "node:assert/strict";
 import { join } from "node:path";
 import { chunkFromFrames } from "../../src/capture/read.ts";
 import { Recorder } from "../../src/server/store/recorder.ts";
-import { assertProblem, assertRising, eventually, frames, inProcess, nextPoses } from "./support.ts";
+import { assertProblem, assertRising, eventually, frames, inProcess, nextPoses, record } from "./support.ts";
 
 const MAIN = "/v1/stages/main";
-
-async function record(api, list) {
-  await api.json("POST", `${MAIN}/recording`);
-  await api.json("POST", `${MAIN}/frames`, list);
-  return api.json("DELETE", `${MAIN}/recording`);
-}
 
 Deno.test("a recording holds the raw frames: retargeting it gives what the originals give", async () => {
   await using api = await inProcess();

@@ -130,3 +130,10 @@ export async function nextPoses(feed, count) {
   while (poses.length < count) poses.push((await feed.next("pose")).data);
   return poses;
 }
+
+/** Records `list` on the stage `main`, and gives what the service says of the recording. */
+export async function record(api, list) {
+  await api.json("POST", "/v1/stages/main/recording");
+  await api.json("POST", "/v1/stages/main/frames", list);
+  return api.json("DELETE", "/v1/stages/main/recording");
+}
